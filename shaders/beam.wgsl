@@ -1,0 +1,95 @@
+// Stage 1: applies each plane's matrix, clips, and lays down the short segments.
+// A thread follows the beam through RUN points. Long segments are left for `long_beam.wgsl`.
+
+// One workgroup's points, all on one plane.
+struct Batch {
+    first: u32,
+    count: u32,
+    plane: u32,
+    spare: u32,
+}
+
+struct Point {
+    at: vec2f,
+    // Above 0, the beam writes a line to here. Below 0, it moves here blanked and dwells.
+    light: f32,
+    // How far it has written on this cel.
+    along: f32,
+}
+
+@group(0) @binding(4) var<storage, read> batches: array<Batch>;
+@group(0) @binding(5) var<storage, read> points: array<vec4f>;
+@group(0) @binding(6) var<storage, read_write> long_beams: array<Beam>;
+@group(0) @binding(7) var<storage, read_write> queues: array<OpenQueue, 4>;
+
+const LONG_PX = 40.0;
+
+// (x·depth, y·depth, depth), with x and y on the splat grid, whose cells' centres are whole.
+fn project(plane: Plane, at: vec2f) -> vec3f {
+    let point = vec3f(at, 1.0);
+    let depth = dot(plane.depth_intensity.xyz, point);
+    return vec3f(vec2f(dot(plane.x_near.xyz, point), dot(plane.y_standoff.xyz, point)) + (f32(BORDER) - 0.5) * depth, depth);
+}
+
+// The stretch of a segment, within `span`, over which a margin that is linear along it is not negative.
+fn narrow(span: vec2f, start: f32, end: f32) -> vec2f {
+    let crossing = start / select(start - end, 1.0, start == end);
+    let enter = select(0.0, select(crossing, 2.0, end < 0.0), start < 0.0);
+    let leave = select(1.0, crossing, end < 0.0 && start >= 0.0);
+    return vec2f(max(span.x, enter), min(span.y, leave));
+}
+
+@compute @workgroup_size(GROUP)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let batch = batches[group.x];
+    let plane = planes[batch.plane];
+    // Far enough inside the grid for what `lay` spreads, and far enough outside the picture
+    // that a cut end does not show.
+    let least = vec2f(4.0);
+    let most = vec2f(uniforms.tiles * TILE + 2 * BORDER) - 5.0;
+
+    let first = batch.first + min(thread * RUN, batch.count);
+    let end = batch.first + min((thread + 1u) * RUN, batch.count);
+    var previous = points[first - 1u];
+    for (var index = first; index < end; index++) {
+        let words = points[index];
+        let point = Point(words.xy, words.z, words.w);
+        let is_dot = point.light < 0.0;
+        let a = project(plane, select(previous.xy, point.at, is_dot));
+        let b = project(plane, point.at);
+        let alongs = vec2f(previous.w, point.along);
+        previous = words;
+
+        var span = narrow(vec2f(0.0, 1.0), a.z - plane.x_near.w, b.z - plane.x_near.w);
+        for (var axis = 0; axis < 2; axis++) { // unrolled
+            span = narrow(span, a[axis] - least[axis] * a.z, b[axis] - least[axis] * b.z);
+            span = narrow(span, most[axis] * a.z - a[axis], most[axis] * b.z - b[axis]);
+        }
+        let start = mix(a, b, span.x);
+        let stop = mix(a, b, span.y);
+        let nearness = 1.0 / vec2f(start.z, stop.z);
+        var ends = clamp(vec4f(start.xy * nearness.x, stop.xy * nearness.y), least.xyxy, most.xyxy);
+        // A dot is a line one cell long: that and the tent give it a variance of 1/4 both ways.
+        ends += select(vec4f(0.0), vec4f(-0.5, 0.0, 0.5, 0.0), is_dot);
+        let energy = point.light * select(uniforms.line_energy, -uniforms.dot_energy, is_dot) * plane.depth_intensity.w * UNITS;
+        let times = plane.cue_start_pace.y + plane.cue_start_pace.z * mix(alongs.xx, alongs.yy, span);
+        let beam = Beam(ends, nearness, times, energy, batch.plane);
+
+        let extent = max(abs(ends.z - ends.x), abs(ends.w - ends.y));
+        var is_due = span.x < span.y && energy > 0.0 && extent > 0.0;
+        if is_due && extent > LONG_PX {
+            let slot = atomicAdd(&queues[LONG_BEAMS].count, 1u);
+            // With the queue full, a long segment is drawn here after all.
+            if slot < LONG_BEAM_ROOM {
+                is_due = false;
+                long_beams[slot] = beam;
+                if slot % (GROUP / LONG_BEAM_PARTS) == 0u {
+                    atomicAdd(&queues[LONG_BEAMS].groups, 1u);
+                }
+            }
+        }
+        if is_due {
+            lay(beam, plane, 0, 1);
+        }
+    }
+}

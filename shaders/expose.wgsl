@@ -1,0 +1,105 @@
+// Stage 8: steps the phosphor, adds the halo, tone-maps and dithers, in one visit to each pixel.
+// A thread does ROWS rows of a tile from the list QUEUE. Tiles on the HALOED list have no charge.
+
+@group(0) @binding(2) var<storage, read> queues: array<Queue, 4>;
+@group(0) @binding(3) var<storage, read> lists: array<i32>;
+@group(0) @binding(4) var<storage, read> touched: array<u32>;
+@group(0) @binding(5) var<storage, read> drives: array<vec4u>;
+@group(0) @binding(6) var<storage, read> halo: array<u32>;
+// Four 8-bit pixels to an element, or with LINEAR the bits of one pixel's floats.
+@group(0) @binding(7) var<storage, read_write> picture: array<vec4u>;
+// For each row of a tile, the lives of its two quads.
+@group(0) @binding(8) var<storage, read_write> quad_lives: array<u32>;
+
+// How fast a bright core turns white.
+const OVERDRIVE = 0.24;
+
+// Light to display values in one step: x / √((x + toe)(x + shoulder)) follows sRGB's curve through
+// the shadows and mid-tones, and rolls off to white at four times a monitor's.
+fn tone(light: vec4f) -> vec4f {
+    return min(1.1 * light * inverseSqrt((light + 0.009) * (light + 0.8)), vec4f(1.0));
+}
+
+// Ordered noise, strictly between 0 and 1, so that black stays black.
+fn dither(x: vec4i, y: i32) -> vec4f {
+    return vec4f((x * 25 + y * 39) & vec4i(63)) / 64.0 + 0.5 / 64.0;
+}
+
+// The quadratic B-spline through three tiles' centres, at pixels of the middle one.
+fn spline(before: f32, middle: f32, after: f32, pixel: vec4f) -> vec4f {
+    let t = (pixel + 0.5) / 8.0;
+    return before * (0.5 * (1.0 - t) * (1.0 - t)) + middle * (0.5 + t * (1.0 - t)) + after * (0.5 * t * t);
+}
+
+fn write(index: i32, noise: vec4f, colours: mat2x3f, flash: vec4f, afterglow: vec4f) {
+    let red = flash * colours[0].r + afterglow * colours[1].r;
+    let green = flash * colours[0].g + afterglow * colours[1].g;
+    let blue = flash * colours[0].b + afterglow * colours[1].b;
+    if LINEAR != 0 {
+        for (var x = 0; x < 4; x++) { // unrolled
+            picture[4 * index + x] = bitcast<vec4u>(vec4f(red[x], green[x], blue[x], 1.0));
+        }
+    } else {
+        let brightest = max(red, max(green, blue));
+        let white = OVERDRIVE * brightest * min(brightest * 0.5, vec4f(1.0));
+        let codes = (vec4i(tone(red + white) * 255.0 + noise) << vec4u(RED_SHIFT))
+            | (vec4i(tone(green + white) * 255.0 + noise) << vec4u(8))
+            | (vec4i(tone(blue + white) * 255.0 + noise) << vec4u(16 - RED_SHIFT));
+        picture[index] = vec4u(codes) | vec4u(0xff000000u);
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn main(@builtin(global_invocation_id) thread: vec3u) {
+    const THREADS_PER_TILE = u32(TILE / ROWS);
+    let slot = thread.x / THREADS_PER_TILE;
+    if slot >= queues[QUEUE].count {
+        return;
+    }
+    let tile = unpack_tile(lists[QUEUE * tile_count() + i32(slot)]);
+    let is_touched = QUEUE == CHARGED && touched[tile_index(tile)] != 0u;
+    var around: array<vec2f, 9>;
+    for (var index = 0; index < 9; index++) { // unrolled
+        around[index] = unpack_light(halo[(tile.y + index / 3) * (uniforms.tiles.x + 2) + tile.x + index % 3]) - HALO_FLOOR;
+    }
+    // Read once, out of the loop.
+    let colours = mat2x3f(uniforms.flash.rgb, uniforms.afterglow.rgb);
+    let step = frame_step();
+    let stride = uniforms.picture_stride;
+    let first_quad = TILE * tile.y * stride + 2 * tile.x;
+    let first_row = tile_index(tile) * TILE;
+    for (var row = 0; row < ROWS; row++) {
+        let y = i32(thread.x % THREADS_PER_TILE) * ROWS + row;
+        var level_with: array<vec2f, 3>;
+        for (var column = 0; column < 3; column++) { // unrolled
+            for (var layer = 0; layer < 2; layer++) { // unrolled
+                level_with[column][layer] = spline(around[column][layer], around[column + 3][layer], around[column + 6][layer], vec4f(f32(y))).x;
+            }
+        }
+        let tile_row = first_row + y;
+        var packed = vec4u(0u);
+        if is_touched {
+            packed = drives[tile_row];
+        }
+        var lives = 0u;
+        if QUEUE == CHARGED && LEVEL_WORDS > 0 {
+            lives = quad_lives[tile_row];
+        }
+        for (var side = 0; side < 2; side++) { // unrolled
+            let x = vec4f(0.0, 1.0, 2.0, 3.0) + 4.0 * f32(side);
+            var flash = max(spline(level_with[0].x, level_with[1].x, level_with[2].x, x), vec4f(0.0));
+            var afterglow = max(spline(level_with[0].y, level_with[1].y, level_with[2].y, x), vec4f(0.0));
+            if QUEUE == CHARGED {
+                let drive = vec4f(unpack_light(packed[2 * side]), unpack_light(packed[2 * side + 1]));
+                let excited = excite(step, 2 * tile_row + side, drive, lives & 0xffffu);
+                lives = (lives >> 16) | (excited.life << 16);
+                flash += drive;
+                afterglow += excited.light;
+            }
+            write(first_quad + y * stride + side, dither(vec4i(x), y), colours, flash, afterglow);
+        }
+        if QUEUE == CHARGED && LEVEL_WORDS > 0 {
+            quad_lives[tile_row] = lives;
+        }
+    }
+}

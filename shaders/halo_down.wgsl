@@ -1,0 +1,52 @@
+// Stage 7: finishes the halo, and lists the tiles that need exposing. A tile that is dark and
+// was dark is on no list, and keeps its black pixels.
+
+@group(0) @binding(3) var<storage, read> halo_rows: array<vec2u>;
+@group(0) @binding(4) var<storage, read_write> halo: array<u32>;
+@group(0) @binding(5) var<storage, read> touched: array<u32>;
+// For each tile, twice the ticks of afterglow that it has left, plus one if its pixels are not black.
+@group(0) @binding(6) var<storage, read_write> lives: array<u32>;
+
+fn source(column: i32, corner: i32, is_near: bool) -> vec4f {
+    let index = corner * (uniforms.tiles.x + 2) + column;
+    var near = vec2f(0.0);
+    if is_near {
+        near = unpack_light(halo_rows[index].x);
+    }
+    return vec4f(near, unpack_light(halo_rows[index].y));
+}
+
+// Whether the tile belongs on the CHARGED list, and on the HALOED list.
+fn classify(tile: vec2i, glow: vec2f) -> vec2<bool> {
+    let before = lives[tile_index(tile)];
+    let is_touched = touched[tile_index(tile)] != 0u;
+    let is_charged = is_touched || before > 1u;
+    // Pixels lose HALO_FLOOR of their halo, and are never four times as bright as their tile's centre.
+    let is_lit = is_charged || max(glow.x, glow.y) > HALO_FLOOR / 4.0;
+    let life = select(max(before >> 1, uniforms.ticks) - uniforms.ticks, select(0u, HORIZON_TICKS, LEVEL_WORDS > 0), is_touched);
+    lives[tile_index(tile)] = 2u * life + u32(is_lit);
+    return vec2(is_charged, !is_charged && (is_lit || before != 0u));
+}
+
+@compute @workgroup_size(GROUP)
+fn main(@builtin(global_invocation_id) thread: vec3u) {
+    let first = vec2i(i32(thread.x), i32(thread.y) * 8);
+    let size = uniforms.tiles + 2;
+    if first.x >= size.x {
+        return;
+    }
+    var sums = blur(first.x, first.y, uniforms.tiles.y + 1);
+    var chosen = vec2u(0u);
+    for (var step = 0; step < 8; step++) { // unrolled
+        let centre = first + vec2i(0, step);
+        let glow = sums[step].xy * uniforms.halo_gain.x + sums[step].zw * uniforms.halo_gain.y;
+        if centre.y < size.y {
+            halo[centre.y * size.x + centre.x] = pack_light(glow);
+        }
+        if all(centre > vec2i(0)) && all(centre <= uniforms.tiles) {
+            chosen |= vec2u(classify(centre - 1, glow)) << vec2u(u32(step));
+        }
+    }
+    enqueue(CHARGED, first - 1, chosen.x, GROUP * ROWS / TILE);
+    enqueue(HALOED, first - 1, chosen.y, GROUP * ROWS / TILE);
+}

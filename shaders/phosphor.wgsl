@@ -1,0 +1,62 @@
+// Stepping the phosphor over one frame, for `halo_light.wgsl` and `expose.wgsl`.
+//
+// Each exponential has a level that relaxes towards the drive: level' = (drive - level) / τ.
+// The drive is steady during a frame, so the step and the light given off are both exact, and a
+// still picture gives its drive at any frame rate.
+
+// For each quad, the levels of its terms, two to a word.
+@group(0) @binding(1) var<storage, read_write> levels: array<vec4u>;
+
+// A level is a 16-bit float with no sign, from 2⁻²⁸ up to 16. A half float would spend a bit on
+// the sign and ten octaves on levels that are never reached. Rounding is dithered over time, so
+// that a change smaller than the last bit still adds up.
+const LEAST_LEVEL_BITS = 99 << 23;
+
+fn pack_level(level: vec4f, rounding: i32) -> vec4u {
+    return vec4u(max(bitcast<vec4i>(level) + (rounding - LEAST_LEVEL_BITS), vec4i(0))) >> vec4u(12);
+}
+
+fn unpack_level(packed: vec4u) -> vec4f {
+    return bitcast<vec4f>((packed << vec4u(12)) + LEAST_LEVEL_BITS) - bitcast<f32>(u32(LEAST_LEVEL_BITS));
+}
+
+// The uniforms that say what this frame does to a level.
+struct Step {
+    keeps: vec4f,
+    gives: vec4f,
+    ticks: u32,
+    rounding: i32,
+}
+
+fn frame_step() -> Step {
+    return Step(uniforms.keeps, uniforms.gives, uniforms.ticks, uniforms.rounding);
+}
+
+struct Excited {
+    // The mean light of the afterglow layer over the frame. The flash is the drive itself.
+    light: vec4f,
+    life: u32,
+}
+
+// `life` is the ticks until the quad's afterglow ends. The beam renews it, and that is what lets
+// a sum of exponentials reach true black at a stated time.
+fn excite(step: Step, quad: i32, drive: vec4f, life: u32) -> Excited {
+    let is_lit = any(drive > vec4f(0.0));
+    let fade = select(saturate(f32(i32(life)) * (4.0 / f32(HORIZON_TICKS))), 1.0, is_lit);
+    let life_left = select(max(life, step.ticks) - step.ticks, HORIZON_TICKS, is_lit);
+    // A phosphor holds only so much, and gives off the rest at once.
+    let charging = min(drive, vec4f(MOST_LEVEL));
+    var light = drive - charging * dot(step.gives, vec4f(1.0));
+    for (var word = 0; word < LEVEL_WORDS; word++) { // unrolled
+        let packed = levels[quad * LEVEL_WORDS + word];
+        var stepped = vec4u(0u);
+        for (var half = 0; half < 2; half++) { // unrolled
+            let term = 2 * word + half;
+            let level = unpack_level((packed >> vec4u(16u * u32(half))) & vec4u(0xffffu));
+            light += level * (step.gives[term] * fade);
+            stepped |= pack_level(mix(charging, level, step.keeps[term]), step.rounding) << vec4u(16u * u32(half));
+        }
+        levels[quad * LEVEL_WORDS + word] = select(stepped, vec4u(0u), life_left == 0u);
+    }
+    return Excited(light, life_left);
+}

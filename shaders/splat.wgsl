@@ -1,0 +1,118 @@
+// Laying a segment's energy on the splat grid, for `beam.wgsl` and `long_beam.wgsl`.
+//
+// The grid gets the segment blurred by a spot of variance 1/4, and `spot.wgsl` adds the rest of
+// the Gaussian. Each column that the segment passes takes its exact share by a tent filter, and
+// spreads it over three cells with the line's own mean and that variance. The shares are
+// integrals along the line, so a line cut in pieces leaves just what it leaves whole.
+
+struct Plane {
+    // The rows of screen_from_cel, then the near plane, the standoff and the intensity.
+    x_near: vec4f,
+    y_standoff: vec4f,
+    depth_intensity: vec4f,
+    // The depth cue's reference, or 0; when the beam reaches the plane, or -1 for a steady one;
+    // and how long it takes over one of the cel's units. Times are shares of a pass.
+    cue_start_pace: vec4f,
+}
+
+// A segment on the grid, clipped. 1/depth is linear along it.
+struct Beam {
+    ends: vec4f,
+    nearness: vec2f,
+    times: vec2f,
+    energy: f32,
+    plane: u32,
+}
+
+@group(0) @binding(1) var<storage, read_write> splat: array<atomic<u32>>;
+@group(0) @binding(2) var<storage, read_write> touched: array<atomic<u32>>;
+@group(0) @binding(3) var<storage, read> planes: array<Plane>;
+
+// Lines fade over the last of the way to the near plane, so flying through one does not flash.
+const NEAR_FADE = 0.8;
+// Seen more obliquely than this sine, a plane dims as fast as its lines crowd together.
+const GRAZING = 0.12;
+// Columns between markings of the tiles, which keeps the marked boxes close to the line.
+const STRIDE = 16;
+
+fn gain(plane: Plane, nearness: f32, time: f32) -> f32 {
+    var gain = saturate((1.0 - plane.x_near.w * nearness) / NEAR_FADE) * saturate(plane.y_standoff.w * nearness / GRAZING);
+    if DEPTH_CUE != 0 && plane.cue_start_pace.x > 0.0 {
+        gain *= min(pow(plane.cue_start_pace.x * nearness, uniforms.cue_power), 2.0);
+    }
+    if WRITING != 0 && plane.cue_start_pace.y >= 0.0 {
+        gain *= (floor(uniforms.passes.y - time) - floor(uniforms.passes.x - time)) * uniforms.pass_light;
+    }
+    return gain;
+}
+
+// The area under the tent max(0, 1 - |x|), from 0 to `x`.
+fn tent_area(x: f32) -> f32 {
+    let inside = clamp(x, -1.0, 1.0);
+    return inside - 0.5 * inside * abs(inside);
+}
+
+// Marks every tile whose spot reaches the cells from `low` to `high`.
+fn touch(low: vec2i, high: vec2i) {
+    let first = max((low - TILE - 2 * SPOT_REACH) >> vec2u(3), vec2i(0));
+    let last = min((high - TILE) >> vec2u(3), uniforms.tiles - 1);
+    var tile = first;
+    while tile.y <= last.y && first.x <= last.x {
+        atomicStore(&touched[tile_index(tile)], 1u);
+        tile = select(vec2i(tile.x + 1, tile.y), vec2i(first.x, tile.y + 1), tile.x == last.x);
+    }
+}
+
+// Lays down part `part` of `parts` of a beam. Its longer axis is called u, and the other v.
+fn lay(beam: Beam, plane: Plane, part: i32, parts: i32) {
+    let travel = beam.ends.zw - beam.ends.xy;
+    let steep = abs(travel.y) > abs(travel.x);
+    let ends = select(beam.ends, beam.ends.yxwz, steep);
+    let low = min(ends.x, ends.z);
+    let high = max(ends.x, ends.z);
+    let per_u = 1.0 / (ends.z - ends.x);
+    let slope = (ends.w - ends.y) * per_u;
+    let stretch = 1.0 + slope * slope;
+    let energy = beam.energy * sqrt(stretch);
+    // Measured at right angles to the line, this is 1/4.
+    let variance = 0.25 * stretch;
+
+    let columns = i32(ceil(high)) - i32(low) + 1;
+    var column = i32(low) + columns * part / parts;
+    let end = i32(low) + columns * (part + 1) / parts;
+    while column < end {
+        let stop = min(column + STRIDE, end);
+        let rows = vec2i(ends.y + slope * (vec2f(f32(column), f32(stop - 1)) - ends.x) + 0.5);
+        let box = vec4i(column, min(rows.x, rows.y) - 1, stop - 1, max(rows.x, rows.y) + 1);
+        touch(select(box.xy, box.yx, steep), select(box.zw, box.wz, steep));
+        loop {
+            let u = f32(column);
+            let along = saturate((u - ends.x) * per_u);
+            let gain = gain(plane, mix(beam.nearness.x, beam.nearness.y, along), mix(beam.times.x, beam.times.y, along));
+            let mass = min(energy * gain * (tent_area(high - u) - tent_area(low - u)), f32(SATURATED / 4u));
+            let v = ends.y + slope * (u - ends.x);
+            let row = i32(v + 0.5);
+            let offset = v - f32(row);
+            let sides = variance + offset * offset;
+            let shares = vec3u(vec3i(mass * vec3f(0.5 * (sides - offset), 1.0 - sides, 0.5 * (sides + offset)) + 0.5));
+            let cell = select(vec2i(column, row), vec2i(row, column), steep);
+            let across = select(vec2i(0, 1), vec2i(1, 0), steep);
+            let cells = vec3i(splat_index(cell - across), splat_index(cell), splat_index(cell + across));
+            let before = vec3u(
+                atomicAdd(&splat[cells.x], shares.x),
+                atomicAdd(&splat[cells.y], shares.y),
+                atomicAdd(&splat[cells.z], shares.z),
+            );
+            // Whoever finds cells full puts the fullest back to full afterwards. There is three
+            // times as much room again above that, so sums in flight cannot wrap round.
+            let fullest = max(before.x, max(before.y, before.z));
+            if fullest >= SATURATED {
+                atomicStore(&splat[select(select(cells.z, cells.y, fullest == before.y), cells.x, fullest == before.x)], SATURATED);
+            }
+            continuing {
+                column++;
+                break if column >= stop;
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The command line: one file to a command.
+
+mod check;
+mod play;
+mod render;
+mod shared;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Error;
+
+/// A real-time vector scope and multiplane animation stand.
+#[derive(Parser)]
+#[command(name = "multiplane", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a scene or drawings in a window; with no input, the demo
+    Play(play::Play),
+    /// Write frames as PNG, EXR or SVG, with no window
+    Render(render::Render),
+    /// Read a scene and all its art, and report what is wrong
+    Check(check::Check),
+}
+
+/// The whole program.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Play(play) => play.run(),
+        Command::Render(render) => render.run(),
+        Command::Check(check) => check.run(),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    shared::remark("error", &error);
+    ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+}

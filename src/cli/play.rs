@@ -1,0 +1,7 @@
+#[derive(clap::Args)]
+pub struct Play {}
+impl Play {
+    pub fn run(self) -> crate::Result<()> {
+        Ok(())
+    }
+}

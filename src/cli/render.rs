@@ -1,0 +1,51 @@
+//! `multiplane render`
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::shared::{self, Shared};
+use crate::error::Result;
+use crate::film::{self, Job};
+
+#[derive(clap::Args)]
+pub struct Render {
+    /// A scene, or drawings and folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// A .png, .exr or .svg file; %04d in its name makes a sequence
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// One frame, or a range with both ends, counted from 0 [default: 0, or all for a sequence]
+    #[arg(long, value_name = "N|A-B", value_parser = frames)]
+    frames: Option<RangeInclusive<u32>>,
+    /// Frames a second; the film keeps its duration
+    #[arg(long, value_name = "N", value_parser = shared::fps)]
+    fps: Option<f64>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+fn frames(text: &str) -> Result<RangeInclusive<u32>, String> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let range = first.trim().parse().ok().zip(last.trim().parse().ok()).filter(|(first, last)| first <= last);
+    range.map(|(first, last)| first..=last).ok_or_else(|| "write one frame as 12, or a rising range as 12-24".into())
+}
+
+impl Render {
+    pub fn run(self) -> Result<()> {
+        let reader = shared::reader();
+        let scene = shared::open_to_show(&self.shared.inputs(&self.inputs), &reader)?;
+        let job = Job { output: self.output, frames: self.frames, size: self.shared.size, fps: self.fps };
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left");
+        let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let written = film::render(scene.into(), reader, &job, |done, total| {
+            bar.set_length(total);
+            bar.set_position(done);
+        });
+        bar.finish_and_clear();
+        shared::answer(format_args!("wrote {} to {}", shared::counted(written?, "frame"), job.output.display()));
+        Ok(())
+    }
+}

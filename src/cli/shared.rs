@@ -1,0 +1,88 @@
+//! The flags that commands share, and how they speak.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::scene::{Arrange, Inputs, Look, Overrides, Reader, Scene};
+
+#[derive(Args)]
+pub struct Shared {
+    /// The display: scope [default: the scene's, else scope]
+    #[arg(long, value_name = "LOOK")]
+    look: Option<Look>,
+    /// Pixels, as 1280x720; a scene of another shape is letterboxed
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// P1, P4, P7, P11, P31, P39, or one that the scene defines
+    #[arg(long, value_name = "NAME")]
+    phosphor: Option<String>,
+    /// Frames between drawings [default: 24]
+    #[arg(long, value_name = "N", value_parser = above_zero)]
+    every: Option<f64>,
+    /// Several drawings are the keys of one plane, or layers from back to front [default: keys]
+    #[arg(long = "as", value_name = "WHAT")]
+    #[arg(value_parser = PossibleValuesParser::new(["keys", "layers"]).map(|word| if word == "keys" { Arrange::Keys } else { Arrange::Layers }))]
+    arrange: Option<Arrange>,
+}
+
+impl Shared {
+    pub fn inputs(&self, paths: &[PathBuf]) -> Inputs {
+        let overrides = Overrides { look: self.look, phosphor: self.phosphor.clone(), size: self.size };
+        Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides }
+    }
+}
+
+/// Opens a scene that is to be shown.
+pub fn open_to_show(inputs: &Inputs, reader: &Reader) -> Result<Scene> {
+    let scene = inputs.open(reader)?;
+    match scene.look {
+        Look::Scope => Ok(scene),
+        Look::Colour => Err(Error::Device("this version has only the scope; use --look scope".into())),
+    }
+}
+
+/// A reader whose warnings go to standard error.
+pub fn reader() -> Arc<Reader> {
+    Arc::new(Reader::new(|warning| remark("warning", warning)))
+}
+
+/// Writes to standard error. A closed pipe is no reason to stop.
+pub fn remark(kind: &str, message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{kind}: {message}");
+}
+
+/// Writes a result to standard output.
+pub fn answer(message: impl Display) {
+    let _ = writeln!(std::io::stdout(), "{message}");
+}
+
+/// `count` things, as in "1 plane" or "2 planes".
+pub fn counted(count: impl Into<u64>, thing: &str) -> String {
+    let count = count.into();
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=limits::FRAME_SIDE_PX).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("write it as 1280x720, with each side from 1 to {}", limits::FRAME_SIDE_PX))
+}
+
+pub fn above_zero(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|number| (1e-6..=limits::MAGNITUDE).contains(number))
+        .ok_or_else(|| "it must be a number above zero".into())
+}
+
+pub fn fps(text: &str) -> Result<f64, String> {
+    let fps = text.parse().ok().filter(|fps| limits::FPS.contains(fps));
+    fps.ok_or_else(|| format!("it must be a number from {} to {}", limits::FPS.start(), limits::FPS.end()))
+}

@@ -1,0 +1,106 @@
+//! Putting a scope's picture into a texture, such as a window's.
+
+use super::{Gpu, Scope};
+
+/// Copies straight into a target that allows it, and draws into one that does not.
+#[derive(Default)]
+pub struct Presenter {
+    /// The pipeline, and the texture that the picture passes through.
+    blit: Option<(wgpu::RenderPipeline, wgpu::Texture)>,
+}
+
+/// A pass that draws into `target`.
+fn pass_into<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    target: &wgpu::Texture,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> wgpu::RenderPass<'a> {
+    let view = target.create_view(&Default::default());
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let attachment = wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
+    encoder
+        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+}
+
+impl Presenter {
+    /// A pass for drawing over what has been presented.
+    pub fn overlay<'a>(encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::Texture) -> wgpu::RenderPass<'a> {
+        pass_into(encoder, target, wgpu::LoadOp::Load)
+    }
+
+    /// `target` is the size of the scope's output, in the 8-bit format that the scope writes.
+    pub fn present(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, scope: &Scope, target: &wgpu::Texture) {
+        if target.usage().contains(wgpu::TextureUsages::COPY_DST) {
+            return copy(encoder, scope, target);
+        }
+        let fitting = self
+            .blit
+            .take()
+            .filter(|(_, through)| (through.size(), through.format()) == (target.size(), target.format()));
+        let (pipeline, through) = self.blit.insert(fitting.unwrap_or_else(|| blit_for(gpu, target)));
+        copy(encoder, scope, through);
+        let view = through.create_view(&Default::default());
+        let entries = [wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&view) }];
+        let bindings = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries,
+        });
+        let mut pass = pass_into(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &bindings, &[]);
+        pass.draw(0..3, 0..1);
+    }
+}
+
+fn copy(encoder: &mut wgpu::CommandEncoder, scope: &Scope, target: &wgpu::Texture) {
+    let viewport = scope.viewport();
+    if viewport.size != viewport.output {
+        pass_into(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
+    }
+    let ([x, y], [width, height]) = (viewport.origin, viewport.size);
+    let destination = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..target.as_image_copy() };
+    encoder.copy_buffer_to_texture(
+        scope.picture(),
+        destination,
+        wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+    );
+}
+
+fn blit_for(gpu: &Gpu, target: &wgpu::Texture) -> (wgpu::RenderPipeline, wgpu::Texture) {
+    let module = gpu.device.create_shader_module(wgpu::include_wgsl!("../../shaders/blit.wgsl"));
+    let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("blit"),
+        layout: None,
+        vertex: wgpu::VertexState {
+            module: &module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module: &module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(target.format().into())],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    });
+    let through = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("picture"),
+        size: target.size(),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: target.format(),
+        usage: wgpu::TextureUsages::COPY_DST
+            | wgpu::TextureUsages::TEXTURE_BINDING
+            | wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    });
+    (pipeline, through)
+}

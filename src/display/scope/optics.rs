@@ -1,0 +1,63 @@
+//! A tube's settings, in the pixels of one picture.
+
+use std::f64::consts::TAU;
+
+use crate::scene::{Decay, Tube};
+
+/// Sizes are set for a frame whose shorter side is this, and scale with it.
+const NOMINAL_SIDE_PX: f64 = 1080.0;
+/// The light at the middle of a line: enough to pale its core.
+const LINE_PEAK: f64 = 1.5;
+/// The σ of the near and the far halo in nominal pixels, and their shares of a line's light.
+const HALO_SIGMAS_PX: [f64; 2] = [9.0, 28.0];
+const HALO_SHARES: [f64; 2] = [0.3, 0.2];
+
+/// The spot, the halo and the afterglow, at one size.
+#[derive(Clone, Debug)]
+pub struct Optics {
+    pub tube: Tube,
+    pub decay: Decay,
+    pub spot_sigma_px: f64,
+    /// The light in one pixel of a line's length.
+    pub line_energy: f64,
+    /// The light in a dot that is as bright as a line.
+    pub dot_energy: f64,
+    pub halo_sigmas_px: [f64; 2],
+    pub halo_shares: [f64; 2],
+    pub(super) height_px: f64,
+}
+
+impl Optics {
+    /// The most that the afterglow layer can be charged to, in units of light.
+    pub const MOST_LEVEL: f64 = 12.0;
+    /// Taken off the halo, so that it ends. It is under half of the least 8-bit step.
+    pub const HALO_FLOOR: f64 = 1e-4;
+    /// The splat alone spreads a line this much, and any less would alias.
+    pub(super) const LEAST_SIGMA_PX: f64 = 0.5;
+    /// As far as the weights in the uniforms reach.
+    const MOST_SIGMA_PX: f64 = 12.0;
+
+    pub fn new(tube: &Tube, [width, height]: [u32; 2]) -> Self {
+        let scale = f64::from(width.min(height)) / NOMINAL_SIDE_PX;
+        // A wider spot spreads the same light. A thumbnail's lines keep enough to be seen.
+        let line_energy = LINE_PEAK * tube.intensity * TAU.sqrt() * scale.max(0.25);
+        Self {
+            tube: tube.clone(),
+            decay: tube.phosphor.decay(tube.persistence),
+            spot_sigma_px: (tube.focus * scale).clamp(Self::LEAST_SIGMA_PX, Self::MOST_SIGMA_PX),
+            line_energy,
+            dot_energy: line_energy * TAU.sqrt() * scale.max(0.25),
+            halo_sigmas_px: HALO_SIGMAS_PX.map(|sigma| sigma * scale),
+            halo_shares: HALO_SHARES.map(|share| share * tube.glow),
+            height_px: height.into(),
+        }
+    }
+
+    /// How long before a frame drawing must start, for the frame to be within one 8-bit step of
+    /// what it is in the whole film. It is past the horizon, since a pixel that is lit again
+    /// keeps a trace of what it held.
+    pub fn pre_roll_seconds(&self) -> f64 {
+        const LEAST_STEP: f64 = 2e-4;
+        self.decay.seconds_to_forget(LEAST_STEP / Self::MOST_LEVEL)
+    }
+}

@@ -1,0 +1,198 @@
+//! The scope's shaders: compiling them for a tube, and running them in order.
+
+use wgpu::{Buffer, ComputePass};
+
+use super::display_list::{Page, RUN_POINTS};
+use super::store::{LONG_BEAM_ROOM, Store, TILE_PX};
+use super::{Optics, Pixels, uniforms};
+use crate::display::shader::{self, Constants, Stage};
+use crate::display::{Gpu, Tuning};
+
+/// Threads in a workgroup, as in `common.wgsl`.
+pub const GROUP: u32 = 64;
+
+/// The queues, as in `common.wgsl`.
+#[derive(Clone, Copy)]
+enum Queue {
+    Touched,
+    Charged,
+    Haloed,
+    LongBeams,
+}
+
+/// All that is compiled into the shaders.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variant {
+    pub pixels: Pixels,
+    /// The words that hold a pixel's levels.
+    pub level_words: u32,
+    halo_reaches: [u32; 2],
+    pub spot_reach: u32,
+    depth_cue: bool,
+    writing: bool,
+}
+
+impl Variant {
+    pub fn new(optics: &Optics, pixels: Pixels) -> Self {
+        Self {
+            pixels,
+            level_words: optics.decay.terms.len().div_ceil(2) as u32,
+            halo_reaches: uniforms::halo_reaches(optics),
+            spot_reach: uniforms::spot_reach(optics),
+            depth_cue: optics.tube.depth_cue > 0.0,
+            writing: optics.tube.writing_speed.is_some(),
+        }
+    }
+
+    fn constants(&self, tuning: Tuning) -> Constants {
+        let window = TILE_PX + 2 * self.spot_reach;
+        let whole = [
+            ("SPOT_REACH", self.spot_reach),
+            ("WINDOW_ROWS", window),
+            ("WINDOW_QUADS", window / 4),
+            ("LEVEL_WORDS", self.level_words),
+            ("NEAR_REACH", self.halo_reaches[0]),
+            ("FAR_REACH", self.halo_reaches[1]),
+            ("HALO_TAPS", 2 * self.halo_reaches[1] + 7),
+            ("DEPTH_CUE", self.depth_cue.into()),
+            ("WRITING", self.writing.into()),
+            ("LINEAR", (self.pixels == Pixels::Linear).into()),
+            ("RED_SHIFT", if self.pixels == Pixels::Bgra8 { 16 } else { 0 }),
+            ("ROWS", if tuning == Tuning::Software { TILE_PX } else { 1 }),
+            ("RUN", RUN_POINTS),
+            ("LONG_BEAM_ROOM", LONG_BEAM_ROOM),
+            ("LONG_BEAM_PARTS", if tuning == Tuning::Software { 8 } else { 16 }),
+        ];
+        let real = [("MOST_LEVEL", Optics::MOST_LEVEL), ("HALO_FLOOR", Optics::HALO_FLOOR)];
+        whole
+            .map(|(name, value)| (name, value.to_string()))
+            .into_iter()
+            .chain(real.map(|(name, value)| (name, format!("{value:?}"))))
+            .collect()
+    }
+}
+
+/// A stage's name and its files, after `common.wgsl`.
+macro_rules! files {
+    ($main:literal $(, $shared:literal)*) => {
+        ($main, &[
+            include_str!("../../../shaders/common.wgsl"),
+            $(include_str!(concat!("../../../shaders/", $shared, ".wgsl")),)*
+            include_str!(concat!("../../../shaders/", $main, ".wgsl")),
+        ][..])
+    };
+}
+
+#[derive(Clone)]
+pub struct Stages {
+    pub variant: Variant,
+    beam: Stage,
+    long_beam: Stage,
+    gather: Stage,
+    spot: Stage,
+    halo_light: Stage,
+    halo_across: Stage,
+    halo_down: Stage,
+    expose: [(Queue, Stage); 2],
+}
+
+impl Stages {
+    /// Compiles nothing if `old` will do.
+    pub fn new(gpu: &Gpu, variant: Variant, old: Option<&Self>) -> Self {
+        if let Some(old) = old.filter(|old| old.variant == variant) {
+            return old.clone();
+        }
+        let constants = variant.constants(gpu.tuning);
+        let compile =
+            |(name, files), constants: &Constants| Stage::new(gpu, name, shader::source(files, constants, gpu.tuning));
+        let expose = |queue: Queue| {
+            let constants = [&constants[..], &[("QUEUE", (queue as u32).to_string())]].concat();
+            (queue, compile(files!("expose", "phosphor"), &constants))
+        };
+        Self {
+            variant,
+            beam: compile(files!("beam", "splat"), &constants),
+            long_beam: compile(files!("long_beam", "splat"), &constants),
+            gather: compile(files!("gather", "enqueue"), &constants),
+            spot: compile(files!("spot"), &constants),
+            halo_light: compile(files!("halo_light", "phosphor"), &constants),
+            halo_across: compile(files!("halo_across", "halo"), &constants),
+            halo_down: compile(files!("halo_down", "enqueue", "halo"), &constants),
+            expose: [Queue::Charged, Queue::Haloed].map(expose),
+        }
+    }
+
+    /// Runs the beam over one page of the display list.
+    pub fn write(&self, gpu: &Gpu, pass: &mut ComputePass, store: &Store, planes: &Buffer, page: &Page) {
+        let Store { uniforms, splat, touched, long_beams, queues, .. } = store;
+        self.beam.bind(
+            gpu,
+            pass,
+            &[uniforms, splat, touched, planes, &page.batches.buffer, &page.points, long_beams, queues],
+        );
+        pass.dispatch_workgroups(page.batch_count(), 1, 1);
+    }
+
+    /// Everything after the beam: from the splat grid to the picture.
+    pub fn develop(&self, gpu: &Gpu, pass: &mut ComputePass, store: &Store, planes: &Buffer) {
+        let Store {
+            uniforms, splat, touched, queues, lists, drives, corner_shares, corner_light, halo_rows, halo, ..
+        } = store;
+        let [across, down] = store.tiles;
+        let work_through =
+            |pass: &mut ComputePass, queue: Queue| pass.dispatch_workgroups_indirect(queues, 16 * queue as u64);
+
+        self.long_beam.bind(gpu, pass, &[uniforms, splat, touched, planes, &store.long_beams, queues]);
+        work_through(pass, Queue::LongBeams);
+        self.gather.bind(gpu, pass, &[uniforms, queues, lists, touched]);
+        pass.dispatch_workgroups(across.div_ceil(GROUP), down.div_ceil(8), 1);
+        self.spot.bind(gpu, pass, &[uniforms, queues, lists, splat, drives, corner_shares]);
+        work_through(pass, Queue::Touched);
+        self.halo_light.bind(
+            gpu,
+            pass,
+            &[uniforms, &store.corner_levels, corner_shares, corner_light, &store.corner_lives],
+        );
+        pass.dispatch_workgroups((across + 1).div_ceil(4 * GROUP), down + 1, 1);
+        self.halo_across.bind(gpu, pass, &[uniforms, corner_light, halo_rows]);
+        pass.dispatch_workgroups((across + 2).div_ceil(64), (down + 1).div_ceil(GROUP / 8), 1);
+        self.halo_down.bind(gpu, pass, &[uniforms, queues, lists, halo_rows, halo, touched, &store.lives]);
+        pass.dispatch_workgroups((across + 2).div_ceil(GROUP), (down + 2).div_ceil(8), 1);
+        for (queue, expose) in &self.expose {
+            expose.bind(
+                gpu,
+                pass,
+                &[uniforms, &store.levels, queues, lists, touched, drives, halo, &store.picture, &store.quad_lives],
+            );
+            work_through(pass, *queue);
+        }
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    /// The size of one of the beam stage's structs, and each member's name and offset.
+    pub fn layout(name: &str) -> (usize, Vec<(String, usize)>) {
+        let variant = Variant::new(&Optics::new(&Default::default(), [64, 64]), Pixels::Rgba8);
+        let source = shader::source(files!("beam", "splat").1, &variant.constants(Tuning::Hardware), Tuning::Hardware);
+        let module = naga::front::wgsl::parse_str(&source).unwrap();
+        let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).unwrap();
+        let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
+        (*span as usize, members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect())
+    }
+
+    macro_rules! assert_layout {
+        ($name:ident: $($field:ident),+) => {
+            let fields = vec![$((stringify!($field).to_owned(), std::mem::offset_of!($name, $field))),+];
+            assert_eq!($crate::display::scope::stages::tests::layout(stringify!($name)), (size_of::<$name>(), fields));
+        };
+    }
+    pub(crate) use assert_layout;
+
+    #[test]
+    fn the_long_beams_have_the_room_that_the_shader_takes() {
+        assert_eq!(layout("Beam").0 as u64, crate::display::scope::store::BEAM_BYTES);
+    }
+}

@@ -1,0 +1,162 @@
+//! The numbers that every stage reads, worked out for one frame.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::store::{Store, TILE_PX};
+use super::{Exposure, Optics};
+
+/// A display list that can be written this many times a second is steady.
+const REFRESH_HZ: f64 = 60.0;
+/// Ticks in a horizon: two more than `HORIZON_TICKS`, so that rounding never makes it late.
+const TICKS: f64 = 252.0;
+/// In tiles: as far as the weights reach.
+const MOST_HALO_REACH: u32 = 64;
+
+/// `Uniforms` in `common.wgsl`, which says what each field is.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Uniforms {
+    flash: [f32; 4],
+    afterglow: [f32; 4],
+    keeps: [f32; 4],
+    gives: [f32; 4],
+    halo_gain: [f32; 2],
+    tiles: [u32; 2],
+    passes: [f32; 2],
+    rounding: u32,
+    picture_stride: u32,
+    ticks: u32,
+    pass_light: f32,
+    line_energy: f32,
+    dot_energy: f32,
+    cue_power: f32,
+    spare: [f32; 3],
+    spot: [[f32; 4]; 10],
+    halo: [[[f32; 2]; 2]; MOST_HALO_REACH as usize / 2],
+}
+
+impl Uniforms {
+    /// `length_px` is the length of the whole display list.
+    pub fn new(optics: &Optics, store: &Store, exposure: &Exposure, length_px: f64) -> Self {
+        let phosphor = &optics.tube.phosphor;
+        let mut uniforms = Self {
+            flash: phosphor.flash.as_vec3().extend(0.0).into(),
+            afterglow: phosphor.afterglow.as_vec3().extend(0.0).into(),
+            tiles: store.tiles,
+            picture_stride: store.picture_row_quads,
+            line_energy: optics.line_energy as f32,
+            dot_energy: optics.dot_energy as f32,
+            cue_power: optics.tube.depth_cue as f32,
+            ..Self::zeroed()
+        };
+        uniforms.set_decay(optics, exposure);
+        uniforms.set_writing(optics, exposure, length_px);
+        uniforms.set_halo(optics);
+        uniforms
+            .spot
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(spot_weights(optics))
+            .for_each(|(slot, weight)| *slot = weight as f32);
+        uniforms
+    }
+
+    /// Over dt a level keeps exp(-dt/τ) of itself, and its mean is τ(1 - exp(-dt/τ))/dt of it.
+    fn set_decay(&mut self, optics: &Optics, Exposure { seconds, settled }: &Exposure) {
+        self.ticks = TICKS as u32;
+        self.rounding = 1 << 11;
+        if *settled || optics.decay.terms.is_empty() {
+            return;
+        }
+        let tick_at = |seconds: f64| (seconds * TICKS / optics.decay.horizon_seconds).floor();
+        self.ticks = (tick_at(seconds.end) - tick_at(seconds.start)).min(TICKS) as u32;
+        // The golden ratio spreads the frames' roundings evenly.
+        let frame = (seconds.end / (seconds.end - seconds.start).max(1e-9)).round();
+        self.rounding = ((frame * std::f64::consts::GOLDEN_RATIO).rem_euclid(1.0) * 4096.0) as u32;
+        for (term, &(share, tau)) in optics.decay.terms.iter().enumerate() {
+            let taus = ((seconds.end - seconds.start) / tau).max(1e-9);
+            self.keeps[term] = (-taus).exp() as f32;
+            self.gives[term] = (share * -(-taus).exp_m1() / taus) as f32;
+        }
+    }
+
+    /// Each pass of the beam leaves one refresh's worth of light, so a list that takes longer
+    /// than a refresh is dimmer, and a frame holds only the passes that fall within it.
+    fn set_writing(&mut self, optics: &Optics, Exposure { seconds, settled }: &Exposure, length_px: f64) {
+        let pass_seconds = optics.tube.writing_speed.map_or(0.0, |speed| length_px / (speed * optics.height_px));
+        (self.passes, self.pass_light) = if pass_seconds * REFRESH_HZ <= 1.0 || *settled {
+            ([0.0, 1.0], (pass_seconds * REFRESH_HZ).recip().min(1.0) as f32)
+        } else {
+            let (start, dt) = ((seconds.start / pass_seconds).rem_euclid(1.0), (seconds.end - seconds.start).max(1e-6));
+            ([start as f32, (start + dt / pass_seconds) as f32], (REFRESH_HZ * dt).recip() as f32)
+        };
+    }
+
+    fn set_halo(&mut self, optics: &Optics) {
+        for (halo, (sigma, reach)) in halo_sigmas(optics).into_iter().zip(halo_reaches(optics)).enumerate() {
+            // Lowered to meet zero where it is cut off.
+            let gaussian = |apart: u32| (-0.5 * ((f64::from(apart) + 0.5) / sigma).powi(2)).exp();
+            let weights = (0..reach).map(|apart| gaussian(apart) - gaussian(reach));
+            let total = 2.0 * weights.clone().sum::<f64>();
+            self.halo
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(weights)
+                .for_each(|(slot, weight)| slot[halo] = (weight / total) as f32);
+            self.halo_gain[halo] = optics.halo_shares[halo] as f32;
+        }
+    }
+}
+
+/// The blur that each halo needs, in tiles.
+fn halo_sigmas(optics: &Optics) -> [f64; 2] {
+    // The tent on the way down adds 1/6, and the spline on the way up 1/4.
+    const RESAMPLING_VARIANCE: f64 = 5.0 / 12.0;
+    optics.halo_sigmas_px.map(|sigma| ((sigma / f64::from(TILE_PX)).powi(2) - RESAMPLING_VARIANCE).max(0.2).sqrt())
+}
+
+/// How far each blur reaches, in tiles: past 3σ, in steps that spare a resized window most compiling.
+pub fn halo_reaches(optics: &Optics) -> [u32; 2] {
+    let reach = |sigma: f64| ((3.0 * sigma).ceil() as u32).next_multiple_of(4).min(MOST_HALO_REACH);
+    halo_sigmas(optics).map(|sigma| if optics.tube.glow > 0.0 { reach(sigma) } else { 1 })
+}
+
+/// The variance that the blur must add to the splat's.
+fn blur_variance(optics: &Optics) -> f64 {
+    optics.spot_sigma_px.powi(2) - Optics::LEAST_SIGMA_PX.powi(2)
+}
+
+/// How far the blur reaches: about 3σ, and even, so that a tile's window is whole quads.
+pub fn spot_reach(optics: &Optics) -> u32 {
+    2 * ((3.0 * blur_variance(optics).sqrt() - 0.7) / 2.0).ceil().max(1.0) as u32
+}
+
+/// A sampled Gaussian from its centre out, summing to one. Sampling and cutting it off change
+/// its variance, so its width is searched for.
+fn spot_weights(optics: &Optics) -> Vec<f64> {
+    let sampled = |sigma: f64| {
+        let weights = (0..=spot_reach(optics)).map(move |apart| (-0.5 * (f64::from(apart) / sigma).powi(2)).exp());
+        let total = 2.0 * weights.clone().sum::<f64>() - 1.0;
+        weights.map(move |weight| weight / total)
+    };
+    let (mut narrow, mut wide) = (0.05, 2.0 * optics.spot_sigma_px);
+    for _ in 0..24 {
+        let sigma = f64::midpoint(narrow, wide);
+        let variance: f64 =
+            sampled(sigma).zip(0..).map(|(weight, apart)| 2.0 * weight * f64::from(apart * apart)).sum();
+        *(if variance < blur_variance(optics) { &mut narrow } else { &mut wide }) = sigma;
+    }
+    sampled(narrow).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::display::scope::stages::tests::assert_layout;
+
+    #[test]
+    fn the_shader_lays_out_the_uniforms_the_same() {
+        assert_layout!(Uniforms: flash, afterglow, keeps, gives, halo_gain, tiles, passes,
+            rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, spot, halo);
+    }
+}

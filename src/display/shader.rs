@@ -1,0 +1,94 @@
+//! Compute stages, from WGSL text to dispatch.
+//!
+//! lavapipe keeps an array in registers only if every index into it is a constant, and it cannot
+//! unroll the loops that wgpu guards. So loops marked `// unrolled` are written out for it here.
+//! Each is a plain loop too, and a hardware driver gets it as it stands.
+
+use super::{Gpu, Tuning};
+
+/// Longer loops stay loops, to keep compiling quick.
+const MOST_UNROLLED: usize = 40;
+
+/// Named constants for a shader, as WGSL literals.
+pub type Constants = Vec<(&'static str, String)>;
+
+/// The files joined, after the constants.
+pub fn source(files: &[&str], constants: &Constants, tuning: Tuning) -> String {
+    let mut text: String = constants.iter().map(|(name, value)| format!("const {name} = {value};\n")).collect();
+    let joined = files.concat();
+    match tuning {
+        Tuning::Software => unroll(&joined.lines().collect::<Vec<_>>(), constants, &mut text),
+        Tuning::Hardware => text += &joined,
+    }
+    text
+}
+
+/// The counter and count of `for (var i = 0; i < N; i++) { // unrolled`.
+fn marked_loop<'a>(line: &'a str, constants: &Constants) -> Option<(&'a str, usize)> {
+    let header = line.trim().strip_prefix("for (var ")?.strip_suffix("{ // unrolled")?;
+    let (counter, bound) = header.split(';').nth(1)?.trim().split_once(" < ")?;
+    let count = constants.iter().find(|(name, _)| *name == bound).map_or(bound, |(_, value)| value).parse().ok()?;
+    // A loop that never runs is kept, since its bindings must still be seen to be used.
+    (1..=MOST_UNROLLED).contains(&count).then_some((counter, count))
+}
+
+fn unroll(mut lines: &[&str], constants: &Constants, text: &mut String) {
+    while let [line, rest @ ..] = lines {
+        lines = rest;
+        let closing = || format!("{}}}", &line[..line.len() - line.trim_start().len()]);
+        let marked = marked_loop(line, constants)
+            .and_then(|header| Some((header, rest.iter().position(|line| *line == closing())?)));
+        let Some(((counter, count), length)) = marked else {
+            *text += line;
+            text.push('\n');
+            continue;
+        };
+        for value in 0..count {
+            *text += &format!("{{ const {counter} = {value};\n");
+            unroll(&rest[..length], constants, text);
+            *text += "}\n";
+        }
+        lines = &rest[length + 1..];
+    }
+}
+
+/// One compute shader, ready to run.
+#[derive(Clone)]
+pub struct Stage(wgpu::ComputePipeline);
+
+impl Stage {
+    pub fn new(gpu: &Gpu, label: &str, source: String) -> Self {
+        let label = Some(label);
+        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
+        Self(gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: None,
+            module: &module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        }))
+    }
+
+    /// Makes this the stage that `pass` dispatches, with `buffers` as its bindings in order.
+    pub fn bind(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, buffers: &[&wgpu::Buffer]) {
+        let entries: Vec<_> = (0..)
+            .zip(buffers)
+            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+            .collect();
+        let layout = self.0.get_bind_group_layout(0);
+        pass.set_pipeline(&self.0);
+        pass.set_bind_group(
+            0,
+            &gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &layout,
+                entries: &entries,
+            }),
+            &[],
+        );
+    }
+}

@@ -1,0 +1,82 @@
+//! What a plane shows at one instant.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{Vec2, Vec3};
+
+/// Lines of points in a plane's own space: art units from the page's anchor, y down.
+///
+/// Every medium gives cels, and everything downstream of the host takes only cels.
+#[derive(Debug)]
+pub struct Cel {
+    pub points: Vec<Vec2>,
+    pub lines: Vec<Line>,
+    serial: u64,
+}
+
+/// A run of a cel's points. A closed line repeats its first point; a single point is a dot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    pub start: u32,
+    pub end: u32,
+    pub pen: Pen,
+    /// How much the beam lingers at each end, from 0 to 1.
+    pub dwell: [f32; 2],
+}
+
+/// The look of a line, in a form that blends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pen {
+    pub srgb: Vec3,
+    pub opacity: f32,
+    pub width: f32,
+}
+
+impl Pen {
+    pub fn lerp(self, other: Self, t: f32) -> Self {
+        Self {
+            srgb: self.srgb.lerp(other.srgb, t),
+            opacity: self.opacity + (other.opacity - self.opacity) * t,
+            width: self.width + (other.width - self.width) * t,
+        }
+    }
+
+    /// The same pen, leaving no mark.
+    pub fn faded(self) -> Self {
+        Self { opacity: 0.0, ..self }
+    }
+}
+
+fn next_serial() -> u64 {
+    static SERIAL: AtomicU64 = AtomicU64::new(0);
+    SERIAL.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Default for Cel {
+    fn default() -> Self {
+        Self { points: Vec::new(), lines: Vec::new(), serial: next_serial() }
+    }
+}
+
+impl Cel {
+    /// Names this picture, so that the display uploads it once however long it is held.
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    /// Readies the cel for another picture of `points` points, keeping its memory.
+    pub fn reuse(&mut self, points: usize) {
+        self.serial = next_serial();
+        self.lines.clear();
+        self.points.resize(points, Vec2::ZERO);
+    }
+
+    pub fn points_of(&self, line: &Line) -> &[Vec2] {
+        &self.points[line.start as usize..line.end as usize]
+    }
+
+    /// Roughly the memory it takes, for cache budgets.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.points[..]) + size_of_val(&self.lines[..])
+    }
+}

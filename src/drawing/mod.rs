@@ -1,0 +1,168 @@
+//! Line drawings: strokes that keep their curves, and the cels of points made from them.
+
+mod cel;
+mod clip;
+mod polyline;
+mod wander;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Vec2;
+use kurbo::{BezPath, PathEl, Point, Rect};
+
+pub use cel::{Cel, Line, Pen};
+pub use clip::Window;
+pub use polyline::{Polyline, pair_points};
+pub use wander::wandering_keys;
+
+/// One picture: strokes on a page, in the art's own units with y down.
+#[derive(Clone, Debug)]
+pub struct Drawing {
+    /// The SVG's viewBox.
+    pub page: Rect,
+    /// In drawing order.
+    pub strokes: Vec<Stroke>,
+}
+
+/// One unbroken line of a drawing.
+#[derive(Clone, Debug)]
+pub struct Stroke {
+    /// One `MoveTo` and the segments after it. A closed stroke ends where it began, and a dot
+    /// has no segments.
+    pub curve: BezPath,
+    pub closed: bool,
+    pub style: Style,
+    /// The id of the element that it came from.
+    pub name: Option<Arc<str>>,
+    /// Strokes with the same number are filled together: an outline and its holes.
+    pub shape: u32,
+}
+
+/// How a stroke looks in colour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Style {
+    pub ink: Option<Ink>,
+    pub fill: Option<Fill>,
+}
+
+/// The line itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ink {
+    pub srgb: [u8; 3],
+    pub opacity: f32,
+    /// In the art's units.
+    pub width: f32,
+}
+
+/// The paint inside a shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fill {
+    pub srgb: [u8; 3],
+    pub opacity: f32,
+    pub even_odd: bool,
+}
+
+impl Style {
+    /// A solid black line, one unit wide.
+    pub const PLAIN: Self = Self { ink: Some(Ink { srgb: [0; 3], opacity: 1.0, width: 1.0 }), fill: None };
+
+    /// A fill's outline is drawn as a line of no width, as opaque as the fill.
+    pub fn pen(&self) -> Pen {
+        let fill = self.fill.map(|fill| (fill.srgb, fill.opacity));
+        let (srgb, opacity) = self.ink.map(|ink| (ink.srgb, ink.opacity)).or(fill).unwrap_or_default();
+        Pen {
+            srgb: glam::Vec3::from(srgb.map(f32::from)) / 255.0,
+            opacity: opacity.max(fill.map_or(0.0, |(_, opacity)| opacity)),
+            width: self.ink.map_or(0.0, |ink| ink.width),
+        }
+    }
+}
+
+impl Stroke {
+    /// A plain stroke of straight segments, closed if it ends where it began.
+    pub fn through(points: impl IntoIterator<Item = Point>) -> Self {
+        let element = |(index, point)| if index == 0 { PathEl::MoveTo(point) } else { PathEl::LineTo(point) };
+        let curve: BezPath = points.into_iter().enumerate().map(element).collect();
+        let mut stroke = Self { curve, closed: false, style: Style::PLAIN, name: None, shape: 0 };
+        let [start, end] = stroke.ends();
+        stroke.closed = stroke.curve.elements().len() > 3 && start == end;
+        stroke
+    }
+
+    /// Where the pen goes down and where it is lifted.
+    pub fn ends(&self) -> [Point; 2] {
+        let elements = self.curve.elements();
+        [elements.first(), elements.last()].map(|element| element.and_then(PathEl::end_point).unwrap_or_default())
+    }
+
+    /// Appends points within `tolerance` of the curve, measured from `origin`.
+    pub fn flatten_into(&self, origin: Point, tolerance: f64, points: &mut Vec<Vec2>) {
+        flatten_into(self.curve.iter(), origin, tolerance, points);
+    }
+}
+
+/// Appends points within `tolerance` of one subpath, measured from `origin`.
+pub fn flatten_into(curve: impl IntoIterator<Item = PathEl>, origin: Point, tolerance: f64, points: &mut Vec<Vec2>) {
+    kurbo::flatten(curve, tolerance, |element| {
+        let from_origin = element.end_point().map(|point| point - origin);
+        points.extend(from_origin.map(|offset| Vec2::new(offset.x as f32, offset.y as f32)));
+    });
+}
+
+impl Drawing {
+    /// The point that lies `fraction` of the way across and down the page.
+    pub fn point_on_page(&self, fraction: [f64; 2]) -> Point {
+        point_on(self.page, fraction)
+    }
+
+    /// The points that define the curves, before flattening.
+    pub fn point_count(&self) -> usize {
+        self.strokes.iter().map(|stroke| stroke.curve.elements().len()).sum()
+    }
+
+    /// Roughly the memory it takes, for cache budgets.
+    pub fn bytes(&self) -> usize {
+        self.point_count() * size_of::<PathEl>() + self.strokes.len() * size_of::<Stroke>()
+    }
+
+    /// For each stroke, 1 at an end where the beam dwells and 0 at one that it runs through.
+    ///
+    /// Ends that meet are a join, so a line looks the same however it was cut into strokes.
+    pub fn dwells(&self) -> Vec<[f32; 2]> {
+        // Far below a pixel, and far above the rounding of a coordinate.
+        let cell = self.page.size().max_side() * 2e-5;
+        let cell_of = |point: Point| ((point.x / cell).round() as i64, (point.y / cell).round() as i64);
+        let mut ends: HashMap<_, u32> = HashMap::new();
+        for end in self.strokes.iter().filter(|stroke| !stroke.closed).flat_map(Stroke::ends) {
+            *ends.entry(cell_of(end)).or_default() += 1;
+        }
+        let dwell = |end| {
+            let (x, y) = cell_of(end);
+            let around = (x - 1..=x + 1).flat_map(|x| (y - 1..=y + 1).map(move |y| (x, y)));
+            f32::from(around.filter_map(|cell| ends.get(&cell)).sum::<u32>() == 1)
+        };
+        let of_stroke = |stroke: &Stroke| match stroke.curve.elements().len() {
+            1 => [1.0; 2],
+            _ if stroke.closed => [0.0; 2],
+            _ => stroke.ends().map(dwell),
+        };
+        self.strokes.iter().map(of_stroke).collect()
+    }
+
+    /// The drawing as points within `tolerance` of its curves, measured from `origin`.
+    pub fn cel(&self, origin: Point, tolerance: f64) -> Cel {
+        let mut cel = Cel::default();
+        for (stroke, dwell) in self.strokes.iter().zip(self.dwells()) {
+            let start = cel.points.len() as u32;
+            stroke.flatten_into(origin, tolerance, &mut cel.points);
+            cel.lines.push(Line { start, end: cel.points.len() as u32, pen: stroke.style.pen(), dwell });
+        }
+        cel
+    }
+}
+
+/// The point that lies `fraction` of the way across and down `page`.
+pub fn point_on(page: Rect, [across, down]: [f64; 2]) -> Point {
+    Point::new(page.x0 + across * page.width(), page.y0 + down * page.height())
+}

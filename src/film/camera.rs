@@ -1,0 +1,94 @@
+//! Running a scene through the three devices with no clock: every frame, each waited for.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use crate::display::{Exposure, Gpu, Pixels, Scope};
+use crate::error::Result;
+use crate::playback::{self, Budget, Files, Frame, Playback, Request};
+use crate::scene::{Reader, Scene, Viewport};
+
+/// A scene's frames at some rate, as cels.
+pub struct Reel {
+    playback: Playback,
+    runtime: tokio::runtime::Runtime,
+    pub viewport: Viewport,
+    fps: f64,
+}
+
+impl Reel {
+    /// The frames that last as long as the scene does, at `fps`.
+    pub fn length(scene: &Scene, fps: f64) -> u32 {
+        (f64::from(scene.frames) * fps / scene.fps - 1e-6).ceil().max(1.0) as u32
+    }
+
+    pub fn new(scene: Arc<Scene>, reader: Arc<Reader>, viewport: Viewport, fps: f64) -> Result<Self> {
+        let runtime = playback::runtime()?;
+        let playback = Playback::start(runtime.handle(), scene, Files(reader), Budget::default(), || {});
+        Ok(Self { playback, runtime, viewport, fps })
+    }
+
+    /// Hands each of `frames` to `show`, while the host works on the next.
+    pub fn run(&mut self, frames: RangeInclusive<u32>, mut show: impl FnMut(u32, Frame) -> Result<()>) -> Result<()> {
+        let (viewport, film_frames_each) = (self.viewport, self.playback.scene.fps / self.fps);
+        let request = |number| Request {
+            tick: u64::from(number),
+            frame: f64::from(number) * film_frames_each,
+            viewport,
+            pose: None,
+            wait: true,
+        };
+        let mut requests = frames.clone().map(request);
+        for request in requests.by_ref().take(Playback::FRAMES_AHEAD - 1) {
+            self.playback.request(request);
+        }
+        for number in frames {
+            if let Some(request) = requests.next() {
+                self.playback.request(request);
+            }
+            let mut frame = self.runtime.block_on(self.playback.frame())?;
+            frame.fault.take().map_or(Ok(()), Err)?;
+            show(number, frame)?;
+        }
+        Ok(())
+    }
+}
+
+/// A reel before a scope.
+pub struct Camera {
+    gpu: Gpu,
+    reel: Reel,
+    scope: Scope,
+    /// The frame that the scope's afterglow is right for.
+    next: Option<u32>,
+}
+
+impl Camera {
+    pub fn new(gpu: &Gpu, reel: Reel, pixels: Pixels) -> Result<Self> {
+        let scope = Scope::new(gpu, reel.viewport, &reel.playback.scene.tube, pixels)?;
+        Ok(Self { gpu: gpu.clone(), reel, scope, next: None })
+    }
+
+    /// Draws each of `frames` and hands the scope to `take`. The frames before them are drawn
+    /// first, to build up their afterglow, unless that has just been done.
+    pub fn run(
+        &mut self,
+        frames: RangeInclusive<u32>,
+        progress: &mut impl FnMut(u64, u64),
+        mut take: impl FnMut(u32, &Scope) -> Result<()>,
+    ) -> Result<()> {
+        let (fps, viewport, (first, last)) = (self.reel.fps, self.reel.viewport, frames.into_inner());
+        let pre_roll = first.saturating_sub((self.scope.optics().pre_roll_seconds() * fps).ceil() as u32 + 1);
+        let resumed = self.next.take().filter(|next| (pre_roll..=first).contains(next));
+        let start = resumed.unwrap_or(pre_roll);
+        self.reel.run(start..=last, |number, frame| {
+            let exposure = Exposure::of_frame(number.into(), fps, resumed.is_none() && number == start);
+            self.scope.draw(&frame.place(&frame.keyed_pose(), &viewport), &exposure)?;
+            if number < first { self.gpu.finish() } else { take(number, &self.scope) }?;
+            progress((number - start + 1).into(), (last - start + 1).into());
+            Ok(())
+        })?;
+        self.next = Some(last + 1);
+        Ok(())
+    }
+}

@@ -1,0 +1,107 @@
+//! Filming: frames of a scene, written to files.
+
+mod camera;
+mod lines;
+mod target;
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
+
+use crate::display::{Gpu, Pixels, read_back};
+use crate::error::{Error, Result};
+use crate::formats::polylines::{self, Piece};
+use crate::formats::{exr, file, png};
+use crate::scene::{Reader, Scene, Viewport};
+pub use camera::{Camera, Reel};
+pub use lines::visible_pieces;
+use target::{Format, Target};
+
+/// What to film, and where to put it.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Its extension picks the format, and `%04d` in it makes a sequence.
+    pub output: PathBuf,
+    /// In output frames.
+    pub frames: Option<RangeInclusive<u32>>,
+    pub size: Option<[u32; 2]>,
+    pub fps: Option<f64>,
+}
+
+/// One frame, before it is encoded.
+enum Picture {
+    Display(Vec<[u8; 4]>),
+    Linear(Vec<[f32; 4]>),
+    Lines(Vec<Piece>),
+}
+
+impl Picture {
+    fn encode(&self, size: [u32; 2]) -> Result<Vec<u8>, String> {
+        match self {
+            Self::Display(pixels) => png::encode(size, pixels).map_err(|error| error.to_string()),
+            Self::Linear(pixels) => exr::encode(size, pixels).map_err(|error| error.to_string()),
+            Self::Lines(pieces) => Ok(polylines::encode(size, pieces).into_bytes()),
+        }
+    }
+}
+
+/// Writes the job's files and returns how many. `progress` is told the steps done and the steps in all.
+///
+/// The host works on later frames and another thread encodes earlier ones while this one draws.
+pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<u32> {
+    let (size, fps) = (job.size.unwrap_or(scene.size), job.fps.unwrap_or(scene.fps));
+    let target = Target::new(&job.output)?;
+    let frames = target.frames(job.frames.clone(), Reel::length(&scene, fps))?;
+    target.refuse_inputs(&scene, frames.clone())?;
+    let viewport = Viewport::fit(scene.size, size);
+    let reel = Reel::new(scene, reader, viewport, fps)?;
+    std::thread::scope(|threads| {
+        let (pictures, queue) = mpsc::sync_channel::<(u32, Picture)>(1);
+        let target = &target;
+        let encoder = threads.spawn(move || {
+            queue.iter().try_for_each(|(frame, picture)| {
+                let path = target.path(frame);
+                file::write(&path, &picture.encode(size).map_err(|cause| Error::output(&path, cause))?)
+            })
+        });
+        // If the encoder has stopped, its own error is the one to report.
+        let keep = move |frame, picture| {
+            pictures.send((frame, picture)).map_err(|_| Error::Device("the encoder has stopped".into()))
+        };
+        let filmed = film(reel, target.format, frames.clone(), keep, &mut progress);
+        encoder.join().unwrap_or_else(|_| Err(Error::output(&job.output, "the encoder failed"))).and(filmed)
+    })?;
+    Ok(frames.end() - frames.start() + 1)
+}
+
+fn film(
+    mut reel: Reel,
+    format: Format,
+    frames: RangeInclusive<u32>,
+    keep: impl Fn(u32, Picture) -> Result<()>,
+    progress: &mut impl FnMut(u64, u64),
+) -> Result<()> {
+    if format == Format::Svg {
+        let (first, viewport) = (*frames.start(), reel.viewport);
+        let total = u64::from(frames.end() - first + 1);
+        return reel.run(frames, |number, frame| {
+            keep(number, Picture::Lines(visible_pieces(&frame.place(&frame.keyed_pose(), &viewport), &viewport)))?;
+            progress((number - first + 1).into(), total);
+            Ok(())
+        });
+    }
+    // Art that cannot be read is reported first, and at once, even where there is no adapter.
+    reel.run(*frames.start()..=*frames.start(), |_, _| Ok(()))?;
+    let gpu = Gpu::headless()?;
+    let mut camera = Camera::new(&gpu, reel, if format == Format::Exr { Pixels::Linear } else { Pixels::Rgba8 })?;
+    camera.run(frames, progress, |number, scope| {
+        keep(
+            number,
+            if format == Format::Exr {
+                Picture::Linear(read_back(&gpu, scope)?)
+            } else {
+                Picture::Display(read_back(&gpu, scope)?)
+            },
+        )
+    })
+}

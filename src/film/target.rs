@@ -1,0 +1,87 @@
+//! The names and the format of a film's files.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::formats::file;
+use crate::scene::Scene;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Png,
+    Exr,
+    Svg,
+}
+
+pub struct Target {
+    path: PathBuf,
+    /// For a sequence: the text before the number, its least digits, and the text after it.
+    pattern: Option<(String, usize, String)>,
+    pub format: Format,
+}
+
+/// Splits at the last `%d` or `%0Nd`. Any other `%` is part of the name.
+fn pattern(name: &str) -> Option<(String, usize, String)> {
+    name.rmatch_indices('%').find_map(|(at, _)| {
+        let (digits, after) = name[at + 1..].split_once('d')?;
+        let is_count = digits.len() <= 2 && digits.bytes().all(|byte| byte.is_ascii_digit());
+        is_count.then(|| (name[..at].into(), digits.parse().unwrap_or(1), after.into()))
+    })
+}
+
+impl Target {
+    pub fn new(path: &Path) -> Result<Self> {
+        let format = match file::extension(path).as_str() {
+            "png" => Format::Png,
+            "exr" => Format::Exr,
+            "svg" => Format::Svg,
+            _ => return Err(Error::Usage(format!("{}: the output must end in .png, .exr or .svg", path.display()))),
+        };
+        Ok(Self { path: path.into(), pattern: path.to_str().and_then(pattern), format })
+    }
+
+    pub fn path(&self, frame: u32) -> PathBuf {
+        self.pattern.as_ref().map_or_else(
+            || self.path.clone(),
+            |(before, digits, after)| format!("{before}{frame:0digits$}{after}").into(),
+        )
+    }
+
+    /// The frames to write, of a film of `length`.
+    pub fn frames(&self, asked: Option<RangeInclusive<u32>>, length: u32) -> Result<RangeInclusive<u32>> {
+        let frames = asked.unwrap_or(if self.pattern.is_some() { 0..=length - 1 } else { 0..=0 });
+        if *frames.end() >= length {
+            return Err(Error::Usage(format!(
+                "there is no frame {}: the film runs from 0 to {}",
+                frames.end(),
+                length - 1
+            )));
+        }
+        if frames.is_empty() {
+            return Err(Error::Usage("the range of frames ends before it starts".into()));
+        }
+        if self.pattern.is_none() && frames.start() != frames.end() {
+            return Err(Error::Usage(format!(
+                "{} can hold one frame; put %04d in its name to write a sequence",
+                self.path.display()
+            )));
+        }
+        Ok(frames)
+    }
+
+    /// An output that is also an input is refused, however it is spelt.
+    pub fn refuse_inputs(&self, scene: &Scene, frames: RangeInclusive<u32>) -> Result<()> {
+        let mut existing =
+            frames.map(|frame| self.path(frame)).filter_map(|path| Some((path.canonicalize().ok()?, path))).peekable();
+        if existing.peek().is_none() {
+            return Ok(());
+        }
+        let inputs: HashSet<_> = scene.files().filter_map(|path| path.canonicalize().ok()).collect();
+        let clash = existing.find(|(real, _)| inputs.contains(real));
+        clash.map_or(Ok(()), |(_, path)| {
+            Err(Error::output(&path, "this is also an input; choose another name for the output"))
+        })
+    }
+}

@@ -1,0 +1,49 @@
+//! Reading within a limit, and writing all or nothing.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::error::{Error, Result, plain};
+
+/// The whole of a file of at most `limit` bytes.
+pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let failed = |error: io::Error| Error::input(path, plain(&error));
+    let file = File::open(path).map_err(failed)?;
+    let too_large = || Error::input(path, format!("the file is larger than the limit of {} MiB", limit >> 20));
+    if file.metadata().map_err(failed)?.len() > limit as u64 {
+        return Err(too_large());
+    }
+    read_up_to(file, limit).map_err(failed)?.ok_or_else(too_large)
+}
+
+/// All that `source` gives, or `None` if that is more than `limit` bytes.
+pub fn read_up_to(source: impl Read, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() <= limit).then_some(bytes))
+}
+
+/// Writes `bytes` under another name and renames the file into place, making its folder if need be.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let attempt = || {
+        if let Some(folder) = path.parent() {
+            std::fs::create_dir_all(folder)?;
+        }
+        // A device or a pipe is written to; renaming would put a plain file in its place.
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return std::fs::write(path, bytes);
+        }
+        let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    attempt().map_err(|error| Error::output(path, format!("cannot write: {}", plain(&error))))
+}
+
+/// The file's extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,61 @@
+//! Fonts for SVG text: the system's, and a built-in one so that text is never lost.
+
+use std::collections::BTreeSet;
+use std::sync::{LazyLock, Mutex};
+
+use usvg::fontdb::{Database, Family, Query};
+use usvg::{Font, FontData, FontKey, FontResolver, FontdbResolver};
+
+/// Loaded when the first text is met.
+static INSTALLED: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(database));
+
+fn database() -> Database {
+    let mut fonts = Database::new();
+    fonts.load_system_fonts();
+    fonts.load_font_data(epaint_default_fonts::UBUNTU_LIGHT.to_vec());
+    fonts.load_font_data(epaint_default_fonts::HACK_REGULAR.to_vec());
+    let or_built_in = |family: Family, built_in: &str| {
+        let is_installed = fonts.query(&Query { families: &[family], ..Query::default() }).is_some();
+        if is_installed { fonts.family_name(&family) } else { built_in }.to_owned()
+    };
+    let serif = or_built_in(Family::Serif, "Ubuntu");
+    let sans_serif = or_built_in(Family::SansSerif, "Ubuntu");
+    let monospace = or_built_in(Family::Monospace, "Hack");
+    // usvg falls back on the serif family for any that is missing.
+    fonts.set_serif_family(serif);
+    fonts.set_sans_serif_family(sans_serif);
+    fonts.set_monospace_family(monospace);
+    fonts
+}
+
+/// Finds fonts for one file, and remembers the letters that none of them has.
+#[derive(Default)]
+pub struct Fonts {
+    missing: Mutex<BTreeSet<char>>,
+}
+
+impl Fonts {
+    pub fn warning(&self) -> Option<String> {
+        let missing: String = self.missing.lock().ok()?.iter().take(20).collect();
+        (!missing.is_empty())
+            .then(|| format!("no font here has the letters \"{missing}\"; install one, or convert the text to paths"))
+    }
+}
+
+impl FontResolver for Fonts {
+    fn select_font(&self, font: &Font) -> Option<FontKey> {
+        INSTALLED.select_font(font)
+    }
+
+    fn select_fallback(&self, letter: char, font: &Font, used: &[FontKey]) -> Option<FontKey> {
+        let fallback = INSTALLED.select_fallback(letter, font, used);
+        if let (None, Ok(mut missing)) = (fallback, self.missing.lock()) {
+            missing.insert(letter);
+        }
+        fallback
+    }
+
+    fn load(&self, key: FontKey) -> Option<FontData> {
+        INSTALLED.load(key)
+    }
+}

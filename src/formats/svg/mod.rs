@@ -1,0 +1,194 @@
+//! Reading SVG.
+//!
+//! usvg resolves shapes, CSS, `use` and text, but it drops layer labels, passes over damage in
+//! silence and expands references before it counts them. So the XML is read here first:
+//!
+//! ```text
+//! bytes ─ source ─► text ─ survey ─► limits, warnings
+//!                     └─── layers ─► text with marked layers ─ usvg ─ strokes ─► Sheet
+//! ```
+
+mod fonts;
+mod layers;
+mod source;
+mod strokes;
+mod survey;
+
+use std::ops::Range;
+use std::path::Path;
+
+use kurbo::{Affine, Rect, Shape};
+use usvg::roxmltree::Node;
+
+use crate::drawing::{Drawing, Stroke, Window};
+use crate::error::{Error, Report, Result, suggest};
+pub use layers::Layer;
+use source::Edits;
+
+/// Everything drawn in one SVG file, and how it divides into layers.
+#[derive(Debug)]
+pub struct Sheet {
+    drawing: Drawing,
+    layers: Vec<(Layer, Range<usize>)>,
+    /// What could not be drawn.
+    pub warnings: Vec<Report>,
+}
+
+/// Which strokes of a sheet to take.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// All that is visible.
+    #[default]
+    Whole,
+    /// The layer or group with this label or id, even if it is hidden.
+    Layer(String),
+    /// One of [`Sheet::stack`].
+    Stacked(usize),
+}
+
+/// Reads an SVG or `.svgz` file's bytes. A hidden layer called `reveal` is read as if it were shown.
+pub fn read(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
+    // The parsers recurse, and the caller's thread may have little stack for the deepest file allowed.
+    const STACK_BYTES: usize = 64 << 20;
+    std::thread::scope(|scope| {
+        let reader =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || read_here(path, bytes, reveal));
+        let reader = reader.map_err(|error| Error::Device(format!("cannot start a thread: {error}")))?;
+        reader.join().unwrap_or_else(|_| Err(Error::input(path, "the SVG reader gave up on this file")))
+    })
+}
+
+fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
+    let text = source::text(path, bytes)?;
+    let xml = source::parse(path, &text)?;
+    let mut warnings = survey::survey(path, &xml)?;
+    let mut edits = Edits::default();
+    let view = take_view(path, xml.root_element(), &mut edits)?;
+    let layers = layers::mark(&xml, reveal, &mut edits);
+
+    let fonts = fonts::Fonts::default();
+    let resolvers = usvg::Resolvers {
+        // Linked files are never opened.
+        image_href: usvg::ImageHrefResolver {
+            resolve_data: Box::new(|_, _, _, _| None),
+            resolve_string: Box::new(|_, _, _| None),
+        },
+        font: &fonts,
+    };
+    let options = usvg::Options { font_size: 16.0, ..usvg::Options::default() };
+    let tree =
+        usvg::Tree::from_str(&edits.apply(&text), &options, &resolvers).map_err(|error| Error::input(path, error))?;
+
+    let art_from_tree = view.map_or(Affine::IDENTITY, |(_, art_from_tree)| art_from_tree);
+    let traced = strokes::trace(&tree, art_from_tree, &layers).map_err(|cause| Error::input(path, cause))?;
+    let has_size = |name| xml.root_element().attribute(name).is_some_and(|size| !size.contains('%'));
+    let page = match view {
+        Some((page, _)) => page,
+        None if has_size("width") && has_size("height") => {
+            Rect::new(0.0, 0.0, tree.size().width().into(), tree.size().height().into())
+        }
+        None => page_around(&traced.strokes),
+    };
+    let remarks = traced.warnings.into_iter().chain(fonts.warning());
+    warnings.extend(remarks.map(|cause| Report::new(path, None, cause)));
+    let layers = layers.into_iter().zip(traced.layers).collect();
+    Ok(Sheet { drawing: Drawing { page, strokes: traced.strokes }, layers, warnings })
+}
+
+/// The page that the viewBox gives, and the way back to its units from usvg's.
+///
+/// With the root's size taken away, usvg only moves the viewBox to the origin.
+fn take_view(path: &Path, root: Node, edits: &mut Edits) -> Result<Option<(Rect, Affine)>> {
+    let refuse = |cause: String| Error::input_at(path, source::line_of(root), cause);
+    let lengths = ["width", "height"].map(|name| root.attribute(name)?.trim().parse::<svgtypes::Length>().ok());
+    if lengths.iter().flatten().any(|length| length.number <= 0.0) {
+        return Err(refuse("the page's width and height must be above zero".into()));
+    }
+    let Some(text) = root.attribute("viewBox") else { return Ok(None) };
+    let usable = |view: &svgtypes::ViewBox| {
+        view.w.min(view.h) > 1e-9
+            && [view.x, view.y, view.w, view.h].iter().all(|number| number.abs() <= crate::limits::MAGNITUDE)
+    };
+    let view = text.parse().ok().filter(usable);
+    let view = view.ok_or_else(|| {
+        refuse(format!("viewBox=\"{text}\" must be four numbers, with a width and height above zero"))
+    })?;
+    edits.remove_attribute(root, "width");
+    edits.remove_attribute(root, "height");
+    let stretch = match lengths {
+        [Some(width), Some(height)]
+            if root.attribute("preserveAspectRatio") == Some("none")
+                && width.unit == height.unit
+                && width.unit != svgtypes::LengthUnit::Percent =>
+        {
+            height.number / width.number * view.w / view.h
+        }
+        _ => 1.0,
+    };
+    let art_from_tree = Affine::scale_non_uniform(1.0, stretch) * Affine::translate((view.x, view.y));
+    Ok(Some((art_from_tree.transform_rect_bbox(Rect::new(0.0, 0.0, view.w, view.h)), art_from_tree)))
+}
+
+/// A page for a file that states none: its strokes, with a margin.
+fn page_around(strokes: &[Stroke]) -> Rect {
+    let bounds =
+        strokes.iter().map(|stroke| stroke.curve.control_box().union_pt(stroke.ends()[0])).reduce(|a, b| a.union(b));
+    let bounds = bounds.unwrap_or(Rect::new(0.0, 0.0, 100.0, 100.0));
+    let margin = (bounds.size().max_side() * 0.05).max(1e-3);
+    bounds.inflate(margin, margin)
+}
+
+impl Sheet {
+    /// The sheet cut into planes from back to front, each with a name: its top layers, and
+    /// whatever lies between them. Empty and hidden layers are left out.
+    pub fn stack(&self) -> Vec<(String, Range<usize>)> {
+        let mut stack = Vec::new();
+        let mut next = 0;
+        for (layer, strokes) in self.layers.iter().filter(|(layer, strokes)| layer.stacks && !strokes.is_empty()) {
+            stack.push(("unlayered".into(), next..strokes.start));
+            stack.push((layer.name().into(), strokes.clone()));
+            next = strokes.end;
+        }
+        stack.push(("unlayered".into(), next..self.drawing.strokes.len()));
+        stack.retain(|(_, strokes)| !strokes.is_empty());
+        stack
+    }
+
+    fn layer(&self, name: &str) -> Option<&(Layer, Range<usize>)> {
+        layers::find(self.layers.iter().map(|(layer, _)| layer), name).map(|index| &self.layers[index])
+    }
+
+    /// Whether the layer must be revealed to show anything.
+    pub fn hides(&self, name: &str) -> bool {
+        self.layer(name).is_some_and(|(_, strokes)| strokes.is_empty())
+    }
+
+    /// One part of the sheet. With `crop`, what lies off the page is cut away, as a viewer does.
+    pub fn drawing(&self, part: &Part, crop: bool) -> Result<Drawing, String> {
+        let strokes = match part {
+            Part::Whole => 0..self.drawing.strokes.len(),
+            Part::Stacked(index) => self.stack().get(*index).map_or(0..0, |(_, strokes)| strokes.clone()),
+            Part::Layer(name) => {
+                let names = self.layers.iter().map(|(layer, _)| layer.name());
+                self.layer(name)
+                    .ok_or_else(|| format!("there is no layer \"{name}\"{}", suggest(name, names)))?
+                    .1
+                    .clone()
+            }
+        };
+        let page = self.drawing.page;
+        // A line along the page's edge belongs to the page.
+        let slack = page.size().max_side() * 0.002;
+        let bounds = page.inflate(slack, slack);
+        let window = Window::from_rect(bounds);
+        let mut kept = Vec::new();
+        for stroke in self.drawing.strokes[strokes].iter().cloned() {
+            if !crop || (bounds.contains(stroke.ends()[0]) && bounds.contains_rect(stroke.curve.bounding_box())) {
+                kept.push(stroke);
+            } else {
+                kept.extend(window.cut(stroke));
+            }
+        }
+        Ok(Drawing { page, strokes: kept })
+    }
+}

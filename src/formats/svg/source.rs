@@ -1,0 +1,238 @@
+//! From an SVG file's bytes to XML that parses, and small edits to that text.
+
+use std::ops::Range;
+use std::path::Path;
+
+use encoding_rs::Encoding;
+use usvg::roxmltree::{self, Document, Node};
+
+use crate::error::{Error, Result, plain};
+use crate::formats::{file, text};
+use crate::limits;
+
+const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
+
+/// The file as well-formed XML text, with its lines where they were.
+pub fn text(path: &Path, bytes: &[u8]) -> Result<String> {
+    if bytes.starts_with(&[0x1f, 0x8b]) {
+        let unpacked = file::read_up_to(flate2::read::MultiGzDecoder::new(bytes), limits::SVG_BYTES)
+            .map_err(|error| {
+                Error::input(path, format!("the compressed file is damaged or cut off: {}", plain(&error)))
+            })?
+            .ok_or_else(|| {
+                Error::input(path, format!("it unpacks to more than the limit of {} MiB", limits::SVG_BYTES >> 20))
+            })?;
+        return plain_text(path, &unpacked);
+    }
+    plain_text(path, bytes)
+}
+
+fn plain_text(path: &Path, bytes: &[u8]) -> Result<String> {
+    let padding = |byte: &u8| matches!(byte, 0 | 0xef | 0xbb | 0xbf | 0xfe | 0xff) || byte.is_ascii_whitespace();
+    match bytes.iter().find(|byte| !padding(byte)) {
+        None => return Err(Error::input(path, "the file is empty")),
+        Some(b'<') => {}
+        Some(_) => return Err(Error::input(path, "this is not an SVG file: it does not start with \"<\"")),
+    }
+    let mut text = text::decode(path, bytes, declared_encoding(bytes))?;
+    // The declaration has done its job, and XML allows nothing before it, not even a blank line.
+    let start = text.len() - text.trim_start().len();
+    if text[start..].starts_with("<?xml ")
+        && let Some(length) = text[start..].find("?>")
+    {
+        let declaration = start..start + length + 2;
+        let lines = "\n".repeat(text[declaration.clone()].matches('\n').count());
+        text.replace_range(declaration, &lines);
+    }
+    let root = measure(path, &text)?;
+    declare_namespaces(&mut text, root);
+    Ok(text)
+}
+
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
+    let declaration = head.trim_start().strip_prefix("<?xml")?.split("?>").next()?;
+    Encoding::for_label(declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?.as_bytes())
+}
+
+/// Refuses text that would nest or expand past the limits, and finds the root's opening tag.
+///
+/// This comes before the XML parser, which recurses and expands entities as it goes.
+fn measure(path: &Path, text: &str) -> Result<Range<usize>> {
+    let refuse = |at: usize, cause: String| Error::input_at(path, text::line_at(text, at), cause);
+    let (mut at, mut depth, mut elements) = (0, 0, 0);
+    let mut root = None;
+    let mut entities: Vec<(String, usize)> = Vec::new();
+    while let Some(start) = text[at..].find('<').map(|offset| at + offset) {
+        let rest = &text[start..];
+        let through = |end: &str| rest.find(end).map_or(rest.len(), |offset| offset + end.len());
+        let tag = &rest[..match rest.as_bytes() {
+            [_, b'!', b'-', b'-', ..] => through("-->"),
+            [_, b'!', b'[', ..] => through("]]>"),
+            [_, b'?', ..] => through("?>"),
+            _ => tag_length(rest),
+        }];
+        at = start + tag.len();
+        if let Some(entity) = tag.strip_prefix("<!ENTITY") {
+            let name = entity.split_whitespace().next().unwrap_or_default();
+            if entities.len() > 1000
+                || entity.contains('&') && entity.split('&').skip(1).any(|after| !is_plain_reference(after))
+            {
+                return Err(refuse(
+                    start,
+                    format!("the entity \"{name}\" is built from other entities, or is one of over 1000"),
+                ));
+            }
+            if entity.matches('<').count() > limits::SVG_NESTING {
+                return Err(refuse(
+                    start,
+                    format!("the entity \"{name}\" holds more than {} elements", limits::SVG_NESTING),
+                ));
+            }
+            entities.push((format!("&{name};"), tag.len()));
+        } else if tag.starts_with("</") {
+            depth -= usize::from(depth > 0);
+        } else if !tag.starts_with("<!") && !tag.starts_with("<?") {
+            root.get_or_insert(start..at);
+            elements += 1;
+            depth += usize::from(!tag.ends_with("/>"));
+            if depth > limits::SVG_NESTING {
+                return Err(refuse(start, format!("elements nest deeper than the limit of {}", limits::SVG_NESTING)));
+            }
+            if elements > limits::SVG_ELEMENTS {
+                return Err(refuse(
+                    start,
+                    format!("there are more elements than the limit of {}", limits::SVG_ELEMENTS),
+                ));
+            }
+        }
+    }
+    if !entities.is_empty() {
+        let longest = entities.iter().map(|(_, bytes)| *bytes).max().unwrap_or(0);
+        let references = text.split('&').skip(1).filter(|after| !is_plain_reference(after)).count();
+        if references.saturating_mul(longest) > limits::SVG_BYTES {
+            return Err(Error::input(
+                path,
+                format!("its entities expand past the limit of {} MiB", limits::SVG_BYTES >> 20),
+            ));
+        }
+    }
+    root.ok_or_else(|| Error::input(path, "this is not an SVG file, or it is cut off: there is no <svg> element"))
+}
+
+/// Whether the text after an `&` names one character.
+fn is_plain_reference(after: &str) -> bool {
+    ["#", "amp;", "lt;", "gt;", "quot;", "apos;"].iter().any(|plain| after.starts_with(plain))
+}
+
+/// The bytes in the tag that `rest` starts with. A DOCTYPE ends where its declarations begin.
+fn tag_length(rest: &str) -> usize {
+    let mut quote = None;
+    for (offset, byte) in rest.bytes().enumerate() {
+        match (quote, byte) {
+            (None, b'>' | b'[') => return offset + 1,
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (Some(open), _) if open == byte => quote = None,
+            _ => {}
+        }
+    }
+    rest.len()
+}
+
+/// Adds the namespaces that a file leaves to its DTD, or to the web page that it was copied from.
+fn declare_namespaces(text: &mut String, root: Range<usize>) {
+    const USUAL: [(&str, &str); 4] = [
+        ("xmlns", SVG_NAMESPACE),
+        ("xmlns:xlink", "http://www.w3.org/1999/xlink"),
+        ("xmlns:inkscape", super::layers::INKSCAPE),
+        ("xmlns:sodipodi", "http://sodipodi.sourceforge.net/DTD/sodipodi-0.dtd"),
+    ];
+    let (prolog, tag) = (&text[..root.start], &text[root.clone()]);
+    let Some(name_length) = tag.find(|letter: char| letter.is_whitespace() || "/>".contains(letter)) else { return };
+    let words: Vec<_> = prolog.split_whitespace().collect();
+    let from_dtd = words.windows(4).filter(|words| words[0].starts_with("xmlns:") && words[2] == "#FIXED");
+    let from_dtd = from_dtd.filter_map(|words| Some((words[0], words[3].split(['"', '\'']).nth(1)?)));
+    let mut declared: Vec<_> = tag.split(|letter: char| letter.is_whitespace() || letter == '=').collect();
+    let mut added = String::new();
+    for (name, uri) in from_dtd.take(64).chain(USUAL) {
+        if !declared.contains(&name) {
+            declared.push(name);
+            added += &format!(" {name}=\"{uri}\"");
+        }
+    }
+    text.insert_str(root.start + name_length, &added);
+}
+
+/// Parses text from [`text`], and checks that it is SVG.
+pub fn parse<'a>(path: &Path, text: &'a str) -> Result<Document<'a>> {
+    use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
+    let options = roxmltree::ParsingOptions {
+        allow_dtd: true,
+        nodes_limit: 4 * limits::SVG_ELEMENTS as u32,
+        ..Default::default()
+    };
+    let xml = Document::parse_with_options(text, options).map_err(|error| match error {
+        UnexpectedEndOfStream | UnclosedRootNode => {
+            Error::input_at(path, text::line_at(text, text.trim_end().len()), "the file is cut off before </svg>")
+        }
+        _ => {
+            // Its column would count the namespaces added above.
+            let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
+            Error::input_at(path, error.pos().row as usize, format!("this is not well-formed SVG: {cause}"))
+        }
+    })?;
+    let root = xml.root_element();
+    if !root.has_tag_name((SVG_NAMESPACE, "svg")) {
+        let cause = match root.tag_name().name() {
+            "svg" => format!("its xmlns must be \"{SVG_NAMESPACE}\""),
+            name => format!("it holds <{name}>, not <svg>"),
+        };
+        return Err(Error::input_at(path, line_of(root), format!("this is not an SVG file: {cause}")));
+    }
+    Ok(xml)
+}
+
+/// The line on which an element opens.
+pub fn line_of(node: Node) -> usize {
+    text::line_at(node.document().input_text(), node.range().start)
+}
+
+/// The name of an SVG element; `None` for text, comments and other programs' elements.
+pub fn svg_name<'a>(node: Node<'a, '_>) -> Option<&'a str> {
+    (node.tag_name().namespace() == Some(SVG_NAMESPACE)).then(|| node.tag_name().name())
+}
+
+/// Changes to make to the text that a document was parsed from. They must not overlap.
+#[derive(Default)]
+pub struct Edits(Vec<(Range<usize>, String)>);
+
+impl Edits {
+    pub fn replace(&mut self, range: Range<usize>, with: String) {
+        self.0.push((range, with));
+    }
+
+    pub fn remove_attribute(&mut self, node: Node, name: &str) {
+        self.0.extend(node.attribute_node(name).map(|attribute| (attribute.range(), String::new())));
+    }
+
+    /// `value` must need no escaping.
+    pub fn set_attribute(&mut self, node: Node, name: &str, value: &str) {
+        self.remove_attribute(node, name);
+        let tag = &node.document().input_text()[node.range()];
+        let after_name =
+            node.range().start + tag.find(|letter: char| letter.is_whitespace() || "/>".contains(letter)).unwrap_or(0);
+        self.replace(after_name..after_name, format!(" {name}=\"{value}\""));
+    }
+
+    pub fn apply(mut self, text: &str) -> String {
+        self.0.sort_by_key(|(range, _)| (range.start, range.end));
+        let mut edited = String::with_capacity(text.len());
+        let mut at = 0;
+        for (range, with) in &self.0 {
+            edited += &text[at..range.start.max(at)];
+            edited += with;
+            at = range.end.max(at);
+        }
+        edited + &text[at..]
+    }
+}

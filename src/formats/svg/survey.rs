@@ -1,0 +1,239 @@
+//! A look over the XML for what usvg would choke on or drop without a word.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use usvg::roxmltree::{Document, Node, NodeId};
+
+use super::source::{line_of, svg_name};
+use crate::error::{Error, Report, Result};
+use crate::limits;
+
+/// How much an element draws, once its references are expanded.
+#[derive(Clone, Copy, Default)]
+struct Bulk {
+    elements: usize,
+    points: usize,
+    depth: usize,
+}
+
+struct Survey<'a, 'input> {
+    path: &'a Path,
+    by_id: HashMap<&'a str, Node<'a, 'input>>,
+    /// `None` while an element is being measured.
+    measured: HashMap<NodeId, Option<Bulk>>,
+    warnings: Vec<Report>,
+    warned: HashSet<String>,
+}
+
+/// Refuses a document past the limits, and names each kind of thing in it that will not be drawn.
+pub fn survey(path: &Path, xml: &Document) -> Result<Vec<Report>> {
+    let by_id = xml.descendants().filter_map(|node| Some((node.attribute("id")?, node))).rev().collect();
+    let mut survey = Survey { path, by_id, measured: HashMap::new(), warnings: Vec::new(), warned: HashSet::new() };
+    survey.measure(xml.root_element(), 0)?;
+    Ok(survey.warnings)
+}
+
+/// A presentation property set on the element itself.
+fn property<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    let declarations = node.attribute("style").unwrap_or_default().split(';').filter_map(|text| text.split_once(':'));
+    let styled = declarations.rev().find(|(property, _)| property.trim() == name).map(|(_, value)| value);
+    styled.or(node.attribute(name)).map(str::trim)
+}
+
+impl<'a, 'input> Survey<'a, 'input> {
+    fn warn(&mut self, node: Node, cause: String) {
+        const MOST_WARNINGS: usize = 20;
+        let is_hidden = || node.ancestors().any(|node| property(node, "display") == Some("none"));
+        if self.warnings.len() < MOST_WARNINGS && !self.warned.contains(&cause) && !is_hidden() {
+            self.warnings.push(Report::new(self.path, Some(line_of(node)), &cause));
+            self.warned.insert(cause);
+        }
+    }
+
+    fn refuse(&self, node: Node, cause: impl std::fmt::Display) -> Error {
+        Error::input_at(self.path, line_of(node), cause)
+    }
+
+    fn measure(&mut self, node: Node<'a, 'input>, depth: usize) -> Result<Bulk> {
+        let too_deep =
+            format_args!("elements and their references nest deeper than the limit of {}", limits::SVG_NESTING);
+        match self.measured.get(&node.id()) {
+            Some(Some(bulk)) => return Ok(*bulk),
+            Some(None) => {
+                return Err(self.refuse(node, format_args!("<{}> is used inside itself", node.tag_name().name())));
+            }
+            None if depth > limits::SVG_NESTING => return Err(self.refuse(node, too_deep)),
+            None => {}
+        }
+        let Some(name) = svg_name(node) else { return Ok(Bulk::default()) };
+        self.measured.insert(node.id(), None);
+        self.note_undrawn(node, name);
+        let points = self.count_points(node, name)?;
+        let mut bulk = Bulk { elements: 1, points, depth: 0 };
+        let children = node.children().filter(Node::is_element).map(|child| (child, 1));
+        for (part, copies) in children.chain(self.references(node, name, points)) {
+            let part = self.measure(part, depth + 1)?;
+            bulk.elements += part.elements * copies;
+            bulk.points += part.points * copies;
+            bulk.depth = bulk.depth.max(part.depth + 1);
+            if bulk.elements > limits::SVG_ELEMENTS {
+                return Err(self.refuse(
+                    node,
+                    format_args!("<use> and markers expand past the limit of {} elements", limits::SVG_ELEMENTS),
+                ));
+            }
+        }
+        if bulk.points > limits::DRAWING_POINTS {
+            return Err(self.refuse(
+                node,
+                format_args!("the drawing has more than the limit of {} points", limits::DRAWING_POINTS),
+            ));
+        }
+        if bulk.depth > limits::SVG_NESTING {
+            return Err(self.refuse(node, too_deep));
+        }
+        self.measured.insert(node.id(), Some(bulk));
+        Ok(bulk)
+    }
+
+    /// The elements that `node` draws copies of, and how many copies.
+    fn references(&mut self, node: Node<'a, 'input>, name: &str, points: usize) -> Vec<(Node<'a, 'input>, usize)> {
+        if name == "use" {
+            let link =
+                node.attributes().find(|attribute| attribute.name() == "href").map_or("", |link| link.value().trim());
+            let target = link.strip_prefix('#').and_then(|id| self.by_id.get(id)).copied();
+            if target.is_none() {
+                self.warn(node, format!("<use> of \"{link}\" is left out: that is not in this file"));
+            }
+            return target.map(|target| (target, 1)).into_iter().collect();
+        }
+        let marker = |(name, copies)| {
+            let id = property(node, name)?.strip_prefix("url(")?.trim_matches(['#', ')', '"', '\'']);
+            Some((*self.by_id.get(id)?, copies))
+        };
+        [("marker", points), ("marker-mid", points), ("marker-start", 1), ("marker-end", 1)]
+            .into_iter()
+            .filter_map(marker)
+            .collect()
+    }
+
+    fn note_undrawn(&mut self, node: Node, name: &str) {
+        let cause = match name {
+            "image" => "<image> is left out: only lines are drawn",
+            "foreignObject" if !node.parent().is_some_and(|parent| parent.has_tag_name("switch")) => {
+                "<foreignObject> is left out"
+            }
+            "flowRoot"
+                if node
+                    .descendants()
+                    .any(|node| node.is_text() && node.text().is_some_and(|text| !text.trim().is_empty())) =>
+            {
+                "<flowRoot> (flowed text) is left out: convert it to plain text"
+            }
+            "animate" | "animateMotion" | "animateTransform" | "set" => {
+                "the file's own animation (<animate>, <set>) is ignored"
+            }
+            "script" => "<script> is ignored",
+            "meshgradient" | "meshGradient" => "a mesh gradient is left out",
+            _ => "",
+        };
+        if !cause.is_empty() {
+            self.warn(node, cause.into());
+        }
+        if node
+            .attribute("transform")
+            .is_some_and(|text| text.trim() != "none" && text.parse::<svgtypes::Transform>().is_err())
+        {
+            self.warn(node, format!("the transform of this <{name}> cannot be read and is ignored"));
+        }
+    }
+
+    /// The points in the element's own geometry.
+    ///
+    /// Viewers draw a damaged path up to the damage, so that is a warning. A number that is not
+    /// finite means that whatever wrote the file failed, so that is an error.
+    fn count_points(&mut self, node: Node, name: &str) -> Result<usize> {
+        const GEOMETRY: [&str; 16] = [
+            "d",
+            "points",
+            "transform",
+            "x",
+            "y",
+            "x1",
+            "y1",
+            "x2",
+            "y2",
+            "cx",
+            "cy",
+            "r",
+            "rx",
+            "ry",
+            "width",
+            "height",
+        ];
+        for attribute in node
+            .attributes()
+            .filter(|attribute| attribute.namespace().is_none() && GEOMETRY.contains(&attribute.name()))
+        {
+            let value = attribute.value();
+            if ["NaN", "nan", "Inf", "inf"].iter().any(|word| value.contains(word)) {
+                return Err(
+                    self.refuse(node, format_args!("\"{}\" of this <{name}> holds NaN or infinity", attribute.name()))
+                );
+            }
+        }
+        let within_limit = limits::DRAWING_POINTS + 1;
+        let mut largest = 0.0_f64;
+        let points = match name {
+            "path" => {
+                let mut points = 0;
+                for segment in
+                    svgtypes::SimplifyingPathParser::from(node.attribute("d").unwrap_or_default()).take(within_limit)
+                {
+                    use svgtypes::SimplePathSegment::{ClosePath, CurveTo, LineTo, MoveTo, Quadratic};
+                    match segment {
+                        Ok(MoveTo { x, y } | LineTo { x, y } | CurveTo { x, y, .. } | Quadratic { x, y, .. }) => {
+                            largest = largest.max(x.abs()).max(y.abs())
+                        }
+                        Ok(ClosePath) => {}
+                        Err(error) => {
+                            self.warn(node, format!("a path is drawn only up to a fault in its data: {error}"));
+                            break;
+                        }
+                    }
+                    points += 1;
+                }
+                points
+            }
+            "polyline" | "polygon" => {
+                let mut numbers = 0;
+                for number in svgtypes::NumberListParser::from(node.attribute("points").unwrap_or_default().trim())
+                    .take(2 * within_limit)
+                {
+                    let Ok(number) = number else {
+                        self.warn(node, format!("a <{name}> is drawn only up to a fault in its points"));
+                        break;
+                    };
+                    largest = largest.max(number.abs());
+                    numbers += 1;
+                }
+                numbers / 2
+            }
+            // A letter's outline has about twenty points.
+            "text" | "tspan" | "textPath" => {
+                20 * node.children().filter(Node::is_text).filter_map(|text| text.text()).map(str::len).sum::<usize>()
+            }
+            "rect" | "circle" | "ellipse" => 5,
+            "line" => 2,
+            _ => 0,
+        };
+        if largest > limits::MAGNITUDE {
+            return Err(self.refuse(
+                node,
+                format_args!("a coordinate of this <{name}> is past the limit of {:e}", limits::MAGNITUDE),
+            ));
+        }
+        Ok(points)
+    }
+}

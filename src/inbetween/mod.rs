@@ -1,0 +1,19 @@
+//! The drawings between two keys.
+//!
+//! Thinking happens once for each pair of keys and leaves a [`Tween`]: a few control poses with
+//! the same points in each. Every frame is then a weighted sum of those poses.
+
+mod linear;
+mod tween;
+
+pub use linear::linear;
+pub use tween::Tween;
+
+/// How strokes are paired and moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    #[default]
+    Auto,
+    /// The 1977 rule: strokes pair in drawing order and points move in straight lines.
+    Linear,
+}

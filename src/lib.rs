@@ -1,0 +1,28 @@
+//! A real-time vector-scope emulator and multiplane animation stand.
+
+mod cli;
+mod display;
+mod drawing;
+mod error;
+mod film;
+mod formats;
+mod inbetween;
+mod limits;
+mod motion;
+mod playback;
+mod scene;
+
+pub use error::{Error, Report, Result};
+
+/// The insides, for this crate's own program, tests and benchmarks. They change without notice.
+#[doc(hidden)]
+pub mod unstable {
+    macro_rules! expose {
+        ($($module:ident),+) => {
+            $(pub mod $module {
+                pub use crate::$module::*;
+            })+
+        };
+    }
+    expose!(cli, display, drawing, film, formats, inbetween, limits, motion, playback, scene);
+}

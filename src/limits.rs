@@ -1,0 +1,24 @@
+//! Every limit on input. `docs/formats.md` lists them for users.
+
+/// Bytes in a scene file.
+pub const SCENE_BYTES: usize = 32 << 20;
+/// Bytes in an SVG file, also after `.svgz` is unpacked.
+pub const SVG_BYTES: usize = 128 << 20;
+/// Levels of nested SVG elements, counting those that `use` brings in.
+pub const SVG_NESTING: usize = 256;
+/// SVG elements, after `use` and markers are expanded.
+pub const SVG_ELEMENTS: usize = 500_000;
+/// Points in one drawing, after `use` and dashes are expanded.
+pub const DRAWING_POINTS: usize = 8_000_000;
+/// Points in one frame, over all its planes.
+pub const FRAME_POINTS: usize = 32_000_000;
+/// Planes in a scene.
+pub const PLANES: usize = 4096;
+/// Pixels along one side of a frame.
+pub const FRAME_SIDE_PX: u32 = 8192;
+/// Frames in a film: over a month at 24 fps.
+pub const FRAMES: u32 = 100_000_000;
+/// Frames a second.
+pub const FPS: std::ops::RangeInclusive<f64> = 0.01..=1000.0;
+/// The size of any number in a scene or coordinate in a drawing.
+pub const MAGNITUDE: f64 = 1e9;

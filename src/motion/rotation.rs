@@ -1,0 +1,96 @@
+//! Keyed rotations.
+//!
+//! Attitudes blend as quaternions, the short way round; blending the three angles would wobble
+//! and lock. Quaternions cannot count whole turns, so those run on a track of their own and are
+//! multiplied in.
+
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec3};
+
+use super::{Ease, Key, Moment, Timing, Track};
+
+/// Ry(yaw)·Rx(pitch)·Rz(roll).
+pub fn quat_from_degrees([yaw, pitch, roll]: [f64; 3]) -> DQuat {
+    DQuat::from_rotation_y(yaw.to_radians())
+        * DQuat::from_rotation_x(pitch.to_radians())
+        * DQuat::from_rotation_z(roll.to_radians())
+}
+
+/// What a rotation key holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Attitude {
+    /// Yaw, pitch and roll.
+    pub degrees: [f64; 3],
+    /// Whole turns of yaw, pitch and roll to add on the way to the next key.
+    pub turns: [f64; 3],
+}
+
+/// An attitude that changes.
+#[derive(Clone, Debug, Default)]
+pub struct RotationTrack {
+    timing: Timing,
+    attitudes: Vec<DQuat>,
+    turns: Track<3>,
+}
+
+impl RotationTrack {
+    /// An angle that changes by 360° or more between keys makes the turns that it spells out.
+    pub fn new(keys: &[Key<Attitude>]) -> Self {
+        let mut attitudes: Vec<DQuat> = Vec::new();
+        let mut turns = Vec::new();
+        let mut turned = [0.0; 3];
+        for (index, key) in keys.iter().enumerate() {
+            if let Some(before) = keys[..index].last() {
+                for (axis, turned) in turned.iter_mut().enumerate() {
+                    let change = key.value.degrees[axis] - before.value.degrees[axis];
+                    *turned += before.value.turns[axis] + spelt_turns(change);
+                }
+            }
+            let unwound = std::array::from_fn(|axis| key.value.degrees[axis] - 360.0 * turned[axis]);
+            attitudes.push(quat_from_degrees(unwound));
+            turns.push(Key { frame: key.frame, value: turned, ease: key.ease });
+        }
+        let timing = Timing::new(keys.iter().map(|key| (key.frame, key.ease)));
+        Self { timing, attitudes, turns: Track::new(&turns) }
+    }
+
+    /// The short way from `key` to the next, as a rotation in the body's own frame. Half a turn
+    /// goes the way its angles say.
+    fn step(&self, key: usize) -> DQuat {
+        let step = self.attitudes[key].inverse() * self.attitudes[key + 1];
+        if step.w < -1e-9 { -step } else { step }
+    }
+
+    /// The attitude at `frame`; `None` if the track has no keys.
+    pub fn at(&self, frame: f64) -> Option<DQuat> {
+        let (key, t) = match self.timing.moment(frame) {
+            Moment::At(key) => return self.attitudes.get(key).copied(),
+            Moment::After(key, t) => (key, t),
+        };
+        let turn = DQuat::from_scaled_axis;
+        let blended = self.attitudes[key]
+            * match self.timing.ease(key) {
+                // A cumulative Bézier curve (Kim, Kim and Shin), whose first and last legs are a
+                // third of the angular velocity at each key.
+                Ease::Smooth => {
+                    let [first, last] = [key, key + 1].map(|end| {
+                        let per_frame = self.timing.slope_at(end, |key| self.step(key).to_scaled_axis().into());
+                        DVec3::from(per_frame) * self.timing.interval(key) / 3.0
+                    });
+                    let middle = (turn(-first) * self.step(key) * turn(-last)).to_scaled_axis();
+                    turn(first * (1.0 - (1.0 - t).powi(3)))
+                        * turn(middle * t * t * (3.0 - 2.0 * t))
+                        * turn(last * t.powi(3))
+                }
+                ease => turn(self.step(key).to_scaled_axis() * ease.progress(t)),
+            };
+        let [yaw, pitch, roll] = self.turns.at(frame)?.map(|turns| turns * TAU);
+        Some(DQuat::from_rotation_y(yaw) * blended * DQuat::from_rotation_x(pitch) * DQuat::from_rotation_z(roll))
+    }
+}
+
+/// The whole turns in a change of angle, leaving at most half a turn for the quaternions.
+fn spelt_turns(degrees: f64) -> f64 {
+    if degrees.abs() < 360.0 { 0.0 } else { (degrees.abs() / 360.0 - 0.5).ceil() * degrees.signum() }
+}

@@ -1,0 +1,38 @@
+//! Which frame of the film belongs to which tick of the display.
+
+/// A run of evenly spaced ticks, starting from some frame of the film.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clock {
+    /// The film's own frames a second.
+    pub film_fps: f64,
+    pub film_frames: u32,
+    /// Ticks a second. It changes how often the film is sampled, never how fast it runs.
+    pub rate: f64,
+    /// Seconds of film a second.
+    pub speed: f64,
+    pub looping: bool,
+    pub playing: bool,
+    /// The frame at tick 0.
+    pub origin: f64,
+}
+
+impl Clock {
+    /// Plays from the start and loops. A film of one frame has nothing to play.
+    pub fn new(film_fps: f64, film_frames: u32) -> Self {
+        Self { film_fps, film_frames, rate: film_fps, speed: 1.0, looping: true, playing: film_frames > 1, origin: 0.0 }
+    }
+
+    pub fn last_frame(&self) -> f64 {
+        f64::from(self.film_frames - 1)
+    }
+
+    pub fn frame_at(&self, tick: u64) -> f64 {
+        let frame = self.origin + tick as f64 * self.speed * self.film_fps / self.rate;
+        if self.looping { frame % f64::from(self.film_frames) } else { frame.min(self.last_frame()) }
+    }
+
+    /// The latest tick that is due, `seconds` after tick 0.
+    pub fn tick_at(&self, seconds: f64) -> u64 {
+        (seconds * self.rate + 1e-6) as u64
+    }
+}

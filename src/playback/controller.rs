@@ -1,0 +1,69 @@
+//! The disk controller: loads and prepares what the host will want, most urgent first.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use tokio::task::{AbortHandle, JoinSet};
+
+use super::orders::{Order, Stock};
+use super::shelf::{SharedShelf, Shelf};
+use super::{Budget, Disk};
+use crate::scene::Scene;
+
+/// One job can wait on the disk while another computes; more would take cores from the display.
+const JOBS_AT_ONCE: usize = 2;
+
+pub struct Controller<D> {
+    pub scene: Arc<Scene>,
+    pub disk: D,
+    pub shelf: SharedShelf,
+    pub budget: Budget,
+    /// Tells the host that the shelf has something new.
+    pub stocked: watch::Sender<()>,
+}
+
+impl<D: Disk> Controller<D> {
+    /// Runs until the host hangs up.
+    pub async fn run(self, mut orders: watch::Receiver<Vec<Order>>) {
+        let mut jobs: JoinSet<(Order, Stock)> = JoinSet::new();
+        let mut running: HashMap<Order, AbortHandle> = HashMap::new();
+        loop {
+            let orders_now = orders.borrow_and_update().clone();
+            let evicted = {
+                let mut shelf = self.shelf.lock();
+                let (mut wanted, mut due) = (HashSet::new(), Vec::new());
+                orders_now.iter().for_each(|&order| self.plan(order, &shelf, &mut wanted, &mut due));
+                running.extract_if(|order, _| !wanted.contains(order)).for_each(|(_, job)| job.abort());
+                for order in due {
+                    if running.len() < JOBS_AT_ONCE
+                        && !running.contains_key(&order)
+                        && let Some(needs) = order.needs(&self.scene).into_iter().map(|need| shelf.get(need)).collect()
+                    {
+                        let filling = order.fill(self.scene.clone(), self.disk.clone(), needs);
+                        running.insert(order, jobs.spawn(async move { (order, filling.await) }));
+                    }
+                }
+                shelf.trim(&wanted, self.budget)
+            };
+            // Freeing a large drawing takes a while, so it waits until the shelf is let go.
+            drop(evicted);
+            tokio::select! {
+                open = orders.changed() => if open.is_err() { return },
+                Some(finished) = jobs.join_next() => if let Ok((order, stock)) = finished {
+                    running.remove(&order);
+                    self.shelf.lock().put(order, stock);
+                    self.stocked.send_replace(());
+                },
+            }
+        }
+    }
+
+    /// Marks `order` as wanted. If it is yet to be made, adds it to `due` after what it needs.
+    fn plan(&self, order: Order, shelf: &Shelf, wanted: &mut HashSet<Order>, due: &mut Vec<Order>) {
+        if wanted.insert(order) {
+            order.needs(&self.scene).into_iter().for_each(|need| self.plan(need, shelf, wanted, due));
+            due.extend((!shelf.has(order)).then_some(order));
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Starting the two tasks, and the display's end of their channels.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::runtime::{Handle, Runtime};
+use tokio::sync::{mpsc, watch};
+
+use super::controller::Controller;
+use super::host::{Ending, Host, Parcel};
+use super::shelf::SharedShelf;
+use super::{Budget, Disk};
+use crate::drawing::Cel;
+use crate::error::{Error, Result};
+use crate::scene::{Placed, Pose, Scene, Stand, Viewport};
+
+/// A runtime with a thread for each of the two devices.
+pub fn runtime() -> Result<Runtime> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_name("device").enable_all().build();
+    runtime.map_err(|error| Error::Device(format!("cannot start threads: {error}")))
+}
+
+/// A frame that the display asks for.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    /// The asker's own number for it.
+    pub tick: u64,
+    /// In the scene's frames.
+    pub frame: f64,
+    /// Sets how finely curves are flattened, with the observer.
+    pub viewport: Viewport,
+    /// Where the observer is, if not on the scene's keys.
+    pub pose: Option<Pose>,
+    /// Whether to wait for planes that are not ready, rather than hold their nearest keys.
+    pub wait: bool,
+}
+
+/// The cels of one instant, still in their planes' own spaces.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub request: Request,
+    pub stand: Arc<Stand>,
+    /// Each with its plane's index.
+    pub cels: Vec<(usize, Arc<Cel>)>,
+    /// Planes that were not ready, and show their nearest loaded key.
+    pub held: usize,
+    /// Whether asking again, and waiting, would give a better frame.
+    pub rough: bool,
+    /// Why a plane is held, if its art cannot be read.
+    pub fault: Option<Error>,
+    /// The host's work on it, without its waits.
+    pub host_time: Duration,
+}
+
+impl Frame {
+    /// The cels as seen from `pose`.
+    pub fn place(&self, pose: &Pose, viewport: &Viewport) -> Vec<Placed> {
+        self.cels
+            .iter()
+            .map(|(plane, cel)| self.stand.place(*plane, cel.clone(), self.request.frame, pose, viewport))
+            .collect()
+    }
+
+    /// The observer on the scene's keys.
+    pub fn keyed_pose(&self) -> Pose {
+        self.stand.scene.observer.at(self.request.frame)
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.cels.iter().map(|(_, cel)| cel.points.len()).sum()
+    }
+}
+
+/// A running disk controller and host for one scene. They stop when this is dropped.
+pub struct Playback {
+    pub scene: Arc<Scene>,
+    requests: mpsc::Sender<(u64, Request)>,
+    parcels: mpsc::Receiver<(u64, Parcel)>,
+    generation: watch::Sender<u64>,
+    cels: Vec<(usize, Arc<Cel>)>,
+}
+
+impl Playback {
+    /// The frames that can be asked for and not yet taken.
+    pub const FRAMES_AHEAD: usize = 2;
+
+    /// `wake` is called from the host's thread whenever a frame is ready.
+    pub fn start(
+        runtime: &Handle,
+        scene: Arc<Scene>,
+        disk: impl Disk,
+        budget: Budget,
+        wake: impl Fn() + Send + 'static,
+    ) -> Self {
+        // Both channels have room for a stale generation as well as the current one.
+        let (requests, host_requests) = mpsc::channel(2 * Self::FRAMES_AHEAD);
+        let (host_parcels, parcels) = mpsc::channel(2 * Self::FRAMES_AHEAD * (scene.planes.len() + 1));
+        let (generation, host_generation) = watch::channel(0);
+        let (orders, controller_orders) = watch::channel(Vec::new());
+        let (stocked, host_stocked) = watch::channel(());
+        let shelf = SharedShelf::default();
+        let cels = vec![Vec::new(); scene.planes.len()];
+        let host = Host {
+            scene: scene.clone(),
+            shelf: shelf.clone(),
+            orders,
+            stocked: host_stocked,
+            parcels: host_parcels,
+            stand: None,
+            cels,
+        };
+        runtime.spawn(Controller { scene: scene.clone(), disk, shelf, budget, stocked }.run(controller_orders));
+        runtime.spawn(host.run(host_requests, host_generation, wake));
+        Self { scene, requests, parcels, generation, cels: Vec::new() }
+    }
+
+    /// Asks for a frame, after those already asked for. False if the host has no room just now.
+    pub fn request(&self, request: Request) -> bool {
+        self.requests.try_send((*self.generation.borrow(), request)).is_ok()
+    }
+
+    /// Drops every frame asked for so far, finished or not.
+    pub fn cancel(&mut self) {
+        self.generation.send_modify(|generation| *generation += 1);
+        self.cels.clear();
+    }
+
+    fn unpack(&mut self, (generation, parcel): (u64, Parcel)) -> Option<Result<Frame>> {
+        match parcel {
+            _ if generation != *self.generation.borrow() => None,
+            Parcel::Cel(plane, cel) => {
+                self.cels.push((plane, cel));
+                None
+            }
+            Parcel::End(ending) => {
+                let cels = std::mem::take(&mut self.cels);
+                Some(ending.map(|Ending { request, stand, held, rough, fault, busy }| Frame {
+                    request,
+                    stand,
+                    cels,
+                    held,
+                    rough,
+                    fault,
+                    host_time: busy,
+                }))
+            }
+        }
+    }
+
+    /// The next frame asked for, if it is finished.
+    pub fn try_frame(&mut self) -> Option<Result<Frame>> {
+        loop {
+            let parcel = self.parcels.try_recv().ok()?;
+            if let Some(frame) = self.unpack(parcel) {
+                return Some(frame);
+            }
+        }
+    }
+
+    /// The next frame asked for.
+    pub async fn frame(&mut self) -> Result<Frame> {
+        while let Some(parcel) = self.parcels.recv().await {
+            if let Some(frame) = self.unpack(parcel) {
+                return frame;
+            }
+        }
+        Err(Error::Device("the host has stopped".into()))
+    }
+}

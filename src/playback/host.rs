@@ -1,0 +1,234 @@
+//! The host: inbetweens one plane at a time and sends it on at once.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::{mpsc, watch};
+
+use super::Request;
+use super::disk::off_runtime;
+use super::orders::{Level, Order, Stock};
+use super::shelf::SharedShelf;
+use crate::drawing::Cel;
+use crate::error::{Error, Result};
+use crate::inbetween::Tween;
+use crate::motion::Moment;
+use crate::scene::{Scene, Stand};
+
+/// Keys this near are made ready, as well as the next one however far off it is.
+const LOOK_AHEAD_SECONDS: f64 = 0.5;
+const MOST_KEYS_AHEAD: usize = 12;
+/// A blend this small is over sooner than another thread could be woken for it.
+const INLINE_POINTS: usize = 100_000;
+/// A page is never flattened for more pixels than this: 32-bit points could not use them.
+const LARGEST_PAGE_PX: f64 = 1e6;
+
+/// What goes to the display: a frame's cels, and then its end.
+pub enum Parcel {
+    Cel(usize, Arc<Cel>),
+    End(Result<Ending>),
+}
+
+pub struct Ending {
+    pub request: Request,
+    pub stand: Arc<Stand>,
+    pub held: usize,
+    pub rough: bool,
+    pub fault: Option<Error>,
+    pub busy: Duration,
+}
+
+pub struct Host {
+    pub scene: Arc<Scene>,
+    pub shelf: SharedShelf,
+    pub orders: watch::Sender<Vec<Order>>,
+    pub stocked: watch::Receiver<()>,
+    /// Each parcel goes with its request's generation.
+    pub parcels: mpsc::Sender<(u64, Parcel)>,
+    pub stand: Option<Arc<Stand>>,
+    /// For each plane, the cels that it has blended into. One comes free when the display drops it.
+    pub cels: Vec<Vec<Arc<Cel>>>,
+}
+
+/// What a plane shows in one frame.
+struct Cue {
+    plane: usize,
+    moment: Moment,
+    level: Level,
+}
+
+fn stopped() -> Error {
+    Error::Device("playback has stopped".into())
+}
+
+impl Host {
+    /// Serves requests until the display hangs up, calling `wake` as each is finished or dropped.
+    pub async fn run(
+        mut self,
+        mut requests: mpsc::Receiver<(u64, Request)>,
+        mut generation: watch::Receiver<u64>,
+        wake: impl Fn(),
+    ) {
+        while let Some((own, request)) = requests.recv().await {
+            tokio::select! {
+                biased;
+                () = async { drop(generation.wait_for(|&current| current != own).await) } => {}
+                () = async {
+                    let ending = self.serve(own, request).await;
+                    // A display that has hung up is noticed at the next request.
+                    let _ = self.parcels.send((own, Parcel::End(ending))).await;
+                } => {}
+            }
+            wake();
+        }
+    }
+
+    async fn wait_for(&mut self, order: Order) -> Result<Stock> {
+        loop {
+            if let Some(stock) = self.shelf.lock().get(order) {
+                return Ok(stock);
+            }
+            self.stocked.changed().await.map_err(|_| stopped())?;
+        }
+    }
+
+    /// The planes cannot be sized until their first keys are read, wherever the film starts.
+    async fn stand(&mut self) -> Result<Arc<Stand>> {
+        if let Some(stand) = &self.stand {
+            return Ok(stand.clone());
+        }
+        let firsts: Vec<_> = self.scene.planes.iter().map(|plane| Order::Drawing(plane.keys[0])).collect();
+        self.orders.send_replace(firsts.clone());
+        let mut pages = Vec::new();
+        for order in firsts {
+            match self.wait_for(order).await? {
+                Stock::Drawing(drawing) => pages.push(drawing.page),
+                Stock::Failed(error) => return Err(error),
+                _ => return Err(stopped()),
+            }
+        }
+        Ok(self.stand.insert(Arc::new(Stand::new(self.scene.clone(), &pages))).clone())
+    }
+
+    async fn serve(&mut self, generation: u64, request: Request) -> Result<Ending> {
+        let stand = self.stand().await?;
+        let started = Instant::now();
+        let pose = request.pose.unwrap_or_else(|| self.scene.observer.at(request.frame));
+        let cue = |plane: usize| {
+            let page = stand.page(plane);
+            let magnification =
+                stand.projection(plane, request.frame, &pose, &request.viewport).magnification(page, &request.viewport);
+            let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
+            let level = (page_px / page.size().max_side()).log2().ceil() as Level;
+            Cue { plane, moment: self.scene.planes[plane].timing.moment(request.frame), level }
+        };
+        let cues: Vec<_> = (0..self.scene.planes.len()).map(cue).collect();
+        let is_shown = |scene: &Scene, cue: &&Cue| scene.planes[cue.plane].shown.contains(&(request.frame + 1e-7));
+        let shown: Vec<_> = cues.iter().filter(|cue| is_shown(&self.scene, cue)).collect();
+        let mut orders: Vec<_> = shown.iter().map(|cue| self.order(cue.plane, cue.moment, cue.level)).collect();
+        orders.extend(self.orders_ahead(&cues, request.frame));
+        self.orders.send_if_modified(|old| std::mem::replace(old, orders) != *old);
+
+        let mut ending = Ending { request, stand, held: 0, rough: false, fault: None, busy: started.elapsed() };
+        for cue in shown {
+            let order = self.order(cue.plane, cue.moment, cue.level);
+            let stock = if request.wait {
+                Some(self.wait_for(order).await?)
+            } else {
+                self.at_any_level(order, cue.level, &mut ending.rough)
+            };
+            let started = Instant::now();
+            let cel = match (stock, cue.moment) {
+                (Some(Stock::Cel(cel)), _) => Some(cel),
+                (Some(Stock::Tween(tween)), Moment::After(key, t)) => Some(self.blend(cue.plane, tween, key, t).await?),
+                (other, _) => {
+                    if let Some(Stock::Failed(error)) = other {
+                        ending.fault = Some(error);
+                    }
+                    ending.held += 1;
+                    self.nearest_key(cue, request.frame)
+                }
+            };
+            ending.busy += started.elapsed();
+            if let Some(cel) = cel {
+                self.parcels.send((generation, Parcel::Cel(cue.plane, cel))).await.map_err(|_| stopped())?;
+            }
+        }
+        Ok(ending)
+    }
+
+    fn order(&self, plane: usize, moment: Moment, level: Level) -> Order {
+        let keys = &self.scene.planes[plane].keys;
+        match moment {
+            Moment::After(key, _) if keys[key] != keys[key + 1] => Order::Tween { plane, key, level },
+            _ => Order::Cel { plane, art: keys[moment.key()], level },
+        }
+    }
+
+    /// What the coming frames need, soonest first, round the film's end to its start.
+    fn orders_ahead(&self, cues: &[Cue], frame: f64) -> Vec<Order> {
+        let (reach, length) = (LOOK_AHEAD_SECONDS * self.scene.fps, f64::from(self.scene.frames));
+        let mut ahead = Vec::new();
+        for &Cue { plane, level, .. } in cues {
+            let (timing, shown) = (&self.scene.planes[plane].timing, &self.scene.planes[plane].shown);
+            for (from, wait) in [(frame, 0.0), (0.0, length - frame)] {
+                // A plane's first pair is loaded while its last one plays.
+                let on_last_pair = timing.moment(frame).key() + 2 >= timing.key_count();
+                if (wait > reach && !on_last_pair) || from >= shown.end {
+                    continue;
+                }
+                let start = from.max(shown.start);
+                for (in_frames, moment) in timing.moments_ahead(start, reach).take(2 * MOST_KEYS_AHEAD) {
+                    ahead.push((wait + start - from + in_frames, self.order(plane, moment, level)));
+                }
+            }
+        }
+        ahead.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ahead.into_iter().map(|(_, order)| order).collect()
+    }
+
+    /// The stock for `order`, or failing that the same at the nearest level, which is `rough`.
+    fn at_any_level(&self, order: Order, level: Level, rough: &mut bool) -> Option<Stock> {
+        let mut shelf = self.shelf.lock();
+        shelf.get(order).or_else(|| {
+            *rough = true;
+            (1..16).flat_map(|apart| [level + apart, level - apart]).find_map(|level| shelf.get(order.at_level(level)))
+        })
+    }
+
+    /// The loaded key of the cue's plane that is nearest in time.
+    fn nearest_key(&self, cue: &Cue, frame: f64) -> Option<Arc<Cel>> {
+        let plane = &self.scene.planes[cue.plane];
+        let mut shelf = self.shelf.lock();
+        let loaded = shelf.orders().filter_map(|order| match order {
+            Order::Cel { plane, art, .. } if plane == cue.plane => Some((art, order)),
+            _ => None,
+        });
+        let loaded: std::collections::HashMap<_, _> = loaded.collect();
+        let keys = plane
+            .keys
+            .iter()
+            .enumerate()
+            .filter_map(|(key, art)| Some(((plane.timing.frame(key) - frame).abs(), *loaded.get(art)?)));
+        let cels = keys.filter_map(|(apart, order)| match shelf.get(order)? {
+            Stock::Cel(cel) => Some((apart, cel)),
+            _ => None,
+        });
+        cels.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, cel)| cel)
+    }
+
+    async fn blend(&mut self, plane: usize, tween: Arc<Tween>, key: usize, t: f64) -> Result<Arc<Cel>> {
+        let cels = &mut self.cels[plane];
+        let free = cels.iter().position(|cel| Arc::strong_count(cel) == 1);
+        let mut cel = free.and_then(|index| Arc::into_inner(cels.swap_remove(index))).unwrap_or_default();
+        let progress = self.scene.planes[plane].timing.ease(key).progress(t) as f32;
+        let is_small = tween.point_count() <= INLINE_POINTS;
+        let work = move || {
+            tween.blend(progress, &mut cel);
+            Arc::new(cel)
+        };
+        let cel = if is_small { work() } else { off_runtime(work).await? };
+        self.cels[plane].push(cel.clone());
+        Ok(cel)
+    }
+}

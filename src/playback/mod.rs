@@ -1,0 +1,27 @@
+//! The disk controller, the host and the clock.
+//!
+//! ```text
+//!            orders (latest wins)            requests (bounded)
+//!  controller ◄───────────────────── host ◄───────────────────── Playback ◄── Player ◄── Clock
+//!      │                              ▲ │                           ▲
+//!      └──────────► shelf ────────────┘ └───────────────────────────┘
+//!        drawings, cels and tweens         one cel at a time (bounded)
+//! ```
+//!
+//! No frame is worked out ahead beyond the next two, so a film of any length starts at once. A
+//! seek starts a new generation, and whatever belongs to an older one is dropped where it is met.
+
+mod clock;
+mod controller;
+mod devices;
+mod disk;
+mod host;
+mod orders;
+mod player;
+mod shelf;
+
+pub use clock::Clock;
+pub use devices::{Frame, Playback, Request, runtime};
+pub use disk::{Disk, Files};
+pub use player::Player;
+pub use shelf::Budget;

@@ -1,0 +1,23 @@
+//! The film that is built into the binary.
+
+use std::path::Path;
+
+use super::{Scene, Source, build};
+use crate::error::Result;
+
+macro_rules! built_in {
+    ($($name:literal),+ $(,)?) => {
+        &[$(($name, include_bytes!(concat!("../../scenes/", $name)))),+]
+    };
+}
+
+const ART: &[(&str, &[u8])] = built_in!["demo/scenery.svg"];
+
+pub fn scene() -> Result<Scene> {
+    let locate = |name: &str| {
+        let (_, bytes) =
+            ART.iter().find(|(known, _)| *known == name).ok_or_else(|| format!("\"{name}\" is not built in"))?;
+        Ok(Source::BuiltIn(Path::new(name).into(), bytes))
+    };
+    build::scene(Path::new("demo.toml"), include_str!("../../scenes/demo.toml"), &locate)
+}

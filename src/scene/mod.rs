@@ -1,0 +1,201 @@
+//! The document: planes, their keys, the observer and the tube.
+
+mod art;
+mod build;
+mod decay;
+mod demo;
+mod inputs;
+mod phosphor;
+mod schema;
+mod stand;
+mod values;
+mod view;
+
+use std::path::PathBuf;
+
+use glam::{DQuat, DVec2, DVec3};
+
+use crate::inbetween::Method;
+use crate::motion::{RotationTrack, Timing, Track};
+pub use art::{Art, Reader, Source};
+pub use decay::{Decay, Law, MOST_TERMS};
+pub use inputs::{Arrange, Inputs, Overrides};
+pub use phosphor::Phosphor;
+pub use stand::Stand;
+pub use view::{Placed, Pose, Projection, Viewport};
+
+/// A whole film. Its art is only named here; the disk controller loads it when it is needed.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// The file that it was read from.
+    pub file: Option<PathBuf>,
+    /// The frame's shape and default pixels.
+    pub size: [u32; 2],
+    pub fps: f64,
+    pub frames: u32,
+    pub look: Look,
+    pub tube: Tube,
+    /// The built-in phosphors and the scene's own.
+    pub phosphors: Vec<Phosphor>,
+    pub observer: Observer,
+    pub planes: Vec<Plane>,
+    /// Each piece of art once, however many keys show it.
+    pub art: Vec<Art>,
+}
+
+/// Which display shows the film.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Look {
+    #[default]
+    Scope,
+    Colour,
+}
+
+/// The knobs of the scope.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tube {
+    pub phosphor: Phosphor,
+    /// Multiplies the phosphor's decay times.
+    pub persistence: f64,
+    pub glow: f64,
+    /// The spot's σ, in pixels of a frame whose shorter side is 1080.
+    pub focus: f64,
+    pub intensity: f64,
+    /// Multiplies the light of the dots at the free ends of strokes.
+    pub dwell: f64,
+    /// Brightness goes as depth to the minus this power.
+    pub depth_cue: f64,
+    /// The brightness of the grid.
+    pub graticule: f64,
+    /// Frame heights a second; `None` draws any display list at once.
+    pub writing_speed: Option<f64>,
+}
+
+impl Default for Tube {
+    fn default() -> Self {
+        Self {
+            phosphor: Phosphor::default(),
+            persistence: 1.0,
+            glow: 1.0,
+            focus: 1.0,
+            intensity: 1.0,
+            dwell: 1.0,
+            depth_cue: 0.0,
+            graticule: 0.0,
+            writing_speed: None,
+        }
+    }
+}
+
+/// Where something is and how it is turned, over time.
+#[derive(Clone, Debug, Default)]
+pub struct Travel {
+    pub position: Track<3>,
+    pub rotation: RotationTrack,
+}
+
+impl Travel {
+    pub fn at(&self, frame: f64) -> (DVec3, DQuat) {
+        (self.position.at(frame).unwrap_or_default().into(), self.rotation.at(frame).unwrap_or_default())
+    }
+}
+
+/// The observer's keys.
+#[derive(Clone, Debug, Default)]
+pub struct Observer {
+    pub travel: Travel,
+    pub fov_degrees: Track<1>,
+}
+
+impl Observer {
+    pub fn at(&self, frame: f64) -> Pose {
+        let (position, rotation) = self.travel.at(frame);
+        let fov_degrees = self.fov_degrees.at(frame).map_or(Pose::DEFAULT_FOV_DEGREES, |[fov]| fov);
+        Pose { position, rotation, fov_degrees }
+    }
+}
+
+/// How a page is sized to the default observer's view.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Fit {
+    #[default]
+    Contain,
+    Cover,
+    Width,
+    Height,
+    /// The page is this many world units wide.
+    Units(f64),
+}
+
+/// One sheet of glass on the stand.
+#[derive(Clone, Debug)]
+pub struct Plane {
+    pub name: String,
+    pub depth: f64,
+    pub fit: Fit,
+    /// The point that page and view share, as shares of the way across and down both.
+    pub anchor: [f64; 2],
+    /// In the art's units; `None` is the centre of the first key's page.
+    pub pivot: Option<DVec2>,
+    /// From its in frame to the end of its out frame.
+    pub shown: std::ops::Range<f64>,
+    pub parent: Option<usize>,
+    pub method: Method,
+    /// When the drawings fall. There is at least one.
+    pub timing: Timing,
+    /// Each key's index into [`Scene::art`].
+    pub keys: Vec<usize>,
+    pub travel: Travel,
+    pub scale: Track<2>,
+    pub intensity: Track<1>,
+}
+
+impl Plane {
+    pub const DEFAULT_DEPTH: f64 = 10.0;
+
+    /// A plane that stands still in the middle of the view.
+    pub fn new(name: String, depth: f64, timing: Timing, keys: Vec<usize>) -> Self {
+        Self {
+            name,
+            depth,
+            fit: Fit::default(),
+            anchor: [0.5; 2],
+            pivot: None,
+            shown: f64::NEG_INFINITY..f64::INFINITY,
+            parent: None,
+            method: Method::default(),
+            timing,
+            keys,
+            travel: Travel::default(),
+            scale: Track::default(),
+            intensity: Track::default(),
+        }
+    }
+}
+
+impl Scene {
+    pub const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
+    pub const DEFAULT_FPS: f64 = 24.0;
+
+    /// A film of `planes` with every default, which runs through their last drawing.
+    pub fn new(planes: Vec<Plane>, art: Vec<Art>) -> Self {
+        let last_key = planes.iter().map(|plane| plane.timing.frame(plane.keys.len() - 1)).fold(0.0, f64::max);
+        Self {
+            file: None,
+            size: Self::DEFAULT_SIZE,
+            fps: Self::DEFAULT_FPS,
+            frames: (last_key.ceil() as u32).saturating_add(1),
+            look: Look::default(),
+            tube: Tube::default(),
+            phosphors: Phosphor::presets(),
+            observer: Observer::default(),
+            planes,
+            art,
+        }
+    }
+
+    /// Every file that the film is made from.
+    pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.file.as_deref().into_iter().chain(self.art.iter().filter_map(Art::file))
+    }
+}

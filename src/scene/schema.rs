@@ -1,0 +1,182 @@
+//! A scene file, table for table. `docs/scenes.md` says what each key means.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::values::{
+    Anchor, Colour, EaseName, FitName, Level, LookName, MediumName, MethodName, Number, Pair, Scale, Triple, Turns,
+};
+use crate::error::{Error, Result, suggest};
+use crate::formats::text::line_at;
+
+/// The newest format that this program reads.
+const VERSION: i64 = 1;
+
+/// A value that may be left out, and where it stands if it is not.
+pub type Field<T> = Option<Spanned<T>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a scene")]
+pub struct SceneFile {
+    #[serde(rename = "version")]
+    _version: Option<i64>,
+    pub size: Field<Pair>,
+    pub fps: Field<Number>,
+    pub frames: Field<Number>,
+    pub look: Option<LookName>,
+    #[serde(rename = "background")]
+    _background: Option<Colour>,
+    #[serde(default)]
+    pub scope: ScopeTable,
+    #[serde(default)]
+    pub phosphors: BTreeMap<String, PhosphorTable>,
+    #[serde(default)]
+    pub observer: Vec<ObserverKey>,
+    #[serde(default)]
+    pub palette: Vec<PaletteKey>,
+    #[serde(default)]
+    pub plane: Vec<Spanned<PlaneTable>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [scope] table")]
+pub struct ScopeTable {
+    pub phosphor: Field<String>,
+    pub persistence: Field<Number>,
+    pub glow: Field<Number>,
+    pub focus: Field<Number>,
+    pub intensity: Field<Number>,
+    pub dwell: Field<Number>,
+    pub depth_cue: Field<Number>,
+    pub graticule: Field<Number>,
+    pub writing_speed: Field<Number>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [phosphors.NAME] table")]
+pub struct PhosphorTable {
+    #[serde(alias = "color")]
+    pub colour: Colour,
+    pub flash: Option<Colour>,
+    pub decay: Spanned<Number>,
+    pub exponent: Field<Number>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an [[observer]] table")]
+pub struct ObserverKey {
+    pub frame: Spanned<Number>,
+    pub ease: Option<EaseName>,
+    pub position: Option<Triple>,
+    pub rotation: Option<Triple>,
+    pub turns: Field<Turns>,
+    pub fov: Field<Number>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[palette]] table")]
+pub struct PaletteKey {
+    pub frame: Spanned<Number>,
+    #[serde(rename = "ease")]
+    _ease: Option<EaseName>,
+    #[serde(default, alias = "colors")]
+    pub colours: BTreeMap<String, Colour>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[plane]] table")]
+pub struct PlaneTable {
+    pub name: Field<String>,
+    pub depth: Field<Number>,
+    pub inbetween: Option<MethodName>,
+    #[serde(rename = "medium")]
+    _medium: Option<MediumName>,
+    pub fit: Option<FitName>,
+    pub width: Field<Number>,
+    pub anchor: Option<Anchor>,
+    pub pivot: Option<Pair>,
+    pub crop: Option<bool>,
+    #[serde(rename = "in")]
+    pub in_frame: Option<Number>,
+    #[serde(rename = "out")]
+    pub out_frame: Field<Number>,
+    pub parent: Field<String>,
+    #[serde(default)]
+    pub key: Vec<ArtKey>,
+    #[serde(default, rename = "move")]
+    pub moves: Vec<MoveKey>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[plane.key]] table")]
+pub struct ArtKey {
+    pub frame: Spanned<Number>,
+    pub ease: Option<EaseName>,
+    pub art: Field<String>,
+    pub layer: Field<String>,
+    #[serde(default)]
+    pub seeds: Vec<Seed>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a seed, as { at = [x, y], colour = \"name\" }")]
+pub struct Seed {
+    #[serde(rename = "at")]
+    _at: Pair,
+    #[serde(alias = "color")]
+    pub colour: Spanned<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[plane.move]] table")]
+pub struct MoveKey {
+    pub frame: Spanned<Number>,
+    pub ease: Option<EaseName>,
+    pub position: Option<Triple>,
+    pub rotation: Option<Triple>,
+    pub turns: Field<Turns>,
+    pub scale: Option<Scale>,
+    pub intensity: Option<Level>,
+}
+
+/// Reads the tables. The version comes first, since a newer file's keys mean nothing here.
+pub fn parse(path: &Path, text: &str) -> Result<SceneFile> {
+    let refuse = |error: toml::de::Error| match error.span() {
+        Some(span) => Error::input_at(path, line_at(text, span.start), reword(error.message())),
+        None => Error::input(path, reword(error.message())),
+    };
+    let tables = toml::de::DeTable::parse(text).map_err(refuse)?;
+    if tables.get_ref().is_empty() {
+        return Err(Error::input(path, "the scene is empty"));
+    }
+    if let Some(version) = tables.get_ref().get("version") {
+        let written = text.get(version.span()).unwrap_or_default();
+        let refuse = |cause: String| Err(Error::input_at(path, line_at(text, version.span().start), cause));
+        match written.parse::<i64>() {
+            Ok(1..=VERSION) => {}
+            Ok(newer) if newer > VERSION => {
+                return refuse(format!(
+                    "this scene is version {newer}, and this Multiplane reads up to {VERSION}; install a newer one"
+                ));
+            }
+            _ => return refuse(format!("{written} is not a version; write version = {VERSION}")),
+        }
+    }
+    SceneFile::deserialize(toml::de::Deserializer::from(tables)).map_err(refuse)
+}
+
+/// serde's messages, in the manual's words.
+fn reword(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match quoted.next() {
+        Some(key) if message.starts_with("unknown field") => format!("unknown key \"{key}\"{}", suggest(key, quoted)),
+        Some(key) if message.starts_with("missing field") => format!("this table needs \"{key}\""),
+        _ if message == "invalid type: map, expected a sequence" => {
+            "this table can repeat, so it takes double brackets: [[…]]".into()
+        }
+        _ => message.trim().into(),
+    }
+}

@@ -1,0 +1,163 @@
+//! The kinds of value in a scene file. Each refuses what it cannot be, so the error has its line.
+
+use std::fmt;
+
+use glam::DVec3;
+use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
+
+use super::{Fit, Look};
+use crate::error::suggest;
+use crate::inbetween::Method;
+use crate::limits;
+use crate::motion::Ease;
+
+/// What the file holds, before it is given a meaning.
+enum Raw {
+    Number(f64),
+    Word(String),
+    List(Vec<f64>),
+}
+
+impl fmt::Display for Raw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => write!(f, "the number {number}"),
+            Self::Word(word) => write!(f, "the text \"{word}\""),
+            Self::List(list) => write!(f, "a list of {}", list.len()),
+        }
+    }
+}
+
+/// Reads any [`Raw`] and gives it a meaning, or says what was expected.
+struct Meaning<T> {
+    expected: &'static str,
+    of: fn(&Raw) -> Option<Result<T, String>>,
+}
+
+impl<T> Meaning<T> {
+    fn give<E: de::Error>(&self, raw: Raw) -> Result<T, E> {
+        (self.of)(&raw).unwrap_or_else(|| Err(format!("expected {}, not {raw}", self.expected))).map_err(E::custom)
+    }
+}
+
+impl<'de, T> Visitor<'de> for Meaning<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.expected)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
+        match number {
+            _ if number.is_nan() => Err(E::custom("NaN is not a number that a scene can use")),
+            _ if number.abs() > limits::MAGNITUDE => {
+                Err(E::custom(format!("{number:e} is past the limit of {:e}", limits::MAGNITUDE)))
+            }
+            _ => self.give(Raw::Number(number)),
+        }
+    }
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<T, E> {
+        self.give(Raw::Word(word.into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<T, A::Error> {
+        let mut list = Vec::new();
+        while let Some(Number(number)) = items.next_element()? {
+            list.push(number);
+        }
+        self.give(Raw::List(list))
+    }
+}
+
+/// Declares a kind of value: its type, what it expects in words, and the [`Raw`] forms it takes.
+macro_rules! value {
+    ($(#[$doc:meta])* $name:ident($inner:ty), $expected:expr, $($form:pat $(if $guard:expr)? => $meaning:expr),+ $(,)?) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name(pub $inner);
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let of = |raw: &Raw| match raw {
+                    $($form $(if $guard)? => Some($meaning),)+
+                    _ => None,
+                };
+                deserializer.deserialize_any(Meaning::<$inner> { expected: $expected, of }).map(Self)
+            }
+        }
+    };
+}
+
+fn named<T: Copy>(kind: &str, word: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+    choice
+        .map(|(_, value)| *value)
+        .ok_or_else(|| format!("there is no {kind} \"{word}\"{}", suggest(word, choices.iter().map(|(name, _)| *name))))
+}
+
+value!(Number(f64), "a number", Raw::Number(number) => Ok(*number));
+value!(Pair([f64; 2]), "two numbers, as [x, y]", Raw::List(list) if list.len() == 2 => Ok([list[0], list[1]]));
+value!(Triple([f64; 3]), "three numbers, as [0, 0, 0]", Raw::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]));
+value!(
+    Level(f64), "a number from 0 up", Raw::Number(number) if *number >= 0.0 => Ok(*number),
+);
+value!(
+    Scale([f64; 2]), "a number or [x, y]",
+    Raw::Number(scale) => Ok([*scale; 2]),
+    Raw::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
+);
+value!(
+    /// Whole turns of yaw, pitch and roll. One number is roll.
+    Turns([f64; 3]), "a whole number, or three as [yaw, pitch, roll]",
+    Raw::Number(roll) if roll.fract() == 0.0 => Ok([0.0, 0.0, *roll]),
+    Raw::List(list) if list.len() == 3 && list.iter().all(|turns| turns.fract() == 0.0) => Ok([list[0], list[1], list[2]]),
+);
+value!(EaseName(Ease), "the name of an ease", Raw::Word(word) => named("ease", word, &Ease::NAMED));
+value!(MethodName(Method), "\"auto\" or \"linear\"", Raw::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
+value!(LookName(Look), "\"scope\" or \"colour\"", Raw::Word(word) => word.parse());
+value!(MediumName(()), "\"keys\"", Raw::Word(word) => named("medium", word, &[("keys", ())]));
+value!(
+    FitName(Fit), "the name of a fit",
+    Raw::Word(word) => named("fit", word, &[("contain", Fit::Contain), ("cover", Fit::Cover), ("width", Fit::Width), ("height", Fit::Height)]),
+);
+value!(
+    Anchor([f64; 2]), "the name of an edge or corner, or [across, down]",
+    Raw::Word(word) => named("anchor", &word.replace("center", "centre"), &ANCHORS),
+    Raw::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
+);
+value!(
+    /// Linear sRGB.
+    Colour(DVec3), "a colour, as \"#rrggbb\"", Raw::Word(word) => linear_from_hex(word),
+);
+
+const ANCHORS: [(&str, [f64; 2]); 9] = [
+    ("centre", [0.5, 0.5]),
+    ("top", [0.5, 0.0]),
+    ("bottom", [0.5, 1.0]),
+    ("left", [0.0, 0.5]),
+    ("right", [1.0, 0.5]),
+    ("top-left", [0.0, 0.0]),
+    ("top-right", [1.0, 0.0]),
+    ("bottom-left", [0.0, 1.0]),
+    ("bottom-right", [1.0, 1.0]),
+];
+
+impl std::str::FromStr for Look {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        named("look", &word.replace("color", "colour"), &[("scope", Self::Scope), ("colour", Self::Colour)])
+    }
+}
+
+pub fn linear_from_hex(text: &str) -> Result<DVec3, String> {
+    let colour = text.parse::<svgtypes::Color>().ok().filter(|colour| text.starts_with('#') && colour.alpha == u8::MAX);
+    let colour = colour.ok_or_else(|| format!("\"{text}\" is not a colour; write it as \"#rrggbb\""))?;
+    let linear = |code: f64| if code <= 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) };
+    Ok([colour.red, colour.green, colour.blue].map(|code| linear(f64::from(code) / 255.0)).into())
+}
