@@ -11,7 +11,8 @@ macro_rules! built_in {
     };
 }
 
-const ART: &[(&str, &[u8])] = built_in!["demo/scenery.svg"];
+const ART: &[(&str, &[u8])] =
+    built_in!["demo/crane.svg", "demo/fireflies.svg", "demo/moonlight.svg", "demo/reeds.svg", "demo/scenery.svg"];
 
 pub fn scene() -> Result<Scene> {
     let locate = |name: &str| {
