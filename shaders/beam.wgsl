@@ -45,8 +45,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let plane = planes[batch.plane];
     // Far enough inside the grid for what `lay` spreads, and far enough outside the picture
     // that a cut end does not show.
-    let least = vec2f(4.0);
-    let most = vec2f(uniforms.tiles * TILE + 2 * BORDER) - 5.0;
+    let least = vec2f(5.0);
+    let most = vec2f(uniforms.tiles * TILE + 2 * BORDER) - 6.0;
 
     let first = batch.first + min(thread * RUN, batch.count);
     let end = batch.first + min((thread + 1u) * RUN, batch.count);

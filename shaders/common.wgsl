@@ -101,6 +101,12 @@ fn unpack_light(packed: u32) -> vec2f {
     return unpack2x16float(packed) * (1.0 / HALF_SCALE);
 }
 
+// A tile whose halo is this faint at its centre, and which has no charge, is black. Pixels lose
+// HALO_FLOOR of their halo, so none is left to be cut off.
+fn is_haloed(packed: u32) -> bool {
+    return any(unpack_light(packed) > vec2f(HALO_FLOOR / 4.0));
+}
+
 // The halo is worked out at the corners of the tiles, in rows of whole quads.
 fn corner_quads_across() -> i32 {
     return (uniforms.tiles.x + 4) >> 2;

@@ -58,9 +58,10 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     }
     let tile = unpack_tile(lists[QUEUE * tile_count() + i32(slot)]);
     let is_touched = QUEUE == CHARGED && touched[tile_index(tile)] != 0u;
+    let has_halo = is_haloed(halo[(tile.y + 1) * (uniforms.tiles.x + 2) + tile.x + 1]);
     var around: array<vec2f, 9>;
     for (var index = 0; index < 9; index++) { // unrolled
-        around[index] = unpack_light(halo[(tile.y + index / 3) * (uniforms.tiles.x + 2) + tile.x + index % 3]) - HALO_FLOOR;
+        around[index] = unpack_light(halo[(tile.y + index / 3) * (uniforms.tiles.x + 2) + tile.x + index % 3]) * f32(has_halo) - HALO_FLOOR;
     }
     // Read once, out of the loop.
     let colours = mat2x3f(uniforms.flash.rgb, uniforms.afterglow.rgb);

@@ -17,12 +17,11 @@ fn source(column: i32, corner: i32, is_near: bool) -> vec4f {
 }
 
 // Whether the tile belongs on the CHARGED list, and on the HALOED list.
-fn classify(tile: vec2i, glow: vec2f) -> vec2<bool> {
+fn classify(tile: vec2i, glow: u32) -> vec2<bool> {
     let before = lives[tile_index(tile)];
     let is_touched = touched[tile_index(tile)] != 0u;
     let is_charged = is_touched || before > 1u;
-    // Pixels lose HALO_FLOOR of their halo, and are never four times as bright as their tile's centre.
-    let is_lit = is_charged || max(glow.x, glow.y) > HALO_FLOOR / 4.0;
+    let is_lit = is_charged || is_haloed(glow);
     let life = select(max(before >> 1, uniforms.ticks) - uniforms.ticks, select(0u, HORIZON_TICKS, LEVEL_WORDS > 0), is_touched);
     lives[tile_index(tile)] = 2u * life + u32(is_lit);
     return vec2(is_charged, !is_charged && (is_lit || before != 0u));
@@ -39,9 +38,9 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     var chosen = vec2u(0u);
     for (var step = 0; step < 8; step++) { // unrolled
         let centre = first + vec2i(0, step);
-        let glow = sums[step].xy * uniforms.halo_gain.x + sums[step].zw * uniforms.halo_gain.y;
+        let glow = pack_light(sums[step].xy * uniforms.halo_gain.x + sums[step].zw * uniforms.halo_gain.y);
         if centre.y < size.y {
-            halo[centre.y * size.x + centre.x] = pack_light(glow);
+            halo[centre.y * size.x + centre.x] = glow;
         }
         if all(centre > vec2i(0)) && all(centre <= uniforms.tiles) {
             chosen |= vec2u(classify(centre - 1, glow)) << vec2u(u32(step));

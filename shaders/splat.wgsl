@@ -1,9 +1,9 @@
 // Laying a segment's energy on the splat grid, for `beam.wgsl` and `long_beam.wgsl`.
 //
 // The grid gets the segment blurred by a spot of variance 1/4, and `spot.wgsl` adds the rest of
-// the Gaussian. Each column that the segment passes takes its exact share by a tent filter, and
-// spreads it over three cells with the line's own mean and that variance. The shares are
-// integrals along the line, so a line cut in pieces leaves just what it leaves whole.
+// the Gaussian. In each column that the segment passes, three or four cells are weighted to have
+// the line's own mean and that variance across it. Along it, each takes the integral of a tent
+// about its foot on the line. Integrals add, so a line cut in pieces leaves just what it leaves whole.
 
 struct Plane {
     // The rows of screen_from_cel, then the near plane, the standoff and the intensity.
@@ -47,8 +47,8 @@ fn gain(plane: Plane, nearness: f32, time: f32) -> f32 {
 }
 
 // The area under the tent max(0, 1 - |x|), from 0 to `x`.
-fn tent_area(x: f32) -> f32 {
-    let inside = clamp(x, -1.0, 1.0);
+fn tent_area(x: vec4f) -> vec4f {
+    let inside = clamp(x, vec4f(-1.0), vec4f(1.0));
     return inside - 0.5 * inside * abs(inside);
 }
 
@@ -66,7 +66,8 @@ fn touch(low: vec2i, high: vec2i) {
 // Lays down part `part` of `parts` of a beam. Its longer axis is called u, and the other v.
 fn lay(beam: Beam, plane: Plane, part: i32, parts: i32) {
     let travel = beam.ends.zw - beam.ends.xy;
-    let steep = abs(travel.y) > abs(travel.x);
+    // The pieces of an exact diagonal must all choose alike, however they are rounded.
+    let steep = abs(travel.y) > 1.003 * abs(travel.x);
     let ends = select(beam.ends, beam.ends.yxwz, steep);
     let low = min(ends.x, ends.z);
     let high = max(ends.x, ends.z);
@@ -76,38 +77,48 @@ fn lay(beam: Beam, plane: Plane, part: i32, parts: i32) {
     let energy = beam.energy * sqrt(stretch);
     // Measured at right angles to the line, this is 1/4.
     let variance = 0.25 * stretch;
+    // A cell one row off the line is this far along it from its column.
+    let shear = slope / stretch;
 
-    let columns = i32(ceil(high)) - i32(low) + 1;
-    var column = i32(low) + columns * part / parts;
-    let end = i32(low) + columns * (part + 1) / parts;
+    let first = i32(low - 1.2 * abs(shear));
+    let columns = i32(ceil(high + 1.2 * abs(shear))) - first + 1;
+    var column = first + columns * part / parts;
+    let end = first + columns * (part + 1) / parts;
     while column < end {
         let stop = min(column + STRIDE, end);
-        let rows = vec2i(ends.y + slope * (vec2f(f32(column), f32(stop - 1)) - ends.x) + 0.5);
-        let box = vec4i(column, min(rows.x, rows.y) - 1, stop - 1, max(rows.x, rows.y) + 1);
+        let rows = vec2i(ends.y + slope * (vec2f(f32(column), f32(stop - 1)) - ends.x));
+        let box = vec4i(column, min(rows.x, rows.y) - 1, stop - 1, max(rows.x, rows.y) + 2);
         touch(select(box.xy, box.yx, steep), select(box.zw, box.wz, steep));
         loop {
             let u = f32(column);
             let along = saturate((u - ends.x) * per_u);
             let gain = gain(plane, mix(beam.nearness.x, beam.nearness.y, along), mix(beam.times.x, beam.times.y, along));
-            let mass = min(energy * gain * (tent_area(high - u) - tent_area(low - u)), f32(SATURATED / 4u));
             let v = ends.y + slope * (u - ends.x);
             let row = i32(v + 0.5);
-            let offset = v - f32(row);
+            let offset = abs(v - f32(row));
+            // Three cells would leave a slanting line lopsided. A fourth, beyond the line, mends that.
+            let fourth = max(offset * (variance / 2.0 - (1.0 - offset * offset) / 6.0), 0.0);
             let sides = variance + offset * offset;
-            let shares = vec3u(vec3i(mass * vec3f(0.5 * (sides - offset), 1.0 - sides, 0.5 * (sides + offset)) + 0.5));
+            let weights = vec4f(0.5 * (sides - offset), 1.0 - sides, 0.5 * (sides + offset), 0.0) + fourth * vec4f(-1.0, 3.0, -3.0, 1.0);
+            let side = select(1, -1, v < f32(row));
+            let feet = u + (vec4f(-1.0, 0.0, 1.0, 2.0) - offset) * f32(side) * shear;
+            let shares = vec4u(vec4i(min(energy * gain, f32(SATURATED / 4u)) * weights * (tent_area(high - feet) - tent_area(low - feet)) + 0.5));
             let cell = select(vec2i(column, row), vec2i(row, column), steep);
-            let across = select(vec2i(0, 1), vec2i(1, 0), steep);
-            let cells = vec3i(splat_index(cell - across), splat_index(cell), splat_index(cell + across));
-            let before = vec3u(
-                atomicAdd(&splat[cells.x], shares.x),
-                atomicAdd(&splat[cells.y], shares.y),
-                atomicAdd(&splat[cells.z], shares.z),
-            );
+            let across = select(vec2i(0, 1), vec2i(1, 0), steep) * side;
+            var fullest = 0u;
+            var fullest_cell = 0;
+            for (var tap = 0; tap < 4; tap++) { // unrolled
+                if shares[tap] > 0u {
+                    let index = splat_index(cell + (tap - 1) * across);
+                    let before = atomicAdd(&splat[index], shares[tap]);
+                    fullest_cell = select(fullest_cell, index, before > fullest);
+                    fullest = max(fullest, before);
+                }
+            }
             // Whoever finds cells full puts the fullest back to full afterwards. There is three
             // times as much room again above that, so sums in flight cannot wrap round.
-            let fullest = max(before.x, max(before.y, before.z));
             if fullest >= SATURATED {
-                atomicStore(&splat[select(select(cells.z, cells.y, fullest == before.y), cells.x, fullest == before.x)], SATURATED);
+                atomicStore(&splat[fullest_cell], SATURATED);
             }
             continuing {
                 column++;

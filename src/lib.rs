@@ -1,8 +1,13 @@
 //! A real-time vector-scope emulator and multiplane animation stand.
+//!
+//! Start with [`Film`].
 
+#[warn(missing_docs)]
+mod api;
 mod cli;
 mod display;
 mod drawing;
+#[warn(missing_docs)]
 mod error;
 mod film;
 mod formats;
@@ -10,8 +15,11 @@ mod inbetween;
 mod limits;
 mod motion;
 mod playback;
+mod preview;
 mod scene;
+mod stress;
 
+pub use api::Film;
 pub use error::{Error, Report, Result};
 
 /// The insides, for this crate's own program, tests and benchmarks. They change without notice.

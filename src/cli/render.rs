@@ -36,7 +36,7 @@ fn frames(text: &str) -> Result<RangeInclusive<u32>, String> {
 impl Render {
     pub fn run(self) -> Result<()> {
         let reader = shared::reader();
-        let scene = shared::open_to_show(&self.shared.inputs(&self.inputs), &reader)?;
+        let scene = self.shared.inputs(&self.inputs).open_to_show(&reader)?;
         let job = Job { output: self.output, frames: self.frames, size: self.shared.size, fps: self.fps };
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left");
         let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));

@@ -8,9 +8,8 @@ use std::sync::Arc;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::error::{Error, Result};
 use crate::limits;
-use crate::scene::{Arrange, Inputs, Look, Overrides, Reader, Scene};
+use crate::scene::{Arrange, Inputs, Look, Overrides, Reader};
 
 #[derive(Args)]
 pub struct Shared {
@@ -36,15 +35,6 @@ impl Shared {
     pub fn inputs(&self, paths: &[PathBuf]) -> Inputs {
         let overrides = Overrides { look: self.look, phosphor: self.phosphor.clone(), size: self.size };
         Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides }
-    }
-}
-
-/// Opens a scene that is to be shown.
-pub fn open_to_show(inputs: &Inputs, reader: &Reader) -> Result<Scene> {
-    let scene = inputs.open(reader)?;
-    match scene.look {
-        Look::Scope => Ok(scene),
-        Look::Colour => Err(Error::Device("this version has only the scope; use --look scope".into())),
     }
 }
 

@@ -6,8 +6,8 @@
 
 use super::{Gpu, Tuning};
 
-/// Longer loops stay loops, to keep compiling quick.
-const MOST_UNROLLED: usize = 40;
+/// A loop that would come to more text than this stays a loop, to keep compiling quick.
+const MOST_UNROLLED_BYTES: usize = 80_000;
 
 /// Named constants for a shader, as WGSL literals.
 pub type Constants = Vec<(&'static str, String)>;
@@ -29,7 +29,7 @@ fn marked_loop<'a>(line: &'a str, constants: &Constants) -> Option<(&'a str, usi
     let (counter, bound) = header.split(';').nth(1)?.trim().split_once(" < ")?;
     let count = constants.iter().find(|(name, _)| *name == bound).map_or(bound, |(_, value)| value).parse().ok()?;
     // A loop that never runs is kept, since its bindings must still be seen to be used.
-    (1..=MOST_UNROLLED).contains(&count).then_some((counter, count))
+    (count > 0).then_some((counter, count))
 }
 
 fn unroll(mut lines: &[&str], constants: &Constants, text: &mut String) {
@@ -43,10 +43,12 @@ fn unroll(mut lines: &[&str], constants: &Constants, text: &mut String) {
             text.push('\n');
             continue;
         };
-        for value in 0..count {
-            *text += &format!("{{ const {counter} = {value};\n");
-            unroll(&rest[..length], constants, text);
-            *text += "}\n";
+        let mut body = String::new();
+        unroll(&rest[..length], constants, &mut body);
+        if count * body.len() <= MOST_UNROLLED_BYTES {
+            text.extend((0..count).map(|value| format!("{{ const {counter} = {value};\n{body}}}\n")));
+        } else {
+            *text += &format!("{line}\n{body}}}\n");
         }
         lines = &rest[length + 1..];
     }

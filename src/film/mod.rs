@@ -52,7 +52,7 @@ pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: i
     let (size, fps) = (job.size.unwrap_or(scene.size), job.fps.unwrap_or(scene.fps));
     let target = Target::new(&job.output)?;
     let frames = target.frames(job.frames.clone(), Reel::length(&scene, fps))?;
-    target.refuse_inputs(&scene, frames.clone())?;
+    scene.refuse_as_output(frames.clone().map(|frame| target.path(frame)))?;
     let viewport = Viewport::fit(scene.size, size);
     let reel = Reel::new(scene, reader, viewport, fps)?;
     std::thread::scope(|threads| {

@@ -1,12 +1,10 @@
 //! The names and the format of a film's files.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::formats::file;
-use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -69,19 +67,5 @@ impl Target {
             )));
         }
         Ok(frames)
-    }
-
-    /// An output that is also an input is refused, however it is spelt.
-    pub fn refuse_inputs(&self, scene: &Scene, frames: RangeInclusive<u32>) -> Result<()> {
-        let mut existing =
-            frames.map(|frame| self.path(frame)).filter_map(|path| Some((path.canonicalize().ok()?, path))).peekable();
-        if existing.peek().is_none() {
-            return Ok(());
-        }
-        let inputs: HashSet<_> = scene.files().filter_map(|path| path.canonicalize().ok()).collect();
-        let clash = existing.find(|(real, _)| inputs.contains(real));
-        clash.map_or(Ok(()), |(_, path)| {
-            Err(Error::output(&path, "this is also an input; choose another name for the output"))
-        })
     }
 }

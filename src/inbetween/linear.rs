@@ -12,6 +12,7 @@ use crate::drawing::{Drawing, Polyline, Stroke, flatten_into, pair_points};
 pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween {
     let mut tween = Tween::default();
     let dwells = keys.map(Drawing::dwells);
+    let dwell = |key: usize, index: usize| dwells[key][index];
     for index in 0..keys[0].strokes.len().max(keys[1].strokes.len()) {
         let has_own = keys.map(|key| index < key.strokes.len());
         let sources = [usize::from(!has_own[0]), usize::from(has_own[1])];
@@ -21,7 +22,7 @@ pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween
         tween.lines.push(TweenLine {
             end: tween.point_count() as u32,
             pens: [pen(0), pen(1)],
-            dwells: sources.map(|key| dwells[key][index]),
+            dwells: sources.map(|key| dwell(key, index)),
         });
     }
     tween

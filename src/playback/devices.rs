@@ -135,7 +135,7 @@ impl Playback {
             }
             Parcel::End(ending) => {
                 let cels = std::mem::take(&mut self.cels);
-                Some(ending.map(|Ending { request, stand, held, rough, fault, busy }| Frame {
+                Some((*ending).map(|Ending { request, stand, held, rough, fault, busy }| Frame {
                     request,
                     stand,
                     cels,

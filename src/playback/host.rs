@@ -26,7 +26,7 @@ const LARGEST_PAGE_PX: f64 = 1e6;
 /// What goes to the display: a frame's cels, and then its end.
 pub enum Parcel {
     Cel(usize, Arc<Cel>),
-    End(Result<Ending>),
+    End(Box<Result<Ending>>),
 }
 
 pub struct Ending {
@@ -76,7 +76,7 @@ impl Host {
                 () = async {
                     let ending = self.serve(own, request).await;
                     // A display that has hung up is noticed at the next request.
-                    let _ = self.parcels.send((own, Parcel::End(ending))).await;
+                    let _ = self.parcels.send((own, Parcel::End(ending.into()))).await;
                 } => {}
             }
             wake();

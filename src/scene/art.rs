@@ -65,11 +65,6 @@ impl Reader {
         }
     }
 
-    /// Makes the next reading of every file go to the disk.
-    pub fn forget(&self) {
-        self.recent.lock().unwrap_or_else(PoisonError::into_inner).clear();
-    }
-
     pub(super) fn sheet(&self, path: &Arc<Path>, built_in: Option<&[u8]>) -> Result<Arc<Sheet>> {
         const FILES_KEPT: usize = 2;
         let shared = {

@@ -78,6 +78,15 @@ impl Inputs {
         Ok(scene)
     }
 
+    /// As [`Self::open`], for a scene whose look can be drawn.
+    pub fn open_to_show(&self, reader: &Reader) -> Result<Scene> {
+        let scene = self.open(reader)?;
+        match scene.look {
+            Look::Scope => Ok(scene),
+            Look::Colour => Err(Error::Device("this version has only the scope; use --look scope".into())),
+        }
+    }
+
     fn arrange_drawings(&self, reader: &Reader) -> Result<Scene> {
         let mut files = Vec::new();
         for path in &self.paths {

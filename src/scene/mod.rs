@@ -11,10 +11,13 @@ mod stand;
 mod values;
 mod view;
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use glam::{DQuat, DVec2, DVec3};
 
+use crate::error::{Error, Result};
 use crate::inbetween::Method;
 use crate::motion::{RotationTrack, Timing, Track};
 pub use art::{Art, Reader, Source};
@@ -192,6 +195,15 @@ impl Scene {
             planes,
             art,
         }
+    }
+
+    /// An output that is also an input is refused, however it is spelt.
+    pub fn refuse_as_output(&self, outputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+        let inputs = LazyCell::new(|| self.files().filter_map(|path| path.canonicalize().ok()).collect::<HashSet<_>>());
+        let clash = outputs.into_iter().find(|path| path.canonicalize().is_ok_and(|real| inputs.contains(&real)));
+        clash.map_or(Ok(()), |path| {
+            Err(Error::output(&path, "this is also an input; choose another name for the output"))
+        })
     }
 
     /// Every file that the film is made from.

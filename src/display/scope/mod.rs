@@ -7,7 +7,7 @@
 //! ```
 //!
 //! A spot swept along a line is the line blurred by the spot. So the beam lays down only the line,
-//! three cells wide, and the blur is done once for each tile that was touched. Evaluating the
+//! three or four cells wide, and the blur is done once for each tile that was touched. Evaluating the
 //! Gaussian integral round every segment costs four times the atomic adds, and more again as the
 //! spot grows; blended quads cost more still, and half floats lose faint light.
 //!

@@ -41,12 +41,13 @@ impl Optics {
         let scale = f64::from(width.min(height)) / NOMINAL_SIDE_PX;
         // A wider spot spreads the same light. A thumbnail's lines keep enough to be seen.
         let line_energy = LINE_PEAK * tube.intensity * TAU.sqrt() * scale.max(0.25);
+        let spot_sigma_px = (tube.focus * scale).clamp(Self::LEAST_SIGMA_PX, Self::MOST_SIGMA_PX);
         Self {
             tube: tube.clone(),
             decay: tube.phosphor.decay(tube.persistence),
-            spot_sigma_px: (tube.focus * scale).clamp(Self::LEAST_SIGMA_PX, Self::MOST_SIGMA_PX),
+            spot_sigma_px,
             line_energy,
-            dot_energy: line_energy * TAU.sqrt() * scale.max(0.25),
+            dot_energy: line_energy * TAU.sqrt() * spot_sigma_px,
             halo_sigmas_px: HALO_SIGMAS_PX.map(|sigma| sigma * scale),
             halo_shares: HALO_SHARES.map(|share| share * tube.glow),
             height_px: height.into(),

@@ -1,0 +1,5 @@
+//! Measuring what a machine holds.
+
+mod stats;
+
+pub use stats::{Stats, Tally};

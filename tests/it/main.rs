@@ -1,0 +1,18 @@
+//! Every test that uses the crate from outside, in one binary so that it is linked once.
+
+#![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
+
+mod command_line;
+mod desktop;
+mod linear;
+mod motion;
+mod playback;
+mod scene;
+mod scope_laws;
+mod scope_twin;
+mod support;
+mod svg;
+mod tube;
+#[path = "../../benches/scope/usual.rs"]
+mod usual;
+mod window;

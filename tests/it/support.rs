@@ -1,0 +1,145 @@
+//! Files to test with, and the program to run on them.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::Arc;
+
+use glam::DVec2;
+use multiplane::unstable::film::{Reel, visible_pieces};
+use multiplane::unstable::formats::polylines::Piece;
+use multiplane::unstable::scene::{Inputs, Reader, Scene, Viewport};
+
+#[track_caller]
+pub fn assert_near(actual: f64, expected: f64, tolerance: f64) {
+    assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_at(actual: DVec2, expected: impl Into<DVec2>, tolerance: f64) {
+    let expected = expected.into();
+    assert!(actual.distance(expected) <= tolerance, "{actual} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_says(text: impl ToString, words: &[&str]) {
+    let text = text.to_string();
+    assert!(words.iter().all(|word| text.contains(word)), "{text:?} should say {words:?}");
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1977);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// A page of 100×100 with plain black lines.
+pub fn page(body: &str) -> String {
+    format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100" fill="none" stroke="black">{body}</svg>"#)
+}
+
+pub fn quiet_reader() -> Arc<Reader> {
+    Arc::new(Reader::new(|_| {}))
+}
+
+/// The lines of each of a scene's frames, at `fps`.
+pub fn lines_at_rate(scene: Scene, fps: f64, frames: std::ops::RangeInclusive<u32>) -> Vec<Vec<Piece>> {
+    let viewport = Viewport::fit(scene.size, scene.size);
+    let mut lines = Vec::new();
+    let mut reel = Reel::new(scene.into(), quiet_reader(), viewport, fps).unwrap();
+    reel.run(frames, |_, frame| {
+        lines.push(visible_pieces(&frame.place(&frame.keyed_pose(), &viewport), &viewport));
+        Ok(())
+    })
+    .unwrap();
+    lines
+}
+
+pub fn lines(scene: &Scene, frame: u32) -> Vec<Piece> {
+    lines_at_rate(scene.clone(), scene.fps, frame..=frame).remove(0)
+}
+
+/// A folder that is removed after the test.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Opens `text` as `scene.toml`.
+    pub fn scene(&self, text: &str) -> multiplane::Result<Scene> {
+        Inputs::new([self.write("scene.toml", text)]).open(&quiet_reader())
+    }
+
+    /// The program, in this folder and with no display.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env("XDG_RUNTIME_DIR", self.0.path()).env("XDG_CONFIG_HOME", self.0.path());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.command(PROGRAM).args(arguments.split_whitespace()).output().unwrap().into()
+    }
+}
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_multiplane");
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        assert_eq!(self.status, Some(0), "{self:?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn fails(self, status: i32, words: &[&str]) {
+        assert_eq!((self.status, self.out.as_str()), (Some(status), ""), "{self:?}");
+        assert_says(self.err, words);
+    }
+}
+
+/// A PNG's width and its RGB pixels.
+pub fn read_png(path: &Path) -> (usize, Vec<[u8; 3]>) {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let width = reader.next_frame(&mut bytes).unwrap().width;
+    (width as usize, bytes.as_chunks().0.into())
+}
+
+/// The worst and the mean difference between two runs of 8-bit values.
+pub fn difference(a: &[u8], b: &[u8]) -> (u8, f64) {
+    assert_eq!(a.len(), b.len());
+    let differences = a.iter().zip(b).map(|(a, b)| a.abs_diff(*b));
+    (differences.clone().max().unwrap(), differences.map(f64::from).sum::<f64>() / a.len() as f64)
+}
