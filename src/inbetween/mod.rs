@@ -9,6 +9,14 @@ mod tween;
 pub use linear::linear;
 pub use tween::Tween;
 
+/// The artist's word that a point of one key goes to a point of the next, each in its art's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hint {
+    pub points: [kurbo::Point; 2],
+    /// Where it stands in the scene file.
+    pub line: usize,
+}
+
 /// How strokes are paired and moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {

@@ -12,13 +12,13 @@ mod values;
 mod view;
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use glam::{DQuat, DVec2, DVec3};
 
 use crate::error::{Error, Result};
-use crate::inbetween::Method;
+use crate::inbetween::{Hint, Method};
 use crate::motion::{RotationTrack, Timing, Track};
 pub use art::{Art, Reader, Source};
 pub use decay::{Decay, Law, MOST_TERMS};
@@ -148,6 +148,8 @@ pub struct Plane {
     pub timing: Timing,
     /// Each key's index into [`Scene::art`].
     pub keys: Vec<usize>,
+    /// For the way from a key to the next.
+    pub hints: BTreeMap<usize, Vec<Hint>>,
     pub travel: Travel,
     pub scale: Track<2>,
     pub intensity: Track<1>,
@@ -169,6 +171,7 @@ impl Plane {
             method: Method::default(),
             timing,
             keys,
+            hints: BTreeMap::new(),
             travel: Travel::default(),
             scale: Track::default(),
             intensity: Track::default(),
