@@ -6,6 +6,8 @@ use rayon::prelude::*;
 
 use super::shared::{self, Shared, counted};
 use crate::error::Result;
+use crate::inbetween::check_hints;
+use crate::playback::stray_hint;
 use crate::scene::{Inputs, Reader};
 
 #[derive(clap::Args)]
@@ -40,7 +42,14 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<crate::Error> {
         Ok(scene) => scene,
         Err(fault) => return vec![fault],
     };
-    let faults: Vec<_> = scene.art.par_iter().filter_map(|art| reader.drawing(art).err()).collect();
+    let mut faults: Vec<_> = scene.art.par_iter().filter_map(|art| reader.drawing(art).err()).collect();
+    for plane in &scene.planes {
+        for (&key, hints) in &plane.hints {
+            if let [Ok(from), Ok(to)] = [key, key + 1].map(|key| reader.drawing(&scene.art[plane.keys[key]])) {
+                faults.extend(check_hints([&from, &to], hints).err().map(|stray| stray_hint(&scene, stray)));
+            }
+        }
+    }
     if faults.is_empty() {
         let keys: usize = scene.planes.iter().map(|plane| plane.keys.len()).sum();
         let (planes, keys, frames) =

@@ -42,6 +42,18 @@ impl Polyline {
         }
     }
 
+    /// How far along the line is nearest to `target`, as a share of its length, and how near that is.
+    pub fn nearest(&self, target: Vec2) -> (f64, f32) {
+        let on_segment = |(index, ends): (usize, &[Vec2])| {
+            let step = ends[1] - ends[0];
+            let share = ((target - ends[0]).dot(step) / step.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+            let (from, to) = (self.fraction_at(index), self.fraction_at(index + 1));
+            (from + (to - from) * f64::from(share), target.distance(ends[0] + step * share))
+        };
+        let nearest = self.points.windows(2).enumerate().map(on_segment).min_by(|a, b| a.1.total_cmp(&b.1));
+        nearest.unwrap_or((0.0, target.distance(self.points[0])))
+    }
+
     /// The point `fraction` of the way along, held at the ends.
     pub fn point_at(&self, fraction: f64) -> Vec2 {
         let distance = fraction * self.length();

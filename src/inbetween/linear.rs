@@ -2,7 +2,7 @@
 
 use kurbo::{PathEl, PathSeg, Point, Shape};
 
-use super::tween::{Tween, TweenLine};
+use super::tween::{Spot, Tween, TweenLine};
 use crate::drawing::{Drawing, Polyline, Stroke, flatten_into, pair_points};
 
 /// Pairs the strokes of two keys in drawing order, each measured from its `origin`.
@@ -10,7 +10,7 @@ use crate::drawing::{Drawing, Polyline, Stroke, flatten_into, pair_points};
 /// Strokes with equally many segments pair segment by segment; others pair by arc length. A
 /// stroke left over fades where it is.
 pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween {
-    let mut tween = Tween::default();
+    let mut tween = Tween::empty(2);
     let dwells = keys.map(Drawing::dwells);
     let dwell = |key: usize, index: usize| dwells[key][index];
     for index in 0..keys[0].strokes.len().max(keys[1].strokes.len()) {
@@ -18,11 +18,23 @@ pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween
         let sources = [usize::from(!has_own[0]), usize::from(has_own[1])];
         let strokes = sources.map(|key| &keys[key].strokes[index]);
         pair_strokes(strokes, sources.map(|key| origins[key]), tolerance, &mut tween);
+        for (key, has_own) in has_own.into_iter().enumerate() {
+            let line = Polyline::new(tween.poses[key][tween.spots[key].len()..].into());
+            let spot = |point| {
+                if has_own {
+                    Spot { stroke: index as u32, along: line.fraction_at(point) as f32 }
+                } else {
+                    Spot::NOWHERE
+                }
+            };
+            tween.spots[key].extend((0..line.points().len()).map(spot));
+        }
         let pen = |key: usize| if has_own[key] { strokes[key].style.pen() } else { strokes[key].style.pen().faded() };
         tween.lines.push(TweenLine {
             end: tween.point_count() as u32,
             pens: [pen(0), pen(1)],
             dwells: sources.map(|key| dwell(key, index)),
+            growth: None,
         });
     }
     tween
@@ -34,7 +46,7 @@ fn pair_strokes(strokes: [&Stroke; 2], origins: [Point; 2], tolerance: f64, twee
         flatten_into(curve, origins[key], tolerance, &mut points);
         Polyline::new(points)
     };
-    let [from, to] = &mut tween.poses;
+    let [from, .., to] = &mut tween.poses[..] else { return };
     let mut append = |a: Polyline, b: Polyline, mut skip: bool| {
         pair_points(&a, &b, |a, b| {
             if !std::mem::take(&mut skip) {

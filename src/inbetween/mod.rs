@@ -3,9 +3,13 @@
 //! Thinking happens once for each pair of keys and leaves a [`Tween`]: a few control poses with
 //! the same points in each. Every frame is then a weighted sum of those poses.
 
+mod auto;
+mod flow;
 mod linear;
 mod tween;
 
+pub use auto::{Plan, StrayHint, check_hints};
+pub use flow::Flow;
 pub use linear::linear;
 pub use tween::Tween;
 
@@ -20,6 +24,7 @@ pub struct Hint {
 /// How strokes are paired and moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
+    /// Lines pair by shape and place, and keep their shape on the way.
     #[default]
     Auto,
     /// The 1977 rule: strokes pair in drawing order and points move in straight lines.

@@ -11,7 +11,6 @@ use super::orders::{Level, Order, Stock};
 use super::shelf::SharedShelf;
 use crate::drawing::Cel;
 use crate::error::{Error, Result};
-use crate::inbetween::Tween;
 use crate::motion::Moment;
 use crate::scene::{Scene, Stand};
 
@@ -140,7 +139,13 @@ impl Host {
             let started = Instant::now();
             let cel = match (stock, cue.moment) {
                 (Some(Stock::Cel(cel)), _) => Some(cel),
-                (Some(Stock::Tween(tween)), Moment::After(key, t)) => Some(self.blend(cue.plane, tween, key, t).await?),
+                (Some(Stock::Tween(tween)), Moment::After(key, t)) => {
+                    let progress = self.scene.planes[cue.plane].timing.ease(key).progress(t) as f32;
+                    Some(self.blend(cue.plane, tween.point_count(), move |cel| tween.blend(progress, cel)).await?)
+                }
+                (Some(Stock::Flow(flow)), Moment::After(_, t)) => {
+                    Some(self.blend(cue.plane, flow.point_count(), move |cel| flow.blend(t, cel)).await?)
+                }
                 (other, _) => {
                     if let Some(Stock::Failed(error)) = other {
                         ending.fault = Some(error);
@@ -158,10 +163,9 @@ impl Host {
     }
 
     fn order(&self, plane: usize, moment: Moment, level: Level) -> Order {
-        let keys = &self.scene.planes[plane].keys;
         match moment {
-            Moment::After(key, _) if keys[key] != keys[key + 1] => Order::Tween { plane, key, level },
-            _ => Order::Cel { plane, art: keys[moment.key()], level },
+            Moment::After(key, _) => Order::interval(&self.scene, plane, key, level),
+            Moment::At(key) => Order::Cel { plane, art: self.scene.planes[plane].keys[key], level },
         }
     }
 
@@ -217,17 +221,20 @@ impl Host {
         cels.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, cel)| cel)
     }
 
-    async fn blend(&mut self, plane: usize, tween: Arc<Tween>, key: usize, t: f64) -> Result<Arc<Cel>> {
+    async fn blend(
+        &mut self,
+        plane: usize,
+        points: usize,
+        draw: impl FnOnce(&mut Cel) + Send + 'static,
+    ) -> Result<Arc<Cel>> {
         let cels = &mut self.cels[plane];
         let free = cels.iter().position(|cel| Arc::strong_count(cel) == 1);
         let mut cel = free.and_then(|index| Arc::into_inner(cels.swap_remove(index))).unwrap_or_default();
-        let progress = self.scene.planes[plane].timing.ease(key).progress(t) as f32;
-        let is_small = tween.point_count() <= INLINE_POINTS;
         let work = move || {
-            tween.blend(progress, &mut cel);
+            draw(&mut cel);
             Arc::new(cel)
         };
-        let cel = if is_small { work() } else { off_runtime(work).await? };
+        let cel = if points <= INLINE_POINTS { work() } else { off_runtime(work).await? };
         self.cels[plane].push(cel.clone());
         Ok(cel)
     }

@@ -1,0 +1,109 @@
+//! How good the inbetweens are: `cargo bench --bench quality -- [FOLDER]`.
+//!
+//! Every drawing under the folder is moved by known motions, and every folder named `key-pairs`
+//! holds folders of real keys. It fails if a target is missed.
+
+mod real;
+mod trial;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use kurbo::Point;
+use multiplane::unstable::drawing::{Cel, Drawing};
+use multiplane::unstable::inbetween::{Plan, Tween, linear};
+use multiplane::unstable::scene::{Art, Inputs, Reader, Source};
+use rayon::prelude::*;
+use real::Behaviour;
+use trial::{Case, Trial, lines_of};
+
+const SEEDS: u64 = 3;
+
+fn drawings_under(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    let expand = |path: PathBuf| {
+        if path.is_dir() { drawings_under(&path) } else { Vec::from_iter(Inputs::is_drawing(&path).then_some(path)) }
+    };
+    paths.into_iter().flat_map(expand).collect()
+}
+
+/// The errors of `auto`, `linear` and a cross-fade.
+fn errors(trial: &Trial) -> [f64; 3] {
+    let (keys, origins) = (trial.keys.each_ref(), [Point::ZERO; 2]);
+    let tolerance = keys[0].page.size().max_side() * 2e-4;
+    let middle = |tween: Tween| {
+        let mut cel = Cel::default();
+        tween.blend(0.5, &mut cel);
+        lines_of(&cel, 0.05)
+    };
+    let auto = Plan::new(keys, origins, &[]).expect("there are no hints").tween(keys, tolerance);
+    let both = keys.iter().flat_map(|key| lines_of(&key.cel(Point::ZERO, tolerance), 0.0)).collect();
+    [middle(auto), middle(linear(keys, origins, tolerance)), both].map(|lines| trial.error(&lines))
+}
+
+fn known_answers(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
+    println!(
+        "Error in % of the diagonal, as median / 9 in 10, over {} drawings with {SEEDS} motions each\n",
+        drawings.len()
+    );
+    println!("{:8} {:>7} {:>7} {:>13} {:>13} {:>13}", "case", "target", "within", "auto", "linear", "cross-fade");
+    let mut is_met = true;
+    for (case, target) in [(Case::Turned, 0.005), (Case::Bent, 0.01), (Case::Swung, 0.01), (Case::Missing, 0.015)] {
+        let trials = 0..drawings.len() as u64 * SEEDS;
+        let drawing = |seed: u64| &drawings[(seed / SEEDS) as usize];
+        let errors: Vec<_> =
+            trials.into_par_iter().map(|seed| errors(&Trial::new(&drawing(seed).1, case, seed))).collect();
+        let columns = [0, 1, 2].map(|method| {
+            let mut errors: Vec<_> = errors.iter().map(|errors| errors[method] * 100.0).collect();
+            errors.sort_by(f64::total_cmp);
+            format!("{:.2} / {:.2}", errors[errors.len() / 2], errors[(errors.len() * 9).div_ceil(10) - 1])
+        });
+        let misses: Vec<_> = (0..).zip(&errors).filter(|(_, errors)| errors[0] > target).collect();
+        let within = 100.0 - 100.0 * misses.len() as f64 / errors.len() as f64;
+        println!(
+            "{:8} {:>6.1}% {within:>6.0}% {:>13} {:>13} {:>13}",
+            format!("{case:?}"),
+            target * 100.0,
+            columns[0],
+            columns[1],
+            columns[2]
+        );
+        misses.iter().for_each(|(seed, errors)| {
+            eprintln!("  {:.2}% for {} with seed {seed}", errors[0] * 100.0, drawing(*seed).0.display())
+        });
+        is_met &= within >= 90.0;
+    }
+    is_met
+}
+
+fn real_pairs(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
+    println!("\n{:44} {:>6} {:>6} {:>6} {:>8} {:>7}", "real pair, to", "least", "most", "solid", "at keys", "at 1%");
+    let is_pair = |pair: &&[(PathBuf, _)]| {
+        pair[0].0.parent() == pair[1].0.parent() && pair[0].0.iter().any(|name| name == "key-pairs")
+    };
+    let verdicts = drawings.windows(2).filter(is_pair).map(|pair| {
+        let seen @ Behaviour { lengths: [least, most], solid, key_error, jump } =
+            Behaviour::of([&pair[0].1, &pair[1].1]);
+        let name: PathBuf = pair[1].0.iter().skip_while(|name| *name != "key-pairs").skip(1).collect();
+        let verdict = if seen.is_good() { "" } else { "  missed" };
+        println!(
+            "{:44} {least:>6.2} {most:>6.2} {solid:>6.2} {:>7.2}% {:>6.2}%{verdict}",
+            name.display(),
+            key_error * 100.0,
+            jump * 100.0
+        );
+        seen.is_good()
+    });
+    verdicts.filter(|is_good| !is_good).count() == 0
+}
+
+fn main() -> multiplane::Result<ExitCode> {
+    let folder = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or("scenes".into());
+    let reader = Reader::new(|_| {});
+    let read = |path: PathBuf| Ok((path.clone(), reader.drawing(&Art::new(Source::File(path.into())))?));
+    let drawings = drawings_under(folder.as_ref()).into_iter().map(read).collect::<multiplane::Result<Vec<_>>>()?;
+    assert!(!drawings.is_empty(), "there are no drawings under {folder}");
+    Ok(if known_answers(&drawings) & real_pairs(&drawings) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,120 @@
+//! Inbetweens for any two drawings.
+//!
+//! ```text
+//! strokes ─ chains ─► lines, however the pen went ─ placement ─► a few guesses at the whole motion
+//!     ┌──────────────────────────────────────────────────────────────┘
+//!     └─► warp: where each line should go ─ align, claim ─► runs: stretches that pair ─┐
+//!          ▲───────────────────────────────────────────────────────────────────────────┤
+//!     Tween ◄─ sample ─ poses: lengths and angles blended ◄─ links: every line covered ◄┘
+//! ```
+//!
+//! Matching is by stretches of line, not by strokes: assigning whole strokes one to one cannot
+//! pair one with two, or with part of one. It is not by clouds of points either: those fit well
+//! but tear lines apart. Each round's matches say where their neighbours should go in the next,
+//! so sure matches guide the doubtful ones.
+//!
+//! Lengths in this module are in diagonals of the larger drawing.
+
+mod align;
+mod chains;
+mod claim;
+mod hints;
+mod links;
+mod nearest;
+mod placement;
+mod poses;
+mod sample;
+mod solve;
+mod warp;
+
+use glam::Vec2;
+use kurbo::{Point, Shape};
+
+use super::Hint;
+use crate::drawing::Drawing;
+use chains::Chain;
+use claim::{Keys, Round};
+pub use hints::{StrayHint, check_hints};
+use links::Link;
+use poses::Knot;
+use warp::Warp;
+
+/// Which lines of two keys go to which, and by what paths. It serves any fineness of flattening.
+#[derive(Debug)]
+pub struct Plan {
+    space: Space,
+    chains: [Vec<Chain>; 2],
+    links: Vec<Link>,
+    /// Each link's.
+    knots: Vec<Vec<Knot>>,
+}
+
+/// From each key's own units to diagonals.
+#[derive(Clone, Copy, Debug)]
+struct Space {
+    origins: [Point; 2],
+    diagonal: f64,
+}
+
+impl Space {
+    fn new(keys: [&Drawing; 2], origins: [Point; 2]) -> Self {
+        let diagonal = |key: &Drawing| {
+            let around = |stroke: &crate::drawing::Stroke| match stroke.curve.elements() {
+                [_] => kurbo::Rect::from_origin_size(stroke.ends()[0], (0.0, 0.0)),
+                _ => stroke.curve.bounding_box(),
+            };
+            let bounds = key.strokes.iter().map(around).reduce(|a, b| a.union(b)).unwrap_or_default();
+            // A lone dot has no size of its own.
+            bounds.size().to_vec2().length().max(key.page.size().max_side() * 0.01)
+        };
+        Self { origins, diagonal: diagonal(keys[0]).max(diagonal(keys[1])) }
+    }
+
+    fn point(&self, key: usize, point: Point) -> Vec2 {
+        let offset = (point - self.origins[key]) / self.diagonal;
+        Vec2::new(offset.x as f32, offset.y as f32)
+    }
+}
+
+impl Plan {
+    /// Matches two keys, each measured from its `origin`.
+    pub fn new(drawings: [&Drawing; 2], origins: [Point; 2], hints: &[Hint]) -> Result<Self, StrayHint> {
+        let space = Space::new(drawings, origins);
+        let chains = chains::of_keys(drawings, &space);
+        let pins = hints::pins(&chains, &space, hints)?;
+        let keys = Keys::new(&chains, &pins);
+        let links = links::cover(&keys, &match_keys(&keys));
+        let knots = poses::pose(&chains, &links);
+        Ok(Self { space, chains, links, knots })
+    }
+
+    /// Roughly the memory it takes, for cache budgets.
+    pub fn bytes(&self) -> usize {
+        let lines = self.chains.iter().flatten().map(|chain| size_of::<Chain>() + 16 * chain.line.points().len());
+        lines.chain(self.knots.iter().map(|knots| 2 * size_of_val(&knots[..]))).sum()
+    }
+}
+
+/// Tries each guess at the whole motion, and refines the one that matches best.
+fn match_keys(keys: &Keys) -> Vec<claim::Run> {
+    /// The share of a match's worth that is lost by half a turn, so that a symmetrical drawing
+    /// stays upright.
+    const TURN_COST: f32 = 0.16;
+    const REFINEMENTS: usize = 2;
+    let worth = |runs: &[claim::Run]| runs.iter().map(|run| run.score).sum::<f32>();
+    let tried = placement::guesses(keys).into_iter().map(|guess| {
+        let first = claim::round(keys, &Warp::rigid(guess), Round::Strict);
+        let second = claim::round(keys, &Warp::through(keys, &first, guess), Round::Strict);
+        let turn = guess.turn.to_angle().abs() / std::f32::consts::PI;
+        ((worth(&first) + worth(&second)) * (1.0 - TURN_COST * turn), guess, second)
+    });
+    let Some((_, guess, mut runs)) = tried.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Vec::new() };
+    for refinement in 1..=REFINEMENTS {
+        runs = claim::round(
+            keys,
+            &Warp::through(keys, &runs, guess),
+            if refinement == REFINEMENTS { Round::Last } else { Round::Strict },
+        );
+    }
+    runs
+}

@@ -1,0 +1,199 @@
+//! From a plan to a tween: the keys' own curves, as finely as is wanted, carried by the knots.
+
+use glam::Vec2;
+
+use super::Plan;
+use super::chains::{self, Chain};
+use super::links::Link;
+use super::poses::{Knot, progress, swing};
+use crate::drawing::{Drawing, Pen, Polyline};
+use crate::inbetween::tween::{CURVED_POSES, Growth, Spot, Tween, TweenLine};
+
+/// A closed line with no partner swells from its middle if it is no wider than this. A larger one
+/// would sweep across the drawing, so it is drawn out along itself.
+const MOST_SWELLING: f32 = 0.3;
+
+/// One key, flattened.
+struct Fine<'a> {
+    drawing: &'a Drawing,
+    chains: &'a [Chain],
+    strokes: Vec<Polyline>,
+    dwells: Vec<[f32; 2]>,
+    /// How far along each chain its points are.
+    alongs: Vec<Vec<f64>>,
+}
+
+impl<'a> Fine<'a> {
+    fn new(plan: &'a Plan, drawing: &'a Drawing, key: usize, tolerance: f64) -> Self {
+        let strokes: Vec<_> = (0..drawing.strokes.len())
+            .map(|stroke| chains::flatten(drawing, key, stroke, &plan.space, tolerance))
+            .collect();
+        let alongs = |chain: &Chain| {
+            let mut alongs = Vec::new();
+            for part in &chain.parts {
+                let line = &strokes[part.stroke];
+                let shares = (0..line.points().len())
+                    .map(|point| if part.reversed { 1.0 - line.fraction_at(point) } else { line.fraction_at(point) });
+                alongs.extend(shares.map(|share| part.span.start + share * (part.span.end - part.span.start)));
+            }
+            alongs.sort_by(f64::total_cmp);
+            alongs
+        };
+        Self {
+            drawing,
+            chains: &plan.chains[key],
+            alongs: plan.chains[key].iter().map(alongs).collect(),
+            strokes,
+            dwells: drawing.dwells(),
+        }
+    }
+
+    fn spot(&self, chain: usize, along: f64) -> Spot {
+        let (parts, along) = (&self.chains[chain].parts, self.chains[chain].wrap(along));
+        let part = &parts[parts.partition_point(|part| part.span.start <= along).max(1) - 1];
+        let share = ((along - part.span.start) / (part.span.end - part.span.start).max(1e-12)).min(1.0);
+        Spot { stroke: part.stroke as u32, along: if part.reversed { 1.0 - share } else { share } as f32 }
+    }
+
+    fn point(&self, spot: Spot) -> Vec2 {
+        self.strokes[spot.stroke as usize].point_at(spot.along.into())
+    }
+
+    fn pen(&self, spot: Spot) -> Pen {
+        self.drawing.strokes[spot.stroke as usize].style.pen()
+    }
+
+    fn dwell(&self, spot: Spot) -> f32 {
+        let [start, end] = self.dwells[spot.stroke as usize];
+        if spot.along < 1e-4 { start } else { end * f32::from(spot.along > 1.0 - 1e-4) }
+    }
+}
+
+/// A point of a link.
+#[derive(Clone, Copy)]
+struct Vertex {
+    poses: [Vec2; CURVED_POSES],
+    spots: [Spot; 2],
+}
+
+/// A link's knots and both keys' own points along it, with the pens of the line up to each.
+fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], tolerance: f64) -> Vec<(Vertex, [Pen; 2])> {
+    // A line with no partner looks the same in the key that lacks it.
+    let sources = [0, 1].map(|key| if link.chains[key].is_some() { key } else { 1 - key });
+    let chains = sources.map(|key| link.chains[key].unwrap_or_default());
+    let mut vertices = Vec::new();
+    for (index, (alongs, ends)) in link.knots.windows(2).zip(knots.windows(2)).enumerate() {
+        let spots = |share: f64| {
+            [0, 1].map(|key| {
+                fine[sources[key]].spot(chains[key], alongs[0][key] + (alongs[1][key] - alongs[0][key]) * share)
+            })
+        };
+        let mut shares = Vec::new();
+        for key in (0..2).filter(|&key| sources[key] == key) {
+            let (from, to) = (alongs[0][key], alongs[1][key]);
+            let own = fine[key].chains[chains[key]].laps_within(&fine[key].alongs[chains[key]], [from, to]);
+            shares.extend(own.into_iter().map(|along| (along - from) / (to - from)));
+        }
+        // Points much closer than the tolerance are one.
+        let least = tolerance / 4.0 / (0..2).map(|key| (alongs[1][key] - alongs[0][key]).abs()).fold(1e-12, f64::max);
+        shares.retain(|share| (least..1.0 - least).contains(share));
+        shares.extend((index == 0).then_some(0.0).into_iter().chain([1.0]));
+        shares.sort_by(f64::total_cmp);
+        shares.dedup_by(|a, b| *a - *b < least && *a < 1.0);
+
+        let radians = ends[0].turn_radians;
+        let frames: [[Vec2; 2]; CURVED_POSES] = std::array::from_fn(|pose| {
+            [[Vec2::X, Vec2::ZERO], [Vec2::ZERO, Vec2::X]].map(|unit| swing(unit, radians, progress(pose)))
+        });
+        let mut before = 0.0;
+        for share in shares {
+            let (here, on_the_way) = (spots(share), spots(share.midpoint(std::mem::replace(&mut before, share))));
+            let chord = |pose: usize| ends[0].poses[pose].lerp(ends[1].poses[pose], share as f32);
+            // What the curve has beyond the chord between its knots turns with them.
+            let detail =
+                [0, 1].map(|key| fine[sources[key]].point(here[key]) - chord(sources[key] * (CURVED_POSES - 1)));
+            let detail = [0, 1].map(|key| {
+                if sources[key] == key {
+                    detail[key]
+                } else {
+                    Vec2::from_angle(radians * [-1.0, 1.0][key]).rotate(detail[key])
+                }
+            });
+            let poses = std::array::from_fn(|pose| {
+                chord(pose) + frames[pose][0].rotate(detail[0]) + frames[pose][1].rotate(detail[1])
+            });
+            vertices.push((Vertex { poses, spots: here }, [0, 1].map(|key| fine[sources[key]].pen(on_the_way[key]))));
+        }
+    }
+    if let (true, [first, .., last]) = (link.is_loop, &mut vertices[..]) {
+        last.0.poses = first.0.poses;
+    }
+    vertices
+}
+
+/// How a line with no partner comes or goes. A small closed one is shrunk here, in its poses.
+fn growth(link: &Link, knots: &[Knot], vertices: &mut [(Vertex, [Pen; 2])]) -> Option<Growth> {
+    let key = 1 - link.chains.iter().position(Option::is_none)?;
+    let width = knots.iter().map(|knot| knot.poses[0].distance(knots[0].poses[0])).fold(0.0, f32::max);
+    if link.is_loop && width <= MOST_SWELLING {
+        for pose in 0..CURVED_POSES {
+            let middle = knots[1..].iter().map(|knot| knot.poses[pose]).sum::<Vec2>() / (knots.len() - 1) as f32;
+            let grown = if key == 0 { 1.0 - progress(pose) } else { progress(pose) };
+            vertices.iter_mut().for_each(|(vertex, _)| vertex.poses[pose] = middle.lerp(vertex.poses[pose], grown));
+        }
+        return Some(Growth { key, root: None });
+    }
+    let is_root = [0, 1].map(|end| link.attached[end] || knots[end * (knots.len() - 1)].is_root);
+    Some(Growth { key, root: Some(is_root.iter().position(|&is_root| is_root).map_or(0.5, |end| end as f32)) })
+}
+
+impl Plan {
+    /// The tween of the same two keys, within `tolerance` of their curves.
+    pub fn tween(&self, keys: [&Drawing; 2], tolerance: f64) -> Tween {
+        let (unit, tolerance) = (self.space.diagonal as f32, tolerance / self.space.diagonal);
+        let fine = [0, 1].map(|key| Fine::new(self, keys[key], key, tolerance));
+        let mut tween = Tween::empty(CURVED_POSES);
+        for (link, knots) in self.links.iter().zip(&self.knots) {
+            let mut vertices = vertices(&fine, link, knots, tolerance);
+            let growth = growth(link, knots, &mut vertices);
+            let is_dot = vertices
+                .iter()
+                .all(|(vertex, _)| vertex.poses.iter().zip(&vertices[0].0.poses).all(|(a, b)| a.distance(*b) < 1e-5));
+            let mut start = 0;
+            // A new line starts wherever either key changes its pen.
+            for stretch in vertices[1..].chunk_by(|a, b| a.1 == b.1) {
+                let line = &vertices[start..=start + if is_dot { 0 } else { stretch.len() }];
+                start += stretch.len();
+                for (vertex, _) in line {
+                    tween.poses.iter_mut().zip(vertex.poses).for_each(|(pose, point)| pose.push(point * unit));
+                    (0..2).for_each(|key| {
+                        tween.spots[key].push(link.chains[key].map_or(Spot::NOWHERE, |_| vertex.spots[key]))
+                    });
+                }
+                let dwells = |key: usize| {
+                    [line[0], line[line.len() - 1]]
+                        .map(|(vertex, _)| fine[growth.map_or(key, |growth| growth.key)].dwell(vertex.spots[key]))
+                };
+                tween.lines.push(TweenLine {
+                    end: tween.point_count() as u32,
+                    pens: stretch[0].1,
+                    dwells: [0, 1].map(dwells),
+                    growth,
+                });
+            }
+        }
+        // Straight paths need only their ends, which halves what each frame reads.
+        let (first, last, slack) = (&tween.poses[0], &tween.poses[CURVED_POSES - 1], tolerance as f32 * unit / 2.0);
+        let is_straight = |pose: usize| {
+            tween.poses[pose]
+                .iter()
+                .zip(first)
+                .zip(last)
+                .all(|((at, from), to)| from.lerp(*to, progress(pose)).distance(*at) < slack)
+        };
+        if (1..CURVED_POSES - 1).all(is_straight) {
+            tween.poses.drain(1..CURVED_POSES - 1);
+        }
+        tween
+    }
+}

@@ -1,0 +1,102 @@
+//! Placing points so that the springs between them are as near their wanted vectors as can be.
+
+use glam::DVec2;
+
+use crate::inbetween::tween::CURVED_POSES;
+
+/// One vector for each pose between the keys. They share their springs, so they are solved together.
+pub type Between = [DVec2; CURVED_POSES - 2];
+const ZERO: Between = [DVec2::ZERO; CURVED_POSES - 2];
+
+fn add(to: &mut Between, scale: f64, other: &Between) {
+    to.iter_mut().zip(other).for_each(|(to, other)| *to += *other * scale);
+}
+
+fn dot(a: &[Between], b: &[Between]) -> f64 {
+    a.as_flattened().iter().zip(b.as_flattened()).map(|(a, b)| a.dot(*b)).sum()
+}
+
+/// The normal equations of a least-squares problem: a graph's Laplacian, plus a diagonal.
+pub struct Springs {
+    diagonal: Vec<f64>,
+    /// From each point to the next.
+    to_next: Vec<f64>,
+    others: Vec<(usize, usize, f64)>,
+    pulls: Vec<Between>,
+    homes: Vec<Between>,
+}
+
+impl Springs {
+    /// Each point is drawn to its home with a weight above zero.
+    pub fn new(homes: Vec<Between>, weights: Vec<f64>) -> Self {
+        let pulls = homes.iter().zip(&weights).map(|(home, &weight)| home.map(|home| home * weight)).collect();
+        Self { to_next: vec![0.0; homes.len()], diagonal: weights, others: Vec::new(), pulls, homes }
+    }
+
+    pub fn join(&mut self, from: usize, to: usize, weight: f64, wanted: &Between) {
+        self.diagonal[from] += weight;
+        self.diagonal[to] += weight;
+        add(&mut self.pulls[from], -weight, wanted);
+        add(&mut self.pulls[to], weight, wanted);
+        if to == from + 1 { self.to_next[from] += weight } else { self.others.push((from, to, weight)) }
+    }
+
+    fn multiply(&self, points: &[Between], out: &mut [Between]) {
+        out.iter_mut()
+            .zip(points)
+            .zip(&self.diagonal)
+            .for_each(|((out, point), &weight)| *out = point.map(|point| point * weight));
+        let along = self
+            .to_next
+            .iter()
+            .enumerate()
+            .filter(|(_, weight)| **weight > 0.0)
+            .map(|(from, &weight)| (from, from + 1, weight));
+        for (from, to, weight) in along.chain(self.others.iter().copied()) {
+            add(&mut out[from], -weight, &points[to]);
+            add(&mut out[to], -weight, &points[from]);
+        }
+    }
+
+    /// Conjugate gradients from the homes. Each step solves every line exactly on its own, which
+    /// is a tridiagonal system, so only the pulls between lines take iterating.
+    pub fn settle(self) -> Vec<Between> {
+        const MOST_STEPS: usize = 80;
+        const SETTLED: f64 = 1e-12;
+        let count = self.homes.len();
+        let mut pivots = self.diagonal.clone();
+        (1..count).for_each(|point| pivots[point] -= self.to_next[point - 1].powi(2) / pivots[point - 1]);
+        let along_lines = |residuals: &[Between], out: &mut Vec<Between>| {
+            out.copy_from_slice(residuals);
+            for point in 1..count {
+                let before = out[point - 1];
+                add(&mut out[point], self.to_next[point - 1] / pivots[point - 1], &before);
+            }
+            for point in (0..count).rev() {
+                let after = out.get(point + 1).copied().unwrap_or(ZERO);
+                add(&mut out[point], self.to_next[point], &after);
+                out[point] = out[point].map(|sum| sum * pivots[point].recip());
+            }
+        };
+        let (mut points, mut residuals) = (self.homes.clone(), self.pulls.clone());
+        let (mut scratch, mut direction, mut before) = (vec![ZERO; count], vec![ZERO; count], 1.0);
+        self.multiply(&points, &mut scratch);
+        residuals.iter_mut().zip(&scratch).for_each(|(residual, pulled)| add(residual, -1.0, pulled));
+        for _ in 0..MOST_STEPS {
+            along_lines(&residuals, &mut scratch);
+            let size = dot(&residuals, &scratch);
+            if size <= SETTLED * count as f64 {
+                break;
+            }
+            for (direction, fresh) in direction.iter_mut().zip(&scratch) {
+                *direction = std::array::from_fn(|pose| fresh[pose] + direction[pose] * (size / before));
+            }
+            self.multiply(&direction, &mut scratch);
+            let length = size / dot(&direction, &scratch);
+            points.iter_mut().zip(&direction).for_each(|(point, direction)| add(point, length, direction));
+            residuals.iter_mut().zip(&scratch).for_each(|(residual, pulled)| add(residual, -length, pulled));
+            before = size;
+        }
+        points
+    }
+}
