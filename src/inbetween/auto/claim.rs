@@ -2,98 +2,14 @@
 //! leave is offered again.
 
 use std::collections::{BTreeSet, BinaryHeap, HashMap};
-use std::ops::Range;
 
 use glam::Vec2;
 
 use super::align::{Sample, Terms, align};
 use super::chains::Chain;
-use super::hints::Pin;
+use super::keys::Keys;
 use super::nearest::Nearest;
-use super::warp::Warp;
-
-/// Both keys' chains, sampled at about the same places on the drawing.
-pub struct Keys<'a> {
-    pub chains: &'a [Vec<Chain>; 2],
-    pub pins: &'a [Pin],
-    /// How much larger the second is, where that is plain.
-    pub scale: f32,
-    pub samples: [Vec<Sample>; 2],
-    /// Each chain's samples.
-    ranges: [Vec<Range<usize>>; 2],
-    /// The usual distance between samples.
-    pub steps: [f64; 2],
-    /// Of the second key's samples.
-    tree: Nearest,
-}
-
-/// The size of a drawing: its lines' length, and their spread about their middle.
-fn measure(chains: &[Chain]) -> [f64; 2] {
-    let pieces = chains.iter().flat_map(|chain| {
-        (0..8).map(|piece| {
-            (chain.point(chain.length() * (f64::from(piece) + 0.5) / 8.0).as_dvec2(), chain.length() / 8.0)
-        })
-    });
-    let length = pieces.clone().map(|(_, length)| length).sum::<f64>().max(1e-9);
-    let centre = pieces.clone().map(|(at, length)| at * length).sum::<glam::DVec2>() / length;
-    [length, (pieces.map(|(at, length)| at.distance_squared(centre) * length).sum::<f64>() / length).sqrt().max(1e-9)]
-}
-
-impl<'a> Keys<'a> {
-    pub fn new(chains: &'a [Vec<Chain>; 2], pins: &'a [Pin]) -> Self {
-        const FINEST_STEP: f64 = 0.012;
-        const MOST_STEPS_A_CHAIN: f64 = 500.0;
-        let [from, to] = [0, 1].map(|key| measure(&chains[key]));
-        // A drawing has grown only as far as its length and its spread agree that it has.
-        let mut ratios = [to[0] / from[0], to[1] / from[1], 1.0];
-        ratios.sort_by(f64::total_cmp);
-        let scale = ratios[1].clamp(0.1, 10.0);
-        let budget = 600.0 + 9.0 * chains[0].len().max(chains[1].len()) as f64;
-        let step = (from[0].max(to[0] / scale) / budget).max(FINEST_STEP / scale.max(1.0));
-        let steps = [step, step * scale];
-        let (mut samples, mut ranges): ([Vec<Sample>; 2], [Vec<_>; 2]) = Default::default();
-        for key in 0..2 {
-            for (index, chain) in chains[key].iter().enumerate() {
-                let count = (chain.length() / steps[key])
-                    .round()
-                    .clamp(if chain.closed { 8.0 } else { 3.0 }, MOST_STEPS_A_CHAIN);
-                let (spacing, first) = (chain.length() / count, samples[key].len());
-                samples[key].extend((0..count as usize + usize::from(!chain.closed)).map(|node| {
-                    let along = node as f64 * spacing;
-                    let heading =
-                        (chain.point(along + spacing * 0.7) - chain.point(along - spacing * 0.7)).normalize_or(Vec2::X);
-                    let bends = Vec2::new(
-                        chain.bend(along, spacing * 1.2),
-                        chain.bend(along, (spacing * 3.5).min(chain.length() / 4.0)),
-                    );
-                    Sample { chain: index, at: chain.point(along), heading, bends, sureness: 0.0 }
-                }));
-                ranges[key].push(first..samples[key].len());
-            }
-        }
-        let tree = Nearest::new(samples[1].iter().map(|sample| sample.at));
-        Self { chains, pins, scale: scale as f32, samples, ranges, steps, tree }
-    }
-
-    /// The steps from a chain's first sample to its end.
-    fn step_count(&self, key: usize, chain: usize) -> i32 {
-        self.ranges[key][chain].len() as i32 - i32::from(!self.chains[key][chain].closed)
-    }
-
-    pub fn spacing(&self, key: usize, chain: usize) -> f64 {
-        self.chains[key][chain].length() / f64::from(self.step_count(key, chain))
-    }
-
-    /// A closed chain's nodes go on counting round it.
-    fn index(&self, key: usize, chain: usize, node: i32) -> usize {
-        let range = &self.ranges[key][chain];
-        range.start + node.rem_euclid(range.len() as i32) as usize
-    }
-
-    pub fn sample(&self, key: usize, chain: usize, node: i32) -> &Sample {
-        &self.samples[key][self.index(key, chain, node)]
-    }
-}
+use super::warp::{Expectation, Warp};
 
 /// A stretch of a chain of each key, paired node by node. The first key's nodes rise.
 #[derive(Clone, Debug)]
@@ -130,30 +46,12 @@ struct Matcher<'a> {
 
 pub fn round(keys: &Keys, warp: &Warp, round: Round) -> Vec<Run> {
     const LENIENT_REWARD: f32 = 1.3;
-    const LENIENT_DOUBT: f32 = 0.1;
-    let mut expected = keys.samples[0].clone();
-    // Three samples in a row share one opinion.
-    for range in &keys.ranges[0] {
-        for samples in expected[range.clone()].chunks_mut(3) {
-            let middle = samples[samples.len() / 2];
-            let expectation = warp.expect(middle.at, Some(middle.chain));
-            for sample in samples {
-                sample.at = expectation.motion.apply(sample.at);
-                sample.heading = expectation.motion.turn.normalize_or(Vec2::X).rotate(sample.heading);
-                sample.sureness = expectation.doubt.powi(-2);
-            }
-        }
-    }
-    let whole = |key: usize, chain: usize| {
-        vec![Free { nodes: [0, keys.step_count(key, chain)], is_loop: keys.chains[key][chain].closed }]
-    };
-    let free = [0, 1].map(|key| (0..keys.chains[key].len()).map(|chain| whole(key, chain)).collect());
-    let mut matcher = Matcher { keys, expected, free, reward: 1.0, runs: Vec::new() };
+    let mut matcher = Matcher::new(keys, warp, round);
     matcher.claim_all(matcher.forced_pairs(), true);
     matcher.claim_all(matcher.likely_pairs(&keys.tree, None), false);
     if round == Round::Last {
         matcher.reward = LENIENT_REWARD;
-        matcher.expected.iter_mut().for_each(|sample| sample.sureness = sample.sureness.min(LENIENT_DOUBT.powi(-2)));
+        matcher.expected.iter_mut().for_each(|sample| sample.sureness = sample.sureness.min(keys.room.powi(-2)));
         let left: Vec<_> = (0..keys.chains[1].len()).flat_map(|chain| matcher.free_samples(1, chain)).collect();
         let tree = Nearest::new(left.iter().map(|&index| keys.samples[1][index].at));
         matcher.claim_all(matcher.likely_pairs(&tree, Some(&left)), false);
@@ -161,7 +59,31 @@ pub fn round(keys: &Keys, warp: &Warp, round: Round) -> Vec<Run> {
     matcher.runs
 }
 
-impl Matcher<'_> {
+impl<'a> Matcher<'a> {
+    fn new(keys: &'a Keys, warp: &Warp, round: Round) -> Self {
+        let mut expected = keys.samples[0].clone();
+        // Three samples in a row share one opinion.
+        for range in &keys.ranges[0] {
+            for samples in expected[range.clone()].chunks_mut(3) {
+                let middle = samples[samples.len() / 2];
+                let stays = warp.whole.holds_backdrop && keys.is_backdrop[0][middle.chain];
+                let expectation = if stays { Expectation::STILL } else { warp.expect(middle.at, Some(middle.chain)) };
+                for sample in samples {
+                    sample.at = expectation.motion.apply(sample.at);
+                    sample.heading = expectation.motion.turn.normalize_or(Vec2::X).rotate(sample.heading);
+                    sample.sureness = (expectation.doubt
+                        * if round == Round::Last { (keys.room / 0.06).clamp(0.5, 1.0) } else { 1.0 })
+                    .powi(-2);
+                }
+            }
+        }
+        let whole = |key: usize, chain: usize| {
+            vec![Free { nodes: [0, keys.step_count(key, chain)], is_loop: keys.chains[key][chain].closed }]
+        };
+        let free = [0, 1].map(|key| (0..keys.chains[key].len()).map(|chain| whole(key, chain)).collect());
+        Self { keys, expected, free, reward: 1.0, runs: Vec::new() }
+    }
+
     fn free_samples(&self, key: usize, chain: usize) -> impl Iterator<Item = usize> {
         self.free[key][chain]
             .iter()

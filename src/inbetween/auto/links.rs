@@ -1,7 +1,8 @@
 //! From runs to links, which cover every line of both keys exactly once.
 
 use super::chains::Chain;
-use super::claim::{Keys, Run};
+use super::claim::Run;
+use super::keys::Keys;
 
 /// A stretch of line and what becomes of it.
 #[derive(Clone, Debug)]
@@ -224,7 +225,20 @@ fn corners(chain: &Chain, step: f64) -> Vec<f64> {
         .collect()
 }
 
-/// The corners that go to corners, and then the hints.
+/// The knot with its partner moved to the very same place, if the other key's line passes there too.
+fn standing_still(keys: &Keys, pair: &Pair, [from, mut to]: [f64; 2]) -> Option<[f64; 2]> {
+    const SAME_PLACE: f32 = 1e-4;
+    let (at, chain, step) =
+        (keys.chains[0][pair.chains[0]].point(from), &keys.chains[1][pair.chains[1]], keys.spacing(1, pair.chains[1]));
+    let expected = to;
+    for _ in 0..4 {
+        let heading = (chain.point(to + step / 8.0) - chain.point(to - step / 8.0)).normalize_or_zero();
+        to += f64::from((at - chain.point(to)).dot(heading));
+    }
+    (chain.point(to).distance(at) < SAME_PLACE && (to - expected).abs() < 4.0 * step).then_some([from, to])
+}
+
+/// The corners that go to corners, what stands still, and then the hints.
 fn pin(keys: &Keys, pair: &mut Pair, corners: [&[f64]; 2]) {
     let chains = [0, 1].map(|key| &keys.chains[key][pair.chains[key]]);
     let [from, to] = [0, 1].map(|key| chains[key].laps_within(corners[key], pair.ends(key)));
@@ -251,6 +265,18 @@ fn pin(keys: &Keys, pair: &mut Pair, corners: [&[f64]; 2]) {
     }
     pair.pass_through(&pins);
 
+    // Lines that merely cross share one knot at most.
+    let still: Vec<_> = pair.knots.iter().map(|&knot| standing_still(keys, pair, knot)).collect();
+    pair.pass_through(
+        &still
+            .chunk_by(|a, b| a.is_some() == b.is_some())
+            .filter(|stretch| stretch.len() > 2)
+            .flatten()
+            .flatten()
+            .copied()
+            .collect::<Vec<_>>(),
+    );
+
     let on_pair = |pin: &&super::hints::Pin| pin.chains == pair.chains;
     let placed = |pin: &super::hints::Pin| {
         let [from, to] = [0, 1].map(|key| chains[key].laps_within(&[pin.alongs[key]], pair.ends(key)).first().copied());
@@ -270,7 +296,8 @@ fn start_loop_exactly(keys: &Keys, pair: &mut Pair, corners: [&[f64]; 2]) {
         let near = keys.chains[key][pair.chains[key]].laps_within(wanted, [start - reach, start + reach]);
         near.into_iter().map(|along| along - start).min_by(|a, b| a.abs().total_cmp(&b.abs()))
     });
-    if let [Some(from), Some(to)] = shifts {
+    let still = standing_still(keys, pair, pair.knots[0]).filter(|_| hint.is_none());
+    if let [Some(from), Some(to)] = still.map_or(shifts, |[_, to]| [Some(0.0), Some(to - pair.knots[0][1])]) {
         pair.knots.iter_mut().for_each(|knot| *knot = [knot[0] + from, knot[1] + to]);
     }
 }

@@ -19,6 +19,8 @@ mod align;
 mod chains;
 mod claim;
 mod hints;
+mod keys;
+mod limbs;
 mod links;
 mod nearest;
 mod placement;
@@ -33,9 +35,11 @@ use kurbo::{Point, Shape};
 use super::Hint;
 use crate::drawing::Drawing;
 use chains::Chain;
-use claim::{Keys, Round};
+use claim::Round;
 pub use hints::{StrayHint, check_hints};
+use keys::Keys;
 use links::Link;
+use placement::{Guess, Similarity};
 use poses::Knot;
 use warp::Warp;
 
@@ -83,8 +87,9 @@ impl Plan {
         let chains = chains::of_keys(drawings, &space);
         let pins = hints::pins(&chains, &space, hints)?;
         let keys = Keys::new(&chains, &pins);
-        let links = links::cover(&keys, &match_keys(&keys));
-        let knots = poses::pose(&chains, &links);
+        let (runs, limbs) = match_keys(&keys);
+        let links = links::cover(&keys, &runs);
+        let knots = poses::pose(&chains, &links, &limbs);
         Ok(Self { space, chains, links, knots })
     }
 
@@ -95,26 +100,42 @@ impl Plan {
     }
 }
 
-/// Tries each guess at the whole motion, and refines the one that matches best.
-fn match_keys(keys: &Keys) -> Vec<claim::Run> {
+/// Tries each guess at the whole motion, and refines the one that matches best. The anchors are those of any limbs.
+fn match_keys(keys: &Keys) -> (Vec<claim::Run>, Vec<warp::Anchor>) {
     /// The share of a match's worth that is lost by half a turn, so that a symmetrical drawing
     /// stays upright.
     const TURN_COST: f32 = 0.16;
-    const REFINEMENTS: usize = 2;
     let worth = |runs: &[claim::Run]| runs.iter().map(|run| run.score).sum::<f32>();
+    let attempt = |guess: Guess, [limbs, body]: [Vec<warp::Anchor>; 2]| {
+        let first = claim::round(keys, &Warp::rough([&limbs[..], &body].concat(), guess), Round::Strict);
+        let second = claim::round(keys, &Warp::through(keys, &first, &limbs, guess), Round::Strict);
+        (first, second, limbs)
+    };
     let tried = placement::guesses(keys).into_iter().map(|guess| {
-        let first = claim::round(keys, &Warp::rigid(guess), Round::Strict);
-        let second = claim::round(keys, &Warp::through(keys, &first, guess), Round::Strict);
-        let turn = guess.turn.to_angle().abs() / std::f32::consts::PI;
+        let (first, second, _) = attempt(guess, Default::default());
+        let turn = guess.motion.turn.to_angle().abs() / std::f32::consts::PI;
         ((worth(&first) + worth(&second)) * (1.0 - TURN_COST * turn), guess, second)
     });
-    let Some((_, guess, mut runs)) = tried.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Vec::new() };
-    for refinement in 1..=REFINEMENTS {
-        runs = claim::round(
-            keys,
-            &Warp::through(keys, &runs, guess),
-            if refinement == REFINEMENTS { Round::Last } else { Round::Strict },
-        );
+    let Some((_, mut guess, mut runs)) = tried.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Default::default() };
+    let (mut limbs, mut rival) = (Vec::new(), Vec::new());
+    // Poor matches are found anywhere, so they count for little against a limb that fits.
+    let is_poor = worth(&runs) < 0.4 * (keys.samples[0].len() + keys.samples[1].len()) as f32;
+    // A body that stands still is easily outvoted by its limbs, so that is always tried.
+    let still = Guess { motion: Similarity::STILL, ..guess };
+    for body in [still].into_iter().chain((guess != still).then_some(guess)) {
+        let found = limbs::find(keys, body);
+        if !found[0].is_empty() {
+            let (_, jointed, swung) = attempt(body, found);
+            if worth(&jointed) > worth(&runs) * if limbs.is_empty() && is_poor { 0.75 } else { 1.03 } {
+                // What matched well without the limbs still has a say: a hand may stay planted.
+                rival = std::mem::replace(&mut runs, jointed);
+                (guess, limbs) = (body, swung);
+            }
+        }
     }
-    runs
+    runs.append(&mut rival);
+    for round in [Round::Strict, Round::Strict, Round::Last] {
+        runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), round);
+    }
+    (runs, limbs)
 }

@@ -4,12 +4,13 @@ use std::f32::consts::TAU;
 
 use glam::Vec2;
 
+use super::align::Sample;
 use super::chains::Chain;
-use super::claim::Keys;
+use super::keys::Keys;
 use super::nearest::Nearest;
 
 /// A turn, a change of size and a move.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Similarity {
     /// As a complex number: its angle is the turn and its length the scale.
     pub turn: Vec2,
@@ -21,6 +22,10 @@ impl Similarity {
 
     pub fn apply(&self, point: Vec2) -> Vec2 {
         self.turn.rotate(point) + self.shift
+    }
+
+    pub fn inverse(&self) -> Self {
+        Self::taking(self.shift, Vec2::ZERO, Vec2::new(self.turn.x, -self.turn.y) / self.turn.length_squared())
     }
 
     pub fn taking(from: Vec2, to: Vec2, turn: Vec2) -> Self {
@@ -43,6 +48,38 @@ impl Similarity {
         }
         Self::taking(from, to, product / spread)
     }
+}
+
+/// A guess at how the whole drawing moves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Guess {
+    pub motion: Similarity,
+    /// Whether lines that are the same in both keys are left out of it, and stay. They need not:
+    /// a ladder that climbs by one rung has such lines too.
+    pub holds_backdrop: bool,
+}
+
+impl Guess {
+    pub fn of_all(motion: Similarity) -> Self {
+        Self { motion, holds_backdrop: false }
+    }
+
+    pub fn moves(&self, keys: &Keys, key: usize, chain: usize) -> bool {
+        !(self.holds_backdrop && keys.is_backdrop[key][chain])
+    }
+}
+
+/// A few guesses worth trying, the plainest last, since of two that match alike the later is taken.
+pub fn guesses(keys: &Keys) -> Vec<Guess> {
+    let kinds = [false].into_iter().chain(keys.is_backdrop[0].contains(&true).then_some(true));
+    let of_kind = |holds_backdrop| {
+        let kind = Guess { motion: Similarity::STILL, holds_backdrop };
+        let moving = [0, 1].map(|key| {
+            keys.samples[key].iter().filter(|sample| kind.moves(keys, key, sample.chain)).copied().collect()
+        });
+        motions(keys, &moving).into_iter().rev().map(move |motion| Guess { motion, ..kind })
+    };
+    kinds.flat_map(of_kind).collect()
 }
 
 /// How a whole chain best lies on another, and how badly for its size.
@@ -91,17 +128,17 @@ fn from_likenesses(keys: &Keys) -> Vec<Similarity> {
     fits.into_iter().map(|(fit, _)| fit).collect()
 }
 
-/// A few motions worth trying, the plainest last. There are none if a key is empty.
-pub fn guesses(keys: &Keys) -> Vec<Similarity> {
+/// A few motions worth trying, the plainest first. There are none if a key has no samples.
+fn motions(keys: &Keys, samples: &[Vec<Sample>; 2]) -> Vec<Similarity> {
     const PROBES: usize = 120;
     const TURNS: usize = 24;
     const STEPS: usize = 5;
-    let [from, to] = &keys.samples;
+    let [from, to] = samples;
     if from.is_empty() || to.is_empty() {
         return Vec::new();
     }
     let moments = |key: usize| {
-        let weighted = keys.samples[key].iter().map(|sample| (sample.at, keys.spacing(key, sample.chain) as f32));
+        let weighted = samples[key].iter().map(|sample| (sample.at, keys.spacing(key, sample.chain) as f32));
         let total: f32 = weighted.clone().map(|(_, weight)| weight).sum();
         let centre = weighted.clone().map(|(at, weight)| at * weight).sum::<Vec2>() / total;
         (
@@ -117,11 +154,7 @@ pub fn guesses(keys: &Keys) -> Vec<Similarity> {
 
     // Each probe of either key, with the nearest sample of the other.
     let pairs = |guess: Similarity| {
-        let back = Similarity::taking(
-            guess.shift,
-            Vec2::ZERO,
-            Vec2::new(guess.turn.x, -guess.turn.y) / guess.turn.length_squared(),
-        );
+        let back = guess.inverse();
         let probes = |count: usize| (0..count).step_by(count.div_ceil(PROBES));
         let forward = probes(from.len())
             .filter_map(|index| Some((&from[index], &to[trees[1].one(guess.apply(from[index].at))?.0])));
@@ -142,7 +175,7 @@ pub fn guesses(keys: &Keys) -> Vec<Similarity> {
             // Its size is kept, since nearest points would shrink it to fit anything.
             guess = Similarity::taking(centre, fit.apply(centre), fit.turn.normalize_or(Vec2::X) * guess.turn.length());
         }
-        let agreement = |(a, b): &(&super::align::Sample, &super::align::Sample)| {
+        let agreement = |(a, b): &(&Sample, &Sample)| {
             let (gap, alike) = (guess.apply(a.at) - b.at, guess.turn.normalize().rotate(a.heading).dot(b.heading));
             alike * alike / (1.0 + (gap.perp_dot(b.heading).powi(2) + 0.2 * gap.length_squared()) / (near * near))
         };
@@ -167,7 +200,5 @@ pub fn guesses(keys: &Keys) -> Vec<Similarity> {
             guesses.push(guess);
         }
     }
-    // Of two that match alike, the later is taken.
-    guesses.reverse();
     guesses
 }

@@ -13,7 +13,7 @@ use glam::Vec2;
 use super::chains::Chain;
 use super::links::Link;
 use super::nearest::Nearest;
-use super::placement::Similarity;
+use super::placement::{Guess, Similarity};
 use super::solve::{Between, Springs};
 use super::warp::{Anchor, Warp, local_motion};
 use crate::drawing::Polyline;
@@ -52,6 +52,20 @@ fn sweep(ends: [Vec2; 2], near: f32) -> Between {
     let own = unwind(ends[0].perp_dot(ends[1]).atan2(ends[0].dot(ends[1])), near) - near;
     let radians = near + own * ((PI - own.abs()) / (0.3 * PI)).min(1.0);
     std::array::from_fn(|pose| swing(ends, radians, progress(pose + 1)).as_dvec2())
+}
+
+/// Blurs values along a link, over about three knots either way.
+fn even_out(mut values: Vec<Vec2>, is_loop: bool) -> Vec<Vec2> {
+    let last = values.len() - 1;
+    let [before_first, after_last] = if is_loop { [last - 1, 1] } else { [0, last] };
+    for _ in 0..20 {
+        let beside = |index: usize| {
+            values[index.checked_sub(1).unwrap_or(before_first)]
+                + values[if index == last { after_last } else { index + 1 }]
+        };
+        values = (0..=last).map(|index| values[index] / 2.0 + beside(index) / 4.0).collect();
+    }
+    values
 }
 
 /// Every link's knots, end to end.
@@ -125,7 +139,7 @@ impl<'a> Frame<'a> {
 
     /// Gives each line with no partner a place in the other key: where its neighbours carry it.
     /// Returns where such lines are rooted.
-    fn carry_unpaired(&mut self, trees: &[Nearest; 2]) -> Vec<Contact> {
+    fn carry_unpaired(&mut self, trees: &[Nearest; 2], limbs: &[Anchor]) -> Vec<Contact> {
         let mut roots = Vec::new();
         let warps = [0, 1].map(|key| {
             let sign = if key == 0 { 1.0 } else { -1.0 };
@@ -135,35 +149,41 @@ impl<'a> Frame<'a> {
                 Anchor { from, motion: Similarity::taking(from, to, turn), weight: 1.0, not_for: None }
             };
             let whole = Similarity { turn: Vec2::X * self.whole.turn.length().powf(sign), shift: Vec2::ZERO };
-            Warp::new((0..self.paired).step_by(3).map(anchor).collect(), whole)
+            let backwards =
+                |limb: &Anchor| Anchor { from: limb.motion.apply(limb.from), motion: limb.motion.inverse(), ..*limb };
+            let limbs: Vec<_> = limbs.iter().map(|limb| if key == 0 { *limb } else { backwards(limb) }).collect();
+            Warp::with_limbs((0..self.paired).step_by(3).map(anchor).collect(), &limbs, Guess::of_all(whole))
         });
         for (link, range) in self.links.iter().zip(self.ranges.clone()).filter(|(link, _)| link.chains.contains(&None))
         {
             let key = usize::from(link.chains[0].is_none());
             let expected: Vec<_> = self.ends[range.clone()]
                 .iter()
-                .step_by(2)
                 .map(|ends| (ends[key], warps[key].expect(ends[key], None).motion))
                 .collect();
-            // It rides as one piece, turning as the lines round it do on the whole.
+            // It rides mostly as one piece, and bends only as much as its neighbours do over a long way.
             let turn = expected.iter().map(|(_, motion)| motion.turn).sum::<Vec2>().normalize_or(Vec2::X)
                 * expected[0].1.turn.length();
-            let (from, to) = expected
-                .iter()
-                .fold((Vec2::ZERO, Vec2::ZERO), |sum, (at, motion)| (sum.0 + *at, sum.1 + motion.apply(*at)));
-            let mut motion = Similarity::taking(from / expected.len() as f32, to / expected.len() as f32, turn);
+            let shifts: Vec<_> = expected.iter().map(|(at, motion)| motion.apply(*at) - turn.rotate(*at)).collect();
+            let mut shifts = even_out(shifts, link.is_loop);
             let tips = [range.start, range.end - 1]
                 .into_iter()
                 .zip(link.attached)
                 .filter(|(_, attached)| !link.is_loop && (*attached || link.attached == [false; 2]));
-            if let Some((knot, place)) =
-                tips.filter_map(|(knot, _)| Some((knot, self.touched(&trees[key], knot, key)?))).next()
-            {
+            let touching: Vec<_> =
+                tips.filter_map(|(knot, _)| Some((knot, self.touched(&trees[key], knot, key)?))).collect();
+            for (knot, place) in touching {
                 let [from, to] = [key, 1 - key].map(|key| at_place(place, |knot| self.ends[knot][key], Vec2::lerp));
-                motion = Similarity::taking(from, to, turn);
+                let miss = to - turn.rotate(from) - shifts[knot - range.start];
+                let share =
+                    |other: usize| (1.0 - other.abs_diff(knot) as f32 / (range.len() - 1).min(20) as f32).max(0.0);
+                shifts.iter_mut().zip(range.clone()).for_each(|(shift, other)| *shift += miss * share(other));
                 roots.push(Contact { knot, places: [place; 2] });
             }
-            self.ends[range.clone()].iter_mut().for_each(|ends| ends[1 - key] = motion.apply(ends[key]));
+            self.ends[range.clone()]
+                .iter_mut()
+                .zip(shifts)
+                .for_each(|(ends, shift)| ends[1 - key] = turn.rotate(ends[key]) + shift);
             self.turns[range]
                 .fill(unwind(turn.to_angle() * if key == 0 { 1.0 } else { -1.0 }, self.whole.turn.to_angle()));
         }
@@ -268,15 +288,17 @@ impl<'a> Frame<'a> {
 }
 
 /// Each link's knots, in every pose.
-pub fn pose(chains: &[Vec<Chain>; 2], links: &[Link]) -> Vec<Vec<Knot>> {
+pub fn pose(chains: &[Vec<Chain>; 2], links: &[Link], limbs: &[Anchor]) -> Vec<Vec<Knot>> {
     let mut frame = Frame::new(chains, links);
     let trees = [0, 1].map(|key| Nearest::new(frame.ends[..frame.paired].iter().map(|ends| ends[key])));
-    let contacts = [frame.contacts(&trees), frame.carry_unpaired(&trees)].concat();
+    let contacts = [frame.contacts(&trees), frame.carry_unpaired(&trees, limbs)].concat();
     let between = frame.springs(&trees, &contacts).settle();
     let knot = |index: usize| {
         let mut poses = [frame.ends[index][1]; CURVED_POSES];
         poses[0] = frame.ends[index][0];
-        poses[1..].iter_mut().zip(between[index]).for_each(|(pose, between)| *pose = between.as_vec2());
+        if poses[0].distance(poses[1]) > 1e-5 {
+            poses[1..].iter_mut().zip(between[index]).for_each(|(pose, between)| *pose = between.as_vec2());
+        }
         Knot { poses, turn_radians: frame.turns[index], is_root: false }
     };
     let mut knots: Vec<_> = (0..frame.ends.len()).map(knot).collect();

@@ -144,7 +144,7 @@ fn growth(link: &Link, knots: &[Knot], vertices: &mut [(Vertex, [Pen; 2])]) -> O
         return Some(Growth { key, root: None });
     }
     let is_root = [0, 1].map(|end| link.attached[end] || knots[end * (knots.len() - 1)].is_root);
-    Some(Growth { key, root: Some(is_root.iter().position(|&is_root| is_root).map_or(0.5, |end| end as f32)) })
+    Some(Growth { key, root: Some((1.0 + f32::from(is_root[1]) - f32::from(is_root[0])) / 2.0) })
 }
 
 impl Plan {

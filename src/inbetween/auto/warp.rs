@@ -2,15 +2,17 @@
 
 use glam::Vec2;
 
-use super::claim::{Keys, Run};
+use super::claim::Run;
+use super::keys::Keys;
 use super::nearest::Nearest;
-use super::placement::Similarity;
+use super::placement::{Guess, Similarity};
 
 /// With nothing to go by, a line is expected within this of where the whole motion puts it.
 const MOST_DOUBT: f32 = 0.13;
 const LEAST_DOUBT: f32 = 0.025;
 
 /// A matched point, and how the line round it turns.
+#[derive(Clone, Copy)]
 pub struct Anchor {
     pub from: Vec2,
     pub motion: Similarity,
@@ -20,9 +22,10 @@ pub struct Anchor {
 }
 
 pub struct Warp {
-    whole: Similarity,
+    pub whole: Guess,
     anchors: Vec<Anchor>,
     tree: Nearest,
+    least_doubt: f32,
 }
 
 /// How a point is expected to move, and how far off that may be.
@@ -30,6 +33,10 @@ pub struct Warp {
 pub struct Expectation {
     pub motion: Similarity,
     pub doubt: f32,
+}
+
+impl Expectation {
+    pub const STILL: Self = Self { motion: Similarity::STILL, doubt: LEAST_DOUBT };
 }
 
 /// The turn and move of the pairs round `index`, at about the scale of `whole`.
@@ -42,34 +49,58 @@ pub fn local_motion(pairs: &[[Vec2; 2]], index: usize, whole: Vec2) -> Similarit
     Similarity::taking(pairs[index][0], pairs[index][1], turn)
 }
 
+/// Long, close matches count for most.
+fn anchors(keys: &Keys, runs: &[Run], whole: Guess) -> Vec<Anchor> {
+    const SURE_STEPS: usize = 30;
+    let mut anchors = Vec::new();
+    for run in runs.iter().filter(|run| whole.moves(keys, 0, run.chains[0])) {
+        let pairs: Vec<_> =
+            run.path.iter().map(|step| [0, 1].map(|key| keys.sample(key, run.chains[key], step[key]).at)).collect();
+        let closeness = (run.score / (2 * pairs.len()) as f32).clamp(0.05, 1.0);
+        let weight = closeness.powi(3) * (pairs.len() as f32 / 40.0).min(1.0);
+        let not_for = (pairs.len() < SURE_STEPS && !run.is_forced).then_some(run.chains[0]);
+        let anchor = |index: usize| Anchor {
+            from: pairs[index][0],
+            motion: local_motion(&pairs, index, whole.motion.turn),
+            weight,
+            not_for,
+        };
+        anchors.extend((1..pairs.len()).step_by(3).map(anchor));
+    }
+    anchors
+}
+
 impl Warp {
-    pub fn new(anchors: Vec<Anchor>, whole: Similarity) -> Self {
-        Self { whole, tree: Nearest::new(anchors.iter().map(|anchor| anchor.from)), anchors }
+    pub fn new(anchors: Vec<Anchor>, whole: Guess) -> Self {
+        Self { whole, tree: Nearest::new(anchors.iter().map(|anchor| anchor.from)), anchors, least_doubt: LEAST_DOUBT }
     }
 
-    pub fn rigid(whole: Similarity) -> Self {
-        Self::new(Vec::new(), whole)
+    /// For anchors that are only a guess.
+    pub fn rough(anchors: Vec<Anchor>, whole: Guess) -> Self {
+        Self { least_doubt: 2.0 * LEAST_DOUBT, ..Self::new(anchors, whole) }
     }
 
-    /// Long, close matches count for most.
-    pub fn through(keys: &Keys, runs: &[Run], whole: Similarity) -> Self {
-        const SURE_STEPS: usize = 30;
-        let mut anchors = Vec::new();
-        for run in runs {
-            let pairs: Vec<_> =
-                run.path.iter().map(|step| [0, 1].map(|key| keys.sample(key, run.chains[key], step[key]).at)).collect();
-            let closeness = (run.score / (2 * pairs.len()) as f32).clamp(0.05, 1.0);
-            let weight = closeness.powi(3) * (pairs.len() as f32 / 16.0).min(1.0);
-            let not_for = (pairs.len() < SURE_STEPS && !run.is_forced).then_some(run.chains[0]);
-            let anchor = |index: usize| Anchor {
-                from: pairs[index][0],
-                motion: local_motion(&pairs, index, whole.turn),
-                weight,
-                not_for,
-            };
-            anchors.extend((1..pairs.len()).step_by(3).map(anchor));
-        }
-        Self::new(anchors, whole)
+    /// The anchors of `found` that are sure or do not go against `limbs`, and those of `limbs` where none of them is near.
+    pub fn with_limbs(mut found: Vec<Anchor>, limbs: &[Anchor], whole: Guess) -> Self {
+        const NEAR: f32 = 0.03;
+        const AGAINST: f32 = 0.09;
+        const SURE: f32 = 0.05;
+        let guide = Nearest::new(limbs.iter().map(|limb| limb.from));
+        found.retain(|anchor| {
+            let mut near = guide.some::<4>(anchor.from, NEAR / 2.0, |_| true).peekable();
+            anchor.weight > SURE
+                || near.peek().is_none()
+                || near.any(|(limb, _)| {
+                    limbs[limb].motion.apply(anchor.from).distance(anchor.motion.apply(anchor.from)) < AGAINST
+                })
+        });
+        let known = Nearest::new(found.iter().map(|anchor| anchor.from));
+        found.extend(limbs.iter().filter(|limb| known.one(limb.from).is_none_or(|(_, gap)| gap > NEAR)));
+        Self::new(found, whole)
+    }
+
+    pub fn through(keys: &Keys, runs: &[Run], limbs: &[Anchor], whole: Guess) -> Self {
+        Self::with_limbs(anchors(keys, runs, whole), limbs, whole)
     }
 
     /// Each near anchor says where the point goes, and those that agree most are averaged. A
@@ -91,7 +122,7 @@ impl Warp {
         };
         let backing = votes.iter().map(|vote| (vote.0, votes.iter().map(|other| support(vote.0, other)).sum::<f32>()));
         let Some((favourite, total)) = backing.max_by(|a, b| a.1.total_cmp(&b.1)) else {
-            return Expectation { motion: self.whole, doubt: MOST_DOUBT };
+            return Expectation { motion: self.whole.motion, doubt: MOST_DOUBT };
         };
         let (mut at, mut turn, mut far) = (Vec2::ZERO, Vec2::ZERO, 0.0);
         for vote in votes {
@@ -99,10 +130,10 @@ impl Warp {
             (at, turn, far) = (at + vote.0 * share, turn + vote.1 * share, far + vote.3 * share);
         }
         let dissent = 1.0 - total / votes.iter().map(|vote| vote.2).sum::<f32>();
-        let turn = turn.normalize_or(Vec2::X) * self.whole.turn.length();
+        let turn = turn.normalize_or(Vec2::X) * self.whole.motion.turn.length();
         Expectation {
             motion: Similarity::taking(point, at, turn),
-            doubt: (LEAST_DOUBT + 0.45 * far + 0.04 * dissent).min(MOST_DOUBT),
+            doubt: (self.least_doubt + 0.45 * far + 0.04 * dissent).min(MOST_DOUBT),
         }
     }
 }
