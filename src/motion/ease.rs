@@ -9,18 +9,47 @@ pub enum Ease {
     Linear,
     /// Stays put, then cuts to the next key.
     Hold,
+    /// Progress against time is the cubic from (0, 0) to (1, 1) with the handles `[x1, y1, x2, y2]`.
+    /// Both x are from 0 to 1, so that time runs forward.
+    Bezier([f64; 4]),
+    /// Draws back before it goes, from rest to rest.
+    Anticipate,
+    /// Goes past the next key and comes back to it, from rest to rest.
+    Overshoot,
 }
 
 impl Ease {
-    /// The eases that have names, as scenes spell them.
-    pub const NAMED: [(&str, Self); 3] = [("smooth", Self::Smooth), ("linear", Self::Linear), ("hold", Self::Hold)];
+    /// Slow out of this key. CSS names the other end, and calls it `ease-in`.
+    pub const SLOW_OUT: Self = Self::Bezier([0.42, 0.0, 1.0, 1.0]);
+    /// Slow into the next key: CSS's `ease-out`.
+    pub const SLOW_IN: Self = Self::Bezier([0.0, 0.0, 0.58, 1.0]);
+    pub const SLOW_IN_OUT: Self = Self::Bezier([0.42, 0.0, 0.58, 1.0]);
 
-    /// Progress after the share `t` of the interval. `Smooth` is taken from rest to rest.
+    /// The eases that have names, as scenes spell them.
+    pub const NAMED: [(&str, Self); 11] = [
+        ("smooth", Self::Smooth),
+        ("linear", Self::Linear),
+        ("hold", Self::Hold),
+        ("slow-in", Self::SLOW_IN),
+        ("slow-out", Self::SLOW_OUT),
+        ("slow-in-out", Self::SLOW_IN_OUT),
+        ("anticipate", Self::Anticipate),
+        ("overshoot", Self::Overshoot),
+        ("ease-in", Self::SLOW_OUT),
+        ("ease-out", Self::SLOW_IN),
+        ("ease-in-out", Self::SLOW_IN_OUT),
+    ];
+
+    /// Progress after the share `t` of the interval. It may leave 0..1. `Smooth` is taken from rest
+    /// to rest.
     pub fn progress(self, t: f64) -> f64 {
         match self {
             Self::Smooth => hermite(t)[0],
             Self::Linear => t,
             Self::Hold => 0.0,
+            Self::Bezier(handles) => bezier(handles, t),
+            Self::Anticipate => anticipation(t),
+            Self::Overshoot => 1.0 - anticipation(1.0 - t),
         }
     }
 
@@ -29,9 +58,36 @@ impl Ease {
         match self {
             Self::Smooth => None,
             Self::Linear => Some([1.0; 2]),
-            Self::Hold => Some([0.0; 2]),
+            Self::Hold | Self::Anticipate | Self::Overshoot => Some([0.0; 2]),
+            Self::Bezier([x1, y1, x2, y2]) => {
+                Some([starting_rate([x1, y1, x2, y2]), starting_rate([x2, y2, x1, y1].map(|part| 1.0 - part))])
+            }
         }
     }
+}
+
+/// 3t² - 2t³ - 10t²(1 - t)³, which is 11% of the way back after a quarter of the time.
+fn anticipation(t: f64) -> f64 {
+    hermite(t)[0] - 10.0 * t * t * (1.0 - t).powi(3)
+}
+
+/// The curve's y where its x is `t`. Halving finds it even where the curve stands upright.
+fn bezier([x1, y1, x2, y2]: [f64; 4], t: f64) -> f64 {
+    if t <= 0.0 || t >= 1.0 {
+        return t.clamp(0.0, 1.0);
+    }
+    let cubic = |first: f64, second: f64, u: f64| 3.0 * u * (1.0 - u) * (first * (1.0 - u) + second * u) + u * u * u;
+    let (mut u, mut reach) = (0.5, 0.25);
+    for _ in 0..48 {
+        u += if cubic(x1, x2, u) < t { reach } else { -reach };
+        reach /= 2.0;
+    }
+    cubic(y1, y2, u)
+}
+
+/// The slope to the first control point that is not the start. An upright one is large but finite.
+fn starting_rate([x1, y1, x2, y2]: [f64; 4]) -> f64 {
+    [(x1, y1), (x2, y2)].into_iter().find(|&handle| handle != (0.0, 0.0)).map_or(1.0, |(x, y)| y / x.max(1e-9))
 }
 
 /// The cubic Hermite weights at `t` of the change, the starting slope and the ending slope.

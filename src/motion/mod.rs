@@ -1,11 +1,22 @@
 //! Values that change with time: keys, easing, and the tracks that join them.
 
 mod ease;
+mod facing;
+mod lag;
+mod path;
 mod rotation;
+mod spline;
+mod squash;
 mod timing;
 mod track;
+mod travel;
 
 pub use ease::{Ease, hermite, steady_slope};
+pub use facing::Facing;
+pub use lag::{Lag, Wake};
+pub use path::Path;
 pub use rotation::{Attitude, RotationTrack, quat_from_degrees};
-pub use timing::{Moment, Timing};
+pub use squash::Squash;
+pub use timing::{Beat, Moment, Repeat, Timing};
 pub use track::{Key, Track};
+pub use travel::Travel;

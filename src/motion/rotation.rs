@@ -8,13 +8,19 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
-use super::{Ease, Key, Moment, Timing, Track};
+use super::{Beat, Ease, Key, Moment, Repeat, Timing, Track};
 
 /// Ry(yaw)·Rx(pitch)·Rz(roll).
 pub fn quat_from_degrees([yaw, pitch, roll]: [f64; 3]) -> DQuat {
     DQuat::from_rotation_y(yaw.to_radians())
         * DQuat::from_rotation_x(pitch.to_radians())
         * DQuat::from_rotation_z(roll.to_radians())
+}
+
+/// A rotation's axis times its angle, which is at most half a turn.
+pub(super) fn short_way(rotation: DQuat) -> DVec3 {
+    let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
+    rotation.xyz().normalize_or_zero() * 2.0 * rotation.xyz().length().atan2(rotation.w)
 }
 
 /// What a rotation key holds.
@@ -35,24 +41,32 @@ pub struct RotationTrack {
 }
 
 impl RotationTrack {
-    /// An angle that changes by 360° or more between keys makes the turns that it spells out.
+    /// A track that plays once.
     pub fn new(keys: &[Key<Attitude>]) -> Self {
+        let values: Vec<_> = keys.iter().map(|key| key.value).collect();
+        Self::timed(Timing::new(keys.iter().map(|key| (key.frame, key.ease))), &values)
+    }
+
+    /// An angle that changes by 360° or more between keys makes the turns that it spells out.
+    pub fn timed(timing: Timing, values: &[Attitude]) -> Self {
         let mut attitudes: Vec<DQuat> = Vec::new();
         let mut turns = Vec::new();
         let mut turned = [0.0; 3];
-        for (index, key) in keys.iter().enumerate() {
-            if let Some(before) = keys[..index].last() {
+        for (index, value) in values.iter().enumerate() {
+            if let Some(before) = values[..index].last() {
                 for (axis, turned) in turned.iter_mut().enumerate() {
-                    let change = key.value.degrees[axis] - before.value.degrees[axis];
-                    *turned += before.value.turns[axis] + spelt_turns(change);
+                    *turned += before.turns[axis] + spelt_turns(value.degrees[axis] - before.degrees[axis]);
                 }
             }
-            let unwound = std::array::from_fn(|axis| key.value.degrees[axis] - 360.0 * turned[axis]);
+            let unwound = std::array::from_fn(|axis| value.degrees[axis] - 360.0 * turned[axis]);
             attitudes.push(quat_from_degrees(unwound));
-            turns.push(Key { frame: key.frame, value: turned, ease: key.ease });
+            turns.push(turned);
         }
-        let timing = Timing::new(keys.iter().map(|key| (key.frame, key.ease)));
-        Self { timing, attitudes, turns: Track::new(&turns) }
+        Self { turns: Track::timed(timing.clone(), turns), timing, attitudes }
+    }
+
+    pub fn timing(&self) -> &Timing {
+        &self.timing
     }
 
     /// The short way from `key` to the next, as a rotation in the body's own frame. Half a turn
@@ -64,12 +78,24 @@ impl RotationTrack {
 
     /// The attitude at `frame`; `None` if the track has no keys.
     pub fn at(&self, frame: f64) -> Option<DQuat> {
-        let (key, t) = match self.timing.moment(frame) {
-            Moment::At(key) => return self.attitudes.get(key).copied(),
+        self.on(self.timing.beat(frame))
+    }
+
+    pub(super) fn on(&self, beat: Beat) -> Option<DQuat> {
+        // Each lap of an advancing track turns again by the rotation from its first key to its last.
+        let advanced = if self.timing.repeat() == Repeat::Advance {
+            let each_lap = *self.attitudes.last()? * self.attitudes.first()?.inverse();
+            DQuat::from_scaled_axis(short_way(each_lap) * beat.lap)
+        } else {
+            DQuat::IDENTITY
+        };
+        let (key, t) = match beat.moment {
+            Moment::At(key) => return Some(advanced * *self.attitudes.get(key)?),
             Moment::After(key, t) => (key, t),
         };
         let turn = DQuat::from_scaled_axis;
-        let blended = self.attitudes[key]
+        let blended = advanced
+            * self.attitudes[key]
             * match self.timing.ease(key) {
                 // A cumulative Bézier curve (Kim, Kim and Shin), whose first and last legs are a
                 // third of the angular velocity at each key.
@@ -85,7 +111,7 @@ impl RotationTrack {
                 }
                 ease => turn(self.step(key).to_scaled_axis() * ease.progress(t)),
             };
-        let [yaw, pitch, roll] = self.turns.at(frame)?.map(|turns| turns * TAU);
+        let [yaw, pitch, roll] = self.turns.on(beat)?.map(|turns| turns * TAU);
         Some(DQuat::from_rotation_y(yaw) * blended * DQuat::from_rotation_x(pitch) * DQuat::from_rotation_z(roll))
     }
 }

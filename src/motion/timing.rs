@@ -1,11 +1,58 @@
 //! When a track's keys fall, whatever they hold.
+//!
+//! A track that repeats is unrolled into *spans*, each from one key to the next one played. Steps and
+//! holds count from the start of a span, also on a ping-pong's way back. Mirroring time instead would
+//! show the last of a row of held drawings for only an instant.
 
-use super::{Ease, steady_slope};
+use super::{Ease, hermite, steady_slope};
 
-/// The frames of a track's keys, in rising order, and the ease after each.
+/// A frame worked out at another rate may miss its key by a rounding error.
+const SNAP_FRAMES: f64 = 1e-7;
+
+/// The frames of a track's keys, in rising order, and the way on from each.
 #[derive(Clone, Debug, Default)]
 pub struct Timing {
     keys: Vec<(f64, Ease)>,
+    /// For each key, the frames that a pose is held after it. Zero, or none, is unbroken motion.
+    steps: Vec<f64>,
+    repeat: Repeat,
+}
+
+/// What a track does before its first key and after its last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Repeat {
+    /// Holds.
+    #[default]
+    Once,
+    /// The last key is the seam: on its frame the first key plays again.
+    Loop,
+    /// Loops, but each lap starts from the value at which the last one ended.
+    Advance,
+    /// Plays forward and then backward.
+    PingPong,
+}
+
+impl Repeat {
+    /// Whether the last interval leads into the first.
+    pub fn has_seam(self) -> bool {
+        matches!(self, Self::Loop | Self::Advance)
+    }
+}
+
+/// A moment, and how many seams lie between it and the keys as written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Beat {
+    pub moment: Moment,
+    pub lap: f64,
+}
+
+/// The way from one key to the next one played.
+struct Span {
+    start_frame: f64,
+    from: usize,
+    /// The interval that it crosses: `from`, or the one before on the way back.
+    interval: usize,
+    lap: f64,
 }
 
 /// Where a frame falls among a track's keys.
@@ -27,7 +74,21 @@ impl Moment {
 
 impl Timing {
     pub fn new(keys: impl IntoIterator<Item = (f64, Ease)>) -> Self {
-        Self { keys: keys.into_iter().collect() }
+        Self { keys: keys.into_iter().collect(), ..Self::default() }
+    }
+
+    /// After each key, a pose is held for that key's step, in frames: 2 is on twos, and 0 is unbroken.
+    pub fn stepped(self, steps: impl IntoIterator<Item = f64>) -> Self {
+        Self { steps: steps.into_iter().collect(), ..self }
+    }
+
+    /// Fewer than two keys have nothing to repeat.
+    pub fn repeating(self, repeat: Repeat) -> Self {
+        Self { repeat: if self.keys.len() < 2 { Repeat::Once } else { repeat }, ..self }
+    }
+
+    pub fn repeat(&self) -> Repeat {
+        self.repeat
     }
 
     pub fn key_count(&self) -> usize {
@@ -47,36 +108,123 @@ impl Timing {
         self.frame(key + 1) - self.frame(key)
     }
 
-    /// A track holds before its first key and after its last.
-    pub fn moment(&self, frame: f64) -> Moment {
-        // A frame worked out at another rate may miss its key by a rounding error.
-        const SNAP_FRAMES: f64 = 1e-7;
-        let next = self.keys.partition_point(|&(at, _)| at <= frame + SNAP_FRAMES);
-        let key = next.saturating_sub(1);
-        if next == 0 || next == self.keys.len() || self.ease(key) == Ease::Hold || frame - self.frame(key) < SNAP_FRAMES
-        {
-            return Moment::At(key);
-        }
-        Moment::After(key, (frame - self.frame(key)) / self.interval(key))
+    /// The spans in a lap, and the frames that they take. The track must repeat.
+    fn lap(&self) -> (i64, f64) {
+        let last = self.keys.len() - 1;
+        let ways = if self.repeat == Repeat::PingPong { 2 } else { 1 };
+        (last as i64 * ways, (self.frame(last) - self.frame(0)) * ways as f64)
     }
 
-    /// The keys and intervals that play from `frame` on, each with the frames until it does: all
-    /// within `reach` frames, and always the next key and the interval after it.
-    pub fn moments_ahead(&self, frame: f64, reach: f64) -> impl Iterator<Item = (f64, Moment)> {
-        let now = self.moment(frame).key();
-        let keys = (now..self.keys.len()).take_while(move |&key| key <= now + 1 || self.frame(key) <= frame + reach);
-        keys.flat_map(move |key| {
-            let wait = (self.frame(key) - frame).max(0.0);
-            let has_interval = key + 1 < self.keys.len() && self.ease(key) != Ease::Hold;
-            [Some((wait, Moment::At(key))), has_interval.then_some((wait, Moment::After(key, 0.0)))]
-                .into_iter()
-                .flatten()
+    /// The number of the span that holds `frame`. Span 0 starts at the first key.
+    fn span_at(&self, frame: f64) -> i64 {
+        let last_up_to = |frame: f64| self.keys.partition_point(|&(at, _)| at <= frame).saturating_sub(1) as i64;
+        if self.repeat == Repeat::Once {
+            return last_up_to(frame + SNAP_FRAMES);
+        }
+        let ((spans, period), last) = (self.lap(), self.keys.len() - 1);
+        let since_first = frame + SNAP_FRAMES - self.frame(0);
+        let lap = (since_first / period).floor();
+        let within = self.frame(0) + since_first - lap * period;
+        let span = if self.repeat == Repeat::PingPong && within >= self.frame(last) {
+            spans - 1 - last_up_to(2.0 * self.frame(last) - within).min(last as i64 - 1)
+        } else {
+            last_up_to(within).min(last as i64 - 1)
+        };
+        (lap.clamp(-1e15, 1e15) as i64).saturating_mul(spans).saturating_add(span)
+    }
+
+    fn span(&self, number: i64) -> Span {
+        if self.repeat == Repeat::Once {
+            let key = number as usize;
+            return Span { start_frame: self.frame(key), from: key, interval: key, lap: 0.0 };
+        }
+        let ((spans, period), last) = (self.lap(), self.keys.len() - 1);
+        let (laps, index) = (number.div_euclid(spans) as f64, number.rem_euclid(spans) as usize);
+        let lap = if self.repeat.has_seam() { laps } else { 0.0 };
+        if index < last {
+            return Span { start_frame: self.frame(index) + laps * period, from: index, interval: index, lap };
+        }
+        let from = 2 * last - index;
+        Span { start_frame: 2.0 * self.frame(last) - self.frame(from) + laps * period, from, interval: from - 1, lap }
+    }
+
+    /// Whether there are inbetweens after `key`.
+    fn moves_after(&self, key: usize) -> bool {
+        key + 1 < self.keys.len() && self.ease(key) != Ease::Hold
+    }
+
+    /// The frame whose pose shows at `frame`: the start of its step, counted from the key just left.
+    pub fn held_frame(&self, frame: f64) -> f64 {
+        if self.steps.is_empty() || self.keys.is_empty() {
+            return frame;
+        }
+        let span = self.span(self.span_at(frame));
+        match self.steps.get(span.interval) {
+            Some(&step) if step > 0.0 => {
+                span.start_frame + ((frame + SNAP_FRAMES - span.start_frame) / step).floor() * step
+            }
+            _ => frame,
+        }
+    }
+
+    /// Where `frame` would fall if there were no steps.
+    pub fn unstepped_beat(&self, frame: f64) -> Beat {
+        if self.keys.is_empty() {
+            return Beat { moment: Moment::At(0), lap: 0.0 };
+        }
+        let Span { start_frame, from, interval, lap } = self.span(self.span_at(frame));
+        if !self.moves_after(interval) || frame - start_frame < SNAP_FRAMES {
+            return Beat { moment: Moment::At(from), lap };
+        }
+        let share = ((frame - start_frame) / self.interval(interval)).min(1.0);
+        Beat { moment: Moment::After(interval, if from == interval { share } else { 1.0 - share }), lap }
+    }
+
+    pub fn beat(&self, frame: f64) -> Beat {
+        self.unstepped_beat(self.held_frame(frame))
+    }
+
+    /// A track holds before its first key and after its last, unless it repeats.
+    pub fn moment(&self, frame: f64) -> Moment {
+        self.beat(frame).moment
+    }
+
+    /// Whether a key falls on `frame`, in any lap.
+    pub fn has_key_on(&self, frame: f64) -> bool {
+        !self.keys.is_empty() && (self.span(self.span_at(frame)).start_frame - frame).abs() <= 2.0 * SNAP_FRAMES
+    }
+
+    /// Whether a hold ends or a loop starts again after `from`, up to `to`: the value may jump there.
+    pub fn may_cut_between(&self, from: f64, to: f64) -> bool {
+        let spans = (self.span_at(from)..self.span_at(to)).take(2 * self.keys.len());
+        spans.map(|number| self.span(number).interval).any(|interval| {
+            self.ease(interval) == Ease::Hold || (self.repeat == Repeat::Loop && interval + 2 == self.keys.len())
         })
     }
 
-    /// The intervals that end and start at `key`, each named by its first key.
+    /// The keys and intervals that play from `frame` on, each with the frames until it does: all
+    /// within `reach` frames, and always the next key and the interval after it. It ends after a lap.
+    pub fn moments_ahead(&self, frame: f64, reach: f64) -> impl Iterator<Item = (f64, Moment)> {
+        let now = self.span_at(frame);
+        let end = if self.repeat == Repeat::Once { self.keys.len() as i64 } else { now.saturating_add(self.lap().0) };
+        let spans = (now..end).map(|number| self.span(number)).enumerate();
+        spans.take_while(move |(ahead, span)| *ahead <= 1 || span.start_frame <= frame + reach).flat_map(
+            move |(ahead, span)| {
+                let wait = (span.start_frame - frame).max(0.0);
+                let inbetweens = self.moves_after(span.interval).then_some((wait, Moment::After(span.interval, 0.0)));
+                // Before its first key, a track already shows it.
+                std::iter::once((if ahead == 0 { 0.0 } else { wait }, Moment::At(span.from))).chain(inbetweens)
+            },
+        )
+    }
+
+    /// The intervals that end and start at `key`, each named by its first key. A loop's first and
+    /// last keys both lie between its last interval and its first. `None` is an end, where it rests.
     pub fn intervals_around(&self, key: usize) -> Option<[usize; 2]> {
-        (key > 0 && key + 1 < self.keys.len()).then(|| [key - 1, key])
+        if key > 0 && key + 1 < self.keys.len() {
+            return Some([key - 1, key]);
+        }
+        self.repeat.has_seam().then(|| [self.keys.len() - 2, 0])
     }
 
     /// The change per frame with which a smooth interval passes `key`, given how much the value
@@ -99,5 +247,25 @@ impl Timing {
         let Some(around) = self.intervals_around(key) else { return [0.0; N] };
         let [before, after] = around.map(change);
         std::array::from_fn(|part| self.slope_between(around, [before[part], after[part]]))
+    }
+
+    /// How far a value has come after the share `t` of the interval after `key`, over which it
+    /// changes `by` so much. A smooth interval asks `slope` for the change per frame at its two keys.
+    pub fn eased<const N: usize>(
+        &self,
+        key: usize,
+        t: f64,
+        by: [f64; N],
+        slope: impl Fn(usize) -> [f64; N],
+    ) -> [f64; N] {
+        if self.ease(key) != Ease::Smooth {
+            let progress = self.ease(key).progress(t);
+            return by.map(|by| by * progress);
+        }
+        let [leaving, arriving] = [key, key + 1].map(slope);
+        let ([of_change, of_leaving, of_arriving], frames) = (hermite(t), self.interval(key));
+        std::array::from_fn(|part| {
+            by[part] * of_change + (leaving[part] * of_leaving + arriving[part] * of_arriving) * frames
+        })
     }
 }

@@ -1,6 +1,8 @@
 //! Keyed numbers and vectors.
 
-use super::{Ease, Moment, Timing, hermite};
+use std::array::from_fn;
+
+use super::{Beat, Ease, Moment, Repeat, Timing};
 
 /// A value at a frame, and the way on from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,34 +17,71 @@ pub struct Key<T> {
 pub struct Track<const N: usize> {
     timing: Timing,
     values: Vec<[f64; N]>,
+    /// For each key, the sum of the jumps at the ends of the holds before it.
+    cuts: Vec<[f64; N]>,
 }
 
 impl<const N: usize> Track<N> {
-    /// The keys' frames must rise.
+    /// A track that plays once. The keys' frames must rise.
     pub fn new(keys: &[Key<[f64; N]>]) -> Self {
-        Self {
-            timing: Timing::new(keys.iter().map(|key| (key.frame, key.ease))),
-            values: keys.iter().map(|key| key.value).collect(),
-        }
+        Self::timed(
+            Timing::new(keys.iter().map(|key| (key.frame, key.ease))),
+            keys.iter().map(|key| key.value).collect(),
+        )
+    }
+
+    /// `values` has one for each of the timing's keys.
+    pub fn timed(timing: Timing, values: Vec<[f64; N]>) -> Self {
+        let mut cut = [0.0; N];
+        let cuts = (0..values.len()).map(|key| {
+            if key > 0 && timing.ease(key - 1) == Ease::Hold {
+                cut = from_fn(|part| cut[part] + values[key][part] - values[key - 1][part]);
+            }
+            cut
+        });
+        Self { cuts: cuts.collect(), timing, values }
+    }
+
+    pub fn timing(&self) -> &Timing {
+        &self.timing
+    }
+
+    pub(super) fn values(&self) -> &[[f64; N]] {
+        &self.values
+    }
+
+    fn change(&self, from: usize, to: usize) -> [f64; N] {
+        from_fn(|part| self.values[to][part] - self.values[from][part])
     }
 
     /// The value at `frame`; `None` if the track has no keys.
     pub fn at(&self, frame: f64) -> Option<[f64; N]> {
-        let (key, t) = match self.timing.moment(frame) {
-            Moment::At(key) => return self.values.get(key).copied(),
-            Moment::After(key, t) => (key, t),
+        self.on(self.timing.beat(frame))
+    }
+
+    pub(super) fn on(&self, beat: Beat) -> Option<[f64; N]> {
+        let from = *self.values.get(beat.moment.key())?;
+        let change = |key: usize| self.change(key, key + 1);
+        let by = match beat.moment {
+            Moment::At(_) => [0.0; N],
+            Moment::After(key, t) => self.timing.eased(key, t, change(key), |key| self.timing.slope_at(key, change)),
         };
-        let change =
-            |key: usize| std::array::from_fn::<_, N, _>(|part| self.values[key + 1][part] - self.values[key][part]);
-        let (from, by, ease) = (self.values[key], change(key), self.timing.ease(key));
-        if ease != Ease::Smooth {
-            let progress = ease.progress(t);
-            return Some(std::array::from_fn(|part| from[part] + by[part] * progress));
-        }
-        let [leaving, arriving] = [key, key + 1].map(|key| self.timing.slope_at(key, change));
-        let ([of_change, of_leaving, of_arriving], frames) = (hermite(t), self.timing.interval(key));
-        Some(std::array::from_fn(|part| {
-            from[part] + by[part] * of_change + (leaving[part] * of_leaving + arriving[part] * of_arriving) * frames
-        }))
+        let laps = if self.timing.repeat() == Repeat::Advance { beat.lap } else { 0.0 };
+        let each_lap = self.change(0, self.values.len() - 1);
+        Some(from_fn(|part| from[part] + by[part] + laps * each_lap[part]))
+    }
+
+    /// The sum of every jump up to `beat`, at the ends of holds and at a loop's seams.
+    pub(super) fn cut_by(&self, beat: Beat) -> [f64; N] {
+        let Some(last) = self.values.len().checked_sub(1) else { return [0.0; N] };
+        let seam = if self.timing.repeat() == Repeat::Loop { self.change(last, 0) } else { [0.0; N] };
+        from_fn(|part| self.cuts[beat.moment.key()][part] + beat.lap * (self.cuts[last][part] + seam[part]))
+    }
+
+    /// The value with no steps and no cuts, whose changes are the track's motion. Zero with no keys.
+    pub fn unbroken(&self, frame: f64) -> [f64; N] {
+        let beat = self.timing.unstepped_beat(frame);
+        let (value, cut) = (self.on(beat).unwrap_or([0.0; N]), self.cut_by(beat));
+        from_fn(|part| value[part] - cut[part])
     }
 }

@@ -15,11 +15,11 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::DVec2;
 
 use crate::error::{Error, Result};
 use crate::inbetween::{Hint, Method};
-use crate::motion::{RotationTrack, Timing, Track};
+use crate::motion::{Lag, Squash, Timing, Track, Travel};
 pub use art::{Art, Reader, Source};
 pub use decay::{Decay, Law, MOST_TERMS};
 pub use inputs::{Arrange, Inputs, Overrides};
@@ -90,19 +90,6 @@ impl Default for Tube {
     }
 }
 
-/// Where something is and how it is turned, over time.
-#[derive(Clone, Debug, Default)]
-pub struct Travel {
-    pub position: Track<3>,
-    pub rotation: RotationTrack,
-}
-
-impl Travel {
-    pub fn at(&self, frame: f64) -> (DVec3, DQuat) {
-        (self.position.at(frame).unwrap_or_default().into(), self.rotation.at(frame).unwrap_or_default())
-    }
-}
-
 /// The observer's keys.
 #[derive(Clone, Debug, Default)]
 pub struct Observer {
@@ -113,7 +100,9 @@ pub struct Observer {
 impl Observer {
     pub fn at(&self, frame: f64) -> Pose {
         let (position, rotation) = self.travel.at(frame);
-        let fov_degrees = self.fov_degrees.at(frame).map_or(Pose::DEFAULT_FOV_DEGREES, |[fov]| fov);
+        // An ease may overshoot.
+        let possible = |[fov]: [f64; 1]| fov.clamp(*Pose::FOV_DEGREES.start(), *Pose::FOV_DEGREES.end());
+        let fov_degrees = self.fov_degrees.at(frame).map_or(Pose::DEFAULT_FOV_DEGREES, possible);
         Pose { position, rotation, fov_degrees }
     }
 }
@@ -143,6 +132,9 @@ pub struct Plane {
     /// From its in frame to the end of its out frame.
     pub shown: std::ops::Range<f64>,
     pub parent: Option<usize>,
+    /// How it trails its parent; `None` is rigidly.
+    pub lag: Option<Lag>,
+    pub squash: Squash,
     pub method: Method,
     /// When the drawings fall. There is at least one.
     pub timing: Timing,
@@ -168,6 +160,8 @@ impl Plane {
             pivot: None,
             shown: f64::NEG_INFINITY..f64::INFINITY,
             parent: None,
+            lag: None,
+            squash: Squash::default(),
             method: Method::default(),
             timing,
             keys,

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, Colour, EaseName, FitName, Level, LookName, MediumName, MethodName, Number, Pair, Scale, Triple, Turns,
+    Anchor, Colour, EaseName, FitName, Level, LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName,
+    Scale, Triple, Turns,
 };
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::line_at;
@@ -70,7 +71,12 @@ pub struct PhosphorTable {
 pub struct ObserverKey {
     pub frame: Spanned<Number>,
     pub ease: Option<EaseName>,
+    pub step: Field<Number>,
+    pub repeat: Field<RepeatName>,
     pub position: Option<Triple>,
+    pub path: Field<PathName>,
+    pub via: Field<Vec<Triple>>,
+    pub face: Field<bool>,
     pub rotation: Option<Triple>,
     pub turns: Field<Turns>,
     pub fov: Field<Number>,
@@ -104,6 +110,10 @@ pub struct PlaneTable {
     #[serde(rename = "out")]
     pub out_frame: Field<Number>,
     pub parent: Field<String>,
+    pub lag: Field<Number>,
+    pub damping: Field<Number>,
+    pub stretch: Field<Number>,
+    pub squash: Field<Number>,
     #[serde(default)]
     pub key: Vec<ArtKey>,
     #[serde(default, rename = "move")]
@@ -115,10 +125,21 @@ pub struct PlaneTable {
 pub struct ArtKey {
     pub frame: Spanned<Number>,
     pub ease: Option<EaseName>,
+    pub step: Field<Number>,
+    pub repeat: Field<RepeatName>,
     pub art: Field<String>,
     pub layer: Field<String>,
     #[serde(default)]
     pub seeds: Vec<Seed>,
+    #[serde(default)]
+    pub hints: Vec<Spanned<HintTable>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a hint, as { from = [x, y], to = [x, y] }")]
+pub struct HintTable {
+    pub from: Pair,
+    pub to: Pair,
 }
 
 #[derive(Deserialize)]
@@ -135,7 +156,12 @@ pub struct Seed {
 pub struct MoveKey {
     pub frame: Spanned<Number>,
     pub ease: Option<EaseName>,
+    pub step: Field<Number>,
+    pub repeat: Field<RepeatName>,
     pub position: Option<Triple>,
+    pub path: Field<PathName>,
+    pub via: Field<Vec<Triple>>,
+    pub face: Field<bool>,
     pub rotation: Option<Triple>,
     pub turns: Field<Turns>,
     pub scale: Option<Scale>,

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
 use super::{Fit, Placed, Plane, Pose, Projection, Scene, Viewport};
 use crate::drawing::{Cel, point_on};
+use crate::motion::{Squash, Wake};
 
 /// The near plane, as a share of a plane's depth, so that it suits a scene of any scale.
 const NEAR_SHARE: f64 = 0.01;
@@ -16,6 +17,8 @@ const NEAR_SHARE: f64 = 0.01;
 pub struct Stand {
     pub scene: Arc<Scene>,
     rests: Vec<Rest>,
+    /// For each plane that lags: the wake of its own lag, then of that and the next above it, and so on.
+    wakes: Vec<Vec<Wake>>,
     nearest_depth: f64,
 }
 
@@ -50,13 +53,27 @@ impl Rest {
     }
 }
 
+/// A plane, its parent, and so on up.
+fn lineage(scene: &Scene, plane: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(plane), |&plane| scene.planes[plane].parent)
+}
+
+fn wakes(scene: &Scene, plane: usize) -> Vec<Wake> {
+    if scene.planes[plane].lag.is_none() {
+        return Vec::new();
+    }
+    let chain: Vec<_> = lineage(scene, plane).filter_map(|plane| scene.planes[plane].lag).collect();
+    (1..=chain.len()).map(|links| Wake::new(&chain[..links])).collect()
+}
+
 impl Stand {
     /// `pages` has the page of each plane's first key.
     pub fn new(scene: Arc<Scene>, pages: &[Rect]) -> Self {
         let rests = scene.planes.iter().zip(pages).map(|(plane, &page)| Rest::new(plane, page, scene.size)).collect();
         let nearest_depth =
             scene.planes.iter().map(|plane| plane.depth).reduce(f64::min).unwrap_or(Plane::DEFAULT_DEPTH);
-        Self { scene, rests, nearest_depth }
+        let wakes = (0..scene.planes.len()).map(|plane| wakes(&scene, plane)).collect();
+        Self { scene, rests, wakes, nearest_depth }
     }
 
     /// The first key's page, in the cel's space.
@@ -64,18 +81,44 @@ impl Stand {
         self.rests[plane].page
     }
 
-    /// What a plane's own move keys do to the world: scale, turn about the pivot, then move.
-    fn own_move(&self, index: usize, frame: f64) -> DAffine3 {
+    /// What a plane's own move keys do to the world: scale, squash, turn about the pivot, then move.
+    /// A descendant that lags feels them through a `wake`.
+    fn own_move(&self, index: usize, frame: f64, wake: Option<&Wake>) -> DAffine3 {
         let (plane, pivot) = (&self.scene.planes[index], self.rests[index].pivot);
-        let (position, rotation) = plane.travel.at(frame);
-        let scale = DVec2::from(plane.scale.at(frame).unwrap_or([1.0; 2])).extend(1.0);
-        DAffine3::from_scale_rotation_translation(scale, rotation, pivot + position)
+        let (position, rotation) =
+            wake.map_or_else(|| plane.travel.at(frame), |wake| plane.travel.trailed(frame, wake));
+        let behind = wake.map(|wake| wake.offset(plane.scale.timing(), frame, |frame| plane.scale.unbroken(frame)));
+        let scale = DVec2::from(plane.scale.at(frame).unwrap_or([1.0; 2])) + DVec2::from(behind.unwrap_or_default());
+        let shape = self.squashed(plane, frame, rotation) * DMat3::from_diagonal(scale.extend(1.0));
+        DAffine3::from_mat3_translation(DMat3::from_quat(rotation) * shape, pivot + position)
             * DAffine3::from_translation(-pivot)
     }
 
+    /// The change of shape from a plane's motion within its own glass, which is turned by `rotation`.
+    fn squashed(&self, plane: &Plane, frame: f64, rotation: DQuat) -> DMat3 {
+        if plane.squash == Squash::default() {
+            return DMat3::IDENTITY;
+        }
+        let (now, window_frames) =
+            (plane.travel.position.timing().held_frame(frame), Squash::WINDOW_SECONDS * self.scene.fps);
+        let [past, present, future] =
+            [-window_frames, 0.0, window_frames].map(|ahead| plane.travel.unbroken(now + ahead));
+        let view_height = plane.depth * Pose::default().view_height();
+        let velocity = |moved: DVec3| (rotation.inverse() * moved).truncate() / (view_height * Squash::WINDOW_SECONDS);
+        DMat3::from_mat2(plane.squash.shape(velocity(present - past), velocity(future - present)))
+    }
+
     pub fn world_from_cel(&self, plane: usize, frame: f64) -> DAffine3 {
-        let lineage = std::iter::successors(Some(plane), |&plane| self.scene.planes[plane].parent);
-        lineage.fold(self.rests[plane].world_from_cel, |placed, mover| self.own_move(mover, frame) * placed)
+        let lags = |plane: &usize| self.scene.planes[*plane].lag.is_some();
+        let mut wakes = lineage(&self.scene, plane).find(lags).into_iter().flat_map(|first| &self.wakes[first]);
+        let (mut placed, mut wake) = (self.rests[plane].world_from_cel, None);
+        for mover in lineage(&self.scene, plane) {
+            placed = self.own_move(mover, frame, wake) * placed;
+            if lags(&mover) {
+                wake = wakes.next();
+            }
+        }
+        placed
     }
 
     pub fn projection(&self, plane: usize, frame: f64, pose: &Pose, viewport: &Viewport) -> Projection {

@@ -9,7 +9,7 @@ use super::{Fit, Look};
 use crate::error::suggest;
 use crate::inbetween::Method;
 use crate::limits;
-use crate::motion::Ease;
+use crate::motion::{Ease, Repeat};
 
 /// What the file holds, before it is given a meaning.
 enum Raw {
@@ -100,6 +100,16 @@ fn named<T: Copy>(kind: &str, word: &str, choices: &[(&str, T)]) -> Result<T, St
         .ok_or_else(|| format!("there is no {kind} \"{word}\"{}", suggest(word, choices.iter().map(|(name, _)| *name))))
 }
 
+fn bezier(handles @ [x1, y1, x2, y2]: [f64; 4]) -> Result<Ease, String> {
+    if let Some(x) = [x1, x2].into_iter().find(|x| !(0.0..=1.0).contains(x)) {
+        return Err(format!("an ease's x1 and x2 are shares of the time, so they must be from 0 to 1, not {x}"));
+    }
+    match [y1, y2].into_iter().find(|y| y.abs() > 10.0) {
+        Some(y) => Err(format!("an ease's y1 and y2 must be from -10 to 10, not {y}")),
+        None => Ok(Ease::Bezier(handles)),
+    }
+}
+
 value!(Number(f64), "a number", Raw::Number(number) => Ok(*number));
 value!(Pair([f64; 2]), "two numbers, as [x, y]", Raw::List(list) if list.len() == 2 => Ok([list[0], list[1]]));
 value!(Triple([f64; 3]), "three numbers, as [0, 0, 0]", Raw::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]));
@@ -117,7 +127,16 @@ value!(
     Raw::Number(roll) if roll.fract() == 0.0 => Ok([0.0, 0.0, *roll]),
     Raw::List(list) if list.len() == 3 && list.iter().all(|turns| turns.fract() == 0.0) => Ok([list[0], list[1], list[2]]),
 );
-value!(EaseName(Ease), "the name of an ease", Raw::Word(word) => named("ease", word, &Ease::NAMED));
+value!(
+    EaseName(Ease), "the name of an ease, or a Bézier curve as [x1, y1, x2, y2]",
+    Raw::Word(word) => named("ease", word, &Ease::NAMED),
+    Raw::List(list) if list.len() == 4 => bezier([list[0], list[1], list[2], list[3]]),
+);
+value!(
+    RepeatName(Repeat), "\"loop\", \"ping-pong\" or \"advance\"",
+    Raw::Word(word) => named("repeat", word, &[("loop", Repeat::Loop), ("ping-pong", Repeat::PingPong), ("advance", Repeat::Advance)]),
+);
+value!(PathName(()), "\"spline\"", Raw::Word(word) => named("path", word, &[("spline", ())]));
 value!(MethodName(Method), "\"auto\" or \"linear\"", Raw::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
 value!(LookName(Look), "\"scope\" or \"colour\"", Raw::Word(word) => word.parse());
 value!(MediumName(()), "\"keys\"", Raw::Word(word) => named("medium", word, &[("keys", ())]));

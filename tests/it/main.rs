@@ -4,14 +4,17 @@
 
 mod command_line;
 mod desktop;
+mod follow_through;
 mod linear;
 mod motion;
+mod paths;
 mod playback;
 mod scene;
 mod scope_laws;
 mod scope_twin;
 mod support;
 mod svg;
+mod timing;
 mod tube;
 #[path = "../../benches/scope/usual.rs"]
 mod usual;

@@ -1,0 +1,72 @@
+//! Position and rotation together.
+
+use glam::{DQuat, DVec3};
+
+use super::rotation::short_way;
+use super::{Beat, Moment, Path, RotationTrack, Track, Wake};
+
+/// Where something is and how it is turned, over time.
+#[derive(Clone, Debug, Default)]
+pub struct Travel {
+    pub position: Track<3>,
+    /// The curve through the positions. With none, each coordinate is eased on its own.
+    pub path: Option<Path>,
+    /// In the traveller's own frame, after it has turned to face along its path.
+    pub rotation: RotationTrack,
+}
+
+impl Travel {
+    pub fn at(&self, frame: f64) -> (DVec3, DQuat) {
+        let (position, facing) = self.on(self.position.timing().beat(frame));
+        (position, facing * self.rotation.at(frame).unwrap_or_default())
+    }
+
+    /// The position, and the attitude that the path gives.
+    fn on(&self, beat: Beat) -> (DVec3, DQuat) {
+        let keyed = |beat| DVec3::from(self.position.on(beat).unwrap_or_default());
+        let Some(path) = &self.path else { return (keyed(beat), DQuat::IDENTITY) };
+        let (offset, facing) = path.at(self.position.timing(), beat.moment);
+        (keyed(Beat { moment: Moment::At(beat.moment.key()), ..beat }) + offset, facing)
+    }
+
+    /// The position with no steps and no cuts, whose changes are the traveller's motion.
+    pub fn unbroken(&self, frame: f64) -> DVec3 {
+        let beat = self.position.timing().unstepped_beat(frame);
+        self.on(beat).0 - DVec3::from(self.position.cut_by(beat))
+    }
+
+    /// The travel as it is felt through `wake`. A follower cuts when its leader does.
+    pub fn trailed(&self, frame: f64, wake: &Wake) -> (DVec3, DQuat) {
+        let (position, rotation) = self.at(frame);
+        let offset = wake.offset(self.position.timing(), frame, |frame| self.unbroken(frame).into());
+        (position + DVec3::from(offset), DQuat::from_scaled_axis(self.turn_behind(frame, wake)) * rotation)
+    }
+
+    /// The rotation from the leader to its follower, as axis times angle. It is exact about one axis.
+    fn turn_behind(&self, frame: f64, wake: &Wake) -> DVec3 {
+        let (turning, moving) = (self.rotation.timing(), self.position.timing());
+        let faces = self.path.as_ref().is_some_and(Path::turns_its_traveller);
+        if !faces && turning.key_count() < 2 {
+            return DVec3::ZERO;
+        }
+        let attitude = |frame: f64| {
+            let facing = if faces { self.on(moving.unstepped_beat(frame)).1 } else { DQuat::IDENTITY };
+            facing * self.rotation.on(turning.unstepped_beat(frame)).unwrap_or_default()
+        };
+        let now = if turning.key_count() < 2 { moving } else { turning }.held_frame(frame);
+        let (mut later, mut after) = (now, attitude(now));
+        let (mut behind, mut spin_per_frame, mut unseen_frames) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+        for (age_frames, share) in wake.taps() {
+            let (earlier, before) = (now - age_frames, attitude(now - age_frames));
+            unseen_frames += share * (later - earlier);
+            // Across a cut, the spin is taken to be that just before it.
+            let is_cut = turning.may_cut_between(earlier, later) || (faces && moving.may_cut_between(earlier, later));
+            if !is_cut && earlier < later {
+                spin_per_frame = short_way(after * before.inverse()) / (later - earlier);
+                behind -= spin_per_frame * std::mem::take(&mut unseen_frames);
+            }
+            (later, after) = (earlier, before);
+        }
+        behind - spin_per_frame * unseen_frames
+    }
+}

@@ -1,0 +1,107 @@
+//! From a scene file's tables to a [`Scene`], refusing what cannot be played.
+
+mod drawings;
+mod keys;
+mod moves;
+mod plane;
+mod tube;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use toml::Spanned;
+
+use super::schema::{self, Field, SceneFile};
+use super::values::Number;
+use super::{Art, Scene, Source};
+use crate::error::{Error, Result};
+use crate::formats::svg::Part;
+use crate::formats::text::Lines;
+use crate::limits;
+
+const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
+
+/// Finds the art that a key names. The error is the cause alone.
+pub type Locate<'a> = &'a dyn Fn(&str) -> Result<Source, String>;
+
+/// Reads the text of the scene file at `path`.
+pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
+    let file = schema::parse(path, text)?;
+    let colours = file.palette.iter().flat_map(|key| key.colours.keys()).map(String::as_str).collect();
+    let mut builder = Builder {
+        path: path.into(),
+        lines: Lines::of(text),
+        locate,
+        colours,
+        art: Vec::new(),
+        art_ids: HashMap::new(),
+        last_key: 0.0,
+    };
+    builder.scene(&file)
+}
+
+struct Builder<'a> {
+    path: Arc<Path>,
+    lines: Lines,
+    locate: Locate<'a>,
+    colours: BTreeSet<&'a str>,
+    art: Vec<Art>,
+    art_ids: HashMap<(String, Part, bool), usize>,
+    last_key: f64,
+}
+
+impl Builder<'_> {
+    fn refuse<T>(&self, at: &Spanned<T>, cause: impl Display) -> Error {
+        Error::input_at(&self.path, self.lines.at(at.span().start), cause)
+    }
+
+    fn within(&self, name: &str, number: &Spanned<Number>, range: RangeInclusive<f64>) -> Result<f64> {
+        let value = number.get_ref().0;
+        match range {
+            _ if range.contains(&value) => Ok(value),
+            _ if range == ABOVE_ZERO => {
+                Err(self.refuse(number, format_args!("{name} must be above zero, not {value}")))
+            }
+            _ => Err(self
+                .refuse(number, format_args!("{name} must be from {} to {}, not {value}", range.start(), range.end()))),
+        }
+    }
+
+    fn optional(&self, name: &str, number: &Field<Number>, range: RangeInclusive<f64>) -> Result<Option<f64>> {
+        number.as_ref().map(|number| self.within(name, number, range)).transpose()
+    }
+
+    fn scene(&mut self, file: &SceneFile) -> Result<Scene> {
+        if let Some(extra) = file.plane.get(limits::PLANES) {
+            return Err(self.refuse(extra, format_args!("there are more planes than the limit of {}", limits::PLANES)));
+        }
+        self.in_order(file.palette.iter().map(|key| &key.frame), true)?;
+        let observer = self.observer(&file.observer)?;
+        let mut planes =
+            file.plane.iter().enumerate().map(|(index, table)| self.plane(index, table)).collect::<Result<Vec<_>>>()?;
+        self.link_parents(file, &mut planes)?;
+        let mut scene = Scene { observer, ..Scene::new(planes, std::mem::take(&mut self.art)) };
+        if let Some(size) = &file.size {
+            let sides = size.get_ref().0;
+            if !sides.iter().all(|side| side.fract() == 0.0 && (1.0..=limits::FRAME_SIDE_PX.into()).contains(side)) {
+                let cause =
+                    format_args!("size must be whole pixels from 1 to {}, not {sides:?}", limits::FRAME_SIDE_PX);
+                return Err(self.refuse(size, cause));
+            }
+            scene.size = sides.map(|side| side as u32);
+        }
+        scene.fps = self.optional("fps", &file.fps, limits::FPS)?.unwrap_or(scene.fps);
+        scene.frames =
+            self.optional("frames", &file.frames, 1.0..=limits::FRAMES.into())?.unwrap_or(self.last_key + 1.0).ceil()
+                as u32;
+        scene.look = file.look.map(|look| look.0).unwrap_or_default();
+        for (name, table) in &file.phosphors {
+            scene.phosphors.push(self.phosphor(name, table)?);
+        }
+        scene.tube = self.tube(&file.scope, &scene.phosphors)?;
+        Ok(scene)
+    }
+}

@@ -1,0 +1,145 @@
+//! The observer's keys and a plane's move keys.
+
+use glam::DVec3;
+
+use super::Builder;
+use super::keys::When;
+use crate::error::Result;
+use crate::motion::{Attitude, Ease, Facing, Path, Repeat, RotationTrack, Track, Travel};
+use crate::scene::schema::{Field, MoveKey, ObserverKey};
+use crate::scene::values::{PathName, Triple, Turns};
+use crate::scene::{Observer, Plane, Pose};
+
+/// What the observer's keys and a plane's move keys have in common.
+struct TravelKey<'a> {
+    when: When<'a>,
+    position: Option<Triple>,
+    path: &'a Field<PathName>,
+    via: &'a Field<Vec<Triple>>,
+    face: &'a Field<bool>,
+    rotation: Option<Triple>,
+    turns: &'a Field<Turns>,
+}
+
+macro_rules! travel_keys {
+    ($($table:ty),+) => {
+        $(impl<'a> From<&'a $table> for TravelKey<'a> {
+            fn from(key: &'a $table) -> Self {
+                Self {
+                    when: When { frame: &key.frame, ease: key.ease, step: &key.step, repeat: &key.repeat },
+                    position: key.position,
+                    path: &key.path,
+                    via: &key.via,
+                    face: &key.face,
+                    rotation: key.rotation,
+                    turns: &key.turns,
+                }
+            }
+        })+
+    };
+}
+travel_keys!(ObserverKey, MoveKey);
+
+fn whens<'a>(keys: &[TravelKey<'a>]) -> Vec<When<'a>> {
+    keys.iter().map(|key| key.when).collect()
+}
+
+/// Which keys set a field.
+fn setting<K>(keys: &[K], sets: impl Fn(&K) -> bool) -> Vec<bool> {
+    keys.iter().map(sets).collect()
+}
+
+impl Builder<'_> {
+    pub(super) fn observer(&mut self, tables: &[ObserverKey]) -> Result<Observer> {
+        let keys: Vec<_> = tables.iter().map(TravelKey::from).collect();
+        let fovs =
+            tables.iter().map(|key| self.optional("fov", &key.fov, Pose::FOV_DEGREES)).collect::<Result<Vec<_>>>()?;
+        Ok(Observer {
+            travel: self.travel(&keys, vec![setting(&fovs, Option::is_some)], Facing::Observer)?,
+            fov_degrees: self.level("fov", &keys, fovs.into_iter().map(|fov| Some([fov?])))?,
+        })
+    }
+
+    pub(super) fn moves(&mut self, tables: &[MoveKey], plane: &mut Plane) -> Result<()> {
+        let keys: Vec<_> = tables.iter().map(TravelKey::from).collect();
+        let others = vec![setting(tables, |key| key.scale.is_some()), setting(tables, |key| key.intensity.is_some())];
+        plane.travel = self.travel(&keys, others, Facing::Plane)?;
+        plane.scale = self.level("scale", &keys, tables.iter().map(|key| Some(key.scale?.0)))?;
+        plane.intensity = self.level("intensity", &keys, tables.iter().map(|key| Some([key.intensity?.0])))?;
+        Ok(())
+    }
+
+    /// The track of a field that would run out of range if it advanced, and so loops instead.
+    fn level<const N: usize>(
+        &mut self,
+        name: &str,
+        keys: &[TravelKey],
+        values: impl IntoIterator<Item = Option<[f64; N]>>,
+    ) -> Result<Track<N>> {
+        let (timing, values) = self.track(name, &whens(keys), values)?;
+        let repeat = if timing.repeat() == Repeat::Advance { Repeat::Loop } else { timing.repeat() };
+        Ok(Track::timed(timing.repeating(repeat), values))
+    }
+
+    /// `fields` says which keys set each of their other fields.
+    fn travel(&mut self, keys: &[TravelKey], mut fields: Vec<Vec<bool>>, facing: Facing) -> Result<Travel> {
+        let whens = whens(keys);
+        fields.extend([setting(keys, |key| key.position.is_some()), setting(keys, |key| key.rotation.is_some())]);
+        self.check_keys(&whens, &fields)?;
+        let last_rotation = keys.iter().rposition(|key| key.rotation.is_some());
+        for (index, key) in keys.iter().enumerate() {
+            if let Some(turns) = key.turns.as_ref().filter(|_| key.rotation.is_none() || Some(index) == last_rotation) {
+                return Err(self.refuse(
+                    turns,
+                    "turns are made on the way to the next key, so this key and a later one need a rotation",
+                ));
+            }
+        }
+        let attitude = |key: &TravelKey| {
+            Some(Attitude {
+                degrees: key.rotation?.0,
+                turns: key.turns.as_ref().map(|turns| turns.get_ref().0).unwrap_or_default(),
+            })
+        };
+        let (timing, positions) = self.track("position", &whens, keys.iter().map(|key| Some(key.position?.0)))?;
+        let position = Track::timed(timing, positions);
+        let (timing, attitudes) = self.track("rotation", &whens, keys.iter().map(attitude))?;
+        Ok(Travel {
+            path: self.path(keys, &position, facing)?,
+            position,
+            rotation: RotationTrack::timed(timing, &attitudes),
+        })
+    }
+
+    /// The spline through `position`, if any key asks for one.
+    fn path(&self, keys: &[TravelKey], position: &Track<3>, facing: Facing) -> Result<Option<Path>> {
+        let count = position.timing().key_count();
+        let (mut via, mut is_spline, mut faces) = (Vec::<Vec<DVec3>>::new(), false, false);
+        for key in keys {
+            let leads_on = key.position.is_some() && via.len() + 1 < count;
+            let misplaced = |name| {
+                format!("{name} is for the whole route, so it goes on the first of two or more keys with a position")
+            };
+            match (key.path, key.face, key.via) {
+                (Some(at), ..) if !(leads_on && via.is_empty()) => return Err(self.refuse(at, misplaced("path"))),
+                (_, Some(at), _) if !(leads_on && via.is_empty()) => return Err(self.refuse(at, misplaced("face"))),
+                (.., Some(at)) if !leads_on => {
+                    return Err(self.refuse(
+                        at,
+                        "via is passed on the way to the next key, so this key and a later one need a position",
+                    ));
+                }
+                (.., Some(at)) if position.timing().ease(via.len()) == Ease::Hold => {
+                    return Err(self.refuse(at, "a hold cuts to the next key, so it would pass no via points"));
+                }
+                _ => {}
+            }
+            faces |= key.face.as_ref().is_some_and(|face| *face.get_ref());
+            is_spline |= faces || key.path.is_some() || key.via.is_some();
+            if key.position.is_some() {
+                via.push(key.via.iter().flat_map(|points| points.get_ref()).map(|point| point.0.into()).collect());
+            }
+        }
+        Ok(is_spline.then(|| Path::new(position, &via, faces.then_some(facing))))
+    }
+}
