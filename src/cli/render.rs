@@ -23,6 +23,9 @@ pub struct Render {
     /// Frames a second; the film keeps its duration
     #[arg(long, value_name = "N", value_parser = shared::fps)]
     fps: Option<f64>,
+    /// One PNG of N evenly spaced frames, 9 if N is left out; --size is then the size of each
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "9", value_parser = cells)]
+    contact_sheet: Option<u32>,
     #[command(flatten)]
     shared: Shared,
 }
@@ -33,6 +36,11 @@ fn frames(text: &str) -> Result<RangeInclusive<u32>, String> {
     range.map(|(first, last)| first..=last).ok_or_else(|| "write one frame as 12, or a rising range as 12-24".into())
 }
 
+fn cells(text: &str) -> Result<u32, String> {
+    let count = text.parse().ok().filter(|count| (1..=film::MOST_CELLS).contains(count));
+    count.ok_or_else(|| format!("it must be a number of frames from 1 to {}", film::MOST_CELLS))
+}
+
 impl Render {
     pub fn run(self) -> Result<()> {
         let reader = shared::reader();
@@ -40,10 +48,14 @@ impl Render {
         let job = Job { output: self.output, frames: self.frames, size: self.shared.size, fps: self.fps };
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left");
         let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        let written = film::render(scene.into(), reader, &job, |done, total| {
+        let progress = |done, total| {
             bar.set_length(total);
             bar.set_position(done);
-        });
+        };
+        let written = match self.contact_sheet {
+            Some(count) => film::contact_sheet(scene.into(), reader, &job, count, progress),
+            None => film::render(scene.into(), reader, &job, progress),
+        };
         bar.finish_and_clear();
         shared::answer(format_args!("wrote {} to {}", shared::counted(written?, "frame"), job.output.display()));
         Ok(())

@@ -1,7 +1,9 @@
 //! Filming: frames of a scene, written to files.
 
 mod camera;
+mod figures;
 mod lines;
+mod sheet;
 mod target;
 
 use std::ops::RangeInclusive;
@@ -15,6 +17,7 @@ use crate::formats::{exr, file, png};
 use crate::scene::{Reader, Scene, Viewport};
 pub use camera::{Camera, Reel};
 pub use lines::visible_pieces;
+pub use sheet::{MOST_CELLS, contact_sheet};
 use target::{Format, Target};
 
 /// What to film, and where to put it.

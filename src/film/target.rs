@@ -29,6 +29,21 @@ fn pattern(name: &str) -> Option<(String, usize, String)> {
     })
 }
 
+/// Refuses frames that a film of `length` does not have.
+pub fn check_within(frames: &RangeInclusive<u32>, length: u32) -> Result<()> {
+    if *frames.end() >= length {
+        return Err(Error::Usage(format!(
+            "there is no frame {}: the film runs from 0 to {}",
+            frames.end(),
+            length - 1
+        )));
+    }
+    if frames.is_empty() {
+        return Err(Error::Usage("the range of frames ends before it starts".into()));
+    }
+    Ok(())
+}
+
 impl Target {
     pub fn new(path: &Path) -> Result<Self> {
         let format = match file::extension(path).as_str() {
@@ -38,6 +53,10 @@ impl Target {
             _ => return Err(Error::Usage(format!("{}: the output must end in .png, .exr or .svg", path.display()))),
         };
         Ok(Self { path: path.into(), pattern: path.to_str().and_then(pattern), format })
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        self.pattern.is_some()
     }
 
     pub fn path(&self, frame: u32) -> PathBuf {
@@ -50,16 +69,7 @@ impl Target {
     /// The frames to write, of a film of `length`.
     pub fn frames(&self, asked: Option<RangeInclusive<u32>>, length: u32) -> Result<RangeInclusive<u32>> {
         let frames = asked.unwrap_or(if self.pattern.is_some() { 0..=length - 1 } else { 0..=0 });
-        if *frames.end() >= length {
-            return Err(Error::Usage(format!(
-                "there is no frame {}: the film runs from 0 to {}",
-                frames.end(),
-                length - 1
-            )));
-        }
-        if frames.is_empty() {
-            return Err(Error::Usage("the range of frames ends before it starts".into()));
-        }
+        check_within(&frames, length)?;
         if self.pattern.is_none() && frames.start() != frames.end() {
             return Err(Error::Usage(format!(
                 "{} can hold one frame; put %04d in its name to write a sequence",

@@ -135,3 +135,28 @@ fn wrong_usage_exits_with_2_and_a_failure_with_1() {
     }
     assert_says(folder.read("keys/1.svg"), &["<circle"]);
 }
+
+#[test]
+fn a_contact_sheet_holds_clean_frames_and_marks_the_keys() {
+    let folder = with_keys();
+    assert_says(folder.run("render keys -o sheet.png --size 64x48 --contact-sheet").succeeds().out, &["9 frames"]);
+    let (width, sheet) = read_png(&folder.path("sheet.png"));
+    assert_eq!((width, sheet.len() / width), (5 + 3 * 69, 5 + 3 * 63));
+    let pixel = |cell: usize, x: usize, y: usize| sheet[(4 + cell / 3 * 63 + y) * width + 4 + cell % 3 * 69 + x];
+    assert_eq!((0..9).filter(|&cell| pixel(cell, 0, 0) == [255, 184, 64]).collect::<Vec<_>>(), [0, 8]);
+
+    // A film that has always shown the last key has no trail.
+    folder.run("render keys/2.svg -o still.png --size 64x48").succeeds();
+    let last: Vec<_> = (0..64 * 48).map(|at| pixel(8, 1 + at % 64, 1 + at / 64)).collect();
+    assert!(difference(last.as_flattened(), read_png(&folder.path("still.png")).1.as_flattened()).0 <= 1);
+
+    assert_says(
+        folder.run("render keys -o few.png --size 64x48 --frames 3-5 --contact-sheet 20").succeeds().out,
+        &["3 frames"],
+    );
+    folder.run("render keys -o sheet.svg --contact-sheet").fails(2, &["one .png"]);
+    folder.run("render keys -o %04d.png --contact-sheet").fails(2, &["one .png"]);
+    folder.run("render keys -o sheet.png --contact-sheet 0").fails(2, &["from 1 to"]);
+    folder.run("render keys -o sheet.png --contact-sheet --frames 0-25").fails(2, &["no frame 25"]);
+    folder.run("render keys -o sheet.png --contact-sheet --size 4000x4000").fails(2, &["past the limit"]);
+}
