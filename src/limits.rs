@@ -8,6 +8,10 @@ pub const SVG_BYTES: usize = 128 << 20;
 pub const SVG_NESTING: usize = 256;
 /// SVG elements, after `use` and markers are expanded.
 pub const SVG_ELEMENTS: usize = 500_000;
+/// Letters in one SVG `<text>`: several pages. Laying them out takes quadratic time.
+pub const SVG_TEXT_LETTERS: usize = 20_000;
+/// An SVG's CSS selectors times its elements, since each is tried on each.
+pub const SVG_STYLE_MATCHES: usize = 200_000_000;
 /// Points in one drawing, after `use` and dashes are expanded.
 pub const DRAWING_POINTS: usize = 8_000_000;
 /// Points in one frame, over all its planes.

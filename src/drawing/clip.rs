@@ -17,7 +17,25 @@ struct Pane {
     even_odd: bool,
 }
 
+/// Which side of a window's edge to keep.
+#[derive(Clone, Copy, Debug)]
+enum Side {
+    /// With the edge itself: art is often clipped to its own outline.
+    Inside,
+    /// Without the edge.
+    WellInside,
+    /// With the edge of each outline, unless that is well inside another.
+    Outside,
+}
+
 impl Pane {
+    /// For `point` and four points just around it, whether each is inside.
+    fn probe(&self, point: Point) -> impl Iterator<Item = bool> {
+        let slack = self.bounds.size().max_side() * 5e-4;
+        let nudges = [(0.0, 0.0), (slack, slack), (-slack, slack), (slack, -slack), (-slack, -slack)];
+        nudges.into_iter().map(move |nudge| self.contains(point + nudge))
+    }
+
     fn contains(&self, point: Point) -> bool {
         if !self.bounds.contains(point) {
             return false;
@@ -64,19 +82,18 @@ impl Window {
         self.panes.iter().map(|pane| pane.edges.len()).sum()
     }
 
-    /// A line along the very edge is inside: art is often clipped to its own outline.
-    fn contains(&self, point: Point) -> bool {
-        self.panes.iter().any(|pane| {
-            let slack = pane.bounds.size().max_side() * 5e-4;
-            let nudges = [(0.0, 0.0), (slack, slack), (-slack, slack), (slack, -slack), (-slack, -slack)];
-            nudges.into_iter().any(|nudge| pane.contains(point + nudge))
-        })
+    fn has(&self, point: Point, side: Side) -> bool {
+        match side {
+            Side::Inside => self.panes.iter().any(|pane| pane.probe(point).any(|inside| inside)),
+            Side::WellInside => self.panes.iter().any(|pane| pane.probe(point).all(|inside| inside)),
+            Side::Outside => !self.has(point, Side::WellInside),
+        }
     }
 
     /// Where `segment` crosses an edge, in order, between 0 and 1 inclusive.
     fn crossings(&self, segment: PathSeg) -> Vec<f64> {
         let bounds = ParamCurveExtrema::bounding_box(&segment);
-        let edges = self.panes.iter().flat_map(|pane| &pane.edges);
+        let edges = self.panes.iter().filter(|pane| pane.bounds.overlaps(bounds)).flat_map(|pane| &pane.edges);
         let near = edges.filter(|edge| Rect::from_points(edge.p0, edge.p1).overlaps(bounds));
         let hits = near.flat_map(|edge| segment.intersect_line(*edge)).map(|hit| hit.segment_t);
         let mut crossings: Vec<_> = hits.filter(|t| (1e-6..1.0 - 1e-6).contains(t)).chain([0.0, 1.0]).collect();
@@ -87,15 +104,29 @@ impl Window {
 
     /// The pieces of `stroke` that lie inside.
     pub fn cut(&self, stroke: Stroke) -> Vec<Stroke> {
+        self.keep(stroke, Side::Inside)
+    }
+
+    /// As [`Self::cut`], without what runs along the edge.
+    pub fn cut_short(&self, stroke: Stroke) -> Vec<Stroke> {
+        self.keep(stroke, Side::WellInside)
+    }
+
+    /// The pieces of one of the window's own outlines that no other covers.
+    pub fn uncovered(&self, outline: Stroke) -> Vec<Stroke> {
+        if self.panes.len() > 1 { self.keep(outline, Side::Outside) } else { vec![outline] }
+    }
+
+    fn keep(&self, stroke: Stroke, side: Side) -> Vec<Stroke> {
         if stroke.curve.elements().len() == 1 {
-            return if self.contains(stroke.ends()[0]) { vec![stroke] } else { Vec::new() };
+            return if self.has(stroke.ends()[0], side) { vec![stroke] } else { Vec::new() };
         }
         let mut runs: Vec<Vec<PathSeg>> = vec![Vec::new()];
         for segment in stroke.curve.segments() {
             for span in self.crossings(segment).windows(2) {
                 let piece = segment.subsegment(span[0]..span[1]);
                 match runs.last_mut() {
-                    Some(run) if self.contains(piece.eval(0.5)) => run.push(piece),
+                    Some(run) if self.has(piece.eval(0.5), side) => run.push(piece),
                     _ => runs.push(Vec::new()),
                 }
             }

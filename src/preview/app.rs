@@ -174,6 +174,7 @@ impl App {
             }
             Command::Help => self.overlay.help ^= true,
             Command::Back if self.overlay.help => self.overlay.help = false,
+            Command::Back if self.show.has_bad_drop() => self.show.forget_drop(),
             Command::Back if window.fullscreen().is_some() => window.set_fullscreen(None),
             Command::Back | Command::Quit => event_loop.exit(),
         }

@@ -13,7 +13,7 @@ pub enum Command {
     Graticule,
     FullScreen,
     Help,
-    /// Closes the help, leaves full screen or quits: the first that applies.
+    /// Closes the help, clears a bad drop, leaves full screen or quits: the first that applies.
     Back,
     Quit,
 }

@@ -2,6 +2,8 @@
 
 mod app;
 mod commands;
+mod help;
+mod needs;
 mod overlay;
 mod screen;
 mod show;

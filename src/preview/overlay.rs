@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, RichText, Ui, vec2};
 
-use super::commands::{Command, HELP};
-use super::timeline;
+use super::commands::Command;
+use super::{help, timeline};
 use crate::error::Error;
 use crate::playback::Clock;
 use crate::scene::Scene;
@@ -13,6 +13,8 @@ use crate::scene::Scene;
 pub const TEXT: Color32 = Color32::from_gray(225);
 pub const DIM: Color32 = Color32::from_gray(150);
 pub const ACCENT: Color32 = Color32::from_rgb(130, 185, 255);
+pub const CARD: Color32 = Color32::from_black_alpha(225);
+pub const CARD_EDGE: Color32 = Color32::from_gray(50);
 const WARNING: Color32 = Color32::from_rgb(255, 200, 110);
 const FAULT: Color32 = Color32::from_rgb(255, 135, 120);
 
@@ -54,11 +56,7 @@ pub fn context() -> egui::Context {
 /// A dark card at a place in the window.
 pub fn card(ui: &Ui, name: &str, align: Align2, contents: impl FnOnce(&mut Ui)) {
     let inset = -align.to_sign() * 16.0 - vec2(0.0, if align.y() == egui::Align::Max { timeline::HEIGHT } else { 0.0 });
-    let frame = egui::Frame::new()
-        .fill(Color32::from_black_alpha(225))
-        .stroke((1.0, Color32::from_gray(50)))
-        .corner_radius(8)
-        .inner_margin(14);
+    let frame = egui::Frame::new().fill(CARD).stroke((1.0, CARD_EDGE)).corner_radius(8).inner_margin(14);
     let area = egui::Area::new(egui::Id::unique(name)).anchor(align, inset).interactable(false).fade_in(false);
     area.show(ui.ctx(), |area| frame.show(area, contents));
 }
@@ -94,17 +92,8 @@ impl Overlay {
             });
         }
         if self.help {
-            card(ui, "help", Align2::CENTER_CENTER, |ui| {
-                egui::Grid::new("keys").spacing([24.0, 5.0]).show(ui, |ui| {
-                    for (keys, meaning) in HELP {
-                        ui.label(RichText::new(keys).monospace().color(ACCENT));
-                        ui.label(RichText::new(meaning).size(14.0).color(TEXT));
-                        ui.end_row();
-                    }
-                });
-                ui.add_space(8.0);
-                ui.label(RichText::new("Drag the timeline to scrub. Drop files to play them.").color(DIM));
-            });
+            let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("help")));
+            help::help(&painter, screen.with_max_y(screen.bottom() - timeline::HEIGHT).shrink(6.0));
         }
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use tokio::runtime::Handle;
 
 use super::watch::Watch;
-use super::{News, Tell, Warn};
+use super::{News, Tell, Warn, needs};
 use crate::error::{Error, Report, Result};
 use crate::playback::{Budget, Clock, Files, Frame, Playback, Player};
 use crate::scene::{Art, Inputs, Pose, Reader, Scene, Viewport};
@@ -38,7 +38,14 @@ pub fn open(inputs: Inputs, warn: &Warn, in_doubt: impl Fn(&Art) -> bool) -> Res
 enum Loaded {
     /// With whether it is a new film, to be played from its start.
     Film(Result<Opened>, bool),
-    Watch(Watch),
+    /// Likewise.
+    Watch(Watch, bool),
+}
+
+/// Files that were dropped on the window and are not playing yet.
+struct Dropped {
+    inputs: Inputs,
+    watch: Option<Watch>,
 }
 
 type Channel<T> = (mpsc::Sender<T>, mpsc::Receiver<T>);
@@ -47,6 +54,9 @@ pub struct Show {
     runtime: Handle,
     tell: Tell,
     warn: Warn,
+    /// The command line, whose settings also hold for dropped files.
+    asked: Inputs,
+    dropped: Option<Dropped>,
     pub inputs: Inputs,
     pub scene: Arc<Scene>,
     pub player: Player,
@@ -82,6 +92,8 @@ impl Show {
             runtime,
             tell,
             warn,
+            asked: inputs.clone(),
+            dropped: None,
             inputs,
             scene,
             player,
@@ -93,26 +105,25 @@ impl Show {
             untouched_since,
             fault: None,
         };
-        show.start_watching();
+        show.watch_then(show.inputs.clone(), false, |_| None);
         show
     }
 
-    fn in_background(&self, work: impl FnOnce() -> Option<Loaded> + Send + 'static) {
-        let (load, results, tell) = (self.loads, self.loaded.0.clone(), self.tell.clone());
+    /// In the background, watches `inputs` and only then reads them, so that no save falls between.
+    fn watch_then(&self, inputs: Inputs, is_new: bool, read: impl FnOnce(Inputs) -> Option<Loaded> + Send + 'static) {
+        let (load, results, tell, warn) = (self.loads, self.loaded.0.clone(), self.tell.clone(), self.warn.clone());
         self.runtime.spawn_blocking(move || {
-            if work().is_some_and(|result| results.send((load, result)).is_ok()) {
-                tell(News::Ready);
-            }
-        });
-    }
-
-    fn start_watching(&self) {
-        let (inputs, scene, tell, warn) =
-            (self.inputs.clone(), self.scene.clone(), self.tell.clone(), self.warn.clone());
-        self.in_background(move || {
-            let path = inputs.paths.first()?;
-            let unwatched = |cause| warn(&Report::new(path, None, format!("saves will not be noticed: {cause}")));
-            Watch::new(&inputs, &scene, tell).map(Loaded::Watch).map_err(unwatched).ok()
+            let send = |result: Option<Loaded>| {
+                if result.is_some_and(|result| results.send((load, result)).is_ok()) {
+                    tell(News::Ready);
+                }
+            };
+            let watch = inputs.paths.first().and_then(|path| {
+                let unwatched = |cause| warn(&Report::new(path, None, format!("saves will not be noticed: {cause}")));
+                Watch::new(&inputs, tell.clone()).map_err(unwatched).ok()
+            });
+            send(watch.map(|watch| Loaded::Watch(watch, is_new)));
+            send(read(inputs));
         });
     }
 
@@ -120,27 +131,53 @@ impl Show {
         self.loads += 1;
         (self.untouched_since, self.incoming) = (None, None);
         let (warn, saved) = (self.warn.clone(), self.saved.clone());
-        let in_doubt = move |art: &Art| {
-            is_new || art.file().and_then(|file| file.canonicalize().ok()).is_some_and(|file| saved.contains(&file))
-        };
-        self.in_background(move || Some(Loaded::Film(open(inputs, &warn, in_doubt), is_new)));
+        let was_saved = move |path: &PathBuf| path.ancestors().any(|path| saved.contains(path));
+        let in_doubt =
+            move |art: &Art| is_new || art.file().is_some_and(|file| needs::route(file).iter().any(&was_saved));
+        self.watch_then(inputs, is_new, move |mut inputs| {
+            let opened = match open(inputs.clone(), &warn, &in_doubt) {
+                // The command line may name a phosphor that only its own scene has.
+                Err(Error::Usage(_)) if is_new && inputs.overrides.phosphor.take().is_some() => {
+                    open(inputs, &warn, &in_doubt)
+                }
+                opened => opened,
+            };
+            Some(Loaded::Film(opened, is_new))
+        });
     }
 
     /// Plays files that were dropped on the window.
     pub fn play_dropped(&mut self, mut paths: Vec<PathBuf>) {
         paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
-        self.load(Inputs::new(paths), true);
+        let mut inputs = Inputs { paths, ..self.asked.clone() };
+        if inputs.paths.iter().any(|path| Inputs::is_scene_file(path)) {
+            (inputs.every, inputs.arrange) = (None, None);
+        }
+        self.dropped = Some(Dropped { inputs: inputs.clone(), watch: None });
+        self.load(inputs, true);
+    }
+
+    pub fn has_bad_drop(&self) -> bool {
+        self.dropped.is_some() && self.fault.is_some()
+    }
+
+    /// Stops waiting for dropped files to be mended, and clears their error.
+    pub fn forget_drop(&mut self) {
+        self.loads += 1;
+        (self.dropped, self.incoming, self.fault) = (None, None, None);
     }
 
     pub fn note_saved(&mut self, paths: Vec<PathBuf>) {
-        // A broken scene may be waiting for art that it did not name before.
-        let concerns = |path: &PathBuf| {
-            self.watch.as_ref().is_some_and(|watch| watch.concerns(path))
-                || self.fault.is_some() && Inputs::is_drawing(path)
-        };
-        let saved: Vec<_> = paths.into_iter().filter(concerns).collect();
+        self.take_loaded();
+        let concerns = |watch: &Option<Watch>, path: &PathBuf| watch.as_ref().is_some_and(|watch| watch.concerns(path));
+        let mended = self.dropped.as_ref().filter(|dropped| paths.iter().any(|path| concerns(&dropped.watch, path)));
+        if let Some(dropped) = mended {
+            return self.load(dropped.inputs.clone(), true);
+        }
+        let saved: Vec<_> = paths.into_iter().filter(|path| concerns(&self.watch, path)).collect();
         if !saved.is_empty() {
             self.saved.extend(saved);
+            self.dropped = None;
             self.load(self.inputs.clone(), false);
         }
     }
@@ -157,8 +194,12 @@ impl Show {
     fn take_loaded(&mut self) {
         while let Ok((load, loaded)) = self.loaded.1.try_recv() {
             match loaded {
-                Loaded::Watch(watch) => self.watch = Some(watch),
-                Loaded::Film(..) if load != self.loads => {}
+                Loaded::Watch(watch, false) if self.watch.is_none() => self.watch = Some(watch),
+                _ if load != self.loads => {}
+                Loaded::Watch(watch, is_new) => match &mut self.dropped {
+                    Some(dropped) if is_new => dropped.watch = Some(watch),
+                    _ => self.watch = Some(watch),
+                },
                 Loaded::Film(Err(fault), _) => self.note_fault(fault),
                 Loaded::Film(Ok(opened), is_new) => {
                     let (old, mut clock) = (self.player.clock(), Clock::new(opened.scene.fps, opened.scene.frames));
@@ -189,7 +230,9 @@ impl Show {
                     player.dropped = self.player.dropped;
                     (self.inputs, self.scene, self.player, self.fault) = (opened.inputs, opened.scene, player, None);
                     self.saved.clear();
-                    self.start_watching();
+                    if let Some(dropped) = self.dropped.take() {
+                        self.watch = dropped.watch;
+                    }
                     return Ok(frame);
                 }
             }
@@ -208,5 +251,50 @@ impl Show {
             self.note_fault(fault);
         }
         Ok(frame)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Here, since a drop on the real window needs another program to drag from.
+    #[test]
+    fn a_drop_keeps_the_command_line_and_a_bad_one_can_be_cleared_or_mended() -> Result<(), Box<dyn std::error::Error>>
+    {
+        let folder = tempfile::tempdir()?;
+        let [first, second, scene] = ["1.svg", "2.svg", "film.toml"].map(|name| folder.path().join(name));
+        for path in [&first, &second] {
+            std::fs::write(path, "<svg><circle r='9'/></svg>")?;
+        }
+        std::fs::write(&scene, "broken")?;
+        let mut inputs = Inputs { every: Some(5.0), ..Inputs::new([&first, &second]) };
+        inputs.overrides.phosphor = Some("p31".into());
+        let (runtime, (sender, news)) = (crate::playback::runtime()?, mpsc::channel());
+        let (tell, warn): (Tell, Warn) = (Arc::new(move |news| drop(sender.send(news))), Arc::new(|_| {}));
+        let mut show = Show::new(runtime.handle().clone(), open(inputs, &warn, |_| true)?, tell, warn);
+        let original = show.scene.clone();
+        let until = |show: &mut Show, is_done: fn(&Show) -> bool| -> Result<(), Box<dyn std::error::Error>> {
+            while show.poll(0.0, [64, 36], None).map(|_| !is_done(show))? {
+                if let News::Saved(paths) = news.recv_timeout(Duration::from_secs(30))? {
+                    show.note_saved(paths);
+                }
+            }
+            Ok(())
+        };
+
+        show.play_dropped(vec![scene.clone()]);
+        until(&mut show, Show::has_bad_drop)?;
+        show.forget_drop();
+        assert!(show.fault.is_none());
+        show.play_dropped(vec![scene.clone()]);
+        until(&mut show, Show::has_bad_drop)?;
+        std::fs::write(&scene, "[[plane]]\nkey = [{ frame = 0, art = '1.svg' }]")?;
+        until(&mut show, |show| show.scene.file.is_some() && show.fault.is_none())?;
+        assert_eq!(show.scene.tube.phosphor, original.tube.phosphor);
+        show.play_dropped(vec![first, second]);
+        until(&mut show, |show| show.scene.file.is_none())?;
+        assert_eq!((show.scene.frames, &show.scene.tube.phosphor), (original.frames, &original.tube.phosphor));
+        Ok(())
     }
 }

@@ -7,27 +7,28 @@ use std::time::Duration;
 use notify_debouncer_full::notify::{RecommendedWatcher, RecursiveMode};
 use notify_debouncer_full::{DebounceEventResult, Debouncer, RecommendedCache, new_debouncer};
 
-use super::{News, Tell};
-use crate::scene::{Inputs, Scene};
+use super::{News, Tell, needs};
+use crate::scene::Inputs;
 
 /// Long enough for an editor to finish writing.
 const QUIET: Duration = Duration::from_millis(120);
 
-/// Watches folders rather than files, since editors save by renaming.
+/// Watches folders rather than files, since editors save by renaming. For a folder that is missing,
+/// it watches the nearest one above. Folders come and go, so it is made anew for each load.
 pub struct Watch {
     _debouncer: Debouncer<RecommendedWatcher, RecommendedCache>,
-    files: HashSet<PathBuf>,
+    /// The files, and the links and folders on the way to them.
+    paths: HashSet<PathBuf>,
     /// Folders given as inputs, in which any drawing counts.
     folders: HashSet<PathBuf>,
 }
 
 impl Watch {
     /// It touches every file, so it is made off the window's thread.
-    pub fn new(inputs: &Inputs, scene: &Scene, tell: Tell) -> Result<Self, String> {
-        let real = |path: &Path| path.canonicalize().ok();
-        let files: HashSet<_> = scene.files().filter_map(real).collect();
+    pub fn new(inputs: &Inputs, tell: Tell) -> Result<Self, String> {
+        let files: HashSet<_> = needs::named(inputs).iter().flat_map(|path| needs::route(path)).collect();
         let folders: HashSet<_> =
-            inputs.paths.iter().filter(|path| path.is_dir()).filter_map(|path| real(path)).collect();
+            inputs.paths.iter().filter(|path| !path.is_file()).filter_map(|path| needs::route(path).pop()).collect();
         let on_events = move |events: DebounceEventResult| {
             // Our own reading is an event too.
             let changes = events.into_iter().flatten().filter(|event| !event.kind.is_access());
@@ -39,14 +40,23 @@ impl Watch {
         let mut debouncer = new_debouncer(QUIET, Some(QUIET), on_events).map_err(|error| error.to_string())?;
         let parents: HashSet<_> =
             files.iter().filter_map(|file| file.parent()).chain(folders.iter().map(PathBuf::as_path)).collect();
-        for folder in parents {
-            debouncer.watch(folder, RecursiveMode::NonRecursive).map_err(|error| error.to_string())?;
+        let mut watched = HashSet::new();
+        for parent in parents {
+            // A folder may be made just before the one above it is watched.
+            while let Some(folder) = parent.ancestors().find(|path| path.is_dir()).filter(|path| watched.insert(*path))
+            {
+                match debouncer.watch(folder, RecursiveMode::NonRecursive) {
+                    Err(error) if folder.is_dir() => return Err(error.to_string()),
+                    _ => {}
+                }
+            }
         }
-        Ok(Self { _debouncer: debouncer, files, folders })
+        let paths = files.iter().flat_map(|file| file.ancestors()).map(PathBuf::from).collect();
+        Ok(Self { _debouncer: debouncer, paths, folders })
     }
 
     pub fn concerns(&self, path: &Path) -> bool {
-        self.files.contains(path)
+        self.paths.contains(path)
             || Inputs::is_drawing(path) && path.parent().is_some_and(|folder| self.folders.contains(folder))
     }
 }

@@ -96,6 +96,66 @@ fn colour_width_and_fill_are_kept_from_css() {
 }
 
 #[test]
+fn a_paint_is_drawn_however_and_wherever_it_is_written() {
+    for (paint, srgb, opacity, warnings) in [
+        ("currentcolor", [0, 0, 255], 1.0, 0),
+        ("rgb(0 0 0 / 80%)", [0; 3], 0.8, 0),
+        ("color(display-p3 1 0 0)", [255, 0, 0], 1.0, 0),
+        ("light-dark(rgb(1, 2, 3), white)", [1, 2, 3], 1.0, 0),
+        ("var(--unset, red)", [255, 0, 0], 1.0, 0),
+        ("var(--ink, red)", [0, 255, 0], 1.0, 0),
+        ("oklch(62.8% 0.2577 29.23deg)", [255, 0, 0], 1.0, 0),
+        ("#CD853F icc-color(press, 0.1, 0.4)", [0xcd, 0x85, 0x3f], 1.0, 0),
+        ("url(#lost) currentcolor", [0, 0, 255], 1.0, 0),
+        ("color-mix(in srgb, rgb(1 2 3), blue)", [0; 3], 1.0, 1),
+        ("var(--ring)", [0; 3], 1.0, 1),
+    ] {
+        for body in [
+            format!("<path stroke='{paint}' d='M1 1H9'/>"),
+            format!("<path stroke='pink' style='--a:1; width:calc((1px)); stroke:{paint}' d='M1 1H9'/>"),
+            format!("<style><![CDATA[/* ; */ g > path {{ stroke: {paint} !important }}]]></style><path d='M1 1H9'/>"),
+        ] {
+            let text =
+                page(&format!("<style>:root{{--ink:lime;--ring:var(--ring)}}</style><g color='blue'>{body}</g>"));
+            assert_eq!(read(&text).strokes[0].style.ink, Some(Ink { srgb, opacity, width: 1.0 }), "{body}");
+            assert_eq!(sheet(&text).unwrap().warnings.len(), warnings, "{body}");
+        }
+    }
+}
+
+#[test]
+fn css_transforms_are_read_with_their_units_or_leave_the_attribute_standing() {
+    for (transform, bounds, warnings) in [
+        ("translate(20px,0px)", [30.0, 0.0, 40.0, 0.0], 0),
+        ("rotate(90deg)", [0.0, 10.0, 0.0, 20.0], 0),
+        ("translateX(5px) rotate(0.25turn) scale(200%)", [5.0, 20.0, 5.0, 40.0], 0),
+        ("translate(50%, 1em)", [10.0, 7.0, 20.0, 7.0], 1),
+    ] {
+        let text = page(&format!("<path d='M10 0H20' transform='translate(0 7)' style='transform:{transform}'/>"));
+        assert_bounds(&read(&text), bounds);
+        assert_eq!(sheet(&text).unwrap().warnings.len(), warnings, "{transform}");
+    }
+}
+
+#[test]
+fn a_clipped_fill_is_outlined_along_the_cut_once() {
+    use std::f64::consts::PI;
+    let (disc, all) = ("<circle cx='50' cy='50' r='30'/>", "<rect width='100' height='100'/>");
+    for (clip, body, expected) in [
+        (disc, all, 60.0 * PI),
+        (disc, "<rect width='50' height='100'/>", 30.0 * PI + 60.0),
+        (disc, disc, 60.0 * PI),
+        (disc, &format!("<g clip-path='url(#c)'>{all}</g>"), 60.0 * PI),
+        (disc, "<rect width='100' height='100' fill='none' stroke='red'/>", 0.0),
+        ("<path d='M10 10h20v20h-20z'/><path d='M20 20h20v20h-20z'/>", all, 120.0),
+    ] {
+        let text =
+            format!("<clipPath id='c'>{clip}</clipPath><g fill='red' stroke='none' clip-path='url(#c)'>{body}</g>");
+        assert_near(length(&read(page(&text))), expected, 0.1);
+    }
+}
+
+#[test]
 fn hidden_items_are_left_out() {
     for attribute in
         [r#"display="none""#, r#"style="visibility:hidden""#, r#"opacity="0""#, r#"stroke="none""#, r#"class="off""#]
@@ -174,6 +234,10 @@ fn what_cannot_be_drawn_is_named() {
         (r#"<foreignObject width="9" height="9"/>"#, "<foreignObject>"),
         (r#"<filter id="f"><feGaussianBlur stdDeviation="2"/></filter><circle r="9" filter="url(#f)"/>"#, "filter"),
         (r#"<mask id="m"><circle r="9" fill="white"/></mask><circle r="9" mask="url(#m)"/>"#, "mask"),
+        ("<style>rect:not(.z) { display: none }</style>", "rect:not(.z)"),
+        ("<style>g, a ~ b { display: none }</style>", "a ~ b"),
+        ("<style>@media screen { rect { display: none } }</style>", "@media"),
+        ("<g style='transform-box: fill-box'/>", "transform-box"),
         (r#"<use href="other.svg#a"/>"#, "other.svg#a"),
         (r#"<path d="M10 10L20 20L30 oops"/>"#, "fault"),
         (r#"<circle r="9"><animate attributeName="r" to="3"/></circle>"#, "animation"),
@@ -215,9 +279,16 @@ fn bad_files_and_files_past_the_limits_are_refused_with_the_cause() {
     let chain: String = (0..400).map(|level| format!(r##"<use id="u{}" href="#u{level}"/>"##, level + 1)).collect();
     let many_points =
         format!(r##"<path id="p" d="M0 0{}"/>{}"##, "h1".repeat(10_000), r##"<use href="#p"/>"##.repeat(900));
-    let cases: [(Vec<u8>, &str); 16] = [
+    let cases: [(Vec<u8>, &str); 20] = [
         (b" \n".into(), "empty"),
-        (b"\x89PNG\r\n".into(), "not an SVG"),
+        (b"hello".into(), "not an SVG"),
+        (b"\x89PNG\r\n".into(), "raster image (PNG), and only SVG is read"),
+        (b"\xff\xd8\xff\xe0".into(), "raster image (JPEG)"),
+        (page(&format!("<text>{}</text>", "<tspan>word </tspan>".repeat(5000))).into(), "20000 letters"),
+        (
+            page(&format!("<style>{}</style>{}", ".a{fill:red}".repeat(20_000), "<path/>".repeat(20_000))).into(),
+            "selectors",
+        ),
         (b"<html><body/></html>".into(), "<html>"),
         (good[..good.len() - 12].into(), "art.svg:2: the file is cut off"),
         (gzip(good.as_bytes())[..40].into(), "cut off"),

@@ -139,6 +139,49 @@ fn a_save_is_taken_up_and_a_broken_one_shows_its_error_while_the_film_plays_on()
 }
 
 #[test]
+fn saves_are_followed_through_new_folders_and_replaced_links() {
+    let (desktop, _program) = playing("");
+    let path = |name: &str| desktop.folder.path(name);
+    let ring = |x: u32| page(&format!(r#"<circle cx="{x}" cy="50" r="10"/>"#));
+    desktop.press("space Home");
+    std::fs::remove_dir_all(path("keys")).unwrap();
+    desktop.until("the folder was missed", has_fault);
+    desktop.folder.write("keys/1.svg", ring(40));
+    desktop.folder.write("keys/2.svg", ring(75));
+    desktop.until_beam_at(0.4);
+
+    desktop.folder.write("film.toml", SCENE.replace("keys/1", "new/art/1"));
+    desktop.until("the new art was missed", has_fault);
+    desktop.folder.write("elsewhere/1.svg", ring(50));
+    std::fs::create_dir_all(path("new/art")).unwrap();
+    std::os::unix::fs::symlink("../../elsewhere/1.svg", path("new/art/1.svg")).unwrap();
+    desktop.until_beam_at(0.5);
+    desktop.folder.write("elsewhere/1.svg", ring(60));
+    desktop.until_beam_at(0.6);
+    std::fs::rename(desktop.folder.write("saving", ring(70)), path("new/art/1.svg")).unwrap();
+    desktop.until_beam_at(0.7);
+
+    std::fs::remove_dir_all(path("new")).unwrap();
+    desktop.folder.write("new/art/1.svg", ring(30));
+    desktop.until_beam_at(0.3);
+    desktop.folder.write("new/art/1.svg", ring(45));
+    desktop.until_beam_at(0.45);
+}
+
+#[test]
+fn the_help_fits_a_small_window() {
+    let desktop = Desktop::new(with_keys());
+    let _program = desktop.play("keys --size 400x280");
+    desktop.until("the film started", |shot| shot.beam().is_some());
+    desktop.press("h");
+    let is_text = |[red, green, blue]: [u8; 3]| red > 100 && red == green && green == blue;
+    desktop.until("all twelve rows were above the timeline", |shot| {
+        let has_text: Vec<_> = shot.pixels.chunks(400).take(226).map(|row| row.iter().copied().any(is_text)).collect();
+        has_text.windows(4).filter(|rows| *rows == [false, false, false, true]).count() == 12
+    });
+}
+
+#[test]
 fn it_recovers_from_a_lost_surface_or_device() {
     for loss in ["surface", "device"] {
         let (desktop, mut program) = playing(&format!("--lose {loss}"));

@@ -5,14 +5,19 @@
 //!
 //! ```text
 //! bytes ─ source ─► text ─ survey ─► limits, warnings
-//!                     └─── layers ─► text with marked layers ─ usvg ─ strokes ─► Sheet
+//!                     └─── restyle ─ layers ─► edited text ─ usvg ─ strokes ─► Sheet
 //! ```
 
+mod css;
 mod fonts;
 mod layers;
+mod paint;
+mod restyle;
 mod source;
 mod strokes;
 mod survey;
+mod transform;
+mod variables;
 
 use std::ops::Range;
 use std::path::Path;
@@ -24,6 +29,9 @@ use crate::drawing::{Drawing, Stroke, Window};
 use crate::error::{Error, Report, Result, suggest};
 pub use layers::Layer;
 use source::Edits;
+
+/// For one file, from its XML.
+const MOST_WARNINGS: usize = 20;
 
 /// Everything drawn in one SVG file, and how it divides into layers.
 #[derive(Debug)]
@@ -61,7 +69,10 @@ pub fn read(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
 fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
     let text = source::text(path, bytes)?;
     let xml = source::parse(path, &text)?;
-    let mut warnings = survey::survey(path, &xml)?;
+    let (mut warnings, elements) = survey::survey(path, &xml)?;
+    let restyling = restyle::restyle(path, &xml, elements, &mut warnings)?;
+    let restyled = (!restyling.is_empty()).then(|| restyling.apply(&text));
+    let xml = restyled.as_ref().map_or(Ok(xml), |text| source::parse(path, text))?;
     let mut edits = Edits::default();
     let view = take_view(path, xml.root_element(), &mut edits)?;
     let layers = layers::mark(&xml, reveal, &mut edits);
@@ -76,8 +87,8 @@ fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
         font: &fonts,
     };
     let options = usvg::Options { font_size: 16.0, ..usvg::Options::default() };
-    let tree =
-        usvg::Tree::from_str(&edits.apply(&text), &options, &resolvers).map_err(|error| Error::input(path, error))?;
+    let tree = usvg::Tree::from_str(&edits.apply(xml.input_text()), &options, &resolvers)
+        .map_err(|error| Error::input(path, error))?;
 
     let art_from_tree = view.map_or(Affine::IDENTITY, |(_, art_from_tree)| art_from_tree);
     let traced = strokes::trace(&tree, art_from_tree, &layers).map_err(|cause| Error::input(path, cause))?;

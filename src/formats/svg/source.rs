@@ -10,7 +10,7 @@ use crate::error::{Error, Result, plain};
 use crate::formats::{file, text};
 use crate::limits;
 
-const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
+pub const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
 
 /// The file as well-formed XML text, with its lines where they were.
 pub fn text(path: &Path, bytes: &[u8]) -> Result<String> {
@@ -28,6 +28,10 @@ pub fn text(path: &Path, bytes: &[u8]) -> Result<String> {
 }
 
 fn plain_text(path: &Path, bytes: &[u8]) -> Result<String> {
+    if let Some(format) = raster_format(bytes) {
+        let cause = format!("this is a raster image ({format}), and only SVG is read; trace it to paths first");
+        return Err(Error::input(path, cause));
+    }
     let padding = |byte: &u8| matches!(byte, 0 | 0xef | 0xbb | 0xbf | 0xfe | 0xff) || byte.is_ascii_whitespace();
     match bytes.iter().find(|byte| !padding(byte)) {
         None => return Err(Error::input(path, "the file is empty")),
@@ -47,6 +51,24 @@ fn plain_text(path: &Path, bytes: &[u8]) -> Result<String> {
     let root = measure(path, &text)?;
     declare_namespaces(&mut text, root);
     Ok(text)
+}
+
+fn raster_format(bytes: &[u8]) -> Option<&'static str> {
+    const SIGNATURES: [(usize, &[u8], &str); 11] = [
+        (0, b"\x89PNG", "PNG"),
+        (0, b"\xff\xd8\xff", "JPEG"),
+        (0, b"GIF8", "GIF"),
+        (0, b"BM", "BMP"),
+        (0, b"II*\0", "TIFF"),
+        (0, b"MM\0*", "TIFF"),
+        (0, b"8BPS", "Photoshop"),
+        (0, b"v/1\x01", "EXR"),
+        (8, b"WEBPVP8", "WebP"),
+        (4, b"ftypavif", "AVIF"),
+        (4, b"ftypheic", "HEIC"),
+    ];
+    let found = SIGNATURES.iter().find(|(at, mark, _)| bytes.get(*at..).is_some_and(|rest| rest.starts_with(mark)));
+    found.map(|(_, _, format)| *format)
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
@@ -202,11 +224,20 @@ pub fn svg_name<'a>(node: Node<'a, '_>) -> Option<&'a str> {
     (node.tag_name().namespace() == Some(SVG_NAMESPACE)).then(|| node.tag_name().name())
 }
 
+/// `text` as it is written in an attribute or an element.
+pub fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&apos;")
+}
+
 /// Changes to make to the text that a document was parsed from. They must not overlap.
 #[derive(Default)]
 pub struct Edits(Vec<(Range<usize>, String)>);
 
 impl Edits {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn replace(&mut self, range: Range<usize>, with: String) {
         self.0.push((range, with));
     }
@@ -226,6 +257,8 @@ impl Edits {
 
     pub fn apply(mut self, text: &str) -> String {
         self.0.sort_by_key(|(range, _)| (range.start, range.end));
+        // Each use of an entity asks for the same edits to its text.
+        self.0.dedup_by(|a, b| a.0 == b.0 && !a.0.is_empty());
         let mut edited = String::with_capacity(text.len());
         let mut at = 0;
         for (range, with) in &self.0 {

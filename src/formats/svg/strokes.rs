@@ -1,5 +1,6 @@
 //! From usvg's tree to strokes.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,11 +24,19 @@ pub struct Traced {
     pub warnings: BTreeSet<String>,
 }
 
+/// A clip path.
+#[derive(Default)]
+struct Clip {
+    window: Window,
+    /// The closed curves that it is made of.
+    outlines: Vec<BezPath>,
+}
+
 struct Tracer<'a> {
     traced: Traced,
     layer_by_id: HashMap<&'a str, usize>,
     /// The clips of the groups now open.
-    windows: Vec<Window>,
+    clips: Vec<Clip>,
     shapes: u32,
     points: usize,
     clip_work: usize,
@@ -38,7 +47,7 @@ pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[Layer]) -> Resu
     let mut tracer = Tracer {
         traced: Traced { layers: vec![0..0; layers.len()], ..Traced::default() },
         layer_by_id: layers.iter().enumerate().map(|(index, layer)| (layer.id.as_str(), index)).collect(),
-        windows: Vec::new(),
+        clips: Vec::new(),
         shapes: 0,
         points: 0,
         clip_work: 0,
@@ -64,16 +73,18 @@ fn curve(path: &usvg::Path) -> BezPath {
     path.data().segments().map(element).collect()
 }
 
-/// Adds to `window` the shapes of a clip path's group.
-fn widen(window: &mut Window, group: &usvg::Group, art_from_parent: Affine) {
+/// Adds to `clip` the shapes of a clip path's group.
+fn widen(clip: &mut Clip, group: &usvg::Group, art_from_parent: Affine) {
     let art_from_group = art_from_parent * affine(group.transform());
     for node in group.children() {
         match node {
-            usvg::Node::Group(group) => widen(window, group, art_from_group),
-            usvg::Node::Text(text) => widen(window, text.flattened(), art_from_group),
+            usvg::Node::Group(group) => widen(clip, group, art_from_group),
+            usvg::Node::Text(text) => widen(clip, text.flattened(), art_from_group),
             usvg::Node::Path(path) if path.is_visible() => {
                 let even_odd = path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::EvenOdd);
-                window.add(&(art_from_group * curve(path)), even_odd);
+                let outline = art_from_group * curve(path);
+                clip.window.add(&outline, even_odd);
+                clip.outlines.extend(subpaths(&outline, true).into_iter().filter(|part| part.1).map(|part| part.0));
             }
             _ => {}
         }
@@ -114,6 +125,24 @@ fn subpaths(path: &BezPath, close: bool) -> Vec<(BezPath, bool)> {
     path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).filter_map(subpath).collect()
 }
 
+fn spend(clip_work: &mut usize, more: usize) -> Result<(), String> {
+    *clip_work += more;
+    if *clip_work > MOST_CLIP_WORK {
+        return Err("its clip paths are too intricate for this many lines; apply them in the editor".into());
+    }
+    Ok(())
+}
+
+fn cut_all(
+    strokes: Vec<Stroke>,
+    window: &Window,
+    cut: fn(&Window, Stroke) -> Vec<Stroke>,
+    clip_work: &mut usize,
+) -> Result<Vec<Stroke>, String> {
+    spend(clip_work, strokes.iter().map(|stroke| stroke.curve.elements().len() * window.edge_count()).sum())?;
+    Ok(strokes.into_iter().flat_map(|stroke| cut(window, stroke)).collect())
+}
+
 impl Tracer<'_> {
     fn warn(&mut self, cause: &str) {
         self.traced.warnings.insert(cause.into());
@@ -122,11 +151,11 @@ impl Tracer<'_> {
     fn group(&mut self, group: &usvg::Group, art_from_parent: Affine, opacity: f32) -> Result<(), String> {
         let art_from_group = art_from_parent * affine(group.transform());
         let opacity = opacity * group.opacity().get();
-        let (first_stroke, open_windows) = (self.traced.strokes.len(), self.windows.len());
-        for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
-            let mut window = Window::default();
-            widen(&mut window, clip.root(), art_from_group * affine(clip.transform()));
-            self.windows.push(window);
+        let (first_stroke, open_clips) = (self.traced.strokes.len(), self.clips.len());
+        for path in std::iter::successors(group.clip_path(), |path| path.clip_path()) {
+            let mut clip = Clip::default();
+            widen(&mut clip, path.root(), art_from_group * affine(path.transform()));
+            self.clips.push(clip);
         }
         if group.mask().is_some() {
             self.warn("a mask is ignored: the lines under it are all drawn");
@@ -142,7 +171,7 @@ impl Tracer<'_> {
                 usvg::Node::Path(_) | usvg::Node::Image(_) => {}
             }
         }
-        self.windows.truncate(open_windows);
+        self.clips.truncate(open_clips);
         if let Some(layer) = self.layer_by_id.remove(group.id()) {
             self.traced.layers[layer] = first_stroke..self.traced.strokes.len();
         }
@@ -227,15 +256,49 @@ impl Tracer<'_> {
                 [_, PathEl::LineTo(_), PathEl::LineTo(_)] if style.ink.is_none() => continue,
                 _ => {}
             }
-            self.clip_work += curve.elements().len() * self.windows.iter().map(Window::edge_count).sum::<usize>();
-            if self.clip_work > MOST_CLIP_WORK {
-                return Err("its clip paths are too intricate for this many lines; apply them in the editor".into());
+            let mut pieces =
+                vec![Stroke { curve: art_from_path * curve, closed, style, name: name.clone(), shape: self.shapes }];
+            for clip in &self.clips {
+                pieces = cut_all(pieces, &clip.window, Window::cut, &mut self.clip_work)?;
             }
-            let stroke = Stroke { curve: art_from_path * curve, closed, style, name: name.clone(), shape: self.shapes };
-            let cut =
-                |pieces: Vec<Stroke>, window: &Window| pieces.into_iter().flat_map(|piece| window.cut(piece)).collect();
-            self.traced.strokes.extend(self.windows.iter().fold(vec![stroke], cut));
+            self.traced.strokes.extend(pieces);
         }
+        if let Some(fill) = style.fill.filter(|_| !self.clips.is_empty()) {
+            self.cut_edges(&(art_from_path * curve(path)), fill, name)?;
+        }
+        Ok(())
+    }
+
+    /// Draws where the clips' outlines cross a fill. An edge that two outlines share is drawn once.
+    fn cut_edges(&mut self, outline: &BezPath, fill: Fill, name: Option<Arc<str>>) -> Result<(), String> {
+        let (mut area, bounds) = (Window::default(), outline.control_box());
+        area.add(outline, fill.even_odd);
+        let (style, work) = (Style { ink: None, fill: Some(fill) }, &mut self.clip_work);
+        let mut edges = Vec::new();
+        for (index, clip) in self.clips.iter().enumerate() {
+            spend(work, clip.window.edge_count())?;
+            let mut pieces = Vec::new();
+            for curve in &clip.outlines {
+                let near = curve.segments().filter(|segment| segment.bounding_box().overlaps(bounds)).count();
+                if near > 0 {
+                    spend(work, near * area.edge_count())?;
+                    let whole =
+                        Stroke { curve: curve.clone(), closed: true, style, name: name.clone(), shape: self.shapes };
+                    pieces.extend(area.cut_short(whole));
+                }
+            }
+            for (other, Clip { window, .. }) in self.clips.iter().enumerate() {
+                let cut = match other.cmp(&index) {
+                    Ordering::Less => Window::cut_short,
+                    Ordering::Equal => Window::uncovered,
+                    Ordering::Greater => Window::cut,
+                };
+                pieces = cut_all(pieces, window, cut, work)?;
+            }
+            edges.extend(pieces);
+        }
+        self.count(edges.iter().map(|edge| edge.curve.elements().len()).sum())?;
+        self.traced.strokes.extend(edges);
         Ok(())
     }
 }

@@ -27,11 +27,12 @@ struct Survey<'a, 'input> {
 }
 
 /// Refuses a document past the limits, and names each kind of thing in it that will not be drawn.
-pub fn survey(path: &Path, xml: &Document) -> Result<Vec<Report>> {
+/// Also counts its elements, with references expanded.
+pub fn survey(path: &Path, xml: &Document) -> Result<(Vec<Report>, usize)> {
     let by_id = xml.descendants().filter_map(|node| Some((node.attribute("id")?, node))).rev().collect();
     let mut survey = Survey { path, by_id, measured: HashMap::new(), warnings: Vec::new(), warned: HashSet::new() };
-    survey.measure(xml.root_element(), 0)?;
-    Ok(survey.warnings)
+    let bulk = survey.measure(xml.root_element(), 0)?;
+    Ok((survey.warnings, bulk.elements))
 }
 
 /// A presentation property set on the element itself.
@@ -43,9 +44,8 @@ fn property<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
 
 impl<'a, 'input> Survey<'a, 'input> {
     fn warn(&mut self, node: Node, cause: String) {
-        const MOST_WARNINGS: usize = 20;
         let is_hidden = || node.ancestors().any(|node| property(node, "display") == Some("none"));
-        if self.warnings.len() < MOST_WARNINGS && !self.warned.contains(&cause) && !is_hidden() {
+        if self.warnings.len() < super::MOST_WARNINGS && !self.warned.contains(&cause) && !is_hidden() {
             self.warnings.push(Report::new(self.path, Some(line_of(node)), &cause));
             self.warned.insert(cause);
         }
@@ -69,6 +69,15 @@ impl<'a, 'input> Survey<'a, 'input> {
         let Some(name) = svg_name(node) else { return Ok(Bulk::default()) };
         self.measured.insert(node.id(), None);
         self.note_undrawn(node, name);
+        if name == "text" && self.count_letters(node) > limits::SVG_TEXT_LETTERS {
+            return Err(self.refuse(
+                node,
+                format_args!(
+                    "this <text> has more than the limit of {} letters; split it up",
+                    limits::SVG_TEXT_LETTERS
+                ),
+            ));
+        }
         let points = self.count_points(node, name)?;
         let mut bulk = Bulk { elements: 1, points, depth: 0 };
         let children = node.children().filter(Node::is_element).map(|child| (child, 1));
@@ -116,6 +125,17 @@ impl<'a, 'input> Survey<'a, 'input> {
             .into_iter()
             .filter_map(marker)
             .collect()
+    }
+
+    /// The letters of a `<text>`, with those that `<tref>` brings in. The count stops just past the limit.
+    fn count_letters(&self, text: Node<'a, 'input>) -> usize {
+        let quoted = text.descendants().filter(|node| node.has_tag_name("tref")).filter_map(|node| {
+            let link = node.attributes().find(|attribute| attribute.name() == "href")?;
+            self.by_id.get(link.value().trim().strip_prefix('#')?).copied()
+        });
+        let nodes = std::iter::once(text).chain(quoted).flat_map(|node| node.descendants());
+        let runs = nodes.filter(Node::is_text).filter_map(|node| node.text());
+        runs.flat_map(str::chars).take(limits::SVG_TEXT_LETTERS + 1).count()
     }
 
     fn note_undrawn(&mut self, node: Node, name: &str) {

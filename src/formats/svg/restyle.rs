@@ -1,0 +1,188 @@
+//! Rewriting the styles that usvg would drop without a word, and naming those that cannot be saved.
+//!
+//! usvg also abandons a block at the first declaration that it cannot take apart, so those are removed.
+
+use std::path::Path;
+
+use usvg::roxmltree::{Document, Node};
+
+use super::source::{Edits, SVG_NAMESPACE, escape, line_of, svg_name};
+use super::variables::Variables;
+use super::{css, paint, transform};
+use crate::error::{Error, Report, Result};
+use crate::limits;
+
+const PAINTS: [&str; 4] = ["fill", "stroke", "color", "stop-color"];
+
+/// What to do with a property's value.
+enum Mend {
+    Keep,
+    Replace(String),
+    Remove,
+}
+
+struct Restyler<'a> {
+    path: &'a Path,
+    variables: Variables,
+    warnings: &'a mut Vec<Report>,
+    /// The selectors so far, each of which usvg will try on every element.
+    selectors: usize,
+}
+
+/// The edits to make to a document that expands to this many `elements`.
+pub fn restyle(path: &Path, xml: &Document, elements: usize, warnings: &mut Vec<Report>) -> Result<Edits> {
+    let mut variables = Variables::default();
+    for node in xml.descendants() {
+        if let Some(style) = node.attribute("style").filter(|style| style.contains("--")) {
+            variables.note(&css::without_comments(style), Some(node));
+        }
+        for (_, block) in css::rules(&sheet_of(node).unwrap_or_default()) {
+            variables.note(block, None);
+        }
+    }
+    let mut restyler = Restyler { path, variables, warnings, selectors: 0 };
+    let mut edits = Edits::default();
+    for node in xml.descendants() {
+        if let Some(sheet) = sheet_of(node) {
+            if let Some(sheet) = restyler.sheet(node, &sheet) {
+                edits.replace(node.range(), format!("<style xmlns='{SVG_NAMESPACE}'>{}</style>", escape(&sheet)));
+            }
+            if restyler.selectors.saturating_mul(elements) > limits::SVG_STYLE_MATCHES {
+                let cause = format!(
+                    "its CSS selectors times its {elements} elements are more than the limit of {}; \
+                    save it with presentation attributes or inline styles",
+                    limits::SVG_STYLE_MATCHES
+                );
+                return Err(Error::input_at(path, line_of(node), cause));
+            }
+        // An animation's `fill` is not a paint.
+        } else if svg_name(node).is_some_and(|name| name != "set" && !name.starts_with("animate")) {
+            restyler.attributes(node, &mut edits);
+        }
+    }
+    Ok(edits)
+}
+
+/// The CSS of a `<style>` element.
+fn sheet_of(node: Node) -> Option<String> {
+    let is_css = node.tag_name().name() == "style" && node.attribute("type").is_none_or(|kind| kind == "text/css");
+    let texts = node.children().filter(Node::is_text).filter_map(|text| text.text());
+    is_css.then(|| css::without_comments(&texts.collect::<String>()))
+}
+
+/// Enough of `text` to know it by.
+fn excerpt(text: &str) -> String {
+    text.chars().take(60).map(|letter| if letter.is_whitespace() { ' ' } else { letter }).collect()
+}
+
+impl Restyler<'_> {
+    fn warn(&mut self, node: Node, cause: String) {
+        if self.warnings.len() < super::MOST_WARNINGS && self.warnings.iter().all(|known| known.cause != cause) {
+            self.warnings.push(Report::new(self.path, Some(line_of(node)), cause));
+        }
+    }
+
+    fn attributes(&mut self, node: Node, edits: &mut Edits) {
+        for attribute in node.attributes().filter(|attribute| attribute.namespace().is_none()) {
+            let (name, value) = (attribute.name(), attribute.value().trim());
+            let mend = if name == "style" {
+                self.block(node, &css::without_comments(value)).map_or(Mend::Keep, Mend::Replace)
+            } else if PAINTS.contains(&name) || value.starts_with("var(") {
+                self.value(node, name, value)
+            } else {
+                Mend::Keep
+            };
+            match mend {
+                Mend::Keep => {}
+                Mend::Replace(value) => edits.replace(attribute.range_value(), escape(&value)),
+                Mend::Remove => edits.remove_attribute(node, name),
+            }
+        }
+    }
+
+    /// The sheet anew, if it must change.
+    fn sheet(&mut self, node: Node, sheet: &str) -> Option<String> {
+        // Applying this many declarations costs about as much as a few matches.
+        const DECLARATIONS_PER_RULE: usize = 32;
+        let (mut mended, mut has_changed) = (String::new(), false);
+        for (heading, block) in css::rules(sheet) {
+            if heading.starts_with('@') {
+                if !["@font-face", "@charset", "@namespace"].iter().any(|name| heading.starts_with(name)) {
+                    self.warn(node, format!("the CSS rule \"{}\" is ignored", excerpt(heading)));
+                }
+                continue;
+            }
+            let new_block = self.block(node, block);
+            let block = new_block.as_deref().unwrap_or(block);
+            let (plain, others): (Vec<_>, Vec<_>) =
+                css::split(heading, b",").into_iter().partition(|selector| css::is_plain_selector(selector));
+            has_changed |= new_block.is_some() || !others.is_empty();
+            if block.is_empty() {
+                continue;
+            }
+            for selector in others {
+                self.warn(node, format!("the CSS selector \"{}\" is ignored", excerpt(selector)));
+            }
+            if !plain.is_empty() {
+                self.selectors += plain.len() * (1 + css::declarations(block).count() / DECLARATIONS_PER_RULE);
+                mended += &format!("{}{{{block}}}", plain.join(","));
+            }
+        }
+        has_changed.then_some(mended)
+    }
+
+    /// The declarations anew, if they must change.
+    fn block(&mut self, node: Node, block: &str) -> Option<String> {
+        let (mut mended, mut has_changed) = (String::new(), block.starts_with(';'));
+        for declaration in css::declarations(block) {
+            let name = declaration.name.to_ascii_lowercase();
+            let is_unused = name.starts_with("--") || declaration.value.is_empty();
+            let mend = if is_unused { Mend::Remove } else { self.value(node, &name, declaration.value) };
+            let value = match &mend {
+                Mend::Keep => declaration.value,
+                Mend::Replace(value) => value,
+                Mend::Remove => "",
+            };
+            // usvg's CSS has no slashes, and no brackets inside brackets.
+            let is_nested = value.split(')').any(|part| part.matches('(').count() > 1);
+            let is_kept = !value.is_empty() && !is_nested && css::find(value, b"/{").is_none();
+            has_changed |= !is_kept || name != declaration.name || value != declaration.value;
+            if is_kept {
+                mended.extend([name.as_str(), ":", value, if declaration.important { " !important;" } else { ";" }]);
+            }
+        }
+        has_changed.then_some(mended)
+    }
+
+    fn value(&mut self, node: Node, name: &str, written: &str) -> Mend {
+        let quoted = || format!("\"{name}: {}\"", excerpt(written));
+        let expanded = written.contains("var(").then(|| self.variables.expand(written, node));
+        let value = match &expanded {
+            None => Some(written),
+            Some(expanded) => expanded.as_ref().map(|(value, _)| value.as_str()),
+        };
+        if let Some(Some((_, true))) = expanded {
+            self.warn(node, format!("{} takes the first of its variable's several values", quoted()));
+        }
+        let is_paint = PAINTS.contains(&name);
+        let reworded = match (name, value) {
+            (_, Some(value)) if is_paint && !paint::is_readable(value) => paint::reword(name, value),
+            ("transform", Some(value)) if !transform::is_readable(value) => transform::reword(value),
+            ("translate" | "rotate" | "scale", Some(value)) if value != "none" => None,
+            ("transform-box", Some(value)) if value != "view-box" => None,
+            _ if expanded.is_none() => return Mend::Keep,
+            _ => value.map(str::to_owned),
+        };
+        match reworded {
+            Some(value) => Mend::Replace(value),
+            None if is_paint => {
+                self.warn(node, format!("{} cannot be read and is taken as black", quoted()));
+                Mend::Replace("black".into())
+            }
+            None => {
+                self.warn(node, format!("{} cannot be read and is ignored", quoted()));
+                Mend::Remove
+            }
+        }
+    }
+}
