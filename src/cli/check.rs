@@ -6,8 +6,6 @@ use rayon::prelude::*;
 
 use super::shared::{self, Shared, counted};
 use crate::error::Result;
-use crate::inbetween::check_hints;
-use crate::playback::stray_hint;
 use crate::scene::{Inputs, Reader};
 
 #[derive(clap::Args)]
@@ -26,9 +24,9 @@ impl Check {
     /// Each scene is checked alone, and the drawings together. Every fault is reported.
     pub fn run(self) -> Result<()> {
         let reader = shared::reader();
-        let (scenes, drawings): (Vec<_>, Vec<_>) =
-            self.inputs.into_iter().partition(|path| Inputs::is_scene_file(path));
-        let films = scenes.chunks(1).chain((!drawings.is_empty()).then_some(&drawings[..]));
+        let (alone, drawings): (Vec<_>, Vec<_>) =
+            self.inputs.into_iter().partition(|path| Inputs::is_scene_file(path) || !path.exists());
+        let films = alone.chunks(1).chain((!drawings.is_empty()).then_some(&drawings[..]));
         let mut faults: Vec<_> = films.flat_map(|paths| check(&self.shared.inputs(paths), &reader)).collect();
         faults.dedup_by_key(|fault| fault.to_string());
         let last = faults.pop();
@@ -42,14 +40,7 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<crate::Error> {
         Ok(scene) => scene,
         Err(fault) => return vec![fault],
     };
-    let mut faults: Vec<_> = scene.art.par_iter().filter_map(|art| reader.drawing(art).err()).collect();
-    for plane in &scene.planes {
-        for (&key, hints) in &plane.hints {
-            if let [Ok(from), Ok(to)] = [key, key + 1].map(|key| reader.drawing(&scene.art[plane.keys[key]])) {
-                faults.extend(check_hints([&from, &to], hints).err().map(|stray| stray_hint(&scene, stray)));
-            }
-        }
-    }
+    let faults: Vec<_> = scene.art.par_iter().filter_map(|art| reader.drawing(art).err()).collect();
     if faults.is_empty() {
         let keys: usize = scene.planes.iter().map(|plane| plane.keys.len()).sum();
         let (planes, keys, frames) =

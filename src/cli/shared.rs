@@ -69,7 +69,7 @@ pub fn above_zero(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
         .filter(|number| (1e-6..=limits::MAGNITUDE).contains(number))
-        .ok_or_else(|| "it must be a number above zero".into())
+        .ok_or_else(|| "it must be a number from 0.000001 to 1000000000".into())
 }
 
 pub fn fps(text: &str) -> Result<f64, String> {

@@ -23,6 +23,5 @@ mod shelf;
 pub use clock::Clock;
 pub use devices::{Frame, Playback, Request, runtime};
 pub use disk::{Disk, Files};
-pub use orders::stray_hint;
 pub use player::Player;
 pub use shelf::Budget;

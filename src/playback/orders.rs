@@ -8,7 +8,7 @@ use super::Disk;
 use super::disk::off_runtime;
 use crate::drawing::{Cel, Drawing};
 use crate::error::{Error, Result};
-use crate::inbetween::{self, Flow, Method, Plan, StrayHint, Tween};
+use crate::inbetween::{self, Flow, Method, Plan, Tween};
 use crate::limits;
 use crate::motion::Ease;
 use crate::scene::{Plane, Scene};
@@ -117,7 +117,7 @@ impl Order {
             (Self::Plan { plane, key }, [Stock::Drawing(from), Stock::Drawing(to)]) => {
                 let hints = scene.planes[plane].hints.get(&key).map_or(&[][..], Vec::as_slice);
                 let plan = Plan::new([from, to], origins(plane, [from, to]), hints)
-                    .map_err(|stray| stray_hint(scene, stray))?;
+                    .map_err(|stray| scene.refuse_hint(stray))?;
                 Ok(Stock::Plan(Arc::new(plan)))
             }
             (Self::Tween { plane, level, .. }, [Stock::Drawing(from), Stock::Drawing(to), plan @ ..]) => {
@@ -138,11 +138,6 @@ impl Order {
             _ => Err(Error::Device(format!("the disk controller has no way to make {self:?}"))),
         }
     }
-}
-
-/// A stray hint, at its place in the scene file.
-pub fn stray_hint(scene: &Scene, stray: StrayHint) -> Error {
-    Error::input_at(scene.file.as_deref().unwrap_or("scene".as_ref()), stray.line, stray)
 }
 
 /// Whether the drawing changes on the way from a key to the next.

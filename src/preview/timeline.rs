@@ -36,7 +36,10 @@ pub fn timeline(ui: &mut Ui, rect: Rect, status: &Status, commands: &mut Vec<Com
     // Keys are marked while there is room to tell them apart.
     let timings = status.scene.planes.iter().map(|plane| &plane.timing).filter(|timing| timing.key_count() > 1);
     if timings.clone().map(|timing| timing.key_count()).sum::<usize>() as f32 * 6.0 < right - left {
-        for frame in timings.flat_map(|timing| (0..timing.key_count()).map(|key| timing.frame(key))) {
+        for frame in timings
+            .flat_map(|timing| (0..timing.key_count()).map(|key| timing.frame(key)))
+            .filter(|frame| (0.0..=last).contains(frame))
+        {
             painter.vline(at(frame).x, y - 8.0..=y - 4.0, Stroke::new(1.0, DIM));
         }
     }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use kurbo::Shape;
+
 use super::{Art, Look, Phosphor, Plane, Reader, Scene, Source, build, demo};
+use crate::drawing::Drawing;
 use crate::error::{Error, Result, plain, suggest};
 use crate::formats::svg::Part;
 use crate::formats::{file, text};
@@ -53,8 +56,8 @@ impl Inputs {
         matches!(file::extension(path).as_str(), "svg" | "svgz")
     }
 
-    /// Reads the scene file, or makes a scene for the drawings. It reads no art, unless it needs
-    /// the layers of a lone drawing.
+    /// Reads the scene file, or makes a scene for the drawings. It reads no art, except for a lone
+    /// drawing's layers and the keys that have hints.
     pub fn open(&self, reader: &Reader) -> Result<Scene> {
         let mut scene = match (self.paths.iter().find(|path| Self::is_scene_file(path)), self.paths.len()) {
             (Some(path), 2..) => {
@@ -71,6 +74,12 @@ impl Inputs {
                 Scene { size: self.overrides.size.unwrap_or(Scene::DEFAULT_SIZE), ..self.arrange_drawings(reader)? }
             }
         };
+        scene.check_hints(reader)?;
+        if let ([path], None) = (&self.paths[..], &scene.file)
+            && path.is_file()
+        {
+            scene.tube.intensity = intensity_for(&*reader.drawing(&Art::new(Source::File(path.as_path().into())))?);
+        }
         scene.look = self.overrides.look.unwrap_or(scene.look);
         if let Some(name) = &self.overrides.phosphor {
             scene.tube.phosphor = Phosphor::find(&scene.phosphors, name).map_err(Error::Usage)?;
@@ -120,6 +129,14 @@ impl Inputs {
         let plane = Plane::new(name_of(&self.paths[0]), Plane::DEFAULT_DEPTH, timing, (0..files.len()).collect());
         Ok(Scene::new(vec![plane], files.iter().map(whole).collect()))
     }
+}
+
+/// Turns the beam down for a drawing so dense that it would burn out, as an operator would.
+fn intensity_for(drawing: &Drawing) -> f64 {
+    // Page heights of line in a square of the page's height, at which its mean light is about a third.
+    const DENSE: f64 = 90.0;
+    let length: f64 = drawing.strokes.iter().map(|stroke| stroke.curve.perimeter(1e-2)).sum();
+    (DENSE * drawing.page.width() / length).clamp(0.03, 1.0)
 }
 
 /// One plane for each layer, from twice the usual depth up to it, in even steps of parallax.

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use glam::DVec2;
 
 use crate::error::{Error, Result};
-use crate::inbetween::{Hint, Method};
+use crate::inbetween::{Hint, Method, StrayHint, check_hints};
 use crate::motion::{Lag, Squash, Timing, Track, Travel};
 pub use art::{Art, Reader, Source};
 pub use decay::{Decay, Law, MOST_TERMS};
@@ -192,6 +192,22 @@ impl Scene {
             planes,
             art,
         }
+    }
+
+    /// A stray hint, at its place in the scene file.
+    pub fn refuse_hint(&self, stray: StrayHint) -> Error {
+        Error::input_at(self.file.as_deref().unwrap_or("scene".as_ref()), stray.line, stray)
+    }
+
+    /// Reads the keys that have hints, and refuses a hint that points at nothing.
+    pub fn check_hints(&self, reader: &Reader) -> Result<()> {
+        for plane in &self.planes {
+            for (&key, hints) in &plane.hints {
+                let [from, to] = [key, key + 1].map(|key| reader.drawing(&self.art[plane.keys[key]]));
+                check_hints([&*from?, &*to?], hints).map_err(|stray| self.refuse_hint(stray))?;
+            }
+        }
+        Ok(())
     }
 
     /// An output that is also an input is refused, however it is spelt.

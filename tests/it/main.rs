@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod auto;
 mod command_line;
 mod desktop;
 mod follow_through;
@@ -9,12 +10,16 @@ mod linear;
 mod motion;
 mod paths;
 mod playback;
+#[path = "../../benches/quality/real.rs"]
+mod real;
 mod scene;
 mod scope_laws;
 mod scope_twin;
 mod support;
 mod svg;
 mod timing;
+#[path = "../../benches/quality/trial.rs"]
+mod trial;
 mod tube;
 #[path = "../../benches/scope/usual.rs"]
 mod usual;

@@ -29,7 +29,13 @@ pub fn assert_says(text: impl ToString, words: &[&str]) {
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1977);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 60,
+        ..Default::default()
+    }
 }
 
 /// A page of 100×100 with plain black lines.

@@ -32,6 +32,8 @@ impl Sample {
 pub struct Terms<'a> {
     /// For each sample that is paired, before its cost.
     pub reward: f32,
+    /// For moving along one line and not the other.
+    pub stretch: f32,
     /// For leaving each line anywhere but at its ends, and at its ends.
     pub breaks: [f32; 2],
     pub at_ends: [f32; 2],
@@ -39,9 +41,8 @@ pub struct Terms<'a> {
     pub pins: &'a [[usize; 2]],
 }
 
-/// For moving along one line and not the other.
-const STRETCH: f32 = 0.9;
-const PIN_REWARD: f32 = 300.0;
+/// More than any path could earn by missing a pin.
+const PIN_REWARD: f32 = 1e4;
 
 /// Pairs of indices, rising in both, and what they earn.
 pub fn align(a: &[Sample], b: &[Sample], terms: &Terms) -> (Vec<[usize; 2]>, f32) {
@@ -56,8 +57,12 @@ pub fn align(a: &[Sample], b: &[Sample], terms: &Terms) -> (Vec<[usize; 2]>, f32
         let (starting, ending) = (price(0, i == 0), price(0, i + 1 == a.len()));
         let (mut left, mut corner) = (f32::MIN, f32::MIN);
         for (j, (((score, &up), step), &gain)) in row.iter_mut().zip(&above).zip(steps).zip(&gains).enumerate() {
-            let ways =
-                [gain - starting - price(1, j == 0), corner + 2.0 * gain, up + gain - STRETCH, left + gain - STRETCH];
+            let ways = [
+                gain - starting - price(1, j == 0),
+                corner + 2.0 * gain,
+                up + gain - terms.stretch,
+                left + gain - terms.stretch,
+            ];
             (*score, *step) = (ways[0], 0);
             for (way, earned) in (0..4).zip(ways) {
                 if earned > *score {

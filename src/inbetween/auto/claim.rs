@@ -11,6 +11,8 @@ use super::keys::Keys;
 use super::nearest::Nearest;
 use super::warp::{Expectation, Warp};
 
+const LEAST_SCORE: f32 = 1.0;
+
 /// A stretch of a chain of each key, paired node by node. The first key's nodes rise.
 #[derive(Clone, Debug)]
 pub struct Run {
@@ -21,9 +23,18 @@ pub struct Run {
     pub is_forced: bool,
 }
 
+impl Run {
+    /// Its score, but no more than a perfect match would earn unforced.
+    pub fn worth(&self) -> f32 {
+        self.score.min(2.5 * self.path.len() as f32)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Round {
     Strict,
+    /// Starts with long lines that have hardly moved, such as a planted hand, so that no limb carries them off.
+    BesideLimbs,
     /// Ends by pairing what is left with anything near and at all like it.
     Last,
 }
@@ -41,15 +52,27 @@ struct Matcher<'a> {
     expected: Vec<Sample>,
     free: [Vec<Vec<Free>>; 2],
     reward: f32,
+    least_score: f32,
     runs: Vec<Run>,
 }
 
 pub fn round(keys: &Keys, warp: &Warp, round: Round) -> Vec<Run> {
     const LENIENT_REWARD: f32 = 1.3;
+    const PLANTED_DOUBT: f32 = 0.03;
+    const PLANTED_SCORE: f32 = 20.0;
     let mut matcher = Matcher::new(keys, warp, round);
     matcher.claim_all(matcher.forced_pairs(), true);
+    if round == Round::BesideLimbs {
+        let planted =
+            keys.samples[0].iter().map(|sample| Sample { sureness: PLANTED_DOUBT.powi(-2), ..*sample }).collect();
+        let expected = std::mem::replace(&mut matcher.expected, planted);
+        matcher.least_score = PLANTED_SCORE;
+        matcher.claim_all(matcher.likely_pairs(&keys.tree, None), false);
+        (matcher.expected, matcher.least_score) = (expected, LEAST_SCORE);
+    }
     matcher.claim_all(matcher.likely_pairs(&keys.tree, None), false);
     if round == Round::Last {
+        matcher.claim_all(matcher.hinged_pairs(), true);
         matcher.reward = LENIENT_REWARD;
         matcher.expected.iter_mut().for_each(|sample| sample.sureness = sample.sureness.min(keys.room.powi(-2)));
         let left: Vec<_> = (0..keys.chains[1].len()).flat_map(|chain| matcher.free_samples(1, chain)).collect();
@@ -81,7 +104,7 @@ impl<'a> Matcher<'a> {
             vec![Free { nodes: [0, keys.step_count(key, chain)], is_loop: keys.chains[key][chain].closed }]
         };
         let free = [0, 1].map(|key| (0..keys.chains[key].len()).map(|chain| whole(key, chain)).collect());
-        Self { keys, expected, free, reward: 1.0, runs: Vec::new() }
+        Self { keys, expected, free, reward: 1.0, least_score: LEAST_SCORE, runs: Vec::new() }
     }
 
     fn free_samples(&self, key: usize, chain: usize) -> impl Iterator<Item = usize> {
@@ -105,6 +128,27 @@ impl<'a> Matcher<'a> {
             .enumerate()
             .flat_map(|(from, chain)| namesakes(chain).into_iter().flatten().map(move |&to| [from, to]));
         by_name.chain(self.keys.pins.iter().map(|pin| pin.chains)).collect()
+    }
+
+    /// Open chains, still wholly free, that are as long as each other and share an end. However
+    /// far apart the rest lies, that is one line swinging.
+    fn hinged_pairs(&self) -> BTreeSet<[usize; 2]> {
+        const HINGE: f32 = 0.03;
+        let keys = self.keys;
+        let [from, to] = [0, 1].map(|key| {
+            let whole = |chain: usize| Free { nodes: [0, keys.step_count(key, chain)], is_loop: false };
+            let open = (0..self.free[key].len()).filter(|&chain| self.free[key][chain] == [whole(chain)]);
+            open.flat_map(|chain| whole(chain).nodes.map(|node| keys.index(key, chain, node))).collect::<Vec<_>>()
+        });
+        let tree = Nearest::new(to.iter().map(|&end| keys.samples[1][end].at));
+        let steps = |key: usize, chain: usize| keys.chains[key][chain].length() / keys.steps[key];
+        let partners = |end: &Sample| {
+            let near =
+                tree.some::<3>(end.at, HINGE, |_| true).map(|(other, _)| [end.chain, keys.samples[1][to[other]].chain]);
+            near.filter(|&[from, to]| steps(0, from) > 5.0 && (steps(0, from) / steps(1, to)).ln().abs() < 0.2)
+                .collect::<Vec<_>>()
+        };
+        from.iter().flat_map(|&end| partners(&self.expected[end])).collect()
     }
 
     /// Every pair, if they are few; otherwise those that pass near each other. `tree` holds the
@@ -137,7 +181,6 @@ impl<'a> Matcher<'a> {
     }
 
     fn claim_all(&mut self, pairs: BTreeSet<[usize; 2]>, is_forced: bool) {
-        const LEAST_SCORE: f32 = 1.0;
         let mut offers: Vec<Option<(Run, [Free; 2])>> = Vec::new();
         let mut best_first = BinaryHeap::new();
         let mut due: Vec<_> = pairs.into_iter().collect();
@@ -148,7 +191,7 @@ impl<'a> Matcher<'a> {
                     .flat_map(|&from| self.free[1][chains[1]].iter().map(move |&to| [from, to]));
                 let runs = stretches.filter_map(|free| Some((self.best_run(chains, free, is_forced)?, free)));
                 if let Some(offer) =
-                    runs.max_by(|a, b| a.0.score.total_cmp(&b.0.score)).filter(|(run, _)| run.score > LEAST_SCORE)
+                    runs.max_by(|a, b| a.0.score.total_cmp(&b.0.score)).filter(|(run, _)| run.score > self.least_score)
                 {
                     // Floats above zero are in the order of their bits.
                     best_first.push((offer.0.score.to_bits(), offers.len()));
@@ -223,7 +266,7 @@ impl<'a> Matcher<'a> {
         let price = 1.5 + 0.08 * counts[0].min(counts[1]) as f32;
         let at_ends = free.map(|free| if free.is_loop { price } else { 0.0 });
         let reward = reward + if is_forced { 1.5 } else { 0.0 };
-        let attempt = |starts: [i32; 2], counts: [i32; 2], breaks: [f32; 2], at_ends: [f32; 2]| {
+        let attempt = |starts: [i32; 2], counts: [i32; 2], breaks: [f32; 2], at_ends: [f32; 2], is_even: bool| {
             let node = |key: usize, index: usize| starts[key] + index as i32 * [1, direction][key];
             let lenient = |sample: Sample| Sample {
                 sureness: if is_forced { sample.sureness.min(4.0) } else { sample.sureness },
@@ -247,18 +290,27 @@ impl<'a> Matcher<'a> {
                 });
                 pins.extend(from.flat_map(|from| to.clone().map(move |to| [from, to])));
             }
-            let (path, score) = align(&a, &b, &Terms { reward, breaks, at_ends, pins: &pins });
+            // Stretching earns next to nothing, however rich the reward.
+            let (reward, stretch) =
+                if is_even { (reward + 0.25, reward + 2.0) } else { (reward, reward.max(1.0) - 0.1) };
+            let (path, score) = align(&a, &b, &Terms { reward, stretch, breaks, at_ends, pins: &pins });
             let path: Vec<_> = path.into_iter().map(|step| [node(0, step[0]), node(1, step[1])]).collect();
             (Run { chains, path, score, is_forced }, pins.first().map(|pin| [node(0, pin[0]), node(1, pin[1])]))
         };
-        let (mut run, pin) = attempt(starts, [counts[0] + again(0), counts[1] + again(1)], [price; 2], at_ends);
+        let (mut run, pin) = attempt(starts, [counts[0] + again(0), counts[1] + again(1)], [price; 2], at_ends, false);
         let (first, steps) = (run.path[0], run.path.len());
         run.path.retain(|step| (0..2).all(|key| (step[key] - first[key]).abs() <= counts[key]));
         run.score *= run.path.len() as f32 / steps as f32;
         if free[0].is_loop && free[1].is_loop && run.score > -4.0 * price {
             // All the way round both, from where they agree best.
-            let (whole, _) = attempt(pin.unwrap_or(run.path[run.path.len() / 2]), counts, [1e6; 2], [0.0; 2]);
+            let (whole, _) = attempt(pin.unwrap_or(run.path[run.path.len() / 2]), counts, [1e6; 2], [0.0; 2], false);
             run = if whole.score > run.score || is_forced { whole } else { run };
+        }
+        let is_whole = |key: usize| !free[key].is_loop && counts[key] == self.keys.step_count(key, chains[key]);
+        if is_whole(0) && is_whole(1) && counts[0] >= 8 && (counts[0] - counts[1]).abs() <= 1 + counts[0] / 30 {
+            // Lines that are as long as each other are likely to be one line that has only bent.
+            let (even, _) = attempt(starts, counts, [1e6; 2], [0.0; 2], true);
+            run = if even.score > run.score { even } else { run };
         }
         let (first, last) = (run.path[0], run.path[run.path.len() - 1]);
         (0..2).all(|key| (last[key] - first[key]).abs() >= 2).then_some(run)

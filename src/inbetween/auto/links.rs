@@ -181,6 +181,27 @@ fn bridge(keys: &Keys, mut pairs: Vec<Pair>) -> Vec<Pair> {
     bridged
 }
 
+/// Carries a pair on to the tips of its chains, where both have a like length left. It is the
+/// rest of a limb, which has swung too far to be matched by its place.
+fn reach_tips(keys: &Keys, pairs: &mut [Pair]) {
+    let mut left = vec![[[0.0; 2]; 2]; pairs.len()];
+    for (key, chains) in keys.chains.iter().enumerate() {
+        for gap in gaps(chains, key, pairs) {
+            if let [Some((pair, end)), None] | [None, Some((pair, end))] = gap.neighbours {
+                left[pair][end][key] = gap.length();
+            }
+        }
+    }
+    for (pair, [at_start, at_end]) in pairs.iter_mut().zip(left) {
+        for lengths in [at_end, at_start] {
+            if (0.6..1.7).contains(&(lengths[0] * f64::from(keys.scale) / lengths[1])) {
+                pair.extend(lengths, keys.steps);
+            }
+            pair.knots.reverse();
+        }
+    }
+}
+
 /// Stretches pairs over the gaps beside them that are too short to be lines of their own.
 fn absorb(keys: &Keys, pairs: &mut [Pair]) {
     let mut sharers = keys.chains.each_ref().map(|chains| vec![0; chains.len()]);
@@ -235,7 +256,15 @@ fn standing_still(keys: &Keys, pair: &Pair, [from, mut to]: [f64; 2]) -> Option<
         let heading = (chain.point(to + step / 8.0) - chain.point(to - step / 8.0)).normalize_or_zero();
         to += f64::from((at - chain.point(to)).dot(heading));
     }
-    (chain.point(to).distance(at) < SAME_PLACE && (to - expected).abs() < 4.0 * step).then_some([from, to])
+    // A line that turns end for end is in the same place too, but runs the other way.
+    let ahead = |key: usize, along: f64| {
+        let chain = &keys.chains[key][pair.chains[key]];
+        chain.point(along + pair.direction(key) * step / 2.0) - chain.point(along - pair.direction(key) * step / 2.0)
+    };
+    (ahead(0, from).dot(ahead(1, to)) > 0.0
+        && chain.point(to).distance(at) < SAME_PLACE
+        && (to - expected).abs() < 4.0 * step)
+        .then_some([from, to])
 }
 
 /// The corners that go to corners, what stands still, and then the hints.
@@ -331,6 +360,7 @@ pub fn cover(keys: &Keys, runs: &[Run]) -> Vec<Link> {
         Pair { chains: run.chains, knots, is_loop: false }
     };
     let mut pairs = bridge(keys, runs.iter().map(pair).collect());
+    reach_tips(keys, &mut pairs);
     pairs.iter_mut().for_each(Pair::smooth);
     absorb(keys, &mut pairs);
     let corners =

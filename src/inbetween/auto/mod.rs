@@ -105,7 +105,9 @@ fn match_keys(keys: &Keys) -> (Vec<claim::Run>, Vec<warp::Anchor>) {
     /// The share of a match's worth that is lost by half a turn, so that a symmetrical drawing
     /// stays upright.
     const TURN_COST: f32 = 0.16;
-    let worth = |runs: &[claim::Run]| runs.iter().map(|run| run.score).sum::<f32>();
+    /// Likewise for needing two motions where one will do.
+    const BACKDROP_COST: f32 = 0.01;
+    let worth = |runs: &[claim::Run]| runs.iter().map(claim::Run::worth).sum::<f32>();
     let attempt = |guess: Guess, [limbs, body]: [Vec<warp::Anchor>; 2]| {
         let first = claim::round(keys, &Warp::rough([&limbs[..], &body].concat(), guess), Round::Strict);
         let second = claim::round(keys, &Warp::through(keys, &first, &limbs, guess), Round::Strict);
@@ -114,7 +116,12 @@ fn match_keys(keys: &Keys) -> (Vec<claim::Run>, Vec<warp::Anchor>) {
     let tried = placement::guesses(keys).into_iter().map(|guess| {
         let (first, second, _) = attempt(guess, Default::default());
         let turn = guess.motion.turn.to_angle().abs() / std::f32::consts::PI;
-        ((worth(&first) + worth(&second)) * (1.0 - TURN_COST * turn), guess, second)
+        (
+            (worth(&first) + worth(&second))
+                * (1.0 - TURN_COST * turn - BACKDROP_COST * f32::from(guess.holds_backdrop)),
+            guess,
+            second,
+        )
     });
     let Some((_, mut guess, mut runs)) = tried.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Default::default() };
     let (mut limbs, mut rival) = (Vec::new(), Vec::new());
@@ -134,7 +141,7 @@ fn match_keys(keys: &Keys) -> (Vec<claim::Run>, Vec<warp::Anchor>) {
         }
     }
     runs.append(&mut rival);
-    for round in [Round::Strict, Round::Strict, Round::Last] {
+    for round in [if limbs.is_empty() { Round::Strict } else { Round::BesideLimbs }, Round::Strict, Round::Last] {
         runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), round);
     }
     (runs, limbs)
