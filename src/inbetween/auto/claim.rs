@@ -11,6 +11,7 @@ use super::keys::Keys;
 use super::nearest::Nearest;
 use super::warp::{Expectation, Warp};
 
+/// An alignment that earns less is no match.
 const LEAST_SCORE: f32 = 1.0;
 
 /// A stretch of a chain of each key, paired node by node. The first key's nodes rise.
@@ -33,8 +34,6 @@ impl Run {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Round {
     Strict,
-    /// Starts with long lines that have hardly moved, such as a planted hand, so that no limb carries them off.
-    BesideLimbs,
     /// Ends by pairing what is left with anything near and at all like it.
     Last,
 }
@@ -52,24 +51,13 @@ struct Matcher<'a> {
     expected: Vec<Sample>,
     free: [Vec<Vec<Free>>; 2],
     reward: f32,
-    least_score: f32,
     runs: Vec<Run>,
 }
 
 pub fn round(keys: &Keys, warp: &Warp, round: Round) -> Vec<Run> {
     const LENIENT_REWARD: f32 = 1.3;
-    const PLANTED_DOUBT: f32 = 0.03;
-    const PLANTED_SCORE: f32 = 20.0;
     let mut matcher = Matcher::new(keys, warp, round);
     matcher.claim_all(matcher.forced_pairs(), true);
-    if round == Round::BesideLimbs {
-        let planted =
-            keys.samples[0].iter().map(|sample| Sample { sureness: PLANTED_DOUBT.powi(-2), ..*sample }).collect();
-        let expected = std::mem::replace(&mut matcher.expected, planted);
-        matcher.least_score = PLANTED_SCORE;
-        matcher.claim_all(matcher.likely_pairs(&keys.tree, None), false);
-        (matcher.expected, matcher.least_score) = (expected, LEAST_SCORE);
-    }
     matcher.claim_all(matcher.likely_pairs(&keys.tree, None), false);
     if round == Round::Last {
         matcher.claim_all(matcher.hinged_pairs(), true);
@@ -104,7 +92,7 @@ impl<'a> Matcher<'a> {
             vec![Free { nodes: [0, keys.step_count(key, chain)], is_loop: keys.chains[key][chain].closed }]
         };
         let free = [0, 1].map(|key| (0..keys.chains[key].len()).map(|chain| whole(key, chain)).collect());
-        Self { keys, expected, free, reward: 1.0, least_score: LEAST_SCORE, runs: Vec::new() }
+        Self { keys, expected, free, reward: 1.0, runs: Vec::new() }
     }
 
     fn free_samples(&self, key: usize, chain: usize) -> impl Iterator<Item = usize> {
@@ -191,7 +179,7 @@ impl<'a> Matcher<'a> {
                     .flat_map(|&from| self.free[1][chains[1]].iter().map(move |&to| [from, to]));
                 let runs = stretches.filter_map(|free| Some((self.best_run(chains, free, is_forced)?, free)));
                 if let Some(offer) =
-                    runs.max_by(|a, b| a.0.score.total_cmp(&b.0.score)).filter(|(run, _)| run.score > self.least_score)
+                    runs.max_by(|a, b| a.0.score.total_cmp(&b.0.score)).filter(|(run, _)| run.score > LEAST_SCORE)
                 {
                     // Floats above zero are in the order of their bits.
                     best_first.push((offer.0.score.to_bits(), offers.len()));

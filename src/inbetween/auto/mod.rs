@@ -141,7 +141,7 @@ fn match_keys(keys: &Keys) -> (Vec<claim::Run>, Vec<warp::Anchor>) {
         }
     }
     runs.append(&mut rival);
-    for round in [if limbs.is_empty() { Round::Strict } else { Round::BesideLimbs }, Round::Strict, Round::Last] {
+    for round in [Round::Strict, Round::Strict, Round::Last] {
         runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), round);
     }
     (runs, limbs)

@@ -80,20 +80,9 @@ impl Warp {
         Self { least_doubt: 2.0 * LEAST_DOUBT, ..Self::new(anchors, whole) }
     }
 
-    /// The anchors of `found` that are sure or do not go against `limbs`, and those of `limbs` where none of them is near.
+    /// The anchors of `found`, and those of `limbs` where none of them is near.
     pub fn with_limbs(mut found: Vec<Anchor>, limbs: &[Anchor], whole: Guess) -> Self {
         const NEAR: f32 = 0.03;
-        const AGAINST: f32 = 0.09;
-        const SURE: f32 = 0.05;
-        let guide = Nearest::new(limbs.iter().map(|limb| limb.from));
-        found.retain(|anchor| {
-            let mut near = guide.some::<4>(anchor.from, NEAR / 2.0, |_| true).peekable();
-            anchor.weight > SURE
-                || near.peek().is_none()
-                || near.any(|(limb, _)| {
-                    limbs[limb].motion.apply(anchor.from).distance(anchor.motion.apply(anchor.from)) < AGAINST
-                })
-        });
         let known = Nearest::new(found.iter().map(|anchor| anchor.from));
         found.extend(limbs.iter().filter(|limb| known.one(limb.from).is_none_or(|(_, gap)| gap > NEAR)));
         Self::new(found, whole)
