@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use crate::display::{Exposure, Gpu, Pixels, Scope};
 use crate::error::Result;
-use crate::playback::{self, Budget, Files, Frame, Playback, Request};
+use crate::playback::{Budget, Files, Frame, Patience, Playback, Request, Runtime};
 use crate::scene::{Reader, Scene, Viewport};
 
 /// A scene's frames at some rate, as cels.
 pub struct Reel {
     playback: Playback,
-    runtime: tokio::runtime::Runtime,
+    runtime: Runtime,
     pub viewport: Viewport,
     fps: f64,
 }
@@ -23,7 +23,7 @@ impl Reel {
     }
 
     pub fn new(scene: Arc<Scene>, reader: Arc<Reader>, viewport: Viewport, fps: f64) -> Result<Self> {
-        let runtime = playback::runtime()?;
+        let runtime = Runtime::start()?;
         let playback = Playback::start(runtime.handle(), scene, Files(reader), Budget::default(), || {});
         Ok(Self { playback, runtime, viewport, fps })
     }
@@ -36,7 +36,7 @@ impl Reel {
             frame: f64::from(number) * film_frames_each,
             viewport,
             pose: None,
-            wait: true,
+            patience: Patience::Full,
         };
         let mut requests = frames.clone().map(request);
         for request in requests.by_ref().take(Playback::FRAMES_AHEAD - 1) {
@@ -46,7 +46,7 @@ impl Reel {
             if let Some(request) = requests.next() {
                 self.playback.request(request);
             }
-            let mut frame = self.runtime.block_on(self.playback.frame())?;
+            let mut frame = self.runtime.handle().block_on(self.playback.frame())?;
             frame.fault.take().map_or(Ok(()), Err)?;
             show(number, frame)?;
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::runtime::{Handle, Runtime};
+use tokio::runtime::Handle;
 use tokio::sync::{mpsc, watch};
 
 use super::controller::Controller;
@@ -14,11 +14,30 @@ use crate::drawing::Cel;
 use crate::error::{Error, Result};
 use crate::scene::{Placed, Pose, Scene, Stand, Viewport};
 
-/// A runtime with a thread for each of the two devices.
-pub fn runtime() -> Result<Runtime> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_name("device").enable_all().build();
-    runtime.map_err(|error| Error::Device(format!("cannot start threads: {error}")))
+/// A thread for each of the two devices.
+pub struct Runtime {
+    handle: Handle,
+    threads: Option<tokio::runtime::Runtime>,
+}
+
+impl Runtime {
+    pub fn start() -> Result<Self> {
+        let threads =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_name("device").enable_all().build();
+        let threads = threads.map_err(|error| Error::Device(format!("cannot start threads: {error}")))?;
+        Ok(Self { handle: threads.handle().clone(), threads: Some(threads) })
+    }
+
+    pub fn handle(&self) -> &Handle {
+        &self.handle
+    }
+}
+
+impl Drop for Runtime {
+    /// Nobody waits for keys that were being made ready and will now never be shown.
+    fn drop(&mut self) {
+        self.threads.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
+    }
 }
 
 /// A frame that the display asks for.
@@ -32,8 +51,18 @@ pub struct Request {
     pub viewport: Viewport,
     /// Where the observer is, if not on the scene's keys.
     pub pose: Option<Pose>,
-    /// Whether to wait for planes that are not ready, rather than hold their nearest keys.
-    pub wait: bool,
+    pub patience: Patience,
+}
+
+/// What to do about a plane that is not ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patience {
+    /// Make do, at worst with its nearest loaded key.
+    None,
+    /// Wait for the pair of keys that the frame is between, but for no later pair.
+    OwnPair,
+    /// Wait for the true frame.
+    Full,
 }
 
 /// The cels of one instant, still in their planes' own spaces.

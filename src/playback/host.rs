@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, watch};
 
-use super::Request;
 use super::disk::off_runtime;
 use super::orders::{Level, Order, Stock};
 use super::shelf::SharedShelf;
+use super::{Patience, Request};
 use crate::drawing::Cel;
 use crate::error::{Error, Result};
 use crate::motion::Moment;
@@ -131,11 +131,12 @@ impl Host {
         let mut ending = Ending { request, stand, held: 0, rough: false, fault: None, busy: started.elapsed() };
         for cue in shown {
             let order = self.order(cue.plane, cue.moment, cue.level);
-            let stock = if request.wait {
-                Some(self.wait_for(order).await?)
-            } else {
-                self.at_any_level(order, cue.level, &mut ending.rough)
-            };
+            match request.patience {
+                Patience::None => {}
+                Patience::OwnPair => drop(self.wait_for(order.alone()).await?),
+                Patience::Full => drop(self.wait_for(order).await?),
+            }
+            let stock = self.nearest_to(order, cue.level, &mut ending.rough);
             let started = Instant::now();
             let cel = match (stock, cue.moment) {
                 (Some(Stock::Cel(cel)), _) => Some(cel),
@@ -191,12 +192,15 @@ impl Host {
         ahead.into_iter().map(|(_, order)| order).collect()
     }
 
-    /// The stock for `order`, or failing that the same at the nearest level, which is `rough`.
-    fn at_any_level(&self, order: Order, level: Level, rough: &mut bool) -> Option<Stock> {
+    /// The stock for `order`, or failing that the same at the nearest level or alone, which is `rough`.
+    fn nearest_to(&self, order: Order, level: Level, rough: &mut bool) -> Option<Stock> {
         let mut shelf = self.shelf.lock();
         shelf.get(order).or_else(|| {
             *rough = true;
-            (1..16).flat_map(|apart| [level + apart, level - apart]).find_map(|level| shelf.get(order.at_level(level)))
+            let levels = (0..16).flat_map(|apart| [level + apart, level - apart]);
+            [order, order.alone()]
+                .into_iter()
+                .find_map(|order| levels.clone().find_map(|level| shelf.get(order.at_level(level))))
         })
     }
 

@@ -21,7 +21,7 @@ mod player;
 mod shelf;
 
 pub use clock::Clock;
-pub use devices::{Frame, Playback, Request, runtime};
+pub use devices::{Frame, Patience, Playback, Request, Runtime};
 pub use disk::{Disk, Files};
 pub use player::Player;
 pub use shelf::Budget;

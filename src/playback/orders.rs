@@ -67,6 +67,14 @@ impl Order {
         self
     }
 
+    /// The same thing without its neighbours' say. It starts and ends at rest.
+    pub fn alone(self) -> Self {
+        match self {
+            Self::Flow { plane, key, level } => Self::Tween { plane, key, level },
+            _ => self,
+        }
+    }
+
     /// What shows the interval after a plane's key.
     pub fn interval(scene: &Scene, plane: usize, key: usize, level: Level) -> Self {
         let own = &scene.planes[plane];

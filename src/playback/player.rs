@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Clock, Frame, Playback, Request};
+use super::{Clock, Frame, Patience, Playback, Request};
 use crate::error::Result;
 use crate::scene::{Pose, Viewport};
 
@@ -106,8 +106,12 @@ impl Player {
                 Some(_) if self.outstanding + self.ready.len() == 0 && self.shown.is_some_and(is_out_of_date) => 0,
                 Some(_) => return,
             };
-            let wait = self.opening || (!self.clock.playing && self.shown.is_some());
-            if !self.playback.request(Request { tick, frame: self.clock.frame_at(tick), viewport, pose, wait }) {
+            let patience = match self.shown {
+                _ if self.opening => Patience::OwnPair,
+                Some(_) if !self.clock.playing => Patience::Full,
+                _ => Patience::None,
+            };
+            if !self.playback.request(Request { tick, frame: self.clock.frame_at(tick), viewport, pose, patience }) {
                 return;
             }
             self.outstanding += 1;

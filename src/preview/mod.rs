@@ -15,7 +15,7 @@ use std::sync::Arc;
 use winit::event_loop::EventLoop;
 
 use crate::error::{Error, Report, Result};
-use crate::playback;
+use crate::playback::Runtime;
 use crate::scene::{Inputs, Scene};
 use crate::stress::Stats;
 use app::App;
@@ -72,9 +72,9 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     let proxy = event_loop.create_proxy();
     // Once the loop has ended there is nobody to tell.
     let tell: Tell = Arc::new(move |news| drop(proxy.send_event(news)));
-    let runtime = playback::runtime()?;
+    let runtime = Runtime::start()?;
     let on_interrupt = tell.clone();
-    runtime.spawn(async move {
+    runtime.handle().spawn(async move {
         if tokio::signal::ctrl_c().await.is_ok() {
             on_interrupt(News::Interrupted);
         }
@@ -82,7 +82,6 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     let mut app = App::new(Show::new(runtime.handle().clone(), opened, tell, warn), options);
     let ran = event_loop.run_app(&mut app);
     let outcome = app.finish();
-    runtime.shutdown_background();
     ran.map_err(|error| Error::Device(format!("the window failed: {error}")))?;
     outcome
 }

@@ -270,7 +270,7 @@ mod tests {
         std::fs::write(&scene, "broken")?;
         let mut inputs = Inputs { every: Some(5.0), ..Inputs::new([&first, &second]) };
         inputs.overrides.phosphor = Some("p31".into());
-        let (runtime, (sender, news)) = (crate::playback::runtime()?, mpsc::channel());
+        let (runtime, (sender, news)) = (crate::playback::Runtime::start()?, mpsc::channel());
         let (tell, warn): (Tell, Warn) = (Arc::new(move |news| drop(sender.send(news))), Arc::new(|_| {}));
         let mut show = Show::new(runtime.handle().clone(), open(inputs, &warn, |_| true)?, tell, warn);
         let original = show.scene.clone();

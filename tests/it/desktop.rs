@@ -105,6 +105,7 @@ impl Desktop {
         let manager = manager
             .args(["--startup", &format!("touch '{}'", folder.path("managed").display())])
             .env("DISPLAY", &display)
+            .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()
             .expect("openbox is installed");

@@ -18,6 +18,8 @@ const EVERY: f64 = 24.0;
 #[derive(Clone)]
 struct SlowDisk {
     seconds_each: f64,
+    /// A key that takes a minute.
+    stuck: Option<usize>,
     epoch: Instant,
     /// Each key read, with when the reading began.
     reads: Arc<Mutex<Vec<(usize, f64)>>>,
@@ -28,7 +30,7 @@ impl Disk for SlowDisk {
         let Source::Memory(drawing) = &art.source else { panic!("the fake disk holds no files") };
         let key = (drawing.strokes[0].ends()[0].x / EVERY) as usize;
         self.reads.lock().unwrap().push((key, self.epoch.elapsed().as_secs_f64()));
-        sleep(Duration::from_secs_f64(self.seconds_each)).await;
+        sleep(Duration::from_secs_f64(if self.stuck == Some(key) { 60.0 } else { self.seconds_each })).await;
         Ok(drawing.clone())
     }
 }
@@ -58,18 +60,25 @@ impl Shown {
 
 impl Rig {
     fn new(keys: usize, seconds_each: f64, budget: Budget, adjust: impl Fn(Clock) -> Clock) -> Self {
+        Self::on(
+            SlowDisk { seconds_each, stuck: None, epoch: Instant::now(), reads: Arc::default() },
+            keys,
+            Ease::Linear,
+            budget,
+            adjust,
+        )
+    }
+
+    fn on(disk: SlowDisk, keys: usize, ease: Ease, budget: Budget, adjust: impl Fn(Clock) -> Clock) -> Self {
         let drawing = |key: usize| {
             let strokes = vec![Stroke::through([0.0, 1.0].map(|y| Point::new(key as f64 * EVERY, y)))];
             Art::new(Source::Memory(Arc::new(Drawing { page: Rect::new(-1.0, -1.0, 1.0, 1.0), strokes })))
         };
-        let timing = Timing::new((0..keys).map(|key| (key as f64 * EVERY, Ease::Linear)));
+        let timing = Timing::new((0..keys).map(|key| (key as f64 * EVERY, ease)));
         let mut plane = Plane::new("line".into(), 10.0, timing, (0..keys).collect());
         plane.method = multiplane::unstable::inbetween::Method::Linear;
         let scene = Scene::new(vec![plane], (0..keys).map(drawing).collect());
-        let (clock, disk) = (
-            adjust(Clock::new(scene.fps, scene.frames)),
-            SlowDisk { seconds_each, epoch: Instant::now(), reads: Arc::default() },
-        );
+        let clock = adjust(Clock::new(scene.fps, scene.frames));
         let playback = Playback::start(&tokio::runtime::Handle::current(), scene.into(), disk.clone(), budget, || {});
         Self { player: Player::new(playback, clock), disk, draw_seconds: 0.0 }
     }
@@ -115,6 +124,14 @@ async fn the_next_key_loads_while_this_one_plays() {
         assert_near(began - start, key as f64 - 2.0, 0.15);
     }
     assert_eq!((rig.reads().len(), rig.player.dropped), (7, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_smooth_film_starts_without_waiting_for_later_pairs() {
+    let disk = SlowDisk { seconds_each: 0.1, stuck: Some(2), epoch: Instant::now(), reads: Arc::default() };
+    let shown = Rig::on(disk, 10, Ease::Smooth, Budget::default(), |clock| clock).run(1.0).await;
+    assert!(shown[0].seconds < 0.25 && shown.iter().all(|shown| shown.frame.held == 0));
+    assert_near(shown[12].line_at(), 12.0, 1e-3);
 }
 
 #[tokio::test(start_paused = true)]

@@ -238,6 +238,8 @@ fn what_cannot_be_drawn_is_named() {
         ("<style>g, a ~ b { display: none }</style>", "a ~ b"),
         ("<style>@media screen { rect { display: none } }</style>", "@media"),
         ("<g style='transform-box: fill-box'/>", "transform-box"),
+        (r#"<circle r="2rem"/>"#, "2rem"),
+        (r#"<circle style="r:9px"/>"#, "not a style"),
         (r#"<use href="other.svg#a"/>"#, "other.svg#a"),
         (r#"<path d="M10 10L20 20L30 oops"/>"#, "fault"),
         (r#"<circle r="9"><animate attributeName="r" to="3"/></circle>"#, "animation"),

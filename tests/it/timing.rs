@@ -140,7 +140,7 @@ fn the_demo_starts_mid_swing_and_joins_up_with_itself() {
 #[test]
 fn hints_keep_their_key_and_their_line() {
     let folder = Folder::new();
-    folder.write("a.svg", page(""));
+    folder.write("a.svg", page(r#"<path d="M1 2L3 4"/>"#));
     let scene = folder.scene(
         "[[plane]]\nkey = [{ frame = 0, art = 'a.svg' }, { frame = 1, seeds = [{ at = [0, 0], colour = '#000000' }] },
          { frame = 2, art = 'a.svg', hints = [\n{ from = [1, 2], to = [3, 4] }] }, { frame = 3, art = 'a.svg' }]",

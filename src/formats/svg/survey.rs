@@ -161,6 +161,22 @@ impl<'a, 'input> Survey<'a, 'input> {
         if !cause.is_empty() {
             self.warn(node, cause.into());
         }
+        if ["rect", "circle", "ellipse", "line", "path"].contains(&name) {
+            for size in ["d", "x", "y", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx", "ry", "width", "height"] {
+                let is_unread =
+                    |text: &str| size != "d" && text != "auto" && text.trim().parse::<svgtypes::Length>().is_err();
+                match (node.attribute(size), property(node, size)) {
+                    (None, Some(_)) => self.warn(
+                        node,
+                        format!("\"{size}\" of this <{name}> is ignored: it must be an attribute, not a style"),
+                    ),
+                    (Some(text), _) if is_unread(text) => {
+                        self.warn(node, format!("{size}=\"{text}\" of this <{name}> cannot be read and is ignored"))
+                    }
+                    _ => {}
+                }
+            }
+        }
         if node
             .attribute("transform")
             .is_some_and(|text| text.trim() != "none" && text.parse::<svgtypes::Transform>().is_err())

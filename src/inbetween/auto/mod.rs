@@ -11,7 +11,7 @@
 //! Matching is by stretches of line, not by strokes: assigning whole strokes one to one cannot
 //! pair one with two, or with part of one. It is not by clouds of points either: those fit well
 //! but tear lines apart. Each round's matches say where their neighbours should go in the next,
-//! so sure matches guide the doubtful ones.
+//! so sure matches guide the doubtful ones. `limbs` looks for parts that swing too far for that.
 //!
 //! Lengths in this module are in diagonals of the larger drawing.
 
@@ -23,6 +23,8 @@ mod keys;
 mod limbs;
 mod links;
 mod nearest;
+mod pair;
+mod pins;
 mod placement;
 mod poses;
 mod sample;
