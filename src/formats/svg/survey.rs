@@ -161,27 +161,35 @@ impl<'a, 'input> Survey<'a, 'input> {
         if !cause.is_empty() {
             self.warn(node, cause.into());
         }
-        if ["rect", "circle", "ellipse", "line", "path"].contains(&name) {
-            for size in ["d", "x", "y", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx", "ry", "width", "height"] {
-                let is_unread =
-                    |text: &str| size != "d" && text != "auto" && text.trim().parse::<svgtypes::Length>().is_err();
-                match (node.attribute(size), property(node, size)) {
-                    (None, Some(_)) => self.warn(
-                        node,
-                        format!("\"{size}\" of this <{name}> is ignored: it must be an attribute, not a style"),
-                    ),
-                    (Some(text), _) if is_unread(text) => {
-                        self.warn(node, format!("{size}=\"{text}\" of this <{name}> cannot be read and is ignored"))
-                    }
-                    _ => {}
-                }
-            }
-        }
+        self.note_unread_sizes(node, name);
         if node
             .attribute("transform")
             .is_some_and(|text| text.trim() != "none" && text.parse::<svgtypes::Transform>().is_err())
         {
             self.warn(node, format!("the transform of this <{name}> cannot be read and is ignored"));
+        }
+    }
+
+    /// usvg takes a shape's sizes only from attributes, and only in the older units.
+    fn note_unread_sizes(&mut self, node: Node, name: &str) {
+        let sizes: &[&str] = match name {
+            "rect" => &["x", "y", "width", "height", "rx", "ry"],
+            "circle" => &["cx", "cy", "r"],
+            "ellipse" => &["cx", "cy", "rx", "ry"],
+            "line" => &["x1", "y1", "x2", "y2"],
+            _ => &[],
+        };
+        for &size in sizes {
+            let cause = match (node.attribute(size), property(node, size)) {
+                (None, Some(_)) => {
+                    format!("\"{size}\" of this <{name}> is ignored: it must be an attribute, not a style")
+                }
+                (Some(text), _) if text != "auto" && text.trim().parse::<svgtypes::Length>().is_err() => {
+                    format!("{size}=\"{text}\" of this <{name}> cannot be read and is ignored")
+                }
+                _ => continue,
+            };
+            self.warn(node, cause);
         }
     }
 
