@@ -251,8 +251,13 @@ impl App {
     }
 
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let (Some(viewport), tube, Some(screen)) = (self.viewport(), self.tube(), &mut self.screen) else {
+            return Ok(());
+        };
+        if let Some(frame) = self.frame.as_ref().filter(|_| self.is_fresh && self.tally.frames() == 0) {
+            screen.warm_up(viewport, &tube, &frame.place(&frame.keyed_pose(), &viewport))?;
+        }
         let started = Instant::now();
-        let (Some(viewport), Some(screen), tube) = (self.viewport(), &self.screen, self.tube()) else { return Ok(()) };
         let is_due =
             self.is_fresh || !screen.fits(viewport, &tube) || self.glow_due().is_some_and(|due| due <= started);
         let exposure = is_due.then(|| self.exposure());

@@ -184,6 +184,13 @@ impl Screen {
         Ok((Presented::Shown(waited), again))
     }
 
+    /// Has the driver compile every shader now, the overlay's too, so that none makes the film stutter.
+    pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, planes: &[Placed]) -> Result<()> {
+        self.expose(viewport, tube, planes, Exposure::of_frame(0, 1.0, true))?;
+        let speck = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::splat(1.0));
+        self.present(|ui| _ = ui.painter().rect_filled(speck, 0.0, egui::Color32::from_black_alpha(1))).map(drop)
+    }
+
     /// Fails as a driver would.
     pub fn lose(&self, loss: super::Loss) -> Result<()> {
         match loss {
