@@ -49,7 +49,7 @@ fn known_answers(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
         drawings.len()
     );
     println!("{:8} {:>7} {:>7} {:>13} {:>13} {:>13}", "case", "target", "within", "auto", "linear", "cross-fade");
-    let mut shares = Vec::new();
+    let mut is_met = true;
     for (case, target) in [(Case::Turned, 0.005), (Case::Bent, 0.01), (Case::Swung, 0.01), (Case::Missing, 0.015)] {
         let trials = 0..drawings.len() as u64 * SEEDS;
         let drawing = |seed: u64| &drawings[(seed / SEEDS) as usize];
@@ -73,10 +73,9 @@ fn known_answers(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
         misses.iter().for_each(|(seed, errors)| {
             eprintln!("  {:.2}% for {} with seed {seed}", errors[0] * 100.0, drawing(*seed).0.display())
         });
-        shares.push(within);
+        is_met &= within >= 90.0;
     }
-    // Bending and swinging share one target.
-    [shares[0], shares[1].midpoint(shares[2]), shares[3]].iter().all(|&within| within >= 90.0)
+    is_met
 }
 
 fn real_pairs(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
