@@ -19,6 +19,7 @@ use real::Behaviour;
 use trial::{Case, Trial, lines_of};
 
 const SEEDS: u64 = 3;
+const CREATURES: u64 = 100;
 
 fn drawings_under(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
@@ -43,37 +44,41 @@ fn errors(trial: &Trial) -> [f64; 3] {
     [middle(auto), middle(linear(keys, origins, tolerance)), both].map(|lines| trial.error(&lines))
 }
 
+/// Prints one row, and says whether nine trials in ten are within `target`.
+fn row(name: &str, target: f64, trials: u64, trial: impl Fn(u64) -> (Trial, String) + Sync) -> bool {
+    let measure = |seed| {
+        let (trial, of) = trial(seed);
+        (errors(&trial), of)
+    };
+    let errors: Vec<_> = (0..trials).into_par_iter().map(measure).collect();
+    let [auto, linear, fade] = [0, 1, 2].map(|method| {
+        let mut errors: Vec<_> = errors.iter().map(|(errors, _)| errors[method] * 100.0).collect();
+        errors.sort_by(f64::total_cmp);
+        format!("{:.2} / {:.2}", errors[errors.len() / 2], errors[(errors.len() * 9).div_ceil(10) - 1])
+    });
+    let misses: Vec<_> = (0..).zip(&errors).filter(|(_, (errors, _))| errors[0] > target).collect();
+    let within = 100.0 - 100.0 * misses.len() as f64 / errors.len() as f64;
+    println!("{name:16} {:>6.1}% {within:>6.0}% {auto:>13} {linear:>13} {fade:>13}", target * 100.0);
+    for (seed, (errors, of)) in misses {
+        eprintln!("  {:.2}% for {of} with seed {seed}", errors[0] * 100.0);
+    }
+    within >= 90.0
+}
+
 fn known_answers(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
-    println!(
-        "Error in % of the diagonal, as median / 9 in 10, over {} drawings with {SEEDS} motions each\n",
-        drawings.len()
-    );
-    println!("{:8} {:>7} {:>7} {:>13} {:>13} {:>13}", "case", "target", "within", "auto", "linear", "cross-fade");
+    let count = drawings.len() as u64;
+    println!("Error in % of the diagonal, as median / 9 in 10, over {count} drawings with {SEEDS} motions each,");
+    println!("and over {CREATURES} generated creatures\n");
+    println!("{:16} {:>7} {:>7} {:>13} {:>13} {:>13}", "case", "target", "within", "auto", "linear", "cross-fade");
     let mut is_met = true;
     for (case, target) in [(Case::Turned, 0.005), (Case::Bent, 0.01), (Case::Swung, 0.01), (Case::Missing, 0.015)] {
-        let trials = 0..drawings.len() as u64 * SEEDS;
-        let drawing = |seed: u64| &drawings[(seed / SEEDS) as usize];
-        let errors: Vec<_> =
-            trials.into_par_iter().map(|seed| errors(&Trial::new(&drawing(seed).1, case, seed))).collect();
-        let columns = [0, 1, 2].map(|method| {
-            let mut errors: Vec<_> = errors.iter().map(|errors| errors[method] * 100.0).collect();
-            errors.sort_by(f64::total_cmp);
-            format!("{:.2} / {:.2}", errors[errors.len() / 2], errors[(errors.len() * 9).div_ceil(10) - 1])
+        is_met &= row(&format!("{case:?}"), target, count * SEEDS, |seed| {
+            let (path, drawing) = &drawings[(seed / SEEDS) as usize];
+            (Trial::new(drawing, case, seed), path.display().to_string())
         });
-        let misses: Vec<_> = (0..).zip(&errors).filter(|(_, errors)| errors[0] > target).collect();
-        let within = 100.0 - 100.0 * misses.len() as f64 / errors.len() as f64;
-        println!(
-            "{:8} {:>6.1}% {within:>6.0}% {:>13} {:>13} {:>13}",
-            format!("{case:?}"),
-            target * 100.0,
-            columns[0],
-            columns[1],
-            columns[2]
-        );
-        misses.iter().for_each(|(seed, errors)| {
-            eprintln!("  {:.2}% for {} with seed {seed}", errors[0] * 100.0, drawing(*seed).0.display())
-        });
-        is_met &= within >= 90.0;
+    }
+    for (name, is_missing, target) in [("Jointed", false, 0.01), ("Jointed, missing", true, 0.015)] {
+        is_met &= row(name, target, CREATURES, |seed| (Trial::jointed(is_missing, seed), "a creature".into()));
     }
     is_met
 }

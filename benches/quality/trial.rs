@@ -123,6 +123,34 @@ fn motion(case: Case, bounds: Rect, random: &mut Rng) -> Motion {
     }
 }
 
+/// A body with two spots and from three to six limbs, each a stick or an outline, some with a paw.
+fn creature(t: f64, random: &mut Rng) -> Lines {
+    let ring = |centre: Point, radius: &dyn Fn(f64) -> f64| -> Vec<Point> {
+        let angles = (0..=64).map(|step| f64::from(step % 64) * TAU / 64.0);
+        angles.map(|angle| centre + Vec2::from_angle(angle) * radius(angle)).collect()
+    };
+    let phases = [random.f64() * TAU, random.f64() * TAU];
+    let body = |angle: f64| 16.0 + 4.0 * (2.0 * angle + phases[0]).sin() + 2.0 * (3.0 * angle + phases[1]).sin();
+    let mut lines =
+        vec![ring(Point::ZERO, &body), ring((-4.0, -3.0).into(), &|_| 2.0), ring((4.0, 2.0).into(), &|_| 3.0)];
+    let limbs = random.u32(3..=6);
+    for limb in 0..limbs {
+        let angle = (f64::from(limb) + 0.4 * random.f64()) * TAU / f64::from(limbs);
+        let swing = (21.0 + 49.0 * random.f64()).to_radians() * if random.bool() { t } else { -t };
+        let place = Affine::translate(Vec2::from_angle(angle) * body(angle)) * Affine::rotate(angle + swing);
+        let elbow = Point::new(9.0 + 7.0 * random.f64(), 0.0);
+        let tip = elbow + Vec2::from_angle(2.0 * random.f64() - 1.0) * (8.0 + 7.0 * random.f64());
+        let side = |by: f64| [Point::ZERO, elbow, tip].map(|point| point + (0.0, by));
+        let outline = side(-1.5).into_iter().chain(side(1.5).into_iter().rev());
+        let line = if random.bool() { side(0.0).into() } else { outline.collect() };
+        let paw = random.bool().then(|| ring(tip + (tip - elbow).normalize() * 2.5, &|_| 2.5));
+        lines.extend(
+            [line].into_iter().chain(paw).map(|line: Vec<_>| line.into_iter().map(|point| place * point).collect()),
+        );
+    }
+    lines
+}
+
 /// As another hand would draw it: wobbled, resampled, and with the pen going otherwise.
 fn scramble(lines: Lines, diagonal: f64, random: &mut Rng) -> Lines {
     let waves = [(); 2].map(|()| {
@@ -161,7 +189,7 @@ fn scramble(lines: Lines, diagonal: f64, random: &mut Rng) -> Lines {
 impl Trial {
     pub fn new(drawing: &Drawing, case: Case, seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
-        let mut first = lines_of(&drawing.cel(Point::ZERO, drawing.page.size().max_side() * 1e-4), 0.0);
+        let first = lines_of(&drawing.cel(Point::ZERO, drawing.page.size().max_side() * 1e-4), 0.0);
         let diagonal = bounds(&first).size().to_vec2().length();
         let motion = motion(case, bounds(&first), &mut random);
         let moved = |t: f64| -> Lines {
@@ -170,15 +198,26 @@ impl Trial {
                 .map(|line| resample(line, diagonal * 0.002).into_iter().map(|point| motion(point, t)).collect())
                 .collect()
         };
-        let (middle, mut second) = (moved(0.5), moved(1.0));
-        if case == Case::Missing {
+        let (middle, second) = (moved(0.5), moved(1.0));
+        Self::of_poses([first, middle, second], drawing.page, case == Case::Missing, &mut random)
+    }
+
+    /// A generated creature swings each of its rigid limbs by up to 70°.
+    pub fn jointed(is_missing: bool, seed: u64) -> Self {
+        let poses = [0.0, 0.5, 1.0].map(|t| creature(t, &mut Rng::with_seed(seed)));
+        Self::of_poses(poses, Rect::new(-50.0, -50.0, 50.0, 50.0), is_missing, &mut Rng::with_seed(!seed))
+    }
+
+    fn of_poses([mut first, middle, mut second]: [Lines; 3], page: Rect, is_missing: bool, random: &mut Rng) -> Self {
+        let diagonal = bounds(&first).size().to_vec2().length();
+        if is_missing {
             let short = if random.bool() { &mut first } else { &mut second };
             random.shuffle(short);
             short.truncate(short.len() - (short.len() + 4) / 10);
         }
-        let second = scramble(second, diagonal, &mut random);
-        let keys = [first, second]
-            .map(|lines| Drawing { page: drawing.page, strokes: lines.into_iter().map(Stroke::through).collect() });
+        let second = scramble(second, diagonal, random);
+        let keys =
+            [first, second].map(|lines| Drawing { page, strokes: lines.into_iter().map(Stroke::through).collect() });
         Self { keys, middle, diagonal }
     }
 

@@ -40,14 +40,23 @@ pub(super) struct TweenLine {
     pub growth: Option<Growth>,
 }
 
-/// How a line that only one key has comes or goes. It stays opaque until it is nearly gone, so
-/// the drawing never turns to ghosts.
+/// How a line that only one key has comes or goes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Growth {
     /// The key that has it.
     pub key: usize,
-    /// The share of the way along it from which it is drawn out; `None` if its poses do the growing.
-    pub root: Option<f32>,
+    pub manner: Manner,
+}
+
+/// A line that grows is opaque for all but the first of its growing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Manner {
+    /// It is drawn out from this share of the way along it.
+    DrawnFrom(f32),
+    /// Its poses do the growing.
+    Swells,
+    /// It fades between these two stages of progress.
+    Dissolves([f32; 2]),
 }
 
 /// The weights of the cubic through four evenly spaced poses at `x`, which is 0 at the first and 3
@@ -125,12 +134,16 @@ impl Tween {
         for &TweenLine { end, pens, dwells, growth } in &self.lines {
             let dwell = Vec2::from(dwells[0]).lerp(dwells[1].into(), progress).into();
             let mut line = Line { start, end, pen: pens[0].lerp(pens[1], progress), dwell };
-            if let Some(Growth { key, root }) = growth {
-                let grown = if key == 0 { 1.0 - progress } else { progress };
-                line.pen.opacity *= (grown / FADING).min(1.0);
-                root.into_iter().for_each(|root| {
-                    trim(&mut line, &mut cel.points, [root * (1.0 - grown), root + (1.0 - root) * grown])
-                });
+            if let Some(Growth { key, manner }) = growth {
+                let towards_key = |share: f32| if key == 0 { 1.0 - share } else { share };
+                let grown = towards_key(progress);
+                line.pen.opacity *= match manner {
+                    Manner::Dissolves([from, to]) => towards_key(((progress - from) / (to - from)).clamp(0.0, 1.0)),
+                    _ => (grown / FADING).min(1.0),
+                };
+                if let Manner::DrawnFrom(root) = manner {
+                    trim(&mut line, &mut cel.points, [root * (1.0 - grown), root + (1.0 - root) * grown]);
+                }
             }
             cel.lines.push(line);
             start = end;

@@ -62,6 +62,8 @@ fn demo_drawings() -> Vec<std::sync::Arc<Drawing>> {
 
 #[test]
 fn known_motions_are_recovered_however_the_pen_went() {
+    let is_close = |trial: &Trial| trial.error(&lines_of(&cel_between(&trial.keys, 0.5), 0.05)) <= 0.01;
+    assert!((0..10).map(|seed| Trial::jointed(false, seed)).filter(is_close).count() >= 9);
     for (index, drawing) in (0..).zip(demo_drawings()) {
         for (case, target) in [(Case::Turned, 0.005), (Case::Bent, 0.01), (Case::Swung, 0.01), (Case::Missing, 0.015)] {
             let trial = Trial::new(&drawing, case, index);
@@ -143,6 +145,36 @@ fn corners_go_to_corners_and_what_is_still_stays_still() {
         0.15,
     );
     assert_eq!(frame.iter().filter(|piece| piece.points.first() == piece.points.last()).count(), 1);
+}
+
+#[test]
+fn sides_stretch_between_their_corners() {
+    let frame = between(r#"<path d="M35 35H65V65H35Z"/>"#, r#"<path d="M95 57H5V43H95Z"/>"#, "", 2);
+    assert_shows(&frame, &[&[(20.0, 39.0), (80.0, 39.0), (80.0, 61.0), (20.0, 61.0), (20.0, 39.0)]], 0.3);
+    // The floor lies along its old self, but its corners move.
+    let frame = between(r#"<path d="M20 50V90H80V50"/>"#, r#"<path d="M35 30V90H65V30"/>"#, "", 2);
+    assert_shows(&frame, &[&[(27.5, 40.0), (27.5, 90.0), (72.5, 90.0), (72.5, 40.0)]], 0.5);
+}
+
+#[test]
+fn a_redrawn_line_stays_in_one_piece() {
+    let fist = |fingers: &str| format!(r#"<path d="M20 62Q20 95 50 95T80 62"/><path d="{fingers}"/>"#);
+    for [from, to] in [
+        [r#"<path d="M70 25A30 30 0 1 0 70 75"/>"#.into(), r#"<path d="M70 25C30 5 20 45 50 50S70 95 30 75"/>"#.into()],
+        [fist("M35 56Q42 42 50 56Q58 42 65 56"), fist("M36 56L30 15Q35 5 41 15L50 52L59 15Q65 5 70 15L64 56")],
+    ] {
+        let frame = between(&from, &to, "", 2);
+        assert_eq!(frame.len(), from.matches("<path").count(), "{from}");
+    }
+}
+
+#[test]
+fn a_large_shape_with_no_partner_fades_whole() {
+    let line = r#"<path d="M5 95H95V5"/>"#;
+    let frame = between(line, &format!(r#"{line}<path d="M20 20H80V80H20Z"/>"#), "", 2);
+    let square = [(20.0, 20.0), (80.0, 20.0), (80.0, 80.0), (20.0, 80.0), (20.0, 20.0)];
+    assert_shows(&frame, &[&[(5.0, 95.0), (95.0, 95.0), (95.0, 5.0)], &square], 0.1);
+    assert_eq!(frame.iter().filter(|piece| (piece.opacity - 0.5).abs() < 0.01).count(), 1);
 }
 
 #[test]

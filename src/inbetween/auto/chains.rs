@@ -52,6 +52,11 @@ impl Chain {
         self.line.point_at(self.wrap(along) / self.length())
     }
 
+    /// How far along it each of its points is, but for the last.
+    pub fn point_alongs(&self) -> impl Iterator<Item = f64> {
+        (0..self.line.points().len() - 1).map(|point| self.line.fraction_at(point) * self.line.length())
+    }
+
     /// The signed angle that the line turns at `along`, between the chords `reach` either side.
     pub fn bend(&self, along: f64, reach: f64) -> f32 {
         let [before, at, after] = [along - reach, along, along + reach].map(|along| self.point(along));

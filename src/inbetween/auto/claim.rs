@@ -10,6 +10,7 @@ use super::chains::Chain;
 use super::keys::Keys;
 use super::nearest::Nearest;
 use super::warp::{Expectation, Warp};
+use super::whole::Wholes;
 
 /// An alignment that earns less is no match.
 const LEAST_SCORE: f32 = 1.0;
@@ -25,6 +26,16 @@ pub struct Run {
 }
 
 impl Run {
+    /// The steps that it covers of one chain.
+    pub fn steps(&self, key: usize) -> i32 {
+        (self.path[self.path.len() - 1][key] - self.path[0][key]).abs()
+    }
+
+    /// Whether it is too close to be chance.
+    pub fn is_sure(&self) -> bool {
+        self.is_forced || self.score > 1.4 * self.path.len() as f32
+    }
+
     /// Its score, but no more than a perfect match would earn unforced.
     pub fn worth(&self) -> f32 {
         self.score.min(2.5 * self.path.len() as f32)
@@ -51,12 +62,18 @@ struct Matcher<'a> {
     expected: Vec<Sample>,
     free: [Vec<Vec<Free>>; 2],
     reward: f32,
+    round: Round,
     runs: Vec<Run>,
 }
 
-pub fn round(keys: &Keys, warp: &Warp, round: Round) -> Vec<Run> {
+/// The `wholes` are taken as they are.
+pub fn round(keys: &Keys, warp: &Warp, wholes: &Wholes, round: Round) -> Vec<Run> {
     const LENIENT_REWARD: f32 = 1.3;
     let mut matcher = Matcher::new(keys, warp, round);
+    for (free, taken) in matcher.free.iter_mut().zip(&wholes.taken) {
+        taken.iter().for_each(|&chain| free[chain].clear());
+    }
+    matcher.runs.clone_from(&wholes.runs);
     matcher.claim_all(matcher.forced_pairs(), true);
     matcher.claim_all(matcher.likely_pairs(&keys.tree, None), false);
     if round == Round::Last {
@@ -92,7 +109,7 @@ impl<'a> Matcher<'a> {
             vec![Free { nodes: [0, keys.step_count(key, chain)], is_loop: keys.chains[key][chain].closed }]
         };
         let free = [0, 1].map(|key| (0..keys.chains[key].len()).map(|chain| whole(key, chain)).collect());
-        Self { keys, expected, free, reward: 1.0, runs: Vec::new() }
+        Self { keys, expected, free, reward: 1.0, round, runs: Vec::new() }
     }
 
     fn free_samples(&self, key: usize, chain: usize) -> impl Iterator<Item = usize> {
@@ -300,7 +317,16 @@ impl<'a> Matcher<'a> {
             let (even, _) = attempt(starts, counts, [1e6; 2], [0.0; 2], true);
             run = if even.score > run.score { even } else { run };
         }
-        let (first, last) = (run.path[0], run.path[run.path.len() - 1]);
-        (0..2).all(|key| (last[key] - first[key]).abs() >= 2).then_some(run)
+        ((0..2).all(|key| run.steps(key) >= 2) && !self.is_scrap(&run)).then_some(run)
+    }
+
+    /// Whether a run is a doubtful bit of two lines, and not worth tearing them for.
+    fn is_scrap(&self, run: &Run) -> bool {
+        const LONG_STEPS: i32 = 24;
+        let is_most = |key: usize| {
+            let share = run.steps(key) as f32 / self.keys.step_count(key, run.chains[key]) as f32;
+            share > if self.keys.chains[key][run.chains[key]].closed { 0.9 } else { 0.6 }
+        };
+        self.round == Round::Last && !run.is_sure() && !(0..2).any(|key| is_most(key) || run.steps(key) > LONG_STEPS)
     }
 }

@@ -5,6 +5,7 @@ use super::claim::Run;
 use super::keys::Keys;
 use super::pair::Pair;
 use super::pins::{corners, pin, start_loop_exactly};
+use super::sides::match_corners;
 
 /// A stretch of line and what becomes of it.
 #[derive(Clone, Debug)]
@@ -17,6 +18,13 @@ pub struct Link {
     pub is_loop: bool,
     /// For a line with no partner: whether each end carries on from a line that has one.
     pub attached: [bool; 2],
+}
+
+impl Link {
+    /// The key that has it, if only one does.
+    pub fn lone_key(&self) -> Option<usize> {
+        Some(1 - self.chains.iter().position(Option::is_none)?)
+    }
 }
 
 /// A stretch of a chain that no pair has, and the ends of pairs, as (pair, end), either side of it.
@@ -185,6 +193,7 @@ pub fn cover(keys: &Keys, runs: &[Run]) -> Vec<Link> {
         [0, 1].map(|key| keys.chains[key].iter().map(|chain| corners(chain, keys.steps[key])).collect::<Vec<_>>());
     for pair in &mut pairs {
         let corners = [0, 1].map(|key| &corners[key][pair.chains[key]][..]);
+        match_corners(keys, pair);
         if pair.is_loop {
             start_loop_exactly(keys, pair, corners);
         }

@@ -11,11 +11,13 @@
 //! Matching is by stretches of line, not by strokes: assigning whole strokes one to one cannot
 //! pair one with two, or with part of one. It is not by clouds of points either: those fit well
 //! but tear lines apart. Each round's matches say where their neighbours should go in the next,
-//! so sure matches guide the doubtful ones. `limbs` looks for parts that swing too far for that.
+//! so sure matches guide the doubtful ones. `limbs` looks for parts that swing too far for that,
+//! and `whole` for lines that change too much. `arrival` deals with what is left over.
 //!
 //! Lengths in this module are in diagonals of the larger drawing.
 
 mod align;
+mod arrival;
 mod chains;
 mod claim;
 mod hints;
@@ -28,8 +30,10 @@ mod pins;
 mod placement;
 mod poses;
 mod sample;
+mod sides;
 mod solve;
 mod warp;
+mod whole;
 
 use glam::Vec2;
 use kurbo::{Point, Shape};
@@ -44,6 +48,7 @@ use links::Link;
 use placement::{Guess, Similarity};
 use poses::Knot;
 use warp::Warp;
+use whole::Wholes;
 
 /// Which lines of two keys go to which, and by what paths. It serves any fineness of flattening.
 #[derive(Debug)]
@@ -53,6 +58,7 @@ pub struct Plan {
     links: Vec<Link>,
     /// Each link's.
     knots: Vec<Vec<Knot>>,
+    manners: Vec<arrival::Manners>,
 }
 
 /// From each key's own units to diagonals.
@@ -89,10 +95,10 @@ impl Plan {
         let chains = chains::of_keys(drawings, &space);
         let pins = hints::pins(&chains, &space, hints)?;
         let keys = Keys::new(&chains, &pins);
-        let (runs, limbs) = match_keys(&keys);
+        let Matches { runs, limbs, wholes } = match_keys(&keys);
         let links = links::cover(&keys, &runs);
-        let knots = poses::pose(&chains, &links, &limbs);
-        Ok(Self { space, chains, links, knots })
+        let knots = poses::pose(&chains, &links, &limbs, &wholes);
+        Ok(Self { manners: arrival::manners(&links, &knots), space, chains, links, knots })
     }
 
     /// Roughly the memory it takes, for cache budgets.
@@ -102,17 +108,25 @@ impl Plan {
     }
 }
 
-/// Tries each guess at the whole motion, and refines the one that matches best. The anchors are those of any limbs.
-fn match_keys(keys: &Keys) -> (Vec<claim::Run>, Vec<warp::Anchor>) {
+#[derive(Default)]
+struct Matches {
+    runs: Vec<claim::Run>,
+    limbs: Vec<warp::Anchor>,
+    wholes: Wholes,
+}
+
+/// Tries each guess at the whole motion, and refines the one that matches best.
+fn match_keys(keys: &Keys) -> Matches {
     /// The share of a match's worth that is lost by half a turn, so that a symmetrical drawing
     /// stays upright.
     const TURN_COST: f32 = 0.16;
     /// Likewise for needing two motions where one will do.
     const BACKDROP_COST: f32 = 0.01;
     let worth = |runs: &[claim::Run]| runs.iter().map(claim::Run::worth).sum::<f32>();
+    let none = Wholes::default();
     let attempt = |guess: Guess, [limbs, body]: [Vec<warp::Anchor>; 2]| {
-        let first = claim::round(keys, &Warp::rough([&limbs[..], &body].concat(), guess), Round::Strict);
-        let second = claim::round(keys, &Warp::through(keys, &first, &limbs, guess), Round::Strict);
+        let first = claim::round(keys, &Warp::rough([&limbs[..], &body].concat(), guess), &none, Round::Strict);
+        let second = claim::round(keys, &Warp::through(keys, &first, &limbs, guess), &none, Round::Strict);
         (first, second, limbs)
     };
     let tried = placement::guesses(keys).into_iter().map(|guess| {
@@ -143,8 +157,14 @@ fn match_keys(keys: &Keys) -> (Vec<claim::Run>, Vec<warp::Anchor>) {
         }
     }
     runs.append(&mut rival);
-    for round in [Round::Strict, Round::Strict, Round::Last] {
-        runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), round);
+    let warp = Warp::through(keys, &runs, &limbs, guess);
+    runs = claim::round(keys, &warp, &none, Round::Strict);
+    let sure: Vec<_> = runs.iter().filter(|run| run.is_sure()).cloned().collect();
+    let wholes = whole::pair(keys, &runs, &Warp::through(keys, &sure, &limbs, guess), &limbs);
+    runs.retain(|run| (0..2).all(|key| !wholes.taken[key].contains(&run.chains[key])));
+    runs.extend(wholes.runs.iter().cloned());
+    for round in [Round::Strict, Round::Last] {
+        runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), &wholes, round);
     }
-    (runs, limbs)
+    Matches { runs, limbs, wholes }
 }

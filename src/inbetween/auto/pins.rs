@@ -8,10 +8,8 @@ use super::pair::Pair;
 /// A chain's sharp turns, as distances along it.
 pub fn corners(chain: &Chain, step: f64) -> Vec<f64> {
     const SHARP_RADIANS: f32 = 0.45;
-    let (line, reach) = (&chain.line, (step / 4.0).min(chain.length() / 16.0));
-    let turns = (0..line.points().len() - 1)
-        .map(|point| line.fraction_at(point) * line.length())
-        .map(|along| (along, chain.bend(along, reach).abs()));
+    let reach = (step / 4.0).min(chain.length() / 16.0);
+    let turns = chain.point_alongs().map(|along| (along, chain.bend(along, reach).abs()));
     let sharp: Vec<_> = turns.filter(|&(_, turn)| turn > SHARP_RADIANS).collect();
     // A small rounded corner is one corner, at its sharpest.
     sharp
@@ -53,8 +51,12 @@ pub fn pin(keys: &Keys, pair: &mut Pair, corners: [&[f64]; 2]) {
         let near = to[to.partition_point(|&other| other < expected - 3.0 * step)..]
             .iter()
             .take_while(|&&other| other < expected + 3.0 * step);
-        let alike = near.filter(|&&other| chains[1].bend(other, step / 2.0) * direction as f32 * turn > 0.0);
-        offers.extend(alike.map(|&other| ((other - expected).abs(), [corner, other])));
+        // An elbow may bend the other way, but that is the last choice.
+        let cost = |other: f64| {
+            (other - expected).abs()
+                + if chains[1].bend(other, step / 2.0) * direction as f32 * turn > 0.0 { 0.0 } else { 3.0 * step }
+        };
+        offers.extend(near.map(|&other| (cost(other), [corner, other])));
     }
     offers.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut pins: Vec<[f64; 2]> = Vec::new();
@@ -67,19 +69,21 @@ pub fn pin(keys: &Keys, pair: &mut Pair, corners: [&[f64]; 2]) {
             pins.insert(place, offer);
         }
     }
-    pair.pass_through(&pins);
 
     // Lines that merely cross share one knot at most.
     let still: Vec<_> = pair.knots.iter().map(|&knot| standing_still(keys, pair, knot)).collect();
-    pair.pass_through(
-        &still
-            .chunk_by(|a, b| a.is_some() == b.is_some())
-            .filter(|stretch| stretch.len() > 2)
-            .flatten()
-            .flatten()
-            .copied()
-            .collect::<Vec<_>>(),
-    );
+    // A side may lie along its old self while its corners move.
+    let is_clear = |knot: &[f64; 2]| {
+        let place = pins.partition_point(|pin| pin[0] < knot[0]);
+        pins[place.saturating_sub(1)..pins.len().min(place + 1)]
+            .iter()
+            .all(|pin| (0.5..2.0).contains(&((knot[1] - pin[1]) * direction / (knot[0] - pin[0]))))
+    };
+    let stretches = still.chunk_by(|a, b| a.is_some() == b.is_some()).filter(|stretch| stretch.len() > 2);
+    let mut kept: Vec<_> =
+        stretches.flatten().flatten().copied().filter(is_clear).chain(pins.iter().copied()).collect();
+    kept.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    pair.pass_through(&kept);
 
     let on_pair = |pin: &&Pin| pin.chains == pair.chains;
     let placed = |pin: &Pin| {

@@ -7,11 +7,7 @@ use super::chains::{self, Chain};
 use super::links::Link;
 use super::poses::{Knot, progress, swing};
 use crate::drawing::{Drawing, Pen, Polyline};
-use crate::inbetween::tween::{CURVED_POSES, Growth, Spot, Tween, TweenLine};
-
-/// A closed line with no partner swells from its middle if it is no wider than this. A larger one
-/// would sweep across the drawing, so it is drawn out along itself.
-const MOST_SWELLING: f32 = 0.3;
+use crate::inbetween::tween::{CURVED_POSES, Growth, Manner, Spot, Tween, TweenLine};
 
 /// One key, flattened.
 struct Fine<'a> {
@@ -76,8 +72,11 @@ struct Vertex {
     spots: [Spot; 2],
 }
 
-/// A link's knots and both keys' own points along it, with the pens of the line up to each.
-fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], tolerance: f64) -> Vec<(Vertex, [Pen; 2])> {
+/// A line's pen in each key, and its manner if it has no partner.
+type Look = ([Pen; 2], Option<Manner>);
+
+/// A link's knots and both keys' own points along it, with the look of the line up to each.
+fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], manners: &[Manner], tolerance: f64) -> Vec<(Vertex, Look)> {
     // A line with no partner looks the same in the key that lacks it.
     let sources = [0, 1].map(|key| if link.chains[key].is_some() { key } else { 1 - key });
     let chains = sources.map(|key| link.chains[key].unwrap_or_default());
@@ -122,7 +121,8 @@ fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], tolerance: f64) -> Ve
             let poses = std::array::from_fn(|pose| {
                 chord(pose) + frames[pose][0].rotate(detail[0]) + frames[pose][1].rotate(detail[1])
             });
-            vertices.push((Vertex { poses, spots: here }, [0, 1].map(|key| fine[sources[key]].pen(on_the_way[key]))));
+            let pens = [0, 1].map(|key| fine[sources[key]].pen(on_the_way[key]));
+            vertices.push((Vertex { poses, spots: here }, (pens, manners.get(index).copied())));
         }
     }
     if let (true, [first, .., last]) = (link.is_loop, &mut vertices[..]) {
@@ -131,20 +131,13 @@ fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], tolerance: f64) -> Ve
     vertices
 }
 
-/// How a line with no partner comes or goes. A small closed one is shrunk here, in its poses.
-fn growth(link: &Link, knots: &[Knot], vertices: &mut [(Vertex, [Pen; 2])]) -> Option<Growth> {
-    let key = 1 - link.chains.iter().position(Option::is_none)?;
-    let width = knots.iter().map(|knot| knot.poses[0].distance(knots[0].poses[0])).fold(0.0, f32::max);
-    if link.is_loop && width <= MOST_SWELLING {
-        for pose in 0..CURVED_POSES {
-            let middle = knots[1..].iter().map(|knot| knot.poses[pose]).sum::<Vec2>() / (knots.len() - 1) as f32;
-            let grown = if key == 0 { 1.0 - progress(pose) } else { progress(pose) };
-            vertices.iter_mut().for_each(|(vertex, _)| vertex.poses[pose] = middle.lerp(vertex.poses[pose], grown));
-        }
-        return Some(Growth { key, root: None });
+/// Shrinks a closed line to its middle, in the key that lacks it.
+fn swell(key: usize, knots: &[Knot], vertices: &mut [(Vertex, Look)]) {
+    for pose in 0..CURVED_POSES {
+        let middle = knots[1..].iter().map(|knot| knot.poses[pose]).sum::<Vec2>() / (knots.len() - 1) as f32;
+        let grown = if key == 0 { 1.0 - progress(pose) } else { progress(pose) };
+        vertices.iter_mut().for_each(|(vertex, _)| vertex.poses[pose] = middle.lerp(vertex.poses[pose], grown));
     }
-    let is_root = [0, 1].map(|end| link.attached[end] || knots[end * (knots.len() - 1)].is_root);
-    Some(Growth { key, root: Some((1.0 + f32::from(is_root[1]) - f32::from(is_root[0])) / 2.0) })
 }
 
 impl Plan {
@@ -153,17 +146,21 @@ impl Plan {
         let (unit, tolerance) = (self.space.diagonal as f32, tolerance / self.space.diagonal);
         let fine = [0, 1].map(|key| Fine::new(self, keys[key], key, tolerance));
         let mut tween = Tween::empty(CURVED_POSES);
-        for (link, knots) in self.links.iter().zip(&self.knots) {
-            let mut vertices = vertices(&fine, link, knots, tolerance);
-            let growth = growth(link, knots, &mut vertices);
+        for ((link, knots), manners) in self.links.iter().zip(&self.knots).zip(&self.manners) {
+            let mut vertices = vertices(&fine, link, knots, manners, tolerance);
+            if let (Some(key), [Manner::Swells, ..]) = (link.lone_key(), &manners[..]) {
+                swell(key, knots, &mut vertices);
+            }
             let is_dot = vertices
                 .iter()
                 .all(|(vertex, _)| vertex.poses.iter().zip(&vertices[0].0.poses).all(|(a, b)| a.distance(*b) < 1e-5));
             let mut start = 0;
-            // A new line starts wherever either key changes its pen.
+            // A new line starts wherever its look changes.
             for stretch in vertices[1..].chunk_by(|a, b| a.1 == b.1) {
                 let line = &vertices[start..=start + if is_dot { 0 } else { stretch.len() }];
                 start += stretch.len();
+                let (pens, manner) = stretch[0].1;
+                let growth = link.lone_key().zip(manner).map(|(key, manner)| Growth { key, manner });
                 for (vertex, _) in line {
                     tween.poses.iter_mut().zip(vertex.poses).for_each(|(pose, point)| pose.push(point * unit));
                     (0..2).for_each(|key| {
@@ -176,7 +173,7 @@ impl Plan {
                 };
                 tween.lines.push(TweenLine {
                     end: tween.point_count() as u32,
-                    pens: stretch[0].1,
+                    pens,
                     dwells: [0, 1].map(dwells),
                     growth,
                 });

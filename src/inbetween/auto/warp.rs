@@ -80,16 +80,13 @@ impl Warp {
         Self { least_doubt: 2.0 * LEAST_DOUBT, ..Self::new(anchors, whole) }
     }
 
-    /// The anchors of `found`, and those of `limbs` where none of them is near.
-    pub fn with_limbs(mut found: Vec<Anchor>, limbs: &[Anchor], whole: Guess) -> Self {
+    /// The anchors of `runs`, and those of `limbs` where none of them is near.
+    pub fn through(keys: &Keys, runs: &[Run], limbs: &[Anchor], whole: Guess) -> Self {
         const NEAR: f32 = 0.03;
+        let mut found = anchors(keys, runs, whole);
         let known = Nearest::new(found.iter().map(|anchor| anchor.from));
         found.extend(limbs.iter().filter(|limb| known.one(limb.from).is_none_or(|(_, gap)| gap > NEAR)));
         Self::new(found, whole)
-    }
-
-    pub fn through(keys: &Keys, runs: &[Run], limbs: &[Anchor], whole: Guess) -> Self {
-        Self::with_limbs(anchors(keys, runs, whole), limbs, whole)
     }
 
     /// Each near anchor says where the point goes, and those that agree most are averaged. A

@@ -5,6 +5,8 @@
 //! round loops, so the points go where they are best met (as in Alexa's as-rigid-as-possible
 //! blend). Moving points on paths of their own, straight or spiral, would not keep lengths.
 
+mod carry;
+
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
@@ -13,9 +15,10 @@ use glam::Vec2;
 use super::chains::Chain;
 use super::links::Link;
 use super::nearest::Nearest;
-use super::placement::{Guess, Similarity};
+use super::placement::Similarity;
 use super::solve::{Between, Springs};
-use super::warp::{Anchor, Warp, local_motion};
+use super::warp::{Anchor, local_motion};
+use super::whole::Wholes;
 use crate::drawing::Polyline;
 use crate::inbetween::tween::CURVED_POSES;
 
@@ -46,26 +49,24 @@ fn unwind(radians: f32, near: f32) -> f32 {
     radians - ((radians - near) / TAU).round() * TAU
 }
 
+/// Makes a line's turns change smoothly along it, even past half a turn, with each smooth stretch
+/// as near to `near` as it can be.
+fn unwind_along(turns: &mut [f32], near: f32) {
+    for stretch in turns.chunk_by_mut(|a, b| unwind(b - a, 0.0).abs() < 0.7) {
+        (1..stretch.len()).for_each(|knot| stretch[knot] = unwind(stretch[knot], stretch[knot - 1]));
+        let mean = stretch.iter().sum::<f32>() / stretch.len() as f32;
+        stretch.iter_mut().for_each(|turn| *turn += unwind(mean, near) - mean);
+    }
+}
+
 /// A vector that turns evenly, the way round that is nearer `near`, and changes its length evenly.
 /// One that nearly doubles back has no right way round, so it shrinks through the middle.
 fn sweep(ends: [Vec2; 2], near: f32) -> Between {
     let own = unwind(ends[0].perp_dot(ends[1]).atan2(ends[0].dot(ends[1])), near) - near;
+    // Nor has one that starts or ends with no length.
+    let own = if ends[0].length().min(ends[1].length()) < 1e-5 { 0.0 } else { own };
     let radians = near + own * ((PI - own.abs()) / (0.3 * PI)).min(1.0);
     std::array::from_fn(|pose| swing(ends, radians, progress(pose + 1)).as_dvec2())
-}
-
-/// Blurs values along a link, over about three knots either way.
-fn even_out(mut values: Vec<Vec2>, is_loop: bool) -> Vec<Vec2> {
-    let last = values.len() - 1;
-    let [before_first, after_last] = if is_loop { [last - 1, 1] } else { [0, last] };
-    for _ in 0..20 {
-        let beside = |index: usize| {
-            values[index.checked_sub(1).unwrap_or(before_first)]
-                + values[if index == last { after_last } else { index + 1 }]
-        };
-        values = (0..=last).map(|index| values[index] / 2.0 + beside(index) / 4.0).collect();
-    }
-    values
 }
 
 /// Every link's knots, end to end.
@@ -106,12 +107,10 @@ impl<'a> Frame<'a> {
         let mut whole = Similarity::fit(ends[..paired].iter().map(|&[from, to]| (from, to, 1.0)), Vec2::X);
         whole.turn = whole.turn.normalize_or(Vec2::X) * whole.turn.length().clamp(0.1, 10.0);
         let mut turns = vec![0.0; ends.len()];
-        for knot in 0..paired {
-            let range = &ranges[owners[knot]];
-            turns[knot] = unwind(
-                local_motion(&ends[range.clone()], knot - range.start, whole.turn).turn.to_angle(),
-                whole.turn.to_angle(),
-            );
+        for range in ranges.iter().filter(|range| range.start < paired) {
+            let own = |knot: usize| local_motion(&ends[range.clone()], knot, whole.turn).turn.to_angle();
+            turns[range.clone()].iter_mut().enumerate().for_each(|(knot, turn)| *turn = own(knot));
+            unwind_along(&mut turns[range.clone()], whole.turn.to_angle());
         }
         Self { links, ranges, owners, ends, turns, paired, whole }
     }
@@ -135,59 +134,6 @@ impl<'a> Frame<'a> {
         let nearest =
             tree.some::<4>(self.ends[knot][key], 0.06, is_other).flat_map(on_line).min_by(|a, b| a.1.total_cmp(&b.1));
         nearest.filter(|(_, miss)| *miss < TOUCH).map(|(place, _)| place)
-    }
-
-    /// Gives each line with no partner a place in the other key: where its neighbours carry it.
-    /// Returns where such lines are rooted.
-    fn carry_unpaired(&mut self, trees: &[Nearest; 2], limbs: &[Anchor]) -> Vec<Contact> {
-        let mut roots = Vec::new();
-        let warps = [0, 1].map(|key| {
-            let sign = if key == 0 { 1.0 } else { -1.0 };
-            let anchor = |knot: usize| {
-                let (from, to) = (self.ends[knot][key], self.ends[knot][1 - key]);
-                let turn = Vec2::from_angle(sign * self.turns[knot]) * self.whole.turn.length().powf(sign);
-                Anchor { from, motion: Similarity::taking(from, to, turn), weight: 1.0, not_for: None }
-            };
-            let whole = Similarity { turn: Vec2::X * self.whole.turn.length().powf(sign), shift: Vec2::ZERO };
-            let backwards =
-                |limb: &Anchor| Anchor { from: limb.motion.apply(limb.from), motion: limb.motion.inverse(), ..*limb };
-            let limbs: Vec<_> = limbs.iter().map(|limb| if key == 0 { *limb } else { backwards(limb) }).collect();
-            Warp::with_limbs((0..self.paired).step_by(3).map(anchor).collect(), &limbs, Guess::of_all(whole))
-        });
-        for (link, range) in self.links.iter().zip(self.ranges.clone()).filter(|(link, _)| link.chains.contains(&None))
-        {
-            let key = usize::from(link.chains[0].is_none());
-            let expected: Vec<_> = self.ends[range.clone()]
-                .iter()
-                .map(|ends| (ends[key], warps[key].expect(ends[key], None).motion))
-                .collect();
-            // It rides mostly as one piece, and bends only as much as its neighbours do over a long way.
-            let turn = expected.iter().map(|(_, motion)| motion.turn).sum::<Vec2>().normalize_or(Vec2::X)
-                * expected[0].1.turn.length();
-            let shifts: Vec<_> = expected.iter().map(|(at, motion)| motion.apply(*at) - turn.rotate(*at)).collect();
-            let mut shifts = even_out(shifts, link.is_loop);
-            let tips = [range.start, range.end - 1]
-                .into_iter()
-                .zip(link.attached)
-                .filter(|(_, attached)| !link.is_loop && (*attached || link.attached == [false; 2]));
-            let touching: Vec<_> =
-                tips.filter_map(|(knot, _)| Some((knot, self.touched(&trees[key], knot, key)?))).collect();
-            for (knot, place) in touching {
-                let [from, to] = [key, 1 - key].map(|key| at_place(place, |knot| self.ends[knot][key], Vec2::lerp));
-                let miss = to - turn.rotate(from) - shifts[knot - range.start];
-                let share =
-                    |other: usize| (1.0 - other.abs_diff(knot) as f32 / (range.len() - 1).min(20) as f32).max(0.0);
-                shifts.iter_mut().zip(range.clone()).for_each(|(shift, other)| *shift += miss * share(other));
-                roots.push(Contact { knot, places: [place; 2] });
-            }
-            self.ends[range.clone()]
-                .iter_mut()
-                .zip(shifts)
-                .for_each(|(ends, shift)| ends[1 - key] = turn.rotate(ends[key]) + shift);
-            self.turns[range]
-                .fill(unwind(turn.to_angle() * if key == 0 { 1.0 } else { -1.0 }, self.whole.turn.to_angle()));
-        }
-        roots
     }
 
     /// The ends of paired links that touch the same stretch of line in both keys.
@@ -271,7 +217,7 @@ impl<'a> Frame<'a> {
     /// Brings an end exactly onto the line that it touches, bending the knots behind it.
     fn mend(&self, knots: &mut [Knot], Contact { knot, places }: Contact) {
         let range = &self.ranges[self.owners[knot]];
-        let reach = (range.len() - 1).min(10);
+        let reach = if knot == range.start || knot == range.end - 1 { (range.len() - 1).min(10) } else { 1 };
         let on_host = |knots: &[Knot], pose: usize| {
             at_place(places[0] + (places[1] - places[0]) * progress(pose), |host| knots[host].poses[pose], Vec2::lerp)
         };
@@ -288,10 +234,10 @@ impl<'a> Frame<'a> {
 }
 
 /// Each link's knots, in every pose.
-pub fn pose(chains: &[Vec<Chain>; 2], links: &[Link], limbs: &[Anchor]) -> Vec<Vec<Knot>> {
+pub fn pose(chains: &[Vec<Chain>; 2], links: &[Link], limbs: &[Anchor], wholes: &Wholes) -> Vec<Vec<Knot>> {
     let mut frame = Frame::new(chains, links);
     let trees = [0, 1].map(|key| Nearest::new(frame.ends[..frame.paired].iter().map(|ends| ends[key])));
-    let contacts = [frame.contacts(&trees), frame.carry_unpaired(&trees, limbs)].concat();
+    let contacts = [frame.contacts(&trees), frame.carry_unpaired(&trees, limbs, wholes)].concat();
     let between = frame.springs(&trees, &contacts).settle();
     let knot = |index: usize| {
         let mut poses = [frame.ends[index][1]; CURVED_POSES];
