@@ -5,6 +5,7 @@
 #[warn(missing_docs)]
 mod api;
 mod cli;
+mod controls;
 mod display;
 mod drawing;
 #[warn(missing_docs)]
@@ -18,6 +19,7 @@ mod playback;
 mod preview;
 mod scene;
 mod stress;
+mod take;
 
 pub use api::Film;
 pub use error::{Error, Report, Result};
@@ -32,5 +34,5 @@ pub mod unstable {
             })+
         };
     }
-    expose!(cli, display, drawing, film, formats, inbetween, limits, motion, playback, scene);
+    expose!(cli, controls, display, drawing, film, formats, inbetween, limits, motion, playback, scene, take);
 }

@@ -41,7 +41,7 @@ fn compare(gpu: &Gpu, points: usize) -> Result<[f64; 2]> {
         let placed = Placed { projection, ..Placed::flat(our_cel.clone()) };
         scope.draw(&[placed], &Exposure::of_frame(frame.into(), FPS, false)).expect("the frame is within the limits");
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        presenter.present(gpu, &mut encoder, &scope, &picture);
+        presenter.present(gpu, &mut encoder, &scope, None, &picture);
         gpu.queue.submit([encoder.finish()]);
         gpu.finish().expect("the adapter works");
     };

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::shared::{self, Shared};
+use crate::controls::Config;
 use crate::error::{Error, Result};
 use crate::formats::file;
 use crate::preview::{self, Loss, Options, Rate};
+use crate::scene::{Inputs, Reader};
 
 #[derive(clap::Args)]
 pub struct Play {
@@ -17,6 +19,12 @@ pub struct Play {
     /// Frames a second, or "display" for the monitor's rate; the film keeps its duration
     #[arg(long, value_name = "N", value_parser = rate)]
     fps: Option<Rate>,
+    /// Record what is flown, from the start, as a scene
+    #[arg(long, value_name = "SCENE.toml", value_parser = scene_name)]
+    record: Option<PathBuf>,
+    /// Steady takes, by smoothing them over about this long
+    #[arg(long, value_name = "SECONDS", value_parser = steady)]
+    steady: Option<f64>,
     /// Close the window this long after the first frame
     #[arg(long, value_name = "SECONDS", value_parser = shared::above_zero)]
     exit_after: Option<f64>,
@@ -35,19 +43,39 @@ fn rate(text: &str) -> Result<Rate, String> {
     if text == "display" { Ok(Rate::Display) } else { shared::fps(text).map(Rate::Fixed) }
 }
 
+fn scene_name(text: &str) -> Result<PathBuf, &'static str> {
+    Inputs::is_scene_file(text.as_ref())
+        .then(|| text.into())
+        .ok_or("a take is a scene file, so its name must end in .toml")
+}
+
+fn steady(text: &str) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|seconds| Config::STEADY_SECONDS.contains(seconds));
+    seconds.ok_or_else(|| format!("it must be a number from 0 to {}", Config::STEADY_SECONDS.end()))
+}
+
 impl Play {
     pub fn run(self) -> Result<()> {
         let inputs = self.shared.inputs(&self.inputs);
         if let Some(path) = self.stats.as_ref().filter(|path| path.is_file()) {
-            inputs.open(&crate::scene::Reader::new(|_| {}))?.refuse_as_output([path.clone()])?;
+            inputs.open(&Reader::new(|_| {}))?.refuse_as_output([path.clone()])?;
+        }
+        if self.stats.is_some() && self.stats == self.record {
+            return Err(Error::Usage("--stats and --record cannot be the same file".into()));
         }
         let options = Options {
             inputs,
             rate: self.fps.unwrap_or_default(),
             exit_after_seconds: self.exit_after,
+            record: self.record,
+            steady_seconds: self.steady,
             lose: self.lose,
         };
-        let stats = preview::play(options, |warning| shared::remark("warning", warning))?;
+        let (stats, takes) = preview::play(options, |warning| shared::remark("warning", warning))?;
+        for take in takes {
+            let (frames, keys) = (shared::counted(take.frames, "frame"), shared::counted(take.keys as u64, "key"));
+            shared::answer(format_args!("{}: {frames}, {keys} flown", take.path.display()));
+        }
         let Some(path) = self.stats else { return Ok(()) };
         let json = serde_json::to_string_pretty(&stats).map_err(|error| Error::output(&path, error))?;
         file::write(&path, (json + "\n").as_bytes())

@@ -1,6 +1,7 @@
 //! Putting a scope's picture into a texture, such as a window's.
 
 use super::{Gpu, Scope};
+use crate::scene::Viewport;
 
 /// Copies straight into a target that allows it, and draws into one that does not.
 #[derive(Default)]
@@ -28,17 +29,30 @@ impl Presenter {
         pass_into(encoder, target, wgpu::LoadOp::Load)
     }
 
+    /// Where an inset of `size` starts: in the top right of `viewport`, clear of its edges.
+    pub fn inset_origin(viewport: Viewport, size: [u32; 2]) -> [u32; 2] {
+        let margin = viewport.size[0].min(viewport.size[1]) / 48;
+        [viewport.origin[0] + viewport.size[0] - size[0] - margin, viewport.origin[1] + margin]
+    }
+
     /// `target` is the size of the scope's output, in the 8-bit format that the scope writes.
-    pub fn present(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, scope: &Scope, target: &wgpu::Texture) {
+    pub fn present(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        scope: &Scope,
+        inset: Option<&Scope>,
+        target: &wgpu::Texture,
+    ) {
         if target.usage().contains(wgpu::TextureUsages::COPY_DST) {
-            return copy(encoder, scope, target);
+            return copy(encoder, scope, inset, target);
         }
         let fitting = self
             .blit
             .take()
             .filter(|(_, through)| (through.size(), through.format()) == (target.size(), target.format()));
         let (pipeline, through) = self.blit.insert(fitting.unwrap_or_else(|| blit_for(gpu, target)));
-        copy(encoder, scope, through);
+        copy(encoder, scope, inset, through);
         let view = through.create_view(&Default::default());
         let entries = [wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&view) }];
         let bindings = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -53,18 +67,22 @@ impl Presenter {
     }
 }
 
-fn copy(encoder: &mut wgpu::CommandEncoder, scope: &Scope, target: &wgpu::Texture) {
+fn copy(encoder: &mut wgpu::CommandEncoder, scope: &Scope, inset: Option<&Scope>, target: &wgpu::Texture) {
     let viewport = scope.viewport();
     if viewport.size != viewport.output {
         pass_into(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
     }
-    let ([x, y], [width, height]) = (viewport.origin, viewport.size);
-    let destination = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..target.as_image_copy() };
-    encoder.copy_buffer_to_texture(
-        scope.picture(),
-        destination,
-        wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-    );
+    let inset = inset.map(|inset| (inset, Presenter::inset_origin(viewport, inset.viewport().size)));
+    for (scope, [x, y]) in [(scope, viewport.origin)].into_iter().chain(inset) {
+        let [width, height] = scope.viewport().size;
+        let destination =
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..target.as_image_copy() };
+        encoder.copy_buffer_to_texture(
+            scope.picture(),
+            destination,
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+    }
 }
 
 fn blit_for(gpu: &Gpu, target: &wgpu::Texture) -> (wgpu::RenderPipeline, wgpu::Texture) {

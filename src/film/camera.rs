@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::display::{Exposure, Gpu, Pixels, Scope};
 use crate::error::Result;
 use crate::playback::{Budget, Files, Frame, Patience, Playback, Request, Runtime};
-use crate::scene::{Reader, Scene, Viewport};
+use crate::scene::{Hands, Reader, Scene, Viewport};
 
 /// A scene's frames at some rate, as cels.
 pub struct Reel {
@@ -35,7 +35,7 @@ impl Reel {
             tick: u64::from(number),
             frame: f64::from(number) * film_frames_each,
             viewport,
-            pose: None,
+            hands: Hands::default(),
             patience: Patience::Full,
         };
         let mut requests = frames.clone().map(request);
@@ -83,7 +83,7 @@ impl Camera {
         let start = resumed.unwrap_or(pre_roll);
         self.reel.run(start..=last, |number, frame| {
             let exposure = Exposure::of_frame(number.into(), fps, resumed.is_none() && number == start);
-            self.scope.draw(&frame.place(&frame.keyed_pose(), &viewport), &exposure)?;
+            self.scope.draw(&frame.place(Hands::OFF, &viewport), &exposure)?;
             if number < first { self.gpu.finish() } else { take(number, &self.scope) }?;
             progress((number - start + 1).into(), (last - start + 1).into());
             Ok(())

@@ -14,7 +14,7 @@ use crate::display::{Gpu, Pixels, read_back};
 use crate::error::{Error, Result};
 use crate::formats::polylines::{self, Piece};
 use crate::formats::{exr, file, png};
-use crate::scene::{Reader, Scene, Viewport};
+use crate::scene::{Hands, Reader, Scene, Viewport};
 pub use camera::{Camera, Reel};
 pub use lines::visible_pieces;
 pub use sheet::{MOST_CELLS, contact_sheet};
@@ -88,7 +88,7 @@ fn film(
         let (first, viewport) = (*frames.start(), reel.viewport);
         let total = u64::from(frames.end() - first + 1);
         return reel.run(frames, |number, frame| {
-            keep(number, Picture::Lines(visible_pieces(&frame.place(&frame.keyed_pose(), &viewport), &viewport)))?;
+            keep(number, Picture::Lines(visible_pieces(&frame.place(Hands::OFF, &viewport), &viewport)))?;
             progress((number - first + 1).into(), total);
             Ok(())
         });

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::formats::{file, png};
 use crate::limits;
 use crate::motion::Timing;
-use crate::scene::{Reader, Scene, Viewport};
+use crate::scene::{Hands, Reader, Scene, Viewport};
 
 pub const MOST_CELLS: u32 = 1024;
 /// With no size asked for, the cells fit in a square of this side, and each in one of a third of it.
@@ -50,7 +50,7 @@ pub fn contact_sheet(
     let mut scope = Scope::new(&gpu, viewport, &scene.tube, Pixels::Rgba8)?;
     for (index, &number) in (0..).zip(&frames) {
         reel.run(number..=number, |_, frame| {
-            scope.draw(&frame.place(&frame.keyed_pose(), &viewport), &Exposure::of_frame(number.into(), fps, true))?;
+            scope.draw(&frame.place(Hands::OFF, &viewport), &Exposure::of_frame(number.into(), fps, true))?;
             sheet.mount(index, &read_back(&gpu, &scope)?, number, key_on(&scene, frame.request.frame));
             Ok(())
         })?;

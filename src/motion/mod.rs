@@ -15,7 +15,7 @@ pub use ease::{Ease, hermite, steady_slope};
 pub use facing::Facing;
 pub use lag::{Lag, Wake};
 pub use path::Path;
-pub use rotation::{Attitude, RotationTrack, quat_from_degrees};
+pub use rotation::{Attitude, RotationTrack, quat_from_degrees, short_way};
 pub use squash::Squash;
 pub use timing::{Beat, Moment, Repeat, Timing};
 pub use track::{Key, Track};

@@ -18,7 +18,7 @@ pub fn quat_from_degrees([yaw, pitch, roll]: [f64; 3]) -> DQuat {
 }
 
 /// A rotation's axis times its angle, which is at most half a turn.
-pub(super) fn short_way(rotation: DQuat) -> DVec3 {
+pub fn short_way(rotation: DQuat) -> DVec3 {
     let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
     rotation.xyz().normalize_or_zero() * 2.0 * rotation.xyz().length().atan2(rotation.w)
 }
@@ -38,6 +38,8 @@ pub struct RotationTrack {
     timing: Timing,
     attitudes: Vec<DQuat>,
     turns: Track<3>,
+    /// At each key that has been given one: the turn per frame, as axis times radians in the body's frame.
+    spins: Vec<Option<DVec3>>,
 }
 
 impl RotationTrack {
@@ -62,7 +64,13 @@ impl RotationTrack {
             attitudes.push(quat_from_degrees(unwound));
             turns.push(turned);
         }
-        Self { turns: Track::timed(timing.clone(), turns), timing, attitudes }
+        Self { turns: Track::timed(timing.clone(), turns), timing, attitudes, spins: Vec::new() }
+    }
+
+    /// As [`Track::sloped`], in degrees a frame of yaw, pitch and roll about the body's own axes.
+    pub fn sloped(self, slopes: Vec<Option<[f64; 3]>>) -> Self {
+        let spin = |[yaw, pitch, roll]: [f64; 3]| DVec3::new(pitch, yaw, roll).map(f64::to_radians);
+        Self { spins: slopes.into_iter().map(|slope| slope.map(spin)).collect(), ..self }
     }
 
     pub fn timing(&self) -> &Timing {
@@ -101,8 +109,8 @@ impl RotationTrack {
                 // third of the angular velocity at each key.
                 Ease::Smooth => {
                     let [first, last] = [key, key + 1].map(|end| {
-                        let per_frame = self.timing.slope_at(end, |key| self.step(key).to_scaled_axis().into());
-                        DVec3::from(per_frame) * self.timing.interval(key) / 3.0
+                        let guessed = || self.timing.slope_at(end, |key| self.step(key).to_scaled_axis().into()).into();
+                        self.spins.get(end).copied().flatten().unwrap_or_else(guessed) * self.timing.interval(key) / 3.0
                     });
                     let middle = (turn(-first) * self.step(key) * turn(-last)).to_scaled_axis();
                     turn(first * (1.0 - (1.0 - t).powi(3)))

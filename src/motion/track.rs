@@ -19,6 +19,8 @@ pub struct Track<const N: usize> {
     values: Vec<[f64; N]>,
     /// For each key, the sum of the jumps at the ends of the holds before it.
     cuts: Vec<[f64; N]>,
+    /// The change per frame at each key that has been given one.
+    slopes: Vec<Option<[f64; N]>>,
 }
 
 impl<const N: usize> Track<N> {
@@ -39,7 +41,12 @@ impl<const N: usize> Track<N> {
             }
             cut
         });
-        Self { cuts: cuts.collect(), timing, values }
+        Self { cuts: cuts.collect(), timing, values, slopes: Vec::new() }
+    }
+
+    /// Smooth intervals pass each key with its slope, if it has one, even if they then overshoot.
+    pub fn sloped(self, slopes: Vec<Option<[f64; N]>>) -> Self {
+        Self { slopes, ..self }
     }
 
     pub fn timing(&self) -> &Timing {
@@ -62,9 +69,11 @@ impl<const N: usize> Track<N> {
     pub(super) fn on(&self, beat: Beat) -> Option<[f64; N]> {
         let from = *self.values.get(beat.moment.key())?;
         let change = |key: usize| self.change(key, key + 1);
+        let slope =
+            |key: usize| self.slopes.get(key).copied().flatten().unwrap_or_else(|| self.timing.slope_at(key, change));
         let by = match beat.moment {
             Moment::At(_) => [0.0; N],
-            Moment::After(key, t) => self.timing.eased(key, t, change(key), |key| self.timing.slope_at(key, change)),
+            Moment::After(key, t) => self.timing.eased(key, t, change(key), slope),
         };
         let laps = if self.timing.repeat() == Repeat::Advance { beat.lap } else { 0.0 };
         let each_lap = self.change(0, self.values.len() - 1);

@@ -27,12 +27,36 @@ impl Clock {
     }
 
     pub fn frame_at(&self, tick: u64) -> f64 {
-        let frame = self.origin + tick as f64 * self.speed * self.film_fps / self.rate;
+        self.frames_on(tick as f64 * self.speed * self.film_fps / self.rate)
+    }
+
+    fn frames_on(&self, frames: f64) -> f64 {
+        let frame = self.origin + frames;
         if self.looping { frame % f64::from(self.film_frames) } else { frame.min(self.last_frame()) }
     }
 
     /// The latest tick that is due, `seconds` after tick 0.
     pub fn tick_at(&self, seconds: f64) -> u64 {
         (seconds * self.rate + 1e-6) as u64
+    }
+}
+
+/// A clock, and when it was started. Times are in its owner's seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Tempo {
+    pub clock: Clock,
+    /// `None` while it stands at its origin.
+    pub started: Option<f64>,
+}
+
+impl Tempo {
+    pub fn frame_at(&self, seconds: f64) -> f64 {
+        let run = self.started.map_or(0.0, |started| (seconds - started).max(0.0));
+        self.clock.frames_on(run * self.clock.speed * self.clock.film_fps)
+    }
+
+    /// When it passes `frame`, if it is running.
+    pub fn time_of(&self, frame: f64) -> Option<f64> {
+        Some(self.started? + (frame - self.clock.origin) / (self.clock.speed * self.clock.film_fps))
     }
 }

@@ -12,7 +12,7 @@ use super::shelf::SharedShelf;
 use super::{Budget, Disk};
 use crate::drawing::Cel;
 use crate::error::{Error, Result};
-use crate::scene::{Placed, Pose, Scene, Stand, Viewport};
+use crate::scene::{Hands, Placed, Scene, Stand, Viewport};
 
 /// A thread for each of the two devices.
 pub struct Runtime {
@@ -41,7 +41,7 @@ impl Drop for Runtime {
 }
 
 /// A frame that the display asks for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Request {
     /// The asker's own number for it.
     pub tick: u64,
@@ -49,8 +49,8 @@ pub struct Request {
     pub frame: f64,
     /// Sets how finely curves are flattened, with the observer.
     pub viewport: Viewport,
-    /// Where the observer is, if not on the scene's keys.
-    pub pose: Option<Pose>,
+    /// What is not on the scene's keys.
+    pub hands: Hands,
     pub patience: Patience,
 }
 
@@ -83,17 +83,12 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The cels as seen from `pose`.
-    pub fn place(&self, pose: &Pose, viewport: &Viewport) -> Vec<Placed> {
+    /// The cels as the observer sees them.
+    pub fn place(&self, hands: &Hands, viewport: &Viewport) -> Vec<Placed> {
         self.cels
             .iter()
-            .map(|(plane, cel)| self.stand.place(*plane, cel.clone(), self.request.frame, pose, viewport))
+            .map(|(plane, cel)| self.stand.place(*plane, cel.clone(), self.request.frame, hands, viewport))
             .collect()
-    }
-
-    /// The observer on the scene's keys.
-    pub fn keyed_pose(&self) -> Pose {
-        self.stand.scene.observer.at(self.request.frame)
     }
 
     pub fn point_count(&self) -> usize {

@@ -112,11 +112,12 @@ impl Host {
     async fn serve(&mut self, generation: u64, request: Request) -> Result<Ending> {
         let stand = self.stand().await?;
         let started = Instant::now();
-        let pose = request.pose.unwrap_or_else(|| self.scene.observer.at(request.frame));
+
         let cue = |plane: usize| {
             let page = stand.page(plane);
-            let magnification =
-                stand.projection(plane, request.frame, &pose, &request.viewport).magnification(page, &request.viewport);
+            let magnification = stand
+                .projection(plane, request.frame, &request.hands, &request.viewport)
+                .magnification(page, &request.viewport);
             let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
             let level = (page_px / page.size().max_side()).log2().ceil() as Level;
             Cue { plane, moment: self.scene.planes[plane].timing.moment(request.frame), level }
@@ -128,7 +129,8 @@ impl Host {
         orders.extend(self.orders_ahead(&cues, request.frame));
         self.orders.send_if_modified(|old| std::mem::replace(old, orders) != *old);
 
-        let mut ending = Ending { request, stand, held: 0, rough: false, fault: None, busy: started.elapsed() };
+        let mut ending =
+            Ending { request: request.clone(), stand, held: 0, rough: false, fault: None, busy: started.elapsed() };
         for cue in shown {
             let order = self.order(cue.plane, cue.moment, cue.level);
             match request.patience {

@@ -20,7 +20,7 @@ mod orders;
 mod player;
 mod shelf;
 
-pub use clock::Clock;
+pub use clock::{Clock, Tempo};
 pub use devices::{Frame, Patience, Playback, Request, Runtime};
 pub use disk::{Disk, Files};
 pub use player::Player;

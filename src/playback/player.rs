@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::{Clock, Frame, Patience, Playback, Request};
+use super::{Clock, Frame, Patience, Playback, Request, Tempo};
 use crate::error::Result;
-use crate::scene::{Pose, Viewport};
+use crate::scene::{Hands, Viewport};
 
 /// Keeps a [`Playback`] asking ahead, and hands out each frame when it is due.
 ///
@@ -47,7 +47,12 @@ impl Player {
 
     /// The clock, with its origin at the frame now shown.
     pub fn clock(&self) -> Clock {
-        Clock { origin: self.shown.map_or(self.clock.origin, |shown| shown.frame), ..self.clock }
+        Clock { origin: self.shown.as_ref().map_or(self.clock.origin, |shown| shown.frame), ..self.clock }
+    }
+
+    /// The film's time, finer than its ticks.
+    pub fn tempo(&self) -> Tempo {
+        Tempo { clock: self.clock, started: self.started }
     }
 
     /// Seeks, pauses or changes speed. No frame asked for before this is ever handed out.
@@ -61,7 +66,7 @@ impl Player {
 
     /// The frame to show at `now`, if there is a new one. Call it again after drawing, when woken,
     /// and at [`Self::next_due`].
-    pub fn poll(&mut self, now: f64, viewport: Viewport, pose: Option<Pose>) -> Result<Option<Frame>> {
+    pub fn poll(&mut self, now: f64, viewport: Viewport, hands: &Hands) -> Result<Option<Frame>> {
         while let Some(frame) = self.playback.try_frame() {
             self.outstanding -= 1;
             self.ready.push_back(frame?);
@@ -80,12 +85,12 @@ impl Player {
         if let Some(frame) = &frame {
             self.note_shown(frame);
         }
-        self.ask_ahead(due, viewport, pose);
+        self.ask_ahead(due, viewport, hands);
         Ok(frame)
     }
 
     fn note_shown(&mut self, frame: &Frame) {
-        if let Some(before) = self.shown.replace(frame.request) {
+        if let Some(before) = self.shown.replace(frame.request.clone()) {
             self.stride = (frame.request.tick - before.tick).max(1);
             self.dropped += self.stride - 1;
         }
@@ -95,15 +100,19 @@ impl Player {
         }
     }
 
-    fn ask_ahead(&mut self, due: u64, viewport: Viewport, pose: Option<Pose>) {
+    fn ask_ahead(&mut self, due: u64, viewport: Viewport, hands: &Hands) {
         // After a long stall, such as a minimised window, the next frames are not far off.
         const MOST_STRIDE: u64 = 8;
         while self.outstanding + self.ready.len() < Playback::FRAMES_AHEAD {
-            let is_out_of_date = |shown: Request| self.rough || shown.viewport != viewport || shown.pose != pose;
+            let is_out_of_date = |shown: &Request| self.rough || shown.viewport != viewport || shown.hands != *hands;
             let tick = match self.last_asked {
                 None => 0,
                 Some(last) if self.clock.playing => (last + 1).max(due + self.stride.min(MOST_STRIDE) - 1).max(due + 1),
-                Some(_) if self.outstanding + self.ready.len() == 0 && self.shown.is_some_and(is_out_of_date) => 0,
+                Some(_)
+                    if self.outstanding + self.ready.len() == 0 && self.shown.as_ref().is_some_and(is_out_of_date) =>
+                {
+                    0
+                }
                 Some(_) => return,
             };
             let patience = match self.shown {
@@ -111,7 +120,13 @@ impl Player {
                 Some(_) if !self.clock.playing => Patience::Full,
                 _ => Patience::None,
             };
-            if !self.playback.request(Request { tick, frame: self.clock.frame_at(tick), viewport, pose, patience }) {
+            if !self.playback.request(Request {
+                tick,
+                frame: self.clock.frame_at(tick),
+                viewport,
+                hands: hands.clone(),
+                patience,
+            }) {
                 return;
             }
             self.outstanding += 1;

@@ -8,32 +8,28 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
-use winit::keyboard::ModifiersState;
 use winit::window::{Fullscreen, Window, WindowId};
 
-use super::commands::{self, Command, Transport};
+use super::cockpit::{Cockpit, Sight};
+use super::glow::Glow;
+use super::keys::Keys;
 use super::overlay::{Overlay, Status};
-use super::screen::{Presented, Screen};
+use super::screen::Screen;
 use super::show::Show;
-use super::{News, Options, Rate};
-use crate::display::Exposure;
+use super::takes::Takes;
+use super::{News, Options, Rate, Tell, timeline};
+use crate::controls::{Command, Config};
 use crate::error::{Error, Result};
 use crate::playback::{Clock, Frame};
-use crate::scene::{Phosphor, Tube, Viewport};
+use crate::scene::{Hands, Phosphor, Tube, Viewport};
 use crate::stress::{Stats, Tally};
+use crate::take::Saved;
 
 /// A device that fails this many times with no frame between is not coming back.
 const MOST_FAILURES: u32 = 3;
 
-/// The phosphor's own time, which runs on while the film is paused.
-#[derive(Default)]
-struct Glow {
-    seconds: f64,
-    /// When the scope last drew, unless it has settled since.
-    drawn: Option<Instant>,
-    /// When the last change will have faded, in `seconds`.
-    settles_at: f64,
-}
+/// How often a take is brought up to date while nothing is drawn.
+const NOTE_EVERY: Duration = Duration::from_millis(100);
 
 pub struct App {
     show: Show,
@@ -41,16 +37,24 @@ pub struct App {
     window: Option<Arc<Window>>,
     screen: Option<Screen>,
     overlay: Overlay,
+    keys: Keys,
+    cockpit: Cockpit,
+    takes: Takes,
     /// Settings made in the window, which outlast a reload.
     phosphor: Option<String>,
     flip_graticule: bool,
     frame: Option<Frame>,
     /// Whether `frame` is yet to be shown.
     is_fresh: bool,
+    /// What the beam last drew of the controls, and when.
+    sight: Sight,
+    drawn: Instant,
+    /// The monitor's.
+    refresh_hz: f64,
+    latency_ms: Option<f64>,
     glow: Glow,
     repaint_at: Option<Instant>,
     is_hidden: bool,
-    modifiers: ModifiersState,
     dropped_files: Vec<PathBuf>,
     epoch: Instant,
     exit_at: Option<Instant>,
@@ -61,13 +65,21 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(show: Show, options: Options) -> Self {
+    pub fn new(show: Show, options: Options, config: Config, tell: Tell) -> Self {
+        let epoch = Instant::now();
         Self {
+            takes: Takes::new(options.record.clone(), options.steady_seconds.unwrap_or(config.steady_seconds)),
+            cockpit: Cockpit::new(config, epoch, tell),
+            keys: Keys::default(),
+            sight: Sight::default(),
+            drawn: epoch,
+            refresh_hz: 60.0,
+            latency_ms: None,
             show,
             options,
             window: None,
             screen: None,
-            overlay: Overlay::new(),
+            overlay: Overlay::default(),
             phosphor: None,
             flip_graticule: false,
             frame: None,
@@ -75,9 +87,9 @@ impl App {
             glow: Glow::default(),
             repaint_at: None,
             is_hidden: false,
-            modifiers: ModifiersState::empty(),
+
             dropped_files: Vec::new(),
-            epoch: Instant::now(),
+            epoch,
             exit_at: None,
             tally: Tally::default(),
             adapter: String::new(),
@@ -86,9 +98,11 @@ impl App {
         }
     }
 
-    pub fn finish(mut self) -> Result<Stats> {
+    pub fn finish(mut self) -> Result<(Stats, Vec<Saved>)> {
         self.tally.dropped += self.show.player.dropped;
-        self.outcome.map(|()| self.tally.stats(self.adapter))
+        self.cockpit.sight(&self.show.player.tempo());
+        let takes = self.takes.finish(&mut self.cockpit);
+        self.outcome.and(takes).map(|takes| (self.tally.stats(self.adapter), takes))
     }
 
     fn stop_on(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
@@ -123,17 +137,15 @@ impl App {
         Ok(())
     }
 
-    fn ticks_per_second(&self) -> f64 {
+    fn follow_rate(&mut self) {
         let refresh = || self.window.as_ref()?.current_monitor()?.refresh_rate_millihertz().filter(|&rate| rate > 0);
-        match self.options.rate {
+        self.refresh_hz = refresh().map_or(60.0, |millihertz| f64::from(millihertz) / 1e3);
+        let clock = self.show.player.clock();
+        let rate = match self.options.rate {
             Rate::Film => self.show.scene.fps,
             Rate::Fixed(fps) => fps,
-            Rate::Display => refresh().map_or(60.0, |millihertz| f64::from(millihertz) / 1e3),
-        }
-    }
-
-    fn follow_rate(&mut self) {
-        let (clock, rate) = (self.show.player.clock(), self.ticks_per_second());
+            Rate::Display => self.refresh_hz,
+        };
         if clock.rate != rate {
             self.show.player.set_clock(Clock { rate, ..clock });
         }
@@ -154,7 +166,35 @@ impl App {
 
     fn obey(&mut self, event_loop: &ActiveEventLoop, command: Command) {
         let Some(window) = &self.window else { return };
+        let is_recording = self.cockpit.recorder.is_some();
         match command {
+            Command::HandBack | Command::Orbit | Command::Choose(_) | Command::MovePlane | Command::Stand => {
+                self.overlay.show_instruments();
+                return self.repaint();
+            }
+            Command::Transport(_) | Command::NextRate | Command::NextPhosphor | Command::Steady if is_recording => {
+                self.overlay.remark("Not while a take is being recorded")
+            }
+            Command::Record => self.toggle_take(),
+            Command::Keep => self
+                .takes
+                .keep()
+                .into_iter()
+                .for_each(|saved| self.overlay.remark(format!("Kept {}", saved.path.display()))),
+            Command::Discard => match self.takes.discard(&mut self.show) {
+                Ok(true) => self.overlay.remark("The take was thrown away"),
+                Ok(false) => {}
+                Err(fault) => self.show.note_fault(fault),
+            },
+            Command::Steady => {
+                self.takes.is_steadied ^= true;
+                self.overlay.remark(if self.takes.is_steadied {
+                    "The next take will be steadied"
+                } else {
+                    "The next take will be just as it is flown"
+                });
+            }
+            Command::NextLook => self.overlay.remark("This version has only the scope"),
             Command::Transport(transport) => self.show.player.set_clock(transport.apply(self.show.player.clock())),
             Command::NextRate => {
                 let rates = [Rate::Film, Rate::Fixed(12.0), Rate::Fixed(24.0), Rate::Display];
@@ -174,11 +214,44 @@ impl App {
             }
             Command::Help => self.overlay.help ^= true,
             Command::Back if self.overlay.help => self.overlay.help = false,
+            Command::Back if is_recording => self.toggle_take(),
             Command::Back if self.show.has_bad_drop() => self.show.forget_drop(),
             Command::Back if window.fullscreen().is_some() => window.set_fullscreen(None),
             Command::Back | Command::Quit => event_loop.exit(),
         }
         self.rouse();
+    }
+
+    fn toggle_take(&mut self) {
+        if let Err(fault) = self.takes.toggle(&mut self.cockpit, &mut self.show) {
+            self.show.note_fault(fault);
+        }
+    }
+
+    /// Acts on the controls, up to this instant.
+    fn listen(&mut self, event_loop: &ActiveEventLoop) {
+        loop {
+            let commands = self.cockpit.catch_up(&self.show.player.tempo());
+            if commands.is_empty() {
+                break;
+            }
+            commands.into_iter().for_each(|command| self.obey(event_loop, command));
+        }
+        if self.cockpit.is_moving() {
+            self.overlay.show_instruments();
+        }
+        if let Some(remark) = self.cockpit.remark.take() {
+            self.overlay.remark(remark);
+            self.repaint();
+        }
+        if std::mem::take(&mut self.cockpit.has_heard) && self.overlay.help {
+            self.repaint();
+        }
+        self.cockpit
+            .recorder
+            .iter()
+            .filter_map(|recorder| recorder.fault())
+            .for_each(|fault| self.show.note_fault(fault));
     }
 
     fn rouse(&mut self) {
@@ -200,97 +273,140 @@ impl App {
         Some(Viewport::fit(self.show.scene.size, self.screen.as_ref()?.size().filter(|_| !is_minimised)?))
     }
 
-    /// When a paused picture's afterglow is next to be stepped.
-    fn glow_due(&self) -> Option<Instant> {
+    /// How often the scope draws just now, in a second.
+    fn draw_rate(&self) -> f64 {
         let clock = self.show.player.clock();
-        Some(self.glow.drawn.filter(|_| !clock.playing)? + Duration::from_secs_f64(clock.rate.max(12.0).recip()))
+        match (self.cockpit.is_moving(), clock.playing) {
+            (true, _) => self.refresh_hz,
+            (false, true) => clock.rate,
+            (false, false) => clock.rate.max(12.0),
+        }
     }
 
-    /// Takes the player's news, and returns when there will next be something to draw.
-    fn advance(&mut self) -> Result<Option<Instant>> {
+    /// When a paused picture's afterglow is next to be stepped.
+    fn glow_due(&self) -> Option<Instant> {
+        self.glow.due(self.draw_rate()).filter(|_| !self.show.player.clock().playing)
+    }
+
+    /// Takes the news from the controls and the player, and returns when there will next be something to draw.
+    fn advance(&mut self, event_loop: &ActiveEventLoop) -> Result<Option<Instant>> {
+        self.listen(event_loop);
         if !self.dropped_files.is_empty() {
+            if self.cockpit.recorder.is_some() {
+                self.toggle_take();
+            }
+            self.takes.keep();
             self.show.play_dropped(std::mem::take(&mut self.dropped_files));
         }
         let Some(viewport) = self.viewport() else { return Ok(None) };
         let (scene, fault) = (self.show.scene.clone(), self.show.fault.as_ref().map(Error::to_string));
-        if let Some(frame) = self.show.poll(self.epoch.elapsed().as_secs_f64(), viewport.output, None)? {
+        if let Some(frame) = self.show.poll(self.epoch.elapsed().as_secs_f64(), viewport.output, &self.sight.hands)? {
             self.tally.dropped += u64::from(self.is_fresh && self.show.player.clock().playing);
+            // Nothing is flown until there is something to see.
+            if self.tally.frames() > 0 {
+                self.cockpit.follow(&frame.stand, self.show.is_edit);
+            }
             (self.frame, self.is_fresh) = (Some(frame), true);
         }
         if !Arc::ptr_eq(&scene, &self.show.scene) {
             self.window.iter().for_each(|window| window.set_title(&super::title(&self.show.inputs, &self.show.scene)));
             self.follow_rate();
         }
+        if let Err(fault) = self.start_take_if_due() {
+            self.show.note_fault(fault);
+        }
         if fault != self.show.fault.as_ref().map(Error::to_string) {
             self.repaint();
         }
-        let is_stale =
-            self.frame.is_some() && self.screen.as_ref().is_some_and(|screen| !screen.fits(viewport, &self.tube()));
+        if self.cockpit.is_moving() {
+            // A little early, so that on a real monitor it is the monitor that is waited for.
+            return Ok(Some(self.drawn + Duration::from_secs_f64(0.9 / self.refresh_hz)));
+        }
+        let is_stale = self.screen.as_ref().is_some_and(|screen| !screen.fits(viewport, &self.tube()));
         let now = (self.is_fresh || is_stale).then_some(self.epoch);
-        Ok([now, self.glow_due(), self.repaint_at, self.overlay.hides_at]
-            .into_iter()
-            .flatten()
-            .min()
-            .filter(|_| self.frame.is_some()))
+        let times = [now, self.glow_due(), self.repaint_at, self.overlay.changes_at(), self.cockpit.marked_until];
+        Ok(times.into_iter().flatten().min().filter(|_| self.frame.is_some()))
     }
 
-    /// The time since the scope last drew, in whole ticks, so that trails are even.
-    fn exposure(&mut self) -> Exposure {
-        let clock = self.show.player.clock();
-        let rate = if clock.playing { clock.rate } else { clock.rate.max(12.0) };
-        let ticks = self
-            .glow
-            .drawn
-            .replace(Instant::now())
-            .map_or(1.0, |drawn| (drawn.elapsed().as_secs_f64() * rate).round().max(1.0));
-        let seconds = self.glow.seconds..self.glow.seconds + ticks / rate;
-        self.glow.seconds = seconds.end;
-        let settled = !self.is_fresh && !clock.playing && seconds.start >= self.glow.settles_at;
-        self.glow.drawn.take_if(|_| settled);
-        Exposure { seconds, settled }
+    fn start_take_if_due(&mut self) -> Result<()> {
+        let is_overruled = self.phosphor.is_some() || self.show.inputs.overrides.phosphor.is_some();
+        let phosphor = is_overruled.then(|| self.tube().phosphor.name);
+        self.takes.start_if_due(&mut self.cockpit, &mut self.show, phosphor.as_deref())
+    }
+
+    /// Readies the driver and the controls for the first frame. A take that the command line asks
+    /// for must start, or there is no use in playing.
+    fn begin(&mut self, event_loop: &ActiveEventLoop, viewport: Viewport) -> Result<()> {
+        let (tube, Some(frame), Some(screen)) = (self.tube(), &self.frame, &mut self.screen) else { return Ok(()) };
+        screen.warm_up(viewport, &tube, &frame.place(Hands::OFF, &viewport))?;
+        self.cockpit.follow(&frame.stand, false);
+        let started = self.start_take_if_due();
+        self.stop_on(event_loop, started);
+        Ok(())
+    }
+
+    /// Draws on the scope if anything has changed or is still fading, and says whether anything has changed.
+    fn expose(&mut self, viewport: Viewport, tube: &Tube) -> Result<bool> {
+        let (rate, is_fading) = (self.draw_rate(), self.glow_due().is_some_and(|due| due <= Instant::now()));
+        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(false) };
+        let sight = self.cockpit.sight(&self.show.player.tempo());
+        let is_changed = self.is_fresh || sight != self.sight;
+        if is_changed || is_fading || !screen.fits(viewport, tube) {
+            let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
+            let (picture, inset) = (sight.picture(frame, &viewport), sight.inset(frame, &viewport));
+            let horizon_seconds = screen.expose(viewport, tube, &picture, inset, exposure)?;
+            if is_changed && self.tally.frames() > 0 {
+                self.glow.note_change(horizon_seconds);
+            }
+        }
+        self.sight = sight;
+        Ok(is_changed)
     }
 
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let (Some(viewport), tube, Some(screen)) = (self.viewport(), self.tube(), &mut self.screen) else {
-            return Ok(());
-        };
-        if let Some(frame) = self.frame.as_ref().filter(|_| self.is_fresh && self.tally.frames() == 0) {
-            screen.warm_up(viewport, &tube, &frame.place(&frame.keyed_pose(), &viewport))?;
+        let Some(viewport) = self.viewport().filter(|_| self.frame.is_some()) else { return Ok(()) };
+        if self.cockpit.pilot.is_none() {
+            self.begin(event_loop, viewport)?;
         }
-        let started = Instant::now();
-        let is_due =
-            self.is_fresh || !screen.fits(viewport, &tube) || self.glow_due().is_some_and(|due| due <= started);
-        let exposure = is_due.then(|| self.exposure());
-        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
+        let Some(screen) = &mut self.screen else { return Ok(()) };
         if let Some(loss) = self.options.lose.take_if(|_| self.tally.frames() >= 5) {
             screen.lose(loss)?;
         }
-        if let Some(exposure) = exposure {
-            let horizon_seconds =
-                screen.expose(viewport, &tube, &frame.place(&frame.keyed_pose(), &viewport), exposure)?;
-            if self.is_fresh && self.tally.frames() > 0 {
-                self.glow.settles_at = self.glow.seconds + horizon_seconds;
-            }
-        }
+        // The monitor is waited for first, so that the controls are read as late as can be.
+        let texture = screen.acquire(viewport.output)?;
+        self.drawn = Instant::now();
+        let Some(texture) = texture else {
+            self.tally.dropped += u64::from(std::mem::take(&mut self.is_fresh));
+            (self.repaint_at, self.cockpit.unshown) = (None, None);
+            return Ok(());
+        };
+        self.listen(event_loop);
+        let tube = self.tube();
+        let is_changed = self.expose(viewport, &tube)?;
+        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
         let status = Status {
             scene: &self.show.scene,
             clock: self.show.player.clock(),
             phosphor: &tube.phosphor.name,
             held: frame.held,
             fault: self.show.fault.as_ref(),
+            cockpit: &self.cockpit,
+            hands: &self.sight.hands,
+            replaying: self.takes.replaying.as_ref().map(|(saved, _)| saved),
+            latency_ms: self.latency_ms,
+            inset: screen.inset(),
         };
         let mut commands = Vec::new();
-        let (presented, again) = screen.present(|ui| self.overlay.draw(ui, &status, &mut commands))?;
+        let again = screen.present(texture, |ui| self.overlay.draw(ui, &status, &mut commands))?;
         self.repaint_at = Instant::now().checked_add(again).filter(|_| !status.clock.playing);
-        if std::mem::take(&mut self.is_fresh) {
-            match presented {
-                Presented::Shown(waited) => self.tally.record(
-                    frame.host_time + started.elapsed().saturating_sub(waited),
-                    frame.point_count(),
-                    frame.held > 0,
-                ),
-                Presented::Skipped => self.tally.dropped += 1,
-            }
+        let host_time = if std::mem::take(&mut self.is_fresh) { frame.host_time } else { Duration::ZERO };
+        if is_changed {
+            self.tally.record(host_time + self.drawn.elapsed(), frame.point_count(), frame.held > 0);
+        }
+        if let Some(latency) = self.cockpit.unshown.take().map(|pushed| pushed.elapsed()) {
+            self.tally.latencies.record(latency);
+            let ms = latency.as_secs_f64() * 1e3;
+            self.latency_ms = Some(self.latency_ms.map_or(ms, |lately| lately + (ms - lately) / 8.0));
         }
         self.failures = 0;
         self.exit_at = self
@@ -324,6 +440,7 @@ impl ApplicationHandler<News> for App {
         match news {
             News::Ready => {}
             News::Saved(paths) => self.show.note_saved(paths),
+            News::NoPads(cause) => self.cockpit.remark = Some(format!("No gamepad can be used: {cause}")),
             News::Interrupted => event_loop.exit(),
         }
     }
@@ -331,6 +448,9 @@ impl ApplicationHandler<News> for App {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if let (Some(window), Some(screen)) = (&self.window, &mut self.screen) {
             let _ = screen.egui.on_window_event(window, &event);
+            let height_px = f64::from(window.inner_size().height.max(1));
+            let is_on_picture = self.keys.pointer.y < height_px - f64::from(timeline::HEIGHT) * window.scale_factor();
+            self.keys.hear(&event, height_px, is_on_picture).into_iter().for_each(|heard| self.cockpit.hear(heard));
         }
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
@@ -340,15 +460,6 @@ impl ApplicationHandler<News> for App {
             }
             WindowEvent::Occluded(is_hidden) => self.is_hidden = is_hidden,
             WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => self.follow_rate(),
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
-                let repeats =
-                    |command: &Command| !event.repeat || matches!(command, Command::Transport(Transport::Step(_)));
-                commands::for_key(&event.logical_key, self.modifiers)
-                    .filter(repeats)
-                    .into_iter()
-                    .for_each(|command| self.obey(event_loop, command));
-            }
             WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } => self.rouse(),
             WindowEvent::HoveredFile(_) | WindowEvent::HoveredFileCancelled => {
                 self.overlay.files_hover = matches!(event, WindowEvent::HoveredFile(_));
@@ -367,7 +478,7 @@ impl ApplicationHandler<News> for App {
         if self.exit_at.is_some_and(|at| at <= Instant::now()) || event_loop.exiting() {
             return event_loop.exit();
         }
-        let mut draw_at = self.advance().unwrap_or_else(|error| {
+        let mut draw_at = self.advance(event_loop).unwrap_or_else(|error| {
             self.stop_on(event_loop, Err(error));
             None
         });
@@ -378,7 +489,8 @@ impl ApplicationHandler<News> for App {
             .viewport()
             .and(self.show.player.next_due())
             .map(|seconds| self.epoch + Duration::from_secs_f64(seconds));
-        let wake_at = [draw_at, frame_at, self.exit_at].into_iter().flatten().min();
+        let note_at = self.cockpit.recorder.as_ref().map(|_| Instant::now() + NOTE_EVERY);
+        let wake_at = [draw_at, frame_at, note_at, self.exit_at].into_iter().flatten().min();
         event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

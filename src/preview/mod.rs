@@ -1,23 +1,30 @@
 //! The playing window.
 
 mod app;
-mod commands;
+mod cockpit;
+mod glow;
 mod help;
+mod hud;
+mod keys;
 mod needs;
 mod overlay;
 mod screen;
 mod show;
+mod takes;
 mod timeline;
 mod watch;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use winit::event_loop::EventLoop;
 
+use crate::controls::Config;
 use crate::error::{Error, Report, Result};
 use crate::playback::Runtime;
 use crate::scene::{Inputs, Scene};
 use crate::stress::Stats;
+use crate::take::Saved;
 use app::App;
 use show::Show;
 
@@ -49,6 +56,10 @@ pub struct Options {
     pub rate: Rate,
     /// Counted from the first frame shown.
     pub exit_after_seconds: Option<f64>,
+    /// Records from the start, into this scene file.
+    pub record: Option<PathBuf>,
+    /// Outranks the config file's.
+    pub steady_seconds: Option<f64>,
     pub lose: Option<Loss>,
 }
 
@@ -56,18 +67,23 @@ pub struct Options {
 enum News {
     /// The host or a loader has finished something.
     Ready,
-    Saved(Vec<std::path::PathBuf>),
+    Saved(Vec<PathBuf>),
+    /// With the reason.
+    NoPads(String),
     Interrupted,
 }
 
 type Tell = Arc<dyn Fn(News) + Send + Sync>;
 type Warn = Arc<dyn Fn(&Report) + Send + Sync>;
 
-/// Plays until the window is closed. It must be called on the main thread, and only once.
-pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) -> Result<Stats> {
+/// Plays until the window is closed, and returns the takes that were kept. It must
+/// be called on the main thread, and only once.
+pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) -> Result<(Stats, Vec<Saved>)> {
     let warn: Warn = Arc::new(warn);
     // Bad input is reported before a missing display is, and before a window flashes up.
     let opened = show::open(options.inputs.clone(), &warn, |_| true)?;
+    opened.scene.refuse_as_output(options.record.clone())?;
+    let config = Config::load()?;
     let event_loop = event_loop()?;
     let proxy = event_loop.create_proxy();
     // Once the loop has ended there is nobody to tell.
@@ -75,15 +91,27 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     let runtime = Runtime::start()?;
     let on_interrupt = tell.clone();
     runtime.handle().spawn(async move {
-        if tokio::signal::ctrl_c().await.is_ok() {
-            on_interrupt(News::Interrupted);
-        }
+        interrupted().await;
+        on_interrupt(News::Interrupted);
     });
-    let mut app = App::new(Show::new(runtime.handle().clone(), opened, tell, warn), options);
+    let mut app = App::new(Show::new(runtime.handle().clone(), opened, tell.clone(), warn), options, config, tell);
     let ran = event_loop.run_app(&mut app);
     let outcome = app.finish();
     ran.map_err(|error| Error::Device(format!("the window failed: {error}")))?;
     outcome
+}
+
+/// Waits for Ctrl-C, or for the system's request to end.
+async fn interrupted() {
+    #[cfg(unix)]
+    let ended = async { tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()).ok()?.recv().await };
+    #[cfg(not(unix))]
+    let ended = std::future::ready(None::<()>);
+    tokio::select! {
+        Ok(()) = tokio::signal::ctrl_c() => {}
+        Some(()) = ended => {}
+        else => std::future::pending().await,
+    }
 }
 
 fn event_loop() -> Result<EventLoop<News>> {

@@ -1,14 +1,16 @@
-//! What is written over the picture: the timeline, the help and notices.
+//! What is written over the picture: the timeline, the instruments, the help and notices.
 
 use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, RichText, Ui, vec2};
 
-use super::commands::Command;
-use super::{help, timeline};
+use super::cockpit::Cockpit;
+use super::{help, hud, timeline};
+use crate::controls::Command;
 use crate::error::Error;
 use crate::playback::Clock;
-use crate::scene::Scene;
+use crate::scene::{Hands, Scene};
+use crate::take::Saved;
 
 pub const TEXT: Color32 = Color32::from_gray(225);
 pub const DIM: Color32 = Color32::from_gray(150);
@@ -29,13 +31,24 @@ pub struct Status<'a> {
     /// Planes that are waiting for the disk.
     pub held: usize,
     pub fault: Option<&'a Error>,
+    pub cockpit: &'a Cockpit,
+    pub hands: &'a Hands,
+    pub replaying: Option<&'a Saved>,
+    /// From a push to the frame that shows it, lately.
+    pub latency_ms: Option<f64>,
+    /// Where any inset is, in the window's pixels.
+    pub inset: Option<[[u32; 2]; 2]>,
 }
 
+#[derive(Default)]
 pub struct Overlay {
     pub help: bool,
     pub files_hover: bool,
     /// When the timeline goes away, if it is up.
-    pub hides_at: Option<Instant>,
+    hides_at: Option<Instant>,
+    /// Likewise for the instruments.
+    stows_at: Option<Instant>,
+    remark: Option<(String, Instant)>,
 }
 
 /// A dark egui, in the fonts that SVG text also falls back on.
@@ -62,8 +75,19 @@ pub fn card(ui: &Ui, name: &str, align: Align2, contents: impl FnOnce(&mut Ui)) 
 }
 
 impl Overlay {
-    pub fn new() -> Self {
-        Self { help: false, files_hover: false, hides_at: None }
+    /// Brings up the instruments for a while.
+    pub fn show_instruments(&mut self) {
+        self.stows_at = Some(Instant::now() + LINGER);
+    }
+
+    /// Says something for a while.
+    pub fn remark(&mut self, text: impl Into<String>) {
+        self.remark = Some((text.into(), Instant::now() + LINGER));
+    }
+
+    /// When something next goes away.
+    pub fn changes_at(&self) -> Option<Instant> {
+        [self.hides_at, self.stows_at, self.remark.as_ref().map(|remark| remark.1)].into_iter().flatten().min()
     }
 
     /// Brings up the timeline for a while.
@@ -75,11 +99,29 @@ impl Overlay {
         let screen = ui.ctx().content_rect();
         let is_paused = !status.clock.playing && status.clock.film_frames > 1;
         self.hides_at.take_if(|at| *at <= Instant::now());
-        if self.hides_at.is_some() || is_paused || self.help {
+        self.stows_at.take_if(|at| *at <= Instant::now());
+        self.remark.take_if(|remark| remark.1 <= Instant::now());
+        if let Some([origin, size]) = status.inset {
+            let [origin, size] = [origin, size].map(|[x, y]| vec2(x as f32, y as f32) / ui.ctx().pixels_per_point());
+            ui.painter().rect_stroke(
+                egui::Rect::from_min_size(origin.to_pos2(), size),
+                0.0,
+                (1.0, Color32::from_gray(70)),
+                egui::StrokeKind::Outside,
+            );
+        }
+        let mut corner = screen.left_bottom() + vec2(12.0, -timeline::HEIGHT - 8.0);
+        if self.stows_at.is_some() || self.help {
+            hud::instruments(ui.painter(), corner, status);
+            corner.y -= hud::SIZE.y + 8.0;
+        }
+        hud::take(ui.painter(), corner, status);
+        if (self.hides_at.is_some() || is_paused || self.help) && status.cockpit.recorder.is_none() {
             timeline::timeline(ui, screen.with_min_y(screen.bottom() - timeline::HEIGHT), status, commands);
         }
         let notice = match (status.fault, status.held) {
             _ if self.files_hover => Some(("Drop a scene or drawings to play them".into(), TEXT)),
+            _ if self.remark.is_some() => self.remark.as_ref().map(|remark| (remark.0.clone(), TEXT)),
             (Some(fault), _) => Some((fault.to_string(), FAULT)),
             (None, 0) => None,
             (None, 1) => Some(("1 plane is holding a key while it loads".into(), WARNING)),
@@ -93,7 +135,11 @@ impl Overlay {
         }
         if self.help {
             let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("help")));
-            help::help(&painter, screen.with_max_y(screen.bottom() - timeline::HEIGHT).shrink(6.0));
+            help::help(
+                &painter,
+                screen.with_max_y(screen.bottom() - timeline::HEIGHT - hud::SIZE.y - 8.0).shrink(6.0),
+                &status.cockpit.desk.config,
+            );
         }
     }
 }

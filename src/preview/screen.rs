@@ -1,7 +1,7 @@
 //! The window's surface and all that lives on its device. After a loss it is made anew.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
 use winit::event_loop::OwnedDisplayHandle;
@@ -17,18 +17,11 @@ pub struct Screen {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     scope: Option<Scope>,
+    inset: Option<Scope>,
     presenter: Presenter,
     /// It is remade with the rest, since its textures are on the device.
     pub egui: egui_winit::State,
     painter: egui_wgpu::Renderer,
-}
-
-/// What became of a frame.
-pub enum Presented {
-    /// With the time spent waiting for the monitor.
-    Shown(Duration),
-    /// The window cannot be seen just now.
-    Skipped,
 }
 
 fn surface_lost() -> Error {
@@ -77,7 +70,17 @@ impl Screen {
             format,
             egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
         );
-        Ok(Self { gpu, window, surface, config, scope: None, presenter: Presenter::default(), egui, painter })
+        Ok(Self {
+            gpu,
+            window,
+            surface,
+            config,
+            scope: None,
+            inset: None,
+            presenter: Presenter::default(),
+            egui,
+            painter,
+        })
     }
 
     /// The window's pixels, as far as the adapter can go; `None` while it has none.
@@ -98,6 +101,7 @@ impl Screen {
         viewport: Viewport,
         tube: &Tube,
         planes: &[Placed],
+        inset: Option<(Viewport, Vec<Placed>)>,
         mut exposure: Exposure,
     ) -> Result<f64> {
         let is_new = !self.fits(viewport, tube);
@@ -114,10 +118,22 @@ impl Screen {
         let scope = self.scope.insert(scope);
         exposure.settled |= is_new;
         scope.draw(planes, &exposure)?;
+        let old = self.inset.take().filter(|_| !is_new);
+        if let Some((viewport, planes)) = inset {
+            exposure.settled |= old.is_none();
+            self.inset.insert(old.map_or_else(|| scope.smaller(viewport), Ok)?).draw(&planes, &exposure)?;
+        }
         Ok(scope.optics().decay.horizon_seconds)
     }
 
-    fn acquire(&mut self, [width, height]: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
+    /// Where any inset starts, and its size.
+    pub fn inset(&self) -> Option<[[u32; 2]; 2]> {
+        let size = self.inset.as_ref()?.viewport().size;
+        Some([Presenter::inset_origin(self.scope.as_ref()?.viewport(), size), size])
+    }
+
+    /// Waits for the monitor to want another frame. `None` if the window cannot be seen just now.
+    pub fn acquire(&mut self, [width, height]: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         let mut is_stale = (self.config.width, self.config.height) != (width, height);
         for _ in 0..2 {
             if is_stale {
@@ -139,10 +155,9 @@ impl Screen {
 
     /// Shows the scope's last picture under the overlay, and waits for the adapter to finish.
     /// The result has the time until the overlay wants drawing again.
-    pub fn present(&mut self, overlay: impl FnMut(&mut egui::Ui)) -> Result<(Presented, Duration)> {
-        let Some(size_in_pixels) = self.scope.as_ref().map(|scope| scope.viewport().output) else {
-            return Ok((Presented::Skipped, Duration::MAX));
-        };
+    pub fn present(&mut self, texture: wgpu::SurfaceTexture, overlay: impl FnMut(&mut egui::Ui)) -> Result<Duration> {
+        let Some(scope) = &self.scope else { return Ok(Duration::MAX) };
+        let size_in_pixels = scope.viewport().output;
         let input = self.egui.take_egui_input(&self.window);
         let mut output = self.egui.egui_ctx().run_ui(input, overlay);
         let again = output
@@ -157,15 +172,8 @@ impl Screen {
         let freed: Vec<_> = output.textures_delta.free.drain().collect();
         let shapes = self.egui.egui_ctx().tessellate(output.shapes, output.pixels_per_point);
 
-        // The scope's work is waited for first, so that none of it is counted as the monitor's.
-        self.gpu.finish()?;
-        let asked = Instant::now();
-        let (Some(texture), Some(scope)) = (self.acquire(size_in_pixels)?, &self.scope) else {
-            return Ok((Presented::Skipped, again));
-        };
-        let waited = asked.elapsed();
         let mut encoder = device.create_command_encoder(&Default::default());
-        self.presenter.present(&self.gpu, &mut encoder, scope, &texture.texture);
+        self.presenter.present(&self.gpu, &mut encoder, scope, self.inset.as_ref(), &texture.texture);
         let mut uploads = Vec::new();
         if !shapes.is_empty() {
             let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
@@ -181,14 +189,16 @@ impl Screen {
         queue.present(texture);
         freed.iter().for_each(|id| self.painter.free_texture(id));
         self.gpu.finish()?;
-        Ok((Presented::Shown(waited), again))
+        Ok(again)
     }
 
     /// Has the driver compile every shader now, the overlay's too, so that none makes the film stutter.
     pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, planes: &[Placed]) -> Result<()> {
-        self.expose(viewport, tube, planes, Exposure::of_frame(0, 1.0, true))?;
+        self.expose(viewport, tube, planes, None, Exposure::of_frame(0, 1.0, true))?;
         let speck = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::splat(1.0));
-        self.present(|ui| _ = ui.painter().rect_filled(speck, 0.0, egui::Color32::from_black_alpha(1))).map(drop)
+        let Some(texture) = self.acquire(viewport.output)? else { return Ok(()) };
+        self.present(texture, |ui| _ = ui.painter().rect_filled(speck, 0.0, egui::Color32::from_black_alpha(1)))
+            .map(drop)
     }
 
     /// Fails as a driver would.

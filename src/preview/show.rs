@@ -11,12 +11,12 @@ use super::watch::Watch;
 use super::{News, Tell, Warn, needs};
 use crate::error::{Error, Report, Result};
 use crate::playback::{Budget, Clock, Files, Frame, Playback, Player};
-use crate::scene::{Art, Inputs, Pose, Reader, Scene, Viewport};
+use crate::scene::{Art, Hands, Inputs, Reader, Scene, Viewport};
 
 /// A scene that is ready to play.
 pub struct Opened {
     inputs: Inputs,
-    scene: Arc<Scene>,
+    pub scene: Arc<Scene>,
     reader: Arc<Reader>,
 }
 
@@ -62,6 +62,12 @@ pub struct Show {
     pub player: Player,
     /// A player that takes over as soon as it has a frame.
     incoming: Option<(Opened, Player)>,
+    /// Whether the latest load is yet to play or to fail.
+    is_loading: bool,
+    /// Whether saves are ignored, since a take is being recorded or is about to play.
+    is_frozen: bool,
+    /// Whether the scene that is playing is the one before it, edited.
+    pub is_edit: bool,
     /// Results carry the number of the load that they belong to, and only the latest counts.
     loads: u64,
     loaded: Channel<(u64, Loaded)>,
@@ -98,6 +104,9 @@ impl Show {
             scene,
             player,
             incoming: None,
+            is_loading: false,
+            is_frozen: false,
+            is_edit: false,
             loads: 0,
             loaded,
             watch: None,
@@ -129,7 +138,7 @@ impl Show {
 
     fn load(&mut self, inputs: Inputs, is_new: bool) {
         self.loads += 1;
-        (self.untouched_since, self.incoming) = (None, None);
+        (self.untouched_since, self.incoming, self.is_loading) = (None, None, true);
         let (warn, saved) = (self.warn.clone(), self.saved.clone());
         let was_saved = move |path: &PathBuf| path.ancestors().any(|path| saved.contains(path));
         let in_doubt =
@@ -153,8 +162,26 @@ impl Show {
         if inputs.paths.iter().any(|path| Inputs::is_scene_file(path)) {
             (inputs.every, inputs.arrange) = (None, None);
         }
+        self.play(inputs);
+    }
+
+    /// Plays another film from its start.
+    pub fn play(&mut self, inputs: Inputs) {
         self.dropped = Some(Dropped { inputs: inputs.clone(), watch: None });
         self.load(inputs, true);
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.is_loading
+    }
+
+    /// Takes up no save until another film plays or fails to.
+    pub fn freeze(&mut self) {
+        (self.is_frozen, self.dropped) = (true, None);
+    }
+
+    pub fn thaw(&mut self) {
+        self.is_frozen = false;
     }
 
     pub fn has_bad_drop(&self) -> bool {
@@ -164,11 +191,14 @@ impl Show {
     /// Stops waiting for dropped files to be mended, and clears their error.
     pub fn forget_drop(&mut self) {
         self.loads += 1;
-        (self.dropped, self.incoming, self.fault) = (None, None, None);
+        (self.dropped, self.incoming, self.fault, self.is_loading) = (None, None, None, false);
     }
 
     pub fn note_saved(&mut self, paths: Vec<PathBuf>) {
         self.take_loaded();
+        if self.is_frozen {
+            return;
+        }
         let concerns = |watch: &Option<Watch>, path: &PathBuf| watch.as_ref().is_some_and(|watch| watch.concerns(path));
         let mended = self.dropped.as_ref().filter(|dropped| paths.iter().any(|path| concerns(&dropped.watch, path)));
         if let Some(dropped) = mended {
@@ -182,13 +212,18 @@ impl Show {
         }
     }
 
-    fn note_fault(&mut self, fault: Error) {
-        if let Error::Input(report) = &fault
+    pub fn note_fault(&mut self, fault: Error) {
+        if let Error::Input(report) | Error::Output(report) = &fault
             && self.fault.as_ref().is_none_or(|known| known.to_string() != fault.to_string())
         {
             (self.warn)(report);
         }
         self.fault = Some(fault);
+    }
+
+    fn end_load(&mut self, fault: Option<Error>) {
+        (self.is_loading, self.is_frozen) = (false, false);
+        fault.into_iter().for_each(|fault| self.note_fault(fault));
     }
 
     fn take_loaded(&mut self) {
@@ -200,7 +235,7 @@ impl Show {
                     Some(dropped) if is_new => dropped.watch = Some(watch),
                     _ => self.watch = Some(watch),
                 },
-                Loaded::Film(Err(fault), _) => self.note_fault(fault),
+                Loaded::Film(Err(fault), _) => self.end_load(Some(fault)),
                 Loaded::Film(Ok(opened), is_new) => {
                     let (old, mut clock) = (self.player.clock(), Clock::new(opened.scene.fps, opened.scene.frames));
                     if !is_new && old.film_frames > 1 {
@@ -220,16 +255,18 @@ impl Show {
     }
 
     /// The frame to show at `now`, if there is a new one. An error ends the show.
-    pub fn poll(&mut self, now: f64, output: [u32; 2], pose: Option<Pose>) -> Result<Option<Frame>> {
+    pub fn poll(&mut self, now: f64, output: [u32; 2], hands: &Hands) -> Result<Option<Frame>> {
         self.take_loaded();
         if let Some((opened, mut player)) = self.incoming.take() {
-            match player.poll(now, Viewport::fit(opened.scene.size, output), pose) {
+            match player.poll(now, Viewport::fit(opened.scene.size, output), hands) {
                 Ok(None) => self.incoming = Some((opened, player)),
-                Ok(Some(Frame { fault: Some(fault), .. })) | Err(fault) => self.note_fault(fault),
+                Ok(Some(Frame { fault: Some(fault), .. })) | Err(fault) => self.end_load(Some(fault)),
                 Ok(frame) => {
                     player.dropped = self.player.dropped;
                     (self.inputs, self.scene, self.player, self.fault) = (opened.inputs, opened.scene, player, None);
                     self.saved.clear();
+                    self.end_load(None);
+                    self.is_edit = self.dropped.is_none();
                     if let Some(dropped) = self.dropped.take() {
                         self.watch = dropped.watch;
                     }
@@ -237,7 +274,7 @@ impl Show {
                 }
             }
         }
-        let frame = self.player.poll(now, Viewport::fit(self.scene.size, output), pose)?;
+        let frame = self.player.poll(now, Viewport::fit(self.scene.size, output), hands)?;
         if let Some(fault) = frame.as_ref().and_then(|frame| frame.fault.clone()) {
             let was_so_at_start = |since| match &fault {
                 Error::Input(report) => {
@@ -275,7 +312,7 @@ mod tests {
         let mut show = Show::new(runtime.handle().clone(), open(inputs, &warn, |_| true)?, tell, warn);
         let original = show.scene.clone();
         let until = |show: &mut Show, is_done: fn(&Show) -> bool| -> Result<(), Box<dyn std::error::Error>> {
-            while show.poll(0.0, [64, 36], None).map(|_| !is_done(show))? {
+            while show.poll(0.0, [64, 36], Hands::OFF).map(|_| !is_done(show))? {
                 if let News::Saved(paths) = news.recv_timeout(Duration::from_secs(30))? {
                     show.note_saved(paths);
                 }

@@ -2,8 +2,8 @@
 
 use egui::{Align2, Color32, FontId, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::commands::{Command, Transport};
 use super::overlay::{ACCENT, DIM, Status, TEXT};
+use crate::controls::{Command, Transport};
 
 pub const HEIGHT: f32 = 54.0;
 

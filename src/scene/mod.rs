@@ -4,7 +4,10 @@ mod art;
 mod build;
 mod decay;
 mod demo;
+mod draft;
+mod hands;
 mod inputs;
+mod outside;
 mod phosphor;
 mod schema;
 mod stand;
@@ -14,6 +17,7 @@ mod view;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::DVec2;
 
@@ -22,9 +26,14 @@ use crate::inbetween::{Hint, Method, StrayHint, check_hints};
 use crate::motion::{Lag, Squash, Timing, Track, Travel};
 pub use art::{Art, Reader, Source};
 pub use decay::{Decay, Law, MOST_TERMS};
+pub use draft::{Draft, FullKey, Numbers};
+pub use hands::{Hands, Stance, Subject};
 pub use inputs::{Arrange, Inputs, Overrides};
+pub use outside::{brackets, outside};
 pub use phosphor::Phosphor;
+pub(crate) use schema::reword;
 pub use stand::Stand;
+pub(crate) use values::Number;
 pub use view::{Placed, Pose, Projection, Viewport};
 
 /// A whole film. Its art is only named here; the disk controller loads it when it is needed.
@@ -32,6 +41,8 @@ pub use view::{Placed, Pose, Projection, Viewport};
 pub struct Scene {
     /// The file that it was read from.
     pub file: Option<PathBuf>,
+    /// Its text as it was read, unless it was made from bare drawings.
+    pub text: Option<Arc<str>>,
     /// The frame's shape and default pixels.
     pub size: [u32; 2],
     pub fps: f64,
@@ -119,6 +130,15 @@ pub enum Fit {
     Units(f64),
 }
 
+/// How a plane keeps facing the observer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Billboard {
+    /// It stays parallel to the screen.
+    Flat,
+    /// It turns only about the vertical, as a tree must.
+    Upright,
+}
+
 /// One sheet of glass on the stand.
 #[derive(Clone, Debug)]
 pub struct Plane {
@@ -132,6 +152,7 @@ pub struct Plane {
     /// From its in frame to the end of its out frame.
     pub shown: std::ops::Range<f64>,
     pub parent: Option<usize>,
+    pub billboard: Option<Billboard>,
     /// How it trails its parent; `None` is rigidly.
     pub lag: Option<Lag>,
     pub squash: Squash,
@@ -160,6 +181,7 @@ impl Plane {
             pivot: None,
             shown: f64::NEG_INFINITY..f64::INFINITY,
             parent: None,
+            billboard: None,
             lag: None,
             squash: Squash::default(),
             method: Method::default(),
@@ -182,6 +204,7 @@ impl Scene {
         let last_key = planes.iter().map(|plane| plane.timing.frame(plane.keys.len() - 1)).fold(0.0, f64::max);
         Self {
             file: None,
+            text: None,
             size: Self::DEFAULT_SIZE,
             fps: Self::DEFAULT_FPS,
             frames: (last_key.ceil() as u32).saturating_add(1),

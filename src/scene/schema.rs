@@ -7,8 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, Colour, EaseName, FitName, Level, LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName,
-    Scale, Triple, Turns,
+    Anchor, BillboardName, Colour, EaseName, FitName, LayerName, Level, LookName, MediumName, MethodName, Number, Pair,
+    PathName, RepeatName, Scale, Triple, Turns,
 };
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::line_at;
@@ -80,6 +80,16 @@ pub struct ObserverKey {
     pub rotation: Option<Triple>,
     pub turns: Field<Turns>,
     pub fov: Field<Number>,
+    pub slope: Field<SlopeTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "slopes, as { position = [0, 0, 0] }")]
+pub struct SlopeTable {
+    pub position: Option<Triple>,
+    pub rotation: Option<Triple>,
+    pub fov: Option<Number>,
+    pub scale: Option<Scale>,
 }
 
 #[derive(Deserialize)]
@@ -105,6 +115,7 @@ pub struct PlaneTable {
     pub anchor: Option<Anchor>,
     pub pivot: Option<Pair>,
     pub crop: Option<bool>,
+    pub billboard: Option<BillboardName>,
     #[serde(rename = "in")]
     pub in_frame: Option<Number>,
     #[serde(rename = "out")]
@@ -128,7 +139,7 @@ pub struct ArtKey {
     pub step: Field<Number>,
     pub repeat: Field<RepeatName>,
     pub art: Field<String>,
-    pub layer: Field<String>,
+    pub layer: Field<LayerName>,
     #[serde(default)]
     pub seeds: Vec<Seed>,
     #[serde(default)]
@@ -166,6 +177,7 @@ pub struct MoveKey {
     pub turns: Field<Turns>,
     pub scale: Option<Scale>,
     pub intensity: Option<Level>,
+    pub slope: Field<SlopeTable>,
 }
 
 /// Reads the tables. The version comes first, since a newer file's keys mean nothing here.
@@ -195,7 +207,7 @@ pub fn parse(path: &Path, text: &str) -> Result<SceneFile> {
 }
 
 /// serde's messages, in the manual's words.
-fn reword(message: &str) -> String {
+pub fn reword(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     match quoted.next() {
         Some(key) if message.starts_with("unknown field") => format!("unknown key \"{key}\"{}", suggest(key, quoted)),

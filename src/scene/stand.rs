@@ -1,11 +1,12 @@
 //! Where the planes stand in the world.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
-use super::{Fit, Placed, Plane, Pose, Projection, Scene, Viewport};
+use super::{Billboard, Fit, Hands, Placed, Plane, Pose, Projection, Scene, Subject, Viewport};
 use crate::drawing::{Cel, point_on};
 use crate::motion::{Squash, Wake};
 
@@ -19,7 +20,7 @@ pub struct Stand {
     rests: Vec<Rest>,
     /// For each plane that lags: the wake of its own lag, then of that and the next above it, and so on.
     wakes: Vec<Vec<Wake>>,
-    nearest_depth: f64,
+    depths: RangeInclusive<f64>,
 }
 
 /// A plane before it moves.
@@ -70,10 +71,10 @@ impl Stand {
     /// `pages` has the page of each plane's first key.
     pub fn new(scene: Arc<Scene>, pages: &[Rect]) -> Self {
         let rests = scene.planes.iter().zip(pages).map(|(plane, &page)| Rest::new(plane, page, scene.size)).collect();
-        let nearest_depth =
-            scene.planes.iter().map(|plane| plane.depth).reduce(f64::min).unwrap_or(Plane::DEFAULT_DEPTH);
+        let [nearest, farthest] = [f64::min, f64::max]
+            .map(|pick| scene.planes.iter().map(|plane| plane.depth).reduce(pick).unwrap_or(Plane::DEFAULT_DEPTH));
         let wakes = (0..scene.planes.len()).map(|plane| wakes(&scene, plane)).collect();
-        Self { scene, rests, wakes, nearest_depth }
+        Self { scene, rests, wakes, depths: nearest..=farthest }
     }
 
     /// The first key's page, in the cel's space.
@@ -81,17 +82,29 @@ impl Stand {
         self.rests[plane].page
     }
 
-    /// What a plane's own move keys do to the world: scale, squash, turn about the pivot, then move.
-    /// A descendant that lags feels them through a `wake`.
-    fn own_move(&self, index: usize, frame: f64, wake: Option<&Wake>) -> DAffine3 {
+    /// The least and the greatest depth at which a plane stands.
+    pub fn depths(&self) -> RangeInclusive<f64> {
+        self.depths.clone()
+    }
+
+    /// What a plane's own move does to the world: scale, squash, turn about the pivot, then move.
+    /// A descendant that lags feels its keys through a `wake`. The turn is also given alone.
+    fn own_move(&self, index: usize, frame: f64, hands: &Hands, wake: Option<&Wake>) -> (DAffine3, DQuat) {
         let (plane, pivot) = (&self.scene.planes[index], self.rests[index].pivot);
-        let (position, rotation) =
-            wake.map_or_else(|| plane.travel.at(frame), |wake| plane.travel.trailed(frame, wake));
-        let behind = wake.map(|wake| wake.offset(plane.scale.timing(), frame, |frame| plane.scale.unbroken(frame)));
-        let scale = DVec2::from(plane.scale.at(frame).unwrap_or([1.0; 2])) + DVec2::from(behind.unwrap_or_default());
-        let shape = self.squashed(plane, frame, rotation) * DMat3::from_diagonal(scale.extend(1.0));
-        DAffine3::from_mat3_translation(DMat3::from_quat(rotation) * shape, pivot + position)
-            * DAffine3::from_translation(-pivot)
+        let (position, rotation, shape) = match hands.get(Subject::Plane(index)) {
+            Some(held) => (held.position, held.rotation, DMat3::from_diagonal(held.size.extend(1.0))),
+            None => {
+                let (position, rotation) =
+                    wake.map_or_else(|| plane.travel.at(frame), |wake| plane.travel.trailed(frame, wake));
+                let behind =
+                    wake.map(|wake| wake.offset(plane.scale.timing(), frame, |frame| plane.scale.unbroken(frame)));
+                let scale =
+                    DVec2::from(plane.scale.at(frame).unwrap_or([1.0; 2])) + DVec2::from(behind.unwrap_or_default());
+                (position, rotation, self.squashed(plane, frame, rotation) * DMat3::from_diagonal(scale.extend(1.0)))
+            }
+        };
+        let moved = DAffine3::from_mat3_translation(DMat3::from_quat(rotation) * shape, pivot + position);
+        (moved * DAffine3::from_translation(-pivot), rotation)
     }
 
     /// The change of shape from a plane's motion within its own glass, which is turned by `rotation`.
@@ -108,30 +121,80 @@ impl Stand {
         DMat3::from_mat2(plane.squash.shape(velocity(present - past), velocity(future - present)))
     }
 
-    pub fn world_from_cel(&self, plane: usize, frame: f64) -> DAffine3 {
+    /// What the moves of a plane and all its ancestors do to the world.
+    pub fn carriage(&self, plane: usize, frame: f64, hands: &Hands) -> DAffine3 {
         let lags = |plane: &usize| self.scene.planes[*plane].lag.is_some();
         let mut wakes = lineage(&self.scene, plane).find(lags).into_iter().flat_map(|first| &self.wakes[first]);
-        let (mut placed, mut wake) = (self.rests[plane].world_from_cel, None);
-        for mover in lineage(&self.scene, plane) {
-            placed = self.own_move(mover, frame, wake) * placed;
+        let mut wake = None;
+        let own_move = |mover: usize| {
+            let own = self.own_move(mover, frame, hands, wake);
             if lags(&mover) {
                 wake = wakes.next();
             }
+            (mover, own)
+        };
+        let moves: Vec<_> = lineage(&self.scene, plane).map(own_move).collect();
+        let (mut carriage, mut turned) = (DAffine3::IDENTITY, DQuat::IDENTITY);
+        for (mover, (own, own_turn)) in moves.into_iter().rev() {
+            carriage *= own;
+            if let Some(billboard) = self.scene.planes[mover].billboard {
+                // Facing takes the place of its ancestors' turns. Its own turn goes on top.
+                let pivot = carriage.transform_point3(self.rests[mover].pivot);
+                let faced = facing(billboard, pivot, &hands.pose(&self.scene, frame));
+                let turn = DAffine3::from_rotation_translation(faced * turned.inverse(), pivot);
+                (carriage, turned) = (turn * DAffine3::from_translation(-pivot) * carriage, faced);
+            }
+            turned *= own_turn;
         }
-        placed
+        carriage
     }
 
-    pub fn projection(&self, plane: usize, frame: f64, pose: &Pose, viewport: &Viewport) -> Projection {
-        Projection::new(self.world_from_cel(plane, frame), self.scene.planes[plane].depth * NEAR_SHARE, pose, viewport)
+    /// The space in which a plane's own position is measured.
+    pub fn world_from_parent(&self, plane: usize, frame: f64, hands: &Hands) -> DMat3 {
+        self.scene.planes[plane].parent.map_or(DMat3::IDENTITY, |parent| self.carriage(parent, frame, hands).matrix3)
+    }
+
+    /// Whether `ancestor` is `plane`, or carries it along.
+    pub fn carries(&self, ancestor: usize, plane: usize) -> bool {
+        lineage(&self.scene, plane).any(|carrier| carrier == ancestor)
+    }
+
+    pub fn world_from_cel(&self, plane: usize, frame: f64, hands: &Hands) -> DAffine3 {
+        self.carriage(plane, frame, hands) * self.rests[plane].world_from_cel
+    }
+
+    /// Where a plane's pivot is in the world.
+    pub fn pivot(&self, plane: usize, frame: f64, hands: &Hands) -> DVec3 {
+        self.carriage(plane, frame, hands).transform_point3(self.rests[plane].pivot)
+    }
+
+    /// The corners of a plane's page in the world, going round it.
+    pub fn corners(&self, plane: usize, frame: f64, hands: &Hands) -> [DVec3; 4] {
+        let (Rect { x0, y0, x1, y1 }, world_from_cel) = (self.page(plane), self.world_from_cel(plane, frame, hands));
+        [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|(x, y)| world_from_cel.transform_point3(DVec3::new(x, y, 0.0)))
+    }
+
+    pub fn projection(&self, plane: usize, frame: f64, hands: &Hands, viewport: &Viewport) -> Projection {
+        let (near, pose) = (self.scene.planes[plane].depth * NEAR_SHARE, hands.pose(&self.scene, frame));
+        Projection::new(self.world_from_cel(plane, frame, hands), near, &pose, viewport)
     }
 
     /// Puts a plane's cel before the observer.
-    pub fn place(&self, plane: usize, cel: Arc<Cel>, frame: f64, pose: &Pose, viewport: &Viewport) -> Placed {
+    pub fn place(&self, plane: usize, cel: Arc<Cel>, frame: f64, hands: &Hands, viewport: &Viewport) -> Placed {
         Placed {
             cel,
-            projection: self.projection(plane, frame, pose, viewport),
+            projection: self.projection(plane, frame, hands, viewport),
             intensity: self.scene.planes[plane].intensity.at(frame).map_or(1.0, |[intensity]| intensity.max(0.0)),
-            cue_depth: Some(self.nearest_depth),
+            cue_depth: Some(*self.depths.start()),
         }
+    }
+}
+
+/// The turn that makes a plane whose pivot is `at` face the observer.
+fn facing(billboard: Billboard, at: DVec3, observer: &Pose) -> DQuat {
+    let towards = observer.position - at;
+    match billboard {
+        Billboard::Flat => observer.rotation,
+        Billboard::Upright => DQuat::from_rotation_y(towards.x.atan2(towards.z)),
     }
 }

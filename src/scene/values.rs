@@ -5,14 +5,16 @@ use std::fmt;
 use glam::DVec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
-use super::{Fit, Look};
+use super::{Billboard, Fit, Look};
 use crate::error::suggest;
+use crate::formats::svg::Part;
 use crate::inbetween::Method;
 use crate::limits;
 use crate::motion::{Ease, Repeat};
 
 /// What the file holds, before it is given a meaning.
 enum Raw {
+    Flag(bool),
     Number(f64),
     Word(String),
     List(Vec<f64>),
@@ -21,6 +23,7 @@ enum Raw {
 impl fmt::Display for Raw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Flag(flag) => write!(f, "{flag}"),
             Self::Number(number) => write!(f, "the number {number}"),
             Self::Word(word) => write!(f, "the text \"{word}\""),
             Self::List(list) => write!(f, "a list of {}", list.len()),
@@ -45,6 +48,10 @@ impl<'de, T> Visitor<'de> for Meaning<T> {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.expected)
+    }
+
+    fn visit_bool<E: de::Error>(self, flag: bool) -> Result<T, E> {
+        self.give(Raw::Flag(flag))
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
@@ -76,9 +83,12 @@ impl<'de, T> Visitor<'de> for Meaning<T> {
 
 /// Declares a kind of value: its type, what it expects in words, and the [`Raw`] forms it takes.
 macro_rules! value {
-    ($(#[$doc:meta])* $name:ident($inner:ty), $expected:expr, $($form:pat $(if $guard:expr)? => $meaning:expr),+ $(,)?) => {
+    ($(#[$doc:meta])* $name:ident($inner:ty), $($rest:tt)+) => {
+        value!($(#[$doc])* #[derive(Copy)] owned $name($inner), $($rest)+);
+    };
+    ($(#[$doc:meta])* owned $name:ident($inner:ty), $expected:expr, $($form:pat $(if $guard:expr)? => $meaning:expr),+ $(,)?) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug)]
+        #[derive(Clone, Debug)]
         pub struct $name(pub $inner);
 
         impl<'de> Deserialize<'de> for $name {
@@ -135,6 +145,16 @@ value!(
 value!(
     RepeatName(Repeat), "\"loop\", \"ping-pong\" or \"advance\"",
     Raw::Word(word) => named("repeat", word, &[("loop", Repeat::Loop), ("ping-pong", Repeat::PingPong), ("advance", Repeat::Advance)]),
+);
+value!(
+    BillboardName(Option<Billboard>), "true, false or \"upright\"",
+    Raw::Flag(flag) => Ok(flag.then_some(Billboard::Flat)),
+    Raw::Word(word) => named("billboard", word, &[("upright", Some(Billboard::Upright))]),
+);
+value!(
+    owned LayerName(Part), "a layer's name, or its number from 1",
+    Raw::Word(name) => Ok(Part::Layer(name.clone())),
+    Raw::Number(number) if *number >= 1.0 && number.fract() == 0.0 => Ok(Part::Stacked(*number as usize - 1)),
 );
 value!(PathName(()), "\"spline\"", Raw::Word(word) => named("path", word, &[("spline", ())]));
 value!(MethodName(Method), "\"auto\" or \"linear\"", Raw::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));

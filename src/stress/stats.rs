@@ -19,6 +19,8 @@ pub struct Stats {
     pub points: u64,
     /// A frame's cost up to the adapter's finishing it, without waiting for the clock.
     pub frame_ms: Percentiles,
+    /// From a push of the controls to the presenting of the first frame that shows it; `None` with no push.
+    pub input_ms: Option<Percentiles>,
     /// Times that a lost surface or device was made again.
     pub recoveries: u64,
 }
@@ -52,6 +54,7 @@ impl Times {
 /// Counts frames as they are shown.
 pub struct Tally {
     costs: Times,
+    pub latencies: Times,
     points: Histogram<u64>,
     held: u64,
     pub dropped: u64,
@@ -60,7 +63,14 @@ pub struct Tally {
 
 impl Default for Tally {
     fn default() -> Self {
-        Self { costs: Times(histogram()), points: histogram(), held: 0, dropped: 0, recoveries: 0 }
+        Self {
+            costs: Times(histogram()),
+            latencies: Times(histogram()),
+            points: histogram(),
+            held: 0,
+            dropped: 0,
+            recoveries: 0,
+        }
     }
 }
 
@@ -78,6 +88,16 @@ impl Tally {
     pub fn stats(&self, adapter: String) -> Stats {
         let points = self.points.lowest_equivalent(self.points.value_at_quantile(0.5));
         let (frames, frame_ms) = (self.frames(), self.costs.percentiles());
-        Stats { adapter, frames, dropped: self.dropped, held: self.held, points, frame_ms, recoveries: self.recoveries }
+        let input_ms = (!self.latencies.0.is_empty()).then(|| self.latencies.percentiles());
+        Stats {
+            adapter,
+            frames,
+            input_ms,
+            dropped: self.dropped,
+            held: self.held,
+            points,
+            frame_ms,
+            recoveries: self.recoveries,
+        }
     }
 }

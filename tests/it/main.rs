@@ -5,9 +5,12 @@
 mod auto;
 mod command_line;
 mod desktop;
+mod flying;
+mod flying_window;
 mod follow_through;
 mod linear;
 mod motion;
+mod pad;
 mod paths;
 mod playback;
 #[path = "../../benches/quality/real.rs"]
@@ -17,6 +20,7 @@ mod scope_laws;
 mod scope_twin;
 mod support;
 mod svg;
+mod takes;
 mod timing;
 #[path = "../../benches/quality/trial.rs"]
 mod trial;

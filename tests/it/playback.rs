@@ -7,7 +7,7 @@ use kurbo::{Point, Rect};
 use multiplane::unstable::drawing::{Drawing, Stroke};
 use multiplane::unstable::motion::{Ease, Timing};
 use multiplane::unstable::playback::{Budget, Clock, Disk, Frame, Playback, Player};
-use multiplane::unstable::scene::{Art, Plane, Scene, Source, Viewport};
+use multiplane::unstable::scene::{Art, Hands, Plane, Scene, Source, Viewport};
 use tokio::time::{Instant, sleep};
 
 use crate::support::assert_near;
@@ -91,7 +91,7 @@ impl Rig {
         let (until, mut shown) = (Instant::now() + Duration::from_secs_f64(seconds), Vec::new());
         while Instant::now() < until {
             let seconds = self.disk.epoch.elapsed().as_secs_f64();
-            let frame = self.player.poll(seconds, Viewport::fit([16, 9], [160, 90]), None).unwrap();
+            let frame = self.player.poll(seconds, Viewport::fit([16, 9], [160, 90]), Hands::OFF).unwrap();
             sleep(Duration::from_secs_f64(if frame.is_some() { self.draw_seconds } else { 0.001 })).await;
             shown.extend(frame.map(|frame| Shown { seconds, frame }));
         }

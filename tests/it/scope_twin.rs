@@ -187,7 +187,7 @@ fn a_surface_that_cannot_be_copied_to_gets_the_same_letterboxed_picture() {
             view_formats: &[],
         });
         let mut encoder = GPU.device.create_command_encoder(&Default::default());
-        Presenter::default().present(&GPU, &mut encoder, &scope, &surface);
+        Presenter::default().present(&GPU, &mut encoder, &scope, None, &surface);
         GPU.queue.submit([encoder.finish()]);
         assert!(colours(&texture_pixels(&surface)) == expected, "{usage:?}");
     }

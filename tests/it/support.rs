@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use multiplane::unstable::film::{Reel, visible_pieces};
 use multiplane::unstable::formats::polylines::Piece;
-use multiplane::unstable::scene::{Inputs, Reader, Scene, Viewport};
+use multiplane::unstable::scene::{Hands, Inputs, Reader, Scene, Viewport};
 
 #[track_caller]
 pub fn assert_near(actual: f64, expected: f64, tolerance: f64) {
@@ -53,7 +53,7 @@ pub fn lines_at_rate(scene: Scene, fps: f64, frames: std::ops::RangeInclusive<u3
     let mut lines = Vec::new();
     let mut reel = Reel::new(scene.into(), quiet_reader(), viewport, fps).unwrap();
     reel.run(frames, |_, frame| {
-        lines.push(visible_pieces(&frame.place(&frame.keyed_pose(), &viewport), &viewport));
+        lines.push(visible_pieces(&frame.place(Hands::OFF, &viewport), &viewport));
         Ok(())
     })
     .unwrap();

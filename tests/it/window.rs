@@ -174,10 +174,10 @@ fn the_help_fits_a_small_window() {
     let _program = desktop.play("keys --size 400x280");
     desktop.until("the film started", |shot| shot.beam().is_some());
     desktop.press("h");
-    let is_text = |[red, green, blue]: [u8; 3]| red > 100 && red == green && green == blue;
-    desktop.until("all twelve rows were above the timeline", |shot| {
-        let has_text: Vec<_> = shot.pixels.chunks(400).take(226).map(|row| row.iter().copied().any(is_text)).collect();
-        has_text.windows(4).filter(|rows| *rows == [false, false, false, true]).count() == 12
+    let is_text = |[red, green, blue]: [u8; 3]| red > 60 && red == green && green == blue;
+    desktop.until("every row was above the instruments", |shot| {
+        let has_text: Vec<_> = shot.pixels.chunks(400).take(160).map(|row| row.iter().copied().any(is_text)).collect();
+        has_text.windows(2).filter(|rows| *rows == [false, true]).count() == 15
     });
 }
 

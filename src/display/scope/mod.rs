@@ -72,25 +72,32 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(gpu: &Gpu, viewport: Viewport, tube: &Tube, pixels: Pixels) -> Result<Self> {
-        Self::reusing(gpu, viewport, tube, pixels, None)
+        let variant = Variant::new(&Optics::new(tube, viewport.size), pixels);
+        Self::with_stages(gpu, viewport, tube, Stages::new(gpu, variant))
     }
 
     /// A dark scope of another size or tube, which compiles no shader that this one has.
     pub fn refitted(&self, viewport: Viewport, tube: &Tube) -> Result<Self> {
-        Self::reusing(&self.gpu, viewport, tube, self.stages.variant.pixels, Some(&self.stages))
+        let variant = Variant::new(&Optics::new(tube, viewport.size), self.stages.variant.pixels);
+        let stages = if variant == self.stages.variant { self.stages.clone() } else { Stages::new(&self.gpu, variant) };
+        Self::with_stages(&self.gpu, viewport, tube, stages)
     }
 
-    fn reusing(gpu: &Gpu, viewport: Viewport, tube: &Tube, pixels: Pixels, stages: Option<&Stages>) -> Result<Self> {
-        let optics = Optics::new(tube, viewport.size);
-        let variant = Variant::new(&optics, pixels);
+    /// A dark scope like this one but no larger. It compiles nothing, since blurs that reach further
+    /// than they need give the same picture.
+    pub fn smaller(&self, viewport: Viewport) -> Result<Self> {
+        Self::with_stages(&self.gpu, viewport, &self.optics.tube, self.stages.clone())
+    }
+
+    fn with_stages(gpu: &Gpu, viewport: Viewport, tube: &Tube, stages: Stages) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
             viewport,
             graticule: (tube.graticule > 0.0).then(|| graticule::graticule(viewport.size, tube.graticule)),
-            store: Store::new(gpu, viewport.size, &variant)?,
-            stages: Stages::new(gpu, variant, stages),
+            store: Store::new(gpu, viewport.size, &stages.variant)?,
+            stages,
             list: DisplayList::new(gpu, tube.dwell),
-            optics,
+            optics: Optics::new(tube, viewport.size),
         })
     }
 

@@ -97,11 +97,7 @@ pub struct Stages {
 }
 
 impl Stages {
-    /// Compiles nothing if `old` will do.
-    pub fn new(gpu: &Gpu, variant: Variant, old: Option<&Self>) -> Self {
-        if let Some(old) = old.filter(|old| old.variant == variant) {
-            return old.clone();
-        }
+    pub fn new(gpu: &Gpu, variant: Variant) -> Self {
         let constants = variant.constants(gpu.tuning);
         let compile =
             |(name, files), constants: &Constants| Stage::new(gpu, name, shader::source(files, constants, gpu.tuning));

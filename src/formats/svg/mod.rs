@@ -178,7 +178,14 @@ impl Sheet {
     pub fn drawing(&self, part: &Part, crop: bool) -> Result<Drawing, String> {
         let strokes = match part {
             Part::Whole => 0..self.drawing.strokes.len(),
-            Part::Stacked(index) => self.stack().get(*index).map_or(0..0, |(_, strokes)| strokes.clone()),
+            Part::Stacked(index) => {
+                let stack = self.stack();
+                stack
+                    .get(*index)
+                    .ok_or_else(|| format!("there is no layer {}: it has {}", index + 1, stack.len()))?
+                    .1
+                    .clone()
+            }
             Part::Layer(name) => {
                 let names = self.layers.iter().map(|(layer, _)| layer.name());
                 self.layer(name)

@@ -76,13 +76,13 @@ impl Builder<'_> {
             let sets_nothing = key.seeds.is_empty() || key.layer.is_some();
             return if sets_nothing { Err(self.refuse(&key.frame, "this key needs \"art\"")) } else { Ok(None) };
         };
-        let part = key.layer.as_ref().map_or(Part::Whole, |layer| Part::Layer(layer.get_ref().clone()));
+        let part = key.layer.as_ref().map_or(Part::Whole, |layer| layer.get_ref().0.clone());
         let identity = (name.get_ref().clone(), part.clone(), crop);
         if let Some(&id) = self.art_ids.get(&identity) {
             return Ok(Some(id));
         }
         let source = (self.locate)(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
-        let line = self.lines.at(key.layer.as_ref().unwrap_or(name).span().start);
+        let line = self.lines.at(key.layer.as_ref().map_or(name.span(), Spanned::span).start);
         self.art_ids.insert(identity, self.art.len());
         self.art.push(Art { source, part, crop, named_at: Some((self.path.clone(), line)) });
         Ok(Some(self.art.len() - 1))

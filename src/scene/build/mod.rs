@@ -40,7 +40,7 @@ pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
         art_ids: HashMap::new(),
         last_key: 0.0,
     };
-    builder.scene(&file)
+    Ok(Scene { text: Some(text.into()), ..builder.scene(&file)? })
 }
 
 struct Builder<'a> {

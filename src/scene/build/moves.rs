@@ -6,7 +6,7 @@ use super::Builder;
 use super::keys::When;
 use crate::error::Result;
 use crate::motion::{Attitude, Ease, Facing, Path, Repeat, RotationTrack, Track, Travel};
-use crate::scene::schema::{Field, MoveKey, ObserverKey};
+use crate::scene::schema::{Field, MoveKey, ObserverKey, SlopeTable};
 use crate::scene::values::{PathName, Triple, Turns};
 use crate::scene::{Observer, Plane, Pose};
 
@@ -19,6 +19,7 @@ struct TravelKey<'a> {
     face: &'a Field<bool>,
     rotation: Option<Triple>,
     turns: &'a Field<Turns>,
+    slope: &'a Field<SlopeTable>,
 }
 
 macro_rules! travel_keys {
@@ -33,6 +34,7 @@ macro_rules! travel_keys {
                     face: &key.face,
                     rotation: key.rotation,
                     turns: &key.turns,
+                    slope: &key.slope,
                 }
             }
         })+
@@ -49,14 +51,40 @@ fn setting<K>(keys: &[K], sets: impl Fn(&K) -> bool) -> Vec<bool> {
     keys.iter().map(sets).collect()
 }
 
+/// The slope of each key that has one of `values`.
+fn slopes<T, S>(keys: &[TravelKey], values: &[Option<T>], of: impl Fn(&SlopeTable) -> Option<S>) -> Vec<Option<S>> {
+    let setting = keys.iter().zip(values).filter(|(_, value)| value.is_some());
+    setting.map(|(key, _)| of(key.slope.as_ref()?.get_ref())).collect()
+}
+
 impl Builder<'_> {
+    /// `sizes` says whether a key sets the field of view, and the scale.
+    fn check_slopes(&self, keys: &[TravelKey], sizes: impl Fn(usize) -> [bool; 2]) -> Result<()> {
+        for (index, key) in keys.iter().enumerate() {
+            let Some(at) = key.slope else { continue };
+            let (slope, [fov, scale]) = (at.get_ref(), sizes(index));
+            let fields = [
+                ("position", slope.position.is_some(), key.position.is_some()),
+                ("rotation", slope.rotation.is_some(), key.rotation.is_some()),
+                ("fov", slope.fov.is_some(), fov),
+                ("scale", slope.scale.is_some(), scale),
+            ];
+            if let Some((name, ..)) = fields.into_iter().find(|&(_, is_sloped, is_set)| is_sloped && !is_set) {
+                return Err(self.refuse(at, format_args!("there is a slope for {name}, which this key does not set")));
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn observer(&mut self, tables: &[ObserverKey]) -> Result<Observer> {
         let keys: Vec<_> = tables.iter().map(TravelKey::from).collect();
         let fovs =
             tables.iter().map(|key| self.optional("fov", &key.fov, Pose::FOV_DEGREES)).collect::<Result<Vec<_>>>()?;
+        self.check_slopes(&keys, |key| [tables[key].fov.is_some(), false])?;
+        let slopes = slopes(&keys, &fovs, |slope| Some([slope.fov?.0]));
         Ok(Observer {
             travel: self.travel(&keys, vec![setting(&fovs, Option::is_some)], Facing::Observer)?,
-            fov_degrees: self.level("fov", &keys, fovs.into_iter().map(|fov| Some([fov?])))?,
+            fov_degrees: self.level("fov", &keys, fovs.into_iter().map(|fov| Some([fov?])))?.sloped(slopes),
         })
     }
 
@@ -64,7 +92,10 @@ impl Builder<'_> {
         let keys: Vec<_> = tables.iter().map(TravelKey::from).collect();
         let others = vec![setting(tables, |key| key.scale.is_some()), setting(tables, |key| key.intensity.is_some())];
         plane.travel = self.travel(&keys, others, Facing::Plane)?;
-        plane.scale = self.level("scale", &keys, tables.iter().map(|key| Some(key.scale?.0)))?;
+        self.check_slopes(&keys, |key| [false, tables[key].scale.is_some()])?;
+        let scales: Vec<_> = tables.iter().map(|key| Some(key.scale?.0)).collect();
+        let slopes = slopes(&keys, &scales, |slope| Some(slope.scale?.0));
+        plane.scale = self.level("scale", &keys, scales)?.sloped(slopes);
         plane.intensity = self.level("intensity", &keys, tables.iter().map(|key| Some([key.intensity?.0])))?;
         Ok(())
     }
@@ -101,13 +132,17 @@ impl Builder<'_> {
                 turns: key.turns.as_ref().map(|turns| turns.get_ref().0).unwrap_or_default(),
             })
         };
-        let (timing, positions) = self.track("position", &whens, keys.iter().map(|key| Some(key.position?.0)))?;
-        let position = Track::timed(timing, positions);
-        let (timing, attitudes) = self.track("rotation", &whens, keys.iter().map(attitude))?;
+        let (positions, attitudes): (Vec<_>, Vec<_>) =
+            keys.iter().map(|key| (key.position.map(|at| at.0), attitude(key))).unzip();
+        let speeds = slopes(keys, &positions, |slope| Some(slope.position?.0));
+        let spins = slopes(keys, &attitudes, |slope| Some(slope.rotation?.0));
+        let (timing, positions) = self.track("position", &whens, positions)?;
+        let position = Track::timed(timing, positions).sloped(speeds);
+        let (timing, attitudes) = self.track("rotation", &whens, attitudes)?;
         Ok(Travel {
             path: self.path(keys, &position, facing)?,
             position,
-            rotation: RotationTrack::timed(timing, &attitudes),
+            rotation: RotationTrack::timed(timing, &attitudes).sloped(spins),
         })
     }
 
@@ -139,6 +174,10 @@ impl Builder<'_> {
             if key.position.is_some() {
                 via.push(key.via.iter().flat_map(|points| points.get_ref()).map(|point| point.0.into()).collect());
             }
+        }
+        let mut sloped = keys.iter().flat_map(|key| key.slope).filter(|slope| slope.get_ref().position.is_some());
+        if let Some(at) = sloped.next().filter(|_| is_spline) {
+            return Err(self.refuse(at, "a spline sets its own direction, so its positions take no slope"));
         }
         Ok(is_spline.then(|| Path::new(position, &via, faces.then_some(facing))))
     }

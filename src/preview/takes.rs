@@ -1,0 +1,118 @@
+//! Recording in the window: starting a take, replaying it, and keeping it or throwing it away.
+
+use std::path::{Path, PathBuf};
+
+use super::cockpit::Cockpit;
+use super::show::Show;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::playback::Clock;
+use crate::scene::Inputs;
+use crate::take::{Recorder, Saved};
+
+/// For steadying that is switched on in the window, if no amount has been set.
+const USUAL_STEADY_SECONDS: f64 = 0.25;
+
+pub struct Takes {
+    /// Where every take goes, if the command line says.
+    out: Option<PathBuf>,
+    /// Whether to start as soon as the scene is ready.
+    is_due: bool,
+    pub is_steadied: bool,
+    steady_seconds: f64,
+    /// The clock as it was before the take.
+    clock: Option<Clock>,
+    /// The take being replayed, and what was playing before it.
+    pub replaying: Option<(Saved, Inputs)>,
+    kept: Vec<Saved>,
+}
+
+/// The first of `name-take-1.toml`, `name-take-2.toml` and so on that is not in `folder`.
+fn free_name(folder: &Path, inputs: &Inputs) -> PathBuf {
+    let stem =
+        inputs.paths.first().and_then(|path| path.file_stem()).map_or("demo".into(), |stem| stem.to_string_lossy());
+    let stem =
+        stem.rsplit_once("-take-").filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(&*stem, |(stem, _)| stem);
+    let mut names = (1_u32..).map(|number| folder.join(format!("{stem}-take-{number}.toml")));
+    names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+impl Takes {
+    pub fn new(out: Option<PathBuf>, steady_seconds: f64) -> Self {
+        let is_steadied = steady_seconds > 0.0;
+        let steady_seconds = if is_steadied { steady_seconds } else { USUAL_STEADY_SECONDS };
+        Self { is_due: out.is_some(), out, is_steadied, steady_seconds, clock: None, replaying: None, kept: Vec::new() }
+    }
+
+    /// Starts a take, or ends one and replays it.
+    pub fn toggle(&mut self, cockpit: &mut Cockpit, show: &mut Show) -> Result<()> {
+        let Some(recorder) = cockpit.recorder.take() else {
+            self.is_due ^= true;
+            return Ok(());
+        };
+        self.clock.take().into_iter().for_each(|clock| show.player.set_clock(Clock { origin: 0.0, ..clock }));
+        let saved = recorder.finish().inspect_err(|_| show.thaw())?;
+        let before = show.inputs.clone();
+        show.play(Inputs { overrides: before.overrides.clone(), ..Inputs::new([&saved.path]) });
+        self.replaying = Some((saved, before));
+        Ok(())
+    }
+
+    /// Starts a take that is due, once the scene is ready for it. `phosphor` is any that outranks the scene's.
+    pub fn start_if_due(&mut self, cockpit: &mut Cockpit, show: &mut Show, phosphor: Option<&str>) -> Result<()> {
+        let Some(pilot) = cockpit.pilot.as_mut().filter(|_| self.is_due && !show.is_loading()) else { return Ok(()) };
+        self.is_due = false;
+        self.keep();
+        let steady_seconds = if self.is_steadied { self.steady_seconds } else { 0.0 };
+        let start = |path: &Path| Recorder::start(pilot.stand().clone(), path, phosphor, steady_seconds);
+        let recorder = match &self.out {
+            Some(out) if self.kept.iter().any(|saved| saved.path == *out) => start(out),
+            Some(out) => show.scene.refuse_as_output([out.clone()]).and_then(|()| start(out)),
+            None => {
+                let beside = show.scene.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+                start(&free_name(beside, &show.inputs))
+                    .or_else(|_: Error| start(&free_name(Path::new(""), &show.inputs)))
+            }
+        }?;
+        pilot.steered.clear();
+        cockpit.recorder = Some(recorder);
+        show.freeze();
+        // The film runs on past its end, as it will in the take, and does not loop.
+        let clock = *self.clock.insert(show.player.clock());
+        show.player.set_clock(Clock {
+            origin: 0.0,
+            playing: true,
+            looping: false,
+            film_frames: limits::FRAMES,
+            ..clock
+        });
+        Ok(())
+    }
+
+    /// Returns the take that was being replayed.
+    pub fn keep(&mut self) -> Option<&Saved> {
+        let (saved, _) = self.replaying.take()?;
+        self.kept.retain(|earlier| earlier.path != saved.path);
+        self.kept.push(saved);
+        self.kept.last()
+    }
+
+    /// Goes back to what was playing before, if a take is being replayed.
+    pub fn discard(&mut self, show: &mut Show) -> Result<bool> {
+        let Some((saved, before)) = self.replaying.take() else { return Ok(false) };
+        show.freeze();
+        let discarded = saved.discard();
+        show.play(before);
+        discarded.map(|()| true)
+    }
+
+    /// Keeps whatever is being recorded or replayed, and returns every take that was kept.
+    pub fn finish(mut self, cockpit: &mut Cockpit) -> Result<Vec<Saved>> {
+        self.keep();
+        if let Some(recorder) = cockpit.recorder.take() {
+            self.replaying = Some((recorder.finish()?, Inputs::default()));
+            self.keep();
+        }
+        Ok(self.kept)
+    }
+}

@@ -1,0 +1,202 @@
+//! Writing a scene to another file, with new keys in it. The artist's comments and layout are kept.
+
+use std::path::{Component, Path, PathBuf};
+
+use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
+
+use super::{Scene, Source, Subject};
+use crate::error::{Error, Result};
+use crate::formats::svg::Part;
+
+/// The numbers of a key, or how fast they change.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Numbers {
+    pub position: [f64; 3],
+    /// Yaw, pitch and roll in degrees.
+    pub rotation: [f64; 3],
+    /// As in [`super::Stance`].
+    pub size: [f64; 2],
+}
+
+/// A smooth key that sets all of a stance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FullKey {
+    pub frame: f64,
+    pub value: Numbers,
+    pub slope: Numbers,
+}
+
+/// The text of a scene, on its way to a file.
+#[derive(Clone)]
+pub struct Draft {
+    document: DocumentMut,
+    /// Art that is built into the program, and where the text expects it.
+    pub art_to_write: Vec<(PathBuf, &'static [u8])>,
+}
+
+/// Whole numbers are written without a point.
+fn number(number: f64) -> Value {
+    if number.fract() == 0.0 && number.abs() < 1e15 { (number as i64).into() } else { number.into() }
+}
+
+fn numbers(list: &[f64]) -> Value {
+    list.iter().copied().map(number).collect::<Array>().into()
+}
+
+fn table<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Table {
+    fields.into_iter().map(|(name, field)| (name, value(field))).collect()
+}
+
+/// Takes the tables called `name` out of `parent`, however they were written.
+fn take_tables(parent: &mut Table, name: &str) -> ArrayOfTables {
+    parent.remove(name).and_then(|item| item.into_array_of_tables().ok()).unwrap_or_default()
+}
+
+/// The path as the system finds it, even if its last parts are yet to be made.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or(path.into());
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            part => real.push(part),
+        }
+        real = real.canonicalize().unwrap_or(real);
+    }
+    real
+}
+
+/// The way from `folder` to `file`. It is the whole path if they share nothing but the root.
+fn route(folder: &Path, file: &Path) -> Option<String> {
+    // A link is named, not what it now leads to.
+    let (folder, file) = (resolved(folder), resolved(&file.with_file_name(".")).join(file.file_name()?));
+    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b);
+    if !shared.clone().any(|(part, _)| matches!(part, Component::Normal(_))) {
+        return file.to_str().map(String::from);
+    }
+    let up = folder.components().skip(shared.clone().count()).map(|_| Some(".."));
+    let down = file.components().skip(shared.count()).map(|part| part.as_os_str().to_str());
+    Some(up.chain(down).collect::<Option<Vec<_>>>()?.join("/"))
+}
+
+/// The scene that bare drawings make, but for the names of its art.
+fn document_for(scene: &Scene) -> DocumentMut {
+    let size = numbers(&scene.size.map(f64::from));
+    let mut document = DocumentMut::from(table([("version", 1.into()), ("size", size), ("fps", number(scene.fps))]));
+    if scene.tube.intensity != 1.0 {
+        document["scope"] = table([("intensity", number(scene.tube.intensity))]).into();
+    }
+    let planes = scene.planes.iter().map(|plane| {
+        let keys = plane.keys.iter().enumerate().map(|(key, &art)| {
+            let layer = match &scene.art[art].part {
+                Part::Whole => None,
+                Part::Layer(name) => Some(name.into()),
+                Part::Stacked(index) => Some(number(*index as f64 + 1.0)),
+            };
+            let fields = [("frame", number(plane.timing.frame(key))), ("art", "".into())];
+            table(fields.into_iter().chain(layer.map(|layer| ("layer", layer))))
+        });
+        let mut plane = table([("name", (&plane.name).into()), ("depth", number(plane.depth))]);
+        plane["key"] = Item::ArrayOfTables(keys.collect());
+        plane
+    });
+    document["plane"] = Item::ArrayOfTables(planes.collect());
+    document
+}
+
+impl Draft {
+    /// `scene`, with its art named as it is found from `out`.
+    pub fn new(scene: &Scene, out: &Path) -> Result<Self> {
+        let mut document = match &scene.text {
+            Some(text) => {
+                text.parse().map_err(|error| Error::output(out, format!("cannot copy the scene: {error}")))?
+            }
+            None => document_for(scene),
+        };
+        let (folder, mut art_to_write) = (out.with_file_name("."), Vec::new());
+        let mut planes = take_tables(&mut document, "plane");
+        for (table, plane) in planes.iter_mut().zip(&scene.planes) {
+            let names: Vec<&mut Value> = match table.get_mut("key") {
+                Some(Item::ArrayOfTables(keys)) => {
+                    keys.iter_mut().filter_map(|key| key.get_mut("art")?.as_value_mut()).collect()
+                }
+                Some(Item::Value(Value::Array(keys))) => {
+                    keys.iter_mut().filter_map(|key| key.as_inline_table_mut()?.get_mut("art")).collect()
+                }
+                _ => Vec::new(),
+            };
+            for (name, &art) in names.into_iter().zip(&plane.keys) {
+                let file = match &scene.art[art].source {
+                    Source::File(file) => file.to_path_buf(),
+                    Source::BuiltIn(name, bytes) => {
+                        let mut own = out.with_extension("").into_os_string();
+                        own.push("-art");
+                        let file = Path::new(&own).join(name.file_name().unwrap_or_default());
+                        art_to_write.push((file.clone(), *bytes));
+                        file
+                    }
+                    Source::Memory(_) => return Err(Error::output(out, "this scene's art is in no file")),
+                };
+                let unwritable =
+                    || Error::output(out, format!("a scene cannot name {}: its path is not Unicode", file.display()));
+                let decor = name.decor().clone();
+                *name = route(&folder, &file).ok_or_else(unwritable)?.into();
+                *name.decor_mut() = decor;
+            }
+        }
+        document["plane"] = Item::ArrayOfTables(planes);
+        art_to_write.sort();
+        art_to_write.dedup();
+        Ok(Self { document, art_to_write })
+    }
+
+    pub fn set_frames(&mut self, frames: u32) {
+        self.document["frames"] = value(i64::from(frames));
+    }
+
+    pub fn set_phosphor(&mut self, name: &str) {
+        self.document.entry("scope").or_insert(toml_edit::table())["phosphor"] = value(name);
+    }
+
+    /// Replaces all that moves, turns and sizes `subject`. A plane's intensity keeps its keys.
+    pub fn set_keys(&mut self, subject: Subject, keys: &[FullKey]) {
+        let (parent, name, size) = match subject {
+            Subject::Observer => (Some(self.document.as_table_mut()), "observer", "fov"),
+            Subject::Plane(plane) => (self.document["plane"][plane].as_table_mut(), "move", "scale"),
+        };
+        let Some(parent) = parent else { return };
+        let mut tables = intensity_keys(&take_tables(parent, name));
+        let is_resized = keys.iter().any(|key| key.value.size != keys[0].value.size);
+        for (index, key) in keys.iter().enumerate() {
+            let fields = |Numbers { position, rotation, size: [x, y] }: Numbers| {
+                let sized =
+                    (is_resized || index == 0).then(|| (size, if x == y { number(x) } else { numbers(&[x, y]) }));
+                [("position", numbers(&position)), ("rotation", numbers(&rotation))].into_iter().chain(sized)
+            };
+            // Every slope is given, since one that is left out would be guessed from the keys beside it.
+            let slope: InlineTable = fields(key.slope).take(if is_resized { 3 } else { 2 }).collect();
+            let fields = [("frame", number(key.frame))].into_iter().chain(fields(key.value));
+            tables.push((key.frame, table(fields.chain([("slope", slope.into())]))));
+        }
+        tables.sort_by(|a, b| a.0.total_cmp(&b.0));
+        parent[name] = Item::ArrayOfTables(tables.into_iter().map(|(_, table)| table).collect());
+    }
+
+    pub fn text(&self) -> String {
+        self.document.to_string()
+    }
+}
+
+/// What `keys` say about intensity, each with its frame.
+fn intensity_keys(keys: &ArrayOfTables) -> Vec<(f64, Table)> {
+    let kept = |(index, key): (usize, &Table)| {
+        // A lone key's `repeat` was for its other fields.
+        let names = ["frame", "intensity", "ease", "step"].into_iter().chain((index > 0).then_some("repeat"));
+        let fields = names.filter_map(|name| Some((name, key.get(name)?.as_value()?.clone().decorated(" ", ""))));
+        (
+            key["frame"].as_float().or(key["frame"].as_integer().map(|frame| frame as f64)).unwrap_or_default(),
+            table(fields),
+        )
+    };
+    keys.iter().filter(|key| key.contains_key("intensity")).enumerate().map(kept).collect()
+}
