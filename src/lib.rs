@@ -34,5 +34,5 @@ pub mod unstable {
             })+
         };
     }
-    expose!(cli, controls, display, drawing, film, formats, inbetween, limits, motion, playback, scene, take);
+    expose!(cli, controls, display, drawing, film, formats, inbetween, limits, motion, playback, scene, stress, take);
 }

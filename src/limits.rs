@@ -16,6 +16,8 @@ pub const SVG_STYLE_MATCHES: usize = 200_000_000;
 pub const DRAWING_POINTS: usize = 8_000_000;
 /// Points in one frame, over all its planes.
 pub const FRAME_POINTS: usize = 32_000_000;
+/// Points in the stress test's own load.
+pub const STRESS_POINTS: i64 = 16_000_000;
 /// Planes in a scene.
 pub const PLANES: usize = 4096;
 /// Pixels along one side of a frame.

@@ -3,6 +3,7 @@
 //! Every drawing under the folder is moved by known motions, and every folder named `key-pairs`
 //! holds folders of real keys. It fails if a target is missed.
 
+mod filtered;
 mod real;
 mod trial;
 
@@ -104,11 +105,24 @@ fn real_pairs(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
     verdicts.filter(|is_good| !is_good).count() == 0
 }
 
+fn budget(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
+    let moved: Vec<_> =
+        drawings.par_iter().filter_map(|(path, drawing)| Some((filtered::moved_px(drawing)?, path))).collect();
+    let worst = moved.iter().map(|(px, _)| *px).fold(0.0, f64::max);
+    println!("Sampled at 5,000 points and filtered to 2,800, {} drawings move by at most {worst:.2} px\n", moved.len());
+    moved.iter().filter(|(px, _)| *px >= 0.5).for_each(|(px, path)| eprintln!("  {px:.2} px for {}", path.display()));
+    worst < 0.5
+}
+
 fn main() -> multiplane::Result<ExitCode> {
     let folder = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or("scenes".into());
     let reader = Reader::new(|_| {});
     let read = |path: PathBuf| Ok((path.clone(), reader.drawing(&Art::new(Source::File(path.into())))?));
     let drawings = drawings_under(folder.as_ref()).into_iter().map(read).collect::<multiplane::Result<Vec<_>>>()?;
     assert!(!drawings.is_empty(), "there are no drawings under {folder}");
-    Ok(if known_answers(&drawings) & real_pairs(&drawings) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if budget(&drawings) & known_answers(&drawings) & real_pairs(&drawings) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

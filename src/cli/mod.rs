@@ -4,6 +4,7 @@ mod check;
 mod play;
 mod render;
 mod shared;
+mod stress;
 
 use std::process::ExitCode;
 
@@ -25,6 +26,8 @@ enum Command {
     Play(play::Play),
     /// Write frames as PNG, EXR or SVG, with no window
     Render(render::Render),
+    /// Measure how many points this machine holds at each rate, or how fast it draws one load
+    Stress(stress::Stress),
     /// Read a scene and all its art, and report what is wrong
     Check(check::Check),
 }
@@ -32,11 +35,13 @@ enum Command {
 /// The whole program.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Play(play) => play.run(),
-        Command::Render(render) => render.run(),
-        Command::Check(check) => check.run(),
+        Command::Play(play) => play.run().map(|()| ExitCode::SUCCESS),
+        Command::Render(render) => render.run().map(|()| ExitCode::SUCCESS),
+        Command::Stress(stress) => stress.run(),
+        Command::Check(check) => check.run().map(|()| ExitCode::SUCCESS),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    shared::remark("error", &error);
-    ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+    outcome.unwrap_or_else(|error| {
+        shared::remark("error", &error);
+        ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+    })
 }

@@ -67,6 +67,7 @@ impl Play {
             inputs,
             rate: self.fps.unwrap_or_default(),
             exit_after_seconds: self.exit_after,
+            is_unfiltered: self.shared.treatment.budget.is_some_and(|points| points.0.is_none()),
             record: self.record,
             steady_seconds: self.steady,
             lose: self.lose,

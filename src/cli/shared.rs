@@ -19,6 +19,21 @@ pub struct Shared {
     /// Pixels, as 1280x720; a scene of another shape is letterboxed
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
+    #[command(flatten)]
+    pub treatment: Treatment,
+}
+
+/// `None` is no limit, and not even the one that `play` would find for itself.
+#[derive(Clone, Copy)]
+pub struct Points(pub Option<usize>);
+
+/// The shared flags that `stress` does not sweep.
+#[derive(Args)]
+pub struct Treatment {
+    /// Filter each frame down to this many points, or "off" to keep every point and pixel
+    /// [default: in a window, what this machine holds; else off]
+    #[arg(long, value_name = "POINTS", value_parser = budget)]
+    pub budget: Option<Points>,
     /// P1, P4, P7, P11, P31, P39, or one that the scene defines
     #[arg(long, value_name = "NAME")]
     phosphor: Option<String>,
@@ -33,7 +48,14 @@ pub struct Shared {
 
 impl Shared {
     pub fn inputs(&self, paths: &[PathBuf]) -> Inputs {
-        let overrides = Overrides { look: self.look, phosphor: self.phosphor.clone(), size: self.size };
+        self.treatment.inputs(paths, self.look, self.size)
+    }
+}
+
+impl Treatment {
+    pub fn inputs(&self, paths: &[PathBuf], look: Option<Look>, size: Option<[u32; 2]>) -> Inputs {
+        let budget = self.budget.and_then(|points| points.0);
+        let overrides = Overrides { look, phosphor: self.phosphor.clone(), budget, size };
         Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides }
     }
 }
@@ -59,7 +81,15 @@ pub fn counted(count: impl Into<u64>, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
+fn budget(text: &str) -> Result<Points, String> {
+    let points = text.parse().ok().filter(|points| (2..=limits::FRAME_POINTS).contains(points));
+    let is_valid = points.is_some() || text == "off";
+    is_valid
+        .then_some(Points(points))
+        .ok_or_else(|| format!("it must be from 2 to {} points, or \"off\"", limits::FRAME_POINTS))
+}
+
+pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=limits::FRAME_SIDE_PX).contains(side));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or_else(|| format!("write it as 1280x720, with each side from 1 to {}", limits::FRAME_SIDE_PX))

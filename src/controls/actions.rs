@@ -39,6 +39,7 @@ pub enum Command {
     NextPhosphor,
     NextLook,
     Graticule,
+    Lanes,
     FullScreen,
     Help,
     /// Closes the help, clears a bad drop, ends a take, leaves full screen or quits: the first that applies.
@@ -83,7 +84,7 @@ const fn transport(transport: Transport) -> Action {
 
 /// Each action's name in the config file, and its usual keys and pad controls.
 #[rustfmt::skip]
-pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 40] = [
+pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 41] = [
     ("forward",        Action::Push(Freedom::Forward, 1.0),     &["w"],                 &["left-stick-up"]),
     ("backward",       Action::Push(Freedom::Forward, -1.0),    &["s"],                 &["left-stick-down"]),
     ("left",           Action::Push(Freedom::Right, -1.0),      &["a"],                 &["left-stick-left"]),
@@ -120,6 +121,7 @@ pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 40] = [
     ("phosphor",       Action::Do(Command::NextPhosphor),       &["p"],                 &["select+x"]),
     ("look",           Action::Do(Command::NextLook),           &["c"],                 &["select+y"]),
     ("graticule",      Action::Do(Command::Graticule),          &["g"],                 &[]),
+    ("timeline",       Action::Do(Command::Lanes),              &["i"],                 &["select+lt"]),
     ("full_screen",    Action::Do(Command::FullScreen),         &["f11", "alt+enter"],  &[]),
     ("help",           Action::Do(Command::Help),               &["h", "f1", "?"],      &["select+start"]),
     ("back",           Action::Do(Command::Back),               &["escape"],            &[]),

@@ -114,6 +114,9 @@ fn fault(chord: &Chord, is_pad: bool) -> Option<String> {
         (!known.contains(&name))
             .then(|| format!("there is no {kind} \"{name}\"{}", suggest(name, known.iter().copied())))
     };
+    if chord.with.as_ref() == Some(&chord.name) {
+        return Some(format!("\"{chord}\" names the same thing twice"));
+    }
     if is_pad {
         return chord.with.iter().chain([&chord.name]).find_map(|name| unknown("pad control", name, &Control::NAMES));
     }

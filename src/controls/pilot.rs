@@ -35,6 +35,8 @@ pub struct Pilot {
     speed: f64,
     now: f64,
     push: Push,
+    /// Whether pushes are ignored until the controls are let go.
+    is_deaf: bool,
     inertia: Inertia,
     hands: Hands,
     /// Each subject on its way back to its keys: when it set out, and from where.
@@ -71,6 +73,7 @@ impl Pilot {
             feel,
             now,
             push: Push::default(),
+            is_deaf: false,
             inertia: Inertia::default(),
             hands: Hands::default(),
             returning: BTreeMap::new(),
@@ -90,7 +93,9 @@ impl Pilot {
     pub fn move_to(&mut self, stand: Arc<Stand>, is_edit: bool) {
         let names = |stand: &Stand| stand.scene.planes.iter().map(|plane| plane.name.clone()).collect::<Vec<_>>();
         let has_same_planes = names(&stand) == names(&self.stand);
-        let old = std::mem::replace(self, Self { push: self.push, ..Self::new(stand, self.feel, self.now) });
+        // A stick that is still held from the last shot must not take over the replay.
+        let is_deaf = self.is_deaf || !self.push.is_zero();
+        let old = std::mem::replace(self, Self { is_deaf, ..Self::new(stand, self.feel, self.now) });
         if has_same_planes {
             (self.chosen, self.has_chosen) = (old.chosen, old.has_chosen);
         }
@@ -99,6 +104,14 @@ impl Pilot {
         } else if let Some(stance) = old.hands.get(Subject::Observer).filter(|_| is_edit) {
             self.hands.hold(Subject::Observer, stance);
         }
+    }
+
+    /// Takes up all that `earlier` had in hand, at rest.
+    pub fn resume(&mut self, earlier: Self) {
+        let (stand, now, is_deaf) = (self.stand.clone(), self.now, self.is_deaf);
+        *self = Self { now, push: Push::default(), inertia: Inertia::default(), orbit: None, ..earlier };
+        self.move_to(stand, true);
+        self.is_deaf = is_deaf;
     }
 
     pub fn mode(&self) -> Mode {
@@ -204,7 +217,8 @@ impl Pilot {
     }
 
     pub fn set_push(&mut self, push: Push) {
-        self.push = push;
+        self.is_deaf &= !push.is_zero();
+        self.push = if self.is_deaf { Push::default() } else { push };
     }
 
     /// Goes `by` so many seconds of full push further.

@@ -40,7 +40,7 @@ impl Gpu {
         Self::open(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
     }
 
-    /// Asks for no optional feature, and for buffers and textures as large as the adapter has.
+    /// Asks for no optional feature but timestamps, which nothing needs, and for buffers and textures as large as the adapter has.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options =
@@ -54,9 +54,12 @@ impl Gpu {
             max_storage_buffers_per_shader_stage: 8,
             ..wgpu::Limits::downlevel_defaults().using_resolution(offered)
         };
-        let (device, queue) = pollster::block_on(
-            adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }),
-        )
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features,
+            required_limits,
+            ..Default::default()
+        }))
         .map_err(|error| Error::Device(format!("the adapter \"{}\" cannot run the scope: {error}", info.name)))?;
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());

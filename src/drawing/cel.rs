@@ -1,8 +1,11 @@
 //! What a plane shows at one instant.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Vec2, Vec3};
+
+use super::{Ranks, Step};
 
 /// Lines of points in a plane's own space: art units from the page's anchor, y down.
 ///
@@ -12,6 +15,7 @@ pub struct Cel {
     pub points: Vec<Vec2>,
     pub lines: Vec<Line>,
     serial: u64,
+    ranks: OnceLock<Ranks>,
 }
 
 /// A run of a cel's points. A closed line repeats its first point; a single point is a dot.
@@ -54,7 +58,7 @@ fn next_serial() -> u64 {
 
 impl Default for Cel {
     fn default() -> Self {
-        Self { points: Vec::new(), lines: Vec::new(), serial: next_serial() }
+        Self { points: Vec::new(), lines: Vec::new(), serial: next_serial(), ranks: OnceLock::new() }
     }
 }
 
@@ -67,12 +71,34 @@ impl Cel {
     /// Readies the cel for another picture of `points` points, keeping its memory.
     pub fn reuse(&mut self, points: usize) {
         self.serial = next_serial();
+        self.ranks.take();
         self.lines.clear();
         self.points.resize(points, Vec2::ZERO);
     }
 
     pub fn points_of(&self, line: &Line) -> &[Vec2] {
         &self.points[line.start as usize..line.end as usize]
+    }
+
+    /// They are worked out when first asked for.
+    pub fn ranks(&self) -> &Ranks {
+        let lines = self.lines.iter().map(|line| line.start as usize..line.end as usize);
+        self.ranks.get_or_init(|| Ranks::new(&[&self.points], lines))
+    }
+
+    /// With only the points that are needed at `step`.
+    pub fn thinned(&self, step: Step) -> Self {
+        let (ranks, mut end) = (self.ranks(), 0);
+        let line = |line: &Line| {
+            let start = end;
+            end += ranks.count_among(step, line.start..line.end);
+            (end > start).then_some(Line { start, end, ..*line })
+        };
+        Self {
+            points: ranks.keep(step, &self.points),
+            lines: self.lines.iter().filter_map(line).collect(),
+            ..Self::default()
+        }
     }
 
     /// Roughly the memory it takes, for cache budgets.

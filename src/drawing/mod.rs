@@ -3,6 +3,7 @@
 mod cel;
 mod clip;
 mod polyline;
+mod ranks;
 mod wander;
 
 use std::collections::HashMap;
@@ -14,6 +15,7 @@ use kurbo::{BezPath, PathEl, Point, Rect};
 pub use cel::{Cel, Line, Pen};
 pub use clip::Window;
 pub use polyline::{Polyline, pair_points};
+pub use ranks::{Ranks, Step, step_within};
 pub use wander::wandering_keys;
 
 /// One picture: strokes on a page, in the art's own units with y down.

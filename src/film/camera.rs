@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::display::{Exposure, Gpu, Pixels, Scope};
 use crate::error::Result;
-use crate::playback::{Budget, Files, Frame, Patience, Playback, Request, Runtime};
+use crate::playback::{Disk, Files, Filter, Frame, Patience, Playback, Request, Runtime, Setup};
 use crate::scene::{Hands, Reader, Scene, Viewport};
 
 /// A scene's frames at some rate, as cels.
@@ -13,6 +13,7 @@ pub struct Reel {
     playback: Playback,
     runtime: Runtime,
     pub viewport: Viewport,
+    filter: Filter,
     fps: f64,
 }
 
@@ -23,17 +24,24 @@ impl Reel {
     }
 
     pub fn new(scene: Arc<Scene>, reader: Arc<Reader>, viewport: Viewport, fps: f64) -> Result<Self> {
-        let runtime = Runtime::start()?;
-        let playback = Playback::start(runtime.handle(), scene, Files(reader), Budget::default(), || {});
-        Ok(Self { playback, runtime, viewport, fps })
+        Self::on(scene, Files(reader), Setup::default(), viewport, fps)
     }
 
-    /// Hands each of `frames` to `show`, while the host works on the next.
+    /// With devices of the caller's choosing.
+    pub fn on(scene: Arc<Scene>, disk: impl Disk, setup: Setup, viewport: Viewport, fps: f64) -> Result<Self> {
+        let (runtime, filter) = (Runtime::start()?, scene.budget.map_or(Filter::None, Filter::Points));
+        let playback = Playback::start(runtime.handle(), scene, disk, setup, || {});
+        Ok(Self { playback, runtime, viewport, filter, fps })
+    }
+
+    /// Hands each of `frames` to `show`, while the host works on the next. Past its end the film starts again.
     pub fn run(&mut self, frames: RangeInclusive<u32>, mut show: impl FnMut(u32, Frame) -> Result<()>) -> Result<()> {
         let (viewport, film_frames_each) = (self.viewport, self.playback.scene.fps / self.fps);
-        let request = |number| Request {
+        let (filter, length) = (self.filter, Self::length(&self.playback.scene, self.fps));
+        let request = |number: u32| Request {
             tick: u64::from(number),
-            frame: f64::from(number) * film_frames_each,
+            filter,
+            frame: f64::from(number % length) * film_frames_each,
             viewport,
             hands: Hands::default(),
             patience: Patience::Full,

@@ -11,7 +11,7 @@ use glam::Vec2;
 
 use super::Tween;
 use super::tween::Spot;
-use crate::drawing::Cel;
+use crate::drawing::{Cel, Ranks, Step};
 use crate::motion::{Timing, hermite};
 
 /// A tween with the `smooth` ease, between its neighbours.
@@ -84,6 +84,16 @@ impl Flow {
 
     pub fn point_count(&self) -> usize {
         self.tween.point_count()
+    }
+
+    pub fn ranks(&self) -> &Ranks {
+        self.tween.ranks()
+    }
+
+    /// With only the points that are needed at `step`.
+    pub fn thinned(&self, step: Step) -> Self {
+        let corrections = self.corrections.as_ref().map(|ends| ends.each_ref().map(|end| self.ranks().keep(step, end)));
+        Self { tween: self.tween.thinned(step).into(), paces: self.paces, corrections }
     }
 
     /// Roughly the memory it takes beyond its tween's, for cache budgets.

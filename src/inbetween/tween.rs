@@ -1,8 +1,10 @@
 //! A pair of keys, ready to blend.
 
+use std::sync::OnceLock;
+
 use glam::Vec2;
 
-use crate::drawing::{Cel, Line, Pen};
+use crate::drawing::{Cel, Line, Pen, Ranks, Step};
 
 /// The poses on a curved path: the keys and five between, which make two cubics. One cubic would
 /// flatten half a turn by 2%.
@@ -16,6 +18,7 @@ pub struct Tween {
     /// Where each point lies in each key.
     pub(super) spots: [Vec<Spot>; 2],
     pub(super) lines: Vec<TweenLine>,
+    ranks: OnceLock<Ranks>,
 }
 
 /// A place on a key's drawing.
@@ -78,11 +81,35 @@ fn sum<const N: usize>(terms: &[(&[Vec2], f32)], points: &mut [Vec2]) {
 
 impl Tween {
     pub(super) fn empty(poses: usize) -> Self {
-        Self { poses: vec![Vec::new(); poses], spots: Default::default(), lines: Vec::new() }
+        Self { poses: vec![Vec::new(); poses], spots: Default::default(), lines: Vec::new(), ranks: OnceLock::new() }
     }
 
     pub fn point_count(&self) -> usize {
         self.poses[0].len()
+    }
+
+    /// They are worked out when first asked for, from both keys and any curved poses between.
+    pub fn ranks(&self) -> &Ranks {
+        self.ranks.get_or_init(|| {
+            let poses: Vec<_> = self.poses.iter().step_by(self.poses.len().div_ceil(4)).map(Vec::as_slice).collect();
+            let mut start = 0;
+            Ranks::new(
+                &poses,
+                self.lines.iter().map(|line| std::mem::replace(&mut start, line.end as usize)..line.end as usize),
+            )
+        })
+    }
+
+    /// With only the points that are needed at `step`. It can be blended, but not joined to another.
+    pub fn thinned(&self, step: Step) -> Self {
+        let (ranks, mut start, mut end) = (self.ranks(), 0, 0);
+        let line = |line: &TweenLine| {
+            let count = ranks.count_among(step, std::mem::replace(&mut start, line.end)..line.end);
+            end += count;
+            (count > 0).then_some(TweenLine { end, ..*line })
+        };
+        let poses = self.poses.iter().map(|pose| ranks.keep(step, pose)).collect();
+        Self { poses, lines: self.lines.iter().filter_map(line).collect(), ..Self::empty(0) }
     }
 
     /// The bytes that one frame's blend reads.

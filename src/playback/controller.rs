@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Instant;
 
 use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::orders::{Order, Stock};
 use super::shelf::{SharedShelf, Shelf};
-use super::{Budget, Disk};
+use super::{Device, Disk, Setup};
 use crate::scene::Scene;
 
 /// One job can wait on the disk while another computes; more would take cores from the display.
@@ -18,7 +19,7 @@ pub struct Controller<D> {
     pub scene: Arc<Scene>,
     pub disk: D,
     pub shelf: SharedShelf,
-    pub budget: Budget,
+    pub setup: Setup,
     /// Tells the host that the shelf has something new.
     pub stocked: watch::Sender<()>,
 }
@@ -40,11 +41,19 @@ impl<D: Disk> Controller<D> {
                         && !running.contains_key(&order)
                         && let Some(needs) = order.needs(&self.scene).into_iter().map(|need| shelf.get(need)).collect()
                     {
-                        let filling = order.fill(self.scene.clone(), self.disk.clone(), needs);
-                        running.insert(order, jobs.spawn(async move { (order, filling.await) }));
+                        let filling = order.fill(self.scene.clone(), self.disk.clone(), needs, self.setup.is_ranked);
+                        let (log, (work, number)) = (self.setup.log.clone(), order.work());
+                        running.insert(
+                            order,
+                            jobs.spawn(async move {
+                                let (started, stock) = (Instant::now(), filling.await);
+                                log.note(Device::Disk, work, number as u64, started);
+                                (order, stock)
+                            }),
+                        );
                     }
                 }
-                shelf.trim(&wanted, self.budget)
+                shelf.trim(&wanted, self.setup.cache)
             };
             // Freeing a large drawing takes a while, so it waits until the shelf is let go.
             drop(evicted);

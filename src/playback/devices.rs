@@ -7,9 +7,9 @@ use tokio::runtime::Handle;
 use tokio::sync::{mpsc, watch};
 
 use super::controller::Controller;
-use super::host::{Ending, Host, Parcel};
+use super::host::{Host, Parcel};
 use super::shelf::SharedShelf;
-use super::{Budget, Disk};
+use super::{Budget, Disk, Filter, Log};
 use crate::drawing::Cel;
 use crate::error::{Error, Result};
 use crate::scene::{Hands, Placed, Scene, Stand, Viewport};
@@ -40,6 +40,17 @@ impl Drop for Runtime {
     }
 }
 
+/// How the devices work.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub cache: Budget,
+    /// Whether drawings are made ready for filtering as they load. If not, the first filtered frame waits for that.
+    pub is_ranked: bool,
+    /// Added to the host's work on each frame, to simulate a slow one.
+    pub host_delay: Duration,
+    pub log: Log,
+}
+
 /// A frame that the display asks for.
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -51,6 +62,7 @@ pub struct Request {
     pub viewport: Viewport,
     /// What is not on the scene's keys.
     pub hands: Hands,
+    pub filter: Filter,
     pub patience: Patience,
 }
 
@@ -78,8 +90,12 @@ pub struct Frame {
     pub rough: bool,
     /// Why a plane is held, if its art cannot be read.
     pub fault: Option<Error>,
+    /// Its points before any filtering.
+    pub whole_points: usize,
     /// The host's work on it, without its waits.
     pub host_time: Duration,
+    /// How long the host waited for the disk controller.
+    pub disk_wait: Duration,
 }
 
 impl Frame {
@@ -114,7 +130,7 @@ impl Playback {
         runtime: &Handle,
         scene: Arc<Scene>,
         disk: impl Disk,
-        budget: Budget,
+        setup: Setup,
         wake: impl Fn() + Send + 'static,
     ) -> Self {
         // Both channels have room for a stale generation as well as the current one.
@@ -131,10 +147,12 @@ impl Playback {
             orders,
             stocked: host_stocked,
             parcels: host_parcels,
+            setup: setup.clone(),
             stand: None,
             cels,
+            thinned: vec![None; scene.planes.len()],
         };
-        runtime.spawn(Controller { scene: scene.clone(), disk, shelf, budget, stocked }.run(controller_orders));
+        runtime.spawn(Controller { scene: scene.clone(), disk, shelf, setup, stocked }.run(controller_orders));
         runtime.spawn(host.run(host_requests, host_generation, wake));
         Self { scene, requests, parcels, generation, cels: Vec::new() }
     }
@@ -159,15 +177,7 @@ impl Playback {
             }
             Parcel::End(ending) => {
                 let cels = std::mem::take(&mut self.cels);
-                Some((*ending).map(|Ending { request, stand, held, rough, fault, busy }| Frame {
-                    request,
-                    stand,
-                    cels,
-                    held,
-                    rough,
-                    fault,
-                    host_time: busy,
-                }))
+                Some((*ending).map(|frame| Frame { cels, ..frame }))
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Where the disk controller gets drawings.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::drawing::Drawing;
 use crate::error::{Error, Result};
@@ -19,6 +20,19 @@ impl Disk for Files {
     async fn read(&self, art: &Art) -> Result<Arc<Drawing>> {
         let (reader, art) = (self.0.clone(), art.clone());
         off_runtime(move || reader.drawing(&art)).await?
+    }
+}
+
+/// A disk that takes this much longer over each read.
+#[derive(Clone)]
+pub struct Slowed<D>(pub D, pub Duration);
+
+impl<D: Disk> Disk for Slowed<D> {
+    async fn read(&self, art: &Art) -> Result<Arc<Drawing>> {
+        if !self.1.is_zero() {
+            tokio::time::sleep(self.1).await;
+        }
+        self.0.read(art).await
     }
 }
 

@@ -1,18 +1,19 @@
 //! The host: inbetweens one plane at a time and sends it on at once.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tokio::sync::{mpsc, watch};
 
 use super::disk::off_runtime;
+use super::filter::steps_for;
 use super::orders::{Level, Order, Stock};
 use super::shelf::SharedShelf;
-use super::{Patience, Request};
-use crate::drawing::Cel;
+use super::{Device, Filter, Frame, Patience, Request, Setup};
+use crate::drawing::{Cel, Step, step_within};
 use crate::error::{Error, Result};
 use crate::motion::Moment;
-use crate::scene::{Scene, Stand};
+use crate::scene::{Projection, Scene, Stand};
 
 /// Keys this near are made ready, as well as the next one however far off it is.
 const LOOK_AHEAD_SECONDS: f64 = 0.5;
@@ -25,16 +26,8 @@ const LARGEST_PAGE_PX: f64 = 1e6;
 /// What goes to the display: a frame's cels, and then its end.
 pub enum Parcel {
     Cel(usize, Arc<Cel>),
-    End(Box<Result<Ending>>),
-}
-
-pub struct Ending {
-    pub request: Request,
-    pub stand: Arc<Stand>,
-    pub held: usize,
-    pub rough: bool,
-    pub fault: Option<Error>,
-    pub busy: Duration,
+    /// All of the frame but its cels.
+    End(Box<Result<Frame>>),
 }
 
 pub struct Host {
@@ -44,9 +37,12 @@ pub struct Host {
     pub stocked: watch::Receiver<()>,
     /// Each parcel goes with its request's generation.
     pub parcels: mpsc::Sender<(u64, Parcel)>,
+    pub setup: Setup,
     pub stand: Option<Arc<Stand>>,
     /// For each plane, the cels that it has blended into. One comes free when the display drops it.
     pub cels: Vec<Vec<Arc<Cel>>>,
+    /// For each plane, what was last filtered, at what step, and the result.
+    pub thinned: Vec<Option<(Stock, Step, Stock)>>,
 }
 
 /// What a plane shows in one frame.
@@ -54,10 +50,40 @@ struct Cue {
     plane: usize,
     moment: Moment,
     level: Level,
+    projection: Projection,
+    /// Pixels to a unit.
+    magnification: f64,
 }
 
 fn stopped() -> Error {
     Error::Device("playback has stopped".into())
+}
+
+/// Does work on so many points here, or on a thread of its own if they are many.
+async fn sized<T: Send + 'static>(points: usize, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    if points <= INLINE_POINTS { Ok(work()) } else { off_runtime(work).await }
+}
+
+/// The step that each plane is filtered to, if any is.
+async fn steps(request: &Request, planes: &[(&Cue, Stock)]) -> Result<Option<Vec<Step>>> {
+    let points = match request.filter {
+        Filter::None => return Ok(None),
+        Filter::Within(px) => {
+            return Ok(Some(planes.iter().map(|(cue, _)| step_within(px / cue.magnification)).collect()));
+        }
+        Filter::Points(points) => points,
+    };
+    let viewport = request.viewport;
+    let planes: Vec<_> = planes.iter().map(|(cue, stock)| (stock.clone(), cue.projection, cue.magnification)).collect();
+    sized(planes.iter().map(|(stock, ..)| stock.point_count()).sum(), move || {
+        // What is out of sight is the first to go.
+        let seen = |(stock, projection, magnification): (Stock, Projection, f64)| {
+            let is_seen = stock.ranks().is_some_and(|ranks| projection.may_show(ranks.bounds, &viewport));
+            (stock, if is_seen { magnification } else { magnification * 1e-9 })
+        };
+        steps_for(points, &planes.into_iter().map(seen).collect::<Vec<_>>())
+    })
+    .await
 }
 
 impl Host {
@@ -109,18 +135,23 @@ impl Host {
         Ok(self.stand.insert(Arc::new(Stand::new(self.scene.clone(), &pages))).clone())
     }
 
-    async fn serve(&mut self, generation: u64, request: Request) -> Result<Ending> {
+    async fn serve(&mut self, generation: u64, request: Request) -> Result<Frame> {
         let stand = self.stand().await?;
         let started = Instant::now();
 
         let cue = |plane: usize| {
             let page = stand.page(plane);
-            let magnification = stand
-                .projection(plane, request.frame, &request.hands, &request.viewport)
-                .magnification(page, &request.viewport);
+            let projection = stand.projection(plane, request.frame, &request.hands, &request.viewport);
+            let magnification = projection.magnification(page, &request.viewport);
             let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
             let level = (page_px / page.size().max_side()).log2().ceil() as Level;
-            Cue { plane, moment: self.scene.planes[plane].timing.moment(request.frame), level }
+            Cue {
+                plane,
+                moment: self.scene.planes[plane].timing.moment(request.frame),
+                level,
+                projection,
+                magnification,
+            }
         };
         let cues: Vec<_> = (0..self.scene.planes.len()).map(cue).collect();
         let is_shown = |scene: &Scene, cue: &&Cue| scene.planes[cue.plane].shown.contains(&(request.frame + 1e-7));
@@ -129,40 +160,87 @@ impl Host {
         orders.extend(self.orders_ahead(&cues, request.frame));
         self.orders.send_if_modified(|old| std::mem::replace(old, orders) != *old);
 
-        let mut ending =
-            Ending { request: request.clone(), stand, held: 0, rough: false, fault: None, busy: started.elapsed() };
-        for cue in shown {
-            let order = self.order(cue.plane, cue.moment, cue.level);
-            match request.patience {
-                Patience::None => {}
-                Patience::OwnPair => drop(self.wait_for(order.alone()).await?),
-                Patience::Full => drop(self.wait_for(order).await?),
+        if !self.setup.host_delay.is_zero() {
+            tokio::time::sleep(self.setup.host_delay).await;
+        }
+        let (log, filter) = (self.setup.log.clone(), request.filter);
+        let host_time = log.note(Device::Host, "cue", request.tick, started);
+        let mut frame = Frame {
+            request,
+            stand,
+            cels: Vec::new(),
+            held: 0,
+            rough: false,
+            fault: None,
+            whole_points: 0,
+            host_time,
+            disk_wait: Default::default(),
+        };
+        // A budget is shared among the planes, so it needs them all first.
+        let together = if let Filter::Points(_) = filter { shown.len().max(1) } else { 1 };
+        for cues in shown.chunks(together) {
+            let (mut fetched, asked) = (Vec::new(), Instant::now());
+            for &cue in cues {
+                fetched.extend(self.fetch(cue, &mut frame).await?.map(|stock| (cue, stock)));
             }
-            let stock = self.nearest_to(order, cue.level, &mut ending.rough);
-            let started = Instant::now();
-            let cel = match (stock, cue.moment) {
-                (Some(Stock::Cel(cel)), _) => Some(cel),
-                (Some(Stock::Tween(tween)), Moment::After(key, t)) => {
-                    let progress = self.scene.planes[cue.plane].timing.ease(key).progress(t) as f32;
-                    Some(self.blend(cue.plane, tween.point_count(), move |cel| tween.blend(progress, cel)).await?)
-                }
-                (Some(Stock::Flow(flow)), Moment::After(_, t)) => {
-                    Some(self.blend(cue.plane, flow.point_count(), move |cel| flow.blend(t, cel)).await?)
-                }
-                (other, _) => {
-                    if let Some(Stock::Failed(error)) = other {
-                        ending.fault = Some(error);
-                    }
-                    ending.held += 1;
-                    self.nearest_key(cue, request.frame)
-                }
-            };
-            ending.busy += started.elapsed();
-            if let Some(cel) = cel {
+            let mut started = Instant::now();
+            frame.disk_wait += started - asked;
+            let steps = steps(&frame.request, &fetched).await?;
+            for (index, (cue, stock)) in fetched.into_iter().enumerate() {
+                frame.whole_points += stock.point_count();
+                let stock = self.thin(cue.plane, stock, steps.as_ref().map(|steps| steps[index])).await?;
+                let cel = self.draw(cue, stock).await?;
+                frame.host_time += log.note(Device::Host, "inbetween", cue.plane as u64, started);
                 self.parcels.send((generation, Parcel::Cel(cue.plane, cel))).await.map_err(|_| stopped())?;
+                started = Instant::now();
             }
         }
-        Ok(ending)
+        Ok(frame)
+    }
+
+    /// What to draw a plane from, after as much waiting as the request allows.
+    async fn fetch(&mut self, cue: &Cue, frame: &mut Frame) -> Result<Option<Stock>> {
+        let order = self.order(cue.plane, cue.moment, cue.level);
+        match frame.request.patience {
+            Patience::None => {}
+            Patience::OwnPair => drop(self.wait_for(order.alone()).await?),
+            Patience::Full => drop(self.wait_for(order).await?),
+        }
+        match self.nearest_to(order, cue.level, &mut frame.rough) {
+            Some(Stock::Failed(error)) => frame.fault = Some(error),
+            None => {}
+            stock => return Ok(stock),
+        }
+        frame.held += 1;
+        Ok(self.nearest_key(cue, frame.request.frame).map(Stock::Cel))
+    }
+
+    /// It is done again only when the stock or the step changes.
+    async fn thin(&mut self, plane: usize, stock: Stock, step: Option<Step>) -> Result<Stock> {
+        let (last, Some(step)) = (self.thinned[plane].take(), step) else { return Ok(stock) };
+        let thinned = match last {
+            Some((source, at, thinned)) if source.is(&stock) && at == step => thinned,
+            _ => {
+                let whole = stock.clone();
+                sized(stock.point_count(), move || whole.thinned(step)).await?
+            }
+        };
+        self.thinned[plane] = Some((stock, step, thinned.clone()));
+        Ok(thinned)
+    }
+
+    async fn draw(&mut self, cue: &Cue, stock: Stock) -> Result<Arc<Cel>> {
+        match (stock, cue.moment) {
+            (Stock::Cel(cel), _) => Ok(cel),
+            (Stock::Tween(tween), Moment::After(key, t)) => {
+                let progress = self.scene.planes[cue.plane].timing.ease(key).progress(t) as f32;
+                self.blend(cue.plane, tween.point_count(), move |cel| tween.blend(progress, cel)).await
+            }
+            (Stock::Flow(flow), Moment::After(_, t)) => {
+                self.blend(cue.plane, flow.point_count(), move |cel| flow.blend(t, cel)).await
+            }
+            _ => Err(stopped()),
+        }
     }
 
     fn order(&self, plane: usize, moment: Moment, level: Level) -> Order {
@@ -240,7 +318,7 @@ impl Host {
             draw(&mut cel);
             Arc::new(cel)
         };
-        let cel = if points <= INLINE_POINTS { work() } else { off_runtime(work).await? };
+        let cel = sized(points, work).await?;
         self.cels[plane].push(cel.clone());
         Ok(cel)
     }

@@ -85,6 +85,15 @@ impl Order {
         }
     }
 
+    /// What making it is called, and the art or the plane that it is for.
+    pub fn work(self) -> (&'static str, usize) {
+        match self {
+            Self::Drawing(art) => ("read", art),
+            Self::Plan { plane, .. } => ("match", plane),
+            Self::Cel { plane, .. } | Self::Tween { plane, .. } | Self::Flow { plane, .. } => ("prepare", plane),
+        }
+    }
+
     /// What must be made first.
     pub fn needs(self, scene: &Scene) -> Vec<Self> {
         let drawings =
@@ -104,10 +113,14 @@ impl Order {
     }
 
     /// Makes it from the stock for its [`Self::needs`]. A failure is stock too, so it is not tried again.
-    pub async fn fill(self, scene: Arc<Scene>, disk: impl Disk, needs: Vec<Stock>) -> Stock {
+    pub async fn fill(self, scene: Arc<Scene>, disk: impl Disk, needs: Vec<Stock>, is_ranked: bool) -> Stock {
         let made = match self {
             Self::Drawing(art) => disk.read(&scene.art[art]).await.map(Stock::Drawing),
-            _ => off_runtime(move || self.prepare(&scene, &needs)).await.flatten(),
+            _ => {
+                off_runtime(move || self.prepare(&scene, &needs).inspect(|stock| _ = is_ranked.then(|| stock.ranks())))
+                    .await
+                    .flatten()
+            }
         };
         made.unwrap_or_else(Stock::Failed)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Clock, Frame, Patience, Playback, Request, Tempo};
+use super::{Clock, Filter, Frame, Patience, Playback, Request, Tempo};
 use crate::error::Result;
 use crate::scene::{Hands, Viewport};
 
@@ -26,6 +26,8 @@ pub struct Player {
     rough: bool,
     /// Frames that were due and never shown.
     pub dropped: u64,
+    /// For the frames that are yet to be asked for.
+    pub filter: Filter,
 }
 
 impl Player {
@@ -42,6 +44,7 @@ impl Player {
             opening: true,
             rough: false,
             dropped: 0,
+            filter: Filter::None,
         }
     }
 
@@ -104,7 +107,9 @@ impl Player {
         // After a long stall, such as a minimised window, the next frames are not far off.
         const MOST_STRIDE: u64 = 8;
         while self.outstanding + self.ready.len() < Playback::FRAMES_AHEAD {
-            let is_out_of_date = |shown: &Request| self.rough || shown.viewport != viewport || shown.hands != *hands;
+            let is_out_of_date = |shown: &Request| {
+                self.rough || shown.viewport != viewport || shown.hands != *hands || shown.filter != self.filter
+            };
             let tick = match self.last_asked {
                 None => 0,
                 Some(last) if self.clock.playing => (last + 1).max(due + self.stride.min(MOST_STRIDE) - 1).max(due + 1),
@@ -125,6 +130,7 @@ impl Player {
                 frame: self.clock.frame_at(tick),
                 viewport,
                 hands: hands.clone(),
+                filter: self.filter,
                 patience,
             }) {
                 return;

@@ -14,13 +14,14 @@ use super::cockpit::{Cockpit, Sight};
 use super::glow::Glow;
 use super::keys::Keys;
 use super::overlay::{Overlay, Status};
+use super::pace::Pace;
 use super::screen::Screen;
 use super::show::Show;
 use super::takes::Takes;
 use super::{News, Options, Rate, Tell, timeline};
 use crate::controls::{Command, Config};
 use crate::error::{Error, Result};
-use crate::playback::{Clock, Frame};
+use crate::playback::{Clock, Cost, Device, Frame};
 use crate::scene::{Hands, Phosphor, Tube, Viewport};
 use crate::stress::{Stats, Tally};
 use crate::take::Saved;
@@ -40,6 +41,7 @@ pub struct App {
     keys: Keys,
     cockpit: Cockpit,
     takes: Takes,
+    pace: Pace,
     /// Settings made in the window, which outlast a reload.
     phosphor: Option<String>,
     flip_graticule: bool,
@@ -71,6 +73,7 @@ impl App {
             takes: Takes::new(options.record.clone(), options.steady_seconds.unwrap_or(config.steady_seconds)),
             cockpit: Cockpit::new(config, epoch, tell),
             keys: Keys::default(),
+            pace: Pace::new(!options.is_unfiltered),
             sight: Sight::default(),
             drawn: epoch,
             refresh_hz: 60.0,
@@ -132,7 +135,7 @@ impl App {
         self.screen = None;
         if let Some(window) = &self.window {
             self.adapter =
-                self.screen.insert(Screen::new(window.clone(), event_loop.owned_display_handle())?).gpu.name();
+                self.screen.insert(Screen::new(window.clone(), event_loop.owned_display_handle())?).pane.gpu.name();
         }
         Ok(())
     }
@@ -181,7 +184,7 @@ impl App {
                 .keep()
                 .into_iter()
                 .for_each(|saved| self.overlay.remark(format!("Kept {}", saved.path.display()))),
-            Command::Discard => match self.takes.discard(&mut self.show) {
+            Command::Discard => match self.takes.discard(&mut self.cockpit, &mut self.show) {
                 Ok(true) => self.overlay.remark("The take was thrown away"),
                 Ok(false) => {}
                 Err(fault) => self.show.note_fault(fault),
@@ -212,6 +215,7 @@ impl App {
             Command::FullScreen => {
                 window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)))
             }
+            Command::Lanes => self.overlay.lanes ^= true,
             Command::Help => self.overlay.help ^= true,
             Command::Back if self.overlay.help => self.overlay.help = false,
             Command::Back if is_recording => self.toggle_take(),
@@ -270,7 +274,7 @@ impl App {
     /// The picture's place in the window, unless nothing can be seen.
     fn viewport(&self) -> Option<Viewport> {
         let is_minimised = self.is_hidden || self.window.as_ref()?.is_minimized() == Some(true);
-        Some(Viewport::fit(self.show.scene.size, self.screen.as_ref()?.size().filter(|_| !is_minimised)?))
+        Some(Viewport::fit(self.show.scene.size, self.screen.as_ref()?.pane.size().filter(|_| !is_minimised)?))
     }
 
     /// How often the scope draws just now, in a second.
@@ -299,11 +303,15 @@ impl App {
             self.show.play_dropped(std::mem::take(&mut self.dropped_files));
         }
         let Some(viewport) = self.viewport() else { return Ok(None) };
+        self.pace.follow(self.show.player.clock(), self.cockpit.is_moving());
+        if let Some(frame) = self.frame.as_ref().filter(|frame| Arc::ptr_eq(&frame.stand.scene, &self.show.scene)) {
+            self.show.player.filter = self.pace.filter(frame);
+        }
         let (scene, fault) = (self.show.scene.clone(), self.show.fault.as_ref().map(Error::to_string));
         if let Some(frame) = self.show.poll(self.epoch.elapsed().as_secs_f64(), viewport.output, &self.sight.hands)? {
             self.tally.dropped += u64::from(self.is_fresh && self.show.player.clock().playing);
             // Nothing is flown until there is something to see.
-            if self.tally.frames() > 0 {
+            if self.cockpit.pilot.is_some() {
                 self.cockpit.follow(&frame.stand, self.show.is_edit);
             }
             (self.frame, self.is_fresh) = (Some(frame), true);
@@ -354,7 +362,7 @@ impl App {
         if is_changed || is_fading || !screen.fits(viewport, tube) {
             let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
             let (picture, inset) = (sight.picture(frame, &viewport), sight.inset(frame, &viewport));
-            let horizon_seconds = screen.expose(viewport, tube, &picture, inset, exposure)?;
+            let horizon_seconds = screen.expose(viewport, tube, &picture, inset, self.pace.resolution(), exposure)?;
             if is_changed && self.tally.frames() > 0 {
                 self.glow.note_change(horizon_seconds);
             }
@@ -373,7 +381,7 @@ impl App {
             screen.lose(loss)?;
         }
         // The monitor is waited for first, so that the controls are read as late as can be.
-        let texture = screen.acquire(viewport.output)?;
+        let texture = screen.pane.acquire(viewport.output)?;
         self.drawn = Instant::now();
         let Some(texture) = texture else {
             self.tally.dropped += u64::from(std::mem::take(&mut self.is_fresh));
@@ -384,7 +392,13 @@ impl App {
         let tube = self.tube();
         let is_changed = self.expose(viewport, &tube)?;
         let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
+        let handed_over = self.drawn.elapsed();
+        screen.pane.gpu.finish()?;
+        let (exposed, economy) = (self.drawn.elapsed(), self.pace.remark(frame));
         let status = Status {
+            log: &self.show.log,
+            pace: &self.pace,
+            economy,
             scene: &self.show.scene,
             clock: self.show.player.clock(),
             phosphor: &tube.phosphor.name,
@@ -401,7 +415,16 @@ impl App {
         self.repaint_at = Instant::now().checked_add(again).filter(|_| !status.clock.playing);
         let host_time = if std::mem::take(&mut self.is_fresh) { frame.host_time } else { Duration::ZERO };
         if is_changed {
-            self.tally.record(host_time + self.drawn.elapsed(), frame.point_count(), frame.held > 0);
+            self.tally.reduced += u64::from(status.economy.is_some());
+            let window = self.show.log.note(Device::Display, "draw", frame.request.tick, self.drawn) - exposed;
+            let cost = Cost { processor: host_time + handed_over, adapter: exposed - handed_over, window };
+            if self.pace.note(frame, cost) {
+                // The film starts again, now that more is known of what this machine holds.
+                self.tally.reduced = 0;
+                self.show.player.set_clock(self.show.player.clock());
+                return Ok(());
+            }
+            self.tally.record(cost.total(), frame.point_count(), frame.held > 0);
         }
         if let Some(latency) = self.cockpit.unshown.take().map(|pushed| pushed.elapsed()) {
             self.tally.latencies.record(latency);

@@ -70,6 +70,8 @@ pub struct Cockpit {
     pub desk: Desk,
     /// There is one from the first frame on.
     pub pilot: Option<Pilot>,
+    /// The pilot to go back to, when the next scene is taken up.
+    pub resumed: Option<Pilot>,
     pub recorder: Option<Recorder>,
     epoch: Instant,
     /// When the first frame was ready to show a push.
@@ -95,6 +97,7 @@ impl Cockpit {
         Self {
             desk: Desk::new(config),
             pilot: None,
+            resumed: None,
             recorder: None,
             epoch,
             ready: epoch,
@@ -117,7 +120,10 @@ impl Cockpit {
         let now = self.seconds(Instant::now());
         match &mut self.pilot {
             Some(pilot) if Arc::ptr_eq(pilot.stand(), stand) => {}
-            Some(pilot) => pilot.move_to(stand.clone(), is_edit),
+            Some(pilot) => {
+                pilot.move_to(stand.clone(), is_edit);
+                self.resumed.take().into_iter().for_each(|earlier| pilot.resume(earlier));
+            }
             None => {
                 (self.pilot, self.ready) = (Some(Pilot::new(stand.clone(), self.desk.config.feel, now)), Instant::now())
             }

@@ -77,7 +77,18 @@ pub fn take(painter: &Painter, corner: Pos2, status: &Status) {
         (Some(recorder), _) => {
             let (seconds, name) =
                 (status.clock.origin / status.clock.film_fps, recorder.path().file_name().unwrap_or_default());
-            (format!("{} · {seconds:.1} s · {} stops", name.display(), control(Command::Record)), RECORDING)
+            let named = |subject: &Subject| match *subject {
+                Subject::Observer => "observer",
+                Subject::Plane(plane) => status.scene.planes.get(plane).map_or("", |plane| &plane.name),
+            };
+            let steered: String = status
+                .cockpit
+                .pilot
+                .iter()
+                .flat_map(|pilot| &pilot.steered)
+                .map(|subject| format!("{} · ", named(subject)))
+                .collect();
+            (format!("{} · {steered}{seconds:.1} s · {} stops", name.display(), control(Command::Record)), RECORDING)
         }
         (None, Some(saved)) => {
             let (keep, discard) = (control(Command::Keep), control(Command::Discard));

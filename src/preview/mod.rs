@@ -6,11 +6,15 @@ mod glow;
 mod help;
 mod hud;
 mod keys;
+mod lanes;
 mod needs;
 mod overlay;
+mod pace;
+mod pane;
 mod screen;
 mod show;
 mod takes;
+mod test_window;
 mod timeline;
 mod watch;
 
@@ -27,6 +31,7 @@ use crate::stress::Stats;
 use crate::take::Saved;
 use app::App;
 use show::Show;
+pub use test_window::TestWindow;
 
 const NO_DISPLAY: &str = "there is no display to open a window on. Run this in a desktop session or under \
     `xvfb-run`, or write frames to files with `multiplane render`";
@@ -56,6 +61,8 @@ pub struct Options {
     pub rate: Rate,
     /// Counted from the first frame shown.
     pub exit_after_seconds: Option<f64>,
+    /// Whether to keep every point and pixel, even if frames are then dropped.
+    pub is_unfiltered: bool,
     /// Records from the start, into this scene file.
     pub record: Option<PathBuf>,
     /// Outranks the config file's.
@@ -104,7 +111,11 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
 /// Waits for Ctrl-C, or for the system's request to end.
 async fn interrupted() {
     #[cfg(unix)]
-    let ended = async { tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()).ok()?.recv().await };
+    let ended = async {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut terminated, mut hung_up) = (signal(SignalKind::terminate()).ok()?, signal(SignalKind::hangup()).ok()?);
+        tokio::select! { heard = terminated.recv() => heard, heard = hung_up.recv() => heard }
+    };
     #[cfg(not(unix))]
     let ended = std::future::ready(None::<()>);
     tokio::select! {

@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Color32, RichText, Ui, vec2};
 
 use super::cockpit::Cockpit;
-use super::{help, hud, timeline};
+use super::pace::Pace;
+use super::{help, hud, lanes, timeline};
 use crate::controls::Command;
 use crate::error::Error;
-use crate::playback::Clock;
+use crate::playback::{Clock, Log};
 use crate::scene::{Hands, Scene};
 use crate::take::Saved;
 
@@ -17,8 +18,8 @@ pub const DIM: Color32 = Color32::from_gray(150);
 pub const ACCENT: Color32 = Color32::from_rgb(130, 185, 255);
 pub const CARD: Color32 = Color32::from_black_alpha(225);
 pub const CARD_EDGE: Color32 = Color32::from_gray(50);
-const WARNING: Color32 = Color32::from_rgb(255, 200, 110);
-const FAULT: Color32 = Color32::from_rgb(255, 135, 120);
+pub const WARNING: Color32 = Color32::from_rgb(255, 200, 110);
+pub const FAULT: Color32 = Color32::from_rgb(255, 135, 120);
 
 /// How long the timeline stays after the viewer last did anything.
 const LINGER: Duration = Duration::from_millis(2500);
@@ -33,6 +34,10 @@ pub struct Status<'a> {
     pub fault: Option<&'a Error>,
     pub cockpit: &'a Cockpit,
     pub hands: &'a Hands,
+    pub log: &'a Log,
+    pub pace: &'a Pace,
+    /// What has been given up to keep pace.
+    pub economy: Option<String>,
     pub replaying: Option<&'a Saved>,
     /// From a push to the frame that shows it, lately.
     pub latency_ms: Option<f64>,
@@ -43,6 +48,7 @@ pub struct Status<'a> {
 #[derive(Default)]
 pub struct Overlay {
     pub help: bool,
+    pub lanes: bool,
     pub files_hover: bool,
     /// When the timeline goes away, if it is up.
     hides_at: Option<Instant>,
@@ -111,13 +117,25 @@ impl Overlay {
             );
         }
         let mut corner = screen.left_bottom() + vec2(12.0, -timeline::HEIGHT - 8.0);
-        if self.stows_at.is_some() || self.help {
+        // In a small window they would cover what is being flown to.
+        if self.stows_at.is_some() && screen.height() >= 400.0 || self.help {
             hud::instruments(ui.painter(), corner, status);
             corner.y -= hud::SIZE.y + 8.0;
         }
         hud::take(ui.painter(), corner, status);
         if (self.hides_at.is_some() || is_paused || self.help) && status.cockpit.recorder.is_none() {
             timeline::timeline(ui, screen.with_min_y(screen.bottom() - timeline::HEIGHT), status, commands);
+        }
+        if let Some(economy) = &status.economy {
+            let text = ui.painter().layout_no_wrap(economy.clone(), egui::FontId::monospace(12.0), WARNING);
+            let place = Align2::RIGHT_BOTTOM
+                .anchor_size(screen.right_bottom() - vec2(18.0, timeline::HEIGHT + 12.0), text.size());
+            ui.painter().rect_filled(place.expand(5.0), 5.0, CARD);
+            ui.painter().galley(place.min, text, WARNING);
+        }
+        if self.lanes {
+            let rate = status.pace.rate.unwrap_or(status.clock.rate);
+            lanes::lanes(ui.painter(), screen.shrink(12.0), status.log, &status.pace.costs_ms, rate);
         }
         let notice = match (status.fault, status.held) {
             _ if self.files_hover => Some(("Drop a scene or drawings to play them".into(), TEXT)),

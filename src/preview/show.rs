@@ -1,7 +1,7 @@
 //! The film in the window: its player, and taking up another without a break.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -10,7 +10,8 @@ use tokio::runtime::Handle;
 use super::watch::Watch;
 use super::{News, Tell, Warn, needs};
 use crate::error::{Error, Report, Result};
-use crate::playback::{Budget, Clock, Files, Frame, Playback, Player};
+use crate::formats::file::resolved;
+use crate::playback::{Clock, Files, Filter, Frame, Log, Playback, Player, Setup};
 use crate::scene::{Art, Hands, Inputs, Reader, Scene, Viewport};
 
 /// A scene that is ready to play.
@@ -60,12 +61,15 @@ pub struct Show {
     pub inputs: Inputs,
     pub scene: Arc<Scene>,
     pub player: Player,
+    pub log: Log,
     /// A player that takes over as soon as it has a frame.
     incoming: Option<(Opened, Player)>,
     /// Whether the latest load is yet to play or to fail.
     is_loading: bool,
-    /// Whether saves are ignored, since a take is being recorded or is about to play.
-    is_frozen: bool,
+    /// The take that is being recorded or is about to play, during which saves are ignored.
+    frozen_for: Option<PathBuf>,
+    /// The speed for the next new film.
+    pub next_speed: Option<f64>,
     /// Whether the scene that is playing is the one before it, edited.
     pub is_edit: bool,
     /// Results carry the number of the load that they belong to, and only the latest counts.
@@ -80,18 +84,20 @@ pub struct Show {
     pub fault: Option<Error>,
 }
 
-fn player(runtime: &Handle, opened: &Opened, clock: Clock, tell: &Tell) -> Player {
+fn player(runtime: &Handle, opened: &Opened, clock: Clock, tell: &Tell, log: &Log) -> Player {
+    let setup = Setup { is_ranked: true, log: log.clone(), ..Setup::default() };
     let tell = tell.clone();
     let playback =
-        Playback::start(runtime, opened.scene.clone(), Files(opened.reader.clone()), Budget::default(), move || {
-            tell(News::Ready)
-        });
-    Player::new(playback, clock)
+        Playback::start(runtime, opened.scene.clone(), Files(opened.reader.clone()), setup, move || tell(News::Ready));
+    let mut player = Player::new(playback, clock);
+    player.filter = opened.scene.budget.map_or(Filter::None, Filter::Points);
+    player
 }
 
 impl Show {
     pub fn new(runtime: Handle, opened: Opened, tell: Tell, warn: Warn) -> Self {
-        let player = player(&runtime, &opened, Clock::new(opened.scene.fps, opened.scene.frames), &tell);
+        let log = Log::default();
+        let player = player(&runtime, &opened, Clock::new(opened.scene.fps, opened.scene.frames), &tell, &log);
         let Opened { inputs, scene, .. } = opened;
         let (loaded, saved, untouched_since) = (mpsc::channel(), HashSet::new(), Some(SystemTime::now()));
         let show = Self {
@@ -103,9 +109,11 @@ impl Show {
             inputs,
             scene,
             player,
+            log,
             incoming: None,
             is_loading: false,
-            is_frozen: false,
+            frozen_for: None,
+            next_speed: None,
             is_edit: false,
             loads: 0,
             loaded,
@@ -176,12 +184,12 @@ impl Show {
     }
 
     /// Takes up no save until another film plays or fails to.
-    pub fn freeze(&mut self) {
-        (self.is_frozen, self.dropped) = (true, None);
+    pub fn freeze(&mut self, take: &Path) {
+        (self.frozen_for, self.dropped) = (Some(resolved(take)), None);
     }
 
     pub fn thaw(&mut self) {
-        self.is_frozen = false;
+        self.frozen_for = None;
     }
 
     pub fn has_bad_drop(&self) -> bool {
@@ -196,10 +204,14 @@ impl Show {
 
     pub fn note_saved(&mut self, paths: Vec<PathBuf>) {
         self.take_loaded();
-        if self.is_frozen {
-            return;
-        }
         let concerns = |watch: &Option<Watch>, path: &PathBuf| watch.as_ref().is_some_and(|watch| watch.concerns(path));
+        if let Some(take) = &self.frozen_for {
+            let is_source =
+                |path: &&PathBuf| *path != take && Inputs::is_scene_file(path) && concerns(&self.watch, path);
+            let warn =
+                |path| (self.warn)(&Report::new(path, None, "this save is not in the take, which began before it"));
+            return paths.iter().find(is_source).map(PathBuf::as_path).into_iter().for_each(warn);
+        }
         let mended = self.dropped.as_ref().filter(|dropped| paths.iter().any(|path| concerns(&dropped.watch, path)));
         if let Some(dropped) = mended {
             return self.load(dropped.inputs.clone(), true);
@@ -222,7 +234,7 @@ impl Show {
     }
 
     fn end_load(&mut self, fault: Option<Error>) {
-        (self.is_loading, self.is_frozen) = (false, false);
+        (self.is_loading, self.frozen_for) = (false, None);
         fault.into_iter().for_each(|fault| self.note_fault(fault));
     }
 
@@ -238,6 +250,7 @@ impl Show {
                 Loaded::Film(Err(fault), _) => self.end_load(Some(fault)),
                 Loaded::Film(Ok(opened), is_new) => {
                     let (old, mut clock) = (self.player.clock(), Clock::new(opened.scene.fps, opened.scene.frames));
+                    clock.speed = self.next_speed.take().unwrap_or(clock.speed);
                     if !is_new && old.film_frames > 1 {
                         clock = Clock {
                             origin: old.origin.min(clock.last_frame()),
@@ -247,7 +260,7 @@ impl Show {
                             ..old
                         };
                     }
-                    let player = player(&self.runtime, &opened, clock, &self.tell);
+                    let player = player(&self.runtime, &opened, clock, &self.tell, &self.log);
                     self.incoming = Some((opened, player));
                 }
             }

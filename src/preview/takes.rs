@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::cockpit::Cockpit;
 use super::show::Show;
+use crate::controls::Pilot;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::playback::Clock;
@@ -20,8 +21,10 @@ pub struct Takes {
     is_due: bool,
     pub is_steadied: bool,
     steady_seconds: f64,
-    /// The clock as it was before the take.
-    clock: Option<Clock>,
+    /// The clock and the pilot as they were before the last take, for a retake.
+    set_up: Option<(Clock, Pilot)>,
+    /// Why a take could not be saved, if one could not.
+    lost: Option<Error>,
     /// The take being replayed, and what was playing before it.
     pub replaying: Option<(Saved, Inputs)>,
     kept: Vec<Saved>,
@@ -41,17 +44,41 @@ impl Takes {
     pub fn new(out: Option<PathBuf>, steady_seconds: f64) -> Self {
         let is_steadied = steady_seconds > 0.0;
         let steady_seconds = if is_steadied { steady_seconds } else { USUAL_STEADY_SECONDS };
-        Self { is_due: out.is_some(), out, is_steadied, steady_seconds, clock: None, replaying: None, kept: Vec::new() }
+        Self {
+            is_due: out.is_some(),
+            out,
+            is_steadied,
+            steady_seconds,
+            set_up: None,
+            lost: None,
+            replaying: None,
+            kept: Vec::new(),
+        }
+    }
+
+    /// Ends any take. One in which nothing was flown is thrown away, unless its file is wanted and is new.
+    fn end(&mut self, cockpit: &mut Cockpit) -> Result<Option<Saved>> {
+        let Some(recorder) = cockpit.recorder.take() else { return Ok(None) };
+        let saved = recorder.finish().inspect_err(|fault| self.lost = Some(fault.clone()))?;
+        if saved.keys > 0 || self.out.is_some() && saved.is_new() {
+            return Ok(Some(saved));
+        }
+        cockpit.remark = Some("Nothing was flown, so there is no take".into());
+        saved.discard().map(|()| None)
     }
 
     /// Starts a take, or ends one and replays it.
     pub fn toggle(&mut self, cockpit: &mut Cockpit, show: &mut Show) -> Result<()> {
-        let Some(recorder) = cockpit.recorder.take() else {
+        if cockpit.recorder.is_none() {
             self.is_due ^= true;
             return Ok(());
+        }
+        self.set_up.iter().for_each(|&(clock, _)| show.player.set_clock(Clock { origin: 0.0, ..clock }));
+        let ended = self.end(cockpit);
+        let Ok(Some(saved)) = ended else {
+            show.thaw();
+            return ended.map(drop);
         };
-        self.clock.take().into_iter().for_each(|clock| show.player.set_clock(Clock { origin: 0.0, ..clock }));
-        let saved = recorder.finish().inspect_err(|_| show.thaw())?;
         let before = show.inputs.clone();
         show.play(Inputs { overrides: before.overrides.clone(), ..Inputs::new([&saved.path]) });
         self.replaying = Some((saved, before));
@@ -75,10 +102,10 @@ impl Takes {
             }
         }?;
         pilot.steered.clear();
+        let clock = self.set_up.insert((show.player.clock(), pilot.clone())).0;
+        show.freeze(recorder.path());
         cockpit.recorder = Some(recorder);
-        show.freeze();
         // The film runs on past its end, as it will in the take, and does not loop.
-        let clock = *self.clock.insert(show.player.clock());
         show.player.set_clock(Clock {
             origin: 0.0,
             playing: true,
@@ -97,10 +124,14 @@ impl Takes {
         self.kept.last()
     }
 
-    /// Goes back to what was playing before, if a take is being replayed.
-    pub fn discard(&mut self, show: &mut Show) -> Result<bool> {
+    /// Throws away any take that is being recorded or replayed, and goes back to how things were before it.
+    pub fn discard(&mut self, cockpit: &mut Cockpit, show: &mut Show) -> Result<bool> {
+        if cockpit.recorder.is_some() {
+            self.toggle(cockpit, show)?;
+        }
         let Some((saved, before)) = self.replaying.take() else { return Ok(false) };
-        show.freeze();
+        show.freeze(&saved.path);
+        (show.next_speed, cockpit.resumed) = self.set_up.take().map(|(clock, pilot)| (clock.speed, pilot)).unzip();
         let discarded = saved.discard();
         show.play(before);
         discarded.map(|()| true)
@@ -109,10 +140,8 @@ impl Takes {
     /// Keeps whatever is being recorded or replayed, and returns every take that was kept.
     pub fn finish(mut self, cockpit: &mut Cockpit) -> Result<Vec<Saved>> {
         self.keep();
-        if let Some(recorder) = cockpit.recorder.take() {
-            self.replaying = Some((recorder.finish()?, Inputs::default()));
-            self.keep();
-        }
-        Ok(self.kept)
+        self.replaying = self.end(cockpit)?.map(|saved| (saved, Inputs::default()));
+        self.keep();
+        self.lost.map_or(Ok(self.kept), Err)
     }
 }

@@ -43,6 +43,14 @@ pub fn timeline(ui: &mut Ui, rect: Rect, status: &Status, commands: &mut Vec<Com
             painter.vline(at(frame).x, y - 8.0..=y - 4.0, Stroke::new(1.0, DIM));
         }
     }
+    let observer = status.scene.observer.travel.position.timing();
+    if observer.key_count() > 1 && (observer.key_count() as f32) < right - left {
+        for frame in
+            (0..observer.key_count()).map(|key| observer.frame(key)).filter(|frame| (0.0..=last).contains(frame))
+        {
+            painter.vline(at(frame).x, y + 4.0..=y + 8.0, Stroke::new(1.0, ACCENT));
+        }
+    }
     painter.circle_filled(at(clock.origin), 6.0, Color32::WHITE);
     let track = Rect::from_min_max(pos2(left - 8.0, rect.top()), rect.max);
     let response = ui.interact(track, ui.scope_id().with("scrub"), Sense::CLICK | Sense::DRAG);

@@ -6,6 +6,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Val
 
 use super::{Scene, Source, Subject};
 use crate::error::{Error, Result};
+use crate::formats::file::resolved;
 use crate::formats::svg::Part;
 
 /// The numbers of a key, or how fast they change.
@@ -18,12 +19,14 @@ pub struct Numbers {
     pub size: [f64; 2],
 }
 
-/// A smooth key that sets all of a stance.
+/// A key that sets all of a stance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FullKey {
     pub frame: f64,
     pub value: Numbers,
     pub slope: Numbers,
+    /// Whether it stays as it is until the next key.
+    pub holds: bool,
 }
 
 /// The text of a scene, on its way to a file.
@@ -50,20 +53,6 @@ fn table<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Table {
 /// Takes the tables called `name` out of `parent`, however they were written.
 fn take_tables(parent: &mut Table, name: &str) -> ArrayOfTables {
     parent.remove(name).and_then(|item| item.into_array_of_tables().ok()).unwrap_or_default()
-}
-
-/// The path as the system finds it, even if its last parts are yet to be made.
-fn resolved(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or(path.into());
-    let mut real = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => drop(real.pop()),
-            part => real.push(part),
-        }
-        real = real.canonicalize().unwrap_or(real);
-    }
-    real
 }
 
 /// The way from `folder` to `file`. It is the whole path if they share nothing but the root.
@@ -176,7 +165,10 @@ impl Draft {
             // Every slope is given, since one that is left out would be guessed from the keys beside it.
             let slope: InlineTable = fields(key.slope).take(if is_resized { 3 } else { 2 }).collect();
             let fields = [("frame", number(key.frame))].into_iter().chain(fields(key.value));
-            tables.push((key.frame, table(fields.chain([("slope", slope.into())]))));
+            tables.push((
+                key.frame,
+                table(fields.chain([("slope", slope.into())]).chain(key.holds.then(|| ("ease", "hold".into())))),
+            ));
         }
         tables.sort_by(|a, b| a.0.total_cmp(&b.0));
         parent[name] = Item::ArrayOfTables(tables.into_iter().map(|(_, table)| table).collect());

@@ -27,8 +27,20 @@ pub enum Arrange {
 pub struct Overrides {
     pub look: Option<Look>,
     pub phosphor: Option<String>,
+    pub budget: Option<usize>,
     /// The output's size. It is also the frame's shape when there is no scene file to give one.
     pub size: Option<[u32; 2]>,
+}
+
+impl Overrides {
+    pub fn apply(&self, mut scene: Scene) -> Result<Scene> {
+        scene.budget = self.budget;
+        scene.look = self.look.unwrap_or(scene.look);
+        if let Some(name) = &self.phosphor {
+            scene.tube.phosphor = Phosphor::find(&scene.phosphors, name).map_err(Error::Usage)?;
+        }
+        Ok(scene)
+    }
 }
 
 /// A scene file, or drawings and folders of them. With no paths, it is the demo.
@@ -80,20 +92,12 @@ impl Inputs {
         {
             scene.tube.intensity = intensity_for(&*reader.drawing(&Art::new(Source::File(path.as_path().into())))?);
         }
-        scene.look = self.overrides.look.unwrap_or(scene.look);
-        if let Some(name) = &self.overrides.phosphor {
-            scene.tube.phosphor = Phosphor::find(&scene.phosphors, name).map_err(Error::Usage)?;
-        }
-        Ok(scene)
+        self.overrides.apply(scene)
     }
 
     /// As [`Self::open`], for a scene whose look can be drawn.
     pub fn open_to_show(&self, reader: &Reader) -> Result<Scene> {
-        let scene = self.open(reader)?;
-        match scene.look {
-            Look::Scope => Ok(scene),
-            Look::Colour => Err(Error::Device("this version has only the scope; use --look scope".into())),
-        }
+        self.open(reader)?.showable()
     }
 
     fn arrange_drawings(&self, reader: &Reader) -> Result<Scene> {

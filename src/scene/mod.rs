@@ -22,6 +22,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::error::{Error, Result};
+use crate::formats::file::resolved;
 use crate::inbetween::{Hint, Method, StrayHint, check_hints};
 use crate::motion::{Lag, Squash, Timing, Track, Travel};
 pub use art::{Art, Reader, Source};
@@ -48,6 +49,8 @@ pub struct Scene {
     pub fps: f64,
     pub frames: u32,
     pub look: Look,
+    /// The most points that a frame may have, if the command line says.
+    pub budget: Option<usize>,
     pub tube: Tube,
     /// The built-in phosphors and the scene's own.
     pub phosphors: Vec<Phosphor>,
@@ -209,11 +212,20 @@ impl Scene {
             fps: Self::DEFAULT_FPS,
             frames: (last_key.ceil() as u32).saturating_add(1),
             look: Look::default(),
+            budget: None,
             tube: Tube::default(),
             phosphors: Phosphor::presets(),
             observer: Observer::default(),
             planes,
             art,
+        }
+    }
+
+    /// Refuses a look that cannot be drawn.
+    pub fn showable(self) -> Result<Self> {
+        match self.look {
+            Look::Scope => Ok(self),
+            Look::Colour => Err(Error::Device("this version has only the scope; use --look scope".into())),
         }
     }
 
@@ -236,7 +248,11 @@ impl Scene {
     /// An output that is also an input is refused, however it is spelt.
     pub fn refuse_as_output(&self, outputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         let inputs = LazyCell::new(|| self.files().filter_map(|path| path.canonicalize().ok()).collect::<HashSet<_>>());
-        let clash = outputs.into_iter().find(|path| path.canonicalize().is_ok_and(|real| inputs.contains(&real)));
+        // A way through a folder that is yet to be made can still lead back to an input.
+        let real = |path: &PathBuf| {
+            path.canonicalize().ok().or_else(|| path.iter().any(|part| part == "..").then(|| resolved(path)))
+        };
+        let clash = outputs.into_iter().find(|path| real(path).is_some_and(|real| inputs.contains(&real)));
         clash.map_or(Ok(()), |path| {
             Err(Error::output(&path, "this is also an input; choose another name for the output"))
         })

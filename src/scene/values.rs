@@ -60,7 +60,7 @@ impl<'de, T> Visitor<'de> for Meaning<T> {
 
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
         match number {
-            _ if number.is_nan() => Err(E::custom("NaN is not a number that a scene can use")),
+            _ if number.is_nan() => Err(E::custom("NaN is not a number that can be used")),
             _ if number.abs() > limits::MAGNITUDE => {
                 Err(E::custom(format!("{number:e} is past the limit of {:e}", limits::MAGNITUDE)))
             }

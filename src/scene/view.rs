@@ -104,6 +104,18 @@ impl Projection {
         stretch(self.screen_from_cel.x_axis).max(stretch(self.screen_from_cel.y_axis)) / depth
     }
 
+    /// Whether any of a box in the cel may be in view, or soon will be.
+    pub fn may_show(&self, [low, high]: [glam::Vec2; 2], viewport: &Viewport) -> bool {
+        let corners = [low, high, low.with_x(high.x), low.with_y(high.y)]
+            .map(|at| self.screen_from_cel * at.as_dvec2().extend(1.0));
+        let (centre, reach) = (viewport.centre(), viewport.centre() * 1.5);
+        let margins = |at: DVec3| {
+            let off = at.truncate() - centre * at.z;
+            [at.z, reach.x * at.z - off.x, reach.x * at.z + off.x, reach.y * at.z - off.y, reach.y * at.z + off.y]
+        };
+        (0..5).all(|side| corners.iter().any(|&corner| margins(corner)[side] > 0.0))
+    }
+
     /// The part of a segment that is past the near plane and inside a viewport of `size`, in
     /// pixels, and for each end whether it was cut.
     pub fn clip(&self, ends: [glam::Vec2; 2], size: [u32; 2]) -> Option<([DVec2; 2], [bool; 2])> {

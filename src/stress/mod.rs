@@ -1,5 +1,45 @@
 //! Measuring what a machine holds.
 
+mod gate;
+mod load;
+mod memory;
+mod outlet;
+mod report;
+mod run;
+mod search;
 mod stats;
+mod table;
+mod trace;
 
+use serde::Serialize;
+
+pub use gate::Baseline;
+pub use load::{Load, Strokes};
+pub use outlet::{Headless, Outlet};
+pub use report::report;
+pub use run::{Rig, Run};
+pub use search::{Hold, search};
 pub use stats::{Stats, Tally};
+pub use table::{grouped, table};
+pub use trace::trace;
+
+/// All that a stress test found. Its JSON has the slowest run's figures at the top.
+#[derive(Serialize)]
+pub struct Findings {
+    /// After a search, the run that holds 24 fps, or the nearest rate to it.
+    #[serde(flatten)]
+    pub chief: Run,
+    pub runs: Vec<Run>,
+    /// Empty but for a search.
+    pub holds: Vec<Hold>,
+}
+
+impl Findings {
+    /// `None` if there are no runs.
+    pub fn new(runs: Vec<Run>, holds: Vec<Hold>) -> Option<Self> {
+        let held = [1, 0].into_iter().find_map(|rate| holds.get(rate)?.run);
+        let slowest = || runs.iter().max_by(|a, b| a.stats.frame_ms.p99.total_cmp(&b.stats.frame_ms.p99));
+        let chief = held.map(|run| &runs[run]).or(runs.first().filter(|_| !holds.is_empty())).or_else(slowest)?.clone();
+        Some(Self { chief, runs, holds })
+    }
+}

@@ -1,12 +1,13 @@
 //! The figures of a run, in memory that does not grow with its length.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
 /// What `--stats` writes. Scripts rely on these names.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Stats {
     pub adapter: String,
     /// Frames shown.
@@ -15,6 +16,8 @@ pub struct Stats {
     pub dropped: u64,
     /// Frames in which a plane was not ready and held a key.
     pub held: u64,
+    /// Frames that were filtered or drawn with fewer pixels, to keep up or to keep a budget.
+    pub reduced: u64,
     /// Drawn in the median frame.
     pub points: u64,
     /// A frame's cost up to the adapter's finishing it, without waiting for the clock.
@@ -25,9 +28,10 @@ pub struct Stats {
     pub recoveries: u64,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Percentiles {
     pub p50: f64,
+    pub p90: f64,
     pub p99: f64,
     pub max: f64,
 }
@@ -46,8 +50,8 @@ impl Times {
     }
 
     pub fn percentiles(&self) -> Percentiles {
-        let [p50, p99, max] = [0.5, 0.99, 1.0].map(|share| self.0.value_at_quantile(share) as f64 / 1e3);
-        Percentiles { p50, p99, max }
+        let [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1.0].map(|share| self.0.value_at_quantile(share) as f64 / 1e3);
+        Percentiles { p50, p90, p99, max }
     }
 }
 
@@ -55,9 +59,11 @@ impl Times {
 pub struct Tally {
     costs: Times,
     pub latencies: Times,
-    points: Histogram<u64>,
+    /// Each count of points, to its first 16 bits, with a count that it stands for and how often it came.
+    points: BTreeMap<u64, (u64, u64)>,
     held: u64,
     pub dropped: u64,
+    pub reduced: u64,
     pub recoveries: u64,
 }
 
@@ -66,9 +72,10 @@ impl Default for Tally {
         Self {
             costs: Times(histogram()),
             latencies: Times(histogram()),
-            points: histogram(),
+            points: BTreeMap::new(),
             held: 0,
             dropped: 0,
+            reduced: 0,
             recoveries: 0,
         }
     }
@@ -76,17 +83,24 @@ impl Default for Tally {
 
 impl Tally {
     pub fn frames(&self) -> u64 {
-        self.points.len()
+        self.costs.0.len()
     }
 
     pub fn record(&mut self, cost: Duration, points: usize, held: bool) {
         self.costs.record(cost);
-        let _ = self.points.record(points as u64);
+        let points = points as u64;
+        let spare_bits = 48 - points.leading_zeros().min(48);
+        self.points.entry(points >> spare_bits << spare_bits).or_insert((points, 0)).1 += 1;
         self.held += u64::from(held);
     }
 
     pub fn stats(&self, adapter: String) -> Stats {
-        let points = self.points.lowest_equivalent(self.points.value_at_quantile(0.5));
+        let mut before = 0;
+        let median = self.points.values().find(|(_, frames)| {
+            before += frames;
+            2 * before >= self.frames()
+        });
+        let points = median.map_or(0, |(points, _)| *points);
         let (frames, frame_ms) = (self.frames(), self.costs.percentiles());
         let input_ms = (!self.latencies.0.is_empty()).then(|| self.latencies.percentiles());
         Stats {
@@ -94,6 +108,7 @@ impl Tally {
             frames,
             input_ms,
             dropped: self.dropped,
+            reduced: self.reduced,
             held: self.held,
             points,
             frame_ms,

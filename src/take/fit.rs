@@ -44,15 +44,23 @@ struct Notes<'a> {
 }
 
 impl Notes<'_> {
-    /// The notes to measure a slope between: those either side, unless the flight cuts on one side.
+    /// How far the picture moves on the way to `note`.
+    fn step_px(&self, note: usize) -> f64 {
+        let before = self.stances.get(note.wrapping_sub(1)).zip(self.stances.get(note));
+        before.map_or(0.0, |(before, own)| self.scales[note].pixels(before, own))
+    }
+
+    /// Whether it jumps to `note`, as the scene's own holds and steps make it do.
+    fn cuts_to(&self, note: usize) -> bool {
+        let step = self.step_px(note);
+        step > TOLERANCE_PX && step > 8.0 * self.step_px(note - 1).max(self.step_px(note + 1))
+    }
+
+    /// The notes to measure a slope between: those either side, but never across a cut.
     fn around(&self, note: usize) -> [usize; 2] {
-        let [before, after] = [note.saturating_sub(1), (note + 1).min(self.stances.len() - 1)];
-        let [back, on] =
-            [before, after].map(|other| self.scales[note].pixels(&self.stances[note], &self.stances[other]));
-        let is_cut = |step: f64, other: f64| step > 20.0 + 8.0 * other;
         [
-            if is_cut(back, on) && after > note { note } else { before },
-            if is_cut(on, back) && before < note { note } else { after },
+            if self.cuts_to(note) { note } else { note.saturating_sub(1) },
+            if self.cuts_to(note + 1) { note } else { (note + 1).min(self.stances.len() - 1) },
         ]
     }
 
@@ -71,6 +79,7 @@ impl Notes<'_> {
         let spin = (short_way(from.rotation.inverse() * to.rotation) * rate).map(f64::to_degrees);
         FullKey {
             frame: note as f64 / self.per_frame,
+            holds: false,
             value: numbers(stance.position, degrees, stance.size, scale, 1.0),
             slope: numbers(
                 (to.position - from.position) * rate,
@@ -111,12 +120,20 @@ impl Fit {
 
     /// The note for the key after `from`, on a whole frame if it can be, and the last note looked at.
     fn next(&self, notes: &Notes, from: (usize, FullKey)) -> (usize, usize) {
-        let (first, last) = (from.0, (notes.stances.len() - 1).min(from.0 + LONGEST_NOTES));
+        let (first, mut last) = (from.0, (notes.stances.len() - 1).min(from.0 + LONGEST_NOTES));
+        if let Some(cut) = (first + 1..=last).find(|&note| notes.cuts_to(note)) {
+            if (first..cut)
+                .all(|note| notes.scales[note].pixels(&notes.stances[first], &notes.stances[note]) < TOLERANCE_PX / 2.0)
+            {
+                return (cut, cut + 1);
+            }
+            last = cut - 1;
+        }
         let frames_on = |frames: usize| ((first / self.notes_per_frame + frames) * self.notes_per_frame).min(last);
         let (mut good, mut bad) = (0, 1);
         while notes.fits(from, frames_on(bad)) {
             if frames_on(bad) == last {
-                return (last, last);
+                return (last, last + 2);
             }
             (good, bad) = (bad, 2 * bad);
         }
@@ -145,6 +162,7 @@ impl Fit {
         if let [(_, only)] = keys[..] {
             keys.push((1, FullKey { frame: 1.0, ..only }));
         }
-        keys.into_iter().map(|(_, key)| key).collect()
+        let holds = keys.iter().skip(1).map(|&(note, _)| notes.cuts_to(note)).chain([false]);
+        keys.iter().zip(holds).map(|(&(_, key), holds)| FullKey { holds, ..key }).collect()
     }
 }

@@ -14,6 +14,8 @@ pub struct Flown {
     subject: Subject,
     sigma_notes: f64,
     raw: Vec<Stance>,
+    /// Whether it was in hand at each note. What its own keys did is not steadied.
+    is_held: Vec<bool>,
     scales: Vec<Scale>,
     /// Of those notes that later ones can no longer change.
     steadied: Vec<Stance>,
@@ -29,6 +31,7 @@ impl Flown {
             subject,
             sigma_notes,
             raw: Vec::new(),
+            is_held: Vec::new(),
             scales: Vec::new(),
             steadied: Vec::new(),
             fit: Fit::new(per_frame),
@@ -38,6 +41,7 @@ impl Flown {
     pub fn note(&mut self, hands: &Hands) {
         let frame = self.raw.len() as f64 / notes_per_frame(self.stand.scene.fps) as f64;
         self.raw.push(hands.stance(&self.stand.scene, self.subject, frame));
+        self.is_held.push(hands.get(self.subject).is_some());
         self.scales.push(Scale::of(&self.stand, self.subject, frame, hands));
     }
 
@@ -48,15 +52,20 @@ impl Flown {
     /// A Gaussian mean round one note. Past either end the flight is turned about that end, so that
     /// it still starts and stops where it did.
     fn steady(&self, note: usize) -> Stance {
-        let (own, last) = (self.raw[note], self.raw.len() as isize - 1);
-        let reach = self.reach().min(last as usize) as isize;
-        if reach == 0 {
+        let own = self.raw[note];
+        let held = |notes: &mut dyn Iterator<Item = &bool>| {
+            notes.take(self.reach()).take_while(|is_held| **is_held).count() as isize
+        };
+        let first = note as isize - held(&mut self.is_held[..note].iter().rev());
+        let last = note as isize + held(&mut self.is_held[note + 1..].iter());
+        let reach = (self.reach() as isize).min(last - first);
+        if reach == 0 || !self.is_held[note] {
             return own;
         }
         let (mut position, mut rotation, mut size, mut total) = (DVec3::ZERO, own.rotation * 0.0, DVec2::ZERO, 0.0);
         for apart in -reach..=reach {
             let (index, weight) = (note as isize + apart, (-0.5 * (apart as f64 / self.sigma_notes).powi(2)).exp());
-            let end = index.clamp(0, last);
+            let end = index.clamp(first, last);
             let (at_end, inside) = (self.raw[end as usize], self.raw[(2 * end - index) as usize]);
             let turned: DQuat = at_end.rotation * inside.rotation.inverse() * at_end.rotation;
             position += (2.0 * at_end.position - inside.position - own.position) * weight;

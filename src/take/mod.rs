@@ -11,7 +11,7 @@ mod scale;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::scene::{Draft, Hands, Stand, Subject};
+use crate::scene::{Draft, Hands, Observer, Stand, Subject};
 use flown::Flown;
 pub use recorder::{Recorder, Saved};
 
@@ -63,9 +63,13 @@ impl Take {
         (self.notes, self.last, self.steered) = (self.notes + 1, hands, steered);
     }
 
-    /// An observer that only stood by while a plane was moved keeps its keys.
+    /// An observer that only stood by while a plane was moved keeps its keys, if it has any.
     fn is_wanted(&self, subject: Subject) -> bool {
-        subject != Subject::Observer || self.steered.is_empty() || self.steered.contains(&subject)
+        let Observer { travel, fov_degrees } = &self.stand.scene.observer;
+        let is_keyed = [travel.position.timing(), travel.rotation.timing(), fov_degrees.timing()]
+            .iter()
+            .any(|timing| timing.key_count() > 0);
+        subject != Subject::Observer || !is_keyed || self.steered.is_empty() || self.steered.contains(&subject)
     }
 
     /// The scene so far. It takes time only for what is new since it was last written.

@@ -25,7 +25,21 @@ pub struct Saved {
     replaced: Vec<(PathBuf, Option<Vec<u8>>)>,
 }
 
+/// Puts a take that could not be written where it can be fetched from, and adds that to its `fault`.
+fn rescue(mut fault: Error, text: &str) -> Error {
+    let spare = std::env::temp_dir().join(format!("multiplane-take-{:08x}.toml", fastrand::u32(..)));
+    if let (Error::Output(report), Ok(())) = (&mut fault, file::write(&spare, text.as_bytes())) {
+        report.cause += &format!("; the take is in {}, and will play once it is moved here", spare.display());
+    }
+    fault
+}
+
 impl Saved {
+    /// Whether there was no such file before.
+    pub fn is_new(&self) -> bool {
+        self.replaced[0].1.is_none()
+    }
+
     /// Puts the disk back as it was.
     pub fn discard(self) -> Result<()> {
         for (path, before) in &self.replaced {
@@ -52,7 +66,8 @@ pub struct Recorder {
 
 impl Recorder {
     /// Writes the scene to `path` at once, so that a place that cannot be written is known before
-    /// anything is flown. The take shows `phosphor`, if one is given.
+    /// anything is flown; but a file that is there is left until then.
+    /// The take shows `phosphor`, if one is given.
     pub fn start(stand: Arc<Stand>, path: &Path, phosphor: Option<&str>, steady_seconds: f64) -> Result<Self> {
         let mut draft = Draft::new(&stand.scene, path)?;
         phosphor.into_iter().for_each(|name| draft.set_phosphor(name));
@@ -60,18 +75,24 @@ impl Recorder {
         let art = draft.art_to_write.iter().map(|(path, bytes)| (path.as_path(), *bytes));
         for (path, bytes) in [(path, text.as_bytes())].into_iter().chain(art) {
             let before = path.is_file().then(|| file::read(path, limits::SVG_BYTES)).transpose()?;
-            file::write(path, bytes)?;
+            if before.is_none() || !replaced.is_empty() {
+                file::write(path, bytes)?;
+            }
             replaced.push((path.into(), before));
         }
         let ((notes, inbox), (report, faults)) = (mpsc::channel(), mpsc::channel());
         let (notes_per_frame, own_path) = (notes_per_frame(stand.scene.fps), path.to_owned());
+        let is_new = replaced[0].1.is_none();
         let thread = std::thread::spawn(move || {
             let (mut take, mut saved_at) = (Take::new(stand, draft, steady_seconds), Instant::now());
             while let Ok(first) = inbox.recv() {
                 [first].into_iter().chain(inbox.try_iter()).for_each(|(hands, steered)| take.note(hands, steered));
                 if saved_at.elapsed() >= SAVE_EVERY {
                     saved_at = Instant::now();
-                    let _ = file::write(&own_path, take.write().text.as_bytes()).map_err(|fault| report.send(fault));
+                    let written = Some(take.write()).filter(|written| is_new || written.keys > 0);
+                    let _ = written.map(|written| {
+                        file::write(&own_path, written.text.as_bytes()).map_err(|fault| report.send(fault))
+                    });
                 }
             }
             take.finish()
@@ -104,7 +125,9 @@ impl Recorder {
         drop(self.notes);
         let written =
             self.thread.join().map_err(|_| Error::output(&self.saved.path, "the take could not be finished"))?;
-        file::write(&self.saved.path, written.text.as_bytes())?;
+        if written.keys > 0 || self.saved.is_new() {
+            file::write(&self.saved.path, written.text.as_bytes()).map_err(|fault| rescue(fault, &written.text))?;
+        }
         Ok(Saved { frames: written.frames, keys: written.keys, ..self.saved })
     }
 }

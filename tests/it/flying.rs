@@ -188,6 +188,16 @@ fn a_push_takes_over_from_the_keys_and_handing_back_glides() {
 }
 
 #[test]
+fn a_stick_held_from_the_last_shot_leaves_the_replay_alone() {
+    let folder = Folder::new();
+    let mut pilot = pilot(&stand(&folder, "[[plane]]\nART"));
+    pilot.set_push(push(&[(Freedom::Forward, 1.0)]));
+    pilot.come_to(1.0, &TEMPO).move_to(stand(&folder, "[[plane]]\nART"), false);
+    assert_eq!(held_for(&mut pilot, 1.0, 1.0, &[(Freedom::Forward, 0.5)]), *Hands::OFF);
+    assert!(pose(&held_for(&mut pilot, 9.0, 1.0, &[(Freedom::Forward, 0.5)])).position.z < 0.0);
+}
+
+#[test]
 fn an_orbit_keeps_its_distance_and_faces_the_chosen_plane() {
     let mut pilot = pilot(&stand(
         &Folder::new(),

@@ -157,7 +157,8 @@ fn the_observer_is_one_pass_and_a_plane_the_next_and_a_take_can_be_thrown_away()
     let first = desktop.folder.read("film-take-1.toml");
 
     for is_kept in [false, true] {
-        for control in [pad::DPAD_X, pad::X, pad::START] {
+        // A retake starts as the one before it did, with the plane in hand.
+        for control in [pad::DPAD_X, pad::X, pad::START].into_iter().skip(if is_kept { 2 } else { 0 }) {
             pad.press(&[control]);
         }
         pad.set(pad::LEFT_X, 32_767);
@@ -235,7 +236,7 @@ fn the_keyboard_and_the_mouse_fly_too() {
 
 #[test]
 fn a_take_survives_ctrl_c_and_all_but_a_second_of_it_a_kill() {
-    for signal in ["INT", "TERM", "KILL"] {
+    for signal in ["INT", "HUP", "KILL"] {
         let desktop = desktop();
         let mut program = recording(&desktop);
         desktop.xdotool("keydown s");
@@ -251,7 +252,12 @@ fn a_take_survives_ctrl_c_and_all_but_a_second_of_it_a_kill() {
 #[test]
 fn the_config_file_is_obeyed_and_the_source_is_never_the_take() {
     let desktop = desktop();
-    desktop.folder.run("play film.toml --record ./film.toml").fails(1, &["also an input"]);
+    for same in ["./film.toml", "unmade/../film.toml"] {
+        desktop.folder.run(&format!("play film.toml --record {same}")).fails(1, &["also an input"]);
+    }
+    desktop.folder.write("old.toml", "An earlier take.");
+    desktop.play("film.toml --size 64x64 --record old.toml --exit-after 1").wait().succeeds();
+    assert_eq!(desktop.folder.read("old.toml"), "An earlier take.", "nothing was flown");
     desktop.folder.run("play film.toml --record take.mp4").fails(2, &[".toml"]);
     desktop.play("film.toml --record film.toml/take.toml").wait().fails(1, &["take.toml: cannot write"]);
     desktop.folder.write("multiplane/controls.toml", "\n[keys]\nrize = 'u'");

@@ -3,8 +3,11 @@
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod auto;
+mod budget;
 mod command_line;
 mod desktop;
+#[path = "../../benches/quality/filtered.rs"]
+mod filtered;
 mod flying;
 mod flying_window;
 mod follow_through;
@@ -18,6 +21,7 @@ mod real;
 mod scene;
 mod scope_laws;
 mod scope_twin;
+mod stress;
 mod support;
 mod svg;
 mod takes;

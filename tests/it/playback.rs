@@ -6,7 +6,7 @@ use std::time::Duration;
 use kurbo::{Point, Rect};
 use multiplane::unstable::drawing::{Drawing, Stroke};
 use multiplane::unstable::motion::{Ease, Timing};
-use multiplane::unstable::playback::{Budget, Clock, Disk, Frame, Playback, Player};
+use multiplane::unstable::playback::{Budget, Clock, Disk, Frame, Playback, Player, Setup};
 use multiplane::unstable::scene::{Art, Hands, Plane, Scene, Source, Viewport};
 use tokio::time::{Instant, sleep};
 
@@ -79,7 +79,13 @@ impl Rig {
         plane.method = multiplane::unstable::inbetween::Method::Linear;
         let scene = Scene::new(vec![plane], (0..keys).map(drawing).collect());
         let clock = adjust(Clock::new(scene.fps, scene.frames));
-        let playback = Playback::start(&tokio::runtime::Handle::current(), scene.into(), disk.clone(), budget, || {});
+        let playback = Playback::start(
+            &tokio::runtime::Handle::current(),
+            scene.into(),
+            disk.clone(),
+            Setup { cache: budget, ..Setup::default() },
+            || {},
+        );
         Self { player: Player::new(playback, clock), disk, draw_seconds: 0.0 }
     }
 

@@ -121,6 +121,24 @@ fn steadying_takes_out_a_tremor_and_keeps_the_way() {
 }
 
 #[test]
+fn what_is_handed_back_keeps_its_cuts_and_steps_even_when_steadied() {
+    let folder = Folder::new();
+    let keys = "{ frame = 0, position = [0, 0, 0] }, { frame = 60, position = [1, 0, 0], ease = 'hold' }, { frame = 72, position = [-1, 0, 0], step = 4 }, { frame = 200, position = [2, 0, 0] }";
+    let stand = stand(&folder, &format!("observer = [{keys}]\n[[plane]]\nART"));
+    let (take, _) = record(&folder, &stand, 0.25, |pilot, seconds| {
+        pilot.set_push(push(&[(Freedom::Up, f64::from(seconds < 0.25))]));
+        if seconds == 0.5 {
+            pilot.hand_back();
+        }
+    });
+    assert!(take.keys < 32 + 20, "{} keys", take.keys);
+    let observer = folder.scene(&take.text).unwrap().observer;
+    for frame in (400..2400).map(|tenth| f64::from(tenth) / 10.0) {
+        assert_near(observer.at(frame).position.distance(stand.scene.observer.at(frame).position), 0.0, 0.004);
+    }
+}
+
+#[test]
 fn a_plane_take_keeps_its_intensity_and_the_observer_that_stood_by() {
     let folder = Folder::new();
     let moves = "move = [{ frame = 0, position = [0, 0, 0], intensity = 1, ease = 'linear', path = 'spline' }, { frame = 10, position = [1, 0, 0], intensity = 0, repeat = 'ping-pong' }]";

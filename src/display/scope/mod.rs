@@ -17,11 +17,16 @@
 mod display_list;
 mod graticule;
 mod optics;
+mod reduce;
 mod stages;
+mod stopwatch;
 mod store;
 mod uniforms;
 
 use std::ops::Range;
+use std::time::Duration;
+
+use glam::{DMat3, DVec2};
 
 use super::Gpu;
 use crate::error::{Error, Result};
@@ -29,7 +34,9 @@ use crate::limits;
 use crate::scene::{Placed, Tube, Viewport};
 use display_list::DisplayList;
 pub use optics::Optics;
+use reduce::Reducer;
 use stages::{Stages, Variant};
+use stopwatch::Stopwatch;
 use store::Store;
 use uniforms::Uniforms;
 
@@ -68,6 +75,9 @@ pub struct Scope {
     stages: Stages,
     store: Store,
     list: DisplayList,
+    /// There is one once the resolution has been changed.
+    reducer: Option<Reducer>,
+    stopwatch: Option<Stopwatch>,
 }
 
 impl Scope {
@@ -97,8 +107,34 @@ impl Scope {
             store: Store::new(gpu, viewport.size, &stages.variant)?,
             stages,
             list: DisplayList::new(gpu, tube.dwell),
+            reducer: None,
+            stopwatch: None,
             optics: Optics::new(tube, viewport.size),
         })
+    }
+
+    /// From now on it draws with this share of its width and height, and enlarges that. The afterglow
+    /// is kept. The picture must be 8-bit.
+    pub fn set_resolution(&mut self, share: f64) -> Result<()> {
+        let size = self.viewport.size.map(|side| (f64::from(side) * share.min(1.0)).round().max(1.0) as u32);
+        if size != self.store.size {
+            let store = Store::new(&self.gpu, size, &self.stages.variant)?;
+            let reducer =
+                self.reducer.get_or_insert_with(|| Reducer::new(&self.gpu, &self.stages.variant, &self.store));
+            reducer.change(&self.gpu, &self.store, &store);
+            (self.store, self.optics) = (store, Optics::new(&self.optics.tube, size));
+        }
+        Ok(())
+    }
+
+    /// Times each frame from now on, if the adapter can. Each must then be read before the next is drawn.
+    pub fn start_stopwatch(&mut self) {
+        self.stopwatch = Stopwatch::new(&self.gpu);
+    }
+
+    /// What the beam took in the last frame, which must have finished, and what came after it.
+    pub fn read_stopwatch(&self) -> Option<[Duration; 2]> {
+        self.stopwatch.as_ref()?.read(&self.gpu)
     }
 
     pub fn viewport(&self) -> Viewport {
@@ -116,12 +152,12 @@ impl Scope {
 
     /// The last frame drawn, the size of the viewport.
     pub(super) fn picture(&self) -> wgpu::TexelCopyBufferInfo<'_> {
-        let layout = wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row: Some(self.store.picture_row_bytes),
-            rows_per_image: None,
+        let (buffer, row_bytes) = match self.reducer.as_ref().filter(|reducer| reducer.is_reducing()) {
+            Some(reducer) => (&reducer.picture, reducer.row_bytes),
+            None => (&self.store.picture, self.store.picture_row_bytes),
         };
-        wgpu::TexelCopyBufferInfo { buffer: &self.store.picture, layout }
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+        wgpu::TexelCopyBufferInfo { buffer, layout }
     }
 
     /// Submits one frame, without waiting for it.
@@ -134,11 +170,21 @@ impl Scope {
             )));
         }
         let (gpu, store) = (&self.gpu, &self.store);
-        let length_px = self.list.load(gpu, planes, self.graticule.as_ref());
+        let [drawn, shown] = [store.size, self.viewport.size].map(|size| DVec2::from(size.map(f64::from)));
+        let reduced = |placed: &Placed| {
+            let mut placed = placed.clone();
+            placed.projection.screen_from_cel = DMat3::from_scale(drawn / shown) * placed.projection.screen_from_cel;
+            placed
+        };
+        let planes: Vec<_> = planes.iter().map(reduced).collect();
+        let length_px = self.list.load(gpu, &planes, self.graticule.as_ref().map(reduced).as_ref());
         let uniforms = Uniforms::new(&self.optics, store, exposure, length_px);
         gpu.queue.write_buffer(&store.uniforms, 0, bytemuck::bytes_of(&uniforms));
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let stamped =
+            |start, end| self.stopwatch.as_ref().map(|stopwatch| stopwatch.pass(start, end)).unwrap_or_default();
+        self.stopwatch.iter().for_each(|_| drop(encoder.begin_compute_pass(&stamped(0, None))));
         store.begin_frame(&mut encoder);
         for (index, page) in self.list.pages().enumerate() {
             // One submission for each page keeps every one short enough for a driver's watchdog.
@@ -154,7 +200,11 @@ impl Scope {
                 page,
             );
         }
-        self.stages.develop(gpu, &mut encoder.begin_compute_pass(&Default::default()), store, self.list.planes());
+        let mut pass = encoder.begin_compute_pass(&stamped(1, Some(2)));
+        self.stages.develop(gpu, &mut pass, store, self.list.planes());
+        self.reducer.iter().for_each(|reducer| reducer.enlarge(gpu, &mut pass, store));
+        drop(pass);
+        self.stopwatch.iter().for_each(|stopwatch| stopwatch.stop(&mut encoder));
         gpu.queue.submit([encoder.finish()]);
         Ok(())
     }

@@ -16,6 +16,7 @@ const QUAD_BYTES: u64 = 16;
 
 /// Each is named as the shaders name it.
 pub struct Store {
+    pub size: [u32; 2],
     pub tiles: [u32; 2],
     pub picture_row_quads: u32,
     pub picture_row_bytes: u32,
@@ -65,6 +66,7 @@ impl Store {
         let (kept, cleared) = (BufferUsages::empty(), BufferUsages::COPY_DST);
         let empty_queues = [[0_u32, 1, 1, 0]; 4];
         Ok(Self {
+            size,
             tiles,
             picture_row_quads,
             picture_row_bytes,

@@ -1,0 +1,79 @@
+//! Drawing with fewer pixels than are shown.
+
+use wgpu::util::DeviceExt;
+use wgpu::{Buffer, BufferUsages};
+
+use super::stages::{GROUP, Variant};
+use super::store::Store;
+use crate::display::Gpu;
+use crate::display::shader::Stage;
+
+pub struct Reducer {
+    enlarge: Stage,
+    carry: Stage,
+    /// The picture at the size that is shown, in rows of `row_bytes`.
+    pub picture: Buffer,
+    pub row_bytes: u32,
+    size: [u32; 2],
+    sizes: Option<Buffer>,
+}
+
+/// `Sizes` in either shader: how many of `from` there are to one of `to`, and then whole numbers.
+fn sizes(gpu: &Gpu, from: [u32; 2], to: [u32; 2], rest: &[[u32; 2]]) -> Buffer {
+    let step = [0, 1].map(|axis| (from[axis] as f32 / to[axis] as f32).to_bits());
+    let words = [&[step], rest].concat();
+    gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some("sizes"),
+        contents: bytemuck::cast_slice(&words),
+        usage: BufferUsages::STORAGE,
+    })
+}
+
+impl Reducer {
+    /// `full` is the store at the size that is shown, whose picture this takes over.
+    pub fn new(gpu: &Gpu, variant: &Variant, full: &Store) -> Self {
+        let carry =
+            format!("const LEVEL_WORDS = {};\n{}", variant.level_words, include_str!("../../../shaders/carry.wgsl"));
+        Self {
+            enlarge: Stage::new(gpu, "enlarge", include_str!("../../../shaders/enlarge.wgsl").into()),
+            carry: Stage::new(gpu, "carry", carry),
+            picture: full.picture.clone(),
+            row_bytes: full.picture_row_bytes,
+            size: full.size,
+            sizes: None,
+        }
+    }
+
+    /// Moves the afterglow from one store to the next.
+    pub fn change(&mut self, gpu: &Gpu, old: &Store, new: &Store) {
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let between = sizes(gpu, old.size, new.size, &[old.tiles, new.tiles]);
+        self.carry.bind(
+            gpu,
+            &mut pass,
+            &[&between, &old.levels, &old.quad_lives, &new.levels, &new.quad_lives, &new.lives],
+        );
+        pass.dispatch_workgroups(new.tiles[0].div_ceil(8), new.tiles[1], 1);
+        drop(pass);
+        gpu.queue.submit([encoder.finish()]);
+        let rest = [
+            new.size.map(|side| side - 1),
+            [self.size[0].div_ceil(4), self.size[1]],
+            [new.picture_row_bytes / 4, self.row_bytes / 16],
+        ];
+        self.sizes = (new.size != self.size).then(|| sizes(gpu, new.size, self.size, &rest));
+    }
+
+    pub fn is_reducing(&self) -> bool {
+        self.sizes.is_some()
+    }
+
+    /// Fills the picture from the store's, if that is smaller.
+    pub fn enlarge(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, store: &Store) {
+        if let Some(sizes) = &self.sizes {
+            self.enlarge.bind(gpu, pass, &[sizes, &store.picture, &self.picture]);
+            pass.dispatch_workgroups(self.size[0].div_ceil(4 * GROUP), self.size[1].div_ceil(8), 1);
+        }
+    }
+}

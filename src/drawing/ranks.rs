@@ -1,0 +1,142 @@
+//! Which points of a drawing matter most, so that it can be cut down to any number of them.
+//!
+//! Douglas and Peucker's splitting is run to the end once, and each point keeps the error that made
+//! it needed. Any level is then a filter on that, and a coarser level is part of a finer one. The
+//! error is the worst over several poses of the same points, so a point goes from every pose or
+//! from none, and what was matched stays matched.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+/// An error in the drawing's units, in eighths of an octave from 1.
+pub type Step = i32;
+
+const STEPS_PER_OCTAVE: f64 = 8.0;
+const LEAST_STEP: Step = -320;
+/// A right angle's error counts this many times over.
+const CORNER_WEIGHT: f32 = 3.0;
+/// Losing even a dot is as bad as an error of this share of the drawing's size.
+const LEAST_LINE: f32 = 0.01;
+/// Past this depth a line is split near its middle, so that a spiral does not take quadratic time.
+const DEEPEST: u32 = 24;
+
+#[derive(Clone, Debug)]
+pub struct Ranks {
+    /// Each point is needed at any step below its own.
+    steps: Vec<i16>,
+    /// The steps at which points go, rising, each with the points that are left.
+    counts: Vec<(Step, usize)>,
+    /// The corners of the box round every pose.
+    pub bounds: [Vec2; 2],
+}
+
+/// The coarsest step whose error is no more than `error`.
+pub fn step_within(error: f64) -> Step {
+    (error.log2() * STEPS_PER_OCTAVE).floor().clamp(LEAST_STEP.into(), 1e4) as Step
+}
+
+fn bounds<'a>(points: impl Iterator<Item = &'a Vec2>) -> [Vec2; 2] {
+    points.fold([Vec2::MAX, Vec2::MIN], |[low, high], &point| [low.min(point), high.max(point)])
+}
+
+/// What each point's squared error is multiplied by.
+fn weights(poses: &[&[Vec2]], line: Range<usize>, weights: &mut Vec<f32>) {
+    weights.clear();
+    weights.resize(line.len(), 1.0);
+    for pose in [poses[0], poses[poses.len() - 1]] {
+        for (weight, at) in weights[1..].iter_mut().zip(pose[line.clone()].windows(3)) {
+            let (before, after) = (at[1] - at[0], at[2] - at[1]);
+            let cosine = before.dot(after) / (before.length_squared() * after.length_squared()).sqrt();
+            // Turns of under about 25° are a curve's.
+            *weight = weight.max((1.0 + (CORNER_WEIGHT - 1.0) * ((0.9 - cosine) / 0.9).min(1.0)).max(1.0).powi(2));
+        }
+    }
+}
+
+impl Ranks {
+    /// `lines` are ranges of the points of each pose.
+    pub fn new(poses: &[&[Vec2]], lines: impl Iterator<Item = Range<usize>>) -> Self {
+        let all = bounds(poses.iter().copied().flatten());
+        let mut steps = vec![LEAST_STEP as i16; poses[0].len()];
+        let step_of =
+            |squared: f32| (squared.log2() * STEPS_PER_OCTAVE as f32 / 2.0).ceil().max(LEAST_STEP as f32) as i16;
+        let (mut own_weights, mut errors, mut spans) = (Vec::new(), Vec::new(), Vec::new());
+        for line in lines.filter(|line| !line.is_empty()) {
+            let extent = |pose: &&[Vec2]| {
+                let [low, high] = bounds(pose[line.clone()].iter());
+                low.distance(high)
+            };
+            // Ends go only with the whole line.
+            let size = poses.iter().map(extent).fold(0.0, f32::max) + LEAST_LINE * all[0].distance(all[1]);
+            let whole = step_of((CORNER_WEIGHT * size).powi(2).max(1e-12));
+            (steps[line.start], steps[line.end - 1]) = (whole, whole);
+            weights(poses, line.clone(), &mut own_weights);
+            spans.push((line.start, line.end - 1, whole, 0));
+            while let Some((first, last, most, depth)) = spans.pop() {
+                if last - first < 2 {
+                    continue;
+                }
+                errors.clear();
+                errors.resize(last - first - 1, 0.0_f32);
+                for pose in poses {
+                    let (from, chord) = (pose[first], pose[last] - pose[first]);
+                    let along = chord / chord.length_squared().max(f32::MIN_POSITIVE);
+                    for (error, &point) in errors.iter_mut().zip(&pose[first + 1..last]) {
+                        *error = error
+                            .max((point - from - chord * (point - from).dot(along).clamp(0.0, 1.0)).length_squared());
+                    }
+                }
+                errors
+                    .iter_mut()
+                    .zip(&own_weights[first + 1 - line.start..])
+                    .for_each(|(error, weight)| *error *= weight);
+                let margin = if depth < DEEPEST { 0 } else { errors.len() / 4 };
+                let worst = errors.iter().copied().fold(0.0, f32::max);
+                let among = errors.iter().enumerate().take(errors.len() - margin).skip(margin);
+                let split = first + 1 + among.max_by_key(|(_, error)| error.to_bits()).map_or(0, |(index, _)| index);
+                if worst > 0.0 {
+                    steps[split] = step_of(worst).min(most);
+                    spans.extend(
+                        [(first, split), (split, last)].map(|(first, last)| (first, last, steps[split], depth + 1)),
+                    );
+                }
+            }
+        }
+        let mut going =
+            vec![0; (steps.iter().copied().max().map_or(0, |most| Step::from(most) - LEAST_STEP) + 1) as usize];
+        steps.iter().for_each(|&step| going[(Step::from(step) - LEAST_STEP) as usize] += 1);
+        let mut left = steps.len();
+        let counts = (LEAST_STEP..).zip(going).filter(|(_, gone)| *gone > 0).map(|(step, gone)| {
+            left -= gone;
+            (step, left)
+        });
+        Self { counts: counts.collect(), steps, bounds: all }
+    }
+
+    /// The points that are left at `step`.
+    pub fn count(&self, step: Step) -> usize {
+        self.counts[..self.counts.partition_point(|&(at, _)| at <= step)]
+            .last()
+            .map_or(self.steps.len(), |&(_, left)| left)
+    }
+
+    /// Those of `points` that are left at `step`.
+    pub fn keep<T: Copy>(&self, step: Step, points: &[T]) -> Vec<T> {
+        // Every point is written and the next may overwrite it, since a branch would be guessed wrong.
+        let Some(&filler) = points.first() else { return Vec::new() };
+        let (mut kept, mut count) = (vec![filler; self.count(step) + 1], 0);
+        for (&point, &own) in points.iter().zip(&self.steps) {
+            kept[count] = point;
+            count += usize::from(Step::from(own) > step);
+        }
+        kept.truncate(count);
+        kept
+    }
+
+    /// How many of a range of points are left at `step`.
+    pub fn count_among(&self, step: Step, points: Range<u32>) -> u32 {
+        self.steps[points.start as usize..points.end as usize].iter().filter(|&&own| Step::from(own) > step).count()
+            as u32
+    }
+}

@@ -1,0 +1,156 @@
+//! Keeping a frame's cost within its time, from what the last frames cost.
+//!
+//! There are two things to give up: points and pixels. Points go first, as far as half a pixel of
+//! error, and then both together, so a change of level never moves a line by more than half of a
+//! pixel as drawn. Where the processor is the limit only points go, since pixels would not help.
+//! It gives way at once and wins back slowly, and more slowly each time that fails.
+
+use std::time::Duration;
+
+/// What one frame took.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// Inbetweening it and handing it to the adapter, which go with its points.
+    pub processor: Duration,
+    /// Drawing it, which goes with its points and its pixels.
+    pub adapter: Duration,
+    /// Putting it in the window, which nothing here can shorten.
+    pub window: Duration,
+}
+
+impl Cost {
+    pub fn total(&self) -> Duration {
+        self.processor + self.adapter + self.window
+    }
+}
+
+/// What is given up, in rungs from none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Economy {
+    points: u32,
+    pixels: u32,
+}
+
+impl Economy {
+    /// The rungs of points that stay within half a pixel.
+    const FINE_RUNGS: u32 = 2;
+    const MOST_PIXEL_RUNGS: u32 = 8;
+    /// By now whole strokes are left out.
+    const MOST_POINT_RUNGS: u32 = 26;
+
+    /// The share of the window's width and height that is drawn: from 1 down to a quarter.
+    pub fn resolution(self) -> f64 {
+        0.5_f64.powf(f64::from(self.pixels) / 4.0)
+    }
+
+    /// How far filtering may move a line, in the window's pixels.
+    pub fn tolerance_px(self) -> Option<f64> {
+        let octaves = match self.points.checked_sub(Self::FINE_RUNGS) {
+            Some(coarse) => f64::from(coarse) / 2.0,
+            None => -1.0,
+        };
+        (self.points > 0).then(|| 0.5 * octaves.exp2() / self.resolution())
+    }
+
+    fn lowered(self, is_processor_bound: bool) -> Self {
+        if is_processor_bound || self.points < Self::FINE_RUNGS || self.pixels == Self::MOST_PIXEL_RUNGS {
+            Self { points: (self.points + 1).min(Self::MOST_POINT_RUNGS), ..self }
+        } else {
+            Self { pixels: self.pixels + 1, ..self }
+        }
+    }
+
+    fn raised(self) -> Self {
+        if self.points > Self::FINE_RUNGS || self.pixels == 0 {
+            Self { points: self.points.saturating_sub(1), ..self }
+        } else {
+            Self { pixels: self.pixels - 1, ..self }
+        }
+    }
+}
+
+/// Shares of a frame's time: it gives way above the first, aims for the second, and wins back below the third.
+const TOO_SLOW: f64 = 0.85;
+const AIM: f64 = 0.7;
+const EASY: f64 = 0.55;
+/// About what a rung saves.
+const RUNG: f64 = 1.22;
+/// One slow frame is a hiccup.
+const SLOW_FRAMES: u32 = 3;
+const FIRST_PATIENCE_SECONDS: f64 = 1.5;
+
+#[derive(Clone, Debug)]
+pub struct Governor {
+    economy: Economy,
+    /// The slow frames in a row, and the least that any of them overran by.
+    slow: (u32, f64),
+    easy_seconds: f64,
+    /// How long frames must be easy before it tries the rung above.
+    patience_seconds: f64,
+    /// The time since it last did, if it has not given way since.
+    raised_seconds: Option<f64>,
+}
+
+impl Default for Governor {
+    fn default() -> Self {
+        Self {
+            economy: Economy::default(),
+            slow: (0, f64::MAX),
+            easy_seconds: 0.0,
+            patience_seconds: FIRST_PATIENCE_SECONDS,
+            raised_seconds: None,
+        }
+    }
+}
+
+impl Governor {
+    pub fn economy(&self) -> Economy {
+        self.economy
+    }
+
+    /// How many times too long the part of `cost` that can be shortened is, if the frame is too slow.
+    fn overrun(cost: Cost, period_seconds: f64) -> Option<f64> {
+        let [total, window] = [cost.total(), cost.window].map(|time| time.as_secs_f64());
+        // Where the window alone takes most of the time, a ruined picture would be no faster.
+        let room = (AIM * period_seconds - window).max(0.75 * window);
+        (total > TOO_SLOW * period_seconds && total - window > RUNG * room).then(|| (total - window) / room)
+    }
+
+    fn give_way(&mut self, cost: Cost, overrun: f64) {
+        const MOST_RUNGS: f64 = 6.0;
+        for _ in 0..(overrun.ln() / RUNG.ln()).round().clamp(1.0, MOST_RUNGS) as u32 {
+            self.economy = self.economy.lowered(cost.processor > cost.adapter);
+        }
+        if self.raised_seconds.take().is_some_and(|since| since < 4.0 * FIRST_PATIENCE_SECONDS) {
+            self.patience_seconds *= 3.0;
+        }
+        (self.slow, self.easy_seconds) = ((0, f64::MAX), 0.0);
+    }
+
+    /// Takes the cost of a trial frame drawn before the film starts, and says whether another is needed.
+    pub fn calibrate(&mut self, cost: Cost, period_seconds: f64) -> bool {
+        let before = self.economy;
+        Self::overrun(cost, period_seconds).into_iter().for_each(|overrun| self.give_way(cost, overrun));
+        self.economy != before
+    }
+
+    /// Takes the cost of a frame that was drawn with the present economy.
+    pub fn note(&mut self, cost: Cost, period_seconds: f64) {
+        self.raised_seconds.iter_mut().for_each(|since| *since += period_seconds);
+        if let Some(overrun) = Self::overrun(cost, period_seconds) {
+            self.slow = (self.slow.0 + 1, self.slow.1.min(overrun));
+            if self.slow.0 >= SLOW_FRAMES {
+                self.give_way(cost, self.slow.1);
+            }
+            return;
+        }
+        self.slow = (0, f64::MAX);
+        let load = cost.total().as_secs_f64() / period_seconds;
+        // With a great deal to spare, the scene has changed, and what failed before is no guide.
+        let pace = if load < EASY / 2.0 { 3.0 * self.patience_seconds / FIRST_PATIENCE_SECONDS } else { 1.0 };
+        self.easy_seconds = (self.easy_seconds + if load < EASY { pace } else { -4.0 } * period_seconds).max(0.0);
+        if self.easy_seconds >= self.patience_seconds && self.economy != Economy::default() {
+            (self.economy, self.easy_seconds, self.raised_seconds) = (self.economy.raised(), 0.0, Some(0.0));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What each device did, and when.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Older spans are forgotten, unless they are taken first.
+const KEPT: Duration = Duration::from_secs(4);
+const MOST_SPANS: usize = 1 << 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Device {
+    Disk,
+    Host,
+    Display,
+}
+
+impl Device {
+    pub const ALL: [Self; 3] = [Self::Disk, Self::Host, Self::Display];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Disk => "disk",
+            Self::Host => "host",
+            Self::Display => "display",
+        }
+    }
+}
+
+/// One piece of work.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub device: Device,
+    pub work: &'static str,
+    /// The art that was read, or else the plane or the frame that was worked on.
+    pub number: u64,
+    pub start: Instant,
+    pub end: Instant,
+}
+
+/// The latest spans, in the order in which they ended. Clones share them.
+#[derive(Clone, Debug, Default)]
+pub struct Log(Arc<Mutex<VecDeque<Span>>>);
+
+impl Log {
+    pub fn spans(&self) -> MutexGuard<'_, VecDeque<Span>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes work that ends now, and returns how long it took.
+    pub fn note(&self, device: Device, work: &'static str, number: u64, start: Instant) -> Duration {
+        let mut spans = self.spans();
+        let end = Instant::now();
+        while spans.len() >= MOST_SPANS || spans.front().is_some_and(|old| old.end + KEPT < end) {
+            spans.pop_front();
+        }
+        spans.push_back(Span { device, work, number, start, end });
+        end - start
+    }
+}
