@@ -38,6 +38,7 @@ struct Uniforms {
     line_energy: f32,
     dot_energy: f32,
     cue_power: f32,
+    zero: u32,
     // The spot's weights, from its centre out.
     spot: array<vec4f, 10>,
     // The halos' weights, near then far, from half a tile out.
@@ -45,6 +46,17 @@ struct Uniforms {
 }
 
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;
+
+// These change nothing. lavapipe does each access to memory in a loop over its threads, and LLVM
+// moves the arithmetic that feeds an access into that loop, where it is done one word at a time.
+// It does not move a `max`, and cannot know that this one is with zero.
+fn ready(index: i32) -> i32 {
+    return i32(max(u32(index), uniforms.zero));
+}
+
+fn ready_quad(quad: vec4u) -> vec4u {
+    return max(quad, vec4u(uniforms.zero));
+}
 
 // A list of work: the arguments of the dispatch that will do it, and its length.
 struct Queue {

@@ -40,12 +40,13 @@ fn write(index: i32, noise: vec4f, colours: mat2x3f, flash: vec4f, afterglow: ve
             picture[4 * index + x] = bitcast<vec4u>(vec4f(red[x], green[x], blue[x], 1.0));
         }
     } else {
-        let brightest = max(red, max(green, blue));
+        // Floats are in the order of their bits, and a software adapter compares those more quickly.
+        let brightest = bitcast<vec4f>(max(bitcast<vec4i>(red), max(bitcast<vec4i>(green), bitcast<vec4i>(blue))));
         let white = OVERDRIVE * brightest * min(brightest * 0.5, vec4f(1.0));
         let codes = (vec4i(tone(red + white) * 255.0 + noise) << vec4u(RED_SHIFT))
             | (vec4i(tone(green + white) * 255.0 + noise) << vec4u(8))
             | (vec4i(tone(blue + white) * 255.0 + noise) << vec4u(16 - RED_SHIFT));
-        picture[index] = vec4u(codes) | vec4u(0xff000000u);
+        picture[ready(index)] = ready_quad(vec4u(codes) | vec4u(0xff000000u));
     }
 }
 

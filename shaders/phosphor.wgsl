@@ -48,7 +48,8 @@ fn excite(step: Step, quad: i32, drive: vec4f, life: u32) -> Excited {
     let charging = min(drive, vec4f(MOST_LEVEL));
     var light = drive - charging * dot(step.gives, vec4f(1.0));
     for (var word = 0; word < LEVEL_WORDS; word++) { // unrolled
-        let packed = levels[quad * LEVEL_WORDS + word];
+        let index = ready(quad * LEVEL_WORDS + word);
+        let packed = levels[index];
         var stepped = vec4u(0u);
         for (var half = 0; half < 2; half++) { // unrolled
             let term = 2 * word + half;
@@ -56,7 +57,7 @@ fn excite(step: Step, quad: i32, drive: vec4f, life: u32) -> Excited {
             light += level * (step.gives[term] * fade);
             stepped |= pack_level(mix(charging, level, step.keeps[term]), step.rounding) << vec4u(16u * u32(half));
         }
-        levels[quad * LEVEL_WORDS + word] = select(stepped, vec4u(0u), life_left == 0u);
+        levels[index] = ready_quad(select(stepped, vec4u(0u), life_left == 0u));
     }
     return Excited(light, life_left);
 }

@@ -29,7 +29,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         var left = vec4f(0.0);
         var right = vec4f(0.0);
         for (var quad = 0; quad < WINDOW_QUADS; quad++) { // unrolled
-            let cells = vec4f(vec4i(min(splat[splat_index(window + vec2i(4 * quad, row)) >> 2], vec4u(SATURATED))));
+            let cells = vec4f(vec4i(min(splat[ready(splat_index(window + vec2i(4 * quad, row)) >> 2)], vec4u(SATURATED))));
             for (var cell = 0; cell < 4; cell++) { // unrolled
                 left += cells[cell] * weights(4 * quad + cell - SPOT_REACH);
                 right += cells[cell] * weights(4 * quad + cell - SPOT_REACH - 4);
@@ -46,7 +46,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     for (var y = 0; y < 8; y++) { // unrolled
         let left = quads[2 * y] * (1.0 / UNITS);
         let right = quads[2 * y + 1] * (1.0 / UNITS);
-        drives[tile_index(tile) * 8 + y] = vec4u(pack_light(left.xy), pack_light(left.zw), pack_light(right.xy), pack_light(right.zw));
+        drives[tile_index(tile) * 8 + y] = ready_quad(vec4u(pack_light(left.xy), pack_light(left.zw), pack_light(right.xy), pack_light(right.zw)));
         let to_sides = vec2f(dot(left, 1.0 - rightward) + dot(right, 0.5 - rightward), dot(left, rightward) + dot(right, 0.5 + rightward));
         let downward = (f32(y) + 0.5) / 8.0;
         shares += vec4f(to_sides * (1.0 - downward), to_sides * downward);

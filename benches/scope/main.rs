@@ -52,8 +52,14 @@ fn knot() -> [Drawing; 2] {
     keys
 }
 
-/// The median milliseconds of ours, the usual method and vello_cpu.
-fn compare(gpu: &Gpu, keys: &[Drawing; 2], rounds: u32) -> Result<[f64; 3]> {
+#[derive(Clone, Copy, Debug)]
+enum Rival {
+    Usual,
+    Vello,
+}
+
+/// The median milliseconds of ours and of the rival.
+fn compare(gpu: &Gpu, keys: &[Drawing; 2], rival: Rival, rounds: u32) -> Result<[f64; 2]> {
     let tween = linear([&keys[0], &keys[1]], [keys[0].page.center(); 2], 1.0);
     let viewport = Viewport::fit(SIZE, SIZE);
     let projection = Projection { screen_from_cel: DMat3::from_translation(viewport.centre()), ..Projection::FLAT };
@@ -63,7 +69,7 @@ fn compare(gpu: &Gpu, keys: &[Drawing; 2], rounds: u32) -> Result<[f64; 3]> {
         (Usual::new(gpu, &picture, scope.optics(), FPS, tween.point_count()), Vello::new(SIZE));
 
     let (mut our_cel, mut presenter) = (Arc::new(Cel::default()), Presenter::default());
-    let [mut usual_cel, mut vello_cel] = [(); 2].map(|()| Cel::default());
+    let mut their_cel = Cel::default();
     let mut ours = |frame| {
         tween.blend(progress(frame), Arc::get_mut(&mut our_cel).expect("the scope keeps no cel"));
         let placed = Placed { projection, ..Placed::flat(our_cel.clone()) };
@@ -74,38 +80,34 @@ fn compare(gpu: &Gpu, keys: &[Drawing; 2], rounds: u32) -> Result<[f64; 3]> {
         gpu.finish().expect("the adapter works");
     };
     let mut theirs = |frame| {
-        tween.blend(progress(frame), &mut usual_cel);
-        usual.draw(&usual_cel);
+        tween.blend(progress(frame), &mut their_cel);
+        match rival {
+            Rival::Usual => usual.draw(&their_cel),
+            Rival::Vello => vello.draw(&their_cel),
+        }
         gpu.finish().expect("the adapter works");
     };
-    let mut library = |frame| {
-        tween.blend(progress(frame), &mut vello_cel);
-        vello.draw(&vello_cel);
-    };
-    Ok(common::race(rounds, rounds, [&mut ours, &mut theirs, &mut library]))
+    Ok(common::race(rounds, rounds, [&mut ours, &mut theirs]))
 }
 
 fn main() -> Result<()> {
     let (gpu, words) =
         (Gpu::headless()?, Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-'))));
     println!("The scope at 1920x1080 on {}, medians in ms\n", gpu.name());
-    println!(
-        "{:16} {:>8} {:>8} {:>12} {:>10} {:>12}",
-        "load", "ours", "usual", "usual / ours", "vello_cpu", "ours / vello"
-    );
-    let loads: [(_, fn() -> _, _); 5] = [
-        ("2,800 points", || strokes(2_800), INTERVAL),
-        ("28,000 points", || strokes(28_000), INTERVAL),
-        ("280,000 points", || strokes(280_000), INTERVAL),
-        // The usual method takes seconds over a frame of these.
-        ("long lines", long_lines, 4),
-        ("a dense knot", knot, INTERVAL),
+    println!("{:16} {:6} {:>8} {:>8} {:>14}", "load", "rival", "ours", "theirs", "theirs / ours");
+    let loads: [(_, fn() -> _, _, _); 6] = [
+        ("2,800 points", || strokes(2_800), Rival::Usual, INTERVAL),
+        ("28,000 points", || strokes(28_000), Rival::Usual, INTERVAL),
+        ("280,000 points", || strokes(280_000), Rival::Usual, INTERVAL),
+        ("280,000 points", || strokes(280_000), Rival::Vello, INTERVAL),
+        // The usual method is slow over these, and every pixel is lit at once.
+        ("long lines", long_lines, Rival::Usual, 8),
+        ("a dense knot", knot, Rival::Usual, INTERVAL),
     ];
-    for (name, keys, rounds) in
-        loads.into_iter().filter(|load| words.is_empty() || words.iter().any(|word| load.0.contains(word)))
-    {
-        let [ours, usual, vello] = compare(&gpu, &keys(), rounds)?;
-        println!("{name:16} {ours:>8.1} {usual:>8.1} {:>11.1}x {vello:>10.1} {:>11.2}x", usual / ours, ours / vello);
+    let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
+    for (name, keys, rival, rounds) in loads.into_iter().filter(|load| is_wanted(load.0)) {
+        let [ours, theirs] = compare(&gpu, &keys(), rival, rounds)?;
+        println!("{name:16} {:6} {ours:>8.1} {theirs:>8.1} {:>13.2}x", format!("{rival:?}"), theirs / ours);
     }
     Ok(())
 }

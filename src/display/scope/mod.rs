@@ -186,12 +186,7 @@ impl Scope {
             |start, end| self.stopwatch.as_ref().map(|stopwatch| stopwatch.pass(start, end)).unwrap_or_default();
         self.stopwatch.iter().for_each(|_| drop(encoder.begin_compute_pass(&stamped(0, None))));
         store.begin_frame(&mut encoder);
-        for (index, page) in self.list.pages().enumerate() {
-            // One submission for each page keeps every one short enough for a driver's watchdog.
-            if index > 0 {
-                let fresh = gpu.device.create_command_encoder(&Default::default());
-                gpu.queue.submit([std::mem::replace(&mut encoder, fresh).finish()]);
-            }
+        for page in self.list.pages() {
             self.stages.write(
                 gpu,
                 &mut encoder.begin_compute_pass(&Default::default()),
@@ -199,6 +194,10 @@ impl Scope {
                 self.list.planes(),
                 page,
             );
+            // One submission for each page keeps every one short enough for a driver's watchdog, and
+            // sets the adapter to work while the rest is encoded.
+            let fresh = gpu.device.create_command_encoder(&Default::default());
+            gpu.queue.submit([std::mem::replace(&mut encoder, fresh).finish()]);
         }
         let mut pass = encoder.begin_compute_pass(&stamped(1, Some(2)));
         self.stages.develop(gpu, &mut pass, store, self.list.planes());

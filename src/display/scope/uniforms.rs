@@ -30,7 +30,8 @@ pub struct Uniforms {
     line_energy: f32,
     dot_energy: f32,
     cue_power: f32,
-    spare: [f32; 3],
+    zero: u32,
+    spare: [f32; 2],
     spot: [[f32; 4]; 10],
     halo: [[[f32; 2]; 2]; MOST_HALO_REACH as usize / 2],
 }
@@ -157,6 +158,6 @@ mod tests {
     #[test]
     fn the_shader_lays_out_the_uniforms_the_same() {
         assert_layout!(Uniforms: flash, afterglow, keeps, gives, halo_gain, tiles, passes,
-            rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, spot, halo);
+            rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, zero, spot, halo);
     }
 }
