@@ -8,6 +8,7 @@ struct Sizes {
     // The picture's quads and rows, and the words in a row of the source and the quads in one of the picture.
     extent: vec2i,
     strides: vec2i,
+    zero: vec2u,
 }
 
 @group(0) @binding(0) var<storage, read> sizes: Sizes;
@@ -49,6 +50,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
             above = below;
             below = blend(gather(start + left), gather(start + right), rightward);
         }
-        picture[y * own.strides.y + i32(thread.x)] = blend(above, below, vec4u(u32(fract(down) * 256.0)));
+        // The `max` is for the same reason as `ready_quad` in `common.wgsl`.
+        picture[y * own.strides.y + i32(thread.x)] = max(blend(above, below, vec4u(u32(fract(down) * 256.0))), own.zero.xxxx);
     }
 }

@@ -16,8 +16,9 @@ const STEPS_PER_OCTAVE: f64 = 8.0;
 const LEAST_STEP: Step = -320;
 /// A right angle's error counts this many times over.
 const CORNER_WEIGHT: f32 = 3.0;
-/// Losing even a dot is as bad as an error of this share of the drawing's size.
-const LEAST_LINE: f32 = 0.01;
+/// Losing a line is as bad as an error of this share of its size, and of the next of the drawing's.
+const LOST_LINE: f32 = 0.35;
+const LEAST_LINE: f32 = 0.005;
 /// Past this depth a line is split near its middle, so that a spiral does not take quadratic time.
 const DEEPEST: u32 = 24;
 
@@ -68,8 +69,8 @@ impl Ranks {
                 low.distance(high)
             };
             // Ends go only with the whole line.
-            let size = poses.iter().map(extent).fold(0.0, f32::max) + LEAST_LINE * all[0].distance(all[1]);
-            let whole = step_of((CORNER_WEIGHT * size).powi(2).max(1e-12));
+            let size = LOST_LINE * poses.iter().map(extent).fold(0.0, f32::max) + LEAST_LINE * all[0].distance(all[1]);
+            let whole = step_of(size.powi(2).max(1e-12));
             (steps[line.start], steps[line.end - 1]) = (whole, whole);
             weights(poses, line.clone(), &mut own_weights);
             spans.push((line.start, line.end - 1, whole, 0));

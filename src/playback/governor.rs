@@ -35,8 +35,8 @@ impl Economy {
     /// The rungs of points that stay within half a pixel.
     const FINE_RUNGS: u32 = 2;
     const MOST_PIXEL_RUNGS: u32 = 8;
-    /// By now whole strokes are left out.
-    const MOST_POINT_RUNGS: u32 = 26;
+    /// Past this there would be no picture worth keeping up with, so frames are dropped instead.
+    const MOST_TOLERANCE_PX: f64 = 8.0;
 
     /// The share of the window's width and height that is drawn: from 1 down to a quarter.
     pub fn resolution(self) -> f64 {
@@ -53,11 +53,12 @@ impl Economy {
     }
 
     fn lowered(self, is_processor_bound: bool) -> Self {
-        if is_processor_bound || self.points < Self::FINE_RUNGS || self.pixels == Self::MOST_PIXEL_RUNGS {
-            Self { points: (self.points + 1).min(Self::MOST_POINT_RUNGS), ..self }
+        let lowered = if is_processor_bound || self.points < Self::FINE_RUNGS || self.pixels == Self::MOST_PIXEL_RUNGS {
+            Self { points: self.points + 1, ..self }
         } else {
             Self { pixels: self.pixels + 1, ..self }
-        }
+        };
+        if lowered.tolerance_px() > Some(Self::MOST_TOLERANCE_PX * 1.01) { self } else { lowered }
     }
 
     fn raised(self) -> Self {
@@ -70,13 +71,13 @@ impl Economy {
 }
 
 /// Shares of a frame's time: it gives way above the first, aims for the second, and wins back below the third.
-const TOO_SLOW: f64 = 0.85;
-const AIM: f64 = 0.7;
-const EASY: f64 = 0.55;
+const TOO_SLOW: f64 = 0.92;
+const AIM: f64 = 0.76;
+const EASY: f64 = 0.66;
 /// About what a rung saves.
 const RUNG: f64 = 1.22;
 /// One slow frame is a hiccup.
-const SLOW_FRAMES: u32 = 3;
+const SLOW_FRAMES: u32 = 4;
 const FIRST_PATIENCE_SECONDS: f64 = 1.5;
 
 #[derive(Clone, Debug)]
@@ -112,8 +113,8 @@ impl Governor {
     fn overrun(cost: Cost, period_seconds: f64) -> Option<f64> {
         let [total, window] = [cost.total(), cost.window].map(|time| time.as_secs_f64());
         // Where the window alone takes most of the time, a ruined picture would be no faster.
-        let room = (AIM * period_seconds - window).max(0.75 * window);
-        (total > TOO_SLOW * period_seconds && total - window > RUNG * room).then(|| (total - window) / room)
+        let room = (AIM * period_seconds - window).max(0.9 * window);
+        (total > TOO_SLOW * period_seconds && total - window > room).then(|| (total - window) / room)
     }
 
     fn give_way(&mut self, cost: Cost, overrun: f64) {
@@ -148,7 +149,7 @@ impl Governor {
         let load = cost.total().as_secs_f64() / period_seconds;
         // With a great deal to spare, the scene has changed, and what failed before is no guide.
         let pace = if load < EASY / 2.0 { 3.0 * self.patience_seconds / FIRST_PATIENCE_SECONDS } else { 1.0 };
-        self.easy_seconds = (self.easy_seconds + if load < EASY { pace } else { -4.0 } * period_seconds).max(0.0);
+        self.easy_seconds = (self.easy_seconds + if load < EASY { pace } else { -2.0 } * period_seconds).max(0.0);
         if self.easy_seconds >= self.patience_seconds && self.economy != Economy::default() {
             (self.economy, self.easy_seconds, self.raised_seconds) = (self.economy.raised(), 0.0, Some(0.0));
         }

@@ -392,7 +392,7 @@ impl App {
         let tube = self.tube();
         let is_changed = self.expose(viewport, &tube)?;
         let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
-        let handed_over = self.drawn.elapsed();
+        let uploaded = screen.upload_time();
         screen.pane.gpu.finish()?;
         let (exposed, economy) = (self.drawn.elapsed(), self.pace.remark(frame));
         let status = Status {
@@ -417,7 +417,7 @@ impl App {
         if is_changed {
             self.tally.reduced += u64::from(status.economy.is_some());
             let window = self.show.log.note(Device::Display, "draw", frame.request.tick, self.drawn) - exposed;
-            let cost = Cost { processor: host_time + handed_over, adapter: exposed - handed_over, window };
+            let cost = Cost { processor: host_time + uploaded, adapter: exposed.saturating_sub(uploaded), window };
             if self.pace.note(frame, cost) {
                 // The film starts again, now that more is known of what this machine holds.
                 self.tally.reduced = 0;

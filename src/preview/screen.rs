@@ -74,6 +74,10 @@ impl Screen {
         Ok(scope.optics().decay.horizon_seconds)
     }
 
+    pub fn upload_time(&self) -> Duration {
+        self.scope.as_ref().map_or(Duration::ZERO, Scope::upload_time)
+    }
+
     /// Where any inset starts, and its size.
     pub fn inset(&self) -> Option<[[u32; 2]; 2]> {
         let size = self.inset.as_ref()?.viewport().size;

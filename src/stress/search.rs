@@ -16,8 +16,8 @@ const MOST_POINTS: usize = 6_400_000;
 const SHORT_FRAMES: u32 = 8;
 const FULL_FRAMES: u32 = 100;
 /// How long the full runs for one rate may go on for, once one has held; and how many there can be.
-const SECONDS_A_RATE: f64 = 9.0;
-const MOST_TRIES: usize = 5;
+const SECONDS_A_RATE: f64 = 8.0;
+const MOST_TRIES: usize = 7;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Hold {
@@ -44,9 +44,13 @@ fn points_taking(curve: &[(f64, f64)], ms: f64) -> usize {
             low * (high / low).powf((ms / quick).ln() / (slow / quick).ln())
         }
     };
-    // To two figures.
-    let unit = 10_usize.pow(points.log10() as u32 - 1);
-    (points as usize / unit * unit).max(FEWEST_POINTS)
+    points as usize
+}
+
+fn two_figures(points: usize) -> usize {
+    let points = points.max(FEWEST_POINTS);
+    let unit = 10_usize.pow(points.ilog10() - 1);
+    points / unit * unit
 }
 
 /// `run` measures so many points, for so many frames, against a rate.
@@ -70,7 +74,13 @@ pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<Run>) -> Result<(Ve
         };
         for _ in 0..MOST_TRIES {
             let held = best(&runs).map_or(0, |run| runs[run].stats.points as usize);
-            let points = points_taking(&curve, aim_ms).min(failed / 10 * 9).max(FEWEST_POINTS);
+            let points = points_taking(&curve, aim_ms).min(failed / 10 * 9);
+            // Between a load that held and one that did not, the curve has no more to say.
+            let points = two_figures(if held > FEWEST_POINTS && points <= held && failed < usize::MAX {
+                held.midpoint(failed)
+            } else {
+                points
+            });
             if points <= held.max(FEWEST_POINTS) * 21 / 20 || seconds > SECONDS_A_RATE && held > points / 2 {
                 break;
             }

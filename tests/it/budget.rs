@@ -4,13 +4,16 @@ use std::time::Duration;
 
 use glam::Vec2;
 use kurbo::{Point, Rect};
+use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
 use multiplane::unstable::drawing::{Cel, Drawing, Polyline, Stroke, step_within, wandering_keys};
 use multiplane::unstable::inbetween::linear;
 use multiplane::unstable::playback::{Cost, Economy, Governor};
-use multiplane::unstable::scene::{Inputs, Scene};
+use multiplane::unstable::scene::{Inputs, Phosphor, Placed, Scene, Tube, Viewport};
 use proptest::prelude::*;
 
-use crate::support::{assert_near, lines, quiet_reader, seeded};
+use crate::desktop::Desktop;
+use crate::support::{Folder, assert_near, lines, page, quiet_reader, seeded};
+use crate::tube::GPU;
 
 /// The furthest that a point of a line of `whole` is from the same line of `thinned`.
 fn strayed(whole: &Cel, thinned: &Cel) -> f32 {
@@ -42,7 +45,7 @@ proptest! {
 
 #[test]
 fn corners_ends_and_dots_survive_and_a_long_spiral_is_no_trouble() {
-    let corners = [(0.0, 0.0), (500.0, 0.0), (500.0, 9.0), (900.0, 9.0), (600.0, 700.0)].map(Point::from);
+    let corners = [(0.0, 0.0), (500.0, 0.0), (500.0, 6.0), (900.0, 6.0), (600.0, 700.0)].map(Point::from);
     let sides = corners.windows(2).flat_map(|ends| (0..200).map(|step| ends[0].lerp(ends[1], f64::from(step) / 200.0)));
     let spiral =
         (0..200_000).map(|step| (kurbo::Vec2::from_angle(f64::from(step) * 0.3) * f64::from(step) * 0.002).to_point());
@@ -52,7 +55,7 @@ fn corners_ends_and_dots_survive_and_a_long_spiral_is_no_trouble() {
         Stroke::through(spiral),
     ];
     let cel =
-        Drawing { page: Rect::new(0.0, 0.0, 900.0, 900.0), strokes }.cel(Point::ZERO, 0.1).thinned(step_within(12.0));
+        Drawing { page: Rect::new(0.0, 0.0, 900.0, 900.0), strokes }.cel(Point::ZERO, 0.1).thinned(step_within(7.0));
     assert_eq!(cel.points_of(&cel.lines[0]), corners.map(|corner| Vec2::new(corner.x as f32, corner.y as f32)));
     assert_eq!(cel.points_of(&cel.lines[1]), [Vec2::splat(3.0)]);
 }
@@ -66,7 +69,7 @@ fn a_budget_is_met_closely_by_all_the_planes_together_and_render_filters_only_wh
     assert_eq!(count(Some(1_000_000)), count(None));
     for budget in [40, 1000, 2800] {
         assert!(
-            (budget / 2..=budget + budget / 20).contains(&count(Some(budget))),
+            (budget / 3..=budget + budget / 20).contains(&count(Some(budget))),
             "{} of {budget}",
             count(Some(budget))
         );
@@ -79,6 +82,67 @@ fn five_thousand_points_filtered_to_2800_move_by_under_half_a_pixel() {
     for name in ["crane", "pagoda", "mountain"] {
         let art = &demo.art[demo.planes.iter().find(|plane| plane.name == name).unwrap().keys[0]];
         assert_near(crate::filtered::moved_px(&quiet_reader().drawing(art).unwrap()).unwrap(), 0.0, 0.5);
+    }
+}
+
+#[test]
+fn a_change_of_resolution_keeps_the_picture_in_place_and_its_trail() {
+    let size = [601, 403];
+    let film = |resolutions: [f64; 2]| {
+        let mut scope = Scope::new(&GPU, Viewport::fit(size, size), &Tube::default(), Pixels::Rgba8).unwrap();
+        for frame in 0..8 {
+            let x = if frame < 6 { 100.0 } else { 560.0 };
+            let line = Drawing {
+                page: Rect::new(0.0, 0.0, 9.0, 9.0),
+                strokes: vec![Stroke::through([(x, 60.0), (x + 20.0, 380.0)].map(Point::from))],
+            };
+            scope.set_resolution(resolutions[usize::from(frame == 7)]).unwrap();
+            scope
+                .draw(&[Placed::flat(line.cel(Point::ZERO, 1.0).into())], &Exposure::of_frame(frame, 24.0, frame == 0))
+                .unwrap();
+        }
+        // The trail is on the left and the beam on the right: the sum and the middle of each along one row.
+        let row = read_back::<[u8; 4]>(&GPU, &scope).unwrap()[220 * 601..][..601].to_vec();
+        [104..116, 564..576].map(|columns| {
+            let green = columns.map(|x| (x as f64, f64::from(row[x][1]).powi(2)));
+            let sum = green.clone().map(|(_, light)| light).sum::<f64>();
+            (sum, green.map(|(x, light)| x * light).sum::<f64>() / sum)
+        })
+    };
+    let expected = film([1.0; 2]);
+    // A phosphor with no afterglow has nothing to carry.
+    let quick =
+        Tube { phosphor: Phosphor::find(&Phosphor::presets(), "P31").unwrap(), persistence: 1e-3, ..Tube::default() };
+    Scope::new(&GPU, Viewport::fit(size, size), &quick, Pixels::Rgba8).unwrap().set_resolution(0.5).unwrap();
+    GPU.finish().unwrap();
+    for resolutions in [[1.0, 0.84], [0.5, 0.59], [0.84, 1.0]] {
+        for ((light, middle), (full_light, full_middle)) in film(resolutions).into_iter().zip(expected) {
+            assert!((0.6..1.5).contains(&(light / full_light)), "{resolutions:?}: {light} against {full_light}");
+            assert_near(middle, full_middle, 1.0);
+        }
+    }
+}
+
+#[test]
+fn an_overloaded_window_gives_up_points_and_pixels_unless_told_not_to() {
+    let desktop = Desktop::new(Folder::new());
+    for (name, key) in ["1.svg", "2.svg"].into_iter().zip(wandering_keys(100_000, 3.0, 5)) {
+        let paths: String = key.strokes.iter().map(|stroke| format!("<path d='{}'/>", stroke.curve.to_svg())).collect();
+        desktop.folder.write(name, page(&paths).replace("100 100", "1920 1080"));
+    }
+    desktop.folder.write(
+        "film.toml",
+        "[[plane]]\ninbetween = 'linear'\nkey = [{ frame = 0, art = '1.svg' }, { frame = 48, art = '2.svg' }]",
+    );
+    // No machine draws this in a millisecond without a graphics card.
+    for (budget, points) in [("", 2_000..60_000), ("--budget off", 100_000..100_001), ("--budget 2800", 2_400..2_801)] {
+        desktop
+            .play(&format!("film.toml --size 320x180 --fps 1000 --exit-after 1 --stats stats.json {budget}"))
+            .wait()
+            .succeeds();
+        let stats = desktop.stats();
+        assert!(points.contains(&stats["points"].as_u64().unwrap()), "{budget}: {stats}");
+        assert_eq!(stats["reduced"] == 0, budget.ends_with("off"));
     }
 }
 

@@ -294,7 +294,7 @@ fn a_pile_of_lines_saturates_and_never_wraps_to_dark() {
     let mut pile = |lines: usize| {
         bench.still(flat([(0..=lines).map(|index| Point::new(100.0 + 9.0 * (index % 2) as f64, 100.3)).collect()]))
     };
-    let (many, more) = (pile(5_000), pile(50_000));
+    let (many, more) = (pile(5_000), pile(5_000_000));
     assert!(many.peak() > 500.0);
     assert!(more.values.iter().zip(&many.values).all(|(more, many)| more >= many && more.is_finite()));
 }
@@ -311,10 +311,10 @@ fn a_held_cel_is_uploaded_once() {
 }
 
 #[test]
-fn a_cel_larger_than_one_buffer_is_drawn_whole() {
+fn five_million_points_span_buffers_and_are_drawn_whole() {
     let mut bench = Bench::new(&Tube { intensity: 0.1, ..bare("P1") });
-    let turn = |step: u32| MIDDLE + Vec2::from_angle(f64::from(step) * 0.004) * (20.0 + f64::from(step) * 4e-5);
-    let spiral: Vec<_> = (0..2_500_000).map(turn).collect();
+    let turn = |step: u32| MIDDLE + Vec2::from_angle(f64::from(step) * 0.002) * (20.0 + f64::from(step) * 2e-5);
+    let spiral: Vec<_> = (0..5_000_000).map(turn).collect();
     let length: f64 = spiral.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
     assert_near(bench.still(flat([spiral])).total() / (length * bench.scope.optics().line_energy), 1.0, 0.002);
 }

@@ -169,6 +169,19 @@ fn saves_are_followed_through_new_folders_and_replaced_links() {
 }
 
 #[test]
+fn the_devices_timeline_shows_the_hosts_work_and_the_displays() {
+    let (desktop, _program) = playing("");
+    let marks_in_lane = |shot: &Shot, lane: usize| {
+        let row = &shot.pixels[(34 + 20 * lane) * 500..][90..430];
+        row.windows(2)
+            .filter(|pair| pair[0].iter().all(|&part| part < 90) && pair[1].iter().any(|&part| part >= 90))
+            .count()
+    };
+    desktop.press("i");
+    desktop.until("each frame was in both lanes", |shot| marks_in_lane(shot, 1) >= 5 && marks_in_lane(shot, 2) >= 3);
+}
+
+#[test]
 fn the_help_fits_a_small_window() {
     let desktop = Desktop::new(with_keys());
     let _program = desktop.play("keys --size 400x280");

@@ -24,7 +24,7 @@ mod store;
 mod uniforms;
 
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::{DMat3, DVec2};
 
@@ -75,6 +75,7 @@ pub struct Scope {
     stages: Stages,
     store: Store,
     list: DisplayList,
+    upload_time: Duration,
     /// There is one once the resolution has been changed.
     reducer: Option<Reducer>,
     stopwatch: Option<Stopwatch>,
@@ -107,6 +108,7 @@ impl Scope {
             store: Store::new(gpu, viewport.size, &stages.variant)?,
             stages,
             list: DisplayList::new(gpu, tube.dwell),
+            upload_time: Duration::ZERO,
             reducer: None,
             stopwatch: None,
             optics: Optics::new(tube, viewport.size),
@@ -120,9 +122,9 @@ impl Scope {
         if size != self.store.size {
             let store = Store::new(&self.gpu, size, &self.stages.variant)?;
             let reducer =
-                self.reducer.get_or_insert_with(|| Reducer::new(&self.gpu, &self.stages.variant, &self.store));
+                self.reducer.get_or_insert_with(|| Reducer::new(&self.gpu, self.stages.carry(&self.gpu), &self.store));
             reducer.change(&self.gpu, &self.store, &store);
-            (self.store, self.optics) = (store, Optics::new(&self.optics.tube, size));
+            (self.store, self.optics) = (store, Optics::reduced(&self.optics.tube, size, self.viewport.size));
         }
         Ok(())
     }
@@ -160,6 +162,11 @@ impl Scope {
         wgpu::TexelCopyBufferInfo { buffer, layout }
     }
 
+    /// What the processor spent on the last frame's points. A submission is no guide, since it may wait for the adapter.
+    pub fn upload_time(&self) -> Duration {
+        self.upload_time
+    }
+
     /// Submits one frame, without waiting for it.
     pub fn draw(&mut self, planes: &[Placed], exposure: &Exposure) -> Result<()> {
         let points: usize = planes.iter().map(|placed| placed.cel.points.len()).sum();
@@ -177,7 +184,9 @@ impl Scope {
             placed
         };
         let planes: Vec<_> = planes.iter().map(reduced).collect();
+        let started = Instant::now();
         let length_px = self.list.load(gpu, &planes, self.graticule.as_ref().map(reduced).as_ref());
+        self.upload_time = started.elapsed();
         let uniforms = Uniforms::new(&self.optics, store, exposure, length_px);
         gpu.queue.write_buffer(&store.uniforms, 0, bytemuck::bytes_of(&uniforms));
 

@@ -54,6 +54,16 @@ impl Optics {
         }
     }
 
+    /// For a picture of `size` that will be enlarged to `shown`, and must then be as bright as one drawn at that size.
+    pub(super) fn reduced(tube: &Tube, size: [u32; 2], shown: [u32; 2]) -> Self {
+        let (full, share) = (Self::new(tube, shown), f64::from(size[1]) / f64::from(shown[1]));
+        Self {
+            line_energy: full.line_energy * share,
+            dot_energy: full.dot_energy * share * share,
+            ..Self::new(tube, size)
+        }
+    }
+
     /// How long before a frame drawing must start, for the frame to be within one 8-bit step of
     /// what it is in the whole film. It is past the horizon, since a pixel that is lit again
     /// keeps a trace of what it held.

@@ -3,7 +3,7 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages};
 
-use super::stages::{GROUP, Variant};
+use super::stages::GROUP;
 use super::store::Store;
 use crate::display::Gpu;
 use crate::display::shader::Stage;
@@ -31,12 +31,10 @@ fn sizes(gpu: &Gpu, from: [u32; 2], to: [u32; 2], rest: &[[u32; 2]]) -> Buffer {
 
 impl Reducer {
     /// `full` is the store at the size that is shown, whose picture this takes over.
-    pub fn new(gpu: &Gpu, variant: &Variant, full: &Store) -> Self {
-        let carry =
-            format!("const LEVEL_WORDS = {};\n{}", variant.level_words, include_str!("../../../shaders/carry.wgsl"));
+    pub fn new(gpu: &Gpu, carry: Stage, full: &Store) -> Self {
         Self {
             enlarge: Stage::new(gpu, "enlarge", include_str!("../../../shaders/enlarge.wgsl").into()),
-            carry: Stage::new(gpu, "carry", carry),
+            carry,
             picture: full.picture.clone(),
             row_bytes: full.picture_row_bytes,
             size: full.size,
@@ -48,19 +46,31 @@ impl Reducer {
     pub fn change(&mut self, gpu: &Gpu, old: &Store, new: &Store) {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        let between = sizes(gpu, old.size, new.size, &[old.tiles, new.tiles]);
-        self.carry.bind(
-            gpu,
-            &mut pass,
-            &[&between, &old.levels, &old.quad_lives, &new.levels, &new.quad_lives, &new.lives],
-        );
-        pass.dispatch_workgroups(new.tiles[0].div_ceil(8), new.tiles[1], 1);
+        let [across, down] = new.tiles;
+        for (is_corners, extent, [old_levels, old_lives], [levels, lives]) in [
+            (0, [2 * across, 8 * down], [&old.levels, &old.quad_lives], [&new.levels, &new.quad_lives]),
+            (
+                1,
+                [(across + 1).div_ceil(4), down + 1],
+                [&old.corner_levels, &old.corner_lives],
+                [&new.corner_levels, &new.corner_lives],
+            ),
+        ] {
+            let between = sizes(gpu, old.size, new.size, &[new.tiles, extent, [is_corners; 2]]);
+            self.carry.bind(
+                gpu,
+                &mut pass,
+                &[&old.uniforms, levels, &between, old_levels, old_lives, lives, &new.lives],
+            );
+            pass.dispatch_workgroups(extent[0].div_ceil(GROUP), extent[1], 1);
+        }
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
         let rest = [
             new.size.map(|side| side - 1),
             [self.size[0].div_ceil(4), self.size[1]],
             [new.picture_row_bytes / 4, self.row_bytes / 16],
+            [0; 2],
         ];
         self.sizes = (new.size != self.size).then(|| sizes(gpu, new.size, self.size, &rest));
     }

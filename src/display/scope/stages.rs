@@ -118,6 +118,12 @@ impl Stages {
         }
     }
 
+    /// The stage that moves afterglow to another size, which most scopes never need.
+    pub fn carry(&self, gpu: &Gpu) -> Stage {
+        let (name, files) = files!("carry", "phosphor");
+        Stage::new(gpu, name, shader::source(files, &self.variant.constants(gpu.tuning), gpu.tuning))
+    }
+
     /// Runs the beam over one page of the display list.
     pub fn write(&self, gpu: &Gpu, pass: &mut ComputePass, store: &Store, planes: &Buffer, page: &Page) {
         let Store { uniforms, splat, touched, long_beams, queues, .. } = store;
