@@ -1,7 +1,7 @@
 //! How far the 1977 budget moves a drawing.
 
 use kurbo::Point;
-use multiplane::unstable::drawing::{Drawing, Polyline, Stroke};
+use multiplane::unstable::drawing::{Drawing, Polyline, Stroke, step_within};
 
 use super::trial::{lines_of, resample};
 
@@ -17,7 +17,7 @@ pub fn moved_px(drawing: &Drawing) -> Option<f64> {
         (0..4000).map(|power| drawing.page.size().max_side() * 1e-5 * 1.004_f64.powi(power)).collect::<Vec<_>>();
     let step = steps.get(steps.partition_point(|&step| sampled(step).point_count() > 5000))?;
     let whole = sampled(*step).cel(Point::ZERO, 1.0);
-    let thinned = whole.thinned((-320..).find(|&step| whole.ranks().count(step) <= 2800)?);
+    let thinned = whole.thinned((step_within(1e-9)..).find(|&step| whole.ranks().count(step) <= 2800)?);
     if thinned.lines.len() < whole.lines.len() {
         return Some(f64::INFINITY);
     }

@@ -36,7 +36,7 @@ pub struct Treatment {
     pub budget: Option<Points>,
     /// P1, P4, P7, P11, P31, P39, or one that the scene defines
     #[arg(long, value_name = "NAME")]
-    phosphor: Option<String>,
+    pub phosphor: Option<String>,
     /// Frames between drawings [default: 24]
     #[arg(long, value_name = "N", value_parser = above_zero)]
     every: Option<f64>,

@@ -139,6 +139,22 @@ impl Stress {
         cases
     }
 
+    /// All else that changes what a load costs, for its name, so that only like is compared with like.
+    fn conditions(&self, load: &Load) -> String {
+        let slowed = |device: &str, delay: Option<Duration>| {
+            delay.map(|delay| format!("{device} +{} ms", delay.as_secs_f64() * 1e3))
+        };
+        let conditions = [
+            self.treatment.phosphor.as_ref().map(|_| load.scene.tube.phosphor.name.clone()),
+            load.scene.budget.map(|points| format!("budget {points}")),
+            self.fps.map(|fps| format!("{fps} fps")),
+            slowed("disk", self.slow_disk),
+            slowed("host", self.slow_host),
+            self.window.then(|| "in a window".into()),
+        ];
+        conditions.into_iter().flatten().map(|condition| format!(", {condition}")).collect()
+    }
+
     fn measure(&self, is_search: bool) -> Result<Findings> {
         let (cases, reader, mut opened) = (self.cases(), shared::reader(), Instant::now());
         // Whatever is wrong with the request is said before anything takes time.
@@ -161,7 +177,8 @@ impl Stress {
             scope: None,
         };
         let progress = ProgressBar::new_spinner().with_finish(indicatif::ProgressFinish::AndClear);
-        let mut run = |load: Load, fps: Option<f64>, count: u32| {
+        let mut run = |mut load: Load, fps: Option<f64>, count: u32| {
+            load.name += &self.conditions(&load);
             progress.set_message(load.name.clone());
             let run = rig.run(&load, fps.unwrap_or(load.scene.fps), count, opened);
             opened = Instant::now();
@@ -184,11 +201,8 @@ impl Stress {
 
     pub fn run(self) -> Result<ExitCode> {
         let baseline = self.compare.as_deref().map(Baseline::read).transpose()?;
-        let files: Vec<_> = [&self.report, &self.trace, &self.compare]
-            .into_iter()
-            .flatten()
-            .map(|path| path.canonicalize().unwrap_or(path.clone()))
-            .collect();
+        let files: Vec<_> =
+            [&self.report, &self.trace, &self.compare].into_iter().flatten().map(|path| file::resolved(path)).collect();
         if (1..files.len()).any(|index| files[..index].contains(&files[index])) {
             return Err(Error::Usage("--report, --trace and --compare must be different files".into()));
         }
@@ -196,10 +210,17 @@ impl Stress {
             || !self.points.is_empty()
             || self.count.is_some()
             || self.fps.is_some()
-            || self.min_fps.is_some();
+            || self.min_fps.is_some()
+            || self.treatment.budget.is_some();
         let is_search = !names_a_load && self.cases().len() == 1 && baseline.as_ref().is_none_or(Baseline::is_search);
         let findings = self.measure(is_search)?;
 
+        if self.slow_disk.is_some() && findings.runs.iter().any(|run| run.device_ms.disk == 0.0) {
+            shared::remark(
+                "warning",
+                "no drawing was read while frames were measured, so the slow disk did not show; raise --count",
+            );
+        }
         let unwritable = |cause: &dyn std::fmt::Display| Error::Device(format!("cannot write the findings: {cause}"));
         shared::answer(if self.json {
             serde_json::to_string_pretty(&findings).map_err(|cause| unwritable(&cause))?

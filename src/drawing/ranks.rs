@@ -9,11 +9,13 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-/// An error in the drawing's units, in eighths of an octave from 1.
+/// An error in the drawing's units, in eighths of an octave from 1, times [`TIES`].
 pub type Step = i32;
 
 const STEPS_PER_OCTAVE: f64 = 8.0;
-const LEAST_STEP: Step = -320;
+/// Points whose errors are alike are dealt among this many steps, so that hatching thins out and does not go all at once.
+const TIES: Step = 64;
+const LEAST_STEP: Step = -320 * TIES;
 /// A right angle's error counts this many times over.
 const CORNER_WEIGHT: f32 = 3.0;
 /// Losing a line is as bad as an error of this share of its size, and of the next of the drawing's.
@@ -25,7 +27,9 @@ const DEEPEST: u32 = 24;
 #[derive(Clone, Debug)]
 pub struct Ranks {
     /// Each point is needed at any step below its own.
-    steps: Vec<i16>,
+    steps: Vec<Step>,
+    /// The coarsest step that keeps every line.
+    pub sparing: Step,
     /// The steps at which points go, rising, each with the points that are left.
     counts: Vec<(Step, usize)>,
     /// The corners of the box round every pose.
@@ -34,7 +38,7 @@ pub struct Ranks {
 
 /// The coarsest step whose error is no more than `error`.
 pub fn step_within(error: f64) -> Step {
-    (error.log2() * STEPS_PER_OCTAVE).floor().clamp(LEAST_STEP.into(), 1e4) as Step
+    ((error.log2() * STEPS_PER_OCTAVE).floor().clamp(-1e4, 1e4) as Step * TIES + TIES - 1).max(LEAST_STEP)
 }
 
 fn bounds<'a>(points: impl Iterator<Item = &'a Vec2>) -> [Vec2; 2] {
@@ -59,18 +63,24 @@ impl Ranks {
     /// `lines` are ranges of the points of each pose.
     pub fn new(poses: &[&[Vec2]], lines: impl Iterator<Item = Range<usize>>) -> Self {
         let all = bounds(poses.iter().copied().flatten());
-        let mut steps = vec![LEAST_STEP as i16; poses[0].len()];
-        let step_of =
-            |squared: f32| (squared.log2() * STEPS_PER_OCTAVE as f32 / 2.0).ceil().max(LEAST_STEP as f32) as i16;
+        let mut steps = vec![LEAST_STEP; poses[0].len()];
+        let mut sparing = Step::MAX;
+        let step_of = |squared: f32, index: usize| {
+            // The golden ratio spreads them evenly.
+            let tie = ((index as u32).wrapping_mul(0x9e37_79b9) / (u32::MAX / TIES as u32 + 1)) as Step;
+            ((squared.log2() * STEPS_PER_OCTAVE as f32 / 2.0).ceil().clamp(-1e4, 1e4) as Step * TIES + tie)
+                .max(LEAST_STEP)
+        };
         let (mut own_weights, mut errors, mut spans) = (Vec::new(), Vec::new(), Vec::new());
-        for line in lines.filter(|line| !line.is_empty()) {
+        for (number, line) in lines.filter(|line| !line.is_empty()).enumerate() {
             let extent = |pose: &&[Vec2]| {
                 let [low, high] = bounds(pose[line.clone()].iter());
                 low.distance(high)
             };
             // Ends go only with the whole line.
             let size = LOST_LINE * poses.iter().map(extent).fold(0.0, f32::max) + LEAST_LINE * all[0].distance(all[1]);
-            let whole = step_of(size.powi(2).max(1e-12));
+            let whole = step_of(size.powi(2).max(1e-12), number);
+            sparing = sparing.min(whole - 1);
             (steps[line.start], steps[line.end - 1]) = (whole, whole);
             weights(poses, line.clone(), &mut own_weights);
             spans.push((line.start, line.end - 1, whole, 0));
@@ -97,22 +107,20 @@ impl Ranks {
                 let among = errors.iter().enumerate().take(errors.len() - margin).skip(margin);
                 let split = first + 1 + among.max_by_key(|(_, error)| error.to_bits()).map_or(0, |(index, _)| index);
                 if worst > 0.0 {
-                    steps[split] = step_of(worst).min(most);
+                    steps[split] = step_of(worst, split).min(most);
                     spans.extend(
                         [(first, split), (split, last)].map(|(first, last)| (first, last, steps[split], depth + 1)),
                     );
                 }
             }
         }
-        let mut going =
-            vec![0; (steps.iter().copied().max().map_or(0, |most| Step::from(most) - LEAST_STEP) + 1) as usize];
-        steps.iter().for_each(|&step| going[(Step::from(step) - LEAST_STEP) as usize] += 1);
-        let mut left = steps.len();
-        let counts = (LEAST_STEP..).zip(going).filter(|(_, gone)| *gone > 0).map(|(step, gone)| {
-            left -= gone;
-            (step, left)
+        let (mut sorted, mut left) = (steps.clone(), steps.len());
+        sorted.sort_unstable();
+        let counts = sorted.chunk_by(Step::eq).map(|going| {
+            left -= going.len();
+            (going[0], left)
         });
-        Self { counts: counts.collect(), steps, bounds: all }
+        Self { counts: counts.collect(), steps, sparing, bounds: all }
     }
 
     /// The points that are left at `step`.
@@ -129,7 +137,7 @@ impl Ranks {
         let (mut kept, mut count) = (vec![filler; self.count(step) + 1], 0);
         for (&point, &own) in points.iter().zip(&self.steps) {
             kept[count] = point;
-            count += usize::from(Step::from(own) > step);
+            count += usize::from(own > step);
         }
         kept.truncate(count);
         kept
@@ -137,7 +145,6 @@ impl Ranks {
 
     /// How many of a range of points are left at `step`.
     pub fn count_among(&self, step: Step, points: Range<u32>) -> u32 {
-        self.steps[points.start as usize..points.end as usize].iter().filter(|&&own| Step::from(own) > step).count()
-            as u32
+        self.steps[points.start as usize..points.end as usize].iter().filter(|&&own| own > step).count() as u32
     }
 }

@@ -55,16 +55,45 @@ impl Stock {
     }
 }
 
+/// A plane's stock, as it falls on the screen.
+pub struct Showing {
+    pub stock: Stock,
+    /// Pixels to a unit.
+    pub magnification: f64,
+    pub is_in_sight: bool,
+}
+
+impl Showing {
+    /// The step for an error of `on_screen`, which is a step in pixels. What is out of sight goes first.
+    fn step(&self, on_screen: Step, may_lose_lines: bool) -> Step {
+        let step = on_screen + step_within(if self.is_in_sight { 1.0 } else { 1e9 } / self.magnification);
+        self.stock.ranks().filter(|_| self.is_in_sight && !may_lose_lines).map_or(step, |ranks| step.min(ranks.sparing))
+    }
+}
+
+impl Stock {
+    /// The step that moves no line by more than `error` units, and loses none.
+    pub(super) fn step_within(&self, error: f64) -> Step {
+        self.ranks().map_or(Step::MAX, |ranks| ranks.sparing).min(step_within(error))
+    }
+}
+
 /// The step for each plane that gives them all one error on the screen, the least that leaves no
-/// more than `points`. Each comes with its pixels to a unit. `None` if they fit as they are.
-pub fn steps_for(points: usize, planes: &[(Stock, f64)]) -> Option<Vec<Step>> {
-    if planes.iter().map(|(stock, _)| stock.point_count()).sum::<usize>() <= points {
+/// more than `points`. `None` if they fit as they are.
+pub fn steps_for(points: usize, planes: &[Showing]) -> Option<Vec<Step>> {
+    /// No line in sight is lost until the rest have moved this far.
+    const SPARING_PX: f64 = 4.0;
+    if planes.iter().map(|plane| plane.stock.point_count()).sum::<usize>() <= points {
         return None;
     }
-    let steps = |common: Step| planes.iter().map(move |(_, magnification)| common + step_within(magnification.recip()));
+    let steps = |common: Step| planes.iter().map(move |plane| plane.step(common, common > step_within(SPARING_PX)));
     let count = |common: Step| -> usize {
-        planes.iter().zip(steps(common)).filter_map(|((stock, _), step)| Some(stock.ranks()?.count(step))).sum()
+        planes.iter().zip(steps(common)).filter_map(|(plane, step)| Some(plane.stock.ranks()?.count(step))).sum()
     };
-    let commons: Vec<_> = (step_within(1e-3)..step_within(1e30)).collect();
-    Some(steps(commons[commons.partition_point(|&common| count(common) > points).min(commons.len() - 1)]).collect())
+    let (mut fine, mut coarse) = (step_within(1e-9), step_within(1e30));
+    while coarse - fine > 1 {
+        let middle = fine.midpoint(coarse);
+        *(if count(middle) > points { &mut fine } else { &mut coarse }) = middle;
+    }
+    Some(steps(coarse).collect())
 }

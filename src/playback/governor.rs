@@ -58,7 +58,11 @@ impl Economy {
         } else {
             Self { pixels: self.pixels + 1, ..self }
         };
-        if lowered.tolerance_px() > Some(Self::MOST_TOLERANCE_PX * 1.01) { self } else { lowered }
+        match lowered.tolerance_px() > Some(Self::MOST_TOLERANCE_PX * 1.01) {
+            true if lowered.pixels > self.pixels => Self { points: self.points - 1, ..lowered },
+            true => self,
+            false => lowered,
+        }
     }
 
     fn raised(self) -> Self {
@@ -70,10 +74,9 @@ impl Economy {
     }
 }
 
-/// Shares of a frame's time: it gives way above the first, aims for the second, and wins back below the third.
+/// Shares of a frame's time: it gives way above the first, and aims for the second.
 const TOO_SLOW: f64 = 0.92;
 const AIM: f64 = 0.76;
-const EASY: f64 = 0.66;
 /// About what a rung saves.
 const RUNG: f64 = 1.22;
 /// One slow frame is a hiccup.
@@ -83,7 +86,7 @@ const FIRST_PATIENCE_SECONDS: f64 = 1.5;
 #[derive(Clone, Debug)]
 pub struct Governor {
     economy: Economy,
-    /// The slow frames in a row, and the least that any of them overran by.
+    /// The slow frames less the quick ones since, and the least that any of them overran by.
     slow: (u32, f64),
     easy_seconds: f64,
     /// How long frames must be easy before it tries the rung above.
@@ -109,18 +112,27 @@ impl Governor {
         self.economy
     }
 
-    /// How many times too long the part of `cost` that can be shortened is, if the frame is too slow.
-    fn overrun(cost: Cost, period_seconds: f64) -> Option<f64> {
-        let [total, window] = [cost.total(), cost.window].map(|time| time.as_secs_f64());
+    /// The part of `cost` that can be shortened, against what there is room for.
+    fn load(cost: Cost, period_seconds: f64) -> f64 {
+        let window = cost.window.as_secs_f64();
         // Where the window alone takes most of the time, a ruined picture would be no faster.
-        let room = (AIM * period_seconds - window).max(0.9 * window);
-        (total > TOO_SLOW * period_seconds && total - window > room).then(|| (total - window) / room)
+        (cost.processor + cost.adapter).as_secs_f64() / (AIM * period_seconds - window).max(0.9 * window)
+    }
+
+    /// The load, if the frame is too slow and that would help.
+    fn overrun(cost: Cost, period_seconds: f64) -> Option<f64> {
+        Some(Self::load(cost, period_seconds))
+            .filter(|&load| load > 1.0 && cost.total().as_secs_f64() > TOO_SLOW * period_seconds)
     }
 
     fn give_way(&mut self, cost: Cost, overrun: f64) {
         const MOST_RUNGS: f64 = 6.0;
         for _ in 0..(overrun.ln() / RUNG.ln()).round().clamp(1.0, MOST_RUNGS) as u32 {
             self.economy = self.economy.lowered(cost.processor > cost.adapter);
+            // What filtering saves is seen before any pixels go.
+            if (self.economy.points, self.economy.pixels) == (Economy::FINE_RUNGS, 0) {
+                break;
+            }
         }
         if self.raised_seconds.take().is_some_and(|since| since < 4.0 * FIRST_PATIENCE_SECONDS) {
             self.patience_seconds *= 3.0;
@@ -145,11 +157,11 @@ impl Governor {
             }
             return;
         }
-        self.slow = (0, f64::MAX);
-        let load = cost.total().as_secs_f64() / period_seconds;
+        self.slow = if self.slow.0 > 1 { (self.slow.0 - 1, self.slow.1) } else { (0, f64::MAX) };
+        let load = Self::load(cost, period_seconds);
         // With a great deal to spare, the scene has changed, and what failed before is no guide.
-        let pace = if load < EASY / 2.0 { 3.0 * self.patience_seconds / FIRST_PATIENCE_SECONDS } else { 1.0 };
-        self.easy_seconds = (self.easy_seconds + if load < EASY { pace } else { -2.0 } * period_seconds).max(0.0);
+        let pace = if load < 0.4 { 3.0 * self.patience_seconds / FIRST_PATIENCE_SECONDS } else { 1.0 };
+        self.easy_seconds = (self.easy_seconds + if load * RUNG < 1.0 { pace } else { -2.0 } * period_seconds).max(0.0);
         if self.easy_seconds >= self.patience_seconds && self.economy != Economy::default() {
             (self.economy, self.easy_seconds, self.raised_seconds) = (self.economy.raised(), 0.0, Some(0.0));
         }

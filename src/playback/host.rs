@@ -6,11 +6,11 @@ use std::time::Instant;
 use tokio::sync::{mpsc, watch};
 
 use super::disk::off_runtime;
-use super::filter::steps_for;
+use super::filter::{Showing, steps_for};
 use super::orders::{Level, Order, Stock};
 use super::shelf::SharedShelf;
 use super::{Device, Filter, Frame, Patience, Request, Setup};
-use crate::drawing::{Cel, Step, step_within};
+use crate::drawing::{Cel, Step};
 use crate::error::{Error, Result};
 use crate::motion::Moment;
 use crate::scene::{Projection, Scene, Stand};
@@ -66,24 +66,22 @@ async fn sized<T: Send + 'static>(points: usize, work: impl FnOnce() -> T + Send
 
 /// The step that each plane is filtered to, if any is.
 async fn steps(request: &Request, planes: &[(&Cue, Stock)]) -> Result<Option<Vec<Step>>> {
-    let points = match request.filter {
-        Filter::None => return Ok(None),
-        Filter::Within(px) => {
-            return Ok(Some(planes.iter().map(|(cue, _)| step_within(px / cue.magnification)).collect()));
-        }
-        Filter::Points(points) => points,
-    };
-    let viewport = request.viewport;
+    let (filter, viewport) = (request.filter, request.viewport);
     let planes: Vec<_> = planes.iter().map(|(cue, stock)| (stock.clone(), cue.projection, cue.magnification)).collect();
-    sized(planes.iter().map(|(stock, ..)| stock.point_count()).sum(), move || {
-        // What is out of sight is the first to go.
-        let seen = |(stock, projection, magnification): (Stock, Projection, f64)| {
-            let is_seen = stock.ranks().is_some_and(|ranks| projection.may_show(ranks.bounds, &viewport));
-            (stock, if is_seen { magnification } else { magnification * 1e-9 })
-        };
-        steps_for(points, &planes.into_iter().map(seen).collect::<Vec<_>>())
+    let showing = move |(stock, projection, magnification): (Stock, Projection, f64)| {
+        let is_in_sight = stock.ranks().is_some_and(|ranks| projection.may_show(ranks.bounds, &viewport));
+        Showing { stock, magnification, is_in_sight }
+    };
+    Ok(match filter {
+        Filter::Within(px) => {
+            Some(planes.iter().map(|(stock, _, magnification)| stock.step_within(px / magnification)).collect())
+        }
+        Filter::Points(points) => {
+            let whole = planes.iter().map(|(stock, ..)| stock.point_count()).sum();
+            sized(whole, move || steps_for(points, &planes.into_iter().map(showing).collect::<Vec<_>>())).await?
+        }
+        Filter::None => None,
     })
-    .await
 }
 
 impl Host {

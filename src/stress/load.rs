@@ -57,7 +57,8 @@ impl Strokes {
         } else {
             format!(", {} px apart", self.segment_px)
         };
-        format!("{} points{planes}{segments}", super::table::grouped(self.points as u64))
+        let noun = if self.points == 1 { "point" } else { "points" };
+        format!("{} {noun}{planes}{segments}", super::table::grouped(self.points as u64))
     }
 
     /// The planes stand at different depths, and together show the same picture as one would.

@@ -39,7 +39,7 @@ proptest! {
         tween.thinned(step).blend(t, &mut thinned);
         prop_assert!(f64::from(strayed(&whole, &thinned)) <= error + 1e-3);
         prop_assert_eq!(thinned.points.len(), tween.ranks().count(step));
-        prop_assert!(tween.ranks().count(step + 8) <= thinned.points.len());
+        prop_assert!(tween.ranks().count(step_within(2.0 * error)) <= thinned.points.len());
     }
 }
 
@@ -74,6 +74,24 @@ fn a_budget_is_met_closely_by_all_the_planes_together_and_render_filters_only_wh
             count(Some(budget))
         );
     }
+}
+
+#[test]
+fn hatching_thins_out_evenly_and_a_lone_dot_outlasts_a_curve() {
+    let folder = Folder::new();
+    folder.write(
+        "hatch.svg",
+        page(&(0..1401).map(|line| format!("<path d='M{} 9v50'/>", 5.0 + f64::from(line) / 16.0)).collect::<String>()),
+    );
+    folder.write("dot.svg", page("<path d='M50 80h0' stroke-linecap='round'/>"));
+    folder.write("ring.svg", page("<circle cx='50' cy='50' r='40'/>"));
+    let filtered = |names: &[&str], budget| {
+        let planes: String =
+            names.iter().map(|name| format!("[[plane]]\nkey = [{{ frame = 0, art = '{name}.svg' }}]\n")).collect();
+        lines(&Scene { budget: Some(budget), ..folder.scene(&planes).unwrap() }, 0)
+    };
+    assert!((1370..=1400).contains(&filtered(&["hatch"], 2800).len()));
+    assert_eq!(filtered(&["dot", "ring"], 60).len(), 2);
 }
 
 #[test]
@@ -176,11 +194,26 @@ fn the_governor_gives_up_what_helps_settles_and_wins_it_back() {
 }
 
 #[test]
+fn the_governor_is_never_stuck() {
+    let mut governor = Governor::default();
+    simulate(90.0, 0.1, 0.1, &mut governor, 100);
+    simulate(0.1, 3.0, 0.1, &mut governor, 100);
+    assert!(governor.economy().resolution() < 1.0, "points had gone as far as they could");
+    simulate(0.01, 0.05, 0.7, &mut governor, 24 * 30);
+    assert_eq!(governor.economy(), Economy::default(), "the window was slow");
+    for _ in 0..3 {
+        simulate(0.1, 3.0, 0.1, &mut governor, 3);
+        simulate(0.1, 0.1, 0.1, &mut governor, 1);
+    }
+    assert_ne!(governor.economy(), Economy::default(), "three frames in four were slow");
+}
+
+#[test]
 fn the_governor_ruins_nothing_for_a_hiccup_or_for_a_slow_window() {
     let mut governor = Governor::default();
     for _ in 0..20 {
         simulate(0.1, 9.0, 0.1, &mut governor, 2);
-        simulate(0.1, 0.3, 0.1, &mut governor, 1);
+        simulate(0.1, 0.3, 0.1, &mut governor, 8);
     }
     simulate(0.1, 0.5, 1.5, &mut governor, 100);
     assert_eq!(governor.economy(), Economy::default());

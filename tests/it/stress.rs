@@ -93,7 +93,9 @@ fn the_gates_exit_with_3() {
         folder.write("saved.json", saved.to_string());
         assert_eq!(status("--compare saved.json"), Some(expected));
     }
-    assert_eq!(status("--compare saved.json --points 5"), Some(1));
+    for unlike in ["--points 5", "--budget 100", "--slow-host 1"] {
+        assert_eq!(status(&format!("--compare saved.json {unlike}")), Some(1));
+    }
     folder.write("saved.json", "\n{}");
     folder.run("stress --compare saved.json").fails(1, &["saved.json:2", "stress --json"]);
 }
