@@ -15,7 +15,7 @@ const FEWEST_POINTS: usize = 100;
 const MOST_POINTS: usize = 6_400_000;
 const SHORT_FRAMES: u32 = 8;
 const FULL_FRAMES: u32 = 100;
-/// How long the full runs for one rate may go on for, once one has held; and how many there can be.
+/// How long the full runs for one rate may go on for, once one has only just held; and how many there can be.
 const SECONDS_A_RATE: f64 = 8.0;
 const MOST_TRIES: usize = 7;
 
@@ -81,7 +81,9 @@ pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<Run>) -> Result<(Ve
             } else {
                 points
             });
-            if points <= held.max(FEWEST_POINTS) * 21 / 20 || seconds > SECONDS_A_RATE && held > points / 2 {
+            let is_close = best(&runs).is_some_and(|run| runs[run].stats.frame_ms.p99 > 0.8 * deadline_ms);
+            let is_late = seconds > SECONDS_A_RATE * if is_close { 1.0 } else { 2.0 };
+            if points <= held.max(FEWEST_POINTS) * 21 / 20 || is_late && held > points / 2 {
                 break;
             }
             let tried = run(points, FULL_FRAMES, fps)?;

@@ -1,4 +1,7 @@
-//! The window's event loop: what to do, when to draw, and when to rest.
+//! The window's event loop: when to draw, and when to rest.
+
+mod draw;
+mod obey;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,26 +11,23 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
-use winit::window::{Fullscreen, Window, WindowId};
+use winit::window::{Window, WindowId};
 
 use super::cockpit::{Cockpit, Sight};
 use super::glow::Glow;
 use super::keys::Keys;
-use super::overlay::{Overlay, Status};
+use super::overlay::Overlay;
 use super::pace::Pace;
 use super::screen::Screen;
 use super::show::Show;
 use super::takes::Takes;
 use super::{News, Options, Rate, Tell, timeline};
-use crate::controls::{Command, Config};
+use crate::controls::Config;
 use crate::error::{Error, Result};
-use crate::playback::{Clock, Cost, Device, Frame};
-use crate::scene::{Hands, Phosphor, Tube, Viewport};
+use crate::playback::{Clock, Frame};
+use crate::scene::{Phosphor, Tube, Viewport};
 use crate::stress::{Stats, Tally};
 use crate::take::Saved;
-
-/// A device that fails this many times with no frame between is not coming back.
-const MOST_FAILURES: u32 = 3;
 
 /// How often a take is brought up to date while nothing is drawn.
 const NOTE_EVERY: Duration = Duration::from_millis(100);
@@ -167,97 +167,6 @@ impl App {
         tube
     }
 
-    fn obey(&mut self, event_loop: &ActiveEventLoop, command: Command) {
-        let Some(window) = &self.window else { return };
-        let is_recording = self.cockpit.recorder.is_some();
-        match command {
-            Command::HandBack | Command::Orbit | Command::Choose(_) | Command::MovePlane | Command::Stand => {
-                self.overlay.show_instruments();
-                return self.repaint();
-            }
-            Command::Transport(_) | Command::NextRate | Command::NextPhosphor | Command::Steady if is_recording => {
-                self.overlay.remark("Not while a take is being recorded")
-            }
-            Command::Record => self.toggle_take(),
-            Command::Keep => self
-                .takes
-                .keep()
-                .into_iter()
-                .for_each(|saved| self.overlay.remark(format!("Kept {}", saved.path.display()))),
-            Command::Discard => match self.takes.discard(&mut self.cockpit, &mut self.show) {
-                Ok(true) => self.overlay.remark("The take was thrown away"),
-                Ok(false) => {}
-                Err(fault) => self.show.note_fault(fault),
-            },
-            Command::Steady => {
-                self.takes.is_steadied ^= true;
-                self.overlay.remark(if self.takes.is_steadied {
-                    "The next take will be steadied"
-                } else {
-                    "The next take will be just as it is flown"
-                });
-            }
-            Command::NextLook => self.overlay.remark("This version has only the scope"),
-            Command::Transport(transport) => self.show.player.set_clock(transport.apply(self.show.player.clock())),
-            Command::NextRate => {
-                let rates = [Rate::Film, Rate::Fixed(12.0), Rate::Fixed(24.0), Rate::Display];
-                let later = rates.into_iter().skip_while(|&rate| rate != self.options.rate).skip(1);
-                self.options.rate =
-                    later.into_iter().find(|&rate| rate != Rate::Fixed(self.show.scene.fps)).unwrap_or_default();
-                self.follow_rate();
-            }
-            Command::NextPhosphor => {
-                let (known, current) = (&self.show.scene.phosphors, self.tube().phosphor);
-                let next = known.iter().position(|phosphor| *phosphor == current).map_or(0, |index| index + 1);
-                self.phosphor = Some(known[next % known.len()].name.clone());
-            }
-            Command::Graticule => self.flip_graticule ^= true,
-            Command::FullScreen => {
-                window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)))
-            }
-            Command::Lanes => self.overlay.lanes ^= true,
-            Command::Help => self.overlay.help ^= true,
-            Command::Back if self.overlay.help => self.overlay.help = false,
-            Command::Back if is_recording => self.toggle_take(),
-            Command::Back if self.show.has_bad_drop() => self.show.forget_drop(),
-            Command::Back if window.fullscreen().is_some() => window.set_fullscreen(None),
-            Command::Back | Command::Quit => event_loop.exit(),
-        }
-        self.rouse();
-    }
-
-    fn toggle_take(&mut self) {
-        if let Err(fault) = self.takes.toggle(&mut self.cockpit, &mut self.show) {
-            self.show.note_fault(fault);
-        }
-    }
-
-    /// Acts on the controls, up to this instant.
-    fn listen(&mut self, event_loop: &ActiveEventLoop) {
-        loop {
-            let commands = self.cockpit.catch_up(&self.show.player.tempo());
-            if commands.is_empty() {
-                break;
-            }
-            commands.into_iter().for_each(|command| self.obey(event_loop, command));
-        }
-        if self.cockpit.is_moving() {
-            self.overlay.show_instruments();
-        }
-        if let Some(remark) = self.cockpit.remark.take() {
-            self.overlay.remark(remark);
-            self.repaint();
-        }
-        if std::mem::take(&mut self.cockpit.has_heard) && self.overlay.help {
-            self.repaint();
-        }
-        self.cockpit
-            .recorder
-            .iter()
-            .filter_map(|recorder| recorder.fault())
-            .for_each(|fault| self.show.note_fault(fault));
-    }
-
     fn rouse(&mut self) {
         self.overlay.rouse();
         self.repaint();
@@ -340,113 +249,6 @@ impl App {
         let is_overruled = self.phosphor.is_some() || self.show.inputs.overrides.phosphor.is_some();
         let phosphor = is_overruled.then(|| self.tube().phosphor.name);
         self.takes.start_if_due(&mut self.cockpit, &mut self.show, phosphor.as_deref())
-    }
-
-    /// Readies the driver and the controls for the first frame. A take that the command line asks
-    /// for must start, or there is no use in playing.
-    fn begin(&mut self, event_loop: &ActiveEventLoop, viewport: Viewport) -> Result<()> {
-        let (tube, Some(frame), Some(screen)) = (self.tube(), &self.frame, &mut self.screen) else { return Ok(()) };
-        screen.warm_up(viewport, &tube, &frame.place(Hands::OFF, &viewport))?;
-        self.cockpit.follow(&frame.stand, false);
-        let started = self.start_take_if_due();
-        self.stop_on(event_loop, started);
-        Ok(())
-    }
-
-    /// Draws on the scope if anything has changed or is still fading, and says whether anything has changed.
-    fn expose(&mut self, viewport: Viewport, tube: &Tube) -> Result<bool> {
-        let (rate, is_fading) = (self.draw_rate(), self.glow_due().is_some_and(|due| due <= Instant::now()));
-        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(false) };
-        let sight = self.cockpit.sight(&self.show.player.tempo());
-        let is_changed = self.is_fresh || sight != self.sight;
-        if is_changed || is_fading || !screen.fits(viewport, tube) {
-            let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
-            let (picture, inset) = (sight.picture(frame, &viewport), sight.inset(frame, &viewport));
-            let horizon_seconds = screen.expose(viewport, tube, &picture, inset, self.pace.resolution(), exposure)?;
-            if is_changed && self.tally.frames() > 0 {
-                self.glow.note_change(horizon_seconds);
-            }
-        }
-        self.sight = sight;
-        Ok(is_changed)
-    }
-
-    fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let Some(viewport) = self.viewport().filter(|_| self.frame.is_some()) else { return Ok(()) };
-        if self.cockpit.pilot.is_none() {
-            self.begin(event_loop, viewport)?;
-        }
-        let Some(screen) = &mut self.screen else { return Ok(()) };
-        if let Some(loss) = self.options.lose.take_if(|_| self.tally.frames() >= 5) {
-            screen.lose(loss)?;
-        }
-        // The monitor is waited for first, so that the controls are read as late as can be.
-        let texture = screen.pane.acquire(viewport.output)?;
-        self.drawn = Instant::now();
-        let Some(texture) = texture else {
-            self.tally.dropped += u64::from(std::mem::take(&mut self.is_fresh));
-            (self.repaint_at, self.cockpit.unshown) = (None, None);
-            return Ok(());
-        };
-        self.listen(event_loop);
-        let tube = self.tube();
-        let is_changed = self.expose(viewport, &tube)?;
-        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
-        let uploaded = screen.upload_time();
-        screen.pane.gpu.finish()?;
-        let (exposed, economy) = (self.drawn.elapsed(), self.pace.remark(frame));
-        let status = Status {
-            log: &self.show.log,
-            pace: &self.pace,
-            economy,
-            scene: &self.show.scene,
-            clock: self.show.player.clock(),
-            phosphor: &tube.phosphor.name,
-            held: frame.held,
-            fault: self.show.fault.as_ref(),
-            cockpit: &self.cockpit,
-            hands: &self.sight.hands,
-            replaying: self.takes.replaying.as_ref().map(|(saved, _)| saved),
-            latency_ms: self.latency_ms,
-            inset: screen.inset(),
-        };
-        let mut commands = Vec::new();
-        let again = screen.present(texture, |ui| self.overlay.draw(ui, &status, &mut commands))?;
-        self.repaint_at = Instant::now().checked_add(again).filter(|_| !status.clock.playing);
-        let host_time = if std::mem::take(&mut self.is_fresh) { frame.host_time } else { Duration::ZERO };
-        if is_changed {
-            self.tally.reduced += u64::from(status.economy.is_some());
-            let window = self.show.log.note(Device::Display, "draw", frame.request.tick, self.drawn) - exposed;
-            let cost = Cost { processor: host_time + uploaded, adapter: exposed.saturating_sub(uploaded), window };
-            if self.pace.note(frame, cost) {
-                // The film starts again, now that more is known of what this machine holds.
-                self.tally.reduced = 0;
-                self.show.player.set_clock(self.show.player.clock());
-                return Ok(());
-            }
-            self.tally.record(cost.total(), frame.point_count(), frame.held > 0);
-        }
-        if let Some(latency) = self.cockpit.unshown.take().map(|pushed| pushed.elapsed()) {
-            self.tally.latencies.record(latency);
-            let ms = latency.as_secs_f64() * 1e3;
-            self.latency_ms = Some(self.latency_ms.map_or(ms, |lately| lately + (ms - lately) / 8.0));
-        }
-        self.failures = 0;
-        self.exit_at = self
-            .exit_at
-            .or(self.options.exit_after_seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)));
-        commands.into_iter().for_each(|command| self.obey(event_loop, command));
-        Ok(())
-    }
-
-    fn draw_or_recover(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let Err(error) = self.draw(event_loop) else { return Ok(()) };
-        self.failures += 1;
-        if self.failures >= MOST_FAILURES {
-            return Err(error);
-        }
-        self.tally.recoveries += 1;
-        self.open_screen(event_loop)
     }
 }
 
