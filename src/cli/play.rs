@@ -60,7 +60,8 @@ impl Play {
         if let Some(path) = self.stats.as_ref().filter(|path| path.is_file()) {
             inputs.open(&Reader::new(|_| {}))?.refuse_as_output([path.clone()])?;
         }
-        if self.stats.is_some() && self.stats == self.record {
+        let [stats, record] = [&self.stats, &self.record].map(|path| path.as_deref().map(file::resolved));
+        if stats.is_some() && stats == record {
             return Err(Error::Usage("--stats and --record cannot be the same file".into()));
         }
         let options = Options {

@@ -255,6 +255,9 @@ fn the_config_file_is_obeyed_and_the_source_is_never_the_take() {
     for same in ["./film.toml", "unmade/../film.toml"] {
         desktop.folder.run(&format!("play film.toml --record {same}")).fails(1, &["also an input"]);
     }
+    for same in ["take.toml", "./take.toml", "unmade/../take.toml"] {
+        desktop.folder.run(&format!("play film.toml --record take.toml --stats {same}")).fails(2, &["the same file"]);
+    }
     desktop.folder.write("old.toml", "An earlier take.");
     desktop.play("film.toml --size 64x64 --record old.toml --exit-after 1").wait().succeeds();
     assert_eq!(desktop.folder.read("old.toml"), "An earlier take.", "nothing was flown");
