@@ -15,6 +15,7 @@ mod formats;
 mod inbetween;
 mod limits;
 mod motion;
+mod painting;
 mod playback;
 mod preview;
 mod scene;
@@ -34,5 +35,8 @@ pub mod unstable {
             })+
         };
     }
-    expose!(cli, controls, display, drawing, film, formats, inbetween, limits, motion, playback, scene, stress, take);
+    expose!(
+        cli, controls, display, drawing, film, formats, inbetween, limits, motion, painting, playback, scene, stress,
+        take
+    );
 }

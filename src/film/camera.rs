@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::display::{Exposure, Gpu, Pixels, Scope};
+use crate::display::{Exposure, Gpu, Pixels, Scope, read_back};
 use crate::error::Result;
 use crate::playback::{Disk, Files, Filter, Frame, Patience, Playback, Request, Runtime, Setup};
 use crate::scene::{Hands, Reader, Scene, Viewport};
@@ -62,28 +62,47 @@ impl Reel {
     }
 }
 
+/// What a camera's pictures hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Emulsion {
+    /// Linear light, not 8-bit sRGB.
+    pub is_linear: bool,
+    /// The background is left out.
+    pub has_alpha: bool,
+}
+
+/// One frame with its bars, top row first.
+pub enum Picture {
+    /// sRGB, with straight alpha.
+    Display(Vec<[u8; 4]>),
+    /// Premultiplied.
+    Linear(Vec<[f32; 4]>),
+}
+
 /// A reel before a scope.
 pub struct Camera {
     gpu: Gpu,
     reel: Reel,
     scope: Scope,
+    emulsion: Emulsion,
     /// The frame that the scope's afterglow is right for.
     next: Option<u32>,
 }
 
 impl Camera {
-    pub fn new(gpu: &Gpu, reel: Reel, pixels: Pixels) -> Result<Self> {
+    pub fn new(gpu: &Gpu, reel: Reel, emulsion: Emulsion) -> Result<Self> {
+        let pixels = if emulsion.is_linear { Pixels::Linear } else { Pixels::Rgba8 };
         let scope = Scope::new(gpu, reel.viewport, &reel.playback.scene.tube, pixels)?;
-        Ok(Self { gpu: gpu.clone(), reel, scope, next: None })
+        Ok(Self { gpu: gpu.clone(), reel, scope, emulsion, next: None })
     }
 
-    /// Draws each of `frames` and hands the scope to `take`. The frames before them are drawn
+    /// Draws each of `frames` and hands its picture to `take`. The frames before them are drawn
     /// first, to build up their afterglow, unless that has just been done.
     pub fn run(
         &mut self,
         frames: RangeInclusive<u32>,
         progress: &mut impl FnMut(u64, u64),
-        mut take: impl FnMut(u32, &Scope) -> Result<()>,
+        mut take: impl FnMut(u32, Picture) -> Result<()>,
     ) -> Result<()> {
         let (fps, viewport, (first, last)) = (self.reel.fps, self.reel.viewport, frames.into_inner());
         let pre_roll = first.saturating_sub((self.scope.optics().pre_roll_seconds() * fps).ceil() as u32 + 1);
@@ -92,7 +111,11 @@ impl Camera {
         self.reel.run(start..=last, |number, frame| {
             let exposure = Exposure::of_frame(number.into(), fps, resumed.is_none() && number == start);
             self.scope.draw(&frame.place(Hands::OFF, &viewport), &exposure)?;
-            if number < first { self.gpu.finish() } else { take(number, &self.scope) }?;
+            match self.emulsion.is_linear {
+                _ if number < first => self.gpu.finish(),
+                true => take(number, Picture::Linear(read_back(&self.gpu, &self.scope)?)),
+                false => take(number, Picture::Display(read_back(&self.gpu, &self.scope)?)),
+            }?;
             progress((number - start + 1).into(), (last - start + 1).into());
             Ok(())
         })?;

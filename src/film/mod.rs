@@ -10,12 +10,12 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
-use crate::display::{Gpu, Pixels, read_back};
+use crate::display::Gpu;
 use crate::error::{Error, Result};
 use crate::formats::polylines::{self, Piece};
 use crate::formats::{exr, file, png};
 use crate::scene::{Hands, Reader, Scene, Viewport};
-pub use camera::{Camera, Reel};
+pub use camera::{Camera, Emulsion, Picture, Reel};
 pub use lines::visible_pieces;
 pub use sheet::{MOST_CELLS, contact_sheet};
 use target::{Format, Target};
@@ -32,17 +32,16 @@ pub struct Job {
 }
 
 /// One frame, before it is encoded.
-enum Picture {
-    Display(Vec<[u8; 4]>),
-    Linear(Vec<[f32; 4]>),
+enum Shot {
+    Picture(Picture),
     Lines(Vec<Piece>),
 }
 
-impl Picture {
+impl Shot {
     fn encode(&self, size: [u32; 2]) -> Result<Vec<u8>, String> {
         match self {
-            Self::Display(pixels) => png::encode(size, pixels).map_err(|error| error.to_string()),
-            Self::Linear(pixels) => exr::encode(size, pixels).map_err(|error| error.to_string()),
+            Self::Picture(Picture::Display(pixels)) => png::encode(size, pixels).map_err(|error| error.to_string()),
+            Self::Picture(Picture::Linear(pixels)) => exr::encode(size, pixels).map_err(|error| error.to_string()),
             Self::Lines(pieces) => Ok(polylines::encode(size, pieces).into_bytes()),
         }
     }
@@ -59,7 +58,7 @@ pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: i
     let viewport = Viewport::fit(scene.size, size);
     let reel = Reel::new(scene, reader, viewport, fps)?;
     std::thread::scope(|threads| {
-        let (pictures, queue) = mpsc::sync_channel::<(u32, Picture)>(1);
+        let (pictures, queue) = mpsc::sync_channel::<(u32, Shot)>(1);
         let target = &target;
         let encoder = threads.spawn(move || {
             queue.iter().try_for_each(|(frame, picture)| {
@@ -81,14 +80,14 @@ fn film(
     mut reel: Reel,
     format: Format,
     frames: RangeInclusive<u32>,
-    keep: impl Fn(u32, Picture) -> Result<()>,
+    keep: impl Fn(u32, Shot) -> Result<()>,
     progress: &mut impl FnMut(u64, u64),
 ) -> Result<()> {
     if format == Format::Svg {
         let (first, viewport) = (*frames.start(), reel.viewport);
         let total = u64::from(frames.end() - first + 1);
         return reel.run(frames, |number, frame| {
-            keep(number, Picture::Lines(visible_pieces(&frame.place(Hands::OFF, &viewport), &viewport)))?;
+            keep(number, Shot::Lines(visible_pieces(&frame.place(Hands::OFF, &viewport), &viewport)))?;
             progress((number - first + 1).into(), total);
             Ok(())
         });
@@ -96,15 +95,6 @@ fn film(
     // Art that cannot be read is reported first, and at once, even where there is no adapter.
     reel.run(*frames.start()..=*frames.start(), |_, _| Ok(()))?;
     let gpu = Gpu::headless()?;
-    let mut camera = Camera::new(&gpu, reel, if format == Format::Exr { Pixels::Linear } else { Pixels::Rgba8 })?;
-    camera.run(frames, progress, |number, scope| {
-        keep(
-            number,
-            if format == Format::Exr {
-                Picture::Linear(read_back(&gpu, scope)?)
-            } else {
-                Picture::Display(read_back(&gpu, scope)?)
-            },
-        )
-    })
+    let mut camera = Camera::new(&gpu, reel, Emulsion { is_linear: format == Format::Exr, has_alpha: false })?;
+    camera.run(frames, progress, |number, picture| keep(number, Shot::Picture(picture)))
 }

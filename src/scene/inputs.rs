@@ -195,7 +195,7 @@ fn open_scene_file(path: &Path) -> Result<Scene> {
             Some(folder.join(name)).filter(|art| art.exists()).unwrap_or_else(|| folder.join(name.replace('\\', "/")));
         match art.metadata() {
             Ok(metadata) if metadata.is_file() => Ok(Source::File(art.into())),
-            Ok(_) => Err(format!("art must be a file, and \"{}\" is not", art.display())),
+            Ok(_) => Err(format!("this must be a file, and \"{}\" is not", art.display())),
             Err(error) => Err(format!("cannot read \"{}\": {}{}", art.display(), plain(&error), near_miss(&art))),
         }
     };

@@ -52,12 +52,21 @@ pub struct Scene {
     /// The most points that a frame may have, if the command line says.
     pub budget: Option<usize>,
     pub tube: Tube,
+    pub sound: Option<Sound>,
     /// The built-in phosphors and the scene's own.
     pub phosphors: Vec<Phosphor>,
     pub observer: Observer,
     pub planes: Vec<Plane>,
     /// Each piece of art once, however many keys show it.
     pub art: Vec<Art>,
+}
+
+/// The sound track.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sound {
+    pub file: Arc<std::path::Path>,
+    /// The frame at which it starts. If that is below zero, its opening is not heard.
+    pub start_frame: f64,
 }
 
 /// Which display shows the film.
@@ -214,6 +223,7 @@ impl Scene {
             look: Look::default(),
             budget: None,
             tube: Tube::default(),
+            sound: None,
             phosphors: Phosphor::presets(),
             observer: Observer::default(),
             planes,
@@ -260,6 +270,7 @@ impl Scene {
 
     /// Every file that the film is made from.
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
-        self.file.as_deref().into_iter().chain(self.art.iter().filter_map(Art::file))
+        let sound = self.sound.iter().map(|sound| &*sound.file);
+        self.file.as_deref().into_iter().chain(self.art.iter().filter_map(Art::file)).chain(sound)
     }
 }

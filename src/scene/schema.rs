@@ -28,6 +28,8 @@ pub struct SceneFile {
     pub fps: Field<Number>,
     pub frames: Field<Number>,
     pub look: Option<LookName>,
+    pub sound: Field<String>,
+    pub sound_start: Field<Number>,
     #[serde(rename = "background")]
     _background: Option<Colour>,
     #[serde(default)]

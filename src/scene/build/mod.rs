@@ -16,7 +16,7 @@ use toml::Spanned;
 
 use super::schema::{self, Field, SceneFile};
 use super::values::Number;
-use super::{Art, Scene, Source};
+use super::{Art, Scene, Sound, Source};
 use crate::error::{Error, Result};
 use crate::formats::svg::Part;
 use crate::formats::text::Lines;
@@ -74,6 +74,24 @@ impl Builder<'_> {
         number.as_ref().map(|number| self.within(name, number, range)).transpose()
     }
 
+    /// A file on the disk that is not art.
+    fn file(&self, name: &Spanned<String>) -> Result<Arc<Path>> {
+        match (self.locate)(name.get_ref()).map_err(|cause| self.refuse(name, cause))? {
+            Source::File(path) => Ok(path),
+            _ => Err(self.refuse(name, "this must be a file on the disk")),
+        }
+    }
+
+    fn sound(&self, file: &SceneFile) -> Result<Option<Sound>> {
+        let most = f64::from(limits::FRAMES);
+        let start_frame = self.optional("sound_start, in frames,", &file.sound_start, -most..=most)?.unwrap_or(0.0);
+        match (&file.sound, &file.sound_start) {
+            (Some(name), _) => Ok(Some(Sound { file: self.file(name)?, start_frame })),
+            (None, Some(start)) => Err(self.refuse(start, "sound_start places a sound track, so it needs \"sound\"")),
+            (None, None) => Ok(None),
+        }
+    }
+
     fn scene(&mut self, file: &SceneFile) -> Result<Scene> {
         if let Some(extra) = file.plane.get(limits::PLANES) {
             return Err(self.refuse(extra, format_args!("there are more planes than the limit of {}", limits::PLANES)));
@@ -98,6 +116,7 @@ impl Builder<'_> {
             self.optional("frames", &file.frames, 1.0..=limits::FRAMES.into())?.unwrap_or(self.last_key + 1.0).ceil()
                 as u32;
         scene.look = file.look.map(|look| look.0).unwrap_or_default();
+        scene.sound = self.sound(file)?;
         for (name, table) in &file.phosphors {
             scene.phosphors.push(self.phosphor(name, table)?);
         }
