@@ -12,6 +12,18 @@ pub const SVG_ELEMENTS: usize = 500_000;
 pub const SVG_TEXT_LETTERS: usize = 20_000;
 /// An SVG's CSS selectors times its elements, since each is tried on each.
 pub const SVG_STYLE_MATCHES: usize = 200_000_000;
+/// Bytes in an image file.
+pub const IMAGE_BYTES: usize = 1 << 30;
+/// Pixels along one side of an image.
+pub const IMAGE_SIDE_PX: u32 = 32_768;
+/// Pixels in an image: half a GiB at four bytes each.
+pub const IMAGE_PIXELS: usize = 1 << 27;
+/// Frames in an animated image: over an hour at 24 fps.
+pub const IMAGE_FRAMES: usize = 100_000;
+/// Bytes in a palette file.
+pub const PALETTE_BYTES: usize = 4 << 20;
+/// Colours in a palette file.
+pub const PALETTE_COLOURS: usize = 4096;
 /// Points in one drawing, after `use` and dashes are expanded.
 pub const DRAWING_POINTS: usize = 8_000_000;
 /// Points in one frame, over all its planes.

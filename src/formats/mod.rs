@@ -2,6 +2,8 @@
 
 pub mod exr;
 pub mod file;
+pub mod gpl;
+pub mod image;
 pub mod png;
 pub mod polylines;
 pub mod svg;

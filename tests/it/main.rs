@@ -11,6 +11,7 @@ mod filtered;
 mod flying;
 mod flying_window;
 mod follow_through;
+mod images;
 mod linear;
 mod motion;
 mod pad;

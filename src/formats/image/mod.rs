@@ -1,0 +1,146 @@
+//! Images, still and animated: PNG, JPEG, WebP, GIF and ILBM.
+//!
+//! Each format gives a [`Survey`], which decodes no pixels, and [`Frames`], which streams from the
+//! file. Orientation and colour profiles are applied here, alike for all. The `image` crate's own
+//! readers were passed over: they expand palettes, and do not tell of a damaged JPEG.
+
+mod canvas;
+mod fault;
+mod gif;
+mod ilbm;
+mod jpeg;
+mod kind;
+mod orientation;
+mod pixels;
+mod png;
+mod profile;
+mod survey;
+mod webp;
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use self::fault::{Fault, Warnings};
+use self::kind::Kind;
+use self::profile::Profile;
+use self::survey::Survey;
+use super::file;
+use crate::error::{Error, Result};
+use crate::limits::IMAGE_BYTES;
+use crate::painting::{Raster, Samples};
+
+type Source = BufReader<File>;
+
+/// A file's frames in order, as they are stored.
+trait Frames: Send {
+    /// Moves on to the next frame, or to the first.
+    fn advance(&mut self, warnings: &mut Warnings) -> Result<(), Fault>;
+    /// The frame that was last moved to. A still is asked once.
+    fn samples(&mut self, warnings: &mut Warnings) -> Result<Samples, Fault>;
+    /// The embedded ICC profile.
+    fn profile(&mut self) -> Option<Vec<u8>>;
+}
+
+/// Whether the name is an image's. The format itself is told from the bytes.
+pub fn is_image(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 12] =
+        ["png", "apng", "jpg", "jpeg", "jpe", "jfif", "webp", "gif", "iff", "ilbm", "lbm", "bbm"];
+    EXTENSIONS.contains(&file::extension(path).as_str())
+}
+
+/// What is known of an image without its pixels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Header {
+    /// Upright.
+    pub size: [u32; 2],
+    /// A pixel's width over its height.
+    pub pixel_aspect: f64,
+    /// How long each frame shows, which is above zero. Empty for a still.
+    pub delays_seconds: Vec<f64>,
+}
+
+/// Reads an image's header, and refuses one that is past the limits.
+pub fn header(path: &Path) -> Result<Header> {
+    let Footage { survey, .. } = Footage::open(path)?;
+    Ok(Header {
+        size: survey.orientation.size(survey.size),
+        pixel_aspect: survey.pixel_aspect,
+        delays_seconds: if survey.frames() > 1 { survey.delays_seconds } else { Vec::new() },
+    })
+}
+
+/// An image's frames. Only an animation that is under way holds pixels, or its file open.
+pub struct Footage {
+    path: PathBuf,
+    survey: Survey,
+    run: Option<Run>,
+    warnings: Warnings,
+}
+
+/// One pass through the file.
+struct Run {
+    frames: Box<dyn Frames>,
+    profile: Option<Profile>,
+    advanced: usize,
+}
+
+impl Footage {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut warnings = Warnings::default();
+        let (.., survey) = surveyed(path, &mut warnings).map_err(|fault| Error::input(path, fault))?;
+        Ok(Self { path: path.into(), survey, run: None, warnings })
+    }
+
+    /// The whole picture at a frame, counted from 0. Going back starts again from the first.
+    pub fn frame(&mut self, index: usize) -> Result<Raster> {
+        self.decode(index).map_err(|fault| Error::input(&self.path, fault))
+    }
+
+    /// What was read but not honoured, each said once. Reading a frame can add to these.
+    pub fn warnings(&self) -> &[String] {
+        self.warnings.all()
+    }
+
+    fn decode(&mut self, index: usize) -> Result<Raster, Fault> {
+        let count = self.survey.frames();
+        if index >= count {
+            return Err(Fault::new(format!("there is no frame {index}: the image's last is {}", count - 1)));
+        }
+        let mut run = match self.run.take().filter(|run| run.advanced <= index + 1) {
+            Some(run) => run,
+            None => self.start()?,
+        };
+        while run.advanced <= index {
+            run.frames.advance(&mut self.warnings)?;
+            run.advanced += 1;
+        }
+        let mut samples = run.frames.samples(&mut self.warnings)?;
+        if let Some(profile) = &run.profile {
+            profile.convert(&mut samples, &mut self.warnings);
+        }
+        self.run = (count > 1).then_some(run);
+        Ok(self.survey.orientation.upright(Raster { size: self.survey.size, samples }))
+    }
+
+    fn start(&mut self) -> Result<Run, Fault> {
+        let (kind, source, survey) = surveyed(&self.path, &mut self.warnings)?;
+        if survey.size != self.survey.size {
+            return Err(Fault::changed());
+        }
+        let mut frames = kind.frames(source, &survey, &mut self.warnings)?;
+        let profile = frames.profile().and_then(|icc| Profile::unless_srgb(&icc, &mut self.warnings));
+        Ok(Run { frames, profile, advanced: 0 })
+    }
+}
+
+fn surveyed(path: &Path, warnings: &mut Warnings) -> Result<(Kind, Source, Survey), Fault> {
+    let file = File::open(path)?;
+    if file.metadata()?.len() > IMAGE_BYTES as u64 {
+        return Err(Fault::new(format!("the file is larger than the limit of {} MiB", IMAGE_BYTES >> 20)));
+    }
+    let mut source = BufReader::new(file);
+    let kind = Kind::of(&mut source)?;
+    let survey = kind.survey(&mut source, warnings)?;
+    Ok((kind, source, survey))
+}

@@ -1,0 +1,55 @@
+//! EXIF's eight ways up.
+
+use crate::painting::{Indexed, Raster, Samples};
+
+/// How to set a picture upright: mirror it as stored, then swap its axes.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Orientation {
+    mirror: [bool; 2],
+    transpose: bool,
+}
+
+impl Orientation {
+    pub fn from_exif(exif: &[u8]) -> Self {
+        let exif = exif.strip_prefix(b"Exif\0\0").unwrap_or(exif);
+        let code = image::metadata::Orientation::from_exif_chunk(exif).map_or(1, |found| found.to_exif());
+        Self { mirror: [matches!(code, 2 | 3 | 7 | 8), matches!(code, 3 | 4 | 6 | 7)], transpose: code >= 5 }
+    }
+
+    pub fn size(self, [width, height]: [u32; 2]) -> [u32; 2] {
+        if self.transpose { [height, width] } else { [width, height] }
+    }
+
+    pub fn upright(self, Raster { size, samples }: Raster) -> Raster {
+        let width = size[0] as usize;
+        let samples = match samples {
+            Samples::Bytes(pixels) => Samples::Bytes(self.turn(pixels, width)),
+            Samples::Deep(pixels) => Samples::Deep(self.turn(pixels, width)),
+            Samples::Indexed(old) => Samples::Indexed(Indexed { indices: self.turn(old.indices, width), ..old }),
+        };
+        Raster { size: self.size(size), samples }
+    }
+
+    fn turn<P: Copy + Default>(self, mut pixels: Vec<P>, width: usize) -> Vec<P> {
+        const BAND_ROWS: usize = 32; // Few enough to stay in the cache while their columns are read.
+        if self.mirror[1] {
+            pixels.reverse();
+        }
+        if self.mirror[0] != self.mirror[1] {
+            pixels.chunks_exact_mut(width).for_each(<[P]>::reverse);
+        }
+        if !self.transpose {
+            return pixels;
+        }
+        let height = pixels.len() / width;
+        let mut turned = vec![P::default(); pixels.len()];
+        for (number, band) in pixels.chunks(width * BAND_ROWS).enumerate() {
+            for (x, column) in turned.chunks_exact_mut(height).enumerate() {
+                for (to, row) in column[number * BAND_ROWS..].iter_mut().zip(band.chunks_exact(width)) {
+                    *to = row[x];
+                }
+            }
+        }
+        turned
+    }
+}

@@ -1,0 +1,235 @@
+//! PNG and APNG.
+
+use std::io::{Seek, SeekFrom};
+
+use png::{BitDepth, BlendOp, ColorType, Decoder, DecodingError, DisposeOp, Info, Limits, Reader, Transformations};
+
+use super::canvas::{Canvas, Disposal, Patch};
+use super::fault::{Fault, Warnings};
+use super::orientation::Orientation;
+use super::pixels::{Entry, Still, cover, from_entries, palette, widen};
+use super::survey::{Survey, area, array, big_endian, up_to};
+use super::{Frames, Source};
+use crate::painting::{Indexed, Samples};
+
+/// EXIF comes from JPEG, where it must fit in half of this.
+const EXIF_BYTES: u64 = 128 << 10;
+/// For the profile and the other chunks, unpacked.
+const METADATA_BYTES: usize = 64 << 20;
+
+impl From<DecodingError> for Fault {
+    fn from(error: DecodingError) -> Self {
+        match error {
+            DecodingError::IoError(error) => error.into(),
+            error => Self::damaged("PNG", error),
+        }
+    }
+}
+
+pub fn survey(source: &mut Source, warnings: &mut Warnings) -> Result<Survey, Fault> {
+    let start: [u8; 33] = array(source)?;
+    if &start[12..16] != b"IHDR" {
+        return Err(Fault::damaged("PNG", "it does not begin with its header"));
+    }
+    let mut survey = Survey::new([big_endian(&start[16..20]), big_endian(&start[20..24])])?;
+    let (mut exif, mut frames, mut delay) = (None, 0, None);
+    loop {
+        let head: [u8; 8] = match array(source) {
+            Ok(head) => head,
+            Err(error) => break survey.break_off(error.into(), warnings)?,
+        };
+        let (length, name) = (big_endian(&head[..4]), &head[4..]);
+        // A frame counts once it is seen to end.
+        if let Some(delay) = delay.take_if(|_| matches!(name, b"fcTL" | b"IEND")) {
+            survey.add_frame(delay)?;
+        }
+        let wanted = matches!(name, b"acTL" | b"fcTL" | b"eXIf");
+        let data = up_to(source, if wanted { EXIF_BYTES.min(length.into()) } else { 0 })?;
+        source.seek_relative(i64::from(length) + 4 - data.len() as i64)?;
+        match name {
+            b"acTL" if data.len() == 8 => frames = big_endian(&data[..4]) as usize,
+            b"fcTL" if data.len() == 26 && survey.delays_seconds.len() < frames => {
+                let [over, under] = [20, 22].map(|at| f64::from(big_endian(&data[at..at + 2])));
+                delay = Some(over / if under == 0.0 { 100.0 } else { under });
+            }
+            b"eXIf" => exif = Some(data),
+            b"IDAT" if frames == 0 => break,
+            b"IEND" if survey.delays_seconds.len() < frames => break survey.break_off(Fault::cut_short(), warnings)?,
+            b"IEND" => break,
+            _ => {}
+        }
+    }
+    survey.orientation = Orientation::from_exif(&exif.map_or_else(|| late_exif(source), Ok)?);
+    Ok(survey)
+}
+
+/// Some writers put EXIF after the pixels. Looking at the file's end saves a walk through it all.
+fn late_exif(source: &mut Source) -> Result<Vec<u8>, Fault> {
+    let length = source.seek(SeekFrom::End(0))?;
+    source.seek(SeekFrom::Start(length.saturating_sub(EXIF_BYTES)))?;
+    let end = up_to(source, EXIF_BYTES)?;
+    let found = end.windows(8).position(|mark| matches!(mark, b"eXIfII*\0" | b"eXIfMM\0*" | b"eXIfExif"));
+    Ok(found.map_or(Vec::new(), |at| end[at + 4..].into()))
+}
+
+pub fn frames(source: Source, survey: &Survey, warnings: &mut Warnings) -> Result<Box<dyn Frames>, Fault> {
+    // The decoder charges for a row with every frame, and never gives it back.
+    let rows = (survey.frames() + 1).saturating_mul(survey.size[0] as usize * 8);
+    let mut decoder = Decoder::new_with_limits(source, Limits { bytes: rows.saturating_add(METADATA_BYTES) });
+    decoder.set_ignore_text_chunk(true);
+    let info = decoder.read_header_info()?;
+    if [info.width, info.height] != survey.size {
+        return Err(Fault::changed());
+    }
+    if info.color_type != ColorType::Indexed {
+        decoder.set_transformations(Transformations::EXPAND);
+    }
+    let mut reader = decoder.read_info()?;
+    if !is_srgb_or_profiled(reader.info()) {
+        warnings.add("this PNG's gamma or primaries are not sRGB's, but its colours are taken as sRGB");
+    }
+    if survey.delays_seconds.is_empty() {
+        return Ok(Still::frames(decode(&mut reader, survey.size, warnings)?, profile(reader.info())));
+    }
+    // With no control of its own, the first picture is only for programs that cannot animate.
+    let at_frame = reader.info().frame_control.is_some();
+    let stage = match reader.output_color_type() {
+        (ColorType::Indexed, _) => Stage::Indexed(Canvas::new(survey.size)),
+        (_, BitDepth::Sixteen) => Stage::Deep(Canvas::new(survey.size)),
+        _ => Stage::Bytes(Canvas::new(survey.size)),
+    };
+    Ok(Box::new(Animation { reader, at_frame, stage }))
+}
+
+fn is_srgb_or_profiled(info: &Info) -> bool {
+    let near = |value: png::ScaledFloat, srgb: f32| (value.into_value() - srgb).abs() < 0.015;
+    let gamma = info.gama_chunk.is_none_or(|gamma| near(gamma, 1.0 / 2.2));
+    let primaries = info.chrm_chunk.is_none_or(|xy| near(xy.red.0, 0.64) && near(xy.green.0, 0.3));
+    // Code points 1 and 13 are sRGB's; curve 1 is video's, which is shown as if it were.
+    let coded = info.coding_independent_code_points.map(|code| (code.color_primaries, code.transfer_function));
+    info.icc_profile.is_some()
+        || coded.map_or(info.srgb.is_some() || (gamma && primaries), |code| matches!(code, (1, 1 | 13)))
+}
+
+fn profile(info: &Info) -> Option<Vec<u8>> {
+    info.icc_profile.as_deref().map(Vec::from)
+}
+
+fn colours(info: &Info) -> Vec<[u8; 4]> {
+    let mut colours = palette(info.palette.as_deref().unwrap_or_default());
+    colours.iter_mut().zip(info.trns.as_deref().unwrap_or_default()).for_each(|(colour, &alpha)| colour[3] = alpha);
+    colours
+}
+
+/// The next picture in the file, which is of `size`.
+fn decode(reader: &mut Reader<Source>, size: [u32; 2], warnings: &mut Warnings) -> Result<Samples, Fault> {
+    let (whole, count) = (area([reader.info().width, reader.info().height])?, area(size)?);
+    let (colour, depth) = reader.output_color_type();
+    if colour == ColorType::Indexed {
+        let mut indices = vec![0; whole];
+        let row_bytes = fill(reader, &mut indices)?;
+        indices.truncate(count);
+        unpack(&mut indices, size[0] as usize, row_bytes, depth as usize);
+        let mut colours = colours(reader.info());
+        if colours.is_empty() {
+            return Err(Fault::damaged("PNG", "it has no palette"));
+        }
+        cover(&mut colours, indices.iter().copied(), warnings);
+        Ok(Samples::Indexed(Indexed { indices, colours, cycles: Vec::new() }))
+    } else if depth == BitDepth::Sixteen {
+        let mut pixels = vec![[0u16; 4]; whole];
+        fill(reader, bytemuck::cast_slice_mut(&mut pixels))?;
+        pixels.truncate(count);
+        pixels.as_flattened_mut().iter_mut().for_each(|level| *level = u16::from_be(*level));
+        widen(&mut pixels, colour.samples(), u16::MAX);
+        Ok(Samples::Deep(pixels))
+    } else {
+        let mut pixels = vec![[0; 4]; whole];
+        fill(reader, pixels.as_flattened_mut())?;
+        pixels.truncate(count);
+        widen(&mut pixels, colour.samples(), u8::MAX);
+        Ok(Samples::Bytes(pixels))
+    }
+}
+
+/// Decodes to rows with no gaps between them, and gives the bytes in each.
+fn fill(reader: &mut Reader<Source>, buffer: &mut [u8]) -> Result<usize, Fault> {
+    let frame = reader.next_frame(buffer)?;
+    // The decoder spaces an interlaced frame's rows as the whole picture's.
+    let stride = reader.output_line_size(reader.info().width).unwrap_or(frame.line_size);
+    if reader.info().interlaced && stride != frame.line_size {
+        for y in 1..frame.height as usize {
+            buffer.copy_within(y * stride..y * stride + frame.line_size, y * frame.line_size);
+        }
+    }
+    Ok(frame.line_size)
+}
+
+/// Spreads rows of packed indices to a byte each, in place.
+fn unpack(indices: &mut [u8], width: usize, row_bytes: usize, bits: usize) {
+    if bits == 8 {
+        return;
+    }
+    for y in (0..indices.len() / width).rev() {
+        for x in (0..width).rev() {
+            indices[y * width + x] = indices[y * row_bytes + x * bits / 8] << (x * bits % 8) >> (8 - bits);
+        }
+    }
+}
+
+struct Animation {
+    reader: Reader<Source>,
+    /// Whether the next frame's control has been read.
+    at_frame: bool,
+    stage: Stage,
+}
+
+enum Stage {
+    Bytes(Canvas<[u8; 4]>),
+    Deep(Canvas<[u16; 4]>),
+    Indexed(Canvas<Entry>),
+}
+
+impl Frames for Animation {
+    fn advance(&mut self, warnings: &mut Warnings) -> Result<(), Fault> {
+        if !std::mem::take(&mut self.at_frame) {
+            self.reader.next_frame_info()?;
+        }
+        let control = self.reader.info().frame_control.ok_or_else(Fault::cut_short)?;
+        let patch = Patch {
+            corner: [control.x_offset, control.y_offset],
+            size: [control.width, control.height],
+            blend: control.blend_op == BlendOp::Over,
+            disposal: match control.dispose_op {
+                DisposeOp::None => Disposal::Keep,
+                DisposeOp::Background => Disposal::Clear,
+                DisposeOp::Previous => Disposal::Restore,
+            },
+        };
+        match (&mut self.stage, decode(&mut self.reader, patch.size, warnings)?) {
+            (Stage::Bytes(canvas), Samples::Bytes(pixels)) => canvas.lay(patch, &pixels, |pixel| pixel),
+            (Stage::Deep(canvas), Samples::Deep(pixels)) => canvas.lay(patch, &pixels, |pixel| pixel),
+            (Stage::Indexed(canvas), Samples::Indexed(Indexed { indices, colours, .. })) => {
+                canvas.lay(patch, &indices, |index| Entry { colour: colours[usize::from(index)], index: Some(index) });
+            }
+            _ => return Err(Fault::damaged("PNG", "its frames differ in kind")),
+        }
+        Ok(())
+    }
+
+    fn samples(&mut self, _: &mut Warnings) -> Result<Samples, Fault> {
+        Ok(match &self.stage {
+            Stage::Bytes(canvas) => Samples::Bytes(canvas.pixels().into()),
+            Stage::Deep(canvas) => Samples::Deep(canvas.pixels().into()),
+            Stage::Indexed(canvas) => {
+                let colours = colours(self.reader.info());
+                let clear = colours.iter().position(|colour| colour[3] == 0);
+                from_entries(canvas.pixels(), &colours, clear.map(|index| index as u8))
+            }
+        })
+    }
+
+    fn profile(&mut self) -> Option<Vec<u8>> {
+        profile(self.reader.info())
+    }
+}
