@@ -19,6 +19,7 @@ mod painting;
 mod playback;
 mod preview;
 mod scene;
+mod sound;
 mod stress;
 mod take;
 
@@ -36,7 +37,7 @@ pub mod unstable {
         };
     }
     expose!(
-        cli, controls, display, drawing, film, formats, inbetween, limits, motion, painting, playback, scene, stress,
-        take
+        cli, controls, display, drawing, film, formats, inbetween, limits, motion, painting, playback, scene, sound,
+        stress, take
     );
 }

@@ -13,6 +13,7 @@ mod pace;
 mod pane;
 mod screen;
 mod show;
+mod sound_track;
 mod takes;
 mod test_window;
 mod timeline;

@@ -32,7 +32,9 @@ fn art_in(value: &toml::Value, is_art: bool) -> Vec<&str> {
     match value {
         toml::Value::String(name) if is_art => vec![name],
         toml::Value::Array(items) => items.iter().flat_map(|item| art_in(item, is_art)).collect(),
-        toml::Value::Table(table) => table.iter().flat_map(|(key, item)| art_in(item, key == "art")).collect(),
+        toml::Value::Table(table) => {
+            table.iter().flat_map(|(key, item)| art_in(item, key == "art" || key == "sound")).collect()
+        }
         _ => Vec::new(),
     }
 }

@@ -7,12 +7,14 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::runtime::Handle;
 
+use super::sound_track::SoundTrack;
 use super::watch::Watch;
 use super::{News, Tell, Warn, needs};
 use crate::error::{Error, Report, Result};
 use crate::formats::file::resolved;
 use crate::playback::{Clock, Files, Filter, Frame, Log, Playback, Player, Setup};
 use crate::scene::{Art, Hands, Inputs, Reader, Scene, Viewport};
+use crate::sound;
 
 /// A scene that is ready to play.
 pub struct Opened {
@@ -28,6 +30,7 @@ pub fn open(inputs: Inputs, warn: &Warn, in_doubt: impl Fn(&Art) -> bool) -> Res
     let warn = warn.clone();
     let reader = Arc::new(Reader::new(move |warning| warn(warning)));
     let scene = inputs.open_to_show(&reader)?;
+    scene.sound.iter().try_for_each(|track| sound::check(&track.file))?;
     let started = Instant::now();
     for art in scene.art.iter().filter(|art| in_doubt(art)).take(64).take_while(|_| started.elapsed() < PATIENCE) {
         reader.drawing(art)?;
@@ -62,6 +65,7 @@ pub struct Show {
     pub scene: Arc<Scene>,
     pub player: Player,
     pub log: Log,
+    sound: SoundTrack,
     /// A player that takes over as soon as it has a frame.
     incoming: Option<(Opened, Player)>,
     /// Whether the latest load is yet to play or to fail.
@@ -103,6 +107,7 @@ impl Show {
         let show = Self {
             runtime,
             tell,
+            sound: SoundTrack::new(warn.clone()),
             warn,
             asked: inputs.clone(),
             dropped: None,
@@ -269,6 +274,13 @@ impl Show {
 
     /// The frame to show at `now`, if there is a new one. An error ends the show.
     pub fn poll(&mut self, now: f64, output: [u32; 2], hands: &Hands) -> Result<Option<Frame>> {
+        let instant = Instant::now();
+        let frame = self.poll_picture(now, output, hands);
+        self.sound.follow(&self.scene, self.player.tempo(), now, instant);
+        frame
+    }
+
+    fn poll_picture(&mut self, now: f64, output: [u32; 2], hands: &Hands) -> Result<Option<Frame>> {
         self.take_loaded();
         if let Some((opened, mut player)) = self.incoming.take() {
             match player.poll(now, Viewport::fit(opened.scene.size, output), hands) {

@@ -1,0 +1,91 @@
+//! Letting sound through when it is due. This runs in the device's callback.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::Receiver;
+use std::time::Instant;
+
+use glam::Vec2;
+
+use super::Stereo;
+
+/// Sound that is running is left this far out of step, since a device's clock jitters and each mend is heard.
+const SLACK_SECONDS: f64 = 0.03;
+/// A jump in the wave dies away by this much each sample, in a few milliseconds, so that it does not click.
+const JUMP_DECAY: f32 = 0.99;
+
+pub struct Block {
+    /// The number of the cue that it was made for.
+    pub cue: u64,
+    /// When its first sample should be heard. `None` is as soon as can be.
+    pub due: Option<Instant>,
+    pub samples: [Stereo; Self::SAMPLES],
+}
+
+impl Block {
+    pub const SAMPLES: usize = 256;
+}
+
+pub struct Gate {
+    blocks: Receiver<Block>,
+    /// Blocks of earlier cues are dropped.
+    latest_cue: Arc<AtomicU64>,
+    /// With the samples of it that have gone.
+    block: Option<(Block, usize)>,
+    /// The cue of the last sample, unless that was silence.
+    running: Option<u64>,
+    last: Vec2,
+    jump: Vec2,
+}
+
+impl Gate {
+    pub fn new(blocks: Receiver<Block>, latest_cue: Arc<AtomicU64>) -> Self {
+        Self { blocks, latest_cue, block: None, running: None, last: Vec2::ZERO, jump: Vec2::ZERO }
+    }
+
+    /// Fills `out`, whose first sample will be heard at `heard`.
+    pub fn fill(&mut self, out: &mut [Stereo], heard: Instant, rate: f64) {
+        let latest_cue = self.latest_cue.load(Ordering::Relaxed);
+        for (index, out) in out.iter_mut().enumerate() {
+            let was_running = self.running;
+            let (sample, has_skipped) = self.next(latest_cue, heard, index as f64, rate);
+            if has_skipped || self.running != was_running {
+                self.jump = self.last - sample;
+            }
+            self.jump = if self.jump.abs().max_element() > 1e-5 { self.jump * JUMP_DECAY } else { Vec2::ZERO };
+            self.last = sample + self.jump;
+            *out = self.last.into();
+        }
+    }
+
+    /// The sample for `offset` samples after `heard`, and whether any were passed over to reach it.
+    fn next(&mut self, latest_cue: u64, heard: Instant, offset: f64, rate: f64) -> (Vec2, bool) {
+        let mut has_skipped = false;
+        loop {
+            self.block.take_if(|(block, gone)| block.cue < latest_cue || *gone >= Block::SAMPLES);
+            let Some((block, gone)) = &mut self.block else {
+                self.block = self.blocks.try_recv().ok().map(|block| (block, 0));
+                if self.block.is_none() {
+                    break;
+                }
+                continue;
+            };
+            let late = block.due.map_or(0.0, |due| seconds_between(due, heard) * rate + offset - *gone as f64);
+            let slack = if self.running == Some(block.cue) && !has_skipped { SLACK_SECONDS * rate } else { 1.0 };
+            if late < -slack {
+                break;
+            } else if late > slack {
+                (*gone, has_skipped) = (gone.saturating_add(late as usize), true);
+            } else {
+                (*gone, self.running) = (*gone + 1, Some(block.cue));
+                return (block.samples[*gone - 1].into(), has_skipped);
+            }
+        }
+        self.running = None;
+        (Vec2::ZERO, false)
+    }
+}
+
+pub(super) fn seconds_between(from: Instant, to: Instant) -> f64 {
+    if to >= from { (to - from).as_secs_f64() } else { -(from - to).as_secs_f64() }
+}

@@ -1,0 +1,34 @@
+//! Sound: reading it from a file, and playing it by the clock.
+//!
+//! ```text
+//!  window ── cues ──► dubber ── blocks ──► gate ──► speaker
+//!                     decoder, head        the device's callback
+//! ```
+//!
+//! The picture's clock leads, since there may be no device. The dubber works a little ahead and marks
+//! each block with when it is due; the gate holds back or skips to meet that. Neither the window nor
+//! the callback ever waits, and the callback allocates nothing.
+
+mod decoder;
+mod dubber;
+mod edit_list;
+mod gate;
+mod head;
+mod speaker;
+
+use std::path::Path;
+
+use crate::error::{Error, Result};
+pub use decoder::Decoder;
+pub use dubber::{Cue, Dubber, Run};
+pub use gate::{Block, Gate};
+pub use head::Head;
+pub use speaker::Speaker;
+
+/// Left and right.
+pub type Stereo = [f32; 2];
+
+/// Refuses a file whose opening cannot be decoded.
+pub fn check(path: &Path) -> Result<()> {
+    Decoder::open(path)?.read()?.map(drop).ok_or_else(|| Error::input(path, "there is no sound in this file"))
+}

@@ -1,0 +1,90 @@
+//! The system's sound device.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize};
+
+use super::Stereo;
+
+/// About 20 ms. A device's own choice can be too long to scrub with.
+const PERIOD_SAMPLES: u32 = 1024;
+
+/// It plays until it is dropped.
+pub struct Speaker {
+    _stream: cpal::Stream,
+    /// Samples a second.
+    pub rate: f64,
+    is_lost: Arc<AtomicBool>,
+}
+
+impl Speaker {
+    /// `None` if there is no device that works. This can block.
+    ///
+    /// `fill` is given samples to fill, when the first will be heard, and the rate. It must never wait.
+    pub fn open(fill: impl FnMut(&mut [Stereo], Instant, f64) + Send + 'static) -> Option<Self> {
+        // ALSA would print a screenful about each device that it lacks.
+        #[cfg(target_os = "linux")]
+        let _hushed = alsa::Output::local_error_handler();
+        let mut hosts = cpal::available_hosts().into_iter().filter_map(|host| cpal::host_from_id(host).ok());
+        let device = hosts.find_map(|host| host.default_output_device())?;
+        let usual = device.default_output_config().ok()?;
+        let buffer_size = match *usual.buffer_size() {
+            SupportedBufferSize::Range { min, max } => BufferSize::Fixed(PERIOD_SAMPLES.max(min).min(max)),
+            SupportedBufferSize::Unknown => BufferSize::Default,
+        };
+        let start = match usual.sample_format() {
+            SampleFormat::F64 => Self::start::<f64>,
+            SampleFormat::I32 => Self::start::<i32>,
+            SampleFormat::I24 => Self::start::<cpal::I24>,
+            SampleFormat::I16 => Self::start::<i16>,
+            SampleFormat::U16 => Self::start::<u16>,
+            SampleFormat::U8 => Self::start::<u8>,
+            _ => Self::start::<f32>,
+        };
+        start(&device, StreamConfig { buffer_size, ..usual.config() }, Box::new(fill))
+    }
+
+    fn start<S: SizedSample + FromSample<f32>>(
+        device: &cpal::Device,
+        config: StreamConfig,
+        mut fill: Fill,
+    ) -> Option<Self> {
+        let (rate, channels) = (f64::from(config.sample_rate), usize::from(config.channels));
+        let play = move |out: &mut [S], info: &cpal::OutputCallbackInfo| {
+            let mut heard = Instant::now() + info.timestamp().playback.duration_since(info.timestamp().callback);
+            let mut stereo = [[0.0; 2]; PERIOD_SAMPLES as usize];
+            for out in out.chunks_mut(stereo.len() * channels) {
+                let stereo = &mut stereo[..out.len() / channels];
+                fill(stereo, heard, rate);
+                heard += Duration::from_secs_f64(stereo.len() as f64 / rate);
+                for (out, &[left, right]) in out.chunks_mut(channels).zip(&*stereo) {
+                    let levels = if channels == 1 { [left.midpoint(right); 2] } else { [left, right] };
+                    for (out, level) in out.iter_mut().zip(levels.into_iter().chain(std::iter::repeat(0.0))) {
+                        // Full scale is one step past the largest 24-bit number.
+                        *out = S::from_sample(level.clamp(-1.0, 0.999_999));
+                    }
+                }
+            }
+        };
+        let is_lost = Arc::<AtomicBool>::default();
+        let lose = is_lost.clone();
+        let on_error = move |error: cpal::Error| {
+            let is_passing =
+                matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied);
+            lose.fetch_or(!is_passing, Ordering::Relaxed);
+        };
+        let stream = device.build_output_stream(config, play, on_error, None).ok()?;
+        stream.play().ok()?;
+        Some(Self { _stream: stream, rate, is_lost })
+    }
+
+    /// Whether the device has been unplugged, or has failed.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost.load(Ordering::Relaxed)
+    }
+}
+
+type Fill = Box<dyn FnMut(&mut [Stereo], Instant, f64) + Send>;
