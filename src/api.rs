@@ -52,9 +52,9 @@ impl Film {
     }
 
     /// Writes frames as `multiplane render` does: the extension picks the format, and `%04d` in
-    /// the name makes a sequence.
+    /// the name makes a sequence. `.mp4`, `.webm` and `.mov` need `ffmpeg` on the `PATH`.
     pub fn render(&self, output: impl AsRef<Path>, frames: RangeInclusive<u32>) -> Result<()> {
-        let job = Job { output: output.as_ref().into(), frames: Some(frames), size: None, fps: None };
+        let job = Job { output: output.as_ref().into(), frames: Some(frames), ..Job::default() };
         film::render(self.scene.clone(), self.reader.clone(), &job, |_, _| {}).map(drop)
     }
 

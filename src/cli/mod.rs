@@ -1,6 +1,7 @@
 //! The command line: one file to a command.
 
 mod check;
+mod interrupt;
 mod play;
 mod render;
 mod shared;
@@ -24,7 +25,7 @@ struct Cli {
 enum Command {
     /// Play a scene or drawings in a window; with no input, the demo
     Play(play::Play),
-    /// Write frames as PNG, EXR or SVG, with no window
+    /// Write frames as PNG, EXR or SVG, or a film as GIF, APNG, MP4, WebM or ProRes, with no window
     Render(render::Render),
     /// Measure how many points this machine holds at each rate, or how fast it draws one load
     Stress(stress::Stress),

@@ -5,24 +5,31 @@ use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::interrupt;
 use super::shared::{self, Shared};
 use crate::error::Result;
-use crate::film::{self, Job};
+use crate::film::{self, Filmed, Job};
 
 #[derive(clap::Args)]
 pub struct Render {
     /// A scene, or drawings and folders of them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// A .png, .exr or .svg file; %04d in its name makes a sequence
+    /// A .gif, .apng, .mp4, .webm or .mov film, or a .png, .exr or .svg still; %04d in a still's name makes a sequence
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// One frame, or a range with both ends, counted from 0 [default: 0, or all for a sequence]
+    /// One frame, or a range with both ends, counted from 0 [default: all, or 0 for a single still]
     #[arg(long, value_name = "N|A-B", value_parser = frames)]
     frames: Option<RangeInclusive<u32>>,
     /// Frames a second; the film keeps its duration
     #[arg(long, value_name = "N", value_parser = shared::fps)]
     fps: Option<f64>,
+    /// Leave the background out; not for .mp4 or .svg
+    #[arg(long, conflicts_with = "contact_sheet")]
+    alpha: bool,
+    /// Finish a stopped sequence; refused if the scene, its art or the flags have changed
+    #[arg(long, conflicts_with = "contact_sheet")]
+    resume: bool,
     /// One PNG of N evenly spaced frames, 9 if N is left out; --size is then the size of each
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "9", value_parser = cells)]
     contact_sheet: Option<u32>,
@@ -43,21 +50,37 @@ fn cells(text: &str) -> Result<u32, String> {
 
 impl Render {
     pub fn run(self) -> Result<()> {
-        let reader = shared::reader();
-        let scene = self.shared.inputs(&self.inputs).open_to_show(&reader)?;
-        let job = Job { output: self.output, frames: self.frames, size: self.shared.size, fps: self.fps };
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left");
         let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let stop = interrupt::catch(film::stopped(&self.output), bar.clone());
+        let reader = shared::reader();
+        let scene = self.shared.inputs(&self.inputs).open_to_show(&reader)?;
+        let job = Job {
+            output: self.output,
+            frames: self.frames,
+            size: self.shared.size,
+            fps: self.fps,
+            has_alpha: self.alpha,
+            is_resumed: self.resume,
+            stop,
+        };
         let progress = |done, total| {
             bar.set_length(total);
             bar.set_position(done);
+            // The time that it took to start says nothing of the time left.
+            if done == 1 {
+                bar.reset_eta();
+            }
         };
-        let written = match self.contact_sheet {
-            Some(count) => film::contact_sheet(scene.into(), reader, &job, count, progress),
+        let filmed = match self.contact_sheet {
+            Some(count) => film::contact_sheet(scene.into(), reader, &job, count, progress)
+                .map(|written| Filmed { written, kept: 0 }),
             None => film::render(scene.into(), reader, &job, progress),
         };
         bar.finish_and_clear();
-        shared::answer(format_args!("wrote {} to {}", shared::counted(written?, "frame"), job.output.display()));
+        let Filmed { written, kept } = filmed?;
+        let kept = if kept > 0 { format!(", and kept {kept}") } else { String::new() };
+        shared::answer(format_args!("wrote {} to {}{kept}", shared::counted(written, "frame"), job.output.display()));
         Ok(())
     }
 }

@@ -2,26 +2,32 @@
 
 mod camera;
 mod figures;
+mod lab;
 mod lines;
+mod resume;
 mod sheet;
+mod stamp;
 mod target;
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::display::Gpu;
 use crate::error::{Error, Result};
-use crate::formats::polylines::{self, Piece};
-use crate::formats::{exr, file, png};
+use crate::formats::{Movie, polylines};
 use crate::scene::{Hands, Reader, Scene, Viewport};
+use crate::sound;
 pub use camera::{Camera, Emulsion, Picture, Reel};
+use lab::{Lab, Shot};
 pub use lines::visible_pieces;
 pub use sheet::{MOST_CELLS, contact_sheet};
+use stamp::Stamp;
 use target::{Format, Target};
 
 /// What to film, and where to put it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Job {
     /// Its extension picks the format, and `%04d` in it makes a sequence.
     pub output: PathBuf,
@@ -29,72 +35,146 @@ pub struct Job {
     pub frames: Option<RangeInclusive<u32>>,
     pub size: Option<[u32; 2]>,
     pub fps: Option<f64>,
+    /// The background is left out.
+    pub has_alpha: bool,
+    /// Frames of this film that are already there are kept.
+    pub is_resumed: bool,
+    /// Once set, from any thread, the job ends with [`stopped`].
+    pub stop: Arc<AtomicBool>,
 }
 
-/// One frame, before it is encoded.
-enum Shot {
-    Picture(Picture),
-    Lines(Vec<Piece>),
-}
+impl Job {
+    fn go_on(&self) -> Result<()> {
+        if self.stop.load(Ordering::Relaxed) { Err(stopped(&self.output)) } else { Ok(()) }
+    }
 
-impl Shot {
-    fn encode(&self, size: [u32; 2]) -> Result<Vec<u8>, String> {
-        match self {
-            Self::Picture(Picture::Display(pixels)) => png::encode(size, pixels).map_err(|error| error.to_string()),
-            Self::Picture(Picture::Linear(pixels)) => exr::encode(size, pixels).map_err(|error| error.to_string()),
-            Self::Lines(pieces) => Ok(polylines::encode(size, pieces).into_bytes()),
+    fn target(&self) -> Result<Target> {
+        let target = Target::new(&self.output)?;
+        let refuse = |cause| Err(Error::Usage(format!("{}: {cause}", self.output.display())));
+        if self.has_alpha && !target.format.can_hold_alpha() {
+            return refuse("--alpha needs .png, .exr, .gif, .apng, .webm or .mov");
         }
+        if self.is_resumed && !target.is_sequence() {
+            return refuse("--resume finishes a sequence, which has %04d in its name and is .png, .exr or .svg");
+        }
+        Ok(target)
     }
 }
 
-/// Writes the job's files and returns how many. `progress` is told the steps done and the steps in all.
-///
-/// The host works on later frames and another thread encodes earlier ones while this one draws.
-pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<u32> {
-    let (size, fps) = (job.size.unwrap_or(scene.size), job.fps.unwrap_or(scene.fps));
-    let target = Target::new(&job.output)?;
-    let frames = target.frames(job.frames.clone(), Reel::length(&scene, fps))?;
-    scene.refuse_as_output(frames.clone().map(|frame| target.path(frame)))?;
-    let viewport = Viewport::fit(scene.size, size);
-    let reel = Reel::new(scene, reader, viewport, fps)?;
-    std::thread::scope(|threads| {
-        let (pictures, queue) = mpsc::sync_channel::<(u32, Shot)>(1);
-        let target = &target;
-        let encoder = threads.spawn(move || {
-            queue.iter().try_for_each(|(frame, picture)| {
-                let path = target.path(frame);
-                file::write(&path, &picture.encode(size).map_err(|cause| Error::output(&path, cause))?)
-            })
-        });
-        // If the encoder has stopped, its own error is the one to report.
-        let keep = move |frame, picture| {
-            pictures.send((frame, picture)).map_err(|_| Error::Device("the encoder has stopped".into()))
-        };
-        let filmed = film(reel, target.format, frames.clone(), keep, &mut progress);
-        encoder.join().unwrap_or_else(|_| Err(Error::output(&job.output, "the encoder failed"))).and(filmed)
-    })?;
-    Ok(frames.end() - frames.start() + 1)
+/// Counts of frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Filmed {
+    pub written: u32,
+    /// Those that a resumed job found done.
+    pub kept: u32,
 }
 
-fn film(
+/// What a job that was told to stop ends with.
+pub fn stopped(output: &Path) -> Error {
+    let is_sequence = Target::new(output).is_ok_and(|target| target.is_sequence());
+    let state =
+        if is_sequence { "the frames so far are whole, and --resume finishes them" } else { "it was not written" };
+    Error::output(output, format!("interrupted; {state}"))
+}
+
+fn count(frames: &RangeInclusive<u32>) -> u32 {
+    frames.end() - frames.start() + 1
+}
+
+/// Writes the job's files. `progress` is told the steps done and the steps in all.
+///
+/// The host works on later frames and the lab encodes earlier ones while this thread draws.
+pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, progress: impl FnMut(u64, u64)) -> Result<Filmed> {
+    // A signal also reaches ffmpeg, whose death is then no news.
+    shoot(scene, reader, job, progress).map_err(|fault| job.go_on().err().unwrap_or(fault))
+}
+
+fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<Filmed> {
+    let (size, fps) = (job.size.unwrap_or(scene.size), job.fps.unwrap_or(scene.fps));
+    let (target, length) = (job.target()?, Reel::length(&scene, fps));
+    let frames = target.frames(job.frames.clone(), length)?;
+    scene.refuse_as_output(
+        frames.clone().take(if target.is_sequence() { usize::MAX } else { 1 }).map(|frame| target.path(frame)),
+    )?;
+    scene.sound.iter().try_for_each(|track| sound::check(&track.file))?;
+    let movie = Movie { size, fps, frames: count(&frames), has_alpha: job.has_alpha };
+    let is_stamped = target.is_sequence() && target.format != Format::Svg;
+    let stamp = is_stamped.then(|| Stamp::new(&scene, &movie)).transpose()?;
+    let first_seconds = f64::from(*frames.start()) / fps;
+    let sound = scene.sound.as_ref().map(|track| (&*track.file, first_seconds - track.start_frame / scene.fps));
+    let lab = Lab { job, target: &target, movie, sound, stamp: stamp.as_ref().map(Stamp::to_string) };
+    lab.check(&reader)?;
+    let mut reel = Reel::new(scene.clone(), reader, Viewport::fit(scene.size, size), fps)?;
+    let runs = match &stamp {
+        _ if !job.is_resumed => vec![frames.clone()],
+        Some(stamp) => resume::pictures_left(&target, frames.clone(), length, stamp)?,
+        None => resume::lines_left(&target, frames.clone(), |number| {
+            let mut text = String::new();
+            job.go_on()?;
+            lines(&mut reel, number..=number, |_, drawn| {
+                text = drawn;
+                Ok(())
+            })?;
+            Ok(text)
+        })?,
+    };
+    let written = runs.iter().map(count).sum();
+    if written > 0 {
+        let emulsion = Emulsion { is_linear: target.format == Format::Exr, has_alpha: job.has_alpha };
+        lab.develop(|keep| match target.format {
+            Format::Svg => film_lines(reel, &runs, keep, &mut progress),
+            _ => film_pictures(reel, emulsion, &runs, keep, &mut progress),
+        })?;
+    }
+    Ok(Filmed { written, kept: movie.frames - written })
+}
+
+/// Hands each frame to `take` as the text of an SVG file.
+fn lines(reel: &mut Reel, frames: RangeInclusive<u32>, mut take: impl FnMut(u32, String) -> Result<()>) -> Result<()> {
+    let viewport = reel.viewport;
+    reel.run(frames, |number, frame| {
+        let pieces = visible_pieces(&frame.place(Hands::OFF, &viewport), &viewport);
+        take(number, polylines::encode(viewport.output, &pieces))
+    })
+}
+
+fn film_lines(
     mut reel: Reel,
-    format: Format,
-    frames: RangeInclusive<u32>,
-    keep: impl Fn(u32, Shot) -> Result<()>,
+    runs: &[RangeInclusive<u32>],
+    keep: &dyn Fn(u32, Shot) -> Result<()>,
     progress: &mut impl FnMut(u64, u64),
 ) -> Result<()> {
-    if format == Format::Svg {
-        let (first, viewport) = (*frames.start(), reel.viewport);
-        let total = u64::from(frames.end() - first + 1);
-        return reel.run(frames, |number, frame| {
-            keep(number, Shot::Lines(visible_pieces(&frame.place(Hands::OFF, &viewport), &viewport)))?;
-            progress((number - first + 1).into(), total);
-            Ok(())
-        });
-    }
+    let (mut done, total) = (0, runs.iter().map(count).map(u64::from).sum());
+    runs.iter().try_for_each(|run| {
+        lines(&mut reel, run.clone(), |number, text| {
+            done += 1;
+            keep(number, Shot::Lines(text)).map(|()| progress(done, total))
+        })
+    })
+}
+
+fn film_pictures(
+    mut reel: Reel,
+    emulsion: Emulsion,
+    runs: &[RangeInclusive<u32>],
+    keep: &dyn Fn(u32, Shot) -> Result<()>,
+    progress: &mut impl FnMut(u64, u64),
+) -> Result<()> {
     // Art that cannot be read is reported first, and at once, even where there is no adapter.
-    reel.run(*frames.start()..=*frames.start(), |_, _| Ok(()))?;
+    reel.run(*runs[0].start()..=*runs[0].start(), |_, _| Ok(()))?;
     let gpu = Gpu::headless()?;
-    let mut camera = Camera::new(&gpu, reel, Emulsion { is_linear: format == Format::Exr, has_alpha: false })?;
-    camera.run(frames, progress, |number, picture| keep(number, Shot::Picture(picture)))
+    let mut camera = Camera::new(&gpu, reel, emulsion)?;
+    let (mut behind, mut ahead) = (0, runs.iter().map(count).map(u64::from).sum::<u64>());
+    for run in runs {
+        // A run's steps include its pre-roll, which only the camera knows.
+        let mut steps = 0;
+        ahead -= u64::from(count(run));
+        let mut progress = |done, total| {
+            steps = total;
+            progress(behind + done, behind + total + ahead);
+        };
+        camera.run(run.clone(), &mut progress, |number, picture| keep(number, Shot::Picture(picture)))?;
+        behind += steps;
+    }
+    Ok(())
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::formats::ffmpeg::Codec;
 use crate::formats::file;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,20 @@ pub enum Format {
     Png,
     Exr,
     Svg,
+    Gif,
+    Apng,
+    Video(Codec),
+}
+
+impl Format {
+    /// Whether one file holds many frames.
+    pub fn is_movie(self) -> bool {
+        matches!(self, Self::Gif | Self::Apng | Self::Video(_))
+    }
+
+    pub fn can_hold_alpha(self) -> bool {
+        !matches!(self, Self::Svg | Self::Video(Codec::H264))
+    }
 }
 
 pub struct Target {
@@ -50,9 +65,25 @@ impl Target {
             "png" => Format::Png,
             "exr" => Format::Exr,
             "svg" => Format::Svg,
-            _ => return Err(Error::Usage(format!("{}: the output must end in .png, .exr or .svg", path.display()))),
+            "gif" => Format::Gif,
+            "apng" => Format::Apng,
+            "mp4" => Format::Video(Codec::H264),
+            "webm" => Format::Video(Codec::Vp9),
+            "mov" => Format::Video(Codec::ProRes),
+            _ => {
+                return Err(Error::Usage(format!(
+                    "{}: the output must end in .png, .exr, .svg, .gif, .apng, .mp4, .webm or .mov",
+                    path.display()
+                )));
+            }
         };
-        Ok(Self { path: path.into(), pattern: path.to_str().and_then(pattern), format })
+        if format.is_movie() && path.file_name().and_then(|name| pattern(name.to_str()?)).is_some() {
+            return Err(Error::Usage(format!(
+                "{} would hold the whole film, so it takes no frame number; a sequence is .png, .exr or .svg",
+                path.display()
+            )));
+        }
+        Ok(Self { path: path.into(), pattern: path.to_str().filter(|_| !format.is_movie()).and_then(pattern), format })
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -68,9 +99,10 @@ impl Target {
 
     /// The frames to write, of a film of `length`.
     pub fn frames(&self, asked: Option<RangeInclusive<u32>>, length: u32) -> Result<RangeInclusive<u32>> {
-        let frames = asked.unwrap_or(if self.pattern.is_some() { 0..=length - 1 } else { 0..=0 });
+        let holds_many = self.is_sequence() || self.format.is_movie();
+        let frames = asked.unwrap_or(if holds_many { 0..=length - 1 } else { 0..=0 });
         check_within(&frames, length)?;
-        if self.pattern.is_none() && frames.start() != frames.end() {
+        if !holds_many && frames.start() != frames.end() {
             return Err(Error::Usage(format!(
                 "{} can hold one frame; put %04d in its name to write a sequence",
                 self.path.display()

@@ -1,7 +1,7 @@
 //! Reading within a limit, and writing all or nothing.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -28,19 +28,58 @@ pub fn read_up_to(source: impl Read, limit: usize) -> io::Result<Option<Vec<u8>>
 
 /// Writes `bytes` under another name and renames the file into place, making its folder if need be.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with(path, |file| file.write_all(bytes))
+}
+
+/// As [`write`], for bytes that `fill` makes as it goes.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
     let attempt = || {
+        let pending = Pending::open(path)?;
+        let mut buffer = BufWriter::with_capacity(1 << 16, pending.file());
+        fill(&mut buffer)?;
+        buffer.flush()?;
+        drop(buffer);
+        pending.commit()
+    };
+    attempt().map_err(|error| unwritable(path, &error))
+}
+
+pub fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::output(path, format!("cannot write: {}", plain(error)))
+}
+
+/// A file that takes its name once it is whole. Dropped before that, it leaves nothing.
+pub enum Pending {
+    Plain(AtomicWriteFile),
+    /// A device or a pipe is written to; renaming would put a plain file in its place.
+    Device(File),
+}
+
+impl Pending {
+    /// Makes the folder if need be.
+    pub fn open(path: &Path) -> io::Result<Self> {
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder)?;
         }
-        // A device or a pipe is written to; renaming would put a plain file in its place.
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return std::fs::write(path, bytes);
+            return File::create(path).map(Self::Device);
         }
-        let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
-        file.write_all(bytes)?;
-        file.commit()
-    };
-    attempt().map_err(|error| Error::output(path, format!("cannot write: {}", plain(&error))))
+        AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path)).map(Self::Plain)
+    }
+
+    pub fn file(&self) -> &File {
+        match self {
+            Self::Plain(file) => file.as_file(),
+            Self::Device(file) => file,
+        }
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        match self {
+            Self::Plain(file) => file.commit(),
+            Self::Device(_) => Ok(()),
+        }
+    }
 }
 
 /// The file's extension in lower case, or nothing.

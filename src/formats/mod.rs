@@ -1,10 +1,17 @@
 //! Outside formats, one to a file: bytes to and from drawings and pictures.
 
+pub mod apng;
 pub mod exr;
+pub mod ffmpeg;
 pub mod file;
 pub mod gpl;
 pub mod image;
+pub mod gif;
+mod movie;
 pub mod png;
 pub mod polylines;
+mod quantise;
 pub mod svg;
 pub mod text;
+
+pub use movie::Movie;

@@ -119,7 +119,7 @@ fn wrong_usage_exits_with_2_and_a_failure_with_1() {
     let folder = with_keys();
     for (arguments, status, cause) in [
         ("render keys", 2, "--output"),
-        ("render keys -o out.bmp", 2, ".png, .exr or .svg"),
+        ("render keys -o out.bmp", 2, ".png, .exr, .svg, .gif"),
         ("render keys -o out.svg --frames 25", 2, "from 0 to 24"),
         ("render keys -o out.svg --frames 1-3", 2, "%04d"),
         ("render keys -o out.svg --size 0x100", 2, "1280x720"),
