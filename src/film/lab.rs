@@ -129,10 +129,16 @@ impl Lab<'_> {
 
     fn write_still(&self, number: u32, shot: Shot) -> Result<()> {
         let (Movie { size, has_alpha, .. }, stamp) = (self.movie, self.stamp.as_deref());
-        file::write_with(&self.target.path(number), |file| match shot {
-            Shot::Picture(Picture::Display(pixels)) => png::write(file, size, pixels, has_alpha, stamp),
-            Shot::Picture(Picture::Linear(pixels)) => file.write_all(&exr::encode(size, &pixels, has_alpha, stamp)?),
-            Shot::Lines(text) => file.write_all(text.as_bytes()),
+        file::write_with(&self.target.path(number), |file| {
+            match shot {
+                Shot::Picture(Picture::Display(pixels)) => png::write(file, size, pixels, has_alpha, stamp),
+                Shot::Picture(Picture::Linear(pixels)) => {
+                    file.write_all(&exr::encode(size, &pixels, has_alpha, stamp)?)
+                }
+                Shot::Lines(text) => file.write_all(text.as_bytes()),
+            }?;
+            // A large frame takes a while, and a job that is stopped meanwhile replaces nothing.
+            self.job.go_on().map_err(io::Error::other)
         })
     }
 }

@@ -39,12 +39,14 @@ impl Codec {
     }
 
     /// The pixel format, and the encoder's and the container's options.
-    fn settings(self, has_alpha: bool) -> (&'static str, &'static str) {
+    fn settings(self, movie: &Movie) -> (&'static str, &'static str) {
         const VP9: &str = "-crf 22 -b:v 0 -cpu-used 4 -row-mt 1 -b:a 160k -f webm";
-        match (self, has_alpha) {
+        match (self, movie.has_alpha) {
             (Self::H264, _) => ("yuv420p", "-crf 16 -preset fast -b:a 192k -movflags +faststart -f mp4"),
             (Self::Vp9, false) => ("yuv420p", VP9),
             (Self::Vp9, true) => ("yuva420p", VP9),
+            // In 4:2:2, an odd width gets a green edge.
+            (Self::ProRes, false) if movie.size[0] % 2 == 1 => ("yuv444p10le", "-profile:v 4444 -vendor apl0 -f mov"),
             (Self::ProRes, false) => ("yuv422p10le", "-profile:v hq -vendor apl0 -f mov"),
             (Self::ProRes, true) => ("yuva444p10le", "-profile:v 4444 -alpha_bits 8 -vendor apl0 -f mov"),
         }
@@ -141,7 +143,7 @@ impl Video<'_> {
     fn command(&self) -> Command {
         let Movie { size: [width, height], has_alpha, .. } = self.movie;
         let ([frames, seconds], [picture_encoder, sound_encoder]) = (self.movie.rate(1 << 20), self.codec.encoders());
-        let (pixels, settings) = self.codec.settings(has_alpha);
+        let (pixels, settings) = self.codec.settings(&self.movie);
         let mut command = Command::new("ffmpeg");
         let words = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
         command.args(words("-hide_banner -nostdin -loglevel error -y -f rawvideo -pixel_format"));

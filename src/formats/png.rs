@@ -24,6 +24,7 @@ pub fn write(
     stamp: Option<&str>,
 ) -> io::Result<()> {
     let mut encoder = encoder(to, size, has_alpha);
+    // On a painting, trying every filter on each row takes up to twice as long, for a seventh less.
     encoder.set_compression(png::Compression::Fastest);
     if let Some(stamp) = stamp {
         encoder.add_text_chunk(STAMP_KEYWORD.into(), stamp.into()).map_err(as_io)?;

@@ -6,6 +6,7 @@ mod auto;
 mod budget;
 mod command_line;
 mod desktop;
+mod filming;
 #[path = "../../benches/quality/filtered.rs"]
 mod filtered;
 mod flying;
@@ -22,6 +23,7 @@ mod real;
 mod scene;
 mod scope_laws;
 mod scope_twin;
+mod sound;
 mod stress;
 mod support;
 mod svg;
