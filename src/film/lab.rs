@@ -1,7 +1,6 @@
 //! The lab: threads that encode and write frames while the camera draws later ones.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,7 +9,7 @@ use std::time::Duration;
 use super::target::{Format, Target};
 use super::{Job, Picture};
 use crate::error::{Error, Report, Result};
-use crate::formats::ffmpeg::{Codec, Video};
+use crate::formats::ffmpeg::{Codec, Dub, Video};
 use crate::formats::{Movie, apng, exr, file, gif, png};
 use crate::scene::Reader;
 
@@ -32,8 +31,7 @@ pub struct Lab<'a> {
     pub job: &'a Job,
     pub target: &'a Target,
     pub movie: Movie,
-    /// As [`Video::sound`].
-    pub sound: Option<(&'a Path, f64)>,
+    pub sound: Option<Dub<'a>>,
     /// What each still is marked with.
     pub stamp: Option<String>,
 }

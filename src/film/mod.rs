@@ -16,8 +16,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::display::Gpu;
 use crate::error::{Error, Result};
+use crate::formats::ffmpeg::Dub;
 use crate::formats::{Movie, polylines};
-use crate::scene::{Hands, Reader, Scene, Viewport};
+use crate::scene::{Hands, Reader, Scene, Sound, Viewport};
 use crate::sound;
 pub use camera::{Camera, Emulsion, Picture, Reel};
 use lab::{Lab, Shot};
@@ -96,12 +97,14 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     scene.refuse_as_output(
         frames.clone().take(if target.is_sequence() { usize::MAX } else { 1 }).map(|frame| target.path(frame)),
     )?;
-    scene.sound.iter().try_for_each(|track| sound::check(&track.file))?;
+    let sound = scene.sound.as_ref().map(|Sound { file, start_frame }| {
+        let from_seconds = f64::from(*frames.start()) / fps - start_frame / scene.fps;
+        sound::channels(file).map(|channels| Dub { file, from_seconds, channels })
+    });
+    let sound = sound.transpose()?;
     let movie = Movie { size, fps, frames: count(&frames), has_alpha: job.has_alpha };
     let is_stamped = target.is_sequence() && target.format != Format::Svg;
     let stamp = is_stamped.then(|| Stamp::new(&scene, &movie)).transpose()?;
-    let first_seconds = f64::from(*frames.start()) / fps;
-    let sound = scene.sound.as_ref().map(|track| (&*track.file, first_seconds - track.start_frame / scene.fps));
     let lab = Lab { job, target: &target, movie, sound, stamp: stamp.as_ref().map(Stamp::to_string) };
     lab.check(&reader)?;
     let mut reel = Reel::new(scene.clone(), reader, Viewport::fit(scene.size, size), fps)?;

@@ -63,8 +63,16 @@ pub struct Video<'a> {
     pub path: &'a Path,
     pub codec: Codec,
     pub movie: Movie,
-    /// A sound file, and the seconds into it at which the first frame falls.
-    pub sound: Option<(&'a Path, f64)>,
+    pub sound: Option<Dub<'a>>,
+}
+
+/// The sound for a video.
+#[derive(Clone, Copy)]
+pub struct Dub<'a> {
+    pub file: &'a Path,
+    /// How far into the file the first frame falls.
+    pub from_seconds: f64,
+    pub channels: usize,
 }
 
 impl Video<'_> {
@@ -149,8 +157,8 @@ impl Video<'_> {
         command.args(words("-hide_banner -nostdin -loglevel error -y -f rawvideo -pixel_format"));
         command.arg(if has_alpha { "rgba" } else { "rgb0" });
         command.args(words(&format!("-video_size {width}x{height} -framerate {frames}/{seconds} -i pipe:0")));
-        if let Some((file, from_seconds)) = self.sound {
-            command.arg("-i").arg(url(file)).args(["-af", &self.sound_filters(from_seconds), "-c:a", sound_encoder]);
+        if let Some(dub) = self.sound {
+            command.arg("-i").arg(url(dub.file)).args(["-af", &self.sound_filters(dub), "-c:a", sound_encoder]);
             command.args(words("-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1"));
         }
         let [across, down] = self.codec.stored_size(self.movie.size);
@@ -172,12 +180,14 @@ impl Video<'_> {
     }
 
     /// Cuts and pads the sound to the picture, to the sample.
-    fn sound_filters(&self, from_seconds: f64) -> String {
+    fn sound_filters(&self, Dub { from_seconds, channels, .. }: Dub) -> String {
+        // Given a choice of layouts, ffmpeg 5 fails on surround sound.
+        let layout = if channels == 1 { "mono" } else { "stereo" };
         let samples = |seconds: f64| (seconds * SAMPLE_RATE).round() as u64;
         let length = samples(f64::from(self.movie.frames) / self.movie.fps);
         let (skipped, delay) = (samples(from_seconds), samples(-from_seconds).min(length));
         format!(
-            "aformat=sample_rates={SAMPLE_RATE}:channel_layouts=mono|stereo|5.1,asetpts=N/SR/TB,\
+            "aresample={SAMPLE_RATE},aformat=channel_layouts={layout},asetpts=N/SR/TB,\
              atrim=start_sample={skipped},adelay={delay}S:all=1,apad,asetpts=N/SR/TB,atrim=end_sample={length}"
         )
     }
@@ -210,13 +220,14 @@ fn is_fatal(line: &str) -> bool {
     FATAL.iter().any(|words| line.contains(words))
 }
 
-/// Reads to the end, lest ffmpeg wait on a full pipe. Keeps the last lines, and the fatal ones before others.
+/// Reads to the end, lest ffmpeg wait on a full pipe. Keeps the first line, which is often the
+/// cause, and the last ones, the fatal before others.
 fn complaints(errors: impl Read) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for line in BufReader::new(errors).split(b'\n').map_while(io::Result::ok) {
         kept.extend(Some(String::from_utf8_lossy(&line).trim().to_owned()).filter(|line| !line.is_empty()));
         if kept.len() > LINES_KEPT {
-            kept.remove(kept.iter().position(|line| !is_fatal(line)).unwrap_or(0));
+            kept.remove(1 + kept[1..].iter().position(|line| !is_fatal(line)).unwrap_or(0));
         }
     }
     kept

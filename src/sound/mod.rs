@@ -30,5 +30,11 @@ pub type Stereo = [f32; 2];
 
 /// Refuses a file whose opening cannot be decoded.
 pub fn check(path: &Path) -> Result<()> {
-    Decoder::open(path)?.read()?.map(drop).ok_or_else(|| Error::input(path, "there is no sound in this file"))
+    channels(path).map(drop)
+}
+
+/// As [`check`], and counts the file's channels.
+pub fn channels(path: &Path) -> Result<usize> {
+    let channels = Decoder::open(path)?.read()?.map(|stretch| stretch.channels);
+    channels.ok_or_else(|| Error::input(path, "there is no sound in this file"))
 }

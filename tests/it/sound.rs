@@ -96,6 +96,20 @@ fn a_videos_sound_is_in_step_and_as_long_as_its_picture() {
 }
 
 #[test]
+fn speech_in_the_centre_of_surround_sound_is_heard_on_both_sides() {
+    let folder = with_film("sound = 'six.wav'");
+    record(&folder, "six.wav", &format!("0|0|{CHIRP}|0|0|0"), 0.5);
+    let [left, right] = Head::new(Decoder::open(&folder.path("six.wav")).unwrap()).at(0.1).unwrap();
+    assert_near(left.into(), chirp(0.1) * 0.5f64.sqrt(), 1e-3);
+    assert_eq!(left, right);
+    folder.run("render film.toml -o a.webm").succeeds();
+    let bytes = decode(&folder.path("a.webm"), "-vn -f f32le");
+    let heard = bytes.as_chunks::<4>().0.as_chunks::<2>().0;
+    assert_eq!(heard.len(), 24_000);
+    assert!([0, 1].iter().all(|&side| rms(heard.iter().map(|pair| f32::from_le_bytes(pair[side]).into())) > 0.05));
+}
+
+#[test]
 fn the_gate_waits_skips_and_forgets_to_keep_time() {
     const RATE: f64 = 48_000.0;
     let ((blocks, queue), latest_cue, epoch) = (mpsc::channel(), Arc::default(), Instant::now());
