@@ -5,6 +5,8 @@
 #[warn(missing_docs)]
 mod api;
 mod cli;
+mod colour;
+mod compose;
 mod controls;
 mod display;
 mod drawing;
@@ -15,6 +17,7 @@ mod formats;
 mod inbetween;
 mod limits;
 mod motion;
+mod opaquing;
 mod painting;
 mod playback;
 mod preview;
@@ -37,7 +40,7 @@ pub mod unstable {
         };
     }
     expose!(
-        cli, controls, display, drawing, film, formats, inbetween, limits, motion, painting, playback, scene, sound,
-        stress, take
+        cli, colour, compose, controls, display, drawing, film, formats, inbetween, limits, motion, opaquing, painting,
+        playback, scene, sound, stress, take
     );
 }

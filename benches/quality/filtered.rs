@@ -9,9 +9,8 @@ use super::trial::{lines_of, resample};
 /// filtered to 2,800. `None` if it has too many strokes to be sampled so.
 pub fn moved_px(drawing: &Drawing) -> Option<f64> {
     let lines = lines_of(&drawing.cel(Point::ZERO, drawing.page.size().max_side() * 1e-5), 0.0);
-    let sampled = |step: f64| Drawing {
-        page: drawing.page,
-        strokes: lines.iter().map(|line| Stroke::through(resample(line, step))).collect(),
+    let sampled = |step: f64| {
+        Drawing::new(drawing.page, lines.iter().map(|line| Stroke::through(resample(line, step))).collect())
     };
     let steps =
         (0..4000).map(|power| drawing.page.size().max_side() * 1e-5 * 1.004_f64.powi(power)).collect::<Vec<_>>();

@@ -216,8 +216,7 @@ impl Trial {
             short.truncate(short.len() - (short.len() + 4) / 10);
         }
         let second = scramble(second, diagonal, random);
-        let keys =
-            [first, second].map(|lines| Drawing { page, strokes: lines.into_iter().map(Stroke::through).collect() });
+        let keys = [first, second].map(|lines| Drawing::new(page, lines.into_iter().map(Stroke::through).collect()));
         Self { keys, middle, diagonal }
     }
 

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::shared::{self, Shared, counted};
 use crate::error::Result;
+use crate::playback::check_seeds;
 use crate::scene::{Inputs, Reader};
 
 #[derive(clap::Args)]
@@ -40,8 +41,10 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<crate::Error> {
         Ok(scene) => scene,
         Err(fault) => return vec![fault],
     };
-    let faults: Vec<_> = scene.art.par_iter().filter_map(|art| reader.drawing(art).err()).collect();
+    let mut faults: Vec<_> = scene.art.par_iter().filter_map(|art| reader.check(art).err()).collect();
+    faults.extend(scene.sound.as_ref().and_then(|track| crate::sound::check(&track.file).err()));
     if faults.is_empty() {
+        check_seeds(&scene, reader);
         let keys: usize = scene.planes.iter().map(|plane| plane.keys.len()).sum();
         let (planes, keys, frames) =
             (counted(scene.planes.len() as u64, "plane"), counted(keys as u64, "key"), counted(scene.frames, "frame"));

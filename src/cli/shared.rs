@@ -13,7 +13,7 @@ use crate::scene::{Arrange, Inputs, Look, Overrides, Reader};
 
 #[derive(Args)]
 pub struct Shared {
-    /// The display: scope [default: the scene's, else scope]
+    /// The display: scope or colour [default: the scene's, else scope]
     #[arg(long, value_name = "LOOK")]
     look: Option<Look>,
     /// Pixels, as 1280x720; a scene of another shape is letterboxed
@@ -37,13 +37,24 @@ pub struct Treatment {
     /// P1, P4, P7, P11, P31, P39, or one that the scene defines
     #[arg(long, value_name = "NAME")]
     pub phosphor: Option<String>,
-    /// Frames between drawings [default: 24]
+    /// Frames between drawings [default: 24, or 1 for footage]
     #[arg(long, value_name = "N", value_parser = above_zero)]
     every: Option<f64>,
-    /// Several drawings are the keys of one plane, or layers from back to front [default: keys]
+    /// Several files are the keys of one plane, layers from back to front, or footage [default: keys]
     #[arg(long = "as", value_name = "WHAT")]
-    #[arg(value_parser = PossibleValuesParser::new(["keys", "layers"]).map(|word| if word == "keys" { Arrange::Keys } else { Arrange::Layers }))]
+    #[arg(value_parser = PossibleValuesParser::new(["keys", "layers", "footage"]).map(arrange))]
     arrange: Option<Arrange>,
+    /// Keep the pixels of paintings square when they are enlarged
+    #[arg(long)]
+    crisp: bool,
+}
+
+fn arrange(word: String) -> Arrange {
+    match word.as_str() {
+        "layers" => Arrange::Layers,
+        "footage" => Arrange::Footage,
+        _ => Arrange::Keys,
+    }
 }
 
 impl Shared {
@@ -55,7 +66,7 @@ impl Shared {
 impl Treatment {
     pub fn inputs(&self, paths: &[PathBuf], look: Option<Look>, size: Option<[u32; 2]>) -> Inputs {
         let budget = self.budget.and_then(|points| points.0);
-        let overrides = Overrides { look, phosphor: self.phosphor.clone(), budget, size };
+        let overrides = Overrides { look, phosphor: self.phosphor.clone(), budget, size, is_crisp: self.crisp };
         Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides }
     }
 }

@@ -35,7 +35,7 @@ pub struct Stress {
     /// Pixels, as 1280x720 [default: the scene's, else 1920x1080]
     #[arg(long, value_name = "WxH", value_delimiter = ',', value_parser = shared::size)]
     size: Vec<[u32; 2]>,
-    /// The display: scope
+    /// The display: scope or colour
     #[arg(long, value_name = "LOOK", value_delimiter = ',')]
     look: Vec<Look>,
     /// Frames to measure, after warming up [default: 240]
@@ -102,7 +102,7 @@ struct Case {
 impl Case {
     fn load(&self, reader: &crate::scene::Reader) -> Result<Load> {
         let (scene, name) = match &self.inputs.paths[..] {
-            [] => (self.inputs.overrides.apply(self.strokes.scene())?.showable()?, self.strokes.name()),
+            [] => (self.inputs.overrides.apply(self.strokes.scene())?, self.strokes.name()),
             [first, more @ ..] => {
                 let name = first.file_name().unwrap_or(first.as_os_str()).display().to_string();
                 (
@@ -145,6 +145,7 @@ impl Stress {
             delay.map(|delay| format!("{device} +{} ms", delay.as_secs_f64() * 1e3))
         };
         let conditions = [
+            (load.scene.look == Look::Colour).then(|| "in colour".into()),
             self.treatment.phosphor.as_ref().map(|_| load.scene.tube.phosphor.name.clone()),
             load.scene.budget.map(|points| format!("budget {points}")),
             self.fps.map(|fps| format!("{fps} fps")),
@@ -174,7 +175,7 @@ impl Stress {
             disk_delay,
             host_delay,
             keeps_spans: self.trace.is_some(),
-            scope: None,
+            display: None,
         };
         let progress = ProgressBar::new_spinner().with_finish(indicatif::ProgressFinish::AndClear);
         let mut run = |mut load: Load, fps: Option<f64>, count: u32| {

@@ -60,7 +60,7 @@ impl Gpu {
             required_limits,
             ..Default::default()
         }))
-        .map_err(|error| Error::Device(format!("the adapter \"{}\" cannot run the scope: {error}", info.name)))?;
+        .map_err(|error| Error::Device(format!("the adapter \"{}\" cannot run the display: {error}", info.name)))?;
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
@@ -75,7 +75,12 @@ impl Gpu {
 
     /// Waits until all that was submitted is done, and reports any failure since the device was opened.
     pub fn finish(&self) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.wait_for(None)
+    }
+
+    /// As [`Self::finish`], or only until one submission is done.
+    pub(super) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         let fault = self.fault.get().cloned().or(waited.err().map(|error| error.to_string()));
         fault.map_or(Ok(()), |fault| Err(Error::Device(format!("the adapter \"{}\" failed: {fault}", self.name()))))
     }
@@ -90,8 +95,76 @@ impl Gpu {
         })
     }
 
+    /// A buffer of `parts`, end to end.
+    pub(super) fn buffer_of(&self, label: &str, parts: &[&[u8]], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let bytes = parts.iter().map(|part| part.len() as u64).sum::<u64>().next_multiple_of(16).max(16);
+        let (buffer, mut offset) = (self.buffer(label, bytes, usage | wgpu::BufferUsages::COPY_DST), 0);
+        for part in parts.iter().filter(|part| !part.is_empty()) {
+            self.queue.write_buffer(&buffer, offset, part);
+            offset += part.len() as u64;
+        }
+        buffer
+    }
+
+    pub fn texture(
+        &self,
+        label: &str,
+        [width, height]: [u32; 2],
+        mip_level_count: u32,
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        })
+    }
+
+    /// With `resources` as its bindings in order.
+    pub(super) fn bind_group<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    /// For a module with one vertex stage and one fragment stage.
+    pub(super) fn raster_pipeline(
+        &self,
+        module: &wgpu::ShaderModule,
+        layout: Option<&wgpu::PipelineLayout>,
+        buffers: &[Option<wgpu::VertexBufferLayout>],
+        target: wgpu::ColorTargetState,
+    ) -> wgpu::RenderPipeline {
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout,
+            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(target)],
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+
     /// The most bytes that a shader can be given in one buffer.
-    pub(super) fn most_storage_bytes(&self) -> u64 {
+    pub fn most_storage_bytes(&self) -> u64 {
         let limits = self.device.limits();
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
     }

@@ -1,12 +1,16 @@
 //! The display processor: wgpu, paired with `shaders/`.
 
+mod colour;
 mod gpu;
+mod monitor;
 mod present;
 mod read_back;
 mod scope;
 mod shader;
 
+pub use colour::FrameBuffer;
 pub use gpu::{Gpu, Tuning};
+pub use monitor::{Display, Monitor, Picture};
 pub use present::Presenter;
-pub use read_back::read_back;
+pub use read_back::{Returning, read_back};
 pub use scope::{Exposure, Optics, Pixels, Scope};

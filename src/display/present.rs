@@ -1,6 +1,6 @@
-//! Putting a scope's picture into a texture, such as a window's.
+//! Putting a display's picture into a texture, such as a window's.
 
-use super::{Gpu, Scope};
+use super::{Gpu, Monitor, Picture};
 use crate::scene::Viewport;
 
 /// Copies straight into a target that allows it, and draws into one that does not.
@@ -11,7 +11,7 @@ pub struct Presenter {
 }
 
 /// A pass that draws into `target`.
-fn pass_into<'a>(
+pub(super) fn pass_into<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     target: &wgpu::Texture,
     load: wgpu::LoadOp<wgpu::Color>,
@@ -35,31 +35,26 @@ impl Presenter {
         [viewport.origin[0] + viewport.size[0] - size[0] - margin, viewport.origin[1] + margin]
     }
 
-    /// `target` is the size of the scope's output, in the 8-bit format that the scope writes.
+    /// `target` is the size of the display's output, in the 8-bit format that it writes.
     pub fn present(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        scope: &Scope,
-        inset: Option<&Scope>,
+        monitor: &dyn Monitor,
+        inset: Option<&dyn Monitor>,
         target: &wgpu::Texture,
     ) {
         if target.usage().contains(wgpu::TextureUsages::COPY_DST) {
-            return copy(encoder, scope, inset, target);
+            return copy(encoder, monitor, inset, target);
         }
         let fitting = self
             .blit
             .take()
             .filter(|(_, through)| (through.size(), through.format()) == (target.size(), target.format()));
         let (pipeline, through) = self.blit.insert(fitting.unwrap_or_else(|| blit_for(gpu, target)));
-        copy(encoder, scope, inset, through);
+        copy(encoder, monitor, inset, through);
         let view = through.create_view(&Default::default());
-        let entries = [wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&view) }];
-        let bindings = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries,
-        });
+        let bindings = gpu.bind_group(&pipeline.get_bind_group_layout(0), [wgpu::BindingResource::TextureView(&view)]);
         let mut pass = pass_into(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &bindings, &[]);
@@ -67,58 +62,33 @@ impl Presenter {
     }
 }
 
-fn copy(encoder: &mut wgpu::CommandEncoder, scope: &Scope, inset: Option<&Scope>, target: &wgpu::Texture) {
-    let viewport = scope.viewport();
+fn copy(
+    encoder: &mut wgpu::CommandEncoder,
+    monitor: &dyn Monitor,
+    inset: Option<&dyn Monitor>,
+    target: &wgpu::Texture,
+) {
+    let viewport = monitor.viewport();
     if viewport.size != viewport.output {
         pass_into(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
     }
     let inset = inset.map(|inset| (inset, Presenter::inset_origin(viewport, inset.viewport().size)));
-    for (scope, [x, y]) in [(scope, viewport.origin)].into_iter().chain(inset) {
-        let [width, height] = scope.viewport().size;
-        let destination =
-            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..target.as_image_copy() };
-        encoder.copy_buffer_to_texture(
-            scope.picture(),
-            destination,
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        );
+    for (monitor, [x, y]) in [(monitor, viewport.origin)].into_iter().chain(inset) {
+        let [width, height] = monitor.viewport().size;
+        let to = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..target.as_image_copy() };
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        match monitor.picture() {
+            Picture::Buffer(from) => encoder.copy_buffer_to_texture(from, to, size),
+            Picture::Texture(from) => encoder.copy_texture_to_texture(from.as_image_copy(), to, size),
+            Picture::Blank => {}
+        }
     }
 }
 
 fn blit_for(gpu: &Gpu, target: &wgpu::Texture) -> (wgpu::RenderPipeline, wgpu::Texture) {
     let module = gpu.device.create_shader_module(wgpu::include_wgsl!("../../shaders/blit.wgsl"));
-    let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("blit"),
-        layout: None,
-        vertex: wgpu::VertexState {
-            module: &module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module: &module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            targets: &[Some(target.format().into())],
-        }),
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    });
-    let through = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("picture"),
-        size: target.size(),
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: target.format(),
-        usage: wgpu::TextureUsages::COPY_DST
-            | wgpu::TextureUsages::TEXTURE_BINDING
-            | wgpu::TextureUsages::RENDER_ATTACHMENT,
-        view_formats: &[],
-    });
-    (pipeline, through)
+    let usage =
+        wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT;
+    let through = gpu.texture("picture", [target.width(), target.height()], 1, target.format(), usage);
+    (gpu.raster_pipeline(&module, None, &[], target.format().into()), through)
 }

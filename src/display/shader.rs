@@ -77,20 +77,27 @@ impl Stage {
 
     /// Makes this the stage that `pass` dispatches, with `buffers` as its bindings in order.
     pub fn bind(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, buffers: &[&wgpu::Buffer]) {
-        let entries: Vec<_> = (0..)
-            .zip(buffers)
-            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
-            .collect();
-        let layout = self.0.get_bind_group_layout(0);
+        let resources = buffers.iter().map(|buffer| buffer.as_entire_binding());
         pass.set_pipeline(&self.0);
-        pass.set_bind_group(
-            0,
-            &gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: &layout,
-                entries: &entries,
-            }),
-            &[],
-        );
+        pass.set_bind_group(0, &gpu.bind_group(&self.0.get_bind_group_layout(0), resources), &[]);
     }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    /// The size of one of a shader's structs, and each member's name and offset.
+    pub fn layout(source: &str, name: &str) -> (usize, Vec<(String, usize)>) {
+        let module = naga::front::wgsl::parse_str(source).unwrap();
+        let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).unwrap();
+        let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
+        (*span as usize, members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect())
+    }
+
+    macro_rules! assert_layout {
+        ($source:expr, $name:ident: $($field:ident),+) => {
+            let fields = vec![$((stringify!($field).to_owned(), std::mem::offset_of!($name, $field))),+];
+            assert_eq!($crate::display::shader::tests::layout(&$source, stringify!($name)), (size_of::<$name>(), fields));
+        };
+    }
+    pub(crate) use assert_layout;
 }

@@ -1,11 +1,12 @@
 //! What a plane shows at one instant.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
-use super::{Ranks, Step};
+use super::{Coat, Ranks, Step};
+use crate::painting::Painting;
 
 /// Lines of points in a plane's own space: art units from the page's anchor, y down.
 ///
@@ -14,8 +15,22 @@ use super::{Ranks, Step};
 pub struct Cel {
     pub points: Vec<Vec2>,
     pub lines: Vec<Line>,
+    /// Its paint, if that was asked for.
+    pub coat: Option<Arc<Coat>>,
+    /// One, or two that dissolve.
+    pub paintings: Vec<Hung>,
     serial: u64,
     ranks: OnceLock<Ranks>,
+}
+
+/// A painting on a cel.
+#[derive(Clone, Debug)]
+pub struct Hung {
+    pub painting: Arc<Painting>,
+    /// Where its edges are.
+    pub page: kurbo::Rect,
+    /// The shares of a cel's paintings add up to 1.
+    pub share: f32,
 }
 
 /// A run of a cel's points. A closed line repeats its first point; a single point is a dot.
@@ -58,7 +73,14 @@ fn next_serial() -> u64 {
 
 impl Default for Cel {
     fn default() -> Self {
-        Self { points: Vec::new(), lines: Vec::new(), serial: next_serial(), ranks: OnceLock::new() }
+        Self {
+            points: Vec::new(),
+            lines: Vec::new(),
+            coat: None,
+            paintings: Vec::new(),
+            serial: next_serial(),
+            ranks: OnceLock::new(),
+        }
     }
 }
 
@@ -73,6 +95,7 @@ impl Cel {
         self.serial = next_serial();
         self.ranks.take();
         self.lines.clear();
+        self.coat = None;
         self.points.resize(points, Vec2::ZERO);
     }
 
@@ -97,12 +120,14 @@ impl Cel {
         Self {
             points: ranks.keep(step, &self.points),
             lines: self.lines.iter().filter_map(line).collect(),
+            coat: self.coat.clone(),
+            paintings: self.paintings.clone(),
             ..Self::default()
         }
     }
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.points[..]) + size_of_val(&self.lines[..])
+        size_of_val(&self.points[..]) + size_of_val(&self.lines[..]) + self.coat.as_deref().map_or(0, Coat::bytes)
     }
 }

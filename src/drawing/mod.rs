@@ -2,20 +2,27 @@
 
 mod cel;
 mod clip;
+mod coat;
+mod paint;
 mod polyline;
 mod ranks;
+mod shape;
 mod wander;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Vec2;
 use kurbo::{BezPath, PathEl, Point, Rect};
 
-pub use cel::{Cel, Line, Pen};
+pub use cel::{Cel, Hung, Line, Pen};
 pub use clip::Window;
+pub use coat::{Area, Coat, Extent, Mark, Role, Veneer, bounds};
+pub use paint::{Gradient, Paint, Pigment, Spread, Stop, Tone};
 pub use polyline::{Polyline, pair_points};
 pub use ranks::{Ranks, Step, step_within};
+pub use shape::{Group, Nib, Outline, Shape, Tool};
 pub use wander::wandering_keys;
 
 /// One picture: strokes on a page, in the art's own units with y down.
@@ -25,6 +32,8 @@ pub struct Drawing {
     pub page: Rect,
     /// In drawing order.
     pub strokes: Vec<Stroke>,
+    /// How it is painted, if there is more to that than its strokes' styles.
+    pub shapes: Option<Vec<Shape>>,
 }
 
 /// One unbroken line of a drawing.
@@ -113,6 +122,15 @@ pub fn flatten_into(curve: impl IntoIterator<Item = PathEl>, origin: Point, tole
 }
 
 impl Drawing {
+    pub fn new(page: Rect, strokes: Vec<Stroke>) -> Self {
+        Self { page, strokes, shapes: None }
+    }
+
+    /// In painting order.
+    pub fn shapes(&self) -> Cow<'_, [Shape]> {
+        self.shapes.as_deref().map_or_else(|| Shape::of_strokes(&self.strokes).into(), Cow::from)
+    }
+
     /// The point that lies `fraction` of the way across and down the page.
     pub fn point_on_page(&self, fraction: [f64; 2]) -> Point {
         point_on(self.page, fraction)
@@ -125,7 +143,8 @@ impl Drawing {
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        self.point_count() * size_of::<PathEl>() + self.strokes.len() * size_of::<Stroke>()
+        let copies = if self.shapes.is_some() { 2 } else { 1 };
+        copies * (self.point_count() * size_of::<PathEl>() + self.strokes.len() * size_of::<Stroke>())
     }
 
     /// For each stroke, 1 at an end where the beam dwells and 0 at one that it runs through.

@@ -9,6 +9,8 @@ use std::ops::Range;
 
 use glam::Vec2;
 
+use super::bounds;
+
 /// An error in the drawing's units, in eighths of an octave from 1, times [`TIES`].
 pub type Step = i32;
 
@@ -39,10 +41,6 @@ pub struct Ranks {
 /// The coarsest step whose error is no more than `error`.
 pub fn step_within(error: f64) -> Step {
     ((error.log2() * STEPS_PER_OCTAVE).floor().clamp(-1e4, 1e4) as Step * TIES + TIES - 1).max(LEAST_STEP)
-}
-
-fn bounds<'a>(points: impl Iterator<Item = &'a Vec2>) -> [Vec2; 2] {
-    points.fold([Vec2::MAX, Vec2::MIN], |[low, high], &point| [low.min(point), high.max(point)])
 }
 
 /// What each point's squared error is multiplied by.
@@ -141,6 +139,11 @@ impl Ranks {
         }
         kept.truncate(count);
         kept
+    }
+
+    /// Whether each point is left at `step`.
+    pub fn kept(&self, step: Step) -> impl Iterator<Item = bool> {
+        self.steps.iter().map(move |&own| own > step)
     }
 
     /// How many of a range of points are left at `step`.

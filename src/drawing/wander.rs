@@ -13,7 +13,7 @@ const TRAVEL: f64 = 96.0;
 /// page. Between the keys every stroke moves, each its own way.
 pub fn wandering_keys(points: usize, step: f64, seed: u64) -> [Drawing; 2] {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut keys = [(); 2].map(|()| Drawing { page: PAGE, strokes: Vec::new() });
+    let mut keys = [(); 2].map(|()| Drawing::new(PAGE, Vec::new()));
     for first in (0..points).step_by(POINTS_PER_STROKE) {
         let travel = Vec2::from_angle(random.f64() * std::f64::consts::TAU) * TRAVEL;
         let room = PAGE.intersect(PAGE - travel);

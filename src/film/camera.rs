@@ -1,66 +1,13 @@
-//! Running a scene through the three devices with no clock: every frame, each waited for.
+//! A reel before a display: frames drawn, in tiles if they are large, and brought back.
 
+use std::collections::VecDeque;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
-use crate::display::{Exposure, Gpu, Pixels, Scope, read_back};
+use super::Reel;
+use crate::compose::{BLOCK_PX, Canvas};
+use crate::display::{Exposure, FrameBuffer, Gpu, Pixels, Returning, Scope};
 use crate::error::Result;
-use crate::playback::{Disk, Files, Filter, Frame, Patience, Playback, Request, Runtime, Setup};
-use crate::scene::{Hands, Reader, Scene, Viewport};
-
-/// A scene's frames at some rate, as cels.
-pub struct Reel {
-    playback: Playback,
-    runtime: Runtime,
-    pub viewport: Viewport,
-    filter: Filter,
-    fps: f64,
-}
-
-impl Reel {
-    /// The frames that last as long as the scene does, at `fps`.
-    pub fn length(scene: &Scene, fps: f64) -> u32 {
-        (f64::from(scene.frames) * fps / scene.fps - 1e-6).ceil().max(1.0) as u32
-    }
-
-    pub fn new(scene: Arc<Scene>, reader: Arc<Reader>, viewport: Viewport, fps: f64) -> Result<Self> {
-        Self::on(scene, Files(reader), Setup::default(), viewport, fps)
-    }
-
-    /// With devices of the caller's choosing.
-    pub fn on(scene: Arc<Scene>, disk: impl Disk, setup: Setup, viewport: Viewport, fps: f64) -> Result<Self> {
-        let (runtime, filter) = (Runtime::start()?, scene.budget.map_or(Filter::None, Filter::Points));
-        let playback = Playback::start(runtime.handle(), scene, disk, setup, || {});
-        Ok(Self { playback, runtime, viewport, filter, fps })
-    }
-
-    /// Hands each of `frames` to `show`, while the host works on the next. Past its end the film starts again.
-    pub fn run(&mut self, frames: RangeInclusive<u32>, mut show: impl FnMut(u32, Frame) -> Result<()>) -> Result<()> {
-        let (viewport, film_frames_each) = (self.viewport, self.playback.scene.fps / self.fps);
-        let (filter, length) = (self.filter, Self::length(&self.playback.scene, self.fps));
-        let request = |number: u32| Request {
-            tick: u64::from(number),
-            filter,
-            frame: f64::from(number % length) * film_frames_each,
-            viewport,
-            hands: Hands::default(),
-            patience: Patience::Full,
-        };
-        let mut requests = frames.clone().map(request);
-        for request in requests.by_ref().take(Playback::FRAMES_AHEAD - 1) {
-            self.playback.request(request);
-        }
-        for number in frames {
-            if let Some(request) = requests.next() {
-                self.playback.request(request);
-            }
-            let mut frame = self.runtime.handle().block_on(self.playback.frame())?;
-            frame.fault.take().map_or(Ok(()), Err)?;
-            show(number, frame)?;
-        }
-        Ok(())
-    }
-}
+use crate::scene::{Hands, Look};
 
 /// What a camera's pictures hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,47 +26,159 @@ pub enum Picture {
     Linear(Vec<[f32; 4]>),
 }
 
-/// A reel before a scope.
-pub struct Camera {
+impl Picture {
+    fn new(emulsion: Emulsion, [width, height]: [u32; 2]) -> Self {
+        let count = width as usize * height as usize;
+        if emulsion.is_linear {
+            Self::Linear(bytemuck::zeroed_vec(count))
+        } else {
+            Self::Display(bytemuck::zeroed_vec(count))
+        }
+    }
+
+    /// Makes a scope's light as opaque as it is bright, so that over black it is as it was.
+    fn lift_off_black(&mut self) {
+        match self {
+            Self::Linear(pixels) => {
+                pixels.iter_mut().for_each(|[red, green, blue, alpha]| *alpha = red.max(*green).max(*blue).min(1.0))
+            }
+            Self::Display(pixels) => {
+                for [codes @ .., alpha] in pixels {
+                    *alpha = codes[0].max(codes[1]).max(codes[2]);
+                    *codes = codes.map(|code| (f32::from(code) * 255.0 / f32::from(*alpha) + 0.5) as u8);
+                }
+            }
+        }
+    }
+}
+
+/// What draws the frames, with the parts that it draws them in.
+enum Eye {
+    /// Each has its own afterglow.
+    Scopes(Vec<(Scope, Canvas)>),
+    Colour(Box<FrameBuffer>, Vec<Canvas>),
+}
+
+/// Parts of frames on their way back. One stays with the adapter while the next is made ready.
+struct Tray {
     gpu: Gpu,
+    /// Each with the frame's number, if it is that frame's last.
+    parts: VecDeque<(Returning, Canvas, Option<u32>)>,
+    picture: Option<Picture>,
+    spare: Option<wgpu::Buffer>,
+}
+
+pub struct Camera {
     reel: Reel,
-    scope: Scope,
+    eye: Eye,
+    tray: Tray,
     emulsion: Emulsion,
-    /// The frame that the scope's afterglow is right for.
+    /// The frame that the afterglow is right for.
     next: Option<u32>,
 }
 
+impl Tray {
+    /// Waits for parts until `left` remain, and hands on each frame that is then whole.
+    fn empty(
+        &mut self,
+        left: usize,
+        blank: impl Fn() -> Picture,
+        mut take: impl FnMut(u32, Picture) -> Result<()>,
+    ) -> Result<()> {
+        while self.parts.len() > left
+            && let Some((returning, part, finished)) = self.parts.pop_front()
+        {
+            self.spare = Some(match self.picture.get_or_insert_with(&blank) {
+                Picture::Display(pixels) => returning.finish(&self.gpu, part, pixels),
+                Picture::Linear(pixels) => returning.finish(&self.gpu, part, pixels),
+            }?);
+            finished.and_then(|number| Some(take(number, self.picture.take()?))).transpose()?;
+        }
+        Ok(())
+    }
+}
+
 impl Camera {
+    /// A colour frame is drawn in tiles no larger than this, which keeps its layers of light to 128 MiB each.
+    const COLOUR_TILE_PX: u32 = 4096;
+
     pub fn new(gpu: &Gpu, reel: Reel, emulsion: Emulsion) -> Result<Self> {
-        let pixels = if emulsion.is_linear { Pixels::Linear } else { Pixels::Rgba8 };
-        let scope = Scope::new(gpu, reel.viewport, &reel.playback.scene.tube, pixels)?;
-        Ok(Self { gpu: gpu.clone(), reel, scope, emulsion, next: None })
+        Self::tiled(gpu, reel, emulsion, u32::MAX)
     }
 
-    /// Draws each of `frames` and hands its picture to `take`. The frames before them are drawn
-    /// first, to build up their afterglow, unless that has just been done.
+    /// With tiles no larger than `most_px`, or than the adapter can draw.
+    pub fn tiled(gpu: &Gpu, reel: Reel, emulsion: Emulsion, most_px: u32) -> Result<Self> {
+        let (viewport, pixels) = (reel.viewport, if emulsion.is_linear { Pixels::Linear } else { Pixels::Rgba8 });
+        let eye = match reel.scene().look {
+            Look::Scope => Eye::Scopes(Scope::tiled(gpu, viewport, &reel.scene().tube, pixels, most_px)?),
+            Look::Colour => {
+                // A blurred plane's layer has a margin as well.
+                let side = (gpu.device.limits().max_texture_dimension_2d / 2).min(Self::COLOUR_TILE_PX).min(most_px);
+                let tiles = Canvas::whole(viewport.size).tiles(side.next_multiple_of(BLOCK_PX)).collect();
+                Eye::Colour(FrameBuffer::new(gpu, viewport, pixels, emulsion.has_alpha).into(), tiles)
+            }
+        };
+        let tray = Tray { gpu: gpu.clone(), parts: VecDeque::new(), picture: None, spare: None };
+        Ok(Self { reel, eye, tray, emulsion, next: None })
+    }
+
+    /// Draws each of `frames` and hands its picture to `take`. On the scope the frames before them
+    /// are drawn first, to build up their afterglow, unless that has just been done.
     pub fn run(
         &mut self,
         frames: RangeInclusive<u32>,
         progress: &mut impl FnMut(u64, u64),
         mut take: impl FnMut(u32, Picture) -> Result<()>,
     ) -> Result<()> {
-        let (fps, viewport, (first, last)) = (self.reel.fps, self.reel.viewport, frames.into_inner());
-        let pre_roll = first.saturating_sub((self.scope.optics().pre_roll_seconds() * fps).ceil() as u32 + 1);
-        let resumed = self.next.take().filter(|next| (pre_roll..=first).contains(next));
-        let start = resumed.unwrap_or(pre_roll);
-        self.reel.run(start..=last, |number, frame| {
-            let exposure = Exposure::of_frame(number.into(), fps, resumed.is_none() && number == start);
-            self.scope.draw(&frame.place(Hands::OFF, &viewport), &exposure)?;
-            match self.emulsion.is_linear {
-                _ if number < first => self.gpu.finish(),
-                true => take(number, Picture::Linear(read_back(&self.gpu, &self.scope)?)),
-                false => take(number, Picture::Display(read_back(&self.gpu, &self.scope)?)),
-            }?;
+        let Self { reel, eye, tray, emulsion, next } = self;
+        let (fps, viewport, (first, last)) = (reel.fps, reel.viewport, frames.into_inner());
+        let pre_roll = match eye {
+            Eye::Scopes(scopes) => {
+                first.saturating_sub((scopes[0].0.optics().pre_roll_seconds() * fps).ceil() as u32 + 1)
+            }
+            Eye::Colour(..) => first,
+        };
+        let resumed = next.take().filter(|next| (pre_roll..=first).contains(next));
+        let (start, is_lifted) = (resumed.unwrap_or(pre_roll), emulsion.has_alpha && matches!(eye, Eye::Scopes(_)));
+        let (gpu, blank) = (tray.gpu.clone(), || Picture::new(*emulsion, viewport.output));
+        let mut take = |number, mut picture: Picture| {
+            if is_lifted {
+                picture.lift_off_black();
+            }
+            take(number, picture)
+        };
+        reel.run(start..=last, |number, frame| {
+            let mut bring_back = |monitor: &dyn crate::display::Monitor, part: Canvas| {
+                let is_last = part.end() == viewport.size.into();
+                tray.parts.push_back((
+                    Returning::start(&gpu, monitor, tray.spare.take())?,
+                    part,
+                    is_last.then_some(number),
+                ));
+                tray.empty(1, blank, &mut take)
+            };
+            match eye {
+                Eye::Scopes(scopes) => {
+                    let exposure = Exposure::of_frame(number.into(), fps, resumed.is_none() && number == start);
+                    let planes = frame.place(Hands::OFF, &viewport);
+                    for (scope, part) in scopes {
+                        scope.draw(&planes, &exposure)?;
+                        if number < first { gpu.finish() } else { bring_back(scope, *part) }?;
+                    }
+                }
+                Eye::Colour(colour, parts) => {
+                    let instants = frame.tableaux(Hands::OFF, &viewport);
+                    for &part in &*parts {
+                        colour.refit(viewport, part);
+                        colour.draw(&instants)?;
+                        bring_back(&**colour, part)?;
+                    }
+                }
+            }
             progress((number - start + 1).into(), (last - start + 1).into());
             Ok(())
         })?;
-        self.next = Some(last + 1);
-        Ok(())
+        *next = Some(last + 1);
+        tray.empty(0, blank, take)
     }
 }

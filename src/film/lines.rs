@@ -2,14 +2,15 @@
 
 use glam::DVec2;
 
+use crate::compose::{Canvas, Hider};
 use crate::formats::polylines::Piece;
 use crate::scene::{Placed, Viewport};
 
-/// Each stretch of a line that is in view, in the output's pixels.
+/// Each stretch of a line that is in view and not hidden, in the output's pixels.
 pub fn visible_pieces(planes: &[Placed], viewport: &Viewport) -> Vec<Piece> {
     let origin = DVec2::from(viewport.origin.map(f64::from));
     let mut pieces: Vec<Piece> = Vec::new();
-    for placed in planes {
+    for placed in Hider::default().hide(planes, viewport.size, Canvas::whole(viewport.size)) {
         for line in &placed.cel.lines {
             let (points, opacity) = (placed.cel.points_of(line), line.pen.opacity * placed.intensity.min(1.0) as f32);
             if opacity < 1e-3 || points.is_empty() {

@@ -8,12 +8,12 @@ use glam::Vec2;
 use super::figures::{self, Figure};
 use super::target::{Format, Target, check_within};
 use super::{Job, Reel};
-use crate::display::{Exposure, Gpu, Pixels, Scope, read_back};
+use crate::display::{Display, Exposure, Gpu, Pixels, read_back};
 use crate::error::{Error, Result};
 use crate::formats::{file, png};
 use crate::limits;
 use crate::motion::Timing;
-use crate::scene::{Hands, Reader, Scene, Viewport};
+use crate::scene::{Reader, Scene, Viewport};
 
 pub const MOST_CELLS: u32 = 1024;
 /// With no size asked for, the cells fit in a square of this side, and each in one of a third of it.
@@ -47,11 +47,11 @@ pub fn contact_sheet(
     // Art that cannot be read is reported first, and at once, even where there is no adapter.
     reel.run(frames[0]..=frames[0], |_, _| Ok(()))?;
     let gpu = Gpu::headless()?;
-    let mut scope = Scope::new(&gpu, viewport, &scene.tube, Pixels::Rgba8)?;
+    let mut display = Display::new(&gpu, &scene, viewport, Pixels::Rgba8, None)?;
     for (index, &number) in (0..).zip(&frames) {
         reel.run(number..=number, |_, frame| {
-            scope.draw(&frame.place(Hands::OFF, &viewport), &Exposure::of_frame(number.into(), fps, true))?;
-            sheet.mount(index, &read_back(&gpu, &scope)?, number, key_on(&scene, frame.request.frame));
+            display.draw(&frame, &Exposure::of_frame(number.into(), fps, true))?;
+            sheet.mount(index, &read_back(&gpu, display.monitor())?, number, key_on(&scene, frame.request.frame));
             Ok(())
         })?;
         progress(u64::from(index) + 1, frames.len() as u64);

@@ -57,6 +57,7 @@ impl Stamp {
             ("fps", "--fps", movie.fps.to_string()),
             ("phosphor", "--phosphor", digest(&scene.tube.phosphor.name)),
             ("budget", "--budget", scene.budget.map_or("off".into(), |points| points.to_string())),
+            ("crisp", "--crisp", scene.planes.iter().filter(|plane| plane.glass.is_crisp).count().to_string()),
             ("alpha", "--alpha", movie.has_alpha.to_string()),
         ]))
     }

@@ -35,15 +35,6 @@ pub struct Target {
     pub format: Format,
 }
 
-/// Splits at the last `%d` or `%0Nd`. Any other `%` is part of the name.
-fn pattern(name: &str) -> Option<(String, usize, String)> {
-    name.rmatch_indices('%').find_map(|(at, _)| {
-        let (digits, after) = name[at + 1..].split_once('d')?;
-        let is_count = digits.len() <= 2 && digits.bytes().all(|byte| byte.is_ascii_digit());
-        is_count.then(|| (name[..at].into(), digits.parse().unwrap_or(1), after.into()))
-    })
-}
-
 /// Refuses frames that a film of `length` does not have.
 pub fn check_within(frames: &RangeInclusive<u32>, length: u32) -> Result<()> {
     if *frames.end() >= length {
@@ -77,13 +68,17 @@ impl Target {
                 )));
             }
         };
-        if format.is_movie() && path.file_name().and_then(|name| pattern(name.to_str()?)).is_some() {
+        if format.is_movie() && path.file_name().and_then(|name| file::numbering(name.to_str()?)).is_some() {
             return Err(Error::Usage(format!(
                 "{} would hold the whole film, so it takes no frame number; a sequence is .png, .exr or .svg",
                 path.display()
             )));
         }
-        Ok(Self { path: path.into(), pattern: path.to_str().filter(|_| !format.is_movie()).and_then(pattern), format })
+        Ok(Self {
+            path: path.into(),
+            pattern: path.to_str().filter(|_| !format.is_movie()).and_then(file::numbering),
+            format,
+        })
     }
 
     pub fn is_sequence(&self) -> bool {

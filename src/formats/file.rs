@@ -100,3 +100,13 @@ pub fn resolved(path: &Path) -> PathBuf {
     }
     real
 }
+
+/// Splits at the last `%d` or `%0Nd`, into the text before it, its least digits and the text after it.
+/// Any other `%` is part of the name.
+pub fn numbering(name: &str) -> Option<(String, usize, String)> {
+    name.rmatch_indices('%').find_map(|(at, _)| {
+        let (digits, after) = name[at + 1..].split_once('d')?;
+        let is_count = digits.len() <= 2 && digits.bytes().all(|byte| byte.is_ascii_digit());
+        is_count.then(|| (name[..at].into(), digits.parse().unwrap_or(1), after.into()))
+    })
+}

@@ -36,9 +36,8 @@ impl Velocities {
 
     fn at(&self, spot: Spot) -> Option<Vec2> {
         let next = self.0.partition_point(|(known, _)| (known.stroke, known.along) < (spot.stroke, spot.along));
-        let on_stroke = |index: usize| {
-            self.0.get(index).filter(|(known, _)| known.stroke == spot.stroke && spot.stroke != Spot::NOWHERE.stroke)
-        };
+        let on_stroke =
+            |index: usize| self.0.get(index).filter(|(known, _)| known.stroke == spot.stroke && spot.is_somewhere());
         match (on_stroke(next.wrapping_sub(1)), on_stroke(next)) {
             (Some((before, from)), Some((after, to))) => {
                 Some(from.lerp(*to, (spot.along - before.along) / (after.along - before.along)))

@@ -20,14 +20,19 @@ pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween
         pair_strokes(strokes, sources.map(|key| origins[key]), tolerance, &mut tween);
         for (key, has_own) in has_own.into_iter().enumerate() {
             let line = Polyline::new(tween.poses[key][tween.spots[key].len()..].into());
-            let spot = |point| {
+            let spot = |point: usize| {
                 if has_own {
                     Spot { stroke: index as u32, along: line.fraction_at(point) as f32 }
                 } else {
                     Spot::NOWHERE
                 }
             };
+            let way = |point: usize| Spot {
+                along: spot(point).along.midpoint(spot(point.saturating_sub(1)).along),
+                ..spot(point)
+            };
             tween.spots[key].extend((0..line.points().len()).map(spot));
+            tween.ways[key].extend((0..line.points().len()).map(way));
         }
         let pen = |key: usize| if has_own[key] { strokes[key].style.pen() } else { strokes[key].style.pen().faded() };
         tween.lines.push(TweenLine {

@@ -4,11 +4,13 @@
 //! the same points in each. Every frame is then a weighted sum of those poses.
 
 mod auto;
+mod coat;
 mod flow;
 mod linear;
 mod tween;
 
 pub use auto::{Plan, StrayHint, check_hints};
+pub use coat::{Painted, carry_regions};
 pub use flow::Flow;
 pub use linear::linear;
 pub use tween::Tween;

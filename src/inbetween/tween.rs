@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use glam::Vec2;
 
-use crate::drawing::{Cel, Line, Pen, Ranks, Step};
+use super::coat::{CoatTween, Painted};
+use crate::drawing::{Cel, Extent, Line, Pen, Ranks, Step};
 
 /// The poses on a curved path: the keys and five between, which make two cubics. One cubic would
 /// flatten half a turn by 2%.
@@ -17,7 +18,10 @@ pub struct Tween {
     pub(super) poses: Vec<Vec<Vec2>>,
     /// Where each point lies in each key.
     pub(super) spots: [Vec<Spot>; 2],
+    /// Likewise for the middle of the step that leads to each point.
+    pub(super) ways: [Vec<Spot>; 2],
     pub(super) lines: Vec<TweenLine>,
+    coat: Option<CoatTween>,
     ranks: OnceLock<Ranks>,
 }
 
@@ -32,6 +36,10 @@ pub(super) struct Spot {
 impl Spot {
     /// For a point of a line that the key does not have.
     pub const NOWHERE: Self = Self { stroke: u32::MAX, along: 0.0 };
+
+    pub fn is_somewhere(self) -> bool {
+        self.stroke != Self::NOWHERE.stroke
+    }
 }
 
 /// A line's look in each key. It takes the points after the line before it.
@@ -81,22 +89,44 @@ fn sum<const N: usize>(terms: &[(&[Vec2], f32)], points: &mut [Vec2]) {
 
 impl Tween {
     pub(super) fn empty(poses: usize) -> Self {
-        Self { poses: vec![Vec::new(); poses], spots: Default::default(), lines: Vec::new(), ranks: OnceLock::new() }
+        Self {
+            poses: vec![Vec::new(); poses],
+            spots: Default::default(),
+            ways: Default::default(),
+            coat: None,
+            lines: Vec::new(),
+            ranks: OnceLock::new(),
+        }
     }
 
     pub fn point_count(&self) -> usize {
         self.poses[0].len()
     }
 
+    /// With the paint of the two keys that it was made from.
+    pub fn painted(self, keys: [Painted; 2], extent: Extent, tolerance: f64) -> Self {
+        Self { coat: Some(CoatTween::new(&self, keys, extent, tolerance)), ..self }
+    }
+
+    pub(super) fn pose_at(&self, key: usize) -> &[Vec2] {
+        &self.poses[key * (self.poses.len() - 1)]
+    }
+
+    pub(super) fn middle_pose(&self) -> Vec<Vec2> {
+        let [before, after] = [self.poses.len() - 1, self.poses.len()].map(|twice| &self.poses[twice / 2]);
+        before.iter().zip(after).map(|(before, after)| before.midpoint(*after)).collect()
+    }
+
+    /// The points of each line.
+    pub(super) fn line_spans(&self) -> impl Iterator<Item = std::ops::Range<u32>> {
+        self.lines.iter().scan(0, |start, line| Some(std::mem::replace(start, line.end)..line.end))
+    }
+
     /// They are worked out when first asked for, from both keys and any curved poses between.
     pub fn ranks(&self) -> &Ranks {
         self.ranks.get_or_init(|| {
             let poses: Vec<_> = self.poses.iter().step_by(self.poses.len().div_ceil(4)).map(Vec::as_slice).collect();
-            let mut start = 0;
-            Ranks::new(
-                &poses,
-                self.lines.iter().map(|line| std::mem::replace(&mut start, line.end as usize)..line.end as usize),
-            )
+            Ranks::new(&poses, self.line_spans().map(|span| span.start as usize..span.end as usize))
         })
     }
 
@@ -109,7 +139,8 @@ impl Tween {
             (count > 0).then_some(TweenLine { end, ..*line })
         };
         let poses = self.poses.iter().map(|pose| ranks.keep(step, pose)).collect();
-        Self { poses, lines: self.lines.iter().filter_map(line).collect(), ..Self::empty(0) }
+        let coat = self.coat.as_ref().map(|coat| coat.thinned(self, ranks.kept(step)));
+        Self { poses, coat, lines: self.lines.iter().filter_map(line).collect(), ..Self::empty(0) }
     }
 
     /// The bytes that one frame's blend reads.
@@ -119,7 +150,8 @@ impl Tween {
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        self.point_count() * (self.poses.len() * size_of::<Vec2>() + 2 * size_of::<Spot>())
+        self.point_count() * (self.poses.len() * size_of::<Vec2>() + 4 * size_of::<Spot>())
+            + self.coat.as_ref().map_or(0, CoatTween::bytes)
             + size_of_val(&self.lines[..])
     }
 
@@ -155,16 +187,20 @@ impl Tween {
             _ => sum::<6>(&terms, &mut cel.points),
         }
 
+        // Fills follow whole lines, so they are posed before any is trimmed.
+        let (coat, mut grown_lines) = (self.coat.as_ref().map(|coat| (coat, coat.pose(&cel.points))), Vec::new());
+
         // A line is whole at 1, and fades over the last of its shrinking.
         const FADING: f32 = 0.25;
         let (mut start, progress) = (0, progress.clamp(0.0, 1.0));
         for &TweenLine { end, pens, dwells, growth } in &self.lines {
             let dwell = Vec2::from(dwells[0]).lerp(dwells[1].into(), progress).into();
             let mut line = Line { start, end, pen: pens[0].lerp(pens[1], progress), dwell };
+            let mut presence = 1.0;
             if let Some(Growth { key, manner }) = growth {
                 let towards_key = |share: f32| if key == 0 { 1.0 - share } else { share };
                 let grown = towards_key(progress);
-                line.pen.opacity *= match manner {
+                presence = match manner {
                     Manner::Dissolves([from, to]) => towards_key(((progress - from) / (to - from)).clamp(0.0, 1.0)),
                     _ => (grown / FADING).min(1.0),
                 };
@@ -172,9 +208,12 @@ impl Tween {
                     trim(&mut line, &mut cel.points, [root * (1.0 - grown), root + (1.0 - root) * grown]);
                 }
             }
+            line.pen.opacity *= presence;
             cel.lines.push(line);
+            grown_lines.extend(coat.is_some().then_some((line, presence)));
             start = end;
         }
+        cel.coat = coat.map(|(coat, posed)| coat.coat(&posed, &cel.points, &grown_lines, progress).into());
     }
 }
 

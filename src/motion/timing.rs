@@ -180,6 +180,12 @@ impl Timing {
         Beat { moment: Moment::After(interval, if from == interval { share } else { 1.0 - share }), lap }
     }
 
+    /// The frame of the first lap that plays as `frame` does.
+    pub fn within_lap(&self, frame: f64) -> f64 {
+        let Span { start_frame, from, interval, .. } = self.span(self.span_at(frame));
+        self.frame(from) + if from == interval { frame - start_frame } else { start_frame - frame }
+    }
+
     pub fn beat(&self, frame: f64) -> Beat {
         self.unstepped_beat(self.held_frame(frame))
     }

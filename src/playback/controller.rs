@@ -38,7 +38,7 @@ impl<D: Disk> Controller<D> {
                 running.extract_if(|order, _| !wanted.contains(order)).for_each(|(_, job)| job.abort());
                 for order in due {
                     if running.len() < JOBS_AT_ONCE
-                        && !running.contains_key(&order)
+                        && !running.keys().any(|&other| self.must_follow(order, other))
                         && let Some(needs) = order.needs(&self.scene).into_iter().map(|need| shelf.get(need)).collect()
                     {
                         let filling = order.fill(self.scene.clone(), self.disk.clone(), needs, self.setup.is_ranked);
@@ -68,8 +68,28 @@ impl<D: Disk> Controller<D> {
         }
     }
 
+    /// Whether `order` cannot start while `running` does. The pictures of an animated file are decoded in turn.
+    fn must_follow(&self, order: Order, running: Order) -> bool {
+        match (order, running) {
+            (Order::Painting { art, .. }, Order::Painting { art: other, .. }) if art == other => {
+                order == running
+                    || self.scene.art[art].pictures.as_ref().is_some_and(|pictures| pictures.files.len() == 1)
+            }
+            _ => order == running,
+        }
+    }
+
     /// Marks `order` as wanted. If it is yet to be made, adds it to `due` after what it needs.
     fn plan(&self, order: Order, shelf: &Shelf, wanted: &mut HashSet<Order>, due: &mut Vec<Order>) {
+        if let Order::Opaquing { .. } = order {
+            // Seeds come down from any number of keys back. Only the next step from what is known is taken.
+            let line = std::iter::successors(Some(order), |order| order.forebear(&self.scene));
+            match line.take_while(|&order| !shelf.has(order)).last() {
+                None => return wanted.extend([order]),
+                Some(next) if next != order => return self.plan(next, shelf, wanted, due),
+                Some(_) => {}
+            }
+        }
         if wanted.insert(order) {
             order.needs(&self.scene).into_iter().for_each(|need| self.plan(need, shelf, wanted, due));
             due.extend((!shelf.has(order)).then_some(order));

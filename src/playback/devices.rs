@@ -12,7 +12,7 @@ use super::shelf::SharedShelf;
 use super::{Budget, Disk, Filter, Log};
 use crate::drawing::Cel;
 use crate::error::{Error, Result};
-use crate::scene::{Hands, Placed, Scene, Stand, Viewport};
+use crate::scene::{Hands, Look, Placed, Scene, Stand, Tableau, Viewport};
 
 /// A thread for each of the two devices.
 pub struct Runtime {
@@ -62,6 +62,9 @@ pub struct Request {
     pub viewport: Viewport,
     /// What is not on the scene's keys.
     pub hands: Hands,
+    pub look: Look,
+    /// How long the shutter is open after it, in the scene's frames.
+    pub shutter_frames: f64,
     pub filter: Filter,
     pub patience: Patience,
 }
@@ -77,13 +80,17 @@ pub enum Patience {
     Full,
 }
 
+type Cels = Vec<(usize, Arc<Cel>)>;
+
 /// The cels of one instant, still in their planes' own spaces.
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub request: Request,
     pub stand: Arc<Stand>,
     /// Each with its plane's index.
-    pub cels: Vec<(usize, Arc<Cel>)>,
+    pub cels: Cels,
+    /// The other instants that the shutter is open for, each with its frame.
+    pub later: Vec<(f64, Cels)>,
     /// Planes that were not ready, and show their nearest loaded key.
     pub held: usize,
     /// Whether asking again, and waiting, would give a better frame.
@@ -101,9 +108,19 @@ pub struct Frame {
 impl Frame {
     /// The cels as the observer sees them.
     pub fn place(&self, hands: &Hands, viewport: &Viewport) -> Vec<Placed> {
-        self.cels
-            .iter()
-            .map(|(plane, cel)| self.stand.place(*plane, cel.clone(), self.request.frame, hands, viewport))
+        self.placed(&self.cels, self.request.frame, hands, viewport)
+    }
+
+    fn placed(&self, cels: &Cels, frame: f64, hands: &Hands, viewport: &Viewport) -> Vec<Placed> {
+        cels.iter().map(|(plane, cel)| self.stand.place(*plane, cel.clone(), frame, hands, viewport)).collect()
+    }
+
+    /// Each of its instants, as the colour camera sees it.
+    pub fn tableaux(&self, hands: &Hands, viewport: &Viewport) -> Vec<Tableau> {
+        let instants =
+            [(self.request.frame, &self.cels)].into_iter().chain(self.later.iter().map(|(at, cels)| (*at, cels)));
+        instants
+            .map(|(at, cels)| self.stand.scene.tableau(self.placed(cels, at, hands, viewport), at, hands, viewport))
             .collect()
     }
 
@@ -139,7 +156,7 @@ impl Playback {
         let (generation, host_generation) = watch::channel(0);
         let (orders, controller_orders) = watch::channel(Vec::new());
         let (stocked, host_stocked) = watch::channel(());
-        let shelf = SharedShelf::default();
+        let (shelf, remarks) = (SharedShelf::default(), disk.clone());
         let cels = vec![Vec::new(); scene.planes.len()];
         let host = Host {
             scene: scene.clone(),
@@ -151,6 +168,9 @@ impl Playback {
             stand: None,
             cels,
             thinned: vec![None; scene.planes.len()],
+            hung: vec![Arc::default(); scene.planes.len()],
+            thumbnails: Default::default(),
+            warn: Box::new(move |warning| remarks.warn(warning)),
         };
         runtime.spawn(Controller { scene: scene.clone(), disk, shelf, setup, stocked }.run(controller_orders));
         runtime.spawn(host.run(host_requests, host_generation, wake));

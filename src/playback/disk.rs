@@ -1,15 +1,22 @@
-//! Where the disk controller gets drawings.
+//! Where the disk controller gets art.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::drawing::Drawing;
-use crate::error::{Error, Result};
+use crate::error::{Error, Report, Result};
+use crate::painting::Raster;
 use crate::scene::{Art, Reader};
 
 /// A store of art. Reading must not block the runtime.
 pub trait Disk: Clone + Send + Sync + 'static {
     fn read(&self, art: &Art) -> impl Future<Output = Result<Arc<Drawing>>> + Send;
+
+    /// One of a painting's pictures.
+    fn decode(&self, art: &Art, picture: usize) -> impl Future<Output = Result<Raster>> + Send;
+
+    /// Passes on a remark about what was read.
+    fn warn(&self, warning: Report);
 }
 
 /// The real disk.
@@ -21,18 +28,42 @@ impl Disk for Files {
         let (reader, art) = (self.0.clone(), art.clone());
         off_runtime(move || reader.drawing(&art)).await?
     }
+
+    async fn decode(&self, art: &Art, picture: usize) -> Result<Raster> {
+        let (reader, art) = (self.0.clone(), art.clone());
+        off_runtime(move || reader.raster(&art, picture)).await?
+    }
+
+    fn warn(&self, warning: Report) {
+        self.0.warn(warning);
+    }
 }
 
 /// A disk that takes this much longer over each read.
 #[derive(Clone)]
 pub struct Slowed<D>(pub D, pub Duration);
 
-impl<D: Disk> Disk for Slowed<D> {
-    async fn read(&self, art: &Art) -> Result<Arc<Drawing>> {
+impl<D> Slowed<D> {
+    async fn seek(&self) {
         if !self.1.is_zero() {
             tokio::time::sleep(self.1).await;
         }
+    }
+}
+
+impl<D: Disk> Disk for Slowed<D> {
+    async fn read(&self, art: &Art) -> Result<Arc<Drawing>> {
+        self.seek().await;
         self.0.read(art).await
+    }
+
+    async fn decode(&self, art: &Art, picture: usize) -> Result<Raster> {
+        self.seek().await;
+        self.0.decode(art, picture).await
+    }
+
+    fn warn(&self, warning: Report) {
+        self.0.warn(warning);
     }
 }
 

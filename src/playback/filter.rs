@@ -16,6 +16,12 @@ pub enum Filter {
     Points(usize),
 }
 
+impl From<Option<usize>> for Filter {
+    fn from(budget: Option<usize>) -> Self {
+        budget.map_or(Self::None, Self::Points)
+    }
+}
+
 impl Stock {
     /// `None` for what is not drawn. They are worked out now, if they were not when it was made.
     pub(super) fn ranks(&self) -> Option<&Ranks> {
@@ -34,6 +40,11 @@ impl Stock {
             Self::Flow(flow) => flow.point_count(),
             _ => 0,
         }
+    }
+
+    /// The step that moves no line by more than `error` units, and loses none.
+    pub(super) fn step_within(&self, error: f64) -> Step {
+        self.ranks().map_or(Step::MAX, |ranks| ranks.sparing).min(step_within(error))
     }
 
     pub(super) fn thinned(&self, step: Step) -> Self {
@@ -68,13 +79,6 @@ impl Showing {
     fn step(&self, on_screen: Step, may_lose_lines: bool) -> Step {
         let step = on_screen + step_within(if self.is_in_sight { 1.0 } else { 1e9 } / self.magnification);
         self.stock.ranks().filter(|_| self.is_in_sight && !may_lose_lines).map_or(step, |ranks| step.min(ranks.sparing))
-    }
-}
-
-impl Stock {
-    /// The step that moves no line by more than `error` units, and loses none.
-    pub(super) fn step_within(&self, error: f64) -> Step {
-        self.ranks().map_or(Step::MAX, |ranks| ranks.sparing).min(step_within(error))
     }
 }
 

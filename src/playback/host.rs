@@ -1,27 +1,27 @@
 //! The host: inbetweens one plane at a time and sends it on at once.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
 use tokio::sync::{mpsc, watch};
 
+use super::cue::{self, Cue};
 use super::disk::off_runtime;
 use super::filter::{Showing, steps_for};
+use super::hanging::{self, Wall, Want, Which};
 use super::orders::{Level, Order, Stock};
 use super::shelf::SharedShelf;
 use super::{Device, Filter, Frame, Patience, Request, Setup};
-use crate::drawing::{Cel, Step};
-use crate::error::{Error, Result};
+use crate::compose::Canvas;
+use crate::drawing::{Cel, Hung, Step};
+use crate::error::{Error, Report, Result};
 use crate::motion::Moment;
-use crate::scene::{Projection, Scene, Stand};
+use crate::painting::Painting;
+use crate::scene::{Look, Placed, Projection, Scene, Stand};
 
-/// Keys this near are made ready, as well as the next one however far off it is.
-const LOOK_AHEAD_SECONDS: f64 = 0.5;
-const MOST_KEYS_AHEAD: usize = 12;
 /// A blend this small is over sooner than another thread could be woken for it.
 const INLINE_POINTS: usize = 100_000;
-/// A page is never flattened for more pixels than this: 32-bit points could not use them.
-const LARGEST_PAGE_PX: f64 = 1e6;
 
 /// What goes to the display: a frame's cels, and then its end.
 pub enum Parcel {
@@ -43,16 +43,11 @@ pub struct Host {
     pub cels: Vec<Vec<Arc<Cel>>>,
     /// For each plane, what was last filtered, at what step, and the result.
     pub thinned: Vec<Option<(Stock, Step, Stock)>>,
-}
-
-/// What a plane shows in one frame.
-struct Cue {
-    plane: usize,
-    moment: Moment,
-    level: Level,
-    projection: Projection,
-    /// Pixels to a unit.
-    magnification: f64,
+    /// For each plane, the paintings that it last showed.
+    pub hung: Vec<Arc<Cel>>,
+    /// Of the pictures in view, while they are over their budget.
+    pub thumbnails: HashMap<Which, Arc<Painting>>,
+    pub warn: Box<dyn Fn(Report) + Send + Sync>,
 }
 
 fn stopped() -> Error {
@@ -66,7 +61,9 @@ async fn sized<T: Send + 'static>(points: usize, work: impl FnOnce() -> T + Send
 
 /// The step that each plane is filtered to, if any is.
 async fn steps(request: &Request, planes: &[(&Cue, Stock)]) -> Result<Option<Vec<Step>>> {
-    let (filter, viewport) = (request.filter, request.viewport);
+    // Only the beam pays by the point.
+    let (filter, viewport) =
+        (if request.look == Look::Scope { request.filter } else { Filter::None }, request.viewport);
     let planes: Vec<_> = planes.iter().map(|(cue, stock)| (stock.clone(), cue.projection, cue.magnification)).collect();
     let showing = move |(stock, projection, magnification): (Stock, Projection, f64)| {
         let is_in_sight = stock.ranks().is_some_and(|ranks| projection.may_show(ranks.bounds, &viewport));
@@ -134,39 +131,38 @@ impl Host {
     }
 
     async fn serve(&mut self, generation: u64, request: Request) -> Result<Frame> {
-        let stand = self.stand().await?;
+        let (stand, scene) = (self.stand().await?, self.scene.clone());
         let started = Instant::now();
-
-        let cue = |plane: usize| {
-            let page = stand.page(plane);
-            let projection = stand.projection(plane, request.frame, &request.hands, &request.viewport);
-            let magnification = projection.magnification(page, &request.viewport);
-            let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
-            let level = (page_px / page.size().max_side()).log2().ceil() as Level;
-            Cue {
-                plane,
-                moment: self.scene.planes[plane].timing.moment(request.frame),
-                level,
-                projection,
-                magnification,
-            }
-        };
-        let cues: Vec<_> = (0..self.scene.planes.len()).map(cue).collect();
-        let is_shown = |scene: &Scene, cue: &&Cue| scene.planes[cue.plane].shown.contains(&(request.frame + 1e-7));
-        let shown: Vec<_> = cues.iter().filter(|cue| is_shown(&self.scene, cue)).collect();
-        let mut orders: Vec<_> = shown.iter().map(|cue| self.order(cue.plane, cue.moment, cue.level)).collect();
-        orders.extend(self.orders_ahead(&cues, request.frame));
+        let mut instants = vec![cue::cues(&stand, &request, request.frame)];
+        instants.extend(
+            cue::later_frames(&stand, &request, &instants[0]).into_iter().map(|at| cue::cues(&stand, &request, at)),
+        );
+        let shown: Vec<Vec<_>> =
+            instants.iter().map(|cues| cues.iter().filter(|cue| cue.is_shown(&scene)).collect()).collect();
+        for cue in instants[0]
+            .iter()
+            .filter(|cue| !cue.is_shown(&scene) && !self.hung[cue.plane].paintings.is_empty())
+            .collect::<Vec<_>>()
+        {
+            self.hung[cue.plane] = Arc::default();
+        }
+        let mut host_time = started.elapsed();
+        let wants = self.ration(&stand, &request, &shown).await?;
+        let started = Instant::now();
+        let mut orders: Vec<_> = shown.iter().flatten().filter_map(|cue| cue.order(&scene)).collect();
+        orders.extend(wants.iter().flatten().map(Want::order));
+        orders.extend(cue::orders_ahead(&scene, &request, &instants[0], &wants[0]));
         self.orders.send_if_modified(|old| std::mem::replace(old, orders) != *old);
 
         if !self.setup.host_delay.is_zero() {
             tokio::time::sleep(self.setup.host_delay).await;
         }
-        let (log, filter) = (self.setup.log.clone(), request.filter);
-        let host_time = log.note(Device::Host, "cue", request.tick, started);
+        host_time += self.setup.log.note(Device::Host, "cue", request.tick, started);
         let mut frame = Frame {
             request,
             stand,
             cels: Vec::new(),
+            later: Vec::new(),
             held: 0,
             rough: false,
             fault: None,
@@ -175,30 +171,124 @@ impl Host {
             disk_wait: Default::default(),
         };
         // A budget is shared among the planes, so it needs them all first.
-        let together = if let Filter::Points(_) = filter { shown.len().max(1) } else { 1 };
-        for cues in shown.chunks(together) {
-            let (mut fetched, asked) = (Vec::new(), Instant::now());
-            for &cue in cues {
-                fetched.extend(self.fetch(cue, &mut frame).await?.map(|stock| (cue, stock)));
-            }
-            let mut started = Instant::now();
-            frame.disk_wait += started - asked;
-            let steps = steps(&frame.request, &fetched).await?;
-            for (index, (cue, stock)) in fetched.into_iter().enumerate() {
-                frame.whole_points += stock.point_count();
-                let stock = self.thin(cue.plane, stock, steps.as_ref().map(|steps| steps[index])).await?;
-                let cel = self.draw(cue, stock).await?;
-                frame.host_time += log.note(Device::Host, "inbetween", cue.plane as u64, started);
-                self.parcels.send((generation, Parcel::Cel(cue.plane, cel))).await.map_err(|_| stopped())?;
-                started = Instant::now();
+        let together = if let Filter::Points(_) = frame.request.filter { shown[0].len().max(1) } else { 1 };
+        for cues in shown[0].chunks(together) {
+            for (plane, cel) in self.cels(cues, &wants[0], &mut frame).await? {
+                self.parcels.send((generation, Parcel::Cel(plane, cel))).await.map_err(|_| stopped())?;
             }
         }
-        Ok(frame)
+        let whole_points = frame.whole_points;
+        for (cues, wants) in shown.iter().zip(&wants).skip(1).filter(|(cues, _)| !cues.is_empty()) {
+            let cels = self.cels(cues, wants, &mut frame).await?;
+            frame.later.push((cues[0].frame, cels));
+        }
+        Ok(Frame { whole_points, ..frame })
     }
 
-    /// What to draw a plane from, after as much waiting as the request allows.
-    async fn fetch(&mut self, cue: &Cue, frame: &mut Frame) -> Result<Option<Stock>> {
-        let order = self.order(cue.plane, cue.moment, cue.level);
+    /// The pictures for each instant, cut down if they would not all fit in memory.
+    async fn ration(&mut self, stand: &Stand, request: &Request, shown: &[Vec<&Cue>]) -> Result<Vec<Vec<Want>>> {
+        let (scene, frame) = (self.scene.clone(), Canvas::whole(request.viewport.size));
+        let mut wants: Vec<Vec<_>> =
+            shown.iter().map(|cues| cues.iter().flat_map(|cue| cue.wants(&scene, request)).collect()).collect();
+        let known = std::mem::take(&mut self.thumbnails);
+        if hanging::bytes(&scene, &wants[0], &self.thumbnails) <= scene.rostrum.painting_bytes {
+            return Ok(wants);
+        }
+        // Thumbnails say what is clear and what is hidden, so they are waited for even in a window.
+        self.thumbnails = known;
+        let place =
+            |want: &Want| stand.place(want.plane, Arc::default(), request.frame, &request.hands, &request.viewport);
+        let mut queue: Vec<_> = wants[0].iter().map(|want| (*want, place(want))).collect();
+        let depth = |placed: &Placed| placed.projection.screen_from_cel.z_axis.z;
+        queue.sort_by(|a, b| depth(&a.1).total_cmp(&depth(&b.1)).then(b.0.plane.cmp(&a.0.plane)));
+        let (mut wall, mut seen, standing) = (None::<Wall>, Vec::new(), self.orders.borrow().clone());
+        for (index, (want, placed)) in queue.iter().enumerate() {
+            if wall.as_ref().is_some_and(|wall| wall.hides(want.plane, placed, frame)) {
+                continue;
+            }
+            if !self.thumbnails.contains_key(&want.which) {
+                let next = queue[index..].iter().take(3).map(|(want, _)| want.thumbnail(&scene).order());
+                self.orders.send_replace(next.chain(standing.iter().copied()).collect());
+                if let Stock::Painting(thumbnail) = self.wait_for(want.thumbnail(&scene).order()).await? {
+                    self.thumbnails.insert(want.which, thumbnail);
+                }
+            }
+            wall = wall.or_else(|| Wall::new(want, self.thumbnails.get(&want.which)?, placed, &scene, frame));
+            seen.push(*want);
+        }
+        self.thumbnails.retain(|which, _| queue.iter().any(|(want, _)| want.which == *which));
+        if hanging::shrink_to_fit(&scene, &mut seen, &self.thumbnails) {
+            let mib = scene.rostrum.painting_bytes >> 20;
+            let cause = format!(
+                "the paintings in view need more than {mib} MiB, so some are shown less sharply; raise \"memory\" under [colour]"
+            );
+            (self.warn)(Report::new(scene.file.as_deref().unwrap_or("scene".as_ref()), None, cause));
+        }
+        let shrinks: HashMap<_, _> = seen.iter().map(|want| (want.plane, want.shrink)).collect();
+        let rationed = |want: &Want| Some(Want { shrink: *shrinks.get(&want.plane)?, ..*want });
+        wants.iter_mut().for_each(|wants| *wants = wants.iter().filter_map(rationed).collect());
+        wants[0] = seen;
+        Ok(wants)
+    }
+
+    /// The cels for some cues of one instant, each with its plane.
+    async fn cels(&mut self, cues: &[&Cue], wants: &[Want], frame: &mut Frame) -> Result<Vec<(usize, Arc<Cel>)>> {
+        let (mut fetched, mut cels, asked) = (Vec::new(), Vec::new(), Instant::now());
+        for &cue in cues {
+            match cue.order(&self.scene) {
+                Some(order) => fetched.extend(self.fetch(cue, order, frame).await?.map(|stock| (cue, stock))),
+                None => fetched.push((cue, Stock::Cel(self.hang(cue, wants, frame).await?))),
+            }
+        }
+        let mut started = Instant::now();
+        frame.disk_wait += started - asked;
+        let steps = steps(&frame.request, &fetched).await?;
+        for (index, (cue, stock)) in fetched.into_iter().enumerate() {
+            frame.whole_points += stock.point_count();
+            let step = steps.as_ref().map(|steps| steps[index]).filter(|_| stock.point_count() > 0);
+            let stock = self.thin(cue.plane, stock, step).await?;
+            cels.push((cue.plane, self.draw(cue, stock).await?));
+            frame.host_time += self.setup.log.note(Device::Host, "inbetween", cue.plane as u64, started);
+            started = Instant::now();
+        }
+        Ok(cels)
+    }
+
+    /// The cel of a plane that shows paintings. One that is not ready keeps what it last showed.
+    async fn hang(&mut self, cue: &Cue, wants: &[Want], frame: &mut Frame) -> Result<Arc<Cel>> {
+        let mut paintings = Vec::new();
+        for want in wants.iter().filter(|want| want.plane == cue.plane) {
+            if frame.request.patience != Patience::None {
+                self.wait_for(want.order()).await?;
+            }
+            let mut shelf = self.shelf.lock();
+            let stock = shelf.get(want.order()).or_else(|| {
+                frame.rough = true;
+                let shrinks = (1..16).flat_map(|apart| [want.shrink.wrapping_sub(apart), want.shrink + apart]);
+                shrinks.into_iter().find_map(|shrink| shelf.get(Want { shrink, ..*want }.order()))
+            });
+            match stock {
+                Some(Stock::Painting(painting)) => paintings.push(want.hang(&self.scene, painting)),
+                other => {
+                    if let Some(Stock::Failed(error)) = other {
+                        frame.fault = Some(error);
+                    }
+                    frame.held += 1;
+                    return Ok(self.hung[cue.plane].clone());
+                }
+            }
+        }
+        let name = |hung: &Hung| (hung.painting.serial(), hung.share);
+        if !self.hung[cue.plane].paintings.iter().map(name).eq(paintings.iter().map(name)) {
+            let mut cel = Cel::default();
+            cel.paintings = paintings;
+            self.hung[cue.plane] = cel.into();
+        }
+        Ok(self.hung[cue.plane].clone())
+    }
+
+    /// What to draw a plane's lines from, after as much waiting as the request allows.
+    async fn fetch(&mut self, cue: &Cue, order: Order, frame: &mut Frame) -> Result<Option<Stock>> {
         match frame.request.patience {
             Patience::None => {}
             Patience::OwnPair => drop(self.wait_for(order.alone()).await?),
@@ -241,35 +331,6 @@ impl Host {
         }
     }
 
-    fn order(&self, plane: usize, moment: Moment, level: Level) -> Order {
-        match moment {
-            Moment::After(key, _) => Order::interval(&self.scene, plane, key, level),
-            Moment::At(key) => Order::Cel { plane, art: self.scene.planes[plane].keys[key], level },
-        }
-    }
-
-    /// What the coming frames need, soonest first, round the film's end to its start.
-    fn orders_ahead(&self, cues: &[Cue], frame: f64) -> Vec<Order> {
-        let (reach, length) = (LOOK_AHEAD_SECONDS * self.scene.fps, f64::from(self.scene.frames));
-        let mut ahead = Vec::new();
-        for &Cue { plane, level, .. } in cues {
-            let (timing, shown) = (&self.scene.planes[plane].timing, &self.scene.planes[plane].shown);
-            for (from, wait) in [(frame, 0.0), (0.0, length - frame)] {
-                // A plane's first pair is loaded while its last one plays.
-                let on_last_pair = timing.moment(frame).key() + 2 >= timing.key_count();
-                if (wait > reach && !on_last_pair) || from >= shown.end {
-                    continue;
-                }
-                let start = from.max(shown.start);
-                for (in_frames, moment) in timing.moments_ahead(start, reach).take(2 * MOST_KEYS_AHEAD) {
-                    ahead.push((wait + start - from + in_frames, self.order(plane, moment, level)));
-                }
-            }
-        }
-        ahead.sort_by(|a, b| a.0.total_cmp(&b.0));
-        ahead.into_iter().map(|(_, order)| order).collect()
-    }
-
     /// The stock for `order`, or failing that the same at the nearest level or alone, which is `rough`.
     fn nearest_to(&self, order: Order, level: Level, rough: &mut bool) -> Option<Stock> {
         let mut shelf = self.shelf.lock();
@@ -287,10 +348,14 @@ impl Host {
         let plane = &self.scene.planes[cue.plane];
         let mut shelf = self.shelf.lock();
         let loaded = shelf.orders().filter_map(|order| match order {
-            Order::Cel { plane, art, .. } if plane == cue.plane => Some((art, order)),
+            Order::Cel { plane, art, coating, .. }
+                if (plane, coating.map(|own| own.extent)) == (cue.plane, cue.extent()) =>
+            {
+                Some((art, order))
+            }
             _ => None,
         });
-        let loaded: std::collections::HashMap<_, _> = loaded.collect();
+        let loaded: HashMap<_, _> = loaded.collect();
         let keys = plane
             .keys
             .iter()

@@ -13,15 +13,18 @@
 
 mod clock;
 mod controller;
+mod cue;
 mod devices;
 mod disk;
 mod filter;
 mod governor;
+mod hanging;
 mod host;
 mod log;
 mod orders;
 mod player;
 mod shelf;
+mod sowing;
 
 pub use clock::{Clock, Tempo};
 pub use devices::{Frame, Patience, Playback, Request, Runtime, Setup};
@@ -31,3 +34,4 @@ pub use governor::{Cost, Economy, Governor};
 pub use log::{Device, Log, Span};
 pub use player::Player;
 pub use shelf::Budget;
+pub use sowing::check_seeds;

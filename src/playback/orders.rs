@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use kurbo::Shape;
 
-use super::Disk;
 use super::disk::off_runtime;
-use crate::drawing::{Cel, Drawing};
+use super::{Disk, sowing};
+use crate::drawing::{Cel, Drawing, Extent};
 use crate::error::{Error, Result};
-use crate::inbetween::{self, Flow, Method, Plan, Tween};
+use crate::inbetween::{self, Flow, Method, Painted, Plan, Tween};
 use crate::limits;
 use crate::motion::Ease;
+use crate::opaquing::{Opaquing, key_coat};
+use crate::painting::Painting;
 use crate::scene::{Plane, Scene};
 
 /// How finely curves are flattened: finely enough for 2 to this power pixels a unit.
@@ -19,19 +21,31 @@ pub type Level = i32;
 /// The most that a flattened curve strays on screen.
 const TOLERANCE_PX: f64 = 0.2;
 
+/// The paint that is to go with some lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Coating {
+    pub extent: Extent,
+    /// Which of the plane's sowings colours them.
+    pub sowing: Option<usize>,
+}
+
 /// Something to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
     /// One of the scene's pieces of art, with its curves.
     Drawing(usize),
     /// The same, as a plane's cel.
-    Cel { plane: usize, art: usize, level: Level },
+    Cel { plane: usize, art: usize, level: Level, coating: Option<Coating> },
     /// Which lines of a plane's key go to which of its next.
     Plan { plane: usize, key: usize },
     /// The way from a plane's key to its next.
-    Tween { plane: usize, key: usize, level: Level },
+    Tween { plane: usize, key: usize, level: Level, coating: Option<Coating> },
     /// The same, at the pace that carries it smoothly through its keys.
-    Flow { plane: usize, key: usize, level: Level },
+    Flow { plane: usize, key: usize, level: Level, coating: Option<Coating> },
+    /// The regions that a sowing colours, on its own key or handed on to the next.
+    Opaquing { plane: usize, sowing: usize, is_handed_on: bool },
+    /// One picture of a piece of art, halved so many times.
+    Painting { art: usize, picture: usize, shrink: u32 },
 }
 
 /// Something made.
@@ -42,6 +56,8 @@ pub enum Stock {
     Plan(Arc<Plan>),
     Tween(Arc<Tween>),
     Flow(Arc<Flow>),
+    Opaquing(Arc<Opaquing>),
+    Painting(Arc<Painting>),
     Failed(Error),
 }
 
@@ -53,6 +69,8 @@ impl Stock {
             Self::Tween(tween) => tween.bytes(),
             Self::Plan(plan) => plan.bytes(),
             Self::Flow(flow) => flow.bytes(),
+            Self::Opaquing(opaquing) => opaquing.bytes(),
+            Self::Painting(painting) => painting.bytes(),
             Self::Failed(_) => 0,
         }
     }
@@ -70,108 +88,189 @@ impl Order {
     /// The same thing without its neighbours' say. It starts and ends at rest.
     pub fn alone(self) -> Self {
         match self {
-            Self::Flow { plane, key, level } => Self::Tween { plane, key, level },
+            Self::Flow { plane, key, level, coating } => Self::Tween { plane, key, level, coating },
             _ => self,
         }
     }
 
     /// What shows the interval after a plane's key.
-    pub fn interval(scene: &Scene, plane: usize, key: usize, level: Level) -> Self {
+    pub fn interval(scene: &Scene, plane: usize, key: usize, level: Level, coating: Option<Coating>) -> Self {
         let own = &scene.planes[plane];
         match own.timing.ease(key) {
-            _ if !moves(own, key) => Self::Cel { plane, art: own.keys[key], level },
-            Ease::Smooth if neighbours(own, key) != [None; 2] => Self::Flow { plane, key, level },
-            _ => Self::Tween { plane, key, level },
+            _ if !moves(scene, own, key) => Self::Cel { plane, art: own.keys[key], level, coating },
+            Ease::Smooth if neighbours(scene, own, key) != [None; 2] => Self::Flow { plane, key, level, coating },
+            _ => Self::Tween { plane, key, level, coating },
         }
     }
 
     /// What making it is called, and the art or the plane that it is for.
     pub fn work(self) -> (&'static str, usize) {
         match self {
-            Self::Drawing(art) => ("read", art),
+            Self::Drawing(art) | Self::Painting { art, .. } => ("read", art),
+            Self::Opaquing { plane, .. } => ("opaque", plane),
             Self::Plan { plane, .. } => ("match", plane),
             Self::Cel { plane, .. } | Self::Tween { plane, .. } | Self::Flow { plane, .. } => ("prepare", plane),
         }
+    }
+
+    /// For an opaquing, the one that it inherits from.
+    pub fn forebear(self, scene: &Scene) -> Option<Self> {
+        let Self::Opaquing { plane, sowing, is_handed_on } = self else { return None };
+        if is_handed_on {
+            return Some(Self::Opaquing { plane, sowing, is_handed_on: false });
+        }
+        let (own, before) = (&scene.planes[plane], sowing.checked_sub(1)?);
+        let [from, to] = [before, sowing].map(|sowing| own.seeding.sowings[sowing].key);
+        let is_handed_on = from != to && differs(scene, own, from);
+        (is_handed_on || own.keys[from] == own.keys[to]).then_some(Self::Opaquing {
+            plane,
+            sowing: before,
+            is_handed_on,
+        })
     }
 
     /// What must be made first.
     pub fn needs(self, scene: &Scene) -> Vec<Self> {
         let drawings =
             |plane: usize, key: usize| scene.planes[plane].keys[key..=key + 1].iter().map(|&art| Self::Drawing(art));
-        match self {
-            Self::Drawing(_) => Vec::new(),
-            Self::Cel { art, .. } => vec![Self::Drawing(art)],
-            Self::Plan { plane, key } => drawings(plane, key).collect(),
-            Self::Tween { plane, key, .. } => drawings(plane, key)
+        let pair = |plane: usize, key: usize| {
+            drawings(plane, key)
                 .chain((scene.planes[plane].method == Method::Auto).then_some(Self::Plan { plane, key }))
+        };
+        let opaquing = |plane: usize, coating: Option<Coating>, is_handed_on: bool| {
+            Some(Self::Opaquing { plane, sowing: coating?.sowing?, is_handed_on })
+        };
+        match self {
+            Self::Drawing(_) | Self::Painting { .. } => Vec::new(),
+            Self::Cel { plane, art, coating, .. } => {
+                [Self::Drawing(art)].into_iter().chain(opaquing(plane, coating, false)).collect()
+            }
+            Self::Plan { plane, key } => drawings(plane, key).collect(),
+            Self::Tween { plane, key, coating, .. } => pair(plane, key)
+                .chain([false, true].into_iter().filter_map(|on| opaquing(plane, coating, on)))
                 .collect(),
-            Self::Flow { plane, key, level } => {
-                let keys = [key].into_iter().chain(neighbours(&scene.planes[plane], key).into_iter().flatten());
-                keys.map(|key| Self::Tween { plane, key, level }).collect()
+            Self::Flow { plane, key, level, .. } => {
+                let keys = neighbours(scene, &scene.planes[plane], key).into_iter().flatten();
+                [self.alone()]
+                    .into_iter()
+                    .chain(keys.map(|key| Self::Tween { plane, key, level, coating: None }))
+                    .collect()
+            }
+            Self::Opaquing { plane, sowing, is_handed_on } => {
+                let (own, key) = (&scene.planes[plane], scene.planes[plane].seeding.sowings[sowing].key);
+                let art: Vec<_> =
+                    if is_handed_on { pair(plane, key).collect() } else { vec![Self::Drawing(own.keys[key])] };
+                art.into_iter().chain(self.forebear(scene)).collect()
             }
         }
     }
 
     /// Makes it from the stock for its [`Self::needs`]. A failure is stock too, so it is not tried again.
     pub async fn fill(self, scene: Arc<Scene>, disk: impl Disk, needs: Vec<Stock>, is_ranked: bool) -> Stock {
+        let (own_scene, prepare) = (scene.clone(), move |stock: &Stock| _ = is_ranked.then(|| stock.ranks()));
         let made = match self {
             Self::Drawing(art) => disk.read(&scene.art[art]).await.map(Stock::Drawing),
-            _ => {
-                off_runtime(move || self.prepare(&scene, &needs).inspect(|stock| _ = is_ranked.then(|| stock.ranks())))
-                    .await
-                    .flatten()
+            Self::Painting { art, picture, shrink } => {
+                let hang = move |raster| {
+                    let pictures = own_scene.art[art].pictures.as_ref();
+                    let (indexing, is_tiled) =
+                        pictures.map_or((None, false), |own| (own.indexing.as_ref(), own.is_tiled));
+                    Stock::Painting(Painting::new(raster, shrink, indexing, is_tiled).into())
+                };
+                match disk.decode(&scene.art[art], picture).await {
+                    Ok(raster) => off_runtime(move || hang(raster)).await,
+                    Err(fault) => Err(fault),
+                }
             }
+            _ => off_runtime(move || self.prepare(&own_scene, &needs).inspect(prepare)).await.flatten(),
         };
-        made.unwrap_or_else(Stock::Failed)
+        let stock = made.unwrap_or_else(Stock::Failed);
+        sowing::escapes(&scene, self, &stock).into_iter().for_each(|warning| disk.warn(warning));
+        stock
     }
 
-    fn prepare(self, scene: &Scene, needs: &[Stock]) -> Result<Stock> {
-        if let Some(failed) = needs.iter().find(|stock| matches!(stock, Stock::Failed(_))) {
-            return Ok(failed.clone());
-        }
-        let origins = |plane: usize, keys: [&Drawing; 2]| keys.map(|key| key.point_on_page(scene.planes[plane].anchor));
-        match (self, needs) {
-            (Self::Cel { plane, level, .. }, [Stock::Drawing(drawing)]) => {
-                let origin = drawing.point_on_page(scene.planes[plane].anchor);
-                Ok(Stock::Cel(Arc::new(drawing.cel(origin, tolerance(level, &[drawing])))))
+    pub(super) fn prepare(self, scene: &Scene, needs: &[Stock]) -> Result<Stock> {
+        let (mut drawings, mut plan, mut tweens, mut opaquings) = (Vec::new(), None, Vec::new(), Vec::new());
+        for stock in needs {
+            match stock {
+                Stock::Failed(_) => return Ok(stock.clone()),
+                Stock::Drawing(drawing) => drawings.push(&**drawing),
+                Stock::Plan(made) => plan = Some(&**made),
+                Stock::Tween(tween) => tweens.push(tween),
+                Stock::Opaquing(opaquing) => opaquings.push(&**opaquing),
+                Stock::Cel(_) | Stock::Flow(_) | Stock::Painting(_) => {}
             }
-            (Self::Plan { plane, key }, [Stock::Drawing(from), Stock::Drawing(to)]) => {
+        }
+        let origin = |plane: usize, key: &Drawing| key.point_on_page(scene.planes[plane].anchor);
+        let regions = |key: usize| opaquings.get(key).map_or(&[][..], |opaquing| &opaquing.regions);
+        let extent = |coating: Option<Coating>| Some(coating.filter(|&coating| !is_bare(coating, &drawings))?.extent);
+        Ok(match (self, &drawings[..], &tweens[..]) {
+            (Self::Cel { plane, level, coating, .. }, &[drawing], _) => {
+                let (origin, tolerance) = (origin(plane, drawing), tolerance(level, &drawings));
+                let mut cel = drawing.cel(origin, tolerance);
+                cel.coat =
+                    extent(coating).map(|extent| key_coat(drawing, regions(0), extent, origin, tolerance).into());
+                Stock::Cel(cel.into())
+            }
+            (Self::Plan { plane, key }, &[from, to], _) => {
                 let hints = scene.planes[plane].hints.get(&key).map_or(&[][..], Vec::as_slice);
-                let plan = Plan::new([from, to], origins(plane, [from, to]), hints)
-                    .map_err(|stray| scene.refuse_hint(stray))?;
-                Ok(Stock::Plan(Arc::new(plan)))
+                let plan = Plan::new([from, to], [from, to].map(|key| origin(plane, key)), hints);
+                Stock::Plan(plan.map_err(|stray| scene.refuse_hint(stray))?.into())
             }
-            (Self::Tween { plane, level, .. }, [Stock::Drawing(from), Stock::Drawing(to), plan @ ..]) => {
-                let keys = [&**from, &**to];
-                Ok(Stock::Tween(Arc::new(match plan {
-                    [Stock::Plan(plan)] => plan.tween(keys, tolerance(level, &keys)),
-                    _ => inbetween::linear(keys, origins(plane, keys), tolerance(level, &keys)),
-                })))
+            (Self::Tween { plane, level, coating, .. }, &[from, to], _) => {
+                let (keys, tolerance) = ([from, to], tolerance(level, &drawings));
+                let origins = keys.map(|key| origin(plane, key));
+                let tween = plan
+                    .map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance));
+                let painted =
+                    [0, 1].map(|key| Painted { drawing: keys[key], origin: origins[key], regions: regions(key) });
+                Stock::Tween(Arc::new(match extent(coating) {
+                    Some(extent) => tween.painted(painted, extent, tolerance),
+                    None => tween,
+                }))
             }
-            (Self::Flow { plane, key, .. }, [Stock::Tween(own), others @ ..]) => {
-                let mut others = others
-                    .iter()
-                    .filter_map(|stock| if let Stock::Tween(tween) = stock { Some(&**tween) } else { None });
-                let neighbours =
-                    neighbours(&scene.planes[plane], key).map(|neighbour| neighbour.and_then(|_| others.next()));
-                Ok(Stock::Flow(Arc::new(Flow::new(own.clone(), neighbours, &scene.planes[plane].timing, key))))
+            (Self::Flow { plane, key, .. }, _, [own, others @ ..]) => {
+                let (plane, mut others) = (&scene.planes[plane], others.iter().map(|tween| &***tween));
+                let neighbours = neighbours(scene, plane, key).map(|neighbour| neighbour.and_then(|_| others.next()));
+                Stock::Flow(Flow::new(Arc::clone(own), neighbours, &plane.timing, key).into())
             }
-            _ => Err(Error::Device(format!("the disk controller has no way to make {self:?}"))),
-        }
+            (Self::Opaquing { plane, sowing, is_handed_on: false }, &[drawing], _) => {
+                Stock::Opaquing(sowing::sow(scene, plane, sowing, drawing, opaquings.first().copied()).into())
+            }
+            (Self::Opaquing { plane, .. }, &[from, to], _) if let [own] = opaquings[..] => {
+                Stock::Opaquing(sowing::inherit(scene, plane, own, [from, to], plan).into())
+            }
+            _ => return Err(Error::Device(format!("the disk controller has no way to make {self:?}"))),
+        })
     }
 }
 
+/// Whether a key and the next are two drawings, or one that hints move.
+fn differs(scene: &Scene, plane: &Plane, key: usize) -> bool {
+    let are_drawings = plane.keys[key..=key + 1].iter().all(|&art| scene.art[art].pictures.is_none());
+    are_drawings && (plane.keys[key] != plane.keys[key + 1] || plane.hints.contains_key(&key))
+}
+
 /// Whether the drawing changes on the way from a key to the next.
-fn moves(plane: &Plane, key: usize) -> bool {
-    plane.timing.ease(key) != Ease::Hold && (plane.keys[key] != plane.keys[key + 1] || plane.hints.contains_key(&key))
+fn moves(scene: &Scene, plane: &Plane, key: usize) -> bool {
+    plane.timing.ease(key) != Ease::Hold && differs(scene, plane, key)
+}
+
+/// Whether the scope need not ask `drawings` for their paint, since they have none that hides.
+fn is_bare(coating: Coating, drawings: &[&Drawing]) -> bool {
+    let is_filled = |drawing: &&Drawing| match &drawing.shapes {
+        Some(shapes) => shapes.iter().any(|shape| matches!(shape.tool, crate::drawing::Tool::Fill { .. })),
+        None => drawing.strokes.iter().any(|stroke| stroke.style.fill.is_some()),
+    };
+    coating == Coating { extent: Extent::Fills, sowing: None } && !drawings.iter().any(is_filled)
 }
 
 /// The moving intervals that lead into and out of the one after `key`. A loop whose last drawing
 /// is not its first is cut at the seam.
-fn neighbours(plane: &Plane, key: usize) -> [Option<usize>; 2] {
+fn neighbours(scene: &Scene, plane: &Plane, key: usize) -> [Option<usize>; 2] {
     [0, 1].map(|end| {
         let around = plane.timing.intervals_around(key + end)?;
-        (plane.keys[around[0] + 1] == plane.keys[around[1]] && moves(plane, around[end])).then_some(around[end])
+        (plane.keys[around[0] + 1] == plane.keys[around[1]] && moves(scene, plane, around[end])).then_some(around[end])
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Clock, Filter, Frame, Patience, Playback, Request, Tempo};
 use crate::error::Result;
-use crate::scene::{Hands, Viewport};
+use crate::scene::{Hands, Look, Viewport};
 
 /// Keeps a [`Playback`] asking ahead, and hands out each frame when it is due.
 ///
@@ -28,11 +28,14 @@ pub struct Player {
     pub dropped: u64,
     /// For the frames that are yet to be asked for.
     pub filter: Filter,
+    look: Look,
 }
 
 impl Player {
     pub fn new(playback: Playback, clock: Clock) -> Self {
         Self {
+            look: playback.scene.look,
+            filter: playback.scene.budget.into(),
             playback,
             clock,
             started: None,
@@ -44,7 +47,6 @@ impl Player {
             opening: true,
             rough: false,
             dropped: 0,
-            filter: Filter::None,
         }
     }
 
@@ -65,6 +67,14 @@ impl Player {
         self.clock = Clock { origin: clock.origin.clamp(0.0, f64::from(clock.film_frames) - 1e-6), ..clock };
         (self.started, self.last_asked, self.shown) = (None, None, None);
         (self.outstanding, self.stride) = (0, 1);
+    }
+
+    /// The first frame in another look is waited for, since the keys that are loaded are for the old one.
+    pub fn set_look(&mut self, look: Look) {
+        if std::mem::replace(&mut self.look, look) != look {
+            self.set_clock(self.clock());
+            self.opening = true;
+        }
     }
 
     /// The frame to show at `now`, if there is a new one. Call it again after drawing, when woken,
@@ -130,6 +140,13 @@ impl Player {
                 frame: self.clock.frame_at(tick),
                 viewport,
                 hands: hands.clone(),
+                look: self.look,
+                // A stop-frame is the film's own. Motion shows for itself.
+                shutter_frames: if self.clock.playing || hands != Hands::OFF {
+                    0.0
+                } else {
+                    self.playback.scene.rostrum.shutter
+                },
                 filter: self.filter,
                 patience,
             }) {

@@ -68,7 +68,14 @@ impl Shelf {
             bytes += more;
             bytes <= budget.bytes
         };
-        let kept = spare.iter().take(budget.items).take_while(fits).count();
-        spare[kept..].iter().filter_map(|(.., order)| self.items.remove(order)).map(|(stock, ..)| stock).collect()
+        // Opaquings are small, and each is the work of all the keys before it, so only their bytes count.
+        let (within, beyond) = spare.split_at(spare.iter().take_while(fits).count());
+        let counted = within.iter().filter(|(.., order)| !matches!(order, Order::Opaquing { .. }));
+        counted
+            .skip(budget.items)
+            .chain(beyond)
+            .filter_map(|(.., order)| self.items.remove(order))
+            .map(|(stock, ..)| stock)
+            .collect()
     }
 }

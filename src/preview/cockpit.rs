@@ -5,10 +5,11 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use super::keys::Heard;
+use super::screen::View;
 use super::{News, Tell};
 use crate::controls::{self, Command, Config, Desk, Mode, Pilot, Signal};
 use crate::playback::{Frame, Tempo};
-use crate::scene::{Hands, Placed, Stand, Viewport, brackets, outside};
+use crate::scene::{Hands, Look, Placed, Stand, Viewport, brackets, outside};
 use crate::take::Recorder;
 
 /// How long a plane is marked after it is chosen.
@@ -37,14 +38,26 @@ impl Sight {
         outside(&frame.stand, &frame.cels, frame.request.frame, &self.hands, self.chosen.unwrap_or_default(), viewport)
     }
 
-    pub fn picture(&self, frame: &Frame, viewport: &Viewport) -> Vec<Placed> {
-        if self.outside == Outside::Full {
-            return self.stand(frame, viewport);
+    /// The stand from outside is always on the scope.
+    pub fn view(&self, frame: &Frame, viewport: &Viewport) -> View {
+        match frame.request.look {
+            _ if self.outside == Outside::Full => View::Lines(self.stand(frame, viewport)),
+            Look::Scope => View::Lines(self.marked(frame.place(&self.hands, viewport), frame, viewport)),
+            Look::Colour => {
+                let mut instants = frame.tableaux(&self.hands, viewport);
+                instants.truncate(if self.hands == *Hands::OFF && !self.is_marked { usize::MAX } else { 1 });
+                instants[0].planes = self.marked(std::mem::take(&mut instants[0].planes), frame, viewport);
+                View::Colour(instants)
+            }
         }
-        let mut placed = frame.place(&self.hands, viewport);
+    }
+
+    /// With the chosen plane picked out.
+    fn marked(&self, mut placed: Vec<Placed>, frame: &Frame, viewport: &Viewport) -> Vec<Placed> {
         if let Some(chosen) = self.chosen.filter(|_| self.is_marked) {
             for (placed, (plane, _)) in placed.iter_mut().zip(&frame.cels) {
                 placed.intensity *= if *plane == chosen { 1.5 } else { 0.45 };
+                placed.gain *= if *plane == chosen { 1.0 } else { 0.45 };
             }
             let mark = frame.stand.place(
                 chosen,
@@ -53,7 +66,7 @@ impl Sight {
                 &self.hands,
                 viewport,
             );
-            placed.push(Placed { intensity: 2.0, cue_depth: None, ..mark });
+            placed.push(Placed { intensity: 2.0, projection: mark.projection, ..Placed::flat(mark.cel) });
         }
         placed
     }

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::formats::{file, text};
 use crate::limits;
-use crate::scene::Inputs;
+use crate::scene::{Inputs, numbered};
 
 /// The files and folders that `inputs` name, and those that they name in turn.
 ///
@@ -13,12 +13,16 @@ use crate::scene::Inputs;
 pub fn named(inputs: &Inputs) -> HashSet<PathBuf> {
     let mut paths: HashSet<_> = inputs.paths.iter().cloned().collect();
     for path in &inputs.paths {
-        let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        paths.extend(entries.filter(|entry| Inputs::is_drawing(entry)));
         if let (Some(scene), Some(folder)) = (scene_table(path), path.parent()) {
             let names = art_in(&scene, false).into_iter();
             paths.extend(names.flat_map(|name| [folder.join(name), folder.join(name.replace('\\', "/"))]));
         }
+    }
+    for path in paths.clone() {
+        let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.extend(entries.filter(|entry| Inputs::is_art(entry)));
+        let numbered = (!path.exists()).then(|| numbered(&path)).flatten();
+        paths.extend(numbered.into_iter().flatten().map(|file| file.to_path_buf()));
     }
     paths
 }
@@ -32,9 +36,10 @@ fn art_in(value: &toml::Value, is_art: bool) -> Vec<&str> {
     match value {
         toml::Value::String(name) if is_art => vec![name],
         toml::Value::Array(items) => items.iter().flat_map(|item| art_in(item, is_art)).collect(),
-        toml::Value::Table(table) => {
-            table.iter().flat_map(|(key, item)| art_in(item, key == "art" || key == "sound")).collect()
-        }
+        toml::Value::Table(table) => table
+            .iter()
+            .flat_map(|(key, item)| art_in(item, matches!(key.as_str(), "art" | "sound" | "file")))
+            .collect(),
         _ => Vec::new(),
     }
 }

@@ -31,6 +31,11 @@ impl Pace {
         }
     }
 
+    /// What the other display cost is no guide.
+    pub fn start_again(&mut self) {
+        self.governor.iter_mut().for_each(|governor| *governor = Governor::default());
+    }
+
     pub fn follow(&mut self, clock: Clock, is_flying: bool) {
         self.rate = [clock.playing.then_some(clock.rate), is_flying.then_some(FLYING_RATE)]
             .into_iter()

@@ -7,13 +7,23 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::pane::{Pane, surface_lost};
-use crate::display::{Exposure, Gpu, Presenter, Scope};
+use crate::compose::Canvas;
+use crate::display::{Exposure, FrameBuffer, Gpu, Monitor, Presenter, Scope};
 use crate::error::Result;
-use crate::scene::{Placed, Tube, Viewport};
+use crate::scene::{Placed, Tableau, Tube, Viewport};
+
+/// What fills the window.
+pub enum View {
+    Lines(Vec<Placed>),
+    Colour(Vec<Tableau>),
+}
 
 pub struct Screen {
     pub pane: Pane,
     scope: Option<Scope>,
+    colour: Option<FrameBuffer>,
+    /// Which of the two drew last.
+    is_colour: bool,
     inset: Option<Scope>,
     presenter: Presenter,
     /// It is remade with the rest, since its textures are on the device.
@@ -38,7 +48,16 @@ impl Screen {
             pane.config.format,
             egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
         );
-        Ok(Self { pane, scope: None, inset: None, presenter: Presenter::default(), egui, painter })
+        Ok(Self {
+            pane,
+            scope: None,
+            colour: None,
+            is_colour: false,
+            inset: None,
+            presenter: Presenter::default(),
+            egui,
+            painter,
+        })
     }
 
     /// Whether the scope is set up for this.
@@ -46,12 +65,16 @@ impl Screen {
         self.scope.as_ref().is_some_and(|scope| scope.viewport() == viewport && scope.optics().tube == *tube)
     }
 
-    /// Draws on the scope, and returns how long afterglow lasts. A new scope has no past, so it starts settled.
+    fn monitor(&self) -> Option<&dyn Monitor> {
+        if self.is_colour { Some(self.colour.as_ref()?) } else { Some(self.scope.as_ref()?) }
+    }
+
+    /// Draws on either display, and returns how long afterglow lasts. A new scope has no past, so it starts settled.
     pub fn expose(
         &mut self,
         viewport: Viewport,
         tube: &Tube,
-        planes: &[Placed],
+        view: &View,
         inset: Option<(Viewport, Vec<Placed>)>,
         resolution: f64,
         mut exposure: Exposure,
@@ -63,19 +86,33 @@ impl Screen {
             None => Scope::new(&self.pane.gpu, viewport, tube, self.pane.pixels())?,
         };
         let scope = self.scope.insert(scope);
-        exposure.settled |= is_new;
-        scope.set_resolution(resolution)?;
-        scope.draw(planes, &exposure)?;
+        let was_colour = std::mem::replace(&mut self.is_colour, matches!(view, View::Colour(_)));
+        exposure.settled |= is_new || was_colour != self.is_colour;
+        match view {
+            View::Lines(planes) => {
+                scope.set_resolution(resolution)?;
+                scope.draw(planes, &exposure)?;
+            }
+            View::Colour(instants) => {
+                let colour = self
+                    .colour
+                    .get_or_insert_with(|| FrameBuffer::new(&self.pane.gpu, viewport, self.pane.pixels(), false));
+                colour.refit(viewport, Canvas::whole(viewport.size));
+                colour.set_resolution(resolution);
+                colour.draw(instants)?;
+            }
+        }
         let old = self.inset.take().filter(|_| !is_new);
         if let Some((viewport, planes)) = inset {
             exposure.settled |= old.is_none();
             self.inset.insert(old.map_or_else(|| scope.smaller(viewport), Ok)?).draw(&planes, &exposure)?;
         }
-        Ok(scope.optics().decay.horizon_seconds)
+        Ok(if self.is_colour && self.inset.is_none() { 0.0 } else { scope.optics().decay.horizon_seconds })
     }
 
     pub fn upload_time(&self) -> Duration {
-        self.scope.as_ref().map_or(Duration::ZERO, Scope::upload_time)
+        let colour = self.colour.as_ref().filter(|_| self.is_colour).map(FrameBuffer::upload_time);
+        colour.or(self.scope.as_ref().map(Scope::upload_time)).unwrap_or_default()
     }
 
     /// Where any inset starts, and its size.
@@ -84,11 +121,12 @@ impl Screen {
         Some([Presenter::inset_origin(self.scope.as_ref()?.viewport(), size), size])
     }
 
-    /// Shows the scope's last picture under the overlay, and waits for the adapter to finish.
+    /// Shows the last picture under the overlay, and waits for the adapter to finish.
     /// The result has the time until the overlay wants drawing again.
     pub fn present(&mut self, texture: wgpu::SurfaceTexture, overlay: impl FnMut(&mut egui::Ui)) -> Result<Duration> {
-        let Some(scope) = &self.scope else { return Ok(Duration::MAX) };
-        let size_in_pixels = scope.viewport().output;
+        let Some(size_in_pixels) = self.monitor().map(|monitor| monitor.viewport().output) else {
+            return Ok(Duration::MAX);
+        };
         let input = self.egui.take_egui_input(&self.pane.window);
         let mut output = self.egui.egui_ctx().run_ui(input, overlay);
         let again = output
@@ -104,7 +142,11 @@ impl Screen {
         let shapes = self.egui.egui_ctx().tessellate(output.shapes, output.pixels_per_point);
 
         let mut encoder = device.create_command_encoder(&Default::default());
-        self.presenter.present(&self.pane.gpu, &mut encoder, scope, self.inset.as_ref(), &texture.texture);
+        let (mut presenter, inset) = (std::mem::take(&mut self.presenter), self.inset.as_ref().map(|inset| inset as _));
+        self.monitor()
+            .into_iter()
+            .for_each(|monitor| presenter.present(&self.pane.gpu, &mut encoder, monitor, inset, &texture.texture));
+        self.presenter = presenter;
         let mut uploads = Vec::new();
         if !shapes.is_empty() {
             let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
@@ -122,9 +164,17 @@ impl Screen {
     }
 
     /// Has the driver compile every shader now, the overlay's too, so that none makes the film stutter.
-    pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, planes: &[Placed]) -> Result<()> {
-        self.expose(viewport, tube, &[], None, 0.25, Exposure::of_frame(0, 1.0, true))?;
-        self.expose(viewport, tube, planes, None, 1.0, Exposure::of_frame(0, 1.0, true))?;
+    pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, view: &View) -> Result<()> {
+        let dark = View::Lines(Vec::new());
+        self.expose(
+            viewport,
+            tube,
+            if let View::Lines(_) = view { &dark } else { view },
+            None,
+            0.25,
+            Exposure::of_frame(0, 1.0, true),
+        )?;
+        self.expose(viewport, tube, view, None, 1.0, Exposure::of_frame(0, 1.0, true))?;
         let speck = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::splat(1.0));
         let Some(texture) = self.pane.acquire(viewport.output)? else { return Ok(()) };
         self.present(texture, |ui| _ = ui.painter().rect_filled(speck, 0.0, egui::Color32::from_black_alpha(1)))

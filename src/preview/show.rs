@@ -12,7 +12,7 @@ use super::watch::Watch;
 use super::{News, Tell, Warn, needs};
 use crate::error::{Error, Report, Result};
 use crate::formats::file::resolved;
-use crate::playback::{Clock, Files, Filter, Frame, Log, Playback, Player, Setup};
+use crate::playback::{Clock, Files, Frame, Log, Playback, Player, Setup};
 use crate::scene::{Art, Hands, Inputs, Reader, Scene, Viewport};
 use crate::sound;
 
@@ -33,6 +33,7 @@ pub fn open(inputs: Inputs, warn: &Warn, in_doubt: impl Fn(&Art) -> bool) -> Res
     scene.sound.iter().try_for_each(|track| sound::check(&track.file))?;
     let started = Instant::now();
     for art in scene.art.iter().filter(|art| in_doubt(art)).take(64).take_while(|_| started.elapsed() < PATIENCE) {
+        // A painting's header has been read already.
         reader.drawing(art)?;
     }
     Ok(Opened { inputs, scene: scene.into(), reader })
@@ -93,9 +94,7 @@ fn player(runtime: &Handle, opened: &Opened, clock: Clock, tell: &Tell, log: &Lo
     let tell = tell.clone();
     let playback =
         Playback::start(runtime, opened.scene.clone(), Files(opened.reader.clone()), setup, move || tell(News::Ready));
-    let mut player = Player::new(playback, clock);
-    player.filter = opened.scene.budget.map_or(Filter::None, Filter::Points);
-    player
+    Player::new(playback, clock)
 }
 
 impl Show {
@@ -154,8 +153,7 @@ impl Show {
         (self.untouched_since, self.incoming, self.is_loading) = (None, None, true);
         let (warn, saved) = (self.warn.clone(), self.saved.clone());
         let was_saved = move |path: &PathBuf| path.ancestors().any(|path| saved.contains(path));
-        let in_doubt =
-            move |art: &Art| is_new || art.file().is_some_and(|file| needs::route(file).iter().any(&was_saved));
+        let in_doubt = move |art: &Art| is_new || art.files().any(|file| needs::route(file).iter().any(&was_saved));
         self.watch_then(inputs, is_new, move |mut inputs| {
             let opened = match open(inputs.clone(), &warn, &in_doubt) {
                 // The command line may name a phosphor that only its own scene has.

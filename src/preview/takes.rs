@@ -85,13 +85,19 @@ impl Takes {
         Ok(())
     }
 
-    /// Starts a take that is due, once the scene is ready for it. `phosphor` is any that outranks the scene's.
-    pub fn start_if_due(&mut self, cockpit: &mut Cockpit, show: &mut Show, phosphor: Option<&str>) -> Result<()> {
+    /// Starts a take that is due, once the scene is ready for it. `phosphor` and `look` are any that outrank the scene's.
+    pub fn start_if_due(
+        &mut self,
+        cockpit: &mut Cockpit,
+        show: &mut Show,
+        phosphor: Option<&str>,
+        look: Option<crate::scene::Look>,
+    ) -> Result<()> {
         let Some(pilot) = cockpit.pilot.as_mut().filter(|_| self.is_due && !show.is_loading()) else { return Ok(()) };
         self.is_due = false;
         self.keep();
         let steady_seconds = if self.is_steadied { self.steady_seconds } else { 0.0 };
-        let start = |path: &Path| Recorder::start(pilot.stand().clone(), path, phosphor, steady_seconds);
+        let start = |path: &Path| Recorder::start(pilot.stand().clone(), path, phosphor, look, steady_seconds);
         let recorder = match &self.out {
             Some(out) if self.kept.iter().any(|saved| saved.path == *out) => start(out),
             Some(out) => show.scene.refuse_as_output([out.clone()]).and_then(|()| start(out)),

@@ -13,7 +13,7 @@ use winit::window::{Window, WindowId};
 
 use super::News;
 use super::pane::Pane;
-use crate::display::{Gpu, Pixels, Presenter, Scope};
+use crate::display::{Gpu, Monitor, Pixels, Presenter};
 use crate::error::{Error, Result};
 use crate::stress::Outlet;
 
@@ -88,13 +88,13 @@ impl Outlet for TestWindow {
         self.pane.size().ok_or_else(|| Error::Device("the window has no size".into()))
     }
 
-    fn show(&mut self, scope: &Scope) -> Result<()> {
+    fn show(&mut self, monitor: &dyn Monitor) -> Result<()> {
         self.pump(Duration::ZERO)?;
         let hidden = || Error::Device("the window was hidden or resized during the test".into());
-        let texture = self.pane.acquire(scope.viewport().output)?.ok_or_else(hidden)?;
+        let texture = self.pane.acquire(monitor.viewport().output)?.ok_or_else(hidden)?;
         let gpu = &self.pane.gpu;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        self.presenter.present(gpu, &mut encoder, scope, None, &texture.texture);
+        self.presenter.present(gpu, &mut encoder, monitor, None, &texture.texture);
         gpu.queue.submit([encoder.finish()]);
         self.pane.present(texture)
     }

@@ -57,6 +57,6 @@ impl Watch {
 
     pub fn concerns(&self, path: &Path) -> bool {
         self.paths.contains(path)
-            || Inputs::is_drawing(path) && path.parent().is_some_and(|folder| self.folders.contains(folder))
+            || Inputs::is_art(path) && path.parent().is_some_and(|folder| self.folders.contains(folder))
     }
 }

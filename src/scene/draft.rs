@@ -4,10 +4,11 @@ use std::path::{Component, Path, PathBuf};
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
 
-use super::{Scene, Source, Subject};
+use super::{Fit, Look, Scene, Source, Subject};
 use crate::error::{Error, Result};
 use crate::formats::file::resolved;
 use crate::formats::svg::Part;
+use crate::motion::Ease;
 
 /// The numbers of a key, or how fast they change.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,6 +56,19 @@ fn take_tables(parent: &mut Table, name: &str) -> ArrayOfTables {
     parent.remove(name).and_then(|item| item.into_array_of_tables().ok()).unwrap_or_default()
 }
 
+/// The field `name` of each of some keys that has it, however they were written.
+fn fields_of<'a>(keys: Option<&'a mut Item>, name: &str) -> Vec<&'a mut Value> {
+    match keys {
+        Some(Item::ArrayOfTables(keys)) => {
+            keys.iter_mut().filter_map(|key| key.get_mut(name)?.as_value_mut()).collect()
+        }
+        Some(Item::Value(Value::Array(keys))) => {
+            keys.iter_mut().filter_map(|key| key.as_inline_table_mut()?.get_mut(name)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// The way from `folder` to `file`. It is the whole path if they share nothing but the root.
 fn route(folder: &Path, file: &Path) -> Option<String> {
     // A link is named, not what it now leads to.
@@ -72,6 +86,9 @@ fn route(folder: &Path, file: &Path) -> Option<String> {
 fn document_for(scene: &Scene) -> DocumentMut {
     let size = numbers(&scene.size.map(f64::from));
     let mut document = DocumentMut::from(table([("version", 1.into()), ("size", size), ("fps", number(scene.fps))]));
+    if scene.look == Look::Colour {
+        document["look"] = value("colour");
+    }
     if scene.tube.intensity != 1.0 {
         document["scope"] = table([("intensity", number(scene.tube.intensity))]).into();
     }
@@ -83,9 +100,15 @@ fn document_for(scene: &Scene) -> DocumentMut {
                 Part::Stacked(index) => Some(number(*index as f64 + 1.0)),
             };
             let fields = [("frame", number(plane.timing.frame(key))), ("art", "".into())];
-            table(fields.into_iter().chain(layer.map(|layer| ("layer", layer))))
+            let hold = (plane.timing.ease(key) == Ease::Hold).then(|| ("ease", "hold".into()));
+            table(fields.into_iter().chain(layer.map(|layer| ("layer", layer))).chain(hold))
         });
-        let mut plane = table([("name", (&plane.name).into()), ("depth", number(plane.depth))]);
+        let mut fields = vec![("name", (&plane.name).into()), ("depth", number(plane.depth))];
+        if let Fit::Units(width) = plane.fit {
+            fields.extend([("width", number(width)), ("anchor", numbers(&plane.anchor))]);
+        }
+        fields.extend(plane.glass.is_crisp.then(|| ("crisp", true.into())));
+        let mut plane = table(fields);
         plane["key"] = Item::ArrayOfTables(keys.collect());
         plane
     });
@@ -103,20 +126,19 @@ impl Draft {
             None => document_for(scene),
         };
         let (folder, mut art_to_write) = (out.with_file_name("."), Vec::new());
+        let rename = |name: &mut Value, file: &Path| {
+            let unwritable =
+                || Error::output(out, format!("a scene cannot name {}: its path is not Unicode", file.display()));
+            let decor = name.decor().clone();
+            *name = route(&folder, file).ok_or_else(unwritable)?.into();
+            *name.decor_mut() = decor;
+            Ok::<_, Error>(())
+        };
         let mut planes = take_tables(&mut document, "plane");
         for (table, plane) in planes.iter_mut().zip(&scene.planes) {
-            let names: Vec<&mut Value> = match table.get_mut("key") {
-                Some(Item::ArrayOfTables(keys)) => {
-                    keys.iter_mut().filter_map(|key| key.get_mut("art")?.as_value_mut()).collect()
-                }
-                Some(Item::Value(Value::Array(keys))) => {
-                    keys.iter_mut().filter_map(|key| key.as_inline_table_mut()?.get_mut("art")).collect()
-                }
-                _ => Vec::new(),
-            };
-            for (name, &art) in names.into_iter().zip(&plane.keys) {
+            for (name, &art) in fields_of(table.get_mut("key"), "art").into_iter().zip(&plane.keys) {
                 let file = match &scene.art[art].source {
-                    Source::File(file) => file.to_path_buf(),
+                    Source::File(file) | Source::Sequence(file, _) => file.to_path_buf(),
                     Source::BuiltIn(name, bytes) => {
                         let mut own = out.with_extension("").into_os_string();
                         own.push("-art");
@@ -126,12 +148,14 @@ impl Draft {
                     }
                     Source::Memory(_) => return Err(Error::output(out, "this scene's art is in no file")),
                 };
-                let unwritable =
-                    || Error::output(out, format!("a scene cannot name {}: its path is not Unicode", file.display()));
-                let decor = name.decor().clone();
-                *name = route(&folder, &file).ok_or_else(unwritable)?.into();
-                *name.decor_mut() = decor;
+                rename(name, &file)?;
             }
+        }
+        for (name, file) in fields_of(document.get_mut("palette"), "file").into_iter().zip(&scene.palette.files) {
+            rename(name, file)?;
+        }
+        if let (Some(name), Some(sound)) = (document.get_mut("sound").and_then(Item::as_value_mut), &scene.sound) {
+            rename(name, &sound.file)?;
         }
         document["plane"] = Item::ArrayOfTables(planes);
         art_to_write.sort();
@@ -143,18 +167,23 @@ impl Draft {
         self.document["frames"] = value(i64::from(frames));
     }
 
+    pub fn set_look(&mut self, look: Look) {
+        self.document["look"] = value(if look == Look::Colour { "colour" } else { "scope" });
+    }
+
     pub fn set_phosphor(&mut self, name: &str) {
         self.document.entry("scope").or_insert(toml_edit::table())["phosphor"] = value(name);
     }
 
-    /// Replaces all that moves, turns and sizes `subject`. A plane's intensity keeps its keys.
+    /// Replaces all that moves, turns and sizes `subject`. What is not flown keeps its keys.
     pub fn set_keys(&mut self, subject: Subject, keys: &[FullKey]) {
         let (parent, name, size) = match subject {
             Subject::Observer => (Some(self.document.as_table_mut()), "observer", "fov"),
             Subject::Plane(plane) => (self.document["plane"][plane].as_table_mut(), "move", "scale"),
         };
         let Some(parent) = parent else { return };
-        let mut tables = intensity_keys(&take_tables(parent, name));
+        let old = take_tables(parent, name);
+        let mut tables: Vec<_> = UNFLOWN.iter().flat_map(|field| keys_for(field, &old)).collect();
         let is_resized = keys.iter().any(|key| key.value.size != keys[0].value.size);
         for (index, key) in keys.iter().enumerate() {
             let fields = |Numbers { position, rotation, size: [x, y] }: Numbers| {
@@ -179,16 +208,18 @@ impl Draft {
     }
 }
 
-/// What `keys` say about intensity, each with its frame.
-fn intensity_keys(keys: &ArrayOfTables) -> Vec<(f64, Table)> {
+const UNFLOWN: [&str; 6] = ["intensity", "opacity", "tint", "light", "focus", "aperture"];
+
+/// What `keys` say about one field, each with its frame.
+fn keys_for(field: &str, keys: &ArrayOfTables) -> Vec<(f64, Table)> {
     let kept = |(index, key): (usize, &Table)| {
         // A lone key's `repeat` was for its other fields.
-        let names = ["frame", "intensity", "ease", "step"].into_iter().chain((index > 0).then_some("repeat"));
+        let names = ["frame", field, "ease", "step"].into_iter().chain((index > 0).then_some("repeat"));
         let fields = names.filter_map(|name| Some((name, key.get(name)?.as_value()?.clone().decorated(" ", ""))));
         (
             key["frame"].as_float().or(key["frame"].as_integer().map(|frame| frame as f64)).unwrap_or_default(),
             table(fields),
         )
     };
-    keys.iter().filter(|key| key.contains_key("intensity")).enumerate().map(kept).collect()
+    keys.iter().filter(|key| key.contains_key(field)).enumerate().map(kept).collect()
 }

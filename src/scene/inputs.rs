@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use kurbo::Shape;
 
-use super::{Art, Look, Phosphor, Plane, Reader, Scene, Source, build, demo};
+use super::layers::{name_of, put_in_sight, stacked};
+use super::{Art, Look, Phosphor, Plane, Reader, Scene, Source, build, demo, folders};
 use crate::drawing::Drawing;
-use crate::error::{Error, Result, plain, suggest};
+use crate::error::{Error, Report, Result, plain};
 use crate::formats::svg::Part;
-use crate::formats::{file, text};
+use crate::formats::{file, image, text};
 use crate::limits;
 use crate::motion::{Ease, Timing};
+use crate::painting::Samples;
 
 /// What several drawings are to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +22,8 @@ pub enum Arrange {
     Keys,
     /// A plane each, from back to front.
     Layers,
+    /// One after another, with nothing between.
+    Footage,
 }
 
 /// Settings that outrank the scene's.
@@ -28,6 +32,8 @@ pub struct Overrides {
     pub look: Option<Look>,
     pub phosphor: Option<String>,
     pub budget: Option<usize>,
+    /// Keeps the pixels of every painting square.
+    pub is_crisp: bool,
     /// The output's size. It is also the frame's shape when there is no scene file to give one.
     pub size: Option<[u32; 2]>,
 }
@@ -36,6 +42,9 @@ impl Overrides {
     pub fn apply(&self, mut scene: Scene) -> Result<Scene> {
         scene.budget = self.budget;
         scene.look = self.look.unwrap_or(scene.look);
+        for plane in scene.planes.iter_mut().filter(|_| self.is_crisp) {
+            Arc::make_mut(&mut plane.glass).is_crisp = true;
+        }
         if let Some(name) = &self.phosphor {
             scene.tube.phosphor = Phosphor::find(&scene.phosphors, name).map_err(Error::Usage)?;
         }
@@ -55,6 +64,8 @@ pub struct Inputs {
 
 impl Inputs {
     const DEFAULT_EVERY: f64 = 24.0;
+    /// How long a lone painting plays if its colours cycle.
+    const CYCLING_FRAMES: u32 = 240;
 
     pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
@@ -68,8 +79,12 @@ impl Inputs {
         matches!(file::extension(path).as_str(), "svg" | "svgz")
     }
 
-    /// Reads the scene file, or makes a scene for the drawings. It reads no art, except for a lone
-    /// drawing's layers and the keys that have hints.
+    pub fn is_art(path: &Path) -> bool {
+        Self::is_drawing(path) || image::is_image(path)
+    }
+
+    /// Reads the scene file, or makes a scene for the art. Of images it reads the headers. It reads no
+    /// other art, except to arrange it, and for the keys that have hints.
     pub fn open(&self, reader: &Reader) -> Result<Scene> {
         let mut scene = match (self.paths.iter().find(|path| Self::is_scene_file(path)), self.paths.len()) {
             (Some(path), 2..) => {
@@ -82,38 +97,64 @@ impl Inputs {
             }
             (Some(path), _) => open_scene_file(path)?,
             (None, 0) => demo::scene()?,
-            (None, _) => {
-                Scene { size: self.overrides.size.unwrap_or(Scene::DEFAULT_SIZE), ..self.arrange_drawings(reader)? }
-            }
+            (None, _) => Scene { size: self.shape(), ..self.arrange_art(reader)? },
         };
         scene.check_hints(reader)?;
         if let ([path], None) = (&self.paths[..], &scene.file)
             && path.is_file()
         {
-            scene.tube.intensity = intensity_for(&*reader.drawing(&Art::new(Source::File(path.as_path().into())))?);
+            if !image::is_image(path) {
+                scene.tube.intensity = intensity_for(&*reader.drawing(&Art::new(Source::File(path.as_path().into())))?);
+            } else if scene.frames == 1 && cycles(&scene.art[0], reader)? {
+                scene.frames = Self::CYCLING_FRAMES;
+            }
         }
         self.overrides.apply(scene)
     }
 
-    /// As [`Self::open`], for a scene whose look can be drawn.
+    /// As [`Self::open`], with a warning if the look will show nothing.
     pub fn open_to_show(&self, reader: &Reader) -> Result<Scene> {
-        self.open(reader)?.showable()
+        let scene = self.open(reader)?;
+        if scene.look == Look::Scope && !scene.art.is_empty() && scene.art.iter().all(|art| art.pictures.is_some()) {
+            let cause = "paintings have no lines for the scope; use --look colour";
+            reader.warn(Report::new(&self.paths[0], None, cause));
+        }
+        Ok(scene)
     }
 
-    fn arrange_drawings(&self, reader: &Reader) -> Result<Scene> {
-        let mut files = Vec::new();
+    fn shape(&self) -> [u32; 2] {
+        self.overrides.size.unwrap_or(Scene::DEFAULT_SIZE)
+    }
+
+    /// The files that are named, and whether they are named as a sequence.
+    fn files(&self) -> Result<(Vec<Arc<Path>>, bool)> {
+        let (mut files, mut is_numbered) = (Vec::new(), false);
         for path in &self.paths {
-            let metadata = path.metadata().map_err(|error| Error::input(path, plain(&error) + &near_miss(path)))?;
-            files.extend(if metadata.is_dir() { drawings_in(path)? } else { vec![path.as_path().into()] });
+            files.extend(match path.metadata() {
+                Ok(metadata) if metadata.is_dir() => folders::art_in(path, self.arrange == Some(Arrange::Layers))
+                    .map_err(|cause| Error::input(path, cause))?,
+                Ok(_) => vec![path.as_path().into()],
+                Err(error) => {
+                    is_numbered = true;
+                    folders::numbered(path)
+                        .ok_or_else(|| Error::input(path, plain(&error) + &folders::near_miss(path)))?
+                }
+            });
         }
-        let name_of = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let whole = |path: &Arc<Path>| Art::new(Source::File(path.clone()));
-        let layers = match (&files[..], self.arrange) {
-            ([path], None | Some(Arrange::Layers)) => {
+        Ok((files, is_numbered))
+    }
+
+    fn arrange_art(&self, reader: &Reader) -> Result<Scene> {
+        let (files, is_numbered) = self.files()?;
+        let arrange = self.arrange.or(is_numbered.then_some(Arrange::Footage));
+        let whole = |path: &Arc<Path>| Art::open(Source::File(path.clone()), None, Scene::DEFAULT_FPS);
+        let art = files.iter().map(whole).collect::<Result<Vec<_>>>()?;
+        let mut layers = match (&files[..], arrange) {
+            ([path], None | Some(Arrange::Layers)) if !image::is_image(path) => {
                 let stack = reader.sheet(path, None)?.stack().into_iter().enumerate();
-                stack.map(|(index, (name, _))| (name, Art { part: Part::Stacked(index), ..whole(path) })).collect()
+                stack.map(|(index, (name, _))| (name, Art { part: Part::Stacked(index), ..art[0].clone() })).collect()
             }
-            (_, Some(Arrange::Layers)) => files.iter().map(|path| (name_of(path), whole(path))).collect(),
+            (_, Some(Arrange::Layers)) => files.iter().map(|path| name_of(path)).zip(art.clone()).collect(),
             _ => Vec::new(),
         };
         if layers.len() > limits::PLANES {
@@ -123,16 +164,32 @@ impl Inputs {
             ));
         }
         if layers.len() > 1 {
-            return Ok(stacked(layers));
+            if let [folder] = &self.paths[..]
+                && folder.is_dir()
+            {
+                put_in_sight(&mut layers, reader)?;
+            }
+            return Ok(stacked(layers, self.shape()));
         }
-        let every = self.every.unwrap_or(Self::DEFAULT_EVERY);
+        let is_footage = arrange == Some(Arrange::Footage);
+        let (every, ease) = if is_footage { (1.0, Ease::Hold) } else { (Self::DEFAULT_EVERY, Ease::Smooth) };
+        let every = self.every.unwrap_or(every);
         if every * files.len() as f64 > limits::FRAMES.into() {
             return Err(Error::Usage(format!("the film would be longer than the limit of {} frames", limits::FRAMES)));
         }
-        let timing = Timing::new((0..files.len()).map(|key| (key as f64 * every, Ease::Smooth)));
+        let timing = Timing::new((0..files.len()).map(|key| (key as f64 * every, ease)));
         let plane = Plane::new(name_of(&self.paths[0]), Plane::DEFAULT_DEPTH, timing, (0..files.len()).collect());
-        Ok(Scene::new(vec![plane], files.iter().map(whole).collect()))
+        let scene = Scene::new(vec![plane], art);
+        // The last picture of footage is held as long as the others.
+        let footage_frames = if is_footage { (every * files.len() as f64).ceil() as u32 } else { 0 };
+        Ok(Scene { frames: scene.frames.max(footage_frames), ..scene })
     }
+}
+
+/// Whether a painting's file has colours that cycle. Only an ILBM can.
+fn cycles(art: &Art, reader: &Reader) -> Result<bool> {
+    let is_ilbm = art.files().any(|path| matches!(file::extension(path).as_str(), "iff" | "ilbm" | "lbm" | "bbm"));
+    Ok(is_ilbm && matches!(reader.raster(art, 0)?.samples, Samples::Indexed(indexed) if !indexed.cycles.is_empty()))
 }
 
 /// Turns the beam down for a drawing so dense that it would burn out, as an operator would.
@@ -143,61 +200,8 @@ fn intensity_for(drawing: &Drawing) -> f64 {
     (DENSE * drawing.page.width() / length).clamp(0.03, 1.0)
 }
 
-/// One plane for each layer, from twice the usual depth up to it, in even steps of parallax.
-fn stacked(layers: Vec<(String, Art)>) -> Scene {
-    let (names, art): (Vec<_>, Vec<_>) = layers.into_iter().unzip();
-    let plane = |(index, name)| {
-        let nearness = 0.5 + 0.5 * index as f64 / (art.len() - 1) as f64;
-        Plane::new(name, Plane::DEFAULT_DEPTH / nearness, Timing::new([(0.0, Ease::Smooth)]), vec![index])
-    };
-    Scene::new(names.into_iter().enumerate().map(plane).collect(), art)
-}
-
-/// In natural order: 2 comes before 10. Hidden files, such as macOS leaves, are passed over.
-fn drawings_in(folder: &Path) -> Result<Vec<Arc<Path>>> {
-    let entries = folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-    let entries = entries.map_err(|error| Error::input(folder, plain(&error)))?;
-    let mut names: Vec<_> = entries
-        .iter()
-        .map(std::fs::DirEntry::file_name)
-        .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
-        .collect();
-    names.retain(|name| Inputs::is_drawing(name.as_ref()));
-    if names.is_empty() {
-        return Err(Error::input(folder, "there are no drawings (.svg or .svgz) in this folder"));
-    }
-    let stem = |name| Path::file_stem(name).unwrap_or_default().to_string_lossy();
-    let mut stems: Vec<_> = names.iter().map(|name| (stem(name.as_ref()), name)).collect();
-    stems.sort_by(|a, b| natord::compare_ignore_case(&a.0, &b.0).then(a.1.cmp(b.1)));
-    Ok(stems.iter().map(|(_, name)| folder.join(name).into()).collect())
-}
-
-/// Names a file beside `missing` that is spelt almost the same.
-fn near_miss(missing: &Path) -> String {
-    let folder = missing.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let names: Vec<_> = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.file_name().to_string_lossy().into_owned())
-        .collect();
-    let hint = suggest(&missing.file_name().unwrap_or_default().to_string_lossy(), names.iter().map(String::as_str));
-    if hint.ends_with('?') { hint } else { String::new() }
-}
-
 fn open_scene_file(path: &Path) -> Result<Scene> {
     let text = text::decode(path, &file::read(path, limits::SCENE_BYTES)?, None)?;
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let locate = |name: &str| {
-        // A scene written on Windows may part its folders with backslashes.
-        let art =
-            Some(folder.join(name)).filter(|art| art.exists()).unwrap_or_else(|| folder.join(name.replace('\\', "/")));
-        match art.metadata() {
-            Ok(metadata) if metadata.is_file() => Ok(Source::File(art.into())),
-            Ok(_) => Err(format!("this must be a file, and \"{}\" is not", art.display())),
-            Err(error) => Err(format!("cannot read \"{}\": {}{}", art.display(), plain(&error), near_miss(&art))),
-        }
-    };
+    let locate = |name: &str| folders::locate(path.parent().unwrap_or(Path::new("")), name);
     Ok(Scene { file: Some(path.into()), ..build::scene(path, &text, &locate)? })
 }

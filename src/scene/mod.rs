@@ -5,10 +5,16 @@ mod build;
 mod decay;
 mod demo;
 mod draft;
+mod folders;
+mod glass;
 mod hands;
 mod inputs;
+mod layers;
 mod outside;
+mod palette;
 mod phosphor;
+mod pictures;
+mod rostrum;
 mod schema;
 mod stand;
 mod values;
@@ -28,10 +34,15 @@ use crate::motion::{Lag, Squash, Timing, Track, Travel};
 pub use art::{Art, Reader, Source};
 pub use decay::{Decay, Law, MOST_TERMS};
 pub use draft::{Draft, FullKey, Numbers};
+pub use folders::numbered;
+pub use glass::{Glass, Seeding, Sowing};
 pub use hands::{Hands, Stance, Subject};
 pub use inputs::{Arrange, Inputs, Overrides};
 pub use outside::{brackets, outside};
+pub use palette::{Cycling, Palette, Swatches};
 pub use phosphor::Phosphor;
+pub use pictures::Pictures;
+pub use rostrum::{Haze, Lens, Rostrum, Tableau};
 pub(crate) use schema::reword;
 pub use stand::Stand;
 pub(crate) use values::Number;
@@ -52,6 +63,8 @@ pub struct Scene {
     /// The most points that a frame may have, if the command line says.
     pub budget: Option<usize>,
     pub tube: Tube,
+    pub rostrum: Rostrum,
+    pub palette: Arc<Palette>,
     pub sound: Option<Sound>,
     /// The built-in phosphors and the scene's own.
     pub phosphors: Vec<Phosphor>,
@@ -118,6 +131,9 @@ impl Default for Tube {
 pub struct Observer {
     pub travel: Travel,
     pub fov_degrees: Track<1>,
+    /// The depth that is sharp, and the width of the lens.
+    pub focus: Track<1>,
+    pub aperture: Track<1>,
 }
 
 impl Observer {
@@ -178,6 +194,8 @@ pub struct Plane {
     pub travel: Travel,
     pub scale: Track<2>,
     pub intensity: Track<1>,
+    pub glass: Arc<Glass>,
+    pub seeding: Seeding,
 }
 
 impl Plane {
@@ -203,8 +221,24 @@ impl Plane {
             travel: Travel::default(),
             scale: Track::default(),
             intensity: Track::default(),
+            glass: Arc::default(),
+            seeding: Seeding::default(),
         }
     }
+
+    pub fn is_shown(&self, frame: f64) -> bool {
+        self.shown.contains(&(frame + 1e-7))
+    }
+}
+
+/// The frames that it takes to show each plane's last footage once.
+fn footage_frames(planes: &[Plane], art: &[Art], fps: f64) -> u32 {
+    let end = |plane: &Plane| {
+        let seconds = art[*plane.keys.last()?].pictures.as_ref()?.seconds();
+        Some((plane.timing.frame(plane.keys.len() - 1) + seconds * fps - 1e-6).ceil().min(crate::limits::FRAMES.into())
+            as u32)
+    };
+    planes.iter().filter_map(end).max().unwrap_or(0)
 }
 
 impl Scene {
@@ -219,23 +253,17 @@ impl Scene {
             text: None,
             size: Self::DEFAULT_SIZE,
             fps: Self::DEFAULT_FPS,
-            frames: (last_key.ceil() as u32).saturating_add(1),
+            frames: (last_key.ceil() as u32).saturating_add(1).max(footage_frames(&planes, &art, Self::DEFAULT_FPS)),
             look: Look::default(),
             budget: None,
             tube: Tube::default(),
+            rostrum: Rostrum::default(),
+            palette: Arc::default(),
             sound: None,
             phosphors: Phosphor::presets(),
             observer: Observer::default(),
             planes,
             art,
-        }
-    }
-
-    /// Refuses a look that cannot be drawn.
-    pub fn showable(self) -> Result<Self> {
-        match self.look {
-            Look::Scope => Ok(self),
-            Look::Colour => Err(Error::Device("this version has only the scope; use --look scope".into())),
         }
     }
 
@@ -271,6 +299,7 @@ impl Scene {
     /// Every file that the film is made from.
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
         let sound = self.sound.iter().map(|sound| &*sound.file);
-        self.file.as_deref().into_iter().chain(self.art.iter().filter_map(Art::file)).chain(sound)
+        let palettes = self.palette.files.iter().map(|file| &**file);
+        self.file.as_deref().into_iter().chain(self.art.iter().flat_map(Art::files)).chain(palettes).chain(sound)
     }
 }

@@ -6,8 +6,9 @@ use glam::{DAffine3, DVec2, DVec3};
 use kurbo::{Point, Rect};
 
 use super::{Hands, Placed, Pose, Projection, Stand, Viewport};
-use crate::drawing::{Cel, Drawing, Stroke};
+use crate::drawing::{Cel, Drawing, Extent, Ink, Stroke};
 use crate::motion::quat_from_degrees;
+use crate::opaquing::key_coat;
 
 /// From the right of the default observer, a little behind and above.
 const ATTITUDE_DEGREES: [f64; 3] = [52.0, -22.0, 0.0];
@@ -15,9 +16,8 @@ const FOV_DEGREES: f64 = 26.0;
 /// Planes further off than this many times the middle one are a backdrop.
 const FRAMED_MEDIANS: f64 = 2.5;
 
-fn cel(lines: impl IntoIterator<Item = Vec<Point>>) -> Arc<Cel> {
-    let strokes = lines.into_iter().map(Stroke::through).collect();
-    Drawing { page: Rect::new(0.0, 0.0, 1.0, 1.0), strokes }.cel(Point::ZERO, 1.0).into()
+fn drawing(lines: impl IntoIterator<Item = Vec<Point>>) -> Drawing {
+    Drawing::new(Rect::new(0.0, 0.0, 1.0, 1.0), lines.into_iter().map(Stroke::through).collect())
 }
 
 /// Brackets just inside the corners of `page`, and a cross at its middle.
@@ -30,7 +30,12 @@ pub fn brackets(page: Rect) -> Arc<Cel> {
     };
     let corners = [(inner.x0, inner.y0), (inner.x1, inner.y0), (inner.x1, inner.y1), (inner.x0, inner.y1)];
     let cross = [(0.25 * arm, 0.0), (0.0, 0.25 * arm)].map(|half| vec![centre - half, centre + half]);
-    cel(corners.map(bracket).into_iter().chain(cross))
+    let mut drawing = drawing(corners.map(bracket).into_iter().chain(cross));
+    let amber = Ink { srgb: [255, 184, 64], opacity: 1.0, width: 0.05 * arm as f32 };
+    drawing.strokes.iter_mut().for_each(|stroke| stroke.style.ink = Some(amber));
+    let mut cel = drawing.cel(Point::ZERO, 1.0);
+    cel.coat = Some(key_coat(&drawing, &[], Extent::Whole, Point::ZERO, 1e-3 * arm).into());
+    cel.into()
 }
 
 /// The pose from which all of `points` are just in view.
@@ -72,7 +77,7 @@ fn wires(lines: impl IntoIterator<Item = [DVec3; 2]>, intensity: f64, pose: &Pos
             Projection::new(along, near, pose, viewport).clip([glam::Vec2::ZERO, glam::Vec2::X], viewport.size)?;
         Some(ends.map(|end| Point::new(end.x, end.y)).into())
     };
-    Placed { intensity, ..Placed::flat(cel(lines.into_iter().filter_map(seen))) }
+    Placed { intensity, ..Placed::flat(drawing(lines.into_iter().filter_map(seen)).cel(Point::ZERO, 1.0).into()) }
 }
 
 /// The planes with their `cels`, and the observer's frustum, seen from outside.

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, BillboardName, Colour, EaseName, FitName, LayerName, Level, LookName, MediumName, MethodName, Number, Pair,
-    PathName, RepeatName, Scale, Triple, Turns,
+    Anchor, BillboardName, Colour, CyclingName, EaseName, FitName, IndexName, LayerName, Level, LookName, MediumName,
+    MethodName, Number, Pair, PathName, RepeatName, Scale, TileName, Triple, Turns,
 };
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::line_at;
@@ -30,8 +30,9 @@ pub struct SceneFile {
     pub look: Option<LookName>,
     pub sound: Field<String>,
     pub sound_start: Field<Number>,
-    #[serde(rename = "background")]
-    _background: Option<Colour>,
+    pub background: Field<String>,
+    #[serde(default, alias = "color")]
+    pub colour: ColourTable,
     #[serde(default)]
     pub scope: ScopeTable,
     #[serde(default)]
@@ -58,6 +59,17 @@ pub struct ScopeTable {
     pub writing_speed: Field<Number>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [colour] table")]
+pub struct ColourTable {
+    pub haze: Field<String>,
+    pub haze_depth: Field<Number>,
+    pub haze_start: Field<Number>,
+    pub shutter: Field<Number>,
+    pub samples: Field<Number>,
+    pub memory: Field<Number>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [phosphors.NAME] table")]
 pub struct PhosphorTable {
@@ -82,6 +94,8 @@ pub struct ObserverKey {
     pub rotation: Option<Triple>,
     pub turns: Field<Turns>,
     pub fov: Field<Number>,
+    pub focus: Field<Number>,
+    pub aperture: Field<Number>,
     pub slope: Field<SlopeTable>,
 }
 
@@ -98,8 +112,10 @@ pub struct SlopeTable {
 #[serde(deny_unknown_fields, expecting = "a [[palette]] table")]
 pub struct PaletteKey {
     pub frame: Spanned<Number>,
-    #[serde(rename = "ease")]
-    _ease: Option<EaseName>,
+    pub ease: Option<EaseName>,
+    pub step: Field<Number>,
+    pub repeat: Field<RepeatName>,
+    pub file: Field<String>,
     #[serde(default, alias = "colors")]
     pub colours: BTreeMap<String, Colour>,
 }
@@ -110,8 +126,8 @@ pub struct PlaneTable {
     pub name: Field<String>,
     pub depth: Field<Number>,
     pub inbetween: Option<MethodName>,
-    #[serde(rename = "medium")]
-    _medium: Option<MediumName>,
+    pub medium: Option<MediumName>,
+    pub rate: Field<Number>,
     pub fit: Option<FitName>,
     pub width: Field<Number>,
     pub anchor: Option<Anchor>,
@@ -127,10 +143,27 @@ pub struct PlaneTable {
     pub damping: Field<Number>,
     pub stretch: Field<Number>,
     pub squash: Field<Number>,
+    pub gap: Field<Number>,
+    pub hides: Option<bool>,
+    pub palette: Option<bool>,
+    pub ink: Field<String>,
+    pub tile: Option<TileName>,
+    pub crisp: Option<bool>,
+    pub index: Field<IndexName>,
+    pub cycling: Option<CyclingName>,
+    pub cycles: Option<Vec<CycleTable>>,
     #[serde(default)]
     pub key: Vec<ArtKey>,
     #[serde(default, rename = "move")]
     pub moves: Vec<MoveKey>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a cycle, as { from = 16, to = 23, rate = 6 }")]
+pub struct CycleTable {
+    pub from: Spanned<Number>,
+    pub to: Spanned<Number>,
+    pub rate: Number,
 }
 
 #[derive(Deserialize)]
@@ -158,8 +191,7 @@ pub struct HintTable {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a seed, as { at = [x, y], colour = \"name\" }")]
 pub struct Seed {
-    #[serde(rename = "at")]
-    _at: Pair,
+    pub at: Pair,
     #[serde(alias = "color")]
     pub colour: Spanned<String>,
 }
@@ -179,6 +211,9 @@ pub struct MoveKey {
     pub turns: Field<Turns>,
     pub scale: Option<Scale>,
     pub intensity: Option<Level>,
+    pub opacity: Field<Number>,
+    pub tint: Option<Colour>,
+    pub light: Option<Level>,
     pub slope: Field<SlopeTable>,
 }
 

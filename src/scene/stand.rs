@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
+use super::palette::light_at;
 use super::{Billboard, Fit, Hands, Placed, Plane, Pose, Projection, Scene, Subject, Viewport};
 use crate::drawing::{Cel, point_on};
-use crate::motion::{Squash, Wake};
+use crate::motion::{Squash, Track, Wake};
 
 /// The near plane, as a share of a plane's depth, so that it suits a scene of any scale.
 const NEAR_SHARE: f64 = 0.01;
@@ -181,10 +182,17 @@ impl Stand {
 
     /// Puts a plane's cel before the observer.
     pub fn place(&self, plane: usize, cel: Arc<Cel>, frame: f64, hands: &Hands, viewport: &Viewport) -> Placed {
+        let Plane { intensity, glass, .. } = &self.scene.planes[plane];
+        // An ease may overshoot.
+        let level = |track: &Track<1>| track.at(frame).map_or(1.0, |[level]| level.max(0.0));
+        let opacity = level(&glass.opacity).min(1.0);
         Placed {
             cel,
             projection: self.projection(plane, frame, hands, viewport),
-            intensity: self.scene.planes[plane].intensity.at(frame).map_or(1.0, |[intensity]| intensity.max(0.0)),
+            intensity: level(intensity) * opacity,
+            glass: Some(glass.clone()),
+            opacity,
+            gain: light_at(&glass.tint, frame).unwrap_or(DVec3::ONE) * level(&glass.light),
             cue_depth: Some(*self.depths.start()),
         }
     }

@@ -5,7 +5,8 @@ use std::fmt;
 use glam::DVec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
-use super::{Billboard, Fit, Look};
+use super::{Billboard, Cycling, Fit, Look};
+use crate::colour::light_from_codes;
 use crate::error::suggest;
 use crate::formats::svg::Part;
 use crate::inbetween::Method;
@@ -159,7 +160,26 @@ value!(
 value!(PathName(()), "\"spline\"", Raw::Word(word) => named("path", word, &[("spline", ())]));
 value!(MethodName(Method), "\"auto\" or \"linear\"", Raw::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
 value!(LookName(Look), "\"scope\" or \"colour\"", Raw::Word(word) => word.parse());
-value!(MediumName(()), "\"keys\"", Raw::Word(word) => named("medium", word, &[("keys", ())]));
+value!(
+    /// Whether it is footage.
+    MediumName(bool), "\"keys\" or \"footage\"",
+    Raw::Word(word) => named("medium", word, &[("keys", false), ("footage", true)]),
+);
+value!(
+    TileName([bool; 2]), "true, false, \"x\" or \"y\"",
+    Raw::Flag(flag) => Ok([*flag; 2]),
+    Raw::Word(word) => named("way to tile", word, &[("x", [true, false]), ("y", [false, true])]),
+);
+value!(
+    /// So many of the painting's own colours, or else the palette's.
+    IndexName(Option<usize>), "\"palette\", or a number of colours from 2 to 256",
+    Raw::Word(word) => named("index", word, &[("palette", None)]),
+    Raw::Number(count) if (2.0..=256.0).contains(count) && count.fract() == 0.0 => Ok(Some(*count as usize)),
+);
+value!(
+    CyclingName(Cycling), "\"stepped\", \"smooth\" or \"off\"",
+    Raw::Word(word) => named("cycling", word, &[("stepped", Cycling::Stepped), ("smooth", Cycling::Smooth), ("off", Cycling::Off)]),
+);
 value!(
     FitName(Fit), "the name of a fit",
     Raw::Word(word) => named("fit", word, &[("contain", Fit::Contain), ("cover", Fit::Cover), ("width", Fit::Width), ("height", Fit::Height)]),
@@ -197,6 +217,5 @@ impl std::str::FromStr for Look {
 pub fn linear_from_hex(text: &str) -> Result<DVec3, String> {
     let colour = text.parse::<svgtypes::Color>().ok().filter(|colour| text.starts_with('#') && colour.alpha == u8::MAX);
     let colour = colour.ok_or_else(|| format!("\"{text}\" is not a colour; write it as \"#rrggbb\""))?;
-    let linear = |code: f64| if code <= 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) };
-    Ok([colour.red, colour.green, colour.blue].map(|code| linear(f64::from(code) / 255.0)).into())
+    Ok(light_from_codes([colour.red, colour.green, colour.blue]))
 }

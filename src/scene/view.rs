@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
+use super::Glass;
 use crate::drawing::Cel;
 
 /// The observer at one instant: looking down its own -z, with y up.
@@ -55,6 +56,11 @@ impl Viewport {
         }
     }
 
+    /// The pixels that one unit covers, one unit away.
+    pub fn focal_px(&self, pose: &Pose) -> f64 {
+        self.height_px / pose.view_height()
+    }
+
     /// The middle of the output, measured from the viewport's corner.
     pub fn centre(&self) -> DVec2 {
         DVec2::from(self.output.map(f64::from)) / 2.0 - DVec2::from(self.origin.map(f64::from))
@@ -79,7 +85,7 @@ impl Projection {
     pub fn new(world_from_cel: DAffine3, near: f64, pose: &Pose, viewport: &Viewport) -> Self {
         let view_from_cel =
             DAffine3::from_rotation_translation(pose.rotation, pose.position).inverse() * world_from_cel;
-        let (focal_px, centre) = (viewport.height_px / pose.view_height(), viewport.centre());
+        let (focal_px, centre) = (viewport.focal_px(pose), viewport.centre());
         let to_screen = |view: DVec3| {
             DVec3::new(focal_px * view.x - centre.x * view.z, -focal_px * view.y - centre.y * view.z, -view.z)
         };
@@ -148,11 +154,24 @@ pub struct Placed {
     pub intensity: f64,
     /// Its brightness goes as (this depth / depth) to the power of the tube's depth cue.
     pub cue_depth: Option<f64>,
+    /// What is not a plane of the scene has none, and neither hides nor is hidden.
+    pub glass: Option<Arc<Glass>>,
+    pub opacity: f64,
+    /// What its tint and its light multiply its colours by.
+    pub gain: DVec3,
 }
 
 impl Placed {
     /// A cel that is already in pixels.
     pub fn flat(cel: Arc<Cel>) -> Self {
-        Self { cel, projection: Projection::FLAT, intensity: 1.0, cue_depth: None }
+        Self {
+            cel,
+            projection: Projection::FLAT,
+            intensity: 1.0,
+            cue_depth: None,
+            glass: None,
+            opacity: 1.0,
+            gain: DVec3::ONE,
+        }
     }
 }

@@ -34,7 +34,7 @@ pub struct Strokes {
 
 /// The points of `drawing`, dealt out evenly in order.
 fn dealt(drawing: Drawing, points: usize, planes: usize) -> Vec<Arc<Drawing>> {
-    let mut shares = vec![Drawing { page: drawing.page, strokes: Vec::new() }; planes];
+    let mut shares = vec![Drawing::new(drawing.page, Vec::new()); planes];
     let mut before = 0;
     for stroke in drawing.strokes {
         let own = stroke.curve.elements().iter().filter_map(PathEl::end_point);

@@ -1,6 +1,6 @@
 //! Where a stress test's frames go.
 
-use crate::display::{Gpu, Pixels, Presenter, Scope};
+use crate::display::{Gpu, Monitor, Pixels, Presenter};
 use crate::error::Result;
 
 pub trait Outlet {
@@ -11,8 +11,8 @@ pub trait Outlet {
     /// Asks for a size, and returns the one that it has.
     fn resize(&mut self, size: [u32; 2]) -> Result<[u32; 2]>;
 
-    /// Puts the scope's picture where it is seen, and waits for the adapter.
-    fn show(&mut self, scope: &Scope) -> Result<()>;
+    /// Puts a display's picture where it is seen, and waits for the adapter.
+    fn show(&mut self, monitor: &dyn Monitor) -> Result<()>;
 }
 
 /// A texture that nobody looks at.
@@ -37,23 +37,15 @@ impl Outlet for Headless {
         Pixels::Rgba8
     }
 
-    fn resize(&mut self, size @ [width, height]: [u32; 2]) -> Result<[u32; 2]> {
-        self.texture = Some(self.gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("stress"),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::RENDER_ATTACHMENT,
-            view_formats: &[],
-        }));
+    fn resize(&mut self, size: [u32; 2]) -> Result<[u32; 2]> {
+        let usage = wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::RENDER_ATTACHMENT;
+        self.texture = Some(self.gpu.texture("stress", size, 1, wgpu::TextureFormat::Rgba8Unorm, usage));
         self.gpu.finish().map(|()| size)
     }
 
-    fn show(&mut self, scope: &Scope) -> Result<()> {
+    fn show(&mut self, monitor: &dyn Monitor) -> Result<()> {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.texture.iter().for_each(|texture| self.presenter.present(&self.gpu, &mut encoder, scope, None, texture));
+        self.texture.iter().for_each(|texture| self.presenter.present(&self.gpu, &mut encoder, monitor, None, texture));
         self.gpu.queue.submit([encoder.finish()]);
         self.gpu.finish()
     }

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::memory::{Peak, resident_mb};
 use super::{Load, Outlet, Stats, Tally};
-use crate::display::{Exposure, Scope};
+use crate::display::{Display, Exposure};
 use crate::error::Result;
 use crate::film::Reel;
 use crate::playback::{Device, Files, Setup, Slowed, Span};
-use crate::scene::{Hands, Reader, Viewport};
+use crate::scene::{Reader, Viewport};
 
 /// Warming up goes on until P7's trails are full, or for this long.
 const WARM_FRAMES: f64 = 48.0;
@@ -77,7 +77,7 @@ pub struct Rig<'a> {
     pub host_delay: Duration,
     pub keeps_spans: bool,
     /// The last load's, whose shaders may serve again.
-    pub scope: Option<Scope>,
+    pub display: Option<Display>,
 }
 
 fn ms(time: Duration) -> f64 {
@@ -93,22 +93,20 @@ impl Rig<'_> {
     /// began to be made or read.
     pub fn run(&mut self, load: &Load, fps: f64, count: u32, opened: Instant) -> Result<Run> {
         let (peak, size) = (Peak::start(), self.outlet.resize(load.size)?);
-        let (viewport, tube) = (Viewport::fit(load.scene.size, size), &load.scene.tube);
+        let viewport = Viewport::fit(load.scene.size, size);
         let setup = Setup { host_delay: self.host_delay, ..Setup::default() };
         let (log, disk) = (setup.log.clone(), Slowed(Files(self.reader.clone()), self.disk_delay));
         let mut reel = Reel::on(load.scene.clone(), disk, setup, viewport, fps)?;
-        let scope = match self.scope.take() {
-            Some(scope) => scope.refitted(viewport, tube),
-            None => Scope::new(self.outlet.gpu(), viewport, tube, self.outlet.pixels()),
-        };
-        let scope = self.scope.insert(scope?);
-        scope.start_stopwatch();
+        let display =
+            Display::new(self.outlet.gpu(), &load.scene, viewport, self.outlet.pixels(), self.display.take())?;
+        let display = self.display.insert(display);
+        display.start_stopwatch();
         let mut show = |number: u32, frame: &crate::playback::Frame| {
             let started = Instant::now();
-            scope.draw(&frame.place(Hands::OFF, &viewport), &Exposure::of_frame(number.into(), fps, number == 0))?;
-            self.outlet.show(scope)?;
+            display.draw(frame, &Exposure::of_frame(number.into(), fps, number == 0))?;
+            self.outlet.show(display.monitor())?;
             log.note(Device::Display, "draw", number.into(), started);
-            Ok(scope.read_stopwatch())
+            Ok(display.read_stopwatch())
         };
 
         reel.run(0..=0, |number, frame| show(number, &frame).map(drop))?;

@@ -65,7 +65,7 @@ impl Take {
 
     /// An observer that only stood by while a plane was moved keeps its keys, if it has any.
     fn is_wanted(&self, subject: Subject) -> bool {
-        let Observer { travel, fov_degrees } = &self.stand.scene.observer;
+        let Observer { travel, fov_degrees, .. } = &self.stand.scene.observer;
         let is_keyed = [travel.position.timing(), travel.rotation.timing(), fov_degrees.timing()]
             .iter()
             .any(|timing| timing.key_count() > 0);

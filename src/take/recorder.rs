@@ -67,9 +67,16 @@ pub struct Recorder {
 impl Recorder {
     /// Writes the scene to `path` at once, so that a place that cannot be written is known before
     /// anything is flown; but a file that is there is left until then.
-    /// The take shows `phosphor`, if one is given.
-    pub fn start(stand: Arc<Stand>, path: &Path, phosphor: Option<&str>, steady_seconds: f64) -> Result<Self> {
+    /// The take shows `phosphor` and `look`, if they are given.
+    pub fn start(
+        stand: Arc<Stand>,
+        path: &Path,
+        phosphor: Option<&str>,
+        look: Option<crate::scene::Look>,
+        steady_seconds: f64,
+    ) -> Result<Self> {
         let mut draft = Draft::new(&stand.scene, path)?;
+        look.into_iter().for_each(|look| draft.set_look(look));
         phosphor.into_iter().for_each(|name| draft.set_phosphor(name));
         let (text, mut replaced) = (draft.text(), Vec::new());
         let art = draft.art_to_write.iter().map(|(path, bytes)| (path.as_path(), *bytes));

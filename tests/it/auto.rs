@@ -15,7 +15,7 @@ use crate::support::{Folder, assert_at, assert_near, lines, lines_at_rate, page,
 use crate::trial::{Case, Lines, Trial, cloud, distances, lines_of};
 
 fn drawing(lines: Lines) -> Drawing {
-    Drawing { page: Rect::new(0.0, 0.0, 100.0, 100.0), strokes: lines.into_iter().map(Stroke::through).collect() }
+    Drawing::new(Rect::new(0.0, 0.0, 100.0, 100.0), lines.into_iter().map(Stroke::through).collect())
 }
 
 fn cel_between([from, to]: &[Drawing; 2], progress: f32) -> Cel {

@@ -54,8 +54,7 @@ fn corners_ends_and_dots_survive_and_a_long_spiral_is_no_trouble() {
         Stroke::through([Point::new(3.0, 3.0)]),
         Stroke::through(spiral),
     ];
-    let cel =
-        Drawing { page: Rect::new(0.0, 0.0, 900.0, 900.0), strokes }.cel(Point::ZERO, 0.1).thinned(step_within(7.0));
+    let cel = Drawing::new(Rect::new(0.0, 0.0, 900.0, 900.0), strokes).cel(Point::ZERO, 0.1).thinned(step_within(7.0));
     assert_eq!(cel.points_of(&cel.lines[0]), corners.map(|corner| Vec2::new(corner.x as f32, corner.y as f32)));
     assert_eq!(cel.points_of(&cel.lines[1]), [Vec2::splat(3.0)]);
 }
@@ -110,10 +109,10 @@ fn a_change_of_resolution_keeps_the_picture_in_place_and_its_trail() {
         let mut scope = Scope::new(&GPU, Viewport::fit(size, size), &Tube::default(), Pixels::Rgba8).unwrap();
         for frame in 0..8 {
             let x = if frame < 6 { 100.0 } else { 560.0 };
-            let line = Drawing {
-                page: Rect::new(0.0, 0.0, 9.0, 9.0),
-                strokes: vec![Stroke::through([(x, 60.0), (x + 20.0, 380.0)].map(Point::from))],
-            };
+            let line = Drawing::new(
+                Rect::new(0.0, 0.0, 9.0, 9.0),
+                vec![Stroke::through([(x, 60.0), (x + 20.0, 380.0)].map(Point::from))],
+            );
             scope.set_resolution(resolutions[usize::from(frame == 7)]).unwrap();
             scope
                 .draw(&[Placed::flat(line.cel(Point::ZERO, 1.0).into())], &Exposure::of_frame(frame, 24.0, frame == 0))

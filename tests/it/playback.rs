@@ -33,6 +33,14 @@ impl Disk for SlowDisk {
         sleep(Duration::from_secs_f64(if self.stuck == Some(key) { 60.0 } else { self.seconds_each })).await;
         Ok(drawing.clone())
     }
+
+    async fn decode(&self, _: &Art, _: usize) -> multiplane::Result<multiplane::unstable::painting::Raster> {
+        panic!("the fake disk holds no paintings")
+    }
+
+    fn warn(&self, warning: multiplane::Report) {
+        panic!("{warning}")
+    }
 }
 
 struct Rig {
@@ -72,7 +80,7 @@ impl Rig {
     fn on(disk: SlowDisk, keys: usize, ease: Ease, budget: Budget, adjust: impl Fn(Clock) -> Clock) -> Self {
         let drawing = |key: usize| {
             let strokes = vec![Stroke::through([0.0, 1.0].map(|y| Point::new(key as f64 * EVERY, y)))];
-            Art::new(Source::Memory(Arc::new(Drawing { page: Rect::new(-1.0, -1.0, 1.0, 1.0), strokes })))
+            Art::new(Source::Memory(Arc::new(Drawing::new(Rect::new(-1.0, -1.0, 1.0, 1.0), strokes))))
         };
         let timing = Timing::new((0..keys).map(|key| (key as f64 * EVERY, ease)));
         let mut plane = Plane::new("line".into(), 10.0, timing, (0..keys).collect());

@@ -171,7 +171,7 @@ fn a_take_of_any_input_plays_from_wherever_it_is_saved_and_can_be_undone() {
         let (scene, out) = (open(inputs), folder.path("link/new/take.toml"));
         let pages: Vec<_> =
             scene.planes.iter().map(|plane| quiet_reader().drawing(&scene.art[plane.keys[0]]).unwrap().page).collect();
-        let saved = Recorder::start(Stand::new(scene.clone().into(), &pages).into(), &out, Some("P31"), 0.0)
+        let saved = Recorder::start(Stand::new(scene.clone().into(), &pages).into(), &out, Some("P31"), None, 0.0)
             .unwrap()
             .finish()
             .unwrap();

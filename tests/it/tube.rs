@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use kurbo::{Point, Rect};
-use multiplane::unstable::display::{Exposure, Gpu, Pixels, Scope, read_back};
+use multiplane::unstable::display::{Exposure, Gpu, Monitor, Pixels, Scope, read_back};
 use multiplane::unstable::drawing::{Drawing, Stroke};
 use multiplane::unstable::scene::{Phosphor, Placed, Tube, Viewport};
 
@@ -24,10 +24,7 @@ pub fn bare(name: &str) -> Tube {
 
 /// Strokes in pixels.
 pub fn flat(strokes: impl IntoIterator<Item = Vec<Point>>) -> Placed {
-    let drawing = Drawing {
-        page: Rect::new(0.0, 0.0, 100.0, 100.0),
-        strokes: strokes.into_iter().map(Stroke::through).collect(),
-    };
+    let drawing = Drawing::new(Rect::new(0.0, 0.0, 100.0, 100.0), strokes.into_iter().map(Stroke::through).collect());
     Placed::flat(Arc::new(drawing.cel(Point::ZERO, 0.01)))
 }
 

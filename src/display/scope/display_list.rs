@@ -273,12 +273,13 @@ fn plane(placed: &Placed, start: f64, pace: f64) -> Plane {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::display::scope::stages::tests::assert_layout;
+    use crate::display::scope::stages::tests::beam_source;
+    use crate::display::shader::tests::assert_layout;
 
     #[test]
     fn the_shader_lays_out_the_list_the_same() {
-        assert_layout!(Point: at, light, along);
-        assert_layout!(Batch: first, count, plane, spare);
-        assert_layout!(Plane: x_near, y_standoff, depth_intensity, cue_start_pace);
+        assert_layout!(beam_source(), Point: at, light, along);
+        assert_layout!(beam_source(), Batch: first, count, plane, spare);
+        assert_layout!(beam_source(), Plane: x_near, y_standoff, depth_intensity, cue_start_pace);
     }
 }

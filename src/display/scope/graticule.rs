@@ -28,7 +28,7 @@ pub fn graticule([width, height]: [u32; 2], brightness: f64) -> Placed {
             strokes.push(Stroke::through([middle - half, middle + half]));
         }
     }
-    let mut cel = Drawing { page, strokes }.cel(Point::ZERO, 1.0);
+    let mut cel = Drawing::new(page, strokes).cel(Point::ZERO, 1.0);
     cel.lines.iter_mut().for_each(|line| line.dwell = [0.0; 2]);
     Placed { intensity: BRIGHTNESS * brightness, ..Placed::flat(Arc::new(cel)) }
 }

@@ -28,7 +28,8 @@ use std::time::{Duration, Instant};
 
 use glam::{DMat3, DVec2};
 
-use super::Gpu;
+use super::{Gpu, Monitor, Picture};
+use crate::compose::{Canvas, Hider};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::{Placed, Tube, Viewport};
@@ -40,10 +41,10 @@ use stopwatch::Stopwatch;
 use store::Store;
 use uniforms::Uniforms;
 
-/// What a scope's picture holds.
+/// What a display's picture holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pixels {
-    /// Tone-mapped and dithered sRGB.
+    /// sRGB. The scope's is tone-mapped and dithered.
     Rgba8,
     Bgra8,
     /// Linear light, as four 32-bit floats.
@@ -70,6 +71,9 @@ impl Exposure {
 pub struct Scope {
     gpu: Gpu,
     viewport: Viewport,
+    /// The part of the viewport that it draws.
+    canvas: Canvas,
+    hider: Hider,
     optics: Optics,
     graticule: Option<Placed>,
     stages: Stages,
@@ -84,28 +88,56 @@ pub struct Scope {
 impl Scope {
     pub fn new(gpu: &Gpu, viewport: Viewport, tube: &Tube, pixels: Pixels) -> Result<Self> {
         let variant = Variant::new(&Optics::new(tube, viewport.size), pixels);
-        Self::with_stages(gpu, viewport, tube, Stages::new(gpu, variant))
+        Self::with_stages(gpu, viewport, Canvas::whole(viewport.size), tube, Stages::new(gpu, variant))
+    }
+
+    /// Scopes for a frame that may be too large for one, each with the part that it draws truly. Together
+    /// those parts are the frame. No scope's side is longer than `most_px`, unless its halo is too wide for that.
+    pub fn tiled(
+        gpu: &Gpu,
+        viewport: Viewport,
+        tube: &Tube,
+        pixels: Pixels,
+        most_px: u32,
+    ) -> Result<Vec<(Self, Canvas)>> {
+        // The dither's pattern repeats in this.
+        const STEP_PX: u32 = 64;
+        let variant = Variant::new(&Optics::new(tube, viewport.size), pixels);
+        let (frame, margin) = (Canvas::whole(viewport.size), variant.reach_px().next_multiple_of(STEP_PX));
+        let most_area = gpu.most_storage_bytes() / variant.most_bytes_a_pixel() * 15 / 16;
+        let is_whole =
+            frame.size.max_element() <= most_px && (frame.size + STEP_PX).as_u64vec2().element_product() <= most_area;
+        let side =
+            (most_area.isqrt().min(most_px.into()) as u32).saturating_sub(2 * margin).max(STEP_PX) / STEP_PX * STEP_PX;
+        let stages = Stages::new(gpu, variant);
+        let tile = |part: Canvas| {
+            let canvas = frame.part(part.rect().inflate(margin.into(), margin.into()));
+            Ok((Self::with_stages(gpu, viewport, canvas, tube, stages.clone())?, part))
+        };
+        frame.tiles(if is_whole { frame.size.max_element() } else { side }).map(tile).collect()
     }
 
     /// A dark scope of another size or tube, which compiles no shader that this one has.
     pub fn refitted(&self, viewport: Viewport, tube: &Tube) -> Result<Self> {
         let variant = Variant::new(&Optics::new(tube, viewport.size), self.stages.variant.pixels);
         let stages = if variant == self.stages.variant { self.stages.clone() } else { Stages::new(&self.gpu, variant) };
-        Self::with_stages(&self.gpu, viewport, tube, stages)
+        Self::with_stages(&self.gpu, viewport, Canvas::whole(viewport.size), tube, stages)
     }
 
     /// A dark scope like this one but no larger. It compiles nothing, since blurs that reach further
     /// than they need give the same picture.
     pub fn smaller(&self, viewport: Viewport) -> Result<Self> {
-        Self::with_stages(&self.gpu, viewport, &self.optics.tube, self.stages.clone())
+        Self::with_stages(&self.gpu, viewport, Canvas::whole(viewport.size), &self.optics.tube, self.stages.clone())
     }
 
-    fn with_stages(gpu: &Gpu, viewport: Viewport, tube: &Tube, stages: Stages) -> Result<Self> {
+    fn with_stages(gpu: &Gpu, viewport: Viewport, canvas: Canvas, tube: &Tube, stages: Stages) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
             viewport,
+            canvas,
+            hider: Hider::default(),
             graticule: (tube.graticule > 0.0).then(|| graticule::graticule(viewport.size, tube.graticule)),
-            store: Store::new(gpu, viewport.size, &stages.variant)?,
+            store: Store::new(gpu, canvas.size.into(), &stages.variant)?,
             stages,
             list: DisplayList::new(gpu, tube.dwell),
             upload_time: Duration::ZERO,
@@ -139,10 +171,6 @@ impl Scope {
         self.stopwatch.as_ref()?.read(&self.gpu)
     }
 
-    pub fn viewport(&self) -> Viewport {
-        self.viewport
-    }
-
     pub fn optics(&self) -> &Optics {
         &self.optics
     }
@@ -150,16 +178,6 @@ impl Scope {
     /// The points sent to the adapter so far. A cel that is held is sent once.
     pub fn points_uploaded(&self) -> u64 {
         self.list.points_uploaded
-    }
-
-    /// The last frame drawn, the size of the viewport.
-    pub(super) fn picture(&self) -> wgpu::TexelCopyBufferInfo<'_> {
-        let (buffer, row_bytes) = match self.reducer.as_ref().filter(|reducer| reducer.is_reducing()) {
-            Some(reducer) => (&reducer.picture, reducer.row_bytes),
-            None => (&self.store.picture, self.store.picture_row_bytes),
-        };
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
-        wgpu::TexelCopyBufferInfo { buffer, layout }
     }
 
     /// What the processor spent on the last frame's points. A submission is no guide, since it may wait for the adapter.
@@ -177,14 +195,16 @@ impl Scope {
             )));
         }
         let (gpu, store) = (&self.gpu, &self.store);
-        let [drawn, shown] = [store.size, self.viewport.size].map(|size| DVec2::from(size.map(f64::from)));
+        let [drawn, shown] = [store.size, self.canvas.size.into()].map(|size| DVec2::from(size.map(f64::from)));
+        let own_from_screen =
+            DMat3::from_scale(drawn / shown) * DMat3::from_translation(-self.canvas.origin.as_dvec2());
         let reduced = |placed: &Placed| {
             let mut placed = placed.clone();
-            placed.projection.screen_from_cel = DMat3::from_scale(drawn / shown) * placed.projection.screen_from_cel;
+            placed.projection.screen_from_cel = own_from_screen * placed.projection.screen_from_cel;
             placed
         };
-        let planes: Vec<_> = planes.iter().map(reduced).collect();
         let started = Instant::now();
+        let planes: Vec<_> = self.hider.hide(planes, self.viewport.size, self.canvas).iter().map(reduced).collect();
         let length_px = self.list.load(gpu, &planes, self.graticule.as_ref().map(reduced).as_ref());
         self.upload_time = started.elapsed();
         let uniforms = Uniforms::new(&self.optics, store, exposure, length_px);
@@ -215,5 +235,24 @@ impl Scope {
         self.stopwatch.iter().for_each(|stopwatch| stopwatch.stop(&mut encoder));
         gpu.queue.submit([encoder.finish()]);
         Ok(())
+    }
+}
+
+impl Monitor for Scope {
+    fn viewport(&self) -> Viewport {
+        self.viewport
+    }
+
+    fn canvas(&self) -> Canvas {
+        self.canvas
+    }
+
+    fn picture(&self) -> Picture<'_> {
+        let (buffer, row_bytes) = match self.reducer.as_ref().filter(|reducer| reducer.is_reducing()) {
+            Some(reducer) => (&reducer.picture, reducer.row_bytes),
+            None => (&self.store.picture, self.store.picture_row_bytes),
+        };
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+        Picture::Buffer(wgpu::TexelCopyBufferInfo { buffer, layout })
     }
 }

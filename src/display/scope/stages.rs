@@ -44,6 +44,16 @@ impl Variant {
         }
     }
 
+    /// How far light spreads from a line.
+    pub fn reach_px(&self) -> u32 {
+        (self.halo_reaches[1] + 3) * TILE_PX + self.spot_reach
+    }
+
+    /// In the largest of a scope's buffers.
+    pub fn most_bytes_a_pixel(&self) -> u64 {
+        if self.pixels == Pixels::Linear { 16 } else { 4 * u64::from(self.level_words.max(1)) }
+    }
+
     fn constants(&self, tuning: Tuning) -> Constants {
         let window = TILE_PX + 2 * self.spot_reach;
         let whole = [
@@ -175,26 +185,13 @@ impl Stages {
 pub(super) mod tests {
     use super::*;
 
-    /// The size of one of the beam stage's structs, and each member's name and offset.
-    pub fn layout(name: &str) -> (usize, Vec<(String, usize)>) {
+    pub fn beam_source() -> String {
         let variant = Variant::new(&Optics::new(&Default::default(), [64, 64]), Pixels::Rgba8);
-        let source = shader::source(files!("beam", "splat").1, &variant.constants(Tuning::Hardware), Tuning::Hardware);
-        let module = naga::front::wgsl::parse_str(&source).unwrap();
-        let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).unwrap();
-        let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
-        (*span as usize, members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect())
+        shader::source(files!("beam", "splat").1, &variant.constants(Tuning::Hardware), Tuning::Hardware)
     }
-
-    macro_rules! assert_layout {
-        ($name:ident: $($field:ident),+) => {
-            let fields = vec![$((stringify!($field).to_owned(), std::mem::offset_of!($name, $field))),+];
-            assert_eq!($crate::display::scope::stages::tests::layout(stringify!($name)), (size_of::<$name>(), fields));
-        };
-    }
-    pub(crate) use assert_layout;
 
     #[test]
     fn the_long_beams_have_the_room_that_the_shader_takes() {
-        assert_eq!(layout("Beam").0 as u64, crate::display::scope::store::BEAM_BYTES);
+        assert_eq!(shader::tests::layout(&beam_source(), "Beam").0 as u64, crate::display::scope::store::BEAM_BYTES);
     }
 }

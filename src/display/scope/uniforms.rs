@@ -153,11 +153,12 @@ fn spot_weights(optics: &Optics) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::display::scope::stages::tests::assert_layout;
+    use crate::display::scope::stages::tests::beam_source;
+    use crate::display::shader::tests::assert_layout;
 
     #[test]
     fn the_shader_lays_out_the_uniforms_the_same() {
-        assert_layout!(Uniforms: flash, afterglow, keeps, gives, halo_gain, tiles, passes,
+        assert_layout!(beam_source(), Uniforms: flash, afterglow, keeps, gives, halo_gain, tiles, passes,
             rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, zero, spot, halo);
     }
 }

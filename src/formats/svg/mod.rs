@@ -13,6 +13,7 @@ mod fonts;
 mod layers;
 mod paint;
 mod restyle;
+mod shapes;
 mod source;
 mod strokes;
 mod survey;
@@ -22,10 +23,10 @@ mod variables;
 use std::ops::Range;
 use std::path::Path;
 
-use kurbo::{Affine, Rect, Shape};
+use kurbo::{Affine, Rect, Shape as _};
 use usvg::roxmltree::Node;
 
-use crate::drawing::{Drawing, Stroke, Window};
+use crate::drawing::{Drawing, Shape, Stroke, Window};
 use crate::error::{Error, Report, Result, suggest};
 pub use layers::Layer;
 use source::Edits;
@@ -103,7 +104,7 @@ fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
     let remarks = traced.warnings.into_iter().chain(fonts.warning());
     warnings.extend(remarks.map(|cause| Report::new(path, None, cause)));
     let layers = layers.into_iter().zip(traced.layers).collect();
-    Ok(Sheet { drawing: Drawing { page, strokes: traced.strokes }, layers, warnings })
+    Ok(Sheet { drawing: Drawing { page, strokes: traced.strokes, shapes: Some(traced.shapes) }, layers, warnings })
 }
 
 /// The page that the viewBox gives, and the way back to its units from usvg's.
@@ -200,13 +201,25 @@ impl Sheet {
         let bounds = page.inflate(slack, slack);
         let window = Window::from_rect(bounds);
         let mut kept = Vec::new();
-        for stroke in self.drawing.strokes[strokes].iter().cloned() {
+        for stroke in self.drawing.strokes[strokes.clone()].iter().cloned() {
             if !crop || (bounds.contains(stroke.ends()[0]) && bounds.contains_rect(stroke.curve.bounding_box())) {
                 kept.push(stroke);
             } else {
                 kept.extend(window.cut(stroke));
             }
         }
-        Ok(Drawing { page, strokes: kept })
+        let cropped = |shape: &Shape| {
+            let reach = shape.reach().filter(|reach| !crop || reach.overlaps(page))?;
+            Some(Shape { is_cropped: crop && !page.contains_rect(reach), ..shape.clone() })
+        };
+        Ok(Drawing { page, strokes: kept, shapes: Some(self.shapes_of(strokes).filter_map(cropped).collect()) })
+    }
+
+    /// The shapes that a run of strokes stand for. One with no strokes goes with the next that has.
+    fn shapes_of(&self, strokes: Range<usize>) -> impl Iterator<Item = &Shape> {
+        let all = &self.drawing.strokes;
+        let after = |count: usize| count.checked_sub(1).map_or(0, |last| all[last].shape + 1);
+        let numbers = after(strokes.start)..if strokes.end == all.len() { u32::MAX } else { after(strokes.end) };
+        self.drawing.shapes.iter().flatten().filter(move |shape| numbers.contains(&shape.number))
     }
 }

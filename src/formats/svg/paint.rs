@@ -1,8 +1,9 @@
 //! Paints that usvg cannot read, in words that it can.
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 use super::css;
+use crate::colour::{encode, light_from_oklab};
 
 pub fn is_readable(paint: &str) -> bool {
     svgtypes::Paint::from_str(paint).is_ok()
@@ -64,20 +65,6 @@ fn function(text: &str) -> Option<String> {
     Some(format!("#{red:02x}{green:02x}{blue:02x}{alpha:02x}"))
 }
 
-/// sRGB's transfer function.
-fn encode(linear: f64) -> f64 {
-    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
-}
-
-/// Oklab's definition: a matrix to the cube roots of the cones' responses, and one from those to light.
 fn srgb_from_oklab(lightness: f64, a: f64, b: f64) -> DVec3 {
-    let roots_from_lab =
-        DMat3::from_cols_array_2d(&[[1.0; 3], [0.396338, -0.105561, -0.089484], [0.215804, -0.063854, -1.291486]]);
-    let light_from_cones = DMat3::from_cols_array_2d(&[
-        [4.076742, -1.268438, -0.004196],
-        [-3.307712, 2.609757, -0.703419],
-        [0.230970, -0.341319, 1.707615],
-    ]);
-    let roots = roots_from_lab * DVec3::new(lightness, a, b);
-    (light_from_cones * (roots * roots * roots)).map(encode)
+    light_from_oklab(DVec3::new(lightness, a, b)).map(encode)
 }

@@ -1,15 +1,16 @@
-//! From usvg's tree to strokes.
+//! From usvg's tree to strokes, and the shapes that they stand for.
 
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use kurbo::{Affine, BezPath, PathEl, Point, Shape};
+use kurbo::{Affine, BezPath, PathEl, Point, Shape as _};
 use usvg::tiny_skia_path::PathSegment;
 
 use super::Layer;
-use crate::drawing::{Fill, Ink, Stroke, Style, Window};
+use super::shapes::{self, affine};
+use crate::drawing::{Fill, Group, Ink, Outline, Shape, Stroke, Style, Tool, Window};
 use crate::limits;
 
 /// Segments times clip edges: about two seconds of cutting.
@@ -19,6 +20,7 @@ const MOST_CLIP_WORK: usize = 1_000_000_000;
 #[derive(Default)]
 pub struct Traced {
     pub strokes: Vec<Stroke>,
+    pub shapes: Vec<Shape>,
     /// The strokes of each layer.
     pub layers: Vec<Range<usize>>,
     pub warnings: BTreeSet<String>,
@@ -30,6 +32,8 @@ struct Clip {
     window: Window,
     /// The closed curves that it is made of.
     outlines: Vec<BezPath>,
+    /// Whether any of its paths is even-odd.
+    even_odd: bool,
 }
 
 struct Tracer<'a> {
@@ -37,6 +41,8 @@ struct Tracer<'a> {
     layer_by_id: HashMap<&'a str, usize>,
     /// The clips of the groups now open.
     clips: Vec<Clip>,
+    /// The innermost of them that clips or is translucent.
+    group: Option<Arc<Group>>,
     shapes: u32,
     points: usize,
     clip_work: usize,
@@ -48,17 +54,13 @@ pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[Layer]) -> Resu
         traced: Traced { layers: vec![0..0; layers.len()], ..Traced::default() },
         layer_by_id: layers.iter().enumerate().map(|(index, layer)| (layer.id.as_str(), index)).collect(),
         clips: Vec::new(),
+        group: None,
         shapes: 0,
         points: 0,
         clip_work: 0,
     };
     tracer.group(tree.root(), art_from_tree, 1.0)?;
     Ok(tracer.traced)
-}
-
-fn affine(transform: usvg::Transform) -> Affine {
-    let usvg::Transform { sx, ky, kx, sy, tx, ty } = transform;
-    Affine::new([sx, ky, kx, sy, tx, ty].map(f64::from))
 }
 
 fn curve(path: &usvg::Path) -> BezPath {
@@ -84,6 +86,9 @@ fn widen(clip: &mut Clip, group: &usvg::Group, art_from_parent: Affine) {
                 let even_odd = path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::EvenOdd);
                 let outline = art_from_group * curve(path);
                 clip.window.add(&outline, even_odd);
+                clip.even_odd |= even_odd;
+                // All wind one way, so that where two overlap they do not cancel.
+                let outline = if outline.area() < 0.0 { outline.reverse_subpaths() } else { outline };
                 clip.outlines.extend(subpaths(&outline, true).into_iter().filter(|part| part.1).map(|part| part.0));
             }
             _ => {}
@@ -148,17 +153,61 @@ impl Tracer<'_> {
         self.traced.warnings.insert(cause.into());
     }
 
+    fn enter(&mut self, opacity: f32, clip: Option<(Vec<Outline>, bool)>) {
+        self.group = Some(Group { parent: self.group.take(), opacity, clip }.into());
+    }
+
+    /// Notes a path's fill and ink, for the colour look. `inked` is the path with its dashes.
+    fn paint(&mut self, path: &usvg::Path, style: Style, inked: &BezPath, art_from_path: Affine) {
+        let outlines = |curve: &BezPath| -> Arc<[_]> {
+            let parts = subpaths(curve, style.ink.is_none()).into_iter();
+            parts.map(|(curve, closed)| Outline { curve: art_from_path * curve, closed }).collect()
+        };
+        let lines = outlines(inked);
+        let fill = path.fill().zip(style.fill).map(|(fill, Fill { even_odd, .. })| {
+            let is_dashed = path.stroke().is_some_and(|stroke| stroke.dasharray().is_some());
+            let whole = if is_dashed { outlines(&curve(path)) } else { lines.clone() };
+            (whole, Tool::Fill { even_odd }, fill.paint(), fill.opacity())
+        });
+        let ink = path
+            .stroke()
+            .filter(|_| style.ink.is_some())
+            .map(|stroke| (lines, Tool::Ink(shapes::nib(stroke, art_from_path)), stroke.paint(), stroke.opacity()));
+        let order = if path.paint_order() == usvg::PaintOrder::FillAndStroke { [fill, ink] } else { [ink, fill] };
+        for (outlines, tool, paint, opacity) in order.into_iter().flatten() {
+            self.traced.shapes.extend(shapes::paint(paint, art_from_path).map(|paint| Shape {
+                number: self.shapes,
+                outlines,
+                tool,
+                paint,
+                opacity: opacity.get(),
+                group: self.group.clone(),
+                is_cropped: false,
+            }));
+        }
+    }
+
     fn group(&mut self, group: &usvg::Group, art_from_parent: Affine, opacity: f32) -> Result<(), String> {
         let art_from_group = art_from_parent * affine(group.transform());
         let opacity = opacity * group.opacity().get();
         let (first_stroke, open_clips) = (self.traced.strokes.len(), self.clips.len());
+        let (outer, first_shape) = (self.group.clone(), self.traced.shapes.len());
         for path in std::iter::successors(group.clip_path(), |path| path.clip_path()) {
             let mut clip = Clip::default();
             widen(&mut clip, path.root(), art_from_group * affine(path.transform()));
+            let outlines = clip.outlines.iter().map(|curve| Outline { curve: curve.clone(), closed: true });
+            self.enter(1.0, Some((outlines.collect(), clip.even_odd)));
             self.clips.push(clip);
         }
+        let solid = self.group.clone();
+        if group.opacity().get() < 1.0 {
+            self.enter(group.opacity().get(), None);
+        }
+        if group.blend_mode() != usvg::BlendMode::Normal {
+            self.warn("a blend mode (such as multiply) is ignored");
+        }
         if group.mask().is_some() {
-            self.warn("a mask is ignored: the lines under it are all drawn");
+            self.warn("a mask is ignored: all that is under it is drawn");
         }
         if !group.filters().is_empty() {
             self.warn("a filter (such as a blur or a shadow) is ignored");
@@ -171,6 +220,13 @@ impl Tracer<'_> {
                 usvg::Node::Path(_) | usvg::Node::Image(_) => {}
             }
         }
+        // One shape alone needs no group to be translucent.
+        if let [only] = &mut self.traced.shapes[first_shape..]
+            && only.group.as_ref().map(Arc::as_ptr) == self.group.as_ref().map(Arc::as_ptr)
+        {
+            (only.group, only.opacity) = (solid, only.opacity * group.opacity().get());
+        }
+        self.group = outer;
         self.clips.truncate(open_clips);
         if let Some(layer) = self.layer_by_id.remove(group.id()) {
             self.traced.layers[layer] = first_stroke..self.traced.strokes.len();
@@ -186,7 +242,7 @@ impl Tracer<'_> {
             usvg::Paint::LinearGradient(gradient) => gradient.stops(),
             usvg::Paint::RadialGradient(gradient) => gradient.stops(),
             usvg::Paint::Pattern(_) => {
-                self.warn("a pattern is left out: only the outline of its shape is drawn");
+                self.warn("a pattern is left out: only the scope shows the outline of its shape");
                 return ([128; 3], 1.0);
             }
         };
@@ -249,6 +305,7 @@ impl Tracer<'_> {
         let has_caps = path.stroke().is_some_and(|stroke| stroke.linecap() != usvg::LineCap::Butt);
         let name = (!path.id().is_empty()).then(|| Arc::from(path.id()));
         self.shapes += 1;
+        self.paint(path, style, &outline, art_from_path);
         for (curve, closed) in subpaths(&outline, style.ink.is_none()) {
             // A dot shows only by its caps, and the fill of one straight segment has no area.
             match curve.elements() {

@@ -140,7 +140,7 @@ impl<'a, 'input> Survey<'a, 'input> {
 
     fn note_undrawn(&mut self, node: Node, name: &str) {
         let cause = match name {
-            "image" => "<image> is left out: only lines are drawn",
+            "image" => "<image> is left out: put the picture on a plane of its own",
             "foreignObject" if !node.parent().is_some_and(|parent| parent.has_tag_name("switch")) => {
                 "<foreignObject> is left out"
             }

@@ -70,6 +70,8 @@ impl<'a> Fine<'a> {
 struct Vertex {
     poses: [Vec2; CURVED_POSES],
     spots: [Spot; 2],
+    /// The middle of the step that leads to it.
+    ways: [Spot; 2],
 }
 
 /// A line's pen in each key, and its manner if it has no partner.
@@ -122,7 +124,7 @@ fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], manners: &[Manner], t
                 chord(pose) + frames[pose][0].rotate(detail[0]) + frames[pose][1].rotate(detail[1])
             });
             let pens = [0, 1].map(|key| fine[sources[key]].pen(on_the_way[key]));
-            vertices.push((Vertex { poses, spots: here }, (pens, manners.get(index).copied())));
+            vertices.push((Vertex { poses, spots: here, ways: on_the_way }, (pens, manners.get(index).copied())));
         }
     }
     if let (true, [first, .., last]) = (link.is_loop, &mut vertices[..]) {
@@ -163,9 +165,10 @@ impl Plan {
                 let growth = link.lone_key().zip(manner).map(|(key, manner)| Growth { key, manner });
                 for (vertex, _) in line {
                     tween.poses.iter_mut().zip(vertex.poses).for_each(|(pose, point)| pose.push(point * unit));
-                    (0..2).for_each(|key| {
-                        tween.spots[key].push(link.chains[key].map_or(Spot::NOWHERE, |_| vertex.spots[key]))
-                    });
+                    for key in 0..2 {
+                        tween.spots[key].push(link.chains[key].map_or(Spot::NOWHERE, |_| vertex.spots[key]));
+                        tween.ways[key].push(link.chains[key].map_or(Spot::NOWHERE, |_| vertex.ways[key]));
+                    }
                 }
                 let dwells = |key: usize| {
                     [line[0], line[line.len() - 1]]

@@ -8,7 +8,7 @@ use super::App;
 use crate::error::Result;
 use crate::playback::{Cost, Device};
 use crate::preview::overlay::Status;
-use crate::scene::{Hands, Tube, Viewport};
+use crate::scene::{Tube, Viewport};
 
 /// A device that fails this many times with no frame between is not coming back.
 const MOST_FAILURES: u32 = 3;
@@ -18,14 +18,14 @@ impl App {
     /// for must start, or there is no use in playing.
     fn begin(&mut self, event_loop: &ActiveEventLoop, viewport: Viewport) -> Result<()> {
         let (tube, Some(frame), Some(screen)) = (self.tube(), &self.frame, &mut self.screen) else { return Ok(()) };
-        screen.warm_up(viewport, &tube, &frame.place(Hands::OFF, &viewport))?;
+        screen.warm_up(viewport, &tube, &self.sight.view(frame, &viewport))?;
         self.cockpit.follow(&frame.stand, false);
         let started = self.start_take_if_due();
         self.stop_on(event_loop, started);
         Ok(())
     }
 
-    /// Draws on the scope if anything has changed or is still fading, and says whether anything has changed.
+    /// Draws if anything has changed or is still fading, and says whether anything has changed.
     fn expose(&mut self, viewport: Viewport, tube: &Tube) -> Result<bool> {
         let (rate, is_fading) = (self.draw_rate(), self.glow_due().is_some_and(|due| due <= Instant::now()));
         let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(false) };
@@ -33,8 +33,8 @@ impl App {
         let is_changed = self.is_fresh || sight != self.sight;
         if is_changed || is_fading || !screen.fits(viewport, tube) {
             let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
-            let (picture, inset) = (sight.picture(frame, &viewport), sight.inset(frame, &viewport));
-            let horizon_seconds = screen.expose(viewport, tube, &picture, inset, self.pace.resolution(), exposure)?;
+            let (view, inset) = (sight.view(frame, &viewport), sight.inset(frame, &viewport));
+            let horizon_seconds = screen.expose(viewport, tube, &view, inset, self.pace.resolution(), exposure)?;
             if is_changed && self.tally.frames() > 0 {
                 self.glow.note_change(horizon_seconds);
             }

@@ -25,7 +25,7 @@ use super::{News, Options, Rate, Tell, timeline};
 use crate::controls::Config;
 use crate::error::{Error, Result};
 use crate::playback::{Clock, Frame};
-use crate::scene::{Phosphor, Tube, Viewport};
+use crate::scene::{Look, Phosphor, Tube, Viewport};
 use crate::stress::{Stats, Tally};
 use crate::take::Saved;
 
@@ -44,6 +44,7 @@ pub struct App {
     pace: Pace,
     /// Settings made in the window, which outlast a reload.
     phosphor: Option<String>,
+    look: Option<Look>,
     flip_graticule: bool,
     frame: Option<Frame>,
     /// Whether `frame` is yet to be shown.
@@ -84,6 +85,7 @@ impl App {
             screen: None,
             overlay: Overlay::default(),
             phosphor: None,
+            look: None,
             flip_graticule: false,
             frame: None,
             is_fresh: false,
@@ -154,6 +156,10 @@ impl App {
         }
     }
 
+    fn look(&self) -> Look {
+        self.look.unwrap_or(self.show.scene.look)
+    }
+
     fn tube(&self) -> Tube {
         let mut tube = self.show.scene.tube.clone();
         tube.phosphor = self
@@ -212,6 +218,8 @@ impl App {
             self.show.play_dropped(std::mem::take(&mut self.dropped_files));
         }
         let Some(viewport) = self.viewport() else { return Ok(None) };
+        let look = self.look();
+        self.show.player.set_look(look);
         self.pace.follow(self.show.player.clock(), self.cockpit.is_moving());
         if let Some(frame) = self.frame.as_ref().filter(|frame| Arc::ptr_eq(&frame.stand.scene, &self.show.scene)) {
             self.show.player.filter = self.pace.filter(frame);
@@ -247,8 +255,9 @@ impl App {
 
     fn start_take_if_due(&mut self) -> Result<()> {
         let is_overruled = self.phosphor.is_some() || self.show.inputs.overrides.phosphor.is_some();
+        let look = self.look.or(self.show.inputs.overrides.look);
         let phosphor = is_overruled.then(|| self.tube().phosphor.name);
-        self.takes.start_if_due(&mut self.cockpit, &mut self.show, phosphor.as_deref())
+        self.takes.start_if_due(&mut self.cockpit, &mut self.show, phosphor.as_deref(), look)
     }
 }
 

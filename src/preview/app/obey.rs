@@ -5,7 +5,9 @@ use winit::window::Fullscreen;
 
 use super::App;
 use crate::controls::Command;
+use crate::playback::Clock;
 use crate::preview::Rate;
+use crate::scene::Look;
 
 impl App {
     pub(super) fn obey(&mut self, event_loop: &ActiveEventLoop, command: Command) {
@@ -16,7 +18,9 @@ impl App {
                 self.overlay.show_instruments();
                 return self.repaint();
             }
-            Command::Transport(_) | Command::NextRate | Command::NextPhosphor | Command::Steady if is_recording => {
+            Command::Transport(_) | Command::NextRate | Command::NextPhosphor | Command::NextLook | Command::Steady
+                if is_recording =>
+            {
                 self.overlay.remark("Not while a take is being recorded")
             }
             Command::Record => self.toggle_take(),
@@ -38,7 +42,7 @@ impl App {
                     "The next take will be just as it is flown"
                 });
             }
-            Command::NextLook => self.overlay.remark("This version has only the scope"),
+            Command::NextLook => self.change_look(),
             Command::Transport(transport) => self.show.player.set_clock(transport.apply(self.show.player.clock())),
             Command::NextRate => {
                 let rates = [Rate::Film, Rate::Fixed(12.0), Rate::Fixed(24.0), Rate::Display];
@@ -65,6 +69,17 @@ impl App {
             Command::Back | Command::Quit => event_loop.exit(),
         }
         self.rouse();
+    }
+
+    /// Colour comes up as a stop-frame. The scope takes over as things are.
+    fn change_look(&mut self) {
+        let (look, clock) =
+            (if self.look() == Look::Scope { Look::Colour } else { Look::Scope }, self.show.player.clock());
+        if look == Look::Colour {
+            self.show.player.set_clock(Clock { playing: false, origin: (clock.origin + 1e-6).floor(), ..clock });
+        }
+        self.look = Some(look);
+        self.pace.start_again();
     }
 
     pub(super) fn toggle_take(&mut self) {

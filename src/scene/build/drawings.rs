@@ -4,31 +4,38 @@ use std::collections::BTreeMap;
 
 use toml::Spanned;
 
-use super::Builder;
 use super::keys::When;
-use crate::error::{Result, suggest};
+use super::{Builder, Handling};
+use crate::error::Result;
 use crate::formats::svg::Part;
 use crate::inbetween::{Hint, Method};
-use crate::motion::{Repeat, Timing};
+use crate::limits;
+use crate::motion::{Ease, Repeat, Timing};
 use crate::scene::Art;
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
-use crate::scene::values::linear_from_hex;
+use crate::scene::values::EaseName;
 
 impl Builder<'_> {
     /// When the drawings fall, and each one's index into the scene's art.
     pub(super) fn drawings(&mut self, table: &PlaneTable) -> Result<(Timing, Vec<usize>)> {
+        let usual_ease = table.medium.is_some_and(|is_footage| is_footage.0).then_some(EaseName(Ease::Hold));
         let whens: Vec<_> = table
             .key
             .iter()
-            .map(|key| When { frame: &key.frame, ease: key.ease, step: &key.step, repeat: &key.repeat })
+            .map(|key| When { frame: &key.frame, ease: key.ease.or(usual_ease), step: &key.step, repeat: &key.repeat })
             .collect();
         let mut repeats = table.key.iter().filter_map(|key| key.repeat.as_ref());
         if let Some(at) = repeats.find(|repeat| repeat.get_ref().0 == Repeat::Advance) {
             return Err(self.refuse(at, "drawings cannot advance: let them \"loop\", and advance the plane's moves"));
         }
         self.check_keys(&whens, &[table.key.iter().map(|key| key.art.is_some()).collect()])?;
-        let crop = table.crop.unwrap_or(true);
-        let art = table.key.iter().map(|key| self.art_key(key, crop)).collect::<Result<Vec<_>>>()?;
+        let handling = Handling {
+            crop: table.crop.unwrap_or(true),
+            is_tiled: table.tile.is_some_and(|tile| tile.0.contains(&true)),
+            indexing: self.indexing(table)?,
+            rate: self.optional("rate, in pictures a second,", &table.rate, limits::FPS)?.map(f64::to_bits),
+        };
+        let art = table.key.iter().map(|key| self.art_key(key, &handling)).collect::<Result<Vec<_>>>()?;
         self.track("art", &whens, art)
     }
 
@@ -62,29 +69,27 @@ impl Builder<'_> {
     }
 
     /// The key's index into the scene's art, if it has a drawing.
-    fn art_key(&mut self, key: &ArtKey, crop: bool) -> Result<Option<usize>> {
-        for seed in &key.seeds {
-            let colour = seed.colour.get_ref();
-            if colour.starts_with('#') {
-                linear_from_hex(colour).map_err(|cause| self.refuse(&seed.colour, cause))?;
-            } else if !self.colours.contains(colour.as_str()) {
-                let hint = suggest(colour, self.colours.iter().copied());
-                return Err(self.refuse(&seed.colour, format_args!("no colour \"{colour}\" in the palette{hint}")));
-            }
-        }
+    fn art_key(&mut self, key: &ArtKey, handling: &Handling) -> Result<Option<usize>> {
         let Some(name) = &key.art else {
             let sets_nothing = key.seeds.is_empty() || key.layer.is_some();
             return if sets_nothing { Err(self.refuse(&key.frame, "this key needs \"art\"")) } else { Ok(None) };
         };
         let part = key.layer.as_ref().map_or(Part::Whole, |layer| layer.get_ref().0.clone());
-        let identity = (name.get_ref().clone(), part.clone(), crop);
+        let identity = (name.get_ref().clone(), part.clone(), handling.clone());
         if let Some(&id) = self.art_ids.get(&identity) {
             return Ok(Some(id));
         }
         let source = (self.locate)(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
         let line = self.lines.at(key.layer.as_ref().map_or(name.span(), Spanned::span).start);
         self.art_ids.insert(identity, self.art.len());
-        self.art.push(Art { source, part, crop, named_at: Some((self.path.clone(), line)) });
+        let mut art = Art::open(source, handling.rate.map(f64::from_bits), self.fps)?;
+        if let Some(pictures) = &mut art.pictures {
+            if let Some(layer) = &key.layer {
+                return Err(self.refuse(layer, "only an SVG has layers, and this is an image"));
+            }
+            (pictures.indexing, pictures.is_tiled) = (handling.indexing.clone(), handling.is_tiled);
+        }
+        self.art.push(Art { part, crop: handling.crop, named_at: Some((self.path.clone(), line)), ..art });
         Ok(Some(self.art.len() - 1))
     }
 }

@@ -5,7 +5,7 @@ use toml::Spanned;
 use super::Builder;
 use crate::error::Result;
 use crate::limits;
-use crate::motion::Timing;
+use crate::motion::{Repeat, Timing, Track};
 use crate::scene::schema::Field;
 use crate::scene::values::{EaseName, Number, RepeatName};
 
@@ -62,6 +62,28 @@ impl Builder<'_> {
             }
         }
         Ok(())
+    }
+
+    /// What each key sets one number to.
+    pub(super) fn numbers<'k>(
+        &self,
+        name: &str,
+        fields: impl Iterator<Item = &'k Field<Number>>,
+        range: std::ops::RangeInclusive<f64>,
+    ) -> Result<Vec<Option<[f64; 1]>>> {
+        fields.map(|field| Ok(self.optional(name, field, range.clone())?.map(|number| [number]))).collect()
+    }
+
+    /// The track of a field that would run out of range if it advanced, and so loops instead.
+    pub(super) fn level<const N: usize>(
+        &mut self,
+        name: &str,
+        keys: &[When],
+        values: impl IntoIterator<Item = Option<[f64; N]>>,
+    ) -> Result<Track<N>> {
+        let (timing, values) = self.track(name, keys, values)?;
+        let repeat = if timing.repeat() == Repeat::Advance { Repeat::Loop } else { timing.repeat() };
+        Ok(Track::timed(timing.repeating(repeat), values))
     }
 
     /// The timing and the values of the keys that set the field `name`.

@@ -1,12 +1,14 @@
 //! From a scene file's tables to a [`Scene`], refusing what cannot be played.
 
+mod colour;
 mod drawings;
 mod keys;
 mod moves;
+mod palette;
 mod plane;
 mod tube;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -16,11 +18,12 @@ use toml::Spanned;
 
 use super::schema::{self, Field, SceneFile};
 use super::values::Number;
-use super::{Art, Scene, Sound, Source};
+use super::{Art, Palette, Scene, Sound, Source, footage_frames};
 use crate::error::{Error, Result};
 use crate::formats::svg::Part;
 use crate::formats::text::Lines;
 use crate::limits;
+use crate::painting::Indexing;
 
 const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
 
@@ -30,12 +33,12 @@ pub type Locate<'a> = &'a dyn Fn(&str) -> Result<Source, String>;
 /// Reads the text of the scene file at `path`.
 pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
     let file = schema::parse(path, text)?;
-    let colours = file.palette.iter().flat_map(|key| key.colours.keys()).map(String::as_str).collect();
     let mut builder = Builder {
         path: path.into(),
         lines: Lines::of(text),
         locate,
-        colours,
+        fps: Scene::DEFAULT_FPS,
+        palette: Palette::default(),
         art: Vec::new(),
         art_ids: HashMap::new(),
         last_key: 0.0,
@@ -43,13 +46,24 @@ pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
     Ok(Scene { text: Some(text.into()), ..builder.scene(&file)? })
 }
 
+/// What a plane asks of its art as it is read.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Handling {
+    crop: bool,
+    is_tiled: bool,
+    indexing: Option<Indexing>,
+    /// The bits of the pictures a second.
+    rate: Option<u64>,
+}
+
 struct Builder<'a> {
     path: Arc<Path>,
     lines: Lines,
     locate: Locate<'a>,
-    colours: BTreeSet<&'a str>,
+    fps: f64,
+    palette: Palette,
     art: Vec<Art>,
-    art_ids: HashMap<(String, Part, bool), usize>,
+    art_ids: HashMap<(String, Part, Handling), usize>,
     last_key: f64,
 }
 
@@ -96,7 +110,8 @@ impl Builder<'_> {
         if let Some(extra) = file.plane.get(limits::PLANES) {
             return Err(self.refuse(extra, format_args!("there are more planes than the limit of {}", limits::PLANES)));
         }
-        self.in_order(file.palette.iter().map(|key| &key.frame), true)?;
+        self.fps = self.optional("fps", &file.fps, limits::FPS)?.unwrap_or(self.fps);
+        self.palette = self.palette(&file.palette)?;
         let observer = self.observer(&file.observer)?;
         let mut planes =
             file.plane.iter().enumerate().map(|(index, table)| self.plane(index, table)).collect::<Result<Vec<_>>>()?;
@@ -111,16 +126,17 @@ impl Builder<'_> {
             }
             scene.size = sides.map(|side| side as u32);
         }
-        scene.fps = self.optional("fps", &file.fps, limits::FPS)?.unwrap_or(scene.fps);
+        scene.fps = self.fps;
+        let through_last = (self.last_key + 1.0).max(footage_frames(&scene.planes, &scene.art, self.fps).into());
         scene.frames =
-            self.optional("frames", &file.frames, 1.0..=limits::FRAMES.into())?.unwrap_or(self.last_key + 1.0).ceil()
-                as u32;
+            self.optional("frames", &file.frames, 1.0..=limits::FRAMES.into())?.unwrap_or(through_last).ceil() as u32;
         scene.look = file.look.map(|look| look.0).unwrap_or_default();
         scene.sound = self.sound(file)?;
         for (name, table) in &file.phosphors {
             scene.phosphors.push(self.phosphor(name, table)?);
         }
         scene.tube = self.tube(&file.scope, &scene.phosphors)?;
-        Ok(scene)
+        scene.rostrum = self.rostrum(file)?;
+        Ok(Scene { palette: std::mem::take(&mut self.palette).into(), ..scene })
     }
 }

@@ -1,11 +1,15 @@
 //! The observer's keys and a plane's move keys.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
-use super::Builder;
 use super::keys::When;
+use super::{ABOVE_ZERO, Builder};
+use crate::colour::oklab_from_light;
 use crate::error::Result;
-use crate::motion::{Attitude, Ease, Facing, Path, Repeat, RotationTrack, Track, Travel};
+use crate::limits;
+use crate::motion::{Attitude, Ease, Facing, Path, RotationTrack, Track, Travel};
 use crate::scene::schema::{Field, MoveKey, ObserverKey, SlopeTable};
 use crate::scene::values::{PathName, Triple, Turns};
 use crate::scene::{Observer, Plane, Pose};
@@ -78,38 +82,42 @@ impl Builder<'_> {
 
     pub(super) fn observer(&mut self, tables: &[ObserverKey]) -> Result<Observer> {
         let keys: Vec<_> = tables.iter().map(TravelKey::from).collect();
-        let fovs =
-            tables.iter().map(|key| self.optional("fov", &key.fov, Pose::FOV_DEGREES)).collect::<Result<Vec<_>>>()?;
+        let fovs = self.numbers("fov", tables.iter().map(|key| &key.fov), Pose::FOV_DEGREES)?;
         self.check_slopes(&keys, |key| [tables[key].fov.is_some(), false])?;
         let slopes = slopes(&keys, &fovs, |slope| Some([slope.fov?.0]));
+        let focuses = self.numbers("focus", tables.iter().map(|key| &key.focus), ABOVE_ZERO)?;
+        let apertures = self.numbers("aperture", tables.iter().map(|key| &key.aperture), 0.0..=limits::MAGNITUDE)?;
+        let others = [&fovs, &focuses, &apertures].map(|values| setting(values, Option::is_some));
         Ok(Observer {
-            travel: self.travel(&keys, vec![setting(&fovs, Option::is_some)], Facing::Observer)?,
-            fov_degrees: self.level("fov", &keys, fovs.into_iter().map(|fov| Some([fov?])))?.sloped(slopes),
+            travel: self.travel(&keys, others.into(), Facing::Observer)?,
+            fov_degrees: self.level("fov", &whens(&keys), fovs)?.sloped(slopes),
+            focus: self.level("focus", &whens(&keys), focuses)?,
+            aperture: self.level("aperture", &whens(&keys), apertures)?,
         })
     }
 
     pub(super) fn moves(&mut self, tables: &[MoveKey], plane: &mut Plane) -> Result<()> {
         let keys: Vec<_> = tables.iter().map(TravelKey::from).collect();
-        let others = vec![setting(tables, |key| key.scale.is_some()), setting(tables, |key| key.intensity.is_some())];
+        let (whens, opacities) =
+            (whens(&keys), self.numbers("opacity", tables.iter().map(|key| &key.opacity), 0.0..=1.0)?);
+        let others = vec![
+            setting(tables, |key| key.scale.is_some()),
+            setting(tables, |key| key.intensity.is_some()),
+            setting(tables, |key| key.opacity.is_some()),
+            setting(tables, |key| key.tint.is_some()),
+            setting(tables, |key| key.light.is_some()),
+        ];
         plane.travel = self.travel(&keys, others, Facing::Plane)?;
         self.check_slopes(&keys, |key| [false, tables[key].scale.is_some()])?;
         let scales: Vec<_> = tables.iter().map(|key| Some(key.scale?.0)).collect();
         let slopes = slopes(&keys, &scales, |slope| Some(slope.scale?.0));
-        plane.scale = self.level("scale", &keys, scales)?.sloped(slopes);
-        plane.intensity = self.level("intensity", &keys, tables.iter().map(|key| Some([key.intensity?.0])))?;
+        plane.scale = self.level("scale", &whens, scales)?.sloped(slopes);
+        plane.intensity = self.level("intensity", &whens, tables.iter().map(|key| Some([key.intensity?.0])))?;
+        let glass = Arc::make_mut(&mut plane.glass);
+        glass.opacity = self.level("opacity", &whens, opacities)?;
+        glass.tint = self.level("tint", &whens, tables.iter().map(|key| Some(oklab_from_light(key.tint?.0).into())))?;
+        glass.light = self.level("light", &whens, tables.iter().map(|key| Some([key.light?.0])))?;
         Ok(())
-    }
-
-    /// The track of a field that would run out of range if it advanced, and so loops instead.
-    fn level<const N: usize>(
-        &mut self,
-        name: &str,
-        keys: &[TravelKey],
-        values: impl IntoIterator<Item = Option<[f64; N]>>,
-    ) -> Result<Track<N>> {
-        let (timing, values) = self.track(name, &whens(keys), values)?;
-        let repeat = if timing.repeat() == Repeat::Advance { Repeat::Loop } else { timing.repeat() };
-        Ok(Track::timed(timing.repeating(repeat), values))
     }
 
     /// `fields` says which keys set each of their other fields.

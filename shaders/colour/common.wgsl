@@ -1,0 +1,114 @@
+// What every stage of the colour look shares. `src/display/colour/mod.rs` has the design.
+//
+// Constants in capitals that are not declared in these files come from `Variant`. Colours are
+// linear light with alpha multiplied in. Pixels are the frame's, whatever part of it is being drawn.
+
+const MOST_CUTS = 16;
+
+struct Draw {
+    // Rows of the matrix from a pixel to the source's own space. The third gives nearness, and
+    // has the near plane's depth after it.
+    own_x: vec4f,
+    own_y: vec4f,
+    nearness: vec4f,
+    // The corner and the size of the target.
+    canvas: vec4f,
+    // What the source's colour is multiplied by, and its opacity.
+    gain: vec4f,
+    // Its colour, and the halvings of the plane's own in a unit of depth past `haze_start`.
+    haze: vec4f,
+    // For a coat: the sRGB of the background.
+    paper: vec4f,
+    // For a painting: its size, and 1 for each way that it is tiled. For a layer: the corner and the
+    // size of what is in it.
+    extent: vec4f,
+    // For a coat: its first cell, the cells in a row, and where their heads start among its words.
+    grid: vec4i,
+    // The nearness in focus, σ for each unit off that, the most σ, and the variance that resampling adds.
+    blur: vec4f,
+    // The way that a blur runs.
+    heading: vec2f,
+    haze_start: f32,
+    masks_start: u32,
+    cut_count: i32,
+    // How far inside each cut a pixel is, and 1 if what is beyond the cut is painted later.
+    cuts: array<vec4f, MOST_CUTS>,
+}
+
+@group(0) @binding(0) var<uniform> draw: Draw;
+@group(0) @binding(1) var<storage, read> nodes: array<vec4u>;
+@group(0) @binding(2) var<storage, read> words: array<u32>;
+@group(0) @binding(3) var<storage, read> paints: array<u32>;
+@group(0) @binding(4) var picture: texture_2d<f32>;
+@group(0) @binding(5) var smoothly: sampler;
+
+// A plane fades over the last of the way to the near plane, so flying through one does not flash.
+const NEAR_FADE = 0.8;
+
+// A plane's colour is its source's times `gain`, plus its alpha times `lift`.
+struct Grade {
+    gain: vec4f,
+    lift: vec3f,
+}
+
+struct Corner {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat, either) gain: vec4f,
+    @location(1) @interpolate(flat, either) lift: vec3f,
+}
+
+fn nearness_at(pixel: vec2f) -> f32 {
+    return dot(draw.nearness.xyz, vec3f(pixel, 1.0));
+}
+
+fn own_at(pixel: vec2f) -> vec2f {
+    let own = vec2f(dot(draw.own_x.xyz, vec3f(pixel, 1.0)), dot(draw.own_y.xyz, vec3f(pixel, 1.0)));
+    if TILTED {
+        return own / max(nearness_at(pixel), 1e-20);
+    }
+    return own;
+}
+
+fn grade(nearness: f32) -> Grade {
+    let opacity = draw.gain.a * saturate((1.0 - draw.nearness.w * nearness) / NEAR_FADE) * f32(nearness > 0.0);
+    let clear = exp2(-draw.haze.a * max(1.0 / max(nearness, 1e-20) - draw.haze_start, 0.0));
+    return Grade(vec4f(draw.gain.rgb * clear, 1.0) * opacity, draw.haze.rgb * (1.0 - clear) * opacity);
+}
+
+@vertex
+fn corner(@location(0) pixel: vec2f) -> Corner {
+    let place = (pixel - draw.canvas.xy) / draw.canvas.zw;
+    let graded = grade(nearness_at(pixel));
+    return Corner(vec4f(2.0 * place.x - 1.0, 1.0 - 2.0 * place.y, 0.0, 1.0), graded.gain, graded.lift);
+}
+
+// What to multiply a piece's colour by, so that the pieces of a plane add up to it exactly where they meet.
+fn share_of_piece(pixel: vec2f, alpha: f32) -> f32 {
+    var own = 1.0;
+    var later = 0.0;
+    for (var index = 0; index < draw.cut_count; index++) {
+        let cut = draw.cuts[index];
+        let inside = saturate(dot(cut.xyz, vec3f(pixel, 1.0)) + 0.5);
+        later += own * (1.0 - inside) * cut.w;
+        own *= inside;
+    }
+    return own / max(1.0 - later * alpha, 1e-6);
+}
+
+// Each source's file has `source`, which gives its colour at a pixel.
+@fragment
+fn main(corner: Corner) -> @location(0) vec4f {
+    let pixel = corner.position.xy + draw.canvas.xy;
+    var colour = source(pixel);
+    if GRADED {
+        var graded = Grade(corner.gain, corner.lift);
+        if TILTED {
+            graded = grade(nearness_at(pixel));
+        }
+        colour = colour * graded.gain + vec4f(graded.lift * colour.a, 0.0);
+    }
+    if CUT {
+        colour *= share_of_piece(pixel, colour.a);
+    }
+    return colour;
+}

@@ -1,0 +1,9 @@
+// A layer as it is. With STRAIGHT, its alpha is divided out again, as 8-bit files want.
+
+fn source(pixel: vec2f) -> vec4f {
+    let colour = copied(pixel);
+    if STRAIGHT {
+        return vec4f(colour.rgb / max(colour.a, 1e-6), colour.a);
+    }
+    return max(colour, vec4f(select(0.0, -65504.0, GRADED)));
+}

@@ -1,0 +1,30 @@
+// A true-colour painting. FILTER is 0 if one level serves, 1 for mipmaps, and 2 if it is seen aslant.
+
+const MOST_TAPS = 8.0;
+
+// A level is used alone while it can be, which is sharper than always mixing two. `Sampling` does the same.
+fn level(texels_px: f32) -> f32 {
+    let halvings = log2(max(texels_px, 1.0));
+    return floor(halvings) + saturate((fract(halvings) - 0.45) / 0.4);
+}
+
+fn filtered(texel: vec2f, steps: mat2x2f) -> vec4f {
+    let place = texel / draw.extent.xy;
+    if FILTER == 0 {
+        return textureSampleLevel(picture, smoothly, place, 0.0);
+    }
+    let lengths = vec2f(length(steps[0]), length(steps[1]));
+    let long = max(lengths.x, lengths.y);
+    if FILTER == 1 {
+        return textureSampleLevel(picture, smoothly, place, level(long));
+    }
+    let short = max(abs(determinant(steps)) / long, 1.0);
+    let taps = clamp(ceil(long / short - 0.5), 1.0, MOST_TAPS);
+    let stride = select(steps[1], steps[0], lengths.x > lengths.y) / (taps * draw.extent.xy);
+    let chosen = level(max(long / taps, short));
+    var sum = vec4f(0.0);
+    for (var tap = 0.5; tap < taps; tap += 1.0) {
+        sum += textureSampleLevel(picture, smoothly, place + stride * (tap - taps / 2.0), chosen);
+    }
+    return sum / taps;
+}

@@ -1,0 +1,29 @@
+// What paintings of either kind share. Their own space is the texels of the first level that is bound.
+
+// The texels that a step of one pixel covers, across and down.
+fn footprint(pixel: vec2f, texel: vec2f) -> mat2x2f {
+    let steps = mat2x2f(draw.own_x.x, draw.own_y.x, draw.own_x.y, draw.own_y.y);
+    if TILTED {
+        return (steps - mat2x2f(texel * draw.nearness.x, texel * draw.nearness.y)) * (1.0 / max(nearness_at(pixel), 1e-20));
+    }
+    return steps;
+}
+
+fn source(pixel: vec2f) -> vec4f {
+    let texel = own_at(pixel);
+    let steps = footprint(pixel, texel);
+    let each_px = max(sqrt(steps[0] * steps[0] + steps[1] * steps[1]), vec2f(1e-9));
+    var at = texel;
+    if CRISP {
+        // Texels blend only across the one pixel in which they meet.
+        let seam = floor(texel + 0.5);
+        at = seam + clamp((texel - seam) / min(each_px, vec2f(1.0)), vec2f(-0.5), vec2f(0.5));
+    }
+    let colour = filtered(at, steps);
+    if OPAQUE {
+        return colour;
+    }
+    let inside = saturate(texel / each_px + 0.5) + saturate((draw.extent.xy - texel) / each_px + 0.5) - 1.0;
+    let shares = max(inside, draw.extent.zw);
+    return colour * (shares.x * shares.y);
+}

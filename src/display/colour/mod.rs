@@ -1,0 +1,155 @@
+//! The colour display: cels and paintings, composited in a raster pass.
+//!
+//! ```text
+//! coat ─ cells ─┐                          ┌─ layer, blur ─┐
+//!               ├─ veil ─ back to front ───┴───────────────┴─► light ─► sum ─► picture
+//! painting ─────┘  what shows     pieces                             shutter
+//! ```
+//!
+//! A pixel that is drawn and then covered is the chief cost on any adapter that is short of
+//! bandwidth. So each plane is first sorted into blocks that are clear, opaque or partly covered
+//! (`compose/`); only those that show are drawn, and only the last kind are blended. The processor
+//! says how much of a pixel a mark covers, and the shaders say what colour that is.
+
+mod paints;
+mod pipelines;
+mod plan;
+mod recording;
+mod sampling;
+mod store;
+
+use std::time::{Duration, Instant};
+
+use glam::{DVec2, UVec2};
+use wgpu::TextureFormat;
+
+use super::{Gpu, Monitor, Picture, Pixels};
+use crate::compose::{Canvas, Stencils};
+use crate::error::Result;
+use crate::scene::{Tableau, Viewport};
+use pipelines::{Blend, Pipelines, Source, Variant};
+use plan::Plan;
+use recording::{Draw, Recording, Target};
+use store::Store;
+
+/// Light is summed in this.
+const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
+
+pub struct FrameBuffer {
+    gpu: Gpu,
+    viewport: Viewport,
+    /// The part of the frame that is drawn.
+    canvas: Canvas,
+    resolution: f64,
+    format: TextureFormat,
+    has_alpha: bool,
+    picture: Option<wgpu::Texture>,
+    pipelines: Pipelines,
+    stencils: Stencils,
+    store: Store,
+    upload_time: Duration,
+}
+
+impl FrameBuffer {
+    /// With `has_alpha`, the background is left out.
+    pub fn new(gpu: &Gpu, viewport: Viewport, pixels: Pixels, has_alpha: bool) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            viewport,
+            canvas: Canvas::whole(viewport.size),
+            resolution: 1.0,
+            format: match pixels {
+                Pixels::Rgba8 => TextureFormat::Rgba8UnormSrgb,
+                Pixels::Bgra8 => TextureFormat::Bgra8UnormSrgb,
+                Pixels::Linear => TextureFormat::Rgba32Float,
+            },
+            has_alpha,
+            picture: None,
+            pipelines: Pipelines::new(gpu),
+            stencils: Stencils::default(),
+            store: Store::default(),
+            upload_time: Duration::ZERO,
+        }
+    }
+
+    /// From now on it draws this part of `viewport`.
+    pub fn refit(&mut self, viewport: Viewport, canvas: Canvas) {
+        (self.viewport, self.canvas) = (viewport, canvas);
+    }
+
+    /// From now on it draws the whole frame with this share of its width and height, and enlarges that.
+    pub fn set_resolution(&mut self, share: f64) {
+        self.resolution = share.min(1.0);
+    }
+
+    /// What the processor spent on the last frame.
+    pub fn upload_time(&self) -> Duration {
+        self.upload_time
+    }
+
+    /// The bytes of paintings that are on the adapter.
+    pub fn painting_bytes(&self) -> usize {
+        self.store.painting_bytes()
+    }
+
+    /// Submits the mean of some instants, without waiting for it.
+    pub fn draw(&mut self, instants: &[Tableau]) -> Result<()> {
+        let (gpu, shown) = (&self.gpu, UVec2::from(self.viewport.size));
+        let drawn = (shown.as_dvec2() * self.resolution).round().as_uvec2().max(UVec2::ONE);
+        let (frame, scale) = (Canvas::whole(drawn.into()), drawn.as_dvec2() / shown.as_dvec2());
+        let canvas = if drawn == shown { self.canvas } else { frame };
+        let fitting =
+            self.picture.take().filter(|picture| UVec2::new(picture.width(), picture.height()) == self.canvas.size);
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        let picture = self
+            .picture
+            .insert(fitting.unwrap_or_else(|| gpu.texture("picture", self.canvas.size.into(), 1, self.format, usage)));
+        let picture = Target { texture: picture.clone(), canvas: self.canvas };
+        let light = self.store.layer(gpu, "light", canvas);
+        let sum = (instants.len() > 1).then(|| self.store.layer(gpu, "sum", canvas));
+        self.upload_time = Duration::ZERO;
+        for (index, tableau) in instants.iter().enumerate() {
+            let (started, mut recording) = (Instant::now(), Recording::default());
+            let plan = Plan::new(tableau, frame, canvas, scale, self.has_alpha, &mut self.stencils);
+            plan.record(gpu, &mut self.store, &mut recording, &light)?;
+            if let Some(sum) = &sum {
+                recording.begin(sum, (index == 0).then_some(wgpu::Color::TRANSPARENT));
+                let variant = Variant { is_graded: true, ..Variant::new(Source::Copy, Blend::Add) };
+                let draw = Draw {
+                    gain: [1.0, 1.0, 1.0, 1.0 / instants.len() as f32],
+                    ..Draw::of_layer(light.canvas, DVec2::ONE)
+                };
+                recording.draw(variant, draw, light.bindings(), [canvas]);
+            }
+            if index + 1 == instants.len() {
+                let (from, is_straight) = (sum.as_ref().unwrap_or(&light), self.has_alpha && self.format.is_srgb());
+                let variant = Variant {
+                    is_straight,
+                    filter: (drawn != shown).into(),
+                    ..Variant::new(Source::Copy, Blend::Replace)
+                };
+                recording.begin(&picture, None);
+                recording.draw(variant, Draw::of_layer(from.canvas, scale), from.bindings(), [self.canvas]);
+            }
+            let commands = recording.finish(gpu, &mut self.pipelines);
+            self.upload_time += started.elapsed();
+            gpu.queue.submit([commands]);
+        }
+        self.store.sweep();
+        Ok(())
+    }
+}
+
+impl Monitor for FrameBuffer {
+    fn viewport(&self) -> Viewport {
+        self.viewport
+    }
+
+    fn canvas(&self) -> Canvas {
+        self.canvas
+    }
+
+    fn picture(&self) -> Picture<'_> {
+        self.picture.as_ref().map_or(Picture::Blank, Picture::Texture)
+    }
+}

@@ -1,0 +1,82 @@
+//! The tables in which the shaders look colours up, as the palette has them just now.
+
+use glam::{DVec3, Vec3, Vec4};
+
+use crate::colour::{codes_from_light, encode};
+use crate::drawing::{Coat, Paint, Role, Spread, Stop};
+use crate::scene::{Glass, Swatches};
+
+/// As in `coat.wgsl`.
+const GRADIENT: u32 = 1 << 31;
+const RAMP: usize = 512;
+
+pub fn srgb(light: DVec3) -> Vec3 {
+    light.map(encode).as_vec3()
+}
+
+/// sRGB with straight alpha, at even steps along a paint.
+fn ramp(paint: &Paint, swatches: &Swatches, follows: bool) -> Vec<Vec4> {
+    match paint {
+        Paint::Flat(tone) => vec![srgb(swatches.tone(*tone, follows)).extend(1.0); RAMP],
+        Paint::Between(ends, t) => {
+            let [from, to] = ends.each_ref().map(|paint| ramp(paint, swatches, follows));
+            from.into_iter().zip(to).map(|(from, to)| from.lerp(to, *t)).collect()
+        }
+        Paint::Graded(gradient) => {
+            let colour = |stop: &Stop| (stop.offset, srgb(swatches.light(stop.pigment, follows)).extend(stop.opacity));
+            let stops: Vec<_> = gradient.stops.iter().map(colour).collect();
+            let at = |offset: f32| {
+                let after = stops.partition_point(|&(passed, _)| passed <= offset.max(1e-5) - 1e-5);
+                let [(start, from), (end, to)] =
+                    [after.saturating_sub(1), after.min(stops.len() - 1)].map(|stop| stops[stop]);
+                if offset >= 1.0 {
+                    stops[stops.len() - 1].1
+                } else {
+                    from.lerp(to, ((offset - start) / (end - start).max(1e-9)).clamp(0.0, 1.0))
+                }
+            };
+            (0..RAMP).map(|step| at(step as f32 / (RAMP - 1) as f32)).collect()
+        }
+    }
+}
+
+/// A word for each mark, and after those any gradients.
+pub fn of_coat(coat: &Coat, swatches: &Swatches, glass: &Glass) -> Vec<u32> {
+    let (mut words, mut last) = (vec![0; coat.marks.len()], None);
+    for (index, mark) in coat.marks.iter().enumerate() {
+        let ink = glass.ink.filter(|_| mark.role == Role::Ink).map(Paint::flat);
+        let (paint, start) = (ink.as_ref().unwrap_or(&mark.paint), words.len() as u32);
+        words[index] = match (paint, paint.gradient()) {
+            (Paint::Flat(tone), _) => {
+                let word = last.filter(|(known, _)| known == tone).map_or_else(
+                    || {
+                        let [red, green, blue] = codes_from_light(swatches.tone(*tone, glass.follows_palette));
+                        u32::from_le_bytes([red, green, blue, 0])
+                    },
+                    |(_, word)| word,
+                );
+                last.insert((*tone, word)).1
+            }
+            (_, Some(gradient)) => {
+                words.extend(gradient.cel_from_own.inverse().to_cols_array().map(f32::to_bits));
+                words.extend(gradient.focus.unwrap_or_default().to_array().map(f32::to_bits));
+                let spread =
+                    [Spread::Pad, Spread::Reflect, Spread::Repeat].iter().position(|&spread| spread == gradient.spread);
+                words.push((spread.unwrap_or_default() as u32) << 1 | u32::from(gradient.focus.is_some()));
+                let codes = |colour: Vec4| u32::from_le_bytes(colour.to_array().map(|part| (part * 255.0 + 0.5) as u8));
+                words.extend(ramp(paint, swatches, glass.follows_palette).into_iter().map(codes));
+                GRADIENT | start
+            }
+            (_, None) => 0,
+        };
+    }
+    words
+}
+
+/// As `indexed.wgsl` reads them.
+pub fn of_entries(lights: [Vec3; 256]) -> [u32; 256] {
+    lights.map(|light| {
+        let [red, green, blue] = light.to_array().map(|part| (part.sqrt() * 1023.0).round() as u32);
+        red | green << 10 | blue << 20
+    })
+}

@@ -1,0 +1,187 @@
+//! The colour shaders, each compiled with only what a draw needs. A software adapter runs both sides of a branch.
+
+use std::collections::HashMap;
+
+use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureFormat};
+
+use super::recording::Draw;
+use crate::display::shader::{self, Constants};
+use crate::display::{Gpu, Tuning};
+
+/// Where a draw's colour comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Coat,
+    Painting,
+    Indexed,
+    Copy,
+    Blur,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Blend {
+    Replace,
+    Over,
+    Add,
+}
+
+/// Each flag is the constant of that name in the shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub source: Source,
+    pub blend: Blend,
+    pub filter: u8,
+    pub is_tilted: bool,
+    pub is_graded: bool,
+    pub is_cut: bool,
+    pub is_crisp: bool,
+    pub is_straight: bool,
+    pub is_on_paper: bool,
+    pub has_pairs: bool,
+    pub has_gradients: bool,
+    pub has_groups: bool,
+}
+
+macro_rules! files {
+    ($($name:literal),+) => {
+        &[include_str!("../../../shaders/colour/common.wgsl"), $(include_str!(concat!("../../../shaders/colour/", $name, ".wgsl"))),+][..]
+    };
+}
+
+impl Variant {
+    pub fn new(source: Source, blend: Blend) -> Self {
+        Self {
+            source,
+            blend,
+            filter: 0,
+            is_tilted: false,
+            is_graded: false,
+            is_cut: false,
+            is_crisp: false,
+            is_straight: false,
+            is_on_paper: false,
+            has_pairs: false,
+            has_gradients: false,
+            has_groups: false,
+        }
+    }
+
+    pub fn shader(&self) -> String {
+        let files = match self.source {
+            Source::Coat => files!("coat"),
+            Source::Painting => files!("sheet", "painting"),
+            Source::Indexed => files!("sheet", "indexed"),
+            Source::Copy => files!("layer", "copy"),
+            Source::Blur => files!("layer", "blur"),
+        };
+        let flags = [
+            ("OPAQUE", self.blend == Blend::Replace),
+            ("TILTED", self.is_tilted),
+            ("GRADED", self.is_graded),
+            ("CUT", self.is_cut),
+            ("CRISP", self.is_crisp),
+            ("STRAIGHT", self.is_straight),
+            ("PAPER", self.is_on_paper),
+            ("PAIRS", self.has_pairs),
+            ("GRADIENTS", self.has_gradients),
+            ("GROUPS", self.has_groups),
+        ];
+        let mut constants: Constants = flags.map(|(name, flag)| (name, flag.to_string())).into();
+        constants.push(("FILTER", self.filter.to_string()));
+        shader::source(files, &constants, Tuning::Hardware)
+    }
+}
+
+pub struct Pipelines {
+    pub bindings: wgpu::BindGroupLayout,
+    layout: wgpu::PipelineLayout,
+    /// By whether they repeat across, and down.
+    pub samplers: [[wgpu::Sampler; 2]; 2],
+    /// For the bindings that a draw does not use.
+    pub no_buffer: wgpu::Buffer,
+    pub no_picture: wgpu::TextureView,
+    made: HashMap<(Variant, TextureFormat), wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu) -> Self {
+        let storage = BindingType::Buffer {
+            ty: BufferBindingType::Storage { read_only: true },
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let kinds = [
+            BindingType::Buffer {
+                ty: BufferBindingType::Uniform,
+                has_dynamic_offset: false,
+                min_binding_size: wgpu::BufferSize::new(size_of::<Draw>() as u64),
+            },
+            storage,
+            storage,
+            storage,
+            BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Float { filterable: true },
+                view_dimension: wgpu::TextureViewDimension::D2,
+                multisampled: false,
+            },
+            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        ];
+        let entry = |(binding, ty)| {
+            let visibility = if binding == 0 { ShaderStages::VERTEX_FRAGMENT } else { ShaderStages::FRAGMENT };
+            wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+        };
+        let entries: Vec<_> = (0..).zip(kinds).map(entry).collect();
+        let bindings =
+            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let modes = [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat];
+        let sampler = |address_mode_u, address_mode_v| {
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u,
+                address_mode_v,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            })
+        };
+        let no_picture =
+            gpu.texture("none", [1; 2], 1, TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
+        Self {
+            layout: gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                bind_group_layouts: &[Some(&bindings)],
+                ..Default::default()
+            }),
+            bindings,
+            samplers: modes.map(|across| modes.map(|down| sampler(across, down))),
+            no_buffer: gpu.buffer("none", 16, wgpu::BufferUsages::STORAGE),
+            no_picture: no_picture.create_view(&Default::default()),
+            made: HashMap::new(),
+        }
+    }
+
+    pub fn get(&mut self, gpu: &Gpu, variant: Variant, format: TextureFormat) -> &wgpu::RenderPipeline {
+        self.made.entry((variant, format)).or_insert_with(|| {
+            let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some("colour"),
+                source: wgpu::ShaderSource::Wgsl(variant.shader().into()),
+            });
+            let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+            let blend = match variant.blend {
+                Blend::Replace => None,
+                Blend::Over => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                Blend::Add => Some(wgpu::BlendState { color: add, alpha: add }),
+            };
+            let corners = wgpu::VertexBufferLayout {
+                array_stride: size_of::<[f32; 2]>() as u64,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes: &wgpu::vertex_attr_array![0 => Float32x2],
+            };
+            gpu.raster_pipeline(
+                &module,
+                Some(&self.layout),
+                &[Some(corners)],
+                wgpu::ColorTargetState { blend, ..format.into() },
+            )
+        })
+    }
+}

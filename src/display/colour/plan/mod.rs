@@ -1,0 +1,254 @@
+//! One instant: which blocks of which planes are drawn, and in what order.
+
+mod subject;
+
+use std::sync::LazyLock;
+
+use glam::{DVec2, UVec2};
+use kurbo::Rect;
+
+use super::pipelines::{Blend, Source, Variant};
+use super::recording::{Draw, MOST_CUTS, Recording, Target};
+use super::store::Store;
+use crate::compose::{Blocks, Canvas, Piece, Sight, Stencils, Veil, around, back_to_front, corners};
+use crate::display::Gpu;
+use crate::error::Result;
+use crate::painting::Cover;
+use crate::scene::{Glass, Placed, Tableau};
+use subject::{Part, Subject};
+
+/// A blur with a smaller σ, in pixels, changes no 8-bit code.
+const LEAST_SIGMA_PX: f64 = 0.28;
+/// A blurred plane is drawn so small that its least σ is this many of its pixels.
+const LAYER_SIGMA_PX: f64 = 1.1;
+/// The most σ, in frame heights.
+const MOST_SIGMA: f64 = 0.02;
+
+/// A plane that is drawn by itself first, to blur it or to mix two paintings.
+struct Layer {
+    frame: Canvas,
+    /// Its size against the screen's.
+    scale: DVec2,
+    /// `Draw::blur`, and how far that reaches in the layer's pixels.
+    blur: Option<([f32; 4], f64)>,
+}
+
+/// A plane that may be seen.
+struct Sighted<'a> {
+    placed: &'a Placed,
+    sight: Sight,
+    /// Where it may be, in the whole frame.
+    polygon: Vec<DVec2>,
+    layer: Option<Layer>,
+    subject: Subject<'a>,
+    /// What shows of it.
+    blocks: Blocks,
+}
+
+pub struct Plan<'a> {
+    tableau: &'a Tableau,
+    has_alpha: bool,
+    planes: Vec<Sighted<'a>>,
+}
+
+fn scaled(rect: Rect, scale: DVec2) -> Rect {
+    Rect::new(rect.x0 * scale.x, rect.y0 * scale.y, rect.x1 * scale.x, rect.y1 * scale.y)
+}
+
+impl Layer {
+    /// `None` if the plane is sharp. `polygon` is where it is, in a frame that is `scale` times its full size.
+    fn blurred(tableau: &Tableau, sight: &Sight, polygon: &[DVec2], frame: Canvas, scale: DVec2) -> Option<Self> {
+        let lens = tableau.lens?;
+        // A disc has the variance of a Gaussian whose σ is a quarter of its width.
+        let (each, most) = (lens.blur_px * scale.y / 4.0, MOST_SIGMA * f64::from(frame.size.y));
+        let offs =
+            polygon.iter().map(|&pixel| ((sight.nearness(pixel) - lens.focus_nearness) * each).clamp(-most, most));
+        let (low, high) = (offs.clone().reduce(f64::min)?, offs.reduce(f64::max)?);
+        let (least, widest) = (low.max(-high).max(0.0), high.max(-low));
+        let share = (LAYER_SIGMA_PX / least).min(1.0);
+        let size = (frame.size.as_dvec2() * share).ceil().as_uvec2().max(UVec2::ONE);
+        let scale = size.as_dvec2() / frame.size.as_dvec2();
+        // Drawing small and enlarging adds this variance, in the layer's pixels.
+        let resampling = (1.0 - share * share) / 4.0;
+        let blur = [lens.focus_nearness, each * scale.y, most * scale.y, resampling].map(|number| number as f32);
+        (widest > LEAST_SIGMA_PX).then(|| Self {
+            frame: Canvas::whole(size.into()),
+            scale,
+            blur: Some((blur, 3.0 * widest * scale.y + 2.0)),
+        })
+    }
+
+    fn reach_px(&self) -> f64 {
+        self.blur.map_or(0.0, |(_, reach)| reach)
+    }
+
+    /// The part of it that some of the screen depends on.
+    fn behind(&self, part: Rect) -> Rect {
+        scaled(part, self.scale).inflate(self.reach_px(), self.reach_px())
+    }
+}
+
+impl<'a> Sighted<'a> {
+    fn new(
+        tableau: &Tableau,
+        index: usize,
+        placed: &'a Placed,
+        [frame, canvas]: [Canvas; 2],
+        scale: DVec2,
+    ) -> Option<Self> {
+        static PLAIN: LazyLock<Glass> = LazyLock::new(Glass::default);
+        let (glass, sight) = (placed.glass.as_deref().unwrap_or(&PLAIN), Sight::new(placed, index, scale)?);
+        let bounds = Subject::bounds(placed, glass).filter(|_| placed.opacity > 0.0)?;
+        let widest_px = if tableau.lens.is_some() { 4.0 * MOST_SIGMA * f64::from(frame.size.y) } else { 0.0 };
+        let mixed = (placed.cel.paintings.len() > 1).then_some(Layer { frame, scale: DVec2::ONE, blur: None });
+        let layer = Layer::blurred(
+            tableau,
+            &sight,
+            &sight.polygon(bounds, frame.rect().inflate(widest_px, widest_px), 0.0),
+            frame,
+            scale,
+        )
+        .or(mixed);
+        let reach_px = layer.as_ref().map_or(0.0, |layer| layer.reach_px() / layer.scale.min_element());
+        let polygon = Some(sight.polygon(bounds, frame.rect(), reach_px + 1.0)).filter(|polygon| polygon.len() > 2)?;
+        let subject = match &layer {
+            Some(layer) => {
+                let own = Sight::new(placed, index, scale * layer.scale)?;
+                Subject::new(placed, glass, own, layer.frame, layer.frame.part(layer.behind(canvas.rect())))
+            }
+            None => Subject::new(placed, glass, sight, frame, canvas),
+        };
+        Some(Self { placed, sight, polygon, layer, subject, blocks: Blocks::default() })
+    }
+
+    fn cover(&self, block: Canvas) -> Cover {
+        self.subject.cover(self.layer.as_ref().map_or(block.rect(), |layer| layer.behind(block.rect())))
+    }
+
+    /// Draws its layer, and returns how to draw that.
+    fn develop(
+        &self,
+        layer: &Layer,
+        parts: Vec<Part>,
+        gpu: &Gpu,
+        store: &mut Store,
+        recording: &mut Recording,
+    ) -> Part {
+        let (canvas, subject) = (self.subject.canvas, &self.subject);
+        let [first, second] = ["layer", "blurred"].map(|job| store.layer(gpu, job, canvas));
+        let painted = |reach_px: f64| {
+            let blocks = Blocks::new(canvas, |block| subject.cover(block.rect().inflate(reach_px, reach_px)));
+            blocks
+                .boxes(canvas.rect(), |_, cover| (cover != Cover::Clear).then_some(()))
+                .into_iter()
+                .map(|(_, part)| part)
+        };
+        recording.begin(&first, Some(wgpu::Color::TRANSPARENT));
+        for Part { variant, draw, bindings } in parts {
+            recording.draw(Variant { blend: Blend::Add, ..variant }, draw, bindings, painted(0.0));
+        }
+        if let Some((blur, reach_px)) = layer.blur {
+            let boxes: Vec<_> = painted(reach_px).collect();
+            for (heading, from, to) in [([1.0, 0.0], &first, &second), ([0.0, 1.0], &second, &first)] {
+                let draw = Draw { blur, heading, nearness: subject.nearness(), ..Draw::of_layer(canvas, DVec2::ONE) };
+                recording.begin(to, Some(wgpu::Color::TRANSPARENT));
+                recording.draw(
+                    Variant::new(Source::Blur, Blend::Replace),
+                    draw,
+                    from.bindings(),
+                    boxes.iter().copied(),
+                );
+            }
+        }
+        let filter = (layer.scale != DVec2::ONE).into();
+        let variant = Variant {
+            filter,
+            is_graded: true,
+            is_tilted: subject.is_tilted(),
+            ..Variant::new(Source::Copy, Blend::Over)
+        };
+        Part { variant, draw: Draw::of_layer(canvas, layer.scale), bindings: first.bindings() }
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// For `canvas` of `frame`, which is `scale` times the size that the tableau was made for.
+    pub fn new(
+        tableau: &'a Tableau,
+        frame: Canvas,
+        canvas: Canvas,
+        scale: DVec2,
+        has_alpha: bool,
+        stencils: &mut Stencils,
+    ) -> Self {
+        let sighted = |(index, placed)| Sighted::new(tableau, index, placed, [frame, canvas], scale);
+        let mut planes: Vec<_> = tableau.planes.iter().enumerate().filter_map(sighted).collect();
+        let precedence = |plane: &Sighted| plane.sight.precedence.dot((frame.size.as_dvec2() / 2.0).extend(1.0));
+        planes.sort_by(|a, b| precedence(b).total_cmp(&precedence(a)));
+        let cells = stencils.cut(&planes.iter().map(|plane| plane.subject.coat()).collect::<Vec<_>>());
+        let (mut veil, last_painted) = (Veil::new(canvas), planes.iter().rposition(|plane| plane.subject.has_paint()));
+        for (index, (plane, cells)) in planes.iter_mut().zip(cells).enumerate() {
+            plane.subject.cells = cells;
+            plane.subject.is_on_paper = !has_alpha && last_painted.is_none_or(|last| index >= last);
+            let (rect, is_solid) = (around(plane.polygon.iter().copied()), plane.placed.opacity >= 1.0);
+            plane.blocks = veil.sift(&plane.sight, rect, is_solid, |block| plane.cover(block));
+        }
+        Self { tableau, has_alpha, planes }
+    }
+
+    pub fn record(&self, gpu: &Gpu, store: &mut Store, recording: &mut Recording, target: &Target) -> Result<()> {
+        let [r, g, b] = self.tableau.background.as_dvec3().to_array();
+        recording.begin(
+            target,
+            Some(if self.has_alpha { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a: 1.0 } }),
+        );
+        self.tableau.planes.iter().flat_map(|placed| &placed.cel.paintings).for_each(|hung| store.keep(&hung.painting));
+        let shown = self.planes.iter().enumerate().filter(|(_, plane)| !plane.blocks.is_clear());
+        let pieces = shown.map(|(index, plane)| Piece::whole(index, plane.polygon.clone(), plane.sight.precedence));
+        let mut made = vec![None; self.planes.len()];
+        for piece in back_to_front(pieces.collect()) {
+            let plane = &self.planes[piece.plane];
+            let mut parts: Vec<Part> =
+                made[piece.plane].take().map_or_else(|| plane.subject.parts(self.tableau, gpu, store), Ok)?;
+            made[piece.plane] = Some(parts.clone());
+            if let Some(layer) = &plane.layer {
+                parts = vec![plane.develop(layer, parts, gpu, store, recording)];
+                recording.begin(target, None);
+            }
+            parts.into_iter().for_each(|part| self.record_piece(&piece, part, recording));
+        }
+        Ok(())
+    }
+
+    fn record_piece(&self, piece: &Piece, Part { mut variant, mut draw, bindings }: Part, recording: &mut Recording) {
+        let Sighted { placed, sight, blocks, polygon, .. } = &self.planes[piece.plane];
+        draw.nearness = sight.cel_from_screen.row(2).extend(sight.near).as_vec4().into();
+        draw.gain = placed.gain.extend(placed.opacity).as_vec4().into();
+        if let Some(haze) = self.tableau.haze {
+            draw.haze = haze.colour.extend((haze.half_depth - haze.start_depth).recip() as f32).into();
+            draw.haze_start = haze.start_depth as f32;
+        }
+        let is_solid = polygon.iter().all(|&pixel| sight.is_solid_at(pixel));
+        variant.is_graded |= draw.gain != [1.0; 4] || self.tableau.haze.is_some() || !is_solid || variant.is_tilted;
+        let cuts = &piece.cuts[piece.cuts.len().saturating_sub(MOST_CUTS)..];
+        draw.cut_count = cuts.len() as i32;
+        for (slot, cut) in draw.cuts.iter_mut().zip(cuts) {
+            *slot = cut.inside_px.extend(cut.is_behind.into()).as_vec4().into();
+        }
+        let kind = |block: Canvas, cover: Cover| {
+            let mut is_cut = false;
+            for cut in &piece.cuts {
+                let insides = corners(block.rect()).map(|corner| cut.inside_px.dot(corner.extend(1.0)));
+                is_cut |= insides.iter().any(|&inside| inside < 0.0);
+                insides.iter().find(|&&inside| inside > 0.0)?;
+            }
+            let blend = if cover == Cover::Opaque && !is_cut { Blend::Replace } else { Blend::Over };
+            (cover != Cover::Clear).then_some((blend, is_cut))
+        };
+        let boxes = blocks.boxes(piece.rect(), kind);
+        for kind @ (blend, is_cut) in [(Blend::Replace, false), (Blend::Over, false), (Blend::Over, true)] {
+            let boxes = boxes.iter().filter(|(own, _)| *own == kind).map(|&(_, part)| part);
+            recording.draw(Variant { blend, is_cut, ..variant }, draw, bindings.clone(), boxes);
+        }
+    }
+}

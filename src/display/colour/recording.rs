@@ -1,0 +1,161 @@
+//! Draws, gathered so that their numbers go to the adapter together.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, Vec4};
+use wgpu::{BindingResource, BufferUsages};
+
+use super::pipelines::{Pipelines, Variant};
+use crate::compose::Canvas;
+use crate::display::Gpu;
+
+pub const MOST_CUTS: usize = 16;
+/// Between draws in their buffer: a multiple of any adapter's alignment.
+const DRAW_STRIDE: usize = 512;
+
+/// `Draw` in `colour/common.wgsl`, which says what each field is.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Draw {
+    pub own_x: [f32; 4],
+    pub own_y: [f32; 4],
+    pub nearness: [f32; 4],
+    pub canvas: [f32; 4],
+    pub gain: [f32; 4],
+    pub haze: [f32; 4],
+    pub paper: [f32; 4],
+    pub extent: [f32; 4],
+    pub grid: [i32; 4],
+    pub blur: [f32; 4],
+    pub heading: [f32; 2],
+    pub haze_start: f32,
+    pub masks_start: u32,
+    pub cut_count: i32,
+    pub spare: [u32; 3],
+    pub cuts: [[f32; 4]; MOST_CUTS],
+}
+
+fn numbers(canvas: Canvas) -> [f32; 4] {
+    Vec4::from((canvas.origin.as_vec2(), canvas.size.as_vec2())).into()
+}
+
+impl Draw {
+    /// It leaves its source's colour as it is.
+    pub fn plain() -> Self {
+        Self { nearness: [0.0, 0.0, 1.0, 0.0], gain: [1.0; 4], ..Self::zeroed() }
+    }
+
+    /// For a layer that holds `canvas` of a frame which is `scale` times as large as the target's.
+    pub fn of_layer(canvas: Canvas, scale: DVec2) -> Self {
+        let (own_x, own_y) = ([scale.x as f32, 0.0, 0.0, 0.0], [0.0, scale.y as f32, 0.0, 0.0]);
+        Self { own_x, own_y, extent: numbers(canvas), ..Self::plain() }
+    }
+}
+
+/// What a draw reads.
+#[derive(Clone, Default)]
+pub struct Bindings {
+    pub cells: Option<wgpu::Buffer>,
+    pub paints: Option<wgpu::Buffer>,
+    pub picture: Option<wgpu::TextureView>,
+    pub tile: [bool; 2],
+}
+
+/// A texture whose corner holds some of a frame.
+#[derive(Clone)]
+pub struct Target {
+    pub texture: wgpu::Texture,
+    pub canvas: Canvas,
+}
+
+impl Target {
+    pub fn bindings(&self) -> Bindings {
+        Bindings { picture: Some(self.texture.create_view(&Default::default())), ..Bindings::default() }
+    }
+}
+
+struct Pass {
+    target: Target,
+    clear: Option<wgpu::Color>,
+    /// Each with its place in the buffer of draws, and its corners.
+    calls: Vec<(Variant, Bindings, usize, Range<u32>)>,
+}
+
+#[derive(Default)]
+pub struct Recording {
+    passes: Vec<Pass>,
+    draws: Vec<u8>,
+    corners: Vec<[f32; 2]>,
+}
+
+impl Recording {
+    /// Later draws go to `target`.
+    pub fn begin(&mut self, target: &Target, clear: Option<wgpu::Color>) {
+        self.passes.push(Pass { target: target.clone(), clear, calls: Vec::new() });
+    }
+
+    pub fn draw(&mut self, variant: Variant, draw: Draw, bindings: Bindings, boxes: impl IntoIterator<Item = Canvas>) {
+        let (first, offset) = (self.corners.len() as u32, self.draws.len());
+        for [[x0, y0], [x1, y1]] in
+            boxes.into_iter().map(|part| [part.origin, part.end()].map(|at| at.as_vec2().to_array()))
+        {
+            self.corners.extend([[x0, y0], [x1, y0], [x0, y1], [x0, y1], [x1, y0], [x1, y1]]);
+        }
+        let Some(pass) = self.passes.last_mut().filter(|_| self.corners.len() as u32 > first) else { return };
+        let whole =
+            Canvas { size: [pass.target.texture.width(), pass.target.texture.height()].into(), ..pass.target.canvas };
+        self.draws.extend(bytemuck::bytes_of(&Draw { canvas: numbers(whole), ..draw }));
+        self.draws.resize(offset + DRAW_STRIDE, 0);
+        pass.calls.push((variant, bindings, offset, first..self.corners.len() as u32));
+    }
+
+    pub fn finish(self, gpu: &Gpu, pipelines: &mut Pipelines) -> wgpu::CommandBuffer {
+        let draws = gpu.buffer_of("draws", &[&self.draws], BufferUsages::UNIFORM);
+        let corners = gpu.buffer_of("corners", &[bytemuck::cast_slice(&self.corners)], BufferUsages::VERTEX);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        for Pass { target, clear, calls } in
+            self.passes.into_iter().filter(|pass| pass.clear.is_some() || !pass.calls.is_empty())
+        {
+            let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
+            let mut pass = crate::display::present::pass_into(&mut encoder, &target.texture, load);
+            pass.set_vertex_buffer(0, corners.slice(..));
+            for (variant, bindings, offset, corners) in calls {
+                let size = wgpu::BufferSize::new(size_of::<Draw>() as u64);
+                let [cells, paints] =
+                    [&bindings.cells, &bindings.paints].map(|buffer| buffer.as_ref().unwrap_or(&pipelines.no_buffer));
+                let resources = [
+                    BindingResource::Buffer(wgpu::BufferBinding { buffer: &draws, offset: offset as u64, size }),
+                    cells.as_entire_binding(),
+                    cells.as_entire_binding(),
+                    paints.as_entire_binding(),
+                    BindingResource::TextureView(bindings.picture.as_ref().unwrap_or(&pipelines.no_picture)),
+                    BindingResource::Sampler(
+                        &pipelines.samplers[usize::from(bindings.tile[0])][usize::from(bindings.tile[1])],
+                    ),
+                ];
+                pass.set_bind_group(0, &gpu.bind_group(&pipelines.bindings, resources), &[]);
+                pass.set_pipeline(pipelines.get(gpu, variant, target.texture.format()));
+                pass.draw(corners, 0..1);
+            }
+        }
+        encoder.finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::pipelines::{Blend, Source};
+    use super::*;
+    use crate::compose::Node;
+    use crate::display::shader::tests::assert_layout;
+
+    #[test]
+    fn the_shader_lays_out_a_draw_and_a_node_the_same() {
+        let source = Variant::new(Source::Coat, Blend::Over).shader();
+        assert_layout!(source, Draw: own_x, own_y, nearness, canvas, gain, haze, paper, extent, grid, blur, heading,
+            haze_start, masks_start, cut_count, cuts);
+        assert_layout!(source, Node: below, step, mask, opacity);
+        assert!(size_of::<Draw>() <= DRAW_STRIDE);
+    }
+}

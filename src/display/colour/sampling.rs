@@ -1,0 +1,40 @@
+//! The simplest way to sample a painting that gives what the most general would.
+
+use glam::{DMat2, DVec2};
+
+use crate::compose::Sheet;
+use crate::painting::Texels;
+
+pub struct Sampling {
+    /// The first level that is bound.
+    pub level: usize,
+    /// `FILTER` in the shaders.
+    pub filter: u8,
+}
+
+/// The level that the shaders choose for a footprint, and whether they take more than one tap.
+fn choice(footprint: DMat2, is_indexed: bool) -> (f64, bool) {
+    let long = footprint.x_axis.length().max(footprint.y_axis.length());
+    let halvings = long.max(1.0).log2();
+    if is_indexed {
+        return ((halvings + 0.15).floor(), false);
+    }
+    let short = (footprint.determinant().abs() / long).max(1.0);
+    (halvings.floor() + ((halvings.fract() - 0.45) / 0.4).clamp(0.0, 1.0), long / short > 1.5)
+}
+
+impl Sampling {
+    /// Over a convex polygon of the screen, using no level before `first`.
+    pub fn new(sheet: &Sheet, polygon: &[DVec2], first: usize) -> Self {
+        let is_indexed = matches!(sheet.painting.texels, Texels::Paired { .. });
+        let choices: Vec<_> = polygon.iter().map(|&pixel| choice(sheet.footprint(pixel), is_indexed)).collect();
+        let level = |&(level, _): &(f64, bool)| level.clamp(first as f64, (sheet.painting.levels.len() - 1) as f64);
+        match choices.first().map(level) {
+            _ if choices.iter().any(|&(_, is_aslant)| is_aslant) => Self { level: first, filter: 2 },
+            Some(only) if only.fract() == 0.0 && choices.iter().all(|other| level(other) == only) => {
+                Self { level: only as usize, filter: 0 }
+            }
+            _ => Self { level: first, filter: 1 },
+        }
+    }
+}

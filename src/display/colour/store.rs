@@ -1,0 +1,121 @@
+//! What stays on the adapter from frame to frame. Whatever a frame does not ask for is let go.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::LIGHT;
+use super::recording::Target;
+use crate::compose::{Canvas, Cells};
+use crate::display::Gpu;
+use crate::error::{Error, Result};
+use crate::painting::{Painting, Texels};
+
+/// Layers are made in steps of this size, so that one serves while a blur changes.
+const LAYER_STEP_PX: u32 = 32;
+
+/// Each with whether this frame has asked for it.
+struct Kept<K, V>(HashMap<K, (V, bool)>);
+
+impl<K, V> Default for Kept<K, V> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<K: Eq + Hash, V> Kept<K, V> {
+    fn get(&mut self, key: K, make: impl FnOnce() -> V) -> &V {
+        let (value, is_wanted) = self.0.entry(key).or_insert_with(|| (make(), true));
+        *is_wanted = true;
+        value
+    }
+
+    fn sweep(&mut self) {
+        self.0.retain(|_, (_, is_wanted)| std::mem::take(is_wanted));
+    }
+}
+
+#[derive(Default)]
+pub struct Store {
+    /// By serial, each with its bytes.
+    paintings: Kept<u64, (wgpu::Texture, usize)>,
+    /// By address, which the cells that are kept with it hold.
+    cells: Kept<usize, (wgpu::Buffer, Arc<Cells>)>,
+    layers: Kept<(&'static str, [u32; 2]), wgpu::Texture>,
+}
+
+/// The first of a painting's levels that the adapter can hold.
+pub fn first_level(gpu: &Gpu, painting: &Painting) -> usize {
+    let most = gpu.device.limits().max_texture_dimension_2d;
+    painting.levels.iter().position(|level| level.size[0].max(level.size[1]) <= most).unwrap_or_default()
+}
+
+fn upload(gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
+    let format = match painting.texels {
+        Texels::Srgb => TextureFormat::Rgba8UnormSrgb,
+        Texels::Half => TextureFormat::Rgba16Float,
+        Texels::Paired { .. } => TextureFormat::Rgba8Unorm,
+    };
+    let (levels, usage) =
+        (&painting.levels[first_level(gpu, painting)..], TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+    let texture = gpu.texture("painting", levels[0].size, levels.len() as u32, format, usage);
+    for (mip_level, level) in (0..).zip(levels) {
+        let [width, height] = level.size;
+        let bytes_per_row = Some(width * painting.texels.bytes_each() as u32);
+        gpu.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
+            &level.bytes,
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+    }
+    texture
+}
+
+impl Store {
+    pub fn painting(&mut self, gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
+        self.paintings.get(painting.serial(), || (upload(gpu, painting), painting.bytes())).0.clone()
+    }
+
+    /// Keeps a painting that is hidden just now, if it is here.
+    pub fn keep(&mut self, painting: &Painting) {
+        self.paintings.0.entry(painting.serial()).and_modify(|(_, is_wanted)| *is_wanted = true);
+    }
+
+    pub fn painting_bytes(&self) -> usize {
+        self.paintings.0.values().map(|((_, bytes), _)| bytes).sum()
+    }
+
+    /// The nodes, then the heads, then the masks.
+    pub fn cells(&mut self, gpu: &Gpu, cells: &Arc<Cells>) -> Result<wgpu::Buffer> {
+        let parts =
+            [bytemuck::cast_slice(&cells.nodes), bytemuck::cast_slice(&cells.heads), cells.masks.as_flattened()];
+        let (bytes, most) = (parts.iter().map(|part| part.len() as u64).sum::<u64>(), gpu.most_storage_bytes());
+        if bytes > most {
+            return Err(Error::Device(format!(
+                "the edges of one cel need a buffer of {} MiB, and \"{}\" allows {}; choose a smaller --size",
+                bytes >> 20,
+                gpu.name(),
+                most >> 20
+            )));
+        }
+        let upload = || (gpu.buffer_of("cells", &parts, wgpu::BufferUsages::STORAGE), cells.clone());
+        Ok(self.cells.get(Arc::as_ptr(cells).addr(), upload).0.clone())
+    }
+
+    /// Somewhere to draw `canvas`. It is the same texture for the same `job` and about the same size.
+    pub fn layer(&mut self, gpu: &Gpu, job: &'static str, canvas: Canvas) -> Target {
+        let most = gpu.device.limits().max_texture_dimension_2d;
+        let size = canvas.size.to_array().map(|side| side.next_multiple_of(LAYER_STEP_PX).min(most));
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+        Target { texture: self.layers.get((job, size), || gpu.texture(job, size, 1, LIGHT, usage)).clone(), canvas }
+    }
+
+    pub fn sweep(&mut self) {
+        self.paintings.sweep();
+        self.cells.sweep();
+        self.layers.sweep();
+    }
+}

@@ -1,0 +1,74 @@
+//! Either display, as whatever shows or stores its picture sees it.
+
+use std::time::Duration;
+
+use super::{Exposure, FrameBuffer, Gpu, Pixels, Scope};
+use crate::compose::Canvas;
+use crate::error::Result;
+use crate::playback::Frame;
+use crate::scene::{Hands, Look, Scene, Viewport};
+
+/// Where a display's last frame is.
+pub enum Picture<'a> {
+    Buffer(wgpu::TexelCopyBufferInfo<'a>),
+    Texture(&'a wgpu::Texture),
+    /// It has drawn none.
+    Blank,
+}
+
+pub trait Monitor {
+    fn viewport(&self) -> Viewport;
+
+    /// The part of the viewport that its picture holds.
+    fn canvas(&self) -> Canvas;
+
+    fn picture(&self) -> Picture<'_>;
+}
+
+/// The display for a scene's look.
+pub enum Display {
+    Scope(Box<Scope>),
+    Colour(Box<FrameBuffer>),
+}
+
+impl Display {
+    /// `old` is a display whose shaders may serve again.
+    pub fn new(gpu: &Gpu, scene: &Scene, viewport: Viewport, pixels: Pixels, old: Option<Self>) -> Result<Self> {
+        Ok(match (scene.look, old) {
+            (Look::Scope, Some(Self::Scope(old))) => Self::Scope(old.refitted(viewport, &scene.tube)?.into()),
+            (Look::Scope, _) => Self::Scope(Scope::new(gpu, viewport, &scene.tube, pixels)?.into()),
+            (Look::Colour, Some(Self::Colour(mut old))) => {
+                old.refit(viewport, Canvas::whole(viewport.size));
+                Self::Colour(old)
+            }
+            (Look::Colour, _) => Self::Colour(FrameBuffer::new(gpu, viewport, pixels, false).into()),
+        })
+    }
+
+    /// Submits one frame, as the scene's own observer sees it.
+    pub fn draw(&mut self, frame: &Frame, exposure: &Exposure) -> Result<()> {
+        let viewport = self.monitor().viewport();
+        match self {
+            Self::Scope(scope) => scope.draw(&frame.place(Hands::OFF, &viewport), exposure),
+            Self::Colour(colour) => colour.draw(&frame.tableaux(Hands::OFF, &viewport)),
+        }
+    }
+
+    pub fn monitor(&self) -> &dyn Monitor {
+        match self {
+            Self::Scope(scope) => &**scope,
+            Self::Colour(colour) => &**colour,
+        }
+    }
+
+    /// See [`Scope::start_stopwatch`]. Only the scope has one.
+    pub fn start_stopwatch(&mut self) {
+        if let Self::Scope(scope) = self {
+            scope.start_stopwatch();
+        }
+    }
+
+    pub fn read_stopwatch(&self) -> Option<[Duration; 2]> {
+        if let Self::Scope(scope) = self { scope.read_stopwatch() } else { None }
+    }
+}

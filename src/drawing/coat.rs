@@ -1,0 +1,155 @@
+//! The paint on a cel at one instant: polygons in painting order, with ink already given its width.
+
+use std::ops::Range;
+
+use glam::{Mat2, Vec2};
+use kurbo::{PathEl, Point, Rect, StrokeCtx};
+
+use super::{Nib, Paint};
+
+/// How much of a cel's paint is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extent {
+    /// Enough to hide what is behind it on the scope.
+    Fills,
+    Whole,
+}
+
+/// Its points are in the cel's own space.
+#[derive(Clone, Debug, Default)]
+pub struct Coat {
+    points: Vec<Vec2>,
+    /// Where each polygon's points end.
+    ends: Vec<u32>,
+    /// From back to front. Any floods come first.
+    pub marks: Vec<Mark>,
+    /// A parent comes before its children.
+    pub groups: Vec<Veneer>,
+    pub page: Rect,
+}
+
+/// Some of a coat's polygons, filled together.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Area {
+    pub polygons: Range<u32>,
+    pub even_odd: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub area: Area,
+    pub role: Role,
+    pub paint: Paint,
+    pub opacity: f32,
+    pub group: Option<usize>,
+    /// Whether it is cut at the page's edge.
+    pub is_cropped: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Fill,
+    Ink,
+    /// A seed's paint on the bare cel. Floods share out a pixel instead of covering each other, so
+    /// nothing shows through where two meet.
+    Flood,
+}
+
+/// A [`Group`](super::Group) at one instant.
+#[derive(Clone, Debug)]
+pub struct Veneer {
+    pub parent: Option<usize>,
+    pub opacity: f32,
+    pub clip: Option<Area>,
+}
+
+/// The corners of the box round some points.
+pub fn bounds<'a>(points: impl IntoIterator<Item = &'a Vec2>) -> [Vec2; 2] {
+    points.into_iter().fold([Vec2::MAX, Vec2::MIN], |[low, high], &point| [low.min(point), high.max(point)])
+}
+
+impl Coat {
+    pub fn polygons(&self, area: &Area) -> impl Iterator<Item = &[Vec2]> + Clone + use<'_> {
+        let start = |polygon: usize| polygon.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
+        area.polygons
+            .clone()
+            .map(move |polygon| &self.points[start(polygon as usize)..self.ends[polygon as usize] as usize])
+    }
+
+    pub fn bounds(&self) -> [Vec2; 2] {
+        bounds(&self.points)
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.points.len()
+    }
+
+    /// Whether it is more than lines.
+    pub fn has_fills(&self) -> bool {
+        self.marks.iter().any(|mark| mark.role != Role::Ink)
+    }
+
+    /// Roughly the memory it takes, for cache budgets.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.points[..]) + size_of_val(&self.ends[..]) + size_of_val(&self.marks[..])
+    }
+
+    fn end_polygon(&mut self) {
+        if self.points.len() as u32 > self.ends.last().copied().unwrap_or(0) {
+            self.ends.push(self.points.len() as u32);
+        }
+    }
+
+    /// Takes in polygons, for a mark or a clip.
+    pub fn area(&mut self, polygons: impl IntoIterator<Item = impl AsRef<[Vec2]>>, even_odd: bool) -> Area {
+        let first = self.ends.len() as u32;
+        for polygon in polygons {
+            self.points.extend(polygon.as_ref());
+            self.end_polygon();
+        }
+        Area { polygons: first..self.ends.len() as u32, even_odd }
+    }
+
+    /// Takes in what `nib` covers along some lines, each with whether it is closed.
+    pub fn inked(
+        &mut self,
+        lines: impl IntoIterator<Item = (impl AsRef<[Vec2]>, bool)>,
+        nib: Nib,
+        tolerance: f64,
+        scratch: &mut StrokeCtx,
+    ) -> Area {
+        let first = self.ends.len() as u32;
+        let style = kurbo::Stroke::new(nib.width.into())
+            .with_start_cap(nib.caps[0])
+            .with_end_cap(nib.caps[1])
+            .with_join(nib.join)
+            .with_miter_limit(nib.miter_limit.into());
+        let slant = if nib.slant.determinant() > 1e-3 { nib.slant } else { Mat2::IDENTITY };
+        let (upright, tolerance) = (slant.inverse(), tolerance.max(f64::from(nib.width) * 1e-5));
+        for (line, closed) in lines {
+            let line = line.as_ref();
+            let Some(&start) = line.first() else { continue };
+            // Measured from its start, so that even a dot far from the origin has a direction.
+            let point = |at: Vec2| Point::from(<(f64, f64)>::from((upright * (at - start)).as_dvec2()));
+            // Steps far below a pixel have directions that are only rounding, and would throw out mitres.
+            let (mut pen, least) = (Point::ZERO, (tolerance / 16.0).powi(2));
+            let steps = line[1..line.len() - usize::from(closed && line.len() > 1)].iter().map(|&at| point(at));
+            let steps = steps.filter(|&to| to.distance_squared(pen) > least && std::mem::replace(&mut pen, to) != to);
+            let mut steps = steps.map(PathEl::LineTo).peekable();
+            let last = match steps.peek() {
+                None => Some(PathEl::LineTo(Point::new(tolerance / 16.0, 0.0))),
+                Some(_) => closed.then_some(PathEl::ClosePath),
+            };
+            let path = [PathEl::MoveTo(Point::ZERO)].into_iter().chain(steps).chain(last);
+            kurbo::stroke_with(path, &style, &Default::default(), tolerance / 4.0, scratch);
+            kurbo::flatten(scratch.output(), tolerance / 2.0, |element| {
+                if let PathEl::MoveTo(_) = element {
+                    self.end_polygon();
+                }
+                self.points.extend(element.end_point().map(|at| start + slant * Vec2::new(at.x as f32, at.y as f32)));
+            });
+            self.end_polygon();
+        }
+        Area { polygons: first..self.ends.len() as u32, even_odd: false }
+    }
+}

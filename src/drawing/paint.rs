@@ -1,0 +1,135 @@
+//! What is put on a cel. The palette has its say later, so colours stay apart until they are shown.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec3};
+
+/// Where a colour comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pigment {
+    /// sRGB from a piece of art. It follows any palette entry that starts as this very colour.
+    Art([u8; 3]),
+    /// sRGB that no palette changes.
+    Fixed([u8; 3]),
+    /// One of the palette's entries.
+    Entry(usize),
+}
+
+/// A colour on its way from one pigment to another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tone {
+    pub pigments: [Pigment; 2],
+    pub progress: f32,
+}
+
+impl From<Pigment> for Tone {
+    fn from(pigment: Pigment) -> Self {
+        Self { pigments: [pigment; 2], progress: 0.0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Paint {
+    Flat(Tone),
+    Graded(Arc<Gradient>),
+    /// A share of the way from one to the other, where either is a gradient.
+    Between(Arc<[Paint; 2]>, f32),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gradient {
+    /// In its own space, a linear gradient runs along x from 0 to 1, and a radial one ends at the unit circle.
+    pub cel_from_own: Affine2,
+    /// The centre and radius of the circle at which a radial one starts.
+    pub focus: Option<Vec3>,
+    pub spread: Spread,
+    /// In rising order. There is at least one.
+    pub stops: Arc<[Stop]>,
+}
+
+/// What lies past a gradient's ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spread {
+    Pad,
+    Reflect,
+    Repeat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stop {
+    pub offset: f32,
+    pub pigment: Pigment,
+    pub opacity: f32,
+}
+
+impl Paint {
+    pub fn flat(pigment: Pigment) -> Self {
+        Self::Flat(pigment.into())
+    }
+
+    /// Where its gradient lies, if it has one.
+    pub fn gradient(&self) -> Option<Gradient> {
+        match self {
+            Self::Flat(_) => None,
+            Self::Graded(gradient) => Some((**gradient).clone()),
+            Self::Between(ends, t) => match ends.each_ref().map(Self::gradient) {
+                [Some(from), Some(to)] => {
+                    let [a, b] = [&from, &to].map(|gradient| gradient.cel_from_own.to_cols_array());
+                    Some(Gradient {
+                        cel_from_own: Affine2::from_cols_array(&std::array::from_fn(|n| a[n] + (b[n] - a[n]) * t)),
+                        focus: from.focus.zip(to.focus).map(|(from, to)| from.lerp(to, *t)),
+                        ..from
+                    })
+                }
+                [from, to] => from.or(to),
+            },
+        }
+    }
+
+    /// The least and the greatest opacity that it has anywhere.
+    pub fn opacities(&self) -> [f32; 2] {
+        match self {
+            Self::Flat(_) => [1.0; 2],
+            Self::Graded(gradient) => gradient
+                .stops
+                .iter()
+                .fold([1.0, 0.0], |[least, most], stop| [least.min(stop.opacity), most.max(stop.opacity)]),
+            Self::Between(ends, t) => {
+                let [from, to] = ends.each_ref().map(Self::opacities);
+                [0, 1].map(|end| from[end] + (to[end] - from[end]) * t)
+            }
+        }
+    }
+
+    /// The same paint, carried along with its shape.
+    pub fn moved(&self, new_from_old: Affine2) -> Self {
+        match self {
+            Self::Graded(old) => {
+                Self::Graded(Gradient { cel_from_own: new_from_old * old.cel_from_own, ..(**old).clone() }.into())
+            }
+            other => other.clone(),
+        }
+    }
+
+    /// Whether there is a way from this key's paint to another's. A straight gradient cannot become a round one.
+    pub fn leads_to(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Graded(a), Self::Graded(b)) => {
+                // Frames that face opposite ways would pass through one of no size.
+                let [from, to] = [a, b].map(|gradient| gradient.cel_from_own.matrix2.determinant());
+                a.focus.is_some() == b.focus.is_some() && a.spread == b.spread && from * to > 0.0
+            }
+            _ => true,
+        }
+    }
+
+    /// The paint `t` of the way from one key's to another's.
+    pub fn between(ends: [Self; 2], t: f32) -> Self {
+        match &ends {
+            [Self::Flat(from), Self::Flat(to)] => {
+                Self::Flat(Tone { pigments: [from.pigments[0], to.pigments[0]], progress: t })
+            }
+            _ => Self::Between(ends.into(), t),
+        }
+    }
+}

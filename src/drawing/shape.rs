@@ -1,0 +1,119 @@
+//! A drawing as it is painted. The scope's strokes are cut by clips, dashes and the page; these are whole.
+
+use std::sync::Arc;
+
+use glam::Mat2;
+use kurbo::{BezPath, Cap, Join, Point, Shape as _};
+
+use super::{Paint, Pigment, Stroke};
+
+/// One fill, or one path's ink.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    /// The [`Stroke::shape`] of the strokes that show it on the scope.
+    pub number: u32,
+    pub outlines: Arc<[Outline]>,
+    pub tool: Tool,
+    pub paint: Paint,
+    pub opacity: f32,
+    pub group: Option<Arc<Group>>,
+    /// Whether it runs off the page, and is cut there.
+    pub is_cropped: bool,
+}
+
+/// One subpath, as in a [`Stroke`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outline {
+    pub curve: BezPath,
+    pub closed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tool {
+    Fill { even_odd: bool },
+    Ink(Nib),
+}
+
+/// The form of a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Nib {
+    pub width: f32,
+    /// How it is squeezed, with no change of area.
+    pub slant: Mat2,
+    pub caps: [Cap; 2],
+    pub join: Join,
+    pub miter_limit: f32,
+}
+
+/// Shapes that are clipped together, or made translucent as one.
+#[derive(Debug)]
+pub struct Group {
+    pub parent: Option<Arc<Group>>,
+    pub opacity: f32,
+    /// With whether it is even-odd.
+    pub clip: Option<(Vec<Outline>, bool)>,
+}
+
+impl Nib {
+    pub fn round(width: f32) -> Self {
+        Self { width, slant: Mat2::IDENTITY, caps: [Cap::Round; 2], join: Join::Round, miter_limit: 4.0 }
+    }
+
+    pub fn lerp(self, other: Self, t: f32) -> Self {
+        let width = self.width + (other.width - self.width) * t;
+        Self { width, slant: self.slant * (1.0 - t) + other.slant * t, ..if t < 0.5 { self } else { other } }
+    }
+}
+
+impl Shape {
+    /// The paint that strokes stand for, when they come from nothing richer.
+    pub fn of_strokes(strokes: &[Stroke]) -> Vec<Self> {
+        let mut shapes = Vec::new();
+        for strokes in strokes.chunk_by(|a, b| (a.shape, a.style) == (b.shape, b.style)) {
+            let outlines: Arc<[_]> =
+                strokes.iter().map(|stroke| Outline { curve: stroke.curve.clone(), closed: stroke.closed }).collect();
+            let (number, style) = (strokes[0].shape, strokes[0].style);
+            let fill = style.fill.map(|fill| (Tool::Fill { even_odd: fill.even_odd }, fill.srgb, fill.opacity));
+            let ink = style.ink.map(|ink| (Tool::Ink(Nib::round(ink.width)), ink.srgb, ink.opacity));
+            shapes.extend(fill.into_iter().chain(ink).map(|(tool, srgb, opacity)| Self {
+                number,
+                outlines: outlines.clone(),
+                tool,
+                paint: Paint::flat(Pigment::Art(srgb)),
+                opacity,
+                group: None,
+                is_cropped: false,
+            }));
+        }
+        shapes
+    }
+
+    /// Whether it is a fill that covers `point`, clips aside.
+    pub fn covers(&self, point: Point) -> bool {
+        let Tool::Fill { even_odd } = self.tool else { return false };
+        let winding = |outline: &Outline| match outline.curve.control_box().contains(point) {
+            true => outline.curve.iter().chain([kurbo::PathEl::ClosePath]).collect::<BezPath>().winding(point),
+            false => 0,
+        };
+        let winding: i32 = self.outlines.iter().map(winding).sum();
+        if even_odd { winding % 2 != 0 } else { winding != 0 }
+    }
+
+    /// A box that holds all its paint.
+    pub fn reach(&self) -> Option<kurbo::Rect> {
+        let margin = match self.tool {
+            Tool::Fill { .. } => 0.0,
+            Tool::Ink(nib) => {
+                let widest = nib.slant.to_cols_array().iter().fold(0.0, |most, part| part.abs().max(most));
+                f64::from(
+                    nib.width * widest * if nib.join == Join::Miter { nib.miter_limit.max(2.0) / 2.0 } else { 0.71 },
+                )
+            }
+        };
+        let around = |outline: &Outline| match outline.curve.elements() {
+            [kurbo::PathEl::MoveTo(dot)] => kurbo::Rect::from_points(*dot, *dot),
+            _ => outline.curve.bounding_box(),
+        };
+        Some(self.outlines.iter().map(around).reduce(|a, b| a.union(b))?.inflate(margin, margin))
+    }
+}

@@ -1,0 +1,198 @@
+//! Points of paint, each fixed to a place on the tween's lines.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::Vec2;
+use kurbo::Point;
+
+use crate::drawing::{Drawing, Outline, flatten_into};
+use crate::inbetween::Tween;
+use crate::inbetween::tween::Spot;
+use crate::opaquing::{Course, Segment, Segments};
+
+/// An outline that is no stroke is given a point at least this often, in pages, so that it can bend.
+const SPACING: f64 = 0.005;
+const MOST_POINTS_ADDED: f32 = 400.0;
+
+#[derive(Clone, Copy, Debug)]
+struct Rider {
+    /// It is `share` of the way from this point of the tween to the next, or with none it stays still.
+    host: Option<u32>,
+    share: f32,
+    offset: Vec2,
+}
+
+/// A run of riders that is one polygon.
+pub type Ring = Range<usize>;
+
+#[derive(Clone, Debug)]
+struct Route {
+    ring: Ring,
+    shares: Vec<f32>,
+    closed: bool,
+    /// Whether most of it is in the other key too.
+    is_paired: bool,
+}
+
+/// One key's riders.
+#[derive(Clone, Debug, Default)]
+pub struct Crew {
+    riders: Vec<Rider>,
+    /// Those that follow a stroke, by its index.
+    routes: HashMap<usize, Route>,
+}
+
+/// A crew at one instant.
+pub struct Posed<'a> {
+    crew: &'a Crew,
+    points: Vec<Vec2>,
+}
+
+impl Rider {
+    fn at(&self, points: &[Vec2]) -> Vec2 {
+        let on = |host: u32| {
+            let from = *points.get(host as usize)?;
+            Some(
+                points
+                    .get(host as usize + 1)
+                    .filter(|_| self.share > 0.0)
+                    .map_or(from, |&to| from.lerp(to, self.share)),
+            )
+        };
+        self.host.and_then(on).unwrap_or_default() + self.offset
+    }
+}
+
+impl Crew {
+    pub fn pose(&self, points: &[Vec2]) -> Posed<'_> {
+        Posed { crew: self, points: self.riders.iter().map(|rider| rider.at(points)).collect() }
+    }
+
+    pub fn is_paired(&self, stroke: usize) -> bool {
+        self.routes[&stroke].is_paired
+    }
+
+    /// Moves each rider to the last of the `kept` points up to its own. `pose` is its key's.
+    pub fn reseat(&mut self, pose: &[Vec2], kept: &[bool]) {
+        let mut last = None;
+        let seat = |(point, &is_kept): (usize, &bool)| {
+            last = if is_kept { Some((last.map_or(0, |(seat, _)| seat + 1), pose[point])) } else { last };
+            last
+        };
+        let seats: Vec<_> = kept.iter().enumerate().map(seat).collect();
+        for rider in &mut self.riders {
+            let seat = rider.host.and_then(|host| seats[host as usize]);
+            let offset = rider.at(pose) - seat.map_or(Vec2::ZERO, |(_, at)| at);
+            *rider = Rider { host: seat.map(|(seat, _)| seat), share: 0.0, offset };
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.riders[..])
+    }
+}
+
+impl Posed<'_> {
+    pub fn rings(&self, rings: &[Ring]) -> impl Iterator<Item = &[Vec2]> {
+        rings.iter().map(|ring| &self.points[ring.clone()])
+    }
+
+    pub fn course(&self, stroke: usize) -> Course<'_> {
+        let Route { ring, shares, closed, .. } = &self.crew.routes[&stroke];
+        Course { points: &self.points[ring.clone()], shares, closed: *closed }
+    }
+}
+
+/// A crew in the making.
+pub struct Riders<'a> {
+    tween: &'a Tween,
+    key: usize,
+    drawing: &'a Drawing,
+    /// For each stroke, the tween's steps along it in order, each by the point that it leads to.
+    steps: Vec<Vec<u32>>,
+    crew: Crew,
+}
+
+impl<'a> Riders<'a> {
+    pub fn new(tween: &'a Tween, key: usize, drawing: &'a Drawing) -> Self {
+        let (ways, mut steps) = (&tween.ways[key], vec![Vec::new(); drawing.strokes.len()]);
+        for point in tween.line_spans().flat_map(|span| span.start + 1..span.end) {
+            steps.get_mut(ways[point as usize].stroke as usize).into_iter().for_each(|steps| steps.push(point));
+        }
+        let along = |point: &u32| ways[*point as usize].along;
+        steps.iter_mut().for_each(|steps| steps.sort_by(|a, b| along(a).total_cmp(&along(b))));
+        Self { tween, key, drawing, steps, crew: Crew::default() }
+    }
+
+    pub fn finish(self) -> Crew {
+        self.crew
+    }
+
+    /// The riders that follow one of the key's strokes.
+    pub fn course(&mut self, stroke: usize) -> Ring {
+        if let Some(route) = self.crew.routes.get(&stroke) {
+            return route.ring.clone();
+        }
+        let (pose, steps) = (self.tween.pose_at(self.key), &self.steps[stroke]);
+        let (ways, spots) = (&self.tween.ways[self.key], &self.tween.spots[self.key]);
+        let mut hosts: Vec<u32> = Vec::new();
+        for &step in steps {
+            // An end that is on the next stroke, or round the seam of a closed one, says nothing.
+            let lead = |end: u32| {
+                let (Spot { stroke: own, along }, middle) = (spots[end as usize], ways[step as usize].along);
+                let is_telling = own as usize == stroke && (along - middle).abs() <= 0.5001;
+                if is_telling { along - middle } else { 0.0 }
+            };
+            let ends = if lead(step) >= lead(step - 1) { [step - 1, step] } else { [step, step - 1] };
+            hosts.extend(&ends[usize::from(hosts.last() == Some(&ends[0]))..]);
+        }
+        let (mut length, first) = (0.0, self.crew.riders.len());
+        let mut shares = vec![0.0];
+        shares.extend(hosts.windows(2).map(|ends| {
+            length += pose[ends[0] as usize].distance(pose[ends[1] as usize]);
+            length
+        }));
+        shares.iter_mut().for_each(|share| *share /= length.max(f32::MIN_POSITIVE));
+        self.crew.riders.extend(hosts.iter().map(|&host| Rider { host: Some(host), share: 0.0, offset: Vec2::ZERO }));
+        if hosts.is_empty() {
+            let dot = spots.iter().position(|spot| spot.stroke as usize == stroke);
+            self.crew.riders.push(Rider { host: dot.map(|dot| dot as u32), share: 0.0, offset: Vec2::ZERO });
+        }
+        let paired = steps.iter().filter(|&&step| self.tween.ways[1 - self.key][step as usize].is_somewhere()).count();
+        let ring = first..self.crew.riders.len();
+        let closed = self.drawing.strokes[stroke].closed;
+        self.crew
+            .routes
+            .insert(stroke, Route { ring: ring.clone(), shares, closed, is_paired: 2 * paired > steps.len() });
+        ring
+    }
+
+    /// The tween's steps along some strokes, for outlines that are near them.
+    pub fn hosts(&self, strokes: impl IntoIterator<Item = usize>) -> Segments<u32> {
+        let pose = self.tween.pose_at(self.key);
+        let segment =
+            |&step: &u32| Segment { ends: [step - 1, step].map(|end| pose[end as usize].as_dvec2()), tag: step - 1 };
+        Segments::new(strokes.into_iter().flat_map(|stroke| &self.steps[stroke]).map(segment))
+    }
+
+    /// Riders for an outline that is no stroke. Each goes with the nearest of `hosts`.
+    pub fn beside(&mut self, outline: &Outline, hosts: Option<&Segments<u32>>, origin: Point, tolerance: f64) -> Ring {
+        let (mut points, first) = (Vec::new(), self.crew.riders.len());
+        flatten_into(&outline.curve, origin, tolerance, &mut points);
+        let spacing = if hosts.is_some() { (SPACING * self.drawing.page.size().max_side()) as f32 } else { f32::MAX };
+        let spread = points.windows(2).flat_map(|ends| {
+            let count = (ends[0].distance(ends[1]) / spacing).ceil().clamp(1.0, MOST_POINTS_ADDED);
+            (0..count as u16).map(move |step| ends[0].lerp(ends[1], f32::from(step) / count))
+        });
+        let rider = |at: Vec2| match hosts.and_then(|hosts| hosts.nearest(at.as_dvec2())) {
+            Some(host) => {
+                let share = host.share(at.as_dvec2());
+                Rider { host: Some(host.tag), share: share as f32, offset: at - host.at(share).as_vec2() }
+            }
+            None => Rider { host: None, share: 0.0, offset: at },
+        };
+        self.crew.riders.extend(spread.chain(points.last().copied()).map(rider));
+        first..self.crew.riders.len()
+    }
+}

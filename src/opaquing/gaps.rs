@@ -1,0 +1,132 @@
+//! Bridges over the small gaps that an inker leaves.
+
+use glam::DVec2;
+
+use super::{Segment, Segments};
+use crate::drawing::Polyline;
+
+/// One stroke, flattened.
+pub struct Inked {
+    pub line: Polyline,
+    pub closed: bool,
+    pub width: f64,
+}
+
+/// A segment's stroke, and the index of its first point.
+pub type Place = (usize, usize);
+
+/// From a point on one line to a point on another.
+#[derive(Clone, Copy)]
+pub struct Bridge {
+    pub from: DVec2,
+    pub to: DVec2,
+}
+
+/// A stretch of line that runs beside another for more than this many gaps is a thin region, not a neck.
+const LONGEST_NECK: usize = 16;
+
+pub fn segments(strokes: &[Inked]) -> impl Iterator<Item = Segment<Place>> {
+    strokes.iter().enumerate().flat_map(|(stroke, inked)| {
+        let steps = inked.line.points().windows(2).enumerate();
+        steps.map(move |(point, ends)| Segment { ends: [ends[0].as_dvec2(), ends[1].as_dvec2()], tag: (stroke, point) })
+    })
+}
+
+struct Survey<'a> {
+    strokes: &'a [Inked],
+    lines: Segments<Place>,
+    gap: f64,
+    widest: f64,
+}
+
+impl Survey<'_> {
+    /// Every line whose ink comes within a gap of the ink at `from`, which is `share` of the way along
+    /// `stroke`, but for that stroke's own next stretch. Each is given with whether it ends there.
+    fn near(&self, stroke: usize, share: f64, from: DVec2) -> impl Iterator<Item = (DVec2, bool)> {
+        let own = &self.strokes[stroke];
+        self.lines.within(from, self.gap + own.width.midpoint(self.widest)).filter_map(move |segment| {
+            let ((index, point), along) = (segment.tag, segment.share(from));
+            let (other, to) = (&self.strokes[index], segment.at(along));
+            let [start, end] = [point, point + 1].map(|point| other.line.fraction_at(point));
+            let reached = start + (end - start) * along;
+            let apart = (reached - share).abs();
+            let round_about = own.line.length() * if own.closed { apart.min(1.0 - apart) } else { apart };
+            let is_own = index == stroke && round_about <= 3.0 * from.distance(to) + 1e-4 * own.line.length();
+            let is_end = !other.closed && (reached == 0.0 || reached == 1.0);
+            (!is_own && from.distance(to) <= self.gap + own.width.midpoint(other.width)).then_some((to, is_end))
+        })
+    }
+
+    /// A free end is joined to the nearest line, to the nearest that it points at, and to the nearest other end.
+    fn close_ends(&self, stroke: usize, bridges: &mut Vec<Bridge>) {
+        let line = &self.strokes[stroke].line;
+        let back = (self.gap / line.length()).clamp(1e-3, 0.5);
+        for (share, inward) in [(0.0, back), (1.0, 1.0 - back)] {
+            let from = line.point_at(share).as_dvec2();
+            let ahead = (from - line.point_at(inward).as_dvec2()).normalize_or_zero();
+            let near: Vec<_> = self.near(stroke, share, from).collect();
+            let nearest = |counts: &dyn Fn(DVec2, bool) -> bool| {
+                let counted = near.iter().filter(|&&(to, is_end)| counts(to, is_end)).map(|&(to, _)| to);
+                counted.min_by(|a, b| a.distance(from).total_cmp(&b.distance(from)))
+            };
+            let first = nearest(&|_, _| true);
+            // One that touches a line has no gap to close.
+            let is_free = first.is_some_and(|to| to.distance(from) > self.gap / 16.0);
+            let is_ahead = |to: DVec2, _| (to - from).normalize_or_zero().dot(ahead) > 0.5;
+            let others = [nearest(&is_ahead), nearest(&|_, is_end| is_end)].into_iter().flatten();
+            let others = others.filter(|&to| is_free && Some(to) != first);
+            bridges.extend(first.into_iter().chain(others).map(|to| Bridge { from, to }));
+        }
+    }
+
+    /// Where a line comes close to another and leaves it again, the two are joined at their nearest.
+    fn close_necks(&self, stroke: usize, bridges: &mut Vec<Bridge>) {
+        const MOST_STEPS: f64 = 4096.0;
+        let Inked { line, width, .. } = &self.strokes[stroke];
+        let steps = (2.0 * line.length() / (self.gap + width)).ceil().clamp(4.0, MOST_STEPS);
+        let corners =
+            (0..line.points().len()).filter(|_| line.points().len() < 64).map(|point| line.fraction_at(point));
+        let mut shares: Vec<_> = (0..=steps as usize).map(|step| step as f64 / steps).chain(corners).collect();
+        shares.sort_by(f64::total_cmp);
+        let either_side = |&share: &f64| {
+            let [before, from, after] = [-0.5, 0.0, 0.5].map(|by| line.point_at(share + by / steps).as_dvec2());
+            let (left, mut sides) = ((after - before).perp().normalize_or_zero(), [None::<Bridge>; 2]);
+            for (to, _) in self.near(stroke, share, from) {
+                let facing = (to - from).normalize_or_zero().dot(left);
+                let side = &mut sides[usize::from(facing > 0.0)];
+                if facing.abs() > 0.7 && side.is_none_or(|best| from.distance(to) < best.length()) {
+                    *side = Some(Bridge { from, to });
+                }
+            }
+            sides
+        };
+        let found: Vec<_> = shares.iter().map(either_side).collect();
+        for side in 0..2 {
+            let runs = found.chunk_by(|a, b| a[side].is_some() == b[side].is_some());
+            for run in runs.filter(|run| run.len() <= 2 * LONGEST_NECK && run.len() < found.len()) {
+                let least = run.iter().filter_map(|sides| sides[side]).min_by(|a, b| a.length().total_cmp(&b.length()));
+                bridges.extend(least);
+            }
+        }
+    }
+}
+
+impl Bridge {
+    pub fn length(&self) -> f64 {
+        self.from.distance(self.to)
+    }
+}
+
+/// Gaps are measured between the edges of the ink.
+pub fn bridges(strokes: &[Inked], gap: f64) -> Vec<Bridge> {
+    let widest = strokes.iter().map(|inked| inked.width).fold(0.0, f64::max);
+    let survey = Survey { strokes, lines: Segments::new(segments(strokes)), gap, widest };
+    let mut bridges = Vec::new();
+    for (stroke, inked) in strokes.iter().enumerate().filter(|(_, inked)| inked.line.length() > 0.0) {
+        if !inked.closed {
+            survey.close_ends(stroke, &mut bridges);
+        }
+        survey.close_necks(stroke, &mut bridges);
+    }
+    bridges
+}

@@ -1,0 +1,245 @@
+//! The faces into which a drawing's lines cut the page. Points are measured from the page's corner.
+
+use glam::{DVec2, Vec2};
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::float::slice::FloatSlice;
+
+use super::border::{Border, Edge};
+use super::gaps::{self, Bridge, Inked};
+use super::{Segment, Segments};
+use crate::drawing::{Drawing, Polyline, bounds};
+
+/// Curves are taken as lines this close to them, in pages.
+const FLATNESS: f64 = 1e-4;
+/// Far below the flatness and far above the slicer's grid, in widths of the whole drawing.
+const HAIR: f64 = 1e-6;
+
+/// An enclosed region.
+pub struct Face {
+    pub polygons: Vec<Vec<Vec2>>,
+    pub borders: Vec<Border>,
+    pub bounds: [Vec2; 2],
+    /// The bridges along its borders.
+    bridges: Vec<usize>,
+}
+
+pub struct Map {
+    pub faces: Vec<Face>,
+}
+
+/// What a piece of line belongs to.
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Stroke(gaps::Place),
+    Bridge(usize),
+}
+
+fn sides(polygons: &[Vec<Vec2>]) -> impl Iterator<Item = (Vec2, Vec2)> {
+    polygons.iter().flat_map(|polygon| polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1)))
+}
+
+/// Where the polygons cross the row at `y`.
+fn crossings(polygons: &[Vec<Vec2>], y: f32) -> impl Iterator<Item = f32> {
+    sides(polygons)
+        .filter(move |(a, b)| (a.y <= y) != (b.y <= y))
+        .map(move |(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y))
+}
+
+pub fn is_inside(polygons: &[Vec<Vec2>], point: Vec2) -> bool {
+    crossings(polygons, point.y).filter(|&x| x < point.x).count() % 2 == 1
+}
+
+/// Points spread over the inside of some polygons, each with about the area that it stands for.
+pub fn samples(polygons: &[Vec<Vec2>]) -> Vec<(Vec2, f32)> {
+    const ROWS: u8 = 15;
+    let ([low, high], mut samples) = (bounds(polygons.iter().flatten()), Vec::new());
+    let height = (high.y - low.y) / f32::from(ROWS);
+    for y in (0..ROWS).map(|row| low.y + (f32::from(row) + 0.5) * height) {
+        let mut xs: Vec<_> = crossings(polygons, y).collect();
+        xs.sort_by(f32::total_cmp);
+        for &[from, to] in xs.as_chunks().0 {
+            // The middle one counts for a little more, so that it is taken as the deepest.
+            let parts = [(0.1, 0.19), (0.3, 0.2), (0.5, 0.22), (0.7, 0.2), (0.9, 0.19)];
+            samples
+                .extend(parts.map(|(at, share)| (Vec2::new(from + (to - from) * at, y), (to - from) * height * share)));
+        }
+    }
+    samples
+}
+
+impl Face {
+    fn contains(&self, point: Vec2) -> bool {
+        self.bounds[0].cmple(point).all() && point.cmple(self.bounds[1]).all() && is_inside(&self.polygons, point)
+    }
+
+    /// Whether it is so small or so thin that it is only a nook which a bridge has cut off.
+    fn is_nook(&self, gap: f64) -> bool {
+        let origin = self.bounds[0];
+        let area: f32 = sides(&self.polygons).map(|(a, b)| (a - origin).perp_dot(b - origin) / 2.0).sum();
+        let length: f32 = sides(&self.polygons).map(|(a, b)| a.distance(b)).sum();
+        f64::from(area.abs() / length) < gap / 3.0
+    }
+}
+
+impl Map {
+    /// A face that has one of `meant` in it is kept apart however small it is.
+    pub fn new(drawing: &Drawing, gap: f64, meant: &[Vec2]) -> Self {
+        let flatness = FLATNESS * drawing.page.size().max_side();
+        let inked = |stroke: &crate::drawing::Stroke| {
+            let mut points = Vec::new();
+            stroke.flatten_into(drawing.page.origin(), flatness, &mut points);
+            Inked { line: Polyline::new(points), closed: stroke.closed, width: stroke.style.pen().width.into() }
+        };
+        let (strokes, gap): (Vec<_>, _) = (drawing.strokes.iter().map(inked).collect(), gap + 2.0 * flatness);
+        let mut bridges = gaps::bridges(&strokes, gap);
+        let mut faces = slice(&strokes, &bridges);
+        let needless = needless(&faces, &bridges, gap, meant);
+        if needless.contains(&true) {
+            bridges =
+                bridges.into_iter().zip(needless).filter(|(_, needless)| !needless).map(|(kept, _)| kept).collect();
+            faces = slice(&strokes, &bridges);
+        }
+        Self { faces }
+    }
+
+    pub fn face_at(&self, point: Vec2) -> Option<usize> {
+        self.faces.iter().position(|face| face.contains(point))
+    }
+}
+
+/// For each bridge, whether it only cuts a nook off. Each nook goes to one neighbour, by its widest way.
+fn needless(faces: &[Face], bridges: &[Bridge], gap: f64, meant: &[Vec2]) -> Vec<bool> {
+    let outside = faces.len();
+    let mut beside = vec![Vec::new(); bridges.len()];
+    for (index, face) in faces.iter().enumerate() {
+        face.bridges.iter().for_each(|&bridge| beside[bridge].push(index));
+    }
+    let is_nook = |face: &Face| {
+        let widest = face.bridges.iter().map(|&bridge| bridges[bridge].length()).reduce(f64::max);
+        widest.is_some_and(|widest| face.is_nook(gap.max(widest))) && !meant.iter().any(|&point| face.contains(point))
+    };
+    let is_nook: Vec<_> = faces.iter().map(is_nook).chain([false]).collect();
+    let mut parents: Vec<_> = (0..=outside).collect();
+    let mut order: Vec<_> = (0..bridges.len()).collect();
+    order.sort_by(|&a, &b| bridges[b].length().total_cmp(&bridges[a].length()));
+    // Nooks join enclosed faces before the outside has its turn.
+    order.sort_by_key(|&bridge| beside[bridge].len() < 2);
+    let mut needless = vec![false; bridges.len()];
+    for bridge in order {
+        let root = |mut face: usize| {
+            while parents[face] != face {
+                face = parents[face];
+            }
+            face
+        };
+        let roots: Vec<_> = match beside[bridge][..] {
+            [only] => vec![root(only), outside],
+            [a, b] => vec![root(a), root(b)],
+            _ => continue,
+        };
+        let [nook, other] = if is_nook[roots[0]] { [roots[0], roots[1]] } else { [roots[1], roots[0]] };
+        needless[bridge] = nook == other || is_nook[nook];
+        if needless[bridge] {
+            parents[nook] = other;
+        }
+    }
+    needless
+}
+
+fn slice(strokes: &[Inked], bridges: &[Bridge]) -> Vec<Face> {
+    let [low, high] = bounds(strokes.iter().flat_map(|inked| inked.line.points())).map(|corner| corner.as_dvec2());
+    let size = (high - low).max_element();
+    if !(size > 0.0 && size.is_finite()) {
+        return Vec::new();
+    }
+    let hair = HAIR * size;
+    let mut segments: Vec<_> =
+        gaps::segments(strokes).map(|Segment { ends, tag }| Segment { ends, tag: Owner::Stroke(tag) }).collect();
+    for (index, &Bridge { from, to }) in bridges.iter().enumerate() {
+        // A small cross at each end makes sure that it meets its line, however that is rounded.
+        let crosses = [from, to].into_iter().flat_map(|end| {
+            [DVec2::new(hair, 0.0), DVec2::new(0.0, hair), DVec2::new(-hair, 0.0), DVec2::new(0.0, -hair)]
+                .map(|arm| [end, end + arm])
+        });
+        segments.extend(crosses.chain([[from, to]]).map(|ends| Segment { ends, tag: Owner::Bridge(index) }));
+    }
+    let (low, high) = (low - 0.1 * size, high + 0.1 * size);
+    let page = vec![[low.x, low.y], [high.x, low.y], [high.x, high.y], [low.x, high.y]];
+    let cuts: Vec<_> = segments.iter().map(|segment| segment.ends.map(<[f64; 2]>::from).to_vec()).collect();
+    let pieces = page.slice_by(&cuts, FillRule::NonZero);
+    let lines = Segments::new(segments);
+    let face = |piece: Vec<Vec<[f64; 2]>>| {
+        let polygons: Vec<Vec<_>> =
+            piece.iter().map(|polygon| polygon.iter().map(|&at| DVec2::from(at).as_vec2()).collect()).collect();
+        let [least, most] = bounds(polygons.first()?);
+        let is_outside = f64::from(least.x) < low.x + 0.05 * size;
+        if is_outside || f64::from((most - least).max_element()) < 8.0 * hair {
+            return None;
+        }
+        let mut bridges = Vec::new();
+        let borders = piece.iter().filter_map(|polygon| follow(polygon, strokes, &lines, hair, &mut bridges)).collect();
+        bridges.sort_unstable();
+        bridges.dedup();
+        Some(Face { polygons, borders, bounds: [least, most], bridges })
+    };
+    pieces.into_iter().filter_map(face).collect()
+}
+
+/// Finds the strokes that a polygon runs along, and adds the bridges to `bridges`.
+fn follow(
+    polygon: &[[f64; 2]],
+    strokes: &[Inked],
+    lines: &Segments<Owner>,
+    hair: f64,
+    bridges: &mut Vec<usize>,
+) -> Option<Border> {
+    let mut edges: Vec<(Edge, [DVec2; 2])> = Vec::new();
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let (mut at, to) = (DVec2::from(from), DVec2::from(to));
+        let heading = (to - at).normalize_or_zero();
+        // One side of the polygon may run along several segments.
+        while (to - at).dot(heading) > 3.0 * hair {
+            let (probe, last) = (at + heading * 2.0 * hair, edges.last().map(|(edge, _)| edge.stroke));
+            let choice = |segment: &Segment<Owner>| match segment.tag {
+                Owner::Stroke((stroke, _)) => (0, Some(stroke) != last, stroke),
+                Owner::Bridge(bridge) => (1, true, bridge),
+            };
+            let reach = |segment: &Segment<Owner>| {
+                segment.ends.map(|end| (end - at).dot(heading)).into_iter().fold(0.0, f64::max)
+            };
+            // At a shallow crossing both lines pass the probe, and only one of them goes the same way.
+            let runs_along = |segment: &Segment<Owner>| {
+                let far = at + heading * reach(segment).min(at.distance(to));
+                segment.nearest(far).distance(far) < hair
+            };
+            let near = lines.within(probe, hair / 2.0).filter(runs_along).min_by_key(choice);
+            let segment = near.or_else(|| lines.nearest(probe))?;
+            let next = at + heading * reach(&segment).min(at.distance(to)).max(2.0 * hair);
+            match segment.tag {
+                Owner::Bridge(bridge) => bridges.push(bridge),
+                Owner::Stroke((stroke, point)) => {
+                    let Inked { line, closed, .. } = &strokes[stroke];
+                    let [start, end] = [point, point + 1].map(|point| line.fraction_at(point));
+                    let span = [at, next].map(|at| start + (end - start) * segment.share(at));
+                    let seam = |before: &Edge| if *closed { (before.span[1] - span[0]).round() } else { 0.0 };
+                    let carries_on = |before: &Edge| {
+                        before.stroke == stroke
+                            && (before.span[1] - span[0] - seam(before)).abs() * line.length() < 16.0 * hair
+                            && (before.span[1] - before.span[0]) * (span[1] - span[0]) >= 0.0
+                    };
+                    match edges.last_mut().filter(|(before, _)| carries_on(before)) {
+                        Some((before, ends)) => (before.span[1], ends[1]) = (span[1] + seam(before), next),
+                        None => edges.push((Edge { stroke, span, gap: 0.0 }, [at, next])),
+                    }
+                }
+            }
+            at = next;
+        }
+    }
+    let start = |index: usize| edges[index % edges.len()].1[0];
+    let gapped = edges
+        .iter()
+        .enumerate()
+        .map(|(index, (edge, ends))| Edge { gap: ends[1].distance(start(index + 1)) as f32, ..*edge });
+    (!edges.is_empty()).then(|| Border(gapped.collect()))
+}

@@ -1,0 +1,150 @@
+//! Which pictures a frame shows, and how large each may be within the budget for them all.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use glam::DVec2;
+use kurbo::Rect;
+
+use super::orders::Order;
+use crate::compose::{Canvas, Sheet, Sight, corners};
+use crate::drawing::{Hung, point_on};
+use crate::motion::Moment;
+use crate::painting::{Cover, Painting};
+use crate::scene::{Pictures, Placed, Scene};
+
+/// A thumbnail is no larger than this along a side.
+const THUMBNAIL_PX: u32 = 128;
+/// Footage is read this many pictures ahead.
+const PICTURES_AHEAD: usize = 6;
+
+/// One picture of one piece of art.
+pub type Which = (usize, usize);
+
+/// A picture that a plane shows.
+#[derive(Clone, Copy, Debug)]
+pub struct Want {
+    pub plane: usize,
+    pub which: Which,
+    /// How many times it can be halved.
+    pub shrink: u32,
+    pub share: f32,
+}
+
+fn pictures(scene: &Scene, art: usize) -> Option<&Pictures> {
+    scene.art[art].pictures.as_ref()
+}
+
+impl Want {
+    /// What a plane shows at `moment`, which falls at `frame`, with so many pixels to a unit.
+    pub fn at(scene: &Scene, plane: usize, moment: Moment, frame: f64, magnification: f64) -> Vec<Self> {
+        let own = &scene.planes[plane];
+        let want = |key: usize, share: f64| {
+            let art = own.keys[key];
+            // Footage runs on through keys that show it again.
+            let first = own.keys[..key].iter().rposition(|&other| other != art).map_or(0, |other| other + 1);
+            let now = if own.keys.iter().all(|&other| other == art) { frame } else { own.timing.within_lap(frame) };
+            let pictures = pictures(scene, art)?;
+            let picture =
+                if pictures.count() > 1 { pictures.at((now - own.timing.frame(first)) / scene.fps) } else { 0 };
+            let texels_px = (f64::from(pictures.size[0]) / pictures.page.width()).min(1.0) / magnification;
+            let shrink = (texels_px.log2() + 1e-6).clamp(0.0, 15.0) as u32;
+            Some(Self { plane, which: (art, picture), shrink, share: share as f32 })
+        };
+        match moment {
+            Moment::After(key, t)
+                if own.keys[key] != own.keys[key + 1] && pictures(scene, own.keys[key + 1]).is_some() =>
+            {
+                let progress = own.timing.ease(key).progress(t).clamp(0.0, 1.0);
+                want(key, 1.0 - progress)
+                    .zip(want(key + 1, progress))
+                    .map(<[_; 2]>::from)
+                    .into_iter()
+                    .flatten()
+                    .collect()
+            }
+            _ => want(moment.key(), 1.0).into_iter().collect(),
+        }
+    }
+
+    pub fn order(&self) -> Order {
+        Order::Painting { art: self.which.0, picture: self.which.1, shrink: self.shrink }
+    }
+
+    /// The pictures of footage that come next.
+    pub fn following(self, scene: &Scene) -> impl Iterator<Item = Self> + use<> {
+        let ((art, picture), count) = (self.which, pictures(scene, self.which.0).map_or(1, Pictures::count));
+        (1..count.min(PICTURES_AHEAD + 1)).map(move |ahead| Self { which: (art, (picture + ahead) % count), ..self })
+    }
+
+    pub fn thumbnail(self, scene: &Scene) -> Self {
+        let side = pictures(scene, self.which.0).map_or(1, |pictures| pictures.size[0].max(pictures.size[1]));
+        Self { shrink: side.div_ceil(THUMBNAIL_PX).next_power_of_two().ilog2(), ..self }
+    }
+
+    /// About what it takes with all its levels. A thumbnail tells how much is clear margin, and how deep the rest is.
+    pub fn bytes(&self, scene: &Scene, thumbnail: Option<&Painting>) -> usize {
+        let whole: f64 = pictures(scene, self.which.0)
+            .map_or(0.0, |pictures| pictures.size.iter().map(|&side| f64::from(side)).product());
+        let each = thumbnail
+            .map_or(4.0, |seen| (seen.kept[1] - seen.kept[0]).element_product() * seen.texels.bytes_each() as f64);
+        (whole * each * 4.0 / 3.0) as usize >> (2 * self.shrink)
+    }
+
+    pub fn page(&self, scene: &Scene) -> Rect {
+        let page = pictures(scene, self.which.0).map_or(Rect::ZERO, |pictures| pictures.page);
+        page - point_on(page, scene.planes[self.plane].anchor).to_vec2()
+    }
+
+    pub fn hang(&self, scene: &Scene, painting: Arc<Painting>) -> Hung {
+        Hung { painting, page: self.page(scene), share: self.share }
+    }
+}
+
+/// What some wants take together. Planes that show the same picture share it.
+pub fn bytes(scene: &Scene, wants: &[Want], thumbnails: &HashMap<Which, Arc<Painting>>) -> usize {
+    let each =
+        wants.iter().map(|want| (want.order(), want.bytes(scene, thumbnails.get(&want.which).map(|seen| &**seen))));
+    each.collect::<HashMap<_, _>>().values().sum()
+}
+
+/// Halves the largest, and of those the furthest, until all fit. `wants` has the nearest first. Says whether any was halved.
+pub fn shrink_to_fit(scene: &Scene, wants: &mut [Want], thumbnails: &HashMap<Which, Arc<Painting>>) -> bool {
+    let size = |want: &Want| want.bytes(scene, thumbnails.get(&want.which).map(|seen| &**seen));
+    let mut over = bytes(scene, wants, thumbnails).saturating_sub(scene.rostrum.painting_bytes);
+    let mut by_size: BTreeSet<_> = wants.iter().enumerate().map(|(index, want)| (size(want), index)).collect();
+    let is_over = over > 0;
+    while over > 0
+        && let Some((before, index)) = by_size.pop_last().filter(|&(bytes, _)| bytes > 64)
+    {
+        let order = wants[index].order();
+        for (index, want) in wants.iter_mut().enumerate().filter(|(_, want)| want.order() == order) {
+            by_size.remove(&(before, index));
+            want.shrink += 1;
+            by_size.insert((size(want), index));
+        }
+        over = over.saturating_sub(before - size(&wants[index]));
+    }
+    is_over
+}
+
+/// A plane that is opaque all over the frame.
+pub struct Wall(Sight);
+
+impl Wall {
+    /// `placed` is the plane of `want`, and `thumbnail` its picture.
+    pub fn new(want: &Want, thumbnail: &Arc<Painting>, placed: &Placed, scene: &Scene, frame: Canvas) -> Option<Self> {
+        let (sight, glass) = (Sight::new(placed, want.plane, DVec2::ONE)?, placed.glass.as_ref()?);
+        let sheet = Sheet::new(&want.hang(scene, thumbnail.clone()), &sight, glass.tile);
+        let is_solid =
+            want.share * placed.opacity as f32 >= 1.0 && corners(frame.rect()).iter().all(|&at| sight.is_solid_at(at));
+        (is_solid && sheet.cover(frame.rect()) == Cover::Opaque).then_some(Self(sight))
+    }
+
+    pub fn hides(&self, plane: usize, placed: &Placed, frame: Canvas) -> bool {
+        let is_behind = |sight: Sight| {
+            corners(frame.rect()).iter().all(|at| (self.0.precedence - sight.precedence).dot(at.extend(1.0)) > 0.0)
+        };
+        Sight::new(placed, plane, DVec2::ONE).is_none_or(is_behind)
+    }
+}

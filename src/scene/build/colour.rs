@@ -1,0 +1,111 @@
+//! The settings of the colour look, for the film and for each plane.
+
+use super::{ABOVE_ZERO, Builder};
+use crate::error::Result;
+use crate::limits;
+use crate::opaquing::Seed;
+use crate::painting::{Cycle, Indexing};
+use crate::scene::schema::{self, PlaneTable, SceneFile};
+use crate::scene::{Glass, Haze, Plane, Rostrum, Seeding, Sowing};
+
+impl Builder<'_> {
+    pub(super) fn rostrum(&self, file: &SceneFile) -> Result<Rostrum> {
+        let (usual, table) = (Rostrum::default(), &file.colour);
+        let background = file.background.as_ref().map_or(Ok(usual.background), |colour| self.pigment(colour))?;
+        let haze = match &table.haze_depth {
+            Some(depth) => {
+                let start_depth =
+                    self.optional("haze_start", &table.haze_start, 0.0..=limits::MAGNITUDE)?.unwrap_or(0.0);
+                Some(Haze {
+                    colour: table.haze.as_ref().map_or(Ok(background), |colour| self.pigment(colour))?,
+                    start_depth,
+                    half_depth: self.within(
+                        "haze_depth",
+                        depth,
+                        start_depth + ABOVE_ZERO.start()..=limits::MAGNITUDE,
+                    )?,
+                })
+            }
+            None => None,
+        };
+        let cause = "haze needs \"haze_depth\": the distance at which half of a plane's colour is lost";
+        match (haze, &table.haze, &table.haze_start) {
+            (None, Some(at), _) => return Err(self.refuse(at, cause)),
+            (None, _, Some(at)) => return Err(self.refuse(at, cause)),
+            _ => {}
+        }
+        let memory = self.optional("memory, in MiB,", &table.memory, 1.0..=1e6)?;
+        Ok(Rostrum {
+            background,
+            haze,
+            shutter: self.optional("shutter, in degrees,", &table.shutter, 0.0..=360.0)?.unwrap_or(0.0) / 360.0,
+            samples: self
+                .optional("samples", &table.samples, 2.0..=64.0)?
+                .map_or(usual.samples, |samples| samples as u32),
+            painting_bytes: memory.map_or(usual.painting_bytes, |mib| (mib * f64::from(1 << 20)) as usize),
+        })
+    }
+
+    /// All but its keyed fields.
+    pub(super) fn glass(&self, table: &PlaneTable) -> Result<Glass> {
+        let usual = Glass::default();
+        let cycle = |cycle: &schema::CycleTable| {
+            let from = self.within("an index", &cycle.from, 0.0..=255.0)? as u8;
+            let to = self.within("an index", &cycle.to, 0.0..=255.0)? as u8;
+            let way = if from < to { 1.0 } else { -1.0 };
+            Ok(Cycle { range: [from.min(to), from.max(to)], steps_per_second: way * cycle.rate.0 })
+        };
+        Ok(Glass {
+            hides: table.hides.unwrap_or(usual.hides),
+            follows_palette: table.palette.unwrap_or(usual.follows_palette),
+            ink: table.ink.as_ref().map(|ink| self.pigment(ink)).transpose()?,
+            tile: table.tile.map_or(usual.tile, |tile| tile.0),
+            is_crisp: table.crisp.unwrap_or(usual.is_crisp),
+            cycling: table.cycling.map_or(usual.cycling, |cycling| cycling.0),
+            cycles: table.cycles.as_ref().map(|cycles| cycles.iter().map(cycle).collect::<Result<_>>()).transpose()?,
+            ..usual
+        })
+    }
+
+    pub(super) fn indexing(&self, table: &PlaneTable) -> Result<Option<Indexing>> {
+        let Some(at) = &table.index else { return Ok(None) };
+        match at.get_ref().0 {
+            Some(count) => Ok(Some(Indexing::Own(count))),
+            None if self.palette.entries.is_empty() => {
+                Err(self.refuse(at, "there is no [[palette]] to index the painting by"))
+            }
+            None => Ok(Some(Indexing::Given(self.palette.as_indexed().into()))),
+        }
+    }
+
+    fn seed(&self, seed: &schema::Seed) -> Result<Seed> {
+        let is_bare = seed.colour.get_ref() == "none" && !self.palette.names.contains_key("none");
+        Ok(Seed {
+            at: (seed.at.0[0], seed.at.0[1]).into(),
+            pigment: (!is_bare).then(|| self.pigment(&seed.colour)).transpose()?,
+            line: self.lines.at(seed.colour.span().start),
+        })
+    }
+
+    pub(super) fn seeding(&self, table: &PlaneTable, plane: &Plane) -> Result<Seeding> {
+        let mut sowings: Vec<_> = (0..plane.keys.len())
+            .map(|key| Sowing { key, frame: plane.timing.frame(key), seeds: Vec::new() })
+            .collect();
+        for table in table.key.iter().filter(|key| !key.seeds.is_empty()) {
+            let frame = table.frame.get_ref().0.max(plane.timing.frame(0));
+            let mut index = sowings.partition_point(|sowing| sowing.frame <= frame) - 1;
+            if self.art[plane.keys[sowings[index].key]].pictures.is_some() {
+                return Err(
+                    self.refuse(&table.seeds[0].colour, "seeds colour a drawing, and this key shows a painting")
+                );
+            }
+            if sowings[index].frame < frame {
+                index += 1;
+                sowings.insert(index, Sowing { key: sowings[index - 1].key, frame, seeds: Vec::new() });
+            }
+            sowings[index].seeds.extend(table.seeds.iter().map(|seed| self.seed(seed)).collect::<Result<Vec<_>>>()?);
+        }
+        sowings.drain(..sowings.iter().position(|sowing| !sowing.seeds.is_empty()).unwrap_or(sowings.len()));
+        Ok(Seeding { gap: self.optional("gap", &table.gap, 0.0..=limits::MAGNITUDE)?, sowings })
+    }
+}

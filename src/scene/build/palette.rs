@@ -1,0 +1,103 @@
+//! The palette's keys, and the colours that name its entries.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use toml::Spanned;
+
+use super::Builder;
+use super::keys::When;
+use crate::colour::{codes_from_light, light_from_codes, oklab_from_light};
+use crate::drawing::Pigment;
+use crate::error::{Error, Result, suggest};
+use crate::formats::gpl::{self, Swatch};
+use crate::formats::image;
+use crate::limits;
+use crate::motion::Track;
+use crate::painting::Samples;
+use crate::scene::palette::{Entry, Palette};
+use crate::scene::schema::PaletteKey;
+use crate::scene::values::linear_from_hex;
+
+fn swatches(path: &Path) -> Result<Vec<Swatch>> {
+    if !image::is_image(path) {
+        return gpl::read(path);
+    }
+    match image::Footage::open(path)?.frame(0)?.samples {
+        Samples::Indexed(indexed) => {
+            Ok(indexed.colours.into_iter().map(|[srgb @ .., _]| Swatch { srgb, name: None }).collect())
+        }
+        _ => Err(Error::input(path, "this image has no palette: it is not indexed")),
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn palette(&mut self, keys: &[PaletteKey]) -> Result<Palette> {
+        let mut palette = Palette::default();
+        let mut sets: Vec<BTreeMap<usize, [u8; 3]>> = vec![BTreeMap::new(); keys.len()];
+        let mut labels = Vec::new();
+        let mut entry = |names: &mut BTreeMap<String, usize>, name: String| {
+            *names.entry(name).or_insert_with_key(|name| {
+                labels.push(format!("colour \"{name}\""));
+                labels.len() - 1
+            })
+        };
+        // Files come first, so that any key can set a colour by the name that a file gives it.
+        for (name, sets) in keys.iter().zip(&mut sets).filter_map(|(key, sets)| Some((key.file.as_ref()?, sets))) {
+            let file = self.file(name)?;
+            for (number, Swatch { srgb, name }) in swatches(&file)?.into_iter().enumerate() {
+                let entry = entry(&mut palette.names, number.to_string());
+                name.into_iter()
+                    .filter(|name| name.parse::<usize>().is_err())
+                    .for_each(|name| _ = palette.names.entry(name).or_insert(entry));
+                sets.insert(entry, srgb);
+            }
+            palette.files.push(file);
+        }
+        for (key, sets) in keys.iter().zip(&mut sets) {
+            sets.extend(
+                key.colours
+                    .iter()
+                    .map(|(name, colour)| (entry(&mut palette.names, name.clone()), codes_from_light(colour.0))),
+            );
+            if sets.keys().any(|&entry| entry >= limits::PALETTE_COLOURS) {
+                let cause = format_args!("the palette has more than the limit of {} colours", limits::PALETTE_COLOURS);
+                return Err(self.refuse(&key.frame, cause));
+            }
+        }
+        let whens: Vec<_> = keys
+            .iter()
+            .map(|key| When { frame: &key.frame, ease: key.ease, step: &key.step, repeat: &key.repeat })
+            .collect();
+        let fields: Vec<_> =
+            (0..labels.len()).map(|entry| sets.iter().map(|sets| sets.contains_key(&entry)).collect()).collect();
+        self.check_keys(&whens, &fields)?;
+        for (entry, label) in labels.iter().enumerate() {
+            let colours = sets.iter().map(|sets| sets.get(&entry).copied());
+            let first = colours.clone().flatten().next().unwrap_or_default();
+            let oklab: Track<3> = self.level(
+                label,
+                &whens,
+                colours.map(|codes| Some(oklab_from_light(light_from_codes(codes?)).into())),
+            )?;
+            palette.by_colour.entry(first).or_insert(entry);
+            palette.entries.push(Entry { first, oklab });
+        }
+        Ok(palette)
+    }
+
+    /// A palette name, or "#rrggbb".
+    pub(super) fn pigment(&self, at: &Spanned<String>) -> Result<Pigment> {
+        let (colour, names) = (at.get_ref(), &self.palette.names);
+        if colour.starts_with('#') {
+            return Ok(Pigment::Fixed(codes_from_light(
+                linear_from_hex(colour).map_err(|cause| self.refuse(at, cause))?,
+            )));
+        }
+        names.get(colour).map(|&entry| Pigment::Entry(entry)).ok_or_else(|| {
+            let hint = suggest(colour, names.keys().map(String::as_str).filter(|name| name.parse::<usize>().is_err()));
+            let hint = if names.is_empty() { "; write a colour of its own as \"#rrggbb\"".into() } else { hint };
+            self.refuse(at, format_args!("no colour \"{colour}\" in the palette{hint}"))
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! How a plane looks in colour, and what it hides.
+
+use crate::drawing::Pigment;
+use crate::motion::{Moment, Timing, Track};
+use crate::opaquing::Seed;
+use crate::painting::Cycle;
+
+use super::Cycling;
+
+#[derive(Clone, Debug)]
+pub struct Glass {
+    pub opacity: Track<1>,
+    /// In Oklab.
+    pub tint: Track<3>,
+    pub light: Track<1>,
+    /// Whether its paint hides the lines behind it on the scope.
+    pub hides: bool,
+    pub follows_palette: bool,
+    /// For all its lines, in place of their own.
+    pub ink: Option<Pigment>,
+    /// Whether its paintings repeat, across and down.
+    pub tile: [bool; 2],
+    /// Whether their pixels stay square when enlarged.
+    pub is_crisp: bool,
+    pub cycling: Cycling,
+    /// In place of a painting's own.
+    pub cycles: Option<Vec<Cycle>>,
+}
+
+impl Default for Glass {
+    fn default() -> Self {
+        Self {
+            opacity: Track::default(),
+            tint: Track::default(),
+            light: Track::default(),
+            hides: true,
+            follows_palette: true,
+            ink: None,
+            tile: [false; 2],
+            is_crisp: false,
+            cycling: Cycling::default(),
+            cycles: None,
+        }
+    }
+}
+
+/// A plane's seeds.
+#[derive(Clone, Debug, Default)]
+pub struct Seeding {
+    /// The widest gap that is closed, in the art's units.
+    pub gap: Option<f64>,
+    /// One for each drawing from the first that is seeded, and one for each key that has only seeds.
+    pub sowings: Vec<Sowing>,
+}
+
+/// A drawing, and the seeds that are added to what it inherits.
+#[derive(Clone, Debug)]
+pub struct Sowing {
+    pub key: usize,
+    pub frame: f64,
+    pub seeds: Vec<Seed>,
+}
+
+impl Seeding {
+    /// The sowing that colours `moment`, which falls at `frame`.
+    pub fn at(&self, timing: &Timing, moment: Moment, frame: f64) -> Option<usize> {
+        let now = (moment.key(), timing.within_lap(frame).max(timing.frame(moment.key())) + 1e-6);
+        self.sowings.partition_point(|sowing| (sowing.key, sowing.frame) <= now).checked_sub(1)
+    }
+}

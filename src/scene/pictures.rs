@@ -1,0 +1,62 @@
+//! What is known of a painting or of footage before any of it is decoded.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use kurbo::Rect;
+
+use crate::error::Result;
+use crate::formats::image;
+use crate::painting::Indexing;
+
+/// One picture, or several in turn.
+#[derive(Clone, Debug)]
+pub struct Pictures {
+    /// One file with them all, or one for each.
+    pub files: Arc<[Arc<Path>]>,
+    /// The first one's, in pixels.
+    pub size: [u32; 2],
+    pub page: Rect,
+    /// When each ends, in seconds. A still has none.
+    ends: Arc<[f64]>,
+    pub indexing: Option<Indexing>,
+    pub is_tiled: bool,
+}
+
+impl Pictures {
+    /// Reads the first file's header. `rate` is in pictures a second, and outranks an animated file's own times.
+    /// Without it, a sequence runs at `fps`.
+    pub fn open(files: Arc<[Arc<Path>]>, rate: Option<f64>, fps: f64) -> Result<Self> {
+        let image::Header { size, pixel_aspect, mut delays_seconds } = image::header(&files[0])?;
+        if files.len() > 1 {
+            delays_seconds = vec![fps.recip(); files.len()];
+        }
+        let mut passed = 0.0;
+        let ends = delays_seconds.iter().map(|delay| {
+            passed += rate.map_or(*delay, f64::recip);
+            passed
+        });
+        let page = Rect::new(0.0, 0.0, f64::from(size[0]) * pixel_aspect, size[1].into());
+        Ok(Self { size, page, ends: ends.collect(), files, indexing: None, is_tiled: false })
+    }
+
+    pub fn count(&self) -> usize {
+        self.ends.len().max(1)
+    }
+
+    /// Of one showing. A still has none.
+    pub fn seconds(&self) -> f64 {
+        self.ends.last().copied().unwrap_or_default()
+    }
+
+    /// The picture that shows after so long. Footage loops.
+    pub fn at(&self, seconds: f64) -> usize {
+        let within = (seconds.max(0.0) + 1e-6) % self.seconds();
+        self.ends.partition_point(|&end| end <= within).min(self.count() - 1)
+    }
+
+    /// The file that has a picture, and its frame there.
+    pub fn place(&self, picture: usize) -> (&Arc<Path>, usize) {
+        if self.files.len() > 1 { (&self.files[picture], 0) } else { (&self.files[0], picture) }
+    }
+}
