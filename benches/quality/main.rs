@@ -3,33 +3,27 @@
 //! Every drawing under the folder is moved by known motions, and every folder named `key-pairs`
 //! holds folders of real keys. It fails if a target is missed.
 
+#[path = "../common/corpus.rs"]
+mod corpus;
 mod filtered;
 mod real;
 mod trial;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use corpus::drawings_under;
 use kurbo::Point;
 use multiplane::unstable::drawing::{Cel, Drawing};
 use multiplane::unstable::inbetween::{Plan, Tween, linear};
-use multiplane::unstable::scene::{Art, Inputs, Reader, Source};
+use multiplane::unstable::scene::{Art, Reader, Source};
 use rayon::prelude::*;
 use real::Behaviour;
 use trial::{Case, Trial, lines_of};
 
 const SEEDS: u64 = 3;
 const CREATURES: u64 = 100;
-
-fn drawings_under(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    let expand = |path: PathBuf| {
-        if path.is_dir() { drawings_under(&path) } else { Vec::from_iter(Inputs::is_drawing(&path).then_some(path)) }
-    };
-    paths.into_iter().flat_map(expand).collect()
-}
 
 /// The errors of `auto`, `linear` and a cross-fade.
 fn errors(trial: &Trial) -> [f64; 3] {

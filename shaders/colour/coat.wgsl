@@ -15,12 +15,6 @@ struct Node {
     opacity: f32,
 }
 
-fn light(srgb: vec3f) -> vec3f {
-    // Within 0.05 of a code of sRGB's curve, at a small part of the cost of a power.
-    let curve = 0.0009633 + srgb * (0.0315296 + srgb * (0.5286214 + srgb * (0.6400098 + srgb * (-0.2741929 + srgb * 0.0730688))));
-    return select(curve, srgb / 12.92, srgb <= vec3f(0.04045));
-}
-
 fn number(index: u32) -> f32 {
     return bitcast<f32>(paints[index]);
 }

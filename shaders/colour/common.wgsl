@@ -57,6 +57,17 @@ struct Corner {
     @location(1) @interpolate(flat, either) lift: vec3f,
 }
 
+// Within 0.05 of a code of sRGB's curve, at a small part of the cost of a power.
+fn light(srgb: vec3f) -> vec3f {
+    let high = 0.6400098 + srgb * (-0.2741929 + srgb * 0.0730688);
+    let curve = 0.0009633 + srgb * (0.0315296 + srgb * (0.5286214 + srgb * high));
+    return select(curve, srgb / 12.92, srgb <= vec3f(0.04045));
+}
+
+fn srgb(light: vec3f) -> vec3f {
+    return select(1.055 * pow(max(light, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055, light * 12.92, light <= vec3f(0.0031308));
+}
+
 fn nearness_at(pixel: vec2f) -> f32 {
     return dot(draw.nearness.xyz, vec3f(pixel, 1.0));
 }
@@ -106,6 +117,9 @@ fn main(corner: Corner) -> @location(0) vec4f {
             graded = grade(nearness_at(pixel));
         }
         colour = colour * graded.gain + vec4f(graded.lift * colour.a, 0.0);
+    }
+    if TO_SRGB {
+        colour = vec4f(srgb(colour.rgb / max(colour.a, 1e-6)) * colour.a, colour.a);
     }
     if CUT {
         colour *= share_of_piece(pixel, colour.a);

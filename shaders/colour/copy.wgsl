@@ -1,7 +1,10 @@
 // A layer as it is. With STRAIGHT, its alpha is divided out again, as 8-bit files want.
 
 fn source(pixel: vec2f) -> vec4f {
-    let colour = copied(pixel);
+    var colour = copied(pixel);
+    if FROM_SRGB {
+        colour = vec4f(light(saturate(colour.rgb / max(colour.a, 1e-6))) * colour.a, colour.a);
+    }
     if STRAIGHT {
         return vec4f(colour.rgb / max(colour.a, 1e-6), colour.a);
     }

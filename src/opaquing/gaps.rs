@@ -16,10 +16,12 @@ pub struct Inked {
 pub type Place = (usize, usize);
 
 /// From a point on one line to a point on another.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Bridge {
     pub from: DVec2,
     pub to: DVec2,
+    /// How much of it is not under ink.
+    pub open: f64,
 }
 
 /// A stretch of line that runs beside another for more than this many gaps is a thin region, not a neck.
@@ -41,8 +43,8 @@ struct Survey<'a> {
 
 impl Survey<'_> {
     /// Every line whose ink comes within a gap of the ink at `from`, which is `share` of the way along
-    /// `stroke`, but for that stroke's own next stretch. Each is given with whether it ends there.
-    fn near(&self, stroke: usize, share: f64, from: DVec2) -> impl Iterator<Item = (DVec2, bool)> {
+    /// `stroke`, but for that stroke's own next stretch. Each is given as the way to it, with whether it ends there.
+    fn near(&self, stroke: usize, share: f64, from: DVec2) -> impl Iterator<Item = (Bridge, bool)> {
         let own = &self.strokes[stroke];
         self.lines.within(from, self.gap + own.width.midpoint(self.widest)).filter_map(move |segment| {
             let ((index, point), along) = (segment.tag, segment.share(from));
@@ -53,7 +55,8 @@ impl Survey<'_> {
             let round_about = own.line.length() * if own.closed { apart.min(1.0 - apart) } else { apart };
             let is_own = index == stroke && round_about <= 3.0 * from.distance(to) + 1e-4 * own.line.length();
             let is_end = !other.closed && (reached == 0.0 || reached == 1.0);
-            (!is_own && from.distance(to) <= self.gap + own.width.midpoint(other.width)).then_some((to, is_end))
+            let open = (from.distance(to) - own.width.midpoint(other.width)).max(0.0);
+            (!is_own && open <= self.gap).then_some((Bridge { from, to, open }, is_end))
         })
     }
 
@@ -66,16 +69,16 @@ impl Survey<'_> {
             let ahead = (from - line.point_at(inward).as_dvec2()).normalize_or_zero();
             let near: Vec<_> = self.near(stroke, share, from).collect();
             let nearest = |counts: &dyn Fn(DVec2, bool) -> bool| {
-                let counted = near.iter().filter(|&&(to, is_end)| counts(to, is_end)).map(|&(to, _)| to);
-                counted.min_by(|a, b| a.distance(from).total_cmp(&b.distance(from)))
+                let counted = near.iter().filter(|(way, is_end)| counts(way.to, *is_end));
+                shortest(counted.map(|&(way, _)| way))
             };
             let first = nearest(&|_, _| true);
             // One that touches a line has no gap to close.
-            let is_free = first.is_some_and(|to| to.distance(from) > self.gap / 16.0);
+            let is_free = first.is_some_and(|way| way.length() > self.gap / 16.0);
             let is_ahead = |to: DVec2, _| (to - from).normalize_or_zero().dot(ahead) > 0.5;
             let others = [nearest(&is_ahead), nearest(&|_, is_end| is_end)].into_iter().flatten();
-            let others = others.filter(|&to| is_free && Some(to) != first);
-            bridges.extend(first.into_iter().chain(others).map(|to| Bridge { from, to }));
+            let others = others.filter(|&way| is_free && Some(way) != first);
+            bridges.extend(first.into_iter().chain(others));
         }
     }
 
@@ -91,11 +94,11 @@ impl Survey<'_> {
         let either_side = |&share: &f64| {
             let [before, from, after] = [-0.5, 0.0, 0.5].map(|by| line.point_at(share + by / steps).as_dvec2());
             let (left, mut sides) = ((after - before).perp().normalize_or_zero(), [None::<Bridge>; 2]);
-            for (to, _) in self.near(stroke, share, from) {
-                let facing = (to - from).normalize_or_zero().dot(left);
+            for (way, _) in self.near(stroke, share, from) {
+                let facing = (way.to - from).normalize_or_zero().dot(left);
                 let side = &mut sides[usize::from(facing > 0.0)];
-                if facing.abs() > 0.7 && side.is_none_or(|best| from.distance(to) < best.length()) {
-                    *side = Some(Bridge { from, to });
+                if facing.abs() > 0.7 && side.is_none_or(|best| way.length() < best.length()) {
+                    *side = Some(way);
                 }
             }
             sides
@@ -104,11 +107,14 @@ impl Survey<'_> {
         for side in 0..2 {
             let runs = found.chunk_by(|a, b| a[side].is_some() == b[side].is_some());
             for run in runs.filter(|run| run.len() <= 2 * LONGEST_NECK && run.len() < found.len()) {
-                let least = run.iter().filter_map(|sides| sides[side]).min_by(|a, b| a.length().total_cmp(&b.length()));
-                bridges.extend(least);
+                bridges.extend(shortest(run.iter().filter_map(|sides| sides[side])));
             }
         }
     }
+}
+
+fn shortest(bridges: impl Iterator<Item = Bridge>) -> Option<Bridge> {
+    bridges.min_by(|a, b| a.length().total_cmp(&b.length()))
 }
 
 impl Bridge {

@@ -72,12 +72,16 @@ impl Face {
         self.bounds[0].cmple(point).all() && point.cmple(self.bounds[1]).all() && is_inside(&self.polygons, point)
     }
 
-    /// Whether it is so small or so thin that it is only a nook which a bridge has cut off.
-    fn is_nook(&self, gap: f64) -> bool {
+    /// Whether it is only a nook that bridges have cut off: its gaps are not small beside itself.
+    fn is_nook(&self, bridges: &[Bridge]) -> bool {
+        const MOST_OPEN: f64 = 0.1;
+        let own = self.bridges.iter().map(|&bridge| bridges[bridge]);
+        let (open, widest) =
+            own.fold((0.0, 0.0_f64), |(open, widest), way| (open + way.open, widest.max(way.length())));
         let origin = self.bounds[0];
         let area: f32 = sides(&self.polygons).map(|(a, b)| (a - origin).perp_dot(b - origin) / 2.0).sum();
         let length: f32 = sides(&self.polygons).map(|(a, b)| a.distance(b)).sum();
-        f64::from(area.abs() / length) < gap / 3.0
+        open > MOST_OPEN * f64::from(length) || f64::from(area.abs() / length) < widest / 4.0
     }
 }
 
@@ -93,7 +97,7 @@ impl Map {
         let (strokes, gap): (Vec<_>, _) = (drawing.strokes.iter().map(inked).collect(), gap + 2.0 * flatness);
         let mut bridges = gaps::bridges(&strokes, gap);
         let mut faces = slice(&strokes, &bridges);
-        let needless = needless(&faces, &bridges, gap, meant);
+        let needless = needless(&faces, &bridges, meant);
         if needless.contains(&true) {
             bridges =
                 bridges.into_iter().zip(needless).filter(|(_, needless)| !needless).map(|(kept, _)| kept).collect();
@@ -108,16 +112,13 @@ impl Map {
 }
 
 /// For each bridge, whether it only cuts a nook off. Each nook goes to one neighbour, by its widest way.
-fn needless(faces: &[Face], bridges: &[Bridge], gap: f64, meant: &[Vec2]) -> Vec<bool> {
+fn needless(faces: &[Face], bridges: &[Bridge], meant: &[Vec2]) -> Vec<bool> {
     let outside = faces.len();
     let mut beside = vec![Vec::new(); bridges.len()];
     for (index, face) in faces.iter().enumerate() {
         face.bridges.iter().for_each(|&bridge| beside[bridge].push(index));
     }
-    let is_nook = |face: &Face| {
-        let widest = face.bridges.iter().map(|&bridge| bridges[bridge].length()).reduce(f64::max);
-        widest.is_some_and(|widest| face.is_nook(gap.max(widest))) && !meant.iter().any(|&point| face.contains(point))
-    };
+    let is_nook = |face: &Face| face.is_nook(bridges) && !meant.iter().any(|&point| face.contains(point));
     let is_nook: Vec<_> = faces.iter().map(is_nook).chain([false]).collect();
     let mut parents: Vec<_> = (0..=outside).collect();
     let mut order: Vec<_> = (0..bridges.len()).collect();
@@ -155,7 +156,7 @@ fn slice(strokes: &[Inked], bridges: &[Bridge]) -> Vec<Face> {
     let hair = HAIR * size;
     let mut segments: Vec<_> =
         gaps::segments(strokes).map(|Segment { ends, tag }| Segment { ends, tag: Owner::Stroke(tag) }).collect();
-    for (index, &Bridge { from, to }) in bridges.iter().enumerate() {
+    for (index, &Bridge { from, to, .. }) in bridges.iter().enumerate() {
         // A small cross at each end makes sure that it meets its line, however that is rounded.
         let crosses = [from, to].into_iter().flat_map(|end| {
             [DVec2::new(hair, 0.0), DVec2::new(0.0, hair), DVec2::new(-hair, 0.0), DVec2::new(0.0, -hair)]

@@ -89,6 +89,9 @@ fn document_for(scene: &Scene) -> DocumentMut {
     if scene.look == Look::Colour {
         document["look"] = value("colour");
     }
+    if scene.rostrum.is_srgb {
+        document["colour"] = table([("blend", "srgb".into())]).into();
+    }
     if scene.tube.intensity != 1.0 {
         document["scope"] = table([("intensity", number(scene.tube.intensity))]).into();
     }

@@ -169,7 +169,10 @@ impl Inputs {
             {
                 put_in_sight(&mut layers, reader)?;
             }
-            return Ok(stacked(layers, self.shape()));
+            let mut scene = stacked(layers, self.shape());
+            // The layers of one drawing look as they do in the program that made it.
+            scene.rostrum.is_srgb = files.len() == 1;
+            return Ok(scene);
         }
         let is_footage = arrange == Some(Arrange::Footage);
         let (every, ease) = if is_footage { (1.0, Ease::Hold) } else { (Self::DEFAULT_EVERY, Ease::Smooth) };

@@ -10,6 +10,8 @@ use crate::motion::Timing;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rostrum {
     pub background: Pigment,
+    /// Whether planes are blended in sRGB, as drawing programs blend layers, and not in light.
+    pub is_srgb: bool,
     pub haze: Option<Haze<Pigment>>,
     /// The share of a frame for which the shutter is open.
     pub shutter: f64,
@@ -23,6 +25,7 @@ impl Default for Rostrum {
     fn default() -> Self {
         Self {
             background: Pigment::Fixed([u8::MAX; 3]),
+            is_srgb: false,
             haze: None,
             shutter: 0.0,
             samples: 16,
@@ -54,6 +57,7 @@ pub struct Tableau {
     pub planes: Vec<Placed>,
     pub swatches: Swatches,
     pub background: Vec3,
+    pub is_srgb: bool,
     pub haze: Option<Haze<Vec3>>,
     pub lens: Option<Lens>,
     /// Into the film.
@@ -85,6 +89,7 @@ impl Scene {
         Tableau {
             planes,
             background: light(self.rostrum.background),
+            is_srgb: self.rostrum.is_srgb,
             haze: self.rostrum.haze.map(haze),
             lens: self.lens(frame, &hands.pose(self, frame), viewport),
             seconds: frame / self.fps,

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, BillboardName, Colour, CyclingName, EaseName, FitName, IndexName, LayerName, Level, LookName, MediumName,
-    MethodName, Number, Pair, PathName, RepeatName, Scale, TileName, Triple, Turns,
+    Anchor, BillboardName, BlendName, Colour, CyclingName, EaseName, FitName, IndexName, LayerName, Level, LookName,
+    MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale, TileName, Triple, Turns,
 };
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::line_at;
@@ -62,6 +62,7 @@ pub struct ScopeTable {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [colour] table")]
 pub struct ColourTable {
+    pub blend: Option<BlendName>,
     pub haze: Field<String>,
     pub haze_depth: Field<Number>,
     pub haze_start: Field<Number>,

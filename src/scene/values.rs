@@ -166,6 +166,11 @@ value!(
     Raw::Word(word) => named("medium", word, &[("keys", false), ("footage", true)]),
 );
 value!(
+    /// Whether it is sRGB.
+    BlendName(bool), "\"light\" or \"srgb\"",
+    Raw::Word(word) => named("blend", word, &[("light", false), ("srgb", true)]),
+);
+value!(
     TileName([bool; 2]), "true, false, \"x\" or \"y\"",
     Raw::Flag(flag) => Ok([*flag; 2]),
     Raw::Word(word) => named("way to tile", word, &[("x", [true, false]), ("y", [false, true])]),

@@ -3,7 +3,9 @@
 #![expect(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod auto;
+mod backdrops;
 mod budget;
+mod colour;
 mod command_line;
 mod desktop;
 mod filming;
@@ -15,15 +17,21 @@ mod follow_through;
 mod images;
 mod linear;
 mod motion;
+mod opaquing;
 mod pad;
+mod palettes;
 mod paths;
 mod playback;
 #[path = "../../benches/quality/real.rs"]
 mod real;
+#[path = "../../benches/likeness/reference.rs"]
+mod reference;
+mod rostrum;
 mod scene;
 mod scope_laws;
 mod scope_twin;
 mod sound;
+mod stand;
 mod stress;
 mod support;
 mod svg;

@@ -114,7 +114,11 @@ impl FrameBuffer {
             plan.record(gpu, &mut self.store, &mut recording, &light)?;
             if let Some(sum) = &sum {
                 recording.begin(sum, (index == 0).then_some(wgpu::Color::TRANSPARENT));
-                let variant = Variant { is_graded: true, ..Variant::new(Source::Copy, Blend::Add) };
+                let variant = Variant {
+                    is_graded: true,
+                    is_from_srgb: tableau.is_srgb,
+                    ..Variant::new(Source::Copy, Blend::Add)
+                };
                 let draw = Draw {
                     gain: [1.0, 1.0, 1.0, 1.0 / instants.len() as f32],
                     ..Draw::of_layer(light.canvas, DVec2::ONE)
@@ -125,6 +129,7 @@ impl FrameBuffer {
                 let (from, is_straight) = (sum.as_ref().unwrap_or(&light), self.has_alpha && self.format.is_srgb());
                 let variant = Variant {
                     is_straight,
+                    is_from_srgb: tableau.is_srgb && sum.is_none(),
                     filter: (drawn != shown).into(),
                     ..Variant::new(Source::Copy, Blend::Replace)
                 };

@@ -28,6 +28,7 @@ use usvg::roxmltree::Node;
 
 use crate::drawing::{Drawing, Shape, Stroke, Window};
 use crate::error::{Error, Report, Result, suggest};
+pub use fonts::Fonts;
 pub use layers::Layer;
 use source::Edits;
 
@@ -78,7 +79,7 @@ fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
     let view = take_view(path, xml.root_element(), &mut edits)?;
     let layers = layers::mark(&xml, reveal, &mut edits);
 
-    let fonts = fonts::Fonts::default();
+    let fonts = Fonts::default();
     let resolvers = usvg::Resolvers {
         // Linked files are never opened.
         image_href: usvg::ImageHrefResolver {

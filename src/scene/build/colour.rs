@@ -37,6 +37,7 @@ impl Builder<'_> {
         let memory = self.optional("memory, in MiB,", &table.memory, 1.0..=1e6)?;
         Ok(Rostrum {
             background,
+            is_srgb: table.blend.map_or(usual.is_srgb, |blend| blend.0),
             haze,
             shutter: self.optional("shutter, in degrees,", &table.shutter, 0.0..=360.0)?.unwrap_or(0.0) / 360.0,
             samples: self

@@ -10,6 +10,7 @@ use kurbo::Rect;
 use super::pipelines::{Blend, Source, Variant};
 use super::recording::{Draw, MOST_CUTS, Recording, Target};
 use super::store::Store;
+use crate::colour::encode;
 use crate::compose::{Blocks, Canvas, Piece, Sight, Stencils, Veil, around, back_to_front, corners};
 use crate::display::Gpu;
 use crate::error::Result;
@@ -189,7 +190,7 @@ impl<'a> Plan<'a> {
         let (mut veil, last_painted) = (Veil::new(canvas), planes.iter().rposition(|plane| plane.subject.has_paint()));
         for (index, (plane, cells)) in planes.iter_mut().zip(cells).enumerate() {
             plane.subject.cells = cells;
-            plane.subject.is_on_paper = !has_alpha && last_painted.is_none_or(|last| index >= last);
+            plane.subject.is_on_paper = !has_alpha && !tableau.is_srgb && last_painted.is_none_or(|last| index >= last);
             let (rect, is_solid) = (around(plane.polygon.iter().copied()), plane.placed.opacity >= 1.0);
             plane.blocks = veil.sift(&plane.sight, rect, is_solid, |block| plane.cover(block));
         }
@@ -197,7 +198,12 @@ impl<'a> Plan<'a> {
     }
 
     pub fn record(&self, gpu: &Gpu, store: &mut Store, recording: &mut Recording, target: &Target) -> Result<()> {
-        let [r, g, b] = self.tableau.background.as_dvec3().to_array();
+        let [r, g, b] = self
+            .tableau
+            .background
+            .as_dvec3()
+            .to_array()
+            .map(|light| if self.tableau.is_srgb { encode(light) } else { light });
         recording.begin(
             target,
             Some(if self.has_alpha { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a: 1.0 } }),
@@ -230,6 +236,7 @@ impl<'a> Plan<'a> {
         }
         let is_solid = polygon.iter().all(|&pixel| sight.is_solid_at(pixel));
         variant.is_graded |= draw.gain != [1.0; 4] || self.tableau.haze.is_some() || !is_solid || variant.is_tilted;
+        variant.is_to_srgb = self.tableau.is_srgb;
         let cuts = &piece.cuts[piece.cuts.len().saturating_sub(MOST_CUTS)..];
         draw.cut_count = cuts.len() as i32;
         for (slot, cut) in draw.cuts.iter_mut().zip(cuts) {

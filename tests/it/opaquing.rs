@@ -1,0 +1,267 @@
+//! Seeds and the regions that they colour. Pages are 100 units, at two pixels to a unit.
+
+use glam::DVec2;
+use proptest::prelude::*;
+
+use crate::rostrum::{BLACK, BLUE, GREEN, RED, Still, WHITE, is_near};
+use crate::support::{Folder, assert_near, assert_says, lines, page, seeded};
+
+/// A plane whose keys are `every` frames apart. Each is its drawing and any more of its table.
+fn keyed(folder: &Folder, plane: &str, every: usize, keys: &[(&str, &str)]) -> String {
+    let key = |(index, (body, more)): (usize, &(&str, &str))| {
+        folder.write(&format!("{index}.svg"), page(body));
+        format!("[[plane.key]]\nframe = {}\nart = '{index}.svg'\nease = 'linear'\n{more}\n", index * every)
+    };
+    format!("[[plane]]\nname = 'cel'\n{plane}\n{}", keys.iter().enumerate().map(key).collect::<String>())
+}
+
+fn seeds(list: &[(f64, f64, &str)]) -> String {
+    let each: Vec<_> =
+        list.iter().map(|(x, y, colour)| format!("{{ at = [{x}, {y}], colour = '{colour}' }}")).collect();
+    format!("seeds = [{}]", each.join(", "))
+}
+
+/// The pixels that can be reached from `start` without crossing ink: what a paint bucket would fill.
+fn bucket(still: &Still, start: usize) -> Vec<bool> {
+    let (mut is_reached, mut queue) = (vec![false; still.pixels.len()], vec![start]);
+    while let Some(at) = queue.pop() {
+        if still.pixels.get(at).is_some_and(|pixel| pixel.iter().any(|&code| code > 215))
+            && !std::mem::replace(&mut is_reached[at], true)
+        {
+            queue.extend([at.wrapping_sub(1), at + 1, at.wrapping_sub(still.width), at + still.width]);
+        }
+    }
+    is_reached
+}
+
+/// Every space between the lines is of one colour, the outside is bare, and each of `colours` is somewhere.
+#[track_caller]
+fn assert_keeps_within_the_lines(stills: &[Still], colours: &[[u8; 3]]) {
+    for (frame, still) in stills.iter().enumerate() {
+        let pure = |at: &usize| [WHITE].iter().chain(colours).any(|&colour| is_near(still.pixels[*at], colour, 2));
+        let mut is_seen = vec![false; still.pixels.len()];
+        for start in (0..still.pixels.len()).filter(pure) {
+            if !is_seen[start] {
+                for (at, _) in bucket(still, start).into_iter().enumerate().filter(|(_, is_reached)| *is_reached) {
+                    is_seen[at] = true;
+                    let (own, first) = (still.pixels[at], still.pixels[start]);
+                    assert!(
+                        is_near(own, first, 42),
+                        "frame {frame}, pixel {:?}: {own:?} beside {first:?}",
+                        (at % still.width, at / still.width)
+                    );
+                }
+            }
+        }
+        still.shows(0, 0, WHITE);
+        assert!(colours.iter().all(|&colour| still.count(colour) > 0), "frame {frame} has lost a colour");
+    }
+}
+
+#[test]
+fn a_seed_fills_what_any_number_of_strokes_enclose_and_not_its_holes() {
+    let folder = Folder::new();
+    let body = "<path d='M10 20H90M80 10V90M90 80H50M50 80H10M20 90V10'/><circle cx='50' cy='50' r='10'/><path d='M30 30l9 3'/>";
+    let still = folder.still(&keyed(&folder, "", 1, &[(body, &seeds(&[(25.0, 70.0, "#ff0000")]))]));
+    still.shows(150, 50, RED).shows(100, 100, WHITE).shows(30, 30, WHITE).shows(100, 170, WHITE).shows(100, 40, BLACK);
+    assert_near(still.count(RED) as f64, 4.0 * (59.0 * 59.0 - 3.1416 * 10.5 * 10.5 - 9.5), 130.0);
+    assert_keeps_within_the_lines(&[still], &[RED]);
+}
+
+#[test]
+fn small_gaps_are_closed_and_a_seed_that_escapes_is_reported_and_colours_nothing() {
+    let folder = Folder::new();
+    let scene = |gap: f64, plane: &str| {
+        let body = format!("<path d='M{} 20H80V80H20V20H50'/>", 50.0 + gap);
+        keyed(&folder, plane, 1, &[(&body, &seeds(&[(40.0, 60.0, "#ff0000")]))])
+    };
+    folder.still(&scene(2.0, "")).shows(100, 100, RED).shows(102, 36, WHITE);
+    folder.still(&scene(9.0, "gap = 10")).shows(100, 100, RED);
+    for text in [scene(2.0, "gap = 0"), scene(2.0, "gap = 0.5")] {
+        let (stills, warnings) = folder.film_with_warnings(&text, 0..=0);
+        assert_eq!(stills[0].count(RED), 0);
+        assert_says(warnings, &["scene.toml:9", "\"cel\"", "frame 0", "[40, 60]", "gap"]);
+    }
+    assert_says(folder.run("check scene.toml").succeeds().err, &["warning", "\"cel\"", "[40, 60]"]);
+}
+
+#[test]
+fn a_gap_in_a_later_key_is_reported_there() {
+    let folder = Folder::new();
+    let keys = [
+        ("<path d='M50 20H80V80H20V20H50'/>", &*seeds(&[(40.0, 60.0, "#ff0000")])),
+        ("<path d='M60 20H80V80H20V20H50'/>", ""),
+    ];
+    let (stills, warnings) = folder.film_with_warnings(&keyed(&folder, "", 4, &keys), 4..=4);
+    assert_eq!(stills[0].count(RED), 0);
+    assert_says(warnings, &["\"cel\"", "frame 4", "carried to"]);
+}
+
+#[test]
+fn detail_near_a_border_leaves_no_bare_nooks() {
+    let folder = Folder::new();
+    let hatching: String = (0..8).map(|line| format!("M{} 22v12", 24 + 2 * line)).collect();
+    let body =
+        format!("<rect x='20' y='20' width='60' height='60'/><path d='{hatching}M70 22l8 4M70 25l8 4M22 74l4 4'/>");
+    let still = folder.still(&keyed(&folder, "", 1, &[(&body, &seeds(&[(50.0, 60.0, "#ff0000")]))]));
+    let inside = still.places().filter(|(at, _)| (*at - 100.0).abs().max_element() < 58.0);
+    assert_eq!(inside.filter(|(_, pixel)| pixel[1] > 8).count(), 0);
+}
+
+#[test]
+fn a_thin_turning_crescent_keeps_its_colour_in_every_frame() {
+    let folder = Folder::new();
+    let crescent = |turn: i32| {
+        format!(
+            "<g transform='rotate({turn} 50 50)'><path d='M50 10A40 40 0 0 1 50 90'/><path d='M50 90A34 40 0 0 0 50 10'/></g>"
+        )
+    };
+    let bodies = [0, 80, 160, 240].map(crescent);
+    let keys =
+        [(&*bodies[0], &*seeds(&[(87.0, 50.0, "#ff0000")])), (&bodies[1], ""), (&bodies[2], ""), (&bodies[3], "")];
+    for method in ["auto", "linear"] {
+        let stills = folder.film(&keyed(&folder, &format!("inbetween = '{method}'"), 6, &keys), 0..=18);
+        assert_keeps_within_the_lines(&stills, &[RED]);
+        let whole = stills[0].count(RED) as f64;
+        stills
+            .iter()
+            .filter(|_| method == "auto")
+            .for_each(|still| assert_near(still.count(RED) as f64, whole, 0.1 * whole));
+    }
+}
+
+#[test]
+fn colours_follow_lines_that_slide_along_each_other() {
+    let folder = Folder::new();
+    let divided = [
+        "<circle cx='50' cy='50' r='40'/><path d='M26 18V82'/>",
+        "<circle cx='50' cy='50' r='40'/><path d='M74 14V86'/>",
+    ];
+    let sown = seeds(&[(18.0, 50.0, "#ff0000"), (60.0, 50.0, "#0000ff")]);
+    let divided = [&*divided[0].replace("18V82", "8V92"), &*divided[1].replace("14V86", "8V92")];
+    let stills =
+        folder.film(&keyed(&folder, "inbetween = 'linear'", 8, &[(divided[0], &sown), (divided[1], "")]), 0..=8);
+    assert_keeps_within_the_lines(&stills, &[RED, BLUE]);
+    stills[8].shows(100, 100, RED).shows(165, 100, BLUE);
+
+    let rings = |apart: i32| {
+        format!("<circle cx='{}' cy='50' r='25'/><circle cx='{}' cy='50' r='25'/>", 50 - apart, 50 + apart)
+    };
+    let sown = seeds(&[(22.0, 50.0, "#ff0000"), (50.0, 50.0, "#00ff00"), (78.0, 50.0, "#0000ff")]);
+    let stills = folder.film(&keyed(&folder, "", 8, &[(&rings(6), &sown), (&rings(21), "")]), 0..=8);
+    assert_keeps_within_the_lines(&stills, &[RED, GREEN, BLUE]);
+}
+
+#[test]
+fn seeds_are_handed_down_until_a_later_key_says_otherwise() {
+    let folder = Folder::new();
+    let body =
+        |x: i32| format!("<rect x='{x}' y='10' width='20' height='20'/><circle cx='{}' cy='70' r='12'/>", 90 - x);
+    let bodies = [10, 30, 50, 70, 50].map(body);
+    let [first, later, bare] = [
+        seeds(&[(20.0, 20.0, "#ff0000"), (80.0, 70.0, "#00ff00")]),
+        seeds(&[(80.0, 20.0, "#0000ff")]),
+        seeds(&[(40.0, 70.0, "none")]),
+    ];
+    let keys = [
+        (&*bodies[0], &*first),
+        (&bodies[1], "ease = 'hold'"),
+        (&bodies[2], ""),
+        (&bodies[3], &later),
+        (&bodies[4], &bare),
+    ];
+    let text = keyed(&folder, "", 4, &keys).replace("ease = 'linear'\nease", "ease");
+    let text = format!("frames = 24\n{text}[[plane.key]]\nframe = 20\n{}", seeds(&[(60.0, 20.0, "#00ff00")]));
+    let stills = folder.film(&text, 0..=20);
+    let has = |frame: usize| [RED, GREEN, BLUE].map(|colour| stills[frame].count(colour) > 1000);
+    (0..12).for_each(|frame| assert_eq!(has(frame), [true, true, false], "frame {frame}"));
+    (12..16).for_each(|frame| assert_eq!(has(frame), [false, true, true], "frame {frame}"));
+    assert_eq!([has(16), has(19), has(20)], [[false, false, true], [false, false, true], [false, true, false]]);
+    assert!(folder.film(&text, 14..=14)[0] == stills[14], "a frame is the same alone");
+}
+
+#[test]
+fn nothing_shows_through_between_colours_or_beside_ink_at_any_zoom() {
+    let folder = Folder::new();
+    let hairline = "<g stroke-width='0.05'><rect x='5' y='5' width='90' height='90'/><path d='M40 0L60.3 100'/></g>";
+    let filled_ink =
+        "<path stroke='none' fill='black' fill-rule='evenodd' d='M3 3H97V97H3ZM7 7H40L58 93H7ZM43 7H93V93H61Z'/>";
+    for body in [hairline, filled_ink] {
+        let plane = keyed(&folder, "", 1, &[(body, &seeds(&[(20.0, 50.0, "#ff0000"), (80.0, 50.0, "#0000ff")]))]);
+        for scale in [0.3, 1.0, 40.0] {
+            let still =
+                folder.still(&format!("background = '#00ff00'\n{plane}[[plane.move]]\nframe = 0\nscale = {scale}"));
+            let inside = still.places().filter(|(at, _)| (*at - 100.0).abs().max_element() < 87.0 * scale - 1.0);
+            let greenest = inside.map(|(_, pixel)| pixel[1]).max().unwrap();
+            assert!(greenest <= 16, "{greenest} at scale {scale} of {body}");
+        }
+    }
+}
+
+#[test]
+fn a_seed_colours_over_the_drawings_own_fill_and_under_its_ink() {
+    let folder = Folder::new();
+    let body = "<rect width='100' height='100' fill='lime' stroke='none'/><circle cx='50' cy='50' r='30' fill='white' stroke-width='6'/>";
+    let still = folder.still(&keyed(&folder, "", 1, &[(body, &seeds(&[(50.0, 50.0, "#ff0000")]))]));
+    still.shows(100, 100, RED).shows(100, 43, BLACK).shows(100, 20, GREEN);
+}
+
+#[test]
+fn paint_hides_the_lines_behind_it_on_the_scope_unless_told_not_to() {
+    let folder = Folder::new();
+    folder.write("line.svg", page("<path d='M0 50H100'/>"));
+    folder.write("ring.svg", page("<circle cx='50' cy='50' r='20'/>"));
+    folder.write("disc.svg", page("<circle cx='50' cy='50' r='20' fill='red'/>"));
+    folder.paint("patch.png", [100, 100], |x, _| [9, 9, 9, if (30..70).contains(&x) { 255 } else { 0 }]);
+    let line_behind = |key: &str, more: &str| {
+        let text = format!(
+            "size = [200, 200]\n[[plane]]\ndepth = 20\nkey = [{{ frame = 0, art = 'line.svg' }}]\n[[plane]]\nkey = [{{ frame = 0, {key} }}]\n{more}"
+        );
+        let pieces = lines(&folder.scene(&text).unwrap(), 0).into_iter().filter(|piece| piece.points.len() == 2);
+        pieces.map(|piece| (piece.points[0].x, piece.points[1].x, piece.opacity)).collect::<Vec<_>>()
+    };
+    let seeded = format!("art = 'ring.svg', {}", seeds(&[(50.0, 50.0, "#ff0000")]));
+    for key in [&*seeded, "art = 'disc.svg'", "art = 'patch.png'"] {
+        let [left, right] = line_behind(key, "")[..] else { panic!("{key}: {:?}", line_behind(key, "")) };
+        [(left.0, 0.0), (left.1, 60.0), (right.0, 140.0), (right.1, 200.0)]
+            .into_iter()
+            .for_each(|(x, wanted)| assert_near(x, wanted, 1.3));
+        assert_eq!([line_behind(key, "hides = false").len(), line_behind(key, "depth = 30").len()], [1; 2]);
+        assert_eq!(line_behind(key, "move = [{ frame = 0, opacity = 0.75 }]")[1].2, 0.25);
+    }
+    assert_eq!(line_behind("art = 'ring.svg'", "").len(), 1);
+    line_behind(&seeded, "");
+    folder.run("render scene.toml -o scope.png").succeeds();
+    let (width, pixels) = crate::support::read_png(&folder.path("scope.png"));
+    assert!(pixels[100 * width + 100][2] < 20 && pixels[100 * width + 30][2] > 100);
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    /// A wheel of coloured sectors is cut into strokes at random, drawn in another order, and moved.
+    #[test]
+    fn regions_survive_however_the_pen_went(seed: u64, turn in -25.0..25.0_f64, shift in -8.0..8.0_f64) {
+        let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(seed));
+        let rim = |at: f64| DVec2::from_angle(at) * (30.0 + 6.0 * (2.0 * at + 1.0).sin() + 3.0 * (3.0 * at).cos());
+        let mut wheel = |turn: f64, shift: f64| {
+            let outline: Vec<_> = (0..=60).map(|step| rim(f64::from(step) * std::f64::consts::TAU / 60.0)).collect();
+            let mut cuts = vec![0, 60, random.usize(1..60), random.usize(1..60), random.usize(1..60)];
+            cuts.sort_unstable();
+            cuts.dedup();
+            let mut strokes: Vec<_> = cuts.windows(2).map(|ends| outline[ends[0]..=ends[1]].to_vec()).collect();
+            strokes.extend([0, 17, 41].map(|step| vec![DVec2::ZERO, outline[step]]));
+            random.shuffle(&mut strokes);
+            let stroke = |mut points: Vec<DVec2>| {
+                if random.bool() {
+                    points.reverse();
+                }
+                format!("<polyline points='{}'/>", points.iter().map(|at| format!("{},{} ", at.x, at.y)).collect::<String>())
+            };
+            format!("<g stroke-linecap='round' transform='translate({} 50) rotate({turn})'>{}</g>", 50.0 + shift, strokes.into_iter().map(stroke).collect::<String>())
+        };
+        let sown = seeds(&[(60.0, 60.0, "#ff0000"), (35.0, 50.0, "#00ff00"), (58.0, 38.0, "#0000ff")]);
+        let text = keyed(&folder, "", 4, &[(&wheel(0.0, 0.0), &sown), (&wheel(turn, shift), "")]);
+        assert_keeps_within_the_lines(&folder.film(&text, 0..=4), &[RED, GREEN, BLUE]);
+    }
+}
