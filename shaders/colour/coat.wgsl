@@ -87,9 +87,14 @@ fn source(pixel: vec2f) -> vec4f {
             break if next == 0u;
         }
     }
+    let lit = vec4f(light(sum.rgb / max(sum.a, 1e-6)) * sum.a, sum.a);
     if PAPER {
         // Over the background, this gives what compositing on it in sRGB would.
-        return vec4f(light(sum.rgb + draw.paper.rgb * (1.0 - sum.a)) - light(draw.paper.rgb) * (1.0 - sum.a), sum.a);
+        let wanted = light(sum.rgb + draw.paper.rgb * (1.0 - sum.a));
+        let paper = light(draw.paper.rgb);
+        let shares = (wanted + 1e-9) / (paper + 1e-9);
+        let through = min(1.0 - sum.a, min(shares.r, min(shares.g, shares.b)));
+        return mix(lit, vec4f(wanted - paper * through, 1.0 - through), draw.paper.a);
     }
-    return vec4f(light(sum.rgb / max(sum.a, 1e-6)) * sum.a, sum.a);
+    return lit;
 }

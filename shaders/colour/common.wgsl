@@ -17,7 +17,7 @@ struct Draw {
     gain: vec4f,
     // Its colour, and the halvings of the plane's own in a unit of depth past `haze_start`.
     haze: vec4f,
-    // For a coat: the sRGB of the background.
+    // For a coat: the sRGB of the background, and how far it is composited on that as on paper.
     paper: vec4f,
     // For a painting: its size, and 1 for each way that it is tiled. For a layer: the corner and the
     // size of what is in it.
@@ -41,6 +41,7 @@ struct Draw {
 @group(0) @binding(3) var<storage, read> paints: array<u32>;
 @group(0) @binding(4) var picture: texture_2d<f32>;
 @group(0) @binding(5) var smoothly: sampler;
+@group(0) @binding(6) var palette: texture_2d<f32>;
 
 // A plane fades over the last of the way to the near plane, so flying through one does not flash.
 const NEAR_FADE = 0.8;

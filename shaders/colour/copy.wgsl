@@ -8,5 +8,5 @@ fn source(pixel: vec2f) -> vec4f {
     if STRAIGHT {
         return vec4f(colour.rgb / max(colour.a, 1e-6), colour.a);
     }
-    return max(colour, vec4f(select(0.0, -65504.0, GRADED)));
+    return colour;
 }

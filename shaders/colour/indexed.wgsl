@@ -3,8 +3,7 @@
 
 // An entry is the square roots of its light, in ten bits each.
 fn entry(index: f32) -> vec3f {
-    let packed = paints[u32(index * 255.0 + 0.5)];
-    let roots = vec3f(vec3i(vec3u(packed, packed >> 10u, packed >> 20u) & vec3u(1023u))) * (1.0 / 1023.0);
+    let roots = textureLoad(palette, vec2i(i32(index * 255.0 + 0.5), 0), 0).rgb;
     return roots * roots;
 }
 

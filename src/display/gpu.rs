@@ -126,6 +126,27 @@ impl Gpu {
         })
     }
 
+    /// A texture to be read, from the size and the bytes of each of its levels.
+    pub(super) fn texture_of(
+        &self,
+        label: &str,
+        format: wgpu::TextureFormat,
+        levels: &[([u32; 2], &[u8])],
+    ) -> wgpu::Texture {
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+        let texture = self.texture(label, levels[0].0, levels.len() as u32, format, usage);
+        for (mip_level, &([width, height], bytes)) in (0..).zip(levels) {
+            let bytes_per_row = Some((bytes.len() / height as usize) as u32);
+            self.queue.write_texture(
+                wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
+                bytes,
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None },
+                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            );
+        }
+        texture
+    }
+
     /// With `resources` as its bindings in order.
     pub(super) fn bind_group<'a>(
         &self,

@@ -76,12 +76,12 @@ impl Face {
     fn is_nook(&self, bridges: &[Bridge]) -> bool {
         const MOST_OPEN: f64 = 0.1;
         let own = self.bridges.iter().map(|&bridge| bridges[bridge]);
-        let (open, widest) =
-            own.fold((0.0, 0.0_f64), |(open, widest), way| (open + way.open, widest.max(way.length())));
+        let (open, widest) = own
+            .fold((0.0, 0.0_f64), |(open, widest), way| (open + way.open, widest.max(way.length() + way.open / 4.0)));
         let origin = self.bounds[0];
         let area: f32 = sides(&self.polygons).map(|(a, b)| (a - origin).perp_dot(b - origin) / 2.0).sum();
         let length: f32 = sides(&self.polygons).map(|(a, b)| a.distance(b)).sum();
-        open > MOST_OPEN * f64::from(length) || f64::from(area.abs() / length) < widest / 4.0
+        open > MOST_OPEN * f64::from(length) || f64::from(2.0 * area.abs() / length) < widest
     }
 }
 
@@ -96,12 +96,12 @@ impl Map {
         };
         let (strokes, gap): (Vec<_>, _) = (drawing.strokes.iter().map(inked).collect(), gap + 2.0 * flatness);
         let mut bridges = gaps::bridges(&strokes, gap);
-        let mut faces = slice(&strokes, &bridges);
-        let needless = needless(&faces, &bridges, meant);
+        let (mut faces, shore) = slice(&strokes, &bridges);
+        let needless = needless(&faces, &shore, &bridges, meant);
         if needless.contains(&true) {
             bridges =
                 bridges.into_iter().zip(needless).filter(|(_, needless)| !needless).map(|(kept, _)| kept).collect();
-            faces = slice(&strokes, &bridges);
+            faces = slice(&strokes, &bridges).0;
         }
         Self { faces }
     }
@@ -111,12 +111,12 @@ impl Map {
     }
 }
 
-/// For each bridge, whether it only cuts a nook off. Each nook goes to one neighbour, by its widest way.
-fn needless(faces: &[Face], bridges: &[Bridge], meant: &[Vec2]) -> Vec<bool> {
-    let outside = faces.len();
-    let mut beside = vec![Vec::new(); bridges.len()];
-    for (index, face) in faces.iter().enumerate() {
-        face.bridges.iter().for_each(|&bridge| beside[bridge].push(index));
+/// For each bridge, whether it parts nothing but nooks from a face. Each nook goes to one neighbour, by its
+/// widest way. `shore` has the bridges that border the outside.
+fn needless(faces: &[Face], shore: &[usize], bridges: &[Bridge], meant: &[Vec2]) -> Vec<bool> {
+    let (outside, mut beside) = (faces.len(), vec![Vec::new(); bridges.len()]);
+    for (face, own) in faces.iter().map(|face| &face.bridges[..]).chain([shore]).enumerate() {
+        own.iter().for_each(|&bridge| beside[bridge].push(face));
     }
     let is_nook = |face: &Face| face.is_nook(bridges) && !meant.iter().any(|&point| face.contains(point));
     let is_nook: Vec<_> = faces.iter().map(is_nook).chain([false]).collect();
@@ -124,34 +124,28 @@ fn needless(faces: &[Face], bridges: &[Bridge], meant: &[Vec2]) -> Vec<bool> {
     let mut order: Vec<_> = (0..bridges.len()).collect();
     order.sort_by(|&a, &b| bridges[b].length().total_cmp(&bridges[a].length()));
     // Nooks join enclosed faces before the outside has its turn.
-    order.sort_by_key(|&bridge| beside[bridge].len() < 2);
+    order.sort_by_key(|&bridge| beside[bridge].contains(&outside));
     let mut needless = vec![false; bridges.len()];
-    for bridge in order {
-        let root = |mut face: usize| {
-            while parents[face] != face {
-                face = parents[face];
-            }
-            face
+    // One that is all under ink only makes sure that two lines meet.
+    for bridge in order.into_iter().filter(|&bridge| bridges[bridge].open > 0.0) {
+        let root = |&face: &usize| {
+            std::iter::successors(Some(face), |&face| (parents[face] != face).then(|| parents[face])).last()
         };
-        let roots: Vec<_> = match beside[bridge][..] {
-            [only] => vec![root(only), outside],
-            [a, b] => vec![root(a), root(b)],
-            _ => continue,
-        };
-        let [nook, other] = if is_nook[roots[0]] { [roots[0], roots[1]] } else { [roots[1], roots[0]] };
-        needless[bridge] = nook == other || is_nook[nook];
-        if needless[bridge] {
-            parents[nook] = other;
-        }
+        let mut roots: Vec<_> = beside[bridge].iter().filter_map(root).collect();
+        roots.sort_by_key(|&root| (is_nook[root], root));
+        roots.dedup();
+        needless[bridge] = roots.iter().skip(1).all(|&root| is_nook[root]);
+        roots.iter().filter(|_| needless[bridge]).for_each(|&root| parents[root] = roots[0]);
     }
     needless
 }
 
-fn slice(strokes: &[Inked], bridges: &[Bridge]) -> Vec<Face> {
+/// The faces, and the bridges that border the outside.
+fn slice(strokes: &[Inked], bridges: &[Bridge]) -> (Vec<Face>, Vec<usize>) {
     let [low, high] = bounds(strokes.iter().flat_map(|inked| inked.line.points())).map(|corner| corner.as_dvec2());
     let size = (high - low).max_element();
     if !(size > 0.0 && size.is_finite()) {
-        return Vec::new();
+        return Default::default();
     }
     let hair = HAIR * size;
     let mut segments: Vec<_> =
@@ -169,21 +163,30 @@ fn slice(strokes: &[Inked], bridges: &[Bridge]) -> Vec<Face> {
     let cuts: Vec<_> = segments.iter().map(|segment| segment.ends.map(<[f64; 2]>::from).to_vec()).collect();
     let pieces = page.slice_by(&cuts, FillRule::NonZero);
     let lines = Segments::new(segments);
+    let mut shore = Vec::new();
     let face = |piece: Vec<Vec<[f64; 2]>>| {
         let polygons: Vec<Vec<_>> =
             piece.iter().map(|polygon| polygon.iter().map(|&at| DVec2::from(at).as_vec2()).collect()).collect();
         let [least, most] = bounds(polygons.first()?);
         let is_outside = f64::from(least.x) < low.x + 0.05 * size;
-        if is_outside || f64::from((most - least).max_element()) < 8.0 * hair {
+        if f64::from((most - least).max_element()) < 8.0 * hair {
             return None;
         }
         let mut bridges = Vec::new();
-        let borders = piece.iter().filter_map(|polygon| follow(polygon, strokes, &lines, hair, &mut bridges)).collect();
+        let borders = piece
+            .iter()
+            .skip(is_outside.into())
+            .filter_map(|polygon| follow(polygon, strokes, &lines, hair, &mut bridges))
+            .collect();
         bridges.sort_unstable();
         bridges.dedup();
+        if is_outside {
+            shore.append(&mut bridges);
+            return None;
+        }
         Some(Face { polygons, borders, bounds: [least, most], bridges })
     };
-    pieces.into_iter().filter_map(face).collect()
+    (pieces.into_iter().filter_map(face).collect(), shore)
 }
 
 /// Finds the strokes that a polygon runs along, and adds the bridges to `bridges`.

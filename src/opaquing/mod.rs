@@ -87,12 +87,15 @@ impl Opaquing {
             Some(Seed { at: in_art(at), ..carried[old].seed })
         };
         let mut sown: Vec<_> = map.faces.iter().map(inherit).collect();
-        let mut escaped = Vec::new();
+        let (mut escaped, least_area) = (Vec::new(), (USUAL_GAP * drawing.page.size().max_side()).powi(2) as f32);
         for (old, inside) in carried.iter().zip(&insides).filter(|(old, _)| old.is_still_drawn) {
             let area = |is_enclosed: bool| -> f32 {
                 inside.iter().filter(|(at, _)| map.face_at(*at).is_some() == is_enclosed).map(|(_, area)| area).sum()
             };
-            let at = deepest(inside).filter(|_| area(false) > 3.0 * area(true));
+            // A sliver of a colour that goes on elsewhere is no loss.
+            let goes_on = sown.iter().flatten().any(|seed: &Seed| seed.pigment == old.seed.pigment);
+            let at =
+                deepest(inside).filter(|_| area(false) > 3.0 * area(true) + if goes_on { least_area } else { 0.0 });
             escaped.extend(at.map(|at| Seed { at: in_art(at), ..old.seed }));
         }
         for seed in seeds {

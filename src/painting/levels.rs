@@ -113,16 +113,16 @@ impl Level {
     }
 }
 
-/// The texels of a row of `count` that texel `index` of its half covers, with their shares. Of an
-/// odd row it covers parts of three.
-pub fn taps(index: u32, count: u32) -> [(usize, f32); 3] {
-    let half = count / 2;
-    let shares = match count % 2 {
-        _ if count == 1 => [1.0, 0.0, 0.0],
-        0 => [0.5, 0.5, 0.0],
-        _ => [half - index, half, index + 1].map(|share| share as f32 / count as f32),
-    };
-    [0, 1, 2].map(|tap| ((2 * index + tap).min(count - 1) as usize, shares[tap as usize]))
+/// The texels of a row of `from` that texel `index` of a row of `to` covers, with their shares. There are at
+/// most three, since `to` is at least half of `from`, rounded down.
+pub fn taps(index: u32, from: u32, to: u32) -> [(usize, f32); 3] {
+    let [index, from, to] = [index, from, to].map(u64::from);
+    let (start, end) = (index * from, (index + 1) * from);
+    [0, 1, 2].map(|tap| {
+        let texel = start / to + tap;
+        let covered = end.min((texel + 1) * to).saturating_sub(start.max(texel * to));
+        (texel.min(from - 1) as usize, covered as f32 / from as f32)
+    })
 }
 
 fn averaged<const N: usize>(
@@ -132,26 +132,27 @@ fn averaged<const N: usize>(
     write: impl Fn(Vec4) -> [u8; N],
 ) -> Vec<u8> {
     let (texels, width) = (level.bytes.as_chunks::<N>().0, level.size[0] as usize);
-    let across: Vec<_> = (0..size[0]).map(|x| taps(x, level.size[0])).collect();
-    let (mut halved, mut row) = (Vec::with_capacity(across.len() * size[1] as usize), vec![Vec4::ZERO; width]);
+    let across: Vec<_> = (0..size[0]).map(|x| taps(x, level.size[0], size[0])).collect();
+    let (mut made, mut row) = (Vec::with_capacity(across.len() * size[1] as usize), vec![Vec4::ZERO; width]);
     for y in 0..size[1] {
         row.fill(Vec4::ZERO);
-        for (from, share) in taps(y, level.size[1]).into_iter().filter(|&(_, share)| share > 0.0) {
+        for (from, share) in taps(y, level.size[1], size[1]).into_iter().filter(|&(_, share)| share > 0.0) {
             row.iter_mut().zip(&texels[from * width..]).for_each(|(sum, &texel)| *sum += read(texel) * share);
         }
-        halved.extend(across.iter().map(|[a, b, c]| write(row[a.0] * a.1 + row[b.0] * b.1 + row[c.0] * c.1)));
+        made.extend(across.iter().map(|[a, b, c]| write(row[a.0] * a.1 + row[b.0] * b.1 + row[c.0] * c.1)));
     }
-    halved.into_flattened()
+    made.into_flattened()
 }
 
-pub fn halve(level: &Level, texels: &Texels) -> Level {
-    let (size, curve) = (level.size.map(|side| (side / 2).max(1)), &*CURVE);
+/// `level` made smaller by a `ratio` of at most 2.
+pub fn reduce(level: &Level, texels: &Texels, ratio: f64) -> Level {
+    let (size, curve) = (level.size.map(|side| ((f64::from(side) / ratio) as u32).max(1)), &*CURVE);
     let bytes = match texels {
         Texels::Srgb => averaged(level, size, |texel| curve.light(texel), |light| curve.codes(light)),
         Texels::Half => {
             averaged(level, size, |texel| bytemuck::cast::<_, [f16; 4]>(texel).map(f16::to_f32).into(), halves)
         }
-        Texels::Paired { colours, .. } => pairs::halve(level, size, colours),
+        Texels::Paired { colours, .. } => pairs::reduce(level, size, colours),
     };
     Level { size, bytes }
 }

@@ -21,7 +21,8 @@ pub struct Painting {
     pub texels: Texels,
     /// There is at least one.
     pub levels: Vec<Level>,
-    /// How many times the raster was halved to make the first.
+    /// The first is the raster made smaller by √2 so many times. Half steps keep a plane that faces the
+    /// observer close to one level's own size, so that it need not mix two.
     pub shrink: u32,
     /// The corners of the part that is kept, as shares of the way across and down the raster.
     pub kept: [DVec2; 2],
@@ -37,7 +38,7 @@ pub enum Texels {
     Srgb,
     /// The same in half floats, with no curve.
     Half,
-    /// Two indices, the second's share and alpha. Only a halved level mixes two.
+    /// Two indices, the second's share and alpha. Only a reduced level mixes two.
     Paired { colours: Vec<[u8; 3]>, cycles: Vec<Cycle> },
 }
 
@@ -61,9 +62,12 @@ impl Painting {
         };
         let [low, high] = if is_tiled { [[0; 2], size] } else { whole.painted_part(&texels) };
         let (mut levels, mut level, mut halved) = (Vec::new(), whole.cropped(&texels, low, high), 0);
+        if shrink % 2 == 1 {
+            level = levels::reduce(&level, &texels, std::f64::consts::SQRT_2);
+        }
         while level.size != [1; 2] {
-            let next = levels::halve(&level, &texels);
-            levels.extend(Some(std::mem::replace(&mut level, next)).filter(|_| halved >= shrink));
+            let next = levels::reduce(&level, &texels, 2.0);
+            levels.extend(Some(std::mem::replace(&mut level, next)).filter(|_| halved >= shrink / 2));
             halved += 1;
         }
         levels.push(level);
@@ -71,7 +75,7 @@ impl Painting {
             silhouette: Silhouette::new(&levels[0], &texels),
             texels,
             levels,
-            shrink: shrink.min(halved),
+            shrink,
             kept: [low, high].map(|corner| DVec2::from(corner.map(f64::from)) / DVec2::from(size.map(f64::from))),
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
         }

@@ -33,15 +33,15 @@ fn pair(weights: &[(u8, f32)], colours: &[[u8; 3]]) -> [u8; 4] {
     [first, second, (share / total * 255.0 + 0.5) as u8, (total + 0.5) as u8]
 }
 
-pub fn halve(level: &Level, size: [u32; 2], colours: &[[u8; 3]]) -> Vec<u8> {
+pub fn reduce(level: &Level, size: [u32; 2], colours: &[[u8; 3]]) -> Vec<u8> {
     let (texels, width) = (level.bytes.as_chunks::<4>().0, level.size[0] as usize);
-    let across: Vec<_> = (0..size[0]).map(|x| taps(x, level.size[0])).collect();
-    let (mut halved, mut weights) = (Vec::with_capacity(across.len() * size[1] as usize), Vec::<(u8, f32)>::new());
-    for down in (0..size[1]).map(|y| taps(y, level.size[1])) {
+    let across: Vec<_> = (0..size[0]).map(|x| taps(x, level.size[0], size[0])).collect();
+    let (mut made, mut weights) = (Vec::with_capacity(across.len() * size[1] as usize), Vec::<(u8, f32)>::new());
+    for down in (0..size[1]).map(|y| taps(y, level.size[1], size[1])) {
         for across in &across {
             let corner = texels[down[0].0 * width + across[0].0];
             if down.iter().all(|(y, _)| across.iter().all(|(x, _)| texels[y * width + x] == corner)) {
-                halved.push(corner);
+                made.push(corner);
                 continue;
             }
             weights.clear();
@@ -55,8 +55,8 @@ pub fn halve(level: &Level, size: [u32; 2], colours: &[[u8; 3]]) -> Vec<u8> {
                     }
                 }
             }
-            halved.push(pair(&weights, colours));
+            made.push(pair(&weights, colours));
         }
     }
-    halved.into_flattened()
+    made.into_flattened()
 }

@@ -26,7 +26,7 @@ pub type Which = (usize, usize);
 pub struct Want {
     pub plane: usize,
     pub which: Which,
-    /// How many times it can be halved.
+    /// See [`Painting::shrink`].
     pub shrink: u32,
     pub share: f32,
 }
@@ -48,7 +48,7 @@ impl Want {
             let picture =
                 if pictures.count() > 1 { pictures.at((now - own.timing.frame(first)) / scene.fps) } else { 0 };
             let texels_px = (f64::from(pictures.size[0]) / pictures.page.width()).min(1.0) / magnification;
-            let shrink = (texels_px.log2() + 1e-6).clamp(0.0, 15.0) as u32;
+            let shrink = (2.0 * texels_px.log2() + 0.1).clamp(0.0, 30.0) as u32;
             Some(Self { plane, which: (art, picture), shrink, share: share as f32 })
         };
         match moment {
@@ -79,7 +79,7 @@ impl Want {
 
     pub fn thumbnail(self, scene: &Scene) -> Self {
         let side = pictures(scene, self.which.0).map_or(1, |pictures| pictures.size[0].max(pictures.size[1]));
-        Self { shrink: side.div_ceil(THUMBNAIL_PX).next_power_of_two().ilog2(), ..self }
+        Self { shrink: 2 * side.div_ceil(THUMBNAIL_PX).next_power_of_two().ilog2(), ..self }
     }
 
     /// About what it takes with all its levels. A thumbnail tells how much is clear margin, and how deep the rest is.
@@ -88,7 +88,7 @@ impl Want {
             .map_or(0.0, |pictures| pictures.size.iter().map(|&side| f64::from(side)).product());
         let each = thumbnail
             .map_or(4.0, |seen| (seen.kept[1] - seen.kept[0]).element_product() * seen.texels.bytes_each() as f64);
-        (whole * each * 4.0 / 3.0) as usize >> (2 * self.shrink)
+        (whole * each * 4.0 / 3.0) as usize >> self.shrink
     }
 
     pub fn page(&self, scene: &Scene) -> Rect {
@@ -108,7 +108,7 @@ pub fn bytes(scene: &Scene, wants: &[Want], thumbnails: &HashMap<Which, Arc<Pain
     each.collect::<HashMap<_, _>>().values().sum()
 }
 
-/// Halves the largest, and of those the furthest, until all fit. `wants` has the nearest first. Says whether any was halved.
+/// Shrinks the largest, and of those the furthest, until all fit. `wants` has the nearest first. Says whether any was shrunk.
 pub fn shrink_to_fit(scene: &Scene, wants: &mut [Want], thumbnails: &HashMap<Which, Arc<Painting>>) -> bool {
     let size = |want: &Want| want.bytes(scene, thumbnails.get(&want.which).map(|seen| &**seen));
     let mut over = bytes(scene, wants, thumbnails).saturating_sub(scene.rostrum.painting_bytes);

@@ -264,7 +264,7 @@ impl Host {
             let mut shelf = self.shelf.lock();
             let stock = shelf.get(want.order()).or_else(|| {
                 frame.rough = true;
-                let shrinks = (1..16).flat_map(|apart| [want.shrink.wrapping_sub(apart), want.shrink + apart]);
+                let shrinks = (1..32).flat_map(|apart| [want.shrink.wrapping_sub(apart), want.shrink + apart]);
                 shrinks.into_iter().find_map(|shrink| shelf.get(Want { shrink, ..*want }.order()))
             });
             match stock {

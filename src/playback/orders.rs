@@ -44,7 +44,7 @@ pub enum Order {
     Flow { plane: usize, key: usize, level: Level, coating: Option<Coating> },
     /// The regions that a sowing colours, on its own key or handed on to the next.
     Opaquing { plane: usize, sowing: usize, is_handed_on: bool },
-    /// One picture of a piece of art, halved so many times.
+    /// One picture of a piece of art, made smaller as [`Painting::shrink`] says.
     Painting { art: usize, picture: usize, shrink: u32 },
 }
 

@@ -187,7 +187,7 @@ fn a_frame_in_tiles_is_the_frame_and_a_range_is_the_same_alone() {
             last
         };
         let whole = film(u32::MAX, 0);
-        assert!(whole.iter().map(|&code| usize::from(code)).sum::<usize>() > 400 * 300 * 256);
+        assert!(whole.chunks(4).filter(|pixel| pixel[1] > 40).count() > 400);
         assert!(difference(&film(if look == "scope" { 256 } else { 144 }, 0), &whole).0 <= 2, "{look}");
         assert!(difference(&film(u32::MAX, 3), &whole).0 <= u8::from(look == "scope"), "{look}");
     }

@@ -35,6 +35,10 @@ use store::Store;
 /// Light is summed in this.
 const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
 
+/// An ordinary frame is blended straight into its 8-bit picture, which saves a pass. Each glaze then rounds a
+/// pixel by up to half a code, so a frame of more planes than this is not.
+const MOST_DIRECT_PLANES: usize = 16;
+
 pub struct FrameBuffer {
     gpu: Gpu,
     viewport: Viewport,
@@ -105,7 +109,10 @@ impl FrameBuffer {
             .picture
             .insert(fitting.unwrap_or_else(|| gpu.texture("picture", self.canvas.size.into(), 1, self.format, usage)));
         let picture = Target { texture: picture.clone(), canvas: self.canvas };
-        let light = self.store.layer(gpu, "light", canvas);
+        let is_plain = drawn == shown && self.format.is_srgb() && !self.has_alpha;
+        let is_direct =
+            is_plain && matches!(instants, [only] if !only.is_srgb && only.planes.len() <= MOST_DIRECT_PLANES);
+        let light = if is_direct { picture.clone() } else { self.store.layer(gpu, "light", canvas) };
         let sum = (instants.len() > 1).then(|| self.store.layer(gpu, "sum", canvas));
         self.upload_time = Duration::ZERO;
         for (index, tableau) in instants.iter().enumerate() {
@@ -125,7 +132,7 @@ impl FrameBuffer {
                 };
                 recording.draw(variant, draw, light.bindings(), [canvas]);
             }
-            if index + 1 == instants.len() {
+            if index + 1 == instants.len() && !is_direct {
                 let (from, is_straight) = (sum.as_ref().unwrap_or(&light), self.has_alpha && self.format.is_srgb());
                 let variant = Variant {
                     is_straight,

@@ -116,6 +116,11 @@ impl Pipelines {
             has_dynamic_offset: false,
             min_binding_size: None,
         };
+        let texture = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
         let kinds = [
             BindingType::Buffer {
                 ty: BufferBindingType::Uniform,
@@ -125,12 +130,9 @@ impl Pipelines {
             storage,
             storage,
             storage,
-            BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable: true },
-                view_dimension: wgpu::TextureViewDimension::D2,
-                multisampled: false,
-            },
+            texture,
             BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            texture,
         ];
         let entry = |(binding, ty)| {
             let visibility = if binding == 0 { ShaderStages::VERTEX_FRAGMENT } else { ShaderStages::FRAGMENT };
@@ -169,7 +171,16 @@ impl Pipelines {
         self.made.entry((variant, format)).or_insert_with(|| {
             let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some("colour"),
-                source: wgpu::ShaderSource::Wgsl(variant.shader().into()),
+                source: wgpu::ShaderSource::Wgsl(
+                    std::env::var("MP_SED")
+                        .map_or(variant.shader(), |e| {
+                            e.split("@@")
+                                .collect::<Vec<_>>()
+                                .chunks(2)
+                                .fold(variant.shader(), |s, p| s.replace(p[0], p[1]))
+                        })
+                        .into(),
+                ),
             });
             let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
             let blend = match variant.blend {

@@ -58,20 +58,8 @@ fn upload(gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
         Texels::Half => TextureFormat::Rgba16Float,
         Texels::Paired { .. } => TextureFormat::Rgba8Unorm,
     };
-    let (levels, usage) =
-        (&painting.levels[first_level(gpu, painting)..], TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
-    let texture = gpu.texture("painting", levels[0].size, levels.len() as u32, format, usage);
-    for (mip_level, level) in (0..).zip(levels) {
-        let [width, height] = level.size;
-        let bytes_per_row = Some(width * painting.texels.bytes_each() as u32);
-        gpu.queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
-            &level.bytes,
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None },
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        );
-    }
-    texture
+    let levels = painting.levels[first_level(gpu, painting)..].iter().map(|level| (level.size, &level.bytes[..]));
+    gpu.texture_of("painting", format, &levels.collect::<Vec<_>>())
 }
 
 impl Store {

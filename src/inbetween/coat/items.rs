@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
-use kurbo::{Cap, Point};
+use kurbo::{Cap, Point, Shape as _};
 
 use super::Painted;
 use super::riders::{Crew, Posed, Riders, Ring};
@@ -18,7 +18,8 @@ const ANCHORS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub enum Figure {
-    Rings(Vec<Ring>),
+    /// Each with whether it is closed.
+    Rings(Vec<(Ring, bool)>),
     /// Some of the points of one of the tween's lines, all on one stroke in each key.
     Stretch {
         line: usize,
@@ -39,13 +40,15 @@ pub struct Item {
     pub is_cropped: bool,
     /// For a gradient: [`Figure::anchors`] on the key.
     pub anchors: Vec<Vec2>,
+    /// For a fill that is really a line: its mean width on the key.
+    pub line_width: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
 pub struct RidingGroup {
     pub parent: Option<usize>,
     pub opacity: f32,
-    pub clip: Option<(Vec<Ring>, bool)>,
+    pub clip: Option<(Vec<(Ring, bool)>, bool)>,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +80,16 @@ fn mark_of(curve: &kurbo::BezPath, origin: Point) -> (usize, [u64; 4]) {
     (curve.elements().len(), [start.x, start.y, middle.x, middle.y].map(f64::to_bits))
 }
 
+/// Twice a fill's area over its outline's length, if that is as thin as a pen's line.
+fn line_width(shape: &Shape, page: kurbo::Rect) -> Option<f32> {
+    const THICKEST: f64 = 0.01;
+    let Tool::Fill { .. } = shape.tool else { return None };
+    let curves = shape.outlines.iter().map(|outline| &outline.curve);
+    let length: f64 = curves.clone().map(|curve| curve.perimeter(1e-3 * page.width())).sum();
+    let width = 2.0 * curves.map(kurbo::Shape::area).sum::<f64>().abs() / length;
+    (width < THICKEST * page.size().max_side() && length > 30.0 * width).then_some(width as f32)
+}
+
 fn lineage(group: &Option<Arc<Group>>) -> impl Iterator<Item = &Group> {
     std::iter::successors(group.as_deref(), |group| group.parent.as_deref())
 }
@@ -96,7 +109,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     /// Each outline follows the one of `strokes` that it is, or else those that it is near.
-    fn rings(&mut self, outlines: &[Outline], strokes: &[usize]) -> Vec<Ring> {
+    fn rings(&mut self, outlines: &[Outline], strokes: &[usize]) -> Vec<(Ring, bool)> {
         let (all, origin) = (&self.key.drawing.strokes, self.key.origin);
         let own: HashMap<_, _> = strokes.iter().map(|&stroke| (mark_of(&all[stroke].curve, origin), stroke)).collect();
         let mut hosts = None;
@@ -108,7 +121,17 @@ impl Builder<'_> {
             let hosts = &*hosts.get_or_insert_with(|| self.riders.hosts(strokes.iter().copied()));
             self.riders.beside(outline, Some(hosts).filter(|_| !self.others.contains(&mark)), origin, self.tolerance)
         };
-        outlines.iter().map(ring).collect()
+        outlines.iter().map(ring).zip(outlines.iter().map(|outline| outline.closed)).collect()
+    }
+
+    /// The strokes of all that is in a group, or if it has none, in the nearest round it that has.
+    fn strokes_in(&self, group: Option<&Group>) -> Vec<usize> {
+        let of = |group: &Group| {
+            let inside = self.shapes.iter().filter(|shape| lineage(&shape.group).any(|own| std::ptr::eq(own, group)));
+            inside.filter_map(|shape| self.strokes.get(&shape.number)).flatten().copied().collect::<Vec<_>>()
+        };
+        let mut groups = std::iter::successors(group, |group| group.parent.as_deref());
+        groups.find_map(|group| Some(of(group)).filter(|strokes| !strokes.is_empty())).unwrap_or_default()
     }
 
     fn group(&mut self, group: &Option<Arc<Group>>) -> Option<usize> {
@@ -117,12 +140,8 @@ impl Builder<'_> {
             return Some(index);
         }
         let parent = self.group(&group.parent);
-        let clip = group.clip.as_ref().map(|(outlines, even_odd)| {
-            let inside = self.shapes.iter().filter(|shape| lineage(&shape.group).any(|own| std::ptr::eq(own, group)));
-            let strokes: Vec<_> =
-                inside.filter_map(|shape| self.strokes.get(&shape.number)).flatten().copied().collect();
-            (self.rings(outlines, &strokes), *even_odd)
-        });
+        let strokes = if group.clip.is_some() { self.strokes_in(Some(group)) } else { Vec::new() };
+        let clip = group.clip.as_ref().map(|(outlines, even_odd)| (self.rings(outlines, &strokes), *even_odd));
         self.known.insert(group, self.groups.len());
         self.groups.push(RidingGroup { parent, opacity: group.opacity, clip });
         Some(self.groups.len() - 1)
@@ -202,6 +221,7 @@ impl Side {
                         group: None,
                         is_cropped: false,
                         anchors: Vec::new(),
+                        line_width: None,
                     });
                     continue;
                 }
@@ -217,13 +237,27 @@ impl Side {
                 group,
                 is_cropped,
                 anchors: Vec::new(),
+                line_width: None,
             };
-            let Tool::Ink(nib) = shape.tool else {
-                items.push(item(Figure::Rings(builder.rings(&shape.outlines, &strokes)), shape.tool));
-                continue;
+            let inked: Vec<_> = strokes.iter().copied().filter(|&stroke| is_inked[stroke]).collect();
+            // Ink may show inside a clip, or on the page, where the middle of its line does not.
+            let is_whole = || {
+                inked
+                    .iter()
+                    .map(|&stroke| &own.drawing.strokes[stroke].curve)
+                    .eq(shape.outlines.iter().map(|outline| &outline.curve))
             };
-            let own = strokes.into_iter().filter(|&stroke| is_inked[stroke]);
-            for (figure, is_tip) in own.flat_map(|stroke| std::mem::take(&mut stretches[stroke])) {
+            let is_clipped = lineage(&shape.group).any(|group| group.clip.is_some());
+            let nib = match shape.tool {
+                Tool::Ink(nib) if !inked.is_empty() && (!is_clipped || is_whole()) => nib,
+                tool => {
+                    let hosts = if strokes.is_empty() { builder.strokes_in(shape.group.as_deref()) } else { strokes };
+                    let figure = Figure::Rings(builder.rings(&shape.outlines, &hosts));
+                    items.push(Item { line_width: line_width(shape, own.drawing.page), ..item(figure, tool) });
+                    continue;
+                }
+            };
+            for (figure, is_tip) in inked.into_iter().flat_map(|stroke| std::mem::take(&mut stretches[stroke])) {
                 // Round ends hide the cuts within a stroke.
                 let caps = is_tip.map(|is_tip| if is_tip { nib.caps[0] } else { Cap::Round });
                 items.push(item(figure, Tool::Ink(Nib { caps, ..nib })));

@@ -84,7 +84,9 @@ impl Matcher<'_> {
     fn may_pair(&mut self, a: &Item, b: &Item) -> bool {
         let is_like = match (&a.figure, &b.figure) {
             (Figure::Region(a), Figure::Region(b)) => a.pigment == b.pigment && a.above.is_some() == b.above.is_some(),
-            (Figure::Rings(_), Figure::Rings(_)) => a.tool == b.tool,
+            (Figure::Rings(_), Figure::Rings(_)) => {
+                a.tool == b.tool || matches!((a.tool, b.tool), (Tool::Ink(_), Tool::Ink(_)))
+            }
             (Figure::Stretch { .. }, Figure::Stretch { .. }) => true,
             _ => false,
         };

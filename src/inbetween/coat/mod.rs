@@ -15,11 +15,14 @@ use kurbo::{Point, Rect, StrokeCtx};
 
 use super::Tween;
 use super::auto::Similarity;
-use crate::drawing::{Coat, Drawing, Extent, Line, Mark, Paint, Role, Tool, Veneer};
+use crate::drawing::{Coat, Drawing, Extent, Line, Mark, Nib, Paint, Role, Tool, Veneer};
 use crate::opaquing::{Carried, Region, add_region};
 use items::{Figure, Item, Side};
 use merge::Slot;
 use riders::{Posed, Riders};
+
+/// The share of the way from its key in which a filled line is confined to its mean width.
+const SETTLING: f32 = 0.15;
 
 /// One key, as it is to be painted.
 #[derive(Clone, Copy)]
@@ -135,6 +138,7 @@ impl CoatTween {
             let is_solid = [first, second].iter().all(|item| item.opacity * item.paint.opacities()[0] >= 1.0);
             let mut opacity = first.opacity + (second.opacity - first.opacity) * progress;
             opacity *= if is_whole { 1.0 } else { presence(key, progress, is_solid) };
+            let mut group = self.group(key, own.group);
             let (role, area) = match (&own.figure, first.tool, second.tool) {
                 (Figure::Region(region), ..) => {
                     let (course, is_inked) =
@@ -142,7 +146,19 @@ impl CoatTween {
                     add_region(&mut coat, region, opacity, course, is_inked, self.tolerance);
                     continue;
                 }
+                (Figure::Rings(rings), Tool::Ink(from), Tool::Ink(to)) => {
+                    let lines = posed[key].rings(rings).zip(rings.iter().map(|&(_, closed)| closed));
+                    (Role::Ink, coat.inked(lines, from.lerp(to, progress), self.tolerance, &mut scratch))
+                }
                 (Figure::Rings(rings), ..) => {
+                    // The two sides of a line that is drawn as a fill may part on the way. Its paint keeps to them.
+                    if let Some(width) = own.line_width.filter(|_| twin.is_none()) {
+                        let settled = ((progress - key as f32).abs() / SETTLING).clamp(0.03, 1.0);
+                        let sides = posed[key].rings(rings).map(|ring| (ring, true));
+                        let clip = coat.inked(sides, Nib::round(1.6 * width / settled), self.tolerance, &mut scratch);
+                        coat.groups.push(Veneer { parent: group, opacity: 1.0, clip: Some(clip) });
+                        group = Some(coat.groups.len() - 1);
+                    }
                     (Role::Fill, coat.area(posed[key].rings(rings), own.tool == Tool::Fill { even_odd: true }))
                 }
                 (Figure::Stretch { line, span, closed }, Tool::Ink(from), Tool::Ink(to)) => {
@@ -162,7 +178,7 @@ impl CoatTween {
                 _ => item.paint.moved(motion(&item.anchors, &item.figure.anchors(&posed[key], points))),
             });
             let paint = if twin.is_some() { Paint::between(paints, progress) } else { paints[0].clone() };
-            let (group, is_cropped) = (self.group(key, own.group), first.is_cropped || second.is_cropped);
+            let is_cropped = first.is_cropped || second.is_cropped;
             coat.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
         }
         coat

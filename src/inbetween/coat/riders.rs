@@ -94,8 +94,8 @@ impl Crew {
 }
 
 impl Posed<'_> {
-    pub fn rings(&self, rings: &[Ring]) -> impl Iterator<Item = &[Vec2]> {
-        rings.iter().map(|ring| &self.points[ring.clone()])
+    pub fn rings(&self, rings: &[(Ring, bool)]) -> impl Iterator<Item = &[Vec2]> {
+        rings.iter().map(|(ring, _)| &self.points[ring.clone()])
     }
 
     pub fn course(&self, stroke: usize) -> Course<'_> {

@@ -35,8 +35,8 @@ pub struct Subject<'a> {
     pub canvas: Canvas,
     sheets: Vec<Sheet>,
     pub cells: Option<Arc<Cells>>,
-    /// Whether there is nothing behind it but the background, and lines.
-    pub is_on_paper: bool,
+    /// How far its coat is composited on the background in sRGB, as a viewer would show it.
+    pub on_paper: f32,
 }
 
 impl<'a> Subject<'a> {
@@ -48,7 +48,7 @@ impl<'a> Subject<'a> {
 
     pub fn new(placed: &'a Placed, glass: &'a Glass, sight: Sight, frame: Canvas, canvas: Canvas) -> Self {
         let sheets = placed.cel.paintings.iter().map(|hung| Sheet::new(hung, &sight, glass.tile)).collect();
-        Self { placed, glass, sight, frame, canvas, sheets, cells: None, is_on_paper: false }
+        Self { placed, glass, sight, frame, canvas, sheets, cells: None, on_paper: 0.0 }
     }
 
     /// What its cells are to be cut from.
@@ -97,12 +97,12 @@ impl<'a> Subject<'a> {
         let Part { mut variant, mut draw, mut bindings } = self.part(Source::Coat, self.sight.cel_from_screen);
         let words = paints::of_coat(&cells.coat, &tableau.swatches, self.glass);
         variant.has_gradients = words.len() > cells.coat.marks.len();
-        (variant.has_groups, variant.is_on_paper) = (cells.has_groups, self.is_on_paper);
+        (variant.has_groups, variant.is_on_paper) = (cells.has_groups, self.on_paper > 0.0);
         let (Canvas { origin, size }, heads_start) = (cells.blocks.canvas, size_of_val(&cells.nodes[..]) / 4);
         draw.grid = [origin.x / CELL_PX, origin.y / CELL_PX, size.x.div_ceil(CELL_PX), heads_start as u32]
             .map(|part| part as i32);
         draw.masks_start = (heads_start + cells.heads.len()) as u32;
-        draw.paper = paints::srgb(tableau.background.as_dvec3()).extend(0.0).into();
+        draw.paper = paints::srgb(tableau.background.as_dvec3()).extend(self.on_paper).into();
         bindings.cells = Some(store.cells(gpu, cells)?);
         bindings.paints = Some(gpu.buffer_of("paints", &[bytemuck::cast_slice(&words)], BufferUsages::STORAGE));
         Ok(Part { variant, draw, bindings })
@@ -133,7 +133,12 @@ impl<'a> Subject<'a> {
                 cycling,
                 tableau.seconds,
             ));
-            bindings.paints = Some(gpu.buffer_of("palette", &[bytemuck::cast_slice(&words)], BufferUsages::STORAGE));
+            let palette = gpu.texture_of(
+                "palette",
+                wgpu::TextureFormat::Rgb10a2Unorm,
+                &[([256, 1], bytemuck::cast_slice(&words))],
+            );
+            bindings.palette = Some(palette.create_view(&Default::default()));
             (variant.source, variant.has_pairs) = (Source::Indexed, painting.shrink > 0 || level > 0 || filter > 0);
         }
         (variant.filter, variant.is_crisp) = (filter, self.glass.is_crisp);
