@@ -6,6 +6,7 @@ mod auto;
 mod backdrops;
 mod budget;
 mod colour;
+mod colour_window;
 mod command_line;
 mod desktop;
 mod filming;
