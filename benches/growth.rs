@@ -16,6 +16,10 @@ fn stress(folder: &Path, arguments: &str) -> Outcome<Value> {
     Ok(serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr).into_owned())?)
 }
 
+fn peak(run: Value) -> f64 {
+    run["peak_memory_mb"].as_f64().unwrap_or(f64::NAN)
+}
+
 /// A folder of small drawings, each a key.
 fn write_keys(folder: &Path, count: u32) -> Outcome<()> {
     std::fs::create_dir(folder)?;
@@ -24,6 +28,19 @@ fn write_keys(folder: &Path, count: u32) -> Outcome<()> {
         std::fs::write(folder.join(format!("{key}.svg")), format!(r#"<svg viewBox="0 0 100 100">{body}</svg>"#))?;
     }
     Ok(())
+}
+
+/// A scene of 4K paintings, one behind another and each in a file of its own.
+fn write_paintings(folder: &Path, count: u32, alpha: u8) -> Outcome<String> {
+    let pixels = (0..3840 * 2160).map(|at: u32| [(at % 3840 / 16) as u8, (at / 3840 / 9) as u8, 90, alpha]);
+    let (mut bytes, mut scene) = (Vec::new(), String::from("look = 'colour'\n"));
+    multiplane::unstable::formats::png::write(&mut bytes, [3840, 2160], pixels.collect(), true, None)?;
+    for plane in 0..count {
+        std::fs::write(folder.join(format!("{plane}.png")), &bytes)?;
+        scene += &format!("[[plane]]\ndepth = {}\nkey = [{{ frame = 0, art = '{plane}.png' }}]\n", 10 + plane);
+    }
+    std::fs::write(folder.join("paintings.toml"), scene)?;
+    Ok("paintings.toml --count 1".into())
 }
 
 fn print(name: &str, figure: &str, [small, large]: [f64; 2], most: f64) -> bool {
@@ -74,8 +91,26 @@ fn main() -> Outcome<ExitCode> {
         // A hundred keys two frames apart go through the cache many times over. Pixels have no part in it.
         let [start, end] = [1440, 14_400]
             .map(|frames| stress(folder.path(), &format!("100 --every 2 --size 320x180 --count {frames}")));
-        is_met &=
-            print(name, MEMORY, [start?, end?].map(|run| run["peak_memory_mb"].as_f64().unwrap_or(f64::NAN)), 1.05);
+        is_met &= print(name, MEMORY, [start?, end?].map(peak), 1.05);
+    }
+    let name = "the temple for 10 seconds and for 100";
+    if is_wanted(name) {
+        let temple = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
+        let [start, end] =
+            [240, 2400].map(|frames| stress(&temple, &format!("temple.toml --size 320x180 --count {frames}")));
+        is_met &= print(name, MEMORY, [start?, end?].map(peak), 1.05);
+    }
+    for (name, alpha) in
+        [("budgets, and 200 opaque 4K paintings", u8::MAX), ("budgets, and 200 glazed 4K paintings", 8)]
+    {
+        // The paintings in view, their copy on the adapter, and the cache.
+        const BUDGETS_MB: f64 = ((512 + 512 + 256) << 20) as f64 / 1e6;
+        if is_wanted(name) {
+            let run = stress(folder.path(), &write_paintings(folder.path(), 200, alpha)?)?;
+            // The program itself takes some too.
+            let one = stress(folder.path(), &write_paintings(folder.path(), 1, alpha)?)?;
+            is_met &= print(name, MEMORY, [BUDGETS_MB + peak(one), peak(run)], 1.0);
+        }
     }
     Ok(if is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

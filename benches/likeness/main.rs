@@ -18,12 +18,11 @@ use reference::{Likeness, by_resvg};
 
 const LONGER_SIDE_PX: f32 = 1024.0;
 
-/// With the warnings. `None` if resvg cannot read the file.
-fn compare(
-    path: &Path,
-    gpu: &Gpu,
-    display: &mut Option<Display>,
-) -> Result<Option<(Likeness, Vec<String>)>, Box<dyn Error>> {
+/// With the warnings.
+type Verdict = (Likeness, Vec<String>);
+
+/// `None` if resvg cannot read the file.
+fn compare(path: &Path, gpu: &Gpu, display: &mut Option<Display>) -> Result<Option<Verdict>, Box<dyn Error>> {
     let fit = |page: [f32; 2]| page.map(|side| (side * LONGER_SIDE_PX / page[0].max(page[1])).round() as u32);
     let Ok((size, reference)) = by_resvg(&std::fs::read_to_string(path)?, fit) else { return Ok(None) };
     let ((warn, warnings), mut inputs) = (mpsc::channel(), Inputs::new([path]));

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DVec2, UVec2, Vec2};
+use glam::{DVec2, Vec2};
 use kurbo::Rect;
 
 use super::sight::{around, corners};
@@ -35,7 +35,7 @@ impl Shield<'_> {
             let painted: f32 = self.sheets.iter().map(|sheet| sheet.alpha(pixel) * sheet.share).sum();
             let within =
                 pixel.clamp(DVec2::new(self.rect.x0, self.rect.y0), DVec2::new(self.rect.x1, self.rect.y1) - 0.01);
-            painted + self.cells.as_ref().map_or(0.0, |cells| cells.alpha(UVec2::from(within.as_uvec2()))) >= SOLID
+            painted + self.cells.as_ref().map_or(0.0, |cells| cells.alpha(within.as_uvec2())) >= SOLID
         };
         self.rect.inflate(0.01, 0.01).contains((pixel.x, pixel.y))
             && self.sight.nearness(pixel) * self.sight.near < 1.0

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
 use super::Movie;
-use super::quantise::{Dot, Swatches};
+use crate::painting::{Dot, Quantiser};
 
 /// Viewers show a frame that asks for less than 20 ms for 100.
 pub const MOST_FPS: f64 = 50.0;
@@ -50,7 +50,7 @@ struct Screen {
     /// The picture that it stands for, unless it is clear.
     picture: Option<Vec<[u8; 4]>>,
     is_exact: bool,
-    swatches: Swatches,
+    swatches: Quantiser,
 }
 
 impl Screen {
@@ -58,7 +58,7 @@ impl Screen {
         let dot =
             |&[red, green, blue, alpha]: &[u8; 4]| (alpha >= 128 || !movie.has_alpha).then_some([red, green, blue]);
         let is_holed = picture.iter().any(|pixel| dot(pixel).is_none());
-        let exact = Swatches::exact(picture.iter().filter_map(dot), ENTRIES - usize::from(is_holed));
+        let exact = Quantiser::exact(picture.iter().filter_map(dot), ENTRIES - usize::from(is_holed));
         // A picture that can be exact does not inherit dither.
         let before = self.picture.take().filter(|_| self.is_exact || exact.is_none());
         let patch = before.as_ref().map_or(movie.whole(), |before| movie.changed(before, &picture));
@@ -70,8 +70,8 @@ impl Screen {
         }
         self.is_exact = exact.is_some();
         self.swatches = exact
-            .or_else(|| Swatches::exact(dots.iter().flatten().copied(), ENTRIES - 1))
-            .unwrap_or_else(|| Swatches::fitted(&dots, ENTRIES - 1, &self.swatches));
+            .or_else(|| Quantiser::exact(dots.iter().flatten().copied(), ENTRIES - 1))
+            .unwrap_or_else(|| Quantiser::fitted(&dots, ENTRIES - 1, &self.swatches));
         self.picture = (!movie.has_alpha).then_some(picture);
         let mut palette = self.swatches.bytes();
         // Some viewers clear to an opaque colour after a frame that names no transparent one.

@@ -10,7 +10,6 @@ pub mod image;
 mod movie;
 pub mod png;
 pub mod polylines;
-mod quantise;
 pub mod svg;
 pub mod text;
 

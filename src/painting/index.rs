@@ -1,12 +1,11 @@
 //! Giving a true-colour painting a palette.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Raster, Samples};
-use crate::colour::{codes_from_light, light_from_codes, light_from_oklab, oklab_from_light};
+use super::{Quantiser, Raster, Samples};
+use crate::colour::{light_from_codes, oklab_from_light};
 
 /// Which colours a painting's pixels are to name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,35 +24,12 @@ fn nearest(colours: &[Vec3], colour: Vec3) -> usize {
     (0..colours.len()).min_by_key(|&index| colours[index].distance_squared(colour).to_bits()).unwrap_or_default()
 }
 
-/// Lloyd's k-means in Oklab, started from the colours that are worst served, so that no chance is in it.
+/// At most `count` colours that suit a picture, from the darkest. There is at least one.
 fn typical(pixels: &[[u8; 4]], count: usize) -> Vec<[u8; 3]> {
-    const MOST_SAMPLES: usize = 20_011;
-    const ROUNDS: usize = 8;
-    let mut uses = BTreeMap::<_, f32>::new();
-    for &[red, green, blue, alpha] in
-        pixels.iter().step_by(pixels.len().div_ceil(MOST_SAMPLES) | 1).filter(|pixel| pixel[3] > 0)
-    {
-        *uses.entry([red, green, blue]).or_default() += f32::from(alpha);
-    }
-    let samples: Vec<_> = uses.into_iter().map(|(codes, uses)| (oklab(codes), uses)).collect();
-    let (mut means, mut errors) = (Vec::new(), vec![1.0_f32; samples.len()]);
-    while means.len() < count.min(samples.len()) {
-        let worst = (0..samples.len()).max_by_key(|&index| (errors[index] * samples[index].1.sqrt()).to_bits());
-        let mean = samples[worst.unwrap_or_default()].0;
-        errors
-            .iter_mut()
-            .zip(&samples)
-            .for_each(|(error, (colour, _))| *error = error.min(colour.distance_squared(mean)));
-        means.push(mean);
-    }
-    for _ in 0..ROUNDS {
-        let mut sums = vec![glam::Vec4::ZERO; means.len()];
-        samples.iter().for_each(|&(colour, uses)| sums[nearest(&means, colour)] += colour.extend(1.0) * uses);
-        means = sums.into_iter().filter(|sum| sum.w > 0.0).map(|sum| sum.truncate() / sum.w).collect();
-    }
-    means.sort_by(|a, b| a.x.total_cmp(&b.x));
-    means.resize(means.len().max(1), Vec3::ZERO);
-    means.into_iter().map(|mean| codes_from_light(light_from_oklab(mean.as_dvec3()))).collect()
+    let dots: Vec<_> = pixels.iter().map(|&[colour @ .., alpha]| (alpha > 0).then_some(colour)).collect();
+    let exact = Quantiser::exact(dots.iter().flatten().copied(), count);
+    let bytes = exact.unwrap_or_else(|| Quantiser::fitted(&dots, count, &Quantiser::default())).bytes();
+    if bytes.is_empty() { vec![[0; 3]] } else { bytes.as_chunks().0.into() }
 }
 
 impl Raster {

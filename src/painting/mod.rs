@@ -3,6 +3,7 @@
 mod index;
 mod levels;
 mod pairs;
+mod quantise;
 mod raster;
 mod silhouette;
 
@@ -12,6 +13,7 @@ use glam::DVec2;
 
 pub use index::Indexing;
 pub use levels::Level;
+pub use quantise::{Dot, Quantiser};
 pub use raster::{Cycle, Indexed, Raster, Samples};
 pub use silhouette::{Cover, Silhouette};
 

@@ -10,7 +10,7 @@ use crate::drawing::{Cel, Drawing, Extent};
 use crate::error::{Error, Result};
 use crate::inbetween::{self, Flow, Method, Painted, Plan, Tween};
 use crate::limits;
-use crate::motion::Ease;
+use crate::motion::{Ease, Moment};
 use crate::opaquing::{Opaquing, key_coat};
 use crate::painting::Painting;
 use crate::scene::{Plane, Scene};
@@ -149,12 +149,15 @@ impl Order {
             Self::Tween { plane, key, coating, .. } => pair(plane, key)
                 .chain([false, true].into_iter().filter_map(|on| opaquing(plane, coating, on)))
                 .collect(),
-            Self::Flow { plane, key, level, .. } => {
-                let keys = neighbours(scene, &scene.planes[plane], key).into_iter().flatten();
-                [self.alone()]
-                    .into_iter()
-                    .chain(keys.map(|key| Self::Tween { plane, key, level, coating: None }))
-                    .collect()
+            Self::Flow { plane, key, level, coating } => {
+                let own = &scene.planes[plane];
+                // They are asked for as they will be shown, so that each is made once.
+                let neighbour = |key: usize| {
+                    let sowing = own.seeding.at(&own.timing, Moment::At(key), own.timing.frame(key));
+                    Self::Tween { plane, key, level, coating: coating.map(|coating| Coating { sowing, ..coating }) }
+                };
+                let keys = neighbours(scene, own, key).into_iter().flatten();
+                [self.alone()].into_iter().chain(keys.map(neighbour)).collect()
             }
             Self::Opaquing { plane, sowing, is_handed_on } => {
                 let (own, key) = (&scene.planes[plane], scene.planes[plane].seeding.sowings[sowing].key);

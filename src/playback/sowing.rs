@@ -42,7 +42,7 @@ pub fn escapes(scene: &Scene, order: Order, stock: &Stock) -> Vec<Report> {
     let (Order::Opaquing { plane, sowing, is_handed_on }, Stock::Opaquing(opaquing)) = (order, stock) else {
         return Vec::new();
     };
-    let (plane, file) = (&scene.planes[plane], scene.file.as_deref().unwrap_or("scene".as_ref()));
+    let (plane, file) = (&scene.planes[plane], scene.name());
     let sowing = &plane.seeding.sowings[sowing];
     let (frame, how) =
         if is_handed_on { (plane.timing.frame(sowing.key + 1), "carried to") } else { (sowing.frame, "at") };

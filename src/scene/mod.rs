@@ -267,9 +267,14 @@ impl Scene {
         }
     }
 
+    /// What messages call it.
+    pub fn name(&self) -> &std::path::Path {
+        self.file.as_deref().unwrap_or("scene".as_ref())
+    }
+
     /// A stray hint, at its place in the scene file.
     pub fn refuse_hint(&self, stray: StrayHint) -> Error {
-        Error::input_at(self.file.as_deref().unwrap_or("scene".as_ref()), stray.line, stray)
+        Error::input_at(self.name(), stray.line, stray)
     }
 
     /// Reads the keys that have hints, and refuses a hint that points at nothing.

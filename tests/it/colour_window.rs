@@ -22,7 +22,9 @@ fn one_key_shows_the_films_own_frame_and_goes_back_to_the_scope() {
     let mut program = desktop.play("film.toml --size 500x500");
     desktop.until("the film started", |shot| shot.beam().is_some());
     desktop.press("c");
-    desktop.until("a stop-frame showed", |shot| frames.iter().any(|frame| shot.pixels[above_timeline] == frame[above_timeline]));
+    desktop.until("a stop-frame showed", |shot| {
+        frames.iter().any(|frame| shot.pixels[above_timeline] == frame[above_timeline])
+    });
     desktop.press("Home Right Right");
     desktop.until("it was frame 2", |shot| shot.pixels[above_timeline] == frames[2][above_timeline]);
     desktop.press("c");

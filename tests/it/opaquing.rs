@@ -64,7 +64,7 @@ fn a_seed_fills_what_any_number_of_strokes_enclose_and_not_its_holes() {
     let body = "<path d='M10 20H90M80 10V90M90 80H50M50 80H10M20 90V10'/><circle cx='50' cy='50' r='10'/><path d='M30 30l9 3'/>";
     let still = folder.still(&keyed(&folder, "", 1, &[(body, &seeds(&[(25.0, 70.0, "#ff0000")]))]));
     still.shows(150, 50, RED).shows(100, 100, WHITE).shows(30, 30, WHITE).shows(100, 170, WHITE).shows(100, 40, BLACK);
-    assert_near(still.count(RED) as f64, 4.0 * (59.0 * 59.0 - 3.1416 * 10.5 * 10.5 - 9.5), 130.0);
+    assert_near(still.count(RED) as f64, 4.0 * (59.0 * 59.0 - std::f64::consts::PI * 10.5 * 10.5 - 9.5), 130.0);
     assert_keeps_within_the_lines(&[still], &[RED]);
 }
 

@@ -69,9 +69,9 @@ fn a_plane_is_blurred_as_a_thin_lens_would_blur_it() {
     let folder = cards();
     let lens = "observer = [{ frame = 0, focus = 10, aperture = 0.5 }, { frame = 1, focus = 12 }, { frame = 2, focus = 20 }, { frame = 3, focus = 5 }]";
     let stills = folder.film(&format!("background = '#000000'\n{lens}\n{}", plane("bar.svg", "")), 0..=3);
-    for (still, focus) in stills.iter().zip([10.0, 12.0, 20.0, 5.0]) {
+    for (still, focus) in stills.iter().zip([10.0_f64, 12.0, 20.0, 5.0]) {
         // The disc's width is the focal length, in pixels, times the aperture times the difference in nearness.
-        let disc_px = 100.0 / 20_f64.to_radians().tan() * 0.5 * (0.1 - 1.0 / focus as f64).abs();
+        let disc_px = 100.0 / 20_f64.to_radians().tan() * 0.5 * (0.1 - 1.0 / focus).abs();
         let [light, middle, variance] = moments(&still.row(100, 0));
         assert_near(light, 20.0, 0.5);
         assert_near(middle, 100.0, 0.2);

@@ -171,16 +171,7 @@ impl Pipelines {
         self.made.entry((variant, format)).or_insert_with(|| {
             let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some("colour"),
-                source: wgpu::ShaderSource::Wgsl(
-                    std::env::var("MP_SED")
-                        .map_or(variant.shader(), |e| {
-                            e.split("@@")
-                                .collect::<Vec<_>>()
-                                .chunks(2)
-                                .fold(variant.shader(), |s, p| s.replace(p[0], p[1]))
-                        })
-                        .into(),
-                ),
+                source: wgpu::ShaderSource::Wgsl(variant.shader().into()),
             });
             let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
             let blend = match variant.blend {

@@ -126,10 +126,11 @@ impl<'a> Sighted<'a> {
         self.subject.cover(self.layer.as_ref().map_or(block.rect(), |layer| layer.behind(block.rect())))
     }
 
-    /// Draws its layer, and returns how to draw that.
+    /// Draws as much of its layer as `piece` needs, and returns how to draw that.
     fn develop(
         &self,
         layer: &Layer,
+        piece: &Piece,
         parts: Vec<Part>,
         gpu: &Gpu,
         store: &mut Store,
@@ -138,7 +139,9 @@ impl<'a> Sighted<'a> {
         let (canvas, subject) = (self.subject.canvas, &self.subject);
         let [first, second] = ["layer", "blurred"].map(|job| store.layer(gpu, job, canvas));
         let painted = |reach_px: f64| {
-            let blocks = Blocks::new(canvas, |block| subject.cover(block.rect().inflate(reach_px, reach_px)));
+            let blocks = Blocks::new(canvas.part(layer.behind(piece.rect())), |block| {
+                subject.cover(block.rect().inflate(reach_px, reach_px))
+            });
             blocks
                 .boxes(canvas.rect(), |_, cover| (cover != Cover::Clear).then_some(()))
                 .into_iter()
@@ -221,7 +224,7 @@ impl<'a> Plan<'a> {
                 made[piece.plane].take().map_or_else(|| plane.subject.parts(self.tableau, gpu, store), Ok)?;
             made[piece.plane] = Some(parts.clone());
             if let Some(layer) = &plane.layer {
-                parts = vec![plane.develop(layer, parts, gpu, store, recording)];
+                parts = vec![plane.develop(layer, &piece, parts, gpu, store, recording)];
                 recording.begin(target, None);
             }
             parts.into_iter().for_each(|part| self.record_piece(&piece, part, recording));

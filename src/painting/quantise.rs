@@ -14,7 +14,8 @@ pub type Dot = Option<[u8; 3]>;
 const SAMPLES: usize = 1 << 16;
 /// A colour is flat if one pixel in this many has it.
 const FLAT_ONE_IN: usize = 500;
-const MOST_FLATS: usize = 64;
+/// Flat colours take no more than one entry in this many.
+const ENTRIES_A_FLAT: usize = 4;
 /// The last palette is kept until its error is this many times a new one's, since a change flickers.
 const WORN_OUT: f32 = 1.3;
 
@@ -24,9 +25,9 @@ fn vector(colour: [u8; 3]) -> IVec3 {
 
 /// Colours in order of brightness.
 #[derive(Clone, Default)]
-pub struct Swatches(Vec<IVec3>);
+pub struct Quantiser(Vec<IVec3>);
 
-impl Swatches {
+impl Quantiser {
     fn new(mut colours: Vec<IVec3>) -> Self {
         colours.sort_by_key(|colour| (colour.element_sum(), colour.to_array()));
         colours.dedup();
@@ -56,7 +57,10 @@ impl Swatches {
         samples.sort_unstable();
         let mut counts: Vec<_> = samples.chunk_by(|a, b| a == b).map(|run| (vector(run[0]), run.len())).collect();
         counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        let flats = counts.iter().take(MOST_FLATS).take_while(|(_, count)| count * FLAT_ONE_IN >= samples.len());
+        let flats = counts
+            .iter()
+            .take((most + 1) / ENTRIES_A_FLAT)
+            .take_while(|(_, count)| count * FLAT_ONE_IN >= samples.len());
         let flats: Vec<_> = flats.map(|&(colour, _)| colour).collect();
         let boxes = cut(&mut counts[flats.len()..], most - flats.len());
         let could_stay = (1..=most).contains(&last.0.len()) && flats.iter().all(|flat| last.0.contains(flat));

@@ -1,5 +1,7 @@
 //! The host: inbetweens one plane at a time and sends it on at once.
 
+mod paintings;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
@@ -9,19 +11,20 @@ use tokio::sync::{mpsc, watch};
 use super::cue::{self, Cue};
 use super::disk::off_runtime;
 use super::filter::{Showing, steps_for};
-use super::hanging::{self, Wall, Want, Which};
+use super::hanging::{Want, Which};
 use super::orders::{Level, Order, Stock};
 use super::shelf::SharedShelf;
 use super::{Device, Filter, Frame, Patience, Request, Setup};
-use crate::compose::Canvas;
-use crate::drawing::{Cel, Hung, Step};
+use crate::drawing::{Cel, Step};
 use crate::error::{Error, Report, Result};
 use crate::motion::Moment;
 use crate::painting::Painting;
-use crate::scene::{Look, Placed, Projection, Scene, Stand};
+use crate::scene::{Look, Projection, Scene, Stand};
 
 /// A blend this small is over sooner than another thread could be woken for it.
 const INLINE_POINTS: usize = 100_000;
+/// Painting a point takes about as long as blending this many.
+const PAINT_COST: usize = 50;
 
 /// What goes to the display: a frame's cels, and then its end.
 pub enum Parcel {
@@ -185,52 +188,6 @@ impl Host {
         Ok(Frame { whole_points, ..frame })
     }
 
-    /// The pictures for each instant, cut down if they would not all fit in memory.
-    async fn ration(&mut self, stand: &Stand, request: &Request, shown: &[Vec<&Cue>]) -> Result<Vec<Vec<Want>>> {
-        let (scene, frame) = (self.scene.clone(), Canvas::whole(request.viewport.size));
-        let mut wants: Vec<Vec<_>> =
-            shown.iter().map(|cues| cues.iter().flat_map(|cue| cue.wants(&scene, request)).collect()).collect();
-        let known = std::mem::take(&mut self.thumbnails);
-        if hanging::bytes(&scene, &wants[0], &self.thumbnails) <= scene.rostrum.painting_bytes {
-            return Ok(wants);
-        }
-        // Thumbnails say what is clear and what is hidden, so they are waited for even in a window.
-        self.thumbnails = known;
-        let place =
-            |want: &Want| stand.place(want.plane, Arc::default(), request.frame, &request.hands, &request.viewport);
-        let mut queue: Vec<_> = wants[0].iter().map(|want| (*want, place(want))).collect();
-        let depth = |placed: &Placed| placed.projection.screen_from_cel.z_axis.z;
-        queue.sort_by(|a, b| depth(&a.1).total_cmp(&depth(&b.1)).then(b.0.plane.cmp(&a.0.plane)));
-        let (mut wall, mut seen, standing) = (None::<Wall>, Vec::new(), self.orders.borrow().clone());
-        for (index, (want, placed)) in queue.iter().enumerate() {
-            if wall.as_ref().is_some_and(|wall| wall.hides(want.plane, placed, frame)) {
-                continue;
-            }
-            if !self.thumbnails.contains_key(&want.which) {
-                let next = queue[index..].iter().take(3).map(|(want, _)| want.thumbnail(&scene).order());
-                self.orders.send_replace(next.chain(standing.iter().copied()).collect());
-                if let Stock::Painting(thumbnail) = self.wait_for(want.thumbnail(&scene).order()).await? {
-                    self.thumbnails.insert(want.which, thumbnail);
-                }
-            }
-            wall = wall.or_else(|| Wall::new(want, self.thumbnails.get(&want.which)?, placed, &scene, frame));
-            seen.push(*want);
-        }
-        self.thumbnails.retain(|which, _| queue.iter().any(|(want, _)| want.which == *which));
-        if hanging::shrink_to_fit(&scene, &mut seen, &self.thumbnails) {
-            let mib = scene.rostrum.painting_bytes >> 20;
-            let cause = format!(
-                "the paintings in view need more than {mib} MiB, so some are shown less sharply; raise \"memory\" under [colour]"
-            );
-            (self.warn)(Report::new(scene.file.as_deref().unwrap_or("scene".as_ref()), None, cause));
-        }
-        let shrinks: HashMap<_, _> = seen.iter().map(|want| (want.plane, want.shrink)).collect();
-        let rationed = |want: &Want| Some(Want { shrink: *shrinks.get(&want.plane)?, ..*want });
-        wants.iter_mut().for_each(|wants| *wants = wants.iter().filter_map(rationed).collect());
-        wants[0] = seen;
-        Ok(wants)
-    }
-
     /// The cels for some cues of one instant, each with its plane.
     async fn cels(&mut self, cues: &[&Cue], wants: &[Want], frame: &mut Frame) -> Result<Vec<(usize, Arc<Cel>)>> {
         let (mut fetched, mut cels, asked) = (Vec::new(), Vec::new(), Instant::now());
@@ -252,39 +209,6 @@ impl Host {
             started = Instant::now();
         }
         Ok(cels)
-    }
-
-    /// The cel of a plane that shows paintings. One that is not ready keeps what it last showed.
-    async fn hang(&mut self, cue: &Cue, wants: &[Want], frame: &mut Frame) -> Result<Arc<Cel>> {
-        let mut paintings = Vec::new();
-        for want in wants.iter().filter(|want| want.plane == cue.plane) {
-            if frame.request.patience != Patience::None {
-                self.wait_for(want.order()).await?;
-            }
-            let mut shelf = self.shelf.lock();
-            let stock = shelf.get(want.order()).or_else(|| {
-                frame.rough = true;
-                let shrinks = (1..32).flat_map(|apart| [want.shrink.wrapping_sub(apart), want.shrink + apart]);
-                shrinks.into_iter().find_map(|shrink| shelf.get(Want { shrink, ..*want }.order()))
-            });
-            match stock {
-                Some(Stock::Painting(painting)) => paintings.push(want.hang(&self.scene, painting)),
-                other => {
-                    if let Some(Stock::Failed(error)) = other {
-                        frame.fault = Some(error);
-                    }
-                    frame.held += 1;
-                    return Ok(self.hung[cue.plane].clone());
-                }
-            }
-        }
-        let name = |hung: &Hung| (hung.painting.serial(), hung.share);
-        if !self.hung[cue.plane].paintings.iter().map(name).eq(paintings.iter().map(name)) {
-            let mut cel = Cel::default();
-            cel.paintings = paintings;
-            self.hung[cue.plane] = cel.into();
-        }
-        Ok(self.hung[cue.plane].clone())
     }
 
     /// What to draw a plane's lines from, after as much waiting as the request allows.
@@ -322,10 +246,10 @@ impl Host {
             (Stock::Cel(cel), _) => Ok(cel),
             (Stock::Tween(tween), Moment::After(key, t)) => {
                 let progress = self.scene.planes[cue.plane].timing.ease(key).progress(t) as f32;
-                self.blend(cue.plane, tween.point_count(), move |cel| tween.blend(progress, cel)).await
+                self.blend(cue, tween.point_count(), move |cel| tween.blend(progress, cel)).await
             }
             (Stock::Flow(flow), Moment::After(_, t)) => {
-                self.blend(cue.plane, flow.point_count(), move |cel| flow.blend(t, cel)).await
+                self.blend(cue, flow.point_count(), move |cel| flow.blend(t, cel)).await
             }
             _ => Err(stopped()),
         }
@@ -370,10 +294,11 @@ impl Host {
 
     async fn blend(
         &mut self,
-        plane: usize,
+        cue: &Cue,
         points: usize,
         draw: impl FnOnce(&mut Cel) + Send + 'static,
     ) -> Result<Arc<Cel>> {
+        let (plane, points) = (cue.plane, if cue.extent().is_some() { PAINT_COST * points } else { points });
         let cels = &mut self.cels[plane];
         let free = cels.iter().position(|cel| Arc::strong_count(cel) == 1);
         let mut cel = free.and_then(|index| Arc::into_inner(cels.swap_remove(index))).unwrap_or_default();
