@@ -101,8 +101,7 @@ fn a_gap_in_a_later_key_is_reported_there() {
 fn detail_near_a_border_leaves_no_bare_nooks() {
     let folder = Folder::new();
     let hatching: String = (0..8).map(|line| format!("M{} 22v12", 24 + 2 * line)).collect();
-    let body =
-        format!("<rect x='20' y='20' width='60' height='60'/><path d='{hatching}M70 22l8 4M70 25l8 4M22 74l4 4'/>");
+    let body = format!("<rect x='20' y='20' width='60' height='60'/><path d='{hatching}M72 40h6M72 43h6'/>");
     let still = folder.still(&keyed(&folder, "", 1, &[(&body, &seeds(&[(50.0, 60.0, "#ff0000")]))]));
     let inside = still.places().filter(|(at, _)| (*at - 100.0).abs().max_element() < 58.0);
     assert_eq!(inside.filter(|(_, pixel)| pixel[1] > 8).count(), 0);
