@@ -41,7 +41,8 @@ struct Draw {
 @group(0) @binding(3) var<storage, read> paints: array<u32>;
 @group(0) @binding(4) var picture: texture_2d<f32>;
 @group(0) @binding(5) var smoothly: sampler;
-@group(0) @binding(6) var palette: texture_2d<f32>;
+// A palette, or the first instant of a blurred frame.
+@group(0) @binding(6) var second: texture_2d<f32>;
 
 // A plane fades over the last of the way to the near plane, so flying through one does not flash.
 const NEAR_FADE = 0.8;

@@ -3,7 +3,7 @@
 
 // An entry is the square roots of its light, in ten bits each.
 fn entry(index: f32) -> vec3f {
-    let roots = textureLoad(palette, vec2i(i32(index * 255.0 + 0.5), 0), 0).rgb;
+    let roots = textureLoad(second, vec2i(i32(index * 255.0 + 0.5), 0), 0).rgb;
     return roots * roots;
 }
 

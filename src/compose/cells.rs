@@ -100,7 +100,9 @@ impl Builder<'_> {
             self.pixels.clear();
             self.sight.project(polygon, frame, &mut self.pixels);
             if self.pixels.len() > 2 && around(self.pixels.iter().copied()).overlaps(frame) {
-                let mut points = self.pixels.iter().map(|&at| Point::from(<(f64, f64)>::from(at - origin)));
+                // A side that is level to within rounding can upset the winding of a whole row. On this grid it is level.
+                let snapped = self.pixels.iter().map(|&at| ((at - origin) * 256.0).round() / 256.0);
+                let mut points = snapped.map(|at| Point::new(at.x, at.y));
                 self.path.extend(points.next().map(PathEl::MoveTo).into_iter().chain(points.map(PathEl::LineTo)));
                 self.path.push(PathEl::ClosePath);
             }

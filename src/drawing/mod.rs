@@ -34,6 +34,10 @@ pub struct Drawing {
     pub strokes: Vec<Stroke>,
     /// How it is painted, if there is more to that than its strokes' styles.
     pub shapes: Option<Vec<Shape>>,
+    /// The same with whole strokes where the page cuts them, if it does.
+    pub uncropped: Option<Arc<Drawing>>,
+    /// And where clips do, if any do. Their outlines are strokes of shape [`Stroke::CLIP`].
+    pub unclipped: Option<Arc<Drawing>>,
 }
 
 /// One unbroken line of a drawing.
@@ -48,6 +52,8 @@ pub struct Stroke {
     pub name: Option<Arc<str>>,
     /// Strokes with the same number are filled together: an outline and its holes.
     pub shape: u32,
+    /// Whether it runs off the page, and is yet to be cut there.
+    pub is_cropped: bool,
 }
 
 /// How a stroke looks in colour.
@@ -91,11 +97,14 @@ impl Style {
 }
 
 impl Stroke {
+    /// The shape of a clip's outline, which has no ink and no fill.
+    pub const CLIP: u32 = u32::MAX;
+
     /// A plain stroke of straight segments, closed if it ends where it began.
     pub fn through(points: impl IntoIterator<Item = Point>) -> Self {
         let element = |(index, point)| if index == 0 { PathEl::MoveTo(point) } else { PathEl::LineTo(point) };
         let curve: BezPath = points.into_iter().enumerate().map(element).collect();
-        let mut stroke = Self { curve, closed: false, style: Style::PLAIN, name: None, shape: 0 };
+        let mut stroke = Self { curve, closed: false, style: Style::PLAIN, name: None, shape: 0, is_cropped: false };
         let [start, end] = stroke.ends();
         stroke.closed = stroke.curve.elements().len() > 3 && start == end;
         stroke
@@ -122,8 +131,17 @@ pub fn flatten_into(curve: impl IntoIterator<Item = PathEl>, origin: Point, tole
 }
 
 impl Drawing {
+    /// A line this far off the page, in pages, is along its edge and belongs to it.
+    pub const PAGE_SLACK: f64 = 0.002;
+
     pub fn new(page: Rect, strokes: Vec<Stroke>) -> Self {
-        Self { page, strokes, shapes: None }
+        Self { page, strokes, shapes: None, uncropped: None, unclipped: None }
+    }
+
+    /// What is matched and opaqued. Its lines are cut at the page's edge only as they are shown. Paint can be
+    /// clipped then too, and the scope's lines cannot.
+    pub fn whole(&self, is_painted: bool) -> &Self {
+        self.unclipped.as_deref().filter(|_| is_painted).or(self.uncropped.as_deref()).unwrap_or(self)
     }
 
     /// In painting order.
@@ -144,7 +162,8 @@ impl Drawing {
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
         let copies = if self.shapes.is_some() { 2 } else { 1 };
-        copies * (self.point_count() * size_of::<PathEl>() + self.strokes.len() * size_of::<Stroke>())
+        let wholes: usize = self.uncropped.iter().chain(&self.unclipped).map(|whole| whole.bytes()).sum();
+        wholes + copies * (self.point_count() * size_of::<PathEl>() + self.strokes.len() * size_of::<Stroke>())
     }
 
     /// For each stroke, 1 at an end where the beam dwells and 0 at one that it runs through.

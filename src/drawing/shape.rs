@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Mat2;
-use kurbo::{BezPath, Cap, Join, Point, Shape as _};
+use kurbo::{BezPath, Cap, Join, Shape as _};
 
 use super::{Paint, Pigment, Stroke};
 
@@ -86,17 +86,6 @@ impl Shape {
             }));
         }
         shapes
-    }
-
-    /// Whether it is a fill that covers `point`, clips aside.
-    pub fn covers(&self, point: Point) -> bool {
-        let Tool::Fill { even_odd } = self.tool else { return false };
-        let winding = |outline: &Outline| match outline.curve.control_box().contains(point) {
-            true => outline.curve.iter().chain([kurbo::PathEl::ClosePath]).collect::<BezPath>().winding(point),
-            false => 0,
-        };
-        let winding: i32 = self.outlines.iter().map(winding).sum();
-        if even_odd { winding % 2 != 0 } else { winding != 0 }
     }
 
     /// A box that holds all its paint.

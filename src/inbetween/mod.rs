@@ -5,6 +5,7 @@
 
 mod auto;
 mod coat;
+mod crop;
 mod flow;
 mod linear;
 mod tween;

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use glam::Vec2;
 
 use super::coat::{CoatTween, Painted};
-use crate::drawing::{Cel, Extent, Line, Pen, Ranks, Step};
+use super::crop::Crop;
+use crate::drawing::{Cel, Drawing, Extent, Line, Pen, Ranks, Step};
 
 /// The poses on a curved path: the keys and five between, which make two cubics. One cubic would
 /// flatten half a turn by 2%.
@@ -22,6 +23,7 @@ pub struct Tween {
     pub(super) ways: [Vec<Spot>; 2],
     pub(super) lines: Vec<TweenLine>,
     coat: Option<CoatTween>,
+    crop: Option<Crop>,
     ranks: OnceLock<Ranks>,
 }
 
@@ -94,6 +96,7 @@ impl Tween {
             spots: Default::default(),
             ways: Default::default(),
             coat: None,
+            crop: None,
             lines: Vec::new(),
             ranks: OnceLock::new(),
         }
@@ -101,6 +104,11 @@ impl Tween {
 
     pub fn point_count(&self) -> usize {
         self.poses[0].len()
+    }
+
+    /// With those lines cut at the page's edge that run off it in either of the keys that it was made from.
+    pub fn cropped(self, keys: [&Drawing; 2], origins: [kurbo::Point; 2]) -> Self {
+        Self { crop: Crop::new(&self, keys, origins), ..self }
     }
 
     /// With the paint of the two keys that it was made from.
@@ -140,7 +148,9 @@ impl Tween {
         };
         let poses = self.poses.iter().map(|pose| ranks.keep(step, pose)).collect();
         let coat = self.coat.as_ref().map(|coat| coat.thinned(self, ranks.kept(step)));
-        Self { poses, coat, lines: self.lines.iter().filter_map(line).collect(), ..Self::empty(0) }
+        let is_kept = self.line_spans().map(|span| ranks.count_among(step, span) > 0);
+        let crop = self.crop.as_ref().map(|crop| crop.thinned(is_kept));
+        Self { poses, coat, crop, lines: self.lines.iter().filter_map(line).collect(), ..Self::empty(0) }
     }
 
     /// The bytes that one frame's blend reads.
@@ -187,9 +197,7 @@ impl Tween {
             _ => sum::<6>(&terms, &mut cel.points),
         }
 
-        // Fills follow whole lines, so they are posed before any is trimmed.
-        let (coat, mut grown_lines) = (self.coat.as_ref().map(|coat| (coat, coat.pose(&cel.points))), Vec::new());
-
+        let mut presences = Vec::new();
         // A line is whole at 1, and fades over the last of its shrinking.
         const FADING: f32 = 0.25;
         let (mut start, progress) = (0, progress.clamp(0.0, 1.0));
@@ -210,14 +218,15 @@ impl Tween {
             }
             line.pen.opacity *= presence;
             cel.lines.push(line);
-            grown_lines.extend(coat.is_some().then_some((line, presence)));
+            presences.extend(self.coat.is_some().then_some(presence));
             start = end;
         }
-        cel.coat = coat.map(|(coat, posed)| coat.coat(&posed, &cel.points, &grown_lines, progress).into());
+        cel.coat = self.coat.as_ref().map(|coat| coat.coat(cel, &presences, progress).into());
+        self.crop.iter().for_each(|crop| crop.cut(cel, progress));
     }
 }
 
-/// Keeps the stretch of `line` between two shares of its length.
+/// Keeps the stretch of `line` between two shares of its length. Its other points go to the ends, so that paint follows.
 fn trim(line: &mut Line, points: &mut [Vec2], shares: [f32; 2]) {
     let own = &mut points[line.start as usize..line.end as usize];
     let length: f32 = own.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
@@ -234,7 +243,8 @@ fn trim(line: &mut Line, points: &mut [Vec2], shares: [f32; 2]) {
     };
     if length > 0.0 {
         let [(first, from), (last, to)] = shares.map(locate);
-        (own[first], own[last + 1]) = (from, to);
+        own[..=first].fill(from);
+        own[last + 1..].fill(to);
         (line.start, line.end) = (line.start + first as u32, line.start + last as u32 + 2);
     }
 }

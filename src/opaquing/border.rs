@@ -102,12 +102,9 @@ fn nearest([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> [f32; 2] {
 }
 
 /// Where two courses now meet, if they met at `places`, `gap` apart. Lines slide along each other.
-fn corner(courses: [Course; 2], places: [f64; 2], gap: f32, is_one_stroke: bool, slack: f32) -> [f64; 2] {
+fn corner(courses: [Course; 2], places: [f64; 2], gap: f32, is_one_stroke: bool) -> [f64; 2] {
     let starts = [0, 1].map(|side| courses[side].point(places[side]));
     let parted = starts[0].distance(starts[1]);
-    if parted <= gap + slack {
-        return places;
-    }
     // A stroke meets itself everywhere, so its two stretches are kept apart.
     let (between, lap) = ((places[0] - places[1]).abs(), courses[0].steps() as f64);
     let between = if courses[0].closed { (between % lap).min(lap - between % lap) } else { between };
@@ -143,13 +140,39 @@ impl Border {
         let edges = &self.0;
         let mut places: Vec<_> =
             edges.iter().map(|edge| edge.span.map(|share| course(edge.stroke).place(share))).collect();
-        for (index, edge) in edges.iter().enumerate() {
-            let next = (index + 1) % edges.len();
+        let (keyed, after) = (places.clone(), |index: usize| (index + 1) % edges.len());
+        // The two points of each corner, which is the one at its edge's end.
+        let tips = |places: &[[f64; 2]], index: usize| {
+            [(index, 1), (after(index), 0)].map(|(edge, end)| course(edges[edge].stroke).point(places[edge][end]))
+        };
+        let parting = |places: &[[f64; 2]], index: usize| {
+            let [from, to] = tips(places, index);
+            from.distance(to) - edges[index].gap - slack
+        };
+        let holding: Vec<_> = (0..edges.len()).filter(|&index| parting(&keyed, index) <= 0.0).collect();
+        for (index, edge) in edges.iter().enumerate().filter(|(index, _)| holding.binary_search(index).is_err()) {
+            let (next, met) = (after(index), [keyed[index][1], keyed[after(index)][0]]);
             let strokes = [edge.stroke, edges[next].stroke];
-            let met = [places[index][1], places[next][0]];
-            [places[index][1], places[next][0]] =
-                corner(strokes.map(&course), met, edge.gap, strokes[0] == strokes[1], slack);
+            let slid = corner(strokes.map(&course), met, edge.gap, strokes[0] == strokes[1]);
+            // Lines that have come apart here may still meet at another corner, which is not this one.
+            let is_other = |&other: &usize| {
+                [edges[after(other)].stroke, edges[other].stroke] == strokes
+                    && tips(&keyed, other)[0].distance(course(strokes[1]).point(slid[1]))
+                        <= edges[other].gap + 8.0 * slack
+            };
+            [places[index][1], places[next][0]] = if holding.iter().any(is_other) { met } else { slid };
         }
+        // An edge that has shrunk to nothing on a line that has left is no part of the border.
+        let has_left = |index: usize| {
+            let [start, end] = [(index + edges.len() - 1) % edges.len(), index];
+            let parted = parting(&places, start).min(parting(&places, end));
+            let [own, keyed] = [&places, &keyed]
+                .map(|places| (places[index][1] - places[index][0]) * (keyed[index][1] - keyed[index][0]).signum());
+            parted > 0.0
+                && own < keyed / 2.0
+                && tips(&places, start)[1].distance(tips(&places, end)[0]) < parted + 8.0 * slack
+        };
+        let has_left: Vec<_> = (0..edges.len()).map(has_left).collect();
         let points = |(edge, [from, to]): (&Edge, [f64; 2])| {
             let course = course(edge.stroke);
             let inner = from.min(to).floor() as i64 + 1..from.max(to).ceil() as i64;
@@ -161,7 +184,12 @@ impl Border {
             }
             points
         };
-        edges.iter().zip(places).map(points).collect()
+        edges
+            .iter()
+            .zip(places)
+            .zip(has_left)
+            .map(|(edge, has_left)| if has_left { Vec::new() } else { points(edge) })
+            .collect()
     }
 
     pub fn bytes(&self) -> usize {

@@ -10,10 +10,12 @@ pub struct Inked {
     pub line: Polyline,
     pub closed: bool,
     pub width: f64,
+    /// What of it can be seen, in order.
+    pub shown: Vec<Segment<Place>>,
 }
 
-/// A segment's stroke, and the index of its first point.
-pub type Place = (usize, usize);
+/// A segment's stroke, and the shares of its length at the segment's ends.
+pub type Place = (usize, [f64; 2]);
 
 /// From a point on one line to a point on another.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,10 +30,7 @@ pub struct Bridge {
 const LONGEST_NECK: usize = 16;
 
 pub fn segments(strokes: &[Inked]) -> impl Iterator<Item = Segment<Place>> {
-    strokes.iter().enumerate().flat_map(|(stroke, inked)| {
-        let steps = inked.line.points().windows(2).enumerate();
-        steps.map(move |(point, ends)| Segment { ends: [ends[0].as_dvec2(), ends[1].as_dvec2()], tag: (stroke, point) })
-    })
+    strokes.iter().flat_map(|inked| inked.shown.iter().copied())
 }
 
 struct Survey<'a> {
@@ -46,18 +45,21 @@ impl Survey<'_> {
     /// `stroke`, but for that stroke's own next stretch. Each is given as the way to it, with whether it ends there.
     fn near(&self, stroke: usize, share: f64, from: DVec2) -> impl Iterator<Item = (Bridge, bool)> {
         let own = &self.strokes[stroke];
-        self.lines.within(from, self.gap + own.width.midpoint(self.widest)).filter_map(move |segment| {
-            let ((index, point), along) = (segment.tag, segment.share(from));
-            let (other, to) = (&self.strokes[index], segment.at(along));
-            let [start, end] = [point, point + 1].map(|point| other.line.fraction_at(point));
-            let reached = start + (end - start) * along;
-            let apart = (reached - share).abs();
-            let round_about = own.line.length() * if own.closed { apart.min(1.0 - apart) } else { apart };
-            let is_own = index == stroke && round_about <= 3.0 * from.distance(to) + 1e-4 * own.line.length();
-            let is_end = !other.closed && (reached == 0.0 || reached == 1.0);
-            let open = (from.distance(to) - own.width.midpoint(other.width)).max(0.0);
-            (!is_own && open <= self.gap).then_some((Bridge { from, to, open }, is_end))
-        })
+        let at = own.shown.partition_point(|segment| segment.tag.1[1] < share - 1e-9);
+        let is_shown = own.shown.get(at).is_some_and(|segment| segment.tag.1[0] <= share + 1e-9);
+        self.lines.within(from, self.gap + own.width.midpoint(self.widest)).filter(move |_| is_shown).filter_map(
+            move |segment| {
+                let ((index, [start, end]), along) = (segment.tag, segment.share(from));
+                let (other, to) = (&self.strokes[index], segment.at(along));
+                let reached = start + (end - start) * along;
+                let apart = (reached - share).abs();
+                let round_about = own.line.length() * if own.closed { apart.min(1.0 - apart) } else { apart };
+                let is_own = index == stroke && round_about <= 3.0 * from.distance(to) + 1e-4 * own.line.length();
+                let is_end = !other.closed && !(1e-9..1.0 - 1e-9).contains(&reached);
+                let open = (from.distance(to) - own.width.midpoint(other.width)).max(0.0);
+                (!is_own && open <= self.gap).then_some((Bridge { from, to, open }, is_end))
+            },
+        )
     }
 
     /// A free end is joined to the nearest line, to the nearest that it points at, and to the nearest other end.

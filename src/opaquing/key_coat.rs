@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2};
 use kurbo::{Point, StrokeCtx};
 
+use super::map::is_inside;
 use super::{Course, Region};
 use crate::drawing::{
     Coat, Drawing, Extent, Group, Mark, Nib, Outline, Paint, Polyline, Role, Shape, Tool, Veneer, flatten_into,
@@ -35,15 +36,24 @@ pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: Extent) ->
 pub fn add_region<'a>(
     coat: &mut Coat,
     region: &Region,
-    opacity: f32,
+    (opacity, is_cropped): (f32, bool),
     course: impl Fn(usize) -> Course<'a>,
     is_inked: impl Fn(usize) -> bool,
     tolerance: f64,
 ) {
     let traced: Vec<_> = region.borders.iter().map(|border| border.trace(&course, tolerance as f32 / 2.0)).collect();
     let role = if region.above.is_some() { Role::Fill } else { Role::Flood };
-    let mark = |area| Mark { area, role, paint: Paint::flat(region.pigment), opacity, group: None, is_cropped: false };
-    let area = coat.area(traced.iter().map(|edges| edges.concat()), false);
+    let polygons: Vec<_> = traced.iter().map(|edges| edges.concat()).collect();
+    // A hole that has wandered out of its region must not be painted there.
+    let has_strayed =
+        |hole: &Vec<Vec2>| hole.iter().step_by(hole.len() / 16 + 1).any(|&at| !is_inside(&polygons[..1], at));
+    let group = polygons.iter().skip(1).any(has_strayed).then(|| {
+        let clip = Some(coat.area(&polygons[..1], false));
+        coat.groups.push(Veneer { parent: None, opacity: 1.0, clip });
+        coat.groups.len() - 1
+    });
+    let mark = |area| Mark { area, role, paint: Paint::flat(region.pigment), opacity, group, is_cropped };
+    let area = coat.area(&polygons, false);
     coat.marks.push(mark(area));
     let edges = region.borders.iter().zip(&traced).flat_map(|(border, edges)| border.0.iter().zip(edges));
     let bare = edges.filter(|(edge, _)| !is_inked(edge.stroke)).map(|(_, points)| (points, false));
@@ -91,10 +101,10 @@ pub fn key_coat(drawing: &Drawing, regions: &[Region], extent: Extent, origin: P
     let mut painter = Painter { coat: Coat::default(), groups: HashMap::new(), origin, tolerance };
     painter.coat.page = drawing.page - origin.to_vec2();
     let mut courses = HashMap::new();
-    for edge in regions.iter().flat_map(|region| &region.borders).flat_map(|border| &border.0) {
-        courses.entry(edge.stroke).or_insert_with(|| {
+    for stroke in regions.iter().flat_map(Region::strokes) {
+        courses.entry(stroke).or_insert_with(|| {
             let mut points = Vec::new();
-            drawing.strokes[edge.stroke].flatten_into(origin, tolerance, &mut points);
+            drawing.strokes[stroke].flatten_into(origin, tolerance, &mut points);
             let line = Polyline::new(points);
             let shares: Vec<_> = (0..line.points().len()).map(|point| line.fraction_at(point) as f32).collect();
             (line, shares)
@@ -109,7 +119,9 @@ pub fn key_coat(drawing: &Drawing, regions: &[Region], extent: Extent, origin: P
     let mut scratch = StrokeCtx::default();
     for layer in layers(&drawing.shapes(), regions, extent) {
         match layer {
-            Layer::Region(region) => add_region(&mut painter.coat, region, 1.0, course, is_inked, tolerance),
+            Layer::Region(region) => {
+                add_region(&mut painter.coat, region, (1.0, region.is_cropped(drawing)), course, is_inked, tolerance)
+            }
             Layer::Shape(shape) => {
                 let (group, lines) = (painter.group(&shape.group), painter.flatten(&shape.outlines));
                 let (role, area) = match shape.tool {

@@ -6,11 +6,12 @@ use i_overlay::float::slice::FloatSlice;
 
 use super::border::{Border, Edge};
 use super::gaps::{self, Bridge, Inked};
-use super::{Segment, Segments};
-use crate::drawing::{Drawing, Polyline, bounds};
+use super::ground::Grounds;
+use super::{FLATNESS, Segment, Segments};
+use crate::drawing::{Drawing, Polyline, Stroke, bounds};
 
-/// Curves are taken as lines this close to them, in pages.
-const FLATNESS: f64 = 1e-4;
+/// A line is looked at this often to see whether a fill hides it, in pages.
+const GLANCE: f64 = 4e-3;
 /// Far below the flatness and far above the slicer's grid, in widths of the whole drawing.
 const HAIR: f64 = 1e-6;
 
@@ -38,15 +39,18 @@ fn sides(polygons: &[Vec<Vec2>]) -> impl Iterator<Item = (Vec2, Vec2)> {
     polygons.iter().flat_map(|polygon| polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1)))
 }
 
-/// Where the polygons cross the row at `y`.
-fn crossings(polygons: &[Vec<Vec2>], y: f32) -> impl Iterator<Item = f32> {
-    sides(polygons)
-        .filter(move |(a, b)| (a.y <= y) != (b.y <= y))
-        .map(move |(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y))
+/// Where the polygons cross the row at `y`, each with 1 if it goes down and -1 if up.
+fn crossings(polygons: &[Vec<Vec2>], y: f32) -> impl Iterator<Item = (f32, i32)> {
+    let crossing = sides(polygons).filter(move |(a, b)| (a.y <= y) != (b.y <= y));
+    crossing.map(move |(a, b)| (a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y), if a.y < b.y { 1 } else { -1 }))
+}
+
+pub fn winding(polygons: &[Vec<Vec2>], point: Vec2) -> i32 {
+    crossings(polygons, point.y).filter(|&(x, _)| x < point.x).map(|(_, way)| way).sum()
 }
 
 pub fn is_inside(polygons: &[Vec<Vec2>], point: Vec2) -> bool {
-    crossings(polygons, point.y).filter(|&x| x < point.x).count() % 2 == 1
+    winding(polygons, point) % 2 != 0
 }
 
 /// Points spread over the inside of some polygons, each with about the area that it stands for.
@@ -55,7 +59,7 @@ pub fn samples(polygons: &[Vec<Vec2>]) -> Vec<(Vec2, f32)> {
     let ([low, high], mut samples) = (bounds(polygons.iter().flatten()), Vec::new());
     let height = (high.y - low.y) / f32::from(ROWS);
     for y in (0..ROWS).map(|row| low.y + (f32::from(row) + 0.5) * height) {
-        let mut xs: Vec<_> = crossings(polygons, y).collect();
+        let mut xs: Vec<_> = crossings(polygons, y).map(|(x, _)| x).collect();
         xs.sort_by(f32::total_cmp);
         for &[from, to] in xs.as_chunks().0 {
             // The middle one counts for a little more, so that it is taken as the deepest.
@@ -72,29 +76,48 @@ impl Face {
         self.bounds[0].cmple(point).all() && point.cmple(self.bounds[1]).all() && is_inside(&self.polygons, point)
     }
 
+    pub fn area(&self) -> f32 {
+        let origin = self.bounds[0];
+        sides(&self.polygons).map(|(a, b)| (a - origin).perp_dot(b - origin) / 2.0).sum::<f32>().abs()
+    }
+
     /// Whether it is only a nook that bridges have cut off: its gaps are not small beside itself.
     fn is_nook(&self, bridges: &[Bridge]) -> bool {
         const MOST_OPEN: f64 = 0.1;
         let own = self.bridges.iter().map(|&bridge| bridges[bridge]);
         let (open, widest) = own
             .fold((0.0, 0.0_f64), |(open, widest), way| (open + way.open, widest.max(way.length() + way.open / 4.0)));
-        let origin = self.bounds[0];
-        let area: f32 = sides(&self.polygons).map(|(a, b)| (a - origin).perp_dot(b - origin) / 2.0).sum();
         let length: f32 = sides(&self.polygons).map(|(a, b)| a.distance(b)).sum();
-        open > MOST_OPEN * f64::from(length) || f64::from(2.0 * area.abs() / length) < widest
+        open > MOST_OPEN * f64::from(length) || f64::from(2.0 * self.area() / length) < widest
     }
 }
 
 impl Map {
     /// A face that has one of `meant` in it is kept apart however small it is.
-    pub fn new(drawing: &Drawing, gap: f64, meant: &[Vec2]) -> Self {
+    pub fn new(drawing: &Drawing, grounds: &Grounds, gap: f64, meant: &[Vec2]) -> Self {
         let flatness = FLATNESS * drawing.page.size().max_side();
-        let inked = |stroke: &crate::drawing::Stroke| {
+        let inked = |(index, stroke): (usize, &Stroke)| {
             let mut points = Vec::new();
             stroke.flatten_into(drawing.page.origin(), flatness, &mut points);
-            Inked { line: Polyline::new(points), closed: stroke.closed, width: stroke.style.pen().width.into() }
+            let (line, mut shown) = (Polyline::new(points), Vec::new());
+            let (cloak, style) = (grounds.over(stroke.shape, line.points()), stroke.style);
+            let is_line = style.ink.is_some() || !grounds.is_paper(stroke.shape);
+            for (point, ends) in line.points().windows(2).enumerate().filter(|_| is_line) {
+                let (whole, [start, end]) = (
+                    Segment { ends: [0, 1].map(|end| ends[end].as_dvec2()), tag: () },
+                    [point, point + 1].map(|at| line.fraction_at(at)),
+                );
+                shown.extend(cloak.shown(whole.ends, flatness * GLANCE / FLATNESS, 3.0 * flatness).into_iter().map(
+                    |shares| Segment {
+                        ends: shares.map(|share| whole.at(share)),
+                        tag: (index, shares.map(|share| start + (end - start) * share)),
+                    },
+                ));
+            }
+            Inked { line, closed: stroke.closed, width: style.pen().width.into(), shown }
         };
-        let (strokes, gap): (Vec<_>, _) = (drawing.strokes.iter().map(inked).collect(), gap + 2.0 * flatness);
+        let (strokes, gap): (Vec<_>, _) =
+            (drawing.strokes.iter().enumerate().map(inked).collect(), gap + 2.0 * flatness);
         let mut bridges = gaps::bridges(&strokes, gap);
         let (mut faces, shore) = slice(&strokes, &bridges);
         let needless = needless(&faces, &shore, &bridges, meant);
@@ -221,9 +244,8 @@ fn follow(
             let next = at + heading * reach(&segment).min(at.distance(to)).max(2.0 * hair);
             match segment.tag {
                 Owner::Bridge(bridge) => bridges.push(bridge),
-                Owner::Stroke((stroke, point)) => {
+                Owner::Stroke((stroke, [start, end])) => {
                     let Inked { line, closed, .. } = &strokes[stroke];
-                    let [start, end] = [point, point + 1].map(|point| line.fraction_at(point));
                     let span = [at, next].map(|at| start + (end - start) * segment.share(at));
                     let seam = |before: &Edge| if *closed { (before.span[1] - span[0]).round() } else { 0.0 };
                     let carries_on = |before: &Edge| {

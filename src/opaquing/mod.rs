@@ -11,21 +11,30 @@
 
 mod border;
 mod gaps;
+mod ground;
+mod inherit;
 mod key_coat;
 mod lines;
 mod map;
 
+use std::collections::BTreeSet;
+
 use glam::Vec2;
 use kurbo::Point;
 
-use crate::drawing::{Drawing, Pigment, bounds};
+use crate::drawing::{Drawing, Pigment};
 pub use border::{Border, Course};
+use ground::Grounds;
+pub use inherit::Carried;
+use inherit::Estate;
 pub use key_coat::{Layer, add_region, key_coat, layers};
 pub use lines::{Segment, Segments};
-use map::{Face, Map, is_inside};
+use map::{Face, Map};
 
 /// The widest gap that is closed, as a share of the page's longer side, unless a plane says otherwise.
 const USUAL_GAP: f64 = 0.015;
+/// Curves are taken as lines this close to them, in pages.
+const FLATNESS: f64 = 1e-4;
 
 /// The artist's word that the region round a point has a colour, or has none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +44,8 @@ pub struct Seed {
     pub pigment: Option<Pigment>,
     /// Where it stands in the scene file.
     pub line: usize,
+    /// No other seed in the scene has it.
+    pub number: usize,
 }
 
 /// A coloured region of a key.
@@ -47,70 +58,76 @@ pub struct Region {
     pub pigment: Pigment,
     /// The topmost of the drawing's own fills that it lies on, by its index among the shapes.
     pub above: Option<usize>,
+    /// Whether that is a fill, and more than the paper.
+    pub is_on_fill: bool,
+    pub area: f32,
 }
 
 /// The colouring of one key.
 #[derive(Clone, Debug, Default)]
 pub struct Opaquing {
+    /// From the largest.
     pub regions: Vec<Region>,
     /// Seeds that no lines enclose, where they are on this key.
     pub escaped: Vec<Seed>,
-}
-
-/// A region of the key before, where its lines have carried it.
-pub struct Carried {
-    /// Measured from the page's corner.
-    pub polygons: Vec<Vec<Vec2>>,
-    pub seed: Seed,
-    /// Whether its lines are in this key too.
-    pub is_still_drawn: bool,
+    /// Pairs of seeds that give one region two colours.
+    pub clashes: Vec<[Seed; 2]>,
+    /// The numbers of seeds whose regions have gone, on this key or before.
+    pub lost: BTreeSet<usize>,
 }
 
 impl Opaquing {
     /// Each face takes the colour that covers most of it, of those `carried`, and then that of any seed in it.
-    pub fn new(drawing: &Drawing, gap: Option<f64>, carried: &[Carried], seeds: &[Seed]) -> Self {
-        if carried.is_empty() && seeds.is_empty() {
+    /// `old` seeds give way to `new` ones.
+    pub fn new(drawing: &Drawing, gap: Option<f64>, carried: &[Carried], [old, new]: [&[Seed]; 2]) -> Self {
+        if carried.is_empty() && old.is_empty() && new.is_empty() {
             return Self::default();
         }
-        let corner = drawing.page.origin();
+        let (corner, side) = (drawing.page.origin(), drawing.page.size().max_side());
         let on_page = |at: Point| Vec2::new((at.x - corner.x) as f32, (at.y - corner.y) as f32);
         let in_art = |at: Vec2| corner + (f64::from(at.x), f64::from(at.y));
-        let insides: Vec<_> = carried.iter().map(|old| map::samples(&old.polygons)).collect();
-        let meant =
-            seeds.iter().map(|seed| on_page(seed.at)).chain(insides.iter().filter_map(|inside| deepest(inside)));
-        let gap = gap.unwrap_or(USUAL_GAP * drawing.page.size().max_side());
-        let map = Map::new(drawing, gap, &meant.collect::<Vec<_>>());
+        let (estate, grounds) = (Estate::new(carried), Grounds::new(drawing, FLATNESS * side));
+        let meant = old.iter().chain(new).map(|seed| on_page(seed.at));
+        let meant: Vec<_> =
+            meant.chain(estate.holdings().iter().filter_map(|holding| deepest(&holding.inside))).collect();
+        let map = Map::new(drawing, &grounds, gap.unwrap_or(USUAL_GAP * side), &meant);
 
-        let boxes: Vec<_> = carried.iter().map(|old| bounds(old.polygons.iter().flatten())).collect();
         let inherit = |face: &Face| {
-            let (old, at) = inherited(face, carried, &boxes)?;
-            Some(Seed { at: in_art(at), ..carried[old].seed })
+            let samples = if carried.is_empty() { Vec::new() } else { map::samples(&face.polygons) };
+            let at = deepest(&samples)?;
+            Some(Seed { at: in_art(at), ..estate.heir(face, &samples, grounds.under(at))? })
         };
-        let mut sown: Vec<_> = map.faces.iter().map(inherit).collect();
-        let (mut escaped, least_area) = (Vec::new(), (USUAL_GAP * drawing.page.size().max_side()).powi(2) as f32);
-        for (old, inside) in carried.iter().zip(&insides).filter(|(old, _)| old.is_still_drawn) {
-            let area = |is_enclosed: bool| -> f32 {
-                inside.iter().filter(|(at, _)| map.face_at(*at).is_some() == is_enclosed).map(|(_, area)| area).sum()
-            };
-            // A sliver of a colour that goes on elsewhere is no loss.
-            let goes_on = sown.iter().flatten().any(|seed: &Seed| seed.pigment == old.seed.pigment);
-            let at =
-                deepest(inside).filter(|_| area(false) > 3.0 * area(true) + if goes_on { least_area } else { 0.0 });
-            escaped.extend(at.map(|at| Seed { at: in_art(at), ..old.seed }));
-        }
-        for seed in seeds {
-            match map.face_at(on_page(seed.at)) {
-                Some(face) => sown[face] = Some(*seed),
-                None => escaped.push(*seed),
+        let (mut sown, mut made): (Vec<_>, _) = (map.faces.iter().map(inherit).collect(), Self::default());
+        for holding in estate.holdings().iter().rev() {
+            let Carried { seed, is_still_drawn, .. } = *holding.carried;
+            if sown.iter().flatten().all(|heir| heir.number != seed.number) && made.lost.insert(seed.number) {
+                // One that has gone under another colour, or whose lines have gone, has not escaped.
+                let is_covered = |at: Vec2| map.face_at(at).is_some_and(|face| sown[face].is_some());
+                let lead: f32 =
+                    holding.inside.iter().map(|&(at, area)| if is_covered(at) { -area } else { area }).sum();
+                let at = deepest(&holding.inside).filter(|_| is_still_drawn && lead > 0.0);
+                made.escaped.extend(at.map(|at| Seed { at: in_art(at), ..seed }));
             }
         }
-        let shapes = drawing.shapes();
+        for (index, &seed) in old.iter().chain(new).enumerate() {
+            match map.face_at(on_page(seed.at)).map(|face| sown[face].replace(seed)) {
+                None if index >= old.len() => made.escaped.push(seed),
+                Some(Some(other)) if other.pigment != seed.pigment && new.contains(&other) => {
+                    made.clashes.push([other, seed])
+                }
+                _ => {}
+            }
+        }
         let region = |(face, seed): (Face, Option<Seed>)| {
-            let seed = seed?;
-            let above = shapes.iter().rposition(|shape| shape.covers(seed.at));
-            Some(Region { borders: face.borders, seed, pigment: seed.pigment?, above })
+            let (seed, area) = (seed?, face.area());
+            let ground = grounds.under(on_page(seed.at));
+            let (above, is_on_fill) =
+                (ground.map(|ground| ground.index), ground.is_some_and(|ground| !ground.is_paper));
+            Some(Region { borders: face.borders, seed, pigment: seed.pigment?, above, is_on_fill, area })
         };
-        Self { regions: map.faces.into_iter().zip(sown).filter_map(region).collect(), escaped }
+        let mut regions: Vec<_> = map.faces.into_iter().zip(sown).filter_map(region).collect();
+        regions.sort_by(|a, b| b.area.total_cmp(&a.area));
+        Self { regions, ..made }
     }
 
     /// Seeds that would colour the same key just so.
@@ -130,23 +147,14 @@ fn deepest(samples: &[(Vec2, f32)]) -> Option<Vec2> {
     samples.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| *at)
 }
 
-/// A carried region of the colour that covers most of `face`, unless more is bare, and a point inside the face.
-fn inherited(face: &Face, carried: &[Carried], boxes: &[[Vec2; 2]]) -> Option<(usize, Vec2)> {
-    let meets = |[low, high]: [Vec2; 2], [least, most]: [Vec2; 2]| low.cmple(most).all() && least.cmple(high).all();
-    let near: Vec<_> = (0..carried.len()).filter(|&old| meets(boxes[old], face.bounds)).collect();
-    let samples = if near.is_empty() { Vec::new() } else { map::samples(&face.polygons) };
-    let (mut votes, mut bare) = (Vec::<(usize, f32)>::new(), 0.0);
-    for &(at, area) in &samples {
-        let Some(&old) = near.iter().find(|&&old| meets(boxes[old], [at; 2]) && is_inside(&carried[old].polygons, at))
-        else {
-            bare += area;
-            continue;
-        };
-        match votes.iter_mut().find(|(other, _)| carried[*other].seed.pigment == carried[old].seed.pigment) {
-            Some((_, total)) => *total += area,
-            None => votes.push((old, area)),
-        }
+impl Region {
+    /// Whether it runs off the page of its key.
+    pub fn is_cropped(&self, key: &Drawing) -> bool {
+        self.strokes().any(|stroke| key.strokes[stroke].is_cropped)
     }
-    let (old, _) = votes.into_iter().filter(|&(_, area)| area > bare).max_by(|a, b| a.1.total_cmp(&b.1))?;
-    Some((old, deepest(&samples)?))
+
+    /// Those that border it, some more than once.
+    pub fn strokes(&self) -> impl Iterator<Item = usize> + Clone {
+        self.borders.iter().flat_map(|border| &border.0).map(|edge| edge.stroke)
+    }
 }

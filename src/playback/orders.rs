@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::inbetween::{self, Flow, Method, Painted, Plan, Tween};
 use crate::limits;
 use crate::motion::{Ease, Moment};
-use crate::opaquing::{Opaquing, key_coat};
+use crate::opaquing::{Opaquing, Region, key_coat};
 use crate::painting::Painting;
 use crate::scene::{Plane, Scene};
 
@@ -37,13 +37,14 @@ pub enum Order {
     /// The same, as a plane's cel.
     Cel { plane: usize, art: usize, level: Level, coating: Option<Coating> },
     /// Which lines of a plane's key go to which of its next.
-    Plan { plane: usize, key: usize },
+    /// See [`Drawing::whole`] for `is_painted`.
+    Plan { plane: usize, key: usize, is_painted: bool },
     /// The way from a plane's key to its next.
     Tween { plane: usize, key: usize, level: Level, coating: Option<Coating> },
     /// The same, at the pace that carries it smoothly through its keys.
     Flow { plane: usize, key: usize, level: Level, coating: Option<Coating> },
     /// The regions that a sowing colours, on its own key or handed on to the next.
-    Opaquing { plane: usize, sowing: usize, is_handed_on: bool },
+    Opaquing { plane: usize, sowing: usize, is_handed_on: bool, is_painted: bool },
     /// One picture of a piece of art, made smaller as [`Painting::shrink`] says.
     Painting { art: usize, picture: usize, shrink: u32 },
 }
@@ -115,9 +116,9 @@ impl Order {
 
     /// For an opaquing, the one that it inherits from.
     pub fn forebear(self, scene: &Scene) -> Option<Self> {
-        let Self::Opaquing { plane, sowing, is_handed_on } = self else { return None };
+        let Self::Opaquing { plane, sowing, is_handed_on, is_painted } = self else { return None };
         if is_handed_on {
-            return Some(Self::Opaquing { plane, sowing, is_handed_on: false });
+            return Some(Self::Opaquing { plane, sowing, is_handed_on: false, is_painted });
         }
         let (own, before) = (&scene.planes[plane], sowing.checked_sub(1)?);
         let [from, to] = [before, sowing].map(|sowing| own.seeding.sowings[sowing].key);
@@ -126,29 +127,51 @@ impl Order {
             plane,
             sowing: before,
             is_handed_on,
+            is_painted,
         })
+    }
+
+    /// Whether it is for the colour look.
+    fn is_painted(self) -> bool {
+        match self {
+            Self::Plan { is_painted, .. } | Self::Opaquing { is_painted, .. } => is_painted,
+            Self::Cel { coating, .. } | Self::Tween { coating, .. } | Self::Flow { coating, .. } => {
+                coating.is_some_and(|coating| coating.extent == Extent::Whole)
+            }
+            Self::Drawing(_) | Self::Painting { .. } => false,
+        }
     }
 
     /// What must be made first.
     pub fn needs(self, scene: &Scene) -> Vec<Self> {
+        let is_painted = self.is_painted();
         let drawings =
             |plane: usize, key: usize| scene.planes[plane].keys[key..=key + 1].iter().map(|&art| Self::Drawing(art));
         let pair = |plane: usize, key: usize| {
-            drawings(plane, key)
-                .chain((scene.planes[plane].method == Method::Auto).then_some(Self::Plan { plane, key }))
+            drawings(plane, key).chain((scene.planes[plane].method == Method::Auto).then_some(Self::Plan {
+                plane,
+                key,
+                is_painted,
+            }))
         };
         let opaquing = |plane: usize, coating: Option<Coating>, is_handed_on: bool| {
-            Some(Self::Opaquing { plane, sowing: coating?.sowing?, is_handed_on })
+            Some(Self::Opaquing { plane, sowing: coating?.sowing?, is_handed_on, is_painted })
         };
         match self {
             Self::Drawing(_) | Self::Painting { .. } => Vec::new(),
             Self::Cel { plane, art, coating, .. } => {
                 [Self::Drawing(art)].into_iter().chain(opaquing(plane, coating, false)).collect()
             }
-            Self::Plan { plane, key } => drawings(plane, key).collect(),
-            Self::Tween { plane, key, coating, .. } => pair(plane, key)
-                .chain([false, true].into_iter().filter_map(|on| opaquing(plane, coating, on)))
-                .collect(),
+            Self::Plan { plane, key, .. } => drawings(plane, key).collect(),
+            Self::Tween { plane, key, coating, .. } => {
+                let own = &scene.planes[plane];
+                let sowing = own.seeding.at(&own.timing, Moment::At(key + 1), own.timing.frame(key + 1));
+                let next = opaquing(plane, coating.map(|coating| Coating { sowing, ..coating }), false);
+                pair(plane, key)
+                    .chain([false, true].into_iter().filter_map(|on| opaquing(plane, coating, on)))
+                    .chain(next)
+                    .collect()
+            }
             Self::Flow { plane, key, level, coating } => {
                 let own = &scene.planes[plane];
                 // They are asked for as they will be shown, so that each is made once.
@@ -159,7 +182,7 @@ impl Order {
                 let keys = neighbours(scene, own, key).into_iter().flatten();
                 [self.alone()].into_iter().chain(keys.map(neighbour)).collect()
             }
-            Self::Opaquing { plane, sowing, is_handed_on } => {
+            Self::Opaquing { plane, sowing, is_handed_on, .. } => {
                 let (own, key) = (&scene.planes[plane], scene.planes[plane].seeding.sowings[sowing].key);
                 let art: Vec<_> =
                     if is_handed_on { pair(plane, key).collect() } else { vec![Self::Drawing(own.keys[key])] };
@@ -197,7 +220,7 @@ impl Order {
         for stock in needs {
             match stock {
                 Stock::Failed(_) => return Ok(stock.clone()),
-                Stock::Drawing(drawing) => drawings.push(&**drawing),
+                Stock::Drawing(drawing) => drawings.push(drawing.whole(self.is_painted())),
                 Stock::Plan(made) => plan = Some(&**made),
                 Stock::Tween(tween) => tweens.push(tween),
                 Stock::Opaquing(opaquing) => opaquings.push(&**opaquing),
@@ -206,16 +229,19 @@ impl Order {
         }
         let origin = |plane: usize, key: &Drawing| key.point_on_page(scene.planes[plane].anchor);
         let regions = |key: usize| opaquings.get(key).map_or(&[][..], |opaquing| &opaquing.regions);
-        let extent = |coating: Option<Coating>| Some(coating.filter(|&coating| !is_bare(coating, &drawings))?.extent);
+        let extent = |coating: Option<Coating>| {
+            Some(coating.filter(|&coating| !opaquings.is_empty() || !is_bare(coating, &drawings))?.extent)
+        };
         Ok(match (self, &drawings[..], &tweens[..]) {
             (Self::Cel { plane, level, coating, .. }, &[drawing], _) => {
                 let (origin, tolerance) = (origin(plane, drawing), tolerance(level, &drawings));
-                let mut cel = drawing.cel(origin, tolerance);
+                let shown = if let [Stock::Drawing(shown), ..] = needs { shown } else { drawing };
+                let mut cel = shown.cel(origin, tolerance);
                 cel.coat =
                     extent(coating).map(|extent| key_coat(drawing, regions(0), extent, origin, tolerance).into());
                 Stock::Cel(cel.into())
             }
-            (Self::Plan { plane, key }, &[from, to], _) => {
+            (Self::Plan { plane, key, .. }, &[from, to], _) => {
                 let hints = scene.planes[plane].hints.get(&key).map_or(&[][..], Vec::as_slice);
                 let plan = Plan::new([from, to], [from, to].map(|key| origin(plane, key)), hints);
                 Stock::Plan(plan.map_err(|stray| scene.refuse_hint(stray))?.into())
@@ -225,8 +251,17 @@ impl Order {
                 let origins = keys.map(|key| origin(plane, key));
                 let tween = plan
                     .map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance));
-                let painted =
-                    [0, 1].map(|key| Painted { drawing: keys[key], origin: origins[key], regions: regions(key) });
+                // The opaquings are any of this key's and what it hands on, and last the next key's.
+                let [own, handed_on, next] = if opaquings.len() > 1 { [0, 1, 2] } else { [1, 1, 0] }.map(regions);
+                let is_fresh = |region: &&Region| handed_on.iter().all(|old| old.seed.number != region.seed.number);
+                let fresh: Vec<_> = next.iter().filter(is_fresh).cloned().collect();
+                let painted = [(0, own, &[][..]), (1, handed_on, &fresh)].map(|(key, regions, fresh)| Painted {
+                    drawing: keys[key],
+                    origin: origins[key],
+                    regions,
+                    fresh,
+                });
+                let tween = tween.cropped(keys, origins);
                 Stock::Tween(Arc::new(match extent(coating) {
                     Some(extent) => tween.painted(painted, extent, tolerance),
                     None => tween,
@@ -237,7 +272,7 @@ impl Order {
                 let neighbours = neighbours(scene, plane, key).map(|neighbour| neighbour.and_then(|_| others.next()));
                 Stock::Flow(Flow::new(Arc::clone(own), neighbours, &plane.timing, key).into())
             }
-            (Self::Opaquing { plane, sowing, is_handed_on: false }, &[drawing], _) => {
+            (Self::Opaquing { plane, sowing, is_handed_on: false, .. }, &[drawing], _) => {
                 Stock::Opaquing(sowing::sow(scene, plane, sowing, drawing, opaquings.first().copied()).into())
             }
             (Self::Opaquing { plane, .. }, &[from, to], _) if let [own] = opaquings[..] => {
@@ -265,7 +300,7 @@ fn is_bare(coating: Coating, drawings: &[&Drawing]) -> bool {
         Some(shapes) => shapes.iter().any(|shape| matches!(shape.tool, crate::drawing::Tool::Fill { .. })),
         None => drawing.strokes.iter().any(|stroke| stroke.style.fill.is_some()),
     };
-    coating == Coating { extent: Extent::Fills, sowing: None } && !drawings.iter().any(is_filled)
+    coating.extent == Extent::Fills && !drawings.iter().any(is_filled)
 }
 
 /// The moving intervals that lead into and out of the one after `key`. A loop whose last drawing

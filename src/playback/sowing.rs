@@ -7,7 +7,7 @@ use crate::drawing::Drawing;
 use crate::error::Report;
 use crate::inbetween::{self, Painted, Plan, carry_regions};
 use crate::opaquing::{Opaquing, Seed};
-use crate::scene::{Reader, Scene};
+use crate::scene::{Plane, Reader, Scene};
 
 /// Regions are carried on lines this close to their curves, in pages.
 const FLATNESS: f64 = 2e-4;
@@ -18,44 +18,64 @@ pub fn inherit(scene: &Scene, plane: usize, own: &Opaquing, keys: [&Drawing; 2],
     let (origins, tolerance) =
         (keys.map(|key| key.point_on_page(plane.anchor)), FLATNESS * keys[0].page.size().max_side());
     if own.regions.is_empty() {
-        return Opaquing::default();
+        return Opaquing { lost: own.lost.clone(), ..Opaquing::default() };
     }
     let tween = plan.map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance));
-    let [from, onto] = [0, 1].map(|key| Painted { drawing: keys[key], origin: origins[key], regions: &own.regions });
-    Opaquing::new(keys[1], plane.seeding.gap, &carry_regions(&tween, from, onto, tolerance), &[])
+    let [from, onto] =
+        [0, 1].map(|key| Painted { drawing: keys[key], origin: origins[key], regions: &own.regions, fresh: &[] });
+    let mut made = Opaquing::new(keys[1], plane.seeding.gap, &carry_regions(&tween, from, onto, tolerance), [&[]; 2]);
+    made.lost.extend(&own.lost);
+    made
 }
 
-/// What a sowing inherits, with its own seeds added.
+/// What a sowing inherits, with its own seeds added. When a drawing comes back, so do its seeds that were lost
+/// meanwhile, as an eye's are in a blink.
 pub fn sow(scene: &Scene, plane: usize, sowing: usize, drawing: &Drawing, before: Option<&Opaquing>) -> Opaquing {
-    let seeding = &scene.planes[plane].seeding;
-    match (before, &seeding.sowings[sowing].seeds[..]) {
-        (Some(before), []) => Opaquing { regions: before.regions.clone(), escaped: Vec::new() },
-        (before, own) => {
-            let seeds: Vec<_> = before.into_iter().flat_map(Opaquing::seeds).chain(own.iter().copied()).collect();
-            Opaquing::new(drawing, seeding.gap, &[], &seeds)
-        }
+    let (Plane { seeding, keys, .. }, before) = (&scene.planes[plane], before.cloned().unwrap_or_default());
+    let (own, mut lost) = (&seeding.sowings[sowing], before.lost.clone());
+    let alike = seeding.sowings[..sowing]
+        .iter()
+        .filter(|earlier| !before.lost.is_empty() && keys[earlier.key] == keys[own.key]);
+    let revived: Vec<_> =
+        alike.flat_map(|earlier| &earlier.seeds).filter(|seed| lost.remove(&seed.number)).copied().collect();
+    if own.seeds.is_empty() && revived.is_empty() {
+        return Opaquing { regions: before.regions, lost, ..Opaquing::default() };
     }
+    let old: Vec<_> = before.seeds().chain(revived).collect();
+    Opaquing { lost, ..Opaquing::new(drawing, seeding.gap, &[], [&old, &own.seeds]) }
 }
 
-/// A warning for each seed that escapes, if `stock` is an opaquing.
+/// A warning for each seed that escapes or clashes, if `stock` is an opaquing.
 pub fn escapes(scene: &Scene, order: Order, stock: &Stock) -> Vec<Report> {
-    let (Order::Opaquing { plane, sowing, is_handed_on }, Stock::Opaquing(opaquing)) = (order, stock) else {
+    let (Order::Opaquing { plane, sowing, is_handed_on, .. }, Stock::Opaquing(opaquing)) = (order, stock) else {
         return Vec::new();
     };
     let (plane, file) = (&scene.planes[plane], scene.name());
     let sowing = &plane.seeding.sowings[sowing];
     let (frame, how) =
         if is_handed_on { (plane.timing.frame(sowing.key + 1), "carried to") } else { (sowing.frame, "at") };
-    let report = |Seed { at, line, .. }: &Seed| {
-        let [x, y] = [at.x, at.y].map(|part| (part * 100.0).round() / 100.0);
+    let place = |seed: &Seed| {
+        format!("{:?}", [seed.at.x, seed.at.y].map(|part| (part * 100.0).round() / 100.0))
+            .replace(".0,", ",")
+            .replace(".0]", "]")
+    };
+    let report = |seed: &Seed, cause: String| {
         let cause = format!(
-            "on plane \"{}\" at frame {frame}, the seed {how} [{x}, {y}] escapes and colours nothing: no lines enclose it; \
-             close the outline, or raise the plane's \"gap\"",
+            "on plane \"{}\" at frame {frame}, {cause}; close the outline, or raise the plane's \"gap\"",
             plane.name
         );
-        Report::new(file, Some(*line), cause)
+        Report::new(file, Some(seed.line), cause)
     };
-    opaquing.escaped.iter().map(report).collect()
+    let escaped = opaquing.escaped.iter().map(|seed| {
+        report(
+            seed,
+            format!("the seed {how} {} escapes and colours nothing, since it is not inside the lines", place(seed)),
+        )
+    });
+    let clashes = opaquing.clashes.iter().map(|[first, second]| {
+        report(second, format!("the seeds at {} and {} give one region two colours", place(first), place(second)))
+    });
+    escaped.chain(clashes).collect()
 }
 
 fn make(order: Order, scene: &Scene, reader: &Reader, made: &mut HashMap<Order, Stock>) -> Stock {
@@ -77,7 +97,7 @@ pub fn check_seeds(scene: &Scene, reader: &Reader) {
     for (plane, own) in scene.planes.iter().enumerate() {
         let mut made = HashMap::new();
         for sowing in 0..own.seeding.sowings.len() {
-            let order = Order::Opaquing { plane, sowing, is_handed_on: false };
+            let order = Order::Opaquing { plane, sowing, is_handed_on: false, is_painted: true };
             make(order, scene, reader, &mut made);
             made.retain(|&known, _| {
                 known == order || known == Order::Drawing(own.keys[own.seeding.sowings[sowing].key])

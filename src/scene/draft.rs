@@ -110,7 +110,10 @@ fn document_for(scene: &Scene) -> DocumentMut {
         if let Fit::Units(width) = plane.fit {
             fields.extend([("width", number(width)), ("anchor", numbers(&plane.anchor))]);
         }
-        fields.extend(plane.glass.is_crisp.then(|| ("crisp", true.into())));
+        fields.extend(
+            (plane.glass.is_crisp && plane.keys.iter().any(|&art| scene.art[art].pictures.is_some()))
+                .then(|| ("crisp", true.into())),
+        );
         let mut plane = table(fields);
         plane["key"] = Item::ArrayOfTables(keys.collect());
         plane

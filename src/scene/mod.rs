@@ -282,7 +282,7 @@ impl Scene {
         for plane in &self.planes {
             for (&key, hints) in &plane.hints {
                 let [from, to] = [key, key + 1].map(|key| reader.drawing(&self.art[plane.keys[key]]));
-                check_hints([&*from?, &*to?], hints).map_err(|stray| self.refuse_hint(stray))?;
+                check_hints([from?.whole(false), to?.whole(false)], hints).map_err(|stray| self.refuse_hint(stray))?;
             }
         }
         Ok(())

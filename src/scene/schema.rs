@@ -7,8 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, BillboardName, BlendName, Colour, CyclingName, EaseName, FitName, IndexName, LayerName, Level, LookName,
-    MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale, TileName, Triple, Turns,
+    Anchor, BillboardName, BlendName, Colour, ColourName, CyclingName, EaseName, FitName, IndexName, LayerName, Level,
+    LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale, TileName, Triple, Turns,
 };
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::line_at;
@@ -30,7 +30,7 @@ pub struct SceneFile {
     pub look: Option<LookName>,
     pub sound: Field<String>,
     pub sound_start: Field<Number>,
-    pub background: Field<String>,
+    pub background: Field<ColourName>,
     #[serde(default, alias = "color")]
     pub colour: ColourTable,
     #[serde(default)]
@@ -63,7 +63,7 @@ pub struct ScopeTable {
 #[serde(deny_unknown_fields, expecting = "a [colour] table")]
 pub struct ColourTable {
     pub blend: Option<BlendName>,
-    pub haze: Field<String>,
+    pub haze: Field<ColourName>,
     pub haze_depth: Field<Number>,
     pub haze_start: Field<Number>,
     pub shutter: Field<Number>,
@@ -147,7 +147,7 @@ pub struct PlaneTable {
     pub gap: Field<Number>,
     pub hides: Option<bool>,
     pub palette: Option<bool>,
-    pub ink: Field<String>,
+    pub ink: Field<ColourName>,
     pub tile: Option<TileName>,
     pub crisp: Option<bool>,
     pub index: Field<IndexName>,
@@ -194,7 +194,7 @@ pub struct HintTable {
 pub struct Seed {
     pub at: Pair,
     #[serde(alias = "color")]
-    pub colour: Spanned<String>,
+    pub colour: Spanned<ColourName>,
 }
 
 #[derive(Deserialize)]

@@ -157,6 +157,11 @@ value!(
     Raw::Word(name) => Ok(Part::Layer(name.clone())),
     Raw::Number(number) if *number >= 1.0 && number.fract() == 0.0 => Ok(Part::Stacked(*number as usize - 1)),
 );
+value!(
+    owned ColourName(String), "a palette's name or number, or a colour as \"#rrggbb\"",
+    Raw::Word(name) => Ok(name.clone()),
+    Raw::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
+);
 value!(PathName(()), "\"spline\"", Raw::Word(word) => named("path", word, &[("spline", ())]));
 value!(MethodName(Method), "\"auto\" or \"linear\"", Raw::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
 value!(LookName(Look), "\"scope\" or \"colour\"", Raw::Word(word) => word.parse());

@@ -128,3 +128,14 @@ fn a_line_that_is_drawn_out_grows_in_colour_as_on_the_scope() {
         assert_near((42..200).filter(|&x| still.at(x, 100) == BLACK).count() as f64, 30.0 * frame as f64 - 2.0, 3.0);
     }
 }
+
+#[test]
+fn a_shape_moves_behind_a_clip_that_stays() {
+    let eye = |x: i32| {
+        format!(
+            "<clipPath id='c'><rect x='20' y='35' width='60' height='30'/></clipPath><circle clip-path='url(#c)' cx='{x}' cy='50' r='12' fill='blue'/>"
+        )
+    };
+    let (_, reference) = by_resvg(&svg(&eye(50)), |_| [200, 200]).unwrap();
+    assert!(Likeness::of(&between([&eye(22), &eye(78)], "auto", 2, 1..=1)[0].pixels, &reference, 200).is_close());
+}

@@ -235,6 +235,125 @@ fn paint_hides_the_lines_behind_it_on_the_scope_unless_told_not_to() {
     assert!(pixels[100 * width + 100][2] < 20 && pixels[100 * width + 30][2] > 100);
 }
 
+#[test]
+fn a_carried_colour_leaves_the_next_keys_own_fills_alone() {
+    let folder = Folder::new();
+    let face = "<circle cx='50' cy='50' r='30'/>";
+    let keys = [
+        (face, &*seeds(&[(40.0, 60.0, "#ff0000")])),
+        (&format!("{face}<circle cx='50' cy='40' r='6' fill='blue' stroke='none'/>"), ""),
+    ];
+    let stills = folder.film(&keyed(&folder, "", 4, &keys), 2..=4);
+    stills.iter().for_each(|still| _ = still.shows(100, 80, BLUE).shows(100, 130, RED));
+}
+
+#[test]
+fn paper_is_no_border_and_nor_is_a_line_under_a_fill() {
+    let folder = Folder::new();
+    let paper = "<rect width='100' height='100' fill='white' stroke='none'/>";
+    let sown = seeds(&[(65.0, 65.0, "#ff0000")]);
+    let (stills, warnings) = folder.film_with_warnings(
+        &keyed(&folder, "", 1, &[(&format!("{paper}<path d='M70 20H80V80H20V20H50'/>"), &sown)]),
+        0..=0,
+    );
+    assert_eq!(stills[0].count(RED), 0);
+    assert_says(warnings, &["escapes"]);
+    let stacked = format!(
+        "{paper}<g fill='white'><rect x='10' y='10' width='45' height='45'/><circle cx='58' cy='58' r='22'/></g>"
+    );
+    folder.still(&keyed(&folder, "", 1, &[(&stacked, &sown)])).shows(98, 98, RED).shows(60, 60, WHITE);
+}
+
+#[test]
+fn an_arm_keeps_its_colour_across_the_body() {
+    let folder = Folder::new();
+    for fill in ["none", "white"] {
+        let body = |x: i32| {
+            format!(
+                "<g fill='{fill}'><rect x='30' y='10' width='40' height='80'/><rect x='{x}' y='30' width='12' height='40' rx='5'/></g>"
+            )
+        };
+        let bodies = [10, 44, 78].map(body);
+        let keys = [
+            (&*bodies[0], &*seeds(&[(16.0, 50.0, "#ff0000"), (50.0, 20.0, "#0000ff")])),
+            (&bodies[1], ""),
+            (&bodies[2], ""),
+        ];
+        for (frame, still) in folder.film(&keyed(&folder, "inbetween = 'linear'", 4, &keys), 0..=8).iter().enumerate() {
+            still.shows(32 + 17 * frame, 100, RED).shows(100, 40, BLUE);
+        }
+    }
+}
+
+#[test]
+fn rings_that_will_overlap_have_no_colour_between_them_until_they_do() {
+    let folder = Folder::new();
+    let rings = |x: i32| format!("<circle cx='{x}' cy='50' r='14'/><circle cx='{}' cy='50' r='15'/>", 100 - x);
+    let keys = [(&*rings(16), &*seeds(&[(16.0, 50.0, "#ff0000"), (84.0, 50.0, "#0000ff")])), (&rings(44), "")];
+    assert_keeps_within_the_lines(
+        &folder.film(&keyed(&folder, "inbetween = 'linear'", 10, &keys), 0..=10),
+        &[RED, BLUE],
+    );
+}
+
+#[test]
+fn a_region_keeps_its_colour_and_its_outline_as_it_leaves_the_page() {
+    let folder = Folder::new();
+    let keys = [
+        ("<circle cx='50' cy='50' r='15'/>", &*seeds(&[(50.0, 50.0, "#ff0000")])),
+        ("<circle cx='106' cy='50' r='15'/>", ""),
+    ];
+    let text = format!("size = [300, 200]\n{}", keyed(&folder, "", 4, &keys));
+    let stills = folder.film(&text, 0..=4);
+    assert_near(stills[2].count(RED) as f64, stills[0].count(RED) as f64, 20.0);
+    stills[3].shows(249, 100, RED).shows(251, 100, WHITE);
+    stills[4].shows(245, 100, RED);
+    let scene = folder.scene(&text).unwrap();
+    let ([whole], [cut]) = (
+        &lines(&scene, 2)[..],
+        &lines(&scene, 3)
+            .into_iter()
+            .flat_map(|piece| piece.points)
+            .map(|at| at.x)
+            .reduce(f64::max)
+            .into_iter()
+            .collect::<Vec<_>>()[..],
+    ) else {
+        panic!()
+    };
+    assert_eq!(whole.points.first(), whole.points.last());
+    assert_near(*cut, 250.4, 0.1);
+}
+
+#[test]
+fn a_new_region_is_coloured_as_it_comes_and_again_when_its_drawing_returns() {
+    let folder = Folder::new();
+    let face = "<circle cx='50' cy='50' r='40'/>";
+    let open = format!("{face}<circle cx='50' cy='40' r='8'/>");
+    let keys = [
+        (face, &*seeds(&[(50.0, 70.0, "#ff0000")])),
+        (&open, &seeds(&[(50.0, 40.0, "#0000ff")])),
+        (face, ""),
+        (&open, ""),
+    ];
+    let stills = folder.film(&keyed(&folder, "", 4, &keys).replace("3.svg", "1.svg"), 0..=12);
+    [(0, RED), (3, BLUE), (4, BLUE), (8, RED), (11, BLUE), (12, BLUE)]
+        .into_iter()
+        .for_each(|(frame, colour)| _ = stills[frame].shows(100, 80, colour));
+}
+
+#[test]
+fn two_colours_for_one_region_are_warned_of() {
+    let folder = Folder::new();
+    let text = keyed(
+        &folder,
+        "",
+        1,
+        &[("<circle cx='50' cy='50' r='40'/>", &seeds(&[(40.0, 50.0, "#ff0000"), (60.5, 50.0, "#0000ff")]))],
+    );
+    assert_says(folder.film_with_warnings(&text, 0..=0).1, &["[40, 50] and [60.5, 50]", "two colours"]);
+}
+
 proptest! {
     #![proptest_config(seeded(12))]
 

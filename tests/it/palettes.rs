@@ -97,6 +97,7 @@ fn colours_cycle_in_steps_or_smoothly() {
 fn mistakes_in_colours_name_their_line() {
     let folder = Folder::new();
     folder.paint_flat("art.png", RED);
+    folder.write("art.svg", page(""));
     folder.write("bad.gpl", "GIMP Palette\n1 2\n");
     let palette = "[[palette]]\nframe = 0\ncolours = { coat = '#c0392b' }\n";
     for (text, words) in [
@@ -107,6 +108,8 @@ fn mistakes_in_colours_name_their_line() {
         (plane("art.png", "cycles = [{ from = 1, to = 256, rate = 1 }]"), &["scene.toml:3", "0 to 255"]),
         ("[[palette]]\nframe = 0\nfile = 'art.png'".into(), &["art.png", "not indexed"]),
         ("[[palette]]\nframe = 0\nfile = 'bad.gpl'".into(), &["bad.gpl:2"]),
+        (format!("{}{}", "\n", plane("art.svg", "tile = true")), &["scene.toml:2", "tile is for paintings"]),
+        (format!("background = 8\n{palette}"), &["scene.toml:1", "no colour \"8\""]),
         ("[colour]\nhaze = '#ffffff'".into(), &["scene.toml:2", "haze_depth"]),
         (plane("art.png", "move = [{ frame = 0, opacity = 50 }]"), &["scene.toml:3", "0 to 1"]),
     ] {

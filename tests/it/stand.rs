@@ -102,6 +102,14 @@ fn the_shutter_smears_motion_and_never_a_cut() {
     for still in [film("hold", 1.0), film("hold", 1.25)].concat() {
         assert_eq!(still.count(WHITE), 20 * 200);
     }
+    let moving = plane(
+        "bar.svg",
+        "move = [{ frame = 0, position = [0, 0, 0], ease = 'linear' }, { frame = 1, position = [2, 0, 0] }]",
+    );
+    assert_eq!(
+        folder.still(&format!("background = '#d0d8e0'\n[colour]\nshutter = 360\nsamples = 64\n{moving}")).at(5, 5),
+        [0xd0, 0xd8, 0xe0]
+    );
     let cut = "[[plane]]\nkey = [{ frame = 0, art = 'red.png', ease = 'hold' }, { frame = 0.2, art = 'blue.png' }]\nmove = [{ frame = 0, scale = 2, ease = 'linear' }, { frame = 1, scale = 3 }]";
     folder.still(&format!("[colour]\nshutter = 360\n{cut}")).shows(100, 100, RED);
 }

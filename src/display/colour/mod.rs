@@ -29,7 +29,7 @@ use crate::error::Result;
 use crate::scene::{Tableau, Viewport};
 use pipelines::{Blend, Pipelines, Source, Variant};
 use plan::Plan;
-use recording::{Draw, Recording, Target};
+use recording::{Bindings, Draw, Recording, Target};
 use store::Store;
 
 /// Light is summed in this.
@@ -113,35 +113,33 @@ impl FrameBuffer {
         let is_direct =
             is_plain && matches!(instants, [only] if !only.is_srgb && only.planes.len() <= MOST_DIRECT_PLANES);
         let light = if is_direct { picture.clone() } else { self.store.layer(gpu, "light", canvas) };
-        let sum = (instants.len() > 1).then(|| self.store.layer(gpu, "sum", canvas));
+        let sums = (instants.len() > 1).then(|| ["later", "sum"].map(|job| self.store.layer(gpu, job, canvas)));
         self.upload_time = Duration::ZERO;
         for (index, tableau) in instants.iter().enumerate() {
             let (started, mut recording) = (Instant::now(), Recording::default());
             let plan = Plan::new(tableau, frame, canvas, scale, self.has_alpha, &mut self.stencils);
-            plan.record(gpu, &mut self.store, &mut recording, &light)?;
-            if let Some(sum) = &sum {
-                recording.begin(sum, (index == 0).then_some(wgpu::Color::TRANSPARENT));
-                let variant = Variant {
-                    is_graded: true,
-                    is_from_srgb: tableau.is_srgb,
-                    ..Variant::new(Source::Copy, Blend::Add)
-                };
-                let draw = Draw {
-                    gain: [1.0, 1.0, 1.0, 1.0 / instants.len() as f32],
-                    ..Draw::of_layer(light.canvas, DVec2::ONE)
-                };
-                recording.draw(variant, draw, light.bindings(), [canvas]);
+            let later = sums.as_ref().filter(|_| index > 0);
+            plan.record(gpu, &mut self.store, &mut recording, later.map_or(&light, |[later, _]| later))?;
+            // Only differences from the first instant are summed, so what stands still is not rounded.
+            if let Some([later, sum]) = later {
+                let (variant, draw) = (Variant::new(Source::Copy, Blend::Add), Draw::of_layer(canvas, DVec2::ONE));
+                let share = Draw { gain: [1.0, 1.0, 1.0, 1.0 / instants.len() as f32], ..draw };
+                let both = Bindings { second: light.bindings().picture, ..later.bindings() };
+                recording.begin(sum, (index == 1).then_some(wgpu::Color::TRANSPARENT));
+                recording.draw(Variant { is_graded: true, is_less_first: true, ..variant }, share, both, [canvas]);
+                recording.begin(&light, None);
+                recording.draw(variant, draw, sum.bindings(), (index + 1 == instants.len()).then_some(canvas));
             }
             if index + 1 == instants.len() && !is_direct {
-                let (from, is_straight) = (sum.as_ref().unwrap_or(&light), self.has_alpha && self.format.is_srgb());
+                let is_straight = self.has_alpha && self.format.is_srgb();
                 let variant = Variant {
                     is_straight,
-                    is_from_srgb: tableau.is_srgb && sum.is_none(),
+                    is_from_srgb: tableau.is_srgb,
                     filter: (drawn != shown).into(),
                     ..Variant::new(Source::Copy, Blend::Replace)
                 };
                 recording.begin(&picture, None);
-                recording.draw(variant, Draw::of_layer(from.canvas, scale), from.bindings(), [self.canvas]);
+                recording.draw(variant, Draw::of_layer(canvas, scale), light.bindings(), [self.canvas]);
             }
             let commands = recording.finish(gpu, &mut self.pipelines);
             self.upload_time += started.elapsed();

@@ -59,7 +59,7 @@ pub struct Bindings {
     pub cells: Option<wgpu::Buffer>,
     pub paints: Option<wgpu::Buffer>,
     pub picture: Option<wgpu::TextureView>,
-    pub palette: Option<wgpu::TextureView>,
+    pub second: Option<wgpu::TextureView>,
     pub tile: [bool; 2],
 }
 
@@ -134,7 +134,7 @@ impl Recording {
                     BindingResource::Sampler(
                         &pipelines.samplers[usize::from(bindings.tile[0])][usize::from(bindings.tile[1])],
                     ),
-                    BindingResource::TextureView(bindings.palette.as_ref().unwrap_or(&pipelines.no_picture)),
+                    BindingResource::TextureView(bindings.second.as_ref().unwrap_or(&pipelines.no_picture)),
                 ];
                 pass.set_bind_group(0, &gpu.bind_group(&pipelines.bindings, resources), &[]);
                 pass.set_pipeline(pipelines.get(gpu, variant, target.texture.format()));

@@ -8,6 +8,7 @@
 //!                     └─── restyle ─ layers ─► edited text ─ usvg ─ strokes ─► Sheet
 //! ```
 
+mod crop;
 mod css;
 mod fonts;
 mod layers;
@@ -23,10 +24,10 @@ mod variables;
 use std::ops::Range;
 use std::path::Path;
 
-use kurbo::{Affine, Rect, Shape as _};
+use kurbo::{Affine, Rect};
 use usvg::roxmltree::Node;
 
-use crate::drawing::{Drawing, Shape, Stroke, Window};
+use crate::drawing::{Drawing, Stroke};
 use crate::error::{Error, Report, Result, suggest};
 pub use fonts::Fonts;
 pub use layers::Layer;
@@ -39,6 +40,7 @@ const MOST_WARNINGS: usize = 20;
 #[derive(Debug)]
 pub struct Sheet {
     drawing: Drawing,
+    unclipped: Vec<Stroke>,
     layers: Vec<(Layer, Range<usize>)>,
     /// What could not be drawn.
     pub warnings: Vec<Report>,
@@ -105,7 +107,12 @@ fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
     let remarks = traced.warnings.into_iter().chain(fonts.warning());
     warnings.extend(remarks.map(|cause| Report::new(path, None, cause)));
     let layers = layers.into_iter().zip(traced.layers).collect();
-    Ok(Sheet { drawing: Drawing { page, strokes: traced.strokes, shapes: Some(traced.shapes) }, layers, warnings })
+    Ok(Sheet {
+        drawing: Drawing { shapes: Some(traced.shapes), ..Drawing::new(page, traced.strokes) },
+        unclipped: traced.unclipped,
+        layers,
+        warnings,
+    })
 }
 
 /// The page that the viewBox gives, and the way back to its units from usvg's.
@@ -196,31 +203,12 @@ impl Sheet {
                     .clone()
             }
         };
-        let page = self.drawing.page;
-        // A line along the page's edge belongs to the page.
-        let slack = page.size().max_side() * 0.002;
-        let bounds = page.inflate(slack, slack);
-        let window = Window::from_rect(bounds);
-        let mut kept = Vec::new();
-        for stroke in self.drawing.strokes[strokes.clone()].iter().cloned() {
-            if !crop || (bounds.contains(stroke.ends()[0]) && bounds.contains_rect(stroke.curve.bounding_box())) {
-                kept.push(stroke);
-            } else {
-                kept.extend(window.cut(stroke));
-            }
-        }
-        let cropped = |shape: &Shape| {
-            let reach = shape.reach().filter(|reach| !crop || reach.overlaps(page))?;
-            Some(Shape { is_cropped: crop && !page.contains_rect(reach), ..shape.clone() })
-        };
-        Ok(Drawing { page, strokes: kept, shapes: Some(self.shapes_of(strokes).filter_map(cropped).collect()) })
-    }
-
-    /// The shapes that a run of strokes stand for. One with no strokes goes with the next that has.
-    fn shapes_of(&self, strokes: Range<usize>) -> impl Iterator<Item = &Shape> {
+        // A shape with no strokes goes with the next that has.
         let all = &self.drawing.strokes;
         let after = |count: usize| count.checked_sub(1).map_or(0, |last| all[last].shape + 1);
         let numbers = after(strokes.start)..if strokes.end == all.len() { u32::MAX } else { after(strokes.end) };
-        self.drawing.shapes.iter().flatten().filter(move |shape| numbers.contains(&shape.number))
+        let shapes = self.drawing.shapes.iter().flatten().filter(|shape| numbers.contains(&shape.number));
+        let unclipped = self.unclipped.iter().filter(|stroke| numbers.contains(&stroke.shape));
+        Ok(crop::drawing(self.drawing.page, crop, &all[strokes], unclipped.collect(), shapes))
     }
 }

@@ -21,6 +21,8 @@ const MOST_CLIP_WORK: usize = 1_000_000_000;
 pub struct Traced {
     pub strokes: Vec<Stroke>,
     pub shapes: Vec<Shape>,
+    /// The strokes that clips cut, whole.
+    pub unclipped: Vec<Stroke>,
     /// The strokes of each layer.
     pub layers: Vec<Range<usize>>,
     pub warnings: BTreeSet<String>,
@@ -313,8 +315,15 @@ impl Tracer<'_> {
                 [_, PathEl::LineTo(_), PathEl::LineTo(_)] if style.ink.is_none() => continue,
                 _ => {}
             }
-            let mut pieces =
-                vec![Stroke { curve: art_from_path * curve, closed, style, name: name.clone(), shape: self.shapes }];
+            let mut pieces = vec![Stroke {
+                curve: art_from_path * curve,
+                closed,
+                style,
+                name: name.clone(),
+                shape: self.shapes,
+                is_cropped: false,
+            }];
+            self.traced.unclipped.extend(pieces.iter().filter(|_| !self.clips.is_empty()).cloned());
             for clip in &self.clips {
                 pieces = cut_all(pieces, &clip.window, Window::cut, &mut self.clip_work)?;
             }
@@ -339,8 +348,14 @@ impl Tracer<'_> {
                 let near = curve.segments().filter(|segment| segment.bounding_box().overlaps(bounds)).count();
                 if near > 0 {
                     spend(work, near * area.edge_count())?;
-                    let whole =
-                        Stroke { curve: curve.clone(), closed: true, style, name: name.clone(), shape: self.shapes };
+                    let whole = Stroke {
+                        curve: curve.clone(),
+                        closed: true,
+                        style,
+                        name: name.clone(),
+                        shape: self.shapes,
+                        is_cropped: false,
+                    };
                     pieces.extend(area.cut_short(whole));
                 }
             }

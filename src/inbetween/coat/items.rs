@@ -15,6 +15,10 @@ use crate::opaquing::{Layer, Region, layers};
 
 /// A gradient follows about this many of its shape's points.
 const ANCHORS: usize = 16;
+/// Of a region, for each share of its border that the other key lacks.
+const SHYNESS: f32 = 10.0;
+/// A region is new if the key before lacks this share of its border.
+const NEW_REGION: f32 = 0.2;
 
 #[derive(Clone, Debug)]
 pub enum Figure {
@@ -42,6 +46,8 @@ pub struct Item {
     pub anchors: Vec<Vec2>,
     /// For a fill that is really a line: its mean width on the key.
     pub line_width: Option<f32>,
+    /// The power of its presence as it dissolves, which keeps colour from showing before its lines do.
+    pub shyness: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -140,7 +146,8 @@ impl Builder<'_> {
             return Some(index);
         }
         let parent = self.group(&group.parent);
-        let strokes = if group.clip.is_some() { self.strokes_in(Some(group)) } else { Vec::new() };
+        let mut strokes = if group.clip.is_some() { self.strokes_in(Some(group)) } else { Vec::new() };
+        strokes.extend(self.strokes.get(&crate::drawing::Stroke::CLIP).into_iter().flatten());
         let clip = group.clip.as_ref().map(|(outlines, even_odd)| (self.rings(outlines, &strokes), *even_odd));
         self.known.insert(group, self.groups.len());
         self.groups.push(RidingGroup { parent, opacity: group.opacity, clip });
@@ -202,15 +209,13 @@ impl Side {
             if extent == Extent::Whole { stretches(tween, key, &own.drawing.strokes) } else { Vec::new() };
         let cel_from_art = Affine2::from_translation(Vec2::new(-own.origin.x as f32, -own.origin.y as f32));
         let mut items = Vec::new();
-        for layer in layers(&shapes, own.regions, extent) {
+        let fresh = own.fresh.iter().filter(|region| builder.riders.region(region) > NEW_REGION);
+        let regions: Vec<_> = own.regions.iter().chain(fresh).cloned().collect();
+        for layer in layers(&shapes, &regions, extent) {
             let shape = match layer {
                 Layer::Shape(shape) => shape,
                 Layer::Region(region) => {
-                    region
-                        .borders
-                        .iter()
-                        .flat_map(|border| &border.0)
-                        .for_each(|edge| _ = builder.riders.course(edge.stroke));
+                    let shyness = 1.0 + (SHYNESS * builder.riders.region(region)).min(SHYNESS / 4.0);
                     let (figure, tool) = (Figure::Region(region.clone()), Tool::Fill { even_odd: false });
                     let paint = Paint::flat(region.pigment);
                     items.push(Item {
@@ -219,9 +224,10 @@ impl Side {
                         paint,
                         opacity: 1.0,
                         group: None,
-                        is_cropped: false,
+                        is_cropped: region.is_cropped(own.drawing),
                         anchors: Vec::new(),
                         line_width: None,
+                        shyness,
                     });
                     continue;
                 }
@@ -238,6 +244,7 @@ impl Side {
                 is_cropped,
                 anchors: Vec::new(),
                 line_width: None,
+                shyness: 1.0,
             };
             let inked: Vec<_> = strokes.iter().copied().filter(|&stroke| is_inked[stroke]).collect();
             // Ink may show inside a clip, or on the page, where the middle of its line does not.

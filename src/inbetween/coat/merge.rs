@@ -149,9 +149,12 @@ fn interleave(sides: &[Side; 2], runs: [Vec<Slot>; 2]) -> impl Iterator<Item = S
     for (side, run) in sides.iter().zip(&runs) {
         let outermost =
             |slot: &Slot| std::iter::successors(side.items[slot.item].group, |&group| side.groups[group].parent).last();
-        let mut below = 0;
+        // Regions start at one height in both, so that one key's are not under the other's ground.
+        let first_region = run.iter().position(|slot| matches!(side.items[slot.item].figure, Figure::Region(_)));
+        let (mut below, middle) = (0, first_region.map_or(run.len() as f32 / 2.0, |first| first as f32));
         for together in run.chunk_by(|a, b| outermost(a).is_some() && outermost(a) == outermost(b)) {
-            let height = (below as f32 + 0.5) / run.len() as f32;
+            let above = below as f32 + 0.5 - middle;
+            let height = above / if above < 0.0 { middle } else { run.len() as f32 - middle };
             dealt.extend(together.iter().map(|&slot| (height, slot)));
             below += together.len();
         }
@@ -196,7 +199,11 @@ pub fn merge(tween: &Tween, sides: &[Side; 2], tolerance: f64) -> (Vec<Slot>, Ve
         slots.extend(interleave(sides, below));
         slots.extend(pair.map(|[first, _]| Slot { is_whole: true, ..slot(0, first) }));
     }
-    let is_flood = |slot: &Slot| matches!(&sides[slot.key].items[slot.item].figure, Figure::Region(region) if region.above.is_none());
-    slots.sort_by_key(|slot| !is_flood(slot));
+    // Floods go first, and where they overlap the smaller is in front.
+    let flooded = |slot: &Slot| match &sides[slot.key].items[slot.item].figure {
+        Figure::Region(region) if region.above.is_none() => region.area,
+        _ => -1.0,
+    };
+    slots.sort_by(|a, b| flooded(b).total_cmp(&flooded(a)));
     (slots, matcher.twin_groups)
 }

@@ -10,16 +10,18 @@ mod items;
 mod merge;
 mod riders;
 
+use std::collections::{BTreeMap, HashMap};
+
 use glam::{Affine2, Vec2};
 use kurbo::{Point, Rect, StrokeCtx};
 
 use super::Tween;
 use super::auto::Similarity;
-use crate::drawing::{Coat, Drawing, Extent, Line, Mark, Nib, Paint, Role, Tool, Veneer};
-use crate::opaquing::{Carried, Region, add_region};
+use crate::drawing::{Cel, Coat, Drawing, Extent, Mark, Nib, Paint, Role, Tool, Veneer};
+use crate::opaquing::{Border, Carried, Region, add_region};
 use items::{Figure, Item, Side};
 use merge::Slot;
-use riders::{Posed, Riders};
+use riders::Riders;
 
 /// The share of the way from its key in which a filled line is confined to its mean width.
 const SETTLING: f32 = 0.15;
@@ -30,6 +32,8 @@ pub struct Painted<'a> {
     pub drawing: &'a Drawing,
     pub origin: Point,
     pub regions: &'a [Region],
+    /// Regions that its own seeds colour. Those whose lines are new are coloured as the lines come.
+    pub fresh: &'a [Region],
 }
 
 #[derive(Clone, Debug)]
@@ -45,22 +49,31 @@ pub(super) struct CoatTween {
 
 /// Where the tween's points carry the regions of its first key, on the page of its second.
 pub fn carry_regions(tween: &Tween, from: Painted, onto: Painted, tolerance: f64) -> Vec<Carried> {
-    let mut riders = Riders::new(tween, 0, from.drawing);
-    let strokes = |region: &'_ Region| -> Vec<_> {
-        region.borders.iter().flat_map(|border| &border.0).map(|edge| edge.stroke).collect()
-    };
-    from.regions.iter().flat_map(strokes).for_each(|stroke| _ = riders.course(stroke));
+    let (mut riders, shapes) = (Riders::new(tween, 0, from.drawing), from.drawing.shapes());
+    from.regions.iter().flat_map(Region::strokes).for_each(|stroke| _ = riders.course(stroke));
     let crew = riders.finish();
     let posed = crew.pose(tween.pose_at(1));
     let shift = onto.origin - onto.drawing.page.origin();
+    // For each shape's number, how much of it goes to each of the next key's.
+    let mut votes = HashMap::<u32, BTreeMap<u32, usize>>::new();
+    for (own, other) in
+        tween.ways[0].iter().zip(&tween.ways[1]).filter(|(own, other)| own.is_somewhere() && other.is_somewhere())
+    {
+        let [own, other] =
+            [(from, own), (onto, other)].map(|(key, spot)| key.drawing.strokes[spot.stroke as usize].shape);
+        *votes.entry(own).or_default().entry(other).or_default() += 1;
+    }
     let carried = |region: &Region| {
-        let polygon = |border: &crate::opaquing::Border| {
+        let polygon = |border: &Border| {
             let points = border.trace(|stroke| posed.course(stroke), tolerance as f32).concat();
             points.into_iter().map(|at| at + Vec2::new(shift.x as f32, shift.y as f32)).collect()
         };
-        let is_still_drawn =
-            strokes(region).into_iter().filter(|&stroke| crew.is_paired(stroke)).count() * 2 > strokes(region).len();
-        Carried { polygons: region.borders.iter().map(polygon).collect(), seed: region.seed, is_still_drawn }
+        let ground = region.above.filter(|_| region.is_on_fill).map(|shape| &shapes[shape]).map(|shape| {
+            let most = votes.get(&shape.number).and_then(|votes| votes.iter().max_by_key(|(_, count)| **count));
+            (shape.paint.clone(), most.map(|(&number, _)| number))
+        });
+        let is_still_drawn = crew.lone_share(region) < 0.5;
+        Carried { polygons: region.borders.iter().map(polygon).collect(), seed: region.seed, is_still_drawn, ground }
     };
     from.regions.iter().map(carried).collect()
 }
@@ -98,11 +111,6 @@ impl CoatTween {
         self.sides.iter().map(|side| side.crew.bytes() + size_of_val(&side.items[..])).sum()
     }
 
-    /// Where the riders are when the tween's points are at `points`.
-    pub fn pose(&self, points: &[Vec2]) -> [Posed<'_>; 2] {
-        self.sides.each_ref().map(|side| side.crew.pose(points))
-    }
-
     /// The index of a key's group in a coat.
     fn group(&self, key: usize, group: Option<usize>) -> Option<usize> {
         group.map(
@@ -112,8 +120,9 @@ impl CoatTween {
         )
     }
 
-    /// The paint at `progress`. `lines` are the tween's, each with how far it has faded in.
-    pub fn coat(&self, posed: &[Posed; 2], points: &[Vec2], lines: &[(Line, f32)], progress: f32) -> Coat {
+    /// The paint for the tween's `cel` at `progress`. `presences` say how far each of its lines has faded in.
+    pub fn coat(&self, cel: &Cel, presences: &[f32], progress: f32) -> Coat {
+        let (points, posed) = (&cel.points[..], self.sides.each_ref().map(|side| side.crew.pose(&cel.points)));
         let (mut coat, mut scratch) = (Coat::default(), StrokeCtx::default());
         let [from, to] = self.pages.map(|page| [page.origin(), Point::new(page.x1, page.y1)]);
         coat.page = Rect::from_points(from[0].lerp(to[0], progress.into()), from[1].lerp(to[1], progress.into()));
@@ -137,13 +146,13 @@ impl CoatTween {
             let [first, second] = ends.map(|(_, item)| item);
             let is_solid = [first, second].iter().all(|item| item.opacity * item.paint.opacities()[0] >= 1.0);
             let mut opacity = first.opacity + (second.opacity - first.opacity) * progress;
-            opacity *= if is_whole { 1.0 } else { presence(key, progress, is_solid) };
-            let mut group = self.group(key, own.group);
+            opacity *= if is_whole { 1.0 } else { presence(key, progress, is_solid).powf(own.shyness) };
+            let (mut group, is_cropped) = (self.group(key, own.group), first.is_cropped || second.is_cropped);
             let (role, area) = match (&own.figure, first.tool, second.tool) {
                 (Figure::Region(region), ..) => {
                     let (course, is_inked) =
                         (|stroke| posed[key].course(stroke), |stroke: usize| side.is_inked[stroke]);
-                    add_region(&mut coat, region, opacity, course, is_inked, self.tolerance);
+                    add_region(&mut coat, region, (opacity, is_cropped), course, is_inked, self.tolerance);
                     continue;
                 }
                 (Figure::Rings(rings), Tool::Ink(from), Tool::Ink(to)) => {
@@ -162,7 +171,7 @@ impl CoatTween {
                     (Role::Fill, coat.area(posed[key].rings(rings), own.tool == Tool::Fill { even_odd: true }))
                 }
                 (Figure::Stretch { line, span, closed }, Tool::Ink(from), Tool::Ink(to)) => {
-                    let (line, grown) = lines[*line];
+                    let (line, grown) = (cel.lines[*line], presences[*line]);
                     let drawn = span.start.max(line.start)..span.end.min(line.end);
                     if drawn.len() < span.len().min(2) || grown <= 0.0 {
                         continue;
@@ -178,7 +187,6 @@ impl CoatTween {
                 _ => item.paint.moved(motion(&item.anchors, &item.figure.anchors(&posed[key], points))),
             });
             let paint = if twin.is_some() { Paint::between(paints, progress) } else { paints[0].clone() };
-            let is_cropped = first.is_cropped || second.is_cropped;
             coat.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
         }
         coat

@@ -9,7 +9,7 @@ use kurbo::Point;
 use crate::drawing::{Drawing, Outline, flatten_into};
 use crate::inbetween::Tween;
 use crate::inbetween::tween::Spot;
-use crate::opaquing::{Course, Segment, Segments};
+use crate::opaquing::{Course, Region, Segment, Segments};
 
 /// An outline that is no stroke is given a point at least this often, in pages, so that it can bend.
 const SPACING: f64 = 0.005;
@@ -31,8 +31,9 @@ struct Route {
     ring: Ring,
     shares: Vec<f32>,
     closed: bool,
-    /// Whether most of it is in the other key too.
-    is_paired: bool,
+    length: f32,
+    /// How much of it the other key lacks.
+    lone_share: f32,
 }
 
 /// One key's riders.
@@ -69,8 +70,15 @@ impl Crew {
         Posed { crew: self, points: self.riders.iter().map(|rider| rider.at(points)).collect() }
     }
 
-    pub fn is_paired(&self, stroke: usize) -> bool {
-        self.routes[&stroke].is_paired
+    /// How much of a region's border the other key lacks.
+    pub fn lone_share(&self, region: &Region) -> f32 {
+        let edges = region.borders.iter().flat_map(|border| &border.0);
+        let (lone, all) = edges.fold((0.0, f32::MIN_POSITIVE), |(lone, all), edge| {
+            let route = &self.routes[&edge.stroke];
+            let length = (edge.span[1] - edge.span[0]).abs() as f32 * route.length;
+            (lone + length * route.lone_share, all + length)
+        });
+        lone / all
     }
 
     /// Moves each rider to the last of the `kept` points up to its own. `pose` is its key's.
@@ -125,6 +133,12 @@ impl<'a> Riders<'a> {
         Self { tween, key, drawing, steps, crew: Crew::default() }
     }
 
+    /// Seats the riders for a region, and says how much of its border the other key lacks.
+    pub fn region(&mut self, region: &Region) -> f32 {
+        region.strokes().for_each(|stroke| _ = self.course(stroke));
+        self.crew.lone_share(region)
+    }
+
     pub fn finish(self) -> Crew {
         self.crew
     }
@@ -162,9 +176,16 @@ impl<'a> Riders<'a> {
         let paired = steps.iter().filter(|&&step| self.tween.ways[1 - self.key][step as usize].is_somewhere()).count();
         let ring = first..self.crew.riders.len();
         let closed = self.drawing.strokes[stroke].closed;
-        self.crew
-            .routes
-            .insert(stroke, Route { ring: ring.clone(), shares, closed, is_paired: 2 * paired > steps.len() });
+        self.crew.routes.insert(
+            stroke,
+            Route {
+                ring: ring.clone(),
+                shares,
+                closed,
+                length,
+                lone_share: 1.0 - paired as f32 / steps.len().max(1) as f32,
+            },
+        );
         ring
     }
 

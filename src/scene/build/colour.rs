@@ -1,5 +1,7 @@
 //! The settings of the colour look, for the film and for each plane.
 
+use toml::Spanned;
+
 use super::{ABOVE_ZERO, Builder};
 use crate::error::Result;
 use crate::limits;
@@ -68,6 +70,25 @@ impl Builder<'_> {
         })
     }
 
+    /// Refuses settings for paintings on a plane that has none.
+    pub(super) fn check_medium(&self, at: &Spanned<PlaneTable>, plane: &Plane) -> Result<()> {
+        let table = at.get_ref();
+        let settings = [
+            ("tile", table.tile.is_some()),
+            ("crisp", table.crisp.is_some()),
+            ("index", table.index.is_some()),
+            ("rate", table.rate.is_some()),
+            ("cycles", table.cycles.is_some()),
+            ("cycling", table.cycling.is_some()),
+        ];
+        match settings.into_iter().find(|&(_, is_set)| is_set) {
+            Some((name, _)) if plane.keys.iter().all(|&art| self.art[art].pictures.is_none()) => {
+                Err(self.refuse(at, format_args!("{name} is for paintings, and \"{}\" has none", plane.name)))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn indexing(&self, table: &PlaneTable) -> Result<Option<Indexing>> {
         let Some(at) = &table.index else { return Ok(None) };
         match at.get_ref().0 {
@@ -80,11 +101,12 @@ impl Builder<'_> {
     }
 
     fn seed(&self, seed: &schema::Seed) -> Result<Seed> {
-        let is_bare = seed.colour.get_ref() == "none" && !self.palette.names.contains_key("none");
+        let is_bare = seed.colour.get_ref().0 == "none" && !self.palette.names.contains_key("none");
         Ok(Seed {
             at: (seed.at.0[0], seed.at.0[1]).into(),
             pigment: (!is_bare).then(|| self.pigment(&seed.colour)).transpose()?,
             line: self.lines.at(seed.colour.span().start),
+            number: seed.colour.span().start,
         })
     }
 

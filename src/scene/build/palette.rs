@@ -17,7 +17,7 @@ use crate::motion::Track;
 use crate::painting::Samples;
 use crate::scene::palette::{Entry, Palette};
 use crate::scene::schema::PaletteKey;
-use crate::scene::values::linear_from_hex;
+use crate::scene::values::{ColourName, linear_from_hex};
 
 fn swatches(path: &Path) -> Result<Vec<Swatch>> {
     if !image::is_image(path) {
@@ -87,8 +87,8 @@ impl Builder<'_> {
     }
 
     /// A palette name, or "#rrggbb".
-    pub(super) fn pigment(&self, at: &Spanned<String>) -> Result<Pigment> {
-        let (colour, names) = (at.get_ref(), &self.palette.names);
+    pub(super) fn pigment(&self, at: &Spanned<ColourName>) -> Result<Pigment> {
+        let (colour, names) = (&at.get_ref().0, &self.palette.names);
         if colour.starts_with('#') {
             return Ok(Pigment::Fixed(codes_from_light(
                 linear_from_hex(colour).map_err(|cause| self.refuse(at, cause))?,

@@ -37,6 +37,7 @@ impl Builder<'_> {
             plane.shown.end = out.get_ref().0 + 1.0;
         }
         plane.hints = self.hints(table, plane.method)?;
+        self.check_medium(at, &plane)?;
         plane.seeding = self.seeding(table, &plane)?;
         plane.glass = self.glass(table)?.into();
         self.moves(&table.moves, &mut plane)?;

@@ -138,7 +138,7 @@ impl<'a> Subject<'a> {
                 wgpu::TextureFormat::Rgb10a2Unorm,
                 &[([256, 1], bytemuck::cast_slice(&words))],
             );
-            bindings.palette = Some(palette.create_view(&Default::default()));
+            bindings.second = Some(palette.create_view(&Default::default()));
             (variant.source, variant.has_pairs) = (Source::Indexed, painting.shrink > 0 || level > 0 || filter > 0);
         }
         (variant.filter, variant.is_crisp) = (filter, self.glass.is_crisp);
