@@ -22,9 +22,11 @@ mod painting;
 mod playback;
 mod preview;
 mod scene;
+mod solid;
 mod sound;
 mod stress;
 mod take;
+mod trace;
 
 pub use api::Film;
 pub use error::{Error, Report, Result};
@@ -41,6 +43,6 @@ pub mod unstable {
     }
     expose!(
         cli, colour, compose, controls, display, drawing, film, formats, inbetween, limits, motion, opaquing, painting,
-        playback, scene, sound, stress, take
+        playback, scene, solid, sound, stress, take, trace
     );
 }

@@ -1,0 +1,5 @@
+//! Three-dimensional scenes, and their pictures on a plane.
+
+mod surface;
+
+pub use surface::{Surface, Texture};
