@@ -38,7 +38,7 @@ impl Film {
     pub fn open(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Self> {
         let (inputs, warnings) = (Inputs::new(inputs), Arc::default());
         let reader = Arc::new(Reader::new(collect_in(&warnings)));
-        Ok(Self { scene: inputs.open_to_show(&reader)?.into(), inputs, reader, warnings })
+        Ok(Self { scene: inputs.open(&reader)?.into(), inputs, reader, warnings })
     }
 
     /// Its length. Frames count from 0.

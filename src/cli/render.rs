@@ -54,7 +54,7 @@ impl Render {
         let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         let stop = interrupt::catch(film::stopped(&self.output), bar.clone());
         let reader = shared::reader();
-        let scene = self.shared.inputs(&self.inputs).open_to_show(&reader)?;
+        let scene = self.shared.inputs(&self.inputs).open(&reader)?;
         let job = Job {
             output: self.output,
             frames: self.frames,

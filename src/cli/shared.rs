@@ -40,9 +40,9 @@ pub struct Treatment {
     /// Frames between drawings [default: 24, or 1 for footage]
     #[arg(long, value_name = "N", value_parser = above_zero)]
     every: Option<f64>,
-    /// Several files are the keys of one plane, layers from back to front, or footage [default: keys]
+    /// Several files are the keys of one plane, layers from back to front, footage, or scans to trace as keys [default: keys]
     #[arg(long = "as", value_name = "WHAT")]
-    #[arg(value_parser = PossibleValuesParser::new(["keys", "layers", "footage"]).map(arrange))]
+    #[arg(value_parser = PossibleValuesParser::new(["keys", "layers", "footage", "scan"]).map(arrange))]
     arrange: Option<Arrange>,
     /// Keep the pixels of paintings square when they are enlarged
     #[arg(long)]
@@ -53,6 +53,7 @@ fn arrange(word: String) -> Arrange {
     match word.as_str() {
         "layers" => Arrange::Layers,
         "footage" => Arrange::Footage,
+        "scan" => Arrange::Scan,
         _ => Arrange::Keys,
     }
 }

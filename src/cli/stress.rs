@@ -106,7 +106,7 @@ impl Case {
             [first, more @ ..] => {
                 let name = first.file_name().unwrap_or(first.as_os_str()).display().to_string();
                 (
-                    self.inputs.open_to_show(reader)?,
+                    self.inputs.open(reader)?,
                     if more.is_empty() { name } else { format!("{name} and {} more", more.len()) },
                 )
             }

@@ -99,6 +99,16 @@ impl Cel {
         self.points.resize(points, Vec2::ZERO);
     }
 
+    /// Adds the lines of `other`, moved by `offset` and with a `share` of their opacity.
+    pub fn add(&mut self, other: &Self, offset: Vec2, share: f32) {
+        let first = self.points.len() as u32;
+        let moved = |line: &Line| {
+            Line { start: first + line.start, end: first + line.end, pen: Pen { opacity: line.pen.opacity * share, ..line.pen }, ..*line }
+        };
+        self.lines.extend(other.lines.iter().map(moved));
+        self.points.extend(other.points.iter().map(|&point| point + offset));
+    }
+
     pub fn points_of(&self, line: &Line) -> &[Vec2] {
         &self.points[line.start as usize..line.end as usize]
     }

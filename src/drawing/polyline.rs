@@ -85,3 +85,18 @@ pub fn pair_points(a: &Polyline, b: &Polyline, mut emit: impl FnMut(Vec2, Vec2))
         j += usize::from(take_b);
     }
 }
+
+/// The stretch of a segment, as shares of it, over which none of some margins is negative. Each is given at both
+/// ends, and is linear between.
+pub fn stretch_within(margins: impl IntoIterator<Item = (f32, f32)>) -> Option<[f32; 2]> {
+    let (mut enter, mut leave) = (0.0_f32, 1.0_f32);
+    for (start, end) in margins {
+        match (start >= 0.0, end >= 0.0) {
+            (true, true) => {}
+            (true, false) => leave = leave.min(start / (start - end)),
+            (false, true) => enter = enter.max(start / (start - end)),
+            (false, false) => return None,
+        }
+    }
+    (enter <= leave).then_some([enter, leave])
+}

@@ -42,7 +42,8 @@ fn art(scene: &Scene) -> Result<String> {
 /// Of the planes that were made for bare drawings. Their names come from paths.
 fn arrangement(scene: &Scene) -> String {
     let planes = scene.planes.iter().filter(|_| scene.text.is_none());
-    digest(&format!("{:?}", Vec::from_iter(planes.map(|plane| Plane { name: String::new(), ..plane.clone() }))))
+    let tracings = Vec::from_iter(scene.art.iter().map(|art| art.tracing));
+    digest(&format!("{tracings:?} {:?}", Vec::from_iter(planes.map(|plane| Plane { name: String::new(), ..plane.clone() }))))
 }
 
 impl Stamp {

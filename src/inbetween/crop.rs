@@ -4,7 +4,7 @@ use glam::Vec2;
 use kurbo::Point;
 
 use super::Tween;
-use crate::drawing::{Cel, Drawing, Line};
+use crate::drawing::{Cel, Drawing, Line, stretch_within};
 
 #[derive(Debug)]
 pub(super) struct Crop {
@@ -16,18 +16,8 @@ pub(super) struct Crop {
 
 /// The stretch of a segment that is inside a box, as shares of it.
 fn inside([from, to]: [Vec2; 2], [low, high]: [Vec2; 2]) -> Option<[f32; 2]> {
-    let (mut enter, mut leave) = (0.0_f32, 1.0_f32);
-    for (start, end) in
-        [from - low, high - from].into_iter().zip([to - low, high - to]).flat_map(|(a, b)| [(a.x, b.x), (a.y, b.y)])
-    {
-        match (start >= 0.0, end >= 0.0) {
-            (true, true) => {}
-            (true, false) => leave = leave.min(start / (start - end)),
-            (false, true) => enter = enter.max(start / (start - end)),
-            (false, false) => return None,
-        }
-    }
-    (enter <= leave).then_some([enter, leave])
+    let margins = |at: Vec2| [at.x - low.x, at.y - low.y, high.x - at.x, high.y - at.y];
+    stretch_within(margins(from).into_iter().zip(margins(to)))
 }
 
 impl Crop {

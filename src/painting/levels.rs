@@ -21,23 +21,24 @@ const LIGHT_STEPS: usize = 1 << 14;
 /// The clear margin that is kept, as a share of the longer side, for small levels to fade into.
 const MARGIN: u32 = 64;
 
-struct Curve {
+/// sRGB's curve, as tables.
+pub struct Curve {
     lights: [f32; 256],
     codes: Vec<u8>,
 }
 
-static CURVE: LazyLock<Curve> = LazyLock::new(|| Curve {
+pub static CURVE: LazyLock<Curve> = LazyLock::new(|| Curve {
     lights: std::array::from_fn(|code| decode(code as f64 / 255.0) as f32),
     codes: (0..=LIGHT_STEPS).map(|step| (encode(step as f64 / LIGHT_STEPS as f64) * 255.0).round() as u8).collect(),
 });
 
 impl Curve {
-    fn light(&self, [red, green, blue, alpha]: [u8; 4]) -> Vec4 {
+    pub fn light(&self, [red, green, blue, alpha]: [u8; 4]) -> Vec4 {
         let light = |code: u8| self.lights[usize::from(code)];
         Vec4::new(light(red), light(green), light(blue), f32::from(alpha) * (1.0 / 255.0))
     }
 
-    fn codes(&self, light: Vec4) -> [u8; 4] {
+    pub fn codes(&self, light: Vec4) -> [u8; 4] {
         let code = |light: f32| self.codes[((light * LIGHT_STEPS as f32 + 0.5) as usize).min(LIGHT_STEPS)];
         [code(light.x), code(light.y), code(light.z), (light.w * 255.0 + 0.5) as u8]
     }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::DVec2;
 
 pub use index::Indexing;
-pub use levels::Level;
+pub use levels::{CURVE, Level};
 pub use quantise::{Dot, Quantiser};
 pub use raster::{Cycle, Indexed, Raster, Samples};
 pub use silhouette::{Cover, Silhouette};

@@ -33,20 +33,17 @@ pub struct Cue {
 /// Each plane's, shown or not.
 pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
     let scene = &stand.scene;
-    let lined: Vec<_> =
-        scene.planes.iter().map(|plane| plane.keys.iter().any(|&art| scene.art[art].pictures.is_none())).collect();
-    let with_lines = lined.iter().filter(|&&has_lines| has_lines).count();
     let cue = |plane: usize| {
         let (own, page) = (&scene.planes[plane], stand.page(plane));
         let projection = stand.projection(plane, frame, &request.hands, &request.viewport);
-        let is_endless = own.glass.tile.contains(&true) && !lined[plane];
+        let is_endless = own.glass.tile.contains(&true);
         let magnification =
             projection.magnification(if is_endless { page.scale_from_origin(1e3) } else { page }, &request.viewport);
         let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
         let level = (page_px / page.size().max_side()).log2().ceil() as Level;
         let extent = match request.look {
             Look::Colour => Some(Extent::Whole),
-            Look::Scope => (own.glass.hides && with_lines > usize::from(lined[plane])).then_some(Extent::Fills),
+            Look::Scope => (own.glass.hides && scene.planes.len() > 1).then_some(Extent::Fills),
         };
         Cue { plane, frame, moment: own.timing.moment(frame), level, projection, magnification, extent }
     };
@@ -58,7 +55,7 @@ impl Cue {
         scene.planes[self.plane].is_shown(self.frame)
     }
 
-    /// `None` if it shows a painting.
+    /// `None` if it shows a painting or the fountain.
     pub fn order(&self, scene: &Scene) -> Option<Order> {
         self.order_at(scene, self.moment, self.frame)
     }
@@ -70,7 +67,11 @@ impl Cue {
             Moment::After(key, _) => Order::interval(scene, plane, key, level, coating),
             Moment::At(key) => Order::Cel { plane, art: own.keys[key], level, coating },
         };
-        scene.art[own.keys[moment.key()]].pictures.is_none().then_some(order)
+        let art = own.keys[moment.key()];
+        match &scene.art[art].stage {
+            Some(stage) => stage.fountain.is_none().then_some(Order::Extents { plane, art }),
+            None => scene.art[art].is_drawing().then_some(order),
+        }
     }
 
     pub fn extent(&self) -> Option<Extent> {
@@ -84,7 +85,7 @@ impl Cue {
 
     fn wants_at(&self, scene: &Scene, request: &Request, moment: Moment, frame: f64) -> Vec<Want> {
         let own = &scene.planes[self.plane];
-        if self.extent.is_none() || scene.art[own.keys[moment.key()]].pictures.is_none() {
+        if scene.art[own.keys[moment.key()]].pictures.is_none() {
             return Vec::new();
         }
         let may_show = |want: &Want| {
@@ -92,7 +93,8 @@ impl Cue {
             let corners = [(page.x0, page.y0), (page.x1, page.y1)].map(|(x, y)| Vec2::new(x as f32, y as f32));
             own.glass.tile.contains(&true) || self.projection.may_show(corners, &request.viewport)
         };
-        let wants = Want::at(scene, self.plane, moment, frame, self.magnification);
+        let mut wants = Want::at(scene, self.plane, moment, frame, self.magnification);
+        wants.iter_mut().for_each(|want| (want.is_painted, want.is_lined) = (self.extent.is_some(), request.look == Look::Scope));
         if wants.iter().any(may_show) { wants } else { Vec::new() }
     }
 }
@@ -106,7 +108,8 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
     let open = scene.exposure_frames(frame, request.shutter_frames);
     let closing = cues(stand, request, frame + open * (1.0 - 1e-3));
     let travel_px = |(from, to): (&Cue, &Cue)| {
-        let is_redrawn = from.moment != to.moment && !matches!(to.order(scene), None | Some(Order::Cel { .. }));
+        let is_staged = scene.art[scene.planes[to.plane].keys[to.moment.key()]].stage.is_some();
+        let is_redrawn = is_staged || from.moment != to.moment && !matches!(to.order(scene), None | Some(Order::Cel { .. }));
         let moved = |corner: glam::DVec2| {
             let [from, to] = [from, to].map(|cue| cue.projection.screen_from_cel * corner.extend(1.0));
             match from.z.min(to.z) > 0.0 {
@@ -161,7 +164,7 @@ pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[W
     let fits = |(_, want): &(f64, Want)| {
         room.checked_sub(hanging::bytes(scene, &[*want], &Default::default())).map(|left| room = left).is_some()
     };
-    ahead.extend(pictures.into_iter().take_while(fits).map(|(wait, want)| (wait, want.order())));
+    ahead.extend(pictures.into_iter().take_while(fits).flat_map(|(wait, want)| want.orders().map(move |order| (wait, order))));
     ahead.sort_by(|a, b| a.0.total_cmp(&b.0));
     ahead.into_iter().map(|(_, order)| order).collect()
 }

@@ -169,6 +169,8 @@ impl Playback {
             cels,
             thinned: vec![None; scene.planes.len()],
             hung: vec![Arc::default(); scene.planes.len()],
+            hanging: vec![None; scene.planes.len()],
+            projected: vec![None; scene.planes.len()],
             thumbnails: Default::default(),
             warn: Box::new(move |warning| remarks.warn(warning)),
         };

@@ -7,6 +7,7 @@ use crate::drawing::Drawing;
 use crate::error::{Error, Report, Result};
 use crate::painting::Raster;
 use crate::scene::{Art, Reader};
+use crate::solid::Maquette;
 
 /// A store of art. Reading must not block the runtime.
 pub trait Disk: Clone + Send + Sync + 'static {
@@ -14,6 +15,9 @@ pub trait Disk: Clone + Send + Sync + 'static {
 
     /// One of a painting's pictures.
     fn decode(&self, art: &Art, picture: usize) -> impl Future<Output = Result<Raster>> + Send;
+
+    /// A model.
+    fn build(&self, art: &Art) -> impl Future<Output = Result<Arc<Maquette>>> + Send;
 
     /// Passes on a remark about what was read.
     fn warn(&self, warning: Report);
@@ -32,6 +36,11 @@ impl Disk for Files {
     async fn decode(&self, art: &Art, picture: usize) -> Result<Raster> {
         let (reader, art) = (self.0.clone(), art.clone());
         off_runtime(move || reader.raster(&art, picture)).await?
+    }
+
+    async fn build(&self, art: &Art) -> Result<Arc<Maquette>> {
+        let (reader, art) = (self.0.clone(), art.clone());
+        off_runtime(move || reader.model(&art)).await?
     }
 
     fn warn(&self, warning: Report) {
@@ -60,6 +69,11 @@ impl<D: Disk> Disk for Slowed<D> {
     async fn decode(&self, art: &Art, picture: usize) -> Result<Raster> {
         self.seek().await;
         self.0.decode(art, picture).await
+    }
+
+    async fn build(&self, art: &Art) -> Result<Arc<Maquette>> {
+        self.seek().await;
+        self.0.build(art).await
     }
 
     fn warn(&self, warning: Report) {

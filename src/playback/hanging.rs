@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use kurbo::Rect;
 
 use super::orders::Order;
@@ -11,7 +11,7 @@ use crate::compose::{Canvas, Sheet, Sight, corners};
 use crate::drawing::{Hung, point_on};
 use crate::motion::Moment;
 use crate::painting::{Cover, Painting};
-use crate::scene::{Pictures, Placed, Scene};
+use crate::scene::{Pictures, Placed, Projection, Scene, Viewport};
 
 /// A thumbnail is no larger than this along a side.
 const THUMBNAIL_PX: u32 = 128;
@@ -29,6 +29,9 @@ pub struct Want {
     /// See [`Painting::shrink`].
     pub shrink: u32,
     pub share: f32,
+    /// Whether its pixels are wanted, and whether its likeness in lines.
+    pub is_painted: bool,
+    pub is_lined: bool,
 }
 
 fn pictures(scene: &Scene, art: usize) -> Option<&Pictures> {
@@ -41,15 +44,11 @@ impl Want {
         let own = &scene.planes[plane];
         let want = |key: usize, share: f64| {
             let art = own.keys[key];
-            // Footage runs on through keys that show it again.
-            let first = own.keys[..key].iter().rposition(|&other| other != art).map_or(0, |other| other + 1);
-            let now = if own.keys.iter().all(|&other| other == art) { frame } else { own.timing.within_lap(frame) };
             let pictures = pictures(scene, art)?;
-            let picture =
-                if pictures.count() > 1 { pictures.at((now - own.timing.frame(first)) / scene.fps) } else { 0 };
+            let picture = if pictures.count() > 1 { pictures.at(own.frames_into(key, frame) / scene.fps) } else { 0 };
             let texels_px = (f64::from(pictures.size[0]) / pictures.page.width()).min(1.0) / magnification;
             let shrink = (2.0 * texels_px.log2() + 0.1).clamp(0.0, 30.0) as u32;
-            Some(Self { plane, which: (art, picture), shrink, share: share as f32 })
+            Some(Self { plane, which: (art, picture), shrink, share: share as f32, is_painted: true, is_lined: false })
         };
         match moment {
             Moment::After(key, t)
@@ -71,6 +70,27 @@ impl Want {
         Order::Painting { art: self.which.0, picture: self.which.1, shrink: self.shrink }
     }
 
+    pub fn orders(&self) -> impl Iterator<Item = Order> + use<> {
+        let likeness = Order::Likeness { plane: self.plane, art: self.which.0, picture: self.which.1 };
+        self.is_lined.then_some(likeness).into_iter().chain(self.is_painted.then(|| self.order()))
+    }
+
+    /// Where its likeness is drawn: once, or if it is tiled, on the tiles in view that are nearest the middle.
+    pub fn tiles(&self, scene: &Scene, projection: &Projection, viewport: &Viewport) -> Vec<Vec2> {
+        const MOST_OFF: i32 = 4;
+        let (page, tile) = (self.page(scene), scene.planes[self.plane].glass.tile);
+        let [corner, size] = [(page.x0, page.y0), (page.width(), page.height())].map(|pair| DVec2::from(pair).as_vec2());
+        // The middle of the view may be past the horizon, and then the bottom of it serves.
+        let seen = [1.0, 2.0].map(|down| projection.screen_from_cel.inverse() * (viewport.centre() * DVec2::new(1.0, down)).extend(1.0));
+        let middle = seen.iter().find(|seen| seen.z > 0.0).map_or(Vec2::ZERO, |seen| (((seen.truncate() / seen.z).as_vec2() - corner) / size).floor());
+        let steps = |axis: usize| {
+            let (reach, middle) = if tile[axis] { (MOST_OFF, middle[axis]) } else { (0, 0.0) };
+            (-reach..=reach).map(move |off| middle + off as f32)
+        };
+        let offsets = steps(1).flat_map(|y| steps(0).map(move |x| Vec2::new(x, y) * size));
+        offsets.filter(|&offset| projection.may_show([corner + offset, corner + offset + size], viewport)).collect()
+    }
+
     /// The pictures of footage that come next.
     pub fn following(self, scene: &Scene) -> impl Iterator<Item = Self> + use<> {
         let ((art, picture), count) = (self.which, pictures(scene, self.which.0).map_or(1, Pictures::count));
@@ -88,7 +108,7 @@ impl Want {
             .map_or(0.0, |pictures| pictures.size.iter().map(|&side| f64::from(side)).product());
         let each = thumbnail
             .map_or(4.0, |seen| (seen.kept[1] - seen.kept[0]).element_product() * seen.texels.bytes_each() as f64);
-        (whole * each * 4.0 / 3.0) as usize >> self.shrink
+        (whole * each * f64::from(self.is_painted) * 4.0 / 3.0) as usize >> self.shrink
     }
 
     pub fn page(&self, scene: &Scene) -> Rect {

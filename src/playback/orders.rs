@@ -13,7 +13,8 @@ use crate::limits;
 use crate::motion::{Ease, Moment};
 use crate::opaquing::{Opaquing, Region, key_coat};
 use crate::painting::Painting;
-use crate::scene::{Plane, Scene};
+use crate::scene::{Art, Extents, Plane, Scene, Tracing};
+use crate::solid::Maquette;
 
 /// How finely curves are flattened: finely enough for 2 to this power pixels a unit.
 pub type Level = i32;
@@ -47,6 +48,12 @@ pub enum Order {
     Opaquing { plane: usize, sowing: usize, is_handed_on: bool, is_painted: bool },
     /// One picture of a piece of art, made smaller as [`Painting::shrink`] says.
     Painting { art: usize, picture: usize, shrink: u32 },
+    /// Its likeness in lines, as a plane's cel.
+    Likeness { plane: usize, art: usize, picture: usize },
+    /// A piece of art that is a model.
+    Model(usize),
+    /// The same, with all that it takes up in a plane's clip.
+    Extents { plane: usize, art: usize },
 }
 
 /// Something made.
@@ -59,6 +66,8 @@ pub enum Stock {
     Flow(Arc<Flow>),
     Opaquing(Arc<Opaquing>),
     Painting(Arc<Painting>),
+    Model(Arc<Maquette>),
+    Extents(Arc<Maquette>, Arc<Extents>),
     Failed(Error),
 }
 
@@ -72,7 +81,8 @@ impl Stock {
             Self::Flow(flow) => flow.bytes(),
             Self::Opaquing(opaquing) => opaquing.bytes(),
             Self::Painting(painting) => painting.bytes(),
-            Self::Failed(_) => 0,
+            Self::Model(maquette) => maquette.bytes(),
+            Self::Extents(..) | Self::Failed(_) => 0,
         }
     }
 }
@@ -107,7 +117,9 @@ impl Order {
     /// What making it is called, and the art or the plane that it is for.
     pub fn work(self) -> (&'static str, usize) {
         match self {
-            Self::Drawing(art) | Self::Painting { art, .. } => ("read", art),
+            Self::Drawing(art) | Self::Painting { art, .. } | Self::Model(art) => ("read", art),
+            Self::Likeness { art, .. } => ("trace", art),
+            Self::Extents { plane, .. } => ("frame", plane),
             Self::Opaquing { plane, .. } => ("opaque", plane),
             Self::Plan { plane, .. } => ("match", plane),
             Self::Cel { plane, .. } | Self::Tween { plane, .. } | Self::Flow { plane, .. } => ("prepare", plane),
@@ -138,7 +150,7 @@ impl Order {
             Self::Cel { coating, .. } | Self::Tween { coating, .. } | Self::Flow { coating, .. } => {
                 coating.is_some_and(|coating| coating.extent == Extent::Whole)
             }
-            Self::Drawing(_) | Self::Painting { .. } => false,
+            _ => false,
         }
     }
 
@@ -158,7 +170,8 @@ impl Order {
             Some(Self::Opaquing { plane, sowing: coating?.sowing?, is_handed_on, is_painted })
         };
         match self {
-            Self::Drawing(_) | Self::Painting { .. } => Vec::new(),
+            Self::Drawing(_) | Self::Painting { .. } | Self::Likeness { .. } | Self::Model(_) => Vec::new(),
+            Self::Extents { art, .. } => vec![Self::Model(art)],
             Self::Cel { plane, art, coating, .. } => {
                 [Self::Drawing(art)].into_iter().chain(opaquing(plane, coating, false)).collect()
             }
@@ -196,6 +209,13 @@ impl Order {
         let (own_scene, prepare) = (scene.clone(), move |stock: &Stock| _ = is_ranked.then(|| stock.ranks()));
         let made = match self {
             Self::Drawing(art) => disk.read(&scene.art[art]).await.map(Stock::Drawing),
+            Self::Model(art) => disk.build(&scene.art[art]).await.map(Stock::Model),
+            Self::Likeness { plane, art, picture } => {
+                let own = &scene.planes[plane];
+                let traced = Art { tracing: Some(Tracing::Likeness { picture, points: own.likeness_points }), ..scene.art[art].clone() };
+                let cel = |drawing: Arc<Drawing>| Stock::Cel(drawing.cel(drawing.point_on_page(own.anchor), 1.0).into());
+                disk.read(&traced).await.map(cel)
+            }
             Self::Painting { art, picture, shrink } => {
                 let hang = move |raster| {
                     let pictures = own_scene.art[art].pictures.as_ref();
@@ -224,7 +244,7 @@ impl Order {
                 Stock::Plan(made) => plan = Some(&**made),
                 Stock::Tween(tween) => tweens.push(tween),
                 Stock::Opaquing(opaquing) => opaquings.push(&**opaquing),
-                Stock::Cel(_) | Stock::Flow(_) | Stock::Painting(_) => {}
+                _ => {}
             }
         }
         let origin = |plane: usize, key: &Drawing| key.point_on_page(scene.planes[plane].anchor);
@@ -278,6 +298,9 @@ impl Order {
             (Self::Opaquing { plane, .. }, &[from, to], _) if let [own] = opaquings[..] => {
                 Stock::Opaquing(sowing::inherit(scene, plane, own, [from, to], plan).into())
             }
+            (Self::Extents { plane, art }, ..) if let [Stock::Model(maquette)] = needs => {
+                Stock::Extents(maquette.clone(), scene.extents(plane, art, &maquette.model)?.into())
+            }
             _ => return Err(Error::Device(format!("the disk controller has no way to make {self:?}"))),
         })
     }
@@ -285,7 +308,7 @@ impl Order {
 
 /// Whether a key and the next are two drawings, or one that hints move.
 fn differs(scene: &Scene, plane: &Plane, key: usize) -> bool {
-    let are_drawings = plane.keys[key..=key + 1].iter().all(|&art| scene.art[art].pictures.is_none());
+    let are_drawings = plane.keys[key..=key + 1].iter().all(|&art| scene.art[art].is_drawing());
     are_drawings && (plane.keys[key] != plane.keys[key + 1] || plane.hints.contains_key(&key))
 }
 

@@ -29,7 +29,7 @@ pub fn open(inputs: Inputs, warn: &Warn, in_doubt: impl Fn(&Art) -> bool) -> Res
     const PATIENCE: Duration = Duration::from_millis(50);
     let warn = warn.clone();
     let reader = Arc::new(Reader::new(move |warning| warn(warning)));
-    let scene = inputs.open_to_show(&reader)?;
+    let scene = inputs.open(&reader)?;
     scene.sound.iter().try_for_each(|track| sound::check(&track.file))?;
     let started = Instant::now();
     for art in scene.art.iter().filter(|art| in_doubt(art)).take(64).take_while(|_| started.elapsed() < PATIENCE) {

@@ -4,16 +4,18 @@ use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::Pictures;
+use super::{Pictures, Stage};
 use crate::drawing::Drawing;
 use crate::error::{Error, Report, Result};
-use crate::formats::file;
+use crate::formats::{file, kept, model};
 use crate::formats::image::{self, Footage};
 use crate::formats::svg::{self, Part, Sheet};
 use crate::limits;
 use crate::painting::Raster;
+use crate::solid::Maquette;
+use crate::trace;
 
-/// One drawing, painting or piece of footage, by name.
+/// One drawing, painting, piece of footage or 3-D scene, by name.
 #[derive(Clone, Debug)]
 pub struct Art {
     pub source: Source,
@@ -22,8 +24,21 @@ pub struct Art {
     pub crop: bool,
     /// The scene file and line that name it.
     pub named_at: Option<(Arc<Path>, usize)>,
-    /// A drawing has none.
+    /// For a painting or footage.
     pub pictures: Option<Pictures>,
+    /// For a 3-D scene.
+    pub stage: Option<Stage>,
+    /// For lines that are found in an image.
+    pub tracing: Option<Tracing>,
+}
+
+/// How lines are found in an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tracing {
+    /// Along the middle of each pen line.
+    Scan,
+    /// Along the chief edges of one of its pictures.
+    Likeness { picture: usize, points: usize },
 }
 
 /// Where art is kept.
@@ -40,11 +55,28 @@ pub enum Source {
 impl Art {
     /// All that is visible on the page.
     pub fn new(source: Source) -> Self {
-        Self { source, part: Part::Whole, crop: true, named_at: None, pictures: None }
+        Self { source, part: Part::Whole, crop: true, named_at: None, pictures: None, stage: None, tracing: None }
     }
 
-    /// As [`Self::new`], reading the header of an image. See [`Pictures::open`].
-    pub fn open(source: Source, rate: Option<f64>, fps: f64) -> Result<Self> {
+    /// Whether it is lines, which can be inbetweened and opaqued.
+    pub fn is_drawing(&self) -> bool {
+        self.pictures.is_none() && self.stage.is_none()
+    }
+
+    /// Takes a still image as a scan of a drawing. The error is the cause alone.
+    pub fn scanned(self) -> Result<Self, &'static str> {
+        match &self.pictures {
+            Some(pictures) if pictures.count() > 1 => Err("a scan is one picture, and this is several; give each a key"),
+            Some(_) => Ok(Self { pictures: None, tracing: Some(Tracing::Scan), ..self }),
+            None => Ok(self),
+        }
+    }
+
+    /// As [`Self::new`], reading the header of an image. See [`Pictures::open`]. A model's page is `shape`.
+    pub fn open(source: Source, rate: Option<f64>, fps: f64, shape: [u32; 2]) -> Result<Self> {
+        if matches!(&source, Source::File(path) if model::is_model(path)) {
+            return Ok(Self { stage: Some(Stage::new(shape, None)), ..Self::new(source) });
+        }
         let files = match &source {
             Source::File(path) if image::is_image(path) => Some([path.clone()].into()),
             Source::Sequence(_, files) => Some(files.clone()),
@@ -83,6 +115,7 @@ pub struct Reader {
     sheets: Recent<OnceLock<Result<Arc<Sheet>>>>,
     /// Animated files, each where it last stopped.
     reels: Recent<Mutex<Option<Footage>>>,
+    models: Recent<OnceLock<Result<Arc<Maquette>>>>,
     warned: Mutex<HashSet<Report>>,
     warn: Box<dyn Fn(&Report) + Send + Sync>,
 }
@@ -92,6 +125,7 @@ impl Reader {
         Self {
             sheets: Recent(Mutex::default()),
             reels: Recent(Mutex::default()),
+            models: Recent(Mutex::default()),
             warned: Mutex::default(),
             warn: Box::new(warn),
         }
@@ -120,9 +154,11 @@ impl Reader {
     /// One of a painting's pictures. Blocks while it reads and decodes.
     pub fn raster(&self, art: &Art, picture: usize) -> Result<Raster> {
         const REELS_KEPT: usize = 16;
-        let pictures = art.pictures.as_ref().ok_or_else(|| Error::Device("a drawing has no pixels".into()))?;
-        let (path, frame) = pictures.place(picture);
-        let is_animated = pictures.count() > pictures.files.len();
+        let ((path, frame), is_animated) = match (&art.pictures, &art.source) {
+            (Some(pictures), _) => (pictures.place(picture), pictures.count() > pictures.files.len()),
+            (None, Source::File(path)) => ((path, 0), false),
+            _ => return Err(Error::Device("this art has no pixels".into())),
+        };
         let slot = if is_animated { self.reels.slot(path, REELS_KEPT) } else { Arc::default() };
         let mut open = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let mut footage = open.take().map_or_else(|| Footage::open(path), Ok)?;
@@ -132,18 +168,56 @@ impl Reader {
         Ok(raster)
     }
 
+    /// Blocks while it reads.
+    pub fn model(&self, art: &Art) -> Result<Arc<Maquette>> {
+        const MODELS_KEPT: usize = 2;
+        let Source::File(path) = &art.source else { return Err(Error::Device("this art is no model".into())) };
+        let read = || {
+            let model::Read { model, warnings, .. } = model::read(path)?;
+            warnings.into_iter().for_each(|cause| self.warn(Report::new(path, None, cause)));
+            Ok(Maquette::new(model).into())
+        };
+        self.models.slot(path, MODELS_KEPT).get_or_init(read).clone()
+    }
+
+    /// The lines in an image, from the cache if they are there.
+    fn traced(&self, art: &Art, tracing: Tracing) -> Result<Drawing> {
+        let picture = if let Tracing::Likeness { picture, .. } = tracing { picture } else { 0 };
+        let path = art.pictures.as_ref().map(|pictures| &**pictures.place(picture).0).or(art.files().next());
+        let path = path.ok_or_else(|| Error::Device("this art is in no file".into()))?;
+        let mut drawing = kept::drawing(path, &format!("{tracing:?}"), || {
+            let raster = self.raster(art, picture)?;
+            Ok(if let Tracing::Likeness { points, .. } = tracing { trace::likeness(raster, points) } else { trace::scan(raster) })
+        })?;
+        match &art.pictures {
+            // Its pixels may not be square, nor it the size of the first of its sequence.
+            Some(Pictures { page, .. }) => {
+                let fit = kurbo::Affine::scale_non_uniform(page.width() / drawing.page.width(), page.height() / drawing.page.height());
+                drawing.strokes.iter_mut().for_each(|stroke| stroke.curve.apply_affine(fit));
+                drawing.page = *page;
+            }
+            None if drawing.strokes.is_empty() => self.warn(Report::new(path, None, "no lines were found in it")),
+            None => {}
+        }
+        Ok(drawing)
+    }
+
     /// Reads all of a piece of art, only to find what is wrong with it.
     pub fn check(&self, art: &Art) -> Result<()> {
         match &art.pictures {
             Some(pictures) => (0..pictures.count()).try_for_each(|picture| self.raster(art, picture).map(drop)),
+            None if art.stage.as_ref().is_some_and(|stage| stage.fountain.is_none()) => self.model(art).map(drop),
             None => self.drawing(art).map(drop),
         }
     }
 
-    /// Blocks while it reads and parses. A painting has only its page.
+    /// Blocks while it reads and parses. Other art has only its page.
     pub fn drawing(&self, art: &Art) -> Result<Arc<Drawing>> {
-        if let Some(pictures) = &art.pictures {
-            return Ok(Drawing::new(pictures.page, Vec::new()).into());
+        if let Some(tracing) = art.tracing {
+            return self.traced(art, tracing).map(Arc::new);
+        }
+        if let Some(page) = art.pictures.as_ref().map(|pictures| pictures.page).or(art.stage.as_ref().map(|stage| stage.page)) {
+            return Ok(Drawing::new(page, Vec::new()).into());
         }
         let (path, built_in) = match &art.source {
             Source::Memory(drawing) => return Ok(drawing.clone()),

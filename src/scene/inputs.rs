@@ -8,9 +8,9 @@ use kurbo::Shape;
 use super::layers::{name_of, put_in_sight, stacked};
 use super::{Art, Look, Phosphor, Plane, Reader, Scene, Source, build, demo, folders};
 use crate::drawing::Drawing;
-use crate::error::{Error, Report, Result, plain};
+use crate::error::{Error, Result, plain};
 use crate::formats::svg::Part;
-use crate::formats::{file, image, text};
+use crate::formats::{file, image, model, text};
 use crate::limits;
 use crate::motion::{Ease, Timing};
 use crate::painting::Samples;
@@ -24,6 +24,8 @@ pub enum Arrange {
     Layers,
     /// One after another, with nothing between.
     Footage,
+    /// The keys of one plane, with images traced as drawings.
+    Scan,
 }
 
 /// Settings that outrank the scene's.
@@ -66,6 +68,8 @@ impl Inputs {
     const DEFAULT_EVERY: f64 = 24.0;
     /// How long a lone painting plays if its colours cycle.
     const CYCLING_FRAMES: u32 = 240;
+    /// How long the camera takes to go round a lone model that has no motion of its own.
+    const TURN_SECONDS: f64 = 8.0;
 
     pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
@@ -80,7 +84,7 @@ impl Inputs {
     }
 
     pub fn is_art(path: &Path) -> bool {
-        Self::is_drawing(path) || image::is_image(path)
+        Self::is_drawing(path) || image::is_image(path) || model::is_model(path)
     }
 
     /// Reads the scene file, or makes a scene for the art. Of images it reads the headers. It reads no
@@ -103,23 +107,17 @@ impl Inputs {
         if let ([path], None) = (&self.paths[..], &scene.file)
             && path.is_file()
         {
-            if !image::is_image(path) {
+            if scene.art[0].stage.is_some() {
+                let clip = reader.model(&scene.art[0])?.model.clips.first().map(|clip| clip.seconds).filter(|&seconds| seconds > 0.0);
+                scene.frames = ((clip.unwrap_or(Self::TURN_SECONDS) * scene.fps).round() as u32).clamp(1, limits::FRAMES - 1) + u32::from(clip.is_some());
+                scene.planes[0].projector.spin = if clip.is_some() { 0.0 } else { 360.0 / Self::TURN_SECONDS };
+            } else if !image::is_image(path) {
                 scene.tube.intensity = intensity_for(&*reader.drawing(&Art::new(Source::File(path.as_path().into())))?);
             } else if scene.frames == 1 && cycles(&scene.art[0], reader)? {
                 scene.frames = Self::CYCLING_FRAMES;
             }
         }
         self.overrides.apply(scene)
-    }
-
-    /// As [`Self::open`], with a warning if the look will show nothing.
-    pub fn open_to_show(&self, reader: &Reader) -> Result<Scene> {
-        let scene = self.open(reader)?;
-        if scene.look == Look::Scope && !scene.art.is_empty() && scene.art.iter().all(|art| art.pictures.is_some()) {
-            let cause = "paintings have no lines for the scope; use --look colour";
-            reader.warn(Report::new(&self.paths[0], None, cause));
-        }
-        Ok(scene)
     }
 
     fn shape(&self) -> [u32; 2] {
@@ -147,10 +145,14 @@ impl Inputs {
     fn arrange_art(&self, reader: &Reader) -> Result<Scene> {
         let (files, is_numbered) = self.files()?;
         let arrange = self.arrange.or(is_numbered.then_some(Arrange::Footage));
-        let whole = |path: &Arc<Path>| Art::open(Source::File(path.clone()), None, Scene::DEFAULT_FPS);
-        let art = files.iter().map(whole).collect::<Result<Vec<_>>>()?;
+        let whole = |path: &Arc<Path>| Art::open(Source::File(path.clone()), None, Scene::DEFAULT_FPS, self.shape());
+        let read = |path: &Arc<Path>| match arrange {
+            Some(Arrange::Scan) => whole(path)?.scanned().map_err(|cause| Error::input(path, cause)),
+            _ => whole(path),
+        };
+        let art = files.iter().map(read).collect::<Result<Vec<_>>>()?;
         let mut layers = match (&files[..], arrange) {
-            ([path], None | Some(Arrange::Layers)) if !image::is_image(path) => {
+            ([path], None | Some(Arrange::Layers)) if art[0].is_drawing() => {
                 let stack = reader.sheet(path, None)?.stack().into_iter().enumerate();
                 stack.map(|(index, (name, _))| (name, Art { part: Part::Stacked(index), ..art[0].clone() })).collect()
             }

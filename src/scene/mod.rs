@@ -14,6 +14,7 @@ mod outside;
 mod palette;
 mod phosphor;
 mod pictures;
+mod projector;
 mod rostrum;
 mod schema;
 mod stand;
@@ -31,7 +32,7 @@ use crate::error::{Error, Result};
 use crate::formats::file::resolved;
 use crate::inbetween::{Hint, Method, StrayHint, check_hints};
 use crate::motion::{Lag, Squash, Timing, Track, Travel};
-pub use art::{Art, Reader, Source};
+pub use art::{Art, Reader, Source, Tracing};
 pub use decay::{Decay, Law, MOST_TERMS};
 pub use draft::{Draft, FullKey, Numbers};
 pub use folders::numbered;
@@ -42,6 +43,7 @@ pub use outside::{brackets, outside};
 pub use palette::{Cycling, Palette, Swatches};
 pub use phosphor::Phosphor;
 pub use pictures::Pictures;
+pub use projector::{Extents, Projector, Stage};
 pub use rostrum::{Haze, Lens, Rostrum, Tableau};
 pub(crate) use schema::reword;
 pub use stand::Stand;
@@ -196,10 +198,15 @@ pub struct Plane {
     pub intensity: Track<1>,
     pub glass: Arc<Glass>,
     pub seeding: Seeding,
+    /// The most points in the likeness of one of its paintings.
+    pub likeness_points: usize,
+    pub projector: Projector,
 }
 
 impl Plane {
     pub const DEFAULT_DEPTH: f64 = 10.0;
+    /// As many as the display of 1977 drew.
+    pub const USUAL_LIKENESS_POINTS: usize = 2800;
 
     /// A plane that stands still in the middle of the view.
     pub fn new(name: String, depth: f64, timing: Timing, keys: Vec<usize>) -> Self {
@@ -223,7 +230,17 @@ impl Plane {
             intensity: Track::default(),
             glass: Arc::default(),
             seeding: Seeding::default(),
+            likeness_points: Self::USUAL_LIKENESS_POINTS,
+            projector: Projector::default(),
         }
+    }
+
+    /// How long the art of `key` has been running at `frame`. It runs on through keys that show it again.
+    pub fn frames_into(&self, key: usize, frame: f64) -> f64 {
+        let art = self.keys[key];
+        let first = self.keys[..key].iter().rposition(|&other| other != art).map_or(0, |other| other + 1);
+        let now = if self.keys.iter().all(|&other| other == art) { frame } else { self.timing.within_lap(frame) };
+        now - self.timing.frame(first)
     }
 
     pub fn is_shown(&self, frame: f64) -> bool {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, BillboardName, BlendName, Colour, ColourName, CyclingName, EaseName, FitName, IndexName, LayerName, Level,
+    Anchor, BillboardName, BlendName, ClipName, Colour, ColourName, CyclingName, EaseName, FitName, IndexName, LayerName, Level,
     LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale, TileName, Triple, Turns,
 };
 use crate::error::{Error, Result, suggest};
@@ -153,10 +153,32 @@ pub struct PlaneTable {
     pub index: Field<IndexName>,
     pub cycling: Option<CyclingName>,
     pub cycles: Option<Vec<CycleTable>>,
+    pub points: Field<Number>,
+    pub wireframe: Option<bool>,
+    pub clip: Field<ClipName>,
+    pub follow: Option<bool>,
+    pub spin: Option<Number>,
+    pub fountain: Field<FountainTable>,
+    #[serde(default)]
+    pub camera: Vec<ObserverKey>,
     #[serde(default)]
     pub key: Vec<ArtKey>,
     #[serde(default, rename = "move")]
     pub moves: Vec<MoveKey>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [plane.fountain] table")]
+pub struct FountainTable {
+    pub seed: Option<Number>,
+    pub rate: Field<Number>,
+    pub life: Field<Number>,
+    pub speed: Field<Number>,
+    pub spread: Field<Number>,
+    pub gravity: Field<Number>,
+    pub drag: Field<Number>,
+    pub bounce: Field<Number>,
+    pub height: Field<Number>,
 }
 
 #[derive(Deserialize)]

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::DVec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
-use super::{Billboard, Cycling, Fit, Look};
+use super::{Arrange, Billboard, Cycling, Fit, Look};
 use crate::colour::light_from_codes;
 use crate::error::suggest;
 use crate::formats::svg::Part;
@@ -162,13 +162,17 @@ value!(
     Raw::Word(name) => Ok(name.clone()),
     Raw::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
 );
+value!(
+    owned ClipName(String), "a clip's name, or its number from 1",
+    Raw::Word(name) => Ok(name.clone()),
+    Raw::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
+);
 value!(PathName(()), "\"spline\"", Raw::Word(word) => named("path", word, &[("spline", ())]));
 value!(MethodName(Method), "\"auto\" or \"linear\"", Raw::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
 value!(LookName(Look), "\"scope\" or \"colour\"", Raw::Word(word) => word.parse());
 value!(
-    /// Whether it is footage.
-    MediumName(bool), "\"keys\" or \"footage\"",
-    Raw::Word(word) => named("medium", word, &[("keys", false), ("footage", true)]),
+    MediumName(Arrange), "\"keys\", \"footage\" or \"scan\"",
+    Raw::Word(word) => named("medium", word, &[("keys", Arrange::Keys), ("footage", Arrange::Footage), ("scan", Arrange::Scan)]),
 );
 value!(
     /// Whether it is sRGB.

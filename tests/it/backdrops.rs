@@ -190,5 +190,4 @@ fn bad_paintings_are_refused_by_name() {
         |key: &str| folder.scene(&format!("[[plane]]\nkey = [{{ frame = 0, art = 'art.png', {key} }}]")).unwrap_err();
     assert_says(refused("layer = 'sky'"), &["scene.toml:2", "only an SVG"]);
     assert_says(refused("seeds = [{ at = [1, 1], colour = '#fff' }]"), &["scene.toml:2", "painting"]);
-    assert_says(folder.run("render art.png -o out.svg").succeeds().err, &["--look colour"]);
 }

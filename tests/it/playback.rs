@@ -38,6 +38,10 @@ impl Disk for SlowDisk {
         panic!("the fake disk holds no paintings")
     }
 
+    async fn build(&self, _: &Art) -> multiplane::Result<Arc<multiplane::unstable::solid::Maquette>> {
+        panic!("the fake disk holds no models")
+    }
+
     fn warn(&self, warning: multiplane::Report) {
         panic!("{warning}")
     }

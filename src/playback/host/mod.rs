@@ -1,6 +1,7 @@
 //! The host: inbetweens one plane at a time and sends it on at once.
 
 mod paintings;
+mod stages;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -46,8 +47,10 @@ pub struct Host {
     pub cels: Vec<Vec<Arc<Cel>>>,
     /// For each plane, what was last filtered, at what step, and the result.
     pub thinned: Vec<Option<(Stock, Step, Stock)>>,
-    /// For each plane, the paintings that it last showed.
+    /// For each plane, the last cel that it had of paintings or of a 3-D scene, and what that was made from.
     pub hung: Vec<Arc<Cel>>,
+    pub hanging: Vec<Option<paintings::Hanging>>,
+    pub projected: Vec<Option<stages::Projected>>,
     /// Of the pictures in view, while they are over their budget.
     pub thumbnails: HashMap<Which, Arc<Painting>>,
     pub warn: Box<dyn Fn(Report) + Send + Sync>,
@@ -147,13 +150,13 @@ impl Host {
             .filter(|cue| !cue.is_shown(&scene) && !self.hung[cue.plane].paintings.is_empty())
             .collect::<Vec<_>>()
         {
-            self.hung[cue.plane] = Arc::default();
+            (self.hung[cue.plane], self.hanging[cue.plane], self.projected[cue.plane]) = Default::default();
         }
         let mut host_time = started.elapsed();
         let wants = self.ration(&stand, &request, &shown).await?;
         let started = Instant::now();
         let mut orders: Vec<_> = shown.iter().flatten().filter_map(|cue| cue.order(&scene)).collect();
-        orders.extend(wants.iter().flatten().map(Want::order));
+        orders.extend(wants.iter().flatten().flat_map(Want::orders));
         orders.extend(cue::orders_ahead(&scene, &request, &instants[0], &wants[0]));
         self.orders.send_if_modified(|old| std::mem::replace(old, orders) != *old);
 
@@ -190,15 +193,22 @@ impl Host {
 
     /// The cels for some cues of one instant, each with its plane.
     async fn cels(&mut self, cues: &[&Cue], wants: &[Want], frame: &mut Frame) -> Result<Vec<(usize, Arc<Cel>)>> {
-        let (mut fetched, mut cels, asked) = (Vec::new(), Vec::new(), Instant::now());
+        let (mut fetched, mut cels, mut asked) = (Vec::new(), Vec::new(), Instant::now());
         for &cue in cues {
-            match cue.order(&self.scene) {
-                Some(order) => fetched.extend(self.fetch(cue, order, frame).await?.map(|stock| (cue, stock))),
-                None => fetched.push((cue, Stock::Cel(self.hang(cue, wants, frame).await?))),
+            let scene = self.scene.clone();
+            match (&scene.art[scene.planes[cue.plane].keys[cue.moment.key()]].stage, cue.order(&scene)) {
+                (Some(stage), _) => {
+                    let started = Instant::now();
+                    fetched.push((cue, Stock::Cel(self.project(cue, stage, frame).await?)));
+                    let spent = self.setup.log.note(Device::Host, "project", cue.plane as u64, started);
+                    (frame.host_time, asked) = (frame.host_time + spent, asked + spent);
+                }
+                (None, Some(order)) => fetched.extend(self.fetch(cue, order, frame).await?.map(|stock| (cue, stock))),
+                (None, None) => fetched.push((cue, Stock::Cel(self.hang(cue, wants, frame).await?))),
             }
         }
         let mut started = Instant::now();
-        frame.disk_wait += started - asked;
+        frame.disk_wait += started.saturating_duration_since(asked);
         let steps = steps(&frame.request, &fetched).await?;
         for (index, (cue, stock)) in fetched.into_iter().enumerate() {
             frame.whole_points += stock.point_count();

@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use super::Host;
 use crate::compose::Canvas;
-use crate::drawing::{Cel, Hung};
+use crate::drawing::Cel;
 use crate::error::{Report, Result};
 use crate::playback::cue::Cue;
 use crate::playback::hanging::{self, Wall, Want};
 use crate::playback::orders::Stock;
 use crate::playback::{Frame, Patience, Request};
 use crate::scene::{Placed, Stand};
+
+/// What a plane's cel was made from: for each painting or likeness, its serial, its share and its tiles.
+pub type Hanging = Vec<(u64, f32, Vec<glam::Vec2>)>;
 
 impl Host {
     /// The pictures for each instant, cut down if they would not all fit in memory.
@@ -65,35 +68,43 @@ impl Host {
         Ok(wants)
     }
 
+    /// What a plane last showed, since `stock` is not there or has failed.
+    pub(super) fn hold(&self, plane: usize, stock: Option<Stock>, frame: &mut Frame) -> Arc<Cel> {
+        if let Some(Stock::Failed(error)) = stock {
+            frame.fault = Some(error);
+        }
+        frame.held += 1;
+        self.hung[plane].clone()
+    }
+
     /// The cel of a plane that shows paintings. One that is not ready keeps what it last showed.
     pub(super) async fn hang(&mut self, cue: &Cue, wants: &[Want], frame: &mut Frame) -> Result<Arc<Cel>> {
-        let mut paintings = Vec::new();
-        for want in wants.iter().filter(|want| want.plane == cue.plane) {
+        let (mut paintings, mut likenesses) = (Vec::new(), Vec::new());
+        for (want, order) in wants.iter().filter(|want| want.plane == cue.plane).flat_map(|want| want.orders().map(move |order| (want, order))) {
             if frame.request.patience != Patience::None {
-                self.wait_for(want.order()).await?;
+                self.wait_for(order).await?;
             }
             let mut shelf = self.shelf.lock();
-            let stock = shelf.get(want.order()).or_else(|| {
+            let stock = shelf.get(order).or_else(|| {
                 frame.rough = true;
                 let shrinks = (1..32).flat_map(|apart| [want.shrink.wrapping_sub(apart), want.shrink + apart]);
-                shrinks.into_iter().find_map(|shrink| shelf.get(Want { shrink, ..*want }.order()))
+                shrinks.filter(|_| order == want.order()).find_map(|shrink| shelf.get(Want { shrink, ..*want }.order()))
             });
             match stock {
                 Some(Stock::Painting(painting)) => paintings.push(want.hang(&self.scene, painting)),
-                other => {
-                    if let Some(Stock::Failed(error)) = other {
-                        frame.fault = Some(error);
-                    }
-                    frame.held += 1;
-                    return Ok(self.hung[cue.plane].clone());
-                }
+                Some(Stock::Cel(lines)) => likenesses.push((lines, want.share, want.tiles(&self.scene, &cue.projection, &frame.request.viewport))),
+                other => return Ok(self.hold(cue.plane, other, frame)),
             }
         }
-        let name = |hung: &Hung| (hung.painting.serial(), hung.share);
-        if !self.hung[cue.plane].paintings.iter().map(name).eq(paintings.iter().map(name)) {
+        let painted = paintings.iter().map(|hung| (hung.painting.serial(), hung.share, Vec::new()));
+        let name: Hanging = painted.chain(likenesses.iter().map(|(lines, share, tiles)| (lines.serial(), *share, tiles.clone()))).collect();
+        if self.hanging[cue.plane].as_ref() != Some(&name) {
             let mut cel = Cel::default();
             cel.paintings = paintings;
-            self.hung[cue.plane] = cel.into();
+            for (lines, share, tiles) in likenesses {
+                tiles.into_iter().for_each(|offset| cel.add(&lines, offset, share));
+            }
+            (self.hung[cue.plane], self.hanging[cue.plane], self.projected[cue.plane]) = (cel.into(), Some(name), None);
         }
         Ok(self.hung[cue.plane].clone())
     }

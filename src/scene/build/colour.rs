@@ -70,10 +70,11 @@ impl Builder<'_> {
         })
     }
 
-    /// Refuses settings for paintings on a plane that has none.
+    /// Refuses settings for a medium on a plane that has none of it.
     pub(super) fn check_medium(&self, at: &Spanned<PlaneTable>, plane: &Plane) -> Result<()> {
         let table = at.get_ref();
-        let settings = [
+        let painted = [
+            ("points", table.points.is_some()),
             ("tile", table.tile.is_some()),
             ("crisp", table.crisp.is_some()),
             ("index", table.index.is_some()),
@@ -81,12 +82,21 @@ impl Builder<'_> {
             ("cycles", table.cycles.is_some()),
             ("cycling", table.cycling.is_some()),
         ];
-        match settings.into_iter().find(|&(_, is_set)| is_set) {
-            Some((name, _)) if plane.keys.iter().all(|&art| self.art[art].pictures.is_none()) => {
-                Err(self.refuse(at, format_args!("{name} is for paintings, and \"{}\" has none", plane.name)))
+        let solid = [
+            ("wireframe", table.wireframe.is_some()),
+            ("clip", table.clip.is_some()),
+            ("follow", table.follow.is_some()),
+            ("spin", table.spin.is_some()),
+            ("camera", !table.camera.is_empty()),
+        ];
+        let art = || plane.keys.iter().map(|&art| &self.art[art]);
+        let has = [art().any(|art| art.pictures.is_some()), art().any(|art| art.stage.is_some())];
+        for ((settings, kind), has_any) in [(&painted[..], "paintings"), (&solid, "3-D scenes")].into_iter().zip(has) {
+            if let Some((name, _)) = settings.iter().find(|&&(_, is_set)| is_set && !has_any) {
+                return Err(self.refuse(at, format_args!("{name} is for {kind}, and \"{}\" has none", plane.name)));
             }
-            _ => Ok(()),
         }
+        Ok(())
     }
 
     pub(super) fn indexing(&self, table: &PlaneTable) -> Result<Option<Indexing>> {
@@ -117,9 +127,9 @@ impl Builder<'_> {
         for table in table.key.iter().filter(|key| !key.seeds.is_empty()) {
             let frame = table.frame.get_ref().0.max(plane.timing.frame(0));
             let mut index = sowings.partition_point(|sowing| sowing.frame <= frame) - 1;
-            if self.art[plane.keys[sowings[index].key]].pictures.is_some() {
+            if !self.art[plane.keys[sowings[index].key]].is_drawing() {
                 return Err(
-                    self.refuse(&table.seeds[0].colour, "seeds colour a drawing, and this key shows a painting")
+                    self.refuse(&table.seeds[0].colour, "seeds colour a drawing, and this key shows a painting or a model")
                 );
             }
             if sowings[index].frame < frame {

@@ -11,14 +11,25 @@ use crate::formats::svg::Part;
 use crate::inbetween::{Hint, Method};
 use crate::limits;
 use crate::motion::{Ease, Repeat, Timing};
-use crate::scene::Art;
+use crate::drawing::Drawing;
+use crate::scene::{Arrange, Art, Source, Stage};
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
 use crate::scene::values::EaseName;
 
 impl Builder<'_> {
     /// When the drawings fall, and each one's index into the scene's art.
     pub(super) fn drawings(&mut self, table: &PlaneTable) -> Result<(Timing, Vec<usize>)> {
-        let usual_ease = table.medium.is_some_and(|is_footage| is_footage.0).then_some(EaseName(Ease::Hold));
+        if let Some(at) = &table.fountain {
+            if !table.key.is_empty() {
+                return Err(self.refuse(at, "the fountain is this plane's art, so it takes no [[plane.key]]"));
+            }
+            let stage = Stage::new(self.size, Some(self.fountain(at)?));
+            let source = Source::Memory(Drawing::new(stage.page, Vec::new()).into());
+            self.art.push(Art { stage: Some(stage), ..Art::new(source) });
+            return Ok((Timing::new([(0.0, Ease::Hold)]), vec![self.art.len() - 1]));
+        }
+        let medium = table.medium.map(|medium| medium.0);
+        let usual_ease = (medium == Some(Arrange::Footage)).then_some(EaseName(Ease::Hold));
         let whens: Vec<_> = table
             .key
             .iter()
@@ -31,6 +42,7 @@ impl Builder<'_> {
         self.check_keys(&whens, &[table.key.iter().map(|key| key.art.is_some()).collect()])?;
         let handling = Handling {
             crop: table.crop.unwrap_or(true),
+            is_scan: medium == Some(Arrange::Scan),
             is_tiled: table.tile.is_some_and(|tile| tile.0.contains(&true)),
             indexing: self.indexing(table)?,
             rate: self.optional("rate, in pictures a second,", &table.rate, limits::FPS)?.map(f64::to_bits),
@@ -82,11 +94,14 @@ impl Builder<'_> {
         let source = (self.locate)(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
         let line = self.lines.at(key.layer.as_ref().map_or(name.span(), Spanned::span).start);
         self.art_ids.insert(identity, self.art.len());
-        let mut art = Art::open(source, handling.rate.map(f64::from_bits), self.fps)?;
+        let mut art = Art::open(source, handling.rate.map(f64::from_bits), self.fps, self.size)?;
+        if let Some(layer) = key.layer.as_ref().filter(|_| !art.is_drawing()) {
+            return Err(self.refuse(layer, "only an SVG has layers"));
+        }
+        if handling.is_scan {
+            art = art.scanned().map_err(|cause| self.refuse(name, cause))?;
+        }
         if let Some(pictures) = &mut art.pictures {
-            if let Some(layer) = &key.layer {
-                return Err(self.refuse(layer, "only an SVG has layers, and this is an image"));
-            }
             (pictures.indexing, pictures.is_tiled) = (handling.indexing.clone(), handling.is_tiled);
         }
         self.art.push(Art { part, crop: handling.crop, named_at: Some((self.path.clone(), line)), ..art });

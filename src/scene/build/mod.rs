@@ -6,6 +6,7 @@ mod keys;
 mod moves;
 mod palette;
 mod plane;
+mod projector;
 mod tube;
 
 use std::collections::HashMap;
@@ -38,6 +39,7 @@ pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
         lines: Lines::of(text),
         locate,
         fps: Scene::DEFAULT_FPS,
+        size: Scene::DEFAULT_SIZE,
         palette: Palette::default(),
         art: Vec::new(),
         art_ids: HashMap::new(),
@@ -50,6 +52,7 @@ pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Handling {
     crop: bool,
+    is_scan: bool,
     is_tiled: bool,
     indexing: Option<Indexing>,
     /// The bits of the pictures a second.
@@ -61,6 +64,7 @@ struct Builder<'a> {
     lines: Lines,
     locate: Locate<'a>,
     fps: f64,
+    size: [u32; 2],
     palette: Palette,
     art: Vec<Art>,
     art_ids: HashMap<(String, Part, Handling), usize>,
@@ -111,12 +115,6 @@ impl Builder<'_> {
             return Err(self.refuse(extra, format_args!("there are more planes than the limit of {}", limits::PLANES)));
         }
         self.fps = self.optional("fps", &file.fps, limits::FPS)?.unwrap_or(self.fps);
-        self.palette = self.palette(&file.palette)?;
-        let observer = self.observer(&file.observer)?;
-        let mut planes =
-            file.plane.iter().enumerate().map(|(index, table)| self.plane(index, table)).collect::<Result<Vec<_>>>()?;
-        self.link_parents(file, &mut planes)?;
-        let mut scene = Scene { observer, ..Scene::new(planes, std::mem::take(&mut self.art)) };
         if let Some(size) = &file.size {
             let sides = size.get_ref().0;
             if !sides.iter().all(|side| side.fract() == 0.0 && (1.0..=limits::FRAME_SIDE_PX.into()).contains(side)) {
@@ -124,8 +122,15 @@ impl Builder<'_> {
                     format_args!("size must be whole pixels from 1 to {}, not {sides:?}", limits::FRAME_SIDE_PX);
                 return Err(self.refuse(size, cause));
             }
-            scene.size = sides.map(|side| side as u32);
+            self.size = sides.map(|side| side as u32);
         }
+        self.palette = self.palette(&file.palette)?;
+        let observer = self.observer(&file.observer)?;
+        let mut planes =
+            file.plane.iter().enumerate().map(|(index, table)| self.plane(index, table)).collect::<Result<Vec<_>>>()?;
+        self.link_parents(file, &mut planes)?;
+        let mut scene = Scene { observer, ..Scene::new(planes, std::mem::take(&mut self.art)) };
+        scene.size = self.size;
         scene.fps = self.fps;
         let through_last = (self.last_key + 1.0).max(footage_frames(&scene.planes, &scene.art, self.fps).into());
         scene.frames =

@@ -4,6 +4,7 @@ use toml::Spanned;
 
 use super::{ABOVE_ZERO, Builder};
 use crate::error::{Result, suggest};
+use crate::limits;
 use crate::motion::{Lag, Squash};
 use crate::scene::schema::{PlaneTable, SceneFile};
 use crate::scene::{Fit, Plane};
@@ -38,6 +39,9 @@ impl Builder<'_> {
         }
         plane.hints = self.hints(table, plane.method)?;
         self.check_medium(at, &plane)?;
+        plane.projector = self.projector(table)?;
+        let points = self.optional("points", &table.points, 0.0..=limits::LIKENESS_POINTS)?;
+        plane.likeness_points = points.map_or(plane.likeness_points, |points| points as usize);
         plane.seeding = self.seeding(table, &plane)?;
         plane.glass = self.glass(table)?.into();
         self.moves(&table.moves, &mut plane)?;

@@ -149,7 +149,8 @@ impl<'a> Sighted<'a> {
         };
         recording.begin(&first, Some(wgpu::Color::TRANSPARENT));
         for Part { variant, draw, bindings } in parts {
-            recording.draw(Variant { blend: Blend::Add, ..variant }, draw, bindings, painted(0.0));
+            let blend = if variant.source == Source::Coat { Blend::Over } else { Blend::Add };
+            recording.draw(Variant { blend, ..variant }, draw, bindings, painted(0.0));
         }
         if let Some((blur, reach_px)) = layer.blur {
             let boxes: Vec<_> = painted(reach_px).collect();
@@ -194,7 +195,7 @@ impl<'a> Plan<'a> {
         for (index, (plane, cells)) in planes.iter_mut().zip(cells).enumerate() {
             plane.subject.cells = cells;
             // With nothing behind it but lines, a cel looks as it does on paper. Blur is of light, and ends that.
-            let is_on_paper = !has_alpha && !tableau.is_srgb && last_painted.is_none_or(|last| index >= last);
+            let is_on_paper = plane.placed.cel.paintings.is_empty() && !has_alpha && !tableau.is_srgb && last_painted.is_none_or(|last| index >= last);
             let sharpness = plane.layer.as_ref().map_or(1.0, |layer| layer.scale.y.powi(4));
             plane.subject.on_paper = f32::from(is_on_paper) * sharpness as f32;
             let (rect, is_solid) = (around(plane.polygon.iter().copied()), plane.placed.opacity >= 1.0);

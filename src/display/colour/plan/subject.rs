@@ -152,11 +152,11 @@ impl<'a> Subject<'a> {
     }
 
     pub fn parts(&self, tableau: &Tableau, gpu: &Gpu, store: &mut Store) -> Result<Vec<Part>> {
-        let mut parts =
-            Vec::from_iter(self.cells.as_ref().map(|cells| self.coat_part(cells, tableau, gpu, store)).transpose()?);
+        let mut parts = Vec::new();
         for (sheet, hung) in self.sheets.iter().zip(&self.placed.cel.paintings) {
             parts.push(self.sheet_part(sheet, Sheet::bounds(hung, sheet.tile), tableau, gpu, store));
         }
+        parts.extend(self.cells.as_ref().map(|cells| self.coat_part(cells, tableau, gpu, store)).transpose()?);
         Ok(parts)
     }
 }
