@@ -24,6 +24,24 @@ pub const IMAGE_FRAMES: usize = 100_000;
 pub const PALETTE_BYTES: usize = 4 << 20;
 /// Colours in a palette file.
 pub const PALETTE_COLOURS: usize = 4096;
+/// Bytes in a model's file, and in all the buffers and materials that it links to.
+pub const MODEL_BYTES: usize = 512 << 20;
+/// Points in a model, counted for each node that shows them.
+pub const MODEL_POINTS: usize = 8_000_000;
+/// Triangles and lines in a model, counted likewise.
+pub const MODEL_TRIANGLES: usize = 8_000_000;
+/// Nodes in a model, and surfaces.
+pub const MODEL_NODES: usize = 100_000;
+/// Numbers in a model's accessors, counted at each use, or in its motion: half a GiB.
+pub const MODEL_NUMBERS: usize = 1 << 27;
+/// Joints and end sites in a BVH file.
+pub const BVH_JOINTS: usize = 4096;
+/// Pixels along one side of a model's texture. A larger one is shrunk.
+pub const TEXTURE_SIDE_PX: u32 = 2048;
+/// Pixels in all of a model's textures, once shrunk. Further textures are left off.
+pub const TEXTURE_PIXELS: usize = 1 << 27;
+/// Drops alive in a fountain.
+pub const FOUNTAIN_DROPS: usize = 1_000_000;
 /// Points in one drawing, after `use` and dashes are expanded.
 pub const DRAWING_POINTS: usize = 8_000_000;
 /// Points in one frame, over all its planes.

@@ -1,13 +1,17 @@
 //! Outside formats, one to a file: bytes to and from drawings and pictures.
 
 pub mod apng;
+mod bvh;
 pub mod exr;
 pub mod ffmpeg;
 pub mod file;
 pub mod gif;
+mod gltf;
 pub mod gpl;
 pub mod image;
+pub mod model;
 mod movie;
+mod obj;
 pub mod png;
 pub mod polylines;
 pub mod svg;

@@ -1,5 +1,15 @@
 //! Three-dimensional scenes, and their pictures on a plane.
 
+mod clip;
+mod fountain;
+mod hierarchy;
+mod mannequin;
+mod model;
 mod surface;
 
+pub use clip::{Channel, Clip, Interpolation, Property};
+pub use fountain::{Drop, Fountain};
+pub use hierarchy::{Hierarchy, Node, Stance};
+pub use mannequin::{mannequin, upright};
+pub use model::{Binding, Influences, Model, Skin};
 pub use surface::{Surface, Texture};

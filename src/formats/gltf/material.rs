@@ -1,0 +1,105 @@
+//! A glTF primitive's base colour: its factor, its points' colours and its texture.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec3};
+use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::{Image, Index, texture};
+
+use super::accessor::{Accessors, in_range};
+use super::document::{Source, source};
+use super::mesh::{attribute, one_each};
+use super::{during, item};
+use crate::formats::model::links::Links;
+use crate::solid::{Model, Surface, Texture};
+
+/// Each image is decoded once, or fails once.
+#[derive(Default)]
+pub struct Materials(HashMap<usize, Option<Arc<Texture>>>);
+
+impl Materials {
+    pub fn dress(
+        &mut self,
+        surface: &mut Surface,
+        primitive: &Primitive,
+        accessors: &Accessors,
+        links: &mut Links,
+    ) -> Result<(), String> {
+        let points = surface.rest.len();
+        if let Some(colours) = attribute(primitive, Semantic::Colors(0)) {
+            let width = accessors.width(colours)?.clamp(3, 4);
+            surface.colours = accessors.floats(colours, width)?.chunks_exact(width).map(light).collect();
+            one_each("COLOR_0", surface.colours.len(), points)?;
+        }
+        let Some(index) = primitive.material else {
+            surface.colour = if surface.colours.is_empty() { Model::CLAY } else { Vec3::ONE };
+            return Ok(());
+        };
+        let base = &item(&accessors.root.materials, index, "material")?.pbr_metallic_roughness;
+        in_range(&base.base_color_factor.0).map_err(during(format!("material {index}")))?;
+        surface.colour = light(&base.base_color_factor.0);
+
+        let Some(info) = &base.base_color_texture else { return Ok(()) };
+        let (set, texture_from_mesh) = mapping(info).map_err(during(format!("material {index}")))?;
+        let image = item(&accessors.root.textures, info.index, "texture")?.source;
+        let Some(places) = attribute(primitive, Semantic::TexCoords(set)) else {
+            links.warn(format!("the texture of material {index} is left off a mesh with no TEXCOORD_{set}"));
+            return Ok(());
+        };
+        if let Some(texture) = self.texture(image, accessors, links)? {
+            let places = accessors.floats(places, 2)?;
+            one_each(&format!("TEXCOORD_{set}"), places.len() / 2, points)?;
+            let places =
+                places.chunks_exact(2).map(|place| texture_from_mesh.transform_point2(Vec2::from_slice(place)));
+            surface.texture = Some((texture, places.collect()));
+        }
+        Ok(())
+    }
+
+    fn texture(
+        &mut self,
+        index: Index<Image>,
+        accessors: &Accessors,
+        links: &mut Links,
+    ) -> Result<Option<Arc<Texture>>, String> {
+        // The schema's mark for a texture whose image only an extension gives.
+        if index.value() == u32::MAX as usize {
+            links.warn("a texture with no PNG or JPEG image is left off");
+            return Ok(None);
+        }
+        if let Some(known) = self.0.get(&index.value()) {
+            return Ok(known.clone());
+        }
+        let (image, name) = (item(&accessors.root.images, index, "image")?, format!("image {index}"));
+        let bytes = match (&image.uri, image.buffer_view) {
+            (_, Some(view)) => accessors.view(view).map(Cow::from),
+            (Some(uri), _) => match source(uri, links) {
+                Ok(Source::Inline(bytes)) => Ok(bytes.into()),
+                Ok(Source::File(path)) => links.image(&path).map(Cow::from),
+                Err(cause) if uri.starts_with("data:") => Err(cause),
+                Err(cause) => return Err(during(name)(cause)),
+            },
+            (None, None) => Err("it has neither a URI nor a buffer view".into()),
+        };
+        let texture = links.texture(&format!("the texture in {name}"), bytes);
+        self.0.insert(index.value(), texture.clone());
+        Ok(texture)
+    }
+}
+
+fn light(colour: &[f32]) -> Vec3 {
+    Vec3::from_slice(colour).clamp(Vec3::ZERO, Vec3::ONE)
+}
+
+/// Which set of coordinates a texture uses, and what `KHR_texture_transform` does to them.
+fn mapping(info: &texture::Info) -> Result<(u32, Affine2), String> {
+    let Some(change) = info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref()) else {
+        return Ok((info.tex_coord, Affine2::IDENTITY));
+    };
+    let (scale, angle, offset) = (change.scale.0, change.rotation.0, change.offset.0);
+    [&scale[..], &[angle], &offset].into_iter().try_for_each(in_range)?;
+    let texture_from_mesh = Affine2::from_scale_angle_translation(scale.into(), -angle, offset.into());
+    Ok((change.tex_coord.unwrap_or(info.tex_coord), texture_from_mesh))
+}

@@ -1,0 +1,118 @@
+//! glTF 2.0, as text or as GLB.
+//!
+//! The `gltf` crate gives the schema and splits a GLB. Its document and its accessor readers were
+//! passed over: they panic on some damaged files, and trust counts. Each index is checked here as it
+//! is followed, so a fault in something that is never shown does no harm.
+
+mod accessor;
+mod animation;
+mod document;
+mod material;
+mod mesh;
+mod scene;
+
+use std::path::Path;
+
+use gltf::json::Index;
+
+use super::model::links::Links;
+use super::model::within;
+use crate::error::{Error, Result};
+use crate::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
+use crate::solid::{Model, Property};
+
+use self::accessor::Accessors;
+use self::material::Materials;
+use self::scene::Tree;
+
+pub fn read(path: &Path, bytes: &[u8], links: &mut Links) -> Result<Model> {
+    let (root, chunk) = document::parse(path, bytes)?;
+    let mut attempt = || {
+        let buffers = document::buffers(&root, chunk.as_deref(), links)?;
+        assemble(&Accessors::new(&root, &buffers), links)
+    };
+    attempt().map_err(|cause| Error::input(path, cause))
+}
+
+fn assemble(accessors: &Accessors, links: &mut Links) -> Result<Model, String> {
+    let root = accessors.root;
+    let (tree, hierarchy) = Tree::of(root)?;
+    let mut model = Model { hierarchy, ..Model::default() };
+    let mut materials = Materials::default();
+    let mut skins = vec![None; root.skins.len()];
+    let (mut points, mut drawn) = (0, 0);
+    for (index, place) in tree.shown(root)? {
+        let node = &root.nodes[index];
+        let Some(mesh_index) = node.mesh else { continue };
+        let mesh = item(&root.meshes, mesh_index, "mesh").map_err(during(format!("node {index}")))?;
+        let mut skin = None;
+        if let Some(skin_index) = node.skin {
+            let source = item(&root.skins, skin_index, "skin").map_err(during(format!("node {index}")))?;
+            let known = &mut skins[skin_index.value()];
+            if known.is_none() {
+                *known = Some(model.skins.len());
+                model.skins.push(tree.skin(source, accessors).map_err(during(format!("skin {skin_index}")))?);
+            }
+            skin = known.map(|skin| (skin, source.joints.len()));
+        }
+        for (number, primitive) in mesh.primitives.iter().enumerate() {
+            let mut attempt = || {
+                let Some((mut surface, binding)) = mesh::shape(primitive, place, skin, accessors)? else {
+                    return Ok(());
+                };
+                materials.dress(&mut surface, primitive, accessors, links)?;
+                points += surface.rest.len();
+                drawn += surface.triangles.len() + surface.lines.len();
+                model.surfaces.push(surface);
+                model.bindings.push(binding);
+                within(points, MODEL_POINTS, "points")?;
+                within(drawn, MODEL_TRIANGLES, "triangles and lines")?;
+                within(model.surfaces.len(), MODEL_NODES, "surfaces")
+            };
+            attempt().map_err(during(format!("mesh {mesh_index}, primitive {number}")))?;
+        }
+        model.hierarchy.nodes[place].rest.weights =
+            mesh::weights(node, mesh, accessors).map_err(during(format!("node {index}")))?;
+    }
+    if model.surfaces.is_empty() {
+        return Err("the scene has no meshes to show".into());
+    }
+    for (index, source) in root.animations.iter().enumerate() {
+        let clip = animation::clip(source, index, &tree, &model.hierarchy, accessors, links);
+        model.clips.push(clip.map_err(during(format!("animation {index}")))?);
+    }
+    model.root_joint = root_joint(&model);
+    Ok(model)
+}
+
+/// Rigs often hang from a joint that never moves, so this is the highest that a clip moves about, if
+/// that carries most of the skin, and otherwise the highest of all.
+fn root_joint(model: &Model) -> Option<usize> {
+    let skin = model.skins.iter().max_by_key(|skin| skin.joints.len())?;
+    let nodes = &model.hierarchy.nodes;
+    let mut carried = vec![0; nodes.len()];
+    skin.joints.iter().for_each(|joint| carried[joint.0] = 1);
+    let is_joint = carried.clone();
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            carried[parent] += carried[index];
+        }
+    }
+    let channels = model.clips.iter().flat_map(|clip| &clip.channels);
+    let moving = channels.filter(|channel| {
+        channel.property == Property::Translation && channel.values.chunks(3).any(|value| value != &channel.values[..3])
+    });
+    let leading =
+        moving.map(|channel| channel.node).filter(|&node| is_joint[node] == 1 && 2 * carried[node] > skin.joints.len());
+    leading.min().or(skin.joints.iter().map(|joint| joint.0).min())
+}
+
+fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, String> {
+    let count = items.len();
+    items.get(index.value()).ok_or_else(|| format!("{kind} index {index} is out of range: the file has {count}"))
+}
+
+/// Says where a fault was met.
+fn during(place: impl std::fmt::Display) -> impl FnOnce(String) -> String {
+    move |cause| format!("{place}: {cause}")
+}

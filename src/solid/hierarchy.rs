@@ -1,0 +1,69 @@
+//! Nodes that carry one another: a scene's objects and a skeleton's joints alike.
+
+use glam::{Affine3A, Quat, Vec3};
+
+/// All that a clip can change of one node.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stance {
+    pub translation: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+    /// One for each morph target of what the node shows.
+    pub weights: Vec<f32>,
+}
+
+impl Default for Stance {
+    fn default() -> Self {
+        Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE, weights: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub name: String,
+    /// Earlier in the hierarchy than this node.
+    pub parent: Option<usize>,
+    /// Fixed. The stance is taken within the mount.
+    pub parent_from_mount: Affine3A,
+    pub rest: Stance,
+}
+
+/// Nodes with every parent before its children, so that one pass places them all.
+#[derive(Clone, Debug, Default)]
+pub struct Hierarchy {
+    pub nodes: Vec<Node>,
+}
+
+impl Hierarchy {
+    pub fn rest(&self) -> Vec<Stance> {
+        self.nodes.iter().map(|node| node.rest.clone()).collect()
+    }
+
+    /// Forward kinematics: each node's `world_from_node`, which is parent · mount · T · R · S.
+    pub fn place(&self, stances: &[Stance]) -> Vec<Affine3A> {
+        let mut placed: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
+        for (node, stance) in self.nodes.iter().zip(stances) {
+            let mount_from_node =
+                Affine3A::from_scale_rotation_translation(stance.scale, stance.rotation, stance.translation);
+            let world_from_parent = node.parent.map_or(Affine3A::IDENTITY, |parent| placed[parent]);
+            placed.push(world_from_parent * node.parent_from_mount * mount_from_node);
+        }
+        placed
+    }
+
+    /// A node's parent, its parent's parent, and so on.
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(self.nodes[node].parent, |&node| self.nodes[node].parent)
+    }
+
+    /// Each node's children.
+    pub fn children(&self) -> Vec<Vec<usize>> {
+        let mut children = vec![Vec::new(); self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            if let Some(parent) = node.parent {
+                children[parent].push(index);
+            }
+        }
+        children
+    }
+}

@@ -1,0 +1,82 @@
+//! A body for a bare skeleton: an artist's wooden mannequin, of turned pieces that overlap.
+//!
+//! A skeleton with a person's anatomy gets a person's proportions, whatever joints it has besides.
+//! Any other gets a spindle for each bone that matters. One skin over the whole was rejected: it
+//! pinches at the joints, and a rigid piece keeps its smooth outline in every pose.
+
+mod anatomy;
+mod armature;
+mod creature;
+mod lathe;
+mod person;
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Affine3A, Vec3};
+
+use self::anatomy::Anatomy;
+use self::armature::Armature;
+use self::lathe::Form;
+use super::{Binding, Clip, Hierarchy, Influences, Model, Skin};
+
+/// Beech and walnut, in linear light.
+const PALE: Vec3 = Vec3::new(0.80, 0.58, 0.34);
+const DARK: Vec3 = Vec3::new(0.50, 0.29, 0.14);
+
+struct Piece {
+    form: Form,
+    /// The joints that carry its start and its end. With one joint for both, it is rigid.
+    joints: [usize; 2],
+    colour: Vec3,
+}
+
+/// Gives a skeleton its body. It has at least one joint.
+pub fn mannequin(hierarchy: Hierarchy, clip: Clip) -> Model {
+    let (armature, anatomy) = study(&hierarchy, &clip);
+    let pieces = match anatomy {
+        Some(anatomy) => person::pieces(&armature, &anatomy),
+        None => creature::pieces(&armature, &|_| true, creature::MOST_BONES),
+    };
+    let bound = |placed: &Affine3A| Some(placed.inverse()).filter(Affine3A::is_finite).unwrap_or_default();
+    let skin = Skin { joints: armature.placed.iter().map(bound).enumerate().collect() };
+    let (mut surfaces, mut bindings) = (Vec::new(), Vec::new());
+    for Piece { form, joints, colour } in pieces {
+        let Some(mut surface) = form.turn() else { continue };
+        surface.colour = colour;
+        let pulls = |&point: &Vec3| {
+            // The ends stay rigid, and the middle half bends.
+            let share = (2.0 * form.share(point) - 0.5).clamp(0.0, 1.0);
+            [(joints[0] as u32, 1.0 - share), (joints[1] as u32, share)]
+        };
+        let influences = Influences { skin: 0, per_point: 2, pulls: surface.rest.iter().flat_map(pulls).collect() };
+        bindings.push(Binding { node: joints[0], morphs: Vec::new(), influences: Some(influences) });
+        surfaces.push(surface);
+    }
+    // A person's hips may hang from a marker that stays on the floor.
+    let root_joint = Some(anatomy.map_or(0, |anatomy| anatomy.pelvis));
+    Model { surfaces, clips: vec![clip], hierarchy, bindings, skins: vec![skin], root_joint }
+}
+
+/// The turn that stands a person up who was captured with z up: one who lies along z at rest, and on
+/// average through the clip.
+pub fn upright(hierarchy: &Hierarchy, clip: &Clip) -> Affine3A {
+    const SAMPLES: u8 = 16;
+    const ALONG: f32 = 0.8; // Within 37 degrees.
+    let (armature, Some(anatomy)) = study(hierarchy, clip) else { return Affine3A::IDENTITY };
+    let sample =
+        |step| anatomy.stature(&Armature::posed(hierarchy, clip, clip.seconds * f64::from(step) / f64::from(SAMPLES)));
+    let statures = [anatomy.stature(&armature), (0..=SAMPLES).map(sample).sum()];
+    match statures.iter().all(|stature| stature.normalize_or_zero().z > ALONG) {
+        true => Affine3A::from_rotation_x(-FRAC_PI_2),
+        false => Affine3A::IDENTITY,
+    }
+}
+
+/// The pose to build in. Some skeletons rest folded, with every bone along one axis, and only their
+/// motion unfolds them.
+fn study<'a>(hierarchy: &'a Hierarchy, clip: &Clip) -> (Armature<'a>, Option<Anatomy>) {
+    let [rest, first] = [Armature::at_rest(hierarchy), Armature::posed(hierarchy, clip, 0.0)];
+    let anatomy = Anatomy::of(&rest);
+    let is_folded = anatomy.is_some_and(|anatomy| anatomy.is_folded(&rest) && !anatomy.is_folded(&first));
+    (if is_folded { first } else { rest }, anatomy)
+}
