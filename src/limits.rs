@@ -48,6 +48,8 @@ pub const DRAWING_POINTS: usize = 8_000_000;
 pub const FRAME_POINTS: usize = 32_000_000;
 /// Points in the stress test's own load.
 pub const STRESS_POINTS: i64 = 16_000_000;
+/// Points in the likeness of a painting.
+pub const LIKENESS_POINTS: f64 = 100_000.0;
 /// Planes in a scene.
 pub const PLANES: usize = 4096;
 /// Pixels along one side of a frame.

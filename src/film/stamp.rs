@@ -10,7 +10,7 @@ use blake3::{Hash, Hasher};
 use rayon::prelude::*;
 
 use crate::error::{Error, Result, plain};
-use crate::formats::Movie;
+use crate::formats::{Movie, model};
 use crate::scene::{Plane, Scene};
 
 /// For each part: its name in the mark, its name in a message, and its value.
@@ -26,7 +26,12 @@ fn digest(text: &str) -> String {
 
 /// Of the contents of the scene's other files, in order.
 fn art(scene: &Scene) -> Result<String> {
-    let files = || scene.files().filter(|&path| Some(path) != scene.file.as_deref());
+        let mut linked = Vec::new();
+    for path in scene.files().filter(|path| model::is_model(path)) {
+        linked.extend(model::read(path)?.linked);
+    }
+    let own = || scene.files().filter(|&path| Some(path) != scene.file.as_deref());
+    let files = || own().chain(linked.iter().map(|path| &**path));
     let read = |path: &Path| Ok(Hasher::new().update_reader(std::fs::File::open(path)?)?.finalize());
     let hashes = BTreeSet::from_iter(files())
         .into_par_iter()

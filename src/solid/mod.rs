@@ -6,6 +6,7 @@ mod hierarchy;
 mod mannequin;
 mod model;
 mod surface;
+mod view;
 
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use fountain::{Drop, Fountain};
@@ -13,3 +14,4 @@ pub use hierarchy::{Hierarchy, Node, Stance};
 pub use mannequin::{mannequin, upright};
 pub use model::{Binding, Influences, Model, Skin};
 pub use surface::{Surface, Texture};
+pub use view::{Maquette, Shot, spray};

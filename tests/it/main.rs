@@ -23,6 +23,7 @@ mod pad;
 mod palettes;
 mod paths;
 mod playback;
+mod projection;
 #[path = "../../benches/quality/real.rs"]
 mod real;
 #[path = "../../benches/likeness/reference.rs"]

@@ -27,7 +27,7 @@ impl Host {
             let (px_each, is_wireframe) = (cue.magnification.max(1e-9), own.projector.is_wireframe);
             Shot { view_from_world, view_height, near, page, px_each, extent: cue.extent(), is_wireframe }
         };
-        if let Some(fountain) = stage.fountain.clone() {
+        if let Some(fountain) = stage.fountain {
             let shot = shot(&Extents::of_fountain(&fountain), glam::Vec3::ZERO);
             return off_runtime(move || spray(&fountain.drops(seconds), &shot).into()).await;
         }

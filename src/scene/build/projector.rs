@@ -36,8 +36,8 @@ impl Builder<'_> {
             bounce: self.optional("bounce", &table.bounce, 0.0..=1.0)?.unwrap_or(usual.bounce),
             height: self.optional("height", &table.height, any)?.unwrap_or(usual.height),
         };
-        if fountain.rate * fountain.life > limits::DROPS {
-            return Err(self.refuse(at, format_args!("rate times life is more than the limit of {} drops", limits::DROPS)));
+        if fountain.rate * fountain.life > limits::FOUNTAIN_DROPS as f64 {
+            return Err(self.refuse(at, format_args!("rate times life is more than the limit of {} drops", limits::FOUNTAIN_DROPS)));
         }
         Ok(fountain)
     }
