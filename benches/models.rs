@@ -20,7 +20,8 @@ fn knot(along: usize, around: usize) -> Result<String, std::fmt::Error> {
         writeln!(text, "v {} {} {}", at.x, at.y, at.z)?;
     }
     for (ring, step) in (0..along).flat_map(|ring| (0..around).map(move |step| (ring, step))) {
-        let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(on, round)| (ring + on) % along * around + (step + round) % around + 1);
+        let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)]
+            .map(|(on, round)| (ring + on) % along * around + (step + round) % around + 1);
         writeln!(text, "f {a} {b} {c} {d}")?;
     }
     Ok(text)
@@ -33,9 +34,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::fs::write(folder.path().join("knot.obj"), knot(along, around)?)?;
         for look in ["scope", "colour"] {
             let arguments = ["stress", "knot.obj", "--json", "--size", "1280x720", "--count", "96", "--look", look];
-            let output = Command::new(env!("CARGO_BIN_EXE_multiplane")).current_dir(&folder).args(arguments).output()?;
+            let output =
+                Command::new(env!("CARGO_BIN_EXE_multiplane")).current_dir(&folder).args(arguments).output()?;
             let run: serde_json::Value = serde_json::from_slice(&output.stdout)?;
-            let [frame, host] = ["/frame_ms/p50", "/device_ms/host"].map(|path| run.pointer(path).and_then(|ms| ms.as_f64()).unwrap_or(f64::NAN));
+            let [frame, host] = ["/frame_ms/p50", "/device_ms/host"]
+                .map(|path| run.pointer(path).and_then(|ms| ms.as_f64()).unwrap_or(f64::NAN));
             println!("{:9}  {look:8} {frame:10.1} {host:10.1}", 2 * along * around);
         }
     }

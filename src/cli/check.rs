@@ -43,7 +43,9 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<crate::Error> {
     };
     let mut faults: Vec<_> = scene.art.par_iter().filter_map(|art| reader.check(art).err()).collect();
     faults.extend(scene.sound.as_ref().and_then(|track| crate::sound::check(&track.file).err()));
-    for (plane, art) in scene.planes.iter().enumerate().flat_map(|(plane, own)| own.keys.iter().map(move |&art| (plane, art))) {
+    for (plane, art) in
+        scene.planes.iter().enumerate().flat_map(|(plane, own)| own.keys.iter().map(move |&art| (plane, art)))
+    {
         let maquette = scene.art[art].stage.as_ref().and_then(|_| reader.model(&scene.art[art]).ok());
         faults.extend(maquette.and_then(|maquette| scene.extents(plane, art, &maquette.model).err()));
     }

@@ -102,8 +102,11 @@ impl Cel {
     /// Adds the lines of `other`, moved by `offset` and with a `share` of their opacity.
     pub fn add(&mut self, other: &Self, offset: Vec2, share: f32) {
         let first = self.points.len() as u32;
-        let moved = |line: &Line| {
-            Line { start: first + line.start, end: first + line.end, pen: Pen { opacity: line.pen.opacity * share, ..line.pen }, ..*line }
+        let moved = |line: &Line| Line {
+            start: first + line.start,
+            end: first + line.end,
+            pen: Pen { opacity: line.pen.opacity * share, ..line.pen },
+            ..*line
         };
         self.lines.extend(other.lines.iter().map(moved));
         self.points.extend(other.points.iter().map(|&point| point + offset));

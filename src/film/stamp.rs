@@ -26,7 +26,7 @@ fn digest(text: &str) -> String {
 
 /// Of the contents of the scene's other files, in order.
 fn art(scene: &Scene) -> Result<String> {
-        let mut linked = Vec::new();
+    let mut linked = Vec::new();
     for path in scene.files().filter(|path| model::is_model(path)) {
         linked.extend(model::read(path)?.linked);
     }
@@ -48,7 +48,10 @@ fn art(scene: &Scene) -> Result<String> {
 fn arrangement(scene: &Scene) -> String {
     let planes = scene.planes.iter().filter(|_| scene.text.is_none());
     let tracings = Vec::from_iter(scene.art.iter().map(|art| art.tracing));
-    digest(&format!("{tracings:?} {:?}", Vec::from_iter(planes.map(|plane| Plane { name: String::new(), ..plane.clone() }))))
+    digest(&format!(
+        "{tracings:?} {:?}",
+        Vec::from_iter(planes.map(|plane| Plane { name: String::new(), ..plane.clone() }))
+    ))
 }
 
 impl Stamp {

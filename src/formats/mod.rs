@@ -9,6 +9,7 @@ pub mod gif;
 mod gltf;
 pub mod gpl;
 pub mod image;
+pub mod kept;
 pub mod model;
 mod movie;
 mod obj;

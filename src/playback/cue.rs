@@ -94,7 +94,9 @@ impl Cue {
             own.glass.tile.contains(&true) || self.projection.may_show(corners, &request.viewport)
         };
         let mut wants = Want::at(scene, self.plane, moment, frame, self.magnification);
-        wants.iter_mut().for_each(|want| (want.is_painted, want.is_lined) = (self.extent.is_some(), request.look == Look::Scope));
+        wants
+            .iter_mut()
+            .for_each(|want| (want.is_painted, want.is_lined) = (self.extent.is_some(), request.look == Look::Scope));
         if wants.iter().any(may_show) { wants } else { Vec::new() }
     }
 }
@@ -109,7 +111,8 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
     let closing = cues(stand, request, frame + open * (1.0 - 1e-3));
     let travel_px = |(from, to): (&Cue, &Cue)| {
         let is_staged = scene.art[scene.planes[to.plane].keys[to.moment.key()]].stage.is_some();
-        let is_redrawn = is_staged || from.moment != to.moment && !matches!(to.order(scene), None | Some(Order::Cel { .. }));
+        let is_redrawn =
+            is_staged || from.moment != to.moment && !matches!(to.order(scene), None | Some(Order::Cel { .. }));
         let moved = |corner: glam::DVec2| {
             let [from, to] = [from, to].map(|cue| cue.projection.screen_from_cel * corner.extend(1.0));
             match from.z.min(to.z) > 0.0 {
@@ -164,7 +167,9 @@ pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[W
     let fits = |(_, want): &(f64, Want)| {
         room.checked_sub(hanging::bytes(scene, &[*want], &Default::default())).map(|left| room = left).is_some()
     };
-    ahead.extend(pictures.into_iter().take_while(fits).flat_map(|(wait, want)| want.orders().map(move |order| (wait, order))));
+    ahead.extend(
+        pictures.into_iter().take_while(fits).flat_map(|(wait, want)| want.orders().map(move |order| (wait, order))),
+    );
     ahead.sort_by(|a, b| a.0.total_cmp(&b.0));
     ahead.into_iter().map(|(_, order)| order).collect()
 }

@@ -79,10 +79,15 @@ impl Want {
     pub fn tiles(&self, scene: &Scene, projection: &Projection, viewport: &Viewport) -> Vec<Vec2> {
         const MOST_OFF: i32 = 4;
         let (page, tile) = (self.page(scene), scene.planes[self.plane].glass.tile);
-        let [corner, size] = [(page.x0, page.y0), (page.width(), page.height())].map(|pair| DVec2::from(pair).as_vec2());
+        let [corner, size] =
+            [(page.x0, page.y0), (page.width(), page.height())].map(|pair| DVec2::from(pair).as_vec2());
         // The middle of the view may be past the horizon, and then the bottom of it serves.
-        let seen = [1.0, 2.0].map(|down| projection.screen_from_cel.inverse() * (viewport.centre() * DVec2::new(1.0, down)).extend(1.0));
-        let middle = seen.iter().find(|seen| seen.z > 0.0).map_or(Vec2::ZERO, |seen| (((seen.truncate() / seen.z).as_vec2() - corner) / size).floor());
+        let seen = [1.0, 2.0]
+            .map(|down| projection.screen_from_cel.inverse() * (viewport.centre() * DVec2::new(1.0, down)).extend(1.0));
+        let middle = seen
+            .iter()
+            .find(|seen| seen.z > 0.0)
+            .map_or(Vec2::ZERO, |seen| (((seen.truncate() / seen.z).as_vec2() - corner) / size).floor());
         let steps = |axis: usize| {
             let (reach, middle) = if tile[axis] { (MOST_OFF, middle[axis]) } else { (0, 0.0) };
             (-reach..=reach).map(move |off| middle + off as f32)

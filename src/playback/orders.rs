@@ -212,8 +212,12 @@ impl Order {
             Self::Model(art) => disk.build(&scene.art[art]).await.map(Stock::Model),
             Self::Likeness { plane, art, picture } => {
                 let own = &scene.planes[plane];
-                let traced = Art { tracing: Some(Tracing::Likeness { picture, points: own.likeness_points }), ..scene.art[art].clone() };
-                let cel = |drawing: Arc<Drawing>| Stock::Cel(drawing.cel(drawing.point_on_page(own.anchor), 1.0).into());
+                let traced = Art {
+                    tracing: Some(Tracing::Likeness { picture, points: own.likeness_points }),
+                    ..scene.art[art].clone()
+                };
+                let cel =
+                    |drawing: Arc<Drawing>| Stock::Cel(drawing.cel(drawing.point_on_page(own.anchor), 1.0).into());
                 disk.read(&traced).await.map(cel)
             }
             Self::Painting { art, picture, shrink } => {

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::{Pictures, Stage};
 use crate::drawing::Drawing;
 use crate::error::{Error, Report, Result};
-use crate::formats::{file, kept, model};
 use crate::formats::image::{self, Footage};
 use crate::formats::svg::{self, Part, Sheet};
+use crate::formats::{file, kept, model};
 use crate::limits;
 use crate::painting::Raster;
 use crate::solid::Maquette;
@@ -66,7 +66,9 @@ impl Art {
     /// Takes a still image as a scan of a drawing. The error is the cause alone.
     pub fn scanned(self) -> Result<Self, &'static str> {
         match &self.pictures {
-            Some(pictures) if pictures.count() > 1 => Err("a scan is one picture, and this is several; give each a key"),
+            Some(pictures) if pictures.count() > 1 => {
+                Err("a scan is one picture, and this is several; give each a key")
+            }
             Some(_) => Ok(Self { pictures: None, tracing: Some(Tracing::Scan), ..self }),
             None => Ok(self),
         }
@@ -187,12 +189,19 @@ impl Reader {
         let path = path.ok_or_else(|| Error::Device("this art is in no file".into()))?;
         let mut drawing = kept::drawing(path, &format!("{tracing:?}"), || {
             let raster = self.raster(art, picture)?;
-            Ok(if let Tracing::Likeness { points, .. } = tracing { trace::likeness(raster, points) } else { trace::scan(raster) })
+            Ok(if let Tracing::Likeness { points, .. } = tracing {
+                trace::likeness(raster, points)
+            } else {
+                trace::scan(raster)
+            })
         })?;
         match &art.pictures {
             // Its pixels may not be square, nor it the size of the first of its sequence.
             Some(Pictures { page, .. }) => {
-                let fit = kurbo::Affine::scale_non_uniform(page.width() / drawing.page.width(), page.height() / drawing.page.height());
+                let fit = kurbo::Affine::scale_non_uniform(
+                    page.width() / drawing.page.width(),
+                    page.height() / drawing.page.height(),
+                );
                 drawing.strokes.iter_mut().for_each(|stroke| stroke.curve.apply_affine(fit));
                 drawing.page = *page;
             }
@@ -216,7 +225,9 @@ impl Reader {
         if let Some(tracing) = art.tracing {
             return self.traced(art, tracing).map(Arc::new);
         }
-        if let Some(page) = art.pictures.as_ref().map(|pictures| pictures.page).or(art.stage.as_ref().map(|stage| stage.page)) {
+        if let Some(page) =
+            art.pictures.as_ref().map(|pictures| pictures.page).or(art.stage.as_ref().map(|stage| stage.page))
+        {
             return Ok(Drawing::new(page, Vec::new()).into());
         }
         let (path, built_in) = match &art.source {

@@ -114,7 +114,8 @@ fn document_for(scene: &Scene) -> DocumentMut {
             (plane.glass.is_crisp && plane.keys.iter().any(|&art| scene.art[art].pictures.is_some()))
                 .then(|| ("crisp", true.into())),
         );
-        fields.extend(plane.keys.iter().any(|&art| scene.art[art].tracing.is_some()).then(|| ("medium", "scan".into())));
+        fields
+            .extend(plane.keys.iter().any(|&art| scene.art[art].tracing.is_some()).then(|| ("medium", "scan".into())));
         fields.extend((plane.projector.spin != 0.0).then(|| ("spin", number(plane.projector.spin))));
         let mut plane = table(fields);
         plane["key"] = Item::ArrayOfTables(keys.collect());

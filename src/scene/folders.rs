@@ -29,7 +29,11 @@ fn files_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<Arc<Path>
 pub fn art_in(folder: &Path, mixes: bool) -> Result<Vec<Arc<Path>>, String> {
     let drawings = if mixes { Vec::new() } else { files_in(folder, Inputs::is_drawing)? };
     let art = if drawings.is_empty() { files_in(folder, Inputs::is_art)? } else { drawings };
-    if art.is_empty() { Err("there are no drawings (.svg or .svgz), images or models in this folder".into()) } else { Ok(art) }
+    if art.is_empty() {
+        Err("there are no drawings (.svg or .svgz), images or models in this folder".into())
+    } else {
+        Ok(art)
+    }
 }
 
 /// The files that a name with `%04d` in it stands for, by their numbers.

@@ -108,8 +108,16 @@ impl Inputs {
             && path.is_file()
         {
             if scene.art[0].stage.is_some() {
-                let clip = reader.model(&scene.art[0])?.model.clips.first().map(|clip| clip.seconds).filter(|&seconds| seconds > 0.0);
-                scene.frames = ((clip.unwrap_or(Self::TURN_SECONDS) * scene.fps).round() as u32).clamp(1, limits::FRAMES - 1) + u32::from(clip.is_some());
+                let clip = reader
+                    .model(&scene.art[0])?
+                    .model
+                    .clips
+                    .first()
+                    .map(|clip| clip.seconds)
+                    .filter(|&seconds| seconds > 0.0);
+                scene.frames = ((clip.unwrap_or(Self::TURN_SECONDS) * scene.fps).round() as u32)
+                    .clamp(1, limits::FRAMES - 1)
+                    + u32::from(clip.is_some());
                 scene.planes[0].projector.spin = if clip.is_some() { 0.0 } else { 360.0 / Self::TURN_SECONDS };
             } else if !image::is_image(path) {
                 scene.tube.intensity = intensity_for(&*reader.drawing(&Art::new(Source::File(path.as_path().into())))?);

@@ -43,7 +43,11 @@ impl Scene {
         let projector = &self.planes[plane].projector;
         Extents::of_model(model, projector).map_err(|cause| {
             let file = self.art[art].files().next().unwrap_or(self.name()).display();
-            Error::input_at(self.name(), projector.clip.as_ref().map_or(1, |(_, line)| *line), format!("in {file}, {cause}"))
+            Error::input_at(
+                self.name(),
+                projector.clip.as_ref().map_or(1, |(_, line)| *line),
+                format!("in {file}, {cause}"),
+            )
         })
     }
 }
@@ -68,8 +72,12 @@ fn whereabouts(model: &Model, clip: Option<usize>, seconds: f64) -> Vec3 {
 impl Extents {
     pub fn of_fountain(fountain: &Fountain) -> Self {
         let [low, high] = fountain.bounds();
-        let round = (0..16_u8).map(|step| glam::Vec2::from_angle(f32::from(step) * std::f32::consts::TAU / 16.0) * high.x.max(-low.x));
-        Self { points: round.flat_map(|at| [Vec3::new(at.x, low.y, at.y), Vec3::Y * high.y]).collect(), ..Self::default() }
+        let round = (0..16_u8)
+            .map(|step| glam::Vec2::from_angle(f32::from(step) * std::f32::consts::TAU / 16.0) * high.x.max(-low.x));
+        Self {
+            points: round.flat_map(|at| [Vec3::new(at.x, low.y, at.y), Vec3::Y * high.y]).collect(),
+            ..Self::default()
+        }
     }
 
     /// The error is the cause alone.
@@ -80,19 +88,30 @@ impl Extents {
             None => (!model.clips.is_empty()).then_some(0),
             Some((name, _)) => {
                 let numbered = name.parse::<usize>().ok().filter(|number| (1..=model.clips.len()).contains(number));
-                let found = model.clips.iter().position(|clip| clip.name == *name).or(numbered.map(|number| number - 1));
-                let hint = suggest(name, model.clips.iter().map(|clip| clip.name.as_str()).filter(|name| !name.is_empty()));
-                Some(found.ok_or_else(|| format!("there is no clip \"{name}\" among the model's {}{hint}", model.clips.len()))?)
+                let found =
+                    model.clips.iter().position(|clip| clip.name == *name).or(numbered.map(|number| number - 1));
+                let hint =
+                    suggest(name, model.clips.iter().map(|clip| clip.name.as_str()).filter(|name| !name.is_empty()));
+                Some(found.ok_or_else(|| {
+                    format!("there is no clip \"{name}\" among the model's {}{hint}", model.clips.len())
+                })?)
             }
         };
         let is_followed = projector.follows.unwrap_or(projector.camera.travel.position.timing().key_count() == 0);
         let mut points = Vec::new();
         for instant in 0..if clip.is_some() { INSTANTS } else { 1 } {
-            let seconds = clip.map_or(0.0, |clip| model.clips[clip].seconds * f64::from(instant) / f64::from(INSTANTS - 1));
-            let (pose, shift) = (model.pose(clip, seconds).concat(), whereabouts(model, clip, seconds) * f32::from(is_followed));
+            let seconds =
+                clip.map_or(0.0, |clip| model.clips[clip].seconds * f64::from(instant) / f64::from(INSTANTS - 1));
+            let (pose, shift) =
+                (model.pose(clip, seconds).concat(), whereabouts(model, clip, seconds) * f32::from(is_followed));
             let furthest = [Vec3::X, Vec3::Y, Vec3::Z].into_iter().flat_map(|axis| [axis, -axis]);
             let furthest = furthest.filter_map(|way| pose.iter().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))));
-            points.extend(pose.iter().step_by(pose.len().div_ceil(MOST_POINTS).max(1)).chain(furthest).map(|&point| point - shift));
+            points.extend(
+                pose.iter()
+                    .step_by(pose.len().div_ceil(MOST_POINTS).max(1))
+                    .chain(furthest)
+                    .map(|&point| point - shift),
+            );
         }
         Ok(Self { points, clip, is_followed })
     }
@@ -101,7 +120,8 @@ impl Extents {
     pub fn timed(&self, model: &Model, seconds: f64) -> (f64, Vec3) {
         let length = self.clip.map_or(0.0, |clip| model.clips[clip].seconds);
         // The end of the first showing is the clip's last pose.
-        let seconds = if seconds <= length + 1e-6 || length <= 0.0 { seconds.clamp(0.0, length) } else { seconds % length };
+        let seconds =
+            if seconds <= length + 1e-6 || length <= 0.0 { seconds.clamp(0.0, length) } else { seconds % length };
         (seconds, whereabouts(model, self.clip, seconds) * f32::from(self.is_followed))
     }
 }
@@ -116,7 +136,8 @@ impl Projector {
     /// The camera at `frame`: the way from the world to its own space, its view's height one unit away, and its near plane.
     pub fn camera(&self, frame: f64, seconds: f64, extents: &Extents, shift: Vec3, page: Rect) -> (Affine3A, f32, f32) {
         let (travel, mut pose) = (&self.camera.travel, self.camera.at(frame));
-        let [low, high] = [Vec3::min, Vec3::max].map(|pick| extents.points.iter().copied().reduce(pick).unwrap_or_default().as_dvec3());
+        let [low, high] = [Vec3::min, Vec3::max]
+            .map(|pick| extents.points.iter().copied().reduce(pick).unwrap_or_default().as_dvec3());
         let (middle, radius) = (low.midpoint(high), (low.distance(high) / 2.0).max(1e-6));
         let spin = DQuat::from_rotation_y((self.spin * seconds).to_radians());
         if travel.position.timing().key_count() > 0 {
@@ -129,20 +150,25 @@ impl Projector {
             }
             // Its distance suits the first field of view, so that a later one zooms, and does not change as it goes round.
             let first = self.camera.fov_degrees.at(f64::MIN).map_or(pose, |[fov_degrees]| Pose { fov_degrees, ..pose });
-            let [across, up] = [page.width() / page.height(), 1.0].map(|shape| shape * first.view_height() / 2.0 * Self::FILL);
+            let [across, up] =
+                [page.width() / page.height(), 1.0].map(|shape| shape * first.view_height() / 2.0 * Self::FILL);
             let needed = |point: &Vec3| {
                 let off = point.as_dvec3() - middle;
                 let tilt = pose.rotation.mul_vec3(DVec3::Z).y.abs();
                 let (own, round) = (pose.rotation.inverse() * off, off.with_y(0.0).length());
                 match (turns > 1, self.spin != 0.0) {
                     (true, _) => off.length() * (1.0 + 1.0 / across.min(up).powi(2)).sqrt(),
-                    (false, true) => (round * (1.0 + across.powi(-2)).sqrt()).max(round + (off.y.abs() + round * tilt) / up),
+                    (false, true) => {
+                        (round * (1.0 + across.powi(-2)).sqrt()).max(round + (off.y.abs() + round * tilt) / up)
+                    }
                     (false, false) => own.z + (own.x.abs() / across).max(own.y.abs() / up),
                 }
             };
-            pose.position = middle + pose.rotation * DVec3::Z * extents.points.iter().map(needed).fold(radius, f64::max);
+            pose.position =
+                middle + pose.rotation * DVec3::Z * extents.points.iter().map(needed).fold(radius, f64::max);
         }
-        let world_from_view = glam::DAffine3::from_rotation_translation(pose.rotation, pose.position + shift.as_dvec3());
+        let world_from_view =
+            glam::DAffine3::from_rotation_translation(pose.rotation, pose.position + shift.as_dvec3());
         let view_from_world = world_from_view.inverse().to_cols_array().map(|part| part as f32);
         (Affine3A::from_cols_array(&view_from_world), pose.view_height() as f32, (radius * 1e-3) as f32)
     }

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, BillboardName, BlendName, ClipName, Colour, ColourName, CyclingName, EaseName, FitName, IndexName, LayerName, Level,
-    LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale, TileName, Triple, Turns,
+    Anchor, BillboardName, BlendName, ClipName, Colour, ColourName, CyclingName, EaseName, FitName, IndexName,
+    LayerName, Level, LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale, TileName, Triple,
+    Turns,
 };
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::line_at;

@@ -80,7 +80,11 @@ impl Host {
     /// The cel of a plane that shows paintings. One that is not ready keeps what it last showed.
     pub(super) async fn hang(&mut self, cue: &Cue, wants: &[Want], frame: &mut Frame) -> Result<Arc<Cel>> {
         let (mut paintings, mut likenesses) = (Vec::new(), Vec::new());
-        for (want, order) in wants.iter().filter(|want| want.plane == cue.plane).flat_map(|want| want.orders().map(move |order| (want, order))) {
+        for (want, order) in wants
+            .iter()
+            .filter(|want| want.plane == cue.plane)
+            .flat_map(|want| want.orders().map(move |order| (want, order)))
+        {
             if frame.request.patience != Patience::None {
                 self.wait_for(order).await?;
             }
@@ -92,12 +96,18 @@ impl Host {
             });
             match stock {
                 Some(Stock::Painting(painting)) => paintings.push(want.hang(&self.scene, painting)),
-                Some(Stock::Cel(lines)) => likenesses.push((lines, want.share, want.tiles(&self.scene, &cue.projection, &frame.request.viewport))),
+                Some(Stock::Cel(lines)) => likenesses.push((
+                    lines,
+                    want.share,
+                    want.tiles(&self.scene, &cue.projection, &frame.request.viewport),
+                )),
                 other => return Ok(self.hold(cue.plane, other, frame)),
             }
         }
         let painted = paintings.iter().map(|hung| (hung.painting.serial(), hung.share, Vec::new()));
-        let name: Hanging = painted.chain(likenesses.iter().map(|(lines, share, tiles)| (lines.serial(), *share, tiles.clone()))).collect();
+        let name: Hanging = painted
+            .chain(likenesses.iter().map(|(lines, share, tiles)| (lines.serial(), *share, tiles.clone())))
+            .collect();
         if self.hanging[cue.plane].as_ref() != Some(&name) {
             let mut cel = Cel::default();
             cel.paintings = paintings;

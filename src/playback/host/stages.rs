@@ -43,7 +43,8 @@ impl Host {
         let (seconds, shift) = extents.timed(&maquette.model, seconds);
         let (shot, clip) = (shot(&extents, shift), extents.clip);
         if self.projected[plane] != Some((art, seconds, shot)) {
-            self.hung[plane] = off_runtime(move || maquette.cel(maquette.model.pose(clip, seconds), &shot).into()).await?;
+            self.hung[plane] =
+                off_runtime(move || maquette.cel(maquette.model.pose(clip, seconds), &shot).into()).await?;
             (self.projected[plane], self.hanging[plane]) = (Some((art, seconds, shot)), None);
         }
         Ok(self.hung[plane].clone())

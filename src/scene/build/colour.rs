@@ -128,9 +128,10 @@ impl Builder<'_> {
             let frame = table.frame.get_ref().0.max(plane.timing.frame(0));
             let mut index = sowings.partition_point(|sowing| sowing.frame <= frame) - 1;
             if !self.art[plane.keys[sowings[index].key]].is_drawing() {
-                return Err(
-                    self.refuse(&table.seeds[0].colour, "seeds colour a drawing, and this key shows a painting or a model")
-                );
+                return Err(self.refuse(
+                    &table.seeds[0].colour,
+                    "seeds colour a drawing, and this key shows a painting or a model",
+                ));
             }
             if sowings[index].frame < frame {
                 index += 1;

@@ -6,15 +6,15 @@ use toml::Spanned;
 
 use super::keys::When;
 use super::{Builder, Handling};
+use crate::drawing::Drawing;
 use crate::error::Result;
 use crate::formats::svg::Part;
 use crate::inbetween::{Hint, Method};
 use crate::limits;
 use crate::motion::{Ease, Repeat, Timing};
-use crate::drawing::Drawing;
-use crate::scene::{Arrange, Art, Source, Stage};
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
 use crate::scene::values::EaseName;
+use crate::scene::{Arrange, Art, Source, Stage};
 
 impl Builder<'_> {
     /// When the drawings fall, and each one's index into the scene's art.

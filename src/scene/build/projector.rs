@@ -30,14 +30,19 @@ impl Builder<'_> {
             rate: self.optional("rate, in drops a second,", &table.rate, ABOVE_ZERO)?.unwrap_or(usual.rate),
             life: self.optional("life, in seconds,", &table.life, ABOVE_ZERO)?.unwrap_or(usual.life),
             speed: self.optional("speed", &table.speed, any.clone())?.unwrap_or(usual.speed),
-            spread_degrees: self.optional("spread, in degrees,", &table.spread, 0.0..=90.0)?.unwrap_or(usual.spread_degrees),
+            spread_degrees: self
+                .optional("spread, in degrees,", &table.spread, 0.0..=90.0)?
+                .unwrap_or(usual.spread_degrees),
             gravity: self.optional("gravity", &table.gravity, any.clone())?.unwrap_or(usual.gravity),
             drag: self.optional("drag", &table.drag, 0.0..=1000.0)?.unwrap_or(usual.drag),
             bounce: self.optional("bounce", &table.bounce, 0.0..=1.0)?.unwrap_or(usual.bounce),
             height: self.optional("height", &table.height, any)?.unwrap_or(usual.height),
         };
         if fountain.rate * fountain.life > limits::FOUNTAIN_DROPS as f64 {
-            return Err(self.refuse(at, format_args!("rate times life is more than the limit of {} drops", limits::FOUNTAIN_DROPS)));
+            return Err(self.refuse(
+                at,
+                format_args!("rate times life is more than the limit of {} drops", limits::FOUNTAIN_DROPS),
+            ));
         }
         Ok(fountain)
     }

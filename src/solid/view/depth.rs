@@ -22,16 +22,20 @@ pub struct Depths {
 impl Depths {
     /// Points are in the camera's space.
     pub fn new<'a>(lens: &Lens, surfaces: impl Iterator<Item = (&'a Surface, &'a Vec<Vec3>)>) -> Self {
-        let project = |(surface, points): (&'a Surface, &'a Vec<Vec3>)| (surface, points, Vec::from_iter(points.iter().map(|&at| lens.project(at))));
+        let project = |(surface, points): (&'a Surface, &'a Vec<Vec3>)| {
+            (surface, points, Vec::from_iter(points.iter().map(|&at| lens.project(at))))
+        };
         let surfaces: Vec<_> = surfaces.filter(|(_, points)| !points.is_empty()).map(project).collect();
         let (mut low, mut high) = (lens.size, Vec2::ZERO);
         for (point, pixel) in surfaces.iter().flat_map(|(_, points, pixels)| points.iter().zip(pixels)) {
             let is_cut = -point.z < lens.near;
-            (low, high) = if is_cut { (Vec2::ZERO, lens.size) } else { (low.min(pixel.truncate()), high.max(pixel.truncate())) };
+            (low, high) =
+                if is_cut { (Vec2::ZERO, lens.size) } else { (low.min(pixel.truncate()), high.max(pixel.truncate())) };
         }
         let [origin, end] = [low - 2.0, high + 2.0].map(|corner| corner.clamp(Vec2::ZERO, lens.size).as_ivec2());
         let size = (end - origin).max(IVec2::ZERO);
-        let (mut depths, mut number) = (Self { origin, size, pixels: vec![(0.0, 0); size.element_product() as usize] }, 0);
+        let (mut depths, mut number) =
+            (Self { origin, size, pixels: vec![(0.0, 0); size.element_product() as usize] }, 0);
         for (surface, points, pixels) in &surfaces {
             for corners in &surface.triangles {
                 number += 1;
@@ -44,7 +48,9 @@ impl Depths {
                 for [from, to] in [0, 1, 2].map(|side| [own[side], own[(side + 1) % 3]]) {
                     let [start, end] = [from, to].map(|corner| -corner.z - lens.near);
                     kept.extend((start >= 0.0).then(|| lens.project(from)));
-                    kept.extend(((start >= 0.0) != (end >= 0.0)).then(|| lens.project(from.lerp(to, start / (start - end)))));
+                    kept.extend(
+                        ((start >= 0.0) != (end >= 0.0)).then(|| lens.project(from.lerp(to, start / (start - end)))),
+                    );
                 }
                 (2..kept.len()).for_each(|last| depths.fill([kept[0], kept[last - 1], kept[last]], number));
             }
@@ -59,9 +65,11 @@ impl Depths {
         let ceiling = |at: f32, most: i32| (at as i32 + i32::from(at > at as i32 as f32)).clamp(0, most);
         for y in ceiling(top.y.min(1e6), self.size.y)..ceiling(bottom.y.min(1e6), self.size.y) {
             let cross = |from: Vec3, to: Vec3| from + (to - from) * ((y as f32 - from.y) / (to.y - from.y));
-            let (long, short) = (cross(top, bottom), if (y as f32) < middle.y { cross(top, middle) } else { cross(middle, bottom) });
+            let (long, short) =
+                (cross(top, bottom), if (y as f32) < middle.y { cross(top, middle) } else { cross(middle, bottom) });
             let [left, right] = if long.x < short.x { [long, short] } else { [short, long] };
-            let (slope, row) = ((right.z - left.z) / (right.x - left.x), &mut self.pixels[(y * self.size.x) as usize..]);
+            let (slope, row) =
+                ((right.z - left.z) / (right.x - left.x), &mut self.pixels[(y * self.size.x) as usize..]);
             for x in ceiling(left.x.min(1e6), self.size.x)..ceiling(right.x.min(1e6), self.size.x) {
                 let nearness = left.z + slope * (x as f32 - left.x);
                 if nearness > row[x as usize].0 {
@@ -83,7 +91,8 @@ impl Depths {
             let at = at.clamp(IVec2::ZERO, self.size - 1);
             self.pixels[(at.y * self.size.x + at.x) as usize].0 > point.z * (1.0 + BIAS)
         };
-        !self.pixels.is_empty() && [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].into_iter().all(|by| is_nearer(corner + by))
+        !self.pixels.is_empty()
+            && [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].into_iter().all(|by| is_nearer(corner + by))
     }
 
     /// The stretches of a line in the camera's space that can be seen, in pixels.
@@ -108,7 +117,9 @@ impl Depths {
             }
             pieces.last_mut().filter(|_| is_drawing).into_iter().for_each(|piece| piece.push(to.truncate()));
         }
-        pieces.retain(|piece| is_whole || piece.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>() >= LEAST_PIECE_PX);
+        pieces.retain(|piece| {
+            is_whole || piece.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>() >= LEAST_PIECE_PX
+        });
         pieces
     }
 }

@@ -52,7 +52,8 @@ fn chains(edges: &[[u32; 2]]) -> Vec<Vec<u32>> {
         for _ in 0..2 {
             chain.reverse();
             while let Some(&tip) = chain.last()
-                && let mut onward = ways[ways.partition_point(|way| way.0 < tip)..].iter().take_while(|way| way.0 == tip)
+                && let mut onward =
+                    ways[ways.partition_point(|way| way.0 < tip)..].iter().take_while(|way| way.0 == tip)
                 && let Some(&(_, next, edge)) = onward.find(|&&(.., edge): &&(_, _, usize)| !is_taken[edge])
             {
                 is_taken[edge] = true;
@@ -69,20 +70,30 @@ impl Edges {
     pub fn new(surface: &Surface) -> Self {
         let mut places = HashMap::new();
         // Adding zero turns -0 into 0.
-        let firsts: Vec<u32> = (0..).zip(&surface.rest).map(|(point, &at)| *places.entry((at + 0.0).to_array().map(f32::to_bits)).or_insert(point)).collect();
+        let firsts: Vec<u32> = (0..)
+            .zip(&surface.rest)
+            .map(|(point, &at)| *places.entry((at + 0.0).to_array().map(f32::to_bits)).or_insert(point))
+            .collect();
         let normals: Vec<_> = normals(surface, &surface.rest).into_iter().map(Vec3::normalize_or_zero).collect();
         let mut sides = Vec::new();
         for (face, corners) in (0_u32..).zip(&surface.triangles) {
             let [a, b, c] = corners.map(|corner| firsts[corner as usize]);
-            sides.extend([[a, b], [b, c], [c, a]].map(|[from, to]| ([from.min(to), from.max(to)], face, from < to)).into_iter().filter(|_| a != b && b != c && c != a));
+            sides.extend(
+                [[a, b], [b, c], [c, a]]
+                    .map(|[from, to]| ([from.min(to), from.max(to)], face, from < to))
+                    .into_iter()
+                    .filter(|_| a != b && b != c && c != a),
+            );
         }
         sides.sort_unstable();
         let edge = |sides: &[([u32; 2], u32, bool)]| {
             let ((ends, first, way), (_, second, other_way)) = (sides[0], sides[sides.len() - 1]);
             let ([a, b], is_flipped) = ([first, second].map(|face| face as usize), way == other_way);
-            let is_diagonal = sides.len() == 2 && !surface.polygons.is_empty() && surface.polygons[a] == surface.polygons[b];
+            let is_diagonal =
+                sides.len() == 2 && !surface.polygons.is_empty() && surface.polygons[a] == surface.polygons[b];
             let cosine = normals[a].dot(normals[b]) * if is_flipped { -1.0 } else { 1.0 };
-            let is_crease = cosine < CREASE_COSINE && normals[a] != Vec3::ZERO && normals[b] != Vec3::ZERO && !is_diagonal;
+            let is_crease =
+                cosine < CREASE_COSINE && normals[a] != Vec3::ZERO && normals[b] != Vec3::ZERO && !is_diagonal;
             Edge { ends, faces: [first, second], is_flipped, is_hard: sides.len() != 2 || is_crease, is_diagonal }
         };
         Self { edges: sides.chunk_by(|a, b| a.0 == b.0).map(edge).collect(), firsts }
@@ -94,11 +105,20 @@ impl Edges {
 
     /// Lines of points, for a pose in the camera's space.
     pub fn drawn(&self, surface: &Surface, points: &[Vec3], normals: &[Vec3], is_wireframe: bool) -> Vec<Vec<u32>> {
-        let faces: Vec<_> = surface.triangles.iter().zip(normals).map(|(corners, normal)| normal.dot(points[corners[0] as usize]) < 0.0).collect();
+        let faces: Vec<_> = surface
+            .triangles
+            .iter()
+            .zip(normals)
+            .map(|(corners, normal)| normal.dot(points[corners[0] as usize]) < 0.0)
+            .collect();
         let is_drawn = |edge: &&Edge| match is_wireframe {
             true => !edge.is_diagonal,
-            false => edge.is_hard || (faces[edge.faces[0] as usize] != faces[edge.faces[1] as usize]) != edge.is_flipped,
+            false => {
+                edge.is_hard || (faces[edge.faces[0] as usize] != faces[edge.faces[1] as usize]) != edge.is_flipped
+            }
         };
-        chains(&Vec::from_iter(self.edges.iter().filter(is_drawn).map(|edge| edge.ends).chain(surface.lines.iter().copied())))
+        chains(&Vec::from_iter(
+            self.edges.iter().filter(is_drawn).map(|edge| edge.ends).chain(surface.lines.iter().copied()),
+        ))
     }
 }

@@ -84,7 +84,15 @@ impl Lens {
     /// The part of a segment that is in the picture, projected.
     fn clip(&self, [from, to]: [Vec3; 2]) -> Option<[Vec3; 2]> {
         let reach = self.size / (2.0 * self.focal_px);
-        let margins = |at: Vec3| [-at.z - self.near, -at.z * reach.x - at.x, -at.z * reach.x + at.x, -at.z * reach.y - at.y, -at.z * reach.y + at.y];
+        let margins = |at: Vec3| {
+            [
+                -at.z - self.near,
+                -at.z * reach.x - at.x,
+                -at.z * reach.x + at.x,
+                -at.z * reach.y - at.y,
+                -at.z * reach.y + at.y,
+            ]
+        };
         let shares = crate::drawing::stretch_within(margins(from).into_iter().zip(margins(to)))?;
         Some(shares.map(|share| self.project(if share == 1.0 { to } else { from.lerp(to, share) })))
     }
@@ -92,14 +100,30 @@ impl Lens {
 
 /// Adds to `cel` a line of so many of its last points.
 fn end_line(cel: &mut Cel, points: usize, srgb: [u8; 3], opacity: f32) {
-    let (end, pen) = (cel.points.len() as u32, Pen { srgb: Vec3::from(srgb.map(f32::from)) / 255.0, opacity, width: 0.0 });
+    let (end, pen) =
+        (cel.points.len() as u32, Pen { srgb: Vec3::from(srgb.map(f32::from)) / 255.0, opacity, width: 0.0 });
     cel.lines.push(Line { start: end - points as u32, end, pen, dwell: [0.0; 2] });
 }
 
 /// Adds to `coat` the ink of some of a cel's lines.
-fn ink<'a>(coat: &mut Coat, cel: &Cel, lines: impl Iterator<Item = &'a Line>, nib: Nib, (srgb, opacity): ([u8; 3], f32), shot: &Shot) {
-    let area = coat.inked(lines.map(|line| (cel.points_of(line), false)), nib, shot.tolerance(), &mut StrokeCtx::default());
-    coat.marks.push(Mark { area, role: Role::Ink, paint: Paint::flat(Pigment::Art(srgb)), opacity, group: None, is_cropped: false });
+fn ink<'a>(
+    coat: &mut Coat,
+    cel: &Cel,
+    lines: impl Iterator<Item = &'a Line>,
+    nib: Nib,
+    (srgb, opacity): ([u8; 3], f32),
+    shot: &Shot,
+) {
+    let area =
+        coat.inked(lines.map(|line| (cel.points_of(line), false)), nib, shot.tolerance(), &mut StrokeCtx::default());
+    coat.marks.push(Mark {
+        area,
+        role: Role::Ink,
+        paint: Paint::flat(Pigment::Art(srgb)),
+        opacity,
+        group: None,
+        is_cropped: false,
+    });
 }
 
 /// A model, made ready to be drawn in any pose.
@@ -127,7 +151,8 @@ impl Maquette {
         let (lens, mut cel, surfaces) = (shot.lens(), Cel::default(), &self.model.surfaces);
         let is_solid = !shot.is_wireframe;
         let depths = Depths::new(&lens, surfaces.iter().zip(&pose).filter(|_| is_solid));
-        let normals: Vec<_> = surfaces.iter().zip(&pose).map(|(surface, points)| edges::normals(surface, points)).collect();
+        let normals: Vec<_> =
+            surfaces.iter().zip(&pose).map(|(surface, points)| edges::normals(surface, points)).collect();
         for (index, (edges, points)) in self.edges.iter().zip(&pose).enumerate() {
             for chain in edges.drawn(&surfaces[index], points, &normals[index], shot.is_wireframe) {
                 for piece in depths.unhidden(&lens, chain.iter().map(|&point| points[point as usize])) {
@@ -142,10 +167,15 @@ impl Maquette {
                 Extent::Fills => shade::blank(&depths),
             };
             let [low, high] = [low, high].map(|corner| <(f64, f64)>::from(lens.on_page(corner.as_vec2()).as_dvec2()));
-            cel.paintings.push(Hung { painting: Painting::new(raster, 0, None, true).into(), page: Rect::from_points(low, high), share: 1.0 });
+            cel.paintings.push(Hung {
+                painting: Painting::new(raster, 0, None, true).into(),
+                page: Rect::from_points(low, high),
+                share: 1.0,
+            });
         }
         if shot.extent == Some(Extent::Whole) {
-            let (mut coat, width) = (Coat::default(), INK_WIDTH * shot.page.height() * if is_solid { 1.0 } else { 0.4 });
+            let (mut coat, width) =
+                (Coat::default(), INK_WIDTH * shot.page.height() * if is_solid { 1.0 } else { 0.4 });
             ink(&mut coat, &cel, cel.lines.iter(), Nib::round(width as f32), (INK, 1.0), shot);
             cel.coat = Some(coat.into());
         }

@@ -24,7 +24,8 @@ fn sample(Texture { size, pixels }: &Texture, place: Vec2) -> Vec3 {
     let at = place * Vec2::from(size.map(|side| side as f32)) - 0.5;
     let (corner, share) = (at.floor(), at - at.floor());
     let texel = |x: f32, y: f32| {
-        let [x, y] = [(corner.x + x, size[0]), (corner.y + y, size[1])].map(|(at, side)| (at as i64).rem_euclid(side.into()) as usize);
+        let [x, y] = [(corner.x + x, size[0]), (corner.y + y, size[1])]
+            .map(|(at, side)| (at as i64).rem_euclid(side.into()) as usize);
         CURVE.light(pixels[y * size[0] as usize + x]).truncate()
     };
     texel(0.0, 0.0).lerp(texel(1.0, 0.0), share.x).lerp(texel(0.0, 1.0).lerp(texel(1.0, 1.0), share.x), share.y)
@@ -44,18 +45,29 @@ pub fn picture(lens: &Lens, depths: &Depths, maquette: &Maquette, pose: &[Vec<Ve
     let shade = |number: u32, pixel: Vec2| {
         let index = starts.partition_point(|&start| start <= number) - 1;
         let (surface, triangle) = (&surfaces[index], (number - starts[index]) as usize);
-        let (corners, face) = (surface.triangles[triangle].map(|corner| corner as usize), normals[index][triangle].normalize_or_zero());
+        let (corners, face) =
+            (surface.triangles[triangle].map(|corner| corner as usize), normals[index][triangle].normalize_or_zero());
         let (off, [a, b, c]) = ((pixel - lens.size / 2.0) / lens.focal_px, corners.map(|corner| pose[index][corner]));
         // A corner's weight is the volume between the ray and the other two.
         let ray = Vec3::new(off.x, -off.y, -1.0);
-        let weights = Vec3::new(ray.dot((b - ray * -a.z).cross(c - b)), ray.dot((c - ray * -a.z).cross(a - c)), ray.dot((a - ray * -a.z).cross(b - a)));
-        let weights = Some((weights / weights.element_sum()).clamp(Vec3::ZERO, Vec3::ONE)).filter(|weights| weights.is_finite()).unwrap_or(Vec3::X);
-        let blend = |of: &dyn Fn(usize) -> Vec3| of(corners[0]) * weights.x + of(corners[1]) * weights.y + of(corners[2]) * weights.z;
-        let normal = blend(&|corner| Some(means[index][corner]).filter(|mean| mean.dot(face) > SMOOTH_COSINE).unwrap_or(face));
+        let weights = Vec3::new(
+            ray.dot((b - ray * -a.z).cross(c - b)),
+            ray.dot((c - ray * -a.z).cross(a - c)),
+            ray.dot((a - ray * -a.z).cross(b - a)),
+        );
+        let weights = Some((weights / weights.element_sum()).clamp(Vec3::ZERO, Vec3::ONE))
+            .filter(|weights| weights.is_finite())
+            .unwrap_or(Vec3::X);
+        let blend = |of: &dyn Fn(usize) -> Vec3| {
+            of(corners[0]) * weights.x + of(corners[1]) * weights.y + of(corners[2]) * weights.z
+        };
+        let normal =
+            blend(&|corner| Some(means[index][corner]).filter(|mean| mean.dot(face) > SMOOTH_COSINE).unwrap_or(face));
         let facing = normal.normalize_or_zero().dot(LAMP) * -face.dot(ray).signum();
         // A soft step into the shadow, as a painter would put it, and a little modelling either side of that.
         let step = ((facing - 0.08) / 0.24).clamp(0.0, 1.0);
-        let mut colour = surface.colour * COOL.lerp(WARM, 0.55 * step * step * (3.0 - 2.0 * step) + 0.45 * (0.5 + 0.5 * facing));
+        let mut colour =
+            surface.colour * COOL.lerp(WARM, 0.55 * step * step * (3.0 - 2.0 * step) + 0.45 * (0.5 + 0.5 * facing));
         if !surface.colours.is_empty() {
             colour *= blend(&|corner| surface.colours[corner]);
         }
@@ -66,7 +78,8 @@ pub fn picture(lens: &Lens, depths: &Depths, maquette: &Maquette, pose: &[Vec<Ve
     };
     let (width, mut pixels) = (depths.size.x as usize, vec![[0; 4]; depths.pixels.len()]);
     pixels.par_chunks_mut(width).zip(depths.pixels.par_chunks(width)).enumerate().for_each(|(y, (row, depths_row))| {
-        for (x, (pixel, &(_, number))) in row.iter_mut().zip(depths_row).enumerate().filter(|(_, (_, seen))| seen.1 > 0) {
+        for (x, (pixel, &(_, number))) in row.iter_mut().zip(depths_row).enumerate().filter(|(_, (_, seen))| seen.1 > 0)
+        {
             *pixel = shade(number, depths.origin.as_vec2() + Vec2::new(x as f32, y as f32) + 0.5);
         }
     });

@@ -195,7 +195,10 @@ impl<'a> Plan<'a> {
         for (index, (plane, cells)) in planes.iter_mut().zip(cells).enumerate() {
             plane.subject.cells = cells;
             // With nothing behind it but lines, a cel looks as it does on paper. Blur is of light, and ends that.
-            let is_on_paper = plane.placed.cel.paintings.is_empty() && !has_alpha && !tableau.is_srgb && last_painted.is_none_or(|last| index >= last);
+            let is_on_paper = plane.placed.cel.paintings.is_empty()
+                && !has_alpha
+                && !tableau.is_srgb
+                && last_painted.is_none_or(|last| index >= last);
             let sharpness = plane.layer.as_ref().map_or(1.0, |layer| layer.scale.y.powi(4));
             plane.subject.on_paper = f32::from(is_on_paper) * sharpness as f32;
             let (rect, is_solid) = (around(plane.polygon.iter().copied()), plane.placed.opacity >= 1.0);

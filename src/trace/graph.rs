@@ -1,0 +1,169 @@
+//! A skeleton as runs of points between nodes, without its spurs.
+
+use std::collections::HashMap;
+
+use glam::{IVec2, Vec2};
+
+use super::grid::{AROUND, Grid, centre, quantile};
+use super::line::length;
+use super::mask::Mask;
+
+/// A branch is a spur unless its ink stands out of the line by this many of the line's radii, and these pixels.
+const SPUR_RADII: f32 = 0.8;
+const SPUR_PX: f32 = 2.5;
+
+pub struct Run {
+    /// About a pixel apart, from the first node to the second.
+    pub points: Vec<Vec2>,
+    pub nodes: [usize; 2],
+}
+
+/// One of a run's two ends: twice the run's index, plus one for its last.
+pub type End = usize;
+
+pub struct Graph {
+    pub runs: Vec<Run>,
+    /// Where each node is.
+    pub nodes: Vec<Vec2>,
+}
+
+impl Run {
+    /// The depth of the ink along most of it.
+    pub fn radius(&self, depths: &Grid<f32>) -> f32 {
+        quantile(self.points.iter().map(|&point| depths.under(point)), 0.4)
+    }
+}
+
+impl Graph {
+    pub fn of(skeleton: &Mask, depths: &Grid<f32>) -> Self {
+        let mut graph = Self::walked(skeleton);
+        while graph.prune(depths) {
+            graph.splice();
+        }
+        graph
+    }
+
+    fn walked(skeleton: &Mask) -> Self {
+        let around = |pixel: IVec2| AROUND.into_iter().map(move |step| pixel + step).filter(|&next| skeleton.get(next));
+        let (members, mut forks) = (skeleton.members(), Mask::new(skeleton.size));
+        members.iter().for_each(|&pixel| forks.set(pixel, around(pixel).count() > 2));
+        let tips = members.iter().filter(|&&pixel| around(pixel).count() < 2).map(|&pixel| vec![pixel]);
+        let knots: Vec<_> = forks.pieces().into_iter().chain(tips).collect();
+        let mut node_at: HashMap<_, _> =
+            knots.iter().enumerate().flat_map(|(node, knot)| knot.iter().map(move |&pixel| (pixel, node))).collect();
+        let middle = |knot: &Vec<IVec2>| knot.iter().copied().map(centre).sum::<Vec2>() / knot.len() as f32;
+        let mut graph = Self { runs: Vec::new(), nodes: knots.iter().map(middle).collect() };
+        let mut passed = Mask::new(skeleton.size);
+        // Whatever is left once every node has been walked from is a ring, and is given a node.
+        for &start in knots.iter().flatten().chain(&members) {
+            if passed.get(start) {
+                continue;
+            }
+            let from = *node_at.entry(start).or_insert_with(|| {
+                graph.nodes.push(centre(start));
+                graph.nodes.len() - 1
+            });
+            passed.set(start, true);
+            if around(start).next().is_none() {
+                graph.nodes.push(centre(start));
+                graph.runs.push(Run { points: vec![centre(start)], nodes: [from, graph.nodes.len() - 1] });
+            }
+            for mut pixel in around(start) {
+                if passed.get(pixel) || node_at.get(&pixel) == Some(&from) {
+                    continue;
+                }
+                let (mut points, mut last) = (vec![graph.nodes[from]], start);
+                while !node_at.contains_key(&pixel) {
+                    passed.set(pixel, true);
+                    points.push(centre(pixel));
+                    (last, pixel) = (pixel, around(pixel).find(|&next| next != last).unwrap_or(start));
+                }
+                points.push(graph.nodes[node_at[&pixel]]);
+                graph.runs.push(Run { points, nodes: [from, node_at[&pixel]] });
+            }
+        }
+        graph
+    }
+
+    /// The ends that meet at each node.
+    pub fn meetings(&self) -> Vec<Vec<End>> {
+        let mut meetings = vec![Vec::new(); self.nodes.len()];
+        self.runs.iter().flat_map(|run| run.nodes).enumerate().for_each(|(end, node)| meetings[node].push(end));
+        meetings
+    }
+
+    /// Removes spurs, leaving each fork its two best branches. Says whether there were any.
+    fn prune(&mut self, depths: &Grid<f32>) -> bool {
+        let (meetings, mut is_spur) = (self.meetings(), vec![false; self.runs.len()]);
+        for (ends, &fork) in meetings.iter().zip(&self.nodes).filter(|(ends, _)| ends.len() > 2) {
+            let radius = depths.under(fork);
+            let spur = |&end: &End| {
+                let run = &self.runs[end / 2];
+                let reach = run.points.iter().map(|&point| point.distance(fork) + depths.under(point));
+                let stands_out = reach.fold(0.0, f32::max) - radius;
+                let is_free = meetings[run.nodes[1 - end % 2]].len() == 1;
+                (is_free && stands_out < SPUR_RADII * radius + SPUR_PX).then_some((stands_out, end / 2))
+            };
+            let mut spurs: Vec<_> = ends.iter().filter_map(spur).collect();
+            spurs.sort_by(|a, b| a.0.total_cmp(&b.0));
+            spurs.iter().take(ends.len() - 2).for_each(|&(_, run)| is_spur[run] = true);
+        }
+        let mut verdicts = is_spur.iter();
+        self.runs.retain(|_| verdicts.next() == Some(&false));
+        is_spur.contains(&true)
+    }
+
+    /// Makes one run of those that meet in twos.
+    fn splice(&mut self) {
+        let mut partners = vec![None; 2 * self.runs.len()];
+        for ends in self.meetings() {
+            if let [a, b] = ends[..] {
+                (partners[a], partners[b]) = (Some(b), Some(a));
+            }
+        }
+        let node = |end: End| self.runs[end / 2].nodes[end % 2];
+        let spliced = |chain: Vec<End>| {
+            let mut points: Vec<_> = chain.iter().flat_map(|&end| self.points_from(end)).collect();
+            points.dedup();
+            Run { points, nodes: [node(chain[0]), node(chain[chain.len() - 1] ^ 1)] }
+        };
+        self.runs = chains(&partners).into_iter().map(spliced).collect();
+    }
+
+    /// A run's points, beginning at one of its ends.
+    pub fn points_from(&self, end: End) -> impl Iterator<Item = Vec2> + Clone {
+        let points = &self.runs[end / 2].points;
+        (0..points.len()).map(move |index| points[if end % 2 == 0 { index } else { points.len() - 1 - index }])
+    }
+
+    /// Makes one node of the two at the ends of each run that `is_inside` a crossing, and removes the run.
+    pub fn contract(&mut self, is_inside: impl Fn(&Self, usize, &[Vec<End>]) -> bool) {
+        let (meetings, mut is_gone) = (self.meetings(), vec![false; self.runs.len()]);
+        let (mut merged, mut is_used) = (Vec::from_iter(0..self.nodes.len()), vec![false; self.nodes.len()]);
+        let mut inside: Vec<_> = (0..self.runs.len()).filter(|&run| is_inside(self, run, &meetings)).collect();
+        inside.sort_by_cached_key(|&run| length(&self.runs[run].points).to_bits());
+        for run in inside {
+            // In pairs only, or hatching would all become one node.
+            let [a, b] = self.runs[run].nodes;
+            if a != b && !is_used[a] && !is_used[b] {
+                (is_used[a], is_used[b], is_gone[run], merged[b]) = (true, true, true, a);
+                self.nodes[a] = self.nodes[a].midpoint(self.nodes[b]);
+            }
+        }
+        let mut verdicts = is_gone.iter();
+        self.runs.retain(|_| verdicts.next() == Some(&false));
+        self.runs.iter_mut().for_each(|run| run.nodes = run.nodes.map(|node| merged[node]));
+    }
+}
+
+/// The runs in the order that `partners` links them, each as the end that it is entered by.
+pub fn chains(partners: &[Option<End>]) -> Vec<Vec<End>> {
+    let (mut is_taken, mut chains) = (vec![false; partners.len() / 2], Vec::new());
+    // Free ends come first, and then only rings are left.
+    for first in (0..partners.len()).filter(|&end| partners[end].is_none()).chain(0..partners.len()) {
+        let ends = std::iter::successors(Some(first), |end| partners[end ^ 1]);
+        let chain: Vec<_> = ends.take_while(|end| !std::mem::replace(&mut is_taken[end / 2], true)).collect();
+        chains.extend((!chain.is_empty()).then_some(chain));
+    }
+    chains
+}

@@ -1,0 +1,110 @@
+//! Which pixels are ink.
+//!
+//! Darkness is measured against the bare paper, so light and tint cancel. A line's edge is where it
+//! is half as dark as its own middle, which gives faint and heavy lines their true widths alike.
+
+use glam::IVec2;
+
+use super::grid::{Grid, Picture, pixels, quantile};
+use super::mask::Mask;
+use super::paper::{Paper, hugs_border, on_white};
+use super::skeleton::pen_radius;
+
+/// Ink's edge rises from paper to full darkness within this many pixels either way. A shadow's does not.
+const EDGE_PX: i32 = 4;
+/// The least darkness of any ink, and the same in deviations of the paper's grain.
+const FAINTEST: f32 = 0.06;
+const FAINTEST_GRAINS: f32 = 7.0;
+/// As shares of the usual ink's darkness: a mark must somewhere reach the first, and goes on while it has the second.
+const PLAIN: [f32; 2] = [0.42, 0.24];
+/// The same among colouring, whose grain is coarse.
+const AMONG_COLOUR: [f32; 2] = [0.8, 0.55];
+/// What is broad and paler than this share of the ink is a shadow or a smudge.
+const PALEST_BLOT: f32 = 0.6;
+
+/// The share of the paper's light that each pixel takes, in the channels where that is least and most.
+fn darkness(picture: &Picture, paper: &Paper, passes: u32) -> [Grid<f32>; 2] {
+    let [red, green, blue] = [0, 1, 2].map(|channel| {
+        let bare = paper.channels[channel].enlarged(picture.size);
+        picture.zip(&bare, |pixel, bare| (bare - on_white(pixel, channel)) / bare.max(32.0))
+    });
+    let table = paper.table.enlarged(picture.size);
+    let of = |pick: Grid<f32>| pick.zip(&table, |dark, table| if table > 0.0 { 0.0 } else { dark }).blurred(passes);
+    [of(red.zip(&green, f32::min).zip(&blue, f32::min)), of(red.zip(&green, f32::max).zip(&blue, f32::max))]
+}
+
+/// Where light colour has been laid between dark outlines, if the drawing is coloured in.
+fn colouring(least: &Grid<f32>, most: &Grid<f32>) -> Option<Mask> {
+    // Darkness in every channel, and the gap between channels that makes a colour.
+    const OUTLINE: f32 = 0.4;
+    const COLOUR: f32 = 0.1;
+    let step = (least.size.max_element() / 400).max(1);
+    let few = |grid: &Grid<f32>| Grid::from_fn((least.size / step).max(IVec2::ONE), |cell| grid.get(cell * step));
+    let (least, most) = (few(least), few(most));
+    let coloured = least.zip(&most, |least, most| f32::from(least < OUTLINE && most - least > COLOUR));
+    let broad = coloured.blurred(4).map(|share| share > 0.6).opened(4);
+    let outlined = least.map(|least| least > OUTLINE).dilated(6);
+    let rim: Vec<_> = broad.members().into_iter().filter(|&cell| broad.is_at_rim(cell)).collect();
+    let is_coloured_in = rim.len() > 200 && 3 * rim.iter().filter(|&&cell| outlined.get(cell)).count() > rim.len();
+    is_coloured_in.then(|| broad.zip(&outlined, |broad, outlined| broad || outlined).dilated(8))
+}
+
+/// `passes` of blur quieten the grain first.
+pub fn ink(picture: &Picture, passes: u32) -> Mask {
+    let [least, most] = darkness(picture, &Paper::under(picture), passes);
+    let colouring = colouring(&least, &most).map(|near| near.map(f32::from).enlarged(picture.size));
+    // A colour counts for a little less than black, since cameras record it with more noise.
+    let mut dark = least.zip(&most, |least, most| 0.25 * least + 0.75 * most);
+    if let Some(colouring) = &colouring {
+        dark = Grid::from_fn(dark.size, |at| if colouring.get(at) > 0.5 { least.get(at) } else { dark.get(at) });
+    }
+    let found = marks(&dark, if colouring.is_some() { AMONG_COLOUR } else { PLAIN });
+    // White lines on nothing show only in alpha.
+    found
+        .or_else(|| clear_ground(picture).and_then(|alpha| marks(&alpha.blurred(passes), PLAIN)))
+        .unwrap_or(Mask::new(dark.size))
+}
+
+fn clear_ground(picture: &Picture) -> Option<Grid<f32>> {
+    let clear = picture.cells.iter().filter(|pixel| pixel[3] == 0).count();
+    (2 * clear > picture.cells.len()).then(|| picture.map(|pixel| f32::from(pixel[3]) / 255.0))
+}
+
+/// The darkness of the usual ink: the median of the steps above `faintest`, with the greater counting for more.
+fn usual_darkness(steps: &Grid<f32>, faintest: f32) -> Option<f32> {
+    let mut steps: Vec<_> = steps.cells.iter().step_by(3).copied().filter(|&step| step > faintest).collect();
+    steps.sort_unstable_by(f32::total_cmp);
+    let mut left = steps.iter().map(|&step| f64::from(step * step)).sum::<f64>() / 2.0;
+    steps.into_iter().find(|&step| {
+        left -= f64::from(step * step);
+        left <= 0.0
+    })
+}
+
+fn marks(dark: &Grid<f32>, [begins, goes_on]: [f32; 2]) -> Option<Mask> {
+    let few = || pixels((dark.size + 6) / 7).map(|cell| cell * 7);
+    // For normal noise, the median difference of two pixels is 0.95 deviations.
+    let grain = quantile(few().map(|pixel| (dark.get(pixel) - dark.nearest(pixel + EDGE_PX)).abs()), 0.5) / 0.95;
+    let ground = quantile(few().map(|pixel| dark.get(pixel)), 0.3).min(FAINTEST);
+    let dark = dark.map(|dark| (dark - ground).max(0.0));
+    let faintest = FAINTEST.max(FAINTEST_GRAINS * grain);
+    let steps = dark.dilated(EDGE_PX).zip(&dark.eroded(EDGE_PX), |high, low| high - low);
+    let usual = usual_darkness(&steps, faintest)?;
+
+    let pen = pen_radius(&dark.map(|dark| dark > PALEST_BLOT * usual).depths());
+    let smudges = dark.opened((3.0 * pen) as i32 + dark.size.max_element() / 100 + 1);
+    let blots = smudges.map(|smudge| smudge > PALEST_BLOT * usual).dilated(EDGE_PX);
+    let smudges = smudges.zip(&blots, |smudge, is_blot| if is_blot { 0.0 } else { smudge });
+    let dark = dark.zip(&smudges, |dark, smudge| (dark - smudge) / (1.0 - smudge).max(0.1));
+
+    let (begins, goes_on) = ((begins * usual).max(faintest), (goes_on * usual).max(faintest / 2.0));
+    let mut mask = dark.zip(&dark.dilated(EDGE_PX), |dark, peak| dark > goes_on && dark > 0.5 * peak);
+    for piece in mask.pieces() {
+        let sharp = piece.iter().filter(|&&pixel| dark.get(pixel).min(steps.get(pixel)) > begins).count();
+        let rim = piece.iter().filter(|&&pixel| mask.is_at_rim(pixel)).count();
+        if 8 * sharp < rim || hugs_border(&mask, &piece) {
+            mask.fill(&piece, false);
+        }
+    }
+    mask.cells.contains(&true).then_some(mask)
+}

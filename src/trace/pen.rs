@@ -1,0 +1,221 @@
+//! The way the pen went: runs joined through crossings, round corners and over skips.
+//!
+//! A skeleton is bent wherever lines meet. So each run is cut back to where it is the pen's alone,
+//! its heading is taken there, and the meeting is drawn again from the headings.
+
+use glam::Vec2;
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+
+use super::graph::{End, Graph, Run, chains};
+use super::grid::{Grid, quantile};
+use super::line::{crossing, length, smoothed};
+
+/// The most that a line turns in a crossing, in radians.
+const THROUGH: f32 = 0.9;
+/// The same over a skip, or where two lines share their ink for a while.
+const STRAIGHT: f32 = 0.6;
+/// Headings this far apart make a corner.
+const CORNER: f32 = 0.5;
+/// The longest skip of a dry pen, as a share of the longer side.
+const SKIP: f32 = 0.008;
+
+pub struct PenLine {
+    pub points: Vec<Vec2>,
+    /// The depth of its ink.
+    pub radius: f32,
+    /// Whether it touches no other.
+    pub is_alone: bool,
+}
+
+/// Where a run leaves off, and the way it was going.
+#[derive(Clone, Copy)]
+struct Tip {
+    at: Vec2,
+    heading: Vec2,
+    radius: f32,
+}
+
+impl Tip {
+    /// `points` begin at the tip.
+    fn of(points: impl Iterator<Item = Vec2> + Clone, radius: f32) -> Self {
+        let at = points.clone().next().unwrap_or_default();
+        let behind = points.take((0.8 * radius) as usize + 9).last().unwrap_or(at);
+        Self { at, heading: (at - behind).normalize_or_zero(), radius }
+    }
+
+    /// The angle between its heading and the way on along `other`.
+    fn turn(self, other: Self) -> f32 {
+        self.heading.dot(-other.heading).clamp(-1.0, 1.0).acos()
+    }
+
+    /// The turning that it takes to go on along `other`, with a step sideways counted as more.
+    fn bend(self, other: Self) -> f32 {
+        let (gap, way) = (other.at - self.at, (self.heading - other.heading).normalize_or_zero());
+        let aside = gap.perp_dot(way).abs() / (gap.length() + self.radius + other.radius);
+        self.turn(other) + 1.5 * aside + 0.3 * (self.radius / other.radius).ln().abs()
+    }
+
+    /// The points between it and `other`: a corner if the ink shows one, or else a curve.
+    fn way_to(self, other: Self, depths: &Grid<f32>) -> Vec<Vec2> {
+        let gap = self.at.distance(other.at);
+        let corner = crossing([self.at, self.heading], [other.at, other.heading])
+            .filter(|along| along.iter().all(|along| (0.0..2.0 * gap).contains(along)) && self.turn(other) > CORNER)
+            .map(|[along, _]| self.at + self.heading * along)
+            .filter(|&corner| depths.under(corner) > 0.85 * self.radius.min(other.radius) - 0.5);
+        let controls = [self.at, self.at + self.heading * gap / 3.0, other.at + other.heading * gap / 3.0, other.at];
+        let curve = |step| {
+            let t = step as f32 / gap.ceil();
+            let [a, b, c] = [0, 1, 2].map(|first| controls[first].lerp(controls[first + 1], t));
+            a.lerp(b, t).lerp(b.lerp(c, t), t)
+        };
+        corner.map_or_else(|| (1..gap.ceil() as usize).map(curve).collect(), |corner| vec![corner])
+    }
+}
+
+/// How many points at one end of a run are bent by the fork there.
+fn bent(graph: &Graph, end: End, radius: f32, depths: &Grid<f32>) -> usize {
+    let mut points = graph.points_from(end).peekable();
+    let fork = points.peek().copied().unwrap_or_default();
+    let reach = depths.under(fork) + 1.0;
+    let is_bent = |point: &Vec2| {
+        let away = point.distance(fork);
+        away < reach || (away < 2.0 * reach && depths.under(*point) > 1.03 * radius + 0.7)
+    };
+    points.take_while(is_bent).count().min(graph.runs[end / 2].points.len().saturating_sub(2) * 2 / 5)
+}
+
+fn tip_at_fork(graph: &Graph, end: End, depths: &Grid<f32>) -> Tip {
+    let radius = graph.runs[end / 2].radius(depths);
+    Tip::of(graph.points_from(end).skip(bent(graph, end, radius, depths)), radius)
+}
+
+/// Two lines that cross thin to two forks and a run between them, which is longer the more aslant they are.
+fn is_inside_crossing(graph: &Graph, run: usize, meetings: &[Vec<End>], depths: &Grid<f32>) -> bool {
+    let Run { points, nodes } = &graph.runs[run];
+    let (span, reach) = (length(points), nodes.map(|node| depths.under(graph.nodes[node])).iter().sum::<f32>());
+    if nodes.iter().any(|&node| meetings[node].len() < 3) || span > 6.0 * reach {
+        return false;
+    }
+    let [near, far] = nodes.map(|node| {
+        Vec::from_iter(meetings[node].iter().filter(|&end| end / 2 != run).map(|&end| tip_at_fork(graph, end, depths)))
+    });
+    let pairs_up = |[a, b]: [Tip; 2], [c, d]: [Tip; 2]| a.bend(c).max(b.bend(d)) < STRAIGHT;
+    span < 0.7 * reach
+        || matches!((&near[..], &far[..]), (&[a, b], &[c, d]) if pairs_up([a, b], [c, d]) || pairs_up([a, b], [d, c]))
+}
+
+/// Parts each run at its corners, where the ink swells as it turns.
+fn part_at_corners(graph: &mut Graph, depths: &Grid<f32>) {
+    for run in std::mem::take(&mut graph.runs) {
+        let (radius, points) = (run.radius(depths), &run.points);
+        let arm = (1.5 * radius) as usize + 5;
+        let turn = |at: usize| (points[at] - points[at - arm]).angle_to(points[at + arm] - points[at]).abs();
+        let depth = |at: usize| depths.under(points[at]);
+        let is_corner = |at: usize| {
+            let swells = radius > 8.0 && depth(at) > 1.02 * depth(at - arm).max(depth(at + arm)) + 0.6;
+            turn(at) > if swells { CORNER } else { 2.0 * CORNER }
+        };
+        let turning: Vec<_> = (arm..points.len().saturating_sub(arm)).filter(|&at| is_corner(at)).collect();
+        let (mut first, mut from) = (0, run.nodes[0]);
+        for stretch in turning.chunk_by(|a, b| b - a < arm).filter(|stretch| stretch.len() < 3 * arm) {
+            let at = stretch.iter().copied().max_by_key(|&at| turn(at).to_bits()).unwrap_or(stretch[0]);
+            graph.runs.push(Run { points: points[first..=at].into(), nodes: [from, graph.nodes.len()] });
+            (first, from) = (at, graph.nodes.len());
+            graph.nodes.push(points[at]);
+        }
+        graph.runs.push(Run { points: points[first..].into(), nodes: [from, run.nodes[1]] });
+    }
+}
+
+/// The end that each goes on along, straightest first.
+fn partners(tips: &[Tip], meetings: &[Vec<End>], skip: f32) -> Vec<Option<End>> {
+    let mut offers = Vec::new();
+    for ends in meetings {
+        for (a, b) in ends.iter().flat_map(|&a| ends.iter().map(move |&b| (a, b))).filter(|(a, b)| a < b) {
+            let bend = tips[a].bend(tips[b]);
+            offers.extend((ends.len() == 2 || bend < THROUGH).then_some((bend, a, b)));
+        }
+    }
+    let free = meetings.iter().filter(|ends| ends.len() == 1).map(|ends| ends[0]);
+    let tree = RTree::bulk_load(free.clone().map(|end| GeomWithData::new(tips[end].at.to_array(), end)).collect());
+    for a in free {
+        let reach = skip + (2.0 * tips[a].radius).min(skip);
+        for b in tree.locate_within_distance(tips[a].at.to_array(), reach * reach).map(|near| near.data) {
+            let (gap, bend) = (tips[b].at - tips[a].at, tips[a].bend(tips[b]));
+            let is_ahead = gap.dot(tips[a].heading) > 0.0 && gap.dot(tips[b].heading) < 0.0;
+            offers.extend((is_ahead && bend < THROUGH).then_some((bend + gap.length() / reach, a, b)));
+        }
+    }
+    offers.sort_by_key(|&(cost, a, b)| (cost.to_bits(), a, b));
+    let mut partners = vec![None; tips.len()];
+    for (_, a, b) in offers {
+        if partners[a].is_none() && partners[b].is_none() {
+            (partners[a], partners[b]) = (Some(b), Some(a));
+        }
+    }
+    // Where nothing goes through a fork, the pen most likely turned its gentlest corner.
+    for ends in meetings.iter().filter(|ends| ends.len() == 3) {
+        let pairs = [[0, 1], [1, 2], [0, 2]].map(|pair| pair.map(|index| ends[index]));
+        let gentlest = pairs.into_iter().min_by_key(|&[a, b]| tips[a].bend(tips[b]).to_bits());
+        if let Some([a, b]) = gentlest.filter(|_| ends.iter().all(|&end| partners[end].is_none())) {
+            (partners[a], partners[b]) = (Some(b), Some(a));
+        }
+    }
+    partners
+}
+
+/// Where a line that stops at a fork meets the `others` there, so that it closes what it closed on paper.
+fn landing(tip: Tip, others: &[Vec<Vec2>], fork: Vec2, depths: &Grid<f32>) -> Vec2 {
+    let is_inked = |along: &f32| depths.under(tip.at + tip.heading * *along) > 0.6 * tip.radius;
+    let room = (0..).map(|along| along as f32).take(12 * tip.radius as usize + 12).take_while(is_inked).count();
+    let hit = |pair: &[Vec2]| {
+        let [along, share] = crossing([tip.at, tip.heading], [pair[0], pair[1] - pair[0]])?;
+        ((0.0..=1.0).contains(&share) && (0.0..room as f32).contains(&along)).then_some(along)
+    };
+    let ahead = tip.at + tip.heading * (fork - tip.at).dot(tip.heading).max(0.0);
+    let nearest = || others.iter().flatten().copied().min_by_key(|point| point.distance(ahead).to_bits());
+    let first = others.iter().flat_map(|other| other.windows(2)).filter_map(hit).min_by(f32::total_cmp);
+    first.map(|along| tip.at + tip.heading * along).or_else(nearest).unwrap_or(fork)
+}
+
+pub fn pen_lines(mut graph: Graph, depths: &Grid<f32>) -> Vec<PenLine> {
+    for _ in 0..2 {
+        graph.contract(|graph, run, meetings| is_inside_crossing(graph, run, meetings, depths));
+    }
+    part_at_corners(&mut graph, depths);
+    let meetings = graph.meetings();
+    let radii: Vec<_> = graph.runs.iter().map(|run| run.radius(depths).max(1.0)).collect();
+    let nodes: Vec<_> = graph.runs.iter().flat_map(|run| run.nodes).collect();
+    let cut = |end: End| if meetings[nodes[end]].len() > 1 { bent(&graph, end, radii[end / 2], depths) } else { 0 };
+    let cuts: Vec<_> = (0..nodes.len()).map(cut).collect();
+    for ((run, cuts), radius) in graph.runs.iter_mut().zip(cuts.chunks(2)).zip(&radii) {
+        run.points = smoothed(&run.points[cuts[0]..run.points.len() - cuts[1]], (2.5 + 0.5 * radius).min(8.0));
+    }
+    let tips: Vec<_> = (0..nodes.len()).map(|end| Tip::of(graph.points_from(end), radii[end / 2])).collect();
+    let partners = partners(&tips, &meetings, SKIP * depths.size.max_element() as f32);
+    let onward = |end: End| match partners[end] {
+        Some(other) => [tips[end].way_to(tips[other], depths), vec![tips[other].at]].concat(),
+        None => Vec::new(),
+    };
+    let stop = |end: End| {
+        let near = |&other: &End| {
+            let own = graph.points_from(other).take(12 * radii[end / 2] as usize + 12);
+            onward(other).into_iter().rev().chain(own).collect()
+        };
+        let ends = &meetings[nodes[end]];
+        let others: Vec<_> = ends.iter().filter(|&&other| partners[other].is_some()).map(near).collect();
+        (ends.len() > 1 && partners[end].is_none())
+            .then(|| landing(tips[end], &others, graph.nodes[nodes[end]], depths))
+    };
+    let pen_line = |chain: Vec<End>| {
+        let mut points = Vec::from_iter(stop(chain[0]));
+        chain.iter().for_each(|&end| points.extend(graph.points_from(end).chain(onward(end ^ 1))));
+        points.extend(stop(chain[chain.len() - 1] ^ 1));
+        points.dedup();
+        let along = chain.iter().flat_map(|&end| graph.points_from(end)).map(|point| depths.under(point));
+        let is_alone = chain.iter().flat_map(|&end| [end, end ^ 1]).all(|end| meetings[nodes[end]].len() < 3);
+        PenLine { points, radius: quantile(along, 0.5), is_alone }
+    };
+    chains(&partners).into_iter().map(pen_line).collect()
+}
