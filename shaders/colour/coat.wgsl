@@ -47,7 +47,10 @@ fn source(pixel: vec2f) -> vec4f {
     let cell = (at >> vec2u(2)) - draw.grid.xy;
     let column = draw.masks_start + u32(at.x & 3);
     let row = 8u * u32(at.y & 3);
-    var next = words[draw.grid.w + cell.y * draw.grid.z + cell.x] & 0x7fffffffu;
+    let head = draw.grid.w + cell.y * draw.grid.z + cell.x;
+    // A painting on the same cel may reach further than the cells do.
+    let has_cell = u32(cell.x) < u32(draw.grid.z) && cell.y >= 0 && head < i32(draw.masks_start);
+    var next = select(0u, words[max(head, 0)] & 0x7fffffffu, has_cell);
     var sum = vec4f(0.0);
     // What the open group counts for, how much still shows through it, and how much no flood has taken.
     var weight = 1.0;

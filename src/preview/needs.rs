@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use crate::formats::{file, text};
+use crate::formats::{file, model, text};
 use crate::limits;
 use crate::scene::{Inputs, numbered};
 
@@ -24,6 +24,8 @@ pub fn named(inputs: &Inputs) -> HashSet<PathBuf> {
         let numbered = (!path.exists()).then(|| numbered(&path)).flatten();
         paths.extend(numbered.into_iter().flatten().map(|file| file.to_path_buf()));
     }
+    let models = paths.iter().filter(|path| model::is_model(path)).filter_map(|path| model::read(path).ok());
+    paths.extend(Vec::from_iter(models.flat_map(|read| read.linked)));
     paths
 }
 

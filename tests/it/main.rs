@@ -17,6 +17,7 @@ mod flying_window;
 mod follow_through;
 mod images;
 mod linear;
+mod models;
 mod motion;
 mod opaquing;
 mod pad;

@@ -161,3 +161,18 @@ fn a_walk_goes_on_and_mistakes_name_their_line() {
         &["scene.toml:2", "limit"],
     );
 }
+
+#[test]
+fn no_ink_strays_outside_a_model() {
+    let folder = Folder::new();
+    folder.write("ball.obj", ball(24));
+    for distance in [2.0_f64, 2.17, 2.31, 2.5, 2.66, 2.9, 3.3, 3.8] {
+        let still = folder
+            .still(&plane("ball.obj", &format!("camera = [{{ frame = 0, position = [0, 0, {distance}], fov = 90 }}]")));
+        let radius = 100.0 * distance.recip().asin().tan();
+        assert!(
+            still.places().all(|(at, pixel)| pixel == WHITE || at.distance(DVec2::splat(100.0)) < radius + 2.5),
+            "{distance}"
+        );
+    }
+}

@@ -1,0 +1,298 @@
+//! OBJ, glTF and BVH against answers worked out here, and the fountain against its equations.
+
+use glam::{DMat3, DVec3, Vec3};
+use multiplane::unstable::formats::model;
+use multiplane::unstable::solid::{Fountain, Model};
+use serde_json::{Value, json};
+
+use crate::support::{Folder, assert_near, assert_says};
+
+#[track_caller]
+fn assert_point(actual: Vec3, expected: impl Into<Vec3>) {
+    let expected = expected.into();
+    assert!(actual.distance(expected) < 1e-4, "{actual} is not {expected}");
+}
+
+fn read(name: &str, text: impl AsRef<[u8]>) -> multiplane::Result<Model> {
+    Ok(model::read(&Folder::new().write(name, text))?.model)
+}
+
+/// One triangle on node 0, with its numbers in `data.bin`.
+struct Gltf {
+    root: Value,
+    bytes: Vec<u8>,
+}
+
+impl Gltf {
+    fn new() -> Self {
+        let root = json!({
+            "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }], "accessors": [], "bufferViews": [],
+        });
+        let mut gltf = Self { root, bytes: Vec::new() };
+        gltf.floats("VEC3", &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
+        gltf
+    }
+
+    fn accessor(&mut self, kind: &str, component: u32, numbers: usize, bytes: &[u8]) -> usize {
+        let width = [("SCALAR", 1), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)].iter().find(|own| own.0 == kind).unwrap().1;
+        let views = self.root["bufferViews"].as_array_mut().unwrap();
+        views.push(json!({ "buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len() }));
+        let index = views.len() - 1;
+        let accessor =
+            json!({ "bufferView": index, "componentType": component, "count": numbers / width, "type": kind });
+        self.root["accessors"].as_array_mut().unwrap().push(accessor);
+        self.bytes.extend(bytes);
+        self.root["buffers"] = json!([{ "uri": "data.bin", "byteLength": self.bytes.len() }]);
+        index
+    }
+
+    fn floats(&mut self, kind: &str, numbers: &[f32]) -> usize {
+        self.accessor(kind, 5126, numbers.len(), bytemuck::cast_slice(numbers))
+    }
+
+    /// Keys at one second and at three.
+    fn keyed(mut self, node: usize, path: &str, interpolation: &str, values: &[f32]) -> Self {
+        let kind =
+            [("rotation", "VEC4"), ("weights", "SCALAR")].iter().find(|own| own.0 == path).map_or("VEC3", |own| own.1);
+        let (input, output) = (self.floats("SCALAR", &[1.0, 3.0]), self.floats(kind, values));
+        self.root["animations"] = json!([{
+            "samplers": [{ "input": input, "output": output, "interpolation": interpolation }],
+            "channels": [{ "sampler": 0, "target": { "node": node, "path": path } }],
+        }]);
+        self
+    }
+
+    fn with(mut self, key: &str, value: Value) -> Self {
+        self.root[key] = value;
+        self
+    }
+
+    fn read(&self) -> multiplane::Result<Model> {
+        let folder = Folder::new();
+        folder.write("data.bin", &self.bytes);
+        Ok(model::read(&folder.write("model.gltf", self.root.to_string()))?.model)
+    }
+
+    fn at(&self, seconds: f64) -> Vec<Vec3> {
+        self.read().unwrap().pose(Some(0), seconds).remove(0)
+    }
+}
+
+const QUARTER_TURN: [f32; 8] =
+    [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, std::f32::consts::FRAC_1_SQRT_2, std::f32::consts::FRAC_1_SQRT_2];
+
+#[test]
+fn the_three_interpolations_are_those_of_the_specification() {
+    let ends = [0.0, 0.0, 0.0, 4.0, 8.0, 0.0];
+    let step = Gltf::new().keyed(0, "translation", "STEP", &ends);
+    assert_point(step.at(2.99)[0], Vec3::ZERO);
+    assert_point(step.at(3.0)[0], [4.0, 8.0, 0.0]);
+    let linear = Gltf::new().keyed(0, "translation", "LINEAR", &ends);
+    for (seconds, share) in [(0.0, 0.0), (1.5, 0.25), (9.0, 1.0)] {
+        assert_point(linear.at(seconds)[0], Vec3::new(4.0, 8.0, 0.0) * share);
+    }
+    // Each key is its slope in, its value and its slope out. Those outside the span are never used.
+    let values = [99.0, 0.0, 0.0, 1.0, 0.0, 0.0, 3.0, 0.0, 0.0, -5.0, 0.0, 0.0, 2.0, 0.0, 0.0, 99.0, 0.0, 0.0];
+    let (t, span) = (0.25_f32, 2.0);
+    let x = (2.0 * t.powi(3) - 3.0 * t * t + 1.0)
+        + span * (t.powi(3) - 2.0 * t * t + t) * 3.0
+        + (-2.0 * t.powi(3) + 3.0 * t * t) * 2.0
+        + span * (t.powi(3) - t * t) * -5.0;
+    assert_point(Gltf::new().keyed(0, "translation", "CUBICSPLINE", &values).at(1.5)[0], [x, 0.0, 0.0]);
+}
+
+#[test]
+fn rotations_turn_evenly_and_the_short_way() {
+    let (sine, cosine) = 22.5_f32.to_radians().sin_cos();
+    for sign in [1.0, -1.0] {
+        let mut values = QUARTER_TURN;
+        values[4..].iter_mut().for_each(|part| *part *= sign);
+        assert_point(Gltf::new().keyed(0, "rotation", "LINEAR", &values).at(1.5)[1], [cosine, sine, 0.0]);
+    }
+}
+
+#[test]
+fn a_node_is_scaled_turned_and_moved_within_its_parent() {
+    let nodes = json!([
+        { "children": [1], "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 7, 1] },
+        { "mesh": 0, "scale": [2, 1, 1], "rotation": QUARTER_TURN[4..], "translation": [10, 0, 0] },
+    ]);
+    assert_point(Gltf::new().with("nodes", nodes).at(0.0)[1], [10.0, 2.0, 7.0]);
+}
+
+#[test]
+fn morph_targets_add_by_their_weights() {
+    let mut gltf = Gltf::new();
+    let targets =
+        [[0.0, 0.0, 1.0], [2.0, 0.0, 0.0]].map(|shift| json!({ "POSITION": gltf.floats("VEC3", &shift.repeat(3)) }));
+    gltf.root["meshes"][0]["primitives"][0]["targets"] = json!(targets);
+    gltf.root["meshes"][0]["weights"] = json!([0.5, 0.0]);
+    assert_point(gltf.at(0.0)[0], [0.0, 0.0, 0.5]);
+    assert_point(gltf.keyed(0, "weights", "LINEAR", &[0.0, 1.0, 1.0, 0.0]).at(1.5)[2], [1.5, 1.0, 0.25]);
+}
+
+#[test]
+fn a_skin_blends_its_joints_and_ignores_its_own_node() {
+    let mut gltf = Gltf::new();
+    let joints = gltf.accessor("VEC4", 5121, 12, &[0, 1, 0, 0].repeat(3));
+    let weights = gltf.floats("VEC4", &[1.0, 0.0, 0.0, 0.0, 0.5, 0.5, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
+    let binds = [Vec3::ZERO, Vec3::X].map(|at| glam::Mat4::from_translation(at).to_cols_array());
+    let binds = gltf.floats("MAT4", binds.as_flattened());
+    gltf.root["meshes"][0]["primitives"][0]["attributes"] =
+        json!({ "POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights });
+    let nodes = json!([{ "mesh": 0, "skin": 0, "translation": [50, 0, 0] }, { "children": [2] }, { "translation": [-1, 0, 0] }]);
+    let gltf = gltf.with("nodes", nodes).with("skins", json!([{ "joints": [1, 2], "inverseBindMatrices": binds }]));
+    // The second joint turns a quarter about (-1, 0): it takes (1, 0) to (-1, 2), and (0, 1) to (-2, 1).
+    let points = gltf.keyed(2, "rotation", "LINEAR", &QUARTER_TURN).at(3.0);
+    points
+        .into_iter()
+        .zip([[0.0; 3], [0.0, 1.0, 0.0], [-2.0, 1.0, 0.0]])
+        .for_each(|(at, expected)| assert_point(at, expected));
+}
+
+#[test]
+fn faults_in_a_gltf_are_named() {
+    let buffer = |uri: &str| Gltf::new().with("buffers", json!([{ "uri": uri, "byteLength": 36 }]));
+    let mut indexed = Gltf::new();
+    indexed.root["meshes"][0]["primitives"][0]["indices"] = indexed.accessor("SCALAR", 5121, 3, &[0, 1, 7]).into();
+    let mut long = Gltf::new();
+    long.root["accessors"][0]["count"] = 4_000_000_000_u64.into();
+    let ring = json!([{ "mesh": 0, "children": [1] }, { "name": "elbow", "children": [0] }]);
+    for (gltf, words) in [
+        (buffer("gone.bin"), &["buffer 0 is missing", "gone.bin"][..]),
+        (buffer("https://example.invalid/data.bin"), &["from disk only"]),
+        (indexed, &["mesh 0", "index 7 is out of range"]),
+        (long, &["accessor 0", "past the end"]),
+        (Gltf::new().with("nodes", json!([{ "mesh": 3 }])), &["mesh index 3 is out of range"]),
+        (Gltf::new().with("nodes", ring), &["cyclic"]),
+        (
+            Gltf::new().with("extensionsRequired", json!(["KHR_draco_mesh_compression"])),
+            &["KHR_draco_mesh_compression"],
+        ),
+        (Gltf::new().keyed(0, "translation", "CUBICSPLINE", &[0.0; 6]), &["animation 0", "need 18 numbers"]),
+    ] {
+        assert_says(gltf.read().unwrap_err(), &[&["model.gltf"], words].concat());
+    }
+}
+
+#[test]
+fn a_glb_is_read_and_one_cut_anywhere_is_refused() {
+    let Gltf { mut root, bytes } = Gltf::new();
+    root["buffers"] = json!([{ "byteLength": 36 }]);
+    let text = format!("{:<512}", root.to_string());
+    let word = |number: usize| (number as u32).to_le_bytes();
+    let glb = [
+        b"glTF",
+        &word(2),
+        &word(28 + 512 + 36),
+        &word(512),
+        b"JSON",
+        text.as_bytes(),
+        &word(36),
+        b"BIN\0",
+        &bytes[..],
+    ]
+    .concat();
+    assert_point(read("model.glb", &glb).unwrap().pose(None, 0.0)[0][2], Vec3::Y);
+    (0..glb.len()).step_by(13).for_each(|end| assert_says(read("model.glb", &glb[..end]).unwrap_err(), &["model.glb"]));
+}
+
+#[test]
+fn an_obj_may_count_backwards_and_have_hollow_polygons() {
+    let text = "# an L\r\nv 0 0 0\r\nv 2 0 0\r\nv 2 1 0\r\nv 1 1 0\r\nv 1 2 0\r\nv 0 2 0\r\nvn 0 0 1\r\nf -4//1 -3//1 -2//1 -1//1 1//1 2//1\r\n";
+    let model = read("L.OBJ", text).unwrap();
+    let surface = &model.surfaces[0];
+    let areas = surface
+        .triangles
+        .iter()
+        .map(|corners| corners.map(|at| surface.rest[at as usize]))
+        .map(|[a, b, c]| (b - a).cross(c - a).z / 2.0);
+    assert!(areas.clone().all(|area| area > 0.0));
+    assert_near(areas.sum::<f32>().into(), 3.0, 1e-6);
+    assert_says(read("a.obj", "v 0 0 0\nv 1 0 0\nf 1 2 3\n").unwrap_err(), &["a.obj:3", "index 3 is out of range"]);
+    assert_says(read("a.obj", "v 0 0 nan\n").unwrap_err(), &["a.obj:1", "finite"]);
+}
+
+/// A root and an elbow with the same order of rotations, and a tip.
+fn arm(order: &str, rows: &str) -> String {
+    let turns: String = order.chars().map(|axis| format!(" {axis}rotation")).collect();
+    format!(
+        "HIERARCHY\nROOT root\n{{\nOFFSET 0 0 0\nCHANNELS 6 Xposition Yposition Zposition{turns}\nJOINT elbow\n{{\nOFFSET 0 2 0\n\
+         CHANNELS 3{turns}\nEnd Site\n{{\nOFFSET 1 3 0\n}}\n}}\n}}\nMOTION\nFrames: 2\nFrame Time: 0.5\n{rows}"
+    )
+}
+
+fn tip(model: &Model, seconds: f64) -> Vec3 {
+    model.hierarchy.place(&model.stances(Some(0), seconds))[2].translation.into()
+}
+
+#[test]
+fn every_order_of_channels_gives_the_product_of_its_matrices() {
+    let matrix = |(axis, degrees): (char, f64)| {
+        let (s, c) = degrees.to_radians().sin_cos();
+        let rows = match axis {
+            'X' => [[1.0, 0.0, 0.0], [0.0, c, -s], [0.0, s, c]],
+            'Y' => [[c, 0.0, s], [0.0, 1.0, 0.0], [-s, 0.0, c]],
+            _ => [[c, -s, 0.0], [s, c, 0.0], [0.0, 0.0, 1.0]],
+        };
+        DMat3::from_cols_array_2d(&rows).transpose()
+    };
+    for order in ["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"] {
+        let model = read("arm.bvh", arm(order, "0 0 0 0 0 0 0 0 0\n5 6 7 20 -35 50 70 15 -40\n")).unwrap();
+        let [root, elbow] = [[20.0, -35.0, 50.0], [70.0, 15.0, -40.0]]
+            .map(|angles| order.chars().zip(angles).map(matrix).product::<DMat3>());
+        let expected = DVec3::new(5.0, 6.0, 7.0) + root * (DVec3::Y * 2.0 + elbow * DVec3::new(1.0, 3.0, 0.0));
+        assert_point(tip(&model, 0.5), expected.as_vec3());
+    }
+}
+
+#[test]
+fn between_frames_joints_turn_and_bones_keep_their_length() {
+    // From 170° to -170° is by way of 180°. Blending the angles or the positions would give something else.
+    let model = read("arm.bvh", arm("ZXY", "0 0 0 0 0 0 170 0 0\n0 0 0 0 0 0 -170 0 0\n")).unwrap();
+    assert_point(tip(&model, 0.25), [-1.0, -1.0, 0.0]);
+    assert!(model.surfaces.iter().map(|surface| surface.triangles.len()).sum::<usize>() > 50);
+}
+
+#[test]
+fn faults_in_a_bvh_are_named_with_their_line() {
+    let zeros = "0 0 0 0 0 0 0 0 0\n";
+    for (text, words) in [
+        (arm("ZXY", zeros), ["arm.bvh:19", "the motion block is short"]),
+        (arm("ZXY", &format!("{zeros}0 0 0\n")), ["arm.bvh:20", "the motion block is short"]),
+        (arm("ZXW", zeros), ["arm.bvh:5", "Wrotation"]),
+        (arm("ZXY", &zeros.repeat(2)).replace("Time: 0.5", "Time: 0"), ["arm.bvh:18", "above zero"]),
+    ] {
+        assert_says(read("arm.bvh", text).unwrap_err(), &words);
+    }
+}
+
+#[test]
+fn drops_fly_as_the_equations_say() {
+    let plain = Fountain {
+        spread_degrees: 0.0,
+        drag: 0.0,
+        height: 0.0,
+        speed: 10.0,
+        gravity: 10.0,
+        bounce: 0.5,
+        life: 3.0,
+        rate: 50.0,
+        seed: 1,
+    };
+    assert!(plain.drops(1.0).len().abs_diff(150) <= 1);
+    for drop in plain.drops(1.0) {
+        // It lands after two seconds, and leaves again at half the speed.
+        let age = f64::from(drop.age) * 3.0;
+        let (t, speed) = if age < 2.0 { (age, 10.0) } else { (age - 2.0, 5.0) };
+        assert_near(drop.position.y.into(), speed * t - 5.0 * t * t, 1e-4);
+    }
+    for drop in (Fountain { drag: 0.7, life: 1.0, ..plain }).drops(-4.0) {
+        let (t, terminal) = (f64::from(drop.age), 10.0 / 0.7);
+        assert_near(drop.position.y.into(), (10.0 + terminal) / 0.7 * (1.0 - (-0.7 * t).exp()) - terminal * t, 1e-4);
+    }
+    let (usual, [low, high]) = (Fountain::default(), Fountain::default().bounds());
+    assert!(usual.drops(7.0).iter().all(|drop| drop.position.clamp(low, high) == drop.position));
+    assert_ne!(usual.drops(7.0), Fountain { seed: 2, ..usual }.drops(7.0));
+}
