@@ -6,6 +6,7 @@ mod play;
 mod render;
 mod shared;
 mod stress;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -29,6 +30,8 @@ enum Command {
     Render(render::Render),
     /// Measure how many points this machine holds at each rate, or how fast it draws one load
     Stress(stress::Stress),
+    /// Turn a scan or photo of a line drawing into strokes, as SVG
+    Trace(trace::Trace),
     /// Read a scene and all its art, and report what is wrong
     Check(check::Check),
 }
@@ -39,6 +42,7 @@ pub fn main() -> ExitCode {
         Command::Play(play) => play.run().map(|()| ExitCode::SUCCESS),
         Command::Render(render) => render.run().map(|()| ExitCode::SUCCESS),
         Command::Stress(stress) => stress.run(),
+        Command::Trace(trace) => trace.run().map(|()| ExitCode::SUCCESS),
         Command::Check(check) => check.run().map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {

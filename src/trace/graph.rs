@@ -11,6 +11,10 @@ use super::mask::Mask;
 /// A branch is a spur unless its ink stands out of the line by this many of the line's radii, and these pixels.
 const SPUR_RADII: f32 = 0.8;
 const SPUR_PX: f32 = 2.5;
+/// A branch that ends with this share of the line's depth is a pen's and no corner's, and need stand out half as far.
+const BLUNT: f32 = 0.45;
+/// Pixels make a round end's depths wrong by about this much.
+const ROUND_PX: f32 = 1.5;
 
 pub struct Run {
     /// About a pixel apart, from the first node to the second.
@@ -37,10 +41,24 @@ impl Run {
 impl Graph {
     pub fn of(skeleton: &Mask, depths: &Grid<f32>) -> Self {
         let mut graph = Self::walked(skeleton);
+        graph.unhook(depths);
         while graph.prune(depths) {
             graph.splice();
+            graph.unhook(depths);
         }
         graph
+    }
+
+    /// Takes each free end back to the centre of its round tip. Past that, a skeleton wanders off to the rim.
+    fn unhook(&mut self, depths: &Grid<f32>) {
+        for end in self.meetings().into_iter().filter(|ends| ends.len() == 1).flatten() {
+            let Some(tip) = self.points_from(end).next() else { continue };
+            let holds_tip = |point: &Vec2| point.distance(tip) + depths.under(tip) < depths.under(*point) + ROUND_PX;
+            let inner = self.points_from(end).enumerate().filter(|(_, point)| holds_tip(point));
+            let centre = inner.min_by_key(|&(_, point)| std::cmp::Reverse(depths.under(point).to_bits()));
+            let (cut, points) = (centre.map_or(0, |(index, _)| index), &mut self.runs[end / 2].points);
+            if end % 2 == 0 { drop(points.drain(..cut)) } else { points.truncate(points.len() - cut) }
+        }
     }
 
     fn walked(skeleton: &Mask) -> Self {
@@ -102,7 +120,9 @@ impl Graph {
                 let reach = run.points.iter().map(|&point| point.distance(fork) + depths.under(point));
                 let stands_out = reach.fold(0.0, f32::max) - radius;
                 let is_free = meetings[run.nodes[1 - end % 2]].len() == 1;
-                (is_free && stands_out < SPUR_RADII * radius + SPUR_PX).then_some((stands_out, end / 2))
+                let is_blunt = self.points_from(end ^ 1).next().is_some_and(|tip| depths.under(tip) > BLUNT * radius);
+                let radii = if is_blunt && radius > 8.0 { SPUR_RADII / 2.0 } else { SPUR_RADII };
+                (is_free && stands_out < radii * radius + SPUR_PX).then_some((stands_out, end / 2))
             };
             let mut spurs: Vec<_> = ends.iter().filter_map(spur).collect();
             spurs.sort_by(|a, b| a.0.total_cmp(&b.0));

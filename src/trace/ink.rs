@@ -18,7 +18,7 @@ const FAINTEST_GRAINS: f32 = 7.0;
 /// As shares of the usual ink's darkness: a mark must somewhere reach the first, and goes on while it has the second.
 const PLAIN: [f32; 2] = [0.42, 0.24];
 /// The same among colouring, whose grain is coarse.
-const AMONG_COLOUR: [f32; 2] = [0.8, 0.55];
+const AMONG_COLOUR: [f32; 2] = [0.8, 0.48];
 /// What is broad and paler than this share of the ink is a shadow or a smudge.
 const PALEST_BLOT: f32 = 0.6;
 

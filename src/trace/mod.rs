@@ -13,6 +13,7 @@ mod mask;
 mod paper;
 mod pen;
 mod scan;
+mod scraps;
 mod skeleton;
 
 pub use likeness::likeness;

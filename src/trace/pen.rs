@@ -19,6 +19,10 @@ const STRAIGHT: f32 = 0.6;
 const CORNER: f32 = 0.5;
 /// The longest skip of a dry pen, as a share of the longer side.
 const SKIP: f32 = 0.008;
+/// Bare paper no wider than this is closed, whichever way the lines go. A pale line fades so much beside a dark one.
+const CHINK_PX: f32 = 6.0;
+/// Two ends that turn by more than this lie side by side, as in hatching.
+const HAIRPIN: f32 = 2.3;
 
 pub struct PenLine {
     pub points: Vec<Vec2>,
@@ -105,6 +109,37 @@ fn is_inside_crossing(graph: &Graph, run: usize, meetings: &[Vec<End>], depths: 
         || matches!((&near[..], &far[..]), (&[a, b], &[c, d]) if pairs_up([a, b], [c, d]) || pairs_up([a, b], [d, c]))
 }
 
+/// Makes two runs of each that two lines share: it is wider than they are, and both go straight into it at either end.
+fn part_shared(graph: &mut Graph, depths: &Grid<f32>) {
+    let meetings = graph.meetings();
+    let pen_in = |run: usize| {
+        let (own, mut radii) = (&graph.runs[run], Vec::new());
+        for end in [2 * run, 2 * run + 1] {
+            let ends = Some(&meetings[own.nodes[end % 2]]).filter(|ends| ends.len() == 3)?;
+            let stem = tip_at_fork(graph, end, depths);
+            for &other in ends.iter().filter(|&&other| other != end) {
+                let (branch, Run { points, nodes }) = (tip_at_fork(graph, other, depths), &graph.runs[other / 2]);
+                let is_twig = meetings[nodes[1 - other % 2]].len() == 1 && 12 * points.len() < own.points.len();
+                radii.push((!is_twig && stem.turn(branch) < THROUGH).then_some(branch.radius)?);
+            }
+        }
+        let pen = quantile(radii, 0.5);
+        (1.15..2.6).contains(&(own.radius(depths) / pen)).then_some(pen)
+    };
+    let shared: Vec<_> = (0..graph.runs.len()).filter_map(|run| Some((run, pen_in(run)?))).collect();
+    for (run, pen) in shared {
+        let (middle, nodes) = (smoothed(&graph.runs[run].points, 3.0), graph.runs[run].nodes);
+        let beside = |at: usize, side: f32| {
+            let along = middle[(at + 3).min(middle.len() - 1)] - middle[at.saturating_sub(3)];
+            let apart = (depths.at(middle[at]) - pen + 0.3).clamp(0.3, 1.5 * pen);
+            middle[at] + along.normalize_or_zero().perp() * side * apart
+        };
+        let [left, right] = [-1.0, 1.0].map(|side| (0..middle.len()).map(|at| beside(at, side)).collect());
+        graph.runs[run].points = left;
+        graph.runs.push(Run { points: right, nodes });
+    }
+}
+
 /// Parts each run at its corners, where the ink swells as it turns.
 fn part_at_corners(graph: &mut Graph, depths: &Grid<f32>) {
     for run in std::mem::take(&mut graph.runs) {
@@ -138,13 +173,23 @@ fn partners(tips: &[Tip], meetings: &[Vec<End>], skip: f32) -> Vec<Option<End>> 
         }
     }
     let free = meetings.iter().filter(|ends| ends.len() == 1).map(|ends| ends[0]);
-    let tree = RTree::bulk_load(free.clone().map(|end| GeomWithData::new(tips[end].at.to_array(), end)).collect());
+    let tree = RTree::bulk_load((0..tips.len()).map(|end| GeomWithData::new(tips[end].at.to_array(), end)).collect());
+    let mut is_free = vec![false; tips.len()];
+    free.clone().for_each(|end| is_free[end] = true);
     for a in free {
-        let reach = skip + (2.0 * tips[a].radius).min(skip);
+        let reach = 1.5 * skip + (2.0 * tips[a].radius).min(skip);
         for b in tree.locate_within_distance(tips[a].at.to_array(), reach * reach).map(|near| near.data) {
             let (gap, bend) = (tips[b].at - tips[a].at, tips[a].bend(tips[b]));
             let is_ahead = gap.dot(tips[a].heading) > 0.0 && gap.dot(tips[b].heading) < 0.0;
-            offers.extend((is_ahead && bend < THROUGH).then_some((bend + gap.length() / reach, a, b)));
+            let is_chink = is_free[b]
+                && a != b
+                && gap.length() < (CHINK_PX + 2.0 * tips[a].radius).min(skip)
+                && gap.dot(tips[a].heading - tips[b].heading) > 0.0
+                && tips[a].turn(tips[b]) < HAIRPIN;
+            // An end at a fork is taken only if nothing there wants it.
+            let cost = bend + gap.length() / reach + if is_free[b] { 0.0 } else { THROUGH };
+            let most = if gap.length() < reach - 0.5 * skip && is_free[b] { THROUGH } else { STRAIGHT };
+            offers.extend((is_chink || (is_ahead && bend < most)).then_some((cost, a, b)));
         }
     }
     offers.sort_by_key(|&(cost, a, b)| (cost.to_bits(), a, b));
@@ -179,10 +224,21 @@ fn landing(tip: Tip, others: &[Vec<Vec2>], fork: Vec2, depths: &Grid<f32>) -> Ve
     first.map(|along| tip.at + tip.heading * along).or_else(nearest).unwrap_or(fork)
 }
 
+/// The middle of the ink that a free end stops just short of, if there is any.
+fn across_chink(tip: Tip, depths: &Grid<f32>) -> Option<Vec2> {
+    let ahead = |step: usize| tip.at + tip.heading * step as f32;
+    let depth = |step: usize| depths.under(ahead(step));
+    let bare = (0..2 * tip.radius as usize + 4).find(|&step| depth(step) == 0.0)?;
+    let chink = CHINK_PX.min(SKIP * depths.size.max_element() as f32) as usize;
+    let inked = (bare..bare + chink).find(|&step| depth(step) > 0.0)?;
+    (inked..inked + 3 * tip.radius as usize + 3).find(|&step| depth(step + 2) <= depth(step)).map(ahead)
+}
+
 pub fn pen_lines(mut graph: Graph, depths: &Grid<f32>) -> Vec<PenLine> {
     for _ in 0..2 {
         graph.contract(|graph, run, meetings| is_inside_crossing(graph, run, meetings, depths));
     }
+    part_shared(&mut graph, depths);
     part_at_corners(&mut graph, depths);
     let meetings = graph.meetings();
     let radii: Vec<_> = graph.runs.iter().map(|run| run.radius(depths).max(1.0)).collect();
@@ -205,8 +261,11 @@ pub fn pen_lines(mut graph: Graph, depths: &Grid<f32>) -> Vec<PenLine> {
         };
         let ends = &meetings[nodes[end]];
         let others: Vec<_> = ends.iter().filter(|&&other| partners[other].is_some()).map(near).collect();
-        (ends.len() > 1 && partners[end].is_none())
-            .then(|| landing(tips[end], &others, graph.nodes[nodes[end]], depths))
+        match ends.len() {
+            _ if partners[end].is_some() => None,
+            1 => across_chink(tips[end], depths).filter(|_| graph.runs[end / 2].points.len() > 8),
+            _ => Some(landing(tips[end], &others, graph.nodes[nodes[end]], depths)),
+        }
     };
     let pen_line = |chain: Vec<End>| {
         let mut points = Vec::from_iter(stop(chain[0]));

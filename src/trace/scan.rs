@@ -13,9 +13,10 @@ use glam::{IVec2, UVec2, Vec2};
 use super::blots::blots;
 use super::graph::Graph;
 use super::grid::{Picture, centre};
-use super::line::{length, simplified, smoothed, stroke};
+use super::line::{simplified, smoothed, stroke};
 use super::mask::Mask;
-use super::pen::{PenLine, pen_lines};
+use super::pen::pen_lines;
+use super::scraps::without_scraps;
 use super::skeleton::{pen_radius, skeleton};
 use crate::drawing::{Drawing, Fill, Ink, Stroke, Style};
 use crate::painting::Raster;
@@ -26,8 +27,6 @@ const MOST_PIXELS: f64 = 4.5e6;
 const SMALL_PX: u32 = 800;
 /// How far a stroke may stray from its smoothed line, in the pixels that are worked on.
 const TOLERANCE_PX: f32 = 0.4;
-/// A lone mark is a speck if it is shorter than this share of the longer side.
-const SPECK: f32 = 0.006;
 
 /// Centre-line strokes and filled blots, on a page of the raster's pixels. A blank page has none.
 pub fn scan(raster: Raster) -> Drawing {
@@ -50,10 +49,7 @@ pub fn scan(raster: Raster) -> Drawing {
     let (pen, skeleton) = (pen_radius(&depths), skeleton(&depths));
     let blots = blots(&ink, &depths, &skeleton, pen);
     let graph = Graph::of(&skeleton.zip(&blots, |is_middle, is_blot| is_middle && !is_blot), &depths);
-    let mut lines = pen_lines(graph, &depths);
-    let near_blots = blots.dilated(2);
-    lines.retain(|line| !is_speck(line, pen, &near_blots));
-    lines.sort_by_cached_key(|line| std::cmp::Reverse(length(&line.points).to_bits()));
+    let lines = without_scraps(pen_lines(graph, &depths), pen, &blots);
 
     let mut shapes: Vec<Vec<Stroke>> = Vec::new();
     for line in lines {
@@ -68,17 +64,6 @@ pub fn scan(raster: Raster) -> Drawing {
     let numbered =
         |(shape, strokes): (u32, Vec<Stroke>)| strokes.into_iter().map(move |stroke| Stroke { shape, ..stroke });
     Drawing::new(page, (0..).zip(shapes).flat_map(numbered).collect())
-}
-
-fn is_speck(line: &PenLine, pen_radius: f32, near_blots: &Mask) -> bool {
-    let (span, least) = (length(&line.points), SPECK * near_blots.size.max_element() as f32);
-    let is_at_blot = line.points.iter().any(|&point| near_blots.under(point));
-    match line.is_alone && !is_at_blot {
-        // A touch of the pen is as wide as its line, and dust is not.
-        true if line.radius >= 0.8 * pen_radius => span + 2.0 * line.radius < least.max(6.0),
-        true => span < 2.0 * least.max(pen_radius),
-        false => span < (2.0 * line.radius).max(least),
-    }
 }
 
 /// A blot's outline and its holes.
