@@ -14,7 +14,7 @@ use crate::drawing::{Drawing, Fill, Ink, Stroke, Style};
 use crate::error::Result;
 
 /// Raised whenever `trace/` comes to give something else for the same image.
-const METHOD: u32 = 1;
+const METHOD: u32 = 2;
 /// The oldest entries go once there are more bytes than this. A likeness is about 50 kB.
 const MOST_BYTES: u64 = 256 << 20;
 

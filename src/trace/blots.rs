@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::IVec2;
 
 use super::grid::{AROUND, Grid, quantile};
-use super::mask::Mask;
+use super::mask::{Mask, extent};
 
 /// Two lines side by side are twice as deep as one. A blot is deeper than this many.
 const DEEPER: f32 = 2.3;
@@ -71,12 +71,6 @@ fn depth_of_lines_from(patch: &[IVec2], skeleton: &Mask, depths: &Grid<f32>, ste
         outside.extend(front.iter().map(|&pixel| depths.get(pixel)));
     }
     quantile(outside, 0.6)
-}
-
-/// The diagonal of the box round some pixels.
-fn extent(piece: &[IVec2]) -> f32 {
-    let (low, high) = piece.iter().fold((IVec2::MAX, IVec2::MIN), |(low, high), &at| (low.min(at), high.max(at)));
-    (high - low).as_vec2().length()
 }
 
 /// Whether a short mark is one that the pen could make with a touch.

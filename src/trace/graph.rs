@@ -13,6 +13,8 @@ const SPUR_RADII: f32 = 0.8;
 const SPUR_PX: f32 = 2.5;
 /// A branch that ends with this share of the line's depth is a pen's and no corner's, and need stand out half as far.
 const BLUNT: f32 = 0.45;
+/// A line of this radius has enough pixels across it for the shape of its ink to be read.
+pub const BROAD_PX: f32 = 8.0;
 /// Pixels make a round end's depths wrong by about this much.
 const ROUND_PX: f32 = 1.5;
 
@@ -121,7 +123,7 @@ impl Graph {
                 let stands_out = reach.fold(0.0, f32::max) - radius;
                 let is_free = meetings[run.nodes[1 - end % 2]].len() == 1;
                 let is_blunt = self.points_from(end ^ 1).next().is_some_and(|tip| depths.under(tip) > BLUNT * radius);
-                let radii = if is_blunt && radius > 8.0 { SPUR_RADII / 2.0 } else { SPUR_RADII };
+                let radii = if is_blunt && radius > BROAD_PX { SPUR_RADII / 2.0 } else { SPUR_RADII };
                 (is_free && stands_out < radii * radius + SPUR_PX).then_some((stands_out, end / 2))
             };
             let mut spurs: Vec<_> = ends.iter().filter_map(spur).collect();

@@ -6,7 +6,7 @@
 use glam::IVec2;
 
 use super::grid::{Grid, Picture, pixels, quantile};
-use super::mask::Mask;
+use super::mask::{Mask, extent};
 use super::paper::{Paper, hugs_border, on_white};
 use super::skeleton::pen_radius;
 
@@ -15,6 +15,12 @@ const EDGE_PX: i32 = 4;
 /// The least darkness of any ink, and the same in deviations of the paper's grain.
 const FAINTEST: f32 = 0.06;
 const FAINTEST_GRAINS: f32 = 7.0;
+/// The usual ink is darker than the least by this factor.
+const CLEAR_OF_GRAIN: f32 = 1.35;
+/// Darker paper is measured as if it had this code, or its noise would count for too much.
+const DIMMEST_PAPER: f32 = 72.0;
+/// Marks paler than the first are stains, unless one of them is as long as the second share of the longer side.
+const STAIN: [f32; 2] = [0.2, 0.05];
 /// As shares of the usual ink's darkness: a mark must somewhere reach the first, and goes on while it has the second.
 const PLAIN: [f32; 2] = [0.42, 0.24];
 /// The same among colouring, whose grain is coarse.
@@ -26,7 +32,7 @@ const PALEST_BLOT: f32 = 0.6;
 fn darkness(picture: &Picture, paper: &Paper, passes: u32) -> [Grid<f32>; 2] {
     let [red, green, blue] = [0, 1, 2].map(|channel| {
         let bare = paper.channels[channel].enlarged(picture.size);
-        picture.zip(&bare, |pixel, bare| (bare - on_white(pixel, channel)) / bare.max(32.0))
+        picture.zip(&bare, |pixel, bare| (bare - on_white(pixel, channel)) / bare.max(DIMMEST_PAPER))
     });
     let table = paper.table.enlarged(picture.size);
     let of = |pick: Grid<f32>| pick.zip(&table, |dark, table| if table > 0.0 { 0.0 } else { dark }).blurred(passes);
@@ -70,15 +76,25 @@ fn clear_ground(picture: &Picture) -> Option<Grid<f32>> {
     (2 * clear > picture.cells.len()).then(|| picture.map(|pixel| f32::from(pixel[3]) / 255.0))
 }
 
-/// The darkness of the usual ink: the median of the steps above `faintest`, with the greater counting for more.
-fn usual_darkness(steps: &Grid<f32>, faintest: f32) -> Option<f32> {
+/// The darkness of the usual ink, and the floor that it stands clear of, which is at least `faintest`.
+///
+/// It is the median of the steps above the floor, with the greater counting for more. Steps that crowd
+/// just above the floor are the tail of the grain, as in a crease or a shadow, so the floor is raised past them.
+fn usual_darkness(steps: &Grid<f32>, mut faintest: f32) -> Option<[f32; 2]> {
     let mut steps: Vec<_> = steps.cells.iter().step_by(3).copied().filter(|&step| step > faintest).collect();
     steps.sort_unstable_by(f32::total_cmp);
-    let mut left = steps.iter().map(|&step| f64::from(step * step)).sum::<f64>() / 2.0;
-    steps.into_iter().find(|&step| {
-        left -= f64::from(step * step);
-        left <= 0.0
-    })
+    loop {
+        let above = &steps[steps.partition_point(|&step| step <= faintest)..];
+        let mut left = above.iter().map(|&step| f64::from(step * step)).sum::<f64>() / 2.0;
+        let usual = *above.iter().find(|&step| {
+            left -= f64::from(step * step);
+            left <= 0.0
+        })?;
+        if usual > CLEAR_OF_GRAIN * faintest {
+            return Some([usual, faintest]);
+        }
+        faintest = usual;
+    }
 }
 
 fn marks(dark: &Grid<f32>, [begins, goes_on]: [f32; 2]) -> Option<Mask> {
@@ -87,9 +103,8 @@ fn marks(dark: &Grid<f32>, [begins, goes_on]: [f32; 2]) -> Option<Mask> {
     let grain = quantile(few().map(|pixel| (dark.get(pixel) - dark.nearest(pixel + EDGE_PX)).abs()), 0.5) / 0.95;
     let ground = quantile(few().map(|pixel| dark.get(pixel)), 0.3).min(FAINTEST);
     let dark = dark.map(|dark| (dark - ground).max(0.0));
-    let faintest = FAINTEST.max(FAINTEST_GRAINS * grain);
     let steps = dark.dilated(EDGE_PX).zip(&dark.eroded(EDGE_PX), |high, low| high - low);
-    let usual = usual_darkness(&steps, faintest)?;
+    let [usual, faintest] = usual_darkness(&steps, FAINTEST.max(FAINTEST_GRAINS * grain))?;
 
     let pen = pen_radius(&dark.map(|dark| dark > PALEST_BLOT * usual).depths());
     let smudges = dark.opened((3.0 * pen) as i32 + dark.size.max_element() / 100 + 1);
@@ -99,12 +114,16 @@ fn marks(dark: &Grid<f32>, [begins, goes_on]: [f32; 2]) -> Option<Mask> {
 
     let (begins, goes_on) = ((begins * usual).max(faintest), (goes_on * usual).max(faintest / 2.0));
     let mut mask = dark.zip(&dark.dilated(EDGE_PX), |dark, peak| dark > goes_on && dark > 0.5 * peak);
+    let mut longest = 0.0_f32;
     for piece in mask.pieces() {
         let sharp = piece.iter().filter(|&&pixel| dark.get(pixel).min(steps.get(pixel)) > begins).count();
         let rim = piece.iter().filter(|&&pixel| mask.is_at_rim(pixel)).count();
         if 8 * sharp < rim || hugs_border(&mask, &piece) {
             mask.fill(&piece, false);
+        } else {
+            longest = longest.max(extent(&piece));
         }
     }
-    mask.cells.contains(&true).then_some(mask)
+    let least = if usual < STAIN[0] { STAIN[1] * mask.size.max_element() as f32 } else { 0.0 };
+    (longest > least).then_some(mask)
 }

@@ -16,6 +16,8 @@ const TOLERANCE_PX: f32 = 0.8;
 const USUAL_POINTS: f32 = 2800.0;
 /// The silhouette leaves this share of the points to the edges, if they want them.
 const EDGES_SHARE: f32 = 0.4;
+/// An edge that keeps this near the border is the frame's, or was left by cropping.
+const FRAME_PX: f32 = 4.0;
 /// A shorter piece of silhouette is a crumb.
 const CRUMB_PX: f32 = 12.0;
 
@@ -33,7 +35,9 @@ pub fn likeness(raster: Raster, points: usize) -> Drawing {
 
     let (silhouette, mut taken) = (silhouette(&picture), Mask::new(picture.size));
     silhouette.iter().flatten().for_each(|&point| take(&mut taken, point));
-    let edges = edges(&picture, taken.dilated(1));
+    let mut edges = edges(&picture, taken.dilated(1));
+    let is_in_frame = |&point: &Vec2| point.min(picture.size.as_vec2() - point).min_element() < FRAME_PX;
+    edges.retain(|edge| !edge.points.iter().all(is_in_frame));
     let edges: Vec<_> = edges.iter().map(|edge| simplified(&smoothed(&edge.points, 2.0), tolerance)).collect();
     let spared = count(&edges).min((EDGES_SHARE * points as f32) as usize);
     let mut lines = fitted(&silhouette, tolerance, points - spared);

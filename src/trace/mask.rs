@@ -6,6 +6,12 @@ use super::grid::{AROUND, Grid, centre};
 
 pub type Mask = Grid<bool>;
 
+/// The diagonal of the box round some pixels.
+pub fn extent(piece: &[IVec2]) -> f32 {
+    let (low, high) = piece.iter().fold((IVec2::MAX, IVec2::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+    (high - low).as_vec2().length()
+}
+
 impl Mask {
     /// The pixels that are set, row by row.
     pub fn members(&self) -> Vec<IVec2> {

@@ -7,7 +7,7 @@ use glam::Vec2;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use super::graph::{End, Graph, Run, chains};
+use super::graph::{BROAD_PX, End, Graph, Run, chains};
 use super::grid::{Grid, quantile};
 use super::line::{crossing, length, smoothed};
 
@@ -19,6 +19,8 @@ const STRAIGHT: f32 = 0.6;
 const CORNER: f32 = 0.5;
 /// The longest skip of a dry pen, as a share of the longer side.
 const SKIP: f32 = 0.008;
+/// A free end tries this many of the ends nearest to it, which keeps stippling from taking quadratic time.
+const MOST_NEAR: usize = 12;
 /// Bare paper no wider than this is closed, whichever way the lines go. A pale line fades so much beside a dark one.
 const CHINK_PX: f32 = 6.0;
 /// Two ends that turn by more than this lie side by side, as in hatching.
@@ -37,6 +39,8 @@ pub struct PenLine {
 struct Tip {
     at: Vec2,
     heading: Vec2,
+    /// Radians a pixel. A fine line's is lost in the grain, and is taken as zero.
+    curl: f32,
     radius: f32,
 }
 
@@ -44,8 +48,21 @@ impl Tip {
     /// `points` begin at the tip.
     fn of(points: impl Iterator<Item = Vec2> + Clone, radius: f32) -> Self {
         let at = points.clone().next().unwrap_or_default();
-        let behind = points.take((0.8 * radius) as usize + 9).last().unwrap_or(at);
-        Self { at, heading: (at - behind).normalize_or_zero(), radius }
+        let arm = (0.8 * radius) as usize + 9;
+        let behind = points.clone().take(arm).last().unwrap_or(at);
+        let curl = match points.take(2 * arm).skip(2 * arm - 1).last() {
+            Some(further) if radius > BROAD_PX && at != behind && behind != further => {
+                let turn = (behind - further).angle_to(at - behind);
+                if turn.abs() < CORNER { 2.0 * turn / at.distance(further) } else { 0.0 }
+            }
+            _ => 0.0,
+        };
+        Self { at, heading: (at - behind).normalize_or_zero(), curl, radius }.aimed(at.distance(behind))
+    }
+
+    /// Heading for where its curl takes it in `distance`. An arc's chord turns half as far as the arc.
+    fn aimed(self, distance: f32) -> Self {
+        Self { heading: Vec2::from_angle(self.curl * distance / 2.0).rotate(self.heading), ..self }
     }
 
     /// The angle between its heading and the way on along `other`.
@@ -63,10 +80,13 @@ impl Tip {
     /// The points between it and `other`: a corner if the ink shows one, or else a curve.
     fn way_to(self, other: Self, depths: &Grid<f32>) -> Vec<Vec2> {
         let gap = self.at.distance(other.at);
-        let corner = crossing([self.at, self.heading], [other.at, other.heading])
+        let ([own, others], middle) = ([self, other].map(|tip| tip.aimed(gap).heading), self.at.midpoint(other.at));
+        let is_inked = |corner: &Vec2| depths.under(*corner) > 0.9 * self.radius.min(other.radius) - 0.6;
+        let corner = crossing([self.at, own], [other.at, others])
             .filter(|along| along.iter().all(|along| (0.0..2.0 * gap).contains(along)) && self.turn(other) > CORNER)
-            .map(|[along, _]| self.at + self.heading * along)
-            .filter(|&corner| depths.under(corner) > 0.85 * self.radius.min(other.radius) - 0.5);
+            .map(|[along, _]| self.at + own * along)
+            // Headings overshoot a little, but a curve would be much further in.
+            .and_then(|corner| (0..7).map(|step| corner.lerp(middle, 0.03 * step as f32)).find(is_inked));
         let controls = [self.at, self.at + self.heading * gap / 3.0, other.at + other.heading * gap / 3.0, other.at];
         let curve = |step| {
             let t = step as f32 / gap.ceil();
@@ -148,7 +168,7 @@ fn part_at_corners(graph: &mut Graph, depths: &Grid<f32>) {
         let turn = |at: usize| (points[at] - points[at - arm]).angle_to(points[at + arm] - points[at]).abs();
         let depth = |at: usize| depths.under(points[at]);
         let is_corner = |at: usize| {
-            let swells = radius > 8.0 && depth(at) > 1.02 * depth(at - arm).max(depth(at + arm)) + 0.6;
+            let swells = radius > BROAD_PX && depth(at) > 1.02 * depth(at - arm).max(depth(at + arm)) + 0.6;
             turn(at) > if swells { CORNER } else { 2.0 * CORNER }
         };
         let turning: Vec<_> = (arm..points.len().saturating_sub(arm)).filter(|&at| is_corner(at)).collect();
@@ -178,7 +198,8 @@ fn partners(tips: &[Tip], meetings: &[Vec<End>], skip: f32) -> Vec<Option<End>> 
     free.clone().for_each(|end| is_free[end] = true);
     for a in free {
         let reach = 1.5 * skip + (2.0 * tips[a].radius).min(skip);
-        for b in tree.locate_within_distance(tips[a].at.to_array(), reach * reach).map(|near| near.data) {
+        let nearest = tree.nearest_neighbor_iter(tips[a].at.to_array()).take(MOST_NEAR).map(|near| near.data);
+        for b in nearest.take_while(|&b| tips[a].at.distance(tips[b].at) <= reach) {
             let (gap, bend) = (tips[b].at - tips[a].at, tips[a].bend(tips[b]));
             let is_ahead = gap.dot(tips[a].heading) > 0.0 && gap.dot(tips[b].heading) < 0.0;
             let is_chink = is_free[b]
@@ -212,6 +233,7 @@ fn partners(tips: &[Tip], meetings: &[Vec<End>], skip: f32) -> Vec<Option<End>> 
 
 /// Where a line that stops at a fork meets the `others` there, so that it closes what it closed on paper.
 fn landing(tip: Tip, others: &[Vec<Vec2>], fork: Vec2, depths: &Grid<f32>) -> Vec2 {
+    let tip = tip.aimed(tip.at.distance(fork) + 0.5 * tip.radius);
     let is_inked = |along: &f32| depths.under(tip.at + tip.heading * *along) > 0.6 * tip.radius;
     let room = (0..).map(|along| along as f32).take(12 * tip.radius as usize + 12).take_while(is_inked).count();
     let hit = |pair: &[Vec2]| {

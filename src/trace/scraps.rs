@@ -10,7 +10,7 @@ use super::pen::PenLine;
 /// A lone mark is a speck if it is shorter than this share of the longer side.
 const SPECK: f32 = 0.006;
 /// A twig is shorter than the first share of the longer side, and stays within the second of a longer line's ink.
-const TWIG: [f32; 2] = [0.03, 0.004];
+const TWIG: [f32; 2] = [0.03, 0.003];
 
 /// The lines that were meant, longest first.
 pub fn without_scraps(mut lines: Vec<PenLine>, pen_radius: f32, blots: &Mask) -> Vec<PenLine> {
@@ -42,6 +42,8 @@ fn is_speck(line: &PenLine, pen_radius: f32, near_blots: &Mask) -> bool {
         // A touch of the pen is as wide as its line or is plain to see, and dust is neither.
         true if line.radius >= (0.8 * pen_radius).min(0.7 * least) => span + 2.0 * line.radius < least.max(6.0),
         true => span < 2.0 * least.max(pen_radius),
+        // Colouring leaves whiskers on an outline.
+        false if line.radius < 0.7 * pen_radius => span < 3.0 * least,
         false => span < line.radius.max(least),
     }
 }

@@ -9,6 +9,8 @@ mod colour;
 mod colour_window;
 mod command_line;
 mod desktop;
+#[path = "../../benches/trace/distance.rs"]
+mod distance;
 mod filming;
 #[path = "../../benches/quality/filtered.rs"]
 mod filtered;
@@ -22,6 +24,8 @@ mod opaquing;
 mod pad;
 mod palettes;
 mod paths;
+#[path = "../../benches/trace/photo.rs"]
+mod photo;
 mod playback;
 mod projection;
 #[path = "../../benches/quality/real.rs"]
@@ -39,6 +43,7 @@ mod support;
 mod svg;
 mod takes;
 mod timing;
+mod trace;
 #[path = "../../benches/quality/trial.rs"]
 mod trial;
 mod tube;

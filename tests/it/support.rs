@@ -97,6 +97,8 @@ impl Folder {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command.env("XDG_RUNTIME_DIR", self.0.path()).env("XDG_CONFIG_HOME", self.0.path());
+        // One cache for all, since the driver keeps its compiled shaders there too.
+        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command
     }
 
