@@ -61,7 +61,8 @@ impl Original {
     /// Every line and outline gone over with one black pen.
     pub fn in_pen(&self, width: f32) -> Option<Pixmap> {
         let mut pixmap = Pixmap::new(self.size[0], self.size[1])?;
-        let pen = tiny_skia::Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Default::default() };
+        let pen =
+            tiny_skia::Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Default::default() };
         for line in &self.lines {
             let mut path = PathBuilder::new();
             path.move_to(line[0].x, line[0].y);

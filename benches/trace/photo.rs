@@ -41,5 +41,8 @@ pub fn photograph(drawn: &Pixmap) -> Raster {
         });
         [red, green, blue, 255]
     };
-    Raster { size: [drawn.width(), drawn.height()], samples: Samples::Bytes(seen.iter().enumerate().map(pixel).collect()) }
+    Raster {
+        size: [drawn.width(), drawn.height()],
+        samples: Samples::Bytes(seen.iter().enumerate().map(pixel).collect()),
+    }
 }

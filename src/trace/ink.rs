@@ -19,8 +19,10 @@ const FAINTEST_GRAINS: f32 = 7.0;
 const CLEAR_OF_GRAIN: f32 = 1.35;
 /// Darker paper is measured as if it had this code, or its noise would count for too much.
 const DIMMEST_PAPER: f32 = 72.0;
-/// Marks paler than the first are stains, unless one of them is as long as the second share of the longer side.
-const STAIN: [f32; 2] = [0.2, 0.05];
+/// A page is blank unless one mark is plainly drawn. These are the least shares of the longer side that
+/// a pale mark and a dark one must span, and the darkness that parts them.
+const DRAWN: [f32; 2] = [0.05, 0.005];
+const PALE: f32 = 0.2;
 /// As shares of the usual ink's darkness: a mark must somewhere reach the first, and goes on while it has the second.
 const PLAIN: [f32; 2] = [0.42, 0.24];
 /// The same among colouring, whose grain is coarse.
@@ -114,16 +116,17 @@ fn marks(dark: &Grid<f32>, [begins, goes_on]: [f32; 2]) -> Option<Mask> {
 
     let (begins, goes_on) = ((begins * usual).max(faintest), (goes_on * usual).max(faintest / 2.0));
     let mut mask = dark.zip(&dark.dilated(EDGE_PX), |dark, peak| dark > goes_on && dark > 0.5 * peak);
-    let mut longest = 0.0_f32;
+    let mut is_drawn_on = false;
     for piece in mask.pieces() {
         let sharp = piece.iter().filter(|&&pixel| dark.get(pixel).min(steps.get(pixel)) > begins).count();
         let rim = piece.iter().filter(|&&pixel| mask.is_at_rim(pixel)).count();
-        if 8 * sharp < rim || hugs_border(&mask, &piece) {
+        let own = quantile(piece.iter().map(|&pixel| dark.get(pixel)), 0.75);
+        if 8 * sharp < rim || own < faintest || hugs_border(&mask, &piece) {
             mask.fill(&piece, false);
         } else {
-            longest = longest.max(extent(&piece));
+            let least = DRAWN[usize::from(own > PALE)] * mask.size.max_element() as f32;
+            is_drawn_on |= own > CLEAR_OF_GRAIN * faintest && extent(&piece) > least;
         }
     }
-    let least = if usual < STAIN[0] { STAIN[1] * mask.size.max_element() as f32 } else { 0.0 };
-    (longest > least).then_some(mask)
+    is_drawn_on.then_some(mask)
 }

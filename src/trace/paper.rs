@@ -3,9 +3,11 @@
 //! It is the picture's closing: every dark mark narrower than a window is filled from its sides. A
 //! blur was passed over, since it smears a shadow's edge into a line and lets thick ink darken its own paper.
 
+use std::collections::VecDeque;
+
 use glam::{IVec2, Vec3};
 
-use super::grid::{Grid, Picture, quantile};
+use super::grid::{AROUND, Grid, Picture, quantile};
 use super::mask::Mask;
 
 /// The paper is found on a grid about this many cells long.
@@ -48,6 +50,20 @@ fn closed(channel: &Grid<f32>) -> Grid<f32> {
     Grid::from_fn(channel.size, |cell| closed.get(cell + radius))
 }
 
+/// Gives each `covered` cell the value of the nearest that is not, so that a shadow goes on under a blot.
+fn fill_from_sides(channel: &mut Grid<f32>, mut covered: Mask) {
+    let mut known = VecDeque::from(covered.map(|is_covered| !is_covered).members());
+    while let Some(cell) = known.pop_front() {
+        for next in AROUND.iter().step_by(2).map(|&step| cell + step) {
+            if covered.get(next) {
+                covered.set(next, false);
+                channel.set(next, channel.get(cell));
+                known.push_back(next);
+            }
+        }
+    }
+}
+
 impl Paper {
     pub fn under(picture: &Picture) -> Self {
         let small = picture.reduced((picture.size.max_element() / CELLS).max(2));
@@ -66,9 +82,7 @@ impl Paper {
         };
         // A blot that is wider than the window has paper under it too.
         let covered = unlike_paper(&channels).dilated(2);
-        for (channel, usual) in channels.iter_mut().zip(usual.to_array()) {
-            *channel = channel.zip(&covered, |own, is_covered| if is_covered { usual } else { own });
-        }
+        channels.iter_mut().for_each(|channel| fill_from_sides(channel, covered.clone()));
         Self { channels, table: table(&unlike_paper(&seen)).map(f32::from) }
     }
 }

@@ -32,7 +32,9 @@ pub fn without_scraps(mut lines: Vec<PenLine>, pen_radius: f32, blots: &Mask) ->
 fn stamp(mask: &mut Mask, at: Vec2, radius: f32) {
     let (middle, reach) = (at.floor().as_ivec2(), radius as i32);
     let square = pixels(glam::IVec2::splat(2 * reach + 1)).map(|step| step - reach);
-    square.filter(|step| step.length_squared() as f32 <= radius * radius).for_each(|step| mask.set(middle + step, true));
+    square
+        .filter(|step| step.length_squared() as f32 <= radius * radius)
+        .for_each(|step| mask.set(middle + step, true));
 }
 
 fn is_speck(line: &PenLine, pen_radius: f32, near_blots: &Mask) -> bool {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec2;
 use multiplane::unstable::drawing::{Drawing, Stroke};
-use multiplane::unstable::formats::svg::{self, Part};
 use multiplane::unstable::formats::polylines;
+use multiplane::unstable::formats::svg::{self, Part};
 use multiplane::unstable::painting::{Raster, Samples};
 use multiplane::unstable::trace::{likeness, scan};
 use resvg::tiny_skia::{Pixmap, Transform};
@@ -89,7 +89,8 @@ fn assert_strokes(drawing: &Drawing, lines: &[Vec<Vec2>]) {
 fn lines_go_straight_through_a_crossing() {
     for (degrees, width) in [(90.0_f32, 5.0), (50.0, 3.0), (25.0, 5.0), (15.0, 5.0), (60.0, 30.0)] {
         let arm = |degrees: f32| Vec2::from_angle(degrees.to_radians()) * 250.0;
-        let lines = [10.0, 10.0 + degrees].map(|degrees| [-1.0, 1.0].map(|way| Vec2::new(450.0, 300.0) + arm(degrees) * way).to_vec());
+        let lines = [10.0, 10.0 + degrees]
+            .map(|degrees| [-1.0, 1.0].map(|way| Vec2::new(450.0, 300.0) + arm(degrees) * way).to_vec());
         assert_strokes(&traced(&in_pen(&lines, width)), &lines);
     }
 }
@@ -159,12 +160,20 @@ fn faint_pencil_is_followed_into_a_shadow() {
     assert_strokes(&drawing, &[through(&[[200, 60], [600, 560]])]);
 }
 
+#[test]
+fn stains_and_dust_do_not_make_a_drawing() {
+    let stains = r##"<path d="M200 120l14 5M620 90l-6 16M400 500l12-9" stroke="#d8d8d8" stroke-width="9"/>"##;
+    assert_strokes(&traced(&format!(r#"{stains}<path d="M700 300h0" stroke-width="2"/>"#)), &[]);
+}
+
 const BLOT_AND_LINE: &str = r#"<path d="M60 80H840M60 540H840"/><circle cx="450" cy="300" r="70" stroke-width="90"/>
     <path d="M700 200h90v130h-90z" fill="black" stroke="none"/>"#;
 
 #[test]
 fn a_blot_is_filled_and_keeps_its_hole() {
-    let drawing = traced(r#"<path d="M60 80H840"/><path d="M300 180h300v260H300zM360 240h50v50h-50z" fill="black" fill-rule="evenodd" stroke="none"/>"#);
+    let drawing = traced(
+        r#"<path d="M60 80H840"/><path d="M300 180h300v260H300zM360 240h50v50h-50z" fill="black" fill-rule="evenodd" stroke="none"/>"#,
+    );
     let square = |[x, y]: [i32; 2], [wide, high]: [i32; 2]| {
         through(&[[x, y], [x + wide, y], [x + wide, y + high], [x, y + high], [x, y]])
     };
@@ -197,7 +206,10 @@ fn the_svg_reads_back_as_the_same_drawing() {
     for (mut line, mut same) in lines_of(&drawing).into_iter().zip(lines_of(&again)) {
         line.dedup();
         same.dedup();
-        assert!(line.len() == same.len() && line.iter().zip(&same).all(|(a, b)| a.distance(*b) < 1e-3), "{line:?} {same:?}");
+        assert!(
+            line.len() == same.len() && line.iter().zip(&same).all(|(a, b)| a.distance(*b) < 1e-3),
+            "{line:?} {same:?}"
+        );
     }
 }
 
@@ -253,7 +265,8 @@ fn any_small_image_gives_points_that_are_near_its_page() {
 
 /// A dark disc, with a pale one in it and many faint freckles.
 fn painting() -> Raster {
-    let freckle = |at: i32| format!(r##"<circle cx="{}" cy="{}" r="7" fill="#445"/>"##, 300 + at % 11 * 30, 370 + at / 11 * 30);
+    let freckle =
+        |at: i32| format!(r##"<circle cx="{}" cy="{}" r="7" fill="#445"/>"##, 300 + at % 11 * 30, 370 + at / 11 * 30);
     let discs = r##"<circle cx="450" cy="300" r="280" fill="#223"/><circle cx="450" cy="200" r="110" fill="#eda"/>"##;
     clean(&format!(r#"<g stroke="none">{discs}{}</g>"#, String::from_iter((0..44).map(freckle))))
 }
