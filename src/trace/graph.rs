@@ -155,7 +155,7 @@ impl Graph {
     /// A run's points, beginning at one of its ends.
     pub fn points_from(&self, end: End) -> impl Iterator<Item = Vec2> + Clone {
         let points = &self.runs[end / 2].points;
-        (0..points.len()).map(move |index| points[if end % 2 == 0 { index } else { points.len() - 1 - index }])
+        (0..points.len()).map(move |index| points[if end.is_multiple_of(2) { index } else { points.len() - 1 - index }])
     }
 
     /// Makes one node of the two at the ends of each run that `is_inside` a crossing, and removes the run.
