@@ -7,7 +7,7 @@ use glam::Vec2;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use super::graph::{End, Graph, Run, chains};
+use super::graph::{BROAD_PX, End, Graph, Run, chains};
 use super::grid::{Grid, quantile};
 use super::line::{crossing, length, smoothed};
 
@@ -19,6 +19,12 @@ const STRAIGHT: f32 = 0.6;
 const CORNER: f32 = 0.5;
 /// The longest skip of a dry pen, as a share of the longer side.
 const SKIP: f32 = 0.008;
+/// A free end tries this many of the ends nearest to it, which keeps stippling from taking quadratic time.
+const MOST_NEAR: usize = 12;
+/// Bare paper no wider than this is closed, whichever way the lines go. A pale line fades so much beside a dark one.
+const CHINK_PX: f32 = 6.0;
+/// Two ends that turn by more than this lie side by side, as in hatching.
+const HAIRPIN: f32 = 2.3;
 
 pub struct PenLine {
     pub points: Vec<Vec2>,
@@ -33,6 +39,8 @@ pub struct PenLine {
 struct Tip {
     at: Vec2,
     heading: Vec2,
+    /// Radians a pixel. A fine line's is lost in the grain, and is taken as zero.
+    curl: f32,
     radius: f32,
 }
 
@@ -40,8 +48,21 @@ impl Tip {
     /// `points` begin at the tip.
     fn of(points: impl Iterator<Item = Vec2> + Clone, radius: f32) -> Self {
         let at = points.clone().next().unwrap_or_default();
-        let behind = points.take((0.8 * radius) as usize + 9).last().unwrap_or(at);
-        Self { at, heading: (at - behind).normalize_or_zero(), radius }
+        let arm = (0.8 * radius) as usize + 9;
+        let behind = points.clone().take(arm).last().unwrap_or(at);
+        let curl = match points.take(2 * arm).skip(2 * arm - 1).last() {
+            Some(further) if radius > BROAD_PX && at != behind && behind != further => {
+                let turn = (behind - further).angle_to(at - behind);
+                if turn.abs() < CORNER { 2.0 * turn / at.distance(further) } else { 0.0 }
+            }
+            _ => 0.0,
+        };
+        Self { at, heading: (at - behind).normalize_or_zero(), curl, radius }.aimed(at.distance(behind))
+    }
+
+    /// Heading for where its curl takes it in `distance`. An arc's chord turns half as far as the arc.
+    fn aimed(self, distance: f32) -> Self {
+        Self { heading: Vec2::from_angle(self.curl * distance / 2.0).rotate(self.heading), ..self }
     }
 
     /// The angle between its heading and the way on along `other`.
@@ -59,10 +80,13 @@ impl Tip {
     /// The points between it and `other`: a corner if the ink shows one, or else a curve.
     fn way_to(self, other: Self, depths: &Grid<f32>) -> Vec<Vec2> {
         let gap = self.at.distance(other.at);
-        let corner = crossing([self.at, self.heading], [other.at, other.heading])
+        let ([own, others], middle) = ([self, other].map(|tip| tip.aimed(gap).heading), self.at.midpoint(other.at));
+        let is_inked = |corner: &Vec2| depths.under(*corner) > 0.9 * self.radius.min(other.radius) - 0.6;
+        let corner = crossing([self.at, own], [other.at, others])
             .filter(|along| along.iter().all(|along| (0.0..2.0 * gap).contains(along)) && self.turn(other) > CORNER)
-            .map(|[along, _]| self.at + self.heading * along)
-            .filter(|&corner| depths.under(corner) > 0.85 * self.radius.min(other.radius) - 0.5);
+            .map(|[along, _]| self.at + own * along)
+            // Headings overshoot a little, but a curve would be much further in.
+            .and_then(|corner| (0..7).map(|step| corner.lerp(middle, 0.03 * step as f32)).find(is_inked));
         let controls = [self.at, self.at + self.heading * gap / 3.0, other.at + other.heading * gap / 3.0, other.at];
         let curve = |step| {
             let t = step as f32 / gap.ceil();
@@ -105,6 +129,37 @@ fn is_inside_crossing(graph: &Graph, run: usize, meetings: &[Vec<End>], depths: 
         || matches!((&near[..], &far[..]), (&[a, b], &[c, d]) if pairs_up([a, b], [c, d]) || pairs_up([a, b], [d, c]))
 }
 
+/// Makes two runs of each that two lines share: it is wider than they are, and both go straight into it at either end.
+fn part_shared(graph: &mut Graph, depths: &Grid<f32>) {
+    let meetings = graph.meetings();
+    let pen_in = |run: usize| {
+        let (own, mut radii) = (&graph.runs[run], Vec::new());
+        for end in [2 * run, 2 * run + 1] {
+            let ends = Some(&meetings[own.nodes[end % 2]]).filter(|ends| ends.len() == 3)?;
+            let stem = tip_at_fork(graph, end, depths);
+            for &other in ends.iter().filter(|&&other| other != end) {
+                let (branch, Run { points, nodes }) = (tip_at_fork(graph, other, depths), &graph.runs[other / 2]);
+                let is_twig = meetings[nodes[1 - other % 2]].len() == 1 && 12 * points.len() < own.points.len();
+                radii.push((!is_twig && stem.turn(branch) < THROUGH).then_some(branch.radius)?);
+            }
+        }
+        let pen = quantile(radii, 0.5);
+        (1.15..2.6).contains(&(own.radius(depths) / pen)).then_some(pen)
+    };
+    let shared: Vec<_> = (0..graph.runs.len()).filter_map(|run| Some((run, pen_in(run)?))).collect();
+    for (run, pen) in shared {
+        let (middle, nodes) = (smoothed(&graph.runs[run].points, 3.0), graph.runs[run].nodes);
+        let beside = |at: usize, side: f32| {
+            let along = middle[(at + 3).min(middle.len() - 1)] - middle[at.saturating_sub(3)];
+            let apart = (depths.at(middle[at]) - pen + 0.3).clamp(0.3, 1.5 * pen);
+            middle[at] + along.normalize_or_zero().perp() * side * apart
+        };
+        let [left, right] = [-1.0, 1.0].map(|side| (0..middle.len()).map(|at| beside(at, side)).collect());
+        graph.runs[run].points = left;
+        graph.runs.push(Run { points: right, nodes });
+    }
+}
+
 /// Parts each run at its corners, where the ink swells as it turns.
 fn part_at_corners(graph: &mut Graph, depths: &Grid<f32>) {
     for run in std::mem::take(&mut graph.runs) {
@@ -113,7 +168,7 @@ fn part_at_corners(graph: &mut Graph, depths: &Grid<f32>) {
         let turn = |at: usize| (points[at] - points[at - arm]).angle_to(points[at + arm] - points[at]).abs();
         let depth = |at: usize| depths.under(points[at]);
         let is_corner = |at: usize| {
-            let swells = radius > 8.0 && depth(at) > 1.02 * depth(at - arm).max(depth(at + arm)) + 0.6;
+            let swells = radius > BROAD_PX && depth(at) > 1.02 * depth(at - arm).max(depth(at + arm)) + 0.6;
             turn(at) > if swells { CORNER } else { 2.0 * CORNER }
         };
         let turning: Vec<_> = (arm..points.len().saturating_sub(arm)).filter(|&at| is_corner(at)).collect();
@@ -138,13 +193,24 @@ fn partners(tips: &[Tip], meetings: &[Vec<End>], skip: f32) -> Vec<Option<End>> 
         }
     }
     let free = meetings.iter().filter(|ends| ends.len() == 1).map(|ends| ends[0]);
-    let tree = RTree::bulk_load(free.clone().map(|end| GeomWithData::new(tips[end].at.to_array(), end)).collect());
+    let tree = RTree::bulk_load((0..tips.len()).map(|end| GeomWithData::new(tips[end].at.to_array(), end)).collect());
+    let mut is_free = vec![false; tips.len()];
+    free.clone().for_each(|end| is_free[end] = true);
     for a in free {
-        let reach = skip + (2.0 * tips[a].radius).min(skip);
-        for b in tree.locate_within_distance(tips[a].at.to_array(), reach * reach).map(|near| near.data) {
+        let reach = 1.5 * skip + (2.0 * tips[a].radius).min(skip);
+        let nearest = tree.nearest_neighbor_iter(tips[a].at.to_array()).take(MOST_NEAR).map(|near| near.data);
+        for b in nearest.take_while(|&b| tips[a].at.distance(tips[b].at) <= reach) {
             let (gap, bend) = (tips[b].at - tips[a].at, tips[a].bend(tips[b]));
             let is_ahead = gap.dot(tips[a].heading) > 0.0 && gap.dot(tips[b].heading) < 0.0;
-            offers.extend((is_ahead && bend < THROUGH).then_some((bend + gap.length() / reach, a, b)));
+            let is_chink = is_free[b]
+                && a != b
+                && gap.length() < (CHINK_PX + 2.0 * tips[a].radius).min(skip)
+                && gap.dot(tips[a].heading - tips[b].heading) > 0.0
+                && tips[a].turn(tips[b]) < HAIRPIN;
+            // An end at a fork is taken only if nothing there wants it.
+            let cost = bend + gap.length() / reach + if is_free[b] { 0.0 } else { THROUGH };
+            let most = if gap.length() < reach - 0.5 * skip && is_free[b] { THROUGH } else { STRAIGHT };
+            offers.extend((is_chink || (is_ahead && bend < most)).then_some((cost, a, b)));
         }
     }
     offers.sort_by_key(|&(cost, a, b)| (cost.to_bits(), a, b));
@@ -167,6 +233,7 @@ fn partners(tips: &[Tip], meetings: &[Vec<End>], skip: f32) -> Vec<Option<End>> 
 
 /// Where a line that stops at a fork meets the `others` there, so that it closes what it closed on paper.
 fn landing(tip: Tip, others: &[Vec<Vec2>], fork: Vec2, depths: &Grid<f32>) -> Vec2 {
+    let tip = tip.aimed(tip.at.distance(fork) + 0.5 * tip.radius);
     let is_inked = |along: &f32| depths.under(tip.at + tip.heading * *along) > 0.6 * tip.radius;
     let room = (0..).map(|along| along as f32).take(12 * tip.radius as usize + 12).take_while(is_inked).count();
     let hit = |pair: &[Vec2]| {
@@ -179,10 +246,21 @@ fn landing(tip: Tip, others: &[Vec<Vec2>], fork: Vec2, depths: &Grid<f32>) -> Ve
     first.map(|along| tip.at + tip.heading * along).or_else(nearest).unwrap_or(fork)
 }
 
+/// The middle of the ink that a free end stops just short of, if there is any.
+fn across_chink(tip: Tip, depths: &Grid<f32>) -> Option<Vec2> {
+    let ahead = |step: usize| tip.at + tip.heading * step as f32;
+    let depth = |step: usize| depths.under(ahead(step));
+    let bare = (0..2 * tip.radius as usize + 4).find(|&step| depth(step) == 0.0)?;
+    let chink = CHINK_PX.min(SKIP * depths.size.max_element() as f32) as usize;
+    let inked = (bare..bare + chink).find(|&step| depth(step) > 0.0)?;
+    (inked..inked + 3 * tip.radius as usize + 3).find(|&step| depth(step + 2) <= depth(step)).map(ahead)
+}
+
 pub fn pen_lines(mut graph: Graph, depths: &Grid<f32>) -> Vec<PenLine> {
     for _ in 0..2 {
         graph.contract(|graph, run, meetings| is_inside_crossing(graph, run, meetings, depths));
     }
+    part_shared(&mut graph, depths);
     part_at_corners(&mut graph, depths);
     let meetings = graph.meetings();
     let radii: Vec<_> = graph.runs.iter().map(|run| run.radius(depths).max(1.0)).collect();
@@ -205,8 +283,11 @@ pub fn pen_lines(mut graph: Graph, depths: &Grid<f32>) -> Vec<PenLine> {
         };
         let ends = &meetings[nodes[end]];
         let others: Vec<_> = ends.iter().filter(|&&other| partners[other].is_some()).map(near).collect();
-        (ends.len() > 1 && partners[end].is_none())
-            .then(|| landing(tips[end], &others, graph.nodes[nodes[end]], depths))
+        match ends.len() {
+            _ if partners[end].is_some() => None,
+            1 => across_chink(tips[end], depths).filter(|_| graph.runs[end / 2].points.len() > 8),
+            _ => Some(landing(tips[end], &others, graph.nodes[nodes[end]], depths)),
+        }
     };
     let pen_line = |chain: Vec<End>| {
         let mut points = Vec::from_iter(stop(chain[0]));
