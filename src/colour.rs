@@ -42,3 +42,8 @@ pub fn oklab_from_light(light: DVec3) -> DVec3 {
 pub fn blend([from, to]: [DVec3; 2], t: f64) -> DVec3 {
     light_from_oklab(oklab_from_light(from).lerp(oklab_from_light(to), t)).clamp(DVec3::ZERO, DVec3::ONE)
 }
+
+/// As "#rrggbb".
+pub fn hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}

@@ -25,8 +25,10 @@ mod scene;
 mod solid;
 mod sound;
 mod stress;
+mod studio;
 mod take;
 mod trace;
+mod window;
 
 pub use api::Film;
 pub use error::{Error, Report, Result};
@@ -43,6 +45,6 @@ pub mod unstable {
     }
     expose!(
         cli, colour, compose, controls, display, drawing, film, formats, inbetween, limits, motion, opaquing, painting,
-        playback, scene, solid, sound, stress, take, trace
+        playback, scene, solid, sound, stress, studio, take, trace
     );
 }

@@ -24,6 +24,8 @@ pub const IMAGE_FRAMES: usize = 100_000;
 pub const PALETTE_BYTES: usize = 4 << 20;
 /// Colours in a palette file.
 pub const PALETTE_COLOURS: usize = 4096;
+/// Colours of one plane's art that are tied.
+pub const TIES: usize = 128;
 /// Bytes in a model's file, and in all the buffers and materials that it links to.
 pub const MODEL_BYTES: usize = 512 << 20;
 /// Points in a model, counted for each node that shows them.

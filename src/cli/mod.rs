@@ -1,6 +1,7 @@
 //! The command line: one file to a command.
 
 mod check;
+mod edit;
 mod interrupt;
 mod play;
 mod render;
@@ -32,6 +33,8 @@ enum Command {
     Stress(stress::Stress),
     /// Turn a scan or photo of a line drawing into strokes, as SVG
     Trace(trace::Trace),
+    /// Draw, paint and stage a film in the studio
+    Edit(edit::Edit),
     /// Read a scene and all its art, and report what is wrong
     Check(check::Check),
 }
@@ -44,6 +47,7 @@ pub fn main() -> ExitCode {
         Command::Stress(stress) => stress.run(),
         Command::Trace(trace) => trace.run().map(|()| ExitCode::SUCCESS),
         Command::Check(check) => check.run().map(|()| ExitCode::SUCCESS),
+        Command::Edit(edit) => edit.run().map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {
         shared::remark("error", &error);

@@ -8,8 +8,9 @@ use super::shared::{self, Shared};
 use crate::controls::Config;
 use crate::error::{Error, Result};
 use crate::formats::file;
-use crate::preview::{self, Loss, Options, Rate};
+use crate::preview::{self, Options, Rate};
 use crate::scene::{Inputs, Reader};
+use crate::window::Loss;
 
 #[derive(clap::Args)]
 pub struct Play {

@@ -250,6 +250,15 @@ impl Pilot {
         (self.inertia, self.orbit) = (Inertia::default(), None);
     }
 
+    /// Makes `subject` what a push moves.
+    pub fn take_up(&mut self, subject: Subject) {
+        if subject != self.subject() {
+            (self.mode, self.chosen) =
+                if let Subject::Plane(plane) = subject { (Mode::Plane, plane) } else { (Mode::Fly, self.chosen) };
+            (self.inertia, self.orbit, self.has_chosen) = (Inertia::default(), None, true);
+        }
+    }
+
     /// Chooses the plane `by` so many further off, going round from the last to the first.
     pub fn choose(&mut self, by: isize) {
         let (planes, by) = (by_depth(&self.stand), if self.choose_first() { 0 } else { by });

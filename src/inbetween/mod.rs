@@ -8,12 +8,14 @@ mod coat;
 mod crop;
 mod flow;
 mod linear;
+mod routes;
 mod tween;
 
 pub use auto::{Plan, StrayHint, check_hints};
 pub use coat::{Painted, carry_regions};
 pub use flow::Flow;
 pub use linear::linear;
+pub use routes::Route;
 pub use tween::Tween;
 
 /// The artist's word that a point of one key goes to a point of the next, each in its art's units.

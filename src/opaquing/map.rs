@@ -26,6 +26,7 @@ pub struct Face {
 
 pub struct Map {
     pub faces: Vec<Face>,
+    bridges: Vec<Bridge>,
 }
 
 /// What a piece of line belongs to.
@@ -126,7 +127,12 @@ impl Map {
                 bridges.into_iter().zip(needless).filter(|(_, needless)| !needless).map(|(kept, _)| kept).collect();
             faces = slice(&strokes, &bridges).0;
         }
-        Self { faces }
+        Self { faces, bridges }
+    }
+
+    /// Those that border a face.
+    pub fn bridges(&self, face: usize) -> impl Iterator<Item = Bridge> {
+        self.faces[face].bridges.iter().map(|&bridge| self.bridges[bridge])
     }
 
     pub fn face_at(&self, point: Vec2) -> Option<usize> {

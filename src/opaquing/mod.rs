@@ -14,6 +14,7 @@ mod gaps;
 mod ground;
 mod inherit;
 mod key_coat;
+mod leaks;
 mod lines;
 mod map;
 
@@ -28,11 +29,12 @@ use ground::Grounds;
 pub use inherit::Carried;
 use inherit::Estate;
 pub use key_coat::{Layer, add_region, key_coat, layers};
+pub use leaks::{leaks, rivals};
 pub use lines::{Segment, Segments};
 use map::{Face, Map};
 
 /// The widest gap that is closed, as a share of the page's longer side, unless a plane says otherwise.
-const USUAL_GAP: f64 = 0.015;
+pub const USUAL_GAP: f64 = 0.015;
 /// Curves are taken as lines this close to them, in pages.
 const FLATNESS: f64 = 1e-4;
 
@@ -44,7 +46,7 @@ pub struct Seed {
     pub pigment: Option<Pigment>,
     /// Where it stands in the scene file.
     pub line: usize,
-    /// No other seed in the scene has it.
+    /// No other seed on its plane has it.
     pub number: usize,
 }
 

@@ -5,6 +5,7 @@ mod levels;
 mod pairs;
 mod quantise;
 mod raster;
+mod relight;
 mod silhouette;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,6 +16,7 @@ pub use index::Indexing;
 pub use levels::{CURVE, Level};
 pub use quantise::{Dot, Quantiser};
 pub use raster::{Cycle, Indexed, Raster, Samples};
+pub use relight::relit;
 pub use silhouette::{Cover, Silhouette};
 
 /// A raster from some size down, each level half of the last, without its clear margins.

@@ -11,6 +11,8 @@ pub struct Clock {
     /// Seconds of film a second.
     pub speed: f64,
     pub looping: bool,
+    /// The frame that a loop goes back to.
+    pub loop_start: f64,
     pub playing: bool,
     /// The frame at tick 0.
     pub origin: f64,
@@ -19,7 +21,16 @@ pub struct Clock {
 impl Clock {
     /// Plays from the start and loops. A film of one frame has nothing to play.
     pub fn new(film_fps: f64, film_frames: u32) -> Self {
-        Self { film_fps, film_frames, rate: film_fps, speed: 1.0, looping: true, playing: film_frames > 1, origin: 0.0 }
+        Self {
+            film_fps,
+            film_frames,
+            rate: film_fps,
+            speed: 1.0,
+            looping: true,
+            loop_start: 0.0,
+            playing: film_frames > 1,
+            origin: 0.0,
+        }
     }
 
     pub fn last_frame(&self) -> f64 {
@@ -32,7 +43,8 @@ impl Clock {
 
     fn frames_on(&self, frames: f64) -> f64 {
         let frame = self.origin + frames;
-        if self.looping { frame % f64::from(self.film_frames) } else { frame.min(self.last_frame()) }
+        let lap = f64::from(self.film_frames) - self.loop_start;
+        if self.looping { self.loop_start + (frame - self.loop_start) % lap } else { frame.min(self.last_frame()) }
     }
 
     /// The latest tick that is due, `seconds` after tick 0.

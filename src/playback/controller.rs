@@ -7,6 +7,7 @@ use std::time::Instant;
 use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinSet};
 
+use super::morgue::Recipes;
 use super::orders::{Order, Stock};
 use super::shelf::{SharedShelf, Shelf};
 use super::{Device, Disk, Setup};
@@ -28,35 +29,49 @@ impl<D: Disk> Controller<D> {
     /// Runs until the host hangs up.
     pub async fn run(self, mut orders: watch::Receiver<Vec<Order>>) {
         let mut jobs: JoinSet<(Order, Stock)> = JoinSet::new();
-        let mut running: HashMap<Order, AbortHandle> = HashMap::new();
+        let (mut running, mut recipes) = (HashMap::<Order, AbortHandle>::new(), Recipes::default());
         loop {
             let orders_now = orders.borrow_and_update().clone();
+            let mut has_found = false;
             let evicted = {
                 let mut shelf = self.shelf.lock();
                 let (mut wanted, mut due) = (HashSet::new(), Vec::new());
                 orders_now.iter().for_each(|&order| self.plan(order, &shelf, &mut wanted, &mut due));
                 running.extract_if(|order, _| !wanted.contains(order)).for_each(|(_, job)| job.abort());
                 for order in due {
-                    if running.len() < JOBS_AT_ONCE
+                    let morgue = self.setup.morgue.clone().map(|morgue| (morgue, recipes.of(&self.scene, order)));
+                    if let Some(stock) = morgue.as_ref().and_then(|(morgue, recipe)| morgue.get(*recipe)) {
+                        shelf.put(order, stock);
+                        self.stocked.send_replace(());
+                        has_found = true;
+                    } else if running.len() < JOBS_AT_ONCE
                         && !running.keys().any(|&other| self.must_follow(order, other))
                         && let Some(needs) = order.needs(&self.scene).into_iter().map(|need| shelf.get(need)).collect()
                     {
                         let filling = order.fill(self.scene.clone(), self.disk.clone(), needs, self.setup.is_ranked);
                         let (log, (work, number)) = (self.setup.log.clone(), order.work());
-                        running.insert(
-                            order,
-                            jobs.spawn(async move {
-                                let (started, stock) = (Instant::now(), filling.await);
-                                log.note(Device::Disk, work, number as u64, started);
-                                (order, stock)
-                            }),
-                        );
+                        let filling = async move {
+                            let (started, stock) = (Instant::now(), filling.await);
+                            log.note(Device::Disk, work, number as u64, started);
+                            stock
+                        };
+                        let job = match morgue {
+                            Some((morgue, recipe)) => {
+                                jobs.spawn(async move { (order, morgue.fill(recipe, order, filling).await) })
+                            }
+                            None => jobs.spawn(async move { (order, filling.await) }),
+                        };
+                        running.insert(order, job);
                     }
                 }
                 shelf.trim(&wanted, self.setup.cache)
             };
             // Freeing a large drawing takes a while, so it waits until the shelf is let go.
             drop(evicted);
+            // Seeds take one step at a time, and the next may now be due.
+            if has_found {
+                continue;
+            }
             tokio::select! {
                 open = orders.changed() => if open.is_err() { return },
                 Some(finished) = jobs.join_next() => if let Ok((order, stock)) = finished {

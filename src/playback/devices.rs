@@ -49,6 +49,8 @@ pub struct Setup {
     /// Added to the host's work on each frame, to simulate a slow one.
     pub host_delay: Duration,
     pub log: Log,
+    /// Shared with the devices of earlier and later versions of the scene.
+    pub morgue: Option<super::Morgue>,
 }
 
 /// A frame that the display asks for.

@@ -126,6 +126,15 @@ impl Order {
         }
     }
 
+    /// The plane whose settings go into it.
+    pub fn plane(self) -> Option<usize> {
+        match self {
+            Self::Drawing(_) | Self::Painting { .. } | Self::Model(_) => None,
+            Self::Likeness { plane, .. } => Some(plane),
+            _ => Some(self.work().1),
+        }
+    }
+
     /// For an opaquing, the one that it inherits from.
     pub fn forebear(self, scene: &Scene) -> Option<Self> {
         let Self::Opaquing { plane, sowing, is_handed_on, is_painted } = self else { return None };

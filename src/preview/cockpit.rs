@@ -5,12 +5,12 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use super::keys::Heard;
-use super::screen::View;
 use super::{News, Tell};
 use crate::controls::{self, Command, Config, Desk, Mode, Pilot, Signal};
 use crate::playback::{Frame, Tempo};
 use crate::scene::{Hands, Look, Placed, Stand, Viewport, brackets, outside};
 use crate::take::Recorder;
+use crate::window::View;
 
 /// How long a plane is marked after it is chosen.
 const MARKED_FOR: Duration = Duration::from_millis(2500);

@@ -2,27 +2,18 @@
 
 mod app;
 mod cockpit;
-mod glow;
 mod help;
 mod hud;
 mod keys;
 mod lanes;
-mod needs;
 mod overlay;
-mod pace;
-mod pane;
-mod screen;
 mod show;
-mod sound_track;
 mod takes;
 mod test_window;
 mod timeline;
-mod watch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-
-use winit::event_loop::EventLoop;
 
 use crate::controls::Config;
 use crate::error::{Error, Report, Result};
@@ -30,12 +21,10 @@ use crate::playback::Runtime;
 use crate::scene::{Inputs, Scene};
 use crate::stress::Stats;
 use crate::take::Saved;
+use crate::window::{Loss, Warn, event_loop, interrupted};
 use app::App;
 use show::Show;
 pub use test_window::TestWindow;
-
-const NO_DISPLAY: &str = "there is no display to open a window on. Run this in a desktop session or under \
-    `xvfb-run`, or write frames to files with `multiplane render`";
 
 /// How often the film is sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,13 +35,6 @@ pub enum Rate {
     Fixed(f64),
     /// Once for each refresh of the monitor.
     Display,
-}
-
-/// A failure to bring about on purpose, for testing recovery from it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Loss {
-    Surface,
-    Device,
 }
 
 /// How to play.
@@ -82,7 +64,6 @@ enum News {
 }
 
 type Tell = Arc<dyn Fn(News) + Send + Sync>;
-type Warn = Arc<dyn Fn(&Report) + Send + Sync>;
 
 /// Plays until the window is closed, and returns the takes that were kept. It must
 /// be called on the main thread, and only once.
@@ -107,48 +88,6 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     let outcome = app.finish();
     ran.map_err(|error| Error::Device(format!("the window failed: {error}")))?;
     outcome
-}
-
-/// Waits for Ctrl-C, or for the system's request to end.
-async fn interrupted() {
-    #[cfg(unix)]
-    let ended = async {
-        use tokio::signal::unix::{SignalKind, signal};
-        let (mut terminated, mut hung_up) = (signal(SignalKind::terminate()).ok()?, signal(SignalKind::hangup()).ok()?);
-        tokio::select! { heard = terminated.recv() => heard, heard = hung_up.recv() => heard }
-    };
-    #[cfg(not(unix))]
-    let ended = std::future::ready(None::<()>);
-    tokio::select! {
-        Ok(()) = tokio::signal::ctrl_c() => {}
-        Some(()) = ended => {}
-        else => std::future::pending().await,
-    }
-}
-
-fn event_loop() -> Result<EventLoop<News>> {
-    #[cfg(target_os = "linux")]
-    {
-        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let on_wayland = is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET");
-        if !on_wayland && !is_set("DISPLAY") {
-            return Err(Error::Device(NO_DISPLAY.into()));
-        }
-        // winit would panic over this.
-        if xkbcommon_dl::xkbcommon_option().is_none()
-            || !on_wayland && xkbcommon_dl::x11::xkbcommon_x11_option().is_none()
-        {
-            return Err(Error::Device(
-                "the keyboard library is missing: on Debian or Ubuntu, `sudo apt install libxkbcommon-x11-0`".into(),
-            ));
-        }
-    }
-    EventLoop::with_user_event().build().map_err(|error| {
-        // winit's own message starts with the place in its source.
-        let text = error.to_string();
-        let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause);
-        Error::Device(format!("{NO_DISPLAY}. X11 needs libxcursor1, libxi6 and libxrandr2 ({cause})"))
-    })
 }
 
 /// The window's title for a scene.

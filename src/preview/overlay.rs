@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Color32, RichText, Ui, vec2};
 
 use super::cockpit::Cockpit;
-use super::pace::Pace;
 use super::{help, hud, lanes, timeline};
 use crate::controls::Command;
 use crate::error::Error;
 use crate::playback::{Clock, Log};
 use crate::scene::{Hands, Scene};
 use crate::take::Saved;
+use crate::window::Pace;
 
 pub const TEXT: Color32 = Color32::from_gray(225);
 pub const DIM: Color32 = Color32::from_gray(150);
@@ -55,21 +55,6 @@ pub struct Overlay {
     /// Likewise for the instruments.
     stows_at: Option<Instant>,
     remark: Option<(String, Instant)>,
-}
-
-/// A dark egui, in the fonts that SVG text also falls back on.
-pub fn context() -> egui::Context {
-    let mut fonts = egui::FontDefinitions::empty();
-    for (name, bytes) in [("Ubuntu", epaint_default_fonts::UBUNTU_LIGHT), ("Hack", epaint_default_fonts::HACK_REGULAR)]
-    {
-        fonts.font_data.insert(name.into(), egui::FontData::from_static(bytes).into());
-    }
-    fonts.families.insert(egui::FontFamily::Proportional, vec!["Ubuntu".into(), "Hack".into()]);
-    fonts.families.insert(egui::FontFamily::Monospace, vec!["Hack".into(), "Ubuntu".into()]);
-    let context = egui::Context::default();
-    context.set_fonts(fonts);
-    context.set_theme(egui::Theme::Dark);
-    context
 }
 
 /// A dark card at a place in the window.

@@ -7,14 +7,13 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::runtime::Handle;
 
-use super::sound_track::SoundTrack;
-use super::watch::Watch;
-use super::{News, Tell, Warn, needs};
+use super::{News, Tell};
 use crate::error::{Error, Report, Result};
 use crate::formats::file::resolved;
 use crate::playback::{Clock, Files, Frame, Log, Playback, Player, Setup};
 use crate::scene::{Art, Hands, Inputs, Reader, Scene, Viewport};
 use crate::sound;
+use crate::window::{SoundTrack, Warn, Watch, needs};
 
 /// A scene that is ready to play.
 pub struct Opened {
@@ -141,7 +140,8 @@ impl Show {
             };
             let watch = inputs.paths.first().and_then(|path| {
                 let unwatched = |cause| warn(&Report::new(path, None, format!("saves will not be noticed: {cause}")));
-                Watch::new(&inputs, tell.clone()).map_err(unwatched).ok()
+                let tell = tell.clone();
+                Watch::new(&inputs, move |paths| tell(News::Saved(paths))).map_err(unwatched).ok()
             });
             send(watch.map(|watch| Loaded::Watch(watch, is_new)));
             send(read(inputs));

@@ -12,10 +12,10 @@ use winit::platform::pump_events::EventLoopExtPumpEvents;
 use winit::window::{Window, WindowId};
 
 use super::News;
-use super::pane::Pane;
 use crate::display::{Gpu, Monitor, Pixels, Presenter};
 use crate::error::{Error, Result};
 use crate::stress::Outlet;
+use crate::window::Pane;
 
 /// How long a window manager is given to open or resize the window.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -1,6 +1,7 @@
 //! Where a key's art comes from, and reading it.
 
 use std::collections::{HashSet, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -50,6 +51,30 @@ pub enum Source {
     Memory(Arc<Drawing>),
     /// A folder or a name with `%04d` in it, and the images that it stands for.
     Sequence(Arc<Path>, Arc<[Arc<Path>]>),
+    /// The text of an SVG file.
+    Sketch(Arc<dyn Unsaved<String>>),
+    /// A painting, and its size.
+    Board([u32; 2], Arc<dyn Unsaved<Raster>>),
+}
+
+/// Art that is being worked on.
+pub trait Unsaved<T>: std::fmt::Debug + Send + Sync {
+    /// No other has it.
+    fn serial(&self) -> u64;
+
+    /// What its file would hold. It is asked for off the window's thread.
+    fn contents(&self) -> T;
+}
+
+impl Source {
+    /// Of unsaved art.
+    pub fn serial(&self) -> Option<u64> {
+        match self {
+            Self::Sketch(sketch) => Some(sketch.serial()),
+            Self::Board(_, board) => Some(board.serial()),
+            _ => None,
+        }
+    }
 }
 
 impl Art {
@@ -82,6 +107,9 @@ impl Art {
         let files = match &source {
             Source::File(path) if image::is_image(path) => Some([path.clone()].into()),
             Source::Sequence(_, files) => Some(files.clone()),
+            Source::Board(size, _) => {
+                return Ok(Self { pictures: Some(Pictures::unsaved(*size)), ..Self::new(source) });
+            }
             _ => None,
         };
         Ok(Self { pictures: files.map(|files| Pictures::open(files, rate, fps)).transpose()?, ..Self::new(source) })
@@ -91,9 +119,22 @@ impl Art {
         let files = match &self.source {
             Source::File(path) => std::slice::from_ref(path),
             Source::Sequence(_, files) => files,
-            Source::BuiltIn(..) | Source::Memory(_) => &[],
+            _ => &[],
         };
         files.iter().map(|file| &**file)
+    }
+
+    /// It is the same for art that reads the same, for as long as no file changes.
+    pub fn identity(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        match &self.source {
+            Source::Memory(drawing) if self.stage.is_none() => Arc::as_ptr(drawing).hash(&mut hasher),
+            Source::File(path) | Source::BuiltIn(path, _) | Source::Sequence(path, _) => path.hash(&mut hasher),
+            source => source.serial().hash(&mut hasher),
+        }
+        let handling = self.pictures.as_ref().map(|pictures| (&pictures.indexing, pictures.is_tiled));
+        (&self.part, self.crop, handling, format!("{:?} {:?}", self.tracing, self.stage)).hash(&mut hasher);
+        hasher.finish()
     }
 }
 
@@ -157,6 +198,7 @@ impl Reader {
     pub fn raster(&self, art: &Art, picture: usize) -> Result<Raster> {
         const REELS_KEPT: usize = 16;
         let ((path, frame), is_animated) = match (&art.pictures, &art.source) {
+            (_, Source::Board(_, board)) => return Ok(board.contents()),
             (Some(pictures), _) => (pictures.place(picture), pictures.count() > pictures.files.len()),
             (None, Source::File(path)) => ((path, 0), false),
             _ => return Err(Error::Device("this art has no pixels".into())),
@@ -185,16 +227,16 @@ impl Reader {
     /// The lines in an image, from the cache if they are there.
     fn traced(&self, art: &Art, tracing: Tracing) -> Result<Drawing> {
         let picture = if let Tracing::Likeness { picture, .. } = tracing { picture } else { 0 };
-        let path = art.pictures.as_ref().map(|pictures| &**pictures.place(picture).0).or(art.files().next());
-        let path = path.ok_or_else(|| Error::Device("this art is in no file".into()))?;
-        let mut drawing = kept::drawing(path, &format!("{tracing:?}"), || {
+        let path = art.files().nth(picture).or(art.files().next());
+        let make = || {
             let raster = self.raster(art, picture)?;
             Ok(if let Tracing::Likeness { points, .. } = tracing {
                 trace::likeness(raster, points)
             } else {
                 trace::scan(raster)
             })
-        })?;
+        };
+        let mut drawing = path.map_or_else(make, |path| kept::drawing(path, &format!("{tracing:?}"), make))?;
         match &art.pictures {
             // Its pixels may not be square, nor it the size of the first of its sequence.
             Some(Pictures { page, .. }) => {
@@ -205,7 +247,9 @@ impl Reader {
                 drawing.strokes.iter_mut().for_each(|stroke| stroke.curve.apply_affine(fit));
                 drawing.page = *page;
             }
-            None if drawing.strokes.is_empty() => self.warn(Report::new(path, None, "no lines were found in it")),
+            None if drawing.strokes.is_empty() => {
+                self.warn(Report::new(path.unwrap_or("a painting".as_ref()), None, "no lines were found in it"))
+            }
             None => {}
         }
         Ok(drawing)
@@ -232,6 +276,12 @@ impl Reader {
         }
         let (path, built_in) = match &art.source {
             Source::Memory(drawing) => return Ok(drawing.clone()),
+            Source::Board(..) => return Err(Error::Device("this art has no lines".into())),
+            Source::Sketch(sketch) => {
+                let name = Path::new("a drawing");
+                let drawing = svg::read(name, sketch.contents().as_bytes(), None)?.drawing(&art.part, art.crop);
+                return drawing.map(Arc::new).map_err(|cause| Error::input(name, cause));
+            }
             Source::File(path) | Source::Sequence(path, _) => (path, None),
             Source::BuiltIn(path, bytes) => (path, Some(*bytes)),
         };

@@ -70,7 +70,7 @@ fn fields_of<'a>(keys: Option<&'a mut Item>, name: &str) -> Vec<&'a mut Value> {
 }
 
 /// The way from `folder` to `file`. It is the whole path if they share nothing but the root.
-fn route(folder: &Path, file: &Path) -> Option<String> {
+pub fn route(folder: &Path, file: &Path) -> Option<String> {
     // A link is named, not what it now leads to.
     let (folder, file) = (resolved(folder), resolved(&file.with_file_name(".")).join(file.file_name()?));
     let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b);
@@ -155,7 +155,9 @@ impl Draft {
                         art_to_write.push((file.clone(), *bytes));
                         file
                     }
-                    Source::Memory(_) => return Err(Error::output(out, "this scene's art is in no file")),
+                    Source::Memory(_) | Source::Sketch(_) | Source::Board(..) => {
+                        return Err(Error::output(out, "this scene's art is in no file"));
+                    }
                 };
                 rename(name, &file)?;
             }
@@ -170,6 +172,14 @@ impl Draft {
         art_to_write.sort();
         art_to_write.dedup();
         Ok(Self { document, art_to_write })
+    }
+
+    /// `scene`, with its art named as it is.
+    pub fn of_text(scene: &Scene) -> Result<Self> {
+        let mut document: DocumentMut =
+            scene.text.as_deref().unwrap_or_default().parse().map_err(|error| Error::input(scene.name(), error))?;
+        document["plane"] = Item::ArrayOfTables(take_tables(&mut document, "plane"));
+        Ok(Self { document, art_to_write: Vec::new() })
     }
 
     pub fn set_frames(&mut self, frames: u32) {

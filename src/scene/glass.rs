@@ -16,6 +16,8 @@ pub struct Glass {
     /// Whether its paint hides the lines behind it on the scope.
     pub hides: bool,
     pub follows_palette: bool,
+    /// Colours of its art, and what each stands for.
+    pub ties: Vec<([u8; 3], Pigment)>,
     /// For all its lines, in place of their own.
     pub ink: Option<Pigment>,
     /// Whether its paintings repeat, across and down.
@@ -35,6 +37,7 @@ impl Default for Glass {
             light: Track::default(),
             hides: true,
             follows_palette: true,
+            ties: Vec::new(),
             ink: None,
             tile: [false; 2],
             is_crisp: false,

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use glam::UVec2;
 use kurbo::Shape;
 
 use super::layers::{name_of, put_in_sight, stacked};
-use super::{Art, Look, Phosphor, Plane, Reader, Scene, Source, build, demo, folders};
+use super::{Art, Fit, Look, Phosphor, Plane, Pose, Reader, Scene, Source, demo, folders};
 use crate::drawing::Drawing;
 use crate::error::{Error, Result, plain};
 use crate::formats::svg::Part;
@@ -191,12 +192,28 @@ impl Inputs {
             return Err(Error::Usage(format!("the film would be longer than the limit of {} frames", limits::FRAMES)));
         }
         let timing = Timing::new((0..files.len()).map(|key| (key as f64 * every, ease)));
-        let plane = Plane::new(name_of(&self.paths[0]), Plane::DEFAULT_DEPTH, timing, (0..files.len()).collect());
+        let mut plane = Plane::new(name_of(&self.paths[0]), Plane::DEFAULT_DEPTH, timing, (0..files.len()).collect());
+        if art.iter().all(|art| art.tracing.is_some()) {
+            plane.fit = holding_all(&files, self.shape())?;
+        }
         let scene = Scene::new(vec![plane], art);
         // The last picture of footage is held as long as the others.
         let footage_frames = if is_footage { (every * files.len() as f64).ceil() as u32 } else { 0 };
         Ok(Scene { frames: scene.frames.max(footage_frames), ..scene })
     }
+}
+
+/// The size at which no scan is cut off, though later keys keep the scale of the first.
+fn holding_all(files: &[Arc<Path>], shape: [u32; 2]) -> Result<Fit> {
+    let sizes = files.iter().map(|file| Ok(UVec2::from(image::header(file)?.size))).collect::<Result<Vec<_>>>()?;
+    let (first, largest) = (sizes[0], sizes.iter().copied().fold(UVec2::ONE, UVec2::max));
+    let view =
+        UVec2::from(shape).as_dvec2() / f64::from(shape[1]) * Plane::DEFAULT_DEPTH * Pose::default().view_height();
+    Ok(if first == largest {
+        Fit::Contain
+    } else {
+        Fit::Units(f64::from(first.x) * (view / largest.as_dvec2()).min_element())
+    })
 }
 
 /// Whether a painting's file has colours that cycle. Only an ILBM can.
@@ -216,5 +233,5 @@ fn intensity_for(drawing: &Drawing) -> f64 {
 fn open_scene_file(path: &Path) -> Result<Scene> {
     let text = text::decode(path, &file::read(path, limits::SCENE_BYTES)?, None)?;
     let locate = |name: &str| folders::locate(path.parent().unwrap_or(Path::new("")), name);
-    Ok(Scene { file: Some(path.into()), ..build::scene(path, &text, &locate)? })
+    Scene::from_text(path, &text, &locate)
 }

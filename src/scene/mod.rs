@@ -32,14 +32,14 @@ use crate::error::{Error, Result};
 use crate::formats::file::resolved;
 use crate::inbetween::{Hint, Method, StrayHint, check_hints};
 use crate::motion::{Lag, Squash, Timing, Track, Travel};
-pub use art::{Art, Reader, Source, Tracing};
+pub use art::{Art, Reader, Source, Tracing, Unsaved};
 pub use decay::{Decay, Law, MOST_TERMS};
-pub use draft::{Draft, FullKey, Numbers};
-pub use folders::numbered;
+pub use draft::{Draft, FullKey, Numbers, route};
+pub use folders::{locate, numbered};
 pub use glass::{Glass, Seeding, Sowing};
 pub use hands::{Hands, Stance, Subject};
 pub use inputs::{Arrange, Inputs, Overrides};
-pub use outside::{brackets, outside};
+pub use outside::{ATTITUDE_DEGREES, brackets, framing, outside, pyramid};
 pub use palette::{Cycling, Palette, Swatches};
 pub use phosphor::Phosphor;
 pub use pictures::Pictures;
@@ -282,6 +282,11 @@ impl Scene {
             planes,
             art,
         }
+    }
+
+    /// The scene that the file at `path` would be if it held `text`. `locate` finds what that names.
+    pub fn from_text(path: &std::path::Path, text: &str, locate: build::Locate) -> Result<Self> {
+        Ok(Self { file: Some(path.into()), ..build::scene(path, text, locate)? })
     }
 
     /// What messages call it.

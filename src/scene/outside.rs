@@ -11,7 +11,7 @@ use crate::motion::quat_from_degrees;
 use crate::opaquing::key_coat;
 
 /// From the right of the default observer, a little behind and above.
-const ATTITUDE_DEGREES: [f64; 3] = [52.0, -22.0, 0.0];
+pub const ATTITUDE_DEGREES: [f64; 3] = [52.0, -22.0, 0.0];
 const FOV_DEGREES: f64 = 26.0;
 /// Planes further off than this many times the middle one are a backdrop.
 const FRAMED_MEDIANS: f64 = 2.5;
@@ -39,9 +39,9 @@ pub fn brackets(page: Rect) -> Arc<Cel> {
 }
 
 /// The pose from which all of `points` are just in view.
-fn framing(points: &[DVec3], viewport: &Viewport) -> Pose {
+pub fn framing(points: &[DVec3], attitude_degrees: [f64; 3], viewport: &Viewport) -> Pose {
     const FILL: f64 = 0.92;
-    let rotation = quat_from_degrees(ATTITUDE_DEGREES);
+    let rotation = quat_from_degrees(attitude_degrees);
     let mut pose = Pose { position: DVec3::ZERO, rotation, fov_degrees: FOV_DEGREES };
     let shape = DVec2::new(f64::from(viewport.size[0]) / f64::from(viewport.size[1]), 1.0);
     let slopes = shape * pose.view_height() / 2.0 * FILL;
@@ -55,7 +55,7 @@ fn framing(points: &[DVec3], viewport: &Viewport) -> Pose {
 }
 
 /// The edges of the pyramid that `pose` sees, out to `reach`.
-fn pyramid(pose: &Pose, shape: [u32; 2], reach: f64) -> Vec<[DVec3; 2]> {
+pub fn pyramid(pose: &Pose, shape: [u32; 2], reach: f64) -> Vec<[DVec3; 2]> {
     let half = DVec2::new(f64::from(shape[0]) / f64::from(shape[1]), 1.0) * pose.view_height() / 2.0;
     let corner = |x: f64, y: f64| pose.position + pose.rotation * (half * DVec2::new(x, y)).extend(-1.0) * reach;
     let corners = [corner(-1.0, -1.0), corner(1.0, -1.0), corner(1.0, 1.0), corner(-1.0, 1.0)];
@@ -105,7 +105,7 @@ pub fn outside(
         plane == chosen || distance(page) <= reach && page[0].distance(page[2]) < 2.0 * reach
     };
     let framed = (0..pages.len()).filter(is_framed).flat_map(|plane| pages[plane]);
-    let pose = framing(&framed.chain(camera.iter().flatten().copied()).collect::<Vec<_>>(), viewport);
+    let pose = framing(&framed.chain(camera.iter().flatten().copied()).collect::<Vec<_>>(), ATTITUDE_DEGREES, viewport);
     let edges = |is_chosen: bool| {
         let planes = cels.iter().filter(move |(plane, _)| is_framed(plane) && (*plane == chosen) == is_chosen);
         planes.flat_map(|(plane, _)| outline(stand.corners(*plane, frame, hands)))

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use crate::colour::{blend, light_from_codes, light_from_oklab};
+use super::Glass;
+use crate::colour::{blend, codes_from_light, light_from_codes, light_from_oklab};
 use crate::drawing::{Pigment, Tone};
 use crate::motion::Track;
-use crate::painting::Cycle;
+use crate::painting::{Cycle, relit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Palette {
@@ -83,38 +84,47 @@ impl Palette {
 }
 
 impl Swatches {
-    /// `follows` says whether art's colours follow the entries that start as they are.
-    pub fn light(&self, pigment: Pigment, follows: bool) -> DVec3 {
+    pub fn light(&self, pigment: Pigment) -> DVec3 {
         match pigment {
             Pigment::Entry(entry) => self.lights.get(entry).copied().unwrap_or_default(),
-            Pigment::Art(codes) if follows && let Some(&entry) = self.palette.by_colour.get(&codes) => {
-                self.lights[entry]
-            }
+
             Pigment::Art(codes) | Pigment::Fixed(codes) => light_from_codes(codes),
         }
     }
 
-    pub fn tone(&self, Tone { pigments, progress }: Tone, follows: bool) -> DVec3 {
-        match pigments.map(|pigment| self.light(pigment, follows)) {
+    /// On a plane, art's colours follow their ties, or else the entries that start as they are.
+    pub fn light_on(&self, pigment: Pigment, glass: &Glass) -> DVec3 {
+        let followed = |codes: [u8; 3]| {
+            let tied = glass.ties.iter().find(|(tied, _)| *tied == codes).map(|&(_, pigment)| pigment);
+            tied.or_else(|| self.palette.by_colour.get(&codes).map(|&entry| Pigment::Entry(entry)))
+        };
+        self.light(match pigment {
+            Pigment::Art(codes) if glass.follows_palette => followed(codes).unwrap_or(pigment),
+            _ => pigment,
+        })
+    }
+
+    pub fn tone(&self, Tone { pigments, progress }: Tone, glass: &Glass) -> DVec3 {
+        match pigments.map(|pigment| self.light_on(pigment, glass)) {
             [from, to] if from == to => from,
             ends => blend(ends, progress.into()),
         }
     }
 
     /// What each index of a painting shows, `seconds` into the film.
-    pub fn indexed(
-        &self,
-        own: &[[u8; 3]],
-        follows: bool,
-        cycles: &[Cycle],
-        cycling: Cycling,
-        seconds: f64,
-    ) -> [Vec3; 256] {
+    pub fn indexed(&self, own: &[[u8; 3]], glass: &Glass, cycles: &[Cycle], seconds: f64) -> [Vec3; 256] {
+        let (follows, cycling, cycles) =
+            (glass.follows_palette, glass.cycling, glass.cycles.as_deref().unwrap_or(cycles));
         let pigment = |index: usize| match self.palette.numbered(index).filter(|_| follows) {
             Some(entry) => Pigment::Entry(entry),
             None => Pigment::Art(own.get(index).copied().unwrap_or_default()),
         };
-        let mut lights: [_; 256] = std::array::from_fn(|index| self.light(pigment(index), follows));
+        let ties: Vec<_> =
+            glass.ties.iter().map(|&(codes, pigment)| [codes, codes_from_light(self.light(pigment))]).collect();
+        let mut lights: [_; 256] = std::array::from_fn(|index| match own.get(index) {
+            Some(&codes) if follows && !ties.is_empty() => relit(codes, &ties),
+            _ => self.light_on(pigment(index), glass),
+        });
         for cycle in cycles.iter().filter(|_| cycling != Cycling::Off) {
             let range = &mut lights[usize::from(cycle.range[0])..=usize::from(cycle.range[1])];
             // A step that falls on a frame is taken on it, however the time is rounded.

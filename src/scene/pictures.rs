@@ -40,6 +40,12 @@ impl Pictures {
         Ok(Self { size, page, ends: ends.collect(), files, indexing: None, is_tiled: false })
     }
 
+    /// One picture that is in no file.
+    pub fn unsaved(size: [u32; 2]) -> Self {
+        let page = Rect::new(0.0, 0.0, size[0].into(), size[1].into());
+        Self { size, page, ends: [].into(), files: [].into(), indexing: None, is_tiled: false }
+    }
+
     pub fn count(&self) -> usize {
         self.ends.len().max(1)
     }

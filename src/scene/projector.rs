@@ -128,7 +128,7 @@ impl Extents {
 
 impl Projector {
     /// From the front right, and a little above.
-    const USUAL_DEGREES: [f64; 3] = [40.0, -10.0, 0.0];
+    pub const USUAL_DEGREES: [f64; 3] = [40.0, -10.0, 0.0];
     const USUAL_FOV_DEGREES: f64 = 25.0;
     /// The share of the page that a scene fills.
     const FILL: f64 = 0.88;

@@ -84,7 +84,7 @@ impl Scene {
 
     pub fn tableau(&self, planes: Vec<Placed>, frame: f64, hands: &Hands, viewport: &Viewport) -> Tableau {
         let swatches = self.palette.at(frame);
-        let light = |pigment| swatches.light(pigment, false).as_vec3();
+        let light = |pigment| swatches.light(pigment).as_vec3();
         let haze = |Haze { colour, start_depth, half_depth }| Haze { colour: light(colour), start_depth, half_depth };
         Tableau {
             planes,

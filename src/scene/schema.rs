@@ -149,6 +149,8 @@ pub struct PlaneTable {
     pub hides: Option<bool>,
     pub palette: Option<bool>,
     pub ink: Field<ColourName>,
+    #[serde(default)]
+    pub ties: BTreeMap<String, Spanned<ColourName>>,
     pub tile: Option<TileName>,
     pub crisp: Option<bool>,
     pub index: Field<IndexName>,

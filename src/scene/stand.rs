@@ -83,6 +83,11 @@ impl Stand {
         self.rests[plane].page
     }
 
+    /// How wide that page is in the world, at rest.
+    pub fn width(&self, plane: usize) -> f64 {
+        self.rests[plane].page.width() * self.rests[plane].world_from_cel.matrix3.x_axis.x
+    }
+
     /// The least and the greatest depth at which a plane stands.
     pub fn depths(&self) -> RangeInclusive<f64> {
         self.depths.clone()

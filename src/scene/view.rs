@@ -41,6 +41,9 @@ pub struct Viewport {
     pub size: [u32; 2],
     /// The frame's height before it is rounded to whole pixels.
     height_px: f64,
+    /// Its own middle, and where the observer's axis meets it, both measured from its corner.
+    centre: DVec2,
+    axis: DVec2,
 }
 
 impl Viewport {
@@ -48,12 +51,19 @@ impl Viewport {
     pub fn fit(shape: [u32; 2], output: [u32; 2]) -> Self {
         let scale = (f64::from(output[0]) / f64::from(shape[0])).min(f64::from(output[1]) / f64::from(shape[1]));
         let size = [0, 1].map(|axis| ((f64::from(shape[axis]) * scale).round() as u32).clamp(1, output[axis]));
-        Self {
-            output,
-            origin: [0, 1].map(|axis| (output[axis] - size[axis]) / 2),
-            size,
-            height_px: f64::from(shape[1]) * scale,
-        }
+        let origin = [0, 1].map(|axis| (output[axis] - size[axis]) / 2);
+        let centre = DVec2::from(output.map(f64::from)) / 2.0 - DVec2::from(origin.map(f64::from));
+        Self { output, origin, size, height_px: f64::from(shape[1]) * scale, centre, axis: centre }
+    }
+
+    /// Any part of `output`.
+    pub fn part(output: [u32; 2], origin: [u32; 2], size: [u32; 2]) -> Self {
+        Self { output, origin, ..Self::fit(size, size) }
+    }
+
+    /// A window on a frame of another height, whose middle is at `axis`.
+    pub fn zoomed(self, height_px: f64, axis: DVec2) -> Self {
+        Self { height_px, axis, ..self }
     }
 
     /// The pixels that one unit covers, one unit away.
@@ -61,9 +71,9 @@ impl Viewport {
         self.height_px / pose.view_height()
     }
 
-    /// The middle of the output, measured from the viewport's corner.
+    /// Its middle, measured from its corner.
     pub fn centre(&self) -> DVec2 {
-        DVec2::from(self.output.map(f64::from)) / 2.0 - DVec2::from(self.origin.map(f64::from))
+        self.centre
     }
 }
 
@@ -85,7 +95,7 @@ impl Projection {
     pub fn new(world_from_cel: DAffine3, near: f64, pose: &Pose, viewport: &Viewport) -> Self {
         let view_from_cel =
             DAffine3::from_rotation_translation(pose.rotation, pose.position).inverse() * world_from_cel;
-        let (focal_px, centre) = (viewport.focal_px(pose), viewport.centre());
+        let (focal_px, centre) = (viewport.focal_px(pose), viewport.axis);
         let to_screen = |view: DVec3| {
             DVec3::new(focal_px * view.x - centre.x * view.z, -focal_px * view.y - centre.y * view.z, -view.z)
         };

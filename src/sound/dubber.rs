@@ -24,7 +24,9 @@ pub struct Run {
     pub seconds: f64,
     /// As on tape, the pitch goes with it.
     pub speed: f64,
+    /// Where the film ends, and where a loop goes back to.
     pub length_seconds: f64,
+    pub start_seconds: f64,
     pub is_looping: bool,
 }
 
@@ -166,8 +168,9 @@ impl Cue {
             Self::Silence => return None,
             Self::Grain { from_seconds, seconds } => (from_seconds, elapsed, seconds),
             Self::Run(run) => {
-                let seconds = run.seconds + elapsed * run.speed;
-                (0.0, if run.is_looping { seconds % run.length_seconds } else { seconds }, run.length_seconds)
+                let (seconds, lap) =
+                    (run.seconds + elapsed * run.speed - run.start_seconds, run.length_seconds - run.start_seconds);
+                (run.start_seconds, if run.is_looping { seconds % lap } else { seconds }, lap)
             }
         };
         (into < length).then(|| (origin + into, (into.min(length - into) / FADE_SECONDS).min(1.0)))

@@ -17,6 +17,7 @@ pub const TEMPO: Tempo = Tempo {
         rate: 24.0,
         speed: 1.0,
         looping: false,
+        loop_start: 0.0,
         playing: true,
         origin: 0.0,
     },

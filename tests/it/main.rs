@@ -40,6 +40,7 @@ mod scope_twin;
 mod sound;
 mod stand;
 mod stress;
+mod studio;
 mod support;
 mod svg;
 mod takes;

@@ -15,15 +15,15 @@ pub fn srgb(light: DVec3) -> Vec3 {
 }
 
 /// sRGB with straight alpha, at even steps along a paint.
-fn ramp(paint: &Paint, swatches: &Swatches, follows: bool) -> Vec<Vec4> {
+fn ramp(paint: &Paint, swatches: &Swatches, glass: &Glass) -> Vec<Vec4> {
     match paint {
-        Paint::Flat(tone) => vec![srgb(swatches.tone(*tone, follows)).extend(1.0); RAMP],
+        Paint::Flat(tone) => vec![srgb(swatches.tone(*tone, glass)).extend(1.0); RAMP],
         Paint::Between(ends, t) => {
-            let [from, to] = ends.each_ref().map(|paint| ramp(paint, swatches, follows));
+            let [from, to] = ends.each_ref().map(|paint| ramp(paint, swatches, glass));
             from.into_iter().zip(to).map(|(from, to)| from.lerp(to, *t)).collect()
         }
         Paint::Graded(gradient) => {
-            let colour = |stop: &Stop| (stop.offset, srgb(swatches.light(stop.pigment, follows)).extend(stop.opacity));
+            let colour = |stop: &Stop| (stop.offset, srgb(swatches.light_on(stop.pigment, glass)).extend(stop.opacity));
             let stops: Vec<_> = gradient.stops.iter().map(colour).collect();
             let at = |offset: f32| {
                 let after = stops.partition_point(|&(passed, _)| passed <= offset.max(1e-5) - 1e-5);
@@ -50,7 +50,7 @@ pub fn of_coat(coat: &Coat, swatches: &Swatches, glass: &Glass) -> Vec<u32> {
             (Paint::Flat(tone), _) => {
                 let word = last.filter(|(known, _)| known == tone).map_or_else(
                     || {
-                        let [red, green, blue] = codes_from_light(swatches.tone(*tone, glass.follows_palette));
+                        let [red, green, blue] = codes_from_light(swatches.tone(*tone, glass));
                         u32::from_le_bytes([red, green, blue, 0])
                     },
                     |(_, word)| word,
@@ -64,7 +64,7 @@ pub fn of_coat(coat: &Coat, swatches: &Swatches, glass: &Glass) -> Vec<u32> {
                     [Spread::Pad, Spread::Reflect, Spread::Repeat].iter().position(|&spread| spread == gradient.spread);
                 words.push((spread.unwrap_or_default() as u32) << 1 | u32::from(gradient.focus.is_some()));
                 let codes = |colour: Vec4| u32::from_le_bytes(colour.to_array().map(|part| (part * 255.0 + 0.5) as u8));
-                words.extend(ramp(paint, swatches, glass.follows_palette).into_iter().map(codes));
+                words.extend(ramp(paint, swatches, glass).into_iter().map(codes));
                 GRADIENT | start
             }
             (_, None) => 0,

@@ -83,7 +83,9 @@ impl App {
             inset: screen.inset(),
         };
         let mut commands = Vec::new();
-        let again = screen.present(texture, |ui| self.overlay.draw(ui, &status, &mut commands))?;
+        let layout = screen.lay_out(|ui| self.overlay.draw(ui, &status, &mut commands));
+        let again = layout.again;
+        screen.present(texture, layout)?;
         self.repaint_at = Instant::now().checked_add(again).filter(|_| !status.clock.playing);
         let host_time = if std::mem::take(&mut self.is_fresh) { frame.host_time } else { Duration::ZERO };
         if is_changed {

@@ -14,11 +14,8 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowId};
 
 use super::cockpit::{Cockpit, Sight};
-use super::glow::Glow;
 use super::keys::Keys;
 use super::overlay::Overlay;
-use super::pace::Pace;
-use super::screen::Screen;
 use super::show::Show;
 use super::takes::Takes;
 use super::{News, Options, Rate, Tell, timeline};
@@ -28,6 +25,9 @@ use crate::playback::{Clock, Frame};
 use crate::scene::{Look, Phosphor, Tube, Viewport};
 use crate::stress::{Stats, Tally};
 use crate::take::Saved;
+use crate::window::Glow;
+use crate::window::Pace;
+use crate::window::Screen;
 
 /// How often a take is brought up to date while nothing is drawn.
 const NOTE_EVERY: Duration = Duration::from_millis(100);

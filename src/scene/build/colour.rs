@@ -3,11 +3,14 @@
 use toml::Spanned;
 
 use super::{ABOVE_ZERO, Builder};
+use crate::colour::codes_from_light;
+use crate::drawing::Pigment;
 use crate::error::Result;
 use crate::limits;
 use crate::opaquing::Seed;
 use crate::painting::{Cycle, Indexing};
 use crate::scene::schema::{self, PlaneTable, SceneFile};
+use crate::scene::values::linear_from_hex;
 use crate::scene::{Glass, Haze, Plane, Rostrum, Seeding, Sowing};
 
 impl Builder<'_> {
@@ -61,6 +64,7 @@ impl Builder<'_> {
         Ok(Glass {
             hides: table.hides.unwrap_or(usual.hides),
             follows_palette: table.palette.unwrap_or(usual.follows_palette),
+            ties: self.ties(table)?,
             ink: table.ink.as_ref().map(|ink| self.pigment(ink)).transpose()?,
             tile: table.tile.map_or(usual.tile, |tile| tile.0),
             is_crisp: table.crisp.unwrap_or(usual.is_crisp),
@@ -99,8 +103,21 @@ impl Builder<'_> {
         Ok(())
     }
 
+    fn ties(&self, table: &PlaneTable) -> Result<Vec<([u8; 3], Pigment)>> {
+        if let Some(extra) = table.ties.values().nth(limits::TIES) {
+            return Err(self.refuse(extra, format_args!("the plane has more than the limit of {} ties", limits::TIES)));
+        }
+        let tie = |(colour, to): (&String, _)| {
+            Ok((codes_from_light(linear_from_hex(colour).map_err(|cause| self.refuse(to, cause))?), self.pigment(to)?))
+        };
+        table.ties.iter().map(tie).collect()
+    }
+
     pub(super) fn indexing(&self, table: &PlaneTable) -> Result<Option<Indexing>> {
-        let Some(at) = &table.index else { return Ok(None) };
+        let Some(at) = &table.index else {
+            let tied: std::sync::Arc<[_]> = self.ties(table)?.into_iter().map(|(colour, _)| colour).collect();
+            return Ok((!tied.is_empty()).then_some(Indexing::Around(tied)));
+        };
         match at.get_ref().0 {
             Some(count) => Ok(Some(Indexing::Own(count))),
             None if self.palette.entries.is_empty() => {
@@ -110,13 +127,13 @@ impl Builder<'_> {
         }
     }
 
-    fn seed(&self, seed: &schema::Seed) -> Result<Seed> {
+    fn seed(&self, seed: &schema::Seed, number: usize) -> Result<Seed> {
         let is_bare = seed.colour.get_ref().0 == "none" && !self.palette.names.contains_key("none");
         Ok(Seed {
             at: (seed.at.0[0], seed.at.0[1]).into(),
             pigment: (!is_bare).then(|| self.pigment(&seed.colour)).transpose()?,
             line: self.lines.at(seed.colour.span().start),
-            number: seed.colour.span().start,
+            number,
         })
     }
 
@@ -124,6 +141,7 @@ impl Builder<'_> {
         let mut sowings: Vec<_> = (0..plane.keys.len())
             .map(|key| Sowing { key, frame: plane.timing.frame(key), seeds: Vec::new() })
             .collect();
+        let mut numbers = 0..;
         for table in table.key.iter().filter(|key| !key.seeds.is_empty()) {
             let frame = table.frame.get_ref().0.max(plane.timing.frame(0));
             let mut index = sowings.partition_point(|sowing| sowing.frame <= frame) - 1;
@@ -137,7 +155,8 @@ impl Builder<'_> {
                 index += 1;
                 sowings.insert(index, Sowing { key: sowings[index - 1].key, frame, seeds: Vec::new() });
             }
-            sowings[index].seeds.extend(table.seeds.iter().map(|seed| self.seed(seed)).collect::<Result<Vec<_>>>()?);
+            let seeds = table.seeds.iter().zip(&mut numbers).map(|(seed, number)| self.seed(seed, number));
+            sowings[index].seeds.extend(seeds.collect::<Result<Vec<_>>>()?);
         }
         sowings.drain(..sowings.iter().position(|sowing| !sowing.seeds.is_empty()).unwrap_or(sowings.len()));
         Ok(Seeding { gap: self.optional("gap", &table.gap, 0.0..=limits::MAGNITUDE)?, sowings })

@@ -124,15 +124,7 @@ impl<'a> Subject<'a> {
 
         let Part { mut variant, mut draw, mut bindings } = self.part(Source::Painting, texel_from_screen);
         if let Texels::Paired { colours, cycles } = &painting.texels {
-            let Glass { follows_palette, cycling, .. } = *self.glass;
-            let cycles = self.glass.cycles.as_ref().unwrap_or(cycles);
-            let words = paints::of_entries(tableau.swatches.indexed(
-                colours,
-                follows_palette,
-                cycles,
-                cycling,
-                tableau.seconds,
-            ));
+            let words = paints::of_entries(tableau.swatches.indexed(colours, self.glass, cycles, tableau.seconds));
             let palette = gpu.texture_of(
                 "palette",
                 wgpu::TextureFormat::Rgb10a2Unorm,

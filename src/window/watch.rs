@@ -7,7 +7,7 @@ use std::time::Duration;
 use notify_debouncer_full::notify::{RecommendedWatcher, RecursiveMode};
 use notify_debouncer_full::{DebounceEventResult, Debouncer, RecommendedCache, new_debouncer};
 
-use super::{News, Tell, needs};
+use super::needs;
 use crate::scene::Inputs;
 
 /// Long enough for an editor to finish writing.
@@ -25,7 +25,7 @@ pub struct Watch {
 
 impl Watch {
     /// It touches every file, so it is made off the window's thread.
-    pub fn new(inputs: &Inputs, tell: Tell) -> Result<Self, String> {
+    pub fn new(inputs: &Inputs, tell: impl Fn(Vec<PathBuf>) + Send + 'static) -> Result<Self, String> {
         let files: HashSet<_> = needs::named(inputs).iter().flat_map(|path| needs::route(path)).collect();
         let folders: HashSet<_> =
             inputs.paths.iter().filter(|path| !path.is_file()).filter_map(|path| needs::route(path).pop()).collect();
@@ -34,7 +34,7 @@ impl Watch {
             let changes = events.into_iter().flatten().filter(|event| !event.kind.is_access());
             let saved: Vec<_> = changes.flat_map(|event| event.event.paths).collect();
             if !saved.is_empty() {
-                tell(News::Saved(saved));
+                tell(saved);
             }
         };
         let mut debouncer = new_debouncer(QUIET, Some(QUIET), on_events).map_err(|error| error.to_string())?;

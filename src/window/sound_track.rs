@@ -45,6 +45,7 @@ impl SoundTrack {
                 seconds: tempo.frame_at(now) / clock.film_fps,
                 speed: clock.speed,
                 length_seconds: f64::from(clock.film_frames) / clock.film_fps,
+                start_seconds: clock.loop_start / clock.film_fps,
                 is_looping: clock.looping,
             })
         } else if !clock.playing && before.is_some_and(is_scrubbed) {

@@ -31,10 +31,32 @@ pub struct Screen {
     painter: egui_wgpu::Renderer,
 }
 
+/// What egui has laid out, and when it wants to again.
+pub struct Layout {
+    shapes: Vec<egui::ClippedPrimitive>,
+    pixels_per_point: f32,
+    freed: Vec<egui::TextureId>,
+    pub again: Duration,
+}
+
+/// A dark egui, in the fonts that SVG text also falls back on.
+pub fn dress(context: &egui::Context) {
+    let mut fonts = egui::FontDefinitions::empty();
+    for (name, bytes) in [("Ubuntu", epaint_default_fonts::UBUNTU_LIGHT), ("Hack", epaint_default_fonts::HACK_REGULAR)]
+    {
+        fonts.font_data.insert(name.into(), egui::FontData::from_static(bytes).into());
+    }
+    fonts.families.insert(egui::FontFamily::Proportional, vec!["Ubuntu".into(), "Hack".into()]);
+    fonts.families.insert(egui::FontFamily::Monospace, vec!["Hack".into(), "Ubuntu".into()]);
+    context.set_fonts(fonts);
+    context.set_theme(egui::Theme::Dark);
+}
+
 impl Screen {
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
         let pane = Pane::new(window.clone(), display, wgpu::PresentMode::Fifo)?;
-        let context = super::overlay::context();
+        let context = egui::Context::default();
+        dress(&context);
         let egui = egui_winit::State::new(
             context,
             egui::ViewportId::ROOT,
@@ -121,26 +143,42 @@ impl Screen {
         Some([Presenter::inset_origin(self.scope.as_ref()?.viewport(), size), size])
     }
 
-    /// Shows the last picture under the overlay, and waits for the adapter to finish.
-    /// The result has the time until the overlay wants drawing again.
-    pub fn present(&mut self, texture: wgpu::SurfaceTexture, overlay: impl FnMut(&mut egui::Ui)) -> Result<Duration> {
-        let Some(size_in_pixels) = self.monitor().map(|monitor| monitor.viewport().output) else {
-            return Ok(Duration::MAX);
+    /// Runs `panels` on all that egui has heard. Each press and release has a pass of its own, so that
+    /// however slow a frame is, each meets what the one before it did.
+    pub fn lay_out(&mut self, mut panels: impl FnMut(&mut egui::Ui)) -> Layout {
+        let (mut input, context) = (self.egui.take_egui_input(&self.pane.window), self.egui.egui_ctx().clone());
+        let is_press = |event: &egui::Event| {
+            matches!(event, egui::Event::PointerButton { .. } | egui::Event::Key { pressed: true, .. })
         };
-        let input = self.egui.take_egui_input(&self.pane.window);
-        let mut output = self.egui.egui_ctx().run_ui(input, overlay);
+        let mut output = egui::FullOutput::default();
+        while let Some(first) = input.events.iter().position(is_press).filter(|&first| first + 1 < input.events.len()) {
+            let events = input.events.drain(..=first).collect();
+            output.append(
+                context.run_ui(egui::RawInput { events, dropped_files: Vec::new(), ..input.clone() }, &mut panels),
+            );
+        }
+        output.append(context.run_ui(input, &mut panels));
         let again = output
             .viewport_output
             .get(&egui::ViewportId::ROOT)
             .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
         self.egui.handle_platform_output(&self.pane.window, output.platform_output);
-        let Gpu { device, queue, .. } = self.pane.gpu.clone();
+        let Gpu { device, queue, .. } = &self.pane.gpu;
         for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| self.painter.update_texture(&device, &queue, id, delta));
+            deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
         }
-        let freed: Vec<_> = output.textures_delta.free.drain().collect();
-        let shapes = self.egui.egui_ctx().tessellate(output.shapes, output.pixels_per_point);
+        let (freed, pixels_per_point) = (output.textures_delta.free.drain().collect(), output.pixels_per_point);
+        Layout { shapes: context.tessellate(output.shapes, pixels_per_point), pixels_per_point, freed, again }
+    }
 
+    /// Shows the last picture under a layout, and waits for the adapter to finish.
+    pub fn present(
+        &mut self,
+        texture: wgpu::SurfaceTexture,
+        Layout { shapes, pixels_per_point, freed, .. }: Layout,
+    ) -> Result<()> {
+        let (Gpu { device, queue, .. }, size_in_pixels) =
+            (self.pane.gpu.clone(), [texture.texture.width(), texture.texture.height()]);
         let mut encoder = device.create_command_encoder(&Default::default());
         let (mut presenter, inset) = (std::mem::take(&mut self.presenter), self.inset.as_ref().map(|inset| inset as _));
         self.monitor()
@@ -149,7 +187,7 @@ impl Screen {
         self.presenter = presenter;
         let mut uploads = Vec::new();
         if !shapes.is_empty() {
-            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
+            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
             uploads = self.painter.update_buffers(&device, &queue, &mut encoder, &shapes, &screen);
             self.painter.render(
                 &mut Presenter::overlay(&mut encoder, &texture.texture).forget_lifetime(),
@@ -160,7 +198,7 @@ impl Screen {
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         self.pane.present(texture)?;
         freed.iter().for_each(|id| self.painter.free_texture(id));
-        Ok(again)
+        Ok(())
     }
 
     /// Has the driver compile every shader now, the overlay's too, so that none makes the film stutter.
@@ -177,8 +215,8 @@ impl Screen {
         self.expose(viewport, tube, view, None, 1.0, Exposure::of_frame(0, 1.0, true))?;
         let speck = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::splat(1.0));
         let Some(texture) = self.pane.acquire(viewport.output)? else { return Ok(()) };
-        self.present(texture, |ui| _ = ui.painter().rect_filled(speck, 0.0, egui::Color32::from_black_alpha(1)))
-            .map(drop)
+        let layout = self.lay_out(|ui| _ = ui.painter().rect_filled(speck, 0.0, egui::Color32::from_black_alpha(1)));
+        self.present(texture, layout)
     }
 
     /// Fails as a driver would.

@@ -1,0 +1,40 @@
+//! A tween as the artist is shown it: which line becomes which, and by what way.
+
+use glam::Vec2;
+
+use super::Tween;
+
+/// A line that is unbroken in both keys.
+#[derive(Clone, Debug)]
+pub struct Route {
+    /// In each key. It is empty in a key that does not have it.
+    pub ends: [Vec<Vec2>; 2],
+    /// The ways that a few of its points take.
+    pub paths: Vec<Vec<Vec2>>,
+}
+
+impl Tween {
+    pub fn routes(&self) -> Vec<Route> {
+        let lines: Vec<_> = self
+            .line_spans()
+            .zip(&self.lines)
+            .map(|(span, line)| (span.start as usize..span.end as usize, line.growth.map(|growth| growth.key)))
+            .filter(|(span, _)| !span.is_empty())
+            .collect();
+        let meets = |end: usize, start: usize| {
+            (0..2).all(|key| {
+                self.pose_at(key)[end].abs_diff_eq(self.pose_at(key)[start], 1e-5 * self.pose_at(key)[end].length())
+            })
+        };
+        let route = |run: &[(std::ops::Range<usize>, Option<usize>)]| {
+            let (span, only_in) = (run[0].0.start..run[run.len() - 1].0.end, run[0].1);
+            let end = |key: usize| {
+                if only_in.is_none_or(|own| own == key) { self.pose_at(key)[span.clone()].into() } else { Vec::new() }
+            };
+            let path =
+                |third: usize| self.poses.iter().map(|pose| pose[span.start + (span.len() - 1) * third / 2]).collect();
+            Route { ends: [0, 1].map(end), paths: (0..3).map(path).collect() }
+        };
+        lines.chunk_by(|a, b| a.1 == b.1 && meets(a.0.end - 1, b.0.start)).map(route).collect()
+    }
+}

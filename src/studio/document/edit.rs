@@ -1,0 +1,261 @@
+//! Every change that can be made to a document.
+
+use std::collections::BTreeMap;
+
+use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
+
+use super::tables::{as_name, field, number, rearrange, set, uncommented};
+use super::{Own, Place, Row, keys, names};
+
+/// What a key can show.
+#[derive(Clone, Debug)]
+pub enum Piece {
+    /// By its name in the scene.
+    File(String),
+    Own(Own),
+}
+
+#[derive(Clone, Debug)]
+pub enum Edit {
+    /// `None` leaves the field to its default.
+    Set {
+        place: Place,
+        name: String,
+        value: Option<Value>,
+    },
+    /// Adds a table to a list, such as a key's seeds.
+    Append {
+        place: Place,
+        list: &'static str,
+        fields: Vec<(&'static str, Value)>,
+    },
+    Remove {
+        place: Place,
+        list: &'static str,
+        index: usize,
+    },
+    /// Sets a field on the key at `frame`, which is made if there is none.
+    Key {
+        row: Row,
+        frame: f64,
+        name: &'static str,
+        value: Value,
+    },
+    MoveKey {
+        row: Row,
+        key: usize,
+        frame: f64,
+    },
+    /// The copy shows the very same art.
+    CopyKey {
+        row: Row,
+        key: usize,
+        frame: f64,
+    },
+    DeleteKey {
+        row: Row,
+        key: usize,
+    },
+    /// Gives the key at `frame` other art, or makes one for it.
+    Hang {
+        plane: usize,
+        frame: f64,
+        art: Piece,
+    },
+    /// Changes a key's art, and so that of the plane's other keys that show it. A file is left as it is.
+    Redraw {
+        plane: usize,
+        key: usize,
+        art: Own,
+    },
+    /// Without art, it is a fountain.
+    AddPlane {
+        name: String,
+        depth: f64,
+        art: Option<Piece>,
+    },
+    CopyPlane(usize),
+    DeletePlane(usize),
+    RenamePlane {
+        plane: usize,
+        name: String,
+    },
+    /// A new name of "#rrggbb" takes it out of the palette, and leaves its users that colour.
+    RenameColour {
+        old: String,
+        new: String,
+    },
+    /// Another text altogether.
+    Rewrite(String),
+    All(Vec<Edit>),
+}
+
+type Owned = BTreeMap<String, Own>;
+
+fn admit(own: &mut Owned, art: &Piece) -> String {
+    match art {
+        Piece::File(name) => name.clone(),
+        Piece::Own(art) => {
+            let name =
+                (1_u32..).map(|number| format!(":{number}")).find(|name| !own.contains_key(name)).unwrap_or_default();
+            own.insert(name.clone(), art.clone());
+            name
+        }
+    }
+}
+
+fn name_at(tables: &DocumentMut, place: &Place, name: &str) -> Option<String> {
+    as_name(field(place.find(tables)?, name)?)
+}
+
+/// `wanted`, with a number after it if a plane has that name.
+fn free_name(tables: &DocumentMut, wanted: &str) -> String {
+    let taken: Vec<_> =
+        names::planes(tables).filter_map(|plane| name_at(tables, &Place::plane(plane), "name")).collect();
+    let stem =
+        wanted.rsplit_once(' ').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
+    let mut names = [wanted.to_owned()].into_iter().chain((2_u32..).map(|number| format!("{stem} {number}")));
+    names.find(|name| !taken.contains(name)).unwrap_or_default()
+}
+
+/// Gives a plane's children another parent, or none.
+fn reparent(tables: &mut DocumentMut, plane: usize, new: Option<&str>) -> Option<()> {
+    let old = name_at(tables, &Place::plane(plane), "name").unwrap_or_else(|| format!("plane {}", plane + 1));
+    for place in names::planes(tables).map(Place::plane) {
+        if name_at(tables, &place, "parent").as_ref() == Some(&old) {
+            let child = place.make(tables)?;
+            set(child, "parent", new.map(Value::from));
+            ["lag", "damping"].into_iter().filter(|_| new.is_none()).for_each(|name| set(child, name, None));
+        }
+    }
+    Some(())
+}
+
+fn show(key: &mut dyn TableLike, name: &str) {
+    set(key, "art", Some(name.into()));
+    set(key, "layer", None);
+}
+
+fn redraw(tables: &mut DocumentMut, own: &mut Owned, plane: usize, key: usize, art: &Own) -> Option<()> {
+    let identity =
+        |tables: &DocumentMut, key: &Place| Some((name_at(tables, key, "art")?, name_at(tables, key, "layer")));
+    let old = identity(tables, &Row::Art(plane).key(key))?;
+    if let Some(known) = own.get_mut(&old.0) {
+        *known = art.clone();
+        return Some(());
+    }
+    let name = admit(own, &Piece::Own(art.clone()));
+    for key in names::keys(tables, Row::Art(plane)) {
+        if identity(tables, &key).as_ref() == Some(&old) {
+            show(key.make(tables)?, &name);
+        }
+    }
+    Some(())
+}
+
+fn copy_plane(tables: &mut DocumentMut, own: &mut Owned, plane: usize) -> Option<()> {
+    let (copy, mut renamed) = (names::planes(tables).end, BTreeMap::new());
+    let name = free_name(tables, &name_at(tables, &Place::plane(plane), "name").unwrap_or("plane".into()));
+    let table = uncommented(tables.get("plane")?.get(plane)?);
+    rearrange(tables.as_table_mut(), "plane", |planes| planes.push(table));
+    set(Place::plane(copy).make(tables)?, "name", Some(name.into()));
+    for key in names::keys(tables, Row::Art(copy)) {
+        if let Some((old, art)) =
+            name_at(tables, &key, "art").and_then(|old| Some((old.clone(), own.get(&old)?.clone())))
+        {
+            show(key.make(tables)?, renamed.entry(old).or_insert_with(|| admit(own, &Piece::Own(art))));
+        }
+    }
+    Some(())
+}
+
+fn rename_colour(tables: &mut DocumentMut, old: &str, new: &str) -> Option<()> {
+    for (place, name) in names::of_colours(tables) {
+        if name_at(tables, &place, &name).as_deref() == Some(old) {
+            set(place.make(tables)?, &name, Some(new.into()));
+        }
+    }
+    for colours in names::keys(tables, Row::Palette).into_iter().map(|key| key.table("colours")) {
+        if colours.find(tables).is_some_and(|colours| colours.contains_key(old)) {
+            let colours = colours.make(tables)?;
+            let colour = colours.remove(old).filter(|_| !new.starts_with('#'));
+            colour.into_iter().for_each(|colour| _ = colours.insert(new, colour));
+        }
+    }
+    Some(())
+}
+
+impl Edit {
+    pub fn set(place: Place, name: &str, value: impl Into<Value>) -> Self {
+        Self::Set { place, name: name.into(), value: Some(value.into()) }
+    }
+
+    pub fn unset(place: Place, name: &str) -> Self {
+        Self::Set { place, name: name.into(), value: None }
+    }
+
+    /// `None` if what it names is not there.
+    pub(super) fn apply(&self, tables: &mut DocumentMut, own: &mut Owned) -> Option<()> {
+        match self {
+            Self::Set { place, value: None, .. } if place.find(tables).is_none() => {}
+            Self::Set { place, name, value } => set(place.make(tables)?, name, value.clone()),
+            Self::Append { place, list, fields } => {
+                rearrange(place.make(tables)?, list, |items| items.push(Table::from_iter(fields.clone()).into()));
+            }
+            Self::Remove { place, list, index } => {
+                place.clone().item(list, *index).find(tables)?;
+                rearrange(place.make(tables)?, list, |items| drop(items.remove(*index)));
+            }
+            Self::Key { row, frame, name, value } => {
+                keys::change(tables, *row, |keys| {
+                    keys::on(keys, *frame, name).map(|key| set(key, name, Some(value.clone())))
+                })?;
+            }
+            Self::MoveKey { row, key, frame } => keys::change(tables, *row, |keys| {
+                keys.get_mut(*key)?.as_table_like_mut().map(|key| set(key, "frame", Some(number(*frame))))
+            })?,
+            Self::CopyKey { row, key, frame } => keys::change(tables, *row, |keys| {
+                keys.push(uncommented(keys.get(*key)?));
+                let copy = keys.last_mut().and_then(Item::as_table_like_mut)?;
+                set(copy, "frame", Some(number(*frame)));
+                ["hints", "repeat", "path", "face", "via"].into_iter().for_each(|name| set(copy, name, None));
+                Some(())
+            })?,
+            Self::DeleteKey { row, key } => {
+                keys::change(tables, *row, |keys| (*key < keys.len()).then(|| drop(keys.remove(*key))))?
+            }
+            Self::Hang { plane, frame, art } => {
+                let name = admit(own, art);
+                keys::change(tables, Row::Art(*plane), |keys| {
+                    keys::on(keys, *frame, "art").map(|key| show(key, &name))
+                })?;
+            }
+            Self::Redraw { plane, key, art } => redraw(tables, own, *plane, *key, art)?,
+            Self::AddPlane { name, depth, art } => {
+                let (plane, fields) = (
+                    names::planes(tables).end,
+                    vec![("name", free_name(tables, name).into()), ("depth", number(*depth))],
+                );
+                Self::Append { place: Place::FILM, list: "plane", fields }.apply(tables, own)?;
+                match art {
+                    Some(art) => Self::Hang { plane, frame: 0.0, art: art.clone() }.apply(tables, own)?,
+                    None => _ = Place::plane(plane).table("fountain").make(tables)?,
+                }
+            }
+            Self::CopyPlane(plane) => copy_plane(tables, own, *plane)?,
+            Self::DeletePlane(plane) => {
+                reparent(tables, *plane, None)?;
+                Self::Remove { place: Place::FILM, list: "plane", index: *plane }.apply(tables, own)?;
+            }
+            Self::RenamePlane { plane, name } => {
+                let name = free_name(tables, name);
+                reparent(tables, *plane, Some(&name))?;
+                set(Place::plane(*plane).make(tables)?, "name", Some(name.into()));
+            }
+            Self::RenameColour { old, new } => rename_colour(tables, old, new)?,
+            Self::Rewrite(text) => *tables = text.parse().ok()?,
+            Self::All(edits) => edits.iter().try_for_each(|edit| edit.apply(tables, own))?,
+        }
+        Some(())
+    }
+}

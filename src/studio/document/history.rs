@@ -1,0 +1,152 @@
+//! Every state that the document has been in, and the scene of the one in hand.
+
+use std::sync::Arc;
+
+use super::{Document, Edit, Row};
+use crate::error::Result;
+use crate::inbetween::check_hints;
+use crate::scene::{Reader, Scene};
+
+pub struct History {
+    before: Vec<Document>,
+    now: Document,
+    after: Vec<Document>,
+    scene: Arc<Scene>,
+    /// Goes up whenever the scene changes.
+    edition: u64,
+    /// The drag or the typing that made the last step, while it may still change it.
+    gesture: Option<u64>,
+    pub reader: Arc<Reader>,
+}
+
+impl History {
+    pub fn new(document: Document, reader: Arc<Reader>) -> Result<Self> {
+        let scene = document.scene()?.into();
+        Ok(Self { before: Vec::new(), now: document, after: Vec::new(), scene, edition: 0, gesture: None, reader })
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.now
+    }
+
+    pub fn scene(&self) -> &Arc<Scene> {
+        &self.scene
+    }
+
+    pub fn edition(&self) -> u64 {
+        self.edition
+    }
+
+    /// Whether there is anything to undo, and anything to redo.
+    pub fn can_go(&self) -> [bool; 2] {
+        [!self.before.is_empty(), !self.after.is_empty()]
+    }
+
+    /// Makes a step. An edit that would spoil the scene changes nothing.
+    pub fn apply(&mut self, edit: &Edit) -> Result<()> {
+        self.put(self.now.edited(edit)?)
+    }
+
+    /// Makes a step, or adds to the one that `gesture` has just made.
+    pub fn amend(&mut self, gesture: u64, edit: &Edit) -> Result<()> {
+        let (steps, document) = (self.before.len(), self.now.edited(edit)?);
+        if self.gesture != Some(gesture) {
+            self.put(document)?;
+            self.gesture = (self.before.len() > steps).then_some(gesture);
+        } else if document != self.now {
+            let (document, scene) = self.sound(document)?;
+            self.show(document, scene);
+        }
+        Ok(())
+    }
+
+    /// Ends any gesture. One that came to nothing leaves no step.
+    pub fn seal(&mut self) {
+        if self.gesture.take().is_some() {
+            self.before.pop_if(|base| *base == self.now);
+        }
+    }
+
+    /// Takes back what any gesture has done so far.
+    pub fn abandon(&mut self) -> Result<()> {
+        if self.gesture.take().is_some() {
+            self.undo()?;
+            self.after.clear();
+        }
+        Ok(())
+    }
+
+    /// Makes a step to another document altogether.
+    pub fn put(&mut self, document: Document) -> Result<()> {
+        self.seal();
+        if document != self.now {
+            let (document, scene) = self.sound(document)?;
+            let old = self.show(document, scene);
+            self.before.push(old);
+            self.after.clear();
+        }
+        Ok(())
+    }
+
+    /// It fails only if a file that the earlier scene names has gone.
+    pub fn undo(&mut self) -> Result<()> {
+        self.seal();
+        let scene = self.before.last().map(Document::scene).transpose()?;
+        if let Some((scene, document)) = scene.zip(self.before.pop()) {
+            let old = self.show(document, scene);
+            self.after.push(old);
+        }
+        Ok(())
+    }
+
+    pub fn redo(&mut self) -> Result<()> {
+        let scene = self.after.last().map(Document::scene).transpose()?;
+        if let Some((scene, document)) = scene.zip(self.after.pop()) {
+            let old = self.show(document, scene);
+            self.before.push(old);
+        }
+        Ok(())
+    }
+
+    /// Builds the scene again, since its files have changed.
+    pub fn refresh(&mut self, reader: Arc<Reader>) -> Result<()> {
+        self.reader = reader;
+        self.show(self.now.clone(), self.now.scene()?);
+        Ok(())
+    }
+
+    fn show(&mut self, document: Document, scene: Scene) -> Document {
+        (self.scene, self.edition) = (scene.into(), self.edition + 1);
+        std::mem::replace(&mut self.now, document)
+    }
+
+    /// With its scene, and without the hints whose lines have been rubbed out.
+    fn sound(&self, document: Document) -> Result<(Document, Scene)> {
+        let (scene, mut strays) = (document.scene()?, Vec::new());
+        let is_new = |serial| self.scene.art.iter().all(|old| old.source.serial() != Some(serial));
+        for (index, plane) in scene.planes.iter().enumerate() {
+            for (&drawing, hints) in &plane.hints {
+                let pair = [drawing, drawing + 1].map(|key| &scene.art[plane.keys[key]]);
+                let is_rehinted = self.scene.planes.get(index).and_then(|old| old.hints.get(&drawing)).map(Vec::len)
+                    != Some(hints.len());
+                let Some(key) = document.art_key(index, drawing) else { continue };
+                if is_rehinted || pair.iter().filter_map(|art| art.source.serial()).any(is_new) {
+                    let (from, to) = (self.reader.drawing(pair[0])?, self.reader.drawing(pair[1])?);
+                    let is_stray =
+                        |&hint: &usize| check_hints([from.whole(false), to.whole(false)], &hints[hint..=hint]).is_err();
+                    let place = Row::Art(index).key(key);
+                    strays.extend((0..hints.len()).rev().filter(is_stray).map(|index| Edit::Remove {
+                        place: place.clone(),
+                        list: "hints",
+                        index,
+                    }));
+                }
+            }
+        }
+        if strays.is_empty() {
+            return Ok((document, scene));
+        }
+        let document = document.edited(&Edit::All(strays))?;
+        document.scene().map(|scene| (document, scene))
+    }
+}

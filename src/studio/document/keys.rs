@@ -1,0 +1,66 @@
+//! Keeping a row of keys in order, and lawful, as keys come, go and move.
+
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use super::Row;
+use super::tables::{field, frame_of, number, rearrange, set};
+
+pub fn is_on(key: &dyn TableLike, frame: f64) -> bool {
+    (frame_of(key) - frame).abs() < 1e-6
+}
+
+/// The key on `frame`, which is made if there is none. Of two, it is the one that has the field `name`.
+pub fn on<'a>(keys: &'a mut Vec<Item>, frame: f64, name: &str) -> Option<&'a mut dyn TableLike> {
+    let there = |(index, key): (usize, &Item)| {
+        key.as_table_like().filter(|key| is_on(*key, frame)).map(|key| (!key.contains_key(name), index))
+    };
+    let index = keys.iter().enumerate().filter_map(there).min().map_or(keys.len(), |(_, index)| index);
+    if index == keys.len() {
+        keys.push(Table::from_iter([("frame", number(frame))]).into());
+    }
+    keys[index].as_table_like_mut()
+}
+
+/// Each key that has hints, with what they lead from and to.
+fn hinted(keys: &[Item]) -> Vec<(usize, [Option<String>; 2])> {
+    let art = |key: &Item| {
+        Some(format!(
+            "{:?} {:?}",
+            key.get("art")?.as_str(),
+            key.get("layer").map(|layer| layer.to_string().trim().to_owned())
+        ))
+    };
+    let with_hints = keys.iter().enumerate().filter(|(_, key)| key.get("hints").is_some());
+    with_hints.map(|(index, key)| (index, [art(key), keys[index + 1..].iter().find_map(art)])).collect()
+}
+
+/// Changes a row. What belongs on its first or its last key stays there, and hints go when their pair is parted.
+pub fn change(tables: &mut DocumentMut, row: Row, change: impl FnOnce(&mut Vec<Item>) -> Option<()>) -> Option<()> {
+    const AT_ENDS: [(&str, bool); 3] = [("path", false), ("face", false), ("repeat", true)];
+    let end = |keys: &[Item], is_last: bool| if is_last { keys.len().saturating_sub(1) } else { 0 };
+    let ((owner, name), mut outcome) = (row.list(), None);
+    rearrange(owner.make(tables)?, name, |keys| {
+        let held = AT_ENDS.map(|(name, is_last)| field(keys.get(end(keys, is_last))?.as_table_like()?, name).cloned());
+        let (pairs, before) = (hinted(keys), keys.clone());
+        outcome = change(keys);
+        keys.sort_by(|a, b| {
+            a.as_table_like().map_or(0.0, frame_of).total_cmp(&b.as_table_like().map_or(0.0, frame_of))
+        });
+        let parted = hinted(keys).into_iter().filter(|(_, pair)| pairs.iter().all(|(_, old)| old != pair));
+        let (parted, count): (Vec<_>, _) = (parted.map(|(index, _)| index).collect(), keys.len());
+        for ((name, is_last), value) in AT_ENDS.into_iter().zip(held).filter(|(_, value)| value.is_some()) {
+            // Where tracks have ends of their own, there is no telling which is meant.
+            if before.iter().filter(|key| key.get(name).is_some()).count() == 1 {
+                let home = Some(end(keys, is_last)).filter(|_| count > 1);
+                for (index, key) in keys.iter_mut().filter_map(Item::as_table_like_mut).enumerate() {
+                    set(key, name, value.clone().filter(|_| Some(index) == home));
+                }
+            }
+        }
+        for (index, key) in keys.iter_mut().filter_map(Item::as_table_like_mut).enumerate() {
+            let stale = [("hints", parted.contains(&index)), ("via", index + 1 == count)];
+            stale.into_iter().filter(|(_, is_stale)| *is_stale).for_each(|(name, _)| set(key, name, None));
+        }
+    });
+    outcome
+}

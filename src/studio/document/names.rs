@@ -1,0 +1,42 @@
+//! The places where a scene names a file or a colour.
+
+use toml_edit::DocumentMut;
+
+use super::tables::list;
+use super::{Place, Row};
+
+fn count(tables: &DocumentMut, place: &Place, name: &str) -> std::ops::Range<usize> {
+    0..place.find(tables).map_or(0, |table| list(table, name).len())
+}
+
+pub fn planes(tables: &DocumentMut) -> std::ops::Range<usize> {
+    count(tables, &Place::FILM, "plane")
+}
+
+pub fn keys(tables: &DocumentMut, row: Row) -> Vec<Place> {
+    let (owner, name) = row.list();
+    count(tables, &owner, name).map(|key| row.key(key)).collect()
+}
+
+/// Each as its table, its field, and the plane that it is the art of.
+pub fn of_files(tables: &DocumentMut) -> Vec<(Place, &'static str, Option<usize>)> {
+    let art = planes(tables)
+        .flat_map(|plane| keys(tables, Row::Art(plane)).into_iter().map(move |key| (key, "art", Some(plane))));
+    let palettes = keys(tables, Row::Palette).into_iter().map(|key| (key, "file", None));
+    art.chain(palettes).chain([(Place::FILM, "sound", None)]).collect()
+}
+
+pub fn of_colours(tables: &DocumentMut) -> Vec<(Place, String)> {
+    let mut places = vec![(Place::FILM, "background".into()), (Place::FILM.table("colour"), "haze".into())];
+    for plane in planes(tables) {
+        let ties = Place::plane(plane).table("ties");
+        places.push((Place::plane(plane), "ink".into()));
+        places.extend(
+            ties.find(tables).into_iter().flat_map(|table| table.iter()).map(|(name, _)| (ties.clone(), name.into())),
+        );
+        for key in keys(tables, Row::Art(plane)) {
+            places.extend(count(tables, &key, "seeds").map(|seed| (key.clone().item("seeds", seed), "colour".into())));
+        }
+    }
+    places
+}

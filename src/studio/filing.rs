@@ -1,0 +1,267 @@
+//! Opening, saving, bringing in art and exporting, and the questions that these ask.
+
+use std::path::{Path, PathBuf};
+
+use super::document::tables::number;
+use super::files::{Export, Files, Home};
+use super::{Edit, Piece, Place, Row, Studio, reader};
+use crate::error::{Error, Result};
+use crate::film::Job;
+use crate::formats::{file, image};
+use crate::scene::{Inputs, Look, Scene};
+use crate::sound;
+
+/// What is done once unsaved work has been seen to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leaving {
+    Quit,
+    New,
+    Open(PathBuf),
+}
+
+/// What a file is being chosen for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    Open,
+    SaveAs(Option<Leaving>),
+    Import,
+    Export,
+    /// A setting, by its table and its name.
+    Setting(Place, &'static str),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Question {
+    Unsaved(Leaving),
+    /// Another program has changed the scene, and there is unsaved work.
+    Conflict,
+    /// Why the work could not be saved.
+    Unwritten(String),
+    Choose(Purpose),
+    Export,
+    Help,
+}
+
+impl Studio {
+    pub fn path(&self) -> Option<&Path> {
+        self.files.path()
+    }
+
+    pub fn is_saved(&self) -> bool {
+        *self.document() == self.files.saved
+    }
+
+    pub fn title(&self) -> String {
+        let name = self.path().and_then(Path::file_name).map_or("Untitled".into(), |name| name.to_string_lossy());
+        format!("{}{name} - Multiplane", if self.is_saved() { "" } else { "*" })
+    }
+
+    /// Readies a document that has just been opened, on its nearest plane of drawings.
+    pub(super) fn greet(&mut self) {
+        let scene = self.scene().clone();
+        let rank = |&plane: &usize| {
+            (!scene.art[scene.planes[plane].keys[0]].is_drawing(), scene.planes[plane].depth.to_bits())
+        };
+        self.choose((0..scene.planes.len()).rev().min_by_key(rank).map_or(Row::Observer, Row::Art));
+        if !self.is_saved() {
+            self.say("Unsaved work was brought back. Undo goes back to what was saved");
+            self.question = self.files.home.as_ref().is_some_and(Home::is_changed).then_some(Question::Conflict);
+        }
+    }
+
+    /// Asks first if there is unsaved work.
+    pub fn leave(&mut self, leaving: Leaving) {
+        if self.flight.take.is_some() {
+            self.record();
+        }
+        self.lift();
+        if self.is_saved() { self.leave_now(leaving) } else { self.question = Some(Question::Unsaved(leaving)) }
+    }
+
+    /// Unsaved work is given up, unless the other scene cannot be opened.
+    pub(super) fn leave_now(&mut self, leaving: Leaving) {
+        let path = match &leaving {
+            Leaving::Open(path) => Some(path.as_path()),
+            Leaving::New => None,
+            Leaving::Quit => {
+                self.files.autosave.keep(None);
+                (self.filed, self.has_quit) = (Some(self.history.edition()), true);
+                return;
+            }
+        };
+        let opened = Files::open(path, &self.autosaves, reader(&self.warnings.0, &self.bell), &self.bell);
+        let Some((files, history)) = self.report(opened) else { return };
+        std::mem::replace(&mut self.files, files).autosave.keep(None);
+        (self.range, self.hand, self.filed, self.notice, self.screening.run) = Default::default();
+        (self.look, self.screening.playhead, self.screening.frame) = (history.scene().look, 0.0, None);
+        self.flight.let_go();
+        self.panels.start_again();
+        self.forget_files();
+        self.change(|old| {
+            *old = history;
+            Ok(())
+        });
+        self.greet();
+    }
+
+    fn forget_files(&mut self) {
+        self.glimpses = Default::default();
+        self.screening.forget();
+        self.stage.forget();
+    }
+
+    /// Saves to the scene's file, or asks for one. `then` follows only if that goes well.
+    pub(super) fn save(&mut self, path: Option<PathBuf>, then: Option<Leaving>) {
+        self.lift();
+        let Some(path) = path.or(self.path().map(PathBuf::from)) else {
+            self.question = Some(Question::Choose(Purpose::SaveAs(then)));
+            return;
+        };
+        match self.files.save(self.history.document(), &path) {
+            Ok(spare) => {
+                let spare = spare
+                    .map(|spare| format!(". Another program's version is in {}", spare.display()))
+                    .unwrap_or_default();
+                self.say(format!("Saved {}{spare}", path.display()));
+                self.filed = None;
+                then.into_iter().for_each(|leaving| self.leave_now(leaving));
+            }
+            Err(fault) => self.question = Some(Question::Unwritten(fault.to_string())),
+        }
+    }
+
+    /// Takes up the version on the disk, as a step that can be undone. Unsaved work is first saved beside it.
+    pub(super) fn take_theirs(&mut self) {
+        let Some(home) = &self.files.home else { return };
+        let spare = (!self.is_saved()).then(|| home.beside("mine"));
+        let read = Home::read(&home.path).and_then(|(home, theirs)| {
+            theirs.scene()?;
+            spare.iter().try_for_each(|spare| Home::new(spare).save(self.document()).map(drop))?;
+            Ok((home, theirs))
+        });
+        let read = read.map_err(|fault| {
+            Error::Usage(format!("Another program has changed the scene, and its version is left be: {fault}"))
+        });
+        let Some((home, theirs)) = self.report(read) else { return };
+        (self.files.home, self.files.saved, self.hand, self.filed) =
+            (Some(home), theirs.clone(), Default::default(), None);
+        self.change(|history| history.put(theirs));
+        self.say(match spare {
+            Some(spare) => format!("This is the other program's version. Yours is in {}", spare.display()),
+            None => "Another program changed the scene. Undo goes back to yours".into(),
+        });
+    }
+
+    /// Goes on with the studio's version. The other is copied aside at once.
+    pub(super) fn keep_mine(&mut self) {
+        let spared = self.files.home.as_mut().map_or(Ok(None), Home::spare_theirs);
+        if let Some(spare) = self.report(spared).flatten() {
+            self.say(format!("The other program's version is in {}", spare.display()));
+        }
+        self.filed = None;
+    }
+
+    pub(super) fn attend_to_files(&mut self) {
+        if self.filed.replace(self.history.edition()) != Some(self.history.edition()) {
+            self.files.keep(self.history.document());
+            let watched = self.files.watch(self.history.scene());
+            self.report(watched);
+        }
+        if let Some(fault) = self.files.autosave.fault() {
+            self.report::<()>(Err(Error::Usage(format!("Autosave: {fault}"))));
+        }
+        if !self.hand.is_down() && self.flight.take.is_none() {
+            let outside = self.files.outside();
+            if outside.is_art {
+                let reader = reader(&self.warnings.0, &self.bell);
+                self.forget_files();
+                self.change(|history| history.refresh(reader));
+            }
+            if outside.is_scene && self.is_saved() {
+                self.take_theirs();
+            } else if outside.is_scene {
+                self.question = Some(Question::Conflict);
+                self.bell.ring();
+            }
+        }
+        if let Some((outcome, export)) =
+            self.export.as_mut().and_then(Export::outcome).and_then(|outcome| Some((outcome, self.export.take()?)))
+        {
+            match outcome {
+                Err(_) if export.is_cancelled() => self.say("The export was cancelled"),
+                Ok(filmed) => self.say(format!("Exported {} frames to {}", filmed.written, export.output.display())),
+                Err(_) => drop(self.report(outcome)),
+            }
+        }
+    }
+
+    pub fn start_export(&mut self, job: Job, look: Look) {
+        let scene = Scene { look, ..(**self.scene()).clone() };
+        self.export = Some(Export::start(scene, self.history.reader.clone(), job, self.bell.clone()));
+    }
+
+    /// Brings in files. Art goes on a new plane, several pieces as its keys, or else on the chosen plane at the playhead.
+    pub fn import(&mut self, mut paths: Vec<PathBuf>, is_onto_plane: bool) {
+        if let Some(scene) = paths.iter().find(|path| Inputs::is_scene_file(path)) {
+            return self.leave(Leaving::Open(scene.clone()));
+        }
+        paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
+        let (planes, onto) =
+            (self.scene().planes.len(), self.chosen_plane().filter(|_| is_onto_plane).map(|_| self.plane));
+        let edit = self.imports(&paths, onto);
+        if self.report(edit).is_some_and(|edit| self.apply(&edit)) && self.scene().planes.len() > planes {
+            self.choose(Row::Art(planes));
+        }
+    }
+
+    fn imports(&self, paths: &[PathBuf], mut onto: Option<usize>) -> Result<Edit> {
+        let (scene, mut edits) = (self.scene(), Vec::new());
+        let mut frame = onto.map_or(0.0, |_| self.frame());
+        let is_art = |path: &PathBuf| Inputs::is_art(path) || path.is_dir();
+        for path in paths.iter().filter(|path| !is_art(path)) {
+            let name = self.document().name_of(path)?;
+            if file::extension(path) == "gpl" {
+                edits.push(Edit::Key { row: Row::Palette, frame: self.frame(), name: "file", value: name.into() });
+            } else {
+                sound::check(path)?;
+                edits.push(Edit::set(Place::FILM, "sound", name));
+            }
+        }
+        for path in paths.iter().filter(|path| is_art(path)) {
+            // Reading it now finds a bad file before it is part of the scene.
+            let alone = Inputs::new([path]).open(&self.history.reader)?;
+            let is_footage = path.is_dir() && alone.art.iter().all(|art| art.pictures.is_some());
+            let files = if path.is_dir() && !is_footage { alone.files().collect() } else { vec![path.as_path()] };
+            for file in files {
+                let art = Piece::File(self.document().name_of(file)?);
+                edits.push(match onto {
+                    Some(plane) => Edit::Hang { plane, frame, art },
+                    None => {
+                        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+                        Edit::AddPlane {
+                            name,
+                            depth: self.free_depth(image::is_image(file) || is_footage),
+                            art: Some(art),
+                        }
+                    }
+                });
+                (onto, frame) = (onto.or(Some(scene.planes.len())), frame + scene.fps.round().max(1.0));
+            }
+            let is_short = alone.art[0].stage.is_some() && scene.frames < alone.frames;
+            edits.extend(is_short.then(|| Edit::set(Place::FILM, "frames", number(alone.frames.into()))));
+        }
+        Ok(Edit::All(edits))
+    }
+
+    /// Behind all the planes, or in front of them.
+    pub(super) fn free_depth(&self, is_behind: bool) -> f64 {
+        let depths = self.stage.stand.depths();
+        if self.scene().planes.is_empty() {
+            *depths.start()
+        } else if is_behind {
+            depths.end() * 1.5
+        } else {
+            depths.start() * 0.8
+        }
+    }
+}

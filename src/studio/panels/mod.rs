@@ -1,0 +1,152 @@
+//! The widgets. They hold no part of the document: they read it, and give the studio edits and commands.
+
+mod chooser;
+mod dialogs;
+mod ease;
+mod easel;
+mod export;
+mod form;
+mod inspector;
+mod menus;
+mod outside;
+mod palette;
+mod pointer;
+pub mod settings;
+mod theme;
+mod timeline;
+mod toolbar;
+
+use egui::{Frame, Margin, Panel, Ui};
+
+use super::{Studio, View};
+pub use theme::{ACCENT, FAULT, WARNING};
+
+/// What the widgets remember from one pass to the next.
+#[derive(Default)]
+pub struct Panels {
+    /// The one that has been given the theme and holds the thumbnails.
+    context: Option<egui::Context>,
+    easel: easel::Easel,
+    outside: outside::Outside,
+    timeline: timeline::Timeline,
+    tab: inspector::Tab,
+    /// The setting that is being typed in place of its usual widget.
+    typed: Option<u64>,
+    mixed: egui::ecolor::HsvaGamma,
+    chooser: Option<chooser::Chooser>,
+    order: Option<export::Order>,
+    exported: Option<String>,
+    has_panned: bool,
+    has_clipping: bool,
+}
+
+impl Panels {
+    pub fn zoom(&mut self, by: f32) {
+        self.easel.zoom_about(by, egui::Vec2::ZERO);
+    }
+
+    /// Fits every view.
+    pub fn start_again(&mut self) {
+        (self.easel, self.outside, self.timeline) = Default::default();
+    }
+}
+
+/// So that typing replaces it.
+fn select_text(ui: &Ui, field: egui::Id, text: &str) {
+    let mut state = egui::TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+    let [start, end] = [0, text.chars().count()].map(egui::text::CCursor::new);
+    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+    state.store(ui.ctx(), field);
+}
+
+impl Studio {
+    /// Where the film's frame is in the window, in points.
+    pub fn frame_rect(&self) -> egui::Rect {
+        self.panels.easel.frame
+    }
+
+    /// Where a point of the world is in the view from outside, and where a frame is along the timeline.
+    pub fn seen_from_outside(&self, at: glam::DVec3) -> Option<egui::Pos2> {
+        self.panels.outside.eye?.see(at)
+    }
+
+    pub fn timeline_x(&self, frame: f64) -> Option<f32> {
+        Some(self.panels.timeline.scale?.x(frame))
+    }
+
+    /// Files that are dropped go on a new plane, or with Shift on the chosen one.
+    fn catch_files(&mut self, ui: &Ui, view: egui::Rect) {
+        let (dropped, is_hovering, is_shifted) = ui.input(|input| {
+            (input.raw.dropped_files.clone(), !input.raw.hovered_files.is_empty(), input.modifiers.shift)
+        });
+        if is_hovering {
+            ui.painter().rect(
+                view.shrink(10.0),
+                10.0,
+                egui::Color32::from_black_alpha(190),
+                (2.0, ACCENT),
+                egui::StrokeKind::Inside,
+            );
+            let words = "Drop art for a new plane, or with Shift for a key of this one";
+            ui.painter().text(
+                view.center(),
+                egui::Align2::CENTER_CENTER,
+                words,
+                egui::FontId::proportional(17.0),
+                theme::TEXT,
+            );
+        }
+        if !dropped.is_empty() && self.flight.take.is_none() {
+            self.import(dropped.iter().map(|file| file.path().into()).collect(), is_shifted);
+        }
+    }
+
+    /// One pass over all the panels.
+    pub fn show(&mut self, ui: &mut Ui) {
+        if self.panels.context.as_ref() != Some(ui.ctx()) {
+            theme::dress(ui.ctx());
+            (self.panels.context, self.glimpses) = (Some(ui.ctx().clone()), Default::default());
+            return ui.ctx().request_discard("the theme has changed");
+        }
+        // Asked before the widgets run, so that the key that closes a field or a menu does nothing more.
+        let (is_typing, is_asked) =
+            (ui.ctx().text_edit_focused() || ui.ctx().any_popup_open(), self.question.is_some());
+        let frame = |x: i8, y: i8| Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(x, y));
+        Panel::top("menus").exact_size(34.0).frame(frame(6, 0)).show(ui, |ui| menus::show(ui, self));
+        Panel::bottom("status").exact_size(25.0).frame(frame(10, 0)).show(ui, |ui| toolbar::status(ui, self));
+        Panel::left("tools")
+            .exact_size(44.0)
+            .resizable(false)
+            .frame(frame(6, 6))
+            .show(ui, |ui| toolbar::tools(ui, self));
+        Panel::right("inspector").default_size(284.0).size_range(250.0..=520.0).frame(frame(10, 8)).show(ui, |ui| {
+            ui.add_enabled_ui(self.flight.take.is_none(), |ui| {
+                palette::show(ui, self);
+                ui.add_space(8.0);
+                inspector::show(ui, self);
+            });
+        });
+        let most = (ui.available_height() * 0.6).max(90.0);
+        let timeline = Panel::bottom("timeline").resizable(true).default_size(200.0).size_range(90.0..=most);
+        timeline.frame(frame(0, 0)).show(ui, |ui| timeline::show(ui, self));
+        Panel::top("options").exact_size(34.0).frame(frame(10, 0)).show(ui, |ui| toolbar::options(ui, self));
+        let whole = ui.available_rect_before_wrap();
+        let mut view = whole;
+        if self.view == View::Stand {
+            let (left, right) = whole.split_left_right_at_x((whole.left() + 0.54 * whole.width()).round());
+            outside::show(ui, self, left);
+            view = right;
+        }
+        easel::show(ui, self, view);
+        self.catch_files(ui, whole);
+        dialogs::show(ui, self);
+        if !is_asked {
+            menus::listen(ui, self, is_typing);
+        }
+        if !self.hand.is_down() && !ui.input(|input| input.pointer.any_down()) {
+            self.history.seal();
+        }
+        self.keep_unfinished(ui.ctx());
+        self.glimpses.sweep();
+    }
+}
