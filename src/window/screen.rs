@@ -152,10 +152,12 @@ impl Screen {
         };
         let mut output = egui::FullOutput::default();
         while let Some(first) = input.events.iter().position(is_press).filter(|&first| first + 1 < input.events.len()) {
-            let events = input.events.drain(..=first).collect();
-            output.append(
-                context.run_ui(egui::RawInput { events, dropped_files: Vec::new(), ..input.clone() }, &mut panels),
-            );
+            // A dialog takes two more passes to open and take the keyboard.
+            for events in [input.events.drain(..=first).collect(), Vec::new(), Vec::new()] {
+                output.append(
+                    context.run_ui(egui::RawInput { events, dropped_files: Vec::new(), ..input.clone() }, &mut panels),
+                );
+            }
         }
         output.append(context.run_ui(input, &mut panels));
         let again = output

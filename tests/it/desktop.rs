@@ -101,6 +101,8 @@ impl Desktop {
         let mut number = String::new();
         BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
         let display = format!(":{}", number.trim());
+        // With its usual bindings it freezes the pointer at each click, and moves that come meanwhile are lost.
+        folder.write("openbox/rc.xml", "<openbox_config xmlns='http://openbox.org/3.4/rc'><mouse/></openbox_config>");
         let mut manager = folder.command("openbox");
         let manager = manager
             .args(["--startup", &format!("touch '{}'", folder.path("managed").display())])

@@ -28,21 +28,17 @@ fn ask(ui: &mut Ui, title: &str, text: RichText, choices: &[&str]) -> Option<usi
 }
 
 fn help(ui: &mut Ui) {
-    ui.set_width(ui.ctx().content_rect().width().min(900.0) - 60.0);
+    ui.set_width(ui.ctx().content_rect().width().min(940.0) - 60.0);
     ui.heading("Shortcuts");
     ui.spacing_mut().interact_size.y = 15.0;
-    ui.spacing_mut().item_spacing.y = 3.0;
+    ui.spacing_mut().item_spacing = egui::vec2(32.0, 3.0);
     ui.columns(3, |columns| {
         for ((title, entries), column) in MENUS.into_iter().zip([0, 0, 1, 1, 2, 2]) {
             let ui = &mut columns[column];
             ui.add_space(6.0);
             ui.colored_label(ACCENT, title);
             for entry in entries.iter().filter(|entry| !entry.2.is_empty()) {
-                egui::Sides::new().show(
-                    ui,
-                    |ui| ui.label(menus::name(entry)),
-                    |ui| ui.colored_label(DIM, format!("{}     ", entry.2[0])),
-                );
+                egui::Sides::new().show(ui, |ui| ui.label(menus::name(entry)), |ui| ui.colored_label(DIM, entry.2[0]));
             }
         }
     });

@@ -103,7 +103,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
     }
     let (frame, painter) = (studio.panels.easel.frame_in(view, shape), ui.painter_at(view));
     (studio.panels.easel.frame, studio.screening.viewports) = (frame, Some(viewports(ui, view, frame)));
-    let (inside, veil) = (frame.intersect(view), WELL.gamma_multiply(0.93));
+    let (inside, veil) = (frame.intersect(view), WELL.gamma_multiply(0.97));
     let sides = [view.with_max_y(inside.top()), view.with_min_y(inside.bottom())];
     let ends = [view.with_max_x(inside.left()), view.with_min_x(inside.right())]
         .map(|end| Rect::from_x_y_ranges(end.x_range(), inside.y_range()));

@@ -109,6 +109,7 @@ impl Order {
             chosen.inner.flatten().into_iter().for_each(|(extension, ..)| self.set_format(extension));
         });
         row(ui, "Look".into(), |ui, _| {
+            ui.spacing_mut().item_spacing.x = 14.0;
             [(Look::Scope, "The scope"), (Look::Colour, "In colour")]
                 .map(|(look, name)| ui.radio_value(&mut self.look, look, name))
         });

@@ -165,6 +165,7 @@ fn widget(
             let own = value.as_str().unwrap_or_default();
             let (shown, hint) = if studio.document().own.contains_key(own) { ("", "made here") } else { (own, "none") };
             let typed = text(ui, name, shown, hint, width - 29.0);
+            ui.spacing_mut().button_padding.x = 2.0;
             if ui.add_sized([26.0, 22.0], egui::Button::new("…")).accessible_name(format!("Choose {name}")).clicked()
             {
                 studio.question = Some(Question::Choose(Purpose::Setting(place.clone(), key)));
@@ -205,7 +206,13 @@ pub fn rows(
                 if suits(kind, &value) && studio.panels.typed != Some(id) {
                     return widget(ui, studio, place, setting, &value, own.is_some(), width);
                 }
-                let typed = text(ui, name, &own.as_ref().map(written).unwrap_or_default(), &written(&value), width)?;
+                let typed = text(
+                    ui,
+                    name,
+                    &own.as_ref().map(written).unwrap_or_default(),
+                    &format!("as {}", written(&value)),
+                    width,
+                )?;
                 Some((!typed.trim().is_empty()).then(|| parsed(&typed).unwrap_or(typed.trim().into())))
             };
             let change = ui.push_id(id, widgets).inner;

@@ -173,7 +173,10 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
     }
     for key in here {
         let mut to = frame;
-        let field = DragValue::new(&mut to).speed(0.2).max_decimals(2).update_while_editing(false);
+        let field = DragValue::new(&mut to)
+            .speed(0.2)
+            .custom_formatter(|frame, _| frame.to_string())
+            .update_while_editing(false);
         let is_moved = form::row(ui, "Frame".into(), |ui, _| {
             ui.add_sized([ui.available_width() - 21.0, 22.0], field).accessible_name("Key's frame").changed()
         });

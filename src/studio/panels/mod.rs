@@ -120,7 +120,10 @@ impl Studio {
             .frame(frame(6, 6))
             .show(ui, |ui| toolbar::tools(ui, self));
         Panel::right("inspector").default_size(284.0).size_range(250.0..=520.0).frame(frame(10, 8)).show(ui, |ui| {
-            ui.add_enabled_ui(self.flight.take.is_none(), |ui| {
+            // A child that overflows must not widen the panel, or the picture would move under the pen.
+            let mut inside = ui.new_child(egui::UiBuilder::new().max_rect(ui.max_rect()));
+            ui.take_available_space();
+            inside.add_enabled_ui(self.flight.take.is_none(), |ui| {
                 palette::show(ui, self);
                 ui.add_space(8.0);
                 inspector::show(ui, self);

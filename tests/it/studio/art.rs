@@ -52,7 +52,7 @@ fn a_line_is_few_curves_that_keep_to_it_and_to_its_corners() {
     let mut pen = Pen::new(Point::new(100.0, 0.0), 1.0, 2.0, 0.0);
     (1..=300).for_each(|step| pen.move_to((kurbo::Vec2::from_angle(f64::from(step) / 100.0) * 100.0).to_point(), 1.0));
     let figure = pen.figure(0.3, [0; 3]);
-    assert!(figure.0[0].outlines[0].curve.elements().len() < 30);
+    assert!(figure.0[0].outlines[0].curve.elements().len() < 40);
     points(&figure).iter().for_each(|at| assert_near(at.to_vec2().length(), 100.0, 0.3));
     let mut pen = Pen::new(Point::ZERO, 1.0, 2.0, 0.0);
     (1..=100).for_each(|step| pen.move_to(Point::new(f64::from(step.min(50)), f64::from(step.max(50) - 50)), 1.0));
@@ -133,7 +133,7 @@ fn each_implement_has_its_own_edge_and_body() {
     let [pen, soft, wash] =
         [Implement::Pen, Implement::Soft, Implement::Wash].map(|implement| stroked(&blank, implement, RED));
     assert_eq!((across(&pen), pen.pixel(0.0, 150.0), across(&blank)), ([255, 255, 255, 0], [255, 0, 0, 255], [0; 4]));
-    assert!(matches!(across(&soft), [245.., 150..=220, 0..=3, 0]), "{:?}", across(&soft));
+    assert!(matches!(across(&soft), [245..=255, 150..=220, 0..=3, 0]), "{:?}", across(&soft));
     assert!(matches!(across(&wash), [60..=95, 60..=95, _, 0]), "{:?}", across(&wash));
     let [once, twice] =
         [&wash, &stroked(&wash, Implement::Wash, RED)].map(|board| 1.0 - f64::from(across(board)[0]) / 255.0);

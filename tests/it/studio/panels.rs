@@ -191,16 +191,20 @@ fn a_drag_in_the_guide_corrects_a_match_and_goes_with_its_line() {
         bench.go_to(frame);
         [300.0, 700.0].into_iter().for_each(|y| bench.drag(&[[x, y], [x + 200.0, y]]));
     }
-    let quarter = |bench: &mut Bench| {
-        lines(bench.studio().scene(), 9).iter().map(|piece| (piece.points[0].y - 500.0).abs()).fold(0.0, f64::max)
+    let off_middle = |bench: &mut Bench| {
+        lines(bench.studio().scene(), 12)
+            .iter()
+            .flat_map(|piece| &piece.points)
+            .map(|at| (at.y - 500.0).abs())
+            .fold(f64::MAX, f64::min)
     };
-    assert_near(quarter(&mut bench), 200.0, 1.0);
+    assert_near(off_middle(&mut bench), 200.0, 1.0);
     bench.key(Key::M);
     bench.settle();
     bench.drag(&[[1300.0, 705.0], [500.0, 295.0]]);
     bench.drag(&[[500.0, 700.0], [1300.0, 300.0]]);
     assert_at(<(f64, f64)>::from(bench.studio().scene().planes[0].hints[&0][0].points[0]).into(), [500.0, 300.0], 0.5);
-    assert!((quarter(&mut bench) - 200.0).abs() > 20.0);
+    assert!(off_middle(&mut bench) < 50.0, "the lines should cross the middle");
     bench.drag(&[[500.0, 700.0]]);
     bench.press(Modifiers::COMMAND, Key::A);
     bench.drag(&[[1300.0, 500.0], [1500.0, 500.0]]);
