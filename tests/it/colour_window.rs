@@ -12,7 +12,7 @@ fn one_key_shows_the_films_own_frame_and_goes_back_to_the_scope() {
     folder.write(
         "film.toml",
         "size = [500, 500]\nobserver = [{ frame = 0, focus = 10 }]\n[colour]\nshutter = 180\nsamples = 4\n\
-         [[plane]]\ndepth = 40\nkey = [{ frame = 0, art = 'sky.png' }]\n[[plane]]\n\
+         [[plane]]\ndepth = 40\npoints = 0\nkey = [{ frame = 0, art = 'sky.png' }]\n[[plane]]\n\
          key = [{ frame = 0, art = '1.svg', ease = 'linear', seeds = [{ at = [25, 50], colour = '#ff0000' }] }, { frame = 10, art = '2.svg' }]",
     );
     folder.run("render film.toml --look colour -o %d.png").succeeds();

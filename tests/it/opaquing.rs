@@ -213,8 +213,9 @@ fn paint_hides_the_lines_behind_it_on_the_scope_unless_told_not_to() {
     folder.write("disc.svg", page("<circle cx='50' cy='50' r='20' fill='red'/>"));
     folder.paint("patch.png", [100, 100], |x, _| [9, 9, 9, if (30..70).contains(&x) { 255 } else { 0 }]);
     let line_behind = |key: &str, more: &str| {
+        let unlined = if key.contains("png") { "points = 0" } else { "" };
         let text = format!(
-            "size = [200, 200]\n[[plane]]\ndepth = 20\nkey = [{{ frame = 0, art = 'line.svg' }}]\n[[plane]]\nkey = [{{ frame = 0, {key} }}]\n{more}"
+            "size = [200, 200]\n[[plane]]\ndepth = 20\nkey = [{{ frame = 0, art = 'line.svg' }}]\n[[plane]]\n{unlined}\nkey = [{{ frame = 0, {key} }}]\n{more}"
         );
         let pieces = lines(&folder.scene(&text).unwrap(), 0).into_iter().filter(|piece| piece.points.len() == 2);
         pieces.map(|piece| (piece.points[0].x, piece.points[1].x, piece.opacity)).collect::<Vec<_>>()

@@ -74,8 +74,7 @@ impl Order {
 
     /// Says whether the dialog is done with.
     pub fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
-        let (scene, extension) = (studio.scene().clone(), file::extension(self.name.trim().as_ref()));
-        let format = FORMATS.iter().find(|(own, ..)| *own == extension);
+        let scene = studio.scene().clone();
         let height = (f64::from(self.width) * f64::from(scene.size[1]) / f64::from(scene.size[0]))
             .round()
             .clamp(1.0, limits::FRAME_SIDE_PX.into()) as u32;
@@ -97,6 +96,8 @@ impl Order {
             }
             field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
         });
+        let extension = file::extension(self.name.trim().as_ref());
+        let format = FORMATS.iter().find(|(own, ..)| *own == extension);
         row(ui, "Format".into(), |ui, _| {
             let list = ComboBox::from_id_salt("format")
                 .width(160.0)
