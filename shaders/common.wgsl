@@ -39,6 +39,8 @@ struct Uniforms {
     dot_energy: f32,
     cue_power: f32,
     zero: u32,
+    // With three guns, the channel of the picture that this one writes.
+    gun: u32,
     // The spot's weights, from its centre out.
     spot: array<vec4f, 10>,
     // The halos' weights, near then far, from half a tile out.

@@ -37,15 +37,23 @@ fn write(index: i32, noise: vec4f, colours: mat2x3f, flash: vec4f, afterglow: ve
     let blue = flash * colours[0].b + afterglow * colours[1].b;
     if LINEAR != 0 {
         for (var x = 0; x < 4; x++) { // unrolled
-            picture[4 * index + x] = bitcast<vec4u>(vec4f(red[x], green[x], blue[x], 1.0));
+            var pixel = bitcast<vec4u>(vec4f(red[x], green[x], blue[x], 1.0));
+            if GUNS > 1 {
+                pixel = select(picture[4 * index + x], pixel, vec4u(0u, 1u, 2u, uniforms.gun) == vec4u(uniforms.gun));
+            }
+            picture[4 * index + x] = pixel;
         }
     } else {
         // Floats are in the order of their bits, and a software adapter compares those more quickly.
         let brightest = bitcast<vec4f>(max(bitcast<vec4i>(red), max(bitcast<vec4i>(green), bitcast<vec4i>(blue))));
         let white = OVERDRIVE * brightest * min(brightest * 0.5, vec4f(1.0));
-        let codes = (vec4i(tone(red + white) * 255.0 + noise) << vec4u(RED_SHIFT))
+        var codes = (vec4i(tone(red + white) * 255.0 + noise) << vec4u(RED_SHIFT))
             | (vec4i(tone(green + white) * 255.0 + noise) << vec4u(8))
             | (vec4i(tone(blue + white) * 255.0 + noise) << vec4u(16 - RED_SHIFT));
+        if GUNS > 1 {
+            let own = 0xff << u32(abs(RED_SHIFT - 8 * i32(uniforms.gun)));
+            codes = (codes & vec4i(own)) | (vec4i(picture[index]) & vec4i(~own));
+        }
         picture[ready(index)] = ready_quad(vec4u(codes) | vec4u(0xff000000u));
     }
 }

@@ -47,3 +47,9 @@ pub fn blend([from, to]: [DVec3; 2], t: f64) -> DVec3 {
 pub fn hex([red, green, blue]: [u8; 3]) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
+
+/// The colour that a beam draws an ink in: as bright as it can be, and white for black.
+pub fn beam_colour(srgb: glam::Vec3) -> glam::Vec3 {
+    const DARK: f32 = 0.2;
+    if srgb.max_element() < DARK { glam::Vec3::ONE } else { srgb / srgb.max_element() }
+}

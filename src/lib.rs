@@ -22,6 +22,7 @@ mod painting;
 mod playback;
 mod preview;
 mod scene;
+mod signal;
 mod solid;
 mod sound;
 mod stress;
@@ -45,6 +46,6 @@ pub mod unstable {
     }
     expose!(
         cli, colour, compose, controls, display, drawing, film, formats, inbetween, limits, motion, opaquing, painting,
-        playback, scene, solid, sound, stress, studio, take, trace
+        playback, scene, signal, solid, sound, stress, studio, take, trace
     );
 }

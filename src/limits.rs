@@ -44,6 +44,14 @@ pub const TEXTURE_SIDE_PX: u32 = 2048;
 pub const TEXTURE_PIXELS: usize = 1 << 27;
 /// Drops alive in a fountain.
 pub const FOUNTAIN_DROPS: usize = 1_000_000;
+/// Samples of sound a second.
+pub const SAMPLE_RATES: std::ops::RangeInclusive<u32> = 100..=6_144_000;
+/// Samples that are in hand for one frame of a signal. It shows half as many at most.
+pub const FRAME_SAMPLES: usize = 1 << 19;
+/// A laser's points a second.
+pub const PPS: std::ops::RangeInclusive<f64> = 100.0..=1e6;
+/// Frames in an ILDA file that is read: several files joined end to end.
+pub const LASER_FRAMES: usize = 2_000_000;
 /// Points in one drawing, after `use` and dashes are expanded.
 pub const DRAWING_POINTS: usize = 8_000_000;
 /// Points in one frame, over all its planes.

@@ -46,7 +46,7 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<crate::Error> {
     for (plane, art) in
         scene.planes.iter().enumerate().flat_map(|(plane, own)| own.keys.iter().map(move |&art| (plane, art)))
     {
-        let maquette = scene.art[art].stage.as_ref().and_then(|_| reader.model(&scene.art[art]).ok());
+        let maquette = scene.art[art].is_solid().then(|| reader.model(&scene.art[art]).ok()).flatten();
         faults.extend(maquette.and_then(|maquette| scene.extents(plane, art, &maquette.model).err()));
     }
     if faults.is_empty() {

@@ -27,7 +27,7 @@ struct Cli {
 enum Command {
     /// Play a scene or drawings in a window; with no input, the demo
     Play(play::Play),
-    /// Write frames as PNG, EXR or SVG, or a film as GIF, APNG, MP4, WebM or ProRes, with no window
+    /// Write frames as PNG, EXR or SVG, a film as GIF, APNG, MP4, WebM or ProRes, or a signal as WAV or ILDA, with no window
     Render(render::Render),
     /// Measure how many points this machine holds at each rate, or how fast it draws one load
     Stress(stress::Stress),

@@ -4,17 +4,18 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::shared::{self, Shared};
+use super::shared::{self, Shared, Wiring};
 use crate::controls::Config;
 use crate::error::{Error, Result};
 use crate::formats::file;
 use crate::preview::{self, Options, Rate};
 use crate::scene::{Inputs, Reader};
+use crate::sound::{Raw, Tap};
 use crate::window::Loss;
 
 #[derive(clap::Args)]
 pub struct Play {
-    /// A scene, or drawings and folders of them
+    /// A scene, or art and folders of it; - is raw samples on standard input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Frames a second, or "display" for the monitor's rate; the film keeps its duration
@@ -38,6 +39,25 @@ pub struct Play {
     lose: Option<Loss>,
     #[command(flatten)]
     shared: Shared,
+    /// Send the picture to the sound device as XY, in place of any sound track
+    #[arg(long, help_heading = shared::SIGNALS)]
+    send: bool,
+    /// Show what the sound device hears
+    #[arg(long, conflicts_with_all = ["inputs", "record"], help_heading = shared::SIGNALS)]
+    listen: bool,
+    /// Of live input: 1 is swept, 2 are X and Y, and a third is brightness [default: 2]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=64), help_heading = shared::SIGNALS)]
+    channels: Option<u16>,
+    /// Of standard input, little-endian
+    #[arg(long, value_name = "TYPE", default_value = "s16", help_heading = shared::SIGNALS)]
+    #[arg(value_parser = PossibleValuesParser::new(["u8", "s16", "s24", "s32", "f32"]).map(raw))]
+    samples: Raw,
+    #[command(flatten)]
+    wiring: Wiring,
+}
+
+fn raw(name: String) -> Raw {
+    Raw { bytes: name[1..].parse().unwrap_or(8) / 8, is_float: name.starts_with('f') }
 }
 
 fn rate(text: &str) -> Result<Rate, String> {
@@ -57,10 +77,16 @@ fn steady(text: &str) -> Result<f64, String> {
 
 impl Play {
     pub fn run(self) -> Result<()> {
-        let inputs = self.shared.inputs(&self.inputs);
+        let is_piped = self.inputs.iter().any(|path| path.as_os_str() == "-");
+        if is_piped && (self.inputs.len() > 1 || self.record.is_some()) {
+            return Err(Error::Usage("standard input is shown alone, and cannot be recorded".into()));
+        }
+        let mut inputs = self.shared.inputs(if is_piped { &[] } else { &self.inputs });
         if let Some(path) = self.stats.as_ref().filter(|path| path.is_file()) {
             inputs.open(&Reader::new(|_| {}))?.refuse_as_output([path.clone()])?;
         }
+        let tap = Tap { raw: is_piped.then_some(self.samples), rate: self.wiring.rate, channels: self.channels };
+        inputs.tap = (is_piped || self.listen).then_some(tap);
         let [stats, record] = [&self.stats, &self.record].map(|path| path.as_deref().map(file::resolved));
         if stats.is_some() && stats == record {
             return Err(Error::Usage("--stats and --record cannot be the same file".into()));
@@ -73,6 +99,7 @@ impl Play {
             record: self.record,
             steady_seconds: self.steady,
             lose: self.lose,
+            send: self.send.then(|| self.wiring.rig(&self.shared)),
         };
         let (stats, takes) = preview::play(options, |warning| shared::remark("warning", warning))?;
         for take in takes {

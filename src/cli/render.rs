@@ -6,16 +6,16 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::interrupt;
-use super::shared::{self, Shared};
+use super::shared::{self, Shared, Wiring};
 use crate::error::Result;
-use crate::film::{self, Filmed, Job};
+use crate::film::{self, Filmed, Job, Rig};
 
 #[derive(clap::Args)]
 pub struct Render {
     /// A scene, or drawings and folders of them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// A .gif, .apng, .mp4, .webm or .mov film, or a .png, .exr or .svg still; %04d in a still's name makes a sequence
+    /// A .gif, .apng, .mp4, .webm or .mov film, a .wav or .ild signal, or a .png, .exr or .svg still; %04d in a still's name makes a sequence
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// One frame, or a range with both ends, counted from 0 [default: all, or 0 for a single still]
@@ -35,6 +35,11 @@ pub struct Render {
     contact_sheet: Option<u32>,
     #[command(flatten)]
     shared: Shared,
+    /// 5 has true colour, and 1 the usual palette
+    #[arg(long, value_name = "N", default_value = "5", value_parser = ["5", "1"], help_heading = shared::SIGNALS)]
+    ilda_format: String,
+    #[command(flatten)]
+    wiring: Wiring,
 }
 
 fn frames(text: &str) -> Result<RangeInclusive<u32>, String> {
@@ -62,6 +67,7 @@ impl Render {
             fps: self.fps,
             has_alpha: self.alpha,
             is_resumed: self.resume,
+            rig: Rig { is_indexed: self.ilda_format == "1", ..self.wiring.rig(&self.shared) },
             stop,
         };
         let progress = |done, total| {

@@ -2,14 +2,16 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::film::Rig;
 use crate::limits;
-use crate::scene::{Arrange, Inputs, Look, Overrides, Reader};
+use crate::scene::{Arrange, Inputs, Knobs, Look, Overrides, Reader};
 
 #[derive(Args)]
 pub struct Shared {
@@ -34,7 +36,7 @@ pub struct Treatment {
     /// [default: in a window, what this machine holds; else off]
     #[arg(long, value_name = "POINTS", value_parser = budget)]
     pub budget: Option<Points>,
-    /// P1, P4, P7, P11, P31, P39, or one that the scene defines
+    /// P1, P4, P7, P11, P22 (three guns), P31, P39, or one that the scene defines
     #[arg(long, value_name = "NAME")]
     pub phosphor: Option<String>,
     /// Frames between drawings [default: 24, or 1 for footage]
@@ -47,6 +49,57 @@ pub struct Treatment {
     /// Keep the pixels of paintings square when they are enlarged
     #[arg(long)]
     crisp: bool,
+    /// Multiply a signal's size
+    #[arg(long, value_name = "N", value_parser = gain, help_heading = SIGNALS)]
+    gain: Option<f64>,
+    /// Swap a signal's X and Y
+    #[arg(long, help_heading = SIGNALS)]
+    swap: bool,
+    /// Reverse a signal's X, Y or both
+    #[arg(long, value_name = "AXES", help_heading = SIGNALS)]
+    #[arg(value_parser = PossibleValuesParser::new(["x", "y", "xy"]).map(|axes| ['x', 'y'].map(|axis| axes.contains(axis))))]
+    flip: Option<[bool; 2]>,
+    /// A laser's points a second, in or out [default: 30000 for ILDA; sound that has none is for a scope]
+    #[arg(long, value_name = "N", value_parser = pps, help_heading = SIGNALS)]
+    pub pps: Option<f64>,
+}
+
+pub const SIGNALS: &str = "Signals";
+
+/// The flags for sound that drives a beam.
+#[derive(Args)]
+#[command(next_help_heading = SIGNALS)]
+pub struct Wiring {
+    /// Samples a second [default: 96000 in a file, 48000 on standard input, and a device's own]
+    #[arg(long, value_name = "HZ", value_parser = sample_rate)]
+    pub rate: Option<u32>,
+    /// Give XY sound a third channel, which is the beam's brightness
+    #[arg(long)]
+    blanking: bool,
+}
+
+impl Wiring {
+    pub fn rig(&self, shared: &Shared) -> Rig {
+        Rig { rate: self.rate, pps: shared.treatment.pps, has_blanking: self.blanking, is_indexed: false }
+    }
+}
+
+fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+}
+
+fn gain(text: &str) -> Result<f64, String> {
+    within(text, Knobs::GAINS)
+}
+
+fn pps(text: &str) -> Result<f64, String> {
+    within(text, limits::PPS)
+}
+
+fn sample_rate(text: &str) -> Result<u32, String> {
+    let (least, most) = limits::SAMPLE_RATES.into_inner();
+    within(text, least.into()..=most.into()).map(|rate| rate.round() as u32)
 }
 
 fn arrange(word: String) -> Arrange {
@@ -67,8 +120,15 @@ impl Shared {
 impl Treatment {
     pub fn inputs(&self, paths: &[PathBuf], look: Option<Look>, size: Option<[u32; 2]>) -> Inputs {
         let budget = self.budget.and_then(|points| points.0);
-        let overrides = Overrides { look, phosphor: self.phosphor.clone(), budget, size, is_crisp: self.crisp };
-        Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides }
+        let knobs = Knobs {
+            gain: self.gain,
+            is_swapped: self.swap.then_some(true),
+            flip: self.flip,
+            pps: self.pps,
+            rate: None,
+        };
+        let overrides = Overrides { look, phosphor: self.phosphor.clone(), budget, size, is_crisp: self.crisp, knobs };
+        Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides, tap: None }
     }
 }
 
@@ -115,6 +175,5 @@ pub fn above_zero(text: &str) -> Result<f64, String> {
 }
 
 pub fn fps(text: &str) -> Result<f64, String> {
-    let fps = text.parse().ok().filter(|fps| limits::FPS.contains(fps));
-    fps.ok_or_else(|| format!("it must be a number from {} to {}", limits::FPS.start(), limits::FPS.end()))
+    within(text, limits::FPS)
 }

@@ -21,7 +21,7 @@ pub use clip::Window;
 pub use coat::{Area, Coat, Extent, Mark, Role, Veneer, bounds};
 pub use paint::{Gradient, Paint, Pigment, Spread, Stop, Tone};
 pub use polyline::{Polyline, pair_points, stretch_within};
-pub use ranks::{Ranks, Step, step_within};
+pub use ranks::{Ranks, Step, simplified, step_within};
 pub use shape::{Group, Nib, Outline, Shape, Tool};
 pub use wander::wandering_keys;
 

@@ -43,6 +43,14 @@ pub fn step_within(error: f64) -> Step {
     ((error.log2() * STEPS_PER_OCTAVE).floor().clamp(-1e4, 1e4) as Step * TIES + TIES - 1).max(LEAST_STEP)
 }
 
+/// The few points that keep a line within `tolerance`.
+pub fn simplified(points: &[Vec2], tolerance: f32) -> Vec<Vec2> {
+    let ranks = Ranks::new(&[points], std::iter::once(0..points.len()));
+    let mut kept = ranks.keep(step_within(tolerance.into()).min(ranks.sparing), points);
+    kept.dedup();
+    kept
+}
+
 /// What each point's squared error is multiplied by.
 fn weights(poses: &[&[Vec2]], line: Range<usize>, weights: &mut Vec<f32>) {
     weights.clear();

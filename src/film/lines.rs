@@ -25,7 +25,11 @@ pub fn visible_pieces(planes: &[Placed], viewport: &Viewport) -> Vec<Piece> {
                 if let Some(([from, to], [cut_start, _])) = clipped {
                     match pieces.last_mut() {
                         Some(piece) if is_joined && !cut_start => piece.points.push(to + origin),
-                        _ => pieces.push(Piece { points: vec![from + origin, to + origin], opacity }),
+                        _ => pieces.push(Piece {
+                            points: vec![from + origin, to + origin],
+                            opacity,
+                            srgb: line.pen.srgb,
+                        }),
                     }
                 }
                 is_joined = clipped.is_some_and(|(_, [_, cut_end])| !cut_end);

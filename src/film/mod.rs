@@ -7,6 +7,7 @@ mod lines;
 mod reel;
 mod resume;
 mod sheet;
+mod signal;
 mod stamp;
 mod target;
 
@@ -26,6 +27,7 @@ use lab::{Lab, Shot};
 pub use lines::visible_pieces;
 pub use reel::Reel;
 pub use sheet::{MOST_CELLS, contact_sheet};
+pub use signal::{Rig, legs};
 use stamp::Stamp;
 use target::{Format, Target};
 
@@ -42,6 +44,8 @@ pub struct Job {
     pub has_alpha: bool,
     /// Frames of this film that are already there are kept.
     pub is_resumed: bool,
+    /// For a `.wav` or an `.ild`.
+    pub rig: Rig,
     /// Once set, from any thread, the job ends with [`stopped`].
     pub stop: Arc<AtomicBool>,
 }
@@ -93,6 +97,9 @@ pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, progress: impl 
 }
 
 fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<Filmed> {
+    if signal::is_wanted(job) {
+        return signal::write(&scene, reader, job, progress);
+    }
     let (size, fps) = (job.size.unwrap_or(scene.size), job.fps.unwrap_or(scene.fps));
     let (target, length) = (job.target()?, Reel::length(&scene, fps));
     let frames = target.frames(job.frames.clone(), length)?;

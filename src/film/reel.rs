@@ -45,6 +45,7 @@ impl Reel {
         let request = |number: u32| Request {
             tick: u64::from(number),
             look,
+            span_frames: film_frames_each,
             shutter_frames,
             filter,
             frame: f64::from(number % length) * film_frames_each,

@@ -63,7 +63,7 @@ impl Target {
             "mov" => Format::Video(Codec::ProRes),
             _ => {
                 return Err(Error::Usage(format!(
-                    "{}: the output must end in .png, .exr, .svg, .gif, .apng, .mp4, .webm or .mov",
+                    "{}: the output must end in .png, .exr, .svg, .gif, .apng, .mp4, .webm, .mov, .wav or .ild",
                     path.display()
                 )));
             }

@@ -183,11 +183,13 @@ impl Video<'_> {
     fn sound_filters(&self, Dub { from_seconds, channels, .. }: Dub) -> String {
         // Given a choice of layouts, ffmpeg 5 fails on surround sound.
         let layout = if channels == 1 { "mono" } else { "stereo" };
+        // A third channel alone is a beam's brightness.
+        let heard = if channels == 3 { "pan=stereo|c0=c0|c1=c1," } else { "" };
         let samples = |seconds: f64| (seconds * SAMPLE_RATE).round() as u64;
         let length = samples(f64::from(self.movie.frames) / self.movie.fps);
         let (skipped, delay) = (samples(from_seconds), samples(-from_seconds).min(length));
         format!(
-            "aresample={SAMPLE_RATE},aformat=channel_layouts={layout},asetpts=N/SR/TB,\
+            "{heard}aresample={SAMPLE_RATE},aformat=channel_layouts={layout},asetpts=N/SR/TB,\
              atrim=start_sample={skipped},adelay={delay}S:all=1,apad,asetpts=N/SR/TB,atrim=end_sample={length}"
         )
     }

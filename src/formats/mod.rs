@@ -8,6 +8,7 @@ pub mod file;
 pub mod gif;
 mod gltf;
 pub mod gpl;
+pub mod ilda;
 pub mod image;
 pub mod kept;
 pub mod model;
@@ -17,5 +18,6 @@ pub mod png;
 pub mod polylines;
 pub mod svg;
 pub mod text;
+pub mod wav;
 
 pub use movie::Movie;

@@ -11,6 +11,7 @@ use crate::drawing::{Drawing, Stroke};
 pub struct Piece {
     pub points: Vec<DVec2>,
     pub opacity: f32,
+    pub srgb: glam::Vec3,
 }
 
 /// One `<polyline>` for each piece, on a page of `width` by `height` pixels.

@@ -55,7 +55,7 @@ impl Cue {
         scene.planes[self.plane].is_shown(self.frame)
     }
 
-    /// `None` if it shows a painting or the fountain.
+    /// `None` if it shows a painting, a signal or the fountain.
     pub fn order(&self, scene: &Scene) -> Option<Order> {
         self.order_at(scene, self.moment, self.frame)
     }
@@ -69,7 +69,7 @@ impl Cue {
         };
         let art = own.keys[moment.key()];
         match &scene.art[art].stage {
-            Some(stage) => stage.fountain.is_none().then_some(Order::Extents { plane, art }),
+            Some(stage) => stage.is_model().then_some(Order::Extents { plane, art }),
             None => scene.art[art].is_drawing().then_some(order),
         }
     }

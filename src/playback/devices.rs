@@ -65,6 +65,8 @@ pub struct Request {
     /// What is not on the scene's keys.
     pub hands: Hands,
     pub look: Look,
+    /// How long it is shown for, in the scene's frames.
+    pub span_frames: f64,
     /// How long the shutter is open after it, in the scene's frames.
     pub shutter_frames: f64,
     pub filter: Filter,
@@ -173,6 +175,7 @@ impl Playback {
             hung: vec![Arc::default(); scene.planes.len()],
             hanging: vec![None; scene.planes.len()],
             projected: vec![None; scene.planes.len()],
+            tracers: Default::default(),
             thumbnails: Default::default(),
             warn: Box::new(move |warning| remarks.warn(warning)),
         };

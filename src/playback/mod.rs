@@ -26,6 +26,7 @@ mod orders;
 mod player;
 mod shelf;
 mod sowing;
+mod tracer;
 
 pub use clock::{Clock, Tempo};
 pub use devices::{Frame, Patience, Playback, Request, Runtime, Setup};
@@ -37,3 +38,4 @@ pub use morgue::Morgue;
 pub use player::Player;
 pub use shelf::Budget;
 pub use sowing::check_seeds;
+pub use tracer::{Glance, Tracer};

@@ -141,6 +141,7 @@ impl Player {
                 viewport,
                 hands: hands.clone(),
                 look: self.look,
+                span_frames: self.clock.film_fps / self.clock.rate,
                 // A stop-frame is the film's own. Motion shows for itself.
                 shutter_frames: if self.clock.playing || hands != Hands::OFF {
                     0.0

@@ -17,11 +17,12 @@ use std::sync::Arc;
 
 use crate::controls::Config;
 use crate::error::{Error, Report, Result};
+use crate::film::Rig;
 use crate::playback::Runtime;
 use crate::scene::{Inputs, Scene};
 use crate::stress::Stats;
 use crate::take::Saved;
-use crate::window::{Loss, Warn, event_loop, interrupted};
+use crate::window::{Loss, Transmitter, Warn, event_loop, interrupted};
 use app::App;
 use show::Show;
 pub use test_window::TestWindow;
@@ -51,6 +52,8 @@ pub struct Options {
     /// Outranks the config file's.
     pub steady_seconds: Option<f64>,
     pub lose: Option<Loss>,
+    /// Sends the picture to the sound device, in place of any sound track.
+    pub send: Option<Rig>,
 }
 
 /// What other threads tell the window's.
@@ -83,7 +86,9 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
         interrupted().await;
         on_interrupt(News::Interrupted);
     });
-    let mut app = App::new(Show::new(runtime.handle().clone(), opened, tell.clone(), warn), options, config, tell);
+    let mut show = Show::new(runtime.handle().clone(), opened, tell.clone(), warn.clone());
+    show.transmitter = options.send.map(|rig| Transmitter::start(rig, warn));
+    let mut app = App::new(show, options, config, tell);
     let ran = event_loop.run_app(&mut app);
     let outcome = app.finish();
     ran.map_err(|error| Error::Device(format!("the window failed: {error}")))?;
@@ -93,5 +98,6 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
 /// The window's title for a scene.
 fn title(inputs: &Inputs, scene: &Scene) -> String {
     let name = scene.file.as_ref().or(inputs.paths.first()).and_then(|path| path.file_name());
+    let name = name.or(inputs.tap.map(|tap| tap.name().as_os_str()));
     format!("{} - Multiplane", name.map_or("Demo".into(), |name| name.to_string_lossy()))
 }

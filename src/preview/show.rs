@@ -13,7 +13,7 @@ use crate::formats::file::resolved;
 use crate::playback::{Clock, Files, Frame, Log, Playback, Player, Setup};
 use crate::scene::{Art, Hands, Inputs, Reader, Scene, Viewport};
 use crate::sound;
-use crate::window::{SoundTrack, Warn, Watch, needs};
+use crate::window::{SoundTrack, Transmitter, Warn, Watch, needs};
 
 /// A scene that is ready to play.
 pub struct Opened {
@@ -66,6 +66,7 @@ pub struct Show {
     pub player: Player,
     pub log: Log,
     sound: SoundTrack,
+    pub transmitter: Option<Transmitter>,
     /// A player that takes over as soon as it has a frame.
     incoming: Option<(Opened, Player)>,
     /// Whether the latest load is yet to play or to fail.
@@ -106,6 +107,7 @@ impl Show {
             runtime,
             tell,
             sound: SoundTrack::new(warn.clone()),
+            transmitter: None,
             warn,
             asked: inputs.clone(),
             dropped: None,
@@ -169,7 +171,7 @@ impl Show {
     /// Plays files that were dropped on the window.
     pub fn play_dropped(&mut self, mut paths: Vec<PathBuf>) {
         paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
-        let mut inputs = Inputs { paths, ..self.asked.clone() };
+        let mut inputs = Inputs { paths, tap: None, ..self.asked.clone() };
         if inputs.paths.iter().any(|path| Inputs::is_scene_file(path)) {
             (inputs.every, inputs.arrange) = (None, None);
         }
@@ -274,7 +276,10 @@ impl Show {
     pub fn poll(&mut self, now: f64, output: [u32; 2], hands: &Hands) -> Result<Option<Frame>> {
         let instant = Instant::now();
         let frame = self.poll_picture(now, output, hands);
-        self.sound.follow(&self.scene, self.player.tempo(), now, instant);
+        // Sound on the same device would shake the picture.
+        if self.transmitter.is_none() {
+            self.sound.follow(&self.scene, self.player.tempo(), now, instant);
+        }
         frame
     }
 

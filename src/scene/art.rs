@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{Pictures, Stage};
+use super::{Knobs, Pictures, Signal, Stage};
 use crate::drawing::Drawing;
 use crate::error::{Error, Report, Result};
 use crate::formats::image::{self, Footage};
@@ -16,7 +16,7 @@ use crate::painting::Raster;
 use crate::solid::Maquette;
 use crate::trace;
 
-/// One drawing, painting, piece of footage or 3-D scene, by name.
+/// One drawing, painting, piece of footage, 3-D scene or signal, by name.
 #[derive(Clone, Debug)]
 pub struct Art {
     pub source: Source,
@@ -27,7 +27,7 @@ pub struct Art {
     pub named_at: Option<(Arc<Path>, usize)>,
     /// For a painting or footage.
     pub pictures: Option<Pictures>,
-    /// For a 3-D scene.
+    /// For a 3-D scene or a signal.
     pub stage: Option<Stage>,
     /// For lines that are found in an image.
     pub tracing: Option<Tracing>,
@@ -88,6 +88,20 @@ impl Art {
         self.pictures.is_none() && self.stage.is_none()
     }
 
+    pub fn signal(&self) -> Option<&Signal> {
+        self.stage.as_ref()?.signal.as_ref()
+    }
+
+    /// Whether it is a model or the fountain.
+    pub fn is_solid(&self) -> bool {
+        self.stage.as_ref().is_some_and(|stage| stage.signal.is_none())
+    }
+
+    /// Sets its knobs, if it is a signal in a film of `fps`.
+    pub fn turn(&mut self, knobs: Knobs, fps: f64) {
+        self.stage.iter_mut().flat_map(|stage| &mut stage.signal).for_each(|signal| signal.turn(knobs, fps));
+    }
+
     /// Takes a still image as a scan of a drawing. The error is the cause alone.
     pub fn scanned(self) -> Result<Self, &'static str> {
         match &self.pictures {
@@ -105,6 +119,9 @@ impl Art {
             return Ok(Self { stage: Some(Stage::new(shape, None)), ..Self::new(source) });
         }
         let files = match &source {
+            Source::File(path) if Signal::is_signal(path) => {
+                return Ok(Self { stage: Some(Stage::of_signal(Signal::open(path, fps)?)), ..Self::new(source) });
+            }
             Source::File(path) if image::is_image(path) => Some([path.clone()].into()),
             Source::Sequence(_, files) => Some(files.clone()),
             Source::Board(size, _) => {
@@ -259,13 +276,17 @@ impl Reader {
     pub fn check(&self, art: &Art) -> Result<()> {
         match &art.pictures {
             Some(pictures) => (0..pictures.count()).try_for_each(|picture| self.raster(art, picture).map(drop)),
-            None if art.stage.as_ref().is_some_and(|stage| stage.fountain.is_none()) => self.model(art).map(drop),
+            None if art.stage.as_ref().is_some_and(Stage::is_model) => self.model(art).map(drop),
+            None if let Some(Signal { feed: super::Feed::Sound(recording), .. }) = art.signal() => {
+                self.drawing(art).and(recording.check())
+            }
             None => self.drawing(art).map(drop),
         }
     }
 
     /// Blocks while it reads and parses. Other art has only its page.
     pub fn drawing(&self, art: &Art) -> Result<Arc<Drawing>> {
+        art.signal().and_then(Signal::warning).into_iter().for_each(|warning| self.warn(warning));
         if let Some(tracing) = art.tracing {
             return self.traced(art, tracing).map(Arc::new);
         }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
 
-use super::{Fit, Look, Scene, Source, Subject};
+use super::{Fit, Look, Scene, Signal, Source, Subject};
 use crate::error::{Error, Result};
 use crate::formats::file::resolved;
 use crate::formats::svg::Part;
@@ -95,6 +95,11 @@ fn document_for(scene: &Scene) -> DocumentMut {
     if scene.tube.intensity != 1.0 {
         document["scope"] = table([("intensity", number(scene.tube.intensity))]).into();
     }
+    if scene.art.iter().all(|art| art.signal().is_some()) {
+        document["background"] = value("#000000");
+        document["scope"] = table([("phosphor", (&scene.tube.phosphor.name).into())]).into();
+        scene.sound.iter().for_each(|_| document["sound"] = value(""));
+    }
     let planes = scene.planes.iter().map(|plane| {
         let keys = plane.keys.iter().enumerate().map(|(key, &art)| {
             let layer = match &scene.art[art].part {
@@ -117,6 +122,13 @@ fn document_for(scene: &Scene) -> DocumentMut {
         fields
             .extend(plane.keys.iter().any(|&art| scene.art[art].tracing.is_some()).then(|| ("medium", "scan".into())));
         fields.extend((plane.projector.spin != 0.0).then(|| ("spin", number(plane.projector.spin))));
+        if let Some(Signal { knobs, .. }) = plane.keys.iter().find_map(|&art| scene.art[art].signal()) {
+            let flip = knobs.flip.map(|[x, y]| ["x".repeat(x.into()), "y".repeat(y.into())].concat().into());
+            let knobs = [knobs.gain.map(number), knobs.is_swapped.map(Value::from), flip, knobs.pps.map(number)];
+            fields.extend(
+                ["gain", "swap", "flip", "pps"].into_iter().zip(knobs).filter_map(|(name, own)| Some((name, own?))),
+            );
+        }
         let mut plane = table(fields);
         plane["key"] = Item::ArrayOfTables(keys.collect());
         plane

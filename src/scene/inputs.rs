@@ -7,14 +7,17 @@ use glam::UVec2;
 use kurbo::Shape;
 
 use super::layers::{name_of, put_in_sight, stacked};
-use super::{Art, Fit, Look, Phosphor, Plane, Pose, Reader, Scene, Source, demo, folders};
-use crate::drawing::Drawing;
+use super::{
+    Art, Feed, Fit, Knobs, Look, Phosphor, Plane, Pose, Reader, Scene, Signal, Sound, Source, Stage, demo, folders,
+};
+use crate::drawing::{Drawing, Pigment};
 use crate::error::{Error, Result, plain};
 use crate::formats::svg::Part;
-use crate::formats::{file, image, model, text};
+use crate::formats::{file, ilda, image, model, text};
 use crate::limits;
 use crate::motion::{Ease, Timing};
 use crate::painting::Samples;
+use crate::sound::{Live, Tap};
 
 /// What several drawings are to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +42,8 @@ pub struct Overrides {
     pub is_crisp: bool,
     /// The output's size. It is also the frame's shape when there is no scene file to give one.
     pub size: Option<[u32; 2]>,
+    /// For every signal.
+    pub knobs: Knobs,
 }
 
 impl Overrides {
@@ -48,6 +53,7 @@ impl Overrides {
         for plane in scene.planes.iter_mut().filter(|_| self.is_crisp) {
             Arc::make_mut(&mut plane.glass).is_crisp = true;
         }
+        scene.art.iter_mut().for_each(|art| art.turn(self.knobs, scene.fps));
         if let Some(name) = &self.phosphor {
             scene.tube.phosphor = Phosphor::find(&scene.phosphors, name).map_err(Error::Usage)?;
         }
@@ -63,6 +69,8 @@ pub struct Inputs {
     pub every: Option<f64>,
     pub arrange: Option<Arrange>,
     pub overrides: Overrides,
+    /// Live input, which is shown if there are no paths.
+    pub tap: Option<Tap>,
 }
 
 impl Inputs {
@@ -85,7 +93,7 @@ impl Inputs {
     }
 
     pub fn is_art(path: &Path) -> bool {
-        Self::is_drawing(path) || image::is_image(path) || model::is_model(path)
+        Self::is_drawing(path) || image::is_image(path) || model::is_model(path) || ilda::is_ilda(path)
     }
 
     /// Reads the scene file, or makes a scene for the art. Of images it reads the headers. It reads no
@@ -101,6 +109,7 @@ impl Inputs {
                 ));
             }
             (Some(path), _) => open_scene_file(path)?,
+            (None, 0) if let Some(tap) = self.tap => Scene { size: self.shape(), ..listening(tap) },
             (None, 0) => demo::scene()?,
             (None, _) => Scene { size: self.shape(), ..self.arrange_art(reader)? },
         };
@@ -108,7 +117,7 @@ impl Inputs {
         if let ([path], None) = (&self.paths[..], &scene.file)
             && path.is_file()
         {
-            if scene.art[0].stage.is_some() {
+            if scene.art[0].is_solid() {
                 let clip = reader
                     .model(&scene.art[0])?
                     .model
@@ -120,11 +129,14 @@ impl Inputs {
                     .clamp(1, limits::FRAMES - 1)
                     + u32::from(clip.is_some());
                 scene.planes[0].projector.spin = if clip.is_some() { 0.0 } else { 360.0 / Self::TURN_SECONDS };
-            } else if !image::is_image(path) {
+            } else if !image::is_image(path) && scene.art[0].is_drawing() {
                 scene.tube.intensity = intensity_for(&*reader.drawing(&Art::new(Source::File(path.as_path().into())))?);
             } else if scene.frames == 1 && cycles(&scene.art[0], reader)? {
                 scene.frames = Self::CYCLING_FRAMES;
             }
+        }
+        if scene.text.is_none() && scene.art.iter().all(|art| art.signal().is_some()) {
+            suit_signals(&mut scene);
         }
         self.overrides.apply(scene)
     }
@@ -159,7 +171,8 @@ impl Inputs {
             Some(Arrange::Scan) => whole(path)?.scanned().map_err(|cause| Error::input(path, cause)),
             _ => whole(path),
         };
-        let art = files.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let mut art = files.iter().map(read).collect::<Result<Vec<_>>>()?;
+        art.iter_mut().for_each(|art| art.turn(self.overrides.knobs, Scene::DEFAULT_FPS));
         let mut layers = match (&files[..], arrange) {
             ([path], None | Some(Arrange::Layers)) if art[0].is_drawing() => {
                 let stack = reader.sheet(path, None)?.stack().into_iter().enumerate();
@@ -201,6 +214,28 @@ impl Inputs {
         let footage_frames = if is_footage { (every * files.len() as f64).ceil() as u32 } else { 0 };
         Ok(Scene { frames: scene.frames.max(footage_frames), ..scene })
     }
+}
+
+fn listening(tap: Tap) -> Scene {
+    let stage = Stage::of_signal(Signal::new(Feed::Live(Live::start(tap)), Scene::DEFAULT_FPS));
+    let source = Source::Memory(Drawing::new(stage.page, Vec::new()).into());
+    let plane =
+        Plane::new(tap.name().display().to_string(), Plane::DEFAULT_DEPTH, Timing::new([(0.0, Ease::Hold)]), vec![0]);
+    Scene::new(vec![plane], vec![Art { stage: Some(stage), ..Art::new(source) }])
+}
+
+/// Bare signals are shown on black. A laser file has its colours, and a lone sound file its sound.
+fn suit_signals(scene: &mut Scene) {
+    scene.rostrum.background = Pigment::Fixed([0; 3]);
+    let phosphor = match scene.art.first().and_then(Art::signal).map(|signal| &signal.feed) {
+        Some(Feed::Laser(_)) => Phosphor::THREE_GUNS,
+        Some(Feed::Sound(recording)) if scene.art.len() == 1 => {
+            scene.sound = Some(Sound { file: recording.path.clone(), start_frame: 0.0 });
+            "P1"
+        }
+        _ => "P1",
+    };
+    scene.tube.phosphor = Phosphor::find(&scene.phosphors, phosphor).unwrap_or_default();
 }
 
 /// The size at which no scan is cut off, though later keys keep the scale of the first.

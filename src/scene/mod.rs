@@ -17,6 +17,7 @@ mod pictures;
 mod projector;
 mod rostrum;
 mod schema;
+mod signal;
 mod stand;
 mod values;
 mod view;
@@ -46,6 +47,7 @@ pub use pictures::Pictures;
 pub use projector::{Extents, Projector, Stage};
 pub use rostrum::{Haze, Lens, Rostrum, Tableau};
 pub(crate) use schema::reword;
+pub use signal::{Feed, Knobs, Signal};
 pub use stand::Stand;
 pub(crate) use values::Number;
 pub use view::{Placed, Pose, Projection, Viewport};
@@ -248,10 +250,11 @@ impl Plane {
     }
 }
 
-/// The frames that it takes to show each plane's last footage once.
+/// The frames that it takes to show each plane's last footage or signal once.
 fn footage_frames(planes: &[Plane], art: &[Art], fps: f64) -> u32 {
     let end = |plane: &Plane| {
-        let seconds = art[*plane.keys.last()?].pictures.as_ref()?.seconds();
+        let art = &art[*plane.keys.last()?];
+        let seconds = art.pictures.as_ref().map(Pictures::seconds).or(art.signal().map(Signal::seconds))?;
         Some((plane.timing.frame(plane.keys.len() - 1) + seconds * fps - 1e-6).ceil().min(crate::limits::FRAMES.into())
             as u32)
     };

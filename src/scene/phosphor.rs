@@ -14,6 +14,8 @@ pub struct Phosphor {
     /// Linear sRGB under a steady beam.
     pub afterglow: DVec3,
     pub law: Law,
+    /// Whether it is three coatings with a gun each, which shows lines in their own colours.
+    pub has_three_guns: bool,
 }
 
 /// The linear sRGB of a CIE chromaticity, with its brightest channel at 1. Channels that a
@@ -37,6 +39,7 @@ impl Default for Phosphor {
             flash: from_chromaticity(0.151, 0.032) * 1.7,
             afterglow: from_chromaticity(0.357, 0.537) * 0.55,
             law: Law { seconds_to_tenth: 0.4, exponent: Some(6.0) },
+            has_three_guns: false,
         }
     }
 }
@@ -45,6 +48,8 @@ impl Phosphor {
     /// The longest that any afterglow may last, however it is exaggerated.
     pub const MOST_HORIZON_SECONDS: f64 = 10.0;
 
+    pub const THREE_GUNS: &str = "P22";
+
     /// `docs/scope.md` gives the source of each figure.
     pub fn presets() -> Vec<Self> {
         let single = |name: &str, (x, y), seconds_to_tenth, exponent| Self {
@@ -52,12 +57,18 @@ impl Phosphor {
             flash: DVec3::ZERO,
             afterglow: from_chromaticity(x, y),
             law: Law { seconds_to_tenth, exponent },
+            has_three_guns: false,
         };
         vec![
             single("P1", (0.218, 0.712), 24e-3, None),
             single("P4", (0.270, 0.300), 60e-6, Some(1.03)),
             Self::default(),
             single("P11", (0.147, 0.076), 274e-6, Some(1.08)),
+            Self {
+                afterglow: DVec3::ONE,
+                has_three_guns: true,
+                ..single(Self::THREE_GUNS, (0.313, 0.329), 1e-3, None)
+            },
             single("P31", (0.245, 0.523), 38e-6, Some(1.0)),
             single("P39", (0.223, 0.698), 150e-3, Some(3.0)),
         ]

@@ -3,7 +3,7 @@
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 use kurbo::Rect;
 
-use super::{Observer, Pose, Scene};
+use super::{Observer, Pose, Scene, Signal};
 use crate::error::{Error, Result, suggest};
 use crate::motion::quat_from_degrees;
 use crate::solid::{Fountain, Model};
@@ -22,18 +22,27 @@ pub struct Projector {
     pub follows: Option<bool>,
 }
 
-/// What makes a piece of art a 3-D scene.
+/// What makes a piece of art one that is drawn afresh for each frame: a 3-D scene or a signal.
 #[derive(Clone, Debug)]
 pub struct Stage {
-    /// It is shaped like the frame.
+    /// A 3-D scene's is shaped like the frame.
     pub page: Rect,
     /// In place of a model's file.
     pub fountain: Option<Fountain>,
+    pub signal: Option<Signal>,
 }
 
 impl Stage {
     pub fn new([width, height]: [u32; 2], fountain: Option<Fountain>) -> Self {
-        Self { page: Rect::new(0.0, 0.0, width.into(), height.into()), fountain }
+        Self { page: Rect::new(0.0, 0.0, width.into(), height.into()), fountain, signal: None }
+    }
+
+    pub fn of_signal(signal: Signal) -> Self {
+        Self { page: signal.page(), fountain: None, signal: Some(signal) }
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.fountain.is_none() && self.signal.is_none()
     }
 }
 

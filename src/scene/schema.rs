@@ -7,9 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, BillboardName, BlendName, ClipName, Colour, ColourName, CyclingName, EaseName, FitName, IndexName,
-    LayerName, Level, LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale, TileName, Triple,
-    Turns,
+    Anchor, BillboardName, BlendName, ClipName, Colour, ColourName, CyclingName, EaseName, FitName, FlipName,
+    IndexName, LayerName, Level, LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale, TileName,
+    Triple, Turns,
 };
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::line_at;
@@ -162,6 +162,10 @@ pub struct PlaneTable {
     pub follow: Option<bool>,
     pub spin: Option<Number>,
     pub fountain: Field<FountainTable>,
+    pub gain: Field<Number>,
+    pub swap: Option<bool>,
+    pub flip: Option<FlipName>,
+    pub pps: Field<Number>,
     #[serde(default)]
     pub camera: Vec<ObserverKey>,
     #[serde(default)]

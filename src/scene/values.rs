@@ -185,6 +185,11 @@ value!(
     Raw::Word(word) => named("way to tile", word, &[("x", [true, false]), ("y", [false, true])]),
 );
 value!(
+    FlipName([bool; 2]), "\"x\", \"y\", \"xy\" or false",
+    Raw::Flag(false) => Ok([false; 2]),
+    Raw::Word(word) => named("flip", word, &[("x", [true, false]), ("y", [false, true]), ("xy", [true; 2])]),
+);
+value!(
     /// So many of the painting's own colours, or else the palette's.
     IndexName(Option<usize>), "\"palette\", or a number of colours from 2 to 256",
     Raw::Word(word) => named("index", word, &[("palette", None)]),

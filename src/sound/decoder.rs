@@ -14,6 +14,7 @@ use symphonia::core::units::Timestamp;
 
 use super::edit_list;
 use crate::error::{Error, Result, plain};
+use crate::limits;
 
 const KNOWN: &str = "use WAV, AIFF, FLAC, MP3, Ogg Vorbis, AAC or M4A";
 /// MP3, AAC and Vorbis lean on the packets before, so a seek lands this much early.
@@ -30,12 +31,14 @@ pub struct Stretch<'a> {
 }
 
 pub struct Decoder {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
     track: u32,
     /// Samples a second.
     pub rate: f64,
+    /// The samples of one channel that its header says it has.
+    pub promised: Option<i64>,
     /// Samples in one unit of the container's time.
     tick: f64,
     /// The container's time of the first sample that is meant to be heard.
@@ -68,6 +71,13 @@ impl Decoder {
         let codec =
             symphonia::default::get_codecs().make_audio_decoder(settings, &Default::default()).map_err(failed)?;
         let rate = f64::from(codec.codec_params().sample_rate.filter(|&rate| rate > 0).ok_or_else(unknown)?);
+        if !limits::SAMPLE_RATES.contains(&(rate as u32)) {
+            let (least, most) = limits::SAMPLE_RATES.into_inner();
+            return Err(Error::input(
+                path,
+                format!("its header gives {rate} samples a second; the limits are {least} and {most}"),
+            ));
+        }
         let tick = track.time_base.map_or(1.0, |base| f64::from(base) * rate);
         let is_mp4 = format.format_info().format == FORMAT_ID_ISOMP4;
         let place = format.tracks().iter().position(|other| other.id == track.id).filter(|_| is_mp4);
@@ -75,6 +85,7 @@ impl Decoder {
         Ok(Self {
             path: path.into(),
             track: track.id,
+            promised: track.num_frames.and_then(|count| count.try_into().ok()),
             format,
             codec,
             rate,

@@ -14,6 +14,9 @@ mod dubber;
 mod edit_list;
 mod gate;
 mod head;
+mod live;
+mod recording;
+mod sender;
 mod speaker;
 
 use std::path::Path;
@@ -23,10 +26,18 @@ pub use decoder::Decoder;
 pub use dubber::{Cue, Dubber, Run};
 pub use gate::{Block, Gate};
 pub use head::Head;
+pub use live::{Live, Raw, Tap};
+pub use recording::Recording;
+pub use sender::{Drive, Sender};
 pub use speaker::Speaker;
 
 /// Left and right.
 pub type Stereo = [f32; 2];
+
+pub fn is_sound(path: &Path) -> bool {
+    let known = ["wav", "wave", "flac", "mp3", "ogg", "oga", "aif", "aiff", "aifc", "aac", "m4a"];
+    known.contains(&crate::formats::file::extension(path).as_str())
+}
 
 /// Refuses a file whose opening cannot be decoded.
 pub fn check(path: &Path) -> Result<()> {

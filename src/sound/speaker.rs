@@ -5,7 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize};
+use cpal::{
+    BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize,
+    SupportedStreamConfig, SupportedStreamConfigRange,
+};
 
 use super::Stereo;
 
@@ -25,43 +28,53 @@ impl Speaker {
     ///
     /// `fill` is given samples to fill, when the first will be heard, and the rate. It must never wait.
     pub fn open(fill: impl FnMut(&mut [Stereo], Instant, f64) + Send + 'static) -> Option<Self> {
+        Self::open_as(None, 1, fill)
+    }
+
+    /// With at least so many channels, and at a rate that may not be the device's usual one.
+    pub fn open_as<const N: usize>(
+        rate: Option<u32>,
+        channels: u16,
+        fill: impl FnMut(&mut [[f32; N]], Instant, f64) + Send + 'static,
+    ) -> Option<Self> {
         // ALSA would print a screenful about each device that it lacks.
         #[cfg(target_os = "linux")]
         let _hushed = alsa::Output::local_error_handler();
         let mut hosts = cpal::available_hosts().into_iter().filter_map(|host| cpal::host_from_id(host).ok());
         let device = hosts.find_map(|host| host.default_output_device())?;
-        let usual = device.default_output_config().ok()?;
+        let usual =
+            fitting(device.default_output_config().ok()?, || device.supported_output_configs().ok(), rate, channels)?;
         let buffer_size = match *usual.buffer_size() {
             SupportedBufferSize::Range { min, max } => BufferSize::Fixed(PERIOD_SAMPLES.max(min).min(max)),
             SupportedBufferSize::Unknown => BufferSize::Default,
         };
         let start = match usual.sample_format() {
-            SampleFormat::F64 => Self::start::<f64>,
-            SampleFormat::I32 => Self::start::<i32>,
-            SampleFormat::I24 => Self::start::<cpal::I24>,
-            SampleFormat::I16 => Self::start::<i16>,
-            SampleFormat::U16 => Self::start::<u16>,
-            SampleFormat::U8 => Self::start::<u8>,
-            _ => Self::start::<f32>,
+            SampleFormat::F64 => Self::start::<f64, N>,
+            SampleFormat::I32 => Self::start::<i32, N>,
+            SampleFormat::I24 => Self::start::<cpal::I24, N>,
+            SampleFormat::I16 => Self::start::<i16, N>,
+            SampleFormat::U16 => Self::start::<u16, N>,
+            SampleFormat::U8 => Self::start::<u8, N>,
+            _ => Self::start::<f32, N>,
         };
         start(&device, StreamConfig { buffer_size, ..usual.config() }, Box::new(fill))
     }
 
-    fn start<S: SizedSample + FromSample<f32>>(
+    fn start<S: SizedSample + FromSample<f32>, const N: usize>(
         device: &cpal::Device,
         config: StreamConfig,
-        mut fill: Fill,
+        mut fill: Fill<N>,
     ) -> Option<Self> {
         let (rate, channels) = (f64::from(config.sample_rate), usize::from(config.channels));
         let play = move |out: &mut [S], info: &cpal::OutputCallbackInfo| {
             let mut heard = Instant::now() + info.timestamp().playback.duration_since(info.timestamp().callback);
-            let mut stereo = [[0.0; 2]; PERIOD_SAMPLES as usize];
-            for out in out.chunks_mut(stereo.len() * channels) {
-                let stereo = &mut stereo[..out.len() / channels];
-                fill(stereo, heard, rate);
-                heard += Duration::from_secs_f64(stereo.len() as f64 / rate);
-                for (out, &[left, right]) in out.chunks_mut(channels).zip(&*stereo) {
-                    let levels = if channels == 1 { [left.midpoint(right); 2] } else { [left, right] };
+            let mut block = [[0.0; N]; PERIOD_SAMPLES as usize];
+            for out in out.chunks_mut(block.len() * channels) {
+                let block = &mut block[..out.len() / channels];
+                fill(block, heard, rate);
+                heard += Duration::from_secs_f64(block.len() as f64 / rate);
+                for (out, &levels) in out.chunks_mut(channels).zip(&*block) {
+                    let levels = if channels == 1 { [levels[0].midpoint(levels[1]); N] } else { levels };
                     for (out, level) in out.iter_mut().zip(levels.into_iter().chain(std::iter::repeat(0.0))) {
                         // Full scale is one step past the largest 24-bit number.
                         *out = S::from_sample(level.clamp(-1.0, 0.999_999));
@@ -87,4 +100,19 @@ impl Speaker {
     }
 }
 
-type Fill = Box<dyn FnMut(&mut [Stereo], Instant, f64) + Send>;
+type Fill<const N: usize> = Box<dyn FnMut(&mut [[f32; N]], Instant, f64) + Send>;
+
+/// A device's `usual` set-up if that will do, or else the one of `all` that is most like it.
+pub(super) fn fitting<I: Iterator<Item = SupportedStreamConfigRange>>(
+    usual: SupportedStreamConfig,
+    all: impl FnOnce() -> Option<I>,
+    rate: Option<u32>,
+    channels: u16,
+) -> Option<SupportedStreamConfig> {
+    let rate = rate.unwrap_or(usual.sample_rate());
+    if usual.channels() >= channels && usual.sample_rate() == rate {
+        return Some(usual);
+    }
+    let fit = all()?.filter(|own| own.channels() >= channels).filter_map(|own| own.try_with_sample_rate(rate));
+    fit.min_by_key(|own| (own.sample_format() != usual.sample_format(), own.channels()))
+}

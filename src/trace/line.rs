@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 
-use crate::drawing::{Ranks, Stroke, step_within};
+use crate::drawing::Stroke;
+pub use crate::drawing::simplified;
 
 pub fn length(points: &[Vec2]) -> f32 {
     points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
@@ -39,14 +40,6 @@ pub fn smoothed(points: &[Vec2], sigma: f32) -> Vec<Vec2> {
         (smooth[0], smooth[last as usize]) = (points[0], points[last as usize]);
     }
     smooth
-}
-
-/// The few points that keep a line within `tolerance`.
-pub fn simplified(points: &[Vec2], tolerance: f32) -> Vec<Vec2> {
-    let ranks = Ranks::new(&[points], std::iter::once(0..points.len()));
-    let mut kept = ranks.keep(step_within(tolerance.into()).min(ranks.sparing), points);
-    kept.dedup();
-    kept
 }
 
 /// How far along each of two rays they cross, unless they are parallel.

@@ -6,6 +6,7 @@ mod pace;
 mod pane;
 mod screen;
 mod sound_track;
+mod transmitter;
 mod watch;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use pace::Pace;
 pub use pane::Pane;
 pub use screen::{Screen, View, dress};
 pub use sound_track::SoundTrack;
+pub use transmitter::Transmitter;
 pub use watch::Watch;
 
 const NO_DISPLAY: &str = "there is no display to open a window on. Run this in a desktop session or under \

@@ -12,6 +12,7 @@ use range_alloc::RangeAllocator;
 use wgpu::{Buffer, BufferUsages};
 
 use super::stages::GROUP;
+use crate::colour::beam_colour;
 use crate::display::Gpu;
 use crate::drawing::Cel;
 use crate::scene::Placed;
@@ -22,6 +23,8 @@ pub const RUN_POINTS: u32 = 8;
 const PAGE_POINTS: Range<u32> = 1 << 14..1 << 21;
 /// The dot at a stroke's free end, against the brightness of the line.
 const END_DWELL: f32 = 1.1;
+/// Of one gun's light, this much falls on the other two coatings, so that a bright core pales.
+const SPILL: f32 = 0.025;
 
 /// `Point` in `beam.wgsl`.
 #[repr(C)]
@@ -102,6 +105,8 @@ pub struct DisplayList {
     residents: HashMap<u64, Resident>,
     planes: Table,
     dwell: f32,
+    /// Which of three it is for.
+    gun: Option<usize>,
     /// The points of the cels that are new in this frame, and where each range of them goes.
     fresh: Vec<Point>,
     uploads: Vec<(usize, u32, Range<usize>)>,
@@ -109,13 +114,14 @@ pub struct DisplayList {
 }
 
 impl DisplayList {
-    pub fn new(gpu: &Gpu, dwell: f64) -> Self {
+    pub fn new(gpu: &Gpu, dwell: f64, gun: Option<usize>) -> Self {
         let (planes, dwell) = (Table::new(gpu, 0), dwell as f32 * END_DWELL);
         Self {
             pages: Vec::new(),
             residents: HashMap::new(),
             planes,
             dwell,
+            gun,
             fresh: Vec::new(),
             uploads: Vec::new(),
             points_uploaded: 0,
@@ -183,7 +189,7 @@ impl DisplayList {
         }
         self.points_uploaded += cel.points.len() as u64;
         let mut from = self.fresh.len();
-        let length = trace(cel, self.dwell, &mut self.fresh);
+        let length = trace(cel, self.dwell, self.gun, &mut self.fresh);
         let mut stretches = Vec::new();
         while from + 1 < self.fresh.len() {
             let to = self.fresh.len().min(from + PAGE_POINTS.end as usize);
@@ -231,11 +237,12 @@ impl DisplayList {
 }
 
 /// Appends the beam's way through a cel, and returns the length that it writes.
-fn trace(cel: &Cel, dwell: f32, points: &mut Vec<Point>) -> f32 {
+fn trace(cel: &Cel, dwell: f32, gun: Option<usize>, points: &mut Vec<Point>) -> f32 {
     points.push(Point::zeroed());
     let mut along = 0.0;
     for line in cel.lines.iter().filter(|line| line.pen.opacity > 0.0) {
-        let light = line.pen.opacity;
+        let share = |gun: usize| SPILL + (1.0 - SPILL) * beam_colour(line.pen.srgb)[gun].powi(2);
+        let light = line.pen.opacity * gun.map_or(1.0, share);
         let [at_start, at_end] = line.dwell.map(|share| share * dwell * light);
         match *cel.points_of(line) {
             [] => {}

@@ -12,7 +12,8 @@
 //! spot grows; blended quads cost more still, and half floats lose faint light.
 //!
 //! Everything after the beam works on lists of 8×8 tiles, so a dark part of the screen costs
-//! nothing, and it all happens in buffers: the picture is copied out at the end.
+//! nothing, and it all happens in buffers: the picture is copied out at the end. Three guns are
+//! three of all this, each writing one channel of the same picture.
 
 mod display_list;
 mod graticule;
@@ -77,8 +78,9 @@ pub struct Scope {
     optics: Optics,
     graticule: Option<Placed>,
     stages: Stages,
-    store: Store,
-    list: DisplayList,
+    /// One of each for each gun.
+    stores: Vec<Store>,
+    lists: Vec<DisplayList>,
     upload_time: Duration,
     /// There is one once the resolution has been changed.
     reducer: Option<Reducer>,
@@ -131,15 +133,16 @@ impl Scope {
     }
 
     fn with_stages(gpu: &Gpu, viewport: Viewport, canvas: Canvas, tube: &Tube, stages: Stages) -> Result<Self> {
+        let guns = stages.variant.guns;
         Ok(Self {
             gpu: gpu.clone(),
             viewport,
             canvas,
             hider: Hider::default(),
             graticule: (tube.graticule > 0.0).then(|| graticule::graticule(viewport.size, tube.graticule)),
-            store: Store::new(gpu, canvas.size.into(), &stages.variant)?,
+            stores: Store::all(gpu, canvas.size.into(), &stages.variant)?,
             stages,
-            list: DisplayList::new(gpu, tube.dwell),
+            lists: (0..guns).map(|gun| DisplayList::new(gpu, tube.dwell, (guns > 1).then_some(gun))).collect(),
             upload_time: Duration::ZERO,
             reducer: None,
             stopwatch: None,
@@ -151,12 +154,13 @@ impl Scope {
     /// is kept. The picture must be 8-bit.
     pub fn set_resolution(&mut self, share: f64) -> Result<()> {
         let size = self.viewport.size.map(|side| (f64::from(side) * share.min(1.0)).round().max(1.0) as u32);
-        if size != self.store.size {
-            let store = Store::new(&self.gpu, size, &self.stages.variant)?;
-            let reducer =
-                self.reducer.get_or_insert_with(|| Reducer::new(&self.gpu, self.stages.carry(&self.gpu), &self.store));
-            reducer.change(&self.gpu, &self.store, &store);
-            (self.store, self.optics) = (store, Optics::reduced(&self.optics.tube, size, self.viewport.size));
+        if size != self.stores[0].size {
+            let stores = Store::all(&self.gpu, size, &self.stages.variant)?;
+            let reducer = self
+                .reducer
+                .get_or_insert_with(|| Reducer::new(&self.gpu, self.stages.carry(&self.gpu), &self.stores[0]));
+            self.stores.iter().zip(&stores).for_each(|(old, new)| reducer.change(&self.gpu, old, new));
+            (self.stores, self.optics) = (stores, Optics::reduced(&self.optics.tube, size, self.viewport.size));
         }
         Ok(())
     }
@@ -177,7 +181,7 @@ impl Scope {
 
     /// The points sent to the adapter so far. A cel that is held is sent once.
     pub fn points_uploaded(&self) -> u64 {
-        self.list.points_uploaded
+        self.lists[0].points_uploaded
     }
 
     /// What the processor spent on the last frame's points. A submission is no guide, since it may wait for the adapter.
@@ -194,7 +198,7 @@ impl Scope {
                 limits::FRAME_POINTS
             )));
         }
-        let (gpu, store) = (&self.gpu, &self.store);
+        let (gpu, store) = (&self.gpu, &self.stores[0]);
         let [drawn, shown] = [store.size, self.canvas.size.into()].map(|size| DVec2::from(size.map(f64::from)));
         let own_from_screen =
             DMat3::from_scale(drawn / shown) * DMat3::from_translation(-self.canvas.origin.as_dvec2());
@@ -205,31 +209,28 @@ impl Scope {
         };
         let started = Instant::now();
         let planes: Vec<_> = self.hider.hide(planes, self.viewport.size, self.canvas).iter().map(reduced).collect();
-        let length_px = self.list.load(gpu, &planes, self.graticule.as_ref().map(reduced).as_ref());
+        for (gun, (store, list)) in self.stores.iter().zip(&mut self.lists).enumerate() {
+            let length_px = list.load(gpu, &planes, self.graticule.as_ref().map(reduced).as_ref());
+            let uniforms = Uniforms::new(&self.optics, store, exposure, length_px, gun);
+            gpu.queue.write_buffer(&store.uniforms, 0, bytemuck::bytes_of(&uniforms));
+        }
         self.upload_time = started.elapsed();
-        let uniforms = Uniforms::new(&self.optics, store, exposure, length_px);
-        gpu.queue.write_buffer(&store.uniforms, 0, bytemuck::bytes_of(&uniforms));
+        let guns = || self.stores.iter().zip(&self.lists);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let stamped =
             |start, end| self.stopwatch.as_ref().map(|stopwatch| stopwatch.pass(start, end)).unwrap_or_default();
         self.stopwatch.iter().for_each(|_| drop(encoder.begin_compute_pass(&stamped(0, None))));
-        store.begin_frame(&mut encoder);
-        for page in self.list.pages() {
-            self.stages.write(
-                gpu,
-                &mut encoder.begin_compute_pass(&Default::default()),
-                store,
-                self.list.planes(),
-                page,
-            );
+        self.stores.iter().for_each(|store| store.begin_frame(&mut encoder));
+        for (store, list, page) in guns().flat_map(|(store, list)| list.pages().map(move |page| (store, list, page))) {
+            self.stages.write(gpu, &mut encoder.begin_compute_pass(&Default::default()), store, list.planes(), page);
             // One submission for each page keeps every one short enough for a driver's watchdog, and
             // sets the adapter to work while the rest is encoded.
             let fresh = gpu.device.create_command_encoder(&Default::default());
             gpu.queue.submit([std::mem::replace(&mut encoder, fresh).finish()]);
         }
         let mut pass = encoder.begin_compute_pass(&stamped(1, Some(2)));
-        self.stages.develop(gpu, &mut pass, store, self.list.planes());
+        guns().for_each(|(store, list)| self.stages.develop(gpu, &mut pass, store, list.planes()));
         self.reducer.iter().for_each(|reducer| reducer.enlarge(gpu, &mut pass, store));
         drop(pass);
         self.stopwatch.iter().for_each(|stopwatch| stopwatch.stop(&mut encoder));
@@ -250,7 +251,7 @@ impl Monitor for Scope {
     fn picture(&self) -> Picture<'_> {
         let (buffer, row_bytes) = match self.reducer.as_ref().filter(|reducer| reducer.is_reducing()) {
             Some(reducer) => (&reducer.picture, reducer.row_bytes),
-            None => (&self.store.picture, self.store.picture_row_bytes),
+            None => (&self.stores[0].picture, self.stores[0].picture_row_bytes),
         };
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
         Picture::Buffer(wgpu::TexelCopyBufferInfo { buffer, layout })

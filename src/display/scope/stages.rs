@@ -28,6 +28,7 @@ pub struct Variant {
     pub level_words: u32,
     halo_reaches: [u32; 2],
     pub spot_reach: u32,
+    pub guns: usize,
     depth_cue: bool,
     writing: bool,
 }
@@ -39,6 +40,7 @@ impl Variant {
             level_words: optics.decay.terms.len().div_ceil(2) as u32,
             halo_reaches: uniforms::halo_reaches(optics),
             spot_reach: uniforms::spot_reach(optics),
+            guns: if optics.tube.phosphor.has_three_guns { 3 } else { 1 },
             depth_cue: optics.tube.depth_cue > 0.0,
             writing: optics.tube.writing_speed.is_some(),
         }
@@ -64,6 +66,7 @@ impl Variant {
             ("NEAR_REACH", self.halo_reaches[0]),
             ("FAR_REACH", self.halo_reaches[1]),
             ("HALO_TAPS", 2 * self.halo_reaches[1] + 7),
+            ("GUNS", self.guns as u32),
             ("DEPTH_CUE", self.depth_cue.into()),
             ("WRITING", self.writing.into()),
             ("LINEAR", (self.pixels == Pixels::Linear).into()),

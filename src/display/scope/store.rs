@@ -41,7 +41,16 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(gpu: &Gpu, size: [u32; 2], variant: &Variant) -> Result<Self> {
+    /// One for each gun. They share a picture.
+    pub fn all(gpu: &Gpu, size: [u32; 2], variant: &Variant) -> Result<Vec<Self>> {
+        let mut stores = vec![Self::new(gpu, size, variant)?];
+        for _ in 1..variant.guns {
+            stores.push(Self { picture: stores[0].picture.clone(), ..Self::new(gpu, size, variant)? });
+        }
+        Ok(stores)
+    }
+
+    fn new(gpu: &Gpu, size: [u32; 2], variant: &Variant) -> Result<Self> {
         let tiles = size.map(|side| side.div_ceil(TILE_PX));
         let [across, down] = tiles.map(u64::from);
         let (tile_count, level_words) = (across * down, u64::from(variant.level_words));

@@ -31,14 +31,15 @@ pub struct Uniforms {
     dot_energy: f32,
     cue_power: f32,
     zero: u32,
-    spare: [f32; 2],
+    gun: u32,
+    spare: f32,
     spot: [[f32; 4]; 10],
     halo: [[[f32; 2]; 2]; MOST_HALO_REACH as usize / 2],
 }
 
 impl Uniforms {
     /// `length_px` is the length of the whole display list.
-    pub fn new(optics: &Optics, store: &Store, exposure: &Exposure, length_px: f64) -> Self {
+    pub fn new(optics: &Optics, store: &Store, exposure: &Exposure, length_px: f64, gun: usize) -> Self {
         let phosphor = &optics.tube.phosphor;
         let mut uniforms = Self {
             flash: phosphor.flash.as_vec3().extend(0.0).into(),
@@ -48,6 +49,7 @@ impl Uniforms {
             line_energy: optics.line_energy as f32,
             dot_energy: optics.dot_energy as f32,
             cue_power: optics.tube.depth_cue as f32,
+            gun: gun as u32,
             ..Self::zeroed()
         };
         uniforms.set_decay(optics, exposure);
@@ -159,6 +161,6 @@ mod tests {
     #[test]
     fn the_shader_lays_out_the_uniforms_the_same() {
         assert_layout!(beam_source(), Uniforms: flash, afterglow, keeps, gives, halo_gain, tiles, passes,
-            rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, zero, spot, halo);
+            rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, zero, gun, spot, halo);
     }
 }

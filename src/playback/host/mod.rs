@@ -1,6 +1,7 @@
 //! The host: inbetweens one plane at a time and sends it on at once.
 
 mod paintings;
+mod signals;
 mod stages;
 
 use std::collections::HashMap;
@@ -15,7 +16,7 @@ use super::filter::{Showing, steps_for};
 use super::hanging::{Want, Which};
 use super::orders::{Level, Order, Stock};
 use super::shelf::SharedShelf;
-use super::{Device, Filter, Frame, Patience, Request, Setup};
+use super::{Device, Filter, Frame, Patience, Request, Setup, Tracer};
 use crate::drawing::{Cel, Step};
 use crate::error::{Error, Report, Result};
 use crate::motion::Moment;
@@ -51,6 +52,8 @@ pub struct Host {
     pub hung: Vec<Arc<Cel>>,
     pub hanging: Vec<Option<paintings::Hanging>>,
     pub projected: Vec<Option<stages::Projected>>,
+    /// By plane, each with the art that it is for.
+    pub tracers: HashMap<usize, (usize, Tracer)>,
     /// Of the pictures in view, while they are over their budget.
     pub thumbnails: HashMap<Which, Arc<Painting>>,
     pub warn: Box<dyn Fn(Report) + Send + Sync>,
@@ -199,7 +202,11 @@ impl Host {
             match (&scene.art[scene.planes[cue.plane].keys[cue.moment.key()]].stage, cue.order(&scene)) {
                 (Some(stage), _) => {
                     let started = Instant::now();
-                    fetched.push((cue, Stock::Cel(self.project(cue, stage, frame).await?)));
+                    match &stage.signal {
+                        // Its points carry its light, so it is never filtered.
+                        Some(signal) => cels.push((cue.plane, self.trace(cue, signal, frame).await?)),
+                        None => fetched.push((cue, Stock::Cel(self.project(cue, stage, frame).await?))),
+                    }
                     let spent = self.setup.log.note(Device::Host, "project", cue.plane as u64, started);
                     (frame.host_time, asked) = (frame.host_time + spent, asked + spent);
                 }
@@ -218,6 +225,7 @@ impl Host {
             frame.host_time += self.setup.log.note(Device::Host, "inbetween", cue.plane as u64, started);
             started = Instant::now();
         }
+        cels.sort_by_key(|(plane, _)| *plane);
         Ok(cels)
     }
 

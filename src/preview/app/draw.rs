@@ -31,6 +31,9 @@ impl App {
         let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(false) };
         let sight = self.cockpit.sight(&self.show.player.tempo());
         let is_changed = self.is_fresh || sight != self.sight;
+        if let Some(transmitter) = &mut self.show.transmitter {
+            transmitter.follow(frame, &sight.hands, self.show.player.clock(), is_changed || self.tally.frames() == 0);
+        }
         if is_changed || is_fading || !screen.fits(viewport, tube) {
             let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
             let (view, inset) = (sight.view(frame, &viewport), sight.inset(frame, &viewport));

@@ -82,7 +82,6 @@ impl Builder<'_> {
             ("tile", table.tile.is_some()),
             ("crisp", table.crisp.is_some()),
             ("index", table.index.is_some()),
-            ("rate", table.rate.is_some()),
             ("cycles", table.cycles.is_some()),
             ("cycling", table.cycling.is_some()),
         ];
@@ -94,8 +93,20 @@ impl Builder<'_> {
             ("camera", !table.camera.is_empty()),
         ];
         let art = || plane.keys.iter().map(|&art| &self.art[art]);
-        let has = [art().any(|art| art.pictures.is_some()), art().any(|art| art.stage.is_some())];
-        for ((settings, kind), has_any) in [(&painted[..], "paintings"), (&solid, "3-D scenes")].into_iter().zip(has) {
+        let (has_pictures, has_signal) =
+            (art().any(|art| art.pictures.is_some()), art().any(|art| art.signal().is_some()));
+        let knobs = [
+            ("gain", table.gain.is_some()),
+            ("swap", table.swap.is_some()),
+            ("flip", table.flip.is_some()),
+            ("pps", table.pps.is_some()),
+        ];
+        for (settings, kind, has_any) in [
+            (&painted[..], "paintings", has_pictures),
+            (&[("rate", table.rate.is_some())], "paintings and laser files", has_pictures || has_signal),
+            (&solid, "3-D scenes", art().any(|art| art.is_solid())),
+            (&knobs, "signals", has_signal),
+        ] {
             if let Some((name, _)) = settings.iter().find(|&&(_, is_set)| is_set && !has_any) {
                 return Err(self.refuse(at, format_args!("{name} is for {kind}, and \"{}\" has none", plane.name)));
             }

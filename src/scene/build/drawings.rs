@@ -14,7 +14,7 @@ use crate::limits;
 use crate::motion::{Ease, Repeat, Timing};
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
 use crate::scene::values::EaseName;
-use crate::scene::{Arrange, Art, Source, Stage};
+use crate::scene::{Arrange, Art, Knobs, Source, Stage};
 
 impl Builder<'_> {
     /// When the drawings fall, and each one's index into the scene's art.
@@ -40,14 +40,22 @@ impl Builder<'_> {
             return Err(self.refuse(at, "drawings cannot advance: let them \"loop\", and advance the plane's moves"));
         }
         self.check_keys(&whens, &[table.key.iter().map(|key| key.art.is_some()).collect()])?;
+        let knobs = Knobs {
+            gain: self.optional("gain", &table.gain, Knobs::GAINS)?,
+            is_swapped: table.swap,
+            flip: table.flip.map(|flip| flip.0),
+            pps: self.optional("pps, in points a second,", &table.pps, limits::PPS)?,
+            rate: self.optional("rate, in pictures a second,", &table.rate, limits::FPS)?,
+        };
         let handling = Handling {
             crop: table.crop.unwrap_or(true),
             is_scan: medium == Some(Arrange::Scan),
             is_tiled: table.tile.is_some_and(|tile| tile.0.contains(&true)),
             indexing: self.indexing(table)?,
-            rate: self.optional("rate, in pictures a second,", &table.rate, limits::FPS)?.map(f64::to_bits),
+            rate: knobs.rate.map(f64::to_bits),
+            signal: format!("{knobs:?}"),
         };
-        let art = table.key.iter().map(|key| self.art_key(key, &handling)).collect::<Result<Vec<_>>>()?;
+        let art = table.key.iter().map(|key| self.art_key(key, &handling, knobs)).collect::<Result<Vec<_>>>()?;
         self.track("art", &whens, art)
     }
 
@@ -81,7 +89,7 @@ impl Builder<'_> {
     }
 
     /// The key's index into the scene's art, if it has a drawing.
-    fn art_key(&mut self, key: &ArtKey, handling: &Handling) -> Result<Option<usize>> {
+    fn art_key(&mut self, key: &ArtKey, handling: &Handling, knobs: Knobs) -> Result<Option<usize>> {
         let Some(name) = &key.art else {
             let sets_nothing = key.seeds.is_empty() || key.layer.is_some();
             return if sets_nothing { Err(self.refuse(&key.frame, "this key needs \"art\"")) } else { Ok(None) };
@@ -98,6 +106,7 @@ impl Builder<'_> {
         if let Some(layer) = key.layer.as_ref().filter(|_| !art.is_drawing()) {
             return Err(self.refuse(layer, "only an SVG has layers"));
         }
+        art.turn(knobs, self.fps);
         if handling.is_scan {
             art = art.scanned().map_err(|cause| self.refuse(name, cause))?;
         }

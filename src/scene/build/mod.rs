@@ -57,6 +57,8 @@ struct Handling {
     indexing: Option<Indexing>,
     /// The bits of the pictures a second.
     rate: Option<u64>,
+    /// Its knobs, written out.
+    signal: String,
 }
 
 struct Builder<'a> {

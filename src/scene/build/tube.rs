@@ -11,7 +11,13 @@ impl Builder<'_> {
         let seconds_to_tenth =
             self.within("decay, in seconds,", &table.decay, 1e-6..=(longest * 100.0).floor() / 100.0)?;
         let flash = table.flash.map(|colour| colour.0).unwrap_or_default();
-        Ok(Phosphor { name: name.into(), flash, afterglow: table.colour.0, law: Law { seconds_to_tenth, exponent } })
+        Ok(Phosphor {
+            name: name.into(),
+            flash,
+            afterglow: table.colour.0,
+            law: Law { seconds_to_tenth, exponent },
+            has_three_guns: false,
+        })
     }
 
     pub(super) fn tube(&self, table: &schema::ScopeTable, phosphors: &[Phosphor]) -> Result<Tube> {

@@ -104,6 +104,7 @@ impl Studio {
                 viewport,
                 hands,
                 look,
+                span_frames: 1.0,
                 shutter_frames: 0.0,
                 filter,
                 patience: Patience::Full,

@@ -14,7 +14,7 @@ use crate::studio::Studio;
 use crate::studio::filing::{Purpose, Question};
 
 /// Each with its name, and whether it can leave the background out.
-const FORMATS: [(&str, &str, bool); 8] = [
+const FORMATS: [(&str, &str, bool); 10] = [
     ("mp4", "MP4 video", false),
     ("webm", "WebM video", true),
     ("mov", "ProRes video", true),
@@ -23,6 +23,8 @@ const FORMATS: [(&str, &str, bool); 8] = [
     ("png", "PNG sequence", true),
     ("exr", "EXR sequence", true),
     ("svg", "SVG sequence", false),
+    ("wav", "XY sound, for a scope", false),
+    ("ild", "ILDA, for a laser", false),
 ];
 
 pub struct Order {

@@ -94,7 +94,8 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
     let sections = [
         ("Lines and colour", settings::DRAWINGS, true),
         ("Painting", settings::PAINTINGS, art().any(|art| art.pictures.is_some())),
-        ("3-D scene", settings::MODELS, art().any(|art| art.stage.is_some())),
+        ("3-D scene", settings::MODELS, art().any(|art| art.is_solid())),
+        ("Signal", settings::SIGNALS, art().any(|art| art.signal().is_some())),
         ("Parent and squash", settings::FOLLOWING, true),
     ];
     rows(ui, studio, &place, settings::PLACE, &now, &set);

@@ -124,6 +124,15 @@ pub const MODELS: &[Setting] = &[
 ];
 
 #[rustfmt::skip]
+pub const SIGNALS: &[Setting] = &[
+    ("gain", "Gain", Number(0.001, 1000.0), "1", "Multiplies its size"),
+    ("swap", "Swap X and Y", Flag, "false", "Left is then Y, and right is X"),
+    ("flip", "Flip", Choice("false 'x' 'y' 'xy'"), "false", "Reverses an axis"),
+    ("pps", "Laser speed", Number(100.0, 1e6), "30000", "Points a second"),
+    ("rate", "Laser rate", Number(0.01, 1000.0), "24", "Pictures a second, in place of a speed"),
+];
+
+#[rustfmt::skip]
 pub const FOUNTAIN: &[Setting] = &[
     ("rate", "Drops", Number(1.0, 1e6), "1200", "Drops a second"),
     ("life", "Life", Number(0.01, 1000.0), "1.7", "Seconds"),
@@ -145,7 +154,7 @@ pub const TIMING: &[Setting] = &[
 
 #[rustfmt::skip]
 pub const ART_KEY: &[Setting] = &[
-    ("art", "Art", File, "''", "A drawing, a painting, footage or a model"),
+    ("art", "Art", File, "''", "A drawing, a painting, footage, a model or a signal"),
     ("layer", "Layer", Name, "'all'", "One layer of an SVG file, by its name or number"),
     ("seeds", "Seeds", Typed, "[{ at = [36, 20], colour = 'coat' }]", "As the seed tool drops them"),
     ("hints", "Hints", Typed, "[{ from = [10, 20], to = [30, 20] }]", "As the guide pins them"),

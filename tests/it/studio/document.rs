@@ -200,7 +200,7 @@ fn keys_stay_lawful_as_they_come_and_go() {
 #[test]
 fn every_key_of_the_scene_format_has_a_widget() {
     use settings::*;
-    let plane = [PLACE, DRAWINGS, FOLLOWING, PAINTINGS, MODELS].concat();
+    let plane = [PLACE, DRAWINGS, FOLLOWING, PAINTINGS, MODELS, SIGNALS].concat();
     let tables: [(&str, Vec<Setting>, &[&str]); 10] = [
         ("SceneFile", FILM.into(), &["colour", "scope", "phosphors", "observer", "palette", "plane"]),
         ("ScopeTable", SCOPE.into(), &[]),

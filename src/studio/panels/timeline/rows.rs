@@ -248,7 +248,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, scale: &Scale) {
         let top = ui.cursor().top();
         keys(ui, studio, scale, Row::Art(plane), &own.name, 34.0);
         keys(ui, studio, scale, Row::Move(plane), &format!("{} moves", own.name), 16.0);
-        if own.keys.iter().any(|&art| scene.art[art].stage.is_some()) {
+        if own.keys.iter().any(|&art| scene.art[art].is_solid()) {
             keys(ui, studio, scale, Row::Camera(plane), &format!("{} camera", own.name), 16.0);
         }
         let rows = Rect::from_x_y_ranges(scale.across, top..=ui.cursor().top());

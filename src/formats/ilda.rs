@@ -1,0 +1,200 @@
+//! ILDA laser files, by revision 011 of the Image Data Transfer Format.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{U8Vec3, Vec2, Vec3};
+
+use super::file;
+use crate::error::{Error, Report, Result, plain};
+use crate::limits;
+use crate::signal::Spot;
+
+/// The most points in a frame, and frames in a file.
+pub const MOST: usize = u16::MAX as usize;
+const HEADER_BYTES: usize = 32;
+const PALETTE_FORMAT: u8 = 2;
+const LAST_POINT: u8 = 0x80;
+const BLANKED: u8 = 0x40;
+const FULL_SCALE: f32 = i16::MAX as f32;
+/// With this as the company's name, a frame's name is its width over its height.
+const COMPANY: &[u8; 8] = b"Multipln";
+
+pub fn is_ilda(path: &Path) -> bool {
+    matches!(file::extension(path).as_str(), "ild" | "ilda")
+}
+
+/// The palette that the specification suggests: round the hues from red, then through white and back.
+fn usual_palette() -> Vec<[u8; 3]> {
+    let ramp = |from: u8, to: u8| (from..to).map(|step| step.saturating_mul(32));
+    let reds = (0..16).map(|step| [255, 16 * step, 0]).chain([[255, 255, 0]]);
+    let greens =
+        ramp(0, 8).rev().map(|red| [red, 255, 0]).chain([36, 73, 109, 146, 182, 219, 255].map(|blue| [0, 255, blue]));
+    let blues = [227, 198, 170, 142, 113, 85, 56, 28]
+        .map(|green| [0, green, 255])
+        .into_iter()
+        .chain(ramp(0, 9).map(|red| [red, 0, 255]));
+    let pales = ramp(1, 9).map(|green| [255, green, 255]).chain(ramp(1, 8).rev().map(|rest| [255, rest, rest]));
+    reds.chain(greens).chain(blues).chain(pales).collect()
+}
+
+/// The bytes in each record of a format.
+fn record_bytes(format: u8) -> Option<usize> {
+    [(0, 8), (1, 6), (2, 3), (4, 10), (5, 8)].into_iter().find_map(|(own, bytes)| (own == format).then_some(bytes))
+}
+
+/// Records in the file.
+#[derive(Clone, Copy, Debug)]
+struct Section {
+    start: u64,
+    count: u16,
+    format: u8,
+}
+
+/// Where a file's frames are. They are read one at a time.
+pub struct Index {
+    path: Arc<Path>,
+    /// Each with its palette.
+    frames: Vec<(Section, Option<Section>)>,
+    pub shape: Option<f64>,
+    pub warning: Option<Report>,
+}
+
+impl std::fmt::Debug for Index {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} frames", self.frames.len())
+    }
+}
+
+impl Index {
+    pub fn open(path: &Arc<Path>) -> Result<Self> {
+        let failed = |error| Error::input(path, plain(&error));
+        let mut source = BufReader::new(File::open(path).map_err(failed)?);
+        let length = source.get_ref().metadata().map_err(failed)?.len();
+        let mut index = Self { path: path.clone(), frames: Vec::new(), shape: None, warning: None };
+        let (mut at, mut palette, mut has_ended) = (0, None, false);
+        while at < length {
+            let mut header = Vec::new();
+            source.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut header).map_err(failed)?;
+            let refuse = |cause: &str| Err(Error::input(path, format!("at byte {at}, {cause}")));
+            match header.iter().zip(b"ILDA").all(|(a, b)| a == b) {
+                true if header.len() == HEADER_BYTES => {}
+                // Some programs pad a file, and some write only the start of the last header.
+                _ if has_ended || at > 0 && header.iter().all(|&byte| byte == 0) => break,
+                true => {
+                    index.warning = Some(Report::new(path, None, format!("it is cut off in the header at byte {at}")));
+                    break;
+                }
+                false => return refuse("there should be an ILDA header, and there is not"),
+            }
+            let (format, count) = (header[7], u16::from_be_bytes([header[24], header[25]]));
+            (at, has_ended) = (at + HEADER_BYTES as u64, count == 0);
+            let refuse =
+                |cause: String| Err(Error::input(path, format!("at byte {}, {cause}", at - HEADER_BYTES as u64)));
+            let Some(each) = record_bytes(format).or(has_ended.then_some(1)) else {
+                return refuse(format!("format {format} is none of 0, 1, 2, 4 and 5"));
+            };
+            if format == PALETTE_FORMAT && count > 256 {
+                return refuse(format!("a palette has {count} colours, and the most is 256"));
+            }
+            let section = Section { start: at, count: ((length - at) / each as u64).min(count.into()) as u16, format };
+            if format == PALETTE_FORMAT {
+                palette = Some(section).filter(|_| !has_ended).or(palette);
+            } else if section.count > 0 {
+                let shape = || str::from_utf8(&header[8..16]).ok()?.parse().ok();
+                index.shape = index.shape.or_else(|| shape().filter(|_| &header[16..24] == COMPANY));
+                index.frames.push((section, palette));
+            }
+            if index.frames.len() > limits::LASER_FRAMES {
+                return refuse(format!("there are more frames than the limit of {}", limits::LASER_FRAMES));
+            }
+            if section.count < count {
+                let cause = format!(
+                    "it is cut off: {count} records should start at byte {at}, and there are {}",
+                    section.count
+                );
+                index.warning = Some(Report::new(path, None, cause));
+                break;
+            }
+            at += u64::from(count) * each as u64;
+            source.seek_relative(i64::from(count) * each as i64).map_err(failed)?;
+        }
+        match index.warning.clone() {
+            _ if !index.frames.is_empty() => Ok(index),
+            Some(report) => Err(Error::Input(report)),
+            None => Err(Error::input(path, "there are no frames in this ILDA file")),
+        }
+    }
+
+    /// The points in each frame.
+    pub fn counts(&self) -> impl Iterator<Item = u16> + Clone {
+        self.frames.iter().map(|(frame, _)| frame.count)
+    }
+
+    /// Depth is left out, as a projector leaves it. An index past the palette is white.
+    pub fn frame(&self, number: usize) -> Result<Vec<Spot>> {
+        let failed = |error| Error::input(&self.path, format!("in frame {number}, {}", plain(&error)));
+        let mut source = File::open(&self.path).map_err(failed)?;
+        let mut read = |Section { start, count, format }| {
+            let mut bytes = vec![0; usize::from(count) * record_bytes(format).unwrap_or(0)];
+            source
+                .seek(SeekFrom::Start(start))
+                .and_then(|_| source.read_exact(&mut bytes))
+                .map(|()| bytes)
+                .map_err(failed)
+        };
+        let (frame, palette) = self.frames[number];
+        let palette =
+            palette.map(&mut read).transpose()?.map_or_else(usual_palette, |bytes| bytes.as_chunks().0.into());
+        let spot = |record: &[u8]| {
+            let at =
+                Vec2::from([0, 2].map(|at| f32::from(i16::from_be_bytes([record[at], record[at + 1]])))) / FULL_SCALE;
+            let codes = match record[if matches!(frame.format, 0 | 4) { 6 } else { 4 }..] {
+                [status, ..] if status & BLANKED != 0 => [0; 3],
+                [_, blue, green, red] => [red, green, blue],
+                [_, index] => palette.get(usize::from(index)).copied().unwrap_or([u8::MAX; 3]),
+                _ => [0; 3],
+            };
+            Spot { at, srgb: U8Vec3::from(codes).as_vec3() / 255.0 }
+        };
+        Ok(read(frame)?.chunks_exact(record_bytes(frame.format).unwrap_or(1)).map(spot).collect())
+    }
+}
+
+/// What the frames of one file have in common.
+#[derive(Clone, Copy)]
+pub struct Encoder {
+    /// Format 1, with the usual palette, and not 5.
+    pub is_indexed: bool,
+    pub frames: u16,
+    pub shape: f64,
+}
+
+impl Encoder {
+    /// There are at most [`MOST`] spots. With none, this is the end of the file.
+    pub fn section(&self, number: u16, spots: &[Spot]) -> Vec<u8> {
+        let (name, format) = (format!("{:.7}", self.shape), if self.is_indexed { 1 } else { 5 });
+        let counts = [spots.len() as u16, number, self.frames, 0].map(u16::to_be_bytes);
+        let mut bytes = [b"ILDA\0\0\0", &[format][..], &name.as_bytes()[..8], COMPANY, counts.as_flattened()].concat();
+        let palette = usual_palette();
+        let apart =
+            |index: &usize, srgb: Vec3| U8Vec3::from(palette[*index]).as_vec3().distance(srgb * 255.0).to_bits();
+        for (spot, left) in spots.iter().zip((0..spots.len()).rev()) {
+            let [blue, green, red] = [2, 1, 0].map(|gun| (spot.srgb[gun] * 255.0).round() as u8);
+            bytes.extend(
+                spot.at.to_array().map(|part| ((part * FULL_SCALE).round() as i16).to_be_bytes()).as_flattened(),
+            );
+            bytes.push((u8::from(left == 0) * LAST_POINT) | (u8::from(!spot.is_lit()) * BLANKED));
+            match spot.srgb.max_element() {
+                _ if !self.is_indexed => bytes.extend([blue, green, red]),
+                0.0 => bytes.push(0),
+                most => {
+                    bytes.push((0..palette.len()).min_by_key(|index| apart(index, spot.srgb / most)).unwrap_or(0) as u8)
+                }
+            }
+        }
+        bytes
+    }
+}

@@ -1,0 +1,77 @@
+//! WAV headers: what they promise, and writing one. The samples are read by `sound::Decoder`.
+
+use std::io::{self, Read};
+
+/// A comment that starts so gives the width of the frame that was written, over its height.
+const SHAPE_NOTE: &str = "Multiplane frame shape ";
+const EXTENSIBLE: u16 = 0xfffe;
+/// The sub-format of whole-number samples.
+const PCM_GUID: [u8; 16] = [1, 0, 0, 0, 0, 0, 0x10, 0, 0x80, 0, 0, 0xaa, 0, 0x38, 0x9b, 0x71];
+/// The most bytes of samples that a header can count.
+pub const MOST_BYTES: u64 = u32::MAX as u64 - 256;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Header {
+    pub rate: u32,
+    pub channels: u16,
+    /// Of one sample of every channel.
+    pub stride: u16,
+    pub is_float: bool,
+    /// Where the samples start.
+    pub start: u64,
+    /// The bytes of samples, unless it was written as a stream.
+    pub bytes: Option<u32>,
+    pub shape: Option<f64>,
+}
+
+impl Header {
+    /// Reads up to the first sample. `None` if this is no WAV of plain samples.
+    pub fn read(source: &mut impl Read) -> Option<Self> {
+        let mut opening = [0; 12];
+        source.read_exact(&mut opening).ok().filter(|()| opening.starts_with(b"RIFF") && opening.ends_with(b"WAVE"))?;
+        let mut header = Self { start: 12, ..Self::default() };
+        loop {
+            let mut chunk = [[0; 4]; 2];
+            source.read_exact(chunk.as_flattened_mut()).ok()?;
+            let size = u32::from_le_bytes(chunk[1]);
+            if &chunk[0] == b"data" {
+                // Programs that write to a pipe put a size near one of the two largest.
+                let is_streamed = size >= 0xffff_f000 || (0x7fff_e000..=0x7fff_ffff).contains(&size);
+                let bytes = (!is_streamed).then_some(size);
+                return (header.stride > 0).then_some(Self { start: header.start + 8, bytes, ..header });
+            }
+            let (mut rest, mut body) = (source.by_ref().take(u64::from(size).next_multiple_of(2)), Vec::new());
+            header.start += 8 + rest.limit();
+            rest.by_ref().take(256).read_to_end(&mut body).and_then(|_| io::copy(&mut rest, &mut io::sink())).ok()?;
+            let half = |at: usize| Some(u16::from_le_bytes(*body.get(at..)?.first_chunk()?));
+            if &chunk[0] == b"fmt " {
+                let kind = half(if half(0)? == EXTENSIBLE { 24 } else { 0 }).filter(|kind| matches!(kind, 1 | 3))?;
+                (header.channels, header.stride, header.is_float) = (half(2)?, half(12)?, kind == 3);
+                header.rate = u32::from(half(4)?) | u32::from(half(6)?) << 16;
+            } else if let Some((_, note)) = String::from_utf8_lossy(&body).split_once(SHAPE_NOTE) {
+                header.shape = note.split('\0').next().and_then(|shape| shape.parse().ok());
+            }
+        }
+    }
+}
+
+/// All that comes before `count` 16-bit samples of each channel. Its length does not depend on `count`.
+pub fn opening(rate: u32, channels: u16, count: u64, shape: f64) -> Vec<u8> {
+    let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();
+    let mut format = [
+        bytemuck::cast([if channels > 2 { EXTENSIBLE } else { 1 }, channels].map(u16::to_le_bytes)),
+        rate.to_le_bytes(),
+        (rate * 2 * u32::from(channels)).to_le_bytes(),
+        bytemuck::cast([2 * channels, 16].map(u16::to_le_bytes)),
+    ]
+    .concat();
+    if channels > 2 {
+        format.extend([22, 0, 16, 0].into_iter().chain(((1_u32 << channels) - 1).to_le_bytes()).chain(PCM_GUID));
+    }
+    let mut note = format!("{SHAPE_NOTE}{shape:.6}\0").into_bytes();
+    note.resize(note.len().next_multiple_of(2), 0);
+    let chunks = [chunk(b"fmt ", &format), chunk(b"LIST", &[b"INFO", &chunk(b"ICMT", &note)[..]].concat())].concat();
+    let bytes = (count * 2 * u64::from(channels)).min(MOST_BYTES) as u32;
+    let whole = bytes + chunks.len() as u32 + 12;
+    [b"RIFF", &whole.to_le_bytes()[..], b"WAVE", &chunks, b"data", &bytes.to_le_bytes()].concat()
+}

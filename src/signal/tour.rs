@@ -1,0 +1,148 @@
+//! The order and the direction in which a beam takes a frame's lines.
+
+use glam::{Vec2, Vec3};
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+
+/// The last frame's order is kept until its blank travel is this many times the best that can be found.
+const LOYALTY: f32 = 1.3;
+/// A stretch of the tour is turned round if that shortens it, and it has no more legs than this.
+const MOST_TURNED: usize = 200;
+
+/// A lit line. It has at least one point.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Leg {
+    pub points: Vec<Vec2>,
+    pub srgb: Vec3,
+}
+
+/// A way to take a leg.
+#[derive(Clone, Copy)]
+struct Visit {
+    leg: usize,
+    is_reversed: bool,
+    /// The point at which a closed leg is entered.
+    entry: usize,
+    ends: [Vec2; 2],
+}
+
+impl Leg {
+    fn is_closed(&self) -> bool {
+        self.points.len() > 3 && self.points.first() == self.points.last()
+    }
+
+    /// Its ends and its middle, by which it is known again in the next frame.
+    fn marks(&self) -> [f32; 6] {
+        let middle = self.points.iter().sum::<Vec2>() / self.points.len() as f32;
+        bytemuck::cast([self.points[0], self.points[self.points.len() - 1], middle])
+    }
+
+    fn visit(&self, leg: usize, is_reversed: bool, entry: usize) -> Visit {
+        let entry = if self.is_closed() { entry } else { 0 };
+        let ends = [self.points[entry], self.points[if self.is_closed() { entry } else { self.points.len() - 1 }]];
+        Visit { leg, is_reversed, entry, ends: if is_reversed { [ends[1], ends[0]] } else { ends } }
+    }
+
+    /// A closed leg's point for which `cost` is least.
+    fn cheapest(&self, cost: impl Fn(Vec2) -> f32) -> usize {
+        (0..self.points.len() - 1).min_by_key(|&index| cost(self.points[index]).to_bits()).unwrap_or(0)
+    }
+}
+
+/// From each leg to the next, and from the last back to the first.
+fn travel(visits: &[Visit]) -> f32 {
+    visits.iter().zip(visits.iter().cycle().skip(1)).map(|(from, to)| from.ends[1].distance(to.ends[0])).sum()
+}
+
+/// Always goes on to the nearest leg that is left.
+fn greedy(legs: &[Leg]) -> Vec<Visit> {
+    let ways_in = |leg: usize| {
+        let own = &legs[leg];
+        let ways: Vec<_> = match own.is_closed() {
+            true => (0..own.points.len() - 1).step_by(own.points.len().div_ceil(8)).map(|at| (false, at)).collect(),
+            false => vec![(false, 0), (true, 0)],
+        };
+        ways.into_iter().map(move |(is_reversed, entry)| {
+            GeomWithData::new(own.visit(leg, is_reversed, entry).ends[0].to_array(), (leg, is_reversed, entry))
+        })
+    };
+    let (mut left, mut visits) = (RTree::bulk_load((0..legs.len()).flat_map(ways_in).collect()), Vec::<Visit>::new());
+    let mut is_taken = vec![false; legs.len()];
+    while let Some(way) = left.pop_nearest_neighbor(visits.last().map_or(Vec2::NEG_ONE, |last| last.ends[1]).to_array())
+    {
+        let (leg, is_reversed, entry) = way.data;
+        if !std::mem::replace(&mut is_taken[leg], true) {
+            visits.push(legs[leg].visit(leg, is_reversed, entry));
+        }
+    }
+    visits
+}
+
+/// Croes's 2-opt, and then the best place to enter each closed leg.
+fn improve(visits: &mut [Visit], legs: &[Leg]) {
+    let count = visits.len();
+    for first in 1..count {
+        for last in first..count.min(first + MOST_TURNED) {
+            let (before, after) = (visits[first - 1].ends[1], visits[(last + 1) % count].ends[0]);
+            let (start, end) = (visits[first].ends[0], visits[last].ends[1]);
+            if before.distance(end) + start.distance(after) < before.distance(start) + end.distance(after) - 1e-6 {
+                visits[first..=last].reverse();
+                for visit in &mut visits[first..=last] {
+                    visit.is_reversed ^= true;
+                    visit.ends.reverse();
+                }
+            }
+        }
+    }
+    for index in (0..count).filter(|_| count > 1) {
+        let (Visit { leg, is_reversed, .. }, after) = (visits[index], visits[(index + 1) % count].ends[0]);
+        if legs[leg].is_closed() {
+            let before = visits[(index + count - 1) % count].ends[1];
+            let entry = legs[leg].cheapest(|at| at.distance(before) + at.distance(after));
+            visits[index] = legs[leg].visit(leg, is_reversed, entry);
+        }
+    }
+}
+
+/// It remembers the last frame's order, since a picture whose order changes seems to shimmer.
+#[derive(Default)]
+pub struct Tour {
+    last: Vec<(Visit, [f32; 6])>,
+}
+
+impl Tour {
+    /// Each leg takes the place of the same one in the last frame, or if their number has changed, of the nearest.
+    fn as_before(&self, legs: &[Leg]) -> Option<Vec<Visit>> {
+        let mut places: Vec<_> = self.last.iter().enumerate().map(|(place, (visit, _))| (place, visit.leg)).collect();
+        if legs.len() != self.last.len() {
+            let known = self.last.iter().enumerate().map(|(place, (_, marks))| GeomWithData::new(*marks, place));
+            let known = RTree::bulk_load(known.collect());
+            let place = |(leg, own): (usize, &Leg)| Some((known.nearest_neighbor(own.marks())?.data, leg));
+            places = legs.iter().enumerate().map(place).collect::<Option<_>>()?;
+            places.sort_unstable();
+        }
+        let visit = |(place, leg): (usize, usize)| {
+            let (Visit { is_reversed, ends, .. }, _) = self.last[place];
+            legs[leg].visit(leg, is_reversed, legs[leg].cheapest(|at| at.distance(ends[0])))
+        };
+        Some(places.into_iter().map(visit).collect())
+    }
+
+    /// The same legs in the order to take them, each with its points in that order too.
+    pub fn order(&mut self, legs: &[Leg]) -> Vec<Leg> {
+        let mut visits = greedy(legs);
+        (0..3).for_each(|_| improve(&mut visits, legs));
+        let visits =
+            self.as_before(legs).filter(|old| travel(old) <= LOYALTY * travel(&visits) + 0.05).unwrap_or(visits);
+        self.last = visits.iter().map(|&visit| (visit, legs[visit.leg].marks())).collect();
+        let taken = |visit: &Visit| {
+            let Leg { points, srgb } = &legs[visit.leg];
+            let mut points = [&points[visit.entry..], &points[1..=visit.entry]].concat();
+            if visit.is_reversed {
+                points.reverse();
+            }
+            Leg { points, srgb: *srgb }
+        };
+        visits.iter().map(taken).collect()
+    }
+}
