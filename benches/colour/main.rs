@@ -50,7 +50,7 @@ fn as_svg(tableau: &Tableau, folder: &Path) -> Outcome<String> {
         }
         for (coat, mark) in placed.cel.coat.iter().flat_map(|coat| coat.marks.iter().map(move |mark| (coat, mark))) {
             let Paint::Flat(tone) = mark.paint else { return Err("the figures have no gradients".into()) };
-            let [red, green, blue] = codes_from_light(tableau.swatches.tone(tone, true));
+            let [red, green, blue] = codes_from_light(tableau.swatches.tone(tone, &Default::default()));
             write!(svg, "<path fill='rgb({red},{green},{blue})' opacity='{}' d='", mark.opacity)?;
             for polygon in coat.polygons(&mark.area) {
                 svg.push('M');

@@ -11,7 +11,7 @@ use crate::signal::{MARGIN, Spot, Trail, follow, inked, swept};
 use crate::sound::{Decoder, Head, Live, Recording};
 
 /// A figure of this many full scales is as bright as a drawn line. A circle that fills the screen is π.
-const USUAL_LENGTH: f32 = 7.0;
+const USUAL_LENGTH: f32 = 4.0;
 /// The most that a chord strays, and the least step.
 const TOLERANCE_PX: f32 = 0.3;
 const LEAST_STEP_PX: f32 = 0.6;
@@ -19,6 +19,8 @@ const SWEEP_SECONDS: f64 = 0.02;
 /// In the colour look: the colour of sound, and the width of ink in full scales.
 const SOUND_INK: Vec3 = Vec3::new(0.3, 1.0, 0.45);
 const INK_WIDTH: f64 = 0.003;
+/// A laser's jumps are blanked, so all but its faintest lines are solid.
+const SOLID_LASER: f32 = 0.15;
 
 /// What a frame asks of a signal.
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +70,8 @@ impl Tracer {
             trail.go(cel_from_signal.transform_point2(at), light * share * weights[step * AGES / steps], SOUND_INK);
         });
         let mut cel = trail.finish();
-        cel.coat = glance.is_inked.then(|| inked(&cel, (INK_WIDTH * Signal::SPAN) as f32).into());
+        let solid = if let Feed::Laser(_) = signal.feed { SOLID_LASER } else { 1.0 };
+        cel.coat = glance.is_inked.then(|| inked(&cel, (INK_WIDTH * Signal::SPAN) as f32, solid).into());
         Ok(cel)
     }
 

@@ -19,13 +19,13 @@ fn usual_brightness(cel: &Cel) -> f32 {
         left -= line.1;
         left <= 0.0
     });
-    usual.map_or(1.0, |line| line.0.min(1.0))
+    usual.map_or(1.0, |line| line.0)
 }
 
 /// Ink `width` wide along a cel's lines. Ink does not add up as light does, so a figure is solid however
-/// many times it is gone over, and only what is quicker than the rest of it is faint.
-pub fn inked(cel: &Cel, width: f32) -> Coat {
-    let (usual, mut inks) = (usual_brightness(cel), BTreeMap::<_, Vec<_>>::new());
+/// many times it is gone over, and only what is quicker than the rest of it is faint. A line as bright as `solid` is so anyway.
+pub fn inked(cel: &Cel, width: f32, solid: f32) -> Coat {
+    let (usual, mut inks) = (usual_brightness(cel).min(solid), BTreeMap::<_, Vec<_>>::new());
     for line in &cel.lines {
         let level = ((line.pen.opacity / usual).min(1.0).sqrt() * LEVELS) as u8;
         let quad = |ends: &[Vec2]| {

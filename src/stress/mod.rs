@@ -15,6 +15,7 @@ use serde::Serialize;
 
 pub use gate::Baseline;
 pub use load::{Load, Strokes};
+pub use memory::resident_mb;
 pub use outlet::{Headless, Outlet};
 pub use report::report;
 pub use run::{Rig, Run};

@@ -11,7 +11,7 @@ use super::{Board, Clipping, Edit, Kit, Own, Piece, Row, Sketch, Studio, Tool, V
 use crate::colour::{codes_from_light, hex};
 use crate::controls::Signal;
 use crate::drawing::Pigment;
-use crate::scene::{Look, Stance, Subject};
+use crate::scene::{Art, Look, Stance, Subject};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -65,6 +65,11 @@ pub enum Command {
     Help,
 }
 
+/// Whether art moves by itself, so that an empty key would only put an end to it.
+pub(super) fn is_running(art: &Art) -> bool {
+    art.stage.is_some() || art.pictures.as_ref().is_some_and(|pictures| pictures.count() > 1)
+}
+
 impl Studio {
     pub fn can(&self, command: Command) -> bool {
         match command {
@@ -109,15 +114,18 @@ impl Studio {
             Command::Cut | Command::Copy | Command::Delete if !self.selection().is_empty() => {
                 self.clip_figures(command != Command::Delete, command != Command::Copy)
             }
-            Command::Copy => {
-                self.clipping = self.document().key_at(self.row, frame).map(|_| Clipping::Key(self.row, frame))
+            Command::Copy => self.clip_key(),
+            Command::Cut => {
+                self.clip_key();
+                // Only art outlives its key.
+                if let Some(Clipping::Key(_, _, Some(_))) = self.clipping {
+                    self.delete_key();
+                }
             }
             Command::Delete => self.delete_key(),
-            Command::Cut | Command::Cancel => {}
-            Command::Paste => match self.clipping {
-                Some(Clipping::Key(row, from)) => {
-                    self.document().key_at(row, from).into_iter().for_each(|key| self.copy_key(row, key, frame, false))
-                }
+            Command::Cancel => {}
+            Command::Paste => match &self.clipping {
+                Some(Clipping::Key(row, from, art)) => self.paste_key(*row, *from, art.clone()),
                 _ => self.paste_figures(),
             },
             Command::SelectAll => self.select_all(),
@@ -250,6 +258,9 @@ impl Studio {
             _ if hands.subjects().next().is_some() => Edit::All(hands.subjects().map(stance).collect()),
             Row::Art(_) | Row::Move(_) if self.kit.tool == Tool::Move => stance(self.subject()),
             Row::Observer | Row::Move(_) => stance(self.subject()),
+            Row::Art(plane) if scene.planes[plane].keys.iter().all(|&art| is_running(&scene.art[art])) => {
+                stance(self.subject())
+            }
             Row::Camera(plane) => {
                 let own = &scene.planes[plane].projector.camera;
                 let is_keyed = own.travel.rotation.timing().key_count() > 0;
@@ -312,6 +323,26 @@ impl Studio {
         }
     }
 
+    fn clip_key(&mut self) {
+        let (row, frame) = (self.row, self.frame());
+        let Some(key) = self.document().key_at(row, frame) else { return };
+        let name = self.document().field(&row.key(key), "art").and_then(|name| Some(name.as_str()?.to_owned()));
+        let art = row.plane().zip(name).map(|(plane, name)| {
+            let drawing = self.scene().planes[plane].timing.moment(frame).key();
+            self.stage.art(&self.history, plane, drawing).map_or(Piece::File(name), Piece::Own)
+        });
+        self.clipping = Some(Clipping::Key(row, frame, art));
+    }
+
+    /// On its own row a key is copied whole. Its art alone can go to any plane.
+    fn paste_key(&mut self, row: Row, from: f64, art: Option<Piece>) {
+        match (self.document().key_at(row, from).filter(|_| row == self.row), art, self.row) {
+            (Some(key), ..) => self.copy_key(row, key, self.frame(), false),
+            (None, Some(art), Row::Art(plane)) => _ = self.apply(&Edit::Hang { plane, frame: self.frame(), art }),
+            _ => self.say("That key can be pasted only on its own row, while it is still there"),
+        }
+    }
+
     fn delete_key(&mut self) {
         match (self.row, self.document().key_at(self.row, self.frame())) {
             (Row::Art(plane), Some(key))
@@ -319,8 +350,10 @@ impl Studio {
             {
                 self.say("A plane needs one key. Delete the plane instead");
             }
-            (row, Some(key)) => _ = self.apply(&Edit::DeleteKey { row, key }),
-            (_, None) => {}
+            (row, Some(key)) if self.apply(&Edit::DeleteKey { row, key }) => {
+                self.say(format!("The key at frame {} is deleted", self.frame()));
+            }
+            _ => {}
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Opening, saving, bringing in art and exporting, and the questions that these ask.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::document::tables::number;
@@ -8,7 +9,7 @@ use super::{Edit, Piece, Place, Row, Studio, reader};
 use crate::error::{Error, Result};
 use crate::film::Job;
 use crate::formats::{file, image};
-use crate::scene::{Inputs, Look, Scene};
+use crate::scene::{Inputs, Look, Scene, numbered};
 use crate::sound;
 
 /// What is done once unsaved work has been seen to.
@@ -39,6 +40,8 @@ pub enum Question {
     Unwritten(String),
     Choose(Purpose),
     Export,
+    /// Whether to quit, though an export would be lost.
+    Exporting,
     Help,
 }
 
@@ -75,7 +78,11 @@ impl Studio {
             self.record();
         }
         self.lift();
-        if self.is_saved() { self.leave_now(leaving) } else { self.question = Some(Question::Unsaved(leaving)) }
+        match leaving {
+            Leaving::Quit if self.export.is_some() => self.question = Some(Question::Exporting),
+            _ if self.is_saved() => self.leave_now(leaving),
+            _ => self.question = Some(Question::Unsaved(leaving)),
+        }
     }
 
     /// Unsaved work is given up, unless the other scene cannot be opened.
@@ -189,13 +196,19 @@ impl Studio {
         {
             match outcome {
                 Err(_) if export.is_cancelled() => self.say("The export was cancelled"),
-                Ok(filmed) => self.say(format!("Exported {} frames to {}", filmed.written, export.output.display())),
+                Ok(_) => self.say(format!("Exported {}", export.output.display())),
                 Err(_) => drop(self.report(outcome)),
             }
         }
     }
 
     pub fn start_export(&mut self, job: Job, look: Look) {
+        let outputs = numbered(&job.output).unwrap_or_else(|| vec![job.output.as_path().into()]);
+        let outputs = HashSet::<PathBuf>::from_iter(outputs.iter().map(|path| file::resolved(path)));
+        if let Some(art) = self.history.files().into_iter().find(|art| outputs.contains(&file::resolved(art))) {
+            self.report::<()>(Err(Error::output(&art, "this is also an input; choose another name for the output")));
+            return;
+        }
         let scene = Scene { look, ..(**self.scene()).clone() };
         self.export = Some(Export::start(scene, self.history.reader.clone(), job, self.bell.clone()));
     }

@@ -89,7 +89,8 @@ pub enum View {
 /// What was last copied.
 enum Clipping {
     Figures(kurbo::Rect, Vec<Figure>),
-    Key(Row, f64),
+    /// With its art, if it has any.
+    Key(Row, f64, Option<Piece>),
 }
 
 /// Something said in the status bar.
@@ -227,7 +228,11 @@ impl Studio {
         let (look, edition) = (self.scene().look, self.history.edition());
         let changed = change(&mut self.history).and_then(|()| self.stage.follow(&self.history));
         if self.history.edition() != edition {
-            self.notice.take_if(|notice| notice.is_fault);
+            self.notice.take_if(|notice| notice.is_fault || notice.text.starts_with("Saved"));
+            let is_cut = self.document().field(&Place::FILM, "frames").is_some();
+            if is_cut && self.frame() >= self.scene().frames.into() {
+                self.say("This is past the film's end. Clear or raise Frames, under Film");
+            }
             self.bell.ring();
         }
         if self.scene().look != look {

@@ -37,6 +37,7 @@ mod rostrum;
 mod scene;
 mod scope_laws;
 mod scope_twin;
+mod signals;
 mod sound;
 mod stand;
 mod stress;

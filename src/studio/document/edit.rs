@@ -245,6 +245,14 @@ impl Edit {
             Self::CopyPlane(plane) => copy_plane(tables, own, *plane)?,
             Self::DeletePlane(plane) => {
                 reparent(tables, *plane, None)?;
+                // A plane with no name goes by its number, which is about to change.
+                for later in names::planes(tables).skip(plane + 1) {
+                    let (place, name) = (Place::plane(later), format!("plane {}", later + 1));
+                    let is_child = |other| name_at(tables, &Place::plane(other), "parent").as_ref() == Some(&name);
+                    if name_at(tables, &place, "name").is_none() && names::planes(tables).any(is_child) {
+                        set(place.make(tables)?, "name", Some(name.into()));
+                    }
+                }
                 Self::Remove { place: Place::FILM, list: "plane", index: *plane }.apply(tables, own)?;
             }
             Self::RenamePlane { plane, name } => {

@@ -1,5 +1,7 @@
 //! Every state that the document has been in, and the scene of the one in hand.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Document, Edit, Row};
@@ -35,6 +37,13 @@ impl History {
 
     pub fn edition(&self) -> u64 {
         self.edition
+    }
+
+    /// Every file that it names, or would after undoing or redoing.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let documents = self.before.iter().chain([&self.now]).chain(&self.after);
+        let names = BTreeSet::from_iter(documents.flat_map(Document::names).map(|(name, _)| name));
+        names.iter().filter_map(|name| self.now.path_of(name)).collect()
     }
 
     /// Whether there is anything to undo, and anything to redo.

@@ -213,6 +213,18 @@ fn refill(array: &mut Array, mut values: Vec<Value>) {
     let is_lost = |old: &&str| old.contains('#') && values.iter().all(|value| prefix(value) != *old);
     let mut trailing: String = array.iter().map(prefix).filter(is_lost).chain(array.iter().map(suffix)).collect();
     trailing += array.trailing().as_str().unwrap_or_default();
+    // A new value goes after the comment that ends the line before it.
+    for index in (0..values.len()).rev().filter(|_| is_tall) {
+        let next = values.get(index + 1).map_or(trailing.clone(), |next| prefix(next).into());
+        let comment = next.split_once('\n').filter(|(comment, _)| comment.contains('#'));
+        if let Some((comment, rest)) = comment.filter(|_| index > 0 && prefix(&values[index]).is_empty()) {
+            values[index].decor_mut().set_prefix(format!("{comment}\n{indent}"));
+            match values.get_mut(index + 1) {
+                Some(next) => next.decor_mut().set_prefix(format!("\n{rest}")),
+                None => trailing = format!("\n{rest}"),
+            }
+        }
+    }
     for value in &mut values {
         let own = Some(prefix(value).to_owned()).filter(|own| own.contains('\n'));
         *value.decor_mut() = toml_edit::Decor::new(own.unwrap_or_else(|| format!("\n{indent}")), "");

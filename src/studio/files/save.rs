@@ -72,7 +72,9 @@ impl Home {
     /// The document in the file, which is from now on what is known.
     pub fn read(path: &Path) -> Result<(Self, Document)> {
         let bytes = file::read(path, limits::SCENE_BYTES)?;
-        let document = Document::new(path, &text::decode(path, &bytes, None)?, BTreeMap::new())?;
+        let line_end = if bytes.contains(&b'\r') { "\r\n" } else { "\n" };
+        let document =
+            Document::new(path, &text::decode(path, &bytes, None)?.replace('\n', line_end), BTreeMap::new())?;
         Ok((Self { known: Some(blake3::hash(&bytes)), ..Self::new(path) }, document))
     }
 

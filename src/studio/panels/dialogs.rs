@@ -80,6 +80,15 @@ fn put(ui: &mut Ui, studio: &mut Studio, question: Question) {
             }
             answer.is_some()
         }
+        Question::Exporting => {
+            let text = "It will not be written if you quit now.".into();
+            let answer = ask(ui, "A film is being exported", text, &["Go on exporting", "Quit"]);
+            if answer == Some(1) {
+                studio.export = None;
+                studio.leave(Leaving::Quit);
+            }
+            answer.is_some()
+        }
         Question::Conflict => {
             let text = "You have changes of your own. Whichever version you do not go on with is saved beside it.";
             let answer =

@@ -36,7 +36,10 @@ pub struct Order {
     /// In the scene's own frames.
     frames: [u32; 2],
     has_alpha: bool,
+    /// Whether its name is to take the keyboard.
     is_new: bool,
+    /// The file that Enter has once been kept from replacing.
+    warned: Option<PathBuf>,
 }
 
 impl Order {
@@ -56,6 +59,7 @@ impl Order {
             frames,
             has_alpha: false,
             is_new: true,
+            warned: None,
         }
     }
 
@@ -140,11 +144,13 @@ impl Order {
         let output = self.path(studio);
         let is_there =
             output.exists() || output.parent().is_some_and(|folder| folder.exists() && self.name.contains("/%"));
+        self.is_new |= is_entered;
+        let is_entered = is_entered && (!is_there || self.warned.replace(output.clone()).as_ref() == Some(&output));
         let (is_started, is_cancelled) = super::dialogs::answers(ui, |ui| {
             let start = ui
                 .add_enabled(format.is_some(), Button::new(if is_there { "Replace" } else { "Export" }).selected(true));
             let answers = (start.clicked() || is_entered && format.is_some(), ui.button("Cancel").clicked());
-            is_there.then(|| ui.colored_label(WARNING, "There is already a film of that name."));
+            is_there.then(|| ui.colored_label(WARNING, "There is already a file of that name."));
             answers
         });
         if is_started {

@@ -85,7 +85,7 @@ pub const MENUS: [(&str, &[Entry]); 7] = [
         (Command::OnionSkins, "Onion skins", &["Shift+O"]),
         (Command::Zoom(1.25), "-Zoom in", &["+", "=", "Shift++", "Shift+="]),
         (Command::Zoom(0.8), "Zoom out", &["-"]),
-        (Command::Fit, "Fit to the window", &["Shift+C", "Z"]),
+        (Command::Fit, "Fit to the window", &["Z", "Shift+C"]),
     ]),
     ("Help", &[(Command::Help, "Shortcuts", &["F1"])]),
 ];

@@ -36,6 +36,8 @@ pub struct Panels {
     chooser: Option<chooser::Chooser>,
     order: Option<export::Order>,
     exported: Option<String>,
+    /// The row that the timeline was last scrolled to.
+    row: Option<super::Row>,
     has_panned: bool,
     has_clipping: bool,
 }
@@ -111,6 +113,10 @@ impl Studio {
         // Asked before the widgets run, so that the key that closes a field or a menu does nothing more.
         let (is_typing, is_asked) =
             (ui.ctx().text_edit_focused() || ui.ctx().any_popup_open(), self.question.is_some());
+        // What is being typed goes into a save.
+        if ui.input(|input| input.modifiers.command && input.key_pressed(egui::Key::S)) {
+            ui.memory_mut(egui::Memory::stop_text_input);
+        }
         let frame = |x: i8, y: i8| Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(x, y));
         Panel::top("menus").exact_size(34.0).frame(frame(6, 0)).show(ui, |ui| menus::show(ui, self));
         Panel::bottom("status").exact_size(25.0).frame(frame(10, 0)).show(ui, |ui| toolbar::status(ui, self));

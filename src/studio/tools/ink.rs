@@ -41,8 +41,14 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
 }
 
 impl Studio {
-    /// The chosen plane's key at the playhead, which is made if there is none.
+    /// The chosen plane's key at the playhead, which is made if there is none. In a cycle, that is in the first lap.
     pub(super) fn key_here(&mut self) -> Option<Target> {
+        let (timing, frame) = (&self.chosen_plane()?.timing, self.frame());
+        let first = timing.within_lap(frame);
+        if frame > timing.frame(timing.key_count() - 1) && first < frame - 1e-6 {
+            self.go_to(first);
+            self.say(format!("This plane is a cycle, so frame {frame} is drawn at frame {first}"));
+        }
         if !self.chosen_plane()?.timing.has_key_on(self.frame()) {
             let edit = self.blank_key(self.plane)?;
             self.amend(PRESS, &edit).then_some(())?;

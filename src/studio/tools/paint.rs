@@ -35,7 +35,12 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
     let target = studio.settle()?;
     let ((sheet, at), load, scene) =
         (studio.aim(eye, target, touch)?, studio.kit.paint.clone(), studio.scene().clone());
-    let size = scene.art[scene.planes[target.plane].keys[target.key]].pictures.as_ref()?.size;
+    let art = &scene.art[scene.planes[target.plane].keys[target.key]];
+    if crate::studio::commands::is_running(art) {
+        studio.say("Footage cannot be painted on. Add a backdrop in front of it");
+        return None;
+    }
+    let size = art.pictures.as_ref()?.size;
     let brush = Brush { implement, radius: studio.kit.width_on(sheet.page) as f32 / 2.0, opacity: studio.kit.opacity };
     let background = codes_from_light(scene.palette.at(studio.frame()).light(scene.rostrum.background));
     let shown = if implement == Implement::Eraser { background } else { studio.colour_of(&load) };

@@ -7,9 +7,10 @@ use egui_kittest::kittest::Queryable;
 use glam::DVec3;
 use multiplane::unstable::controls::{Control, Signal};
 use multiplane::unstable::drawing::{Pigment, Tool as Nib};
+use multiplane::unstable::film::Job;
 use multiplane::unstable::motion::Ease;
 use multiplane::unstable::scene::{Fit, Look, Subject};
-use multiplane::unstable::studio::{Edit, Own, Place, Row, Tool};
+use multiplane::unstable::studio::{Command, Edit, Own, Place, Row, Tool};
 
 use super::Bench;
 use crate::support::{Folder, assert_at, assert_near, assert_says, lines, page};
@@ -445,4 +446,59 @@ fn every_panel_shows_for_every_row_of_the_temple_and_then_rests() {
     bench.settle();
     assert!(planes > 3 && bench.studio().is_saved() && bench.notice().is_empty(), "{}", bench.notice());
     assert!(bench.0.run() < 4 && !bench.studio().advance() && bench.studio().next_due().is_none());
+}
+
+#[test]
+fn drawing_in_a_later_lap_of_a_cycle_goes_into_the_first() {
+    let (_folder, mut bench) = two_keys();
+    bench.studio().apply(&Edit::set(Row::Art(0).key(1), "repeat", "loop"));
+    bench.go_to(74.0);
+    bench.square(700.0, 100.0);
+    assert_eq!((bench.frames(Row::Art(0)), bench.studio().frame()), (vec![0, 2, 24], 2.0));
+    bench.assert_bounds(1, [700.0, 100.0, 900.0, 300.0]);
+}
+
+#[test]
+fn a_key_that_is_cut_can_be_pasted_on_another_plane() {
+    let (_folder, mut bench) = two_keys();
+    [Command::Cut, Command::AddDrawing, Command::Paste].into_iter().for_each(|command| bench.studio().obey(command));
+    assert_eq!([bench.frames(Row::Art(0)), bench.frames(Row::Art(1))], [vec![0], vec![0, 24]]);
+    assert!(matches!(bench.own(1, 1), Own::Sketch(sketch) if sketch.figures.len() == 1));
+}
+
+#[test]
+fn a_save_takes_in_what_is_being_typed_and_keeps_line_ends_and_comments_in_place() {
+    let folder = Folder::new();
+    folder.write("a.svg", page("<circle r='9'/>"));
+    folder.write("film.toml", "[[plane]]\r\nkey = [\r\n  { frame = 0, art = 'a.svg' }, # first\r\n]\r\n");
+    let mut bench = Bench::new(&folder);
+    bench.go_to(5.0);
+    bench.square(700.0, 100.0);
+    bench.0.get_all_by_label("Depth").next_back().unwrap().focus();
+    bench.0.run_steps(2);
+    bench.press(Modifiers::COMMAND, Key::A);
+    bench.0.event(Event::Text("7".into()));
+    bench.press(Modifiers::COMMAND, Key::S);
+    assert_says(folder.read("film.toml"), &["depth = 7\r\n", "'a.svg' }, # first\r\n"]);
+}
+
+#[test]
+fn deleting_a_plane_leaves_the_others_with_their_own_parents() {
+    let folder = Folder::new();
+    folder.write("a.svg", page("<circle r='9'/>"));
+    folder.write("film.toml", "[[plane]]\nkey = [{ frame = 0, art = 'a.svg' }]\n".repeat(4) + "parent = 'plane 2'");
+    let mut bench = Bench::new(&folder);
+    assert!(bench.studio().apply(&Edit::DeletePlane(0)));
+    assert_eq!(bench.studio().scene().planes[2].parent, Some(0));
+}
+
+#[test]
+fn an_export_never_replaces_art_that_undo_would_bring_back() {
+    let folder = Folder::new();
+    let art = folder.write("a.svg", page("<circle r='9'/>"));
+    folder.write("film.toml", "[[plane]]\nkey = [{ frame = 0, art = 'a.svg' }]");
+    let mut bench = Bench::new(&folder);
+    bench.square(700.0, 100.0);
+    bench.studio().start_export(Job { output: art, ..Job::default() }, Look::Scope);
+    assert_says(bench.notice(), &["a.svg", "also an input"]);
 }

@@ -77,7 +77,9 @@ fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), re
     );
     if response.drag_stopped() && to != frame {
         studio.choose(row);
-        if is_copy {
+        if matches!(row, Row::Art(_)) && studio.document().key_at(row, to).is_some() {
+            studio.say(format!("There is a key at frame {to} already"));
+        } else if is_copy {
             studio.copy_key(row, key, to, false);
         } else if studio.apply(&Edit::MoveKey { row, key, frame: to }) {
             studio.go_to(to);
@@ -88,6 +90,9 @@ fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), re
 fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, height: f32) {
     let is_minor = matches!(row, Row::Move(_) | Row::Camera(_));
     let (rect, response) = lane(ui, scale, height, name, is_minor, studio.row == row);
+    if studio.row == row && studio.panels.row.replace(row) != Some(row) {
+        ui.scroll_to_rect_animation(rect, None, egui::style::ScrollAnimation::none());
+    }
     if response.clicked() || response.secondary_clicked() {
         studio.choose(row);
         match response.interact_pointer_pos().filter(|at| rect.contains(*at)) {
@@ -123,6 +128,10 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, h
         }
         Row::Palette => bands(&painter, studio, scale, rect),
         _ => {}
+    }
+    if let Some(last) = keys.last().filter(|last| last.contains_key("repeat")) {
+        let ends = [scale.x(frame_of(*last)).max(rect.left()), rect.right()].map(|x| pos2(x, middle));
+        painter.extend(egui::Shape::dashed_line(&ends, (2.0, CHOSEN), 7.0, 5.0));
     }
     for (index, key) in keys.iter().enumerate() {
         let (frame, next) = (frame_of(*key), keys.get(index + 1).map(|next| scale.x(frame_of(*next))));
