@@ -8,9 +8,10 @@ use super::shared::{self, Shared, Wiring};
 use crate::controls::Config;
 use crate::error::{Error, Result};
 use crate::formats::file;
+use crate::formats::wav::Raw;
 use crate::preview::{self, Options, Rate};
 use crate::scene::{Inputs, Reader};
-use crate::sound::{Raw, Tap};
+use crate::sound::Tap;
 use crate::window::Loss;
 
 #[derive(clap::Args)]

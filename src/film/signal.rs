@@ -105,6 +105,7 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
         true => Scanner::new(Deflector::Mirrors, rig.pps.unwrap_or(Knobs::USUAL_PPS), true),
         false => rig.for_sound(rate.into()),
     };
+    scanner.width = shape.min(1.0) as f32;
     let (total, pps, failed) = (count(&frames), scanner.pps, |error: io::Error| file::unwritable(path, &error));
     let by_frame = |done: u32, each_second: f64| (f64::from(done) * each_second / fps).round() as u64;
     let encoder = ilda::Encoder { is_indexed: rig.is_indexed, frames: total as u16, shape };
@@ -129,10 +130,10 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
             return Ok(());
         }
         let scan = scanner.scan(&legs(&frame, Hands::OFF, &viewport), wanted as usize);
-        let is_slow = is_laser && scan.spots.len() as u64 > wanted.max(1);
-        let slow = || {
-            format!("it needs {} points and has time for {wanted}, so a laser will play it slowly", scan.spots.len())
-        };
+        let (needed, room) = (scan.spots.len(), (pps / fps).ceil() as usize);
+        let outcome = if is_laser { "a laser will play it slowly" } else { "it runs over into the next" };
+        let (is_slow, slow) =
+            (needed > room + 1, || format!("the picture needs {needed} points and has time for {room}, so {outcome}"));
         if let Some(cause) = Rig::flicker(&scan, pps).or_else(|| is_slow.then(slow)) {
             slowest = slowest.take().max(Some((scan.spots.len(), format!("in frame {number}, {cause}"))));
         }

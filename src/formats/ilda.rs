@@ -78,7 +78,6 @@ impl Index {
         while at < length {
             let mut header = Vec::new();
             source.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut header).map_err(failed)?;
-            let refuse = |cause: &str| Err(Error::input(path, format!("at byte {at}, {cause}")));
             match header.iter().zip(b"ILDA").all(|(a, b)| a == b) {
                 true if header.len() == HEADER_BYTES => {}
                 // Some programs pad a file, and some write only the start of the last header.
@@ -87,13 +86,17 @@ impl Index {
                     index.warning = Some(Report::new(path, None, format!("it is cut off in the header at byte {at}")));
                     break;
                 }
-                false => return refuse("there should be an ILDA header, and there is not"),
+                false => {
+                    let cause = format!("at byte {at} there is no ILDA header, and nothing from there on is read");
+                    index.warning = Some(Report::new(path, None, cause));
+                    break;
+                }
             }
             let (format, count) = (header[7], u16::from_be_bytes([header[24], header[25]]));
             (at, has_ended) = (at + HEADER_BYTES as u64, count == 0);
             let refuse =
                 |cause: String| Err(Error::input(path, format!("at byte {}, {cause}", at - HEADER_BYTES as u64)));
-            let Some(each) = record_bytes(format).or(has_ended.then_some(1)) else {
+            let Some(each) = record_bytes(format).or((has_ended && at == length).then_some(1)) else {
                 return refuse(format!("format {format} is none of 0, 1, 2, 4 and 5"));
             };
             if format == PALETTE_FORMAT && count > 256 {

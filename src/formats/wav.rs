@@ -1,4 +1,4 @@
-//! WAV headers: what they promise, and writing one. The samples are read by `sound::Decoder`.
+//! WAV files of plain samples: reading a header and the samples after it, and writing a header.
 
 use std::io::{self, Read};
 
@@ -10,13 +10,40 @@ const PCM_GUID: [u8; 16] = [1, 0, 0, 0, 0, 0, 0x10, 0, 0x80, 0, 0, 0xaa, 0, 0x38
 /// The most bytes of samples that a header can count.
 pub const MOST_BYTES: u64 = u32::MAX as u64 - 256;
 
+/// How samples are written. They are little-endian.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Raw {
+    pub bytes: usize,
+    pub is_float: bool,
+}
+
+impl Raw {
+    /// Makes `levels` those of `bytes`, with full scale at ±1.
+    pub fn decode(self, bytes: &[u8], levels: &mut Vec<f32>) {
+        fn each<const N: usize>(bytes: &[u8], levels: &mut Vec<f32>, level: impl Fn([u8; N]) -> f32) {
+            levels.clear();
+            levels.extend(bytes.as_chunks().0.iter().copied().map(level));
+        }
+        let whole = |word| i32::from_le_bytes(word) as f32 / i32::MAX as f32;
+        match (self.is_float, self.bytes) {
+            (true, 8) => each(bytes, levels, |word| f64::from_le_bytes(word) as f32),
+            (true, _) => each(bytes, levels, f32::from_le_bytes),
+            (false, 1) => each(bytes, levels, |[only]| whole([0, 0, 0, only ^ 0x80])),
+            (false, 2) => each(bytes, levels, |[low, high]| whole([0, 0, low, high])),
+            (false, 3) => each(bytes, levels, |[low, middle, high]| whole([0, low, middle, high])),
+            (false, _) => each(bytes, levels, whole),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Header {
     pub rate: u32,
     pub channels: u16,
     /// Of one sample of every channel.
     pub stride: u16,
-    pub is_float: bool,
+    bits: u16,
+    is_float: bool,
     /// Where the samples start.
     pub start: u64,
     /// The bytes of samples, unless it was written as a stream.
@@ -25,18 +52,34 @@ pub struct Header {
 }
 
 impl Header {
+    /// `None` if it contradicts itself.
+    pub fn raw(&self) -> Option<Raw> {
+        let (bytes, is_float) = (usize::from(self.stride.checked_div(self.channels)?), self.is_float);
+        // 24 bits may be kept in four bytes, but only an extensible header can say so, and it then says 32.
+        let is_whole = self.stride.is_multiple_of(self.channels) && bytes == usize::from(self.bits.div_ceil(8));
+        (is_whole && matches!((is_float, bytes), (true, 4 | 8) | (false, 1..=4))).then_some(Raw { bytes, is_float })
+    }
+
     /// Reads up to the first sample. `None` if this is no WAV of plain samples.
     pub fn read(source: &mut impl Read) -> Option<Self> {
         let mut opening = [0; 12];
-        source.read_exact(&mut opening).ok().filter(|()| opening.starts_with(b"RIFF") && opening.ends_with(b"WAVE"))?;
+        source.read_exact(&mut opening).ok()?;
+        let [kind @ (b"RIFF" | b"RF64" | b"BW64"), whole, b"WAVE"] =
+            opening.as_chunks::<4>().0.first_chunk()?.each_ref()
+        else {
+            return None;
+        };
+        let is_unfinished = |start: u64| kind != b"RIFF" || u64::from(u32::from_le_bytes(*whole)) <= start;
         let mut header = Self { start: 12, ..Self::default() };
         loop {
             let mut chunk = [[0; 4]; 2];
             source.read_exact(chunk.as_flattened_mut()).ok()?;
             let size = u32::from_le_bytes(chunk[1]);
             if &chunk[0] == b"data" {
-                // Programs that write to a pipe put a size near one of the two largest.
-                let is_streamed = size >= 0xffff_f000 || (0x7fff_e000..=0x7fff_ffff).contains(&size);
+                // Programs that write to a pipe put a size near one of the two largest, and a recorder that was stopped leaves 0.
+                let is_streamed = size >= 0xffff_f000
+                    || (0x7fff_e000..=0x7fff_ffff).contains(&size)
+                    || size == 0 && is_unfinished(header.start);
                 let bytes = (!is_streamed).then_some(size);
                 return (header.stride > 0).then_some(Self { start: header.start + 8, bytes, ..header });
             }
@@ -47,6 +90,7 @@ impl Header {
             if &chunk[0] == b"fmt " {
                 let kind = half(if half(0)? == EXTENSIBLE { 24 } else { 0 }).filter(|kind| matches!(kind, 1 | 3))?;
                 (header.channels, header.stride, header.is_float) = (half(2)?, half(12)?, kind == 3);
+                header.bits = half(14)?;
                 header.rate = u32::from(half(4)?) | u32::from(half(6)?) << 16;
             } else if let Some((_, note)) = String::from_utf8_lossy(&body).split_once(SHAPE_NOTE) {
                 header.shape = note.split('\0').next().and_then(|shape| shape.parse().ok());

@@ -83,14 +83,17 @@ impl Tracer {
         };
         let (count, sweep) = counts(glance, recording.rate, recording.channels == 1);
         let first = ((glance.start_seconds * recording.rate).round() as i64).max(0) % recording.samples;
-        // The last frame has a whole frame of samples, and the filter never runs off either end.
+        // What was written here starts and ends at rest. In any other file the filter never runs off either end.
         let (margin, wanted) = (MARGIN as i64, (count + 2 * MARGIN - 1) as i64);
-        let start = (first + 1 - margin).min(recording.samples - wanted).max(0);
-        let mut samples = head.stretch(start..(start + wanted).min(recording.samples))?;
-        if samples.len() < 4 * MARGIN {
-            let [first, last] =
-                [samples.first(), samples.last()].map(|end| [end.copied().unwrap_or_default().with_z(0.0); MARGIN]);
-            samples = [&first[..], &samples, &last].concat();
+        let (is_padded, start) = (recording.shape.is_some() || recording.samples < 4 * margin, first + 1 - margin);
+        let start = if is_padded { start } else { start.min(recording.samples - wanted).max(0) };
+        let inside = start.max(0)..(start + wanted).min(recording.samples);
+        let mut samples = head.stretch(inside.clone())?;
+        if is_padded {
+            let after = (start + wanted - inside.end).min(margin - 1);
+            let ends = [(samples[0], inside.start - start), (samples[samples.len() - 1], after)];
+            let [before, after] = ends.map(|(end, count)| vec![end; count as usize]);
+            samples = [before, samples, after].concat();
         }
         Ok(sweep.map_or_else(|| samples.clone(), |steps| swept(&samples, steps)))
     }

@@ -10,6 +10,7 @@ use crate::drawing::simplified;
 
 /// A lit beam never moves more slowly than this in a second. Spare points are blanked.
 const LEAST_SPEED: f32 = 8.0;
+const MOST_DWELL_SECONDS: f64 = 5e-4;
 /// Ends that are nearer than this are joined without a jump.
 const TOUCHING: f32 = 2e-4;
 /// Turns sharper than this, in radians, are corners.
@@ -27,16 +28,15 @@ pub enum Deflector {
 #[derive(Clone, Copy)]
 struct Care {
     tolerance: f32,
-    /// With no limit there is a point only where the line turns.
     most_step: f32,
-    /// At a right angle, and at each end of a jump.
+    /// At a right angle, and at each end of a jump. With none, every turn of a line has a point on it instead.
     dwell: f32,
     /// A jump takes the first of these, and the second times the root of its length.
     jump: [f32; 2],
 }
 
 impl Deflector {
-    /// From the best down to the least that still keeps a line within 0.4% of the frame's longer side.
+    /// From the best down to the least that still keeps a line within 0.4% of the frame's width.
     fn cares(self) -> &'static [Care] {
         match self {
             Self::Plates => &[
@@ -48,7 +48,7 @@ impl Deflector {
                 Care { tolerance: 0.001, most_step: 0.03, dwell: 3.0, jump: [2.0, 10.0] },
                 Care { tolerance: 0.002, most_step: 0.05, dwell: 2.0, jump: [1.0, 6.0] },
                 Care { tolerance: 0.004, most_step: 0.1, dwell: 1.0, jump: [0.0, 3.0] },
-                Care { tolerance: 0.014, most_step: f32::INFINITY, dwell: 0.0, jump: [0.0, 0.0] },
+                Care { tolerance: 0.014, most_step: 0.15, dwell: 0.0, jump: [0.0, 2.5] },
             ],
         }
     }
@@ -131,7 +131,7 @@ impl Pass {
             let mut first = 0;
             for end in 1..points.len() {
                 let angle = points.get(end - 1..end + 2).map(turn);
-                if angle.is_none_or(|angle| angle > CORNER || care.most_step.is_infinite()) {
+                if angle.is_none_or(|angle| angle > CORNER || care.dwell == 0.0) {
                     runs.push(Run::new(std::mem::take(&mut rest), &points[first..=end], leg.srgb, care));
                     stay(&mut rest, points[end], leg.srgb, care.dwell * angle.unwrap_or(0.0) * 4.0 / TAU);
                     first = end;
@@ -151,7 +151,7 @@ impl Pass {
 
     /// Gives spare points one by one to the run whose steps are longest, which evens out the speed.
     fn spread(&mut self, count: usize, least_step: f32) {
-        let step = |run: &Run| (run.length / (run.steps + 1) as f32).to_bits();
+        let step = |run: &Run| (run.length.abs() / (run.steps + 1) as f32).to_bits();
         let mut longest = BinaryHeap::from_iter(self.0.iter().map(step).zip(0..));
         for _ in self.count()..count {
             let Some((_, index)) = longest.pop().filter(|(step, _)| f32::from_bits(*step) >= least_step) else { break };
@@ -179,21 +179,27 @@ pub struct Scanner {
     deflector: Deflector,
     /// Points a second.
     pub pps: f64,
+    /// The frame's, as a share of its longer side.
+    pub width: f32,
     has_blanking: bool,
     tour: Tour,
 }
 
 impl Scanner {
     pub fn new(deflector: Deflector, pps: f64, has_blanking: bool) -> Self {
-        Self { deflector, pps, has_blanking, tour: Tour::default() }
+        Self { deflector, pps, width: 1.0, has_blanking, tour: Tour::default() }
     }
 
     /// `count` points, or more, that go over `legs` a whole number of times.
     pub fn scan(&mut self, legs: &[Leg], count: usize) -> Scan {
-        let (legs, count, cares) = (self.tour.order(legs), count.max(1), self.deflector.cares());
+        let cares = self.deflector.cares().iter().map(|&care| Care { tolerance: care.tolerance * self.width, ..care });
+        let (legs, count, cares) = (self.tour.order(legs), count.max(1), Vec::from_iter(cares));
         let mut pass = Pass::new(&legs, cares[0]);
         let most_passes = (self.deflector.steady_hz() * count as f64 / self.pps - 0.01).ceil().max(1.0) as usize;
-        let passes = (count / pass.count().max(1)).clamp(1, most_passes);
+        // With no blanking, a small picture is gone over again in place of resting.
+        let slowest = pass.0.iter().map(|run| run.length).sum::<f32>() * self.pps as f32 / LEAST_SPEED;
+        let filling = if self.has_blanking || slowest < 8.0 { 1 } else { count.div_ceil(slowest as usize) };
+        let passes = (count / pass.count().max(1)).clamp(1, most_passes.max(filling));
         for &care in &cares[1..] {
             if pass.count() > count {
                 pass = Pass::new(&legs, care);
@@ -207,7 +213,24 @@ impl Scanner {
             pass.0.iter().for_each(|run| run.write(&mut spots));
             self.idle((start + share).saturating_sub(spots.len()), &mut spots);
         }
+        self.cap_dwell(&mut spots);
         Scan { refresh_hz: (!legs.is_empty()).then_some(self.pps * passes as f64 / spots.len() as f64), spots }
+    }
+
+    /// However many lines crowd into one place, the beam is lit there for only so long at a time.
+    fn cap_dwell(&self, spots: &mut [Spot]) {
+        const PLACE: f32 = 0.002;
+        let (most, mut place, mut count) = ((MOST_DWELL_SECONDS * self.pps).max(8.0) as usize, Vec2::INFINITY, 0);
+        for spot in spots.iter_mut().filter(|spot| spot.is_lit()) {
+            (place, count) = if spot.at.distance(place) < PLACE { (place, count + 1) } else { (spot.at, 1) };
+            if count > most {
+                *spot = Spot::blanked(if self.has_blanking {
+                    spot.at
+                } else {
+                    Vec2::new((count as f32 / 8.0).sin(), -1.0)
+                });
+            }
+        }
     }
 
     /// With no blanking, the beam is kept moving along the very bottom, which is outside a wide frame.

@@ -111,10 +111,10 @@ pub struct Tour {
 }
 
 impl Tour {
-    /// Each leg takes the place of the same one in the last frame, or if their number has changed, of the nearest.
-    fn as_before(&self, legs: &[Leg]) -> Option<Vec<Visit>> {
+    /// Each leg takes the place of the same one in the last frame, or else of the nearest.
+    fn as_before(&self, legs: &[Leg], is_by_number: bool) -> Option<Vec<Visit>> {
         let mut places: Vec<_> = self.last.iter().enumerate().map(|(place, (visit, _))| (place, visit.leg)).collect();
-        if legs.len() != self.last.len() {
+        if !is_by_number || legs.len() != self.last.len() {
             let known = self.last.iter().enumerate().map(|(place, (_, marks))| GeomWithData::new(*marks, place));
             let known = RTree::bulk_load(known.collect());
             let place = |(leg, own): (usize, &Leg)| Some((known.nearest_neighbor(own.marks())?.data, leg));
@@ -132,8 +132,13 @@ impl Tour {
     pub fn order(&mut self, legs: &[Leg]) -> Vec<Leg> {
         let mut visits = greedy(legs);
         (0..3).for_each(|_| improve(&mut visits, legs));
-        let visits =
-            self.as_before(legs).filter(|old| travel(old) <= LOYALTY * travel(&visits) + 0.05).unwrap_or(visits);
+        if let Some((first, _)) = self.last.first() {
+            let apart = |&index: &usize| visits[index].ends[0].distance(first.ends[0]).to_bits();
+            let start = (0..visits.len()).min_by_key(apart).unwrap_or(0);
+            visits.rotate_left(start);
+        }
+        let mut old = [true, false].into_iter().filter_map(|is_by_number| self.as_before(legs, is_by_number));
+        let visits = old.find(|old| travel(old) <= LOYALTY * travel(&visits) + 0.05).unwrap_or(visits);
         self.last = visits.iter().map(|&visit| (visit, legs[visit.leg].marks())).collect();
         let taken = |visit: &Visit| {
             let Leg { points, srgb } = &legs[visit.leg];

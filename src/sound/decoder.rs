@@ -13,7 +13,9 @@ use symphonia::core::io::MediaSourceStream;
 use symphonia::core::units::Timestamp;
 
 use super::edit_list;
+use super::pcm::Pcm;
 use crate::error::{Error, Result, plain};
+use crate::formats::wav::Raw;
 use crate::limits;
 
 const KNOWN: &str = "use WAV, AIFF, FLAC, MP3, Ogg Vorbis, AAC or M4A";
@@ -32,11 +34,26 @@ pub struct Stretch<'a> {
 
 pub struct Decoder {
     pub(super) path: PathBuf,
+    /// Samples a second.
+    pub rate: f64,
+    pub(super) source: Source,
+    levels: Vec<f32>,
+}
+
+pub(super) enum Source {
+    Plain(Pcm, Raw),
+    Packed(Packets),
+}
+
+/// Whatever symphonia reads.
+pub(super) struct Packets {
+    path: PathBuf,
+    /// Whether it ended where another stream begins.
+    pub is_chained: bool,
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
     track: u32,
-    /// Samples a second.
-    pub rate: f64,
+    rate: f64,
     /// The samples of one channel that its header says it has.
     pub promised: Option<i64>,
     /// Samples in one unit of the container's time.
@@ -59,6 +76,47 @@ fn unreadable(path: &Path, fault: Fault) -> Error {
 
 impl Decoder {
     pub fn open(path: &Path) -> Result<Self> {
+        let (rate, source) = match Pcm::open(path) {
+            Some(pcm) => {
+                let cause = "the channels, bits and block size in its WAV header do not agree";
+                let raw = pcm.header.raw().ok_or_else(|| Error::input(path, cause))?;
+                (f64::from(pcm.header.rate), Source::Plain(pcm, raw))
+            }
+            None => Packets::open(path).map(|packets| (packets.rate, Source::Packed(packets)))?,
+        };
+        if !limits::SAMPLE_RATES.contains(&(rate as u32)) {
+            let (least, most) = limits::SAMPLE_RATES.into_inner();
+            return Err(Error::input(
+                path,
+                format!("its header gives {rate} samples a second; the limits are {least} and {most}"),
+            ));
+        }
+        Ok(Self { path: path.into(), rate, source, levels: Vec::new() })
+    }
+
+    /// Goes to `sample`, or to somewhere before it.
+    pub fn seek(&mut self, sample: i64) -> Result<()> {
+        match &mut self.source {
+            Source::Plain(pcm, _) => pcm.seek(sample).map_err(|error| unreadable(&self.path, error.into())),
+            Source::Packed(packets) => packets.seek(sample),
+        }
+    }
+
+    /// The next stretch, which is never empty, or `None` at the end. A damaged packet leaves a gap.
+    pub fn read(&mut self) -> Result<Option<Stretch<'_>>> {
+        match &mut self.source {
+            Source::Plain(pcm, raw) => {
+                let start = pcm.read(*raw, &mut self.levels).map_err(|error| unreadable(&self.path, error.into()))?;
+                let stretch = Stretch { start, channels: pcm.header.channels.into(), samples: &self.levels };
+                Ok((!self.levels.is_empty()).then_some(stretch))
+            }
+            Source::Packed(packets) => packets.read(),
+        }
+    }
+}
+
+impl Packets {
+    fn open(path: &Path) -> Result<Self> {
         let failed = |fault| unreadable(path, fault);
         let file = File::open(path).map_err(|error| failed(error.into()))?;
         let source = MediaSourceStream::new(Box::new(file), Default::default());
@@ -71,13 +129,6 @@ impl Decoder {
         let codec =
             symphonia::default::get_codecs().make_audio_decoder(settings, &Default::default()).map_err(failed)?;
         let rate = f64::from(codec.codec_params().sample_rate.filter(|&rate| rate > 0).ok_or_else(unknown)?);
-        if !limits::SAMPLE_RATES.contains(&(rate as u32)) {
-            let (least, most) = limits::SAMPLE_RATES.into_inner();
-            return Err(Error::input(
-                path,
-                format!("its header gives {rate} samples a second; the limits are {least} and {most}"),
-            ));
-        }
         let tick = track.time_base.map_or(1.0, |base| f64::from(base) * rate);
         let is_mp4 = format.format_info().format == FORMAT_ID_ISOMP4;
         let place = format.tracks().iter().position(|other| other.id == track.id).filter(|_| is_mp4);
@@ -93,11 +144,11 @@ impl Decoder {
             origin,
             samples: Vec::new(),
             has_ended: false,
+            is_chained: false,
         })
     }
 
-    /// Goes to somewhere before `sample`.
-    pub fn seek(&mut self, sample: i64) -> Result<()> {
+    fn seek(&mut self, sample: i64) -> Result<()> {
         let ticks = ((sample as f64 - RUN_UP_SECONDS * self.rate) / self.tick) as i64;
         let to = SeekTo::Timestamp { ts: Timestamp::new(ticks.saturating_add(self.origin)), track_id: self.track };
         // Not every reader can come back from its end.
@@ -114,14 +165,17 @@ impl Decoder {
         Ok(())
     }
 
-    /// The next stretch, which is never empty, or `None` at the end. A damaged packet leaves a gap.
-    pub fn read(&mut self) -> Result<Option<Stretch<'_>>> {
+    fn read(&mut self) -> Result<Option<Stretch<'_>>> {
         let mut bad_packets = 0;
         while !self.has_ended {
             let packet = match self.format.next_packet() {
                 Ok(Some(packet)) if packet.track_id == self.track => packet,
                 Ok(Some(_)) => continue,
-                Ok(None) | Err(Fault::ResetRequired) => break,
+                Ok(None) => break,
+                Err(Fault::ResetRequired) => {
+                    self.is_chained = true;
+                    break;
+                }
                 Err(Fault::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => break,
                 Err(fault) => return Err(unreadable(&self.path, fault)),
             };

@@ -13,32 +13,11 @@ use glam::Vec3;
 use super::head::deflection;
 use super::speaker::fitting;
 use crate::error::Report;
-use crate::formats::wav;
+use crate::formats::wav::{self, Raw};
 use crate::limits;
 
 /// The picture goes dark when nothing has come for this long.
 const STALE: Duration = Duration::from_millis(400);
-
-/// How raw samples are written. They are little-endian.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Raw {
-    pub bytes: usize,
-    pub is_float: bool,
-}
-
-impl Raw {
-    fn level(self, bytes: &[u8]) -> f32 {
-        let mut word = [0; 8];
-        word[8 - bytes.len()..].copy_from_slice(bytes);
-        let word = i64::from_le_bytes(word);
-        match (self.is_float, self.bytes) {
-            (true, 8) => f64::from_bits(word as u64) as f32,
-            (true, _) => f32::from_bits((word >> 32) as u32),
-            (false, 1) => f32::from(bytes[0]) / 128.0 - 1.0,
-            (false, _) => word as f32 / i64::MAX as f32,
-        }
-    }
-}
 
 /// What to listen to. A rate or a number of channels that is left out is the device's own, or 48000 and 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,25 +108,21 @@ impl Ear {
     fn read(&self, mut source: impl BufRead, mut raw: Raw) -> Option<()> {
         let (mut rate, mut channels) = (self.tap.rate.unwrap_or(48_000), self.tap.channels.unwrap_or(2));
         if source.fill_buf().ok()?.starts_with(b"RIFF") {
-            let is_sound = |header: &wav::Header| {
-                let each =
-                    header.stride.checked_div(header.channels).filter(|each| each * header.channels == header.stride);
-                limits::SAMPLE_RATES.contains(&header.rate)
-                    && matches!((each, header.is_float), (Some(4 | 8), _) | (Some(1..=3), false))
-            };
-            let Some(header) = wav::Header::read(&mut source).filter(is_sound) else {
+            let header = wav::Header::read(&mut source).filter(|header| limits::SAMPLE_RATES.contains(&header.rate));
+            let Some((header, own)) = header.and_then(|header| Some((header, header.raw()?))) else {
                 self.say("its WAV header cannot be read");
                 return Some(());
             };
-            raw = Raw { bytes: (header.stride / header.channels).into(), is_float: header.is_float };
+            raw = own;
             (rate, channels) = (header.rate, header.channels);
         }
-        let (count, mut due, mut bytes) = (rate.div_ceil(200), Instant::now(), Vec::new());
+        let (count, mut due, mut bytes, mut levels) = (rate.div_ceil(200), Instant::now(), Vec::new(), Vec::new());
         let wanted = u64::from(count) * u64::from(channels) * raw.bytes as u64;
         loop {
             bytes.clear();
             source.by_ref().take(wanted).read_to_end(&mut bytes).ok().filter(|&count| count > 0)?;
-            self.hear(&Vec::from_iter(bytes.chunks_exact(raw.bytes).map(|bytes| raw.level(bytes))), rate, channels)?;
+            raw.decode(&bytes, &mut levels);
+            self.hear(&levels, rate, channels)?;
             // A little fast, so that a source with a clock of its own never builds up a delay.
             due = due.max(Instant::now().checked_sub(STALE).unwrap_or(due))
                 + Duration::from_secs_f64(0.998 * f64::from(count) / f64::from(rate));

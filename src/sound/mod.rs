@@ -15,6 +15,7 @@ mod edit_list;
 mod gate;
 mod head;
 mod live;
+mod pcm;
 mod recording;
 mod sender;
 mod speaker;
@@ -26,7 +27,7 @@ pub use decoder::Decoder;
 pub use dubber::{Cue, Dubber, Run};
 pub use gate::{Block, Gate};
 pub use head::Head;
-pub use live::{Live, Raw, Tap};
+pub use live::{Live, Tap};
 pub use recording::Recording;
 pub use sender::{Drive, Sender};
 pub use speaker::Speaker;
@@ -35,7 +36,7 @@ pub use speaker::Speaker;
 pub type Stereo = [f32; 2];
 
 pub fn is_sound(path: &Path) -> bool {
-    let known = ["wav", "wave", "flac", "mp3", "ogg", "oga", "aif", "aiff", "aifc", "aac", "m4a"];
+    let known = ["wav", "wave", "flac", "mp3", "ogg", "oga", "opus", "aif", "aiff", "aifc", "aac", "m4a"];
     known.contains(&crate::formats::file::extension(path).as_str())
 }
 

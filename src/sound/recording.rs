@@ -1,14 +1,15 @@
 //! What is known of a sound file before it is played.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Decoder;
+use super::decoder::{Decoder, Source};
 use super::head::{deflection, not_a_number};
+use super::pcm::Pcm;
 use crate::error::{Error, Report, Result};
-use crate::formats::wav;
+use crate::formats::file;
 
 /// A compressed file's own count may be out by its encoder's padding.
 const SLACK_SAMPLES: i64 = 4608;
@@ -35,24 +36,38 @@ fn end(decoder: &mut Decoder) -> i64 {
     end
 }
 
+/// Whether a file's length is written in it, and is not a guess from its size.
+fn is_counted(path: &Path) -> bool {
+    let mut opening = Vec::new();
+    match file::extension(path).as_str() {
+        "mp3" => {
+            let is_read = File::open(path).and_then(|file| file.take(1 << 20).read_to_end(&mut opening)).is_ok();
+            is_read && opening.windows(4).any(|tag| tag == b"Xing" || tag == b"Info" || tag == b"VBRI")
+        }
+        kind => kind != "aac",
+    }
+}
+
 impl Recording {
     pub fn open(path: &Arc<Path>) -> Result<Self> {
         let (channels, mut decoder) = (super::channels(path)?, Decoder::open(path)?);
-        let header = File::open(path).ok().and_then(|file| wav::Header::read(&mut BufReader::new(file)));
-        let (promised, samples, slack) = match header.zip(path.metadata().ok()) {
-            Some((wav::Header { start, bytes, stride, .. }, file)) => {
-                let count = |bytes: u64| (bytes / u64::from(stride)) as i64;
-                let (promised, found) =
-                    (bytes.map(|bytes| count(bytes.into())), count(file.len().saturating_sub(start)));
-                (promised, found.min(promised.unwrap_or(found)), 0)
+        let rate = decoder.rate;
+        let (promised, samples, slack, shape) = match &decoder.source {
+            Source::Plain(Pcm { header, count, .. }, _) => {
+                (header.bytes.map(|bytes| (bytes / u32::from(header.stride)).into()), *count, 0, header.shape)
             }
-            None => {
-                let promised = decoder.promised;
-                let found = promised.and_then(|promised| decoder.seek(promised).ok()).map_or(0, |()| end(&mut decoder));
-                (promised, if found > 0 { found } else { end(&mut Decoder::open(path)?) }, SLACK_SAMPLES)
+            Source::Packed(packets) => {
+                let promised = packets.promised;
+                let mut found =
+                    promised.and_then(|promised| decoder.seek(promised).ok()).map_or(0, |()| end(&mut decoder));
+                if found == 0 {
+                    decoder = Decoder::open(path)?;
+                    found = end(&mut decoder);
+                }
+                (promised.filter(|_| is_counted(path)), found, SLACK_SAMPLES, None)
             }
         };
-        let (rate, shape) = (decoder.rate, header.and_then(|header| header.shape));
+        let is_chained = matches!(&decoder.source, Source::Packed(packets) if packets.is_chained);
         let warning = promised.filter(|promised| samples < promised.saturating_sub(slack)).map(|promised| {
             let [found, promised] = [samples, promised].map(|count| count as f64 / rate);
             Report::new(
@@ -61,6 +76,8 @@ impl Recording {
                 format!("it is cut off after {found:.2} s of {promised:.2} s, and plays what it has"),
             )
         });
+        let warning =
+            warning.or(is_chained.then(|| Report::new(path, None, "only the first of its streams is played")));
         if samples <= 0 {
             return Err(Error::input(path, "there is no sound in this file"));
         }

@@ -246,10 +246,16 @@ impl Edit {
             Self::DeletePlane(plane) => {
                 reparent(tables, *plane, None)?;
                 // A plane with no name goes by its number, which is about to change.
-                for later in names::planes(tables).skip(plane + 1) {
-                    let (place, name) = (Place::plane(later), format!("plane {}", later + 1));
-                    let is_child = |other| name_at(tables, &Place::plane(other), "parent").as_ref() == Some(&name);
-                    if name_at(tables, &place, "name").is_none() && names::planes(tables).any(is_child) {
+                let mut unnamed = Vec::from_iter(
+                    names::planes(tables)
+                        .skip(plane + 1)
+                        .map(|later| (Place::plane(later), format!("plane {}", later + 1))),
+                );
+                unnamed.retain(|(place, _)| name_at(tables, place, "name").is_none());
+                let mut parents =
+                    names::planes(tables).filter_map(|child| name_at(tables, &Place::plane(child), "parent"));
+                if parents.any(|parent| unnamed.iter().any(|(_, name)| *name == parent)) {
+                    for (place, name) in unnamed {
                         set(place.make(tables)?, "name", Some(name.into()));
                     }
                 }

@@ -103,9 +103,10 @@ fn a_cut_off_file_plays_what_it_has_and_a_bad_one_names_the_byte() {
             "{length}: {ran:?}"
         );
     }
+    folder.write("a.ild", [frame(5, 0), vec![0x1a]].concat());
+    assert_says(folder.run("check a.ild").succeeds().err, &["warning", "byte 64", "no ILDA header"]);
     for (bytes, words) in [
         (b"<svg/>".into(), &["byte 0", "ILDA header"][..]),
-        ([frame(5, 0), vec![7; 40]].concat(), &["byte 64", "ILDA header"]),
         ([frame(5, 0), frame(9, 0)].concat(), &["byte 64", "format 9"]),
         (section(2, &vec![vec![0; 3]; 300]), &["300 colours"]),
     ] {

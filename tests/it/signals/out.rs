@@ -198,14 +198,19 @@ fn the_beam_keeps_an_even_speed_and_dwells_at_corners_and_jumps() {
 #[test]
 fn a_lit_beam_never_stays_long_in_one_place() {
     for (deflector, pps, has_blanking) in [(Deflector::Mirrors, 30_000.0, true), (Deflector::Plates, 96_000.0, false)] {
-        for legs in [vec![], vec![leg(&[[0.1, 0.1]; 2])], vec![leg(&[[0.1, 0.1], [0.102, 0.1]])]] {
+        for legs in [
+            vec![],
+            vec![leg(&[[0.1, 0.1]; 2])],
+            vec![leg(&[[0.1, 0.1]; 2]); 300],
+            vec![leg(&[[0.1, 0.1], [0.102, 0.1]])],
+        ] {
             let spots = Scanner::new(deflector, pps, has_blanking).scan(&legs, 2000).spots;
             let is_seen = |spot: &&Spot| spot.is_lit() || !has_blanking;
             let stay = |first: usize| {
                 spots[first..]
                     .iter()
                     .take_while(is_seen)
-                    .take_while(|spot| spot.at.distance(spots[first].at) < 0.003)
+                    .take_while(|spot| spot.at.distance(spots[first].at) < 0.0015)
                     .count()
             };
             assert!((0..2000).all(|first| stay(first) as f64 / pps < 6e-4), "{legs:?}");

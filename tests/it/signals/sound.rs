@@ -51,6 +51,22 @@ fn every_kind_of_file_shows_the_same_circle_after_a_seek() {
     );
     assert_eq!(folder.run("check streamed.wav").succeeds().err, "");
     assert_round(&folder.bare("streamed.wav"), 40, 0.002);
+    folder.synthesise(CIRCLE, 48_000, 2.0, "-rf64 always long.wav");
+    folder.synthesise(CIRCLE, 48_000, 2.0, "-q:a 4 -write_xing 0 uncounted.mp3");
+    let bytes = std::fs::read(folder.path("streamed.wav")).unwrap();
+    let data = bytes.windows(4).position(|name| name == b"data").unwrap() + 4;
+    for (name, whole, own) in
+        [("half.wav", bytes.len() as u32 - 8, u32::MAX), ("stopped.wav", 0, 0), ("short.wav", 384_000, 384_000)]
+    {
+        folder.write(
+            name,
+            [b"RIFF", &whole.to_le_bytes(), &bytes[8..data], &own.to_le_bytes(), &bytes[data + 4..]].concat(),
+        );
+    }
+    for name in ["long.wav", "uncounted.mp3", "half.wav", "stopped.wav", "short.wav"] {
+        assert_eq!(folder.run(&format!("check {name}")).succeeds().err, "");
+        assert_round(&folder.bare(name), 45, 0.06);
+    }
 }
 
 #[test]
@@ -122,7 +138,7 @@ fn a_signal_has_knobs_and_stands_on_a_plane() {
     assert_at(spot("[[observer]]\nframe = 0\nposition = [0, 0, 10]").unwrap(), [0.1, 0.05], 1e-3);
     assert_says(spot("spin = 3").unwrap_err(), &["scene.toml:2", "3-D scenes"]);
     folder.run("render a.wav --gain 2 --flip x --size 1000x1000 -o a.svg").succeeds();
-    assert_says(folder.read("a.svg"), &["300.", ",400."]);
+    assert_says(folder.read("a.svg"), &["299.6", " 300.2"]);
 }
 
 #[test]
@@ -150,12 +166,13 @@ fn a_cut_off_file_plays_what_it_has_and_a_bad_one_is_refused() {
         assert_round(&folder.bare(&format!("cut-{name}")), 30, 0.06);
     }
     let good = std::fs::read(folder.path("a.wav")).unwrap();
-    // Its channels, its rate, the size of a sample and the length of its format.
+    // Its channels, its rate, the sizes of a sample and the length of its format.
     for (at, bytes) in [
         (22, &[0, 0][..]),
         (22, &[255, 255]),
         (24, &[0; 4]),
         (24, &[255; 4]),
+        (32, &[2, 0]),
         (34, &[0, 0]),
         (16, &[255; 4]),
         (0, b"JUNK"),
