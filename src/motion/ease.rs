@@ -16,6 +16,10 @@ pub enum Ease {
     Anticipate,
     /// Goes past the next key and comes back to it, from rest to rest.
     Overshoot,
+    /// A position falls freely. See [`Self::plain`].
+    Thrown,
+    /// A position takes the way of least squared thrust.
+    LeastEffort,
 }
 
 impl Ease {
@@ -26,7 +30,7 @@ impl Ease {
     pub const SLOW_IN_OUT: Self = Self::Bezier([0.42, 0.0, 0.58, 1.0]);
 
     /// The eases that have names, as scenes spell them.
-    pub const NAMED: [(&str, Self); 11] = [
+    pub const NAMED: [(&str, Self); 13] = [
         ("smooth", Self::Smooth),
         ("linear", Self::Linear),
         ("hold", Self::Hold),
@@ -35,17 +39,28 @@ impl Ease {
         ("slow-in-out", Self::SLOW_IN_OUT),
         ("anticipate", Self::Anticipate),
         ("overshoot", Self::Overshoot),
+        ("thrown", Self::Thrown),
+        ("least-effort", Self::LeastEffort),
         ("ease-in", Self::SLOW_OUT),
         ("ease-out", Self::SLOW_IN),
         ("ease-in-out", Self::SLOW_IN_OUT),
     ];
 
+    /// What it is without its physics, which a track of positions adds for itself.
+    pub fn plain(self) -> Self {
+        match self {
+            Self::Thrown => Self::Linear,
+            Self::LeastEffort => Self::Smooth,
+            _ => self,
+        }
+    }
+
     /// Progress after the share `t` of the interval. It may leave 0..1. `Smooth` is taken from rest
     /// to rest.
     pub fn progress(self, t: f64) -> f64 {
         match self {
-            Self::Smooth => hermite(t)[0],
-            Self::Linear => t,
+            Self::Smooth | Self::LeastEffort => hermite(t)[0],
+            Self::Linear | Self::Thrown => t,
             Self::Hold => 0.0,
             Self::Bezier(handles) => bezier(handles, t),
             Self::Anticipate => anticipation(t),
@@ -56,8 +71,8 @@ impl Ease {
     /// The rate of progress at the start and at the end, or `None` where the neighbours decide.
     pub fn end_rates(self) -> Option<[f64; 2]> {
         match self {
-            Self::Smooth => None,
-            Self::Linear => Some([1.0; 2]),
+            Self::Smooth | Self::LeastEffort => None,
+            Self::Linear | Self::Thrown => Some([1.0; 2]),
             Self::Hold | Self::Anticipate | Self::Overshoot => Some([0.0; 2]),
             Self::Bezier([x1, y1, x2, y2]) => {
                 Some([starting_rate([x1, y1, x2, y2]), starting_rate([x2, y2, x1, y1].map(|part| 1.0 - part))])

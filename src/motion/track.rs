@@ -21,6 +21,8 @@ pub struct Track<const N: usize> {
     cuts: Vec<[f64; N]>,
     /// The change per frame at each key that has been given one.
     slopes: Vec<Option<[f64; N]>>,
+    /// A steady acceleration over each interval, for a frame squared. It may be empty.
+    falls: Vec<[f64; N]>,
 }
 
 impl<const N: usize> Track<N> {
@@ -41,12 +43,17 @@ impl<const N: usize> Track<N> {
             }
             cut
         });
-        Self { cuts: cuts.collect(), timing, values, slopes: Vec::new() }
+        Self { cuts: cuts.collect(), timing, values, slopes: Vec::new(), falls: Vec::new() }
     }
 
     /// Smooth intervals pass each key with its slope, if it has one, even if they then overshoot.
     pub fn sloped(self, slopes: Vec<Option<[f64; N]>>) -> Self {
         Self { slopes, ..self }
+    }
+
+    /// Bends each interval into a parabola, which still passes through its keys.
+    pub fn falling(self, falls: Vec<[f64; N]>) -> Self {
+        Self { falls, ..self }
     }
 
     pub fn timing(&self) -> &Timing {
@@ -73,7 +80,13 @@ impl<const N: usize> Track<N> {
             |key: usize| self.slopes.get(key).copied().flatten().unwrap_or_else(|| self.timing.slope_at(key, change));
         let by = match beat.moment {
             Moment::At(_) => [0.0; N],
-            Moment::After(key, t) => self.timing.eased(key, t, change(key), slope),
+            Moment::After(key, t) => {
+                let (eased, sag) = (
+                    self.timing.eased(key, t, change(key), slope),
+                    self.timing.interval(key).powi(2) * t * (t - 1.0) / 2.0,
+                );
+                self.falls.get(key).map_or(eased, |fall| from_fn(|part| eased[part] + fall[part] * sag))
+            }
         };
         let laps = if self.timing.repeat() == Repeat::Advance { beat.lap } else { 0.0 };
         let each_lap = self.change(0, self.values.len() - 1);

@@ -29,6 +29,7 @@ pub struct SceneFile {
     pub fps: Field<Number>,
     pub frames: Field<Number>,
     pub look: Option<LookName>,
+    pub gravity: Field<Number>,
     pub sound: Field<String>,
     pub sound_start: Field<Number>,
     pub background: Field<ColourName>,

@@ -246,6 +246,17 @@ fn meant_ids_and_hints_overrule_the_match() {
 }
 
 #[test]
+fn a_hint_on_a_main_outline_steers_the_whole_match_and_tears_nothing() {
+    let from =
+        r#"<path d="M33 16.5h14.2v14.3H33z"/><circle cx="15.6" cy="31.2" r="7.8"/><path d="M18.7 9.4l7.1 4.3"/>"#;
+    let to = r#"<path d="M68.5 23.6L87 20.8L89.9 42.2L69.9 45z"/>"#;
+    let frame = between(from, to, ", hints = [{ from = [33.1, 16.5], to = [70.4, 23.3] }]", 2);
+    for corner in [(50.7, 20.0), (67.1, 18.6), (68.5, 36.5), (51.4, 37.9)].map(DVec2::from) {
+        assert!(frame.iter().flat_map(|piece| &piece.points).any(|at| at.distance(corner) < 1.5), "{corner} {frame:?}");
+    }
+}
+
+#[test]
 fn a_hint_that_points_at_nothing_is_an_error_with_its_line() {
     let folder = Folder::new();
     folder.write("a.svg", page(r#"<path d="M10 10H90"/>"#));

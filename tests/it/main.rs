@@ -11,6 +11,7 @@ mod command_line;
 mod desktop;
 #[path = "../../benches/trace/distance.rs"]
 mod distance;
+mod dynamics;
 mod filming;
 #[path = "../../benches/quality/filtered.rs"]
 mod filtered;

@@ -123,6 +123,8 @@ fn match_keys(keys: &Keys) -> Matches {
     const TURN_COST: f32 = 0.16;
     /// Likewise for needing two motions where one will do.
     const BACKDROP_COST: f32 = 0.01;
+    /// And for going against a hint on a line that is the whole drawing.
+    const DEFIANCE_COST: f32 = 0.7;
     let worth = |runs: &[claim::Run]| runs.iter().map(claim::Run::worth).sum::<f32>();
     let none = Wholes::default();
     let attempt = |guess: Guess, [limbs, body]: [Vec<warp::Anchor>; 2]| {
@@ -135,6 +137,7 @@ fn match_keys(keys: &Keys) -> Matches {
         let turn = guess.motion.turn.to_angle().abs() / std::f32::consts::PI;
         (
             (worth(&first) + worth(&second))
+                * (1.0 - DEFIANCE_COST * placement::defiance(keys, guess))
                 * (1.0 - TURN_COST * turn - BACKDROP_COST * f32::from(guess.holds_backdrop)),
             guess,
             second,

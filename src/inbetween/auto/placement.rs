@@ -6,6 +6,7 @@ use glam::Vec2;
 
 use super::align::Sample;
 use super::chains::Chain;
+use super::hints::Pin;
 use super::keys::Keys;
 use super::nearest::Nearest;
 
@@ -79,7 +80,36 @@ pub fn guesses(keys: &Keys) -> Vec<Guess> {
         });
         motions(keys, &moving).into_iter().rev().map(move |motion| Guess { motion, ..kind })
     };
-    kinds.flat_map(of_kind).collect()
+    keys.pins.iter().take(3).filter_map(|pin| from_pin(keys, pin)).chain(kinds.flat_map(of_kind)).collect()
+}
+
+/// The motion that lays one loop on another, going round both from a hint.
+fn from_pin(keys: &Keys, pin: &Pin) -> Option<Guess> {
+    let chains = [0, 1].map(|key| &keys.chains[key][pin.chains[key]]);
+    let at = |key: usize, share: f64| {
+        let length = chains[key].length();
+        chains[key].point((pin.alongs[key] + share * length).rem_euclid(length))
+    };
+    let fit = |direction: f64| {
+        let pairs =
+            (0..24).map(|step| f64::from(step) / 24.0).map(|share| (at(0, share), at(1, direction * share), 1.0));
+        Similarity::fit(pairs, Vec2::X)
+    };
+    // Going round the wrong way, the fit shrinks to nothing.
+    let fits = chains.iter().all(|chain| chain.closed).then(|| [1.0, -1.0].map(fit))?;
+    let fits = fits.into_iter().filter(|fit| (0.3..3.0).contains(&fit.turn.length()));
+    fits.max_by_key(|fit| fit.turn.length().to_bits()).map(Guess::of_all)
+}
+
+/// How far a guess goes against the hints, from 0 to 1. A hint counts as its line's share of the drawing.
+pub fn defiance(keys: &Keys, guess: Guess) -> f32 {
+    let of_pin = |pin: &Pin| {
+        let chains = [0, 1].map(|key| &keys.chains[key][pin.chains[key]]);
+        let miss = guess.motion.apply(chains[0].point(pin.alongs[0])).distance(chains[1].point(pin.alongs[1]));
+        let share = |key: usize| keys.ranges[key][pin.chains[key]].len() as f32 / keys.samples[key].len().max(1) as f32;
+        (8.0 * miss / chains[1].length() as f32).min(1.0) * share(0).max(share(1))
+    };
+    keys.pins.iter().map(of_pin).fold(0.0, f32::max)
 }
 
 /// How a whole chain best lies on another, and how badly for its size.

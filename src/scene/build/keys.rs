@@ -109,7 +109,8 @@ impl Builder<'_> {
             step = self.optional("step, in frames,", key.step, 0.0..=limits::FRAMES.into())?.unwrap_or(step);
             steps.push(if step < 1e-6 { 0.0 } else { step });
         }
-        let frames = keys.iter().map(|key| (key.frame.get_ref().0, key.ease.map(|ease| ease.0).unwrap_or_default()));
+        let frames =
+            keys.iter().map(|key| (key.frame.get_ref().0, key.ease.map(|ease| ease.0.plain()).unwrap_or_default()));
         let repeat = last.repeat.as_ref().map(|repeat| repeat.get_ref().0).unwrap_or_default();
         Ok((Timing::new(frames).stepped(steps).repeating(repeat), values))
     }

@@ -28,6 +28,9 @@ use crate::painting::Indexing;
 
 const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
 
+/// In units a second squared, downward.
+const USUAL_GRAVITY: f64 = 9.81;
+
 /// Finds the art that a key names. The error is the cause alone.
 pub type Locate<'a> = &'a dyn Fn(&str) -> Result<Source, String>;
 
@@ -39,6 +42,7 @@ pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
         lines: Lines::of(text),
         locate,
         fps: Scene::DEFAULT_FPS,
+        gravity: USUAL_GRAVITY,
         size: Scene::DEFAULT_SIZE,
         palette: Palette::default(),
         art: Vec::new(),
@@ -66,6 +70,7 @@ struct Builder<'a> {
     lines: Lines,
     locate: Locate<'a>,
     fps: f64,
+    gravity: f64,
     size: [u32; 2],
     palette: Palette,
     art: Vec<Art>,
@@ -117,6 +122,8 @@ impl Builder<'_> {
             return Err(self.refuse(extra, format_args!("there are more planes than the limit of {}", limits::PLANES)));
         }
         self.fps = self.optional("fps", &file.fps, limits::FPS)?.unwrap_or(self.fps);
+        self.gravity =
+            self.optional("gravity", &file.gravity, -limits::MAGNITUDE..=limits::MAGNITUDE)?.unwrap_or(self.gravity);
         if let Some(size) = &file.size {
             let sides = size.get_ref().0;
             if !sides.iter().all(|side| side.fract() == 0.0 && (1.0..=limits::FRAME_SIDE_PX.into()).contains(side)) {

@@ -9,7 +9,7 @@ use super::{ABOVE_ZERO, Builder};
 use crate::colour::oklab_from_light;
 use crate::error::Result;
 use crate::limits;
-use crate::motion::{Attitude, Ease, Facing, Path, RotationTrack, Track, Travel};
+use crate::motion::{Attitude, Ease, Facing, Path, RotationTrack, Track, Travel, least_effort};
 use crate::scene::schema::{Field, MoveKey, ObserverKey, SlopeTable};
 use crate::scene::values::{PathName, Triple, Turns};
 use crate::scene::{Observer, Plane, Pose};
@@ -142,10 +142,14 @@ impl Builder<'_> {
         };
         let (positions, attitudes): (Vec<_>, Vec<_>) =
             keys.iter().map(|key| (key.position.map(|at| at.0), attitude(key))).unzip();
-        let speeds = slopes(keys, &positions, |slope| Some(slope.position?.0));
+        let mut speeds = slopes(keys, &positions, |slope| Some(slope.position?.0));
         let spins = slopes(keys, &attitudes, |slope| Some(slope.rotation?.0));
         let (timing, positions) = self.track("position", &whens, positions)?;
-        let position = Track::timed(timing, positions).sloped(speeds);
+        let eases = keys.iter().filter(|key| key.position.is_some()).map(|key| key.when.ease.map(|ease| ease.0));
+        let is_least = Vec::from_iter(eases.clone().map(|ease| ease == Some(Ease::LeastEffort)));
+        least_effort(&timing, &positions, &is_least, &mut speeds);
+        let fall = |ease| [0.0, -self.gravity / self.fps.powi(2) * f64::from(ease == Some(Ease::Thrown)), 0.0];
+        let position = Track::timed(timing, positions).sloped(speeds).falling(eases.map(fall).collect());
         let (timing, attitudes) = self.track("rotation", &whens, attitudes)?;
         Ok(Travel {
             path: self.path(keys, &position, facing)?,
@@ -186,6 +190,13 @@ impl Builder<'_> {
         let mut sloped = keys.iter().flat_map(|key| key.slope).filter(|slope| slope.get_ref().position.is_some());
         if let Some(at) = sloped.next().filter(|_| is_spline) {
             return Err(self.refuse(at, "a spline sets its own direction, so its positions take no slope"));
+        }
+        let is_physical =
+            |key: &&TravelKey| key.position.is_some() && key.when.ease.is_some_and(|ease| ease.0 != ease.0.plain());
+        if let Some(key) = keys.iter().find(is_physical).filter(|_| is_spline) {
+            return Err(
+                self.refuse(key.when.frame, "this ease finds its own way, so its keys take no path, via or face")
+            );
         }
         Ok(is_spline.then(|| Path::new(position, &via, faces.then_some(facing))))
     }

@@ -35,6 +35,7 @@ pub const FILM: &[Setting] = &[
     ("frames", "Frames", Whole(1.0, FAR), "1", "The film's length. Unless it is set, it runs through the last key"),
     ("look", "Look", Choice("'scope' 'colour'"), "'scope'", "How it plays and renders, unless told otherwise"),
     ("background", "Background", Pigment, "'#ffffff'", "Behind all the planes, in colour"),
+    ("gravity", "Gravity", Number(-FAR, FAR), "9.81", "For moves whose ease is thrown: units a second squared, downward"),
     ("sound", "Sound", File, "''", "The sound track"),
     ("sound_start", "Sound starts", Number(-FAR, FAR), "0", "The frame at which it starts"),
 ];
@@ -147,7 +148,7 @@ pub const FOUNTAIN: &[Setting] = &[
 
 #[rustfmt::skip]
 pub const TIMING: &[Setting] = &[
-    ("ease", "Ease", Choice("'smooth' 'linear' 'hold' 'slow-in' 'slow-out' 'slow-in-out' 'anticipate' 'overshoot'"), "'smooth'", "The way to the next key"),
+    ("ease", "Ease", Choice("'smooth' 'linear' 'hold' 'slow-in' 'slow-out' 'slow-in-out' 'anticipate' 'overshoot' 'thrown' 'least-effort'"), "'smooth'", "The way to the next key"),
     ("step", "Step", Whole(0.0, FAR), "0", "The frames that each pose is held: 2 is on twos"),
     ("repeat", "Repeat", Choice("'loop' 'ping-pong' 'advance'"), "'none'", "On a row's last key, makes it a cycle"),
 ];
