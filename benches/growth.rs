@@ -93,12 +93,12 @@ fn main() -> Outcome<ExitCode> {
             .map(|frames| stress(folder.path(), &format!("100 --every 2 --size 320x180 --count {frames}")));
         is_met &= print(name, MEMORY, [start?, end?].map(peak), 1.05);
     }
-    let name = "the temple for 10 seconds and for 100";
+    let name = "the temple, first and after 100 s";
     if is_wanted(name) {
         let temple = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
-        let [start, end] =
-            [240, 2400].map(|frames| stress(&temple, &format!("temple.toml --size 320x180 --count {frames}")));
-        is_met &= print(name, MEMORY, [start?, end?].map(peak), 1.05);
+        // Both ends of one run, since the peak while paintings load differs by a quarter between runs.
+        let run = stress(&temple, "temple.toml --size 320x180 --count 2400")?;
+        is_met &= print(name, "/memory_mb", [0, 1].map(|end| run["memory_mb"][end].as_f64().unwrap_or(f64::NAN)), 1.05);
     }
     for (name, alpha) in
         [("budgets, and 200 opaque 4K paintings", u8::MAX), ("budgets, and 200 glazed 4K paintings", 8)]

@@ -15,6 +15,8 @@ use crate::painting::{Painting, Texels};
 
 /// Layers are made in steps of this size, so that one serves while a blur changes.
 const LAYER_STEP_PX: u32 = 32;
+/// A painting on its way to the adapter is a third copy, so no more than this is left on its way.
+const MOST_STAGED_BYTES: usize = 64 << 20;
 
 /// Each with whether this frame has asked for it.
 struct Kept<K, V>(HashMap<K, (V, bool)>);
@@ -44,6 +46,8 @@ pub struct Store {
     /// By address, which the cells that are kept with it hold.
     cells: Kept<usize, (wgpu::Buffer, Arc<Cells>)>,
     layers: Kept<(&'static str, [u32; 2]), wgpu::Texture>,
+    /// The bytes of paintings that this frame has sent and not waited for.
+    staged: usize,
 }
 
 /// The first of a painting's levels that the adapter can hold.
@@ -64,7 +68,17 @@ fn upload(gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
 
 impl Store {
     pub fn painting(&mut self, gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
-        self.paintings.get(painting.serial(), || (upload(gpu, painting), painting.bytes())).0.clone()
+        let make = || {
+            if self.staged > MOST_STAGED_BYTES {
+                gpu.queue.submit([]);
+                // A lost device is found out when the frame is.
+                drop(gpu.finish());
+                self.staged = 0;
+            }
+            self.staged += painting.bytes();
+            (upload(gpu, painting), painting.bytes())
+        };
+        self.paintings.get(painting.serial(), make).0.clone()
     }
 
     /// Keeps a painting that is hidden just now, if it is here.
@@ -105,5 +119,6 @@ impl Store {
         self.paintings.sweep();
         self.cells.sweep();
         self.layers.sweep();
+        self.staged = 0;
     }
 }
