@@ -12,8 +12,8 @@ const SHOWN: [f32; 2] = [-0.35, 1.35];
 fn handles(ease: Ease) -> [f64; 4] {
     match ease {
         Ease::Bezier(handles) => handles,
-        Ease::Linear | Ease::Hold => [0.33, 0.33, 0.67, 0.67],
-        Ease::Smooth => [0.33, 0.0, 0.67, 1.0],
+        Ease::Linear | Ease::Thrown | Ease::Hold => [0.33, 0.33, 0.67, 0.67],
+        Ease::Smooth | Ease::LeastEffort => [0.33, 0.0, 0.67, 1.0],
         Ease::Anticipate => [0.5, -0.35, 0.6, 1.0],
         Ease::Overshoot => [0.4, 0.0, 0.5, 1.35],
     }

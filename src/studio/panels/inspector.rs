@@ -115,7 +115,7 @@ fn timing(ui: &mut Ui, studio: &mut Studio, row: Row, key: usize) {
         .and_then(Value::as_str)
         .and_then(|name| Ease::NAMED.into_iter().find(|(own, _)| own.eq_ignore_ascii_case(name)));
     let own = named
-        .map(|(_, ease)| ease.plain())
+        .map(|(_, ease)| ease)
         .or(value.and_then(as_numbers).and_then(|handles| handles.try_into().ok()).map(Ease::Bezier));
     let frames = keys.get(key + 1).map(|next| frame_of(*next) - frame_of(keys[key]));
     let (eases, rest) = settings::TIMING.split_at(1);
