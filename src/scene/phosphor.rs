@@ -64,13 +64,13 @@ impl Phosphor {
             single("P4", (0.270, 0.300), 60e-6, Some(1.03)),
             Self::default(),
             single("P11", (0.147, 0.076), 274e-6, Some(1.08)),
+            single("P31", (0.245, 0.523), 38e-6, Some(1.0)),
+            single("P39", (0.223, 0.698), 150e-3, Some(3.0)),
             Self {
                 afterglow: DVec3::ONE,
                 has_three_guns: true,
                 ..single(Self::THREE_GUNS, (0.313, 0.329), 1e-3, None)
             },
-            single("P31", (0.245, 0.523), 38e-6, Some(1.0)),
-            single("P39", (0.223, 0.698), 150e-3, Some(3.0)),
         ]
     }
 

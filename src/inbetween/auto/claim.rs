@@ -293,7 +293,10 @@ impl<'a> Matcher<'a> {
                     (0..=counts[key] as usize)
                         .filter(move |&index| self.keys.index(key, chains[key], node(key, index)) == pinned)
                 });
-                pins.extend(from.flat_map(|from| to.clone().map(move |to| [from, to])));
+                // A loop passes a pin on each lap. Two that shared an end would pay one line to wait for a lap of the other.
+                let all = from.flat_map(|from| to.clone().map(move |to| [from, to]));
+                let best = all.clone().min_by_key(|[from, to]| from.abs_diff(*to)).unwrap_or_default();
+                pins.extend(all.filter(|[from, to]| (*from == best[0]) == (*to == best[1])));
             }
             // Stretching earns next to nothing, however rich the reward.
             let (reward, stretch) =
