@@ -16,7 +16,7 @@ use crate::painting::{Painting, Texels};
 /// Layers are made in steps of this size, so that one serves while a blur changes.
 const LAYER_STEP_PX: u32 = 32;
 /// A painting on its way to the adapter is a third copy, so no more than this is left on its way.
-const MOST_STAGED_BYTES: usize = 64 << 20;
+const MOST_STAGED_BYTES: usize = 8 << 20;
 
 /// Each with whether this frame has asked for it.
 struct Kept<K, V>(HashMap<K, (V, bool)>);
