@@ -12,6 +12,7 @@ mod display;
 mod drawing;
 #[warn(missing_docs)]
 mod error;
+mod figure;
 mod film;
 mod formats;
 mod inbetween;
@@ -45,7 +46,7 @@ pub mod unstable {
         };
     }
     expose!(
-        cli, colour, compose, controls, display, drawing, film, formats, inbetween, limits, motion, opaquing, painting,
-        playback, scene, signal, solid, sound, stress, studio, take, trace
+        cli, colour, compose, controls, display, drawing, figure, film, formats, inbetween, limits, motion, opaquing,
+        painting, playback, scene, signal, solid, sound, stress, studio, take, trace
     );
 }

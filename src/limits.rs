@@ -38,6 +38,10 @@ pub const MODEL_NODES: usize = 100_000;
 pub const MODEL_NUMBERS: usize = 1 << 27;
 /// Joints and end sites in a BVH file.
 pub const BVH_JOINTS: usize = 4096;
+/// Bones of a drawn figure.
+pub const BONES: usize = 256;
+/// A clip's bones times its samples, at 60 a second: ten minutes of a hundred bones.
+pub const CLIP_SAMPLES: usize = 4_000_000;
 /// Pixels along one side of a model's texture. A larger one is shrunk.
 pub const TEXTURE_SIDE_PX: u32 = 2048;
 /// Pixels in all of a model's textures, once shrunk. Further textures are left off.

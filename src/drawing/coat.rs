@@ -100,6 +100,18 @@ impl Coat {
         }
     }
 
+    /// The same marks, with each polygon as `reshape` appends it. None may be left empty.
+    pub fn reshaped(&self, mut reshape: impl FnMut(&[Vec2], &mut Vec<Vec2>)) -> Self {
+        let mut points = Vec::with_capacity(self.points.len());
+        let all = Area { polygons: 0..self.ends.len() as u32, even_odd: false };
+        let end = |polygon| {
+            reshape(polygon, &mut points);
+            points.len() as u32
+        };
+        let ends = self.polygons(&all).map(end).collect();
+        Self { points, ends, marks: self.marks.clone(), groups: self.groups.clone(), page: self.page }
+    }
+
     /// Takes in polygons, for a mark or a clip.
     pub fn area(&mut self, polygons: impl IntoIterator<Item = impl AsRef<[Vec2]>>, even_odd: bool) -> Area {
         let first = self.ends.len() as u32;

@@ -107,7 +107,8 @@ impl Paint {
             Self::Graded(old) => {
                 Self::Graded(Gradient { cel_from_own: new_from_old * old.cel_from_own, ..(**old).clone() }.into())
             }
-            other => other.clone(),
+            Self::Between(ends, t) => Self::Between(ends.each_ref().map(|end| end.moved(new_from_old)).into(), *t),
+            Self::Flat(_) => self.clone(),
         }
     }
 

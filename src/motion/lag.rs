@@ -90,12 +90,17 @@ impl Wake {
     /// From the leader to the follower at `frame`. `leader` has no steps and no cuts; the follower
     /// takes its steps from `timing`.
     pub fn offset<const N: usize>(&self, timing: &Timing, frame: f64, leader: impl Fn(f64) -> [f64; N]) -> [f64; N] {
-        let mut offset = [0.0; N];
-        if timing.key_count() < 2 {
-            return offset;
-        }
-        let now = timing.held_frame(frame);
-        let mut after = leader(now);
+        if timing.key_count() < 2 { [0.0; N] } else { self.behind(timing.held_frame(frame), leader) }
+    }
+
+    /// How far back the leader is asked for.
+    pub fn horizon_frames(&self) -> f64 {
+        self.horizon_frames
+    }
+
+    /// As [`Self::offset`], with no steps.
+    pub fn behind<const N: usize>(&self, now: f64, leader: impl Fn(f64) -> [f64; N]) -> [f64; N] {
+        let (mut offset, mut after) = ([0.0; N], leader(now));
         for (age_frames, share) in self.taps() {
             let before = leader(now - age_frames);
             offset = std::array::from_fn(|part| offset[part] - share * (after[part] - before[part]));

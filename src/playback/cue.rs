@@ -74,6 +74,11 @@ impl Cue {
         }
     }
 
+    /// What it needs in order to bend, if it does.
+    pub fn weights(&self, scene: &Scene) -> Option<Order> {
+        Some(Order::Weights(scene.planes[self.plane].skin.as_ref()?.twin))
+    }
+
     pub fn extent(&self) -> Option<Extent> {
         self.extent
     }
@@ -111,8 +116,9 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
     let closing = cues(stand, request, frame + open * (1.0 - 1e-3));
     let travel_px = |(from, to): (&Cue, &Cue)| {
         let is_staged = scene.art[scene.planes[to.plane].keys[to.moment.key()]].stage.is_some();
-        let is_redrawn =
-            is_staged || from.moment != to.moment && !matches!(to.order(scene), None | Some(Order::Cel { .. }));
+        let is_redrawn = is_staged
+            || to.weights(scene).is_some()
+            || from.moment != to.moment && !matches!(to.order(scene), None | Some(Order::Cel { .. }));
         let moved = |corner: glam::DVec2| {
             let [from, to] = [from, to].map(|cue| cue.projection.screen_from_cel * corner.extend(1.0));
             match from.z.min(to.z) > 0.0 {
@@ -150,6 +156,7 @@ pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[W
                 continue;
             }
             let start = from.max(shown.start);
+            ahead.extend(cue.weights(scene).map(|order| (wait + start - from, order)));
             for (in_frames, moment) in timing.moments_ahead(start, reach).take(2 * MOST_KEYS_AHEAD) {
                 let wait = wait + start - from + in_frames;
                 ahead.extend(cue.order_at(scene, moment, start + in_frames).map(|order| (wait, order)));

@@ -176,6 +176,7 @@ impl Playback {
             hanging: vec![None; scene.planes.len()],
             projected: vec![None; scene.planes.len()],
             tracers: Default::default(),
+            skins: Default::default(),
             thumbnails: Default::default(),
             warn: Box::new(move |warning| remarks.warn(warning)),
         };

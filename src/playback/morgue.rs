@@ -60,7 +60,10 @@ impl Recipes {
             Order::Likeness { plane, art, picture } => {
                 (scene.art[art].identity(), picture, scene.planes[plane].likeness_points).hash(own)
             }
-            Order::Extents { plane, .. } => format!("{:?}", scene.planes[plane].projector).hash(own),
+            Order::Extents { plane, .. } => {
+                format!("{:?}", (&scene.planes[plane].projector, scene.survey(plane))).hash(own)
+            }
+            Order::Weights(plane) => format!("{:?}", Plane::bones_on_page(&scene.planes, plane)).hash(own),
             Order::Plan { plane, key, is_painted } => (hinted(scene, &scene.planes[plane], key), is_painted).hash(own),
             Order::Cel { level, coating, .. } | Order::Tween { level, coating, .. } => {
                 (level, coating.map(|coating| coating.extent)).hash(own)

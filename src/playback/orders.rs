@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
 use kurbo::Shape;
 
 use super::disk::off_runtime;
 use super::{Disk, sowing};
 use crate::drawing::{Cel, Drawing, Extent};
 use crate::error::{Error, Result};
+use crate::figure::Weights;
 use crate::inbetween::{self, Flow, Method, Painted, Plan, Tween};
 use crate::limits;
 use crate::motion::{Ease, Moment};
@@ -54,6 +56,8 @@ pub enum Order {
     Model(usize),
     /// The same, with all that it takes up in a plane's clip.
     Extents { plane: usize, art: usize },
+    /// How the bones that bend a plane pull on its drawings.
+    Weights(usize),
 }
 
 /// Something made.
@@ -68,6 +72,7 @@ pub enum Stock {
     Painting(Arc<Painting>),
     Model(Arc<Maquette>),
     Extents(Arc<Maquette>, Arc<Extents>),
+    Weights(Arc<Weights>),
     Failed(Error),
 }
 
@@ -82,6 +87,7 @@ impl Stock {
             Self::Opaquing(opaquing) => opaquing.bytes(),
             Self::Painting(painting) => painting.bytes(),
             Self::Model(maquette) => maquette.bytes(),
+            Self::Weights(weights) => weights.bytes(),
             Self::Extents(..) | Self::Failed(_) => 0,
         }
     }
@@ -120,6 +126,7 @@ impl Order {
             Self::Drawing(art) | Self::Painting { art, .. } | Self::Model(art) => ("read", art),
             Self::Likeness { art, .. } => ("trace", art),
             Self::Extents { plane, .. } => ("frame", plane),
+            Self::Weights(plane) => ("weigh", plane),
             Self::Opaquing { plane, .. } => ("opaque", plane),
             Self::Plan { plane, .. } => ("match", plane),
             Self::Cel { plane, .. } | Self::Tween { plane, .. } | Self::Flow { plane, .. } => ("prepare", plane),
@@ -181,6 +188,7 @@ impl Order {
         match self {
             Self::Drawing(_) | Self::Painting { .. } | Self::Likeness { .. } | Self::Model(_) => Vec::new(),
             Self::Extents { art, .. } => vec![Self::Model(art)],
+            Self::Weights(plane) => vec![Self::Drawing(scene.planes[plane].keys[0])],
             Self::Cel { plane, art, coating, .. } => {
                 [Self::Drawing(art)].into_iter().chain(opaquing(plane, coating, false)).collect()
             }
@@ -313,6 +321,12 @@ impl Order {
             }
             (Self::Extents { plane, art }, ..) if let [Stock::Model(maquette)] = needs => {
                 Stock::Extents(maquette.clone(), scene.extents(plane, art, &maquette.model)?.into())
+            }
+            (Self::Weights(plane), &[drawing], _) => {
+                let origin = origin(plane, drawing);
+                let in_cel = |ends: [DVec2; 2]| ends.map(|end| (end - DVec2::new(origin.x, origin.y)).as_vec2());
+                let bones: Vec<_> = Plane::bones_on_page(&scene.planes, plane).into_iter().map(in_cel).collect();
+                Stock::Weights(Weights::new(&drawing.cel(origin, 1e-3 * drawing.page.size().max_side()), &bones).into())
             }
             _ => return Err(Error::Device(format!("the disk controller has no way to make {self:?}"))),
         })

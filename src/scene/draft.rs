@@ -173,6 +173,11 @@ impl Draft {
                 };
                 rename(name, &file)?;
             }
+            for (clip, file, _) in plane.figure.iter().flat_map(|figure| &figure.files) {
+                if let Some(name) = table["clips"][clip]["file"].as_value_mut() {
+                    rename(name, file)?;
+                }
+            }
         }
         for (name, file) in fields_of(document.get_mut("palette"), "file").into_iter().zip(&scene.palette.files) {
             rename(name, file)?;

@@ -15,6 +15,7 @@ mod palette;
 mod phosphor;
 mod pictures;
 mod projector;
+mod puppetry;
 mod rostrum;
 mod schema;
 mod signal;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::error::{Error, Result};
+use crate::figure::Figure;
 use crate::formats::file::resolved;
 use crate::inbetween::{Hint, Method, StrayHint, check_hints};
 use crate::motion::{Lag, Squash, Timing, Track, Travel};
@@ -203,6 +205,20 @@ pub struct Plane {
     /// The most points in the likeness of one of its paintings.
     pub likeness_points: usize,
     pub projector: Projector,
+    pub figure: Option<Arc<Figure>>,
+    /// The bone of its parent that carries it.
+    pub hang: Option<usize>,
+    pub skin: Option<Skinning>,
+}
+
+/// The bones that bend a plane's drawings.
+#[derive(Clone, Debug)]
+pub struct Skinning {
+    /// The plane that has them: this one, or its parent.
+    pub figure: usize,
+    pub bones: Vec<usize>,
+    /// The first plane that has the very same weights.
+    pub twin: usize,
 }
 
 impl Plane {
@@ -234,6 +250,9 @@ impl Plane {
             seeding: Seeding::default(),
             likeness_points: Self::USUAL_LIKENESS_POINTS,
             projector: Projector::default(),
+            figure: None,
+            hang: None,
+            skin: None,
         }
     }
 
@@ -243,6 +262,14 @@ impl Plane {
         let first = self.keys[..key].iter().rposition(|&other| other != art).map_or(0, |other| other + 1);
         let now = if self.keys.iter().all(|&other| other == art) { frame } else { self.timing.within_lap(frame) };
         now - self.timing.frame(first)
+    }
+
+    /// The ends of the bones that bend one of `planes`, at rest and in its art's units.
+    pub fn bones_on_page(planes: &[Self], plane: usize) -> Vec<[DVec2; 2]> {
+        let Some(Skinning { figure, bones, .. }) = &planes[plane].skin else { return Vec::new() };
+        let bones =
+            planes[*figure].figure.iter().flat_map(|figure| bones.iter().map(|&bone| &figure.skeleton.bones[bone]));
+        bones.map(|bone| [bone.joint, bone.end].map(|end| DVec2::new(end.x, -end.y))).collect()
     }
 
     pub fn is_shown(&self, frame: f64) -> bool {
@@ -330,6 +357,14 @@ impl Scene {
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
         let sound = self.sound.iter().map(|sound| &*sound.file);
         let palettes = self.palette.files.iter().map(|file| &**file);
-        self.file.as_deref().into_iter().chain(self.art.iter().flat_map(Art::files)).chain(palettes).chain(sound)
+        let figures = self.planes.iter().flat_map(|plane| &plane.figure);
+        let clips = figures.flat_map(|figure| &figure.files).map(|(_, file, _)| &**file);
+        self.file
+            .as_deref()
+            .into_iter()
+            .chain(self.art.iter().flat_map(Art::files))
+            .chain(palettes)
+            .chain(sound)
+            .chain(clips)
     }
 }

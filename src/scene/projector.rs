@@ -5,8 +5,9 @@ use kurbo::Rect;
 
 use super::{Observer, Pose, Scene, Signal};
 use crate::error::{Error, Result, suggest};
+use crate::figure::{Figure, Posture};
 use crate::motion::quat_from_degrees;
-use crate::solid::{Fountain, Model};
+use crate::solid::{Clip, Fountain, Model};
 
 /// A plane's settings for its 3-D scenes.
 #[derive(Clone, Debug, Default)]
@@ -47,9 +48,32 @@ impl Stage {
 }
 
 impl Scene {
+    /// The postures by which a plane's model is framed. They are its clips' alone, so that posing it does not move the camera.
+    pub fn survey(&self, plane: usize) -> Vec<Posture> {
+        const INSTANTS: u32 = 32;
+        // Steps of the golden ratio never fall in with a cycle.
+        const GOLDEN: f64 = 0.618_033_988_749_895;
+        let (Some(figure), projector) = (&self.planes[plane].figure, &self.planes[plane].projector) else {
+            return Vec::new();
+        };
+        let sample = |instant: u32| {
+            let (share, clips) = ((f64::from(instant) * GOLDEN).fract(), &figure.score.clips);
+            let clip = &clips[instant as usize % clips.len()];
+            let posture = clip.posture(&figure.skeleton, share);
+            let travelled = figure.travelled(f64::from(self.frames) * share);
+            Posture { offset: posture.offset + travelled * f64::from(!projector.is_following()), ..posture }
+        };
+        (0..INSTANTS).map(sample).collect()
+    }
+
     /// Of `model`, which is a piece of a plane's art.
     pub fn extents(&self, plane: usize, art: usize, model: &Model) -> Result<Extents> {
         let projector = &self.planes[plane].projector;
+        if let Some(rigged) = self.planes[plane].figure.as_ref().and_then(|figure| figure.model.as_ref()) {
+            let poses = self.survey(plane).into_iter().map(|posture| rigged.points(model, &posture, None).concat());
+            let points = poses.flat_map(|points| Vec::from_iter(outline(&points))).collect();
+            return Ok(Extents { points, clip: None, is_followed: projector.is_following() });
+        }
         Extents::of_model(model, projector).map_err(|cause| {
             let file = self.art[art].files().next().unwrap_or(self.name()).display();
             Error::input_at(
@@ -78,7 +102,29 @@ fn whereabouts(model: &Model, clip: Option<usize>, seconds: f64) -> Vec3 {
     (roots.sum::<Vec3>() / 9.0).with_y(0.0)
 }
 
+/// By its name, or its number from 1. The error is the cause alone.
+pub(super) fn find_clip(clips: &[Clip], name: &str) -> Result<usize, String> {
+    let numbered = name.parse::<usize>().ok().filter(|number| (1..=clips.len()).contains(number));
+    clips.iter().position(|clip| clip.name == name).or(numbered.map(|number| number - 1)).ok_or_else(|| {
+        let hint = suggest(name, clips.iter().map(|clip| clip.name.as_str()).filter(|name| !name.is_empty()));
+        format!("there is no clip \"{name}\" among the model's {}{hint}", clips.len())
+    })
+}
+
+/// Enough of some points to frame them all by.
+fn outline(points: &[Vec3]) -> impl Iterator<Item = Vec3> {
+    const MOST_POINTS: usize = 512;
+    let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+    let furthest = ways.filter_map(|way| points.iter().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))));
+    points.iter().step_by(points.len().div_ceil(MOST_POINTS).max(1)).chain(furthest).copied()
+}
+
 impl Extents {
+    /// How far the camera has gone along with a figure.
+    pub fn following(&self, figure: &Figure, frame: f64) -> Vec3 {
+        figure.travelled(frame).as_vec3() * f32::from(self.is_followed)
+    }
+
     pub fn of_fountain(fountain: &Fountain) -> Self {
         let [low, high] = fountain.bounds();
         let round = (0..16_u8)
@@ -92,35 +138,17 @@ impl Extents {
     /// The error is the cause alone.
     fn of_model(model: &Model, projector: &Projector) -> Result<Self, String> {
         const INSTANTS: u32 = 16;
-        const MOST_POINTS: usize = 512;
         let clip = match &projector.clip {
             None => (!model.clips.is_empty()).then_some(0),
-            Some((name, _)) => {
-                let numbered = name.parse::<usize>().ok().filter(|number| (1..=model.clips.len()).contains(number));
-                let found =
-                    model.clips.iter().position(|clip| clip.name == *name).or(numbered.map(|number| number - 1));
-                let hint =
-                    suggest(name, model.clips.iter().map(|clip| clip.name.as_str()).filter(|name| !name.is_empty()));
-                Some(found.ok_or_else(|| {
-                    format!("there is no clip \"{name}\" among the model's {}{hint}", model.clips.len())
-                })?)
-            }
+            Some((name, _)) => Some(find_clip(&model.clips, name)?),
         };
-        let is_followed = projector.follows.unwrap_or(projector.camera.travel.position.timing().key_count() == 0);
+        let is_followed = projector.is_following();
         let mut points = Vec::new();
         for instant in 0..if clip.is_some() { INSTANTS } else { 1 } {
             let seconds =
                 clip.map_or(0.0, |clip| model.clips[clip].seconds * f64::from(instant) / f64::from(INSTANTS - 1));
-            let (pose, shift) =
-                (model.pose(clip, seconds).concat(), whereabouts(model, clip, seconds) * f32::from(is_followed));
-            let furthest = [Vec3::X, Vec3::Y, Vec3::Z].into_iter().flat_map(|axis| [axis, -axis]);
-            let furthest = furthest.filter_map(|way| pose.iter().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))));
-            points.extend(
-                pose.iter()
-                    .step_by(pose.len().div_ceil(MOST_POINTS).max(1))
-                    .chain(furthest)
-                    .map(|&point| point - shift),
-            );
+            let shift = whereabouts(model, clip, seconds) * f32::from(is_followed);
+            points.extend(outline(&model.pose(clip, seconds).concat()).map(|point| point - shift));
         }
         Ok(Self { points, clip, is_followed })
     }
@@ -141,6 +169,10 @@ impl Projector {
     const USUAL_FOV_DEGREES: f64 = 25.0;
     /// The share of the page that a scene fills.
     const FILL: f64 = 0.88;
+
+    fn is_following(&self) -> bool {
+        self.follows.unwrap_or(self.camera.travel.position.timing().key_count() == 0)
+    }
 
     /// The camera at `frame`: the way from the world to its own space, its view's height one unit away, and its near plane.
     pub fn camera(&self, frame: f64, seconds: f64, extents: &Extents, shift: Vec3, page: Rect) -> (Affine3A, f32, f32) {

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, BillboardName, BlendName, ClipName, Colour, ColourName, CyclingName, EaseName, FitName, FlipName,
-    IndexName, LayerName, Level, LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale, TileName,
-    Triple, Turns,
+    Anchor, Angle, BendName, BillboardName, BlendName, ClipName, Colour, ColourName, CyclingName, EaseName, FitName,
+    FlipName, IndexName, LayerName, Level, LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale,
+    SideName, Spot, TileName, Triple, Turns,
 };
 use crate::error::{Error, Result, suggest};
 use crate::formats::text::line_at;
@@ -167,6 +167,17 @@ pub struct PlaneTable {
     pub swap: Option<bool>,
     pub flip: Option<FlipName>,
     pub pps: Field<Number>,
+    pub facing: Field<SideName>,
+    pub hang: Field<String>,
+    pub skin: Field<Vec<Spanned<String>>>,
+    #[serde(default)]
+    pub bone: Vec<BoneTable>,
+    #[serde(default)]
+    pub pose: Vec<PoseKey>,
+    #[serde(default)]
+    pub clips: BTreeMap<Spanned<String>, ClipTable>,
+    #[serde(default)]
+    pub play: Vec<PlayKey>,
     #[serde(default)]
     pub camera: Vec<ObserverKey>,
     #[serde(default)]
@@ -246,6 +257,79 @@ pub struct MoveKey {
     pub tint: Option<Colour>,
     pub light: Option<Level>,
     pub slope: Field<SlopeTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[plane.bone]] table")]
+pub struct BoneTable {
+    pub name: Spanned<String>,
+    pub parent: Field<String>,
+    pub from: Field<Spot>,
+    pub to: Field<Spot>,
+    pub bend: Field<BendName>,
+    pub plant: Option<bool>,
+    pub plumb: Option<bool>,
+    pub lag: Field<Number>,
+    pub damping: Field<Number>,
+}
+
+/// Values by the name of a bone or a clip.
+pub type Named<T> = BTreeMap<String, Spanned<T>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[plane.pose]] table")]
+pub struct PoseKey {
+    pub frame: Spanned<Number>,
+    pub ease: Option<EaseName>,
+    pub step: Field<Number>,
+    pub repeat: Field<RepeatName>,
+    pub position: Option<Spot>,
+    #[serde(default)]
+    pub angles: Named<Angle>,
+    #[serde(default)]
+    pub reach: Named<Spot>,
+    #[serde(default)]
+    pub reach_weight: Named<Number>,
+    #[serde(default)]
+    pub mix: Named<Number>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [plane.clips.NAME] table")]
+pub struct ClipTable {
+    pub file: Field<String>,
+    pub clip: Field<ClipName>,
+    pub from: Field<Number>,
+    pub to: Field<Number>,
+    pub cycle: Option<bool>,
+    #[serde(rename = "loop")]
+    pub loops: Option<bool>,
+    pub travel: Option<bool>,
+    pub speed: Field<Number>,
+    #[serde(default)]
+    pub only: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub joints: Named<String>,
+    #[serde(default)]
+    pub pose: Vec<PoseKey>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[plane.play]] table")]
+pub struct PlayKey {
+    pub frame: Spanned<Number>,
+    pub clip: Spanned<ClipName>,
+    pub fade: Field<Number>,
+    #[serde(default)]
+    pub marks: Vec<MarkTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a mark, as { frame = 30, bone = \"hand\", at = [x, y] }")]
+pub struct MarkTable {
+    pub frame: Spanned<Number>,
+    pub bone: Spanned<String>,
+    pub at: Spot,
 }
 
 /// Reads the tables. The version comes first, since a newer file's keys mean nothing here.

@@ -7,6 +7,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
 use super::palette::light_at;
+use super::puppetry::Memory;
 use super::{Billboard, Fit, Hands, Placed, Plane, Pose, Projection, Scene, Subject, Viewport};
 use crate::drawing::{Cel, point_on};
 use crate::motion::{Squash, Track, Wake};
@@ -22,6 +23,7 @@ pub struct Stand {
     /// For each plane that lags: the wake of its own lag, then of that and the next above it, and so on.
     wakes: Vec<Vec<Wake>>,
     depths: RangeInclusive<f64>,
+    pub(super) memories: Vec<Memory>,
 }
 
 /// A plane before it moves.
@@ -31,6 +33,8 @@ struct Rest {
     page: Rect,
     world_from_cel: DAffine3,
     pivot: DVec3,
+    /// Of the cel's space, in the art's units.
+    origin: DVec2,
 }
 
 impl Rest {
@@ -51,12 +55,17 @@ impl Rest {
         let origin = point_on(page, plane.anchor).to_vec2();
         let pivot =
             plane.pivot.unwrap_or(DVec2::new(page.center().x, page.center().y)) - DVec2::new(origin.x, origin.y);
-        Self { page: page - origin, world_from_cel, pivot: world_from_cel.transform_point3(pivot.extend(0.0)) }
+        Self {
+            page: page - origin,
+            origin: DVec2::new(origin.x, origin.y),
+            world_from_cel,
+            pivot: world_from_cel.transform_point3(pivot.extend(0.0)),
+        }
     }
 }
 
 /// A plane, its parent, and so on up.
-fn lineage(scene: &Scene, plane: usize) -> impl Iterator<Item = usize> {
+pub(super) fn lineage(scene: &Scene, plane: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(plane), |&plane| scene.planes[plane].parent)
 }
 
@@ -75,12 +84,30 @@ impl Stand {
         let [nearest, farthest] = [f64::min, f64::max]
             .map(|pick| scene.planes.iter().map(|plane| plane.depth).reduce(pick).unwrap_or(Plane::DEFAULT_DEPTH));
         let wakes = (0..scene.planes.len()).map(|plane| wakes(&scene, plane)).collect();
-        Self { scene, rests, wakes, depths: nearest..=farthest }
+        Self {
+            memories: scene.planes.iter().map(|_| Memory::default()).collect(),
+            scene,
+            rests,
+            wakes,
+            depths: nearest..=farthest,
+        }
     }
 
     /// The first key's page, in the cel's space.
     pub fn page(&self, plane: usize) -> Rect {
         self.rests[plane].page
+    }
+
+    /// Where the cel's space starts on that page, in the art's units.
+    pub fn origin(&self, plane: usize) -> DVec2 {
+        self.rests[plane].origin
+    }
+
+    /// From the space of a plane's drawn figure to the world, before the plane moves.
+    pub fn rest_from_figure(&self, plane: usize) -> DAffine3 {
+        let Rest { world_from_cel, origin, .. } = self.rests[plane];
+        let corner = world_from_cel.transform_point3(-origin.extend(0.0));
+        DAffine3::from_mat3_translation(DMat3::IDENTITY * world_from_cel.matrix3.x_axis.x, corner)
     }
 
     /// How wide that page is in the world, at rest.
@@ -142,6 +169,9 @@ impl Stand {
         let moves: Vec<_> = lineage(&self.scene, plane).map(own_move).collect();
         let (mut carriage, mut turned) = (DAffine3::IDENTITY, DQuat::IDENTITY);
         for (mover, (own, own_turn)) in moves.into_iter().rev() {
+            if let Some((hanger, turn)) = self.hanger(mover, frame) {
+                (carriage, turned) = (carriage * hanger, turned * turn);
+            }
             carriage *= own;
             if let Some(billboard) = self.scene.planes[mover].billboard {
                 // Facing takes the place of its ancestors' turns. Its own turn goes on top.
@@ -157,7 +187,8 @@ impl Stand {
 
     /// The space in which a plane's own position is measured.
     pub fn world_from_parent(&self, plane: usize, frame: f64, hands: &Hands) -> DMat3 {
-        self.scene.planes[plane].parent.map_or(DMat3::IDENTITY, |parent| self.carriage(parent, frame, hands).matrix3)
+        let hanger = self.hanger(plane, frame).map_or(DMat3::IDENTITY, |(hanger, _)| hanger.matrix3);
+        self.scene.planes[plane].parent.map_or(hanger, |parent| self.carriage(parent, frame, hands).matrix3 * hanger)
     }
 
     /// Whether `ancestor` is `plane`, or carries it along.

@@ -8,6 +8,7 @@ use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use super::{Arrange, Billboard, Cycling, Fit, Look};
 use crate::colour::light_from_codes;
 use crate::error::suggest;
+use crate::figure::Side;
 use crate::formats::svg::Part;
 use crate::inbetween::Method;
 use crate::limits;
@@ -167,6 +168,35 @@ value!(
     Raw::Word(name) => Ok(name.clone()),
     Raw::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
 );
+value!(
+    /// In the art's units.
+    Spot(DVec3),
+    "two or three numbers, as [x, y]",
+    Raw::List(list) if matches!(list.len(), 2 | 3) => Ok(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0))),
+);
+value!(
+    /// Yaw, pitch and roll. One number is roll.
+    Angle([f64; 3]),
+    "an angle in degrees, or three as [yaw, pitch, roll]",
+    Raw::Number(roll) => Ok([0.0, 0.0, *roll]),
+    Raw::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]),
+);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Bend {
+    /// 1 is anticlockwise, and -1 clockwise.
+    Turning(f64),
+    /// The way that the elbow points.
+    Pointing(DVec3),
+}
+
+value!(
+    BendName(Bend),
+    "\"clockwise\", \"anticlockwise\", or the way that the joint points as [x, y, z]",
+    Raw::Word(word) => named("bend", &word.replace("counter", "anti"), &[("clockwise", -1.0), ("anticlockwise", 1.0)]).map(Bend::Turning),
+    Raw::List(list) if matches!(list.len(), 2 | 3) => Ok(Bend::Pointing(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0)))),
+);
+value!(SideName(Side), "\"left\", \"right\" or \"front\"", Raw::Word(word) => named("way to face", word, &[("left", Side::Left), ("right", Side::Right), ("front", Side::Front)]));
 value!(PathName(()), "\"spline\"", Raw::Word(word) => named("path", word, &[("spline", ())]));
 value!(MethodName(Method), "\"auto\" or \"linear\"", Raw::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
 value!(LookName(Look), "\"scope\" or \"colour\"", Raw::Word(word) => word.parse());

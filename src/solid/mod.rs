@@ -11,7 +11,7 @@ mod view;
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use fountain::{Drop, Fountain};
 pub use hierarchy::{Hierarchy, Node, Stance};
-pub use mannequin::{mannequin, upright};
+pub use mannequin::{Anatomy, mannequin, reference, upright};
 pub use model::{Binding, Influences, Model, Skin};
 pub use surface::{Surface, Texture};
 pub use view::{Maquette, Shot, spray};

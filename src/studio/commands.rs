@@ -185,6 +185,8 @@ impl Studio {
                 self.kit.tool = match (self.view, view, self.kit.tool) {
                     (_, View::Stand, _) => Tool::Move,
                     (_, View::Flat, Tool::Move) => Tool::Pen,
+                    (_, View::Flat, Tool::Pose) => Tool::Bone,
+                    (_, View::Observer, Tool::Bone) => Tool::Pose,
                     (.., tool) => tool,
                 };
                 self.view = view;
@@ -212,15 +214,17 @@ impl Studio {
         self.screening.run = self.screening.run.map(|_| Run::Loop(range));
     }
 
-    /// Paint cannot be seen on the scope, nor a plane's place in the flat view.
+    /// Paint cannot be seen on the scope, nor a plane's place or pose in the flat view. That shows a figure at rest.
     fn take_up(&mut self, tool: Tool) {
         self.kit.tool = tool;
         if tool == Tool::Seed || tool.implement().is_some() {
             self.look = Look::Colour;
         }
-        if tool == Tool::Move && self.view == View::Flat {
-            self.view = View::Observer;
-        }
+        self.view = match (tool, self.view) {
+            (Tool::Move | Tool::Pose, View::Flat) => View::Observer,
+            (Tool::Bone, _) => View::Flat,
+            (_, view) => view,
+        };
     }
 
     pub(super) fn new_plane(&self, command: Command) -> Edit {
@@ -268,6 +272,10 @@ impl Studio {
                 let usual = super::document::tables::numbers(&crate::scene::Projector::USUAL_DEGREES);
                 Edit::Key { row: self.row, frame, name, value: if is_keyed { value } else { usual } }
             }
+            Row::Pose(plane) | Row::Play(plane) => match self.figure_key(plane) {
+                Some(edit) => edit,
+                None => return,
+            },
             Row::Palette => return self.key_palette(),
             Row::Art(_) if self.document().key_at(self.row, frame).is_some() => {
                 return self.say("There is a key here already");

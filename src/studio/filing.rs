@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::document::tables::number;
 use super::files::{Export, Files, Home};
-use super::{Edit, Piece, Place, Row, Studio, reader};
+use super::{Command, Edit, Piece, Place, Row, Studio, View, reader};
 use crate::error::{Error, Result};
 use crate::film::Job;
 use crate::formats::{file, image};
@@ -26,6 +26,8 @@ pub enum Purpose {
     Open,
     SaveAs(Option<Leaving>),
     Import,
+    /// Motion for the chosen plane's figure.
+    Clip,
     Export,
     /// A setting, by its table and its name.
     Setting(Place, &'static str),
@@ -218,12 +220,25 @@ impl Studio {
         if let Some(scene) = paths.iter().find(|path| Inputs::is_scene_file(path)) {
             return self.leave(Leaving::Open(scene.clone()));
         }
+        if let [path] = &paths[..]
+            && file::extension(path) == "bvh"
+            && self.chosen_plane().is_some_and(|plane| plane.figure.is_some())
+        {
+            return self.import_clip(path);
+        }
         paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
         let (planes, onto) =
             (self.scene().planes.len(), self.chosen_plane().filter(|_| is_onto_plane).map(|_| self.plane));
         let edit = self.imports(&paths, onto);
         if self.report(edit).is_some_and(|edit| self.apply(&edit)) && self.scene().planes.len() > planes {
             self.choose(Row::Art(planes));
+        }
+    }
+
+    pub(super) fn import_clip(&mut self, path: &Path) {
+        if self.report(self.clip_from(self.plane, path)).is_some_and(|edit| self.apply(&edit)) {
+            self.choose(Row::Play(self.plane));
+            self.obey(Command::View(View::Observer));
         }
     }
 

@@ -20,6 +20,8 @@ pub enum Tool {
     Wash,
     Picker,
     Move,
+    Bone,
+    Pose,
 }
 
 impl Tool {

@@ -14,6 +14,7 @@
 mod board;
 mod commands;
 mod document;
+mod figures;
 mod files;
 mod filing;
 mod flight;

@@ -2,6 +2,7 @@
 
 mod paintings;
 mod signals;
+mod skins;
 mod stages;
 
 use std::collections::HashMap;
@@ -19,6 +20,7 @@ use super::shelf::SharedShelf;
 use super::{Device, Filter, Frame, Patience, Request, Setup, Tracer};
 use crate::drawing::{Cel, Step};
 use crate::error::{Error, Report, Result};
+use crate::figure::Skin;
 use crate::motion::Moment;
 use crate::painting::Painting;
 use crate::scene::{Look, Projection, Scene, Stand};
@@ -54,6 +56,8 @@ pub struct Host {
     pub projected: Vec<Option<stages::Projected>>,
     /// By plane, each with the art that it is for.
     pub tracers: HashMap<usize, (usize, Tracer)>,
+    /// By plane, the last drawing that was readied to bend.
+    pub skins: HashMap<usize, Arc<Skin>>,
     /// Of the pictures in view, while they are over their budget.
     pub thumbnails: HashMap<Which, Arc<Painting>>,
     pub warn: Box<dyn Fn(Report) + Send + Sync>,
@@ -121,6 +125,16 @@ impl Host {
         }
     }
 
+    /// After as much waiting as the request allows. A frame that goes without is rough.
+    async fn ask(&mut self, order: Order, frame: &mut Frame) -> Result<Option<Stock>> {
+        let stock = match frame.request.patience {
+            Patience::None => self.shelf.lock().get(order),
+            _ => Some(self.wait_for(order).await?),
+        };
+        frame.rough |= stock.is_none();
+        Ok(stock)
+    }
+
     /// The planes cannot be sized until their first keys are read, wherever the film starts.
     async fn stand(&mut self) -> Result<Arc<Stand>> {
         if let Some(stand) = &self.stand {
@@ -159,6 +173,7 @@ impl Host {
         let wants = self.ration(&stand, &request, &shown).await?;
         let started = Instant::now();
         let mut orders: Vec<_> = shown.iter().flatten().filter_map(|cue| cue.order(&scene)).collect();
+        orders.extend(shown.iter().flatten().filter_map(|cue| cue.weights(&scene)));
         orders.extend(wants.iter().flatten().flat_map(Want::orders));
         orders.extend(cue::orders_ahead(&scene, &request, &instants[0], &wants[0]));
         self.orders.send_if_modified(|old| std::mem::replace(old, orders) != *old);
@@ -210,7 +225,15 @@ impl Host {
                     let spent = self.setup.log.note(Device::Host, "project", cue.plane as u64, started);
                     (frame.host_time, asked) = (frame.host_time + spent, asked + spent);
                 }
-                (None, Some(order)) => fetched.extend(self.fetch(cue, order, frame).await?.map(|stock| (cue, stock))),
+                (None, Some(order)) => match (self.fetch(cue, order, frame).await?, cue.weights(&scene)) {
+                    (Some(stock), Some(weights)) => {
+                        let started = Instant::now();
+                        fetched.push((cue, Stock::Cel(self.bend(cue, stock, weights, frame).await?)));
+                        let spent = self.setup.log.note(Device::Host, "bend", cue.plane as u64, started);
+                        (frame.host_time, asked) = (frame.host_time + spent, asked + spent);
+                    }
+                    (stock, _) => fetched.extend(stock.map(|stock| (cue, stock))),
+                },
                 (None, None) => fetched.push((cue, Stock::Cel(self.hang(cue, wants, frame).await?))),
             }
         }
@@ -316,7 +339,16 @@ impl Host {
         points: usize,
         draw: impl FnOnce(&mut Cel) + Send + 'static,
     ) -> Result<Arc<Cel>> {
-        let (plane, points) = (cue.plane, if cue.extent().is_some() { PAINT_COST * points } else { points });
+        self.fill(cue.plane, if cue.extent().is_some() { PAINT_COST * points } else { points }, draw).await
+    }
+
+    /// Draws on one of a plane's cels that is free. That is as much work as blending so many points.
+    async fn fill(
+        &mut self,
+        plane: usize,
+        points: usize,
+        draw: impl FnOnce(&mut Cel) + Send + 'static,
+    ) -> Result<Arc<Cel>> {
         let cels = &mut self.cels[plane];
         let free = cels.iter().position(|cel| Arc::strong_count(cel) == 1);
         let mut cel = free.and_then(|index| Arc::into_inner(cels.swap_remove(index))).unwrap_or_default();

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::Host;
 use crate::drawing::{Cel, point_on};
 use crate::error::Result;
+use crate::playback::Frame;
 use crate::playback::cue::Cue;
 use crate::playback::disk::off_runtime;
 use crate::playback::orders::{Order, Stock};
-use crate::playback::{Frame, Patience};
 use crate::scene::{Extents, Stage};
 use crate::solid::{Shot, spray};
 
@@ -31,20 +31,25 @@ impl Host {
             let shot = shot(&Extents::of_fountain(&fountain), glam::Vec3::ZERO);
             return off_runtime(move || spray(&fountain.drops(seconds), &shot).into()).await;
         }
-        let order = Order::Extents { plane, art };
-        let stock = match frame.request.patience {
-            Patience::None => self.shelf.lock().get(order),
-            _ => Some(self.wait_for(order).await?),
+        let stock = self.ask(Order::Extents { plane, art }, frame).await?;
+        let Some(Stock::Extents(maquette, extents)) = stock else { return Ok(self.hold(plane, stock, frame)) };
+        let (seconds, shift) = match &own.figure {
+            Some(figure) => (cue.frame / scene.fps, extents.following(figure, cue.frame)),
+            None => extents.timed(&maquette.model, seconds),
         };
-        let Some(Stock::Extents(maquette, extents)) = stock else {
-            frame.rough |= stock.is_none();
-            return Ok(self.hold(plane, stock, frame));
-        };
-        let (seconds, shift) = extents.timed(&maquette.model, seconds);
         let (shot, clip) = (shot(&extents, shift), extents.clip);
         if self.projected[plane] != Some((art, seconds, shot)) {
-            self.hung[plane] =
-                off_runtime(move || maquette.cel(maquette.model.pose(clip, seconds), &shot).into()).await?;
+            let rigged =
+                own.figure.as_ref().and_then(|figure| Some((figure.model.clone()?, figure.score.source(cue.frame))));
+            let posed = rigged.zip(frame.stand.posed(plane, cue.frame));
+            let draw = move || {
+                let points = match posed {
+                    Some(((rigged, source), posed)) => rigged.points(&maquette.model, &posed.posture, source),
+                    None => maquette.model.pose(clip, seconds),
+                };
+                maquette.cel(points, &shot).into()
+            };
+            self.hung[plane] = off_runtime(draw).await?;
             (self.projected[plane], self.hanging[plane]) = (Some((art, seconds, shot)), None);
         }
         Ok(self.hung[plane].clone())

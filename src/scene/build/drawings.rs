@@ -48,7 +48,7 @@ impl Builder<'_> {
             rate: self.optional("rate, in pictures a second,", &table.rate, limits::FPS)?,
         };
         let handling = Handling {
-            crop: table.crop.unwrap_or(true),
+            crop: table.crop.unwrap_or(table.bone.is_empty() && table.skin.is_none()),
             is_scan: medium == Some(Arrange::Scan),
             is_tiled: table.tile.is_some_and(|tile| tile.0.contains(&true)),
             indexing: self.indexing(table)?,

@@ -1,11 +1,15 @@
 //! From a scene file's tables to a [`Scene`], refusing what cannot be played.
 
+mod bones;
+mod clips;
 mod colour;
 mod drawings;
+mod figure;
 mod keys;
 mod moves;
 mod palette;
 mod plane;
+mod poses;
 mod projector;
 mod tube;
 
@@ -138,6 +142,7 @@ impl Builder<'_> {
         let mut planes =
             file.plane.iter().enumerate().map(|(index, table)| self.plane(index, table)).collect::<Result<Vec<_>>>()?;
         self.link_parents(file, &mut planes)?;
+        self.link_bones(file, &mut planes)?;
         let mut scene = Scene { observer, ..Scene::new(planes, std::mem::take(&mut self.art)) };
         scene.size = self.size;
         scene.fps = self.fps;

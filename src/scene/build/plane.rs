@@ -6,7 +6,8 @@ use super::{ABOVE_ZERO, Builder};
 use crate::error::{Result, suggest};
 use crate::limits;
 use crate::motion::{Lag, Squash};
-use crate::scene::schema::{PlaneTable, SceneFile};
+use crate::scene::schema::{Field, PlaneTable, SceneFile};
+use crate::scene::values::Number;
 use crate::scene::{Fit, Plane};
 
 impl Builder<'_> {
@@ -45,21 +46,27 @@ impl Builder<'_> {
         plane.seeding = self.seeding(table, &plane)?;
         plane.glass = self.glass(table)?.into();
         self.moves(&table.moves, &mut plane)?;
+        plane.figure = self.figure(table, &plane)?.map(Into::into);
         plane.lag = self.lag(table)?;
         plane.squash = self.squash(table, &plane)?;
         Ok(plane)
     }
 
     fn lag(&self, table: &PlaneTable) -> Result<Option<Lag>> {
-        match (&table.lag, &table.damping) {
-            (Some(lag), _) if table.parent.is_none() => {
-                return Err(self.refuse(lag, "lag is how far a plane trails its parent, so it needs \"parent\""));
+        match &table.lag {
+            Some(lag) if table.parent.is_none() => {
+                Err(self.refuse(lag, "lag is how far a plane trails its parent, so it needs \"parent\""))
             }
-            (None, Some(damping)) => return Err(self.refuse(damping, "damping settles a lag, so it needs \"lag\"")),
-            _ => {}
+            _ => self.spring(&table.lag, &table.damping),
         }
-        let damping = self.optional("damping", &table.damping, Lag::DAMPINGS)?.unwrap_or(Lag::DEFAULT_DAMPING);
-        let frames = self.optional("lag, in frames,", &table.lag, Lag::FRAMES)?;
+    }
+
+    pub(super) fn spring(&self, lag: &Field<Number>, damping: &Field<Number>) -> Result<Option<Lag>> {
+        if let (None, Some(damping)) = (lag, damping) {
+            return Err(self.refuse(damping, "damping settles a lag, so it needs \"lag\""));
+        }
+        let damping = self.optional("damping", damping, Lag::DAMPINGS)?.unwrap_or(Lag::DEFAULT_DAMPING);
+        let frames = self.optional("lag, in frames,", lag, Lag::FRAMES)?;
         Ok(frames.filter(|frames| ABOVE_ZERO.contains(frames)).map(|frames| Lag { frames, damping }))
     }
 

@@ -22,17 +22,17 @@ pub struct Anatomy {
 }
 
 impl Anatomy {
-    pub fn of(armature: &Armature) -> Option<Self> {
+    pub(super) fn of(armature: &Armature) -> Option<Self> {
         Self::by_name(armature).or_else(|| Self::by_shape(armature))
     }
 
     /// From between the ankles to the head.
-    pub fn stature(&self, armature: &Armature) -> Vec3 {
+    pub(super) fn stature(&self, armature: &Armature) -> Vec3 {
         armature.at(self.head) - armature.at(self.legs[0][2]).midpoint(armature.at(self.legs[1][2]))
     }
 
     /// Whether the legs fail to lead away from the head, or the shoulders to stand apart.
-    pub fn is_folded(&self, armature: &Armature) -> bool {
+    pub(super) fn is_folded(&self, armature: &Armature) -> bool {
         let [hip, knee, _] = self.legs[0].map(|joint| armature.at(joint));
         let [left, right] = self.arms.map(|arm| armature.at(arm[0]));
         let (spine, leg) = (armature.at(self.head) - armature.at(self.pelvis), knee - hip);

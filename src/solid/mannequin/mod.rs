@@ -14,10 +14,10 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Vec3};
 
-use self::anatomy::Anatomy;
+pub use self::anatomy::Anatomy;
 use self::armature::Armature;
 use self::lathe::Form;
-use super::{Binding, Clip, Hierarchy, Influences, Model, Skin};
+use super::{Binding, Clip, Hierarchy, Influences, Model, Skin, Stance};
 
 /// Beech and walnut, in linear light.
 const PALE: Vec3 = Vec3::new(0.80, 0.58, 0.34);
@@ -70,6 +70,19 @@ pub fn upright(hierarchy: &Hierarchy, clip: &Clip) -> Affine3A {
         true => Affine3A::from_rotation_x(-FRAC_PI_2),
         false => Affine3A::IDENTITY,
     }
+}
+
+/// The stances from which motion is measured, and the person in them if there is one. With a `capture`, they are
+/// where it starts, and unfolded if need be.
+pub fn reference(hierarchy: &Hierarchy, capture: Option<&Clip>) -> (Vec<Stance>, Option<Anatomy>) {
+    let (mut stances, rest) = (hierarchy.rest(), Armature::at_rest(hierarchy));
+    let Some(clip) = capture else { return (stances, Anatomy::of(&rest)) };
+    let (chosen, anatomy) = study(hierarchy, clip);
+    clip.apply(0.0, &mut stances);
+    if chosen.placed == rest.placed {
+        stances.iter_mut().zip(&hierarchy.nodes).for_each(|(stance, node)| stance.rotation = node.rest.rotation);
+    }
+    (stances, anatomy)
 }
 
 /// The pose to build in. Some skeletons rest folded, with every bone along one axis, and only their

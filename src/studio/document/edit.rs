@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::tables::{as_name, field, number, rearrange, set, uncommented};
-use super::{Own, Place, Row, keys, names};
+use super::{Own, Place, Row, bones, keys, names};
 
 /// What a key can show.
 #[derive(Clone, Debug)]
@@ -80,6 +80,12 @@ pub enum Edit {
         plane: usize,
         name: String,
     },
+    /// With no name, it is deleted.
+    RenameBone {
+        plane: usize,
+        bone: usize,
+        name: Option<String>,
+    },
     /// A new name of "#rrggbb" takes it out of the palette, and leaves its users that colour.
     RenameColour {
         old: String,
@@ -104,7 +110,7 @@ fn admit(own: &mut Owned, art: &Piece) -> String {
     }
 }
 
-fn name_at(tables: &DocumentMut, place: &Place, name: &str) -> Option<String> {
+pub(super) fn name_at(tables: &DocumentMut, place: &Place, name: &str) -> Option<String> {
     as_name(field(place.find(tables)?, name)?)
 }
 
@@ -118,14 +124,24 @@ fn free_name(tables: &DocumentMut, wanted: &str) -> String {
     names.find(|name| !taken.contains(name)).unwrap_or_default()
 }
 
+/// One with no name goes by its number.
+pub(super) fn plane_name(tables: &DocumentMut, plane: usize) -> String {
+    name_at(tables, &Place::plane(plane), "name").unwrap_or_else(|| format!("plane {}", plane + 1))
+}
+
 /// Gives a plane's children another parent, or none.
 fn reparent(tables: &mut DocumentMut, plane: usize, new: Option<&str>) -> Option<()> {
-    let old = name_at(tables, &Place::plane(plane), "name").unwrap_or_else(|| format!("plane {}", plane + 1));
+    let old = plane_name(tables, plane);
     for place in names::planes(tables).map(Place::plane) {
         if name_at(tables, &place, "parent").as_ref() == Some(&old) {
             let child = place.make(tables)?;
             set(child, "parent", new.map(Value::from));
-            ["lag", "damping"].into_iter().filter(|_| new.is_none()).for_each(|name| set(child, name, None));
+            let skin = (!child.contains_key("bone")).then_some("skin");
+            ["lag", "damping", "hang"]
+                .into_iter()
+                .chain(skin)
+                .filter(|_| new.is_none())
+                .for_each(|name| set(child, name, None));
         }
     }
     Some(())
@@ -218,7 +234,7 @@ impl Edit {
                 keys.push(uncommented(keys.get(*key)?));
                 let copy = keys.last_mut().and_then(Item::as_table_like_mut)?;
                 set(copy, "frame", Some(number(*frame)));
-                ["hints", "repeat", "path", "face", "via"].into_iter().for_each(|name| set(copy, name, None));
+                ["hints", "repeat", "path", "face", "via", "marks"].into_iter().for_each(|name| set(copy, name, None));
                 Some(())
             })?,
             Self::DeleteKey { row, key } => {
@@ -266,6 +282,7 @@ impl Edit {
                 reparent(tables, *plane, Some(&name))?;
                 set(Place::plane(*plane).make(tables)?, "name", Some(name.into()));
             }
+            Self::RenameBone { plane, bone, name } => bones::rename(tables, *plane, *bone, name.as_deref())?,
             Self::RenameColour { old, new } => rename_colour(tables, old, new)?,
             Self::Rewrite(text) => *tables = text.parse().ok()?,
             Self::All(edits) => edits.iter().try_for_each(|edit| edit.apply(tables, own))?,

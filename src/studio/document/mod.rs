@@ -5,6 +5,7 @@
 //! second place to be wrong. The text is the only record of the settings, and the scene is built
 //! from it after every edit by the same code as for `play`, so the studio can save nothing that will not play.
 
+mod bones;
 mod edit;
 mod history;
 mod keys;

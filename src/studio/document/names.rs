@@ -15,7 +15,16 @@ pub fn planes(tables: &DocumentMut) -> std::ops::Range<usize> {
 
 pub fn keys(tables: &DocumentMut, row: Row) -> Vec<Place> {
     let (owner, name) = row.list();
-    count(tables, &owner, name).map(|key| row.key(key)).collect()
+    items(tables, &owner, name)
+}
+
+pub fn items(tables: &DocumentMut, place: &Place, list: &str) -> Vec<Place> {
+    count(tables, place, list).map(|index| place.clone().item(list, index)).collect()
+}
+
+pub fn clips(tables: &DocumentMut, plane: usize) -> Vec<Place> {
+    let all = Place::plane(plane).table("clips");
+    all.find(tables).into_iter().flat_map(|table| table.iter()).map(|(name, _)| all.clone().table(name)).collect()
 }
 
 /// Each as its table, its field, and the plane that it is the art of.
@@ -23,7 +32,8 @@ pub fn of_files(tables: &DocumentMut) -> Vec<(Place, &'static str, Option<usize>
     let art = planes(tables)
         .flat_map(|plane| keys(tables, Row::Art(plane)).into_iter().map(move |key| (key, "art", Some(plane))));
     let palettes = keys(tables, Row::Palette).into_iter().map(|key| (key, "file", None));
-    art.chain(palettes).chain([(Place::FILM, "sound", None)]).collect()
+    let clips = planes(tables).flat_map(|plane| clips(tables, plane)).map(|clip| (clip, "file", None));
+    art.chain(clips).chain(palettes).chain([(Place::FILM, "sound", None)]).collect()
 }
 
 pub fn of_colours(tables: &DocumentMut) -> Vec<(Place, String)> {

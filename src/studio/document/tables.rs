@@ -10,6 +10,8 @@ pub enum Row {
     Art(usize),
     Move(usize),
     Camera(usize),
+    Pose(usize),
+    Play(usize),
 }
 
 /// The way to a table: each step is a name, with an index if that names a list.
@@ -19,7 +21,9 @@ pub struct Place(Vec<(String, Option<usize>)>);
 impl Row {
     pub fn plane(self) -> Option<usize> {
         match self {
-            Self::Art(plane) | Self::Move(plane) | Self::Camera(plane) => Some(plane),
+            Self::Art(plane) | Self::Move(plane) | Self::Camera(plane) | Self::Pose(plane) | Self::Play(plane) => {
+                Some(plane)
+            }
             Self::Observer | Self::Palette => None,
         }
     }
@@ -32,6 +36,8 @@ impl Row {
             Self::Art(_) => "key",
             Self::Move(_) => "move",
             Self::Camera(_) => "camera",
+            Self::Pose(_) => "pose",
+            Self::Play(_) => "play",
         };
         (self.plane().map_or(Place::FILM, Place::plane), name)
     }
@@ -181,7 +187,7 @@ pub fn uncommented(item: &Item) -> Item {
 /// Changes a list of tables, which stays in the form that it was written in.
 pub fn rearrange(owner: &mut dyn TableLike, name: &str, change: impl FnOnce(&mut Vec<Item>)) {
     if !owner.contains_key(name) {
-        let is_short = matches!(name, "seeds" | "hints");
+        let is_short = matches!(name, "seeds" | "hints" | "marks");
         owner.insert(name, if is_short { Item::Value(Array::new().into()) } else { ArrayOfTables::new().into() });
     }
     let mut items = Vec::new();

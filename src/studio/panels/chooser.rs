@@ -103,6 +103,7 @@ impl Chooser {
             Purpose::Open => ("Open a scene", "Open"),
             Purpose::SaveAs(_) => ("Save the scene as", "Save"),
             Purpose::Import => ("Import art, sound or a palette", "Import"),
+            Purpose::Clip => ("Take a clip from a BVH or glTF file", "Import"),
             Purpose::Export | Purpose::Setting(..) => ("Choose a file", "Choose"),
         };
         ui.set_width(560.0);

@@ -50,6 +50,7 @@ fn chosen(studio: &mut Studio, purpose: Purpose, path: std::path::PathBuf) {
     match purpose {
         Purpose::Open => studio.leave(Leaving::Open(path)),
         Purpose::SaveAs(then) => studio.save(Some(path), then),
+        Purpose::Clip => studio.import_clip(&path),
         Purpose::Import => studio.import(vec![path], false),
         Purpose::Export => studio.panels.order.iter_mut().for_each(|order| order.name = path.to_string_lossy().into()),
         Purpose::Setting(place, key) => {

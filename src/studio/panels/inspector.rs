@@ -5,7 +5,7 @@ use toml_edit::Value;
 
 use super::form::{self, form, rows};
 use super::settings::{self, Setting};
-use super::{ease, theme};
+use super::{ease, figure, theme};
 use crate::motion::Ease;
 use crate::scene::{Fit, Stance, Subject};
 use crate::studio::document::tables::{as_number, as_numbers, field, frame_of, number, numbers};
@@ -20,7 +20,7 @@ pub enum Tab {
     Film,
 }
 
-fn section(ui: &mut Ui, title: &str, is_open: bool, add: impl FnOnce(&mut Ui)) {
+pub fn section(ui: &mut Ui, title: &str, is_open: bool, add: impl FnOnce(&mut Ui)) {
     ui.add_space(2.0);
     egui::CollapsingHeader::new(title).default_open(is_open).show_unindented(ui, add);
 }
@@ -102,6 +102,7 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
     for (title, settings, _) in sections.into_iter().filter(|(.., is_shown)| *is_shown) {
         section(ui, title, false, |ui| form(ui, studio, &place, settings, &now));
     }
+    figure::show(ui, studio, index);
     if studio.document().table(&place.clone().table("fountain")).is_some() {
         section(ui, "Fountain", true, |ui| form(ui, studio, &place.clone().table("fountain"), settings::FOUNTAIN, &[]));
     }
@@ -109,6 +110,9 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
 
 /// The ease to the next key.
 fn timing(ui: &mut Ui, studio: &mut Studio, row: Row, key: usize) {
+    if let Row::Play(_) = row {
+        return;
+    }
     let (place, keys) = (row.key(key), studio.document().keys(row));
     let value = keys.get(key).and_then(|key| field(*key, "ease"));
     let named = value
@@ -142,6 +146,8 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
         ),
         Row::Palette => ("The palette".into(), &[settings::PALETTE_KEY], None),
         Row::Art(_) => (format!("The art of {plane}"), &[settings::ART_KEY], None),
+        Row::Pose(_) => (format!("The poses of {plane}"), &[settings::POSE_KEY], None),
+        Row::Play(_) => (format!("The clips of {plane}"), &[settings::PLAY_KEY], None),
         Row::Move(own) => (
             format!("The moves of {plane}"),
             &[settings::STANCE, settings::MOVE_KEY],

@@ -76,6 +76,8 @@ pub const MENUS: [(&str, &[Entry]); 7] = [
         (Command::Tool(Tool::Wash), "Wash", &["W"]),
         (Command::Tool(Tool::Picker), "Colour picker", &["P"]),
         (Command::Tool(Tool::Move), "-Move", &["G", "T"]),
+        (Command::Tool(Tool::Bone), "-Bones", &["J"]),
+        (Command::Tool(Tool::Pose), "Pose", &["Q"]),
     ]),
     ("View", &[
         (Command::View(View::Flat), "Flat", &["1"]),

@@ -5,6 +5,7 @@ mod dialogs;
 mod ease;
 mod easel;
 mod export;
+mod figure;
 mod form;
 mod inspector;
 mod menus;

@@ -192,6 +192,55 @@ pub const PATH: &[Setting] = &[
     ("slope", "Slope", Typed, "{ position = [0, 0, -0.1] }", "The change per frame as this key is passed"),
 ];
 
+#[rustfmt::skip]
+pub const FIGURE: &[Setting] = &[
+    ("hang", "Hangs on", Name, "'none'", "The bone of its parent that carries it"),
+    ("skin", "Bends with", Typed, "['arm', 'forearm']", "The bones, its own or its parent's, that bend its drawings"),
+    ("facing", "Drawn facing", Choice("'right' 'left' 'front'"), "'right'", "Which way a drawn figure faces, for motion capture"),
+];
+
+#[rustfmt::skip]
+pub const BONE: &[Setting] = &[
+    ("parent", "Parent", Name, "'none'", "The bone that carries it"),
+    ("from", "From", Numbers(0.5), "[0, 0]", "Its joint, in the art's units. Unless it is set, its parent's end"),
+    ("to", "To", Numbers(0.5), "[0, 0]", "Its other end"),
+    ("bend", "Bends", Choice("'clockwise' 'anticlockwise'"), "'as drawn'", "The way that it turns from its parent as they reach, or typed as the way that its joint points"),
+    ("plant", "Plant", Flag, "false", "For a shin: its foot stays put on the ground, and level"),
+    ("plumb", "Plumb", Flag, "false", "It hangs as it is drawn, however its parent turns"),
+    ("lag", "Lag", Number(0.0, 1000.0), "0", "The frames by which it swings behind"),
+    ("damping", "Damping", Number(0.2, 1.0), "0.5", "At 1 it never swings past"),
+];
+
+#[rustfmt::skip]
+pub const CLIP: &[Setting] = &[
+    ("file", "File", File, "''", "A BVH or glTF file. Without it, the plane's own model"),
+    ("clip", "Clip", Name, "'1'", "Which of the file's clips, by name or number"),
+    ("from", "From", Number(0.0, FAR), "0", "Where it starts in the file, in seconds"),
+    ("to", "To", Number(0.0, FAR), "1", "Where it ends in the file, in seconds"),
+    ("cycle", "Find a cycle", Flag, "false", "Cuts it to the one stride that loops best"),
+    ("loop", "Loop", Flag, "true", "Otherwise it holds its last pose"),
+    ("travel", "Travel", Flag, "true", "Whether it moves over the ground, or plays in place"),
+    ("speed", "Speed", Number(0.001, 1000.0), "1", "Multiplies its pace"),
+    ("only", "Only", Typed, "['spine']", "Makes it a layer, on these bones and all that they carry"),
+    ("joints", "Joints", Typed, "{ thigh = 'LeftUpLeg' }", "Bones, and the file's joints that they follow, where the guess is wrong"),
+];
+
+#[rustfmt::skip]
+pub const POSE_KEY: &[Setting] = &[
+    ("position", "Position", Numbers(0.5), "[0, 0]", "An offset of the whole figure, in the art's units"),
+    ("angles", "Angles", Typed, "{ arm = 30 }", "Bones' turns from rest in degrees: anticlockwise, or as [yaw, pitch, roll]"),
+    ("reach", "Reach", Typed, "{ forearm = [40, 20] }", "Targets for the ends of limbs, in the art's units"),
+    ("reach_weight", "Reach weight", Typed, "{ forearm = 1 }", "How far each limb heeds its target"),
+    ("mix", "Mix", Typed, "{ run = 0.5 }", "The weights of clips that are mixed in, or layered"),
+];
+
+#[rustfmt::skip]
+pub const PLAY_KEY: &[Setting] = &[
+    ("clip", "Clip", Name, "'rest'", "The clip that starts here"),
+    ("fade", "Fade", Number(0.0, FAR), "6", "The frames over which it takes over"),
+    ("marks", "Marks", Typed, "[{ frame = 30, bone = 'forearm', at = [40, 20] }]", "Where the end of a bone is to be at a frame"),
+];
+
 pub const PALETTE_KEY: &[Setting] = &[
     ("file", "File", File, "''", "A GIMP palette, or an indexed image"),
     ("colours", "Colours", Typed, "{ sky = '#a5d3ea' }", "Those that this key sets"),

@@ -12,7 +12,7 @@ use crate::studio::{Command, Kit, Studio, Tool};
 const LINGER: Duration = Duration::from_secs(8);
 
 #[rustfmt::skip]
-const TOOLS: [&[(Tool, Icon, &str)]; 5] = [
+const TOOLS: [&[(Tool, Icon, &str)]; 6] = [
     &[
         (Tool::Select, "M6 3V19L10.5 15L13.5 21L16 19.8L13.2 14H19Z", "Click a line or drag a box; Shift adds. Drag to move, the squares to scale, the knob to turn"),
         (Tool::Reshape, "M2 19C8 19 7 10 12 10C17 10 16 19 22 19M12 7V2M9.5 4.5L12 2L14.5 4.5", "Drag to pull the lines near the pointer, or only those that are selected"),
@@ -34,6 +34,10 @@ const TOOLS: [&[(Tool, Icon, &str)]; 5] = [
         (Tool::Picker, "M4 20L5 16L14 7L17 10L8 19ZM12 5L19 12M14 7L17 4C19 2 22 5 20 7L17 10", "Click to take up a colour of the chosen plane"),
     ],
     &[(Tool::Move, "M12 2V22M2 12H22M9 5L12 2L15 5M9 19L12 22L15 19M5 9L2 12L5 15M19 9L22 12L19 15", "Arrows move, rings turn and the square scales; each sets a key here. From outside, drag a plane to change its depth")],
+    &[
+        (Tool::Bone, "M4 20L7 11L20 4L13 17ZM7 11L13 17", "Drag out a bone; start on another's end to go on from it. Shift-drag moves a joint, and Alt-click deletes a bone"),
+        (Tool::Pose, "M9.5 4.5A2.5 2.5 0 1 0 14.5 4.5A2.5 2.5 0 1 0 9.5 4.5M12 7V14L7 21M12 14L16 17L15 22M5 12L12 9L17 10L20 6", "Drag a ring to reach, a bone to turn it, or the square to move it all. Shift-drag an end to nudge the clip to a mark"),
+    ],
 ];
 
 pub fn tools(ui: &mut Ui, studio: &mut Studio) {

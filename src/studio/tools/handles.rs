@@ -90,12 +90,7 @@ impl Handles {
 
     /// Arms lie over rings that are seen edge-on, so they count as a little nearer.
     fn grip_at(&self, at: Pos2) -> Option<Grip> {
-        let apart = |ends: &[Pos2]| {
-            at.distance(ends[0].lerp(
-                ends[1],
-                ((at - ends[0]).dot(ends[1] - ends[0]) / ends[0].distance_sq(ends[1]).max(1e-6)).clamp(0.0, 1.0),
-            ))
-        };
+        let apart = |ends: &[Pos2]| super::bones::apart(at, [ends[0], ends[1]]);
         let near = |(grip, line, _): (Grip, Vec<Pos2>, _)| {
             Some((
                 line.windows(2).map(apart).reduce(f32::min)? + if let Grip::Ring(_) = grip { 2.0 } else { 0.0 },

@@ -1,10 +1,12 @@
 //! What a press, a drag and a lift do with each tool, and what the tools show over the picture.
 
+mod bones;
 mod eye;
 mod guide;
 mod handles;
 mod ink;
 mod paint;
+mod pose;
 mod seed;
 mod select;
 
@@ -16,7 +18,7 @@ use kurbo::Point;
 use super::{Command, Edit, Own, Row, Sketch, Studio, Tool, View, stage};
 use crate::drawing::point_on;
 use crate::motion::Moment;
-use crate::scene::{Hands, Stand};
+use crate::scene::{Extents, Hands, Stand};
 pub use eye::{Eye, Sheet};
 
 /// How near, in points, the pointer must be to take hold of something.
@@ -64,6 +66,8 @@ pub struct Hand {
     drying: Vec<(usize, u64, Box<dyn Gesture>)>,
     selected: Option<(Target, Vec<usize>)>,
     kept: Option<Instant>,
+    /// How a model is framed, with the edition and the plane that that is for.
+    extents: Option<((u64, usize), Extents)>,
 }
 
 impl Hand {
@@ -157,6 +161,8 @@ impl Studio {
         let is_on_painting = self.target().is_some_and(|target| !self.is_drawing(target));
         self.hand.gesture = match self.kit.tool {
             tool if is_outside || tool == Tool::Move => handles::press(self, eye, touch, is_outside),
+            Tool::Bone => bones::press(self, eye, touch),
+            Tool::Pose => pose::press(self, eye, touch),
             tool if is_picking || tool == Tool::Picker => paint::pick(self, eye, touch),
             Tool::Pen | Tool::Line | Tool::Ellipse => ink::press(self, eye, touch),
             Tool::Eraser if !is_on_painting => ink::rub(self, eye, touch),
@@ -237,6 +243,9 @@ impl Studio {
         if self.kit.tool == Tool::Move && is_still {
             return handles::show(self, painter, eye, pointer, false);
         }
+        if self.kit.tool == Tool::Pose && is_still {
+            return pose::show(self, painter, eye, pointer);
+        }
         let Some((target, sheet)) =
             self.target().filter(|_| is_still).and_then(|target| Some((target, self.sheet(eye, target)?)))
         else {
@@ -245,6 +254,7 @@ impl Studio {
         painter.line(sheet.outline(sheet.page), (1.0, Color32::from_rgba_unmultiplied(130, 150, 180, 70)));
         match self.kit.tool {
             Tool::Guide => guide::show(self, painter, eye),
+            Tool::Bone => bones::show(self, painter, &sheet),
             _ if self.kit.has_onion_skins && self.is_drawing(target) => self.show_skins(painter, &sheet, target),
             _ => {}
         }

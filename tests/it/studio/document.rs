@@ -200,14 +200,18 @@ fn keys_stay_lawful_as_they_come_and_go() {
 #[test]
 fn every_key_of_the_scene_format_has_a_widget() {
     use settings::*;
-    let plane = [PLACE, DRAWINGS, FOLLOWING, PAINTINGS, MODELS, SIGNALS].concat();
-    let tables: [(&str, Vec<Setting>, &[&str]); 10] = [
+    let plane = [PLACE, DRAWINGS, FOLLOWING, PAINTINGS, MODELS, SIGNALS, FIGURE].concat();
+    let tables: [(&str, Vec<Setting>, &[&str]); 14] = [
         ("SceneFile", FILM.into(), &["colour", "scope", "phosphors", "observer", "palette", "plane"]),
         ("ScopeTable", SCOPE.into(), &[]),
         ("ColourTable", COLOUR.into(), &[]),
         ("PhosphorTable", PHOSPHOR.into(), &[]),
         ("FountainTable", FOUNTAIN.into(), &[]),
-        ("PlaneTable", plane, &["name", "fountain", "camera", "key", "moves"]),
+        ("PlaneTable", plane, &["name", "fountain", "camera", "key", "moves", "bone", "pose", "clips", "play"]),
+        ("BoneTable", BONE.into(), &["name"]),
+        ("PoseKey", [TIMING, POSE_KEY].concat(), &["frame"]),
+        ("ClipTable", CLIP.into(), &["pose"]),
+        ("PlayKey", PLAY_KEY.into(), &["frame"]),
         ("ObserverKey", [TIMING, STANCE, LENS, PATH].concat(), &["frame"]),
         ("MoveKey", [TIMING, STANCE, MOVE_KEY, PATH].concat(), &["frame"]),
         ("ArtKey", [TIMING, ART_KEY].concat(), &["frame"]),
@@ -221,9 +225,10 @@ fn every_key_of_the_scene_format_has_a_widget() {
             .split("\n}")
             .next()
             .unwrap();
-        let fields = body
-            .lines()
-            .filter_map(|line| Some(line.trim().strip_prefix("pub ")?.split(':').next()?.trim_end_matches("_frame")));
+        let fields = body.lines().filter_map(|line| {
+            Some(line.trim().strip_prefix("pub ")?.split(':').next()?.trim_end_matches("_frame"))
+                .map(|name| if name == "loops" { "loop" } else { name })
+        });
         assert_eq!(
             BTreeSet::from_iter(fields),
             settings.iter().map(|setting| setting.0).chain(others.iter().copied()).collect(),

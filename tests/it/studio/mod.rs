@@ -2,6 +2,7 @@
 
 mod art;
 mod document;
+mod figures;
 mod files;
 mod panels;
 mod window;

@@ -5,7 +5,7 @@ use egui::{Align2, Color32, FontId, Rect, Response, Role, Sense, Ui, WidgetInfo,
 use super::Scale;
 use crate::colour::codes_from_light;
 use crate::drawing::Pigment;
-use crate::studio::document::tables::{field, frame_of};
+use crate::studio::document::tables::{as_name, field, frame_of};
 use crate::studio::glimpses::PEAK_RATE;
 use crate::studio::panels::inspector::Tab;
 use crate::studio::panels::menus;
@@ -88,7 +88,7 @@ fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), re
 }
 
 fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, height: f32) {
-    let is_minor = matches!(row, Row::Move(_) | Row::Camera(_));
+    let is_minor = row.plane().is_some() && !matches!(row, Row::Art(_));
     let (rect, response) = lane(ui, scale, height, name, is_minor, studio.row == row);
     if studio.row == row && studio.panels.row.replace(row) != Some(row) {
         ui.scroll_to_rect_animation(rect, None, egui::style::ScrollAnimation::none());
@@ -151,7 +151,12 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, h
         } else {
             (3.0, if art.is_some() { CHOSEN } else { WARNING.gamma_multiply(0.3) })
         };
-        next.filter(|_| row != Row::Palette).map(|next| painter.hline(x..=next, middle, way));
+        match field(*key, "clip").and_then(as_name) {
+            Some(clip) => {
+                _ = painter.text(pos2(x + 9.0, middle), Align2::LEFT_CENTER, clip, FontId::proportional(11.5), TEXT)
+            }
+            None => _ = next.filter(|_| row != Row::Palette).map(|next| painter.hline(x..=next, middle, way)),
+        }
         let is_current = studio.row == row && frame == studio.frame();
         let place = if let Some((plane, drawing)) = art {
             let whole = Rect::from_min_size(pos2(x, middle - THUMBNAIL.y / 2.0), THUMBNAIL);
@@ -259,6 +264,10 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, scale: &Scale) {
         keys(ui, studio, scale, Row::Move(plane), &format!("{} moves", own.name), 16.0);
         if own.keys.iter().any(|&art| scene.art[art].is_solid()) {
             keys(ui, studio, scale, Row::Camera(plane), &format!("{} camera", own.name), 16.0);
+        }
+        if own.figure.is_some() {
+            keys(ui, studio, scale, Row::Pose(plane), &format!("{} poses", own.name), 16.0);
+            keys(ui, studio, scale, Row::Play(plane), &format!("{} clips", own.name), 16.0);
         }
         let rows = Rect::from_x_y_ranges(scale.across, top..=ui.cursor().top());
         for hidden in [rows.with_max_x(scale.x(own.shown.start)), rows.with_min_x(scale.x(own.shown.end))] {

@@ -1,0 +1,249 @@
+//! One piece of motion, parted into a posture on the spot and a way over the ground, with when each foot is down.
+//!
+//! Time is in laps of the clip.
+
+use glam::DVec3;
+
+use super::{Posed, Poses, Posture, Skeleton};
+
+/// How often motion is sampled, each second.
+pub const RATE: f64 = 60.0;
+/// The way over the ground is a mean over this long, so that a figure on the spot keeps its sway.
+const SWAY_SECONDS: f64 = 1.0;
+/// A foot is up for at least this long, and down for half of it.
+pub const LIFT_SECONDS: f64 = 0.15;
+
+#[derive(Clone, Debug)]
+pub enum Motion {
+    Rest,
+    /// With its first and last frames.
+    Keyed(Box<Poses>, [f64; 2]),
+    /// Evenly spaced, with both ends. If it is a model's own, with which clip and the seconds at its ends.
+    Sampled(Vec<Posture>, Option<(usize, [f64; 2])>),
+}
+
+/// How a clip is to play.
+#[derive(Clone, Debug)]
+pub struct Playing {
+    pub loops: bool,
+    /// `None` is as it was made. `Some(true)` also takes a walk on the spot along by its feet.
+    pub travels: Option<bool>,
+    pub speed: f64,
+    /// The bones that it moves, if it is a layer.
+    pub part: Option<Vec<bool>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub name: String,
+    pub motion: Motion,
+    pub playing: Playing,
+    /// Of one lap, in the film.
+    pub frames: f64,
+    /// Where its motion has taken it at each sample, and how far a lap on the spot would.
+    path: Vec<DVec3>,
+    treadmill: DVec3,
+    /// For each foot, with whether it is down at each sample.
+    contacts: Vec<(usize, Vec<bool>)>,
+    /// When in a lap the first foot lands.
+    landings: Vec<f64>,
+}
+
+/// The index at or before `share` of the way through `count` samples, and the share of the way to the next.
+fn among(count: usize, share: f64) -> (usize, f64) {
+    let place = share * (count - 1) as f64;
+    let index = (place as usize).min(count - 2);
+    (index, place - index as f64)
+}
+
+impl Motion {
+    fn at(&self, skeleton: &Skeleton, share: f64) -> Posture {
+        match self {
+            Self::Rest => skeleton.rest(),
+            Self::Keyed(poses, [first, last]) => {
+                // On its very last frame a cycle would start again.
+                let (frame, mut posture) = ((first + (last - first) * share).min(last - 1e-6), skeleton.rest());
+                poses.turn(frame, &mut posture);
+                poses.reach(skeleton, frame, &mut posture);
+                posture
+            }
+            Self::Sampled(postures, _) => {
+                let (index, share) = among(postures.len(), share);
+                let mut posture = postures[index].clone();
+                posture.blend(&postures[index + 1], share, None);
+                posture
+            }
+        }
+    }
+}
+
+/// The smooth way of `roots` over the ground, from the first. Only a cycle's net rise counts as going up.
+fn path(roots: &[DVec3], loops: bool) -> Vec<DVec3> {
+    let last = roots.len() - 1;
+    let net = if loops { roots[last] - roots[0] } else { (roots[last] - roots[0]).with_y(0.0) };
+    let straight = |index: usize| net * index as f64 / last as f64;
+    let sway = |index: usize| (roots[index] - roots[0] - straight(index)).with_y(0.0);
+    let half = (SWAY_SECONDS * RATE / 2.0) as usize;
+    let mean = |index: usize| {
+        let half = if loops { half } else { half.min(index).min(last - index) };
+        let around = (0..=2 * half).map(|step| sway((index + last * half + step - half) % last));
+        if loops && last < 4 * half { DVec3::ZERO } else { around.sum::<DVec3>() / (2 * half + 1) as f64 }
+    };
+    let start = mean(0);
+    (0..=last).map(|index| straight(index) + mean(index) - start).collect()
+}
+
+/// Turns over each run of `value` that is shorter than `least`.
+fn drop_short(flags: &mut [bool], value: bool, least: usize, loops: bool) {
+    let turn = flags.iter().position(|&flag| flag != value);
+    let Some(turn) = turn.map(|turn| if loops { turn } else { 0 }) else { return };
+    flags.rotate_left(turn);
+    flags
+        .chunk_by_mut(|a, b| a == b)
+        .filter(|run| run[0] == value && run.len() < least)
+        .for_each(|run| run.fill(!value));
+    flags.rotate_right(turn);
+}
+
+/// One foot through a clip.
+struct Footsteps {
+    bone: usize,
+    /// Above its lowest, at each sample but the last, and its move to the next.
+    steps: Vec<(f64, DVec3)>,
+}
+
+impl Footsteps {
+    fn new(bone: usize, samples: &[Posed]) -> Self {
+        let floor = samples.iter().map(|posed| posed.ends[bone].y).fold(f64::MAX, f64::min);
+        let step = |pair: &[Posed]| (pair[0].ends[bone].y - floor, pair[1].ends[bone] - pair[0].ends[bone]);
+        Self { bone, steps: samples.windows(2).map(step).collect() }
+    }
+
+    /// It is down while it is low, and slow beside the body's `pace`. `belt` is how the ground moves under it.
+    fn contacts(&self, leg: f64, belt: DVec3, pace: f64, loops: bool) -> Vec<bool> {
+        const LOW_LEGS: f64 = 0.15;
+        const SLOW_LEGS_A_SECOND: f64 = 0.2;
+        let slow = (0.5 * pace).max(SLOW_LEGS_A_SECOND * leg / RATE);
+        let is_down = |&(height, moved): &(f64, DVec3)| height < LOW_LEGS * leg && moved.distance(belt) < slow;
+        let (mut flags, lift) = (Vec::from_iter(self.steps.iter().map(is_down)), (LIFT_SECONDS * RATE) as usize);
+        drop_short(&mut flags, false, lift, loops);
+        drop_short(&mut flags, true, lift / 2, loops);
+        flags
+    }
+}
+
+/// The move of the ground under a figure that is on the spot: the median move of whichever foot is lowest.
+fn belt(feet: &[Footsteps], count: usize) -> DVec3 {
+    let lowest = |index: usize| feet.iter().map(|foot| foot.steps[index]).min_by(|a, b| a.0.total_cmp(&b.0));
+    let mut steps: Vec<_> = (0..count).filter_map(lowest).collect();
+    // In a run no foot is down for much of the time.
+    steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+    steps.truncate(count.div_ceil(2));
+    DVec3::from([0, 1, 2].map(|axis| {
+        steps.sort_by(|a, b| a.1[axis].total_cmp(&b.1[axis]));
+        steps.get(steps.len() / 2).filter(|_| axis != 1).map_or(0.0, |step| step.1[axis])
+    }))
+}
+
+impl Clip {
+    /// `seconds` is the motion's own length, and `feet` the bones whose ends may touch the ground.
+    pub fn new(
+        name: String,
+        (motion, seconds): (Motion, f64),
+        playing: Playing,
+        skeleton: &Skeleton,
+        feet: &[usize],
+        fps: f64,
+    ) -> Self {
+        let count = ((seconds * RATE).round() as usize).max(1);
+        let sample = |index: usize| skeleton.place(motion.at(skeleton, index as f64 / count as f64));
+        let samples: Vec<_> = (0..=count).map(sample).collect();
+        let path = path(&Vec::from_iter(samples.iter().map(|posed| posed.joints[skeleton.root])), playing.loops);
+        let feet: Vec<_> = feet.iter().map(|&bone| Footsteps::new(bone, &samples)).collect();
+
+        let leg = feet.iter().map(|foot| skeleton.limb_length(foot.bone)).fold(0.0, f64::max);
+        let is_on_spot = playing.loops && path[count].length() < 0.05 * leg;
+        let belt = if is_on_spot { belt(&feet, count) } else { DVec3::ZERO };
+        let pace = belt.length() + path.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>() / count as f64;
+        let mut contacts: Vec<_> =
+            feet.iter().map(|foot| (foot.bone, foot.contacts(leg, belt, pace, playing.loops))).collect();
+        let lands = |index: &usize| {
+            contacts.first().is_some_and(|(_, down)| down[*index] && !down[(index + count - 1) % count])
+        };
+        let landings = (0..count).filter(lands).map(|index| index as f64 / count as f64).collect();
+
+        // Feet that slide back on the spot are meant to, and those that reach for keyed targets are where they belong.
+        let is_sliding = playing.travels.map_or(belt.length() * count as f64 > 0.05 * leg, |travels| !travels);
+        let is_placed = |foot: usize| match &motion {
+            Motion::Keyed(poses, _) => poses.reaches.iter().any(|reach| reach.bone == foot),
+            own => matches!(own, Motion::Rest),
+        };
+        contacts.retain(|(foot, _)| !is_sliding && !is_placed(*foot));
+        Self {
+            name,
+            frames: (seconds * fps / playing.speed).max(1e-6),
+            treadmill: if playing.travels == Some(true) { -belt * count as f64 } else { DVec3::ZERO },
+            contacts,
+            motion,
+            playing,
+            path,
+            landings,
+        }
+    }
+
+    /// The whole laps, and the share of one.
+    fn parted(&self, laps: f64) -> (f64, f64) {
+        // A frame worked out at another rate may miss the seam by a rounding error.
+        let whole = if self.playing.loops { (laps + 1e-9).floor() } else { 0.0 };
+        (whole, (laps - whole).clamp(0.0, 1.0))
+    }
+
+    fn along(&self, share: f64) -> DVec3 {
+        let (index, share) = among(self.path.len(), share);
+        self.path[index].lerp(self.path[index + 1], share)
+    }
+
+    /// On the spot.
+    pub fn posture(&self, skeleton: &Skeleton, laps: f64) -> Posture {
+        let (_, share) = self.parted(laps);
+        let posture = self.motion.at(skeleton, share);
+        Posture { offset: posture.offset - self.along(share), ..posture }
+    }
+
+    pub fn ground(&self, laps: f64) -> DVec3 {
+        let (whole, share) = self.parted(laps);
+        let own = self.along(1.0) * whole + self.along(share);
+        if self.playing.travels == Some(false) { DVec3::ZERO } else { own + self.treadmill * laps }
+    }
+
+    pub fn has_steps(&self, foot: usize) -> bool {
+        self.contacts.iter().any(|(bone, _)| *bone == foot)
+    }
+
+    pub fn is_down(&self, foot: usize, laps: f64) -> bool {
+        let at = |down: &[bool]| down[((self.parted(laps).1 * down.len() as f64) as usize).min(down.len() - 1)];
+        self.contacts.iter().any(|(bone, down)| *bone == foot && at(down))
+    }
+
+    /// Whether it is a cycle with steps in it.
+    pub fn is_gait(&self) -> bool {
+        self.playing.loops && !self.landings.is_empty()
+    }
+
+    /// Its laps to each of `leader`'s, when they are in step.
+    pub fn gearing(&self, leader: &Self) -> f64 {
+        leader.landings.len().max(1) as f64 / self.landings.len().max(1) as f64
+    }
+
+    /// Where it is, to be in step with `leader` after so many laps.
+    pub fn in_step(&self, leader: &Self, laps: f64) -> f64 {
+        let [own, other] = [self, leader].map(|clip| clip.landings.first().copied().unwrap_or_default());
+        own + (laps - other) * self.gearing(leader)
+    }
+
+    /// Which of its model's own clips it is, and the time in that.
+    pub fn source(&self, laps: f64) -> Option<(usize, f64)> {
+        let Motion::Sampled(_, Some((clip, [from, to]))) = self.motion else { return None };
+        Some((clip, from + (to - from) * self.parted(laps).1))
+    }
+}

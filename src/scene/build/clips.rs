@@ -1,0 +1,161 @@
+//! A figure's clips: from keys, from its own model, or from another file's performer.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::SystemTime;
+
+use glam::DVec3;
+use toml::Spanned;
+
+use super::Builder;
+use crate::error::{Error, Result, suggest};
+use crate::figure::{Capture, Excerpt, Motion, Playing, Puppet, Rigged, Skeleton};
+use crate::formats::{file, model};
+use crate::limits;
+use crate::motion::Repeat;
+use crate::scene::projector::find_clip;
+use crate::scene::schema::ClipTable;
+
+/// A clip that is yet to be studied.
+pub struct Cutting {
+    pub name: String,
+    /// With its seconds.
+    pub motion: (Motion, f64),
+    pub playing: Playing,
+    pub file: Option<(Arc<Path>, Arc<Rigged>)>,
+}
+
+/// A model's skeleton and clips. While any scene has them, and the file is unchanged, they are not read again.
+pub fn rigged(path: &Arc<Path>) -> Result<Arc<Rigged>> {
+    type Known = (Arc<Path>, Option<(u64, Option<SystemTime>)>, Weak<Rigged>);
+    static KNOWN: Mutex<Vec<Known>> = Mutex::new(Vec::new());
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let stamp = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+    if let Some(rigged) =
+        known().iter().filter(|(own, old, _)| (own, *old) == (path, stamp)).find_map(|own| own.2.upgrade())
+    {
+        return Ok(rigged);
+    }
+    let model = model::read(path)?.model;
+    if !(1..=limits::BVH_JOINTS).contains(&model.hierarchy.nodes.len()) {
+        return Err(Error::input(path, format!("a figure must have from 1 to {} joints", limits::BVH_JOINTS)));
+    }
+    let rigged = Arc::new(Rigged::new(model, file::extension(path) == "bvh"));
+    known().retain(|own| own.2.strong_count() > 0);
+    known().push((path.clone(), stamp, Arc::downgrade(&rigged)));
+    Ok(rigged)
+}
+
+impl Builder<'_> {
+    fn playing(&self, table: &ClipTable, skeleton: &Skeleton) -> Result<Playing> {
+        let tops = table.only.iter().map(|name| self.bone(skeleton, name)).collect::<Result<Vec<_>>>()?;
+        let is_part = |bone: usize| skeleton.lineage(bone).any(|above| tops.contains(&above));
+        Ok(Playing {
+            loops: table.loops.unwrap_or(true),
+            travels: table.travel,
+            speed: self.optional("speed", &table.speed, 0.001..=1000.0)?.unwrap_or(1.0),
+            part: (!tops.is_empty()).then(|| (0..skeleton.bones.len()).map(is_part).collect()),
+        })
+    }
+
+    fn check_length(&self, name: &Spanned<String>, seconds: f64, bones: usize) -> Result<()> {
+        let most = (limits::CLIP_SAMPLES / bones.max(16) / 60) as f64;
+        let cause = format!("with {bones} bones, a clip is limited to {most} seconds, and \"{name}\" has {seconds:.0}");
+        if seconds > most { Err(self.refuse(name, cause)) } else { Ok(()) }
+    }
+
+    fn keyed(
+        &mut self,
+        name: &Spanned<String>,
+        table: &ClipTable,
+        skeleton: &Skeleton,
+        axes: DVec3,
+    ) -> Result<(Motion, f64)> {
+        let is_cut = table.clip.is_some() || table.from.is_some() || table.to.is_some() || table.cycle.is_some();
+        if table.file.is_some() || is_cut || !table.joints.is_empty() {
+            return Err(self.refuse(name, "a clip of poses takes no file, clip, from, to, cycle or joints"));
+        }
+        if let Some(key) = table.pose.iter().find(|key| key.repeat.is_some() || !key.mix.is_empty()) {
+            return Err(self.refuse(
+                &key.frame,
+                "a clip's poses take no repeat or mix: it loops by itself, and the plane's poses mix it",
+            ));
+        }
+        // Its frames are its own, and do not lengthen the film.
+        let (last_key, mut beats) = (self.last_key, self.beats(&table.pose)?);
+        self.last_key = last_key;
+        beats.repeat = if table.loops != Some(false) && table.pose.len() > 1 { Repeat::Advance } else { Repeat::Once };
+        let [first, last] = beats.ends();
+        self.check_length(name, (last - first) / self.fps, skeleton.bones.len())?;
+        Ok((Motion::Keyed(self.poses(&beats, skeleton, axes)?.into(), [first, last]), (last - first) / self.fps))
+    }
+
+    fn capture<'a>(
+        &self,
+        name: &Spanned<String>,
+        table: &ClipTable,
+        performer: &'a Rigged,
+        bones: usize,
+    ) -> Result<Capture<'a>> {
+        let clip = match &table.clip {
+            Some(at) => find_clip(&performer.clips, &at.get_ref().0).map_err(|cause| self.refuse(at, cause))?,
+            None => match find_clip(&performer.clips, name.get_ref()) {
+                Err(_) if table.file.is_some() && !performer.clips.is_empty() => 0,
+                found => found.map_err(|cause| self.refuse(name, cause))?,
+            },
+        };
+        let whole = (performer.clips[clip].seconds * 1e6).round() / 1e6;
+        let from = self.optional("from, in seconds,", &table.from, 0.0..=whole)?.unwrap_or(0.0);
+        let to = self.optional("to, in seconds,", &table.to, from..=whole)?.unwrap_or(whole);
+        self.check_length(name, to - from, bones.max(performer.skeleton.bones.len()))?;
+        let capture = Capture::new(performer, Excerpt { clip, seconds: [from, to] });
+        if table.cycle != Some(true) {
+            return Ok(capture);
+        }
+        let cycle = capture
+            .cycle()
+            .ok_or_else(|| self.refuse(name, "this is too short to find a cycle in: it takes half a second"))?;
+        Ok(Capture::new(performer, cycle))
+    }
+
+    /// `own` is the figure's model, if it has one. `axes` takes the art's units to the figure's.
+    pub(super) fn cutting(
+        &mut self,
+        (name, table): (&Spanned<String>, &ClipTable),
+        puppet: &Puppet,
+        own: Option<&Arc<Rigged>>,
+        axes: DVec3,
+    ) -> Result<Cutting> {
+        let (skeleton, playing) = (puppet.skeleton, self.playing(table, puppet.skeleton)?);
+        let cutting = |motion, file| Cutting { name: name.get_ref().clone(), motion, playing: playing.clone(), file };
+        if !table.pose.is_empty() {
+            return Ok(cutting(self.keyed(name, table, skeleton, axes)?, None));
+        }
+        let path = table.file.as_ref().map(|name| self.file(name)).transpose()?;
+        let file = path.map(|path| Ok::<_, Error>((path.clone(), rigged(&path)?))).transpose()?;
+        let performer = file.as_ref().map(|(_, performer)| performer).or(own);
+        let performer = performer
+            .ok_or_else(|| self.refuse(name, format_args!("the clip \"{name}\" needs a \"file\", or poses")))?;
+        let capture = self.capture(name, table, performer, skeleton.bones.len())?;
+        let pair = |(bone, joint): (&String, &Spanned<String>)| {
+            let hint = || suggest(joint.get_ref(), performer.skeleton.names());
+            let unknown = || self.refuse(joint, format_args!("the clip has no joint \"{joint}\"{}", hint()));
+            Ok((self.bone_named(skeleton, bone, joint)?, performer.skeleton.find(joint.get_ref()).ok_or_else(unknown)?))
+        };
+        let (named, excerpt) = (table.joints.iter().map(pair).collect::<Result<Vec<_>>>()?, capture.excerpt);
+        let is_own = named.is_empty() && own.is_some_and(|own| Arc::ptr_eq(own, performer));
+        let cause =
+            "no bone could be matched to a joint of this clip; pair them in \"joints\", as { thigh = \"LeftUpLeg\" }";
+        let mut postures = match is_own {
+            true => capture.postures(),
+            false => puppet.perform(&capture, &named).ok_or_else(|| self.refuse(name, cause))?,
+        };
+        if playing.loops {
+            skeleton.close(&mut postures);
+        }
+        Ok(cutting(
+            (Motion::Sampled(postures, is_own.then_some((excerpt.clip, excerpt.seconds))), excerpt.length()),
+            file,
+        ))
+    }
+}

@@ -1,0 +1,199 @@
+//! A plane's figure as a whole: which clips it needs, when they play, and its marks.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use toml::Spanned;
+
+use super::Builder;
+use super::bones::FLIP;
+use super::clips::{Cutting, rigged};
+use super::poses::names;
+use crate::error::{Result, suggest};
+use crate::figure::{Body, Chains, Clip, Cue, Figure, Motion, Playing, Puppet, Rigged, Score, Side, Skeleton};
+use crate::limits;
+use crate::motion::Repeat;
+use crate::scene::schema::{ClipTable, PlaneTable};
+use crate::scene::{Plane, Source};
+
+/// The clip that every figure has.
+const REST: &str = "rest";
+const USUAL_FADE_SECONDS: f64 = 0.25;
+
+/// Another value, at the same place in the file.
+fn as_at<T>(name: &str, at: &Spanned<T>) -> Spanned<String> {
+    Spanned::new(at.span(), name.into())
+}
+
+impl Builder<'_> {
+    /// The skeleton, and the model whose it is. `at` is the first place that asks for one.
+    fn skeleton(
+        &self,
+        table: &PlaneTable,
+        plane: &Plane,
+        at: &Spanned<String>,
+    ) -> Result<(Skeleton, Option<Arc<Rigged>>)> {
+        let art = &self.art[plane.keys[0]];
+        let (true, Source::File(path)) = (art.is_solid(), &art.source) else {
+            let cause = format_args!("\"{}\" has no bones: add [[plane.bone]] tables, or give it a model", plane.name);
+            return if table.bone.is_empty() {
+                Err(self.refuse(at, cause))
+            } else {
+                Ok((self.drawn_skeleton(&table.bone)?, None))
+            };
+        };
+        if plane.keys.iter().any(|&other| other != plane.keys[0]) {
+            return Err(self.refuse(at, "a model that is posed must be its plane's only art"));
+        }
+        if let Some(bone) =
+            table.bone.iter().find(|bone| bone.parent.is_some() || bone.from.is_some() || bone.to.is_some())
+        {
+            return Err(self.refuse(&bone.name, "a model has its own bones, so they take no parent, from or to"));
+        }
+        if let Some(at) = &table.facing {
+            return Err(self.refuse(at, "facing is for a drawn figure; turn a model with its plane's camera"));
+        }
+        let model = rigged(path)?;
+        Ok((model.skeleton.clone(), Some(model)))
+    }
+
+    /// The clips that are cued, each with its frame and its fade. With none, it is the first that is not mixed.
+    fn cued(
+        &mut self,
+        table: &PlaneTable,
+        model: Option<&Rigged>,
+        at: &Spanned<String>,
+    ) -> Result<Vec<(Spanned<String>, f64, f64)>> {
+        self.in_order(table.play.iter().map(|key| &key.frame), false)?;
+        let mut cued = Vec::new();
+        for key in &table.play {
+            let fade = self.optional("fade, in frames,", &key.fade, 0.0..=limits::FRAMES.into())?;
+            cued.push((
+                as_at(&key.clip.get_ref().0, &key.clip),
+                key.frame.get_ref().0,
+                fade.unwrap_or(USUAL_FADE_SECONDS * self.fps),
+            ));
+        }
+        let is_mixed = |name: &Spanned<String>| table.pose.iter().any(|key| key.mix.contains_key(name.get_ref()));
+        let whole = table.clips.iter().filter(|(name, clip)| clip.only.is_empty() && !is_mixed(name));
+        let first = whole.map(|(name, _)| name.clone()).min_by_key(|name| name.span().start);
+        let own = model.and_then(|model| model.clips.first()).map_or(REST, |clip| &clip.name);
+        let usual = table.clip.as_ref().map(|name| as_at(&name.get_ref().0, name)).or(first).unwrap_or(as_at(own, at));
+        cued.extend(cued.is_empty().then_some((usual, 0.0, 0.0)));
+        Ok(cued)
+    }
+
+    /// Those that the plane defines, and those of its model that are `used`.
+    fn cuttings(
+        &mut self,
+        table: &PlaneTable,
+        used: &[Spanned<String>],
+        puppet: &Puppet,
+        model: Option<&Arc<Rigged>>,
+        axes: DVec3,
+    ) -> Result<Vec<Cutting>> {
+        let mut cuttings =
+            table.clips.iter().map(|clip| self.cutting(clip, puppet, model, axes)).collect::<Result<Vec<_>>>()?;
+        let own = model.map_or(&[][..], |model| &model.clips);
+        for name in used {
+            if cuttings.iter().any(|cutting| cutting.name == *name.get_ref()) {
+                continue;
+            }
+            cuttings.push(if crate::scene::projector::find_clip(own, name.get_ref()).is_ok() {
+                self.cutting((name, &ClipTable::default()), puppet, model, axes)?
+            } else if name.get_ref() == REST {
+                let playing = Playing { loops: true, travels: None, speed: 1.0, part: None };
+                Cutting { name: REST.into(), motion: (Motion::Rest, 1.0), playing, file: None }
+            } else {
+                let known = table.clips.keys().map(|name| name.get_ref()).chain(own.iter().map(|clip| &clip.name));
+                let hint = suggest(name.get_ref(), known.map(String::as_str).chain([REST]));
+                return Err(self.refuse(name, format_args!("there is no clip \"{name}\"{hint}")));
+            });
+        }
+        Ok(cuttings)
+    }
+
+    fn meet_marks(&mut self, table: &PlaneTable, figure: &mut Figure, axes: DVec3) -> Result<()> {
+        self.in_order(table.play.iter().flat_map(|key| &key.marks).map(|mark| &mark.frame), false)?;
+        let mut from = f64::MIN;
+        for (key, mark) in table.play.iter().flat_map(|key| key.marks.iter().map(move |mark| (key, mark))) {
+            let frame = self.within("a mark's frame", &mark.frame, key.frame.get_ref().0..=limits::FRAMES.into())?;
+            let bone = self.bone(&figure.skeleton, &mark.bone)?;
+            figure.meet(bone, mark.at.0 * axes, [from.max(key.frame.get_ref().0), frame]);
+            from = frame;
+        }
+        Ok(())
+    }
+
+    pub(super) fn figure(&mut self, table: &PlaneTable, plane: &Plane) -> Result<Option<Figure>> {
+        let frames = table.pose.iter().map(|key| &key.frame).chain(table.play.iter().map(|key| &key.frame));
+        let named = table.bone.iter().map(|bone| &bone.name).chain(table.clips.keys()).cloned();
+        let facing = table.facing.as_ref().map(|at| as_at("", at));
+        let Some(at) = named.chain(frames.map(|at| as_at("", at))).chain(facing).next() else { return Ok(None) };
+        let (mut skeleton, model) = self.skeleton(table, plane, &at)?;
+        let axes = if model.is_some() { DVec3::ONE } else { FLIP };
+        self.set_bones(&table.bone, &mut skeleton, axes)?;
+        let body = model.as_ref().map_or_else(|| Body::of_drawing(&skeleton), |model| model.body.clone());
+        let usual_side = if skeleton.is_flat() { Side::Right } else { Side::Front };
+        let facing = model.is_none().then(|| table.facing.as_ref().map_or(usual_side, |side| side.get_ref().0));
+
+        let (beats, cued) = (self.beats(&table.pose)?, self.cued(table, model.as_deref(), &at)?);
+        let mixed = names(&table.pose, |key| &key.mix);
+        let used = cued.iter().map(|(name, ..)| name.clone()).chain(mixed.iter().map(|(name, at)| as_at(name, at)));
+        let puppet = Puppet { skeleton: &skeleton, body: &body, facing };
+        let cuttings = self.cuttings(table, &Vec::from_iter(used), &puppet, model.as_ref(), axes)?;
+        for cutting in cuttings.iter().rev() {
+            let Motion::Sampled(postures, own) = &cutting.motion.0 else { continue };
+            skeleton.learn_bends(postures);
+            // Another's motion never quite fits, so it plants the feet unless they say otherwise.
+            for shin in body.shins().into_iter().filter(|_| own.is_none()) {
+                let is_free = table
+                    .bone
+                    .iter()
+                    .any(|bone| bone.plant == Some(false) && *bone.name.get_ref() == skeleton.bones[shin].name);
+                skeleton.bones[shin].is_planted |=
+                    !is_free && body.limbs().any(|leg| leg.lower == shin && leg.upper != shin);
+            }
+        }
+        let mut feet = body.shins();
+        feet.extend(
+            (0..skeleton.bones.len()).filter(|bone| skeleton.bones[*bone].is_planted && !body.shins().contains(bone)),
+        );
+        let files = cuttings
+            .iter()
+            .filter_map(|own| own.file.clone().map(|(path, rigged)| (own.name.clone(), path, rigged)))
+            .collect();
+        let clip = |own: Cutting| Clip::new(own.name, own.motion, own.playing, &skeleton, &feet, self.fps);
+        let clips: Vec<_> = cuttings.into_iter().map(clip).collect();
+
+        let index = |name: &str| clips.iter().position(|clip| clip.name == name).unwrap_or_default();
+        let mut cues = Vec::new();
+        for (name, frame, fade_frames) in cued {
+            let clip = index(name.get_ref());
+            if clips[clip].playing.part.is_some() {
+                return Err(self.refuse(
+                    &name,
+                    format_args!("\"{name}\" is a layer, so it is not played: give it a weight in a pose's \"mix\""),
+                ));
+            }
+            let frames = if let Motion::Rest = clips[clip].motion { 0.0 } else { clips[clip].frames };
+            self.last_key = self.last_key.max((frame + frames - 1e-6).ceil().min(f64::from(limits::FRAMES - 1)));
+            cues.push(Cue { clip, frame, fade_frames });
+        }
+        let weight = |name: &str| beats.track(Repeat::Once, |key| Some([key.mix.get(name)?.get_ref().0]));
+        let mixes = mixed.iter().map(|(name, _)| (index(name), weight(name))).collect();
+        let mut figure = Figure {
+            score: Score::new(clips, &cues, mixes),
+            poses: self.poses(&beats, &skeleton, axes)?,
+            chains: Chains::new(&skeleton),
+            nudges: Vec::new(),
+            fps: self.fps,
+            skeleton,
+            body,
+            model,
+            files,
+        };
+        self.meet_marks(table, &mut figure, axes)?;
+        Ok(Some(figure))
+    }
+}

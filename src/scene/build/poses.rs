@@ -1,0 +1,117 @@
+//! A figure's pose keys.
+
+use glam::DVec3;
+use toml::Spanned;
+
+use super::Builder;
+use crate::error::Result;
+use crate::figure::{Poses, Reach, Skeleton, Turning};
+use crate::limits;
+use crate::motion::{Attitude, Ease, Repeat, RotationTrack, Timing, Track};
+use crate::scene::schema::{Named, PoseKey};
+
+/// Some pose keys, with the step at each and how they all repeat.
+pub struct Beats<'a> {
+    pub keys: &'a [PoseKey],
+    steps: Vec<f64>,
+    pub repeat: Repeat,
+}
+
+/// Each name that any key gives a value, where it first does.
+pub fn names<'a, T: 'a>(keys: &'a [PoseKey], of: fn(&PoseKey) -> &Named<T>) -> Vec<(&'a str, &'a Spanned<T>)> {
+    let mut names: Vec<_> = keys.iter().flat_map(of).map(|(name, at)| (name.as_str(), at)).collect();
+    names.sort_by_key(|(name, _)| *name);
+    names.dedup_by_key(|(name, _)| *name);
+    names
+}
+
+impl Beats<'_> {
+    /// The frames of the first key and the last.
+    pub fn ends(&self) -> [f64; 2] {
+        [self.keys.first(), self.keys.last()].map(|key| key.map_or(0.0, |key| key.frame.get_ref().0))
+    }
+
+    /// The track of one value. In a cycle, one that lacks a key at either end is given it, so that all keep time.
+    fn timed<T: Copy>(&self, repeat: Repeat, of: impl Fn(&PoseKey) -> Option<T>) -> (Timing, Vec<T>) {
+        let own = |(key, &step): (&PoseKey, &f64)| {
+            Some((key.frame.get_ref().0, key.ease.map(|ease| ease.0.plain()).unwrap_or_default(), step, of(key)?))
+        };
+        let (mut keys, [start, end]) = (Vec::from_iter(self.keys.iter().zip(&self.steps).filter_map(own)), self.ends());
+        if let (Some(&first), Some(&last)) = (keys.first(), keys.last()) {
+            let on = |frame: f64, (_, _, step, value): (f64, Ease, f64, T)| (frame, Ease::Smooth, step, value);
+            if repeat.has_seam() && last.0 < first.0 + end - start - 1e-6 {
+                keys.push(on(first.0 + end - start, first));
+            } else if repeat == Repeat::PingPong {
+                keys.extend((last.0 < end).then(|| on(end, last)));
+                keys.splice(..0, (first.0 > start).then(|| on(start, first)));
+            }
+        }
+        let timing = Timing::new(keys.iter().map(|key| (key.0, key.1))).stepped(keys.iter().map(|key| key.2));
+        (timing.repeating(repeat), keys.iter().map(|key| key.3).collect())
+    }
+
+    pub fn track<const N: usize>(&self, repeat: Repeat, of: impl Fn(&PoseKey) -> Option<[f64; N]>) -> Track<N> {
+        let (timing, values) = self.timed(repeat, of);
+        Track::timed(timing, values)
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn beats<'a>(&mut self, keys: &'a [PoseKey]) -> Result<Beats<'a>> {
+        self.in_order(keys.iter().map(|key| &key.frame), false)?;
+        let (mut steps, mut step) = (Vec::new(), 0.0);
+        for (index, key) in keys.iter().enumerate() {
+            if let Some(at) = key.repeat.as_ref().filter(|_| index == 0 || index + 1 < keys.len()) {
+                return Err(self.refuse(at, "repeat goes on the last of two or more poses"));
+            }
+            for weight in key.reach_weight.values().chain(key.mix.values()) {
+                self.within("a weight", weight, 0.0..=1.0)?;
+            }
+            step = self.optional("step, in frames,", &key.step, 0.0..=limits::FRAMES.into())?.unwrap_or(step);
+            steps.push(if step < 1e-6 { 0.0 } else { step });
+        }
+        let repeat = keys.last().and_then(|key| key.repeat.as_ref()).map(|repeat| repeat.get_ref().0);
+        Ok(Beats { keys, steps, repeat: repeat.unwrap_or_default() })
+    }
+
+    /// `axes` takes the art's units to the figure's.
+    pub(super) fn poses(&self, beats: &Beats, skeleton: &Skeleton, axes: DVec3) -> Result<Poses> {
+        let (keys, repeat) = (beats.keys, beats.repeat);
+        let looping = if repeat == Repeat::Advance { Repeat::Loop } else { repeat };
+        let mut poses =
+            Poses { position: beats.track(repeat, |key| Some((key.position?.0 * axes).into())), ..Poses::default() };
+        for (name, at) in names(keys, |key| &key.angles) {
+            let (timing, angles) = beats.timed(looping, |key| Some(key.angles.get(name)?.get_ref().0));
+            let turning = if angles.iter().all(|angles| angles[..2] == [0.0; 2]) {
+                Turning::Flat(Track::timed(timing, angles.iter().map(|angles| [angles[2]]).collect()))
+            } else {
+                let attitudes: Vec<_> = angles.iter().map(|&degrees| Attitude { degrees, turns: [0.0; 3] }).collect();
+                Turning::Free(RotationTrack::timed(timing, &attitudes))
+            };
+            poses.angles.push((self.bone_named(skeleton, name, at)?, turning));
+        }
+        // In a cycle that travels, a target that is not keyed at the seam is one stride on by then.
+        let [start, end] = [keys.first(), keys.last()].map(|key| key.and_then(|key| key.position));
+        let stride =
+            start.zip(end).filter(|_| repeat == Repeat::Advance).map_or(DVec3::ZERO, |(a, b)| (b.0 - a.0) * axes);
+        for (name, at) in names(keys, |key| &key.reach) {
+            let bone = self.bone_named(skeleton, name, at)?;
+            self.limb(skeleton, bone, at)?;
+            let (timing, mut targets) =
+                beats.timed(repeat, |key| Some((key.reach.get(name)?.get_ref().0 * axes).to_array()));
+            if targets.len() > keys.iter().filter(|key| key.reach.contains_key(name)).count() {
+                targets.last_mut().into_iter().for_each(|last| *last = (DVec3::from(*last) + stride).into());
+            }
+            let weight = beats.track(looping, |key| Some([key.reach_weight.get(name)?.get_ref().0]));
+            poses.reaches.push(Reach { bone, target: Track::timed(timing, targets), weight });
+        }
+        poses.reaches.sort_by_key(|reach| reach.bone);
+        for (name, at) in names(keys, |key| &key.reach_weight) {
+            let bone = self.bone_named(skeleton, name, at)?;
+            if poses.reaches.iter().all(|reach| reach.bone != bone) {
+                return Err(self.refuse(at, format_args!("no key gives \"{name}\" a target in \"reach\"")));
+            }
+        }
+        Ok(poses)
+    }
+}
