@@ -4,10 +4,11 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::error::{Report, Result};
+use crate::error::{Error, Report, Result};
 use crate::film::{self, Job};
+use crate::limits::FRAME_SIDE_PX;
 use crate::preview;
-use crate::scene::{Inputs, Reader, Scene};
+use crate::scene::{Inputs, Look, Reader, Scene};
 
 /// A scene file, or drawings that are the keys of one plane.
 ///
@@ -36,7 +37,56 @@ fn collect_in(warnings: &Arc<Mutex<Vec<Report>>>) -> impl Fn(&Report) + use<> {
 impl Film {
     /// Takes what the command line takes as INPUT. Art is read later, as it is needed.
     pub fn open(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Self> {
-        let (inputs, warnings) = (Inputs::new(inputs), Arc::default());
+        Self::of(Inputs::new(inputs))
+    }
+
+    /// Builds a film from the text of a scene. `name` is the `.toml` file that it would be, which need not exist:
+    /// messages use it, and art is found beside it.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// let planes = (1..=3).map(|depth| format!("[[plane]]\ndepth = {depth}\nfountain = {{ seed = {depth} }}\n"));
+    /// let film = multiplane::Film::from_text("fountains.toml", &format!("frames = 48\n{}", String::from_iter(planes)))?;
+    /// film.render(folder.path().join("fountains.svg"), 12..=12)?;
+    ///
+    /// let Err(multiplane::Error::Input(report)) = multiplane::Film::from_text("bad.toml", "\nfps = 0") else { panic!() };
+    /// assert_eq!(report.line, Some(2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn from_text(name: impl AsRef<Path>, text: &str) -> Result<Self> {
+        let name = name.as_ref();
+        if !Inputs::is_scene_file(name) {
+            return Err(Error::Usage(format!("{}: a scene's name ends in .toml", name.display())));
+        }
+        Self::of(Inputs { text: Some(text.into()), ..Inputs::new([name]) })
+    }
+
+    /// The same film in another look, as with `--look`.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let still = folder.path().join("still.png");
+    /// use multiplane::{Film, Look};
+    /// Film::open(["scenes/demo.toml"])?.with_look(Look::Colour)?.with_size(160, 90)?.render(&still, 0..=0)?;
+    /// # assert_eq!(std::fs::read(still)?[16..24], [0, 0, 0, 160, 0, 0, 0, 90]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn with_look(mut self, look: Look) -> Result<Self> {
+        self.inputs.overrides.look = Some(look);
+        Self::of(self.inputs)
+    }
+
+    /// The same film with other pixels, as with `--size`. A scene of another shape is letterboxed.
+    pub fn with_size(mut self, width: u32, height: u32) -> Result<Self> {
+        if ![width, height].iter().all(|side| (1..=FRAME_SIDE_PX).contains(side)) {
+            return Err(Error::Usage(format!("each side must be from 1 to {FRAME_SIDE_PX}, not {width}x{height}")));
+        }
+        self.inputs.overrides.size = Some([width, height]);
+        Self::of(self.inputs)
+    }
+
+    fn of(inputs: Inputs) -> Result<Self> {
+        let warnings = Arc::default();
         let reader = Arc::new(Reader::new(collect_in(&warnings)));
         Ok(Self { scene: inputs.open(&reader)?.into(), inputs, reader, warnings })
     }
@@ -54,11 +104,21 @@ impl Film {
     /// Writes frames as `multiplane render` does: the extension picks the format, and `%04d` in
     /// the name makes a sequence. `.mp4`, `.webm` and `.mov` need `ffmpeg` on the `PATH`.
     pub fn render(&self, output: impl AsRef<Path>, frames: RangeInclusive<u32>) -> Result<()> {
-        let job = Job { output: output.as_ref().into(), frames: Some(frames), ..Job::default() };
+        let job = Job {
+            output: output.as_ref().into(),
+            frames: Some(frames),
+            size: self.inputs.overrides.size,
+            ..Job::default()
+        };
         film::render(self.scene.clone(), self.reader.clone(), &job, |_, _| {}).map(drop)
     }
 
     /// Plays in a window until it is closed. A program can do this once, on its main thread.
+    ///
+    /// ```no_run
+    /// multiplane::Film::open(["scenes/demo.toml"])?.play()?;
+    /// # Ok::<(), multiplane::Error>(())
+    /// ```
     pub fn play(&self) -> Result<()> {
         preview::play(
             preview::Options { inputs: self.inputs.clone(), ..Default::default() },

@@ -1,6 +1,7 @@
 //! A real-time vector-scope emulator and multiplane animation stand.
 //!
-//! Start with [`Film`].
+//! Start with [`Film`]: load one with [`Film::open`] or build one with [`Film::from_text`], and then
+//! [`Film::play`] or [`Film::render`] it. What is documented here keeps working in every later release.
 
 #[warn(missing_docs)]
 mod api;
@@ -34,6 +35,7 @@ mod window;
 
 pub use api::Film;
 pub use error::{Error, Report, Result};
+pub use scene::Look;
 
 /// The insides, for this crate's own program, tests and benchmarks. They change without notice.
 #[doc(hidden)]

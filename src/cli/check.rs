@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::shared::{self, Shared, counted};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::playback::check_seeds;
 use crate::scene::{Inputs, Reader};
 
@@ -36,7 +36,7 @@ impl Check {
     }
 }
 
-fn check(inputs: &Inputs, reader: &Reader) -> Vec<crate::Error> {
+fn check(inputs: &Inputs, reader: &Reader) -> Vec<Error> {
     let scene = match inputs.open(reader) {
         Ok(scene) => scene,
         Err(fault) => return vec![fault],

@@ -30,13 +30,7 @@ impl Edit {
         }
         let stats = crate::studio::edit(self.scene.as_deref(), self.size)?;
         self.stats.map_or(Ok(()), |path| {
-            crate::formats::file::write(
-                &path,
-                (serde_json::json!(stats).to_string()
-                    + "
-")
-                .as_bytes(),
-            )
+            crate::formats::file::write(&path, (serde_json::json!(stats).to_string() + "\n").as_bytes())
         })
     }
 }

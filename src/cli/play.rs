@@ -72,8 +72,7 @@ fn scene_name(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 fn steady(text: &str) -> Result<f64, String> {
-    let seconds = text.parse().ok().filter(|seconds| Config::STEADY_SECONDS.contains(seconds));
-    seconds.ok_or_else(|| format!("it must be a number from 0 to {}", Config::STEADY_SECONDS.end()))
+    shared::within(text, Config::STEADY_SECONDS)
 }
 
 impl Play {

@@ -84,7 +84,7 @@ impl Wiring {
     }
 }
 
-fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
+pub fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
     let number = text.parse().ok().filter(|number| range.contains(number));
     number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
 }
@@ -128,7 +128,7 @@ impl Treatment {
             rate: None,
         };
         let overrides = Overrides { look, phosphor: self.phosphor.clone(), budget, size, is_crisp: self.crisp, knobs };
-        Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides, tap: None }
+        Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides, ..Inputs::default() }
     }
 }
 

@@ -5,12 +5,6 @@ use std::path::Path;
 use super::{Scene, Source, build};
 use crate::error::Result;
 
-macro_rules! built_in {
-    ($($name:literal),+ $(,)?) => {
-        &[$(($name, include_bytes!(concat!("../../scenes/", $name)))),+]
-    };
-}
-
 const ART: &[(&str, &[u8])] =
     built_in!["demo/crane.svg", "demo/fireflies.svg", "demo/moonlight.svg", "demo/reeds.svg", "demo/scenery.svg"];
 

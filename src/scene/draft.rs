@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
 
-use super::{Fit, Look, Scene, Signal, Source, Subject};
+use super::{Fit, Look, Scene, Signal, Source, Subject, art_folder};
 use crate::error::{Error, Result};
 use crate::formats::file::resolved;
 use crate::formats::svg::Part;
@@ -161,9 +161,7 @@ impl Draft {
                 let file = match &scene.art[art].source {
                     Source::File(file) | Source::Sequence(file, _) => file.to_path_buf(),
                     Source::BuiltIn(name, bytes) => {
-                        let mut own = out.with_extension("").into_os_string();
-                        own.push("-art");
-                        let file = Path::new(&own).join(name.file_name().unwrap_or_default());
+                        let file = art_folder(out).join(name.file_name().unwrap_or_default());
                         art_to_write.push((file.clone(), *bytes));
                         file
                     }

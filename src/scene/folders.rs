@@ -74,3 +74,10 @@ pub fn locate(folder: &Path, name: &str) -> Result<Source, String> {
         _ => Err(format!("this must be a file or a sequence of images, and \"{}\" is neither", path.display())),
     }
 }
+
+/// Where the program puts a scene's art: `film-art`, for `film.toml`.
+pub fn art_folder(scene: &Path) -> PathBuf {
+    let mut name = scene.with_extension("").into_os_string();
+    name.push("-art");
+    name.into()
+}

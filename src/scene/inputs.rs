@@ -65,6 +65,8 @@ impl Overrides {
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     pub paths: Vec<PathBuf>,
+    /// What the one scene file is taken to hold, whatever is on the disk.
+    pub text: Option<Arc<str>>,
     /// Frames between keys.
     pub every: Option<f64>,
     pub arrange: Option<Arrange>,
@@ -108,7 +110,7 @@ impl Inputs {
                     "--every and --as are for drawings; a scene sets its own keys and planes".into(),
                 ));
             }
-            (Some(path), _) => open_scene_file(path)?,
+            (Some(path), _) => open_scene_file(path, self.text.as_deref())?,
             (None, 0) if let Some(tap) = self.tap => Scene { size: self.shape(), ..listening(tap) },
             (None, 0) => demo::scene()?,
             (None, _) => Scene { size: self.shape(), ..self.arrange_art(reader)? },
@@ -265,8 +267,9 @@ fn intensity_for(drawing: &Drawing) -> f64 {
     (DENSE * drawing.page.width() / length).clamp(0.03, 1.0)
 }
 
-fn open_scene_file(path: &Path) -> Result<Scene> {
-    let text = text::decode(path, &file::read(path, limits::SCENE_BYTES)?, None)?;
+fn open_scene_file(path: &Path, text: Option<&str>) -> Result<Scene> {
+    let bytes = text.map_or_else(|| file::read(path, limits::SCENE_BYTES), |text| Ok(text.into()))?;
+    let text = text::decode(path, &bytes, None)?;
     let locate = |name: &str| folders::locate(path.parent().unwrap_or(Path::new("")), name);
     Scene::from_text(path, &text, &locate)
 }

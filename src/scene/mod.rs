@@ -1,56 +1,71 @@
 //! The document: planes, their keys, the observer and the tube.
 
+/// Files of `scenes/`, each with its name.
+macro_rules! built_in {
+    ($($name:literal),+ $(,)?) => {
+        &[$(($name, include_bytes!(concat!("../../scenes/", $name)))),+]
+    };
+}
+
 mod art;
 mod build;
+pub mod catalogue;
 mod decay;
 mod demo;
 mod draft;
+mod extents;
 mod folders;
 mod glass;
 mod hands;
 mod inputs;
+mod json_schema;
 mod layers;
 mod outside;
 mod palette;
 mod phosphor;
 mod pictures;
+mod plane;
 mod projector;
 mod puppetry;
+mod reader;
 mod rostrum;
 mod schema;
 mod signal;
 mod stand;
+mod starter;
 mod values;
 mod view;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::DVec2;
-
 use crate::error::{Error, Result};
-use crate::figure::Figure;
 use crate::formats::file::resolved;
-use crate::inbetween::{Hint, Method, StrayHint, check_hints};
-use crate::motion::{Lag, Squash, Timing, Track, Travel};
-pub use art::{Art, Reader, Source, Tracing, Unsaved};
+use crate::inbetween::{StrayHint, check_hints};
+use crate::motion::{Track, Travel};
+pub use art::{Art, Source, Tracing, Unsaved};
 pub use decay::{Decay, Law, MOST_TERMS};
 pub use draft::{Draft, FullKey, Numbers, route};
-pub use folders::{locate, numbered};
+pub use extents::Extents;
+pub use folders::{art_folder, locate, numbered};
 pub use glass::{Glass, Seeding, Sowing};
 pub use hands::{Hands, Stance, Subject};
 pub use inputs::{Arrange, Inputs, Overrides};
+pub use json_schema::json_schema;
 pub use outside::{ATTITUDE_DEGREES, brackets, framing, outside, pyramid};
 pub use palette::{Cycling, Palette, Swatches};
 pub use phosphor::Phosphor;
 pub use pictures::Pictures;
-pub use projector::{Extents, Projector, Stage};
+pub use plane::{Billboard, Fit, Plane, Skinning};
+pub use projector::{Projector, Stage};
+pub use reader::Reader;
 pub use rostrum::{Haze, Lens, Rostrum, Tableau};
 pub(crate) use schema::reword;
 pub use signal::{Feed, Knobs, Signal};
 pub use stand::Stand;
+pub use starter::start;
 pub(crate) use values::Number;
 pub use view::{Placed, Pose, Projection, Viewport};
 
@@ -90,9 +105,12 @@ pub struct Sound {
 
 /// Which display shows the film.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Look {
+    /// A glowing beam on decaying phosphor.
     #[default]
     Scope,
+    /// Ink, paint and paintings.
     Colour,
 }
 
@@ -149,131 +167,6 @@ impl Observer {
         let possible = |[fov]: [f64; 1]| fov.clamp(*Pose::FOV_DEGREES.start(), *Pose::FOV_DEGREES.end());
         let fov_degrees = self.fov_degrees.at(frame).map_or(Pose::DEFAULT_FOV_DEGREES, possible);
         Pose { position, rotation, fov_degrees }
-    }
-}
-
-/// How a page is sized to the default observer's view.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Fit {
-    #[default]
-    Contain,
-    Cover,
-    Width,
-    Height,
-    /// The page is this many world units wide.
-    Units(f64),
-}
-
-/// How a plane keeps facing the observer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Billboard {
-    /// It stays parallel to the screen.
-    Flat,
-    /// It turns only about the vertical, as a tree must.
-    Upright,
-}
-
-/// One sheet of glass on the stand.
-#[derive(Clone, Debug)]
-pub struct Plane {
-    pub name: String,
-    pub depth: f64,
-    pub fit: Fit,
-    /// The point that page and view share, as shares of the way across and down both.
-    pub anchor: [f64; 2],
-    /// In the art's units; `None` is the centre of the first key's page.
-    pub pivot: Option<DVec2>,
-    /// From its in frame to the end of its out frame.
-    pub shown: std::ops::Range<f64>,
-    pub parent: Option<usize>,
-    pub billboard: Option<Billboard>,
-    /// How it trails its parent; `None` is rigidly.
-    pub lag: Option<Lag>,
-    pub squash: Squash,
-    pub method: Method,
-    /// When the drawings fall. There is at least one.
-    pub timing: Timing,
-    /// Each key's index into [`Scene::art`].
-    pub keys: Vec<usize>,
-    /// For the way from a key to the next.
-    pub hints: BTreeMap<usize, Vec<Hint>>,
-    pub travel: Travel,
-    pub scale: Track<2>,
-    pub intensity: Track<1>,
-    pub glass: Arc<Glass>,
-    pub seeding: Seeding,
-    /// The most points in the likeness of one of its paintings.
-    pub likeness_points: usize,
-    pub projector: Projector,
-    pub figure: Option<Arc<Figure>>,
-    /// The bone of its parent that carries it.
-    pub hang: Option<usize>,
-    pub skin: Option<Skinning>,
-}
-
-/// The bones that bend a plane's drawings.
-#[derive(Clone, Debug)]
-pub struct Skinning {
-    /// The plane that has them: this one, or its parent.
-    pub figure: usize,
-    pub bones: Vec<usize>,
-    /// The first plane that has the very same weights.
-    pub twin: usize,
-}
-
-impl Plane {
-    pub const DEFAULT_DEPTH: f64 = 10.0;
-    /// As many as the display of 1977 drew.
-    pub const USUAL_LIKENESS_POINTS: usize = 2800;
-
-    /// A plane that stands still in the middle of the view.
-    pub fn new(name: String, depth: f64, timing: Timing, keys: Vec<usize>) -> Self {
-        Self {
-            name,
-            depth,
-            fit: Fit::default(),
-            anchor: [0.5; 2],
-            pivot: None,
-            shown: f64::NEG_INFINITY..f64::INFINITY,
-            parent: None,
-            billboard: None,
-            lag: None,
-            squash: Squash::default(),
-            method: Method::default(),
-            timing,
-            keys,
-            hints: BTreeMap::new(),
-            travel: Travel::default(),
-            scale: Track::default(),
-            intensity: Track::default(),
-            glass: Arc::default(),
-            seeding: Seeding::default(),
-            likeness_points: Self::USUAL_LIKENESS_POINTS,
-            projector: Projector::default(),
-            figure: None,
-            hang: None,
-            skin: None,
-        }
-    }
-
-    /// How long the art of `key` has been running at `frame`. It runs on through keys that show it again.
-    pub fn frames_into(&self, key: usize, frame: f64) -> f64 {
-        let art = self.keys[key];
-        let first = self.keys[..key].iter().rposition(|&other| other != art).map_or(0, |other| other + 1);
-        let now = if self.keys.iter().all(|&other| other == art) { frame } else { self.timing.within_lap(frame) };
-        now - self.timing.frame(first)
-    }
-
-    /// The ends of the bones that bend one of `planes`, at rest and in its art's units.
-    pub fn bones_on_page(planes: &[Self], plane: usize) -> Vec<[DVec2; 2]> {
-        let Some(Skinning { figure, bones, .. }) = &planes[plane].skin else { return Vec::new() };
-        let bones =
-            planes[*figure].figure.iter().flat_map(|figure| bones.iter().map(|&bone| &figure.skeleton.bones[bone]));
-        bones.map(|bone| [bone.joint, bone.end].map(|end| DVec2::new(end.x, -end.y))).collect()
-    }
-
-    pub fn is_shown(&self, frame: f64) -> bool {
-        self.shown.contains(&(frame + 1e-7))
     }
 }
 

@@ -47,7 +47,6 @@ use flight::Flight;
 use glimpses::Glimpses;
 use kit::Kit;
 pub use kit::Tool;
-pub use panels::settings;
 use screening::Screening;
 pub use sketch::{Figure, Pen, Sketch};
 use stage::Stage;

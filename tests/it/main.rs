@@ -19,8 +19,11 @@ mod filtered;
 mod flying;
 mod flying_window;
 mod follow_through;
+mod house;
 mod images;
+mod install;
 mod linear;
+mod manual;
 mod models;
 mod motion;
 mod opaquing;
@@ -31,6 +34,9 @@ mod paths;
 mod photo;
 mod playback;
 mod projection;
+mod promises;
+#[path = "../fuzz/read.rs"]
+mod read;
 #[path = "../../benches/quality/real.rs"]
 mod real;
 #[path = "../../benches/likeness/reference.rs"]

@@ -107,6 +107,16 @@ impl Folder {
     }
 }
 
+/// At any depth, in order.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> =
+        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
+pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_multiplane");
 
 #[derive(Debug)]

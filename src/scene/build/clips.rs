@@ -13,7 +13,7 @@ use crate::figure::{Capture, Excerpt, Motion, Playing, Puppet, Rigged, Skeleton}
 use crate::formats::{file, model};
 use crate::limits;
 use crate::motion::Repeat;
-use crate::scene::projector::find_clip;
+use crate::scene::extents::find_clip;
 use crate::scene::schema::ClipTable;
 
 /// A clip that is yet to be studied.

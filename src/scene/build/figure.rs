@@ -99,7 +99,7 @@ impl Builder<'_> {
             if cuttings.iter().any(|cutting| cutting.name == *name.get_ref()) {
                 continue;
             }
-            cuttings.push(if crate::scene::projector::find_clip(own, name.get_ref()).is_ok() {
+            cuttings.push(if crate::scene::extents::find_clip(own, name.get_ref()).is_ok() {
                 self.cutting((name, &ClipTable::default()), puppet, model, axes)?
             } else if name.get_ref() == REST {
                 let playing = Playing { loops: true, travels: None, speed: 1.0, part: None };

@@ -4,7 +4,8 @@ use egui::{RichText, Ui};
 
 use super::form::{self, form};
 use super::inspector::section;
-use super::{settings, theme};
+use super::theme;
+use crate::scene::catalogue;
 use crate::studio::document::tables::{as_name, field, numbers};
 use crate::studio::filing::{Purpose, Question};
 use crate::studio::{Edit, Place, Studio};
@@ -35,7 +36,7 @@ fn bones(ui: &mut Ui, studio: &mut Studio, plane: usize) {
                     ui,
                     studio,
                     &place,
-                    &settings::BONE[if is_model { 3 } else { 0 }..],
+                    &catalogue::BONE[if is_model { 3 } else { 0 }..],
                     now.as_ref().map_or(&[], |now| now),
                 ),
             }
@@ -54,7 +55,7 @@ fn clips(ui: &mut Ui, studio: &mut Studio, plane: usize) {
     let (all, document) = (Place::plane(plane).table("clips"), studio.document().clone());
     for (name, table) in document.table(&all).into_iter().flat_map(|table| table.iter()) {
         let delete = |ui: &mut Ui, _| theme::button(ui, theme::BIN, 22.0, &format!("Delete {name}"), false).clicked();
-        let settings = if table.get("pose").is_some() { &settings::CLIP[5..9] } else { settings::CLIP };
+        let settings = if table.get("pose").is_some() { &catalogue::CLIP[5..9] } else { catalogue::CLIP };
         if form::row(ui, RichText::new(name).strong(), delete) {
             studio.delete_clip(plane, name);
         } else {
@@ -73,7 +74,7 @@ fn clips(ui: &mut Ui, studio: &mut Studio, plane: usize) {
 
 pub fn show(ui: &mut Ui, studio: &mut Studio, plane: usize) {
     section(ui, "Figure", false, |ui| {
-        form(ui, studio, &Place::plane(plane), settings::FIGURE, &[]);
+        form(ui, studio, &Place::plane(plane), catalogue::FIGURE, &[]);
         bones(ui, studio, plane);
     });
     if studio

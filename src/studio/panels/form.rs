@@ -3,9 +3,9 @@
 use egui::{ComboBox, DragValue, RichText, Sense, TextEdit, Ui, vec2};
 use toml_edit::Value;
 
-use super::settings::{Kind, Setting};
 use super::theme::{self, DIM, TEXT};
 use crate::colour::hex;
+use crate::scene::catalogue::{Kind, Setting};
 use crate::studio::document::tables::{as_name, as_number, as_numbers, number, numbers, spelt};
 use crate::studio::filing::{Purpose, Question};
 use crate::studio::glimpses::hash;

@@ -4,9 +4,9 @@ use egui::{Button, DragValue, RichText, Ui};
 use toml_edit::Value;
 
 use super::form::{self, form, rows};
-use super::settings::{self, Setting};
 use super::{ease, figure, theme};
 use crate::motion::Ease;
+use crate::scene::catalogue::{self, Setting};
 use crate::scene::{Fit, Stance, Subject};
 use crate::studio::document::tables::{as_number, as_numbers, field, frame_of, number, numbers};
 use crate::studio::glimpses::hash;
@@ -27,9 +27,9 @@ pub fn section(ui: &mut Ui, title: &str, is_open: bool, add: impl FnOnce(&mut Ui
 
 fn film(ui: &mut Ui, studio: &mut Studio) {
     let frames = number(studio.scene().frames.into());
-    form(ui, studio, &Place::FILM, settings::FILM, &[("frames", frames)]);
-    section(ui, "The scope", false, |ui| form(ui, studio, &Place::FILM.table("scope"), settings::SCOPE, &[]));
-    section(ui, "Haze and blur", false, |ui| form(ui, studio, &Place::FILM.table("colour"), settings::COLOUR, &[]));
+    form(ui, studio, &Place::FILM, catalogue::FILM, &[("frames", frames)]);
+    section(ui, "The scope", false, |ui| form(ui, studio, &Place::FILM.table("scope"), catalogue::SCOPE, &[]));
+    section(ui, "Haze and blur", false, |ui| form(ui, studio, &Place::FILM.table("colour"), catalogue::COLOUR, &[]));
     section(ui, "Phosphors of your own", false, |ui| {
         let all = Place::FILM.table("phosphors");
         let names: Vec<_> = studio
@@ -45,7 +45,7 @@ fn film(ui: &mut Ui, studio: &mut Studio) {
             }) {
                 studio.apply(&Edit::unset(all.clone(), &name));
             } else {
-                form(ui, studio, &all.clone().table(&name), settings::PHOSPHOR, &[]);
+                form(ui, studio, &all.clone().table(&name), catalogue::PHOSPHOR, &[]);
             }
         }
         if let Some(name) = form::row(ui, "Add one".into(), |ui, _| {
@@ -92,19 +92,21 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
     };
     let art = || own.keys.iter().map(|&art| &scene.art[art]);
     let sections = [
-        ("Lines and colour", settings::DRAWINGS, true),
-        ("Painting", settings::PAINTINGS, art().any(|art| art.pictures.is_some())),
-        ("3-D scene", settings::MODELS, art().any(|art| art.is_solid())),
-        ("Signal", settings::SIGNALS, art().any(|art| art.signal().is_some())),
-        ("Parent and squash", settings::FOLLOWING, true),
+        ("Lines and colour", catalogue::DRAWINGS, true),
+        ("Painting", catalogue::PAINTINGS, art().any(|art| art.pictures.is_some())),
+        ("3-D scene", catalogue::MODELS, art().any(|art| art.is_solid())),
+        ("Signal", catalogue::SIGNALS, art().any(|art| art.signal().is_some())),
+        ("Parent and squash", catalogue::FOLLOWING, true),
     ];
-    rows(ui, studio, &place, settings::PLACE, &now, &set);
+    rows(ui, studio, &place, catalogue::PLACE, &now, &set);
     for (title, settings, _) in sections.into_iter().filter(|(.., is_shown)| *is_shown) {
         section(ui, title, false, |ui| form(ui, studio, &place, settings, &now));
     }
     figure::show(ui, studio, index);
     if studio.document().table(&place.clone().table("fountain")).is_some() {
-        section(ui, "Fountain", true, |ui| form(ui, studio, &place.clone().table("fountain"), settings::FOUNTAIN, &[]));
+        section(ui, "Fountain", true, |ui| {
+            form(ui, studio, &place.clone().table("fountain"), catalogue::FOUNTAIN, &[])
+        });
     }
 }
 
@@ -122,7 +124,7 @@ fn timing(ui: &mut Ui, studio: &mut Studio, row: Row, key: usize) {
         .map(|(_, ease)| ease)
         .or(value.and_then(as_numbers).and_then(|handles| handles.try_into().ok()).map(Ease::Bezier));
     let frames = keys.get(key + 1).map(|next| frame_of(*next) - frame_of(keys[key]));
-    let (eases, rest) = settings::TIMING.split_at(1);
+    let (eases, rest) = catalogue::TIMING.split_at(1);
     if let Some(frames) = frames {
         form(ui, studio, &place, eases, &[]);
         let handles = ease::curve(ui, own.unwrap_or_default(), frames);
@@ -141,21 +143,21 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
     let (title, lists, stance): (_, &[&[Setting]], _) = match row {
         Row::Observer => (
             "The observer".into(),
-            &[settings::STANCE, settings::LENS],
+            &[catalogue::STANCE, catalogue::LENS],
             Some((Subject::Observer, scene.observer.at(frame).into())),
         ),
-        Row::Palette => ("The palette".into(), &[settings::PALETTE_KEY], None),
-        Row::Art(_) => (format!("The art of {plane}"), &[settings::ART_KEY], None),
-        Row::Pose(_) => (format!("The poses of {plane}"), &[settings::POSE_KEY], None),
-        Row::Play(_) => (format!("The clips of {plane}"), &[settings::PLAY_KEY], None),
+        Row::Palette => ("The palette".into(), &[catalogue::PALETTE_KEY], None),
+        Row::Art(_) => (format!("The art of {plane}"), &[catalogue::ART_KEY], None),
+        Row::Pose(_) => (format!("The poses of {plane}"), &[catalogue::POSE_KEY], None),
+        Row::Play(_) => (format!("The clips of {plane}"), &[catalogue::PLAY_KEY], None),
         Row::Move(own) => (
             format!("The moves of {plane}"),
-            &[settings::STANCE, settings::MOVE_KEY],
+            &[catalogue::STANCE, catalogue::MOVE_KEY],
             Some((Subject::Plane(own), Stance::keyed(&scene, Subject::Plane(own), frame))),
         ),
         Row::Camera(own) => (
             format!("The camera of {plane}"),
-            &[settings::STANCE, &settings::LENS[..1]],
+            &[catalogue::STANCE, &catalogue::LENS[..1]],
             Some((Subject::Observer, scene.planes[own].projector.camera.at(frame).into())),
         ),
     };
@@ -194,7 +196,9 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
         timing(ui, studio, row, key);
         lists.iter().for_each(|settings| form(ui, studio, &row.key(key), settings, &now));
         if stance.is_some() {
-            ui.push_id(key, |ui| section(ui, "Path", false, |ui| form(ui, studio, &row.key(key), settings::PATH, &[])));
+            ui.push_id(key, |ui| {
+                section(ui, "Path", false, |ui| form(ui, studio, &row.key(key), catalogue::PATH, &[]))
+            });
         }
     }
 }

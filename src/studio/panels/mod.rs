@@ -12,7 +12,6 @@ mod menus;
 mod outside;
 mod palette;
 mod pointer;
-pub mod settings;
 mod theme;
 mod timeline;
 mod toolbar;

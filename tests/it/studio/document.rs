@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use kurbo::Point;
-use multiplane::unstable::studio::{Board, Document, Edit, Figure, History, Own, Piece, Place, Row, Sketch, settings};
+use multiplane::unstable::studio::{Board, Document, Edit, Figure, History, Own, Piece, Place, Row, Sketch};
 use proptest::prelude::*;
 use toml_edit::Value;
 
@@ -199,7 +199,7 @@ fn keys_stay_lawful_as_they_come_and_go() {
 /// The schema's own source is the list, so that a new key cannot be forgotten.
 #[test]
 fn every_key_of_the_scene_format_has_a_widget() {
-    use settings::*;
+    use multiplane::unstable::scene::catalogue::*;
     let plane = [PLACE, DRAWINGS, FOLLOWING, PAINTINGS, MODELS, SIGNALS, FIGURE].concat();
     let tables: [(&str, Vec<Setting>, &[&str]); 14] = [
         ("SceneFile", FILM.into(), &["colour", "scope", "phosphors", "observer", "palette", "plane"]),

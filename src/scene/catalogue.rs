@@ -1,4 +1,5 @@
-//! Every setting in the scene format, and how it is set. A test holds these lists to the schema.
+//! Every setting in the scene format, in words: the studio's forms and the JSON Schema are made from these lists.
+//! A test holds them to `schema.rs`.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

@@ -1,0 +1,83 @@
+//! What was stored with a release opens whole in every later one. `tests/promises/README.md` says what is kept.
+
+use std::path::{Path, PathBuf};
+
+use glam::DVec2;
+use multiplane::{Film, Look};
+
+use crate::support::{CHECKOUT, Folder, difference, files_under, read_png};
+
+pub fn scenes() -> Vec<PathBuf> {
+    let mut files = files_under(&Path::new(CHECKOUT).join("tests/promises"));
+    files.retain(|path| path.extension().unwrap() == "toml");
+    assert!(files.len() >= 6);
+    files
+}
+
+/// Of a rendered SVG. A dot is a segment of no length.
+fn segments(path: &Path) -> Vec<[DVec2; 2]> {
+    let text = std::fs::read_to_string(path).unwrap();
+    let point =
+        |pair: &str| pair.split_once(',').map(|(x, y)| DVec2::new(x.parse().unwrap(), y.parse().unwrap())).unwrap();
+    let lines = text
+        .split("points=\"")
+        .skip(1)
+        .map(|rest| Vec::from_iter(rest.split('"').next().unwrap().split(' ').map(point)));
+    lines
+        .flat_map(|line| Vec::from_iter(line.iter().zip(line.iter().take(1).chain(&line)).map(|(a, b)| [*a, *b])))
+        .collect()
+}
+
+/// The furthest that any point of `lines` is from `others`.
+fn furthest(lines: &[[DVec2; 2]], others: &[[DVec2; 2]]) -> f64 {
+    let apart = |at: DVec2, [from, to]: [DVec2; 2]| {
+        at.distance(from.lerp(to, ((at - from).dot(to - from) / from.distance_squared(to).max(1e-12)).clamp(0.0, 1.0)))
+    };
+    let points = lines.iter().flat_map(|&[a, b]| [a, a.midpoint(b)]);
+    points.map(|at| others.iter().map(|&other| apart(at, other)).fold(f64::MAX, f64::min)).fold(0.0, f64::max)
+}
+
+#[test]
+fn stored_films_keep_their_length_their_keys_and_their_framing() {
+    let folder = Folder::new();
+    for scene in scenes() {
+        let (film, kept) = (Film::open([&scene]).unwrap(), files_under(&scene.with_extension("frames")));
+        let facts = std::fs::read_to_string(scene.with_extension("txt")).unwrap();
+        assert_eq!(folder.run(&format!("check {}", scene.display())).succeeds().out.rsplit(": ").next(), Some(&*facts));
+        assert!(kept.len() >= 3, "{scene:?}");
+        for old in kept {
+            let frame: u32 = old.file_stem().unwrap().to_str().unwrap().parse().unwrap();
+            let new = folder.path(old.file_name().unwrap().to_str().unwrap());
+            if old.extension().unwrap() == "svg" {
+                film.render(&new, frame..=frame).unwrap();
+                let [was, is] = [&old, &new].map(|path| segments(path));
+                let off = furthest(&was, &is).max(furthest(&is, &was));
+                assert!(!was.is_empty() && off < 0.75, "{old:?} is off by {off} px");
+            } else {
+                let small = Film::open([&scene]).unwrap().with_look(Look::Colour).unwrap().with_size(160, 90).unwrap();
+                small.render(&new, frame..=frame).unwrap();
+                let (worst, mean) = difference(read_png(&old).1.as_flattened(), read_png(&new).1.as_flattened());
+                assert!(worst < 64 && mean < 1.0, "{old:?} is off by {mean}, and {worst} at worst");
+            }
+        }
+        assert_eq!(film.warnings(), []);
+    }
+}
+
+#[test]
+fn what_fuzzing_found_is_read_or_refused_by_name() {
+    let folder = Folder::new();
+    let art = Path::new(CHECKOUT).join("tests/promises/1/art");
+    for path in files_under(&art) {
+        folder.write(&format!("art/{}", path.strip_prefix(&art).unwrap().display()), std::fs::read(&path).unwrap());
+    }
+    let found = files_under(&Path::new(CHECKOUT).join("tests/fuzz"));
+    let found: Vec<_> = found.iter().filter(|path| path.extension().unwrap() != "rs").collect();
+    assert!(!found.is_empty());
+    for path in found {
+        let copy = folder.write(path.file_name().unwrap().to_str().unwrap(), std::fs::read(path).unwrap());
+        if let Err(fault) = crate::read::whole(&copy) {
+            assert!(matches!(&fault, multiplane::Error::Input(report) if report.file == copy), "{fault}");
+        }
+    }
+}
