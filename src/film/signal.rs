@@ -105,7 +105,7 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
         true => Scanner::new(Deflector::Mirrors, rig.pps.unwrap_or(Knobs::USUAL_PPS), true),
         false => rig.for_sound(rate.into()),
     };
-    scanner.width = shape.min(1.0) as f32;
+    scanner.fit(size);
     let (total, pps, failed) = (count(&frames), scanner.pps, |error: io::Error| file::unwritable(path, &error));
     let by_frame = |done: u32, each_second: f64| (f64::from(done) * each_second / fps).round() as u64;
     let encoder = ilda::Encoder { is_indexed: rig.is_indexed, frames: total as u16, shape };

@@ -180,7 +180,7 @@ pub struct Scanner {
     /// Points a second.
     pub pps: f64,
     /// The frame's, as a share of its longer side.
-    pub width: f32,
+    width: f32,
     has_blanking: bool,
     tour: Tour,
 }
@@ -188,6 +188,11 @@ pub struct Scanner {
 impl Scanner {
     pub fn new(deflector: Deflector, pps: f64, has_blanking: bool) -> Self {
         Self { deflector, pps, width: 1.0, has_blanking, tour: Tour::default() }
+    }
+
+    /// From now on its frames have this size. Lines are kept within a share of the width, so a tall frame needs more care.
+    pub fn fit(&mut self, [width, height]: [u32; 2]) {
+        self.width = (f64::from(width) / f64::from(height)).min(1.0) as f32;
     }
 
     /// `count` points, or more, that go over `legs` a whole number of times.

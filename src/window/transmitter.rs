@@ -64,6 +64,7 @@ fn transmit(rig: Rig, shown: &mpsc::Receiver<Showing>, warn: impl Fn(&str)) {
         }
         // Even a slow film is sent in short pieces, so that the device keeps up with the controls.
         let seconds = clock.rate.clamp(20.0, 60.0).recip();
+        scanner.fit(frame.request.viewport.size);
         let scan = scanner.scan(&legs(&frame, &hands, &frame.request.viewport), (scanner.pps * seconds) as usize);
         if let Some(cause) = Rig::flicker(&scan, scanner.pps).filter(|_| !has_warned) {
             warn(&cause);
