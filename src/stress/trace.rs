@@ -27,7 +27,7 @@ pub fn trace(findings: &Findings) -> String {
             });
             lanes[lane].1 = span.end;
             let subject = match span.work {
-                "read" => "art",
+                "read" | "trace" => "art",
                 "cue" | "draw" => "frame",
                 _ => "plane",
             };
