@@ -8,8 +8,9 @@ use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::morgue::Recipes;
-use super::orders::{Order, Stock};
+use super::orders::Order;
 use super::shelf::{SharedShelf, Shelf};
+use super::stock::Stock;
 use super::{Device, Disk, Setup};
 use crate::scene::Scene;
 

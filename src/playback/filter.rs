@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::orders::Stock;
+use super::stock::Stock;
 use crate::drawing::{Ranks, Step, step_within};
 
 /// How far a frame's drawings are cut down.

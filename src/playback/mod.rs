@@ -21,11 +21,13 @@ mod governor;
 mod hanging;
 mod host;
 mod log;
+mod making;
 mod morgue;
 mod orders;
 mod player;
 mod shelf;
 mod sowing;
+mod stock;
 mod tracer;
 
 pub use clock::{Clock, Tempo};

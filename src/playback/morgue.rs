@@ -12,7 +12,8 @@ use kurbo::Point;
 use tokio::sync::{OnceCell, Semaphore};
 
 use super::Disk;
-use super::orders::{Level, Order, Stock};
+use super::orders::{Level, Order};
+use super::stock::Stock;
 use crate::drawing::Drawing;
 use crate::error::Error;
 use crate::inbetween::Tween;

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::orders::{Order, Stock};
+use super::orders::Order;
+use super::stock::Stock;
 
 /// How much is kept in case it is wanted again, beyond what the coming frames need.
 #[derive(Clone, Copy, Debug)]

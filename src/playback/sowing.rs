@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::orders::{Order, Stock};
+use super::orders::Order;
+use super::stock::Stock;
 use crate::drawing::Drawing;
 use crate::error::Report;
 use crate::inbetween::{self, Painted, Plan, carry_regions};

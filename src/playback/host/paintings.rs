@@ -9,7 +9,7 @@ use crate::drawing::Cel;
 use crate::error::{Report, Result};
 use crate::playback::cue::Cue;
 use crate::playback::hanging::{self, Wall, Want};
-use crate::playback::orders::Stock;
+use crate::playback::stock::Stock;
 use crate::playback::{Frame, Patience, Request};
 use crate::scene::{Placed, Stand};
 

@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::figure::Skin;
 use crate::playback::Frame;
 use crate::playback::cue::Cue;
-use crate::playback::orders::{Order, Stock};
+use crate::playback::orders::Order;
+use crate::playback::stock::Stock;
 
 /// Finding the pulls on a point takes about as long as blending this many.
 const BINDING_COST: usize = 200;

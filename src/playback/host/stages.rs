@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::playback::Frame;
 use crate::playback::cue::Cue;
 use crate::playback::disk::off_runtime;
-use crate::playback::orders::{Order, Stock};
+use crate::playback::orders::Order;
+use crate::playback::stock::Stock;
 use crate::scene::{Extents, Stage};
 use crate::solid::{Shot, spray};
 
