@@ -139,7 +139,7 @@ pub struct Playback {
     requests: mpsc::Sender<(u64, Request)>,
     parcels: mpsc::Receiver<(u64, Parcel)>,
     generation: watch::Sender<u64>,
-    cels: Vec<(usize, Arc<Cel>)>,
+    cels: Cels,
 }
 
 impl Playback {
@@ -161,25 +161,8 @@ impl Playback {
         let (orders, controller_orders) = watch::channel(Vec::new());
         let (stocked, host_stocked) = watch::channel(());
         let (shelf, remarks) = (SharedShelf::default(), disk.clone());
-        let cels = vec![Vec::new(); scene.planes.len()];
-        let host = Host {
-            scene: scene.clone(),
-            shelf: shelf.clone(),
-            orders,
-            stocked: host_stocked,
-            parcels: host_parcels,
-            setup: setup.clone(),
-            stand: None,
-            cels,
-            thinned: vec![None; scene.planes.len()],
-            hung: vec![Arc::default(); scene.planes.len()],
-            hanging: vec![None; scene.planes.len()],
-            projected: vec![None; scene.planes.len()],
-            tracers: Default::default(),
-            skins: Default::default(),
-            thumbnails: Default::default(),
-            warn: Box::new(move |warning| remarks.warn(warning)),
-        };
+        let warn = move |warning| remarks.warn(warning);
+        let host = Host::new(scene.clone(), shelf.clone(), setup.clone(), orders, host_stocked, host_parcels, warn);
         runtime.spawn(Controller { scene: scene.clone(), disk, shelf, setup, stocked }.run(controller_orders));
         runtime.spawn(host.run(host_requests, host_generation, wake));
         Self { scene, requests, parcels, generation, cels: Vec::new() }

@@ -39,29 +39,29 @@ pub enum Parcel {
 }
 
 pub struct Host {
-    pub scene: Arc<Scene>,
-    pub shelf: SharedShelf,
-    pub orders: watch::Sender<Vec<Order>>,
-    pub stocked: watch::Receiver<()>,
+    scene: Arc<Scene>,
+    shelf: SharedShelf,
+    orders: watch::Sender<Vec<Order>>,
+    stocked: watch::Receiver<()>,
     /// Each parcel goes with its request's generation.
-    pub parcels: mpsc::Sender<(u64, Parcel)>,
-    pub setup: Setup,
-    pub stand: Option<Arc<Stand>>,
+    parcels: mpsc::Sender<(u64, Parcel)>,
+    setup: Setup,
+    stand: Option<Arc<Stand>>,
     /// For each plane, the cels that it has blended into. One comes free when the display drops it.
-    pub cels: Vec<Vec<Arc<Cel>>>,
+    cels: Vec<Vec<Arc<Cel>>>,
     /// For each plane, what was last filtered, at what step, and the result.
-    pub thinned: Vec<Option<(Stock, Step, Stock)>>,
+    thinned: Vec<Option<(Stock, Step, Stock)>>,
     /// For each plane, the last cel that it had of paintings or of a 3-D scene, and what that was made from.
-    pub hung: Vec<Arc<Cel>>,
-    pub hanging: Vec<Option<paintings::Hanging>>,
-    pub projected: Vec<Option<stages::Projected>>,
+    hung: Vec<Arc<Cel>>,
+    hanging: Vec<Option<paintings::Hanging>>,
+    projected: Vec<Option<stages::Projected>>,
     /// By plane, each with the art that it is for.
-    pub tracers: HashMap<usize, (usize, Tracer)>,
+    tracers: HashMap<usize, (usize, Tracer)>,
     /// By plane, the last drawing that was readied to bend.
-    pub skins: HashMap<usize, Arc<Skin>>,
+    skins: HashMap<usize, Arc<Skin>>,
     /// Of the pictures in view, while they are over their budget.
-    pub thumbnails: HashMap<Which, Arc<Painting>>,
-    pub warn: Box<dyn Fn(Report) + Send + Sync>,
+    thumbnails: HashMap<Which, Arc<Painting>>,
+    warn: Box<dyn Fn(Report) + Send + Sync>,
 }
 
 fn stopped() -> Error {
@@ -96,6 +96,36 @@ async fn steps(request: &Request, planes: &[(&Cue, Stock)]) -> Result<Option<Vec
 }
 
 impl Host {
+    pub fn new(
+        scene: Arc<Scene>,
+        shelf: SharedShelf,
+        setup: Setup,
+        orders: watch::Sender<Vec<Order>>,
+        stocked: watch::Receiver<()>,
+        parcels: mpsc::Sender<(u64, Parcel)>,
+        warn: impl Fn(Report) + Send + Sync + 'static,
+    ) -> Self {
+        let planes = scene.planes.len();
+        Self {
+            scene,
+            shelf,
+            orders,
+            stocked,
+            parcels,
+            setup,
+            stand: None,
+            cels: vec![Vec::new(); planes],
+            thinned: vec![None; planes],
+            hung: vec![Arc::default(); planes],
+            hanging: vec![None; planes],
+            projected: vec![None; planes],
+            tracers: HashMap::new(),
+            skins: HashMap::new(),
+            thumbnails: HashMap::new(),
+            warn: Box::new(warn),
+        }
+    }
+
     /// Serves requests until the display hangs up, calling `wake` as each is finished or dropped.
     pub async fn run(
         mut self,
@@ -134,6 +164,15 @@ impl Host {
         };
         frame.rough |= stock.is_none();
         Ok(stock)
+    }
+
+    /// What a plane last showed, since `stock` is not there or has failed.
+    fn hold(&self, plane: usize, stock: Option<Stock>, frame: &mut Frame) -> Arc<Cel> {
+        if let Some(Stock::Failed(error)) = stock {
+            frame.fault = Some(error);
+        }
+        frame.held += 1;
+        self.hung[plane].clone()
     }
 
     /// The planes cannot be sized until their first keys are read, wherever the film starts.

@@ -68,15 +68,6 @@ impl Host {
         Ok(wants)
     }
 
-    /// What a plane last showed, since `stock` is not there or has failed.
-    pub(super) fn hold(&self, plane: usize, stock: Option<Stock>, frame: &mut Frame) -> Arc<Cel> {
-        if let Some(Stock::Failed(error)) = stock {
-            frame.fault = Some(error);
-        }
-        frame.held += 1;
-        self.hung[plane].clone()
-    }
-
     /// The cel of a plane that shows paintings. One that is not ready keeps what it last showed.
     pub(super) async fn hang(&mut self, cue: &Cue, wants: &[Want], frame: &mut Frame) -> Result<Arc<Cel>> {
         let (mut paintings, mut likenesses) = (Vec::new(), Vec::new());
