@@ -15,7 +15,10 @@ const USUAL_LENGTH: f32 = 4.0;
 /// The most that a chord strays, and the least step.
 const TOLERANCE_PX: f32 = 0.3;
 const LEAST_STEP_PX: f32 = 0.6;
+/// The time across the screen for mono: one cycle of 50 Hz.
 const SWEEP_SECONDS: f64 = 0.02;
+/// A frame is cut into this many parts, each of which has faded by its own age.
+const AGES: usize = 64;
 /// In the colour look: the colour of sound, and the width of ink in full scales.
 const SOUND_INK: Vec3 = Vec3::new(0.3, 1.0, 0.45);
 const INK_WIDTH: f64 = 0.003;
@@ -95,7 +98,7 @@ impl Tracer {
             let [before, after] = ends.map(|(end, count)| vec![end; count as usize]);
             samples = [before, samples, after].concat();
         }
-        Ok(sweep.map_or_else(|| samples.clone(), |steps| swept(&samples, steps)))
+        Ok(as_shown(samples, sweep))
     }
 }
 
@@ -105,15 +108,22 @@ fn counts(glance: &Glance, rate: f64, is_mono: bool) -> (usize, Option<usize>) {
     if is_mono { (2 * count(SWEEP_SECONDS), Some(count(SWEEP_SECONDS))) } else { (count(glance.seconds), None) }
 }
 
+/// Mono is drawn against time, in one `sweep` of so many steps. Anything else is drawn as it is.
+fn as_shown(samples: Vec<Vec3>, sweep: Option<usize>) -> Vec<Vec3> {
+    match sweep {
+        Some(steps) => swept(&samples, steps),
+        None => samples,
+    }
+}
+
+/// The samples that have just come, and whether they are swept.
 fn latest(live: &Live, glance: &Glance) -> (Vec<Vec3>, bool) {
     let heard = live.heard();
     let (count, sweep) = counts(glance, heard.rate, heard.is_mono);
     let samples =
         Vec::from_iter(heard.samples.range(heard.samples.len().saturating_sub(count + 2 * MARGIN - 1)..).copied());
-    (sweep.map_or_else(|| samples.clone(), |steps| swept(&samples, steps)), sweep.is_some())
+    (as_shown(samples, sweep), sweep.is_some())
 }
-
-const AGES: usize = 64;
 
 /// For each part of a frame, oldest first, with a mean of 1. Light that is given off within the frame is seen
 /// whenever it was laid, and the rest has faded by its age when the frame ends. So a trail has no steps in it.
