@@ -10,8 +10,8 @@ use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{FromSample, SampleFormat, SizedSample, StreamConfig};
 use glam::Vec3;
 
+use super::device::{self, fitting};
 use super::head::deflection;
-use super::speaker::fitting;
 use crate::error::Report;
 use crate::formats::wav::{self, Raw};
 use crate::limits;
@@ -131,11 +131,7 @@ impl Ear {
     }
 
     fn listen(&self) -> Option<()> {
-        // ALSA would print a screenful about each device that it lacks.
-        #[cfg(target_os = "linux")]
-        let _hushed = alsa::Output::local_error_handler();
-        let mut hosts = cpal::available_hosts().into_iter().filter_map(|host| cpal::host_from_id(host).ok());
-        let device = hosts.find_map(|host| host.default_input_device())?;
+        let (_hush, device) = device::find(HostTrait::default_input_device)?;
         let usual = device.default_input_config().ok()?;
         let channels = self.tap.channels.unwrap_or(usual.channels().min(2));
         let config = fitting(usual, || device.supported_input_configs().ok(), self.tap.rate, channels)?;

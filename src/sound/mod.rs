@@ -10,6 +10,7 @@
 //! the callback ever waits, and the callback allocates nothing.
 
 mod decoder;
+mod device;
 mod dubber;
 mod edit_list;
 mod gate;

@@ -1,16 +1,14 @@
-//! The system's sound device.
+//! Playing on the system's sound device.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{
-    BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize,
-    SupportedStreamConfig, SupportedStreamConfigRange,
-};
+use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize};
 
 use super::Stereo;
+use super::device::{self, fitting};
 
 /// About 20 ms. A device's own choice can be too long to scrub with.
 const PERIOD_SAMPLES: u32 = 1024;
@@ -37,11 +35,7 @@ impl Speaker {
         channels: u16,
         fill: impl FnMut(&mut [[f32; N]], Instant, f64) + Send + 'static,
     ) -> Option<Self> {
-        // ALSA would print a screenful about each device that it lacks.
-        #[cfg(target_os = "linux")]
-        let _hushed = alsa::Output::local_error_handler();
-        let mut hosts = cpal::available_hosts().into_iter().filter_map(|host| cpal::host_from_id(host).ok());
-        let device = hosts.find_map(|host| host.default_output_device())?;
+        let (_hush, device) = device::find(HostTrait::default_output_device)?;
         let usual =
             fitting(device.default_output_config().ok()?, || device.supported_output_configs().ok(), rate, channels)?;
         let buffer_size = match *usual.buffer_size() {
@@ -101,18 +95,3 @@ impl Speaker {
 }
 
 type Fill<const N: usize> = Box<dyn FnMut(&mut [[f32; N]], Instant, f64) + Send>;
-
-/// A device's `usual` set-up if that will do, or else the one of `all` that is most like it.
-pub(super) fn fitting<I: Iterator<Item = SupportedStreamConfigRange>>(
-    usual: SupportedStreamConfig,
-    all: impl FnOnce() -> Option<I>,
-    rate: Option<u32>,
-    channels: u16,
-) -> Option<SupportedStreamConfig> {
-    let rate = rate.unwrap_or(usual.sample_rate());
-    if usual.channels() >= channels && usual.sample_rate() == rate {
-        return Some(usual);
-    }
-    let fit = all()?.filter(|own| own.channels() >= channels).filter_map(|own| own.try_with_sample_rate(rate));
-    fit.min_by_key(|own| (own.sample_format() != usual.sample_format(), own.channels()))
-}
