@@ -1,6 +1,6 @@
 //! The tools' settings, and the colours that they are loaded with.
 
-use super::{Board, Edit, Implement, Place, Studio};
+use super::{Board, Edit, Implement, Place, Row, Studio};
 use crate::colour::{codes_from_light, hex};
 use crate::drawing::Pigment;
 use crate::limits;
@@ -98,6 +98,20 @@ impl Kit {
 }
 
 impl Studio {
+    /// Each entry of the palette by its best name, in the order in which they were written.
+    pub(super) fn entries(&self) -> Vec<(String, usize)> {
+        let document = self.document();
+        let tables = (0..document.keys(Row::Palette).len())
+            .filter_map(|key| document.table(&Row::Palette.key(key).table("colours")));
+        let written: Vec<_> = tables.flat_map(|table| table.iter().map(|(name, _)| name)).collect();
+        let mut entries: Vec<_> =
+            self.scene().palette.names.iter().map(|(name, &entry)| (name.clone(), entry)).collect();
+        entries.sort_by_key(|(name, entry)| (*entry, name.parse::<usize>().is_ok()));
+        entries.dedup_by_key(|(_, entry)| *entry);
+        entries.sort_by_cached_key(|(name, _)| written.iter().position(|own| own == name));
+        entries
+    }
+
     /// What a load looks like at the playhead.
     pub(super) fn colour_of(&self, load: &Load) -> [u8; 3] {
         let palette = &self.scene().palette;

@@ -19,6 +19,7 @@ mod files;
 mod filing;
 mod flight;
 mod glimpses;
+mod keying;
 mod kit;
 mod panels;
 mod screening;

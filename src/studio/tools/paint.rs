@@ -11,6 +11,7 @@ use crate::colour::codes_from_light;
 use crate::drawing::Pigment;
 use crate::scene::{Art, Look};
 use crate::studio::board::TILE;
+use crate::studio::keying::is_running;
 use crate::studio::kit::Load;
 use crate::studio::{Brush, Command, Edit, Implement, Own, Studio, Wet};
 
@@ -36,7 +37,7 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
     let ((sheet, at), load, scene) =
         (studio.aim(eye, target, touch)?, studio.kit.paint.clone(), studio.scene().clone());
     let art = &scene.art[scene.planes[target.plane].keys[target.key]];
-    if crate::studio::commands::is_running(art) {
+    if is_running(art) {
         studio.say("Footage cannot be painted on. Add a backdrop in front of it");
         return None;
     }
