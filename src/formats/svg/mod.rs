@@ -8,8 +8,10 @@
 //!                     └─── restyle ─ layers ─► edited text ─ usvg ─ strokes ─► Sheet
 //! ```
 
+mod clips;
 mod crop;
 mod css;
+mod curves;
 mod fonts;
 mod layers;
 mod paint;

@@ -1,20 +1,17 @@
 //! From usvg's tree to strokes, and the shapes that they stand for.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use kurbo::{Affine, BezPath, PathEl, Point, Shape as _};
-use usvg::tiny_skia_path::PathSegment;
+use kurbo::{Affine, BezPath, PathEl, Shape as _};
 
 use super::Layer;
+use super::clips::Clips;
+use super::curves::{curve, subpaths};
 use super::shapes::{self, affine};
-use crate::drawing::{Fill, Group, Ink, Outline, Shape, Stroke, Style, Tool, Window};
+use crate::drawing::{Fill, Group, Ink, Outline, Shape, Stroke, Style, Tool};
 use crate::limits;
-
-/// Segments times clip edges: about two seconds of cutting.
-const MOST_CLIP_WORK: usize = 1_000_000_000;
 
 /// What a tree draws.
 #[derive(Default)]
@@ -28,26 +25,14 @@ pub struct Traced {
     pub warnings: BTreeSet<String>,
 }
 
-/// A clip path.
-#[derive(Default)]
-struct Clip {
-    window: Window,
-    /// The closed curves that it is made of.
-    outlines: Vec<BezPath>,
-    /// Whether any of its paths is even-odd.
-    even_odd: bool,
-}
-
 struct Tracer<'a> {
     traced: Traced,
     layer_by_id: HashMap<&'a str, usize>,
-    /// The clips of the groups now open.
-    clips: Vec<Clip>,
-    /// The innermost of them that clips or is translucent.
+    clips: Clips,
+    /// The innermost of the groups now open that clips or is translucent.
     group: Option<Arc<Group>>,
     shapes: u32,
     points: usize,
-    clip_work: usize,
 }
 
 /// Every visible line of `tree`, in painting order. The error is the cause alone.
@@ -55,99 +40,13 @@ pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[Layer]) -> Resu
     let mut tracer = Tracer {
         traced: Traced { layers: vec![0..0; layers.len()], ..Traced::default() },
         layer_by_id: layers.iter().enumerate().map(|(index, layer)| (layer.id.as_str(), index)).collect(),
-        clips: Vec::new(),
+        clips: Clips::default(),
         group: None,
         shapes: 0,
         points: 0,
-        clip_work: 0,
     };
     tracer.group(tree.root(), art_from_tree, 1.0)?;
     Ok(tracer.traced)
-}
-
-fn curve(path: &usvg::Path) -> BezPath {
-    let point = |point: usvg::tiny_skia_path::Point| Point::new(point.x.into(), point.y.into());
-    let element = |segment| match segment {
-        PathSegment::MoveTo(to) => PathEl::MoveTo(point(to)),
-        PathSegment::LineTo(to) => PathEl::LineTo(point(to)),
-        PathSegment::QuadTo(control, to) => PathEl::QuadTo(point(control), point(to)),
-        PathSegment::CubicTo(first, second, to) => PathEl::CurveTo(point(first), point(second), point(to)),
-        PathSegment::Close => PathEl::ClosePath,
-    };
-    path.data().segments().map(element).collect()
-}
-
-/// Adds to `clip` the shapes of a clip path's group.
-fn widen(clip: &mut Clip, group: &usvg::Group, art_from_parent: Affine) {
-    let art_from_group = art_from_parent * affine(group.transform());
-    for node in group.children() {
-        match node {
-            usvg::Node::Group(group) => widen(clip, group, art_from_group),
-            usvg::Node::Text(text) => widen(clip, text.flattened(), art_from_group),
-            usvg::Node::Path(path) if path.is_visible() => {
-                let even_odd = path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::EvenOdd);
-                let outline = art_from_group * curve(path);
-                clip.window.add(&outline, even_odd);
-                clip.even_odd |= even_odd;
-                // All wind one way, so that where two overlap they do not cancel.
-                let outline = if outline.area() < 0.0 { outline.reverse_subpaths() } else { outline };
-                clip.outlines.extend(subpaths(&outline, true).into_iter().filter(|part| part.1).map(|part| part.0));
-            }
-            _ => {}
-        }
-    }
-}
-
-/// Each subpath without its empty segments, and whether it is closed. `close` closes them all.
-fn subpaths(path: &BezPath, close: bool) -> Vec<(BezPath, bool)> {
-    let subpath = |elements: &[PathEl]| {
-        let start = elements.first()?.end_point().filter(|_| elements.len() > 1)?;
-        let mut curve = vec![PathEl::MoveTo(start)];
-        let mut pen = start;
-        for &element in &elements[1..] {
-            let is_empty = match element {
-                PathEl::LineTo(to) => to == pen,
-                PathEl::QuadTo(control, to) => [control, to] == [pen; 2],
-                PathEl::CurveTo(first, second, to) => [first, second, to] == [pen; 3],
-                PathEl::MoveTo(_) | PathEl::ClosePath => true,
-            };
-            if !is_empty {
-                curve.push(element);
-                pen = element.end_point()?;
-            }
-        }
-        let mut curve = BezPath::from_vec(curve);
-        // Relative coordinates rarely add up to exactly where they began.
-        let comes_back = pen.distance(start) <= curve.control_box().size().max_side() * 1e-4;
-        let closed = curve.elements().len() > 1 && (close || comes_back || elements.contains(&PathEl::ClosePath));
-        match curve.elements_mut().last_mut() {
-            Some(PathEl::LineTo(end) | PathEl::QuadTo(_, end) | PathEl::CurveTo(_, _, end)) if comes_back => {
-                *end = start
-            }
-            _ if closed => curve.line_to(start),
-            _ => {}
-        }
-        Some((curve, closed))
-    };
-    path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).filter_map(subpath).collect()
-}
-
-fn spend(clip_work: &mut usize, more: usize) -> Result<(), String> {
-    *clip_work += more;
-    if *clip_work > MOST_CLIP_WORK {
-        return Err("its clip paths are too intricate for this many lines; apply them in the editor".into());
-    }
-    Ok(())
-}
-
-fn cut_all(
-    strokes: Vec<Stroke>,
-    window: &Window,
-    cut: fn(&Window, Stroke) -> Vec<Stroke>,
-    clip_work: &mut usize,
-) -> Result<Vec<Stroke>, String> {
-    spend(clip_work, strokes.iter().map(|stroke| stroke.curve.elements().len() * window.edge_count()).sum())?;
-    Ok(strokes.into_iter().flat_map(|stroke| cut(window, stroke)).collect())
 }
 
 impl Tracer<'_> {
@@ -192,14 +91,11 @@ impl Tracer<'_> {
     fn group(&mut self, group: &usvg::Group, art_from_parent: Affine, opacity: f32) -> Result<(), String> {
         let art_from_group = art_from_parent * affine(group.transform());
         let opacity = opacity * group.opacity().get();
-        let (first_stroke, open_clips) = (self.traced.strokes.len(), self.clips.len());
+        let (first_stroke, open_clips) = (self.traced.strokes.len(), self.clips.count());
         let (outer, first_shape) = (self.group.clone(), self.traced.shapes.len());
         for path in std::iter::successors(group.clip_path(), |path| path.clip_path()) {
-            let mut clip = Clip::default();
-            widen(&mut clip, path.root(), art_from_group * affine(path.transform()));
-            let outlines = clip.outlines.iter().map(|curve| Outline { curve: curve.clone(), closed: true });
-            self.enter(1.0, Some((outlines.collect(), clip.even_odd)));
-            self.clips.push(clip);
+            let clip = self.clips.open(path, art_from_group);
+            self.enter(1.0, Some(clip));
         }
         let solid = self.group.clone();
         if group.opacity().get() < 1.0 {
@@ -229,7 +125,7 @@ impl Tracer<'_> {
             (only.group, only.opacity) = (solid, only.opacity * group.opacity().get());
         }
         self.group = outer;
-        self.clips.truncate(open_clips);
+        self.clips.close_to(open_clips);
         if let Some(layer) = self.layer_by_id.remove(group.id()) {
             self.traced.layers[layer] = first_stroke..self.traced.strokes.len();
         }
@@ -306,6 +202,7 @@ impl Tracer<'_> {
         }
         let has_caps = path.stroke().is_some_and(|stroke| stroke.linecap() != usvg::LineCap::Butt);
         let name = (!path.id().is_empty()).then(|| Arc::from(path.id()));
+        let is_clipped = self.clips.count() > 0;
         self.shapes += 1;
         self.paint(path, style, &outline, art_from_path);
         for (curve, closed) in subpaths(&outline, style.ink.is_none()) {
@@ -315,62 +212,22 @@ impl Tracer<'_> {
                 [_, PathEl::LineTo(_), PathEl::LineTo(_)] if style.ink.is_none() => continue,
                 _ => {}
             }
-            let mut pieces = vec![Stroke {
+            let stroke = Stroke {
                 curve: art_from_path * curve,
                 closed,
                 style,
                 name: name.clone(),
                 shape: self.shapes,
                 is_cropped: false,
-            }];
-            self.traced.unclipped.extend(pieces.iter().filter(|_| !self.clips.is_empty()).cloned());
-            for clip in &self.clips {
-                pieces = cut_all(pieces, &clip.window, Window::cut, &mut self.clip_work)?;
-            }
-            self.traced.strokes.extend(pieces);
+            };
+            self.traced.unclipped.extend(is_clipped.then(|| stroke.clone()));
+            self.traced.strokes.extend(self.clips.cut(stroke)?);
         }
-        if let Some(fill) = style.fill.filter(|_| !self.clips.is_empty()) {
-            self.cut_edges(&(art_from_path * curve(path)), fill, name)?;
+        if let Some(fill) = style.fill.filter(|_| is_clipped) {
+            let edges = self.clips.edges_across(&(art_from_path * curve(path)), fill, name, self.shapes)?;
+            self.count(edges.iter().map(|edge| edge.curve.elements().len()).sum())?;
+            self.traced.strokes.extend(edges);
         }
-        Ok(())
-    }
-
-    /// Draws where the clips' outlines cross a fill. An edge that two outlines share is drawn once.
-    fn cut_edges(&mut self, outline: &BezPath, fill: Fill, name: Option<Arc<str>>) -> Result<(), String> {
-        let (mut area, bounds) = (Window::default(), outline.control_box());
-        area.add(outline, fill.even_odd);
-        let (style, work) = (Style { ink: None, fill: Some(fill) }, &mut self.clip_work);
-        let mut edges = Vec::new();
-        for (index, clip) in self.clips.iter().enumerate() {
-            spend(work, clip.window.edge_count())?;
-            let mut pieces = Vec::new();
-            for curve in &clip.outlines {
-                let near = curve.segments().filter(|segment| segment.bounding_box().overlaps(bounds)).count();
-                if near > 0 {
-                    spend(work, near * area.edge_count())?;
-                    let whole = Stroke {
-                        curve: curve.clone(),
-                        closed: true,
-                        style,
-                        name: name.clone(),
-                        shape: self.shapes,
-                        is_cropped: false,
-                    };
-                    pieces.extend(area.cut_short(whole));
-                }
-            }
-            for (other, Clip { window, .. }) in self.clips.iter().enumerate() {
-                let cut = match other.cmp(&index) {
-                    Ordering::Less => Window::cut_short,
-                    Ordering::Equal => Window::uncovered,
-                    Ordering::Greater => Window::cut,
-                };
-                pieces = cut_all(pieces, window, cut, work)?;
-            }
-            edges.extend(pieces);
-        }
-        self.count(edges.iter().map(|edge| edge.curve.elements().len()).sum())?;
-        self.traced.strokes.extend(edges);
         Ok(())
     }
 }
