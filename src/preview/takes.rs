@@ -9,10 +9,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::playback::Clock;
 use crate::scene::Inputs;
-use crate::take::{Recorder, Saved};
-
-/// For steadying that is switched on in the window, if no amount has been set.
-const USUAL_STEADY_SECONDS: f64 = 0.25;
+use crate::take::{Recorder, Saved, USUAL_STEADY_SECONDS};
 
 pub struct Takes {
     /// Where every take goes, if the command line says.

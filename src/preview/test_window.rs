@@ -1,6 +1,5 @@
 //! A bare window for the stress test, which drives it instead of being driven by it.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
@@ -15,7 +14,7 @@ use super::News;
 use crate::display::{Gpu, Monitor, Pixels, Presenter};
 use crate::error::{Error, Result};
 use crate::stress::Outlet;
-use crate::window::Pane;
+use crate::window::{Pane, open_window};
 
 /// How long a window manager is given to open or resize the window.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -28,10 +27,8 @@ struct Events {
 
 impl ApplicationHandler<News> for Events {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let window = event_loop.create_window(Window::default_attributes().with_title("Stress test - Multiplane"));
-        let window = window.map_err(|error| Error::Device(format!("cannot open a window: {error}")));
-        let pane =
-            |window| Pane::new(Arc::new(window), event_loop.owned_display_handle(), wgpu::PresentMode::AutoNoVsync);
+        let window = open_window(event_loop, Window::default_attributes().with_title("Stress test - Multiplane"));
+        let pane = |window| Pane::new(window, event_loop.owned_display_handle(), wgpu::PresentMode::AutoNoVsync);
         self.opened = Some(window.and_then(pane));
     }
 

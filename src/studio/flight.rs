@@ -11,11 +11,10 @@ use super::screening::Run;
 use super::{Command, Edit, Row, Studio, Tool, View};
 use crate::controls::{self, Config, Desk, Mode, Mouse, Pilot, Signal, Transport};
 use crate::scene::{Draft, Hands, Stance, Subject};
-use crate::take::{Take, notes_per_frame};
+use crate::take::{Take, USUAL_STEADY_SECONDS, notes_per_frame};
 
 /// How often a moving picture is drawn, if the monitor does not set the pace.
 const REFRESH: Duration = Duration::from_millis(15);
-const STEADY_SECONDS: f64 = 0.25;
 
 pub struct Flight {
     desk: Desk,
@@ -173,7 +172,7 @@ impl Studio {
                 self.say(format!("The take has {} keys. Undo throws it away", written.keys));
             }
         } else if let Some(draft) = self.report(Draft::of_text(self.scene())) {
-            let steady_seconds = if self.kit.steadies_takes { STEADY_SECONDS } else { 0.0 };
+            let steady_seconds = if self.kit.steadies_takes { USUAL_STEADY_SECONDS } else { 0.0 };
             self.flight.pilot.iter_mut().for_each(|pilot| pilot.steered.clear());
             self.flight.take = Some((Take::new(self.stage.stand.clone(), draft, steady_seconds), 0));
             (self.screening.run, self.screening.playhead, self.flight.has_keys) = (Some(Run::Endless), 0.0, true);

@@ -19,10 +19,7 @@ use crate::error::{Error, Result};
 use crate::playback::Cost;
 use crate::scene::{Hands, Look, Viewport};
 use crate::stress::{Stats, Tally};
-use crate::window::{Glow, Screen, View, event_loop, interrupted};
-
-/// A device that fails this many times with no frame between is not coming back.
-const MOST_FAILURES: u32 = 3;
+use crate::window::{Glow, MOST_FAILURES, Screen, View, event_loop, interrupted, open_window};
 
 enum News {
     Wake,
@@ -102,10 +99,7 @@ impl App {
             .with_min_inner_size(LogicalSize::new(860, 480));
         let window = match self.window.clone() {
             Some(window) => window,
-            None => event_loop
-                .create_window(attributes)
-                .map_err(|error| Error::Device(format!("cannot open a window: {error}")))?
-                .into(),
+            None => open_window(event_loop, attributes)?,
         };
         self.tablet = self.tablet.take().or_else(|| tablet::open(&window));
         // A window can have only one surface.

@@ -11,7 +11,8 @@ mod watch;
 
 use std::sync::Arc;
 
-use winit::event_loop::EventLoop;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::{Window, WindowAttributes};
 
 use crate::error::{Error, Report, Result};
 pub use glow::Glow;
@@ -24,6 +25,9 @@ pub use watch::Watch;
 
 const NO_DISPLAY: &str = "there is no display to open a window on. Run this in a desktop session or under \
     `xvfb-run`, or write frames to files with `multiplane render`";
+
+/// A device that fails this many times with no frame between is not coming back.
+pub const MOST_FAILURES: u32 = 3;
 
 pub type Warn = Arc<dyn Fn(&Report) + Send + Sync>;
 
@@ -74,4 +78,9 @@ pub fn event_loop<News>() -> Result<EventLoop<News>> {
         let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause);
         Error::Device(format!("{NO_DISPLAY}. X11 needs libxcursor1, libxi6 and libxrandr2 ({cause})"))
     })
+}
+
+pub fn open_window(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Arc<Window>> {
+    let window = event_loop.create_window(attributes);
+    window.map(Arc::new).map_err(|error| Error::Device(format!("cannot open a window: {error}")))
 }

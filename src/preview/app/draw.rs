@@ -9,9 +9,7 @@ use crate::error::Result;
 use crate::playback::{Cost, Device};
 use crate::preview::overlay::Status;
 use crate::scene::{Tube, Viewport};
-
-/// A device that fails this many times with no frame between is not coming back.
-const MOST_FAILURES: u32 = 3;
+use crate::window::MOST_FAILURES;
 
 impl App {
     /// Readies the driver and the controls for the first frame. A take that the command line asks

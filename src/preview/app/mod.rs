@@ -25,9 +25,7 @@ use crate::playback::{Clock, Frame};
 use crate::scene::{Look, Phosphor, Tube, Viewport};
 use crate::stress::{Stats, Tally};
 use crate::take::Saved;
-use crate::window::Glow;
-use crate::window::Pace;
-use crate::window::Screen;
+use crate::window::{Glow, Pace, Screen, open_window};
 
 /// How often a take is brought up to date while nothing is drawn.
 const NOTE_EVERY: Duration = Duration::from_millis(100);
@@ -125,10 +123,7 @@ impl App {
         let attributes = Window::default_attributes()
             .with_title(super::title(&self.show.inputs, &self.show.scene))
             .with_inner_size(size);
-        let window = event_loop
-            .create_window(attributes)
-            .map_err(|error| Error::Device(format!("cannot open a window: {error}")))?;
-        self.window = Some(Arc::new(window));
+        self.window = Some(open_window(event_loop, attributes)?);
         self.open_screen(event_loop)
     }
 
