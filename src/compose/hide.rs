@@ -63,9 +63,8 @@ impl Hider {
                 Some((index, placed, placed.glass.as_deref()?, Sight::new(placed, index, DVec2::ONE)?))
             })
             .collect();
-        let is_before = |sight: &Sight, other: &Sight, rect: Rect| {
-            corners(rect).iter().any(|at| (sight.precedence - other.precedence).dot(at.extend(1.0)) > 0.0)
-        };
+        let is_before =
+            |sight: &Sight, other: &Sight, rect: Rect| corners(rect).iter().any(|&at| sight.is_before(other, at));
         let hiding: Vec<_> = seen
             .iter()
             .filter(|(_, placed, glass, sight)| {
@@ -126,9 +125,7 @@ fn runs(points: &[Vec2], projection: &Projection, sight: &Sight, shields: &[&Shi
             let steps = if near.is_empty() { 1.0 } else { (2.0 * from.distance(to)).ceil().max(1.0) };
             for step in (0..steps as u32).map(f64::from) {
                 let pixel = from.lerp(to, (step + 0.5) / steps);
-                let hides = |shield: &&&&Shield| {
-                    (shield.sight.precedence - sight.precedence).dot(pixel.extend(1.0)) > 0.0 && shield.covers(pixel)
-                };
+                let hides = |shield: &&&&Shield| shield.sight.is_before(sight, pixel) && shield.covers(pixel);
                 let mut through = 1.0;
                 for shield in near.iter().filter(hides) {
                     through *= 1.0 - shield.placed.opacity as f32;

@@ -57,6 +57,11 @@ impl Sight {
         self.cel_from_screen.row(2).dot(pixel.extend(1.0))
     }
 
+    /// Whether it is in front of `other` at `pixel`.
+    pub fn is_before(&self, other: &Self, pixel: DVec2) -> bool {
+        (self.precedence - other.precedence).dot(pixel.extend(1.0)) > 0.0
+    }
+
     /// Whether it is in front of the observer at `pixel`, and too far off to be fading.
     pub fn is_solid_at(&self, pixel: DVec2) -> bool {
         (1e-300..=1.0 - Self::NEAR_FADE).contains(&(self.nearness(pixel) * self.near))

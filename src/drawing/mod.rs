@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Vec2;
-use kurbo::{BezPath, PathEl, Point, Rect};
+use kurbo::{BezPath, PathEl, Point, Rect, Shape as _};
 
 pub use cel::{Cel, Hung, Line, Pen};
 pub use clip::Window;
@@ -199,6 +199,14 @@ impl Drawing {
             cel.lines.push(Line { start, end: cel.points.len() as u32, pen: stroke.style.pen(), dwell });
         }
         cel
+    }
+}
+
+/// The box round one subpath. A dot's is its point, where kurbo would give the origin.
+pub fn box_round(curve: &BezPath) -> Rect {
+    match curve.elements() {
+        [PathEl::MoveTo(dot)] => Rect::from_points(*dot, *dot),
+        _ => curve.bounding_box(),
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::Mat2;
-use kurbo::{BezPath, Cap, Join, Shape as _};
+use kurbo::{BezPath, Cap, Join};
 
-use super::{Paint, Pigment, Stroke};
+use super::{Paint, Pigment, Stroke, box_round};
 
 /// One fill, or one path's ink.
 #[derive(Clone, Debug)]
@@ -99,10 +99,7 @@ impl Shape {
                 )
             }
         };
-        let around = |outline: &Outline| match outline.curve.elements() {
-            [kurbo::PathEl::MoveTo(dot)] => kurbo::Rect::from_points(*dot, *dot),
-            _ => outline.curve.bounding_box(),
-        };
+        let around = |outline: &Outline| box_round(&outline.curve);
         Some(self.outlines.iter().map(around).reduce(|a, b| a.union(b))?.inflate(margin, margin))
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use glam::DVec2;
 
+use crate::colour::hex;
 use crate::drawing::{Drawing, Stroke};
 
 /// One visible piece of a stroke, in output pixels with y down.
@@ -33,7 +34,6 @@ pub fn encode(size: [u32; 2], pieces: &[Piece]) -> String {
 /// its width and colour. Each fill is a `<path>`, since a polyline can have no holes.
 pub fn encode_drawing(drawing: &Drawing) -> String {
     let mut svg = opening([drawing.page.width(), drawing.page.height()]);
-    let hex = |[red, green, blue]: [u8; 3]| format!("#{red:02x}{green:02x}{blue:02x}");
     let points = |stroke: &Stroke| {
         Vec::from_iter(stroke.curve.iter().filter_map(|element| element.end_point()).map(|at| DVec2::new(at.x, at.y)))
     };

@@ -1,20 +1,15 @@
 //! Telling the artist where a seed gets out, and which seeds share a region.
 
-use glam::Vec2;
 use kurbo::Point;
 
 use super::gaps::Bridge;
 use super::ground::Grounds;
 use super::map::Map;
-use super::{FLATNESS, USUAL_GAP};
+use super::{FLATNESS, USUAL_GAP, on_page};
 use crate::drawing::Drawing;
 
 /// An opening wider than this share of the page's longer side is no gap.
 const WIDEST: f64 = 0.25;
-
-fn on_page(drawing: &Drawing, at: Point) -> Vec2 {
-    Vec2::new((at.x - drawing.page.x0) as f32, (at.y - drawing.page.y0) as f32)
-}
 
 /// The gaps that would have to be closed to keep in a seed that escapes: ever wider ones are tried until it is enclosed.
 pub fn leaks(drawing: &Drawing, gap: Option<f64>, seed: Point) -> Vec<[Point; 2]> {

@@ -86,7 +86,7 @@ impl Opaquing {
             return Self::default();
         }
         let (corner, side) = (drawing.page.origin(), drawing.page.size().max_side());
-        let on_page = |at: Point| Vec2::new((at.x - corner.x) as f32, (at.y - corner.y) as f32);
+        let on_page = |at: Point| on_page(drawing, at);
         let in_art = |at: Vec2| corner + (f64::from(at.x), f64::from(at.y));
         let (estate, grounds) = (Estate::new(carried), Grounds::new(drawing, FLATNESS * side));
         let meant = old.iter().chain(new).map(|seed| on_page(seed.at));
@@ -142,6 +142,11 @@ impl Opaquing {
         let borders = self.regions.iter().flat_map(|region| &region.borders);
         size_of_val(&self.regions[..]) + borders.map(Border::bytes).sum::<usize>()
     }
+}
+
+/// A point of the art, measured from its page's corner.
+fn on_page(drawing: &Drawing, at: Point) -> Vec2 {
+    Vec2::new((at.x - drawing.page.x0) as f32, (at.y - drawing.page.y0) as f32)
 }
 
 /// The sample that stands for the most area, which is well inside.

@@ -167,9 +167,7 @@ impl Wall {
     }
 
     pub fn hides(&self, plane: usize, placed: &Placed, frame: Canvas) -> bool {
-        let is_behind = |sight: Sight| {
-            corners(frame.rect()).iter().all(|at| (self.0.precedence - sight.precedence).dot(at.extend(1.0)) > 0.0)
-        };
+        let is_behind = |sight: Sight| corners(frame.rect()).iter().all(|&at| self.0.is_before(&sight, at));
         Sight::new(placed, plane, DVec2::ONE).is_none_or(is_behind)
     }
 }

@@ -36,10 +36,10 @@ mod warp;
 mod whole;
 
 use glam::Vec2;
-use kurbo::{Point, Shape};
+use kurbo::Point;
 
 use super::Hint;
-use crate::drawing::Drawing;
+use crate::drawing::{Drawing, box_round};
 use chains::Chain;
 use claim::Round;
 pub use hints::{StrayHint, check_hints};
@@ -72,11 +72,8 @@ struct Space {
 impl Space {
     fn new(keys: [&Drawing; 2], origins: [Point; 2]) -> Self {
         let diagonal = |key: &Drawing| {
-            let around = |stroke: &crate::drawing::Stroke| match stroke.curve.elements() {
-                [_] => kurbo::Rect::from_origin_size(stroke.ends()[0], (0.0, 0.0)),
-                _ => stroke.curve.bounding_box(),
-            };
-            let bounds = key.strokes.iter().map(around).reduce(|a, b| a.union(b)).unwrap_or_default();
+            let boxes = key.strokes.iter().map(|stroke| box_round(&stroke.curve));
+            let bounds = boxes.reduce(|a, b| a.union(b)).unwrap_or_default();
             // A lone dot has no size of its own.
             bounds.size().to_vec2().length().max(key.page.size().max_side() * 0.01)
         };

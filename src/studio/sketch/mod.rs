@@ -10,7 +10,7 @@ use glam::Affine2;
 use kurbo::{Affine, BezPath, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect, Shape as _, Vec2};
 
 use super::document::next_serial;
-use crate::drawing::{Drawing, Group, Nib, Outline, Paint, Pigment, Shape, Tool};
+use crate::drawing::{Drawing, Group, Nib, Outline, Paint, Pigment, Shape, Tool, box_round};
 use crate::scene::Unsaved;
 pub use pen::Pen;
 
@@ -104,11 +104,7 @@ impl Figure {
     }
 
     pub fn bounds(&self) -> Option<Rect> {
-        let around = |curve: &BezPath| match curve.elements() {
-            [PathEl::MoveTo(dot)] => Rect::from_points(*dot, *dot),
-            _ => curve.bounding_box(),
-        };
-        self.curves().map(around).reduce(|a, b| a.union(b))
+        self.curves().map(box_round).reduce(|a, b| a.union(b))
     }
 
     /// Its point that is nearest to `at`.
