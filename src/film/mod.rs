@@ -29,7 +29,7 @@ pub use reel::Reel;
 pub use sheet::{MOST_CELLS, contact_sheet};
 pub use signal::{Rig, legs};
 use stamp::Stamp;
-use target::{Format, Target};
+use target::{Format, Target, check_within};
 
 /// What to film, and where to put it.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +53,15 @@ pub struct Job {
 impl Job {
     fn go_on(&self) -> Result<()> {
         if self.stop.load(Ordering::Relaxed) { Err(stopped(&self.output)) } else { Ok(()) }
+    }
+
+    /// Its frames at `fps`, for an output that is one file however many they are.
+    fn frames_of_one_file(&self, scene: &Scene, fps: f64) -> Result<RangeInclusive<u32>> {
+        let length = Reel::length(scene, fps);
+        let frames = self.frames.clone().unwrap_or(0..=length - 1);
+        check_within(&frames, length)?;
+        scene.refuse_as_output([self.output.clone()])?;
+        Ok(frames)
     }
 
     fn target(&self) -> Result<Target> {

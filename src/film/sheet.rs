@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::figures::{self, Figure};
-use super::target::{Format, Target, check_within};
+use super::target::{Format, Target};
 use super::{Job, Reel};
 use crate::display::{Display, Exposure, Gpu, Pixels, read_back};
 use crate::error::{Error, Result};
@@ -36,11 +36,7 @@ pub fn contact_sheet(
         return Err(Error::Usage(format!("{}: a contact sheet is one .png file", job.output.display())));
     }
     let fps = job.fps.unwrap_or(scene.fps);
-    let length = Reel::length(&scene, fps);
-    let range = job.frames.clone().unwrap_or(0..=length - 1);
-    check_within(&range, length)?;
-    scene.refuse_as_output([job.output.clone()])?;
-    let frames = evenly_spaced(range, count);
+    let frames = evenly_spaced(job.frames_of_one_file(&scene, fps)?, count);
     let mut sheet = Sheet::new(frames.len() as u32, scene.size, job.size)?;
     let viewport = Viewport::fit(scene.size, sheet.cell);
     let mut reel = Reel::new(scene.clone(), reader, viewport, fps)?;

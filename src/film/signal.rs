@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec2};
 
-use super::target::check_within;
+use super::target::is_numbered;
 use super::{Filmed, Job, Reel, count, visible_pieces};
 use crate::colour::beam_colour;
 use crate::error::{Error, Report, Result};
@@ -69,15 +69,11 @@ pub fn is_wanted(job: &Job) -> bool {
 
 /// The frames that a job is for, if it is one that can be done.
 fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
-    let length = Reel::length(scene, fps);
-    let frames = job.frames.clone().unwrap_or(0..=length - 1);
-    check_within(&frames, length)?;
-    scene.refuse_as_output([job.output.clone()])?;
+    let frames = job.frames_of_one_file(scene, fps)?;
     let refuse = |cause: &str| Err(Error::Usage(format!("{}: {cause}", job.output.display())));
     let bytes = f64::from(count(&frames)) / fps * f64::from(job.rig.rate.unwrap_or(Rig::USUAL_RATE)) * 6.0;
-    let is_numbered = job.output.file_name().and_then(|name| file::numbering(name.to_str()?)).is_some();
     match ilda::is_ilda(&job.output) {
-        _ if job.has_alpha || job.is_resumed || is_numbered => {
+        _ if job.has_alpha || job.is_resumed || is_numbered(&job.output) => {
             refuse("a signal is one file, with no alpha and no --resume")
         }
         true if count(&frames) as usize > ilda::MOST => {

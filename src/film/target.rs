@@ -35,6 +35,11 @@ pub struct Target {
     pub format: Format,
 }
 
+/// Whether a file's own name has a place for a frame's number.
+pub fn is_numbered(path: &Path) -> bool {
+    path.file_name().and_then(|name| file::numbering(name.to_str()?)).is_some()
+}
+
 /// Refuses frames that a film of `length` does not have.
 pub fn check_within(frames: &RangeInclusive<u32>, length: u32) -> Result<()> {
     if *frames.end() >= length {
@@ -68,7 +73,7 @@ impl Target {
                 )));
             }
         };
-        if format.is_movie() && path.file_name().and_then(|name| file::numbering(name.to_str()?)).is_some() {
+        if format.is_movie() && is_numbered(path) {
             return Err(Error::Usage(format!(
                 "{} would hold the whole film, so it takes no frame number; a sequence is .png, .exr or .svg",
                 path.display()

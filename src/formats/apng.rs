@@ -3,17 +3,14 @@
 use std::io::{self, Write};
 
 use super::Movie;
+use super::movie::Delivery;
 use super::png::{as_io, encoder, samples};
 
 /// Higher levels take several times as long, for about a tenth less.
 const DEFLATE_LEVEL: u8 = 2;
 
 /// Writes a movie that loops. The first error among `pictures` ends it.
-pub fn write(
-    to: impl Write,
-    movie: &Movie,
-    pictures: impl Iterator<Item = io::Result<Vec<[u8; 4]>>>,
-) -> io::Result<()> {
+pub fn write(to: impl Write, movie: &Movie, pictures: impl Iterator<Item = Delivery>) -> io::Result<()> {
     let attempt = || {
         let mut encoder = encoder(to, movie.size, movie.has_alpha);
         let [frames, seconds] = movie.rate(u16::MAX.into());

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use super::Movie;
 use super::file::{Pending, unwritable};
+use super::movie::Delivery;
 use crate::error::{Error, Result, plain};
 
 const SAMPLE_RATE: f64 = 48_000.0;
@@ -93,11 +94,7 @@ impl Video<'_> {
     }
 
     /// Encodes `pictures`. An error among them, or `stop`, ends it with nothing written.
-    pub fn write(
-        &self,
-        pictures: impl Iterator<Item = io::Result<Vec<[u8; 4]>>> + Send,
-        stop: &AtomicBool,
-    ) -> Result<()> {
+    pub fn write(&self, pictures: impl Iterator<Item = Delivery> + Send, stop: &AtomicBool) -> Result<()> {
         let failed = |error| unwritable(self.path, &error);
         let pending = Pending::open(self.path).map_err(failed)?;
         let is_direct = cfg!(target_os = "linux") && matches!(pending, Pending::Plain(_));
@@ -118,7 +115,7 @@ impl Video<'_> {
     fn feed(
         &self,
         mut child: Child,
-        mut pictures: impl Iterator<Item = io::Result<Vec<[u8; 4]>>> + Send,
+        mut pictures: impl Iterator<Item = Delivery> + Send,
         stop: &AtomicBool,
     ) -> Result<()> {
         let (input, errors, is_cut_short) = (child.stdin.take(), child.stderr.take(), &AtomicBool::new(false));

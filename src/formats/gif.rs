@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
 use super::Movie;
+use super::movie::Delivery;
 use crate::painting::{Dot, Quantiser};
 
 /// Viewers show a frame that asks for less than 20 ms for 100.
@@ -21,11 +22,7 @@ fn onset(frame: u32, fps: f64) -> u64 {
 }
 
 /// Writes a movie that loops. The first error among `pictures` ends it.
-pub fn write(
-    to: impl Write,
-    movie: &Movie,
-    pictures: impl Iterator<Item = io::Result<Vec<[u8; 4]>>>,
-) -> io::Result<()> {
+pub fn write(to: impl Write, movie: &Movie, pictures: impl Iterator<Item = Delivery>) -> io::Result<()> {
     let attempt = || {
         let mut encoder = Encoder::new(to, movie.size[0] as u16, movie.size[1] as u16, &[])?;
         encoder.set_repeat(Repeat::Infinite)?;

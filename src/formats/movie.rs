@@ -1,6 +1,10 @@
 //! What the formats that hold many frames have in common.
 
+use std::io;
 use std::ops::Range;
+
+/// One picture on its way to an encoder. An error ends the movie.
+pub type Delivery = io::Result<Vec<[u8; 4]>>;
 
 /// The shape and pace of a run of sRGB pictures with straight alpha.
 #[derive(Clone, Copy, Debug)]
