@@ -7,6 +7,7 @@ use glam::DVec3;
 
 use super::flight::{self, Inertia};
 use super::{Feel, Push};
+use crate::limits;
 use crate::playback::Tempo;
 use crate::scene::{Hands, Stance, Stand, Subject};
 
@@ -201,7 +202,7 @@ impl Pilot {
                 }
             };
             // Where it has been flown to can always be written in a scene.
-            let most = DVec3::splat(crate::limits::MAGNITUDE);
+            let most = DVec3::splat(limits::MAGNITUDE);
             self.hands.hold(subject, Stance { position: stance.position.clamp(-most, most), ..stance });
         }
         self.returning.retain(|&subject, &mut (since, from)| {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::Reel;
 use crate::compose::{BLOCK_PX, Canvas};
-use crate::display::{Exposure, FrameBuffer, Gpu, Pixels, Returning, Scope};
+use crate::display::{Exposure, FrameBuffer, Gpu, Monitor, Pixels, Returning, Scope};
 use crate::error::Result;
 use crate::scene::{Hands, Look};
 
@@ -148,7 +148,7 @@ impl Camera {
             take(number, picture)
         };
         reel.run(start..=last, |number, frame| {
-            let mut bring_back = |monitor: &dyn crate::display::Monitor, part: Canvas| {
+            let mut bring_back = |monitor: &dyn Monitor, part: Canvas| {
                 let is_last = part.end() == viewport.size.into();
                 tray.parts.push_back((
                     Returning::start(&gpu, monitor, tray.spare.take())?,

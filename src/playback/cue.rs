@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::Request;
 use super::hanging::{self, Want};
 use super::orders::{Coating, Level, Order};
+use crate::compose::corners;
 use crate::drawing::Extent;
 use crate::motion::Moment;
 use crate::scene::{Look, Projection, Scene, Stand};
@@ -132,10 +133,7 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
                 }
             }
         };
-        crate::compose::corners(stand.page(from.plane))
-            .map(moved)
-            .into_iter()
-            .fold(if is_redrawn { f64::MAX } else { 0.0 }, f64::max)
+        corners(stand.page(from.plane)).map(moved).into_iter().fold(if is_redrawn { f64::MAX } else { 0.0 }, f64::max)
     };
     let furthest =
         opening.iter().zip(&closing).filter(|(cue, _)| cue.is_shown(scene)).map(travel_px).fold(0.0, f64::max);

@@ -12,9 +12,9 @@ use kurbo::Point;
 use tokio::sync::{OnceCell, Semaphore};
 
 use super::Disk;
-use super::orders::{Level, Order};
+use super::orders::{Coating, Level, Order};
 use super::stock::Stock;
-use crate::drawing::Drawing;
+use crate::drawing::{Drawing, Extent};
 use crate::error::Error;
 use crate::inbetween::Tween;
 use crate::scene::{Plane, Scene};
@@ -179,8 +179,7 @@ impl Morgue {
         level: Level,
         is_painted: bool,
     ) -> Option<Arc<Tween>> {
-        let coating =
-            is_painted.then_some(super::orders::Coating { extent: crate::drawing::Extent::Whole, sowing: None });
+        let coating = is_painted.then_some(Coating { extent: Extent::Whole, sowing: None });
         let Stock::Tween(tween) = self.make(scene, disk, Order::Tween { plane, key, level, coating }).await? else {
             return None;
         };

@@ -8,7 +8,7 @@ use crate::controls::Pilot;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::playback::Clock;
-use crate::scene::Inputs;
+use crate::scene::{Inputs, Look};
 use crate::take::{Recorder, Saved, USUAL_STEADY_SECONDS};
 
 pub struct Takes {
@@ -88,7 +88,7 @@ impl Takes {
         cockpit: &mut Cockpit,
         show: &mut Show,
         phosphor: Option<&str>,
-        look: Option<crate::scene::Look>,
+        look: Option<Look>,
     ) -> Result<()> {
         let Some(pilot) = cockpit.pilot.as_mut().filter(|_| self.is_due && !show.is_loading()) else { return Ok(()) };
         self.is_due = false;

@@ -24,6 +24,7 @@ mod speaker;
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::formats::file;
 pub use decoder::Decoder;
 pub use dubber::{Cue, Dubber, Run};
 pub use gate::{Block, Gate};
@@ -38,7 +39,7 @@ pub type Stereo = [f32; 2];
 
 pub fn is_sound(path: &Path) -> bool {
     let known = ["wav", "wave", "flac", "mp3", "ogg", "oga", "opus", "aif", "aiff", "aifc", "aac", "m4a"];
-    known.contains(&crate::formats::file::extension(path).as_str())
+    known.contains(&file::extension(path).as_str())
 }
 
 /// Refuses a file whose opening cannot be decoded.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use kurbo::PathEl;
 
+use super::table::grouped;
 use crate::drawing::{Drawing, Stroke, wandering_keys};
 use crate::inbetween::Method;
 use crate::motion::{Ease, Repeat, Timing};
@@ -58,7 +59,7 @@ impl Strokes {
             format!(", {} px apart", self.segment_px)
         };
         let noun = if self.points == 1 { "point" } else { "points" };
-        format!("{} {noun}{planes}{segments}", super::table::grouped(self.points as u64))
+        format!("{} {noun}{planes}{segments}", grouped(self.points as u64))
     }
 
     /// The planes stand at different depths, and together show the same picture as one would.

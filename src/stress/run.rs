@@ -10,7 +10,7 @@ use super::{Load, Outlet, Stats, Tally};
 use crate::display::{Display, Exposure};
 use crate::error::Result;
 use crate::film::Reel;
-use crate::playback::{Device, Files, Setup, Slowed, Span};
+use crate::playback::{Device, Files, Frame, Setup, Slowed, Span};
 use crate::scene::{Reader, Viewport};
 
 /// Warming up goes on until P7's trails are full, or for this long.
@@ -101,7 +101,7 @@ impl Rig<'_> {
             Display::new(self.outlet.gpu(), &load.scene, viewport, self.outlet.pixels(), self.display.take())?;
         let display = self.display.insert(display);
         display.start_stopwatch();
-        let mut show = |number: u32, frame: &crate::playback::Frame| {
+        let mut show = |number: u32, frame: &Frame| {
             let started = Instant::now();
             display.draw(frame, &Exposure::of_frame(number.into(), fps, number == 0))?;
             self.outlet.show(display.monitor())?;

@@ -7,10 +7,10 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::{Take, Written, notes_per_frame};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, plain};
 use crate::formats::file;
 use crate::limits;
-use crate::scene::{Draft, Hands, Stand, Subject};
+use crate::scene::{Draft, Hands, Look, Stand, Subject};
 
 /// How often the file is written again, which is about what a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_millis(400);
@@ -45,7 +45,7 @@ impl Saved {
         for (path, before) in &self.replaced {
             match before {
                 Some(bytes) => file::write(path, bytes)?,
-                None => std::fs::remove_file(path).map_err(|error| Error::output(path, crate::error::plain(&error)))?,
+                None => std::fs::remove_file(path).map_err(|error| Error::output(path, plain(&error)))?,
             }
         }
         // The folder of its art goes too, if that leaves it empty.
@@ -72,7 +72,7 @@ impl Recorder {
         stand: Arc<Stand>,
         path: &Path,
         phosphor: Option<&str>,
-        look: Option<crate::scene::Look>,
+        look: Option<Look>,
         steady_seconds: f64,
     ) -> Result<Self> {
         let mut draft = Draft::new(&stand.scene, path)?;

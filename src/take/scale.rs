@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use crate::motion::short_way;
 use crate::scene::{Hands, Stance, Stand, Subject};
 
 /// The shorter side of the frame in which errors are measured.
@@ -55,7 +56,7 @@ impl Scale {
     /// A bound on how far apart two stances put any line.
     pub fn pixels(&self, a: &Stance, b: &Stance) -> f64 {
         a.position.distance(b.position) * self.position
-            + crate::motion::short_way(a.rotation.inverse() * b.rotation).length() * self.radian
+            + short_way(a.rotation.inverse() * b.rotation).length() * self.radian
             + (a.size - b.size).abs().max_element() * self.size
     }
 }

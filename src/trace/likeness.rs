@@ -4,9 +4,9 @@ use glam::{IVec2, UVec2, Vec2};
 
 use super::edges::{edges, take};
 use super::grid::Picture;
-use super::line::{length, simplified, smoothed, stroke};
+use super::line::{length, smoothed, stroke};
 use super::mask::Mask;
-use crate::drawing::{Drawing, Ink, Stroke, Style};
+use crate::drawing::{Drawing, Ink, Stroke, Style, simplified};
 use crate::painting::Raster;
 
 /// Every painting is worked on at about this many pixels, so that all cost the same.

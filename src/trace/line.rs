@@ -3,7 +3,6 @@
 use glam::Vec2;
 
 use crate::drawing::Stroke;
-pub use crate::drawing::simplified;
 
 pub fn length(points: &[Vec2]) -> f32 {
     points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()

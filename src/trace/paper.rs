@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use glam::{IVec2, Vec3};
 
-use super::grid::{AROUND, Grid, Picture, quantile};
+use super::grid::{AROUND, Grid, Picture, pixels, quantile};
 use super::mask::Mask;
 
 /// The paper is found on a grid about this many cells long.
@@ -70,7 +70,7 @@ impl Paper {
         let seen = [0, 1, 2].map(|channel| small.map(|pixel| on_white(pixel, channel)));
         let mut channels = seen.each_ref().map(closed);
         let middle = |grid: &Grid<f32>| {
-            let cells = super::grid::pixels(grid.size * 2 / 3 + 1).map(|cell| grid.nearest(cell + grid.size / 6));
+            let cells = pixels(grid.size * 2 / 3 + 1).map(|cell| grid.nearest(cell + grid.size / 6));
             quantile(cells, 0.75).max(1.0)
         };
         let usual = Vec3::from(channels.each_ref().map(middle));

@@ -13,12 +13,12 @@ use glam::{IVec2, UVec2, Vec2};
 use super::blots::blots;
 use super::graph::Graph;
 use super::grid::{Picture, centre};
-use super::line::{simplified, smoothed, stroke};
+use super::line::{smoothed, stroke};
 use super::mask::Mask;
 use super::pen::pen_lines;
 use super::scraps::without_scraps;
 use super::skeleton::{pen_radius, skeleton};
-use crate::drawing::{Drawing, Fill, Ink, Stroke, Style};
+use crate::drawing::{Drawing, Fill, Ink, Stroke, Style, simplified};
 use crate::painting::Raster;
 
 /// A larger image is reduced by a whole factor to no more pixels than this, which still leaves a fine pen three wide.

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::playback::{Clock, Cost, Economy, Filter, Frame, Governor};
+use crate::stress::grouped;
 
 /// With fewer points than this, filtering would save nothing.
 const FEW_POINTS: usize = 4000;
@@ -80,8 +81,7 @@ impl Pace {
     /// What `frame` has given up, if anything.
     pub fn remark(&self, frame: &Frame) -> Option<String> {
         let (kept, whole) = (frame.point_count() as u64, frame.whole_points as u64);
-        let points = (kept < whole)
-            .then(|| format!("{} of {} points", crate::stress::grouped(kept), crate::stress::grouped(whole)));
+        let points = (kept < whole).then(|| format!("{} of {} points", grouped(kept), grouped(whole)));
         let pixels = (self.resolution() < 1.0).then(|| format!("{:.0}% resolution", 100.0 * self.resolution()));
         points.into_iter().chain(pixels).reduce(|points, pixels| format!("{points} · {pixels}"))
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
+use super::Loss;
 use super::pane::{Pane, surface_lost};
 use crate::compose::Canvas;
 use crate::display::{Exposure, FrameBuffer, Gpu, Monitor, Presenter, Scope};
@@ -222,10 +223,10 @@ impl Screen {
     }
 
     /// Fails as a driver would.
-    pub fn lose(&self, loss: super::Loss) -> Result<()> {
+    pub fn lose(&self, loss: Loss) -> Result<()> {
         match loss {
-            super::Loss::Surface => Err(surface_lost()),
-            super::Loss::Device => {
+            Loss::Surface => Err(surface_lost()),
+            Loss::Device => {
                 self.pane.gpu.device.destroy();
                 Ok(())
             }

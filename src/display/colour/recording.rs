@@ -9,6 +9,7 @@ use wgpu::{BindingResource, BufferUsages};
 use super::pipelines::{Pipelines, Variant};
 use crate::compose::Canvas;
 use crate::display::Gpu;
+use crate::display::present::pass_into;
 
 pub const MOST_CUTS: usize = 16;
 /// Between draws in their buffer: a multiple of any adapter's alignment.
@@ -119,7 +120,7 @@ impl Recording {
             self.passes.into_iter().filter(|pass| pass.clear.is_some() || !pass.calls.is_empty())
         {
             let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
-            let mut pass = crate::display::present::pass_into(&mut encoder, &target.texture, load);
+            let mut pass = pass_into(&mut encoder, &target.texture, load);
             pass.set_vertex_buffer(0, corners.slice(..));
             for (variant, bindings, offset, corners) in calls {
                 let size = wgpu::BufferSize::new(size_of::<Draw>() as u64);

@@ -31,6 +31,7 @@ use usvg::roxmltree::Node;
 
 use crate::drawing::{Drawing, Stroke};
 use crate::error::{Error, Report, Result, suggest};
+use crate::limits;
 pub use fonts::Fonts;
 pub use layers::Layer;
 use source::Edits;
@@ -129,7 +130,7 @@ fn take_view(path: &Path, root: Node, edits: &mut Edits) -> Result<Option<(Rect,
     let Some(text) = root.attribute("viewBox") else { return Ok(None) };
     let usable = |view: &svgtypes::ViewBox| {
         view.w.min(view.h) > 1e-9
-            && [view.x, view.y, view.w, view.h].iter().all(|number| number.abs() <= crate::limits::MAGNITUDE)
+            && [view.x, view.y, view.w, view.h].iter().all(|number| number.abs() <= limits::MAGNITUDE)
     };
     let view = text.parse().ok().filter(usable);
     let view = view.ok_or_else(|| {

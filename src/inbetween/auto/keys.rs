@@ -8,6 +8,7 @@ use super::align::Sample;
 use super::chains::Chain;
 use super::hints::Pin;
 use super::nearest::Nearest;
+use crate::drawing::bounds;
 
 /// Both keys' chains, sampled at about the same places on the drawing.
 pub struct Keys<'a> {
@@ -43,7 +44,7 @@ fn measure<'a>(chains: impl Iterator<Item = &'a Chain> + Clone) -> [f64; 2] {
 /// For each chain, whether the other key has one with the same length and the same box round it.
 fn backdrop(chains: &[Vec<Chain>; 2]) -> [Vec<bool>; 2] {
     const SAME: f32 = 3e-4;
-    let around = |chain: &Chain| crate::drawing::bounds(chain.line.points());
+    let around = |chain: &Chain| bounds(chain.line.points());
     let boxes = chains.each_ref().map(|chains| chains.iter().map(around).collect::<Vec<_>>());
     [0, 1].map(|key| {
         let others = Nearest::new(boxes[1 - key].iter().map(|[low, _]| *low));

@@ -9,7 +9,7 @@ use kurbo::{Cap, Point, Shape as _};
 
 use super::Painted;
 use super::riders::{Crew, Posed, Riders, Ring};
-use crate::drawing::{Extent, Group, Nib, Outline, Paint, Shape, Tool};
+use crate::drawing::{Extent, Group, Nib, Outline, Paint, Shape, Stroke, Tool};
 use crate::inbetween::Tween;
 use crate::opaquing::{Layer, Region, layers};
 
@@ -147,7 +147,7 @@ impl Builder<'_> {
         }
         let parent = self.group(&group.parent);
         let mut strokes = if group.clip.is_some() { self.strokes_in(Some(group)) } else { Vec::new() };
-        strokes.extend(self.strokes.get(&crate::drawing::Stroke::CLIP).into_iter().flatten());
+        strokes.extend(self.strokes.get(&Stroke::CLIP).into_iter().flatten());
         let clip = group.clip.as_ref().map(|(outlines, even_odd)| (self.rings(outlines, &strokes), *even_odd));
         self.known.insert(group, self.groups.len());
         self.groups.push(RidingGroup { parent, opacity: group.opacity, clip });
@@ -157,7 +157,7 @@ impl Builder<'_> {
 
 /// For each of a key's strokes, the stretches of the tween along it, each with whether it starts and ends where
 /// the stroke does.
-fn stretches(tween: &Tween, key: usize, strokes: &[crate::drawing::Stroke]) -> Vec<Vec<(Figure, [bool; 2])>> {
+fn stretches(tween: &Tween, key: usize, strokes: &[Stroke]) -> Vec<Vec<(Figure, [bool; 2])>> {
     let mut stretches = vec![Vec::new(); strokes.len()];
     let strokes_at = |point: u32| [0, 1].map(|key| tween.ways[key][point as usize].stroke);
     for (line, span) in tween.line_spans().enumerate().filter(|(_, span)| !span.is_empty()) {

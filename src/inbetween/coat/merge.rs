@@ -8,6 +8,7 @@ use super::items::{Figure, Item, Side};
 use super::riders::Posed;
 use crate::drawing::{Paint, Tool, bounds};
 use crate::inbetween::Tween;
+use crate::opaquing::Border;
 
 /// One place in the order.
 #[derive(Clone, Copy, Debug)]
@@ -54,9 +55,7 @@ impl Matcher<'_> {
         let of = |posed: &Posed| match figure {
             Figure::Rings(rings) => print(&posed.rings(rings).collect::<Vec<_>>()),
             Figure::Region(region) => {
-                let polygon = |border: &crate::opaquing::Border| {
-                    border.trace(|stroke| posed.course(stroke), self.slack / 4.0).concat()
-                };
+                let polygon = |border: &Border| border.trace(|stroke| posed.course(stroke), self.slack / 4.0).concat();
                 print(&region.borders.iter().map(polygon).collect::<Vec<_>>())
             }
             Figure::Stretch { .. } => Print::default(),

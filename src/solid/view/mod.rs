@@ -18,7 +18,7 @@ use glam::{Affine3A, DVec2, Vec2, Vec3};
 use kurbo::{Rect, StrokeCtx};
 
 use super::Model;
-use crate::drawing::{Cel, Coat, Extent, Hung, Line, Mark, Nib, Paint, Pen, Pigment, Role};
+use crate::drawing::{Cel, Coat, Extent, Hung, Line, Mark, Nib, Paint, Pen, Pigment, Role, stretch_within};
 use crate::painting::Painting;
 use depth::Depths;
 use edges::Edges;
@@ -93,7 +93,7 @@ impl Lens {
                 -at.z * reach.y + at.y,
             ]
         };
-        let shares = crate::drawing::stretch_within(margins(from).into_iter().zip(margins(to)))?;
+        let shares = stretch_within(margins(from).into_iter().zip(margins(to)))?;
         Some(shares.map(|share| self.project(if share == 1.0 { to } else { from.lerp(to, share) })))
     }
 }

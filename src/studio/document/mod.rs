@@ -22,6 +22,7 @@ use toml_edit::{DocumentMut, TableLike, Value};
 use super::board::Board;
 use super::sketch::Sketch;
 use crate::error::{Error, Result};
+use crate::formats::text::line_at;
 use crate::scene::{self, Scene, Source};
 pub use edit::{Edit, Piece};
 pub use history::History;
@@ -98,7 +99,7 @@ impl PartialEq for Document {
 impl Document {
     pub fn new(origin: &Path, text: &str, own: BTreeMap<String, Own>) -> Result<Self> {
         let tables = text.parse::<DocumentMut>().map_err(|error| match error.span() {
-            Some(span) => Error::input_at(origin, crate::formats::text::line_at(text, span.start), error.message()),
+            Some(span) => Error::input_at(origin, line_at(text, span.start), error.message()),
             None => Error::input(origin, error.message()),
         })?;
         Ok(Self { origin: origin.into(), text: text.into(), tables: tables.into(), own })

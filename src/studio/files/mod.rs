@@ -11,6 +11,7 @@ use std::sync::{Arc, mpsc};
 use super::Bell;
 use super::document::{Document, History};
 use crate::error::{Error, Result};
+use crate::formats::file::resolved;
 use crate::scene::{Inputs, Reader, Scene};
 use crate::window::Watch;
 use autosave::Autosave;
@@ -81,8 +82,7 @@ impl Files {
 
     /// Saves to `path`, which is the scene's file from then on. See [`Home::save`].
     pub fn save(&mut self, document: &Document, path: &Path) -> Result<Option<PathBuf>> {
-        let is_own =
-            |home: &&mut Home| crate::formats::file::resolved(&home.path) == crate::formats::file::resolved(path);
+        let is_own = |home: &&mut Home| resolved(&home.path) == resolved(path);
         let spare = match self.home.as_mut().filter(is_own) {
             Some(home) => home.save(document)?,
             None => {

@@ -6,7 +6,7 @@ use kurbo::Point;
 
 use super::pointer::{Heard, Pointer};
 use super::theme::{ACCENT, DIM, EDGE, TEXT, WARNING};
-use crate::scene::{ATTITUDE_DEGREES, Subject, Viewport, framing, pyramid};
+use crate::scene::{ATTITUDE_DEGREES, Hands, Subject, Viewport, framing, pyramid};
 use crate::studio::Studio;
 use crate::studio::tools::Eye;
 
@@ -51,8 +51,7 @@ fn framed(studio: &Studio, view: Rect) -> Eye {
     depths.sort_by(f64::total_cmp);
     let is_framed =
         |&plane: &usize| plane == studio.plane || stand.scene.planes[plane].depth <= 3.0 * depths[depths.len() / 2];
-    let pages =
-        (0..depths.len()).filter(is_framed).flat_map(|plane| stand.corners(plane, frame, crate::scene::Hands::OFF));
+    let pages = (0..depths.len()).filter(is_framed).flat_map(|plane| stand.corners(plane, frame, Hands::OFF));
     let camera = pyramid(&stand.scene.observer.at(frame), stand.scene.size, *stand.depths().start());
     let points: Vec<_> = pages.chain(camera.into_iter().flatten()).collect();
     let size = [view.width() - 70.0, view.height() - 40.0].map(|side| side.max(16.0) as u32);

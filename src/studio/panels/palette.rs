@@ -5,7 +5,8 @@ use egui::{Color32, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use super::form;
 use super::theme::{self, EDGE};
-use crate::colour::hex;
+use crate::colour::{codes_from_light, hex};
+use crate::drawing::Pigment;
 use crate::studio::document::tables::frame_of;
 use crate::studio::glimpses::hash;
 use crate::studio::kit::Load;
@@ -182,7 +183,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
                     if swatch(
                         ui,
                         &own,
-                        crate::colour::codes_from_light(swatches.light(crate::drawing::Pigment::Entry(entry))),
+                        codes_from_light(swatches.light(Pigment::Entry(entry))),
                         Some(&own) == name.as_ref(),
                     ) {
                         studio.kit.load().entry = Some(own);

@@ -4,7 +4,7 @@ use egui::{Pos2, pos2};
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 use kurbo::{Point, Rect};
 
-use crate::drawing::{Cel, Line};
+use crate::drawing::{Cel, Line, point_on};
 use crate::scene::Pose;
 
 /// A camera whose picture is somewhere in the window.
@@ -122,7 +122,7 @@ impl Sheet {
         let mut mesh = egui::Mesh::with_texture(texture);
         for (x, y) in (0..=cuts).flat_map(|y| (0..=cuts).map(move |x| (x, y))) {
             let share = [x, y].map(|step| f64::from(step) / f64::from(cuts));
-            let pos = self.see(crate::drawing::point_on(over, share))?;
+            let pos = self.see(point_on(over, share))?;
             mesh.vertices.push(egui::epaint::Vertex { pos, uv: pos2(share[0] as f32, share[1] as f32), color: tint });
             if x > 0 && y > 0 {
                 let own = y * (cuts + 1) + x;

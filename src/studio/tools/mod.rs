@@ -17,8 +17,8 @@ use kurbo::Point;
 
 use super::{Command, Edit, Own, Row, Sketch, Studio, Tool, View, stage};
 use crate::drawing::point_on;
-use crate::motion::Moment;
-use crate::scene::{Extents, Hands, Stand};
+use crate::motion::{Ease, Moment};
+use crate::scene::{Art, Extents, Hands, Stand};
 pub use eye::{Eye, Sheet};
 
 /// How near, in points, the pointer must be to take hold of something.
@@ -95,7 +95,7 @@ impl Studio {
     /// The same, with the playhead put on it if it was among its inbetweens.
     fn settle(&mut self) -> Option<Target> {
         let (target, timing) = (self.target()?, &self.chosen_plane()?.timing);
-        let is_between = matches!(timing.moment(self.frame()), Moment::After(key, _) if timing.ease(key) != crate::motion::Ease::Hold);
+        let is_between = matches!(timing.moment(self.frame()), Moment::After(key, _) if timing.ease(key) != Ease::Hold);
         self.go_to(if is_between { timing.frame(target.key) } else { self.frame() });
         Some(target)
     }
@@ -140,7 +140,7 @@ impl Studio {
     }
 
     /// Goes to a plane that `suits`: the chosen one, or one called `name`, or else a new one.
-    fn find_plane(&mut self, suits: fn(&crate::scene::Art) -> bool, name: &str, command: Command) -> Option<()> {
+    fn find_plane(&mut self, suits: fn(&Art) -> bool, name: &str, command: Command) -> Option<()> {
         let (scene, frame) = (self.scene().clone(), self.frame());
         let is_suited = |&plane: &usize| {
             scene.planes.get(plane).is_some_and(|own| suits(&scene.art[own.keys[own.timing.moment(frame).key()]]))

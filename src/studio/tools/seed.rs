@@ -4,6 +4,7 @@ use egui::{Align2, Color32, FontId, Painter, vec2};
 
 use super::{Eye, Gesture, REACH, Sheet, Target, Touch, mark};
 use crate::colour::{codes_from_light, hex};
+use crate::motion::Moment;
 use crate::studio::document::tables::{as_numbers, field, numbers};
 use crate::studio::panels::FAULT;
 use crate::studio::{Edit, Place, Row, Studio, Tool};
@@ -70,7 +71,7 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
 pub fn show(studio: &mut Studio, painter: &Painter, sheet: &Sheet, Target { plane, key }: Target) {
     let (scene, frame) = (studio.scene().clone(), studio.frame());
     let own = &scene.planes[plane];
-    let Some(sowing) = own.seeding.at(&own.timing, crate::motion::Moment::At(key), frame) else { return };
+    let Some(sowing) = own.seeding.at(&own.timing, Moment::At(key), frame) else { return };
     let swatches = scene.palette.at(frame);
     for seed in own.seeding.sowings[sowing].seeds.iter().filter(|_| studio.kit.tool == Tool::Seed) {
         let colour = seed.pigment.map(|pigment| codes_from_light(swatches.light(pigment)));
