@@ -50,6 +50,7 @@ pub fn hex([red, green, blue]: [u8; 3]) -> String {
 
 /// The colour that a beam draws an ink in: as bright as it can be, and white for black.
 pub fn beam_colour(srgb: glam::Vec3) -> glam::Vec3 {
+    // No beam can draw in a dark colour, and the hue of one this dark would be noise.
     const DARK: f32 = 0.2;
     if srgb.max_element() < DARK { glam::Vec3::ONE } else { srgb / srgb.max_element() }
 }

@@ -7,6 +7,7 @@ use super::Sight;
 use super::sight::corners;
 use crate::painting::Cover;
 
+/// A block's side. It is a whole number of cells.
 pub const BLOCK_PX: u32 = 16;
 
 /// Some of a frame's pixels. Its origin is on a block's corner.

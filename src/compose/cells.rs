@@ -24,6 +24,7 @@ use super::{Blocks, Canvas, Sight};
 use crate::drawing::{Area, Coat, Mark, Role};
 use crate::painting::Cover;
 
+/// A cell's side: that of Vello's tiles, so that their alphas serve as its masks.
 pub const CELL_PX: u32 = 4;
 /// The shader keeps this many translucent groups open. Any deeper fade their marks one by one.
 const MOST_GROUPS: usize = 4;

@@ -12,6 +12,7 @@ const LOOK_RATE: f64 = 1.1;
 const ROLL_RATE: f64 = 0.9;
 /// At full push, a zoom, a scale or an orbit's radius changes by a factor of e in one over this many seconds.
 const GROWTH_RATE: f64 = 0.7;
+/// The least and the most that a push can zoom to.
 const FOV_DEGREES: [f64; 2] = [2.0, 140.0];
 /// The time in which an orbit turns 63% of the way to face its centre.
 const AIM_SECONDS: f64 = 0.25;
@@ -68,6 +69,7 @@ impl Inertia {
 
     /// How far it goes in `seconds`, exactly.
     pub fn step(&mut self, push: Push, seconds: f64, feel: &Feel) -> Push {
+        // A speed that only decays would never end, and the window would never rest.
         const STILL: f64 = 2e-4;
         Push(std::array::from_fn(|freedom| {
             let (lag, wanted, speed) = (lag_seconds(freedom, feel), push.0[freedom], &mut self.0.0[freedom]);

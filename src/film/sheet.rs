@@ -15,6 +15,7 @@ use crate::limits;
 use crate::motion::Timing;
 use crate::scene::{Reader, Scene, Viewport};
 
+/// The most frames on a sheet: 32 by 32.
 pub const MOST_CELLS: u32 = 1024;
 /// With no size asked for, the cells fit in a square of this side, and each in one of a third of it.
 const USUAL_SIDE_PX: u32 = 1920;

@@ -17,6 +17,9 @@ use crate::playback::Frame;
 use crate::scene::{Hands, Knobs, Look, Reader, Scene, Viewport};
 use crate::signal::{Deflector, Leg, Scan, Scanner};
 
+/// Curves are flattened, and lines hidden, for a picture whose longer side is at least this.
+const LEAST_SIDE_PX: u32 = 1500;
+
 /// The device that a signal is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rig {
@@ -51,6 +54,7 @@ impl Rig {
 
 /// The lines in view, with the frame's longer side as full scale. Those that are all but faded out are left out.
 pub fn legs(frame: &Frame, hands: &Hands, viewport: &Viewport) -> Vec<Leg> {
+    // As a share of the brightest line's opacity.
     const FAINTEST: f32 = 0.03;
     let [origin, size] = [viewport.origin, viewport.size].map(|pair| DVec2::from(pair.map(f64::from)));
     let scaled = |at: &DVec2| ((2.0 * (at - origin) - size) / size.max_element()).as_vec2() * Vec2::new(1.0, -1.0);
@@ -92,8 +96,7 @@ fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
 pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<Filmed> {
     let (fps, path, rig) = (job.fps.unwrap_or(scene.fps), &job.output, job.rig);
     let (frames, is_laser) = (frames(scene, job, fps)?, ilda::is_ilda(path));
-    // Curves are flattened, and lines hidden, for a picture of this many pixels.
-    let size = scene.size.map(|side| side * 1500_u32.div_ceil(scene.size[0].max(scene.size[1])));
+    let size = scene.size.map(|side| side * LEAST_SIDE_PX.div_ceil(scene.size[0].max(scene.size[1])));
     let (viewport, shape) = (Viewport::fit(size, size), f64::from(size[0]) / f64::from(size[1]));
     let mut reel = Reel::new(Scene { look: Look::Scope, ..scene.clone() }.into(), reader.clone(), viewport, fps)?;
     let (rate, channels) = (rig.rate.unwrap_or(Rig::USUAL_RATE), 2 + u16::from(rig.has_blanking));

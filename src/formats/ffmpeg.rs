@@ -16,8 +16,11 @@ use super::file::{Pending, unwritable};
 use super::movie::Delivery;
 use crate::error::{Error, Result, plain};
 
+/// Every video's sound is brought to this, which is also Opus's own.
 const SAMPLE_RATE: f64 = 48_000.0;
+/// How soon a stop, or ffmpeg's end, is noticed.
 const LOOK_EVERY: Duration = Duration::from_millis(5);
+/// Of what ffmpeg says, for an error's message.
 const LINES_KEPT: usize = 3;
 /// Before version 7, ffmpeg can say these and still end well.
 const FATAL: [&str; 3] = ["Error writing trailer", "Error closing file", "No space left"];

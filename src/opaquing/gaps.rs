@@ -86,6 +86,7 @@ impl Survey<'_> {
 
     /// Where a line comes close to another and leaves it again, the two are joined at their nearest.
     fn close_necks(&self, stroke: usize, bridges: &mut Vec<Bridge>) {
+        // Bounds the work on a long line with a small gap.
         const MOST_STEPS: f64 = 4096.0;
         let Inked { line, width, .. } = &self.strokes[stroke];
         let steps = (2.0 * line.length() / (self.gap + width)).ceil().clamp(4.0, MOST_STEPS);

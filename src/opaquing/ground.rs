@@ -81,6 +81,7 @@ impl Cloak<'_> {
     /// The stretches of a segment that show, as shares of it. They are looked for in steps of `step`, and
     /// each runs `overlap` under what hides it.
     pub fn shown(&self, [from, to]: [DVec2; 2], step: f64, overlap: f64) -> Vec<[f64; 2]> {
+        // Bounds the work on a segment that runs far off the page.
         const MOST_STEPS: f64 = 1000.0;
         if self.0.is_empty() {
             return vec![[0.0, 1.0]];

@@ -56,6 +56,7 @@ pub fn is_inside(polygons: &[Vec<Vec2>], point: Vec2) -> bool {
 
 /// Points spread over the inside of some polygons, each with about the area that it stands for.
 pub fn samples(polygons: &[Vec<Vec2>]) -> Vec<(Vec2, f32)> {
+    // Odd, so that one runs through the middle.
     const ROWS: u8 = 15;
     let ([low, high], mut samples) = (bounds(polygons.iter().flatten()), Vec::new());
     let height = (high.y - low.y) / f32::from(ROWS);
@@ -84,6 +85,7 @@ impl Face {
 
     /// Whether it is only a nook that bridges have cut off: its gaps are not small beside itself.
     fn is_nook(&self, bridges: &[Bridge]) -> bool {
+        // The share of its border that a true face may have open.
         const MOST_OPEN: f64 = 0.1;
         let own = self.bridges.iter().map(|&bridge| bridges[bridge]);
         let (open, widest) = own

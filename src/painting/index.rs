@@ -66,6 +66,7 @@ impl Raster {
 impl Indexing {
     /// The colours, and for each pixel the paired texel of the nearest. Its alpha is kept.
     pub(super) fn apply(&self, raster: Raster) -> (Vec<[u8; 3]>, Vec<[u8; 4]>) {
+        // The search is remembered in a table of 2 to this power colours, since most come again.
         const MEMORY_BITS: u32 = 18;
         let mut pixels = raster.into_bytes();
         let colours = match self {

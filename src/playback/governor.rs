@@ -126,6 +126,7 @@ impl Governor {
     }
 
     fn give_way(&mut self, cost: Cost, overrun: f64) {
+        // In one step, which then cuts the cost to under a third.
         const MOST_RUNGS: f64 = 6.0;
         for _ in 0..(overrun.ln() / RUNG.ln()).round().clamp(1.0, MOST_RUNGS) as u32 {
             self.economy = self.economy.lowered(cost.processor > cost.adapter);

@@ -77,6 +77,7 @@ impl Want {
 
     /// Where its likeness is drawn: once, or if it is tiled, on the tiles in view that are nearest the middle.
     pub fn tiles(&self, scene: &Scene, projection: &Projection, viewport: &Viewport) -> Vec<Vec2> {
+        // The tiles each way from the middle one, which bounds the points of a plane that runs to the horizon.
         const MOST_OFF: i32 = 4;
         let (page, tile) = (self.page(scene), scene.planes[self.plane].glass.tile);
         let [corner, size] =

@@ -19,6 +19,7 @@ use crate::error::Error;
 use crate::inbetween::Tween;
 use crate::scene::{Plane, Scene};
 
+/// Past either of these, what was used least lately goes.
 const MOST_BYTES: usize = 384 << 20;
 const MOST_ITEMS: usize = 2048;
 

@@ -10,6 +10,7 @@ use crate::controls::{Modifiers, Mouse, Signal};
 
 /// A click may wander this far and still not be a drag.
 const SLOP_PX: f64 = 3.0;
+/// A touchpad scrolls in pixels, and this many count as a click of a wheel.
 const PIXELS_PER_CLICK: f64 = 40.0;
 
 pub enum Heard {

@@ -10,6 +10,7 @@ use crate::drawing::simplified;
 
 /// A lit beam never moves more slowly than this in a second. Spare points are blanked.
 const LEAST_SPEED: f32 = 8.0;
+/// The longest that a lit beam stays in one place, lest it burn.
 const MOST_DWELL_SECONDS: f64 = 5e-4;
 /// Ends that are nearer than this are joined without a jump.
 const TOUCHING: f32 = 2e-4;
@@ -224,6 +225,7 @@ impl Scanner {
 
     /// However many lines crowd into one place, the beam is lit there for only so long at a time.
     fn cap_dwell(&self, spots: &mut [Spot]) {
+        // Spots this near each other, in full scales, are in one place.
         const PLACE: f32 = 0.002;
         let (most, mut place, mut count) = ((MOST_DWELL_SECONDS * self.pps).max(8.0) as usize, Vec2::INFINITY, 0);
         for spot in spots.iter_mut().filter(|spot| spot.is_lit()) {

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{Run, Strokes};
 use crate::error::Result;
 
+/// In frames a second: 1977's, film's, and two of monitors.
 const RATES: [f64; 4] = [12.0, 24.0, 60.0, 144.0];
 const FEWEST_POINTS: usize = 100;
 /// More would take gigabytes to prepare.

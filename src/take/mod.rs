@@ -92,6 +92,7 @@ impl Take {
 
     /// As [`Self::write`], with what was handed back following its old keys to the end of the film.
     pub fn finish(mut self) -> Written {
+        // Over half an hour, which bounds the wait at the end of a take in a very long film.
         const MOST_NOTES: usize = 200_000;
         let film = self.stand.scene.frames as usize * notes_per_frame(self.stand.scene.fps);
         for (_, flown) in self.flown.iter_mut().filter(|(subject, _)| self.last.get(**subject).is_none()) {

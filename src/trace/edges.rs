@@ -35,6 +35,7 @@ struct Field {
 impl Field {
     /// Di Zenzo's gradient, over lightness and two opponent colours.
     fn of(picture: &Picture) -> Self {
+        // The weights of red, green and blue in lightness, in red against green, and in yellow against blue.
         const CHANNELS: [[f32; 3]; 3] = [[0.3, 0.55, 0.15], [0.7, -0.7, 0.0], [0.25, 0.25, -0.5]];
         let mut doubled = Grid::<Vec2>::new(picture.size);
         // Blurring colour and alpha alike and dividing leaves no edge where the paint ends.

@@ -9,7 +9,9 @@ use crate::stress::grouped;
 const FEW_POINTS: usize = 4000;
 /// Flying is kept at this rate at least, whatever the film's.
 const FLYING_RATE: f64 = 24.0;
+/// The frames that may be drawn to measure the machine.
 const MOST_TRIALS: u32 = 8;
+/// Enough to fill the graph of them.
 const COSTS_KEPT: usize = 200;
 
 pub struct Pace {

@@ -11,6 +11,7 @@ use crate::compose::Canvas;
 use crate::display::Gpu;
 use crate::display::present::pass_into;
 
+/// As in `colour/common.wgsl`. A piece with more keeps its last.
 pub const MOST_CUTS: usize = 16;
 /// Between draws in their buffer: a multiple of any adapter's alignment.
 const DRAW_STRIDE: usize = 512;

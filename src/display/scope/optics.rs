@@ -68,6 +68,7 @@ impl Optics {
     /// what it is in the whole film. It is past the horizon, since a pixel that is lit again
     /// keeps a trace of what it held.
     pub fn pre_roll_seconds(&self) -> f64 {
+        // The light that makes about one 8-bit step above black.
         const LEAST_STEP: f64 = 2e-4;
         self.decay.seconds_to_forget(LEAST_STEP / Self::MOST_LEVEL)
     }

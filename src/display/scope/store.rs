@@ -8,6 +8,7 @@ use super::{Pixels, Uniforms};
 use crate::display::Gpu;
 use crate::error::{Error, Result};
 
+/// `TILE` in `common.wgsl`.
 pub const TILE_PX: u32 = 8;
 /// The long segments that one frame can share out among threads, and the bytes in each.
 pub const LONG_BEAM_ROOM: u32 = 1 << 17;

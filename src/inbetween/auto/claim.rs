@@ -68,6 +68,7 @@ struct Matcher<'a> {
 
 /// The `wholes` are taken as they are.
 pub fn round(keys: &Keys, warp: &Warp, wholes: &Wholes, round: Round) -> Vec<Run> {
+    // In place of 1, so that a pair which is a little worse than none still earns something.
     const LENIENT_REWARD: f32 = 1.3;
     let mut matcher = Matcher::new(keys, warp, round);
     for (free, taken) in matcher.free.iter_mut().zip(&wholes.taken) {
@@ -138,6 +139,7 @@ impl<'a> Matcher<'a> {
     /// Open chains, still wholly free, that are as long as each other and share an end. However
     /// far apart the rest lies, that is one line swinging.
     fn hinged_pairs(&self) -> BTreeSet<[usize; 2]> {
+        // Ends this near are shared.
         const HINGE: f32 = 0.03;
         let keys = self.keys;
         let [from, to] = [0, 1].map(|key| {
@@ -213,6 +215,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn take(&mut self, key: usize, run: &Run, from: Free) {
+        // A shorter remnant is not offered again.
         const LEAST_STEPS: i32 = 3;
         let ends = [run.path[0][key], run.path[run.path.len() - 1][key]];
         let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
@@ -325,6 +328,7 @@ impl<'a> Matcher<'a> {
 
     /// Whether a run is a doubtful bit of two lines, and not worth tearing them for.
     fn is_scrap(&self, run: &Run) -> bool {
+        // A run of more steps is kept, whatever share of its lines it is.
         const LONG_STEPS: i32 = 24;
         let is_most = |key: usize| {
             let share = run.steps(key) as f32 / self.keys.step_count(key, run.chains[key]) as f32;

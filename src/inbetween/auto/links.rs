@@ -72,6 +72,7 @@ fn gaps(chains: &[Chain], key: usize, pairs: &[Pair]) -> Vec<Gap> {
 
 /// Joins pairs that follow each other in both keys, and closes a loop that is left open in both.
 fn bridge(keys: &Keys, mut pairs: Vec<Pair>) -> Vec<Pair> {
+    // The longest gap that is bridged, unless the pair before it is longer still.
     const LONGEST: f64 = 0.35;
     let mut next: Vec<Option<(usize, [f64; 2])>> = vec![None; pairs.len()];
     let mut after = vec![[None; 2]; pairs.len()];

@@ -160,7 +160,9 @@ fn from_likenesses(keys: &Keys) -> Vec<Similarity> {
 
 /// A few motions worth trying, the plainest first. There are none if a key has no samples.
 fn motions(keys: &Keys, samples: &[Vec<Sample>; 2]) -> Vec<Similarity> {
+    // About this many samples of each key judge a motion.
     const PROBES: usize = 120;
+    // The turns that are tried, 15° apart.
     const TURNS: usize = 24;
     const STEPS: usize = 5;
     let [from, to] = samples;

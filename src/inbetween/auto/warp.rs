@@ -51,6 +51,7 @@ pub fn local_motion(pairs: &[[Vec2; 2]], index: usize, whole: Vec2) -> Similarit
 
 /// Long, close matches count for most.
 fn anchors(keys: &Keys, runs: &[Run], whole: Guess) -> Vec<Anchor> {
+    // A run this long may judge its own chain.
     const SURE_STEPS: usize = 30;
     let mut anchors = Vec::new();
     for run in runs.iter().filter(|run| whole.moves(keys, 0, run.chains[0])) {

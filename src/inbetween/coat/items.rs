@@ -88,6 +88,7 @@ fn mark_of(curve: &kurbo::BezPath, origin: Point) -> (usize, [u64; 4]) {
 
 /// Twice a fill's area over its outline's length, if that is as thin as a pen's line.
 fn line_width(shape: &Shape, page: kurbo::Rect) -> Option<f32> {
+    // In pages.
     const THICKEST: f64 = 0.01;
     let Tool::Fill { .. } = shape.tool else { return None };
     let curves = shape.outlines.iter().map(|outline| &outline.curve);

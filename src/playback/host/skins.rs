@@ -13,6 +13,8 @@ use crate::playback::stock::Stock;
 
 /// Finding the pulls on a point takes about as long as blending this many.
 const BINDING_COST: usize = 200;
+/// Likewise for bending it.
+const BENDING_COST: usize = 4;
 
 impl Host {
     /// The cel of `stock`, bent. Until its `weights` are ready, a plane keeps what it last showed.
@@ -33,7 +35,8 @@ impl Host {
             None => sized(BINDING_COST * rest.points.len(), move || Arc::new(Skin::new(&rest, &weights))).await?,
         };
         self.skins.insert(plane, skin.clone());
-        self.hung[plane] = self.fill(plane, 4 * skin.point_count(), move |cel| skin.bend(&bones, cel)).await?;
+        self.hung[plane] =
+            self.fill(plane, BENDING_COST * skin.point_count(), move |cel| skin.bend(&bones, cel)).await?;
         Ok(self.hung[plane].clone())
     }
 }

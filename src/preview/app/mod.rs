@@ -29,6 +29,8 @@ use crate::window::{Glow, Pace, Screen, open_window};
 
 /// How often a take is brought up to date while nothing is drawn.
 const NOTE_EVERY: Duration = Duration::from_millis(100);
+/// For a monitor that does not give its own.
+const USUAL_REFRESH_HZ: f64 = 60.0;
 
 pub struct App {
     show: Show,
@@ -75,7 +77,7 @@ impl App {
             pace: Pace::new(!options.is_unfiltered),
             sight: Sight::default(),
             drawn: epoch,
-            refresh_hz: 60.0,
+            refresh_hz: USUAL_REFRESH_HZ,
             latency_ms: None,
             show,
             options,
@@ -139,7 +141,7 @@ impl App {
 
     fn follow_rate(&mut self) {
         let refresh = || self.window.as_ref()?.current_monitor()?.refresh_rate_millihertz().filter(|&rate| rate > 0);
-        self.refresh_hz = refresh().map_or(60.0, |millihertz| f64::from(millihertz) / 1e3);
+        self.refresh_hz = refresh().map_or(USUAL_REFRESH_HZ, |millihertz| f64::from(millihertz) / 1e3);
         let clock = self.show.player.clock();
         let rate = match self.options.rate {
             Rate::Film => self.show.scene.fps,

@@ -52,7 +52,9 @@ impl Anatomy {
 
     /// A person has five long branches: two pairs that match, and a head nearer one pair than the other.
     fn by_shape(armature: &Armature) -> Option<Self> {
+        // The share by which the two limbs of a pair may differ in length.
         const ALIKE: f32 = 0.1;
+        // A sixth branch may be this long, against the fifth.
         const MINOR: f32 = 0.8;
         let starts_branch =
             |&joint: &usize| armature.parent(joint).is_none_or(|parent| armature.heir(parent) != Some(joint));

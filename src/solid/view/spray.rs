@@ -4,6 +4,7 @@ use super::{Shot, end_line, ink};
 use crate::drawing::{Cel, Coat, Extent, Nib};
 use crate::solid::Drop;
 
+/// A streak is as long as its drop goes in this time.
 const STREAK_SECONDS: f32 = 0.03;
 const WATER: [u8; 3] = [150, 200, 240];
 /// In heights of the page.

@@ -36,6 +36,7 @@ fn hinted(keys: &[Item]) -> Vec<(usize, [Option<String>; 2])> {
 
 /// Changes a row. What belongs on its first or its last key stays there, and hints go when their pair is parted.
 pub fn change(tables: &mut DocumentMut, row: Row, change: impl FnOnce(&mut Vec<Item>) -> Option<()>) -> Option<()> {
+    // Each field, and whether it belongs on the last key and not the first.
     const AT_ENDS: [(&str, bool); 3] = [("path", false), ("face", false), ("repeat", true)];
     let end = |keys: &[Item], is_last: bool| if is_last { keys.len().saturating_sub(1) } else { 0 };
     let ((owner, name), mut outcome) = (row.list(), None);

@@ -56,6 +56,7 @@ impl Glimpses {
 }
 
 fn peaks(path: &Path) -> Option<Arc<[f32]>> {
+    // Over eleven hours. It bounds what a false timestamp can cost.
     const MOST_PEAKS: usize = 1 << 24;
     let (mut decoder, mut peaks) = (Decoder::open(path).ok()?, Vec::<f32>::new());
     let each = decoder.rate / PEAK_RATE;
@@ -168,6 +169,7 @@ impl Studio {
 
     /// Of one of a plane's sowings, in its key's own units.
     pub fn leaks(&mut self, plane: usize, sowing: usize) -> Option<Arc<[Leak]>> {
+        // Each leak maps the whole drawing again, several times.
         const MOST_TRACKED: usize = 8;
         let (scene, disk, morgue) =
             (self.scene().clone(), Files(self.history.reader.clone()), self.screening.morgue.clone());

@@ -11,6 +11,7 @@ use crate::controls::Mouse;
 use crate::scene::Viewport;
 use crate::studio::{Studio, Tool};
 
+/// The least and the most.
 const ZOOMS: [f32; 2] = [0.1, 64.0];
 /// Round a frame that fits, in points.
 const MARGIN: f32 = 16.0;

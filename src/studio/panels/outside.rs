@@ -13,6 +13,8 @@ use crate::studio::tools::Eye;
 const GROUND: Color32 = Color32::from_rgb(22, 24, 30);
 /// The most points of line that are drawn, over all the planes.
 const MOST_POINTS: usize = 24_000;
+/// A plane deeper than this many times the middle one is a backdrop, beside which all the rest would be a speck.
+const FRAMED_MEDIANS: f64 = 3.0;
 
 pub struct Outside {
     /// Yaw, pitch and roll.
@@ -49,8 +51,9 @@ fn framed(studio: &Studio, view: Rect) -> Eye {
     let (stand, outside, frame) = (&studio.stage.stand, &studio.panels.outside, studio.frame());
     let mut depths: Vec<_> = stand.scene.planes.iter().map(|plane| plane.depth).collect();
     depths.sort_by(f64::total_cmp);
-    let is_framed =
-        |&plane: &usize| plane == studio.plane || stand.scene.planes[plane].depth <= 3.0 * depths[depths.len() / 2];
+    let is_framed = |&plane: &usize| {
+        plane == studio.plane || stand.scene.planes[plane].depth <= FRAMED_MEDIANS * depths[depths.len() / 2]
+    };
     let pages = (0..depths.len()).filter(is_framed).flat_map(|plane| stand.corners(plane, frame, Hands::OFF));
     let camera = pyramid(&stand.scene.observer.at(frame), stand.scene.size, *stand.depths().start());
     let points: Vec<_> = pages.chain(camera.into_iter().flatten()).collect();

@@ -31,7 +31,9 @@ fn even_out(mut values: Vec<Vec2>, is_loop: bool) -> Vec<Vec2> {
 /// Gives each point of a line the motion that most of its stretch of the line agrees with, if its
 /// own is far from that. Otherwise a line that lies between two parts would be pulled out between them.
 fn outvote(expected: &mut [(Vec2, Similarity)], is_loop: bool) {
+    // The knots either way that have a vote.
     const REACH: usize = 12;
+    // Motions that put a point nearer than this to one place agree.
     const APART: f32 = 0.04;
     let before = expected.to_vec();
     for (knot, (at, motion)) in expected.iter_mut().enumerate() {
@@ -71,6 +73,7 @@ fn spread_miss(misses: &[(usize, Vec2)], knot: usize, count: usize, is_loop: boo
 impl Frame<'_> {
     /// Where a line with no partner lies on one that has: at its tips, and wherever it runs along one.
     fn roots(&self, link: &Link, range: Range<usize>, tree: &Nearest, key: usize) -> Vec<Contact> {
+        // A knot this near another line lies on it.
         const ALONG: f32 = 0.0015;
         let touches: Vec<_> = range.clone().map(|knot| (knot, self.touched(tree, knot, key))).collect();
         let is_along = |&(knot, place): &(usize, Option<f32>)| {

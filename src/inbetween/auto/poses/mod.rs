@@ -138,6 +138,7 @@ impl<'a> Frame<'a> {
 
     /// The ends of paired links that touch the same stretch of line in both keys.
     fn contacts(&self, trees: &[Nearest; 2]) -> Vec<Contact> {
+        // An end that slides further along its host is touching it only by chance.
         const MOST_SLIDE_KNOTS: f32 = 8.0;
         let open =
             self.links.iter().zip(&self.ranges).filter(|(link, range)| !link.is_loop && range.start < self.paired);
