@@ -5,7 +5,7 @@
 //!  controller ◄───────────────────── host ◄───────────────────── Playback ◄── Player ◄── Clock
 //!      │                              ▲ │                           ▲
 //!      └──────────► shelf ────────────┘ └───────────────────────────┘
-//!        drawings, cels and tweens         one cel at a time (bounded)
+//!        stock, made to order              one cel at a time (bounded)
 //! ```
 //!
 //! No frame is worked out ahead beyond the next two, so a film of any length starts at once. A

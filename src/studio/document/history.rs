@@ -63,7 +63,7 @@ impl History {
             self.put(document)?;
             self.gesture = (self.before.len() > steps).then_some(gesture);
         } else if document != self.now {
-            let (document, scene) = self.sound(document)?;
+            let (document, scene) = self.vetted(document)?;
             self.show(document, scene);
         }
         Ok(())
@@ -89,7 +89,7 @@ impl History {
     pub fn put(&mut self, document: Document) -> Result<()> {
         self.seal();
         if document != self.now {
-            let (document, scene) = self.sound(document)?;
+            let (document, scene) = self.vetted(document)?;
             let old = self.show(document, scene);
             self.before.push(old);
             self.after.clear();
@@ -130,7 +130,7 @@ impl History {
     }
 
     /// With its scene, and without the hints whose lines have been rubbed out.
-    fn sound(&self, document: Document) -> Result<(Document, Scene)> {
+    fn vetted(&self, document: Document) -> Result<(Document, Scene)> {
         let (scene, mut strays) = (document.scene()?, Vec::new());
         let is_new = |serial| self.scene.art.iter().all(|old| old.source.serial() != Some(serial));
         for (index, plane) in scene.planes.iter().enumerate() {
