@@ -2,12 +2,16 @@
 
 /// Bytes in a scene file.
 pub const SCENE_BYTES: usize = 32 << 20;
+/// Opening brackets, commas and equals signs in it: as many as that has of ordinary keys.
+pub const SCENE_MARKS: usize = 6_000_000;
 /// Bytes in an SVG file, also after `.svgz` is unpacked.
 pub const SVG_BYTES: usize = 128 << 20;
 /// Levels of nested SVG elements, counting those that `use` brings in.
 pub const SVG_NESTING: usize = 256;
 /// SVG elements, after `use` and markers are expanded.
 pub const SVG_ELEMENTS: usize = 500_000;
+/// Entities that an SVG file declares.
+pub const SVG_ENTITIES: usize = 1024;
 /// Letters in one SVG `<text>`: several pages. Laying them out takes quadratic time.
 pub const SVG_TEXT_LETTERS: usize = 20_000;
 /// An SVG's CSS selectors times its elements, since each is tried on each.

@@ -12,7 +12,7 @@ use super::{ACTIONS, Action, Control};
 use crate::error::{Error, Result, suggest};
 use crate::formats::{file, text};
 use crate::limits;
-use crate::scene::{Number, reword};
+use crate::scene::{Number, refusal};
 
 /// The keys that write no letter.
 #[rustfmt::skip]
@@ -165,13 +165,12 @@ impl Config {
     pub fn load() -> Result<Self> {
         let path = dirs::config_dir().unwrap_or_default().join("multiplane").join("controls.toml");
         let bytes = if path.exists() { file::read(&path, limits::SCENE_BYTES)? } else { Vec::new() };
-        Self::parse(&path, &text::decode(&path, &bytes, None)?)
+        Self::parse(&path, &text::decode_toml(&path, &bytes)?)
     }
 
     pub fn parse(path: &Path, source: &str) -> Result<Self> {
         let refuse = |(at, cause): (usize, String)| Error::input_at(path, text::line_at(source, at), cause);
-        let file: ConfigFile = toml::from_str(source)
-            .map_err(|error| refuse((error.span().unwrap_or_default().start, reword(error.message()))))?;
+        let file: ConfigFile = toml::from_str(source).map_err(|error| refusal(path, source, &error))?;
         let number = |name: &str, setting: &Setting, usual: f64, range: RangeInclusive<f64>| match setting {
             None => Ok(usual),
             Some(at) if range.contains(&at.get_ref().0) => Ok(at.get_ref().0),

@@ -112,9 +112,14 @@ impl Window {
         self.keep(stroke, Side::WellInside)
     }
 
+    /// The pieces of `stroke` that lie outside, or along the edge.
+    pub fn hide(&self, stroke: Stroke) -> Vec<Stroke> {
+        self.keep(stroke, Side::Outside)
+    }
+
     /// The pieces of one of the window's own outlines that no other covers.
     pub fn uncovered(&self, outline: Stroke) -> Vec<Stroke> {
-        if self.panes.len() > 1 { self.keep(outline, Side::Outside) } else { vec![outline] }
+        if self.panes.len() > 1 { self.hide(outline) } else { vec![outline] }
     }
 
     fn keep(&self, stroke: Stroke, side: Side) -> Vec<Stroke> {

@@ -3,6 +3,7 @@
 mod cel;
 mod clip;
 mod coat;
+mod overlap;
 mod paint;
 mod polyline;
 mod ranks;

@@ -3,6 +3,7 @@
 //! A joint's rotations multiply in the order of its channels, so the last is the first to act. Its
 //! position channels take the place of its offset.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -32,6 +33,38 @@ struct Words<'a> {
 }
 
 pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
+    let text = &without_comments(text);
+    read_bare(path, text, links).map_err(|fault| match fault {
+        Error::Input(mut report)
+            if report.line.and_then(|line| text.lines().nth(line - 1)).is_some_and(has_decimal_comma) =>
+        {
+            report.cause = "a number must have a point, as in 0.5, and not a comma".into();
+            Error::Input(report)
+        }
+        other => other,
+    })
+}
+
+fn has_decimal_comma(line: &str) -> bool {
+    let words = line.split_whitespace();
+    words.clone().count() > 1
+        && words.filter_map(|word| word.split_once(',')).any(|(_, after)| after.parse::<u64>().is_ok())
+}
+
+/// The format has none, but people write them. A joint's name may have a hash in it.
+fn without_comments(text: &str) -> Cow<'_, str> {
+    fn bare(line: &str) -> &str {
+        let line = line.split("//").next().unwrap_or(line);
+        if line.trim_start().starts_with('#') { "" } else { line.split(" # ").next().unwrap_or(line) }
+    }
+    if text.contains('#') || text.contains('/') {
+        Vec::from_iter(text.lines().map(bare)).join("\n").into()
+    } else {
+        text.into()
+    }
+}
+
+fn read_bare(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
     // DOS ends a file with control-Z.
     let mut words = Words { path, rest: text.trim_end_matches(['\0', '\x1a']), line: 1 };
     let (mut hierarchy, columns) = skeleton(&mut words)?;
@@ -102,6 +135,8 @@ fn motion(words: &mut Words, width: usize, links: &mut Links) -> Result<(Arc<[f3
         return Err(words.error("the frame time must be above zero"));
     }
     let wanted = frames.saturating_mul(width);
+    // A count that the file has no room for is a short file, which is told better below.
+    within(wanted.min(words.rest.len() / 2 + 1), MODEL_NUMBERS, "numbers").map_err(|cause| words.error(cause))?;
     let mut rows = Vec::new();
     // The first line that does not hold one frame, and what it does hold.
     let mut odd = None;
@@ -221,7 +256,7 @@ impl<'a> Words<'a> {
     fn count(&mut self, things: &str) -> Result<usize> {
         let wanted = format!("the number of {things}");
         let word = self.take(&wanted)?;
-        word.parse().map_err(|_| self.unexpected(&wanted, word))
+        word.trim_end_matches(".0").parse().map_err(|_| self.unexpected(&wanted, word))
     }
 
     fn unexpected(&self, wanted: &str, word: &str) -> Error {

@@ -106,7 +106,9 @@ pub fn resolved(path: &Path) -> PathBuf {
 pub fn numbering(name: &str) -> Option<(String, usize, String)> {
     name.rmatch_indices('%').find_map(|(at, _)| {
         let (digits, after) = name[at + 1..].split_once('d')?;
-        let is_count = digits.len() <= 2 && digits.bytes().all(|byte| byte.is_ascii_digit());
+        // `%20d` is a space in a name that came from the web.
+        let is_count = digits.len() <= 1 + usize::from(digits.starts_with('0'))
+            && digits.bytes().all(|byte| byte.is_ascii_digit());
         is_count.then(|| (name[..at].into(), digits.parse().unwrap_or(1), after.into()))
     })
 }

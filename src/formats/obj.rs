@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
 
-use super::model::links::{Links, find, on_disk};
+use super::model::links::{Links, find};
 use super::model::polygon::triangulate;
 use super::model::{decode, number, quoted, within};
 use crate::colour;
@@ -42,6 +42,7 @@ struct Material {
 }
 
 pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
+    count(path, text)?;
     // Vertices first, since a face may come before those that it names.
     let mut vertices = Vertices::default();
     each_statement(path, text, |keyword, rest| vertices.add(keyword, rest))?;
@@ -74,7 +75,6 @@ pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
             "mtllib" => {
                 let is_several = rest.split_whitespace().all(|name| name.to_lowercase().ends_with(".mtl"));
                 for name in if is_several { rest.split_whitespace().collect() } else { vec![rest] } {
-                    on_disk(name)?;
                     libraries.push(find(&links.folder, name.trim_matches('"')));
                 }
             }
@@ -97,23 +97,51 @@ pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
     Ok(Model { surfaces, bindings, hierarchy: Hierarchy { nodes }, ..Model::default() })
 }
 
-/// Gives each statement's keyword and the rest of it, without comments and with continued lines joined.
+/// Refuses a file that is plainly past the limits, before any of its numbers are read.
+fn count(path: &Path, text: &str) -> Result<()> {
+    let (mut points, mut triangles) = (0, 0);
+    for (line, line_number) in text.as_bytes().split(|&byte| byte == b'\n').zip(1..) {
+        points += usize::from(line.starts_with(b"v "));
+        if let Some(corners) = line.strip_prefix(b"f ") {
+            let words = corners
+                .split(|&byte| byte == b' ')
+                .filter(|word| !word.is_empty())
+                .take_while(|word| word[0].is_ascii_digit() || word[0] == b'-');
+            triangles += words.take(MODEL_TRIANGLES + 3).count().saturating_sub(2);
+        }
+        if points > MODEL_POINTS || triangles > MODEL_TRIANGLES {
+            let fits =
+                within(points, MODEL_POINTS, "points").and(within(triangles, MODEL_TRIANGLES, "triangles and lines"));
+            return fits.map_err(|cause| Error::input_at(path, line_number, cause));
+        }
+    }
+    Ok(())
+}
+
+/// Gives each statement's keyword, in lower case, and the rest of it, without comments and with continued lines joined.
 fn each_statement(path: &Path, text: &str, mut take: impl FnMut(&str, &str) -> Result<(), String>) -> Result<()> {
     fn bare(line: &str) -> &str {
+        // Files that were joined end to end have marks in the middle.
+        let line = line.trim().trim_start_matches(['\u{feff}', '\u{200b}']);
         // A name may have a hash in it: `Material #25`.
-        let is_name = ["usemtl", "newmtl", "mtllib", "map_"].iter().any(|word| line.trim_start().starts_with(word));
-        if is_name { line.trim() } else { line.split('#').next().unwrap_or(line).trim() }
+        let is_name = ["usemtl", "newmtl", "mtllib", "map_"]
+            .iter()
+            .any(|word| line.get(..word.len()).is_some_and(|own| own.eq_ignore_ascii_case(word)));
+        line.split(if is_name { " # " } else { "#" }).next().unwrap_or(line).trim()
     }
     let mut lines = text.lines().zip(1..);
     while let Some((line, line_number)) = lines.next() {
         let mut statement = Cow::from(bare(line));
-        while statement.ends_with('\\') {
+        // The name of an object or a group may be a folder's.
+        while statement.ends_with('\\') && !statement.starts_with("o ") && !statement.starts_with("g ") {
             let statement = statement.to_mut();
             statement.pop();
             statement.extend([" ", lines.next().map_or("", |(line, _)| bare(line))]);
         }
         let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((&statement, ""));
-        take(keyword, rest.trim()).map_err(|cause| Error::input_at(path, line_number, cause))?;
+        let keyword =
+            if keyword.contains(char::is_uppercase) { keyword.to_lowercase().into() } else { Cow::from(keyword) };
+        take(&keyword, rest.trim()).map_err(|cause| Error::input_at(path, line_number, cause))?;
     }
     Ok(())
 }
@@ -132,6 +160,8 @@ impl Vertices {
                 self.points.push(Vec3::new(x, y, z));
                 self.colours.push(more.first_chunk().copied().map(Vec3::from));
             }
+            // Some exporters write this for a face of no area.
+            "vt" if rest.to_ascii_lowercase().contains("nan") => self.places.push(Vec2::ZERO),
             "vt" => match numbers(rest)?[..] {
                 [] => return Err("a texture vertex needs a number or two".into()),
                 [u] => self.places.push(Vec2::new(u, 1.0)),
@@ -238,7 +268,7 @@ fn dress(groups: Vec<Group>, vertices: &Vertices, libraries: &[PathBuf], links: 
 fn read_materials(path: &Path, text: &str, materials: &mut HashMap<String, Material>) -> Result<()> {
     let mut name = String::new();
     each_statement(path, text, |keyword, rest| {
-        match keyword.to_lowercase().as_str() {
+        match keyword {
             "newmtl" => {
                 name = rest.into();
                 materials.insert(name.clone(), Material::default());
@@ -249,11 +279,11 @@ fn read_materials(path: &Path, text: &str, materials: &mut HashMap<String, Mater
                     [red, green, blue, ..] => Vec3::new(red, green, blue),
                     _ => return Err("Kd needs one number or three".into()),
                 };
+                let colour = if colour.max_element() > 2.0 { colour / 255.0 } else { colour };
                 materials.entry(name.clone()).or_default().colour = Some(colour.clamp(Vec3::ZERO, Vec3::ONE));
             }
             "map_kd" if !rest.is_empty() => {
                 let image = past_options(rest).trim_matches('"');
-                on_disk(image)?;
                 materials.entry(name.clone()).or_default().texture = Some(find(path.parent().unwrap_or(path), image));
             }
             _ => {}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::error::{Error, Result};
 
@@ -27,6 +27,35 @@ pub fn decode(path: &Path, bytes: &[u8], declared: Option<&'static Encoding>) ->
         ));
     }
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
+}
+
+/// As [`decode`], but takes Windows-1252 if only comments need it. Each runs from `open` to `close`.
+pub fn decode_commented(
+    path: &Path,
+    bytes: &[u8],
+    declared: Option<&'static Encoding>,
+    [open, close]: [&str; 2],
+) -> Result<String> {
+    decode(path, bytes, declared).or_else(|fault| {
+        let is_harmless =
+            |text: &String| text.split(close).all(|part| part.split(open).next().is_none_or(str::is_ascii));
+        decode(path, bytes, Some(WINDOWS_1252)).ok().filter(is_harmless).ok_or(fault)
+    })
+}
+
+pub fn decode_toml(path: &Path, bytes: &[u8]) -> Result<String> {
+    decode_commented(path, bytes, None, ["#", "\n"])
+}
+
+/// Names any character of `line` that a word processor puts in place of a plain one.
+pub fn lookalike(line: &str) -> Option<String> {
+    const KINDS: [(&str, &str, &str); 3] = [
+        ("“”„‘’", "curly quotes", "straight ones"),
+        ("\u{a0}\u{202f}\u{200b}\u{feff}", "a space that does not break", "a plain one"),
+        ("−–—", "a long dash", "a hyphen"),
+    ];
+    let (_, found, wanted) = KINDS.iter().find(|(letters, ..)| line.contains(|letter| letters.contains(letter)))?;
+    Some(format!("this line has {found}; write {wanted}"))
 }
 
 /// The line, counted from 1, that holds byte `offset`.

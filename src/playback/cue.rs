@@ -29,6 +29,7 @@ pub struct Cue {
     pub magnification: f64,
     /// How much of its paint is wanted.
     extent: Option<Extent>,
+    is_in_look: bool,
 }
 
 /// Each plane's, shown or not.
@@ -46,14 +47,23 @@ pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
             Look::Colour => Some(Extent::Whole),
             Look::Scope => (own.glass.hides && scene.planes.len() > 1).then_some(Extent::Fills),
         };
-        Cue { plane, frame, moment: own.timing.moment(frame), level, projection, magnification, extent }
+        Cue {
+            plane,
+            frame,
+            moment: own.timing.moment(frame),
+            level,
+            projection,
+            magnification,
+            extent,
+            is_in_look: own.look.is_none_or(|look| look == request.look),
+        }
     };
     (0..scene.planes.len()).map(cue).collect()
 }
 
 impl Cue {
     pub fn is_shown(&self, scene: &Scene) -> bool {
-        scene.planes[self.plane].is_shown(self.frame)
+        self.is_in_look && scene.planes[self.plane].is_shown(self.frame)
     }
 
     /// `None` if it shows a painting, a signal or the fountain.
@@ -145,7 +155,7 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
 pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[Want]) -> Vec<Order> {
     let (frame, reach, length) = (request.frame, LOOK_AHEAD_SECONDS * scene.fps, f64::from(scene.frames));
     let (mut ahead, mut pictures) = (Vec::new(), Vec::new());
-    for cue in cues {
+    for cue in cues.iter().filter(|cue| cue.is_in_look) {
         let (timing, shown) = (&scene.planes[cue.plane].timing, &scene.planes[cue.plane].shown);
         for (from, wait) in [(frame, 0.0), (0.0, length - frame)] {
             // A plane's first pair is loaded while its last one plays.

@@ -18,6 +18,8 @@ pub struct Art {
     pub part: Part,
     /// Whether what lies off the page is cut away.
     pub crop: bool,
+    /// Whether its fills hide its own earlier lines, on the scope.
+    pub hides_own: bool,
     /// The scene file and line that name it.
     pub named_at: Option<(Arc<Path>, usize)>,
     /// For a painting or footage.
@@ -75,7 +77,16 @@ impl Source {
 impl Art {
     /// All that is visible on the page.
     pub fn new(source: Source) -> Self {
-        Self { source, part: Part::Whole, crop: true, named_at: None, pictures: None, stage: None, tracing: None }
+        Self {
+            source,
+            part: Part::Whole,
+            crop: true,
+            hides_own: false,
+            named_at: None,
+            pictures: None,
+            stage: None,
+            tracing: None,
+        }
     }
 
     /// Whether it is lines, which can be inbetweened and opaqued.
@@ -145,7 +156,8 @@ impl Art {
             source => source.serial().hash(&mut hasher),
         }
         let handling = self.pictures.as_ref().map(|pictures| (&pictures.indexing, pictures.is_tiled));
-        (&self.part, self.crop, handling, format!("{:?} {:?}", self.tracing, self.stage)).hash(&mut hasher);
+        (&self.part, self.crop, self.hides_own, handling, format!("{:?} {:?}", self.tracing, self.stage))
+            .hash(&mut hasher);
         hasher.finish()
     }
 }

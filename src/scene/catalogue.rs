@@ -80,6 +80,7 @@ pub const PLACE: &[Setting] = &[
     ("width", "Width", Number(0.001, FAR), "10", "Its width in the world, in place of a fit"),
     ("anchor", "Anchor", Choice("'centre' 'top' 'bottom' 'left' 'right' 'top-left' 'top-right' 'bottom-left' 'bottom-right'"), "'centre'", "The point that its page shares with the view"),
     ("pivot", "Pivot", Numbers(1.0), "[0, 0]", "What it turns and scales about, in the art's units"),
+    ("look", "Only in", Choice("'scope' 'colour'"), "'both'", "The one look in which it shows"),
     ("in", "First frame", Whole(-FAR, FAR), "0", "The first frame in which it shows"),
     ("out", "Last frame", Whole(-FAR, FAR), "0", "The last frame in which it shows"),
 ];
@@ -89,7 +90,7 @@ pub const DRAWINGS: &[Setting] = &[
     ("inbetween", "Inbetween", Choice("'auto' 'linear'"), "'auto'", "Linear pairs lines in the order in which they were drawn"),
     ("gap", "Close gaps", Number(0.0, FAR), "0", "The widest gap that holds colour in, in the art's units"),
     ("crop", "Crop to page", Flag, "true", "Cuts away what lies off the page"),
-    ("hides", "Hides lines", Flag, "true", "On the scope, its paint hides the planes behind it"),
+    ("hides", "Hides lines", Choice("false true 'all'"), "true", "On the scope, its paint hides the planes behind it. With all, its fills also hide its own earlier lines"),
     ("ink", "Ink", Pigment, "'#000000'", "One colour for all its lines"),
     ("palette", "Use palette", Flag, "true", "Whether its art follows the palette"),
     ("ties", "Ties", Typed, "{ '#203060' = 'sky' }", "Colours of its art, and the palette entries that they follow"),

@@ -50,6 +50,11 @@ pub fn numbered(pattern: &Path) -> Option<Vec<Arc<Path>>> {
 
 /// Names a file beside `missing` that is spelt almost the same.
 pub fn near_miss(missing: &Path) -> String {
+    if missing.to_string_lossy().contains(char::is_control) {
+        return "; between double quotes a backslash is an escape, so write / for \\".into();
+    }
+    let missing =
+        missing.ancestors().take_while(|path| !path.as_os_str().is_empty() && !path.exists()).last().unwrap_or(missing);
     let names = missing.parent().and_then(|folder| names_in(folder).ok()).unwrap_or_default();
     let hint = suggest(
         &missing.file_name().unwrap_or_default().to_string_lossy(),

@@ -269,7 +269,7 @@ fn intensity_for(drawing: &Drawing) -> f64 {
 
 fn open_scene_file(path: &Path, text: Option<&str>) -> Result<Scene> {
     let bytes = text.map_or_else(|| file::read(path, limits::SCENE_BYTES), |text| Ok(text.into()))?;
-    let text = text::decode(path, &bytes, None)?;
+    let text = text::decode_toml(path, &bytes)?;
     let locate = |name: &str| folders::locate(path.parent().unwrap_or(Path::new("")), name);
     Scene::from_text(path, &text, &locate)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::{Glass, Projector, Seeding};
+use super::{Glass, Look, Projector, Seeding};
 use crate::figure::Figure;
 use crate::inbetween::{Hint, Method};
 use crate::motion::{Lag, Squash, Timing, Track, Travel};
@@ -43,6 +43,8 @@ pub struct Plane {
     pub pivot: Option<DVec2>,
     /// From its in frame to the end of its out frame.
     pub shown: std::ops::Range<f64>,
+    /// The only look in which it shows.
+    pub look: Option<Look>,
     pub parent: Option<usize>,
     pub billboard: Option<Billboard>,
     /// How it trails its parent; `None` is rigidly.
@@ -93,6 +95,7 @@ impl Plane {
             anchor: [0.5; 2],
             pivot: None,
             shown: f64::NEG_INFINITY..f64::INFINITY,
+            look: None,
             parent: None,
             billboard: None,
             lag: None,

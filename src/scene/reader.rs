@@ -146,6 +146,16 @@ impl Reader {
 
     /// Blocks while it reads and parses. Other art has only its page.
     pub fn drawing(&self, art: &Art) -> Result<Arc<Drawing>> {
+        let whole = self.whole_drawing(art)?;
+        if !art.hides_own {
+            return Ok(whole);
+        }
+        let cause = "its fills overlap too much for hides = \"all\"; put some on planes of their own";
+        let name = art.files().next().unwrap_or("a drawing".as_ref());
+        whole.without_covered_lines().map(Arc::new).ok_or_else(|| Error::input(name, cause))
+    }
+
+    fn whole_drawing(&self, art: &Art) -> Result<Arc<Drawing>> {
         art.signal().and_then(Signal::warning).into_iter().for_each(|warning| self.warn(warning));
         if let Some(tracing) = art.tracing {
             return self.traced(art, tracing).map(Arc::new);

@@ -8,11 +8,12 @@ use toml::Spanned;
 
 use super::values::{
     Anchor, Angle, BendName, BillboardName, BlendName, ClipName, Colour, ColourName, CyclingName, EaseName, FitName,
-    FlipName, IndexName, LayerName, Level, LookName, MediumName, MethodName, Number, Pair, PathName, RepeatName, Scale,
-    SideName, Spot, TileName, Triple, Turns,
+    FlipName, HidesName, IndexName, LayerName, Level, LookName, MediumName, MethodName, Number, Pair, PathName,
+    RepeatName, Scale, SideName, Spot, TileName, Triple, Turns,
 };
-use crate::error::{Error, Result, suggest};
+use crate::error::{Error, Result};
 use crate::formats::text::line_at;
+use crate::limits;
 
 /// The newest format that this program reads.
 const VERSION: i64 = 1;
@@ -147,7 +148,8 @@ pub struct PlaneTable {
     pub stretch: Field<Number>,
     pub squash: Field<Number>,
     pub gap: Field<Number>,
-    pub hides: Option<bool>,
+    pub hides: Option<HidesName>,
+    pub look: Option<LookName>,
     pub palette: Option<bool>,
     pub ink: Field<ColourName>,
     #[serde(default)]
@@ -334,10 +336,20 @@ pub struct MarkTable {
 
 /// Reads the tables. The version comes first, since a newer file's keys mean nothing here.
 pub fn parse(path: &Path, text: &str) -> Result<SceneFile> {
-    let refuse = |error: toml::de::Error| match error.span() {
-        Some(span) => Error::input_at(path, line_at(text, span.start), reword(error.message())),
-        None => Error::input(path, reword(error.message())),
-    };
+    let refuse = |error: toml::de::Error| super::refusal(path, text, &error);
+    let crowded =
+        |line| Error::input_at(path, line, format!("there are more planes than the limit of {}", limits::PLANES));
+    // Parsing takes a hundred times the text's own memory, so these are counted first.
+    if let Some((line, _)) =
+        (1..).zip(text.lines()).filter(|(_, line)| line.starts_with("[[plane]]")).nth(limits::PLANES)
+    {
+        return Err(crowded(line));
+    }
+    if let Some((at, _)) = text.match_indices(['[', '{', ',', '=']).nth(limits::SCENE_MARKS) {
+        let cause =
+            format!("there are more brackets, commas and equals signs than the limit of {}", limits::SCENE_MARKS);
+        return Err(Error::input_at(path, line_at(text, at), cause));
+    }
     let tables = toml::de::DeTable::parse(text).map_err(refuse)?;
     if tables.get_ref().is_empty() {
         return Err(Error::input(path, "the scene is empty"));
@@ -355,18 +367,10 @@ pub fn parse(path: &Path, text: &str) -> Result<SceneFile> {
             _ => return refuse(format!("{written} is not a version; write version = {VERSION}")),
         }
     }
-    SceneFile::deserialize(toml::de::Deserializer::from(tables)).map_err(refuse)
-}
-
-/// serde's messages, in the manual's words.
-pub fn reword(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    match quoted.next() {
-        Some(key) if message.starts_with("unknown field") => format!("unknown key \"{key}\"{}", suggest(key, quoted)),
-        Some(key) if message.starts_with("missing field") => format!("this table needs \"{key}\""),
-        _ if message == "invalid type: map, expected a sequence" => {
-            "this table can repeat, so it takes double brackets: [[…]]".into()
-        }
-        _ => message.trim().into(),
+    if let Some(extra) =
+        tables.get_ref().get("plane").and_then(|planes| planes.get_ref().as_array()?.get(limits::PLANES))
+    {
+        return Err(crowded(line_at(text, extra.span().start)));
     }
+    SceneFile::deserialize(toml::de::Deserializer::from(tables)).map_err(refuse)
 }

@@ -193,10 +193,17 @@ pub enum Bend {
 value!(
     BendName(Bend),
     "\"clockwise\", \"anticlockwise\", or the way that the joint points as [x, y, z]",
-    Raw::Word(word) => named("bend", &word.replace("counter", "anti"), &[("clockwise", -1.0), ("anticlockwise", 1.0)]).map(Bend::Turning),
+    Raw::Word(word) => named("bend", &word.to_lowercase().replace("counter", "anti"), &[("clockwise", -1.0), ("anticlockwise", 1.0)]).map(Bend::Turning),
     Raw::List(list) if matches!(list.len(), 2 | 3) => Ok(Bend::Pointing(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0)))),
 );
 value!(SideName(Side), "\"left\", \"right\" or \"front\"", Raw::Word(word) => named("way to face", word, &[("left", Side::Left), ("right", Side::Right), ("front", Side::Front)]));
+value!(
+    /// The planes behind, and its own lines.
+    HidesName([bool; 2]),
+    "true, false or \"all\"",
+    Raw::Flag(flag) => Ok([*flag, false]),
+    Raw::Word(word) => named("way to hide", word, &[("all", [true; 2])]),
+);
 value!(PathName(()), "\"spline\"", Raw::Word(word) => named("path", word, &[("spline", ())]));
 value!(MethodName(Method), "\"auto\" or \"linear\"", Raw::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
 value!(LookName(Look), "\"scope\" or \"colour\"", Raw::Word(word) => word.parse());
@@ -235,7 +242,7 @@ value!(
 );
 value!(
     Anchor([f64; 2]), "the name of an edge or corner, or [across, down]",
-    Raw::Word(word) => named("anchor", &word.replace("center", "centre"), &ANCHORS),
+    Raw::Word(word) => named("anchor", &word.to_lowercase().replace("center", "centre"), &ANCHORS),
     Raw::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
 );
 value!(
@@ -259,7 +266,11 @@ impl std::str::FromStr for Look {
     type Err = String;
 
     fn from_str(word: &str) -> Result<Self, String> {
-        named("look", &word.replace("color", "colour"), &[("scope", Self::Scope), ("colour", Self::Colour)])
+        named(
+            "look",
+            &word.to_lowercase().replace("color", "colour"),
+            &[("scope", Self::Scope), ("colour", Self::Colour)],
+        )
     }
 }
 

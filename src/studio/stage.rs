@@ -97,9 +97,9 @@ impl Stage {
             return Ok(own);
         }
         let own = match &art.pictures {
-            _ if art.is_drawing() => {
-                Own::Sketch(Sketch::of(&*history.reader.drawing(&Art { crop: false, ..art.clone() })?).into())
-            }
+            _ if art.is_drawing() => Own::Sketch(
+                Sketch::of(&*history.reader.drawing(&Art { crop: false, hides_own: false, ..art.clone() })?).into(),
+            ),
             Some(pictures) if pictures.count() == 1 && pictures.page.width() == f64::from(pictures.size[0]) => {
                 Own::Board(Board::of(history.reader.raster(art, 0)?).into())
             }

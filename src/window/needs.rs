@@ -31,7 +31,7 @@ pub fn named(inputs: &Inputs) -> HashSet<PathBuf> {
 
 fn scene_table(path: &Path) -> Option<toml::Value> {
     let bytes = Inputs::is_scene_file(path).then(|| file::read(path, limits::SCENE_BYTES))?.ok()?;
-    text::decode(path, &bytes, None).ok()?.parse().ok().map(toml::Value::Table)
+    text::decode_toml(path, &bytes).ok()?.parse().ok().map(toml::Value::Table)
 }
 
 fn art_in(value: &toml::Value, is_art: bool) -> Vec<&str> {

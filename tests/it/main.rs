@@ -42,6 +42,7 @@ mod real;
 #[path = "../../benches/likeness/reference.rs"]
 mod reference;
 mod rostrum;
+mod saved;
 mod scene;
 mod scope_laws;
 mod scope_twin;

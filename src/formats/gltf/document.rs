@@ -71,13 +71,24 @@ fn split(bytes: &[u8]) -> Result<Glb<'_>, String> {
     Glb::from_slice(whole).map_err(|error| format!("this is not a valid GLB file of version 2: {error}"))
 }
 
-/// The crate's schema refuses two things that the format allows: a scene with no nodes, and a
-/// channel that is aimed by an extension.
+/// The crate's schema refuses three things that the format allows: a scene with no nodes, a channel that is aimed by an
+/// extension, and extras that are no object.
 fn mended(text: &str) -> Option<Root> {
     fn list<'a>(owner: &'a mut Value, key: &str) -> Option<&'a mut Vec<Value>> {
         owner.get_mut(key)?.as_array_mut()
     }
+    fn drop_extras(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(drop_extras),
+            Value::Object(fields) => {
+                fields.remove("extras");
+                fields.values_mut().for_each(drop_extras);
+            }
+            _ => {}
+        }
+    }
     let mut root: Value = serde_json::from_str(text).ok()?;
+    drop_extras(&mut root);
     for scene in list(&mut root, "scenes").into_iter().flatten() {
         scene.as_object_mut()?.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
@@ -107,7 +118,10 @@ pub fn buffers<'a>(root: &Root, chunk: Option<&'a [u8]>, links: &mut Links) -> R
         let bytes = match (&buffer.uri, chunk) {
             (Some(uri), _) => match source(uri, links).map_err(during(format!("buffer {index}")))? {
                 Source::Inline(bytes) => bytes.into(),
-                Source::File(path) => links.data(&path).map_err(during(format!("buffer {index} is missing")))?.into(),
+                Source::File(path) => {
+                    let state = if path.exists() { "" } else { " is missing" };
+                    links.data(&path).map_err(during(format!("buffer {index}{state}")))?.into()
+                }
             },
             (None, Some(chunk)) if index == 0 => Cow::from(chunk),
             (None, _) => return Err(format!("buffer {index} is missing: it has no URI, and no GLB chunk holds it")),

@@ -34,12 +34,31 @@ pub fn on_disk(name: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// A file named from `folder`. Exporters write backslashes, and the folders of their own computer, so
-/// failing that it is the file of that name in `folder` itself.
+/// `name` from `folder`, in whatever case each part of it has on the disk.
+fn in_any_case(folder: &Path, name: &Path) -> Option<PathBuf> {
+    name.iter().try_fold(folder.to_path_buf(), |folder, part| {
+        let entries = || {
+            Path::new(".").join(&folder).read_dir().ok().into_iter().flatten().flatten().map(|entry| entry.file_name())
+        };
+        Some(folder.join(part))
+            .filter(|path| path.exists())
+            .or_else(|| Some(folder.join(entries().filter(|own| own.eq_ignore_ascii_case(part)).min()?)))
+    })
+}
+
+/// A file named from `folder`. Exporters write backslashes, another case, and the folders of their own computer, so
+/// failing that it is the file of that name in `folder` itself. Another computer is never asked.
 pub fn find(folder: &Path, name: &str) -> PathBuf {
-    let named = folder.join(name.replace('\\', "/"));
-    let beside = named.file_name().map(|name| folder.join(name));
-    beside.filter(|beside| !named.exists() && beside.is_file()).unwrap_or(named)
+    let name = PathBuf::from(name.replace('\\', "/"));
+    let last = Path::new(name.file_name().unwrap_or_default());
+    // Blender starts a relative name with two slashes.
+    let name = name
+        .to_str()
+        .and_then(|name| name.strip_prefix("//"))
+        .map_or(&*name, |rest| rest.trim_start_matches('/').as_ref());
+    in_any_case(folder, name)
+        .or_else(|| in_any_case(folder, last).filter(|beside| beside.is_file()))
+        .unwrap_or(folder.join(name))
 }
 
 impl Links {

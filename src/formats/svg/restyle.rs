@@ -14,6 +14,30 @@ use crate::limits;
 
 const PAINTS: [&str; 4] = ["fill", "stroke", "color", "stop-color"];
 
+/// Properties whose words and units are the same in either case.
+const WORDS: [&str; 9] = [
+    "display",
+    "visibility",
+    "overflow",
+    "fill-rule",
+    "clip-rule",
+    "stroke-linecap",
+    "stroke-linejoin",
+    "stroke-dasharray",
+    "text-anchor",
+];
+/// And those that are one length or one number.
+const LENGTHS: [&str; 7] = [
+    "stroke-width",
+    "stroke-dashoffset",
+    "stroke-miterlimit",
+    "opacity",
+    "fill-opacity",
+    "stroke-opacity",
+    "stop-opacity",
+];
+const SIZES: [&str; 14] = ["x", "y", "width", "height", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx", "ry", "offset"];
+
 /// What to do with a property's value.
 enum Mend {
     Keep,
@@ -86,14 +110,22 @@ impl Restyler<'_> {
         for attribute in node.attributes().filter(|attribute| attribute.namespace().is_none()) {
             let (name, value) = (attribute.name(), attribute.value().trim());
             let mend = if name == "style" {
-                self.block(node, &css::without_comments(value)).map_or(Mend::Keep, Mend::Replace)
-            } else if PAINTS.contains(&name) || value.starts_with("var(") {
-                self.value(node, name, value)
+                self.block(node, &css::without_comments(attribute.value())).map_or(Mend::Keep, Mend::Replace)
+            } else if SIZES.contains(&name) && !value.starts_with("var(") {
+                Mend::Replace(value.to_ascii_lowercase())
+            } else if [&PAINTS[..], &WORDS, &LENGTHS, &["clip-path"]].iter().any(|names| names.contains(&name))
+                || value.starts_with("var(")
+            {
+                match self.value(node, name, value) {
+                    Mend::Keep => Mend::Replace(value.into()),
+                    mend => mend,
+                }
             } else {
                 Mend::Keep
             };
             match mend {
                 Mend::Keep => {}
+                Mend::Replace(value) if value == attribute.value() => {}
                 Mend::Replace(value) => edits.replace(attribute.range_value(), escape(&value)),
                 Mend::Remove => edits.remove_attribute(node, name),
             }
@@ -104,7 +136,7 @@ impl Restyler<'_> {
     fn sheet(&mut self, node: Node, sheet: &str) -> Option<String> {
         // Applying this many declarations costs about as much as a few matches.
         const DECLARATIONS_PER_RULE: usize = 32;
-        let (mut mended, mut has_changed) = (String::new(), false);
+        let (mut mended, mut has_changed) = (String::new(), sheet.contains('\u{a0}'));
         for (heading, block) in css::rules(sheet) {
             if heading.starts_with('@') {
                 if !["@font-face", "@charset", "@namespace"].iter().any(|name| heading.starts_with(name)) {
@@ -133,7 +165,7 @@ impl Restyler<'_> {
 
     /// The declarations anew, if they must change.
     fn block(&mut self, node: Node, block: &str) -> Option<String> {
-        let (mut mended, mut has_changed) = (String::new(), block.starts_with(';'));
+        let (mut mended, mut has_changed) = (String::new(), block.starts_with(';') || block.contains('\u{a0}'));
         for declaration in css::declarations(block) {
             let name = declaration.name.to_ascii_lowercase();
             let is_unused = name.starts_with("--") || declaration.value.is_empty();
@@ -166,6 +198,10 @@ impl Restyler<'_> {
         }
         let is_paint = PAINTS.contains(&name);
         let reworded = match (name, value) {
+            (_, Some(value)) if value.starts_with("URL(") => Some(value.replacen("URL(", "url(", 1)),
+            (_, Some(value)) if WORDS.contains(&name) => Some(value.to_ascii_lowercase()),
+            (_, Some(value)) if LENGTHS.contains(&name) => Some(value.to_ascii_lowercase())
+                .filter(|value| value == "inherit" || value.parse::<svgtypes::Length>().is_ok()),
             (_, Some(value)) if is_paint && !paint::is_readable(value) => paint::reword(name, value),
             ("transform", Some(value)) if !transform::is_readable(value) => transform::reword(value),
             ("translate" | "rotate" | "scale", Some(value)) if value != "none" => None,

@@ -12,6 +12,18 @@ use crate::limits;
 
 pub const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
 
+/// The commonest of HTML's, which XML lacks.
+const WEB_ENTITIES: [(&str, &str); 8] = [
+    ("&nbsp;", "\u{a0}"),
+    ("&copy;", "©"),
+    ("&reg;", "®"),
+    ("&trade;", "™"),
+    ("&deg;", "°"),
+    ("&ndash;", "–"),
+    ("&mdash;", "—"),
+    ("&hellip;", "…"),
+];
+
 /// The file as well-formed XML text, with its lines where they were.
 pub fn text(path: &Path, bytes: &[u8]) -> Result<String> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
@@ -36,9 +48,17 @@ fn plain_text(path: &Path, bytes: &[u8]) -> Result<String> {
     match bytes.iter().find(|byte| !padding(byte)) {
         None => return Err(Error::input(path, "the file is empty")),
         Some(b'<') => {}
+        Some(_) if path.with_extension("").extension().is_some_and(|inner| inner == "toml") => {
+            return Err(Error::input(path, "a scene's name must end in .toml, with nothing after"));
+        }
         Some(_) => return Err(Error::input(path, "this is not an SVG file: it does not start with \"<\"")),
     }
-    let mut text = text::decode(path, bytes, declared_encoding(bytes))?;
+    let mut text = text::decode_commented(path, bytes, declared_encoding(bytes), ["<!--", "-->"])?;
+    // Programs in C end a file with a NUL, and DOS with control-Z.
+    text.truncate(text.trim_end_matches(['\0', '\x1a', '\n']).len());
+    if text.contains('&') && !text.contains("<!ENTITY") {
+        text = WEB_ENTITIES.iter().fold(text, |text, (name, letter)| text.replace(name, letter));
+    }
     // The declaration has done its job, and XML allows nothing before it, not even a blank line.
     let start = text.len() - text.trim_start().len();
     if text[start..].starts_with("<?xml ")
@@ -97,13 +117,14 @@ fn measure(path: &Path, text: &str) -> Result<Range<usize>> {
         at = start + tag.len();
         if let Some(entity) = tag.strip_prefix("<!ENTITY") {
             let name = entity.split_whitespace().next().unwrap_or_default();
-            if entities.len() > 1000
-                || entity.contains('&') && entity.split('&').skip(1).any(|after| !is_plain_reference(after))
-            {
+            if entities.len() == limits::SVG_ENTITIES {
                 return Err(refuse(
                     start,
-                    format!("the entity \"{name}\" is built from other entities, or is one of over 1000"),
+                    format!("there are more entities than the limit of {}", limits::SVG_ENTITIES),
                 ));
+            }
+            if entity.contains('&') && entity.split('&').skip(1).any(|after| !is_plain_reference(after)) {
+                return Err(refuse(start, format!("the entity \"{name}\" is built from other entities")));
             }
             if entity.matches('<').count() > limits::SVG_NESTING {
                 return Err(refuse(
@@ -200,6 +221,8 @@ pub fn parse<'a>(path: &Path, text: &'a str) -> Result<Document<'a>> {
         _ => {
             // Its column would count the namespaces added above.
             let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
+            let line = text.lines().nth((error.pos().row as usize).saturating_sub(1)).unwrap_or_default();
+            let cause = text::lookalike(line).filter(|_| !cause.is_ascii()).unwrap_or(cause);
             Error::input_at(path, error.pos().row as usize, format!("this is not well-formed SVG: {cause}"))
         }
     })?;

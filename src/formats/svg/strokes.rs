@@ -45,8 +45,24 @@ pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[Layer]) -> Resu
         shapes: 0,
         points: 0,
     };
+    tracer.count(dash_points(tree.root()))?;
     tracer.group(tree.root(), art_from_tree, 1.0)?;
     Ok(tracer.traced)
+}
+
+/// The points that dashing will add, which are counted before any are made.
+fn dash_points(group: &usvg::Group) -> usize {
+    let own = |node: &usvg::Node| match node {
+        usvg::Node::Group(group) => Some(dash_points(group)),
+        usvg::Node::Text(text) => Some(dash_points(text.flattened())),
+        usvg::Node::Path(path) => {
+            let dashes =
+                path.stroke().filter(|stroke| path.is_visible() && stroke.opacity().get() > 0.0)?.dasharray()?;
+            Some((curve(path).perimeter(1e-2) / f64::from(dashes.iter().sum::<f32>()) * dashes.len() as f64) as usize)
+        }
+        usvg::Node::Image(_) => None,
+    };
+    group.children().iter().filter_map(own).fold(0, usize::saturating_add)
 }
 
 impl Tracer<'_> {
@@ -197,7 +213,6 @@ impl Tracer<'_> {
         {
             let dashes: Vec<_> = dashes.iter().map(|&length| f64::from(length)).collect();
             let period: f64 = dashes.iter().sum();
-            self.count((outline.perimeter(1e-2) / period * dashes.len() as f64) as usize)?;
             outline = kurbo::dash(outline.iter(), f64::from(stroke.dashoffset()).rem_euclid(period), &dashes).collect();
         }
         let has_caps = path.stroke().is_some_and(|stroke| stroke.linecap() != usvg::LineCap::Butt);

@@ -112,8 +112,8 @@ impl<'a, 'input> Survey<'a, 'input> {
             let link =
                 node.attributes().find(|attribute| attribute.name() == "href").map_or("", |link| link.value().trim());
             let target = link.strip_prefix('#').and_then(|id| self.by_id.get(id)).copied();
-            if target.is_none() {
-                self.warn(node, format!("<use> of \"{link}\" is left out: that is not in this file"));
+            if target.is_none() || link.contains(' ') {
+                self.warn(node, format!("<use> of \"{link}\" is left out: that is not an id in this file"));
             }
             return target.map(|target| (target, 1)).into_iter().collect();
         }
@@ -162,6 +162,7 @@ impl<'a, 'input> Survey<'a, 'input> {
             self.warn(node, cause.into());
         }
         self.note_unread_sizes(node, name);
+        self.note_misspellings(node, name);
         if node
             .attribute("transform")
             .is_some_and(|text| text.trim() != "none" && text.parse::<svgtypes::Transform>().is_err())
@@ -170,9 +171,67 @@ impl<'a, 'input> Survey<'a, 'input> {
         }
     }
 
+    /// Names that are right but for their case, and references that lead nowhere.
+    fn note_misspellings(&mut self, node: Node, name: &str) {
+        const MIXED: [&str; 7] = [
+            "viewBox",
+            "clipPath",
+            "linearGradient",
+            "radialGradient",
+            "gradientUnits",
+            "gradientTransform",
+            "preserveAspectRatio",
+        ];
+        const PLAIN: [&str; 22] = [
+            "g",
+            "path",
+            "rect",
+            "circle",
+            "ellipse",
+            "line",
+            "polyline",
+            "polygon",
+            "text",
+            "use",
+            "d",
+            "points",
+            "x",
+            "y",
+            "cx",
+            "cy",
+            "r",
+            "width",
+            "height",
+            "fill",
+            "stroke",
+            "transform",
+        ];
+        let attributes =
+            node.attributes().filter(|attribute| attribute.namespace().is_none()).map(|attribute| attribute.name());
+        for written in attributes.chain([name]) {
+            if let Some(right) =
+                MIXED.iter().chain(&PLAIN).find(|right| right.eq_ignore_ascii_case(written) && **right != written)
+            {
+                self.warn(node, format!("\"{written}\" is ignored; did you mean \"{right}\"?"));
+            }
+        }
+        let clip = property(node, "clip-path").and_then(|clip| clip.strip_prefix("url("));
+        let id = clip.map(|clip| clip.trim_matches(['#', ')', '"', '\'', ' ']));
+        if let Some(id) = id.filter(|id| id.contains(' ') || !self.by_id.contains_key(id)) {
+            self.warn(node, format!("the clip \"{id}\" is left out: that is not an id in this file"));
+        }
+    }
+
     /// usvg takes a shape's sizes only from attributes, and only in the older units.
     fn note_unread_sizes(&mut self, node: Node, name: &str) {
         let sizes: &[&str] = match name {
+            "svg"
+                if node.attribute("viewBox").is_none()
+                    && node.has_attribute("width")
+                    && node.has_attribute("height") =>
+            {
+                &["width", "height"]
+            }
             "rect" => &["x", "y", "width", "height", "rx", "ry"],
             "circle" => &["cx", "cy", "r"],
             "ellipse" => &["cx", "cy", "rx", "ry"],
@@ -184,7 +243,9 @@ impl<'a, 'input> Survey<'a, 'input> {
                 (None, Some(_)) => {
                     format!("\"{size}\" of this <{name}> is ignored: it must be an attribute, not a style")
                 }
-                (Some(text), _) if text != "auto" && text.trim().parse::<svgtypes::Length>().is_err() => {
+                (Some(text), _)
+                    if text != "auto" && text.trim().to_ascii_lowercase().parse::<svgtypes::Length>().is_err() =>
+                {
                     format!("{size}=\"{text}\" of this <{name}> cannot be read and is ignored")
                 }
                 _ => continue,

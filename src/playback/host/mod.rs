@@ -22,6 +22,7 @@ use super::{Device, Filter, Frame, Patience, Request, Setup, Tracer};
 use crate::drawing::{Cel, Step};
 use crate::error::{Error, Report, Result};
 use crate::figure::Skin;
+use crate::limits;
 use crate::motion::Moment;
 use crate::painting::Painting;
 use crate::scene::{Look, Projection, Scene, Stand};
@@ -175,17 +176,34 @@ impl Host {
         self.hung[plane].clone()
     }
 
+    /// Refuses a frame as soon as it is known to be too large, before the rest of it takes up memory.
+    fn check_points(&self, points: usize) -> Result<()> {
+        if points <= limits::FRAME_POINTS || self.scene.budget.is_some() {
+            return Ok(());
+        }
+        let cause = format!(
+            "a frame has more than the limit of {} points; show fewer planes at once, or set --budget",
+            limits::FRAME_POINTS
+        );
+        Err(Error::input(self.scene.name(), cause))
+    }
+
     /// The planes cannot be sized until their first keys are read, wherever the film starts.
-    async fn stand(&mut self) -> Result<Arc<Stand>> {
+    async fn stand(&mut self, frame: f64) -> Result<Arc<Stand>> {
         if let Some(stand) = &self.stand {
             return Ok(stand.clone());
         }
         let firsts: Vec<_> = self.scene.planes.iter().map(|plane| Order::Drawing(plane.keys[0])).collect();
         self.orders.send_replace(firsts.clone());
-        let mut pages = Vec::new();
-        for order in firsts {
+        let (mut pages, mut points, scene) = (Vec::new(), 0, self.scene.clone());
+        for (order, plane) in firsts.into_iter().zip(&scene.planes) {
             match self.wait_for(order).await? {
-                Stock::Drawing(drawing) => pages.push(drawing.page),
+                Stock::Drawing(drawing) => {
+                    let is_shown = plane.is_shown(frame) && plane.timing.moment(frame).key() == 0;
+                    points += drawing.point_count() * usize::from(is_shown);
+                    self.check_points(points)?;
+                    pages.push(drawing.page);
+                }
                 Stock::Failed(error) => return Err(error),
                 _ => return Err(stopped()),
             }
@@ -194,7 +212,7 @@ impl Host {
     }
 
     async fn serve(&mut self, generation: u64, request: Request) -> Result<Frame> {
-        let (stand, scene) = (self.stand().await?, self.scene.clone());
+        let (stand, scene) = (self.stand(request.frame).await?, self.scene.clone());
         let started = Instant::now();
         let mut instants = vec![cue::cues(&stand, &request, request.frame)];
         instants.extend(
@@ -243,6 +261,7 @@ impl Host {
         }
         let whole_points = frame.whole_points;
         for (cues, wants) in shown.iter().zip(&wants).skip(1).filter(|(cues, _)| !cues.is_empty()) {
+            frame.whole_points = 0;
             let cels = self.cels(cues, wants, &mut frame).await?;
             frame.later.push((cues[0].frame, cels));
         }
@@ -282,6 +301,7 @@ impl Host {
         let steps = steps(&frame.request, &fetched).await?;
         for (index, (cue, stock)) in fetched.into_iter().enumerate() {
             frame.whole_points += stock.point_count();
+            self.check_points(frame.whole_points)?;
             let step = steps.as_ref().map(|steps| steps[index]).filter(|_| stock.point_count() > 0);
             let stock = self.thin(cue.plane, stock, step).await?;
             cels.push((cue.plane, self.draw(cue, stock).await?));

@@ -62,7 +62,7 @@ impl Builder<'_> {
             Ok(Cycle { range: [from.min(to), from.max(to)], steps_per_second: way * cycle.rate.0 })
         };
         Ok(Glass {
-            hides: table.hides.unwrap_or(usual.hides),
+            hides: table.hides.map_or(usual.hides, |hides| hides.0[0]),
             follows_palette: table.palette.unwrap_or(usual.follows_palette),
             ties: self.ties(table)?,
             ink: table.ink.as_ref().map(|ink| self.pigment(ink)).transpose()?,

@@ -49,6 +49,7 @@ impl Builder<'_> {
         };
         let handling = Handling {
             crop: table.crop.unwrap_or(table.bone.is_empty() && table.skin.is_none()),
+            hides_own: table.hides.is_some_and(|hides| hides.0[1]),
             is_scan: medium == Some(Arrange::Scan),
             is_tiled: table.tile.is_some_and(|tile| tile.0.contains(&true)),
             indexing: self.indexing(table)?,
@@ -113,7 +114,13 @@ impl Builder<'_> {
         if let Some(pictures) = &mut art.pictures {
             (pictures.indexing, pictures.is_tiled) = (handling.indexing.clone(), handling.is_tiled);
         }
-        self.art.push(Art { part, crop: handling.crop, named_at: Some((self.path.clone(), line)), ..art });
+        self.art.push(Art {
+            part,
+            crop: handling.crop,
+            hides_own: handling.hides_own,
+            named_at: Some((self.path.clone(), line)),
+            ..art
+        });
         Ok(Some(self.art.len() - 1))
     }
 }

@@ -60,6 +60,7 @@ pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Handling {
     crop: bool,
+    hides_own: bool,
     is_scan: bool,
     is_tiled: bool,
     indexing: Option<Indexing>,
@@ -122,17 +123,18 @@ impl Builder<'_> {
     }
 
     fn scene(&mut self, file: &SceneFile) -> Result<Scene> {
-        if let Some(extra) = file.plane.get(limits::PLANES) {
-            return Err(self.refuse(extra, format_args!("there are more planes than the limit of {}", limits::PLANES)));
-        }
         self.fps = self.optional("fps", &file.fps, limits::FPS)?.unwrap_or(self.fps);
         self.gravity =
             self.optional("gravity", &file.gravity, -limits::MAGNITUDE..=limits::MAGNITUDE)?.unwrap_or(self.gravity);
         if let Some(size) = &file.size {
             let sides = size.get_ref().0;
             if !sides.iter().all(|side| side.fract() == 0.0 && (1.0..=limits::FRAME_SIDE_PX.into()).contains(side)) {
-                let cause =
-                    format_args!("size must be whole pixels from 1 to {}, not {sides:?}", limits::FRAME_SIDE_PX);
+                let cause = format_args!(
+                    "size must be whole pixels from 1 to {}, not [{}, {}]",
+                    limits::FRAME_SIDE_PX,
+                    sides[0],
+                    sides[1]
+                );
                 return Err(self.refuse(size, cause));
             }
             self.size = sides.map(|side| side as u32);

@@ -30,6 +30,7 @@ impl Builder<'_> {
         plane.anchor = table.anchor.map_or(plane.anchor, |anchor| anchor.0);
         plane.pivot = table.pivot.map(|pivot| pivot.0.into());
         plane.billboard = table.billboard.and_then(|billboard| billboard.0);
+        plane.look = table.look.map(|look| look.0);
         plane.method = table.inbetween.map(|method| method.0).unwrap_or_default();
         plane.shown.start = table.in_frame.map_or(plane.shown.start, |frame| frame.0);
         if let Some(out) = &table.out_frame {

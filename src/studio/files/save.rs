@@ -11,7 +11,7 @@ use blake3::Hash;
 use crate::error::{Error, Result};
 use crate::formats::{file, image, png, text};
 use crate::limits;
-use crate::scene::{self, Inputs, Reader, Unsaved};
+use crate::scene::{self, Inputs, Reader, Unsaved, art_folder};
 use crate::studio::board::Board;
 use crate::studio::document::{Document, Own, Place};
 use crate::studio::sketch::Sketch;
@@ -45,12 +45,6 @@ fn hash_of(path: &Path) -> Option<Hash> {
     bytes_of(path).map(|bytes| blake3::hash(&bytes))
 }
 
-fn art_folder(scene: &Path) -> PathBuf {
-    let mut name = scene.with_extension("").into_os_string();
-    name.push("-art");
-    name.into()
-}
-
 /// A scene's file, and what the studio last knew it to hold.
 #[derive(Debug)]
 pub struct Home {
@@ -73,8 +67,7 @@ impl Home {
     pub fn read(path: &Path) -> Result<(Self, Document)> {
         let bytes = file::read(path, limits::SCENE_BYTES)?;
         let line_end = if bytes.contains(&b'\r') { "\r\n" } else { "\n" };
-        let document =
-            Document::new(path, &text::decode(path, &bytes, None)?.replace('\n', line_end), BTreeMap::new())?;
+        let document = Document::new(path, &text::decode_toml(path, &bytes)?.replace('\n', line_end), BTreeMap::new())?;
         Ok((Self { known: Some(blake3::hash(&bytes)), ..Self::new(path) }, document))
     }
 
@@ -124,7 +117,7 @@ impl Home {
             self.path.with_file_name(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let scenes = entries
             .filter(|path| Inputs::is_scene_file(path))
-            .filter_map(|path| text::decode(&path, &bytes_of(&path)?, None).ok());
+            .filter_map(|path| text::decode_toml(&path, &bytes_of(&path)?).ok());
         let scenes: Vec<_> = scenes.collect();
         let is_named = |path: &Path| {
             self.named.values().any(|(_, own, _)| own == path)
