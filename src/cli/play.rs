@@ -25,7 +25,10 @@ pub struct Play {
     /// Record what is flown, from the start, as a scene
     #[arg(long, value_name = "SCENE.toml", value_parser = scene_name)]
     record: Option<PathBuf>,
-    /// Steady takes, by smoothing them over about this long
+    /// Multiply the film's pace, as to record in slow motion
+    #[arg(long, value_name = "N", value_parser = |text: &str| shared::within(text, 0.0625..=16.0))]
+    speed: Option<f64>,
+    /// Steady takes, by a blur in time with this σ
     #[arg(long, value_name = "SECONDS", value_parser = steady)]
     steady: Option<f64>,
     /// Close the window this long after the first frame
@@ -94,6 +97,7 @@ impl Play {
         let options = Options {
             inputs,
             rate: self.fps.unwrap_or_default(),
+            speed: self.speed,
             exit_after_seconds: self.exit_after,
             is_unfiltered: self.shared.treatment.budget.is_some_and(|points| points.0.is_none()),
             record: self.record,

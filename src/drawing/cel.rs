@@ -122,6 +122,18 @@ impl Cel {
         self.ranks.get_or_init(|| Ranks::new(&[&self.points], lines))
     }
 
+    /// With all its lines in one colour.
+    pub fn recoloured(&self, srgb: Vec3) -> Self {
+        let lines = self.lines.iter().map(|line| Line { pen: Pen { srgb, ..line.pen }, ..*line }).collect();
+        Self {
+            points: self.points.clone(),
+            lines,
+            coat: self.coat.clone(),
+            paintings: self.paintings.clone(),
+            ..Self::default()
+        }
+    }
+
     /// With only the points that are needed at `step`.
     pub fn thinned(&self, step: Step) -> Self {
         let (ranks, mut end) = (self.ranks(), 0);

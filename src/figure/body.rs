@@ -87,6 +87,40 @@ fn limb(skeleton: &Skeleton, first: usize) -> Limb {
     Limb { upper, lower, tip: chain.iter().copied().find(|&bone| bone > lower) }
 }
 
+/// Fills what is missing. The lowest branches are legs, the one that stands most upright is the head, and others are arms.
+fn by_shape(skeleton: &Skeleton, [arms, legs]: [&mut [Option<usize>; 2]; 2], head: &mut Option<usize>) {
+    let known: Vec<_> = arms.iter().chain(&*legs).chain([&*head]).flatten().copied().collect();
+    let is_free = |&bone: &usize| {
+        let (chain, own) = (descent(skeleton, bone), &skeleton.bones[bone]);
+        let is_branch = own.parent.is_some_and(|parent| steady(skeleton, parent).count() > 1)
+            && chain.iter().all(|&below| steady(skeleton, below).count() < 2 && !known.contains(&below));
+        let is_mute = words(&own.name).iter().all(|word| word.len() < 2 || word == "bone");
+        is_branch && own.lag.is_none() && (is_mute || known.is_empty())
+    };
+    let last = |first: usize| descent(skeleton, first).last().copied().unwrap_or(first);
+    let end = |first: usize| skeleton.bones[last(first)].end - skeleton.bones[skeleton.root].joint;
+    let mut free: Vec<_> = (1..skeleton.bones.len()).filter(is_free).collect();
+    if free.len() + known.len() < 3 {
+        return;
+    }
+    // The figure faces the viewer, so its left is on the page's right.
+    let fill = |pair: &mut [Option<usize>; 2], free: &mut Vec<usize>| {
+        let mut taken: Vec<_> = free.drain(..pair.iter().filter(|own| own.is_none()).count().min(free.len())).collect();
+        taken.sort_by(|&a, &b| end(b).x.total_cmp(&end(a).x));
+        pair.iter_mut().filter(|own| own.is_none()).zip(taken).for_each(|(own, bone)| *own = Some(bone));
+    };
+    free.sort_by(|&a, &b| end(a).y.total_cmp(&end(b).y));
+    let mut rest = free.split_off(free.partition_point(|&first| end(first).y < 0.0));
+    fill(legs, &mut free);
+    rest.extend(free);
+    rest.sort_by(|&a, &b| (end(a).x.abs() - end(a).y).total_cmp(&(end(b).x.abs() - end(b).y)));
+    if head.is_none() && !rest.is_empty() && rest.len() != arms.iter().filter(|arm| arm.is_none()).count() {
+        *head = Some(last(rest.remove(0)));
+    }
+    rest.reverse();
+    fill(arms, &mut rest);
+}
+
 impl Body {
     /// Sides go by name, or else by the way that the feet point.
     pub fn of_model(skeleton: &Skeleton, anatomy: &Anatomy) -> Self {
@@ -103,41 +137,20 @@ impl Body {
         Self { arms: pair(anatomy.arms), legs: pair(anatomy.legs), spine, neck }
     }
 
-    /// By names, or with none that help by shape: the two lowest branches are legs, the highest is the head, and
-    /// the two longest of the rest are arms.
+    /// By names, and then by shape among the bones whose names say nothing.
     pub fn of_drawing(skeleton: &Skeleton) -> Self {
         let all = || (1..skeleton.bones.len()).filter(|&bone| skeleton.bones[bone].lag.is_none());
-        let named = |wanted: &[&str], own: usize| {
-            all().find(|&bone| {
-                has_word(&skeleton.bones[bone].name, wanted) && side(&skeleton.bones[bone].name) == Some(own)
-            })
+        let named = |wanted: &[&str], own: Option<usize>| {
+            all().find(|&bone| has_word(&skeleton.bones[bone].name, wanted) && side(&skeleton.bones[bone].name) == own)
         };
-        let [mut arms, mut legs] = [ARM_WORDS, LEG_WORDS].map(|wanted| [0, 1].map(|own| named(wanted, own)));
+        // A figure in profile may show only its near arm.
+        let [mut arms, mut legs] =
+            [ARM_WORDS, LEG_WORDS].map(|wanted| match [0, 1].map(|own| named(wanted, Some(own))) {
+                [None, None] => [None, named(&wanted[..2], None)],
+                pair => pair,
+            });
         let mut head = all().find(|&bone| has_word(&skeleton.bones[bone].name, &["head"]));
-        if [arms, legs] == [[None; 2]; 2] {
-            let is_branch = |&bone: &usize| {
-                let has_siblings =
-                    skeleton.bones[bone].parent.is_some_and(|parent| steady(skeleton, parent).count() > 1);
-                has_siblings && descent(skeleton, bone).iter().all(|&below| steady(skeleton, below).count() < 2)
-            };
-            let last = |first: usize| descent(skeleton, first).last().copied().unwrap_or(first);
-            let end = |first: usize| skeleton.bones[last(first)].end;
-            let pair = |pair: &[usize]| {
-                let left = usize::from(end(pair[0]).x < end(pair[1]).x);
-                [pair[left], pair[1 - left]].map(Some)
-            };
-            let mut branches: Vec<_> = all().filter(is_branch).collect();
-            branches.sort_by(|&a, &b| end(a).y.total_cmp(&end(b).y));
-            if let [first, second, rest @ ..] = &mut branches[..]
-                && !rest.is_empty()
-            {
-                legs = pair(&[*first, *second]);
-                let off = |first: usize| (end(first).x - skeleton.bones[skeleton.root].joint.x).abs() - end(first).y;
-                rest.sort_by(|&a, &b| off(a).total_cmp(&off(b)));
-                head = head.or((rest.len() != 2).then(|| last(rest[0])));
-                arms = rest.last_chunk::<2>().map_or(arms, |two| pair(two));
-            }
-        }
+        by_shape(skeleton, [&mut arms, &mut legs], &mut head);
         let [arms, legs] = [arms, legs].map(|pair| pair.map(|first| Some(limb(skeleton, first?))));
         let trunk = head.or(arms.iter().flatten().find_map(|arm| skeleton.bones[arm.upper].parent));
         let mut spine = trunk.map(|top| between(skeleton, Some(skeleton.root), top)).unwrap_or_default();

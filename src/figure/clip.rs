@@ -13,6 +13,9 @@ const SWAY_SECONDS: f64 = 1.0;
 /// A foot is up for at least this long, and down for half of it.
 pub const LIFT_SECONDS: f64 = 0.15;
 
+/// The frames of a clip that has no length, which is not zero so that it can divide.
+const INSTANT: f64 = 1e-6;
+
 #[derive(Clone, Debug)]
 pub enum Motion {
     Rest,
@@ -64,13 +67,17 @@ impl Motion {
                 // On its very last frame a cycle would start again.
                 let (frame, mut posture) = ((first + (last - first) * share).min(last - 1e-6), skeleton.rest());
                 poses.turn(frame, &mut posture);
-                poses.reach(skeleton, frame, &mut posture);
+                poses.reach(skeleton, frame, poses.stays([*first, *last]), &mut posture);
                 posture
             }
             Self::Sampled(postures, _) => {
                 let (index, share) = among(postures.len(), share);
                 let mut posture = postures[index].clone();
-                posture.blend(&postures[index + 1], share, None);
+                // A capture's quaternions have either sign, which says nothing of the way round.
+                let mut next = postures[index + 1].clone();
+                next.turns.iter_mut().zip(&posture.turns).for_each(|(own, other)| *own *= own.dot(*other).signum());
+                posture.blend(&next, share, None);
+                posture.turns.iter_mut().for_each(|own| *own *= own.w.signum());
                 posture
             }
         }
@@ -175,13 +182,16 @@ impl Clip {
         // Feet that slide back on the spot are meant to, and those that reach for keyed targets are where they belong.
         let is_sliding = playing.travels.map_or(belt.length() * count as f64 > 0.05 * leg, |travels| !travels);
         let is_placed = |foot: usize| match &motion {
-            Motion::Keyed(poses, _) => poses.reaches.iter().any(|reach| reach.bone == foot),
-            own => matches!(own, Motion::Rest),
+            Motion::Keyed(poses, ends) => {
+                let is_anchored = poses.stays(*ends) && poses.anchors(skeleton).any(|anchor| anchor == foot);
+                is_anchored || poses.reaches.iter().any(|reach| reach.bone == foot)
+            }
+            _ => false,
         };
-        contacts.retain(|(foot, _)| !is_sliding && !is_placed(*foot));
+        contacts.retain(|(foot, _)| seconds > 0.0 && !is_sliding && !is_placed(*foot));
         Self {
             name,
-            frames: (seconds * fps / playing.speed).max(1e-6),
+            frames: (seconds * fps / playing.speed).max(INSTANT),
             treadmill: if playing.travels == Some(true) { -belt * count as f64 } else { DVec3::ZERO },
             contacts,
             motion,
@@ -223,6 +233,11 @@ impl Clip {
     pub fn is_down(&self, foot: usize, laps: f64) -> bool {
         let at = |down: &[bool]| down[((self.parted(laps).1 * down.len() as f64) as usize).min(down.len() - 1)];
         self.contacts.iter().any(|(bone, down)| *bone == foot && at(down))
+    }
+
+    /// Whether it is one pose, which takes no time.
+    pub fn is_still(&self) -> bool {
+        self.frames <= INSTANT
     }
 
     /// Whether it is a cycle with steps in it.

@@ -99,7 +99,8 @@ impl Figure {
         let mut posture = self.loose(frame);
         self.plant(frame, &mut posture);
         posture.offset.y += self.nudged(frame).y;
-        self.poses.reach(&self.skeleton, frame, &mut posture);
+        let is_standing = self.score.clips.iter().all(Clip::is_still);
+        self.poses.reach(&self.skeleton, frame, is_standing, &mut posture);
         for bone in (0..self.skeleton.bones.len()).filter(|&bone| self.skeleton.bones[bone].is_plumb) {
             let above =
                 self.skeleton.lineage(bone).skip(1).fold(DQuat::IDENTITY, |turn, above| posture.turns[above] * turn);
@@ -113,8 +114,8 @@ impl Figure {
         self.chains.swing(self, frame, carrier, past)
     }
 
-    /// Adds the nudge over `frames` that ends with the end of `bone` on `mark`.
-    pub fn meet(&mut self, bone: usize, mark: DVec3, frames: [f64; 2]) {
+    /// Adds the nudge over `frames` that ends with the end of `bone` on `mark`, and gives how far off that still is.
+    pub fn meet(&mut self, bone: usize, mark: DVec3, frames: [f64; 2]) -> f64 {
         // A foot that is planted by then has had only part of the nudge, so it takes several tries.
         const TRIES: usize = 40;
         let last = self.nudges.len();
@@ -129,5 +130,14 @@ impl Figure {
             self.nudges[last].by += miss;
         }
         self.nudges[last].by = best;
+        least
+    }
+
+    /// Whether the whole may jump, after one frame and up to another.
+    pub fn may_cut_between(&self, from: f64, to: f64) -> bool {
+        let (timing, is_cut) = (self.poses.position.timing(), |&Nudge { frames: [start, end], .. }: &Nudge| {
+            start == end && from < end && end <= to
+        });
+        (timing.key_count() > 1 && timing.may_cut_between(from, to)) || self.nudges.iter().any(is_cut)
     }
 }

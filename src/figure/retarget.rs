@@ -73,7 +73,15 @@ impl Puppet<'_> {
         }
         for &(own, other) in named {
             let is_trunk = theirs.spine.contains(&other) || theirs.neck.contains(&other);
-            links[own] = Some((other, if is_trunk { Role::Trunk } else { Role::Limb(other, None) }));
+            let limbs = [(true, theirs.arms), (false, theirs.legs)]
+                .into_iter()
+                .flat_map(|(is_arm, pair)| [0, 1].map(|side| (is_arm, side, pair[side])));
+            let member = limbs
+                .filter(|(.., limb)| limb.is_some_and(|limb| [limb.upper, limb.lower].contains(&other)))
+                .map(|(is_arm, side, _)| (is_arm, side))
+                .next();
+            let role = if is_trunk { Role::Trunk } else { Role::Limb(other, member) };
+            links[own] = links[own].filter(|&(guessed, _)| guessed == other).or(Some((other, role)));
         }
         links
     }

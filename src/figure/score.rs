@@ -43,6 +43,18 @@ pub struct Score {
     runs: Vec<Run>,
 }
 
+/// The key at which a weight last left zero before `frame`, or else its first.
+fn entrance(weight: &Track<1>, frame: f64) -> f64 {
+    let keys = (1..=weight.timing().moment(frame).key()).rev().map(|key| weight.timing().frame(key));
+    let zero = keys.into_iter().find(|&key| weight.at(key) == Some([0.0]));
+    zero.unwrap_or(weight.timing().frame(0))
+}
+
+/// The laps of a clip that has been mixed with `leader` for so many `frames`. Only a cycle keeps in step.
+fn beside(clip: &Clip, leader: &Clip, laps: f64, frames: f64) -> f64 {
+    if clip.playing.loops { clip.in_step(leader, laps) } else { frames / clip.frames }
+}
+
 impl Score {
     /// There is at least one cue, and they are in order.
     pub fn new(clips: Vec<Clip>, cues: &[Cue], mixes: Vec<(usize, Track<1>)>) -> Self {
@@ -96,14 +108,20 @@ impl Score {
         weighed.filter(move |(clip, weight, _)| *weight > 0.0 && clip.playing.part.is_some() == are_layers)
     }
 
-    /// With the weights as they are half way.
+    /// With the weights as they are half way. A still takes the time of what it is mixed with.
     fn advance(&self, own: &Clip, from: Milestone, frame: f64) -> Milestone {
         let mixed = || self.mixed(from.frame.midpoint(frame), false);
-        let lap = mixed()
-            .fold(own.frames, |lap, (other, weight, _)| lap + (other.frames * other.gearing(own) - lap) * weight);
-        let laps = from.laps + (frame - from.frame) / lap;
-        let moved = mixed().fold(own.ground(laps) - own.ground(from.laps), |moved, (other, weight, _)| {
-            moved.lerp(other.ground(other.in_step(own, laps)) - other.ground(other.in_step(own, from.laps)), weight)
+        let geared = mixed().filter(|(other, ..)| other.playing.loops && !other.is_still());
+        let lap = geared.fold((!own.is_still()).then_some(own.frames), |lap, (other, weight, _)| {
+            let theirs = other.frames * other.gearing(own);
+            Some(lap.map_or(theirs, |lap| lap + (theirs - lap) * weight))
+        });
+        let laps = from.laps + lap.map_or(0.0, |lap| (frame - from.frame) / lap);
+        let moved = mixed().fold(own.ground(laps) - own.ground(from.laps), |moved, (other, weight, track)| {
+            let start = entrance(track, from.frame.midpoint(frame));
+            let [before, after] =
+                [(from.laps, from.frame), (laps, frame)].map(|(laps, frame)| beside(other, own, laps, frame - start));
+            moved.lerp(other.ground(after) - other.ground(before), weight)
         });
         Milestone { frame, laps, ground: from.ground + moved }
     }
@@ -139,8 +157,8 @@ impl Score {
         let of_run = |run: usize| {
             let (own, laps) = (&self.clips[self.runs[run].cue.clip], self.reached(run, frame).laps);
             let mut value = of(own, laps);
-            for (other, weight, _) in self.mixed(frame, false) {
-                blend(&mut value, &of(other, other.in_step(own, laps)), weight);
+            for (other, weight, track) in self.mixed(frame, false) {
+                blend(&mut value, &of(other, beside(other, own, laps, frame - entrance(track, frame))), weight);
             }
             value
         };
@@ -152,12 +170,12 @@ impl Score {
         value
     }
 
-    /// On the spot. A layer starts at the first key of its weight.
+    /// On the spot.
     pub fn posture(&self, skeleton: &Skeleton, frame: f64) -> Posture {
         let of = |clip: &Clip, laps| clip.posture(skeleton, laps);
         let mut posture = self.blended(frame, of, |own, other, share| own.blend(other, share, None));
         for (layer, weight, track) in self.mixed(frame, true) {
-            let laps = (frame - track.timing().frame(0)) / layer.frames;
+            let laps = (frame - entrance(track, frame)) / layer.frames;
             posture.blend(&of(layer, laps), weight, layer.playing.part.as_deref());
         }
         posture

@@ -169,7 +169,13 @@ impl Posture {
     /// Goes `share` of the way to `other`. With a `part`, only those bones do.
     pub fn blend(&mut self, other: &Self, share: f64, part: Option<&[bool]>) {
         for bone in (0..self.turns.len()).filter(|&bone| part.is_none_or(|part| part[bone])) {
-            self.turns[bone] = self.turns[bone].slerp(other.turns[bone], share).normalize();
+            // A turn that is keyed past half way round has a negative w, and is blended by the way that it went.
+            let (from, to) = (self.turns[bone], other.turns[bone]);
+            let step = from.inverse() * to;
+            let step = if from.w.min(to.w) < 0.0 { step } else { step * step.w.signum() };
+            let angle = step.xyz().length().atan2(step.w) * 2.0;
+            self.turns[bone] =
+                (from * DQuat::from_axis_angle(step.xyz().normalize_or(DVec3::Z), angle * share)).normalize();
             self.shifts[bone] = self.shifts[bone].lerp(other.shifts[bone], share);
         }
         if part.is_none() {

@@ -61,7 +61,9 @@ impl Chains {
             let at = index as f64 * self.step_frames;
             let (posed, world_from_figure) = (figure.skeleton.place(figure.posture(at)), carrier.world_from_figure(at));
             let ends = self.links.iter().map(|(bone, _)| world_from_figure.transform_point3(posed.ends[*bone]));
-            past.samples.push_back((ends.collect(), carrier.may_cut_between(at - self.step_frames, at)));
+            let before = at - self.step_frames;
+            past.samples
+                .push_back((ends.collect(), carrier.may_cut_between(before, at) || figure.may_cut_between(before, at)));
         }
     }
 

@@ -55,7 +55,7 @@ pub fn instruments(painter: &Painter, corner: Pos2, status: &Status) {
         Mode::Orbit => format!("Orbiting {plane}"),
         Mode::Plane => format!("Moving {plane}"),
         Mode::Fly if cockpit.marked_until.is_some() => format!("Chose {plane}"),
-        Mode::Fly if status.hands.get(Subject::Observer).is_some() => "Flying".into(),
+        Mode::Fly if let Some(held) = status.hands.get(Subject::Observer) => format!("Flying at {:.1}", held.position),
         Mode::Fly => "On the scene's keys".into(),
     };
     let mut notes = Vec::from_iter(
@@ -88,7 +88,14 @@ pub fn take(painter: &Painter, corner: Pos2, status: &Status) {
                 .flat_map(|pilot| &pilot.steered)
                 .map(|subject| format!("{} · ", named(subject)))
                 .collect();
-            (format!("{} · {steered}{seconds:.1} s · {} stops", name.display(), control(Command::Record)), RECORDING)
+            let speed = Some(status.clock.speed)
+                .filter(|&speed| speed != 1.0)
+                .map(|speed| format!(" at {speed}×"))
+                .unwrap_or_default();
+            (
+                format!("{} · {steered}{seconds:.1} s{speed} · {} stops", name.display(), control(Command::Record)),
+                RECORDING,
+            )
         }
         (None, Some(saved)) => {
             let (keep, discard) = (control(Command::Keep), control(Command::Discard));

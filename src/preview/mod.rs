@@ -18,7 +18,7 @@ use std::sync::Arc;
 use crate::controls::Config;
 use crate::error::{Error, Report, Result};
 use crate::film::Rig;
-use crate::playback::Runtime;
+use crate::playback::{Clock, Runtime};
 use crate::scene::{Inputs, Scene};
 use crate::stress::Stats;
 use crate::take::Saved;
@@ -43,6 +43,8 @@ pub enum Rate {
 pub struct Options {
     pub inputs: Inputs,
     pub rate: Rate,
+    /// Multiplies the film's pace.
+    pub speed: Option<f64>,
     /// Counted from the first frame shown.
     pub exit_after_seconds: Option<f64>,
     /// Whether to keep every point and pixel, even if frames are then dropped.
@@ -87,6 +89,7 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
         on_interrupt(News::Interrupted);
     });
     let mut show = Show::new(runtime.handle().clone(), opened, tell.clone(), warn.clone());
+    options.speed.into_iter().for_each(|speed| show.player.set_clock(Clock { speed, ..show.player.clock() }));
     show.transmitter = options.send.map(|rig| Transmitter::start(rig, warn));
     let mut app = App::new(show, options, config, tell);
     let ran = event_loop.run_app(&mut app);

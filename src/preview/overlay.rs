@@ -113,8 +113,11 @@ impl Overlay {
         }
         if let Some(economy) = &status.economy {
             let text = ui.painter().layout_no_wrap(economy.clone(), egui::FontId::monospace(12.0), WARNING);
-            let place = Align2::RIGHT_BOTTOM
-                .anchor_size(screen.right_bottom() - vec2(18.0, timeline::HEIGHT + 12.0), text.size());
+            // In a narrow window it goes above the state of a take.
+            let is_crowded =
+                screen.width() < 900.0 && (status.cockpit.recorder.is_some() || status.replaying.is_some());
+            let bottom = if is_crowded { corner.y - 42.0 } else { screen.bottom() - timeline::HEIGHT - 12.0 };
+            let place = Align2::RIGHT_BOTTOM.anchor_size(egui::pos2(screen.right() - 18.0, bottom), text.size());
             ui.painter().rect_filled(place.expand(5.0), 5.0, CARD);
             ui.painter().galley(place.min, text, WARNING);
         }

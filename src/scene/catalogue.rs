@@ -92,6 +92,7 @@ pub const DRAWINGS: &[Setting] = &[
     ("crop", "Crop to page", Flag, "true", "Cuts away what lies off the page"),
     ("hides", "Hides lines", Choice("false true 'all'"), "true", "On the scope, its paint hides the planes behind it. With all, its fills also hide its own earlier lines"),
     ("ink", "Ink", Pigment, "'#000000'", "One colour for all its lines"),
+    ("beam", "Beam", Pigment, "'#ffffff'", "One colour for all its lines on the P22 phosphor, and for a laser"),
     ("palette", "Use palette", Flag, "true", "Whether its art follows the palette"),
     ("ties", "Ties", Typed, "{ '#203060' = 'sky' }", "Colours of its art, and the palette entries that they follow"),
     ("medium", "Medium", Choice("'keys' 'footage' 'scan'"), "'keys'", "Footage holds each key. A scan is traced into lines"),

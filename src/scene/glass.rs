@@ -20,6 +20,8 @@ pub struct Glass {
     pub ties: Vec<([u8; 3], Pigment)>,
     /// For all its lines, in place of their own.
     pub ink: Option<Pigment>,
+    /// The same on a scope with three guns, and for a laser.
+    pub beam: Option<Pigment>,
     /// Whether its paintings repeat, across and down.
     pub tile: [bool; 2],
     /// Whether their pixels stay square when enlarged.
@@ -39,6 +41,7 @@ impl Default for Glass {
             follows_palette: true,
             ties: Vec::new(),
             ink: None,
+            beam: None,
             tile: [false; 2],
             is_crisp: false,
             cycling: Cycling::default(),

@@ -152,6 +152,7 @@ pub struct PlaneTable {
     pub look: Option<LookName>,
     pub palette: Option<bool>,
     pub ink: Field<ColourName>,
+    pub beam: Field<ColourName>,
     #[serde(default)]
     pub ties: BTreeMap<String, Spanned<ColourName>>,
     pub tile: Option<TileName>,

@@ -213,6 +213,9 @@ impl Studio {
         if tool == Tool::Seed || tool.implement().is_some() {
             self.look = Look::Colour;
         }
+        if tool == Tool::Bone {
+            self.choose_figure();
+        }
         self.view = match (tool, self.view) {
             (Tool::Move | Tool::Pose, View::Flat) => View::Observer,
             (Tool::Bone, _) => View::Flat,

@@ -96,9 +96,12 @@ impl Studio {
 
     pub(super) fn clip_poses(&mut self, plane: usize) {
         let (keys, owner) = (self.document().keys(Row::Pose(plane)), Place::plane(plane));
-        if keys.len() < 2 || keys.iter().any(|key| key.contains_key("mix")) {
-            return self.say("A clip takes two or more poses, with no mix");
+        let repeat = keys.last().and_then(|last| as_name(field(*last, "repeat")?));
+        if keys.len() < 2 || keys.iter().any(|key| key.contains_key("mix")) || repeat.as_deref() == Some("ping-pong") {
+            return self.say("A clip takes two or more poses, with no mix and no ping-pong");
         }
+        let is_alone =
+            self.scene().planes[plane].figure.iter().flat_map(|figure| &figure.score.clips).all(|clip| clip.is_still());
         let own = |key: &&dyn toml_edit::TableLike| {
             let fields = key.iter().filter(|(name, _)| *name != "repeat");
             InlineTable::from_iter(
@@ -108,9 +111,14 @@ impl Studio {
         let mut poses = toml_edit::Array::from_iter(keys.iter().map(own));
         poses.iter_mut().for_each(|pose| pose.decor_mut().set_prefix("\n  "));
         poses.set_trailing(",\n");
-        let mut edits = self.new_clip(plane, "poses", frame_of(keys[0]), vec![("pose", poses.into())]);
-        edits.push(Edit::unset(owner, "pose"));
-        self.apply(&Edit::All(edits));
+        let fields = vec![("loop", repeat.is_some().into()), ("pose", poses.into())];
+        let mut edits = self.new_clip(plane, "poses", frame_of(keys[0]), fields);
+        // Playing it would stop the clip that is there.
+        edits.retain(|edit| is_alone || matches!(edit, Edit::Set { .. }));
+        edits.extend(is_alone.then(|| Edit::unset(owner, "pose")));
+        if self.apply(&Edit::All(edits)) && !is_alone {
+            self.say("The poses are copied to a clip. Name it on a key of the clips' row to play it");
+        }
     }
 
     /// With the keys that play it, and its weights.

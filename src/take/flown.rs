@@ -7,6 +7,7 @@ use glam::{DQuat, DVec2, DVec3};
 use super::fit::Fit;
 use super::notes_per_frame;
 use super::scale::Scale;
+use crate::motion::hermite;
 use crate::scene::{FullKey, Hands, Stance, Stand, Subject};
 
 pub struct Flown {
@@ -73,11 +74,13 @@ impl Flown {
             size += (2.0 * at_end.size - inside.size - own.size) * weight;
             total += weight;
         }
-        Stance {
+        let steadied = Stance {
             position: own.position + position / total,
             rotation: rotation.normalize(),
             size: own.size + size / total,
-        }
+        };
+        // The blur brings later motion forward, so it is eased in, or the take would start with a jerk.
+        own.lerp(steadied, hermite(((note as isize - first) as f64 / self.sigma_notes).min(1.0))[0])
     }
 
     pub fn keys(&mut self) -> Vec<FullKey> {

@@ -122,6 +122,8 @@ fn a_drawing_can_hide_its_own_lines_and_a_plane_keep_to_one_look() {
     assert_eq!(lengths("look = 'scope'"), [100.0, 120.0, 100.0]);
     assert_eq!(lengths("hides = 'all'"), [40.0, 40.0, 120.0, 100.0]);
     assert_eq!(lengths("look = 'colour'"), [0.0; 0]);
+    let lit = folder.scene(&scene("beam = 'sun'\n[[palette]]\nframe = 0\ncolours = { sun = '#ff8000' }")).unwrap();
+    assert!(lines(&lit, 0).iter().all(|piece| piece.srgb.distance(glam::Vec3::new(1.0, 0.5, 0.0)) < 0.01));
     let painted = |settings: &str| folder.still(&scene(settings)).at(50, 40);
     assert_eq!(
         ["hides = 'all'", "look = 'colour'", "look = 'scope'"].map(painted),

@@ -284,7 +284,7 @@ fn bad_files_and_files_past_the_limits_are_refused_with_the_cause() {
     let cases: [(Vec<u8>, &str); 20] = [
         (b" \n".into(), "empty"),
         (b"hello".into(), "not an SVG"),
-        (b"\x89PNG\r\n".into(), "raster image (PNG), and only SVG is read"),
+        (b"\x89PNG\r\n".into(), "raster image (PNG), not SVG"),
         (b"\xff\xd8\xff\xe0".into(), "raster image (JPEG)"),
         (page(&format!("<text>{}</text>", "<tspan>word </tspan>".repeat(5000))).into(), "20000 letters"),
         (

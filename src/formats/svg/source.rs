@@ -41,7 +41,7 @@ pub fn text(path: &Path, bytes: &[u8]) -> Result<String> {
 
 fn plain_text(path: &Path, bytes: &[u8]) -> Result<String> {
     if let Some(format) = raster_format(bytes) {
-        let cause = format!("this is a raster image ({format}), and only SVG is read; trace it to paths first");
+        let cause = format!("this is a raster image ({format}), not SVG; give its name the extension of its format");
         return Err(Error::input(path, cause));
     }
     let padding = |byte: &u8| matches!(byte, 0 | 0xef | 0xbb | 0xbf | 0xfe | 0xff) || byte.is_ascii_whitespace();

@@ -19,6 +19,7 @@ use super::orders::{Level, Order};
 use super::shelf::SharedShelf;
 use super::stock::Stock;
 use super::{Device, Filter, Frame, Patience, Request, Setup, Tracer};
+use crate::colour::codes_from_light;
 use crate::drawing::{Cel, Step};
 use crate::error::{Error, Report, Result};
 use crate::figure::Skin;
@@ -307,6 +308,12 @@ impl Host {
             cels.push((cue.plane, self.draw(cue, stock).await?));
             frame.host_time += self.setup.log.note(Device::Host, "inbetween", cue.plane as u64, started);
             started = Instant::now();
+        }
+        for (plane, cel) in cels.iter_mut().filter(|_| frame.request.look == Look::Scope) {
+            if let Some(beam) = self.scene.planes[*plane].glass.beam {
+                let codes = codes_from_light(self.scene.palette.at(frame.request.frame).light(beam));
+                *cel = cel.recoloured(glam::U8Vec3::from(codes).as_vec3() / 255.0).into();
+            }
         }
         cels.sort_by_key(|(plane, _)| *plane);
         Ok(cels)

@@ -1,6 +1,7 @@
 //! A figure's skeleton, and the planes that hang on it or bend with it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use glam::DVec3;
 use toml::Spanned;
@@ -9,13 +10,20 @@ use super::Builder;
 use crate::error::{Result, suggest};
 use crate::figure::{Bone, Hinge, Skeleton};
 use crate::limits;
-use crate::motion::Lag;
+use crate::motion::{Lag, Track};
 use crate::scene::schema::{BoneTable, SceneFile};
 use crate::scene::values::Bend;
 use crate::scene::{Plane, Skinning};
 
 /// From a drawing's units, with y down, to a figure's.
 pub const FLIP: DVec3 = DVec3::new(1.0, -1.0, 1.0);
+
+/// A track with no keys takes another's.
+fn inherit<const N: usize>(own: &mut Track<N>, other: &Track<N>) {
+    if own.timing().key_count() == 0 {
+        own.clone_from(other);
+    }
+}
 
 impl Builder<'_> {
     pub(super) fn bone_named<T>(&self, skeleton: &Skeleton, name: &str, at: &Spanned<T>) -> Result<usize> {
@@ -172,13 +180,20 @@ impl Builder<'_> {
             parts.extend((figure != plane).then_some((plane, figure)));
             planes[plane].skin = Some(Skinning { figure, bones, twin: plane });
         }
-        // A part is drawn on a page like its figure's, so it stands where that does.
+        // A part is drawn on a page like its figure's, so it stands where that does, and it is lit as that is.
         parts.sort_by_cached_key(|&(plane, _)| {
             std::iter::successors(Some(plane), |&plane| planes[plane].parent).count()
         });
         for (plane, owner) in parts {
             let (table, &Plane { depth, fit, anchor, .. }) = (file.plane[plane].get_ref(), &planes[owner]);
+            let (glass, intensity) = (planes[owner].glass.clone(), planes[owner].intensity.clone());
             let own = &mut planes[plane];
+            let lit = Arc::make_mut(&mut own.glass);
+            inherit(&mut own.intensity, &intensity);
+            inherit(&mut lit.opacity, &glass.opacity);
+            inherit(&mut lit.light, &glass.light);
+            inherit(&mut lit.tint, &glass.tint);
+            lit.beam = lit.beam.or(glass.beam);
             own.depth = table.depth.as_ref().map_or(depth, |_| own.depth);
             own.anchor = table.anchor.map_or(anchor, |_| own.anchor);
             own.fit = if table.fit.is_none() && table.width.is_none() { fit } else { own.fit };

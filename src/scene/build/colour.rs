@@ -66,6 +66,7 @@ impl Builder<'_> {
             follows_palette: table.palette.unwrap_or(usual.follows_palette),
             ties: self.ties(table)?,
             ink: table.ink.as_ref().map(|ink| self.pigment(ink)).transpose()?,
+            beam: table.beam.as_ref().map(|beam| self.pigment(beam)).transpose()?,
             tile: table.tile.map_or(usual.tile, |tile| tile.0),
             is_crisp: table.crisp.unwrap_or(usual.is_crisp),
             cycling: table.cycling.map_or(usual.cycling, |cycling| cycling.0),
@@ -108,7 +109,14 @@ impl Builder<'_> {
             (&knobs, "signals", has_signal),
         ] {
             if let Some((name, _)) = settings.iter().find(|&&(_, is_set)| is_set && !has_any) {
-                return Err(self.refuse(at, format_args!("{name} is for {kind}, and \"{}\" has none", plane.name)));
+                let hint = if *name == "clip" && !table.bone.is_empty() {
+                    "; a drawn figure's clips are cued by \"play\""
+                } else {
+                    ""
+                };
+                return Err(
+                    self.refuse(at, format_args!("{name} is for {kind}, and \"{}\" has none{hint}", plane.name))
+                );
             }
         }
         Ok(())

@@ -103,7 +103,7 @@ impl Builder<'_> {
                 self.cutting((name, &ClipTable::default()), puppet, model, axes)?
             } else if name.get_ref() == REST {
                 let playing = Playing { loops: true, travels: None, speed: 1.0, part: None };
-                Cutting { name: REST.into(), motion: (Motion::Rest, 1.0), playing, file: None }
+                Cutting { name: REST.into(), motion: (Motion::Rest, 0.0), playing, file: None }
             } else {
                 let known = table.clips.keys().map(|name| name.get_ref()).chain(own.iter().map(|clip| &clip.name));
                 let hint = suggest(name.get_ref(), known.map(String::as_str).chain([REST]));
@@ -119,7 +119,12 @@ impl Builder<'_> {
         for (key, mark) in table.play.iter().flat_map(|key| key.marks.iter().map(move |mark| (key, mark))) {
             let frame = self.within("a mark's frame", &mark.frame, key.frame.get_ref().0..=limits::FRAMES.into())?;
             let bone = self.bone(&figure.skeleton, &mark.bone)?;
-            figure.meet(bone, mark.at.0 * axes, [from.max(key.frame.get_ref().0), frame]);
+            let miss = figure.meet(bone, mark.at.0 * axes, [from.max(key.frame.get_ref().0), frame]);
+            let size: f64 = figure.skeleton.lineage(bone).map(|bone| figure.skeleton.bones[bone].span().length()).sum();
+            if miss > 0.01 * size + 1e-6 {
+                let cause = "moving the figure does not bring this bone to its mark: it has a reach, or is planted all the while";
+                return Err(self.refuse(&mark.bone, cause));
+            }
             from = frame;
         }
         Ok(())
@@ -176,8 +181,8 @@ impl Builder<'_> {
                     format_args!("\"{name}\" is a layer, so it is not played: give it a weight in a pose's \"mix\""),
                 ));
             }
-            let frames = if let Motion::Rest = clips[clip].motion { 0.0 } else { clips[clip].frames };
-            self.last_key = self.last_key.max((frame + frames - 1e-6).ceil().min(f64::from(limits::FRAMES - 1)));
+            self.last_key =
+                self.last_key.max((frame + clips[clip].frames - 1e-5).ceil().min(f64::from(limits::FRAMES - 1)));
             cues.push(Cue { clip, frame, fade_frames });
         }
         let weight = |name: &str| beats.track(Repeat::Once, |key| Some([key.mix.get(name)?.get_ref().0]));

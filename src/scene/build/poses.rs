@@ -78,8 +78,13 @@ impl Builder<'_> {
     pub(super) fn poses(&self, beats: &Beats, skeleton: &Skeleton, axes: DVec3) -> Result<Poses> {
         let (keys, repeat) = (beats.keys, beats.repeat);
         let looping = if repeat == Repeat::Advance { Repeat::Loop } else { repeat };
-        let mut poses =
-            Poses { position: beats.track(repeat, |key| Some((key.position?.0 * axes).into())), ..Poses::default() };
+        // A stride may be given at the seam alone.
+        let position = |key: &PoseKey| {
+            let starts_stride =
+                repeat == Repeat::Advance && std::ptr::eq(key, &keys[0]) && keys[keys.len() - 1].position.is_some();
+            key.position.map(|at| at.0 * axes).or(starts_stride.then_some(DVec3::ZERO))
+        };
+        let mut poses = Poses { position: beats.track(repeat, |key| Some(position(key)?.into())), ..Poses::default() };
         for (name, at) in names(keys, |key| &key.angles) {
             let (timing, angles) = beats.timed(looping, |key| Some(key.angles.get(name)?.get_ref().0));
             let turning = if angles.iter().all(|angles| angles[..2] == [0.0; 2]) {
@@ -91,9 +96,8 @@ impl Builder<'_> {
             poses.angles.push((self.bone_named(skeleton, name, at)?, turning));
         }
         // In a cycle that travels, a target that is not keyed at the seam is one stride on by then.
-        let [start, end] = [keys.first(), keys.last()].map(|key| key.and_then(|key| key.position));
-        let stride =
-            start.zip(end).filter(|_| repeat == Repeat::Advance).map_or(DVec3::ZERO, |(a, b)| (b.0 - a.0) * axes);
+        let [start, end] = [keys.first(), keys.last()].map(|key| key.and_then(position));
+        let stride = start.zip(end).filter(|_| repeat == Repeat::Advance).map_or(DVec3::ZERO, |(a, b)| b - a);
         for (name, at) in names(keys, |key| &key.reach) {
             let bone = self.bone_named(skeleton, name, at)?;
             self.limb(skeleton, bone, at)?;

@@ -40,7 +40,7 @@ pub fn of_colours(tables: &DocumentMut) -> Vec<(Place, String)> {
     let mut places = vec![(Place::FILM, "background".into()), (Place::FILM.table("colour"), "haze".into())];
     for plane in planes(tables) {
         let ties = Place::plane(plane).table("ties");
-        places.push((Place::plane(plane), "ink".into()));
+        places.extend(["ink", "beam"].map(|name| (Place::plane(plane), name.into())));
         places.extend(
             ties.find(tables).into_iter().flat_map(|table| table.iter()).map(|(name, _)| (ties.clone(), name.into())),
         );

@@ -66,7 +66,7 @@ fn clips(ui: &mut Ui, studio: &mut Studio, plane: usize) {
         if ui.button("From a file…").on_hover_text("Motion capture, or a glTF file's animation").clicked() {
             studio.question = Some(Question::Choose(Purpose::Clip));
         }
-        if ui.button("From the poses").on_hover_text("Makes this plane's pose keys a clip, which loops").clicked() {
+        if ui.button("From the poses").on_hover_text("Makes this plane's pose keys a clip").clicked() {
             studio.clip_poses(plane);
         }
     });

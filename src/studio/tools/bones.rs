@@ -59,6 +59,7 @@ struct Laying {
 struct Moving(Sheet, Vec<(Place, &'static str, Option<f64>)>);
 
 pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+    studio.choose_figure();
     let target = studio.target()?;
     let ((sheet, at), plane) = (studio.aim(eye, target, touch)?, target.plane);
     if studio.scene().art[studio.scene().planes[plane].keys[0]].stage.is_some() {
@@ -135,6 +136,16 @@ impl Gesture for Moving {
     }
 }
 
-pub fn show(studio: &Studio, painter: &Painter, sheet: &Sheet) {
+/// With the lines of the figure's parts.
+pub fn show(studio: &mut Studio, painter: &Painter, sheet: &Sheet) {
+    let (scene, figure) = (studio.scene().clone(), studio.plane);
+    let parts = scene
+        .planes
+        .iter()
+        .enumerate()
+        .filter(|(_, own)| own.parent == Some(figure) && (own.skin.is_some() || own.hang.is_some()));
+    for (cel, _) in parts.filter_map(|(part, _)| studio.skin(part, 0)) {
+        sheet.lines(&cel, 20_000).for_each(|(_, line)| _ = painter.line(line, (1.25, Color32::GRAY)));
+    }
     drawn(studio, studio.plane, sheet).iter().for_each(|bone| draw(painter, bone.seen, ACCENT));
 }

@@ -68,6 +68,8 @@ pub struct Hand {
     kept: Option<Instant>,
     /// How a model is framed, with the edition and the plane that that is for.
     extents: Option<((u64, usize), Extents)>,
+    /// Likewise, the stand as it would be if a model were a figure.
+    trial: Option<((u64, usize), std::sync::Arc<Stand>)>,
 }
 
 impl Hand {
@@ -86,6 +88,17 @@ impl Studio {
     /// The chosen plane's key that shows at the playhead, or that it is on its way from.
     fn target(&self) -> Option<Target> {
         Some(Target { plane: self.plane, key: self.chosen_plane()?.timing.moment(self.frame()).key() })
+    }
+
+    /// Whether the chosen plane's lines are not where they were drawn.
+    fn is_bent(&self) -> bool {
+        self.view != View::Flat && self.chosen_plane().is_some_and(|plane| plane.skin.is_some())
+    }
+
+    /// Chooses the figure that the chosen plane is a part of, if it is one.
+    pub(super) fn choose_figure(&mut self) {
+        let part = self.chosen_plane().filter(|own| own.figure.is_none() && (own.skin.is_some() || own.hang.is_some()));
+        part.and_then(|part| part.parent).into_iter().for_each(|figure| self.choose(Row::Art(figure)));
     }
 
     fn is_drawing(&self, Target { plane, key }: Target) -> bool {
@@ -159,6 +172,11 @@ impl Studio {
         self.go_to(if self.screening.run.is_some() { self.frame().floor() } else { self.frame() });
         let is_picking = touch.modifiers.command && (self.kit.tool.inks() || self.kit.tool.implement().is_some());
         let is_on_painting = self.target().is_some_and(|target| !self.is_drawing(target));
+        let is_for_lines = !matches!(self.kit.tool, Tool::Move | Tool::Pose) && self.kit.tool.implement().is_none();
+        if self.is_bent() && is_for_lines && !is_outside {
+            self.view = View::Flat;
+            return self.say("A figure is drawn on at rest, as it is now shown. Press 2 to see it posed");
+        }
         self.hand.gesture = match self.kit.tool {
             tool if is_outside || tool == Tool::Move => handles::press(self, eye, touch, is_outside),
             Tool::Bone => bones::press(self, eye, touch),
@@ -240,6 +258,7 @@ impl Studio {
         let shown = self.screening.shown.0;
         self.hand.drying.retain(|(plane, edition, _)| *edition > shown && *plane == self.plane);
         let is_still = self.screening.run.is_none() && !self.flight.has_keys;
+        let is_bent = self.is_bent();
         if self.kit.tool == Tool::Move && is_still {
             return handles::show(self, painter, eye, pointer, false);
         }
@@ -247,7 +266,7 @@ impl Studio {
             return pose::show(self, painter, eye, pointer);
         }
         let Some((target, sheet)) =
-            self.target().filter(|_| is_still).and_then(|target| Some((target, self.sheet(eye, target)?)))
+            self.target().filter(|_| is_still && !is_bent).and_then(|target| Some((target, self.sheet(eye, target)?)))
         else {
             return;
         };

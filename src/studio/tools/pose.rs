@@ -9,6 +9,8 @@ use kurbo::Point;
 use super::bones::{apart, draw};
 use super::{Eye, Gesture, PRESS, REACH, Sheet, Target, Touch};
 use crate::figure::{Figure, Posed, Turning};
+use crate::motion::{Ease, Repeat, Timing};
+use crate::scene::Stand;
 use crate::studio::document::tables::{field, frame_of, number, numbers};
 use crate::studio::figures::spot;
 use crate::studio::flight::degrees;
@@ -33,10 +35,34 @@ struct Handles {
     camera: Option<(DAffine3, f64)>,
 }
 
+/// If a model that is not yet a figure is chosen, the stand as it will be once that has a pose.
+fn as_figure(studio: &mut Studio) -> Option<Arc<Stand>> {
+    let (own, which) = (studio.chosen_plane()?, (studio.history.edition(), studio.plane));
+    studio.scene().art[own.keys[0]].stage.as_ref().filter(|stage| stage.is_model() && own.figure.is_none())?;
+    if studio.hand.trial.as_ref().is_none_or(|(known, _)| *known != which) {
+        let edit = Edit::Key { row: Row::Pose(studio.plane), frame: 0.0, name: "position", value: numbers(&[0.0; 3]) };
+        let scene = studio.document().edited(&edit).ok()?.scene().ok()?;
+        let pages = vec![kurbo::Rect::new(0.0, 0.0, 1.0, 1.0); scene.planes.len()];
+        studio.hand.trial = Some((which, Stand::new(scene.into(), &pages).into()));
+    }
+    studio.hand.trial.as_ref().map(|(_, stand)| stand.clone())
+}
+
+/// Where a pose at the playhead is keyed: in the first lap of any cycle, whose seam is its first key.
+fn keyed_frame(studio: &Studio, plane: usize) -> f64 {
+    let keys = studio.document().keys(Row::Pose(plane));
+    let repeat = keys.last().and_then(|last| field(*last, "repeat")?.as_str());
+    repeat.map_or(studio.frame(), |repeat| {
+        let repeat = if repeat.eq_ignore_ascii_case("ping-pong") { Repeat::PingPong } else { Repeat::Loop };
+        Timing::new(keys.iter().map(|key| (frame_of(*key), Ease::Linear))).repeating(repeat).within_lap(studio.frame())
+    })
+}
+
 impl Handles {
     /// Of the chosen plane, or of the figure that it is a part of.
     fn new(studio: &mut Studio, eye: &Eye) -> Option<Self> {
-        let (stand, frame, scene) = (studio.stage.stand.clone(), studio.frame(), studio.scene().clone());
+        let (stand, frame) = (as_figure(studio).unwrap_or(studio.stage.stand.clone()), studio.frame());
+        let scene = stand.scene.clone();
         let mut lineage = std::iter::successors(Some(studio.plane), |&plane| scene.planes.get(plane)?.parent);
         let (plane, figure) = lineage.find_map(|plane| Some((plane, scene.planes.get(plane)?.figure.clone()?)))?;
         let (sheet, mut camera) = (studio.sheet(eye, Target { plane, key: 0 })?, None);
@@ -115,14 +141,11 @@ struct Posing {
     from: DVec3,
     last: DVec3,
     radians: f64,
+    /// Of the key that it sets.
+    frame: f64,
 }
 
 pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
-    let own = studio.chosen_plane()?;
-    if own.figure.is_none() && studio.scene().art[own.keys[0]].stage.as_ref().is_some_and(|stage| stage.is_model()) {
-        let (row, value) = (Row::Pose(studio.plane), numbers(&[0.0; 3]));
-        studio.amend(PRESS, &Edit::Key { row, frame: 0.0, name: "position", value });
-    }
     let Some(handles) = Handles::new(studio, eye) else {
         studio.say("This plane has no bones. Press J, and drag some out");
         return None;
@@ -145,13 +168,13 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
         return None;
     }
     studio.choose(if let Grip::Mark(_) = grip { Row::Play(handles.plane) } else { Row::Pose(handles.plane) });
-    Some(Box::new(Posing { handles, grip, from, last: from, radians: 0.0 }))
+    Some(Box::new(Posing { frame: keyed_frame(studio, handles.plane), handles, grip, from, last: from, radians: 0.0 }))
 }
 
 impl Posing {
     /// Keys a value of one bone. What had no keys starts the film as `usual`.
     fn key(&self, studio: &mut Studio, table: &'static str, bone: usize, value: toml_edit::Value, usual: Option<f64>) {
-        let (plane, frame, name) = (self.handles.plane, studio.frame(), &self.handles.figure.skeleton.bones[bone].name);
+        let (plane, frame, name) = (self.handles.plane, self.frame, &self.handles.figure.skeleton.bones[bone].name);
         let first = usual.filter(|_| frame > 0.0).map(|usual| (0.0, number(usual)));
         for (frame, value) in first.into_iter().chain([(frame, value)]) {
             studio.amend(PRESS, &studio.posing(plane, frame, table, name, value));
@@ -163,7 +186,7 @@ impl Posing {
         let axis = camera.map_or(DVec3::Z, |(view_from_figure, _)| view_from_figure.inverse().matrix3.z_axis);
         let [before, after] = [self.last, to].map(|at| at - posed.joints[bone]);
         self.radians += before.cross(after).dot(axis).atan2(before.dot(after));
-        let (axis, frame) = (figure.skeleton.carried(posed, bone).inverse() * axis, studio.frame());
+        let (axis, frame) = (figure.skeleton.carried(posed, bone).inverse() * axis, self.frame);
         let keyed = figure.poses.angles.iter().find(|(own, _)| *own == bone).map(|(_, turning)| turning);
         let value = match keyed {
             None if axis.z > 1.0 - 1e-9 => number(self.radians.to_degrees()),
@@ -175,6 +198,36 @@ impl Posing {
             )),
         };
         self.key(studio, "angles", bone, value, keyed.is_none().then_some(0.0));
+    }
+
+    /// A target is fixed on the page, so a figure that is on its way lets go again.
+    fn reach(&self, studio: &mut Studio, bone: usize, at: DVec3) {
+        const REACHING_SECONDS: f64 = 0.5;
+        let (Handles { plane, figure, .. }, frame) = (&self.handles, self.frame);
+        let [now, keyed] =
+            [studio.frame(), frame].map(|frame| DVec3::from(figure.poses.position.at(frame).unwrap_or_default()));
+        self.key(studio, "reach", bone, spot(figure, at - now + keyed), None);
+        let span = (REACHING_SECONDS * figure.fps).round();
+        let weights = match figure.poses.reaches.iter().find(|reach| reach.bone == bone) {
+            Some(reach) if reach.weight.timing().key_count() == 0 => Vec::new(),
+            None if figure.travelled(frame).distance(figure.travelled(frame + span)) > 1e-6 => {
+                let is_cycle = studio.document().keys(Row::Pose(*plane)).iter().any(|key| key.contains_key("repeat"));
+                [((frame - span).max(0.0), 0.0)]
+                    .into_iter()
+                    .chain((!is_cycle).then_some((frame + span, 0.0)))
+                    .chain([(frame, 1.0)])
+                    .collect()
+            }
+            None if frame > 0.0 => vec![(0.0, 0.0), (frame, 1.0)],
+            None => Vec::new(),
+            Some(_) => vec![(frame, 1.0)],
+        };
+        for (frame, weight) in weights {
+            studio.amend(
+                PRESS,
+                &studio.posing(*plane, frame, "reach_weight", &figure.skeleton.bones[bone].name, number(weight)),
+            );
+        }
     }
 
     /// It goes on the clip that is playing, in place of any mark on this frame.
@@ -198,7 +251,7 @@ impl Posing {
 
 impl Gesture for Posing {
     fn drag(&mut self, studio: &mut Studio, touch: Touch) {
-        let (Handles { plane, figure, posed, .. }, frame) = (&self.handles, studio.frame());
+        let (Handles { plane, figure, posed, .. }, frame) = (&self.handles, self.frame);
         let Some(to) = self.handles.under(touch.at, self.from).filter(|to| to.distance(self.last) > 1e-9) else {
             return;
         };
@@ -214,13 +267,7 @@ impl Gesture for Posing {
                     ),
                 );
             }
-            Grip::Reach(bone) => {
-                let reach = figure.poses.reaches.iter().find(|reach| reach.bone == bone);
-                self.key(studio, "reach", bone, spot(figure, posed.ends[bone] + to - self.from), None);
-                if reach.map_or(frame > 0.0, |reach| reach.weight.timing().key_count() > 0) {
-                    self.key(studio, "reach_weight", bone, number(1.0), reach.is_none().then_some(0.0));
-                }
-            }
+            Grip::Reach(bone) => self.reach(studio, bone, posed.ends[bone] + to - self.from),
             Grip::Mark(bone) => self.mark(studio, bone, posed.ends[bone] + to - self.from),
             Grip::Turn(bone) => self.turn(studio, bone, to),
         }

@@ -93,3 +93,44 @@ fn a_take_and_an_export_know_a_clip_s_file() {
     let draft = multiplane::unstable::scene::Draft::new(&scene, &folder.path("takes/a.toml")).unwrap();
     assert!(draft.text().contains("../walk.bvh") && scene.refuse_as_output([folder.path("walk.bvh")]).is_err());
 }
+
+#[test]
+fn a_still_that_is_mixed_in_keeps_the_pace_and_a_one_off_starts_with_its_weight() {
+    let walk = swing("walk", 20, 40, 90, "");
+    let still = Puppet::new(&format!("{ARM}\npose = [{{ frame = 0, mix = {{ rest = 0.5 }} }}]\n{walk}"));
+    still.assert_end("arm", 50.0, [70.0 + 30.0 * 0.5_f64.sqrt(), 50.0 - 30.0 * 0.5_f64.sqrt()], 1e-3);
+    for part in ["", "only = ['arm']"] {
+        let weights = "pose = [{ frame = 0, mix = { once = 0 } }, { frame = 47, mix = { once = 0 } }, { frame = 48, mix = { once = 1 } }]";
+        let once =
+            Puppet::new(&format!("{ARM}\n{weights}\n{}", swing("once", 20, 0, 90, &format!("loop = false\n{part}"))));
+        once.assert_end("arm", 57.0, [20.0, 20.0], 1e-3);
+    }
+}
+
+#[test]
+fn a_blend_does_not_snap_as_a_turn_passes_half_way_round() {
+    Puppet::new(&format!("{ARM}\npose = [{{ frame = 0, mix = {{ a = 0.5 }} }}]\n{}", swing("a", 20, 0, 220, "")))
+        .assert_sound(20, 1.1);
+}
+
+#[test]
+fn a_stride_may_be_given_at_the_seam_alone() {
+    let clip = "clips.a.pose = [{ frame = 0 }, { frame = 10, position = [30, 0] }]";
+    Puppet::new(&format!("{ARM}\n{clip}")).assert_end("arm", 25.0, [125.0, 50.0], 1e-3);
+}
+
+#[test]
+fn planted_feet_stay_as_the_body_sways_and_a_mark_that_cannot_be_met_is_refused() {
+    let bones = PERSON.replace("to = [50, 95]", "to = [50, 95], plant = true");
+    let poses = "pose = [{ frame = 0, position = [0, 0] }, { frame = 12, position = [6, 10] }, { frame = 24, position = [0, 0] }]";
+    for keys in [poses.into(), format!("clips.sway.{poses}")] {
+        let puppet = Puppet::new(&format!("{bones}\n{keys}"));
+        puppet.assert_end("spine", 12.0, [56.0, 35.0], 1e-3);
+        (0..24).for_each(|frame| puppet.assert_end("left shin", frame.into(), [50.0, 95.0], 0.04));
+    }
+    let marked = "pose = [{ frame = 0, reach = { forearm = [40, 60] } }]\nplay = [{ frame = 0, clip = 'rest', marks = [{ frame = 9, bone = 'forearm', at = [45, 60] }] }]";
+    crate::support::assert_says(
+        folder().scene(&text(&format!("{ARM}\n{marked}"))).unwrap_err(),
+        &[":7:", "it has a reach"],
+    );
+}

@@ -124,6 +124,10 @@ fn bones_with_no_helpful_names_are_known_by_their_shape_or_by_a_map() {
     let puppet =
         |more: &str| Puppet::of(folder.scene(&text(&format!("{bones}\n{more}\nclips.walk.file = 'a.bvh'"))).unwrap());
     assert!(puppet("").end("d", 0.0).x > 70.0 && puppet("").end("g", 0.0).y > 45.0);
+    let named =
+        folder.scene(&text(&format!("{}\nclips.walk.file = 'a.bvh'", bones.replace("'g'", "'left arm'")))).unwrap();
+    assert_eq!(Puppet::of(named).posed(5.0), puppet("").posed(5.0));
+    assert_eq!(puppet("clips.walk.joints = { g = 'LeftArm' }").posed(5.0), puppet("").posed(5.0));
     assert!(puppet("facing = 'left'").end("b", 48.0).x < -40.0);
     let mapped = puppet("clips.walk.joints = { g = 'Spine' }");
     assert_near(mapped.end("g", 0.0).y, mapped.end("a", 0.0).y, 1e-6);

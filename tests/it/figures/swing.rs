@@ -27,6 +27,7 @@ fn a_plane_s_own_move_swings_it_and_a_cut_does_not() {
         Puppet::new(&format!("width = 10\n{TAIL}\n{moves}"))
     };
     assert_near(moved("linear").end("a", 90.0).x, 50.0 + 20.0 * 0.5_f64.atan().sin(), 0.05);
+    Puppet::new(&format!("{TAIL}\n{}", PULLED.replace("linear", "hold"))).assert_end("b", 102.0, [550.0, 50.0], 1e-6);
     [99.9, 100.0, 100.3, 102.0].into_iter().for_each(|frame| moved("hold").assert_end("b", frame, [50.0, 50.0], 1e-6));
 }
 

@@ -75,7 +75,8 @@ fn renaming_a_bone_keeps_its_keys_and_poses_become_a_clip() {
     let midway = end(&mut bench, "forearm", 6.0);
     bench.click("Clips");
     bench.click("From the poses");
-    assert_near(end(&mut bench, "forearm", 18.0).distance(midway), 0.0, 3.0);
+    assert_says(bench.text(), &["[plane.clips.poses]", "loop = false"]);
+    assert_near(end(&mut bench, "forearm", 6.0).distance(midway), 0.0, 3.0);
 }
 
 #[test]
@@ -83,10 +84,15 @@ fn a_model_s_hand_is_dragged_and_a_dropped_capture_becomes_its_clip() {
     let folder = Folder::new();
     let capture = folder.write("walk.bvh", include_str!("../../../scenes/walker/walk.bvh"));
     // At 90°, 270 units away, a unit is two of the frame's pixels.
-    folder.write("film.toml", "[[plane]]\nkey = [{ frame = 0, art = 'walk.bvh' }]\npose = [{ frame = 0 }]\ncamera = [{ frame = 0, position = [0, 100, 270], fov = 90 }]\n");
+    folder.write("film.toml", "[[plane]]\nkey = [{ frame = 0, art = 'walk.bvh' }]\ncamera = [{ frame = 0, position = [0, 100, 270], fov = 90 }]\n");
     let mut bench = Bench::new(&folder);
     bench.key(Key::Q);
-    let hand = end(&mut bench, "LeftForeArm", 0.0);
+    let posed = Folder::new()
+        .scene(&format!("[[plane]]\nkey = [{{ frame = 0, art = '{}' }}]\npose = [{{ frame = 0 }}]", capture.display()));
+    let figure = posed.unwrap().planes[0].figure.clone().unwrap();
+    let hand = figure.skeleton.place(figure.posture(0.0)).ends[figure.skeleton.find("LeftForeArm").unwrap()];
+    bench.drag(&[[100.0, 100.0]]);
+    assert!(bench.studio().is_saved());
     let scale = 540.0 / (270.0 - hand.z);
     let seen = [960.0 + hand.x * scale, 540.0 - (hand.y - 100.0) * scale].map(|part| part as f32);
     bench.drag(&[seen, [seen[0] + 20.0, seen[1] - 80.0]]);
@@ -95,4 +101,21 @@ fn a_model_s_hand_is_dragged_and_a_dropped_capture_becomes_its_clip() {
     bench.studio().import(vec![capture], false);
     assert_says(bench.text(), &["[plane.clips.walk]", "frame = 30"]);
     assert_eq!(bench.studio().scene().planes.len(), 1);
+}
+
+#[test]
+fn a_pose_in_a_later_lap_goes_in_the_first_and_a_figure_is_drawn_on_at_rest() {
+    use multiplane::unstable::studio::{Edit, Row, View};
+    let folder = Folder::new();
+    let mut bench = rigged(&folder);
+    let key = |frame, name, value: toml_edit::Value| Edit::Key { row: Row::Pose(0), frame, name, value };
+    let angles = toml_edit::InlineTable::from_iter([("bone 2", 0)]).into();
+    assert!(bench.studio().apply(&Edit::All(vec![key(0.0, "angles", angles), key(24.0, "repeat", "loop".into())])));
+    bench.go_to(43.0);
+    bench.drag(&[[950.0, 500.0], [900.0, 400.0], [800.0, 300.0]]);
+    [19.0, 43.0, 67.0].into_iter().for_each(|frame| assert_end(&mut bench, "bone 2", frame, [800.0, 200.0]));
+    let before = bench.text();
+    bench.key(Key::B);
+    bench.square(100.0, 100.0);
+    assert_eq!((bench.studio().view, bench.text()), (View::Flat, before));
 }
