@@ -111,7 +111,7 @@ fn paint_and_inbetweens_bend_too() {
 #[test]
 fn mistakes_name_their_line_and_the_nearest_name() {
     let (folder, arm) = (folder(), "[[plane.bone]]\nname = 'arm'\nfrom = [1, 1]\nto = [9, 9]\n");
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 11] = [
         ("parent = 'hand'\n[[plane.bone]]\nname = 'hand'\nparent = 'arm'\nto = [5, 5]", &[":9:", "own ancestor"]),
         ("[[plane.bone]]\nname = 'hand'\nparent = 'amr'\nto = [5, 5]", &[":11:", "did you mean \"arm\""]),
         ("[[plane.bone]]\nname = 'hand'\nparent = 'arm'\nto = [9, 9]", &[":12:", "\"hand\" has no length"]),
@@ -124,7 +124,6 @@ fn mistakes_name_their_line_and_the_nearest_name() {
             &[":13:", "did you mean \"wave\""],
         ),
         ("[plane.clips.walk]\nfile = 'walk.bvh'\njoints = { arm = 'LeftArn' }", &[":11:", "did you mean \"LeftArm\""]),
-        ("[plane.clips.walk]\nfile = 'walk.bvh'", &[":9:", "pair them in \"joints\""]),
         ("[plane.clips.walk]\nfile = 'walk.bvh'\nto = 9", &[":11:", "to, in seconds"]),
         (
             "[[plane]]\nparent = 'figure'\nhang = 'ram'\nkey = [{ frame = 0, art = 'a.svg' }]",
@@ -134,5 +133,7 @@ fn mistakes_name_their_line_and_the_nearest_name() {
     for (more, words) in cases {
         assert_says(folder.scene(&text(&format!("{arm}{more}"))).unwrap_err(), words);
     }
+    let stranger = format!("{}[plane.clips.walk]\nfile = 'walk.bvh'", arm.replace("arm", "stalk"));
+    assert_says(folder.scene(&text(&stranger)).unwrap_err(), &[":9:", "pair them in \"joints\""]);
     assert_says(folder.scene(&text("pose = [{ frame = 0 }]")).unwrap_err(), &[":5:", "has no bones"]);
 }
