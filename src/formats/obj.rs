@@ -127,7 +127,8 @@ fn each_statement(path: &Path, text: &str, mut take: impl FnMut(&str, &str) -> R
         let is_name = ["usemtl", "newmtl", "mtllib", "map_"]
             .iter()
             .any(|word| line.get(..word.len()).is_some_and(|own| own.eq_ignore_ascii_case(word)));
-        line.split(if is_name { " # " } else { "#" }).next().unwrap_or(line).trim()
+        let cut = line.split_once(if is_name { " # " } else { "#" });
+        cut.filter(|(_, after)| !is_name || after.parse::<u32>().is_err()).map_or(line, |(before, _)| before).trim()
     }
     let mut lines = text.lines().zip(1..);
     while let Some((line, line_number)) = lines.next() {

@@ -214,7 +214,7 @@ impl Studio {
         self.bell.ring();
     }
 
-    /// Shows any fault, and says whether there was none.
+    /// Shows any fault, and otherwise gives the result.
     fn report<T>(&mut self, outcome: Result<T>) -> Option<T> {
         let say = |fault| {
             self.notice =

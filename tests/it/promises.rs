@@ -63,21 +63,3 @@ fn stored_films_keep_their_length_their_keys_and_their_framing() {
         assert_eq!(film.warnings(), []);
     }
 }
-
-#[test]
-fn what_fuzzing_found_is_read_or_refused_by_name() {
-    let folder = Folder::new();
-    let art = Path::new(CHECKOUT).join("tests/promises/1/art");
-    for path in files_under(&art) {
-        folder.write(&format!("art/{}", path.strip_prefix(&art).unwrap().display()), std::fs::read(&path).unwrap());
-    }
-    let found = files_under(&Path::new(CHECKOUT).join("tests/fuzz"));
-    let found: Vec<_> = found.iter().filter(|path| path.extension().unwrap() != "rs").collect();
-    assert!(!found.is_empty());
-    for path in found {
-        let copy = folder.write(path.file_name().unwrap().to_str().unwrap(), std::fs::read(path).unwrap());
-        if let Err(fault) = crate::read::whole(&copy) {
-            assert!(matches!(&fault, multiplane::Error::Input(report) if report.file == copy), "{fault}");
-        }
-    }
-}

@@ -1,8 +1,10 @@
 //! Text as people really save it, and input past the limits.
 
+use std::path::Path;
+
 use multiplane::unstable::limits;
 
-use crate::support::{Folder, PROGRAM, Ran, assert_says, lines, page};
+use crate::support::{CHECKOUT, Folder, PROGRAM, Ran, assert_says, files_under, lines, page};
 
 /// What a file draws, and what is said of it.
 #[track_caller]
@@ -130,4 +132,31 @@ fn a_drawing_can_hide_its_own_lines_and_a_plane_keep_to_one_look() {
         ["hides = 'all'", "look = 'colour'", "look = 'scope'"].map(painted),
         [[255, 0, 0], [255, 0, 0], [255; 3]]
     );
+}
+
+/// A short, seeded share of what `scripts/fuzz` does.
+#[test]
+fn damaged_files_are_read_or_refused_by_name() {
+    let (folder, kept, mut random) =
+        (Folder::new(), Path::new(CHECKOUT).join("tests/promises/1"), fastrand::Rng::with_seed(1977));
+    for path in files_under(&kept.join("art")) {
+        folder.write(&format!("art/{}", path.file_name().unwrap().display()), std::fs::read(path).unwrap());
+    }
+    for name in ["stand.toml", "figure.toml", "art/ring.ild", "art/steps.bvh", "art/hills.iff", "art/dusk.gpl"] {
+        let (whole, mut refusals) = (std::fs::read(kept.join(name)).unwrap(), 0);
+        for _ in 0..100 {
+            let (mut bytes, at) = (whole.clone(), random.usize(..whole.len()));
+            match random.u8(..3) {
+                0 => bytes.truncate(at),
+                1 => bytes[at] = random.u8(..),
+                _ => bytes[at] = whole[random.usize(..whole.len())],
+            }
+            let path = folder.write(&name.replace("art/", ""), bytes);
+            if let Err(fault) = crate::read::whole(&path) {
+                assert!(matches!(&fault, multiplane::Error::Input(report) if report.file == path), "{fault}");
+                refusals += 1;
+            }
+        }
+        assert!((1..100).contains(&refusals), "{name}: {refusals}");
+    }
 }
