@@ -1,9 +1,18 @@
 //! How far the 1977 budget moves a drawing.
 
 use kurbo::Point;
-use multiplane::unstable::drawing::{Drawing, Polyline, Stroke, step_within};
+use multiplane::unstable::drawing::{Cel, Drawing, Polyline, Stroke, step_within};
 
 use super::trial::{lines_of, resample};
+
+/// The furthest that a point of a line of `whole` is from the same line of `thinned`.
+pub fn strayed(whole: &Cel, thinned: &Cel) -> f32 {
+    let of_line = |(before, after)| {
+        let after = Polyline::new(thinned.points_of(after).into());
+        whole.points_of(before).iter().map(|&point| after.nearest(point).1).fold(0.0, f32::max)
+    };
+    whole.lines.iter().zip(&thinned.lines).map(of_line).fold(0.0, f32::max)
+}
 
 /// The furthest that any point moves at 1080p, when the drawing is sampled at 5,000 points and
 /// filtered to 2,800. `None` if it has too many strokes to be sampled so.
@@ -20,10 +29,5 @@ pub fn moved_px(drawing: &Drawing) -> Option<f64> {
     if thinned.lines.len() < whole.lines.len() {
         return Some(f64::INFINITY);
     }
-    let of_line = |(before, after)| {
-        let after = Polyline::new(thinned.points_of(after).into());
-        whole.points_of(before).iter().map(|&point| after.nearest(point).1).fold(0.0, f32::max)
-    };
-    let moved = whole.lines.iter().zip(&thinned.lines).map(of_line).fold(0.0, f32::max);
-    Some(f64::from(moved) * (1920.0 / drawing.page.width()).min(1080.0 / drawing.page.height()))
+    Some(f64::from(strayed(&whole, &thinned)) * (1920.0 / drawing.page.width()).min(1080.0 / drawing.page.height()))
 }

@@ -6,8 +6,8 @@ use multiplane::unstable::display::{FrameBuffer, Pixels};
 use multiplane::unstable::film::Reel;
 use multiplane::unstable::scene::{Arrange, Hands, Inputs, Viewport};
 
-use crate::rostrum::{BLACK, BLUE, GPU, GREEN, RED, WHITE, code, is_near, plane};
-use crate::support::{Folder, assert_says, quiet_reader};
+use crate::rostrum::{BLACK, BLUE, GREEN, RED, WHITE, code, is_near, plane};
+use crate::support::{Folder, GPU, assert_says, quiet_reader};
 
 fn speckle(x: u32, y: u32) -> [u8; 4] {
     let [red, green, blue, _] = (x * 7919 + y * 104_729).wrapping_mul(0x9e37_79b9).to_be_bytes();

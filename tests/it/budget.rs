@@ -5,26 +5,19 @@ use std::time::Duration;
 use glam::Vec2;
 use kurbo::{Point, Rect};
 use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
-use multiplane::unstable::drawing::{Cel, Drawing, Polyline, Stroke, step_within, wandering_keys};
+use multiplane::unstable::drawing::{Cel, Drawing, Stroke, step_within, wandering_keys};
 use multiplane::unstable::inbetween::linear;
 use multiplane::unstable::playback::{Cost, Economy, Governor};
-use multiplane::unstable::scene::{Inputs, Phosphor, Placed, Scene, Tube, Viewport};
+use multiplane::unstable::scene::{Phosphor, Placed, Scene, Tube, Viewport};
 use proptest::prelude::*;
 
 use crate::desktop::Desktop;
-use crate::support::{Folder, assert_near, lines, page, quiet_reader, seeded};
-use crate::tube::GPU;
+use crate::filtered::{moved_px, strayed};
+use crate::support::{Folder, GPU, assert_near, demo, lines, page, quiet_reader, seeded};
 
-/// The furthest that a point of a line of `whole` is from the same line of `thinned`.
-fn strayed(whole: &Cel, thinned: &Cel) -> f32 {
-    assert_eq!(whole.lines.len(), thinned.lines.len());
-    let of_line = |(whole_line, line)| {
-        let (before, after) = (whole.points_of(whole_line), thinned.points_of(line));
-        assert_eq!((before.first(), before.last()), (after.first(), after.last()));
-        let after = Polyline::new(after.into());
-        before.iter().map(|&point| after.nearest(point).1).fold(0.0, f32::max)
-    };
-    whole.lines.iter().zip(&thinned.lines).map(of_line).fold(0.0, f32::max)
+/// The first and the last point of each line.
+fn ends(cel: &Cel) -> Vec<[Option<&Vec2>; 2]> {
+    cel.lines.iter().map(|line| [cel.points_of(line).first(), cel.points_of(line).last()]).collect()
 }
 
 proptest! {
@@ -37,6 +30,7 @@ proptest! {
         let [mut whole, mut thinned] = [(); 2].map(|()| Cel::default());
         tween.blend(t, &mut whole);
         tween.thinned(step).blend(t, &mut thinned);
+        prop_assert_eq!(ends(&whole), ends(&thinned));
         prop_assert!(f64::from(strayed(&whole, &thinned)) <= error + 1e-3);
         prop_assert_eq!(thinned.points.len(), tween.ranks().count(step));
         prop_assert!(tween.ranks().count(step_within(2.0 * error)) <= thinned.points.len());
@@ -61,7 +55,7 @@ fn corners_ends_and_dots_survive_and_a_long_spiral_is_no_trouble() {
 
 #[test]
 fn a_budget_is_met_closely_by_all_the_planes_together_and_render_filters_only_when_asked() {
-    let demo = Inputs::default().open(&quiet_reader()).unwrap();
+    let demo = demo();
     let count =
         |budget| lines(&Scene { budget, ..demo.clone() }, 30).iter().map(|piece| piece.points.len()).sum::<usize>();
     assert!(count(None) > 4000);
@@ -95,10 +89,10 @@ fn hatching_thins_out_evenly_and_a_lone_dot_outlasts_a_curve() {
 
 #[test]
 fn five_thousand_points_filtered_to_2800_move_by_under_half_a_pixel() {
-    let demo = Inputs::default().open(&quiet_reader()).unwrap();
+    let demo = demo();
     for name in ["crane", "pagoda", "mountain"] {
         let art = &demo.art[demo.planes.iter().find(|plane| plane.name == name).unwrap().keys[0]];
-        assert_near(crate::filtered::moved_px(&quiet_reader().drawing(art).unwrap()).unwrap(), 0.0, 0.5);
+        assert_near(moved_px(&quiet_reader().drawing(art).unwrap()).unwrap(), 0.0, 0.5);
     }
 }
 

@@ -1,33 +1,15 @@
 //! The program, run as a script would run it.
 
-use crate::support::{Folder, PROGRAM, Ran, assert_near, assert_says, difference, page, read_png};
-
-/// `keys/` holds a ring that crosses the page.
-pub fn with_keys() -> Folder {
-    let folder = Folder::new();
-    folder.write("keys/1.svg", page(r#"<circle cx="25" cy="50" r="20"/>"#));
-    folder.write("keys/2.svg", page(r#"<circle cx="75" cy="50" r="20"/>"#));
-    folder
-}
+use crate::support::{Folder, PROGRAM, Ran, assert_near, assert_says, difference, names, page, read_png, with_keys};
 
 #[test]
 fn a_still_is_frame_0_and_a_pattern_makes_a_sequence() {
     let folder = with_keys();
-    let names = |name: &str| {
-        let mut names: Vec<_> = folder
-            .path(name)
-            .read_dir()
-            .unwrap()
-            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-            .collect();
-        names.sort();
-        names
-    };
     folder.run("render keys -o still.SVG").succeeds();
     folder.run("render keys -o all/%04d.svg --every 4").succeeds();
     folder.run("render keys -o some/50%-%03d.svg --every 4 --fps 48 --frames 3-4").succeeds();
-    assert_eq!(names("all"), ["0000.svg", "0001.svg", "0002.svg", "0003.svg", "0004.svg"]);
-    assert_eq!(names("some"), ["50%-003.svg", "50%-004.svg"]);
+    assert_eq!(names(&folder.path("all")), ["0000.svg", "0001.svg", "0002.svg", "0003.svg", "0004.svg"]);
+    assert_eq!(names(&folder.path("some")), ["50%-003.svg", "50%-004.svg"]);
     assert_eq!(folder.read("still.SVG"), folder.read("all/0000.svg"));
     assert_eq!(folder.read("some/50%-004.svg"), folder.read("all/0002.svg"));
 }

@@ -129,6 +129,13 @@ impl Desktop {
         Self::spawn(self.command(PROGRAM).arg("play").args(arguments.split_whitespace()))
     }
 
+    /// `multiplane play`, with only the sound devices that ALSA finds in `config`.
+    pub fn player_with_alsa(&self, config: &str) -> Command {
+        let mut command = self.command(PROGRAM);
+        command.env("ALSA_CONFIG_PATH", self.folder.write("alsa.conf", config)).arg("play");
+        command
+    }
+
     pub fn xdotool(&self, arguments: &str) -> String {
         Ran::from(self.command("xdotool").args(arguments.split_whitespace()).output().expect("xdotool is installed"))
             .out

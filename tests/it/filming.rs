@@ -3,55 +3,18 @@
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use multiplane::unstable::formats::ffmpeg::{Codec, Video};
 use multiplane::unstable::formats::{Movie, apng, exr, gif, png};
 
-use crate::command_line::with_keys;
 use crate::desktop::{Desktop, eventually};
-use crate::support::{Folder, PROGRAM, Ran, assert_near, assert_says, difference, page, read_png};
+use crate::ffmpeg::{decode, frames_of, probe};
+use crate::support::{
+    Folder, KEYS, PROGRAM, Ran, assert_near, assert_says, difference, names, page, read_png, with_film, with_keys,
+};
 
 type Pixels = Vec<[u8; 4]>;
-
-const KEYS: &str = "[[plane]]\nkey = [{ frame = 0, art = 'keys/1.svg' }, { frame = 11, art = 'keys/2.svg' }]";
-
-/// `film.toml` is twelve small frames.
-pub fn with_film(settings: &str) -> Folder {
-    let folder = with_keys();
-    folder.write("film.toml", format!("size = [64, 36]\n{settings}\n{KEYS}"));
-    folder
-}
-
-/// What ffmpeg makes of a file.
-pub fn decode(path: &Path, options: &str) -> Vec<u8> {
-    let mut ffmpeg = Command::new("ffmpeg");
-    // Its own VP9 decoder drops alpha.
-    ffmpeg
-        .args(["-v", "error"])
-        .args(path.extension().filter(|end| *end == "webm").iter().flat_map(|_| ["-c:v", "libvpx-vp9"]));
-    let output = ffmpeg.arg("-i").arg(path).args(options.split(' ')).arg("-").output().expect("ffmpeg is installed");
-    assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
-}
-
-fn frames_of(path: &Path, [width, height]: [u32; 2]) -> Vec<Pixels> {
-    let bytes = decode(path, "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgba -f rawvideo");
-    bytes.as_chunks().0.chunks((width * height) as usize).map(Vec::from).collect()
-}
-
-fn probe(path: &Path, entries: &str) -> String {
-    let options = ["-v", "error", "-select_streams", "v", "-of", "default=nw=1", "-show_entries", entries];
-    Ran::from(Command::new("ffprobe").args(options).arg(path).output().unwrap()).succeeds().out
-}
-
-fn names(folder: &Path) -> Vec<String> {
-    let entries = folder.read_dir().into_iter().flatten();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
-}
 
 fn paint([width, height]: [u32; 2], colour: impl Fn(u32, u32) -> [u32; 4]) -> Pixels {
     (0..width * height).map(|at| colour(at % width, at / width).map(|level| level as u8)).collect()

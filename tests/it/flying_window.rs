@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use multiplane::unstable::scene::{Inputs, Pose, Scene, Stance, Subject};
+use glam::DVec2;
+use multiplane::unstable::scene::{Pose, Scene, Stance, Subject};
 
 use crate::desktop::{Desktop, Process, Shot, eventually};
 use crate::pad::{self, Pad};
-use crate::support::{Folder, assert_near, assert_says, page, quiet_reader};
+use crate::support::{Folder, assert_near, assert_says, page, read_polylines};
 
 const SCENE: &str =
     "# A ring.\nsize = [500, 500]\n[[plane]]\nname = 'ring'\nkey = [{ frame = 0, art = 'art/ring.svg' }]";
@@ -19,7 +20,7 @@ fn desktop() -> Desktop {
 }
 
 fn open(desktop: &Desktop, name: &str) -> Option<Scene> {
-    Inputs::new([desktop.folder.path(name)]).open(&quiet_reader()).ok()
+    desktop.folder.open(name).ok()
 }
 
 fn last_pose(scene: &Scene) -> Pose {
@@ -59,21 +60,9 @@ fn started(desktop: &Desktop) {
 /// The centre of what `render` shows in one frame, as shares of the frame.
 fn rendered_centre(desktop: &Desktop, name: &str, frame: u32) -> [f64; 2] {
     desktop.folder.run(&format!("render {name} -o seen.svg --frames {frame}")).succeeds();
-    let svg = desktop.folder.read("seen.svg");
-    let numbers: Vec<f64> = svg
-        .split_once("points=\"")
-        .unwrap()
-        .1
-        .split_once('"')
-        .unwrap()
-        .0
-        .split([' ', ','])
-        .map(|number| number.parse().unwrap())
-        .collect();
-    [0, 1].map(|axis| {
-        let own = numbers.iter().copied().skip(axis).step_by(2);
-        own.clone().fold(f64::MAX, f64::min).midpoint(own.fold(f64::MIN, f64::max)) / 500.0
-    })
+    let line = read_polylines(&desktop.folder.path("seen.svg")).remove(0);
+    let [low, high] = [DVec2::min, DVec2::max].map(|pick| line.iter().copied().reduce(pick).unwrap());
+    (low.midpoint(high) / 500.0).into()
 }
 
 #[test]

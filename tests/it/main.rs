@@ -12,6 +12,7 @@ mod desktop;
 #[path = "../../benches/trace/distance.rs"]
 mod distance;
 mod dynamics;
+mod ffmpeg;
 mod figures;
 mod filming;
 #[path = "../../benches/quality/filtered.rs"]

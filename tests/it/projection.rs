@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use multiplane::unstable::formats::polylines::Piece;
 
 use crate::rostrum::{WHITE, plane};
-use crate::support::{Folder, assert_at, assert_near, assert_says, lines, lines_at_rate, page};
+use crate::support::{Folder, assert_at, assert_near, assert_says, length, lines, lines_at_rate, page};
 
 /// Two units a side, about the origin.
 const CUBE: &str = "v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\nv -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n\
@@ -15,10 +15,6 @@ const CAMERA: &str = "camera = [{ frame = 0, position = [3, 2, 6], fov = 90 }]";
 fn seen(point: DVec3) -> DVec2 {
     let off = point - DVec3::new(3.0, 2.0, 6.0);
     DVec2::splat(200.0) + DVec2::new(off.x, -off.y) * 200.0 / -off.z
-}
-
-fn length(pieces: &[Piece]) -> f64 {
-    pieces.iter().flat_map(|piece| piece.points.windows(2)).map(|ends| ends[0].distance(ends[1])).sum()
 }
 
 fn drawn(folder: &Folder, text: &str) -> Vec<Piece> {
@@ -96,9 +92,7 @@ fn a_model_alone_is_framed_and_turned_whatever_its_size() {
     let folder = Folder::new();
     for scale in ["e-3", "e4"] {
         folder.write("cube.obj", CUBE.lines().map(|line| if line.starts_with('v') { line.replace('1', &format!("1{scale}")) } else { line.into() } + "\n").collect::<String>());
-        let scene = multiplane::unstable::scene::Inputs::new([folder.path("cube.obj")])
-            .open(&crate::support::quiet_reader())
-            .unwrap();
+        let scene = folder.open("cube.obj").unwrap();
         let frames = lines_at_rate(scene, 2.0, 0..=3);
         for points in frames.iter().map(|pieces| Vec::from_iter(pieces.iter().flat_map(|piece| &piece.points).copied()))
         {

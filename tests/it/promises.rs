@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec2;
 use multiplane::{Film, Look};
 
-use crate::support::{CHECKOUT, Folder, difference, files_under, read_png};
+use crate::support::{CHECKOUT, Folder, difference, distance_to, files_under, read_png, read_polylines};
 
 pub fn scenes() -> Vec<PathBuf> {
     let mut files = files_under(&Path::new(CHECKOUT).join("tests/promises"));
@@ -16,25 +16,16 @@ pub fn scenes() -> Vec<PathBuf> {
 
 /// Of a rendered SVG. A dot is a segment of no length.
 fn segments(path: &Path) -> Vec<[DVec2; 2]> {
-    let text = std::fs::read_to_string(path).unwrap();
-    let point =
-        |pair: &str| pair.split_once(',').map(|(x, y)| DVec2::new(x.parse().unwrap(), y.parse().unwrap())).unwrap();
-    let lines = text
-        .split("points=\"")
-        .skip(1)
-        .map(|rest| Vec::from_iter(rest.split('"').next().unwrap().split(' ').map(point)));
-    lines
+    read_polylines(path)
+        .into_iter()
         .flat_map(|line| Vec::from_iter(line.iter().zip(line.iter().take(1).chain(&line)).map(|(a, b)| [*a, *b])))
         .collect()
 }
 
 /// The furthest that any point of `lines` is from `others`.
 fn furthest(lines: &[[DVec2; 2]], others: &[[DVec2; 2]]) -> f64 {
-    let apart = |at: DVec2, [from, to]: [DVec2; 2]| {
-        at.distance(from.lerp(to, ((at - from).dot(to - from) / from.distance_squared(to).max(1e-12)).clamp(0.0, 1.0)))
-    };
     let points = lines.iter().flat_map(|&[a, b]| [a, a.midpoint(b)]);
-    points.map(|at| others.iter().map(|&other| apart(at, other)).fold(f64::MAX, f64::min)).fold(0.0, f64::max)
+    points.map(|at| distance_to(others, at)).fold(0.0, f64::max)
 }
 
 #[test]

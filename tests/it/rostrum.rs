@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use multiplane::unstable::colour::{decode, encode};
-use multiplane::unstable::display::{FrameBuffer, Gpu, Pixels, read_back};
+use multiplane::unstable::display::{FrameBuffer, Pixels, read_back};
 use multiplane::unstable::film::Reel;
 use multiplane::unstable::formats::png;
 use multiplane::unstable::scene::{Hands, Inputs, Look, Reader, Viewport};
 
-use crate::support::Folder;
+use crate::support::{Folder, GPU};
 
 pub const WHITE: [u8; 3] = [255; 3];
 pub const BLACK: [u8; 3] = [0; 3];
@@ -17,7 +17,6 @@ pub const RED: [u8; 3] = [255, 0, 0];
 pub const GREEN: [u8; 3] = [0, 255, 0];
 pub const BLUE: [u8; 3] = [0, 0, 255];
 
-pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 /// One for every test, so that each shader is compiled once.
 static DISPLAY: LazyLock<Mutex<FrameBuffer>> =
     LazyLock::new(|| FrameBuffer::new(&GPU, Viewport::fit([1; 2], [1; 2]), Pixels::Rgba8, false).into());

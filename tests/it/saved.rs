@@ -4,7 +4,7 @@ use std::path::Path;
 
 use multiplane::unstable::limits;
 
-use crate::support::{CHECKOUT, Folder, PROGRAM, Ran, assert_says, files_under, lines, page};
+use crate::support::{CHECKOUT, Folder, PROGRAM, Ran, assert_says, files_under, length, lines, page};
 
 /// What a file draws, and what is said of it.
 #[track_caller]
@@ -116,11 +116,7 @@ fn a_drawing_can_hide_its_own_lines_and_a_plane_keep_to_one_look() {
         |settings: &str| format!("size = [100, 100]\n[[plane]]\nkey = [{{ frame = 0, art = 'a.svg' }}]\n{settings}");
     let lengths = |settings: &str| {
         let pieces = lines(&folder.scene(&scene(settings)).unwrap(), 0);
-        Vec::from_iter(
-            pieces
-                .iter()
-                .map(|piece| piece.points.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f64>().round()),
-        )
+        Vec::from_iter(pieces.chunks(1).map(|piece| length(piece).round()))
     };
     assert_eq!(lengths("look = 'scope'"), [100.0, 120.0, 100.0]);
     assert_eq!(lengths("hides = 'all'"), [40.0, 40.0, 120.0, 100.0]);

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use multiplane::unstable::scene::{Arrange, Inputs, Scene};
 
-use crate::support::{Folder, assert_at, assert_near, assert_says, lines, page, quiet_reader};
+use crate::support::{Folder, assert_at, assert_near, assert_says, demo, lines, page, quiet_reader};
 
 /// The focal length of a 1000-pixel frame at the default field of view.
 const FOCAL: f64 = 1_373.738_709_727_311;
@@ -221,7 +221,7 @@ fn a_bad_scene_gets_the_file_the_line_and_the_cause() {
 
 #[test]
 fn the_demo_has_depth_a_moving_character_and_a_moving_observer() {
-    let demo = Inputs::default().open(&quiet_reader()).unwrap();
+    let demo = demo();
     assert!(demo.art.iter().all(|art| !quiet_reader().drawing(art).unwrap().strokes.is_empty()));
     assert!(demo.planes.len() >= 5 && demo.planes.iter().any(|plane| plane.keys.len() > 2));
     assert_ne!(demo.observer.at(0.0), demo.observer.at(f64::from(demo.frames) / 4.0));

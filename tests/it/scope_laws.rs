@@ -7,8 +7,8 @@ use kurbo::{Point, Vec2};
 use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
 use multiplane::unstable::scene::{Decay, Law, Phosphor, Placed, Pose, Projection, Tube, Viewport};
 
-use crate::support::assert_near;
-use crate::tube::{Bench, GPU, SIZE, bare, flat, line, phosphor};
+use crate::support::{GPU, assert_near};
+use crate::tube::{Bench, SIZE, bare, flat, line, phosphor};
 
 const RATES: [f64; 4] = [12.0, 24.0, 60.0, 144.0];
 const MIDDLE: Point = Point::new(178.0, 135.0);

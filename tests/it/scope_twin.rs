@@ -9,8 +9,8 @@ use multiplane::unstable::display::{Exposure, Gpu, Optics, Pixels, Presenter, Sc
 use multiplane::unstable::drawing::wandering_keys;
 use multiplane::unstable::scene::{Placed, Projection, Tube, Viewport};
 
-use crate::support::difference;
-use crate::tube::{GPU, flat, line};
+use crate::support::{GPU, difference};
+use crate::tube::{flat, line};
 use crate::usual::{self, Usual};
 
 /// Tall enough for σ = 1 px. The drawing stays in one corner, which is all that the twin draws.

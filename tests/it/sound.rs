@@ -8,15 +8,8 @@ use std::time::{Duration, Instant};
 use multiplane::unstable::sound::{Block, Decoder, Gate, Head, check};
 
 use crate::desktop::{Desktop, Process, eventually};
-use crate::filming::{decode, with_film};
-use crate::support::{Folder, PROGRAM, Ran, assert_near, assert_says};
-
-/// Has ffmpeg write `seconds` of a formula in `t`, with a `|` between channels.
-fn record(folder: &Folder, name: &str, formula: &str, seconds: f64) {
-    let source = format!("aevalsrc='{formula}':s=44100:d={seconds}");
-    let arguments = ["-v", "error", "-y", "-f", "lavfi", "-i", &source, name];
-    Ran::from(folder.command("ffmpeg").args(arguments).output().unwrap()).succeeds();
-}
+use crate::ffmpeg::decode;
+use crate::support::{Folder, assert_near, assert_says, with_film};
 
 /// A rising tone, so that no two moments are alike.
 const CHIRP: &str = "0.5*sin(2*PI*(200+60*t)*t)";
@@ -44,7 +37,7 @@ fn every_format_is_in_step_after_any_seek() {
         ("aac", 1024.0 / 44_100.0),
     ] {
         let name = format!("a.{end}");
-        record(&folder, &name, &format!("{CHIRP}|0"), 5.0);
+        folder.synthesise(&format!("{CHIRP}|0"), 44_100, 5.0, &name);
         let mut head = Head::new(Decoder::open(&folder.path(&name)).unwrap());
         for from in [0.1, 3.7, 0.9, 1.5, -2.0, 99.0, 2.2, 4.8, 5.2, 0.05, 6.0, 3.0] {
             let error = rms((0..2400).map(|sample| {
@@ -60,7 +53,7 @@ fn every_format_is_in_step_after_any_seek() {
 #[test]
 fn an_unreadable_track_is_refused_by_name() {
     let folder = with_film("sound = 'voice.wav'");
-    record(&folder, "good.wav", CHIRP, 0.1);
+    folder.synthesise(CHIRP, 44_100, 0.1, "good.wav");
     check(&folder.path("good.wav")).unwrap();
     let good = std::fs::read(folder.path("good.wav")).unwrap();
     for bytes in [&b""[..], b"not a sound at all", &good[..30], &good[..78]] {
@@ -74,7 +67,7 @@ fn an_unreadable_track_is_refused_by_name() {
 fn a_videos_sound_is_in_step_and_as_long_as_its_picture() {
     // The film is 2 s long, and the sound runs from 0.5 s to 1.5 s.
     let folder = with_film("fps = 6\nsound = '-a:b.flac'\nsound_start = 3");
-    record(&folder, "file:-a:b.flac", CHIRP, 1.0);
+    folder.synthesise(CHIRP, 44_100, 1.0, "file:-a:b.flac");
     for (name, flags, from, seconds) in [
         ("a.mp4", "", 0.0, 2.0),
         ("a.webm", "--fps 12.5 --frames 10-14", 0.8, 0.4),
@@ -98,7 +91,7 @@ fn a_videos_sound_is_in_step_and_as_long_as_its_picture() {
 #[test]
 fn speech_in_the_centre_of_surround_sound_is_heard_on_both_sides() {
     let folder = with_film("sound = 'six.wav'");
-    record(&folder, "six.wav", &format!("0|0|{CHIRP}|0|0|0"), 0.5);
+    folder.synthesise(&format!("0|0|{CHIRP}|0|0|0"), 44_100, 0.5, "six.wav");
     let [left, right] = Head::new(Decoder::open(&folder.path("six.wav")).unwrap()).at(0.1).unwrap();
     assert_near(left.into(), chirp(0.1) * 0.5f64.sqrt(), 1e-3);
     assert_eq!(left, right);
@@ -135,15 +128,14 @@ fn the_gate_waits_skips_and_forgets_to_keep_time() {
 }
 
 fn play_with_alsa(desktop: &Desktop, config: &str, flags: &str) -> Process {
-    let mut play = desktop.command(PROGRAM);
-    play.env("ALSA_CONFIG_PATH", desktop.folder.write("alsa.conf", config));
-    Desktop::spawn(play.args(["play", "film.toml", "--size", "160x90"]).args(flags.split_whitespace()))
+    let mut play = desktop.player_with_alsa(config);
+    Desktop::spawn(play.args(["film.toml", "--size", "160x90"]).args(flags.split_whitespace()))
 }
 
 #[test]
 fn with_no_device_the_picture_goes_on_after_one_notice() {
     let desktop = Desktop::new(with_film("sound = 'a.wav'"));
-    record(&desktop.folder, "a.wav", CHIRP, 0.5);
+    desktop.folder.synthesise(CHIRP, 44_100, 0.5, "a.wav");
     let mut program = play_with_alsa(&desktop, "", "--exit-after 0.7 --stats stats.json");
     let err = program.wait().succeeds().err;
     assert_eq!(err, "warning: a.wav: there is no sound device, so the film plays without its sound\n");
@@ -155,9 +147,9 @@ fn the_window_plays_loops_scrubs_and_reloads_its_sound() {
     // The left level is (frame + 1) / 20, and the right one says which recording it is.
     let desktop = Desktop::new(with_film("fps = 12\nsound = 'a.wav'\nsound_start = -12"));
     let folder = &desktop.folder;
-    record(folder, "a.wav", "(floor(12*t)-11)/20|0.25", 3.0);
-    record(folder, "b.wav", "(floor(12*t)-11)/20|0.5", 3.0);
-    folder.command("mkfifo").arg("speaker").status().unwrap();
+    folder.synthesise("(floor(12*t)-11)/20|0.25", 44_100, 3.0, "a.wav");
+    folder.synthesise("(floor(12*t)-11)/20|0.5", 44_100, 3.0, "b.wav");
+    folder.tool("mkfifo", "speaker");
     // Each level that is held for 10 ms, as a frame and a recording. Silence is frame -1.
     let heard = Arc::new(Mutex::new(Vec::<[i32; 2]>::new()));
     let (pipe, log) = (folder.path("speaker"), heard.clone());

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use multiplane::unstable::film::{Camera, Emulsion, Picture, Reel};
-use multiplane::unstable::scene::{Hands, Inputs, Stand, Viewport};
+use multiplane::unstable::scene::{Hands, Stand, Viewport};
 use proptest::prelude::*;
 
-use crate::rostrum::{BLACK, BLUE, GPU, GREEN, RED, WHITE, code, is_near, plane};
-use crate::support::{Folder, assert_near, assert_says, difference, page, quiet_reader, read_png, seeded};
+use crate::rostrum::{BLACK, BLUE, GREEN, RED, WHITE, code, is_near, plane};
+use crate::support::{Folder, GPU, assert_near, assert_says, difference, page, quiet_reader, read_png, seeded};
 
 fn cards() -> Folder {
     let folder = Folder::new();
@@ -128,7 +128,7 @@ proptest! {
             plane(&format!("{name}.png"), &format!("move = [{{ frame = 0, position = {position:?}, rotation = {rotation:?}, opacity = {opacity} }}]"))
         });
         let still = folder.still(&planes.concat());
-        let scene = Inputs::new([folder.path("scene.toml")]).open(&quiet_reader()).unwrap();
+        let scene = folder.open("scene.toml").unwrap();
         let (stand, viewport) = (Stand::new(scene.into(), &[kurbo::Rect::new(0.0, 0.0, 8.0, 8.0); 4]), Viewport::fit([200; 2], [200; 2]));
         let inverses = [0, 1, 2, 3].map(|plane| stand.projection(plane, 0.0, Hands::OFF, &viewport).screen_from_cel.inverse());
         let cast = |pixel: DVec2| {

@@ -3,9 +3,8 @@
 use multiplane::unstable::stress::{Run, search};
 use serde_json::Value;
 
-use crate::command_line::with_keys;
 use crate::desktop::Desktop;
-use crate::support::{Folder, PROGRAM, assert_near, assert_says};
+use crate::support::{Folder, PROGRAM, assert_near, assert_says, with_keys};
 
 const SMALL: &str = "stress --size 160x90 --count 12";
 

@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::DVec2;
+use multiplane::unstable::display::Gpu;
 use multiplane::unstable::film::{Reel, visible_pieces};
 use multiplane::unstable::formats::polylines::Piece;
 use multiplane::unstable::scene::{Hands, Inputs, Reader, Scene, Viewport};
+
+/// With no adapter, every test that draws fails.
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 
 #[track_caller]
 pub fn assert_near(actual: f64, expected: f64, tolerance: f64) {
@@ -47,6 +51,11 @@ pub fn quiet_reader() -> Arc<Reader> {
     Arc::new(Reader::new(|_| {}))
 }
 
+/// The film that plays when no input is named.
+pub fn demo() -> Scene {
+    Inputs::default().open(&quiet_reader()).unwrap()
+}
+
 /// The lines of each of a scene's frames, at `fps`.
 pub fn lines_at_rate(scene: Scene, fps: f64, frames: std::ops::RangeInclusive<u32>) -> Vec<Vec<Piece>> {
     let viewport = Viewport::fit(scene.size, scene.size);
@@ -62,6 +71,18 @@ pub fn lines_at_rate(scene: Scene, fps: f64, frames: std::ops::RangeInclusive<u3
 
 pub fn lines(scene: &Scene, frame: u32) -> Vec<Piece> {
     lines_at_rate(scene.clone(), scene.fps, frame..=frame).remove(0)
+}
+
+pub fn length(pieces: &[Piece]) -> f64 {
+    pieces.iter().flat_map(|piece| piece.points.windows(2)).map(|ends| ends[0].distance(ends[1])).sum()
+}
+
+/// How far a point is from the nearest of some segments. A dot is a segment of no length.
+pub fn distance_to(segments: &[[DVec2; 2]], at: DVec2) -> f64 {
+    let apart = |&[from, to]: &[DVec2; 2]| {
+        at.distance(from.lerp(to, ((at - from).dot(to - from) / from.distance_squared(to).max(1e-12)).clamp(0.0, 1.0)))
+    };
+    segments.iter().map(apart).fold(f64::MAX, f64::min)
 }
 
 /// A folder that is removed after the test.
@@ -87,12 +108,17 @@ impl Folder {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Opens `text` as `scene.toml`.
-    pub fn scene(&self, text: &str) -> multiplane::Result<Scene> {
-        Inputs::new([self.write("scene.toml", text)]).open(&quiet_reader())
+    pub fn open(&self, name: &str) -> multiplane::Result<Scene> {
+        Inputs::new([self.path(name)]).open(&quiet_reader())
     }
 
-    /// The program, in this folder and with no display.
+    /// Opens `text` as `scene.toml`.
+    pub fn scene(&self, text: &str) -> multiplane::Result<Scene> {
+        self.write("scene.toml", text);
+        self.open("scene.toml")
+    }
+
+    /// Any program, in this folder and with no display.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
@@ -105,6 +131,37 @@ impl Folder {
     pub fn run(&self, arguments: &str) -> Ran {
         self.command(PROGRAM).args(arguments.split_whitespace()).output().unwrap().into()
     }
+
+    /// What another program prints. It must succeed.
+    pub fn tool(&self, program: &str, arguments: &str) -> String {
+        Ran::from(self.command(program).args(arguments.split_whitespace()).output().unwrap()).succeeds().out
+    }
+}
+
+/// `keys/` holds a ring that crosses the page.
+pub fn with_keys() -> Folder {
+    let folder = Folder::new();
+    folder.write("keys/1.svg", page(r#"<circle cx="25" cy="50" r="20"/>"#));
+    folder.write("keys/2.svg", page(r#"<circle cx="75" cy="50" r="20"/>"#));
+    folder
+}
+
+/// A plane that goes from one of those keys to the other in twelve frames.
+pub const KEYS: &str = "[[plane]]\nkey = [{ frame = 0, art = 'keys/1.svg' }, { frame = 11, art = 'keys/2.svg' }]";
+
+/// `film.toml` is twelve small frames.
+pub fn with_film(settings: &str) -> Folder {
+    let folder = with_keys();
+    folder.write("film.toml", format!("size = [64, 36]\n{settings}\n{KEYS}"));
+    folder
+}
+
+/// What a folder holds, in order. One that is missing holds nothing.
+pub fn names(folder: &Path) -> Vec<String> {
+    let entries = folder.read_dir().into_iter().flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
 }
 
 /// At any depth, in order.
@@ -145,6 +202,15 @@ impl Ran {
         assert_eq!((self.status, self.out.as_str()), (Some(status), ""), "{self:?}");
         assert_says(self.err, words);
     }
+}
+
+/// The points of each line of an SVG that the program wrote.
+pub fn read_polylines(path: &Path) -> Vec<Vec<DVec2>> {
+    let text = std::fs::read_to_string(path).unwrap();
+    let point =
+        |pair: &str| pair.split_once(',').map(|(x, y)| DVec2::new(x.parse().unwrap(), y.parse().unwrap())).unwrap();
+    let line = |rest: &str| rest.split('"').next().unwrap().split(' ').map(point).collect();
+    text.split("points=\"").skip(1).map(line).collect()
 }
 
 /// A PNG's width and its RGB pixels.

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 use multiplane::unstable::motion::{Attitude, Ease, Moment, Repeat, RotationTrack, Timing, Track, quat_from_degrees};
-use multiplane::unstable::scene::{Inputs, Observer};
+use multiplane::unstable::scene::Observer;
 use proptest::prelude::*;
 
-use crate::support::{Folder, assert_near, assert_says, lines, page, quiet_reader, seeded};
+use crate::support::{Folder, assert_near, assert_says, demo, lines, page, seeded};
 
 const REPEATS: [Repeat; 4] = [Repeat::Once, Repeat::Loop, Repeat::Advance, Repeat::PingPong];
 
@@ -131,7 +131,7 @@ fn drawings_cycle_while_their_plane_moves_once() {
 
 #[test]
 fn the_demo_starts_mid_swing_and_joins_up_with_itself() {
-    let demo = Inputs::default().open(&quiet_reader()).unwrap();
+    let demo = demo();
     assert_near(demo.observer.at(0.0).position.length(), 0.0, 1e-12);
     assert_near(demo.observer.at(-1.0).position.distance(demo.observer.at(239.0).position), 0.0, 1e-12);
     assert!(demo.planes.iter().all(|plane| plane.timing.moment(240.0) == Moment::At(0)));

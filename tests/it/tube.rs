@@ -1,17 +1,16 @@
 //! A scope on the test bench.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use kurbo::{Point, Rect};
-use multiplane::unstable::display::{Exposure, Gpu, Monitor, Pixels, Scope, read_back};
+use multiplane::unstable::display::{Exposure, Monitor, Pixels, Scope, read_back};
 use multiplane::unstable::drawing::{Drawing, Stroke};
 use multiplane::unstable::scene::{Phosphor, Placed, Tube, Viewport};
 
+use crate::support::GPU;
+
 /// Odd, so that rows and tiles are both padded.
 pub const SIZE: [u32; 2] = [357, 270];
-
-/// With no adapter, every test that draws fails.
-pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 
 pub fn phosphor(name: &str) -> Phosphor {
     Phosphor::find(&Phosphor::presets(), name).unwrap()

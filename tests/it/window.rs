@@ -1,8 +1,7 @@
 //! `multiplane play`, in the real window.
 
-use crate::command_line::with_keys;
 use crate::desktop::{Desktop, Process, SCREEN, Shot, eventually};
-use crate::support::{PROGRAM, assert_says, difference, page, read_png};
+use crate::support::{PROGRAM, assert_says, difference, page, read_png, with_keys};
 
 /// The ring crosses from 0.25 to 0.75 of the window in ten even steps.
 const SCENE: &str = "size = [500, 500]\n[[plane]]\nkey = [{ frame = 0, art = 'keys/1.svg', ease = 'linear' }, { frame = 10, art = 'keys/2.svg' }]";

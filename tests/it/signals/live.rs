@@ -6,12 +6,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::desktop::{Desktop, Process, eventually};
-use crate::support::{Folder, PROGRAM, assert_says, page};
+use crate::support::{Folder, assert_says, page};
 
 fn play(desktop: &Desktop, alsa: &str, flags: &str, input: Stdio) -> Process {
-    let mut play = desktop.command(PROGRAM);
-    play.env("ALSA_CONFIG_PATH", desktop.folder.write("alsa.conf", alsa)).stdin(input);
-    Desktop::spawn(play.args(["play", "--size", "200x200"]).args(flags.split_whitespace()))
+    let mut play = desktop.player_with_alsa(alsa);
+    Desktop::spawn(play.stdin(input).args(["--size", "200x200"]).args(flags.split_whitespace()))
 }
 
 /// Writes a small ring up and to the right, as floats, until nobody reads.

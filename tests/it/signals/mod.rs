@@ -7,23 +7,14 @@ mod sound;
 
 use glam::DVec2;
 use multiplane::unstable::formats::polylines::Piece;
-use multiplane::unstable::scene::{Inputs, Scene};
+use multiplane::unstable::scene::Scene;
 
-use crate::support::{Folder, Ran, quiet_reader};
+use crate::support::Folder;
 
 impl Folder {
-    fn tool(&self, program: &str, arguments: &str) -> String {
-        Ran::from(self.command(program).args(arguments.split_whitespace()).output().unwrap()).succeeds().out
-    }
-
-    /// Has ffmpeg write a formula in `t`, with a `|` between channels. `out` is a name, after any options.
-    fn synthesise(&self, formula: &str, rate: u32, seconds: f64, out: &str) {
-        self.tool("ffmpeg", &format!("-v error -y -f lavfi -i aevalsrc='{formula}':s={rate}:d={seconds} {out}"));
-    }
-
     /// A bare file, in a frame of 1000 by 1000.
     fn bare(&self, name: &str) -> Scene {
-        Scene { size: [1000; 2], ..Inputs::new([self.path(name)]).open(&quiet_reader()).unwrap() }
+        Scene { size: [1000; 2], ..self.open(name).unwrap() }
     }
 }
 

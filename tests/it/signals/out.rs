@@ -2,13 +2,12 @@
 
 use std::sync::mpsc;
 
-use glam::{DVec2, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use multiplane::unstable::formats::polylines::Piece;
-use multiplane::unstable::scene::Inputs;
 use multiplane::unstable::signal::{Deflector, Leg, Scanner, Spot, Tour};
 use multiplane::unstable::sound::{Drive, Sender};
 
-use crate::support::{Folder, assert_near, assert_says, lines, page, quiet_reader};
+use crate::support::{Folder, assert_near, assert_says, distance_to, lines, page};
 
 /// Twelve frames of 1920 by 1080, in which a face moves and a line runs out of the frame.
 fn with_film() -> Folder {
@@ -35,19 +34,16 @@ fn furthest(from: &[Piece], to: &[Piece]) -> f64 {
         Vec::from_iter(pieces.iter().flat_map(|piece| piece.points.windows(2).map(|ends| [ends[0], ends[1]])))
     };
     let to = sides(to);
-    let apart = |at: DVec2| {
-        let off = |&[a, b]: &[DVec2; 2]| {
-            at.distance(a.lerp(b, ((at - a).dot(b - a) / a.distance_squared(b).max(1e-12)).clamp(0.0, 1.0)))
-        };
-        to.iter().map(off).fold(f64::MAX, f64::min)
-    };
-    sides(from).iter().flat_map(|[a, b]| [0.0, 0.3, 0.7, 1.0].map(|t| apart(a.lerp(*b, t)))).fold(0.0, f64::max)
+    sides(from)
+        .iter()
+        .flat_map(|[a, b]| [0.0, 0.3, 0.7, 1.0].map(|t| distance_to(&to, a.lerp(*b, t))))
+        .fold(0.0, f64::max)
 }
 
 #[test]
 fn a_scene_that_is_written_and_played_back_lands_on_its_own_lines() {
     let folder = with_film();
-    let open = |name: &str| Inputs::new([folder.path(name)]).open(&quiet_reader()).unwrap();
+    let open = |name: &str| folder.open(name).unwrap();
     for out in [
         "a.ild",
         "a.ild --ilda-format 1",
