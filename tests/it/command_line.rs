@@ -15,6 +15,14 @@ fn a_still_is_frame_0_and_a_pattern_makes_a_sequence() {
 }
 
 #[test]
+fn an_escape_from_a_link_is_no_pattern() {
+    let folder = Folder::new();
+    folder.write("a.svg", page("<circle r='9'/>"));
+    folder.run("render a.svg -o my%20dog.svg").succeeds();
+    assert!(folder.path("my%20dog.svg").exists());
+}
+
+#[test]
 fn svg_output_is_visible_pieces_in_pixels() {
     let folder = Folder::new();
     folder.write("art.svg", page(r#"<rect x="40" y="45" width="50" height="10"/><path d="M50 50V60" opacity="0.5"/>"#));

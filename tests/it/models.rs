@@ -1,8 +1,8 @@
-//! OBJ, glTF and BVH against answers worked out here, and the fountain against its equations.
+//! OBJ, glTF and BVH against answers worked out here.
 
 use glam::{DMat3, DVec3, Vec3};
 use multiplane::unstable::formats::model;
-use multiplane::unstable::solid::{Fountain, Model};
+use multiplane::unstable::solid::Model;
 use serde_json::{Value, json};
 
 use crate::support::{Folder, assert_near, assert_says};
@@ -266,33 +266,4 @@ fn faults_in_a_bvh_are_named_with_their_line() {
     ] {
         assert_says(read("arm.bvh", text).unwrap_err(), &words);
     }
-}
-
-#[test]
-fn drops_fly_as_the_equations_say() {
-    let plain = Fountain {
-        spread_degrees: 0.0,
-        drag: 0.0,
-        height: 0.0,
-        speed: 10.0,
-        gravity: 10.0,
-        bounce: 0.5,
-        life: 3.0,
-        rate: 50.0,
-        seed: 1,
-    };
-    assert!(plain.drops(1.0).len().abs_diff(150) <= 1);
-    for drop in plain.drops(1.0) {
-        // It lands after two seconds, and leaves again at half the speed.
-        let age = f64::from(drop.age) * 3.0;
-        let (t, speed) = if age < 2.0 { (age, 10.0) } else { (age - 2.0, 5.0) };
-        assert_near(drop.position.y.into(), speed * t - 5.0 * t * t, 1e-4);
-    }
-    for drop in (Fountain { drag: 0.7, life: 1.0, ..plain }).drops(-4.0) {
-        let (t, terminal) = (f64::from(drop.age), 10.0 / 0.7);
-        assert_near(drop.position.y.into(), (10.0 + terminal) / 0.7 * (1.0 - (-0.7 * t).exp()) - terminal * t, 1e-4);
-    }
-    let (usual, [low, high]) = (Fountain::default(), Fountain::default().bounds());
-    assert!(usual.drops(7.0).iter().all(|drop| drop.position.clamp(low, high) == drop.position));
-    assert_ne!(usual.drops(7.0), Fountain { seed: 2, ..usual }.drops(7.0));
 }

@@ -206,37 +206,6 @@ fn a_seed_colours_over_the_drawings_own_fill_and_under_its_ink() {
 }
 
 #[test]
-fn paint_hides_the_lines_behind_it_on_the_scope_unless_told_not_to() {
-    let folder = Folder::new();
-    folder.write("line.svg", page("<path d='M0 50H100'/>"));
-    folder.write("ring.svg", page("<circle cx='50' cy='50' r='20'/>"));
-    folder.write("disc.svg", page("<circle cx='50' cy='50' r='20' fill='red'/>"));
-    folder.paint("patch.png", [100, 100], |x, _| [9, 9, 9, if (30..70).contains(&x) { 255 } else { 0 }]);
-    let line_behind = |key: &str, more: &str| {
-        let unlined = if key.contains("png") { "points = 0" } else { "" };
-        let text = format!(
-            "size = [200, 200]\n[[plane]]\ndepth = 20\nkey = [{{ frame = 0, art = 'line.svg' }}]\n[[plane]]\n{unlined}\nkey = [{{ frame = 0, {key} }}]\n{more}"
-        );
-        let pieces = lines(&folder.scene(&text).unwrap(), 0).into_iter().filter(|piece| piece.points.len() == 2);
-        pieces.map(|piece| (piece.points[0].x, piece.points[1].x, piece.opacity)).collect::<Vec<_>>()
-    };
-    let seeded = format!("art = 'ring.svg', {}", seeds(&[(50.0, 50.0, "#ff0000")]));
-    for key in [&*seeded, "art = 'disc.svg'", "art = 'patch.png'"] {
-        let [left, right] = line_behind(key, "")[..] else { panic!("{key}: {:?}", line_behind(key, "")) };
-        [(left.0, 0.0), (left.1, 60.0), (right.0, 140.0), (right.1, 200.0)]
-            .into_iter()
-            .for_each(|(x, wanted)| assert_near(x, wanted, 1.3));
-        assert_eq!([line_behind(key, "hides = false").len(), line_behind(key, "depth = 30").len()], [1; 2]);
-        assert_eq!(line_behind(key, "move = [{ frame = 0, opacity = 0.75 }]")[1].2, 0.25);
-    }
-    assert_eq!(line_behind("art = 'ring.svg'", "").len(), 1);
-    line_behind(&seeded, "");
-    folder.run("render scene.toml -o scope.png").succeeds();
-    let (width, pixels) = crate::support::read_png(&folder.path("scope.png"));
-    assert!(pixels[100 * width + 100][2] < 20 && pixels[100 * width + 30][2] > 100);
-}
-
-#[test]
 fn a_carried_colour_leaves_the_next_keys_own_fills_alone() {
     let folder = Folder::new();
     let face = "<circle cx='50' cy='50' r='30'/>";

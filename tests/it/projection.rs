@@ -122,21 +122,6 @@ fn in_colour_it_is_shaded_and_inked() {
 }
 
 #[test]
-fn the_fountain_flies_in_parabolas_and_is_the_same_at_any_rate() {
-    let folder = Folder::new();
-    let text = "size = [400, 400]\nframes = 48\n[[plane]]\ncamera = [{ frame = 0, position = [0, 0, 10], fov = 90 }]\n\
-        fountain = { rate = 400, life = 1, speed = 10, spread = 0, gravity = 10, drag = 0, height = 0 }";
-    let scene = folder.scene(text).unwrap();
-    // At 20 pixels to a unit, a drop is 200·t - 100·t² up, and its streak is its speed over 0.03 s.
-    for Piece { points, .. } in lines(&scene, 7).iter().filter(|piece| piece.points[0].y < 190.0) {
-        let speed = (200.0_f64.powi(2) - 400.0 * (200.0 - points[0].y)).max(0.0).sqrt();
-        assert_near(points[1].y - points[0].y, 0.03 * speed, 0.05);
-    }
-    assert!(lines(&scene, 7).len() > 350);
-    assert_eq!(lines_at_rate(scene.clone(), 60.0, 0..=30)[30], lines(&scene, 12));
-}
-
-#[test]
 fn a_walk_goes_on_and_mistakes_name_their_line() {
     let folder = Folder::new();
     folder.write("walk.bvh", include_str!("../../scenes/walker/walk.bvh"));

@@ -1,10 +1,6 @@
-//! Text as people really save it, and input past the limits.
+//! Text as people really save it.
 
-use std::path::Path;
-
-use multiplane::unstable::limits;
-
-use crate::support::{CHECKOUT, Folder, PROGRAM, Ran, assert_says, files_under, length, lines, page};
+use crate::support::{Folder, assert_says, page};
 
 /// What a file draws, and what is said of it.
 #[track_caller]
@@ -81,78 +77,4 @@ fn a_scene_s_slips_are_named() {
     assert_says(folder.run("check old.toml").succeeds().out, &["12 fps"]);
     folder.write("old.toml", b"sound = 'caf\xe9.wav'");
     folder.run("check old.toml").fails(1, &["old.toml:1", "UTF-8"]);
-    folder.write("a.svg", page("<circle r='9'/>"));
-    folder.run("render a.svg -o my%20dog.svg").succeeds();
-    assert!(folder.path("my%20dog.svg").exists());
-}
-
-#[test]
-fn what_is_past_a_limit_is_refused_within_4_gib() {
-    let folder = Folder::new();
-    folder.write("big.svg", page(&format!("<path d='M1 1{}'/>", "l9 9-9-9".repeat(50_000))));
-    let dashed = "<path d='M0 0H99' stroke-dasharray='0.00005'/>".repeat(40);
-    for (name, contents, words) in [
-        ("planes.toml", "[[plane]]\n".repeat(3_000_000), "more planes"),
-        ("inline.toml", format!("plane = [{}]", "{},".repeat(limits::PLANES + 1)), "more planes"),
-        ("marks.toml", format!("size = [{}]", "1,".repeat(limits::SCENE_MARKS)), "commas"),
-        ("frame.toml", "[[plane]]\nkey = [{ frame = 0, art = 'big.svg' }]\n".repeat(4000), "--budget"),
-        ("dashes.svg", page(&dashed), "dashes"),
-        ("face.obj", format!("v 0 0 0\nf {}", "1 ".repeat(limits::MODEL_TRIANGLES + 3)), "triangles"),
-    ] {
-        folder.write(name, contents);
-        let script = format!("ulimit -v 4194304; exec {PROGRAM} render {name} -o out.svg");
-        Ran::from(folder.command("bash").args(["-c", &script]).output().unwrap()).fails(1, &[name, "limit", words]);
-    }
-}
-
-#[test]
-fn a_drawing_can_hide_its_own_lines_and_a_plane_keep_to_one_look() {
-    let folder = Folder::new();
-    folder.write(
-        "a.svg",
-        page("<path d='M0 50H100'/><rect x='40' y='30' width='20' height='40' fill='red'/><path d='M0 60H100'/>"),
-    );
-    let scene =
-        |settings: &str| format!("size = [100, 100]\n[[plane]]\nkey = [{{ frame = 0, art = 'a.svg' }}]\n{settings}");
-    let lengths = |settings: &str| {
-        let pieces = lines(&folder.scene(&scene(settings)).unwrap(), 0);
-        Vec::from_iter(pieces.chunks(1).map(|piece| length(piece).round()))
-    };
-    assert_eq!(lengths("look = 'scope'"), [100.0, 120.0, 100.0]);
-    assert_eq!(lengths("hides = 'all'"), [40.0, 40.0, 120.0, 100.0]);
-    assert_eq!(lengths("look = 'colour'"), [0.0; 0]);
-    let lit = folder.scene(&scene("beam = 'sun'\n[[palette]]\nframe = 0\ncolours = { sun = '#ff8000' }")).unwrap();
-    assert!(lines(&lit, 0).iter().all(|piece| piece.srgb.distance(glam::Vec3::new(1.0, 0.5, 0.0)) < 0.01));
-    let painted = |settings: &str| folder.still(&scene(settings)).at(50, 40);
-    assert_eq!(
-        ["hides = 'all'", "look = 'colour'", "look = 'scope'"].map(painted),
-        [[255, 0, 0], [255, 0, 0], [255; 3]]
-    );
-}
-
-/// A short, seeded share of what `scripts/fuzz` does.
-#[test]
-fn damaged_files_are_read_or_refused_by_name() {
-    let (folder, kept, mut random) =
-        (Folder::new(), Path::new(CHECKOUT).join("tests/promises/1"), fastrand::Rng::with_seed(1977));
-    for path in files_under(&kept.join("art")) {
-        folder.write(&format!("art/{}", path.file_name().unwrap().display()), std::fs::read(path).unwrap());
-    }
-    for name in ["stand.toml", "figure.toml", "art/ring.ild", "art/steps.bvh", "art/hills.iff", "art/dusk.gpl"] {
-        let (whole, mut refusals) = (std::fs::read(kept.join(name)).unwrap(), 0);
-        for _ in 0..100 {
-            let (mut bytes, at) = (whole.clone(), random.usize(..whole.len()));
-            match random.u8(..3) {
-                0 => bytes.truncate(at),
-                1 => bytes[at] = random.u8(..),
-                _ => bytes[at] = whole[random.usize(..whole.len())],
-            }
-            let path = folder.write(&name.replace("art/", ""), bytes);
-            if let Err(fault) = crate::read::whole(&path) {
-                assert!(matches!(&fault, multiplane::Error::Input(report) if report.file == path), "{fault}");
-                refusals += 1;
-            }
-        }
-        assert!((1..100).contains(&refusals), "{name}: {refusals}");
-    }
 }

@@ -226,3 +226,14 @@ fn the_demo_has_depth_a_moving_character_and_a_moving_observer() {
     assert!(demo.planes.len() >= 5 && demo.planes.iter().any(|plane| plane.keys.len() > 2));
     assert_ne!(demo.observer.at(0.0), demo.observer.at(f64::from(demo.frames) / 4.0));
 }
+
+#[test]
+fn a_beam_takes_its_colour_from_the_palette() {
+    let (_folder, scene) =
+        scene(&format!("[[plane]]\nbeam = 'sun'\n{KEY}[[palette]]\nframe = 0\ncolours = {{ sun = '#ff8000' }}"));
+    let pieces = lines(&scene, 0);
+    assert!(
+        !pieces.is_empty() && pieces.iter().all(|piece| piece.srgb.distance(glam::Vec3::new(1.0, 0.5, 0.0)) < 0.01),
+        "{pieces:?}"
+    );
+}

@@ -8,7 +8,7 @@ use multiplane::unstable::scene::{Hands, Stand, Viewport};
 use proptest::prelude::*;
 
 use crate::rostrum::{BLACK, BLUE, GREEN, RED, WHITE, code, is_near, plane};
-use crate::support::{Folder, GPU, assert_near, assert_says, difference, page, quiet_reader, read_png, seeded};
+use crate::support::{Folder, GPU, assert_near, difference, page, quiet_reader, read_png, seeded};
 
 fn cards() -> Folder {
     let folder = Folder::new();
@@ -229,12 +229,6 @@ fn alpha_leaves_the_background_out_in_either_look() {
     assert!(
         difference(&over_black, read_png(&folder.path("black.png")).1.as_flattened()).0 <= 1 && scope[5025][3] < 10
     );
-}
-
-#[test]
-fn the_stress_test_runs_in_colour() {
-    let ran = cards().run("stress --look colour --points 500 --size 160x90 --count 3 --json").succeeds();
-    assert_says(&ran.out, &["500 points, in colour", "\"frames\": 3"]);
 }
 
 #[test]

@@ -100,6 +100,12 @@ fn the_gates_exit_with_3() {
 }
 
 #[test]
+fn it_runs_in_colour() {
+    let ran = Folder::new().run("stress --look colour --points 500 --size 160x90 --count 3 --json").succeeds();
+    assert_says(&ran.out, &["500 points, in colour", "\"frames\": 3"]);
+}
+
+#[test]
 fn it_runs_in_a_window() {
     let desktop = Desktop::new(Folder::new());
     let arguments = "stress --window --size 320x180,200x300 --count 5 --json".split(' ');

@@ -8,7 +8,7 @@ use multiplane::unstable::scene::{Draft, Hands, Inputs, Scene, Stand, Viewport};
 use multiplane::unstable::take::{Recorder, Take, Written, notes_per_frame};
 
 use crate::flying::{TEMPO, pilot, push, stand};
-use crate::support::{Folder, assert_near, assert_says, lines, page, quiet_reader};
+use crate::support::{Folder, assert_near, lines, page, quiet_reader};
 
 const FREEDOMS: [Freedom; 7] = [
     Freedom::Right,
@@ -180,22 +180,4 @@ fn a_take_of_any_input_plays_from_wherever_it_is_saved_and_can_be_undone() {
         saved.discard().unwrap();
         assert_eq!(folder.path("link/new").read_dir().unwrap().count(), 0);
     }
-}
-
-#[test]
-fn a_slope_is_the_speed_at_its_key() {
-    let folder = Folder::new();
-    let keys = |slope: &str| {
-        format!(
-            "observer = [\n{{ frame = 0, position = [0, 0, 0], rotation = [0, 0, 0], slope = {slope} }},\n{{ frame = 10, position = [1, 0, 0], rotation = [0, 0, 0] }}]"
-        )
-    };
-    let pose = folder.scene(&keys("{ position = [0, 2, 0], rotation = [3, 0, 0] }")).unwrap().observer.at(1e-3);
-    assert_near(pose.position.y, 2e-3, 1e-6);
-    assert_near(pose.rotation.to_scaled_axis().y.to_degrees(), 3e-3, 1e-6);
-    assert_says(folder.scene(&keys("{ fov = 1 }")).unwrap_err(), &["scene.toml:2", "slope for fov"]);
-    assert_says(
-        folder.scene(&keys("{ position = [0, 1, 0] }, path = 'spline'")).unwrap_err(),
-        &["scene.toml:2", "no slope"],
-    );
 }

@@ -54,6 +54,24 @@ fn eases_give_known_answers() {
 }
 
 #[test]
+fn a_slope_is_the_speed_at_its_key() {
+    let folder = Folder::new();
+    let keys = |slope: &str| {
+        format!(
+            "observer = [\n{{ frame = 0, position = [0, 0, 0], rotation = [0, 0, 0], slope = {slope} }},\n{{ frame = 10, position = [1, 0, 0], rotation = [0, 0, 0] }}]"
+        )
+    };
+    let pose = folder.scene(&keys("{ position = [0, 2, 0], rotation = [3, 0, 0] }")).unwrap().observer.at(1e-3);
+    assert_near(pose.position.y, 2e-3, 1e-6);
+    assert_near(pose.rotation.to_scaled_axis().y.to_degrees(), 3e-3, 1e-6);
+    assert_says(folder.scene(&keys("{ fov = 1 }")).unwrap_err(), &["scene.toml:2", "slope for fov"]);
+    assert_says(
+        folder.scene(&keys("{ position = [0, 1, 0] }, path = 'spline'")).unwrap_err(),
+        &["scene.toml:2", "no slope"],
+    );
+}
+
+#[test]
 fn steps_count_from_each_key_and_last_until_they_are_changed() {
     let keys = observer(
         "{ frame = 1, position = [1, 0, 0], ease = 'linear', step = 2 }, { frame = 4, position = [4, 0, 0], ease = 'linear' },
