@@ -106,7 +106,9 @@ fn alpha_survives_every_format_that_has_it() {
     assert!(frames_of(&folder.path("a.apng"), size) == pictures);
     png::write(file("a.png"), size, pictures[0].clone(), true, None).unwrap();
     assert!(frames_of(&folder.path("a.png"), size) == pictures[..1]);
-    for (shown, picture) in through_gif(size, &pictures, true).concat().iter().zip(pictures.concat()) {
+    let shown = through_gif(size, &pictures, true);
+    assert_eq!(shown.len(), pictures.len());
+    for (shown, picture) in shown.concat().iter().zip(pictures.concat()) {
         assert!(if picture[3] == 255 { *shown == picture } else { shown[3] == 0 });
     }
     for (name, codec) in [("a.webm", Codec::Vp9), ("a.mov", Codec::ProRes)] {

@@ -41,7 +41,9 @@ fn the_fountain_flies_in_parabolas_and_is_the_same_at_any_rate() {
         fountain = { rate = 400, life = 1, speed = 10, spread = 0, gravity = 10, drag = 0, height = 0 }";
     let scene = folder.scene(text).unwrap();
     // At 20 pixels to a unit, a drop is 200·t - 100·t² up, and its streak is its speed over 0.03 s.
-    for Piece { points, .. } in lines(&scene, 7).iter().filter(|piece| piece.points[0].y < 190.0) {
+    let risen = Vec::from_iter(lines(&scene, 7).into_iter().filter(|piece| piece.points[0].y < 190.0));
+    assert!(risen.len() > 100, "{} drops", risen.len());
+    for Piece { points, .. } in risen {
         let speed = (200.0_f64.powi(2) - 400.0 * (200.0 - points[0].y)).max(0.0).sqrt();
         assert_near(points[1].y - points[0].y, 0.03 * speed, 0.05);
     }

@@ -430,7 +430,7 @@ fn only_ranges_that_move_become_cycles() {
 
 #[test]
 fn a_damaged_file_gives_a_whole_picture_or_an_error() {
-    let mut random = fastrand::Rng::with_seed(1977);
+    let (mut random, mut pictures) = (fastrand::Rng::with_seed(1977), 0);
     let chunks: Chunks = &[(b"CMAP", &PALETTE), (b"CAMG", &[0, 0, 0, 0x80]), (b"CRNG", &[0, 0, 9, 0, 0, 1, 1, 3])];
     let stills = [jpeg(6, ExtendedColorType::Rgb8), webp(&[RED, CLEAR], exif(6)), ilbm(6, 1, &[1, 99], chunks), pbm()];
     for whole in stills.into_iter().chain([apng(), animated_gif(), animated_webp()]) {
@@ -447,9 +447,13 @@ fn a_damaged_file_gives_a_whole_picture_or_an_error() {
                 continue;
             }
             match Footage::open(&path).unwrap().frame(delays_seconds.len().saturating_sub(1)) {
-                Ok(raster) => assert_eq!(colours(&raster).len() as u32, size[0] * size[1], "{bytes:?}"),
+                Ok(raster) => {
+                    assert_eq!(colours(&raster).len() as u32, size[0] * size[1], "{bytes:?}");
+                    pictures += 1;
+                }
                 Err(error) => assert_says(error, &["a.iff"]),
             }
         }
     }
+    assert!(pictures > 0, "every file was refused or passed over");
 }

@@ -133,11 +133,10 @@ fn a_thin_turning_crescent_keeps_its_colour_in_every_frame() {
 fn colours_follow_lines_that_slide_along_each_other() {
     let folder = Folder::new();
     let divided = [
-        "<circle cx='50' cy='50' r='40'/><path d='M26 18V82'/>",
-        "<circle cx='50' cy='50' r='40'/><path d='M74 14V86'/>",
+        "<circle cx='50' cy='50' r='40'/><path d='M26 8V92'/>",
+        "<circle cx='50' cy='50' r='40'/><path d='M74 8V92'/>",
     ];
     let sown = seeds(&[(18.0, 50.0, "#ff0000"), (60.0, 50.0, "#0000ff")]);
-    let divided = [&*divided[0].replace("18V82", "8V92"), &*divided[1].replace("14V86", "8V92")];
     let stills =
         folder.film(&keyed(&folder, "inbetween = 'linear'", 8, &[(divided[0], &sown), (divided[1], "")]), 0..=8);
     assert_keeps_within_the_lines(&stills, &[RED, BLUE]);
@@ -279,20 +278,10 @@ fn a_region_keeps_its_colour_and_its_outline_as_it_leaves_the_page() {
     stills[3].shows(249, 100, RED).shows(251, 100, WHITE);
     stills[4].shows(245, 100, RED);
     let scene = folder.scene(&text).unwrap();
-    let ([whole], [cut]) = (
-        &lines(&scene, 2)[..],
-        &lines(&scene, 3)
-            .into_iter()
-            .flat_map(|piece| piece.points)
-            .map(|at| at.x)
-            .reduce(f64::max)
-            .into_iter()
-            .collect::<Vec<_>>()[..],
-    ) else {
-        panic!()
-    };
+    let [whole] = &lines(&scene, 2)[..] else { panic!("the ring is in pieces while it is on the page") };
+    let cut = lines(&scene, 3).into_iter().flat_map(|piece| piece.points).map(|at| at.x).reduce(f64::max).unwrap();
     assert_eq!(whole.points.first(), whole.points.last());
-    assert_near(*cut, 250.4, 0.1);
+    assert_near(cut, 250.4, 0.1);
 }
 
 #[test]

@@ -148,6 +148,7 @@ fn no_ink_strays_outside_a_model() {
     for distance in [2.0_f64, 2.17, 2.31, 2.5, 2.66, 2.9, 3.3, 3.8] {
         let still = folder
             .still(&plane("ball.obj", &format!("camera = [{{ frame = 0, position = [0, 0, {distance}], fov = 90 }}]")));
+        assert!(still.count(WHITE) < still.pixels.len(), "nothing is drawn from {distance}");
         let radius = 100.0 * distance.recip().asin().tan();
         assert!(
             still.places().all(|(at, pixel)| pixel == WHITE || at.distance(DVec2::splat(100.0)) < radius + 2.5),

@@ -155,7 +155,9 @@ fn a_layered_drawing_becomes_planes_that_look_flat_until_the_observer_moves() {
         .unwrap();
     assert_eq!(scene.planes.iter().map(|plane| plane.name.as_str()).collect::<Vec<_>>(), ["sky", "hill", "tree"]);
     assert!(scene.planes.is_sorted_by(|back, front| back.depth > front.depth));
-    lines(&scene, 0).iter().for_each(|line| assert_at(line.points[0], (528.0, 108.0), 0.01));
+    let pieces = lines(&scene, 0);
+    assert_eq!(pieces.len(), 3);
+    pieces.iter().for_each(|line| assert_at(line.points[0], (528.0, 108.0), 0.01));
 }
 
 #[test]

@@ -161,10 +161,9 @@ fn the_usual_method_draws_the_same_still_picture() {
     let picture = usual::target(&GPU, size, wgpu::TextureFormat::Rgba8Unorm);
     // At one frame in ten seconds, its afterglow settles at once.
     Usual::new(&GPU, &picture, scope.optics(), 0.1, 2_800).draw(&cel);
-    let (worst, mean) = difference(
-        &colours(read_back::<[u8; 4]>(&GPU, &scope).unwrap().as_flattened()),
-        &colours(&texture_pixels(&picture)),
-    );
+    let ours = colours(read_back::<[u8; 4]>(&GPU, &scope).unwrap().as_flattened());
+    assert!(ours.iter().any(|&value| value > 150), "nothing is drawn");
+    let (worst, mean) = difference(&ours, &colours(&texture_pixels(&picture)));
     // The worst is where its quads end, 3σ out. A missing line would differ by over 200.
     assert!(worst <= 48 && mean < 0.5, "worst {worst}, mean {mean} of 255");
 }
