@@ -4,7 +4,11 @@
 //! chains. Posing is all of the host's time in `multiplane stress` at 1080p, bending the drawings included, and
 //! drawing is all of the display's.
 
-use std::process::{Command, ExitCode};
+mod common;
+
+use std::process::ExitCode;
+
+use common::{Outcome, stress};
 
 const COLUMNS: u32 = 10;
 
@@ -24,15 +28,13 @@ fn crowd() -> Option<String> {
     Some(format!("frames = 96\n{}", (0..100).map(one).collect::<String>()))
 }
 
-fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
+fn main() -> Outcome<ExitCode> {
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("crowd.toml"), crowd().ok_or("scenes/fox.toml has changed")?)?;
     println!("look      points  posing ms  drawing ms");
     let mut is_met = true;
     for look in ["scope", "colour"] {
-        let arguments = ["stress", "crowd.toml", "--json", "--count", "72", "--look", look];
-        let output = Command::new(env!("CARGO_BIN_EXE_multiplane")).current_dir(&folder).args(arguments).output()?;
-        let run: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+        let run = stress(folder.path(), &format!("crowd.toml --count 72 --look {look}"))?;
         let [points, posing, drawing] = ["/points", "/device_ms/host", "/device_ms/display"]
             .map(|path| run.pointer(path).and_then(|number| number.as_f64()).unwrap_or(f64::NAN));
         println!("{look:8} {points:7} {posing:10.1} {drawing:11.1}");

@@ -3,18 +3,13 @@
 //! Each figure is a process of its own, so that memory is not carried over. The two sides of a ratio
 //! take turns, and the median of each is kept. Words on the command line pick rows.
 
+mod common;
+
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
+use common::{Outcome, is_wanted, stress};
 use serde_json::Value;
-
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
-
-fn stress(folder: &Path, arguments: &str) -> Outcome<Value> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_multiplane"));
-    let output = command.current_dir(folder).args(["stress", "--json"]).args(arguments.split(' ')).output()?;
-    Ok(serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr).into_owned())?)
-}
 
 fn peak(run: Value) -> f64 {
     run["peak_memory_mb"].as_f64().unwrap_or(f64::NAN)
@@ -57,8 +52,6 @@ fn main() -> Outcome<ExitCode> {
     const TURNS: usize = 5;
     const TIME: &str = "/frame_ms/p50";
     const MEMORY: &str = "/peak_memory_mb";
-    let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
     let folder = tempfile::tempdir()?;
     write_keys(&folder.path().join("100"), 100)?;
     write_keys(&folder.path().join("10000"), 10_000)?;
@@ -78,10 +71,9 @@ fn main() -> Outcome<ExitCode> {
         let runs = (0..2 * TURNS).map(turn).collect::<Outcome<Vec<_>>>()?;
         for figure in figures {
             let median = |side: usize| {
-                let mut own: Vec<_> =
-                    runs.iter().skip(side).step_by(2).filter_map(|run| run.pointer(figure)?.as_f64()).collect();
-                own.sort_by(f64::total_cmp);
-                own[own.len() / 2]
+                common::median(
+                    runs.iter().skip(side).step_by(2).filter_map(|run| run.pointer(figure)?.as_f64()).collect(),
+                )
             };
             is_met &= print(name, figure, [0, 1].map(median), most);
         }

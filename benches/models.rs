@@ -2,10 +2,12 @@
 //!
 //! The model is a knotted tube, which hides much of itself. Times are medians from `multiplane stress`.
 
+mod common;
+
 use std::f32::consts::TAU;
 use std::fmt::Write;
-use std::process::Command;
 
+use common::{Outcome, stress};
 use glam::Vec3;
 
 /// A trefoil of `along` by `around` quadrilaterals, as OBJ.
@@ -27,16 +29,13 @@ fn knot(along: usize, around: usize) -> Result<String, std::fmt::Error> {
     Ok(text)
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Outcome<()> {
     let folder = tempfile::tempdir()?;
     println!("triangles  look     ms a frame  of which the host");
     for (along, around) in [(200, 25), (625, 80)] {
         std::fs::write(folder.path().join("knot.obj"), knot(along, around)?)?;
         for look in ["scope", "colour"] {
-            let arguments = ["stress", "knot.obj", "--json", "--size", "1280x720", "--count", "96", "--look", look];
-            let output =
-                Command::new(env!("CARGO_BIN_EXE_multiplane")).current_dir(&folder).args(arguments).output()?;
-            let run: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+            let run = stress(folder.path(), &format!("knot.obj --size 1280x720 --count 96 --look {look}"))?;
             let [frame, host] = ["/frame_ms/p50", "/device_ms/host"]
                 .map(|path| run.pointer(path).and_then(|ms| ms.as_f64()).unwrap_or(f64::NAN));
             println!("{:9}  {look:8} {frame:10.1} {host:10.1}", 2 * along * around);

@@ -10,6 +10,8 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use common::Outcome;
+use common::race::race;
 use glam::{DMat3, DVec2, Vec2};
 use multiplane::unstable::display::{Exposure, Gpu, Pixels, Presenter, Scope};
 use multiplane::unstable::drawing::{Cel, Line, Style};
@@ -19,8 +21,6 @@ use multiplane::unstable::playback::{Glance, Tracer};
 use multiplane::unstable::scene::{Hands, Inputs, Placed, Projection, Reader, Signal, Tube, Viewport};
 use multiplane::unstable::signal::{Leg, Tour};
 use multiplane::unstable::stress::resident_mb;
-
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 const SIZE: [u32; 2] = [1280, 720];
 const RATE: u32 = 192_000;
@@ -48,7 +48,7 @@ fn glance(frame: u32, tube: &Tube) -> Glance {
 }
 
 /// Ours reads, upsamples and weighs the file. The usual method is handed its samples, and draws a quad for each.
-fn race(signal: &Signal, tube: &Tube) -> Outcome<()> {
+fn compare(signal: &Signal, tube: &Tube) -> Outcome<()> {
     let (gpu, viewport, each) = (Gpu::headless()?, Viewport::fit(SIZE, SIZE), RATE / FPS);
     let screen_from_cel =
         DMat3::from_scale_angle_translation(DVec2::splat(glance(0, tube).px_each), 0.0, viewport.centre());
@@ -73,7 +73,7 @@ fn race(signal: &Signal, tube: &Tube) -> Outcome<()> {
         usual.draw(&cel);
         gpu.finish().expect("the adapter works");
     };
-    let [ours, theirs] = common::race(48, 96, [&mut ours, &mut theirs]);
+    let [ours, theirs] = race(48, 96, [&mut ours, &mut theirs]);
     println!(
         "A 720p frame on {}: ours {ours:.1} ms, the usual method {theirs:.1} ms, {:.2}x",
         gpu.name(),
@@ -120,8 +120,8 @@ fn main() -> Outcome<()> {
     memory(&short, &tube)?;
     memory(&long, &tube)?;
     drop(std::fs::remove_file(folder.path().join("long.wav")));
-    race(&short, &tube)?;
-    for corpus in std::env::args().skip(1).filter(|word| !word.starts_with('-')) {
+    compare(&short, &tube)?;
+    for corpus in common::words() {
         let files =
             Path::new(&corpus).read_dir()?.flatten().filter_map(|folder| folder.path().read_dir().ok()).flatten();
         let mut drawings = files.flatten().filter(|file| file.file_name().to_string_lossy().starts_with("plotter"));

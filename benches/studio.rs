@@ -3,14 +3,15 @@
 //! A mouse draws six strokes, with a hundred moves a second, in a window of 1280 by 720. The time is from the
 //! window's hearing a move to the presenting of the frame that has its ink, which is always the next one.
 
+mod common;
+
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use common::Outcome;
 use multiplane::unstable::formats::png;
-
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 fn xdotool(arguments: &str) -> Outcome<String> {
     Ok(String::from_utf8(Command::new("xdotool").args(arguments.split_whitespace()).output()?.stdout)?.trim().into())

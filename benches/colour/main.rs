@@ -4,14 +4,16 @@
 //! handed each frame finished, with its inbetweens made, its regions found and its ink widened. The
 //! scene and the frames are left in the folder, if one is given.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod stage;
 
-use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use common::Outcome;
 use multiplane::unstable::colour::codes_from_light;
 use multiplane::unstable::drawing::Paint;
 use multiplane::unstable::film::{self, Job, Reel};
@@ -24,8 +26,6 @@ const FRAMES: u32 = 120;
 const ROUNDS: usize = 3;
 const TARGET: f64 = 3.0;
 const SIZE: [u32; 2] = Scene::DEFAULT_SIZE;
-
-type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// No plane is tilted, so each has an affine matrix.
 fn as_svg(tableau: &Tableau, folder: &Path) -> Outcome<String> {
@@ -77,12 +77,9 @@ fn pixels(path: &Path) -> Outcome<Vec<u8>> {
 
 fn main() -> Outcome<()> {
     let scratch = tempfile::tempdir()?;
-    let folder = std::env::args()
-        .skip(1)
-        .find(|argument| !argument.starts_with('-'))
-        .map_or(scratch.path().into(), PathBuf::from);
+    let folder = common::words().next().map_or(scratch.path().into(), PathBuf::from);
     std::fs::create_dir_all(&folder)?;
-    let inputs = Inputs::new([stage::build(&folder, FRAMES).map_err(|error| error.to_string())?]);
+    let inputs = Inputs::new([stage::build(&folder, FRAMES)?]);
     let open = || {
         let reader = Arc::new(Reader::new(|warning| eprintln!("warning: {warning}")));
         inputs.open(&reader).map(|scene| (Arc::new(scene), reader))

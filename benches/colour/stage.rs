@@ -1,16 +1,17 @@
 //! The six-plane scene: three of the temple's paintings in true colour, and three opaqued figures.
 
-use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use multiplane::unstable::formats::{gpl, image, png};
 use multiplane::unstable::painting::Samples;
 
+use crate::common::Outcome;
+
 pub const PAINTINGS: [(&str, f64); 3] = [("sky", 60.0), ("temple", 30.0), ("foliage", 7.0)];
 
 /// Writes the scene and its paintings, and returns the scene's path.
-pub fn build(folder: &Path, frames: u32) -> Result<PathBuf, Box<dyn Error>> {
+pub fn build(folder: &Path, frames: u32) -> Outcome<PathBuf> {
     let art = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes/temple");
     let temple: toml::Table = std::fs::read_to_string(art.with_extension("toml"))?.parse()?;
     let sunrise = gpl::read(&art.join("sunrise.gpl"))?;

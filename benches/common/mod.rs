@@ -1,25 +1,36 @@
-//! Timing rivals against each other.
+//! What the benchmarks share.
 
-use std::time::Instant;
+#![expect(dead_code, reason = "each benchmark uses only a part")]
 
-/// The median milliseconds of a call to each rival, which is given the round's number.
-///
-/// The rivals take turns in short bursts, so a noisy machine slows them alike. Benchmark
-/// libraries time one after another, and their ratios drift.
-pub fn race<const N: usize>(warm_up: u32, rounds: u32, mut rivals: [&mut dyn FnMut(u32); N]) -> [f64; N] {
-    const BURST: u32 = 4;
-    let mut times = [(); N].map(|()| Vec::new());
-    for first in (0..warm_up + rounds).step_by(BURST as usize) {
-        for (rival, times) in rivals.iter_mut().zip(&mut times) {
-            for round in first..(first + BURST).min(warm_up + rounds) {
-                let started = Instant::now();
-                rival(round);
-                times.extend((round >= warm_up).then(|| started.elapsed().as_secs_f64() * 1e3));
-            }
-        }
-    }
-    times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    })
+pub mod corpus;
+pub mod race;
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+pub type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// The command line, without the flags that cargo adds.
+pub fn words() -> impl Iterator<Item = String> {
+    std::env::args().skip(1).filter(|word| !word.starts_with('-'))
+}
+
+/// Whether a word on the command line picks the row. With no words, all are picked.
+pub fn is_wanted(row: &str) -> bool {
+    words().next().is_none() || words().any(|word| row.contains(&word))
+}
+
+/// Of an even number of figures, the higher of the middle two.
+pub fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+/// The report of `multiplane stress`, run in `folder` as a process of its own.
+pub fn stress(folder: &Path, arguments: &str) -> Outcome<Value> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_multiplane"));
+    let output = command.current_dir(folder).args(["stress", "--json"]).args(arguments.split(' ')).output()?;
+    Ok(serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr).into_owned())?)
 }

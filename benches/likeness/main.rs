@@ -2,15 +2,15 @@
 //!
 //! It fails if one differs and no warning says why.
 
-#[path = "../common/corpus.rs"]
-mod corpus;
+#[path = "../common/mod.rs"]
+mod common;
 mod reference;
 
-use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
 
+use common::{Outcome, corpus};
 use multiplane::unstable::display::{Display, Exposure, Gpu, Pixels, read_back};
 use multiplane::unstable::film::Reel;
 use multiplane::unstable::scene::{Inputs, Look, Reader, Viewport};
@@ -22,7 +22,7 @@ const LONGER_SIDE_PX: f32 = 1024.0;
 type Verdict = (Likeness, Vec<String>);
 
 /// `None` if resvg cannot read the file.
-fn compare(path: &Path, gpu: &Gpu, display: &mut Option<Display>) -> Result<Option<Verdict>, Box<dyn Error>> {
+fn compare(path: &Path, gpu: &Gpu, display: &mut Option<Display>) -> Outcome<Option<Verdict>> {
     let fit = |page: [f32; 2]| page.map(|side| (side * LONGER_SIDE_PX / page[0].max(page[1])).round() as u32);
     let Ok((size, reference)) = by_resvg(&std::fs::read_to_string(path)?, fit) else { return Ok(None) };
     let ((warn, warnings), mut inputs) = (mpsc::channel(), Inputs::new([path]));
@@ -38,9 +38,8 @@ fn compare(path: &Path, gpu: &Gpu, display: &mut Option<Display>) -> Result<Opti
     Ok(Some((Likeness::of(&picture, &reference, size[0] as usize), warnings.try_iter().collect())))
 }
 
-fn main() -> Result<ExitCode, Box<dyn Error>> {
-    let folder =
-        std::env::args().skip(1).find(|argument| !argument.starts_with('-')).map_or("scenes".into(), PathBuf::from);
+fn main() -> Outcome<ExitCode> {
+    let folder = common::words().next().map_or("scenes".into(), PathBuf::from);
     let (gpu, mut display, mut counts) = (Gpu::headless()?, None, [0; 4]);
     println!("within 8/255   edges in place");
     for path in corpus::drawings_under(&folder) {

@@ -3,8 +3,8 @@
 //! Every drawing under the folder is moved by known motions, and every folder named `key-pairs`
 //! holds folders of real keys. It fails if a target is missed.
 
-#[path = "../common/corpus.rs"]
-mod corpus;
+#[path = "../common/mod.rs"]
+mod common;
 mod filtered;
 mod real;
 mod trial;
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use corpus::drawings_under;
+use common::corpus::drawings_under;
 use kurbo::Point;
 use multiplane::unstable::drawing::{Cel, Drawing};
 use multiplane::unstable::inbetween::{Plan, Tween, linear};
@@ -109,7 +109,7 @@ fn budget(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
 }
 
 fn main() -> multiplane::Result<ExitCode> {
-    let folder = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or("scenes".into());
+    let folder = common::words().next().unwrap_or("scenes".into());
     let reader = Reader::new(|_| {});
     let read = |path: PathBuf| Ok((path.clone(), reader.drawing(&Art::new(Source::File(path.into())))?));
     let drawings = drawings_under(folder.as_ref()).into_iter().map(read).collect::<multiplane::Result<Vec<_>>>()?;

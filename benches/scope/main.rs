@@ -11,6 +11,8 @@ mod vello;
 
 use std::sync::Arc;
 
+use common::is_wanted;
+use common::race::race;
 use glam::DMat3;
 use kurbo::{Affine, Point};
 use multiplane::Result;
@@ -87,12 +89,11 @@ fn compare(gpu: &Gpu, keys: &[Drawing; 2], rival: Rival, rounds: u32) -> Result<
         }
         gpu.finish().expect("the adapter works");
     };
-    Ok(common::race(rounds, rounds, [&mut ours, &mut theirs]))
+    Ok(race(rounds, rounds, [&mut ours, &mut theirs]))
 }
 
 fn main() -> Result<()> {
-    let (gpu, words) =
-        (Gpu::headless()?, Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-'))));
+    let gpu = Gpu::headless()?;
     println!("The scope at 1920x1080 on {}, medians in ms\n", gpu.name());
     println!("{:16} {:6} {:>8} {:>8} {:>14}", "load", "rival", "ours", "theirs", "theirs / ours");
     let loads: [(_, fn() -> _, _, _); 6] = [
@@ -104,7 +105,6 @@ fn main() -> Result<()> {
         ("long lines", long_lines, Rival::Usual, 8),
         ("a dense knot", knot, Rival::Usual, INTERVAL),
     ];
-    let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
     for (name, keys, rival, rounds) in loads.into_iter().filter(|load| is_wanted(load.0)) {
         let [ours, theirs] = compare(&gpu, &keys(), rival, rounds)?;
         println!("{name:16} {:6} {ours:>8.1} {theirs:>8.1} {:>13.2}x", format!("{rival:?}"), theirs / ours);

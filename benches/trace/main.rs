@@ -2,17 +2,17 @@
 //!
 //! It fails if a trace strays from the true lines or is in too many strokes, or if a photo takes too long.
 
-#[path = "../common/corpus.rs"]
-mod corpus;
+#[path = "../common/mod.rs"]
+mod common;
 mod distance;
 mod original;
 mod photo;
 
-use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
+use common::{Outcome, corpus};
 use distance::{lines_of, mean_distance};
 use multiplane::unstable::formats::image::Footage;
 use multiplane::unstable::painting::Samples;
@@ -29,7 +29,7 @@ const MOST_STROKES: f64 = 1.5;
 const MOST_SECONDS: f64 = 3.0;
 
 /// Prints a row for each way of drawing the file, and says of each whether it passed.
-fn compare(path: &Path, name: &Path) -> Result<Vec<bool>, Box<dyn Error>> {
+fn compare(path: &Path, name: &Path) -> Outcome<Vec<bool>> {
     let Some(original) = Original::new(&std::fs::read_to_string(path)?, LONGER_SIDE_PX) else {
         println!("{:>43}   {}", "resvg finds no lines", name.display());
         return Ok(Vec::new());
@@ -50,7 +50,7 @@ fn compare(path: &Path, name: &Path) -> Result<Vec<bool>, Box<dyn Error>> {
 }
 
 /// The median seconds to read and trace a JPEG of the same page of loops, with so many pixels.
-fn seconds(megapixels: f32) -> Result<f64, Box<dyn Error>> {
+fn seconds(megapixels: f32) -> Outcome<f64> {
     let ring = |at: u32| format!(r#"<circle cx="{}" cy="{}" r="27"/>"#, 40 + at % 8 * 45, 37 + at / 8 * 45);
     let rings: String = (0..48).map(ring).collect();
     let text = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 400 300">{rings}</svg>"#);
@@ -67,13 +67,11 @@ fn seconds(megapixels: f32) -> Result<f64, Box<dyn Error>> {
         std::hint::black_box(scan(Footage::open(file.path())?.frame(0)?));
         times.push(started.elapsed().as_secs_f64());
     }
-    times.sort_by(f64::total_cmp);
-    Ok(times[1])
+    Ok(common::median(times))
 }
 
-fn main() -> Result<ExitCode, Box<dyn Error>> {
-    let folder =
-        std::env::args().skip(1).find(|argument| !argument.starts_with('-')).map_or("scenes".into(), PathBuf::from);
+fn main() -> Outcome<ExitCode> {
+    let folder = common::words().next().map_or("scenes".into(), PathBuf::from);
     let mut verdicts = Vec::new();
     println!("to true  to trace  traced    true");
     for path in corpus::drawings_under(&folder) {
