@@ -30,6 +30,9 @@ pub struct Render {
     /// Finish a stopped sequence; refused if the scene, its art or the flags have changed
     #[arg(long, conflicts_with = "contact_sheet")]
     resume: bool,
+    /// A smaller .gif, with no dither and each pixel off by up to N of 255; 8 if N is left out
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "8", conflicts_with = "contact_sheet")]
+    lossy: Option<u8>,
     /// One PNG of N evenly spaced frames, 9 if N is left out; --size is then the size of each
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "9", value_parser = cells)]
     contact_sheet: Option<u32>,
@@ -67,6 +70,7 @@ impl Render {
             fps: self.fps,
             has_alpha: self.alpha,
             is_resumed: self.resume,
+            leeway: self.lossy,
             rig: Rig { is_indexed: self.ilda_format == "1", ..self.wiring.rig(&self.shared) },
             stop,
         };

@@ -26,6 +26,8 @@ pub enum Action {
 pub enum Command {
     Transport(Transport),
     HandBack,
+    /// Multiplies the speed of flight.
+    Throttle(f64),
     Orbit,
     /// Chooses the plane this many further off.
     Choose(isize),
@@ -84,7 +86,7 @@ const fn transport(transport: Transport) -> Action {
 
 /// Each action's name in the config file, and its usual keys and pad controls.
 #[rustfmt::skip]
-pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 41] = [
+pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 43] = [
     ("forward",        Action::Push(Freedom::Forward, 1.0),     &["w"],                 &["left-stick-up"]),
     ("backward",       Action::Push(Freedom::Forward, -1.0),    &["s"],                 &["left-stick-down"]),
     ("left",           Action::Push(Freedom::Right, -1.0),      &["a"],                 &["left-stick-left"]),
@@ -99,6 +101,8 @@ pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 41] = [
     ("roll_right",     Action::Push(Freedom::RollRight, 1.0),   &["e"],                 &["rb"]),
     ("zoom_in",        Action::Push(Freedom::ZoomIn, 1.0),      &["z"],                 &["dpad-up"]),
     ("zoom_out",       Action::Push(Freedom::ZoomIn, -1.0),     &["x"],                 &["dpad-down"]),
+    ("fly_slower",     Action::Do(Command::Throttle(0.5)),      &["-"],                 &[]),
+    ("fly_faster",     Action::Do(Command::Throttle(2.0)),      &["=", "+"],            &[]),
     ("hand_back",      Action::Do(Command::HandBack),           &["b", "backspace"],    &["b"]),
     ("orbit",          Action::Do(Command::Orbit),              &["o"],                 &["y"]),
     ("nearer_plane",   Action::Do(Command::Choose(-1)),         &["shift+tab"],         &["dpad-left"]),

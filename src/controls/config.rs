@@ -63,6 +63,10 @@ pub struct Feel {
     pub signs: [[f64; 2]; 3],
 }
 
+impl Feel {
+    pub(super) const SENSITIVITIES: std::ops::RangeInclusive<f64> = 0.01..=100.0;
+}
+
 #[derive(Clone, Debug)]
 pub struct Config {
     pub feel: Feel,
@@ -188,7 +192,7 @@ impl Config {
             signs.as_flattened_mut()
                 [AXES.iter().position(|axis| axis.eq_ignore_ascii_case(name)).ok_or_else(unknown)?] = -1.0;
         }
-        let sensitivity = |name: &str, setting: &Setting| number(name, setting, 1.0, 0.01..=100.0);
+        let sensitivity = |name: &str, setting: &Setting| number(name, setting, 1.0, Feel::SENSITIVITIES);
         let feel = Feel {
             dead_zone: number("dead_zone", &file.dead_zone, 0.15, 0.0..=0.9)?,
             curve: number("curve", &file.curve, 2.0, 0.5..=5.0)?,

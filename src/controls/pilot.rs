@@ -115,6 +115,15 @@ impl Pilot {
         self.is_deaf = is_deaf;
     }
 
+    /// Multiplies the speed at which things are moved, within reason, and gives it against the usual.
+    pub fn throttle(&mut self, factor: f64) -> f64 {
+        let moving = self.feel.moving * factor;
+        if Feel::SENSITIVITIES.contains(&moving) {
+            (self.speed, self.feel.moving) = (self.speed * factor, moving);
+        }
+        self.feel.moving
+    }
+
     pub fn mode(&self) -> Mode {
         self.mode
     }

@@ -69,13 +69,15 @@ impl Lab<'_> {
             let writers = Vec::from_iter(std::iter::repeat_n(queue, self.writers()).map(|queue| {
                 threads.spawn(move || self.write(&queue).inspect_err(|_| has_failed.store(true, Ordering::Relaxed)))
             }));
+            let was_refused = AtomicBool::new(false);
             let filmed = film(&|number, shot| {
                 self.job.go_on()?;
                 let is_kept = !has_failed.load(Ordering::Relaxed) && shots.send((number, shot)).is_ok();
+                was_refused.fetch_or(!is_kept, Ordering::Relaxed);
                 is_kept.then_some(()).ok_or_else(|| self.broken())
             });
             // Whichever side failed first has the error to report.
-            let is_cameras_fault = filmed.as_ref().is_err_and(|fault| fault.to_string() != self.broken().to_string());
+            let is_cameras_fault = filmed.is_err() && !was_refused.into_inner();
             drop(shots);
             let written = writers.into_iter().map(|writer| writer.join().unwrap_or_else(|_| Err(self.broken())));
             let written = written.collect::<Vec<_>>().into_iter().collect::<Result<()>>();
@@ -114,7 +116,7 @@ impl Lab<'_> {
             _ => Err(io::Error::other("the film was cut short")),
         });
         match self.target.format {
-            Format::Gif => file::write_with(path, |file| gif::write(file, movie, pictures)),
+            Format::Gif => file::write_with(path, |file| gif::write(file, movie, self.job.leeway, pictures)),
             Format::Apng => file::write_with(path, |file| apng::write(file, movie, pictures)),
             Format::Video(codec) => self.video(codec).write(pictures, &self.job.stop),
             Format::Png | Format::Exr | Format::Svg => {

@@ -44,6 +44,8 @@ pub struct Job {
     pub has_alpha: bool,
     /// Frames of this film that are already there are kept.
     pub is_resumed: bool,
+    /// The codes by which a `.gif` may be wrong, to be smaller.
+    pub leeway: Option<u8>,
     /// For a `.wav` or an `.ild`.
     pub rig: Rig,
     /// Once set, from any thread, the job ends with [`stopped`].
@@ -106,6 +108,9 @@ pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, progress: impl 
 }
 
 fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<Filmed> {
+    if job.leeway.is_some() && !Target::new(&job.output).is_ok_and(|target| target.format == Format::Gif) {
+        return Err(Error::Usage(format!("{}: --lossy is for a .gif", job.output.display())));
+    }
     if signal::is_wanted(job) {
         return signal::write(&scene, reader, job, progress);
     }

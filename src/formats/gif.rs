@@ -21,8 +21,14 @@ fn onset(frame: u32, fps: f64) -> u64 {
     if fps > MOST_FPS { 2 * (seconds * MOST_FPS - 1e-6).ceil() as u64 } else { (seconds * 100.0 + 1e-6).round() as u64 }
 }
 
-/// Writes a movie that loops. The first error among `pictures` ends it.
-pub fn write(to: impl Write, movie: &Movie, pictures: impl Iterator<Item = Delivery>) -> io::Result<()> {
+/// Writes a movie that loops. The first error among `pictures` ends it. With `leeway`, there is no
+/// dither, and a pixel may be wrong by so many codes to make the file smaller.
+pub fn write(
+    to: impl Write,
+    movie: &Movie,
+    leeway: Option<u8>,
+    pictures: impl Iterator<Item = Delivery>,
+) -> io::Result<()> {
     let attempt = || {
         let mut encoder = Encoder::new(to, movie.size[0] as u16, movie.size[1] as u16, &[])?;
         encoder.set_repeat(Repeat::Infinite)?;
@@ -30,7 +36,12 @@ pub fn write(to: impl Write, movie: &Movie, pictures: impl Iterator<Item = Deliv
         for (number, picture) in (0..).zip(pictures) {
             let (picture, delay) = (picture?, onset(number + 1, movie.fps) - onset(number, movie.fps));
             if delay > 0 {
-                encoder.write_frame(&Frame { delay: delay as u16, ..screen.paint(movie, picture) })?;
+                let frame = match leeway {
+                    Some(leeway) => screen.touch_up(movie, &picture, leeway),
+                    None => screen.paint(movie, picture),
+                };
+                let dispose = if movie.has_alpha { DisposalMethod::Background } else { DisposalMethod::Keep };
+                encoder.write_frame(&Frame { delay: delay as u16, dispose, ..frame })?;
             }
         }
         encoder.into_inner().map(drop)
@@ -41,19 +52,54 @@ pub fn write(to: impl Write, movie: &Movie, pictures: impl Iterator<Item = Deliv
     })
 }
 
+fn dot(movie: &Movie, [red, green, blue, alpha]: [u8; 4]) -> Dot {
+    (alpha >= 128 || !movie.has_alpha).then_some([red, green, blue])
+}
+
 /// What the frames so far have left.
 #[derive(Default)]
 struct Screen {
     /// The picture that it stands for, unless it is clear.
     picture: Option<Vec<[u8; 4]>>,
     is_exact: bool,
+    /// What each pixel really shows, for [`Self::touch_up`].
+    shown: Vec<Dot>,
     swatches: Quantiser,
 }
 
 impl Screen {
+    /// Long runs pack best, so each pixel does as the last did if that is near enough. Failing that, it stays as it is.
+    fn touch_up(&mut self, movie: &Movie, picture: &[[u8; 4]], leeway: u8) -> Frame<'static> {
+        let dots: Vec<_> = picture.iter().map(|&pixel| dot(movie, pixel)).collect();
+        if movie.has_alpha || self.shown.is_empty() {
+            self.shown = vec![None; dots.len()];
+        }
+        self.swatches = Quantiser::exact(dots.iter().flatten().copied(), ENTRIES - 1)
+            .unwrap_or_else(|| Quantiser::fitted(&dots, ENTRIES - 1, &self.swatches));
+        let mut palette = self.swatches.bytes();
+        let colours = palette.as_chunks::<3>().0;
+        let (transparent, mut last) = (colours.len() as u8, 0);
+        let choose = |(dot, shown): (&Dot, &mut Dot)| {
+            let Some(dot) = *dot else { return transparent };
+            let result = |index: u8| colours.get(usize::from(index)).copied().or(*shown);
+            let miss = |index: u8| result(index).and_then(|own| (0..3).map(|part| own[part].abs_diff(dot[part])).max());
+            let is_within = |index: u8, most: u8| miss(index).is_some_and(|miss| miss <= most);
+            if !is_within(last, leeway) {
+                let nearest = self.swatches.entry_for(dot);
+                let most = leeway.max(miss(nearest).unwrap_or_default());
+                last = if is_within(transparent, most) { transparent } else { nearest };
+            }
+            *shown = result(last);
+            last
+        };
+        let buffer = dots.iter().zip(&mut self.shown).map(choose).collect();
+        palette.extend([0; 3]);
+        let [width, height] = movie.size.map(|side| side as u16);
+        Frame { transparent: Some(transparent), width, height, palette: Some(palette), buffer, ..Frame::default() }
+    }
+
     fn paint(&mut self, movie: &Movie, picture: Vec<[u8; 4]>) -> Frame<'static> {
-        let dot =
-            |&[red, green, blue, alpha]: &[u8; 4]| (alpha >= 128 || !movie.has_alpha).then_some([red, green, blue]);
+        let dot = |pixel: &[u8; 4]| dot(movie, *pixel);
         let is_holed = picture.iter().any(|pixel| dot(pixel).is_none());
         let exact = Quantiser::exact(picture.iter().filter_map(dot), ENTRIES - usize::from(is_holed));
         // A picture that can be exact does not inherit dither.
@@ -75,7 +121,6 @@ impl Screen {
         let transparent = u8::try_from(palette.len() / 3).ok().filter(|_| movie.has_alpha || dots.contains(&None));
         palette.extend(transparent.iter().flat_map(|_| [0; 3]));
         Frame {
-            dispose: if movie.has_alpha { DisposalMethod::Background } else { DisposalMethod::Keep },
             transparent,
             left: patch.columns.start as u16,
             top: patch.rows.start as u16,

@@ -77,6 +77,10 @@ impl Quantiser {
         self.0.iter().flat_map(|colour| colour.as_u8vec3().to_array()).collect()
     }
 
+    pub fn entry_for(&self, colour: [u8; 3]) -> u8 {
+        self.nearest(vector(colour), None) as u8
+    }
+
     /// Searches outwards in brightness: a distance squared is at least a third of that of the sums.
     fn nearest(&self, colour: IVec3, except: Option<usize>) -> usize {
         let sum = colour.element_sum();

@@ -163,7 +163,7 @@ impl Wall {
         let (sight, glass) = (Sight::new(placed, want.plane, DVec2::ONE)?, placed.glass.as_ref()?);
         let sheet = Sheet::new(&want.hang(scene, thumbnail.clone()), &sight, glass.tile);
         let is_solid =
-            want.share * placed.opacity as f32 >= 1.0 && corners(frame.rect()).iter().all(|&at| sight.is_solid_at(at));
+            want.share >= 1.0 && placed.is_opaque() && corners(frame.rect()).iter().all(|&at| sight.is_solid_at(at));
         (is_solid && sheet.cover(frame.rect()) == Cover::Opaque).then_some(Self(sight))
     }
 

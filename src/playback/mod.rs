@@ -39,5 +39,5 @@ pub use log::{Device, Log, Span};
 pub use morgue::Morgue;
 pub use player::Player;
 pub use shelf::Budget;
-pub use sowing::check_seeds;
+pub use sowing::{check_seeds, is_escape};
 pub use tracer::{Glance, Tracer};

@@ -46,6 +46,13 @@ pub fn sow(scene: &Scene, plane: usize, sowing: usize, drawing: &Drawing, before
     Opaquing { lost, ..Opaquing::new(drawing, seeding.gap, &[], [&old, &own.seeds]) }
 }
 
+const ESCAPES: &str = "escapes and colours nothing, since it is not inside the lines";
+
+/// Whether a warning is of a seed that escapes.
+pub fn is_escape(warning: &Report) -> bool {
+    warning.cause.contains(ESCAPES)
+}
+
 /// A warning for each seed that escapes or clashes, if `stock` is an opaquing.
 pub fn escapes(scene: &Scene, order: Order, stock: &Stock) -> Vec<Report> {
     let (Order::Opaquing { plane, sowing, is_handed_on, .. }, Stock::Opaquing(opaquing)) = (order, stock) else {
@@ -67,12 +74,7 @@ pub fn escapes(scene: &Scene, order: Order, stock: &Stock) -> Vec<Report> {
         );
         Report::new(file, Some(seed.line), cause)
     };
-    let escaped = opaquing.escaped.iter().map(|seed| {
-        report(
-            seed,
-            format!("the seed {how} {} escapes and colours nothing, since it is not inside the lines", place(seed)),
-        )
-    });
+    let escaped = opaquing.escaped.iter().map(|seed| report(seed, format!("the seed {how} {} {ESCAPES}", place(seed))));
     let clashes = opaquing.clashes.iter().map(|[first, second]| {
         report(second, format!("the seeds at {} and {} give one region two colours", place(first), place(second)))
     });

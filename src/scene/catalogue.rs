@@ -91,6 +91,7 @@ pub const DRAWINGS: &[Setting] = &[
     ("gap", "Close gaps", Number(0.0, FAR), "0", "The widest gap that holds colour in, in the art's units"),
     ("crop", "Crop to page", Flag, "true", "Cuts away what lies off the page"),
     ("hides", "Hides lines", Choice("false true 'all'"), "true", "On the scope, its paint hides the planes behind it. With all, its fills also hide its own earlier lines"),
+    ("glows", "Glows", Flag, "false", "In colour it only adds light, as a lamp's halo does"),
     ("ink", "Ink", Pigment, "'#000000'", "One colour for all its lines"),
     ("beam", "Beam", Pigment, "'#ffffff'", "One colour for all its lines on the P22 phosphor, and for a laser"),
     ("palette", "Use palette", Flag, "true", "Whether its art follows the palette"),
@@ -176,7 +177,7 @@ pub const MOVE_KEY: &[Setting] = &[
     ("opacity", "Opacity", Number(0.0, 1.0), "1", "In both looks"),
     ("intensity", "Intensity", Number(0.0, 100.0), "1", "Its brightness on the scope"),
     ("light", "Light", Number(0.0, 100.0), "1", "Its brightness in colour"),
-    ("tint", "Tint", Colour, "'#ffffff'", "The colour of its light"),
+    ("tint", "Tint", Pigment, "'#ffffff'", "The colour of its light"),
 ];
 
 #[rustfmt::skip]

@@ -1,20 +1,25 @@
 //! How a plane looks in colour, and what it hides.
 
+use glam::DVec3;
+
+use crate::colour::oklab_from_light;
 use crate::drawing::Pigment;
 use crate::motion::{Moment, Timing, Track};
 use crate::opaquing::Seed;
 use crate::painting::Cycle;
 
-use super::Cycling;
+use super::palette::light_at;
+use super::{Cycling, Palette};
 
 #[derive(Clone, Debug)]
 pub struct Glass {
     pub opacity: Track<1>,
-    /// In Oklab.
-    pub tint: Track<3>,
+    pub tint: Tint,
     pub light: Track<1>,
     /// Whether its paint hides the lines behind it on the scope.
     pub hides: bool,
+    /// Whether it only adds light to what is behind it.
+    pub glows: bool,
     pub follows_palette: bool,
     /// Colours of its art, and what each stands for.
     pub ties: Vec<([u8; 3], Pigment)>,
@@ -35,9 +40,10 @@ impl Default for Glass {
     fn default() -> Self {
         Self {
             opacity: Track::default(),
-            tint: Track::default(),
+            tint: Tint::default(),
             light: Track::default(),
             hides: true,
+            glows: false,
             follows_palette: true,
             ties: Vec::new(),
             ink: None,
@@ -47,6 +53,21 @@ impl Default for Glass {
             cycling: Cycling::default(),
             cycles: None,
         }
+    }
+}
+
+/// Keyed colours, any of which may itself be changing with the palette.
+#[derive(Clone, Debug, Default)]
+pub struct Tint {
+    pub timing: Timing,
+    pub pigments: Vec<Pigment>,
+}
+
+impl Tint {
+    /// In linear light. With no keys it is white.
+    pub fn at(&self, frame: f64, palette: &Palette) -> DVec3 {
+        let oklabs = self.pigments.iter().map(|&pigment| oklab_from_light(palette.light(pigment, frame)).into());
+        light_at(&Track::timed(self.timing.clone(), oklabs.collect()), frame).unwrap_or(DVec3::ONE)
     }
 }
 

@@ -13,8 +13,14 @@ use crate::opaquing::key_coat;
 /// From the right of the default observer, a little behind and above.
 pub const ATTITUDE_DEGREES: [f64; 3] = [52.0, -22.0, 0.0];
 const FOV_DEGREES: f64 = 26.0;
-/// Planes further off than this many times the middle one are a backdrop.
-const FRAMED_MEDIANS: f64 = 2.5;
+
+/// The greatest of planes' distances that is not a far backdrop's, beside which all the rest would be a speck.
+pub fn foreground(distances: impl Iterator<Item = f64>) -> Option<f64> {
+    const MOST_MEDIANS: f64 = 2.5;
+    let mut distances: Vec<_> = distances.collect();
+    distances.sort_by(f64::total_cmp);
+    distances.iter().copied().rfind(|&far| far <= MOST_MEDIANS * distances[distances.len() / 2])
+}
 
 fn drawing(lines: impl IntoIterator<Item = Vec<Point>>) -> Drawing {
     Drawing::new(Rect::new(0.0, 0.0, 1.0, 1.0), lines.into_iter().map(Stroke::through).collect())
@@ -91,14 +97,10 @@ pub fn outside(
 ) -> Vec<Placed> {
     let (scene, observer) = (&stand.scene, hands.pose(&stand.scene, frame));
     let depths = stand.depths();
-    // It is framed on the planes at rest, so that it does not sway with them, and not on a far
-    // backdrop, beside which all the rest would be a speck.
+    // It is framed on the planes at rest, so that it does not sway with them.
     let pages: Vec<_> = (0..scene.planes.len()).map(|plane| stand.corners(plane, 0.0, Hands::OFF)).collect();
     let distance = |corners: &[DVec3; 4]| corners[0].midpoint(corners[2]).length();
-    let mut distances: Vec<_> = pages.iter().map(distance).collect();
-    distances.sort_by(f64::total_cmp);
-    distances.truncate(distances.partition_point(|&far| far <= FRAMED_MEDIANS * distances[distances.len() / 2]));
-    let reach = distances.last().map_or(*depths.end(), |far| far.max(*depths.start()));
+    let reach = foreground(pages.iter().map(distance)).map_or(*depths.end(), |far| far.max(*depths.start()));
     let camera = pyramid(&observer, scene.size, 0.1 * reach);
     let is_framed = |&plane: &usize| {
         let page = &pages[plane];

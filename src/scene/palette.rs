@@ -57,6 +57,13 @@ impl Palette {
         Swatches { palette: self.clone(), lights }
     }
 
+    pub fn light(&self, pigment: Pigment, frame: f64) -> DVec3 {
+        match pigment {
+            Pigment::Entry(entry) => light_at(&self.entries[entry].oklab, frame).unwrap_or_default(),
+            Pigment::Art(codes) | Pigment::Fixed(codes) => light_from_codes(codes),
+        }
+    }
+
     pub fn numbered(&self, number: usize) -> Option<usize> {
         self.names.get(&number.to_string()).copied()
     }
@@ -87,7 +94,6 @@ impl Swatches {
     pub fn light(&self, pigment: Pigment) -> DVec3 {
         match pigment {
             Pigment::Entry(entry) => self.lights.get(entry).copied().unwrap_or_default(),
-
             Pigment::Art(codes) | Pigment::Fixed(codes) => light_from_codes(codes),
         }
     }

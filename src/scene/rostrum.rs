@@ -101,7 +101,7 @@ impl Scene {
         let planes = self.planes.iter().flat_map(|plane| {
             let (travel, glass) = (&plane.travel, &plane.glass);
             let moves = [travel.position.timing(), travel.rotation.timing(), plane.scale.timing()];
-            moves.into_iter().chain([&plane.timing, glass.opacity.timing(), glass.tint.timing(), glass.light.timing()])
+            moves.into_iter().chain([&plane.timing, glass.opacity.timing(), &glass.tint.timing, glass.light.timing()])
         });
         let observer = &self.observer;
         let lens = [&observer.fov_degrees, &observer.focus, &observer.aperture].map(|track| track.timing());

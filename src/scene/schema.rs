@@ -149,6 +149,7 @@ pub struct PlaneTable {
     pub squash: Field<Number>,
     pub gap: Field<Number>,
     pub hides: Option<HidesName>,
+    pub glows: Option<bool>,
     pub look: Option<LookName>,
     pub palette: Option<bool>,
     pub ink: Field<ColourName>,
@@ -257,7 +258,7 @@ pub struct MoveKey {
     pub scale: Option<Scale>,
     pub intensity: Option<Level>,
     pub opacity: Field<Number>,
-    pub tint: Option<Colour>,
+    pub tint: Field<ColourName>,
     pub light: Option<Level>,
     pub slope: Field<SlopeTable>,
 }

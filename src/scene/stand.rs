@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
-use super::palette::light_at;
 use super::puppetry::Memory;
 use super::{Billboard, Fit, Hands, Placed, Plane, Pose, Projection, Scene, Subject, Viewport};
 use crate::drawing::{Cel, point_on};
@@ -228,7 +227,7 @@ impl Stand {
             intensity: level(intensity) * opacity,
             glass: Some(glass.clone()),
             opacity,
-            gain: light_at(&glass.tint, frame).unwrap_or(DVec3::ONE) * level(&glass.light),
+            gain: glass.tint.at(frame, &self.scene.palette) * level(&glass.light),
             cue_depth: Some(*self.depths.start()),
         }
     }

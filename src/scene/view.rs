@@ -172,6 +172,15 @@ pub struct Placed {
 }
 
 impl Placed {
+    pub fn glows(&self) -> bool {
+        self.glass.as_ref().is_some_and(|glass| glass.glows)
+    }
+
+    /// Whether nothing shows through its opaque paint.
+    pub fn is_opaque(&self) -> bool {
+        self.opacity >= 1.0 && !self.glows()
+    }
+
     /// A cel that is already in pixels.
     pub fn flat(cel: Arc<Cel>) -> Self {
         Self {

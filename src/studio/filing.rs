@@ -132,6 +132,7 @@ impl Studio {
                     .map(|spare| format!(". Another program's version is in {}", spare.display()))
                     .unwrap_or_default();
                 self.say(format!("Saved {}{spare}", path.display()));
+                self.notice.iter_mut().for_each(|notice| notice.ends_with_edit = true);
                 self.filed = None;
                 then.into_iter().for_each(|leaving| self.leave_now(leaving));
             }

@@ -98,6 +98,8 @@ enum Clipping {
 pub struct Notice {
     pub text: String,
     pub is_fault: bool,
+    /// Whether the next edit makes it untrue.
+    ends_with_edit: bool,
     since: Instant,
 }
 
@@ -210,15 +212,19 @@ impl Studio {
     }
 
     fn say(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_fault: false, since: Instant::now() });
+        self.notice = Some(Notice { text: text.into(), is_fault: false, ends_with_edit: false, since: Instant::now() });
         self.bell.ring();
     }
 
     /// Shows any fault, and otherwise gives the result.
     fn report<T>(&mut self, outcome: Result<T>) -> Option<T> {
         let say = |fault| {
-            self.notice =
-                Some(Notice { text: cause(&fault, self.history.document()), is_fault: true, since: Instant::now() });
+            self.notice = Some(Notice {
+                text: cause(&fault, self.history.document()),
+                is_fault: true,
+                ends_with_edit: true,
+                since: Instant::now(),
+            });
             self.bell.ring();
         };
         outcome.map_err(say).ok()
@@ -229,7 +235,7 @@ impl Studio {
         let (look, edition) = (self.scene().look, self.history.edition());
         let changed = change(&mut self.history).and_then(|()| self.stage.follow(&self.history));
         if self.history.edition() != edition {
-            self.notice.take_if(|notice| notice.is_fault || notice.text.starts_with("Saved"));
+            self.notice.take_if(|notice| notice.ends_with_edit);
             let is_cut = self.document().field(&Place::FILM, "frames").is_some();
             if is_cut && self.frame() >= self.scene().frames.into() {
                 self.say("This is past the film's end. Clear or raise Frames, under Film");
@@ -262,7 +268,7 @@ impl Studio {
         self.attend_to_files();
         // Leaks are shown where they are.
         while let Ok(warning) = self.warnings.1.try_recv() {
-            if !warning.cause.contains("escapes") {
+            if !crate::playback::is_escape(&warning) {
                 self.report::<()>(Err(Error::Input(warning)));
             }
         }

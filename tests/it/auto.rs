@@ -7,7 +7,6 @@ use kurbo::{Affine, Point, Rect, Vec2};
 use multiplane::unstable::drawing::{Cel, Drawing, Stroke};
 use multiplane::unstable::formats::polylines::Piece;
 use multiplane::unstable::inbetween::Plan;
-use multiplane::unstable::scene::Inputs;
 use proptest::prelude::*;
 
 use crate::real::Behaviour;
@@ -55,7 +54,7 @@ fn assert_shows(frame: &[Piece], expected: &[&[(f64, f64)]], tolerance: f64) {
 }
 
 fn demo_drawings() -> Vec<std::sync::Arc<Drawing>> {
-    let (demo, reader) = (Inputs::default().open(&quiet_reader()).unwrap(), quiet_reader());
+    let (demo, reader) = (crate::support::demo(), quiet_reader());
     let first_key = |name: &str| demo.planes.iter().find(|plane| plane.name == name).unwrap().keys[0];
     ["crane", "pagoda", "mountain"].map(|name| reader.drawing(&demo.art[first_key(name)]).unwrap()).into()
 }
@@ -75,7 +74,7 @@ fn known_motions_are_recovered_however_the_pen_went() {
 
 #[test]
 fn real_keys_keep_their_length_and_never_pop() {
-    let (demo, reader) = (Inputs::default().open(&quiet_reader()).unwrap(), quiet_reader());
+    let (demo, reader) = (crate::support::demo(), quiet_reader());
     let crane = demo.planes.iter().find(|plane| plane.name == "crane").unwrap();
     let poses: Vec<_> = crane
         .keys
@@ -180,6 +179,7 @@ fn a_large_shape_with_no_partner_fades_whole() {
 #[test]
 fn one_stroke_can_go_to_two_and_lines_that_repeat_move_together() {
     let frame = between(r#"<path d="M10 20H90"/>"#, r#"<path d="M90 40H55M10 40H45"/>"#, "", 2);
+    assert!(crate::support::length(&frame) > 70.0, "{frame:?}");
     assert!(frame.iter().flat_map(|piece| &piece.points).all(|point| (point.y - 30.0).abs() < 0.3), "{frame:?}");
     let frame = between(r#"<path d="M10 20H90M10 40H90"/>"#, r#"<path d="M10 40H90M10 60H90"/>"#, "", 2);
     assert_shows(&frame, &[&[(10.0, 30.0), (90.0, 30.0)], &[(10.0, 50.0), (90.0, 50.0)]], 0.1);
@@ -254,6 +254,40 @@ fn a_hint_on_a_main_outline_steers_the_whole_match_and_tears_nothing() {
     for corner in [(50.7, 20.0), (67.1, 18.6), (68.5, 36.5), (51.4, 37.9)].map(DVec2::from) {
         assert!(frame.iter().flat_map(|piece| &piece.points).any(|at| at.distance(corner) < 1.5), "{corner} {frame:?}");
     }
+}
+
+#[test]
+fn a_hint_turns_a_symmetrical_drawing_as_one() {
+    let tile = r#"<path d="M20 20H80V80H20z M50 28V40 M72 50H60 M50 72V60 M28 50H40"/>"#;
+    let frame = between(
+        tile,
+        &tile.replace("M50 28V40 M72 50H60 M50 72V60 M28 50H40", "M50 29V41 M71 50H59 M50 71V59 M29 50H41"),
+        ", hints = [{ from = [20, 20], to = [80, 20] }]",
+        2,
+    );
+    for tip in [(34.8, 34.8), (65.2, 34.8), (65.2, 65.2), (34.8, 65.2), (50.0, 7.6)].map(DVec2::from) {
+        assert!(frame.iter().flat_map(|piece| &piece.points).any(|at| at.distance(tip) < 2.0), "{tip} {frame:?}");
+    }
+}
+
+#[test]
+fn petals_that_swing_open_each_go_to_their_own_side() {
+    let flowers = |degrees: f64| -> Lines {
+        let petal = |(x, y, size, lean): (f64, f64, f64, f64), side: f64| {
+            let place = Affine::translate((x + side * 0.2, y))
+                * Affine::rotate((lean + side * degrees).to_radians())
+                * Affine::scale_non_uniform(side * size, -size);
+            let edge = |step: i32| {
+                let (along, is_outer) = (1.0 - f64::from(step.abs()) / 14.0, step < 0);
+                Point::new((along * TAU / 2.0).sin() * if is_outer { 0.3 } else { 0.04 }, along)
+            };
+            (-14..=14).map(|step| place * edge(step)).collect()
+        };
+        let stems = [(48.0, 50.0, 13.0, 0.0), (12.0, 60.0, 8.0, -10.0), (85.0, 35.0, 8.0, -4.0)];
+        stems.into_iter().flat_map(|stem| [-1.0, 1.0].map(|side| petal(stem, side))).collect()
+    };
+    let middle = lines_of(&cel_between(&[flowers(4.0), flowers(70.0)].map(drawing), 0.5), 0.5);
+    assert_near(apart(&middle, &flowers(37.0)), 0.0, 1.5);
 }
 
 #[test]

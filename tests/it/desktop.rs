@@ -27,6 +27,21 @@ impl Process {
         self.0.as_ref().unwrap().id()
     }
 
+    /// Waits for a whole second in which none of its threads runs.
+    #[track_caller]
+    pub fn until_at_rest(&self) {
+        let ticks = || {
+            let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.id())).unwrap();
+            let fields = stat.rsplit_once(')').unwrap().1.split_whitespace();
+            fields.skip(11).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
+        };
+        eventually("it came to rest", || {
+            let before = ticks();
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            (ticks() == before).then_some(())
+        });
+    }
+
     pub fn signal(&self, name: &str) {
         Command::new("sh").args(["-c", &format!("kill -{name} {}", self.id())]).status().unwrap();
     }

@@ -18,7 +18,7 @@ fn movie(size: [u32; 2], fps: f64, pictures: &[Pixels], has_alpha: bool) -> Movi
 
 fn through_gif(size: [u32; 2], pictures: &[Pixels], has_alpha: bool) -> Vec<Pixels> {
     let (folder, mut bytes) = (Folder::new(), Vec::new());
-    gif::write(&mut bytes, &movie(size, 25.0, pictures, has_alpha), pictures.iter().cloned().map(Ok)).unwrap();
+    gif::write(&mut bytes, &movie(size, 25.0, pictures, has_alpha), None, pictures.iter().cloned().map(Ok)).unwrap();
     frames_of(&folder.write("out.gif", bytes), size)
 }
 
@@ -30,6 +30,30 @@ fn a_gif_of_up_to_256_colours_is_exact_even_after_a_richer_frame() {
     let full = |shift| paint(size, move |x, y| [(x + 33 * y + if y == 5 { shift } else { 0 }) % 256, 7, 200, 255]);
     let pictures = [rich, kept_row.clone(), kept_row, full(0), full(1)];
     assert!(through_gif(size, &pictures, false)[1..] == pictures[1..]);
+}
+
+#[test]
+fn a_lossy_gif_is_smaller_and_its_error_never_builds_up() {
+    let (size, folder, mut random) = ([64, 48], Folder::new(), fastrand::Rng::with_seed(8));
+    for has_alpha in [false, true] {
+        // A grainy ramp that brightens by a code a frame, with a hole that moves.
+        let picture = |frame: u32| {
+            let grain: Vec<_> = (0..64 * 48).map(|_| random.u32(..6)).collect();
+            let alpha = |x: u32| if has_alpha && x == frame { 0 } else { 255 };
+            paint(size, |x, y| [2 * x + frame + grain[(64 * y + x) as usize], 80, 9, alpha(x)])
+        };
+        let pictures: Vec<_> = (0..24).map(picture).collect();
+        let [whole, lossy] = [None, Some(8)].map(|leeway| {
+            let mut bytes = Vec::new();
+            gif::write(&mut bytes, &movie(size, 25.0, &pictures, has_alpha), leeway, pictures.iter().cloned().map(Ok))
+                .unwrap();
+            bytes
+        });
+        assert!(3 * lossy.len() < 2 * whole.len(), "{} {}", lossy.len(), whole.len());
+        for (shown, pixel) in frames_of(&folder.write("out.gif", lossy), size).concat().iter().zip(pictures.concat()) {
+            assert!(shown[3] == pixel[3] && (pixel[3] == 0 || difference(shown, &pixel).0 <= 8), "{shown:?} {pixel:?}");
+        }
+    }
 }
 
 #[test]
@@ -69,7 +93,7 @@ fn gif_delays_add_up_to_the_duration_and_none_is_too_short_to_play() {
         (0.01, 2, 2, 20_000),
     ] {
         let (pictures, mut bytes) = (vec![vec![[0; 4]]; frames], Vec::new());
-        gif::write(&mut bytes, &movie([1, 1], fps, &pictures, false), pictures.iter().cloned().map(Ok)).unwrap();
+        gif::write(&mut bytes, &movie([1, 1], fps, &pictures, false), None, pictures.iter().cloned().map(Ok)).unwrap();
         let reader = ::gif::Decoder::new(&bytes[..]).unwrap();
         assert_eq!(reader.repeat(), ::gif::Repeat::Infinite);
         let delays: Vec<_> = reader.into_iter().map(|frame| frame.unwrap().delay).collect();

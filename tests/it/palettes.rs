@@ -116,3 +116,31 @@ fn mistakes_in_colours_name_their_line() {
         assert_says(folder.scene(&text).unwrap_err(), words);
     }
 }
+
+#[test]
+fn a_tint_follows_the_entry_that_it_names() {
+    let folder = Folder::new();
+    folder.write("art.svg", page("<rect width='100' height='100' fill='#ffffff'/>"));
+    let palette =
+        "palette = [{ frame = 0, colours = { sun = '#ff0000' } }, { frame = 1, colours = { sun = '#0000ff' } }]";
+    let moves = "move = [{ frame = 1, tint = 'sun', ease = 'linear' }, { frame = 3, tint = '#ff0000' }]";
+    let stills = folder.film(&format!("{palette}\n{}", plane("art.svg", moves)), 0..=3);
+    for (still, colour) in stills.iter().zip([RED, BLUE, [140, 83, 162], RED]) {
+        still.shows(100, 100, colour);
+    }
+}
+
+#[test]
+fn a_glow_adds_light_and_takes_none_away() {
+    let folder = Folder::new();
+    bands(&folder);
+    folder.write("wall.svg", page("<rect width='100' height='100' fill='#bc0000'/>"));
+    let scene = |more: &str| {
+        format!("{}\n{}", plane("wall.svg", "depth = 20"), plane("bands.png", &format!("glows = true\n{more}")))
+    };
+    // 0xbc is half of the light.
+    assert_eq!(across(&folder.film(&scene(""), 0..=0)[0]), [[188, 0, 0], RED, [188, 255, 0], [188, 0, 255]]);
+    let [half, most] = [0.5, 0.75].map(crate::rostrum::code);
+    let dimmed = &folder.film(&scene("move = [{ frame = 0, opacity = 0.5 }]"), 0..=0)[0];
+    dimmed.shows(25, 100, [188, 0, 0]).shows(75, 100, [most, 0, 0]).shows(125, 100, [188, half, 0]);
+}

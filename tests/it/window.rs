@@ -1,6 +1,6 @@
 //! `multiplane play`, in the real window.
 
-use crate::desktop::{Desktop, Process, SCREEN, Shot, eventually};
+use crate::desktop::{Desktop, Process, SCREEN, Shot};
 use crate::support::{PROGRAM, assert_says, difference, page, read_png, with_keys};
 
 /// The ring crosses from 0.25 to 0.75 of the window in ten even steps.
@@ -69,15 +69,7 @@ fn paused_it_settles_on_the_picture_that_render_gives_and_rests() {
     desktop.until("it matched", |shot| {
         difference(shot.pixels[above_timeline].as_flattened(), expected[above_timeline].as_flattened()).0 == 0
     });
-    let processor_ticks = || {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", program.id())).unwrap();
-        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
-    };
-    eventually("it rested", || {
-        let before = processor_ticks();
-        std::thread::sleep(std::time::Duration::from_secs(1));
-        (processor_ticks() == before).then_some(())
-    });
+    program.until_at_rest();
     program.signal("INT");
     program.wait().succeeds();
     assert!(desktop.stats()["frames"].as_u64() > Some(0));

@@ -23,6 +23,8 @@ pub enum Blend {
     Replace,
     Over,
     Add,
+    /// Lights what is not yet lit: source + target × (1 − source).
+    Screen,
 }
 
 /// Each flag is the constant of that name in the shaders.
@@ -177,10 +179,12 @@ impl Pipelines {
                 source: wgpu::ShaderSource::Wgsl(variant.shader().into()),
             });
             let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+            let screen = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::OneMinusSrc, ..add };
             let blend = match variant.blend {
                 Blend::Replace => None,
                 Blend::Over => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                 Blend::Add => Some(wgpu::BlendState { color: add, alpha: add }),
+                Blend::Screen => Some(wgpu::BlendState { color: screen, alpha: screen }),
             };
             let corners = wgpu::VertexBufferLayout {
                 array_stride: size_of::<[f32; 2]>() as u64,

@@ -14,6 +14,7 @@ use crate::limits;
 struct Bulk {
     elements: usize,
     points: usize,
+    letters: usize,
     depth: usize,
 }
 
@@ -69,7 +70,8 @@ impl<'a, 'input> Survey<'a, 'input> {
         let Some(name) = svg_name(node) else { return Ok(Bulk::default()) };
         self.measured.insert(node.id(), None);
         self.note_undrawn(node, name);
-        if name == "text" && self.count_letters(node) > limits::SVG_TEXT_LETTERS {
+        let letters = if name == "text" { self.count_letters(node) } else { 0 };
+        if letters > limits::SVG_TEXT_LETTERS {
             return Err(self.refuse(
                 node,
                 format_args!(
@@ -79,12 +81,13 @@ impl<'a, 'input> Survey<'a, 'input> {
             ));
         }
         let points = self.count_points(node, name)?;
-        let mut bulk = Bulk { elements: 1, points, depth: 0 };
+        let mut bulk = Bulk { elements: 1, points, letters, depth: 0 };
         let children = node.children().filter(Node::is_element).map(|child| (child, 1));
         for (part, copies) in children.chain(self.references(node, name, points)) {
             let part = self.measure(part, depth + 1)?;
             bulk.elements += part.elements * copies;
             bulk.points += part.points * copies;
+            bulk.letters += part.letters * copies;
             bulk.depth = bulk.depth.max(part.depth + 1);
             if bulk.elements > limits::SVG_ELEMENTS {
                 return Err(self.refuse(
@@ -98,6 +101,10 @@ impl<'a, 'input> Survey<'a, 'input> {
                 node,
                 format_args!("the drawing has more than the limit of {} points", limits::DRAWING_POINTS),
             ));
+        }
+        if bulk.letters > limits::SVG_LETTERS {
+            return Err(self
+                .refuse(node, format_args!("the drawing has more than the limit of {} letters", limits::SVG_LETTERS)));
         }
         if bulk.depth > limits::SVG_NESTING {
             return Err(self.refuse(node, too_deep));

@@ -12,7 +12,8 @@
 //! pair one with two, or with part of one. It is not by clouds of points either: those fit well
 //! but tear lines apart. Each round's matches say where their neighbours should go in the next,
 //! so sure matches guide the doubtful ones. `limbs` looks for parts that swing too far for that,
-//! and `whole` for lines that change too much. `arrival` deals with what is left over.
+//! `whole` for lines that change too much, and `petals` for loops that swing onto their neighbours.
+//! `arrival` deals with what is left over.
 //!
 //! Lengths in this module are in diagonals of the larger drawing.
 
@@ -26,6 +27,7 @@ mod limbs;
 mod links;
 mod nearest;
 mod pair;
+mod petals;
 mod pins;
 mod placement;
 mod poses;
@@ -161,11 +163,16 @@ fn match_keys(keys: &Keys) -> Matches {
     let warp = Warp::through(keys, &runs, &limbs, guess);
     runs = claim::round(keys, &warp, &none, Round::Strict);
     let sure: Vec<_> = runs.iter().filter(|run| run.is_sure()).cloned().collect();
-    let wholes = whole::pair(keys, &runs, &Warp::through(keys, &sure, &limbs, guess), &limbs);
+    let mut wholes = whole::pair(keys, &runs, &Warp::through(keys, &sure, &limbs, guess), &limbs);
     runs.retain(|run| (0..2).all(|key| !wholes.taken[key].contains(&run.chains[key])));
     runs.extend(wholes.runs.iter().cloned());
     for round in [Round::Strict, Round::Last] {
         runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), &wholes, round);
+    }
+    let rehomed = petals::rehome(keys, &runs, guess.motion);
+    if !rehomed.is_empty() {
+        wholes.overrule(rehomed);
+        runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), &wholes, Round::Last);
     }
     Matches { runs, limbs, wholes }
 }

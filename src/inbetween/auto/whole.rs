@@ -29,16 +29,16 @@ const SAME: f32 = 0.12;
 const REDRAWN: f32 = 0.3;
 
 /// A chain, centred on its middle and scaled to a spread of one.
-struct Figure {
-    chain: usize,
-    samples: Vec<Sample>,
-    centre: Vec2,
-    spread: f32,
+pub struct Figure {
+    pub chain: usize,
+    pub samples: Vec<Sample>,
+    pub centre: Vec2,
+    pub spread: f32,
     winding: f32,
 }
 
 impl Figure {
-    fn new(keys: &Keys, key: usize, index: usize) -> Self {
+    pub fn new(keys: &Keys, key: usize, index: usize) -> Self {
         let chain = &keys.chains[key][index];
         let step = chain.length() / STEPS as f64;
         let alongs = (0..=STEPS).map(|node| node as f64 * step);
@@ -55,6 +55,15 @@ impl Figure {
             sureness: 1.0,
         };
         Self { chain: index, samples: alongs.map(sample).collect(), centre, spread, winding }
+    }
+
+    pub fn is_simple(&self) -> bool {
+        self.winding < MOST_WINDING
+    }
+
+    /// The run all round both loops, once this one is turned.
+    pub fn run_round(&self, other: &Self, turn: Vec2, keys: &Keys) -> Run {
+        run_along(keys, [self.chain, other.chain], &self.laid_on(other, turn, true, &[1, -1]).0)
     }
 
     /// How it lies best along `other` once it is turned: pairs of nodes, and their mean cost.
@@ -101,7 +110,7 @@ fn unsettled(keys: &Keys, runs: &[Run], key: usize) -> Vec<Figure> {
             && keys.pins.iter().all(|pin| pin.chains[key] != chain)
     };
     let figures = (0..sure_steps.len()).filter(is_unsettled).map(|chain| Figure::new(keys, key, chain));
-    figures.filter(|figure| figure.winding < MOST_WINDING).collect()
+    figures.filter(Figure::is_simple).collect()
 }
 
 /// A path between figures, in the nodes of their chains.
@@ -132,6 +141,17 @@ pub struct Wholes {
     pub taken: [BTreeSet<usize>; 2],
     /// The first key's chains that change so much that they say nothing of how their neighbours move.
     pub redrawn: BTreeSet<usize>,
+}
+
+impl Wholes {
+    /// Adds `runs`, and drops any that had their chains.
+    pub fn overrule(&mut self, runs: Vec<Run>) {
+        let taken = [0, 1].map(|key| runs.iter().map(|run| run.chains[key]).collect::<BTreeSet<_>>());
+        self.runs.retain(|run| (0..2).all(|key| !taken[key].contains(&run.chains[key])));
+        self.redrawn.retain(|chain| !taken[0].contains(chain));
+        self.taken.iter_mut().zip(taken).for_each(|(all, more)| all.extend(more));
+        self.runs.extend(runs);
+    }
 }
 
 /// Pairs from end to end the chains that `runs` leave unsettled.

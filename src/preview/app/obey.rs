@@ -14,7 +14,12 @@ impl App {
         let Some(window) = &self.window else { return };
         let is_recording = self.cockpit.recorder.is_some();
         match command {
-            Command::HandBack | Command::Orbit | Command::Choose(_) | Command::MovePlane | Command::Stand => {
+            Command::HandBack
+            | Command::Throttle(_)
+            | Command::Orbit
+            | Command::Choose(_)
+            | Command::MovePlane
+            | Command::Stand => {
                 self.overlay.show_instruments();
                 return self.repaint();
             }

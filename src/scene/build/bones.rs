@@ -192,7 +192,9 @@ impl Builder<'_> {
             inherit(&mut own.intensity, &intensity);
             inherit(&mut lit.opacity, &glass.opacity);
             inherit(&mut lit.light, &glass.light);
-            inherit(&mut lit.tint, &glass.tint);
+            if lit.tint.pigments.is_empty() {
+                lit.tint.clone_from(&glass.tint);
+            }
             lit.beam = lit.beam.or(glass.beam);
             own.depth = table.depth.as_ref().map_or(depth, |_| own.depth);
             own.anchor = table.anchor.map_or(anchor, |_| own.anchor);

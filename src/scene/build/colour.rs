@@ -54,7 +54,7 @@ impl Builder<'_> {
 
     /// All but its keyed fields.
     pub(super) fn glass(&self, table: &PlaneTable) -> Result<Glass> {
-        let usual = Glass::default();
+        let (usual, glows) = (Glass::default(), table.glows == Some(true));
         let cycle = |cycle: &schema::CycleTable| {
             let from = self.within("an index", &cycle.from, 0.0..=255.0)? as u8;
             let to = self.within("an index", &cycle.to, 0.0..=255.0)? as u8;
@@ -62,7 +62,8 @@ impl Builder<'_> {
             Ok(Cycle { range: [from.min(to), from.max(to)], steps_per_second: way * cycle.rate.0 })
         };
         Ok(Glass {
-            hides: table.hides.map_or(usual.hides, |hides| hides.0[0]),
+            hides: table.hides.map_or(!glows, |hides| hides.0[0]),
+            glows,
             follows_palette: table.palette.unwrap_or(usual.follows_palette),
             ties: self.ties(table)?,
             ink: table.ink.as_ref().map(|ink| self.pigment(ink)).transpose()?,

@@ -81,9 +81,19 @@ impl Builder<'_> {
         keys: &[When],
         values: impl IntoIterator<Item = Option<[f64; N]>>,
     ) -> Result<Track<N>> {
+        self.bounded(name, keys, values).map(|(timing, values)| Track::timed(timing, values))
+    }
+
+    /// The same for any values, as [`Self::track`] gives them.
+    pub(super) fn bounded<T>(
+        &mut self,
+        name: &str,
+        keys: &[When],
+        values: impl IntoIterator<Item = Option<T>>,
+    ) -> Result<(Timing, Vec<T>)> {
         let (timing, values) = self.track(name, keys, values)?;
         let repeat = if timing.repeat() == Repeat::Advance { Repeat::Loop } else { timing.repeat() };
-        Ok(Track::timed(timing.repeating(repeat), values))
+        Ok((timing.repeating(repeat), values))
     }
 
     /// The timing and the values of the keys that set the field `name`.

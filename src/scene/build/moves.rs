@@ -6,13 +6,12 @@ use glam::DVec3;
 
 use super::keys::When;
 use super::{ABOVE_ZERO, Builder};
-use crate::colour::oklab_from_light;
 use crate::error::Result;
 use crate::limits;
 use crate::motion::{Attitude, Ease, Facing, Path, RotationTrack, Track, Travel, least_effort};
 use crate::scene::schema::{Field, MoveKey, ObserverKey, SlopeTable};
 use crate::scene::values::{PathName, Triple, Turns};
-use crate::scene::{Observer, Plane, Pose};
+use crate::scene::{Observer, Plane, Pose, Tint};
 
 /// What the observer's keys and a plane's move keys have in common.
 struct TravelKey<'a> {
@@ -115,7 +114,9 @@ impl Builder<'_> {
         plane.intensity = self.level("intensity", &whens, tables.iter().map(|key| Some([key.intensity?.0])))?;
         let glass = Arc::make_mut(&mut plane.glass);
         glass.opacity = self.level("opacity", &whens, opacities)?;
-        glass.tint = self.level("tint", &whens, tables.iter().map(|key| Some(oklab_from_light(key.tint?.0).into())))?;
+        let tints = tables.iter().map(|key| key.tint.as_ref().map(|tint| self.pigment(tint)).transpose());
+        let (timing, pigments) = self.bounded("tint", &whens, tints.collect::<Result<Vec<_>>>()?)?;
+        glass.tint = Tint { timing, pigments };
         glass.light = self.level("light", &whens, tables.iter().map(|key| Some([key.light?.0])))?;
         Ok(())
     }

@@ -6,15 +6,13 @@ use kurbo::Point;
 
 use super::pointer::{Heard, Pointer};
 use super::theme::{ACCENT, DIM, EDGE, TEXT, WARNING};
-use crate::scene::{ATTITUDE_DEGREES, Hands, Subject, Viewport, framing, pyramid};
+use crate::scene::{ATTITUDE_DEGREES, Hands, Subject, Viewport, foreground, framing, pyramid};
 use crate::studio::Studio;
 use crate::studio::tools::Eye;
 
 const GROUND: Color32 = Color32::from_rgb(22, 24, 30);
 /// The most points of line that are drawn, over all the planes.
 const MOST_POINTS: usize = 24_000;
-/// A plane deeper than this many times the middle one is a backdrop, beside which all the rest would be a speck.
-const FRAMED_MEDIANS: f64 = 3.0;
 
 pub struct Outside {
     /// Yaw, pitch and roll.
@@ -49,12 +47,10 @@ fn wire(painter: &Painter, eye: &Eye, [from, to]: [DVec3; 2], width: f32, colour
 /// An eye that has the observer and the planes in view, but for any far backdrop that is not chosen.
 fn framed(studio: &Studio, view: Rect) -> Eye {
     let (stand, outside, frame) = (&studio.stage.stand, &studio.panels.outside, studio.frame());
-    let mut depths: Vec<_> = stand.scene.planes.iter().map(|plane| plane.depth).collect();
-    depths.sort_by(f64::total_cmp);
-    let is_framed = |&plane: &usize| {
-        plane == studio.plane || stand.scene.planes[plane].depth <= FRAMED_MEDIANS * depths[depths.len() / 2]
-    };
-    let pages = (0..depths.len()).filter(is_framed).flat_map(|plane| stand.corners(plane, frame, Hands::OFF));
+    let planes = &stand.scene.planes;
+    let reach = foreground(planes.iter().map(|plane| plane.depth)).unwrap_or_default();
+    let is_framed = |&plane: &usize| plane == studio.plane || planes[plane].depth <= reach;
+    let pages = (0..planes.len()).filter(is_framed).flat_map(|plane| stand.corners(plane, frame, Hands::OFF));
     let camera = pyramid(&stand.scene.observer.at(frame), stand.scene.size, *stand.depths().start());
     let points: Vec<_> = pages.chain(camera.into_iter().flatten()).collect();
     let size = [view.width() - 70.0, view.height() - 40.0].map(|side| side.max(16.0) as u32);

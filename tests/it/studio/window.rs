@@ -56,19 +56,6 @@ impl<'a> Session<'a> {
         self.until_title("new.toml");
     }
 
-    /// The ticks for which all of its threads have run.
-    fn ticks(&self) -> u64 {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.id())).unwrap();
-        stat.rsplit_once(')')
-            .unwrap()
-            .1
-            .split_whitespace()
-            .skip(11)
-            .take(2)
-            .map(|ticks| ticks.parse::<u64>().unwrap())
-            .sum()
-    }
-
     fn quit(mut self) {
         self.keys("ctrl+q");
         self.process.wait().succeeds();
@@ -125,12 +112,7 @@ fn a_whole_film_is_made_saved_reopened_and_exported() {
     desktop.xdotool("sleep 0.5 type film.mp4");
     session.keys("Return");
     eventually("the film was written", || folder.path("film.mp4").exists().then_some(()));
-    // Left alone, it uses no processor at all.
-    eventually("it came to rest", || {
-        let before = session.ticks();
-        std::thread::sleep(std::time::Duration::from_secs(1));
-        (session.ticks() == before).then_some(())
-    });
+    session.process.until_at_rest();
     session.quit();
 
     assert!(

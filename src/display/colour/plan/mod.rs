@@ -196,12 +196,13 @@ impl<'a> Plan<'a> {
             plane.subject.cells = cells;
             // With nothing behind it but lines, a cel looks as it does on paper. Blur is of light, and ends that.
             let is_on_paper = plane.placed.cel.paintings.is_empty()
+                && !plane.placed.glows()
                 && !has_alpha
                 && !tableau.is_srgb
                 && last_painted.is_none_or(|last| index >= last);
             let sharpness = plane.layer.as_ref().map_or(1.0, |layer| layer.scale.y.powi(4));
             plane.subject.on_paper = f32::from(is_on_paper) * sharpness as f32;
-            let (rect, is_solid) = (around(plane.polygon.iter().copied()), plane.placed.opacity >= 1.0);
+            let (rect, is_solid) = (around(plane.polygon.iter().copied()), plane.placed.is_opaque());
             plane.blocks = veil.sift(&plane.sight, rect, is_solid, |block| plane.cover(block));
         }
         Self { tableau, has_alpha, planes }
@@ -241,7 +242,9 @@ impl<'a> Plan<'a> {
         draw.nearness = sight.cel_from_screen.row(2).extend(sight.near).as_vec4().into();
         draw.gain = placed.gain.extend(placed.opacity).as_vec4().into();
         if let Some(haze) = self.tableau.haze {
-            draw.haze = haze.colour.extend((haze.half_depth - haze.start_depth).recip() as f32).into();
+            // Haze dims a glow, and lends it no colour.
+            let colour = haze.colour * f32::from(!placed.glows());
+            draw.haze = colour.extend((haze.half_depth - haze.start_depth).recip() as f32).into();
             draw.haze_start = haze.start_depth as f32;
         }
         let is_solid = polygon.iter().all(|&pixel| sight.is_solid_at(pixel));
@@ -252,6 +255,7 @@ impl<'a> Plan<'a> {
         for (slot, cut) in draw.cuts.iter_mut().zip(cuts) {
             *slot = cut.inside_px.extend(cut.is_behind.into()).as_vec4().into();
         }
+        let glaze = if placed.glows() { Blend::Screen } else { Blend::Over };
         let kind = |block: Canvas, cover: Cover| {
             let mut is_cut = false;
             for cut in &piece.cuts {
@@ -259,11 +263,11 @@ impl<'a> Plan<'a> {
                 is_cut |= insides.iter().any(|&inside| inside < 0.0);
                 insides.iter().find(|&&inside| inside > 0.0)?;
             }
-            let blend = if cover == Cover::Opaque && !is_cut { Blend::Replace } else { Blend::Over };
+            let blend = if cover == Cover::Opaque && !is_cut { Blend::Replace } else { glaze };
             (cover != Cover::Clear).then_some((blend, is_cut))
         };
         let boxes = blocks.boxes(piece.rect(), kind);
-        for kind @ (blend, is_cut) in [(Blend::Replace, false), (Blend::Over, false), (Blend::Over, true)] {
+        for kind @ (blend, is_cut) in [(Blend::Replace, false), (glaze, false), (glaze, true)] {
             let boxes = boxes.iter().filter(|(own, _)| *own == kind).map(|&(_, part)| part);
             recording.draw(Variant { blend, is_cut, ..variant }, draw, bindings.clone(), boxes);
         }
