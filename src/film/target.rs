@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::formats::ffmpeg::Codec;
 use crate::formats::file;
+use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -51,6 +52,9 @@ pub fn check_within(frames: &RangeInclusive<u32>, length: u32) -> Result<()> {
     }
     if frames.is_empty() {
         return Err(Error::Usage("the range of frames ends before it starts".into()));
+    }
+    if frames.end() - frames.start() >= limits::FRAMES {
+        return Err(Error::Usage(format!("at this rate the film is past the limit of {} frames", limits::FRAMES)));
     }
     Ok(())
 }

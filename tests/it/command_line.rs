@@ -150,3 +150,11 @@ fn a_contact_sheet_holds_clean_frames_and_marks_the_keys() {
     folder.run("render keys -o sheet.png --contact-sheet --frames 0-25").fails(2, &["no frame 25"]);
     folder.run("render keys -o sheet.png --contact-sheet --size 4000x4000").fails(2, &["past the limit"]);
 }
+
+#[test]
+fn flags_that_cannot_be_met_are_refused_before_any_frame() {
+    let folder = Folder::new();
+    folder.write("long.toml", "frames = 100000000");
+    folder.run("render long.toml -o %04d.svg --fps 48").fails(2, &["limit of 100000000 frames"]);
+    folder.run("render long.toml -o a.apng --lossy").fails(2, &["a.apng", "--lossy is for a .gif"]);
+}
