@@ -14,8 +14,6 @@ pub const SVG_ELEMENTS: usize = 500_000;
 pub const SVG_ENTITIES: usize = 1024;
 /// Letters in one SVG `<text>`: several pages. Laying them out takes quadratic time.
 pub const SVG_TEXT_LETTERS: usize = 20_000;
-/// Letters in a whole SVG: about as many as make [`DRAWING_POINTS`], but counted before they are laid out.
-pub const SVG_LETTERS: usize = 250_000;
 /// An SVG's CSS selectors times its elements, since each is tried on each.
 pub const SVG_STYLE_MATCHES: usize = 200_000_000;
 /// Bytes in an image file.

@@ -287,7 +287,7 @@ fn bad_files_and_files_past_the_limits_are_refused_with_the_cause() {
         (b"\x89PNG\r\n".into(), "raster image (PNG), not SVG"),
         (b"\xff\xd8\xff\xe0".into(), "raster image (JPEG)"),
         (page(&format!("<text>{}</text>", "<tspan>word </tspan>".repeat(5000))).into(), "20000 letters"),
-        (page(&format!("<text>{}</text>", "word ".repeat(200)).repeat(251)).into(), "250000 letters"),
+        (page(&format!("<text>{}</text>", "@&amp;8 ".repeat(250)).repeat(900)).into(), "with its text"),
         (
             page(&format!("<style>{}</style>{}", ".a{fill:red}".repeat(20_000), "<path/>".repeat(20_000))).into(),
             "selectors",

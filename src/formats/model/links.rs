@@ -76,10 +76,9 @@ impl Links {
 
     /// A buffer or a library of materials. These share one limit.
     pub fn data(&mut self, path: &Path) -> Result<Vec<u8>, String> {
-        let bytes = self.file(path, MODEL_BYTES)?;
-        self.bytes += bytes.len();
+        self.bytes = self.bytes.saturating_add(path.metadata().map_or(0, |file| file.len() as usize));
         super::within(self.bytes, MODEL_BYTES, "bytes in linked files")?;
-        Ok(bytes)
+        self.file(path, MODEL_BYTES)
     }
 
     pub fn image(&mut self, path: &Path) -> Result<Vec<u8>, String> {

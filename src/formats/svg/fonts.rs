@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{LazyLock, Mutex};
 
 use usvg::fontdb::{Database, Family, Query};
+use usvg::roxmltree::Document;
 use usvg::{Font, FontData, FontKey, FontResolver, FontdbResolver};
 
 /// Loaded when the first text is met.
@@ -40,6 +41,28 @@ impl Fonts {
         (!missing.is_empty())
             .then(|| format!("no font here has the letters \"{missing}\"; install one, or convert the text to paths"))
     }
+}
+
+/// The mean for a sample of a document's text, in the default font.
+pub fn points_a_letter(xml: &Document) -> f64 {
+    const SAMPLES: usize = 1000;
+    fn points(group: &usvg::Group) -> usize {
+        let of_node = |node: &usvg::Node| match node {
+            usvg::Node::Group(group) => points(group),
+            usvg::Node::Text(text) => points(text.flattened()),
+            usvg::Node::Path(path) => path.data().verbs().len(),
+            usvg::Node::Image(_) => 0,
+        };
+        group.children().iter().map(of_node).sum()
+    }
+    let runs = xml.descendants().filter(|node| node.has_tag_name("text")).flat_map(|text| text.descendants());
+    let letters = runs.filter(|node| node.is_text()).filter_map(|node| node.text()).flat_map(str::chars);
+    let stride = letters.clone().count().div_ceil(SAMPLES).max(1);
+    let sample: Vec<_> = letters.step_by(stride).map(|letter| format!("&#{};", u32::from(letter))).collect();
+    let page = format!("<svg xmlns='http://www.w3.org/2000/svg'><text>{}</text></svg>", sample.concat());
+    let resolvers = usvg::Resolvers { image_href: Default::default(), font: &Fonts::default() };
+    let tree = usvg::Tree::from_str(&page, &usvg::Options::default(), &resolvers);
+    tree.map_or(0, |tree| points(tree.root())) as f64 / sample.len().max(1) as f64
 }
 
 impl FontResolver for Fonts {

@@ -5,9 +5,13 @@ use std::path::Path;
 
 use usvg::roxmltree::{Document, Node, NodeId};
 
+use super::fonts::points_a_letter;
 use super::source::{line_of, svg_name};
 use crate::error::{Error, Report, Result};
 use crate::limits;
+
+/// Fewer are laid out in well under a second.
+const MANY_LETTERS: usize = 50_000;
 
 /// How much an element draws, once its references are expanded.
 #[derive(Clone, Copy, Default)]
@@ -33,6 +37,11 @@ pub fn survey(path: &Path, xml: &Document) -> Result<(Vec<Report>, usize)> {
     let by_id = xml.descendants().filter_map(|node| Some((node.attribute("id")?, node))).rev().collect();
     let mut survey = Survey { path, by_id, measured: HashMap::new(), warnings: Vec::new(), warned: HashSet::new() };
     let bulk = survey.measure(xml.root_element(), 0)?;
+    // Laying all of it out would take seconds. The margin is for fonts that are simpler than the sample's.
+    if bulk.letters > MANY_LETTERS && 0.8 * points_a_letter(xml) * bulk.letters as f64 > limits::DRAWING_POINTS as f64 {
+        let cause = format!("with its text, the drawing has more than the limit of {} points", limits::DRAWING_POINTS);
+        return Err(Error::input(path, cause));
+    }
     Ok((survey.warnings, bulk.elements))
 }
 
@@ -87,7 +96,7 @@ impl<'a, 'input> Survey<'a, 'input> {
             let part = self.measure(part, depth + 1)?;
             bulk.elements += part.elements * copies;
             bulk.points += part.points * copies;
-            bulk.letters += part.letters * copies;
+            bulk.letters = bulk.letters.saturating_add(part.letters.saturating_mul(copies));
             bulk.depth = bulk.depth.max(part.depth + 1);
             if bulk.elements > limits::SVG_ELEMENTS {
                 return Err(self.refuse(
@@ -101,10 +110,6 @@ impl<'a, 'input> Survey<'a, 'input> {
                 node,
                 format_args!("the drawing has more than the limit of {} points", limits::DRAWING_POINTS),
             ));
-        }
-        if bulk.letters > limits::SVG_LETTERS {
-            return Err(self
-                .refuse(node, format_args!("the drawing has more than the limit of {} letters", limits::SVG_LETTERS)));
         }
         if bulk.depth > limits::SVG_NESTING {
             return Err(self.refuse(node, too_deep));

@@ -166,13 +166,13 @@ fn match_keys(keys: &Keys) -> Matches {
     let mut wholes = whole::pair(keys, &runs, &Warp::through(keys, &sure, &limbs, guess), &limbs);
     runs.retain(|run| (0..2).all(|key| !wholes.taken[key].contains(&run.chains[key])));
     runs.extend(wholes.runs.iter().cloned());
-    for round in [Round::Strict, Round::Last] {
-        runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), &wholes, round);
-    }
+    runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), &wholes, Round::Strict);
+    let warp = Warp::through(keys, &runs, &limbs, guess);
+    runs = claim::round(keys, &warp, &wholes, Round::Last);
     let rehomed = petals::rehome(keys, &runs, guess.motion);
     if !rehomed.is_empty() {
         wholes.overrule(rehomed);
-        runs = claim::round(keys, &Warp::through(keys, &runs, &limbs, guess), &wholes, Round::Last);
+        runs = claim::round(keys, &warp, &wholes, Round::Last);
     }
     Matches { runs, limbs, wholes }
 }
