@@ -281,13 +281,15 @@ fn bad_files_and_files_past_the_limits_are_refused_with_the_cause() {
     let chain: String = (0..400).map(|level| format!(r##"<use id="u{}" href="#u{level}"/>"##, level + 1)).collect();
     let many_points =
         format!(r##"<path id="p" d="M0 0{}"/>{}"##, "h1".repeat(10_000), r##"<use href="#p"/>"##.repeat(900));
-    let cases: [(Vec<u8>, &str); 21] = [
+    let cases: [(Vec<u8>, &str); 22] = [
         (b" \n".into(), "empty"),
         (b"hello".into(), "not an SVG"),
         (b"\x89PNG\r\n".into(), "raster image (PNG), not SVG"),
         (b"\xff\xd8\xff\xe0".into(), "raster image (JPEG)"),
         (page(&format!("<text>{}</text>", "<tspan>word </tspan>".repeat(5000))).into(), "20000 letters"),
-        (page(&format!("<text>{}</text>", "@&amp;8 ".repeat(250)).repeat(900)).into(), "with its text"),
+        (page(&format!("<text>{}</text>", "word ".repeat(200)).repeat(900)).into(), "8000000 points"),
+        // Few enough letters, but intricate ones.
+        (page(&format!("<text>{}</text>", "@".repeat(1000)).repeat(390)).into(), "with its text"),
         (
             page(&format!("<style>{}</style>{}", ".a{fill:red}".repeat(20_000), "<path/>".repeat(20_000))).into(),
             "selectors",
