@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec2};
 use kurbo::Rect;
+use rayon::prelude::*;
 
 use super::sight::{around, corners};
 use super::{Canvas, Cells, Sheet, Sight, Stencils};
 use crate::drawing::{Cel, Line, Pen, bounds};
+use crate::painting::Cover;
 use crate::scene::{Glass, Placed, Projection};
 
 /// Paint hides from this alpha up.
@@ -41,6 +43,46 @@ impl Shield<'_> {
             && self.sight.nearness(pixel) * self.sight.near < 1.0
             && corners(Rect::new(-0.5, -0.5, 0.5, 0.5)).iter().all(|&nudge| is_painted(pixel + nudge))
     }
+
+    /// Whether it surely hides all of `rect` on the plane `behind`, or surely none. It asks blocks, not pixels.
+    fn cover(&self, rect: Rect, behind: &Sight) -> Cover {
+        if !self.rect.overlaps(rect) {
+            return Cover::Clear;
+        }
+        let reach = rect.inflate(1.0, 1.0);
+        let coat = self.cells.iter().map(|cells| (cells.blocks.cover(reach, Canvas::whole([u32::MAX; 2])), 1.0));
+        let (mut surely, mut at_most) = (0.0, 0.0);
+        for (cover, share) in coat.chain(self.sheets.iter().map(|sheet| (sheet.cover(reach), sheet.share))) {
+            surely += share * f32::from(cover == Cover::Opaque);
+            at_most += share * f32::from(cover != Cover::Clear);
+        }
+        let is_between =
+            |&at: &DVec2| self.sight.is_before(behind, at) && self.sight.nearness(at) * self.sight.near < 1.0;
+        let is_solid = surely >= SOLID && self.placed.opacity == 1.0 && self.rect.contains_rect(rect);
+        if at_most < SOLID {
+            Cover::Clear
+        } else if is_solid && corners(rect).iter().all(is_between) {
+            Cover::Opaque
+        } else {
+            Cover::Partial
+        }
+    }
+}
+
+/// Leaves in `near` those of `shields` that matter within `rect`, and says whether all of it is hidden alike.
+fn sift<'a>(shields: &[&'a Shield<'a>], rect: Rect, behind: &Sight, near: &mut Vec<&'a Shield<'a>>) -> bool {
+    near.clear();
+    for &shield in shields {
+        match shield.cover(rect, behind) {
+            Cover::Clear => {}
+            Cover::Partial => near.push(shield),
+            Cover::Opaque => {
+                near.splice(.., [shield]);
+                return true;
+            }
+        }
+    }
+    near.is_empty()
 }
 
 /// What a plane's lines depend on: its own cel and place, and those of each shield before it.
@@ -92,20 +134,22 @@ impl Hider {
         };
         let shields: Vec<_> = hiding.iter().zip(self.stencils.cut(&coats)).filter_map(shield).collect();
 
-        let (mut planes, mut before) = (planes.to_vec(), std::mem::take(&mut self.cut));
-        for &(index, placed, _, sight) in &seen {
+        let cut = |&(index, placed, _, sight): &Seen| {
             let shields: Vec<_> =
                 shields.iter().filter(|shield| is_before(&shield.sight, &sight, shield.rect)).collect();
             if shields.is_empty() {
-                continue;
+                return None;
             }
             let involved = [placed].into_iter().chain(shields.iter().map(|shield| shield.placed));
             let situation: Situation =
                 involved.map(|placed| (placed.cel.serial(), placed.projection, placed.opacity)).collect();
-            let known = before.remove(&index).filter(|(known, _)| *known == situation);
-            planes[index].cel = known.map_or_else(|| unhidden(placed, &sight, &shields, size), |(_, cel)| cel);
-            self.cut.insert(index, (situation, planes[index].cel.clone()));
-        }
+            let known = self.cut.get(&index).filter(|(known, _)| *known == situation);
+            let cel = known.map_or_else(|| unhidden(placed, &sight, &shields, size), |(_, cel)| cel.clone());
+            Some((index, (situation, cel)))
+        };
+        self.cut = if shields.is_empty() { HashMap::new() } else { seen.par_iter().filter_map(cut).collect() };
+        let mut planes = planes.to_vec();
+        self.cut.iter().for_each(|(&index, (_, cel))| planes[index].cel = cel.clone());
         planes
     }
 }
@@ -120,12 +164,11 @@ fn runs(points: &[Vec2], projection: &Projection, sight: &Sight, shields: &[&Shi
     for index in 1..points.len().max(2) {
         let ends = [points[index - 1], points[index.min(points.len() - 1)]];
         if let Some(([from, to], _)) = projection.clip(ends, size) {
-            near.clear();
-            near.extend(shields.iter().filter(|shield| shield.rect.overlaps(around([from, to]))));
-            let steps = if near.is_empty() { 1.0 } else { (2.0 * from.distance(to)).ceil().max(1.0) };
+            let is_even = sift(shields, around([from, to]), sight, &mut near);
+            let steps = if is_even { 1.0 } else { (2.0 * from.distance(to)).ceil().max(1.0) };
             for step in (0..steps as u32).map(f64::from) {
                 let pixel = from.lerp(to, (step + 0.5) / steps);
-                let hides = |shield: &&&&Shield| shield.sight.is_before(sight, pixel) && shield.covers(pixel);
+                let hides = |shield: &&&Shield| shield.sight.is_before(sight, pixel) && shield.covers(pixel);
                 let mut through = 1.0;
                 for shield in near.iter().filter(hides) {
                     through *= 1.0 - shield.placed.opacity as f32;
@@ -151,12 +194,12 @@ fn runs(points: &[Vec2], projection: &Projection, sight: &Sight, shields: &[&Shi
 
 /// The same cel if none of it is hidden.
 fn unhidden(placed: &Placed, sight: &Sight, shields: &[&Shield], size: [u32; 2]) -> Arc<Cel> {
-    let (mut cel, mut is_changed) = (Cel::default(), false);
+    let (mut cel, mut is_changed, mut near) = (Cel::default(), false, Vec::new());
     for line in placed.cel.lines.iter().filter(|line| line.end > line.start) {
         let points = placed.cel.points_of(line);
         let [low, high] = bounds(points).map(|corner| corner.as_dvec2());
         let rect = around(sight.polygon(Rect::new(low.x, low.y, high.x, high.y), Canvas::whole(size).rect(), 1.0));
-        let near: Vec<_> = shields.iter().copied().filter(|shield| shield.rect.overlaps(rect)).collect();
+        sift(shields, rect, sight, &mut near);
         let mut runs = if near.is_empty() {
             vec![(points.into(), 1.0)]
         } else {

@@ -1,6 +1,10 @@
 //! Paint that hides lines on the scope.
 
-use crate::support::{Folder, assert_near, length, lines, page, read_png};
+use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
+use multiplane::unstable::film::Reel;
+use multiplane::unstable::scene::{Hands, Viewport};
+
+use crate::support::{Folder, GPU, assert_near, length, lines, page, quiet_reader, read_png};
 
 #[test]
 fn paint_hides_the_lines_behind_it_on_the_scope_unless_told_not_to() {
@@ -55,4 +59,50 @@ fn a_drawing_can_hide_its_own_lines_and_a_plane_keep_to_one_look() {
         ["hides = 'all'", "look = 'colour'", "look = 'scope'"].map(painted),
         [[255, 0, 0], [255, 0, 0], [255; 3]]
     );
+}
+
+/// Dashes along the middle of the page, behind a band that is painted over the middle three fifths of it.
+fn dashes_behind(folder: &Folder, band: &str, settings: &str) -> String {
+    folder.write("dashes.svg", page(&String::from_iter((0..50).map(|dash| format!("<path d='M{} 50h1'/>", 2 * dash)))));
+    folder.write("band.svg", page("<path d='M19.5 0h60v100h-60z' fill='red'/>"));
+    folder.paint("band.png", [200, 200], |x, _| [9, 9, 9, if (39..159).contains(&x) { 255 } else { 0 }]);
+    let unlined = if band.ends_with("png") { "points = 0" } else { "" };
+    format!(
+        "size = [800, 800]\n[[plane]]\ndepth = 20\nkey = [{{ frame = 0, art = 'dashes.svg' }}]\n\
+         [[plane]]\n{unlined}\nkey = [{{ frame = 0, art = '{band}' }}]\n{settings}"
+    )
+}
+
+#[test]
+fn lines_deep_inside_paint_are_hidden_as_those_at_its_edge_are() {
+    let folder = Folder::new();
+    for band in ["band.svg", "band.png"] {
+        let opacities = |settings: &str| {
+            let pieces = lines(&folder.scene(&dashes_behind(&folder, band, settings)).unwrap(), 0);
+            Vec::from_iter(pieces.iter().filter(|piece| piece.points.len() == 2).map(|piece| piece.opacity))
+        };
+        assert_eq!(opacities(""), [1.0; 20], "{band}");
+        assert_eq!(opacities("depth = 30"), [1.0; 50], "{band}");
+        let veiled = opacities("move = [{ frame = 0, opacity = 0.75 }]");
+        assert_eq!(veiled, [&[1.0; 10][..], &[0.25; 30], &[1.0; 10]].concat(), "{band}");
+    }
+}
+
+#[test]
+fn a_scope_with_fewer_pixels_hides_the_same_lines() {
+    let folder = Folder::new();
+    for band in ["band.svg", "band.png"] {
+        let scene = folder.scene(&dashes_behind(&folder, band, "move = [{ frame = 0, intensity = 0 }]")).unwrap();
+        let viewport = Viewport::fit(scene.size, scene.size);
+        let mut scope = Scope::new(&GPU, viewport, &Default::default(), Pixels::Rgba8).unwrap();
+        let mut reel = Reel::new(scene.into(), quiet_reader(), viewport, 24.0).unwrap();
+        for resolution in [1.0, 0.5, 0.25] {
+            scope.set_resolution(resolution).unwrap();
+            let exposure = Exposure::of_frame(0, 24.0, true);
+            reel.run(0..=0, |_, frame| scope.draw(&frame.place(Hands::OFF, &viewport), &exposure)).unwrap();
+            let pixels = read_back::<[u8; 4]>(&GPU, &scope).unwrap();
+            let lit = Vec::from_iter((0..50).filter(|dash| pixels[400 * 800 + 16 * dash + 4][2] > 60));
+            assert_eq!(lit, Vec::from_iter((0..10).chain(40..50)), "{band} at {resolution}");
+        }
+    }
 }

@@ -208,7 +208,12 @@ impl Scope {
             placed
         };
         let started = Instant::now();
-        let planes: Vec<_> = self.hider.hide(planes, self.viewport.size, self.canvas).iter().map(reduced).collect();
+        let planes: Vec<_> = if drawn == shown {
+            self.hider.hide(planes, self.viewport.size, self.canvas).iter().map(reduced).collect()
+        } else {
+            // Lines are cut no more finely than they are drawn.
+            self.hider.hide(&planes.iter().map(reduced).collect::<Vec<_>>(), store.size, Canvas::whole(store.size))
+        };
         for (gun, (store, list)) in self.stores.iter().zip(&mut self.lists).enumerate() {
             let length_px = list.load(gpu, &planes, self.graticule.as_ref().map(reduced).as_ref());
             let uniforms = Uniforms::new(&self.optics, store, exposure, length_px, gun);
