@@ -31,6 +31,11 @@ struct Shield<'a> {
 }
 
 impl Shield<'_> {
+    /// Whether it is at `pixel` between the near plane and the plane `behind`.
+    fn is_between(&self, behind: &Sight, pixel: DVec2) -> bool {
+        self.sight.is_before(behind, pixel) && self.sight.nearness(pixel) * self.sight.near < 1.0
+    }
+
     /// It must cover all round the point, so that a line along its very edge is not broken into dashes.
     fn covers(&self, pixel: DVec2) -> bool {
         let is_painted = |pixel: DVec2| {
@@ -40,7 +45,6 @@ impl Shield<'_> {
             painted + self.cells.as_ref().map_or(0.0, |cells| cells.alpha(within.as_uvec2())) >= SOLID
         };
         self.rect.inflate(0.01, 0.01).contains((pixel.x, pixel.y))
-            && self.sight.nearness(pixel) * self.sight.near < 1.0
             && corners(Rect::new(-0.5, -0.5, 0.5, 0.5)).iter().all(|&nudge| is_painted(pixel + nudge))
     }
 
@@ -56,12 +60,10 @@ impl Shield<'_> {
             surely += share * f32::from(cover == Cover::Opaque);
             at_most += share * f32::from(cover != Cover::Clear);
         }
-        let is_between =
-            |&at: &DVec2| self.sight.is_before(behind, at) && self.sight.nearness(at) * self.sight.near < 1.0;
         let is_solid = surely >= SOLID && self.placed.opacity == 1.0 && self.rect.contains_rect(rect);
         if at_most < SOLID {
             Cover::Clear
-        } else if is_solid && corners(rect).iter().all(is_between) {
+        } else if is_solid && corners(rect).iter().all(|&at| self.is_between(behind, at)) {
             Cover::Opaque
         } else {
             Cover::Partial
@@ -147,6 +149,7 @@ impl Hider {
             let cel = known.map_or_else(|| unhidden(placed, &sight, &shields, size), |(_, cel)| cel.clone());
             Some((index, (situation, cel)))
         };
+        // Most frames have no shields, and need wake no threads.
         self.cut = if shields.is_empty() { HashMap::new() } else { seen.par_iter().filter_map(cut).collect() };
         let mut planes = planes.to_vec();
         self.cut.iter().for_each(|(&index, (_, cel))| planes[index].cel = cel.clone());
@@ -168,7 +171,7 @@ fn runs(points: &[Vec2], projection: &Projection, sight: &Sight, shields: &[&Shi
             let steps = if is_even { 1.0 } else { (2.0 * from.distance(to)).ceil().max(1.0) };
             for step in (0..steps as u32).map(f64::from) {
                 let pixel = from.lerp(to, (step + 0.5) / steps);
-                let hides = |shield: &&&Shield| shield.sight.is_before(sight, pixel) && shield.covers(pixel);
+                let hides = |shield: &&&Shield| shield.is_between(sight, pixel) && shield.covers(pixel);
                 let mut through = 1.0;
                 for shield in near.iter().filter(hides) {
                     through *= 1.0 - shield.placed.opacity as f32;

@@ -53,7 +53,7 @@ pub(super) fn light_at(oklab: &Track<3>, frame: f64) -> Option<DVec3> {
 
 impl Palette {
     pub fn at(self: &Arc<Self>, frame: f64) -> Swatches {
-        let lights = self.entries.iter().map(|entry| light_at(&entry.oklab, frame).unwrap_or_default()).collect();
+        let lights = (0..self.entries.len()).map(|entry| self.light(Pigment::Entry(entry), frame)).collect();
         Swatches { palette: self.clone(), lights }
     }
 

@@ -12,7 +12,7 @@ use super::claim::Run;
 use super::keys::Keys;
 use super::nearest::Nearest;
 use super::placement::Similarity;
-use super::whole::Figure;
+use super::whole::{Figure, untied};
 
 /// The most mean square, in spreads, that a turn may leave between loops of one shape.
 const MOST_MISFIT: f32 = 0.08;
@@ -112,17 +112,8 @@ impl Bed<'_> {
 
 /// One key's loops that no name, hint or sure match ties down.
 fn loose_loops(keys: &Keys, runs: &[Run], key: usize) -> BTreeMap<usize, Figure> {
-    let mut sure_steps = vec![0; keys.chains[key].len()];
-    runs.iter().filter(|run| run.is_sure()).for_each(|run| sure_steps[run.chains[key]] += run.steps(key));
-    let is_loose = |&chain: &usize| {
-        keys.chains[key][chain].closed
-            && keys.chains[key][chain].name.is_none()
-            && !keys.is_backdrop[key][chain]
-            && 2 * sure_steps[chain] < keys.step_count(key, chain)
-            && keys.pins.iter().all(|pin| pin.chains[key] != chain)
-    };
-    let figures = (0..sure_steps.len()).filter(is_loose).map(|chain| Figure::new(keys, key, chain));
-    figures.filter(Figure::is_simple).map(|figure| (figure.chain, figure)).collect()
+    let is_loop = |chain: usize| keys.chains[key][chain].closed && !keys.is_backdrop[key][chain];
+    untied(keys, runs.iter(), key, is_loop).into_iter().map(|figure| (figure.chain, figure)).collect()
 }
 
 /// Runs that pair such loops whole, to be put in place of any that their chains have. Swings are measured from

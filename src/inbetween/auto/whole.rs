@@ -38,7 +38,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub fn new(keys: &Keys, key: usize, index: usize) -> Self {
+    fn new(keys: &Keys, key: usize, index: usize) -> Self {
         let chain = &keys.chains[key][index];
         let step = chain.length() / STEPS as f64;
         let alongs = (0..=STEPS).map(|node| node as f64 * step);
@@ -55,10 +55,6 @@ impl Figure {
             sureness: 1.0,
         };
         Self { chain: index, samples: alongs.map(sample).collect(), centre, spread, winding }
-    }
-
-    pub fn is_simple(&self) -> bool {
-        self.winding < MOST_WINDING
     }
 
     /// The run all round both loops, once this one is turned.
@@ -94,23 +90,32 @@ impl Figure {
 
 /// The chains of one key that are mostly without a sure match.
 fn unsettled(keys: &Keys, runs: &[Run], key: usize) -> Vec<Figure> {
-    let mut sure_steps = vec![0; keys.chains[key].len()];
     // Two lines that have only each other cannot pair both ways round.
     let mut partners = vec![BTreeSet::new(); keys.chains[key].len()];
     for run in runs {
         partners[run.chains[key]].insert((run.chains[1 - key], run.path[0][1] < run.path[run.path.len() - 1][1]));
     }
     let is_torn = |chain: usize| matches!(Vec::from_iter(&partners[chain])[..], [a, b] if a.0 == b.0);
-    for run in runs.iter().filter(|run| run.is_sure() && !is_torn(run.chains[key])) {
-        sure_steps[run.chains[key]] += run.steps(key);
-    }
-    let is_unsettled = |&chain: &usize| {
-        2 * sure_steps[chain] < keys.step_count(key, chain)
+    untied(keys, runs.iter().filter(|run| !is_torn(run.chains[key])), key, |_| true)
+}
+
+/// Of one key's chains that are wanted, the simple ones that no name, hint or sure match among `runs` ties down.
+pub fn untied<'a>(
+    keys: &Keys,
+    runs: impl Iterator<Item = &'a Run>,
+    key: usize,
+    is_wanted: impl Fn(usize) -> bool,
+) -> Vec<Figure> {
+    let mut sure_steps = vec![0; keys.chains[key].len()];
+    runs.filter(|run| run.is_sure()).for_each(|run| sure_steps[run.chains[key]] += run.steps(key));
+    let is_untied = |&chain: &usize| {
+        is_wanted(chain)
+            && 2 * sure_steps[chain] < keys.step_count(key, chain)
             && keys.chains[key][chain].name.is_none()
             && keys.pins.iter().all(|pin| pin.chains[key] != chain)
     };
-    let figures = (0..sure_steps.len()).filter(is_unsettled).map(|chain| Figure::new(keys, key, chain));
-    figures.filter(Figure::is_simple).collect()
+    let figures = (0..sure_steps.len()).filter(is_untied).map(|chain| Figure::new(keys, key, chain));
+    figures.filter(|figure| figure.winding < MOST_WINDING).collect()
 }
 
 /// A path between figures, in the nodes of their chains.
