@@ -313,4 +313,7 @@ fn bad_files_and_files_past_the_limits_are_refused_with_the_cause() {
         assert_says(sheet(bytes).unwrap_err(), &["art.svg", cause]);
     }
     assert_eq!(read(page(&("<g>".repeat(250) + "<path d='M1 1H9'/>" + &"</g>".repeat(250)))).strokes.len(), 1);
+    // What is not drawn is not counted.
+    let unseen = r#"<g opacity="0"><path d="M0 0H100" stroke-dasharray="1e-6"/></g><path d="M1 1H9"/>"#;
+    assert_eq!(read(page(unseen)).strokes.len(), 1);
 }

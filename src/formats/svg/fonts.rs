@@ -7,6 +7,8 @@ use usvg::fontdb::{Database, Family, Query};
 use usvg::roxmltree::Document;
 use usvg::{Font, FontData, FontKey, FontResolver, FontdbResolver};
 
+use super::strokes::points;
+
 /// Loaded when the first text is met.
 static INSTALLED: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(database));
 
@@ -46,15 +48,6 @@ impl Fonts {
 /// The mean for a sample of a document's text, in the default font.
 pub fn points_a_letter(xml: &Document) -> f64 {
     const SAMPLES: usize = 1000;
-    fn points(group: &usvg::Group) -> usize {
-        let of_node = |node: &usvg::Node| match node {
-            usvg::Node::Group(group) => points(group),
-            usvg::Node::Text(text) => points(text.flattened()),
-            usvg::Node::Path(path) => path.data().verbs().len(),
-            usvg::Node::Image(_) => 0,
-        };
-        group.children().iter().map(of_node).sum()
-    }
     let runs = xml.descendants().filter(|node| node.has_tag_name("text")).flat_map(|text| text.descendants());
     let letters = runs.filter(|node| node.is_text()).filter_map(|node| node.text()).flat_map(str::chars);
     let stride = letters.clone().count().div_ceil(SAMPLES).max(1);
@@ -62,7 +55,7 @@ pub fn points_a_letter(xml: &Document) -> f64 {
     let page = format!("<svg xmlns='http://www.w3.org/2000/svg'><text>{}</text></svg>", sample.concat());
     let resolvers = usvg::Resolvers { image_href: Default::default(), font: &Fonts::default() };
     let tree = usvg::Tree::from_str(&page, &usvg::Options::default(), &resolvers);
-    tree.map_or(0, |tree| points(tree.root())) as f64 / sample.len().max(1) as f64
+    tree.map_or(0, |tree| points(tree.root(), 1.0)) as f64 / sample.len().max(1) as f64
 }
 
 impl FontResolver for Fonts {

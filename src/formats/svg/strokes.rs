@@ -45,24 +45,56 @@ pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[Layer]) -> Resu
         shapes: 0,
         points: 0,
     };
-    tracer.count(dash_points(tree.root()))?;
+    tracer.count(points(tree.root(), 1.0))?;
     tracer.group(tree.root(), art_from_tree, 1.0)?;
     Ok(tracer.traced)
 }
 
-/// The points that dashing will add, which are counted before any are made.
-fn dash_points(group: &usvg::Group) -> usize {
-    let own = |node: &usvg::Node| match node {
-        usvg::Node::Group(group) => Some(dash_points(group)),
-        usvg::Node::Text(text) => Some(dash_points(text.flattened())),
-        usvg::Node::Path(path) => {
-            let dashes =
-                path.stroke().filter(|stroke| path.is_visible() && stroke.opacity().get() > 0.0)?.dasharray()?;
-            Some((curve(path).perimeter(1e-2) / f64::from(dashes.iter().sum::<f32>()) * dashes.len() as f64) as usize)
-        }
-        usvg::Node::Image(_) => None,
+/// The points that a group draws, with those that dashing will add. They are counted before any are made.
+pub fn points(group: &usvg::Group, opacity: f32) -> usize {
+    let opacity = opacity * group.opacity().get();
+    let of_path = |path: &usvg::Path| {
+        let Style { ink, fill } = style(path, Affine::IDENTITY, opacity);
+        let dashes = ink.and(path.stroke()).and_then(usvg::Stroke::dasharray).map_or(0.0, |dashes| {
+            curve(path).perimeter(1e-2) / f64::from(dashes.iter().sum::<f32>()) * dashes.len() as f64
+        });
+        if ink.is_some() || fill.is_some() { path.data().verbs().len().saturating_add(dashes as usize) } else { 0 }
     };
-    group.children().iter().filter_map(own).fold(0, usize::saturating_add)
+    let of_node = |node: &usvg::Node| match node {
+        usvg::Node::Group(group) => points(group, opacity),
+        usvg::Node::Text(text) => points(text.flattened(), opacity),
+        usvg::Node::Path(path) if path.is_visible() => of_path(path),
+        usvg::Node::Path(_) | usvg::Node::Image(_) => 0,
+    };
+    group.children().iter().map(of_node).fold(0, usize::saturating_add)
+}
+
+/// One colour and opacity for a paint. A gradient gives the mean of its stops' colours.
+fn flat(paint: &usvg::Paint) -> ([u8; 3], f32) {
+    let srgb = |colour: usvg::Color| [colour.red, colour.green, colour.blue];
+    let stops = match paint {
+        usvg::Paint::Color(colour) => return (srgb(*colour), 1.0),
+        usvg::Paint::LinearGradient(gradient) => gradient.stops(),
+        usvg::Paint::RadialGradient(gradient) => gradient.stops(),
+        usvg::Paint::Pattern(_) => return ([128; 3], 1.0),
+    };
+    let mean = |channel: usize| {
+        stops.iter().map(|stop| usize::from(srgb(stop.color())[channel])).sum::<usize>() / stops.len().max(1)
+    };
+    ([0, 1, 2].map(|channel| mean(channel) as u8), stops.iter().map(|stop| stop.opacity().get()).fold(0.0, f32::max))
+}
+
+fn style(path: &usvg::Path, art_from_path: Affine, opacity: f32) -> Style {
+    let ink = path.stroke().map(|stroke| {
+        let (srgb, alpha) = flat(stroke.paint());
+        let width = stroke.width().get() * art_from_path.determinant().abs().sqrt() as f32;
+        Ink { srgb, opacity: opacity * alpha * stroke.opacity().get(), width }
+    });
+    let fill = path.fill().map(|fill| {
+        let (srgb, alpha) = flat(fill.paint());
+        Fill { srgb, opacity: opacity * alpha * fill.opacity().get(), even_odd: fill.rule() == usvg::FillRule::EvenOdd }
+    });
+    Style { ink: ink.filter(|ink| ink.opacity > 0.0), fill: fill.filter(|fill| fill.opacity > 0.0) }
 }
 
 impl Tracer<'_> {
@@ -148,44 +180,6 @@ impl Tracer<'_> {
         Ok(())
     }
 
-    /// One colour and opacity for a paint. A gradient gives the mean of its stops' colours.
-    fn flat(&mut self, paint: &usvg::Paint) -> ([u8; 3], f32) {
-        let srgb = |colour: usvg::Color| [colour.red, colour.green, colour.blue];
-        let stops = match paint {
-            usvg::Paint::Color(colour) => return (srgb(*colour), 1.0),
-            usvg::Paint::LinearGradient(gradient) => gradient.stops(),
-            usvg::Paint::RadialGradient(gradient) => gradient.stops(),
-            usvg::Paint::Pattern(_) => {
-                self.warn("a pattern is left out: only the scope shows the outline of its shape");
-                return ([128; 3], 1.0);
-            }
-        };
-        let mean = |channel: usize| {
-            stops.iter().map(|stop| usize::from(srgb(stop.color())[channel])).sum::<usize>() / stops.len().max(1)
-        };
-        (
-            [0, 1, 2].map(|channel| mean(channel) as u8),
-            stops.iter().map(|stop| stop.opacity().get()).fold(0.0, f32::max),
-        )
-    }
-
-    fn style(&mut self, path: &usvg::Path, art_from_path: Affine, opacity: f32) -> Style {
-        let ink = path.stroke().map(|stroke| {
-            let (srgb, alpha) = self.flat(stroke.paint());
-            let width = stroke.width().get() * art_from_path.determinant().abs().sqrt() as f32;
-            Ink { srgb, opacity: opacity * alpha * stroke.opacity().get(), width }
-        });
-        let fill = path.fill().map(|fill| {
-            let (srgb, alpha) = self.flat(fill.paint());
-            Fill {
-                srgb,
-                opacity: opacity * alpha * fill.opacity().get(),
-                even_odd: fill.rule() == usvg::FillRule::EvenOdd,
-            }
-        });
-        Style { ink: ink.filter(|ink| ink.opacity > 0.0), fill: fill.filter(|fill| fill.opacity > 0.0) }
-    }
-
     fn count(&mut self, points: usize) -> Result<(), String> {
         self.points = self.points.saturating_add(points);
         if self.points > limits::DRAWING_POINTS {
@@ -198,12 +192,15 @@ impl Tracer<'_> {
     }
 
     fn path(&mut self, path: &usvg::Path, art_from_path: Affine, opacity: f32) -> Result<(), String> {
-        let style = self.style(path, art_from_path, opacity);
+        let paints = [path.stroke().map(usvg::Stroke::paint), path.fill().map(usvg::Fill::paint)];
+        if paints.iter().any(|paint| matches!(paint, Some(usvg::Paint::Pattern(_)))) {
+            self.warn("a pattern is left out: only the scope shows the outline of its shape");
+        }
+        let style = style(path, art_from_path, opacity);
         if style.ink.is_none() && style.fill.is_none() {
             return Ok(());
         }
         let mut outline = curve(path);
-        self.count(outline.elements().len())?;
         let reach = art_from_path.transform_rect_bbox(outline.control_box());
         if ![reach.x0, reach.y0, reach.x1, reach.y1].iter().all(|edge| edge.abs() <= limits::MAGNITUDE) {
             return Err(format!("a shape reaches past the limit of {:e} units", limits::MAGNITUDE));
