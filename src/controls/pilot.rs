@@ -115,13 +115,13 @@ impl Pilot {
         self.is_deaf = is_deaf;
     }
 
-    /// Multiplies the speed at which things are moved, within reason, and gives it against the usual.
-    pub fn throttle(&mut self, factor: f64) -> f64 {
+    /// Multiplies the speed at which things are moved, within reason, and tells the user what it now is.
+    pub fn throttle(&mut self, factor: f64) -> String {
         let moving = self.feel.moving * factor;
         if Feel::SENSITIVITIES.contains(&moving) {
             (self.speed, self.feel.moving) = (self.speed * factor, moving);
         }
-        self.feel.moving
+        format!("Flying at {}× speed", self.feel.moving)
     }
 
     pub fn mode(&self) -> Mode {

@@ -201,7 +201,7 @@ impl Cockpit {
         for command in &commands {
             match *command {
                 Command::HandBack => pilot.hand_back(),
-                Command::Throttle(factor) => self.remark = Some(format!("Flying at {}× speed", pilot.throttle(factor))),
+                Command::Throttle(factor) => self.remark = Some(pilot.throttle(factor)),
                 Command::Orbit => pilot.toggle(Mode::Orbit),
                 Command::MovePlane => pilot.toggle(Mode::Plane),
                 Command::Choose(by) => pilot.choose(by),

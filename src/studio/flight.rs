@@ -139,8 +139,9 @@ impl Studio {
         match command {
             Pad::HandBack => self.flight.pilot.iter_mut().for_each(Pilot::hand_back),
             Pad::Throttle(factor) => {
-                let speed = self.flight.pilot.as_mut().map(|pilot| pilot.throttle(factor));
-                speed.into_iter().for_each(|speed| self.say(format!("Flying at {speed}× speed")));
+                if let Some(remark) = self.flight.pilot.as_mut().map(|pilot| pilot.throttle(factor)) {
+                    self.say(remark);
+                }
             }
             Pad::Orbit => self.flight.pilot.iter_mut().for_each(|pilot| pilot.toggle(Mode::Orbit)),
             Pad::MovePlane | Pad::Choose(_) if !self.scene().planes.is_empty() => {
