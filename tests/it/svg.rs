@@ -316,4 +316,7 @@ fn bad_files_and_files_past_the_limits_are_refused_with_the_cause() {
     // What is not drawn is not counted.
     let unseen = r#"<g opacity="0"><path d="M0 0H100" stroke-dasharray="1e-6"/></g><path d="M1 1H9"/>"#;
     assert_eq!(read(page(unseen)).strokes.len(), 1);
+    // Lines of one length are not judged by their first letters.
+    let line = format!("<text>@{}</text>", " ".repeat(299));
+    assert_eq!(read(page(&line.repeat(1000))).strokes.len(), 1000 * read(page(&line)).strokes.len());
 }

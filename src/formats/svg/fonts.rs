@@ -51,7 +51,10 @@ pub fn points_a_letter(xml: &Document) -> f64 {
     let runs = xml.descendants().filter(|node| node.has_tag_name("text")).flat_map(|text| text.descendants());
     let letters = runs.filter(|node| node.is_text()).filter_map(|node| node.text()).flat_map(str::chars);
     let stride = letters.clone().count().div_ceil(SAMPLES).max(1);
-    let sample: Vec<_> = letters.step_by(stride).map(|letter| format!("&#{};", u32::from(letter))).collect();
+    // Even steps could meet the same letter of every line.
+    let mut random = fastrand::Rng::with_seed(1977);
+    let sample: Vec<_> =
+        letters.filter(|_| random.usize(..stride) == 0).map(|letter| format!("&#{};", u32::from(letter))).collect();
     let page = format!("<svg xmlns='http://www.w3.org/2000/svg'><text>{}</text></svg>", sample.concat());
     let resolvers = usvg::Resolvers { image_href: Default::default(), font: &Fonts::default() };
     let tree = usvg::Tree::from_str(&page, &usvg::Options::default(), &resolvers);
