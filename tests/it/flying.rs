@@ -66,9 +66,8 @@ fn the_throttle_scales_a_flight_within_bounds_and_outlasts_a_take() {
     let stand = stand(&Folder::new(), "[[plane]]\nART");
     let flown = |pilot: &mut Pilot| pose(&held_for(pilot, 0.0, 1.0, &[(Freedom::Right, 1.0)])).position.x;
     let (usual, mut slow) = (flown(&mut pilot(&stand)), pilot(&stand));
-    for (factor, speed) in [(0.5, "0.5×"), (0.5, "0.25×"), (1e-3, "0.25×")] {
-        assert_says(slow.throttle(factor), &[speed]);
-    }
+    let remarks = ["Flying at 0.5× speed", "Flying at 0.25× speed", "Flying at 0.25× speed"];
+    assert_eq!([0.5, 0.5, 1e-3].map(|factor| slow.throttle(factor)), remarks);
     assert_near(flown(&mut slow.clone()), usual / 4.0, 1e-9);
     slow.move_to(stand, false);
     assert_near(flown(&mut slow), usual / 4.0, 1e-9);
