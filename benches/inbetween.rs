@@ -1,4 +1,5 @@
-//! How long the automatic method takes to prepare a pair of keys, and to blend a frame.
+//! How long the automatic method takes to prepare a pair of keys, and to blend a frame:
+//! `cargo bench --bench inbetween -- [FOLDER]`. Each folder in that one is a sequence of drawings or scans.
 
 mod common;
 #[expect(dead_code, reason = "only the motions are wanted here")]
@@ -6,10 +7,12 @@ mod common;
 mod trial;
 
 use std::hint::black_box;
+use std::path::{Path, PathBuf};
 
 use common::race::race;
 use multiplane::unstable::drawing::{Cel, Drawing, wandering_keys};
 use multiplane::unstable::inbetween::{Plan, Tween};
+use multiplane::unstable::scene::{Art, Reader, Source};
 use trial::{Case, Trial};
 
 /// Two bent and scrambled keys of `strokes` strokes, each of `each` points.
@@ -23,7 +26,35 @@ fn prepare([from, to]: &[Drawing; 2]) -> Tween {
     Plan::new([from, to], [from.page.center(); 2], &[]).expect("there are no hints").tween([from, to], 0.2)
 }
 
-fn main() {
+/// Prepares each drawing of each sequence under `folder` with the next but one. Reading and tracing are not timed.
+fn real_pairs(folder: &Path) -> multiplane::Result<()> {
+    let (reader, mut times) = (Reader::new(|_| {}), Vec::new());
+    for sequence in folder.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().is_dir()) {
+        let mut paths: Vec<_> =
+            sequence.path().read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        paths.sort();
+        let read = |path: &PathBuf| {
+            let art = Art::open(Source::File(path.as_path().into()), None, 24.0, [1000; 2])?;
+            reader.drawing(&art.scanned().expect("each file is one picture"))
+        };
+        for keys in paths.iter().map(read).collect::<multiplane::Result<Vec<_>>>()?.windows(3) {
+            let keys = [&keys[0], &keys[2]].map(|key| key.whole(true).clone());
+            times.extend(race(0, 1, [&mut |_| drop(prepare(&keys))]));
+        }
+    }
+    assert!(!times.is_empty(), "there are no sequences under {}", folder.display());
+    times.sort_by(f64::total_cmp);
+    println!(
+        "prepare {} real pairs: median {:.0} ms, slowest {:.0} ms",
+        times.len(),
+        times[times.len() / 2],
+        times[times.len() - 1]
+    );
+    Ok(())
+}
+
+fn main() -> multiplane::Result<()> {
+    common::words().try_for_each(|folder| real_pairs(folder.as_ref()))?;
     let (small, large) = (keys(200, 35), keys(2000, 35));
     let [small_ms, large_ms] = race(1, 5, [&mut |_| drop(prepare(&small)), &mut |_| drop(prepare(&large))]);
     println!("prepare  7,000 points in   200 strokes {small_ms:8.1} ms");
@@ -38,4 +69,5 @@ fn main() {
         "blend {points} points {blend_ms:.2} ms; copy the {megabytes:.0} MB it reads {copy_ms:.2} ms; {:.2}x",
         blend_ms / copy_ms
     );
+    Ok(())
 }

@@ -78,3 +78,9 @@ pub const FRAMES: u32 = 100_000_000;
 pub const FPS: std::ops::RangeInclusive<f64> = 0.01..=1000.0;
 /// The size of any number in a scene or coordinate in a drawing.
 pub const MAGNITUDE: f64 = 1e9;
+/// Segments times edges, for hiding a drawing's lines behind its own fills.
+pub const HIDING_WORK: usize = 1_000_000_000;
+/// The same, where the scene has not asked for it. Past this, all the lines show.
+pub const QUICK_HIDING_WORK: usize = 20_000_000;
+/// A drawing that comes back after more others than this is painted afresh from the key before.
+pub const REMEMBERED_DRAWINGS: usize = 256;

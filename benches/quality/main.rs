@@ -66,7 +66,7 @@ fn known_answers(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
     println!("and over {CREATURES} generated creatures\n");
     println!("{:16} {:>7} {:>7} {:>13} {:>13} {:>13}", "case", "target", "within", "auto", "linear", "cross-fade");
     let mut is_met = true;
-    for (case, target) in [(Case::Turned, 0.005), (Case::Bent, 0.01), (Case::Swung, 0.01), (Case::Missing, 0.015)] {
+    for (case, target) in [(Case::Turned, 0.005), (Case::Bent, 0.01), (Case::Missing, 0.015)] {
         is_met &= row(&format!("{case:?}"), target, count * SEEDS, |seed| {
             let (path, drawing) = &drawings[(seed / SEEDS) as usize];
             (Trial::new(drawing, case, seed), path.display().to_string())

@@ -53,8 +53,10 @@ impl Behaviour {
     }
 
     pub fn is_good(&self) -> bool {
-        self.lengths[0] >= 0.9
-            && self.lengths[1] <= 1.1
+        // Lines that one key lacks draw back or fold away, and two parts may change over at
+        // different times, so there may be somewhat less or more line than either key has.
+        self.lengths[0] >= 0.7
+            && self.lengths[1] <= 1.2
             && self.solid >= 0.7
             && self.key_error <= 0.002
             && self.jump <= 0.02

@@ -12,7 +12,7 @@ pub enum Case {
     Turned,
     /// Into an arc of up to 70°.
     Bent,
-    /// What lies past each of two joints swings by up to 70°.
+    /// What lies past each of two joints swings by up to 70°. The keys need not show that, so it has no row of its own.
     Swung,
     /// Bent or swung, with a tenth of the strokes missing from one key.
     Missing,

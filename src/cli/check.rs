@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::shared::{self, Shared, counted};
 use crate::error::{Error, Result};
-use crate::playback::check_seeds;
+use crate::inbetween::Plan;
+use crate::playback::{check_seeds, confidences};
 use crate::scene::{Inputs, Reader};
 
 #[derive(clap::Args)]
@@ -51,6 +52,17 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<Error> {
     }
     if faults.is_empty() {
         check_seeds(&scene, reader);
+        for (index, plane) in scene.planes.iter().enumerate() {
+            for (key, confidence) in confidences(&scene, index, reader) {
+                let [from, to] = [key, key + 1].map(|key| plane.timing.frame(key));
+                let advice = if confidence < Plan::UNSURE { "; unsure, so add a key between or a hint" } else { "" };
+                shared::answer(format_args!(
+                    "plane \"{}\", frames {from} to {to}: confidence {:.0}%{advice}",
+                    plane.name,
+                    100.0 * confidence
+                ));
+            }
+        }
         let keys: usize = scene.planes.iter().map(|plane| plane.keys.len()).sum();
         let (planes, keys, frames) =
             (counted(scene.planes.len() as u64, "plane"), counted(keys as u64, "key"), counted(scene.frames, "frame"));

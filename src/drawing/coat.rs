@@ -68,6 +68,11 @@ pub fn bounds<'a>(points: impl IntoIterator<Item = &'a Vec2>) -> [Vec2; 2] {
     points.into_iter().fold([Vec2::MAX, Vec2::MIN], |[low, high], &point| [low.min(point), high.max(point)])
 }
 
+/// Whether two such boxes meet.
+pub fn overlap([low, high]: [Vec2; 2], [least, most]: [Vec2; 2]) -> bool {
+    low.cmple(most).all() && least.cmple(high).all()
+}
+
 impl Coat {
     pub fn polygons(&self, area: &Area) -> impl Iterator<Item = &[Vec2]> + Clone + use<'_> {
         let start = |polygon: usize| polygon.checked_sub(1).map_or(0, |before| self.ends[before] as usize);

@@ -19,7 +19,7 @@ use kurbo::{BezPath, PathEl, Point, Rect, Shape as _};
 
 pub use cel::{Cel, Hung, Line, Pen};
 pub use clip::Window;
-pub use coat::{Area, Coat, Extent, Mark, Role, Veneer, bounds};
+pub use coat::{Area, Coat, Extent, Mark, Role, Veneer, bounds, overlap};
 pub use paint::{Gradient, Paint, Pigment, Spread, Stop, Tone};
 pub use polyline::{Polyline, pair_points, stretch_within};
 pub use ranks::{Ranks, Step, simplified, step_within};
@@ -39,6 +39,8 @@ pub struct Drawing {
     pub uncropped: Option<Arc<Drawing>>,
     /// And where clips do, if any do. Their outlines are strokes of shape [`Stroke::CLIP`].
     pub unclipped: Option<Arc<Drawing>>,
+    /// The numbers of the shapes whose fills are yet to hide the earlier lines on the scope, in order.
+    pub covers: Vec<u32>,
 }
 
 /// One unbroken line of a drawing.
@@ -136,10 +138,10 @@ impl Drawing {
     pub const PAGE_SLACK: f64 = 0.002;
 
     pub fn new(page: Rect, strokes: Vec<Stroke>) -> Self {
-        Self { page, strokes, shapes: None, uncropped: None, unclipped: None }
+        Self { page, strokes, shapes: None, uncropped: None, unclipped: None, covers: Vec::new() }
     }
 
-    /// What is matched and opaqued. Its lines are cut at the page's edge only as they are shown. Paint can be
+    /// What is matched and opaqued. Its lines are cut at the page's edge, and by its own fills, only as they are shown. Paint can be
     /// clipped then too, and the scope's lines cannot.
     pub fn whole(&self, is_painted: bool) -> &Self {
         self.unclipped.as_deref().filter(|_| is_painted).or(self.uncropped.as_deref()).unwrap_or(self)

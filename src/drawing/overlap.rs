@@ -6,11 +6,8 @@ use kurbo::{BezPath, Rect, Shape as _};
 
 use super::{Drawing, Shape, Stroke, Tool, Window};
 
-/// As for clipping: segments times edges.
-const MOST_WORK: usize = 1_000_000_000;
-
-/// A fill that is at least half opaque all over, and is not clipped.
-fn cover(shape: &Shape) -> Option<(u32, Rect, Window)> {
+/// A fill that is at least so opaque all over, and is not clipped.
+fn cover(shape: &Shape, min_opacity: f32) -> Option<(u32, Rect, Window)> {
     let Tool::Fill { even_odd } = shape.tool else { return None };
     let mut groups = std::iter::successors(shape.group.as_deref(), |group| group.parent.as_deref());
     let opacity =
@@ -18,33 +15,37 @@ fn cover(shape: &Shape) -> Option<(u32, Rect, Window)> {
     let (outline, mut window) =
         (BezPath::from_iter(shape.outlines.iter().flat_map(|own| &own.curve)), Window::default());
     window.add(&outline, even_odd);
-    (opacity * shape.paint.opacities()[0] >= 0.5).then(|| (shape.number, outline.bounding_box(), window))
+    (opacity * shape.paint.opacities()[0] >= min_opacity).then(|| (shape.number, outline.bounding_box(), window))
 }
 
 impl Drawing {
-    /// The scope's lines are cut as a clip would cut them, and the paint is left whole. `None` if that is too much work.
-    pub fn without_covered_lines(&self) -> Option<Self> {
+    /// The scope's lines are cut as a clip would cut them. The paint is left whole, and so are the lines that are
+    /// matched. `None` if that is more than `max_work`, in segments times edges.
+    pub fn without_covered_lines(self: &Arc<Self>, min_opacity: f32, max_work: usize) -> Option<Arc<Self>> {
         let shapes = self.shapes();
-        let (covers, mut work) = (Vec::from_iter(shapes.iter().filter_map(cover)), 0_usize);
-        let mut cut = |drawing: &Self| {
-            let mut strokes = Vec::new();
-            for stroke in &drawing.strokes {
-                let (bounds, mut pieces) =
-                    (stroke.curve.control_box().union_pt(stroke.ends()[0]), vec![stroke.clone()]);
-                let later = &covers[covers.partition_point(|(number, ..)| *number <= stroke.shape)..];
-                work += later.len();
-                for (.., window) in later.iter().filter(|(_, reach, _)| reach.overlaps(bounds)) {
-                    work +=
-                        window.edge_count() * pieces.iter().map(|piece| piece.curve.elements().len()).sum::<usize>();
-                    (work <= MOST_WORK).then_some(())?;
-                    pieces = pieces.into_iter().flat_map(|piece: Stroke| window.hide(piece)).collect();
-                }
-                (work <= MOST_WORK).then_some(())?;
-                strokes.extend(pieces);
+        let (covers, mut work, mut strokes) =
+            (Vec::from_iter(shapes.iter().filter_map(|shape| cover(shape, min_opacity))), 0_usize, Vec::new());
+        if covers.is_empty() {
+            return Some(self.clone());
+        }
+        for stroke in &self.strokes {
+            let (bounds, mut pieces) = (stroke.curve.control_box().union_pt(stroke.ends()[0]), vec![stroke.clone()]);
+            let later = &covers[covers.partition_point(|(number, ..)| *number <= stroke.shape)..];
+            work += later.len();
+            for (.., window) in later.iter().filter(|(_, reach, _)| reach.overlaps(bounds)) {
+                work += window.edge_count() * pieces.iter().map(|piece| piece.curve.elements().len()).sum::<usize>();
+                (work <= max_work).then_some(())?;
+                pieces = pieces.into_iter().flat_map(|piece: Stroke| window.hide(piece)).collect();
             }
-            Some(Self { shapes: Some(shapes.to_vec()), ..Self::new(self.page, strokes) })
-        };
-        let uncropped = self.uncropped.as_deref().map_or(Some(None), |whole| cut(whole).map(Some))?.map(Arc::new);
-        Some(Self { uncropped, unclipped: Some(self.whole(true).clone().into()), ..cut(self)? })
+            (work <= max_work).then_some(())?;
+            strokes.extend(pieces);
+        }
+        let covers = covers.iter().map(|(number, ..)| *number).collect();
+        Some(Arc::new(Self {
+            shapes: Some(shapes.to_vec()),
+            uncropped: Some(Self { covers, ..self.whole(false).clone() }.into()),
+            unclipped: Some(self.whole(true).clone().into()),
+            ..Self::new(self.page, strokes)
+        }))
     }
 }

@@ -4,7 +4,8 @@ use glam::Vec2;
 use kurbo::Point;
 
 use super::Tween;
-use crate::drawing::{Cel, Drawing, Line, stretch_within};
+use super::gaps::{Gap, Gaps, steps};
+use crate::drawing::{Cel, Drawing, stretch_within};
 
 #[derive(Debug)]
 pub(super) struct Crop {
@@ -47,36 +48,11 @@ impl Crop {
         }
     }
 
-    /// The pieces that are left get points of their own.
-    pub fn cut(&self, cel: &mut Cel, progress: f32) {
+    /// The gaps where the lines of the tween's `cel` are off the page.
+    pub fn gaps(&self, cel: &Cel, progress: f32) -> impl Iterator<Item = Gap> {
         let page = [0, 1].map(|corner| self.pages[0][corner].lerp(self.pages[1][corner], progress));
-        for (line, &is_cut) in std::mem::take(&mut cel.lines).into_iter().zip(&self.is_cut) {
-            if !is_cut || cel.points_of(&line).iter().all(|&point| inside([point; 2], page).is_some()) {
-                cel.lines.push(line);
-                continue;
-            }
-            let mut is_joined = false;
-            for point in line.start as usize + 1..line.end as usize {
-                let ends = [cel.points[point - 1], cel.points[point]];
-                let kept = inside(ends, page);
-                if let Some([enter, leave]) = kept {
-                    if !is_joined {
-                        let (start, dwell) = (
-                            cel.points.len() as u32,
-                            [if point == line.start as usize + 1 { line.dwell[0] } else { 1.0 }, 1.0],
-                        );
-                        cel.lines.push(Line { start, end: start + 1, dwell, ..line });
-                        cel.points.push(ends[0].lerp(ends[1], enter));
-                    }
-                    cel.points.push(ends[0].lerp(ends[1], leave));
-                    let dwell = if leave == 1.0 { line.dwell[1] } else { 1.0 };
-                    cel.lines
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|piece| (piece.end, piece.dwell[1]) = (piece.end + 1, dwell));
-                }
-                is_joined = kept.is_some_and(|[_, leave]| leave == 1.0);
-            }
-        }
+        let lines = cel.lines.iter().zip(&self.is_cut).filter(|(_, is_cut)| **is_cut);
+        let steps = lines.flat_map(|(line, _)| steps(line.start..line.end));
+        steps.flat_map(move |step| Gaps::around(step[1], inside(step.map(|point| cel.points[point as usize]), page)))
     }
 }

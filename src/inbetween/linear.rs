@@ -39,9 +39,10 @@ pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween
             end: tween.point_count() as u32,
             pens: [pen(0), pen(1)],
             dwells: sources.map(|key| dwell(key, index)),
-            growth: None,
+            lone_key: None,
         });
     }
+    tween.lifetimes = vec![1.0; tween.point_count()];
     tween
 }
 

@@ -7,8 +7,11 @@ mod auto;
 mod coat;
 mod crop;
 mod flow;
+mod gaps;
 mod linear;
+mod occluder;
 mod routes;
+mod similarity;
 mod tween;
 
 pub use auto::{Plan, StrayHint, check_hints};
@@ -22,6 +25,8 @@ pub use tween::Tween;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hint {
     pub points: [kurbo::Point; 2],
+    /// If the lines that it points at are a layer, its number. A higher number is nearer.
+    pub layer: Option<u32>,
     /// Where it stands in the scene file.
     pub line: usize,
 }

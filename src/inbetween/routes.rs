@@ -18,7 +18,7 @@ impl Tween {
         let lines: Vec<_> = self
             .line_spans()
             .zip(&self.lines)
-            .map(|(span, line)| (span.start as usize..span.end as usize, line.growth.map(|growth| growth.key)))
+            .map(|(span, line)| (span.start as usize..span.end as usize, line.lone_key))
             .filter(|(span, _)| !span.is_empty())
             .collect();
         let meets = |end: usize, start: usize| {

@@ -6,7 +6,9 @@ use glam::Vec2;
 
 use super::coat::{CoatTween, Painted};
 use super::crop::Crop;
-use crate::drawing::{Cel, Drawing, Extent, Line, Pen, Ranks, Step};
+use super::gaps::{Gap, Gaps, steps};
+use super::occluder::Occluder;
+use crate::drawing::{Cel, Drawing, Extent, Line, Pen, Ranks, Step, stretch_within};
 
 /// The poses on a curved path: the keys and five between, which make two cubics. One cubic would
 /// flatten half a turn by 2%.
@@ -21,7 +23,10 @@ pub struct Tween {
     pub(super) spots: [Vec<Spot>; 2],
     /// Likewise for the middle of the step that leads to each point.
     pub(super) ways: [Vec<Spot>; 2],
+    /// For each point of a line that only one key has, the share of the way from that key for which it shows.
+    pub(super) lifetimes: Vec<f32>,
     pub(super) lines: Vec<TweenLine>,
+    pub(super) occluders: Vec<Occluder>,
     coat: Option<CoatTween>,
     crop: Option<Crop>,
     ranks: OnceLock<Ranks>,
@@ -50,26 +55,8 @@ pub(super) struct TweenLine {
     pub end: u32,
     pub pens: [Pen; 2],
     pub dwells: [[f32; 2]; 2],
-    pub growth: Option<Growth>,
-}
-
-/// How a line that only one key has comes or goes.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Growth {
-    /// The key that has it.
-    pub key: usize,
-    pub manner: Manner,
-}
-
-/// A line that grows is opaque for all but the first of its growing.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Manner {
-    /// It is drawn out from this share of the way along it.
-    DrawnFrom(f32),
-    /// Its poses do the growing.
-    Swells,
-    /// It fades between these two stages of progress.
-    Dissolves([f32; 2]),
+    /// The key that has it, if only one does.
+    pub lone_key: Option<usize>,
 }
 
 /// The weights of the cubic through four evenly spaced poses at `x`, which is 0 at the first and 3
@@ -95,6 +82,8 @@ impl Tween {
             poses: vec![Vec::new(); poses],
             spots: Default::default(),
             ways: Default::default(),
+            lifetimes: Vec::new(),
+            occluders: Vec::new(),
             coat: None,
             crop: None,
             lines: Vec::new(),
@@ -106,8 +95,10 @@ impl Tween {
         self.poses[0].len()
     }
 
-    /// With those lines cut at the page's edge that run off it in either of the keys that it was made from.
-    pub fn cropped(self, keys: [&Drawing; 2], origins: [kurbo::Point; 2]) -> Self {
+    /// With its lines cut as those of the keys that it was made from are: at the page's edge, and by their own fills.
+    pub fn cropped(mut self, keys: [&Drawing; 2], origins: [kurbo::Point; 2]) -> Self {
+        let fills = [0, 1].map(|key| Occluder::of_fills(&self, key, keys[key]));
+        self.occluders.extend(fills.into_iter().flatten());
         Self { crop: Crop::new(&self, keys, origins), ..self }
     }
 
@@ -130,6 +121,38 @@ impl Tween {
         self.lines.iter().scan(0, |start, line| Some(std::mem::replace(start, line.end)..line.end))
     }
 
+    /// For each of a key's strokes, the steps along it in order, each by the point that it leads to.
+    pub(super) fn steps_along(&self, key: usize, strokes: usize) -> Vec<Vec<u32>> {
+        let (ways, mut steps) = (&self.ways[key], vec![Vec::new(); strokes]);
+        for point in self.line_spans().flat_map(|span| span.start + 1..span.end) {
+            steps.get_mut(ways[point as usize].stroke as usize).into_iter().for_each(|steps| steps.push(point));
+        }
+        let along = |point: &u32| ways[*point as usize].along;
+        steps.iter_mut().for_each(|steps| steps.sort_by(|a, b| along(a).total_cmp(&along(b))));
+        steps
+    }
+
+    /// The points along one of a key's strokes in order, given the `steps` along it.
+    pub(super) fn course(&self, key: usize, steps: &[u32]) -> Vec<u32> {
+        let mut points = Vec::new();
+        for &step in steps {
+            // An end that is on the next stroke, or round the seam of a closed one, says nothing.
+            let lead = |end: u32| {
+                let (spot, middle) = (self.spots[key][end as usize], self.ways[key][step as usize]);
+                let is_telling = spot.stroke == middle.stroke && (spot.along - middle.along).abs() <= 0.5001;
+                if is_telling { spot.along - middle.along } else { 0.0 }
+            };
+            let ends = if lead(step) >= lead(step - 1) { [step - 1, step] } else { [step, step - 1] };
+            points.extend(&ends[usize::from(points.last() == Some(&ends[0]))..]);
+        }
+        points
+    }
+
+    /// The same for each of a key's strokes.
+    pub(super) fn courses(&self, key: usize, strokes: usize) -> Vec<Vec<u32>> {
+        self.steps_along(key, strokes).iter().map(|steps| self.course(key, steps)).collect()
+    }
+
     /// They are worked out when first asked for, from both keys and any curved poses between.
     pub fn ranks(&self) -> &Ranks {
         self.ranks.get_or_init(|| {
@@ -150,7 +173,19 @@ impl Tween {
         let coat = self.coat.as_ref().map(|coat| coat.thinned(self, ranks.kept(step)));
         let is_kept = self.line_spans().map(|span| ranks.count_among(step, span) > 0);
         let crop = self.crop.as_ref().map(|crop| crop.thinned(is_kept));
-        Self { poses, coat, crop, lines: self.lines.iter().filter_map(line).collect(), ..Self::empty(0) }
+        let counts =
+            ranks.kept(step).scan(0, |count, is_kept| Some(*count + u32::from(is_kept)).inspect(|new| *count = *new));
+        let before = std::cell::LazyCell::new(|| [0].into_iter().chain(counts).collect::<Vec<_>>());
+        let occluders = self.occluders.iter().map(|occluder| occluder.thinned(&before)).collect();
+        Self {
+            poses,
+            coat,
+            crop,
+            occluders,
+            lifetimes: ranks.keep(step, &self.lifetimes),
+            lines: self.lines.iter().filter_map(line).collect(),
+            ..Self::empty(0)
+        }
     }
 
     /// The bytes that one frame's blend reads.
@@ -197,54 +232,31 @@ impl Tween {
             _ => sum::<6>(&terms, &mut cel.points),
         }
 
-        let mut presences = Vec::new();
-        // A line is whole at 1, and fades over the last of its shrinking.
-        const FADING: f32 = 0.25;
-        let (mut start, progress) = (0, progress.clamp(0.0, 1.0));
-        for &TweenLine { end, pens, dwells, growth } in &self.lines {
-            let dwell = Vec2::from(dwells[0]).lerp(dwells[1].into(), progress).into();
-            let mut line = Line { start, end, pen: pens[0].lerp(pens[1], progress), dwell };
-            let mut presence = 1.0;
-            if let Some(Growth { key, manner }) = growth {
-                let towards_key = |share: f32| if key == 0 { 1.0 - share } else { share };
-                let grown = towards_key(progress);
-                presence = match manner {
-                    Manner::Dissolves([from, to]) => towards_key(((progress - from) / (to - from)).clamp(0.0, 1.0)),
-                    _ => (grown / FADING).min(1.0),
-                };
-                if let Manner::DrawnFrom(root) = manner {
-                    trim(&mut line, &mut cel.points, [root * (1.0 - grown), root + (1.0 - root) * grown]);
-                }
-            }
-            line.pen.opacity *= presence;
-            cel.lines.push(line);
-            presences.extend(self.coat.is_some().then_some(presence));
-            start = end;
-        }
-        cel.coat = self.coat.as_ref().map(|coat| coat.coat(cel, &presences, progress).into());
-        self.crop.iter().for_each(|crop| crop.cut(cel, progress));
+        let progress = progress.clamp(0.0, 1.0);
+        cel.lines.extend(self.line_spans().zip(&self.lines).map(|(span, &TweenLine { pens, dwells, .. })| Line {
+            start: span.start,
+            end: span.end,
+            pen: pens[0].lerp(pens[1], progress),
+            dwell: Vec2::from(dwells[0]).lerp(dwells[1].into(), progress).into(),
+        }));
+        let mut gaps = Gaps::default();
+        gaps.add(
+            self.absences(progress).chain(self.occluders.iter().flat_map(|front| front.gaps(&cel.points, progress))),
+        );
+        cel.coat = self.coat.as_ref().map(|coat| coat.coat(&cel.points, &gaps, progress).into());
+        gaps.add(self.crop.iter().flat_map(|crop| crop.gaps(cel, progress)));
+        gaps.cut(cel);
     }
-}
 
-/// Keeps the stretch of `line` between two shares of its length. Its other points go to the ends, so that paint follows.
-fn trim(line: &mut Line, points: &mut [Vec2], shares: [f32; 2]) {
-    let own = &mut points[line.start as usize..line.end as usize];
-    let length: f32 = own.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
-    let locate = |share: f32| {
-        let mut left = share * length;
-        for (index, ends) in own.windows(2).enumerate() {
-            let step = ends[0].distance(ends[1]);
-            if left < step {
-                return (index, ends[0].lerp(ends[1], left / step));
-            }
-            left -= step;
-        }
-        (own.len() - 2, own[own.len() - 1])
-    };
-    if length > 0.0 {
-        let [(first, from), (last, to)] = shares.map(locate);
-        own[..=first].fill(from);
-        own[last + 1..].fill(to);
-        (line.start, line.end) = (line.start + first as u32, line.start + last as u32 + 2);
+    /// The gaps where lines that only one key has have gone, or are yet to come.
+    fn absences(&self, progress: f32) -> impl Iterator<Item = Gap> {
+        let lone = self.line_spans().zip(&self.lines).filter_map(|(span, line)| Some((span, line.lone_key?)));
+        lone.flat_map(move |(span, key)| {
+            let away = (progress - key as f32).abs();
+            steps(span).flat_map(move |step| {
+                let left = step.map(|point| self.lifetimes[point as usize] - away);
+                Gaps::around(step[1], stretch_within([left.into()]).filter(|_| away < 1.0))
+            })
+        })
     }
 }

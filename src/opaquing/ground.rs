@@ -52,6 +52,11 @@ impl Grounds {
         Self(drawing.shapes().iter().enumerate().filter_map(ground).collect())
     }
 
+    /// Whether there is any fill but paper.
+    pub fn has_fills(&self) -> bool {
+        self.0.iter().any(|ground| !ground.is_paper)
+    }
+
     /// The topmost at a point.
     pub fn under(&self, point: Vec2) -> Option<&Ground> {
         self.0.iter().rfind(|ground| ground.covers(point))

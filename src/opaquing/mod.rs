@@ -12,13 +12,14 @@
 mod border;
 mod gaps;
 mod ground;
+mod history;
 mod inherit;
 mod key_coat;
 mod leaks;
 mod lines;
 mod map;
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 
 use glam::Vec2;
 use kurbo::Point;
@@ -26,8 +27,9 @@ use kurbo::Point;
 use crate::drawing::{Drawing, Pigment};
 pub use border::{Border, Course};
 use ground::Grounds;
-pub use inherit::Carried;
+use history::History;
 use inherit::Estate;
+pub use inherit::{Carried, Coverage};
 pub use key_coat::{Layer, add_region, key_coat, layers};
 pub use leaks::{leaks, rivals};
 pub use lines::{Segment, Segments};
@@ -37,6 +39,11 @@ use map::{Face, Map};
 pub const USUAL_GAP: f64 = 0.015;
 /// Curves are taken as lines this close to them, in pages.
 const FLATNESS: f64 = 1e-4;
+
+/// A region with less area than a square of this side, in pages, is not missed while its seed colours another.
+const SPECK: f64 = 0.02;
+/// The share of a carried region that may lie over a neighbour's border only because the match is not exact.
+const GRAZE: f32 = 0.15;
 
 /// The artist's word that the region round a point has a colour, or has none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +69,8 @@ pub struct Region {
     pub above: Option<usize>,
     /// Whether that is a fill, and more than the paper.
     pub is_on_fill: bool,
+    /// How much of that fill has its colour, if no other colour is on it.
+    pub coverage: Option<Coverage>,
     pub area: f32,
 }
 
@@ -74,8 +83,9 @@ pub struct Opaquing {
     pub escaped: Vec<Seed>,
     /// Pairs of seeds that give one region two colours.
     pub clashes: Vec<[Seed; 2]>,
-    /// The numbers of seeds whose regions have gone, on this key or before.
-    pub lost: BTreeSet<usize>,
+    /// The regions of the key before that have no successor here, each as its seed on that key and where that is carried.
+    pub orphans: Vec<[Seed; 2]>,
+    pub history: History,
 }
 
 impl Opaquing {
@@ -97,18 +107,32 @@ impl Opaquing {
         let inherit = |face: &Face| {
             let samples = if carried.is_empty() { Vec::new() } else { map::samples(&face.polygons) };
             let at = deepest(&samples)?;
-            Some(Seed { at: in_art(at), ..estate.heir(face, &samples, grounds.under(at))? })
+            let mut edges = face.borders.iter().flat_map(|border| &border.0);
+            let is_between_fills = edges.all(|edge| drawing.strokes[edge.stroke].style.fill.is_some());
+            Some(Seed { at: in_art(at), ..estate.heir(face, &samples, grounds.under(at), is_between_fills)? })
         };
         let (mut sown, mut made): (Vec<_>, _) = (map.faces.iter().map(inherit).collect(), Self::default());
         for holding in estate.holdings().iter().rev() {
-            let Carried { seed, is_still_drawn, .. } = *holding.carried;
-            if sown.iter().flatten().all(|heir| heir.number != seed.number) && made.lost.insert(seed.number) {
-                // One that has gone under another colour, or whose lines have gone, has not escaped.
-                let is_covered = |at: Vec2| map.face_at(at).is_some_and(|face| sown[face].is_some());
-                let lead: f32 =
-                    holding.inside.iter().map(|&(at, area)| if is_covered(at) { -area } else { area }).sum();
-                let at = deepest(&holding.inside).filter(|_| is_still_drawn && lead > 0.0);
-                made.escaped.extend(at.map(|at| Seed { at: in_art(at), ..seed }));
+            let Carried { seed, is_still_drawn, area, .. } = *holding.carried;
+            let heir = |at: Vec2| map.face_at(at).and_then(|face| sown[face]);
+            let at = deepest(&holding.inside).or(holding.carried.polygons.iter().flatten().next().copied());
+            let Some(carried) = at.map(|at| Seed { at: in_art(at), ..seed }) else { continue };
+            let is_known = sown.iter().flatten().chain(&made.escaped).any(|other| other.number == seed.number);
+            let area_where = |test: &dyn Fn(Option<Seed>) -> bool| {
+                holding.inside.iter().filter(|&&(at, _)| test(heir(at))).map(|(_, area)| area).sum::<f32>()
+            };
+            // To graze a neighbour of the same colour is not to have a successor.
+            let least = if is_known { 0.0 } else { GRAZE * area_where(&|_| true) };
+            if is_known && holding.carried.coverage.is_some_and(Coverage::is_whole)
+                || area_where(&|heir| heir.is_some_and(|heir| heir.pigment == seed.pigment)) > least
+            {
+                continue;
+            }
+            // One that has gone under another colour, or whose lines have gone, has not escaped.
+            if is_still_drawn && !is_known && area_where(&|heir| heir.is_none()) > area_where(&|heir| heir.is_some()) {
+                made.escaped.push(carried);
+            } else if !is_known || f64::from(area) > (SPECK * side).powi(2) {
+                made.orphans.push([seed, carried]);
             }
         }
         for (index, &seed) in old.iter().chain(new).enumerate() {
@@ -120,12 +144,14 @@ impl Opaquing {
                 _ => {}
             }
         }
+        let coverages = coverages(&map.faces, &sown, &grounds);
         let region = |(face, seed): (Face, Option<Seed>)| {
             let (seed, area) = (seed?, face.area());
             let ground = grounds.under(on_page(seed.at));
             let (above, is_on_fill) =
                 (ground.map(|ground| ground.index), ground.is_some_and(|ground| !ground.is_paper));
-            Some(Region { borders: face.borders, seed, pigment: seed.pigment?, above, is_on_fill, area })
+            let coverage = above.filter(|_| is_on_fill).and_then(|above| coverages.get(&above).copied());
+            Some(Region { coverage, borders: face.borders, seed, pigment: seed.pigment?, above, is_on_fill, area })
         };
         let mut regions: Vec<_> = map.faces.into_iter().zip(sown).filter_map(region).collect();
         regions.sort_by(|a, b| b.area.total_cmp(&a.area));
@@ -142,6 +168,22 @@ impl Opaquing {
         let borders = self.regions.iter().flat_map(|region| &region.borders);
         size_of_val(&self.regions[..]) + borders.map(Border::bytes).sum::<usize>()
     }
+}
+
+/// The fills that have just one colour on them, by their indices among the shapes.
+fn coverages(faces: &[Face], sown: &[Option<Seed>], grounds: &Grounds) -> HashMap<usize, Coverage> {
+    let mut areas = HashMap::<_, HashMap<_, f32>>::new();
+    for (face, seed) in faces.iter().zip(sown).filter(|_| grounds.has_fills()) {
+        if let Some(ground) = deepest(&map::samples(&face.polygons)).and_then(|at| grounds.under(at)) {
+            *areas.entry(ground.index).or_default().entry(seed.and_then(|seed| seed.pigment)).or_default() +=
+                face.area();
+        }
+    }
+    let coverage = |(ground, mut areas): (usize, HashMap<_, f32>)| {
+        let bare = areas.remove(&None).unwrap_or_default();
+        (areas.len() == 1).then(|| (ground, Coverage { bare, coloured: areas.into_values().sum() }))
+    };
+    areas.into_iter().filter_map(coverage).collect()
 }
 
 /// A point of the art, measured from its page's corner.

@@ -118,8 +118,8 @@ impl Order {
             (Self::Opaquing { plane, sowing, is_handed_on: false, .. }, &[drawing], _) => {
                 Stock::Opaquing(sowing::sow(scene, plane, sowing, drawing, opaquings.first().copied()).into())
             }
-            (Self::Opaquing { plane, .. }, &[from, to], _) if let [own] = opaquings[..] => {
-                Stock::Opaquing(sowing::inherit(scene, plane, own, [from, to], plan).into())
+            (Self::Opaquing { plane, sowing, .. }, &[from, to], _) if let [own] = opaquings[..] => {
+                Stock::Opaquing(sowing::inherit(scene, plane, sowing, own, [from, to], plan).into())
             }
             (Self::Extents { plane, art }, ..) if let [Stock::Model(maquette)] = needs => {
                 Stock::Extents(maquette.clone(), scene.extents(plane, art, &maquette.model)?.into())

@@ -12,11 +12,11 @@ use kurbo::Point;
 use tokio::sync::{OnceCell, Semaphore};
 
 use super::Disk;
-use super::orders::{Coating, Level, Order};
+use super::orders::{Coating, Level, Order, is_matched};
 use super::stock::Stock;
 use crate::drawing::{Drawing, Extent};
 use crate::error::Error;
-use crate::inbetween::Tween;
+use crate::inbetween::{Hint, Tween};
 use crate::scene::{Plane, Scene};
 
 /// Past either of these, what was used least lately goes.
@@ -44,8 +44,8 @@ pub struct Recipes(HashMap<Order, u64>);
 
 /// A key's art, and the hints that lead from it.
 fn hinted(scene: &Scene, plane: &Plane, key: usize) -> impl Hash {
-    let points = plane.hints.get(&key).into_iter().flatten().flat_map(|hint| hint.points);
-    (scene.art[plane.keys[key]].identity(), Vec::from_iter(points.map(|at| [at.x, at.y].map(f64::to_bits))))
+    let bits = |hint: &Hint| (hint.points.map(|at| [at.x, at.y].map(f64::to_bits)), hint.layer);
+    (scene.art[plane.keys[key]].identity(), Vec::from_iter(plane.hints.get(&key).into_iter().flatten().map(bits)))
 }
 
 impl Recipes {
@@ -187,28 +187,44 @@ impl Morgue {
         Some(tween)
     }
 
-    /// The drawing of a sowing, and where its own seeds and those carried to it escape.
+    /// The confidence of the match between a plane's key and its next, if they are matched.
+    pub async fn confidence(
+        &self,
+        scene: &Arc<Scene>,
+        disk: &impl Disk,
+        plane: usize,
+        key: usize,
+        is_painted: bool,
+    ) -> Option<f32> {
+        let order = is_matched(scene, &scene.planes[plane], key).then_some(Order::Plan { plane, key, is_painted })?;
+        let Stock::Plan(plan) = self.make(scene, disk, order).await? else { return None };
+        Some(plan.confidence)
+    }
+
+    /// The drawing of a sowing, where its own seeds and those carried to it escape, and where regions of the key
+    /// before have been carried and found no successor.
     pub async fn escapes(
         &self,
         scene: &Arc<Scene>,
         disk: &impl Disk,
         plane: usize,
         sowing: usize,
-    ) -> Option<(Arc<Drawing>, Vec<Point>)> {
+    ) -> Option<(Arc<Drawing>, [Vec<Point>; 2])> {
         let (own, order) =
             (&scene.planes[plane], Order::Opaquing { plane, sowing, is_handed_on: false, is_painted: true });
         let carried =
             order.forebear(scene).filter(|forebear| matches!(forebear, Order::Opaquing { is_handed_on: true, .. }));
-        let mut seeds = Vec::new();
+        let [mut seeds, mut orphans] = [Vec::new(), Vec::new()];
         for order in carried.into_iter().chain([order]) {
             let Stock::Opaquing(opaquing) = self.make(scene, disk, order).await? else { return None };
             seeds.extend(opaquing.escaped.iter().map(|seed| seed.at));
+            orphans.extend(opaquing.orphans.iter().map(|[_, carried]| carried.at));
         }
         let Stock::Drawing(drawing) =
             self.make(scene, disk, Order::Drawing(own.keys[own.seeding.sowings[sowing].key])).await?
         else {
             return None;
         };
-        Some((drawing, seeds))
+        Some((drawing, [seeds, orphans]))
     }
 }

@@ -184,6 +184,11 @@ fn moves(scene: &Scene, plane: &Plane, key: usize) -> bool {
     plane.timing.ease(key) != Ease::Hold && differs(scene, plane, key)
 }
 
+/// Whether a key has a next one, and the way to it is found by matching the two.
+pub(super) fn is_matched(scene: &Scene, plane: &Plane, key: usize) -> bool {
+    plane.method == Method::Auto && key + 1 < plane.keys.len() && moves(scene, plane, key)
+}
+
 /// The moving intervals that lead into and out of the one after `key`. A loop whose last drawing
 /// is not its first is cut at the seam.
 pub(super) fn neighbours(scene: &Scene, plane: &Plane, key: usize) -> [Option<usize>; 2] {

@@ -19,7 +19,7 @@ pub struct Art {
     /// Whether what lies off the page is cut away.
     pub crop: bool,
     /// Whether its fills hide its own earlier lines, on the scope.
-    pub hides_own: bool,
+    pub hides_own: OwnHiding,
     /// The scene file and line that name it.
     pub named_at: Option<(Arc<Path>, usize)>,
     /// For a painting or footage.
@@ -74,6 +74,15 @@ impl Source {
     }
 }
 
+/// Whether a drawing's fills hide its own earlier lines on the scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum OwnHiding {
+    Never,
+    /// Opaque ones do, unless they overlap so much that it would be slow. This is the default for drawings that are inbetweened.
+    IfQuick,
+    Always,
+}
+
 impl Art {
     /// All that is visible on the page.
     pub fn new(source: Source) -> Self {
@@ -81,7 +90,7 @@ impl Art {
             source,
             part: Part::Whole,
             crop: true,
-            hides_own: false,
+            hides_own: OwnHiding::Never,
             named_at: None,
             pictures: None,
             stage: None,

@@ -90,7 +90,7 @@ pub const DRAWINGS: &[Setting] = &[
     ("inbetween", "Inbetween", Choice("'auto' 'linear'"), "'auto'", "Linear pairs lines in the order in which they were drawn"),
     ("gap", "Close gaps", Number(0.0, FAR), "0", "The widest gap that holds colour in, in the art's units"),
     ("crop", "Crop to page", Flag, "true", "Cuts away what lies off the page"),
-    ("hides", "Hides lines", Choice("false true 'all'"), "true", "On the scope, its paint hides the planes behind it. With all, its fills also hide its own earlier lines"),
+    ("hides", "Hides lines", Choice("false true 'all'"), "true", "On the scope, its paint hides the planes behind it. With all, or by default if it is inbetweened, its fills also hide its own earlier lines"),
     ("glows", "Glows", Flag, "false", "In colour it only adds light, as a lamp's halo does"),
     ("ink", "Ink", Pigment, "'#000000'", "One colour for all its lines"),
     ("beam", "Beam", Pigment, "'#ffffff'", "One colour for all its lines on the P22 phosphor, and for a laser"),

@@ -210,6 +210,8 @@ impl Inputs {
         let mut plane = Plane::new(name_of(&self.paths[0]), Plane::DEFAULT_DEPTH, timing, (0..files.len()).collect());
         if art.iter().all(|art| art.tracing.is_some()) {
             plane.fit = holding_all(&files, self.shape())?;
+        } else if files.len() > 1 && !is_footage {
+            art.iter_mut().for_each(|art| art.hides_own = super::OwnHiding::IfQuick);
         }
         let scene = Scene::new(vec![plane], art);
         // The last picture of footage is held as long as the others.

@@ -63,7 +63,7 @@ fn shape(&(key, _, kind, usual, _): &Setting) -> Value {
         "via" => list(triple),
         "cycles" => list(object(json!({ "from": number, "to": number, "rate": number }), &["from", "to", "rate"])),
         "seeds" => list(object(json!({ "at": pair, "colour": name, "color": name }), &["at"])),
-        "hints" => list(object(json!({ "from": pair, "to": pair }), &["from", "to"])),
+        "hints" => list(object(json!({ "from": pair, "to": pair, "layer": number }), &["from", "to"])),
         "marks" => list(object(json!({ "frame": number, "bone": text, "at": spot }), &["frame", "bone", "at"])),
         "slope" => object(
             json!({ "position": triple, "rotation": triple, "fov": number, "scale": either(&number, &pair) }),

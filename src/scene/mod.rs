@@ -46,7 +46,7 @@ use crate::error::{Error, Result};
 use crate::formats::file::resolved;
 use crate::inbetween::{StrayHint, check_hints};
 use crate::motion::{Track, Travel};
-pub use art::{Art, Source, Tracing, Unsaved};
+pub use art::{Art, OwnHiding, Source, Tracing, Unsaved};
 pub use decay::{Decay, Law};
 pub use draft::{Draft, FullKey, Numbers, route};
 pub use extents::Extents;

@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{Art, Pictures, Signal, Source, Stage, Tracing};
+use super::{Art, OwnHiding, Pictures, Signal, Source, Stage, Tracing};
 use crate::drawing::Drawing;
 use crate::error::{Error, Report, Result};
 use crate::formats::image::Footage;
@@ -147,12 +147,15 @@ impl Reader {
     /// Blocks while it reads and parses. Other art has only its page.
     pub fn drawing(&self, art: &Art) -> Result<Arc<Drawing>> {
         let whole = self.whole_drawing(art)?;
-        if !art.hides_own {
-            return Ok(whole);
-        }
         let cause = "its fills overlap too much for hides = \"all\"; put some on planes of their own";
         let name = art.files().next().unwrap_or("a drawing".as_ref());
-        whole.without_covered_lines().map(Arc::new).ok_or_else(|| Error::input(name, cause))
+        match art.hides_own {
+            OwnHiding::Never => Ok(whole),
+            OwnHiding::IfQuick => Ok(whole.without_covered_lines(1.0, limits::QUICK_HIDING_WORK).unwrap_or(whole)),
+            OwnHiding::Always => {
+                whole.without_covered_lines(0.5, limits::HIDING_WORK).ok_or_else(|| Error::input(name, cause))
+            }
+        }
     }
 
     fn whole_drawing(&self, art: &Art) -> Result<Arc<Drawing>> {

@@ -232,6 +232,7 @@ pub struct ArtKey {
 pub struct HintTable {
     pub from: Pair,
     pub to: Pair,
+    pub layer: Field<Number>,
 }
 
 #[derive(Deserialize)]

@@ -9,7 +9,7 @@ use kurbo::Rect;
 use super::{Board, History, Own, Sketch};
 use crate::error::{Error, Result};
 use crate::formats::image;
-use crate::scene::{Art, Fit, Glass, Observer, Plane, Rostrum, Scene, Stand};
+use crate::scene::{Art, Fit, Glass, Observer, OwnHiding, Plane, Rostrum, Scene, Stand};
 
 pub struct Stage {
     pub stand: Arc<Stand>,
@@ -98,7 +98,12 @@ impl Stage {
         }
         let own = match &art.pictures {
             _ if art.is_drawing() => Own::Sketch(
-                Sketch::of(&*history.reader.drawing(&Art { crop: false, hides_own: false, ..art.clone() })?).into(),
+                Sketch::of(&*history.reader.drawing(&Art {
+                    crop: false,
+                    hides_own: OwnHiding::Never,
+                    ..art.clone()
+                })?)
+                .into(),
             ),
             Some(pictures) if pictures.count() == 1 && pictures.page.width() == f64::from(pictures.size[0]) => {
                 Own::Board(Board::of(history.reader.raster(art, 0)?).into())

@@ -105,15 +105,15 @@ fn colour_opacity_and_width_are_inbetweened() {
 }
 
 #[test]
-fn no_frame_jumps_when_shapes_come_go_and_change_places() {
+fn shapes_come_and_go_gradually_and_change_places_half_way() {
     let from = "<rect x='10' y='10' width='50' height='50' fill='red'/><circle cx='60' cy='60' r='25' fill='blue' stroke='black'/>\
         <path d='M10 90l10-20 10 20z' fill='url(#l)'/><g opacity='0.5'><circle cx='85' cy='15' r='8'/><circle cx='78' cy='15' r='8' fill='lime'/></g>";
     let to = "<circle cx='58' cy='60' r='25' fill='blue' stroke='black'/><path d='M12 10h50v50H40v-9H30v9H12z' fill='red'/>\
-        <circle cx='88' cy='88' r='6' fill='url(#r)'/><g opacity='0.8'><circle cx='85' cy='18' r='8'/><circle cx='78' cy='18' r='8' fill='lime'/></g>";
+        <circle cx='22' cy='84' r='6' fill='url(#r)'/><g opacity='0.8'><circle cx='85' cy='18' r='8'/><circle cx='78' cy='18' r='8' fill='lime'/></g>";
     let stills = between([from, to], "auto", 60, 0..=60);
     for (frame, pair) in stills.windows(2).enumerate() {
         let jumped = pair[0].pixels.iter().zip(&pair[1].pixels).filter(|(a, b)| !is_near(**a, **b, 110)).count();
-        assert!(jumped < 25, "{jumped} pixels jump after frame {frame}");
+        assert!(jumped < 25 || frame == 30, "{jumped} pixels jump after frame {frame}");
     }
     // What both keys cover is never seen through.
     stills.iter().for_each(|still| _ = still.shows(50, 50, RED).shows(140, 140, BLUE));

@@ -27,6 +27,7 @@ mod hidden_lines;
 mod house;
 mod images;
 mod install;
+mod layers;
 mod linear;
 mod manual;
 mod models;

@@ -302,6 +302,88 @@ fn a_new_region_is_coloured_as_it_comes_and_again_when_its_drawing_returns() {
 }
 
 #[test]
+fn a_drawing_that_is_shown_again_is_painted_as_it_was_but_for_later_seeds() {
+    let folder = Folder::new();
+    let (open, shut) = (
+        "<rect x='20' y='20' width='60' height='60'/><path d='M20 45H80'/>",
+        "<rect x='20' y='20' width='60' height='50'/>",
+    );
+    let (first, later) = (seeds(&[(50.0, 70.0, "#ff0000")]), seeds(&[(50.0, 50.0, "#0000ff")]));
+    let keys = [(open, &*first), (shut, ""), (open, ""), (shut, &later), (open, "")];
+    let text =
+        keyed(&folder, "", 2, &keys).replace("2.svg", "0.svg").replace("4.svg", "0.svg").replace("3.svg", "1.svg");
+    let stills = folder.film(&text, 0..=8);
+    stills[0].shows(100, 60, WHITE).shows(100, 140, RED);
+    stills[2].shows(100, 60, RED);
+    assert!(stills[4] == stills[0], "the bare part has taken a colour");
+    stills[8].shows(100, 140, BLUE);
+}
+
+#[test]
+fn a_colour_on_all_of_a_fill_stays_on_all_of_it_as_it_comes_into_view() {
+    let folder = Folder::new();
+    let legs = |x: i32| {
+        format!(
+            "<g fill='white'><rect x='{x}' y='30' width='24' height='60'/><ellipse cx='30' cy='50' rx='22' ry='48'/></g>"
+        )
+    };
+    let keys = [(&*legs(32), &*seeds(&[(54.0, 80.0, "#ff0000")])), (&legs(72), "")];
+    for (frame, still) in folder.film(&keyed(&folder, "", 4, &keys), 2..=4).iter().enumerate() {
+        still.shows(112 + 20 * frame, 120, RED).shows(146 + 20 * frame, 70, RED).shows(80, 120, WHITE);
+    }
+}
+
+#[test]
+fn a_fill_that_is_mostly_painted_keeps_its_colour_and_lends_it_to_no_other() {
+    let folder = Folder::new();
+    let legs = |x: i32, hand: i32| {
+        format!(
+            "<g fill='white'><circle cx='{hand}' cy='12' r='6'/><rect x='{x}' y='30' width='30' height='60'/>\
+            <rect x='30' y='2' width='18' height='96'/></g>"
+        )
+    };
+    let (first, painted) = (legs(27, 57), seeds(&[(53.0, 60.0, "#ff0000"), (57.0, 12.0, "#0000ff")]));
+    let stills = folder
+        .film_with_warnings(&keyed(&folder, "", 1, &[(&first, &painted), (&first, ""), (&legs(6, 39), "")]), 0..=2)
+        .0;
+    stills[0].shows(57, 120, WHITE).shows(106, 120, RED).shows(114, 24, BLUE);
+    assert!(stills[1] == stills[0], "a copy of the key is painted differently");
+    stills[2].shows(30, 120, RED).shows(78, 24, WHITE);
+}
+
+#[test]
+fn check_says_where_a_painted_region_has_no_successor() {
+    let folder = Folder::new();
+    let face = "<circle cx='50' cy='50' r='40'/>";
+    let keys = [
+        (
+            &*format!("{face}<circle cx='50' cy='40' r='8'/>"),
+            &*seeds(&[(50.0, 40.0, "#0000ff"), (50.0, 70.0, "#ff0000")]),
+        ),
+        (face, ""),
+    ];
+    assert_eq!(folder.film_with_warnings(&keyed(&folder, "", 4, &keys), 4..=4).1, "");
+    let said = folder.run("check scene.toml").succeeds().err;
+    assert_says(&said, &["scene.toml:9", "the region at [50, 40] on frame 0 has no successor", "frame 4"]);
+    assert_eq!(said.lines().count(), 1, "{said}");
+}
+
+#[test]
+fn to_graze_a_neighbour_of_the_same_colour_is_not_to_have_a_successor() {
+    let folder = Folder::new();
+    let halves = "<rect x='10' y='10' width='80' height='80'/><path d='M10 50H90'/>";
+    let first = format!("{halves}<circle cx='50' cy='70' r='12'/>");
+    let painted = seeds(&[(50.0, 30.0, "#ff0000"), (50.0, 70.0, "#ff0000")]);
+    // With the 1977 rule, the circle stays where it is while the border comes down over its top.
+    let keys = [(&*first, &*painted), (&halves.replace("M10 50", "M10 62"), "")];
+    folder.film_with_warnings(&keyed(&folder, "inbetween = 'linear'", 4, &keys), 0..=0);
+    assert_says(
+        &folder.run("check scene.toml").succeeds().err,
+        &["the region at [50, 70] on frame 0 has no successor"],
+    );
+}
+
+#[test]
 fn two_colours_for_one_region_are_warned_of() {
     let folder = Folder::new();
     let text = keyed(

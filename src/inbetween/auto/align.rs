@@ -3,62 +3,88 @@
 
 use glam::Vec2;
 
-/// A point of a chain, as it is compared.
+/// The cost of pairing a line in one of the artist's layers with one that is not. It is low, since a hint may pick out
+/// more of a part in one key than in the other.
+pub const OTHER_LAYER_COST: f32 = 0.5;
+/// The cost of crossing a partner at right angles.
+const HEADING_COST: f32 = 0.6;
+/// The cost of each radian by which two lines bend differently.
+const BEND_COST: f32 = 0.2;
+
+/// A point of a line, as it is compared.
 #[derive(Clone, Copy, Debug)]
-pub struct Sample {
-    pub chain: usize,
-    pub at: Vec2,
+pub struct Point {
+    /// Where it is in each key, in units of the distance at which a partner is doubtful.
+    pub places: [Vec2; 2],
     pub heading: Vec2,
+    /// The side that its own paint is on, as 1 or -1, or 0 if it has none.
+    pub painted_side: f32,
     /// How the line turns here, close up and from further off. No motion of the whole changes it.
     pub bends: Vec2,
-    /// One over the square of how far from `at` its partner is expected.
-    pub sureness: f32,
+    /// The number of the artist's layer that it is in, or 0.
+    pub height: u32,
+    /// The hint that points at it, if one does.
+    pub hint: Option<usize>,
+    /// Whether it has a partner already.
+    pub is_taken: bool,
 }
 
-impl Sample {
+impl Point {
     pub fn reversed(self) -> Self {
-        Self { heading: -self.heading, bends: -self.bends, ..self }
+        Self { heading: -self.heading, painted_side: -self.painted_side, bends: -self.bends, ..self }
     }
 
     /// About 0 for a perfect partner, and 1 for one that is no better than none.
-    fn cost(&self, other: &Self) -> f32 {
-        let away = self.at.distance_squared(other.at) * self.sureness;
+    pub fn cost(&self, other: &Self) -> f32 {
+        let [here, there] = [0, 1].map(|key| self.places[key].distance_squared(other.places[key]));
+        let away = here.min(there).midpoint(here.midpoint(there));
         let bends = (self.bends - other.bends).abs().min(Vec2::splat(1.2));
-        0.5 * away / (1.0 + 0.2 * away) + 0.6 * (1.0 - self.heading.dot(other.heading)) + 0.3 * bends.x + 0.4 * bends.y
+        let unlike = HEADING_COST * (1.0 - self.heading.dot(other.heading))
+            + BEND_COST * bends.element_sum()
+            + (self.painted_side - other.painted_side).powi(2) / 4.0;
+        // A hint is worth a good stretch of line, and going against one costs more than any detour round it.
+        let hinted = match (self.hint, other.hint) {
+            (None, None) => 0.0,
+            (own, other) if own == other => -20.0,
+            _ => 100.0,
+        };
+        hinted
+            + away / (1.0 + 0.3 * away)
+            + unlike
+            + OTHER_LAYER_COST * f32::from(self.height != other.height)
+            + if self.is_taken || other.is_taken { FORBIDDEN } else { 0.0 }
     }
 }
 
 /// What an alignment earns and pays.
-pub struct Terms<'a> {
+pub struct Terms {
     /// For each sample that is paired, before its cost.
     pub reward: f32,
     /// For moving along one line and not the other.
     pub stretch: f32,
-    /// For leaving each line anywhere but at its ends, and at its ends.
-    pub breaks: [f32; 2],
-    pub at_ends: [f32; 2],
-    /// Pairs of samples that it must pass through if it can.
-    pub pins: &'a [[usize; 2]],
+    /// For leaving a line anywhere but at one of its tips.
+    pub cut: f32,
+    /// For each line, whether its first and its last point are tips.
+    pub tips: [[bool; 2]; 2],
 }
 
-/// More than any path could earn by missing a pin.
-const PIN_REWARD: f32 = 1e4;
+/// More than any path could earn.
+pub const FORBIDDEN: f32 = 1e6;
 
 /// Pairs of indices, rising in both, and what they earn.
-pub fn align(a: &[Sample], b: &[Sample], terms: &Terms) -> (Vec<[usize; 2]>, f32) {
+pub fn align(a: &[Point], b: &[Point], terms: &Terms) -> (Vec<[usize; 2]>, f32) {
     const STEPS: [[usize; 2]; 4] = [[0, 0], [1, 1], [1, 0], [0, 1]];
-    let price = |line: usize, is_end: bool| if is_end { terms.at_ends[line] } else { terms.breaks[line] };
+    let price = |line: usize, end: usize, is_end: bool| if is_end && terms.tips[line][end] { 0.0 } else { terms.cut };
     let mut steps = vec![0_u8; a.len() * b.len()];
     let (mut above, mut row, mut gains) = (vec![f32::MIN; b.len()], vec![f32::MIN; b.len()], vec![0.0; b.len()]);
     let mut best = ([0, 0], f32::MIN);
     for (i, (from, steps)) in a.iter().zip(steps.chunks_mut(b.len())).enumerate() {
         gains.iter_mut().zip(b).for_each(|(gain, to)| *gain = terms.reward - from.cost(to));
-        let pinned = terms.pins.iter().filter(|pin| pin[0] == i);
-        let (starting, ending) = (price(0, i == 0), price(0, i + 1 == a.len()));
+        let (starting, ending) = (price(0, 0, i == 0), price(0, 1, i + 1 == a.len()));
         let (mut left, mut corner) = (f32::MIN, f32::MIN);
         for (j, (((score, &up), step), &gain)) in row.iter_mut().zip(&above).zip(steps).zip(&gains).enumerate() {
             let ways = [
-                gain - starting - price(1, j == 0),
+                gain - starting - price(1, 0, j == 0),
                 corner + 2.0 * gain,
                 up + gain - terms.stretch,
                 left + gain - terms.stretch,
@@ -69,10 +95,7 @@ pub fn align(a: &[Sample], b: &[Sample], terms: &Terms) -> (Vec<[usize; 2]>, f32
                     (*score, *step) = (earned, way);
                 }
             }
-            if pinned.clone().any(|pin| pin[1] == j) {
-                *score += PIN_REWARD;
-            }
-            let total = *score - ending - price(1, j + 1 == b.len());
+            let total = *score - ending - price(1, 1, j + 1 == b.len());
             if total > best.1 {
                 best = ([i, j], total);
             }

@@ -8,6 +8,7 @@ use glam::Vec2;
 use kurbo::Shape;
 
 use super::Space;
+use super::layers::by_painting_order;
 use super::nearest::Nearest;
 use crate::drawing::{Drawing, Pen, Polyline};
 
@@ -25,7 +26,22 @@ pub struct Chain {
     pub name: Option<Arc<str>>,
     /// The side that the paint is on, as 1 or -1, if it is the outline of a fill.
     pub painted_side: f32,
+    /// Its width is in diagonals.
     pub pen: Pen,
+    /// The number of the shape that it is an outline of, if that is filled.
+    pub fill: Option<u32>,
+    /// Whether that shape has many outlines. It is then ink that was saved as a fill, and this is one side of its lines.
+    pub is_edge_of_ink: bool,
+    /// The number of the large fill that it moves with, if there is one.
+    pub layer: Option<u32>,
+    /// Whether the other key has the very same line in the same place.
+    pub is_still: bool,
+    /// Whether it is the outline of that layer.
+    pub is_layer: bool,
+    /// The number that it shares with its twin in the other key, if it has one.
+    pub twins: Option<usize>,
+    /// That number for the outline of its layer.
+    pub layer_twins: Option<usize>,
 }
 
 /// One stroke of a chain.
@@ -38,9 +54,25 @@ pub struct Part {
 }
 
 impl Chain {
+    /// How much it counts against pairing it with a chain of the other key that they are of different things.
+    pub fn unlikeness(&self, other: &Self) -> f32 {
+        let is_inked = |chain: &Self| chain.pen.width > 0.0;
+        // Twins pair only with each other, and details stay on their layers. A blot seldom becomes a line, and colours say a little.
+        30.0 * f32::from(self.twins != other.twins)
+            + f32::from(self.layer_twins.zip(other.layer_twins).is_some_and(|(own, other)| own != other))
+            + 0.6 * f32::from(is_inked(self) != is_inked(other))
+            + 0.2 * self.pen.srgb.distance(other.pen.srgb)
+    }
+
     /// Never quite zero, so that even a dot has a start and an end.
     pub fn length(&self) -> f64 {
         self.line.length().max(1e-6)
+    }
+
+    /// The area that it encloses, which is negative if it runs anticlockwise on the page.
+    pub fn area(&self) -> f32 {
+        let points = self.line.points();
+        points.windows(2).map(|ends| (ends[0] - points[0]).perp_dot(ends[1] - points[0])).sum::<f32>() / 2.0
     }
 
     /// A distance along a closed chain may go round it more than once, or backwards.
@@ -57,11 +89,30 @@ impl Chain {
         (0..self.line.points().len() - 1).map(|point| self.line.fraction_at(point) * self.line.length())
     }
 
+    /// The unit vector along the chord from `reach` before `along` to `reach` after it.
+    pub fn heading(&self, along: f64, reach: f64) -> Vec2 {
+        (self.point(along + reach) - self.point(along - reach)).normalize_or(Vec2::X)
+    }
+
+    /// The distance along it of the point nearest to `target`, starting from `along`. Samples are `step` apart.
+    pub fn foot(&self, target: Vec2, along: f64, step: f64) -> f64 {
+        let nearer = |along: f64, _| {
+            along + f64::from((target - self.point(along)).dot(self.heading(along, step / 8.0))).clamp(-step, step)
+        };
+        let along = (0..4).fold(along, nearer);
+        if self.closed { along } else { self.wrap(along) }
+    }
+
     /// The signed angle that the line turns at `along`, between the chords `reach` either side.
     pub fn bend(&self, along: f64, reach: f64) -> f32 {
         let [before, at, after] = [along - reach, along, along + reach].map(|along| self.point(along));
         let (from, to) = (at - before, after - at);
         from.perp_dot(to).atan2(from.dot(to) + 1e-14)
+    }
+
+    /// The distance `along` in the first lap that falls in `span` or at one of its ends.
+    pub fn lap_within(&self, along: f64, [from, to]: [f64; 2]) -> Option<f64> {
+        self.laps_within(&[self.wrap(along)], [from.min(to) - 1e-7, from.max(to) + 1e-7]).first().copied()
     }
 
     /// Each of `alongs` in every lap that falls strictly within `span`, which may run backwards.
@@ -183,7 +234,9 @@ fn chains(drawing: &Drawing, key: usize, space: &Space, names: &HashSet<Arc<str>
     let strokes = &drawing.strokes;
     let lines: Vec<_> = (0..strokes.len()).map(|stroke| flatten(drawing, key, stroke, space, FLATNESS)).collect();
     let name = |stroke: usize| strokes[stroke].name.clone().filter(|name| names.contains(name));
-    let joins = joins(&lines, |stroke| !strokes[stroke].closed && name(stroke).is_none());
+    let joins = joins(&lines, |stroke| {
+        !strokes[stroke].closed && strokes[stroke].style.fill.is_none() && name(stroke).is_none()
+    });
     let mut is_taken = vec![false; strokes.len()];
     let mut chains = Vec::new();
     // Open chains are followed from a free end. What is left is loops.
@@ -215,9 +268,21 @@ fn chains(drawing: &Drawing, key: usize, space: &Space, names: &HashSet<Arc<str>
             closed: (strokes[stroke].closed || entry.is_some()) && line.length() > 0.0,
             name: name(stroke),
             painted_side: painted_side(drawing, stroke),
-            pen: strokes[stroke].style.pen(),
+            pen: Pen {
+                width: strokes[stroke].style.pen().width / space.diagonal as f32,
+                ..strokes[stroke].style.pen()
+            },
+            fill: strokes[stroke].style.fill.map(|_| strokes[stroke].shape),
+            is_edge_of_ink: false,
+            layer: None,
+            is_still: false,
+            is_layer: false,
+            twins: None,
+            layer_twins: None,
             line,
         });
     }
+    chains.sort_by_key(|chain| chain.parts[0].stroke);
+    by_painting_order(&mut chains);
     chains
 }

@@ -1,9 +1,11 @@
 //! Finding the lines that hints point at.
 
+use glam::Vec2;
 use kurbo::Point;
 
 use super::Space;
 use super::chains::{self, Chain};
+use super::ink::Ink;
 use crate::drawing::Drawing;
 use crate::inbetween::Hint;
 
@@ -15,6 +17,16 @@ const REACH: f32 = 0.04;
 pub struct Pin {
     pub chains: [usize; 2],
     pub alongs: [f64; 2],
+    /// Those places as points.
+    pub points: [Vec2; 2],
+    pub layer: Option<u32>,
+}
+
+impl Pin {
+    /// The sample nearest to it in one key.
+    pub fn sample(&self, ink: &Ink, key: usize) -> usize {
+        ink.index_at(self.chains[key], self.alongs[key])
+    }
 }
 
 /// A hint with no line near one of its points.
@@ -39,7 +51,8 @@ pub(super) fn pins(chains: &[Vec<Chain>; 2], space: &Space, hints: &[Hint]) -> R
         let [from, to] =
             [0, 1].map(|key| find(hint, key).ok_or(StrayHint { line: hint.line, key, point: hint.points[key] }));
         let (from, to) = (from?, to?);
-        Ok(Pin { chains: [from.0, to.0], alongs: [from.1, to.1] })
+        let points = [chains[0][from.0].point(from.1), chains[1][to.0].point(to.1)];
+        Ok(Pin { points, chains: [from.0, to.0], alongs: [from.1, to.1], layer: hint.layer })
     };
     hints.iter().map(pin).collect()
 }

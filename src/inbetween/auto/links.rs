@@ -1,11 +1,18 @@
 //! From runs to links, which cover every line of both keys exactly once.
 
 use super::chains::Chain;
-use super::claim::Run;
-use super::keys::Keys;
+use super::hints::Pin;
+use super::ink::Ink;
+use super::junctions::{Junction, Junctions};
 use super::pair::Pair;
 use super::pins::{corners, pin, start_loop_exactly};
+use super::runs::Run;
 use super::sides::match_corners;
+
+/// A junction has come apart if its two lines are this far from each other in the other key.
+const PARTS: f32 = 0.015;
+/// Where a line jumps sideways from one partner to another, it does so over this many times the jump.
+const EASE: f32 = 3.0;
 
 /// A stretch of line and what becomes of it.
 #[derive(Clone, Debug)]
@@ -16,14 +23,68 @@ pub struct Link {
     pub knots: Vec<[f64; 2]>,
     /// Whether it ends where it starts.
     pub is_loop: bool,
-    /// For a line with no partner: whether each end carries on from a line that has one.
-    pub attached: [bool; 2],
+    /// For a line with no partner, the link and its end that each end of this one carries on from.
+    pub attached: [Option<(usize, usize)>; 2],
 }
 
 impl Link {
+    /// An end that would slide further than this along the line that it touches is touching it only by chance.
+    pub const MAX_SLIDE_KNOTS: f32 = 12.0;
+
+    fn paired(Pair { chains, knots, is_loop }: &Pair) -> Self {
+        Self { chains: chains.map(Some), knots: knots.clone(), is_loop: *is_loop, attached: [None; 2] }
+    }
+
+    fn end(&self, end: usize) -> [f64; 2] {
+        self.knots[end * (self.knots.len() - 1)]
+    }
+
+    /// What one of its ends touches in a key, if it is the tip of a chain there.
+    pub fn junction(&self, inks: &[Ink; 2], junctions: &[Junctions; 2], key: usize, end: usize) -> Option<Junction> {
+        let chain = self.chains[key]?;
+        let tip =
+            [0.0, inks[key].chains[chain].length()].iter().position(|tip| (tip - self.end(end)[key]).abs() < 1e-7)?;
+        junctions[key][chain][tip]
+    }
+
     /// The key that has it, if only one does.
     pub fn lone_key(&self) -> Option<usize> {
         Some(1 - self.chains.iter().position(Option::is_none)?)
+    }
+}
+
+/// Finds the link at a place on a chain.
+pub struct Places<'a> {
+    inks: &'a [Ink<'a>; 2],
+    links: &'a [Link],
+    /// For each chain of each key, the links on it.
+    on_chains: [Vec<Vec<usize>>; 2],
+}
+
+impl<'a> Places<'a> {
+    pub fn new(inks: &'a [Ink<'a>; 2], links: &'a [Link]) -> Self {
+        let mut on_chains = inks.each_ref().map(|ink| vec![Vec::new(); ink.chains.len()]);
+        for (index, link) in links.iter().enumerate() {
+            (0..2).for_each(|key| link.chains[key].into_iter().for_each(|chain| on_chains[key][chain].push(index)));
+        }
+        Self { inks, links, on_chains }
+    }
+
+    /// The first link there, and the place on it as a knot's index plus a share of the next step.
+    pub fn find(&self, key: usize, chain: usize, along: f64) -> Option<(usize, f32)> {
+        let on_link = |&index: &usize| {
+            let (link, chain) = (&self.links[index], &self.inks[key].chains[chain]);
+            let [from, to] = [0, 1].map(|end| link.end(end)[key]);
+            let along = chain.lap_within(along, [from, to])?;
+            let after =
+                1 + link.knots[1..link.knots.len() - 1].partition_point(|knot| (knot[key] < along) == (from < to));
+            let [before, next] = [after - 1, after].map(|knot| link.knots[knot][key]);
+            Some((
+                index,
+                after as f32 - 1.0 + (((along - before).abs() / (next - before).abs().max(1e-12)) as f32).min(1.0),
+            ))
+        };
+        self.on_chains[key][chain].iter().find_map(on_link)
     }
 }
 
@@ -71,12 +132,17 @@ fn gaps(chains: &[Chain], key: usize, pairs: &[Pair]) -> Vec<Gap> {
 }
 
 /// Joins pairs that follow each other in both keys, and closes a loop that is left open in both.
-fn bridge(keys: &Keys, mut pairs: Vec<Pair>) -> Vec<Pair> {
+fn bridge(inks: &[Ink; 2], mut pairs: Vec<Pair>) -> Vec<Pair> {
     // The longest gap that is bridged, unless the pair before it is longer still.
-    const LONGEST: f64 = 0.35;
+    const LONGEST: f64 = 0.5;
+    // One edge of a line of ink must not go far without the other.
+    const LONGEST_ON_EDGE: f64 = 0.04;
+    let longest = |pair: &Pair| {
+        if inks[0].chains[pair.chains[0]].is_edge_of_ink { LONGEST_ON_EDGE } else { LONGEST.max(pair.length(0)) }
+    };
     let mut next: Vec<Option<(usize, [f64; 2])>> = vec![None; pairs.len()];
     let mut after = vec![[None; 2]; pairs.len()];
-    for (key, chains) in keys.chains.iter().enumerate() {
+    for (key, chains) in inks.iter().map(|ink| ink.chains).enumerate() {
         for gap in gaps(chains, key, &pairs) {
             if let [Some((before, 1)), Some((following, 0))] | [Some((following, 0)), Some((before, 1))] =
                 gap.neighbours
@@ -87,8 +153,7 @@ fn bridge(keys: &Keys, mut pairs: Vec<Pair>) -> Vec<Pair> {
     }
     for (pair, after) in after.into_iter().enumerate() {
         if let [Some((first, from)), Some((second, to))] = after {
-            next[pair] =
-                (first == second && from.max(to) < LONGEST.max(pairs[pair].length(0))).then_some((first, [from, to]));
+            next[pair] = (first == second && from.max(to) < longest(&pairs[pair])).then_some((first, [from, to]));
         }
     }
     let mut is_followed = vec![false; pairs.len()];
@@ -98,7 +163,7 @@ fn bridge(keys: &Keys, mut pairs: Vec<Pair>) -> Vec<Pair> {
         let mut pair = Pair { knots: std::mem::take(&mut pairs[first].knots), ..pairs[first] };
         let mut last = first;
         while let Some((following, lengths)) = next[last].take() {
-            pair.extend(lengths, keys.steps);
+            pair.extend(lengths, inks.each_ref().map(|ink| ink.step));
             let (knots, reached) = (std::mem::take(&mut pairs[following].knots), pair.knots[pair.knots.len() - 1]);
             pair.knots
                 .extend(knots.iter().skip(1).map(|knot| [0, 1].map(|key| reached[key] + knot[key] - knots[0][key])));
@@ -109,105 +174,130 @@ fn bridge(keys: &Keys, mut pairs: Vec<Pair>) -> Vec<Pair> {
     bridged
 }
 
-/// Carries a pair on to the tips of its chains, where both have a like length left. It is the
-/// rest of a limb, which has swung too far to be matched by its place.
-fn reach_tips(keys: &Keys, pairs: &mut [Pair]) {
-    let mut left = vec![[[0.0; 2]; 2]; pairs.len()];
-    for (key, chains) in keys.chains.iter().enumerate() {
-        for gap in gaps(chains, key, pairs) {
-            if let [Some((pair, end)), None] | [None, Some((pair, end))] = gap.neighbours {
-                left[pair][end][key] = gap.length();
+/// Stretches pairs out to the tips of their chains, where what is left is too short to be a line of its own.
+fn reach_tips(inks: &[Ink; 2], pairs: &mut [Pair]) {
+    // What is left may be this many steps, or this share of the pair.
+    const STEPS: f64 = 2.6;
+    const SHARE: f64 = 0.15;
+    for (key, ink) in inks.iter().enumerate() {
+        for gap in gaps(ink.chains, key, pairs) {
+            if let [Some((pair, end)), None] | [None, Some((pair, end))] = gap.neighbours
+                && gap.length() <= (STEPS * ink.step).max(SHARE * pairs[pair].length(key))
+            {
+                pairs[pair].stretch(key, end, gap.length(), ink.step);
             }
-        }
-    }
-    for (pair, [at_start, at_end]) in pairs.iter_mut().zip(left) {
-        for lengths in [at_end, at_start] {
-            if (0.6..1.7).contains(&(lengths[0] * f64::from(keys.scale) / lengths[1])) {
-                pair.extend(lengths, keys.steps);
-            }
-            pair.knots.reverse();
         }
     }
 }
 
-/// Stretches pairs over the gaps beside them that are too short to be lines of their own.
-fn absorb(keys: &Keys, pairs: &mut [Pair]) {
-    let mut sharers = keys.chains.each_ref().map(|chains| vec![0; chains.len()]);
-    pairs.iter().for_each(|pair| (0..2).for_each(|key| sharers[key][pair.chains[key]] += 1));
-    for key in 0..2 {
-        for gap in gaps(&keys.chains[key], key, pairs) {
-            let neighbours: Vec<_> =
-                gap.neighbours.into_iter().flatten().filter(|&(pair, _)| !pairs[pair].is_loop).collect();
-            let reach = |&(pair, _): &(usize, usize)| {
-                // Two open lines that have only each other are one line, grown or shrunk.
-                let is_alone = (0..2).all(|key| {
-                    sharers[key][pairs[pair].chains[key]] == 1 && !keys.chains[key][pairs[pair].chains[key]].closed
+/// Frees the ends of pairs that are joined to something in one key and not in the other. What a pair gives up has no
+/// partner, so it holds the join until it changes over. The further the join parts, the more is given up, so that the
+/// line bends there and does not kink. A pair that is too short for that is dropped.
+fn loosen(inks: &[Ink; 2], junctions: &[Junctions; 2], pairs: &mut Vec<Pair>, hints: &[Pin]) {
+    // The share of its length that a pair can give up.
+    const MAX_GIVEN: f64 = 0.9;
+    loop {
+        let links: Vec<_> = pairs.iter().map(Link::paired).collect();
+        let places = Places::new(inks, &links);
+        let point =
+            |pair: usize, key: usize, knot: [f64; 2]| inks[key].chains[pairs[pair].chains[key]].point(knot[key]);
+        let mut wanted = vec![[0.0_f64; 2]; pairs.len()];
+        for (index, link) in links.iter().enumerate().filter(|(_, link)| !link.is_loop) {
+            for (end, wanted) in wanted[index].iter_mut().enumerate() {
+                let hosts = [0, 1]
+                    .map(|key| link.junction(inks, junctions, key, end).map(|at| places.find(key, at.host, at.along)));
+                if matches!(hosts, [Some(Some(from)), Some(Some(to))] if from.0 == to.0 && (from.1 - to.1).abs() < Link::MAX_SLIDE_KNOTS)
+                {
+                    continue;
+                }
+                for (key, host) in hosts.into_iter().enumerate().filter_map(|(key, host)| Some((key, host?))) {
+                    let gap = host.map(|(host, place)| {
+                        point(host, 1 - key, links[host].knots[place.round() as usize]).distance(point(
+                            index,
+                            1 - key,
+                            link.end(end),
+                        ))
+                    });
+                    if gap.is_none_or(|gap| gap > PARTS) {
+                        *wanted = wanted.max(inks[0].step.max(gap.unwrap_or(0.0).into()));
+                    }
+                }
+            }
+        }
+        for key in 0..2 {
+            for gap in gaps(inks[key].chains, key, pairs) {
+                let [Some(before), Some(after)] = gap.neighbours else { continue };
+                let [own, other] = [key, 1 - key].map(|key| {
+                    let [from, to] = [before, after].map(|(pair, end)| point(pair, key, links[pair].end(end)));
+                    let ways = [(before, 1.0), (after, -1.0)].map(|((pair, end), sign)| {
+                        let ahead = inks[key].chains[pairs[pair].chains[key]]
+                            .heading(links[pair].end(end)[key], 2.0 * inks[key].step);
+                        ahead * (sign * pairs[pair].direction(key) * (2.0 * end as f64 - 1.0)) as f32
+                    });
+                    ways.map(|way| glam::Vec2::new(way.dot(to - from), way.perp_dot(to - from)) / inks[key].size)
                 });
-                (2.6 * keys.spacing(key, gap.chain)).max(if is_alone {
-                    0.6 * pairs[pair].length(key)
-                } else {
-                    (0.15 * pairs[pair].length(key)).min(0.05)
-                })
-            };
-            let reaches: Vec<_> = neighbours.iter().map(reach).collect();
-            let total: f64 = reaches.iter().sum();
-            for (&(pair, end), reach) in neighbours.iter().zip(reaches).filter(|_| gap.length() <= total) {
-                pairs[pair].stretch(key, end, gap.length() * reach / total, keys.steps[key]);
+                let jump = own[0].distance(other[0]).min(own[1].distance(other[1])) * inks[0].size;
+                let more = (f64::from(jump * EASE) - gap.length()) / 2.0;
+                [before, after]
+                    .into_iter()
+                    .filter(|&(pair, _)| !pairs[pair].is_loop)
+                    .for_each(|(pair, end)| wanted[pair][end] = wanted[pair][end].max(more));
             }
         }
-    }
-}
-
-/// The links for a gap. One between two pairs draws back to both.
-fn unpaired(keys: &Keys, key: usize, gap: &Gap) -> Vec<Link> {
-    let [from, to] = gap.span;
-    let link = |[from, to]: [f64; 2], attached: [bool; 2]| {
-        let is_loop = attached == [false; 2] && keys.chains[key][gap.chain].closed;
-        let count = ((to - from) / keys.spacing(key, gap.chain)).ceil().max(1.0);
-        let knots = (0..=count as usize).map(|step| [from + (to - from) * step as f64 / count; 2]).collect();
-        Link { chains: [0, 1].map(|own| (own == key).then_some(gap.chain)), knots, is_loop, attached }
-    };
-    match gap.neighbours.map(|neighbour| neighbour.is_some()) {
-        [false, false] => vec![link(gap.span, [false; 2])],
-        _ if gap.length() < 1e-7 => Vec::new(),
-        [true, true] => {
-            vec![link([from, from.midpoint(to)], [true, false]), link([from.midpoint(to), to], [false, true])]
-        }
-        attached => vec![link(gap.span, attached)],
-    }
-}
-
-pub fn cover(keys: &Keys, runs: &[Run]) -> Vec<Link> {
-    let pair = |run: &Run| {
-        let knots = run
-            .path
+        let is_hinted = |pair: &Pair| hints.iter().any(|pin| pin.chains == pair.chains);
+        // Only the worse of two neighbours is dropped at first, since the other may then be in no trouble.
+        let excess: Vec<_> = pairs
             .iter()
-            .map(|step| [0, 1].map(|key| f64::from(step[key]) * keys.spacing(key, run.chains[key])))
+            .zip(&wanted)
+            .map(|(pair, [start, end])| if is_hinted(pair) { 0.0 } else { (start + end) / pair.length(0) })
             .collect();
-        Pair { chains: run.chains, knots, is_loop: false }
+        let limit = (excess.iter().copied().fold(0.0, f64::max) / 2.0).max(MAX_GIVEN);
+        if excess.iter().all(|&excess| excess <= limit) {
+            for (pair, wanted) in pairs.iter_mut().zip(wanted) {
+                let share = (MAX_GIVEN * pair.length(0) / (wanted[0] + wanted[1])).min(1.0);
+                (0..2).filter(|&end| wanted[end] > 1e-4).for_each(|end| pair.shorten(end, wanted[end] * share));
+            }
+            return;
+        }
+        let mut excess = excess.into_iter();
+        pairs.retain(|_| excess.next().is_some_and(|excess| excess <= limit));
+    }
+}
+
+/// The link for a gap, unless it has no length.
+fn unpaired(ink: &Ink, key: usize, gap: &Gap) -> Option<Link> {
+    let ([from, to], is_whole) = (gap.span, gap.neighbours == [None; 2]);
+    let count = ((to - from) / ink.spacing(gap.chain)).ceil().max(2.0);
+    (is_whole || gap.length() > 1e-7).then(|| Link {
+        chains: [0, 1].map(|own| (own == key).then_some(gap.chain)),
+        knots: (0..=count as usize).map(|step| [from + (to - from) * step as f64 / count; 2]).collect(),
+        is_loop: is_whole && ink.chains[gap.chain].closed,
+        attached: gap.neighbours,
+    })
+}
+
+/// The links that both keys have, and then the rest.
+pub fn cover(inks: &[Ink; 2], junctions: &[Junctions; 2], runs: &[Run], hints: &[Pin]) -> Vec<Link> {
+    let pair = |run: &Run| {
+        let knot = |step: &[i32; 2]| [0, 1].map(|key| f64::from(step[key]) * inks[key].spacing(run.chains[key]));
+        Pair { chains: run.chains, knots: run.path.iter().map(knot).collect(), is_loop: false }
     };
-    let mut pairs = bridge(keys, runs.iter().map(pair).collect());
-    reach_tips(keys, &mut pairs);
+    let mut pairs = bridge(inks, runs.iter().map(pair).collect());
     pairs.iter_mut().for_each(Pair::smooth);
-    absorb(keys, &mut pairs);
+    reach_tips(inks, &mut pairs);
     let corners =
-        [0, 1].map(|key| keys.chains[key].iter().map(|chain| corners(chain, keys.steps[key])).collect::<Vec<_>>());
+        inks.each_ref().map(|ink| ink.chains.iter().map(|chain| corners(chain, ink.step)).collect::<Vec<_>>());
     for pair in &mut pairs {
         let corners = [0, 1].map(|key| &corners[key][pair.chains[key]][..]);
-        match_corners(keys, pair);
+        match_corners(inks, pair, hints);
         if pair.is_loop {
-            start_loop_exactly(keys, pair, corners);
+            start_loop_exactly(inks, pair, corners, hints);
         }
-        pin(keys, pair, corners);
+        pin(inks, pair, corners, hints);
     }
-    let left: Vec<_> = (0..2)
-        .flat_map(|key| gaps(&keys.chains[key], key, &pairs).into_iter().flat_map(move |gap| unpaired(keys, key, &gap)))
-        .collect();
-    let paired = pairs.into_iter().map(|Pair { chains, knots, is_loop }| Link {
-        chains: chains.map(Some),
-        knots,
-        is_loop,
-        attached: [false; 2],
+    loosen(inks, junctions, &mut pairs, hints);
+    let left = (0..2).flat_map(|key| {
+        gaps(inks[key].chains, key, &pairs).into_iter().filter_map(move |gap| unpaired(&inks[key], key, &gap))
     });
-    paired.chain(left).collect()
+    pairs.iter().map(Link::paired).chain(left).collect()
 }

@@ -39,6 +39,13 @@ impl Pair {
             .for_each(|knot| knot[key] += outward * by * (1.0 - (knot[key] - tip).abs() / over).max(0.0));
     }
 
+    /// Gives up `length` of the first chain at one end.
+    pub fn shorten(&mut self, end: usize, length: f64) {
+        let along = self.ends(0)[end] + if end == 0 { length } else { -length };
+        let (before, partner) = self.partner(along);
+        self.knots.splice(if end == 0 { 0..before + 1 } else { before + 1..self.knots.len() }, [[along, partner]]);
+    }
+
     /// Evens out the alignment's stair steps, keeping its ends.
     pub fn smooth(&mut self) {
         for _ in 0..6 {

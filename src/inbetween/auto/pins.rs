@@ -2,7 +2,7 @@
 
 use super::chains::Chain;
 use super::hints::Pin;
-use super::keys::Keys;
+use super::ink::Ink;
 use super::pair::Pair;
 
 /// A chain's sharp turns, as distances along it.
@@ -20,10 +20,10 @@ pub fn corners(chain: &Chain, step: f64) -> Vec<f64> {
 }
 
 /// The knot with its partner moved to the very same place, if the other key's line passes there too.
-fn standing_still(keys: &Keys, pair: &Pair, [from, mut to]: [f64; 2]) -> Option<[f64; 2]> {
+fn standing_still(inks: &[Ink; 2], pair: &Pair, [from, mut to]: [f64; 2]) -> Option<[f64; 2]> {
     const SAME_PLACE: f32 = 1e-4;
     let (at, chain, step) =
-        (keys.chains[0][pair.chains[0]].point(from), &keys.chains[1][pair.chains[1]], keys.spacing(1, pair.chains[1]));
+        (inks[0].chains[pair.chains[0]].point(from), &inks[1].chains[pair.chains[1]], inks[1].spacing(pair.chains[1]));
     let expected = to;
     for _ in 0..4 {
         let heading = (chain.point(to + step / 8.0) - chain.point(to - step / 8.0)).normalize_or_zero();
@@ -31,7 +31,7 @@ fn standing_still(keys: &Keys, pair: &Pair, [from, mut to]: [f64; 2]) -> Option<
     }
     // A line that turns end for end is in the same place too, but runs the other way.
     let ahead = |key: usize, along: f64| {
-        let chain = &keys.chains[key][pair.chains[key]];
+        let chain = &inks[key].chains[pair.chains[key]];
         chain.point(along + pair.direction(key) * step / 2.0) - chain.point(along - pair.direction(key) * step / 2.0)
     };
     (ahead(0, from).dot(ahead(1, to)) > 0.0
@@ -41,13 +41,13 @@ fn standing_still(keys: &Keys, pair: &Pair, [from, mut to]: [f64; 2]) -> Option<
 }
 
 /// The corners that go to corners, what stands still, and then the hints.
-pub fn pin(keys: &Keys, pair: &mut Pair, corners: [&[f64]; 2]) {
-    let chains = [0, 1].map(|key| &keys.chains[key][pair.chains[key]]);
+pub fn pin(inks: &[Ink; 2], pair: &mut Pair, corners: [&[f64]; 2], hints: &[Pin]) {
+    let chains = [0, 1].map(|key| &inks[key].chains[pair.chains[key]]);
     let [from, to] = [0, 1].map(|key| chains[key].laps_within(corners[key], pair.ends(key)));
-    let (step, direction) = (keys.spacing(1, pair.chains[1]), pair.direction(1));
+    let (step, direction) = (inks[1].spacing(pair.chains[1]), pair.direction(1));
     let mut offers = Vec::new();
     for &corner in &from {
-        let (expected, turn) = (pair.partner(corner).1, chains[0].bend(corner, keys.spacing(0, pair.chains[0]) / 2.0));
+        let (expected, turn) = (pair.partner(corner).1, chains[0].bend(corner, inks[0].spacing(pair.chains[0]) / 2.0));
         let near = to[to.partition_point(|&other| other < expected - 3.0 * step)..]
             .iter()
             .take_while(|&&other| other < expected + 3.0 * step);
@@ -71,7 +71,7 @@ pub fn pin(keys: &Keys, pair: &mut Pair, corners: [&[f64]; 2]) {
     }
 
     // Lines that merely cross share one knot at most.
-    let still: Vec<_> = pair.knots.iter().map(|&knot| standing_still(keys, pair, knot)).collect();
+    let still: Vec<_> = pair.knots.iter().map(|&knot| standing_still(inks, pair, knot)).collect();
     // A side may lie along its old self while its corners move.
     let is_clear = |knot: &[f64; 2]| {
         let place = pins.partition_point(|pin| pin[0] < knot[0]);
@@ -90,21 +90,21 @@ pub fn pin(keys: &Keys, pair: &mut Pair, corners: [&[f64]; 2]) {
         let [from, to] = [0, 1].map(|key| chains[key].laps_within(&[pin.alongs[key]], pair.ends(key)).first().copied());
         Some([from?, to?])
     };
-    let mut hinted: Vec<_> = keys.pins.iter().filter(on_pair).filter_map(placed).collect();
+    let mut hinted: Vec<_> = hints.iter().filter(on_pair).filter_map(placed).collect();
     hinted.sort_by(|a, b| a[0].total_cmp(&b[0]));
     pair.pass_through(&hinted);
 }
 
 /// Turns a loop so that it starts at a pair of corners or a hint, since its ends cannot be pinned.
-pub fn start_loop_exactly(keys: &Keys, pair: &mut Pair, corners: [&[f64]; 2]) {
-    let hint = keys.pins.iter().find(|pin| pin.chains == pair.chains);
+pub fn start_loop_exactly(inks: &[Ink; 2], pair: &mut Pair, corners: [&[f64]; 2], hints: &[Pin]) {
+    let hint = hints.iter().find(|pin| pin.chains == pair.chains);
     let shifts = [0, 1].map(|key| {
-        let (start, reach) = (pair.knots[0][key], 1.5 * keys.spacing(key, pair.chains[key]));
+        let (start, reach) = (pair.knots[0][key], 1.5 * inks[key].spacing(pair.chains[key]));
         let wanted = hint.map_or(corners[key], |pin| std::slice::from_ref(&pin.alongs[key]));
-        let near = keys.chains[key][pair.chains[key]].laps_within(wanted, [start - reach, start + reach]);
+        let near = inks[key].chains[pair.chains[key]].laps_within(wanted, [start - reach, start + reach]);
         near.into_iter().map(|along| along - start).min_by(|a, b| a.abs().total_cmp(&b.abs()))
     });
-    let still = standing_still(keys, pair, pair.knots[0]).filter(|_| hint.is_none());
+    let still = standing_still(inks, pair, pair.knots[0]).filter(|_| hint.is_none());
     if let [Some(from), Some(to)] = still.map_or(shifts, |[_, to]| [Some(0.0), Some(to - pair.knots[0][1])]) {
         pair.knots.iter_mut().for_each(|knot| *knot = [knot[0] + from, knot[1] + to]);
     }

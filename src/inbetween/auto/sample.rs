@@ -2,12 +2,14 @@
 
 use glam::Vec2;
 
-use super::Plan;
 use super::chains::{self, Chain};
+use super::fronts::{Front, height};
 use super::links::Link;
-use super::poses::{Knot, progress, swing};
+use super::poses::{progress, swing};
+use super::{Knot, Plan};
 use crate::drawing::{Drawing, Pen, Polyline};
-use crate::inbetween::tween::{CURVED_POSES, Growth, Manner, Spot, Tween, TweenLine};
+use crate::inbetween::occluder::Occluder;
+use crate::inbetween::tween::{CURVED_POSES, Spot, Tween, TweenLine};
 
 /// One key, flattened.
 struct Fine<'a> {
@@ -72,13 +74,14 @@ struct Vertex {
     spots: [Spot; 2],
     /// The middle of the step that leads to it.
     ways: [Spot; 2],
+    lifetime: f32,
 }
 
-/// A line's pen in each key, and its manner if it has no partner.
-type Look = ([Pen; 2], Option<Manner>);
+/// A line's pen in each key.
+type Look = [Pen; 2];
 
 /// A link's knots and both keys' own points along it, with the look of the line up to each.
-fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], manners: &[Manner], tolerance: f64) -> Vec<(Vertex, Look)> {
+fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], tolerance: f64) -> Vec<(Vertex, Look)> {
     // A line with no partner looks the same in the key that lacks it.
     let sources = [0, 1].map(|key| if link.chains[key].is_some() { key } else { 1 - key });
     let chains = sources.map(|key| link.chains[key].unwrap_or_default());
@@ -117,14 +120,18 @@ fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], manners: &[Manner], t
                 if sources[key] == key {
                     detail[key]
                 } else {
-                    Vec2::from_angle(radians * [-1.0, 1.0][key]).rotate(detail[key])
+                    let [own, other] = [1 - key, key].map(|key| {
+                        ends[0].poses[key * (CURVED_POSES - 1)].distance(ends[1].poses[key * (CURVED_POSES - 1)])
+                    });
+                    Vec2::from_angle(radians * [-1.0, 1.0][key]).rotate(detail[key]) * (other / own.max(1e-9)).min(1.0)
                 }
             });
             let poses = std::array::from_fn(|pose| {
                 chord(pose) + frames[pose][0].rotate(detail[0]) + frames[pose][1].rotate(detail[1])
             });
+            let lifetime = ends[0].lifetime + (ends[1].lifetime - ends[0].lifetime) * share as f32;
             let pens = [0, 1].map(|key| fine[sources[key]].pen(on_the_way[key]));
-            vertices.push((Vertex { poses, spots: here, ways: on_the_way }, (pens, manners.get(index).copied())));
+            vertices.push((Vertex { poses, spots: here, ways: on_the_way, lifetime }, pens));
         }
     }
     if let (true, [first, .., last]) = (link.is_loop, &mut vertices[..]) {
@@ -133,26 +140,14 @@ fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], manners: &[Manner], t
     vertices
 }
 
-/// Shrinks a closed line to its middle, in the key that lacks it.
-fn swell(key: usize, knots: &[Knot], vertices: &mut [(Vertex, Look)]) {
-    for pose in 0..CURVED_POSES {
-        let middle = knots[1..].iter().map(|knot| knot.poses[pose]).sum::<Vec2>() / (knots.len() - 1) as f32;
-        let grown = if key == 0 { 1.0 - progress(pose) } else { progress(pose) };
-        vertices.iter_mut().for_each(|(vertex, _)| vertex.poses[pose] = middle.lerp(vertex.poses[pose], grown));
-    }
-}
-
 impl Plan {
     /// The tween of the same two keys, within `tolerance` of their curves.
     pub fn tween(&self, keys: [&Drawing; 2], tolerance: f64) -> Tween {
         let (unit, tolerance) = (self.space.diagonal as f32, tolerance / self.space.diagonal);
         let fine = [0, 1].map(|key| Fine::new(self, keys[key], key, tolerance));
         let mut tween = Tween::empty(CURVED_POSES);
-        for ((link, knots), manners) in self.links.iter().zip(&self.knots).zip(&self.manners) {
-            let mut vertices = vertices(&fine, link, knots, manners, tolerance);
-            if let (Some(key), [Manner::Swells, ..]) = (link.lone_key(), &manners[..]) {
-                swell(key, knots, &mut vertices);
-            }
+        for (link, knots) in self.links.iter().zip(&self.knots) {
+            let vertices = vertices(&fine, link, knots, tolerance);
             let is_dot = vertices
                 .iter()
                 .all(|(vertex, _)| vertex.poses.iter().zip(&vertices[0].0.poses).all(|(a, b)| a.distance(*b) < 1e-5));
@@ -161,10 +156,10 @@ impl Plan {
             for stretch in vertices[1..].chunk_by(|a, b| a.1 == b.1) {
                 let line = &vertices[start..=start + if is_dot { 0 } else { stretch.len() }];
                 start += stretch.len();
-                let (pens, manner) = stretch[0].1;
-                let growth = link.lone_key().zip(manner).map(|(key, manner)| Growth { key, manner });
+                let (pens, lone_key) = (stretch[0].1, link.lone_key());
                 for (vertex, _) in line {
                     tween.poses.iter_mut().zip(vertex.poses).for_each(|(pose, point)| pose.push(point * unit));
+                    tween.lifetimes.push(vertex.lifetime);
                     for key in 0..2 {
                         tween.spots[key].push(link.chains[key].map_or(Spot::NOWHERE, |_| vertex.spots[key]));
                         tween.ways[key].push(link.chains[key].map_or(Spot::NOWHERE, |_| vertex.ways[key]));
@@ -172,13 +167,13 @@ impl Plan {
                 }
                 let dwells = |key: usize| {
                     [line[0], line[line.len() - 1]]
-                        .map(|(vertex, _)| fine[growth.map_or(key, |growth| growth.key)].dwell(vertex.spots[key]))
+                        .map(|(vertex, _)| fine[lone_key.unwrap_or(key)].dwell(vertex.spots[key]))
                 };
                 tween.lines.push(TweenLine {
                     end: tween.point_count() as u32,
                     pens,
                     dwells: [0, 1].map(dwells),
-                    growth,
+                    lone_key,
                 });
             }
         }
@@ -194,6 +189,49 @@ impl Plan {
         if (1..CURVED_POSES - 1).all(is_straight) {
             tween.poses.drain(1..CURVED_POSES - 1);
         }
+        tween.occluders = self.occluders(&tween, keys);
         tween
+    }
+
+    fn occluders(&self, tween: &Tween, keys: [&Drawing; 2]) -> Vec<Occluder> {
+        if self.fronts.is_empty() {
+            return Vec::new();
+        }
+        // For each key, each point's chain and its distance along that.
+        let places = [0, 1].map(|key| {
+            let mut parts = vec![None; keys[key].strokes.len()];
+            for (index, chain) in self.chains[key].iter().enumerate() {
+                chain.parts.iter().for_each(|part| parts[part.stroke] = Some((index, part)));
+            }
+            let place = |spot: &Spot| {
+                let (chain, part) = (*parts.get(spot.stroke as usize)?)?;
+                let share = f64::from(if part.reversed { 1.0 - spot.along } else { spot.along });
+                Some((chain, part.span.start + share * (part.span.end - part.span.start)))
+            };
+            tween.spots[key].iter().map(place).collect::<Vec<_>>()
+        });
+        let height_of = |point: usize, key: usize| {
+            places[key][point].map_or(0, |(chain, along)| height(&self.fronts, key, &self.chains[key], chain, along))
+        };
+        let heights: Vec<_> =
+            (0..tween.point_count()).map(|point| height_of(point, 0).max(height_of(point, 1))).collect();
+        let occluder = |&Front { key, ref outline, height, .. }: &Front| {
+            let mut ring = Vec::new();
+            for &(chain, span) in outline {
+                let own = places[key]
+                    .iter()
+                    .zip(0..)
+                    .filter_map(|(place, point)| Some((place.filter(|place| place.0 == chain)?.1, point)));
+                let mut own: Vec<_> = own
+                    .filter_map(|(along, point)| {
+                        Some(((self.chains[key][chain].lap_within(along, span)? - span[0]).abs(), point))
+                    })
+                    .collect();
+                own.sort_by(|a, b| a.0.total_cmp(&b.0));
+                ring.extend(own.into_iter().map(|(_, point)| point));
+            }
+            Occluder::of_outline(tween, key, ring, |point| heights[point as usize] < height.max(1))
+        };
+        self.fronts.iter().map(occluder).collect()
     }
 }

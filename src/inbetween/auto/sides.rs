@@ -4,7 +4,8 @@
 //! than stretch a square into a bar.
 
 use super::chains::Chain;
-use super::keys::Keys;
+use super::hints::Pin;
+use super::ink::Ink;
 use super::pair::Pair;
 
 /// A stretch is looked at in this many steps, and bends are measured over [`REACH`] of them either way.
@@ -13,7 +14,9 @@ const REACH: usize = 5;
 const CORNER_RADIANS: f32 = 0.6;
 const ALIKE_RADIANS: f32 = 1.1;
 /// With more corners than this, two runs of them agree only by chance or have been matched already.
-const MOST_CORNERS: usize = 14;
+const MAX_CORNERS: usize = 14;
+/// Corners slide no further than this share of the stretch on average. A sliver would otherwise turn end for end.
+const MAX_SLIDE: f64 = 0.15;
 
 /// One key's side of a pair.
 struct Stretch<'a> {
@@ -46,23 +49,20 @@ impl Stretch<'_> {
             let near = self.chain.laps_within(&points, [along(step - 1), along(step + 1)]);
             near.into_iter().max_by(|&a, &b| self.bend(a).abs().total_cmp(&self.bend(b).abs())).unwrap_or(along(step))
         };
-        (REACH + margin..STEPS + REACH - margin).filter(is_peak).take(MOST_CORNERS + 1).map(sharpest).collect()
+        (REACH + margin..STEPS + REACH - margin).filter(is_peak).take(MAX_CORNERS + 1).map(sharpest).collect()
     }
 }
 
 /// Pairs the stretches corner to corner, if they have the same corners and those are not yet together.
-pub fn match_corners(keys: &Keys, pair: &mut Pair) {
+pub fn match_corners(inks: &[Ink; 2], pair: &mut Pair, hints: &[Pin]) {
     // A short stretch has no room to slide.
     if pair.knots.len() < 16 {
         return;
     }
-    let stretches = [0, 1].map(|key| Stretch { chain: &keys.chains[key][pair.chains[key]], ends: pair.ends(key) });
+    let stretches = [0, 1].map(|key| Stretch { chain: &inks[key].chains[pair.chains[key]], ends: pair.ends(key) });
     let [from, to] = stretches.each_ref().map(|stretch| stretch.corners(pair.is_loop));
     let count = from.len();
-    if count != to.len()
-        || !(1..=MOST_CORNERS).contains(&count)
-        || keys.pins.iter().any(|pin| pin.chains == pair.chains)
-    {
+    if count != to.len() || !(1..=MAX_CORNERS).contains(&count) || hints.iter().any(|pin| pin.chains == pair.chains) {
         return;
     }
     // A loop's corners go on counting round it.
@@ -93,8 +93,11 @@ pub fn match_corners(keys: &Keys, pair: &mut Pair) {
         ) / count as f64
     };
     let cost = |offset: isize| slide(offset) * (1.0 + turn(offset));
-    let Some(offset) = offsets.filter(is_alike).min_by(|&a, &b| cost(a).total_cmp(&cost(b))) else { return };
-    if paired(offset).all(|[from, to]| (pair.partner(from).1 - to).abs() < keys.steps[1]) {
+    let is_near = |&offset: &isize| slide(offset) < MAX_SLIDE * count as f64 * stretches[1].span().abs();
+    let Some(offset) = offsets.filter(is_alike).filter(is_near).min_by(|&a, &b| cost(a).total_cmp(&cost(b))) else {
+        return;
+    };
+    if paired(offset).all(|[from, to]| (pair.partner(from).1 - to).abs() < inks.each_ref().map(|ink| ink.step)[1]) {
         return;
     }
     let stops: Vec<_> = if pair.is_loop {
@@ -104,7 +107,7 @@ pub fn match_corners(keys: &Keys, pair: &mut Pair) {
     };
     let mut knots = vec![stops[0]];
     for ends in stops.windows(2) {
-        let steps = (0..2).map(|key| (ends[1][key] - ends[0][key]).abs() / keys.steps[key]).fold(1.0, f64::max).ceil();
+        let steps = (0..2).map(|key| (ends[1][key] - ends[0][key]).abs() / inks[key].step).fold(1.0, f64::max).ceil();
         let at = |step: usize| [0, 1].map(|key| ends[0][key] + (ends[1][key] - ends[0][key]) * step as f64 / steps);
         knots.extend((1..=steps as usize).map(at));
     }

@@ -2,38 +2,35 @@
 
 use glam::DVec2;
 
-use crate::inbetween::tween::CURVED_POSES;
+/// One vector for each of several poses. They share their springs, so they are solved together.
+type Vectors<const N: usize> = [DVec2; N];
 
-/// One vector for each pose between the keys. They share their springs, so they are solved together.
-pub type Between = [DVec2; CURVED_POSES - 2];
-const ZERO: Between = [DVec2::ZERO; CURVED_POSES - 2];
-
-fn add(to: &mut Between, scale: f64, other: &Between) {
+fn add<const N: usize>(to: &mut Vectors<N>, scale: f64, other: &Vectors<N>) {
     to.iter_mut().zip(other).for_each(|(to, other)| *to += *other * scale);
 }
 
-fn dot(a: &[Between], b: &[Between]) -> f64 {
+fn dot<const N: usize>(a: &[Vectors<N>], b: &[Vectors<N>]) -> f64 {
     a.as_flattened().iter().zip(b.as_flattened()).map(|(a, b)| a.dot(*b)).sum()
 }
 
 /// The normal equations of a least-squares problem: a graph's Laplacian, plus a diagonal.
-pub struct Springs {
+pub struct Springs<const N: usize> {
     diagonal: Vec<f64>,
     /// From each point to the next.
     to_next: Vec<f64>,
     others: Vec<(usize, usize, f64)>,
-    pulls: Vec<Between>,
-    homes: Vec<Between>,
+    pulls: Vec<Vectors<N>>,
+    homes: Vec<Vectors<N>>,
 }
 
-impl Springs {
+impl<const N: usize> Springs<N> {
     /// Each point is drawn to its home with a weight above zero.
-    pub fn new(homes: Vec<Between>, weights: Vec<f64>) -> Self {
+    pub fn new(homes: Vec<Vectors<N>>, weights: Vec<f64>) -> Self {
         let pulls = homes.iter().zip(&weights).map(|(home, &weight)| home.map(|home| home * weight)).collect();
         Self { to_next: vec![0.0; homes.len()], diagonal: weights, others: Vec::new(), pulls, homes }
     }
 
-    pub fn join(&mut self, from: usize, to: usize, weight: f64, wanted: &Between) {
+    pub fn join(&mut self, from: usize, to: usize, weight: f64, wanted: &Vectors<N>) {
         self.diagonal[from] += weight;
         self.diagonal[to] += weight;
         add(&mut self.pulls[from], -weight, wanted);
@@ -41,7 +38,7 @@ impl Springs {
         if to == from + 1 { self.to_next[from] += weight } else { self.others.push((from, to, weight)) }
     }
 
-    fn multiply(&self, points: &[Between], out: &mut [Between]) {
+    fn multiply(&self, points: &[Vectors<N>], out: &mut [Vectors<N>]) {
         out.iter_mut()
             .zip(points)
             .zip(&self.diagonal)
@@ -58,31 +55,37 @@ impl Springs {
         }
     }
 
-    /// Conjugate gradients from the homes. Each step solves every line exactly on its own, which
-    /// is a tridiagonal system, so only the pulls between lines take iterating.
-    pub fn settle(self) -> Vec<Between> {
-        const MOST_STEPS: usize = 80;
+    /// Where the points come to rest, starting from their homes.
+    pub fn settle(self) -> Vec<Vectors<N>> {
+        const MAX_STEPS: usize = 80;
+        self.settle_from(self.homes.clone(), MAX_STEPS)
+    }
+
+    /// Takes up to so many `steps` of conjugate gradients from `points`. Each step solves every line exactly on its
+    /// own, which is a tridiagonal system, so only the pulls between lines take iterating.
+    pub fn settle_from(&self, mut points: Vec<Vectors<N>>, steps: usize) -> Vec<Vectors<N>> {
         const SETTLED: f64 = 1e-12;
         let count = self.homes.len();
         let mut pivots = self.diagonal.clone();
         (1..count).for_each(|point| pivots[point] -= self.to_next[point - 1].powi(2) / pivots[point - 1]);
-        let along_lines = |residuals: &[Between], out: &mut Vec<Between>| {
+        let along_lines = |residuals: &[Vectors<N>], out: &mut Vec<Vectors<N>>| {
             out.copy_from_slice(residuals);
             for point in 1..count {
                 let before = out[point - 1];
                 add(&mut out[point], self.to_next[point - 1] / pivots[point - 1], &before);
             }
             for point in (0..count).rev() {
-                let after = out.get(point + 1).copied().unwrap_or(ZERO);
+                let after = out.get(point + 1).copied().unwrap_or([DVec2::ZERO; N]);
                 add(&mut out[point], self.to_next[point], &after);
                 out[point] = out[point].map(|sum| sum * pivots[point].recip());
             }
         };
-        let (mut points, mut residuals) = (self.homes.clone(), self.pulls.clone());
-        let (mut scratch, mut direction, mut before) = (vec![ZERO; count], vec![ZERO; count], 1.0);
+        let mut residuals = self.pulls.clone();
+        let (mut scratch, mut direction, mut before) =
+            (vec![[DVec2::ZERO; N]; count], vec![[DVec2::ZERO; N]; count], 1.0);
         self.multiply(&points, &mut scratch);
         residuals.iter_mut().zip(&scratch).for_each(|(residual, pulled)| add(residual, -1.0, pulled));
-        for _ in 0..MOST_STEPS {
+        for _ in 0..steps {
             along_lines(&residuals, &mut scratch);
             let size = dot(&residuals, &scratch);
             if size <= SETTLED * count as f64 {

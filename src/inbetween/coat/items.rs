@@ -1,5 +1,6 @@
 //! One key's paint, as things that ride on a tween.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,6 +16,8 @@ use crate::opaquing::{Layer, Region, layers};
 
 /// A gradient follows about this many of its shape's points.
 const ANCHORS: usize = 16;
+/// Fills whose sRGB codes differ by less than this are of one paint, as two scans of one ink are.
+const LIKE_CODES: u8 = 24;
 /// Of a region, for each share of its border that the other key lacks.
 const SHYNESS: f32 = 10.0;
 /// A region is new if the key before lacks this share of its border.
@@ -48,6 +51,8 @@ pub struct Item {
     pub line_width: Option<f32>,
     /// The power of its presence as it dissolves, which keeps colour from showing before its lines do.
     pub shyness: f32,
+    /// For a fill that changes over whole and does not dissolve, the share of the way from its key for which it shows.
+    pub lifetime: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
@@ -209,12 +214,20 @@ impl Side {
         let mut stretches =
             if extent == Extent::Whole { stretches(tween, key, &own.drawing.strokes) } else { Vec::new() };
         let cel_from_art = Affine2::from_translation(Vec2::new(-own.origin.x as f32, -own.origin.y as f32));
+        let other_fills: HashSet<_> =
+            other.drawing.strokes.iter().filter_map(|stroke| Some(stroke.style.fill?.srgb)).collect();
         let mut items = Vec::new();
         let fresh = own.fresh.iter().filter(|region| builder.riders.region(region) > NEW_REGION);
         let regions: Vec<_> = own.regions.iter().chain(fresh).cloned().collect();
         for layer in layers(&shapes, &regions, extent) {
-            let shape = match layer {
-                Layer::Shape(shape) => shape,
+            let shape = &match layer {
+                Layer::Shape(shape) => Cow::Borrowed(shape),
+                // Its border is partly the shapes in front, which move their own ways. The fill's outline is a better one.
+                Layer::Region(Region { coverage: Some(coverage), above: Some(above), pigment, .. })
+                    if coverage.is_whole() =>
+                {
+                    Cow::Owned(Shape { paint: Paint::flat(*pigment), opacity: 1.0, ..shapes[*above].clone() })
+                }
                 Layer::Region(region) => {
                     let shyness = 1.0 + (SHYNESS * builder.riders.region(region)).min(SHYNESS / 4.0);
                     let (figure, tool) = (Figure::Region(region.clone()), Tool::Fill { even_odd: false });
@@ -229,13 +242,14 @@ impl Side {
                         anchors: Vec::new(),
                         line_width: None,
                         shyness,
+                        lifetime: None,
                     });
                     continue;
                 }
             };
             let (group, strokes) =
                 (builder.group(&shape.group), builder.strokes.get(&shape.number).cloned().unwrap_or_default());
-            let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), shape);
+            let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), &**shape);
             let item = |figure, tool| Item {
                 figure,
                 tool,
@@ -246,6 +260,7 @@ impl Side {
                 anchors: Vec::new(),
                 line_width: None,
                 shyness: 1.0,
+                lifetime: None,
             };
             let inked: Vec<_> = strokes.iter().copied().filter(|&stroke| is_inked[stroke]).collect();
             // Ink may show inside a clip, or on the page, where the middle of its line does not.
@@ -259,9 +274,19 @@ impl Side {
             let nib = match shape.tool {
                 Tool::Ink(nib) if !inked.is_empty() && (!is_clipped || is_whole()) => nib,
                 tool => {
+                    // It goes with its outline if that has no partner. Otherwise like paint takes over from it half way.
+                    let fill = strokes.first().and_then(|&stroke| own.drawing.strokes[stroke].style.fill);
+                    let is_like = |srgb: &[u8; 3]| {
+                        fill.is_some_and(|fill| (0..3).all(|part| fill.srgb[part].abs_diff(srgb[part]) < LIKE_CODES))
+                    };
+                    let lifetime = builder.riders.lifetime(&strokes).or(other_fills.iter().any(is_like).then_some(0.5));
                     let hosts = if strokes.is_empty() { builder.strokes_in(shape.group.as_deref()) } else { strokes };
                     let figure = Figure::Rings(builder.rings(&shape.outlines, &hosts));
-                    items.push(Item { line_width: line_width(shape, own.drawing.page), ..item(figure, tool) });
+                    items.push(Item {
+                        line_width: line_width(shape, own.drawing.page),
+                        lifetime,
+                        ..item(figure, tool)
+                    });
                     continue;
                 }
             };

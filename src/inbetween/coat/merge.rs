@@ -183,7 +183,7 @@ pub fn merge(tween: &Tween, sides: &[Side; 2], tolerance: f64) -> (Vec<Slot>, Ve
     let slot = |key: usize, item: usize| {
         let (own, twin) = (&sides[key].items[item], twins[key][item]);
         // A line that only one key has comes and goes in the tween's own way.
-        let is_lone = matches!((&own.figure, own.tool), (Figure::Stretch { line, .. }, Tool::Ink(_)) if tween.lines[*line].growth.is_some());
+        let is_lone = matches!((&own.figure, own.tool), (Figure::Stretch { line, .. }, Tool::Ink(_)) if tween.lines[*line].lone_key.is_some());
         Slot { key, item, twin, is_whole: is_lone }
     };
     let mut rest = [0, 1].map(|key| {

@@ -16,8 +16,9 @@ use glam::{Affine2, Vec2};
 use kurbo::{Point, Rect, StrokeCtx};
 
 use super::Tween;
-use super::auto::Similarity;
-use crate::drawing::{Cel, Coat, Drawing, Extent, Mark, Nib, Paint, Role, Tool, Veneer};
+use super::gaps::Gaps;
+use super::similarity::Similarity;
+use crate::drawing::{Coat, Drawing, Extent, Mark, Nib, Paint, Role, Tool, Veneer};
 use crate::opaquing::{Border, Carried, Region, add_region};
 use items::{Figure, Item, Side};
 use merge::Slot;
@@ -73,7 +74,14 @@ pub fn carry_regions(tween: &Tween, from: Painted, onto: Painted, tolerance: f64
             (shape.paint.clone(), most.map(|(&number, _)| number))
         });
         let is_still_drawn = crew.lone_share(region) < 0.5;
-        Carried { polygons: region.borders.iter().map(polygon).collect(), seed: region.seed, is_still_drawn, ground }
+        Carried {
+            polygons: region.borders.iter().map(polygon).collect(),
+            seed: region.seed,
+            area: region.area,
+            coverage: region.coverage,
+            is_still_drawn,
+            ground,
+        }
     };
     from.regions.iter().map(carried).collect()
 }
@@ -120,9 +128,9 @@ impl CoatTween {
         )
     }
 
-    /// The paint for the tween's `cel` at `progress`. `presences` say how far each of its lines has faded in.
-    pub fn coat(&self, cel: &Cel, presences: &[f32], progress: f32) -> Coat {
-        let (points, posed) = (&cel.points[..], self.sides.each_ref().map(|side| side.crew.pose(&cel.points)));
+    /// The paint at `progress`, when the tween's points are `points` and its lines have `gaps`.
+    pub fn coat(&self, points: &[Vec2], gaps: &Gaps, progress: f32) -> Coat {
+        let posed = self.sides.each_ref().map(|side| side.crew.pose(points));
         let (mut coat, mut scratch) = (Coat::default(), StrokeCtx::default());
         let [from, to] = self.pages.map(|page| [page.origin(), Point::new(page.x1, page.y1)]);
         coat.page = Rect::from_points(from[0].lerp(to[0], progress.into()), from[1].lerp(to[1], progress.into()));
@@ -146,7 +154,14 @@ impl CoatTween {
             let [first, second] = ends.map(|(_, item)| item);
             let is_solid = [first, second].iter().all(|item| item.opacity * item.paint.opacities()[0] >= 1.0);
             let mut opacity = first.opacity + (second.opacity - first.opacity) * progress;
-            opacity *= if is_whole { 1.0 } else { presence(key, progress, is_solid).powf(own.shyness) };
+            // Twins that change places in the order do so half way.
+            let (away, lifetime) = ((progress - key as f32).abs(), twin.map(|_| 0.5).or(own.lifetime));
+            opacity *= match lifetime {
+                _ if is_whole => 1.0,
+                Some(lifetime) if away < lifetime || key == 0 && away == lifetime && away < 1.0 => 1.0,
+                Some(_) => continue,
+                None => presence(key, progress, is_solid).powf(own.shyness),
+            };
             let (mut group, is_cropped) = (self.group(key, own.group), first.is_cropped || second.is_cropped);
             let (role, area) = match (&own.figure, first.tool, second.tool) {
                 (Figure::Region(region), ..) => {
@@ -170,18 +185,18 @@ impl CoatTween {
                     }
                     (Role::Fill, coat.area(posed[key].rings(rings), own.tool == Tool::Fill { even_odd: true }))
                 }
-                (Figure::Stretch { line, span, closed }, Tool::Ink(from), Tool::Ink(to)) => {
-                    let (line, grown) = (cel.lines[*line], presences[*line]);
-                    let drawn = span.start.max(line.start)..span.end.min(line.end);
-                    if drawn.len() < span.len().min(2) || grown <= 0.0 {
-                        continue;
-                    }
-                    opacity *= grown;
-                    let line = (&points[drawn.start as usize..drawn.end as usize], *closed && drawn == *span);
-                    (Role::Ink, coat.inked([line], from.lerp(to, progress), self.tolerance, &mut scratch))
+                (Figure::Stretch { span, closed, .. }, Tool::Ink(from), Tool::Ink(to)) => {
+                    let (nib, whole) = (from.lerp(to, progress), &points[span.start as usize..span.end as usize]);
+                    let pieces = gaps.pieces(points, span.clone());
+                    let lines = pieces.iter().flatten().map(|piece| (&piece[..], false));
+                    let lines = lines.chain(pieces.is_none().then_some((whole, *closed)));
+                    (Role::Ink, coat.inked(lines, nib, self.tolerance, &mut scratch))
                 }
                 _ => continue,
             };
+            if area.polygons.is_empty() {
+                continue;
+            }
             let paints = ends.map(|(key, item)| match item.paint {
                 Paint::Flat(_) => item.paint.clone(),
                 _ => item.paint.moved(motion(&item.anchors, &item.figure.anchors(&posed[key], points))),

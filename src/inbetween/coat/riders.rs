@@ -8,7 +8,6 @@ use kurbo::Point;
 
 use crate::drawing::{Drawing, Outline, flatten_into};
 use crate::inbetween::Tween;
-use crate::inbetween::tween::Spot;
 use crate::opaquing::{Course, Region, Segment, Segments};
 
 /// An outline that is no stroke is given a point at least this often, in pages, so that it can bend.
@@ -124,19 +123,20 @@ pub struct Riders<'a> {
 
 impl<'a> Riders<'a> {
     pub fn new(tween: &'a Tween, key: usize, drawing: &'a Drawing) -> Self {
-        let (ways, mut steps) = (&tween.ways[key], vec![Vec::new(); drawing.strokes.len()]);
-        for point in tween.line_spans().flat_map(|span| span.start + 1..span.end) {
-            steps.get_mut(ways[point as usize].stroke as usize).into_iter().for_each(|steps| steps.push(point));
-        }
-        let along = |point: &u32| ways[*point as usize].along;
-        steps.iter_mut().for_each(|steps| steps.sort_by(|a, b| along(a).total_cmp(&along(b))));
-        Self { tween, key, drawing, steps, crew: Crew::default() }
+        Self { tween, key, drawing, steps: tween.steps_along(key, drawing.strokes.len()), crew: Crew::default() }
     }
 
     /// Seats the riders for a region, and says how much of its border the other key lacks.
     pub fn region(&mut self, region: &Region) -> f32 {
         region.strokes().for_each(|stroke| _ = self.course(stroke));
         self.crew.lone_share(region)
+    }
+
+    /// If the other key has no part of some strokes, the share of the way for which any of them shows.
+    pub fn lifetime(&self, strokes: &[usize]) -> Option<f32> {
+        let steps = strokes.iter().flat_map(|&stroke| &self.steps[stroke]).map(|&step| step as usize);
+        let is_lone = steps.clone().all(|step| !self.tween.ways[1 - self.key][step].is_somewhere());
+        steps.map(|step| self.tween.lifetimes[step]).reduce(f32::max).filter(|_| is_lone)
     }
 
     pub fn finish(self) -> Crew {
@@ -149,18 +149,7 @@ impl<'a> Riders<'a> {
             return route.ring.clone();
         }
         let (pose, steps) = (self.tween.pose_at(self.key), &self.steps[stroke]);
-        let (ways, spots) = (&self.tween.ways[self.key], &self.tween.spots[self.key]);
-        let mut hosts: Vec<u32> = Vec::new();
-        for &step in steps {
-            // An end that is on the next stroke, or round the seam of a closed one, says nothing.
-            let lead = |end: u32| {
-                let (Spot { stroke: own, along }, middle) = (spots[end as usize], ways[step as usize].along);
-                let is_telling = own as usize == stroke && (along - middle).abs() <= 0.5001;
-                if is_telling { along - middle } else { 0.0 }
-            };
-            let ends = if lead(step) >= lead(step - 1) { [step - 1, step] } else { [step, step - 1] };
-            hosts.extend(&ends[usize::from(hosts.last() == Some(&ends[0]))..]);
-        }
+        let (spots, hosts) = (&self.tween.spots[self.key], self.tween.course(self.key, steps));
         let (mut length, first) = (0.0, self.crew.riders.len());
         let mut shares = vec![0.0];
         shares.extend(hosts.windows(2).map(|ends| {

@@ -14,7 +14,7 @@ use crate::limits;
 use crate::motion::{Ease, Repeat, Timing};
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
 use crate::scene::values::EaseName;
-use crate::scene::{Arrange, Art, Knobs, Source, Stage};
+use crate::scene::{Arrange, Art, Knobs, OwnHiding, Source, Stage};
 
 impl Builder<'_> {
     /// When the drawings fall, and each one's index into the scene's art.
@@ -47,9 +47,24 @@ impl Builder<'_> {
             pps: self.optional("pps, in points a second,", &table.pps, limits::PPS)?,
             rate: self.optional("rate, in pictures a second,", &table.rate, limits::FPS)?,
         };
+        let drawn: Vec<_> = table
+            .key
+            .iter()
+            .zip(&whens)
+            .filter_map(|(key, when)| {
+                let art = (key.art.as_ref()?.get_ref(), key.layer.as_ref().map(|layer| &layer.get_ref().0));
+                Some((art, when.ease.is_some_and(|ease| ease.0.plain() == Ease::Hold)))
+            })
+            .collect();
+        let is_matched = table.inbetween.is_none_or(|method| method.0 == Method::Auto)
+            && drawn.windows(2).any(|pair| pair[0].0 != pair[1].0 && !pair[0].1);
         let handling = Handling {
             crop: table.crop.unwrap_or(table.bone.is_empty() && table.skin.is_none()),
-            hides_own: table.hides.is_some_and(|hides| hides.0[1]),
+            hides_own: match table.hides.map(|hides| hides.0) {
+                Some([_, true]) => OwnHiding::Always,
+                None if is_matched && medium != Some(Arrange::Scan) && table.glows != Some(true) => OwnHiding::IfQuick,
+                _ => OwnHiding::Never,
+            },
             is_scan: medium == Some(Arrange::Scan),
             is_tiled: table.tile.is_some_and(|tile| tile.0.contains(&true)),
             indexing: self.indexing(table)?,
@@ -80,11 +95,15 @@ impl Builder<'_> {
             if let Some(cause) = fault {
                 return Err(self.refuse(first, cause));
             }
-            let hint = |at: &Spanned<HintTable>| Hint {
-                points: [at.get_ref().from.0, at.get_ref().to.0].map(|[x, y]| kurbo::Point::new(x, y)),
-                line: self.lines.at(at.span().start),
+            let hint = |at: &Spanned<HintTable>| {
+                let HintTable { from, to, layer } = at.get_ref();
+                Ok(Hint {
+                    points: [from.0, to.0].map(|[x, y]| kurbo::Point::new(x, y)),
+                    layer: self.optional("a hint's layer", layer, 1.0..=99.0)?.map(|layer| layer.round() as u32),
+                    line: self.lines.at(at.span().start),
+                })
             };
-            hints.insert(drawn - 1, key.hints.iter().map(hint).collect());
+            hints.insert(drawn - 1, key.hints.iter().map(hint).collect::<Result<_>>()?);
         }
         Ok(hints)
     }

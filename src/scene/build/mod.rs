@@ -60,7 +60,7 @@ pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Handling {
     crop: bool,
-    hides_own: bool,
+    hides_own: super::OwnHiding,
     is_scan: bool,
     is_tiled: bool,
     indexing: Option<Indexing>,

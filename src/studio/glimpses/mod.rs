@@ -28,15 +28,22 @@ pub const PEAK_RATE: f64 = 400.0;
 /// A thumbnail waits this long, so that the picture itself comes first.
 const COURTESY: Duration = Duration::from_millis(150);
 
-/// A seed that escapes, and the gaps that it gets out by.
-pub type Leak = (Point, Vec<[Point; 2]>);
+/// Where the colouring of a key has gone wrong, in the key's own units.
+#[derive(Debug)]
+pub struct PaintFaults {
+    /// Each seed that escapes, and the gaps that it gets out by.
+    pub leaks: Vec<(Point, Vec<[Point; 2]>)>,
+    /// Where regions of the key before have been carried and found no successor.
+    pub orphans: Vec<Point>,
+}
 
 #[derive(Default)]
 pub struct Glimpses {
     thumbnails: Errands<TextureHandle>,
     skins: Errands<(Arc<Cel>, Rect)>,
     routes: Errands<Arc<[Route]>>,
-    leaks: Errands<Arc<[Leak]>>,
+    confidences: Errands<f32>,
+    paint_faults: Errands<Arc<PaintFaults>>,
     waveforms: Errands<Arc<[f32]>>,
 }
 
@@ -50,7 +57,8 @@ impl Glimpses {
         self.thumbnails.sweep();
         self.skins.sweep();
         self.routes.sweep();
-        self.leaks.sweep();
+        self.confidences.sweep();
+        self.paint_faults.sweep();
         self.waveforms.sweep();
     }
 }
@@ -74,9 +82,13 @@ fn peaks(path: &Path) -> Option<Arc<[f32]>> {
 impl Studio {
     /// Whether all that has been asked for is on show.
     pub fn is_settled(&self) -> bool {
-        let Glimpses { thumbnails, skins, routes, leaks, waveforms } = &self.glimpses;
-        let is_busy =
-            thumbnails.is_busy() || skins.is_busy() || routes.is_busy() || leaks.is_busy() || waveforms.is_busy();
+        let Glimpses { thumbnails, skins, routes, confidences, paint_faults, waveforms } = &self.glimpses;
+        let is_busy = thumbnails.is_busy()
+            || skins.is_busy()
+            || routes.is_busy()
+            || confidences.is_busy()
+            || paint_faults.is_busy()
+            || waveforms.is_busy();
         !is_busy && self.screening.is_settled(self.history.edition())
     }
 
@@ -167,20 +179,35 @@ impl Studio {
         })
     }
 
-    /// Of one of a plane's sowings, in its key's own units.
-    pub fn leaks(&mut self, plane: usize, sowing: usize) -> Option<Arc<[Leak]>> {
+    /// The confidence of the match between a key and the next, if they are matched.
+    pub(super) fn confidence(&mut self, plane: usize, key: usize) -> Option<f32> {
+        static TURN: Semaphore = Semaphore::const_new(1);
+        let (scene, disk, morgue) =
+            (self.scene().clone(), Files(self.history.reader.clone()), self.screening.morgue.clone());
+        let (slot, is_painted) = (hash((plane, key)), self.look == Look::Colour);
+        let recipe = hash((self.history.edition(), is_painted));
+        self.glimpses.confidences.get((self.runtime.handle(), &self.bell), slot, recipe, || async move {
+            tokio::time::sleep(COURTESY).await;
+            let _turn = TURN.acquire().await;
+            morgue.confidence(&scene, &disk, plane, key, is_painted).await
+        })
+    }
+
+    /// What has gone wrong in one of a plane's sowings.
+    pub fn paint_faults(&mut self, plane: usize, sowing: usize) -> Option<Arc<PaintFaults>> {
         // Each leak maps the whole drawing again, several times.
         const MOST_TRACKED: usize = 8;
         let (scene, disk, morgue) =
             (self.scene().clone(), Files(self.history.reader.clone()), self.screening.morgue.clone());
-        self.glimpses.leaks.get(
+        self.glimpses.paint_faults.get(
             (self.runtime.handle(), &self.bell),
             hash((plane, sowing)),
             self.history.edition(),
             || async move {
-                let (drawing, seeds) = morgue.escapes(&scene, &disk, plane, sowing).await?;
+                let (drawing, [seeds, orphans]) = morgue.escapes(&scene, &disk, plane, sowing).await?;
                 let leak = move |&at: &Point| (at, leaks(drawing.whole(true), scene.planes[plane].seeding.gap, at));
-                spawn_blocking(move || seeds.iter().take(MOST_TRACKED).map(leak).collect()).await.ok()
+                let leaks = spawn_blocking(move || seeds.iter().take(MOST_TRACKED).map(leak).collect()).await.ok()?;
+                Some(PaintFaults { leaks, orphans }.into())
             },
         )
     }

@@ -24,7 +24,7 @@ const TOOLS: [&[(Tool, Icon, &str)]; 6] = [
         (Tool::Eraser, "M9 20L3 14L13 4L21 12L13 20ZM8 9L16 17M13 20H21", "Rub out the chosen plane's lines or paint"),
     ],
     &[
-        (Tool::Guide, "M3 5V19M21 5V19M6 15C9 8 14 8 18 12M18 8V12H14", "Solid lines become dashed ones of the same colour. Drag between two to match them; click a pin to undo that"),
+        (Tool::Guide, "M3 5V19M21 5V19M6 15C9 8 14 8 18 12M18 8V12H14", "Solid lines become dashed ones of the same colour. Drag between two to match them, with Shift to put that line in front; click a pin to undo that"),
         (Tool::Seed, "M4 11L11 4L19 12L12 19ZM4 11H18M8 2L11 5M21 16C19 19 19 21 21 21C23 21 23 19 21 16", "Click inside lines to colour them, on this key and all after it. Alt-click takes a colour away"),
     ],
     &[

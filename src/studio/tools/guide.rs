@@ -30,6 +30,8 @@ fn hints(studio: &Studio, [(from, first), (_, second)]: &[(Target, Sheet); 2]) -
 struct Hinting {
     pair: [(Target, Sheet); 2],
     ends: [Pos2; 2],
+    /// Whether the line is to be a layer, in front of any others.
+    is_layer: bool,
 }
 
 /// A click on the end of a hint takes it away.
@@ -38,7 +40,7 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
         studio.say("The guide needs two drawings in a row on this plane");
         return None;
     };
-    Some(Box::new(Hinting { pair, ends: [touch.at; 2] }))
+    Some(Box::new(Hinting { pair, ends: [touch.at; 2], is_layer: touch.modifiers.shift }))
 }
 
 impl Hinting {
@@ -71,11 +73,13 @@ impl Gesture for Hinting {
             .min_by(|a, b| a.1.total_cmp(&b.1));
         let edit = match (clicked.filter(|_| start.distance(end) < REACH / 2.0), best) {
             (Some(index), _) => Edit::Remove { place, list: "hints", index },
-            (None, Some(([from, to], _))) => Edit::Append {
-                place,
-                list: "hints",
-                fields: vec![("from", numbers(&[from.x, from.y])), ("to", numbers(&[to.x, to.y]))],
-            },
+            (None, Some(([from, to], _))) => {
+                let hints = studio.scene().planes[plane].hints.get(&key).into_iter().flatten();
+                let nearest = i64::from(hints.filter_map(|hint| hint.layer).max().unwrap_or(0));
+                let mut fields = vec![("from", numbers(&[from.x, from.y])), ("to", numbers(&[to.x, to.y]))];
+                fields.extend(self.is_layer.then(|| ("layer", (nearest + 1).into())));
+                Edit::Append { place, list: "hints", fields }
+            }
             (None, None) => {
                 return studio.say("Drag from a line of one key to the line of the other that it should become");
             }
@@ -119,7 +123,12 @@ pub fn show(studio: &mut Studio, painter: &Painter, eye: &Eye) {
             }
         }
     }
-    for ends in hints(studio, &pair).into_iter().flatten() {
+    let own = studio.scene().planes[from.plane].hints.get(&from.key).into_iter().flatten();
+    for (ends, hint) in hints(studio, &pair).into_iter().zip(own).filter_map(|(ends, hint)| Some((ends?, hint))) {
+        if let Some(layer) = hint.layer {
+            let (at, font) = (ends[0] + egui::vec2(8.0, -4.0), egui::FontId::proportional(12.0));
+            painter.text(at, egui::Align2::LEFT_BOTTOM, format!("layer {layer}"), font, WARNING);
+        }
         mark(painter, ends.into(), 1.5, WARNING);
         painter.circle(ends[0], 4.5, WARNING, (1.0, Color32::BLACK));
         painter.circle(ends[1], 4.5, Color32::BLACK, (2.0, WARNING));

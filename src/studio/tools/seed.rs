@@ -86,17 +86,20 @@ pub fn show(studio: &mut Studio, painter: &Painter, sheet: &Sheet, Target { plan
         }
     }
     let is_near_key = own.timing.has_key_on(frame) || studio.kit.tool == Tool::Seed;
-    for (seed, gaps) in studio.leaks(plane, sowing).filter(|_| is_near_key).iter().flat_map(|leaks| leaks.iter()) {
-        for at in sheet.see(*seed).iter().copied() {
-            [vec2(5.0, 5.0), vec2(5.0, -5.0)]
-                .into_iter()
-                .for_each(|arm| mark(painter, vec![at - arm, at + arm], 2.0, FAULT));
-            let words = if gaps.is_empty() { "No lines enclose this seed" } else { "This seed leaks" };
-            let text = painter.layout_no_wrap(words.into(), FontId::proportional(12.0), FAULT);
-            let place = Align2::CENTER_TOP.anchor_size(at + vec2(0.0, 14.0), text.size());
-            painter.rect_filled(place.expand(3.0), 4.0, Color32::from_black_alpha(210));
-            painter.galley(place.min, text, FAULT);
-        }
+    let Some(faults) = studio.paint_faults(plane, sowing).filter(|_| is_near_key) else { return };
+    let point_out = |point: kurbo::Point, words: &str, colour: Color32| {
+        let Some(at) = sheet.see(point) else { return };
+        [vec2(5.0, 5.0), vec2(5.0, -5.0)]
+            .into_iter()
+            .for_each(|arm| mark(painter, vec![at - arm, at + arm], 2.0, colour));
+        let text = painter.layout_no_wrap(words.into(), FontId::proportional(12.0), colour);
+        let place = Align2::CENTER_TOP.anchor_size(at + vec2(0.0, 14.0), text.size());
+        painter.rect_filled(place.expand(3.0), 4.0, Color32::from_black_alpha(210));
+        painter.galley(place.min, text, colour);
+    };
+    faults.orphans.iter().for_each(|&at| point_out(at, "A colour ends here", crate::studio::panels::WARNING));
+    for (seed, gaps) in &faults.leaks {
+        point_out(*seed, if gaps.is_empty() { "No lines enclose this seed" } else { "This seed leaks" }, FAULT);
         for ends in gaps.iter().filter_map(|[from, to]| Some([sheet.see(*from)?, sheet.see(*to)?])) {
             painter.extend(egui::Shape::dashed_line(&ends, (2.0, FAULT), 3.0, 3.0));
             painter.circle_stroke(ends[0].lerp(ends[1], 0.5), ends[0].distance(ends[1]) / 2.0 + 8.0, (2.0, FAULT));

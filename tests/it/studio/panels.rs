@@ -244,7 +244,7 @@ fn the_gap_that_a_seed_leaks_by_is_pointed_out() {
     bench.key(Key::F);
     bench.drag(&[[900.0, 600.0]]);
     bench.settle();
-    let leaks = bench.studio().leaks(0, 0).unwrap();
+    let leaks = &bench.studio().paint_faults(0, 0).unwrap().leaks;
     assert!(leaks.len() == 1 && !leaks[0].1.is_empty(), "{leaks:?}");
     leaks[0]
         .1
@@ -253,7 +253,24 @@ fn the_gap_that_a_seed_leaks_by_is_pointed_out() {
     bench.key(Key::V);
     bench.drag(&[[900.0, 200.0], [1000.0, 200.0]]);
     bench.settle();
-    assert!(bench.studio().leaks(0, 0).unwrap().is_empty());
+    assert!(bench.studio().paint_faults(0, 0).unwrap().leaks.is_empty());
+}
+
+#[test]
+fn the_timeline_shows_each_pairs_confidence_and_a_colour_that_ends_is_pointed_out() {
+    let (_folder, mut bench) = two_keys();
+    bench.settle();
+    bench.0.get_by_label("Confidence 100%");
+    bench.go_to(0.0);
+    bench.square(1100.0, 400.0);
+    bench.key(Key::F);
+    bench.drag(&[[360.0, 500.0]]);
+    bench.go_to(24.0);
+    bench.settle();
+    assert!(
+        bench.0.query_by_label("Confidence 100%").is_none() && bench.0.query_by_label_contains("Confidence").is_some()
+    );
+    assert_eq!(bench.studio().paint_faults(0, 1).unwrap().orphans.len(), 1);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use egui::{Align2, Color32, FontId, Rect, Response, Role, Sense, Ui, WidgetInfo,
 use super::Scale;
 use crate::colour::codes_from_light;
 use crate::drawing::Pigment;
+use crate::inbetween::Plan;
 use crate::studio::document::tables::{as_name, field, frame_of};
 use crate::studio::glimpses::PEAK_RATE;
 use crate::studio::panels::inspector::Tab;
@@ -87,6 +88,21 @@ fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), re
     }
 }
 
+/// Shows how sure the match from a drawing to the next is, in the `span` between them on a `lane`. The bar under the
+/// thumbnail marks an unsure pair even when there is no room for words.
+fn confidence(ui: &Ui, studio: &mut Studio, (plane, drawing): (usize, usize), span: Rect, lane: Rect) {
+    let Some(confidence) = (span.width() > 8.0).then(|| studio.confidence(plane, drawing)).flatten() else { return };
+    let (is_unsure, painter) = (confidence < Plan::UNSURE, ui.painter_at(span.intersect(lane)));
+    let words = format!("{:.0}%{}", 100.0 * confidence, if is_unsure { " unsure" } else { "" });
+    let (at, colour) =
+        (pos2(span.left() + THUMBNAIL.x + 5.0, span.center().y - 2.0), if is_unsure { WARNING } else { DIM });
+    painter.text(at, Align2::LEFT_BOTTOM, &words, FontId::proportional(11.0), colour);
+    is_unsure.then(|| painter.hline(span.x_range().shrink(1.0), span.bottom() - 1.5, (2.0, WARNING)));
+    let response =
+        ui.interact(span.intersect(lane), ui.scope_id().with(("confidence", plane, drawing)), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("Confidence {words}")));
+}
+
 fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, height: f32) {
     let is_minor = row.plane().is_some() && !matches!(row, Row::Art(_));
     let (rect, response) = lane(ui, scale, height, name, is_minor, studio.row == row);
@@ -156,6 +172,9 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, h
                 _ = painter.text(pos2(x + 9.0, middle), Align2::LEFT_CENTER, clip, FontId::proportional(11.5), TEXT)
             }
             None => _ = next.filter(|_| row != Row::Palette).map(|next| painter.hline(x..=next, middle, way)),
+        }
+        if let Some(((plane, drawing), next)) = art.zip(next) {
+            confidence(ui, studio, (plane, drawing), Rect::from_x_y_ranges(x..=next, rect.y_range()), rect);
         }
         let is_current = studio.row == row && frame == studio.frame();
         let place = if let Some((plane, drawing)) = art {
