@@ -94,9 +94,16 @@ fn confidence(ui: &Ui, studio: &mut Studio, (plane, drawing): (usize, usize), sp
     let Some(confidence) = (span.width() > 8.0).then(|| studio.confidence(plane, drawing)).flatten() else { return };
     let (is_unsure, painter) = (confidence < Plan::UNSURE, ui.painter_at(span.intersect(lane)));
     let words = format!("{:.0}%{}", 100.0 * confidence, if is_unsure { " unsure" } else { "" });
-    let (at, colour) =
-        (pos2(span.left() + THUMBNAIL.x + 5.0, span.center().y - 2.0), if is_unsure { WARNING } else { DIM });
-    painter.text(at, Align2::LEFT_BOTTOM, &words, FontId::proportional(11.0), colour);
+    let (left, colour) = (span.left() + THUMBNAIL.x + 3.0, if is_unsure { WARNING } else { DIM });
+    // A figure that the next thumbnail cuts short would read as another.
+    let fitting =
+        [words.as_str(), words.trim_end_matches(" unsure"), words.trim_end_matches(|c: char| !c.is_numeric())]
+            .into_iter()
+            .map(|text| painter.layout_no_wrap(text.into(), FontId::proportional(11.0), colour))
+            .find(|galley| left + galley.size().x < span.right());
+    if let Some(galley) = fitting {
+        painter.galley(pos2(left, span.center().y - 2.0 - galley.size().y), galley, colour);
+    }
     is_unsure.then(|| painter.hline(span.x_range().shrink(1.0), span.bottom() - 1.5, (2.0, WARNING)));
     let response =
         ui.interact(span.intersect(lane), ui.scope_id().with(("confidence", plane, drawing)), Sense::hover());
