@@ -16,6 +16,7 @@ mod error;
 mod figure;
 mod film;
 mod formats;
+mod groups;
 mod inbetween;
 mod limits;
 mod motion;

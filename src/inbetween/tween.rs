@@ -248,7 +248,7 @@ impl Tween {
         gaps.cut(cel);
     }
 
-    /// The gaps where lines that only one key has have gone, or are yet to come.
+    /// The gaps where lines with no partner have gone, or are yet to come.
     fn absences(&self, progress: f32) -> impl Iterator<Item = Gap> {
         let lone = self.line_spans().zip(&self.lines).filter_map(|(span, line)| Some((span, line.lone_key?)));
         lone.flat_map(move |(span, key)| {

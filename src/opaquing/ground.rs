@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::map::winding;
-use crate::drawing::{Drawing, Paint, Shape, Tool, bounds, flatten_into};
+use crate::drawing::{Drawing, Paint, Shape, Tool, bounds, flatten_into, overlap};
 
 /// One fill, flattened.
 pub struct Ground {
@@ -26,9 +26,7 @@ pub struct Grounds(Vec<Ground>);
 impl Ground {
     fn covers(&self, point: Vec2) -> bool {
         let is_wound = |winding: i32| if self.even_odd { winding % 2 != 0 } else { winding != 0 };
-        self.bounds[0].cmple(point).all()
-            && point.cmple(self.bounds[1]).all()
-            && is_wound(winding(&self.polygons, point))
+        overlap(self.bounds, [point; 2]) && is_wound(winding(&self.polygons, point))
     }
 }
 
@@ -68,15 +66,9 @@ impl Grounds {
 
     /// Those that may hide some of a line which belongs to the shape `number`.
     pub fn over(&self, number: u32, line: &[Vec2]) -> Cloak<'_> {
-        let [low, high] = bounds(line);
+        let reach = bounds(line);
         let later = self.0[self.0.partition_point(|ground| ground.number <= number)..].iter();
-        Cloak(
-            later
-                .filter(|ground| {
-                    ground.is_solid && ground.bounds[0].cmple(high).all() && low.cmple(ground.bounds[1]).all()
-                })
-                .collect(),
-        )
+        Cloak(later.filter(|ground| ground.is_solid && overlap(ground.bounds, reach)).collect())
     }
 }
 

@@ -8,7 +8,8 @@ use super::border::{Border, Edge};
 use super::gaps::{self, Bridge, Inked};
 use super::ground::Grounds;
 use super::{FLATNESS, Segment, Segments};
-use crate::drawing::{Drawing, Polyline, Stroke, bounds};
+use crate::drawing::{Drawing, Polyline, Stroke, bounds, overlap};
+use crate::groups::Groups;
 
 /// A line is looked at this often to see whether a fill hides it, in pages.
 const GLANCE: f64 = 4e-3;
@@ -75,7 +76,7 @@ pub fn samples(polygons: &[Vec<Vec2>]) -> Vec<(Vec2, f32)> {
 
 impl Face {
     fn contains(&self, point: Vec2) -> bool {
-        self.bounds[0].cmple(point).all() && point.cmple(self.bounds[1]).all() && is_inside(&self.polygons, point)
+        overlap(self.bounds, [point; 2]) && is_inside(&self.polygons, point)
     }
 
     pub fn area(&self) -> f32 {
@@ -150,8 +151,8 @@ fn needless(faces: &[Face], shore: &[usize], bridges: &[Bridge], meant: &[Vec2])
         own.iter().for_each(|&bridge| beside[bridge].push(face));
     }
     let is_nook = |face: &Face| face.is_nook(bridges) && !meant.iter().any(|&point| face.contains(point));
-    let is_nook: Vec<_> = faces.iter().map(is_nook).chain([false]).collect();
-    let mut parents: Vec<_> = (0..=outside).collect();
+    let mut is_nook: Vec<_> = faces.iter().map(is_nook).chain([false]).collect();
+    let mut groups = Groups::new(outside + 1);
     let mut order: Vec<_> = (0..bridges.len()).collect();
     order.sort_by(|&a, &b| bridges[b].length().total_cmp(&bridges[a].length()));
     // Nooks join enclosed faces before the outside has its turn.
@@ -159,14 +160,14 @@ fn needless(faces: &[Face], shore: &[usize], bridges: &[Bridge], meant: &[Vec2])
     let mut needless = vec![false; bridges.len()];
     // One that is all under ink only makes sure that two lines meet.
     for bridge in order.into_iter().filter(|&bridge| bridges[bridge].open > 0.0) {
-        let root = |&face: &usize| {
-            std::iter::successors(Some(face), |&face| (parents[face] != face).then(|| parents[face])).last()
-        };
-        let mut roots: Vec<_> = beside[bridge].iter().filter_map(root).collect();
+        let mut roots: Vec<_> = beside[bridge].iter().map(|&face| groups.find(face)).collect();
         roots.sort_by_key(|&root| (is_nook[root], root));
         roots.dedup();
         needless[bridge] = roots.iter().skip(1).all(|&root| is_nook[root]);
-        roots.iter().filter(|_| needless[bridge]).for_each(|&root| parents[root] = roots[0]);
+        for &root in roots.iter().filter(|_| needless[bridge]) {
+            groups.merge(root, roots[0]);
+            is_nook[root] = is_nook[roots[0]];
+        }
     }
     needless
 }

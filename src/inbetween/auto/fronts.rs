@@ -74,7 +74,7 @@ pub fn height(fronts: &[Front], key: usize, chains: &[Chain], chain: usize, alon
 pub fn stretch(ink: &Ink, chain: usize, samples: &[usize]) -> Stretch {
     const CORNER_RADIANS: f32 = 1.2;
     let (count, is_loop) = (ink.step_count(chain), ink.chains[chain].closed);
-    let mut steps: Vec<_> = samples.iter().map(|sample| (sample - ink.ranges[chain].start) as i32).collect();
+    let mut steps: Vec<_> = samples.iter().map(|&sample| ink.step_of(sample)).collect();
     steps.sort_unstable();
     // Round a loop, the hints are joined the shortest way.
     let round = steps.windows(2).filter(|_| is_loop).map(|ends| [ends[1], ends[0] + count]);

@@ -186,10 +186,14 @@ impl<'a> Ink<'a> {
         (self.chains[self.samples[sample].chain].layer, self.samples[sample].height)
     }
 
+    /// How many steps along its chain a sample is.
+    pub fn step_of(&self, sample: usize) -> i32 {
+        (sample - self.ranges[self.samples[sample].chain].start) as i32
+    }
+
     /// How far along its chain a sample is.
     pub fn along(&self, sample: usize) -> f64 {
-        let chain = self.samples[sample].chain;
-        (sample - self.ranges[chain].start) as f64 * self.spacing(chain)
+        f64::from(self.step_of(sample)) * self.spacing(self.samples[sample].chain)
     }
 
     /// The sample nearest to a distance along a chain.

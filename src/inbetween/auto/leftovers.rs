@@ -10,14 +10,13 @@ use std::collections::{BTreeMap, BinaryHeap};
 use glam::Vec2;
 
 use super::chains::Chain;
-use super::groups::Groups;
 use super::ink::Ink;
 use super::junctions::TOUCH;
-use super::links::Link;
 use super::nearest::Nearest;
 use super::net::Net;
 use super::poses::{Path, progress};
 use crate::drawing::bounds;
+use crate::groups::Groups;
 use crate::inbetween::tween::CURVED_POSES;
 
 /// Lines of the two keys that pass this near each other half way replace each other.
@@ -156,10 +155,9 @@ pub fn lifetimes(inks: &[Ink; 2], net: &Net, paths: &mut [Path]) -> Vec<f32> {
     let mut is_rooted = vec![false; net.links.len()];
     net.ties.iter().for_each(|tie| is_rooted[net.owners[tie.knot]] |= net.lone_key(tie.host()).is_none());
     let is_whole_fill = |&link: &usize| {
-        let Link { chains, attached, .. } = net.links[link];
-        attached == [None; 2]
+        net.links[link].attached == [None; 2]
             && !net.is_edge_of_ink[link]
-            && (0..2).any(|key| chains[key].is_some_and(|chain| inks[key].chains[chain].fill.is_some()))
+            && net.links[link].own_chains(inks).any(|chain| chain.fill.is_some())
     };
 
     let (mut lifetimes, mut drawn_back) = (vec![1.0; net.ends.len()], [Vec::new(), Vec::new()]);

@@ -85,6 +85,11 @@ impl<'a> Level<'a> {
         Self { inks, lattices, unlike: [apart, agreement], travel }
     }
 
+    /// The sample that one of a key's nodes lies on.
+    pub fn sample(&self, key: usize, node: usize) -> &Sample {
+        &self.inks[key].samples[self.lattices[key].samples[node]]
+    }
+
     /// The distance between nodes, for the larger key.
     pub fn spacing(&self) -> f32 {
         self.lattices[0].spacing / self.inks[0].size

@@ -39,6 +39,11 @@ impl Link {
         self.knots[end * (self.knots.len() - 1)]
     }
 
+    /// Its chain in each key that has it.
+    pub fn own_chains<'a>(&'a self, inks: &'a [Ink; 2]) -> impl Iterator<Item = &'a Chain> {
+        inks.iter().zip(self.chains).filter_map(|(ink, chain)| Some(&ink.chains[chain?]))
+    }
+
     /// What one of its ends touches in a key, if it is the tip of a chain there.
     pub fn junction(&self, inks: &[Ink; 2], junctions: &[Junctions; 2], key: usize, end: usize) -> Option<Junction> {
         let chain = self.chains[key]?;

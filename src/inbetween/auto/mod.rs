@@ -21,7 +21,6 @@ mod align;
 mod backdrop;
 mod chains;
 mod fronts;
-mod groups;
 mod guidance;
 mod hints;
 mod ink;
@@ -129,8 +128,8 @@ impl Plan {
         let mut junctions = inks.each_ref().map(junctions::junctions);
         (0..2).for_each(|key| fronts.extend(fronts::by_junctions(&inks[key], key, &motion[key], &mut junctions[key])));
 
-        let mut runs = runs::match_lines(&inks, &motion, &twins[0], &pins);
-        redrawn::pair_whole(&inks, &motion, &twins[0], &pins, &mut runs);
+        let mut runs = runs::match_lines(&inks, &motion, &twins.sure, &pins);
+        redrawn::pair_whole(&inks, &motion, &twins.sure, &pins, &mut runs);
         let links = links::cover(&inks, &junctions, &runs, &pins);
         let net = Net::new(&inks, &motion, &links, &junctions, &fronts);
         let mut paths = poses::paths(&net);

@@ -76,7 +76,12 @@ impl Nearest {
             .map(|(squared, index)| (index, squared.sqrt()))
     }
 
+    /// The index and distance of the nearest point, if that is within `reach`.
+    pub fn within(&self, target: Vec2, reach: f32) -> Option<(usize, f32)> {
+        self.some::<1>(target, reach, |_| true).next()
+    }
+
     pub fn one(&self, target: Vec2) -> Option<(usize, f32)> {
-        self.some::<1>(target, f32::INFINITY, |_| true).next()
+        self.within(target, f32::INFINITY)
     }
 }

@@ -89,10 +89,7 @@ impl<'a> Net<'a> {
         fronts: &[Front],
     ) -> Self {
         let growth = inks[1].size / inks[0].size;
-        let is_edge = |link: &Link| {
-            (0..2).any(|key| link.chains[key].is_some_and(|chain| inks[key].chains[chain].is_edge_of_ink))
-        };
-        let is_edge_of_ink = links.iter().map(is_edge).collect();
+        let is_edge_of_ink = links.iter().map(|link| link.own_chains(inks).any(|chain| chain.is_edge_of_ink)).collect();
         let mut net = Self {
             links,
             ranges: vec![],

@@ -64,7 +64,7 @@ pub fn pair_whole(inks: &[Ink; 2], motion: &Motion, twins: &[Twins], pins: &[Pin
             let nearest = motion[key][range.clone()]
                 .iter()
                 .filter(|_| scraps[key][chain].is_some())
-                .flat_map(|moved| tree.some::<1>(moved.to, REACH, |_| true));
+                .filter_map(|moved| tree.within(moved.to, REACH));
             let mut chains: Vec<_> = nearest.map(|(sample, _)| other.samples[sample].chain).collect();
             chains.sort_unstable();
             chains.chunk_by(|a, b| a == b).find(|same| 2 * same.len() > range.len()).map(|same| same[0])

@@ -20,7 +20,7 @@ use super::lattice::Moved;
 use super::level::{Level, Motion};
 use super::starts::{FAR, Start, TIGHT, body, starts, torn};
 use super::swings::swings;
-use super::twins::Twins;
+use super::twins::FoundTwins;
 
 /// What strain costs beside misfit.
 const STRAIN_COST: f32 = 0.6;
@@ -127,7 +127,7 @@ fn search(levels: &[Level], mut starts: Vec<Start>, usual: &Motion, pins: &[Pin]
 ///
 /// The keys are registered without hints first. If that misses any, they are registered again with them,
 /// while the lines that are far from the missed hints are held to the first motion.
-pub fn register(inks: &[Ink; 2], twins: &[Vec<Twins>; 2], pins: &[Pin]) -> Motion {
+pub fn register(inks: &[Ink; 2], twins: &FoundTwins, pins: &[Pin]) -> Motion {
     // Matching the lines makes up a miss that is no greater than this.
     const NEAR_MISS: f32 = 0.015;
     let still = inks.each_ref().map(|ink| ink.samples.iter().map(Moved::nowhere).collect());
@@ -137,7 +137,8 @@ pub fn register(inks: &[Ink; 2], twins: &[Vec<Twins>; 2], pins: &[Pin]) -> Motio
     let levels = |guidance: &Guidance| -> Vec<_> {
         STAGES.par_iter().map(|stage| Level::new(inks, stage.spacing, stage.max_nodes, guidance)).collect()
     };
-    let (unguided, plain) = (Guidance::default(), levels(&Guidance::default()));
+    let unguided = Guidance::default();
+    let plain = levels(&unguided);
     let unhinted = search(&plain, starts(&plain[0], twins, &[]), &still, &[], &unguided);
     let miss = |pin: &Pin, key: usize| unhinted[key][pin.sample(&inks[key], key)].to.distance(pin.points[1 - key]);
     let missed: Vec<_> =

@@ -71,10 +71,6 @@ fn points(ink: &Ink, motion: &Motion, key: usize, units: [f32; 2]) -> Vec<Point>
 }
 
 impl Matcher<'_> {
-    fn step(&self, key: usize, sample: usize) -> i32 {
-        (sample - self.inks[key].ranges[self.inks[key].samples[sample].chain].start) as i32
-    }
-
     /// The stretch of a chain that holds all of `steps` and a little more. Round a loop it leaves out the widest
     /// space between them, and it is `None` if there is hardly any.
     fn span(&self, key: usize, chain: usize, mut steps: Vec<i32>) -> Option<[i32; 2]> {
@@ -141,7 +137,10 @@ impl Matcher<'_> {
         let mut pairs = BTreeMap::<_, Vec<_>>::new();
         for (_, samples, is_reversed) in found {
             let chains = [0, 1].map(|key| self.inks[key].samples[samples[key]].chain);
-            pairs.entry((chains, is_reversed)).or_default().push([0, 1].map(|key| self.step(key, samples[key])));
+            pairs
+                .entry((chains, is_reversed))
+                .or_default()
+                .push([0, 1].map(|key| self.inks[key].step_of(samples[key])));
         }
         let are_free =
             |chains: &[usize; 2]| self.inks[0].chains[chains[0]].twins == self.inks[1].chains[chains[1]].twins;
@@ -183,8 +182,8 @@ impl Matcher<'_> {
     }
 
     /// Takes runs, the best first. One that has lost samples to a better one is looked for again.
-    fn claim(&mut self, runs: &mut Vec<Run>) {
-        let windows = self.windows();
+    fn claim(mut self) -> Vec<Run> {
+        let (windows, mut runs) = (self.windows(), Vec::new());
         let mut offers: Vec<_> = windows.par_iter().map(|window| self.best_run(window)).collect();
         let rank =
             |offer: &Option<(f32, Run)>, window: usize| offer.as_ref().map(|(score, _)| (score.to_bits(), window));
@@ -200,6 +199,7 @@ impl Matcher<'_> {
             offers[window] = self.best_run(&windows[window]);
             queue.extend(rank(&offers[window], window));
         }
+        runs
     }
 }
 
@@ -210,7 +210,5 @@ pub fn match_lines(inks: &[Ink; 2], motion: &Motion, twins: &[Twins], pins: &[Pi
     for (index, pin) in pins.iter().enumerate() {
         (0..2).for_each(|key| points[key][pin.sample(&inks[key], key)].hint = Some(index));
     }
-    let (mut matcher, mut runs) = (Matcher { inks, pins, twins, points }, Vec::new());
-    matcher.claim(&mut runs);
-    runs
+    Matcher { inks, pins, twins, points }.claim()
 }

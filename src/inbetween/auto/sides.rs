@@ -97,7 +97,7 @@ pub fn match_corners(inks: &[Ink; 2], pair: &mut Pair, hints: &[Pin]) {
     let Some(offset) = offsets.filter(is_alike).filter(is_near).min_by(|&a, &b| cost(a).total_cmp(&cost(b))) else {
         return;
     };
-    if paired(offset).all(|[from, to]| (pair.partner(from).1 - to).abs() < inks.each_ref().map(|ink| ink.step)[1]) {
+    if paired(offset).all(|[from, to]| (pair.partner(from).1 - to).abs() < inks[1].step) {
         return;
     }
     let stops: Vec<_> = if pair.is_loop {

@@ -11,7 +11,7 @@ use super::ink::Ink;
 use super::lattice::Moved;
 use super::level::{Level, Motion};
 use super::nearest::Nearest;
-use super::twins::Twins;
+use super::twins::{FoundTwins, Twins};
 use crate::inbetween::similarity::Similarity;
 
 /// The first reach of a start that should be right already.
@@ -95,8 +95,7 @@ fn with_twins(level: &Level, twins: &[Twins], pins: &[Pin]) -> Motion {
 
 /// The poses in which what is inside the silhouette slides on its own, as a face does round a turning head.
 fn sliding(level: &Level) -> Motion {
-    let is_inner =
-        |key: usize, node: usize| level.inks[key].samples[level.lattices[key].samples[node]].traits.is_inner();
+    let is_inner = |key: usize, node: usize| level.sample(key, node).traits.is_inner();
     let inner =
         [0, 1].map(|key| (0..level.lattices[key].rest.len()).filter(|&node| is_inner(key, node)).collect::<Vec<_>>());
     let middles = [0, 1].map(|key| {
@@ -144,16 +143,15 @@ pub fn torn(inks: &[Ink; 2], unhinted: &Motion, pins: &[Pin]) -> Motion {
     motion
 }
 
-/// The guesses for the coarsest `level`. `twins` has those that are sure, and those that are likely.
-pub fn starts(level: &Level, twins: &[Vec<Twins>; 2], pins: &[Pin]) -> Vec<Start> {
+/// The guesses for the coarsest `level`.
+pub fn starts(level: &Level, twins: &FoundTwins, pins: &[Pin]) -> Vec<Start> {
     let still = rigid(level, Similarity { turn: Vec2::X, shift: Vec2::ZERO });
     let mut starts = vec![(still, NEAR), (centred(level, 0.0), FAR), (sliding(level), NEAR)];
     starts.extend(likely_turns(level).take(2).map(|radians| (centred(level, radians), NEAR)));
-    let twins = twins
-        .each_ref()
+    let [sure, likely] = [&twins.sure, &twins.likely]
         .map(|all| Vec::from_iter(all.iter().copied().filter(|twins| !level.inks[0].chains[twins.chains[0]].is_still)));
-    starts.extend((!twins[0].is_empty()).then(|| (with_twins(level, &twins[0], pins), TIGHT)));
-    starts.extend((!twins[1].is_empty()).then(|| (with_twins(level, &twins.concat(), pins), TIGHT)));
+    starts.extend((!sure.is_empty()).then(|| (with_twins(level, &sure, pins), TIGHT)));
+    starts.extend((!likely.is_empty()).then(|| (with_twins(level, &[sure, likely].concat(), pins), TIGHT)));
     if !pins.is_empty() {
         // One hint shows no turn by itself, but it does about the drawing's middle.
         let mut pairs: Vec<_> = pins.iter().map(|pin| pin.points).collect();

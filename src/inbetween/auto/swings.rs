@@ -5,10 +5,10 @@
 
 use glam::Vec2;
 
-use super::groups::Groups;
 use super::lattice::Moved;
 use super::level::{Level, Motion};
 use super::nearest::Nearest;
+use crate::groups::Groups;
 use crate::inbetween::similarity::Similarity;
 
 /// A node has no partner if the odds of its likeliest are below this.
@@ -53,7 +53,7 @@ impl Swing {
 /// The best swing for each of the largest parts that `poses` leave without partners, the best first.
 pub fn swings(level: &Level, poses: &Motion) -> Vec<Swing> {
     let is_loose = level.fits(poses, false).map(|fits| fits.iter().map(|&fit| fit < LOOSE).collect::<Vec<_>>());
-    let heading = |key: usize, node: usize| level.inks[key].samples[level.lattices[key].samples[node]].heading;
+    let heading = |key: usize, node: usize| level.sample(key, node).heading;
     let of_key = |key: usize| {
         let (own, other) = (&level.lattices[key], &level.lattices[1 - key]);
         let (mut groups, others) = (Groups::new(own.rest.len()), Nearest::new(other.rest.iter().copied()));
@@ -65,9 +65,7 @@ pub fn swings(level: &Level, poses: &Motion) -> Vec<Swing> {
         parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
         let best_swing = |nodes: &Vec<usize>| {
             let part = Nearest::new(nodes.iter().map(|&node| own.rest[node]));
-            let is_joint = |&node: &usize| {
-                !is_loose[key][node] && part.some::<1>(own.rest[node], JOINT_REACH, |_| true).next().is_some()
-            };
+            let is_joint = |&node: &usize| !is_loose[key][node] && part.within(own.rest[node], JOINT_REACH).is_some();
             let joints: Vec<_> = (0..own.rest.len()).filter(is_joint).collect();
             let swing = |(joint, step): (usize, i32)| {
                 let radians = poses[key][joint].radians + 0.2 * step as f32;
@@ -75,8 +73,7 @@ pub fn swings(level: &Level, poses: &Motion) -> Vec<Swing> {
                 let motion = Similarity::taking(own.rest[joint], poses[key][joint].to, turn * level.growth(key));
                 let (mut landings, mut worth) = (Vec::new(), 0.0);
                 for &node in nodes {
-                    for (landing, gap) in others.some::<1>(motion.apply(own.rest[node]), 2.0 * other.spacing, |_| true)
-                    {
+                    if let Some((landing, gap)) = others.within(motion.apply(own.rest[node]), 2.0 * other.spacing) {
                         let vacancy = if is_loose[1 - key][landing] { 1.0 } else { TAKEN };
                         worth += vacancy * turn.rotate(heading(key, node)).dot(heading(1 - key, landing)).powi(2)
                             / (1.0 + (gap / other.spacing).powi(2));

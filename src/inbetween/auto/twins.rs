@@ -58,6 +58,13 @@ pub struct Twins {
     effort: f32,
 }
 
+pub struct FoundTwins {
+    /// These pair whatever the registration finds.
+    pub sure: Vec<Twins>,
+    /// These only suggest a start for it.
+    pub likely: Vec<Twins>,
+}
+
 fn points(chain: &Chain) -> [Vec2; POINTS] {
     std::array::from_fn(|point| chain.line.point_at((point as f64 + 0.5) / POINTS as f64))
 }
@@ -219,7 +226,7 @@ fn of_lines(keys: [&[Chain]; 2]) -> Vec<(Twins, bool)> {
 
 /// Finds the twins and numbers their chains, and returns them with some pairs that are only likely. A hint overrules an
 /// id, and an id overrules the rest.
-pub fn twins(keys: &mut [Vec<Chain>; 2], pins: &[Pin]) -> [Vec<Twins>; 2] {
+pub fn twins(keys: &mut [Vec<Chain>; 2], pins: &[Pin]) -> FoundTwins {
     let (all, own) = (keys.each_ref().map(Vec::as_slice), keys.each_ref().map(|chains| moving(chains)));
     let mut named = BTreeMap::<_, [Vec<usize>; 2]>::new();
     for (key, chains) in own.iter().enumerate() {
@@ -255,5 +262,5 @@ pub fn twins(keys: &mut [Vec<Chain>; 2], pins: &[Pin]) -> [Vec<Twins>; 2] {
         }
         sure.push(twins);
     }
-    [sure, likely]
+    FoundTwins { sure, likely }
 }
