@@ -5,13 +5,13 @@
 
 // Adds those of the eight tiles from `top` down whose bits are set in `chosen`. They take their
 // places together, since every thread wants the same counter.
-fn enqueue(queue: i32, top: vec2i, chosen: u32, tiles_per_group: u32) {
+fn enqueue(queue: i32, top: vec2i, chosen: u32) {
     if chosen == 0u {
         return;
     }
     let count = countOneBits(chosen);
     let first = atomicAdd(&queues[queue].count, count);
-    let groups = (vec2u(first, first + count) + tiles_per_group - 1u) / tiles_per_group;
+    let groups = (vec2u(first, first + count) + GROUP - 1u) / GROUP;
     if groups.y > groups.x {
         atomicAdd(&queues[queue].groups, groups.y - groups.x);
     }

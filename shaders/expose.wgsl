@@ -58,10 +58,13 @@ fn write(index: i32, noise: vec4f, colours: mat2x3f, flash: vec4f, afterglow: ve
     }
 }
 
+// The dispatch is one workgroup wide for every GROUP tiles, and THREADS_PER_TILE high. In a single
+// row, a large frame would need more workgroups than an adapter allows.
 @compute @workgroup_size(GROUP)
-fn main(@builtin(global_invocation_id) thread: vec3u) {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     const THREADS_PER_TILE = u32(TILE / ROWS);
-    let slot = thread.x / THREADS_PER_TILE;
+    let thread = (group.x * THREADS_PER_TILE + group.y) * GROUP + lane;
+    let slot = thread / THREADS_PER_TILE;
     if slot >= queues[QUEUE].count {
         return;
     }
@@ -79,7 +82,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     let first_quad = TILE * tile.y * stride + 2 * tile.x;
     let first_row = tile_index(tile) * TILE;
     for (var row = 0; row < ROWS; row++) {
-        let y = i32(thread.x % THREADS_PER_TILE) * ROWS + row;
+        let y = i32(thread % THREADS_PER_TILE) * ROWS + row;
         var level_with: array<vec2f, 3>;
         for (var column = 0; column < 3; column++) { // unrolled
             for (var layer = 0; layer < 2; layer++) { // unrolled

@@ -12,5 +12,5 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
             chosen |= touched[tile_index(tile)] << u32(row);
         }
     }
-    enqueue(TOUCHED, top, chosen, GROUP);
+    enqueue(TOUCHED, top, chosen);
 }

@@ -46,6 +46,6 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
             chosen |= vec2u(classify(centre - 1, glow)) << vec2u(u32(step));
         }
     }
-    enqueue(CHARGED, first - 1, chosen.x, GROUP * ROWS / TILE);
-    enqueue(HALOED, first - 1, chosen.y, GROUP * ROWS / TILE);
+    enqueue(CHARGED, first - 1, chosen.x);
+    enqueue(HALOED, first - 1, chosen.y);
 }

@@ -105,20 +105,21 @@ fn lay(beam: Beam, plane: Plane, part: i32, parts: i32) {
             let shares = vec4u(vec4i(min(energy * gain, f32(SATURATED / 4u)) * weights * (tent_area(high - feet) - tent_area(low - feet)) + 0.5));
             let cell = select(vec2i(column, row), vec2i(row, column), steep);
             let across = select(vec2i(0, 1), vec2i(1, 0), steep) * side;
-            var fullest = 0u;
-            var fullest_cell = 0;
+            var before = vec4u(0u);
             for (var tap = 0; tap < 4; tap++) { // unrolled
                 if shares[tap] > 0u {
-                    let index = splat_index(cell + (tap - 1) * across);
-                    let before = atomicAdd(&splat[index], shares[tap]);
-                    fullest_cell = select(fullest_cell, index, before > fullest);
-                    fullest = max(fullest, before);
+                    before[tap] = atomicAdd(&splat[splat_index(cell + (tap - 1) * across)], shares[tap]);
                 }
             }
-            // Whoever finds cells full puts the fullest back to full afterwards. There is three
-            // times as much room again above that, so sums in flight cannot wrap round.
-            if fullest >= SATURATED {
-                atomicStore(&splat[fullest_cell], SATURATED);
+            // Every add that finds a cell full puts it back to full afterwards. Adds in flight may wrap the
+            // cell round meanwhile, but only an add that found it full can do that. So however many threads
+            // there are, a cell that has been full ends at least full.
+            if any(before >= vec4u(SATURATED)) {
+                for (var tap = 0; tap < 4; tap++) { // unrolled
+                    if before[tap] >= SATURATED {
+                        atomicStore(&splat[splat_index(cell + (tap - 1) * across)], SATURATED);
+                    }
+                }
             }
             continuing {
                 column++;

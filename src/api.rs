@@ -103,6 +103,8 @@ impl Film {
 
     /// Writes frames as `multiplane render` does: the extension picks the format, and `%04d` in
     /// the name makes a sequence. `.mp4`, `.webm` and `.mov` need `ffmpeg` on the `PATH`.
+    ///
+    /// It uses the art as it is when this is called. If a file changes before the film has read it, the film stops with an error.
     pub fn render(&self, output: impl AsRef<Path>, frames: RangeInclusive<u32>) -> Result<()> {
         let job = Job {
             output: output.as_ref().into(),
@@ -110,7 +112,12 @@ impl Film {
             size: self.inputs.overrides.size,
             ..Job::default()
         };
-        film::render(self.scene.clone(), self.reader.clone(), &job, |_, _| {}).map(drop)
+        let (mut scene, mut reader) = (self.scene.clone(), self.reader.clone());
+        if reader.versions.check_all().is_err() {
+            reader = Arc::new(Reader::new(collect_in(&self.warnings)));
+            scene = Inputs { text: scene.text.clone(), ..self.inputs.clone() }.open(&reader)?.into();
+        }
+        film::render(scene, reader, &job, |_, _| {}).map(drop)
     }
 
     /// Plays in a window until it is closed. A program can do this once, on its main thread.

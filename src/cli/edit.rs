@@ -15,7 +15,7 @@ pub struct Edit {
     #[arg(long, value_name = "WxH", value_parser = shared::size)]
     size: Option<[u32; 2]>,
     /// When the window closes, write how long it took to show each move of the pen, and what frames cost
-    #[arg(long, value_name = "FILE.json")]
+    #[arg(long, value_name = "FILE.json", value_parser = shared::report_name)]
     stats: Option<PathBuf>,
 }
 
@@ -24,9 +24,6 @@ impl Edit {
         if let Some(path) = self.scene.as_ref().filter(|path| !Inputs::is_scene_file(path)) {
             let cause = "the studio opens a scene, which ends in .toml; drop art on its window, or use File, Import";
             return Err(Error::Usage(format!("{}: {cause}", path.display())));
-        }
-        if self.stats.as_ref().is_some_and(|path| Inputs::is_scene_file(path) || Inputs::is_art(path)) {
-            return Err(Error::Usage("--stats writes JSON, so it does not take the name of a scene or of art".into()));
         }
         let stats = crate::studio::edit(self.scene.as_deref(), self.size)?;
         self.stats.map_or(Ok(()), |path| {

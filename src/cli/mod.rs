@@ -11,11 +11,13 @@ mod stress;
 mod trace;
 
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Error;
+use crate::formats::access;
 use crate::formats::file::unwritable;
 
 /// The end of a command's help.
@@ -32,6 +34,9 @@ macro_rules! examples {
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Let models read from this folder, and scenes from its network share; it may be given several times
+    #[arg(long, global = true, value_name = "FOLDER", display_order = 100)]
+    allow: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -75,7 +80,9 @@ fn print(text: impl std::fmt::Display) -> Result<ExitCode, Error> {
 
 /// The whole program.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let cli = Cli::parse();
+    cli.allow.iter().for_each(|folder| access::allow(folder));
+    let outcome = match cli.command {
         Command::Play(play) => play.run().map(|()| ExitCode::SUCCESS),
         Command::Render(render) => render.run().map(|()| ExitCode::SUCCESS),
         Command::Stress(stress) => stress.run(),

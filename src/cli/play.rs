@@ -35,7 +35,7 @@ pub struct Play {
     #[arg(long, value_name = "SECONDS", value_parser = shared::above_zero)]
     exit_after: Option<f64>,
     /// On closing, write the frames shown and dropped, and their cost
-    #[arg(long, value_name = "FILE.json")]
+    #[arg(long, value_name = "FILE.json", value_parser = shared::report_name)]
     stats: Option<PathBuf>,
     /// Lose the surface or the device after five frames, to test recovery
     #[arg(long, hide = true)]
@@ -46,6 +46,9 @@ pub struct Play {
     /// Send the picture to the sound device as XY, in place of any sound track
     #[arg(long, help_heading = shared::SIGNALS)]
     send: bool,
+    /// The sound device to send to; a name that is not known gets a list [default: the system's]
+    #[arg(long, value_name = "NAME", requires = "send", help_heading = shared::SIGNALS)]
+    device: Option<String>,
     /// Show what the sound device hears
     #[arg(long, conflicts_with_all = ["inputs", "record"], help_heading = shared::SIGNALS)]
     listen: bool,
@@ -84,16 +87,18 @@ impl Play {
         if is_piped && (self.inputs.len() > 1 || self.record.is_some()) {
             return Err(Error::Usage("standard input is shown alone, and cannot be recorded".into()));
         }
+        let send = self.send.then(|| self.wiring.rig(&self.shared));
+        if send.is_some_and(|rig| rig.pps.is_some() && !rig.has_blanking) {
+            let cause = "--send --pps drives a laser, which would stay lit through every jump and pause; add --blanking, \
+                and wire the device's third channel to the laser's modulation";
+            return Err(Error::Usage(cause.into()));
+        }
         let mut inputs = self.shared.inputs(if is_piped { &[] } else { &self.inputs });
         if let Some(path) = self.stats.as_ref().filter(|path| path.is_file()) {
             inputs.open(&Reader::new(|_| {}))?.refuse_as_output([path.clone()])?;
         }
         let tap = Tap { raw: is_piped.then_some(self.samples), rate: self.wiring.rate, channels: self.channels };
         inputs.tap = (is_piped || self.listen).then_some(tap);
-        let [stats, record] = [&self.stats, &self.record].map(|path| path.as_deref().map(file::resolved));
-        if stats.is_some() && stats == record {
-            return Err(Error::Usage("--stats and --record cannot be the same file".into()));
-        }
         let options = Options {
             inputs,
             rate: self.fps.unwrap_or_default(),
@@ -103,12 +108,16 @@ impl Play {
             record: self.record,
             steady_seconds: self.steady,
             lose: self.lose,
-            send: self.send.then(|| self.wiring.rig(&self.shared)),
+            send,
+            device: self.device,
         };
         let (stats, takes) = preview::play(options, |warning| shared::remark("warning", warning))?;
         for take in takes {
             let (frames, keys) = (shared::counted(take.frames, "frame"), shared::counted(take.keys as u64, "key"));
             shared::answer(format_args!("{}: {frames}, {keys} flown", take.path.display()));
+            for spare in take.spares() {
+                shared::answer(format_args!("what was there before is in {}", spare.display()));
+            }
         }
         let Some(path) = self.stats else { return Ok(()) };
         let json = serde_json::to_string_pretty(&stats).map_err(|error| Error::output(&path, error))?;

@@ -161,6 +161,13 @@ fn budget(text: &str) -> Result<Points, String> {
         .ok_or_else(|| format!("it must be from 2 to {} points, or \"off\"", limits::FRAME_POINTS))
 }
 
+/// The name of a file of figures, which must not take the place of anybody's work.
+pub fn report_name(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let is_work = Inputs::is_scene_file(&path) || Inputs::is_art(&path) || crate::sound::is_sound(&path);
+    (!is_work).then_some(path).ok_or("this is for figures, so it does not take the name of a scene, of art or of sound")
+}
+
 pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=limits::FRAME_SIDE_PX).contains(side));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));

@@ -57,10 +57,10 @@ pub struct Stress {
     #[arg(long)]
     json: bool,
     /// Write a page with plots
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = shared::report_name)]
     report: Option<PathBuf>,
     /// Write what each device did and when, for Perfetto
-    #[arg(long, value_name = "FILE.json")]
+    #[arg(long, value_name = "FILE.json", value_parser = shared::report_name)]
     trace: Option<PathBuf>,
     /// Exit with 3 unless every load holds this rate
     #[arg(long, value_name = "N", value_parser = shared::above_zero)]

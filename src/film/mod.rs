@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::display::Gpu;
 use crate::error::{Error, Result};
 use crate::formats::ffmpeg::Dub;
-use crate::formats::{Movie, polylines};
+use crate::formats::{Movie, leftovers, polylines};
 use crate::scene::{Hands, Reader, Scene, Sound, Viewport};
 use crate::sound;
 pub use camera::{Camera, Emulsion, Picture};
@@ -63,6 +63,7 @@ impl Job {
         let frames = self.frames.clone().unwrap_or(0..=length - 1);
         check_within(&frames, length)?;
         scene.refuse_as_output([self.output.clone()])?;
+        leftovers::clear_for(&self.output);
         Ok(frames)
     }
 
@@ -120,6 +121,7 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     scene.refuse_as_output(
         frames.clone().take(if target.is_sequence() { usize::MAX } else { 1 }).map(|frame| target.path(frame)),
     )?;
+    target.clear_leftovers();
     let sound = scene.sound.as_ref().map(|Sound { file, start_frame }| {
         let from_seconds = f64::from(*frames.start()) / fps - start_frame / scene.fps;
         sound::channels(file).map(|channels| Dub { file, from_seconds, channels })
@@ -127,7 +129,7 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     let sound = sound.transpose()?;
     let movie = Movie { size, fps, frames: count(&frames), has_alpha: job.has_alpha };
     let is_stamped = target.is_sequence() && target.format != Format::Svg;
-    let stamp = is_stamped.then(|| Stamp::new(&scene, &movie)).transpose()?;
+    let stamp = is_stamped.then(|| Stamp::new(&scene, &movie, &reader.versions)).transpose()?;
     let lab = Lab { job, target: &target, movie, sound, stamp: stamp.as_ref().map(Stamp::to_string) };
     lab.check(&reader)?;
     let mut reel = Reel::new(scene.clone(), reader, Viewport::fit(scene.size, size), fps)?;

@@ -1,11 +1,12 @@
 //! Running a scene through the three devices with no clock: every frame, each waited for.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::error::Result;
 use crate::playback::{Disk, Files, Filter, Frame, Patience, Playback, Request, Runtime, Setup};
-use crate::scene::{Hands, Reader, Scene, Viewport};
+use crate::scene::{Art, Hands, Reader, Scene, Viewport};
 
 /// A scene's frames at some rate, as cels.
 pub struct Reel {
@@ -14,6 +15,8 @@ pub struct Reel {
     pub viewport: Viewport,
     filter: Filter,
     pub fps: f64,
+    /// The reader that knows the versions of the scene's files, and the files that are read a little for each frame.
+    pinned: Option<(Arc<Reader>, Vec<PathBuf>)>,
 }
 
 impl Reel {
@@ -22,15 +25,20 @@ impl Reel {
         (f64::from(scene.frames) * fps / scene.fps - 1e-6).ceil().max(1.0) as u32
     }
 
+    /// It hands on no frame that was made from a file which has changed since `reader` first saw it.
     pub fn new(scene: Arc<Scene>, reader: Arc<Reader>, viewport: Viewport, fps: f64) -> Result<Self> {
-        Self::on(scene, Files(reader), Setup::default(), viewport, fps)
+        scene.files().for_each(|file| reader.versions.note(file));
+        let signals = scene.art.iter().filter(|art| art.signal().is_some()).flat_map(Art::files);
+        let streamed = signals.chain(scene.sound.iter().map(|sound| &*sound.file)).map(PathBuf::from).collect();
+        let reel = Self::on(scene, Files(reader.clone()), Setup::default(), viewport, fps)?;
+        Ok(Self { pinned: Some((reader, streamed)), ..reel })
     }
 
     /// With devices of the caller's choosing.
     pub fn on(scene: Arc<Scene>, disk: impl Disk, setup: Setup, viewport: Viewport, fps: f64) -> Result<Self> {
         let (runtime, filter) = (Runtime::start()?, scene.budget.into());
         let playback = Playback::start(runtime.handle(), scene, disk, setup, || {});
-        Ok(Self { playback, runtime, viewport, filter, fps })
+        Ok(Self { playback, runtime, viewport, filter, fps, pinned: None })
     }
 
     pub fn scene(&self) -> &Scene {
@@ -61,7 +69,12 @@ impl Reel {
             if let Some(request) = requests.next() {
                 self.playback.request(request);
             }
-            let mut frame = self.runtime.handle().block_on(self.playback.frame())?;
+            let frame = self.runtime.handle().block_on(self.playback.frame());
+            // A file that is being saved may also be unreadable, and then its changing is the cause to report.
+            if let Some((reader, streamed)) = &self.pinned {
+                reader.versions.check_read(streamed.iter().map(PathBuf::as_path))?;
+            }
+            let mut frame = frame?;
             frame.fault.take().map_or(Ok(()), Err)?;
             show(number, frame)?;
         }

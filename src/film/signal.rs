@@ -15,7 +15,7 @@ use crate::formats::polylines::Piece;
 use crate::formats::{ilda, wav};
 use crate::playback::Frame;
 use crate::scene::{Hands, Knobs, Look, Reader, Scene, Viewport};
-use crate::signal::{Deflector, Leg, Scan, Scanner};
+use crate::signal::{Deflector, Leg, Modulation, Scan, Scanner};
 
 /// Curves are flattened, and lines hidden, for a picture whose longer side is at least this.
 const LEAST_SIDE_PX: u32 = 1500;
@@ -38,7 +38,8 @@ impl Rig {
 
     pub fn for_sound(&self, rate: f64) -> Scanner {
         let deflector = if self.pps.is_some() { Deflector::Mirrors } else { Deflector::Plates };
-        Scanner::new(deflector, self.pps.unwrap_or(rate).min(rate), self.has_blanking)
+        let modulation = if self.has_blanking { Modulation::Level } else { Modulation::None };
+        Scanner::new(deflector, self.pps.unwrap_or(rate).min(rate), modulation)
     }
 
     /// What to say of a scan that is too slow.
@@ -55,7 +56,7 @@ impl Rig {
 /// The lines in view, with the frame's longer side as full scale. Those that are all but faded out are left out.
 pub fn legs(frame: &Frame, hands: &Hands, viewport: &Viewport) -> Vec<Leg> {
     // As a share of the brightest line's opacity.
-    const FAINTEST: f32 = 0.03;
+    const FAINTEST: f32 = 0.015;
     let [origin, size] = [viewport.origin, viewport.size].map(|pair| DVec2::from(pair.map(f64::from)));
     let scaled = |at: &DVec2| ((2.0 * (at - origin) - size) / size.max_element()).as_vec2() * Vec2::new(1.0, -1.0);
     let leg = |piece: &Piece| Leg {
@@ -100,8 +101,9 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
     let (viewport, shape) = (Viewport::fit(size, size), f64::from(size[0]) / f64::from(size[1]));
     let mut reel = Reel::new(Scene { look: Look::Scope, ..scene.clone() }.into(), reader.clone(), viewport, fps)?;
     let (rate, channels) = (rig.rate.unwrap_or(Rig::USUAL_RATE), 2 + u16::from(rig.has_blanking));
+    let modulation = if rig.is_indexed { Modulation::OnOff } else { Modulation::Level };
     let mut scanner = match is_laser {
-        true => Scanner::new(Deflector::Mirrors, rig.pps.unwrap_or(Knobs::USUAL_PPS), true),
+        true => Scanner::new(Deflector::Mirrors, rig.pps.unwrap_or(Knobs::USUAL_PPS), modulation),
         false => rig.for_sound(rate.into()),
     };
     scanner.fit(size);

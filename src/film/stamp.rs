@@ -10,8 +10,8 @@ use blake3::{Hash, Hasher};
 use rayon::prelude::*;
 
 use crate::error::{Error, Result, plain};
-use crate::formats::{Movie, model};
-use crate::scene::{Plane, Scene};
+use crate::formats::Movie;
+use crate::scene::{Plane, Scene, Versions};
 
 /// For each part: its name in the mark, its name in a message, and its value.
 pub struct Stamp(Vec<(&'static str, &'static str, String)>);
@@ -25,20 +25,19 @@ fn digest(text: &str) -> String {
 }
 
 /// Of the contents of the scene's other files, in order.
-fn art(scene: &Scene) -> Result<String> {
-    let mut linked = Vec::new();
-    for path in scene.files().filter(|path| model::is_model(path)) {
-        linked.extend(model::read(path)?.linked);
-    }
-    let own = || scene.files().filter(|&path| Some(path) != scene.file.as_deref());
-    let files = || own().chain(linked.iter().map(|path| &**path));
+fn art(scene: &Scene, versions: &Versions) -> Result<String> {
+    // A model may do without a texture that it names.
+    let files =
+        Vec::from_iter(scene.files_with_links().filter(|path| Some(path) != scene.file.as_ref() && path.is_file()));
     let read = |path: &Path| Ok(Hasher::new().update_reader(std::fs::File::open(path)?)?.finalize());
-    let hashes = BTreeSet::from_iter(files())
+    let hashes = BTreeSet::from_iter(&files)
         .into_par_iter()
-        .map(|path| Ok((path, read(path).map_err(|error| Error::input(path, plain(&error)))?)))
+        .map(|path| {
+            Ok((path, versions.reading(path, || read(path)).map_err(|error| Error::input(path, plain(&error)))?))
+        })
         .collect::<Result<HashMap<_, _>>>()?;
     let mut all = Hasher::new();
-    for path in files() {
+    for path in &files {
         all.update(hashes[path].as_bytes());
     }
     Ok(short(all.finalize()))
@@ -55,12 +54,12 @@ fn arrangement(scene: &Scene) -> String {
 }
 
 impl Stamp {
-    pub fn new(scene: &Scene, movie: &Movie) -> Result<Self> {
+    pub fn new(scene: &Scene, movie: &Movie, versions: &Versions) -> Result<Self> {
         let knobs = Vec::from_iter(scene.art.iter().filter_map(|art| Some(art.signal()?.knobs)));
         Ok(Self(vec![
             ("version", "the version of Multiplane", env!("CARGO_PKG_VERSION").into()),
             ("scene", "the scene", digest(scene.text.as_deref().unwrap_or_default())),
-            ("art", "the art (its files or their order)", art(scene)?),
+            ("art", "the art (its files or their order)", art(scene, versions)?),
             ("planes", "the drawings' arrangement (--every, --as or their number)", arrangement(scene)),
             ("look", "--look", format!("{:?}", scene.look).to_lowercase()),
             ("size", "--size", format!("{}x{}", movie.size[0], movie.size[1])),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::formats::ffmpeg::Codec;
-use crate::formats::file;
+use crate::formats::{file, leftovers};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +99,14 @@ impl Target {
             || self.path.clone(),
             |(before, digits, after)| format!("{before}{frame:0digits$}{after}").into(),
         )
+    }
+
+    /// Removes the temporary files that a killed run left for this output.
+    pub fn clear_leftovers(&self) {
+        let name = self.path.file_name().and_then(|name| file::numbering(name.to_str()?));
+        let Some((before, _, after)) = name else { return leftovers::clear_for(&self.path) };
+        let number = |name: &str| name.strip_prefix(&before)?.strip_suffix(&after)?.parse::<u32>().ok();
+        leftovers::clear(&self.path.with_file_name("."), |name| number(name).is_some());
     }
 
     /// The frames to write, of a film of `length`.

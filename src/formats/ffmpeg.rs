@@ -11,9 +11,9 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::Movie;
 use super::file::{Pending, unwritable};
 use super::movie::Delivery;
+use super::{Movie, leftovers};
 use crate::error::{Error, Result, plain};
 
 /// Every video's sound is brought to this, which is also Opus's own.
@@ -101,7 +101,7 @@ impl Video<'_> {
         let failed = |error| unwritable(self.path, &error);
         let pending = Pending::open(self.path).map_err(failed)?;
         let is_direct = cfg!(target_os = "linux") && matches!(pending, Pending::Plain(_));
-        let spool = (!is_direct).then(tempfile::NamedTempFile::new).transpose().map_err(failed)?;
+        let spool = (!is_direct).then(spool).transpose().map_err(failed)?;
         let mut command = self.command();
         match &spool {
             Some(spool) => command.arg(url(spool.path())).stdout(Stdio::null()),
@@ -211,6 +211,13 @@ impl Video<'_> {
         let cause = if said.is_empty() { format!("it ended early, with {status}") } else { said.join("; ") };
         Error::output(self.path, format!("ffmpeg failed: {cause}"))
     }
+}
+
+/// A file in the system's temporary folder for ffmpeg to write.
+fn spool() -> io::Result<tempfile::NamedTempFile> {
+    const NAME: &str = "multiplane-video";
+    leftovers::clear_for(&std::env::temp_dir().join(NAME));
+    tempfile::NamedTempFile::with_prefix(format!(".{NAME}.")).inspect(|spool| leftovers::hold(spool.as_file()))
 }
 
 /// A name that ffmpeg cannot take for an option or a protocol.

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
+use super::leftovers;
 use crate::error::{Error, Result, plain};
 
 /// The whole of a file of at most `limit` bytes.
@@ -64,7 +65,14 @@ impl Pending {
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
             return File::create(path).map(Self::Device);
         }
-        AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path)).map(Self::Plain)
+        let real = path.canonicalize().unwrap_or(path.into());
+        // A link that came with somebody else's folder could otherwise aim the output at any file.
+        if path.extension().is_some() && extension(&real) != extension(path) {
+            return Err(io::Error::other("it is a link to a file of another kind"));
+        }
+        let file = AtomicWriteFile::open(real)?;
+        leftovers::hold(file.as_file());
+        Ok(Self::Plain(file))
     }
 
     pub fn file(&self) -> &File {
@@ -99,6 +107,40 @@ pub fn resolved(path: &Path) -> PathBuf {
         real = real.canonicalize().unwrap_or(real);
     }
     real
+}
+
+/// Walks along `path` from the folder `real`, and gives where it leads. `links` gets each link on the way.
+/// `check` is shown each place before that is touched, and can stop the walk.
+pub fn follow<E>(
+    mut real: PathBuf,
+    path: &Path,
+    links: &mut Vec<PathBuf>,
+    check: &mut impl FnMut(&Path) -> Result<(), E>,
+) -> Result<PathBuf, E> {
+    const MAX_LINKS: usize = 40; // As in Linux.
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if part == Component::ParentDir {
+            real.pop();
+            continue;
+        }
+        let next = real.join(part);
+        check(&next)?;
+        real = match next.read_link() {
+            Ok(target) if links.len() < MAX_LINKS => {
+                links.push(next);
+                follow(real, &target, links, check)?
+            }
+            _ => next,
+        };
+    }
+    Ok(real)
+}
+
+/// The first of `name-word-1.toml`, `name-word-2.toml` and so on that is free, for a `path` of `name.toml`.
+pub fn free_name(path: &Path, word: &str) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = |number| path.with_file_name(format!("{stem}-{word}-{number}.{}", extension(path)));
+    (1_u32..).map(name).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
 
 /// Splits at the last `%d` or `%0Nd`, into the text before it, its least digits and the text after it.

@@ -1,5 +1,6 @@
 //! Outside formats, one to a file: bytes to and from drawings and pictures.
 
+pub mod access;
 pub mod apng;
 mod bvh;
 pub mod exr;
@@ -11,6 +12,7 @@ pub mod gpl;
 pub mod ilda;
 pub mod image;
 pub mod kept;
+pub mod leftovers;
 pub mod model;
 mod movie;
 mod obj;
@@ -18,6 +20,7 @@ pub mod png;
 pub mod polylines;
 pub mod svg;
 pub mod text;
+pub mod version;
 pub mod wav;
 
 pub use movie::Movie;

@@ -3,12 +3,12 @@
 //! `tobj` was passed over: its errors have no lines, and it cuts concave polygons as fans.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
 
-use super::model::links::{Links, find};
+use super::model::links::{Content, Links};
 use super::model::polygon::triangulate;
 use super::model::{decode, number, quoted, within};
 use crate::colour;
@@ -71,13 +71,7 @@ pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
                 });
                 within(groups.len(), MODEL_NODES, "surfaces")?;
             }
-            // Either one name with spaces in it, or several.
-            "mtllib" => {
-                let is_several = rest.split_whitespace().all(|name| name.to_lowercase().ends_with(".mtl"));
-                for name in if is_several { rest.split_whitespace().collect() } else { vec![rest] } {
-                    libraries.push(find(&links.folder, name.trim_matches('"')));
-                }
-            }
+            "mtllib" => libraries.extend(libraries_in(rest, links)?),
             "curv" | "surf" => links.warn("free-form curves and surfaces are left out; export them as polygons"),
             _ => {}
         }
@@ -224,7 +218,7 @@ fn dress(groups: Vec<Group>, vertices: &Vertices, libraries: &[PathBuf], links: 
     let (mut materials, mut has_all) = (HashMap::new(), true);
     for library in libraries {
         match links.data(library) {
-            Ok(bytes) => read_materials(library, &decode(library, &bytes)?, &mut materials)?,
+            Ok(bytes) => read_materials(library, &decode(library, &bytes)?, links, &mut materials)?,
             Err(cause) => {
                 links.warn(format!("materials are left off: {cause}"));
                 has_all = false;
@@ -266,7 +260,32 @@ fn dress(groups: Vec<Group>, vertices: &Vertices, libraries: &[PathBuf], links: 
     Ok(groups.into_iter().map(dressed).collect())
 }
 
-fn read_materials(path: &Path, text: &str, materials: &mut HashMap<String, Material>) -> Result<()> {
+/// The files that an `mtllib` statement names: either one with spaces in its name, or several.
+fn libraries_in(rest: &str, links: &Links) -> Result<Vec<PathBuf>, String> {
+    let is_several = rest.split_whitespace().all(|name| name.to_lowercase().ends_with(".mtl"));
+    let names = if is_several { rest.split_whitespace().collect() } else { vec![rest] };
+    names.iter().map(|name| links.find(&links.folder, name.trim_matches('"'), Content::Data)).collect()
+}
+
+/// The libraries and the textures that a model names.
+pub fn linked(path: &Path, text: &str, links: &mut Links) -> Result<Vec<PathBuf>> {
+    let (mut files, mut materials) = (Vec::new(), HashMap::new());
+    each_statement(path, text, |keyword, rest| {
+        if keyword == "mtllib" {
+            files.extend(libraries_in(rest, links)?);
+        }
+        Ok(())
+    })?;
+    for library in &files {
+        if let Ok(bytes) = links.data(library) {
+            read_materials(library, &decode(library, &bytes)?, links, &mut materials)?;
+        }
+    }
+    let textures = BTreeMap::from_iter(materials).into_values().filter_map(|material| material.texture);
+    Ok(files.into_iter().chain(textures).collect())
+}
+
+fn read_materials(path: &Path, text: &str, links: &Links, materials: &mut HashMap<String, Material>) -> Result<()> {
     let mut name = String::new();
     each_statement(path, text, |keyword, rest| {
         match keyword {
@@ -285,7 +304,8 @@ fn read_materials(path: &Path, text: &str, materials: &mut HashMap<String, Mater
             }
             "map_kd" if !rest.is_empty() => {
                 let image = past_options(rest).trim_matches('"');
-                materials.entry(name.clone()).or_default().texture = Some(find(path.parent().unwrap_or(path), image));
+                materials.entry(name.clone()).or_default().texture =
+                    Some(links.find(path.parent().unwrap_or(path), image, Content::Image)?);
             }
             _ => {}
         }

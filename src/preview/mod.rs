@@ -21,7 +21,7 @@ use crate::film::Rig;
 use crate::playback::{Clock, Runtime};
 use crate::scene::{Inputs, Scene};
 use crate::stress::Stats;
-use crate::take::Saved;
+use crate::take::{Saved, check_destination};
 use crate::window::{Loss, Transmitter, Warn, event_loop, interrupted};
 use app::App;
 use show::Show;
@@ -56,6 +56,8 @@ pub struct Options {
     pub lose: Option<Loss>,
     /// Sends the picture to the sound device, in place of any sound track.
     pub send: Option<Rig>,
+    /// The name of the device to send it to, if that is not the usual one.
+    pub device: Option<String>,
 }
 
 /// What other threads tell the window's.
@@ -65,6 +67,8 @@ enum News {
     Saved(Vec<PathBuf>),
     /// With the reason.
     NoPads(String),
+    /// The signal can no longer be sent.
+    Failed(Error),
     Interrupted,
 }
 
@@ -77,6 +81,7 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     // Bad input is reported before a missing display is, and before a window flashes up.
     let opened = show::open(options.inputs.clone(), &warn, |_| true)?;
     opened.scene.refuse_as_output(options.record.clone())?;
+    options.record.as_deref().map_or(Ok(()), check_destination)?;
     let config = Config::load()?;
     let event_loop = event_loop()?;
     let proxy = event_loop.create_proxy();
@@ -90,7 +95,10 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     });
     let mut show = Show::new(runtime.handle().clone(), opened, tell.clone(), warn.clone());
     options.speed.into_iter().for_each(|speed| show.player.set_clock(Clock { speed, ..show.player.clock() }));
-    show.transmitter = options.send.map(|rig| Transmitter::start(rig, warn));
+    let on_loss = tell.clone();
+    let transmit =
+        |rig| Transmitter::start(rig, options.device.clone(), warn, move |fault| on_loss(News::Failed(fault)));
+    show.transmitter = options.send.map(transmit).transpose()?;
     let mut app = App::new(show, options, config, tell);
     let ran = event_loop.run_app(&mut app);
     let outcome = app.finish();

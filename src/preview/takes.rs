@@ -6,6 +6,7 @@ use super::cockpit::Cockpit;
 use super::show::Show;
 use crate::controls::Pilot;
 use crate::error::{Error, Result};
+use crate::formats::file;
 use crate::limits;
 use crate::playback::Clock;
 use crate::scene::{Inputs, Look};
@@ -33,8 +34,7 @@ fn free_name(folder: &Path, inputs: &Inputs) -> PathBuf {
         inputs.paths.first().and_then(|path| path.file_stem()).map_or("demo".into(), |stem| stem.to_string_lossy());
     let stem =
         stem.rsplit_once("-take-").filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(&*stem, |(stem, _)| stem);
-    let mut names = (1_u32..).map(|number| folder.join(format!("{stem}-take-{number}.toml")));
-    names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+    file::free_name(&folder.join(format!("{stem}.toml")), "take")
 }
 
 impl Takes {
@@ -140,11 +140,16 @@ impl Takes {
         discarded.map(|()| true)
     }
 
-    /// Keeps whatever is being recorded or replayed, and returns every take that was kept.
-    pub fn finish(mut self, cockpit: &mut Cockpit) -> Result<Vec<Saved>> {
+    /// Keeps whatever is being recorded or replayed.
+    pub fn finish(&mut self, cockpit: &mut Cockpit) {
         self.keep();
-        self.replaying = self.end(cockpit)?.map(|saved| (saved, Inputs::default()));
+        // A take that cannot be saved is noted in `lost`.
+        self.replaying = self.end(cockpit).ok().flatten().map(|saved| (saved, Inputs::default()));
         self.keep();
+    }
+
+    /// Every take that was kept, unless one could not be saved.
+    pub fn into_kept(self) -> Result<Vec<Saved>> {
         self.lost.map_or(Ok(self.kept), Err)
     }
 }

@@ -64,6 +64,15 @@ pub trait Unsaved<T>: std::fmt::Debug + Send + Sync {
 }
 
 impl Source {
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let files = match self {
+            Self::File(path) => std::slice::from_ref(path),
+            Self::Sequence(_, files) => files,
+            _ => &[],
+        };
+        files.iter().map(|file| &**file)
+    }
+
     /// Of unsaved art.
     pub fn serial(&self) -> Option<u64> {
         match self {
@@ -148,12 +157,7 @@ impl Art {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let files = match &self.source {
-            Source::File(path) => std::slice::from_ref(path),
-            Source::Sequence(_, files) => files,
-            _ => &[],
-        };
-        files.iter().map(|file| &**file)
+        self.source.files()
     }
 
     /// It is the same for art that reads the same, for as long as no file changes.

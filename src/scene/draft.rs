@@ -6,7 +6,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Val
 
 use super::{Fit, Look, Scene, Signal, Source, Subject, art_folder};
 use crate::error::{Error, Result};
-use crate::formats::file::resolved;
+use crate::formats::file::{self, resolved};
 use crate::formats::svg::Part;
 use crate::motion::Ease;
 
@@ -161,7 +161,11 @@ impl Draft {
                 let file = match &scene.art[art].source {
                     Source::File(file) | Source::Sequence(file, _) => file.to_path_buf(),
                     Source::BuiltIn(name, bytes) => {
-                        let file = art_folder(out).join(name.file_name().unwrap_or_default());
+                        let usual = art_folder(out).join(name.file_name().unwrap_or_default());
+                        // The artist may have changed the copy that an earlier take was given.
+                        let is_taken = usual.symlink_metadata().is_ok()
+                            && !file::read(&usual, bytes.len()).is_ok_and(|own| own == *bytes);
+                        let file = if is_taken { file::free_name(&usual, "demo") } else { usual };
                         art_to_write.push((file.clone(), *bytes));
                         file
                     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Inputs, Source};
 use crate::error::{plain, suggest};
-use crate::formats::{file, image};
+use crate::formats::{access, file, image};
 
 /// The names in a folder. Hidden files, such as macOS leaves, are passed over.
 fn names_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
@@ -65,6 +65,7 @@ pub fn near_miss(missing: &Path) -> String {
 
 /// What a scene in `folder` means by `name`. The error is the cause alone.
 pub fn locate(folder: &Path, name: &str) -> Result<Source, String> {
+    access::check_local(folder, name)?;
     // A scene written on Windows may part its folders with backslashes.
     let path =
         Some(folder.join(name)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(name.replace('\\', "/")));

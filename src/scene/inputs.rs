@@ -110,7 +110,7 @@ impl Inputs {
                     "--every and --as are for drawings; a scene sets its own keys and planes".into(),
                 ));
             }
-            (Some(path), _) => open_scene_file(path, self.text.as_deref())?,
+            (Some(path), _) => open_scene_file(path, self.text.as_deref(), reader)?,
             (None, 0) if let Some(tap) = self.tap => Scene { size: self.shape(), ..listening(tap) },
             (None, 0) => demo::scene()?,
             (None, _) => Scene { size: self.shape(), ..self.arrange_art(reader)? },
@@ -167,6 +167,7 @@ impl Inputs {
 
     fn arrange_art(&self, reader: &Reader) -> Result<Scene> {
         let (files, is_numbered) = self.files()?;
+        files.iter().for_each(|file| reader.versions.note(file));
         let arrange = self.arrange.or(is_numbered.then_some(Arrange::Footage));
         let whole = |path: &Arc<Path>| Art::open(Source::File(path.clone()), None, Scene::DEFAULT_FPS, self.shape());
         let read = |path: &Arc<Path>| match arrange {
@@ -269,9 +270,13 @@ fn intensity_for(drawing: &Drawing) -> f64 {
     (DENSE * drawing.page.width() / length).clamp(0.03, 1.0)
 }
 
-fn open_scene_file(path: &Path, text: Option<&str>) -> Result<Scene> {
+fn open_scene_file(path: &Path, text: Option<&str>, reader: &Reader) -> Result<Scene> {
     let bytes = text.map_or_else(|| file::read(path, limits::SCENE_BYTES), |text| Ok(text.into()))?;
     let text = text::decode_toml(path, &bytes)?;
-    let locate = |name: &str| folders::locate(path.parent().unwrap_or(Path::new("")), name);
+    let locate = |name: &str| {
+        let source = folders::locate(path.parent().unwrap_or(Path::new("")), name)?;
+        source.files().for_each(|file| reader.versions.note(file));
+        Ok(source)
+    };
     Scene::from_text(path, &text, &locate)
 }

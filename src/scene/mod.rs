@@ -35,6 +35,7 @@ mod slips;
 mod stand;
 mod starter;
 mod values;
+mod versions;
 mod view;
 
 use std::cell::LazyCell;
@@ -44,6 +45,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::formats::file::resolved;
+use crate::formats::model;
 use crate::inbetween::{StrayHint, check_hints};
 use crate::motion::{Track, Travel};
 pub use art::{Art, OwnHiding, Source, Tracing, Unsaved};
@@ -68,6 +70,7 @@ pub(crate) use slips::refusal;
 pub use stand::Stand;
 pub use starter::start;
 pub(crate) use values::Number;
+pub use versions::Versions;
 pub use view::{Placed, Pose, Projection, Viewport};
 
 /// A whole film. Its art is only named here; the disk controller loads it when it is needed.
@@ -236,7 +239,9 @@ impl Scene {
 
     /// An output that is also an input is refused, however it is spelt.
     pub fn refuse_as_output(&self, outputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
-        let inputs = LazyCell::new(|| self.files().filter_map(|path| path.canonicalize().ok()).collect::<HashSet<_>>());
+        let inputs = LazyCell::new(|| {
+            self.files_with_links().filter_map(|path| path.canonicalize().ok()).collect::<HashSet<_>>()
+        });
         // A way through a folder that is yet to be made can still lead back to an input.
         let real = |path: &PathBuf| {
             path.canonicalize().ok().or_else(|| path.iter().any(|part| part == "..").then(|| resolved(path)))
@@ -247,7 +252,12 @@ impl Scene {
         })
     }
 
-    /// Every file that the film is made from.
+    /// Every file that the film is made from, with the buffers, materials and textures of its models after each model.
+    pub fn files_with_links(&self) -> impl Iterator<Item = PathBuf> {
+        self.files().flat_map(|path| [path.into()].into_iter().chain(model::linked(path)))
+    }
+
+    /// The scene's own file, and every file that it names.
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
         let sound = self.sound.iter().map(|sound| &*sound.file);
         let palettes = self.palette.files.iter().map(|file| &**file);

@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{Art, OwnHiding, Pictures, Signal, Source, Stage, Tracing};
+use super::{Art, OwnHiding, Pictures, Signal, Source, Stage, Tracing, Versions};
 use crate::drawing::Drawing;
 use crate::error::{Error, Report, Result};
 use crate::formats::image::Footage;
@@ -36,6 +36,7 @@ pub struct Reader {
     /// Animated files, each where it last stopped.
     reels: Recent<Mutex<Option<Footage>>>,
     models: Recent<OnceLock<Result<Arc<Maquette>>>>,
+    pub versions: Versions,
     warned: Mutex<HashSet<Report>>,
     warn: Box<dyn Fn(&Report) + Send + Sync>,
 }
@@ -46,6 +47,7 @@ impl Reader {
             sheets: Recent(Mutex::default()),
             reels: Recent(Mutex::default()),
             models: Recent(Mutex::default()),
+            versions: Versions::default(),
             warned: Mutex::default(),
             warn: Box::new(warn),
         }
@@ -65,7 +67,7 @@ impl Reader {
     fn parse(&self, path: &Path, built_in: Option<&[u8]>, reveal: Option<&str>) -> Result<Arc<Sheet>> {
         let sheet = match built_in {
             Some(bytes) => svg::read(path, bytes, reveal),
-            None => svg::read(path, &file::read(path, limits::SVG_BYTES)?, reveal),
+            None => svg::read(path, &self.versions.reading(path, || file::read(path, limits::SVG_BYTES))?, reveal),
         }?;
         sheet.warnings.iter().for_each(|warning| self.warn(warning.clone()));
         Ok(Arc::new(sheet))
@@ -82,8 +84,10 @@ impl Reader {
         };
         let slot = if is_animated { self.reels.slot(path, REELS_KEPT) } else { Arc::default() };
         let mut open = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut footage = open.take().map_or_else(|| Footage::open(path), Ok)?;
-        let raster = footage.frame(frame)?;
+        let (raster, footage) = self.versions.reading(path, || {
+            let mut footage = open.take().map_or_else(|| Footage::open(path), Ok)?;
+            Ok::<_, Error>((footage.frame(frame)?, footage))
+        })?;
         footage.warnings().iter().for_each(|cause| self.warn(Report::new(path, None, cause)));
         *open = Some(footage);
         Ok(raster)
@@ -94,7 +98,8 @@ impl Reader {
         const MODELS_KEPT: usize = 2;
         let Source::File(path) = &art.source else { return Err(Error::Device("this art is no model".into())) };
         let read = || {
-            let model::Read { model, warnings, .. } = model::read(path)?;
+            let model::Read { model, warnings, linked } = self.versions.reading(path, || model::read(path))?;
+            linked.iter().for_each(|path| self.versions.reading(path, || ()));
             warnings.into_iter().for_each(|cause| self.warn(Report::new(path, None, cause)));
             Ok(Maquette::new(model).into())
         };
@@ -113,7 +118,8 @@ impl Reader {
                 trace::scan(raster)
             })
         };
-        let mut drawing = path.map_or_else(make, |path| kept::drawing(path, &format!("{tracing:?}"), make))?;
+        let cached = |path| self.versions.reading(path, || kept::drawing(path, &format!("{tracing:?}"), make));
+        let mut drawing = path.map_or_else(make, cached)?;
         match &art.pictures {
             // Its pixels may not be square, nor it the size of the first of its sequence.
             Some(Pictures { page, .. }) => {

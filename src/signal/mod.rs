@@ -2,7 +2,11 @@
 //!
 //! Full scale is ±1, with y up.
 
+mod deflector;
+mod exposure;
+mod idle;
 mod ink;
+mod pass;
 mod scan;
 mod tour;
 mod trail;
@@ -10,8 +14,9 @@ mod wave;
 
 use glam::{Vec2, Vec3};
 
+pub use deflector::{Deflector, Modulation};
 pub use ink::inked;
-pub use scan::{Deflector, Scan, Scanner};
+pub use scan::{Scan, Scanner};
 pub use tour::{Leg, Tour};
 pub use trail::Trail;
 pub use wave::{MARGIN, follow, swept};

@@ -6,7 +6,7 @@ use cpal::{SupportedStreamConfig, SupportedStreamConfigRange};
 ///
 /// ALSA would print a screenful about each device that it lacks, so it is hushed on this thread until what
 /// comes with the device is dropped.
-pub fn find(pick: fn(&cpal::Host) -> Option<cpal::Device>) -> Option<(impl Sized, cpal::Device)> {
+pub fn find(mut pick: impl FnMut(&cpal::Host) -> Option<cpal::Device>) -> Option<(impl Sized, cpal::Device)> {
     #[cfg(target_os = "linux")]
     let hush = alsa::Output::local_error_handler();
     #[cfg(not(target_os = "linux"))]

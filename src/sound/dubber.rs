@@ -15,6 +15,8 @@ const LEAD_SECONDS: f64 = 0.5;
 /// Room for that at 192 kHz, and for an old cue's as well.
 const QUEUE_BLOCKS: usize = 1024;
 const TOP_UP_EVERY: Duration = Duration::from_millis(20);
+/// How often a device is looked for while there is none and there is something to hear.
+const REOPEN_EVERY: Duration = Duration::from_millis(500);
 
 /// The film, running. Times are the film's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,30 +59,23 @@ pub struct Dubber {
 }
 
 impl Dubber {
-    /// Opens the device when it is given its first file. Without one, it warns once and does nothing.
+    /// Opens the device when it is given its first file, and again whenever it is lost. While there is none, it warns once.
     pub fn start(warn: impl Fn(&Report) + Send + 'static) -> Self {
         let ((orders, inbox), latest_cue) = (mpsc::channel(), Arc::<AtomicU64>::default());
-        let (blocks, queue) = mpsc::sync_channel(QUEUE_BLOCKS);
-        let mut gate = Gate::new(queue, latest_cue.clone());
-        std::thread::spawn(move || {
-            let first = inbox.iter().find_map(|order| if let Order::Lace(track) = order { Some(track) } else { None });
-            let Some(track) = first else { return };
-            let file = track.0.clone();
-            let cause = match Speaker::open(move |out, heard, rate| gate.fill(out, heard, rate)) {
-                None => Some("there is no sound device, so the film plays without its sound"),
-                Some(speaker) => {
-                    serve(&speaker, track, &inbox, &blocks, &warn);
-                    speaker.is_lost().then_some("the sound device has gone, so the film plays on without its sound")
-                }
-            };
-            cause.into_iter().for_each(|cause| warn(&Report::new(&file, None, cause)));
-        });
+        let mut machine = Machine {
+            inbox,
+            latest_cue: latest_cue.clone(),
+            warn: Box::new(warn),
+            file: None,
+            laced: None,
+            pass: Pass { number: 0, cue: Cue::Silence, made: 0 },
+        };
+        std::thread::spawn(move || machine.run());
         Self { orders, latest_cue }
     }
 
     /// Takes up a file, which starts `start_seconds` into the film.
     pub fn lace(&self, file: Arc<Path>, start_seconds: f64) {
-        // With no device, nobody is listening.
         let _ = self.orders.send(Order::Lace((file, start_seconds)));
     }
 
@@ -89,37 +84,78 @@ impl Dubber {
     }
 }
 
-/// Follows orders until they end or the device is lost.
-fn serve(
-    speaker: &Speaker,
-    track: Track,
-    inbox: &Receiver<Order>,
-    blocks: &SyncSender<Block>,
-    warn: &impl Fn(&Report),
-) {
-    let complain = |fault| {
+/// The dubber's thread. Each of its methods gives `None` once the orders have ended.
+struct Machine {
+    inbox: Receiver<Order>,
+    latest_cue: Arc<AtomicU64>,
+    warn: Box<dyn Fn(&Report) + Send>,
+    file: Option<Arc<Path>>,
+    /// That file as it is being read, and the film's time at its start.
+    laced: Option<(Head, f64)>,
+    pass: Pass,
+}
+
+impl Machine {
+    fn complain(&self, fault: Error) {
         if let Error::Input(report) = fault {
-            warn(&report);
+            (self.warn)(&report);
         }
-    };
-    let lace = |(file, start): Track| Decoder::open(&file).map(|file| (Head::new(file), start)).map_err(complain).ok();
-    let (mut laced, mut pass) = (lace(track), Pass { number: 0, cue: Cue::Silence, made: 0 });
-    while !speaker.is_lost() {
-        let first = match inbox.recv_timeout(TOP_UP_EVERY) {
-            Err(RecvTimeoutError::Disconnected) => return,
+    }
+
+    /// Waits up to `patience` for an order, and takes all that have come.
+    fn take_orders(&mut self, patience: Duration) -> Option<()> {
+        let mut next = match self.inbox.recv_timeout(patience) {
+            Err(RecvTimeoutError::Disconnected) => return None,
             order => order.ok(),
         };
-        for order in first.into_iter().chain(inbox.try_iter()) {
+        while let Some(order) = next {
             match order {
-                Order::Lace(track) => laced = lace(track),
-                Order::Cue(number, cue) => pass = Pass { number, cue, made: 0 },
+                Order::Lace((file, start_seconds)) => {
+                    let decoder = Decoder::open(&file).map_err(|fault| self.complain(fault)).ok();
+                    (self.laced, self.file) = (decoder.map(|decoder| (Head::new(decoder), start_seconds)), Some(file));
+                }
+                Order::Cue(number, cue) => self.pass = Pass { number, cue, made: 0 },
+            }
+            next = self.inbox.try_recv().ok();
+        }
+        Some(())
+    }
+
+    fn run(&mut self) -> Option<()> {
+        while self.file.is_none() {
+            self.take_orders(Duration::MAX)?;
+        }
+        let mut news = Some("there is no sound device, so the film plays without its sound");
+        loop {
+            let (blocks, queue) = mpsc::sync_channel(QUEUE_BLOCKS);
+            let mut gate = Gate::new(queue, self.latest_cue.clone());
+            if let Some(speaker) = Speaker::open(move |out, heard, rate| gate.fill(out, heard, rate)) {
+                self.serve(&speaker, &blocks)?;
+                news = Some("the sound device has gone, so the film plays without its sound until there is one again");
+                // What was made for the old device went with it. A run starts again from where the film now is.
+                self.pass.made = if matches!(self.pass.cue, Cue::Run(_)) { 0 } else { u64::MAX };
+            } else if let Some((cause, file)) = news.take().zip(self.file.as_ref()) {
+                (self.warn)(&Report::new(file, None, cause));
+            }
+            let due = Instant::now() + REOPEN_EVERY;
+            while Instant::now() < due || self.pass.cue == Cue::Silence {
+                self.take_orders(if self.pass.cue == Cue::Silence { Duration::MAX } else { REOPEN_EVERY })?;
             }
         }
-        let Some((head, start_seconds)) = &mut laced else { continue };
-        if let Err(fault) = pass.top_up(head, *start_seconds, speaker.rate, blocks) {
-            complain(fault);
-            laced = None;
+    }
+
+    /// Follows orders until the device is lost.
+    fn serve(&mut self, speaker: &Speaker, blocks: &SyncSender<Block>) -> Option<()> {
+        while !speaker.is_lost() {
+            if let Some((head, start_seconds)) = &mut self.laced
+                && let Err(fault) = self.pass.top_up(head, *start_seconds, speaker.rate, blocks)
+            {
+                self.complain(fault);
+                self.laced = None;
+            }
+            self.take_orders(TOP_UP_EVERY)?;
         }
+        Some(())
     }
 }
 

@@ -12,6 +12,7 @@ use glam::Vec3;
 
 use super::device::{self, fitting};
 use super::head::deflection;
+use super::health::Health;
 use crate::error::Report;
 use crate::formats::wav::{self, Raw};
 use crate::limits;
@@ -61,7 +62,13 @@ impl Live {
         let ear = Ear { live: Arc::downgrade(&live), tap };
         std::thread::spawn(move || match tap.raw {
             Some(raw) => ear.read(std::io::stdin().lock(), raw).unwrap_or_else(|| ear.say("it has ended")),
-            None => ear.listen().unwrap_or_else(|| ear.say("there is no sound device to listen to, at that rate")),
+            None => {
+                // A device that is lost, or is not there yet, is tried again. The same warning is passed on only once.
+                while ear.live.strong_count() > 0 {
+                    ear.listen().unwrap_or_else(|| ear.say("there is no sound device to listen to, at that rate"));
+                    std::thread::sleep(STALE);
+                }
+            }
         });
         live
     }
@@ -130,6 +137,7 @@ impl Ear {
         }
     }
 
+    /// Listens until nobody is looking, or the device is lost.
     fn listen(&self) -> Option<()> {
         let (_hush, device) = device::find(HostTrait::default_input_device)?;
         let usual = device.default_input_config().ok()?;
@@ -142,25 +150,34 @@ impl Ear {
             SampleFormat::U8 => Self::open::<u8>,
             _ => Self::open::<f32>,
         };
-        let stream = open(self.clone(), &device, config.config(), channels)?;
+        let health = Arc::new(Health::new(false));
+        let stream = open(self.clone(), &device, config.config(), channels, health.clone())?;
         stream.play().ok()?;
-        while self.live.strong_count() > 0 {
+        while self.live.strong_count() > 0 && !health.is_lost(Instant::now()) {
             std::thread::sleep(STALE);
         }
         Some(())
     }
 
-    fn open<S: SizedSample>(self, device: &cpal::Device, config: StreamConfig, channels: u16) -> Option<cpal::Stream>
+    fn open<S: SizedSample>(
+        self,
+        device: &cpal::Device,
+        config: StreamConfig,
+        channels: u16,
+        health: Arc<Health>,
+    ) -> Option<cpal::Stream>
     where
         f32: FromSample<S>,
     {
         let (rate, stride, mut levels) = (config.sample_rate, config.channels.into(), Vec::new());
+        let running = health.clone();
         let take = move |samples: &[S], _: &cpal::InputCallbackInfo| {
+            running.note_running();
             levels.clear();
             let wanted = samples.chunks_exact(stride).flat_map(|all| &all[..channels.into()]);
             levels.extend(wanted.map(|sample| sample.to_sample::<f32>()));
             self.hear(&levels, rate, channels);
         };
-        device.build_input_stream(config, take, |_| {}, None).ok()
+        device.build_input_stream(config, take, move |error| health.note_error(error.kind()), None).ok()
     }
 }

@@ -9,14 +9,18 @@
 //! each block with when it is due; the gate holds back or skips to meet that. Neither the window nor
 //! the callback ever waits, and the callback allocates nothing.
 
+pub mod beam_output;
 mod decoder;
 mod device;
 mod dubber;
 mod edit_list;
 mod gate;
 mod head;
+mod health;
 mod live;
 mod pcm;
+#[cfg(target_os = "linux")]
+mod pulse;
 mod recording;
 mod sender;
 mod speaker;

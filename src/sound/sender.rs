@@ -12,15 +12,14 @@ pub enum Drive {
 }
 
 pub struct Sender {
-    pub drives: Receiver<Drive>,
+    drives: Receiver<Drive>,
     /// Where old samples go to be freed.
-    pub spent: SyncSender<Vec<Vec3>>,
-    pub has_blanking: bool,
-    pub state: Sending,
+    spent: SyncSender<Vec<Vec3>>,
+    has_blanking: bool,
+    state: Sending,
 }
 
-#[derive(Default)]
-pub struct Sending {
+struct Sending {
     samples: Vec<Vec3>,
     place: usize,
     /// The samples until it blanks.
@@ -29,6 +28,11 @@ pub struct Sending {
 }
 
 impl Sender {
+    /// It goes round `idle` until it is given a picture.
+    pub fn new(drives: Receiver<Drive>, spent: SyncSender<Vec<Vec3>>, has_blanking: bool, idle: Vec<Vec3>) -> Self {
+        Self { drives, spent, has_blanking, state: Sending { samples: idle, place: 0, life: None, next: None } }
+    }
+
     /// A new picture waits for the old one's end, so that no line is cut short. With no blanking the last picture is
     /// kept up through a pause or an underrun, since a beam that stood still would burn.
     pub fn fill(&mut self, out: &mut [[f32; 3]]) {

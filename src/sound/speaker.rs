@@ -1,24 +1,27 @@
 //! Playing on the system's sound device.
 
+use std::any::Any;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize};
+use cpal::{
+    BufferSize, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize, SupportedStreamConfig,
+};
 
 use super::Stereo;
 use super::device::{self, fitting};
+use super::health::Health;
 
 /// About 20 ms. A device's own choice can be too long to scrub with.
 const PERIOD_SAMPLES: u32 = 1024;
 
 /// It plays until it is dropped.
 pub struct Speaker {
-    _stream: cpal::Stream,
+    pub(super) _stream: Box<dyn Any>,
     /// Samples a second.
     pub rate: f64,
-    is_lost: Arc<AtomicBool>,
+    pub(super) health: Arc<Health>,
 }
 
 impl Speaker {
@@ -26,18 +29,17 @@ impl Speaker {
     ///
     /// `fill` is given samples to fill, when the first will be heard, and the rate. It must never wait.
     pub fn open(fill: impl FnMut(&mut [Stereo], Instant, f64) + Send + 'static) -> Option<Self> {
-        Self::open_as(None, 1, fill)
+        let (_hush, device) = device::find(HostTrait::default_output_device)?;
+        let usual = fitting(device.default_output_config().ok()?, || device.supported_output_configs().ok(), None, 1)?;
+        Self::on(&device, usual, Health::new(false), Box::new(fill))
     }
 
-    /// With at least so many channels, and at a rate that may not be the device's usual one.
-    pub fn open_as<const N: usize>(
-        rate: Option<u32>,
-        channels: u16,
-        fill: impl FnMut(&mut [[f32; N]], Instant, f64) + Send + 'static,
+    pub(super) fn on<const N: usize>(
+        device: &cpal::Device,
+        usual: SupportedStreamConfig,
+        health: Health,
+        fill: Fill<N>,
     ) -> Option<Self> {
-        let (_hush, device) = device::find(HostTrait::default_output_device)?;
-        let usual =
-            fitting(device.default_output_config().ok()?, || device.supported_output_configs().ok(), rate, channels)?;
         let buffer_size = match *usual.buffer_size() {
             SupportedBufferSize::Range { min, max } => BufferSize::Fixed(PERIOD_SAMPLES.max(min).min(max)),
             SupportedBufferSize::Unknown => BufferSize::Default,
@@ -51,16 +53,23 @@ impl Speaker {
             SampleFormat::U8 => Self::start::<u8, N>,
             _ => Self::start::<f32, N>,
         };
-        start(&device, StreamConfig { buffer_size, ..usual.config() }, Box::new(fill))
+        start(device, StreamConfig { buffer_size, ..usual.config() }, health.into(), fill)
     }
 
     fn start<S: SizedSample + FromSample<f32>, const N: usize>(
         device: &cpal::Device,
         config: StreamConfig,
+        health: Arc<Health>,
         mut fill: Fill<N>,
     ) -> Option<Self> {
         let (rate, channels) = (f64::from(config.sample_rate), usize::from(config.channels));
+        let (running, failing) = (health.clone(), health.clone());
         let play = move |out: &mut [S], info: &cpal::OutputCallbackInfo| {
+            running.note_running();
+            // A stream that has been moved to the loudspeakers must not carry a beam's signal there.
+            if running.is_lost(Instant::now()) {
+                return out.fill(S::EQUILIBRIUM);
+            }
             let mut heard = Instant::now() + info.timestamp().playback.duration_since(info.timestamp().callback);
             let mut block = [[0.0; N]; PERIOD_SAMPLES as usize];
             for out in out.chunks_mut(block.len() * channels) {
@@ -76,22 +85,16 @@ impl Speaker {
                 }
             }
         };
-        let is_lost = Arc::<AtomicBool>::default();
-        let lose = is_lost.clone();
-        let on_error = move |error: cpal::Error| {
-            let is_passing =
-                matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied);
-            lose.fetch_or(!is_passing, Ordering::Relaxed);
-        };
+        let on_error = move |error: cpal::Error| failing.note_error(error.kind());
         let stream = device.build_output_stream(config, play, on_error, None).ok()?;
         stream.play().ok()?;
-        Some(Self { _stream: stream, rate, is_lost })
+        Some(Self { _stream: Box::new(stream), rate, health })
     }
 
     /// Whether the device has been unplugged, or has failed.
     pub fn is_lost(&self) -> bool {
-        self.is_lost.load(Ordering::Relaxed)
+        self.health.is_lost(Instant::now())
     }
 }
 
-type Fill<const N: usize> = Box<dyn FnMut(&mut [[f32; N]], Instant, f64) + Send>;
+pub(super) type Fill<const N: usize> = Box<dyn FnMut(&mut [[f32; N]], Instant, f64) + Send>;

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::document::tables::number;
-use super::files::{Export, Files, Home};
+use super::files::{Export, Files, Home, Orphan};
 use super::{Command, Edit, Piece, Place, Row, Studio, View, reader};
 use crate::error::{Error, Result};
 use crate::film::Job;
-use crate::formats::{file, image};
+use crate::formats::{access, file, image};
 use crate::scene::{Inputs, Look, Scene, numbered};
 use crate::sound;
 
@@ -31,6 +31,8 @@ pub enum Purpose {
     Export,
     /// A setting, by its table and its name.
     Setting(Place, &'static str),
+    /// The place of a missing file, by its name in the scene.
+    Find(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +40,14 @@ pub enum Question {
     Unsaved(Leaving),
     /// Another program has changed the scene, and there is unsaved work.
     Conflict,
+    /// Some of the files that the scene names cannot be read.
+    Gaps,
+    /// Whether to bring back unsaved work from where the scene used to be.
+    Moved(Orphan),
+    /// The imported file of this name has changed, and the studio shows an edited copy of it.
+    OriginalChanged(String),
+    /// Whether to put this many unused files aside.
+    CleanUp(usize),
     /// Why the work could not be saved.
     Unwritten(String),
     Choose(Purpose),
@@ -71,15 +81,34 @@ impl Studio {
         if !self.is_saved() {
             self.say("Unsaved work was brought back. Undo goes back to what was saved");
             self.question = self.files.home.as_ref().is_some_and(Home::is_changed).then_some(Question::Conflict);
+        } else if let Some(orphan) = self.path().and_then(|path| Orphan::find(&self.autosaves, path)) {
+            self.question = Some(Question::Moved(orphan));
         }
+        self.later_questions = (!self.history.gaps().is_empty()).then_some(Question::Gaps).into_iter().collect();
+        self.ask_about_originals();
     }
 
-    /// Asks first if there is unsaved work.
-    pub fn leave(&mut self, leaving: Leaving) {
+    /// Ends any take or stroke, so that it is part of the document.
+    fn finish_in_hand(&mut self) {
         if self.flight.take.is_some() {
             self.record();
         }
         self.lift();
+    }
+
+    /// Readies the studio for the end of the process. If nobody was asked about unsaved work, the autosave gets all of it.
+    pub fn shut_down(&mut self) {
+        if !self.has_quit {
+            self.finish_in_hand();
+            self.files.keep(self.history.document());
+        }
+        self.export = None;
+        self.files.autosave.close();
+    }
+
+    /// Asks first if there is unsaved work.
+    pub fn leave(&mut self, leaving: Leaving) {
+        self.finish_in_hand();
         match leaving {
             Leaving::Quit if self.export.is_some() => self.question = Some(Question::Exporting),
             _ if self.is_saved() => self.leave_now(leaving),
@@ -119,6 +148,12 @@ impl Studio {
         self.stage.forget();
     }
 
+    pub(super) fn read_files_again(&mut self) {
+        let reader = reader(&self.warnings.0, &self.bell);
+        self.forget_files();
+        self.change(|history| history.refresh(reader));
+    }
+
     /// Saves to the scene's file, or asks for one. `then` follows only if that goes well.
     pub(super) fn save(&mut self, path: Option<PathBuf>, then: Option<Leaving>) {
         self.lift();
@@ -131,7 +166,12 @@ impl Studio {
                 let spare = spare
                     .map(|spare| format!(". Another program's version is in {}", spare.display()))
                     .unwrap_or_default();
-                self.say(format!("Saved {}{spare}", path.display()));
+                let is_gone = |(name, _): &(String, _)| {
+                    !self.document().own.contains_key(name) && self.document().path_of(name).is_none()
+                };
+                let gone = self.document().names().into_iter().find(is_gone);
+                let gone = gone.map(|(name, _)| format!(", but it names {name}, which is missing")).unwrap_or_default();
+                self.say(format!("Saved {}{gone}{spare}", path.display()));
                 self.notice.iter_mut().for_each(|notice| notice.ends_with_edit = true);
                 self.filed = None;
                 then.into_iter().for_each(|leaving| self.leave_now(leaving));
@@ -143,9 +183,9 @@ impl Studio {
     /// Takes up the version on the disk, as a step that can be undone. Unsaved work is first saved beside it.
     pub(super) fn take_theirs(&mut self) {
         let Some(home) = &self.files.home else { return };
-        let spare = (!self.is_saved()).then(|| home.beside("mine"));
+        let spare = (!self.is_saved()).then(|| file::free_name(&home.path, "mine"));
         let read = Home::read(&home.path).and_then(|(home, theirs)| {
-            theirs.scene()?;
+            theirs.scene_with_gaps()?;
             spare.iter().try_for_each(|spare| Home::new(spare).save(self.document()).map(drop))?;
             Ok((home, theirs))
         });
@@ -174,7 +214,7 @@ impl Studio {
     pub(super) fn attend_to_files(&mut self) {
         if self.filed.replace(self.history.edition()) != Some(self.history.edition()) {
             self.files.keep(self.history.document());
-            let watched = self.files.watch(self.history.scene());
+            let watched = self.files.watch(&self.history);
             self.report(watched);
         }
         if let Some(fault) = self.files.autosave.fault() {
@@ -183,14 +223,17 @@ impl Studio {
         if !self.hand.is_down() && self.flight.take.is_none() {
             let outside = self.files.outside();
             if outside.is_art {
-                let reader = reader(&self.warnings.0, &self.bell);
-                self.forget_files();
-                self.change(|history| history.refresh(reader));
+                self.read_files_again();
+                self.ask_about_originals();
             }
             if outside.is_scene && self.is_saved() {
                 self.take_theirs();
             } else if outside.is_scene {
                 self.question = Some(Question::Conflict);
+                self.bell.ring();
+            }
+            if self.question.is_none() && !self.later_questions.is_empty() {
+                self.question = self.later_questions.pop_front();
                 self.bell.ring();
             }
         }
@@ -206,6 +249,9 @@ impl Studio {
     }
 
     pub fn start_export(&mut self, job: Job, look: Look) {
+        if !self.history.gaps().is_empty() {
+            return self.ask_later(Question::Gaps);
+        }
         let outputs = numbered(&job.output).unwrap_or_else(|| vec![job.output.as_path().into()]);
         let outputs = HashSet::<PathBuf>::from_iter(outputs.iter().map(|path| file::resolved(path)));
         if let Some(art) = self.history.files().into_iter().find(|art| outputs.contains(&file::resolved(art))) {
@@ -213,11 +259,12 @@ impl Studio {
             return;
         }
         let scene = Scene { look, ..(**self.scene()).clone() };
-        self.export = Some(Export::start(scene, self.history.reader.clone(), job, self.bell.clone()));
+        self.export = Some(Export::start(scene, reader(&self.warnings.0, &self.bell), job, self.bell.clone()));
     }
 
     /// Brings in files. Art goes on a new plane, several pieces as its keys, or else on the chosen plane at the playhead.
     pub fn import(&mut self, mut paths: Vec<PathBuf>, is_onto_plane: bool) {
+        paths.iter().for_each(|path| access::allow(path));
         if let Some(scene) = paths.iter().find(|path| Inputs::is_scene_file(path)) {
             return self.leave(Leaving::Open(scene.clone()));
         }

@@ -22,6 +22,7 @@ mod glimpses;
 mod keying;
 mod kit;
 mod panels;
+mod recovery;
 mod screening;
 mod sketch;
 mod stage;
@@ -29,6 +30,7 @@ mod tablet;
 mod tools;
 mod window;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -123,6 +125,8 @@ pub struct Studio {
     clipping: Option<Clipping>,
     pub notice: Option<Notice>,
     pub question: Option<Question>,
+    /// The questions that are asked once that one has been answered.
+    later_questions: VecDeque<Question>,
     panels: panels::Panels,
     /// The edition that the autosave and the watch have been told of.
     filed: Option<u64>,
@@ -152,7 +156,7 @@ impl Studio {
         let (runtime, warnings) = (Runtime::start()?, std::sync::mpsc::channel());
         let (files, history) = Files::open(path, autosaves, reader(&warnings.0, &bell), &bell)?;
         let mut studio = Self {
-            stage: Stage::new(&history)?,
+            stage: Stage::empty(),
             screening: Screening::new(runtime.handle().clone(), bell.clone(), warnings.0.clone()),
             look: history.scene().look,
             history,
@@ -169,6 +173,7 @@ impl Studio {
             clipping: None,
             notice: None,
             question: None,
+            later_questions: VecDeque::new(),
             panels: panels::Panels::default(),
             filed: None,
             has_quit: false,
@@ -177,6 +182,7 @@ impl Studio {
             bell,
             runtime,
         };
+        studio.change(|_| Ok(()));
         studio.greet();
         Ok(studio)
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use kurbo::Rect;
 
+use super::document::is_stand_in;
 use super::{Board, History, Own, Sketch};
 use crate::error::{Error, Result};
 use crate::formats::image;
@@ -44,10 +45,10 @@ pub fn solo(scene: &Scene, plane: usize) -> Scene {
 }
 
 impl Stage {
-    pub fn new(history: &History) -> Result<Self> {
+    /// It has no planes until it has followed a history.
+    pub fn empty() -> Self {
         let stand = Stand::new(Scene::new(Vec::new(), Vec::new()).into(), &[]).into();
-        let mut stage = Self { stand, pages: HashMap::new(), known: HashMap::new(), opened: None };
-        stage.follow(history).map(|()| stage)
+        Self { stand, pages: HashMap::new(), known: HashMap::new(), opened: None }
     }
 
     /// A plane whose art cannot be read stands on a page like the frame, so that it can be given other art.
@@ -97,6 +98,9 @@ impl Stage {
             return Ok(own);
         }
         let own = match &art.pictures {
+            _ if is_stand_in(art) => {
+                return Err(Error::Usage("This key's file is missing, so it cannot be changed".into()));
+            }
             _ if art.is_drawing() => Own::Sketch(
                 Sketch::of(&*history.reader.drawing(&Art {
                     crop: false,

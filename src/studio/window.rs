@@ -81,11 +81,7 @@ pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>) -> Result<Stats> {
         outcome: Ok(()),
     };
     let ran = event_loop.run_app(&mut app).map_err(|error| Error::Device(format!("the window failed: {error}")));
-    // Whatever ended it without asking leaves the work with the autosave.
-    if !app.studio.has_quit {
-        app.studio.lift();
-        app.studio.files.keep(app.studio.document());
-    }
+    app.studio.shut_down();
     ran.and(app.outcome).map(|()| app.tally.stats(app.adapter))
 }
 
@@ -198,6 +194,8 @@ impl ApplicationHandler<News> for App {
                 self.studio.leave(Leaving::Quit);
                 self.draw_at = Some(Instant::now());
             }
+            // Nothing could be drawn while it was covered, and on macOS a window starts so.
+            (WindowEvent::Occluded(false), ..) => self.draw_at = Some(Instant::now()),
             (_, Some(window), Some(screen)) => {
                 if screen.egui.on_window_event(window, &event).repaint {
                     self.draw_at = Some(Instant::now());
@@ -228,6 +226,8 @@ impl ApplicationHandler<News> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // When macOS ends the program, as from the Dock, nothing runs after this.
+        self.studio.shut_down();
         // The surface must go while the display is still connected.
         self.adapter = self.screen.take().map(|screen| screen.pane.gpu.name()).unwrap_or_default();
         (self.tablet, self.window) = (None, None);

@@ -3,6 +3,7 @@
 //! What is in hand is noted at even steps of the film's time. `flown` steadies each subject's notes,
 //! `fit` reduces them to keys, and a [`Draft`] of the scene gets those in place of its own.
 
+mod destination;
 mod fit;
 mod flown;
 mod recorder;
@@ -12,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::scene::{Draft, Hands, Observer, Stand, Subject};
+pub use destination::check as check_destination;
 use flown::Flown;
 pub use recorder::{Recorder, Saved};
 

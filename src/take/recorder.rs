@@ -6,10 +6,10 @@ use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use super::destination::{Destination, headed};
 use super::{Take, Written, notes_per_frame};
-use crate::error::{Error, Result, plain};
+use crate::error::{Error, Result};
 use crate::formats::file;
-use crate::limits;
 use crate::scene::{Draft, Hands, Look, Stand, Subject};
 
 /// How often the file is written again, which is about what a kill can lose.
@@ -21,14 +21,13 @@ pub struct Saved {
     pub path: PathBuf,
     pub frames: u32,
     pub keys: usize,
-    /// Each file that it wrote, and what was there before.
-    replaced: Vec<(PathBuf, Option<Vec<u8>>)>,
+    destination: Destination,
 }
 
 /// Puts a take that could not be written where it can be fetched from, and adds that to its `fault`.
 fn rescue(mut fault: Error, text: &str) -> Error {
     let spare = std::env::temp_dir().join(format!("multiplane-take-{:08x}.toml", fastrand::u32(..)));
-    if let (Error::Output(report), Ok(())) = (&mut fault, file::write(&spare, text.as_bytes())) {
+    if let (Error::Output(report), Ok(())) = (&mut fault, file::write(&spare, headed(text).as_bytes())) {
         report.cause += &format!("; the take is in {}, and will play once it is moved here", spare.display());
     }
     fault
@@ -37,29 +36,26 @@ fn rescue(mut fault: Error, text: &str) -> Error {
 impl Saved {
     /// Whether there was no such file before.
     pub fn is_new(&self) -> bool {
-        self.replaced[0].1.is_none()
+        self.destination.is_new()
+    }
+
+    /// Where the earlier take that it replaced has been kept, and any save that was made to its file meanwhile.
+    pub fn spares(&self) -> &[PathBuf] {
+        &self.destination.spares
     }
 
     /// Puts the disk back as it was.
     pub fn discard(self) -> Result<()> {
-        for (path, before) in &self.replaced {
-            match before {
-                Some(bytes) => file::write(path, bytes)?,
-                None => std::fs::remove_file(path).map_err(|error| Error::output(path, plain(&error)))?,
-            }
-        }
-        // The folder of its art goes too, if that leaves it empty.
-        let _ = self.replaced.get(1).and_then(|(art, _)| art.parent()).map(std::fs::remove_dir);
-        Ok(())
+        self.destination.restore()
     }
 }
 
 /// Reduces and writes on a thread of its own.
 pub struct Recorder {
-    saved: Saved,
+    path: PathBuf,
     notes: mpsc::Sender<(Hands, BTreeSet<Subject>)>,
     faults: mpsc::Receiver<Error>,
-    thread: JoinHandle<Written>,
+    thread: JoinHandle<(Written, Destination)>,
     noted: usize,
     notes_per_frame: usize,
 }
@@ -78,38 +74,30 @@ impl Recorder {
         let mut draft = Draft::new(&stand.scene, path)?;
         look.into_iter().for_each(|look| draft.set_look(look));
         phosphor.into_iter().for_each(|name| draft.set_phosphor(name));
-        let (text, mut replaced) = (draft.text(), Vec::new());
-        let art = draft.art_to_write.iter().map(|(path, bytes)| (path.as_path(), *bytes));
-        for (path, bytes) in [(path, text.as_bytes())].into_iter().chain(art) {
-            let before = path.is_file().then(|| file::read(path, limits::SVG_BYTES)).transpose()?;
-            if before.is_none() || !replaced.is_empty() {
-                file::write(path, bytes)?;
-            }
-            replaced.push((path.into(), before));
+        let mut destination = Destination::open(path, stand.scene.file.as_deref() == Some(path))?;
+        if destination.is_new() {
+            destination.write(&draft.text())?;
         }
+        draft.art_to_write.iter().try_for_each(|(path, bytes)| destination.add_art(path, bytes))?;
         let ((notes, inbox), (report, faults)) = (mpsc::channel(), mpsc::channel());
-        let (notes_per_frame, own_path) = (notes_per_frame(stand.scene.fps), path.to_owned());
-        let is_new = replaced[0].1.is_none();
+        let notes_per_frame = notes_per_frame(stand.scene.fps);
         let thread = std::thread::spawn(move || {
             let (mut take, mut saved_at) = (Take::new(stand, draft, steady_seconds), Instant::now());
             while let Ok(first) = inbox.recv() {
                 [first].into_iter().chain(inbox.try_iter()).for_each(|(hands, steered)| take.note(hands, steered));
                 if saved_at.elapsed() >= SAVE_EVERY {
                     saved_at = Instant::now();
-                    let written = Some(take.write()).filter(|written| is_new || written.keys > 0);
-                    let _ = written.map(|written| {
-                        file::write(&own_path, written.text.as_bytes()).map_err(|fault| report.send(fault))
-                    });
+                    let written = Some(take.write()).filter(|written| destination.is_new() || written.keys > 0);
+                    let _ = written.map(|written| destination.write(&written.text).map_err(|fault| report.send(fault)));
                 }
             }
-            take.finish()
+            (take.finish(), destination)
         });
-        let saved = Saved { path: path.into(), frames: 0, keys: 0, replaced };
-        Ok(Self { saved, notes, faults, thread, noted: 0, notes_per_frame })
+        Ok(Self { path: path.into(), notes, faults, thread, noted: 0, notes_per_frame })
     }
 
     pub fn path(&self) -> &Path {
-        &self.saved.path
+        &self.path
     }
 
     /// The frame that the next note is for.
@@ -130,11 +118,11 @@ impl Recorder {
 
     pub fn finish(self) -> Result<Saved> {
         drop(self.notes);
-        let written =
-            self.thread.join().map_err(|_| Error::output(&self.saved.path, "the take could not be finished"))?;
-        if written.keys > 0 || self.saved.is_new() {
-            file::write(&self.saved.path, written.text.as_bytes()).map_err(|fault| rescue(fault, &written.text))?;
+        let (written, mut destination) =
+            self.thread.join().map_err(|_| Error::output(&self.path, "the take could not be finished"))?;
+        if written.keys > 0 || destination.is_new() {
+            destination.write(&written.text).map_err(|fault| rescue(fault, &written.text))?;
         }
-        Ok(Saved { frames: written.frames, keys: written.keys, ..self.saved })
+        Ok(Saved { path: self.path, frames: written.frames, keys: written.keys, destination })
     }
 }

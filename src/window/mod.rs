@@ -72,7 +72,11 @@ pub fn event_loop<News>() -> Result<EventLoop<News>> {
             ));
         }
     }
-    EventLoop::with_user_event().build().map_err(|error| {
+    let builder = &mut EventLoop::with_user_event();
+    // The default menu's Cmd+Q ends the process without asking the window. With no menu, it arrives as a key like any other.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
+    builder.build().map_err(|error| {
         // winit's own message starts with the place in its source.
         let text = error.to_string();
         let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause);

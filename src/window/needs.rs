@@ -1,9 +1,10 @@
 //! The paths that a film depends on, whether or not they exist yet.
 
 use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
+use std::convert::Infallible;
+use std::path::{Path, PathBuf};
 
-use crate::formats::{file, model, text};
+use crate::formats::{access, file, model, text};
 use crate::limits;
 use crate::scene::{Inputs, numbered};
 
@@ -14,7 +15,7 @@ pub fn named(inputs: &Inputs) -> HashSet<PathBuf> {
     let mut paths: HashSet<_> = inputs.paths.iter().cloned().collect();
     for path in &inputs.paths {
         if let (Some(scene), Some(folder)) = (scene_table(path), path.parent()) {
-            let names = art_in(&scene, false).into_iter();
+            let names = art_in(&scene, false).into_iter().filter(|name| access::check_local(folder, name).is_ok());
             paths.extend(names.flat_map(|name| [folder.join(name), folder.join(name.replace('\\', "/"))]));
         }
     }
@@ -24,8 +25,7 @@ pub fn named(inputs: &Inputs) -> HashSet<PathBuf> {
         let numbered = (!path.exists()).then(|| numbered(&path)).flatten();
         paths.extend(numbered.into_iter().flatten().map(|file| file.to_path_buf()));
     }
-    let models = paths.iter().filter(|path| model::is_model(path)).filter_map(|path| model::read(path).ok());
-    paths.extend(Vec::from_iter(models.flat_map(|read| read.linked)));
+    paths.extend(Vec::from_iter(paths.iter().flat_map(|path| model::linked(path))));
     paths
 }
 
@@ -48,28 +48,8 @@ fn art_in(value: &toml::Value, is_art: bool) -> Vec<&str> {
 
 /// Each link on the way to `path`, and last where it leads. None of them has a link among its folders.
 pub fn route(path: &Path) -> Vec<PathBuf> {
-    let mut links = Vec::new();
-    let end = follow(&std::path::absolute(path).unwrap_or_else(|_| path.into()), &mut links);
+    let (path, mut links) = (std::path::absolute(path).unwrap_or_else(|_| path.into()), Vec::new());
+    let Ok(end) = file::follow(PathBuf::new(), &path, &mut links, &mut |_| Ok::<_, Infallible>(()));
     links.push(end);
     links
-}
-
-fn follow(path: &Path, links: &mut Vec<PathBuf>) -> PathBuf {
-    const MOST_LINKS: usize = 40; // As in Linux.
-    let mut real = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            real.pop();
-            continue;
-        }
-        let next = real.join(part);
-        real = match next.read_link() {
-            Ok(target) if links.len() < MOST_LINKS => {
-                links.push(next);
-                follow(&real.join(target), links)
-            }
-            _ => next,
-        };
-    }
-    real
 }

@@ -117,7 +117,7 @@ fn wrong_usage_exits_with_2_and_a_failure_with_1() {
         ("render keys -o out.svg --phosphor P9", 2, "P31"),
         ("render kyes -o out.svg", 1, "kyes: no such file or directory; did you mean \"keys\"?"),
         ("render keys -o keys/../keys/%d.svg", 1, "also an input"),
-        ("play keys --stats keys/1.svg", 1, "also an input"),
+        ("play keys --stats keys/1.svg", 2, "does not take the name of a scene, of art"),
         ("render keys -o keys/1.svg/out.svg", 1, "cannot write"),
         ("play keys", 1, "multiplane render"),
     ] {

@@ -22,6 +22,12 @@ impl Drop for Process {
     }
 }
 
+impl From<Child> for Process {
+    fn from(child: Child) -> Self {
+        Self(Some(child))
+    }
+}
+
 impl Process {
     pub fn id(&self) -> u32 {
         self.0.as_ref().unwrap().id()

@@ -245,11 +245,16 @@ fn the_config_file_is_obeyed_and_the_source_is_never_the_take() {
         desktop.folder.run(&format!("play film.toml --record {same}")).fails(1, &["also an input"]);
     }
     for same in ["take.toml", "./take.toml", "unmade/../take.toml"] {
-        desktop.folder.run(&format!("play film.toml --record take.toml --stats {same}")).fails(2, &["the same file"]);
+        desktop.folder.run(&format!("play film.toml --record take.toml --stats {same}")).fails(2, &["name of a scene"]);
     }
-    desktop.folder.write("old.toml", "An earlier take.");
+    desktop.folder.write("other.toml", "Another film.");
+    std::os::unix::fs::symlink("nothing-yet.txt", desktop.folder.path("link.toml")).unwrap();
+    desktop.folder.run("play film.toml --record other.toml").fails(1, &["other.toml", "not a take"]);
+    desktop.folder.run("play film.toml --record link.toml").fails(1, &["link.toml", "link"]);
+    let earlier = "# A take, recorded by Multiplane.\n# An earlier one.";
+    desktop.folder.write("old.toml", earlier);
     desktop.play("film.toml --size 64x64 --record old.toml --exit-after 1").wait().succeeds();
-    assert_eq!(desktop.folder.read("old.toml"), "An earlier take.", "nothing was flown");
+    assert_eq!(desktop.folder.read("old.toml"), earlier, "nothing was flown");
     desktop.folder.run("play film.toml --record take.mp4").fails(2, &[".toml"]);
     desktop.play("film.toml --record film.toml/take.toml").wait().fails(1, &["take.toml: cannot write"]);
     desktop.folder.write("multiplane/controls.toml", "\n[keys]\nrize = 'u'");

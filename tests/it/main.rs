@@ -8,6 +8,7 @@ mod budget;
 mod colour;
 mod colour_window;
 mod command_line;
+mod confinement;
 mod desktop;
 #[path = "../../benches/trace/distance.rs"]
 mod distance;
@@ -32,6 +33,7 @@ mod linear;
 mod manual;
 mod models;
 mod motion;
+mod one_version;
 mod opaquing;
 mod pad;
 mod palettes;
@@ -41,6 +43,7 @@ mod photo;
 mod playback;
 mod projection;
 mod promises;
+mod pulse;
 #[path = "../fuzz/read.rs"]
 mod read;
 #[path = "../../benches/quality/real.rs"]

@@ -4,10 +4,10 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine3, DQuat, DVec3};
 use kurbo::{Point, Vec2};
-use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
+use multiplane::unstable::display::{Exposure, Gpu, Pixels, Scope, Tuning, read_back};
 use multiplane::unstable::scene::{Decay, Law, Phosphor, Placed, Pose, Projection, Tube, Viewport};
 
-use crate::support::{GPU, assert_near};
+use crate::support::{GPU, assert_near, assert_says};
 use crate::tube::{Bench, SIZE, bare, flat, line, phosphor};
 
 const RATES: [f64; 4] = [12.0, 24.0, 60.0, 144.0];
@@ -317,4 +317,36 @@ fn five_million_points_span_buffers_and_are_drawn_whole() {
     let spiral: Vec<_> = (0..5_000_000).map(turn).collect();
     let length: f64 = spiral.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
     assert_near(bench.still(flat([spiral])).total() / (length * bench.scope.optics().line_energy), 1.0, 0.002);
+}
+
+/// Every add is as large as one can be, so a few of them in flight are enough to wrap a cell round.
+#[test]
+fn every_cell_under_a_pile_of_the_brightest_lines_ends_full() {
+    let mut bench = Bench::new(&Tube { intensity: 100.0, ..bare("P1") });
+    let mut pile = |lines: usize| {
+        let zigzag = (0..=lines).map(|index| Point::new(100.0 + 30.0 * (index % 2) as f64, 100.5));
+        bench.still(Placed { intensity: 1e6, ..flat([zigzag.collect()]) })
+    };
+    let full = pile(2048);
+    for lines in (1..=24).map(|number| 2048 + 97 * number) {
+        assert_eq!(pile(lines).worst_difference(&full), 0.0, "{lines} lines");
+    }
+}
+
+/// A card allows 65,535 workgroups in a row, which is 33 megapixels at one thread for each row of a tile. This device allows 100,
+/// and has wgpu drop any dispatch that asks for more.
+#[test]
+fn a_fully_lit_frame_stays_within_a_cards_limit_on_workgroups() {
+    let flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+    let descriptor = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+    let mut gpu = Gpu::open(&wgpu::Instance::new(descriptor), None).unwrap();
+    let required_limits = wgpu::Limits { max_compute_workgroups_per_dimension: 100, ..gpu.device.limits() };
+    let device = gpu.adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    ((gpu.device, gpu.queue), gpu.tuning) = (pollster::block_on(device).unwrap(), Tuning::Hardware);
+    let scope = |size| Scope::new(&gpu, Viewport::fit(size, size), &bare("P1"), Pixels::Linear);
+    let (mut lit, rows) = (scope([512, 512]).unwrap(), (0..64).map(|row| f64::from(8 * row) + 4.5));
+    lit.draw(&[flat(rows.map(|y| line((-9.0, y), (600.0, y))))], &Exposure::of_frame(0, 24.0, true)).unwrap();
+    let pixels = read_back::<[f32; 4]>(&gpu, &lit).unwrap();
+    assert!(pixels.chunks(512).skip(4).step_by(8).flatten().all(|pixel| pixel[1] > 0.05));
+    assert_says(scope([1024, 512]).err().unwrap(), &["too large"]);
 }

@@ -63,7 +63,7 @@ fn a_scene_is_run_round_and_round_and_its_name_stays_text() {
         &["<b>& at 160x90", "60 frames", "1% low"],
     );
     assert!(folder.read("r.html").contains("&lt;b&gt;&amp; at") && !folder.read("r.html").contains("<b>"));
-    folder.run("stress <b>& --count 1 --report <b>&/1.svg").fails(1, &["also an input"]);
+    folder.run("stress <b>& --count 1 --report <b>&/1.svg").fails(2, &["does not take the name of a scene, of art"]);
     folder.run("stress <b>& --points 9").fails(2, &["--points"]);
     folder.run("stress --points 999999999").fails(2, &["16000000"]);
 }

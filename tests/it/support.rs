@@ -123,6 +123,9 @@ impl Folder {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command.env("XDG_RUNTIME_DIR", self.0.path()).env("XDG_CONFIG_HOME", self.0.path());
+        // The sound server of whoever runs the tests is left alone.
+        command.env_remove("PULSE_SERVER").env_remove("PULSE_RUNTIME_PATH").env_remove("PULSE_SINK");
+        command.env_remove("MULTIPLANE_ALLOW");
         // One cache for all, since the driver keeps its compiled shaders there too.
         command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command

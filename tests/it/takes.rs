@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use multiplane::unstable::controls::{Freedom, Mode, Pilot};
-use multiplane::unstable::scene::{Draft, Hands, Inputs, Scene, Stand, Viewport};
+use multiplane::unstable::scene::{Draft, Hands, Inputs, Scene, Stance, Stand, Subject, Viewport};
 use multiplane::unstable::take::{Recorder, Take, Written, notes_per_frame};
 
 use crate::flying::{TEMPO, pilot, push, stand};
@@ -180,4 +180,37 @@ fn a_take_of_any_input_plays_from_wherever_it_is_saved_and_can_be_undone() {
         saved.discard().unwrap();
         assert_eq!(folder.path("link/new").read_dir().unwrap().count(), 0);
     }
+}
+
+#[test]
+fn a_take_keeps_whatever_it_replaces_and_leaves_changed_demo_art_alone() {
+    let (folder, scene) = (Folder::new(), crate::support::demo());
+    let page_of = |art: usize| quiet_reader().drawing(&scene.art[art]).unwrap().page;
+    let pages: Vec<_> = scene.planes.iter().map(|plane| page_of(plane.keys[0])).collect();
+    let stand = Arc::new(Stand::new(scene.clone().into(), &pages));
+    let fly = |x: f64, meanwhile: &dyn Fn()| {
+        let mut recorder = Recorder::start(stand.clone(), &folder.path("take.toml"), None, None, 0.0).unwrap();
+        meanwhile();
+        let mut hands = Hands::default();
+        hands.hold(
+            Subject::Observer,
+            Stance { position: DVec3::X * x, ..Stance::keyed(&scene, Subject::Observer, 0.0) },
+        );
+        (0..9).for_each(|_| recorder.note(hands.clone(), [Subject::Observer].into()));
+        recorder.finish().unwrap()
+    };
+    fly(1.0, &|| ());
+    let (first, art) = (folder.read("take.toml"), crate::support::files_under(&folder.path("take-art")).remove(0));
+    std::fs::write(&art, page("<path d='M0 0H9'/>")).unwrap();
+
+    let second = fly(2.0, &|| ());
+    assert_eq!(second.spares(), [folder.path("take-earlier-1.toml")]);
+    assert!(folder.read("take-earlier-1.toml") == first && folder.read("take.toml") != first);
+    assert_eq!(std::fs::read_to_string(&art).unwrap(), page("<path d='M0 0H9'/>"));
+    assert_eq!(folder.open("take.toml").unwrap().art.len(), scene.art.len());
+    second.discard().unwrap();
+    assert!(folder.read("take.toml") == first && !folder.path("take-earlier-1.toml").exists());
+
+    fly(3.0, &|| drop(folder.write("take.toml", "Typed during the take.")));
+    assert_eq!(folder.read("take-earlier-1.toml"), "Typed during the take.");
 }

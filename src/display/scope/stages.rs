@@ -20,6 +20,20 @@ enum Queue {
     LongBeams,
 }
 
+/// The threads among which `expose.wgsl` shares the rows of one tile.
+fn threads_per_tile(tuning: Tuning) -> u32 {
+    if tuning == Tuning::Software { 1 } else { TILE_PX }
+}
+
+/// Each queue with no work in it: the three sizes of its dispatch, and its length.
+pub fn empty_queues(tuning: Tuning) -> [[u32; 4]; 4] {
+    let mut queues = [[0, 1, 1, 0]; 4];
+    for queue in [Queue::Charged, Queue::Haloed] {
+        queues[queue as usize][1] = threads_per_tile(tuning);
+    }
+    queues
+}
+
 /// All that is compiled into the shaders.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variant {
@@ -71,7 +85,7 @@ impl Variant {
             ("WRITING", self.writing.into()),
             ("LINEAR", (self.pixels == Pixels::Linear).into()),
             ("RED_SHIFT", if self.pixels == Pixels::Bgra8 { 16 } else { 0 }),
-            ("ROWS", if tuning == Tuning::Software { TILE_PX } else { 1 }),
+            ("ROWS", TILE_PX / threads_per_tile(tuning)),
             ("RUN", RUN_POINTS),
             ("LONG_BEAM_ROOM", LONG_BEAM_ROOM),
             ("LONG_BEAM_PARTS", if tuning == Tuning::Software { 8 } else { 16 }),

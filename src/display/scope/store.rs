@@ -3,7 +3,7 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages};
 
-use super::stages::Variant;
+use super::stages::{GROUP, Variant, empty_queues};
 use super::{Pixels, Uniforms};
 use crate::display::Gpu;
 use crate::error::{Error, Result};
@@ -55,6 +55,11 @@ impl Store {
         let tiles = size.map(|side| side.div_ceil(TILE_PX));
         let [across, down] = tiles.map(u64::from);
         let (tile_count, level_words) = (across * down, u64::from(variant.level_words));
+        // The shaders size their own dispatches, and nothing checks those against the adapter's limit.
+        if tile_count.div_ceil(GROUP.into()) > gpu.device.limits().max_compute_workgroups_per_dimension.into() {
+            let cause = format!("a {}x{} picture is too large for \"{}\"", size[0], size[1], gpu.name());
+            return Err(Error::Device(cause + "; choose a smaller --size"));
+        }
         let splat_cells: u64 =
             tiles.iter().map(|tiles| u64::from(tiles * TILE_PX + 2 * (variant.spot_reach + TILE_PX))).product();
         let corner_quads = (across + 1).div_ceil(4) * (down + 1);
@@ -74,7 +79,7 @@ impl Store {
             Ok(gpu.buffer(label, bytes, BufferUsages::STORAGE | usage))
         };
         let (kept, cleared) = (BufferUsages::empty(), BufferUsages::COPY_DST);
-        let empty_queues = [[0_u32, 1, 1, 0]; 4];
+        let empty_queues = empty_queues(gpu.tuning);
         Ok(Self {
             size,
             tiles,

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::during;
 use crate::error::{Error, Result};
-use crate::formats::model::links::{Links, find, on_disk};
+use crate::formats::model::links::{Content, Links, on_disk};
 use crate::formats::model::{decode, quoted};
 
 /// Extensions that are honoured, or that change only lighting, which is ours to do.
@@ -98,7 +98,7 @@ fn mended(text: &str) -> Option<Root> {
     serde_json::from_str(&root.to_string()).ok()
 }
 
-pub fn source(uri: &str, links: &Links) -> Result<Source, String> {
+pub fn source(uri: &str, links: &Links, content: Content) -> Result<Source, String> {
     if let Ok(url) = DataUrl::process(uri) {
         let (bytes, _) = url.decode_to_vec().map_err(|_| "its data URI is not valid base64")?;
         return Ok(Source::Inline(bytes));
@@ -106,17 +106,17 @@ pub fn source(uri: &str, links: &Links) -> Result<Source, String> {
     let name = uri.strip_prefix("file://").filter(|name| name.starts_with('/')).unwrap_or(uri);
     let decoded = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
     on_disk(&decoded)?;
+    let path = links.find(&links.folder, &decoded, content)?;
     // Not every exporter encodes.
-    let literal = links.folder.join(name);
-    let path = find(&links.folder, &decoded);
-    Ok(Source::File(if !path.exists() && literal.exists() { literal } else { path }))
+    let literal = if path.exists() { None } else { Some(links.find(&links.folder, name, content)?) };
+    Ok(Source::File(literal.filter(|literal| literal.exists()).unwrap_or(path)))
 }
 
 pub fn buffers<'a>(root: &Root, chunk: Option<&'a [u8]>, links: &mut Links) -> Result<Vec<Cow<'a, [u8]>>, String> {
     let mut buffers = Vec::new();
     for (index, buffer) in root.buffers.iter().enumerate() {
         let bytes = match (&buffer.uri, chunk) {
-            (Some(uri), _) => match source(uri, links).map_err(during(format!("buffer {index}")))? {
+            (Some(uri), _) => match source(uri, links, Content::Data).map_err(during(format!("buffer {index}")))? {
                 Source::Inline(bytes) => bytes.into(),
                 Source::File(path) => {
                     let state = if path.exists() { "" } else { " is missing" };

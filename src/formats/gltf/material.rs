@@ -12,7 +12,7 @@ use super::accessor::{Accessors, in_range};
 use super::document::{Source, source};
 use super::mesh::{attribute, one_each};
 use super::{during, item};
-use crate::formats::model::links::Links;
+use crate::formats::model::links::{Content, Links};
 use crate::solid::{Model, Surface, Texture};
 
 /// Each image is decoded once, or fails once.
@@ -75,7 +75,7 @@ impl Materials {
         let (image, name) = (item(&accessors.root.images, index, "image")?, format!("image {index}"));
         let bytes = match (&image.uri, image.buffer_view) {
             (_, Some(view)) => accessors.view(view).map(Cow::from),
-            (Some(uri), _) => match source(uri, links) {
+            (Some(uri), _) => match source(uri, links, Content::Image) {
                 Ok(Source::Inline(bytes)) => Ok(bytes.into()),
                 Ok(Source::File(path)) => links.image(&path).map(Cow::from),
                 Err(cause) if uri.starts_with("data:") => Err(cause),

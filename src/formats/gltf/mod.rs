@@ -11,11 +11,11 @@ mod material;
 mod mesh;
 mod scene;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gltf::json::Index;
 
-use super::model::links::Links;
+use super::model::links::{Content, Links};
 use super::model::within;
 use crate::error::{Error, Result};
 use crate::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
@@ -32,6 +32,18 @@ pub fn read(path: &Path, bytes: &[u8], links: &mut Links) -> Result<Model> {
         assemble(&Accessors::new(&root, &buffers), links)
     };
     attempt().map_err(|cause| Error::input(path, cause))
+}
+
+/// The buffers and the images that a model has in other files.
+pub fn linked(path: &Path, bytes: &[u8], links: &Links) -> Result<Vec<PathBuf>> {
+    let (root, _) = document::parse(path, bytes)?;
+    let buffers = root.buffers.iter().map(|buffer| (&buffer.uri, Content::Data));
+    let images = root.images.iter().map(|image| (&image.uri, Content::Image));
+    let file = |(uri, content): (&Option<String>, _)| match document::source(uri.as_ref()?, links, content) {
+        Ok(document::Source::File(path)) => Some(path),
+        _ => None,
+    };
+    Ok(buffers.chain(images).filter_map(file).collect())
 }
 
 fn assemble(accessors: &Accessors, links: &mut Links) -> Result<Model, String> {

@@ -1,4 +1,4 @@
-//! The other files that a model names: buffers, materials and textures, from disk only.
+//! The other files that a model names: buffers, materials and textures, from its own part of the disk only.
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use image::{ImageReader, Limits, imageops};
 
 use super::quoted;
 use crate::error::{Error, plain};
-use crate::formats::file;
+use crate::formats::{access, file};
 use crate::limits::{IMAGE_BYTES, IMAGE_PIXELS, IMAGE_SIDE_PX, MODEL_BYTES, TEXTURE_PIXELS, TEXTURE_SIDE_PX};
 use crate::solid::Texture;
 
@@ -17,6 +17,8 @@ const MOST_WARNINGS: usize = 32;
 
 pub struct Links {
     pub folder: PathBuf,
+    /// The model's folder, with its links resolved.
+    home: PathBuf,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
     bytes: usize,
@@ -46,25 +48,50 @@ fn in_any_case(folder: &Path, name: &Path) -> Option<PathBuf> {
     })
 }
 
-/// A file named from `folder`. Exporters write backslashes, another case, and the folders of their own computer, so
-/// failing that it is the file of that name in `folder` itself. Another computer is never asked.
-pub fn find(folder: &Path, name: &str) -> PathBuf {
-    let name = PathBuf::from(name.replace('\\', "/"));
-    let last = Path::new(name.file_name().unwrap_or_default());
-    // Blender starts a relative name with two slashes.
-    let name = name
-        .to_str()
-        .and_then(|name| name.strip_prefix("//"))
-        .map_or(&*name, |rest| rest.trim_start_matches('/').as_ref());
-    in_any_case(folder, name)
-        .or_else(|| in_any_case(folder, last).filter(|beside| beside.is_file()))
-        .unwrap_or(folder.join(name))
+/// What a linked file is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    /// A buffer, or a library of materials.
+    Data,
+    Image,
 }
 
 impl Links {
     pub fn beside(model: &Path) -> Self {
-        let folder = model.parent().unwrap_or(model).into();
-        Self { folder, files: Vec::new(), warnings: Vec::new(), bytes: 0, pixels: 0 }
+        let (folder, home) = (model.parent().unwrap_or(model).into(), file::resolved(&model.with_file_name(".")));
+        Self { folder, home, files: Vec::new(), warnings: Vec::new(), bytes: 0, pixels: 0 }
+    }
+
+    /// What a model reads ends up in the film, so it may not read the user's other files. Models are often shipped with a
+    /// `textures` folder next to their own.
+    fn may_read(&self, path: &Path, content: Content) -> bool {
+        let real = file::resolved(path);
+        let top = self.home.parent().and_then(|parent| real.strip_prefix(parent).ok()?.iter().next());
+        let is_texture = content == Content::Image && top.is_some_and(|top| top.eq_ignore_ascii_case("textures"));
+        real.starts_with(&self.home) || is_texture || access::is_allowed(&real)
+    }
+
+    /// The file that `name` means from `folder`, which may be missing. One that the model may not read is an error.
+    ///
+    /// Exporters write backslashes, another case, and the folders of their own computer, so failing all else it is the file of that
+    /// name in `folder` itself.
+    pub fn find(&self, folder: &Path, name: &str, content: Content) -> Result<PathBuf, String> {
+        let plain = name.replace('\\', "/");
+        // Blender starts a relative name with two slashes.
+        let plain = plain.strip_prefix("//").map_or(&*plain, |rest| rest.trim_start_matches('/'));
+        let look_up = |name: &str| access::check_local(folder, name).map(|()| in_any_case(folder, name.as_ref()));
+        let named = look_up(plain);
+        let beside = look_up(plain.rsplit('/').next().unwrap_or_default()).ok().flatten().filter(|path| path.is_file());
+        let found = Vec::from_iter(named.clone().ok().flatten().into_iter().chain(beside));
+        if let Some(path) = found.iter().find(|path| self.may_read(path, content)) {
+            return Ok(path.clone());
+        }
+        let Some(outside) = named.map(|_| found.first())? else { return Ok(folder.join(plain)) };
+        Err(format!(
+            "{} is outside the model's folder; if you trust the model, copy that file in or add --allow {}",
+            quoted(name),
+            quoted(&file::resolved(outside).parent().unwrap_or(outside).to_string_lossy())
+        ))
     }
 
     pub fn warn(&mut self, warning: impl Into<String>) {

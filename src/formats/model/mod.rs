@@ -42,6 +42,18 @@ pub fn read(path: &Path) -> Result<Read> {
     Ok(Read { model, linked: links.files, warnings: links.warnings })
 }
 
+/// The other files that a model names, whether or not they are there. This is much quicker than reading it.
+/// A model that cannot be read has none, nor has any other kind of file.
+pub fn linked(path: &Path) -> Vec<PathBuf> {
+    let bytes = || file::read(path, MODEL_BYTES);
+    let named = || match file::extension(path).as_str() {
+        "obj" => obj::linked(path, &decode(path, &bytes()?)?, &mut Links::beside(path)),
+        "gltf" | "glb" => gltf::linked(path, &bytes()?, &Links::beside(path)),
+        _ => Ok(Vec::new()),
+    };
+    named().unwrap_or_default()
+}
+
 /// These formats are older than UTF-8, and only names and comments stray outside ASCII.
 pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<String> {
     text::decode(path, bytes, None).or_else(|_| text::decode(path, bytes, Some(encoding_rs::WINDOWS_1252)))

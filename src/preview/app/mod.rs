@@ -103,11 +103,17 @@ impl App {
         }
     }
 
-    pub fn finish(mut self) -> Result<(Stats, Vec<Saved>)> {
-        self.tally.dropped += self.show.player.dropped;
+    /// Blanks the beam and keeps any take. Doing so again changes nothing.
+    fn shut_down(&mut self) {
+        self.show.transmitter = None;
         self.cockpit.sight(&self.show.player.tempo());
-        let takes = self.takes.finish(&mut self.cockpit);
-        self.outcome.and(takes).map(|takes| (self.tally.stats(self.adapter), takes))
+        self.takes.finish(&mut self.cockpit);
+    }
+
+    pub fn finish(mut self) -> Result<(Stats, Vec<Saved>)> {
+        self.shut_down();
+        self.tally.dropped += self.show.player.dropped;
+        self.outcome.and(self.takes.into_kept()).map(|takes| (self.tally.stats(self.adapter), takes))
     }
 
     fn stop_on(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
@@ -272,6 +278,7 @@ impl ApplicationHandler<News> for App {
             News::Ready => {}
             News::Saved(paths) => self.show.note_saved(paths),
             News::NoPads(cause) => self.cockpit.remark = Some(format!("No gamepad can be used: {cause}")),
+            News::Failed(fault) => self.stop_on(event_loop, Err(fault)),
             News::Interrupted => event_loop.exit(),
         }
     }
@@ -289,7 +296,11 @@ impl ApplicationHandler<News> for App {
                 let drawn = self.draw_or_recover(event_loop);
                 self.stop_on(event_loop, drawn);
             }
-            WindowEvent::Occluded(is_hidden) => self.is_hidden = is_hidden,
+            WindowEvent::Occluded(is_hidden) => {
+                // A frame that came while the window was covered was not drawn, and a still has no other. On macOS a window starts so.
+                self.is_hidden = is_hidden;
+                self.is_fresh |= !is_hidden && self.frame.is_some() && !self.show.player.clock().playing;
+            }
             WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => self.follow_rate(),
             WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } => self.rouse(),
             WindowEvent::HoveredFile(_) | WindowEvent::HoveredFileCancelled => {
@@ -326,6 +337,8 @@ impl ApplicationHandler<News> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // When macOS ends the program, as from the Dock, nothing runs after this.
+        self.shut_down();
         // The surface must go while the display is still connected.
         (self.screen, self.window) = (None, None);
     }

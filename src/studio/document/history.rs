@@ -4,16 +4,28 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Document, Edit, Row};
-use crate::error::Result;
+use super::{Document, Edit, Gap, Row, gaps};
+use crate::error::{Error, Result};
 use crate::inbetween::check_hints;
 use crate::scene::{Reader, Scene};
+
+/// A document's scene, and the files that it does without.
+type Built = (Scene, Vec<Gap>);
+
+fn build(document: &Document, reader: &Reader) -> Result<Built> {
+    let (mut scene, gaps) = document.scene_with_gaps()?;
+    if !gaps.is_empty() {
+        gaps::fit_stand_ins(&mut scene, reader);
+    }
+    Ok((scene, gaps))
+}
 
 pub struct History {
     before: Vec<Document>,
     now: Document,
     after: Vec<Document>,
     scene: Arc<Scene>,
+    gaps: Vec<Gap>,
     /// Goes up whenever the scene changes.
     edition: u64,
     /// The drag or the typing that made the last step, while it may still change it.
@@ -23,8 +35,8 @@ pub struct History {
 
 impl History {
     pub fn new(document: Document, reader: Arc<Reader>) -> Result<Self> {
-        let scene = document.scene()?.into();
-        Ok(Self { before: Vec::new(), now: document, after: Vec::new(), scene, edition: 0, gesture: None, reader })
+        let ((scene, gaps), (before, after)) = (build(&document, &reader)?, Default::default());
+        Ok(Self { before, now: document, after, scene: scene.into(), gaps, edition: 0, gesture: None, reader })
     }
 
     pub fn document(&self) -> &Document {
@@ -33,6 +45,11 @@ impl History {
 
     pub fn scene(&self) -> &Arc<Scene> {
         &self.scene
+    }
+
+    /// The files that the scene names and that cannot be read.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.gaps
     }
 
     pub fn edition(&self) -> u64 {
@@ -53,17 +70,17 @@ impl History {
 
     /// Makes a step. An edit that would spoil the scene changes nothing.
     pub fn apply(&mut self, edit: &Edit) -> Result<()> {
-        self.put(self.now.edited(edit)?)
+        self.step_to(self.now.edited(edit)?, false)
     }
 
     /// Makes a step, or adds to the one that `gesture` has just made.
     pub fn amend(&mut self, gesture: u64, edit: &Edit) -> Result<()> {
         let (steps, document) = (self.before.len(), self.now.edited(edit)?);
         if self.gesture != Some(gesture) {
-            self.put(document)?;
+            self.step_to(document, false)?;
             self.gesture = (self.before.len() > steps).then_some(gesture);
         } else if document != self.now {
-            let (document, scene) = self.vetted(document)?;
+            let (document, scene) = self.vetted(document, false)?;
             self.show(document, scene);
         }
         Ok(())
@@ -87,9 +104,13 @@ impl History {
 
     /// Makes a step to another document altogether.
     pub fn put(&mut self, document: Document) -> Result<()> {
+        self.step_to(document, true)
+    }
+
+    fn step_to(&mut self, document: Document, allows_new_gaps: bool) -> Result<()> {
         self.seal();
         if document != self.now {
-            let (document, scene) = self.vetted(document)?;
+            let (document, scene) = self.vetted(document, allows_new_gaps)?;
             let old = self.show(document, scene);
             self.before.push(old);
             self.after.clear();
@@ -97,10 +118,9 @@ impl History {
         Ok(())
     }
 
-    /// It fails only if a file that the earlier scene names has gone.
     pub fn undo(&mut self) -> Result<()> {
         self.seal();
-        let scene = self.before.last().map(Document::scene).transpose()?;
+        let scene = self.before.last().map(|document| build(document, &self.reader)).transpose()?;
         if let Some((scene, document)) = scene.zip(self.before.pop()) {
             let old = self.show(document, scene);
             self.after.push(old);
@@ -109,7 +129,7 @@ impl History {
     }
 
     pub fn redo(&mut self) -> Result<()> {
-        let scene = self.after.last().map(Document::scene).transpose()?;
+        let scene = self.after.last().map(|document| build(document, &self.reader)).transpose()?;
         if let Some((scene, document)) = scene.zip(self.after.pop()) {
             let old = self.show(document, scene);
             self.before.push(old);
@@ -120,24 +140,32 @@ impl History {
     /// Builds the scene again, since its files have changed.
     pub fn refresh(&mut self, reader: Arc<Reader>) -> Result<()> {
         self.reader = reader;
-        self.show(self.now.clone(), self.now.scene()?);
+        self.show(self.now.clone(), build(&self.now, &self.reader)?);
         Ok(())
     }
 
-    fn show(&mut self, document: Document, scene: Scene) -> Document {
-        (self.scene, self.edition) = (scene.into(), self.edition + 1);
+    fn show(&mut self, document: Document, (scene, gaps): Built) -> Document {
+        (self.scene, self.gaps, self.edition) = (scene.into(), gaps, self.edition + 1);
         std::mem::replace(&mut self.now, document)
     }
 
     /// With its scene, and without the hints whose lines have been rubbed out.
-    fn vetted(&self, document: Document) -> Result<(Document, Scene)> {
-        let (scene, mut strays) = (document.scene()?, Vec::new());
+    fn vetted(&self, document: Document, allows_new_gaps: bool) -> Result<(Document, Built)> {
+        let ((scene, gaps), mut strays) = (build(&document, &self.reader)?, Vec::new());
+        if !allows_new_gaps && !gaps.is_empty() {
+            let known = BTreeSet::from_iter(self.now.names().into_iter().map(|(name, _)| name));
+            if let Some(gap) = gaps.iter().find(|gap| !known.contains(&gap.name)) {
+                return Err(Error::input(&document.origin, &gap.cause));
+            }
+        }
         let is_new = |serial| self.scene.art.iter().all(|old| old.source.serial() != Some(serial));
         for (index, plane) in scene.planes.iter().enumerate() {
             for (&drawing, hints) in &plane.hints {
                 let pair = [drawing, drawing + 1].map(|key| &scene.art[plane.keys[key]]);
                 let is_rehinted = self.scene.planes.get(index).and_then(|old| old.hints.get(&drawing)).map(Vec::len)
                     != Some(hints.len());
+                // Hints that show again because their art has been found are not new.
+                let is_rehinted = is_rehinted && gaps.len() >= self.gaps.len();
                 let Some(key) = document.art_key(index, drawing) else { continue };
                 if is_rehinted || pair.iter().filter_map(|art| art.source.serial()).any(is_new) {
                     let (from, to) = (self.reader.drawing(pair[0])?, self.reader.drawing(pair[1])?);
@@ -153,9 +181,9 @@ impl History {
             }
         }
         if strays.is_empty() {
-            return Ok((document, scene));
+            return Ok((document, (scene, gaps)));
         }
         let document = document.edited(&Edit::All(strays))?;
-        document.scene().map(|scene| (document, scene))
+        build(&document, &self.reader).map(|built| (document, built))
     }
 }

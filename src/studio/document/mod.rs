@@ -7,9 +7,11 @@
 
 mod bones;
 mod edit;
+mod gaps;
 mod history;
 mod keys;
 mod names;
+mod originals;
 pub mod tables;
 
 use std::collections::BTreeMap;
@@ -22,10 +24,13 @@ use toml_edit::{DocumentMut, TableLike, Value};
 use super::board::Board;
 use super::sketch::Sketch;
 use crate::error::{Error, Result};
+use crate::formats::access;
 use crate::formats::text::line_at;
 use crate::scene::{self, Scene, Source};
 pub use edit::{Edit, Piece};
+pub use gaps::{Gap, is_stand_in};
 pub use history::History;
+pub use originals::Original;
 pub use tables::{Place, Row};
 
 const STARTER: &str = r##"version = 1
@@ -88,6 +93,8 @@ pub struct Document {
     tables: Arc<DocumentMut>,
     /// By the names that the text gives it, which begin with a colon.
     pub own: BTreeMap<String, Own>,
+    /// The files that some of those were copied from, by the same names.
+    pub originals: BTreeMap<String, Original>,
 }
 
 impl PartialEq for Document {
@@ -102,7 +109,7 @@ impl Document {
             Some(span) => Error::input_at(origin, line_at(text, span.start), error.message()),
             None => Error::input(origin, error.message()),
         })?;
-        Ok(Self { origin: origin.into(), text: text.into(), tables: tables.into(), own })
+        Ok(Self { origin: origin.into(), text: text.into(), tables: tables.into(), own, originals: BTreeMap::new() })
     }
 
     /// One plane, with one empty key.
@@ -127,6 +134,12 @@ impl Document {
         }
     }
 
+    /// Where the file that a name means is, or should be. The studio's own art has no place, nor has a file that is out of bounds.
+    pub fn place_of(&self, name: &str) -> Option<PathBuf> {
+        let is_possible = || !self.own.contains_key(name) && access::check_local(self.folder(), name).is_ok();
+        self.path_of(name).or_else(|| is_possible().then(|| self.folder().join(name.replace('\\', "/"))))
+    }
+
     /// What the text would call a file.
     pub fn name_of(&self, file: &Path) -> Result<String> {
         scene::route(&self.origin.with_file_name("."), file)
@@ -134,9 +147,11 @@ impl Document {
     }
 
     pub fn scene(&self) -> Result<Scene> {
-        let locate =
-            |name: &str| self.own.get(name).map_or_else(|| scene::locate(self.folder(), name), |own| Ok(own.source()));
-        Scene::from_text(&self.origin, &self.text, &locate)
+        Scene::from_text(&self.origin, &self.text, &|name| self.locate(name))
+    }
+
+    fn locate(&self, name: &str) -> Result<Source, String> {
+        self.own.get(name).map_or_else(|| scene::locate(self.folder(), name), |own| Ok(own.source()))
     }
 
     pub fn table(&self, place: &Place) -> Option<&dyn TableLike> {
@@ -208,6 +223,7 @@ impl Document {
             if *text == *self.text { Self { own, ..self.clone() } } else { Self::new(&self.origin, &text, own)? };
         let names = edited.names();
         edited.own.retain(|own, _| names.iter().any(|(name, _)| name == own));
+        edited.originals = self.originals_after(edit, &edited);
         Ok(edited)
     }
 }

@@ -44,6 +44,7 @@ pub fn of_colours(tables: &DocumentMut) -> Vec<(Place, String)> {
         places.extend(
             ties.find(tables).into_iter().flat_map(|table| table.iter()).map(|(name, _)| (ties.clone(), name.into())),
         );
+        places.extend(keys(tables, Row::Move(plane)).into_iter().map(|key| (key, "tint".into())));
         for key in keys(tables, Row::Art(plane)) {
             places.extend(count(tables, &key, "seeds").map(|seed| (key.clone().item("seeds", seed), "colour".into())));
         }

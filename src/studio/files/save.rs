@@ -2,6 +2,9 @@
 //!
 //! Art goes first, into new files that are named by their contents, so no file is ever written
 //! over. Only then is the scene replaced, in one step. Until that step the old scene and all its art are whole.
+//!
+//! A save deletes nothing. Another studio, a running film or a copy of the scene may still need the older art, and there is no
+//! way to ask them. `cleanup.rs` puts it aside when the artist says so.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -11,7 +14,7 @@ use blake3::Hash;
 use crate::error::{Error, Result};
 use crate::formats::{file, image, png, text};
 use crate::limits;
-use crate::scene::{self, Inputs, Reader, Unsaved, art_folder};
+use crate::scene::{self, Reader, Unsaved, art_folder};
 use crate::studio::board::Board;
 use crate::studio::document::{Document, Own, Place};
 use crate::studio::sketch::Sketch;
@@ -41,7 +44,7 @@ fn bytes_of(path: &Path) -> Option<Vec<u8>> {
     file::read(path.is_file().then_some(path)?, limits::IMAGE_BYTES).ok()
 }
 
-fn hash_of(path: &Path) -> Option<Hash> {
+pub fn hash_of(path: &Path) -> Option<Hash> {
     bytes_of(path).map(|bytes| blake3::hash(&bytes))
 }
 
@@ -53,14 +56,12 @@ pub struct Home {
     pub known: Option<Hash>,
     /// The art that the last save named, by its name in the document: its serial, its file and what that holds.
     named: HashMap<String, (u64, PathBuf, Hash)>,
-    /// The files that saves have made, and that nothing else has named since.
-    made: HashMap<PathBuf, Hash>,
 }
 
 impl Home {
     /// Whatever is there now is to be replaced.
     pub fn new(path: &Path) -> Self {
-        Self { path: path.into(), known: hash_of(path), named: HashMap::new(), made: HashMap::new() }
+        Self { path: path.into(), known: hash_of(path), named: HashMap::new() }
     }
 
     /// The document in the file, which is from now on what is known.
@@ -77,17 +78,15 @@ impl Home {
         differs(&self.path, self.known) || self.named.values().any(|(_, path, hash)| differs(path, Some(*hash)))
     }
 
-    /// The first of `name-word-1.toml`, `name-word-2.toml` and so on that is free.
-    pub fn beside(&self, word: &str) -> PathBuf {
-        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut paths = (1_u32..).map(|number| self.path.with_file_name(format!("{stem}-{word}-{number}.toml")));
-        paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+    /// The art that the last save named for the studio's own drawings and paintings.
+    pub fn saved_art(&self) -> impl Iterator<Item = &PathBuf> {
+        self.named.values().map(|(_, path, _)| path)
     }
 
     /// Copies the scene aside if another program has changed it, and says where to.
     pub fn spare_theirs(&mut self) -> Result<Option<PathBuf>> {
         let Some(bytes) = self.is_changed().then(|| bytes_of(&self.path)).flatten() else { return Ok(None) };
-        let spare = self.beside("theirs");
+        let spare = file::free_name(&self.path, "theirs");
         file::write(&spare, &bytes)?;
         *self = Self { known: Some(blake3::hash(&bytes)), ..Self::new(&self.path) };
         Ok(Some(spare))
@@ -98,36 +97,11 @@ impl Home {
         if self.path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
             return Err(Error::output(&self.path, "cannot write: the file is read-only"));
         }
-        let (spare, mut fresh) = (self.spare_theirs()?, HashMap::new());
-        let written = self.write(document, &mut fresh);
-        let stale = if written.is_ok() { self.stale() } else { std::mem::take(&mut fresh) };
-        self.made.extend(fresh);
-        for (path, _) in stale.into_iter().filter(|(path, hash)| hash_of(path) == Some(*hash)) {
-            self.made.remove(&path);
-            let _ = std::fs::remove_file(path);
-        }
-        // It goes only if it is empty.
-        let _ = std::fs::remove_dir(art_folder(&self.path));
-        written.map(|()| spare)
+        let spare = self.spare_theirs()?;
+        self.write(document).map(|()| spare)
     }
 
-    /// The files of earlier saves that no scene in the folder names.
-    fn stale(&self) -> HashMap<PathBuf, Hash> {
-        let entries =
-            self.path.with_file_name(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let scenes = entries
-            .filter(|path| Inputs::is_scene_file(path))
-            .filter_map(|path| text::decode_toml(&path, &bytes_of(&path)?).ok());
-        let scenes: Vec<_> = scenes.collect();
-        let is_named = |path: &Path| {
-            self.named.values().any(|(_, own, _)| own == path)
-                || scenes.iter().any(|text| text.contains(&*path.file_name().unwrap_or_default().to_string_lossy()))
-        };
-        self.made.clone().into_iter().filter(|(path, _)| !is_named(path)).collect()
-    }
-
-    /// `fresh` gets each file that is made.
-    fn write(&mut self, document: &Document, fresh: &mut HashMap<PathBuf, Hash>) -> Result<()> {
+    fn write(&mut self, document: &Document) -> Result<()> {
         let (folder, own_folder) = (self.path.with_file_name("."), art_folder(&self.path));
         let is_moved = file::resolved(&folder) != file::resolved(document.origin.with_file_name(".").as_path());
         // Saved under another name, a scene takes the studio's own art with it.
@@ -137,7 +111,7 @@ impl Home {
         let mut taken: HashSet<_> =
             all.iter().filter_map(|(name, _)| Some(file::resolved(&document.path_of(name)?))).collect();
         for (name, plane) in all {
-            let (own, path) = (document.own.get(&name), document.path_of(&name));
+            let (own, path) = (document.own.get(&name), document.place_of(&name));
             let is_carried = |path: &&PathBuf| path.is_file() && file::resolved(path).parent() == old_folder.as_deref();
             let (serial, last) = (own.map_or(u64::MAX, Own::serial), self.named.get(&name));
             let last = last
@@ -159,7 +133,7 @@ impl Home {
                     };
                     let label =
                         plane.and_then(|plane| document.field(&Place::plane(plane), "name")?.as_str()).unwrap_or("art");
-                    let (path, hash) = place(&own_folder, label, &extension, &bytes, &taken, fresh)?;
+                    let (path, hash) = place(&own_folder, label, &extension, &bytes, &taken)?;
                     (path, Some(hash))
                 }
             };
@@ -184,7 +158,6 @@ fn place(
     extension: &str,
     bytes: &[u8],
     taken: &HashSet<PathBuf>,
-    fresh: &mut HashMap<PathBuf, Hash>,
 ) -> Result<(PathBuf, Hash)> {
     let label: String =
         label.chars().take(32).map(|letter| if letter.is_alphanumeric() { letter } else { '_' }).collect();
@@ -202,7 +175,6 @@ fn place(
     let path = (1..).map(|number| folder.join(name(number))).find(suits).unwrap_or_default();
     if !path.exists() {
         file::write(&path, bytes)?;
-        fresh.insert(path.clone(), hash);
     }
     Ok((path, hash))
 }

@@ -104,6 +104,7 @@ impl Chooser {
             Purpose::SaveAs(_) => ("Save the scene as", "Save"),
             Purpose::Import => ("Import art, sound or a palette", "Import"),
             Purpose::Clip => ("Take a clip from a BVH or glTF file", "Import"),
+            Purpose::Find(name) => (&*format!("Find {name}"), "Choose"),
             Purpose::Export | Purpose::Setting(..) => ("Choose a file", "Choose"),
         };
         ui.set_width(560.0);
@@ -137,13 +138,15 @@ impl Chooser {
         }
         let is_warned = self.warned.as_ref() == Some(&path);
         let is_cancelled = super::dialogs::answers(ui, |ui| {
-            let takes_folder = *purpose == Purpose::Import && path.is_dir();
+            let takes_folder = path.is_dir()
+                && (*purpose == Purpose::Import
+                    || matches!(purpose, Purpose::Find(name) if Path::new(name).extension().is_none()));
             let button = Button::new(if is_warned {
-                "Replace"
+                "Replace".into()
             } else if takes_folder {
-                "Import this folder"
+                format!("{verb} this folder")
             } else {
-                verb
+                verb.into()
             })
             .selected(true);
             let is_possible = takes_folder

@@ -6,6 +6,7 @@ use super::chooser::{Answer, Chooser};
 use super::export::Order;
 use super::menus::{self, MENUS};
 use super::theme::{ACCENT, DIM, FAULT, PANEL, RAISED};
+use crate::formats::access;
 use crate::studio::filing::{Leaving, Purpose, Question};
 use crate::studio::{Edit, Studio};
 
@@ -46,8 +47,36 @@ fn help(ui: &mut Ui) {
     ui.weak("The wheel zooms. Space and a drag, or the middle button, pans.");
 }
 
+/// Lists the missing files, each with a way to find it. Says whether it has been answered.
+fn gaps(ui: &mut Ui, studio: &mut Studio) -> bool {
+    ui.set_width(560.0);
+    ui.heading("Some of the scene's files are missing");
+    ui.label("A crossed box stands in for missing art. You can work and save meanwhile, but not export.");
+    egui::ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
+        for gap in studio.history.gaps() {
+            ui.separator();
+            let name = |ui: &mut Ui| drop(ui.strong(&gap.name));
+            let ((), find) = egui::Sides::new().shrink_left().truncate().show(ui, name, |ui| ui.button("Find…"));
+            ui.colored_label(DIM, &gap.cause);
+            if find.clicked() {
+                studio.question = Some(Question::Choose(Purpose::Find(gap.name.clone())));
+            }
+        }
+    });
+    let can_put_back = !studio.gaps_aside().is_empty();
+    let [is_closed, is_put_back] = answers(ui, |ui| {
+        [ui.button("Go on without").clicked(), can_put_back && ui.button("Put back from unused").clicked()]
+    });
+    if is_put_back {
+        studio.put_gaps_back();
+    }
+    is_closed || studio.question.is_some() || studio.history.gaps().is_empty()
+}
+
 fn chosen(studio: &mut Studio, purpose: Purpose, path: std::path::PathBuf) {
+    access::allow(&path);
     match purpose {
+        Purpose::Find(name) => studio.relink(&name, &path),
         Purpose::Open => studio.leave(Leaving::Open(path)),
         Purpose::SaveAs(then) => studio.save(Some(path), then),
         Purpose::Clip => studio.import_clip(&path),
@@ -95,6 +124,39 @@ fn put(ui: &mut Ui, studio: &mut Studio, question: Question) {
             let answer =
                 ask(ui, &format!("Another program has changed {name}"), text.into(), &["Keep mine", "Take theirs"]);
             answer.map(|answer| if answer == 0 { studio.keep_mine() } else { studio.take_theirs() }).is_some()
+        }
+        Question::Gaps => gaps(ui, studio),
+        Question::Moved(orphan) => {
+            let text =
+                format!("It was for {}, which seems to be this scene before it was moved.", orphan.home.display());
+            let answer = ask(ui, "There is unsaved work", text.into(), &["Bring it back", "Not now", "Delete it"]);
+            match answer {
+                Some(0) => studio.adopt(&orphan),
+                Some(2) => drop(studio.report(orphan.delete())),
+                _ => {}
+            }
+            answer.is_some()
+        }
+        Question::OriginalChanged(file) => {
+            let text = "The scene shows the copy that you have changed here. The file is left as it is either way, and Undo \
+                brings your copy back.";
+            let answer =
+                ask(ui, &format!("{file} has changed on the disk"), text.into(), &["Keep my copy", "Use the file"]);
+            if answer == Some(1) {
+                studio.apply(&studio.document().revert_to(&file));
+            }
+            answer.is_some()
+        }
+        Question::CleanUp(count) => {
+            let text = format!(
+                "No scene in this folder uses {count} of the files in the scene's art folder. They will be moved into \"unused\" \
+                 there, which is yours to empty."
+            );
+            let answer = ask(ui, "Clean up unused art?", text.into(), &["Move them", "Cancel"]);
+            if answer == Some(0) {
+                studio.clean_up();
+            }
+            answer.is_some()
         }
         Question::Unwritten(cause) => {
             let text = RichText::new(format!("{cause}\n\nYour work is still here, and the last save is as it was."))

@@ -21,6 +21,8 @@ pub const MENUS: [(&str, &[Entry]); 7] = [
         (Command::SaveAs, "Save as…", &["Ctrl+Shift+S"]),
         (Command::Import, "-Import art or sound…", &["Ctrl+I"]),
         (Command::Export, "Export…", &["Ctrl+E", "Ctrl+F12"]),
+        (Command::FindMissing, "-Find missing files…", &[]),
+        (Command::CleanUp, "Clean up unused art…", &[]),
         (Command::Quit, "-Quit", &["Ctrl+Q"]),
     ]),
     ("Edit", &[

@@ -120,6 +120,11 @@ pub fn status(ui: &mut Ui, studio: &mut Studio) {
                     .text(format!("Exporting: {:.0}%{left}", 100.0 * export.progress)),
             );
         }
+        let gaps = studio.history.gaps().len();
+        let missing = if gaps == 1 { "A file is missing…".into() } else { format!("{gaps} files are missing…") };
+        if gaps > 0 && ui.small_button(RichText::new(missing).color(WARNING)).clicked() {
+            studio.obey(Command::FindMissing);
+        }
         let hint =
             TOOLS.iter().copied().flatten().find(|(tool, ..)| *tool == studio.kit.tool).map_or("", |(.., hint)| hint);
         let (text, colour) = match &studio.notice {

@@ -70,6 +70,8 @@ fn the_picture_is_sent_and_a_pause_or_an_exit_blanks_it() {
     // For each 10 ms: whether the beam went round the ring, and whether it was lit.
     let heard = Arc::new(Mutex::new(Vec::<[bool; 2]>::new()));
     let (pipe, log) = (desktop.folder.path("speaker"), heard.clone());
+    // The device is opened once to be checked and once to be played, and the pipe must outlast the first.
+    let kept_open = std::fs::File::options().read(true).write(true).open(&pipe).unwrap();
     let listener = std::thread::spawn(move || {
         let (mut pipe, mut samples) = (std::fs::File::open(pipe).unwrap(), [[0.0_f32; 3]; 480]);
         while pipe.read_exact(bytemuck::cast_slice_mut(&mut samples)).is_ok() {
@@ -89,6 +91,17 @@ fn the_picture_is_sent_and_a_pause_or_an_exit_blanks_it() {
     until("it was lit again", [true, true]);
     desktop.press("Escape");
     assert_eq!(program.wait().succeeds().err, "");
+    drop(kept_open);
     listener.join().unwrap();
     until("it ended dark", [true, false]);
+}
+
+#[test]
+fn nothing_is_sent_where_the_blanking_would_not_arrive() {
+    let desktop = Desktop::new(Folder::new());
+    desktop.folder.run("play --send --pps 20000").fails(2, &["laser", "--blanking"]);
+    // This takes any number of channels, and passes two on.
+    let stereo = "pcm.!default { type plug, slave { pcm { type null }, channels 2 } }";
+    play(&desktop, stereo, "--send --blanking", Stdio::null()).wait().fails(1, &["3 channels", "--device"]);
+    play(&desktop, stereo, "--send --device nothing", Stdio::null()).wait().fails(1, &["no sound device \"nothing\""]);
 }

@@ -3,6 +3,7 @@
 mod laser;
 mod live;
 mod out;
+mod safety;
 mod sound;
 
 use glam::DVec2;

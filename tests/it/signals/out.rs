@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use glam::{Vec2, Vec3};
 use multiplane::unstable::formats::polylines::Piece;
-use multiplane::unstable::signal::{Deflector, Leg, Scanner, Spot, Tour};
+use multiplane::unstable::signal::{Deflector, Leg, Modulation, Scanner, Tour};
 use multiplane::unstable::sound::{Drive, Sender};
 
 use crate::support::{Folder, assert_near, assert_says, distance_to, lines, page};
@@ -93,7 +93,7 @@ fn other_readers_agree_on_the_sound_and_y_is_up() {
         .map(|line| Vec::from_iter(line.split_whitespace().map(|word| word.parse::<f64>().unwrap())));
     let lit = Vec::from_iter(rows.filter(|row| row[3] > 0.99));
     lit.iter().for_each(|row| assert_near(row[2], 0.28125 * (1.0 - row[1]), 1e-3));
-    assert!(lit.len() > 3900 && lit.iter().any(|row| row[1] < -0.999));
+    assert!(lit.len() > 2500 && lit.iter().any(|row| row[1] < -0.999));
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn too_much_for_the_device_is_warned_of_and_a_budget_mends_it() {
     folder.run("render a.svg -o %04d.ild").fails(2, &["one file"]);
 }
 
-fn leg(points: &[[f32; 2]]) -> Leg {
+pub fn leg(points: &[[f32; 2]]) -> Leg {
     Leg { points: points.iter().map(|&at| at.into()).collect(), srgb: Vec3::ONE }
 }
 
@@ -180,45 +180,21 @@ fn the_order_is_short_and_stays_as_lines_move_come_and_go() {
 
 #[test]
 fn the_beam_keeps_an_even_speed_and_dwells_at_corners_and_jumps() {
-    let legs = [leg(&[[-0.8, 0.0], [0.0, 0.0], [0.0, 0.3]]), leg(&[[0.6, -0.5], [0.6, 0.1]])];
-    let spots = Scanner::new(Deflector::Mirrors, 30_000.0, true).scan(&legs, 1250).spots;
+    let legs = [leg(&[[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9]]), leg(&[[0.6, 0.9], [0.6, -0.3]])];
+    let spots = Scanner::new(Deflector::Mirrors, 30_000.0, Modulation::Level).scan(&legs, 1250).spots;
     let steps = spots.windows(2).filter(|pair| pair[1].is_lit()).map(|pair| pair[0].at.distance(pair[1].at));
-    steps.filter(|&step| step > 1e-6).for_each(|step| assert_near(f64::from(step) / (1.7 / 1200.0), 1.0, 0.03));
+    steps.filter(|&step| step > 1e-6).for_each(|step| assert_near(f64::from(step) / (4.8 / 1180.0), 1.0, 0.03));
     let count = |at: [f32; 2], is_lit| {
         spots.iter().filter(|spot| spot.at.distance(at.into()) < 1e-5 && spot.is_lit() == is_lit).count()
     };
-    assert_eq!((spots.len(), count([0.0, 0.0], true)), (1250, 4));
+    assert_eq!((spots.len(), count([0.9, -0.9], true)), (1250, 4));
     assert_eq!(legs.iter().flat_map(|leg| &leg.points).filter(|at| count(at.to_array(), false) >= 3).count(), 2);
-}
-
-#[test]
-fn a_lit_beam_never_stays_long_in_one_place() {
-    for (deflector, pps, has_blanking) in [(Deflector::Mirrors, 30_000.0, true), (Deflector::Plates, 96_000.0, false)] {
-        for legs in [
-            vec![],
-            vec![leg(&[[0.1, 0.1]; 2])],
-            vec![leg(&[[0.1, 0.1]; 2]); 300],
-            vec![leg(&[[0.1, 0.1], [0.102, 0.1]])],
-        ] {
-            let spots = Scanner::new(deflector, pps, has_blanking).scan(&legs, 2000).spots;
-            let is_seen = |spot: &&Spot| spot.is_lit() || !has_blanking;
-            let stay = |first: usize| {
-                spots[first..]
-                    .iter()
-                    .take_while(is_seen)
-                    .take_while(|spot| spot.at.distance(spots[first].at) < 0.0015)
-                    .count()
-            };
-            assert!((0..2000).all(|first| stay(first) as f64 / pps < 6e-4), "{legs:?}");
-            assert_eq!((spots.len(), spots.iter().any(Spot::is_lit)), (2000, !legs.is_empty()));
-        }
-    }
 }
 
 #[test]
 fn an_underrun_or_a_stop_blanks_the_beam_and_it_goes_on_scanning() {
     let ((drive, drives), (spent, _freed)) = (mpsc::sync_channel(4), mpsc::sync_channel(4));
-    let mut sender = Sender { drives, spent, has_blanking: true, state: Default::default() };
+    let mut sender = Sender::new(drives, spent, true, vec![Vec3::X * 8.0, Vec3::X * 9.0]);
     let mut next = |told: Option<Drive>| {
         let mut out = [[9.0; 3]; 4];
         told.into_iter().for_each(|told| drive.send(told).unwrap());
@@ -226,7 +202,7 @@ fn an_underrun_or_a_stop_blanks_the_beam_and_it_goes_on_scanning() {
         out.map(|[x, _, brightness]| (x as u8, brightness as u8))
     };
     let picture = |x: f32| Vec::from([0.0, 1.0, 2.0].map(|step| Vec3::new(x + step, 0.0, 1.0)));
-    assert_eq!(next(None), [(0, 0); 4]);
+    assert_eq!(next(None), [(8, 0), (9, 0), (8, 0), (9, 0)]);
     assert_eq!(next(Some(Drive::Scan(picture(1.0), Some(6)))), [(1, 1), (2, 1), (3, 1), (1, 1)]);
     assert_eq!(next(None), [(2, 1), (3, 1), (1, 0), (2, 0)]);
     assert_eq!(next(Some(Drive::Scan(picture(5.0), None))), [(3, 1), (5, 1), (6, 1), (7, 1)]);

@@ -26,12 +26,12 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 impl Bench {
-    fn save(&mut self) {
+    pub(super) fn save(&mut self) {
         self.press(Modifiers::COMMAND, Key::S);
     }
 }
 
-fn with_art() -> (Folder, Bench) {
+pub fn with_art() -> (Folder, Bench) {
     let folder = Folder::new();
     folder.write("theirs.svg", page("<path d='M10 10H90'/>"));
     folder.write("film.toml", "# Mine.\n[[plane]]\nkey = [{ frame = 0, art = 'theirs.svg' }] # From Inkscape.\n");
@@ -40,7 +40,7 @@ fn with_art() -> (Folder, Bench) {
 }
 
 #[test]
-fn a_save_keeps_comments_and_imported_art_and_clears_up_after_itself() {
+fn a_save_keeps_comments_and_imported_art_and_every_version_of_its_own() {
     let (folder, mut bench) = with_art();
     let before = contents(&folder.path(""));
     bench.save();
@@ -55,7 +55,7 @@ fn a_save_keeps_comments_and_imported_art_and_clears_up_after_itself() {
         bench.square(x, 300.0);
         bench.save();
     }
-    assert_eq!((contents(&folder.path("film-art")).len(), bench.studio().is_saved()), (2, true));
+    assert_eq!((contents(&folder.path("film-art")).len(), bench.studio().is_saved()), (3, true));
     folder.run("check scene.toml").succeeds();
     (0..3).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));
     bench.save();
@@ -125,14 +125,14 @@ fn a_save_that_fails_changes_nothing_and_leaves_the_work_in_hand() {
 /// The art is written, and then the disk has no room for the scene.
 #[cfg(target_os = "linux")]
 #[test]
-fn a_full_disk_takes_back_the_art_that_was_written() {
+fn a_full_disk_is_named_and_the_work_stays_in_hand() {
     let (folder, mut bench) = with_art();
     bench.square(800.0, 400.0);
     std::fs::remove_file(folder.path("film.toml")).unwrap();
     std::os::unix::fs::symlink("/dev/full", folder.path("film.toml")).unwrap();
     bench.save();
     bench.0.get_by_label_contains("no space left");
-    assert!(!folder.path("film-art").exists() && bench.sketch(0).figures.len() == 2);
+    assert!(!bench.studio().is_saved() && bench.sketch(0).figures.len() == 2);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod document;
 mod figures;
 mod files;
 mod panels;
+mod recovery;
 mod window;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
@@ -27,15 +28,16 @@ struct Bench(Harness<'static, Studio>);
 impl Bench {
     /// On `film.toml`.
     fn new(folder: &Folder) -> Self {
+        Self::on(folder, "film.toml")
+    }
+
+    fn on(folder: &Folder, name: &str) -> Self {
         let show = |ui: &mut egui::Ui, studio: &mut Studio| {
             studio.advance();
             studio.show(ui);
         };
         let mut bench = Self(
-            Harness::builder()
-                .with_size([1280.0, 720.0])
-                .with_max_steps(64)
-                .build_ui_state(show, open(folder, "film.toml")),
+            Harness::builder().with_size([1280.0, 720.0]).with_max_steps(64).build_ui_state(show, open(folder, name)),
         );
         bench.0.run_steps(2);
         bench
