@@ -10,8 +10,8 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
 use common::race::race;
-use multiplane::unstable::drawing::{Cel, Drawing, wandering_keys};
-use multiplane::unstable::inbetween::{Plan, Tween};
+use multiplane::unstable::animate::inbetween::{Plan, Tween};
+use multiplane::unstable::cel::drawing::{Cel, Drawing, wandering_keys};
 use multiplane::unstable::scene::{Art, Reader, Source};
 use trial::{Case, Trial};
 

@@ -1,5 +1,5 @@
 //! The `multiplane` program.
 
 fn main() -> std::process::ExitCode {
-    multiplane::unstable::cli::main()
+    multiplane::unstable::app::cli::main()
 }

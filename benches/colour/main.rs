@@ -14,9 +14,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use common::Outcome;
-use multiplane::unstable::colour::codes_from_light;
-use multiplane::unstable::drawing::Paint;
-use multiplane::unstable::film::{self, Job, Reel};
+use multiplane::unstable::app::film::{self, Job, Reel};
+use multiplane::unstable::cel::colour::codes_from_light;
+use multiplane::unstable::cel::drawing::Paint;
 use multiplane::unstable::formats::{file, image, png};
 use multiplane::unstable::scene::{Hands, Inputs, Reader, Scene, Tableau, Viewport};
 use rayon::prelude::*;

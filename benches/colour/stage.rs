@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use multiplane::unstable::cel::painting::Samples;
 use multiplane::unstable::formats::{gpl, image, png};
-use multiplane::unstable::painting::Samples;
 
 use crate::common::Outcome;
 

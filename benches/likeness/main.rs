@@ -11,8 +11,8 @@ use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
 
 use common::{Outcome, corpus};
+use multiplane::unstable::app::film::Reel;
 use multiplane::unstable::display::{Display, Exposure, Gpu, Pixels, read_back};
-use multiplane::unstable::film::Reel;
 use multiplane::unstable::scene::{Inputs, Look, Reader, Viewport};
 use reference::{Likeness, by_resvg};
 

@@ -1,7 +1,7 @@
 //! How far the 1977 budget moves a drawing.
 
 use kurbo::Point;
-use multiplane::unstable::drawing::{Cel, Drawing, Polyline, Stroke, step_within};
+use multiplane::unstable::cel::drawing::{Cel, Drawing, Polyline, Stroke, step_within};
 
 use super::trial::{lines_of, resample};
 

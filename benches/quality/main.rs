@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 use common::corpus::drawings_under;
 use kurbo::Point;
-use multiplane::unstable::drawing::{Cel, Drawing};
-use multiplane::unstable::inbetween::{Plan, Tween, linear};
+use multiplane::unstable::animate::inbetween::{Plan, Tween, linear};
+use multiplane::unstable::cel::drawing::{Cel, Drawing};
 use multiplane::unstable::scene::{Art, Reader, Source};
 use rayon::prelude::*;
 use real::Behaviour;

@@ -1,8 +1,8 @@
 //! What must hold between any two real keys, although nobody knows their true middle.
 
 use kurbo::Point;
-use multiplane::unstable::drawing::{Cel, Drawing};
-use multiplane::unstable::inbetween::Plan;
+use multiplane::unstable::animate::inbetween::Plan;
+use multiplane::unstable::cel::drawing::{Cel, Drawing};
 
 use super::trial::{Lines, bounds, cloud, distances, lines_of};
 

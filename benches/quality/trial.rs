@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use kurbo::{Affine, Point, Rect, Vec2};
-use multiplane::unstable::drawing::{Cel, Drawing, Polyline, Stroke};
+use multiplane::unstable::cel::drawing::{Cel, Drawing, Polyline, Stroke};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Case {

@@ -2,8 +2,8 @@
 //! low-resolution blur and a tone map, in RGBA16F. Speed targets are ratios to it, so it stays
 //! as it is.
 
+use multiplane::unstable::cel::drawing::Cel;
 use multiplane::unstable::display::{Gpu, Optics};
-use multiplane::unstable::drawing::Cel;
 use wgpu::util::DeviceExt;
 use wgpu::{BlendFactor, BufferUsages, TextureFormat, TextureUsages};
 

@@ -1,6 +1,6 @@
 //! vello_cpu on two threads, stroking lines 2 px wide.
 
-use multiplane::unstable::drawing::Cel;
+use multiplane::unstable::cel::drawing::Cel;
 use vello_cpu::kurbo::{Affine, BezPath, Join, PathEl, Stroke};
 use vello_cpu::{Pixmap, RenderContext, RenderSettings, Resources};
 

@@ -1,7 +1,7 @@
 //! How far one set of lines is from another.
 
 use glam::Vec2;
-use multiplane::unstable::drawing::{Drawing, Stroke};
+use multiplane::unstable::cel::drawing::{Drawing, Stroke};
 use rstar::primitives::Line;
 use rstar::{PointDistance, RTree};
 

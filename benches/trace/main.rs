@@ -14,9 +14,9 @@ use std::time::Instant;
 
 use common::{Outcome, corpus};
 use distance::{lines_of, mean_distance};
+use multiplane::unstable::animate::trace::scan;
+use multiplane::unstable::cel::painting::Samples;
 use multiplane::unstable::formats::image::Footage;
-use multiplane::unstable::painting::Samples;
-use multiplane::unstable::trace::scan;
 use original::Original;
 use photo::photograph;
 

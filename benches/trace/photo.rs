@@ -1,7 +1,7 @@
 //! A drawing as a poor camera would see it.
 
 use glam::Vec2;
-use multiplane::unstable::painting::{Raster, Samples};
+use multiplane::unstable::cel::painting::{Raster, Samples};
 use resvg::tiny_skia::Pixmap;
 
 /// A binomial blur, whose deviation is 1.2 px.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::error::{Error, Result};
+use crate::cel::error::{Error, Result};
 
 const NO_ADAPTER: &str = "no graphics adapter was found. Install a Vulkan driver: on Debian or Ubuntu, \
     `sudo apt install mesa-vulkan-drivers libvulkan1`, which also works with no graphics card. \

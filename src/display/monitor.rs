@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::{Exposure, FrameBuffer, Gpu, Pixels, Scope};
-use crate::compose::Canvas;
-use crate::error::Result;
-use crate::playback::Frame;
+use crate::cel::error::Result;
+use crate::cel::screen::Canvas;
+use crate::host::Frame;
 use crate::scene::{Hands, Look, Scene, Viewport};
 
 /// Where a display's last frame is.

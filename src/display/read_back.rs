@@ -4,8 +4,8 @@ use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 use super::{Gpu, Monitor, Picture};
-use crate::compose::Canvas;
-use crate::error::{Error, Result};
+use crate::cel::error::{Error, Result};
+use crate::cel::screen::Canvas;
 use crate::scene::Viewport;
 
 /// A picture that is on its way. The adapter can be given more to do meanwhile.

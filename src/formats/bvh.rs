@@ -11,9 +11,9 @@ use glam::{Quat, Vec3};
 
 use super::model::links::Links;
 use super::model::{number, quoted, within};
-use crate::error::{Error, Result};
-use crate::limits::{BVH_JOINTS, MODEL_NUMBERS};
-use crate::solid::{Channel, Clip, Hierarchy, Interpolation, Model, Node, Property, mannequin, upright};
+use crate::animate::solid::{Channel, Clip, Hierarchy, Interpolation, Model, Node, Property, mannequin, upright};
+use crate::cel::error::{Error, Result};
+use crate::cel::limits::{BVH_JOINTS, MODEL_NUMBERS};
 
 /// One number of each frame.
 #[derive(Clone, Copy)]

@@ -14,7 +14,7 @@ use std::time::Duration;
 use super::file::{Pending, unwritable};
 use super::movie::Delivery;
 use super::{Movie, leftovers};
-use crate::error::{Error, Result, plain};
+use crate::cel::error::{Error, Result, plain};
 
 /// Every video's sound is brought to this, which is also Opus's own.
 const SAMPLE_RATE: f64 = 48_000.0;

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 
 use super::leftovers;
-use crate::error::{Error, Result, plain};
+use crate::cel::error::{Error, Result, plain};
 
 /// The whole of a file of at most `limit` bytes.
 pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {

@@ -9,7 +9,7 @@ use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
 use super::Movie;
 use super::movie::Delivery;
-use crate::painting::{Dot, Quantiser};
+use crate::cel::painting::{Dot, Quantiser};
 
 /// Viewers show a frame that asks for less than 20 ms for 100.
 pub const MOST_FPS: f64 = 50.0;

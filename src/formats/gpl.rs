@@ -5,8 +5,8 @@ use std::path::Path;
 use encoding_rs::WINDOWS_1252;
 
 use super::{file, text};
-use crate::error::{Error, Result};
-use crate::limits::{PALETTE_BYTES, PALETTE_COLOURS};
+use crate::cel::error::{Error, Result};
+use crate::cel::limits::{PALETTE_BYTES, PALETTE_COLOURS};
 
 /// One colour of a palette.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use glam::{U8Vec3, Vec2, Vec3};
 
 use super::file;
-use crate::error::{Error, Report, Result, plain};
-use crate::limits;
-use crate::signal::Spot;
+use crate::animate::signal::Spot;
+use crate::cel::error::{Error, Report, Result, plain};
+use crate::cel::limits;
 
 /// The most points in a frame, and frames in a file.
 pub const MOST: usize = u16::MAX as usize;

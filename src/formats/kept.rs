@@ -10,8 +10,8 @@ use kurbo::{Point, Rect};
 use serde::{Deserialize, Serialize};
 
 use super::file;
-use crate::drawing::{Drawing, Fill, Ink, Stroke, Style};
-use crate::error::Result;
+use crate::cel::drawing::{Drawing, Fill, Ink, Stroke, Style};
+use crate::cel::error::Result;
 
 /// Raised whenever `trace/` comes to give something else for the same image.
 const METHOD: u32 = 2;

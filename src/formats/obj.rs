@@ -11,10 +11,10 @@ use glam::{Vec2, Vec3};
 use super::model::links::{Content, Links};
 use super::model::polygon::triangulate;
 use super::model::{decode, number, quoted, within};
-use crate::colour;
-use crate::error::{Error, Result};
-use crate::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
-use crate::solid::{Binding, Hierarchy, Model, Node, Surface};
+use crate::animate::solid::{Binding, Hierarchy, Model, Node, Surface};
+use crate::cel::colour;
+use crate::cel::error::{Error, Result};
+use crate::cel::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
 
 /// A vertex, and its place on the texture.
 type Corner = (u32, Option<u32>);

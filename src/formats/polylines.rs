@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use glam::DVec2;
 
-use crate::colour::hex;
-use crate::drawing::{Drawing, Stroke};
+use crate::cel::colour::hex;
+use crate::cel::drawing::{Drawing, Stroke};
 
 /// One visible piece of a stroke, in output pixels with y down.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::error::{Error, Result};
+use crate::cel::error::{Error, Result};
 
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and makes every line end `\n`.
 ///

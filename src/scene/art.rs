@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Knobs, Pictures, Signal, Stage};
-use crate::drawing::Drawing;
-use crate::error::Result;
+use crate::cel::drawing::Drawing;
+use crate::cel::error::Result;
+use crate::cel::painting::Raster;
 use crate::formats::svg::Part;
 use crate::formats::{image, model};
-use crate::painting::Raster;
 
 /// One drawing, painting, piece of footage, 3-D scene or signal, by name.
 #[derive(Clone, Debug)]

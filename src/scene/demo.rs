@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Scene, Source, build};
-use crate::error::Result;
+use crate::cel::error::Result;
 
 const ART: &[(&str, &[u8])] =
     built_in!["demo/crane.svg", "demo/fireflies.svg", "demo/moonlight.svg", "demo/reeds.svg", "demo/scenery.svg"];

@@ -5,10 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
 
 use super::{Fit, Look, Scene, Signal, Source, Subject, art_folder};
-use crate::error::{Error, Result};
+use crate::cel::error::{Error, Result};
+use crate::cel::motion::Ease;
 use crate::formats::file::{self, resolved};
 use crate::formats::svg::Part;
-use crate::motion::Ease;
 
 /// The numbers of a key, or how fast they change.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

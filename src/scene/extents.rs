@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::{Projector, Scene};
-use crate::error::{Error, Result, suggest};
-use crate::figure::{Figure, Posture};
-use crate::solid::{Clip, Fountain, Model};
+use crate::animate::figure::{Figure, Posture};
+use crate::animate::solid::{Clip, Fountain, Model};
+use crate::cel::error::{Error, Result, suggest};
 
 impl Scene {
     /// The postures by which a plane's model is framed. They are its clips' alone, so that posing it does not move the camera.

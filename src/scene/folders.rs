@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Inputs, Source};
-use crate::error::{plain, suggest};
+use crate::cel::error::{plain, suggest};
 use crate::formats::{access, file, image};
 
 /// The names in a folder. Hidden files, such as macOS leaves, are passed over.

@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use crate::colour::oklab_from_light;
-use crate::drawing::Pigment;
-use crate::motion::{Moment, Timing, Track};
-use crate::opaquing::Seed;
-use crate::painting::Cycle;
+use crate::animate::opaquing::Seed;
+use crate::cel::colour::oklab_from_light;
+use crate::cel::drawing::Pigment;
+use crate::cel::motion::{Moment, Timing, Track};
+use crate::cel::painting::Cycle;
 
 use super::palette::light_at;
 use super::{Cycling, Palette};

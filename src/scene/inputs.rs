@@ -10,14 +10,14 @@ use super::layers::{name_of, put_in_sight, stacked};
 use super::{
     Art, Feed, Fit, Knobs, Look, Phosphor, Plane, Pose, Reader, Scene, Signal, Sound, Source, Stage, demo, folders,
 };
-use crate::drawing::{Drawing, Pigment};
-use crate::error::{Error, Result, plain};
+use crate::app::sound::{Live, Tap};
+use crate::cel::drawing::{Drawing, Pigment};
+use crate::cel::error::{Error, Result, plain};
+use crate::cel::limits;
+use crate::cel::motion::{Ease, Timing};
+use crate::cel::painting::Samples;
 use crate::formats::svg::Part;
 use crate::formats::{file, ilda, image, model, text};
-use crate::limits;
-use crate::motion::{Ease, Timing};
-use crate::painting::Samples;
-use crate::sound::{Live, Tap};
 
 /// What several drawings are to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

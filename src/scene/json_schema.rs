@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::catalogue::{self as lists, Kind, Setting};
-use crate::motion::Ease;
+use crate::cel::motion::Ease;
 
 fn numbers(least: usize, most: usize) -> Value {
     json!({ "type": "array", "items": { "type": "number" }, "minItems": least, "maxItems": most })

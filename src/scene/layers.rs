@@ -6,8 +6,8 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Art, Fit, Plane, Pose, Reader, Scene};
-use crate::error::Result;
-use crate::motion::{Ease, Timing};
+use crate::cel::error::Result;
+use crate::cel::motion::{Ease, Timing};
 
 /// One plane for each layer, from twice the usual depth up to it, in even steps of parallax. Images share one
 /// scale, and stand on the bottom edge of a frame shaped like `shape`.

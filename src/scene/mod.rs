@@ -43,11 +43,11 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
+use crate::animate::inbetween::{StrayHint, check_hints};
+use crate::cel::error::{Error, Result};
+use crate::cel::motion::{Track, Travel};
 use crate::formats::file::resolved;
 use crate::formats::model;
-use crate::inbetween::{StrayHint, check_hints};
-use crate::motion::{Track, Travel};
 pub use art::{Art, OwnHiding, Source, Tracing, Unsaved};
 pub use decay::{Decay, Law};
 pub use draft::{Draft, FullKey, Numbers, route};
@@ -179,8 +179,11 @@ fn footage_frames(planes: &[Plane], art: &[Art], fps: f64) -> u32 {
     let end = |plane: &Plane| {
         let art = &art[*plane.keys.last()?];
         let seconds = art.pictures.as_ref().map(Pictures::seconds).or(art.signal().map(Signal::seconds))?;
-        Some((plane.timing.frame(plane.keys.len() - 1) + seconds * fps - 1e-6).ceil().min(crate::limits::FRAMES.into())
-            as u32)
+        Some(
+            (plane.timing.frame(plane.keys.len() - 1) + seconds * fps - 1e-6)
+                .ceil()
+                .min(crate::cel::limits::FRAMES.into()) as u32,
+        )
     };
     planes.iter().filter_map(end).max().unwrap_or(0)
 }

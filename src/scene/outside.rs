@@ -6,9 +6,9 @@ use glam::{DAffine3, DVec2, DVec3};
 use kurbo::{Point, Rect};
 
 use super::{Hands, Placed, Pose, Projection, Stand, Viewport};
-use crate::drawing::{Cel, Drawing, Extent, Ink, Stroke};
-use crate::motion::quat_from_degrees;
-use crate::opaquing::key_coat;
+use crate::animate::opaquing::key_coat;
+use crate::cel::drawing::{Cel, Drawing, Extent, Ink, Stroke};
+use crate::cel::motion::quat_from_degrees;
 
 /// From the right of the default observer, a little behind and above.
 pub const ATTITUDE_DEGREES: [f64; 3] = [52.0, -22.0, 0.0];

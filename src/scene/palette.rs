@@ -7,10 +7,10 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::Glass;
-use crate::colour::{blend, codes_from_light, light_from_codes, light_from_oklab};
-use crate::drawing::{Pigment, Tone};
-use crate::motion::Track;
-use crate::painting::{Cycle, relit};
+use crate::cel::colour::{blend, codes_from_light, light_from_codes, light_from_oklab};
+use crate::cel::drawing::{Pigment, Tone};
+use crate::cel::motion::Track;
+use crate::cel::painting::{Cycle, relit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Palette {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Decay, Law};
-use crate::error::suggest;
+use crate::cel::error::suggest;
 
 /// A coating: a flash that ends with the beam, and a glow that fades after it.
 #[derive(Clone, Debug, PartialEq)]

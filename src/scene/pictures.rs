@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use kurbo::Rect;
 
-use crate::error::Result;
+use crate::cel::error::Result;
+use crate::cel::painting::Indexing;
 use crate::formats::image;
-use crate::painting::Indexing;
 
 /// One picture, or several in turn.
 #[derive(Clone, Debug)]

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::{Glass, Look, Projector, Seeding};
-use crate::figure::Figure;
-use crate::inbetween::{Hint, Method};
-use crate::motion::{Lag, Squash, Timing, Track, Travel};
+use crate::animate::figure::Figure;
+use crate::animate::inbetween::{Hint, Method};
+use crate::cel::motion::{Lag, Squash, Timing, Track, Travel};
 
 /// How a page is sized to the default observer's view.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -4,8 +4,8 @@ use glam::{Affine3A, DQuat, DVec3, Vec3};
 use kurbo::Rect;
 
 use super::{Extents, Observer, Pose, Signal};
-use crate::motion::quat_from_degrees;
-use crate::solid::Fountain;
+use crate::animate::solid::Fountain;
+use crate::cel::motion::quat_from_degrees;
 
 /// A plane's settings for its 3-D scenes.
 #[derive(Clone, Debug, Default)]

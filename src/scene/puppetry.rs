@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::stand::lineage;
 use super::{Hands, Stand};
-use crate::figure::{Carrier, Past, Posed};
+use crate::animate::figure::{Carrier, Past, Posed};
 
 /// The host works a few frames ahead of the display, and both ask.
 const FRAMES_KEPT: usize = 4;

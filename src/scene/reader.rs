@@ -5,15 +5,15 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{Art, OwnHiding, Pictures, Signal, Source, Stage, Tracing, Versions};
-use crate::drawing::Drawing;
-use crate::error::{Error, Report, Result};
+use crate::animate::solid::Maquette;
+use crate::animate::trace;
+use crate::cel::drawing::Drawing;
+use crate::cel::error::{Error, Report, Result};
+use crate::cel::limits;
+use crate::cel::painting::Raster;
 use crate::formats::image::Footage;
 use crate::formats::svg::{self, Part, Sheet};
 use crate::formats::{file, kept, model};
-use crate::limits;
-use crate::painting::Raster;
-use crate::solid::Maquette;
-use crate::trace;
 
 /// What was made of the last few files. Each is made once, by whoever asks first.
 struct Recent<T>(Mutex<VecDeque<(Arc<Path>, Arc<T>)>>);

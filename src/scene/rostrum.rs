@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::{Hands, Placed, Plane, Pose, Scene, Swatches, Viewport};
-use crate::drawing::Pigment;
-use crate::motion::Timing;
+use crate::cel::drawing::Pigment;
+use crate::cel::motion::Timing;
 
 /// The settings of the colour look.
 #[derive(Clone, Debug, PartialEq)]

@@ -11,9 +11,9 @@ use super::values::{
     FlipName, HidesName, IndexName, LayerName, Level, LookName, MediumName, MethodName, Number, Pair, PathName,
     RepeatName, Scale, SideName, Spot, TileName, Triple, Turns,
 };
-use crate::error::{Error, Result};
+use crate::cel::error::{Error, Result};
+use crate::cel::limits;
 use crate::formats::text::line_at;
-use crate::limits;
 
 /// The newest format that this program reads.
 const VERSION: i64 = 1;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{Mat2, Vec2};
 use kurbo::Rect;
 
-use crate::error::{Report, Result};
+use crate::app::sound::{self, Live, Recording};
+use crate::cel::error::{Report, Result};
 use crate::formats::ilda;
-use crate::sound::{self, Live, Recording};
 
 /// A signal's settings. Those that are `None` are left as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::error::{Error, suggest};
+use crate::cel::error::{Error, suggest};
 use crate::formats::text::{line_at, lookalike};
 
 /// What was probably meant, on a line that is not TOML.

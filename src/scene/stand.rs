@@ -8,8 +8,8 @@ use kurbo::Rect;
 
 use super::puppetry::Memory;
 use super::{Billboard, Fit, Hands, Placed, Plane, Pose, Projection, Scene, Subject, Viewport};
-use crate::drawing::{Cel, point_on};
-use crate::motion::{Squash, Track, Wake};
+use crate::cel::drawing::{Cel, point_on};
+use crate::cel::motion::{Squash, Track, Wake};
 
 /// The near plane, as a share of a plane's depth, so that it suits a scene of any scale.
 const NEAR_SHARE: f64 = 0.01;

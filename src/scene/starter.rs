@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::art_folder;
-use crate::error::{Error, Result};
+use crate::cel::error::{Error, Result};
 use crate::formats::file;
 
 const ART: &[(&str, &[u8])] = built_in!["starter/land.svg", "starter/wings-up.svg", "starter/wings-down.svg"];

@@ -6,13 +6,13 @@ use glam::DVec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
 use super::{Arrange, Billboard, Cycling, Fit, Look};
-use crate::colour::light_from_codes;
-use crate::error::suggest;
-use crate::figure::Side;
+use crate::animate::figure::Side;
+use crate::animate::inbetween::Method;
+use crate::cel::colour::light_from_codes;
+use crate::cel::error::suggest;
+use crate::cel::limits;
+use crate::cel::motion::{Ease, Repeat};
 use crate::formats::svg::Part;
-use crate::inbetween::Method;
-use crate::limits;
-use crate::motion::{Ease, Repeat};
 
 /// What the file holds, before it is given a meaning.
 enum Raw {

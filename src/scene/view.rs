@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
 use super::Glass;
-use crate::drawing::Cel;
+use crate::cel::drawing::Cel;
 
 /// The observer at one instant: looking down its own -z, with y up.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -35,7 +35,7 @@ pub fn whole(path: &Path) -> Result<()> {
         "bvh" => {
             let model = model::read(path)?.model;
             assert!(model.pose(Some(0), 0.05).concat().iter().all(|point| point.is_finite()));
-            let rigged = multiplane::unstable::figure::Rigged::new(model, true);
+            let rigged = multiplane::unstable::animate::figure::Rigged::new(model, true);
             let _ = rigged.skeleton.place(rigged.posture(0, 0.05));
             Ok(())
         }

@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 use kurbo::{Affine, Point, Rect, Vec2};
-use multiplane::unstable::drawing::{Cel, Drawing, Stroke};
+use multiplane::unstable::animate::inbetween::Plan;
+use multiplane::unstable::cel::drawing::{Cel, Drawing, Stroke};
 use multiplane::unstable::formats::polylines::Piece;
-use multiplane::unstable::inbetween::Plan;
 use proptest::prelude::*;
 
 use crate::real::Behaviour;
@@ -213,7 +213,7 @@ fn holes_stay_holes() {
 fn colour_width_and_opacity_blend() {
     let line = |srgb, opacity, width| {
         let mut line = drawing(vec![vec![Point::new(10.0, 10.0), Point::new(90.0, 10.0)]]);
-        line.strokes[0].style.ink = Some(multiplane::unstable::drawing::Ink { srgb, opacity, width });
+        line.strokes[0].style.ink = Some(multiplane::unstable::cel::drawing::Ink { srgb, opacity, width });
         line
     };
     let pen = cel_between(&[line([255, 0, 0], 1.0, 1.0), line([0, 0, 255], 0.5, 5.0)], 0.25).lines[0].pen;

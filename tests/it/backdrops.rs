@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use multiplane::unstable::app::film::Reel;
 use multiplane::unstable::display::{FrameBuffer, Pixels};
-use multiplane::unstable::film::Reel;
 use multiplane::unstable::scene::{Arrange, Hands, Inputs, Viewport};
 
 use crate::rostrum::{BLACK, BLUE, GREEN, RED, WHITE, code, is_near, plane};
@@ -65,7 +65,7 @@ fn sixteen_bits_reach_the_exr() {
     let image = exr::prelude::read_first_flat_layer_from_file(folder.path("out.exr")).unwrap();
     let lights: Vec<_> = image.layer_data.channel_data.list[0].sample_data.values_as_f32().collect();
     for (light, sample) in lights.into_iter().zip([0x1000, 0x1060]) {
-        let wanted = multiplane::unstable::colour::decode(f64::from(sample) / 65535.0);
+        let wanted = multiplane::unstable::cel::colour::decode(f64::from(sample) / 65535.0);
         crate::support::assert_near(light.into(), wanted, 0.003 * wanted);
     }
 }

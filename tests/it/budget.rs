@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 use kurbo::{Point, Rect};
-use multiplane::unstable::drawing::{Cel, Drawing, Stroke, step_within, wandering_keys};
-use multiplane::unstable::inbetween::linear;
+use multiplane::unstable::animate::inbetween::linear;
+use multiplane::unstable::cel::drawing::{Cel, Drawing, Stroke, step_within, wandering_keys};
 use multiplane::unstable::scene::Scene;
 use proptest::prelude::*;
 

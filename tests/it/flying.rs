@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use kurbo::Rect;
-use multiplane::unstable::controls::{Command, Config, Control, Desk, Freedom, Mode, Modifiers, Pilot, Push, Signal};
-use multiplane::unstable::playback::{Clock, Tempo};
+use multiplane::unstable::app::controls::{
+    Command, Config, Control, Desk, Freedom, Mode, Modifiers, Pilot, Push, Signal,
+};
+use multiplane::unstable::host::{Clock, Tempo};
 use multiplane::unstable::scene::{Hands, Pose, Stand, Subject};
 
 use crate::support::{Folder, assert_near, assert_says, lines, page};

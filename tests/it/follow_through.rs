@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec2};
 use kurbo::Rect;
-use multiplane::unstable::motion::Squash;
+use multiplane::unstable::cel::motion::Squash;
 use multiplane::unstable::scene::{Hands, Pose, Stand};
 use proptest::prelude::*;
 

@@ -1,7 +1,7 @@
 //! The fountain, against its equations.
 
+use multiplane::unstable::animate::solid::Fountain;
 use multiplane::unstable::formats::polylines::Piece;
-use multiplane::unstable::solid::Fountain;
 
 use crate::support::{Folder, assert_near, lines, lines_at_rate};
 

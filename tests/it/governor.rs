@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use kurbo::{Point, Rect};
+use multiplane::unstable::cel::drawing::{Drawing, Stroke, wandering_keys};
 use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
-use multiplane::unstable::drawing::{Drawing, Stroke, wandering_keys};
-use multiplane::unstable::playback::{Cost, Economy, Governor};
+use multiplane::unstable::host::{Cost, Economy, Governor};
 use multiplane::unstable::scene::{Phosphor, Placed, Tube, Viewport};
 
 use crate::desktop::Desktop;

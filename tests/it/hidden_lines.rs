@@ -1,7 +1,7 @@
 //! Paint that hides lines on the scope.
 
+use multiplane::unstable::app::film::Reel;
 use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
-use multiplane::unstable::film::Reel;
 use multiplane::unstable::scene::{Hands, Viewport};
 
 use crate::support::{Folder, GPU, assert_near, length, lines, page, quiet_reader, read_png};

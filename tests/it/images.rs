@@ -4,8 +4,8 @@ use std::path::Path;
 
 use gif::DisposalMethod;
 use image::{ExtendedColorType, ImageEncoder};
+use multiplane::unstable::cel::painting::{Cycle, Indexed, Raster, Samples};
 use multiplane::unstable::formats::image::{Footage, Header, header, is_image};
-use multiplane::unstable::painting::{Cycle, Indexed, Raster, Samples};
 use png::{BitDepth, ColorType};
 
 use crate::support::{Folder, assert_says, difference};

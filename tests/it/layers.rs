@@ -2,9 +2,9 @@
 
 use glam::DVec2;
 use kurbo::{Point, Rect};
-use multiplane::unstable::drawing::{Cel, Drawing, Stroke};
+use multiplane::unstable::animate::inbetween::{Hint, Plan};
+use multiplane::unstable::cel::drawing::{Cel, Drawing, Stroke};
 use multiplane::unstable::formats::polylines::Piece;
-use multiplane::unstable::inbetween::{Hint, Plan};
 
 use crate::support::{Folder, assert_near, assert_says, length, lines, page};
 use crate::trial::{Lines, cloud, distances, lines_of};

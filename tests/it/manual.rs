@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use multiplane::unstable::controls::Config;
+use multiplane::unstable::app::controls::Config;
 
 use crate::desktop::Desktop;
 use crate::support::{CHECKOUT, Folder, PROGRAM, Ran};

@@ -1,8 +1,8 @@
 //! OBJ, glTF and BVH against answers worked out here.
 
 use glam::{DMat3, DVec3, Vec3};
+use multiplane::unstable::animate::solid::Model;
 use multiplane::unstable::formats::model;
-use multiplane::unstable::solid::Model;
 use serde_json::{Value, json};
 
 use crate::support::{Folder, assert_near, assert_says};

@@ -1,7 +1,7 @@
 //! Tracks, eases and rotations.
 
 use glam::{DQuat, DVec3};
-use multiplane::unstable::motion::{Attitude, Ease, Key, RotationTrack, Track, quat_from_degrees};
+use multiplane::unstable::cel::motion::{Attitude, Ease, Key, RotationTrack, Track, quat_from_degrees};
 use proptest::prelude::*;
 
 use crate::support::{assert_near, seeded};

@@ -1,7 +1,7 @@
 //! A film is of one version of its files, or it stops and says so.
 
 use multiplane::Film;
-use multiplane::unstable::film::{self, Job};
+use multiplane::unstable::app::film::{self, Job};
 use multiplane::unstable::scene::Inputs;
 
 use crate::support::{Folder, assert_says, names, page, quiet_reader, read_polylines};

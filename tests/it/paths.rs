@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
-use multiplane::unstable::motion::{Ease, Facing, Path, Repeat, Timing, Track, Travel};
+use multiplane::unstable::cel::motion::{Ease, Facing, Path, Repeat, Timing, Track, Travel};
 use proptest::prelude::*;
 
 use crate::support::{assert_near, seeded};

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use kurbo::{Point, Rect};
-use multiplane::unstable::drawing::{Drawing, Stroke};
-use multiplane::unstable::motion::{Ease, Timing};
-use multiplane::unstable::playback::{Budget, Clock, Disk, Frame, Playback, Player, Setup};
+use multiplane::unstable::cel::drawing::{Drawing, Stroke};
+use multiplane::unstable::cel::motion::{Ease, Timing};
+use multiplane::unstable::host::{Budget, Clock, Disk, Frame, Playback, Player, Setup};
 use multiplane::unstable::scene::{Art, Hands, Plane, Scene, Source, Viewport};
 use tokio::time::{Instant, sleep};
 
@@ -34,11 +34,11 @@ impl Disk for SlowDisk {
         Ok(drawing.clone())
     }
 
-    async fn decode(&self, _: &Art, _: usize) -> multiplane::Result<multiplane::unstable::painting::Raster> {
+    async fn decode(&self, _: &Art, _: usize) -> multiplane::Result<multiplane::unstable::cel::painting::Raster> {
         panic!("the fake disk holds no paintings")
     }
 
-    async fn build(&self, _: &Art) -> multiplane::Result<Arc<multiplane::unstable::solid::Maquette>> {
+    async fn build(&self, _: &Art) -> multiplane::Result<Arc<multiplane::unstable::animate::solid::Maquette>> {
         panic!("the fake disk holds no models")
     }
 
@@ -88,7 +88,7 @@ impl Rig {
         };
         let timing = Timing::new((0..keys).map(|key| (key as f64 * EVERY, ease)));
         let mut plane = Plane::new("line".into(), 10.0, timing, (0..keys).collect());
-        plane.method = multiplane::unstable::inbetween::Method::Linear;
+        plane.method = multiplane::unstable::animate::inbetween::Method::Linear;
         let scene = Scene::new(vec![plane], (0..keys).map(drawing).collect());
         let clock = adjust(Clock::new(scene.fps, scene.frames));
         let playback = Playback::start(

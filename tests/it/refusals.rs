@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use multiplane::unstable::limits;
+use multiplane::unstable::cel::limits;
 
 use crate::support::{CHECKOUT, Folder, PROGRAM, Ran, files_under, page};
 

@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use multiplane::unstable::colour::{decode, encode};
+use multiplane::unstable::app::film::Reel;
+use multiplane::unstable::cel::colour::{decode, encode};
 use multiplane::unstable::display::{FrameBuffer, Pixels, read_back};
-use multiplane::unstable::film::Reel;
 use multiplane::unstable::formats::png;
 use multiplane::unstable::scene::{Hands, Inputs, Look, Reader, Viewport};
 
@@ -78,7 +78,7 @@ impl Folder {
         let mut reel = Reel::new(scene.clone(), reader, viewport, scene.fps).unwrap();
         let mut develop = |instants: &[_]| {
             let mut display = DISPLAY.lock().unwrap();
-            display.refit(viewport, multiplane::unstable::compose::Canvas::whole(viewport.size));
+            display.refit(viewport, multiplane::unstable::cel::screen::Canvas::whole(viewport.size));
             display.draw(instants)?;
             let pixels = read_back::<[u8; 4]>(&GPU, &*display)?.into_iter().map(|[colour @ .., _]| colour).collect();
             stills.push(Still { width: scene.size[0] as usize, pixels });

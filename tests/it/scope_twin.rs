@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec2, DVec3};
 use kurbo::{Point, Vec2};
+use multiplane::unstable::cel::drawing::wandering_keys;
 use multiplane::unstable::display::{Exposure, Gpu, Optics, Pixels, Presenter, Scope, Tuning, read_back};
-use multiplane::unstable::drawing::wandering_keys;
 use multiplane::unstable::scene::{Placed, Projection, Tube, Viewport};
 
 use crate::support::{GPU, difference};

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use multiplane::unstable::sound::{Block, Decoder, Gate, Head, check};
+use multiplane::unstable::app::sound::{Block, Decoder, Gate, Head, check};
 
 use crate::desktop::{Desktop, Process, eventually};
 use crate::ffmpeg::decode;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use multiplane::unstable::film::{Camera, Emulsion, Picture, Reel};
+use multiplane::unstable::app::film::{Camera, Emulsion, Picture, Reel};
 use multiplane::unstable::scene::{Hands, Stand, Viewport};
 use proptest::prelude::*;
 

@@ -1,6 +1,6 @@
 //! `multiplane stress`. Nothing here depends on how fast the machine is.
 
-use multiplane::unstable::stress::{Run, search};
+use multiplane::unstable::app::stress::{Run, search};
 use serde_json::Value;
 
 use crate::desktop::Desktop;

@@ -5,8 +5,8 @@ use std::process::{Command, Output};
 use std::sync::{Arc, LazyLock};
 
 use glam::DVec2;
+use multiplane::unstable::app::film::{Reel, visible_pieces};
 use multiplane::unstable::display::Gpu;
-use multiplane::unstable::film::{Reel, visible_pieces};
 use multiplane::unstable::formats::polylines::Piece;
 use multiplane::unstable::scene::{Hands, Inputs, Reader, Scene, Viewport};
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use kurbo::{ParamCurveArclen, Rect, Shape};
-use multiplane::unstable::drawing::{Drawing, Fill, Ink};
+use multiplane::unstable::cel::drawing::{Drawing, Fill, Ink};
 use multiplane::unstable::formats::svg::{self, Part, Sheet};
 
 use crate::support::{Folder, assert_near, assert_says, page, quiet_reader};

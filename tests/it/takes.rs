@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use multiplane::unstable::controls::{Freedom, Mode, Pilot};
+use multiplane::unstable::app::controls::{Freedom, Mode, Pilot};
+use multiplane::unstable::app::take::{Recorder, Take, Written, notes_per_frame};
 use multiplane::unstable::scene::{Draft, Hands, Inputs, Scene, Stance, Stand, Subject, Viewport};
-use multiplane::unstable::take::{Recorder, Take, Written, notes_per_frame};
 
 use crate::flying::{TEMPO, pilot, push, stand};
 use crate::support::{Folder, assert_near, lines, page, quiet_reader};

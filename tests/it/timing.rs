@@ -1,7 +1,9 @@
 //! Eases, steps and cycles, as scenes spell them.
 
 use glam::DVec3;
-use multiplane::unstable::motion::{Attitude, Ease, Moment, Repeat, RotationTrack, Timing, Track, quat_from_degrees};
+use multiplane::unstable::cel::motion::{
+    Attitude, Ease, Moment, Repeat, RotationTrack, Timing, Track, quat_from_degrees,
+};
 use multiplane::unstable::scene::Observer;
 use proptest::prelude::*;
 

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use glam::Vec2;
-use multiplane::unstable::drawing::{Drawing, Stroke};
+use multiplane::unstable::animate::trace::{likeness, scan};
+use multiplane::unstable::cel::drawing::{Drawing, Stroke};
+use multiplane::unstable::cel::painting::{Raster, Samples};
 use multiplane::unstable::formats::polylines;
 use multiplane::unstable::formats::svg::{self, Part};
-use multiplane::unstable::painting::{Raster, Samples};
-use multiplane::unstable::trace::{likeness, scan};
 use resvg::tiny_skia::{Pixmap, Transform};
 
 use crate::distance::{lines_of, mean_distance};

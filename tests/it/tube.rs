@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use kurbo::{Point, Rect};
+use multiplane::unstable::cel::drawing::{Drawing, Stroke};
 use multiplane::unstable::display::{Exposure, Monitor, Pixels, Scope, read_back};
-use multiplane::unstable::drawing::{Drawing, Stroke};
 use multiplane::unstable::scene::{Phosphor, Placed, Tube, Viewport};
 
 use crate::support::GPU;

@@ -24,8 +24,8 @@ use glam::{DVec2, UVec2};
 use wgpu::TextureFormat;
 
 use super::{Gpu, Monitor, Picture, Pixels};
-use crate::compose::{Canvas, Stencils};
-use crate::error::Result;
+use crate::cel::error::Result;
+use crate::cel::screen::{Canvas, Stencils};
 use crate::scene::{Tableau, Viewport};
 use pipelines::{Blend, Pipelines, Source, Variant};
 use plan::Plan;

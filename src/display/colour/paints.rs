@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Vec3, Vec4};
 
-use crate::colour::{codes_from_light, encode};
-use crate::drawing::{Coat, Paint, Role, Spread, Stop};
+use crate::cel::colour::{codes_from_light, encode};
+use crate::cel::drawing::{Coat, Paint, Role, Spread, Stop};
 use crate::scene::{Glass, Swatches};
 
 /// As in `coat.wgsl`.

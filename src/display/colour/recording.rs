@@ -7,7 +7,7 @@ use glam::{DVec2, Vec4};
 use wgpu::{BindingResource, BufferUsages};
 
 use super::pipelines::{Pipelines, Variant};
-use crate::compose::Canvas;
+use crate::cel::screen::Canvas;
 use crate::display::Gpu;
 use crate::display::present::pass_into;
 
@@ -151,7 +151,7 @@ impl Recording {
 mod tests {
     use super::super::pipelines::{Blend, Source};
     use super::*;
-    use crate::compose::Node;
+    use crate::cel::screen::Node;
     use crate::display::shader::tests::assert_layout;
 
     #[test]

@@ -2,8 +2,8 @@
 
 use glam::{DMat2, DVec2};
 
-use crate::compose::Sheet;
-use crate::painting::Texels;
+use crate::cel::painting::Texels;
+use crate::cel::screen::Sheet;
 
 pub struct Sampling {
     /// The first level that is bound.

@@ -8,10 +8,10 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use super::LIGHT;
 use super::recording::Target;
-use crate::compose::{Canvas, Cells};
+use crate::cel::error::{Error, Result};
+use crate::cel::painting::{Painting, Texels};
+use crate::cel::screen::{Canvas, Cells};
 use crate::display::Gpu;
-use crate::error::{Error, Result};
-use crate::painting::{Painting, Texels};
 
 /// Layers are made in steps of this size, so that one serves while a blur changes.
 const LAYER_STEP_PX: u32 = 32;

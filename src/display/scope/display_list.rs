@@ -12,9 +12,9 @@ use range_alloc::RangeAllocator;
 use wgpu::{Buffer, BufferUsages};
 
 use super::stages::GROUP;
-use crate::colour::beam_colour;
+use crate::cel::colour::beam_colour;
+use crate::cel::drawing::Cel;
 use crate::display::Gpu;
-use crate::drawing::Cel;
 use crate::scene::Placed;
 
 /// The points that one thread follows: enough to pay for fetching its plane.

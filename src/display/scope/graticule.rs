@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kurbo::{Point, Rect, Vec2};
 
-use crate::drawing::{Drawing, Stroke};
+use crate::cel::drawing::{Drawing, Stroke};
 use crate::scene::Placed;
 
 /// Squares up the frame's shorter side, and ticks to a square along the two axes.

@@ -30,9 +30,9 @@ use std::time::{Duration, Instant};
 use glam::{DMat3, DVec2};
 
 use super::{Gpu, Monitor, Picture};
-use crate::compose::{Canvas, Hider};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::cel::error::{Error, Result};
+use crate::cel::limits;
+use crate::cel::screen::{Canvas, Hider};
 use crate::scene::{Placed, Tube, Viewport};
 use display_list::DisplayList;
 pub use optics::Optics;

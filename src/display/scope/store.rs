@@ -5,8 +5,8 @@ use wgpu::{Buffer, BufferUsages};
 
 use super::stages::{GROUP, Variant, empty_queues};
 use super::{Pixels, Uniforms};
+use crate::cel::error::{Error, Result};
 use crate::display::Gpu;
-use crate::error::{Error, Result};
 
 /// `TILE` in `common.wgsl`.
 pub const TILE_PX: u32 = 8;

@@ -10,8 +10,8 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index, Root};
 
 use super::{during, item};
+use crate::cel::limits::{MAGNITUDE, MODEL_NUMBERS};
 use crate::formats::model::{is_in_range, within};
-use crate::limits::{MAGNITUDE, MODEL_NUMBERS};
 
 pub struct Accessors<'a> {
     pub root: &'a Root,

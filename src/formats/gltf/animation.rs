@@ -6,8 +6,8 @@ use gltf::json::{Animation, animation};
 use super::accessor::Accessors;
 use super::scene::Tree;
 use super::{during, item};
+use crate::animate::solid::{Channel, Clip, Hierarchy, Interpolation, Property};
 use crate::formats::model::links::Links;
-use crate::solid::{Channel, Clip, Hierarchy, Interpolation, Property};
 
 /// One with no name is named by its number.
 pub fn clip(

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::during;
-use crate::error::{Error, Result};
+use crate::cel::error::{Error, Result};
 use crate::formats::model::links::{Content, Links, on_disk};
 use crate::formats::model::{decode, quoted};
 

@@ -12,8 +12,8 @@ use super::accessor::{Accessors, in_range};
 use super::document::{Source, source};
 use super::mesh::{attribute, one_each};
 use super::{during, item};
+use crate::animate::solid::{Model, Surface, Texture};
 use crate::formats::model::links::{Content, Links};
-use crate::solid::{Model, Surface, Texture};
 
 /// Each image is decoded once, or fails once.
 #[derive(Default)]

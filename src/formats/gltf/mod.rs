@@ -17,9 +17,9 @@ use gltf::json::Index;
 
 use super::model::links::{Content, Links};
 use super::model::within;
-use crate::error::{Error, Result};
-use crate::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
-use crate::solid::{Model, Property};
+use crate::animate::solid::{Model, Property};
+use crate::cel::error::{Error, Result};
+use crate::cel::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
 
 use self::accessor::Accessors;
 use self::material::Materials;

@@ -5,9 +5,9 @@ use gltf::json::{self, Index, Root};
 
 use super::accessor::{Accessors, in_range};
 use super::{during, item};
+use crate::animate::solid::{Hierarchy, Node, Skin, Stance};
+use crate::cel::limits::MODEL_NODES;
 use crate::formats::model::{quoted, within};
-use crate::limits::MODEL_NODES;
-use crate::solid::{Hierarchy, Node, Skin, Stance};
 
 pub struct Tree {
     /// For each node of the file, its place in the hierarchy.

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io;
 
-use crate::error::plain;
+use crate::cel::error::plain;
 
 /// Why an image cannot be read. The file's name is added later.
 #[derive(Debug, thiserror::Error)]

@@ -7,7 +7,7 @@ use super::fault::{Fault, Warnings};
 use super::pixels::{Entry, cover, from_entries, palette};
 use super::survey::{Survey, area};
 use super::{Frames, Source};
-use crate::painting::Samples;
+use crate::cel::painting::Samples;
 
 impl From<DecodingError> for Fault {
     fn from(error: DecodingError) -> Self {

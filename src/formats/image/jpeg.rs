@@ -13,7 +13,7 @@ use super::orientation::Orientation;
 use super::pixels::{Still, widen};
 use super::survey::{Survey, area};
 use super::{Frames, Source};
-use crate::painting::Samples;
+use crate::cel::painting::Samples;
 
 impl From<DecodeErrors> for Fault {
     fn from(error: DecodeErrors) -> Self {

@@ -26,9 +26,9 @@ use self::kind::Kind;
 use self::profile::Profile;
 use self::survey::Survey;
 use super::file;
-use crate::error::{Error, Result};
-use crate::limits::IMAGE_BYTES;
-use crate::painting::{Raster, Samples};
+use crate::cel::error::{Error, Result};
+use crate::cel::limits::IMAGE_BYTES;
+use crate::cel::painting::{Raster, Samples};
 
 type Source = BufReader<File>;
 

@@ -1,6 +1,6 @@
 //! EXIF's eight ways up.
 
-use crate::painting::{Indexed, Raster, Samples};
+use crate::cel::painting::{Indexed, Raster, Samples};
 
 /// How to set a picture upright: mirror it as stored, then swap its axes.
 #[derive(Clone, Copy, Default, PartialEq)]

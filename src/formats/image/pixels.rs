@@ -2,7 +2,7 @@
 
 use super::Frames;
 use super::fault::{Fault, Warnings};
-use crate::painting::{Indexed, Samples};
+use crate::cel::painting::{Indexed, Samples};
 
 pub const BLACK: [u8; 4] = [0, 0, 0, 255];
 

@@ -10,7 +10,7 @@ use super::orientation::Orientation;
 use super::pixels::{Entry, Still, cover, from_entries, palette, widen};
 use super::survey::{Survey, area, array, big_endian, up_to};
 use super::{Frames, Source};
-use crate::painting::{Indexed, Samples};
+use crate::cel::painting::{Indexed, Samples};
 
 /// EXIF comes from JPEG, where it must fit in half of this.
 const EXIF_BYTES: u64 = 128 << 10;

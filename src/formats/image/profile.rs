@@ -6,7 +6,7 @@ use moxcms::{CmsError, ColorProfile, DataColorSpace, Layout, TransformExecutor, 
 use rayon::prelude::*;
 
 use super::fault::Warnings;
-use crate::painting::{Indexed, Samples};
+use crate::cel::painting::{Indexed, Samples};
 
 const UNUSABLE: &str = "the colour profile cannot be used, so the colours are taken as sRGB";
 /// The many profiles that call themselves sRGB differ by this many levels.

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
-use crate::limits::{IMAGE_FRAMES, IMAGE_PIXELS, IMAGE_SIDE_PX};
+use crate::cel::limits::{IMAGE_FRAMES, IMAGE_PIXELS, IMAGE_SIDE_PX};
 
 /// What browsers give a frame that asks for no time.
 const DEFAULT_DELAY_SECONDS: f64 = 0.1;

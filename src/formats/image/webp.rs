@@ -10,7 +10,7 @@ use super::orientation::Orientation;
 use super::pixels::{Still, widen};
 use super::survey::{Survey, area, array, up_to};
 use super::{Frames, Source};
-use crate::painting::Samples;
+use crate::cel::painting::Samples;
 
 /// `RIFF`, the length and `WEBP`.
 const PREAMBLE_BYTES: i64 = 12;

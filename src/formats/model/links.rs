@@ -7,10 +7,10 @@ use std::sync::Arc;
 use image::{ImageReader, Limits, imageops};
 
 use super::quoted;
-use crate::error::{Error, plain};
+use crate::animate::solid::Texture;
+use crate::cel::error::{Error, plain};
+use crate::cel::limits::{IMAGE_BYTES, IMAGE_PIXELS, IMAGE_SIDE_PX, MODEL_BYTES, TEXTURE_PIXELS, TEXTURE_SIDE_PX};
 use crate::formats::{access, file};
-use crate::limits::{IMAGE_BYTES, IMAGE_PIXELS, IMAGE_SIDE_PX, MODEL_BYTES, TEXTURE_PIXELS, TEXTURE_SIDE_PX};
-use crate::solid::Texture;
 
 /// More would bury the first.
 const MOST_WARNINGS: usize = 32;

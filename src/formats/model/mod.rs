@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use self::links::Links;
 use super::{bvh, file, gltf, obj, text};
-use crate::error::{Error, Result};
-use crate::limits::{MAGNITUDE, MODEL_BYTES};
-use crate::solid::Model;
+use crate::animate::solid::Model;
+use crate::cel::error::{Error, Result};
+use crate::cel::limits::{MAGNITUDE, MODEL_BYTES};
 
 #[derive(Debug)]
 pub struct Read {

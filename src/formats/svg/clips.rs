@@ -7,7 +7,7 @@ use kurbo::{Affine, BezPath, Shape as _};
 
 use super::curves::{curve, subpaths};
 use super::shapes::affine;
-use crate::drawing::{Fill, Outline, Stroke, Style, Window};
+use crate::cel::drawing::{Fill, Outline, Stroke, Style, Window};
 
 /// Segments times clip edges: about two seconds of cutting.
 const MOST_CLIP_WORK: usize = 1_000_000_000;
@@ -74,7 +74,7 @@ impl Clips {
         self.open.len()
     }
 
-    /// Opens one more, and returns it as a [`Group`](crate::drawing::Group) has it.
+    /// Opens one more, and returns it as a [`Group`](crate::cel::drawing::Group) has it.
     pub fn open(&mut self, path: &usvg::ClipPath, art_from_group: Affine) -> (Vec<Outline>, bool) {
         let mut clip = Clip::default();
         widen(&mut clip, path.root(), art_from_group * affine(path.transform()));

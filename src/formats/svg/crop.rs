@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kurbo::{Rect, Shape as _};
 
-use crate::drawing::{Drawing, Shape, Stroke, Style, Window};
+use crate::cel::drawing::{Drawing, Shape, Stroke, Style, Window};
 
 /// The outlines of every clip on some shapes, each once.
 fn clip_outlines(shapes: &[Shape]) -> Vec<Stroke> {

@@ -29,9 +29,9 @@ use std::path::Path;
 use kurbo::{Affine, Rect};
 use usvg::roxmltree::Node;
 
-use crate::drawing::{Drawing, Stroke};
-use crate::error::{Error, Report, Result, suggest};
-use crate::limits;
+use crate::cel::drawing::{Drawing, Stroke};
+use crate::cel::error::{Error, Report, Result, suggest};
+use crate::cel::limits;
 pub use fonts::Fonts;
 pub use layers::Layer;
 use source::Edits;

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::css;
-use crate::colour::{encode, light_from_oklab};
+use crate::cel::colour::{encode, light_from_oklab};
 
 pub fn is_readable(paint: &str) -> bool {
     svgtypes::Paint::from_str(paint).is_ok()

@@ -9,8 +9,8 @@ use usvg::roxmltree::{Document, Node};
 use super::source::{Edits, SVG_NAMESPACE, escape, line_of, svg_name};
 use super::variables::Variables;
 use super::{css, paint, transform};
-use crate::error::{Error, Report, Result};
-use crate::limits;
+use crate::cel::error::{Error, Report, Result};
+use crate::cel::limits;
 
 const PAINTS: [&str; 4] = ["fill", "stroke", "color", "stop-color"];
 

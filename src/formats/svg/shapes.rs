@@ -3,7 +3,7 @@
 use glam::{Affine2, Mat2, Vec2};
 use kurbo::{Affine, Cap, Join};
 
-use crate::drawing::{Gradient, Nib, Paint, Pigment, Spread, Stop};
+use crate::cel::drawing::{Gradient, Nib, Paint, Pigment, Spread, Stop};
 
 pub fn affine(transform: usvg::Transform) -> Affine {
     let usvg::Transform { sx, ky, kx, sy, tx, ty } = transform;

@@ -6,9 +6,9 @@ use std::path::Path;
 use encoding_rs::Encoding;
 use usvg::roxmltree::{self, Document, Node};
 
-use crate::error::{Error, Result, plain};
+use crate::cel::error::{Error, Result, plain};
+use crate::cel::limits;
 use crate::formats::{file, text};
-use crate::limits;
 
 pub const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
 

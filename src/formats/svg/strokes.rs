@@ -10,8 +10,8 @@ use super::Layer;
 use super::clips::Clips;
 use super::curves::{curve, subpaths};
 use super::shapes::{self, affine};
-use crate::drawing::{Fill, Group, Ink, Outline, Shape, Stroke, Style, Tool};
-use crate::limits;
+use crate::cel::drawing::{Fill, Group, Ink, Outline, Shape, Stroke, Style, Tool};
+use crate::cel::limits;
 
 /// What a tree draws.
 #[derive(Default)]

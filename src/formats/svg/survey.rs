@@ -7,8 +7,8 @@ use usvg::roxmltree::{Document, Node, NodeId};
 
 use super::fonts::points_a_letter;
 use super::source::{line_of, svg_name};
-use crate::error::{Error, Report, Result};
-use crate::limits;
+use crate::cel::error::{Error, Report, Result};
+use crate::cel::limits;
 
 /// Fewer are laid out in well under a second.
 const MANY_LETTERS: usize = 50_000;

@@ -7,10 +7,10 @@ use glam::DVec3;
 use toml::Spanned;
 
 use super::Builder;
-use crate::error::{Result, suggest};
-use crate::figure::{Bone, Hinge, Skeleton};
-use crate::limits;
-use crate::motion::{Lag, Track};
+use crate::animate::figure::{Bone, Hinge, Skeleton};
+use crate::cel::error::{Result, suggest};
+use crate::cel::limits;
+use crate::cel::motion::{Lag, Track};
 use crate::scene::schema::{BoneTable, SceneFile};
 use crate::scene::values::Bend;
 use crate::scene::{Plane, Skinning};

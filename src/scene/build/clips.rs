@@ -8,11 +8,11 @@ use glam::DVec3;
 use toml::Spanned;
 
 use super::Builder;
-use crate::error::{Error, Result, suggest};
-use crate::figure::{Capture, Excerpt, Motion, Playing, Puppet, Rigged, Skeleton};
+use crate::animate::figure::{Capture, Excerpt, Motion, Playing, Puppet, Rigged, Skeleton};
+use crate::cel::error::{Error, Result, suggest};
+use crate::cel::limits;
+use crate::cel::motion::Repeat;
 use crate::formats::{file, model};
-use crate::limits;
-use crate::motion::Repeat;
 use crate::scene::extents::find_clip;
 use crate::scene::schema::ClipTable;
 

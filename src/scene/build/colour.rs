@@ -3,12 +3,12 @@
 use toml::Spanned;
 
 use super::{ABOVE_ZERO, Builder};
-use crate::colour::codes_from_light;
-use crate::drawing::Pigment;
-use crate::error::Result;
-use crate::limits;
-use crate::opaquing::Seed;
-use crate::painting::{Cycle, Indexing};
+use crate::animate::opaquing::Seed;
+use crate::cel::colour::codes_from_light;
+use crate::cel::drawing::Pigment;
+use crate::cel::error::Result;
+use crate::cel::limits;
+use crate::cel::painting::{Cycle, Indexing};
 use crate::scene::schema::{self, PlaneTable, SceneFile};
 use crate::scene::values::linear_from_hex;
 use crate::scene::{Glass, Haze, Plane, Rostrum, Seeding, Sowing};

@@ -6,12 +6,12 @@ use toml::Spanned;
 
 use super::keys::When;
 use super::{Builder, Handling};
-use crate::drawing::Drawing;
-use crate::error::Result;
+use crate::animate::inbetween::{Hint, Method};
+use crate::cel::drawing::Drawing;
+use crate::cel::error::Result;
+use crate::cel::limits;
+use crate::cel::motion::{Ease, Repeat, Timing};
 use crate::formats::svg::Part;
-use crate::inbetween::{Hint, Method};
-use crate::limits;
-use crate::motion::{Ease, Repeat, Timing};
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
 use crate::scene::values::EaseName;
 use crate::scene::{Arrange, Art, Knobs, OwnHiding, Source, Stage};

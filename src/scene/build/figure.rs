@@ -9,10 +9,10 @@ use super::Builder;
 use super::bones::FLIP;
 use super::clips::{Cutting, rigged};
 use super::poses::names;
-use crate::error::{Result, suggest};
-use crate::figure::{Body, Chains, Clip, Cue, Figure, Motion, Playing, Puppet, Rigged, Score, Side, Skeleton};
-use crate::limits;
-use crate::motion::Repeat;
+use crate::animate::figure::{Body, Chains, Clip, Cue, Figure, Motion, Playing, Puppet, Rigged, Score, Side, Skeleton};
+use crate::cel::error::{Result, suggest};
+use crate::cel::limits;
+use crate::cel::motion::Repeat;
 use crate::scene::schema::{ClipTable, PlaneTable};
 use crate::scene::{Plane, Source};
 

@@ -3,9 +3,9 @@
 use toml::Spanned;
 
 use super::Builder;
-use crate::error::Result;
-use crate::limits;
-use crate::motion::{Repeat, Timing, Track};
+use crate::cel::error::Result;
+use crate::cel::limits;
+use crate::cel::motion::{Repeat, Timing, Track};
 use crate::scene::schema::Field;
 use crate::scene::values::{EaseName, Number, RepeatName};
 

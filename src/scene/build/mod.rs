@@ -24,11 +24,11 @@ use toml::Spanned;
 use super::schema::{self, Field, SceneFile};
 use super::values::Number;
 use super::{Art, Palette, Scene, Sound, Source, footage_frames};
-use crate::error::{Error, Result};
+use crate::cel::error::{Error, Result};
+use crate::cel::limits;
+use crate::cel::painting::Indexing;
 use crate::formats::svg::Part;
 use crate::formats::text::Lines;
-use crate::limits;
-use crate::painting::Indexing;
 
 const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
 

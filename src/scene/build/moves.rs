@@ -6,9 +6,9 @@ use glam::DVec3;
 
 use super::keys::When;
 use super::{ABOVE_ZERO, Builder};
-use crate::error::Result;
-use crate::limits;
-use crate::motion::{Attitude, Ease, Facing, Path, RotationTrack, Track, Travel, least_effort};
+use crate::cel::error::Result;
+use crate::cel::limits;
+use crate::cel::motion::{Attitude, Ease, Facing, Path, RotationTrack, Track, Travel, least_effort};
 use crate::scene::schema::{Field, MoveKey, ObserverKey, SlopeTable};
 use crate::scene::values::{PathName, Triple, Turns};
 use crate::scene::{Observer, Plane, Pose, Tint};

@@ -3,9 +3,9 @@
 use toml::Spanned;
 
 use super::{ABOVE_ZERO, Builder};
-use crate::error::{Result, suggest};
-use crate::limits;
-use crate::motion::{Lag, Squash};
+use crate::cel::error::{Result, suggest};
+use crate::cel::limits;
+use crate::cel::motion::{Lag, Squash};
 use crate::scene::schema::{Field, PlaneTable, SceneFile};
 use crate::scene::values::Number;
 use crate::scene::{Fit, Plane};

@@ -4,10 +4,10 @@ use glam::DVec3;
 use toml::Spanned;
 
 use super::Builder;
-use crate::error::Result;
-use crate::figure::{Poses, Reach, Skeleton, Turning};
-use crate::limits;
-use crate::motion::{Attitude, Ease, Repeat, RotationTrack, Timing, Track};
+use crate::animate::figure::{Poses, Reach, Skeleton, Turning};
+use crate::cel::error::Result;
+use crate::cel::limits;
+use crate::cel::motion::{Attitude, Ease, Repeat, RotationTrack, Timing, Track};
 use crate::scene::schema::{Named, PoseKey};
 
 /// Some pose keys, with the step at each and how they all repeat.

@@ -3,11 +3,11 @@
 use toml::Spanned;
 
 use super::{ABOVE_ZERO, Builder};
-use crate::error::Result;
-use crate::limits;
+use crate::animate::solid::Fountain;
+use crate::cel::error::Result;
+use crate::cel::limits;
 use crate::scene::Projector;
 use crate::scene::schema::{FountainTable, PlaneTable};
-use crate::solid::Fountain;
 
 impl Builder<'_> {
     pub(super) fn projector(&mut self, table: &PlaneTable) -> Result<Projector> {

@@ -1,7 +1,7 @@
 //! The scope's knobs and the scene's own phosphors.
 
 use super::Builder;
-use crate::error::Result;
+use crate::cel::error::Result;
 use crate::scene::{Law, Phosphor, Tube, schema};
 
 impl Builder<'_> {

@@ -9,7 +9,7 @@ mod swing;
 use std::sync::Arc;
 
 use glam::DVec3;
-use multiplane::unstable::figure::{Figure, Posed};
+use multiplane::unstable::animate::figure::{Figure, Posed};
 use multiplane::unstable::scene::{Scene, Stand};
 
 use crate::support::{Folder, assert_near, page};

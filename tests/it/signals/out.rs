@@ -3,9 +3,9 @@
 use std::sync::mpsc;
 
 use glam::{Vec2, Vec3};
+use multiplane::unstable::animate::signal::{Deflector, Leg, Modulation, Scanner, Tour};
+use multiplane::unstable::app::sound::{Drive, Sender};
 use multiplane::unstable::formats::polylines::Piece;
-use multiplane::unstable::signal::{Deflector, Leg, Modulation, Scanner, Tour};
-use multiplane::unstable::sound::{Drive, Sender};
 
 use crate::support::{Folder, assert_near, assert_says, distance_to, lines, page};
 

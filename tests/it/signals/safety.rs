@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
+use multiplane::unstable::animate::signal::{Deflector, Leg, Modulation, Scanner, Spot};
 use multiplane::unstable::formats::ilda;
-use multiplane::unstable::signal::{Deflector, Leg, Modulation, Scanner, Spot};
 use proptest::prelude::*;
 
 use super::out::leg;

@@ -2,11 +2,11 @@
 
 use glam::Vec2;
 use kurbo::{ParamCurve, Point, Rect, Shape};
-use multiplane::unstable::colour::codes_from_light;
-use multiplane::unstable::drawing::Tool;
-use multiplane::unstable::painting::relit;
+use multiplane::unstable::app::studio::{Board, Brush, Figure, Implement, Pen, Sketch, Wet};
+use multiplane::unstable::cel::colour::codes_from_light;
+use multiplane::unstable::cel::drawing::Tool;
+use multiplane::unstable::cel::painting::relit;
 use multiplane::unstable::scene::{Art, Source, Unsaved};
-use multiplane::unstable::studio::{Board, Brush, Figure, Implement, Pen, Sketch, Wet};
 
 use crate::rostrum::{BLUE, RED, WHITE, is_near, plane};
 use crate::support::{Folder, assert_near, page, quiet_reader};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use kurbo::Point;
-use multiplane::unstable::studio::{Board, Document, Edit, Figure, History, Own, Piece, Place, Row, Sketch};
+use multiplane::unstable::app::studio::{Board, Document, Edit, Figure, History, Own, Piece, Place, Row, Sketch};
 use proptest::prelude::*;
 use toml_edit::Value;
 

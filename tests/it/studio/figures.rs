@@ -65,7 +65,7 @@ fn a_bone_is_turned_the_whole_moved_and_a_mark_set() {
 
 #[test]
 fn renaming_a_bone_keeps_its_keys_and_poses_become_a_clip() {
-    use multiplane::unstable::studio::Edit;
+    use multiplane::unstable::app::studio::Edit;
     let folder = Folder::new();
     let mut bench = rigged(&folder);
     bench.go_to(12.0);
@@ -105,7 +105,7 @@ fn a_model_s_hand_is_dragged_and_a_dropped_capture_becomes_its_clip() {
 
 #[test]
 fn a_pose_in_a_later_lap_goes_in_the_first_and_a_figure_is_drawn_on_at_rest() {
-    use multiplane::unstable::studio::{Edit, Row, View};
+    use multiplane::unstable::app::studio::{Edit, Row, View};
     let folder = Folder::new();
     let mut bench = rigged(&folder);
     let key = |frame, name, value: toml_edit::Value| Edit::Key { row: Row::Pose(0), frame, name, value };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
-use multiplane::unstable::studio::{Command, Own, Row};
+use multiplane::unstable::app::studio::{Command, Own, Row};
 
 use super::Bench;
 use crate::desktop::eventually;

@@ -11,8 +11,8 @@ mod window;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use multiplane::unstable::controls::Config;
-use multiplane::unstable::studio::{Bell, Own, Sketch, Studio};
+use multiplane::unstable::app::controls::Config;
+use multiplane::unstable::app::studio::{Bell, Own, Sketch, Studio};
 
 use crate::desktop::eventually;
 use crate::support::Folder;

@@ -5,12 +5,12 @@ use std::time::Instant;
 use egui::{Event, Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 use glam::DVec3;
-use multiplane::unstable::controls::{Control, Signal};
-use multiplane::unstable::drawing::{Pigment, Tool as Nib};
-use multiplane::unstable::film::Job;
-use multiplane::unstable::motion::Ease;
+use multiplane::unstable::app::controls::{Control, Signal};
+use multiplane::unstable::app::film::Job;
+use multiplane::unstable::app::studio::{Command, Edit, Own, Place, Row, Tool};
+use multiplane::unstable::cel::drawing::{Pigment, Tool as Nib};
+use multiplane::unstable::cel::motion::Ease;
 use multiplane::unstable::scene::{Fit, Look, Subject};
-use multiplane::unstable::studio::{Command, Edit, Own, Place, Row, Tool};
 
 use super::Bench;
 use crate::support::{Folder, assert_at, assert_near, assert_says, lines, page};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
-use multiplane::unstable::studio::{Command, Edit, Place, Row};
+use multiplane::unstable::app::studio::{Command, Edit, Place, Row};
 
 use super::Bench;
 use super::files::with_art;
@@ -114,7 +114,7 @@ fn a_file_that_goes_and_comes_back_is_noticed() {
 /// These scenes have every kind of file between them.
 #[test]
 fn any_one_file_or_all_of_them_can_be_missing_or_damaged() {
-    use multiplane::unstable::studio::Document;
+    use multiplane::unstable::app::studio::Document;
     let folder = Folder::new();
     let scenes = ["scenes", "tests/promises/1"].into_iter().flat_map(|from| {
         folder.tool("cp", &format!("-r {CHECKOUT}/{from} ."));

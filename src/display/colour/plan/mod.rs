@@ -10,11 +10,11 @@ use kurbo::Rect;
 use super::pipelines::{Blend, Source, Variant};
 use super::recording::{Draw, MOST_CUTS, Recording, Target};
 use super::store::Store;
-use crate::colour::encode;
-use crate::compose::{Blocks, Canvas, Piece, Sight, Stencils, Veil, around, back_to_front, corners};
+use crate::cel::colour::encode;
+use crate::cel::error::Result;
+use crate::cel::painting::Cover;
+use crate::cel::screen::{Blocks, Canvas, Piece, Sight, Stencils, Veil, around, back_to_front, corners};
 use crate::display::Gpu;
-use crate::error::Result;
-use crate::painting::Cover;
 use crate::scene::{Glass, Placed, Tableau};
 use subject::{Part, Subject};
 

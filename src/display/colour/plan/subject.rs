@@ -6,16 +6,16 @@ use glam::{DMat3, DVec2};
 use kurbo::Rect;
 use wgpu::BufferUsages;
 
-use crate::compose::{CELL_PX, Canvas, Cells, Sheet, Sight};
+use crate::cel::drawing::Coat;
+use crate::cel::error::Result;
+use crate::cel::painting::{Cover, Texels};
+use crate::cel::screen::{CELL_PX, Canvas, Cells, Sheet, Sight};
 use crate::display::Gpu;
 use crate::display::colour::paints;
 use crate::display::colour::pipelines::{Blend, Source, Variant};
 use crate::display::colour::recording::{Bindings, Draw};
 use crate::display::colour::sampling::Sampling;
 use crate::display::colour::store::{Store, first_level};
-use crate::drawing::Coat;
-use crate::error::Result;
-use crate::painting::{Cover, Texels};
 use crate::scene::{Glass, Placed, Tableau};
 
 /// A coat, or one painting, ready to be drawn over any boxes.

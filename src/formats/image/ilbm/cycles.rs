@@ -1,9 +1,9 @@
 //! Colour cycles: Deluxe Paint's `CRNG` and `DRNG`, and Graphicraft's `CCRT`.
 
 use super::form::Form;
+use crate::cel::painting::Cycle;
 use crate::formats::image::fault::Warnings;
 use crate::formats::image::survey::big_endian;
-use crate::painting::Cycle;
 
 const ACTIVE: u8 = 1;
 const REVERSE: u8 = 2;

@@ -10,7 +10,7 @@ use super::fault::{Fault, Warnings};
 use super::pixels::{BLACK, Entry, Still, cover, from_entries, palette};
 use super::survey::Survey;
 use super::{Frames, Source};
-use crate::painting::{Cycle, Indexed, Samples};
+use crate::cel::painting::{Cycle, Indexed, Samples};
 
 // Bits of the display mode, `CAMG`.
 const LACE: u32 = 0x4;

@@ -1,0 +1,206 @@
+//! Which clips play when: one after another with cross-fades, mixed in step, and layered.
+//!
+//! A mix changes the length of a stride and the time that it takes, so where a figure is depends on all the weights
+//! before. That is summed once, at milestones between the mix's keys. Elsewhere it is in closed form.
+
+use glam::DVec3;
+
+use super::{Clip, Posture, Skeleton, smooth};
+use crate::cel::motion::Track;
+
+/// Milestones to a frame, and the most between two keys.
+const MILESTONES: (f64, usize) = (4.0, 1024);
+
+/// A clip starts, and takes over from the one before.
+#[derive(Clone, Copy, Debug)]
+pub struct Cue {
+    pub clip: usize,
+    pub frame: f64,
+    pub fade_frames: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Milestone {
+    frame: f64,
+    laps: f64,
+    /// Since its cue.
+    ground: DVec3,
+}
+
+#[derive(Debug)]
+struct Run {
+    cue: Cue,
+    milestones: Vec<Milestone>,
+    /// What is added to its ground, once it has taken over.
+    origin: DVec3,
+}
+
+#[derive(Debug)]
+pub struct Score {
+    pub clips: Vec<Clip>,
+    /// Clips, each with its weight.
+    mixes: Vec<(usize, Track<1>)>,
+    runs: Vec<Run>,
+}
+
+/// The key at which a weight last left zero before `frame`, or else its first.
+fn entrance(weight: &Track<1>, frame: f64) -> f64 {
+    let keys = (1..=weight.timing().moment(frame).key()).rev().map(|key| weight.timing().frame(key));
+    let zero = keys.into_iter().find(|&key| weight.at(key) == Some([0.0]));
+    zero.unwrap_or(weight.timing().frame(0))
+}
+
+/// The laps of a clip that has been mixed with `leader` for so many `frames`. Only a cycle keeps in step.
+fn beside(clip: &Clip, leader: &Clip, laps: f64, frames: f64) -> f64 {
+    if clip.playing.loops { clip.in_step(leader, laps) } else { frames / clip.frames }
+}
+
+impl Score {
+    /// There is at least one cue, and they are in order.
+    pub fn new(clips: Vec<Clip>, cues: &[Cue], mixes: Vec<(usize, Track<1>)>) -> Self {
+        let timings = mixes.iter().map(|(_, weight)| weight.timing());
+        let mut keys: Vec<_> =
+            timings.flat_map(|timing| (0..timing.key_count()).map(|key| timing.frame(key))).collect();
+        keys.sort_by(f64::total_cmp);
+        keys.dedup();
+        let mut score = Self { clips, mixes, runs: Vec::new() };
+        for (index, &cue) in cues.iter().enumerate() {
+            // A fade is over before the next begins, so no more than two runs ever show.
+            let next = cues.get(index + 1);
+            let room = if index == 0 { 0.0 } else { next.map_or(f64::MAX, |next| next.frame - cue.frame) };
+            let cue = Cue { fade_frames: cue.fade_frames.min(room), ..cue };
+            let until = next.map_or(f64::MAX, |next| next.frame + next.fade_frames);
+            let milestones = score.milestones(cue, keys.iter().copied().skip_while(|&key| key <= cue.frame), until);
+            score.runs.push(Run { cue, milestones, origin: DVec3::ZERO });
+            if index > 0 {
+                let end = cue.frame + cue.fade_frames;
+                score.runs[index].origin = score.fading(index, end, 1.0) - score.reached(index, end).ground;
+            }
+        }
+        score
+    }
+
+    /// One gait takes over from another in step with it.
+    fn milestones(&self, cue: Cue, keys: impl Iterator<Item = f64>, until: f64) -> Vec<Milestone> {
+        let (own, before) = (&self.clips[cue.clip], self.runs.last().map(|run| &self.clips[run.cue.clip]));
+        let laps = before.filter(|before| before.is_gait() && own.is_gait()).map_or(0.0, |before| {
+            own.in_step(before, self.reached(self.runs.len() - 1, cue.frame).laps).rem_euclid(1.0)
+        });
+        let mut milestones = vec![Milestone { frame: cue.frame, laps, ground: DVec3::ZERO }];
+        for key in keys {
+            let from = milestones[milestones.len() - 1].frame;
+            let frames = key.min(until) - from;
+            let count = ((frames * MILESTONES.0).ceil() as usize).min(MILESTONES.1);
+            for step in 1..=count {
+                let frame = from + frames * step as f64 / count as f64;
+                milestones.push(self.advance(own, milestones[milestones.len() - 1], frame));
+            }
+        }
+        milestones
+    }
+
+    /// The clips that have any weight at `frame`: the layers, or else those of the whole body.
+    fn mixed(&self, frame: f64, are_layers: bool) -> impl Iterator<Item = (&Clip, f64, &Track<1>)> {
+        let weighed = self
+            .mixes
+            .iter()
+            .map(move |(clip, track)| (&self.clips[*clip], track.at(frame).unwrap_or_default()[0].min(1.0), track));
+        weighed.filter(move |(clip, weight, _)| *weight > 0.0 && clip.playing.part.is_some() == are_layers)
+    }
+
+    /// With the weights as they are half way. A still takes the time of what it is mixed with.
+    fn advance(&self, own: &Clip, from: Milestone, frame: f64) -> Milestone {
+        let mixed = || self.mixed(from.frame.midpoint(frame), false);
+        let geared = mixed().filter(|(other, ..)| other.playing.loops && !other.is_still());
+        let lap = geared.fold((!own.is_still()).then_some(own.frames), |lap, (other, weight, _)| {
+            let theirs = other.frames * other.gearing(own);
+            Some(lap.map_or(theirs, |lap| lap + (theirs - lap) * weight))
+        });
+        let laps = from.laps + lap.map_or(0.0, |lap| (frame - from.frame) / lap);
+        let moved = mixed().fold(own.ground(laps) - own.ground(from.laps), |moved, (other, weight, track)| {
+            let start = entrance(track, from.frame.midpoint(frame));
+            let [before, after] =
+                [(from.laps, from.frame), (laps, frame)].map(|(laps, frame)| beside(other, own, laps, frame - start));
+            moved.lerp(other.ground(after) - other.ground(before), weight)
+        });
+        Milestone { frame, laps, ground: from.ground + moved }
+    }
+
+    /// A clip that is cued at the film's start has always been playing. A later one waits.
+    fn reached(&self, run: usize, frame: f64) -> Milestone {
+        let Run { cue, milestones, .. } = &self.runs[run];
+        let frame = if cue.frame > 0.0 { frame.max(cue.frame) } else { frame };
+        let passed = milestones.partition_point(|milestone| milestone.frame <= frame);
+        self.advance(&self.clips[cue.clip], milestones[passed.saturating_sub(1)], frame)
+    }
+
+    /// The run that was cued last, and the share of its fade that has passed.
+    fn latest(&self, frame: f64) -> (usize, f64) {
+        let run = self.runs.partition_point(|run| run.cue.frame <= frame + 1e-7).saturating_sub(1);
+        let cue = self.runs[run].cue;
+        (run, if cue.fade_frames > 0.0 { ((frame - cue.frame) / cue.fade_frames).clamp(0.0, 1.0) } else { 1.0 })
+    }
+
+    /// The speeds are faded, not the places, or a figure that stops would step back. The fade's mean up to `t` is t² - t³/2.
+    fn fading(&self, run: usize, frame: f64, t: f64) -> DVec3 {
+        let [start, now] = [self.runs[run].cue.frame, frame].map(|frame| self.reached(run - 1, frame).ground);
+        self.runs[run - 1].origin + start + (now - start).lerp(self.reached(run, frame).ground, t * t * (1.0 - t / 2.0))
+    }
+
+    pub fn ground(&self, frame: f64) -> DVec3 {
+        let (run, t) = self.latest(frame);
+        if t < 1.0 { self.fading(run, frame, t) } else { self.runs[run].origin + self.reached(run, frame).ground }
+    }
+
+    /// Something that each clip has after so many laps, blended as the clips are at `frame`.
+    fn blended<T>(&self, frame: f64, of: impl Fn(&Clip, f64) -> T, blend: impl Fn(&mut T, &T, f64)) -> T {
+        let of_run = |run: usize| {
+            let (own, laps) = (&self.clips[self.runs[run].cue.clip], self.reached(run, frame).laps);
+            let mut value = of(own, laps);
+            for (other, weight, track) in self.mixed(frame, false) {
+                blend(&mut value, &of(other, beside(other, own, laps, frame - entrance(track, frame))), weight);
+            }
+            value
+        };
+        let (run, t) = self.latest(frame);
+        let mut value = of_run(run);
+        if t < 1.0 {
+            blend(&mut value, &of_run(run - 1), 1.0 - smooth(t));
+        }
+        value
+    }
+
+    /// On the spot.
+    pub fn posture(&self, skeleton: &Skeleton, frame: f64) -> Posture {
+        let of = |clip: &Clip, laps| clip.posture(skeleton, laps);
+        let mut posture = self.blended(frame, of, |own, other, share| own.blend(other, share, None));
+        for (layer, weight, track) in self.mixed(frame, true) {
+            let laps = (frame - entrance(track, frame)) / layer.frames;
+            posture.blend(&of(layer, laps), weight, layer.playing.part.as_deref());
+        }
+        posture
+    }
+
+    /// Whether any clip puts a foot down, and leaves it to be kept there.
+    pub fn has_steps(&self, foot: usize) -> bool {
+        self.clips.iter().any(|clip| clip.has_steps(foot))
+    }
+
+    pub fn is_down(&self, foot: usize, frame: f64) -> bool {
+        let of = |clip: &Clip, laps| f64::from(clip.is_down(foot, laps));
+        let is_taken =
+            |(layer, weight, _): (&Clip, f64, _)| weight > 0.5 && layer.playing.part.iter().any(|part| part[foot]);
+        self.blended(frame, of, |own, other, share| *own += (other - *own) * share) > 0.5
+            && !self.mixed(frame, true).any(is_taken)
+    }
+
+    /// The clip that was cued last.
+    pub fn playing(&self, frame: f64) -> &Clip {
+        &self.clips[self.runs[self.latest(frame).0].cue.clip]
+    }
+
+    /// The model's own clip that was cued last, and the time in it.
+    pub fn source(&self, frame: f64) -> Option<(usize, f64)> {
+        self.playing(frame).source(self.reached(self.latest(frame).0, frame).laps)
+    }
+}

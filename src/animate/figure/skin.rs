@@ -1,0 +1,126 @@
+//! Bending a cel.
+//!
+//! Bones are blended as dual quaternions (Kavan and others, 2007), which turn a point about the joint. Blending the
+//! places that each bone would take it to cuts the corner, and pinches an elbow.
+
+use glam::{Affine2, DQuat, DVec3, Quat, Vec2, Vec4, Vec4Swizzles};
+
+use super::Weights;
+use super::weights::Pulls;
+use crate::cel::drawing::{Cel, Coat, Line, Paint};
+
+/// A cel, cut finely enough to bend, with the pulls on each of its points.
+#[derive(Debug)]
+pub struct Skin {
+    /// Of the cel that it was made from.
+    pub serial: u64,
+    lines: Vec<Line>,
+    points: Vec<(Vec2, Pulls)>,
+    /// With the pulls on its points, and those on the middle of each mark.
+    coat: Option<(Coat, Vec<Pulls>, Vec<Pulls>)>,
+}
+
+/// A bone's turn, and its dual part.
+#[derive(Clone, Copy)]
+struct Screw(Vec4, Vec4);
+
+/// Appends a line with more points wherever the weights change along it.
+fn bind(line: &[Vec2], weights: &Weights, bound: &mut Vec<(Vec2, Pulls)>) {
+    const MOST_PIECES: f32 = 400.0;
+    bound.extend(line.first().map(|&first| (first, weights.at(first))));
+    for ends in line.windows(2) {
+        let pieces = (ends[0].distance(ends[1]) / weights.cell()).round().clamp(1.0, MOST_PIECES);
+        let (mut kept, mut skipped) = (bound[bound.len() - 1].1, None);
+        for piece in 1..=pieces as u32 {
+            let is_last = piece == pieces as u32;
+            let point = if is_last { ends[1] } else { ends[0].lerp(ends[1], piece as f32 / pieces) };
+            let pulls = weights.at(point);
+            if pulls != kept {
+                bound.extend(skipped.take());
+            } else if !is_last {
+                skipped = Some((point, pulls));
+                continue;
+            }
+            bound.push((point, pulls));
+            kept = pulls;
+        }
+    }
+}
+
+fn blend(screws: &[Screw], pulls: &Pulls) -> Screw {
+    let add = |sum: Screw, &(bone, weight): &(u16, f32)| {
+        let own = screws[usize::from(bone)];
+        Screw(sum.0 + own.0 * weight, sum.1 + own.1 * weight)
+    };
+    pulls.iter().fold(Screw(Vec4::ZERO, Vec4::ZERO), add)
+}
+
+impl Screw {
+    /// Seen square on. It need not be of unit length.
+    fn carry(self, point: Vec2) -> Vec2 {
+        let (Self(turn, dual), point) = (self, glam::Vec3A::from(point.extend(0.0)));
+        let (axis, slide) = (glam::Vec3A::from(turn.xyz()), glam::Vec3A::from(dual.xyz()));
+        let moved = axis.cross(axis.cross(point) + point * turn.w + slide) + slide * turn.w - axis * dual.w;
+        (point + moved * (2.0 / turn.length_squared().max(1e-12))).truncate()
+    }
+}
+
+impl Skin {
+    /// `weights` are for the cel's own space.
+    pub fn new(cel: &Cel, weights: &Weights) -> Self {
+        let mut points = Vec::new();
+        let line = |line: &Line| {
+            let start = points.len() as u32;
+            bind(cel.points_of(line), weights, &mut points);
+            Line { start, end: points.len() as u32, ..*line }
+        };
+        let lines = cel.lines.iter().map(line).collect();
+        let coat = |old: &Coat| {
+            let (mut pulls, mut bound) = (Vec::new(), Vec::new());
+            let mut coat = old.reshaped(|polygon, new| {
+                bind(&[polygon, &polygon[..1]].concat(), weights, &mut bound);
+                bound.pop();
+                new.extend(bound.iter().map(|(point, _)| *point));
+                pulls.extend(bound.drain(..).map(|(_, pulls)| pulls));
+            });
+            coat.marks.iter_mut().for_each(|mark| mark.is_cropped = false);
+            let middle = |mark: &crate::cel::drawing::Mark| {
+                let [low, high] = crate::cel::drawing::bounds(old.polygons(&mark.area).flatten());
+                weights.at(low.midpoint(high))
+            };
+            (coat, pulls, old.marks.iter().map(middle).collect())
+        };
+        Self { serial: cel.serial(), lines, points, coat: cel.coat.as_deref().map(coat) }
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.points.len() + self.coat.as_ref().map_or(0, |(coat, ..)| coat.point_count())
+    }
+
+    /// `bones` has what each bone of the weights does to the cel's space, as a turn and then a move.
+    pub fn bend(&self, bones: &[(DQuat, DVec3)], cel: &mut Cel) {
+        let screw = |(turn, moved): &(DQuat, DVec3)| {
+            let (turn, half) = (turn.as_quat(), (*moved / 2.0).as_vec3());
+            Screw(turn.into(), (Quat::from_vec4(half.extend(0.0)) * turn).into())
+        };
+        let screws: Vec<_> = bones.iter().map(screw).collect();
+        cel.reuse(self.points.len());
+        cel.lines.extend(&self.lines);
+        for (bent, (point, pulls)) in cel.points.iter_mut().zip(&self.points) {
+            *bent = blend(&screws, pulls).carry(*point);
+        }
+        let Some((rest, pulls, middles)) = &self.coat else { return };
+        let mut pulls = pulls.iter();
+        let mut coat = rest.reshaped(|polygon, new| {
+            new.extend(polygon.iter().zip(&mut pulls).map(|(point, pulls)| blend(&screws, pulls).carry(*point)));
+        });
+        for (mark, pulls) in
+            coat.marks.iter_mut().zip(middles).filter(|(mark, _)| !matches!(mark.paint, Paint::Flat(_)))
+        {
+            const FAR: f32 = 100.0;
+            let [origin, x, y] = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|at| blend(&screws, pulls).carry(at * FAR));
+            mark.paint = mark.paint.moved(Affine2::from_cols((x - origin) / FAR, (y - origin) / FAR, origin));
+        }
+        cel.coat = Some(coat.into());
+    }
+}

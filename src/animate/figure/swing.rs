@@ -1,0 +1,105 @@
+//! Tails and hair.
+//!
+//! The end of each bone that lags is on a spring behind where it would be, as a lagging plane is, with one more
+//! spring for each link of its chain. The bone then points from its joint's trail to its end's, and keeps its length.
+
+use std::collections::VecDeque;
+
+use glam::{DAffine3, DVec3};
+
+use super::skeleton::arc;
+use super::{Figure, Posed, Skeleton};
+use crate::cel::motion::Wake;
+
+/// The most samples of the past that a frame needs.
+const MOST_SAMPLES: f64 = 256.0;
+/// A trail never shortens a bone by more than this, or a falling figure's hair would flip in one frame.
+const MOST_SHORTENING: f64 = 0.7;
+
+/// What moves a figure as a whole.
+pub trait Carrier {
+    fn world_from_figure(&self, frame: f64) -> DAffine3;
+    /// Whether it may jump, after one frame and up to another. That swings nothing.
+    fn may_cut_between(&self, from: f64, to: f64) -> bool;
+}
+
+/// The bones that lag, parents first.
+#[derive(Debug, Default)]
+pub struct Chains {
+    links: Vec<(usize, Wake)>,
+    horizon_frames: f64,
+    /// Between samples, which fall on its multiples.
+    step_frames: f64,
+}
+
+/// The samples that were last needed, each with the ends in the world and whether a cut leads to it.
+#[derive(Debug, Default)]
+pub struct Past {
+    first: i64,
+    samples: VecDeque<(Vec<DVec3>, bool)>,
+}
+
+impl Chains {
+    pub fn new(skeleton: &Skeleton) -> Self {
+        let link = |bone: usize| {
+            let chain: Vec<_> = skeleton.lineage(bone).map_while(|above| skeleton.bones[above].lag).collect();
+            (!chain.is_empty()).then(|| (bone, Wake::new(&chain)))
+        };
+        let links: Vec<_> = (0..skeleton.bones.len()).filter_map(link).collect();
+        let horizon_frames = links.iter().map(|(_, wake)| wake.horizon_frames()).fold(0.0, f64::max);
+        let least = skeleton.bones.iter().filter_map(|bone| bone.lag).map(|lag| lag.frames).fold(3.0, f64::min);
+        Self { links, horizon_frames, step_frames: (least / 3.0).max(horizon_frames / MOST_SAMPLES) }
+    }
+
+    /// Brings `past` to the samples from the horizon to just after `frame`.
+    fn recall(&self, figure: &Figure, frame: f64, carrier: &dyn Carrier, past: &mut Past) {
+        let [first, last] = [frame - self.horizon_frames, frame].map(|frame| (frame / self.step_frames).floor() as i64);
+        let stale = usize::try_from(first - past.first).unwrap_or(usize::MAX);
+        past.samples.drain(..stale.min(past.samples.len()));
+        past.first = first;
+        for index in first + past.samples.len() as i64..=last + 1 {
+            let at = index as f64 * self.step_frames;
+            let (posed, world_from_figure) = (figure.skeleton.place(figure.posture(at)), carrier.world_from_figure(at));
+            let ends = self.links.iter().map(|(bone, _)| world_from_figure.transform_point3(posed.ends[*bone]));
+            let before = at - self.step_frames;
+            past.samples
+                .push_back((ends.collect(), carrier.may_cut_between(before, at) || figure.may_cut_between(before, at)));
+        }
+    }
+
+    /// From where the end of a link would be to where its springs have it, in the world.
+    fn trail(&self, link: usize, frame: f64, past: &Past) -> DVec3 {
+        let (mut unbroken, mut moved) = (vec![DVec3::ZERO], DVec3::ZERO);
+        for ((before, _), (after, is_cut)) in past.samples.iter().zip(past.samples.iter().skip(1)) {
+            moved = if *is_cut { moved } else { after[link] - before[link] };
+            unbroken.push(unbroken[unbroken.len() - 1] + moved);
+        }
+        let leader = |frame: f64| {
+            let place = frame / self.step_frames - past.first as f64;
+            let index = (place as usize).min(unbroken.len() - 2);
+            unbroken[index].lerp(unbroken[index + 1], place - index as f64).into()
+        };
+        self.links[link].1.behind(frame, leader).into()
+    }
+
+    pub(super) fn swing(&self, figure: &Figure, frame: f64, carrier: &dyn Carrier, past: &mut Past) -> Posed {
+        let (skeleton, rigid) = (&figure.skeleton, figure.skeleton.place(figure.posture(frame)));
+        let figure_from_world = (!self.links.is_empty()).then(|| carrier.world_from_figure(frame).matrix3.inverse());
+        let Some(figure_from_world) = figure_from_world.filter(|matrix| matrix.is_finite()) else { return rigid };
+        self.recall(figure, frame, carrier, past);
+        let within = DVec3::new(1.0, 1.0, f64::from(!skeleton.is_flat()));
+        let (mut trails, mut posed) = (vec![DVec3::ZERO; skeleton.bones.len()], rigid.clone());
+        for (link, &(bone, _)) in self.links.iter().enumerate() {
+            trails[bone] = figure_from_world * self.trail(link, frame, past) * within;
+            let (along, length) = (rigid.ends[bone] - rigid.joints[bone]).normalize_and_length();
+            let pull =
+                (trails[bone] - skeleton.bones[bone].parent.map_or(DVec3::ZERO, |parent| trails[parent])) / length;
+            let aim = along * (1.0 + MOST_SHORTENING * (pull.dot(along) / MOST_SHORTENING).tanh())
+                + pull.reject_from_normalized(along);
+            let turn = skeleton.turned(&posed, bone, arc(posed.ends[bone] - posed.joints[bone], aim, DVec3::Z));
+            posed.posture.turns[bone] = turn;
+            posed = skeleton.place(posed.posture);
+        }
+        posed
+    }
+}

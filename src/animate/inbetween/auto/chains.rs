@@ -1,0 +1,288 @@
+//! Lines as the eye sees them: strokes joined end to end, whatever their order and direction.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::Vec2;
+use kurbo::Shape;
+
+use super::Space;
+use super::layers::by_painting_order;
+use super::nearest::Nearest;
+use crate::cel::drawing::{Drawing, Pen, Polyline};
+
+/// Ends this close are one point.
+const JOIN: f32 = 0.0012;
+/// Curves are matched as lines this close to them.
+const FLATNESS: f64 = 2e-4;
+
+#[derive(Debug)]
+pub struct Chain {
+    pub line: Polyline,
+    pub closed: bool,
+    pub parts: Vec<Part>,
+    /// An id that both keys have, and that a person seems to have chosen.
+    pub name: Option<Arc<str>>,
+    /// The side that the paint is on, as 1 or -1, if it is the outline of a fill.
+    pub painted_side: f32,
+    /// Its width is in diagonals.
+    pub pen: Pen,
+    /// The number of the shape that it is an outline of, if that is filled.
+    pub fill: Option<u32>,
+    /// Whether that shape has many outlines. It is then ink that was saved as a fill, and this is one side of its lines.
+    pub is_edge_of_ink: bool,
+    /// The number of the large fill that it moves with, if there is one.
+    pub layer: Option<u32>,
+    /// Whether the other key has the very same line in the same place.
+    pub is_still: bool,
+    /// Whether it is the outline of that layer.
+    pub is_layer: bool,
+    /// The number that it shares with its twin in the other key, if it has one.
+    pub twins: Option<usize>,
+    /// That number for the outline of its layer.
+    pub layer_twins: Option<usize>,
+}
+
+/// One stroke of a chain.
+#[derive(Debug)]
+pub struct Part {
+    pub stroke: usize,
+    pub reversed: bool,
+    /// Distances along the chain.
+    pub span: Range<f64>,
+}
+
+impl Chain {
+    /// How much it counts against pairing it with a chain of the other key that they are of different things.
+    pub fn unlikeness(&self, other: &Self) -> f32 {
+        let is_inked = |chain: &Self| chain.pen.width > 0.0;
+        // Twins pair only with each other, and details stay on their layers. A blot seldom becomes a line, and colours say a little.
+        30.0 * f32::from(self.twins != other.twins)
+            + f32::from(self.layer_twins.zip(other.layer_twins).is_some_and(|(own, other)| own != other))
+            + 0.6 * f32::from(is_inked(self) != is_inked(other))
+            + 0.2 * self.pen.srgb.distance(other.pen.srgb)
+    }
+
+    /// Never quite zero, so that even a dot has a start and an end.
+    pub fn length(&self) -> f64 {
+        self.line.length().max(1e-6)
+    }
+
+    /// The area that it encloses, which is negative if it runs anticlockwise on the page.
+    pub fn area(&self) -> f32 {
+        let points = self.line.points();
+        points.windows(2).map(|ends| (ends[0] - points[0]).perp_dot(ends[1] - points[0])).sum::<f32>() / 2.0
+    }
+
+    /// A distance along a closed chain may go round it more than once, or backwards.
+    pub fn wrap(&self, along: f64) -> f64 {
+        if self.closed { along.rem_euclid(self.length()) } else { along.clamp(0.0, self.length()) }
+    }
+
+    pub fn point(&self, along: f64) -> Vec2 {
+        self.line.point_at(self.wrap(along) / self.length())
+    }
+
+    /// How far along it each of its points is, but for the last.
+    pub fn point_alongs(&self) -> impl Iterator<Item = f64> {
+        (0..self.line.points().len() - 1).map(|point| self.line.fraction_at(point) * self.line.length())
+    }
+
+    /// The unit vector along the chord from `reach` before `along` to `reach` after it.
+    pub fn heading(&self, along: f64, reach: f64) -> Vec2 {
+        (self.point(along + reach) - self.point(along - reach)).normalize_or(Vec2::X)
+    }
+
+    /// The distance along it of the point nearest to `target`, starting from `along`. Samples are `step` apart.
+    pub fn foot(&self, target: Vec2, along: f64, step: f64) -> f64 {
+        let nearer = |along: f64, _| {
+            along + f64::from((target - self.point(along)).dot(self.heading(along, step / 8.0))).clamp(-step, step)
+        };
+        let along = (0..4).fold(along, nearer);
+        if self.closed { along } else { self.wrap(along) }
+    }
+
+    /// The signed angle that the line turns at `along`, between the chords `reach` either side.
+    pub fn bend(&self, along: f64, reach: f64) -> f32 {
+        let [before, at, after] = [along - reach, along, along + reach].map(|along| self.point(along));
+        let (from, to) = (at - before, after - at);
+        from.perp_dot(to).atan2(from.dot(to) + 1e-14)
+    }
+
+    /// The distance `along` in the first lap that falls in `span` or at one of its ends.
+    pub fn lap_within(&self, along: f64, [from, to]: [f64; 2]) -> Option<f64> {
+        self.laps_within(&[self.wrap(along)], [from.min(to) - 1e-7, from.max(to) + 1e-7]).first().copied()
+    }
+
+    /// Each of `alongs` in every lap that falls strictly within `span`, which may run backwards.
+    pub fn laps_within(&self, alongs: &[f64], [from, to]: [f64; 2]) -> Vec<f64> {
+        let (low, high) = (from.min(to), from.max(to));
+        let laps = if self.closed {
+            (low / self.length()).floor() as i32..=(high / self.length()).floor() as i32
+        } else {
+            0..=0
+        };
+        let in_lap = |lap: i32| {
+            let start = f64::from(lap) * self.length();
+            let [first, end] = [low, high].map(|bound| alongs.partition_point(|along| start + along <= bound));
+            alongs[first..end].iter().map(move |along| start + along).filter(|&along| along < high)
+        };
+        laps.flat_map(in_lap).collect()
+    }
+}
+
+/// Whether an id looks chosen, rather than counted off by an editor as `path1234` is.
+fn is_meant(id: &str) -> bool {
+    const COUNTED: [&str; 24] = [
+        "",
+        "path",
+        "rect",
+        "rectangle",
+        "circle",
+        "oval",
+        "ellipse",
+        "line",
+        "polyline",
+        "polygon",
+        "shape",
+        "vector",
+        "stroke",
+        "curve",
+        "fill",
+        "use",
+        "text",
+        "tspan",
+        "svg",
+        "svgid",
+        "xmlid",
+        "layer",
+        "id",
+        "element",
+    ];
+    let stem = id.chars().filter(|letter| letter.is_alphabetic()).collect::<String>().to_lowercase();
+    let digits = id.chars().filter(char::is_ascii_digit).count();
+    let is_hash = digits >= 3 && stem.chars().all(|letter| letter.is_ascii_hexdigit()) && id.len() >= 8;
+    !(COUNTED.contains(&stem.as_str()) || is_hash || (digits > 0 && stem.chars().count() == 1))
+}
+
+pub fn of_keys(keys: [&Drawing; 2], space: &Space) -> [Vec<Chain>; 2] {
+    let [first, second] =
+        keys.map(|key| key.strokes.iter().filter_map(|stroke| stroke.name.clone()).collect::<HashSet<_>>());
+    let names = first.intersection(&second).filter(|name| is_meant(name)).cloned().collect();
+    [0, 1].map(|key| chains(keys[key], key, space, &names))
+}
+
+/// One stroke as points in diagonals, within `tolerance` diagonals of its curve.
+pub fn flatten(drawing: &Drawing, key: usize, stroke: usize, space: &Space, tolerance: f64) -> Polyline {
+    let mut points = Vec::new();
+    drawing.strokes[stroke].flatten_into(space.origins[key], tolerance * space.diagonal, &mut points);
+    points.iter_mut().for_each(|point| *point /= space.diagonal as f32);
+    Polyline::new(points)
+}
+
+/// For each end, counted two to a stroke, the end that it runs on into. Two ends alone always
+/// join; where more meet, those that carry straight on do.
+fn joins(lines: &[Polyline], may_join: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
+    let may_join = |end: usize| may_join(end / 2) && lines[end / 2].length() > 0.0;
+    let point = |end: usize, inward: f64| {
+        let share = (inward / lines[end / 2].length().max(1e-12)).min(0.5);
+        lines[end / 2].point_at(if end.is_multiple_of(2) { share } else { 1.0 - share })
+    };
+    let ends = 0..2 * lines.len();
+    let outward: Vec<_> = ends.clone().map(|end| (point(end, 0.0) - point(end, 0.005)).normalize_or_zero()).collect();
+    let tree = Nearest::new(ends.clone().map(|end| point(end, 0.0)));
+    let mut offers = Vec::new();
+    for end in ends.filter(|&end| may_join(end)) {
+        // A short stroke's own far end is not a meeting.
+        let reach = JOIN.min(lines[end / 2].length() as f32 / 3.0);
+        let met: Vec<_> = tree.some::<6>(point(end, 0.0), reach, |other| other != end && may_join(other)).collect();
+        for &(other, gap) in &met {
+            let straightness = -outward[end].dot(outward[other]);
+            if straightness > if met.len() == 1 || gap == 0.0 && met[1].1 > 0.0 { -0.995 } else { 0.75 } {
+                offers.push((straightness - gap / JOIN, end, other));
+            }
+        }
+    }
+    offers.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut joins = vec![None; 2 * lines.len()];
+    for (_, end, other) in offers {
+        if joins[end].is_none() && joins[other].is_none() {
+            (joins[end], joins[other]) = (Some(other), Some(end));
+        }
+    }
+    joins
+}
+
+/// 1 or -1 by the way that a filled outline runs, and the other way about for a hole.
+fn painted_side(drawing: &Drawing, index: usize) -> f32 {
+    // A shape's strokes are together. Its first few are the ones that hold the rest.
+    const MOST_CONTAINERS: usize = 32;
+    let stroke = &drawing.strokes[index];
+    if !stroke.closed || stroke.style.fill.is_none() {
+        return 0.0;
+    }
+    let first = drawing.strokes[..index].partition_point(|other| other.shape < stroke.shape);
+    let others = drawing.strokes.iter().enumerate().skip(first).take(MOST_CONTAINERS);
+    let inside = others.filter(|&(other, outer)| {
+        other != index && outer.shape == stroke.shape && outer.curve.winding(stroke.ends()[0]) != 0
+    });
+    stroke.curve.area().signum() as f32 * if inside.count() % 2 == 0 { 1.0 } else { -1.0 }
+}
+
+fn chains(drawing: &Drawing, key: usize, space: &Space, names: &HashSet<Arc<str>>) -> Vec<Chain> {
+    let strokes = &drawing.strokes;
+    let lines: Vec<_> = (0..strokes.len()).map(|stroke| flatten(drawing, key, stroke, space, FLATNESS)).collect();
+    let name = |stroke: usize| strokes[stroke].name.clone().filter(|name| names.contains(name));
+    let joins = joins(&lines, |stroke| {
+        !strokes[stroke].closed && strokes[stroke].style.fill.is_none() && name(stroke).is_none()
+    });
+    let mut is_taken = vec![false; strokes.len()];
+    let mut chains = Vec::new();
+    // Open chains are followed from a free end. What is left is loops.
+    let free_ends = (0..joins.len()).filter(|&end| joins[end].is_none());
+    for first in free_ends.chain((0..joins.len()).step_by(2)) {
+        let (mut points, mut stretches) = (Vec::new(), Vec::new());
+        let mut entry = Some(first);
+        while let Some(end) = entry.filter(|end| !std::mem::replace(&mut is_taken[end / 2], true)) {
+            let start = points.len();
+            points.extend(lines[end / 2].points());
+            if end % 2 == 1 {
+                points[start..].reverse();
+            }
+            stretches.push((end, start, points.len() - 1));
+            entry = joins[end ^ 1];
+        }
+        let Some(&start) = points.first() else { continue };
+        points.extend(entry.map(|_| start));
+        let line = Polyline::new(points);
+        let along = |point: usize| line.fraction_at(point) * line.length();
+        let part = |&(end, start, last): &(usize, usize, usize)| Part {
+            stroke: end / 2,
+            reversed: end % 2 == 1,
+            span: along(start)..along(last),
+        };
+        let stroke = first / 2;
+        chains.push(Chain {
+            parts: stretches.iter().map(part).collect(),
+            closed: (strokes[stroke].closed || entry.is_some()) && line.length() > 0.0,
+            name: name(stroke),
+            painted_side: painted_side(drawing, stroke),
+            pen: Pen {
+                width: strokes[stroke].style.pen().width / space.diagonal as f32,
+                ..strokes[stroke].style.pen()
+            },
+            fill: strokes[stroke].style.fill.map(|_| strokes[stroke].shape),
+            is_edge_of_ink: false,
+            layer: None,
+            is_still: false,
+            is_layer: false,
+            twins: None,
+            layer_twins: None,
+            line,
+        });
+    }
+    chains.sort_by_key(|chain| chain.parts[0].stroke);
+    by_painting_order(&mut chains);
+    chains
+}

@@ -1,0 +1,147 @@
+//! Inbetweens for any two drawings.
+//!
+//! ```text
+//! strokes ─ chains, backdrop ─► the lines that move ─ ink ─► samples, each with what lies round it
+//!     ┌────────────────────────────────────────────────────────┘
+//!     └─ twins, register, swings ─► where every sample goes ─ runs, redrawn ─► stretches that pair ─┐
+//!     ┌─────────────────────────────────────────────────────────────────────────────────────────────┘
+//!     └─ links, net ─► every line covered and tied ─ poses, leftovers ─► paths and lifetimes ─ sample ─► Tween
+//! ```
+//!
+//! The whole drawing is registered first, by the one cost that opens `register`. Only then are lines matched, each
+//! with what it has been laid on. Matching lines first, each by itself, deals a figure's lines out among their
+//! lookalikes. Bending one key alone keeps it whole, but it jumps when the other takes over.
+//!
+//! A poor match bends the drawing and does not cut it. Wherever the keys are joined up differently, the lines there
+//! are left without partners. They ride along, still tied, until they change over or go behind something in `fronts`.
+//!
+//! Lengths in this module are in diagonals of the larger drawing.
+
+mod align;
+mod backdrop;
+mod chains;
+mod fronts;
+mod guidance;
+mod hints;
+mod ink;
+mod junctions;
+mod lattice;
+mod layers;
+mod leftovers;
+mod level;
+mod links;
+mod nearest;
+mod net;
+mod pair;
+mod pins;
+mod poses;
+mod redrawn;
+mod register;
+mod runs;
+mod sample;
+mod sides;
+mod silhouette;
+mod solve;
+mod starts;
+mod swings;
+mod twins;
+
+use glam::Vec2;
+use kurbo::Point;
+
+use super::Hint;
+use crate::cel::drawing::{Drawing, box_round};
+use chains::Chain;
+pub use hints::{StrayHint, check_hints};
+use ink::Ink;
+use links::Link;
+use net::Net;
+
+/// Does the same for both keys, side by side.
+fn both<T: Send>(of_key: impl Fn(usize) -> T + Sync) -> [T; 2] {
+    rayon::join(|| of_key(0), || of_key(1)).into()
+}
+
+/// One of a link's knots.
+#[derive(Clone, Copy, Debug)]
+struct Knot {
+    poses: poses::Path,
+    /// How far the line round it turns from key to key.
+    turn_radians: f32,
+    /// For a line with no partner, the share of the way from its own key for which it shows.
+    lifetime: f32,
+}
+
+/// Which lines of two keys go to which, and by what paths. It serves any fineness of flattening.
+#[derive(Debug)]
+pub struct Plan {
+    /// From 0 to 1: the share of the keys' lines that have a partner, less for those that must stretch or bend much.
+    pub confidence: f32,
+    space: Space,
+    chains: [Vec<Chain>; 2],
+    links: Vec<Link>,
+    fronts: Vec<fronts::Front>,
+    /// The knots of each link, in the order of the links.
+    knots: Vec<Vec<Knot>>,
+}
+
+/// From each key's own units to diagonals.
+#[derive(Clone, Copy, Debug)]
+struct Space {
+    origins: [Point; 2],
+    diagonal: f64,
+}
+
+impl Space {
+    fn new(keys: [&Drawing; 2], origins: [Point; 2]) -> Self {
+        let diagonal = |key: &Drawing| {
+            let boxes = key.strokes.iter().map(|stroke| box_round(&stroke.curve));
+            let bounds = boxes.reduce(|a, b| a.union(b)).unwrap_or_default();
+            // A lone dot has no size of its own.
+            bounds.size().to_vec2().length().max(key.page.size().max_side() * 0.01)
+        };
+        Self { origins, diagonal: diagonal(keys[0]).max(diagonal(keys[1])) }
+    }
+
+    fn point(&self, key: usize, point: Point) -> Vec2 {
+        let offset = (point - self.origins[key]) / self.diagonal;
+        Vec2::new(offset.x as f32, offset.y as f32)
+    }
+}
+
+impl Plan {
+    /// With less confidence than this, an inbetween is likely to need hints or another key.
+    pub const UNSURE: f32 = 0.6;
+
+    /// Matches two keys, each measured from its `origin`.
+    pub fn new(drawings: [&Drawing; 2], origins: [Point; 2], hints: &[Hint]) -> Result<Self, StrayHint> {
+        let space = Space::new(drawings, origins);
+        let mut chains = chains::of_keys(drawings, &space);
+        let pins = hints::pins(&chains, &space, hints)?;
+        backdrop::set_aside(&mut chains, &pins);
+        // The chains have moved, so the hints are found again.
+        let pins = hints::pins(&chains, &space, hints)?;
+        let twins = twins::twins(&mut chains, &pins);
+        let mut inks = Ink::of_keys(&chains);
+        let mut fronts: Vec<_> = (0..2).flat_map(|key| fronts::by_hints(&mut inks[key], key, &pins)).collect();
+        let motion = register::register(&inks, &twins, &pins);
+        let mut junctions = inks.each_ref().map(junctions::junctions);
+        (0..2).for_each(|key| fronts.extend(fronts::by_junctions(&inks[key], key, &motion[key], &mut junctions[key])));
+
+        let mut runs = runs::match_lines(&inks, &motion, &twins.sure, &pins);
+        redrawn::pair_whole(&inks, &motion, &twins.sure, &pins, &mut runs);
+        let links = links::cover(&inks, &junctions, &runs, &pins);
+        let net = Net::new(&inks, &motion, &links, &junctions, &fronts);
+        let mut paths = poses::paths(&net);
+        let lifetimes = leftovers::lifetimes(&inks, &net, &mut paths);
+        let knot = |knot: usize| Knot { poses: paths[knot], turn_radians: net.turns[knot], lifetime: lifetimes[knot] };
+        let knots = net.ranges.iter().map(|range| range.clone().map(knot).collect()).collect();
+        Ok(Self { confidence: net.confidence(), space, chains, links, fronts, knots })
+    }
+
+    /// Roughly the memory it takes, for cache budgets.
+    pub fn bytes(&self) -> usize {
+        let lines = self.chains.iter().flatten().map(|chain| size_of::<Chain>() + 16 * chain.line.points().len());
+        lines.chain(self.knots.iter().map(|knots| 2 * size_of_val(&knots[..]))).sum()
+    }
+}

@@ -1,0 +1,208 @@
+//! Points of paint, each fixed to a place on the tween's lines.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::Vec2;
+use kurbo::Point;
+
+use crate::animate::inbetween::Tween;
+use crate::animate::opaquing::{Course, Region, Segment, Segments};
+use crate::cel::drawing::{Drawing, Outline, flatten_into};
+
+/// An outline that is no stroke is given a point at least this often, in pages, so that it can bend.
+const SPACING: f64 = 0.005;
+const MOST_POINTS_ADDED: f32 = 400.0;
+
+#[derive(Clone, Copy, Debug)]
+struct Rider {
+    /// It is `share` of the way from this point of the tween to the next, or with none it stays still.
+    host: Option<u32>,
+    share: f32,
+    offset: Vec2,
+}
+
+/// A run of riders that is one polygon.
+pub type Ring = Range<usize>;
+
+#[derive(Clone, Debug)]
+struct Route {
+    ring: Ring,
+    shares: Vec<f32>,
+    closed: bool,
+    length: f32,
+    /// How much of it the other key lacks.
+    lone_share: f32,
+}
+
+/// One key's riders.
+#[derive(Clone, Debug, Default)]
+pub struct Crew {
+    riders: Vec<Rider>,
+    /// Those that follow a stroke, by its index.
+    routes: HashMap<usize, Route>,
+}
+
+/// A crew at one instant.
+pub struct Posed<'a> {
+    crew: &'a Crew,
+    points: Vec<Vec2>,
+}
+
+impl Rider {
+    fn at(&self, points: &[Vec2]) -> Vec2 {
+        let on = |host: u32| {
+            let from = *points.get(host as usize)?;
+            Some(
+                points
+                    .get(host as usize + 1)
+                    .filter(|_| self.share > 0.0)
+                    .map_or(from, |&to| from.lerp(to, self.share)),
+            )
+        };
+        self.host.and_then(on).unwrap_or_default() + self.offset
+    }
+}
+
+impl Crew {
+    pub fn pose(&self, points: &[Vec2]) -> Posed<'_> {
+        Posed { crew: self, points: self.riders.iter().map(|rider| rider.at(points)).collect() }
+    }
+
+    /// How much of a region's border the other key lacks.
+    pub fn lone_share(&self, region: &Region) -> f32 {
+        let edges = region.borders.iter().flat_map(|border| &border.0);
+        let (lone, all) = edges.fold((0.0, f32::MIN_POSITIVE), |(lone, all), edge| {
+            let route = &self.routes[&edge.stroke];
+            let length = (edge.span[1] - edge.span[0]).abs() as f32 * route.length;
+            (lone + length * route.lone_share, all + length)
+        });
+        lone / all
+    }
+
+    /// Moves each rider to the last of the `kept` points up to its own. `pose` is its key's.
+    pub fn reseat(&mut self, pose: &[Vec2], kept: &[bool]) {
+        let mut last = None;
+        let seat = |(point, &is_kept): (usize, &bool)| {
+            last = if is_kept { Some((last.map_or(0, |(seat, _)| seat + 1), pose[point])) } else { last };
+            last
+        };
+        let seats: Vec<_> = kept.iter().enumerate().map(seat).collect();
+        for rider in &mut self.riders {
+            let seat = rider.host.and_then(|host| seats[host as usize]);
+            let offset = rider.at(pose) - seat.map_or(Vec2::ZERO, |(_, at)| at);
+            *rider = Rider { host: seat.map(|(seat, _)| seat), share: 0.0, offset };
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.riders[..])
+    }
+}
+
+impl Posed<'_> {
+    pub fn rings(&self, rings: &[(Ring, bool)]) -> impl Iterator<Item = &[Vec2]> {
+        rings.iter().map(|(ring, _)| &self.points[ring.clone()])
+    }
+
+    pub fn course(&self, stroke: usize) -> Course<'_> {
+        let Route { ring, shares, closed, .. } = &self.crew.routes[&stroke];
+        Course { points: &self.points[ring.clone()], shares, closed: *closed }
+    }
+}
+
+/// A crew in the making.
+pub struct Riders<'a> {
+    tween: &'a Tween,
+    key: usize,
+    drawing: &'a Drawing,
+    /// For each stroke, the tween's steps along it in order, each by the point that it leads to.
+    steps: Vec<Vec<u32>>,
+    crew: Crew,
+}
+
+impl<'a> Riders<'a> {
+    pub fn new(tween: &'a Tween, key: usize, drawing: &'a Drawing) -> Self {
+        Self { tween, key, drawing, steps: tween.steps_along(key, drawing.strokes.len()), crew: Crew::default() }
+    }
+
+    /// Seats the riders for a region, and says how much of its border the other key lacks.
+    pub fn region(&mut self, region: &Region) -> f32 {
+        region.strokes().for_each(|stroke| _ = self.course(stroke));
+        self.crew.lone_share(region)
+    }
+
+    /// If the other key has no part of some strokes, the share of the way for which any of them shows.
+    pub fn lifetime(&self, strokes: &[usize]) -> Option<f32> {
+        let steps = strokes.iter().flat_map(|&stroke| &self.steps[stroke]).map(|&step| step as usize);
+        let is_lone = steps.clone().all(|step| !self.tween.ways[1 - self.key][step].is_somewhere());
+        steps.map(|step| self.tween.lifetimes[step]).reduce(f32::max).filter(|_| is_lone)
+    }
+
+    pub fn finish(self) -> Crew {
+        self.crew
+    }
+
+    /// The riders that follow one of the key's strokes.
+    pub fn course(&mut self, stroke: usize) -> Ring {
+        if let Some(route) = self.crew.routes.get(&stroke) {
+            return route.ring.clone();
+        }
+        let (pose, steps) = (self.tween.pose_at(self.key), &self.steps[stroke]);
+        let (spots, hosts) = (&self.tween.spots[self.key], self.tween.course(self.key, steps));
+        let (mut length, first) = (0.0, self.crew.riders.len());
+        let mut shares = vec![0.0];
+        shares.extend(hosts.windows(2).map(|ends| {
+            length += pose[ends[0] as usize].distance(pose[ends[1] as usize]);
+            length
+        }));
+        shares.iter_mut().for_each(|share| *share /= length.max(f32::MIN_POSITIVE));
+        self.crew.riders.extend(hosts.iter().map(|&host| Rider { host: Some(host), share: 0.0, offset: Vec2::ZERO }));
+        if hosts.is_empty() {
+            let dot = spots.iter().position(|spot| spot.stroke as usize == stroke);
+            self.crew.riders.push(Rider { host: dot.map(|dot| dot as u32), share: 0.0, offset: Vec2::ZERO });
+        }
+        let paired = steps.iter().filter(|&&step| self.tween.ways[1 - self.key][step as usize].is_somewhere()).count();
+        let ring = first..self.crew.riders.len();
+        let closed = self.drawing.strokes[stroke].closed;
+        self.crew.routes.insert(
+            stroke,
+            Route {
+                ring: ring.clone(),
+                shares,
+                closed,
+                length,
+                lone_share: 1.0 - paired as f32 / steps.len().max(1) as f32,
+            },
+        );
+        ring
+    }
+
+    /// The tween's steps along some strokes, for outlines that are near them.
+    pub fn hosts(&self, strokes: impl IntoIterator<Item = usize>) -> Segments<u32> {
+        let pose = self.tween.pose_at(self.key);
+        let segment =
+            |&step: &u32| Segment { ends: [step - 1, step].map(|end| pose[end as usize].as_dvec2()), tag: step - 1 };
+        Segments::new(strokes.into_iter().flat_map(|stroke| &self.steps[stroke]).map(segment))
+    }
+
+    /// Riders for an outline that is no stroke. Each goes with the nearest of `hosts`.
+    pub fn beside(&mut self, outline: &Outline, hosts: Option<&Segments<u32>>, origin: Point, tolerance: f64) -> Ring {
+        let (mut points, first) = (Vec::new(), self.crew.riders.len());
+        flatten_into(&outline.curve, origin, tolerance, &mut points);
+        let spacing = if hosts.is_some() { (SPACING * self.drawing.page.size().max_side()) as f32 } else { f32::MAX };
+        let spread = points.windows(2).flat_map(|ends| {
+            let count = (ends[0].distance(ends[1]) / spacing).ceil().clamp(1.0, MOST_POINTS_ADDED);
+            (0..count as u16).map(move |step| ends[0].lerp(ends[1], f32::from(step) / count))
+        });
+        let rider = |at: Vec2| match hosts.and_then(|hosts| hosts.nearest(at.as_dvec2())) {
+            Some(host) => {
+                let share = host.share(at.as_dvec2());
+                Rider { host: Some(host.tag), share: share as f32, offset: at - host.at(share).as_vec2() }
+            }
+            None => Rider { host: None, share: 0.0, offset: at },
+        };
+        self.crew.riders.extend(spread.chain(points.last().copied()).map(rider));
+        first..self.crew.riders.len()
+    }
+}

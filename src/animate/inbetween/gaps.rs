@@ -1,0 +1,82 @@
+//! The stretches of an inbetween's lines that do not show in one frame, and the pieces that are left.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use crate::cel::drawing::{Cel, Line};
+
+/// A gap is part of one step of a line: the point that the step leads to, and two shares of the way there. A dot's
+/// one step leads to itself.
+pub type Gap = (u32, [f32; 2]);
+
+/// In order along the lines.
+#[derive(Default)]
+pub struct Gaps(Vec<Gap>);
+
+/// The steps of the line through some points, each as the point that it comes from and the point that it leads to.
+pub fn steps(span: Range<u32>) -> impl Iterator<Item = [u32; 2]> {
+    span.clone().skip(usize::from(span.len() > 1)).map(move |to| [to.saturating_sub(1).max(span.start), to])
+}
+
+/// The pieces that a line's own `gaps` leave of it, or `None` if it has none.
+fn pieces(gaps: &[Gap], points: &[Vec2], span: Range<u32>) -> Option<Vec<Vec<Vec2>>> {
+    let mut gaps = Some(gaps).filter(|gaps| !gaps.is_empty())?.iter().peekable();
+    let (mut pieces, mut is_joined) = (Vec::<Vec<Vec2>>::new(), false);
+    for step in steps(span) {
+        let (at, mut reached) = (|share: f32| points[step[0] as usize].lerp(points[step[1] as usize], share), 0.0);
+        let own = std::iter::from_fn(|| gaps.next_if(|gap| gap.0 == step[1])).map(|gap| gap.1);
+        for [start, end] in own.chain([[1.0; 2]]) {
+            match pieces.last_mut() {
+                _ if start <= reached => {}
+                Some(piece) if is_joined => piece.push(at(start)),
+                _ => pieces.push(vec![at(reached), at(start)]),
+            }
+            (is_joined, reached) = (start == end && reached < 1.0, end.max(reached));
+        }
+    }
+    Some(pieces)
+}
+
+impl Gaps {
+    pub fn add(&mut self, more: impl IntoIterator<Item = Gap>) {
+        self.0.extend(more.into_iter().filter(|(_, [from, to])| from < to));
+        self.0.sort_by(|a, b| a.0.cmp(&b.0).then(a.1[0].total_cmp(&b.1[0])));
+    }
+
+    /// The gaps that leave only a stretch of a step, or none of it.
+    pub fn around(step: u32, kept: Option<[f32; 2]>) -> [Gap; 2] {
+        let [from, to] = kept.unwrap_or([1.0; 2]);
+        [(step, [0.0, from]), (step, [to, 1.0])]
+    }
+
+    /// The pieces that are left of the line through a `span` of `points`, or `None` if it is whole.
+    pub fn pieces(&self, points: &[Vec2], span: Range<u32>) -> Option<Vec<Vec<Vec2>>> {
+        let first = steps(span.clone()).next()?[1];
+        let [from, to] = [first, span.end].map(|step| self.0.partition_point(|gap| gap.0 < step));
+        pieces(&self.0[from..to], points, span)
+    }
+
+    /// Cuts a cel's lines. The pieces get points of their own, and the beam does not dwell where they were cut.
+    pub fn cut(&self, cel: &mut Cel) {
+        if self.0.is_empty() {
+            return;
+        }
+        let (room, mut rest) = (Vec::with_capacity(cel.lines.len()), &self.0[..]);
+        for line in std::mem::replace(&mut cel.lines, room) {
+            let own;
+            (own, rest) = rest.split_at(rest.iter().take_while(|gap| gap.0 < line.end).count());
+            let Some(pieces) = pieces(own, &cel.points, line.start..line.end) else {
+                cel.lines.push(line);
+                continue;
+            };
+            let tips = [line.start, line.end - 1].map(|tip| cel.points[tip as usize]);
+            for piece in pieces {
+                let start = cel.points.len() as u32;
+                let dwell = [0, 1].map(|end| line.dwell[end] * f32::from(piece[end * (piece.len() - 1)] == tips[end]));
+                cel.points.extend(piece);
+                cel.lines.push(Line { start, end: cel.points.len() as u32, dwell, ..line });
+            }
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Parts of a drawing that hide the lines behind them on the way from key to key.
+//!
+//! The lines themselves are cut, so the scope, the colour look and signals all hide alike.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::Tween;
+use super::gaps::{Gap, steps};
+use crate::cel::drawing::{Drawing, bounds, overlap};
+
+/// A line must be this far inside an outline to be hidden, as a share of the outline's size. One that runs along the
+/// very edge is then not broken into dashes.
+const SLACK: f32 = 1e-3;
+
+/// Closed rings of points, with their edges sorted into rows so that a point or a step meets only a few.
+#[derive(Debug)]
+pub struct Polygon {
+    corners: [Vec2; 2],
+    rows: Vec<Vec<[Vec2; 2]>>,
+    even_odd: bool,
+}
+
+impl Polygon {
+    pub fn new(rings: &[Vec<Vec2>], even_odd: bool) -> Self {
+        let count = rings.iter().map(Vec::len).sum::<usize>() / 8 + 1;
+        let mut polygon = Self { corners: bounds(rings.iter().flatten()), rows: vec![Vec::new(); count], even_odd };
+        for (&from, &to) in rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1))) {
+            polygon.rows_of([from, to]).for_each(|row| polygon.rows[row].push([from, to]));
+        }
+        polygon
+    }
+
+    fn rows_of(&self, [from, to]: [Vec2; 2]) -> Range<usize> {
+        let [low, high] = self.corners;
+        let row =
+            |y: f32| (((y - low.y) / (high.y - low.y) * self.rows.len() as f32) as usize).min(self.rows.len() - 1);
+        row(from.y.min(to.y))..row(from.y.max(to.y)) + 1
+    }
+
+    fn encloses(&self, point: Vec2) -> bool {
+        let crossing =
+            self.rows[self.rows_of([point; 2]).start].iter().filter(|[a, b]| (a.y <= point.y) != (b.y <= point.y));
+        let left = crossing.filter(|[a, b]| ((*b - *a).perp_dot(point - *a) > 0.0) == (a.y < b.y));
+        let winding: i32 = left.map(|[a, b]| if a.y < b.y { 1 } else { -1 }).sum();
+        if self.even_odd { winding % 2 != 0 } else { winding != 0 }
+    }
+
+    /// Whether it is all round a point.
+    pub fn covers(&self, point: Vec2) -> bool {
+        let slack = SLACK * (self.corners[1] - self.corners[0]).max_element();
+        overlap(self.corners, [point; 2])
+            && [Vec2::ONE, -Vec2::ONE, Vec2::ONE.perp(), -Vec2::ONE.perp()]
+                .iter()
+                .all(|nudge| self.encloses(point + *nudge * slack))
+    }
+
+    /// Passes on each stretch of a step that it covers, as shares of the step.
+    fn cover(&self, [from, to]: [Vec2; 2], cuts: &mut Vec<f32>, mut hide: impl FnMut([f32; 2])) {
+        let crossing = |&[a, b]: &[Vec2; 2]| {
+            let [along, across] =
+                [b - a, to - from].map(|other| (a - from).perp_dot(other) / (to - from).perp_dot(b - a));
+            ((0.0..=1.0).contains(&along) && (0.0..=1.0).contains(&across)).then_some(along)
+        };
+        cuts.splice(.., self.rows[self.rows_of([from, to])].iter().flatten().filter_map(crossing).chain([0.0, 1.0]));
+        cuts.sort_by(f32::total_cmp);
+        cuts.windows(2)
+            .filter(|cut| self.covers(from.lerp(to, cut[0].midpoint(cut[1]))))
+            .for_each(|cut| hide([cut[0], cut[1]]));
+    }
+}
+
+/// A part of one key.
+#[derive(Clone, Debug)]
+pub struct Occluder {
+    key: usize,
+    /// The tween's points round it.
+    rings: Vec<Vec<u32>>,
+    even_odd: bool,
+    /// The share of the way from its key for which it is there.
+    lifetime: f32,
+    /// Stretches of the tween's points that it may hide, each with the share of the way for which it may.
+    behind: Vec<(Range<u32>, f32)>,
+}
+
+impl Occluder {
+    /// The part inside `rings`, which hides those points of its key that are `behind` it.
+    fn new(
+        tween: &Tween,
+        key: usize,
+        rings: Vec<Vec<u32>>,
+        even_odd: bool,
+        behind: impl Iterator<Item = (Range<u32>, f32)>,
+    ) -> Self {
+        let lifetime = rings.iter().flatten().map(|&point| tween.lifetimes[point as usize]).fold(0.0, f32::max);
+        Self { key, rings, even_odd, lifetime, behind: behind.collect() }
+    }
+
+    fn polygon(&self, points: &[Vec2]) -> Polygon {
+        let ring = |ring: &Vec<u32>| ring.iter().map(|&point| points[point as usize]).collect();
+        Polygon::new(&self.rings.iter().map(ring).collect::<Vec<_>>(), self.even_odd)
+    }
+
+    /// One for each fill of a key that hides the key's earlier lines. Half way, the other key's order takes over.
+    pub fn of_fills(tween: &Tween, key: usize, drawing: &Drawing) -> Vec<Self> {
+        if drawing.covers.is_empty() {
+            return Vec::new();
+        }
+        let swept = |points: &mut dyn Iterator<Item = u32>| {
+            bounds(points.flat_map(|point| tween.poses.iter().map(move |pose| &pose[point as usize])))
+        };
+        let mut stretches = Vec::new();
+        for (span, line) in tween.line_spans().zip(&tween.lines) {
+            let shape = |step: &[u32; 2]| {
+                drawing.strokes.get(tween.ways[key][step[1] as usize].stroke as usize).map(|stroke| stroke.shape)
+            };
+            for same in steps(span).collect::<Vec<_>>().chunk_by(|a, b| shape(a) == shape(b)) {
+                let (span, until) =
+                    (same[0][0]..same[same.len() - 1][1] + 1, if line.lone_key.is_some() { 1.0 } else { 0.5 });
+                stretches.extend(shape(&same[0]).map(|shape| (shape, swept(&mut span.clone()), (span, until))));
+            }
+        }
+        let (courses, mut first) = (tween.courses(key, drawing.strokes.len()), 0);
+        let of_shape = |strokes: &[crate::cel::drawing::Stroke]| {
+            let (number, rings) = (strokes[0].shape, &courses[first..first + strokes.len()]);
+            first += strokes.len();
+            let fill = strokes[0].style.fill.filter(|_| drawing.covers.binary_search(&number).is_ok())?;
+            let reach = swept(&mut rings.iter().flatten().copied());
+            let behind = stretches.iter().filter(|(shape, own, _)| *shape < number && overlap(*own, reach));
+            Some(Self::new(tween, key, rings.into(), fill.even_odd, behind.map(|(.., behind)| behind.clone())))
+        };
+        drawing
+            .strokes
+            .chunk_by(|a, b| a.shape == b.shape)
+            .filter_map(of_shape)
+            .filter(|made| !made.behind.is_empty())
+            .collect()
+    }
+
+    /// A part that is only an outline. It hides the points that `may_hide` allows, but never one that a key shows inside it.
+    pub fn of_outline(tween: &Tween, key: usize, ring: Vec<u32>, may_hide: impl Fn(u32) -> bool) -> Self {
+        let mut is_own = vec![false; tween.point_count()];
+        ring.iter().for_each(|&point| is_own[point as usize] = true);
+        let bare = Self::new(tween, key, vec![ring], false, std::iter::empty());
+        let polygons: Vec<_> = tween.poses.iter().map(|pose| bare.polygon(pose)).collect();
+        let mut behind = Vec::new();
+        for (span, line) in tween.line_spans().zip(&tween.lines) {
+            let is_covered = |pose: usize, point: u32| polygons[pose].covers(tween.poses[pose][point as usize]);
+            let is_behind = |&point: &u32| {
+                let mut keys = (0..2).filter(|&key| line.lone_key.is_none_or(|own| own == key));
+                !is_own[point as usize]
+                    && may_hide(point)
+                    && !keys.any(|key| is_covered(key * (polygons.len() - 1), point))
+            };
+            let points: Vec<_> = span.filter(is_behind).collect();
+            behind.extend(points.chunk_by(|a, b| a + 1 == *b).map(|same| (same[0]..same[same.len() - 1] + 1, 1.0)));
+        }
+        Self { behind, ..bare }
+    }
+
+    /// For a tween with fewer points. `before` says how many of those come before each of the old ones, and the end.
+    pub fn thinned(&self, before: &[u32]) -> Self {
+        let kept = |&point: &u32| Some(before[point as usize]).filter(|&new| before[point as usize + 1] > new);
+        let behind =
+            |(span, until): &(Range<u32>, f32)| (before[span.start as usize]..before[span.end as usize], *until);
+        Self {
+            rings: self.rings.iter().map(|ring| ring.iter().filter_map(kept).collect()).collect(),
+            behind: self.behind.iter().map(behind).collect(),
+            ..*self
+        }
+    }
+
+    /// The gaps that it makes at `progress`, when the tween's points are `points`.
+    pub fn gaps(&self, points: &[Vec2], progress: f32) -> Vec<Gap> {
+        let (away, mut gaps, mut cuts) = ((progress - self.key as f32).abs(), Vec::new(), Vec::new());
+        if away > self.lifetime {
+            return gaps;
+        }
+        let polygon = self.polygon(points);
+        for step in self.behind.iter().filter(|(_, until)| away <= *until).flat_map(|(span, _)| steps(span.clone())) {
+            let ends @ [from, to] = step.map(|point| points[point as usize]);
+            if overlap(polygon.corners, [from.min(to), from.max(to)]) {
+                polygon.cover(ends, &mut cuts, |shares| gaps.push((step[1], shares)));
+            }
+        }
+        gaps
+    }
+}

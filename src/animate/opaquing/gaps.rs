@@ -1,0 +1,141 @@
+//! Bridges over the small gaps that an inker leaves.
+
+use glam::DVec2;
+
+use super::{Segment, Segments};
+use crate::cel::drawing::Polyline;
+
+/// One stroke, flattened.
+pub struct Inked {
+    pub line: Polyline,
+    pub closed: bool,
+    pub width: f64,
+    /// What of it can be seen, in order.
+    pub shown: Vec<Segment<Place>>,
+}
+
+/// A segment's stroke, and the shares of its length at the segment's ends.
+pub type Place = (usize, [f64; 2]);
+
+/// From a point on one line to a point on another.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Bridge {
+    pub from: DVec2,
+    pub to: DVec2,
+    /// How much of it is not under ink.
+    pub open: f64,
+}
+
+/// A stretch of line that runs beside another for more than this many gaps is a thin region, not a neck.
+const LONGEST_NECK: usize = 16;
+
+pub fn segments(strokes: &[Inked]) -> impl Iterator<Item = Segment<Place>> {
+    strokes.iter().flat_map(|inked| inked.shown.iter().copied())
+}
+
+struct Survey<'a> {
+    strokes: &'a [Inked],
+    lines: Segments<Place>,
+    gap: f64,
+    widest: f64,
+}
+
+impl Survey<'_> {
+    /// Every line whose ink comes within a gap of the ink at `from`, which is `share` of the way along
+    /// `stroke`, but for that stroke's own next stretch. Each is given as the way to it, with whether it ends there.
+    fn near(&self, stroke: usize, share: f64, from: DVec2) -> impl Iterator<Item = (Bridge, bool)> {
+        let own = &self.strokes[stroke];
+        let at = own.shown.partition_point(|segment| segment.tag.1[1] < share - 1e-9);
+        let is_shown = own.shown.get(at).is_some_and(|segment| segment.tag.1[0] <= share + 1e-9);
+        self.lines.within(from, self.gap + own.width.midpoint(self.widest)).filter(move |_| is_shown).filter_map(
+            move |segment| {
+                let ((index, [start, end]), along) = (segment.tag, segment.share(from));
+                let (other, to) = (&self.strokes[index], segment.at(along));
+                let reached = start + (end - start) * along;
+                let apart = (reached - share).abs();
+                let round_about = own.line.length() * if own.closed { apart.min(1.0 - apart) } else { apart };
+                let is_own = index == stroke && round_about <= 3.0 * from.distance(to) + 1e-4 * own.line.length();
+                let is_end = !other.closed && !(1e-9..1.0 - 1e-9).contains(&reached);
+                let open = (from.distance(to) - own.width.midpoint(other.width)).max(0.0);
+                (!is_own && open <= self.gap).then_some((Bridge { from, to, open }, is_end))
+            },
+        )
+    }
+
+    /// A free end is joined to the nearest line, to the nearest that it points at, and to the nearest other end.
+    fn close_ends(&self, stroke: usize, bridges: &mut Vec<Bridge>) {
+        let line = &self.strokes[stroke].line;
+        let back = (self.gap / line.length()).clamp(1e-3, 0.5);
+        for (share, inward) in [(0.0, back), (1.0, 1.0 - back)] {
+            let from = line.point_at(share).as_dvec2();
+            let ahead = (from - line.point_at(inward).as_dvec2()).normalize_or_zero();
+            let near: Vec<_> = self.near(stroke, share, from).collect();
+            let nearest = |counts: &dyn Fn(DVec2, bool) -> bool| {
+                let counted = near.iter().filter(|(way, is_end)| counts(way.to, *is_end));
+                shortest(counted.map(|&(way, _)| way))
+            };
+            let first = nearest(&|_, _| true);
+            // One that touches a line has no gap to close.
+            let is_free = first.is_some_and(|way| way.length() > self.gap / 16.0);
+            let is_ahead = |to: DVec2, _| (to - from).normalize_or_zero().dot(ahead) > 0.5;
+            let others = [nearest(&is_ahead), nearest(&|_, is_end| is_end)].into_iter().flatten();
+            let others = others.filter(|&way| is_free && Some(way) != first);
+            bridges.extend(first.into_iter().chain(others));
+        }
+    }
+
+    /// Where a line comes close to another and leaves it again, the two are joined at their nearest.
+    fn close_necks(&self, stroke: usize, bridges: &mut Vec<Bridge>) {
+        // Bounds the work on a long line with a small gap.
+        const MOST_STEPS: f64 = 4096.0;
+        let Inked { line, width, .. } = &self.strokes[stroke];
+        let steps = (2.0 * line.length() / (self.gap + width)).ceil().clamp(4.0, MOST_STEPS);
+        let corners =
+            (0..line.points().len()).filter(|_| line.points().len() < 64).map(|point| line.fraction_at(point));
+        let mut shares: Vec<_> = (0..=steps as usize).map(|step| step as f64 / steps).chain(corners).collect();
+        shares.sort_by(f64::total_cmp);
+        let either_side = |&share: &f64| {
+            let [before, from, after] = [-0.5, 0.0, 0.5].map(|by| line.point_at(share + by / steps).as_dvec2());
+            let (left, mut sides) = ((after - before).perp().normalize_or_zero(), [None::<Bridge>; 2]);
+            for (way, _) in self.near(stroke, share, from) {
+                let facing = (way.to - from).normalize_or_zero().dot(left);
+                let side = &mut sides[usize::from(facing > 0.0)];
+                if facing.abs() > 0.7 && side.is_none_or(|best| way.length() < best.length()) {
+                    *side = Some(way);
+                }
+            }
+            sides
+        };
+        let found: Vec<_> = shares.iter().map(either_side).collect();
+        for side in 0..2 {
+            let runs = found.chunk_by(|a, b| a[side].is_some() == b[side].is_some());
+            for run in runs.filter(|run| run.len() <= 2 * LONGEST_NECK && run.len() < found.len()) {
+                bridges.extend(shortest(run.iter().filter_map(|sides| sides[side])));
+            }
+        }
+    }
+}
+
+fn shortest(bridges: impl Iterator<Item = Bridge>) -> Option<Bridge> {
+    bridges.min_by(|a, b| a.length().total_cmp(&b.length()))
+}
+
+impl Bridge {
+    pub fn length(&self) -> f64 {
+        self.from.distance(self.to)
+    }
+}
+
+/// Gaps are measured between the edges of the ink.
+pub fn bridges(strokes: &[Inked], gap: f64) -> Vec<Bridge> {
+    let widest = strokes.iter().map(|inked| inked.width).fold(0.0, f64::max);
+    let survey = Survey { strokes, lines: Segments::new(segments(strokes)), gap, widest };
+    let mut bridges = Vec::new();
+    for (stroke, inked) in strokes.iter().enumerate().filter(|(_, inked)| inked.line.length() > 0.0) {
+        if !inked.closed {
+            survey.close_ends(stroke, &mut bridges);
+        }
+        survey.close_necks(stroke, &mut bridges);
+    }
+    bridges
+}

@@ -1,0 +1,105 @@
+//! A drawing's own fills, as the ground that seeds fall on. Points are measured from the page's corner.
+
+use glam::{DVec2, Vec2};
+
+use super::map::winding;
+use crate::cel::drawing::{Drawing, Paint, Shape, Tool, bounds, flatten_into, overlap};
+
+/// One fill, flattened.
+pub struct Ground {
+    /// Its place among the drawing's shapes.
+    pub index: usize,
+    pub number: u32,
+    pub paint: Paint,
+    /// Whether it covers the whole page, so that its outline is the page's edge and no line.
+    pub is_paper: bool,
+    /// Whether it hides whatever is under it.
+    is_solid: bool,
+    polygons: Vec<Vec<Vec2>>,
+    bounds: [Vec2; 2],
+    even_odd: bool,
+}
+
+/// From back to front.
+pub struct Grounds(Vec<Ground>);
+
+impl Ground {
+    fn covers(&self, point: Vec2) -> bool {
+        let is_wound = |winding: i32| if self.even_odd { winding % 2 != 0 } else { winding != 0 };
+        overlap(self.bounds, [point; 2]) && is_wound(winding(&self.polygons, point))
+    }
+}
+
+impl Grounds {
+    pub fn new(drawing: &Drawing, flatness: f64) -> Self {
+        let page = Vec2::new(drawing.page.width() as f32, drawing.page.height() as f32);
+        let ground = |(index, shape): (usize, &Shape)| {
+            let Tool::Fill { even_odd } = shape.tool else { return None };
+            let mut polygons = vec![Vec::new(); shape.outlines.len()];
+            for (outline, polygon) in shape.outlines.iter().zip(&mut polygons) {
+                flatten_into(&outline.curve, drawing.page.origin(), flatness, polygon);
+            }
+            let is_solid = shape.opacity * shape.paint.opacities()[0] >= 1.0 && shape.group.is_none();
+            let (number, paint, bounds) = (shape.number, shape.paint.clone(), bounds(polygons.iter().flatten()));
+            let ground = Ground { index, number, paint, is_paper: false, is_solid, polygons, bounds, even_odd };
+            let spots = [(0.01, 0.01), (0.99, 0.01), (0.01, 0.99), (0.99, 0.99), (0.5, 0.5)];
+            let is_paper =
+                ground.polygons.len() == 1 && spots.into_iter().all(|spot| ground.covers(page * Vec2::from(spot)));
+            Some(Ground { is_paper, ..ground })
+        };
+        Self(drawing.shapes().iter().enumerate().filter_map(ground).collect())
+    }
+
+    /// Whether there is any fill but paper.
+    pub fn has_fills(&self) -> bool {
+        self.0.iter().any(|ground| !ground.is_paper)
+    }
+
+    /// The topmost at a point.
+    pub fn under(&self, point: Vec2) -> Option<&Ground> {
+        self.0.iter().rfind(|ground| ground.covers(point))
+    }
+
+    pub fn is_paper(&self, number: u32) -> bool {
+        self.0.iter().any(|ground| ground.is_paper && ground.number == number)
+    }
+
+    /// Those that may hide some of a line which belongs to the shape `number`.
+    pub fn over(&self, number: u32, line: &[Vec2]) -> Cloak<'_> {
+        let reach = bounds(line);
+        let later = self.0[self.0.partition_point(|ground| ground.number <= number)..].iter();
+        Cloak(later.filter(|ground| ground.is_solid && overlap(ground.bounds, reach)).collect())
+    }
+}
+
+pub struct Cloak<'a>(Vec<&'a Ground>);
+
+impl Cloak<'_> {
+    /// The stretches of a segment that show, as shares of it. They are looked for in steps of `step`, and
+    /// each runs `overlap` under what hides it.
+    pub fn shown(&self, [from, to]: [DVec2; 2], step: f64, overlap: f64) -> Vec<[f64; 2]> {
+        // Bounds the work on a segment that runs far off the page.
+        const MOST_STEPS: f64 = 1000.0;
+        if self.0.is_empty() {
+            return vec![[0.0, 1.0]];
+        }
+        let shows = |share: f64| !self.0.iter().any(|ground| ground.covers(from.lerp(to, share).as_vec2()));
+        let (steps, overlap) = ((from.distance(to) / step).ceil().clamp(1.0, MOST_STEPS), overlap / from.distance(to));
+        let (mut stretches, mut start) = (Vec::new(), shows(0.0).then_some(0.0));
+        for step in (0..steps as u32).map(f64::from) {
+            let mut ends = [step / steps, (step + 1.0) / steps];
+            if shows(ends[1]) != start.is_some() {
+                for _ in 0..12 {
+                    let middle = ends[0].midpoint(ends[1]);
+                    ends[usize::from(shows(middle) != start.is_some())] = middle;
+                }
+                match start.take() {
+                    Some(start) => stretches.push([start, (ends[1] + overlap).min(1.0)]),
+                    None => start = Some((ends[0] - overlap).max(0.0)),
+                }
+            }
+        }
+        stretches.extend(start.map(|start| [start, 1.0]));
+        stretches
+    }
+}

@@ -1,0 +1,56 @@
+//! How a plane's earlier drawings were painted, so that one which is shown again is painted as it was.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Opaquing, Region, Seed};
+use crate::cel::limits;
+
+/// The last time that a drawing was shown.
+#[derive(Debug)]
+struct Showing {
+    /// The identity of its art.
+    art: u64,
+    regions: Vec<Region>,
+    /// Every seed with a lower number had been sown by then.
+    sown: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// The latest is last.
+    showings: Vec<Arc<Showing>>,
+    /// How many seeds have been sown.
+    sown: usize,
+    /// The numbers of the seeds that later ones have painted over.
+    replaced: BTreeSet<usize>,
+}
+
+impl History {
+    /// With a showing of `art` added, in which `seeds` changed its regions from `before` to `after`.
+    pub fn with(mut self, art: u64, seeds: &[Seed], [before, after]: [&[Region]; 2]) -> Self {
+        let numbers = |regions: &[Region]| regions.iter().map(|region| region.seed.number).collect::<BTreeSet<_>>();
+        self.replaced.extend(numbers(before).difference(&numbers(after)));
+        self.sown = seeds.iter().fold(self.sown, |sown, seed| sown.max(seed.number + 1));
+        self.showings.retain(|showing| showing.art != art);
+        self.showings.drain(..(self.showings.len() + 1).saturating_sub(limits::REMEMBERED_DRAWINGS));
+        self.showings.push(Showing { art, regions: after.into(), sown: self.sown }.into());
+        self
+    }
+
+    /// The colouring of `art`, if it has been shown before. It is as it was, but for what seeds have changed since.
+    /// Only if there are any such are `handed_on` and `sow` called, to carry them here and to colour the drawing.
+    pub fn recall(
+        &self,
+        art: u64,
+        handed_on: impl FnOnce() -> Opaquing,
+        sow: impl FnOnce(&[Seed]) -> Opaquing,
+    ) -> Option<Opaquing> {
+        let showing = self.showings.iter().find(|showing| showing.art == art)?;
+        if showing.sown == self.sown {
+            return Some(Opaquing { regions: showing.regions.clone(), ..Opaquing::default() });
+        }
+        let old = showing.regions.iter().map(|region| region.seed).filter(|seed| !self.replaced.contains(&seed.number));
+        Some(sow(&old.chain(handed_on().seeds().filter(|seed| seed.number >= showing.sown)).collect::<Vec<_>>()))
+    }
+}

@@ -1,0 +1,115 @@
+//! Handing colours from the regions of one key to the faces of the next.
+
+use glam::Vec2;
+
+use super::Seed;
+use super::ground::Ground;
+use super::map::{self, Face, is_inside};
+use crate::cel::drawing::{Paint, bounds, overlap};
+
+/// The areas that show of a fill with one colour on it.
+#[derive(Clone, Copy, Debug)]
+pub struct Coverage {
+    pub coloured: f32,
+    pub bare: f32,
+}
+
+impl Coverage {
+    /// Whether the colour is on all of it, but for slivers between lines that nearly coincide. It then stays on all
+    /// of it, as more comes into view.
+    pub fn is_whole(self) -> bool {
+        self.bare < 0.03 * self.coloured
+    }
+
+    /// Whether a face on the next key is too large to be what was left bare on a mostly coloured fill.
+    fn claims(self, face: &Face) -> bool {
+        2.0 * self.bare < face.area().min(self.coloured)
+    }
+}
+
+/// A region of the key before, where its lines have carried it.
+pub struct Carried {
+    /// Measured from the page's corner.
+    pub polygons: Vec<Vec<Vec2>>,
+    pub seed: Seed,
+    /// Its area on its own key.
+    pub area: f32,
+    /// Whether its lines are in this key too.
+    pub is_still_drawn: bool,
+    /// See [`Region::coverage`](super::Region::coverage).
+    pub coverage: Option<Coverage>,
+    /// The paint of any fill that it lay on, and the number of the shape that has become.
+    pub ground: Option<(Paint, Option<u32>)>,
+}
+
+/// Carried regions, the smallest first. Where two overlap, the smaller is taken to be in front, as an arm is of a body.
+pub struct Estate<'a>(Vec<Holding<'a>>);
+
+pub struct Holding<'a> {
+    pub carried: &'a Carried,
+    /// See [`map::samples`].
+    pub inside: Vec<(Vec2, f32)>,
+    bounds: [Vec2; 2],
+}
+
+impl<'a> Estate<'a> {
+    pub fn new(carried: &'a [Carried]) -> Self {
+        let holding = |carried: &'a Carried| Holding {
+            carried,
+            inside: map::samples(&carried.polygons),
+            bounds: bounds(carried.polygons.iter().flatten()),
+        };
+        let mut holdings: Vec<_> = carried.iter().map(holding).collect();
+        holdings.sort_by_cached_key(|holding| holding.inside.iter().map(|(_, area)| area).sum::<f32>().to_bits());
+        Self(holdings)
+    }
+
+    pub fn holdings(&self) -> &[Holding<'a>] {
+        &self.0
+    }
+
+    /// The seed whose colour covers most of a face, unless more is bare. A fill of the drawing's own takes only
+    /// a colour that lay on that fill before, and all of it takes one that lay on all of it. `samples` are the face's.
+    ///
+    /// A face that `is_between_fills` has no other border, so it is whatever they happen to leave in view.
+    pub fn heir(
+        &self,
+        face: &Face,
+        samples: &[(Vec2, f32)],
+        ground: Option<&Ground>,
+        is_between_fills: bool,
+    ) -> Option<Seed> {
+        let ground = ground.filter(|ground| !ground.is_paper);
+        // How well it fits, from 0.
+        let misfit = |holding: &Holding| match (&holding.carried.ground, ground) {
+            (None, None) => Some(0),
+            (Some((_, become_)), Some(ground)) if *become_ == Some(ground.number) => Some(0),
+            (Some((paint, None)), Some(ground)) if *paint == ground.paint => Some(1),
+            _ => None,
+        };
+        let claims = |coverage: Coverage| coverage.is_whole() || is_between_fills && coverage.claims(face);
+        if let Some(holding) =
+            self.0.iter().find(|holding| holding.carried.coverage.is_some_and(claims) && misfit(holding) == Some(0))
+        {
+            return Some(holding.carried.seed);
+        }
+        let mut near: Vec<_> =
+            self.0.iter().filter(|holding| overlap(holding.bounds, face.bounds) && misfit(holding).is_some()).collect();
+        near.sort_by_key(|holding| misfit(holding));
+        let (mut votes, mut bare) = (Vec::<(Seed, f32)>::new(), 0.0);
+        for &(at, area) in samples {
+            let covering = near
+                .iter()
+                .find(|holding| overlap(holding.bounds, [at; 2]) && is_inside(&holding.carried.polygons, at));
+            let Some(seed) = covering.map(|holding| holding.carried.seed) else {
+                bare += area;
+                continue;
+            };
+            match votes.iter_mut().find(|(other, _)| other.pigment == seed.pigment) {
+                Some((_, total)) => *total += area,
+                None => votes.push((seed, area)),
+            }
+        }
+        Some(votes.into_iter().filter(|&(_, area)| area > bare).max_by(|a, b| a.1.total_cmp(&b.1))?.0)
+    }
+}

@@ -1,0 +1,139 @@
+//! A key's paint: its own shapes, and its regions among them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2};
+use kurbo::{Point, StrokeCtx};
+
+use super::map::is_inside;
+use super::{Course, Region};
+use crate::cel::drawing::{
+    Coat, Drawing, Extent, Group, Mark, Nib, Outline, Paint, Polyline, Role, Shape, Tool, Veneer, flatten_into,
+};
+
+/// How far a region's colour is run under a neighbouring fill, in tolerances: about half a pixel.
+const BLEED: f64 = 4.0;
+
+/// One thing that is painted.
+#[derive(Clone, Copy)]
+pub enum Layer<'a> {
+    Shape(&'a Shape),
+    Region(&'a Region),
+}
+
+/// From back to front. A region lies on the fill that its seed is on, and so under that shape's ink.
+pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: Extent) -> Vec<Layer<'a>> {
+    let is_wanted = |shape: &Shape| extent == Extent::Whole || matches!(shape.tool, Tool::Fill { .. });
+    let shapes = shapes.iter().enumerate().filter(|(_, shape)| is_wanted(shape));
+    let shapes = shapes.map(|(index, shape)| (Some(index), Layer::Shape(shape)));
+    let mut layers: Vec<_> = shapes.chain(regions.iter().map(|region| (region.above, Layer::Region(region)))).collect();
+    layers.sort_by_key(|(index, _)| *index);
+    layers.into_iter().map(|(_, layer)| layer).collect()
+}
+
+/// Paints `region` where its strokes now are. `is_inked` says whether a stroke has ink to hide the colour's edge.
+pub fn add_region<'a>(
+    coat: &mut Coat,
+    region: &Region,
+    (opacity, is_cropped): (f32, bool),
+    course: impl Fn(usize) -> Course<'a>,
+    is_inked: impl Fn(usize) -> bool,
+    tolerance: f64,
+) {
+    let traced: Vec<_> = region.borders.iter().map(|border| border.trace(&course, tolerance as f32 / 2.0)).collect();
+    let role = if region.above.is_some() { Role::Fill } else { Role::Flood };
+    let polygons: Vec<_> = traced.iter().map(|edges| edges.concat()).collect();
+    // A hole that has wandered out of its region must not be painted there.
+    let has_strayed =
+        |hole: &Vec<Vec2>| hole.iter().step_by(hole.len() / 16 + 1).any(|&at| !is_inside(&polygons[..1], at));
+    let group = polygons.iter().skip(1).any(has_strayed).then(|| {
+        let clip = Some(coat.area(&polygons[..1], false));
+        coat.groups.push(Veneer { parent: None, opacity: 1.0, clip });
+        coat.groups.len() - 1
+    });
+    let mark = |area| Mark { area, role, paint: Paint::flat(region.pigment), opacity, group, is_cropped };
+    let area = coat.area(&polygons, false);
+    coat.marks.push(mark(area));
+    let edges = region.borders.iter().zip(&traced).flat_map(|(border, edges)| border.0.iter().zip(edges));
+    let bare = edges.filter(|(edge, _)| !is_inked(edge.stroke)).map(|(_, points)| (points, false));
+    let area = coat.inked(bare, Nib::round((2.0 * BLEED * tolerance) as f32), tolerance, &mut StrokeCtx::default());
+    if !area.polygons.is_empty() {
+        coat.marks.push(mark(area));
+    }
+}
+
+struct Painter {
+    coat: Coat,
+    groups: HashMap<*const Group, usize>,
+    origin: Point,
+    tolerance: f64,
+}
+
+impl Painter {
+    fn flatten(&self, outlines: &[Outline]) -> Vec<(Vec<Vec2>, bool)> {
+        let flat = |outline: &Outline| {
+            let mut points = Vec::new();
+            flatten_into(&outline.curve, self.origin, self.tolerance, &mut points);
+            (points, outline.closed)
+        };
+        outlines.iter().map(flat).collect()
+    }
+
+    fn group(&mut self, group: &Option<Arc<Group>>) -> Option<usize> {
+        let group = group.as_ref()?;
+        if let Some(&index) = self.groups.get(&Arc::as_ptr(group)) {
+            return Some(index);
+        }
+        let parent = self.group(&group.parent);
+        let clip = group.clip.as_ref().map(|(outlines, even_odd)| {
+            let polygons = self.flatten(outlines);
+            self.coat.area(polygons.iter().map(|(points, _)| points), *even_odd)
+        });
+        self.groups.insert(Arc::as_ptr(group), self.coat.groups.len());
+        self.coat.groups.push(Veneer { parent, opacity: group.opacity, clip });
+        Some(self.coat.groups.len() - 1)
+    }
+}
+
+/// The paint of a key, within `tolerance` of its curves and measured from `origin`.
+pub fn key_coat(drawing: &Drawing, regions: &[Region], extent: Extent, origin: Point, tolerance: f64) -> Coat {
+    let mut painter = Painter { coat: Coat::default(), groups: HashMap::new(), origin, tolerance };
+    painter.coat.page = drawing.page - origin.to_vec2();
+    let mut courses = HashMap::new();
+    for stroke in regions.iter().flat_map(Region::strokes) {
+        courses.entry(stroke).or_insert_with(|| {
+            let mut points = Vec::new();
+            drawing.strokes[stroke].flatten_into(origin, tolerance, &mut points);
+            let line = Polyline::new(points);
+            let shares: Vec<_> = (0..line.points().len()).map(|point| line.fraction_at(point) as f32).collect();
+            (line, shares)
+        });
+    }
+    let course = |stroke: usize| {
+        let (line, shares) = &courses[&stroke];
+        Course { points: line.points(), shares, closed: drawing.strokes[stroke].closed }
+    };
+    let is_inked = |stroke: usize| drawing.strokes[stroke].style.ink.is_some();
+    let cel_from_art = Affine2::from_translation(Vec2::new(-origin.x as f32, -origin.y as f32));
+    let mut scratch = StrokeCtx::default();
+    for layer in layers(&drawing.shapes(), regions, extent) {
+        match layer {
+            Layer::Region(region) => {
+                add_region(&mut painter.coat, region, (1.0, region.is_cropped(drawing)), course, is_inked, tolerance)
+            }
+            Layer::Shape(shape) => {
+                let (group, lines) = (painter.group(&shape.group), painter.flatten(&shape.outlines));
+                let (role, area) = match shape.tool {
+                    Tool::Fill { even_odd } => {
+                        (Role::Fill, painter.coat.area(lines.iter().map(|(points, _)| points), even_odd))
+                    }
+                    Tool::Ink(nib) => (Role::Ink, painter.coat.inked(lines, nib, tolerance, &mut scratch)),
+                };
+                let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), shape);
+                painter.coat.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
+            }
+        }
+    }
+    painter.coat
+}

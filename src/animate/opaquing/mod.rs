@@ -1,0 +1,209 @@
+//! Opaquing: colouring the regions that a drawing's lines enclose.
+//!
+//! ```text
+//! strokes ─ gaps ─► lines and bridges ─ map ─► faces ─ seeds, or the key before ─► regions
+//! ```
+//!
+//! A region is found once, on a key, and kept as the stretches of stroke that border it. In any
+//! frame it is wherever those stretches are, so it cannot leak, flicker or jump. Flooding each
+//! frame afresh from a moving seed would do all three: a seed can slip over a thin region's
+//! border, and lines part and cross on the way from key to key.
+
+mod border;
+mod gaps;
+mod ground;
+mod history;
+mod inherit;
+mod key_coat;
+mod leaks;
+mod lines;
+mod map;
+
+use std::collections::HashMap;
+
+use glam::Vec2;
+use kurbo::Point;
+
+use crate::cel::drawing::{Drawing, Pigment};
+pub use border::{Border, Course};
+use ground::Grounds;
+use history::History;
+use inherit::Estate;
+pub use inherit::{Carried, Coverage};
+pub use key_coat::{Layer, add_region, key_coat, layers};
+pub use leaks::{leaks, rivals};
+pub use lines::{Segment, Segments};
+use map::{Face, Map};
+
+/// The widest gap that is closed, as a share of the page's longer side, unless a plane says otherwise.
+pub const USUAL_GAP: f64 = 0.015;
+/// Curves are taken as lines this close to them, in pages.
+const FLATNESS: f64 = 1e-4;
+
+/// A region with less area than a square of this side, in pages, is not missed while its seed colours another.
+const SPECK: f64 = 0.02;
+/// The share of a carried region that may lie over a neighbour's border only because the match is not exact.
+const GRAZE: f32 = 0.15;
+
+/// The artist's word that the region round a point has a colour, or has none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seed {
+    /// In the art's units.
+    pub at: Point,
+    pub pigment: Option<Pigment>,
+    /// Where it stands in the scene file.
+    pub line: usize,
+    /// No other seed on its plane has it.
+    pub number: usize,
+}
+
+/// A coloured region of a key.
+#[derive(Clone, Debug)]
+pub struct Region {
+    /// Round its outside, and then round each hole.
+    pub borders: Vec<Border>,
+    /// The seed that it descends from, and a point that is inside it on this key.
+    pub seed: Seed,
+    pub pigment: Pigment,
+    /// The topmost of the drawing's own fills that it lies on, by its index among the shapes.
+    pub above: Option<usize>,
+    /// Whether that is a fill, and more than the paper.
+    pub is_on_fill: bool,
+    /// How much of that fill has its colour, if no other colour is on it.
+    pub coverage: Option<Coverage>,
+    pub area: f32,
+}
+
+/// The colouring of one key.
+#[derive(Clone, Debug, Default)]
+pub struct Opaquing {
+    /// From the largest.
+    pub regions: Vec<Region>,
+    /// Seeds that no lines enclose, where they are on this key.
+    pub escaped: Vec<Seed>,
+    /// Pairs of seeds that give one region two colours.
+    pub clashes: Vec<[Seed; 2]>,
+    /// The regions of the key before that have no successor here, each as its seed on that key and where that is carried.
+    pub orphans: Vec<[Seed; 2]>,
+    pub history: History,
+}
+
+impl Opaquing {
+    /// Each face takes the colour that covers most of it, of those `carried`, and then that of any seed in it.
+    /// `old` seeds give way to `new` ones.
+    pub fn new(drawing: &Drawing, gap: Option<f64>, carried: &[Carried], [old, new]: [&[Seed]; 2]) -> Self {
+        if carried.is_empty() && old.is_empty() && new.is_empty() {
+            return Self::default();
+        }
+        let (corner, side) = (drawing.page.origin(), drawing.page.size().max_side());
+        let on_page = |at: Point| on_page(drawing, at);
+        let in_art = |at: Vec2| corner + (f64::from(at.x), f64::from(at.y));
+        let (estate, grounds) = (Estate::new(carried), Grounds::new(drawing, FLATNESS * side));
+        let meant = old.iter().chain(new).map(|seed| on_page(seed.at));
+        let meant: Vec<_> =
+            meant.chain(estate.holdings().iter().filter_map(|holding| deepest(&holding.inside))).collect();
+        let map = Map::new(drawing, &grounds, gap.unwrap_or(USUAL_GAP * side), &meant);
+
+        let inherit = |face: &Face| {
+            let samples = if carried.is_empty() { Vec::new() } else { map::samples(&face.polygons) };
+            let at = deepest(&samples)?;
+            let mut edges = face.borders.iter().flat_map(|border| &border.0);
+            let is_between_fills = edges.all(|edge| drawing.strokes[edge.stroke].style.fill.is_some());
+            Some(Seed { at: in_art(at), ..estate.heir(face, &samples, grounds.under(at), is_between_fills)? })
+        };
+        let (mut sown, mut made): (Vec<_>, _) = (map.faces.iter().map(inherit).collect(), Self::default());
+        for holding in estate.holdings().iter().rev() {
+            let Carried { seed, is_still_drawn, area, .. } = *holding.carried;
+            let heir = |at: Vec2| map.face_at(at).and_then(|face| sown[face]);
+            let at = deepest(&holding.inside).or(holding.carried.polygons.iter().flatten().next().copied());
+            let Some(carried) = at.map(|at| Seed { at: in_art(at), ..seed }) else { continue };
+            let is_known = sown.iter().flatten().chain(&made.escaped).any(|other| other.number == seed.number);
+            let area_where = |test: &dyn Fn(Option<Seed>) -> bool| {
+                holding.inside.iter().filter(|&&(at, _)| test(heir(at))).map(|(_, area)| area).sum::<f32>()
+            };
+            // To graze a neighbour of the same colour is not to have a successor.
+            let least = if is_known { 0.0 } else { GRAZE * area_where(&|_| true) };
+            if is_known && holding.carried.coverage.is_some_and(Coverage::is_whole)
+                || area_where(&|heir| heir.is_some_and(|heir| heir.pigment == seed.pigment)) > least
+            {
+                continue;
+            }
+            // One that has gone under another colour, or whose lines have gone, has not escaped.
+            if is_still_drawn && !is_known && area_where(&|heir| heir.is_none()) > area_where(&|heir| heir.is_some()) {
+                made.escaped.push(carried);
+            } else if !is_known || f64::from(area) > (SPECK * side).powi(2) {
+                made.orphans.push([seed, carried]);
+            }
+        }
+        for (index, &seed) in old.iter().chain(new).enumerate() {
+            match map.face_at(on_page(seed.at)).map(|face| sown[face].replace(seed)) {
+                None if index >= old.len() => made.escaped.push(seed),
+                Some(Some(other)) if other.pigment != seed.pigment && new.contains(&other) => {
+                    made.clashes.push([other, seed])
+                }
+                _ => {}
+            }
+        }
+        let coverages = coverages(&map.faces, &sown, &grounds);
+        let region = |(face, seed): (Face, Option<Seed>)| {
+            let (seed, area) = (seed?, face.area());
+            let ground = grounds.under(on_page(seed.at));
+            let (above, is_on_fill) =
+                (ground.map(|ground| ground.index), ground.is_some_and(|ground| !ground.is_paper));
+            let coverage = above.filter(|_| is_on_fill).and_then(|above| coverages.get(&above).copied());
+            Some(Region { coverage, borders: face.borders, seed, pigment: seed.pigment?, above, is_on_fill, area })
+        };
+        let mut regions: Vec<_> = map.faces.into_iter().zip(sown).filter_map(region).collect();
+        regions.sort_by(|a, b| b.area.total_cmp(&a.area));
+        Self { regions, ..made }
+    }
+
+    /// Seeds that would colour the same key just so.
+    pub fn seeds(&self) -> impl Iterator<Item = Seed> {
+        self.regions.iter().map(|region| region.seed)
+    }
+
+    /// Roughly the memory it takes, for cache budgets.
+    pub fn bytes(&self) -> usize {
+        let borders = self.regions.iter().flat_map(|region| &region.borders);
+        size_of_val(&self.regions[..]) + borders.map(Border::bytes).sum::<usize>()
+    }
+}
+
+/// The fills that have just one colour on them, by their indices among the shapes.
+fn coverages(faces: &[Face], sown: &[Option<Seed>], grounds: &Grounds) -> HashMap<usize, Coverage> {
+    let mut areas = HashMap::<_, HashMap<_, f32>>::new();
+    for (face, seed) in faces.iter().zip(sown).filter(|_| grounds.has_fills()) {
+        if let Some(ground) = deepest(&map::samples(&face.polygons)).and_then(|at| grounds.under(at)) {
+            *areas.entry(ground.index).or_default().entry(seed.and_then(|seed| seed.pigment)).or_default() +=
+                face.area();
+        }
+    }
+    let coverage = |(ground, mut areas): (usize, HashMap<_, f32>)| {
+        let bare = areas.remove(&None).unwrap_or_default();
+        (areas.len() == 1).then(|| (ground, Coverage { bare, coloured: areas.into_values().sum() }))
+    };
+    areas.into_iter().filter_map(coverage).collect()
+}
+
+/// A point of the art, measured from its page's corner.
+fn on_page(drawing: &Drawing, at: Point) -> Vec2 {
+    Vec2::new((at.x - drawing.page.x0) as f32, (at.y - drawing.page.y0) as f32)
+}
+
+/// The sample that stands for the most area, which is well inside.
+fn deepest(samples: &[(Vec2, f32)]) -> Option<Vec2> {
+    samples.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| *at)
+}
+
+impl Region {
+    /// Whether it runs off the page of its key.
+    pub fn is_cropped(&self, key: &Drawing) -> bool {
+        self.strokes().any(|stroke| key.strokes[stroke].is_cropped)
+    }
+
+    /// Those that border it, some more than once.
+    pub fn strokes(&self) -> impl Iterator<Item = usize> + Clone {
+        self.borders.iter().flat_map(|border| &border.0).map(|edge| edge.stroke)
+    }
+}

@@ -1,0 +1,77 @@
+//! A beam's way as a cel, in which each stretch is as bright as the beam was slow over it.
+
+use glam::{Vec2, Vec3};
+
+use crate::cel::drawing::{Cel, Line, Pen};
+
+/// Stretches whose brightnesses are this near share a line.
+const ALIKE: f32 = 0.06;
+
+pub struct Trail {
+    cel: Cel,
+    /// No stretch is shorter.
+    least: f32,
+    at: Vec2,
+    /// Light that is yet to be laid, since the beam has hardly moved, and its colour.
+    pooled: f32,
+    srgb: Vec3,
+    /// If the last line ends where the beam is: the brightness that it began with, its light and its length.
+    open: Option<[f32; 3]>,
+}
+
+impl Trail {
+    /// `least` is a distance too small to see.
+    pub fn new(least: f32) -> Self {
+        Self { cel: Cel::default(), least, at: Vec2::ZERO, pooled: 0.0, srgb: Vec3::ZERO, open: None }
+    }
+
+    /// Moves the beam. `light` is the length of ordinary line that has as much; with none it is blanked.
+    pub fn go(&mut self, to: Vec2, light: f32, srgb: Vec3) {
+        let length = self.at.distance(to);
+        if light <= 0.0 || srgb != self.srgb || length > 3.0 * self.least {
+            self.drain();
+        }
+        if light <= 0.0 {
+            (self.at, self.open) = (to, None);
+            return;
+        }
+        self.open = self.open.filter(|_| srgb == self.srgb);
+        (self.pooled, self.srgb) = (self.pooled + light, srgb);
+        if length >= self.least {
+            self.lay(to, length);
+        }
+    }
+
+    /// Lays any light that has pooled as a speck.
+    fn drain(&mut self) {
+        if self.pooled > 0.0 {
+            let (middle, half) = (self.at, Vec2::X * self.least / 2.0);
+            (self.at, self.open) = (middle - half, None);
+            self.lay(middle + half, self.least);
+            (self.at, self.open) = (middle, None);
+        }
+    }
+
+    fn lay(&mut self, to: Vec2, length: f32) {
+        let (light, from) = (std::mem::take(&mut self.pooled), std::mem::replace(&mut self.at, to));
+        let (opacity, start) = (light / length, self.cel.points.len() as u32);
+        match (&mut self.open, self.cel.lines.last_mut()) {
+            (Some([first, all_light, all_length]), Some(line)) if (opacity - *first).abs() < ALIKE * *first => {
+                (*all_light, *all_length) = (*all_light + light, *all_length + length);
+                (line.pen.opacity, line.end) = (*all_light / *all_length, start + 1);
+            }
+            _ => {
+                let pen = Pen { srgb: self.srgb, opacity, width: 0.0 };
+                self.cel.lines.push(Line { start, end: start + 2, pen, dwell: [0.0; 2] });
+                self.cel.points.push(from);
+                self.open = Some([opacity, light, length]);
+            }
+        }
+        self.cel.points.push(to);
+    }
+
+    pub fn finish(mut self) -> Cel {
+        self.drain();
+        self.cel
+    }
+}

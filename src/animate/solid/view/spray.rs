@@ -1,0 +1,37 @@
+//! A fountain's drops, each drawn as the streak that it leaves on the eye.
+
+use super::{Shot, end_line, ink};
+use crate::animate::solid::Drop;
+use crate::cel::drawing::{Cel, Coat, Extent, Nib};
+
+/// A streak is as long as its drop goes in this time.
+const STREAK_SECONDS: f32 = 0.03;
+const WATER: [u8; 3] = [150, 200, 240];
+/// In heights of the page.
+const DROP_WIDTH: f64 = 0.0034;
+/// So many crowd together that each must be faint.
+const OPACITY: f32 = 0.6;
+/// A drop fades over this last share of its life. In colour it does so in a few steps.
+const FADING: f32 = 0.25;
+const FADES: u8 = 6;
+
+/// A streak runs from where its drop is to where that has just been.
+pub fn spray(drops: &[Drop], shot: &Shot) -> Cel {
+    let (lens, mut cel) = (shot.lens(), Cel::default());
+    for drop in drops {
+        let ends = [drop.position, drop.position - drop.velocity * STREAK_SECONDS];
+        if let Some(ends) = lens.clip(ends.map(|end| shot.view_from_world.transform_point3(end))) {
+            cel.points.extend(ends.map(|end| lens.on_page(end.truncate())));
+            end_line(&mut cel, 2, WATER, OPACITY * ((1.0 - drop.age) / FADING).min(1.0));
+        }
+    }
+    if shot.extent == Some(Extent::Whole) {
+        let (mut coat, nib) = (Coat::default(), Nib::round((DROP_WIDTH * shot.page.height()) as f32));
+        for fade in (1..=FADES).map(f32::from) {
+            let lines = cel.lines.iter().filter(|line| (line.pen.opacity / OPACITY * f32::from(FADES)).round() == fade);
+            ink(&mut coat, &cel, lines, nib, (WATER, 0.85 * fade / f32::from(FADES)), shot);
+        }
+        cel.coat = Some(coat.into());
+    }
+    cel
+}

@@ -1,0 +1,26 @@
+//! `multiplane new`
+
+use std::path::PathBuf;
+
+use super::shared;
+use crate::cel::error::{Error, Result};
+use crate::scene::{self, Inputs};
+
+#[derive(clap::Args)]
+pub struct New {
+    /// The .toml file to make; its art goes in a folder beside it
+    #[arg(value_name = "SCENE")]
+    scene: PathBuf,
+}
+
+impl New {
+    pub fn run(self) -> Result<()> {
+        let path = if self.scene.extension().is_none() { self.scene.with_extension("toml") } else { self.scene };
+        if !Inputs::is_scene_file(&path) {
+            return Err(Error::Usage(format!("{}: a scene is a file whose name ends in .toml", path.display())));
+        }
+        let folder = scene::start(&path)?;
+        shared::answer(format_args!("wrote {}, with its art in {}", path.display(), folder.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,157 @@
+//! What the artist can ask for, and what asks for it unless they say otherwise.
+
+use crate::host::Clock;
+
+/// A way to move. Each is named for its positive direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freedom {
+    Right,
+    Up,
+    Forward,
+    LookRight,
+    LookUp,
+    RollRight,
+    ZoomIn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    /// For as long as it is held, with its sign.
+    Push(Freedom, f64),
+    Do(Command),
+}
+
+/// One request, from a key, a button or a click.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Command {
+    Transport(Transport),
+    HandBack,
+    /// Multiplies the speed of flight.
+    Throttle(f64),
+    Orbit,
+    /// Chooses the plane this many further off.
+    Choose(isize),
+    MovePlane,
+    Stand,
+    Record,
+    Keep,
+    Discard,
+    Steady,
+    NextRate,
+    NextPhosphor,
+    NextLook,
+    Graticule,
+    Lanes,
+    FullScreen,
+    Help,
+    /// Closes the help, clears a bad drop, ends a take, leaves full screen or quits: the first that applies.
+    Back,
+    Quit,
+}
+
+/// A change to the clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Transport {
+    PlayPause,
+    /// Pauses, and moves by whole frames.
+    Step(f64),
+    Seek(f64),
+    Loop,
+    /// Multiplies the speed.
+    Speed(f64),
+}
+
+/// A button, a trigger, or one direction of a stick: its index in [`Control::NAMES`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Control(pub usize);
+
+impl Control {
+    /// As on an Xbox pad. Each stick's directions go right, left, up, down.
+    #[rustfmt::skip]
+    pub const NAMES: [&str; 24] = [
+        "left-stick-right", "left-stick-left", "left-stick-up", "left-stick-down",
+        "right-stick-right", "right-stick-left", "right-stick-up", "right-stick-down",
+        "lt", "rt", "lb", "rb", "a", "b", "x", "y", "select", "start", "l3", "r3",
+        "dpad-right", "dpad-left", "dpad-up", "dpad-down",
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().position(|known| *known == name).map(Self)
+    }
+}
+
+const fn transport(transport: Transport) -> Action {
+    Action::Do(Command::Transport(transport))
+}
+
+/// Each action's name in the config file, and its usual keys and pad controls.
+#[rustfmt::skip]
+pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 43] = [
+    ("forward",        Action::Push(Freedom::Forward, 1.0),     &["w"],                 &["left-stick-up"]),
+    ("backward",       Action::Push(Freedom::Forward, -1.0),    &["s"],                 &["left-stick-down"]),
+    ("left",           Action::Push(Freedom::Right, -1.0),      &["a"],                 &["left-stick-left"]),
+    ("right",          Action::Push(Freedom::Right, 1.0),       &["d"],                 &["left-stick-right"]),
+    ("rise",           Action::Push(Freedom::Up, 1.0),          &["r"],                 &["rt"]),
+    ("sink",           Action::Push(Freedom::Up, -1.0),         &["f"],                 &["lt"]),
+    ("look_left",      Action::Push(Freedom::LookRight, -1.0),  &["shift+left"],        &["right-stick-left"]),
+    ("look_right",     Action::Push(Freedom::LookRight, 1.0),   &["shift+right"],       &["right-stick-right"]),
+    ("look_up",        Action::Push(Freedom::LookUp, 1.0),      &["shift+up", "up"],    &["right-stick-up"]),
+    ("look_down",      Action::Push(Freedom::LookUp, -1.0),     &["shift+down", "down"], &["right-stick-down"]),
+    ("roll_left",      Action::Push(Freedom::RollRight, -1.0),  &["q"],                 &["lb"]),
+    ("roll_right",     Action::Push(Freedom::RollRight, 1.0),   &["e"],                 &["rb"]),
+    ("zoom_in",        Action::Push(Freedom::ZoomIn, 1.0),      &["z"],                 &["dpad-up"]),
+    ("zoom_out",       Action::Push(Freedom::ZoomIn, -1.0),     &["x"],                 &["dpad-down"]),
+    ("fly_slower",     Action::Do(Command::Throttle(0.5)),      &["-"],                 &[]),
+    ("fly_faster",     Action::Do(Command::Throttle(2.0)),      &["=", "+"],            &[]),
+    ("hand_back",      Action::Do(Command::HandBack),           &["b", "backspace"],    &["b"]),
+    ("orbit",          Action::Do(Command::Orbit),              &["o"],                 &["y"]),
+    ("nearer_plane",   Action::Do(Command::Choose(-1)),         &["shift+tab"],         &["dpad-left"]),
+    ("farther_plane",  Action::Do(Command::Choose(1)),          &["tab"],               &["dpad-right"]),
+    ("move_plane",     Action::Do(Command::MovePlane),          &["m"],                 &["x"]),
+    ("stand",          Action::Do(Command::Stand),              &["v"],                 &["r3"]),
+    ("record",         Action::Do(Command::Record),             &["enter"],             &["start"]),
+    ("keep",           Action::Do(Command::Keep),               &["k"],                 &["select+a"]),
+    ("discard",        Action::Do(Command::Discard),            &["delete"],            &["select+b"]),
+    ("steady",         Action::Do(Command::Steady),             &["y"],                 &["l3"]),
+    ("play",           transport(Transport::PlayPause),         &["space"],             &["a"]),
+    ("step_back",      transport(Transport::Step(-1.0)),        &["left", ","],         &["select+dpad-left"]),
+    ("step_on",        transport(Transport::Step(1.0)),         &["right", "."],        &["select+dpad-right"]),
+    ("first_frame",    transport(Transport::Seek(0.0)),         &["home"],              &["select+lb"]),
+    ("last_frame",     transport(Transport::Seek(f64::MAX)),    &["end"],               &["select+rb"]),
+    ("slower",         transport(Transport::Speed(0.5)),        &["["],                 &["select+dpad-down"]),
+    ("faster",         transport(Transport::Speed(2.0)),        &["]"],                 &["select+dpad-up"]),
+    ("loop",           transport(Transport::Loop),              &["l"],                 &["select+l3"]),
+    ("rate",           Action::Do(Command::NextRate),           &["t"],                 &["select+r3"]),
+    ("phosphor",       Action::Do(Command::NextPhosphor),       &["p"],                 &["select+x"]),
+    ("look",           Action::Do(Command::NextLook),           &["c"],                 &["select+y"]),
+    ("graticule",      Action::Do(Command::Graticule),          &["g"],                 &[]),
+    ("timeline",       Action::Do(Command::Lanes),              &["i"],                 &["select+lt"]),
+    ("full_screen",    Action::Do(Command::FullScreen),         &["f11", "alt+enter"],  &[]),
+    ("help",           Action::Do(Command::Help),               &["h", "f1", "?"],      &["select+start"]),
+    ("back",           Action::Do(Command::Back),               &["escape"],            &[]),
+    ("quit",           Action::Do(Command::Quit),               &["ctrl+q", "ctrl+w"],  &[]),
+];
+
+impl Transport {
+    pub fn apply(self, clock: Clock) -> Clock {
+        match self {
+            Self::PlayPause if clock.playing || clock.film_frames == 1 => Clock { playing: false, ..clock },
+            Self::PlayPause if clock.origin >= clock.last_frame() && !clock.looping => {
+                Clock { playing: true, origin: 0.0, ..clock }
+            }
+            Self::PlayPause => Clock { playing: true, ..clock },
+            Self::Step(frames) => {
+                let next = frames + if frames > 0.0 { clock.origin.floor() } else { clock.origin.ceil() };
+                let origin = if clock.looping {
+                    next.rem_euclid(clock.film_frames.into())
+                } else {
+                    next.clamp(0.0, clock.last_frame())
+                };
+                Clock { playing: false, origin, ..clock }
+            }
+            Self::Seek(frame) => Clock { origin: frame.clamp(0.0, clock.last_frame()), ..clock },
+            Self::Loop => Clock { looping: !clock.looping, ..clock },
+            Self::Speed(factor) => Clock { speed: (clock.speed * factor).clamp(1.0 / 16.0, 16.0), ..clock },
+        }
+    }
+}

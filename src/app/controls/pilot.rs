@@ -1,0 +1,295 @@
+//! Who has the observer and the planes, and where they have been flown to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::flight::{self, Inertia};
+use super::{Feel, Push};
+use crate::cel::limits;
+use crate::host::Tempo;
+use crate::scene::{Hands, Stance, Stand, Subject};
+
+/// The pilot's own steps a second.
+const RATE: f64 = 480.0;
+/// The time that a subject takes to glide back to its keys.
+const RETURN_SECONDS: f64 = 0.6;
+
+/// What a push does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Fly,
+    /// Round the chosen plane.
+    Orbit,
+    /// It moves the chosen plane.
+    Plane,
+}
+
+/// Times are in the seconds of the [`Tempo`] that it is given.
+#[derive(Clone)]
+pub struct Pilot {
+    stand: Arc<Stand>,
+    feel: Feel,
+    /// World units a second at full push.
+    speed: f64,
+    now: f64,
+    push: Push,
+    /// Whether pushes are ignored until the controls are let go.
+    is_deaf: bool,
+    inertia: Inertia,
+    hands: Hands,
+    /// Each subject on its way back to its keys: when it set out, and from where.
+    returning: BTreeMap<Subject, (f64, Stance)>,
+    /// An orbit's centre at the last step, and whether that step left it at rest.
+    orbit: Option<(DVec3, bool)>,
+    mode: Mode,
+    chosen: usize,
+    /// Until then, the choice is of whatever is nearest in view.
+    has_chosen: bool,
+    /// The film's frame at the last step.
+    frame: f64,
+    /// The subjects that have been pushed since this was cleared.
+    pub steered: BTreeSet<Subject>,
+}
+
+/// The planes from near to far.
+fn by_depth(stand: &Stand) -> Vec<usize> {
+    let mut planes: Vec<_> = (0..stand.scene.planes.len()).rev().collect();
+    planes.sort_by(|&a, &b| stand.scene.planes[a].depth.total_cmp(&stand.scene.planes[b].depth));
+    planes
+}
+
+impl Pilot {
+    pub fn new(stand: Arc<Stand>, feel: Feel, now: f64) -> Self {
+        // The middle plane is four seconds away.
+        let planes = by_depth(&stand);
+        let depth =
+            planes.get(planes.len() / 2).map_or(*stand.depths().end(), |&plane| stand.scene.planes[plane].depth);
+        Self {
+            speed: depth / 4.0 * feel.moving,
+            chosen: planes.first().copied().unwrap_or_default(),
+            stand,
+            feel,
+            now,
+            push: Push::default(),
+            is_deaf: false,
+            inertia: Inertia::default(),
+            hands: Hands::default(),
+            returning: BTreeMap::new(),
+            orbit: None,
+            mode: Mode::Fly,
+            has_chosen: false,
+            frame: 0.0,
+            steered: BTreeSet::new(),
+        }
+    }
+
+    pub fn stand(&self) -> &Arc<Stand> {
+        &self.stand
+    }
+
+    /// Goes on in another scene. If that is the same one edited, all that it still has stays in hand.
+    pub fn move_to(&mut self, stand: Arc<Stand>, is_edit: bool) {
+        let names = |stand: &Stand| stand.scene.planes.iter().map(|plane| plane.name.clone()).collect::<Vec<_>>();
+        let has_same_planes = names(&stand) == names(&self.stand);
+        // A stick that is still held from the last shot must not take over the replay.
+        let is_deaf = self.is_deaf || !self.push.is_zero();
+        let old = std::mem::replace(self, Self { is_deaf, ..Self::new(stand, self.feel, self.now) });
+        if has_same_planes {
+            (self.chosen, self.has_chosen) = (old.chosen, old.has_chosen);
+        }
+        if is_edit && has_same_planes {
+            *self = Self { stand: self.stand.clone(), speed: self.speed, ..old };
+        } else if let Some(stance) = old.hands.get(Subject::Observer).filter(|_| is_edit) {
+            self.hands.hold(Subject::Observer, stance);
+        }
+    }
+
+    /// Takes up all that `earlier` had in hand, at rest.
+    pub fn resume(&mut self, earlier: Self) {
+        let (stand, now, is_deaf) = (self.stand.clone(), self.now, self.is_deaf);
+        *self = Self { now, push: Push::default(), inertia: Inertia::default(), orbit: None, ..earlier };
+        self.move_to(stand, true);
+        self.is_deaf = is_deaf;
+    }
+
+    /// Multiplies the speed at which things are moved, within reason, and tells the user what it now is.
+    pub fn throttle(&mut self, factor: f64) -> String {
+        let moving = self.feel.moving * factor;
+        if Feel::SENSITIVITIES.contains(&moving) {
+            (self.speed, self.feel.moving) = (self.speed * factor, moving);
+        }
+        format!("Flying at {}× speed", self.feel.moving)
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// `None` in a scene with no planes.
+    pub fn chosen(&self) -> Option<usize> {
+        (self.chosen < self.stand.scene.planes.len()).then_some(self.chosen)
+    }
+
+    /// What a push would move.
+    pub fn subject(&self) -> Subject {
+        if self.mode == Mode::Plane { Subject::Plane(self.chosen) } else { Subject::Observer }
+    }
+
+    /// Whether the picture is changing by the pilot's doing.
+    pub fn is_moving(&self) -> bool {
+        let is_aiming = self.mode == Mode::Orbit && !matches!(self.orbit, Some((_, true)));
+        !self.push.is_zero() || !self.inertia.is_still() || !self.returning.is_empty() || is_aiming
+    }
+
+    /// Steps as far towards `seconds` as whole steps go.
+    pub fn run_to(&mut self, seconds: f64, tempo: &Tempo) {
+        loop {
+            let next = ((self.now * RATE + 1e-6).floor() + 1.0) / RATE;
+            if next > seconds {
+                return;
+            }
+            // An orbit follows its plane, even when nothing pushes it.
+            if self.is_moving() || self.mode == Mode::Orbit && tempo.started.is_some() {
+                self.step(next, tempo);
+            } else {
+                self.now = next.max((seconds * RATE).floor() / RATE);
+                if self.mode == Mode::Orbit {
+                    self.step(self.now, tempo);
+                }
+            }
+        }
+    }
+
+    /// Comes exactly to `seconds`, for something that happens then.
+    pub fn come_to(&mut self, seconds: f64, tempo: &Tempo) -> &mut Self {
+        self.run_to(seconds, tempo);
+        self.step(seconds.max(self.now), tempo);
+        self
+    }
+
+    /// What is in hand at `seconds`. Looking does not change the path.
+    pub fn hands_at(&mut self, seconds: f64, tempo: &Tempo) -> Hands {
+        self.run_to(seconds, tempo);
+        std::mem::take(&mut self.clone().come_to(seconds, tempo).hands)
+    }
+
+    fn step(&mut self, to: f64, tempo: &Tempo) {
+        let (frames, seconds) = ([self.now, to].map(|seconds| tempo.frame_at(seconds)), to - self.now);
+        let (stand, subject) = (&self.stand, self.subject());
+        let by = self.inertia.step(self.push, seconds, &self.feel);
+        if !by.is_zero() {
+            self.steered.insert(subject);
+        }
+        if !by.is_zero() || self.mode == Mode::Orbit {
+            self.returning.remove(&subject);
+            let [stance, observer] =
+                [subject, Subject::Observer].map(|own| self.hands.stance(&stand.scene, own, frames[0]));
+            let stance = match self.mode {
+                Mode::Fly => flight::fly(stance.into(), by, self.speed, &self.feel).into(),
+                Mode::Orbit => {
+                    let centre = stand.pivot(self.chosen, frames[1], &self.hands);
+                    let carried = self.orbit.map_or(DVec3::ZERO, |(before, _)| centre - before);
+                    let stance = Stance { position: stance.position + carried, ..stance };
+                    let is_aimed = flight::off_aim(stance.rotation, stance.position - centre).length() < 1e-5;
+                    self.orbit = Some((centre, is_aimed && carried == DVec3::ZERO));
+                    self.steered.insert(subject);
+                    if is_aimed && by.is_zero() {
+                        stance
+                    } else {
+                        flight::orbit(stance.into(), by, centre, seconds, &self.feel).into()
+                    }
+                }
+                Mode::Plane => {
+                    // It crosses the screen in the same time, however far off it is.
+                    let distance = stand.pivot(self.chosen, frames[0], &self.hands).distance(observer.position);
+                    let speed = distance.max(0.1 * stand.depths().start()) / 3.0 * self.feel.moving;
+                    let parent = stand.world_from_parent(self.chosen, frames[0], &self.hands);
+                    flight::carry(stance, by, speed, observer.rotation, parent, &self.feel)
+                }
+            };
+            // Where it has been flown to can always be written in a scene.
+            let most = DVec3::splat(limits::MAGNITUDE);
+            self.hands.hold(subject, Stance { position: stance.position.clamp(-most, most), ..stance });
+        }
+        self.returning.retain(|&subject, &mut (since, from)| {
+            let t = (to - since) / RETURN_SECONDS;
+            let eased = t.powi(3) * (10.0 - 15.0 * t + 6.0 * t * t);
+            self.hands.hold(subject, from.lerp(Stance::keyed(&stand.scene, subject, frames[1]), eased));
+            if t >= 1.0 {
+                self.hands.let_go(subject);
+            }
+            t < 1.0
+        });
+        (self.now, self.frame) = (to, frames[1]);
+    }
+
+    pub fn set_push(&mut self, push: Push) {
+        self.is_deaf &= !push.is_zero();
+        self.push = if self.is_deaf { Push::default() } else { push };
+    }
+
+    /// Goes `by` so many seconds of full push further.
+    pub fn nudge(&mut self, by: Push) {
+        self.inertia.nudge(by, &self.feel);
+    }
+
+    /// Makes the first choice, and says whether this was it.
+    fn choose_first(&mut self) -> bool {
+        if std::mem::replace(&mut self.has_chosen, true) {
+            return false;
+        }
+        let pose = self.hands.pose(&self.stand.scene, self.frame);
+        let seen = |plane: usize| {
+            (plane, pose.rotation.inverse() * (self.stand.pivot(plane, self.frame, &self.hands) - pose.position))
+        };
+        let in_view = by_depth(&self.stand)
+            .into_iter()
+            .map(seen)
+            .filter(|(_, at)| at.truncate().length() < -at.z * pose.view_height() / 2.0);
+        self.chosen = in_view.min_by(|a, b| b.1.z.total_cmp(&a.1.z)).map_or(self.chosen, |(plane, _)| plane);
+        true
+    }
+
+    /// Enters `mode`, or leaves it for flying.
+    pub fn toggle(&mut self, mode: Mode) {
+        self.choose_first();
+        self.mode = if self.mode == mode || self.chosen().is_none() { Mode::Fly } else { mode };
+        (self.inertia, self.orbit) = (Inertia::default(), None);
+    }
+
+    /// Makes `subject` what a push moves.
+    pub fn take_up(&mut self, subject: Subject) {
+        if subject != self.subject() {
+            (self.mode, self.chosen) =
+                if let Subject::Plane(plane) = subject { (Mode::Plane, plane) } else { (Mode::Fly, self.chosen) };
+            (self.inertia, self.orbit, self.has_chosen) = (Inertia::default(), None, true);
+        }
+    }
+
+    /// Chooses the plane `by` so many further off, going round from the last to the first.
+    pub fn choose(&mut self, by: isize) {
+        let (planes, by) = (by_depth(&self.stand), if self.choose_first() { 0 } else { by });
+        if let Some(place) = planes.iter().position(|&plane| plane == self.chosen) {
+            self.chosen = planes[(place as isize + by).rem_euclid(planes.len() as isize) as usize];
+        }
+        if self.mode != Mode::Fly {
+            (self.inertia, self.orbit) = (Inertia::default(), None);
+        }
+    }
+
+    /// Gives what a push would move back to its keys, or if that is on them, everything else.
+    pub fn hand_back(&mut self) {
+        let is_held = self.hands.get(self.subject()).is_some() && !self.returning.contains_key(&self.subject());
+        let own = self.subject();
+        for subject in self.hands.subjects().filter(|&subject| subject == own || !is_held) {
+            self.returning.extend(self.hands.get(subject).map(|stance| (subject, (self.now, stance))));
+        }
+        self.inertia = Inertia::default();
+        if self.mode == Mode::Orbit {
+            self.toggle(Mode::Orbit);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! The lines of a frame as the observer sees them, worked out without the adapter.
+
+use glam::DVec2;
+
+use crate::cel::screen::{Canvas, Hider};
+use crate::formats::polylines::Piece;
+use crate::scene::{Placed, Viewport};
+
+/// Each stretch of a line that is in view and not hidden, in the output's pixels.
+pub fn visible_pieces(planes: &[Placed], viewport: &Viewport) -> Vec<Piece> {
+    let origin = DVec2::from(viewport.origin.map(f64::from));
+    let mut pieces: Vec<Piece> = Vec::new();
+    for placed in Hider::default().hide(planes, viewport.size, Canvas::whole(viewport.size)) {
+        for line in &placed.cel.lines {
+            let (points, opacity) = (placed.cel.points_of(line), line.pen.opacity * placed.intensity.min(1.0) as f32);
+            if opacity < 1e-3 || points.is_empty() {
+                continue;
+            }
+            let first_piece = pieces.len();
+            let mut is_joined = false;
+            // A dot is one segment of no length.
+            for index in 1..points.len().max(2) {
+                let clipped =
+                    placed.projection.clip([points[index - 1], points[index.min(points.len() - 1)]], viewport.size);
+                if let Some(([from, to], [cut_start, _])) = clipped {
+                    match pieces.last_mut() {
+                        Some(piece) if is_joined && !cut_start => piece.points.push(to + origin),
+                        _ => pieces.push(Piece {
+                            points: vec![from + origin, to + origin],
+                            opacity,
+                            srgb: line.pen.srgb,
+                        }),
+                    }
+                }
+                is_joined = clipped.is_some_and(|(_, [_, cut_end])| !cut_end);
+            }
+            // Where a closed line starts is no break in it.
+            if is_joined && pieces.len() > first_piece + 1 && points.first() == points.last() {
+                let start = pieces.remove(first_piece);
+                pieces.last_mut().into_iter().for_each(|end| end.points.extend(&start.points[1..]));
+            }
+        }
+    }
+    pieces
+}

@@ -1,0 +1,168 @@
+//! A film as the signal that draws it on a real scope or laser.
+
+use std::io::{self, BufWriter, Seek, Write};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use glam::{DVec2, Vec2};
+
+use super::target::is_numbered;
+use super::{Filmed, Job, Reel, count, visible_pieces};
+use crate::animate::signal::{Deflector, Leg, Modulation, Scan, Scanner};
+use crate::cel::colour::beam_colour;
+use crate::cel::error::{Error, Report, Result};
+use crate::formats::file::{self, Pending};
+use crate::formats::polylines::Piece;
+use crate::formats::{ilda, wav};
+use crate::host::Frame;
+use crate::scene::{Hands, Knobs, Look, Reader, Scene, Viewport};
+
+/// Curves are flattened, and lines hidden, for a picture whose longer side is at least this.
+const LEAST_SIDE_PX: u32 = 1500;
+
+/// The device that a signal is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rig {
+    /// Samples of sound a second.
+    pub rate: Option<u32>,
+    /// Points a second. Sound that has them is for a laser, and not for a scope.
+    pub pps: Option<f64>,
+    /// Whether sound has a third channel.
+    pub has_blanking: bool,
+    /// Whether ILDA is format 1.
+    pub is_indexed: bool,
+}
+
+impl Rig {
+    const USUAL_RATE: u32 = 96_000;
+
+    pub fn for_sound(&self, rate: f64) -> Scanner {
+        let deflector = if self.pps.is_some() { Deflector::Mirrors } else { Deflector::Plates };
+        let modulation = if self.has_blanking { Modulation::Level } else { Modulation::None };
+        Scanner::new(deflector, self.pps.unwrap_or(rate).min(rate), modulation)
+    }
+
+    /// What to say of a scan that is too slow.
+    pub fn flicker(scan: &Scan, pps: f64) -> Option<String> {
+        let hz = scan.refresh_hz.filter(|&hz| hz < Scan::FLICKER_HZ - 0.1)?;
+        Some(format!(
+            "the picture will flicker: it needs {:.0} points, so it is drawn {hz:.1} times a second; \
+             raise --pps or --rate, or lower --budget",
+            pps / hz
+        ))
+    }
+}
+
+/// The lines in view, with the frame's longer side as full scale. Those that are all but faded out are left out.
+pub fn legs(frame: &Frame, hands: &Hands, viewport: &Viewport) -> Vec<Leg> {
+    // As a share of the brightest line's opacity.
+    const FAINTEST: f32 = 0.015;
+    let [origin, size] = [viewport.origin, viewport.size].map(|pair| DVec2::from(pair.map(f64::from)));
+    let scaled = |at: &DVec2| ((2.0 * (at - origin) - size) / size.max_element()).as_vec2() * Vec2::new(1.0, -1.0);
+    let leg = |piece: &Piece| Leg {
+        points: piece.points.iter().map(scaled).collect(),
+        srgb: beam_colour(piece.srgb) * piece.opacity.min(1.0),
+    };
+    let pieces = visible_pieces(&frame.place(hands, viewport), viewport);
+    let faintest = FAINTEST * pieces.iter().map(|piece| piece.opacity).fold(0.0, f32::max).min(1.0);
+    pieces.iter().filter(|piece| piece.opacity >= faintest.max(0.004)).map(leg).collect()
+}
+
+pub fn is_wanted(job: &Job) -> bool {
+    ilda::is_ilda(&job.output) || file::extension(&job.output) == "wav"
+}
+
+/// The frames that a job is for, if it is one that can be done.
+fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
+    let frames = job.frames_of_one_file(scene, fps)?;
+    let refuse = |cause: &str| Err(Error::Usage(format!("{}: {cause}", job.output.display())));
+    let bytes = f64::from(count(&frames)) / fps * f64::from(job.rig.rate.unwrap_or(Rig::USUAL_RATE)) * 6.0;
+    match ilda::is_ilda(&job.output) {
+        _ if job.has_alpha || job.is_resumed || is_numbered(&job.output) => {
+            refuse("a signal is one file, with no alpha and no --resume")
+        }
+        true if count(&frames) as usize > ilda::MOST => {
+            refuse("an ILDA file holds 65535 frames; choose fewer with --frames")
+        }
+        true if job.rig.pps.unwrap_or(Knobs::USUAL_PPS) / fps >= ilda::MOST as f64 => {
+            refuse("an ILDA frame holds 65535 points; lower --pps or raise --fps")
+        }
+        false if bytes > wav::MOST_BYTES as f64 => {
+            refuse("a WAV file holds 4 GiB; lower --rate, or choose fewer --frames")
+        }
+        _ => Ok(frames),
+    }
+}
+
+pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<Filmed> {
+    let (fps, path, rig) = (job.fps.unwrap_or(scene.fps), &job.output, job.rig);
+    let (frames, is_laser) = (frames(scene, job, fps)?, ilda::is_ilda(path));
+    let size = scene.size.map(|side| side * LEAST_SIDE_PX.div_ceil(scene.size[0].max(scene.size[1])));
+    let (viewport, shape) = (Viewport::fit(size, size), f64::from(size[0]) / f64::from(size[1]));
+    let mut reel = Reel::new(Scene { look: Look::Scope, ..scene.clone() }.into(), reader.clone(), viewport, fps)?;
+    let (rate, channels) = (rig.rate.unwrap_or(Rig::USUAL_RATE), 2 + u16::from(rig.has_blanking));
+    let modulation = if rig.is_indexed { Modulation::OnOff } else { Modulation::Level };
+    let mut scanner = match is_laser {
+        true => Scanner::new(Deflector::Mirrors, rig.pps.unwrap_or(Knobs::USUAL_PPS), modulation),
+        false => rig.for_sound(rate.into()),
+    };
+    scanner.fit(size);
+    let (total, pps, failed) = (count(&frames), scanner.pps, |error: io::Error| file::unwritable(path, &error));
+    let by_frame = |done: u32, each_second: f64| (f64::from(done) * each_second / fps).round() as u64;
+    let encoder = ilda::Encoder { is_indexed: rig.is_indexed, frames: total as u16, shape };
+    let pending = Pending::open(path).map_err(failed)?;
+    let mut out = BufWriter::new(pending.file());
+    if !is_laser {
+        out.write_all(&wav::opening(rate, channels, by_frame(total, rate.into()), shape)).map_err(failed)?;
+    }
+    let (mut done, mut samples, mut slowest) = (0, 0, None::<(usize, String)>);
+    reel.run(frames, |number, frame| {
+        job.go_on()?;
+        done += 1;
+        progress(done.into(), total.into());
+        // Sound keeps time, so after a frame that ran over it passes over those that are gone by.
+        let due = by_frame(done, rate.into()).saturating_sub(samples);
+        let wanted = if is_laser {
+            by_frame(done, pps) - by_frame(done - 1, pps)
+        } else {
+            (due as f64 * pps / f64::from(rate)) as u64
+        };
+        if !is_laser && due == 0 {
+            return Ok(());
+        }
+        let scan = scanner.scan(&legs(&frame, Hands::OFF, &viewport), wanted as usize);
+        let (needed, room) = (scan.spots.len(), (pps / fps).ceil() as usize);
+        let outcome = if is_laser { "a laser will play it slowly" } else { "it runs over into the next" };
+        let (is_slow, slow) =
+            (needed > room + 1, || format!("the picture needs {needed} points and has time for {room}, so {outcome}"));
+        if let Some(cause) = Rig::flicker(&scan, pps).or_else(|| is_slow.then(slow)) {
+            slowest = slowest.take().max(Some((scan.spots.len(), format!("in frame {number}, {cause}"))));
+        }
+        if is_laser && scan.spots.len() > ilda::MOST {
+            let cause = format!(
+                "frame {number} needs {} points, and an ILDA frame holds 65535; set --budget",
+                scan.spots.len()
+            );
+            return Err(Error::output(path, cause));
+        }
+        if is_laser {
+            return out.write_all(&encoder.section(done as u16 - 1, &scan.spots)).map_err(failed);
+        }
+        let length = (due * scan.spots.len() as u64 / wanted.max(1)).max(1);
+        samples += length;
+        let levels =
+            scan.samples(length as usize).flat_map(|sample| sample.to_array().into_iter().take(channels.into()));
+        let bytes = levels.flat_map(|level| ((level * f32::from(i16::MAX)).round() as i16).to_le_bytes());
+        out.write_all(&Vec::from_iter(bytes)).map_err(failed)
+    })?;
+    if is_laser {
+        out.write_all(&encoder.section(0, &[])).map_err(failed)?;
+    } else if samples != by_frame(total, rate.into()) {
+        out.rewind().and_then(|()| out.write_all(&wav::opening(rate, channels, samples, shape))).map_err(failed)?;
+    }
+    out.flush().map_err(failed)?;
+    drop(out);
+    pending.commit().map_err(failed)?;
+    slowest.into_iter().for_each(|(_, cause)| reader.warn(Report::new(path, None, cause)));
+    Ok(Filmed { written: total, kept: 0 })
+}

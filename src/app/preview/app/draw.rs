@@ -1,0 +1,126 @@
+//! Drawing one frame in the window, and counting what it cost.
+
+use std::time::{Duration, Instant};
+
+use winit::event_loop::ActiveEventLoop;
+
+use super::App;
+use crate::app::preview::overlay::Status;
+use crate::app::window::MOST_FAILURES;
+use crate::cel::error::Result;
+use crate::host::{Cost, Device};
+use crate::scene::{Tube, Viewport};
+
+impl App {
+    /// Readies the driver and the controls for the first frame. A take that the command line asks
+    /// for must start, or there is no use in playing.
+    fn begin(&mut self, event_loop: &ActiveEventLoop, viewport: Viewport) -> Result<()> {
+        let (tube, Some(frame), Some(screen)) = (self.tube(), &self.frame, &mut self.screen) else { return Ok(()) };
+        screen.warm_up(viewport, &tube, &self.sight.view(frame, &viewport))?;
+        self.cockpit.follow(&frame.stand, false);
+        let started = self.start_take_if_due();
+        self.stop_on(event_loop, started);
+        Ok(())
+    }
+
+    /// Draws if anything has changed or is still fading, and says whether anything has changed.
+    fn expose(&mut self, viewport: Viewport, tube: &Tube) -> Result<bool> {
+        let (rate, is_fading) = (self.draw_rate(), self.glow_due().is_some_and(|due| due <= Instant::now()));
+        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(false) };
+        let sight = self.cockpit.sight(&self.show.player.tempo());
+        let is_changed = self.is_fresh || sight != self.sight;
+        if let Some(transmitter) = &mut self.show.transmitter {
+            transmitter.follow(frame, &sight.hands, self.show.player.clock(), is_changed || self.tally.frames() == 0);
+        }
+        if is_changed || is_fading || !screen.fits(viewport, tube) {
+            let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
+            let (view, inset) = (sight.view(frame, &viewport), sight.inset(frame, &viewport));
+            let horizon_seconds = screen.expose(viewport, tube, &view, inset, self.pace.resolution(), exposure)?;
+            if is_changed && self.tally.frames() > 0 {
+                self.glow.note_change(horizon_seconds);
+            }
+        }
+        self.sight = sight;
+        Ok(is_changed)
+    }
+
+    fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let Some(viewport) = self.viewport().filter(|_| self.frame.is_some()) else { return Ok(()) };
+        if self.cockpit.pilot.is_none() {
+            self.begin(event_loop, viewport)?;
+        }
+        let Some(screen) = &mut self.screen else { return Ok(()) };
+        if let Some(loss) = self.options.lose.take_if(|_| self.tally.frames() >= 5) {
+            screen.lose(loss)?;
+        }
+        // The monitor is waited for first, so that the controls are read as late as can be.
+        let texture = screen.pane.acquire(viewport.output)?;
+        self.drawn = Instant::now();
+        let Some(texture) = texture else {
+            self.tally.dropped += u64::from(std::mem::take(&mut self.is_fresh));
+            (self.repaint_at, self.cockpit.unshown) = (None, None);
+            return Ok(());
+        };
+        self.listen(event_loop);
+        let tube = self.tube();
+        let is_changed = self.expose(viewport, &tube)?;
+        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
+        let uploaded = screen.upload_time();
+        screen.pane.gpu.finish()?;
+        let (exposed, economy) = (self.drawn.elapsed(), self.pace.remark(frame));
+        let status = Status {
+            log: &self.show.log,
+            pace: &self.pace,
+            economy,
+            scene: &self.show.scene,
+            clock: self.show.player.clock(),
+            phosphor: &tube.phosphor.name,
+            held: frame.held,
+            fault: self.show.fault.as_ref(),
+            cockpit: &self.cockpit,
+            hands: &self.sight.hands,
+            replaying: self.takes.replaying.as_ref().map(|(saved, _)| saved),
+            latency_ms: self.latency_ms,
+            inset: screen.inset(),
+        };
+        let mut commands = Vec::new();
+        let layout = screen.lay_out(|ui| self.overlay.draw(ui, &status, &mut commands));
+        let again = layout.again;
+        screen.present(texture, layout)?;
+        self.repaint_at = Instant::now().checked_add(again).filter(|_| !status.clock.playing);
+        let host_time = if std::mem::take(&mut self.is_fresh) { frame.host_time } else { Duration::ZERO };
+        if is_changed {
+            self.tally.reduced += u64::from(status.economy.is_some());
+            let window = self.show.log.note(Device::Display, "draw", frame.request.tick, self.drawn) - exposed;
+            let cost = Cost { processor: host_time + uploaded, adapter: exposed.saturating_sub(uploaded), window };
+            if self.pace.note(frame, cost) {
+                // The film starts again, now that more is known of what this machine holds.
+                self.tally.reduced = 0;
+                self.show.player.set_clock(self.show.player.clock());
+                return Ok(());
+            }
+            self.tally.record(cost.total(), frame.point_count(), frame.held > 0);
+        }
+        if let Some(latency) = self.cockpit.unshown.take().map(|pushed| pushed.elapsed()) {
+            self.tally.latencies.record(latency);
+            let ms = latency.as_secs_f64() * 1e3;
+            self.latency_ms = Some(self.latency_ms.map_or(ms, |lately| lately + (ms - lately) / 8.0));
+        }
+        self.failures = 0;
+        self.exit_at = self
+            .exit_at
+            .or(self.options.exit_after_seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)));
+        commands.into_iter().for_each(|command| self.obey(event_loop, command));
+        Ok(())
+    }
+
+    pub(super) fn draw_or_recover(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let Err(error) = self.draw(event_loop) else { return Ok(()) };
+        self.failures += 1;
+        if self.failures >= MOST_FAILURES {
+            return Err(error);
+        }
+        self.tally.recoveries += 1;
+        self.open_screen(event_loop)
+    }
+}

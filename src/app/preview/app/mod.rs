@@ -1,0 +1,345 @@
+//! The window's event loop: when to draw, and when to rest.
+
+mod draw;
+mod obey;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::window::{Window, WindowId};
+
+use super::cockpit::{Cockpit, Sight};
+use super::keys::Keys;
+use super::overlay::Overlay;
+use super::show::Show;
+use super::takes::Takes;
+use super::{News, Options, Rate, Tell, timeline};
+use crate::app::controls::Config;
+use crate::app::stress::{Stats, Tally};
+use crate::app::take::Saved;
+use crate::app::window::{Glow, Pace, Screen, open_window};
+use crate::cel::error::{Error, Result};
+use crate::host::{Clock, Frame};
+use crate::scene::{Look, Phosphor, Tube, Viewport};
+
+/// How often a take is brought up to date while nothing is drawn.
+const NOTE_EVERY: Duration = Duration::from_millis(100);
+/// For a monitor that does not give its own.
+const USUAL_REFRESH_HZ: f64 = 60.0;
+
+pub struct App {
+    show: Show,
+    options: Options,
+    window: Option<Arc<Window>>,
+    screen: Option<Screen>,
+    overlay: Overlay,
+    keys: Keys,
+    cockpit: Cockpit,
+    takes: Takes,
+    pace: Pace,
+    /// Settings made in the window, which outlast a reload.
+    phosphor: Option<String>,
+    look: Option<Look>,
+    flip_graticule: bool,
+    frame: Option<Frame>,
+    /// Whether `frame` is yet to be shown.
+    is_fresh: bool,
+    /// What the beam last drew of the controls, and when.
+    sight: Sight,
+    drawn: Instant,
+    /// The monitor's.
+    refresh_hz: f64,
+    latency_ms: Option<f64>,
+    glow: Glow,
+    repaint_at: Option<Instant>,
+    is_hidden: bool,
+    dropped_files: Vec<PathBuf>,
+    epoch: Instant,
+    exit_at: Option<Instant>,
+    tally: Tally,
+    adapter: String,
+    failures: u32,
+    outcome: Result<()>,
+}
+
+impl App {
+    pub fn new(show: Show, options: Options, config: Config, tell: Tell) -> Self {
+        let epoch = Instant::now();
+        Self {
+            takes: Takes::new(options.record.clone(), options.steady_seconds.unwrap_or(config.steady_seconds)),
+            cockpit: Cockpit::new(config, epoch, tell),
+            keys: Keys::default(),
+            pace: Pace::new(!options.is_unfiltered),
+            sight: Sight::default(),
+            drawn: epoch,
+            refresh_hz: USUAL_REFRESH_HZ,
+            latency_ms: None,
+            show,
+            options,
+            window: None,
+            screen: None,
+            overlay: Overlay::default(),
+            phosphor: None,
+            look: None,
+            flip_graticule: false,
+            frame: None,
+            is_fresh: false,
+            glow: Glow::default(),
+            repaint_at: None,
+            is_hidden: false,
+
+            dropped_files: Vec::new(),
+            epoch,
+            exit_at: None,
+            tally: Tally::default(),
+            adapter: String::new(),
+            failures: 0,
+            outcome: Ok(()),
+        }
+    }
+
+    /// Blanks the beam and keeps any take. Doing so again changes nothing.
+    fn shut_down(&mut self) {
+        self.show.transmitter = None;
+        self.cockpit.sight(&self.show.player.tempo());
+        self.takes.finish(&mut self.cockpit);
+    }
+
+    pub fn finish(mut self) -> Result<(Stats, Vec<Saved>)> {
+        self.shut_down();
+        self.tally.dropped += self.show.player.dropped;
+        self.outcome.and(self.takes.into_kept()).map(|takes| (self.tally.stats(self.adapter), takes))
+    }
+
+    fn stop_on(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
+        if result.is_err() && self.outcome.is_ok() {
+            self.outcome = result;
+            event_loop.exit();
+        }
+    }
+
+    fn open_window(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let size = match self.options.inputs.overrides.size {
+            Some(size) => Size::from(PhysicalSize::<u32>::from(size)),
+            None => LogicalSize::<u32>::from(Viewport::fit(self.show.scene.size, [1280, 720]).size).into(),
+        };
+        let attributes = Window::default_attributes()
+            .with_title(super::title(&self.show.inputs, &self.show.scene))
+            .with_inner_size(size);
+        self.window = Some(open_window(event_loop, attributes)?);
+        self.open_screen(event_loop)
+    }
+
+    fn open_screen(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        // A window can have only one surface.
+        self.screen = None;
+        if let Some(window) = &self.window {
+            self.adapter =
+                self.screen.insert(Screen::new(window.clone(), event_loop.owned_display_handle())?).pane.gpu.name();
+        }
+        Ok(())
+    }
+
+    fn follow_rate(&mut self) {
+        let refresh = || self.window.as_ref()?.current_monitor()?.refresh_rate_millihertz().filter(|&rate| rate > 0);
+        self.refresh_hz = refresh().map_or(USUAL_REFRESH_HZ, |millihertz| f64::from(millihertz) / 1e3);
+        let clock = self.show.player.clock();
+        let rate = match self.options.rate {
+            Rate::Film => self.show.scene.fps,
+            Rate::Fixed(fps) => fps,
+            Rate::Display => self.refresh_hz,
+        };
+        if clock.rate != rate {
+            self.show.player.set_clock(Clock { rate, ..clock });
+        }
+    }
+
+    fn look(&self) -> Look {
+        self.look.unwrap_or(self.show.scene.look)
+    }
+
+    fn tube(&self) -> Tube {
+        let mut tube = self.show.scene.tube.clone();
+        tube.phosphor = self
+            .phosphor
+            .as_ref()
+            .and_then(|name| Phosphor::find(&self.show.scene.phosphors, name).ok())
+            .unwrap_or(tube.phosphor);
+        if self.flip_graticule {
+            tube.graticule = if tube.graticule > 0.0 { 0.0 } else { 1.0 };
+        }
+        tube
+    }
+
+    fn rouse(&mut self) {
+        self.overlay.rouse();
+        self.repaint();
+    }
+
+    /// While the film plays briskly, the overlay waits for its next frame.
+    fn repaint(&mut self) {
+        let clock = self.show.player.clock();
+        if !clock.playing || clock.rate < 20.0 {
+            self.repaint_at = Some(Instant::now());
+        }
+    }
+
+    /// The picture's place in the window, unless nothing can be seen.
+    fn viewport(&self) -> Option<Viewport> {
+        let is_minimised = self.is_hidden || self.window.as_ref()?.is_minimized() == Some(true);
+        Some(Viewport::fit(self.show.scene.size, self.screen.as_ref()?.pane.size().filter(|_| !is_minimised)?))
+    }
+
+    /// How often the scope draws just now, in a second.
+    fn draw_rate(&self) -> f64 {
+        let clock = self.show.player.clock();
+        match (self.cockpit.is_moving(), clock.playing) {
+            (true, _) => self.refresh_hz,
+            (false, true) => clock.rate,
+            (false, false) => clock.rate.max(12.0),
+        }
+    }
+
+    /// When a paused picture's afterglow is next to be stepped.
+    fn glow_due(&self) -> Option<Instant> {
+        self.glow.due(self.draw_rate()).filter(|_| !self.show.player.clock().playing)
+    }
+
+    /// Takes the news from the controls and the player, and returns when there will next be something to draw.
+    fn advance(&mut self, event_loop: &ActiveEventLoop) -> Result<Option<Instant>> {
+        self.listen(event_loop);
+        if !self.dropped_files.is_empty() {
+            if self.cockpit.recorder.is_some() {
+                self.toggle_take();
+            }
+            self.takes.keep();
+            self.show.play_dropped(std::mem::take(&mut self.dropped_files));
+        }
+        let Some(viewport) = self.viewport() else { return Ok(None) };
+        let look = self.look();
+        self.show.player.set_look(look);
+        self.pace.follow(self.show.player.clock(), self.cockpit.is_moving());
+        if let Some(frame) = self.frame.as_ref().filter(|frame| Arc::ptr_eq(&frame.stand.scene, &self.show.scene)) {
+            self.show.player.filter = self.pace.filter(frame);
+        }
+        let (scene, fault) = (self.show.scene.clone(), self.show.fault.as_ref().map(Error::to_string));
+        if let Some(frame) = self.show.poll(self.epoch.elapsed().as_secs_f64(), viewport.output, &self.sight.hands)? {
+            self.tally.dropped += u64::from(self.is_fresh && self.show.player.clock().playing);
+            // Nothing is flown until there is something to see.
+            if self.cockpit.pilot.is_some() {
+                self.cockpit.follow(&frame.stand, self.show.is_edit);
+            }
+            (self.frame, self.is_fresh) = (Some(frame), true);
+        }
+        if !Arc::ptr_eq(&scene, &self.show.scene) {
+            self.window.iter().for_each(|window| window.set_title(&super::title(&self.show.inputs, &self.show.scene)));
+            self.follow_rate();
+        }
+        if let Err(fault) = self.start_take_if_due() {
+            self.show.note_fault(fault);
+        }
+        if fault != self.show.fault.as_ref().map(Error::to_string) {
+            self.repaint();
+        }
+        if self.cockpit.is_moving() {
+            // A little early, so that on a real monitor it is the monitor that is waited for.
+            return Ok(Some(self.drawn + Duration::from_secs_f64(0.9 / self.refresh_hz)));
+        }
+        let is_stale = self.screen.as_ref().is_some_and(|screen| !screen.fits(viewport, &self.tube()));
+        let now = (self.is_fresh || is_stale).then_some(self.epoch);
+        let times = [now, self.glow_due(), self.repaint_at, self.overlay.changes_at(), self.cockpit.marked_until];
+        Ok(times.into_iter().flatten().min().filter(|_| self.frame.is_some()))
+    }
+
+    fn start_take_if_due(&mut self) -> Result<()> {
+        let is_overruled = self.phosphor.is_some() || self.show.inputs.overrides.phosphor.is_some();
+        let look = self.look.or(self.show.inputs.overrides.look);
+        let phosphor = is_overruled.then(|| self.tube().phosphor.name);
+        self.takes.start_if_due(&mut self.cockpit, &mut self.show, phosphor.as_deref(), look)
+    }
+}
+
+impl ApplicationHandler<News> for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.window.is_none() {
+            let opened = self.open_window(event_loop);
+            self.stop_on(event_loop, opened);
+            self.follow_rate();
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, news: News) {
+        match news {
+            News::Ready => {}
+            News::Saved(paths) => self.show.note_saved(paths),
+            News::NoPads(cause) => self.cockpit.remark = Some(format!("No gamepad can be used: {cause}")),
+            News::Failed(fault) => self.stop_on(event_loop, Err(fault)),
+            News::Interrupted => event_loop.exit(),
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let (Some(window), Some(screen)) = (&self.window, &mut self.screen) {
+            let _ = screen.egui.on_window_event(window, &event);
+            let height_px = f64::from(window.inner_size().height.max(1));
+            let is_on_picture = self.keys.pointer.y < height_px - f64::from(timeline::HEIGHT) * window.scale_factor();
+            self.keys.hear(&event, height_px, is_on_picture).into_iter().for_each(|heard| self.cockpit.hear(heard));
+        }
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested if !event_loop.exiting() => {
+                let drawn = self.draw_or_recover(event_loop);
+                self.stop_on(event_loop, drawn);
+            }
+            WindowEvent::Occluded(is_hidden) => {
+                // A frame that came while the window was covered was not drawn, and a still has no other. On macOS a window starts so.
+                self.is_hidden = is_hidden;
+                self.is_fresh |= !is_hidden && self.frame.is_some() && !self.show.player.clock().playing;
+            }
+            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => self.follow_rate(),
+            WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } => self.rouse(),
+            WindowEvent::HoveredFile(_) | WindowEvent::HoveredFileCancelled => {
+                self.overlay.files_hover = matches!(event, WindowEvent::HoveredFile(_));
+                self.repaint();
+            }
+            WindowEvent::DroppedFile(path) => {
+                self.overlay.files_hover = false;
+                self.dropped_files.push(path);
+                self.repaint();
+            }
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.exit_at.is_some_and(|at| at <= Instant::now()) || event_loop.exiting() {
+            return event_loop.exit();
+        }
+        let mut draw_at = self.advance(event_loop).unwrap_or_else(|error| {
+            self.stop_on(event_loop, Err(error));
+            None
+        });
+        if draw_at.take_if(|at| *at <= Instant::now()).is_some() {
+            self.window.iter().for_each(|window| window.request_redraw());
+        }
+        let frame_at = self
+            .viewport()
+            .and(self.show.player.next_due())
+            .map(|seconds| self.epoch + Duration::from_secs_f64(seconds));
+        let note_at = self.cockpit.recorder.as_ref().map(|_| Instant::now() + NOTE_EVERY);
+        let wake_at = [draw_at, frame_at, note_at, self.exit_at].into_iter().flatten().min();
+        event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // When macOS ends the program, as from the Dock, nothing runs after this.
+        self.shut_down();
+        // The surface must go while the display is still connected.
+        (self.screen, self.window) = (None, None);
+    }
+}

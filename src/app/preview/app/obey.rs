@@ -1,0 +1,121 @@
+//! Doing what the controls ask.
+
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Fullscreen;
+
+use super::App;
+use crate::app::controls::Command;
+use crate::app::preview::Rate;
+use crate::host::Clock;
+use crate::scene::Look;
+
+impl App {
+    pub(super) fn obey(&mut self, event_loop: &ActiveEventLoop, command: Command) {
+        let Some(window) = &self.window else { return };
+        let is_recording = self.cockpit.recorder.is_some();
+        match command {
+            Command::HandBack
+            | Command::Throttle(_)
+            | Command::Orbit
+            | Command::Choose(_)
+            | Command::MovePlane
+            | Command::Stand => {
+                self.overlay.show_instruments();
+                return self.repaint();
+            }
+            Command::Transport(_) | Command::NextRate | Command::NextPhosphor | Command::NextLook | Command::Steady
+                if is_recording =>
+            {
+                self.overlay.remark("Not while a take is being recorded")
+            }
+            Command::Record => self.toggle_take(),
+            Command::Keep => self
+                .takes
+                .keep()
+                .into_iter()
+                .for_each(|saved| self.overlay.remark(format!("Kept {}", saved.path.display()))),
+            Command::Discard => match self.takes.discard(&mut self.cockpit, &mut self.show) {
+                Ok(true) => self.overlay.remark("The take was thrown away"),
+                Ok(false) => {}
+                Err(fault) => self.show.note_fault(fault),
+            },
+            Command::Steady => {
+                self.takes.is_steadied ^= true;
+                self.overlay.remark(if self.takes.is_steadied {
+                    "The next take will be steadied"
+                } else {
+                    "The next take will be just as it is flown"
+                });
+            }
+            Command::NextLook => self.change_look(),
+            Command::Transport(transport) => self.show.player.set_clock(transport.apply(self.show.player.clock())),
+            Command::NextRate => {
+                let rates = [Rate::Film, Rate::Fixed(12.0), Rate::Fixed(24.0), Rate::Display];
+                let later = rates.into_iter().skip_while(|&rate| rate != self.options.rate).skip(1);
+                self.options.rate =
+                    later.into_iter().find(|&rate| rate != Rate::Fixed(self.show.scene.fps)).unwrap_or_default();
+                self.follow_rate();
+            }
+            Command::NextPhosphor => {
+                let (known, current) = (&self.show.scene.phosphors, self.tube().phosphor);
+                let next = known.iter().position(|phosphor| *phosphor == current).map_or(0, |index| index + 1);
+                self.phosphor = Some(known[next % known.len()].name.clone());
+            }
+            Command::Graticule => self.flip_graticule ^= true,
+            Command::FullScreen => {
+                window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)))
+            }
+            Command::Lanes => self.overlay.lanes ^= true,
+            Command::Help => self.overlay.help ^= true,
+            Command::Back if self.overlay.help => self.overlay.help = false,
+            Command::Back if is_recording => self.toggle_take(),
+            Command::Back if self.show.has_bad_drop() => self.show.forget_drop(),
+            Command::Back if window.fullscreen().is_some() => window.set_fullscreen(None),
+            Command::Back | Command::Quit => event_loop.exit(),
+        }
+        self.rouse();
+    }
+
+    /// Colour comes up as a stop-frame. The scope takes over as things are.
+    fn change_look(&mut self) {
+        let (look, clock) =
+            (if self.look() == Look::Scope { Look::Colour } else { Look::Scope }, self.show.player.clock());
+        if look == Look::Colour {
+            self.show.player.set_clock(Clock { playing: false, origin: (clock.origin + 1e-6).floor(), ..clock });
+        }
+        self.look = Some(look);
+        self.pace.start_again();
+    }
+
+    pub(super) fn toggle_take(&mut self) {
+        if let Err(fault) = self.takes.toggle(&mut self.cockpit, &mut self.show) {
+            self.show.note_fault(fault);
+        }
+    }
+
+    /// Acts on the controls, up to this instant.
+    pub(super) fn listen(&mut self, event_loop: &ActiveEventLoop) {
+        loop {
+            let commands = self.cockpit.catch_up(&self.show.player.tempo());
+            if commands.is_empty() {
+                break;
+            }
+            commands.into_iter().for_each(|command| self.obey(event_loop, command));
+        }
+        if self.cockpit.is_moving() {
+            self.overlay.show_instruments();
+        }
+        if let Some(remark) = self.cockpit.remark.take() {
+            self.overlay.remark(remark);
+            self.repaint();
+        }
+        if std::mem::take(&mut self.cockpit.has_heard) && self.overlay.help {
+            self.repaint();
+        }
+        self.cockpit
+            .recorder
+            .iter()
+            .filter_map(|recorder| recorder.fault())
+            .for_each(|fault| self.show.note_fault(fault));
+    }
+}

@@ -1,0 +1,114 @@
+//! The playing window.
+
+mod app;
+mod cockpit;
+mod help;
+mod hud;
+mod keys;
+mod lanes;
+mod overlay;
+mod show;
+mod takes;
+mod test_window;
+mod timeline;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::app::controls::Config;
+use crate::app::film::Rig;
+use crate::app::stress::Stats;
+use crate::app::take::{Saved, check_destination};
+use crate::app::window::{Loss, Transmitter, Warn, event_loop, interrupted};
+use crate::cel::error::{Error, Report, Result};
+use crate::host::{Clock, Runtime};
+use crate::scene::{Inputs, Scene};
+use app::App;
+use show::Show;
+pub use test_window::TestWindow;
+
+/// How often the film is sampled.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Rate {
+    /// At the scene's own fps.
+    #[default]
+    Film,
+    Fixed(f64),
+    /// Once for each refresh of the monitor.
+    Display,
+}
+
+/// How to play.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub inputs: Inputs,
+    pub rate: Rate,
+    /// Multiplies the film's pace.
+    pub speed: Option<f64>,
+    /// Counted from the first frame shown.
+    pub exit_after_seconds: Option<f64>,
+    /// Whether to keep every point and pixel, even if frames are then dropped.
+    pub is_unfiltered: bool,
+    /// Records from the start, into this scene file.
+    pub record: Option<PathBuf>,
+    /// Outranks the config file's.
+    pub steady_seconds: Option<f64>,
+    pub lose: Option<Loss>,
+    /// Sends the picture to the sound device, in place of any sound track.
+    pub send: Option<Rig>,
+    /// The name of the device to send it to, if that is not the usual one.
+    pub device: Option<String>,
+}
+
+/// What other threads tell the window's.
+enum News {
+    /// The host or a loader has finished something.
+    Ready,
+    Saved(Vec<PathBuf>),
+    /// With the reason.
+    NoPads(String),
+    /// The signal can no longer be sent.
+    Failed(Error),
+    Interrupted,
+}
+
+type Tell = Arc<dyn Fn(News) + Send + Sync>;
+
+/// Plays until the window is closed, and returns the takes that were kept. It must
+/// be called on the main thread, and only once.
+pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) -> Result<(Stats, Vec<Saved>)> {
+    let warn: Warn = Arc::new(warn);
+    // Bad input is reported before a missing display is, and before a window flashes up.
+    let opened = show::open(options.inputs.clone(), &warn, |_| true)?;
+    opened.scene.refuse_as_output(options.record.clone())?;
+    options.record.as_deref().map_or(Ok(()), check_destination)?;
+    let config = Config::load()?;
+    let event_loop = event_loop()?;
+    let proxy = event_loop.create_proxy();
+    // Once the loop has ended there is nobody to tell.
+    let tell: Tell = Arc::new(move |news| drop(proxy.send_event(news)));
+    let runtime = Runtime::start()?;
+    let on_interrupt = tell.clone();
+    runtime.handle().spawn(async move {
+        interrupted().await;
+        on_interrupt(News::Interrupted);
+    });
+    let mut show = Show::new(runtime.handle().clone(), opened, tell.clone(), warn.clone());
+    options.speed.into_iter().for_each(|speed| show.player.set_clock(Clock { speed, ..show.player.clock() }));
+    let on_loss = tell.clone();
+    let transmit =
+        |rig| Transmitter::start(rig, options.device.clone(), warn, move |fault| on_loss(News::Failed(fault)));
+    show.transmitter = options.send.map(transmit).transpose()?;
+    let mut app = App::new(show, options, config, tell);
+    let ran = event_loop.run_app(&mut app);
+    let outcome = app.finish();
+    ran.map_err(|error| Error::Device(format!("the window failed: {error}")))?;
+    outcome
+}
+
+/// The window's title for a scene.
+fn title(inputs: &Inputs, scene: &Scene) -> String {
+    let name = scene.file.as_ref().or(inputs.paths.first()).and_then(|path| path.file_name());
+    let name = name.or(inputs.tap.map(|tap| tap.name().as_os_str()));
+    format!("{} - Multiplane", name.map_or("Demo".into(), |name| name.to_string_lossy()))
+}

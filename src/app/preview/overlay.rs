@@ -1,0 +1,151 @@
+//! What is written over the picture: the timeline, the instruments, the help and notices.
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Color32, RichText, Ui, vec2};
+
+use super::cockpit::Cockpit;
+use super::{help, hud, lanes, timeline};
+use crate::app::controls::Command;
+use crate::app::take::Saved;
+use crate::app::window::Pace;
+use crate::cel::error::Error;
+use crate::host::{Clock, Log};
+use crate::scene::{Hands, Scene};
+
+pub const TEXT: Color32 = Color32::from_gray(225);
+pub const DIM: Color32 = Color32::from_gray(150);
+pub const ACCENT: Color32 = Color32::from_rgb(130, 185, 255);
+pub const CARD: Color32 = Color32::from_black_alpha(225);
+pub const CARD_EDGE: Color32 = Color32::from_gray(50);
+pub const WARNING: Color32 = Color32::from_rgb(255, 200, 110);
+pub const FAULT: Color32 = Color32::from_rgb(255, 135, 120);
+
+/// How long the timeline stays after the viewer last did anything.
+const LINGER: Duration = Duration::from_millis(2500);
+
+/// What the overlay reports.
+pub struct Status<'a> {
+    pub scene: &'a Scene,
+    pub clock: Clock,
+    pub phosphor: &'a str,
+    /// Planes that are waiting for the disk.
+    pub held: usize,
+    pub fault: Option<&'a Error>,
+    pub cockpit: &'a Cockpit,
+    pub hands: &'a Hands,
+    pub log: &'a Log,
+    pub pace: &'a Pace,
+    /// What has been given up to keep pace.
+    pub economy: Option<String>,
+    pub replaying: Option<&'a Saved>,
+    /// From a push to the frame that shows it, lately.
+    pub latency_ms: Option<f64>,
+    /// Where any inset is, in the window's pixels.
+    pub inset: Option<[[u32; 2]; 2]>,
+}
+
+#[derive(Default)]
+pub struct Overlay {
+    pub help: bool,
+    pub lanes: bool,
+    pub files_hover: bool,
+    /// When the timeline goes away, if it is up.
+    hides_at: Option<Instant>,
+    /// Likewise for the instruments.
+    stows_at: Option<Instant>,
+    remark: Option<(String, Instant)>,
+}
+
+/// A dark card at a place in the window.
+pub fn card(ui: &Ui, name: &str, align: Align2, contents: impl FnOnce(&mut Ui)) {
+    let inset = -align.to_sign() * 16.0 - vec2(0.0, if align.y() == egui::Align::Max { timeline::HEIGHT } else { 0.0 });
+    let frame = egui::Frame::new().fill(CARD).stroke((1.0, CARD_EDGE)).corner_radius(8).inner_margin(14);
+    let area = egui::Area::new(egui::Id::unique(name)).anchor(align, inset).interactable(false).fade_in(false);
+    area.show(ui.ctx(), |area| frame.show(area, contents));
+}
+
+impl Overlay {
+    /// Brings up the instruments for a while.
+    pub fn show_instruments(&mut self) {
+        self.stows_at = Some(Instant::now() + LINGER);
+    }
+
+    /// Says something for a while.
+    pub fn remark(&mut self, text: impl Into<String>) {
+        self.remark = Some((text.into(), Instant::now() + LINGER));
+    }
+
+    /// When something next goes away.
+    pub fn changes_at(&self) -> Option<Instant> {
+        [self.hides_at, self.stows_at, self.remark.as_ref().map(|remark| remark.1)].into_iter().flatten().min()
+    }
+
+    /// Brings up the timeline for a while.
+    pub fn rouse(&mut self) {
+        self.hides_at = Some(Instant::now() + LINGER);
+    }
+
+    pub fn draw(&mut self, ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
+        let screen = ui.ctx().content_rect();
+        let is_paused = !status.clock.playing && status.clock.film_frames > 1;
+        self.hides_at.take_if(|at| *at <= Instant::now());
+        self.stows_at.take_if(|at| *at <= Instant::now());
+        self.remark.take_if(|remark| remark.1 <= Instant::now());
+        if let Some([origin, size]) = status.inset {
+            let [origin, size] = [origin, size].map(|[x, y]| vec2(x as f32, y as f32) / ui.ctx().pixels_per_point());
+            ui.painter().rect_stroke(
+                egui::Rect::from_min_size(origin.to_pos2(), size),
+                0.0,
+                (1.0, Color32::from_gray(70)),
+                egui::StrokeKind::Outside,
+            );
+        }
+        let mut corner = screen.left_bottom() + vec2(12.0, -timeline::HEIGHT - 8.0);
+        // In a small window they would cover what is being flown to.
+        if self.stows_at.is_some() && screen.height() >= 400.0 || self.help {
+            hud::instruments(ui.painter(), corner, status);
+            corner.y -= hud::SIZE.y + 8.0;
+        }
+        hud::take(ui.painter(), corner, status);
+        if (self.hides_at.is_some() || is_paused || self.help) && status.cockpit.recorder.is_none() {
+            timeline::timeline(ui, screen.with_min_y(screen.bottom() - timeline::HEIGHT), status, commands);
+        }
+        if let Some(economy) = &status.economy {
+            let text = ui.painter().layout_no_wrap(economy.clone(), egui::FontId::monospace(12.0), WARNING);
+            // In a narrow window it goes above the state of a take.
+            let is_crowded =
+                screen.width() < 900.0 && (status.cockpit.recorder.is_some() || status.replaying.is_some());
+            let bottom = if is_crowded { corner.y - 42.0 } else { screen.bottom() - timeline::HEIGHT - 12.0 };
+            let place = Align2::RIGHT_BOTTOM.anchor_size(egui::pos2(screen.right() - 18.0, bottom), text.size());
+            ui.painter().rect_filled(place.expand(5.0), 5.0, CARD);
+            ui.painter().galley(place.min, text, WARNING);
+        }
+        if self.lanes {
+            let rate = status.pace.rate.unwrap_or(status.clock.rate);
+            lanes::lanes(ui.painter(), screen.shrink(12.0), status.log, &status.pace.costs_ms, rate);
+        }
+        let notice = match (status.fault, status.held) {
+            _ if self.files_hover => Some(("Drop a scene or drawings to play them".into(), TEXT)),
+            _ if self.remark.is_some() => self.remark.as_ref().map(|remark| (remark.0.clone(), TEXT)),
+            (Some(fault), _) => Some((fault.to_string(), FAULT)),
+            (None, 0) => None,
+            (None, 1) => Some(("1 plane is holding a key while it loads".into(), WARNING)),
+            (None, held) => Some((format!("{held} planes are holding keys while they load"), WARNING)),
+        };
+        if let Some((text, colour)) = notice {
+            card(ui, "notice", Align2::LEFT_TOP, |ui| {
+                ui.set_max_width(screen.width() - 64.0);
+                ui.label(RichText::new(text).monospace().size(13.0).color(colour));
+            });
+        }
+        if self.help {
+            let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("help")));
+            help::help(
+                &painter,
+                screen.with_max_y(screen.bottom() - timeline::HEIGHT - hud::SIZE.y - 8.0).shrink(6.0),
+                &status.cockpit.desk.config,
+            );
+        }
+    }
+}

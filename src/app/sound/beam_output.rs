@@ -1,0 +1,102 @@
+//! Opening a sound device for a scope or a laser.
+//!
+//! Such a signal needs more than music does. Every channel must reach a socket of its own, since a blanking channel that is
+//! mixed away leaves the beam lit. And the stream must end with its device, and never be moved to the loudspeakers.
+
+use cpal::traits::{DeviceTrait, HostTrait};
+
+use super::Speaker;
+use super::device::{self, fitting};
+use super::health::Health;
+use super::speaker::Fill;
+use crate::cel::error::{Error, Result, suggest};
+
+/// What is asked of the device.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    /// Its name or its description. With none, it is the system's usual output.
+    pub name: Option<&'a str>,
+    pub rate: Option<u32>,
+    pub channels: u16,
+}
+
+impl Wanted<'_> {
+    /// Whether a device that goes by these `names` is the one that was asked for.
+    pub(super) fn is_one_of(&self, names: &[String]) -> bool {
+        self.name.is_some_and(|wanted| names.iter().any(|name| name.eq_ignore_ascii_case(wanted)))
+    }
+
+    pub(super) fn too_few_channels(&self, device: &str) -> Error {
+        Error::Device(format!(
+            "the sound device \"{device}\" does not have {} channels{}, so nothing is sent; choose another with --device",
+            self.channels,
+            self.rate.map(|rate| format!(" at {rate} Hz")).unwrap_or_default()
+        ))
+    }
+}
+
+/// The system's name for a device, and then its description.
+fn names(device: &cpal::Device) -> Vec<String> {
+    let id = device.id().map(|id| id.id().to_owned());
+    id.into_iter().chain(device.description().map(|own| own.name().to_owned())).collect()
+}
+
+/// ALSA's plugins take any number of channels and quietly drop some, or pass them to a server that may move them. This refuses a
+/// device whose chain of plugins does either.
+#[cfg(target_os = "linux")]
+fn check_route(name: &str, wanted: Wanted, channels: u16) -> Result<()> {
+    let chain = || {
+        let pcm = alsa::PCM::new(name, alsa::Direction::Playback, true)?;
+        let (settings, mut text) = (alsa::pcm::HwParams::any(&pcm)?, alsa::Output::buffer_open()?);
+        settings.set_channels(channels.into())?;
+        pcm.hw_params(&settings)?;
+        pcm.dump(&mut text).map(|()| text.to_string())
+    };
+    let chain =
+        chain().map_err(|error| Error::Device(format!("the sound device \"{name}\" cannot be opened: {error}")))?;
+    if chain.contains("PulseAudio") || chain.contains("PipeWire") {
+        let cause =
+            "goes through a sound server that could send the signal elsewhere; name a sink or a card with --device";
+        return Err(Error::Device(format!("the sound device \"{name}\" {cause}")));
+    }
+    let count = |line: &str| line.trim().strip_prefix("channels")?.trim_start_matches([' ', ':']).parse::<u16>().ok();
+    let is_narrowed = chain.lines().filter_map(count).any(|count| count < wanted.channels);
+    if is_narrowed { Err(wanted.too_few_channels(name)) } else { Ok(()) }
+}
+
+/// Starts the stream. `None` if no device was named and the system has none. This can block.
+pub fn open(wanted: Wanted, fill: Fill<3>) -> Result<Option<Speaker>> {
+    let mut choices = Vec::new();
+    #[cfg(target_os = "linux")]
+    if let Some(server) = super::pulse::Server::connect() {
+        match server.sink(wanted) {
+            Ok(sink) => return server.play(&sink, wanted, fill).map(Some),
+            Err(sinks) => choices = sinks,
+        }
+    }
+    let found = device::find(|host| match wanted.name {
+        Some(_) => host.output_devices().ok()?.find(|device| {
+            choices.extend(names(device).into_iter().take(1));
+            wanted.is_one_of(&names(device))
+        }),
+        // A stream on "the default device" follows the default about, and one on that same device by name does not.
+        None => host
+            .default_output_device()
+            .map(|usual| usual.id().ok().and_then(|id| host.device_by_id(&id)).unwrap_or(usual)),
+    });
+    let Some(((_hush, device), usual)) =
+        found.and_then(|found| found.1.default_output_config().ok().map(|usual| (found, usual)))
+    else {
+        let hint = |name| suggest(name, choices.iter().map(String::as_str));
+        return wanted.name.map_or(Ok(None), |name| {
+            Err(Error::Device(format!("no sound device \"{name}\" can be opened{}", hint(name))))
+        });
+    };
+    let name = names(&device).into_iter().next().unwrap_or_default();
+    let config = fitting(usual, || device.supported_output_configs().ok(), wanted.rate, wanted.channels);
+    let config = config.ok_or_else(|| wanted.too_few_channels(&name))?;
+    #[cfg(target_os = "linux")]
+    check_route(&name, wanted, config.channels())?;
+    let speaker = Speaker::on(&device, config, Health::new(true), fill);
+    speaker.map(Some).ok_or_else(|| Error::Device(format!("the sound device \"{name}\" cannot be started")))
+}

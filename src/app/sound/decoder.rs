@@ -1,0 +1,197 @@
+//! A sound file, a packet at a time.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use symphonia::core::codecs::audio::AudioDecoder;
+use symphonia::core::errors::{Error as Fault, SeekErrorKind};
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::well_known::FORMAT_ID_ISOMP4;
+use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, TrackType};
+use symphonia::core::io::MediaSourceStream;
+use symphonia::core::units::Timestamp;
+
+use super::edit_list;
+use super::pcm::Pcm;
+use crate::cel::error::{Error, Result, plain};
+use crate::cel::limits;
+use crate::formats::wav::Raw;
+
+const KNOWN: &str = "use WAV, AIFF, FLAC, MP3, Ogg Vorbis, AAC or M4A";
+/// MP3, AAC and Vorbis lean on the packets before, so a seek lands this much early.
+const RUN_UP_SECONDS: f64 = 0.2;
+/// So many bad packets in a row are a bad file.
+const MOST_BAD_PACKETS: usize = 200;
+
+/// Samples with their channels interleaved.
+pub struct Stretch<'a> {
+    /// The place of the first, in samples of one channel from the start of the file.
+    pub start: i64,
+    pub channels: usize,
+    pub samples: &'a [f32],
+}
+
+pub struct Decoder {
+    pub(super) path: PathBuf,
+    /// Samples a second.
+    pub rate: f64,
+    pub(super) source: Source,
+    levels: Vec<f32>,
+}
+
+pub(super) enum Source {
+    Plain(Pcm, Raw),
+    Packed(Packets),
+}
+
+/// Whatever symphonia reads.
+pub(super) struct Packets {
+    path: PathBuf,
+    /// Whether it ended where another stream begins.
+    pub is_chained: bool,
+    format: Box<dyn FormatReader>,
+    codec: Box<dyn AudioDecoder>,
+    track: u32,
+    rate: f64,
+    /// The samples of one channel that its header says it has.
+    pub promised: Option<i64>,
+    /// Samples in one unit of the container's time.
+    tick: f64,
+    /// The container's time of the first sample that is meant to be heard.
+    origin: i64,
+    samples: Vec<f32>,
+    has_ended: bool,
+}
+
+fn unreadable(path: &Path, fault: Fault) -> Error {
+    let cause = match fault {
+        Fault::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => "the sound file is cut off".into(),
+        Fault::IoError(error) => plain(&error),
+        Fault::Unsupported(_) => format!("this is not a kind of sound that can be read; {KNOWN}"),
+        fault => format!("the sound cannot be read: {fault}"),
+    };
+    Error::input(path, cause)
+}
+
+impl Decoder {
+    pub fn open(path: &Path) -> Result<Self> {
+        let (rate, source) = match Pcm::open(path) {
+            Some(pcm) => {
+                let cause = "the channels, bits and block size in its WAV header do not agree";
+                let raw = pcm.header.raw().ok_or_else(|| Error::input(path, cause))?;
+                (f64::from(pcm.header.rate), Source::Plain(pcm, raw))
+            }
+            None => Packets::open(path).map(|packets| (packets.rate, Source::Packed(packets)))?,
+        };
+        if !limits::SAMPLE_RATES.contains(&(rate as u32)) {
+            let (least, most) = limits::SAMPLE_RATES.into_inner();
+            return Err(Error::input(
+                path,
+                format!("its header gives {rate} samples a second; the limits are {least} and {most}"),
+            ));
+        }
+        Ok(Self { path: path.into(), rate, source, levels: Vec::new() })
+    }
+
+    /// Goes to `sample`, or to somewhere before it.
+    pub fn seek(&mut self, sample: i64) -> Result<()> {
+        match &mut self.source {
+            Source::Plain(pcm, _) => pcm.seek(sample).map_err(|error| unreadable(&self.path, error.into())),
+            Source::Packed(packets) => packets.seek(sample),
+        }
+    }
+
+    /// The next stretch, which is never empty, or `None` at the end. A damaged packet leaves a gap.
+    pub fn read(&mut self) -> Result<Option<Stretch<'_>>> {
+        match &mut self.source {
+            Source::Plain(pcm, raw) => {
+                let start = pcm.read(*raw, &mut self.levels).map_err(|error| unreadable(&self.path, error.into()))?;
+                let stretch = Stretch { start, channels: pcm.header.channels.into(), samples: &self.levels };
+                Ok((!self.levels.is_empty()).then_some(stretch))
+            }
+            Source::Packed(packets) => packets.read(),
+        }
+    }
+}
+
+impl Packets {
+    fn open(path: &Path) -> Result<Self> {
+        let failed = |fault| unreadable(path, fault);
+        let file = File::open(path).map_err(|error| failed(error.into()))?;
+        let source = MediaSourceStream::new(Box::new(file), Default::default());
+        let format =
+            symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default());
+        let format = format.map_err(failed)?;
+        let unknown = || failed(Fault::Unsupported("no track"));
+        let track = format.first_track(TrackType::Audio).ok_or_else(unknown)?;
+        let settings = track.codec_params.as_ref().and_then(|settings| settings.audio()).ok_or_else(unknown)?;
+        let codec =
+            symphonia::default::get_codecs().make_audio_decoder(settings, &Default::default()).map_err(failed)?;
+        let rate = f64::from(codec.codec_params().sample_rate.filter(|&rate| rate > 0).ok_or_else(unknown)?);
+        let tick = track.time_base.map_or(1.0, |base| f64::from(base) * rate);
+        let is_mp4 = format.format_info().format == FORMAT_ID_ISOMP4;
+        let place = format.tracks().iter().position(|other| other.id == track.id).filter(|_| is_mp4);
+        let origin = place.and_then(|place| edit_list::first_heard(path, place)).unwrap_or(0);
+        Ok(Self {
+            path: path.into(),
+            track: track.id,
+            promised: track.num_frames.and_then(|count| count.try_into().ok()),
+            format,
+            codec,
+            rate,
+            tick,
+            origin,
+            samples: Vec::new(),
+            has_ended: false,
+            is_chained: false,
+        })
+    }
+
+    fn seek(&mut self, sample: i64) -> Result<()> {
+        let ticks = ((sample as f64 - RUN_UP_SECONDS * self.rate) / self.tick) as i64;
+        let to = SeekTo::Timestamp { ts: Timestamp::new(ticks.saturating_add(self.origin)), track_id: self.track };
+        // Not every reader can come back from its end.
+        if ticks <= 0 || self.has_ended {
+            *self = Self::open(&self.path)?;
+        }
+        if ticks > 0 {
+            match self.format.seek(SeekMode::Accurate, to) {
+                Ok(_) => self.codec.reset(),
+                Err(Fault::SeekError(SeekErrorKind::OutOfRange)) => self.has_ended = true,
+                Err(_) => *self = Self::open(&self.path)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<Option<Stretch<'_>>> {
+        let mut bad_packets = 0;
+        while !self.has_ended {
+            let packet = match self.format.next_packet() {
+                Ok(Some(packet)) if packet.track_id == self.track => packet,
+                Ok(Some(_)) => continue,
+                Ok(None) => break,
+                Err(Fault::ResetRequired) => {
+                    self.is_chained = true;
+                    break;
+                }
+                Err(Fault::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => break,
+                Err(fault) => return Err(unreadable(&self.path, fault)),
+            };
+            match self.codec.decode(&packet) {
+                Ok(decoded) if decoded.frames() == 0 => {}
+                Ok(decoded) => {
+                    decoded.copy_to_vec_interleaved(&mut self.samples);
+                    let ticks = packet.pts.saturating_add(packet.trim_start).get().saturating_sub(self.origin);
+                    let (start, channels) = ((ticks as f64 * self.tick).round() as i64, decoded.num_planes());
+                    return Ok(Some(Stretch { start, channels, samples: &self.samples }));
+                }
+                Err(_) if bad_packets < MOST_BAD_PACKETS => bad_packets += 1,
+                Err(fault) => return Err(unreadable(&self.path, fault)),
+            }
+        }
+        self.has_ended = true;
+        Ok(None)
+    }
+}

@@ -1,0 +1,176 @@
+//! Running one load through the real pipeline, as fast as it will go.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::memory::{Peak, resident_mb};
+use super::{Load, Outlet, Stats, Tally};
+use crate::app::film::Reel;
+use crate::cel::error::Result;
+use crate::display::{Display, Exposure};
+use crate::host::{Device, Files, Frame, Setup, Slowed, Span};
+use crate::scene::{Reader, Viewport};
+
+/// Warming up goes on until P7's trails are full, or for this long.
+const WARM_FRAMES: f64 = 48.0;
+const WARM_SECONDS: f64 = 2.0;
+/// A trace of more spans than this would be too large to open.
+const MOST_SPANS: usize = 1_000_000;
+
+/// Means for a frame, in milliseconds.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct DeviceTimes {
+    pub disk: f64,
+    pub host: f64,
+    pub display: f64,
+    /// The part of the disk's time that reading ahead did not hide.
+    pub disk_wait: f64,
+    /// By the adapter's own timestamps, if it has them: the beam, and all that comes after it.
+    pub gpu_beam: Option<f64>,
+    pub gpu_phosphor: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Run {
+    pub load: String,
+    pub size: [u32; 2],
+    /// The rate whose deadline `dropped` is counted against.
+    pub target_fps: f64,
+    #[serde(flatten)]
+    pub stats: Stats,
+    pub fps: f64,
+    /// The mean rate of the slowest hundredth of the frames.
+    pub low_fps: f64,
+    pub device_ms: DeviceTimes,
+    /// The device that the others wait for.
+    pub limit: &'static str,
+    pub first_frame_ms: f64,
+    pub peak_memory_mb: f64,
+    /// At the first frame measured and at the last.
+    pub memory_mb: [f64; 2],
+    /// Each frame's time.
+    #[serde(skip)]
+    pub series_ms: Vec<f32>,
+    #[serde(skip)]
+    pub spans: Arc<Vec<Span>>,
+}
+
+impl Run {
+    /// Whether the 99th-percentile frame meets the deadline.
+    pub fn holds(&self, fps: f64) -> bool {
+        self.stats.frame_ms.p99 <= 1e3 / fps
+    }
+
+    /// What names the same run in other findings.
+    pub fn title(&self) -> String {
+        format!("{} at {}x{}", self.load, self.size[0], self.size[1])
+    }
+}
+
+/// What stays the same from load to load.
+pub struct Rig<'a> {
+    pub outlet: &'a mut dyn Outlet,
+    pub reader: Arc<Reader>,
+    pub disk_delay: Duration,
+    pub host_delay: Duration,
+    pub keeps_spans: bool,
+    /// The last load's, whose shaders may serve again.
+    pub display: Option<Display>,
+}
+
+fn ms(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+fn tidy(number: f64) -> f64 {
+    (number * 1e3).round() / 1e3
+}
+
+impl Rig<'_> {
+    /// Warms up, and then measures `count` frames of the film at `fps`. `opened` is when the load
+    /// began to be made or read.
+    pub fn run(&mut self, load: &Load, fps: f64, count: u32, opened: Instant) -> Result<Run> {
+        let (peak, size) = (Peak::start(), self.outlet.resize(load.size)?);
+        let viewport = Viewport::fit(load.scene.size, size);
+        let setup = Setup { host_delay: self.host_delay, ..Setup::default() };
+        let (log, disk) = (setup.log.clone(), Slowed(Files(self.reader.clone()), self.disk_delay));
+        let mut reel = Reel::on(load.scene.clone(), disk, setup, viewport, fps)?;
+        let display =
+            Display::new(self.outlet.gpu(), &load.scene, viewport, self.outlet.pixels(), self.display.take())?;
+        let display = self.display.insert(display);
+        display.start_stopwatch();
+        let mut show = |number: u32, frame: &Frame| {
+            let started = Instant::now();
+            display.draw(frame, &Exposure::of_frame(number.into(), fps, number == 0))?;
+            self.outlet.show(display.monitor())?;
+            log.note(Device::Display, "draw", number.into(), started);
+            Ok(display.read_stopwatch())
+        };
+
+        reel.run(0..=0, |number, frame| show(number, &frame).map(drop))?;
+        let (first_frame_ms, started) = (ms(opened.elapsed()), Instant::now());
+        reel.run(1..=2, |number, frame| show(number, &frame).map(drop))?;
+        let first = 3 + (2.0 * WARM_SECONDS / started.elapsed().as_secs_f64()).clamp(1.0, WARM_FRAMES) as u32;
+
+        let (mut tally, mut series_ms, mut spans) = (Tally::default(), Vec::new(), Vec::new());
+        let (mut times, mut memory_mb, mut shown) = (DeviceTimes::default(), [0.0; 2], Instant::now());
+        reel.run(3..=first + count - 1, |number, frame| {
+            let gpu_times = show(number, &frame)?;
+            let (cost, done) = (shown.elapsed(), std::mem::take(&mut *log.spans()));
+            if number < first {
+                (memory_mb[0], shown) = (resident_mb(), Instant::now());
+                return Ok(());
+            }
+            shown += cost;
+            tally.record(cost, frame.point_count(), false);
+            tally.dropped += ((cost.as_secs_f64() * fps).ceil() as u64).saturating_sub(1);
+            tally.reduced += u64::from(frame.point_count() < frame.whole_points);
+            series_ms.push(ms(cost) as f32);
+            let each = |time: Duration| ms(time) / f64::from(count);
+            for span in &done {
+                *match span.device {
+                    Device::Disk => &mut times.disk,
+                    Device::Host => &mut times.host,
+                    Device::Display => &mut times.display,
+                } += each(span.end - span.start);
+            }
+            times.disk_wait += each(frame.disk_wait);
+            for (total, time) in
+                [&mut times.gpu_beam, &mut times.gpu_phosphor].into_iter().zip(gpu_times.into_iter().flatten())
+            {
+                *total.get_or_insert(0.0) += each(time);
+            }
+            if self.keeps_spans && spans.len() < MOST_SPANS {
+                spans.extend(done);
+            }
+            Ok(())
+        })?;
+        memory_mb[1] = resident_mb();
+
+        let busiest = [(Device::Disk, times.disk_wait), (Device::Host, times.host), (Device::Display, times.display)];
+        let limit =
+            busiest.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Device::Display, |(device, _)| device);
+        let mut slowest = series_ms.clone();
+        slowest.sort_by(|a, b| b.total_cmp(a));
+        let rate = |times: &[f32]| tidy(1e3 * times.len() as f64 / times.iter().copied().map(f64::from).sum::<f64>());
+        let means = [&mut times.disk, &mut times.host, &mut times.display, &mut times.disk_wait].into_iter();
+        means.chain(&mut times.gpu_beam).chain(&mut times.gpu_phosphor).for_each(|time| *time = tidy(*time));
+        Ok(Run {
+            load: load.name.clone(),
+            size,
+            target_fps: fps,
+            stats: tally.stats(self.outlet.gpu().name()),
+            fps: rate(&series_ms),
+            low_fps: rate(&slowest[..slowest.len().div_ceil(100)]),
+            device_ms: times,
+            limit: limit.name(),
+            first_frame_ms: tidy(first_frame_ms),
+            peak_memory_mb: peak.megabytes(),
+            memory_mb,
+            series_ms,
+            spans: spans.into(),
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Finding how many points hold each rate, in about a minute.
+//!
+//! A 99th percentile takes a hundred frames, which at 12 fps is too long to bisect with. So short
+//! runs first trace how a frame's time grows with its points. That curve gives each guess, and only
+//! a full run that meets the deadline counts.
+
+use serde::Serialize;
+
+use super::{Run, Strokes};
+use crate::cel::error::Result;
+
+/// In frames a second: 1977's, film's, and two of monitors.
+const RATES: [f64; 4] = [12.0, 24.0, 60.0, 144.0];
+const FEWEST_POINTS: usize = 100;
+/// More would take gigabytes to prepare.
+const MOST_POINTS: usize = 6_400_000;
+const SHORT_FRAMES: u32 = 8;
+const FULL_FRAMES: u32 = 100;
+/// How long the full runs for one rate may go on for, once one has only just held; and how many there can be.
+const SECONDS_A_RATE: f64 = 8.0;
+const MOST_TRIES: usize = 7;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Hold {
+    pub fps: f64,
+    /// `None` if not even a hundred points hold it.
+    pub points: Option<u64>,
+    /// Points a second, against the 2,800 at 12 fps of 1977.
+    pub times_1977: Option<f64>,
+    /// Whether the search stopped at its own limit, and the machine may hold more.
+    pub is_at_least: bool,
+    /// The index of the run that shows it.
+    #[serde(skip)]
+    pub run: Option<usize>,
+}
+
+/// The points whose median frame takes `ms`, between the nearest two that were measured.
+fn points_taking(curve: &[(f64, f64)], ms: f64) -> usize {
+    let above = curve.iter().position(|&(_, time)| time > ms);
+    let points = match above {
+        None => MOST_POINTS as f64,
+        Some(0) => FEWEST_POINTS as f64,
+        Some(above) => {
+            let [(low, quick), (high, slow)] = [curve[above - 1], curve[above]];
+            low * (high / low).powf((ms / quick).ln() / (slow / quick).ln())
+        }
+    };
+    points as usize
+}
+
+fn two_figures(points: usize) -> usize {
+    let points = points.max(FEWEST_POINTS);
+    let unit = 10_usize.pow(points.ilog10() - 1);
+    points / unit * unit
+}
+
+/// `run` measures so many points, for so many frames, against a rate.
+pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<Run>) -> Result<(Vec<Run>, Vec<Hold>)> {
+    let (mut runs, mut curve) = (vec![run(FEWEST_POINTS, FULL_FRAMES, RATES[1])?], Vec::new());
+    let mut last = (FEWEST_POINTS, runs[0].stats.frame_ms.p50);
+    loop {
+        curve.push((last.0 as f64, last.1));
+        if last.1 > 1e3 / RATES[0] || last.0 == MOST_POINTS {
+            break;
+        }
+        let points = (last.0 * if last.1 < 30.0 { 6 } else { 3 }).min(MOST_POINTS);
+        last = (points, run(points, SHORT_FRAMES, RATES[1])?.stats.frame_ms.p50);
+    }
+    let mut holds = Vec::new();
+    for fps in RATES {
+        let deadline_ms = 1e3 / fps;
+        let (mut aim_ms, mut seconds, mut failed) = (deadline_ms / 1.25, 0.0, usize::MAX);
+        let best = |runs: &[Run]| {
+            (0..runs.len()).filter(|&run| runs[run].holds(fps)).max_by_key(|&run| runs[run].stats.points)
+        };
+        for _ in 0..MOST_TRIES {
+            let held = best(&runs).map_or(0, |run| runs[run].stats.points as usize);
+            let points = points_taking(&curve, aim_ms).min(failed / 10 * 9);
+            // Between a load that held and one that did not, the curve has no more to say.
+            let points = two_figures(if held > FEWEST_POINTS && points <= held && failed < usize::MAX {
+                held.midpoint(failed)
+            } else {
+                points
+            });
+            let is_close = best(&runs).is_some_and(|run| runs[run].stats.frame_ms.p99 > 0.8 * deadline_ms);
+            let is_late = seconds > SECONDS_A_RATE * if is_close { 1.0 } else { 2.0 };
+            if points <= held.max(FEWEST_POINTS) * 21 / 20 || is_late && held > points / 2 {
+                break;
+            }
+            let tried = run(points, FULL_FRAMES, fps)?;
+            seconds += f64::from(FULL_FRAMES) / tried.fps;
+            aim_ms *= (0.96 * deadline_ms / tried.stats.frame_ms.p99).clamp(0.75, 1.5);
+            failed = if tried.holds(fps) { failed } else { points };
+            runs.push(tried);
+        }
+        let run = best(&runs);
+        let points = run.map(|run| runs[run].stats.points);
+        let times_1977 = points.map(|points| points as f64 * fps / (Strokes::OF_1977.points as f64 * 12.0));
+        let is_at_least = points.is_some_and(|points| points as usize >= MOST_POINTS);
+        holds.push(Hold {
+            fps,
+            points,
+            times_1977: times_1977.map(|times| (times * 100.0).round() / 100.0),
+            is_at_least,
+            run,
+        });
+    }
+    Ok((runs, holds))
+}

@@ -1,0 +1,163 @@
+//! A scene whose files are not all there.
+//!
+//! The document keeps every name and setting. Only the scene that is shown is built from a copy of the text, in which a crossed
+//! box stands in for missing art and whatever depends on a missing file is left out. So `play` and `render` stay strict, and a
+//! save loses nothing.
+
+use std::collections::BTreeSet;
+
+use kurbo::Rect;
+use toml_edit::DocumentMut;
+
+use super::edit::name_at;
+use super::tables::set;
+use super::{Document, Place, Row, names};
+use crate::cel::drawing::{Drawing, Stroke};
+use crate::cel::error::{Error, Result};
+use crate::formats::{file, model};
+use crate::scene::{Art, Reader, Scene, Source};
+
+/// The plane's settings that need a painting, a model or a signal.
+const MEDIUM_SETTINGS: [&str; 16] = [
+    "points",
+    "tile",
+    "crisp",
+    "index",
+    "cycles",
+    "cycling",
+    "rate",
+    "wireframe",
+    "clip",
+    "follow",
+    "spin",
+    "camera",
+    "gain",
+    "swap",
+    "flip",
+    "pps",
+];
+/// The plane's settings that need its clips.
+const MOTION_SETTINGS: [&str; 4] = ["clip", "clips", "play", "pose"];
+/// The colour of every name that a missing palette might have had.
+const UNKNOWN_COLOUR: &str = "#808080";
+
+/// A file that the scene names, and that cannot be read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gap {
+    pub name: String,
+    pub cause: String,
+}
+
+fn crossed_box(page: Rect) -> Source {
+    let Rect { x0, y0, x1, y1 } = page.inflate(-0.1 * page.width(), -0.1 * page.height());
+    let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(kurbo::Point::from);
+    let lines = [&[0, 1, 2, 3, 0][..], &[0, 2], &[1, 3]];
+    let strokes = lines.map(|line| Stroke::through(line.iter().map(|&corner| corners[corner])));
+    Source::Memory(Drawing::new(page, strokes.into()).into())
+}
+
+pub fn is_stand_in(art: &Art) -> bool {
+    matches!(art.source, Source::Memory(_)) && art.is_drawing()
+}
+
+/// Gives each stand-in the page of its plane's other art, since a plane takes its scale from its first key.
+pub fn fit_stand_ins(scene: &mut Scene, reader: &Reader) {
+    for plane in &scene.planes {
+        let (missing, there): (Vec<usize>, Vec<_>) = plane.keys.iter().partition(|&&art| is_stand_in(&scene.art[art]));
+        let other = there.first().filter(|_| !missing.is_empty()).and_then(|&art| reader.drawing(&scene.art[art]).ok());
+        if let Some(other) = other {
+            missing.into_iter().for_each(|art| scene.art[art].source = crossed_box(other.page));
+        }
+    }
+}
+
+fn remove(tables: &mut DocumentMut, place: &Place, settings: &[&str]) {
+    place.make(tables).into_iter().for_each(|table| settings.iter().for_each(|name| set(table, name, None)));
+}
+
+/// Takes out what a plane cannot do with stand-ins for its art that `is_missing`.
+fn do_without_art(tables: &mut DocumentMut, plane: usize, is_missing: impl Fn(&str) -> bool) {
+    let keys = names::keys(tables, Row::Art(plane)).into_iter();
+    let keys = Vec::from_iter(keys.filter_map(|key| Some((name_at(tables, &key, "art")?, key))));
+    for (index, (_, key)) in keys.iter().enumerate() {
+        if keys[index..].iter().take(2).any(|(art, _)| is_missing(art)) {
+            remove(tables, key, &["hints"]);
+            key.make(tables).into_iter().for_each(|key| set(key, "ease", Some("hold".into())));
+        }
+    }
+    let (lost, kept): (Vec<_>, Vec<_>) = keys.iter().map(|(art, _)| art).partition(|art| is_missing(art));
+    let kinds = |art: &[&String]| BTreeSet::from_iter(art.iter().map(|name| file::extension(name.as_ref())));
+    if !kinds(&lost).is_subset(&kinds(&kept)) {
+        remove(tables, &Place::plane(plane), &MEDIUM_SETTINGS);
+    }
+    if lost.iter().any(|name| model::is_model(name.as_ref())) {
+        remove(tables, &Place::plane(plane), &[&MOTION_SETTINGS[..], &["bone"]].concat());
+        names::planes(tables).for_each(|other| remove(tables, &Place::plane(other), &["hang"]));
+    }
+}
+
+/// Gives a palette key a grey for every colour that is used, in place of its file.
+fn do_without_palette(tables: &mut DocumentMut, key: &Place) {
+    let used = names::of_colours(tables).into_iter().filter_map(|(place, field)| name_at(tables, &place, &field));
+    let mut unknown = BTreeSet::from_iter(used.filter(|name| !name.starts_with('#')).chain(["0".into()]));
+    let keys = names::keys(tables, Row::Palette);
+    let is_known = |name: &str| keys.iter().any(|key| name_at(tables, &key.clone().table("colours"), name).is_some());
+    unknown.retain(|name| name == "0" || !is_known(name));
+    remove(tables, key, &["file"]);
+    if let Some(colours) = key.clone().table("colours").make(tables) {
+        unknown.iter().for_each(|name| set(colours, name, Some(UNKNOWN_COLOUR.into())));
+    }
+}
+
+impl Document {
+    fn scene_without(&self, gaps: &[Gap]) -> Result<Scene> {
+        let (mut tables, lost) = ((*self.tables).clone(), BTreeSet::from_iter(gaps.iter().map(|gap| &*gap.name)));
+        let is_missing = |name: &str| lost.contains(name);
+        let missing = |place: &Place, field| name_at(&self.tables, place, field).filter(|name| is_missing(name));
+        for plane in names::planes(&self.tables) {
+            do_without_art(&mut tables, plane, is_missing);
+            if names::clips(&self.tables, plane).iter().any(|clip| missing(clip, "file").is_some()) {
+                remove(&mut tables, &Place::plane(plane), &MOTION_SETTINGS);
+            }
+        }
+        for key in names::keys(&self.tables, Row::Palette).iter().filter(|key| missing(key, "file").is_some()) {
+            do_without_palette(&mut tables, key);
+        }
+        if missing(&Place::FILM, "sound").is_some() {
+            remove(&mut tables, &Place::FILM, &["sound", "sound_start"]);
+        }
+        let [width, height] = Scene::DEFAULT_SIZE.map(f64::from);
+        let stand_in = crossed_box(Rect::new(0.0, 0.0, width, height));
+        let locate = |name: &str| if is_missing(name) { Ok(stand_in.clone()) } else { self.locate(name) };
+        let scene = Scene::from_text(&self.origin, &tables.to_string(), &locate)?;
+        // A take is written into the scene's text, so that must be the whole text.
+        Ok(Scene { text: Some(self.text.clone()), ..scene })
+    }
+
+    /// The scene as far as its files allow, and the files that it had to do without.
+    pub fn scene_with_gaps(&self) -> Result<(Scene, Vec<Gap>)> {
+        let mut fault = match self.scene() {
+            Ok(scene) => return Ok((scene, Vec::new())),
+            Err(fault) => fault,
+        };
+        let names = BTreeSet::from_iter(self.names().into_iter().map(|(name, _)| name));
+        let missing = |name: &String| Some(Gap { name: name.clone(), cause: self.locate(name).err()? });
+        let (mut gaps, mut tried) = (Vec::from_iter(names.iter().filter_map(missing)), 0);
+        // A file that is there but damaged is found only by building the scene, one at a time.
+        loop {
+            if let Error::Input(report) = &fault {
+                let is_blamed =
+                    |name: &&String| self.locate(name).is_ok_and(|own| own.files().any(|own| own == report.file));
+                let damaged = names.iter().filter(is_blamed).find(|name| gaps.iter().all(|gap| gap.name != **name));
+                gaps.extend(damaged.map(|name| Gap { name: name.clone(), cause: fault.to_string() }));
+            }
+            if std::mem::replace(&mut tried, gaps.len()) == gaps.len() {
+                return Err(fault);
+            }
+            match self.scene_without(&gaps) {
+                Ok(scene) => return Ok((scene, gaps)),
+                Err(next) => fault = next,
+            }
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The work in hand: a scene's text, and the art that has been changed since it was read.
+//!
+//! A document is a value. An [`Edit`] makes another that shares all that it leaves alone, so undoing
+//! is going back to an earlier one. Commands with inverses were passed over: each inverse is a
+//! second place to be wrong. The text is the only record of the settings, and the scene is built
+//! from it after every edit by the same code as for `play`, so the studio can save nothing that will not play.
+
+mod bones;
+mod edit;
+mod gaps;
+mod history;
+mod keys;
+mod names;
+mod originals;
+pub mod tables;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use toml_edit::{DocumentMut, TableLike, Value};
+
+use super::board::Board;
+use super::sketch::Sketch;
+use crate::cel::error::{Error, Result};
+use crate::formats::access;
+use crate::formats::text::line_at;
+use crate::scene::{self, Scene, Source};
+pub use edit::{Edit, Piece};
+pub use gaps::{Gap, is_stand_in};
+pub use history::History;
+pub use originals::Original;
+pub use tables::{Place, Row};
+
+const STARTER: &str = r##"version = 1
+size = [1920, 1080]
+fps = 24
+
+[[palette]]
+frame = 0
+
+[palette.colours]
+paper = "#f6efdf"
+sun = "#f6c453"
+skin = "#f0b08a"
+coat = "#c8442f"
+rose = "#b5577f"
+night = "#27305c"
+water = "#3d7fb8"
+sky = "#a5d3ea"
+leaf = "#5c9a56"
+earth = "#7a5236"
+"##;
+
+/// Art that is in memory.
+#[derive(Clone, Debug)]
+pub enum Own {
+    Sketch(Arc<Sketch>),
+    Board(Arc<Board>),
+}
+
+/// No two pieces of art have the same.
+pub(super) fn next_serial() -> u64 {
+    static SERIAL: AtomicU64 = AtomicU64::new(0);
+    SERIAL.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Own {
+    pub fn serial(&self) -> u64 {
+        self.source().serial().unwrap_or_default()
+    }
+
+    fn source(&self) -> Source {
+        match self {
+            Self::Sketch(sketch) => Source::Sketch(sketch.clone()),
+            Self::Board(board) => Source::Board(board.size, board.clone()),
+        }
+    }
+}
+
+impl PartialEq for Own {
+    fn eq(&self, other: &Self) -> bool {
+        self.serial() == other.serial()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// The file that its names are relative to, which need not exist. Saving elsewhere does not change it.
+    pub origin: Arc<Path>,
+    pub text: Arc<str>,
+    tables: Arc<DocumentMut>,
+    /// By the names that the text gives it, which begin with a colon.
+    pub own: BTreeMap<String, Own>,
+    /// The files that some of those were copied from, by the same names.
+    pub originals: BTreeMap<String, Original>,
+}
+
+impl PartialEq for Document {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.origin, &self.text, &self.own) == (&other.origin, &other.text, &other.own)
+    }
+}
+
+impl Document {
+    pub fn new(origin: &Path, text: &str, own: BTreeMap<String, Own>) -> Result<Self> {
+        let tables = text.parse::<DocumentMut>().map_err(|error| match error.span() {
+            Some(span) => Error::input_at(origin, line_at(text, span.start), error.message()),
+            None => Error::input(origin, error.message()),
+        })?;
+        Ok(Self { origin: origin.into(), text: text.into(), tables: tables.into(), own, originals: BTreeMap::new() })
+    }
+
+    /// One plane, with one empty key.
+    pub fn blank(origin: &Path) -> Result<Self> {
+        let art = Some(Piece::Own(Own::Sketch(Sketch::blank(Scene::DEFAULT_SIZE).into())));
+        Self::new(origin, STARTER, BTreeMap::new())?.edited(&Edit::AddPlane {
+            name: "drawing".into(),
+            depth: 10.0,
+            art,
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.origin.parent().unwrap_or(Path::new(""))
+    }
+
+    /// The file or the folder that the text means by a name, if it is there.
+    pub fn path_of(&self, name: &str) -> Option<PathBuf> {
+        match scene::locate(self.folder(), name).ok()? {
+            Source::File(path) | Source::Sequence(path, _) => Some(path.to_path_buf()),
+            _ => None,
+        }
+    }
+
+    /// Where the file that a name means is, or should be. The studio's own art has no place, nor has a file that is out of bounds.
+    pub fn place_of(&self, name: &str) -> Option<PathBuf> {
+        let is_possible = || !self.own.contains_key(name) && access::check_local(self.folder(), name).is_ok();
+        self.path_of(name).or_else(|| is_possible().then(|| self.folder().join(name.replace('\\', "/"))))
+    }
+
+    /// What the text would call a file.
+    pub fn name_of(&self, file: &Path) -> Result<String> {
+        scene::route(&self.origin.with_file_name("."), file)
+            .ok_or_else(|| Error::input(file, "its path is not Unicode"))
+    }
+
+    pub fn scene(&self) -> Result<Scene> {
+        Scene::from_text(&self.origin, &self.text, &|name| self.locate(name))
+    }
+
+    fn locate(&self, name: &str) -> Result<Source, String> {
+        self.own.get(name).map_or_else(|| scene::locate(self.folder(), name), |own| Ok(own.source()))
+    }
+
+    pub fn table(&self, place: &Place) -> Option<&dyn TableLike> {
+        place.find(&self.tables)
+    }
+
+    pub fn field(&self, place: &Place, name: &str) -> Option<&Value> {
+        tables::field(self.table(place)?, name)
+    }
+
+    pub fn list(&self, place: &Place, name: &str) -> Vec<&dyn TableLike> {
+        self.table(place).map(|table| tables::list(table, name)).unwrap_or_default()
+    }
+
+    pub fn keys(&self, row: Row) -> Vec<&dyn TableLike> {
+        let (owner, name) = row.list();
+        self.list(&owner, name)
+    }
+
+    pub fn key_at(&self, row: Row, frame: f64) -> Option<usize> {
+        self.keys(row).iter().position(|key| keys::is_on(*key, frame))
+    }
+
+    /// Which of a plane's keys has its `drawing`th piece of art. A key may have only seeds.
+    pub fn art_key(&self, plane: usize, drawing: usize) -> Option<usize> {
+        self.keys(Row::Art(plane))
+            .iter()
+            .enumerate()
+            .filter(|(_, key)| key.contains_key("art"))
+            .nth(drawing)
+            .map(|(key, _)| key)
+    }
+
+    pub fn art_name(&self, plane: usize, drawing: usize) -> Option<&str> {
+        self.field(&Row::Art(plane).key(self.art_key(plane, drawing)?), "art")?.as_str()
+    }
+
+    /// The name of each file and of each piece of its own art, with the plane that shows it.
+    pub fn names(&self) -> Vec<(String, Option<usize>)> {
+        let name = |(place, field, plane): (Place, &str, _)| Some((self.field(&place, field)?.as_str()?.into(), plane));
+        names::of_files(&self.tables).into_iter().filter_map(name).collect()
+    }
+
+    /// Its text with other names for its files.
+    pub fn renamed(&self, new: &BTreeMap<String, String>) -> String {
+        let mut tables = (*self.tables).clone();
+        for (place, field, _) in names::of_files(&self.tables) {
+            let name = self.field(&place, field).and_then(|old| new.get(old.as_str()?));
+            name.zip(place.make(&mut tables))
+                .into_iter()
+                .for_each(|(name, table)| tables::set(table, field, Some(name.into())));
+        }
+        self.written(&tables)
+    }
+
+    /// With the line ends that it came with.
+    fn written(&self, tables: &DocumentMut) -> String {
+        let text = tables.to_string().replace("\r\n", "\n");
+        if self.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
+    }
+
+    /// It may say something impossible. [`Self::scene`] finds that out.
+    pub fn edited(&self, edit: &Edit) -> Result<Self> {
+        let (mut tables, mut own) = ((*self.tables).clone(), self.own.clone());
+        edit.apply(&mut tables, &mut own)
+            .ok_or_else(|| Error::input(&self.origin, "what was to be changed is not there"))?;
+        let text = self.written(&tables);
+        let mut edited =
+            if *text == *self.text { Self { own, ..self.clone() } } else { Self::new(&self.origin, &text, own)? };
+        let names = edited.names();
+        edited.own.retain(|own, _| names.iter().any(|(name, _)| name == own));
+        edited.originals = self.originals_after(edit, &edited);
+        Ok(edited)
+    }
+}

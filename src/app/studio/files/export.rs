@@ -1,0 +1,76 @@
+//! Filming on a thread of its own, from the scene as it was when asked.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use crate::app::film::{self, Filmed, Job};
+use crate::app::studio::Bell;
+use crate::cel::error::Result;
+use crate::scene::{Reader, Scene};
+
+/// Each report redraws the window, which would take time from the film.
+const REPORT_EVERY: Duration = Duration::from_millis(250);
+
+enum Word {
+    Progress(f32),
+    Done(Result<Filmed>),
+}
+
+pub struct Export {
+    pub output: PathBuf,
+    /// From 0 to 1.
+    pub progress: f32,
+    started: Instant,
+    stop: Arc<AtomicBool>,
+    words: mpsc::Receiver<Word>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Export {
+    pub fn start(scene: Scene, reader: Arc<Reader>, job: Job, bell: Bell) -> Self {
+        let ((report, words), output, stop) = (mpsc::channel(), job.output.clone(), job.stop.clone());
+        let thread = std::thread::spawn(move || {
+            let (say, mut said) = (|word| report.send(word).map(|()| bell.ring()).unwrap_or_default(), Instant::now());
+            say(Word::Done(film::render(scene.into(), reader, &job, |done, total| {
+                if said.elapsed() > REPORT_EVERY {
+                    said = Instant::now();
+                    say(Word::Progress(done as f32 / total as f32));
+                }
+            })));
+        });
+        Self { output, progress: 0.0, started: Instant::now(), stop, words, thread: Some(thread) }
+    }
+
+    pub fn cancel(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    pub fn seconds_left(&self) -> Option<f32> {
+        (self.progress > 0.02).then(|| self.started.elapsed().as_secs_f32() * (1.0 / self.progress - 1.0))
+    }
+
+    /// How it ended, once it has.
+    pub fn outcome(&mut self) -> Option<Result<Filmed>> {
+        loop {
+            match self.words.try_recv().ok()? {
+                Word::Progress(progress) => self.progress = progress,
+                Word::Done(outcome) => return Some(outcome),
+            }
+        }
+    }
+}
+
+impl Drop for Export {
+    /// Waits, so that no half-written file is left.
+    fn drop(&mut self) {
+        self.cancel();
+        self.thread.take().map(JoinHandle::join);
+    }
+}

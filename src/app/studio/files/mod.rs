@@ -1,0 +1,171 @@
+//! The document's ties to the disk: its file, its autosave, and the watch for other programs' changes.
+
+mod autosave;
+pub mod cleanup;
+mod export;
+mod save;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+
+use super::Bell;
+use super::document::{Document, History, Original};
+use crate::app::window::Watch;
+use crate::cel::error::{Error, Result};
+use crate::formats::file::resolved;
+use crate::formats::leftovers;
+use crate::formats::version::Version;
+use crate::scene::{Inputs, Reader, art_folder};
+use autosave::Autosave;
+pub use autosave::Orphan;
+pub use export::Export;
+pub use save::Home;
+
+/// What another program has changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outside {
+    pub is_scene: bool,
+    pub is_art: bool,
+}
+
+pub struct Files {
+    /// `None` until a new scene is first saved.
+    pub home: Option<Home>,
+    /// The document that there is no need to save.
+    pub saved: Document,
+    pub autosave: Autosave,
+    autosaves: PathBuf,
+    /// The version of each changed original that the artist has been told of.
+    told: HashMap<PathBuf, Version>,
+    watch: Option<Watch>,
+    watched: HashSet<PathBuf>,
+    changes: (mpsc::Sender<Vec<PathBuf>>, mpsc::Receiver<Vec<PathBuf>>),
+    bell: Bell,
+}
+
+impl Files {
+    /// Opens a scene that need not exist. Work that a studio left unsaved is brought back as a step that can be undone.
+    pub fn open(path: Option<&Path>, autosaves: &Path, reader: Arc<Reader>, bell: &Bell) -> Result<(Self, History)> {
+        let blank = || Document::blank(path.unwrap_or("untitled.toml".as_ref()));
+        let read = || {
+            let (home, saved) = match path {
+                Some(path) if path.symlink_metadata().is_ok() => {
+                    Home::read(path).map(|(home, document)| (Some(home), document))?
+                }
+                _ => (path.map(Home::new), blank()?),
+            };
+            Ok((home, History::new(saved.clone(), reader.clone())?, saved))
+        };
+        let (autosave, kept) = Autosave::open(autosaves, path, true, bell.clone());
+        let (mut home, mut history, saved) = match (read(), &kept) {
+            // A scene's file that has been spoilt must not put the unsaved work out of reach.
+            (Err(_), Some((document, _))) => (path.map(Home::new), History::new(document.clone(), reader)?, blank()?),
+            (read, _) => read?,
+        };
+        if let Some((document, known)) = kept {
+            history.put(document)?;
+            home.iter_mut().for_each(|home| home.known = known);
+        }
+        if let Some(path) = path {
+            leftovers::clear_for(path);
+            leftovers::clear(&art_folder(path), |name| Inputs::is_art(name.as_ref()));
+        }
+        let (autosaves, changes) = (autosaves.into(), mpsc::channel());
+        Ok((
+            Self {
+                home,
+                saved,
+                autosave,
+                autosaves,
+                told: HashMap::new(),
+                watch: None,
+                watched: HashSet::new(),
+                changes,
+                bell: bell.clone(),
+            },
+            history,
+        ))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.home.as_ref().map(|home| &*home.path)
+    }
+
+    /// Has the autosave keep `document`, if it needs keeping.
+    pub fn keep(&self, document: &Document) {
+        self.autosave.keep(
+            (*document != self.saved).then(|| (document.clone(), self.home.as_ref().and_then(|home| home.known))),
+        );
+    }
+
+    /// Saves to `path`, which is the scene's file from then on. See [`Home::save`].
+    pub fn save(&mut self, document: &Document, path: &Path) -> Result<Option<PathBuf>> {
+        let is_own = |home: &&mut Home| resolved(&home.path) == resolved(path);
+        let spare = match self.home.as_mut().filter(is_own) {
+            Some(home) => home.save(document)?,
+            None => {
+                let mut home = Home::new(path);
+                home.save(document)?;
+                self.autosave.keep(None);
+                (self.home, self.autosave) =
+                    (Some(home), Autosave::open(&self.autosaves, Some(path), false, self.bell.clone()).0);
+                None
+            }
+        };
+        (self.saved, self.watch) = (document.clone(), None);
+        self.keep(document);
+        Ok(spare)
+    }
+
+    /// The art in the scene's own folder that nothing needs: neither a scene nearby, nor unsaved work, nor undoing.
+    pub fn unused_art(&self, history: &History) -> Vec<PathBuf> {
+        let Some(home) = &self.home else { return Vec::new() };
+        let in_use = history.files().into_iter().chain(home.saved_art().cloned()).collect();
+        cleanup::unused(&home.path, in_use, autosave::unsaved_texts(&self.autosaves))
+    }
+
+    /// The names of imported files that have changed since the studio made its copies of them. Each change is given once.
+    pub fn changed_originals(&mut self, document: &Document) -> Vec<String> {
+        let mut is_news = |original: &Original| {
+            let path = document.path_of(&original.name)?;
+            let version = Version::of(&path)?.portable();
+            Some(version != original.version && self.told.insert(path, version) != Some(version))
+        };
+        let changed = document.originals.values().filter(|original| is_news(original) == Some(true));
+        changed.map(|original| original.name.clone()).collect()
+    }
+
+    /// Watches the scene's file, all that the scene is made from or lacks, and the originals of art that has been changed.
+    pub fn watch(&mut self, history: &History) -> Result<()> {
+        let document = history.document();
+        let (gaps, originals) =
+            (history.gaps().iter().map(|gap| &gap.name), document.originals.values().map(|own| &own.name));
+        let others = gaps.chain(originals).filter_map(|name| document.place_of(name));
+        let files: HashSet<_> = history.scene().files().map(PathBuf::from).chain(others).collect();
+        if self.watch.is_none() || files != self.watched {
+            let (changes, bell) = (self.changes.0.clone(), self.bell.clone());
+            let inputs = Inputs::new(files.iter().map(PathBuf::as_path).chain(self.path()));
+            let watch = Watch::new(&inputs, move |paths| changes.send(paths).map(|()| bell.tap()).unwrap_or_default());
+            (self.watch, self.watched) =
+                (
+                    Some(watch.map_err(|cause| {
+                        Error::Device(format!("other programs' saves will not be noticed: {cause}"))
+                    })?),
+                    files,
+                );
+        }
+        Ok(())
+    }
+
+    /// Since this was last asked.
+    pub fn outside(&mut self) -> Outside {
+        let concerns = |path: &PathBuf| self.watch.as_ref().is_some_and(|watch| watch.concerns(path));
+        let paths: Vec<_> = self.changes.1.try_iter().flatten().filter(concerns).collect();
+        let is_art = |path: &PathBuf| !Inputs::is_scene_file(path);
+        Outside {
+            is_scene: !paths.is_empty() && self.home.as_ref().is_some_and(Home::is_changed),
+            is_art: paths.iter().any(is_art),
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! Opening, saving, bringing in art and exporting, and the questions that these ask.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::document::tables::number;
+use super::files::{Export, Files, Home, Orphan};
+use super::{Command, Edit, Piece, Place, Row, Studio, View, reader};
+use crate::app::film::Job;
+use crate::app::sound;
+use crate::cel::error::{Error, Result};
+use crate::formats::{access, file, image};
+use crate::scene::{Inputs, Look, Scene, numbered};
+
+/// What is done once unsaved work has been seen to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leaving {
+    Quit,
+    New,
+    Open(PathBuf),
+}
+
+/// What a file is being chosen for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    Open,
+    SaveAs(Option<Leaving>),
+    Import,
+    /// Motion for the chosen plane's figure.
+    Clip,
+    Export,
+    /// A setting, by its table and its name.
+    Setting(Place, &'static str),
+    /// The place of a missing file, by its name in the scene.
+    Find(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Question {
+    Unsaved(Leaving),
+    /// Another program has changed the scene, and there is unsaved work.
+    Conflict,
+    /// Some of the files that the scene names cannot be read.
+    Gaps,
+    /// Whether to bring back unsaved work from where the scene used to be.
+    Moved(Orphan),
+    /// The imported file of this name has changed, and the studio shows an edited copy of it.
+    OriginalChanged(String),
+    /// Whether to put this many unused files aside.
+    CleanUp(usize),
+    /// Why the work could not be saved.
+    Unwritten(String),
+    Choose(Purpose),
+    Export,
+    /// Whether to quit, though an export would be lost.
+    Exporting,
+    Help,
+}
+
+impl Studio {
+    pub fn path(&self) -> Option<&Path> {
+        self.files.path()
+    }
+
+    pub fn is_saved(&self) -> bool {
+        *self.document() == self.files.saved
+    }
+
+    pub fn title(&self) -> String {
+        let name = self.path().and_then(Path::file_name).map_or("Untitled".into(), |name| name.to_string_lossy());
+        format!("{}{name} - Multiplane", if self.is_saved() { "" } else { "*" })
+    }
+
+    /// Readies a document that has just been opened, on its nearest plane of drawings.
+    pub(super) fn greet(&mut self) {
+        let scene = self.scene().clone();
+        let rank = |&plane: &usize| {
+            (!scene.art[scene.planes[plane].keys[0]].is_drawing(), scene.planes[plane].depth.to_bits())
+        };
+        self.choose((0..scene.planes.len()).rev().min_by_key(rank).map_or(Row::Observer, Row::Art));
+        if !self.is_saved() {
+            self.say("Unsaved work was brought back. Undo goes back to what was saved");
+            self.question = self.files.home.as_ref().is_some_and(Home::is_changed).then_some(Question::Conflict);
+        } else if let Some(orphan) = self.path().and_then(|path| Orphan::find(&self.autosaves, path)) {
+            self.question = Some(Question::Moved(orphan));
+        }
+        self.later_questions = (!self.history.gaps().is_empty()).then_some(Question::Gaps).into_iter().collect();
+        self.ask_about_originals();
+    }
+
+    /// Ends any take or stroke, so that it is part of the document.
+    fn finish_in_hand(&mut self) {
+        if self.flight.take.is_some() {
+            self.record();
+        }
+        self.lift();
+    }
+
+    /// Readies the studio for the end of the process. If nobody was asked about unsaved work, the autosave gets all of it.
+    pub fn shut_down(&mut self) {
+        if !self.has_quit {
+            self.finish_in_hand();
+            self.files.keep(self.history.document());
+        }
+        self.export = None;
+        self.files.autosave.close();
+    }
+
+    /// Asks first if there is unsaved work.
+    pub fn leave(&mut self, leaving: Leaving) {
+        self.finish_in_hand();
+        match leaving {
+            Leaving::Quit if self.export.is_some() => self.question = Some(Question::Exporting),
+            _ if self.is_saved() => self.leave_now(leaving),
+            _ => self.question = Some(Question::Unsaved(leaving)),
+        }
+    }
+
+    /// Unsaved work is given up, unless the other scene cannot be opened.
+    pub(super) fn leave_now(&mut self, leaving: Leaving) {
+        let path = match &leaving {
+            Leaving::Open(path) => Some(path.as_path()),
+            Leaving::New => None,
+            Leaving::Quit => {
+                self.files.autosave.keep(None);
+                (self.filed, self.has_quit) = (Some(self.history.edition()), true);
+                return;
+            }
+        };
+        let opened = Files::open(path, &self.autosaves, reader(&self.warnings.0, &self.bell), &self.bell);
+        let Some((files, history)) = self.report(opened) else { return };
+        std::mem::replace(&mut self.files, files).autosave.keep(None);
+        (self.range, self.hand, self.filed, self.notice, self.screening.run) = Default::default();
+        (self.look, self.screening.playhead, self.screening.frame) = (history.scene().look, 0.0, None);
+        self.flight.let_go();
+        self.panels.start_again();
+        self.forget_files();
+        self.change(|old| {
+            *old = history;
+            Ok(())
+        });
+        self.greet();
+    }
+
+    fn forget_files(&mut self) {
+        self.glimpses = Default::default();
+        self.screening.forget();
+        self.stage.forget();
+    }
+
+    pub(super) fn read_files_again(&mut self) {
+        let reader = reader(&self.warnings.0, &self.bell);
+        self.forget_files();
+        self.change(|history| history.refresh(reader));
+    }
+
+    /// Saves to the scene's file, or asks for one. `then` follows only if that goes well.
+    pub(super) fn save(&mut self, path: Option<PathBuf>, then: Option<Leaving>) {
+        self.lift();
+        let Some(path) = path.or(self.path().map(PathBuf::from)) else {
+            self.question = Some(Question::Choose(Purpose::SaveAs(then)));
+            return;
+        };
+        match self.files.save(self.history.document(), &path) {
+            Ok(spare) => {
+                let spare = spare
+                    .map(|spare| format!(". Another program's version is in {}", spare.display()))
+                    .unwrap_or_default();
+                let is_gone = |(name, _): &(String, _)| {
+                    !self.document().own.contains_key(name) && self.document().path_of(name).is_none()
+                };
+                let gone = self.document().names().into_iter().find(is_gone);
+                let gone = gone.map(|(name, _)| format!(", but it names {name}, which is missing")).unwrap_or_default();
+                self.say(format!("Saved {}{gone}{spare}", path.display()));
+                self.notice.iter_mut().for_each(|notice| notice.ends_with_edit = true);
+                self.filed = None;
+                then.into_iter().for_each(|leaving| self.leave_now(leaving));
+            }
+            Err(fault) => self.question = Some(Question::Unwritten(fault.to_string())),
+        }
+    }
+
+    /// Takes up the version on the disk, as a step that can be undone. Unsaved work is first saved beside it.
+    pub(super) fn take_theirs(&mut self) {
+        let Some(home) = &self.files.home else { return };
+        let spare = (!self.is_saved()).then(|| file::free_name(&home.path, "mine"));
+        let read = Home::read(&home.path).and_then(|(home, theirs)| {
+            theirs.scene_with_gaps()?;
+            spare.iter().try_for_each(|spare| Home::new(spare).save(self.document()).map(drop))?;
+            Ok((home, theirs))
+        });
+        let read = read.map_err(|fault| {
+            Error::Usage(format!("Another program has changed the scene, and its version is left be: {fault}"))
+        });
+        let Some((home, theirs)) = self.report(read) else { return };
+        (self.files.home, self.files.saved, self.hand, self.filed) =
+            (Some(home), theirs.clone(), Default::default(), None);
+        self.change(|history| history.put(theirs));
+        self.say(match spare {
+            Some(spare) => format!("This is the other program's version. Yours is in {}", spare.display()),
+            None => "Another program changed the scene. Undo goes back to yours".into(),
+        });
+    }
+
+    /// Goes on with the studio's version. The other is copied aside at once.
+    pub(super) fn keep_mine(&mut self) {
+        let spared = self.files.home.as_mut().map_or(Ok(None), Home::spare_theirs);
+        if let Some(spare) = self.report(spared).flatten() {
+            self.say(format!("The other program's version is in {}", spare.display()));
+        }
+        self.filed = None;
+    }
+
+    pub(super) fn attend_to_files(&mut self) {
+        if self.filed.replace(self.history.edition()) != Some(self.history.edition()) {
+            self.files.keep(self.history.document());
+            let watched = self.files.watch(&self.history);
+            self.report(watched);
+        }
+        if let Some(fault) = self.files.autosave.fault() {
+            self.report::<()>(Err(Error::Usage(format!("Autosave: {fault}"))));
+        }
+        if !self.hand.is_down() && self.flight.take.is_none() {
+            let outside = self.files.outside();
+            if outside.is_art {
+                self.read_files_again();
+                self.ask_about_originals();
+            }
+            if outside.is_scene && self.is_saved() {
+                self.take_theirs();
+            } else if outside.is_scene {
+                self.question = Some(Question::Conflict);
+                self.bell.ring();
+            }
+            if self.question.is_none() && !self.later_questions.is_empty() {
+                self.question = self.later_questions.pop_front();
+                self.bell.ring();
+            }
+        }
+        if let Some((outcome, export)) =
+            self.export.as_mut().and_then(Export::outcome).and_then(|outcome| Some((outcome, self.export.take()?)))
+        {
+            match outcome {
+                Err(_) if export.is_cancelled() => self.say("The export was cancelled"),
+                Ok(_) => self.say(format!("Exported {}", export.output.display())),
+                Err(_) => drop(self.report(outcome)),
+            }
+        }
+    }
+
+    pub fn start_export(&mut self, job: Job, look: Look) {
+        if !self.history.gaps().is_empty() {
+            return self.ask_later(Question::Gaps);
+        }
+        let outputs = numbered(&job.output).unwrap_or_else(|| vec![job.output.as_path().into()]);
+        let outputs = HashSet::<PathBuf>::from_iter(outputs.iter().map(|path| file::resolved(path)));
+        if let Some(art) = self.history.files().into_iter().find(|art| outputs.contains(&file::resolved(art))) {
+            self.report::<()>(Err(Error::output(&art, "this is also an input; choose another name for the output")));
+            return;
+        }
+        let scene = Scene { look, ..(**self.scene()).clone() };
+        self.export = Some(Export::start(scene, reader(&self.warnings.0, &self.bell), job, self.bell.clone()));
+    }
+
+    /// Brings in files. Art goes on a new plane, several pieces as its keys, or else on the chosen plane at the playhead.
+    pub fn import(&mut self, mut paths: Vec<PathBuf>, is_onto_plane: bool) {
+        paths.iter().for_each(|path| access::allow(path));
+        if let Some(scene) = paths.iter().find(|path| Inputs::is_scene_file(path)) {
+            return self.leave(Leaving::Open(scene.clone()));
+        }
+        if let [path] = &paths[..]
+            && file::extension(path) == "bvh"
+            && self.chosen_plane().is_some_and(|plane| plane.figure.is_some())
+        {
+            return self.import_clip(path);
+        }
+        paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
+        let (planes, onto) =
+            (self.scene().planes.len(), self.chosen_plane().filter(|_| is_onto_plane).map(|_| self.plane));
+        let edit = self.imports(&paths, onto);
+        if self.report(edit).is_some_and(|edit| self.apply(&edit)) && self.scene().planes.len() > planes {
+            self.choose(Row::Art(planes));
+        }
+    }
+
+    pub(super) fn import_clip(&mut self, path: &Path) {
+        if self.report(self.clip_from(self.plane, path)).is_some_and(|edit| self.apply(&edit)) {
+            self.choose(Row::Play(self.plane));
+            self.obey(Command::View(View::Observer));
+        }
+    }
+
+    fn imports(&self, paths: &[PathBuf], mut onto: Option<usize>) -> Result<Edit> {
+        let (scene, mut edits) = (self.scene(), Vec::new());
+        let mut frame = onto.map_or(0.0, |_| self.frame());
+        let is_art = |path: &PathBuf| Inputs::is_art(path) || path.is_dir();
+        for path in paths.iter().filter(|path| !is_art(path)) {
+            let name = self.document().name_of(path)?;
+            if file::extension(path) == "gpl" {
+                edits.push(Edit::Key { row: Row::Palette, frame: self.frame(), name: "file", value: name.into() });
+            } else {
+                sound::check(path)?;
+                edits.push(Edit::set(Place::FILM, "sound", name));
+            }
+        }
+        for path in paths.iter().filter(|path| is_art(path)) {
+            // Reading it now finds a bad file before it is part of the scene.
+            let alone = Inputs::new([path]).open(&self.history.reader)?;
+            let is_footage = path.is_dir() && alone.art.iter().all(|art| art.pictures.is_some());
+            let files = if path.is_dir() && !is_footage { alone.files().collect() } else { vec![path.as_path()] };
+            for file in files {
+                let art = Piece::File(self.document().name_of(file)?);
+                edits.push(match onto {
+                    Some(plane) => Edit::Hang { plane, frame, art },
+                    None => {
+                        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+                        Edit::AddPlane {
+                            name,
+                            depth: self.free_depth(image::is_image(file) || is_footage),
+                            art: Some(art),
+                        }
+                    }
+                });
+                (onto, frame) = (onto.or(Some(scene.planes.len())), frame + scene.fps.round().max(1.0));
+            }
+            let is_short = alone.art[0].stage.is_some() && scene.frames < alone.frames;
+            edits.extend(is_short.then(|| Edit::set(Place::FILM, "frames", number(alone.frames.into()))));
+        }
+        Ok(Edit::All(edits))
+    }
+
+    /// Behind all the planes, or in front of them.
+    pub(super) fn free_depth(&self, is_behind: bool) -> f64 {
+        let depths = self.stage.stand.depths();
+        if self.scene().planes.is_empty() {
+            *depths.start()
+        } else if is_behind {
+            depths.end() * 1.5
+        } else {
+            depths.start() * 0.8
+        }
+    }
+}

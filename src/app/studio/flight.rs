@@ -1,0 +1,187 @@
+//! Flying the observer or a plane with the gamepad, and recording that as keys.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::EulerRot;
+
+use super::document::tables::{number, numbers};
+use super::screening::Run;
+use super::{Command, Edit, Row, Studio, Tool, View};
+use crate::app::controls::{self, Config, Desk, Mode, Mouse, Pilot, Signal, Transport};
+use crate::app::take::{Take, USUAL_STEADY_SECONDS, notes_per_frame};
+use crate::scene::{Draft, Hands, Stance, Subject};
+
+/// How often a moving picture is drawn, if the monitor does not set the pace.
+const REFRESH: Duration = Duration::from_millis(15);
+
+pub struct Flight {
+    desk: Desk,
+    pilot: Option<Pilot>,
+    heard: VecDeque<(Instant, Signal)>,
+    /// What has been flown away from its keys.
+    pub hands: Hands,
+    /// Whether the keyboard and the mouse fly too, as they do in `play`.
+    pub has_keys: bool,
+    /// With the notes that it has had.
+    pub take: Option<(Take, usize)>,
+    stepped: Instant,
+}
+
+/// Yaw, pitch and roll.
+pub fn degrees(rotation: glam::DQuat) -> [f64; 3] {
+    <[f64; 3]>::from(rotation.to_euler(EulerRot::YXZ)).map(|radians| (radians.to_degrees() * 1e4).round() / 1e4)
+}
+
+pub fn row_of(subject: Subject) -> Row {
+    if let Subject::Plane(plane) = subject { Row::Move(plane) } else { Row::Observer }
+}
+
+/// Its position, its rotation and its size, as a key has them.
+pub fn fields(subject: Subject, Stance { position, rotation, size }: Stance) -> [(&'static str, toml_edit::Value); 3] {
+    let sized = if size.x == size.y { number(size.x) } else { numbers(&size.to_array()) };
+    [
+        ("position", numbers(&position.to_array())),
+        ("rotation", numbers(&degrees(rotation))),
+        (if subject == Subject::Observer { "fov" } else { "scale" }, sized),
+    ]
+}
+
+impl Flight {
+    pub fn new(config: Config) -> Self {
+        Self {
+            desk: Desk::new(config),
+            pilot: None,
+            heard: VecDeque::new(),
+            hands: Hands::default(),
+            has_keys: false,
+            take: None,
+            stepped: Instant::now(),
+        }
+    }
+
+    pub fn hear(&mut self, at: Instant, signal: Signal) {
+        self.heard.push_back((at, signal));
+    }
+
+    pub fn nudge(&mut self, mouse: Mouse) {
+        self.pilot.iter_mut().for_each(|pilot| pilot.nudge(self.desk.nudge(mouse)));
+    }
+
+    /// Puts everything back on its keys.
+    pub fn let_go(&mut self) {
+        (self.pilot, self.hands) = Default::default();
+    }
+
+    pub fn next_due(&self) -> Option<Instant> {
+        self.pilot.as_ref().is_some_and(Pilot::is_moving).then_some(self.stepped + REFRESH)
+    }
+}
+
+impl Studio {
+    /// Keys some of a stance's [`fields`] at the playhead. What has no keys yet starts the film where it was.
+    pub(super) fn keyed(&self, subject: Subject, stance: Stance, which: &[usize]) -> Edit {
+        let (row, frame, mut edits) = (row_of(subject), self.frame(), Vec::new());
+        let [rest, now] = [Stance::keyed(self.scene(), subject, 0.0), stance].map(|stance| fields(subject, stance));
+        for (name, rest, now) in which.iter().map(|&field| (now[field].0, rest[field].1.clone(), now[field].1.clone()))
+        {
+            let is_first = frame > 0.0 && self.document().keys(row).iter().all(|key| !key.contains_key(name));
+            edits.extend(is_first.then_some(Edit::Key { row, frame: 0.0, name, value: rest }));
+            edits.push(Edit::Key { row, frame, name, value: now });
+        }
+        Edit::All(edits)
+    }
+
+    /// Flies on to `seconds`, noting the way for any take.
+    fn fly_to(&mut self, seconds: f64) {
+        let (fps, Flight { pilot: Some(pilot), take, .. }) = (self.history.scene().fps, &mut self.flight) else {
+            return;
+        };
+        let tempo = self.screening.tempo(fps);
+        while let Some((take, notes)) = take
+            && let Some(due) = tempo.time_of(*notes as f64 / notes_per_frame(fps) as f64).filter(|&due| due <= seconds)
+        {
+            take.note(pilot.hands_at(due, &tempo), pilot.steered.clone());
+            *notes += 1;
+        }
+        pilot.come_to(seconds, &tempo);
+    }
+
+    pub(super) fn fly(&mut self) {
+        let (stand, now) = (self.stage.stand.clone(), self.screening.seconds(Instant::now()));
+        let subject = if self.kit.tool == Tool::Move { self.subject() } else { Subject::Observer };
+        let pilot =
+            self.flight.pilot.get_or_insert_with(|| Pilot::new(stand.clone(), self.flight.desk.config.feel, now));
+        if !Arc::ptr_eq(pilot.stand(), &stand) {
+            pilot.move_to(stand, true);
+        }
+        pilot.take_up(subject);
+        while let Some((at, signal)) = self.flight.heard.pop_front() {
+            self.fly_to(self.screening.seconds(at));
+            if let Signal::Plugged { name, .. } = &signal {
+                self.say(format!("{name} is ready"));
+            }
+            let commands = self.flight.desk.hear(signal);
+            self.flight.pilot.iter_mut().for_each(|pilot| pilot.set_push(self.flight.desk.push()));
+            commands.into_iter().for_each(|command| self.heed(command));
+        }
+        self.fly_to(now);
+        let tempo = self.screening.tempo(self.scene().fps);
+        self.flight.hands = self.flight.pilot.as_mut().map(|pilot| pilot.hands_at(now, &tempo)).unwrap_or_default();
+        self.flight.stepped = Instant::now();
+    }
+
+    /// The buttons do what they do in `play`, where the studio has the like.
+    fn heed(&mut self, command: controls::Command) {
+        use controls::Command as Pad;
+        self.bell.ring();
+        match command {
+            Pad::HandBack => self.flight.pilot.iter_mut().for_each(Pilot::hand_back),
+            Pad::Throttle(factor) => {
+                if let Some(remark) = self.flight.pilot.as_mut().map(|pilot| pilot.throttle(factor)) {
+                    self.say(remark);
+                }
+            }
+            Pad::Orbit => self.flight.pilot.iter_mut().for_each(|pilot| pilot.toggle(Mode::Orbit)),
+            Pad::MovePlane | Pad::Choose(_) if !self.scene().planes.is_empty() => {
+                let by = if let Pad::Choose(by) = command { by } else { 0 };
+                let is_held = self.kit.tool == Tool::Move && self.subject() != Subject::Observer;
+                let plane = (self.plane as isize + by).rem_euclid(self.scene().planes.len() as isize) as usize;
+                self.kit.tool = Tool::Move;
+                self.choose(if by == 0 && is_held { Row::Observer } else { Row::Move(plane) });
+            }
+            Pad::Record => self.obey(Command::Record),
+            Pad::Keep => self.obey(Command::SetKey),
+            Pad::Discard => self.obey(Command::Undo),
+            Pad::NextLook => self.obey(Command::Look),
+            Pad::Stand => self.obey(Command::View(if self.view == View::Stand { View::Observer } else { View::Stand })),
+            Pad::Back => self.obey(if self.flight.take.is_some() { Command::Record } else { Command::Fly }),
+            Pad::Transport(Transport::PlayPause) => self.obey(Command::Play),
+            Pad::Transport(Transport::Step(by)) => self.obey(Command::Step(by as i32)),
+            Pad::Transport(Transport::Seek(to)) => self.obey(if to > 0.0 { Command::Last } else { Command::First }),
+            _ => {}
+        }
+    }
+
+    /// Starts a take from frame 0, or ends one and makes it a step.
+    pub(super) fn record(&mut self) {
+        self.flight.hear(Instant::now(), Signal::FocusLost);
+        if let Some((take, _)) = self.flight.take.take() {
+            let written = take.finish();
+            (self.screening.run, self.screening.playhead, self.flight.has_keys) = (None, 0.0, false);
+            self.flight.let_go();
+            if written.keys == 0 {
+                self.say("Nothing was flown, so there is no take");
+            } else if self.apply(&Edit::Rewrite(written.text)) {
+                self.say(format!("The take has {} keys. Undo throws it away", written.keys));
+            }
+        } else if let Some(draft) = self.report(Draft::of_text(self.scene())) {
+            let steady_seconds = if self.kit.steadies_takes { USUAL_STEADY_SECONDS } else { 0.0 };
+            self.flight.pilot.iter_mut().for_each(|pilot| pilot.steered.clear());
+            self.flight.take = Some((Take::new(self.stage.stand.clone(), draft, steady_seconds), 0));
+            (self.screening.run, self.screening.playhead, self.flight.has_keys) = (Some(Run::Endless), 0.0, true);
+            self.view = if self.view == View::Flat { View::Observer } else { self.view };
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Setting, copying, pasting and deleting keys, on any row of the timeline.
+
+use super::document::tables::numbers;
+use super::flight::fields;
+use super::{Board, Clipping, Edit, Own, Piece, Row, Sketch, Studio, Tool};
+use crate::cel::colour::{codes_from_light, hex};
+use crate::cel::drawing::Pigment;
+use crate::scene::{Art, Projector, Stance, Subject};
+
+/// Whether art moves by itself, so that an empty key would only put an end to it.
+pub(super) fn is_running(art: &Art) -> bool {
+    art.stage.is_some() || art.pictures.as_ref().is_some_and(|pictures| pictures.count() > 1)
+}
+
+impl Studio {
+    /// An empty key at the playhead, of the kind that the plane shows there.
+    pub(super) fn blank_key(&mut self, plane: usize) -> Option<Edit> {
+        let (own, frame) = (&self.history.scene().planes[plane], self.frame());
+        let key = own.timing.moment(frame).key();
+        let size = self.history.scene().art[own.keys[key]].pictures.as_ref().map(|pictures| pictures.size);
+        let page = self.stage.page(&self.history, plane, key);
+        let sketch = Own::Sketch(Sketch::new(self.report(page)?, Vec::new()).into());
+        Some(Edit::Hang {
+            plane,
+            frame,
+            art: Piece::Own(size.map_or(sketch, |size| Own::Board(Board::blank(size).into()))),
+        })
+    }
+
+    pub(super) fn set_key(&mut self) {
+        let (frame, scene, hands) = (self.frame(), self.scene().clone(), self.flight.hands.clone());
+        let stance = |subject: Subject| self.keyed(subject, hands.stance(&scene, subject, frame), &[0, 1, 2]);
+        let edit = match self.row {
+            _ if hands.subjects().next().is_some() => Edit::All(hands.subjects().map(stance).collect()),
+            Row::Art(_) | Row::Move(_) if self.kit.tool == Tool::Move => stance(self.subject()),
+            Row::Observer | Row::Move(_) => stance(self.subject()),
+            Row::Art(plane) if scene.planes[plane].keys.iter().all(|&art| is_running(&scene.art[art])) => {
+                stance(self.subject())
+            }
+            Row::Camera(plane) => {
+                let own = &scene.planes[plane].projector.camera;
+                let is_keyed = own.travel.rotation.timing().key_count() > 0;
+                let [_, (name, value), _] = fields(Subject::Observer, Stance::from(own.at(frame)));
+                let usual = numbers(&Projector::USUAL_DEGREES);
+                Edit::Key { row: self.row, frame, name, value: if is_keyed { value } else { usual } }
+            }
+            Row::Pose(plane) | Row::Play(plane) => match self.figure_key(plane) {
+                Some(edit) => edit,
+                None => return,
+            },
+            Row::Palette => return self.key_palette(),
+            Row::Art(_) if self.document().key_at(self.row, frame).is_some() => {
+                return self.say("There is a key here already");
+            }
+            Row::Art(plane) => return self.blank_key(plane).into_iter().for_each(|edit| _ = self.apply(&edit)),
+        };
+        if self.apply(&edit) {
+            self.flight.let_go();
+        }
+    }
+
+    /// Keys every colour as it is at the playhead.
+    pub(super) fn key_palette(&mut self) {
+        let (frame, swatches) = (self.frame(), self.scene().palette.at(self.frame()));
+        let colours = self
+            .entries()
+            .into_iter()
+            .map(|(name, entry)| (name, hex(codes_from_light(swatches.light(Pigment::Entry(entry))))));
+        let value = colours.collect::<toml_edit::InlineTable>().into();
+        if self.document().key_at(Row::Palette, frame).is_some() {
+            self.say("The palette has a key here already");
+        } else if self.apply(&Edit::Key { row: Row::Palette, frame, name: "colours", value }) {
+            self.say(format!("The palette has a key at frame {frame}. Choose a colour, and change it"));
+        }
+    }
+
+    /// Unless it `is_linked`, a copy has art of its own, if its art is of a kind that can be changed.
+    pub(super) fn copy_key(&mut self, row: Row, key: usize, frame: f64, is_linked: bool) {
+        let mut edits = vec![Edit::CopyKey { row, key, frame }];
+        if let Row::Art(plane) = row
+            && let Some(drawing) = (0..self.scene().planes[plane].keys.len())
+                .find(|&drawing| self.document().art_key(plane, drawing) == Some(key))
+            && let Some(art) = (!is_linked).then(|| self.stage.art(&self.history, plane, drawing).ok()).flatten()
+        {
+            edits.push(Edit::Hang { plane, frame, art: Piece::Own(art) });
+        }
+        if self.apply(&Edit::All(edits)) {
+            self.go_to(frame);
+        }
+    }
+
+    pub(super) fn clip_key(&mut self) {
+        let (row, frame) = (self.row, self.frame());
+        let Some(key) = self.document().key_at(row, frame) else { return };
+        let name = self.document().field(&row.key(key), "art").and_then(|name| Some(name.as_str()?.to_owned()));
+        let art = row.plane().zip(name).map(|(plane, name)| {
+            let drawing = self.scene().planes[plane].timing.moment(frame).key();
+            self.stage.art(&self.history, plane, drawing).map_or(Piece::File(name), Piece::Own)
+        });
+        self.clipping = Some(Clipping::Key(row, frame, art));
+    }
+
+    /// On its own row a key is copied whole. Its art alone can go to any plane.
+    pub(super) fn paste_key(&mut self, row: Row, from: f64, art: Option<Piece>) {
+        match (self.document().key_at(row, from).filter(|_| row == self.row), art, self.row) {
+            (Some(key), ..) => self.copy_key(row, key, self.frame(), false),
+            (None, Some(art), Row::Art(plane)) => _ = self.apply(&Edit::Hang { plane, frame: self.frame(), art }),
+            _ => self.say("That key can be pasted only on its own row, while it is still there"),
+        }
+    }
+
+    pub(super) fn delete_key(&mut self) {
+        match (self.row, self.document().key_at(self.row, self.frame())) {
+            (Row::Art(plane), Some(key))
+                if self.scene().planes[plane].keys.len() == 1 && self.document().art_key(plane, 0) == Some(key) =>
+            {
+                self.say("A plane needs one key. Delete the plane instead");
+            }
+            (row, Some(key)) if self.apply(&Edit::DeleteKey { row, key }) => {
+                self.say(format!("The key at frame {} is deleted", self.frame()));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! The studio: `multiplane edit`.
+//!
+//! ```text
+//! window, tablet ─► panels ─► tools, commands ─ Edit ─► document ─ scene ─► screening ─► display
+//!                      ▲                                   │                  glimpses ─┐
+//!                      └───────────────────────────────────┼────────────────────────────┘
+//!                                                          └─► files: save, autosave, export
+//! ```
+//!
+//! `document`, `sketch`, `board` and `files` know nothing of egui, and only `window` and `tablet` know of winit and wgpu.
+//! The picture is the player's own. A stroke is drawn over it by egui while it is wet, and until
+//! the player has a frame with it in, so that ink never waits for matching or for mipmaps.
+
+mod board;
+mod commands;
+mod document;
+mod figures;
+mod files;
+mod filing;
+mod flight;
+mod glimpses;
+mod keying;
+mod kit;
+mod panels;
+mod recovery;
+mod screening;
+mod sketch;
+mod stage;
+mod tablet;
+mod tools;
+mod window;
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use crate::app::controls::Config;
+use crate::cel::error::{Error, Report, Result};
+use crate::host::Runtime;
+use crate::scene::{Look, Plane, Reader, Scene, Subject};
+pub use board::{Board, Brush, Implement, Wet};
+pub use commands::Command;
+pub use document::{Document, Edit, History, Own, Piece, Place, Row};
+pub use files::Home;
+use files::{Export, Files};
+use filing::Question;
+use flight::Flight;
+use glimpses::Glimpses;
+use kit::Kit;
+pub use kit::Tool;
+use screening::Screening;
+pub use sketch::{Figure, Pen, Sketch};
+use stage::Stage;
+pub use window::edit;
+
+/// How other threads get the window's attention.
+#[derive(Clone)]
+pub struct Bell {
+    wake: Arc<dyn Fn() + Send + Sync>,
+    has_rung: Arc<AtomicBool>,
+}
+
+impl Bell {
+    pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { wake: Arc::new(wake), has_rung: Arc::default() }
+    }
+
+    /// There may be news.
+    fn tap(&self) {
+        (self.wake)();
+    }
+
+    /// There is something new to show.
+    fn ring(&self) {
+        self.has_rung.store(true, Ordering::Relaxed);
+        self.tap();
+    }
+}
+
+/// What the middle of the window shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    /// The chosen plane alone, square on.
+    Flat,
+    Observer,
+    /// The observer's, beside the stand from outside.
+    Stand,
+}
+
+/// What was last copied.
+enum Clipping {
+    Figures(kurbo::Rect, Vec<Figure>),
+    /// With its art, if it has any.
+    Key(Row, f64, Option<Piece>),
+}
+
+/// Something said in the status bar.
+pub struct Notice {
+    pub text: String,
+    pub is_fault: bool,
+    /// Whether the next edit makes it untrue.
+    ends_with_edit: bool,
+    since: Instant,
+}
+
+pub struct Studio {
+    pub history: History,
+    files: Files,
+    pub export: Option<Export>,
+    pub screening: Screening,
+    stage: Stage,
+    glimpses: Glimpses,
+    pub flight: Flight,
+    pub kit: Kit,
+    pub view: View,
+    pub look: Look,
+    /// The row of the timeline that is chosen, and the plane that was last.
+    pub row: Row,
+    pub plane: usize,
+    /// The first and last frames to loop over.
+    pub range: Option<[f64; 2]>,
+    hand: tools::Hand,
+    clipping: Option<Clipping>,
+    pub notice: Option<Notice>,
+    pub question: Option<Question>,
+    /// The questions that are asked once that one has been answered.
+    later_questions: VecDeque<Question>,
+    panels: panels::Panels,
+    /// The edition that the autosave and the watch have been told of.
+    filed: Option<u64>,
+    pub has_quit: bool,
+    warnings: (std::sync::mpsc::Sender<Report>, std::sync::mpsc::Receiver<Report>),
+    autosaves: PathBuf,
+    bell: Bell,
+    runtime: Runtime,
+}
+
+/// A refusal's cause. Its line is in a text that the artist does not see.
+fn cause(fault: &Error, document: &Document) -> String {
+    match fault {
+        Error::Input(report) if *report.file == *document.origin => report.cause.clone(),
+        _ => fault.to_string(),
+    }
+}
+
+fn reader(warnings: &std::sync::mpsc::Sender<Report>, bell: &Bell) -> Arc<Reader> {
+    let (warnings, bell) = (warnings.clone(), bell.clone());
+    Arc::new(Reader::new(move |warning| warnings.send(warning.clone()).map(|()| bell.tap()).unwrap_or_default()))
+}
+
+impl Studio {
+    /// Opens the scene at `path`, which need not exist. Unsaved work is kept under `autosaves`.
+    pub fn open(path: Option<&Path>, autosaves: &Path, config: Config, bell: Bell) -> Result<Self> {
+        let (runtime, warnings) = (Runtime::start()?, std::sync::mpsc::channel());
+        let (files, history) = Files::open(path, autosaves, reader(&warnings.0, &bell), &bell)?;
+        let mut studio = Self {
+            stage: Stage::empty(),
+            screening: Screening::new(runtime.handle().clone(), bell.clone(), warnings.0.clone()),
+            look: history.scene().look,
+            history,
+            files,
+            export: None,
+            glimpses: Glimpses::default(),
+            flight: Flight::new(config),
+            kit: Kit::default(),
+            view: View::Observer,
+            row: Row::Observer,
+            plane: 0,
+            range: None,
+            hand: tools::Hand::default(),
+            clipping: None,
+            notice: None,
+            question: None,
+            later_questions: VecDeque::new(),
+            panels: panels::Panels::default(),
+            filed: None,
+            has_quit: false,
+            warnings,
+            autosaves: autosaves.into(),
+            bell,
+            runtime,
+        };
+        studio.change(|_| Ok(()));
+        studio.greet();
+        Ok(studio)
+    }
+
+    pub fn document(&self) -> &Document {
+        self.history.document()
+    }
+
+    pub fn scene(&self) -> &Arc<Scene> {
+        self.history.scene()
+    }
+
+    fn chosen_plane(&self) -> Option<&Plane> {
+        self.scene().planes.get(self.plane)
+    }
+
+    /// The frame under the playhead.
+    pub fn frame(&self) -> f64 {
+        self.screening.playhead
+    }
+
+    /// What the handles and the gamepad move.
+    fn subject(&self) -> Subject {
+        if self.row == Row::Observer || self.chosen_plane().is_none() {
+            Subject::Observer
+        } else {
+            Subject::Plane(self.plane)
+        }
+    }
+
+    pub fn choose(&mut self, row: Row) {
+        (self.row, self.plane) = (row, row.plane().unwrap_or(self.plane));
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_fault: false, ends_with_edit: false, since: Instant::now() });
+        self.bell.ring();
+    }
+
+    /// Shows any fault, and otherwise gives the result.
+    fn report<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        let say = |fault| {
+            self.notice = Some(Notice {
+                text: cause(&fault, self.history.document()),
+                is_fault: true,
+                ends_with_edit: true,
+                since: Instant::now(),
+            });
+            self.bell.ring();
+        };
+        outcome.map_err(say).ok()
+    }
+
+    /// Changes the history, and brings all that depends on it into step. Says whether that went well.
+    fn change(&mut self, change: impl FnOnce(&mut History) -> Result<()>) -> bool {
+        let (look, edition) = (self.scene().look, self.history.edition());
+        let changed = change(&mut self.history).and_then(|()| self.stage.follow(&self.history));
+        if self.history.edition() != edition {
+            self.notice.take_if(|notice| notice.ends_with_edit);
+            let is_cut = self.document().field(&Place::FILM, "frames").is_some();
+            if is_cut && self.frame() >= self.scene().frames.into() {
+                self.say("This is past the film's end. Clear or raise Frames, under Film");
+            }
+            self.bell.ring();
+        }
+        if self.scene().look != look {
+            self.look = self.scene().look;
+        }
+        let planes = self.scene().planes.len();
+        self.plane = self.plane.min(planes.saturating_sub(1));
+        if self.row.plane().is_some_and(|plane| plane >= planes) {
+            self.row = if planes > 0 { Row::Art(self.plane) } else { Row::Observer };
+        }
+        self.report(changed).is_some()
+    }
+
+    /// Makes one step that can be undone, or says why not.
+    pub fn apply(&mut self, edit: &Edit) -> bool {
+        self.change(|history| history.apply(edit))
+    }
+
+    /// The same, as part of a drag.
+    fn amend(&mut self, gesture: u64, edit: &Edit) -> bool {
+        self.change(|history| history.amend(gesture, edit))
+    }
+
+    /// Takes the news from other threads, and says whether there is anything new to draw.
+    pub fn advance(&mut self) -> bool {
+        self.attend_to_files();
+        // Leaks are shown where they are.
+        while let Ok(warning) = self.warnings.1.try_recv() {
+            if !crate::host::is_escape(&warning) {
+                self.report::<()>(Err(Error::Input(warning)));
+            }
+        }
+        self.fly();
+        let solo = (self.view == View::Flat && self.chosen_plane().is_some()).then_some(self.plane);
+        let hands = if solo.is_some() { Default::default() } else { self.flight.hands.clone() };
+        let shown = self.screening.advance(&self.history, solo, self.look, hands);
+        let is_new = self.report(shown).unwrap_or_default();
+        self.bell.has_rung.swap(false, Ordering::Relaxed) || is_new
+    }
+
+    /// When [`Self::advance`] is next due, if no news comes first.
+    pub fn next_due(&self) -> Option<Instant> {
+        [self.screening.next_due(), self.flight.next_due()].into_iter().flatten().min()
+    }
+}

@@ -1,0 +1,218 @@
+//! The questions that stop the studio until they are answered.
+
+use egui::{Align, Button, Key, Layout, RichText, Ui};
+
+use super::chooser::{Answer, Chooser};
+use super::export::Order;
+use super::menus::{self, MENUS};
+use super::theme::{ACCENT, DIM, FAULT, PANEL, RAISED};
+use crate::app::studio::filing::{Leaving, Purpose, Question};
+use crate::app::studio::{Edit, Studio};
+use crate::formats::access;
+
+/// A row of buttons, from the right.
+pub fn answers<T>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.add_space(8.0);
+    ui.spacing_mut().button_padding = egui::vec2(14.0, 5.0);
+    ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), 28.0), Layout::right_to_left(Align::Center), add).inner
+}
+
+/// The answer that is clicked. Enter gives the first.
+fn ask(ui: &mut Ui, title: &str, text: RichText, choices: &[&str]) -> Option<usize> {
+    ui.set_width(440.0);
+    ui.heading(title);
+    ui.label(text);
+    let clicked = answers(ui, |ui| {
+        (0..choices.len()).filter(|&choice| ui.add(Button::new(choices[choice]).selected(choice == 0)).clicked()).last()
+    });
+    clicked.or(ui.input(|input| input.key_pressed(Key::Enter)).then_some(0))
+}
+
+fn help(ui: &mut Ui) {
+    ui.set_width(ui.ctx().content_rect().width().min(940.0) - 60.0);
+    ui.heading("Shortcuts");
+    ui.spacing_mut().interact_size.y = 15.0;
+    ui.spacing_mut().item_spacing = egui::vec2(32.0, 3.0);
+    ui.columns(3, |columns| {
+        for ((title, entries), column) in MENUS.into_iter().zip([0, 0, 1, 1, 2, 2]) {
+            let ui = &mut columns[column];
+            ui.add_space(6.0);
+            ui.colored_label(ACCENT, title);
+            for entry in entries.iter().filter(|entry| !entry.2.is_empty()) {
+                egui::Sides::new().show(ui, |ui| ui.label(menus::name(entry)), |ui| ui.colored_label(DIM, entry.2[0]));
+            }
+        }
+    });
+    ui.add_space(6.0);
+    ui.weak("The wheel zooms. Space and a drag, or the middle button, pans.");
+}
+
+/// Lists the missing files, each with a way to find it. Says whether it has been answered.
+fn gaps(ui: &mut Ui, studio: &mut Studio) -> bool {
+    ui.set_width(560.0);
+    ui.heading("Some of the scene's files are missing");
+    ui.label("A crossed box stands in for missing art. You can work and save meanwhile, but not export.");
+    egui::ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
+        for gap in studio.history.gaps() {
+            ui.separator();
+            let name = |ui: &mut Ui| drop(ui.strong(&gap.name));
+            let ((), find) = egui::Sides::new().shrink_left().truncate().show(ui, name, |ui| ui.button("Find…"));
+            ui.colored_label(DIM, &gap.cause);
+            if find.clicked() {
+                studio.question = Some(Question::Choose(Purpose::Find(gap.name.clone())));
+            }
+        }
+    });
+    let can_put_back = !studio.gaps_aside().is_empty();
+    let [is_closed, is_put_back] = answers(ui, |ui| {
+        [ui.button("Go on without").clicked(), can_put_back && ui.button("Put back from unused").clicked()]
+    });
+    if is_put_back {
+        studio.put_gaps_back();
+    }
+    is_closed || studio.question.is_some() || studio.history.gaps().is_empty()
+}
+
+fn chosen(studio: &mut Studio, purpose: Purpose, path: std::path::PathBuf) {
+    access::allow(&path);
+    match purpose {
+        Purpose::Find(name) => studio.relink(&name, &path),
+        Purpose::Open => studio.leave(Leaving::Open(path)),
+        Purpose::SaveAs(then) => studio.save(Some(path), then),
+        Purpose::Clip => studio.import_clip(&path),
+        Purpose::Import => studio.import(vec![path], false),
+        Purpose::Export => studio.panels.order.iter_mut().for_each(|order| order.name = path.to_string_lossy().into()),
+        Purpose::Setting(place, key) => {
+            let name = studio.document().name_of(&path);
+            studio.report(name).map(|name| studio.apply(&Edit::set(place, key, name)));
+        }
+    }
+}
+
+/// `studio.question` is the next to ask, and is this one again unless it has been answered.
+fn put(ui: &mut Ui, studio: &mut Studio, question: Question) {
+    let name = studio
+        .path()
+        .and_then(|path| path.file_name())
+        .map_or("this scene".into(), |name| name.to_string_lossy().into_owned());
+    let is_answered = match question.clone() {
+        Question::Unsaved(leaving) => {
+            let answer = ask(
+                ui,
+                &format!("Save the changes to {name}?"),
+                "They will be lost if you do not.".into(),
+                &["Save", "Cancel", "Don't save"],
+            );
+            match answer {
+                Some(0) => studio.save(None, Some(leaving)),
+                Some(2) => studio.leave_now(leaving),
+                _ => {}
+            }
+            answer.is_some()
+        }
+        Question::Exporting => {
+            let text = "It will not be written if you quit now.".into();
+            let answer = ask(ui, "A film is being exported", text, &["Go on exporting", "Quit"]);
+            if answer == Some(1) {
+                studio.export = None;
+                studio.leave(Leaving::Quit);
+            }
+            answer.is_some()
+        }
+        Question::Conflict => {
+            let text = "You have changes of your own. Whichever version you do not go on with is saved beside it.";
+            let answer =
+                ask(ui, &format!("Another program has changed {name}"), text.into(), &["Keep mine", "Take theirs"]);
+            answer.map(|answer| if answer == 0 { studio.keep_mine() } else { studio.take_theirs() }).is_some()
+        }
+        Question::Gaps => gaps(ui, studio),
+        Question::Moved(orphan) => {
+            let text =
+                format!("It was for {}, which seems to be this scene before it was moved.", orphan.home.display());
+            let answer = ask(ui, "There is unsaved work", text.into(), &["Bring it back", "Not now", "Delete it"]);
+            match answer {
+                Some(0) => studio.adopt(&orphan),
+                Some(2) => drop(studio.report(orphan.delete())),
+                _ => {}
+            }
+            answer.is_some()
+        }
+        Question::OriginalChanged(file) => {
+            let text = "The scene shows the copy that you have changed here. The file is left as it is either way, and Undo \
+                brings your copy back.";
+            let answer =
+                ask(ui, &format!("{file} has changed on the disk"), text.into(), &["Keep my copy", "Use the file"]);
+            if answer == Some(1) {
+                studio.apply(&studio.document().revert_to(&file));
+            }
+            answer.is_some()
+        }
+        Question::CleanUp(count) => {
+            let text = format!(
+                "No scene in this folder uses {count} of the files in the scene's art folder. They will be moved into \"unused\" \
+                 there, which is yours to empty."
+            );
+            let answer = ask(ui, "Clean up unused art?", text.into(), &["Move them", "Cancel"]);
+            if answer == Some(0) {
+                studio.clean_up();
+            }
+            answer.is_some()
+        }
+        Question::Unwritten(cause) => {
+            let text = RichText::new(format!("{cause}\n\nYour work is still here, and the last save is as it was."))
+                .color(FAULT);
+            let answer = ask(ui, "The scene was not saved", text, &["Save elsewhere…", "Close"]);
+            studio.question = (answer == Some(0)).then_some(Question::Choose(Purpose::SaveAs(None)));
+            answer.is_some()
+        }
+        Question::Choose(purpose) => {
+            let film =
+                studio.panels.order.as_ref().filter(|_| purpose == Purpose::Export).map(|order| order.path(studio));
+            let near = film.unwrap_or(studio.path().unwrap_or(&studio.document().origin).into());
+            let answer = studio.panels.chooser.get_or_insert_with(|| Chooser::new(&near, &purpose)).show(ui, &purpose);
+            let is_answered = answer.is_some();
+            studio.question = (is_answered && purpose == Purpose::Export).then_some(Question::Export);
+            if let Some(Answer::File(path)) = answer {
+                chosen(studio, purpose, path);
+            }
+            is_answered
+        }
+        Question::Export => {
+            let mut order =
+                studio.panels.order.take().unwrap_or_else(|| Order::new(studio, studio.panels.exported.clone()));
+            let is_done = order.show(ui, studio);
+            studio.panels.exported = Some(order.name.clone());
+            studio.panels.order = Some(order);
+            is_done
+        }
+        Question::Help => {
+            help(ui);
+            answers(ui, |ui| ui.button("Close").clicked())
+        }
+    };
+    if !is_answered {
+        studio.question.get_or_insert(question);
+    }
+}
+
+pub fn show(ui: &Ui, studio: &mut Studio) {
+    if let Some(question) = studio.question.take() {
+        let frame = egui::Frame::new().fill(PANEL).stroke((1.0, RAISED)).corner_radius(9).inner_margin(18);
+        let is_escaped = question != Question::Conflict
+            && !ui.ctx().any_popup_open()
+            && ui.input(|input| input.key_pressed(Key::Escape));
+        egui::Modal::new(egui::Id::unique(std::mem::discriminant(&question))).frame(frame).show(ui.ctx(), |ui| {
+            ui.spacing_mut().item_spacing.y = 8.0;
+            put(ui, studio, question.clone());
+        });
+        studio.question.take_if(|_| is_escaped);
+        if studio.question.as_ref() != Some(&question) {
+            studio.panels.chooser = None;
+            ui.ctx().request_repaint();
+        }
+    }
+    studio
+        .panels
+        .order
+        .take_if(|_| !matches!(studio.question, Some(Question::Export | Question::Choose(Purpose::Export))));
+}

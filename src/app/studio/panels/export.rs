@@ -1,0 +1,181 @@
+//! The dialog that sets up an export.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Button, ComboBox, DragValue, TextEdit, Ui};
+
+use super::form::row;
+use super::theme::WARNING;
+use crate::app::film::{Job, Reel};
+use crate::app::studio::Studio;
+use crate::app::studio::filing::{Purpose, Question};
+use crate::cel::limits;
+use crate::formats::file;
+use crate::scene::Look;
+
+/// Each with its name, and whether it can leave the background out.
+const FORMATS: [(&str, &str, bool); 10] = [
+    ("mp4", "MP4 video", false),
+    ("webm", "WebM video", true),
+    ("mov", "ProRes video", true),
+    ("gif", "GIF", true),
+    ("apng", "Animated PNG", true),
+    ("png", "PNG sequence", true),
+    ("exr", "EXR sequence", true),
+    ("svg", "SVG sequence", false),
+    ("wav", "XY sound, for a scope", false),
+    ("ild", "ILDA, for a laser", false),
+];
+
+pub struct Order {
+    /// Relative to the scene's folder, unless it is a whole path.
+    pub name: String,
+    look: Look,
+    width: u32,
+    fps: f64,
+    /// In the scene's own frames.
+    frames: [u32; 2],
+    has_alpha: bool,
+    /// Whether its name is to take the keyboard.
+    is_new: bool,
+    /// The file that Enter has once been kept from replacing.
+    warned: Option<PathBuf>,
+}
+
+impl Order {
+    /// With the name of any that came before it.
+    pub fn new(studio: &Studio, name: Option<String>) -> Self {
+        let (scene, stem) = (
+            studio.scene(),
+            studio.path().and_then(Path::file_stem).map_or("film".into(), |stem| stem.to_string_lossy()),
+        );
+        let frames =
+            studio.range.map_or([0, scene.frames - 1], |range| range.map(|frame| (frame as u32).min(scene.frames - 1)));
+        Self {
+            name: name.unwrap_or(format!("{stem}.mp4")),
+            look: studio.look,
+            width: scene.size[0],
+            fps: scene.fps,
+            frames,
+            has_alpha: false,
+            is_new: true,
+            warned: None,
+        }
+    }
+
+    pub fn path(&self, studio: &Studio) -> PathBuf {
+        studio.path().unwrap_or("film".as_ref()).with_file_name(self.name.trim())
+    }
+
+    fn set_format(&mut self, extension: &str) {
+        let bare = Path::new(&self.name).with_extension("").to_string_lossy().into_owned();
+        let bare = file::numbering(&bare)
+            .map_or(bare.clone(), |(before, _, after)| format!("{}{after}", before.trim_end_matches(['/', '-', '_'])));
+        self.name = if matches!(extension, "png" | "exr" | "svg") {
+            format!("{bare}/%04d.{extension}")
+        } else {
+            format!("{bare}.{extension}")
+        };
+    }
+
+    /// Says whether the dialog is done with.
+    pub fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
+        let scene = studio.scene().clone();
+        let height = (f64::from(self.width) * f64::from(scene.size[1]) / f64::from(scene.size[0]))
+            .round()
+            .clamp(1.0, limits::FRAME_SIDE_PX.into()) as u32;
+        ui.set_width(420.0);
+        ui.heading("Export the film");
+        let is_entered = row(ui, "File".into(), |ui, _| {
+            let field = ui
+                .add_sized(
+                    [ui.available_width() - 32.0, 22.0],
+                    TextEdit::singleline(&mut self.name).align(egui::Align2::LEFT_CENTER),
+                )
+                .accessible_name("Film's file");
+            if std::mem::take(&mut self.is_new) {
+                field.request_focus();
+                super::select_text(ui, field.id, &self.name);
+            }
+            if ui.button("…").accessible_name("Choose the film's file").clicked() {
+                studio.question = Some(Question::Choose(Purpose::Export));
+            }
+            field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+        });
+        let extension = file::extension(self.name.trim().as_ref());
+        let format = FORMATS.iter().find(|(own, ..)| *own == extension);
+        row(ui, "Format".into(), |ui, _| {
+            let list = ComboBox::from_id_salt("format")
+                .width(160.0)
+                .height(320.0)
+                .selected_text(format.map_or("", |(_, name, _)| name));
+            let chosen = list.show_ui(ui, |ui| {
+                FORMATS.iter().filter(|(own, name, _)| ui.selectable_label(*own == extension, *name).clicked()).last()
+            });
+            chosen.response.accessible_name("Format");
+            chosen.inner.flatten().into_iter().for_each(|(extension, ..)| self.set_format(extension));
+        });
+        row(ui, "Look".into(), |ui, _| {
+            ui.spacing_mut().item_spacing.x = 14.0;
+            [(Look::Scope, "The scope"), (Look::Colour, "In colour")]
+                .map(|(look, name)| ui.radio_value(&mut self.look, look, name))
+        });
+        row(ui, "Size".into(), |ui, _| {
+            ui.add(
+                DragValue::new(&mut self.width).range(1..=limits::FRAME_SIDE_PX).speed(4).update_while_editing(false),
+            )
+            .accessible_name("Film's width");
+            ui.weak(format!(" by {height} pixels"));
+        });
+        row(ui, "Frames".into(), |ui, _| {
+            ui.add(DragValue::new(&mut self.frames[0]).range(0..=scene.frames - 1)).accessible_name("From frame");
+            ui.weak(" to ");
+            let first = self.frames[0];
+            ui.add(DragValue::new(&mut self.frames[1]).range(first..=scene.frames - 1).update_while_editing(false))
+                .accessible_name("To frame");
+            ui.weak("  at ");
+            ui.add(DragValue::new(&mut self.fps).range(limits::FPS).speed(0.2).max_decimals(3).suffix(" fps"))
+                .accessible_name("Film's rate");
+        });
+        let can_be_clear = format.is_some_and(|(.., can)| *can);
+        row(ui, "".into(), |ui, _| {
+            ui.add_enabled(can_be_clear, egui::Checkbox::new(&mut self.has_alpha, "Leave the background out"))
+        });
+        let output = self.path(studio);
+        let is_there =
+            output.exists() || output.parent().is_some_and(|folder| folder.exists() && self.name.contains("/%"));
+        self.is_new |= is_entered;
+        let is_entered = is_entered && (!is_there || self.warned.replace(output.clone()).as_ref() == Some(&output));
+        let (is_started, is_cancelled) = super::dialogs::answers(ui, |ui| {
+            let start = ui
+                .add_enabled(format.is_some(), Button::new(if is_there { "Replace" } else { "Export" }).selected(true));
+            let answers = (start.clicked() || is_entered && format.is_some(), ui.button("Cancel").clicked());
+            is_there.then(|| ui.colored_label(WARNING, "There is already a file of that name."));
+            answers
+        });
+        if is_started {
+            let last = Reel::length(&scene, self.fps) - 1;
+            let [from, end] = [self.frames[0], self.frames[1] + 1]
+                .map(|frame| (f64::from(frame) * self.fps / scene.fps - 1e-6).ceil() as u32);
+            let is_still = matches!(&*extension, "png" | "exr" | "svg") && file::numbering(&self.name).is_none();
+            let frames = if is_still {
+                [((studio.frame() * self.fps / scene.fps) as u32).min(last); 2]
+            } else {
+                [from.min(last), end.saturating_sub(1).max(from).min(last)]
+            };
+            let (size, has_alpha) = (Some([self.width, height]), self.has_alpha && can_be_clear);
+            studio.start_export(
+                Job {
+                    output,
+                    frames: Some(frames[0]..=frames[1]),
+                    size,
+                    fps: Some(self.fps),
+                    has_alpha,
+                    ..Job::default()
+                },
+                self.look,
+            );
+        }
+        is_started || is_cancelled
+    }
+}

@@ -1,0 +1,224 @@
+//! The settings of the chosen plane, of the key at the playhead, and of the film.
+
+use egui::{Button, DragValue, RichText, Ui};
+use toml_edit::Value;
+
+use super::form::{self, form, rows};
+use super::{ease, figure, theme};
+use crate::app::studio::document::tables::{as_number, as_numbers, field, frame_of, number, numbers};
+use crate::app::studio::glimpses::hash;
+use crate::app::studio::{Command, Edit, Place, Row, Studio, flight};
+use crate::cel::motion::Ease;
+use crate::scene::catalogue::{self, Setting};
+use crate::scene::{Fit, Stance, Subject};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Plane,
+    Key,
+    Film,
+}
+
+pub fn section(ui: &mut Ui, title: &str, is_open: bool, add: impl FnOnce(&mut Ui)) {
+    ui.add_space(2.0);
+    egui::CollapsingHeader::new(title).default_open(is_open).show_unindented(ui, add);
+}
+
+fn film(ui: &mut Ui, studio: &mut Studio) {
+    let frames = number(studio.scene().frames.into());
+    form(ui, studio, &Place::FILM, catalogue::FILM, &[("frames", frames)]);
+    section(ui, "The scope", false, |ui| form(ui, studio, &Place::FILM.table("scope"), catalogue::SCOPE, &[]));
+    section(ui, "Haze and blur", false, |ui| form(ui, studio, &Place::FILM.table("colour"), catalogue::COLOUR, &[]));
+    section(ui, "Phosphors of your own", false, |ui| {
+        let all = Place::FILM.table("phosphors");
+        let names: Vec<_> = studio
+            .document()
+            .table(&all)
+            .into_iter()
+            .flat_map(|table| table.iter())
+            .map(|(name, _)| name.to_owned())
+            .collect();
+        for name in names {
+            if form::row(ui, RichText::new(&name).strong(), |ui, _| {
+                theme::button(ui, theme::BIN, 22.0, &format!("Delete {name}"), false).clicked()
+            }) {
+                studio.apply(&Edit::unset(all.clone(), &name));
+            } else {
+                form(ui, studio, &all.clone().table(&name), catalogue::PHOSPHOR, &[]);
+            }
+        }
+        if let Some(name) = form::row(ui, "Add one".into(), |ui, _| {
+            form::text(ui, "New phosphor", "", "its name", ui.available_width())
+        }) {
+            let place = all.table(&name);
+            let edits = [
+                Edit::set(place.clone(), "colour", "#40ff60"),
+                Edit::set(place, "decay", 0.1),
+                Edit::set(Place::FILM.table("scope"), "phosphor", name),
+            ];
+            studio.apply(&Edit::All(edits.into()));
+        }
+    });
+}
+
+fn plane(ui: &mut Ui, studio: &mut Studio) {
+    let (scene, index, place) = (studio.scene().clone(), studio.plane, Place::plane(studio.plane));
+    let Some(own) = scene.planes.get(index) else {
+        ui.weak("There are no planes. Draw, paint, or drop art on the window.");
+        return;
+    };
+    let name = form::row(ui, "Name".into(), |ui, _| {
+        ui.push_id(index, |ui| form::text(ui, "Name", &own.name, "", ui.available_width() - 21.0)).inner
+    });
+    name.filter(|name| !name.trim().is_empty())
+        .map(|name| studio.apply(&Edit::RenamePlane { plane: index, name: name.trim().into() }));
+    let (width, page) =
+        (studio.stage.stand.width(index), studio.stage.page(&studio.history, index, 0).unwrap_or_default());
+    let now = [
+        ("width", number(width)),
+        ("pivot", numbers(&[page.center().x, page.center().y])),
+        ("out", number((scene.frames - 1).into())),
+        ("gap", number(crate::animate::opaquing::USUAL_GAP * page.size().max_side())),
+    ];
+    // Width and fit each take the other's place, and depth heeds the choice of keeping size.
+    let set = |studio: &Studio, key: &'static str, value: Value| match (key, as_number(&value)) {
+        ("depth", Some(depth)) => studio.at_depth(index, (own.depth, width, matches!(own.fit, Fit::Units(_))), depth),
+        ("width" | "fit", _) => Edit::All(vec![
+            Edit::unset(place.clone(), if key == "fit" { "width" } else { "fit" }),
+            Edit::set(place.clone(), key, value),
+        ]),
+        _ => Edit::set(place.clone(), key, value),
+    };
+    let art = || own.keys.iter().map(|&art| &scene.art[art]);
+    let sections = [
+        ("Lines and colour", catalogue::DRAWINGS, true),
+        ("Painting", catalogue::PAINTINGS, art().any(|art| art.pictures.is_some())),
+        ("3-D scene", catalogue::MODELS, art().any(|art| art.is_solid())),
+        ("Signal", catalogue::SIGNALS, art().any(|art| art.signal().is_some())),
+        ("Parent and squash", catalogue::FOLLOWING, true),
+    ];
+    rows(ui, studio, &place, catalogue::PLACE, &now, &set);
+    for (title, settings, _) in sections.into_iter().filter(|(.., is_shown)| *is_shown) {
+        section(ui, title, false, |ui| form(ui, studio, &place, settings, &now));
+    }
+    figure::show(ui, studio, index);
+    if studio.document().table(&place.clone().table("fountain")).is_some() {
+        section(ui, "Fountain", true, |ui| {
+            form(ui, studio, &place.clone().table("fountain"), catalogue::FOUNTAIN, &[])
+        });
+    }
+}
+
+/// The ease to the next key.
+fn timing(ui: &mut Ui, studio: &mut Studio, row: Row, key: usize) {
+    if let Row::Play(_) = row {
+        return;
+    }
+    let (place, keys) = (row.key(key), studio.document().keys(row));
+    let value = keys.get(key).and_then(|key| field(*key, "ease"));
+    let named = value
+        .and_then(Value::as_str)
+        .and_then(|name| Ease::NAMED.into_iter().find(|(own, _)| own.eq_ignore_ascii_case(name)));
+    let own = named
+        .map(|(_, ease)| ease)
+        .or(value.and_then(as_numbers).and_then(|handles| handles.try_into().ok()).map(Ease::Bezier));
+    let frames = keys.get(key + 1).map(|next| frame_of(*next) - frame_of(keys[key]));
+    let (eases, rest) = catalogue::TIMING.split_at(1);
+    if let Some(frames) = frames {
+        form(ui, studio, &place, eases, &[]);
+        let handles = ease::curve(ui, own.unwrap_or_default(), frames);
+        handles
+            .map(|handles| studio.amend(hash((&place, "curve")), &Edit::set(place.clone(), "ease", numbers(&handles))));
+    }
+    form(ui, studio, &place, rest, &[]);
+}
+
+fn key(ui: &mut Ui, studio: &mut Studio) {
+    let (row, frame, scene) = (studio.row, studio.frame(), studio.scene().clone());
+    let keys = studio.document().keys(row);
+    let here: Vec<_> = (0..keys.len()).filter(|&key| frame_of(keys[key]) == frame).collect();
+    let before = keys.iter().rposition(|key| frame_of(*key) < frame).filter(|&key| key + 1 < keys.len());
+    let plane = row.plane().map_or("", |plane| &scene.planes[plane].name);
+    let (title, lists, stance): (_, &[&[Setting]], _) = match row {
+        Row::Observer => (
+            "The observer".into(),
+            &[catalogue::STANCE, catalogue::LENS],
+            Some((Subject::Observer, scene.observer.at(frame).into())),
+        ),
+        Row::Palette => ("The palette".into(), &[catalogue::PALETTE_KEY], None),
+        Row::Art(_) => (format!("The art of {plane}"), &[catalogue::ART_KEY], None),
+        Row::Pose(_) => (format!("The poses of {plane}"), &[catalogue::POSE_KEY], None),
+        Row::Play(_) => (format!("The clips of {plane}"), &[catalogue::PLAY_KEY], None),
+        Row::Move(own) => (
+            format!("The moves of {plane}"),
+            &[catalogue::STANCE, catalogue::MOVE_KEY],
+            Some((Subject::Plane(own), Stance::keyed(&scene, Subject::Plane(own), frame))),
+        ),
+        Row::Camera(own) => (
+            format!("The camera of {plane}"),
+            &[catalogue::STANCE, &catalogue::LENS[..1]],
+            Some((Subject::Observer, scene.planes[own].projector.camera.at(frame).into())),
+        ),
+    };
+    let now: Vec<_> = stance.into_iter().flat_map(|(subject, stance)| flight::fields(subject, stance)).collect();
+    ui.weak(format!("{title}, {}", if here.is_empty() { "with no key here" } else { "on a key" }));
+    if here.is_empty() {
+        if ui.add_sized([ui.available_width(), 24.0], Button::new(format!("Set a key at frame {frame}"))).clicked() {
+            studio.obey(Command::SetKey);
+        }
+        // A value that is changed between keys makes one.
+        for settings in lists.iter().filter(|_| stance.is_some()) {
+            rows(ui, studio, &row.key(usize::MAX), settings, &now, &|_, name, value| Edit::Key {
+                row,
+                frame,
+                name,
+                value,
+            });
+        }
+        before
+            .into_iter()
+            .for_each(|key| section(ui, "The way from the key before", true, |ui| timing(ui, studio, row, key)));
+    }
+    for key in here {
+        let mut to = frame;
+        let field = DragValue::new(&mut to)
+            .speed(0.2)
+            .custom_formatter(|frame, _| frame.to_string())
+            .update_while_editing(false);
+        let is_moved = form::row(ui, "Frame".into(), |ui, _| {
+            ui.add_sized([ui.available_width() - 21.0, 22.0], field).accessible_name("Key's frame").changed()
+        });
+        let to = if ui.input(|input| input.pointer.any_down()) { to.round() } else { to };
+        if is_moved && studio.amend(hash((row, "frame")), &Edit::MoveKey { row, key, frame: to }) {
+            return studio.go_to(to);
+        }
+        timing(ui, studio, row, key);
+        lists.iter().for_each(|settings| form(ui, studio, &row.key(key), settings, &now));
+        if stance.is_some() {
+            ui.push_id(key, |ui| {
+                section(ui, "Path", false, |ui| form(ui, studio, &row.key(key), catalogue::PATH, &[]))
+            });
+        }
+    }
+}
+
+pub fn show(ui: &mut Ui, studio: &mut Studio) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        let width = (ui.available_width() - 4.0) / 3.0;
+        for (tab, name) in [(Tab::Plane, "Plane"), (Tab::Key, "Key"), (Tab::Film, "Film")] {
+            if ui.add_sized([width, 24.0], Button::new(name).selected(studio.panels.tab == tab)).clicked() {
+                studio.panels.tab = tab;
+            }
+        }
+    });
+    ui.add_space(3.0);
+    egui::ScrollArea::vertical().id_salt(studio.panels.tab as u8).auto_shrink(false).show(ui, |ui| {
+        match studio.panels.tab {
+            Tab::Plane => plane(ui, studio),
+            Tab::Key => key(ui, studio),
+            Tab::Film => film(ui, studio),
+        }
+    });
+}

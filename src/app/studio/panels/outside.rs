@@ -1,0 +1,169 @@
+//! The stand from outside: the observer's frustum and the planes in it, as in the paper's Figure 7.
+
+use egui::{Align2, Color32, FontId, Painter, PointerButton, Rect, Ui};
+use glam::DVec3;
+use kurbo::Point;
+
+use super::pointer::{Heard, Pointer};
+use super::theme::{ACCENT, DIM, EDGE, TEXT, WARNING};
+use crate::app::studio::Studio;
+use crate::app::studio::tools::Eye;
+use crate::scene::{ATTITUDE_DEGREES, Hands, Subject, Viewport, foreground, framing, pyramid};
+
+const GROUND: Color32 = Color32::from_rgb(22, 24, 30);
+/// The most points of line that are drawn, over all the planes.
+const MOST_POINTS: usize = 24_000;
+
+pub struct Outside {
+    /// Yaw, pitch and roll.
+    attitude: [f64; 3],
+    zoom: f32,
+    pan: egui::Vec2,
+    pointer: Pointer,
+    /// Whether the drag goes round the stand or pans, if it has hold of nothing.
+    drag: Option<bool>,
+    /// It stays as it is while something is dragged.
+    pub eye: Option<Eye>,
+}
+
+impl Default for Outside {
+    fn default() -> Self {
+        let [yaw, pitch, roll] = ATTITUDE_DEGREES;
+        Self {
+            attitude: [yaw + 6.0, pitch + 4.0, roll],
+            zoom: 1.0,
+            pan: egui::Vec2::ZERO,
+            pointer: Pointer::default(),
+            drag: None,
+            eye: None,
+        }
+    }
+}
+
+fn wire(painter: &Painter, eye: &Eye, [from, to]: [DVec3; 2], width: f32, colour: Color32) {
+    eye.see(from).zip(eye.see(to)).map(|ends| painter.line_segment(ends.into(), (width, colour)));
+}
+
+/// An eye that has the observer and the planes in view, but for any far backdrop that is not chosen.
+fn framed(studio: &Studio, view: Rect) -> Eye {
+    let (stand, outside, frame) = (&studio.stage.stand, &studio.panels.outside, studio.frame());
+    let planes = &stand.scene.planes;
+    let reach = foreground(planes.iter().map(|plane| plane.depth)).unwrap_or_default();
+    let is_framed = |&plane: &usize| plane == studio.plane || planes[plane].depth <= reach;
+    let pages = (0..planes.len()).filter(is_framed).flat_map(|plane| stand.corners(plane, frame, Hands::OFF));
+    let camera = pyramid(&stand.scene.observer.at(frame), stand.scene.size, *stand.depths().start());
+    let points: Vec<_> = pages.chain(camera.into_iter().flatten()).collect();
+    let size = [view.width() - 70.0, view.height() - 40.0].map(|side| side.max(16.0) as u32);
+    let pose = framing(&points, outside.attitude, &Viewport::fit(size, size));
+    Eye { pose, height: size[1] as f32 * outside.zoom, middle: view.center() + outside.pan + egui::vec2(-16.0, 0.0) }
+}
+
+fn floor(painter: &Painter, eye: &Eye, studio: &Studio) {
+    let reach = studio.chosen_plane().map_or(10.0, |plane| plane.depth).max(*studio.stage.stand.depths().start());
+    let (step, level) = (10_f64.powf((reach / 3.0).log10().floor()), -0.42 * reach);
+    let step = if reach / step > 12.0 { 2.0 * step } else { step };
+    let count = (reach * 1.3 / step).ceil() as i32;
+    for line in 0..=count {
+        let (along, far, colour) = (f64::from(line) * step, f64::from(count) * step, Color32::from_white_alpha(7));
+        wire(painter, eye, [-0.5, 0.5].map(|side| DVec3::new(side * far, level, -along)), 1.0, colour);
+        wire(painter, eye, [0.0, -far].map(|z| DVec3::new(along - far / 2.0, level, z)), 1.0, colour);
+    }
+}
+
+fn planes(painter: &Painter, eye: &Eye, studio: &mut Studio) {
+    let (stand, frame, hands) = (studio.stage.stand.clone(), studio.frame(), studio.flight.hands.clone());
+    let mut planes: Vec<_> =
+        (0..stand.scene.planes.len()).filter(|&plane| stand.scene.planes[plane].is_shown(frame)).collect();
+    // They are nearly parallel, so their order is that of their depths, from whichever side they are seen.
+    planes.sort_by_cached_key(|&plane| {
+        std::cmp::Reverse((stand.pivot(plane, frame, &hands).z - eye.pose.position.z).abs().to_bits())
+    });
+    let shown =
+        studio.screening.frame.clone().filter(|shown| shown.stand.scene.planes.len() == stand.scene.planes.len());
+    for &plane in &planes {
+        let (own, page, is_chosen) =
+            (&stand.scene.planes[plane], stand.page(plane), studio.subject() == Subject::Plane(plane));
+        let (sheet, key) =
+            (eye.sheet(stand.world_from_cel(plane, frame, &hands), page, Point::ZERO), own.timing.moment(frame).key());
+        let outline = sheet.outline(page);
+        let glass = if is_chosen { ACCENT.gamma_multiply(0.14) } else { Color32::from_white_alpha(6) };
+        (outline.len() == 5)
+            .then(|| painter.add(egui::Shape::convex_polygon(outline[..4].into(), glass, egui::Stroke::NONE)));
+        if stand.scene.art[own.keys[key]].pictures.is_some() {
+            let texture = studio.thumbnail(painter.ctx(), plane, key, 256);
+            texture
+                .and_then(|texture| sheet.mesh(texture.id(), page, 6, Color32::WHITE.gamma_multiply(0.9)))
+                .map(|mesh| painter.add(mesh));
+        } else if let Some((_, cel)) = shown.iter().flat_map(|shown| &shown.cels).find(|(own, _)| *own == plane) {
+            let lines: Vec<_> = sheet.lines(cel, MOST_POINTS / planes.len() + 1).collect();
+            lines.iter().for_each(|(line, points)| {
+                _ = painter.line(points.clone(), (2.4, GROUND.gamma_multiply(0.6 * line.pen.opacity)))
+            });
+            lines
+                .into_iter()
+                .for_each(|(line, points)| _ = painter.line(points, (1.1, TEXT.gamma_multiply(line.pen.opacity))));
+        }
+        let top = outline.iter().copied().min_by(|a, b| a.y.total_cmp(&b.y)).filter(|_| is_chosen || planes.len() <= 6);
+        painter.line(outline, if is_chosen { (1.6, ACCENT) } else { (1.0, DIM.gamma_multiply(0.6)) });
+        let label = format!("{}  {}", own.name, (own.depth * 100.0).round() / 100.0);
+        top.map(|top| {
+            painter.text(
+                top - egui::vec2(0.0, 3.0),
+                Align2::CENTER_BOTTOM,
+                label,
+                FontId::proportional(12.0),
+                if is_chosen { ACCENT } else { DIM },
+            )
+        });
+    }
+}
+
+fn observer(painter: &Painter, eye: &Eye, studio: &Studio) {
+    let (scene, depths) = (studio.scene(), studio.stage.stand.depths());
+    let pose = studio.flight.hands.pose(scene, studio.frame());
+    pyramid(&pose, scene.size, *depths.end())
+        .into_iter()
+        .take(4)
+        .for_each(|ray| wire(painter, eye, ray, 1.0, WARNING.gamma_multiply(0.3)));
+    let width = if studio.subject() == Subject::Observer { 1.8 } else { 1.2 };
+    pyramid(&pose, scene.size, 0.14 * depths.start())
+        .into_iter()
+        .for_each(|edge| wire(painter, eye, edge, width, WARNING));
+    let way = (0..=128).map(|step| scene.observer.at(f64::from(scene.frames - 1) * f64::from(step) / 128.0).position);
+    let mut way: Vec<_> = way.filter_map(|at| eye.see(at)).collect();
+    way.dedup();
+    painter.extend(egui::Shape::dotted_line(&way, WARNING.gamma_multiply(0.7), 5.0, 1.0));
+}
+
+pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
+    let pointer = studio.panels.outside.pointer.hover(ui, view);
+    let eye = studio.panels.outside.eye.filter(|_| studio.hand.is_down()).unwrap_or_else(|| framed(studio, view));
+    let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 250.0).exp());
+    for heard in studio.panels.outside.pointer.listen(ui, view) {
+        match (heard, studio.panels.outside.drag) {
+            (Heard::Press(button, touch), _) => {
+                if button == PointerButton::Primary && studio.flight.take.is_none() {
+                    studio.press(&eye, touch, true);
+                }
+                studio.panels.outside.drag =
+                    (!studio.hand.is_down()).then_some(!touch.modifiers.shift && button != PointerButton::Secondary);
+            }
+            (Heard::Drag(_, by), Some(true)) => {
+                let [yaw, pitch, _] = &mut studio.panels.outside.attitude;
+                (*yaw, *pitch) = (*yaw - 0.4 * f64::from(by.x), (*pitch - 0.4 * f64::from(by.y)).clamp(-89.0, 89.0));
+            }
+            (Heard::Drag(_, by), Some(false)) => studio.panels.outside.pan += by,
+            (Heard::Drag(touch, _), None) => studio.drag(touch),
+            (Heard::Lift, _) => studio.lift(),
+        }
+        ui.ctx().request_repaint();
+    }
+    let (outside, painter) = (&mut studio.panels.outside, ui.painter_at(view));
+    (outside.eye, outside.zoom) = (Some(eye), (outside.zoom * pointer.map_or(1.0, |_| zoom)).clamp(0.1, 30.0));
+    painter.rect_filled(view, 0.0, GROUND);
+    floor(&painter, &eye, studio);
+    planes(&painter, &eye, studio);
+    observer(&painter, &eye, studio);
+    studio.show_handles(&painter, &eye, pointer);
+    painter.vline(view.right() - 0.5, view.y_range(), (1.0, EDGE));
+}

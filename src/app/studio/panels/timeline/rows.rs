@@ -1,0 +1,304 @@
+//! The timeline's rows: the observer, each plane from the nearest, the palette and the sound.
+
+use egui::{Align2, Color32, FontId, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
+
+use super::Scale;
+use crate::animate::inbetween::Plan;
+use crate::app::studio::document::tables::{as_name, field, frame_of};
+use crate::app::studio::glimpses::PEAK_RATE;
+use crate::app::studio::panels::inspector::Tab;
+use crate::app::studio::panels::menus;
+use crate::app::studio::panels::theme::{self, ACCENT, CHOSEN, DIM, EDGE, TEXT, WARNING};
+use crate::app::studio::{Command, Edit, Row, Studio};
+use crate::cel::colour::codes_from_light;
+use crate::cel::drawing::Pigment;
+
+const THUMBNAIL: egui::Vec2 = vec2(50.0, 28.0);
+const PAPER: Color32 = Color32::from_rgb(232, 229, 222);
+
+/// A row's space, with its name written beside it.
+fn lane(ui: &mut Ui, scale: &Scale, height: f32, name: &str, is_minor: bool, is_chosen: bool) -> (Rect, Response) {
+    let (whole, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Row, true, is_chosen, name));
+    let (names, keys) = whole.split_left_right_at_x(scale.across.min);
+    if is_chosen {
+        ui.painter().rect_filled(names, 0.0, CHOSEN.gamma_multiply(0.75));
+        ui.painter().rect_filled(keys, 0.0, CHOSEN.gamma_multiply(0.16));
+    }
+    (!is_minor).then(|| ui.painter().hline(whole.x_range(), whole.top(), (1.0, EDGE)));
+    let (indent, size, colour) = if is_minor { (22.0, 11.5, DIM) } else { (10.0, 13.5, TEXT) };
+    let words = if is_minor { name.rsplit(' ').next().unwrap_or(name) } else { name };
+    ui.painter_at(names.with_max_x(names.right() - 34.0)).text(
+        names.left_center() + vec2(indent, 0.0),
+        Align2::LEFT_CENTER,
+        words,
+        FontId::proportional(size),
+        colour,
+    );
+    (keys, response)
+}
+
+fn diamond(painter: &egui::Painter, at: egui::Pos2, fill: Color32) {
+    let corners = [(0.0, -5.5), (5.5, 0.0), (0.0, 5.5), (-5.5, 0.0)].map(|(x, y)| at + vec2(x, y));
+    painter.add(egui::Shape::convex_polygon(corners.into(), fill, (1.0, EDGE)));
+}
+
+/// A click goes to a key, a drag moves it, and with Alt or Ctrl copies it.
+fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), response: &Response, scale: &Scale) {
+    if response.clicked() || response.secondary_clicked() {
+        studio.choose(row);
+        studio.go_to(frame);
+        (studio.hand, studio.panels.tab) = (Default::default(), Tab::Key);
+    }
+    response.context_menu(|ui| {
+        menus::list(ui, studio, &[(Command::Copy, "Copy", &["Ctrl+C"]), (Command::Delete, "Delete", &["Delete"])])
+    });
+    let origin = ui.input(|input| input.pointer.press_origin()).filter(|_| response.is_pointer_button_down_on());
+    let grip = ui.data_mut(|data| {
+        origin.map(|origin| data.insert_temp(response.id, origin.x));
+        data.get_temp::<f32>(response.id)
+    });
+    let Some((grip, at)) =
+        grip.zip(response.interact_pointer_pos()).filter(|_| response.dragged() || response.drag_stopped())
+    else {
+        return;
+    };
+    let to = (frame + scale.frame(at.x) - scale.frame(grip)).round().max(frame.min(0.0));
+    let (ghost, is_copy) = (
+        response.rect.translate(vec2(scale.x(to) - scale.x(frame), 0.0)),
+        ui.input(|input| input.modifiers.alt || input.modifiers.command),
+    );
+    ui.painter().rect(ghost, 3.0, ACCENT.gamma_multiply(0.3), (1.5, ACCENT), egui::StrokeKind::Inside);
+    ui.painter().text(
+        ghost.right_center() + vec2(4.0, 0.0),
+        Align2::LEFT_CENTER,
+        format!("{}{to}", if is_copy { "copy to " } else { "" }),
+        FontId::proportional(12.0),
+        TEXT,
+    );
+    if response.drag_stopped() && to != frame {
+        studio.choose(row);
+        if matches!(row, Row::Art(_)) && studio.document().key_at(row, to).is_some() {
+            studio.say(format!("There is a key at frame {to} already"));
+        } else if is_copy {
+            studio.copy_key(row, key, to, false);
+        } else if studio.apply(&Edit::MoveKey { row, key, frame: to }) {
+            studio.go_to(to);
+        }
+    }
+}
+
+/// Shows how sure the match from a drawing to the next is, in the `span` between them on a `lane`. The bar under the
+/// thumbnail marks an unsure pair even when there is no room for words.
+fn confidence(ui: &Ui, studio: &mut Studio, (plane, drawing): (usize, usize), span: Rect, lane: Rect) {
+    let Some(confidence) = (span.width() > 8.0).then(|| studio.confidence(plane, drawing)).flatten() else { return };
+    let (is_unsure, painter) = (confidence < Plan::UNSURE, ui.painter_at(span.intersect(lane)));
+    let words = format!("{:.0}%{}", 100.0 * confidence, if is_unsure { " unsure" } else { "" });
+    let (left, colour) = (span.left() + THUMBNAIL.x + 3.0, if is_unsure { WARNING } else { DIM });
+    // A figure that the next thumbnail cuts short would read as another.
+    let fitting =
+        [words.as_str(), words.trim_end_matches(" unsure"), words.trim_end_matches(|c: char| !c.is_numeric())]
+            .into_iter()
+            .map(|text| painter.layout_no_wrap(text.into(), FontId::proportional(11.0), colour))
+            .find(|galley| left + galley.size().x < span.right());
+    if let Some(galley) = fitting {
+        painter.galley(pos2(left, span.center().y - 2.0 - galley.size().y), galley, colour);
+    }
+    is_unsure.then(|| painter.hline(span.x_range().shrink(1.0), span.bottom() - 1.5, (2.0, WARNING)));
+    let response =
+        ui.interact(span.intersect(lane), ui.scope_id().with(("confidence", plane, drawing)), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("Confidence {words}")));
+}
+
+fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, height: f32) {
+    let is_minor = row.plane().is_some() && !matches!(row, Row::Art(_));
+    let (rect, response) = lane(ui, scale, height, name, is_minor, studio.row == row);
+    if studio.row == row && studio.panels.row.replace(row) != Some(row) {
+        ui.scroll_to_rect_animation(rect, None, egui::style::ScrollAnimation::none());
+    }
+    if response.clicked() || response.secondary_clicked() {
+        studio.choose(row);
+        match response.interact_pointer_pos().filter(|at| rect.contains(*at)) {
+            Some(at) => studio.go_to(scale.frame(at.x).round()),
+            None => studio.panels.tab = if row.plane().is_some() { Tab::Plane } else { Tab::Key },
+        }
+        if response.double_clicked() && rect.contains(response.interact_pointer_pos().unwrap_or_default()) {
+            studio.obey(Command::SetKey);
+        }
+    }
+    let commands = [
+        (Command::SetKey, "Set a key", &["I"][..]),
+        (Command::Paste, "Paste", &["Ctrl+V"]),
+        (Command::CopyPlane, "-Duplicate the plane", &[]),
+        (Command::DeletePlane, "Delete the plane", &[]),
+    ];
+    response.context_menu(|ui| menus::list(ui, studio, &commands[..if row.plane().is_some() { 4 } else { 2 }]));
+    if !ui.is_rect_visible(rect) {
+        return;
+    }
+    let (document, edition, painter) = (studio.document().clone(), studio.history.edition(), ui.painter_at(rect));
+    let (keys, middle, mut drawing) = (document.keys(row), rect.center().y, 0);
+    match row {
+        Row::Art(plane) if let Some(own) = studio.scene().planes.get(plane) => {
+            let depth = (own.depth * 10.0).round() / 10.0;
+            ui.painter().text(
+                rect.left_center() - vec2(8.0, 0.0),
+                Align2::RIGHT_CENTER,
+                depth,
+                FontId::proportional(11.5),
+                DIM,
+            );
+        }
+        Row::Palette => bands(&painter, studio, scale, rect),
+        _ => {}
+    }
+    if let Some(last) = keys.last().filter(|last| last.contains_key("repeat")) {
+        let ends = [scale.x(frame_of(*last)).max(rect.left()), rect.right()].map(|x| pos2(x, middle));
+        painter.extend(egui::Shape::dashed_line(&ends, (2.0, CHOSEN), 7.0, 5.0));
+    }
+    for (index, key) in keys.iter().enumerate() {
+        let (frame, next) = (frame_of(*key), keys.get(index + 1).map(|next| scale.x(frame_of(*next))));
+        let (x, art) = (scale.x(frame), row.plane().filter(|_| key.contains_key("art")).map(|plane| (plane, drawing)));
+        drawing += usize::from(art.is_some());
+        // An edit in this very pass may have taken its key away.
+        if next.unwrap_or(x + THUMBNAIL.x) < rect.left()
+            || x > rect.right() + 8.0
+            || studio.history.edition() != edition
+        {
+            continue;
+        }
+        let holds =
+            field(*key, "ease").and_then(|ease| ease.as_str()).is_some_and(|ease| ease.eq_ignore_ascii_case("hold"));
+        let way = if holds {
+            (1.0, DIM.gamma_multiply(0.5))
+        } else {
+            (3.0, if art.is_some() { CHOSEN } else { WARNING.gamma_multiply(0.3) })
+        };
+        match field(*key, "clip").and_then(as_name) {
+            Some(clip) => {
+                _ = painter.text(pos2(x + 9.0, middle), Align2::LEFT_CENTER, clip, FontId::proportional(11.5), TEXT)
+            }
+            None => _ = next.filter(|_| row != Row::Palette).map(|next| painter.hline(x..=next, middle, way)),
+        }
+        if let Some(((plane, drawing), next)) = art.zip(next) {
+            confidence(ui, studio, (plane, drawing), Rect::from_x_y_ranges(x..=next, rect.y_range()), rect);
+        }
+        let is_current = studio.row == row && frame == studio.frame();
+        let place = if let Some((plane, drawing)) = art {
+            let whole = Rect::from_min_size(pos2(x, middle - THUMBNAIL.y / 2.0), THUMBNAIL);
+            let place = whole.with_max_x(whole.right().min(next.map_or(f32::MAX, |next| (next - 1.0).max(x + 2.0))));
+            painter.rect_filled(place, 2.0, PAPER);
+            if let Some(texture) =
+                (place.width() > 8.0).then(|| studio.thumbnail(ui.ctx(), plane, drawing, 96)).flatten()
+            {
+                let fitted = Rect::from_center_size(
+                    place.center(),
+                    texture.resolution_vec2() * (whole.size() / texture.resolution_vec2()).min_elem(),
+                );
+                painter.with_clip_rect(place).image(
+                    texture.id(),
+                    fitted,
+                    Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+                    Color32::WHITE,
+                );
+            }
+            painter.rect_stroke(
+                place,
+                2.0,
+                if is_current { (2.0, ACCENT) } else { (1.0, EDGE) },
+                egui::StrokeKind::Middle,
+            );
+            place
+        } else {
+            diamond(&painter, pos2(x, middle), if is_current { Color32::WHITE } else { WARNING });
+            Rect::from_center_size(pos2(x, middle), vec2(13.0, height.min(18.0)))
+        };
+        if place.intersects(rect) {
+            let response =
+                ui.interact(place.intersect(rect), ui.scope_id().with((row, index)), Sense::click_and_drag());
+            response
+                .widget_info(|| WidgetInfo::selected(Role::Button, true, is_current, format!("{name} key {frame}")));
+            handle(ui, studio, (row, index, frame), &response, scale);
+        }
+    }
+}
+
+/// The palette's first few colours, as they change.
+fn bands(painter: &egui::Painter, studio: &Studio, scale: &Scale, rect: Rect) {
+    const STEPS: u32 = 48;
+    let (palette, mut mesh) = (&studio.scene().palette, egui::Mesh::default());
+    let (count, span) = (
+        palette.entries.len().min(6),
+        scale.x(0.0).max(rect.left())..=scale.x(f64::from(studio.scene().frames - 1)).min(rect.right()),
+    );
+    let entries: Vec<_> = studio
+        .entries()
+        .into_iter()
+        .step_by(palette.entries.len() / count.max(1) + usize::from(count == 0))
+        .take(count)
+        .collect();
+    for step in (0..=STEPS).filter(|_| studio.document().keys(Row::Palette).len() > 1) {
+        let x = egui::lerp(span.clone(), step as f32 / STEPS as f32);
+        let swatches = palette.at(scale.frame(x));
+        for (band, (_, entry)) in entries.iter().enumerate() {
+            let (colour, own) =
+                (theme::colour(codes_from_light(swatches.light(Pigment::Entry(*entry)))), mesh.vertices.len() as u32);
+            [band, band + 1].into_iter().for_each(|edge| {
+                mesh.colored_vertex(pos2(x, rect.center().y - 6.0 + 12.0 * edge as f32 / count as f32), colour)
+            });
+            let last = own.checked_sub(2 * entries.len() as u32);
+            mesh.indices.extend(last.into_iter().flat_map(|last| [last, last + 1, own, last + 1, own, own + 1]));
+        }
+    }
+    painter.add(mesh);
+}
+
+fn waveform(ui: &mut Ui, studio: &mut Studio, scale: &Scale) {
+    let (Some(start), fps) = (studio.scene().sound.as_ref().map(|sound| sound.start_frame), studio.scene().fps) else {
+        return;
+    };
+    let (rect, response) = lane(ui, scale, 32.0, "Sound", false, false);
+    if response.clicked() {
+        studio.panels.tab = Tab::Film;
+    }
+    let (Some(peaks), mut mesh) = (studio.waveform(), egui::Mesh::default()) else { return };
+    for x in (rect.left() as i32..rect.right() as i32).map(|x| x as f32) {
+        let [from, to] = [x, x + 1.0].map(|x| (scale.frame(x) - start) / fps * PEAK_RATE);
+        let heard =
+            peaks.get(from as usize..(to as usize + 1).min(peaks.len())).filter(|heard| to >= 0.0 && !heard.is_empty());
+        for peak in
+            heard.map(|heard| heard.iter().step_by(heard.len() / 64 + 1).copied().fold(0.0, f32::max)).iter().copied()
+        {
+            mesh.add_colored_rect(
+                Rect::from_center_size(pos2(x + 0.5, rect.center().y), vec2(1.0, 1.0 + 27.0 * peak)),
+                Color32::from_rgb(96, 190, 160),
+            );
+        }
+    }
+    ui.painter_at(rect).add(mesh);
+}
+
+pub fn show(ui: &mut Ui, studio: &mut Studio, scale: &Scale) {
+    let scene = studio.scene().clone();
+    let mut planes: Vec<_> = (0..scene.planes.len()).rev().collect();
+    planes.sort_by(|&a, &b| scene.planes[a].depth.total_cmp(&scene.planes[b].depth));
+    waveform(ui, studio, scale);
+    keys(ui, studio, scale, Row::Observer, "Observer", 22.0);
+    for (plane, own) in planes.into_iter().map(|plane| (plane, &scene.planes[plane])) {
+        let top = ui.cursor().top();
+        keys(ui, studio, scale, Row::Art(plane), &own.name, 34.0);
+        keys(ui, studio, scale, Row::Move(plane), &format!("{} moves", own.name), 16.0);
+        if own.keys.iter().any(|&art| scene.art[art].is_solid()) {
+            keys(ui, studio, scale, Row::Camera(plane), &format!("{} camera", own.name), 16.0);
+        }
+        if own.figure.is_some() {
+            keys(ui, studio, scale, Row::Pose(plane), &format!("{} poses", own.name), 16.0);
+            keys(ui, studio, scale, Row::Play(plane), &format!("{} clips", own.name), 16.0);
+        }
+        let rows = Rect::from_x_y_ranges(scale.across, top..=ui.cursor().top());
+        for hidden in [rows.with_max_x(scale.x(own.shown.start)), rows.with_min_x(scale.x(own.shown.end))] {
+            ui.painter_at(rows).rect_filled(hidden, 0.0, Color32::from_black_alpha(110));
+        }
+    }
+    keys(ui, studio, scale, Row::Palette, "Palette", 22.0);
+}

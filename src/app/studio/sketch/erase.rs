@@ -1,0 +1,145 @@
+//! Rubbing out: ink is cut where the eraser passes, and keeps its curves. A fill loses what the eraser covers.
+
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::overlay_rule::OverlayRule;
+use i_overlay::float::single::SingleFloatOverlay;
+use kurbo::{BezPath, Line, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect, Shape as _, Vec2};
+
+use super::{Figure, Sketch, goes_on};
+use crate::cel::drawing::{Outline, Shape, Stroke, Tool};
+
+/// All that is within `radius` of a line.
+struct Rub {
+    line: Line,
+    radius: f64,
+}
+
+impl Rub {
+    fn covers(&self, at: Point) -> bool {
+        self.line.nearest(at, 0.0).distance_sq < self.radius * self.radius
+    }
+
+    fn bounds(&self) -> Rect {
+        Rect::from_points(self.line.p0, self.line.p1).inflate(self.radius, self.radius)
+    }
+
+    /// The stretches of a segment that are left.
+    fn spared(&self, segment: PathSeg) -> Vec<[f64; 2]> {
+        let bounds = segment.bounding_box();
+        let steps = if bounds.overlaps(self.bounds()) {
+            (8.0 * bounds.size().max_side() / self.radius).clamp(4.0, 8192.0) as u32
+        } else {
+            1
+        };
+        let is_covered = |t: f64| self.covers(segment.eval(t));
+        let mut turns = Vec::from_iter((!is_covered(0.0)).then_some(0.0));
+        for [mut early, mut late] in
+            (0..steps).map(|step| [step, step + 1].map(|step| f64::from(step) / f64::from(steps)))
+        {
+            if is_covered(early) != is_covered(late) {
+                for _ in 0..12 {
+                    let middle = early.midpoint(late);
+                    *(if is_covered(middle) == is_covered(early) { &mut early } else { &mut late }) = middle;
+                }
+                turns.push(early.midpoint(late));
+            }
+        }
+        turns.push(1.0);
+        turns.as_chunks().0.into()
+    }
+
+    /// `None` if it is untouched.
+    fn cut(&self, outline: &Outline) -> Option<Vec<Outline>> {
+        if let [PathEl::MoveTo(dot)] = outline.curve.elements() {
+            return self.covers(*dot).then(Vec::new);
+        }
+        let (mut pieces, mut is_drawing, mut is_whole) = (Vec::<BezPath>::new(), false, true);
+        for segment in outline.curve.segments() {
+            let spared = self.spared(segment);
+            is_whole &= spared == [[0.0, 1.0]];
+            for &[from, to] in &spared {
+                let part = if [from, to] == [0.0, 1.0] { segment } else { segment.subsegment(from..to) };
+                match pieces.last_mut().filter(|_| is_drawing && from == 0.0) {
+                    Some(piece) => piece.push(part.as_path_el()),
+                    None => pieces.push([PathEl::MoveTo(part.start()), part.as_path_el()].into_iter().collect()),
+                }
+            }
+            is_drawing = spared.last().is_some_and(|&[_, to]| to == 1.0);
+        }
+        // A ring has no end where it happened to begin.
+        if outline.closed && is_drawing && pieces.len() > 1 {
+            let first = pieces.remove(0);
+            pieces.last_mut()?.extend(first.iter().skip(1));
+        }
+        (!is_whole).then(|| pieces.into_iter().map(|curve| Outline { curve, closed: false }).collect())
+    }
+
+    fn bite(&self, outlines: &[Outline], even_odd: bool) -> Vec<Outline> {
+        let polygon = |outline: &Outline| {
+            let mut points = Vec::new();
+            kurbo::flatten(&outline.curve, self.radius / 100.0, |element| {
+                points.extend(element.end_point().map(|at| [at.x, at.y]))
+            });
+            points
+        };
+        let heading = (self.line.p1 - self.line.p0).angle();
+        let rim = |(end, first): (Point, f64)| {
+            (0..=12).map(move |step| {
+                end + Vec2::from_angle(heading + (first + f64::from(step) / 12.0) * std::f64::consts::PI) * self.radius
+            })
+        };
+        let rub: Vec<_> =
+            [(self.line.p1, -0.5), (self.line.p0, 0.5)].into_iter().flat_map(rim).map(|at| [at.x, at.y]).collect();
+        let rule = if even_odd { FillRule::EvenOdd } else { FillRule::NonZero };
+        let left = Vec::from_iter(outlines.iter().map(polygon)).overlay(&rub, OverlayRule::Difference, rule);
+        let ring = |points: Vec<[f64; 2]>| {
+            Stroke::through(points.iter().chain(points.first()).map(|&[x, y]| Point::new(x, y))).curve
+        };
+        left.into_iter().flatten().map(|points| Outline { curve: ring(points), closed: true }).collect()
+    }
+
+    /// What is left of a figure, unless it is untouched.
+    fn erase(&self, figure: &Figure) -> Option<Vec<Figure>> {
+        figure.bounds().filter(|bounds| bounds.overlaps(self.bounds()))?;
+        let (mut shapes, mut is_touched) = (Vec::new(), false);
+        for shape in figure.0.iter() {
+            let cuts: Vec<_> = shape.outlines.iter().map(|outline| self.cut(outline)).collect();
+            let is_inside = || Figure([shape.clone()].into()).is_at(self.line.p1, 0.0);
+            let is_hit = cuts.iter().any(Option::is_some) || matches!(shape.tool, Tool::Fill { .. }) && is_inside();
+            let outlines = match shape.tool {
+                Tool::Fill { even_odd } if is_hit => self.bite(&shape.outlines, even_odd),
+                _ => cuts
+                    .into_iter()
+                    .zip(shape.outlines.iter())
+                    .flat_map(|(cut, old)| cut.unwrap_or_else(|| vec![old.clone()]))
+                    .collect(),
+            };
+            is_touched |= is_hit;
+            shapes.extend((!outlines.is_empty()).then(|| Shape { outlines: outlines.into(), ..shape.clone() }));
+        }
+        if !figure.0.iter().all(|shape| matches!(shape.tool, Tool::Ink(_)) && shape.outlines.len() == 1) {
+            return is_touched.then(|| Vec::from_iter((!shapes.is_empty()).then(|| Figure(shapes.into()))));
+        }
+        // The two halves of a line can be selected apart.
+        let apart = |shape: &Shape| {
+            Vec::from_iter(shape.outlines.iter().map(|own| Shape { outlines: [own.clone()].into(), ..shape.clone() }))
+        };
+        is_touched.then(|| {
+            Vec::from_iter(shapes.iter().flat_map(apart))
+                .chunk_by(goes_on)
+                .map(|shapes| Figure(shapes.into()))
+                .collect()
+        })
+    }
+}
+
+impl Sketch {
+    /// After an eraser has gone straight from one point to another, unless it touched nothing.
+    pub fn erased(&self, [from, to]: [Point; 2], radius: f64) -> Option<Self> {
+        let rub = Rub { line: Line::new(from, to), radius };
+        let left: Vec<_> = self.figures.iter().map(|figure| rub.erase(figure)).collect();
+        left.iter()
+            .any(Option::is_some)
+            .then(|| self.changed(|index, old| left[index].clone().unwrap_or_else(|| vec![old.clone()])))
+    }
+}

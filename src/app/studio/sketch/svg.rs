@@ -1,0 +1,169 @@
+//! A sketch as an ordinary SVG file, with any gradients, clips and translucent groups that it came with.
+
+use std::fmt::{Result, Write};
+use std::sync::Arc;
+
+use kurbo::{Affine, Cap, Join, PathEl, Point};
+
+use super::Sketch;
+use crate::cel::colour::hex;
+use crate::cel::drawing::{Group, Outline, Paint, Pigment, Shape, Spread, Tool};
+
+#[derive(Default)]
+struct Writer {
+    text: String,
+    /// The groups that have been begun, from the outermost.
+    open: Vec<Arc<Group>>,
+    ids: usize,
+}
+
+fn colour(pigment: Pigment) -> String {
+    hex(if let Pigment::Art(codes) | Pigment::Fixed(codes) = pigment { codes } else { [0; 3] })
+}
+
+/// Numbers are read back in 32 bits, so no more are written.
+fn list(numbers: impl IntoIterator<Item = f64>) -> String {
+    Vec::from_iter(numbers.into_iter().map(|number| (number as f32).to_string())).join(" ")
+}
+
+fn data(outlines: &[Outline], path_from_art: Affine) -> String {
+    let mut data = String::new();
+    let points = |points: &[Point]| list(points.iter().map(|&at| path_from_art * at).flat_map(|at| [at.x, at.y]));
+    for outline in outlines {
+        data.extend(outline.curve.iter().map(|element| match element {
+            PathEl::MoveTo(to) => format!("M{}", points(&[to])),
+            PathEl::LineTo(to) => format!("L{}", points(&[to])),
+            PathEl::QuadTo(control, to) => format!("Q{}", points(&[control, to])),
+            PathEl::CurveTo(first, second, to) => format!("C{}", points(&[first, second, to])),
+            PathEl::ClosePath => String::new(),
+        }));
+        data += if outline.closed {
+            "Z"
+        } else if outline.curve.elements().len() == 1 {
+            "h0"
+        } else {
+            ""
+        };
+    }
+    data
+}
+
+impl Writer {
+    fn id(&mut self) -> String {
+        self.ids += 1;
+        format!("n{}", self.ids)
+    }
+
+    fn enter(&mut self, group: Option<&Arc<Group>>) -> Result {
+        let mut wanted: Vec<_> = std::iter::successors(group, |group| group.parent.as_ref()).cloned().collect();
+        wanted.reverse();
+        let shared = self.open.iter().zip(&wanted).take_while(|(open, wanted)| Arc::ptr_eq(open, wanted)).count();
+        self.text += &"</g>\n".repeat(self.open.len() - shared);
+        for group in &wanted[shared..] {
+            let mut clipped = String::new();
+            if let Some((outlines, even_odd)) = &group.clip {
+                let (id, data, rule) =
+                    (self.id(), data(outlines, Affine::IDENTITY), if *even_odd { "evenodd" } else { "nonzero" });
+                writeln!(self.text, r#"<clipPath id="{id}"><path d="{data}" clip-rule="{rule}"/></clipPath>"#)?;
+                clipped = format!(r#" clip-path="url(#{id})""#);
+            }
+            writeln!(self.text, r#"<g opacity="{}"{clipped}>"#, group.opacity)?;
+        }
+        self.open = wanted;
+        Ok(())
+    }
+
+    /// What to call a paint. A gradient is written out first.
+    fn paint(&mut self, paint: &Paint, path_from_art: Affine) -> std::result::Result<String, std::fmt::Error> {
+        let Some(gradient) = paint.gradient() else {
+            return Ok(if let Paint::Flat(tone) = paint { colour(tone.pigments[0]) } else { "none".into() });
+        };
+        let (kind, form) = match gradient.focus {
+            Some(focus) => {
+                ("radial", format!(r#"cx="0" cy="0" r="1" fx="{}" fy="{}" fr="{}""#, focus.x, focus.y, focus.z))
+            }
+            None => ("linear", r#"x1="0" y1="0" x2="1" y2="0""#.into()),
+        };
+        let spread = match gradient.spread {
+            Spread::Pad => "pad",
+            Spread::Reflect => "reflect",
+            Spread::Repeat => "repeat",
+        };
+        let matrix =
+            list((path_from_art * Affine::new(gradient.cel_from_own.to_cols_array().map(f64::from))).as_coeffs());
+        let id = self.id();
+        write!(self.text, r#"<{kind}Gradient id="{id}" {form} spreadMethod="{spread}" "#)?;
+        write!(self.text, r#"gradientUnits="userSpaceOnUse" gradientTransform="matrix({matrix})">"#)?;
+        for stop in gradient.stops.iter() {
+            write!(
+                self.text,
+                r#"<stop offset="{}" stop-color="{}" stop-opacity="{}"/>"#,
+                stop.offset,
+                colour(stop.pigment),
+                stop.opacity
+            )?;
+        }
+        writeln!(self.text, "</{kind}Gradient>")?;
+        Ok(format!("url(#{id})"))
+    }
+
+    /// One shape, or a fill and the ink on its outline.
+    fn path(&mut self, shapes: &[Shape]) -> Result {
+        self.enter(shapes[0].group.as_ref())?;
+        let nib = shapes.iter().find_map(|shape| if let Tool::Ink(nib) = shape.tool { Some(nib) } else { None });
+        let slant = nib.map(|nib| nib.slant).filter(|slant| !slant.abs_diff_eq(glam::Mat2::IDENTITY, 1e-4));
+        let art_from_path = slant
+            .map(|slant| slant.to_cols_array().map(f64::from))
+            .map(|[a, b, c, d]| Affine::new([a, b, c, d, 0.0, 0.0]));
+        let (path_from_art, mut style) = (art_from_path.unwrap_or_default().inverse(), String::new());
+        let mut say =
+            |name: &str, value: Option<String>| style.extend(value.map(|value| format!(r#" {name}="{value}""#)));
+        say("transform", art_from_path.map(|matrix| format!("matrix({})", list(matrix.as_coeffs()))));
+        say("paint-order", (shapes.len() > 1 && matches!(shapes[0].tool, Tool::Ink(_))).then(|| "stroke".into()));
+        for shape in shapes {
+            let (paint, opacity) =
+                (self.paint(&shape.paint, path_from_art)?, (shape.opacity < 1.0).then(|| shape.opacity.to_string()));
+            match shape.tool {
+                Tool::Fill { even_odd } => {
+                    say("fill", Some(paint));
+                    say("fill-opacity", opacity);
+                    say("fill-rule", even_odd.then(|| "evenodd".into()));
+                }
+                Tool::Ink(nib) => {
+                    say("stroke", Some(paint));
+                    say("stroke-opacity", opacity);
+                    say("stroke-width", Some(nib.width.to_string()));
+                    say(
+                        "stroke-linecap",
+                        (nib.caps[0] != Cap::Round).then(|| format!("{:?}", nib.caps[0]).to_lowercase()),
+                    );
+                    say("stroke-linejoin", (nib.join != Join::Round).then(|| format!("{:?}", nib.join).to_lowercase()));
+                    say("stroke-miterlimit", (nib.join == Join::Miter).then(|| nib.miter_limit.to_string()));
+                }
+            }
+        }
+        writeln!(self.text, r#"<path d="{}"{style}/>"#, data(&shapes[0].outlines, path_from_art))
+    }
+
+    fn sketch(&mut self, Sketch { page, figures, .. }: &Sketch) -> Result {
+        let view = list([page.x0, page.y0, page.width(), page.height()]);
+        write!(self.text, r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}" "#)?;
+        writeln!(self.text, r#"fill="none" stroke-linecap="round" stroke-linejoin="round">"#)?;
+        let is_ink = |shape: &Shape| matches!(shape.tool, Tool::Ink(_));
+        for figure in figures {
+            figure
+                .0
+                .chunk_by(|a, b| is_ink(a) != is_ink(b) && a.outlines == b.outlines)
+                .try_for_each(|shapes| self.path(shapes))?;
+        }
+        self.enter(None)?;
+        writeln!(self.text, "</svg>")
+    }
+}
+
+pub fn write(sketch: &Sketch) -> String {
+    let mut writer = Writer::default();
+    // Writing to a string cannot fail.
+    let _ = writer.sketch(sketch);
+    writer.text
+}

@@ -1,0 +1,298 @@
+//! What a press, a drag and a lift do with each tool, and what the tools show over the picture.
+
+mod bones;
+mod eye;
+mod guide;
+mod handles;
+mod ink;
+mod paint;
+mod pose;
+mod seed;
+mod select;
+
+use std::time::{Duration, Instant};
+
+use egui::{Color32, Modifiers, Painter, Pos2};
+use kurbo::Point;
+
+use super::{Command, Edit, Own, Row, Sketch, Studio, Tool, View, stage};
+use crate::cel::drawing::point_on;
+use crate::cel::motion::{Ease, Moment};
+use crate::scene::{Art, Extents, Hands, Stand};
+pub use eye::{Eye, Sheet};
+
+/// How near, in points, the pointer must be to take hold of something.
+const REACH: f32 = 8.0;
+/// How often work that is not yet an edit goes to the autosave.
+const KEEP_EVERY: Duration = Duration::from_secs(2);
+/// All that one press does is one step.
+const PRESS: u64 = 0;
+
+/// The pen or the mouse, at one instant.
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub at: Pos2,
+    /// A mouse's is 1.
+    pub pressure: f32,
+    pub modifiers: Modifiers,
+}
+
+/// All that happens between a press and a lift.
+trait Gesture {
+    fn drag(&mut self, studio: &mut Studio, touch: Touch);
+
+    /// What lifting now would do, unless it has been doing that as it went.
+    fn edit(&self, _: &mut Studio) -> Option<Edit> {
+        None
+    }
+
+    fn lift(&self, _: &mut Studio) {}
+
+    fn show(&mut self, _: &Painter, _: &Sheet) {}
+}
+
+/// A key that a tool works on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Target {
+    plane: usize,
+    /// Its number among the plane's art.
+    key: usize,
+}
+
+#[derive(Default)]
+pub struct Hand {
+    gesture: Option<Box<dyn Gesture>>,
+    /// Strokes that the picture does not have yet, each with its plane and the edition that has it.
+    drying: Vec<(usize, u64, Box<dyn Gesture>)>,
+    selected: Option<(Target, Vec<usize>)>,
+    kept: Option<Instant>,
+    /// How a model is framed, with the edition and the plane that that is for.
+    extents: Option<((u64, usize), Extents)>,
+    /// Likewise, the stand as it would be if a model were a figure.
+    trial: Option<((u64, usize), std::sync::Arc<Stand>)>,
+}
+
+impl Hand {
+    pub fn is_down(&self) -> bool {
+        self.gesture.is_some()
+    }
+}
+
+/// A line that shows on any picture.
+pub fn mark(painter: &Painter, line: Vec<Pos2>, width: f32, colour: Color32) {
+    painter.line(line.clone(), (width + 1.5, Color32::from_black_alpha(90)));
+    painter.line(line, (width, colour));
+}
+
+impl Studio {
+    /// The chosen plane's key that shows at the playhead, or that it is on its way from.
+    fn target(&self) -> Option<Target> {
+        Some(Target { plane: self.plane, key: self.chosen_plane()?.timing.moment(self.frame()).key() })
+    }
+
+    /// Whether the chosen plane's lines are not where they were drawn.
+    fn is_bent(&self) -> bool {
+        self.view != View::Flat && self.chosen_plane().is_some_and(|plane| plane.skin.is_some())
+    }
+
+    /// Chooses the figure that the chosen plane is a part of, if it is one.
+    pub(super) fn choose_figure(&mut self) {
+        let part = self.chosen_plane().filter(|own| own.figure.is_none() && (own.skin.is_some() || own.hang.is_some()));
+        part.and_then(|part| part.parent).into_iter().for_each(|figure| self.choose(Row::Art(figure)));
+    }
+
+    fn is_drawing(&self, Target { plane, key }: Target) -> bool {
+        self.scene().art[self.scene().planes[plane].keys[key]].is_drawing()
+    }
+
+    /// The same, with the playhead put on it if it was among its inbetweens.
+    fn settle(&mut self) -> Option<Target> {
+        let (target, timing) = (self.target()?, &self.chosen_plane()?.timing);
+        let is_between = matches!(timing.moment(self.frame()), Moment::After(key, _) if timing.ease(key) != Ease::Hold);
+        self.go_to(if is_between { timing.frame(target.key) } else { self.frame() });
+        Some(target)
+    }
+
+    fn sketch(&mut self, target: Target) -> Option<std::sync::Arc<Sketch>> {
+        let art = self.is_drawing(target).then(|| self.stage.art(&self.history, target.plane, target.key))?;
+        if let Own::Sketch(sketch) = self.report(art)? { Some(sketch) } else { None }
+    }
+
+    fn redrawn(&self, Target { plane, key }: Target, art: Own) -> Option<Edit> {
+        Some(Edit::Redraw { plane, key: self.document().art_key(plane, key)?, art })
+    }
+
+    /// The eye of the picture, whose frame is `height` tall about `middle`.
+    pub(super) fn eye(&self, height: f32, middle: Pos2) -> Eye {
+        let pose = if self.view == View::Flat {
+            Default::default()
+        } else {
+            self.flight.hands.pose(self.scene(), self.frame())
+        };
+        Eye { pose, height, middle }
+    }
+
+    fn sheet(&mut self, eye: &Eye, Target { plane, key }: Target) -> Option<Sheet> {
+        let page = self.stage.page(&self.history, plane, key).ok()?;
+        let world_from_cel = if self.view == View::Flat {
+            let first = self.stage.page(&self.history, plane, 0).ok()?;
+            Stand::new(stage::solo(self.scene(), plane).into(), &[first]).world_from_cel(0, 0.0, Hands::OFF)
+        } else {
+            self.stage.stand.world_from_cel(plane, self.frame(), &self.flight.hands)
+        };
+        Some(eye.sheet(world_from_cel, page, point_on(page, self.scene().planes[plane].anchor)))
+    }
+
+    /// The sheet of `target`, and the point of it that is under the pointer.
+    fn aim(&mut self, eye: &Eye, target: Target, touch: Touch) -> Option<(Sheet, Point)> {
+        let aimed = self.sheet(eye, target).and_then(|sheet| Some((sheet, sheet.under(touch.at)?)));
+        if aimed.is_none() {
+            self.say("The plane is not in view here. Try the flat view");
+        }
+        aimed
+    }
+
+    /// Goes to a plane that `suits`: the chosen one, or one called `name`, or else a new one.
+    fn find_plane(&mut self, suits: fn(&Art) -> bool, name: &str, command: Command) -> Option<()> {
+        let (scene, frame) = (self.scene().clone(), self.frame());
+        let is_suited = |&plane: &usize| {
+            scene.planes.get(plane).is_some_and(|own| suits(&scene.art[own.keys[own.timing.moment(frame).key()]]))
+        };
+        let named = (0..scene.planes.len()).rev().filter(|&plane| scene.planes[plane].name.starts_with(name));
+        let plane = [self.plane].into_iter().chain(named).find(is_suited);
+        let plane = plane.or_else(|| self.amend(PRESS, &self.new_plane(command)).then_some(scene.planes.len()))?;
+        self.choose(Row::Art(plane));
+        Some(())
+    }
+
+    /// `is_outside` says that `eye` is the one that looks at the stand.
+    pub(super) fn press(&mut self, eye: &Eye, touch: Touch, is_outside: bool) {
+        self.lift();
+        self.history.seal();
+        self.go_to(if self.screening.run.is_some() { self.frame().floor() } else { self.frame() });
+        let is_picking = touch.modifiers.command && (self.kit.tool.inks() || self.kit.tool.implement().is_some());
+        let is_on_painting = self.target().is_some_and(|target| !self.is_drawing(target));
+        let is_for_lines = !matches!(self.kit.tool, Tool::Move | Tool::Pose) && self.kit.tool.implement().is_none();
+        if self.is_bent() && is_for_lines && !is_outside {
+            self.view = View::Flat;
+            return self.say("A figure is drawn on at rest, as it is now shown. Press 2 to see it posed");
+        }
+        self.hand.gesture = match self.kit.tool {
+            tool if is_outside || tool == Tool::Move => handles::press(self, eye, touch, is_outside),
+            Tool::Bone => bones::press(self, eye, touch),
+            Tool::Pose => pose::press(self, eye, touch),
+            tool if is_picking || tool == Tool::Picker => paint::pick(self, eye, touch),
+            Tool::Pen | Tool::Line | Tool::Ellipse => ink::press(self, eye, touch),
+            Tool::Eraser if !is_on_painting => ink::rub(self, eye, touch),
+            Tool::Select => select::press(self, eye, touch),
+            Tool::Reshape => select::reshape(self, eye, touch),
+            Tool::Guide => guide::press(self, eye, touch),
+            Tool::Seed => seed::press(self, eye, touch),
+            _ => paint::press(self, eye, touch),
+        };
+    }
+
+    pub(super) fn drag(&mut self, touch: Touch) {
+        if let Some(mut gesture) = self.hand.gesture.take() {
+            gesture.drag(self, touch);
+            self.hand.gesture = Some(gesture);
+        }
+    }
+
+    pub(super) fn lift(&mut self) {
+        let Some(gesture) = self.hand.gesture.take() else { return };
+        gesture.lift(self);
+        if gesture.edit(self).is_some_and(|edit| self.amend(PRESS, &edit)) {
+            self.hand.drying.push((self.plane, self.history.edition(), gesture));
+        }
+        self.history.seal();
+    }
+
+    pub(super) fn cancel(&mut self) {
+        if self.hand.gesture.take().is_some() {
+            self.change(super::History::abandon);
+        } else {
+            self.hand.selected = None;
+            self.flight.let_go();
+        }
+        self.filed = None;
+    }
+
+    /// Gives the autosave a long stroke or a take as far as it has got.
+    pub(super) fn keep_unfinished(&mut self, context: &egui::Context) {
+        if !self.hand.is_down() && self.flight.take.is_none() {
+            self.hand.kept = None;
+            return;
+        }
+        context.request_repaint_after(KEEP_EVERY / 2);
+        if self.hand.kept.get_or_insert_with(Instant::now).elapsed() > KEEP_EVERY {
+            let (gesture, take) = (self.hand.gesture.take(), self.flight.take.as_mut().map(|(take, _)| take.write()));
+            let edit = gesture
+                .as_ref()
+                .and_then(|gesture| gesture.edit(self))
+                .or(take.map(|written| Edit::Rewrite(written.text)));
+            edit.and_then(|edit| self.document().edited(&edit).ok())
+                .iter()
+                .for_each(|document| self.files.keep(document));
+            (self.hand.gesture, self.hand.kept, self.filed) =
+                (gesture, Some(Instant::now()), Some(self.history.edition()));
+        }
+    }
+
+    /// The keys either side of the playhead: red before, and green after.
+    fn show_skins(&mut self, painter: &Painter, sheet: &Sheet, Target { plane, key }: Target) {
+        let own = &self.scene().planes[plane];
+        let before = if own.timing.has_key_on(self.frame()) { key.checked_sub(1) } else { Some(key) };
+        let after = Some(key + 1).filter(|&next| next < own.keys.len());
+        for (key, colour) in [(before, Color32::from_rgb(255, 90, 80)), (after, Color32::from_rgb(50, 200, 120))] {
+            for (cel, _) in key.and_then(|key| self.skin(plane, key)).iter() {
+                sheet
+                    .lines(cel, 20_000)
+                    .for_each(|(_, line)| _ = painter.line(line, (1.25, colour.gamma_multiply(0.5))));
+            }
+        }
+    }
+
+    /// All that goes over the picture. `pointer` is where that is, if it is over it.
+    pub(super) fn show_tools(&mut self, painter: &Painter, eye: &Eye, pointer: Option<Pos2>) {
+        let shown = self.screening.shown.0;
+        self.hand.drying.retain(|(plane, edition, _)| *edition > shown && *plane == self.plane);
+        let is_still = self.screening.run.is_none() && !self.flight.has_keys;
+        let is_bent = self.is_bent();
+        if self.kit.tool == Tool::Move && is_still {
+            return handles::show(self, painter, eye, pointer, false);
+        }
+        if self.kit.tool == Tool::Pose && is_still {
+            return pose::show(self, painter, eye, pointer);
+        }
+        let Some((target, sheet)) =
+            self.target().filter(|_| is_still && !is_bent).and_then(|target| Some((target, self.sheet(eye, target)?)))
+        else {
+            return;
+        };
+        painter.line(sheet.outline(sheet.page), (1.0, Color32::from_rgba_unmultiplied(130, 150, 180, 70)));
+        match self.kit.tool {
+            Tool::Guide => guide::show(self, painter, eye),
+            Tool::Bone => bones::show(self, painter, &sheet),
+            _ if self.kit.has_onion_skins && self.is_drawing(target) => self.show_skins(painter, &sheet, target),
+            _ => {}
+        }
+        seed::show(self, painter, &sheet, target);
+        select::show(self, painter, &sheet);
+        let Hand { drying, gesture, .. } = &mut self.hand;
+        drying.iter_mut().map(|(.., gesture)| gesture).chain(gesture).for_each(|gesture| gesture.show(painter, &sheet));
+        if let Some((pointer, at)) = pointer.and_then(|pointer| Some((pointer, sheet.under(pointer)?))) {
+            let radius = (self.kit.width_on(sheet.page) / 2.0 / sheet.point_at(at)) as f32;
+            for (radius, colour) in
+                [(radius, Color32::from_white_alpha(150)), (radius + 1.0, Color32::from_black_alpha(110))]
+            {
+                (radius > 4.0).then(|| painter.circle_stroke(pointer, radius, (1.0, colour)));
+            }
+        }
+    }
+
+    /// The handles of the stand from outside.
+    pub(super) fn show_handles(&mut self, painter: &Painter, eye: &Eye, pointer: Option<Pos2>) {
+        handles::show(self, painter, eye, pointer, true);
+    }
+}

@@ -1,0 +1,115 @@
+//! The implements that paint a backdrop, their eraser, and the colour picker.
+
+use std::collections::BTreeMap;
+
+use egui::{Color32, ColorImage, Painter, TextureHandle, TextureOptions};
+use glam::Vec2;
+use kurbo::{Point, Rect};
+
+use super::{Eye, Gesture, Sheet, Target, Touch};
+use crate::app::studio::board::TILE;
+use crate::app::studio::keying::is_running;
+use crate::app::studio::kit::Load;
+use crate::app::studio::{Brush, Command, Edit, Implement, Own, Studio, Wet};
+use crate::cel::colour::codes_from_light;
+use crate::cel::drawing::Pigment;
+use crate::scene::{Art, Look};
+
+struct Painting {
+    target: Target,
+    sheet: Sheet,
+    load: Load,
+    wet: Wet,
+    /// What the wet paint looks like. The eraser's is the background.
+    shown: [u8; 3],
+    textures: BTreeMap<[usize; 2], TextureHandle>,
+}
+
+fn pixel(at: Point) -> Vec2 {
+    Vec2::new(at.x as f32, at.y as f32)
+}
+
+/// Paint goes on the chosen plane if that is a painting, and otherwise on a backdrop, which is made if there is none.
+pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+    let implement = studio.kit.tool.implement().unwrap_or(Implement::Eraser);
+    studio.find_plane(|art: &Art| art.pictures.is_some(), "backdrop", Command::AddBackdrop)?;
+    let target = studio.settle()?;
+    let ((sheet, at), load, scene) =
+        (studio.aim(eye, target, touch)?, studio.kit.paint.clone(), studio.scene().clone());
+    let art = &scene.art[scene.planes[target.plane].keys[target.key]];
+    if is_running(art) {
+        studio.say("Footage cannot be painted on. Add a backdrop in front of it");
+        return None;
+    }
+    let size = art.pictures.as_ref()?.size;
+    let brush = Brush { implement, radius: studio.kit.width_on(sheet.page) as f32 / 2.0, opacity: studio.kit.opacity };
+    let background = codes_from_light(scene.palette.at(studio.frame()).light(scene.rostrum.background));
+    let shown = if implement == Implement::Eraser { background } else { studio.colour_of(&load) };
+    studio.look = Look::Colour;
+    Some(Box::new(Painting {
+        target,
+        sheet,
+        load,
+        wet: Wet::new(brush, size, pixel(at), touch.pressure),
+        shown,
+        textures: BTreeMap::new(),
+    }))
+}
+
+impl Gesture for Painting {
+    fn drag(&mut self, _: &mut Studio, touch: Touch) {
+        self.sheet.under(touch.at).into_iter().for_each(|at| self.wet.move_to(pixel(at), touch.pressure));
+    }
+
+    /// A painting from a file is read only now, so that the stroke did not wait for it.
+    fn edit(&self, studio: &mut Studio) -> Option<Edit> {
+        self.wet.tiles().next()?;
+        let art = studio.stage.art(&studio.history, self.target.plane, self.target.key);
+        let Own::Board(board) = studio.report(art)? else { return None };
+        let is_paint = self.wet.brush.implement != Implement::Eraser;
+        let (colour, mut edits) =
+            if is_paint { studio.mix(&self.load, self.target.plane, Some(&board)) } else { Default::default() };
+        edits.extend(studio.in_colour());
+        edits.push(studio.redrawn(self.target, Own::Board(board.painted(&self.wet, colour).into()))?);
+        Some(Edit::All(edits))
+    }
+
+    /// Only the tiles that the pen has just touched are sent again.
+    fn show(&mut self, painter: &Painter, sheet: &Sheet) {
+        let colour = Color32::from_rgb(self.shown[0], self.shown[1], self.shown[2]);
+        let options = TextureOptions::LINEAR;
+        for place in std::mem::take(&mut self.wet.touched) {
+            let image =
+                ColorImage::new([TILE; 2], self.wet.alphas(place).map(|alpha| colour.gamma_multiply(alpha)).collect());
+            match self.textures.get_mut(&place) {
+                Some(texture) => texture.set_partial([0; 2], image, options),
+                None => drop(self.textures.insert(place, painter.ctx().load_texture("wet paint", image, options))),
+            }
+        }
+        for ([x, y], texture) in &self.textures {
+            let tile = Rect::from_origin_size(((x * TILE) as f64, (y * TILE) as f64), (TILE as f64, TILE as f64));
+            sheet.mesh(texture.id(), tile, 1, Color32::WHITE).map(|mesh| painter.add(mesh));
+        }
+    }
+}
+
+/// Loads the tool with the colour of the chosen plane's art, or with the palette entry that this is tied to.
+pub fn pick(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+    let target = studio.target()?;
+    let ((sheet, at), art) =
+        (studio.aim(eye, target, touch)?, studio.stage.art(&studio.history, target.plane, target.key));
+    let colour = match studio.report(art)? {
+        Own::Board(board) => Some(board.pixel(at.x, at.y)).filter(|pixel| pixel[3] > 0).map(|[colour @ .., _]| colour),
+        Own::Sketch(sketch) => {
+            sketch.figure_at(at, 4.0 * sheet.point_at(at)).and_then(|figure| sketch.figures[figure].colour())
+        }
+    };
+    let Some(colour) = colour else {
+        studio.say("The chosen plane has no paint there");
+        return None;
+    };
+    let ties = &studio.scene().planes[target.plane].glass.ties;
+    let entry = studio.entries().into_iter().find(|&(_, entry)| ties.contains(&(colour, Pigment::Entry(entry))));
+    *studio.kit.load() = Load { entry: entry.map(|(name, _)| name), colour };
+    None
+}

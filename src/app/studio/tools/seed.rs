@@ -1,0 +1,109 @@
+//! Dropping seeds, and pointing out where they leak.
+
+use egui::{Align2, Color32, FontId, Painter, vec2};
+
+use super::{Eye, Gesture, REACH, Sheet, Target, Touch, mark};
+use crate::app::studio::document::tables::{as_numbers, field, numbers};
+use crate::app::studio::panels::FAULT;
+use crate::app::studio::{Edit, Place, Row, Studio, Tool};
+use crate::cel::colour::{codes_from_light, hex};
+use crate::cel::motion::Moment;
+
+impl Studio {
+    /// A film that has been given colour is in colour, unless it says otherwise.
+    pub(super) fn in_colour(&self) -> Option<Edit> {
+        self.document().field(&Place::FILM, "look").is_none().then(|| Edit::set(Place::FILM, "look", "colour"))
+    }
+}
+
+/// A click on a seed gives it the colour in hand, and with Alt takes it away. Elsewhere, Alt empties the region.
+pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+    let Some(target) = studio.settle().filter(|&target| studio.is_drawing(target)) else {
+        studio.say("Seeds colour a drawing. Choose a plane of drawings");
+        return None;
+    };
+    let ((sheet, at), load, document) = (studio.aim(eye, target, touch)?, &studio.kit.paint, studio.document());
+    let colour =
+        load.entry.clone().filter(|name| studio.scene().palette.names.contains_key(name)).unwrap_or(hex(load.colour));
+    let place = Row::Art(target.plane).key(document.art_key(target.plane, target.key)?);
+    let seen =
+        |seed| sheet.see(<[f64; 2]>::try_from(as_numbers(field(seed, "at")?)?).map(|[x, y]| (x, y)).ok()?.into());
+    let hit = document
+        .list(&place, "seeds")
+        .into_iter()
+        .position(|seed| seen(seed).is_some_and(|seed| seed.distance(touch.at) < REACH));
+    let mut edits: Vec<_> = studio.in_colour().into_iter().collect();
+    match hit {
+        Some(index) if touch.modifiers.alt => edits.push(Edit::Remove { place, list: "seeds", index }),
+        Some(index) => edits.push(Edit::set(place.item("seeds", index), "colour", colour)),
+        None => {
+            // A region has one seed: the last that was dropped in it.
+            let old: Vec<_> = document
+                .list(&place, "seeds")
+                .into_iter()
+                .map(|seed| seen(seed).and_then(|seed| sheet.under(seed)).unwrap_or(at))
+                .collect();
+            let (art, gap) = (
+                &studio.scene().art[studio.scene().planes[target.plane].keys[target.key]],
+                studio.scene().planes[target.plane].seeding.gap,
+            );
+            let drawing = (!old.is_empty()).then(|| studio.history.reader.drawing(art).ok()).flatten();
+            let rivals = drawing
+                .map(|drawing| crate::animate::opaquing::rivals(drawing.whole(true), gap, at, &old))
+                .unwrap_or_default();
+            edits.extend(rivals.into_iter().rev().map(|index| Edit::Remove {
+                place: place.clone(),
+                list: "seeds",
+                index,
+            }));
+            let colour = if touch.modifiers.alt { "none".into() } else { colour };
+            edits.push(Edit::Append {
+                place,
+                list: "seeds",
+                fields: vec![("at", numbers(&[at.x, at.y])), ("colour", colour.into())],
+            });
+        }
+    }
+    studio.apply(&Edit::All(edits));
+    None
+}
+
+/// Leaks show with the tools that can mend them, and seeds with their own.
+pub fn show(studio: &mut Studio, painter: &Painter, sheet: &Sheet, Target { plane, key }: Target) {
+    let (scene, frame) = (studio.scene().clone(), studio.frame());
+    let own = &scene.planes[plane];
+    let Some(sowing) = own.seeding.at(&own.timing, Moment::At(key), frame) else { return };
+    let swatches = scene.palette.at(frame);
+    for seed in own.seeding.sowings[sowing].seeds.iter().filter(|_| studio.kit.tool == Tool::Seed) {
+        let colour = seed.pigment.map(|pigment| codes_from_light(swatches.light(pigment)));
+        for at in sheet.see(seed.at).iter().copied() {
+            painter.circle(
+                at,
+                5.0,
+                colour.map_or(Color32::TRANSPARENT, |[red, green, blue]| Color32::from_rgb(red, green, blue)),
+                (1.5, Color32::WHITE),
+            );
+            painter.circle_stroke(at, 6.5, (1.0, Color32::from_black_alpha(160)));
+        }
+    }
+    let is_near_key = own.timing.has_key_on(frame) || studio.kit.tool == Tool::Seed;
+    let Some(faults) = studio.paint_faults(plane, sowing).filter(|_| is_near_key) else { return };
+    let point_out = |point: kurbo::Point, words: &str, colour: Color32| {
+        let Some(at) = sheet.see(point) else { return };
+        [vec2(5.0, 5.0), vec2(5.0, -5.0)]
+            .into_iter()
+            .for_each(|arm| mark(painter, vec![at - arm, at + arm], 2.0, colour));
+        let text = painter.layout_no_wrap(words.into(), FontId::proportional(12.0), colour);
+        let place = Align2::CENTER_TOP.anchor_size(at + vec2(0.0, 14.0), text.size());
+        painter.rect_filled(place.expand(3.0), 4.0, Color32::from_black_alpha(210));
+        painter.galley(place.min, text, colour);
+    };
+    faults.orphans.iter().for_each(|&at| point_out(at, "A colour ends here", crate::app::studio::panels::WARNING));
+    for (seed, gaps) in &faults.leaks {
+        point_out(*seed, if gaps.is_empty() { "No lines enclose this seed" } else { "This seed leaks" }, FAULT);
+        for ends in gaps.iter().filter_map(|[from, to]| Some([sheet.see(*from)?, sheet.see(*to)?])) {
+            painter.extend(egui::Shape::dashed_line(&ends, (2.0, FAULT), 3.0, 3.0));
+            painter.circle_stroke(ends[0].lerp(ends[1], 0.5), ends[0].distance(ends[1]) / 2.0 + 8.0, (2.0, FAULT));
+        }
+    }
+}

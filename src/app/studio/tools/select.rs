@@ -1,0 +1,300 @@
+//! Selecting lines, and moving, turning, scaling, reshaping and copying them.
+
+use std::sync::Arc;
+
+use egui::{Color32, Painter, Pos2, vec2};
+use kurbo::{Affine, Point, Rect};
+
+use super::{Eye, Gesture, PRESS, REACH, Sheet, Target, Touch, mark};
+use crate::app::studio::document::tables::{as_numbers, field, numbers};
+use crate::app::studio::panels::ACCENT;
+use crate::app::studio::sketch::pulled;
+use crate::app::studio::{Clipping, Command, Edit, Figure, Own, Place, Row, Sketch, Studio, Tool};
+use crate::cel::drawing::point_on;
+use crate::scene::Art;
+
+/// The handles round a selection, as shares of the way across and down it.
+const HANDLES: [[f64; 2]; 8] =
+    [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [0.5, 0.0], [1.0, 0.5], [0.5, 1.0], [0.0, 0.5]];
+
+/// Some figures of a key, with the seeds and the ends of hints that go where they go.
+struct Held {
+    target: Target,
+    sketch: Arc<Sketch>,
+    figures: Vec<usize>,
+    bounds: Rect,
+    riders: Vec<(Place, &'static str, Point)>,
+}
+
+impl Held {
+    fn new(studio: &mut Studio, target: Target, figures: Vec<usize>) -> Option<Self> {
+        let sketch = studio.sketch(target)?;
+        let own = || figures.iter().filter_map(|&figure| sketch.figures.get(figure));
+        let bounds = own().filter_map(Figure::bounds).reduce(|a, b| a.union(b))?;
+        let (document, mut riders) = (studio.document(), Vec::new());
+        let lists = [
+            (Some(target.key), "seeds", "at"),
+            (Some(target.key), "hints", "from"),
+            (target.key.checked_sub(1), "hints", "to"),
+        ];
+        for (key, list, name) in lists {
+            let Some(place) =
+                key.and_then(|key| document.art_key(target.plane, key)).map(|key| Row::Art(target.plane).key(key))
+            else {
+                continue;
+            };
+            for (index, rider) in document.list(&place, list).into_iter().enumerate() {
+                let Some(&[x, y]) = field(rider, name).and_then(as_numbers).as_deref() else { continue };
+                let at = Point::new(x, y);
+                let rides = if list == "seeds" {
+                    bounds.contains(at)
+                } else {
+                    own().any(|figure| figure.is_at(at, 0.005 * sketch.page.width()))
+                };
+                riders.extend(rides.then(|| (place.clone().item(list, index), name, at)));
+            }
+        }
+        Some(Self { target, sketch, figures, bounds, riders })
+    }
+
+    fn change(&self, studio: &mut Studio, figure: impl Fn(&Figure) -> Figure, point: impl Fn(Point) -> Point) {
+        let sketch = self
+            .sketch
+            .changed(|index, old| [if self.figures.binary_search(&index).is_ok() { figure(old) } else { old.clone() }]);
+        let riders = self
+            .riders
+            .iter()
+            .map(|(place, name, at)| Edit::set(place.clone(), name, numbers(&[point(*at).x, point(*at).y])));
+        let edits = studio.redrawn(self.target, Own::Sketch(sketch.into())).into_iter().chain(riders).collect();
+        studio.amend(PRESS, &Edit::All(edits));
+    }
+
+    /// A little outside the lines, so that a straight one has a box too.
+    fn frame(&self, sheet: &Sheet) -> Rect {
+        self.bounds.inset(6.0 * sheet.point_at(self.bounds.center()))
+    }
+
+    fn knob(&self, sheet: &Sheet) -> Option<Pos2> {
+        sheet.see(point_on(self.frame(sheet), [0.5, 0.0])).map(|top| top - vec2(0.0, 22.0))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Grip {
+    Move,
+    Turn,
+    Scale([f64; 2]),
+    /// With its radius.
+    Pull(f64),
+}
+
+struct Handling {
+    held: Held,
+    sheet: Sheet,
+    grip: Grip,
+    from: Point,
+    has_moved: bool,
+}
+
+impl Gesture for Handling {
+    /// Shift keeps a move level or upright and a turn to steps of 15°, and lets a corner change the shape.
+    fn drag(&mut self, studio: &mut Studio, touch: Touch) {
+        let (Some(at), from, bounds) = (self.sheet.under(touch.at), self.from, self.held.bounds) else { return };
+        self.has_moved |= at.distance(from) > 3.0 * self.sheet.point_at(from);
+        let (way, is_shifted, step) = (at - from, touch.modifiers.shift, 15_f64.to_radians());
+        let by = match self.grip {
+            _ if !self.has_moved => return,
+            Grip::Pull(radius) => {
+                return self.held.change(
+                    studio,
+                    |figure| figure.pulled(from, way, radius),
+                    |at| pulled(at, from, way, radius),
+                );
+            }
+            Grip::Move if is_shifted => {
+                Affine::translate(if way.x.abs() > way.y.abs() { (way.x, 0.0) } else { (0.0, way.y) })
+            }
+            Grip::Move => Affine::translate(way),
+            Grip::Turn => {
+                let angle = (at - bounds.center()).angle() - (from - bounds.center()).angle();
+                Affine::rotate_about(if is_shifted { (angle / step).round() * step } else { angle }, bounds.center())
+            }
+            Grip::Scale(handle) => {
+                let fixed = point_on(bounds, handle.map(|share| 1.0 - share));
+                let (old, new) = (from - fixed, at - fixed);
+                let [x, y] = match handle {
+                    [0.5, _] => [1.0, new.y / old.y],
+                    [_, 0.5] => [new.x / old.x, 1.0],
+                    _ if is_shifted => [new.x / old.x, new.y / old.y],
+                    _ => [new.dot(old) / old.hypot2(); 2],
+                }
+                .map(|factor| factor.abs().clamp(1e-3, 1e3).copysign(factor));
+                Affine::translate(-fixed.to_vec2()).then_scale_non_uniform(x, y).then_translate(fixed.to_vec2())
+            }
+        };
+        if by.is_finite() {
+            self.held.change(studio, |figure| figure.moved(by), |at| by * at);
+        }
+    }
+}
+
+/// Selects what lies wholly inside it.
+struct Lasso {
+    target: Target,
+    sheet: Sheet,
+    corners: [Point; 2],
+}
+
+impl Gesture for Lasso {
+    fn drag(&mut self, _: &mut Studio, touch: Touch) {
+        self.corners[1] = self.sheet.under(touch.at).unwrap_or(self.corners[1]);
+    }
+
+    fn lift(&self, studio: &mut Studio) {
+        let (within, mut figures) = (Rect::from_points(self.corners[0], self.corners[1]), studio.selection().to_vec());
+        for (index, figure) in studio.sketch(self.target).iter().flat_map(|sketch| sketch.figures.iter().enumerate()) {
+            figures.extend(figure.bounds().filter(|&bounds| within.contains_rect(bounds)).map(|_| index));
+        }
+        studio.select(self.target, figures);
+    }
+
+    fn show(&mut self, painter: &Painter, sheet: &Sheet) {
+        mark(painter, sheet.outline(Rect::from_points(self.corners[0], self.corners[1])), 1.0, ACCENT);
+    }
+}
+
+pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+    let target = studio.settle()?;
+    let ((sheet, from), sketch) = (studio.aim(eye, target, touch)?, studio.sketch(target)?);
+    let (mut figures, is_near) =
+        (studio.selection().to_vec(), |handle: Option<Pos2>| handle.is_some_and(|at| at.distance(touch.at) < REACH));
+    let hit = sketch.figure_at(from, f64::from(REACH) * 0.6 * sheet.point_at(from));
+    if let Some(held) = Held::new(studio, target, figures.clone()) {
+        let handle = HANDLES.into_iter().find(|&handle| is_near(sheet.see(point_on(held.frame(&sheet), handle))));
+        let is_inside =
+            !touch.modifiers.shift && held.frame(&sheet).contains(from) && hit.is_none_or(|hit| figures.contains(&hit));
+        if let Some(grip) = is_near(held.knob(&sheet))
+            .then_some(Grip::Turn)
+            .or(handle.map(Grip::Scale))
+            .or(is_inside.then_some(Grip::Move))
+        {
+            return Some(Box::new(Handling { held, sheet, grip, from, has_moved: false }));
+        }
+    }
+    let was_in = hit.is_some_and(|hit| figures.contains(&hit));
+    figures.retain(|&figure| touch.modifiers.shift && Some(figure) != hit);
+    figures.extend(hit.filter(|_| !was_in));
+    studio.select(target, figures);
+    Some(match hit {
+        Some(_) => Box::new(Handling {
+            held: Held::new(studio, target, studio.selection().to_vec())?,
+            sheet,
+            grip: Grip::Move,
+            from,
+            has_moved: false,
+        }),
+        None => Box::new(Lasso { target, sheet, corners: [from; 2] }),
+    })
+}
+
+/// Pulls the selected lines, or all if there are none.
+pub fn reshape(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+    let target = studio.settle()?;
+    let ((sheet, from), count) = (studio.aim(eye, target, touch)?, studio.sketch(target)?.figures.len());
+    let figures = if studio.selection().is_empty() { (0..count).collect() } else { studio.selection().to_vec() };
+    let grip = Grip::Pull(studio.kit.width_on(sheet.page) / 2.0);
+    Some(Box::new(Handling { held: Held::new(studio, target, figures)?, sheet, grip, from, has_moved: false }))
+}
+
+pub fn show(studio: &mut Studio, painter: &Painter, sheet: &Sheet) {
+    let Some(target) = studio.target().filter(|_| !studio.selection().is_empty()) else { return };
+    let Some(held) = Held::new(studio, target, studio.selection().to_vec()) else { return };
+    for curve in held.figures.iter().filter_map(|&figure| held.sketch.figures.get(figure)).flat_map(Figure::curves) {
+        painter.line(sheet.curve(curve), (1.5, ACCENT));
+    }
+    if studio.kit.tool == Tool::Select {
+        let frame = held.frame(sheet);
+        mark(painter, sheet.outline(frame), 1.0, ACCENT);
+        for (knob, top) in held.knob(sheet).zip(sheet.see(point_on(frame, [0.5, 0.0]))).iter().copied() {
+            mark(painter, vec![top, knob], 1.0, ACCENT);
+            painter.circle(knob, 4.5, Color32::WHITE, (1.5, ACCENT));
+        }
+        for at in HANDLES.into_iter().filter_map(|handle| sheet.see(point_on(frame, handle))) {
+            painter.rect(
+                egui::Rect::from_center_size(at, vec2(8.0, 8.0)),
+                1.0,
+                Color32::WHITE,
+                (1.5, ACCENT),
+                egui::StrokeKind::Inside,
+            );
+        }
+    }
+}
+
+impl Studio {
+    /// The figures that are selected on the key in hand, in order. Only the tools that use them keep them.
+    pub fn selection(&self) -> &[usize] {
+        let is_used = matches!(self.kit.tool, Tool::Select | Tool::Reshape);
+        self.hand
+            .selected
+            .as_ref()
+            .filter(|(target, _)| is_used && Some(*target) == self.target())
+            .map_or(&[], |(_, figures)| figures)
+    }
+
+    fn select(&mut self, target: Target, mut figures: Vec<usize>) {
+        figures.sort_unstable();
+        figures.dedup();
+        self.hand.selected = Some((target, figures));
+        self.kit.tool = Tool::Select;
+    }
+
+    pub(in crate::app::studio) fn select_all(&mut self) {
+        if let Some((target, sketch)) = self.settle().and_then(|target| Some((target, self.sketch(target)?))) {
+            self.select(target, (0..sketch.figures.len()).collect());
+        }
+    }
+
+    fn held(&mut self) -> Option<Held> {
+        Held::new(self, self.target()?, self.selection().to_vec())
+    }
+
+    /// `by` is given the box round the selection.
+    pub(in crate::app::studio) fn move_selection(&mut self, by: impl Fn(Rect) -> Affine) {
+        let Some(held) = self.held() else { return };
+        held.change(self, |figure| figure.moved(by(held.bounds)), |at| by(held.bounds) * at);
+        self.history.seal();
+    }
+
+    pub(in crate::app::studio) fn clip_figures(&mut self, copies: bool, deletes: bool) {
+        let Some(Held { target, sketch, figures, .. }) = self.held() else { return };
+        if copies {
+            self.clipping = Some(Clipping::Figures(
+                sketch.page,
+                figures.iter().filter_map(|&figure| sketch.figures.get(figure).cloned()).collect(),
+            ));
+        }
+        if deletes {
+            let left = sketch.changed(|index, figure| figures.binary_search(&index).is_err().then(|| figure.clone()));
+            self.redrawn(target, Own::Sketch(left.into())).map(|edit| self.apply(&edit));
+            self.hand.selected = None;
+        }
+    }
+
+    /// At the same place on the page, on the key at the playhead.
+    pub(in crate::app::studio) fn paste_figures(&mut self) {
+        let Some(Clipping::Figures(page, figures)) = &self.clipping else { return };
+        let (page, figures) = (*page, figures.clone());
+        let target = self.find_plane(Art::is_drawing, "drawing", Command::AddDrawing).and_then(|()| self.key_here());
+        if let Some((target, sketch)) = target.and_then(|target| Some((target, self.sketch(target)?))) {
+            let scale = (sketch.page.width() / page.width()).min(sketch.page.height() / page.height());
+            let by = Affine::translate(-page.center().to_vec2())
+                .then_scale(scale)
+                .then_translate(sketch.page.center().to_vec2());
+            let pasted = sketch.with(figures.iter().map(|figure| figure.moved(by).inked_wider(scale)));
+            self.select(target, (sketch.figures.len()..pasted.figures.len()).collect());
+            self.redrawn(target, Own::Sketch(pasted.into())).map(|edit| self.amend(PRESS, &edit));
+        }
+        self.history.seal();
+    }
+}

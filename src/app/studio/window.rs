@@ -1,0 +1,235 @@
+//! The studio's window: it draws when something has changed, and otherwise sleeps.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::window::{Window, WindowId};
+
+use super::filing::Leaving;
+use super::tablet::{self, Tablet};
+use super::{Bell, Studio};
+use crate::app::controls::{self, Config, Signal};
+use crate::app::stress::{Stats, Tally};
+use crate::app::window::{Glow, MOST_FAILURES, Screen, View, event_loop, interrupted, open_window};
+use crate::cel::error::{Error, Result};
+use crate::display::Exposure;
+use crate::host::Cost;
+use crate::scene::{Hands, Look, Viewport};
+
+enum News {
+    Wake,
+    Pad(Instant, Signal),
+    Interrupted,
+}
+
+struct App {
+    studio: Studio,
+    size: Option<[u32; 2]>,
+    window: Option<Arc<Window>>,
+    screen: Option<Screen>,
+    tablet: Option<Box<dyn Tablet>>,
+    title: String,
+    adapter: String,
+    /// What the display last drew the frame through, and whether it was playing.
+    exposed: Option<(Viewport, Hands, bool)>,
+    glow: Glow,
+    draw_at: Option<Instant>,
+    /// When the pen first moved since a frame was last shown.
+    unshown: Option<Instant>,
+    tally: Tally,
+    failures: u32,
+    outcome: Result<()>,
+}
+
+/// Runs the studio until its window is closed. It must be called on the main thread, and only once.
+pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>) -> Result<Stats> {
+    let (config, state) =
+        (Config::load()?, dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir));
+    // A bad scene is reported before a missing display is.
+    let event_loop = event_loop::<News>();
+    let proxy = event_loop.as_ref().ok().map(|event_loop| event_loop.create_proxy());
+    let tell = Arc::new(move |news| proxy.as_ref().is_some_and(|proxy| proxy.send_event(news).is_ok()));
+    let (on_wake, on_pad) = (tell.clone(), tell.clone());
+    let studio =
+        Studio::open(path, &state.join("multiplane/autosave"), config, Bell::new(move || _ = on_wake(News::Wake)))?;
+    let event_loop = event_loop?;
+    controls::listen(move |signal| on_pad(News::Pad(Instant::now(), signal)), drop);
+    studio.runtime.handle().spawn(async move {
+        interrupted().await;
+        tell(News::Interrupted);
+    });
+    let (window, screen, tablet, title, adapter, exposed, glow, draw_at, unshown, tally) = Default::default();
+    let mut app = App {
+        studio,
+        size,
+        window,
+        screen,
+        tablet,
+        title,
+        adapter,
+        exposed,
+        glow,
+        draw_at,
+        unshown,
+        tally,
+        failures: 0,
+        outcome: Ok(()),
+    };
+    let ran = event_loop.run_app(&mut app).map_err(|error| Error::Device(format!("the window failed: {error}")));
+    app.studio.shut_down();
+    ran.and(app.outcome).map(|()| app.tally.stats(app.adapter))
+}
+
+impl App {
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let size =
+            self.size.map_or(LogicalSize::new(1280, 720).into(), |size| Size::from(PhysicalSize::<u32>::from(size)));
+        let attributes = Window::default_attributes()
+            .with_title(self.studio.title())
+            .with_inner_size(size)
+            .with_min_inner_size(LogicalSize::new(860, 480));
+        let window = match self.window.clone() {
+            Some(window) => window,
+            None => open_window(event_loop, attributes)?,
+        };
+        self.tablet = self.tablet.take().or_else(|| tablet::open(&window));
+        // A window can have only one surface.
+        (self.window, self.screen, self.exposed) = (Some(window.clone()), None, None);
+        (self.screen, self.draw_at) =
+            (Some(Screen::new(window, event_loop.owned_display_handle())?), Some(Instant::now()));
+        Ok(())
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        let (studio, started) = (&mut self.studio, Instant::now());
+        let Some(screen) = self.screen.as_mut().filter(|screen| screen.pane.size().is_some()) else { return Ok(()) };
+        let layout = screen.lay_out(|ui| studio.show(ui));
+        // What the panels have just asked for is made while they are drawn.
+        self.draw_at = Instant::now().checked_add(if studio.advance() { Duration::ZERO } else { layout.again });
+        let (fps, tube, screening) = (studio.scene().fps, studio.scene().tube.clone(), &mut studio.screening);
+        let Some([plain, lens]) = screening.viewports else { return Ok(()) };
+        let Some(texture) = screen.pane.acquire(plain.output)? else { return Ok(()) };
+        let (hands, is_playing, acquired) = (&screening.hands, screening.run.is_some(), Instant::now());
+        let (sight, is_fresh) = (Some((lens, hands.clone(), is_playing)), std::mem::take(&mut screening.is_fresh));
+        if is_fresh || self.exposed != sight {
+            let view = match &screening.frame {
+                Some(frame) if frame.request.look == Look::Colour => View::Colour(frame.tableaux(hands, &lens)),
+                frame => View::Lines(frame.iter().flat_map(|frame| frame.place(hands, &lens)).collect()),
+            };
+            // Afterglow would only muddy a drawing that is being worked on.
+            let exposure = Exposure { settled: !is_playing, ..self.glow.exposure(fps, !is_playing) };
+            screen.expose(
+                plain,
+                &tube,
+                &view,
+                None,
+                if is_playing { screening.pace.resolution() } else { 1.0 },
+                exposure,
+            )?;
+            screen.pane.gpu.finish()?;
+            self.exposed = sight;
+        }
+        let adapter = acquired.elapsed();
+        screen.present(texture, layout)?;
+        if let Some(frame) = screening.frame.as_ref().filter(|_| is_fresh && is_playing) {
+            screening
+                .pace
+                .note(frame, Cost { processor: frame.host_time, adapter, window: started.elapsed() - adapter });
+        }
+        self.tally.record(started.elapsed(), screening.frame.as_ref().map_or(0, |frame| frame.point_count()), false);
+        self.unshown.take().into_iter().for_each(|moved| self.tally.latencies.record(moved.elapsed()));
+        self.failures = 0;
+        Ok(())
+    }
+
+    fn stop_on(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
+        if result.is_err() {
+            self.outcome = result;
+            event_loop.exit();
+        }
+    }
+
+    /// Says whether the pen has done anything.
+    fn pump(&mut self) -> bool {
+        let (Some(tablet), Some(screen)) = (&mut self.tablet, &mut self.screen) else { return false };
+        let (scale, input) = (screen.egui.egui_ctx().pixels_per_point(), screen.egui.egui_input_mut());
+        let before = input.events.len();
+        tablet.pump(input, scale);
+        input.events.len() > before
+    }
+}
+
+impl ApplicationHandler<News> for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let opened = if self.window.is_none() { self.open(event_loop) } else { Ok(()) };
+        self.stop_on(event_loop, opened);
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, news: News) {
+        match news {
+            News::Wake => {}
+            News::Pad(at, signal) => self.studio.flight.hear(at, signal),
+            News::Interrupted => event_loop.exit(),
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.pump();
+        match (&event, &self.window, &mut self.screen) {
+            (WindowEvent::Destroyed, ..) => event_loop.exit(),
+            (WindowEvent::RedrawRequested, ..) if !event_loop.exiting() => {
+                self.draw_at = None;
+                if let Err(fault) = self.draw() {
+                    self.failures += 1;
+                    let recovered = if self.failures < MOST_FAILURES { self.open(event_loop) } else { Err(fault) };
+                    self.stop_on(event_loop, recovered);
+                }
+            }
+            (WindowEvent::CloseRequested, ..) => {
+                self.studio.leave(Leaving::Quit);
+                self.draw_at = Some(Instant::now());
+            }
+            // Nothing could be drawn while it was covered, and on macOS a window starts so.
+            (WindowEvent::Occluded(false), ..) => self.draw_at = Some(Instant::now()),
+            (_, Some(window), Some(screen)) => {
+                if screen.egui.on_window_event(window, &event).repaint {
+                    self.draw_at = Some(Instant::now());
+                }
+                if matches!(event, WindowEvent::CursorMoved { .. }) && self.studio.hand.is_down() {
+                    self.unshown.get_or_insert_with(Instant::now);
+                }
+                self.pump();
+            }
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.studio.has_quit || event_loop.exiting() {
+            return event_loop.exit();
+        }
+        let (has_news, Some(window)) = (self.pump() | self.studio.advance(), &self.window) else { return };
+        if self.draw_at.take_if(|at| *at <= Instant::now()).is_some() || has_news {
+            window.request_redraw();
+        }
+        if std::mem::replace(&mut self.title, self.studio.title()) != self.title {
+            window.set_title(&self.title);
+        }
+        let poll_at = self.tablet.as_ref().and_then(|tablet| tablet.poll_after()).map(|after| Instant::now() + after);
+        let wake_at = [self.draw_at, self.studio.next_due(), poll_at].into_iter().flatten().min();
+        event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // When macOS ends the program, as from the Dock, nothing runs after this.
+        self.studio.shut_down();
+        // The surface must go while the display is still connected.
+        self.adapter = self.screen.take().map(|screen| screen.pane.gpu.name()).unwrap_or_default();
+        (self.tablet, self.window) = (None, None);
+    }
+}

@@ -1,0 +1,128 @@
+//! Keeping a take on the disk as it is flown.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::destination::{Destination, headed};
+use super::{Take, Written, notes_per_frame};
+use crate::cel::error::{Error, Result};
+use crate::formats::file;
+use crate::scene::{Draft, Hands, Look, Stand, Subject};
+
+/// How often the file is written again, which is about what a kill can lose.
+const SAVE_EVERY: Duration = Duration::from_millis(400);
+
+/// A take that is on the disk.
+#[derive(Debug)]
+pub struct Saved {
+    pub path: PathBuf,
+    pub frames: u32,
+    pub keys: usize,
+    destination: Destination,
+}
+
+/// Puts a take that could not be written where it can be fetched from, and adds that to its `fault`.
+fn rescue(mut fault: Error, text: &str) -> Error {
+    let spare = std::env::temp_dir().join(format!("multiplane-take-{:08x}.toml", fastrand::u32(..)));
+    if let (Error::Output(report), Ok(())) = (&mut fault, file::write(&spare, headed(text).as_bytes())) {
+        report.cause += &format!("; the take is in {}, and will play once it is moved here", spare.display());
+    }
+    fault
+}
+
+impl Saved {
+    /// Whether there was no such file before.
+    pub fn is_new(&self) -> bool {
+        self.destination.is_new()
+    }
+
+    /// Where the earlier take that it replaced has been kept, and any save that was made to its file meanwhile.
+    pub fn spares(&self) -> &[PathBuf] {
+        &self.destination.spares
+    }
+
+    /// Puts the disk back as it was.
+    pub fn discard(self) -> Result<()> {
+        self.destination.restore()
+    }
+}
+
+/// Reduces and writes on a thread of its own.
+pub struct Recorder {
+    path: PathBuf,
+    notes: mpsc::Sender<(Hands, BTreeSet<Subject>)>,
+    faults: mpsc::Receiver<Error>,
+    thread: JoinHandle<(Written, Destination)>,
+    noted: usize,
+    notes_per_frame: usize,
+}
+
+impl Recorder {
+    /// Writes the scene to `path` at once, so that a place that cannot be written is known before
+    /// anything is flown; but a file that is there is left until then.
+    /// The take shows `phosphor` and `look`, if they are given.
+    pub fn start(
+        stand: Arc<Stand>,
+        path: &Path,
+        phosphor: Option<&str>,
+        look: Option<Look>,
+        steady_seconds: f64,
+    ) -> Result<Self> {
+        let mut draft = Draft::new(&stand.scene, path)?;
+        look.into_iter().for_each(|look| draft.set_look(look));
+        phosphor.into_iter().for_each(|name| draft.set_phosphor(name));
+        let mut destination = Destination::open(path, stand.scene.file.as_deref() == Some(path))?;
+        if destination.is_new() {
+            destination.write(&draft.text())?;
+        }
+        draft.art_to_write.iter().try_for_each(|(path, bytes)| destination.add_art(path, bytes))?;
+        let ((notes, inbox), (report, faults)) = (mpsc::channel(), mpsc::channel());
+        let notes_per_frame = notes_per_frame(stand.scene.fps);
+        let thread = std::thread::spawn(move || {
+            let (mut take, mut saved_at) = (Take::new(stand, draft, steady_seconds), Instant::now());
+            while let Ok(first) = inbox.recv() {
+                [first].into_iter().chain(inbox.try_iter()).for_each(|(hands, steered)| take.note(hands, steered));
+                if saved_at.elapsed() >= SAVE_EVERY {
+                    saved_at = Instant::now();
+                    let written = Some(take.write()).filter(|written| destination.is_new() || written.keys > 0);
+                    let _ = written.map(|written| destination.write(&written.text).map_err(|fault| report.send(fault)));
+                }
+            }
+            (take.finish(), destination)
+        });
+        Ok(Self { path: path.into(), notes, faults, thread, noted: 0, notes_per_frame })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The frame that the next note is for.
+    pub fn next_frame(&self) -> f64 {
+        self.noted as f64 / self.notes_per_frame as f64
+    }
+
+    pub fn note(&mut self, hands: Hands, steered: BTreeSet<Subject>) {
+        self.noted += 1;
+        // A thread that has failed is found out at the finish.
+        let _ = self.notes.send((hands, steered));
+    }
+
+    /// Why the file could not be written, since this was last asked. The take goes on regardless.
+    pub fn fault(&self) -> Option<Error> {
+        self.faults.try_iter().last()
+    }
+
+    pub fn finish(self) -> Result<Saved> {
+        drop(self.notes);
+        let (written, mut destination) =
+            self.thread.join().map_err(|_| Error::output(&self.path, "the take could not be finished"))?;
+        if written.keys > 0 || destination.is_new() {
+            destination.write(&written.text).map_err(|fault| rescue(fault, &written.text))?;
+        }
+        Ok(Saved { path: self.path, frames: written.frames, keys: written.keys, destination })
+    }
+}

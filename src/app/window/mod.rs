@@ -1,0 +1,90 @@
+//! What the playing window and the studio share: a surface with both displays and egui on it, and the senses of a window.
+
+mod glow;
+pub mod needs;
+mod pace;
+mod pane;
+mod screen;
+mod sound_track;
+mod transmitter;
+mod watch;
+
+use std::sync::Arc;
+
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::{Window, WindowAttributes};
+
+use crate::cel::error::{Error, Report, Result};
+pub use glow::Glow;
+pub use pace::Pace;
+pub use pane::Pane;
+pub use screen::{Screen, View, dress};
+pub use sound_track::SoundTrack;
+pub use transmitter::Transmitter;
+pub use watch::Watch;
+
+const NO_DISPLAY: &str = "there is no display to open a window on. Run this in a desktop session or under \
+    `xvfb-run`, or write frames to files with `multiplane render`";
+
+/// A device that fails this many times with no frame between is not coming back.
+pub const MOST_FAILURES: u32 = 3;
+
+pub type Warn = Arc<dyn Fn(&Report) + Send + Sync>;
+
+/// A failure to bring about on purpose, for testing recovery from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    Surface,
+    Device,
+}
+
+/// Waits for Ctrl-C, or for the system's request to end.
+pub async fn interrupted() {
+    #[cfg(unix)]
+    let ended = async {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut terminated, mut hung_up) = (signal(SignalKind::terminate()).ok()?, signal(SignalKind::hangup()).ok()?);
+        tokio::select! { heard = terminated.recv() => heard, heard = hung_up.recv() => heard }
+    };
+    #[cfg(not(unix))]
+    let ended = std::future::ready(None::<()>);
+    tokio::select! {
+        Ok(()) = tokio::signal::ctrl_c() => {}
+        Some(()) = ended => {}
+        else => std::future::pending().await,
+    }
+}
+
+pub fn event_loop<News>() -> Result<EventLoop<News>> {
+    #[cfg(target_os = "linux")]
+    {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let on_wayland = is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET");
+        if !on_wayland && !is_set("DISPLAY") {
+            return Err(Error::Device(NO_DISPLAY.into()));
+        }
+        // winit would panic over this.
+        if xkbcommon_dl::xkbcommon_option().is_none()
+            || !on_wayland && xkbcommon_dl::x11::xkbcommon_x11_option().is_none()
+        {
+            return Err(Error::Device(
+                "the keyboard library is missing: on Debian or Ubuntu, `sudo apt install libxkbcommon-x11-0`".into(),
+            ));
+        }
+    }
+    let builder = &mut EventLoop::with_user_event();
+    // The default menu's Cmd+Q ends the process without asking the window. With no menu, it arrives as a key like any other.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
+    builder.build().map_err(|error| {
+        // winit's own message starts with the place in its source.
+        let text = error.to_string();
+        let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause);
+        Error::Device(format!("{NO_DISPLAY}. X11 needs libxcursor1, libxi6 and libxrandr2 ({cause})"))
+    })
+}
+
+pub fn open_window(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Arc<Window>> {
+    let window = event_loop.create_window(attributes);
+    window.map(Arc::new).map_err(|error| Error::Device(format!("cannot open a window: {error}")))
+}

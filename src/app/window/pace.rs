@@ -1,0 +1,90 @@
+//! The point budget in the window: what to give up for the next frame, and saying so.
+
+use std::collections::VecDeque;
+
+use crate::app::stress::grouped;
+use crate::host::{Clock, Cost, Economy, Filter, Frame, Governor};
+
+/// With fewer points than this, filtering would save nothing.
+const FEW_POINTS: usize = 4000;
+/// Flying is kept at this rate at least, whatever the film's.
+const FLYING_RATE: f64 = 24.0;
+/// The frames that may be drawn to measure the machine.
+const MOST_TRIALS: u32 = 8;
+/// Enough to fill the graph of them.
+const COSTS_KEPT: usize = 200;
+
+pub struct Pace {
+    /// `None` if nothing is ever to be given up.
+    governor: Option<Governor>,
+    /// Frames that may still be drawn to measure the machine, before the film starts.
+    trials: u32,
+    pub costs_ms: VecDeque<f32>,
+    /// The rate that is being kept, or `None` while the picture is at rest and can take its time.
+    pub rate: Option<f64>,
+}
+
+impl Pace {
+    pub fn new(is_governed: bool) -> Self {
+        Self {
+            governor: is_governed.then(Governor::default),
+            trials: MOST_TRIALS,
+            costs_ms: VecDeque::new(),
+            rate: None,
+        }
+    }
+
+    /// What the other display cost is no guide.
+    pub fn start_again(&mut self) {
+        self.governor.iter_mut().for_each(|governor| *governor = Governor::default());
+    }
+
+    pub fn follow(&mut self, clock: Clock, is_flying: bool) {
+        self.rate = [clock.playing.then_some(clock.rate), is_flying.then_some(FLYING_RATE)]
+            .into_iter()
+            .flatten()
+            .reduce(f64::max);
+    }
+
+    fn economy(&self) -> Economy {
+        self.governor.as_ref().filter(|_| self.rate.is_some()).map(Governor::economy).unwrap_or_default()
+    }
+
+    pub fn resolution(&self) -> f64 {
+        self.economy().resolution()
+    }
+
+    /// For the frames after `frame`. A scene's own budget outranks the governor's.
+    pub fn filter(&self, frame: &Frame) -> Filter {
+        let within = self.economy().tolerance_px().filter(|_| frame.whole_points > FEW_POINTS);
+        frame.stand.scene.budget.map(Filter::Points).or(within.map(Filter::Within)).unwrap_or_default()
+    }
+
+    /// Takes what `frame` cost, and says whether it was only a trial, to be drawn again more cheaply.
+    pub fn note(&mut self, frame: &Frame, cost: Cost) -> bool {
+        self.costs_ms.push_back(cost.total().as_secs_f32() * 1e3);
+        self.costs_ms.drain(..self.costs_ms.len().saturating_sub(COSTS_KEPT));
+        // Frames that were asked for before a change say nothing about it.
+        let is_current = frame.request.filter == self.filter(frame);
+        let (Some(governor), Some(rate)) = (&mut self.governor, self.rate) else {
+            self.trials = 0;
+            return false;
+        };
+        if self.trials > 0 {
+            self.trials = if !is_current || governor.calibrate(cost, rate.recip()) { self.trials - 1 } else { 0 };
+            return self.trials > 0;
+        }
+        if is_current {
+            governor.note(cost, rate.recip());
+        }
+        false
+    }
+
+    /// What `frame` has given up, if anything.
+    pub fn remark(&self, frame: &Frame) -> Option<String> {
+        let (kept, whole) = (frame.point_count() as u64, frame.whole_points as u64);
+        let points = (kept < whole).then(|| format!("{} of {} points", grouped(kept), grouped(whole)));
+        let pixels = (self.resolution() < 1.0).then(|| format!("{:.0}% resolution", 100.0 * self.resolution()));
+        points.into_iter().chain(pixels).reduce(|points, pixels| format!("{points} · {pixels}"))
+    }
+}

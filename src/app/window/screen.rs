@@ -1,0 +1,235 @@
+//! All that lives on the window's device. After a loss it is made anew.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+use super::Loss;
+use super::pane::{Pane, surface_lost};
+use crate::cel::error::Result;
+use crate::cel::screen::Canvas;
+use crate::display::{Exposure, FrameBuffer, Gpu, Monitor, Presenter, Scope};
+use crate::scene::{Placed, Tableau, Tube, Viewport};
+
+/// What fills the window.
+pub enum View {
+    Lines(Vec<Placed>),
+    Colour(Vec<Tableau>),
+}
+
+pub struct Screen {
+    pub pane: Pane,
+    scope: Option<Scope>,
+    colour: Option<FrameBuffer>,
+    /// Which of the two drew last.
+    is_colour: bool,
+    inset: Option<Scope>,
+    presenter: Presenter,
+    /// It is remade with the rest, since its textures are on the device.
+    pub egui: egui_winit::State,
+    painter: egui_wgpu::Renderer,
+}
+
+/// What egui has laid out, and when it wants to again.
+pub struct Layout {
+    shapes: Vec<egui::ClippedPrimitive>,
+    pixels_per_point: f32,
+    freed: Vec<egui::TextureId>,
+    pub again: Duration,
+}
+
+/// A dark egui, in the fonts that SVG text also falls back on.
+pub fn dress(context: &egui::Context) {
+    let mut fonts = egui::FontDefinitions::empty();
+    for (name, bytes) in [("Ubuntu", epaint_default_fonts::UBUNTU_LIGHT), ("Hack", epaint_default_fonts::HACK_REGULAR)]
+    {
+        fonts.font_data.insert(name.into(), egui::FontData::from_static(bytes).into());
+    }
+    fonts.families.insert(egui::FontFamily::Proportional, vec!["Ubuntu".into(), "Hack".into()]);
+    fonts.families.insert(egui::FontFamily::Monospace, vec!["Hack".into(), "Ubuntu".into()]);
+    context.set_fonts(fonts);
+    context.set_theme(egui::Theme::Dark);
+}
+
+impl Screen {
+    pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
+        let pane = Pane::new(window.clone(), display, wgpu::PresentMode::Fifo)?;
+        let context = egui::Context::default();
+        dress(&context);
+        let egui = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            &window,
+            Some(window.scale_factor() as f32),
+            None,
+            None,
+        );
+        let painter = egui_wgpu::Renderer::new(
+            &pane.gpu.device,
+            pane.config.format,
+            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+        );
+        Ok(Self {
+            pane,
+            scope: None,
+            colour: None,
+            is_colour: false,
+            inset: None,
+            presenter: Presenter::default(),
+            egui,
+            painter,
+        })
+    }
+
+    /// Whether the scope is set up for this.
+    pub fn fits(&self, viewport: Viewport, tube: &Tube) -> bool {
+        self.scope.as_ref().is_some_and(|scope| scope.viewport() == viewport && scope.optics().tube == *tube)
+    }
+
+    fn monitor(&self) -> Option<&dyn Monitor> {
+        if self.is_colour { Some(self.colour.as_ref()?) } else { Some(self.scope.as_ref()?) }
+    }
+
+    /// Draws on either display, and returns how long afterglow lasts. A new scope has no past, so it starts settled.
+    pub fn expose(
+        &mut self,
+        viewport: Viewport,
+        tube: &Tube,
+        view: &View,
+        inset: Option<(Viewport, Vec<Placed>)>,
+        resolution: f64,
+        mut exposure: Exposure,
+    ) -> Result<f64> {
+        let is_new = !self.fits(viewport, tube);
+        let scope = match self.scope.take() {
+            Some(scope) if is_new => scope.refitted(viewport, tube)?,
+            Some(scope) => scope,
+            None => Scope::new(&self.pane.gpu, viewport, tube, self.pane.pixels())?,
+        };
+        let scope = self.scope.insert(scope);
+        let was_colour = std::mem::replace(&mut self.is_colour, matches!(view, View::Colour(_)));
+        exposure.settled |= is_new || was_colour != self.is_colour;
+        match view {
+            View::Lines(planes) => {
+                scope.set_resolution(resolution)?;
+                scope.draw(planes, &exposure)?;
+            }
+            View::Colour(instants) => {
+                let colour = self
+                    .colour
+                    .get_or_insert_with(|| FrameBuffer::new(&self.pane.gpu, viewport, self.pane.pixels(), false));
+                colour.refit(viewport, Canvas::whole(viewport.size));
+                colour.set_resolution(resolution);
+                colour.draw(instants)?;
+            }
+        }
+        let old = self.inset.take().filter(|_| !is_new);
+        if let Some((viewport, planes)) = inset {
+            exposure.settled |= old.is_none();
+            self.inset.insert(old.map_or_else(|| scope.smaller(viewport), Ok)?).draw(&planes, &exposure)?;
+        }
+        Ok(if self.is_colour && self.inset.is_none() { 0.0 } else { scope.optics().decay.horizon_seconds })
+    }
+
+    pub fn upload_time(&self) -> Duration {
+        let colour = self.colour.as_ref().filter(|_| self.is_colour).map(FrameBuffer::upload_time);
+        colour.or(self.scope.as_ref().map(Scope::upload_time)).unwrap_or_default()
+    }
+
+    /// Where any inset starts, and its size.
+    pub fn inset(&self) -> Option<[[u32; 2]; 2]> {
+        let size = self.inset.as_ref()?.viewport().size;
+        Some([Presenter::inset_origin(self.scope.as_ref()?.viewport(), size), size])
+    }
+
+    /// Runs `panels` on all that egui has heard. Each press and release has a pass of its own, so that
+    /// however slow a frame is, each meets what the one before it did.
+    pub fn lay_out(&mut self, mut panels: impl FnMut(&mut egui::Ui)) -> Layout {
+        let (mut input, context) = (self.egui.take_egui_input(&self.pane.window), self.egui.egui_ctx().clone());
+        let is_press = |event: &egui::Event| {
+            matches!(event, egui::Event::PointerButton { .. } | egui::Event::Key { pressed: true, .. })
+        };
+        let mut output = egui::FullOutput::default();
+        while let Some(first) = input.events.iter().position(is_press).filter(|&first| first + 1 < input.events.len()) {
+            // A dialog takes two more passes to open and take the keyboard.
+            for events in [input.events.drain(..=first).collect(), Vec::new(), Vec::new()] {
+                output.append(
+                    context.run_ui(egui::RawInput { events, dropped_files: Vec::new(), ..input.clone() }, &mut panels),
+                );
+            }
+        }
+        output.append(context.run_ui(input, &mut panels));
+        let again = output
+            .viewport_output
+            .get(&egui::ViewportId::ROOT)
+            .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+        self.egui.handle_platform_output(&self.pane.window, output.platform_output);
+        let Gpu { device, queue, .. } = &self.pane.gpu;
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+        }
+        let (freed, pixels_per_point) = (output.textures_delta.free.drain().collect(), output.pixels_per_point);
+        Layout { shapes: context.tessellate(output.shapes, pixels_per_point), pixels_per_point, freed, again }
+    }
+
+    /// Shows the last picture under a layout, and waits for the adapter to finish.
+    pub fn present(
+        &mut self,
+        texture: wgpu::SurfaceTexture,
+        Layout { shapes, pixels_per_point, freed, .. }: Layout,
+    ) -> Result<()> {
+        let (Gpu { device, queue, .. }, size_in_pixels) =
+            (self.pane.gpu.clone(), [texture.texture.width(), texture.texture.height()]);
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let (mut presenter, inset) = (std::mem::take(&mut self.presenter), self.inset.as_ref().map(|inset| inset as _));
+        self.monitor()
+            .into_iter()
+            .for_each(|monitor| presenter.present(&self.pane.gpu, &mut encoder, monitor, inset, &texture.texture));
+        self.presenter = presenter;
+        let mut uploads = Vec::new();
+        if !shapes.is_empty() {
+            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
+            uploads = self.painter.update_buffers(&device, &queue, &mut encoder, &shapes, &screen);
+            self.painter.render(
+                &mut Presenter::overlay(&mut encoder, &texture.texture).forget_lifetime(),
+                &shapes,
+                &screen,
+            );
+        }
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.pane.present(texture)?;
+        freed.iter().for_each(|id| self.painter.free_texture(id));
+        Ok(())
+    }
+
+    /// Has the driver compile every shader now, the overlay's too, so that none makes the film stutter.
+    pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, view: &View) -> Result<()> {
+        let dark = View::Lines(Vec::new());
+        self.expose(
+            viewport,
+            tube,
+            if let View::Lines(_) = view { &dark } else { view },
+            None,
+            0.25,
+            Exposure::of_frame(0, 1.0, true),
+        )?;
+        self.expose(viewport, tube, view, None, 1.0, Exposure::of_frame(0, 1.0, true))?;
+        let speck = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::splat(1.0));
+        let Some(texture) = self.pane.acquire(viewport.output)? else { return Ok(()) };
+        let layout = self.lay_out(|ui| _ = ui.painter().rect_filled(speck, 0.0, egui::Color32::from_black_alpha(1)));
+        self.present(texture, layout)
+    }
+
+    /// Fails as a driver would.
+    pub fn lose(&self, loss: Loss) -> Result<()> {
+        match loss {
+            Loss::Surface => Err(surface_lost()),
+            Loss::Device => {
+                self.pane.gpu.device.destroy();
+                Ok(())
+            }
+        }
+    }
+}

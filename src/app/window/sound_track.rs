@@ -1,0 +1,58 @@
+//! The scene's sound, kept in step with the player.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::Warn;
+use crate::app::sound::{Cue, Dubber, Run};
+use crate::host::Tempo;
+use crate::scene::Scene;
+
+/// A grain is a frame long, but long enough to know a vowel by and short enough to keep up with a drag.
+const GRAIN_SECONDS: [f64; 2] = [0.06, 0.25];
+
+pub struct SoundTrack {
+    warn: Warn,
+    /// A silent film never touches the device.
+    dubber: Option<Dubber>,
+    /// What the last cue was for.
+    followed: Option<(Arc<Scene>, Tempo)>,
+}
+
+impl SoundTrack {
+    pub fn new(warn: Warn) -> Self {
+        Self { warn, dubber: None, followed: None }
+    }
+
+    /// `now` is `instant` in the tempo's seconds.
+    pub fn follow(&mut self, scene: &Arc<Scene>, tempo: Tempo, now: f64, instant: Instant) {
+        let before = self.followed.replace((scene.clone(), tempo));
+        let before = before.filter(|(known, _)| Arc::ptr_eq(known, scene)).map(|(_, tempo)| tempo);
+        if before.is_some_and(|before| (before.clock, before.started) == (tempo.clock, tempo.started)) {
+            return;
+        }
+        let Some(sound) = &scene.sound else { return self.dubber.iter().for_each(|dubber| dubber.cue(Cue::Silence)) };
+        let warn = self.warn.clone();
+        let dubber = self.dubber.get_or_insert_with(|| Dubber::start(move |report| warn(report)));
+        if before.is_none() {
+            dubber.lace(sound.file.clone(), sound.start_frame / scene.fps);
+        }
+        let clock = tempo.clock;
+        let is_scrubbed = |before: Tempo| !before.clock.playing && before.clock.origin != clock.origin;
+        dubber.cue(if clock.playing && tempo.started.is_some() {
+            Cue::Run(Run {
+                at: instant,
+                seconds: tempo.frame_at(now) / clock.film_fps,
+                speed: clock.speed,
+                length_seconds: f64::from(clock.film_frames) / clock.film_fps,
+                start_seconds: clock.loop_start / clock.film_fps,
+                is_looping: clock.looping,
+            })
+        } else if !clock.playing && before.is_some_and(is_scrubbed) {
+            let seconds = clock.film_fps.recip().clamp(GRAIN_SECONDS[0], GRAIN_SECONDS[1]);
+            Cue::Grain { from_seconds: clock.origin / clock.film_fps, seconds }
+        } else {
+            Cue::Silence
+        });
+    }
+}

@@ -1,0 +1,158 @@
+//! What a plane shows at one instant.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use glam::{Vec2, Vec3};
+
+use super::{Coat, Ranks, Step};
+use crate::cel::painting::Painting;
+
+/// Lines of points in a plane's own space: art units from the page's anchor, y down.
+///
+/// Every medium gives cels, and everything downstream of the host takes only cels.
+#[derive(Debug)]
+pub struct Cel {
+    pub points: Vec<Vec2>,
+    pub lines: Vec<Line>,
+    /// Its paint, if that was asked for.
+    pub coat: Option<Arc<Coat>>,
+    /// One, or two that dissolve.
+    pub paintings: Vec<Hung>,
+    serial: u64,
+    ranks: OnceLock<Ranks>,
+}
+
+/// A painting on a cel.
+#[derive(Clone, Debug)]
+pub struct Hung {
+    pub painting: Arc<Painting>,
+    /// Where its edges are.
+    pub page: kurbo::Rect,
+    /// The shares of a cel's paintings add up to 1.
+    pub share: f32,
+}
+
+/// A run of a cel's points. A closed line repeats its first point; a single point is a dot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    pub start: u32,
+    pub end: u32,
+    pub pen: Pen,
+    /// How much the beam lingers at each end, from 0 to 1.
+    pub dwell: [f32; 2],
+}
+
+/// The look of a line, in a form that blends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pen {
+    pub srgb: Vec3,
+    pub opacity: f32,
+    pub width: f32,
+}
+
+impl Pen {
+    pub fn lerp(self, other: Self, t: f32) -> Self {
+        Self {
+            srgb: self.srgb.lerp(other.srgb, t),
+            opacity: self.opacity + (other.opacity - self.opacity) * t,
+            width: self.width + (other.width - self.width) * t,
+        }
+    }
+
+    /// The same pen, leaving no mark.
+    pub fn faded(self) -> Self {
+        Self { opacity: 0.0, ..self }
+    }
+}
+
+fn next_serial() -> u64 {
+    static SERIAL: AtomicU64 = AtomicU64::new(0);
+    SERIAL.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Default for Cel {
+    fn default() -> Self {
+        Self {
+            points: Vec::new(),
+            lines: Vec::new(),
+            coat: None,
+            paintings: Vec::new(),
+            serial: next_serial(),
+            ranks: OnceLock::new(),
+        }
+    }
+}
+
+impl Cel {
+    /// Names this picture, so that the display uploads it once however long it is held.
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    /// Readies the cel for another picture of `points` points, keeping its memory.
+    pub fn reuse(&mut self, points: usize) {
+        self.serial = next_serial();
+        self.ranks.take();
+        self.lines.clear();
+        self.coat = None;
+        self.points.resize(points, Vec2::ZERO);
+    }
+
+    /// Adds the lines of `other`, moved by `offset` and with a `share` of their opacity.
+    pub fn add(&mut self, other: &Self, offset: Vec2, share: f32) {
+        let first = self.points.len() as u32;
+        let moved = |line: &Line| Line {
+            start: first + line.start,
+            end: first + line.end,
+            pen: Pen { opacity: line.pen.opacity * share, ..line.pen },
+            ..*line
+        };
+        self.lines.extend(other.lines.iter().map(moved));
+        self.points.extend(other.points.iter().map(|&point| point + offset));
+    }
+
+    pub fn points_of(&self, line: &Line) -> &[Vec2] {
+        &self.points[line.start as usize..line.end as usize]
+    }
+
+    /// They are worked out when first asked for.
+    pub fn ranks(&self) -> &Ranks {
+        let lines = self.lines.iter().map(|line| line.start as usize..line.end as usize);
+        self.ranks.get_or_init(|| Ranks::new(&[&self.points], lines))
+    }
+
+    /// With all its lines in one colour.
+    pub fn recoloured(&self, srgb: Vec3) -> Self {
+        let lines = self.lines.iter().map(|line| Line { pen: Pen { srgb, ..line.pen }, ..*line }).collect();
+        Self {
+            points: self.points.clone(),
+            lines,
+            coat: self.coat.clone(),
+            paintings: self.paintings.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// With only the points that are needed at `step`.
+    pub fn thinned(&self, step: Step) -> Self {
+        let (ranks, mut end) = (self.ranks(), 0);
+        let line = |line: &Line| {
+            let start = end;
+            end += ranks.count_among(step, line.start..line.end);
+            (end > start).then_some(Line { start, end, ..*line })
+        };
+        Self {
+            points: ranks.keep(step, &self.points),
+            lines: self.lines.iter().filter_map(line).collect(),
+            coat: self.coat.clone(),
+            paintings: self.paintings.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Roughly the memory it takes, for cache budgets.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.points[..]) + size_of_val(&self.lines[..]) + self.coat.as_deref().map_or(0, Coat::bytes)
+    }
+}

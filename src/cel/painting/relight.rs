@@ -1,0 +1,35 @@
+//! What becomes of mixed paint when the colours that it was mixed from change.
+//!
+//! Brushes mix in sRGB, so a mixture of two colours lies on the straight line between them, and goes
+//! to the same place on the line between what they become. Any other colour takes a mean of what the lines near it do.
+
+use glam::DVec3;
+
+use crate::cel::colour::decode;
+
+/// Only so many of the nearest ties are tried as what a colour was mixed from.
+const NEAREST: usize = 10;
+/// Of two lines that a colour is on, the shorter is likelier: this share of its length counts as distance.
+const LENGTH_COST: f64 = 0.004;
+
+fn vector(codes: [u8; 3]) -> DVec3 {
+    codes.map(f64::from).into()
+}
+
+/// The light of a colour, where each of `ties` is a colour as it was painted and as it is now. There is at least one.
+pub fn relit(codes: [u8; 3], ties: &[[[u8; 3]; 2]]) -> DVec3 {
+    let own = vector(codes);
+    let mut near: Vec<_> = ties.iter().map(|&[was, is]| (vector(was), vector(is) - vector(was))).collect();
+    near.sort_by(|a, b| a.0.distance(own).total_cmp(&b.0.distance(own)));
+    near.truncate(NEAREST);
+    let (mut change, mut total) = (DVec3::ZERO, 0.0);
+    for (&(from, from_change), &(to, to_change)) in (0..near.len())
+        .flat_map(|first| near[first..].iter().map(move |second| (first, second)))
+        .map(|(first, second)| (&near[first], second))
+    {
+        let share = ((own - from).dot(to - from) / from.distance_squared(to).max(1.0)).clamp(0.0, 1.0);
+        let weight = (own.distance(from.lerp(to, share)) + LENGTH_COST * from.distance(to) + 0.01).powi(-3);
+        (change, total) = (change + from_change.lerp(to_change, share) * weight, total + weight);
+    }
+    ((own + change / total) / 255.0).clamp(DVec3::ZERO, DVec3::ONE).map(decode)
+}

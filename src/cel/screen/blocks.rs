@@ -1,0 +1,141 @@
+//! The screen in square blocks, so that only what can be seen is drawn.
+
+use glam::{DVec3, UVec2};
+use kurbo::Rect;
+
+use super::Sight;
+use super::sight::corners;
+use crate::cel::painting::Cover;
+
+/// A block's side. It is a whole number of cells.
+pub const BLOCK_PX: u32 = 16;
+
+/// Some of a frame's pixels. Its origin is on a block's corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Canvas {
+    pub origin: UVec2,
+    pub size: UVec2,
+}
+
+impl Canvas {
+    pub fn whole(size: [u32; 2]) -> Self {
+        Self { origin: UVec2::ZERO, size: size.into() }
+    }
+
+    pub fn end(&self) -> UVec2 {
+        self.origin + self.size
+    }
+
+    pub fn rect(&self) -> Rect {
+        Rect::new(self.origin.x.into(), self.origin.y.into(), self.end().x.into(), self.end().y.into())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.size.min_element() == 0
+    }
+
+    /// Its blocks that `rect` touches.
+    pub fn part(&self, rect: Rect) -> Self {
+        let block = f64::from(BLOCK_PX);
+        let low = UVec2::from([rect.x0, rect.y0].map(|side| ((side / block).floor() * block) as u32)).max(self.origin);
+        let high = UVec2::from([rect.x1, rect.y1].map(|side| ((side / block).ceil() * block) as u32)).min(self.end());
+        Self { origin: low, size: high.saturating_sub(low) }
+    }
+
+    /// Cuts it into parts of at most `side_px`, which must be whole blocks.
+    pub fn tiles(self, side_px: u32) -> impl Iterator<Item = Self> {
+        let starts = move |axis: usize| (self.origin[axis]..self.end()[axis]).step_by(side_px as usize);
+        let tile = move |origin: UVec2| Self { origin, size: (self.end() - origin).min(UVec2::splat(side_px)) };
+        starts(1).flat_map(move |y| starts(0).map(move |x| tile(UVec2::new(x, y))))
+    }
+
+    /// The place of one of its blocks in a list of them all.
+    fn index(&self, block: &Self) -> usize {
+        let at = (block.origin - self.origin) / BLOCK_PX;
+        (at.y * self.size.x.div_ceil(BLOCK_PX) + at.x) as usize
+    }
+}
+
+/// How much of each block of a canvas something covers.
+#[derive(Clone, Debug, Default)]
+pub struct Blocks {
+    pub canvas: Canvas,
+    covers: Vec<Cover>,
+}
+
+impl Blocks {
+    pub fn new(canvas: Canvas, cover: impl FnMut(Canvas) -> Cover) -> Self {
+        Self { canvas, covers: canvas.tiles(BLOCK_PX).map(cover).collect() }
+    }
+
+    pub fn is_clear(&self) -> bool {
+        self.covers.iter().all(|&cover| cover == Cover::Clear)
+    }
+
+    /// Of the blocks of `frame` that `rect` touches. Those that are not among these are clear.
+    pub fn cover(&self, rect: Rect, frame: Canvas) -> Cover {
+        let (asked, known) = (frame.part(rect), self.canvas.part(rect));
+        let covers = known.tiles(BLOCK_PX).map(|block| self.covers[self.canvas.index(&block)]);
+        covers.chain((asked != known).then_some(Cover::Clear)).reduce(Cover::and).unwrap_or(Cover::Clear)
+    }
+
+    /// Few boxes that make up those of its blocks within `rect` that are of some kind, each with its kind.
+    pub fn boxes<K: Copy + PartialEq>(
+        &self,
+        rect: Rect,
+        kind: impl Fn(Canvas, Cover) -> Option<K>,
+    ) -> Vec<(K, Canvas)> {
+        let (part, mut boxes) = (self.canvas.part(rect), Vec::<(K, Canvas)>::new());
+        let kinds: Vec<_> =
+            part.tiles(BLOCK_PX).map(|block| (kind(block, self.covers[self.canvas.index(&block)]), block)).collect();
+        let mut above: Vec<usize> = Vec::new();
+        for row in kinds.chunks(part.size.x.div_ceil(BLOCK_PX).max(1) as usize) {
+            let mut reached = Vec::new();
+            for run in row.chunk_by(|a, b| a.0 == b.0) {
+                let (Some(kind), Canvas { origin, .. }) = run[0] else { continue };
+                let size = run[run.len() - 1].1.end() - origin;
+                let continues = |&index: &usize| {
+                    (boxes[index].0, boxes[index].1.origin.x, boxes[index].1.size.x) == (kind, origin.x, size.x)
+                };
+                let index = above.iter().copied().find(continues).unwrap_or_else(|| {
+                    boxes.push((kind, Canvas { origin, size: size.with_y(0) }));
+                    boxes.len() - 1
+                });
+                boxes[index].1.size.y += size.y;
+                reached.push(index);
+            }
+            above = reached;
+        }
+        boxes
+    }
+}
+
+/// For each block of a canvas, a plane that is opaque all over it.
+pub struct Veil {
+    canvas: Canvas,
+    precedences: Vec<Option<DVec3>>,
+}
+
+impl Veil {
+    pub fn new(canvas: Canvas) -> Self {
+        Self { canvas, precedences: vec![None; canvas.tiles(BLOCK_PX).count()] }
+    }
+
+    /// What can be seen of a plane within `rect`, which then hides others if it `is_solid`. It does most
+    /// good to take the nearest first.
+    pub fn sift(&mut self, sight: &Sight, rect: Rect, is_solid: bool, cover: impl Fn(Canvas) -> Cover) -> Blocks {
+        Blocks::new(self.canvas.part(rect), |block| {
+            let (corners, veil) = (corners(block.rect()), &mut self.precedences[self.canvas.index(&block)]);
+            if veil.is_some_and(|veil| corners.iter().all(|at| (veil - sight.precedence).dot(at.extend(1.0)) > 0.0)) {
+                return Cover::Clear;
+            }
+            match cover(block) {
+                Cover::Opaque if is_solid && corners.iter().all(|&at| sight.is_solid_at(at)) => {
+                    *veil = Some(sight.precedence);
+                    Cover::Opaque
+                }
+                cover => cover.and(Cover::Clear),
+            }
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! What each plane is to show at an instant, and what must be made for that and for the frames to come.
+
+use glam::Vec2;
+
+use super::Request;
+use super::hanging::{self, Want};
+use super::orders::{Coating, Level, Order};
+use crate::cel::drawing::Extent;
+use crate::cel::motion::Moment;
+use crate::cel::screen::corners;
+use crate::scene::{Look, Projection, Scene, Stand};
+
+/// Keys this near are made ready, as well as the next one however far off it is.
+const LOOK_AHEAD_SECONDS: f64 = 0.5;
+const MOST_KEYS_AHEAD: usize = 12;
+/// A page is never flattened for more pixels than this: 32-bit points could not use them.
+const LARGEST_PAGE_PX: f64 = 1e6;
+/// Nothing moves further than this between the instants of a blurred frame, if there may be enough of them.
+const BLUR_STEP_PX: f64 = 0.75;
+
+/// What a plane shows at one instant.
+pub struct Cue {
+    pub plane: usize,
+    pub frame: f64,
+    pub moment: Moment,
+    pub level: Level,
+    pub projection: Projection,
+    /// Pixels to a unit.
+    pub magnification: f64,
+    /// How much of its paint is wanted.
+    extent: Option<Extent>,
+    is_in_look: bool,
+}
+
+/// Each plane's, shown or not.
+pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
+    let scene = &stand.scene;
+    let cue = |plane: usize| {
+        let (own, page) = (&scene.planes[plane], stand.page(plane));
+        let projection = stand.projection(plane, frame, &request.hands, &request.viewport);
+        let is_endless = own.glass.tile.contains(&true);
+        let magnification =
+            projection.magnification(if is_endless { page.scale_from_origin(1e3) } else { page }, &request.viewport);
+        let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
+        let level = (page_px / page.size().max_side()).log2().ceil() as Level;
+        let extent = match request.look {
+            Look::Colour => Some(Extent::Whole),
+            Look::Scope => (own.glass.hides && scene.planes.len() > 1).then_some(Extent::Fills),
+        };
+        Cue {
+            plane,
+            frame,
+            moment: own.timing.moment(frame),
+            level,
+            projection,
+            magnification,
+            extent,
+            is_in_look: own.look.is_none_or(|look| look == request.look),
+        }
+    };
+    (0..scene.planes.len()).map(cue).collect()
+}
+
+impl Cue {
+    pub fn is_shown(&self, scene: &Scene) -> bool {
+        self.is_in_look && scene.planes[self.plane].is_shown(self.frame)
+    }
+
+    /// `None` if it shows a painting, a signal or the fountain.
+    pub fn order(&self, scene: &Scene) -> Option<Order> {
+        self.order_at(scene, self.moment, self.frame)
+    }
+
+    fn order_at(&self, scene: &Scene, moment: Moment, frame: f64) -> Option<Order> {
+        let (plane, level, own) = (self.plane, self.level, &scene.planes[self.plane]);
+        let coating = self.extent.map(|extent| Coating { extent, sowing: own.seeding.at(&own.timing, moment, frame) });
+        let order = match moment {
+            Moment::After(key, _) => Order::interval(scene, plane, key, level, coating),
+            Moment::At(key) => Order::Cel { plane, art: own.keys[key], level, coating },
+        };
+        let art = own.keys[moment.key()];
+        match &scene.art[art].stage {
+            Some(stage) => stage.is_model().then_some(Order::Extents { plane, art }),
+            None => scene.art[art].is_drawing().then_some(order),
+        }
+    }
+
+    /// What it needs in order to bend, if it does.
+    pub fn weights(&self, scene: &Scene) -> Option<Order> {
+        Some(Order::Weights(scene.planes[self.plane].skin.as_ref()?.twin))
+    }
+
+    pub fn extent(&self) -> Option<Extent> {
+        self.extent
+    }
+
+    /// The pictures that it shows, if they may be in view.
+    pub fn wants(&self, scene: &Scene, request: &Request) -> Vec<Want> {
+        self.wants_at(scene, request, self.moment, self.frame)
+    }
+
+    fn wants_at(&self, scene: &Scene, request: &Request, moment: Moment, frame: f64) -> Vec<Want> {
+        let own = &scene.planes[self.plane];
+        if scene.art[own.keys[moment.key()]].pictures.is_none() {
+            return Vec::new();
+        }
+        let may_show = |want: &Want| {
+            let page = want.page(scene);
+            let corners = [(page.x0, page.y0), (page.x1, page.y1)].map(|(x, y)| Vec2::new(x as f32, y as f32));
+            own.glass.tile.contains(&true) || self.projection.may_show(corners, &request.viewport)
+        };
+        let mut wants = Want::at(scene, self.plane, moment, frame, self.magnification);
+        wants
+            .iter_mut()
+            .for_each(|want| (want.is_painted, want.is_lined) = (self.extent.is_some(), request.look == Look::Scope));
+        if wants.iter().any(may_show) { wants } else { Vec::new() }
+    }
+}
+
+/// The instants after its own that make up a request's frame, while the shutter is open.
+pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f64> {
+    let (scene, frame) = (&stand.scene, request.frame);
+    if request.shutter_frames <= 0.0 || request.look != Look::Colour {
+        return Vec::new();
+    }
+    let open = scene.exposure_frames(frame, request.shutter_frames);
+    let closing = cues(stand, request, frame + open * (1.0 - 1e-3));
+    let travel_px = |(from, to): (&Cue, &Cue)| {
+        let is_staged = scene.art[scene.planes[to.plane].keys[to.moment.key()]].stage.is_some();
+        let is_redrawn = is_staged
+            || to.weights(scene).is_some()
+            || from.moment != to.moment && !matches!(to.order(scene), None | Some(Order::Cel { .. }));
+        let moved = |corner: glam::DVec2| {
+            let [from, to] = [from, to].map(|cue| cue.projection.screen_from_cel * corner.extend(1.0));
+            match from.z.min(to.z) > 0.0 {
+                true => (from.truncate() / from.z).distance(to.truncate() / to.z),
+                false => {
+                    if from == to {
+                        0.0
+                    } else {
+                        f64::MAX
+                    }
+                }
+            }
+        };
+        corners(stand.page(from.plane)).map(moved).into_iter().fold(if is_redrawn { f64::MAX } else { 0.0 }, f64::max)
+    };
+    let furthest =
+        opening.iter().zip(&closing).filter(|(cue, _)| cue.is_shown(scene)).map(travel_px).fold(0.0, f64::max);
+    let count = (furthest / BLUR_STEP_PX).ceil().clamp(1.0, scene.rostrum.samples.into());
+    (1..count as u32).map(|instant| frame + open * f64::from(instant) / count).collect()
+}
+
+/// What the coming frames need, soonest first, round the film's end to its start. `showing` is what this one has.
+pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[Want]) -> Vec<Order> {
+    let (frame, reach, length) = (request.frame, LOOK_AHEAD_SECONDS * scene.fps, f64::from(scene.frames));
+    let (mut ahead, mut pictures) = (Vec::new(), Vec::new());
+    for cue in cues.iter().filter(|cue| cue.is_in_look) {
+        let (timing, shown) = (&scene.planes[cue.plane].timing, &scene.planes[cue.plane].shown);
+        for (from, wait) in [(frame, 0.0), (0.0, length - frame)] {
+            // A plane's first pair is loaded while its last one plays.
+            let on_last_pair = timing.moment(frame).key() + 2 >= timing.key_count();
+            if (wait > reach && !on_last_pair) || from >= shown.end {
+                continue;
+            }
+            let start = from.max(shown.start);
+            ahead.extend(cue.weights(scene).map(|order| (wait + start - from, order)));
+            for (in_frames, moment) in timing.moments_ahead(start, reach).take(2 * MOST_KEYS_AHEAD) {
+                let wait = wait + start - from + in_frames;
+                ahead.extend(cue.order_at(scene, moment, start + in_frames).map(|order| (wait, order)));
+                let wants = cue.wants_at(scene, request, moment, start + in_frames).into_iter();
+                let is_new = |want: &Want| {
+                    !cue.is_shown(scene) || cue.wants(scene, request).iter().all(|now| now.which != want.which)
+                };
+                pictures.extend(wants.filter(is_new).map(|want| (wait, want)));
+            }
+        }
+    }
+    pictures.extend(showing.iter().flat_map(|want| (1..).map(f64::from).zip(want.following(scene))));
+    pictures.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut room = scene.rostrum.painting_bytes / 2;
+    let fits = |(_, want): &(f64, Want)| {
+        room.checked_sub(hanging::bytes(scene, &[*want], &Default::default())).map(|left| room = left).is_some()
+    };
+    ahead.extend(
+        pictures.into_iter().take_while(fits).flat_map(|(wait, want)| want.orders().map(move |order| (wait, order))),
+    );
+    ahead.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ahead.into_iter().map(|(_, order)| order).collect()
+}

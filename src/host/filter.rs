@@ -1,0 +1,103 @@
+//! Cutting a frame's drawings down, by their error on the screen.
+
+use std::sync::Arc;
+
+use super::stock::Stock;
+use crate::cel::drawing::{Ranks, Step, step_within};
+
+/// How far a frame's drawings are cut down.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Filter {
+    #[default]
+    None,
+    /// No line moves by more than this many pixels.
+    Within(f64),
+    /// As little as leaves no more than this many points.
+    Points(usize),
+}
+
+impl From<Option<usize>> for Filter {
+    fn from(budget: Option<usize>) -> Self {
+        budget.map_or(Self::None, Self::Points)
+    }
+}
+
+impl Stock {
+    /// `None` for what is not drawn. They are worked out now, if they were not when it was made.
+    pub(super) fn ranks(&self) -> Option<&Ranks> {
+        match self {
+            Self::Cel(cel) => Some(cel.ranks()),
+            Self::Tween(tween) => Some(tween.ranks()),
+            Self::Flow(flow) => Some(flow.ranks()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn point_count(&self) -> usize {
+        match self {
+            Self::Cel(cel) => cel.points.len(),
+            Self::Tween(tween) => tween.point_count(),
+            Self::Flow(flow) => flow.point_count(),
+            _ => 0,
+        }
+    }
+
+    /// The step that moves no line by more than `error` units, and loses none.
+    pub(super) fn step_within(&self, error: f64) -> Step {
+        self.ranks().map_or(Step::MAX, |ranks| ranks.sparing).min(step_within(error))
+    }
+
+    pub(super) fn thinned(&self, step: Step) -> Self {
+        match self {
+            Self::Cel(cel) => Self::Cel(cel.thinned(step).into()),
+            Self::Tween(tween) => Self::Tween(tween.thinned(step).into()),
+            Self::Flow(flow) => Self::Flow(flow.thinned(step).into()),
+            other => other.clone(),
+        }
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Cel(a), Self::Cel(b)) => Arc::ptr_eq(a, b),
+            (Self::Tween(a), Self::Tween(b)) => Arc::ptr_eq(a, b),
+            (Self::Flow(a), Self::Flow(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+/// A plane's stock, as it falls on the screen.
+pub struct Showing {
+    pub stock: Stock,
+    /// Pixels to a unit.
+    pub magnification: f64,
+    pub is_in_sight: bool,
+}
+
+impl Showing {
+    /// The step for an error of `on_screen`, which is a step in pixels. What is out of sight goes first.
+    fn step(&self, on_screen: Step, may_lose_lines: bool) -> Step {
+        let step = on_screen + step_within(if self.is_in_sight { 1.0 } else { 1e9 } / self.magnification);
+        self.stock.ranks().filter(|_| self.is_in_sight && !may_lose_lines).map_or(step, |ranks| step.min(ranks.sparing))
+    }
+}
+
+/// The step for each plane that gives them all one error on the screen, the least that leaves no
+/// more than `points`. `None` if they fit as they are.
+pub fn steps_for(points: usize, planes: &[Showing]) -> Option<Vec<Step>> {
+    /// No line in sight is lost until the rest have moved this far.
+    const SPARING_PX: f64 = 4.0;
+    if planes.iter().map(|plane| plane.stock.point_count()).sum::<usize>() <= points {
+        return None;
+    }
+    let steps = |common: Step| planes.iter().map(move |plane| plane.step(common, common > step_within(SPARING_PX)));
+    let count = |common: Step| -> usize {
+        planes.iter().zip(steps(common)).filter_map(|(plane, step)| Some(plane.stock.ranks()?.count(step))).sum()
+    };
+    let (mut fine, mut coarse) = (step_within(1e-9), step_within(1e30));
+    while coarse - fine > 1 {
+        let middle = fine.midpoint(coarse);
+        *(if count(middle) > points { &mut fine } else { &mut coarse }) = middle;
+    }
+    Some(steps(coarse).collect())
+}

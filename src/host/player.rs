@@ -1,0 +1,166 @@
+//! Playing in real time: waiting when early, and dropping frames when late.
+
+use std::collections::VecDeque;
+
+use super::{Clock, Filter, Frame, Patience, Playback, Request, Tempo};
+use crate::cel::error::Result;
+use crate::scene::{Hands, Look, Viewport};
+
+/// Keeps a [`Playback`] asking ahead, and hands out each frame when it is due.
+///
+/// It never blocks and reads no clock of its own: times are the caller's, in seconds.
+pub struct Player {
+    playback: Playback,
+    clock: Clock,
+    /// When tick 0 was on the screen.
+    started: Option<f64>,
+    ready: VecDeque<Frame>,
+    outstanding: usize,
+    last_asked: Option<u64>,
+    shown: Option<Request>,
+    /// The ticks between the last two frames shown. A slow display asks this far ahead.
+    stride: u64,
+    /// Whether nothing has been shown yet, so there is no key to hold.
+    opening: bool,
+    /// Whether the frame on show could be bettered by waiting.
+    rough: bool,
+    /// Frames that were due and never shown.
+    pub dropped: u64,
+    /// For the frames that are yet to be asked for.
+    pub filter: Filter,
+    look: Look,
+}
+
+impl Player {
+    pub fn new(playback: Playback, clock: Clock) -> Self {
+        Self {
+            look: playback.scene.look,
+            filter: playback.scene.budget.into(),
+            playback,
+            clock,
+            started: None,
+            ready: VecDeque::new(),
+            outstanding: 0,
+            last_asked: None,
+            shown: None,
+            stride: 1,
+            opening: true,
+            rough: false,
+            dropped: 0,
+        }
+    }
+
+    /// The clock, with its origin at the frame now shown.
+    pub fn clock(&self) -> Clock {
+        Clock { origin: self.shown.as_ref().map_or(self.clock.origin, |shown| shown.frame), ..self.clock }
+    }
+
+    /// The film's time, finer than its ticks.
+    pub fn tempo(&self) -> Tempo {
+        Tempo { clock: self.clock, started: self.started }
+    }
+
+    /// Seeks, pauses or changes speed. No frame asked for before this is ever handed out.
+    pub fn set_clock(&mut self, clock: Clock) {
+        self.playback.cancel();
+        self.ready.clear();
+        self.clock = Clock { origin: clock.origin.clamp(0.0, f64::from(clock.film_frames) - 1e-6), ..clock };
+        (self.started, self.last_asked, self.shown) = (None, None, None);
+        (self.outstanding, self.stride) = (0, 1);
+    }
+
+    /// The first frame in another look is waited for, since the keys that are loaded are for the old one.
+    pub fn set_look(&mut self, look: Look) {
+        if std::mem::replace(&mut self.look, look) != look {
+            self.set_clock(self.clock());
+            self.opening = true;
+        }
+    }
+
+    /// The frame to show at `now`, if there is a new one. Call it again after drawing, when woken,
+    /// and at [`Self::next_due`].
+    pub fn poll(&mut self, now: f64, viewport: Viewport, hands: &Hands) -> Result<Option<Frame>> {
+        while let Some(frame) = self.playback.try_frame() {
+            self.outstanding -= 1;
+            self.ready.push_back(frame?);
+        }
+        // The clock starts once the first frame is drawn, which can take a cold driver a while.
+        if self.shown.is_some() && self.clock.playing {
+            self.started.get_or_insert(now);
+        }
+        let due = self.started.map_or(0, |started| self.clock.tick_at(now - started));
+        let mut frame = None;
+        if !(self.opening && self.outstanding > 0) {
+            while let Some(ready) = self.ready.pop_front_if(|ready| ready.request.tick <= due) {
+                frame = Some(ready);
+            }
+        }
+        if let Some(frame) = &frame {
+            self.note_shown(frame);
+        }
+        self.ask_ahead(due, viewport, hands);
+        Ok(frame)
+    }
+
+    fn note_shown(&mut self, frame: &Frame) {
+        if let Some(before) = self.shown.replace(frame.request.clone()) {
+            self.stride = (frame.request.tick - before.tick).max(1);
+            self.dropped += self.stride - 1;
+        }
+        (self.opening, self.rough) = (false, frame.rough);
+        if self.clock.playing && !self.clock.looping && frame.request.frame >= self.clock.last_frame() {
+            self.set_clock(Clock { playing: false, ..self.clock() });
+        }
+    }
+
+    fn ask_ahead(&mut self, due: u64, viewport: Viewport, hands: &Hands) {
+        // After a long stall, such as a minimised window, the next frames are not far off.
+        const MOST_STRIDE: u64 = 8;
+        while self.outstanding + self.ready.len() < Playback::FRAMES_AHEAD {
+            let is_out_of_date = |shown: &Request| {
+                self.rough || shown.viewport != viewport || shown.hands != *hands || shown.filter != self.filter
+            };
+            let tick = match self.last_asked {
+                None => 0,
+                Some(last) if self.clock.playing => (last + 1).max(due + self.stride.min(MOST_STRIDE) - 1).max(due + 1),
+                Some(_)
+                    if self.outstanding + self.ready.len() == 0 && self.shown.as_ref().is_some_and(is_out_of_date) =>
+                {
+                    0
+                }
+                Some(_) => return,
+            };
+            let patience = match self.shown {
+                _ if self.opening => Patience::OwnPair,
+                Some(_) if !self.clock.playing => Patience::Full,
+                _ => Patience::None,
+            };
+            if !self.playback.request(Request {
+                tick,
+                frame: self.clock.frame_at(tick),
+                viewport,
+                hands: hands.clone(),
+                look: self.look,
+                span_frames: self.clock.film_fps / self.clock.rate,
+                // A stop-frame is the film's own. Motion shows for itself.
+                shutter_frames: if self.clock.playing || hands != Hands::OFF {
+                    0.0
+                } else {
+                    self.playback.scene.rostrum.shutter
+                },
+                filter: self.filter,
+                patience,
+            }) {
+                return;
+            }
+            self.outstanding += 1;
+            self.last_asked = Some(tick);
+        }
+    }
+
+    /// When the next finished frame falls due. With `None`, only the host can bring news.
+    pub fn next_due(&self) -> Option<f64> {
+        let next = self.ready.front().filter(|_| self.shown.is_some())?;
+        Some(self.started.map_or(0.0, |started| started + next.request.tick as f64 / self.clock.rate))
+    }
+}

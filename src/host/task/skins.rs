@@ -1,0 +1,42 @@
+//! The host's part in bending a drawing with its bones.
+
+use std::sync::Arc;
+
+use super::{Host, sized};
+use crate::animate::figure::Skin;
+use crate::cel::drawing::Cel;
+use crate::cel::error::Result;
+use crate::host::Frame;
+use crate::host::cue::Cue;
+use crate::host::orders::Order;
+use crate::host::stock::Stock;
+
+/// Finding the pulls on a point takes about as long as blending this many.
+const BINDING_COST: usize = 200;
+/// Likewise for bending it.
+const BENDING_COST: usize = 4;
+
+impl Host {
+    /// The cel of `stock`, bent. Until its `weights` are ready, a plane keeps what it last showed.
+    pub(super) async fn bend(
+        &mut self,
+        cue: &Cue,
+        stock: Stock,
+        weights: Order,
+        frame: &mut Frame,
+    ) -> Result<Arc<Cel>> {
+        let (plane, found) = (cue.plane, self.ask(weights, frame).await?);
+        let (Some(Stock::Weights(weights)), Some(bones)) = (&found, frame.stand.bending(plane, cue.frame)) else {
+            return Ok(self.hold(plane, found, frame));
+        };
+        let (rest, weights) = (self.draw(cue, stock).await?, weights.clone());
+        let skin = match self.skins.get(&plane).filter(|skin| skin.serial == rest.serial()) {
+            Some(skin) => skin.clone(),
+            None => sized(BINDING_COST * rest.points.len(), move || Arc::new(Skin::new(&rest, &weights))).await?,
+        };
+        self.skins.insert(plane, skin.clone());
+        self.hung[plane] =
+            self.fill(plane, BENDING_COST * skin.point_count(), move |cel| skin.bend(&bones, cel)).await?;
+        Ok(self.hung[plane].clone())
+    }
+}
