@@ -10,9 +10,9 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
 use common::race::race;
-use multiplane::unstable::animate::inbetween::{Plan, Tween};
+use multiplane::unstable::animate::inbetween::{MatchPlan, Tween};
 use multiplane::unstable::cel::drawing::{Cel, Drawing, wandering_keys};
-use multiplane::unstable::scene::{Art, Reader, Source};
+use multiplane::unstable::scene::{Art, ArtSource, Reader};
 use trial::{Case, Trial};
 
 /// Two bent and scrambled keys of `strokes` strokes, each of `each` points.
@@ -23,7 +23,7 @@ fn keys(strokes: usize, each: usize) -> [Drawing; 2] {
 }
 
 fn prepare([from, to]: &[Drawing; 2]) -> Tween {
-    Plan::new([from, to], [from.page.center(); 2], &[]).expect("there are no hints").tween([from, to], 0.2)
+    MatchPlan::new([from, to], [from.page.center(); 2], &[]).expect("there are no hints").tween([from, to], 0.2)
 }
 
 /// Prepares each drawing of each sequence under `folder` with the next but one. Reading and tracing are not timed.
@@ -34,7 +34,7 @@ fn real_pairs(folder: &Path) -> multiplane::Result<()> {
             sequence.path().read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         paths.sort();
         let read = |path: &PathBuf| {
-            let art = Art::open(Source::File(path.as_path().into()), None, 24.0, [1000; 2])?;
+            let art = Art::open(ArtSource::File(path.as_path().into()), None, 24.0, [1000; 2])?;
             reader.drawing(&art.scanned().expect("each file is one picture"))
         };
         for keys in paths.iter().map(read).collect::<multiplane::Result<Vec<_>>>()?.windows(3) {

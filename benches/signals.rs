@@ -13,14 +13,14 @@ use std::sync::Arc;
 use common::Outcome;
 use common::race::race;
 use glam::{DMat3, DVec2, Vec2};
-use multiplane::unstable::animate::signal::{Leg, Tour};
-use multiplane::unstable::app::film::{Reel, legs};
+use multiplane::unstable::animate::signal::{LitLine, Tour};
+use multiplane::unstable::app::film::{FrameSource, legs};
 use multiplane::unstable::app::stress::resident_mb;
 use multiplane::unstable::cel::drawing::{Cel, Line, Style};
 use multiplane::unstable::display::{Exposure, Gpu, Pixels, Presenter, Scope};
 use multiplane::unstable::formats::wav;
-use multiplane::unstable::host::{Glance, Tracer};
-use multiplane::unstable::scene::{Hands, Inputs, Placed, Projection, Reader, Signal, Tube, Viewport};
+use multiplane::unstable::host::{SignalRenderer, SignalRequest};
+use multiplane::unstable::scene::{Inputs, Overrides, PlacedCel, Projection, Reader, Signal, Tube, Viewport};
 
 const SIZE: [u32; 2] = [1280, 720];
 const RATE: u32 = 192_000;
@@ -41,10 +41,10 @@ fn record(path: &Path, repeats: u32) -> Outcome<Signal> {
     Ok(Signal::open(&path.into(), FPS.into())?)
 }
 
-fn glance(frame: u32, tube: &Tube) -> Glance {
+fn glance(frame: u32, tube: &Tube) -> SignalRequest {
     let (seconds, px_each) = (1.0 / f64::from(FPS), f64::from(SIZE[1]) / Signal::SPAN);
     let (start_seconds, afterglow) = (f64::from(frame) * seconds, tube.phosphor.law);
-    Glance { start_seconds, seconds, anchor: [0.5; 2], px_each, afterglow, is_inked: false }
+    SignalRequest { start_seconds, seconds, anchor: [0.5; 2], px_each, afterglow, is_inked: false }
 }
 
 /// Ours reads, upsamples and weighs the file. The usual method is handed its samples, and draws a quad for each.
@@ -56,12 +56,12 @@ fn compare(signal: &Signal, tube: &Tube) -> Outcome<()> {
     let picture = usual::target(&gpu, SIZE, wgpu::TextureFormat::Rgba8Unorm);
     let mut scope = Scope::new(&gpu, viewport, tube, Pixels::Rgba8)?;
     let mut usual = usual::Usual::new(&gpu, &picture, scope.optics(), FPS.into(), each as usize);
-    let (mut tracer, mut presenter, mut cel) = (Tracer::default(), Presenter::default(), Cel::default());
+    let (mut tracer, mut presenter, mut cel) = (SignalRenderer::default(), Presenter::default(), Cel::default());
     let points = Vec::from_iter((0..SECONDS * RATE).map(|sample| music(sample) * SIZE[1] as f32 / 2.0));
     cel.lines.push(Line { start: 0, end: each + 1, pen: Style::PLAIN.pen(), dwell: [0.0; 2] });
     let mut ours = |frame| {
         let cel = tracer.cel(signal, &glance(frame, tube)).expect("the file was just written");
-        let placed = Placed { projection, ..Placed::flat(cel.into()) };
+        let placed = PlacedCel { projection, ..PlacedCel::flat(cel.into()) };
         scope.draw(&[placed], &Exposure::of_frame(frame.into(), FPS.into(), false)).expect("it is within the limits");
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         presenter.present(&gpu, &mut encoder, &scope, None, &picture);
@@ -84,7 +84,7 @@ fn compare(signal: &Signal, tube: &Tube) -> Outcome<()> {
 
 /// Draws a frame in every second of it, so that it is read straight through.
 fn memory(signal: &Signal, tube: &Tube) -> Outcome<()> {
-    let (mut tracer, mut peak) = (Tracer::default(), 0.0_f64);
+    let (mut tracer, mut peak) = (SignalRenderer::default(), 0.0_f64);
     for second in 0..signal.seconds() as u32 {
         tracer.cel(signal, &glance(second * FPS, tube))?;
         peak = peak.max(resident_mb());
@@ -97,11 +97,11 @@ fn travel(drawing: &Path) -> Outcome<()> {
     let reader = Arc::new(Reader::new(|_| {}));
     let scene = Inputs::new([drawing]).open(&reader)?;
     let (viewport, mut random) = (Viewport::fit(scene.size, scene.size), fastrand::Rng::with_seed(1977));
-    let blank = |legs: &[Leg]| {
+    let blank = |legs: &[LitLine]| {
         legs.windows(2).filter_map(|pair| Some(pair[0].points.last()?.distance(pair[1].points[0]))).sum::<f32>()
     };
-    Ok(Reel::new(scene.into(), reader, viewport, FPS.into())?.run(0..=0, |_, frame| {
-        let mut legs = legs(&frame, Hands::OFF, &viewport);
+    Ok(FrameSource::new(scene.into(), reader, viewport, FPS.into())?.run(0..=0, |_, frame| {
+        let mut legs = legs(&frame, Overrides::OFF, &viewport);
         let ours = blank(&Tour::default().order(&legs));
         let shuffled = (0..20).map(|_| {
             random.shuffle(&mut legs);

@@ -9,7 +9,7 @@ struct Batch {
     spare: u32,
 }
 
-struct Point {
+struct BeamPoint {
     at: vec2f,
     // Above 0, the beam writes a line to here. Below 0, it moves here blanked and dwells.
     light: f32,
@@ -25,7 +25,7 @@ struct Point {
 const LONG_PX = 40.0;
 
 // (x·depth, y·depth, depth), with x and y on the splat grid, whose cells' centres are whole.
-fn project(plane: Plane, at: vec2f) -> vec3f {
+fn project(plane: BeamPlane, at: vec2f) -> vec3f {
     let point = vec3f(at, 1.0);
     let depth = dot(plane.depth_intensity.xyz, point);
     return vec3f(vec2f(dot(plane.x_near.xyz, point), dot(plane.y_standoff.xyz, point)) + (f32(BORDER) - 0.5) * depth, depth);
@@ -53,7 +53,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     var previous = points[first - 1u];
     for (var index = first; index < end; index++) {
         let words = points[index];
-        let point = Point(words.xy, words.z, words.w);
+        let point = BeamPoint(words.xy, words.z, words.w);
         let is_dot = point.light < 0.0;
         let a = project(plane, select(previous.xy, point.at, is_dot));
         let b = project(plane, point.at);

@@ -5,7 +5,7 @@
 // the line's own mean and that variance across it. Along it, each takes the integral of a tent
 // about its foot on the line. Integrals add, so a line cut in pieces leaves just what it leaves whole.
 
-struct Plane {
+struct BeamPlane {
     // The rows of screen_from_cel, then the near plane, the standoff and the intensity.
     x_near: vec4f,
     y_standoff: vec4f,
@@ -26,7 +26,7 @@ struct Beam {
 
 @group(0) @binding(1) var<storage, read_write> splat: array<atomic<u32>>;
 @group(0) @binding(2) var<storage, read_write> touched: array<atomic<u32>>;
-@group(0) @binding(3) var<storage, read> planes: array<Plane>;
+@group(0) @binding(3) var<storage, read> planes: array<BeamPlane>;
 
 // Lines fade over the last of the way to the near plane, so flying through one does not flash.
 const NEAR_FADE = 0.8;
@@ -35,7 +35,7 @@ const GRAZING = 0.12;
 // Columns between markings of the tiles, which keeps the marked boxes close to the line.
 const STRIDE = 16;
 
-fn gain(plane: Plane, nearness: f32, time: f32) -> f32 {
+fn gain(plane: BeamPlane, nearness: f32, time: f32) -> f32 {
     var gain = saturate((1.0 - plane.x_near.w * nearness) / NEAR_FADE) * saturate(plane.y_standoff.w * nearness / GRAZING);
     if DEPTH_CUE != 0 && plane.cue_start_pace.x > 0.0 {
         gain *= min(pow(plane.cue_start_pace.x * nearness, uniforms.cue_power), 2.0);
@@ -64,7 +64,7 @@ fn touch(low: vec2i, high: vec2i) {
 }
 
 // Lays down part `part` of `parts` of a beam. Its longer axis is called u, and the other v.
-fn lay(beam: Beam, plane: Plane, part: i32, parts: i32) {
+fn lay(beam: Beam, plane: BeamPlane, part: i32, parts: i32) {
     let travel = beam.ends.zw - beam.ends.xy;
     // The pieces of an exact diagonal must all choose alike, however they are rounded.
     let steep = abs(travel.y) > 1.003 * abs(travel.x);

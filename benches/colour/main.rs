@@ -14,11 +14,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use common::Outcome;
-use multiplane::unstable::app::film::{self, Job, Reel};
+use multiplane::unstable::app::film::{self, FrameSource, Job};
 use multiplane::unstable::cel::colour::codes_from_light;
 use multiplane::unstable::cel::drawing::Paint;
 use multiplane::unstable::formats::{file, image, png};
-use multiplane::unstable::scene::{Hands, Inputs, Reader, Scene, Tableau, Viewport};
+use multiplane::unstable::scene::{DisplayList, Inputs, Overrides, Reader, Scene, Viewport};
 use rayon::prelude::*;
 use resvg::tiny_skia::{Pixmap, Transform};
 
@@ -28,7 +28,7 @@ const TARGET: f64 = 3.0;
 const SIZE: [u32; 2] = Scene::DEFAULT_SIZE;
 
 /// No plane is tilted, so each has an affine matrix.
-fn as_svg(tableau: &Tableau, folder: &Path) -> Outcome<String> {
+fn as_svg(tableau: &DisplayList, folder: &Path) -> Outcome<String> {
     let mut svg = format!("<svg xmlns='http://www.w3.org/2000/svg' width='{}' height='{}'>", SIZE[0], SIZE[1]);
     let mut planes: Vec<_> = tableau.planes.iter().enumerate().collect();
     planes.sort_by(|a, b| b.1.projection.standoff.total_cmp(&a.1.projection.standoff));
@@ -85,8 +85,8 @@ fn main() -> Outcome<()> {
         inputs.open(&reader).map(|scene| (Arc::new(scene), reader))
     };
     let ((scene, reader), viewport, mut tableaux) = (open()?, Viewport::fit(SIZE, SIZE), Vec::new());
-    Reel::new(scene, reader, viewport, Scene::DEFAULT_FPS)?.run(0..=FRAMES - 1, |_, frame| {
-        tableaux.extend(frame.tableaux(Hands::OFF, &viewport));
+    FrameSource::new(scene, reader, viewport, Scene::DEFAULT_FPS)?.run(0..=FRAMES - 1, |_, frame| {
+        tableaux.extend(frame.tableaux(Overrides::OFF, &viewport));
         Ok(())
     })?;
     let svgs = tableaux.iter().map(|tableau| as_svg(tableau, &folder)).collect::<Outcome<Vec<_>>>()?;

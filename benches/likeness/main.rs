@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
 
 use common::{Outcome, corpus};
-use multiplane::unstable::app::film::Reel;
+use multiplane::unstable::app::film::FrameSource;
 use multiplane::unstable::display::{Display, Exposure, Gpu, Pixels, read_back};
 use multiplane::unstable::scene::{Inputs, Look, Reader, Viewport};
 use reference::{Likeness, by_resvg};
@@ -31,7 +31,7 @@ fn compare(path: &Path, gpu: &Gpu, display: &mut Option<Display>) -> Outcome<Opt
     let (scene, viewport) = (Arc::new(inputs.open(&reader)?), Viewport::fit(size, size));
     let old = display.take();
     let display = display.insert(Display::new(gpu, &scene, viewport, Pixels::Rgba8, old)?);
-    Reel::new(scene, reader, viewport, 24.0)?
+    FrameSource::new(scene, reader, viewport, 24.0)?
         .run(0..=0, |_, frame| display.draw(&frame, &Exposure::of_frame(0, 24.0, true)))?;
     let picture: Vec<_> =
         read_back::<[u8; 4]>(gpu, display.monitor())?.into_iter().map(|[colour @ .., _]| colour).collect();

@@ -15,9 +15,9 @@ use std::sync::Arc;
 
 use common::corpus::drawings_under;
 use kurbo::Point;
-use multiplane::unstable::animate::inbetween::{Plan, Tween, linear};
+use multiplane::unstable::animate::inbetween::{MatchPlan, Tween, linear};
 use multiplane::unstable::cel::drawing::{Cel, Drawing};
-use multiplane::unstable::scene::{Art, Reader, Source};
+use multiplane::unstable::scene::{Art, ArtSource, Reader};
 use rayon::prelude::*;
 use real::Behaviour;
 use trial::{Case, Trial, lines_of};
@@ -34,7 +34,7 @@ fn errors(trial: &Trial) -> [f64; 3] {
         tween.blend(0.5, &mut cel);
         lines_of(&cel, 0.05)
     };
-    let auto = Plan::new(keys, origins, &[]).expect("there are no hints").tween(keys, tolerance);
+    let auto = MatchPlan::new(keys, origins, &[]).expect("there are no hints").tween(keys, tolerance);
     let both = keys.iter().flat_map(|key| lines_of(&key.cel(Point::ZERO, tolerance), 0.0)).collect();
     [middle(auto), middle(linear(keys, origins, tolerance)), both].map(|lines| trial.error(&lines))
 }
@@ -111,7 +111,7 @@ fn budget(drawings: &[(PathBuf, Arc<Drawing>)]) -> bool {
 fn main() -> multiplane::Result<ExitCode> {
     let folder = common::words().next().unwrap_or("scenes".into());
     let reader = Reader::new(|_| {});
-    let read = |path: PathBuf| Ok((path.clone(), reader.drawing(&Art::new(Source::File(path.into())))?));
+    let read = |path: PathBuf| Ok((path.clone(), reader.drawing(&Art::new(ArtSource::File(path.into())))?));
     let drawings = drawings_under(folder.as_ref()).into_iter().map(read).collect::<multiplane::Result<Vec<_>>>()?;
     assert!(!drawings.is_empty(), "there are no drawings under {folder}");
     Ok(if budget(&drawings) & known_answers(&drawings) & real_pairs(&drawings) {

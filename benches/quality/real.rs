@@ -1,7 +1,7 @@
 //! What must hold between any two real keys, although nobody knows their true middle.
 
 use kurbo::Point;
-use multiplane::unstable::animate::inbetween::Plan;
+use multiplane::unstable::animate::inbetween::MatchPlan;
 use multiplane::unstable::cel::drawing::{Cel, Drawing};
 
 use super::trial::{Lines, bounds, cloud, distances, lines_of};
@@ -26,7 +26,7 @@ impl Behaviour {
     pub fn of(keys: [&Drawing; 2]) -> Self {
         const SEEN: f32 = 0.05;
         let (origins, tolerance) = (keys.map(|key| key.page.center()), keys[0].page.size().max_side() * 1e-4);
-        let tween = Plan::new(keys, origins, &[]).expect("there are no hints").tween(keys, tolerance);
+        let tween = MatchPlan::new(keys, origins, &[]).expect("there are no hints").tween(keys, tolerance);
         let frame = |progress: f32, opacity: f32| {
             let mut cel = Cel::default();
             tween.blend(progress, &mut cel);

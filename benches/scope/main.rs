@@ -19,7 +19,7 @@ use multiplane::Result;
 use multiplane::unstable::animate::inbetween::linear;
 use multiplane::unstable::cel::drawing::{Cel, Drawing, Stroke, wandering_keys};
 use multiplane::unstable::display::{Exposure, Gpu, Pixels, Presenter, Scope};
-use multiplane::unstable::scene::{Placed, Projection, Tube, Viewport};
+use multiplane::unstable::scene::{PlacedCel, Projection, Tube, Viewport};
 use usual::Usual;
 use vello::Vello;
 
@@ -74,7 +74,7 @@ fn compare(gpu: &Gpu, keys: &[Drawing; 2], rival: Rival, rounds: u32) -> Result<
     let mut their_cel = Cel::default();
     let mut ours = |frame| {
         tween.blend(progress(frame), Arc::get_mut(&mut our_cel).expect("the scope keeps no cel"));
-        let placed = Placed { projection, ..Placed::flat(our_cel.clone()) };
+        let placed = PlacedCel { projection, ..PlacedCel::flat(our_cel.clone()) };
         scope.draw(&[placed], &Exposure::of_frame(frame.into(), FPS, false)).expect("the frame is within the limits");
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         presenter.present(gpu, &mut encoder, &scope, None, &picture);

@@ -8,9 +8,9 @@ mod read_back;
 mod scope;
 mod shader;
 
-pub use colour::FrameBuffer;
+pub use colour::ColourRenderer;
 pub use gpu::{Gpu, Tuning};
-pub use monitor::{Display, Monitor, Picture};
+pub use monitor::{Display, Monitor, PictureSource};
 pub use present::Presenter;
-pub use read_back::{Returning, read_back};
+pub use read_back::{PendingReadback, read_back};
 pub use scope::{Exposure, Optics, Pixels, Scope};

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Exposure, FrameBuffer, Gpu, Pixels, Scope};
+use super::{ColourRenderer, Exposure, Gpu, Pixels, Scope};
 use crate::cel::error::Result;
 use crate::cel::screen::Canvas;
 use crate::host::Frame;
-use crate::scene::{Hands, Look, Scene, Viewport};
+use crate::scene::{Look, Overrides, Scene, Viewport};
 
 /// Where a display's last frame is.
-pub enum Picture<'a> {
+pub enum PictureSource<'a> {
     Buffer(wgpu::TexelCopyBufferInfo<'a>),
     Texture(&'a wgpu::Texture),
     /// It has drawn none.
@@ -22,13 +22,13 @@ pub trait Monitor {
     /// The part of the viewport that its picture holds.
     fn canvas(&self) -> Canvas;
 
-    fn picture(&self) -> Picture<'_>;
+    fn picture(&self) -> PictureSource<'_>;
 }
 
 /// The display for a scene's look.
 pub enum Display {
     Scope(Box<Scope>),
-    Colour(Box<FrameBuffer>),
+    Colour(Box<ColourRenderer>),
 }
 
 impl Display {
@@ -41,7 +41,7 @@ impl Display {
                 old.refit(viewport, Canvas::whole(viewport.size));
                 Self::Colour(old)
             }
-            (Look::Colour, _) => Self::Colour(FrameBuffer::new(gpu, viewport, pixels, false).into()),
+            (Look::Colour, _) => Self::Colour(ColourRenderer::new(gpu, viewport, pixels, false).into()),
         })
     }
 
@@ -49,8 +49,8 @@ impl Display {
     pub fn draw(&mut self, frame: &Frame, exposure: &Exposure) -> Result<()> {
         let viewport = self.monitor().viewport();
         match self {
-            Self::Scope(scope) => scope.draw(&frame.place(Hands::OFF, &viewport), exposure),
-            Self::Colour(colour) => colour.draw(&frame.tableaux(Hands::OFF, &viewport)),
+            Self::Scope(scope) => scope.draw(&frame.place(Overrides::OFF, &viewport), exposure),
+            Self::Colour(colour) => colour.draw(&frame.tableaux(Overrides::OFF, &viewport)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Putting a display's picture into a texture, such as a window's.
 
-use super::{Gpu, Monitor, Picture};
+use super::{Gpu, Monitor, PictureSource};
 use crate::scene::Viewport;
 
 /// Copies straight into a target that allows it, and draws into one that does not.
@@ -78,9 +78,9 @@ fn copy(
         let to = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..target.as_image_copy() };
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         match monitor.picture() {
-            Picture::Buffer(from) => encoder.copy_buffer_to_texture(from, to, size),
-            Picture::Texture(from) => encoder.copy_texture_to_texture(from.as_image_copy(), to, size),
-            Picture::Blank => {}
+            PictureSource::Buffer(from) => encoder.copy_buffer_to_texture(from, to, size),
+            PictureSource::Texture(from) => encoder.copy_texture_to_texture(from.as_image_copy(), to, size),
+            PictureSource::Blank => {}
         }
     }
 }

@@ -3,13 +3,13 @@
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use super::{Gpu, Monitor, Picture};
+use super::{Gpu, Monitor, PictureSource};
 use crate::cel::error::{Error, Result};
 use crate::cel::screen::Canvas;
 use crate::scene::Viewport;
 
 /// A picture that is on its way. The adapter can be given more to do meanwhile.
-pub struct Returning {
+pub struct PendingReadback {
     staging: wgpu::Buffer,
     submission: wgpu::SubmissionIndex,
     row_bytes: usize,
@@ -17,14 +17,14 @@ pub struct Returning {
     canvas: Canvas,
 }
 
-impl Returning {
+impl PendingReadback {
     /// Asks for a monitor's last picture, through `spare` if that is large enough.
     pub fn start(gpu: &Gpu, monitor: &dyn Monitor, spare: Option<wgpu::Buffer>) -> Result<Self> {
         let (picture, canvas) = (monitor.picture(), monitor.canvas());
         let row_bytes = match &picture {
-            Picture::Buffer(from) => from.layout.bytes_per_row,
-            Picture::Texture(from) => from.format().block_copy_size(None).map(|each| each * from.width()),
-            Picture::Blank => None,
+            PictureSource::Buffer(from) => from.layout.bytes_per_row,
+            PictureSource::Texture(from) => from.format().block_copy_size(None).map(|each| each * from.width()),
+            PictureSource::Blank => None,
         };
         let row_bytes = row_bytes.ok_or_else(|| Error::Device("there is no picture to read back".into()))?;
         let row_bytes = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -35,13 +35,13 @@ impl Returning {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
         match picture {
-            Picture::Buffer(from) => encoder.copy_buffer_to_buffer(from.buffer, 0, &staging, 0, bytes),
-            Picture::Texture(from) => encoder.copy_texture_to_buffer(
+            PictureSource::Buffer(from) => encoder.copy_buffer_to_buffer(from.buffer, 0, &staging, 0, bytes),
+            PictureSource::Texture(from) => encoder.copy_texture_to_buffer(
                 from.as_image_copy(),
                 wgpu::TexelCopyBufferInfo { buffer: &staging, layout },
                 from.size(),
             ),
-            Picture::Blank => {}
+            PictureSource::Blank => {}
         }
         // A failure to map shows when the range is asked for.
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., |_| {});
@@ -74,6 +74,6 @@ impl Returning {
 /// A monitor's last picture, top row first, with its black bars.
 pub fn read_back<P: Pod>(gpu: &Gpu, monitor: &dyn Monitor) -> Result<Vec<P>> {
     let mut pixels = bytemuck::zeroed_vec(monitor.viewport().output.iter().map(|&side| side as usize).product());
-    Returning::start(gpu, monitor, None)?.finish(gpu, monitor.canvas(), &mut pixels)?;
+    PendingReadback::start(gpu, monitor, None)?.finish(gpu, monitor.canvas(), &mut pixels)?;
     Ok(pixels)
 }

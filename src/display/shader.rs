@@ -56,9 +56,9 @@ fn unroll(mut lines: &[&str], constants: &Constants, text: &mut String) {
 
 /// One compute shader, ready to run.
 #[derive(Clone)]
-pub struct Stage(wgpu::ComputePipeline);
+pub struct ComputeStage(wgpu::ComputePipeline);
 
-impl Stage {
+impl ComputeStage {
     pub fn new(gpu: &Gpu, label: &str, source: String) -> Self {
         let label = Some(label);
         let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {

@@ -11,7 +11,9 @@ use glam::{Quat, Vec3};
 
 use super::model::links::Links;
 use super::model::{number, quoted, within};
-use crate::animate::solid::{Channel, Clip, Hierarchy, Interpolation, Model, Node, Property, mannequin, upright};
+use crate::animate::solid::{
+    AnimationChannel, Hierarchy, Interpolation, Model, ModelClip, Node, Property, mannequin, upright,
+};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::{BVH_JOINTS, MODEL_NUMBERS};
 
@@ -73,7 +75,7 @@ fn read_bare(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
         let (times, rows) = motion(&mut words, columns.len(), links)?;
         channels = key(&mut hierarchy, &columns, &times, &rows);
     }
-    let clip = Clip::new(path.file_stem().unwrap_or_default().to_string_lossy().into(), channels);
+    let clip = ModelClip::new(path.file_stem().unwrap_or_default().to_string_lossy().into(), channels);
     hierarchy.nodes[0].parent_from_mount = upright(&hierarchy, &clip);
     Ok(mannequin(hierarchy, clip))
 }
@@ -173,7 +175,7 @@ fn motion(words: &mut Words, width: usize, links: &mut Links) -> Result<(Arc<[f3
 }
 
 /// Gathers each joint's columns into channels. A bone with position channels rests at its first length.
-fn key(hierarchy: &mut Hierarchy, columns: &[Column], times: &Arc<[f32]>, rows: &[f32]) -> Vec<Channel> {
+fn key(hierarchy: &mut Hierarchy, columns: &[Column], times: &Arc<[f32]>, rows: &[f32]) -> Vec<AnimationChannel> {
     let mut channels = Vec::new();
     let mut numbered: Vec<_> = columns.iter().copied().enumerate().collect();
     numbered.sort_by_key(|(_, column)| (column.joint, column.property as u8));
@@ -202,7 +204,7 @@ fn key(hierarchy: &mut Hierarchy, columns: &[Column], times: &Arc<[f32]>, rows: 
         if property == Property::Translation && parent.is_some() {
             rest.translation = Vec3::from_slice(&values);
         }
-        channels.push(Channel {
+        channels.push(AnimationChannel {
             node: joint,
             property,
             interpolation: Interpolation::Linear,

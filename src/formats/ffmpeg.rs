@@ -67,12 +67,12 @@ pub struct Video<'a> {
     pub path: &'a Path,
     pub codec: Codec,
     pub movie: Movie,
-    pub sound: Option<Dub<'a>>,
+    pub sound: Option<VideoSound<'a>>,
 }
 
 /// The sound for a video.
 #[derive(Clone, Copy)]
-pub struct Dub<'a> {
+pub struct VideoSound<'a> {
     pub file: &'a Path,
     /// How far into the file the first frame falls.
     pub from_seconds: f64,
@@ -180,7 +180,7 @@ impl Video<'_> {
     }
 
     /// Cuts and pads the sound to the picture, to the sample.
-    fn sound_filters(&self, Dub { from_seconds, channels, .. }: Dub) -> String {
+    fn sound_filters(&self, VideoSound { from_seconds, channels, .. }: VideoSound) -> String {
         // Given a choice of layouts, ffmpeg 5 fails on surround sound.
         let layout = if channels == 1 { "mono" } else { "stereo" };
         // A third channel alone is a beam's brightness.

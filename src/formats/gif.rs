@@ -32,7 +32,7 @@ pub fn write(
     let attempt = || {
         let mut encoder = Encoder::new(to, movie.size[0] as u16, movie.size[1] as u16, &[])?;
         encoder.set_repeat(Repeat::Infinite)?;
-        let mut screen = Screen::default();
+        let mut screen = GifScreen::default();
         for (number, picture) in (0..).zip(pictures) {
             let (picture, delay) = (picture?, onset(number + 1, movie.fps) - onset(number, movie.fps));
             if delay > 0 {
@@ -58,7 +58,7 @@ fn dot(movie: &Movie, [red, green, blue, alpha]: [u8; 4]) -> Dot {
 
 /// What the frames so far have left.
 #[derive(Default)]
-struct Screen {
+struct GifScreen {
     /// The picture that it stands for, unless it is clear.
     picture: Option<Vec<[u8; 4]>>,
     is_exact: bool,
@@ -67,7 +67,7 @@ struct Screen {
     swatches: Quantiser,
 }
 
-impl Screen {
+impl GifScreen {
     /// Long runs pack best, so each pixel does as the last did if that is near enough. Failing that, it stays as it is.
     fn touch_up(&mut self, movie: &Movie, picture: &[[u8; 4]], leeway: u8) -> Frame<'static> {
         let dots: Vec<_> = picture.iter().map(|&pixel| dot(movie, pixel)).collect();

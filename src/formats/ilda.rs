@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{U8Vec3, Vec2, Vec3};
 
 use super::file;
-use crate::animate::signal::Spot;
+use crate::animate::signal::ScanPoint;
 use crate::cel::error::{Error, Report, Result, plain};
 use crate::cel::limits;
 
@@ -137,7 +137,7 @@ impl Index {
     }
 
     /// Depth is left out, as a projector leaves it. An index past the palette is white.
-    pub fn frame(&self, number: usize) -> Result<Vec<Spot>> {
+    pub fn frame(&self, number: usize) -> Result<Vec<ScanPoint>> {
         let failed = |error| Error::input(&self.path, format!("in frame {number}, {}", plain(&error)));
         let mut source = File::open(&self.path).map_err(failed)?;
         let mut read = |Section { start, count, format }| {
@@ -160,7 +160,7 @@ impl Index {
                 [_, index] => palette.get(usize::from(index)).copied().unwrap_or([u8::MAX; 3]),
                 _ => [0; 3],
             };
-            Spot { at, srgb: U8Vec3::from(codes).as_vec3() / 255.0 }
+            ScanPoint { at, srgb: U8Vec3::from(codes).as_vec3() / 255.0 }
         };
         Ok(read(frame)?.chunks_exact(record_bytes(frame.format).unwrap_or(1)).map(spot).collect())
     }
@@ -177,7 +177,7 @@ pub struct Encoder {
 
 impl Encoder {
     /// There are at most [`MOST`] spots. With none, this is the end of the file.
-    pub fn section(&self, number: u16, spots: &[Spot]) -> Vec<u8> {
+    pub fn section(&self, number: u16, spots: &[ScanPoint]) -> Vec<u8> {
         let (name, format) = (format!("{:.7}", self.shape), if self.is_indexed { 1 } else { 5 });
         let counts = [spots.len() as u16, number, self.frames, 0].map(u16::to_be_bytes);
         let mut bytes = [b"ILDA\0\0\0", &[format][..], &name.as_bytes()[..8], COMPANY, counts.as_flattened()].concat();

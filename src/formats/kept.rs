@@ -57,7 +57,7 @@ fn trim(folder: &Path) {
 
 /// A traced stroke has straight segments only.
 #[derive(Serialize, Deserialize)]
-struct KeptStroke {
+struct CachedStroke {
     points: Vec<[f64; 2]>,
     shape: u32,
     ink: Option<([u8; 3], f32, f32)>,
@@ -65,7 +65,7 @@ struct KeptStroke {
 }
 
 fn encode(drawing: &Drawing) -> Vec<u8> {
-    let kept = |stroke: &Stroke| KeptStroke {
+    let kept = |stroke: &Stroke| CachedStroke {
         points: stroke.curve.iter().filter_map(|element| element.end_point()).map(|at| [at.x, at.y]).collect(),
         shape: stroke.shape,
         ink: stroke.style.ink.map(|ink| (ink.srgb, ink.opacity, ink.width)),
@@ -80,8 +80,8 @@ fn encode(drawing: &Drawing) -> Vec<u8> {
 fn decode(bytes: &[u8]) -> Option<Drawing> {
     let is_sound = |(hash, body): &(&[u8], &[u8])| blake3::hash(body).as_bytes() == hash;
     let (_, body) = bytes.split_at_checked(blake3::OUT_LEN).filter(is_sound)?;
-    let ([x0, y0, x1, y1], strokes): ([f64; 4], Vec<KeptStroke>) = serde_json::from_slice(body).ok()?;
-    let stroke = |kept: KeptStroke| Stroke {
+    let ([x0, y0, x1, y1], strokes): ([f64; 4], Vec<CachedStroke>) = serde_json::from_slice(body).ok()?;
+    let stroke = |kept: CachedStroke| Stroke {
         shape: kept.shape,
         style: Style {
             ink: kept.ink.map(|(srgb, opacity, width)| Ink { srgb, opacity, width }),

@@ -28,7 +28,7 @@ struct Vertices {
 
 /// What is drawn in one material.
 #[derive(Default)]
-struct Group {
+struct MaterialGroup {
     material: String,
     surface: Surface,
     corners: Vec<Corner>,
@@ -47,7 +47,7 @@ pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
     let mut vertices = Vertices::default();
     each_statement(path, text, |keyword, rest| vertices.add(keyword, rest))?;
 
-    let (mut groups, mut group) = (vec![Group::default()], 0);
+    let (mut groups, mut group) = (vec![MaterialGroup::default()], 0);
     let mut named = HashMap::from([(String::new(), 0)]);
     let mut libraries = Vec::new();
     let (mut so_far, mut points, mut drawn) = ([0; 2], 0, 0);
@@ -66,7 +66,7 @@ pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
             }
             "usemtl" => {
                 group = *named.entry(rest.into()).or_insert_with(|| {
-                    groups.push(Group { material: rest.into(), ..Group::default() });
+                    groups.push(MaterialGroup { material: rest.into(), ..MaterialGroup::default() });
                     groups.len() - 1
                 });
                 within(groups.len(), MODEL_NODES, "surfaces")?;
@@ -185,7 +185,7 @@ impl Vertices {
     }
 }
 
-impl Group {
+impl MaterialGroup {
     /// Gives the number of triangles or lines that it made.
     fn add(&mut self, keyword: &str, corners: &[Corner], points: &[Vec3]) -> Result<usize, String> {
         let number = |&corner: &Corner| {
@@ -214,7 +214,12 @@ impl Group {
 }
 
 /// Gives each group its colours and its texture.
-fn dress(groups: Vec<Group>, vertices: &Vertices, libraries: &[PathBuf], links: &mut Links) -> Result<Vec<Surface>> {
+fn dress(
+    groups: Vec<MaterialGroup>,
+    vertices: &Vertices,
+    libraries: &[PathBuf],
+    links: &mut Links,
+) -> Result<Vec<Surface>> {
     let (mut materials, mut has_all) = (HashMap::new(), true);
     for library in libraries {
         match links.data(library) {
@@ -229,7 +234,7 @@ fn dress(groups: Vec<Group>, vertices: &Vertices, libraries: &[PathBuf], links: 
     let full = if vertices.colours.iter().flatten().any(|colour| colour.max_element() > 2.0) { 255.0 } else { 1.0 };
     let light = |codes: Vec3| codes.map(|code| colour::decode(f64::from(code / full).clamp(0.0, 1.0)) as f32);
     let mut textures = HashMap::new();
-    let dressed = |Group { material: name, mut surface, corners, .. }| {
+    let dressed = |MaterialGroup { material: name, mut surface, corners, .. }| {
         let material: Option<&Material> = materials.get(&name);
         if material.is_none() && has_all && !["", "(null)", "None", "default"].contains(&name.as_str()) {
             links.warn(format!("there is no material {}", quoted(&name)));

@@ -9,14 +9,14 @@ use crate::cel::drawing::{Drawing, Stroke};
 
 /// One visible piece of a stroke, in output pixels with y down.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Piece {
+pub struct OutputLine {
     pub points: Vec<DVec2>,
     pub opacity: f32,
     pub srgb: glam::Vec3,
 }
 
 /// One `<polyline>` for each piece, on a page of `width` by `height` pixels.
-pub fn encode(size: [u32; 2], pieces: &[Piece]) -> String {
+pub fn encode(size: [u32; 2], pieces: &[OutputLine]) -> String {
     let mut svg = opening(size.map(f64::from));
     for piece in pieces {
         svg.push_str("<polyline points=\"");

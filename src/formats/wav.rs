@@ -12,12 +12,12 @@ pub const MOST_BYTES: u64 = u32::MAX as u64 - 256;
 
 /// How samples are written. They are little-endian.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Raw {
+pub struct PcmFormat {
     pub bytes: usize,
     pub is_float: bool,
 }
 
-impl Raw {
+impl PcmFormat {
     /// Makes `levels` those of `bytes`, with full scale at ±1.
     pub fn decode(self, bytes: &[u8], levels: &mut Vec<f32>) {
         fn each<const N: usize>(bytes: &[u8], levels: &mut Vec<f32>, level: impl Fn([u8; N]) -> f32) {
@@ -37,7 +37,7 @@ impl Raw {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Header {
+pub struct WavHeader {
     pub rate: u32,
     pub channels: u16,
     /// Of one sample of every channel.
@@ -51,13 +51,14 @@ pub struct Header {
     pub shape: Option<f64>,
 }
 
-impl Header {
+impl WavHeader {
     /// `None` if it contradicts itself.
-    pub fn raw(&self) -> Option<Raw> {
+    pub fn raw(&self) -> Option<PcmFormat> {
         let (bytes, is_float) = (usize::from(self.stride.checked_div(self.channels)?), self.is_float);
         // 24 bits may be kept in four bytes, but only an extensible header can say so, and it then says 32.
         let is_whole = self.stride.is_multiple_of(self.channels) && bytes == usize::from(self.bits.div_ceil(8));
-        (is_whole && matches!((is_float, bytes), (true, 4 | 8) | (false, 1..=4))).then_some(Raw { bytes, is_float })
+        (is_whole && matches!((is_float, bytes), (true, 4 | 8) | (false, 1..=4)))
+            .then_some(PcmFormat { bytes, is_float })
     }
 
     /// Reads up to the first sample. `None` if this is no WAV of plain samples.

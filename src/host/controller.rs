@@ -8,16 +8,16 @@ use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::morgue::Recipes;
-use super::orders::Order;
+use super::orders::AssetKey;
 use super::shelf::{SharedShelf, Shelf};
-use super::stock::Stock;
+use super::stock::Asset;
 use super::{Device, Disk, Setup};
 use crate::scene::Scene;
 
 /// One job can wait on the disk while another computes; more would take cores from the display.
 const JOBS_AT_ONCE: usize = 2;
 
-pub struct Controller<D> {
+pub struct DiskController<D> {
     pub scene: Arc<Scene>,
     pub disk: D,
     pub shelf: SharedShelf,
@@ -26,11 +26,11 @@ pub struct Controller<D> {
     pub stocked: watch::Sender<()>,
 }
 
-impl<D: Disk> Controller<D> {
+impl<D: Disk> DiskController<D> {
     /// Runs until the host hangs up.
-    pub async fn run(self, mut orders: watch::Receiver<Vec<Order>>) {
-        let mut jobs: JoinSet<(Order, Stock)> = JoinSet::new();
-        let (mut running, mut recipes) = (HashMap::<Order, AbortHandle>::new(), Recipes::default());
+    pub async fn run(self, mut orders: watch::Receiver<Vec<AssetKey>>) {
+        let mut jobs: JoinSet<(AssetKey, Asset)> = JoinSet::new();
+        let (mut running, mut recipes) = (HashMap::<AssetKey, AbortHandle>::new(), Recipes::default());
         loop {
             let orders_now = orders.borrow_and_update().clone();
             let mut has_found = false;
@@ -85,9 +85,9 @@ impl<D: Disk> Controller<D> {
     }
 
     /// Whether `order` cannot start while `running` does. The pictures of an animated file are decoded in turn.
-    fn must_follow(&self, order: Order, running: Order) -> bool {
+    fn must_follow(&self, order: AssetKey, running: AssetKey) -> bool {
         match (order, running) {
-            (Order::Painting { art, .. }, Order::Painting { art: other, .. }) if art == other => {
+            (AssetKey::Painting { art, .. }, AssetKey::Painting { art: other, .. }) if art == other => {
                 order == running
                     || self.scene.art[art].pictures.as_ref().is_some_and(|pictures| pictures.files.len() == 1)
             }
@@ -96,8 +96,8 @@ impl<D: Disk> Controller<D> {
     }
 
     /// Marks `order` as wanted. If it is yet to be made, adds it to `due` after what it needs.
-    fn plan(&self, order: Order, shelf: &Shelf, wanted: &mut HashSet<Order>, due: &mut Vec<Order>) {
-        if let Order::Opaquing { .. } = order {
+    fn plan(&self, order: AssetKey, shelf: &Shelf, wanted: &mut HashSet<AssetKey>, due: &mut Vec<AssetKey>) {
+        if let AssetKey::Opaquing { .. } = order {
             // Seeds come down from any number of keys back. Only the next step from what is known is taken.
             let line = std::iter::successors(Some(order), |order| order.forebear(&self.scene));
             match line.take_while(|&order| !shelf.has(order)).last() {

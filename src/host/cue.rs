@@ -3,9 +3,9 @@
 use glam::Vec2;
 
 use super::Request;
-use super::hanging::{self, Want};
-use super::orders::{Coating, Level, Order};
-use crate::cel::drawing::Extent;
+use super::hanging::{self, ShownPicture};
+use super::orders::{AssetKey, DetailLevel, PaintRequest};
+use crate::cel::drawing::PaintExtent;
 use crate::cel::motion::Moment;
 use crate::cel::screen::corners;
 use crate::scene::{Look, Projection, Scene, Stand};
@@ -23,12 +23,12 @@ pub struct Cue {
     pub plane: usize,
     pub frame: f64,
     pub moment: Moment,
-    pub level: Level,
+    pub level: DetailLevel,
     pub projection: Projection,
     /// Pixels to a unit.
     pub magnification: f64,
     /// How much of its paint is wanted.
-    extent: Option<Extent>,
+    extent: Option<PaintExtent>,
     is_in_look: bool,
 }
 
@@ -42,10 +42,10 @@ pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
         let magnification =
             projection.magnification(if is_endless { page.scale_from_origin(1e3) } else { page }, &request.viewport);
         let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
-        let level = (page_px / page.size().max_side()).log2().ceil() as Level;
+        let level = (page_px / page.size().max_side()).log2().ceil() as DetailLevel;
         let extent = match request.look {
-            Look::Colour => Some(Extent::Whole),
-            Look::Scope => (own.glass.hides && scene.planes.len() > 1).then_some(Extent::Fills),
+            Look::Colour => Some(PaintExtent::Whole),
+            Look::Scope => (own.glass.hides && scene.planes.len() > 1).then_some(PaintExtent::Fills),
         };
         Cue {
             plane,
@@ -67,49 +67,50 @@ impl Cue {
     }
 
     /// `None` if it shows a painting, a signal or the fountain.
-    pub fn order(&self, scene: &Scene) -> Option<Order> {
+    pub fn order(&self, scene: &Scene) -> Option<AssetKey> {
         self.order_at(scene, self.moment, self.frame)
     }
 
-    fn order_at(&self, scene: &Scene, moment: Moment, frame: f64) -> Option<Order> {
+    fn order_at(&self, scene: &Scene, moment: Moment, frame: f64) -> Option<AssetKey> {
         let (plane, level, own) = (self.plane, self.level, &scene.planes[self.plane]);
-        let coating = self.extent.map(|extent| Coating { extent, sowing: own.seeding.at(&own.timing, moment, frame) });
+        let coating =
+            self.extent.map(|extent| PaintRequest { extent, sowing: own.seeding.at(&own.timing, moment, frame) });
         let order = match moment {
-            Moment::After(key, _) => Order::interval(scene, plane, key, level, coating),
-            Moment::At(key) => Order::Cel { plane, art: own.keys[key], level, coating },
+            Moment::After(key, _) => AssetKey::interval(scene, plane, key, level, coating),
+            Moment::At(key) => AssetKey::Cel { plane, art: own.keys[key], level, coating },
         };
         let art = own.keys[moment.key()];
         match &scene.art[art].stage {
-            Some(stage) => stage.is_model().then_some(Order::Extents { plane, art }),
+            Some(stage) => stage.is_model().then_some(AssetKey::Extents { plane, art }),
             None => scene.art[art].is_drawing().then_some(order),
         }
     }
 
     /// What it needs in order to bend, if it does.
-    pub fn weights(&self, scene: &Scene) -> Option<Order> {
-        Some(Order::Weights(scene.planes[self.plane].skin.as_ref()?.twin))
+    pub fn weights(&self, scene: &Scene) -> Option<AssetKey> {
+        Some(AssetKey::Weights(scene.planes[self.plane].skin.as_ref()?.twin))
     }
 
-    pub fn extent(&self) -> Option<Extent> {
+    pub fn extent(&self) -> Option<PaintExtent> {
         self.extent
     }
 
     /// The pictures that it shows, if they may be in view.
-    pub fn wants(&self, scene: &Scene, request: &Request) -> Vec<Want> {
+    pub fn wants(&self, scene: &Scene, request: &Request) -> Vec<ShownPicture> {
         self.wants_at(scene, request, self.moment, self.frame)
     }
 
-    fn wants_at(&self, scene: &Scene, request: &Request, moment: Moment, frame: f64) -> Vec<Want> {
+    fn wants_at(&self, scene: &Scene, request: &Request, moment: Moment, frame: f64) -> Vec<ShownPicture> {
         let own = &scene.planes[self.plane];
         if scene.art[own.keys[moment.key()]].pictures.is_none() {
             return Vec::new();
         }
-        let may_show = |want: &Want| {
+        let may_show = |want: &ShownPicture| {
             let page = want.page(scene);
             let corners = [(page.x0, page.y0), (page.x1, page.y1)].map(|(x, y)| Vec2::new(x as f32, y as f32));
             own.glass.tile.contains(&true) || self.projection.may_show(corners, &request.viewport)
         };
-        let mut wants = Want::at(scene, self.plane, moment, frame, self.magnification);
+        let mut wants = ShownPicture::at(scene, self.plane, moment, frame, self.magnification);
         wants
             .iter_mut()
             .for_each(|want| (want.is_painted, want.is_lined) = (self.extent.is_some(), request.look == Look::Scope));
@@ -129,7 +130,7 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
         let is_staged = scene.art[scene.planes[to.plane].keys[to.moment.key()]].stage.is_some();
         let is_redrawn = is_staged
             || to.weights(scene).is_some()
-            || from.moment != to.moment && !matches!(to.order(scene), None | Some(Order::Cel { .. }));
+            || from.moment != to.moment && !matches!(to.order(scene), None | Some(AssetKey::Cel { .. }));
         let moved = |corner: glam::DVec2| {
             let [from, to] = [from, to].map(|cue| cue.projection.screen_from_cel * corner.extend(1.0));
             match from.z.min(to.z) > 0.0 {
@@ -152,7 +153,7 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
 }
 
 /// What the coming frames need, soonest first, round the film's end to its start. `showing` is what this one has.
-pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[Want]) -> Vec<Order> {
+pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[ShownPicture]) -> Vec<AssetKey> {
     let (frame, reach, length) = (request.frame, LOOK_AHEAD_SECONDS * scene.fps, f64::from(scene.frames));
     let (mut ahead, mut pictures) = (Vec::new(), Vec::new());
     for cue in cues.iter().filter(|cue| cue.is_in_look) {
@@ -169,7 +170,7 @@ pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[W
                 let wait = wait + start - from + in_frames;
                 ahead.extend(cue.order_at(scene, moment, start + in_frames).map(|order| (wait, order)));
                 let wants = cue.wants_at(scene, request, moment, start + in_frames).into_iter();
-                let is_new = |want: &Want| {
+                let is_new = |want: &ShownPicture| {
                     !cue.is_shown(scene) || cue.wants(scene, request).iter().all(|now| now.which != want.which)
                 };
                 pictures.extend(wants.filter(is_new).map(|want| (wait, want)));
@@ -179,7 +180,7 @@ pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[W
     pictures.extend(showing.iter().flat_map(|want| (1..).map(f64::from).zip(want.following(scene))));
     pictures.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut room = scene.rostrum.painting_bytes / 2;
-    let fits = |(_, want): &(f64, Want)| {
+    let fits = |(_, want): &(f64, ShownPicture)| {
         room.checked_sub(hanging::bytes(scene, &[*want], &Default::default())).map(|left| room = left).is_some()
     };
     ahead.extend(

@@ -6,13 +6,13 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, watch};
 
-use super::controller::Controller;
+use super::controller::DiskController;
 use super::shelf::SharedShelf;
-use super::task::{Host, Parcel};
-use super::{Budget, Disk, Filter, Log};
+use super::task::{Host, HostMessage};
+use super::{CacheBudget, Disk, Filter, WorkLog};
 use crate::cel::drawing::Cel;
 use crate::cel::error::{Error, Result};
-use crate::scene::{Hands, Look, Placed, Scene, Stand, Tableau, Viewport};
+use crate::scene::{DisplayList, Look, Overrides, PlacedCel, Scene, Stand, Viewport};
 
 /// A thread for each of the two devices.
 pub struct Runtime {
@@ -43,12 +43,12 @@ impl Drop for Runtime {
 /// How the devices work.
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
-    pub cache: Budget,
+    pub cache: CacheBudget,
     /// Whether drawings are made ready for filtering as they load. If not, the first filtered frame waits for that.
     pub is_ranked: bool,
     /// Added to the host's work on each frame, to simulate a slow one.
     pub host_delay: Duration,
-    pub log: Log,
+    pub log: WorkLog,
     /// Shared with the devices of earlier and later versions of the scene.
     pub morgue: Option<super::Morgue>,
 }
@@ -63,19 +63,19 @@ pub struct Request {
     /// Sets how finely curves are flattened, with the observer.
     pub viewport: Viewport,
     /// What is not on the scene's keys.
-    pub hands: Hands,
+    pub hands: Overrides,
     pub look: Look,
     /// How long it is shown for, in the scene's frames.
     pub span_frames: f64,
     /// How long the shutter is open after it, in the scene's frames.
     pub shutter_frames: f64,
     pub filter: Filter,
-    pub patience: Patience,
+    pub patience: WaitPolicy,
 }
 
 /// What to do about a plane that is not ready.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
+pub enum WaitPolicy {
     /// Make do, at worst with its nearest loaded key.
     None,
     /// Wait for the pair of keys that the frame is between, but for no later pair.
@@ -111,16 +111,16 @@ pub struct Frame {
 
 impl Frame {
     /// The cels as the observer sees them.
-    pub fn place(&self, hands: &Hands, viewport: &Viewport) -> Vec<Placed> {
+    pub fn place(&self, hands: &Overrides, viewport: &Viewport) -> Vec<PlacedCel> {
         self.placed(&self.cels, self.request.frame, hands, viewport)
     }
 
-    fn placed(&self, cels: &Cels, frame: f64, hands: &Hands, viewport: &Viewport) -> Vec<Placed> {
+    fn placed(&self, cels: &Cels, frame: f64, hands: &Overrides, viewport: &Viewport) -> Vec<PlacedCel> {
         cels.iter().map(|(plane, cel)| self.stand.place(*plane, cel.clone(), frame, hands, viewport)).collect()
     }
 
     /// Each of its instants, as the colour camera sees it.
-    pub fn tableaux(&self, hands: &Hands, viewport: &Viewport) -> Vec<Tableau> {
+    pub fn tableaux(&self, hands: &Overrides, viewport: &Viewport) -> Vec<DisplayList> {
         let instants =
             [(self.request.frame, &self.cels)].into_iter().chain(self.later.iter().map(|(at, cels)| (*at, cels)));
         instants
@@ -137,7 +137,7 @@ impl Frame {
 pub struct Playback {
     pub scene: Arc<Scene>,
     requests: mpsc::Sender<(u64, Request)>,
-    parcels: mpsc::Receiver<(u64, Parcel)>,
+    parcels: mpsc::Receiver<(u64, HostMessage)>,
     generation: watch::Sender<u64>,
     cels: Cels,
 }
@@ -163,7 +163,7 @@ impl Playback {
         let (shelf, remarks) = (SharedShelf::default(), disk.clone());
         let warn = move |warning| remarks.warn(warning);
         let host = Host::new(scene.clone(), shelf.clone(), setup.clone(), orders, host_stocked, host_parcels, warn);
-        runtime.spawn(Controller { scene: scene.clone(), disk, shelf, setup, stocked }.run(controller_orders));
+        runtime.spawn(DiskController { scene: scene.clone(), disk, shelf, setup, stocked }.run(controller_orders));
         runtime.spawn(host.run(host_requests, host_generation, wake));
         Self { scene, requests, parcels, generation, cels: Vec::new() }
     }
@@ -179,14 +179,14 @@ impl Playback {
         self.cels.clear();
     }
 
-    fn unpack(&mut self, (generation, parcel): (u64, Parcel)) -> Option<Result<Frame>> {
+    fn unpack(&mut self, (generation, parcel): (u64, HostMessage)) -> Option<Result<Frame>> {
         match parcel {
             _ if generation != *self.generation.borrow() => None,
-            Parcel::Cel(plane, cel) => {
+            HostMessage::Cel(plane, cel) => {
                 self.cels.push((plane, cel));
                 None
             }
-            Parcel::End(ending) => {
+            HostMessage::End(ending) => {
                 let cels = std::mem::take(&mut self.cels);
                 Some((*ending).map(|frame| Frame { cels, ..frame }))
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::animate::solid::Maquette;
+use crate::animate::solid::PreparedModel;
 use crate::cel::drawing::Drawing;
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::painting::Raster;
@@ -17,7 +17,7 @@ pub trait Disk: Clone + Send + Sync + 'static {
     fn decode(&self, art: &Art, picture: usize) -> impl Future<Output = Result<Raster>> + Send;
 
     /// A model.
-    fn build(&self, art: &Art) -> impl Future<Output = Result<Arc<Maquette>>> + Send;
+    fn build(&self, art: &Art) -> impl Future<Output = Result<Arc<PreparedModel>>> + Send;
 
     /// Passes on a remark about what was read.
     fn warn(&self, warning: Report);
@@ -25,9 +25,9 @@ pub trait Disk: Clone + Send + Sync + 'static {
 
 /// The real disk.
 #[derive(Clone)]
-pub struct Files(pub Arc<Reader>);
+pub struct RealDisk(pub Arc<Reader>);
 
-impl Disk for Files {
+impl Disk for RealDisk {
     async fn read(&self, art: &Art) -> Result<Arc<Drawing>> {
         let (reader, art) = (self.0.clone(), art.clone());
         off_runtime(move || reader.drawing(&art)).await?
@@ -38,7 +38,7 @@ impl Disk for Files {
         off_runtime(move || reader.raster(&art, picture)).await?
     }
 
-    async fn build(&self, art: &Art) -> Result<Arc<Maquette>> {
+    async fn build(&self, art: &Art) -> Result<Arc<PreparedModel>> {
         let (reader, art) = (self.0.clone(), art.clone());
         off_runtime(move || reader.model(&art)).await?
     }
@@ -50,9 +50,9 @@ impl Disk for Files {
 
 /// A disk that takes this much longer over each read.
 #[derive(Clone)]
-pub struct Slowed<D>(pub D, pub Duration);
+pub struct SlowDisk<D>(pub D, pub Duration);
 
-impl<D> Slowed<D> {
+impl<D> SlowDisk<D> {
     async fn seek(&self) {
         if !self.1.is_zero() {
             tokio::time::sleep(self.1).await;
@@ -60,7 +60,7 @@ impl<D> Slowed<D> {
     }
 }
 
-impl<D: Disk> Disk for Slowed<D> {
+impl<D: Disk> Disk for SlowDisk<D> {
     async fn read(&self, art: &Art) -> Result<Arc<Drawing>> {
         self.seek().await;
         self.0.read(art).await
@@ -71,7 +71,7 @@ impl<D: Disk> Disk for Slowed<D> {
         self.0.decode(art, picture).await
     }
 
-    async fn build(&self, art: &Art) -> Result<Arc<Maquette>> {
+    async fn build(&self, art: &Art) -> Result<Arc<PreparedModel>> {
         self.seek().await;
         self.0.build(art).await
     }

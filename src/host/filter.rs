@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::stock::Stock;
-use crate::cel::drawing::{Ranks, Step, step_within};
+use super::stock::Asset;
+use crate::cel::drawing::{ErrorStep, Ranks, step_within};
 
 /// How far a frame's drawings are cut down.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,7 +22,7 @@ impl From<Option<usize>> for Filter {
     }
 }
 
-impl Stock {
+impl Asset {
     /// `None` for what is not drawn. They are worked out now, if they were not when it was made.
     pub(super) fn ranks(&self) -> Option<&Ranks> {
         match self {
@@ -43,11 +43,11 @@ impl Stock {
     }
 
     /// The step that moves no line by more than `error` units, and loses none.
-    pub(super) fn step_within(&self, error: f64) -> Step {
-        self.ranks().map_or(Step::MAX, |ranks| ranks.sparing).min(step_within(error))
+    pub(super) fn step_within(&self, error: f64) -> ErrorStep {
+        self.ranks().map_or(ErrorStep::MAX, |ranks| ranks.sparing).min(step_within(error))
     }
 
-    pub(super) fn thinned(&self, step: Step) -> Self {
+    pub(super) fn thinned(&self, step: ErrorStep) -> Self {
         match self {
             Self::Cel(cel) => Self::Cel(cel.thinned(step).into()),
             Self::Tween(tween) => Self::Tween(tween.thinned(step).into()),
@@ -67,16 +67,16 @@ impl Stock {
 }
 
 /// A plane's stock, as it falls on the screen.
-pub struct Showing {
-    pub stock: Stock,
+pub struct FilterInput {
+    pub stock: Asset,
     /// Pixels to a unit.
     pub magnification: f64,
     pub is_in_sight: bool,
 }
 
-impl Showing {
+impl FilterInput {
     /// The step for an error of `on_screen`, which is a step in pixels. What is out of sight goes first.
-    fn step(&self, on_screen: Step, may_lose_lines: bool) -> Step {
+    fn step(&self, on_screen: ErrorStep, may_lose_lines: bool) -> ErrorStep {
         let step = on_screen + step_within(if self.is_in_sight { 1.0 } else { 1e9 } / self.magnification);
         self.stock.ranks().filter(|_| self.is_in_sight && !may_lose_lines).map_or(step, |ranks| step.min(ranks.sparing))
     }
@@ -84,14 +84,15 @@ impl Showing {
 
 /// The step for each plane that gives them all one error on the screen, the least that leaves no
 /// more than `points`. `None` if they fit as they are.
-pub fn steps_for(points: usize, planes: &[Showing]) -> Option<Vec<Step>> {
+pub fn steps_for(points: usize, planes: &[FilterInput]) -> Option<Vec<ErrorStep>> {
     /// No line in sight is lost until the rest have moved this far.
     const SPARING_PX: f64 = 4.0;
     if planes.iter().map(|plane| plane.stock.point_count()).sum::<usize>() <= points {
         return None;
     }
-    let steps = |common: Step| planes.iter().map(move |plane| plane.step(common, common > step_within(SPARING_PX)));
-    let count = |common: Step| -> usize {
+    let steps =
+        |common: ErrorStep| planes.iter().map(move |plane| plane.step(common, common > step_within(SPARING_PX)));
+    let count = |common: ErrorStep| -> usize {
         planes.iter().zip(steps(common)).filter_map(|(plane, step)| Some(plane.stock.ranks()?.count(step))).sum()
     };
     let (mut fine, mut coarse) = (step_within(1e-9), step_within(1e30));

@@ -26,12 +26,12 @@ impl Cost {
 
 /// What is given up, in rungs from none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Economy {
+pub struct QualityLevel {
     points: u32,
     pixels: u32,
 }
 
-impl Economy {
+impl QualityLevel {
     /// The rungs of points that stay within half a pixel.
     const FINE_RUNGS: u32 = 2;
     const MOST_PIXEL_RUNGS: u32 = 8;
@@ -85,7 +85,7 @@ const FIRST_PATIENCE_SECONDS: f64 = 1.5;
 
 #[derive(Clone, Debug)]
 pub struct Governor {
-    economy: Economy,
+    economy: QualityLevel,
     /// The slow frames less the quick ones since, and the least that any of them overran by.
     slow: (u32, f64),
     easy_seconds: f64,
@@ -98,7 +98,7 @@ pub struct Governor {
 impl Default for Governor {
     fn default() -> Self {
         Self {
-            economy: Economy::default(),
+            economy: QualityLevel::default(),
             slow: (0, f64::MAX),
             easy_seconds: 0.0,
             patience_seconds: FIRST_PATIENCE_SECONDS,
@@ -108,7 +108,7 @@ impl Default for Governor {
 }
 
 impl Governor {
-    pub fn economy(&self) -> Economy {
+    pub fn economy(&self) -> QualityLevel {
         self.economy
     }
 
@@ -131,7 +131,7 @@ impl Governor {
         for _ in 0..(overrun.ln() / RUNG.ln()).round().clamp(1.0, MOST_RUNGS) as u32 {
             self.economy = self.economy.lowered(cost.processor > cost.adapter);
             // What filtering saves is seen before any pixels go.
-            if (self.economy.points, self.economy.pixels) == (Economy::FINE_RUNGS, 0) {
+            if (self.economy.points, self.economy.pixels) == (QualityLevel::FINE_RUNGS, 0) {
                 break;
             }
         }
@@ -163,7 +163,7 @@ impl Governor {
         // With a great deal to spare, the scene has changed, and what failed before is no guide.
         let pace = if load < 0.4 { 3.0 * self.patience_seconds / FIRST_PATIENCE_SECONDS } else { 1.0 };
         self.easy_seconds = (self.easy_seconds + if load * RUNG < 1.0 { pace } else { -2.0 } * period_seconds).max(0.0);
-        if self.easy_seconds >= self.patience_seconds && self.economy != Economy::default() {
+        if self.easy_seconds >= self.patience_seconds && self.economy != QualityLevel::default() {
             (self.economy, self.easy_seconds, self.raised_seconds) = (self.economy.raised(), 0.0, Some(0.0));
         }
     }

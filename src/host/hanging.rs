@@ -6,12 +6,12 @@ use std::sync::Arc;
 use glam::{DVec2, Vec2};
 use kurbo::Rect;
 
-use super::orders::Order;
-use crate::cel::drawing::{Hung, point_on};
+use super::orders::AssetKey;
+use crate::cel::drawing::{PlacedImage, point_on};
 use crate::cel::motion::Moment;
 use crate::cel::painting::{Cover, Painting};
-use crate::cel::screen::{Canvas, Sheet, Sight, corners};
-use crate::scene::{Pictures, Placed, Projection, Scene, Viewport};
+use crate::cel::screen::{Canvas, ScreenImage, ScreenMapping, corners};
+use crate::scene::{Pictures, PlacedCel, Projection, Scene, Viewport};
 
 /// A thumbnail is no larger than this along a side.
 const THUMBNAIL_PX: u32 = 128;
@@ -19,13 +19,13 @@ const THUMBNAIL_PX: u32 = 128;
 const PICTURES_AHEAD: usize = 6;
 
 /// One picture of one piece of art.
-pub type Which = (usize, usize);
+pub type PictureId = (usize, usize);
 
 /// A picture that a plane shows.
 #[derive(Clone, Copy, Debug)]
-pub struct Want {
+pub struct ShownPicture {
     pub plane: usize,
-    pub which: Which,
+    pub which: PictureId,
     /// See [`Painting::shrink`].
     pub shrink: u32,
     pub share: f32,
@@ -38,7 +38,7 @@ fn pictures(scene: &Scene, art: usize) -> Option<&Pictures> {
     scene.art[art].pictures.as_ref()
 }
 
-impl Want {
+impl ShownPicture {
     /// What a plane shows at `moment`, which falls at `frame`, with so many pixels to a unit.
     pub fn at(scene: &Scene, plane: usize, moment: Moment, frame: f64, magnification: f64) -> Vec<Self> {
         let own = &scene.planes[plane];
@@ -66,12 +66,12 @@ impl Want {
         }
     }
 
-    pub fn order(&self) -> Order {
-        Order::Painting { art: self.which.0, picture: self.which.1, shrink: self.shrink }
+    pub fn order(&self) -> AssetKey {
+        AssetKey::Painting { art: self.which.0, picture: self.which.1, shrink: self.shrink }
     }
 
-    pub fn orders(&self) -> impl Iterator<Item = Order> + use<> {
-        let likeness = Order::Likeness { plane: self.plane, art: self.which.0, picture: self.which.1 };
+    pub fn orders(&self) -> impl Iterator<Item = AssetKey> + use<> {
+        let likeness = AssetKey::Likeness { plane: self.plane, art: self.which.0, picture: self.which.1 };
         self.is_lined.then_some(likeness).into_iter().chain(self.is_painted.then(|| self.order()))
     }
 
@@ -122,21 +122,25 @@ impl Want {
         page - point_on(page, scene.planes[self.plane].anchor).to_vec2()
     }
 
-    pub fn hang(&self, scene: &Scene, painting: Arc<Painting>) -> Hung {
-        Hung { painting, page: self.page(scene), share: self.share }
+    pub fn hang(&self, scene: &Scene, painting: Arc<Painting>) -> PlacedImage {
+        PlacedImage { painting, page: self.page(scene), share: self.share }
     }
 }
 
 /// What some wants take together. Planes that show the same picture share it.
-pub fn bytes(scene: &Scene, wants: &[Want], thumbnails: &HashMap<Which, Arc<Painting>>) -> usize {
+pub fn bytes(scene: &Scene, wants: &[ShownPicture], thumbnails: &HashMap<PictureId, Arc<Painting>>) -> usize {
     let each =
         wants.iter().map(|want| (want.order(), want.bytes(scene, thumbnails.get(&want.which).map(|seen| &**seen))));
     each.collect::<HashMap<_, _>>().values().sum()
 }
 
 /// Shrinks the largest, and of those the furthest, until all fit. `wants` has the nearest first. Says whether any was shrunk.
-pub fn shrink_to_fit(scene: &Scene, wants: &mut [Want], thumbnails: &HashMap<Which, Arc<Painting>>) -> bool {
-    let size = |want: &Want| want.bytes(scene, thumbnails.get(&want.which).map(|seen| &**seen));
+pub fn shrink_to_fit(
+    scene: &Scene,
+    wants: &mut [ShownPicture],
+    thumbnails: &HashMap<PictureId, Arc<Painting>>,
+) -> bool {
+    let size = |want: &ShownPicture| want.bytes(scene, thumbnails.get(&want.which).map(|seen| &**seen));
     let mut over = bytes(scene, wants, thumbnails).saturating_sub(scene.rostrum.painting_bytes);
     let mut by_size: BTreeSet<_> = wants.iter().enumerate().map(|(index, want)| (size(want), index)).collect();
     let is_over = over > 0;
@@ -155,20 +159,26 @@ pub fn shrink_to_fit(scene: &Scene, wants: &mut [Want], thumbnails: &HashMap<Whi
 }
 
 /// A plane that is opaque all over the frame.
-pub struct Wall(Sight);
+pub struct OpaqueBackdrop(ScreenMapping);
 
-impl Wall {
+impl OpaqueBackdrop {
     /// `placed` is the plane of `want`, and `thumbnail` its picture.
-    pub fn new(want: &Want, thumbnail: &Arc<Painting>, placed: &Placed, scene: &Scene, frame: Canvas) -> Option<Self> {
-        let (sight, glass) = (Sight::new(placed, want.plane, DVec2::ONE)?, placed.glass.as_ref()?);
-        let sheet = Sheet::new(&want.hang(scene, thumbnail.clone()), &sight, glass.tile);
+    pub fn new(
+        want: &ShownPicture,
+        thumbnail: &Arc<Painting>,
+        placed: &PlacedCel,
+        scene: &Scene,
+        frame: Canvas,
+    ) -> Option<Self> {
+        let (sight, glass) = (ScreenMapping::new(placed, want.plane, DVec2::ONE)?, placed.glass.as_ref()?);
+        let sheet = ScreenImage::new(&want.hang(scene, thumbnail.clone()), &sight, glass.tile);
         let is_solid =
             want.share >= 1.0 && placed.is_opaque() && corners(frame.rect()).iter().all(|&at| sight.is_solid_at(at));
         (is_solid && sheet.cover(frame.rect()) == Cover::Opaque).then_some(Self(sight))
     }
 
-    pub fn hides(&self, plane: usize, placed: &Placed, frame: Canvas) -> bool {
-        let is_behind = |sight: Sight| corners(frame.rect()).iter().all(|&at| self.0.is_before(&sight, at));
-        Sight::new(placed, plane, DVec2::ONE).is_none_or(is_behind)
+    pub fn hides(&self, plane: usize, placed: &PlacedCel, frame: Canvas) -> bool {
+        let is_behind = |sight: ScreenMapping| corners(frame.rect()).iter().all(|&at| self.0.is_before(&sight, at));
+        ScreenMapping::new(placed, plane, DVec2::ONE).is_none_or(is_behind)
     }
 }

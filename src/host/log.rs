@@ -29,7 +29,7 @@ impl Device {
 
 /// One piece of work.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
+pub struct WorkSpan {
     pub device: Device,
     pub work: &'static str,
     /// The art that was read, or else the plane or the frame that was worked on.
@@ -40,10 +40,10 @@ pub struct Span {
 
 /// The latest spans, in the order in which they ended. Clones share them.
 #[derive(Clone, Debug, Default)]
-pub struct Log(Arc<Mutex<VecDeque<Span>>>);
+pub struct WorkLog(Arc<Mutex<VecDeque<WorkSpan>>>);
 
-impl Log {
-    pub fn spans(&self) -> MutexGuard<'_, VecDeque<Span>> {
+impl WorkLog {
+    pub fn spans(&self) -> MutexGuard<'_, VecDeque<WorkSpan>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -54,7 +54,7 @@ impl Log {
         while spans.len() >= MOST_SPANS || spans.front().is_some_and(|old| old.end + KEPT < end) {
             spans.pop_front();
         }
-        spans.push_back(Span { device, work, number, start, end });
+        spans.push_back(WorkSpan { device, work, number, start, end });
         end - start
     }
 }

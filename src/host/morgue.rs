@@ -12,10 +12,10 @@ use kurbo::Point;
 use tokio::sync::{OnceCell, Semaphore};
 
 use super::Disk;
-use super::orders::{Coating, Level, Order, is_matched};
-use super::stock::Stock;
+use super::orders::{AssetKey, DetailLevel, PaintRequest, is_matched};
+use super::stock::Asset;
 use crate::animate::inbetween::{Hint, Tween};
-use crate::cel::drawing::{Drawing, Extent};
+use crate::cel::drawing::{Drawing, PaintExtent};
 use crate::cel::error::Error;
 use crate::scene::{Plane, Scene};
 
@@ -26,7 +26,7 @@ const MOST_ITEMS: usize = 2048;
 #[derive(Debug, Default)]
 struct Drawers {
     /// Each with its bytes and its last use.
-    items: HashMap<u64, (Arc<OnceCell<Stock>>, usize, u64)>,
+    items: HashMap<u64, (Arc<OnceCell<Asset>>, usize, u64)>,
     uses: u64,
 }
 
@@ -40,7 +40,7 @@ pub struct Morgue {
 
 /// The recipes of one scene's orders.
 #[derive(Default)]
-pub struct Recipes(HashMap<Order, u64>);
+pub struct Recipes(HashMap<AssetKey, u64>);
 
 /// A key's art, and the hints that lead from it.
 fn hinted(scene: &Scene, plane: &Plane, key: usize) -> impl Hash {
@@ -49,7 +49,7 @@ fn hinted(scene: &Scene, plane: &Plane, key: usize) -> impl Hash {
 }
 
 impl Recipes {
-    pub fn of(&mut self, scene: &Scene, order: Order) -> u64 {
+    pub fn of(&mut self, scene: &Scene, order: AssetKey) -> u64 {
         if let Some(&known) = self.0.get(&order) {
             return known;
         }
@@ -57,22 +57,24 @@ impl Recipes {
         let own = &mut hasher;
         std::mem::discriminant(&order).hash(own);
         match order {
-            Order::Drawing(art) | Order::Model(art) => scene.art[art].identity().hash(own),
-            Order::Painting { art, picture, shrink } => (scene.art[art].identity(), picture, shrink).hash(own),
-            Order::Likeness { plane, art, picture } => {
+            AssetKey::Drawing(art) | AssetKey::Model(art) => scene.art[art].identity().hash(own),
+            AssetKey::Painting { art, picture, shrink } => (scene.art[art].identity(), picture, shrink).hash(own),
+            AssetKey::Likeness { plane, art, picture } => {
                 (scene.art[art].identity(), picture, scene.planes[plane].likeness_points).hash(own)
             }
-            Order::Extents { plane, .. } => {
+            AssetKey::Extents { plane, .. } => {
                 format!("{:?}", (&scene.planes[plane].projector, scene.survey(plane))).hash(own)
             }
-            Order::Weights(plane) => format!("{:?}", Plane::bones_on_page(&scene.planes, plane)).hash(own),
-            Order::Plan { plane, key, is_painted } => (hinted(scene, &scene.planes[plane], key), is_painted).hash(own),
-            Order::Cel { level, coating, .. } | Order::Tween { level, coating, .. } => {
+            AssetKey::Weights(plane) => format!("{:?}", Plane::bones_on_page(&scene.planes, plane)).hash(own),
+            AssetKey::Plan { plane, key, is_painted } => {
+                (hinted(scene, &scene.planes[plane], key), is_painted).hash(own)
+            }
+            AssetKey::Cel { level, coating, .. } | AssetKey::Tween { level, coating, .. } => {
                 (level, coating.map(|coating| coating.extent)).hash(own)
             }
-            Order::Flow { plane, key, .. } => (key, format!("{:?}", scene.planes[plane].timing)).hash(own),
+            AssetKey::Flow { plane, key, .. } => (key, format!("{:?}", scene.planes[plane].timing)).hash(own),
             // It comes down from every sowing before it, which may be too many to recurse through.
-            Order::Opaquing { plane, sowing, is_handed_on, is_painted } => {
+            AssetKey::Opaquing { plane, sowing, is_handed_on, is_painted } => {
                 let seeding = &scene.planes[plane].seeding;
                 for sowing in &seeding.sowings[..=sowing] {
                     let seeds = sowing
@@ -110,7 +112,7 @@ impl Morgue {
         self.drawers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn get(&self, recipe: u64) -> Option<Stock> {
+    pub(super) fn get(&self, recipe: u64) -> Option<Asset> {
         let Drawers { items, uses } = &mut *self.drawers();
         let (made, _, last_use) = items.get_mut(&recipe)?;
         (*uses, *last_use) = (*uses + 1, *uses);
@@ -121,21 +123,22 @@ impl Morgue {
     pub(super) async fn fill(
         self,
         recipe: u64,
-        order: Order,
-        filling: impl Future<Output = Stock> + Send + 'static,
-    ) -> Stock {
-        let turn = if let Order::Plan { .. } = order { self.matching.clone().acquire_owned().await.ok() } else { None };
+        order: AssetKey,
+        filling: impl Future<Output = Asset> + Send + 'static,
+    ) -> Asset {
+        let turn =
+            if let AssetKey::Plan { .. } = order { self.matching.clone().acquire_owned().await.ok() } else { None };
         let cell = self.drawers().items.entry(recipe).or_insert((Arc::default(), 0, u64::MAX)).0.clone();
         let made = tokio::spawn(async move {
             let stock = cell.get_or_init(|| filling).await.clone();
             drop((turn, self.admit(recipe, &stock)));
             stock
         });
-        made.await.unwrap_or_else(|error| Stock::Failed(Error::Device(format!("a worker stopped: {error}"))))
+        made.await.unwrap_or_else(|error| Asset::Failed(Error::Device(format!("a worker stopped: {error}"))))
     }
 
     /// Counts something that has been made, and returns what has to go for it.
-    fn admit(&self, recipe: u64, stock: &Stock) -> Vec<Arc<OnceCell<Stock>>> {
+    fn admit(&self, recipe: u64, stock: &Asset) -> Vec<Arc<OnceCell<Asset>>> {
         let Drawers { items, uses } = &mut *self.drawers();
         *uses += 1;
         items.entry(recipe).and_modify(|(_, bytes, last_use)| (*bytes, *last_use) = (stock.bytes(), *uses));
@@ -149,8 +152,8 @@ impl Morgue {
     }
 
     /// One thing, and whatever it needs, without a disk controller.
-    async fn make(&self, scene: &Arc<Scene>, disk: &impl Disk, order: Order) -> Option<Stock> {
-        let (mut waiting, mut made, mut recipes) = (vec![order], HashMap::<Order, Stock>::new(), Recipes::default());
+    async fn make(&self, scene: &Arc<Scene>, disk: &impl Disk, order: AssetKey) -> Option<Asset> {
+        let (mut waiting, mut made, mut recipes) = (vec![order], HashMap::<AssetKey, Asset>::new(), Recipes::default());
         while let Some(&next) = waiting.last() {
             let (recipe, needs) = (recipes.of(scene, next), next.needs(scene));
             let stock = match (self.get(recipe), needs.iter().find(|need| !made.contains_key(need))) {
@@ -177,11 +180,11 @@ impl Morgue {
         disk: &impl Disk,
         plane: usize,
         key: usize,
-        level: Level,
+        level: DetailLevel,
         is_painted: bool,
     ) -> Option<Arc<Tween>> {
-        let coating = is_painted.then_some(Coating { extent: Extent::Whole, sowing: None });
-        let Stock::Tween(tween) = self.make(scene, disk, Order::Tween { plane, key, level, coating }).await? else {
+        let coating = is_painted.then_some(PaintRequest { extent: PaintExtent::Whole, sowing: None });
+        let Asset::Tween(tween) = self.make(scene, disk, AssetKey::Tween { plane, key, level, coating }).await? else {
             return None;
         };
         Some(tween)
@@ -196,8 +199,9 @@ impl Morgue {
         key: usize,
         is_painted: bool,
     ) -> Option<f32> {
-        let order = is_matched(scene, &scene.planes[plane], key).then_some(Order::Plan { plane, key, is_painted })?;
-        let Stock::Plan(plan) = self.make(scene, disk, order).await? else { return None };
+        let order =
+            is_matched(scene, &scene.planes[plane], key).then_some(AssetKey::Plan { plane, key, is_painted })?;
+        let Asset::Plan(plan) = self.make(scene, disk, order).await? else { return None };
         Some(plan.confidence)
     }
 
@@ -211,17 +215,17 @@ impl Morgue {
         sowing: usize,
     ) -> Option<(Arc<Drawing>, [Vec<Point>; 2])> {
         let (own, order) =
-            (&scene.planes[plane], Order::Opaquing { plane, sowing, is_handed_on: false, is_painted: true });
+            (&scene.planes[plane], AssetKey::Opaquing { plane, sowing, is_handed_on: false, is_painted: true });
         let carried =
-            order.forebear(scene).filter(|forebear| matches!(forebear, Order::Opaquing { is_handed_on: true, .. }));
+            order.forebear(scene).filter(|forebear| matches!(forebear, AssetKey::Opaquing { is_handed_on: true, .. }));
         let [mut seeds, mut orphans] = [Vec::new(), Vec::new()];
         for order in carried.into_iter().chain([order]) {
-            let Stock::Opaquing(opaquing) = self.make(scene, disk, order).await? else { return None };
+            let Asset::Opaquing(opaquing) = self.make(scene, disk, order).await? else { return None };
             seeds.extend(opaquing.escaped.iter().map(|seed| seed.at));
             orphans.extend(opaquing.orphans.iter().map(|[_, carried]| carried.at));
         }
-        let Stock::Drawing(drawing) =
-            self.make(scene, disk, Order::Drawing(own.keys[own.seeding.sowings[sowing].key])).await?
+        let Asset::Drawing(drawing) =
+            self.make(scene, disk, AssetKey::Drawing(own.keys[own.seeding.sowings[sowing].key])).await?
         else {
             return None;
         };

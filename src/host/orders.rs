@@ -1,35 +1,35 @@
 //! The names of the things that the disk controller makes, and what each is made from.
 
 use crate::animate::inbetween::Method;
-use crate::cel::drawing::Extent;
+use crate::cel::drawing::PaintExtent;
 use crate::cel::motion::{Ease, Moment};
 use crate::scene::{Plane, Scene};
 
 /// How finely curves are flattened: finely enough for 2 to this power pixels a unit.
-pub type Level = i32;
+pub type DetailLevel = i32;
 
 /// The paint that is to go with some lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Coating {
-    pub extent: Extent,
+pub struct PaintRequest {
+    pub extent: PaintExtent,
     /// Which of the plane's sowings colours them.
     pub sowing: Option<usize>,
 }
 
 /// Something to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Order {
+pub enum AssetKey {
     /// One of the scene's pieces of art, with its curves.
     Drawing(usize),
     /// The same, as a plane's cel.
-    Cel { plane: usize, art: usize, level: Level, coating: Option<Coating> },
+    Cel { plane: usize, art: usize, level: DetailLevel, coating: Option<PaintRequest> },
     /// Which lines of a plane's key go to which of its next.
     /// See [`Drawing::whole`](crate::cel::drawing::Drawing::whole) for `is_painted`.
     Plan { plane: usize, key: usize, is_painted: bool },
     /// The way from a plane's key to its next.
-    Tween { plane: usize, key: usize, level: Level, coating: Option<Coating> },
+    Tween { plane: usize, key: usize, level: DetailLevel, coating: Option<PaintRequest> },
     /// The same, at the pace that carries it smoothly through its keys.
-    Flow { plane: usize, key: usize, level: Level, coating: Option<Coating> },
+    Flow { plane: usize, key: usize, level: DetailLevel, coating: Option<PaintRequest> },
     /// The regions that a sowing colours, on its own key or handed on to the next.
     Opaquing { plane: usize, sowing: usize, is_handed_on: bool, is_painted: bool },
     /// One picture of a piece of art, made smaller as [`Painting::shrink`](crate::cel::painting::Painting::shrink) says.
@@ -44,9 +44,9 @@ pub enum Order {
     Weights(usize),
 }
 
-impl Order {
+impl AssetKey {
     /// The same thing at another level.
-    pub fn at_level(mut self, new: Level) -> Self {
+    pub fn at_level(mut self, new: DetailLevel) -> Self {
         if let Self::Cel { level, .. } | Self::Tween { level, .. } | Self::Flow { level, .. } = &mut self {
             *level = new;
         }
@@ -62,7 +62,13 @@ impl Order {
     }
 
     /// What shows the interval after a plane's key.
-    pub fn interval(scene: &Scene, plane: usize, key: usize, level: Level, coating: Option<Coating>) -> Self {
+    pub fn interval(
+        scene: &Scene,
+        plane: usize,
+        key: usize,
+        level: DetailLevel,
+        coating: Option<PaintRequest>,
+    ) -> Self {
         let own = &scene.planes[plane];
         match own.timing.ease(key) {
             _ if !moves(scene, own, key) => Self::Cel { plane, art: own.keys[key], level, coating },
@@ -115,7 +121,7 @@ impl Order {
         match self {
             Self::Plan { is_painted, .. } | Self::Opaquing { is_painted, .. } => is_painted,
             Self::Cel { coating, .. } | Self::Tween { coating, .. } | Self::Flow { coating, .. } => {
-                coating.is_some_and(|coating| coating.extent == Extent::Whole)
+                coating.is_some_and(|coating| coating.extent == PaintExtent::Whole)
             }
             _ => false,
         }
@@ -133,7 +139,7 @@ impl Order {
                 is_painted,
             }))
         };
-        let opaquing = |plane: usize, coating: Option<Coating>, is_handed_on: bool| {
+        let opaquing = |plane: usize, coating: Option<PaintRequest>, is_handed_on: bool| {
             Some(Self::Opaquing { plane, sowing: coating?.sowing?, is_handed_on, is_painted })
         };
         match self {
@@ -147,7 +153,7 @@ impl Order {
             Self::Tween { plane, key, coating, .. } => {
                 let own = &scene.planes[plane];
                 let sowing = own.seeding.at(&own.timing, Moment::At(key + 1), own.timing.frame(key + 1));
-                let next = opaquing(plane, coating.map(|coating| Coating { sowing, ..coating }), false);
+                let next = opaquing(plane, coating.map(|coating| PaintRequest { sowing, ..coating }), false);
                 pair(plane, key)
                     .chain([false, true].into_iter().filter_map(|on| opaquing(plane, coating, on)))
                     .chain(next)
@@ -158,7 +164,12 @@ impl Order {
                 // They are asked for as they will be shown, so that each is made once.
                 let neighbour = |key: usize| {
                     let sowing = own.seeding.at(&own.timing, Moment::At(key), own.timing.frame(key));
-                    Self::Tween { plane, key, level, coating: coating.map(|coating| Coating { sowing, ..coating }) }
+                    Self::Tween {
+                        plane,
+                        key,
+                        level,
+                        coating: coating.map(|coating| PaintRequest { sowing, ..coating }),
+                    }
                 };
                 let keys = neighbours(scene, own, key).into_iter().flatten();
                 [self.alone()].into_iter().chain(keys.map(neighbour)).collect()

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::{Clock, Filter, Frame, Patience, Playback, Request, Tempo};
+use super::{Clock, Filter, Frame, Playback, Request, Tempo, WaitPolicy};
 use crate::cel::error::Result;
-use crate::scene::{Hands, Look, Viewport};
+use crate::scene::{Look, Overrides, Viewport};
 
 /// Keeps a [`Playback`] asking ahead, and hands out each frame when it is due.
 ///
@@ -79,7 +79,7 @@ impl Player {
 
     /// The frame to show at `now`, if there is a new one. Call it again after drawing, when woken,
     /// and at [`Self::next_due`].
-    pub fn poll(&mut self, now: f64, viewport: Viewport, hands: &Hands) -> Result<Option<Frame>> {
+    pub fn poll(&mut self, now: f64, viewport: Viewport, hands: &Overrides) -> Result<Option<Frame>> {
         while let Some(frame) = self.playback.try_frame() {
             self.outstanding -= 1;
             self.ready.push_back(frame?);
@@ -113,7 +113,7 @@ impl Player {
         }
     }
 
-    fn ask_ahead(&mut self, due: u64, viewport: Viewport, hands: &Hands) {
+    fn ask_ahead(&mut self, due: u64, viewport: Viewport, hands: &Overrides) {
         // After a long stall, such as a minimised window, the next frames are not far off.
         const MOST_STRIDE: u64 = 8;
         while self.outstanding + self.ready.len() < Playback::FRAMES_AHEAD {
@@ -131,9 +131,9 @@ impl Player {
                 Some(_) => return,
             };
             let patience = match self.shown {
-                _ if self.opening => Patience::OwnPair,
-                Some(_) if !self.clock.playing => Patience::Full,
-                _ => Patience::None,
+                _ if self.opening => WaitPolicy::OwnPair,
+                Some(_) if !self.clock.playing => WaitPolicy::Full,
+                _ => WaitPolicy::None,
             };
             if !self.playback.request(Request {
                 tick,
@@ -143,7 +143,7 @@ impl Player {
                 look: self.look,
                 span_frames: self.clock.film_fps / self.clock.rate,
                 // A stop-frame is the film's own. Motion shows for itself.
-                shutter_frames: if self.clock.playing || hands != Hands::OFF {
+                shutter_frames: if self.clock.playing || hands != Overrides::OFF {
                     0.0
                 } else {
                     self.playback.scene.rostrum.shutter

@@ -4,21 +4,21 @@ use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
-use super::orders::{Order, is_matched};
+use super::orders::{AssetKey, is_matched};
 use super::sowing::{escapes, orphans};
-use super::stock::Stock;
+use super::stock::Asset;
 use crate::scene::{Reader, Scene};
 
-fn make(order: Order, scene: &Scene, reader: &Reader, made: &mut HashMap<Order, Stock>) -> Stock {
+fn make(order: AssetKey, scene: &Scene, reader: &Reader, made: &mut HashMap<AssetKey, Asset>) -> Asset {
     if let Some(stock) = made.get(&order) {
         return stock.clone();
     }
     let needs: Vec<_> = order.needs(scene).into_iter().map(|need| make(need, scene, reader, made)).collect();
     let stock = match order {
-        Order::Drawing(art) => reader.drawing(&scene.art[art]).map(Stock::Drawing),
+        AssetKey::Drawing(art) => reader.drawing(&scene.art[art]).map(Asset::Drawing),
         _ => order.prepare(scene, &needs),
     };
-    let stock = stock.unwrap_or_else(Stock::Failed);
+    let stock = stock.unwrap_or_else(Asset::Failed);
     let warnings = escapes(scene, order, &stock).into_iter().chain(orphans(scene, order, &stock));
     warnings.for_each(|warning| reader.warn(warning));
     made.entry(order).or_insert(stock).clone()
@@ -29,10 +29,10 @@ pub fn check_seeds(scene: &Scene, reader: &Reader) {
     for (plane, own) in scene.planes.iter().enumerate() {
         let mut made = HashMap::new();
         for sowing in 0..own.seeding.sowings.len() {
-            let order = Order::Opaquing { plane, sowing, is_handed_on: false, is_painted: true };
+            let order = AssetKey::Opaquing { plane, sowing, is_handed_on: false, is_painted: true };
             make(order, scene, reader, &mut made);
             made.retain(|&known, _| {
-                known == order || known == Order::Drawing(own.keys[own.seeding.sowings[sowing].key])
+                known == order || known == AssetKey::Drawing(own.keys[own.seeding.sowings[sowing].key])
             });
         }
     }
@@ -46,12 +46,12 @@ pub fn confidences(scene: &Scene, plane: usize, reader: &Reader) -> Vec<(usize, 
         alike.entry((&own.keys[key..=key + 1], own.hints.contains_key(&key).then_some(key))).or_default().push(key);
     }
     let measure = |(_, keys): (_, Vec<usize>)| match make(
-        Order::Plan { plane, key: keys[0], is_painted: true },
+        AssetKey::Plan { plane, key: keys[0], is_painted: true },
         scene,
         reader,
         &mut HashMap::new(),
     ) {
-        Stock::Plan(plan) => keys.into_iter().map(|key| (key, plan.confidence)).collect(),
+        Asset::Plan(plan) => keys.into_iter().map(|key| (key, plan.confidence)).collect(),
         _ => Vec::new(),
     };
     let mut confidences: Vec<_> = alike.into_par_iter().flat_map_iter(measure).collect();

@@ -3,18 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::orders::Order;
-use super::stock::Stock;
+use super::orders::AssetKey;
+use super::stock::Asset;
 
 /// How much is kept in case it is wanted again, beyond what the coming frames need.
 #[derive(Clone, Copy, Debug)]
-pub struct Budget {
+pub struct CacheBudget {
     pub bytes: usize,
     /// Keeps a long film of small keys from growing for minutes on end.
     pub items: usize,
 }
 
-impl Default for Budget {
+impl Default for CacheBudget {
     fn default() -> Self {
         Self { bytes: 256 << 20, items: 256 }
     }
@@ -23,7 +23,7 @@ impl Default for Budget {
 /// What has been made, least lately used first to go.
 #[derive(Default)]
 pub struct Shelf {
-    items: HashMap<Order, (Stock, usize, u64)>,
+    items: HashMap<AssetKey, (Asset, usize, u64)>,
     uses: u64,
 }
 
@@ -38,40 +38,40 @@ impl SharedShelf {
 }
 
 impl Shelf {
-    pub fn has(&self, order: Order) -> bool {
+    pub fn has(&self, order: AssetKey) -> bool {
         self.items.contains_key(&order)
     }
 
-    pub fn orders(&self) -> impl Iterator<Item = Order> {
+    pub fn orders(&self) -> impl Iterator<Item = AssetKey> {
         self.items.keys().copied()
     }
 
-    pub fn get(&mut self, order: Order) -> Option<Stock> {
+    pub fn get(&mut self, order: AssetKey) -> Option<Asset> {
         let (stock, _, last_use) = self.items.get_mut(&order)?;
         self.uses += 1;
         *last_use = self.uses;
         Some(stock.clone())
     }
 
-    pub fn put(&mut self, order: Order, stock: Stock) {
+    pub fn put(&mut self, order: AssetKey, stock: Asset) {
         self.uses += 1;
         let bytes = stock.bytes();
         self.items.insert(order, (stock, bytes, self.uses));
     }
 
     /// Takes off whatever is not `wanted` and does not fit the budget.
-    pub fn trim(&mut self, wanted: &HashSet<Order>, budget: Budget) -> Vec<Stock> {
+    pub fn trim(&mut self, wanted: &HashSet<AssetKey>, budget: CacheBudget) -> Vec<Asset> {
         let spare = self.items.iter().filter(|(order, _)| !wanted.contains(order));
         let mut spare: Vec<_> = spare.map(|(&order, &(_, bytes, last_use))| (last_use, bytes, order)).collect();
         spare.sort_unstable_by_key(|&(last_use, ..)| std::cmp::Reverse(last_use));
         let mut bytes = 0;
-        let fits = |(_, more, _): &&(u64, usize, Order)| {
+        let fits = |(_, more, _): &&(u64, usize, AssetKey)| {
             bytes += more;
             bytes <= budget.bytes
         };
         // Opaquings are small, and each is the work of all the keys before it, so only their bytes count.
         let (within, beyond) = spare.split_at(spare.iter().take_while(fits).count());
-        let counted = within.iter().filter(|(.., order)| !matches!(order, Order::Opaquing { .. }));
+        let counted = within.iter().filter(|(.., order)| !matches!(order, AssetKey::Opaquing { .. }));
         counted
             .skip(budget.items)
             .chain(beyond)

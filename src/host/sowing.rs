@@ -1,8 +1,8 @@
 //! Seeds, handed down from key to key.
 
-use super::orders::Order;
-use super::stock::Stock;
-use crate::animate::inbetween::{self, Painted, Plan, carry_regions};
+use super::orders::AssetKey;
+use super::stock::Asset;
+use crate::animate::inbetween::{self, MatchPlan, PaintedKey, carry_regions};
 use crate::animate::opaquing::{Opaquing, Seed};
 use crate::cel::drawing::Drawing;
 use crate::cel::error::Report;
@@ -18,7 +18,7 @@ pub fn inherit(
     sowing: usize,
     own: &Opaquing,
     keys: [&Drawing; 2],
-    plan: Option<&Plan>,
+    plan: Option<&MatchPlan>,
 ) -> Opaquing {
     let Plane { seeding, keys: art, anchor, .. } = &scene.planes[plane];
     let (origins, tolerance) = (keys.map(|key| key.point_on_page(*anchor)), FLATNESS * keys[0].page.size().max_side());
@@ -28,8 +28,12 @@ pub fn inherit(
         }
         let tween =
             plan.map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance));
-        let [from, onto] =
-            [0, 1].map(|key| Painted { drawing: keys[key], origin: origins[key], regions: &own.regions, fresh: &[] });
+        let [from, onto] = [0, 1].map(|key| PaintedKey {
+            drawing: keys[key],
+            origin: origins[key],
+            regions: &own.regions,
+            fresh: &[],
+        });
         Opaquing::new(keys[1], seeding.gap, &carry_regions(&tween, from, onto, tolerance), [&[]; 2])
     };
     // A drawing that hints move onto itself carries its colours along.
@@ -66,8 +70,8 @@ pub fn is_escape(warning: &Report) -> bool {
 }
 
 /// A warning for each seed that escapes or clashes, if `stock` is an opaquing.
-pub fn escapes(scene: &Scene, order: Order, stock: &Stock) -> Vec<Report> {
-    let (Order::Opaquing { plane, sowing, is_handed_on, .. }, Stock::Opaquing(opaquing)) = (order, stock) else {
+pub fn escapes(scene: &Scene, order: AssetKey, stock: &Asset) -> Vec<Report> {
+    let (AssetKey::Opaquing { plane, sowing, is_handed_on, .. }, Asset::Opaquing(opaquing)) = (order, stock) else {
         return Vec::new();
     };
     let (plane, file) = (&scene.planes[plane], scene.name());
@@ -89,8 +93,10 @@ pub fn escapes(scene: &Scene, order: Order, stock: &Stock) -> Vec<Report> {
 }
 
 /// A warning for each painted region that has no successor on the next key, if `stock` is an opaquing.
-pub fn orphans(scene: &Scene, order: Order, stock: &Stock) -> Vec<Report> {
-    let (Order::Opaquing { plane, sowing, .. }, Stock::Opaquing(opaquing)) = (order, stock) else { return Vec::new() };
+pub fn orphans(scene: &Scene, order: AssetKey, stock: &Asset) -> Vec<Report> {
+    let (AssetKey::Opaquing { plane, sowing, .. }, Asset::Opaquing(opaquing)) = (order, stock) else {
+        return Vec::new();
+    };
     let (plane, key) = (&scene.planes[plane], scene.planes[plane].seeding.sowings[sowing].key);
     let report = |[own, carried]: &[Seed; 2]| {
         let cause = format!(

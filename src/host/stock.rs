@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::animate::figure::Weights;
-use crate::animate::inbetween::{Flow, Plan, Tween};
+use crate::animate::inbetween::{Flow, MatchPlan, Tween};
 use crate::animate::opaquing::Opaquing;
-use crate::animate::solid::Maquette;
+use crate::animate::solid::PreparedModel;
 use crate::cel::drawing::{Cel, Drawing};
 use crate::cel::error::Error;
 use crate::cel::painting::Painting;
@@ -13,21 +13,21 @@ use crate::scene::Extents;
 
 /// What an [`Order`](super::orders::Order) comes to.
 #[derive(Clone, Debug)]
-pub enum Stock {
+pub enum Asset {
     Drawing(Arc<Drawing>),
     Cel(Arc<Cel>),
-    Plan(Arc<Plan>),
+    Plan(Arc<MatchPlan>),
     Tween(Arc<Tween>),
     Flow(Arc<Flow>),
     Opaquing(Arc<Opaquing>),
     Painting(Arc<Painting>),
-    Model(Arc<Maquette>),
-    Extents(Arc<Maquette>, Arc<Extents>),
+    Model(Arc<PreparedModel>),
+    Extents(Arc<PreparedModel>, Arc<Extents>),
     Weights(Arc<Weights>),
     Failed(Error),
 }
 
-impl Stock {
+impl Asset {
     pub fn bytes(&self) -> usize {
         match self {
             Self::Drawing(drawing) => drawing.bytes(),

@@ -2,13 +2,13 @@
 
 use glam::{Affine2, Vec2, Vec3};
 
-use crate::animate::signal::{MARGIN, Spot, Trail, follow, inked, swept};
-use crate::app::sound::{Decoder, Head, Live, Recording};
+use crate::animate::signal::{MARGIN, ScanPoint, Trail, follow, inked, swept};
+use crate::app::sound::{Decoder, LiveSignal, Recording, SampleWindow};
 use crate::cel::drawing::{Cel, point_on};
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::formats::ilda;
-use crate::scene::{Feed, Law, Signal};
+use crate::scene::{DecayLaw, Signal, SignalSource};
 
 /// A figure of this many full scales is as bright as a drawn line. A circle that fills the screen is π.
 const USUAL_LENGTH: f32 = 4.0;
@@ -27,24 +27,24 @@ const SOLID_LASER: f32 = 0.15;
 
 /// What a frame asks of a signal.
 #[derive(Clone, Copy, Debug)]
-pub struct Glance {
+pub struct SignalRequest {
     /// From the signal's start, and for how long.
     pub start_seconds: f64,
     pub seconds: f64,
     pub anchor: [f64; 2],
     /// Pixels to a unit of its page.
     pub px_each: f64,
-    pub afterglow: Law,
+    pub afterglow: DecayLaw,
     pub is_inked: bool,
 }
 
 /// The part of a sound file that is in hand, so that the next frame reads straight on.
 #[derive(Default)]
-pub struct Tracer(Option<Head>);
+pub struct SignalRenderer(Option<SampleWindow>);
 
-impl Tracer {
+impl SignalRenderer {
     /// Blocks while it reads.
-    pub fn cel(&mut self, signal: &Signal, glance: &Glance) -> Result<Cel> {
+    pub fn cel(&mut self, signal: &Signal, glance: &SignalRequest) -> Result<Cel> {
         let (page, half) = (signal.page(), (Signal::SPAN / 2.0) as f32);
         let middle = page.center() - point_on(page, glance.anchor);
         let cel_from_signal = Affine2::from_translation(Vec2::new(middle.x as f32, middle.y as f32))
@@ -53,7 +53,7 @@ impl Tracer {
         let px = (glance.px_each as f32).recip().clamp(1e-3, 2.0);
         let mut trail = Trail::new(LEAST_STEP_PX * px);
         let (samples, is_swept) = match &signal.feed {
-            Feed::Laser(index) => {
+            SignalSource::Laser(index) => {
                 draw_laser(
                     index,
                     signal.picture(glance.start_seconds + glance.seconds / 2.0),
@@ -62,8 +62,8 @@ impl Tracer {
                 )?;
                 (Vec::new(), false)
             }
-            Feed::Sound(recording) => (self.recorded(recording, glance)?, recording.channels == 1),
-            Feed::Live(live) => latest(live, glance),
+            SignalSource::Sound(recording) => (self.recorded(recording, glance)?, recording.channels == 1),
+            SignalSource::Live(live) => latest(live, glance),
         };
         let steps = (samples.len() + 1).saturating_sub(2 * MARGIN);
         let weights = if is_swept { [1.0; AGES] } else { weights_by_age(glance) };
@@ -73,16 +73,16 @@ impl Tracer {
             trail.go(cel_from_signal.transform_point2(at), light * share * weights[step * AGES / steps], SOUND_INK);
         });
         let mut cel = trail.finish();
-        let solid = if let Feed::Laser(_) = signal.feed { SOLID_LASER } else { 1.0 };
+        let solid = if let SignalSource::Laser(_) = signal.feed { SOLID_LASER } else { 1.0 };
         cel.coat = glance.is_inked.then(|| inked(&cel, (INK_WIDTH * Signal::SPAN) as f32, solid).into());
         Ok(cel)
     }
 
     /// With their margins. A file loops.
-    fn recorded(&mut self, recording: &Recording, glance: &Glance) -> Result<Vec<Vec3>> {
+    fn recorded(&mut self, recording: &Recording, glance: &SignalRequest) -> Result<Vec<Vec3>> {
         let head = match &mut self.0 {
             Some(head) => head,
-            empty => empty.insert(Head::for_beam(Decoder::open(&recording.path)?)),
+            empty => empty.insert(SampleWindow::for_beam(Decoder::open(&recording.path)?)),
         };
         let (count, sweep) = counts(glance, recording.rate, recording.channels == 1);
         let first = ((glance.start_seconds * recording.rate).round() as i64).max(0) % recording.samples;
@@ -103,7 +103,7 @@ impl Tracer {
 }
 
 /// The steps that a frame needs, and for mono, those of them that are swept.
-fn counts(glance: &Glance, rate: f64, is_mono: bool) -> (usize, Option<usize>) {
+fn counts(glance: &SignalRequest, rate: f64, is_mono: bool) -> (usize, Option<usize>) {
     let count = |seconds: f64| ((seconds * rate).round() as usize).clamp(1, limits::FRAME_SAMPLES / 2);
     if is_mono { (2 * count(SWEEP_SECONDS), Some(count(SWEEP_SECONDS))) } else { (count(glance.seconds), None) }
 }
@@ -117,7 +117,7 @@ fn as_shown(samples: Vec<Vec3>, sweep: Option<usize>) -> Vec<Vec3> {
 }
 
 /// The samples that have just come, and whether they are swept.
-fn latest(live: &Live, glance: &Glance) -> (Vec<Vec3>, bool) {
+fn latest(live: &LiveSignal, glance: &SignalRequest) -> (Vec<Vec3>, bool) {
     let heard = live.heard();
     let (count, sweep) = counts(glance, heard.rate, heard.is_mono);
     let samples =
@@ -127,7 +127,7 @@ fn latest(live: &Live, glance: &Glance) -> (Vec<Vec3>, bool) {
 
 /// For each part of a frame, oldest first, with a mean of 1. Light that is given off within the frame is seen
 /// whenever it was laid, and the rest has faded by its age when the frame ends. So a trail has no steps in it.
-fn weights_by_age(glance: &Glance) -> [f32; AGES] {
+fn weights_by_age(glance: &SignalRequest) -> [f32; AGES] {
     let left: [f64; AGES] = std::array::from_fn(|part| {
         let age = glance.seconds * (1.0 - (part as f64 + 0.5) / AGES as f64);
         glance.afterglow.light_after(age).max(0.0)
@@ -141,7 +141,7 @@ fn weights_by_age(glance: &Glance) -> [f32; AGES] {
 fn draw_laser(index: &ilda::Index, picture: usize, cel_from_signal: Affine2, trail: &mut Trail) -> Result<()> {
     // A point at rest has the light of a line this long. With any more, every corner would be a blot.
     const MOST_DWELL: f32 = 0.6;
-    let place = |spot: Spot| Spot { at: cel_from_signal.transform_point2(spot.at), ..spot };
+    let place = |spot: ScanPoint| ScanPoint { at: cel_from_signal.transform_point2(spot.at), ..spot };
     let spots = Vec::from_iter(index.frame(picture)?.into_iter().map(place));
     let lit = spots.windows(2).filter(|ends| ends[1].is_lit()).map(|ends| ends[0].at.distance(ends[1].at));
     let mut steps = Vec::from_iter(lit.filter(|&step| step > 0.0));

@@ -4,18 +4,18 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Knobs, Pictures, Signal, Stage};
+use super::{Pictures, Signal, SignalSettings, Stage};
 use crate::cel::drawing::Drawing;
 use crate::cel::error::Result;
 use crate::cel::painting::Raster;
-use crate::formats::svg::Part;
+use crate::formats::svg::SvgPart;
 use crate::formats::{image, model};
 
 /// One drawing, painting, piece of footage, 3-D scene or signal, by name.
 #[derive(Clone, Debug)]
 pub struct Art {
-    pub source: Source,
-    pub part: Part,
+    pub source: ArtSource,
+    pub part: SvgPart,
     /// Whether what lies off the page is cut away.
     pub crop: bool,
     /// Whether its fills hide its own earlier lines, on the scope.
@@ -41,7 +41,7 @@ pub enum Tracing {
 
 /// Where art is kept.
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum ArtSource {
     File(Arc<Path>),
     /// An SVG file in the binary.
     BuiltIn(Arc<Path>, &'static [u8]),
@@ -63,7 +63,7 @@ pub trait Unsaved<T>: std::fmt::Debug + Send + Sync {
     fn contents(&self) -> T;
 }
 
-impl Source {
+impl ArtSource {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let files = match self {
             Self::File(path) => std::slice::from_ref(path),
@@ -94,10 +94,10 @@ pub enum OwnHiding {
 
 impl Art {
     /// All that is visible on the page.
-    pub fn new(source: Source) -> Self {
+    pub fn new(source: ArtSource) -> Self {
         Self {
             source,
-            part: Part::Whole,
+            part: SvgPart::Whole,
             crop: true,
             hides_own: OwnHiding::Never,
             named_at: None,
@@ -122,7 +122,7 @@ impl Art {
     }
 
     /// Sets its knobs, if it is a signal in a film of `fps`.
-    pub fn turn(&mut self, knobs: Knobs, fps: f64) {
+    pub fn turn(&mut self, knobs: SignalSettings, fps: f64) {
         self.stage.iter_mut().flat_map(|stage| &mut stage.signal).for_each(|signal| signal.turn(knobs, fps));
     }
 
@@ -138,17 +138,17 @@ impl Art {
     }
 
     /// As [`Self::new`], reading the header of an image. See [`Pictures::open`]. A model's page is `shape`.
-    pub fn open(source: Source, rate: Option<f64>, fps: f64, shape: [u32; 2]) -> Result<Self> {
-        if matches!(&source, Source::File(path) if model::is_model(path)) {
+    pub fn open(source: ArtSource, rate: Option<f64>, fps: f64, shape: [u32; 2]) -> Result<Self> {
+        if matches!(&source, ArtSource::File(path) if model::is_model(path)) {
             return Ok(Self { stage: Some(Stage::new(shape, None)), ..Self::new(source) });
         }
         let files = match &source {
-            Source::File(path) if Signal::is_signal(path) => {
+            ArtSource::File(path) if Signal::is_signal(path) => {
                 return Ok(Self { stage: Some(Stage::of_signal(Signal::open(path, fps)?)), ..Self::new(source) });
             }
-            Source::File(path) if image::is_image(path) => Some([path.clone()].into()),
-            Source::Sequence(_, files) => Some(files.clone()),
-            Source::Board(size, _) => {
+            ArtSource::File(path) if image::is_image(path) => Some([path.clone()].into()),
+            ArtSource::Sequence(_, files) => Some(files.clone()),
+            ArtSource::Board(size, _) => {
                 return Ok(Self { pictures: Some(Pictures::unsaved(*size)), ..Self::new(source) });
             }
             _ => None,
@@ -164,8 +164,10 @@ impl Art {
     pub fn identity(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         match &self.source {
-            Source::Memory(drawing) if self.stage.is_none() => Arc::as_ptr(drawing).hash(&mut hasher),
-            Source::File(path) | Source::BuiltIn(path, _) | Source::Sequence(path, _) => path.hash(&mut hasher),
+            ArtSource::Memory(drawing) if self.stage.is_none() => Arc::as_ptr(drawing).hash(&mut hasher),
+            ArtSource::File(path) | ArtSource::BuiltIn(path, _) | ArtSource::Sequence(path, _) => {
+                path.hash(&mut hasher)
+            }
             source => source.serial().hash(&mut hasher),
         }
         let handling = self.pictures.as_ref().map(|pictures| (&pictures.indexing, pictures.is_tiled));

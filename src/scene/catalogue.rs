@@ -2,7 +2,7 @@
 //! A test holds them to `schema.rs`.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum SettingKind {
     /// With its least and its greatest.
     Number(f64, f64),
     Whole(f64, f64),
@@ -23,9 +23,9 @@ pub enum Kind {
 }
 
 /// Its key, its label, its kind, its usual value as a scene writes it, and what it does.
-pub type Setting = (&'static str, &'static str, Kind, &'static str, &'static str);
+pub type Setting = (&'static str, &'static str, SettingKind, &'static str, &'static str);
 
-use Kind::{Choice, Colour, File, Flag, Name, Number, Numbers, Pigment, Typed, Whole};
+use SettingKind::{Choice, Colour, File, Flag, Name, Number, Numbers, Pigment, Typed, Whole};
 
 const FAR: f64 = 1e8;
 
@@ -43,7 +43,7 @@ pub const FILM: &[Setting] = &[
 
 #[rustfmt::skip]
 pub const SCOPE: &[Setting] = &[
-    ("phosphor", "Phosphor", Kind::Phosphor, "'P7'", "The colour and the afterglow of the tube"),
+    ("phosphor", "Phosphor", SettingKind::Phosphor, "'P7'", "The colour and the afterglow of the tube"),
     ("persistence", "Persistence", Number(0.0, 1000.0), "1", "Multiplies the afterglow's length"),
     ("glow", "Glow", Number(0.0, 10.0), "1", "The halo round the beam"),
     ("focus", "Focus", Number(0.5, 6.0), "1", "The spot's width"),
@@ -101,7 +101,7 @@ pub const DRAWINGS: &[Setting] = &[
 
 #[rustfmt::skip]
 pub const FOLLOWING: &[Setting] = &[
-    ("parent", "Parent", Kind::Plane, "'none'", "A plane whose moves carry this one"),
+    ("parent", "Parent", SettingKind::Plane, "'none'", "A plane whose moves carry this one"),
     ("lag", "Lag", Number(0.0, 1000.0), "0", "The frames by which it trails its parent"),
     ("damping", "Damping", Number(0.2, 1.0), "0.5", "At 1 it never swings past"),
     ("stretch", "Stretch", Number(0.0, 10.0), "0", "Along its motion"),

@@ -8,13 +8,13 @@ pub const MOST_TERMS: usize = 4;
 
 /// The light left at a time after a steady beam is cut off.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Law {
+pub struct DecayLaw {
     pub seconds_to_tenth: f64,
     /// Becquerel's (1 + t/t₀)⁻ⁿ with this n; `None` is exp(-t/τ).
     pub exponent: Option<f64>,
 }
 
-impl Law {
+impl DecayLaw {
     /// The exponents that four terms follow within 2%.
     pub const EXPONENTS: std::ops::RangeInclusive<f64> = 1.0..=20.0;
 
@@ -51,7 +51,7 @@ pub struct Decay {
 }
 
 impl Decay {
-    pub fn of(law: Law) -> Self {
+    pub fn of(law: DecayLaw) -> Self {
         // A term that delays the light by less than this moves under 0.5% of it into the next
         // frame at 144 fps.
         const UNSEEN_DELAY_SECONDS: f64 = 3e-5;
@@ -81,7 +81,7 @@ impl Decay {
 ///
 /// Damped Gauss-Newton on the logarithms of the shares and rates, with Lawson's reweighting
 /// turning least squares into least worst.
-fn fit(law: Law, count: usize) -> (Vec<(f64, f64)>, f64) {
+fn fit(law: DecayLaw, count: usize) -> (Vec<(f64, f64)>, f64) {
     const SAMPLES: usize = 41;
     const ROUNDS: usize = 300;
     let lights: [f64; SAMPLES] = std::array::from_fn(|index| 0.01_f64.powf(index as f64 / (SAMPLES - 1) as f64));

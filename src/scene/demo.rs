@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Scene, Source, build};
+use super::{ArtSource, Scene, build};
 use crate::cel::error::Result;
 
 const ART: &[(&str, &[u8])] =
@@ -12,7 +12,7 @@ pub fn scene() -> Result<Scene> {
     let locate = |name: &str| {
         let (_, bytes) =
             ART.iter().find(|(known, _)| *known == name).ok_or_else(|| format!("\"{name}\" is not built in"))?;
-        Ok(Source::BuiltIn(Path::new(name).into(), bytes))
+        Ok(ArtSource::BuiltIn(Path::new(name).into(), bytes))
     };
     build::scene(Path::new("demo.toml"), include_str!("../../scenes/demo.toml"), &locate)
 }

@@ -4,11 +4,11 @@ use std::path::{Component, Path, PathBuf};
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
 
-use super::{Fit, Look, Scene, Signal, Source, Subject, art_folder};
+use super::{ArtSource, Fit, Look, Scene, Signal, Subject, art_folder};
 use crate::cel::error::{Error, Result};
 use crate::cel::motion::Ease;
 use crate::formats::file::{self, resolved};
-use crate::formats::svg::Part;
+use crate::formats::svg::SvgPart;
 
 /// The numbers of a key, or how fast they change.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -103,9 +103,9 @@ fn document_for(scene: &Scene) -> DocumentMut {
     let planes = scene.planes.iter().map(|plane| {
         let keys = plane.keys.iter().enumerate().map(|(key, &art)| {
             let layer = match &scene.art[art].part {
-                Part::Whole => None,
-                Part::Layer(name) => Some(name.into()),
-                Part::Stacked(index) => Some(number(*index as f64 + 1.0)),
+                SvgPart::Whole => None,
+                SvgPart::Layer(name) => Some(name.into()),
+                SvgPart::Stacked(index) => Some(number(*index as f64 + 1.0)),
             };
             let fields = [("frame", number(plane.timing.frame(key))), ("art", "".into())];
             let hold = (plane.timing.ease(key) == Ease::Hold).then(|| ("ease", "hold".into()));
@@ -159,8 +159,8 @@ impl Draft {
         for (table, plane) in planes.iter_mut().zip(&scene.planes) {
             for (name, &art) in fields_of(table.get_mut("key"), "art").into_iter().zip(&plane.keys) {
                 let file = match &scene.art[art].source {
-                    Source::File(file) | Source::Sequence(file, _) => file.to_path_buf(),
-                    Source::BuiltIn(name, bytes) => {
+                    ArtSource::File(file) | ArtSource::Sequence(file, _) => file.to_path_buf(),
+                    ArtSource::BuiltIn(name, bytes) => {
                         let usual = art_folder(out).join(name.file_name().unwrap_or_default());
                         // The artist may have changed the copy that an earlier take was given.
                         let is_taken = usual.symlink_metadata().is_ok()
@@ -169,7 +169,7 @@ impl Draft {
                         art_to_write.push((file.clone(), *bytes));
                         file
                     }
-                    Source::Memory(_) | Source::Sketch(_) | Source::Board(..) => {
+                    ArtSource::Memory(_) | ArtSource::Sketch(_) | ArtSource::Board(..) => {
                         return Err(Error::output(out, "this scene's art is in no file"));
                     }
                 };

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{Projector, Scene};
 use crate::animate::figure::{Figure, Posture};
-use crate::animate::solid::{Clip, Fountain, Model};
+use crate::animate::solid::{Fountain, Model, ModelClip};
 use crate::cel::error::{Error, Result, suggest};
 
 impl Scene {
@@ -63,7 +63,7 @@ fn whereabouts(model: &Model, clip: Option<usize>, seconds: f64) -> Vec3 {
 }
 
 /// By its name, or its number from 1. The error is the cause alone.
-pub(super) fn find_clip(clips: &[Clip], name: &str) -> Result<usize, String> {
+pub(super) fn find_clip(clips: &[ModelClip], name: &str) -> Result<usize, String> {
     let numbered = name.parse::<usize>().ok().filter(|number| (1..=clips.len()).contains(number));
     clips.iter().position(|clip| clip.name == name).or(numbered.map(|number| number - 1)).ok_or_else(|| {
         let hint = suggest(name, clips.iter().map(|clip| clip.name.as_str()).filter(|name| !name.is_empty()));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Inputs, Source};
+use super::{ArtSource, Inputs};
 use crate::cel::error::{plain, suggest};
 use crate::formats::{access, file, image};
 
@@ -64,19 +64,19 @@ pub fn near_miss(missing: &Path) -> String {
 }
 
 /// What a scene in `folder` means by `name`. The error is the cause alone.
-pub fn locate(folder: &Path, name: &str) -> Result<Source, String> {
+pub fn locate(folder: &Path, name: &str) -> Result<ArtSource, String> {
     access::check_local(folder, name)?;
     // A scene written on Windows may part its folders with backslashes.
     let path =
         Some(folder.join(name)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(name.replace('\\', "/")));
     let images = match path.metadata() {
-        Ok(metadata) if metadata.is_file() => return Ok(Source::File(path.into())),
+        Ok(metadata) if metadata.is_file() => return Ok(ArtSource::File(path.into())),
         Ok(_) => files_in(&path, image::is_image).unwrap_or_default(),
         Err(error) => numbered(&path)
             .ok_or_else(|| format!("cannot read \"{}\": {}{}", path.display(), plain(&error), near_miss(&path)))?,
     };
     match images.first() {
-        Some(first) if image::is_image(first) => Ok(Source::Sequence(path.into(), images.into())),
+        Some(first) if image::is_image(first) => Ok(ArtSource::Sequence(path.into(), images.into())),
         _ => Err(format!("this must be a file or a sequence of images, and \"{}\" is neither", path.display())),
     }
 }

@@ -12,7 +12,7 @@ use super::palette::light_at;
 use super::{Cycling, Palette};
 
 #[derive(Clone, Debug)]
-pub struct Glass {
+pub struct PlaneStyle {
     pub opacity: Track<1>,
     pub tint: Tint,
     pub light: Track<1>,
@@ -36,7 +36,7 @@ pub struct Glass {
     pub cycles: Option<Vec<Cycle>>,
 }
 
-impl Default for Glass {
+impl Default for PlaneStyle {
     fn default() -> Self {
         Self {
             opacity: Track::default(),
@@ -77,12 +77,12 @@ pub struct Seeding {
     /// The widest gap that is closed, in the art's units.
     pub gap: Option<f64>,
     /// One for each drawing from the first that is seeded, and one for each key that has only seeds.
-    pub sowings: Vec<Sowing>,
+    pub sowings: Vec<SeedKey>,
 }
 
 /// A drawing, and the seeds that are added to what it inherits.
 #[derive(Clone, Debug)]
-pub struct Sowing {
+pub struct SeedKey {
     pub key: usize,
     pub frame: f64,
     pub seeds: Vec<Seed>,

@@ -54,9 +54,9 @@ impl From<Stance> for Pose {
 
 /// The subjects that are held, and how each stands.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Hands(Vec<(Subject, Stance)>);
+pub struct Overrides(Vec<(Subject, Stance)>);
 
-impl Hands {
+impl Overrides {
     /// Everything is on its keys.
     pub const OFF: &Self = &Self(Vec::new());
 

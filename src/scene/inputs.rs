@@ -8,15 +8,16 @@ use kurbo::Shape;
 
 use super::layers::{name_of, put_in_sight, stacked};
 use super::{
-    Art, Feed, Fit, Knobs, Look, Phosphor, Plane, Pose, Reader, Scene, Signal, Sound, Source, Stage, demo, folders,
+    Art, ArtSource, Fit, Look, Phosphor, Plane, Pose, Reader, Scene, Signal, SignalSettings, SignalSource, Sound,
+    Stage, demo, folders,
 };
-use crate::app::sound::{Live, Tap};
+use crate::app::sound::{CaptureOptions, LiveSignal};
 use crate::cel::drawing::{Drawing, Pigment};
 use crate::cel::error::{Error, Result, plain};
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Timing};
 use crate::cel::painting::Samples;
-use crate::formats::svg::Part;
+use crate::formats::svg::SvgPart;
 use crate::formats::{file, ilda, image, model, text};
 
 /// What several drawings are to each other.
@@ -34,7 +35,7 @@ pub enum Arrange {
 
 /// Settings that outrank the scene's.
 #[derive(Clone, Debug, Default)]
-pub struct Overrides {
+pub struct SceneOptions {
     pub look: Option<Look>,
     pub phosphor: Option<String>,
     pub budget: Option<usize>,
@@ -43,10 +44,10 @@ pub struct Overrides {
     /// The output's size. It is also the frame's shape when there is no scene file to give one.
     pub size: Option<[u32; 2]>,
     /// For every signal.
-    pub knobs: Knobs,
+    pub knobs: SignalSettings,
 }
 
-impl Overrides {
+impl SceneOptions {
     pub fn apply(&self, mut scene: Scene) -> Result<Scene> {
         scene.budget = self.budget;
         scene.look = self.look.unwrap_or(scene.look);
@@ -70,9 +71,9 @@ pub struct Inputs {
     /// Frames between keys.
     pub every: Option<f64>,
     pub arrange: Option<Arrange>,
-    pub overrides: Overrides,
+    pub overrides: SceneOptions,
     /// Live input, which is shown if there are no paths.
-    pub tap: Option<Tap>,
+    pub tap: Option<CaptureOptions>,
 }
 
 impl Inputs {
@@ -132,7 +133,8 @@ impl Inputs {
                     + u32::from(clip.is_some());
                 scene.planes[0].projector.spin = if clip.is_some() { 0.0 } else { 360.0 / Self::TURN_SECONDS };
             } else if !image::is_image(path) && scene.art[0].is_drawing() {
-                scene.tube.intensity = intensity_for(&*reader.drawing(&Art::new(Source::File(path.as_path().into())))?);
+                scene.tube.intensity =
+                    intensity_for(&*reader.drawing(&Art::new(ArtSource::File(path.as_path().into())))?);
             } else if scene.frames == 1 && cycles(&scene.art[0], reader)? {
                 scene.frames = Self::CYCLING_FRAMES;
             }
@@ -169,7 +171,7 @@ impl Inputs {
         let (files, is_numbered) = self.files()?;
         files.iter().for_each(|file| reader.versions.note(file));
         let arrange = self.arrange.or(is_numbered.then_some(Arrange::Footage));
-        let whole = |path: &Arc<Path>| Art::open(Source::File(path.clone()), None, Scene::DEFAULT_FPS, self.shape());
+        let whole = |path: &Arc<Path>| Art::open(ArtSource::File(path.clone()), None, Scene::DEFAULT_FPS, self.shape());
         let read = |path: &Arc<Path>| match arrange {
             Some(Arrange::Scan) => whole(path)?.scanned().map_err(|cause| Error::input(path, cause)),
             _ => whole(path),
@@ -179,7 +181,9 @@ impl Inputs {
         let mut layers = match (&files[..], arrange) {
             ([path], None | Some(Arrange::Layers)) if art[0].is_drawing() => {
                 let stack = reader.sheet(path, None)?.stack().into_iter().enumerate();
-                stack.map(|(index, (name, _))| (name, Art { part: Part::Stacked(index), ..art[0].clone() })).collect()
+                stack
+                    .map(|(index, (name, _))| (name, Art { part: SvgPart::Stacked(index), ..art[0].clone() }))
+                    .collect()
             }
             (_, Some(Arrange::Layers)) => files.iter().map(|path| name_of(path)).zip(art.clone()).collect(),
             _ => Vec::new(),
@@ -221,9 +225,9 @@ impl Inputs {
     }
 }
 
-fn listening(tap: Tap) -> Scene {
-    let stage = Stage::of_signal(Signal::new(Feed::Live(Live::start(tap)), Scene::DEFAULT_FPS));
-    let source = Source::Memory(Drawing::new(stage.page, Vec::new()).into());
+fn listening(tap: CaptureOptions) -> Scene {
+    let stage = Stage::of_signal(Signal::new(SignalSource::Live(LiveSignal::start(tap)), Scene::DEFAULT_FPS));
+    let source = ArtSource::Memory(Drawing::new(stage.page, Vec::new()).into());
     let plane =
         Plane::new(tap.name().display().to_string(), Plane::DEFAULT_DEPTH, Timing::new([(0.0, Ease::Hold)]), vec![0]);
     Scene::new(vec![plane], vec![Art { stage: Some(stage), ..Art::new(source) }])
@@ -233,8 +237,8 @@ fn listening(tap: Tap) -> Scene {
 fn suit_signals(scene: &mut Scene) {
     scene.rostrum.background = Pigment::Fixed([0; 3]);
     let phosphor = match scene.art.first().and_then(Art::signal).map(|signal| &signal.feed) {
-        Some(Feed::Laser(_)) => Phosphor::THREE_GUNS,
-        Some(Feed::Sound(recording)) if scene.art.len() == 1 => {
+        Some(SignalSource::Laser(_)) => Phosphor::THREE_GUNS,
+        Some(SignalSource::Sound(recording)) if scene.art.len() == 1 => {
             scene.sound = Some(Sound { file: recording.path.clone(), start_frame: 0.0 });
             "P1"
         }

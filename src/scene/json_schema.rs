@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::catalogue::{self as lists, Kind, Setting};
+use super::catalogue::{self as lists, Setting, SettingKind};
 use crate::cel::motion::Ease;
 
 fn numbers(least: usize, most: usize) -> Value {
@@ -33,11 +33,11 @@ fn shape(&(key, _, kind, usual, _): &Setting) -> Value {
     let (pair, spot, triple) = (numbers(2, 2), numbers(2, 3), numbers(3, 3));
     let either = |one: &Value, other: &Value| json!({ "anyOf": [one, other] });
     let own = match kind {
-        Kind::Number(..) | Kind::Whole(..) => number.clone(),
-        Kind::Numbers(_) if matches!(key, "size" | "pivot") => pair.clone(),
-        Kind::Numbers(_) => numbers(parsed(usual).as_array().map_or(2, Vec::len), 3),
-        Kind::Flag => json!({ "type": "boolean" }),
-        Kind::Choice(choices) => {
+        SettingKind::Number(..) | SettingKind::Whole(..) => number.clone(),
+        SettingKind::Numbers(_) if matches!(key, "size" | "pivot") => pair.clone(),
+        SettingKind::Numbers(_) => numbers(parsed(usual).as_array().map_or(2, Vec::len), 3),
+        SettingKind::Flag => json!({ "type": "boolean" }),
+        SettingKind::Choice(choices) => {
             let words = choices
                 .split(' ')
                 .flat_map(|word| [word.into(), word.replace("colour", "color").replace("centre", "center")]);
@@ -45,9 +45,9 @@ fn shape(&(key, _, kind, usual, _): &Setting) -> Value {
             choices.dedup();
             json!({ "enum": choices })
         }
-        Kind::Colour => json!({ "type": "string", "pattern": "^#[0-9a-fA-F]{3,8}$" }),
-        Kind::Pigment | Kind::Name | Kind::Typed => name.clone(),
-        Kind::File | Kind::Phosphor | Kind::Plane => text.clone(),
+        SettingKind::Colour => json!({ "type": "string", "pattern": "^#[0-9a-fA-F]{3,8}$" }),
+        SettingKind::Pigment | SettingKind::Name | SettingKind::Typed => name.clone(),
+        SettingKind::File | SettingKind::Phosphor | SettingKind::Plane => text.clone(),
     };
     match key {
         "ease" => either(&json!({ "enum": Ease::NAMED.map(|(name, _)| name) }), &numbers(4, 4)),

@@ -48,14 +48,14 @@ use crate::cel::error::{Error, Result};
 use crate::cel::motion::{Track, Travel};
 use crate::formats::file::resolved;
 use crate::formats::model;
-pub use art::{Art, OwnHiding, Source, Tracing, Unsaved};
-pub use decay::{Decay, Law};
+pub use art::{Art, ArtSource, OwnHiding, Tracing, Unsaved};
+pub use decay::{Decay, DecayLaw};
 pub use draft::{Draft, FullKey, Numbers, route};
 pub use extents::Extents;
 pub use folders::{art_folder, locate, numbered};
-pub use glass::{Glass, Seeding, Sowing, Tint};
-pub use hands::{Hands, Stance, Subject};
-pub use inputs::{Arrange, Inputs, Overrides};
+pub use glass::{PlaneStyle, SeedKey, Seeding, Tint};
+pub use hands::{Overrides, Stance, Subject};
+pub use inputs::{Arrange, Inputs, SceneOptions};
 pub use json_schema::json_schema;
 pub use outside::{ATTITUDE_DEGREES, brackets, foreground, framing, outside, pyramid};
 pub use palette::{Cycling, Palette, Swatches};
@@ -64,14 +64,14 @@ pub use pictures::Pictures;
 pub use plane::{Billboard, Fit, Plane, Skinning};
 pub use projector::{Projector, Stage};
 pub use reader::Reader;
-pub use rostrum::{Haze, Rostrum, Tableau};
-pub use signal::{Feed, Knobs, Signal};
+pub use rostrum::{ColourSettings, DisplayList, Haze};
+pub use signal::{Signal, SignalSettings, SignalSource};
 pub(crate) use slips::refusal;
 pub use stand::Stand;
 pub use starter::start;
 pub(crate) use values::Number;
 pub use versions::Versions;
-pub use view::{Placed, Pose, Projection, Viewport};
+pub use view::{PlacedCel, Pose, Projection, Viewport};
 
 /// A whole film. Its art is only named here; the disk controller loads it when it is needed.
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ pub struct Scene {
     /// The most points that a frame may have, if the command line says.
     pub budget: Option<usize>,
     pub tube: Tube,
-    pub rostrum: Rostrum,
+    pub rostrum: ColourSettings,
     pub palette: Arc<Palette>,
     pub sound: Option<Sound>,
     /// The built-in phosphors and the scene's own.
@@ -204,7 +204,7 @@ impl Scene {
             look: Look::default(),
             budget: None,
             tube: Tube::default(),
-            rostrum: Rostrum::default(),
+            rostrum: ColourSettings::default(),
             palette: Arc::default(),
             sound: None,
             phosphors: Phosphor::presets(),

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, DVec3};
 use kurbo::{Point, Rect};
 
-use super::{Hands, Placed, Pose, Projection, Stand, Viewport};
+use super::{Overrides, PlacedCel, Pose, Projection, Stand, Viewport};
 use crate::animate::opaquing::key_coat;
-use crate::cel::drawing::{Cel, Drawing, Extent, Ink, Stroke};
+use crate::cel::drawing::{Cel, Drawing, Ink, PaintExtent, Stroke};
 use crate::cel::motion::quat_from_degrees;
 
 /// From the right of the default observer, a little behind and above.
@@ -40,7 +40,7 @@ pub fn brackets(page: Rect) -> Arc<Cel> {
     let amber = Ink { srgb: [255, 184, 64], opacity: 1.0, width: 0.05 * arm as f32 };
     drawing.strokes.iter_mut().for_each(|stroke| stroke.style.ink = Some(amber));
     let mut cel = drawing.cel(Point::ZERO, 1.0);
-    cel.coat = Some(key_coat(&drawing, &[], Extent::Whole, Point::ZERO, 1e-3 * arm).into());
+    cel.coat = Some(key_coat(&drawing, &[], PaintExtent::Whole, Point::ZERO, 1e-3 * arm).into());
     cel.into()
 }
 
@@ -75,7 +75,7 @@ fn outline(corners: [DVec3; 4]) -> [[DVec3; 2]; 4] {
 }
 
 /// Lines in space, as `pose` sees them.
-fn wires(lines: impl IntoIterator<Item = [DVec3; 2]>, intensity: f64, pose: &Pose, viewport: &Viewport) -> Placed {
+fn wires(lines: impl IntoIterator<Item = [DVec3; 2]>, intensity: f64, pose: &Pose, viewport: &Viewport) -> PlacedCel {
     let near = pose.position.length() * 1e-3;
     let seen = |[from, to]: [DVec3; 2]| {
         let along = DAffine3::from_cols(to - from, DVec3::ZERO, DVec3::ZERO, from);
@@ -83,7 +83,7 @@ fn wires(lines: impl IntoIterator<Item = [DVec3; 2]>, intensity: f64, pose: &Pos
             Projection::new(along, near, pose, viewport).clip([glam::Vec2::ZERO, glam::Vec2::X], viewport.size)?;
         Some(ends.map(|end| Point::new(end.x, end.y)).into())
     };
-    Placed { intensity, ..Placed::flat(drawing(lines.into_iter().filter_map(seen)).cel(Point::ZERO, 1.0).into()) }
+    PlacedCel { intensity, ..PlacedCel::flat(drawing(lines.into_iter().filter_map(seen)).cel(Point::ZERO, 1.0).into()) }
 }
 
 /// The planes with their `cels`, and the observer's frustum, seen from outside.
@@ -91,14 +91,14 @@ pub fn outside(
     stand: &Stand,
     cels: &[(usize, Arc<Cel>)],
     frame: f64,
-    hands: &Hands,
+    hands: &Overrides,
     chosen: usize,
     viewport: &Viewport,
-) -> Vec<Placed> {
+) -> Vec<PlacedCel> {
     let (scene, observer) = (&stand.scene, hands.pose(&stand.scene, frame));
     let depths = stand.depths();
     // It is framed on the planes at rest, so that it does not sway with them.
-    let pages: Vec<_> = (0..scene.planes.len()).map(|plane| stand.corners(plane, 0.0, Hands::OFF)).collect();
+    let pages: Vec<_> = (0..scene.planes.len()).map(|plane| stand.corners(plane, 0.0, Overrides::OFF)).collect();
     let distance = |corners: &[DVec3; 4]| corners[0].midpoint(corners[2]).length();
     let reach = foreground(pages.iter().map(distance)).map_or(*depths.end(), |far| far.max(*depths.start()));
     let camera = pyramid(&observer, scene.size, 0.1 * reach);
@@ -112,10 +112,10 @@ pub fn outside(
         let planes = cels.iter().filter(move |(plane, _)| is_framed(plane) && (*plane == chosen) == is_chosen);
         planes.flat_map(|(plane, _)| outline(stand.corners(*plane, frame, hands)))
     };
-    let art = cels.iter().map(|(plane, cel)| Placed {
+    let art = cels.iter().map(|(plane, cel)| PlacedCel {
         projection: Projection::new(stand.world_from_cel(*plane, frame, hands), depths.start() * 1e-3, &pose, viewport),
         intensity: if *plane == chosen { 0.6 } else { 0.22 },
-        ..Placed::flat(cel.clone())
+        ..PlacedCel::flat(cel.clone())
     });
     let sight = pyramid(&observer, scene.size, reach).into_iter().take(8);
     art.chain([

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::Glass;
+use super::PlaneStyle;
 use crate::cel::colour::{blend, codes_from_light, light_from_codes, light_from_oklab};
 use crate::cel::drawing::{Pigment, Tone};
 use crate::cel::motion::Track;
@@ -14,7 +14,7 @@ use crate::cel::painting::{Cycle, relit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Palette {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<PaletteEntry>,
     /// An entry may have several. A number is the index that it has in indexed paintings.
     pub names: BTreeMap<String, usize>,
     /// The first entry that starts as each colour.
@@ -24,7 +24,7 @@ pub struct Palette {
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct PaletteEntry {
     /// In the first key that sets it.
     pub first: [u8; 3],
     pub oklab: Track<3>,
@@ -99,7 +99,7 @@ impl Swatches {
     }
 
     /// On a plane, art's colours follow their ties, or else the entries that start as they are.
-    pub fn light_on(&self, pigment: Pigment, glass: &Glass) -> DVec3 {
+    pub fn light_on(&self, pigment: Pigment, glass: &PlaneStyle) -> DVec3 {
         let followed = |codes: [u8; 3]| {
             let tied = glass.ties.iter().find(|(tied, _)| *tied == codes).map(|&(_, pigment)| pigment);
             tied.or_else(|| self.palette.by_colour.get(&codes).map(|&entry| Pigment::Entry(entry)))
@@ -110,7 +110,7 @@ impl Swatches {
         })
     }
 
-    pub fn tone(&self, Tone { pigments, progress }: Tone, glass: &Glass) -> DVec3 {
+    pub fn tone(&self, Tone { pigments, progress }: Tone, glass: &PlaneStyle) -> DVec3 {
         match pigments.map(|pigment| self.light_on(pigment, glass)) {
             [from, to] if from == to => from,
             ends => blend(ends, progress.into()),
@@ -118,7 +118,7 @@ impl Swatches {
     }
 
     /// What each index of a painting shows, `seconds` into the film.
-    pub fn indexed(&self, own: &[[u8; 3]], glass: &Glass, cycles: &[Cycle], seconds: f64) -> [Vec3; 256] {
+    pub fn indexed(&self, own: &[[u8; 3]], glass: &PlaneStyle, cycles: &[Cycle], seconds: f64) -> [Vec3; 256] {
         let (follows, cycling, cycles) =
             (glass.follows_palette, glass.cycling, glass.cycles.as_deref().unwrap_or(cycles));
         let pigment = |index: usize| match self.palette.numbered(index).filter(|_| follows) {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Decay, Law};
+use super::{Decay, DecayLaw};
 use crate::cel::error::suggest;
 
 /// A coating: a flash that ends with the beam, and a glow that fades after it.
@@ -13,7 +13,7 @@ pub struct Phosphor {
     pub flash: DVec3,
     /// Linear sRGB under a steady beam.
     pub afterglow: DVec3,
-    pub law: Law,
+    pub law: DecayLaw,
     /// Whether it is three coatings with a gun each, which shows lines in their own colours.
     pub has_three_guns: bool,
 }
@@ -38,7 +38,7 @@ impl Default for Phosphor {
             name: "P7".into(),
             flash: from_chromaticity(0.151, 0.032) * 1.7,
             afterglow: from_chromaticity(0.357, 0.537) * 0.55,
-            law: Law { seconds_to_tenth: 0.4, exponent: Some(6.0) },
+            law: DecayLaw { seconds_to_tenth: 0.4, exponent: Some(6.0) },
             has_three_guns: false,
         }
     }
@@ -56,7 +56,7 @@ impl Phosphor {
             name: name.into(),
             flash: DVec3::ZERO,
             afterglow: from_chromaticity(x, y),
-            law: Law { seconds_to_tenth, exponent },
+            law: DecayLaw { seconds_to_tenth, exponent },
             has_three_guns: false,
         };
         vec![
@@ -89,8 +89,8 @@ impl Phosphor {
     }
 
     /// The law with its times multiplied by `persistence`, as far as the longest horizon allows.
-    pub fn exaggerated(&self, persistence: f64) -> Law {
-        Law { seconds_to_tenth: self.law.seconds_to_tenth * persistence.min(self.most_persistence()), ..self.law }
+    pub fn exaggerated(&self, persistence: f64) -> DecayLaw {
+        DecayLaw { seconds_to_tenth: self.law.seconds_to_tenth * persistence.min(self.most_persistence()), ..self.law }
     }
 
     pub fn decay(&self, persistence: f64) -> Decay {

@@ -27,7 +27,7 @@ impl Pictures {
     /// Reads the first file's header. `rate` is in pictures a second, and outranks an animated file's own times.
     /// Without it, a sequence runs at `fps`.
     pub fn open(files: Arc<[Arc<Path>]>, rate: Option<f64>, fps: f64) -> Result<Self> {
-        let image::Header { size, pixel_aspect, mut delays_seconds } = image::header(&files[0])?;
+        let image::ImageHeader { size, pixel_aspect, mut delays_seconds } = image::header(&files[0])?;
         if files.len() > 1 {
             delays_seconds = vec![fps.recip(); files.len()];
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::{Glass, Look, Projector, Seeding};
+use super::{Look, PlaneStyle, Projector, Seeding};
 use crate::animate::figure::Figure;
 use crate::animate::inbetween::{Hint, Method};
 use crate::cel::motion::{Lag, Squash, Timing, Track, Travel};
@@ -60,7 +60,7 @@ pub struct Plane {
     pub travel: Travel,
     pub scale: Track<2>,
     pub intensity: Track<1>,
-    pub glass: Arc<Glass>,
+    pub glass: Arc<PlaneStyle>,
     pub seeding: Seeding,
     /// The most points in the likeness of one of its paintings.
     pub likeness_points: usize,

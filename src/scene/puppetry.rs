@@ -6,23 +6,23 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::stand::lineage;
-use super::{Hands, Stand};
-use crate::animate::figure::{Carrier, Past, Posed};
+use super::{Overrides, Stand};
+use crate::animate::figure::{Carrier, Posed, SwingHistory};
 
 /// The host works a few frames ahead of the display, and both ask.
 const FRAMES_KEPT: usize = 4;
 
 /// What has lately been worked out for one figure.
 #[derive(Debug, Default)]
-pub struct Memory(Mutex<(Recent, Past)>);
+pub struct PoseCache(Mutex<(RecentPoses, SwingHistory)>);
 
 /// Frames, the latest first.
-type Recent = VecDeque<(f64, Arc<Posed>)>;
+type RecentPoses = VecDeque<(f64, Arc<Posed>)>;
 
 /// A plane, as what carries its figure.
-struct Bearer<'a>(&'a Stand, usize);
+struct FigureCarrier<'a>(&'a Stand, usize);
 
-impl Carrier for Bearer<'_> {
+impl Carrier for FigureCarrier<'_> {
     /// A model is in a world of its own, which its plane only shows.
     fn world_from_figure(&self, frame: f64) -> DAffine3 {
         let Self(stand, plane) = *self;
@@ -30,7 +30,7 @@ impl Carrier for Bearer<'_> {
         if is_model {
             DAffine3::IDENTITY
         } else {
-            stand.carriage(plane, frame, Hands::OFF) * stand.rest_from_figure(plane)
+            stand.carriage(plane, frame, Overrides::OFF) * stand.rest_from_figure(plane)
         }
     }
 
@@ -51,7 +51,7 @@ impl Stand {
         if let Some((_, posed)) = recent.iter().find(|(known, _)| *known == frame) {
             return Some(posed.clone());
         }
-        let posed = Arc::new(figure.posed(frame, &Bearer(self, plane), past));
+        let posed = Arc::new(figure.posed(frame, &FigureCarrier(self, plane), past));
         recent.truncate(FRAMES_KEPT - 1);
         recent.push_front((frame, posed.clone()));
         Some(posed)

@@ -4,21 +4,21 @@ use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{Art, OwnHiding, Pictures, Signal, Source, Stage, Tracing, Versions};
-use crate::animate::solid::Maquette;
+use super::{Art, ArtSource, OwnHiding, Pictures, Signal, Stage, Tracing, Versions};
+use crate::animate::solid::PreparedModel;
 use crate::animate::trace;
 use crate::cel::drawing::Drawing;
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::limits;
 use crate::cel::painting::Raster;
 use crate::formats::image::Footage;
-use crate::formats::svg::{self, Part, Sheet};
+use crate::formats::svg::{self, SvgDocument, SvgPart};
 use crate::formats::{file, kept, model};
 
 /// What was made of the last few files. Each is made once, by whoever asks first.
-struct Recent<T>(Mutex<VecDeque<(Arc<Path>, Arc<T>)>>);
+struct RecentFiles<T>(Mutex<VecDeque<(Arc<Path>, Arc<T>)>>);
 
-impl<T: Default> Recent<T> {
+impl<T: Default> RecentFiles<T> {
     fn slot(&self, path: &Arc<Path>, files_kept: usize) -> Arc<T> {
         let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = recent.iter().position(|(known, _)| known == path).and_then(|index| recent.remove(index));
@@ -32,10 +32,10 @@ impl<T: Default> Recent<T> {
 /// Reads art, from any number of threads. Each warning is passed on once.
 pub struct Reader {
     /// The last files parsed, since the layers of one file are asked for one after another.
-    sheets: Recent<OnceLock<Result<Arc<Sheet>>>>,
+    sheets: RecentFiles<OnceLock<Result<Arc<SvgDocument>>>>,
     /// Animated files, each where it last stopped.
-    reels: Recent<Mutex<Option<Footage>>>,
-    models: Recent<OnceLock<Result<Arc<Maquette>>>>,
+    reels: RecentFiles<Mutex<Option<Footage>>>,
+    models: RecentFiles<OnceLock<Result<Arc<PreparedModel>>>>,
     pub versions: Versions,
     warned: Mutex<HashSet<Report>>,
     warn: Box<dyn Fn(&Report) + Send + Sync>,
@@ -44,9 +44,9 @@ pub struct Reader {
 impl Reader {
     pub fn new(warn: impl Fn(&Report) + Send + Sync + 'static) -> Self {
         Self {
-            sheets: Recent(Mutex::default()),
-            reels: Recent(Mutex::default()),
-            models: Recent(Mutex::default()),
+            sheets: RecentFiles(Mutex::default()),
+            reels: RecentFiles(Mutex::default()),
+            models: RecentFiles(Mutex::default()),
             versions: Versions::default(),
             warned: Mutex::default(),
             warn: Box::new(warn),
@@ -59,12 +59,12 @@ impl Reader {
         }
     }
 
-    pub(super) fn sheet(&self, path: &Arc<Path>, built_in: Option<&[u8]>) -> Result<Arc<Sheet>> {
+    pub(super) fn sheet(&self, path: &Arc<Path>, built_in: Option<&[u8]>) -> Result<Arc<SvgDocument>> {
         const FILES_KEPT: usize = 2;
         self.sheets.slot(path, FILES_KEPT).get_or_init(|| self.parse(path, built_in, None)).clone()
     }
 
-    fn parse(&self, path: &Path, built_in: Option<&[u8]>, reveal: Option<&str>) -> Result<Arc<Sheet>> {
+    fn parse(&self, path: &Path, built_in: Option<&[u8]>, reveal: Option<&str>) -> Result<Arc<SvgDocument>> {
         let sheet = match built_in {
             Some(bytes) => svg::read(path, bytes, reveal),
             None => svg::read(path, &self.versions.reading(path, || file::read(path, limits::SVG_BYTES))?, reveal),
@@ -77,9 +77,9 @@ impl Reader {
     pub fn raster(&self, art: &Art, picture: usize) -> Result<Raster> {
         const REELS_KEPT: usize = 16;
         let ((path, frame), is_animated) = match (&art.pictures, &art.source) {
-            (_, Source::Board(_, board)) => return Ok(board.contents()),
+            (_, ArtSource::Board(_, board)) => return Ok(board.contents()),
             (Some(pictures), _) => (pictures.place(picture), pictures.count() > pictures.files.len()),
-            (None, Source::File(path)) => ((path, 0), false),
+            (None, ArtSource::File(path)) => ((path, 0), false),
             _ => return Err(Error::Device("this art has no pixels".into())),
         };
         let slot = if is_animated { self.reels.slot(path, REELS_KEPT) } else { Arc::default() };
@@ -94,14 +94,14 @@ impl Reader {
     }
 
     /// Blocks while it reads.
-    pub fn model(&self, art: &Art) -> Result<Arc<Maquette>> {
+    pub fn model(&self, art: &Art) -> Result<Arc<PreparedModel>> {
         const MODELS_KEPT: usize = 2;
-        let Source::File(path) = &art.source else { return Err(Error::Device("this art is no model".into())) };
+        let ArtSource::File(path) = &art.source else { return Err(Error::Device("this art is no model".into())) };
         let read = || {
-            let model::Read { model, warnings, linked } = self.versions.reading(path, || model::read(path))?;
+            let model::LoadedModel { model, warnings, linked } = self.versions.reading(path, || model::read(path))?;
             linked.iter().for_each(|path| self.versions.reading(path, || ()));
             warnings.into_iter().for_each(|cause| self.warn(Report::new(path, None, cause)));
-            Ok(Maquette::new(model).into())
+            Ok(PreparedModel::new(model).into())
         };
         self.models.slot(path, MODELS_KEPT).get_or_init(read).clone()
     }
@@ -143,7 +143,7 @@ impl Reader {
         match &art.pictures {
             Some(pictures) => (0..pictures.count()).try_for_each(|picture| self.raster(art, picture).map(drop)),
             None if art.stage.as_ref().is_some_and(Stage::is_model) => self.model(art).map(drop),
-            None if let Some(Signal { feed: super::Feed::Sound(recording), .. }) = art.signal() => {
+            None if let Some(Signal { feed: super::SignalSource::Sound(recording), .. }) = art.signal() => {
                 self.drawing(art).and(recording.check())
             }
             None => self.drawing(art).map(drop),
@@ -175,18 +175,18 @@ impl Reader {
             return Ok(Drawing::new(page, Vec::new()).into());
         }
         let (path, built_in) = match &art.source {
-            Source::Memory(drawing) => return Ok(drawing.clone()),
-            Source::Board(..) => return Err(Error::Device("this art has no lines".into())),
-            Source::Sketch(sketch) => {
+            ArtSource::Memory(drawing) => return Ok(drawing.clone()),
+            ArtSource::Board(..) => return Err(Error::Device("this art has no lines".into())),
+            ArtSource::Sketch(sketch) => {
                 let name = Path::new("a drawing");
                 let drawing = svg::read(name, sketch.contents().as_bytes(), None)?.drawing(&art.part, art.crop);
                 return drawing.map(Arc::new).map_err(|cause| Error::input(name, cause));
             }
-            Source::File(path) | Source::Sequence(path, _) => (path, None),
-            Source::BuiltIn(path, bytes) => (path, Some(*bytes)),
+            ArtSource::File(path) | ArtSource::Sequence(path, _) => (path, None),
+            ArtSource::BuiltIn(path, bytes) => (path, Some(*bytes)),
         };
         let mut sheet = self.sheet(path, built_in)?;
-        if let Part::Layer(name) = &art.part
+        if let SvgPart::Layer(name) = &art.part
             && sheet.hides(name)
         {
             sheet = self.parse(path, built_in, Some(name))?;
@@ -195,7 +195,7 @@ impl Reader {
             Some((scene, line)) => Error::input_at(scene, *line, format!("in {}, {cause}", path.display())),
             None => Error::input(path, cause),
         })?;
-        if drawing.strokes.is_empty() && art.part == Part::Whole {
+        if drawing.strokes.is_empty() && art.part == SvgPart::Whole {
             self.warn(Report::new(path, None, "there are no lines on its page"));
         }
         Ok(Arc::new(drawing))

@@ -2,13 +2,13 @@
 
 use glam::Vec3;
 
-use super::{Hands, Placed, Plane, Pose, Scene, Swatches, Viewport};
+use super::{Overrides, PlacedCel, Plane, Pose, Scene, Swatches, Viewport};
 use crate::cel::drawing::Pigment;
 use crate::cel::motion::Timing;
 
 /// The settings of the colour look.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rostrum {
+pub struct ColourSettings {
     pub background: Pigment,
     /// Whether planes are blended in sRGB, as drawing programs blend layers, and not in light.
     pub is_srgb: bool,
@@ -21,7 +21,7 @@ pub struct Rostrum {
     pub painting_bytes: usize,
 }
 
-impl Default for Rostrum {
+impl Default for ColourSettings {
     fn default() -> Self {
         Self {
             background: Pigment::Fixed([u8::MAX; 3]),
@@ -53,8 +53,8 @@ pub struct Lens {
 
 /// All that the colour display needs for one instant. Colours are linear light.
 #[derive(Clone, Debug)]
-pub struct Tableau {
-    pub planes: Vec<Placed>,
+pub struct DisplayList {
+    pub planes: Vec<PlacedCel>,
     pub swatches: Swatches,
     pub background: Vec3,
     pub is_srgb: bool,
@@ -82,11 +82,11 @@ impl Scene {
         })
     }
 
-    pub fn tableau(&self, planes: Vec<Placed>, frame: f64, hands: &Hands, viewport: &Viewport) -> Tableau {
+    pub fn tableau(&self, planes: Vec<PlacedCel>, frame: f64, hands: &Overrides, viewport: &Viewport) -> DisplayList {
         let swatches = self.palette.at(frame);
         let light = |pigment| swatches.light(pigment).as_vec3();
         let haze = |Haze { colour, start_depth, half_depth }| Haze { colour: light(colour), start_depth, half_depth };
-        Tableau {
+        DisplayList {
             planes,
             background: light(self.rostrum.background),
             is_srgb: self.rostrum.is_srgb,

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Anchor, Angle, BendName, BillboardName, BlendName, ClipName, Colour, ColourName, CyclingName, EaseName, FitName,
-    FlipName, HidesName, IndexName, LayerName, Level, LookName, MediumName, MethodName, Number, Pair, PathName,
-    RepeatName, Scale, SideName, Spot, TileName, Triple, Turns,
+    Anchor, Angle, BendName, BillboardName, BlendName, Brightness, ClipName, Colour, ColourName, CyclingName, EaseName,
+    FitName, FlipName, HidesName, IndexName, LayerName, LookName, MediumName, MethodName, Number, Pair, PathName,
+    Position, RepeatName, Scale, SideName, TileName, Triple, Turns,
 };
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
@@ -222,7 +222,7 @@ pub struct ArtKey {
     pub art: Field<String>,
     pub layer: Field<LayerName>,
     #[serde(default)]
-    pub seeds: Vec<Seed>,
+    pub seeds: Vec<SeedTable>,
     #[serde(default)]
     pub hints: Vec<Spanned<HintTable>>,
 }
@@ -237,7 +237,7 @@ pub struct HintTable {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a seed, as { at = [x, y], colour = \"name\" }")]
-pub struct Seed {
+pub struct SeedTable {
     pub at: Pair,
     #[serde(alias = "color")]
     pub colour: Spanned<ColourName>,
@@ -257,10 +257,10 @@ pub struct MoveKey {
     pub rotation: Option<Triple>,
     pub turns: Field<Turns>,
     pub scale: Option<Scale>,
-    pub intensity: Option<Level>,
+    pub intensity: Option<Brightness>,
     pub opacity: Field<Number>,
     pub tint: Field<ColourName>,
-    pub light: Option<Level>,
+    pub light: Option<Brightness>,
     pub slope: Field<SlopeTable>,
 }
 
@@ -269,8 +269,8 @@ pub struct MoveKey {
 pub struct BoneTable {
     pub name: Spanned<String>,
     pub parent: Field<String>,
-    pub from: Field<Spot>,
-    pub to: Field<Spot>,
+    pub from: Field<Position>,
+    pub to: Field<Position>,
     pub bend: Field<BendName>,
     pub plant: Option<bool>,
     pub plumb: Option<bool>,
@@ -288,11 +288,11 @@ pub struct PoseKey {
     pub ease: Option<EaseName>,
     pub step: Field<Number>,
     pub repeat: Field<RepeatName>,
-    pub position: Option<Spot>,
+    pub position: Option<Position>,
     #[serde(default)]
     pub angles: Named<Angle>,
     #[serde(default)]
-    pub reach: Named<Spot>,
+    pub reach: Named<Position>,
     #[serde(default)]
     pub reach_weight: Named<Number>,
     #[serde(default)]
@@ -334,7 +334,7 @@ pub struct PlayKey {
 pub struct MarkTable {
     pub frame: Spanned<Number>,
     pub bone: Spanned<String>,
-    pub at: Spot,
+    pub at: Position,
 }
 
 /// Reads the tables. The version comes first, since a newer file's keys mean nothing here.

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glam::{Mat2, Vec2};
 use kurbo::Rect;
 
-use crate::app::sound::{self, Live, Recording};
+use crate::app::sound::{self, LiveSignal, Recording};
 use crate::cel::error::{Report, Result};
 use crate::formats::ilda;
 
 /// A signal's settings. Those that are `None` are left as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Knobs {
+pub struct SignalSettings {
     pub gain: Option<f64>,
     pub is_swapped: Option<bool>,
     /// After any swap.
@@ -22,7 +22,7 @@ pub struct Knobs {
     pub rate: Option<f64>,
 }
 
-impl Knobs {
+impl SignalSettings {
     pub const USUAL_PPS: f64 = 30_000.0;
     pub const GAINS: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
 
@@ -35,16 +35,16 @@ impl Knobs {
 }
 
 #[derive(Clone, Debug)]
-pub enum Feed {
+pub enum SignalSource {
     Sound(Recording),
     Laser(Arc<ilda::Index>),
-    Live(Arc<Live>),
+    Live(Arc<LiveSignal>),
 }
 
 #[derive(Clone, Debug)]
 pub struct Signal {
-    pub feed: Feed,
-    pub knobs: Knobs,
+    pub feed: SignalSource,
+    pub knobs: SignalSettings,
     /// When each picture of a laser file ends, in seconds.
     ends: Arc<[f64]>,
 }
@@ -60,32 +60,32 @@ impl Signal {
     /// Reads no more than it must to find the file's length.
     pub fn open(path: &Arc<Path>, fps: f64) -> Result<Self> {
         let feed = match ilda::is_ilda(path) {
-            true => Feed::Laser(ilda::Index::open(path)?.into()),
-            false => Feed::Sound(Recording::open(path)?),
+            true => SignalSource::Laser(ilda::Index::open(path)?.into()),
+            false => SignalSource::Sound(Recording::open(path)?),
         };
         Ok(Self::new(feed, fps))
     }
 
-    pub fn new(feed: Feed, fps: f64) -> Self {
-        let mut signal = Self { feed, knobs: Knobs::default(), ends: [].into() };
-        signal.turn(Knobs::default(), fps);
+    pub fn new(feed: SignalSource, fps: f64) -> Self {
+        let mut signal = Self { feed, knobs: SignalSettings::default(), ends: [].into() };
+        signal.turn(SignalSettings::default(), fps);
         signal
     }
 
     /// A laser's picture lasts as long as its points take, and a short one is scanned again for a frame of the film.
     /// But if all are of one length they were padded to keep time, at any rate that a film might have.
-    pub fn turn(&mut self, new: Knobs, fps: f64) {
+    pub fn turn(&mut self, new: SignalSettings, fps: f64) {
         const MOST_FPS: f64 = 121.0;
         let old = self.knobs;
-        self.knobs = Knobs {
+        self.knobs = SignalSettings {
             gain: new.gain.or(old.gain),
             is_swapped: new.is_swapped.or(old.is_swapped),
             flip: new.flip.or(old.flip),
             pps: new.pps.or(old.pps),
             rate: new.rate.or(old.rate),
         };
-        let Feed::Laser(index) = &self.feed else { return };
-        let (pps, mut passed) = (self.knobs.pps.unwrap_or(Knobs::USUAL_PPS), 0.0);
+        let SignalSource::Laser(index) = &self.feed else { return };
+        let (pps, mut passed) = (self.knobs.pps.unwrap_or(SignalSettings::USUAL_PPS), 0.0);
         let [least, most] = [index.counts().min(), index.counts().max()].map(|count| f64::from(count.unwrap_or(0)));
         let shortest = if most - least <= 1.0 && least * MOST_FPS >= pps { 0.0 } else { fps.recip() };
         let ends = index.counts().map(|count| {
@@ -98,9 +98,9 @@ impl Signal {
     /// It is square, unless the file was written here from a frame of another shape.
     pub fn page(&self) -> Rect {
         let shape = match &self.feed {
-            Feed::Sound(recording) => recording.shape,
-            Feed::Laser(index) => index.shape,
-            Feed::Live(_) => None,
+            SignalSource::Sound(recording) => recording.shape,
+            SignalSource::Laser(index) => index.shape,
+            SignalSource::Live(_) => None,
         };
         let shape = shape.filter(|shape| (1e-4..=1e4).contains(shape)).unwrap_or(1.0);
         Rect::new(0.0, 0.0, Self::SPAN * shape.min(1.0), Self::SPAN / shape.max(1.0))
@@ -109,10 +109,10 @@ impl Signal {
     /// Of one showing. Live input goes round once an hour, to no effect, and a laser's only picture is a still.
     pub fn seconds(&self) -> f64 {
         match &self.feed {
-            Feed::Sound(recording) => recording.samples as f64 / recording.rate,
+            SignalSource::Sound(recording) => recording.samples as f64 / recording.rate,
             // Padding to whole points leaves the end a little late.
-            Feed::Laser(_) => self.ends[1..].last().map_or(0.0, |end| end - 1e-4),
-            Feed::Live(_) => 3600.0,
+            SignalSource::Laser(_) => self.ends[1..].last().map_or(0.0, |end| end - 1e-4),
+            SignalSource::Live(_) => 3600.0,
         }
     }
 
@@ -124,9 +124,9 @@ impl Signal {
 
     pub fn warning(&self) -> Option<Report> {
         match &self.feed {
-            Feed::Sound(recording) => recording.warning.clone(),
-            Feed::Laser(index) => index.warning.clone(),
-            Feed::Live(live) => live.heard().news.take(),
+            SignalSource::Sound(recording) => recording.warning.clone(),
+            SignalSource::Laser(index) => index.warning.clone(),
+            SignalSource::Live(live) => live.heard().news.take(),
         }
     }
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
-use super::puppetry::Memory;
-use super::{Billboard, Fit, Hands, Placed, Plane, Pose, Projection, Scene, Subject, Viewport};
+use super::puppetry::PoseCache;
+use super::{Billboard, Fit, Overrides, PlacedCel, Plane, Pose, Projection, Scene, Subject, Viewport};
 use crate::cel::drawing::{Cel, point_on};
-use crate::cel::motion::{Squash, Track, Wake};
+use crate::cel::motion::{LagFilter, Squash, Track};
 
 /// The near plane, as a share of a plane's depth, so that it suits a scene of any scale.
 const NEAR_SHARE: f64 = 0.01;
@@ -20,9 +20,9 @@ pub struct Stand {
     pub scene: Arc<Scene>,
     rests: Vec<Rest>,
     /// For each plane that lags: the wake of its own lag, then of that and the next above it, and so on.
-    wakes: Vec<Vec<Wake>>,
+    wakes: Vec<Vec<LagFilter>>,
     depths: RangeInclusive<f64>,
-    pub(super) memories: Vec<Memory>,
+    pub(super) memories: Vec<PoseCache>,
 }
 
 /// A plane before it moves.
@@ -68,12 +68,12 @@ pub(super) fn lineage(scene: &Scene, plane: usize) -> impl Iterator<Item = usize
     std::iter::successors(Some(plane), |&plane| scene.planes[plane].parent)
 }
 
-fn wakes(scene: &Scene, plane: usize) -> Vec<Wake> {
+fn wakes(scene: &Scene, plane: usize) -> Vec<LagFilter> {
     if scene.planes[plane].lag.is_none() {
         return Vec::new();
     }
     let chain: Vec<_> = lineage(scene, plane).filter_map(|plane| scene.planes[plane].lag).collect();
-    (1..=chain.len()).map(|links| Wake::new(&chain[..links])).collect()
+    (1..=chain.len()).map(|links| LagFilter::new(&chain[..links])).collect()
 }
 
 impl Stand {
@@ -84,7 +84,7 @@ impl Stand {
             .map(|pick| scene.planes.iter().map(|plane| plane.depth).reduce(pick).unwrap_or(Plane::DEFAULT_DEPTH));
         let wakes = (0..scene.planes.len()).map(|plane| wakes(&scene, plane)).collect();
         Self {
-            memories: scene.planes.iter().map(|_| Memory::default()).collect(),
+            memories: scene.planes.iter().map(|_| PoseCache::default()).collect(),
             scene,
             rests,
             wakes,
@@ -121,7 +121,7 @@ impl Stand {
 
     /// What a plane's own move does to the world: scale, squash, turn about the pivot, then move.
     /// A descendant that lags feels its keys through a `wake`. The turn is also given alone.
-    fn own_move(&self, index: usize, frame: f64, hands: &Hands, wake: Option<&Wake>) -> (DAffine3, DQuat) {
+    fn own_move(&self, index: usize, frame: f64, hands: &Overrides, wake: Option<&LagFilter>) -> (DAffine3, DQuat) {
         let (plane, pivot) = (&self.scene.planes[index], self.rests[index].pivot);
         let (position, rotation, shape) = match hands.get(Subject::Plane(index)) {
             Some(held) => (held.position, held.rotation, DMat3::from_diagonal(held.size.extend(1.0))),
@@ -154,7 +154,7 @@ impl Stand {
     }
 
     /// What the moves of a plane and all its ancestors do to the world.
-    pub fn carriage(&self, plane: usize, frame: f64, hands: &Hands) -> DAffine3 {
+    pub fn carriage(&self, plane: usize, frame: f64, hands: &Overrides) -> DAffine3 {
         let lags = |plane: &usize| self.scene.planes[*plane].lag.is_some();
         let mut wakes = lineage(&self.scene, plane).find(lags).into_iter().flat_map(|first| &self.wakes[first]);
         let mut wake = None;
@@ -185,7 +185,7 @@ impl Stand {
     }
 
     /// The space in which a plane's own position is measured.
-    pub fn world_from_parent(&self, plane: usize, frame: f64, hands: &Hands) -> DMat3 {
+    pub fn world_from_parent(&self, plane: usize, frame: f64, hands: &Overrides) -> DMat3 {
         let hanger = self.hanger(plane, frame).map_or(DMat3::IDENTITY, |(hanger, _)| hanger.matrix3);
         self.scene.planes[plane].parent.map_or(hanger, |parent| self.carriage(parent, frame, hands).matrix3 * hanger)
     }
@@ -195,33 +195,33 @@ impl Stand {
         lineage(&self.scene, plane).any(|carrier| carrier == ancestor)
     }
 
-    pub fn world_from_cel(&self, plane: usize, frame: f64, hands: &Hands) -> DAffine3 {
+    pub fn world_from_cel(&self, plane: usize, frame: f64, hands: &Overrides) -> DAffine3 {
         self.carriage(plane, frame, hands) * self.rests[plane].world_from_cel
     }
 
     /// Where a plane's pivot is in the world.
-    pub fn pivot(&self, plane: usize, frame: f64, hands: &Hands) -> DVec3 {
+    pub fn pivot(&self, plane: usize, frame: f64, hands: &Overrides) -> DVec3 {
         self.carriage(plane, frame, hands).transform_point3(self.rests[plane].pivot)
     }
 
     /// The corners of a plane's page in the world, going round it.
-    pub fn corners(&self, plane: usize, frame: f64, hands: &Hands) -> [DVec3; 4] {
+    pub fn corners(&self, plane: usize, frame: f64, hands: &Overrides) -> [DVec3; 4] {
         let (Rect { x0, y0, x1, y1 }, world_from_cel) = (self.page(plane), self.world_from_cel(plane, frame, hands));
         [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|(x, y)| world_from_cel.transform_point3(DVec3::new(x, y, 0.0)))
     }
 
-    pub fn projection(&self, plane: usize, frame: f64, hands: &Hands, viewport: &Viewport) -> Projection {
+    pub fn projection(&self, plane: usize, frame: f64, hands: &Overrides, viewport: &Viewport) -> Projection {
         let (near, pose) = (self.scene.planes[plane].depth * NEAR_SHARE, hands.pose(&self.scene, frame));
         Projection::new(self.world_from_cel(plane, frame, hands), near, &pose, viewport)
     }
 
     /// Puts a plane's cel before the observer.
-    pub fn place(&self, plane: usize, cel: Arc<Cel>, frame: f64, hands: &Hands, viewport: &Viewport) -> Placed {
+    pub fn place(&self, plane: usize, cel: Arc<Cel>, frame: f64, hands: &Overrides, viewport: &Viewport) -> PlacedCel {
         let Plane { intensity, glass, .. } = &self.scene.planes[plane];
         // An ease may overshoot.
         let level = |track: &Track<1>| track.at(frame).map_or(1.0, |[level]| level.max(0.0));
         let opacity = level(&glass.opacity).min(1.0);
-        Placed {
+        PlacedCel {
             cel,
             projection: self.projection(plane, frame, hands, viewport),
             intensity: level(intensity) * opacity,

@@ -6,23 +6,23 @@ use glam::DVec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
 use super::{Arrange, Billboard, Cycling, Fit, Look};
-use crate::animate::figure::Side;
+use crate::animate::figure::FacingSide;
 use crate::animate::inbetween::Method;
 use crate::cel::colour::light_from_codes;
 use crate::cel::error::suggest;
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Repeat};
-use crate::formats::svg::Part;
+use crate::formats::svg::SvgPart;
 
 /// What the file holds, before it is given a meaning.
-enum Raw {
+enum RawValue {
     Flag(bool),
     Number(f64),
     Word(String),
     List(Vec<f64>),
 }
 
-impl fmt::Display for Raw {
+impl fmt::Display for RawValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Flag(flag) => write!(f, "{flag}"),
@@ -33,19 +33,19 @@ impl fmt::Display for Raw {
     }
 }
 
-/// Reads any [`Raw`] and gives it a meaning, or says what was expected.
-struct Meaning<T> {
+/// Reads any [`RawValue`] and gives it a meaning, or says what was expected.
+struct ValueVisitor<T> {
     expected: &'static str,
-    of: fn(&Raw) -> Option<Result<T, String>>,
+    of: fn(&RawValue) -> Option<Result<T, String>>,
 }
 
-impl<T> Meaning<T> {
-    fn give<E: de::Error>(&self, raw: Raw) -> Result<T, E> {
+impl<T> ValueVisitor<T> {
+    fn give<E: de::Error>(&self, raw: RawValue) -> Result<T, E> {
         (self.of)(&raw).unwrap_or_else(|| Err(format!("expected {}, not {raw}", self.expected))).map_err(E::custom)
     }
 }
 
-impl<'de, T> Visitor<'de> for Meaning<T> {
+impl<'de, T> Visitor<'de> for ValueVisitor<T> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -53,7 +53,7 @@ impl<'de, T> Visitor<'de> for Meaning<T> {
     }
 
     fn visit_bool<E: de::Error>(self, flag: bool) -> Result<T, E> {
-        self.give(Raw::Flag(flag))
+        self.give(RawValue::Flag(flag))
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
@@ -66,12 +66,12 @@ impl<'de, T> Visitor<'de> for Meaning<T> {
             _ if number.abs() > limits::MAGNITUDE => {
                 Err(E::custom(format!("{number:e} is past the limit of {:e}", limits::MAGNITUDE)))
             }
-            _ => self.give(Raw::Number(number)),
+            _ => self.give(RawValue::Number(number)),
         }
     }
 
     fn visit_str<E: de::Error>(self, word: &str) -> Result<T, E> {
-        self.give(Raw::Word(word.into()))
+        self.give(RawValue::Word(word.into()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<T, A::Error> {
@@ -79,11 +79,11 @@ impl<'de, T> Visitor<'de> for Meaning<T> {
         while let Some(Number(number)) = items.next_element()? {
             list.push(number);
         }
-        self.give(Raw::List(list))
+        self.give(RawValue::List(list))
     }
 }
 
-/// Declares a kind of value: its type, what it expects in words, and the [`Raw`] forms it takes.
+/// Declares a kind of value: its type, what it expects in words, and the [`RawValue`] forms it takes.
 macro_rules! value {
     ($(#[$doc:meta])* $name:ident($inner:ty), $($rest:tt)+) => {
         value!($(#[$doc])* #[derive(Copy)] owned $name($inner), $($rest)+);
@@ -95,11 +95,11 @@ macro_rules! value {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let of = |raw: &Raw| match raw {
+                let of = |raw: &RawValue| match raw {
                     $($form $(if $guard)? => Some($meaning),)+
                     _ => None,
                 };
-                deserializer.deserialize_any(Meaning::<$inner> { expected: $expected, of }).map(Self)
+                deserializer.deserialize_any(ValueVisitor::<$inner> { expected: $expected, of }).map(Self)
             }
         }
     };
@@ -122,64 +122,64 @@ fn bezier(handles @ [x1, y1, x2, y2]: [f64; 4]) -> Result<Ease, String> {
     }
 }
 
-value!(Number(f64), "a number", Raw::Number(number) => Ok(*number));
-value!(Pair([f64; 2]), "two numbers, as [x, y]", Raw::List(list) if list.len() == 2 => Ok([list[0], list[1]]));
-value!(Triple([f64; 3]), "three numbers, as [0, 0, 0]", Raw::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]));
+value!(Number(f64), "a number", RawValue::Number(number) => Ok(*number));
+value!(Pair([f64; 2]), "two numbers, as [x, y]", RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]));
+value!(Triple([f64; 3]), "three numbers, as [0, 0, 0]", RawValue::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]));
 value!(
-    Level(f64), "a number from 0 up", Raw::Number(number) if *number >= 0.0 => Ok(*number),
+    Brightness(f64), "a number from 0 up", RawValue::Number(number) if *number >= 0.0 => Ok(*number),
 );
 value!(
     Scale([f64; 2]), "a number or [x, y]",
-    Raw::Number(scale) => Ok([*scale; 2]),
-    Raw::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
+    RawValue::Number(scale) => Ok([*scale; 2]),
+    RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
 );
 value!(
     /// Whole turns of yaw, pitch and roll. One number is roll.
     Turns([f64; 3]), "a whole number, or three as [yaw, pitch, roll]",
-    Raw::Number(roll) if roll.fract() == 0.0 => Ok([0.0, 0.0, *roll]),
-    Raw::List(list) if list.len() == 3 && list.iter().all(|turns| turns.fract() == 0.0) => Ok([list[0], list[1], list[2]]),
+    RawValue::Number(roll) if roll.fract() == 0.0 => Ok([0.0, 0.0, *roll]),
+    RawValue::List(list) if list.len() == 3 && list.iter().all(|turns| turns.fract() == 0.0) => Ok([list[0], list[1], list[2]]),
 );
 value!(
     EaseName(Ease), "the name of an ease, or a Bézier curve as [x1, y1, x2, y2]",
-    Raw::Word(word) => named("ease", word, &Ease::NAMED),
-    Raw::List(list) if list.len() == 4 => bezier([list[0], list[1], list[2], list[3]]),
+    RawValue::Word(word) => named("ease", word, &Ease::NAMED),
+    RawValue::List(list) if list.len() == 4 => bezier([list[0], list[1], list[2], list[3]]),
 );
 value!(
     RepeatName(Repeat), "\"loop\", \"ping-pong\" or \"advance\"",
-    Raw::Word(word) => named("repeat", word, &[("loop", Repeat::Loop), ("ping-pong", Repeat::PingPong), ("advance", Repeat::Advance)]),
+    RawValue::Word(word) => named("repeat", word, &[("loop", Repeat::Loop), ("ping-pong", Repeat::PingPong), ("advance", Repeat::Advance)]),
 );
 value!(
     BillboardName(Option<Billboard>), "true, false or \"upright\"",
-    Raw::Flag(flag) => Ok(flag.then_some(Billboard::Flat)),
-    Raw::Word(word) => named("billboard", word, &[("upright", Some(Billboard::Upright))]),
+    RawValue::Flag(flag) => Ok(flag.then_some(Billboard::Flat)),
+    RawValue::Word(word) => named("billboard", word, &[("upright", Some(Billboard::Upright))]),
 );
 value!(
-    owned LayerName(Part), "a layer's name, or its number from 1",
-    Raw::Word(name) => Ok(Part::Layer(name.clone())),
-    Raw::Number(number) if *number >= 1.0 && number.fract() == 0.0 => Ok(Part::Stacked(*number as usize - 1)),
+    owned LayerName(SvgPart), "a layer's name, or its number from 1",
+    RawValue::Word(name) => Ok(SvgPart::Layer(name.clone())),
+    RawValue::Number(number) if *number >= 1.0 && number.fract() == 0.0 => Ok(SvgPart::Stacked(*number as usize - 1)),
 );
 value!(
     owned ColourName(String), "a palette's name or number, or a colour as \"#rrggbb\"",
-    Raw::Word(name) => Ok(name.clone()),
-    Raw::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
+    RawValue::Word(name) => Ok(name.clone()),
+    RawValue::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
 );
 value!(
     owned ClipName(String), "a clip's name, or its number from 1",
-    Raw::Word(name) => Ok(name.clone()),
-    Raw::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
+    RawValue::Word(name) => Ok(name.clone()),
+    RawValue::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
 );
 value!(
     /// In the art's units.
-    Spot(DVec3),
+    Position(DVec3),
     "two or three numbers, as [x, y]",
-    Raw::List(list) if matches!(list.len(), 2 | 3) => Ok(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0))),
+    RawValue::List(list) if matches!(list.len(), 2 | 3) => Ok(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0))),
 );
 value!(
     /// Yaw, pitch and roll. One number is roll.
     Angle([f64; 3]),
     "an angle in degrees, or three as [yaw, pitch, roll]",
-    Raw::Number(roll) => Ok([0.0, 0.0, *roll]),
-    Raw::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]),
+    RawValue::Number(roll) => Ok([0.0, 0.0, *roll]),
+    RawValue::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]),
 );
 
 #[derive(Clone, Copy, Debug)]
@@ -193,61 +193,61 @@ pub enum Bend {
 value!(
     BendName(Bend),
     "\"clockwise\", \"anticlockwise\", or the way that the joint points as [x, y, z]",
-    Raw::Word(word) => named("bend", &word.to_lowercase().replace("counter", "anti"), &[("clockwise", -1.0), ("anticlockwise", 1.0)]).map(Bend::Turning),
-    Raw::List(list) if matches!(list.len(), 2 | 3) => Ok(Bend::Pointing(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0)))),
+    RawValue::Word(word) => named("bend", &word.to_lowercase().replace("counter", "anti"), &[("clockwise", -1.0), ("anticlockwise", 1.0)]).map(Bend::Turning),
+    RawValue::List(list) if matches!(list.len(), 2 | 3) => Ok(Bend::Pointing(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0)))),
 );
-value!(SideName(Side), "\"left\", \"right\" or \"front\"", Raw::Word(word) => named("way to face", word, &[("left", Side::Left), ("right", Side::Right), ("front", Side::Front)]));
+value!(SideName(FacingSide), "\"left\", \"right\" or \"front\"", RawValue::Word(word) => named("way to face", word, &[("left", FacingSide::Left), ("right", FacingSide::Right), ("front", FacingSide::Front)]));
 value!(
     /// The planes behind, and its own lines.
     HidesName([bool; 2]),
     "true, false or \"all\"",
-    Raw::Flag(flag) => Ok([*flag, false]),
-    Raw::Word(word) => named("way to hide", word, &[("all", [true; 2])]),
+    RawValue::Flag(flag) => Ok([*flag, false]),
+    RawValue::Word(word) => named("way to hide", word, &[("all", [true; 2])]),
 );
-value!(PathName(()), "\"spline\"", Raw::Word(word) => named("path", word, &[("spline", ())]));
-value!(MethodName(Method), "\"auto\" or \"linear\"", Raw::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
-value!(LookName(Look), "\"scope\" or \"colour\"", Raw::Word(word) => word.parse());
+value!(PathName(()), "\"spline\"", RawValue::Word(word) => named("path", word, &[("spline", ())]));
+value!(MethodName(Method), "\"auto\" or \"linear\"", RawValue::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
+value!(LookName(Look), "\"scope\" or \"colour\"", RawValue::Word(word) => word.parse());
 value!(
     MediumName(Arrange), "\"keys\", \"footage\" or \"scan\"",
-    Raw::Word(word) => named("medium", word, &[("keys", Arrange::Keys), ("footage", Arrange::Footage), ("scan", Arrange::Scan)]),
+    RawValue::Word(word) => named("medium", word, &[("keys", Arrange::Keys), ("footage", Arrange::Footage), ("scan", Arrange::Scan)]),
 );
 value!(
     /// Whether it is sRGB.
     BlendName(bool), "\"light\" or \"srgb\"",
-    Raw::Word(word) => named("blend", word, &[("light", false), ("srgb", true)]),
+    RawValue::Word(word) => named("blend", word, &[("light", false), ("srgb", true)]),
 );
 value!(
     TileName([bool; 2]), "true, false, \"x\" or \"y\"",
-    Raw::Flag(flag) => Ok([*flag; 2]),
-    Raw::Word(word) => named("way to tile", word, &[("x", [true, false]), ("y", [false, true])]),
+    RawValue::Flag(flag) => Ok([*flag; 2]),
+    RawValue::Word(word) => named("way to tile", word, &[("x", [true, false]), ("y", [false, true])]),
 );
 value!(
     FlipName([bool; 2]), "\"x\", \"y\", \"xy\" or false",
-    Raw::Flag(false) => Ok([false; 2]),
-    Raw::Word(word) => named("flip", word, &[("x", [true, false]), ("y", [false, true]), ("xy", [true; 2])]),
+    RawValue::Flag(false) => Ok([false; 2]),
+    RawValue::Word(word) => named("flip", word, &[("x", [true, false]), ("y", [false, true]), ("xy", [true; 2])]),
 );
 value!(
     /// So many of the painting's own colours, or else the palette's.
     IndexName(Option<usize>), "\"palette\", or a number of colours from 2 to 256",
-    Raw::Word(word) => named("index", word, &[("palette", None)]),
-    Raw::Number(count) if (2.0..=256.0).contains(count) && count.fract() == 0.0 => Ok(Some(*count as usize)),
+    RawValue::Word(word) => named("index", word, &[("palette", None)]),
+    RawValue::Number(count) if (2.0..=256.0).contains(count) && count.fract() == 0.0 => Ok(Some(*count as usize)),
 );
 value!(
     CyclingName(Cycling), "\"stepped\", \"smooth\" or \"off\"",
-    Raw::Word(word) => named("cycling", word, &[("stepped", Cycling::Stepped), ("smooth", Cycling::Smooth), ("off", Cycling::Off)]),
+    RawValue::Word(word) => named("cycling", word, &[("stepped", Cycling::Stepped), ("smooth", Cycling::Smooth), ("off", Cycling::Off)]),
 );
 value!(
     FitName(Fit), "the name of a fit",
-    Raw::Word(word) => named("fit", word, &[("contain", Fit::Contain), ("cover", Fit::Cover), ("width", Fit::Width), ("height", Fit::Height)]),
+    RawValue::Word(word) => named("fit", word, &[("contain", Fit::Contain), ("cover", Fit::Cover), ("width", Fit::Width), ("height", Fit::Height)]),
 );
 value!(
     Anchor([f64; 2]), "the name of an edge or corner, or [across, down]",
-    Raw::Word(word) => named("anchor", &word.to_lowercase().replace("center", "centre"), &ANCHORS),
-    Raw::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
+    RawValue::Word(word) => named("anchor", &word.to_lowercase().replace("center", "centre"), &ANCHORS),
+    RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
 );
 value!(
     /// Linear sRGB.
-    Colour(DVec3), "a colour, as \"#rrggbb\"", Raw::Word(word) => linear_from_hex(word),
+    Colour(DVec3), "a colour, as \"#rrggbb\"", RawValue::Word(word) => linear_from_hex(word),
 );
 
 const ANCHORS: [(&str, [f64; 2]); 9] = [

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
-use super::Glass;
+use super::PlaneStyle;
 use crate::cel::drawing::Cel;
 
 /// The observer at one instant: looking down its own -z, with y up.
@@ -158,20 +158,20 @@ impl Projection {
 
 /// A cel, and where it falls on the screen: all that a display needs of a plane.
 #[derive(Clone, Debug)]
-pub struct Placed {
+pub struct PlacedCel {
     pub cel: Arc<Cel>,
     pub projection: Projection,
     pub intensity: f64,
     /// Its brightness goes as (this depth / depth) to the power of the tube's depth cue.
     pub cue_depth: Option<f64>,
     /// What is not a plane of the scene has none, and neither hides nor is hidden.
-    pub glass: Option<Arc<Glass>>,
+    pub glass: Option<Arc<PlaneStyle>>,
     pub opacity: f64,
     /// What its tint and its light multiply its colours by.
     pub gain: DVec3,
 }
 
-impl Placed {
+impl PlacedCel {
     pub fn glows(&self) -> bool {
         self.glass.as_ref().is_some_and(|glass| glass.glows)
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use multiplane::Result;
 use multiplane::unstable::formats::{file, gpl, ilda, image, model};
-use multiplane::unstable::scene::{Hands, Inputs, Reader, Stand};
+use multiplane::unstable::scene::{Inputs, Overrides, Reader, Stand};
 
 const MOST_PIXELS: u64 = 1 << 20;
 
@@ -15,7 +15,8 @@ fn scene(path: &Path) -> Result<()> {
     for frame in [0.0, 7.3, last] {
         let _ = (stand.scene.observer.at(frame), stand.scene.palette.at(frame));
         for (index, plane) in stand.scene.planes.iter().enumerate() {
-            let _ = (stand.corners(index, frame, Hands::OFF), stand.posed(index, frame), stand.bending(index, frame));
+            let _ =
+                (stand.corners(index, frame, Overrides::OFF), stand.posed(index, frame), stand.bending(index, frame));
             assert!(plane.timing.moment(frame).key() < plane.keys.len());
         }
     }

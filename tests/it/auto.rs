@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 use kurbo::{Affine, Point, Rect, Vec2};
-use multiplane::unstable::animate::inbetween::Plan;
+use multiplane::unstable::animate::inbetween::MatchPlan;
 use multiplane::unstable::cel::drawing::{Cel, Drawing, Stroke};
-use multiplane::unstable::formats::polylines::Piece;
+use multiplane::unstable::formats::polylines::OutputLine;
 use proptest::prelude::*;
 
 use crate::real::Behaviour;
@@ -19,7 +19,7 @@ fn drawing(lines: Lines) -> Drawing {
 
 fn cel_between([from, to]: &[Drawing; 2], progress: f32) -> Cel {
     let mut cel = Cel::default();
-    Plan::new([from, to], [Point::ZERO; 2], &[])
+    MatchPlan::new([from, to], [Point::ZERO; 2], &[])
         .unwrap()
         .tween([from, to], from.page.width() * 1e-4)
         .blend(progress, &mut cel);
@@ -33,7 +33,7 @@ fn apart(a: &Lines, b: &Lines) -> f64 {
 }
 
 /// A frame of four between two pages, at one pixel to the unit.
-fn between(from: &str, to: &str, more: &str, frame: u32) -> Vec<Piece> {
+fn between(from: &str, to: &str, more: &str, frame: u32) -> Vec<OutputLine> {
     let folder = Folder::new();
     folder.write("a.svg", page(from));
     folder.write("b.svg", page(to));
@@ -43,7 +43,7 @@ fn between(from: &str, to: &str, more: &str, frame: u32) -> Vec<Piece> {
 }
 
 #[track_caller]
-fn assert_shows(frame: &[Piece], expected: &[&[(f64, f64)]], tolerance: f64) {
+fn assert_shows(frame: &[OutputLine], expected: &[&[(f64, f64)]], tolerance: f64) {
     let drawn =
         frame.iter().map(|piece| piece.points.iter().map(|point| Point::new(point.x, point.y)).collect()).collect();
     assert_near(
@@ -228,7 +228,7 @@ fn meant_ids_and_hints_overrule_the_match() {
             ids[0], ids[1]
         )
     };
-    let is_swapping = |frame: Vec<Piece>| {
+    let is_swapping = |frame: Vec<OutputLine>| {
         frame.iter().flat_map(|piece| &piece.points).any(|point| point.distance(DVec2::splat(50.0)) < 10.0)
     };
     assert!(is_swapping(between(&rings(["sun", "moon"]), &rings(["moon", "sun"]), "", 2)));
@@ -323,7 +323,7 @@ fn smooth_drawings_keep_their_velocity_through_keys_and_round_a_loop() {
         let scene = folder
             .scene(&format!("size = [1000, 1000]\nframes = 20\n[[plane]]\ninbetween = '{method}'\nkey = [{keys}]"))
             .unwrap();
-        let x_of = |frame: &[Piece], is_far: bool| {
+        let x_of = |frame: &[OutputLine], is_far: bool| {
             frame.iter().find(|piece| (piece.points[0].y > 500.0) == is_far).unwrap().points[0].x
         };
         let frames = lines_at_rate(scene, 24.0 * f64::from(FINER), 0..=11 * FINER);
@@ -351,7 +351,7 @@ fn odd_drawing() -> impl Strategy<Value = Lines> {
 
 fn assert_sensible(keys: [Lines; 2]) {
     let drawings = keys.clone().map(drawing);
-    let tween = Plan::new(drawings.each_ref(), [Point::ZERO; 2], &[]).unwrap().tween(drawings.each_ref(), 0.01);
+    let tween = MatchPlan::new(drawings.each_ref(), [Point::ZERO; 2], &[]).unwrap().tween(drawings.each_ref(), 0.01);
     let mut cel = Cel::default();
     for progress in [0.0, 0.01, 0.3, 0.5, 0.8, 1.0] {
         tween.blend(progress, &mut cel);

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use multiplane::unstable::app::film::Reel;
-use multiplane::unstable::display::{FrameBuffer, Pixels};
-use multiplane::unstable::scene::{Arrange, Hands, Inputs, Viewport};
+use multiplane::unstable::app::film::FrameSource;
+use multiplane::unstable::display::{ColourRenderer, Pixels};
+use multiplane::unstable::scene::{Arrange, Inputs, Overrides, Viewport};
 
 use crate::rostrum::{BLACK, BLUE, GREEN, RED, WHITE, code, is_near, plane};
 use crate::support::{Folder, GPU, assert_says, quiet_reader};
@@ -154,11 +154,11 @@ fn more_paintings_than_memory_stay_within_the_budget() {
         });
         let text = format!("size = [256, 256]\nlook = 'colour'\n[colour]\nmemory = 2\n{}", planes.collect::<String>());
         let (scene, viewport) = (Arc::new(folder.scene(&text).unwrap()), Viewport::fit([256; 2], [256; 2]));
-        let (mut display, mut bytes) = (FrameBuffer::new(&GPU, viewport, Pixels::Rgba8, false), 0);
-        let mut reel = Reel::new(scene, quiet_reader(), viewport, 24.0).unwrap();
+        let (mut display, mut bytes) = (ColourRenderer::new(&GPU, viewport, Pixels::Rgba8, false), 0);
+        let mut reel = FrameSource::new(scene, quiet_reader(), viewport, 24.0).unwrap();
         reel.run(0..=0, |_, frame| {
             bytes = frame.cels.iter().flat_map(|(_, cel)| &cel.paintings).map(|hung| hung.painting.bytes()).sum();
-            display.draw(&frame.tableaux(Hands::OFF, &viewport))
+            display.draw(&frame.tableaux(Overrides::OFF, &viewport))
         })
         .unwrap();
         assert_eq!(display.painting_bytes(), bytes);

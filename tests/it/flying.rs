@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 use kurbo::Rect;
 use multiplane::unstable::app::controls::{
-    Command, Config, Control, Desk, Freedom, Mode, Modifiers, Pilot, Push, Signal,
+    Config, Control, Freedom, InputEvent, InputState, Mode, Modifiers, Pilot, PlayerCommand, Push,
 };
 use multiplane::unstable::host::{Clock, Tempo};
-use multiplane::unstable::scene::{Hands, Pose, Stand, Subject};
+use multiplane::unstable::scene::{Overrides, Pose, Stand, Subject};
 
 use crate::support::{Folder, assert_near, assert_says, lines, page};
 
@@ -49,18 +49,18 @@ pub fn push(amounts: &[(Freedom, f64)]) -> Push {
 }
 
 /// Pushes for `seconds` from `from`, and returns what is in hand when all has come to rest.
-fn held_for(pilot: &mut Pilot, from: f64, seconds: f64, amounts: &[(Freedom, f64)]) -> Hands {
+fn held_for(pilot: &mut Pilot, from: f64, seconds: f64, amounts: &[(Freedom, f64)]) -> Overrides {
     pilot.come_to(from, &TEMPO).set_push(push(amounts));
     pilot.come_to(from + seconds, &TEMPO).set_push(Push::default());
     pilot.hands_at(from + seconds + 5.0, &TEMPO)
 }
 
-fn pose(hands: &Hands) -> Pose {
+fn pose(hands: &Overrides) -> Pose {
     hands.get(Subject::Observer).unwrap().into()
 }
 
-fn moved(desk: &mut Desk, name: &str, value: f64) -> Vec<Command> {
-    desk.hear(Signal::Moved { pad: 0, control: Control::named(name).unwrap(), value })
+fn moved(desk: &mut InputState, name: &str, value: f64) -> Vec<PlayerCommand> {
+    desk.hear(InputEvent::Moved { pad: 0, control: Control::named(name).unwrap(), value })
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn the_throttle_scales_a_flight_within_bounds_and_outlasts_a_take() {
 
 #[test]
 fn the_dead_zone_is_round_and_the_curve_starts_from_nothing() {
-    let mut desk = Desk::new(config("").unwrap());
+    let mut desk = InputState::new(config("").unwrap());
     moved(&mut desk, "left-stick-up", 0.08);
     moved(&mut desk, "left-stick-right", 0.08);
     assert!(desk.push().is_zero());
@@ -88,21 +88,21 @@ fn the_dead_zone_is_round_and_the_curve_starts_from_nothing() {
     moved(&mut desk, "left-stick-right", 0.0);
     moved(&mut desk, "left-stick-up", 0.575);
     assert_near(desk.push()[Freedom::Forward], 0.25, 1e-9);
-    desk.hear(Signal::Unplugged { pad: 0 });
+    desk.hear(InputEvent::Unplugged { pad: 0 });
     assert!(desk.push().is_zero());
 }
 
 #[test]
 fn a_chord_does_only_its_own_action_however_it_is_let_go() {
-    let mut desk = Desk::new(config("").unwrap());
+    let mut desk = InputState::new(config("").unwrap());
     moved(&mut desk, "select", 1.0);
-    assert!(matches!(moved(&mut desk, "dpad-up", 1.0)[..], [Command::Transport(_)]));
+    assert!(matches!(moved(&mut desk, "dpad-up", 1.0)[..], [PlayerCommand::Transport(_)]));
     assert!(moved(&mut desk, "select", 0.0).is_empty() && desk.push().is_zero());
     moved(&mut desk, "dpad-up", 0.0);
     assert!(moved(&mut desk, "dpad-up", 1.0).is_empty() && desk.push()[Freedom::ZoomIn] == 1.0);
 
-    let mut desk = Desk::new(config("").unwrap());
-    let down = |name: &str, ctrl| Signal::KeyDown {
+    let mut desk = InputState::new(config("").unwrap());
+    let down = |name: &str, ctrl| InputEvent::KeyDown {
         key: 1,
         name: name.into(),
         modifiers: Modifiers { ctrl, ..Modifiers::default() },
@@ -111,17 +111,17 @@ fn a_chord_does_only_its_own_action_however_it_is_let_go() {
     assert!(desk.hear(down("s", true)).is_empty() && desk.push().is_zero());
     desk.hear(down("s", false));
     assert_eq!(desk.push()[Freedom::Forward], -1.0);
-    desk.hear(Signal::FocusLost);
+    desk.hear(InputEvent::FocusLost);
     assert!(desk.push().is_zero());
 }
 
 #[test]
 fn the_config_rebinds_and_inverts_and_names_its_errors() {
     let mut desk =
-        Desk::new(config("dead_zone = 0\ncurve = 1\ninvert = ['right-stick-y']\n[pad]\nrecord = 'A'").unwrap());
+        InputState::new(config("dead_zone = 0\ncurve = 1\ninvert = ['right-stick-y']\n[pad]\nrecord = 'A'").unwrap());
     moved(&mut desk, "right-stick-up", 0.1);
     assert_near(desk.push()[Freedom::LookUp], -0.1, 1e-9);
-    assert_eq!((moved(&mut desk, "a", 1.0), moved(&mut desk, "start", 1.0)), (vec![Command::Record], vec![]));
+    assert_eq!((moved(&mut desk, "a", 1.0), moved(&mut desk, "start", 1.0)), (vec![PlayerCommand::Record], vec![]));
     for (text, words) in [
         ("\ndeadzone = 0.1", ["controls.toml:2", "did you mean \"dead_zone\"?"]),
         ("dead_zone = 1", ["controls.toml:1", "from 0 to 0.9"]),
@@ -193,13 +193,13 @@ fn a_push_takes_over_from_the_keys_and_handing_back_glides() {
     let keys =
         "observer = [{ frame = 0, position = [0, 0, 0], ease = 'linear' }, { frame = 2400, position = [100, 0, 0] }]";
     let mut pilot = pilot(&stand(&Folder::new(), &format!("{keys}\n[[plane]]\nART")));
-    assert_eq!(pilot.hands_at(3.0, &TEMPO), *Hands::OFF);
+    assert_eq!(pilot.hands_at(3.0, &TEMPO), *Overrides::OFF);
     let flown = pose(&held_for(&mut pilot, 3.0, 1.0, &[(Freedom::Up, 1.0)])).position;
     assert_near(flown.x, 3.0, 1e-9);
     pilot.come_to(10.0, &TEMPO).hand_back();
     assert_near(pose(&pilot.hands_at(10.01, &TEMPO)).position.distance(flown), 0.0, 0.01);
     assert_near(pose(&pilot.hands_at(10.59, &TEMPO)).position.distance(DVec3::X * 10.59), 0.0, 0.01);
-    assert_eq!(pilot.hands_at(10.7, &TEMPO), *Hands::OFF);
+    assert_eq!(pilot.hands_at(10.7, &TEMPO), *Overrides::OFF);
 }
 
 #[test]
@@ -208,7 +208,7 @@ fn a_stick_held_from_the_last_shot_leaves_the_replay_alone() {
     let mut pilot = pilot(&stand(&folder, "[[plane]]\nART"));
     pilot.set_push(push(&[(Freedom::Forward, 1.0)]));
     pilot.come_to(1.0, &TEMPO).move_to(stand(&folder, "[[plane]]\nART"), false);
-    assert_eq!(held_for(&mut pilot, 1.0, 1.0, &[(Freedom::Forward, 0.5)]), *Hands::OFF);
+    assert_eq!(held_for(&mut pilot, 1.0, 1.0, &[(Freedom::Forward, 0.5)]), *Overrides::OFF);
     assert!(pose(&held_for(&mut pilot, 9.0, 1.0, &[(Freedom::Forward, 0.5)])).position.z < 0.0);
 }
 
@@ -236,7 +236,7 @@ fn a_plane_moves_as_the_observer_sees_it_whatever_its_parent_does() {
     let mut pilot = pilot(&stand);
     pilot.toggle(Mode::Plane);
     let hands = held_for(&mut pilot, 0.0, 0.5, &[(Freedom::Right, 1.0), (Freedom::ZoomIn, 1.0)]);
-    let shift = stand.pivot(1, 0.0, &hands) - stand.pivot(1, 0.0, Hands::OFF);
+    let shift = stand.pivot(1, 0.0, &hands) - stand.pivot(1, 0.0, Overrides::OFF);
     assert!(shift.x > 1.0 && shift.y.abs() < 1e-9 && hands.get(Subject::Observer).is_none(), "{shift}");
     assert_near(hands.get(Subject::Plane(1)).unwrap().size.x, 0.35_f64.exp(), 1e-3);
 }
@@ -251,7 +251,7 @@ fn a_billboard_faces_the_observer() {
     assert_near((square[1] - square[0]).perp().distance(square[2] - square[1]), 0.0, 0.01);
     assert_near(square[0].y, square[1].y, 0.01);
     let upright = stand(&folder, &format!("{observer}\n[[plane]]\nbillboard = 'upright'\nART"));
-    let [top_left, top_right, _, bottom_left] = upright.corners(0, 0.0, Hands::OFF);
+    let [top_left, top_right, _, bottom_left] = upright.corners(0, 0.0, Overrides::OFF);
     assert!(
         (top_right - top_left).normalize().abs_diff_eq(-DVec3::Z, 1e-9)
             && (top_left - bottom_left).normalize().abs_diff_eq(DVec3::Y, 1e-9)

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec2};
 use kurbo::Rect;
 use multiplane::unstable::cel::motion::Squash;
-use multiplane::unstable::scene::{Hands, Pose, Stand};
+use multiplane::unstable::scene::{Overrides, Pose, Stand};
 use proptest::prelude::*;
 
 use crate::support::{Folder, assert_near, page, seeded};
@@ -29,7 +29,7 @@ fn a_bouncing_ball_stretches_in_flight_and_squashes_as_it_lands() {
         move = [{ frame = 0, position = [0, 6, 0], ease = 'linear' }, { frame = 12, position = [0, 0, 0], repeat = 'ping-pong' }]"]);
     let speed = 12.0 / (10.0 * Pose::default().view_height());
     for (frame, strain) in [(6.0, 0.2 * speed), (12.0, -0.1 * 2.0 * speed), (42.0, 0.2 * speed)] {
-        let [width, height] = sides(ball.world_from_cel(0, frame, Hands::OFF));
+        let [width, height] = sides(ball.world_from_cel(0, frame, Overrides::OFF));
         assert_near(height, strain.exp(), 1e-9);
         assert_near(width * height, 1.0, 1e-9);
     }
@@ -44,10 +44,11 @@ fn cuts_and_steps_are_not_motion() {
         "parent = '2'\nlag = 4",
     ]);
     for frame in (0..40).map(|half| f64::from(half) / 2.0) {
-        let [cut, follower, scroll, trailer] = [0, 1, 2, 3].map(|plane| stand.world_from_cel(plane, frame, Hands::OFF));
+        let [cut, follower, scroll, trailer] =
+            [0, 1, 2, 3].map(|plane| stand.world_from_cel(plane, frame, Overrides::OFF));
         assert_near(sides(cut)[0], 1.0, 1e-9);
         assert!(follower.abs_diff_eq(cut, 1e-9), "{frame}");
-        assert_near(sides(scroll)[0], sides(stand.world_from_cel(2, 4.0, Hands::OFF))[0], 1e-9);
+        assert_near(sides(scroll)[0], sides(stand.world_from_cel(2, 4.0, Overrides::OFF))[0], 1e-9);
         assert_near(scroll.translation.x - trailer.translation.x, 0.5, 1e-6);
     }
 }
@@ -64,8 +65,8 @@ fn steady_motion_is_trailed_by_the_sum_of_the_lags() {
     for (plane, lag) in [(1, 3.0), (2, 3.0), (3, 4.5)] {
         assert!(
             stand
-                .world_from_cel(plane, 7.3, Hands::OFF)
-                .abs_diff_eq(stand.world_from_cel(0, 7.3 - lag, Hands::OFF), 1e-6),
+                .world_from_cel(plane, 7.3, Overrides::OFF)
+                .abs_diff_eq(stand.world_from_cel(0, 7.3 - lag, Overrides::OFF), 1e-6),
             "{plane}"
         );
     }
@@ -80,7 +81,7 @@ fn a_chain_of_followers_moves_as_simulated_springs_do_and_comes_to_rest() {
             &link(0),
             &link(1),
         ]);
-        let x = |plane, frame| stand.world_from_cel(plane, frame, Hands::OFF).translation.x;
+        let x = |plane, frame| stand.world_from_cel(plane, frame, Overrides::OFF).translation.x;
         let (omega, dt, mut springs) = (damping, 1e-3, [(0.0, 0.0); 2]);
         for tick in 0..80_000 {
             let frame = f64::from(tick) * dt;

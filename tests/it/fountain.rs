@@ -1,7 +1,7 @@
 //! The fountain, against its equations.
 
 use multiplane::unstable::animate::solid::Fountain;
-use multiplane::unstable::formats::polylines::Piece;
+use multiplane::unstable::formats::polylines::OutputLine;
 
 use crate::support::{Folder, assert_near, lines, lines_at_rate};
 
@@ -43,7 +43,7 @@ fn the_fountain_flies_in_parabolas_and_is_the_same_at_any_rate() {
     // At 20 pixels to a unit, a drop is 200·t - 100·t² up, and its streak is its speed over 0.03 s.
     let risen = Vec::from_iter(lines(&scene, 7).into_iter().filter(|piece| piece.points[0].y < 190.0));
     assert!(risen.len() > 100, "{} drops", risen.len());
-    for Piece { points, .. } in risen {
+    for OutputLine { points, .. } in risen {
         let speed = (200.0_f64.powi(2) - 400.0 * (200.0 - points[0].y)).max(0.0).sqrt();
         assert_near(points[1].y - points[0].y, 0.03 * speed, 0.05);
     }

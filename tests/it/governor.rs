@@ -5,14 +5,20 @@ use std::time::Duration;
 use kurbo::{Point, Rect};
 use multiplane::unstable::cel::drawing::{Drawing, Stroke, wandering_keys};
 use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
-use multiplane::unstable::host::{Cost, Economy, Governor};
-use multiplane::unstable::scene::{Phosphor, Placed, Tube, Viewport};
+use multiplane::unstable::host::{Cost, Governor, QualityLevel};
+use multiplane::unstable::scene::{Phosphor, PlacedCel, Tube, Viewport};
 
 use crate::desktop::Desktop;
 use crate::support::{Folder, GPU, assert_near, page};
 
 /// A machine whose parts take these shares of a frame at full quality, give or take a tenth.
-fn simulate(processor: f64, adapter: f64, window: f64, governor: &mut Governor, frames: usize) -> Vec<(Economy, f64)> {
+fn simulate(
+    processor: f64,
+    adapter: f64,
+    window: f64,
+    governor: &mut Governor,
+    frames: usize,
+) -> Vec<(QualityLevel, f64)> {
     let mut random = fastrand::Rng::with_seed(1);
     let frame = |_| {
         let (economy, noise) = (governor.economy(), 0.9 + 0.2 * random.f64());
@@ -36,7 +42,7 @@ fn the_governor_gives_up_what_helps_settles_and_wins_it_back() {
         assert_eq!(governor.economy().resolution() < 1.0, adapter >= 1.0);
         assert_eq!(governor.economy().tolerance_px().is_some(), processor + adapter > 1.0);
         simulate(0.01, 0.05, 0.1, &mut governor, 24 * 10);
-        assert_eq!(governor.economy(), Economy::default());
+        assert_eq!(governor.economy(), QualityLevel::default());
     }
 }
 
@@ -47,12 +53,12 @@ fn the_governor_is_never_stuck() {
     simulate(0.1, 3.0, 0.1, &mut governor, 100);
     assert!(governor.economy().resolution() < 1.0, "points had gone as far as they could");
     simulate(0.01, 0.05, 0.7, &mut governor, 24 * 30);
-    assert_eq!(governor.economy(), Economy::default(), "the window was slow");
+    assert_eq!(governor.economy(), QualityLevel::default(), "the window was slow");
     for _ in 0..3 {
         simulate(0.1, 3.0, 0.1, &mut governor, 3);
         simulate(0.1, 0.1, 0.1, &mut governor, 1);
     }
-    assert_ne!(governor.economy(), Economy::default(), "three frames in four were slow");
+    assert_ne!(governor.economy(), QualityLevel::default(), "three frames in four were slow");
 }
 
 #[test]
@@ -63,7 +69,7 @@ fn the_governor_ruins_nothing_for_a_hiccup_or_for_a_slow_window() {
         simulate(0.1, 0.3, 0.1, &mut governor, 8);
     }
     simulate(0.1, 0.5, 1.5, &mut governor, 100);
-    assert_eq!(governor.economy(), Economy::default());
+    assert_eq!(governor.economy(), QualityLevel::default());
 }
 
 #[test]
@@ -79,7 +85,10 @@ fn a_change_of_resolution_keeps_the_picture_in_place_and_its_trail() {
             );
             scope.set_resolution(resolutions[usize::from(frame == 7)]).unwrap();
             scope
-                .draw(&[Placed::flat(line.cel(Point::ZERO, 1.0).into())], &Exposure::of_frame(frame, 24.0, frame == 0))
+                .draw(
+                    &[PlacedCel::flat(line.cel(Point::ZERO, 1.0).into())],
+                    &Exposure::of_frame(frame, 24.0, frame == 0),
+                )
                 .unwrap();
         }
         // The trail is on the left and the beam on the right: the sum and the middle of each along one row.

@@ -5,7 +5,7 @@ use std::path::Path;
 use gif::DisposalMethod;
 use image::{ExtendedColorType, ImageEncoder};
 use multiplane::unstable::cel::painting::{Cycle, Indexed, Raster, Samples};
-use multiplane::unstable::formats::image::{Footage, Header, header, is_image};
+use multiplane::unstable::formats::image::{Footage, ImageHeader, header, is_image};
 use png::{BitDepth, ColorType};
 
 use crate::support::{Folder, assert_says, difference};
@@ -18,7 +18,7 @@ const CLEAR: [u8; 4] = [0; 4];
 const PALETTE: [u8; 12] = [0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 255];
 
 struct Read {
-    header: Header,
+    header: ImageHeader,
     frames: Vec<Raster>,
     warnings: Vec<String>,
 }
@@ -442,7 +442,7 @@ fn a_damaged_file_gives_a_whole_picture_or_an_error() {
             bytes.truncate(random.usize(..whole.len() * 5));
             let folder = Folder::new();
             let path = folder.write("a.iff", &bytes);
-            let Ok(Header { size, delays_seconds, .. }) = header(&path) else { continue };
+            let Ok(ImageHeader { size, delays_seconds, .. }) = header(&path) else { continue };
             if size[0] * size[1] > 1 << 18 {
                 continue;
             }

@@ -2,15 +2,15 @@
 
 use glam::DVec2;
 use kurbo::{Point, Rect};
-use multiplane::unstable::animate::inbetween::{Hint, Plan};
+use multiplane::unstable::animate::inbetween::{Hint, MatchPlan};
 use multiplane::unstable::cel::drawing::{Cel, Drawing, Stroke};
-use multiplane::unstable::formats::polylines::Piece;
+use multiplane::unstable::formats::polylines::OutputLine;
 
 use crate::support::{Folder, assert_near, assert_says, length, lines, page};
 use crate::trial::{Lines, cloud, distances, lines_of};
 
 /// The frames of a plane whose two keys are eight frames apart, at one pixel to the unit.
-fn film(keys: [&str; 2], plane: &str, hints: &str) -> Vec<Vec<Piece>> {
+fn film(keys: [&str; 2], plane: &str, hints: &str) -> Vec<Vec<OutputLine>> {
     let folder = Folder::new();
     folder.write("a.svg", page(keys[0]));
     folder.write("b.svg", page(keys[1]));
@@ -21,7 +21,7 @@ fn film(keys: [&str; 2], plane: &str, hints: &str) -> Vec<Vec<Piece>> {
 }
 
 /// How much of the upright line at x = 50 shows.
-fn post(frame: &[Piece]) -> f64 {
+fn post(frame: &[OutputLine]) -> f64 {
     let steps = frame.iter().flat_map(|piece| piece.points.windows(2));
     let is_on_post = |ends: &&[DVec2]| {
         ends.iter().all(|at| (at.x - 50.0).abs() < 0.6) && (ends[0] - ends[1]).normalize().y.abs() > 0.99
@@ -31,7 +31,7 @@ fn post(frame: &[Piece]) -> f64 {
 
 /// The post is 90 long, less the chord of a ball of radius 12 whose middle is at `x`.
 #[track_caller]
-fn assert_ball_hides_post(frame: &[Piece], x: f64) {
+fn assert_ball_hides_post(frame: &[OutputLine], x: f64) {
     assert_near(post(frame), 90.0 - 2.0 * (144.0 - (x - 50.0).powi(2)).max(0.0).sqrt(), 3.5);
 }
 
@@ -84,7 +84,7 @@ fn a_hint_makes_a_layer_and_the_higher_number_is_in_front() {
 }
 
 /// The tips of lines that are on no other line.
-fn loose_ends(frame: &[Piece]) -> usize {
+fn loose_ends(frame: &[OutputLine]) -> usize {
     let lines: Lines =
         frame.iter().map(|piece| piece.points.iter().map(|at| Point::new(at.x, at.y)).collect()).collect();
     let is_loose = |line: usize, tip: Point| {
@@ -172,7 +172,10 @@ fn scanned_house(lean: f64, seed: u64) -> Drawing {
 
 fn frame(keys: &[Drawing; 2], hints: &[Hint], progress: f32) -> Lines {
     let mut cel = Cel::default();
-    Plan::new(keys.each_ref(), [Point::ZERO; 2], hints).unwrap().tween(keys.each_ref(), 0.01).blend(progress, &mut cel);
+    MatchPlan::new(keys.each_ref(), [Point::ZERO; 2], hints)
+        .unwrap()
+        .tween(keys.each_ref(), 0.01)
+        .blend(progress, &mut cel);
     lines_of(&cel, 0.5)
 }
 

@@ -1,12 +1,12 @@
 //! The 1977 rule.
 
 use glam::DVec2;
-use multiplane::unstable::formats::polylines::Piece;
+use multiplane::unstable::formats::polylines::OutputLine;
 
 use crate::support::{Folder, assert_at, assert_near, lines, page};
 
 /// A frame of four, at one pixel to the unit.
-fn between(from: &str, to: &str, frame: u32) -> Vec<Piece> {
+fn between(from: &str, to: &str, frame: u32) -> Vec<OutputLine> {
     let folder = Folder::new();
     folder.write("a.svg", page(from));
     folder.write("b.svg", page(to));
@@ -15,7 +15,7 @@ fn between(from: &str, to: &str, frame: u32) -> Vec<Piece> {
 }
 
 #[track_caller]
-fn assert_points(piece: &Piece, expected: &[(f64, f64)]) {
+fn assert_points(piece: &OutputLine, expected: &[(f64, f64)]) {
     assert_eq!(piece.points.len(), expected.len(), "{piece:?}");
     piece.points.iter().zip(expected).for_each(|(&point, &expected)| assert_at(point, expected, 1e-3));
 }

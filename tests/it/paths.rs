@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
-use multiplane::unstable::cel::motion::{Ease, Facing, Path, Repeat, Timing, Track, Travel};
+use multiplane::unstable::cel::motion::{Ease, Facing, MotionPath, Repeat, Timing, Track, Travel};
 use proptest::prelude::*;
 
 use crate::support::{assert_near, seeded};
@@ -14,7 +14,7 @@ fn travel(keys: &[([f64; 3], Vec<[f64; 3]>)], ease: Ease, repeat: Repeat, facing
     let timing = Timing::new((0..keys.len()).map(|key| (key as f64 * 10.0, ease))).repeating(repeat);
     let position = Track::timed(timing, keys.iter().map(|key| key.0).collect());
     let via: Vec<_> = keys.iter().map(|key| key.1.iter().map(|&point| point.into()).collect()).collect();
-    Travel { path: Some(Path::new(&position, &via, Some(facing))), position, ..Travel::default() }
+    Travel { path: Some(MotionPath::new(&position, &via, Some(facing))), position, ..Travel::default() }
 }
 
 fn velocity(travel: &Travel, from: f64, to: f64) -> DVec3 {

@@ -6,8 +6,8 @@ use std::time::Duration;
 use kurbo::{Point, Rect};
 use multiplane::unstable::cel::drawing::{Drawing, Stroke};
 use multiplane::unstable::cel::motion::{Ease, Timing};
-use multiplane::unstable::host::{Budget, Clock, Disk, Frame, Playback, Player, Setup};
-use multiplane::unstable::scene::{Art, Hands, Plane, Scene, Source, Viewport};
+use multiplane::unstable::host::{CacheBudget, Clock, Disk, Frame, Playback, Player, Setup};
+use multiplane::unstable::scene::{Art, ArtSource, Overrides, Plane, Scene, Viewport};
 use tokio::time::{Instant, sleep};
 
 use crate::support::assert_near;
@@ -27,7 +27,7 @@ struct SlowDisk {
 
 impl Disk for SlowDisk {
     async fn read(&self, art: &Art) -> multiplane::Result<Arc<Drawing>> {
-        let Source::Memory(drawing) = &art.source else { panic!("the fake disk holds no files") };
+        let ArtSource::Memory(drawing) = &art.source else { panic!("the fake disk holds no files") };
         let key = (drawing.strokes[0].ends()[0].x / EVERY) as usize;
         self.reads.lock().unwrap().push((key, self.epoch.elapsed().as_secs_f64()));
         sleep(Duration::from_secs_f64(if self.stuck == Some(key) { 60.0 } else { self.seconds_each })).await;
@@ -38,7 +38,7 @@ impl Disk for SlowDisk {
         panic!("the fake disk holds no paintings")
     }
 
-    async fn build(&self, _: &Art) -> multiplane::Result<Arc<multiplane::unstable::animate::solid::Maquette>> {
+    async fn build(&self, _: &Art) -> multiplane::Result<Arc<multiplane::unstable::animate::solid::PreparedModel>> {
         panic!("the fake disk holds no models")
     }
 
@@ -71,7 +71,7 @@ impl Shown {
 }
 
 impl Rig {
-    fn new(keys: usize, seconds_each: f64, budget: Budget, adjust: impl Fn(Clock) -> Clock) -> Self {
+    fn new(keys: usize, seconds_each: f64, budget: CacheBudget, adjust: impl Fn(Clock) -> Clock) -> Self {
         Self::on(
             SlowDisk { seconds_each, stuck: None, epoch: Instant::now(), reads: Arc::default() },
             keys,
@@ -81,10 +81,10 @@ impl Rig {
         )
     }
 
-    fn on(disk: SlowDisk, keys: usize, ease: Ease, budget: Budget, adjust: impl Fn(Clock) -> Clock) -> Self {
+    fn on(disk: SlowDisk, keys: usize, ease: Ease, budget: CacheBudget, adjust: impl Fn(Clock) -> Clock) -> Self {
         let drawing = |key: usize| {
             let strokes = vec![Stroke::through([0.0, 1.0].map(|y| Point::new(key as f64 * EVERY, y)))];
-            Art::new(Source::Memory(Arc::new(Drawing::new(Rect::new(-1.0, -1.0, 1.0, 1.0), strokes))))
+            Art::new(ArtSource::Memory(Arc::new(Drawing::new(Rect::new(-1.0, -1.0, 1.0, 1.0), strokes))))
         };
         let timing = Timing::new((0..keys).map(|key| (key as f64 * EVERY, ease)));
         let mut plane = Plane::new("line".into(), 10.0, timing, (0..keys).collect());
@@ -102,14 +102,14 @@ impl Rig {
     }
 
     fn plain(keys: usize, seconds_each: f64) -> Self {
-        Self::new(keys, seconds_each, Budget::default(), |clock| clock)
+        Self::new(keys, seconds_each, CacheBudget::default(), |clock| clock)
     }
 
     async fn run(&mut self, seconds: f64) -> Vec<Shown> {
         let (until, mut shown) = (Instant::now() + Duration::from_secs_f64(seconds), Vec::new());
         while Instant::now() < until {
             let seconds = self.disk.epoch.elapsed().as_secs_f64();
-            let frame = self.player.poll(seconds, Viewport::fit([16, 9], [160, 90]), Hands::OFF).unwrap();
+            let frame = self.player.poll(seconds, Viewport::fit([16, 9], [160, 90]), Overrides::OFF).unwrap();
             sleep(Duration::from_secs_f64(if frame.is_some() { self.draw_seconds } else { 0.001 })).await;
             shown.extend(frame.map(|frame| Shown { seconds, frame }));
         }
@@ -147,7 +147,7 @@ async fn the_next_key_loads_while_this_one_plays() {
 #[tokio::test(start_paused = true)]
 async fn a_smooth_film_starts_without_waiting_for_later_pairs() {
     let disk = SlowDisk { seconds_each: 0.1, stuck: Some(2), epoch: Instant::now(), reads: Arc::default() };
-    let shown = Rig::on(disk, 10, Ease::Smooth, Budget::default(), |clock| clock).run(1.0).await;
+    let shown = Rig::on(disk, 10, Ease::Smooth, CacheBudget::default(), |clock| clock).run(1.0).await;
     assert!(shown[0].seconds < 0.25 && shown.iter().all(|shown| shown.frame.held == 0));
     assert_near(shown[12].line_at(), 12.0, 1e-3);
 }
@@ -211,7 +211,7 @@ async fn a_disk_that_cannot_keep_up_holds_keys_and_the_film_never_slows() {
 #[tokio::test(start_paused = true)]
 async fn the_rate_samples_the_film_and_the_speed_scales_it() {
     for (rate, speed) in [(12.0, 1.0), (60.0, 1.0), (29.97, 0.5), (24.0, 2.0)] {
-        let shown = Rig::new(100, 0.0, Budget::default(), |clock| Clock { rate, speed, ..clock }).run(2.0).await;
+        let shown = Rig::new(100, 0.0, CacheBudget::default(), |clock| Clock { rate, speed, ..clock }).run(2.0).await;
         assert_near(shown.len() as f64, 2.0 * rate, 1.5);
         shown
             .iter()
@@ -224,7 +224,7 @@ async fn the_rate_samples_the_film_and_the_speed_scales_it() {
 async fn a_film_loops_or_stops_on_its_last_frame() {
     let numbers = |shown: Vec<Shown>| shown.iter().map(|shown| shown.number() as u32).collect::<Vec<_>>();
     assert_eq!(numbers(Rig::plain(2, 0.0).run(2.0).await)[23..27], [23, 24, 0, 1]);
-    let mut once = Rig::new(2, 0.0, Budget::default(), |clock| Clock { looping: false, ..clock });
+    let mut once = Rig::new(2, 0.0, CacheBudget::default(), |clock| Clock { looping: false, ..clock });
     assert_eq!(numbers(once.run(3.0).await).last(), Some(&24));
     assert!(!once.player.clock().playing);
 }
@@ -236,6 +236,6 @@ async fn the_cache_keeps_to_its_budget_and_a_loop_is_still_never_late() {
         assert!(rig.run(15.0).await.iter().all(|shown| shown.frame.held == 0));
         rig.reads().iter().filter(|(key, _)| *key == 3).count()
     };
-    assert_eq!(reads_of_key_3(Budget::default()).await, 1);
-    assert_eq!(reads_of_key_3(Budget { bytes: 100, ..Budget::default() }).await, 2);
+    assert_eq!(reads_of_key_3(CacheBudget::default()).await, 1);
+    assert_eq!(reads_of_key_3(CacheBudget { bytes: 100, ..CacheBudget::default() }).await, 2);
 }

@@ -1,7 +1,7 @@
 //! 3-D scenes on planes.
 
 use glam::{DVec2, DVec3};
-use multiplane::unstable::formats::polylines::Piece;
+use multiplane::unstable::formats::polylines::OutputLine;
 
 use crate::rostrum::{WHITE, plane};
 use crate::support::{Folder, assert_at, assert_near, assert_says, length, lines, lines_at_rate, page};
@@ -17,7 +17,7 @@ fn seen(point: DVec3) -> DVec2 {
     DVec2::splat(200.0) + DVec2::new(off.x, -off.y) * 200.0 / -off.z
 }
 
-fn drawn(folder: &Folder, text: &str) -> Vec<Piece> {
+fn drawn(folder: &Folder, text: &str) -> Vec<OutputLine> {
     lines(&folder.scene(&format!("size = [400, 400]\n{text}")).unwrap(), 0)
 }
 

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use multiplane::unstable::app::film::Reel;
+use multiplane::unstable::app::film::FrameSource;
 use multiplane::unstable::cel::colour::{decode, encode};
-use multiplane::unstable::display::{FrameBuffer, Pixels, read_back};
+use multiplane::unstable::display::{ColourRenderer, Pixels, read_back};
 use multiplane::unstable::formats::png;
-use multiplane::unstable::scene::{Hands, Inputs, Look, Reader, Viewport};
+use multiplane::unstable::scene::{Inputs, Look, Overrides, Reader, Viewport};
 
 use crate::support::{Folder, GPU};
 
@@ -18,8 +18,8 @@ pub const GREEN: [u8; 3] = [0, 255, 0];
 pub const BLUE: [u8; 3] = [0, 0, 255];
 
 /// One for every test, so that each shader is compiled once.
-static DISPLAY: LazyLock<Mutex<FrameBuffer>> =
-    LazyLock::new(|| FrameBuffer::new(&GPU, Viewport::fit([1; 2], [1; 2]), Pixels::Rgba8, false).into());
+static DISPLAY: LazyLock<Mutex<ColourRenderer>> =
+    LazyLock::new(|| ColourRenderer::new(&GPU, Viewport::fit([1; 2], [1; 2]), Pixels::Rgba8, false).into());
 
 #[derive(Clone, PartialEq)]
 pub struct Still {
@@ -75,7 +75,7 @@ impl Folder {
         inputs.overrides.look = Some(Look::Colour);
         let scene = Arc::new(inputs.open(&reader).unwrap());
         let (viewport, mut stills) = (Viewport::fit(scene.size, scene.size), Vec::new());
-        let mut reel = Reel::new(scene.clone(), reader, viewport, scene.fps).unwrap();
+        let mut reel = FrameSource::new(scene.clone(), reader, viewport, scene.fps).unwrap();
         let mut develop = |instants: &[_]| {
             let mut display = DISPLAY.lock().unwrap();
             display.refit(viewport, multiplane::unstable::cel::screen::Canvas::whole(viewport.size));
@@ -84,7 +84,7 @@ impl Folder {
             stills.push(Still { width: scene.size[0] as usize, pixels });
             Ok(())
         };
-        reel.run(frames, |_, frame| develop(&frame.tableaux(Hands::OFF, &viewport))).unwrap();
+        reel.run(frames, |_, frame| develop(&frame.tableaux(Overrides::OFF, &viewport))).unwrap();
         (stills, warnings.lock().unwrap().clone())
     }
 

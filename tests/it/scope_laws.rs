@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DAffine3, DQuat, DVec3};
 use kurbo::{Point, Vec2};
 use multiplane::unstable::display::{Exposure, Gpu, Pixels, Scope, Tuning, read_back};
-use multiplane::unstable::scene::{Decay, Law, Phosphor, Placed, Pose, Projection, Tube, Viewport};
+use multiplane::unstable::scene::{Decay, DecayLaw, Phosphor, PlacedCel, Pose, Projection, Tube, Viewport};
 
 use crate::support::{GPU, assert_near, assert_says};
 use crate::tube::{Bench, SIZE, bare, flat, line, phosphor};
@@ -77,7 +77,7 @@ fn the_beam_is_blanked_between_strokes_and_a_dot_shows() {
 }
 
 /// The law's mean over frame `frame` after the beam is cut off.
-fn mean_of_law(law: Law, frame: i64, fps: f64) -> f64 {
+fn mean_of_law(law: DecayLaw, frame: i64, fps: f64) -> f64 {
     const STEPS: i32 = 4000;
     (0..STEPS)
         .map(|step| law.light_after((frame as f64 - 1.0 + (f64::from(step) + 0.5) / f64::from(STEPS)) / fps))
@@ -87,7 +87,7 @@ fn mean_of_law(law: Law, frame: i64, fps: f64) -> f64 {
 
 #[test]
 fn afterglow_follows_its_law_down_to_a_hundredth_and_then_reaches_black() {
-    let own = Phosphor { law: Law { seconds_to_tenth: 0.05, exponent: Some(1.5) }, ..phosphor("P1") };
+    let own = Phosphor { law: DecayLaw { seconds_to_tenth: 0.05, exponent: Some(1.5) }, ..phosphor("P1") };
     let tubes = ["P1", "P4", "P7", "P11", "P31", "P39"].map(bare).into_iter();
     for tube in tubes.chain([Tube { persistence: 20.0, ..bare("P1") }, Tube { phosphor: own, ..bare("P1") }]) {
         let (law, mut bench) = (tube.phosphor.exaggerated(tube.persistence), Bench::sized([64, 64], &tube));
@@ -127,7 +127,7 @@ fn the_presets_have_the_published_times_and_end_within_two_seconds() {
 #[test]
 fn any_power_law_is_fitted_within_two_per_cent() {
     for step in 0..=60 {
-        let law = Law { seconds_to_tenth: 0.3, exponent: Some(20.0_f64.powf(f64::from(step) / 60.0)) };
+        let law = DecayLaw { seconds_to_tenth: 0.3, exponent: Some(20.0_f64.powf(f64::from(step) / 60.0)) };
         let terms = Decay::of(law).terms;
         for light in (0..=200).map(|step| 0.01_f64.powf(f64::from(step) / 200.0)) {
             let fitted: f64 = terms.iter().map(|(share, tau)| share * (-law.seconds_to(light) / tau).exp()).sum();
@@ -169,7 +169,7 @@ fn trails_and_their_halo_reach_true_black_beside_a_line_that_stays() {
     let tube = Tube { intensity: 50.0, ..Tube::default() };
     let mut scope = Scope::new(&GPU, Viewport::fit(SIZE, SIZE), &tube, Pixels::Rgba8).unwrap();
     let (stays, goes) = (flat([line((20.0, 100.0), (330.0, 100.0))]), flat([line((20.0, 112.0), (330.0, 250.0))]));
-    let mut after = |first: &[Placed], then: &[Placed]| {
+    let mut after = |first: &[PlacedCel], then: &[PlacedCel]| {
         scope.draw(first, &Exposure::of_frame(0, 24.0, true)).unwrap();
         (1..=48).for_each(|frame| scope.draw(then, &Exposure::of_frame(frame, 24.0, false)).unwrap());
         read_back::<[u8; 4]>(&GPU, &scope).unwrap()
@@ -204,7 +204,7 @@ fn the_picture_keeps_its_look_from_720p_to_4k() {
     }
 }
 
-fn standing(mut placed: Placed, world_from_cel: DAffine3, pose: &Pose) -> Placed {
+fn standing(mut placed: PlacedCel, world_from_cel: DAffine3, pose: &Pose) -> PlacedCel {
     placed.projection = Projection::new(world_from_cel, 0.1, pose, &Viewport::fit(SIZE, SIZE));
     placed
 }
@@ -245,7 +245,7 @@ fn depth_cueing_dims_far_lines_by_its_power() {
             DAffine3::from_translation(DVec3::NEG_Z * depth),
             &Pose::default(),
         );
-        bench.still(Placed { cue_depth: Some(5.0), ..placed }).total()
+        bench.still(PlacedCel { cue_depth: Some(5.0), ..placed }).total()
     };
     assert_near(at_depth(20.0) / at_depth(5.0), 0.125, 0.002);
 }
@@ -325,7 +325,7 @@ fn every_cell_under_a_pile_of_the_brightest_lines_ends_full() {
     let mut bench = Bench::new(&Tube { intensity: 100.0, ..bare("P1") });
     let mut pile = |lines: usize| {
         let zigzag = (0..=lines).map(|index| Point::new(100.0 + 30.0 * (index % 2) as f64, 100.5));
-        bench.still(Placed { intensity: 1e6, ..flat([zigzag.collect()]) })
+        bench.still(PlacedCel { intensity: 1e6, ..flat([zigzag.collect()]) })
     };
     let full = pile(2048);
     for lines in (1..=24).map(|number| 2048 + 97 * number) {

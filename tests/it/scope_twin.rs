@@ -7,7 +7,7 @@ use glam::{DMat3, DVec2, DVec3};
 use kurbo::{Point, Vec2};
 use multiplane::unstable::cel::drawing::wandering_keys;
 use multiplane::unstable::display::{Exposure, Gpu, Optics, Pixels, Presenter, Scope, Tuning, read_back};
-use multiplane::unstable::scene::{Placed, Projection, Tube, Viewport};
+use multiplane::unstable::scene::{PlacedCel, Projection, Tube, Viewport};
 
 use crate::support::{GPU, difference};
 use crate::tube::{flat, line};
@@ -157,7 +157,7 @@ fn the_usual_method_draws_the_same_still_picture() {
         Scope::new(&GPU, Viewport::fit(size, size), &Tube { dwell: 0.0, ..Tube::default() }, Pixels::Rgba8).unwrap();
     let projection =
         Projection { screen_from_cel: DMat3::from_translation(DVec2::new(960.0, 540.0)), ..Projection::FLAT };
-    scope.draw(&[Placed { projection, ..Placed::flat(cel.clone()) }], &Exposure::of_frame(0, FPS, true)).unwrap();
+    scope.draw(&[PlacedCel { projection, ..PlacedCel::flat(cel.clone()) }], &Exposure::of_frame(0, FPS, true)).unwrap();
     let picture = usual::target(&GPU, size, wgpu::TextureFormat::Rgba8Unorm);
     // At one frame in ten seconds, its afterglow settles at once.
     Usual::new(&GPU, &picture, scope.optics(), 0.1, 2_800).draw(&cel);

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use multiplane::unstable::app::sound::{Block, Decoder, Gate, Head, check};
+use multiplane::unstable::app::sound::{Block, Decoder, Gate, SampleWindow, check};
 
 use crate::desktop::{Desktop, Process, eventually};
 use crate::ffmpeg::decode;
@@ -38,7 +38,7 @@ fn every_format_is_in_step_after_any_seek() {
     ] {
         let name = format!("a.{end}");
         folder.synthesise(&format!("{CHIRP}|0"), 44_100, 5.0, &name);
-        let mut head = Head::new(Decoder::open(&folder.path(&name)).unwrap());
+        let mut head = SampleWindow::new(Decoder::open(&folder.path(&name)).unwrap());
         for from in [0.1, 3.7, 0.9, 1.5, -2.0, 99.0, 2.2, 4.8, 5.2, 0.05, 6.0, 3.0] {
             let error = rms((0..2400).map(|sample| {
                 let t = from + f64::from(sample) / 48_000.0;
@@ -92,7 +92,7 @@ fn a_videos_sound_is_in_step_and_as_long_as_its_picture() {
 fn speech_in_the_centre_of_surround_sound_is_heard_on_both_sides() {
     let folder = with_film("sound = 'six.wav'");
     folder.synthesise(&format!("0|0|{CHIRP}|0|0|0"), 44_100, 0.5, "six.wav");
-    let [left, right] = Head::new(Decoder::open(&folder.path("six.wav")).unwrap()).at(0.1).unwrap();
+    let [left, right] = SampleWindow::new(Decoder::open(&folder.path("six.wav")).unwrap()).at(0.1).unwrap();
     assert_near(left.into(), chirp(0.1) * 0.5f64.sqrt(), 1e-3);
     assert_eq!(left, right);
     folder.run("render film.toml -o a.webm").succeeds();

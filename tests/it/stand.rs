@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use multiplane::unstable::app::film::{Camera, Emulsion, Picture, Reel};
-use multiplane::unstable::scene::{Hands, Stand, Viewport};
+use multiplane::unstable::app::film::{FilmedFrame, FrameCapture, FrameSource, PictureFormat};
+use multiplane::unstable::scene::{Overrides, Stand, Viewport};
 use proptest::prelude::*;
 
 use crate::rostrum::{BLACK, BLUE, GREEN, RED, WHITE, code, is_near, plane};
@@ -130,7 +130,7 @@ proptest! {
         let still = folder.still(&planes.concat());
         let scene = folder.open("scene.toml").unwrap();
         let (stand, viewport) = (Stand::new(scene.into(), &[kurbo::Rect::new(0.0, 0.0, 8.0, 8.0); 4]), Viewport::fit([200; 2], [200; 2]));
-        let inverses = [0, 1, 2, 3].map(|plane| stand.projection(plane, 0.0, Hands::OFF, &viewport).screen_from_cel.inverse());
+        let inverses = [0, 1, 2, 3].map(|plane| stand.projection(plane, 0.0, Overrides::OFF, &viewport).screen_from_cel.inverse());
         let cast = |pixel: DVec2| {
             let hits = inverses.iter().zip(glazes).map(|(inverse, glaze)| (*inverse * pixel.extend(1.0), glaze));
             let mut hits: Vec<_> = hits.filter(|(hit, _)| hit.z > 0.0 && (hit.truncate() / hit.z).abs().max_element() < 4.0).collect();
@@ -182,13 +182,14 @@ fn a_frame_in_tiles_is_the_frame_and_a_range_is_the_same_alone() {
     for look in ["colour", "scope"] {
         let scene = Arc::new(folder.scene(&busy_scene(&folder, look)).unwrap());
         let film = |most_px: u32, first: u32| {
-            let reel = Reel::new(scene.clone(), quiet_reader(), Viewport::fit(scene.size, [400, 340]), 24.0).unwrap();
+            let reel =
+                FrameSource::new(scene.clone(), quiet_reader(), Viewport::fit(scene.size, [400, 340]), 24.0).unwrap();
             let mut last = Vec::new();
             let keep = |_, picture| {
-                last = if let Picture::Display(pixels) = picture { pixels.concat() } else { Vec::new() };
+                last = if let FilmedFrame::Display(pixels) = picture { pixels.concat() } else { Vec::new() };
                 Ok(())
             };
-            Camera::tiled(&GPU, reel, Emulsion::default(), most_px)
+            FrameCapture::tiled(&GPU, reel, PictureFormat::default(), most_px)
                 .unwrap()
                 .run(first..=3, &mut |_, _| {}, keep)
                 .unwrap();

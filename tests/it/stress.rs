@@ -1,6 +1,6 @@
 //! `multiplane stress`. Nothing here depends on how fast the machine is.
 
-use multiplane::unstable::app::stress::{Run, search};
+use multiplane::unstable::app::stress::{LoadRun, search};
 use serde_json::Value;
 
 use crate::desktop::Desktop;
@@ -118,7 +118,7 @@ fn the_search_finds_what_a_known_machine_holds_in_about_a_minute() {
     for (fixed_ms, ms_a_point) in [(9.0, 2e-4), (0.5, 1e-5), (200.0, 1e-3)] {
         let mut seconds = 0.0;
         let run = |points: usize, count: u32, _| {
-            let (mut run, ms) = (Run::default(), fixed_ms + ms_a_point * points as f64);
+            let (mut run, ms) = (LoadRun::default(), fixed_ms + ms_a_point * points as f64);
             (run.stats.points, run.stats.frame_ms.p50, run.stats.frame_ms.p99, run.fps) =
                 (points as u64, ms, 1.1 * ms, 1e3 / ms);
             seconds += ms / 1e3 * f64::from(count) + (ms * 0.048).min(2.0);

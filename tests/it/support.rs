@@ -5,10 +5,10 @@ use std::process::{Command, Output};
 use std::sync::{Arc, LazyLock};
 
 use glam::DVec2;
-use multiplane::unstable::app::film::{Reel, visible_pieces};
+use multiplane::unstable::app::film::{FrameSource, visible_pieces};
 use multiplane::unstable::display::Gpu;
-use multiplane::unstable::formats::polylines::Piece;
-use multiplane::unstable::scene::{Hands, Inputs, Reader, Scene, Viewport};
+use multiplane::unstable::formats::polylines::OutputLine;
+use multiplane::unstable::scene::{Inputs, Overrides, Reader, Scene, Viewport};
 
 /// With no adapter, every test that draws fails.
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
@@ -57,23 +57,23 @@ pub fn demo() -> Scene {
 }
 
 /// The lines of each of a scene's frames, at `fps`.
-pub fn lines_at_rate(scene: Scene, fps: f64, frames: std::ops::RangeInclusive<u32>) -> Vec<Vec<Piece>> {
+pub fn lines_at_rate(scene: Scene, fps: f64, frames: std::ops::RangeInclusive<u32>) -> Vec<Vec<OutputLine>> {
     let viewport = Viewport::fit(scene.size, scene.size);
     let mut lines = Vec::new();
-    let mut reel = Reel::new(scene.into(), quiet_reader(), viewport, fps).unwrap();
+    let mut reel = FrameSource::new(scene.into(), quiet_reader(), viewport, fps).unwrap();
     reel.run(frames, |_, frame| {
-        lines.push(visible_pieces(&frame.place(Hands::OFF, &viewport), &viewport));
+        lines.push(visible_pieces(&frame.place(Overrides::OFF, &viewport), &viewport));
         Ok(())
     })
     .unwrap();
     lines
 }
 
-pub fn lines(scene: &Scene, frame: u32) -> Vec<Piece> {
+pub fn lines(scene: &Scene, frame: u32) -> Vec<OutputLine> {
     lines_at_rate(scene.clone(), scene.fps, frame..=frame).remove(0)
 }
 
-pub fn length(pieces: &[Piece]) -> f64 {
+pub fn length(pieces: &[OutputLine]) -> f64 {
     pieces.iter().flat_map(|piece| piece.points.windows(2)).map(|ends| ends[0].distance(ends[1])).sum()
 }
 

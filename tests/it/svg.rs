@@ -5,16 +5,16 @@ use std::path::Path;
 
 use kurbo::{ParamCurveArclen, Rect, Shape};
 use multiplane::unstable::cel::drawing::{Drawing, Fill, Ink};
-use multiplane::unstable::formats::svg::{self, Part, Sheet};
+use multiplane::unstable::formats::svg::{self, SvgDocument, SvgPart};
 
 use crate::support::{Folder, assert_near, assert_says, page, quiet_reader};
 
-fn sheet(bytes: impl AsRef<[u8]>) -> multiplane::Result<Sheet> {
+fn sheet(bytes: impl AsRef<[u8]>) -> multiplane::Result<SvgDocument> {
     svg::read(Path::new("art.svg"), bytes.as_ref(), None)
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Drawing {
-    sheet(bytes).unwrap().drawing(&Part::Whole, true).unwrap()
+    sheet(bytes).unwrap().drawing(&SvgPart::Whole, true).unwrap()
 }
 
 fn length(drawing: &Drawing) -> f64 {
@@ -191,10 +191,10 @@ fn clip_paths_and_the_page_cut_strokes() {
     ));
     assert_bounds(&clipped, [30.0, 50.0, 70.0, 50.0]);
     let straddling = sheet(page(r#"<rect x="80" y="10" width="100" height="20"/><path d="M200 0V50"/>"#)).unwrap();
-    let cropped = straddling.drawing(&Part::Whole, true).unwrap();
+    let cropped = straddling.drawing(&SvgPart::Whole, true).unwrap();
     assert_eq!(cropped.strokes.len(), 1);
     assert_near(length(&cropped), 60.0, 0.5);
-    assert_near(length(&straddling.drawing(&Part::Whole, false).unwrap()), 290.0, 1e-3);
+    assert_near(length(&straddling.drawing(&SvgPart::Whole, false).unwrap()), 290.0, 1e-3);
     assert!(read(page(r#"<rect width="100" height="100"/>"#)).strokes[0].closed);
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use multiplane::unstable::app::controls::{Freedom, Mode, Pilot};
 use multiplane::unstable::app::take::{Recorder, Take, Written, notes_per_frame};
-use multiplane::unstable::scene::{Draft, Hands, Inputs, Scene, Stance, Stand, Subject, Viewport};
+use multiplane::unstable::scene::{Draft, Inputs, Overrides, Scene, Stance, Stand, Subject, Viewport};
 
 use crate::flying::{TEMPO, pilot, push, stand};
 use crate::support::{Folder, assert_near, lines, page, quiet_reader};
@@ -30,7 +30,7 @@ fn record(
     stand: &Arc<Stand>,
     steady_seconds: f64,
     mut steer: impl FnMut(&mut Pilot, f64),
-) -> (Written, Vec<Hands>) {
+) -> (Written, Vec<Overrides>) {
     let mut take =
         Take::new(stand.clone(), Draft::new(&stand.scene, &folder.path("take.toml")).unwrap(), steady_seconds);
     let (mut pilot, per_frame, mut frames) = (pilot(stand), notes_per_frame(24.0), Vec::new());
@@ -47,12 +47,12 @@ fn record(
 }
 
 /// The furthest that the take puts any point in view from where it was flown, in pixels at 1080p.
-fn worst_px(folder: &Folder, flown: &Stand, (written, frames): &(Written, Vec<Hands>)) -> f64 {
+fn worst_px(folder: &Folder, flown: &Stand, (written, frames): &(Written, Vec<Overrides>)) -> f64 {
     let (taken, viewport, mut errors) =
         (stand(folder, &written.text), Viewport::fit([16, 9], [1920, 1080]), Vec::new());
     for (frame, hands) in frames.iter().enumerate() {
         for plane in 0..flown.scene.planes.len() {
-            let projections = [(flown, hands), (&*taken, Hands::OFF)]
+            let projections = [(flown, hands), (&*taken, Overrides::OFF)]
                 .map(|(stand, hands)| stand.projection(plane, frame as f64, hands, &viewport));
             for point in
                 (0..441).map(|index| DVec3::new(f64::from(index % 21 * 5 - 50), f64::from(index / 21 * 5 - 50), 1.0))
@@ -191,7 +191,7 @@ fn a_take_keeps_whatever_it_replaces_and_leaves_changed_demo_art_alone() {
     let fly = |x: f64, meanwhile: &dyn Fn()| {
         let mut recorder = Recorder::start(stand.clone(), &folder.path("take.toml"), None, None, 0.0).unwrap();
         meanwhile();
-        let mut hands = Hands::default();
+        let mut hands = Overrides::default();
         hands.hold(
             Subject::Observer,
             Stance { position: DVec3::X * x, ..Stance::keyed(&scene, Subject::Observer, 0.0) },

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kurbo::{Point, Rect};
 use multiplane::unstable::cel::drawing::{Drawing, Stroke};
 use multiplane::unstable::display::{Exposure, Monitor, Pixels, Scope, read_back};
-use multiplane::unstable::scene::{Phosphor, Placed, Tube, Viewport};
+use multiplane::unstable::scene::{Phosphor, PlacedCel, Tube, Viewport};
 
 use crate::support::GPU;
 
@@ -22,9 +22,9 @@ pub fn bare(name: &str) -> Tube {
 }
 
 /// Strokes in pixels.
-pub fn flat(strokes: impl IntoIterator<Item = Vec<Point>>) -> Placed {
+pub fn flat(strokes: impl IntoIterator<Item = Vec<Point>>) -> PlacedCel {
     let drawing = Drawing::new(Rect::new(0.0, 0.0, 100.0, 100.0), strokes.into_iter().map(Stroke::through).collect());
-    Placed::flat(Arc::new(drawing.cel(Point::ZERO, 0.01)))
+    PlacedCel::flat(Arc::new(drawing.cel(Point::ZERO, 0.01)))
 }
 
 pub fn line(from: (f64, f64), to: (f64, f64)) -> Vec<Point> {
@@ -77,7 +77,7 @@ impl Bench {
     }
 
     /// The green of a frame. In P7 that is the afterglow alone.
-    pub fn frame(&mut self, planes: &[Placed], exposure: &Exposure) -> Light {
+    pub fn frame(&mut self, planes: &[PlacedCel], exposure: &Exposure) -> Light {
         self.scope.draw(planes, exposure).unwrap();
         let pixels = read_back::<[f32; 4]>(&GPU, &self.scope).unwrap();
         Light {
@@ -86,7 +86,7 @@ impl Bench {
         }
     }
 
-    pub fn still(&mut self, placed: Placed) -> Light {
+    pub fn still(&mut self, placed: PlacedCel) -> Light {
         self.frame(&[placed], &Exposure::of_frame(0, 24.0, true))
     }
 }

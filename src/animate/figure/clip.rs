@@ -17,7 +17,7 @@ pub const LIFT_SECONDS: f64 = 0.15;
 const INSTANT: f64 = 1e-6;
 
 #[derive(Clone, Debug)]
-pub enum Motion {
+pub enum ClipMotion {
     Rest,
     /// With its first and last frames.
     Keyed(Box<Poses>, [f64; 2]),
@@ -27,7 +27,7 @@ pub enum Motion {
 
 /// How a clip is to play.
 #[derive(Clone, Debug)]
-pub struct Playing {
+pub struct ClipOptions {
     pub loops: bool,
     /// `None` is as it was made. `Some(true)` also takes a walk on the spot along by its feet.
     pub travels: Option<bool>,
@@ -37,10 +37,10 @@ pub struct Playing {
 }
 
 #[derive(Clone, Debug)]
-pub struct Clip {
+pub struct FigureClip {
     pub name: String,
-    pub motion: Motion,
-    pub playing: Playing,
+    pub motion: ClipMotion,
+    pub playing: ClipOptions,
     /// Of one lap, in the film.
     pub frames: f64,
     /// Where its motion has taken it at each sample, and how far a lap on the spot would.
@@ -59,7 +59,7 @@ fn among(count: usize, share: f64) -> (usize, f64) {
     (index, place - index as f64)
 }
 
-impl Motion {
+impl ClipMotion {
     fn at(&self, skeleton: &Skeleton, share: f64) -> Posture {
         match self {
             Self::Rest => skeleton.rest(),
@@ -152,12 +152,12 @@ fn belt(feet: &[Footsteps], count: usize) -> DVec3 {
     }))
 }
 
-impl Clip {
+impl FigureClip {
     /// `seconds` is the motion's own length, and `feet` the bones whose ends may touch the ground.
     pub fn new(
         name: String,
-        (motion, seconds): (Motion, f64),
-        playing: Playing,
+        (motion, seconds): (ClipMotion, f64),
+        playing: ClipOptions,
         skeleton: &Skeleton,
         feet: &[usize],
         fps: f64,
@@ -182,7 +182,7 @@ impl Clip {
         // Feet that slide back on the spot are meant to, and those that reach for keyed targets are where they belong.
         let is_sliding = playing.travels.map_or(belt.length() * count as f64 > 0.05 * leg, |travels| !travels);
         let is_placed = |foot: usize| match &motion {
-            Motion::Keyed(poses, ends) => {
+            ClipMotion::Keyed(poses, ends) => {
                 let is_anchored = poses.stays(*ends) && poses.anchors(skeleton).any(|anchor| anchor == foot);
                 is_anchored || poses.reaches.iter().any(|reach| reach.bone == foot)
             }
@@ -258,7 +258,7 @@ impl Clip {
 
     /// Which of its model's own clips it is, and the time in that.
     pub fn source(&self, laps: f64) -> Option<(usize, f64)> {
-        let Motion::Sampled(_, Some((clip, [from, to]))) = self.motion else { return None };
+        let ClipMotion::Sampled(_, Some((clip, [from, to]))) = self.motion else { return None };
         Some((clip, from + (to - from) * self.parted(laps).1))
     }
 }

@@ -31,14 +31,14 @@ use glam::{DQuat, DVec3};
 use crate::cel::motion::hermite;
 pub use body::Body;
 pub use capture::{Capture, Excerpt};
-pub use clip::{Clip, Motion, Playing};
+pub use clip::{ClipMotion, ClipOptions, FigureClip};
 pub use poses::{Poses, Reach, Turning};
-pub use retarget::{Puppet, Side};
+pub use retarget::{FacingSide, RetargetTarget};
 pub use rigged::Rigged;
-pub use score::{Cue, Score};
+pub use score::{ClipSchedule, ClipStart};
 pub use skeleton::{Bone, Hinge, Posed, Posture, Skeleton};
-pub use skin::Skin;
-pub use swing::{Carrier, Chains, Past};
+pub use skin::SkinnedCel;
+pub use swing::{Carrier, Chains, SwingHistory};
 pub use weights::Weights;
 
 /// A skeleton, and all that moves it.
@@ -46,7 +46,7 @@ pub use weights::Weights;
 pub struct Figure {
     pub skeleton: Skeleton,
     pub body: Body,
-    pub score: Score,
+    pub score: ClipSchedule,
     pub poses: Poses,
     pub chains: Chains,
     pub nudges: Vec<Nudge>,
@@ -99,7 +99,7 @@ impl Figure {
         let mut posture = self.loose(frame);
         self.plant(frame, &mut posture);
         posture.offset.y += self.nudged(frame).y;
-        let is_standing = self.score.clips.iter().all(Clip::is_still);
+        let is_standing = self.score.clips.iter().all(FigureClip::is_still);
         self.poses.reach(&self.skeleton, frame, is_standing, &mut posture);
         for bone in (0..self.skeleton.bones.len()).filter(|&bone| self.skeleton.bones[bone].is_plumb) {
             let above =
@@ -110,7 +110,7 @@ impl Figure {
     }
 
     /// `past` saves work, and does not change the answer.
-    pub fn posed(&self, frame: f64, carrier: &dyn Carrier, past: &mut Past) -> Posed {
+    pub fn posed(&self, frame: f64, carrier: &dyn Carrier, past: &mut SwingHistory) -> Posed {
         self.chains.swing(self, frame, carrier, past)
     }
 

@@ -11,22 +11,22 @@ use super::{Body, Capture, Posed, Posture, Skeleton};
 
 /// The way that a drawn figure faces.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Side {
+pub enum FacingSide {
     Left,
     Front,
     Right,
 }
 
 /// What is to be moved.
-pub struct Puppet<'a> {
+pub struct RetargetTarget<'a> {
     pub skeleton: &'a Skeleton,
     pub body: &'a Body,
     /// `None` for a model.
-    pub facing: Option<Side>,
+    pub facing: Option<FacingSide>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum BoneRole {
     Trunk,
     /// It points from the joint of its source to the end of this bone. With whether it is an arm, and its side.
     Limb(usize, Option<(bool, usize)>),
@@ -35,39 +35,39 @@ enum Role {
 }
 
 /// The performer's bone that one of the puppet's follows.
-type Link = Option<(usize, Role)>;
+type BoneLink = Option<(usize, BoneRole)>;
 
-impl Side {
+impl FacingSide {
     /// The page's x, for a step forward.
     fn forward(self) -> f64 {
         f64::from(self as u8) - 1.0
     }
 }
 
-impl Puppet<'_> {
+impl RetargetTarget<'_> {
     /// `named` pairs the puppet's bones with the performer's, and outranks what is guessed.
-    fn links(&self, capture: &Capture, named: &[(usize, usize)]) -> Vec<Link> {
+    fn links(&self, capture: &Capture, named: &[(usize, usize)]) -> Vec<BoneLink> {
         let (source, theirs) = (&capture.performer.skeleton, &capture.performer.body);
         let bare = |name: &str| name.rsplit(':').next().unwrap_or(name).to_lowercase();
         let is_known = self.body.limbs().next().is_some() && theirs.limbs().next().is_some();
         let namesake = |own: &super::Bone| {
             let found = source.bones.iter().position(|other| bare(&other.name) == bare(&own.name))?;
-            (!is_known && !own.name.starts_with("joint ")).then_some((found, Role::Limb(found, None)))
+            (!is_known && !own.name.starts_with("joint ")).then_some((found, BoneRole::Limb(found, None)))
         };
-        let mut links: Vec<Link> = self.skeleton.bones.iter().map(namesake).collect();
+        let mut links: Vec<BoneLink> = self.skeleton.bones.iter().map(namesake).collect();
         for (own, other) in [(&self.body.spine, &theirs.spine), (&self.body.neck, &theirs.neck)] {
             for (index, &bone) in own.iter().enumerate().filter(|_| !other.is_empty()) {
                 let share = if own.len() > 1 { index as f64 / (own.len() - 1) as f64 } else { 1.0 };
-                links[bone] = Some((other[(share * (other.len() - 1) as f64).round() as usize], Role::Trunk));
+                links[bone] = Some((other[(share * (other.len() - 1) as f64).round() as usize], BoneRole::Trunk));
             }
         }
         for (is_arm, own, other) in [(true, self.body.arms, theirs.arms), (false, self.body.legs, theirs.legs)] {
             for (side, (own, other)) in (0..2).filter_map(|side| Some((side, own[side].zip(other[side])?))) {
-                let aimed = |from, to| Some((from, Role::Limb(to, Some((is_arm, side)))));
+                let aimed = |from, to| Some((from, BoneRole::Limb(to, Some((is_arm, side)))));
                 links[own.lower] = aimed(other.lower, other.lower);
                 links[own.upper] = aimed(other.upper, if own.upper == own.lower { other.lower } else { other.upper });
                 if let Some((own, other)) = own.tip.zip(other.tip) {
-                    links[own] = Some((other, if is_arm { Role::Hand } else { Role::Foot }));
+                    links[own] = Some((other, if is_arm { BoneRole::Hand } else { BoneRole::Foot }));
                 }
             }
         }
@@ -80,7 +80,7 @@ impl Puppet<'_> {
                 .filter(|(.., limb)| limb.is_some_and(|limb| [limb.upper, limb.lower].contains(&other)))
                 .map(|(is_arm, side, _)| (is_arm, side))
                 .next();
-            let role = if is_trunk { Role::Trunk } else { Role::Limb(other, member) };
+            let role = if is_trunk { BoneRole::Trunk } else { BoneRole::Limb(other, member) };
             links[own] = links[own].filter(|&(guessed, _)| guessed == other).or(Some((other, role)));
         }
         links
@@ -96,20 +96,20 @@ impl Puppet<'_> {
 
     /// The turn of a bone of a flat figure. A figure that is drawn from the front strides as if in profile, as in a
     /// child's drawing, and keeps some of the spread of its limbs, so that they clear its body.
-    fn flat_turn(&self, capture: &Capture, step: usize, bone: usize, (from, role): (usize, Role)) -> Option<DQuat> {
+    fn flat_turn(&self, capture: &Capture, step: usize, bone: usize, (from, role): (usize, BoneRole)) -> Option<DQuat> {
         const KEPT_SPREAD: f64 = 0.5;
         const FRONTAL_SWING: f64 = 0.5;
         const MOST_SPREAD_RADIANS: f64 = 0.5;
         let (posed, own_from_world) = (&capture.samples[step], capture.headings[step].inverse());
         let turn = own_from_world * posed.turns[from] * capture.performer.body.attitude(&capture.performer.skeleton);
-        let forward = self.facing.map_or(1.0, Side::forward);
+        let forward = self.facing.map_or(1.0, FacingSide::forward);
         let seen = |way: DVec3, sideways: f64| DVec2::new(way.z * forward + way.x * sideways, way.y);
         let frontal = if forward != 0.0 { 0.0 } else { self.spread(true).mul_add(2.0, 1.0).signum() };
         Some(DQuat::from_rotation_z(match role {
-            Role::Hand => return None,
-            Role::Trunk => DVec2::Y.angle_to(seen(turn * DVec3::Y, frontal)),
-            Role::Foot => forward * (turn * DVec3::Z).y.clamp(-1.0, 1.0).asin(),
-            Role::Limb(to, member) => {
+            BoneRole::Hand => return None,
+            BoneRole::Trunk => DVec2::Y.angle_to(seen(turn * DVec3::Y, frontal)),
+            BoneRole::Foot => forward * (turn * DVec3::Z).y.clamp(-1.0, 1.0).asin(),
+            BoneRole::Limb(to, member) => {
                 let (is_arm, side) = member.unwrap_or_default();
                 let spread = member.map_or(0.0, |_| self.spread(is_arm));
                 let sideways = if forward == 0.0 { frontal } else { spread * if is_arm { 0.8 } else { 0.2 } };
@@ -124,16 +124,16 @@ impl Puppet<'_> {
     }
 
     /// For each bone, the turn that lays it as the performer's lies at rest, in the performer's space.
-    fn alignments(&self, capture: &Capture, links: &[Link], attitude: DQuat) -> Vec<DQuat> {
+    fn alignments(&self, capture: &Capture, links: &[BoneLink], attitude: DQuat) -> Vec<DQuat> {
         let source = &capture.performer.skeleton;
         let whole = capture.performer.body.attitude(source) * attitude.inverse();
         let mut alignments: Vec<DQuat> = Vec::new();
         for (bone, link) in self.skeleton.bones.iter().zip(links) {
             alignments.push(match (*link, bone.parent) {
-                (Some((from, Role::Limb(to, _))), _) => {
+                (Some((from, BoneRole::Limb(to, _))), _) => {
                     arc(whole * bone.span(), source.bones[to].end - source.bones[from].joint, DVec3::Y) * whole
                 }
-                (Some((_, Role::Trunk)), _) | (_, None) => whole,
+                (Some((_, BoneRole::Trunk)), _) | (_, None) => whole,
                 (_, Some(parent)) => alignments[parent],
             });
         }
@@ -177,7 +177,7 @@ impl Puppet<'_> {
     fn carry(
         &self,
         capture: &Capture,
-        links: &[Link],
+        links: &[BoneLink],
         own: Vec<Posed>,
         seen: impl Fn(usize, DVec3) -> DVec3,
     ) -> Vec<Posture> {

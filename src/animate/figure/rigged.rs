@@ -3,14 +3,14 @@
 use glam::{DMat3, DQuat, DVec3, Vec3};
 
 use super::{Body, Bone, Posture, Skeleton};
-use crate::animate::solid::{self, Hierarchy, Model, Stance};
+use crate::animate::solid::{self, Hierarchy, Model, NodeTransform};
 
 #[derive(Debug)]
 pub struct Rigged {
     pub skeleton: Skeleton,
     pub body: Body,
-    pub clips: Vec<solid::Clip>,
-    rest: Vec<Stance>,
+    pub clips: Vec<solid::ModelClip>,
+    rest: Vec<NodeTransform>,
     mounts: Vec<Mount>,
 }
 
@@ -75,7 +75,7 @@ impl Rigged {
         Self { skeleton, body, clips, rest, mounts }
     }
 
-    fn stances(&self, clip: Option<(usize, f64)>) -> Vec<Stance> {
+    fn stances(&self, clip: Option<(usize, f64)>) -> Vec<NodeTransform> {
         let mut stances = self.rest.clone();
         if let Some((clip, seconds)) = clip.and_then(|(clip, seconds)| Some((self.clips.get(clip)?, seconds))) {
             clip.apply(seconds, &mut stances);
@@ -84,7 +84,7 @@ impl Rigged {
     }
 
     pub fn posture(&self, clip: usize, seconds: f64) -> Posture {
-        let own = |((stance, rest), mount): ((&Stance, &Stance), &Mount)| {
+        let own = |((stance, rest), mount): ((&NodeTransform, &NodeTransform), &Mount)| {
             let turn = mount.turn * (stance.rotation * rest.rotation.inverse()).as_dquat() * mount.turn.inverse();
             let shift = mount.figure_from_mount * (stance.translation - rest.translation).as_dvec3();
             (turn.normalize(), shift * f64::from(mount.may_slide))
@@ -97,7 +97,7 @@ impl Rigged {
     /// The points of `model` in a posture. Its scales and morphs are those of one of its clips, at some time.
     pub fn points(&self, model: &Model, posture: &Posture, clip: Option<(usize, f64)>) -> Vec<Vec<Vec3>> {
         // Its file may have been saved again since the scene was read.
-        let fits = |(own, node): (&Stance, &solid::Node)| own.weights.len() == node.rest.weights.len();
+        let fits = |(own, node): (&NodeTransform, &solid::Node)| own.weights.len() == node.rest.weights.len();
         if model.hierarchy.nodes.len() != self.rest.len() || !self.rest.iter().zip(&model.hierarchy.nodes).all(fits) {
             return model.pose(None, 0.0);
         }

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::{Clip, Posture, Skeleton, smooth};
+use super::{FigureClip, Posture, Skeleton, smooth};
 use crate::cel::motion::Track;
 
 /// Milestones to a frame, and the most between two keys.
@@ -13,7 +13,7 @@ const MILESTONES: (f64, usize) = (4.0, 1024);
 
 /// A clip starts, and takes over from the one before.
 #[derive(Clone, Copy, Debug)]
-pub struct Cue {
+pub struct ClipStart {
     pub clip: usize,
     pub frame: f64,
     pub fade_frames: f64,
@@ -28,19 +28,19 @@ struct Milestone {
 }
 
 #[derive(Debug)]
-struct Run {
-    cue: Cue,
+struct ClipRun {
+    cue: ClipStart,
     milestones: Vec<Milestone>,
     /// What is added to its ground, once it has taken over.
     origin: DVec3,
 }
 
 #[derive(Debug)]
-pub struct Score {
-    pub clips: Vec<Clip>,
+pub struct ClipSchedule {
+    pub clips: Vec<FigureClip>,
     /// Clips, each with its weight.
     mixes: Vec<(usize, Track<1>)>,
-    runs: Vec<Run>,
+    runs: Vec<ClipRun>,
 }
 
 /// The key at which a weight last left zero before `frame`, or else its first.
@@ -51,13 +51,13 @@ fn entrance(weight: &Track<1>, frame: f64) -> f64 {
 }
 
 /// The laps of a clip that has been mixed with `leader` for so many `frames`. Only a cycle keeps in step.
-fn beside(clip: &Clip, leader: &Clip, laps: f64, frames: f64) -> f64 {
+fn beside(clip: &FigureClip, leader: &FigureClip, laps: f64, frames: f64) -> f64 {
     if clip.playing.loops { clip.in_step(leader, laps) } else { frames / clip.frames }
 }
 
-impl Score {
+impl ClipSchedule {
     /// There is at least one cue, and they are in order.
-    pub fn new(clips: Vec<Clip>, cues: &[Cue], mixes: Vec<(usize, Track<1>)>) -> Self {
+    pub fn new(clips: Vec<FigureClip>, cues: &[ClipStart], mixes: Vec<(usize, Track<1>)>) -> Self {
         let timings = mixes.iter().map(|(_, weight)| weight.timing());
         let mut keys: Vec<_> =
             timings.flat_map(|timing| (0..timing.key_count()).map(|key| timing.frame(key))).collect();
@@ -68,10 +68,10 @@ impl Score {
             // A fade is over before the next begins, so no more than two runs ever show.
             let next = cues.get(index + 1);
             let room = if index == 0 { 0.0 } else { next.map_or(f64::MAX, |next| next.frame - cue.frame) };
-            let cue = Cue { fade_frames: cue.fade_frames.min(room), ..cue };
+            let cue = ClipStart { fade_frames: cue.fade_frames.min(room), ..cue };
             let until = next.map_or(f64::MAX, |next| next.frame + next.fade_frames);
             let milestones = score.milestones(cue, keys.iter().copied().skip_while(|&key| key <= cue.frame), until);
-            score.runs.push(Run { cue, milestones, origin: DVec3::ZERO });
+            score.runs.push(ClipRun { cue, milestones, origin: DVec3::ZERO });
             if index > 0 {
                 let end = cue.frame + cue.fade_frames;
                 score.runs[index].origin = score.fading(index, end, 1.0) - score.reached(index, end).ground;
@@ -81,7 +81,7 @@ impl Score {
     }
 
     /// One gait takes over from another in step with it.
-    fn milestones(&self, cue: Cue, keys: impl Iterator<Item = f64>, until: f64) -> Vec<Milestone> {
+    fn milestones(&self, cue: ClipStart, keys: impl Iterator<Item = f64>, until: f64) -> Vec<Milestone> {
         let (own, before) = (&self.clips[cue.clip], self.runs.last().map(|run| &self.clips[run.cue.clip]));
         let laps = before.filter(|before| before.is_gait() && own.is_gait()).map_or(0.0, |before| {
             own.in_step(before, self.reached(self.runs.len() - 1, cue.frame).laps).rem_euclid(1.0)
@@ -100,7 +100,7 @@ impl Score {
     }
 
     /// The clips that have any weight at `frame`: the layers, or else those of the whole body.
-    fn mixed(&self, frame: f64, are_layers: bool) -> impl Iterator<Item = (&Clip, f64, &Track<1>)> {
+    fn mixed(&self, frame: f64, are_layers: bool) -> impl Iterator<Item = (&FigureClip, f64, &Track<1>)> {
         let weighed = self
             .mixes
             .iter()
@@ -109,7 +109,7 @@ impl Score {
     }
 
     /// With the weights as they are half way. A still takes the time of what it is mixed with.
-    fn advance(&self, own: &Clip, from: Milestone, frame: f64) -> Milestone {
+    fn advance(&self, own: &FigureClip, from: Milestone, frame: f64) -> Milestone {
         let mixed = || self.mixed(from.frame.midpoint(frame), false);
         let geared = mixed().filter(|(other, ..)| other.playing.loops && !other.is_still());
         let lap = geared.fold((!own.is_still()).then_some(own.frames), |lap, (other, weight, _)| {
@@ -128,7 +128,7 @@ impl Score {
 
     /// A clip that is cued at the film's start has always been playing. A later one waits.
     fn reached(&self, run: usize, frame: f64) -> Milestone {
-        let Run { cue, milestones, .. } = &self.runs[run];
+        let ClipRun { cue, milestones, .. } = &self.runs[run];
         let frame = if cue.frame > 0.0 { frame.max(cue.frame) } else { frame };
         let passed = milestones.partition_point(|milestone| milestone.frame <= frame);
         self.advance(&self.clips[cue.clip], milestones[passed.saturating_sub(1)], frame)
@@ -153,7 +153,7 @@ impl Score {
     }
 
     /// Something that each clip has after so many laps, blended as the clips are at `frame`.
-    fn blended<T>(&self, frame: f64, of: impl Fn(&Clip, f64) -> T, blend: impl Fn(&mut T, &T, f64)) -> T {
+    fn blended<T>(&self, frame: f64, of: impl Fn(&FigureClip, f64) -> T, blend: impl Fn(&mut T, &T, f64)) -> T {
         let of_run = |run: usize| {
             let (own, laps) = (&self.clips[self.runs[run].cue.clip], self.reached(run, frame).laps);
             let mut value = of(own, laps);
@@ -172,7 +172,7 @@ impl Score {
 
     /// On the spot.
     pub fn posture(&self, skeleton: &Skeleton, frame: f64) -> Posture {
-        let of = |clip: &Clip, laps| clip.posture(skeleton, laps);
+        let of = |clip: &FigureClip, laps| clip.posture(skeleton, laps);
         let mut posture = self.blended(frame, of, |own, other, share| own.blend(other, share, None));
         for (layer, weight, track) in self.mixed(frame, true) {
             let laps = (frame - entrance(track, frame)) / layer.frames;
@@ -187,15 +187,16 @@ impl Score {
     }
 
     pub fn is_down(&self, foot: usize, frame: f64) -> bool {
-        let of = |clip: &Clip, laps| f64::from(clip.is_down(foot, laps));
-        let is_taken =
-            |(layer, weight, _): (&Clip, f64, _)| weight > 0.5 && layer.playing.part.iter().any(|part| part[foot]);
+        let of = |clip: &FigureClip, laps| f64::from(clip.is_down(foot, laps));
+        let is_taken = |(layer, weight, _): (&FigureClip, f64, _)| {
+            weight > 0.5 && layer.playing.part.iter().any(|part| part[foot])
+        };
         self.blended(frame, of, |own, other, share| *own += (other - *own) * share) > 0.5
             && !self.mixed(frame, true).any(is_taken)
     }
 
     /// The clip that was cued last.
-    pub fn playing(&self, frame: f64) -> &Clip {
+    pub fn playing(&self, frame: f64) -> &FigureClip {
         &self.clips[self.runs[self.latest(frame).0].cue.clip]
     }
 

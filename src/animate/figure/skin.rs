@@ -6,26 +6,26 @@
 use glam::{Affine2, DQuat, DVec3, Quat, Vec2, Vec4, Vec4Swizzles};
 
 use super::Weights;
-use super::weights::Pulls;
-use crate::cel::drawing::{Cel, Coat, Line, Paint};
+use super::weights::BoneWeights;
+use crate::cel::drawing::{Cel, Line, Paint, VectorPaint};
 
 /// A cel, cut finely enough to bend, with the pulls on each of its points.
 #[derive(Debug)]
-pub struct Skin {
+pub struct SkinnedCel {
     /// Of the cel that it was made from.
     pub serial: u64,
     lines: Vec<Line>,
-    points: Vec<(Vec2, Pulls)>,
+    points: Vec<(Vec2, BoneWeights)>,
     /// With the pulls on its points, and those on the middle of each mark.
-    coat: Option<(Coat, Vec<Pulls>, Vec<Pulls>)>,
+    coat: Option<(VectorPaint, Vec<BoneWeights>, Vec<BoneWeights>)>,
 }
 
 /// A bone's turn, and its dual part.
 #[derive(Clone, Copy)]
-struct Screw(Vec4, Vec4);
+struct DualQuat(Vec4, Vec4);
 
 /// Appends a line with more points wherever the weights change along it.
-fn bind(line: &[Vec2], weights: &Weights, bound: &mut Vec<(Vec2, Pulls)>) {
+fn bind(line: &[Vec2], weights: &Weights, bound: &mut Vec<(Vec2, BoneWeights)>) {
     const MOST_PIECES: f32 = 400.0;
     bound.extend(line.first().map(|&first| (first, weights.at(first))));
     for ends in line.windows(2) {
@@ -47,15 +47,15 @@ fn bind(line: &[Vec2], weights: &Weights, bound: &mut Vec<(Vec2, Pulls)>) {
     }
 }
 
-fn blend(screws: &[Screw], pulls: &Pulls) -> Screw {
-    let add = |sum: Screw, &(bone, weight): &(u16, f32)| {
+fn blend(screws: &[DualQuat], pulls: &BoneWeights) -> DualQuat {
+    let add = |sum: DualQuat, &(bone, weight): &(u16, f32)| {
         let own = screws[usize::from(bone)];
-        Screw(sum.0 + own.0 * weight, sum.1 + own.1 * weight)
+        DualQuat(sum.0 + own.0 * weight, sum.1 + own.1 * weight)
     };
-    pulls.iter().fold(Screw(Vec4::ZERO, Vec4::ZERO), add)
+    pulls.iter().fold(DualQuat(Vec4::ZERO, Vec4::ZERO), add)
 }
 
-impl Screw {
+impl DualQuat {
     /// Seen square on. It need not be of unit length.
     fn carry(self, point: Vec2) -> Vec2 {
         let (Self(turn, dual), point) = (self, glam::Vec3A::from(point.extend(0.0)));
@@ -65,7 +65,7 @@ impl Screw {
     }
 }
 
-impl Skin {
+impl SkinnedCel {
     /// `weights` are for the cel's own space.
     pub fn new(cel: &Cel, weights: &Weights) -> Self {
         let mut points = Vec::new();
@@ -75,7 +75,7 @@ impl Skin {
             Line { start, end: points.len() as u32, ..*line }
         };
         let lines = cel.lines.iter().map(line).collect();
-        let coat = |old: &Coat| {
+        let coat = |old: &VectorPaint| {
             let (mut pulls, mut bound) = (Vec::new(), Vec::new());
             let mut coat = old.reshaped(|polygon, new| {
                 bind(&[polygon, &polygon[..1]].concat(), weights, &mut bound);
@@ -101,7 +101,7 @@ impl Skin {
     pub fn bend(&self, bones: &[(DQuat, DVec3)], cel: &mut Cel) {
         let screw = |(turn, moved): &(DQuat, DVec3)| {
             let (turn, half) = (turn.as_quat(), (*moved / 2.0).as_vec3());
-            Screw(turn.into(), (Quat::from_vec4(half.extend(0.0)) * turn).into())
+            DualQuat(turn.into(), (Quat::from_vec4(half.extend(0.0)) * turn).into())
         };
         let screws: Vec<_> = bones.iter().map(screw).collect();
         cel.reuse(self.points.len());

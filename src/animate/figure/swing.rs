@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3};
 
 use super::skeleton::arc;
 use super::{Figure, Posed, Skeleton};
-use crate::cel::motion::Wake;
+use crate::cel::motion::LagFilter;
 
 /// The most samples of the past that a frame needs.
 const MOST_SAMPLES: f64 = 256.0;
@@ -26,7 +26,7 @@ pub trait Carrier {
 /// The bones that lag, parents first.
 #[derive(Debug, Default)]
 pub struct Chains {
-    links: Vec<(usize, Wake)>,
+    links: Vec<(usize, LagFilter)>,
     horizon_frames: f64,
     /// Between samples, which fall on its multiples.
     step_frames: f64,
@@ -34,7 +34,7 @@ pub struct Chains {
 
 /// The samples that were last needed, each with the ends in the world and whether a cut leads to it.
 #[derive(Debug, Default)]
-pub struct Past {
+pub struct SwingHistory {
     first: i64,
     samples: VecDeque<(Vec<DVec3>, bool)>,
 }
@@ -43,7 +43,7 @@ impl Chains {
     pub fn new(skeleton: &Skeleton) -> Self {
         let link = |bone: usize| {
             let chain: Vec<_> = skeleton.lineage(bone).map_while(|above| skeleton.bones[above].lag).collect();
-            (!chain.is_empty()).then(|| (bone, Wake::new(&chain)))
+            (!chain.is_empty()).then(|| (bone, LagFilter::new(&chain)))
         };
         let links: Vec<_> = (0..skeleton.bones.len()).filter_map(link).collect();
         let horizon_frames = links.iter().map(|(_, wake)| wake.horizon_frames()).fold(0.0, f64::max);
@@ -52,7 +52,7 @@ impl Chains {
     }
 
     /// Brings `past` to the samples from the horizon to just after `frame`.
-    fn recall(&self, figure: &Figure, frame: f64, carrier: &dyn Carrier, past: &mut Past) {
+    fn recall(&self, figure: &Figure, frame: f64, carrier: &dyn Carrier, past: &mut SwingHistory) {
         let [first, last] = [frame - self.horizon_frames, frame].map(|frame| (frame / self.step_frames).floor() as i64);
         let stale = usize::try_from(first - past.first).unwrap_or(usize::MAX);
         past.samples.drain(..stale.min(past.samples.len()));
@@ -68,7 +68,7 @@ impl Chains {
     }
 
     /// From where the end of a link would be to where its springs have it, in the world.
-    fn trail(&self, link: usize, frame: f64, past: &Past) -> DVec3 {
+    fn trail(&self, link: usize, frame: f64, past: &SwingHistory) -> DVec3 {
         let (mut unbroken, mut moved) = (vec![DVec3::ZERO], DVec3::ZERO);
         for ((before, _), (after, is_cut)) in past.samples.iter().zip(past.samples.iter().skip(1)) {
             moved = if *is_cut { moved } else { after[link] - before[link] };
@@ -82,7 +82,7 @@ impl Chains {
         self.links[link].1.behind(frame, leader).into()
     }
 
-    pub(super) fn swing(&self, figure: &Figure, frame: f64, carrier: &dyn Carrier, past: &mut Past) -> Posed {
+    pub(super) fn swing(&self, figure: &Figure, frame: f64, carrier: &dyn Carrier, past: &mut SwingHistory) -> Posed {
         let (skeleton, rigid) = (&figure.skeleton, figure.skeleton.place(figure.posture(frame)));
         let figure_from_world = (!self.links.is_empty()).then(|| carrier.world_from_figure(frame).matrix3.inverse());
         let Some(figure_from_world) = figure_from_world.filter(|matrix| matrix.is_finite()) else { return rigid };

@@ -21,24 +21,24 @@ const POWER: i32 = 5;
 const LEAST: f32 = 0.01;
 
 /// The bones that pull on a point, each by its place among those of its [`Weights`]. Their weights add up to one.
-pub type Pulls = [(u16, f32); 4];
+pub type BoneWeights = [(u16, f32); 4];
 
 #[derive(Debug)]
 pub struct Weights {
-    grid: Grid,
+    grid: WeightGrid,
     bones: usize,
     /// Cell after cell, one for each bone.
     shares: Vec<f32>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Grid {
+struct WeightGrid {
     corner: Vec2,
     cell: f32,
     size: IVec2,
 }
 
-impl Grid {
+impl WeightGrid {
     fn index(&self, at: IVec2) -> usize {
         (at.y * self.size.x + at.x) as usize
     }
@@ -127,7 +127,7 @@ impl Weights {
         let [low, high] = bounds(lines.points.iter().chain(bones.as_flattened()));
         let cell = ((high - low).max_element() / CELLS).max(1e-6);
         let size = ((high - low) / cell + 2.0 * MARGIN).ceil().as_ivec2();
-        let grid = Grid { corner: low - MARGIN * cell, cell, size };
+        let grid = WeightGrid { corner: low - MARGIN * cell, cell, size };
         let outside = grid.outside(lines);
         let in_girths = |&bone: &[Vec2; 2]| {
             let girth = grid.girth(bone, &outside);
@@ -154,7 +154,7 @@ impl Weights {
     }
 
     /// The fifth strongest is taken off the rest, so that none comes or goes with a jump.
-    pub fn at(&self, point: Vec2) -> Pulls {
+    pub fn at(&self, point: Vec2) -> BoneWeights {
         let place = self.grid.place_of(point).max(Vec2::ONE).min(self.grid.size.as_vec2() - 2.001);
         let (corner, share) = (place.as_ivec2(), place.fract());
         let [a, b, c, d] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
@@ -169,7 +169,7 @@ impl Weights {
             }
         }
         let least = strongest[4].1.max(LEAST).min(0.99 * strongest[0].1);
-        let pulls: Pulls = std::array::from_fn(|rank| (strongest[rank].0, (strongest[rank].1 - least).max(0.0)));
+        let pulls: BoneWeights = std::array::from_fn(|rank| (strongest[rank].0, (strongest[rank].1 - least).max(0.0)));
         let total: f32 = pulls.iter().map(|pull| pull.1).sum();
         pulls.map(|(bone, weight)| if weight > 0.0 { (bone, weight / total) } else { (0, 0.0) })
     }

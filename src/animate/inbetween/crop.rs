@@ -4,7 +4,7 @@ use glam::Vec2;
 use kurbo::Point;
 
 use super::Tween;
-use super::gaps::{Gap, Gaps, steps};
+use super::gaps::{HiddenStretch, HiddenStretches, steps};
 use crate::cel::drawing::{Cel, Drawing, stretch_within};
 
 #[derive(Debug)]
@@ -49,10 +49,12 @@ impl Crop {
     }
 
     /// The gaps where the lines of the tween's `cel` are off the page.
-    pub fn gaps(&self, cel: &Cel, progress: f32) -> impl Iterator<Item = Gap> {
+    pub fn gaps(&self, cel: &Cel, progress: f32) -> impl Iterator<Item = HiddenStretch> {
         let page = [0, 1].map(|corner| self.pages[0][corner].lerp(self.pages[1][corner], progress));
         let lines = cel.lines.iter().zip(&self.is_cut).filter(|(_, is_cut)| **is_cut);
         let steps = lines.flat_map(|(line, _)| steps(line.start..line.end));
-        steps.flat_map(move |step| Gaps::around(step[1], inside(step.map(|point| cel.points[point as usize]), page)))
+        steps.flat_map(move |step| {
+            HiddenStretches::around(step[1], inside(step.map(|point| cel.points[point as usize]), page))
+        })
     }
 }

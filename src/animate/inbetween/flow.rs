@@ -10,8 +10,8 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::Tween;
-use super::tween::Spot;
-use crate::cel::drawing::{Cel, Ranks, Step};
+use super::tween::KeyPlace;
+use crate::cel::drawing::{Cel, ErrorStep, Ranks};
 use crate::cel::motion::{Timing, hermite};
 
 /// A tween with the `smooth` ease, between its neighbours.
@@ -24,7 +24,7 @@ pub struct Flow {
 }
 
 /// How fast each place on a key's drawing moves in one tween.
-struct Velocities(Vec<(Spot, Vec2)>);
+struct Velocities(Vec<(KeyPlace, Vec2)>);
 
 impl Velocities {
     fn of(tween: &Tween, key: usize) -> Self {
@@ -34,7 +34,7 @@ impl Velocities {
         Self(known)
     }
 
-    fn at(&self, spot: Spot) -> Option<Vec2> {
+    fn at(&self, spot: KeyPlace) -> Option<Vec2> {
         let next = self.0.partition_point(|(known, _)| (known.stroke, known.along) < (spot.stroke, spot.along));
         let on_stroke =
             |index: usize| self.0.get(index).filter(|(known, _)| known.stroke == spot.stroke && spot.is_somewhere());
@@ -90,7 +90,7 @@ impl Flow {
     }
 
     /// With only the points that are needed at `step`.
-    pub fn thinned(&self, step: Step) -> Self {
+    pub fn thinned(&self, step: ErrorStep) -> Self {
         let corrections = self.corrections.as_ref().map(|ends| ends.each_ref().map(|end| self.ranks().keep(step, end)));
         Self { tween: self.tween.thinned(step).into(), paces: self.paces, corrections }
     }

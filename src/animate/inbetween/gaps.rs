@@ -8,11 +8,11 @@ use crate::cel::drawing::{Cel, Line};
 
 /// A gap is part of one step of a line: the point that the step leads to, and two shares of the way there. A dot's
 /// one step leads to itself.
-pub type Gap = (u32, [f32; 2]);
+pub type HiddenStretch = (u32, [f32; 2]);
 
 /// In order along the lines.
 #[derive(Default)]
-pub struct Gaps(Vec<Gap>);
+pub struct HiddenStretches(Vec<HiddenStretch>);
 
 /// The steps of the line through some points, each as the point that it comes from and the point that it leads to.
 pub fn steps(span: Range<u32>) -> impl Iterator<Item = [u32; 2]> {
@@ -20,7 +20,7 @@ pub fn steps(span: Range<u32>) -> impl Iterator<Item = [u32; 2]> {
 }
 
 /// The pieces that a line's own `gaps` leave of it, or `None` if it has none.
-fn pieces(gaps: &[Gap], points: &[Vec2], span: Range<u32>) -> Option<Vec<Vec<Vec2>>> {
+fn pieces(gaps: &[HiddenStretch], points: &[Vec2], span: Range<u32>) -> Option<Vec<Vec<Vec2>>> {
     let mut gaps = Some(gaps).filter(|gaps| !gaps.is_empty())?.iter().peekable();
     let (mut pieces, mut is_joined) = (Vec::<Vec<Vec2>>::new(), false);
     for step in steps(span) {
@@ -38,14 +38,14 @@ fn pieces(gaps: &[Gap], points: &[Vec2], span: Range<u32>) -> Option<Vec<Vec<Vec
     Some(pieces)
 }
 
-impl Gaps {
-    pub fn add(&mut self, more: impl IntoIterator<Item = Gap>) {
+impl HiddenStretches {
+    pub fn add(&mut self, more: impl IntoIterator<Item = HiddenStretch>) {
         self.0.extend(more.into_iter().filter(|(_, [from, to])| from < to));
         self.0.sort_by(|a, b| a.0.cmp(&b.0).then(a.1[0].total_cmp(&b.1[0])));
     }
 
     /// The gaps that leave only a stretch of a step, or none of it.
-    pub fn around(step: u32, kept: Option<[f32; 2]>) -> [Gap; 2] {
+    pub fn around(step: u32, kept: Option<[f32; 2]>) -> [HiddenStretch; 2] {
         let [from, to] = kept.unwrap_or([1.0; 2]);
         [(step, [0.0, from]), (step, [to, 1.0])]
     }

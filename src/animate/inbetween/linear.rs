@@ -2,7 +2,7 @@
 
 use kurbo::{PathEl, PathSeg, Point, Shape};
 
-use super::tween::{Spot, Tween, TweenLine};
+use super::tween::{KeyPlace, Tween, TweenLine};
 use crate::cel::drawing::{Drawing, Polyline, Stroke, flatten_into, pair_points};
 
 /// Pairs the strokes of two keys in drawing order, each measured from its `origin`.
@@ -22,12 +22,12 @@ pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween
             let line = Polyline::new(tween.poses[key][tween.spots[key].len()..].into());
             let spot = |point: usize| {
                 if has_own {
-                    Spot { stroke: index as u32, along: line.fraction_at(point) as f32 }
+                    KeyPlace { stroke: index as u32, along: line.fraction_at(point) as f32 }
                 } else {
-                    Spot::NOWHERE
+                    KeyPlace::NOWHERE
                 }
             };
-            let way = |point: usize| Spot {
+            let way = |point: usize| KeyPlace {
                 along: spot(point).along.midpoint(spot(point.saturating_sub(1)).along),
                 ..spot(point)
             };

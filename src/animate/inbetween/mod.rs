@@ -14,8 +14,8 @@ mod routes;
 mod similarity;
 mod tween;
 
-pub use auto::{Plan, StrayHint, check_hints};
-pub use coat::{Painted, carry_regions};
+pub use auto::{MatchPlan, StrayHint, check_hints};
+pub use coat::{PaintedKey, carry_regions};
 pub use flow::Flow;
 pub use linear::linear;
 pub use routes::Route;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use super::Tween;
-use super::gaps::{Gap, steps};
+use super::gaps::{HiddenStretch, steps};
 use crate::cel::drawing::{Drawing, bounds, overlap};
 
 /// A line must be this far inside an outline to be hidden, as a share of the outline's size. One that runs along the
@@ -73,7 +73,7 @@ impl Polygon {
 
 /// A part of one key.
 #[derive(Clone, Debug)]
-pub struct Occluder {
+pub struct FrontPart {
     key: usize,
     /// The tween's points round it.
     rings: Vec<Vec<u32>>,
@@ -84,7 +84,7 @@ pub struct Occluder {
     behind: Vec<(Range<u32>, f32)>,
 }
 
-impl Occluder {
+impl FrontPart {
     /// The part inside `rings`, which hides those points of its key that are `behind` it.
     fn new(
         tween: &Tween,
@@ -172,7 +172,7 @@ impl Occluder {
     }
 
     /// The gaps that it makes at `progress`, when the tween's points are `points`.
-    pub fn gaps(&self, points: &[Vec2], progress: f32) -> Vec<Gap> {
+    pub fn gaps(&self, points: &[Vec2], progress: f32) -> Vec<HiddenStretch> {
         let (away, mut gaps, mut cuts) = ((progress - self.key as f32).abs(), Vec::new(), Vec::new());
         if away > self.lifetime {
             return gaps;

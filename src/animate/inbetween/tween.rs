@@ -4,11 +4,11 @@ use std::sync::OnceLock;
 
 use glam::Vec2;
 
-use super::coat::{CoatTween, Painted};
+use super::coat::{PaintTween, PaintedKey};
 use super::crop::Crop;
-use super::gaps::{Gap, Gaps, steps};
-use super::occluder::Occluder;
-use crate::cel::drawing::{Cel, Drawing, Extent, Line, Pen, Ranks, Step, stretch_within};
+use super::gaps::{HiddenStretch, HiddenStretches, steps};
+use super::occluder::FrontPart;
+use crate::cel::drawing::{Cel, Drawing, ErrorStep, Line, PaintExtent, Pen, Ranks, stretch_within};
 
 /// The poses on a curved path: the keys and five between, which make two cubics. One cubic would
 /// flatten half a turn by 2%.
@@ -20,27 +20,27 @@ pub struct Tween {
     /// Two for straight paths, or else [`CURVED_POSES`].
     pub(super) poses: Vec<Vec<Vec2>>,
     /// Where each point lies in each key.
-    pub(super) spots: [Vec<Spot>; 2],
+    pub(super) spots: [Vec<KeyPlace>; 2],
     /// Likewise for the middle of the step that leads to each point.
-    pub(super) ways: [Vec<Spot>; 2],
+    pub(super) ways: [Vec<KeyPlace>; 2],
     /// For each point of a line that only one key has, the share of the way from that key for which it shows.
     pub(super) lifetimes: Vec<f32>,
     pub(super) lines: Vec<TweenLine>,
-    pub(super) occluders: Vec<Occluder>,
-    coat: Option<CoatTween>,
+    pub(super) occluders: Vec<FrontPart>,
+    coat: Option<PaintTween>,
     crop: Option<Crop>,
     ranks: OnceLock<Ranks>,
 }
 
 /// A place on a key's drawing.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spot {
+pub(super) struct KeyPlace {
     pub stroke: u32,
     /// The share of the stroke's length.
     pub along: f32,
 }
 
-impl Spot {
+impl KeyPlace {
     /// For a point of a line that the key does not have.
     pub const NOWHERE: Self = Self { stroke: u32::MAX, along: 0.0 };
 
@@ -97,14 +97,14 @@ impl Tween {
 
     /// With its lines cut as those of the keys that it was made from are: at the page's edge, and by their own fills.
     pub fn cropped(mut self, keys: [&Drawing; 2], origins: [kurbo::Point; 2]) -> Self {
-        let fills = [0, 1].map(|key| Occluder::of_fills(&self, key, keys[key]));
+        let fills = [0, 1].map(|key| FrontPart::of_fills(&self, key, keys[key]));
         self.occluders.extend(fills.into_iter().flatten());
         Self { crop: Crop::new(&self, keys, origins), ..self }
     }
 
     /// With the paint of the two keys that it was made from.
-    pub fn painted(self, keys: [Painted; 2], extent: Extent, tolerance: f64) -> Self {
-        Self { coat: Some(CoatTween::new(&self, keys, extent, tolerance)), ..self }
+    pub fn painted(self, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
+        Self { coat: Some(PaintTween::new(&self, keys, extent, tolerance)), ..self }
     }
 
     pub(super) fn pose_at(&self, key: usize) -> &[Vec2] {
@@ -162,7 +162,7 @@ impl Tween {
     }
 
     /// With only the points that are needed at `step`. It can be blended, but not joined to another.
-    pub fn thinned(&self, step: Step) -> Self {
+    pub fn thinned(&self, step: ErrorStep) -> Self {
         let (ranks, mut start, mut end) = (self.ranks(), 0, 0);
         let line = |line: &TweenLine| {
             let count = ranks.count_among(step, std::mem::replace(&mut start, line.end)..line.end);
@@ -195,8 +195,8 @@ impl Tween {
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        self.point_count() * (self.poses.len() * size_of::<Vec2>() + 4 * size_of::<Spot>())
-            + self.coat.as_ref().map_or(0, CoatTween::bytes)
+        self.point_count() * (self.poses.len() * size_of::<Vec2>() + 4 * size_of::<KeyPlace>())
+            + self.coat.as_ref().map_or(0, PaintTween::bytes)
             + size_of_val(&self.lines[..])
     }
 
@@ -239,7 +239,7 @@ impl Tween {
             pen: pens[0].lerp(pens[1], progress),
             dwell: Vec2::from(dwells[0]).lerp(dwells[1].into(), progress).into(),
         }));
-        let mut gaps = Gaps::default();
+        let mut gaps = HiddenStretches::default();
         gaps.add(
             self.absences(progress).chain(self.occluders.iter().flat_map(|front| front.gaps(&cel.points, progress))),
         );
@@ -249,13 +249,13 @@ impl Tween {
     }
 
     /// The gaps where lines with no partner have gone, or are yet to come.
-    fn absences(&self, progress: f32) -> impl Iterator<Item = Gap> {
+    fn absences(&self, progress: f32) -> impl Iterator<Item = HiddenStretch> {
         let lone = self.line_spans().zip(&self.lines).filter_map(|(span, line)| Some((span, line.lone_key?)));
         lone.flat_map(move |(span, key)| {
             let away = (progress - key as f32).abs();
             steps(span).flat_map(move |step| {
                 let left = step.map(|point| self.lifetimes[point as usize] - away);
-                Gaps::around(step[1], stretch_within([left.into()]).filter(|_| away < 1.0))
+                HiddenStretches::around(step[1], stretch_within([left.into()]).filter(|_| away < 1.0))
             })
         })
     }

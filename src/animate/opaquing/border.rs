@@ -4,10 +4,10 @@ use glam::Vec2;
 
 /// The stretches of stroke round one side of a region, in order.
 #[derive(Clone, Debug)]
-pub struct Border(pub Vec<Edge>);
+pub struct Border(pub Vec<BorderEdge>);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Edge {
+pub struct BorderEdge {
     pub stroke: usize,
     /// Shares of the stroke's length on the key. Round a closed stroke they may pass 0 or 1.
     pub span: [f64; 2],
@@ -31,7 +31,7 @@ const SLIDE_REACH: f32 = 8.0;
 const SLIDE_COST: f32 = 0.02;
 
 /// A step of a course: where it starts, its ends, and how far that is from a corner.
-struct Step {
+struct CourseStep {
     place: i64,
     ends: [Vec2; 2],
     slide: f32,
@@ -66,9 +66,9 @@ impl Course<'_> {
     }
 
     /// The steps within `reach` along it of `place`, and no more than `most` steps off.
-    fn around(&self, place: f64, reach: f32, most: i64) -> Vec<Step> {
+    fn around(&self, place: f64, reach: f32, most: i64) -> Vec<CourseStep> {
         let own = if self.closed { place.floor() as i64 } else { (place as i64).min(self.steps() - 1) };
-        let step = |place: i64, slide| Step { place, ends: [self.vertex(place), self.vertex(place + 1)], slide };
+        let step = |place: i64, slide| CourseStep { place, ends: [self.vertex(place), self.vertex(place + 1)], slide };
         let mut steps = vec![step(own, 0.0)];
         for (way, side) in [(-1, 0), (1, 1)] {
             let mut slide = self.point(place).distance(steps[0].ends[side]);
@@ -113,7 +113,7 @@ fn corner(courses: [Course; 2], places: [f64; 2], gap: f32, is_one_stroke: bool)
         return places;
     }
     let [firsts, seconds] = [0, 1].map(|side| courses[side].around(places[side], SLIDE_REACH * parted, most));
-    let circle = |step: &Step| (step.ends[0].midpoint(step.ends[1]), step.ends[0].distance(step.ends[1]) / 2.0);
+    let circle = |step: &CourseStep| (step.ends[0].midpoint(step.ends[1]), step.ends[0].distance(step.ends[1]) / 2.0);
     let circles: Vec<_> = seconds.iter().map(circle).collect();
     let mut best = (parted, places);
     for first in &firsts {
@@ -173,7 +173,7 @@ impl Border {
                 && tips(&places, start)[1].distance(tips(&places, end)[0]) < parted + 8.0 * slack
         };
         let has_left: Vec<_> = (0..edges.len()).map(has_left).collect();
-        let points = |(edge, [from, to]): (&Edge, [f64; 2])| {
+        let points = |(edge, [from, to]): (&BorderEdge, [f64; 2])| {
             let course = course(edge.stroke);
             let inner = from.min(to).floor() as i64 + 1..from.max(to).ceil() as i64;
             let mut points: Vec<_> =

@@ -6,16 +6,16 @@ use super::{Segment, Segments};
 use crate::cel::drawing::Polyline;
 
 /// One stroke, flattened.
-pub struct Inked {
+pub struct FlatStroke {
     pub line: Polyline,
     pub closed: bool,
     pub width: f64,
     /// What of it can be seen, in order.
-    pub shown: Vec<Segment<Place>>,
+    pub shown: Vec<Segment<StrokePlace>>,
 }
 
 /// A segment's stroke, and the shares of its length at the segment's ends.
-pub type Place = (usize, [f64; 2]);
+pub type StrokePlace = (usize, [f64; 2]);
 
 /// From a point on one line to a point on another.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,18 +29,18 @@ pub struct Bridge {
 /// A stretch of line that runs beside another for more than this many gaps is a thin region, not a neck.
 const LONGEST_NECK: usize = 16;
 
-pub fn segments(strokes: &[Inked]) -> impl Iterator<Item = Segment<Place>> {
+pub fn segments(strokes: &[FlatStroke]) -> impl Iterator<Item = Segment<StrokePlace>> {
     strokes.iter().flat_map(|inked| inked.shown.iter().copied())
 }
 
-struct Survey<'a> {
-    strokes: &'a [Inked],
-    lines: Segments<Place>,
+struct GapFinder<'a> {
+    strokes: &'a [FlatStroke],
+    lines: Segments<StrokePlace>,
     gap: f64,
     widest: f64,
 }
 
-impl Survey<'_> {
+impl GapFinder<'_> {
     /// Every line whose ink comes within a gap of the ink at `from`, which is `share` of the way along
     /// `stroke`, but for that stroke's own next stretch. Each is given as the way to it, with whether it ends there.
     fn near(&self, stroke: usize, share: f64, from: DVec2) -> impl Iterator<Item = (Bridge, bool)> {
@@ -88,7 +88,7 @@ impl Survey<'_> {
     fn close_necks(&self, stroke: usize, bridges: &mut Vec<Bridge>) {
         // Bounds the work on a long line with a small gap.
         const MOST_STEPS: f64 = 4096.0;
-        let Inked { line, width, .. } = &self.strokes[stroke];
+        let FlatStroke { line, width, .. } = &self.strokes[stroke];
         let steps = (2.0 * line.length() / (self.gap + width)).ceil().clamp(4.0, MOST_STEPS);
         let corners =
             (0..line.points().len()).filter(|_| line.points().len() < 64).map(|point| line.fraction_at(point));
@@ -127,9 +127,9 @@ impl Bridge {
 }
 
 /// Gaps are measured between the edges of the ink.
-pub fn bridges(strokes: &[Inked], gap: f64) -> Vec<Bridge> {
+pub fn bridges(strokes: &[FlatStroke], gap: f64) -> Vec<Bridge> {
     let widest = strokes.iter().map(|inked| inked.width).fold(0.0, f64::max);
-    let survey = Survey { strokes, lines: Segments::new(segments(strokes)), gap, widest };
+    let survey = GapFinder { strokes, lines: Segments::new(segments(strokes)), gap, widest };
     let mut bridges = Vec::new();
     for (stroke, inked) in strokes.iter().enumerate().filter(|(_, inked)| inked.line.length() > 0.0) {
         if !inked.closed {

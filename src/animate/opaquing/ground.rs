@@ -3,10 +3,10 @@
 use glam::{DVec2, Vec2};
 
 use super::map::winding;
-use crate::cel::drawing::{Drawing, Paint, Shape, Tool, bounds, flatten_into, overlap};
+use crate::cel::drawing::{Drawing, Paint, Shape, ShapeKind, bounds, flatten_into, overlap};
 
 /// One fill, flattened.
-pub struct Ground {
+pub struct FlatFill {
     /// Its place among the drawing's shapes.
     pub index: usize,
     pub number: u32,
@@ -21,31 +21,31 @@ pub struct Ground {
 }
 
 /// From back to front.
-pub struct Grounds(Vec<Ground>);
+pub struct FlatFills(Vec<FlatFill>);
 
-impl Ground {
+impl FlatFill {
     fn covers(&self, point: Vec2) -> bool {
         let is_wound = |winding: i32| if self.even_odd { winding % 2 != 0 } else { winding != 0 };
         overlap(self.bounds, [point; 2]) && is_wound(winding(&self.polygons, point))
     }
 }
 
-impl Grounds {
+impl FlatFills {
     pub fn new(drawing: &Drawing, flatness: f64) -> Self {
         let page = Vec2::new(drawing.page.width() as f32, drawing.page.height() as f32);
         let ground = |(index, shape): (usize, &Shape)| {
-            let Tool::Fill { even_odd } = shape.tool else { return None };
+            let ShapeKind::Fill { even_odd } = shape.tool else { return None };
             let mut polygons = vec![Vec::new(); shape.outlines.len()];
             for (outline, polygon) in shape.outlines.iter().zip(&mut polygons) {
                 flatten_into(&outline.curve, drawing.page.origin(), flatness, polygon);
             }
             let is_solid = shape.opacity * shape.paint.opacities()[0] >= 1.0 && shape.group.is_none();
             let (number, paint, bounds) = (shape.number, shape.paint.clone(), bounds(polygons.iter().flatten()));
-            let ground = Ground { index, number, paint, is_paper: false, is_solid, polygons, bounds, even_odd };
+            let ground = FlatFill { index, number, paint, is_paper: false, is_solid, polygons, bounds, even_odd };
             let spots = [(0.01, 0.01), (0.99, 0.01), (0.01, 0.99), (0.99, 0.99), (0.5, 0.5)];
             let is_paper =
                 ground.polygons.len() == 1 && spots.into_iter().all(|spot| ground.covers(page * Vec2::from(spot)));
-            Some(Ground { is_paper, ..ground })
+            Some(FlatFill { is_paper, ..ground })
         };
         Self(drawing.shapes().iter().enumerate().filter_map(ground).collect())
     }
@@ -56,7 +56,7 @@ impl Grounds {
     }
 
     /// The topmost at a point.
-    pub fn under(&self, point: Vec2) -> Option<&Ground> {
+    pub fn under(&self, point: Vec2) -> Option<&FlatFill> {
         self.0.iter().rfind(|ground| ground.covers(point))
     }
 
@@ -65,16 +65,16 @@ impl Grounds {
     }
 
     /// Those that may hide some of a line which belongs to the shape `number`.
-    pub fn over(&self, number: u32, line: &[Vec2]) -> Cloak<'_> {
+    pub fn over(&self, number: u32, line: &[Vec2]) -> FillCover<'_> {
         let reach = bounds(line);
         let later = self.0[self.0.partition_point(|ground| ground.number <= number)..].iter();
-        Cloak(later.filter(|ground| ground.is_solid && overlap(ground.bounds, reach)).collect())
+        FillCover(later.filter(|ground| ground.is_solid && overlap(ground.bounds, reach)).collect())
     }
 }
 
-pub struct Cloak<'a>(Vec<&'a Ground>);
+pub struct FillCover<'a>(Vec<&'a FlatFill>);
 
-impl Cloak<'_> {
+impl FillCover<'_> {
     /// The stretches of a segment that show, as shares of it. They are looked for in steps of `step`, and
     /// each runs `overlap` under what hides it.
     pub fn shown(&self, [from, to]: [DVec2; 2], step: f64, overlap: f64) -> Vec<[f64; 2]> {

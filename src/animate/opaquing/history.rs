@@ -8,7 +8,7 @@ use crate::cel::limits;
 
 /// The last time that a drawing was shown.
 #[derive(Debug)]
-struct Showing {
+struct PastShowing {
     /// The identity of its art.
     art: u64,
     regions: Vec<Region>,
@@ -17,16 +17,16 @@ struct Showing {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct History {
+pub struct PaintHistory {
     /// The latest is last.
-    showings: Vec<Arc<Showing>>,
+    showings: Vec<Arc<PastShowing>>,
     /// How many seeds have been sown.
     sown: usize,
     /// The numbers of the seeds that later ones have painted over.
     replaced: BTreeSet<usize>,
 }
 
-impl History {
+impl PaintHistory {
     /// With a showing of `art` added, in which `seeds` changed its regions from `before` to `after`.
     pub fn with(mut self, art: u64, seeds: &[Seed], [before, after]: [&[Region]; 2]) -> Self {
         let numbers = |regions: &[Region]| regions.iter().map(|region| region.seed.number).collect::<BTreeSet<_>>();
@@ -34,7 +34,7 @@ impl History {
         self.sown = seeds.iter().fold(self.sown, |sown, seed| sown.max(seed.number + 1));
         self.showings.retain(|showing| showing.art != art);
         self.showings.drain(..(self.showings.len() + 1).saturating_sub(limits::REMEMBERED_DRAWINGS));
-        self.showings.push(Showing { art, regions: after.into(), sown: self.sown }.into());
+        self.showings.push(PastShowing { art, regions: after.into(), sown: self.sown }.into());
         self
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Seed;
-use super::ground::Ground;
+use super::ground::FlatFill;
 use super::map::{self, Face, is_inside};
 use crate::cel::drawing::{Paint, bounds, overlap};
 
@@ -43,18 +43,18 @@ pub struct Carried {
 }
 
 /// Carried regions, the smallest first. Where two overlap, the smaller is taken to be in front, as an arm is of a body.
-pub struct Estate<'a>(Vec<Holding<'a>>);
+pub struct CarriedRegions<'a>(Vec<IndexedRegion<'a>>);
 
-pub struct Holding<'a> {
+pub struct IndexedRegion<'a> {
     pub carried: &'a Carried,
     /// See [`map::samples`].
     pub inside: Vec<(Vec2, f32)>,
     bounds: [Vec2; 2],
 }
 
-impl<'a> Estate<'a> {
+impl<'a> CarriedRegions<'a> {
     pub fn new(carried: &'a [Carried]) -> Self {
-        let holding = |carried: &'a Carried| Holding {
+        let holding = |carried: &'a Carried| IndexedRegion {
             carried,
             inside: map::samples(&carried.polygons),
             bounds: bounds(carried.polygons.iter().flatten()),
@@ -64,7 +64,7 @@ impl<'a> Estate<'a> {
         Self(holdings)
     }
 
-    pub fn holdings(&self) -> &[Holding<'a>] {
+    pub fn holdings(&self) -> &[IndexedRegion<'a>] {
         &self.0
     }
 
@@ -76,12 +76,12 @@ impl<'a> Estate<'a> {
         &self,
         face: &Face,
         samples: &[(Vec2, f32)],
-        ground: Option<&Ground>,
+        ground: Option<&FlatFill>,
         is_between_fills: bool,
     ) -> Option<Seed> {
         let ground = ground.filter(|ground| !ground.is_paper);
         // How well it fits, from 0.
-        let misfit = |holding: &Holding| match (&holding.carried.ground, ground) {
+        let misfit = |holding: &IndexedRegion| match (&holding.carried.ground, ground) {
             (None, None) => Some(0),
             (Some((_, become_)), Some(ground)) if *become_ == Some(ground.number) => Some(0),
             (Some((paint, None)), Some(ground)) if *paint == ground.paint => Some(1),

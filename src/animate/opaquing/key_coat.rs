@@ -9,7 +9,8 @@ use kurbo::{Point, StrokeCtx};
 use super::map::is_inside;
 use super::{Course, Region};
 use crate::cel::drawing::{
-    Coat, Drawing, Extent, Group, Mark, Nib, Outline, Paint, Polyline, Role, Shape, Tool, Veneer, flatten_into,
+    Drawing, Mark, MarkRole, Nib, Outline, Paint, PaintExtent, PaintGroup, Polyline, Shape, ShapeGroup, ShapeKind,
+    VectorPaint, flatten_into,
 };
 
 /// How far a region's colour is run under a neighbouring fill, in tolerances: about half a pixel.
@@ -17,24 +18,25 @@ const BLEED: f64 = 4.0;
 
 /// One thing that is painted.
 #[derive(Clone, Copy)]
-pub enum Layer<'a> {
+pub enum PaintLayer<'a> {
     Shape(&'a Shape),
     Region(&'a Region),
 }
 
 /// From back to front. A region lies on the fill that its seed is on, and so under that shape's ink.
-pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: Extent) -> Vec<Layer<'a>> {
-    let is_wanted = |shape: &Shape| extent == Extent::Whole || matches!(shape.tool, Tool::Fill { .. });
+pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: PaintExtent) -> Vec<PaintLayer<'a>> {
+    let is_wanted = |shape: &Shape| extent == PaintExtent::Whole || matches!(shape.tool, ShapeKind::Fill { .. });
     let shapes = shapes.iter().enumerate().filter(|(_, shape)| is_wanted(shape));
-    let shapes = shapes.map(|(index, shape)| (Some(index), Layer::Shape(shape)));
-    let mut layers: Vec<_> = shapes.chain(regions.iter().map(|region| (region.above, Layer::Region(region)))).collect();
+    let shapes = shapes.map(|(index, shape)| (Some(index), PaintLayer::Shape(shape)));
+    let mut layers: Vec<_> =
+        shapes.chain(regions.iter().map(|region| (region.above, PaintLayer::Region(region)))).collect();
     layers.sort_by_key(|(index, _)| *index);
     layers.into_iter().map(|(_, layer)| layer).collect()
 }
 
 /// Paints `region` where its strokes now are. `is_inked` says whether a stroke has ink to hide the colour's edge.
 pub fn add_region<'a>(
-    coat: &mut Coat,
+    coat: &mut VectorPaint,
     region: &Region,
     (opacity, is_cropped): (f32, bool),
     course: impl Fn(usize) -> Course<'a>,
@@ -42,14 +44,14 @@ pub fn add_region<'a>(
     tolerance: f64,
 ) {
     let traced: Vec<_> = region.borders.iter().map(|border| border.trace(&course, tolerance as f32 / 2.0)).collect();
-    let role = if region.above.is_some() { Role::Fill } else { Role::Flood };
+    let role = if region.above.is_some() { MarkRole::Fill } else { MarkRole::Flood };
     let polygons: Vec<_> = traced.iter().map(|edges| edges.concat()).collect();
     // A hole that has wandered out of its region must not be painted there.
     let has_strayed =
         |hole: &Vec<Vec2>| hole.iter().step_by(hole.len() / 16 + 1).any(|&at| !is_inside(&polygons[..1], at));
     let group = polygons.iter().skip(1).any(has_strayed).then(|| {
         let clip = Some(coat.area(&polygons[..1], false));
-        coat.groups.push(Veneer { parent: None, opacity: 1.0, clip });
+        coat.groups.push(PaintGroup { parent: None, opacity: 1.0, clip });
         coat.groups.len() - 1
     });
     let mark = |area| Mark { area, role, paint: Paint::flat(region.pigment), opacity, group, is_cropped };
@@ -64,8 +66,8 @@ pub fn add_region<'a>(
 }
 
 struct Painter {
-    coat: Coat,
-    groups: HashMap<*const Group, usize>,
+    coat: VectorPaint,
+    groups: HashMap<*const ShapeGroup, usize>,
     origin: Point,
     tolerance: f64,
 }
@@ -80,7 +82,7 @@ impl Painter {
         outlines.iter().map(flat).collect()
     }
 
-    fn group(&mut self, group: &Option<Arc<Group>>) -> Option<usize> {
+    fn group(&mut self, group: &Option<Arc<ShapeGroup>>) -> Option<usize> {
         let group = group.as_ref()?;
         if let Some(&index) = self.groups.get(&Arc::as_ptr(group)) {
             return Some(index);
@@ -91,14 +93,20 @@ impl Painter {
             self.coat.area(polygons.iter().map(|(points, _)| points), *even_odd)
         });
         self.groups.insert(Arc::as_ptr(group), self.coat.groups.len());
-        self.coat.groups.push(Veneer { parent, opacity: group.opacity, clip });
+        self.coat.groups.push(PaintGroup { parent, opacity: group.opacity, clip });
         Some(self.coat.groups.len() - 1)
     }
 }
 
 /// The paint of a key, within `tolerance` of its curves and measured from `origin`.
-pub fn key_coat(drawing: &Drawing, regions: &[Region], extent: Extent, origin: Point, tolerance: f64) -> Coat {
-    let mut painter = Painter { coat: Coat::default(), groups: HashMap::new(), origin, tolerance };
+pub fn key_coat(
+    drawing: &Drawing,
+    regions: &[Region],
+    extent: PaintExtent,
+    origin: Point,
+    tolerance: f64,
+) -> VectorPaint {
+    let mut painter = Painter { coat: VectorPaint::default(), groups: HashMap::new(), origin, tolerance };
     painter.coat.page = drawing.page - origin.to_vec2();
     let mut courses = HashMap::new();
     for stroke in regions.iter().flat_map(Region::strokes) {
@@ -119,16 +127,16 @@ pub fn key_coat(drawing: &Drawing, regions: &[Region], extent: Extent, origin: P
     let mut scratch = StrokeCtx::default();
     for layer in layers(&drawing.shapes(), regions, extent) {
         match layer {
-            Layer::Region(region) => {
+            PaintLayer::Region(region) => {
                 add_region(&mut painter.coat, region, (1.0, region.is_cropped(drawing)), course, is_inked, tolerance)
             }
-            Layer::Shape(shape) => {
+            PaintLayer::Shape(shape) => {
                 let (group, lines) = (painter.group(&shape.group), painter.flatten(&shape.outlines));
                 let (role, area) = match shape.tool {
-                    Tool::Fill { even_odd } => {
-                        (Role::Fill, painter.coat.area(lines.iter().map(|(points, _)| points), even_odd))
+                    ShapeKind::Fill { even_odd } => {
+                        (MarkRole::Fill, painter.coat.area(lines.iter().map(|(points, _)| points), even_odd))
                     }
-                    Tool::Ink(nib) => (Role::Ink, painter.coat.inked(lines, nib, tolerance, &mut scratch)),
+                    ShapeKind::Ink(nib) => (MarkRole::Ink, painter.coat.inked(lines, nib, tolerance, &mut scratch)),
                 };
                 let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), shape);
                 painter.coat.marks.push(Mark { area, role, paint, opacity, group, is_cropped });

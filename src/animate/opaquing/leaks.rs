@@ -3,8 +3,8 @@
 use kurbo::Point;
 
 use super::gaps::Bridge;
-use super::ground::Grounds;
-use super::map::Map;
+use super::ground::FlatFills;
+use super::map::FaceMap;
 use super::{FLATNESS, USUAL_GAP, on_page};
 use crate::cel::drawing::Drawing;
 
@@ -14,11 +14,12 @@ const WIDEST: f64 = 0.25;
 /// The gaps that would have to be closed to keep in a seed that escapes: ever wider ones are tried until it is enclosed.
 pub fn leaks(drawing: &Drawing, gap: Option<f64>, seed: Point) -> Vec<[Point; 2]> {
     let (side, seed) = (drawing.page.size().max_side(), on_page(drawing, seed));
-    let (grounds, gap) = (Grounds::new(drawing, FLATNESS * side), gap.unwrap_or(USUAL_GAP * side));
+    let (grounds, gap) = (FlatFills::new(drawing, FLATNESS * side), gap.unwrap_or(USUAL_GAP * side));
     let wider = std::iter::successors(Some(1.6 * gap.max(0.002 * side)), |gap| Some(1.6 * gap))
         .take_while(|&gap| gap < WIDEST * side);
-    let mut enclosing =
-        wider.map(|gap| Map::new(drawing, &grounds, gap, &[seed])).filter_map(|map| Some((map.face_at(seed)?, map)));
+    let mut enclosing = wider
+        .map(|gap| FaceMap::new(drawing, &grounds, gap, &[seed]))
+        .filter_map(|map| Some((map.face_at(seed)?, map)));
     let Some((face, map)) = enclosing.next() else { return Vec::new() };
     let ends = |bridge: Bridge| [bridge.from, bridge.to].map(|at| drawing.page.origin() + (at.x, at.y));
     let mut open: Vec<_> = map.bridges(face).filter(|bridge| bridge.open > gap).map(ends).collect();
@@ -37,7 +38,7 @@ pub fn leaks(drawing: &Drawing, gap: Option<f64>, seed: Point) -> Vec<[Point; 2]
 pub fn rivals(drawing: &Drawing, gap: Option<f64>, seed: Point, others: &[Point]) -> Vec<usize> {
     let side = drawing.page.size().max_side();
     let meant: Vec<_> = others.iter().chain([&seed]).map(|&at| on_page(drawing, at)).collect();
-    let map = Map::new(drawing, &Grounds::new(drawing, FLATNESS * side), gap.unwrap_or(USUAL_GAP * side), &meant);
+    let map = FaceMap::new(drawing, &FlatFills::new(drawing, FLATNESS * side), gap.unwrap_or(USUAL_GAP * side), &meant);
     let face = map.face_at(meant[others.len()]);
     (0..others.len()).filter(|&other| face.is_some() && map.face_at(meant[other]) == face).collect()
 }

@@ -4,9 +4,9 @@ use glam::{DVec2, Vec2};
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::slice::FloatSlice;
 
-use super::border::{Border, Edge};
-use super::gaps::{self, Bridge, Inked};
-use super::ground::Grounds;
+use super::border::{Border, BorderEdge};
+use super::gaps::{self, Bridge, FlatStroke};
+use super::ground::FlatFills;
 use super::{FLATNESS, Segment, Segments};
 use crate::animate::groups::Groups;
 use crate::cel::drawing::{Drawing, Polyline, Stroke, bounds, overlap};
@@ -25,7 +25,7 @@ pub struct Face {
     bridges: Vec<usize>,
 }
 
-pub struct Map {
+pub struct FaceMap {
     pub faces: Vec<Face>,
     bridges: Vec<Bridge>,
 }
@@ -33,7 +33,7 @@ pub struct Map {
 /// What a piece of line belongs to.
 #[derive(Clone, Copy, PartialEq)]
 enum Owner {
-    Stroke(gaps::Place),
+    Stroke(gaps::StrokePlace),
     Bridge(usize),
 }
 
@@ -96,9 +96,9 @@ impl Face {
     }
 }
 
-impl Map {
+impl FaceMap {
     /// A face that has one of `meant` in it is kept apart however small it is.
-    pub fn new(drawing: &Drawing, grounds: &Grounds, gap: f64, meant: &[Vec2]) -> Self {
+    pub fn new(drawing: &Drawing, grounds: &FlatFills, gap: f64, meant: &[Vec2]) -> Self {
         let flatness = FLATNESS * drawing.page.size().max_side();
         let inked = |(index, stroke): (usize, &Stroke)| {
             let mut points = Vec::new();
@@ -118,7 +118,7 @@ impl Map {
                     },
                 ));
             }
-            Inked { line, closed: stroke.closed, width: style.pen().width.into(), shown }
+            FlatStroke { line, closed: stroke.closed, width: style.pen().width.into(), shown }
         };
         let (strokes, gap): (Vec<_>, _) =
             (drawing.strokes.iter().enumerate().map(inked).collect(), gap + 2.0 * flatness);
@@ -173,7 +173,7 @@ fn needless(faces: &[Face], shore: &[usize], bridges: &[Bridge], meant: &[Vec2])
 }
 
 /// The faces, and the bridges that border the outside.
-fn slice(strokes: &[Inked], bridges: &[Bridge]) -> (Vec<Face>, Vec<usize>) {
+fn slice(strokes: &[FlatStroke], bridges: &[Bridge]) -> (Vec<Face>, Vec<usize>) {
     let [low, high] = bounds(strokes.iter().flat_map(|inked| inked.line.points())).map(|corner| corner.as_dvec2());
     let size = (high - low).max_element();
     if !(size > 0.0 && size.is_finite()) {
@@ -224,12 +224,12 @@ fn slice(strokes: &[Inked], bridges: &[Bridge]) -> (Vec<Face>, Vec<usize>) {
 /// Finds the strokes that a polygon runs along, and adds the bridges to `bridges`.
 fn follow(
     polygon: &[[f64; 2]],
-    strokes: &[Inked],
+    strokes: &[FlatStroke],
     lines: &Segments<Owner>,
     hair: f64,
     bridges: &mut Vec<usize>,
 ) -> Option<Border> {
-    let mut edges: Vec<(Edge, [DVec2; 2])> = Vec::new();
+    let mut edges: Vec<(BorderEdge, [DVec2; 2])> = Vec::new();
     for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
         let (mut at, to) = (DVec2::from(from), DVec2::from(to));
         let heading = (to - at).normalize_or_zero();
@@ -254,17 +254,17 @@ fn follow(
             match segment.tag {
                 Owner::Bridge(bridge) => bridges.push(bridge),
                 Owner::Stroke((stroke, [start, end])) => {
-                    let Inked { line, closed, .. } = &strokes[stroke];
+                    let FlatStroke { line, closed, .. } = &strokes[stroke];
                     let span = [at, next].map(|at| start + (end - start) * segment.share(at));
-                    let seam = |before: &Edge| if *closed { (before.span[1] - span[0]).round() } else { 0.0 };
-                    let carries_on = |before: &Edge| {
+                    let seam = |before: &BorderEdge| if *closed { (before.span[1] - span[0]).round() } else { 0.0 };
+                    let carries_on = |before: &BorderEdge| {
                         before.stroke == stroke
                             && (before.span[1] - span[0] - seam(before)).abs() * line.length() < 16.0 * hair
                             && (before.span[1] - before.span[0]) * (span[1] - span[0]) >= 0.0
                     };
                     match edges.last_mut().filter(|(before, _)| carries_on(before)) {
                         Some((before, ends)) => (before.span[1], ends[1]) = (span[1] + seam(before), next),
-                        None => edges.push((Edge { stroke, span, gap: 0.0 }, [at, next])),
+                        None => edges.push((BorderEdge { stroke, span, gap: 0.0 }, [at, next])),
                     }
                 }
             }
@@ -275,6 +275,6 @@ fn follow(
     let gapped = edges
         .iter()
         .enumerate()
-        .map(|(index, (edge, ends))| Edge { gap: ends[1].distance(start(index + 1)) as f32, ..*edge });
+        .map(|(index, (edge, ends))| BorderEdge { gap: ends[1].distance(start(index + 1)) as f32, ..*edge });
     (!edges.is_empty()).then(|| Border(gapped.collect()))
 }

@@ -26,14 +26,14 @@ use kurbo::Point;
 
 use crate::cel::drawing::{Drawing, Pigment};
 pub use border::{Border, Course};
-use ground::Grounds;
-use history::History;
-use inherit::Estate;
+use ground::FlatFills;
+use history::PaintHistory;
+use inherit::CarriedRegions;
 pub use inherit::{Carried, Coverage};
-pub use key_coat::{Layer, add_region, key_coat, layers};
+pub use key_coat::{PaintLayer, add_region, key_coat, layers};
 pub use leaks::{leaks, rivals};
 pub use lines::{Segment, Segments};
-use map::{Face, Map};
+use map::{Face, FaceMap};
 
 /// The widest gap that is closed, as a share of the page's longer side, unless a plane says otherwise.
 pub const USUAL_GAP: f64 = 0.015;
@@ -85,7 +85,7 @@ pub struct Opaquing {
     pub clashes: Vec<[Seed; 2]>,
     /// The regions of the key before that have no successor here, each as its seed on that key and where that is carried.
     pub orphans: Vec<[Seed; 2]>,
-    pub history: History,
+    pub history: PaintHistory,
 }
 
 impl Opaquing {
@@ -98,11 +98,11 @@ impl Opaquing {
         let (corner, side) = (drawing.page.origin(), drawing.page.size().max_side());
         let on_page = |at: Point| on_page(drawing, at);
         let in_art = |at: Vec2| corner + (f64::from(at.x), f64::from(at.y));
-        let (estate, grounds) = (Estate::new(carried), Grounds::new(drawing, FLATNESS * side));
+        let (estate, grounds) = (CarriedRegions::new(carried), FlatFills::new(drawing, FLATNESS * side));
         let meant = old.iter().chain(new).map(|seed| on_page(seed.at));
         let meant: Vec<_> =
             meant.chain(estate.holdings().iter().filter_map(|holding| deepest(&holding.inside))).collect();
-        let map = Map::new(drawing, &grounds, gap.unwrap_or(USUAL_GAP * side), &meant);
+        let map = FaceMap::new(drawing, &grounds, gap.unwrap_or(USUAL_GAP * side), &meant);
 
         let inherit = |face: &Face| {
             let samples = if carried.is_empty() { Vec::new() } else { map::samples(&face.polygons) };
@@ -171,7 +171,7 @@ impl Opaquing {
 }
 
 /// The fills that have just one colour on them, by their indices among the shapes.
-fn coverages(faces: &[Face], sown: &[Option<Seed>], grounds: &Grounds) -> HashMap<usize, Coverage> {
+fn coverages(faces: &[Face], sown: &[Option<Seed>], grounds: &FlatFills) -> HashMap<usize, Coverage> {
     let mut areas = HashMap::<_, HashMap<_, f32>>::new();
     for (face, seed) in faces.iter().zip(sown).filter(|_| grounds.has_fills()) {
         if let Some(ground) = deepest(&map::samples(&face.polygons)).and_then(|at| grounds.under(at)) {

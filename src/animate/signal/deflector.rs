@@ -6,7 +6,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec2;
 
-use super::Spot;
+use super::ScanPoint;
 
 /// What moves the beam.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub enum Modulation {
 
 /// How much care a pass is made with.
 #[derive(Clone, Copy)]
-pub(super) struct Care {
+pub(super) struct ScanQuality {
     pub tolerance: f32,
     pub max_step: f32,
     /// The points at a right angle, and at each end of a jump. With none, every turn of a line has a point on it instead.
@@ -44,18 +44,18 @@ const MIRROR_ACCELERATION: f32 = MIRROR_SPEED / 4.0;
 
 impl Deflector {
     /// From the best down to the least that still keeps a line within 0.4% of the frame's width.
-    pub(super) fn cares(self) -> &'static [Care] {
+    pub(super) fn cares(self) -> &'static [ScanQuality] {
         match self {
             Self::Plates => &[
-                Care { tolerance: 0.001, max_step: 0.015, dwell: 2.0, jump: [2.0, 4.0] },
-                Care { tolerance: 0.002, max_step: 0.03, dwell: 1.0, jump: [2.0, 4.0] },
-                Care { tolerance: 0.005, max_step: 0.06, dwell: 0.5, jump: [1.0, 4.0] },
+                ScanQuality { tolerance: 0.001, max_step: 0.015, dwell: 2.0, jump: [2.0, 4.0] },
+                ScanQuality { tolerance: 0.002, max_step: 0.03, dwell: 1.0, jump: [2.0, 4.0] },
+                ScanQuality { tolerance: 0.005, max_step: 0.06, dwell: 0.5, jump: [1.0, 4.0] },
             ],
             Self::Mirrors => &[
-                Care { tolerance: 0.001, max_step: 0.03, dwell: 3.0, jump: [2.0, 10.0] },
-                Care { tolerance: 0.002, max_step: 0.05, dwell: 2.0, jump: [0.0; 2] },
-                Care { tolerance: 0.004, max_step: MIRROR_SPEED, dwell: 1.0, jump: [0.0; 2] },
-                Care { tolerance: 0.014, max_step: MIRROR_SPEED, dwell: 0.0, jump: [0.0; 2] },
+                ScanQuality { tolerance: 0.001, max_step: 0.03, dwell: 3.0, jump: [2.0, 10.0] },
+                ScanQuality { tolerance: 0.002, max_step: 0.05, dwell: 2.0, jump: [0.0; 2] },
+                ScanQuality { tolerance: 0.004, max_step: MIRROR_SPEED, dwell: 1.0, jump: [0.0; 2] },
+                ScanQuality { tolerance: 0.014, max_step: MIRROR_SPEED, dwell: 0.0, jump: [0.0; 2] },
             ],
         }
     }
@@ -69,7 +69,7 @@ impl Deflector {
     }
 
     /// The blanked points of a move from rest to rest. The last is at `to`.
-    pub(super) fn jump(self, from: Vec2, to: Vec2, care: Care) -> Vec<Spot> {
+    pub(super) fn jump(self, from: Vec2, to: Vec2, care: ScanQuality) -> Vec<ScanPoint> {
         /// Ends that are nearer than this are joined without a jump.
         const TOUCHING: f32 = 2e-4;
         let apart = from.distance(to);
@@ -88,6 +88,6 @@ impl Deflector {
         };
         let least = if self == Self::Mirrors { quickest } else { 1.0 };
         let count = (care.jump[0] + care.jump[1] * apart.sqrt()).max(least).ceil();
-        (1..=count as usize).map(|step| Spot::blanked(from.lerp(to, progress(step as f32 / count)))).collect()
+        (1..=count as usize).map(|step| ScanPoint::blanked(from.lerp(to, progress(step as f32 / count)))).collect()
     }
 }

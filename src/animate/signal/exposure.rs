@@ -6,7 +6,7 @@
 
 use glam::Vec2;
 
-use super::{Deflector, Modulation, Spot};
+use super::{Deflector, Modulation, ScanPoint};
 
 /// The longest that the beam stays in one patch at a time.
 const MAX_DWELL_SECONDS: f64 = 5e-4;
@@ -53,7 +53,7 @@ impl Counts {
         self.around(at).into_iter().map(|square| self.squares[square]).max().unwrap_or(0) as f32
     }
 
-    fn clear(&mut self, spots: &[Spot]) {
+    fn clear(&mut self, spots: &[ScanPoint]) {
         spots.iter().for_each(|spot| self.around(spot.at).into_iter().for_each(|square| self.squares[square] = 0));
     }
 }
@@ -97,7 +97,7 @@ impl ExposureCap {
 
     /// Whether the beam can go from `last` straight to `next`, and leave much the same light as by way of `spot`.
     /// A patch that `is_swamped` is only a blot, so there any short way will do.
-    fn can_skip(&self, [last, spot, next]: [Spot; 3], is_swamped: bool) -> bool {
+    fn can_skip(&self, [last, spot, next]: [ScanPoint; 3], is_swamped: bool) -> bool {
         let chord = next.at - last.at;
         let lit = if next.srgb == spot.srgb { chord } else { Vec2::ZERO };
         let along = ((spot.at - last.at).dot(lit) / lit.length_squared().max(1e-12)).clamp(0.0, 1.0);
@@ -107,9 +107,9 @@ impl ExposureCap {
     }
 
     /// What is left of the `spots` of a pass that lasts for `duration` points. The first and the last keep their places.
-    pub fn apply(&mut self, spots: &[Spot], duration: usize) -> Vec<Spot> {
+    pub fn apply(&mut self, spots: &[ScanPoint], duration: usize) -> Vec<ScanPoint> {
         let (allowance, has_blanking) = (self.allowance(duration), self.has_blanking);
-        let is_seen = |spot: &Spot| spot.is_lit() || !has_blanking;
+        let is_seen = |spot: &ScanPoint| spot.is_lit() || !has_blanking;
         // How full the fullest patch round a point is, as a count for the smallest scale.
         let load = |counts: &[Counts; 2], at, more: f32| {
             counts.iter().zip(SCALES).map(|(counts, scale)| (counts.fullest(at) + more) / scale).fold(0.0, f32::max)
@@ -120,7 +120,7 @@ impl ExposureCap {
         let loads = Vec::from_iter(spots.iter().map(|spot| load(&self.counts, spot.at, 0.0)));
         self.counts.iter_mut().for_each(|counts| counts.clear(spots));
 
-        let (mut kept, mut credit) = (Vec::<Spot>::with_capacity(spots.len()), 0.999);
+        let (mut kept, mut credit) = (Vec::<ScanPoint>::with_capacity(spots.len()), 0.999);
         for (index, &spot) in spots.iter().enumerate() {
             let latest = kept.len().checked_sub(self.max_dwell).map(|first| &kept[first..]);
             let has_stayed =
@@ -139,7 +139,7 @@ impl ExposureCap {
             if is_allowed {
                 kept.push(spot);
             } else if !neighbours.is_some_and(|(&last, &next)| self.can_skip([last, spot, next], is_swamped)) {
-                kept.push(Spot::blanked(spot.at));
+                kept.push(ScanPoint::blanked(spot.at));
             }
         }
         self.counts.iter_mut().for_each(|counts| counts.clear(spots));

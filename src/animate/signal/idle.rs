@@ -6,8 +6,8 @@ use std::f32::consts::TAU;
 
 use glam::Vec2;
 
-use super::Spot;
-use super::pass::Pass;
+use super::ScanPoint;
+use super::pass::ScanPass;
 
 /// In full scales a point. Mirrors can reach this from rest in one point.
 const SPEED: f32 = 0.02;
@@ -16,18 +16,18 @@ const SPEED: f32 = 0.02;
 pub const BOTTOM: f32 = -1.0;
 
 /// Whole laps of a circle from `at` towards the middle, within a frame that reaches to ± `corner`.
-pub fn circle(at: Vec2, corner: Vec2, count: usize) -> impl Iterator<Item = Spot> {
+pub fn circle(at: Vec2, corner: Vec2, count: usize) -> impl Iterator<Item = ScanPoint> {
     let length = count as f32 * SPEED;
     let radius = (length / TAU).min(corner.max_element() / 4.0);
     let (outward, laps) = (at.normalize_or(Vec2::X) * radius, (length / (TAU * radius)).floor().max(1.0));
     (1..=count).map(move |step| {
         let turned = Vec2::from_angle(TAU * (laps * step as f32 / count as f32).fract()).rotate(outward);
-        Spot::blanked((at - outward + turned).clamp(at.min(-corner), at.max(corner)))
+        ScanPoint::blanked((at - outward + turned).clamp(at.min(-corner), at.max(corner)))
     })
 }
 
 /// Down from `at` to the bottom, to and fro along it, and back. With too little time for that, it goes part of the way.
-pub fn sweep(at: Vec2, pass: &Pass, count: usize) -> Vec<Spot> {
+pub fn sweep(at: Vec2, pass: &ScanPass, count: usize) -> Vec<ScanPoint> {
     let mut foot = at.with_y(BOTTOM);
     while 2 * pass.jump(at, foot).len() > count {
         foot = foot.midpoint(at);
@@ -39,7 +39,7 @@ pub fn sweep(at: Vec2, pass: &Pass, count: usize) -> Vec<Spot> {
     let laps = (length / (2.0 * span)).floor().max(1.0);
     let along = (1..=steps).map(|step| {
         let out = 1.0 - (2.0 * (laps * step as f32 / steps as f32).fract() - 1.0).abs();
-        Spot::blanked(foot - Vec2::X * out * span.copysign(at.x))
+        ScanPoint::blanked(foot - Vec2::X * out * span.copysign(at.x))
     });
     down.iter().copied().chain(along).chain(up).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use crate::cel::drawing::{Cel, Coat, Mark, Paint, Pigment, Role};
+use crate::cel::drawing::{Cel, Mark, MarkRole, Paint, Pigment, VectorPaint};
 
 /// The strengths of ink.
 const LEVELS: f32 = 6.0;
@@ -24,7 +24,7 @@ fn usual_brightness(cel: &Cel) -> f32 {
 
 /// Ink `width` wide along a cel's lines. Ink does not add up as light does, so a figure is solid however
 /// many times it is gone over, and only what is quicker than the rest of it is faint. A line as bright as `solid` is so anyway.
-pub fn inked(cel: &Cel, width: f32, solid: f32) -> Coat {
+pub fn inked(cel: &Cel, width: f32, solid: f32) -> VectorPaint {
     let (usual, mut inks) = (usual_brightness(cel).min(solid), BTreeMap::<_, Vec<_>>::new());
     for line in &cel.lines {
         let level = ((line.pen.opacity / usual).min(1.0).sqrt() * LEVELS) as u8;
@@ -36,11 +36,11 @@ pub fn inked(cel: &Cel, width: f32, solid: f32) -> Coat {
         let srgb = (line.pen.srgb * 255.0).round().as_u8vec3().to_array();
         inks.entry((level, srgb)).or_default().extend(cel.points_of(line).windows(2).filter(|_| level > 0).map(quad));
     }
-    let mut coat = Coat::default();
+    let mut coat = VectorPaint::default();
     for ((level, srgb), quads) in inks.into_iter().filter(|(_, quads)| !quads.is_empty()) {
         let (area, opacity) = (coat.area(quads, false), (f32::from(level) / LEVELS).powi(3));
         let paint = Paint::flat(Pigment::Art(srgb));
-        coat.marks.push(Mark { area, role: Role::Ink, paint, opacity, group: None, is_cropped: false });
+        coat.marks.push(Mark { area, role: MarkRole::Ink, paint, opacity, group: None, is_cropped: false });
     }
     coat
 }

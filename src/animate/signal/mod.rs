@@ -17,18 +17,18 @@ use glam::{Vec2, Vec3};
 pub use deflector::{Deflector, Modulation};
 pub use ink::inked;
 pub use scan::{Scan, Scanner};
-pub use tour::{Leg, Tour};
+pub use tour::{LitLine, Tour};
 pub use trail::Trail;
 pub use wave::{MARGIN, follow, swept};
 
 /// A place that the beam comes to, and its colour on the way there. Black is blanked.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Spot {
+pub struct ScanPoint {
     pub at: Vec2,
     pub srgb: Vec3,
 }
 
-impl Spot {
+impl ScanPoint {
     pub fn blanked(at: Vec2) -> Self {
         Self { at, srgb: Vec3::ZERO }
     }

@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::deflector::Care;
-use super::{Deflector, Leg, Spot};
+use super::deflector::ScanQuality;
+use super::{Deflector, LitLine, ScanPoint};
 use crate::cel::drawing::simplified;
 
 /// Turns sharper than this, in radians, are corners.
@@ -15,8 +15,8 @@ const CORNER: f32 = 0.55;
 const DIM_TOLERANCE: f32 = 0.005;
 
 /// A stretch of line with no corner, and what comes before it.
-struct Run {
-    before: Vec<Spot>,
+struct SmoothRun {
+    before: Vec<ScanPoint>,
     points: Vec<Vec2>,
     srgb: Vec3,
     length: f32,
@@ -29,8 +29,8 @@ fn turn(at: &[Vec2]) -> f32 {
     (at[1] - at[0]).angle_to(at[2] - at[1]).abs()
 }
 
-impl Run {
-    fn new(before: Vec<Spot>, points: &[Vec2], srgb: Vec3, weight: f32, care: Care) -> Self {
+impl SmoothRun {
+    fn new(before: Vec<ScanPoint>, points: &[Vec2], srgb: Vec3, weight: f32, care: ScanQuality) -> Self {
         let length: f32 = points.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
         // A step across a vertex cuts it by a quarter of step × turn, and one round a curve by step² / 8 radii.
         let max_step = |at: &[Vec2]| {
@@ -43,7 +43,7 @@ impl Run {
         Self { before, points: points.into(), srgb, length, weight, steps }
     }
 
-    fn write(&self, spots: &mut Vec<Spot>) {
+    fn write(&self, spots: &mut Vec<ScanPoint>) {
         spots.extend(&self.before);
         let (mut side, mut passed) = (0, 0.0);
         for step in 1..=self.steps {
@@ -53,14 +53,14 @@ impl Run {
                 (passed, side) = (passed + length(side), side + 1);
             }
             let at = self.points[side].lerp(self.points[side + 1], ((along - passed) / length(side)).min(1.0));
-            spots.push(Spot { at, srgb: self.srgb });
+            spots.push(ScanPoint { at, srgb: self.srgb });
         }
     }
 }
 
 /// How a frame's lines are to be drawn, whatever the care.
 #[derive(Clone, Copy)]
-pub struct Manner {
+pub struct PassOptions {
     pub deflector: Deflector,
     /// The frame's width, as a share of its longer side. Lines are kept within a share of that.
     pub width: f32,
@@ -68,27 +68,32 @@ pub struct Manner {
     pub brightest: Option<f32>,
 }
 
-pub struct Pass {
-    runs: Vec<Run>,
-    care: Care,
+pub struct ScanPass {
+    runs: Vec<SmoothRun>,
+    care: ScanQuality,
     deflector: Deflector,
     /// Where its first line starts, and where its last ends.
     pub ends: [Vec2; 2],
 }
 
-impl Pass {
+impl ScanPass {
     /// With no legs, it stays at `rest`.
-    pub fn new(legs: &[Leg], rest: Vec2, Manner { deflector, width, brightest }: Manner, care: Care) -> Self {
+    pub fn new(
+        legs: &[LitLine],
+        rest: Vec2,
+        PassOptions { deflector, width, brightest }: PassOptions,
+        care: ScanQuality,
+    ) -> Self {
         let (mut runs, mut waiting, start) = (Vec::new(), Vec::new(), legs.first().map_or(rest, |leg| leg.points[0]));
-        let stay = |spots: &mut Vec<Spot>, at, srgb, count: f32| {
-            spots.extend(std::iter::repeat_n(Spot { at, srgb }, count.round() as usize));
+        let stay = |spots: &mut Vec<ScanPoint>, at, srgb, count: f32| {
+            spots.extend(std::iter::repeat_n(ScanPoint { at, srgb }, count.round() as usize));
         };
         // Where the last line ended, its colour, and its dwell.
         let (mut at, mut srgb, mut dwell) = (start, Vec3::ZERO, 0.0);
         for (index, leg) in legs.iter().enumerate() {
             let weight = brightest.map_or(1.0, |_| leg.srgb.max_element());
             let haste = brightest.unwrap_or(1.0) / weight;
-            let own = Care {
+            let own = ScanQuality {
                 tolerance: width * (care.tolerance * haste * haste).min(care.tolerance.max(DIM_TOLERANCE)),
                 max_step: (care.max_step * haste).min(deflector.top_speed()),
                 ..care
@@ -113,7 +118,7 @@ impl Pass {
             for end in 1..points.len() {
                 let angle = points.get(end - 1..end + 2).map(turn);
                 if angle.is_none_or(|angle| angle > CORNER || care.dwell == 0.0) {
-                    runs.push(Run::new(std::mem::take(&mut waiting), &points[first..=end], srgb, weight, own));
+                    runs.push(SmoothRun::new(std::mem::take(&mut waiting), &points[first..=end], srgb, weight, own));
                     stay(&mut waiting, points[end], srgb, dwell * angle.unwrap_or(0.0) * 4.0 / TAU);
                     first = end;
                 }
@@ -121,12 +126,12 @@ impl Pass {
             at = points[points.len() - 1];
         }
         stay(&mut waiting, at, srgb, dwell);
-        runs.push(Run::new(waiting, &[], Vec3::ZERO, 0.0, care));
+        runs.push(SmoothRun::new(waiting, &[], Vec3::ZERO, 0.0, care));
         Self { runs, care, deflector, ends: [start, at] }
     }
 
     /// A jump made with the same care as its own.
-    pub fn jump(&self, from: Vec2, to: Vec2) -> Vec<Spot> {
+    pub fn jump(&self, from: Vec2, to: Vec2) -> Vec<ScanPoint> {
         self.deflector.jump(from, to, self.care)
     }
 
@@ -142,7 +147,7 @@ impl Pass {
 
     /// Gives points one by one to the run whose weighted steps are longest, until there are `steps` in all. That evens out the speed.
     pub fn spread(&mut self, steps: usize, min_step: f32) {
-        let step = |run: &Run| (run.weight * run.length.abs() / (run.steps + 1) as f32).to_bits();
+        let step = |run: &SmoothRun| (run.weight * run.length.abs() / (run.steps + 1) as f32).to_bits();
         let mut longest = BinaryHeap::from_iter(self.runs.iter().map(step).zip(0..));
         for _ in self.steps()..steps {
             let Some((_, index)) = longest.pop().filter(|(step, _)| f32::from_bits(*step) >= min_step) else { break };
@@ -151,7 +156,7 @@ impl Pass {
         }
     }
 
-    pub fn spots(&self) -> Vec<Spot> {
+    pub fn spots(&self) -> Vec<ScanPoint> {
         let mut spots = Vec::with_capacity(self.overhead() + self.steps());
         self.runs.iter().for_each(|run| run.write(&mut spots));
         spots

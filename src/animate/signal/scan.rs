@@ -3,13 +3,13 @@
 use glam::{Vec2, Vec3};
 
 use super::exposure::ExposureCap;
-use super::pass::{Manner, Pass};
-use super::{Deflector, Leg, Modulation, Spot, Tour, idle};
+use super::pass::{PassOptions, ScanPass};
+use super::{Deflector, LitLine, Modulation, ScanPoint, Tour, idle};
 
 /// A frame as points.
 pub struct Scan {
     /// As many as were asked for, or more if its lines cannot be drawn with so few.
-    pub spots: Vec<Spot>,
+    pub spots: Vec<ScanPoint>,
     /// How often its lines are gone over. An empty frame has none.
     pub refresh_hz: Option<f64>,
 }
@@ -23,7 +23,8 @@ impl Scan {
         (1..=count).map(move |sample| {
             let (whole, part) = ((sample * self.spots.len()).div_ceil(count) - 1, sample * self.spots.len() % count);
             let (from, to) = (self.spots[whole.saturating_sub(1)], self.spots[whole]);
-            Spot { at: if part == 0 { to.at } else { from.at.lerp(to.at, part as f32 / count as f32) }, ..to }.sample()
+            ScanPoint { at: if part == 0 { to.at } else { from.at.lerp(to.at, part as f32 / count as f32) }, ..to }
+                .sample()
         })
     }
 }
@@ -58,7 +59,7 @@ impl Scanner {
     ///
     /// A player may repeat a laser's frames, skip them or loop them, so each starts and ends in the middle. With no blanking that
     /// would show, and the beam goes on from where it was.
-    fn links(&self, pass: &Pass) -> [Vec<Spot>; 3] {
+    fn links(&self, pass: &ScanPass) -> [Vec<ScanPoint>; 3] {
         let [start, end] = pass.ends;
         let [from, to] = match (self.deflector, self.modulation) {
             (Deflector::Plates, _) => [end, end],
@@ -69,26 +70,26 @@ impl Scanner {
     }
 
     /// The best pass that fits in `count` points, and how many times it is made.
-    fn plan(&mut self, legs: &[Leg], count: usize, brightest: Option<f32>) -> (Pass, usize) {
+    fn plan(&mut self, legs: &[LitLine], count: usize, brightest: Option<f32>) -> (ScanPass, usize) {
         let (legs, manner) =
-            (self.tour.order(legs), Manner { deflector: self.deflector, width: self.corner.x, brightest });
+            (self.tour.order(legs), PassOptions { deflector: self.deflector, width: self.corner.x, brightest });
         let rest = if self.modulation == Modulation::None { Vec2::Y * idle::BOTTOM } else { Vec2::ZERO };
-        let room_for = |pass: &Pass| {
+        let room_for = |pass: &ScanPass| {
             let [opening, again, closing] = self.links(pass).map(|jump| jump.len());
             let each = pass.overhead() + (pass.steps() as f32 / brightest.unwrap_or(1.0)) as usize;
             (count + again).saturating_sub(opening + closing) / (each + again).max(1)
         };
         let cares = self.deflector.cares();
-        let best = Pass::new(&legs, rest, manner, cares[0]);
+        let best = ScanPass::new(&legs, rest, manner, cares[0]);
         // A scope is gone over often enough to look steady, and a laser just often enough not to flicker.
         let steady_hz = if self.deflector == Deflector::Plates { 48.0 } else { Scan::FLICKER_HZ };
         let passes = room_for(&best).min((steady_hz * count as f64 / self.pps - 0.01).ceil() as usize).max(1);
-        let hurry = |pass, &care| if room_for(&pass) > 0 { pass } else { Pass::new(&legs, rest, manner, care) };
+        let hurry = |pass, &care| if room_for(&pass) > 0 { pass } else { ScanPass::new(&legs, rest, manner, care) };
         (cares[1..].iter().fold(best, hurry), passes)
     }
 
     /// `count` points that go over `legs` a whole number of times, or more if the device cannot do so in that many.
-    pub fn scan(&mut self, legs: &[Leg], count: usize) -> Scan {
+    pub fn scan(&mut self, legs: &[LitLine], count: usize) -> Scan {
         let is_dimmed_by_time = self.modulation != Modulation::Level;
         let brightest = legs.iter().map(|leg| leg.srgb.max_element()).reduce(f32::max).filter(|_| is_dimmed_by_time);
         let count = count.max(1);

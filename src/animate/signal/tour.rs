@@ -11,7 +11,7 @@ const MOST_TURNED: usize = 200;
 
 /// A lit line. It has at least one point.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Leg {
+pub struct LitLine {
     pub points: Vec<Vec2>,
     pub srgb: Vec3,
 }
@@ -26,7 +26,7 @@ struct Visit {
     ends: [Vec2; 2],
 }
 
-impl Leg {
+impl LitLine {
     fn is_closed(&self) -> bool {
         self.points.len() > 3 && self.points.first() == self.points.last()
     }
@@ -55,7 +55,7 @@ fn travel(visits: &[Visit]) -> f32 {
 }
 
 /// Always goes on to the nearest leg that is left.
-fn greedy(legs: &[Leg]) -> Vec<Visit> {
+fn greedy(legs: &[LitLine]) -> Vec<Visit> {
     let ways_in = |leg: usize| {
         let own = &legs[leg];
         let ways: Vec<_> = match own.is_closed() {
@@ -79,7 +79,7 @@ fn greedy(legs: &[Leg]) -> Vec<Visit> {
 }
 
 /// Croes's 2-opt, and then the best place to enter each closed leg.
-fn improve(visits: &mut [Visit], legs: &[Leg]) {
+fn improve(visits: &mut [Visit], legs: &[LitLine]) {
     let count = visits.len();
     for first in 1..count {
         for last in first..count.min(first + MOST_TURNED) {
@@ -112,12 +112,12 @@ pub struct Tour {
 
 impl Tour {
     /// Each leg takes the place of the same one in the last frame, or else of the nearest.
-    fn as_before(&self, legs: &[Leg], is_by_number: bool) -> Option<Vec<Visit>> {
+    fn as_before(&self, legs: &[LitLine], is_by_number: bool) -> Option<Vec<Visit>> {
         let mut places: Vec<_> = self.last.iter().enumerate().map(|(place, (visit, _))| (place, visit.leg)).collect();
         if !is_by_number || legs.len() != self.last.len() {
             let known = self.last.iter().enumerate().map(|(place, (_, marks))| GeomWithData::new(*marks, place));
             let known = RTree::bulk_load(known.collect());
-            let place = |(leg, own): (usize, &Leg)| Some((known.nearest_neighbor(own.marks())?.data, leg));
+            let place = |(leg, own): (usize, &LitLine)| Some((known.nearest_neighbor(own.marks())?.data, leg));
             places = legs.iter().enumerate().map(place).collect::<Option<_>>()?;
             places.sort_unstable();
         }
@@ -129,7 +129,7 @@ impl Tour {
     }
 
     /// The same legs in the order to take them, each with its points in that order too.
-    pub fn order(&mut self, legs: &[Leg]) -> Vec<Leg> {
+    pub fn order(&mut self, legs: &[LitLine]) -> Vec<LitLine> {
         let mut visits = greedy(legs);
         (0..3).for_each(|_| improve(&mut visits, legs));
         if let Some((first, _)) = self.last.first() {
@@ -141,12 +141,12 @@ impl Tour {
         let visits = old.find(|old| travel(old) <= LOYALTY * travel(&visits) + 0.05).unwrap_or(visits);
         self.last = visits.iter().map(|&visit| (visit, legs[visit.leg].marks())).collect();
         let taken = |visit: &Visit| {
-            let Leg { points, srgb } = &legs[visit.leg];
+            let LitLine { points, srgb } = &legs[visit.leg];
             let mut points = [&points[visit.entry..], &points[1..=visit.entry]].concat();
             if visit.is_reversed {
                 points.reverse();
             }
-            Leg { points, srgb: *srgb }
+            LitLine { points, srgb: *srgb }
         };
         visits.iter().map(taken).collect()
     }

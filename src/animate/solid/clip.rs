@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec4};
 
-use super::Stance;
+use super::NodeTransform;
 
 #[derive(Clone, Debug)]
-pub struct Clip {
+pub struct ModelClip {
     pub name: String,
     /// The time of the last key.
     pub seconds: f64,
-    pub channels: Vec<Channel>,
+    pub channels: Vec<AnimationChannel>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub enum Interpolation {
 
 /// The keys of one property of one node.
 #[derive(Clone, Debug)]
-pub struct Channel {
+pub struct AnimationChannel {
     pub node: usize,
     pub property: Property,
     pub interpolation: Interpolation,
@@ -44,23 +44,23 @@ pub struct Channel {
     pub values: Vec<f32>,
 }
 
-impl Clip {
+impl ModelClip {
     /// A clip that lasts until its last key.
-    pub fn new(name: String, channels: Vec<Channel>) -> Self {
+    pub fn new(name: String, channels: Vec<AnimationChannel>) -> Self {
         let end = channels.iter().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max);
         Self { name, seconds: end.into(), channels }
     }
 
     /// Sets what the clip keys, and leaves the rest. The first and last keys are held.
-    pub fn apply(&self, seconds: f64, stances: &mut [Stance]) {
+    pub fn apply(&self, seconds: f64, stances: &mut [NodeTransform]) {
         for channel in &self.channels {
             channel.apply(seconds as f32, &mut stances[channel.node]);
         }
     }
 
     pub fn bytes(&self) -> usize {
-        let each = |channel: &Channel| {
-            size_of::<Channel>()
+        let each = |channel: &AnimationChannel| {
+            size_of::<AnimationChannel>()
                 + size_of_val(&*channel.values)
                 + size_of_val(&*channel.times) / Arc::strong_count(&channel.times)
         };
@@ -68,8 +68,8 @@ impl Clip {
     }
 }
 
-impl Channel {
-    fn apply(&self, seconds: f32, stance: &mut Stance) {
+impl AnimationChannel {
+    fn apply(&self, seconds: f32, stance: &mut NodeTransform) {
         let (key, t) = self.locate(seconds);
         match self.property {
             Property::Translation => self.blend(key, t, stance.translation.as_mut()),

@@ -43,7 +43,7 @@ pub struct Fountain {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Drop {
+pub struct Droplet {
     pub position: Vec3,
     pub velocity: Vec3,
     /// As a share of its life.
@@ -68,7 +68,7 @@ impl Default for Fountain {
 
 impl Fountain {
     /// The drops that are alive, oldest first. Past the limit on their number, the rate is lowered.
-    pub fn drops(&self, seconds: f64) -> Vec<Drop> {
+    pub fn drops(&self, seconds: f64) -> Vec<Droplet> {
         if !(self.rate > 0.0 && self.life > 0.0 && seconds.is_finite()) {
             return Vec::new();
         }
@@ -85,8 +85,8 @@ impl Fountain {
         [DVec3::new(-reach, 0.0, -reach).as_vec3(), DVec3::new(reach, top, reach).as_vec3()]
     }
 
-    fn drop(&self, number: i64, rate: f64, seconds: f64) -> Option<Drop> {
-        let mut dice = Dice::new(self.seed, number);
+    fn drop(&self, number: i64, rate: f64, seconds: f64) -> Option<Droplet> {
+        let mut dice = DropletRandom::new(self.seed, number);
         let age = seconds - (number as f64 + dice.roll()) / rate;
         if !(0.0..self.life).contains(&age) {
             return None;
@@ -107,7 +107,7 @@ impl Fountain {
         let [before, whole] = [landed_seconds.unwrap_or(age), age].map(|seconds| self.coast(seconds)[0]);
         let place = launch * before + splash * (whole - before);
         let drift = splash * (-self.drag * age).exp();
-        Some(Drop {
+        Some(Droplet {
             position: DVec3::new(place.x, height, place.y).as_vec3(),
             velocity: DVec3::new(drift.x, climb, drift.y).as_vec3(),
             age: (age / self.life) as f32,
@@ -178,9 +178,9 @@ impl Fountain {
 }
 
 /// One drop's own random numbers.
-struct Dice(fastrand::Rng);
+struct DropletRandom(fastrand::Rng);
 
-impl Dice {
+impl DropletRandom {
     /// Each is scrambled before they meet, so that near seeds do not share their drops.
     fn new(seed: u64, number: i64) -> Self {
         let scrambled = |value: u64| fastrand::Rng::with_seed(value).u64(..);

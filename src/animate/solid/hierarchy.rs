@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 /// All that a clip can change of one node.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stance {
+pub struct NodeTransform {
     pub translation: Vec3,
     pub rotation: Quat,
     pub scale: Vec3,
@@ -12,7 +12,7 @@ pub struct Stance {
     pub weights: Vec<f32>,
 }
 
-impl Default for Stance {
+impl Default for NodeTransform {
     fn default() -> Self {
         Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE, weights: Vec::new() }
     }
@@ -25,7 +25,7 @@ pub struct Node {
     pub parent: Option<usize>,
     /// Fixed. The stance is taken within the mount.
     pub parent_from_mount: Affine3A,
-    pub rest: Stance,
+    pub rest: NodeTransform,
 }
 
 /// Nodes with every parent before its children, so that one pass places them all.
@@ -35,12 +35,12 @@ pub struct Hierarchy {
 }
 
 impl Hierarchy {
-    pub fn rest(&self) -> Vec<Stance> {
+    pub fn rest(&self) -> Vec<NodeTransform> {
         self.nodes.iter().map(|node| node.rest.clone()).collect()
     }
 
     /// Forward kinematics: each node's `world_from_node`, which is parent · mount · T · R · S.
-    pub fn place(&self, stances: &[Stance]) -> Vec<Affine3A> {
+    pub fn place(&self, stances: &[NodeTransform]) -> Vec<Affine3A> {
         let mut placed: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
         for (node, stance) in self.nodes.iter().zip(stances) {
             let mount_from_node =

@@ -8,10 +8,10 @@ mod model;
 mod surface;
 mod view;
 
-pub use clip::{Channel, Clip, Interpolation, Property};
-pub use fountain::{Drop, Fountain};
-pub use hierarchy::{Hierarchy, Node, Stance};
+pub use clip::{AnimationChannel, Interpolation, ModelClip, Property};
+pub use fountain::{Droplet, Fountain};
+pub use hierarchy::{Hierarchy, Node, NodeTransform};
 pub use mannequin::{Anatomy, mannequin, reference, upright};
 pub use model::{Binding, Influences, Model, Skin};
 pub use surface::{Surface, Texture};
-pub use view::{Maquette, Shot, spray};
+pub use view::{ModelCamera, PreparedModel, spray};

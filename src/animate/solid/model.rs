@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec3A};
 
-use super::{Clip, Hierarchy, Stance, Surface};
+use super::{Hierarchy, ModelClip, NodeTransform, Surface};
 
 /// Right-handed, with y up.
 #[derive(Debug, Default)]
 pub struct Model {
     pub surfaces: Vec<Surface>,
-    pub clips: Vec<Clip>,
+    pub clips: Vec<ModelClip>,
     pub hierarchy: Hierarchy,
     /// One for each surface.
     pub bindings: Vec<Binding>,
@@ -64,7 +64,7 @@ impl Model {
         Some(finite(self.hierarchy.place(&self.stances(clip, seconds))[joint].translation))
     }
 
-    pub fn stances(&self, clip: Option<usize>, seconds: f64) -> Vec<Stance> {
+    pub fn stances(&self, clip: Option<usize>, seconds: f64) -> Vec<NodeTransform> {
         let mut stances = self.hierarchy.rest();
         if let Some(clip) = clip.and_then(|clip| self.clips.get(clip)) {
             clip.apply(seconds, &mut stances);
@@ -73,7 +73,7 @@ impl Model {
     }
 
     /// Every surface's points in the world: morphed first, and then carried.
-    pub fn points(&self, stances: &[Stance]) -> Vec<Vec<Vec3>> {
+    pub fn points(&self, stances: &[NodeTransform]) -> Vec<Vec<Vec3>> {
         let placed = self.hierarchy.place(stances);
         let world_from_rest = |&(node, joint_from_rest): &(usize, Affine3A)| placed[node] * joint_from_rest;
         let skins: Vec<Vec<_>> =
@@ -117,7 +117,7 @@ impl Model {
         };
         self.surfaces.iter().map(surface).sum::<usize>()
             + self.bindings.iter().map(binding).sum::<usize>()
-            + self.clips.iter().map(Clip::bytes).sum::<usize>()
+            + self.clips.iter().map(ModelClip::bytes).sum::<usize>()
             + self.skins.iter().map(|skin| size_of_val(&*skin.joints)).sum::<usize>()
             + size_of_val(&*self.hierarchy.nodes)
     }

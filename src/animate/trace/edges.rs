@@ -6,7 +6,7 @@
 
 use glam::{IVec2, Vec2};
 
-use super::grid::{AROUND, Grid, Picture, centre, pixels};
+use super::grid::{AROUND, Grid, RgbaGrid, centre, pixels};
 use super::mask::Mask;
 
 /// Gradients, in full scales a pixel: an edge begins at the first, and goes on while it has the second.
@@ -20,21 +20,21 @@ const COAST: usize = 3;
 const ALIGNED: f32 = 0.75;
 const SHORTEST_PX: usize = 7;
 
-pub struct Edge {
+pub struct TracedEdge {
     pub points: Vec<Vec2>,
     /// How much it does for the likeness.
     pub worth: f32,
 }
 
-struct Field {
+struct GradientField {
     strength: Grid<f32>,
     /// The gradient's direction with its angle doubled, so that opposite ones add up.
     doubled: [Grid<f32>; 2],
 }
 
-impl Field {
+impl GradientField {
     /// Di Zenzo's gradient, over lightness and two opponent colours.
-    fn of(picture: &Picture) -> Self {
+    fn of(picture: &RgbaGrid) -> Self {
         // The weights of red, green and blue in lightness, in red against green, and in yellow against blue.
         const CHANNELS: [[f32; 3]; 3] = [[0.3, 0.55, 0.15], [0.7, -0.7, 0.0], [0.25, 0.25, -0.5]];
         let mut doubled = Grid::<Vec2>::new(picture.size);
@@ -109,8 +109,8 @@ pub fn take(taken: &mut Mask, point: Vec2) {
 }
 
 /// The edges that keep clear of what is `taken`, the worthiest first.
-pub fn edges(picture: &Picture, mut taken: Mask) -> Vec<Edge> {
-    let field = Field::of(picture);
+pub fn edges(picture: &RgbaGrid, mut taken: Mask) -> Vec<TracedEdge> {
+    let field = GradientField::of(picture);
     // An edge among many, as in foliage, tells less than one that stands alone.
     let cells = (picture.size / 4).max(IVec2::ONE);
     let clutter = Grid::from_fn(cells, |cell| field.strength.nearest(cell * 4 + 2)).blurred(12);
@@ -137,7 +137,7 @@ pub fn edges(picture: &Picture, mut taken: Mask) -> Vec<Edge> {
         }
         if points.len() >= SHORTEST_PX {
             let salience = |&point: &Vec2| field.strength.at(point) / (clutter.at(point / 4.0) + BEGINS).sqrt();
-            edges.push(Edge { worth: points.iter().map(salience).sum(), points });
+            edges.push(TracedEdge { worth: points.iter().map(salience).sum(), points });
         }
     }
     edges.sort_by(|a, b| b.worth.total_cmp(&a.worth));

@@ -18,7 +18,7 @@ pub const BROAD_PX: f32 = 8.0;
 /// Pixels make a round end's depths wrong by about this much.
 const ROUND_PX: f32 = 1.5;
 
-pub struct Run {
+pub struct SkeletonRun {
     /// About a pixel apart, from the first node to the second.
     pub points: Vec<Vec2>,
     pub nodes: [usize; 2],
@@ -28,12 +28,12 @@ pub struct Run {
 pub type End = usize;
 
 pub struct Graph {
-    pub runs: Vec<Run>,
+    pub runs: Vec<SkeletonRun>,
     /// Where each node is.
     pub nodes: Vec<Vec2>,
 }
 
-impl Run {
+impl SkeletonRun {
     /// The depth of the ink along most of it.
     pub fn radius(&self, depths: &Grid<f32>) -> f32 {
         quantile(self.points.iter().map(|&point| depths.under(point)), 0.4)
@@ -86,7 +86,7 @@ impl Graph {
             passed.set(start, true);
             if around(start).next().is_none() {
                 graph.nodes.push(centre(start));
-                graph.runs.push(Run { points: vec![centre(start)], nodes: [from, graph.nodes.len() - 1] });
+                graph.runs.push(SkeletonRun { points: vec![centre(start)], nodes: [from, graph.nodes.len() - 1] });
             }
             for mut pixel in around(start) {
                 if passed.get(pixel) || node_at.get(&pixel) == Some(&from) {
@@ -99,7 +99,7 @@ impl Graph {
                     (last, pixel) = (pixel, around(pixel).find(|&next| next != last).unwrap_or(start));
                 }
                 points.push(graph.nodes[node_at[&pixel]]);
-                graph.runs.push(Run { points, nodes: [from, node_at[&pixel]] });
+                graph.runs.push(SkeletonRun { points, nodes: [from, node_at[&pixel]] });
             }
         }
         graph
@@ -147,7 +147,7 @@ impl Graph {
         let spliced = |chain: Vec<End>| {
             let mut points: Vec<_> = chain.iter().flat_map(|&end| self.points_from(end)).collect();
             points.dedup();
-            Run { points, nodes: [node(chain[0]), node(chain[chain.len() - 1] ^ 1)] }
+            SkeletonRun { points, nodes: [node(chain[0]), node(chain[chain.len() - 1] ^ 1)] }
         };
         self.runs = chains(&partners).into_iter().map(spliced).collect();
     }

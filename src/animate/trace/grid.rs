@@ -175,9 +175,9 @@ impl Grid<f32> {
 }
 
 /// sRGB codes times alpha, and then alpha.
-pub type Picture = Grid<[u8; 4]>;
+pub type RgbaGrid = Grid<[u8; 4]>;
 
-impl Picture {
+impl RgbaGrid {
     /// The raster at `size`. Each pixel is the mean of those it covers, or of `most` by `most` among them.
     pub fn of(raster: &Raster, size: IVec2, most: usize) -> Self {
         let times_alpha = |[r, g, b, a]: [u8; 4]| match a {

@@ -5,7 +5,7 @@
 
 use glam::IVec2;
 
-use super::grid::{Grid, Picture, pixels, quantile};
+use super::grid::{Grid, RgbaGrid, pixels, quantile};
 use super::mask::{Mask, extent};
 use super::paper::{Paper, hugs_border, on_white};
 use super::skeleton::pen_radius;
@@ -31,7 +31,7 @@ const AMONG_COLOUR: [f32; 2] = [0.8, 0.48];
 const PALEST_BLOT: f32 = 0.6;
 
 /// The share of the paper's light that each pixel takes, in the channels where that is least and most.
-fn darkness(picture: &Picture, paper: &Paper, passes: u32) -> [Grid<f32>; 2] {
+fn darkness(picture: &RgbaGrid, paper: &Paper, passes: u32) -> [Grid<f32>; 2] {
     let [red, green, blue] = [0, 1, 2].map(|channel| {
         let bare = paper.channels[channel].enlarged(picture.size);
         picture.zip(&bare, |pixel, bare| (bare - on_white(pixel, channel)) / bare.max(DIMMEST_PAPER))
@@ -58,7 +58,7 @@ fn colouring(least: &Grid<f32>, most: &Grid<f32>) -> Option<Mask> {
 }
 
 /// `passes` of blur quieten the grain first.
-pub fn ink(picture: &Picture, passes: u32) -> Mask {
+pub fn ink(picture: &RgbaGrid, passes: u32) -> Mask {
     let [least, most] = darkness(picture, &Paper::under(picture), passes);
     let colouring = colouring(&least, &most).map(|near| near.map(f32::from).enlarged(picture.size));
     // A colour counts for a little less than black, since cameras record it with more noise.
@@ -73,7 +73,7 @@ pub fn ink(picture: &Picture, passes: u32) -> Mask {
         .unwrap_or(Mask::new(dark.size))
 }
 
-fn clear_ground(picture: &Picture) -> Option<Grid<f32>> {
+fn clear_ground(picture: &RgbaGrid) -> Option<Grid<f32>> {
     let clear = picture.cells.iter().filter(|pixel| pixel[3] == 0).count();
     (2 * clear > picture.cells.len()).then(|| picture.map(|pixel| f32::from(pixel[3]) / 255.0))
 }

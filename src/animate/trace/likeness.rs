@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2, Vec2};
 
 use super::edges::{edges, take};
-use super::grid::Picture;
+use super::grid::RgbaGrid;
 use super::line::{length, smoothed, stroke};
 use super::mask::Mask;
 use crate::cel::drawing::{Drawing, Ink, Stroke, Style, simplified};
@@ -30,7 +30,7 @@ pub fn likeness(raster: Raster, points: usize) -> Drawing {
     let scale = (PIXELS / whole.element_product()).sqrt();
     // Pixel art is enlarged by a whole factor, which keeps its pixels alike.
     let scale = if scale > 1.0 { scale.floor().min(4.0) } else { scale };
-    let picture = Picture::of(&raster, (whole * scale).round().as_ivec2().max(IVec2::ONE), 4);
+    let picture = RgbaGrid::of(&raster, (whole * scale).round().as_ivec2().max(IVec2::ONE), 4);
     let tolerance = (TOLERANCE_PX * (USUAL_POINTS / points.max(1) as f32).cbrt()).max(0.3);
 
     let (silhouette, mut taken) = (silhouette(&picture), Mask::new(picture.size));
@@ -75,7 +75,7 @@ fn fitted(lines: &[Vec<Vec2>], tolerance: f32, points: usize) -> Vec<Vec<Vec2>> 
 }
 
 /// The outlines of the paint, longest first, less the parts that run along the picture's border.
-fn silhouette(picture: &Picture) -> Vec<Vec<Vec2>> {
+fn silhouette(picture: &RgbaGrid) -> Vec<Vec<Vec2>> {
     // Half of its own most, so that a veil has one too.
     let most = picture.cells.iter().map(|pixel| pixel[3]).max().unwrap_or(0);
     let (paint, size) = (picture.map(|pixel| pixel[3] > most / 2), picture.size.as_vec2());

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use glam::{IVec2, Vec3};
 
-use super::grid::{AROUND, Grid, Picture, pixels, quantile};
+use super::grid::{AROUND, Grid, RgbaGrid, pixels, quantile};
 use super::mask::Mask;
 
 /// The paper is found on a grid about this many cells long.
@@ -65,7 +65,7 @@ fn fill_from_sides(channel: &mut Grid<f32>, mut covered: Mask) {
 }
 
 impl Paper {
-    pub fn under(picture: &Picture) -> Self {
+    pub fn under(picture: &RgbaGrid) -> Self {
         let small = picture.reduced((picture.size.max_element() / CELLS).max(2));
         let seen = [0, 1, 2].map(|channel| small.map(|pixel| on_white(pixel, channel)));
         let mut channels = seen.each_ref().map(closed);

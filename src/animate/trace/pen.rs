@@ -7,7 +7,7 @@ use glam::Vec2;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use super::graph::{BROAD_PX, End, Graph, Run, chains};
+use super::graph::{BROAD_PX, End, Graph, SkeletonRun, chains};
 use super::grid::{Grid, quantile};
 use super::line::{crossing, length, smoothed};
 
@@ -116,7 +116,7 @@ fn tip_at_fork(graph: &Graph, end: End, depths: &Grid<f32>) -> Tip {
 
 /// Two lines that cross thin to two forks and a run between them, which is longer the more aslant they are.
 fn is_inside_crossing(graph: &Graph, run: usize, meetings: &[Vec<End>], depths: &Grid<f32>) -> bool {
-    let Run { points, nodes } = &graph.runs[run];
+    let SkeletonRun { points, nodes } = &graph.runs[run];
     let (span, reach) = (length(points), nodes.map(|node| depths.under(graph.nodes[node])).iter().sum::<f32>());
     if nodes.iter().any(|&node| meetings[node].len() < 3) || span > 6.0 * reach {
         return false;
@@ -138,7 +138,8 @@ fn part_shared(graph: &mut Graph, depths: &Grid<f32>) {
             let ends = Some(&meetings[own.nodes[end % 2]]).filter(|ends| ends.len() == 3)?;
             let stem = tip_at_fork(graph, end, depths);
             for &other in ends.iter().filter(|&&other| other != end) {
-                let (branch, Run { points, nodes }) = (tip_at_fork(graph, other, depths), &graph.runs[other / 2]);
+                let (branch, SkeletonRun { points, nodes }) =
+                    (tip_at_fork(graph, other, depths), &graph.runs[other / 2]);
                 let is_twig = meetings[nodes[1 - other % 2]].len() == 1 && 12 * points.len() < own.points.len();
                 radii.push((!is_twig && stem.turn(branch) < THROUGH).then_some(branch.radius)?);
             }
@@ -156,7 +157,7 @@ fn part_shared(graph: &mut Graph, depths: &Grid<f32>) {
         };
         let [left, right] = [-1.0, 1.0].map(|side| (0..middle.len()).map(|at| beside(at, side)).collect());
         graph.runs[run].points = left;
-        graph.runs.push(Run { points: right, nodes });
+        graph.runs.push(SkeletonRun { points: right, nodes });
     }
 }
 
@@ -175,11 +176,11 @@ fn part_at_corners(graph: &mut Graph, depths: &Grid<f32>) {
         let (mut first, mut from) = (0, run.nodes[0]);
         for stretch in turning.chunk_by(|a, b| b - a < arm).filter(|stretch| stretch.len() < 3 * arm) {
             let at = stretch.iter().copied().max_by_key(|&at| turn(at).to_bits()).unwrap_or(stretch[0]);
-            graph.runs.push(Run { points: points[first..=at].into(), nodes: [from, graph.nodes.len()] });
+            graph.runs.push(SkeletonRun { points: points[first..=at].into(), nodes: [from, graph.nodes.len()] });
             (first, from) = (at, graph.nodes.len());
             graph.nodes.push(points[at]);
         }
-        graph.runs.push(Run { points: points[first..].into(), nodes: [from, run.nodes[1]] });
+        graph.runs.push(SkeletonRun { points: points[first..].into(), nodes: [from, run.nodes[1]] });
     }
 }
 

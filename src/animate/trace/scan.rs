@@ -12,7 +12,7 @@ use glam::{IVec2, UVec2, Vec2};
 
 use super::blots::blots;
 use super::graph::Graph;
-use super::grid::{Picture, centre};
+use super::grid::{RgbaGrid, centre};
 use super::line::{smoothed, stroke};
 use super::mask::Mask;
 use super::pen::pen_lines;
@@ -37,7 +37,7 @@ pub fn scan(raster: Raster) -> Drawing {
         ..=SMALL_PX => (whole.as_ivec2() * 2, 2),
         _ => ((whole / factor).as_ivec2().max(IVec2::ONE), 1),
     };
-    let picture = Picture::of(&raster, size, usize::MAX);
+    let picture = RgbaGrid::of(&raster, size, usize::MAX);
     drop(raster);
     let page_from_grid = whole.as_vec2() / size.as_vec2();
 
@@ -67,7 +67,7 @@ pub fn scan(raster: Raster) -> Drawing {
 }
 
 /// A blot's outline and its holes.
-fn filled(blots: &Mask, piece: &[IVec2], picture: &Picture, page_from_grid: Vec2) -> Vec<Stroke> {
+fn filled(blots: &Mask, piece: &[IVec2], picture: &RgbaGrid, page_from_grid: Vec2) -> Vec<Stroke> {
     let inside: Vec<_> = piece.iter().copied().map(centre).collect();
     let fill = Fill { srgb: picture.colour_under(&inside), opacity: 1.0, even_odd: true };
     let outline = |outline: &Vec<Vec2>| Stroke {

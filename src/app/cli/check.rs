@@ -4,25 +4,25 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::shared::{self, Shared, counted};
-use crate::animate::inbetween::Plan;
+use super::shared::{self, SharedArgs, counted};
+use crate::animate::inbetween::MatchPlan;
 use crate::cel::error::{Error, Result};
 use crate::host::{check_seeds, confidences};
 use crate::scene::{Inputs, Reader};
 
 #[derive(clap::Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// Scenes, or drawings and folders of them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedArgs,
     /// Taken so that a command can be checked as it stands
     #[arg(long, value_parser = shared::fps, hide = true)]
     fps: Option<f64>,
 }
 
-impl Check {
+impl CheckArgs {
     /// Each scene is checked alone, and the drawings together. Every fault is reported.
     pub fn run(self) -> Result<()> {
         let reader = shared::reader();
@@ -55,7 +55,8 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<Error> {
         for (index, plane) in scene.planes.iter().enumerate() {
             for (key, confidence) in confidences(&scene, index, reader) {
                 let [from, to] = [key, key + 1].map(|key| plane.timing.frame(key));
-                let advice = if confidence < Plan::UNSURE { "; unsure, so add a key between or a hint" } else { "" };
+                let advice =
+                    if confidence < MatchPlan::UNSURE { "; unsure, so add a key between or a hint" } else { "" };
                 shared::answer(format_args!(
                     "plane \"{}\", frames {from} to {to}: confidence {:.0}%{advice}",
                     plane.name,

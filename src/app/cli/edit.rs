@@ -7,7 +7,7 @@ use crate::cel::error::{Error, Result};
 use crate::scene::Inputs;
 
 #[derive(clap::Args)]
-pub struct Edit {
+pub struct EditArgs {
     /// A .toml file, which need not exist yet
     #[arg(value_name = "SCENE")]
     scene: Option<PathBuf>,
@@ -19,7 +19,7 @@ pub struct Edit {
     stats: Option<PathBuf>,
 }
 
-impl Edit {
+impl EditArgs {
     pub fn run(self) -> Result<()> {
         if let Some(path) = self.scene.as_ref().filter(|path| !Inputs::is_scene_file(path)) {
             let cause = "the studio opens a scene, which ends in .toml; drop art on its window, or use File, Import";

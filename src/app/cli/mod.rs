@@ -33,35 +33,35 @@ macro_rules! examples {
 #[command(after_help = examples!["play", "new first.toml", "edit first.toml", "render first.toml -o first.gif --size 640x360"])]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
     /// Let models read from this folder, and scenes from its network share; it may be given several times
     #[arg(long, global = true, value_name = "FOLDER", display_order = 100)]
     allow: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Play a scene or drawings in a window; with no input, the demo
     #[command(after_help = examples!["play", "play stand.svg walk.svg run.svg --every 12", "play film.toml --look colour --record flight.toml"])]
-    Play(play::Play),
+    Play(play::PlayArgs),
     /// Write frames as PNG, EXR or SVG, a film as GIF, APNG, MP4, WebM or ProRes, or a signal as WAV or ILDA, with no window
     #[command(after_help = examples!["render film.toml -o film.mp4", "render film.toml -o loop.gif --frames 24-47 --size 640x360", "render film.toml -o frames/%04d.png --alpha --resume"])]
-    Render(render::Render),
+    Render(render::RenderArgs),
     /// Measure how many points this machine holds at each rate, or how fast it draws one load
     #[command(after_help = examples!["stress", "stress film.toml --report speed.html"])]
-    Stress(stress::Stress),
+    Stress(stress::StressArgs),
     /// Turn a scan or photo of a line drawing into strokes, as SVG
     #[command(after_help = examples!["trace sketch.jpg -o sketch.svg"])]
-    Trace(trace::Trace),
+    Trace(trace::TraceArgs),
     /// Draw, paint and stage a film in the studio
     #[command(after_help = examples!["edit film.toml"])]
-    Edit(edit::Edit),
+    Edit(edit::EditArgs),
     /// Read a scene and all its art, and report what is wrong
     #[command(after_help = examples!["check film.toml"])]
-    Check(check::Check),
+    Check(check::CheckArgs),
     /// Start a film: write a commented scene, with a little art
     #[command(after_help = examples!["new second.toml"])]
-    New(new::New),
+    New(new::NewArgs),
     /// Print the JSON Schema of scene files, for a text editor
     #[command(after_help = examples!["schema > scene.schema.json"])]
     Schema,
@@ -83,19 +83,19 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     cli.allow.iter().for_each(|folder| access::allow(folder));
     let outcome = match cli.command {
-        Command::Play(play) => play.run().map(|()| ExitCode::SUCCESS),
-        Command::Render(render) => render.run().map(|()| ExitCode::SUCCESS),
-        Command::Stress(stress) => stress.run(),
-        Command::Trace(trace) => trace.run().map(|()| ExitCode::SUCCESS),
-        Command::Check(check) => check.run().map(|()| ExitCode::SUCCESS),
-        Command::New(new) => new.run().map(|()| ExitCode::SUCCESS),
-        Command::Schema => print(format_args!("{:#}", crate::scene::json_schema())),
-        Command::Completions { shell } => {
+        CliCommand::Play(play) => play.run().map(|()| ExitCode::SUCCESS),
+        CliCommand::Render(render) => render.run().map(|()| ExitCode::SUCCESS),
+        CliCommand::Stress(stress) => stress.run(),
+        CliCommand::Trace(trace) => trace.run().map(|()| ExitCode::SUCCESS),
+        CliCommand::Check(check) => check.run().map(|()| ExitCode::SUCCESS),
+        CliCommand::New(new) => new.run().map(|()| ExitCode::SUCCESS),
+        CliCommand::Schema => print(format_args!("{:#}", crate::scene::json_schema())),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "multiplane", &mut script);
             print(String::from_utf8_lossy(&script).trim_end())
         }
-        Command::Edit(edit) => edit.run().map(|()| ExitCode::SUCCESS),
+        CliCommand::Edit(edit) => edit.run().map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {
         shared::remark("error", &error);

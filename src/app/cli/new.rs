@@ -7,13 +7,13 @@ use crate::cel::error::{Error, Result};
 use crate::scene::{self, Inputs};
 
 #[derive(clap::Args)]
-pub struct New {
+pub struct NewArgs {
     /// The .toml file to make; its art goes in a folder beside it
     #[arg(value_name = "SCENE")]
     scene: PathBuf,
 }
 
-impl New {
+impl NewArgs {
     pub fn run(self) -> Result<()> {
         let path = if self.scene.extension().is_none() { self.scene.with_extension("toml") } else { self.scene };
         if !Inputs::is_scene_file(&path) {

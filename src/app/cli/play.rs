@@ -4,18 +4,18 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::shared::{self, Shared, Wiring};
+use super::shared::{self, SharedArgs, SignalArgs};
 use crate::app::controls::Config;
 use crate::app::preview::{self, Options, Rate};
-use crate::app::sound::Tap;
+use crate::app::sound::CaptureOptions;
 use crate::app::window::Loss;
 use crate::cel::error::{Error, Result};
 use crate::formats::file;
-use crate::formats::wav::Raw;
+use crate::formats::wav::PcmFormat;
 use crate::scene::{Inputs, Reader};
 
 #[derive(clap::Args)]
-pub struct Play {
+pub struct PlayArgs {
     /// A scene, or art and folders of it; - is raw samples on standard input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
@@ -42,7 +42,7 @@ pub struct Play {
     #[arg(value_parser = PossibleValuesParser::new(["surface", "device"]).map(|word| if word == "device" { Loss::Device } else { Loss::Surface }))]
     lose: Option<Loss>,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedArgs,
     /// Send the picture to the sound device as XY, in place of any sound track
     #[arg(long, help_heading = shared::SIGNALS)]
     send: bool,
@@ -58,13 +58,13 @@ pub struct Play {
     /// Of standard input, little-endian
     #[arg(long, value_name = "TYPE", default_value = "s16", help_heading = shared::SIGNALS)]
     #[arg(value_parser = PossibleValuesParser::new(["u8", "s16", "s24", "s32", "f32"]).map(raw))]
-    samples: Raw,
+    samples: PcmFormat,
     #[command(flatten)]
-    wiring: Wiring,
+    wiring: SignalArgs,
 }
 
-fn raw(name: String) -> Raw {
-    Raw { bytes: name[1..].parse().unwrap_or(8) / 8, is_float: name.starts_with('f') }
+fn raw(name: String) -> PcmFormat {
+    PcmFormat { bytes: name[1..].parse().unwrap_or(8) / 8, is_float: name.starts_with('f') }
 }
 
 fn rate(text: &str) -> Result<Rate, String> {
@@ -81,7 +81,7 @@ fn steady(text: &str) -> Result<f64, String> {
     shared::within(text, Config::STEADY_SECONDS)
 }
 
-impl Play {
+impl PlayArgs {
     pub fn run(self) -> Result<()> {
         let is_piped = self.inputs.iter().any(|path| path.as_os_str() == "-");
         if is_piped && (self.inputs.len() > 1 || self.record.is_some()) {
@@ -97,7 +97,8 @@ impl Play {
         if let Some(path) = self.stats.as_ref().filter(|path| path.is_file()) {
             inputs.open(&Reader::new(|_| {}))?.refuse_as_output([path.clone()])?;
         }
-        let tap = Tap { raw: is_piped.then_some(self.samples), rate: self.wiring.rate, channels: self.channels };
+        let tap =
+            CaptureOptions { raw: is_piped.then_some(self.samples), rate: self.wiring.rate, channels: self.channels };
         inputs.tap = (is_piped || self.listen).then_some(tap);
         let options = Options {
             inputs,

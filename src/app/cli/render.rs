@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::interrupt;
-use super::shared::{self, Shared, Wiring};
-use crate::app::film::{self, Filmed, Job, Rig};
+use super::shared::{self, SharedArgs, SignalArgs};
+use crate::app::film::{self, Filmed, Job, SignalDevice};
 use crate::cel::error::Result;
 
 #[derive(clap::Args)]
-pub struct Render {
+pub struct RenderArgs {
     /// A scene, or drawings and folders of them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
@@ -37,12 +37,12 @@ pub struct Render {
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "9", value_parser = cells)]
     contact_sheet: Option<u32>,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedArgs,
     /// 5 has true colour, and 1 the usual palette
     #[arg(long, value_name = "N", default_value = "5", value_parser = ["5", "1"], help_heading = shared::SIGNALS)]
     ilda_format: String,
     #[command(flatten)]
-    wiring: Wiring,
+    wiring: SignalArgs,
 }
 
 fn frames(text: &str) -> Result<RangeInclusive<u32>, String> {
@@ -56,7 +56,7 @@ fn cells(text: &str) -> Result<u32, String> {
     count.ok_or_else(|| format!("it must be a number of frames from 1 to {}", film::MOST_CELLS))
 }
 
-impl Render {
+impl RenderArgs {
     pub fn run(self) -> Result<()> {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left");
         let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
@@ -71,7 +71,7 @@ impl Render {
             has_alpha: self.alpha,
             is_resumed: self.resume,
             leeway: self.lossy,
-            rig: Rig { is_indexed: self.ilda_format == "1", ..self.wiring.rig(&self.shared) },
+            rig: SignalDevice { is_indexed: self.ilda_format == "1", ..self.wiring.rig(&self.shared) },
             stop,
         };
         let progress = |done, total| {

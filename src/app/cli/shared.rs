@@ -9,12 +9,12 @@ use std::sync::Arc;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::app::film::Rig;
+use crate::app::film::SignalDevice;
 use crate::cel::limits;
-use crate::scene::{Arrange, Inputs, Knobs, Look, Overrides, Reader};
+use crate::scene::{Arrange, Inputs, Look, Reader, SceneOptions, SignalSettings};
 
 #[derive(Args)]
-pub struct Shared {
+pub struct SharedArgs {
     /// The display: scope or colour [default: the scene's, else scope]
     #[arg(long, value_name = "LOOK")]
     look: Option<Look>,
@@ -22,20 +22,20 @@ pub struct Shared {
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
     #[command(flatten)]
-    pub treatment: Treatment,
+    pub treatment: LookArgs,
 }
 
 /// `None` is no limit, and not even the one that `play` would find for itself.
 #[derive(Clone, Copy)]
-pub struct Points(pub Option<usize>);
+pub struct PointBudget(pub Option<usize>);
 
 /// The shared flags that `stress` does not sweep.
 #[derive(Args)]
-pub struct Treatment {
+pub struct LookArgs {
     /// Filter each frame down to this many points, or "off" to keep every point and pixel
     /// [default: in a window, what this machine holds; else off]
     #[arg(long, value_name = "POINTS", value_parser = budget)]
-    pub budget: Option<Points>,
+    pub budget: Option<PointBudget>,
     /// P1, P4, P7, P11, P22 (three guns), P31, P39, or one that the scene defines
     #[arg(long, value_name = "NAME")]
     pub phosphor: Option<String>,
@@ -69,7 +69,7 @@ pub const SIGNALS: &str = "Signals";
 /// The flags for sound that drives a beam.
 #[derive(Args)]
 #[command(next_help_heading = SIGNALS)]
-pub struct Wiring {
+pub struct SignalArgs {
     /// Samples a second [default: 96000 in a file, 48000 on standard input, and a device's own]
     #[arg(long, value_name = "HZ", value_parser = sample_rate)]
     pub rate: Option<u32>,
@@ -78,9 +78,9 @@ pub struct Wiring {
     blanking: bool,
 }
 
-impl Wiring {
-    pub fn rig(&self, shared: &Shared) -> Rig {
-        Rig { rate: self.rate, pps: shared.treatment.pps, has_blanking: self.blanking, is_indexed: false }
+impl SignalArgs {
+    pub fn rig(&self, shared: &SharedArgs) -> SignalDevice {
+        SignalDevice { rate: self.rate, pps: shared.treatment.pps, has_blanking: self.blanking, is_indexed: false }
     }
 }
 
@@ -90,7 +90,7 @@ pub fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
 }
 
 fn gain(text: &str) -> Result<f64, String> {
-    within(text, Knobs::GAINS)
+    within(text, SignalSettings::GAINS)
 }
 
 fn pps(text: &str) -> Result<f64, String> {
@@ -111,23 +111,24 @@ fn arrange(word: String) -> Arrange {
     }
 }
 
-impl Shared {
+impl SharedArgs {
     pub fn inputs(&self, paths: &[PathBuf]) -> Inputs {
         self.treatment.inputs(paths, self.look, self.size)
     }
 }
 
-impl Treatment {
+impl LookArgs {
     pub fn inputs(&self, paths: &[PathBuf], look: Option<Look>, size: Option<[u32; 2]>) -> Inputs {
         let budget = self.budget.and_then(|points| points.0);
-        let knobs = Knobs {
+        let knobs = SignalSettings {
             gain: self.gain,
             is_swapped: self.swap.then_some(true),
             flip: self.flip,
             pps: self.pps,
             rate: None,
         };
-        let overrides = Overrides { look, phosphor: self.phosphor.clone(), budget, size, is_crisp: self.crisp, knobs };
+        let overrides =
+            SceneOptions { look, phosphor: self.phosphor.clone(), budget, size, is_crisp: self.crisp, knobs };
         Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides, ..Inputs::default() }
     }
 }
@@ -153,11 +154,11 @@ pub fn counted(count: impl Into<u64>, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
-fn budget(text: &str) -> Result<Points, String> {
+fn budget(text: &str) -> Result<PointBudget, String> {
     let points = text.parse().ok().filter(|points| (2..=limits::FRAME_POINTS).contains(points));
     let is_valid = points.is_some() || text == "off";
     is_valid
-        .then_some(Points(points))
+        .then_some(PointBudget(points))
         .ok_or_else(|| format!("it must be from 2 to {} points, or \"off\"", limits::FRAME_POINTS))
 }
 

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
-use super::shared::{self, Treatment};
+use super::shared::{self, LookArgs};
 use crate::app::preview::TestWindow;
-use crate::app::stress::{self, Baseline, Findings, Headless, Load, Outlet, Rig, Strokes};
+use crate::app::stress::{self, Baseline, Findings, Headless, Load, Outlet, Strokes, TestRig};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::display::Gpu;
@@ -19,7 +19,7 @@ const DEFAULT_COUNT: u32 = 240;
 const FAILED_GATE: u8 = 3;
 
 #[derive(clap::Args)]
-pub struct Stress {
+pub struct StressArgs {
     /// A scene, or drawings and folders of them [default: moving strokes]
     #[arg(value_name = "INPUT", conflicts_with_all = ["points", "planes", "segment"])]
     inputs: Vec<PathBuf>,
@@ -72,7 +72,7 @@ pub struct Stress {
     #[arg(long, value_name = "PERCENT", default_value_t = 15.0, requires = "compare", value_parser = percent)]
     tolerance: f64,
     #[command(flatten)]
-    treatment: Treatment,
+    treatment: LookArgs,
 }
 
 fn delay(text: &str) -> Result<Duration, &'static str> {
@@ -115,7 +115,7 @@ impl Case {
     }
 }
 
-impl Stress {
+impl StressArgs {
     fn cases(&self) -> Vec<Case> {
         let (usual, mut cases) = (Strokes { has_fresh_keys: self.slow_disk.is_some(), ..Strokes::OF_1977 }, Vec::new());
         for (look, size) in
@@ -169,7 +169,7 @@ impl Stress {
         let mut outlet: Box<dyn Outlet> =
             if self.window { Box::new(TestWindow::open()?) } else { Box::new(Headless::new(Gpu::headless()?)) };
         let [disk_delay, host_delay] = [self.slow_disk, self.slow_host].map(Option::unwrap_or_default);
-        let mut rig = Rig {
+        let mut rig = TestRig {
             outlet: &mut *outlet,
             reader: reader.clone(),
             disk_delay,

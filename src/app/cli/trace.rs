@@ -8,7 +8,7 @@ use crate::formats::image::{self, Footage};
 use crate::formats::{file, polylines};
 
 #[derive(clap::Args)]
-pub struct Trace {
+pub struct TraceArgs {
     /// A scan or photo of a line drawing
     #[arg(value_name = "IMAGE")]
     input: PathBuf,
@@ -17,7 +17,7 @@ pub struct Trace {
     output: PathBuf,
 }
 
-impl Trace {
+impl TraceArgs {
     pub fn run(self) -> Result<()> {
         let Self { input, output } = self;
         if file::resolved(&output) == file::resolved(&input) {

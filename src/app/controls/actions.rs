@@ -18,12 +18,12 @@ pub enum Freedom {
 pub enum Action {
     /// For as long as it is held, with its sign.
     Push(Freedom, f64),
-    Do(Command),
+    Do(PlayerCommand),
 }
 
 /// One request, from a key, a button or a click.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Command {
+pub enum PlayerCommand {
     Transport(Transport),
     HandBack,
     /// Multiplies the speed of flight.
@@ -81,7 +81,7 @@ impl Control {
 }
 
 const fn transport(transport: Transport) -> Action {
-    Action::Do(Command::Transport(transport))
+    Action::Do(PlayerCommand::Transport(transport))
 }
 
 /// Each action's name in the config file, and its usual keys and pad controls.
@@ -101,18 +101,18 @@ pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 43] = [
     ("roll_right",     Action::Push(Freedom::RollRight, 1.0),   &["e"],                 &["rb"]),
     ("zoom_in",        Action::Push(Freedom::ZoomIn, 1.0),      &["z"],                 &["dpad-up"]),
     ("zoom_out",       Action::Push(Freedom::ZoomIn, -1.0),     &["x"],                 &["dpad-down"]),
-    ("fly_slower",     Action::Do(Command::Throttle(0.5)),      &["-"],                 &[]),
-    ("fly_faster",     Action::Do(Command::Throttle(2.0)),      &["=", "+"],            &[]),
-    ("hand_back",      Action::Do(Command::HandBack),           &["b", "backspace"],    &["b"]),
-    ("orbit",          Action::Do(Command::Orbit),              &["o"],                 &["y"]),
-    ("nearer_plane",   Action::Do(Command::Choose(-1)),         &["shift+tab"],         &["dpad-left"]),
-    ("farther_plane",  Action::Do(Command::Choose(1)),          &["tab"],               &["dpad-right"]),
-    ("move_plane",     Action::Do(Command::MovePlane),          &["m"],                 &["x"]),
-    ("stand",          Action::Do(Command::Stand),              &["v"],                 &["r3"]),
-    ("record",         Action::Do(Command::Record),             &["enter"],             &["start"]),
-    ("keep",           Action::Do(Command::Keep),               &["k"],                 &["select+a"]),
-    ("discard",        Action::Do(Command::Discard),            &["delete"],            &["select+b"]),
-    ("steady",         Action::Do(Command::Steady),             &["y"],                 &["l3"]),
+    ("fly_slower",     Action::Do(PlayerCommand::Throttle(0.5)),      &["-"],                 &[]),
+    ("fly_faster",     Action::Do(PlayerCommand::Throttle(2.0)),      &["=", "+"],            &[]),
+    ("hand_back",      Action::Do(PlayerCommand::HandBack),           &["b", "backspace"],    &["b"]),
+    ("orbit",          Action::Do(PlayerCommand::Orbit),              &["o"],                 &["y"]),
+    ("nearer_plane",   Action::Do(PlayerCommand::Choose(-1)),         &["shift+tab"],         &["dpad-left"]),
+    ("farther_plane",  Action::Do(PlayerCommand::Choose(1)),          &["tab"],               &["dpad-right"]),
+    ("move_plane",     Action::Do(PlayerCommand::MovePlane),          &["m"],                 &["x"]),
+    ("stand",          Action::Do(PlayerCommand::Stand),              &["v"],                 &["r3"]),
+    ("record",         Action::Do(PlayerCommand::Record),             &["enter"],             &["start"]),
+    ("keep",           Action::Do(PlayerCommand::Keep),               &["k"],                 &["select+a"]),
+    ("discard",        Action::Do(PlayerCommand::Discard),            &["delete"],            &["select+b"]),
+    ("steady",         Action::Do(PlayerCommand::Steady),             &["y"],                 &["l3"]),
     ("play",           transport(Transport::PlayPause),         &["space"],             &["a"]),
     ("step_back",      transport(Transport::Step(-1.0)),        &["left", ","],         &["select+dpad-left"]),
     ("step_on",        transport(Transport::Step(1.0)),         &["right", "."],        &["select+dpad-right"]),
@@ -121,15 +121,15 @@ pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 43] = [
     ("slower",         transport(Transport::Speed(0.5)),        &["["],                 &["select+dpad-down"]),
     ("faster",         transport(Transport::Speed(2.0)),        &["]"],                 &["select+dpad-up"]),
     ("loop",           transport(Transport::Loop),              &["l"],                 &["select+l3"]),
-    ("rate",           Action::Do(Command::NextRate),           &["t"],                 &["select+r3"]),
-    ("phosphor",       Action::Do(Command::NextPhosphor),       &["p"],                 &["select+x"]),
-    ("look",           Action::Do(Command::NextLook),           &["c"],                 &["select+y"]),
-    ("graticule",      Action::Do(Command::Graticule),          &["g"],                 &[]),
-    ("timeline",       Action::Do(Command::Lanes),              &["i"],                 &["select+lt"]),
-    ("full_screen",    Action::Do(Command::FullScreen),         &["f11", "alt+enter"],  &[]),
-    ("help",           Action::Do(Command::Help),               &["h", "f1", "?"],      &["select+start"]),
-    ("back",           Action::Do(Command::Back),               &["escape"],            &[]),
-    ("quit",           Action::Do(Command::Quit),               &["ctrl+q", "ctrl+w"],  &[]),
+    ("rate",           Action::Do(PlayerCommand::NextRate),           &["t"],                 &["select+r3"]),
+    ("phosphor",       Action::Do(PlayerCommand::NextPhosphor),       &["p"],                 &["select+x"]),
+    ("look",           Action::Do(PlayerCommand::NextLook),           &["c"],                 &["select+y"]),
+    ("graticule",      Action::Do(PlayerCommand::Graticule),          &["g"],                 &[]),
+    ("timeline",       Action::Do(PlayerCommand::Lanes),              &["i"],                 &["select+lt"]),
+    ("full_screen",    Action::Do(PlayerCommand::FullScreen),         &["f11", "alt+enter"],  &[]),
+    ("help",           Action::Do(PlayerCommand::Help),               &["h", "f1", "?"],      &["select+start"]),
+    ("back",           Action::Do(PlayerCommand::Back),               &["escape"],            &[]),
+    ("quit",           Action::Do(PlayerCommand::Quit),               &["ctrl+q", "ctrl+w"],  &[]),
 ];
 
 impl Transport {

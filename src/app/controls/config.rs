@@ -48,7 +48,7 @@ impl fmt::Display for Chord {
 
 /// How pushes become motion.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Feel {
+pub struct ControlResponse {
     /// The share of a stick's travel that does nothing.
     pub dead_zone: f64,
     /// The power that the rest of its travel is raised to.
@@ -63,13 +63,13 @@ pub struct Feel {
     pub signs: [[f64; 2]; 3],
 }
 
-impl Feel {
+impl ControlResponse {
     pub(super) const SENSITIVITIES: std::ops::RangeInclusive<f64> = 0.01..=100.0;
 }
 
 #[derive(Clone, Debug)]
 pub struct Config {
-    pub feel: Feel,
+    pub feel: ControlResponse,
     /// The σ of the blur that steadies a take; zero for none.
     pub steady_seconds: f64,
     pub keys: Vec<(Chord, Action)>,
@@ -84,32 +84,32 @@ enum Chords {
     Many(Vec<String>),
 }
 
-type Bindings = BTreeMap<Spanned<String>, Chords>;
-type Setting = Option<Spanned<Number>>;
+type BindingTable = BTreeMap<Spanned<String>, Chords>;
+type ConfigField = Option<Spanned<Number>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ConfigFile {
-    dead_zone: Setting,
-    curve: Setting,
-    inertia: Setting,
-    steady: Setting,
+    dead_zone: ConfigField,
+    curve: ConfigField,
+    inertia: ConfigField,
+    steady: ConfigField,
     #[serde(default)]
     invert: Vec<Spanned<String>>,
     #[serde(default)]
     sensitivity: SensitivityTable,
     #[serde(default)]
-    keys: Bindings,
+    keys: BindingTable,
     #[serde(default)]
-    pad: Bindings,
+    pad: BindingTable,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [sensitivity] table")]
 struct SensitivityTable {
-    r#move: Setting,
-    look: Setting,
-    mouse: Setting,
+    r#move: ConfigField,
+    look: ConfigField,
+    mouse: ConfigField,
 }
 
 /// Why a chord names nothing on the keyboard, or on the pad.
@@ -129,7 +129,7 @@ fn fault(chord: &Chord, is_pad: bool) -> Option<String> {
 }
 
 /// The usual bindings, but for the actions and the chords that `table` names. An error has its place.
-fn bind(table: &Bindings, is_pad: bool) -> Result<Vec<(Chord, Action)>, (usize, String)> {
+fn bind(table: &BindingTable, is_pad: bool) -> Result<Vec<(Chord, Action)>, (usize, String)> {
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_by_key(|(name, _)| name.span().start);
     let mut bound: Vec<(Chord, Action, &str)> = Vec::new();
@@ -175,7 +175,7 @@ impl Config {
     pub fn parse(path: &Path, source: &str) -> Result<Self> {
         let refuse = |(at, cause): (usize, String)| Error::input_at(path, text::line_at(source, at), cause);
         let file: ConfigFile = toml::from_str(source).map_err(|error| refusal(path, source, &error))?;
-        let number = |name: &str, setting: &Setting, usual: f64, range: RangeInclusive<f64>| match setting {
+        let number = |name: &str, setting: &ConfigField, usual: f64, range: RangeInclusive<f64>| match setting {
             None => Ok(usual),
             Some(at) if range.contains(&at.get_ref().0) => Ok(at.get_ref().0),
             Some(at) => {
@@ -192,8 +192,9 @@ impl Config {
             signs.as_flattened_mut()
                 [AXES.iter().position(|axis| axis.eq_ignore_ascii_case(name)).ok_or_else(unknown)?] = -1.0;
         }
-        let sensitivity = |name: &str, setting: &Setting| number(name, setting, 1.0, Feel::SENSITIVITIES);
-        let feel = Feel {
+        let sensitivity =
+            |name: &str, setting: &ConfigField| number(name, setting, 1.0, ControlResponse::SENSITIVITIES);
+        let feel = ControlResponse {
             dead_zone: number("dead_zone", &file.dead_zone, 0.15, 0.0..=0.9)?,
             curve: number("curve", &file.curve, 2.0, 0.5..=5.0)?,
             inertia_seconds: number("inertia", &file.inertia, 0.14, 0.0..=5.0)?,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec2;
 
-use super::{Action, Command, Config, Control, Freedom, Push, Transport};
+use super::{Action, Config, Control, Freedom, PlayerCommand, Push, Transport};
 
 /// A control counts as pressed from this far, and as let go below half of it.
 const PRESSED: f64 = 0.5;
@@ -26,7 +26,7 @@ pub enum Mouse {
 
 /// Something that a pad or the keyboard did. Pads and keys are told apart by number.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Signal {
+pub enum InputEvent {
     Plugged {
         pad: usize,
         name: String,
@@ -53,37 +53,37 @@ pub enum Signal {
     FocusLost,
 }
 
-type Values = [f64; Control::NAMES.len()];
+type ControlValues = [f64; Control::NAMES.len()];
 
 #[derive(Default)]
 struct Pad {
     name: String,
-    raw: Values,
+    raw: ControlValues,
     is_down: [bool; Control::NAMES.len()],
     /// Controls that were pressed as part of a chord, and the action that each then took on.
     chorded: BTreeMap<Control, Action>,
 }
 
-pub struct Desk {
+pub struct InputState {
     pub config: Config,
     pads: BTreeMap<usize, Pad>,
     keys: BTreeMap<u64, (Freedom, f64)>,
 }
 
 /// Where a stick is, with y up.
-fn stick(values: &Values, stick: usize) -> DVec2 {
+fn stick(values: &ControlValues, stick: usize) -> DVec2 {
     let [right, left, up, down] = std::array::from_fn(|direction| values[4 * stick + direction]);
     DVec2::new(right - left, up - down)
 }
 
-impl Desk {
+impl InputState {
     pub fn new(config: Config) -> Self {
         Self { config, pads: BTreeMap::new(), keys: BTreeMap::new() }
     }
 
     /// After the dead zone, the curve and any inversion. A stick's dead zone is round, so that a
     /// slow diagonal does not snap to an axis.
-    fn shaped(&self, raw: &Values) -> Values {
+    fn shaped(&self, raw: &ControlValues) -> ControlValues {
         let feel = &self.config.feel;
         let shape = |travel: f64| ((travel - feel.dead_zone) / (1.0 - feel.dead_zone)).clamp(0.0, 1.0).powf(feel.curve);
         let mut values = raw.map(shape);
@@ -111,7 +111,7 @@ impl Desk {
         held.filter_map(|(_, modifier)| with(Some(modifier))).next().or(alone)
     }
 
-    fn move_control(&mut self, id: usize, control: Control, value: f64) -> Vec<Command> {
+    fn move_control(&mut self, id: usize, control: Control, value: f64) -> Vec<PlayerCommand> {
         let mut pad = self.pads.remove(&id).unwrap_or_default();
         pad.raw[control.0] = value;
         let mut commands = Vec::new();
@@ -139,21 +139,23 @@ impl Desk {
     }
 
     /// Takes note of `signal`, and returns what it asks to be done.
-    pub fn hear(&mut self, signal: Signal) -> Vec<Command> {
+    pub fn hear(&mut self, signal: InputEvent) -> Vec<PlayerCommand> {
         match signal {
-            Signal::Plugged { pad, name } => drop(self.pads.insert(pad, Pad { name, ..Pad::default() })),
-            Signal::Unplugged { pad } => drop(self.pads.remove(&pad)),
-            Signal::Moved { pad, control, value } => return self.move_control(pad, control, value),
-            Signal::KeyDown { key, name, modifiers, is_repeat } => match self.on_key(&name, modifiers) {
+            InputEvent::Plugged { pad, name } => drop(self.pads.insert(pad, Pad { name, ..Pad::default() })),
+            InputEvent::Unplugged { pad } => drop(self.pads.remove(&pad)),
+            InputEvent::Moved { pad, control, value } => return self.move_control(pad, control, value),
+            InputEvent::KeyDown { key, name, modifiers, is_repeat } => match self.on_key(&name, modifiers) {
                 Some(Action::Push(freedom, sign)) if !is_repeat => drop(self.keys.insert(key, (freedom, sign))),
-                Some(Action::Do(command @ Command::Transport(Transport::Step(_)))) if !self.keys.contains_key(&key) => {
+                Some(Action::Do(command @ PlayerCommand::Transport(Transport::Step(_))))
+                    if !self.keys.contains_key(&key) =>
+                {
                     return vec![command];
                 }
                 Some(Action::Do(command)) if !is_repeat => return vec![command],
                 _ => {}
             },
-            Signal::KeyUp { key } => drop(self.keys.remove(&key)),
-            Signal::FocusLost => self.keys.clear(),
+            InputEvent::KeyUp { key } => drop(self.keys.remove(&key)),
+            InputEvent::FocusLost => self.keys.clear(),
         }
         Vec::new()
     }

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
-use super::{Feel, Freedom};
+use super::{ControlResponse, Freedom};
 use crate::scene::{Pose, Stance};
 
 /// At full push, in radians a second. Looking slows as the observer zooms in.
@@ -53,7 +53,7 @@ impl Push {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Inertia(Push);
 
-fn lag_seconds(freedom: usize, feel: &Feel) -> f64 {
+fn lag_seconds(freedom: usize, feel: &ControlResponse) -> f64 {
     (feel.inertia_seconds * if freedom <= Freedom::Forward as usize { 1.0 } else { 0.5 }).max(1e-3)
 }
 
@@ -63,12 +63,12 @@ impl Inertia {
     }
 
     /// Gives it the speed that will carry it `by` so much further.
-    pub fn nudge(&mut self, by: Push, feel: &Feel) {
+    pub fn nudge(&mut self, by: Push, feel: &ControlResponse) {
         (0..).zip(&mut self.0.0).for_each(|(freedom, speed)| *speed += by.0[freedom] / lag_seconds(freedom, feel));
     }
 
     /// How far it goes in `seconds`, exactly.
-    pub fn step(&mut self, push: Push, seconds: f64, feel: &Feel) -> Push {
+    pub fn step(&mut self, push: Push, seconds: f64, feel: &ControlResponse) -> Push {
         // A speed that only decays would never end, and the window would never rest.
         const STILL: f64 = 2e-4;
         Push(std::array::from_fn(|freedom| {
@@ -95,7 +95,7 @@ fn turned(rotation: DQuat, radians: DVec3) -> DQuat {
     (DQuat::from_axis_angle(up(rotation), -radians.x) * rotation * own).normalize()
 }
 
-fn turn(by: Push, look_rate: f64, feel: &Feel) -> DVec3 {
+fn turn(by: Push, look_rate: f64, feel: &ControlResponse) -> DVec3 {
     DVec3::new(by[Freedom::LookRight] * look_rate, by[Freedom::LookUp] * look_rate, by[Freedom::RollRight] * ROLL_RATE)
         * feel.looking
 }
@@ -116,7 +116,7 @@ fn zoomed(pose: Pose, by: Push) -> f64 {
 }
 
 /// `speed` is in world units a second.
-pub fn fly(pose: Pose, by: Push, speed: f64, feel: &Feel) -> Pose {
+pub fn fly(pose: Pose, by: Push, speed: f64, feel: &ControlResponse) -> Pose {
     let turn = turn(by, LOOK_RATE * (pose.view_height() / Pose::default().view_height()).min(1.5), feel);
     Pose {
         position: pose.position + shift(by, turned(pose.rotation, turn / 2.0)) * speed,
@@ -126,7 +126,7 @@ pub fn fly(pose: Pose, by: Push, speed: f64, feel: &Feel) -> Pose {
 }
 
 /// Either stick goes round `centre`, and forward goes towards it. The view eases round to face it.
-pub fn orbit(pose: Pose, by: Push, centre: DVec3, seconds: f64, feel: &Feel) -> Pose {
+pub fn orbit(pose: Pose, by: Push, centre: DVec3, seconds: f64, feel: &ControlResponse) -> Pose {
     let round = |moving: Freedom, looking: Freedom| by[moving] * feel.moving + by[looking] * feel.looking;
     let radians =
         DVec2::new(round(Freedom::Right, Freedom::LookRight), round(Freedom::Up, Freedom::LookUp)) * -LOOK_RATE;
@@ -146,7 +146,14 @@ pub fn off_aim(rotation: DQuat, arm: DVec3) -> DVec2 {
 
 /// Moves a plane as the observer, turned by `view`, sees it; turns its face the way that is looked;
 /// and scales it with the zoom.
-pub fn carry(stance: Stance, by: Push, speed: f64, view: DQuat, world_from_parent: DMat3, feel: &Feel) -> Stance {
+pub fn carry(
+    stance: Stance,
+    by: Push,
+    speed: f64,
+    view: DQuat,
+    world_from_parent: DMat3,
+    feel: &ControlResponse,
+) -> Stance {
     let shift = world_from_parent.inverse() * shift(by, view) * speed;
     let grown = stance.size * (GROWTH_RATE * by[Freedom::ZoomIn]).exp();
     Stance {

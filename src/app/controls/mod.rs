@@ -16,9 +16,9 @@ mod flight;
 mod pads;
 mod pilot;
 
-pub use actions::{ACTIONS, Action, Command, Control, Freedom, Transport};
-pub use config::{Chord, Config, Feel};
-pub use desk::{Desk, Modifiers, Mouse, Signal};
+pub use actions::{ACTIONS, Action, Control, Freedom, PlayerCommand, Transport};
+pub use config::{Chord, Config, ControlResponse};
+pub use desk::{InputEvent, InputState, Modifiers, Mouse};
 pub use flight::Push;
 pub use pads::listen;
 pub use pilot::{Mode, Pilot};

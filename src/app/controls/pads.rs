@@ -3,7 +3,7 @@
 use gilrs::ev::filter::{Filter, axis_dpad_to_button};
 use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 
-use super::{Control, Signal};
+use super::{Control, InputEvent};
 
 fn button_name(button: Button) -> Option<&'static str> {
     Some(match button {
@@ -48,10 +48,10 @@ fn moves(event: EventType) -> Vec<(&'static str, f32)> {
     }
 }
 
-fn run(mut gilrs: Gilrs, tell: impl Fn(Signal) -> bool) {
+fn run(mut gilrs: Gilrs, tell: impl Fn(InputEvent) -> bool) {
     // A pad that is there at the start is not announced.
     for (id, pad) in gilrs.gamepads() {
-        tell(Signal::Plugged { pad: id.into(), name: pad.name().into() });
+        tell(InputEvent::Plugged { pad: id.into(), name: pad.name().into() });
     }
     loop {
         let event = gilrs.next_event_blocking(None).filter_ev(&axis_dpad_to_button, &mut gilrs);
@@ -59,11 +59,11 @@ fn run(mut gilrs: Gilrs, tell: impl Fn(Signal) -> bool) {
         gilrs.update(&event);
         let pad = event.id.into();
         let moved = |(name, value): (&str, f32)| {
-            Some(Signal::Moved { pad, control: Control::named(name)?, value: value.into() })
+            Some(InputEvent::Moved { pad, control: Control::named(name)?, value: value.into() })
         };
         let signals = match event.event {
-            EventType::Connected => vec![Signal::Plugged { pad, name: gilrs.gamepad(event.id).name().into() }],
-            EventType::Disconnected => vec![Signal::Unplugged { pad }],
+            EventType::Connected => vec![InputEvent::Plugged { pad, name: gilrs.gamepad(event.id).name().into() }],
+            EventType::Disconnected => vec![InputEvent::Unplugged { pad }],
             event => moves(event).into_iter().filter_map(moved).collect(),
         };
         if !signals.into_iter().all(&tell) {
@@ -74,7 +74,7 @@ fn run(mut gilrs: Gilrs, tell: impl Fn(Signal) -> bool) {
 
 /// Calls `tell` as each signal comes, until it returns false. If pads cannot be read at all,
 /// `give_up` is told why.
-pub fn listen(tell: impl Fn(Signal) -> bool + Send + 'static, give_up: impl FnOnce(String) + Send + 'static) {
+pub fn listen(tell: impl Fn(InputEvent) -> bool + Send + 'static, give_up: impl FnOnce(String) + Send + 'static) {
     // The dead zone is ours, and the thread for rumble would wake twenty times a second.
     let builder = || GilrsBuilder::new().with_default_filters(false).with_force_feedback(false).set_update_state(false);
     std::thread::spawn(move || match builder().build() {

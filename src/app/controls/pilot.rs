@@ -6,10 +6,10 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::flight::{self, Inertia};
-use super::{Feel, Push};
+use super::{ControlResponse, Push};
 use crate::cel::limits;
 use crate::host::Tempo;
-use crate::scene::{Hands, Stance, Stand, Subject};
+use crate::scene::{Overrides, Stance, Stand, Subject};
 
 /// The pilot's own steps a second.
 const RATE: f64 = 480.0;
@@ -31,7 +31,7 @@ pub enum Mode {
 #[derive(Clone)]
 pub struct Pilot {
     stand: Arc<Stand>,
-    feel: Feel,
+    feel: ControlResponse,
     /// World units a second at full push.
     speed: f64,
     now: f64,
@@ -39,7 +39,7 @@ pub struct Pilot {
     /// Whether pushes are ignored until the controls are let go.
     is_deaf: bool,
     inertia: Inertia,
-    hands: Hands,
+    hands: Overrides,
     /// Each subject on its way back to its keys: when it set out, and from where.
     returning: BTreeMap<Subject, (f64, Stance)>,
     /// An orbit's centre at the last step, and whether that step left it at rest.
@@ -62,7 +62,7 @@ fn by_depth(stand: &Stand) -> Vec<usize> {
 }
 
 impl Pilot {
-    pub fn new(stand: Arc<Stand>, feel: Feel, now: f64) -> Self {
+    pub fn new(stand: Arc<Stand>, feel: ControlResponse, now: f64) -> Self {
         // The middle plane is four seconds away.
         let planes = by_depth(&stand);
         let depth =
@@ -76,7 +76,7 @@ impl Pilot {
             push: Push::default(),
             is_deaf: false,
             inertia: Inertia::default(),
-            hands: Hands::default(),
+            hands: Overrides::default(),
             returning: BTreeMap::new(),
             orbit: None,
             mode: Mode::Fly,
@@ -118,7 +118,7 @@ impl Pilot {
     /// Multiplies the speed at which things are moved, within reason, and tells the user what it now is.
     pub fn throttle(&mut self, factor: f64) -> String {
         let moving = self.feel.moving * factor;
-        if Feel::SENSITIVITIES.contains(&moving) {
+        if ControlResponse::SENSITIVITIES.contains(&moving) {
             (self.speed, self.feel.moving) = (self.speed * factor, moving);
         }
         format!("Flying at {}× speed", self.feel.moving)
@@ -171,7 +171,7 @@ impl Pilot {
     }
 
     /// What is in hand at `seconds`. Looking does not change the path.
-    pub fn hands_at(&mut self, seconds: f64, tempo: &Tempo) -> Hands {
+    pub fn hands_at(&mut self, seconds: f64, tempo: &Tempo) -> Overrides {
         self.run_to(seconds, tempo);
         std::mem::take(&mut self.clone().come_to(seconds, tempo).hands)
     }

@@ -3,15 +3,15 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use super::Reel;
+use super::FrameSource;
 use crate::cel::error::Result;
 use crate::cel::screen::{BLOCK_PX, Canvas};
-use crate::display::{Exposure, FrameBuffer, Gpu, Monitor, Pixels, Returning, Scope};
-use crate::scene::{Hands, Look};
+use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, PendingReadback, Pixels, Scope};
+use crate::scene::{Look, Overrides};
 
 /// What a camera's pictures hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Emulsion {
+pub struct PictureFormat {
     /// Linear light, not 8-bit sRGB.
     pub is_linear: bool,
     /// The background is left out.
@@ -19,15 +19,15 @@ pub struct Emulsion {
 }
 
 /// One frame with its bars, top row first.
-pub enum Picture {
+pub enum FilmedFrame {
     /// sRGB, with straight alpha.
     Display(Vec<[u8; 4]>),
     /// Premultiplied.
     Linear(Vec<[f32; 4]>),
 }
 
-impl Picture {
-    fn new(emulsion: Emulsion, [width, height]: [u32; 2]) -> Self {
+impl FilmedFrame {
+    fn new(emulsion: PictureFormat, [width, height]: [u32; 2]) -> Self {
         let count = width as usize * height as usize;
         if emulsion.is_linear {
             Self::Linear(bytemuck::zeroed_vec(count))
@@ -53,44 +53,44 @@ impl Picture {
 }
 
 /// What draws the frames, with the parts that it draws them in.
-enum Eye {
+enum TiledRenderer {
     /// Each has its own afterglow.
     Scopes(Vec<(Scope, Canvas)>),
-    Colour(Box<FrameBuffer>, Vec<Canvas>),
+    Colour(Box<ColourRenderer>, Vec<Canvas>),
 }
 
 /// Parts of frames on their way back. One stays with the adapter while the next is made ready.
-struct Tray {
+struct ReadbackQueue {
     gpu: Gpu,
     /// Each with the frame's number, if it is that frame's last.
-    parts: VecDeque<(Returning, Canvas, Option<u32>)>,
-    picture: Option<Picture>,
+    parts: VecDeque<(PendingReadback, Canvas, Option<u32>)>,
+    picture: Option<FilmedFrame>,
     spare: Option<wgpu::Buffer>,
 }
 
-pub struct Camera {
-    reel: Reel,
-    eye: Eye,
-    tray: Tray,
-    emulsion: Emulsion,
+pub struct FrameCapture {
+    reel: FrameSource,
+    eye: TiledRenderer,
+    tray: ReadbackQueue,
+    emulsion: PictureFormat,
     /// The frame that the afterglow is right for.
     next: Option<u32>,
 }
 
-impl Tray {
+impl ReadbackQueue {
     /// Waits for parts until `left` remain, and hands on each frame that is then whole.
     fn empty(
         &mut self,
         left: usize,
-        blank: impl Fn() -> Picture,
-        mut take: impl FnMut(u32, Picture) -> Result<()>,
+        blank: impl Fn() -> FilmedFrame,
+        mut take: impl FnMut(u32, FilmedFrame) -> Result<()>,
     ) -> Result<()> {
         while self.parts.len() > left
             && let Some((returning, part, finished)) = self.parts.pop_front()
         {
             self.spare = Some(match self.picture.get_or_insert_with(&blank) {
-                Picture::Display(pixels) => returning.finish(&self.gpu, part, pixels),
-                Picture::Linear(pixels) => returning.finish(&self.gpu, part, pixels),
+                FilmedFrame::Display(pixels) => returning.finish(&self.gpu, part, pixels),
+                FilmedFrame::Linear(pixels) => returning.finish(&self.gpu, part, pixels),
             }?);
             finished.and_then(|number| Some(take(number, self.picture.take()?))).transpose()?;
         }
@@ -98,27 +98,27 @@ impl Tray {
     }
 }
 
-impl Camera {
+impl FrameCapture {
     /// A colour frame is drawn in tiles no larger than this, which keeps its layers of light to 128 MiB each.
     const COLOUR_TILE_PX: u32 = 4096;
 
-    pub fn new(gpu: &Gpu, reel: Reel, emulsion: Emulsion) -> Result<Self> {
+    pub fn new(gpu: &Gpu, reel: FrameSource, emulsion: PictureFormat) -> Result<Self> {
         Self::tiled(gpu, reel, emulsion, u32::MAX)
     }
 
     /// With tiles no larger than `most_px`, or than the adapter can draw.
-    pub fn tiled(gpu: &Gpu, reel: Reel, emulsion: Emulsion, most_px: u32) -> Result<Self> {
+    pub fn tiled(gpu: &Gpu, reel: FrameSource, emulsion: PictureFormat, most_px: u32) -> Result<Self> {
         let (viewport, pixels) = (reel.viewport, if emulsion.is_linear { Pixels::Linear } else { Pixels::Rgba8 });
         let eye = match reel.scene().look {
-            Look::Scope => Eye::Scopes(Scope::tiled(gpu, viewport, &reel.scene().tube, pixels, most_px)?),
+            Look::Scope => TiledRenderer::Scopes(Scope::tiled(gpu, viewport, &reel.scene().tube, pixels, most_px)?),
             Look::Colour => {
                 // A blurred plane's layer has a margin as well.
                 let side = (gpu.device.limits().max_texture_dimension_2d / 2).min(Self::COLOUR_TILE_PX).min(most_px);
                 let tiles = Canvas::whole(viewport.size).tiles(side.next_multiple_of(BLOCK_PX)).collect();
-                Eye::Colour(FrameBuffer::new(gpu, viewport, pixels, emulsion.has_alpha).into(), tiles)
+                TiledRenderer::Colour(ColourRenderer::new(gpu, viewport, pixels, emulsion.has_alpha).into(), tiles)
             }
         };
-        let tray = Tray { gpu: gpu.clone(), parts: VecDeque::new(), picture: None, spare: None };
+        let tray = ReadbackQueue { gpu: gpu.clone(), parts: VecDeque::new(), picture: None, spare: None };
         Ok(Self { reel, eye, tray, emulsion, next: None })
     }
 
@@ -128,20 +128,21 @@ impl Camera {
         &mut self,
         frames: RangeInclusive<u32>,
         progress: &mut impl FnMut(u64, u64),
-        mut take: impl FnMut(u32, Picture) -> Result<()>,
+        mut take: impl FnMut(u32, FilmedFrame) -> Result<()>,
     ) -> Result<()> {
         let Self { reel, eye, tray, emulsion, next } = self;
         let (fps, viewport, (first, last)) = (reel.fps, reel.viewport, frames.into_inner());
         let pre_roll = match eye {
-            Eye::Scopes(scopes) => {
+            TiledRenderer::Scopes(scopes) => {
                 first.saturating_sub((scopes[0].0.optics().pre_roll_seconds() * fps).ceil() as u32 + 1)
             }
-            Eye::Colour(..) => first,
+            TiledRenderer::Colour(..) => first,
         };
         let resumed = next.take().filter(|next| (pre_roll..=first).contains(next));
-        let (start, is_lifted) = (resumed.unwrap_or(pre_roll), emulsion.has_alpha && matches!(eye, Eye::Scopes(_)));
-        let (gpu, blank) = (tray.gpu.clone(), || Picture::new(*emulsion, viewport.output));
-        let mut take = |number, mut picture: Picture| {
+        let (start, is_lifted) =
+            (resumed.unwrap_or(pre_roll), emulsion.has_alpha && matches!(eye, TiledRenderer::Scopes(_)));
+        let (gpu, blank) = (tray.gpu.clone(), || FilmedFrame::new(*emulsion, viewport.output));
+        let mut take = |number, mut picture: FilmedFrame| {
             if is_lifted {
                 picture.lift_off_black();
             }
@@ -151,23 +152,23 @@ impl Camera {
             let mut bring_back = |monitor: &dyn Monitor, part: Canvas| {
                 let is_last = part.end() == viewport.size.into();
                 tray.parts.push_back((
-                    Returning::start(&gpu, monitor, tray.spare.take())?,
+                    PendingReadback::start(&gpu, monitor, tray.spare.take())?,
                     part,
                     is_last.then_some(number),
                 ));
                 tray.empty(1, blank, &mut take)
             };
             match eye {
-                Eye::Scopes(scopes) => {
+                TiledRenderer::Scopes(scopes) => {
                     let exposure = Exposure::of_frame(number.into(), fps, resumed.is_none() && number == start);
-                    let planes = frame.place(Hands::OFF, &viewport);
+                    let planes = frame.place(Overrides::OFF, &viewport);
                     for (scope, part) in scopes {
                         scope.draw(&planes, &exposure)?;
                         if number < first { gpu.finish() } else { bring_back(scope, *part) }?;
                     }
                 }
-                Eye::Colour(colour, parts) => {
-                    let instants = frame.tableaux(Hands::OFF, &viewport);
+                TiledRenderer::Colour(colour, parts) => {
+                    let instants = frame.tableaux(Overrides::OFF, &viewport);
                     for &part in &*parts {
                         colour.refit(viewport, part);
                         colour.draw(&instants)?;

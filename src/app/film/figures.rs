@@ -3,14 +3,14 @@
 use glam::Vec2;
 
 /// Lines through points of a box 4 wide and 8 tall, with y down.
-pub type Figure = &'static [(u8, u8)];
+pub type Glyph = &'static [(u8, u8)];
 
 pub const HEIGHT: f32 = 8.0;
 /// From one figure to the next.
 pub const ADVANCE: f32 = 6.5;
 
 #[rustfmt::skip]
-pub const DIGITS: [Figure; 10] = [
+pub const DIGITS: [Glyph; 10] = [
     &[(1, 0), (3, 0), (4, 1), (4, 7), (3, 8), (1, 8), (0, 7), (0, 1), (1, 0)],
     &[(0, 2), (2, 0), (2, 8), (0, 8), (4, 8)],
     &[(0, 1), (1, 0), (3, 0), (4, 1), (4, 3), (0, 7), (0, 8), (4, 8)],
@@ -22,13 +22,13 @@ pub const DIGITS: [Figure; 10] = [
     &[(1, 4), (0, 3), (0, 1), (1, 0), (3, 0), (4, 1), (4, 3), (3, 4), (1, 4), (0, 5), (0, 7), (1, 8), (3, 8), (4, 7), (4, 5), (3, 4)],
     &[(1, 8), (2, 8), (4, 6), (4, 1), (3, 0), (1, 0), (0, 1), (0, 4), (1, 5), (4, 5)],
 ];
-pub const HOLLOW_DIAMOND: Figure = &[(3, 1), (6, 4), (3, 7), (0, 4), (3, 1)];
+pub const HOLLOW_DIAMOND: Glyph = &[(3, 1), (6, 4), (3, 7), (0, 4), (3, 1)];
 #[rustfmt::skip]
-pub const SOLID_DIAMOND: Figure =
+pub const SOLID_DIAMOND: Glyph =
     &[(3, 1), (6, 4), (3, 7), (0, 4), (3, 1), (3, 2), (5, 4), (3, 6), (1, 4), (3, 2), (3, 3), (4, 4), (3, 5), (2, 4), (3, 3), (3, 5)];
 
 /// How much of the pixel at `offset_px` from the figure's corner is inked, at `unit_px` to a unit.
-pub fn coverage(figure: Figure, offset_px: Vec2, unit_px: f32) -> f32 {
+pub fn coverage(figure: Glyph, offset_px: Vec2, unit_px: f32) -> f32 {
     let corner = |(x, y): (u8, u8)| Vec2::new(x.into(), y.into()) * unit_px;
     let distances = figure.windows(2).map(|ends| {
         let (from, along) = (corner(ends[0]), corner(ends[1]) - corner(ends[0]));

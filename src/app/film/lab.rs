@@ -6,10 +6,10 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::target::{Format, Target};
-use super::{Job, Picture};
+use super::target::{Format, OutputFiles};
+use super::{FilmedFrame, Job};
 use crate::cel::error::{Error, Report, Result};
-use crate::formats::ffmpeg::{Codec, Dub, Video};
+use crate::formats::ffmpeg::{Codec, Video, VideoSound};
 use crate::formats::{Movie, apng, exr, file, gif, png};
 use crate::scene::Reader;
 
@@ -19,24 +19,24 @@ const BENCH_BYTES: usize = 256 << 20;
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 /// One frame, before it is encoded.
-pub enum Shot {
-    Picture(Picture),
+pub enum EncoderInput {
+    Picture(FilmedFrame),
     /// An SVG file.
     Lines(String),
 }
 
-type Queue = Mutex<Receiver<(u32, Shot)>>;
+type EncoderQueue = Mutex<Receiver<(u32, EncoderInput)>>;
 
-pub struct Lab<'a> {
+pub struct EncoderPool<'a> {
     pub job: &'a Job,
-    pub target: &'a Target,
+    pub target: &'a OutputFiles,
     pub movie: Movie,
-    pub sound: Option<Dub<'a>>,
+    pub sound: Option<VideoSound<'a>>,
     /// What each still is marked with.
     pub stamp: Option<String>,
 }
 
-impl Lab<'_> {
+impl EncoderPool<'_> {
     fn video(&self, codec: Codec) -> Video<'_> {
         Video { path: &self.job.output, codec, movie: self.movie, sound: self.sound }
     }
@@ -61,7 +61,7 @@ impl Lab<'_> {
     }
 
     /// Runs `film` on this thread, and writes each frame that it hands over, in order if order matters.
-    pub fn develop(&self, film: impl FnOnce(&dyn Fn(u32, Shot) -> Result<()>) -> Result<()>) -> Result<()> {
+    pub fn develop(&self, film: impl FnOnce(&dyn Fn(u32, EncoderInput) -> Result<()>) -> Result<()>) -> Result<()> {
         let (shots, queue) = sync_channel(1);
         let (queue, has_failed) = (Arc::new(Mutex::new(queue)), &AtomicBool::new(false));
         std::thread::scope(|threads| {
@@ -98,7 +98,7 @@ impl Lab<'_> {
     }
 
     /// `None` once the camera has ended or the job is stopped.
-    fn next(&self, queue: &Queue) -> Option<(u32, Shot)> {
+    fn next(&self, queue: &EncoderQueue) -> Option<(u32, EncoderInput)> {
         let queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
             self.job.go_on().ok()?;
@@ -109,10 +109,10 @@ impl Lab<'_> {
         }
     }
 
-    fn write(&self, queue: &Queue) -> Result<()> {
+    fn write(&self, queue: &EncoderQueue) -> Result<()> {
         let (path, movie) = (&self.job.output, &self.movie);
         let pictures = (0..movie.frames).map(|_| match self.next(queue) {
-            Some((_, Shot::Picture(Picture::Display(pixels)))) => Ok(pixels),
+            Some((_, EncoderInput::Picture(FilmedFrame::Display(pixels)))) => Ok(pixels),
             _ => Err(io::Error::other("the film was cut short")),
         });
         match self.target.format {
@@ -127,15 +127,15 @@ impl Lab<'_> {
         }
     }
 
-    fn write_still(&self, number: u32, shot: Shot) -> Result<()> {
+    fn write_still(&self, number: u32, shot: EncoderInput) -> Result<()> {
         let (Movie { size, has_alpha, .. }, stamp) = (self.movie, self.stamp.as_deref());
         file::write_with(&self.target.path(number), |file| {
             match shot {
-                Shot::Picture(Picture::Display(pixels)) => png::write(file, size, pixels, has_alpha, stamp),
-                Shot::Picture(Picture::Linear(pixels)) => {
+                EncoderInput::Picture(FilmedFrame::Display(pixels)) => png::write(file, size, pixels, has_alpha, stamp),
+                EncoderInput::Picture(FilmedFrame::Linear(pixels)) => {
                     file.write_all(&exr::encode(size, &pixels, has_alpha, stamp)?)
                 }
-                Shot::Lines(text) => file.write_all(text.as_bytes()),
+                EncoderInput::Lines(text) => file.write_all(text.as_bytes()),
             }?;
             // A large frame takes a while, and a job that is stopped meanwhile replaces nothing.
             self.job.go_on().map_err(io::Error::other)

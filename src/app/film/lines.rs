@@ -2,15 +2,15 @@
 
 use glam::DVec2;
 
-use crate::cel::screen::{Canvas, Hider};
-use crate::formats::polylines::Piece;
-use crate::scene::{Placed, Viewport};
+use crate::cel::screen::{Canvas, HiddenLineRemover};
+use crate::formats::polylines::OutputLine;
+use crate::scene::{PlacedCel, Viewport};
 
 /// Each stretch of a line that is in view and not hidden, in the output's pixels.
-pub fn visible_pieces(planes: &[Placed], viewport: &Viewport) -> Vec<Piece> {
+pub fn visible_pieces(planes: &[PlacedCel], viewport: &Viewport) -> Vec<OutputLine> {
     let origin = DVec2::from(viewport.origin.map(f64::from));
-    let mut pieces: Vec<Piece> = Vec::new();
-    for placed in Hider::default().hide(planes, viewport.size, Canvas::whole(viewport.size)) {
+    let mut pieces: Vec<OutputLine> = Vec::new();
+    for placed in HiddenLineRemover::default().hide(planes, viewport.size, Canvas::whole(viewport.size)) {
         for line in &placed.cel.lines {
             let (points, opacity) = (placed.cel.points_of(line), line.pen.opacity * placed.intensity.min(1.0) as f32);
             if opacity < 1e-3 || points.is_empty() {
@@ -25,7 +25,7 @@ pub fn visible_pieces(planes: &[Placed], viewport: &Viewport) -> Vec<Piece> {
                 if let Some(([from, to], [cut_start, _])) = clipped {
                     match pieces.last_mut() {
                         Some(piece) if is_joined && !cut_start => piece.points.push(to + origin),
-                        _ => pieces.push(Piece {
+                        _ => pieces.push(OutputLine {
                             points: vec![from + origin, to + origin],
                             opacity,
                             srgb: line.pen.srgb,

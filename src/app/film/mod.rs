@@ -19,17 +19,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::sound;
 use crate::cel::error::{Error, Result};
 use crate::display::Gpu;
-use crate::formats::ffmpeg::Dub;
+use crate::formats::ffmpeg::VideoSound;
 use crate::formats::{Movie, leftovers, polylines};
-use crate::scene::{Hands, Reader, Scene, Sound, Viewport};
-pub use camera::{Camera, Emulsion, Picture};
-use lab::{Lab, Shot};
+use crate::scene::{Overrides, Reader, Scene, Sound, Viewport};
+pub use camera::{FilmedFrame, FrameCapture, PictureFormat};
+use lab::{EncoderInput, EncoderPool};
 pub use lines::visible_pieces;
-pub use reel::Reel;
+pub use reel::FrameSource;
 pub use sheet::{MOST_CELLS, contact_sheet};
-pub use signal::{Rig, legs};
+pub use signal::{SignalDevice, legs};
 use stamp::Stamp;
-use target::{Format, Target, check_within};
+use target::{Format, OutputFiles, check_within};
 
 /// What to film, and where to put it.
 #[derive(Clone, Debug, Default)]
@@ -47,7 +47,7 @@ pub struct Job {
     /// The codes by which a `.gif` may be wrong, to be smaller.
     pub leeway: Option<u8>,
     /// For a `.wav` or an `.ild`.
-    pub rig: Rig,
+    pub rig: SignalDevice,
     /// Once set, from any thread, the job ends with [`stopped`].
     pub stop: Arc<AtomicBool>,
 }
@@ -59,7 +59,7 @@ impl Job {
 
     /// Its frames at `fps`, for an output that is one file however many they are.
     fn frames_of_one_file(&self, scene: &Scene, fps: f64) -> Result<RangeInclusive<u32>> {
-        let length = Reel::length(scene, fps);
+        let length = FrameSource::length(scene, fps);
         let frames = self.frames.clone().unwrap_or(0..=length - 1);
         check_within(&frames, length)?;
         scene.refuse_as_output([self.output.clone()])?;
@@ -67,8 +67,8 @@ impl Job {
         Ok(frames)
     }
 
-    fn target(&self) -> Result<Target> {
-        let target = Target::new(&self.output)?;
+    fn target(&self) -> Result<OutputFiles> {
+        let target = OutputFiles::new(&self.output)?;
         let refuse = |cause| Err(Error::Usage(format!("{}: {cause}", self.output.display())));
         if self.has_alpha && !target.format.can_hold_alpha() {
             return refuse("--alpha needs .png, .exr, .gif, .apng, .webm or .mov");
@@ -90,7 +90,7 @@ pub struct Filmed {
 
 /// What a job that was told to stop ends with.
 pub fn stopped(output: &Path) -> Error {
-    let is_sequence = Target::new(output).is_ok_and(|target| target.is_sequence());
+    let is_sequence = OutputFiles::new(output).is_ok_and(|target| target.is_sequence());
     let state =
         if is_sequence { "the frames so far are whole, and --resume finishes them" } else { "it was not written" };
     Error::output(output, format!("interrupted; {state}"))
@@ -109,14 +109,14 @@ pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, progress: impl 
 }
 
 fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<Filmed> {
-    if job.leeway.is_some() && !Target::new(&job.output).is_ok_and(|target| target.format == Format::Gif) {
+    if job.leeway.is_some() && !OutputFiles::new(&job.output).is_ok_and(|target| target.format == Format::Gif) {
         return Err(Error::Usage(format!("{}: --lossy is for a .gif", job.output.display())));
     }
     if signal::is_wanted(job) {
         return signal::write(&scene, reader, job, progress);
     }
     let (size, fps) = (job.size.unwrap_or(scene.size), job.fps.unwrap_or(scene.fps));
-    let (target, length) = (job.target()?, Reel::length(&scene, fps));
+    let (target, length) = (job.target()?, FrameSource::length(&scene, fps));
     let frames = target.frames(job.frames.clone(), length)?;
     scene.refuse_as_output(
         frames.clone().take(if target.is_sequence() { usize::MAX } else { 1 }).map(|frame| target.path(frame)),
@@ -124,15 +124,15 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     target.clear_leftovers();
     let sound = scene.sound.as_ref().map(|Sound { file, start_frame }| {
         let from_seconds = f64::from(*frames.start()) / fps - start_frame / scene.fps;
-        sound::channels(file).map(|channels| Dub { file, from_seconds, channels })
+        sound::channels(file).map(|channels| VideoSound { file, from_seconds, channels })
     });
     let sound = sound.transpose()?;
     let movie = Movie { size, fps, frames: count(&frames), has_alpha: job.has_alpha };
     let is_stamped = target.is_sequence() && target.format != Format::Svg;
     let stamp = is_stamped.then(|| Stamp::new(&scene, &movie, &reader.versions)).transpose()?;
-    let lab = Lab { job, target: &target, movie, sound, stamp: stamp.as_ref().map(Stamp::to_string) };
+    let lab = EncoderPool { job, target: &target, movie, sound, stamp: stamp.as_ref().map(Stamp::to_string) };
     lab.check(&reader)?;
-    let mut reel = Reel::new(scene.clone(), reader, Viewport::fit(scene.size, size), fps)?;
+    let mut reel = FrameSource::new(scene.clone(), reader, Viewport::fit(scene.size, size), fps)?;
     let runs = match &stamp {
         _ if !job.is_resumed => vec![frames.clone()],
         Some(stamp) => resume::pictures_left(&target, frames.clone(), length, stamp)?,
@@ -148,7 +148,7 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     };
     let written = runs.iter().map(count).sum();
     if written > 0 {
-        let emulsion = Emulsion { is_linear: target.format == Format::Exr, has_alpha: job.has_alpha };
+        let emulsion = PictureFormat { is_linear: target.format == Format::Exr, has_alpha: job.has_alpha };
         lab.develop(|keep| match target.format {
             Format::Svg => film_lines(reel, &runs, keep, &mut progress),
             _ => film_pictures(reel, emulsion, &runs, keep, &mut progress),
@@ -158,40 +158,44 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
 }
 
 /// Hands each frame to `take` as the text of an SVG file.
-fn lines(reel: &mut Reel, frames: RangeInclusive<u32>, mut take: impl FnMut(u32, String) -> Result<()>) -> Result<()> {
+fn lines(
+    reel: &mut FrameSource,
+    frames: RangeInclusive<u32>,
+    mut take: impl FnMut(u32, String) -> Result<()>,
+) -> Result<()> {
     let viewport = reel.viewport;
     reel.run(frames, |number, frame| {
-        let pieces = visible_pieces(&frame.place(Hands::OFF, &viewport), &viewport);
+        let pieces = visible_pieces(&frame.place(Overrides::OFF, &viewport), &viewport);
         take(number, polylines::encode(viewport.output, &pieces))
     })
 }
 
 fn film_lines(
-    mut reel: Reel,
+    mut reel: FrameSource,
     runs: &[RangeInclusive<u32>],
-    keep: &dyn Fn(u32, Shot) -> Result<()>,
+    keep: &dyn Fn(u32, EncoderInput) -> Result<()>,
     progress: &mut impl FnMut(u64, u64),
 ) -> Result<()> {
     let (mut done, total) = (0, runs.iter().map(count).map(u64::from).sum());
     runs.iter().try_for_each(|run| {
         lines(&mut reel, run.clone(), |number, text| {
             done += 1;
-            keep(number, Shot::Lines(text)).map(|()| progress(done, total))
+            keep(number, EncoderInput::Lines(text)).map(|()| progress(done, total))
         })
     })
 }
 
 fn film_pictures(
-    mut reel: Reel,
-    emulsion: Emulsion,
+    mut reel: FrameSource,
+    emulsion: PictureFormat,
     runs: &[RangeInclusive<u32>],
-    keep: &dyn Fn(u32, Shot) -> Result<()>,
+    keep: &dyn Fn(u32, EncoderInput) -> Result<()>,
     progress: &mut impl FnMut(u64, u64),
 ) -> Result<()> {
     // Art that cannot be read is reported first, and at once, even where there is no adapter.
     reel.run(*runs[0].start()..=*runs[0].start(), |_, _| Ok(()))?;
     let gpu = Gpu::headless()?;
-    let mut camera = Camera::new(&gpu, reel, emulsion)?;
+    let mut camera = FrameCapture::new(&gpu, reel, emulsion)?;
     let (mut behind, mut ahead) = (0, runs.iter().map(count).map(u64::from).sum::<u64>());
     for run in runs {
         // A run's steps include its pre-roll, which only the camera knows.
@@ -201,7 +205,7 @@ fn film_pictures(
             steps = total;
             progress(behind + done, behind + total + ahead);
         };
-        camera.run(run.clone(), &mut progress, |number, picture| keep(number, Shot::Picture(picture)))?;
+        camera.run(run.clone(), &mut progress, |number, picture| keep(number, EncoderInput::Picture(picture)))?;
         behind += steps;
     }
     Ok(())

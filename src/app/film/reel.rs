@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::cel::error::Result;
-use crate::host::{Disk, Files, Filter, Frame, Patience, Playback, Request, Runtime, Setup};
-use crate::scene::{Art, Hands, Reader, Scene, Viewport};
+use crate::host::{Disk, Filter, Frame, Playback, RealDisk, Request, Runtime, Setup, WaitPolicy};
+use crate::scene::{Art, Overrides, Reader, Scene, Viewport};
 
 /// A scene's frames at some rate, as cels.
-pub struct Reel {
+pub struct FrameSource {
     playback: Playback,
     runtime: Runtime,
     pub viewport: Viewport,
@@ -19,7 +19,7 @@ pub struct Reel {
     pinned: Option<(Arc<Reader>, Vec<PathBuf>)>,
 }
 
-impl Reel {
+impl FrameSource {
     /// The frames that last as long as the scene does, at `fps`.
     pub fn length(scene: &Scene, fps: f64) -> u32 {
         (f64::from(scene.frames) * fps / scene.fps - 1e-6).ceil().max(1.0) as u32
@@ -30,7 +30,7 @@ impl Reel {
         scene.files().for_each(|file| reader.versions.note(file));
         let signals = scene.art.iter().filter(|art| art.signal().is_some()).flat_map(Art::files);
         let streamed = signals.chain(scene.sound.iter().map(|sound| &*sound.file)).map(PathBuf::from).collect();
-        let reel = Self::on(scene, Files(reader.clone()), Setup::default(), viewport, fps)?;
+        let reel = Self::on(scene, RealDisk(reader.clone()), Setup::default(), viewport, fps)?;
         Ok(Self { pinned: Some((reader, streamed)), ..reel })
     }
 
@@ -58,8 +58,8 @@ impl Reel {
             filter,
             frame: f64::from(number % length) * film_frames_each,
             viewport,
-            hands: Hands::default(),
-            patience: Patience::Full,
+            hands: Overrides::default(),
+            patience: WaitPolicy::Full,
         };
         let mut requests = frames.clone().map(request);
         for request in requests.by_ref().take(Playback::FRAMES_AHEAD - 1) {

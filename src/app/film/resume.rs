@@ -9,7 +9,7 @@ use std::fs::File;
 use std::ops::RangeInclusive;
 
 use super::stamp::Stamp;
-use super::target::{Format, Target};
+use super::target::{Format, OutputFiles};
 use crate::cel::error::{Error, Result};
 use crate::formats::{exr, png};
 
@@ -18,7 +18,7 @@ const NEIGHBOURS: u32 = 86_400;
 
 type Runs = Vec<RangeInclusive<u32>>;
 
-fn refuse(target: &Target, frame: u32, cause: &str) -> Error {
+fn refuse(target: &OutputFiles, frame: u32, cause: &str) -> Error {
     Error::output(&target.path(frame), format!("cannot resume: {cause}; leave out --resume to start again"))
 }
 
@@ -36,7 +36,7 @@ fn runs_left(frames: RangeInclusive<u32>, mut is_done: impl FnMut(u32) -> Result
 }
 
 /// For PNG and EXR, in a film of `length`. A file that is cut off counts as missing.
-pub fn pictures_left(target: &Target, frames: RangeInclusive<u32>, length: u32, stamp: &Stamp) -> Result<Runs> {
+pub fn pictures_left(target: &OutputFiles, frames: RangeInclusive<u32>, length: u32, stamp: &Stamp) -> Result<Runs> {
     let mark = |frame| {
         let file = File::open(Some(target.path(frame)).filter(|path| path.is_file())?).ok()?;
         if target.format == Format::Exr { exr::stamp(file) } else { png::stamp(file) }
@@ -59,7 +59,7 @@ pub fn pictures_left(target: &Target, frames: RangeInclusive<u32>, length: u32, 
 
 /// For SVG, whose fixed shape has no room for a stamp: each frame that is there is compared with `draw`'s.
 pub fn lines_left(
-    target: &Target,
+    target: &OutputFiles,
     frames: RangeInclusive<u32>,
     mut draw: impl FnMut(u32) -> Result<String>,
 ) -> Result<Runs> {

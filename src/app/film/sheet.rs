@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::figures::{self, Figure};
-use super::target::{Format, Target};
-use super::{Job, Reel};
+use super::figures::{self, Glyph};
+use super::target::{Format, OutputFiles};
+use super::{FrameSource, Job};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::motion::Timing;
@@ -32,15 +32,16 @@ pub fn contact_sheet(
     count: u32,
     mut progress: impl FnMut(u64, u64),
 ) -> Result<u32> {
-    let is_one_png = Target::new(&job.output).is_ok_and(|target| target.format == Format::Png && !target.is_sequence());
+    let is_one_png =
+        OutputFiles::new(&job.output).is_ok_and(|target| target.format == Format::Png && !target.is_sequence());
     if !is_one_png {
         return Err(Error::Usage(format!("{}: a contact sheet is one .png file", job.output.display())));
     }
     let fps = job.fps.unwrap_or(scene.fps);
     let frames = evenly_spaced(job.frames_of_one_file(&scene, fps)?, count);
-    let mut sheet = Sheet::new(frames.len() as u32, scene.size, job.size)?;
+    let mut sheet = ContactSheet::new(frames.len() as u32, scene.size, job.size)?;
     let viewport = Viewport::fit(scene.size, sheet.cell);
-    let mut reel = Reel::new(scene.clone(), reader, viewport, fps)?;
+    let mut reel = FrameSource::new(scene.clone(), reader, viewport, fps)?;
     // Art that cannot be read is reported first, and at once, even where there is no adapter.
     reel.run(frames[0]..=frames[0], |_, _| Ok(()))?;
     let gpu = Gpu::headless()?;
@@ -88,7 +89,7 @@ fn key_on(scene: &Scene, frame: f64) -> Option<KeyKind> {
 }
 
 /// A grid of cells, each above its label. Lengths are in pixels.
-struct Sheet {
+struct ContactSheet {
     columns: u32,
     cell: [u32; 2],
     gutter: u32,
@@ -96,7 +97,7 @@ struct Sheet {
     pixels: Vec<[u8; 4]>,
 }
 
-impl Sheet {
+impl ContactSheet {
     /// A label is this many gutters tall.
     const LABEL_GUTTERS: u32 = 3;
 
@@ -141,7 +142,7 @@ impl Sheet {
     }
 
     /// Writes in the strip under a cell, cut off at the cell's width.
-    fn write(&mut self, [left, top]: [u32; 2], label: &[Figure], ink: [u8; 4]) {
+    fn write(&mut self, [left, top]: [u32; 2], label: &[Glyph], ink: [u8; 4]) {
         let gutter = self.gutter as f32;
         let (unit_px, margin) = (1.4 * gutter / figures::HEIGHT, Vec2::new(0.3, 0.7) * gutter);
         let advance_px = figures::ADVANCE * unit_px;
@@ -149,7 +150,7 @@ impl Sheet {
         for y in 0..Self::LABEL_GUTTERS * self.gutter {
             for (x, pixel) in self.row(left, top + y, width).iter_mut().enumerate() {
                 let at = Vec2::new(x as f32, y as f32) + 0.5 - margin;
-                let inked = |(place, figure): (usize, &Figure)| {
+                let inked = |(place, figure): (usize, &Glyph)| {
                     figures::coverage(figure, at - Vec2::X * place as f32 * advance_px, unit_px)
                 };
                 let cover = label.iter().enumerate().map(inked).fold(0.0, f32::max);

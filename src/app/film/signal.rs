@@ -7,22 +7,22 @@ use std::sync::Arc;
 use glam::{DVec2, Vec2};
 
 use super::target::is_numbered;
-use super::{Filmed, Job, Reel, count, visible_pieces};
-use crate::animate::signal::{Deflector, Leg, Modulation, Scan, Scanner};
+use super::{Filmed, FrameSource, Job, count, visible_pieces};
+use crate::animate::signal::{Deflector, LitLine, Modulation, Scan, Scanner};
 use crate::cel::colour::beam_colour;
 use crate::cel::error::{Error, Report, Result};
 use crate::formats::file::{self, Pending};
-use crate::formats::polylines::Piece;
+use crate::formats::polylines::OutputLine;
 use crate::formats::{ilda, wav};
 use crate::host::Frame;
-use crate::scene::{Hands, Knobs, Look, Reader, Scene, Viewport};
+use crate::scene::{Look, Overrides, Reader, Scene, SignalSettings, Viewport};
 
 /// Curves are flattened, and lines hidden, for a picture whose longer side is at least this.
 const LEAST_SIDE_PX: u32 = 1500;
 
 /// The device that a signal is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Rig {
+pub struct SignalDevice {
     /// Samples of sound a second.
     pub rate: Option<u32>,
     /// Points a second. Sound that has them is for a laser, and not for a scope.
@@ -33,7 +33,7 @@ pub struct Rig {
     pub is_indexed: bool,
 }
 
-impl Rig {
+impl SignalDevice {
     const USUAL_RATE: u32 = 96_000;
 
     pub fn for_sound(&self, rate: f64) -> Scanner {
@@ -54,12 +54,12 @@ impl Rig {
 }
 
 /// The lines in view, with the frame's longer side as full scale. Those that are all but faded out are left out.
-pub fn legs(frame: &Frame, hands: &Hands, viewport: &Viewport) -> Vec<Leg> {
+pub fn legs(frame: &Frame, hands: &Overrides, viewport: &Viewport) -> Vec<LitLine> {
     // As a share of the brightest line's opacity.
     const FAINTEST: f32 = 0.015;
     let [origin, size] = [viewport.origin, viewport.size].map(|pair| DVec2::from(pair.map(f64::from)));
     let scaled = |at: &DVec2| ((2.0 * (at - origin) - size) / size.max_element()).as_vec2() * Vec2::new(1.0, -1.0);
-    let leg = |piece: &Piece| Leg {
+    let leg = |piece: &OutputLine| LitLine {
         points: piece.points.iter().map(scaled).collect(),
         srgb: beam_colour(piece.srgb) * piece.opacity.min(1.0),
     };
@@ -76,7 +76,7 @@ pub fn is_wanted(job: &Job) -> bool {
 fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
     let frames = job.frames_of_one_file(scene, fps)?;
     let refuse = |cause: &str| Err(Error::Usage(format!("{}: {cause}", job.output.display())));
-    let bytes = f64::from(count(&frames)) / fps * f64::from(job.rig.rate.unwrap_or(Rig::USUAL_RATE)) * 6.0;
+    let bytes = f64::from(count(&frames)) / fps * f64::from(job.rig.rate.unwrap_or(SignalDevice::USUAL_RATE)) * 6.0;
     match ilda::is_ilda(&job.output) {
         _ if job.has_alpha || job.is_resumed || is_numbered(&job.output) => {
             refuse("a signal is one file, with no alpha and no --resume")
@@ -84,7 +84,7 @@ fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
         true if count(&frames) as usize > ilda::MOST => {
             refuse("an ILDA file holds 65535 frames; choose fewer with --frames")
         }
-        true if job.rig.pps.unwrap_or(Knobs::USUAL_PPS) / fps >= ilda::MOST as f64 => {
+        true if job.rig.pps.unwrap_or(SignalSettings::USUAL_PPS) / fps >= ilda::MOST as f64 => {
             refuse("an ILDA frame holds 65535 points; lower --pps or raise --fps")
         }
         false if bytes > wav::MOST_BYTES as f64 => {
@@ -99,11 +99,12 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
     let (frames, is_laser) = (frames(scene, job, fps)?, ilda::is_ilda(path));
     let size = scene.size.map(|side| side * LEAST_SIDE_PX.div_ceil(scene.size[0].max(scene.size[1])));
     let (viewport, shape) = (Viewport::fit(size, size), f64::from(size[0]) / f64::from(size[1]));
-    let mut reel = Reel::new(Scene { look: Look::Scope, ..scene.clone() }.into(), reader.clone(), viewport, fps)?;
-    let (rate, channels) = (rig.rate.unwrap_or(Rig::USUAL_RATE), 2 + u16::from(rig.has_blanking));
+    let mut reel =
+        FrameSource::new(Scene { look: Look::Scope, ..scene.clone() }.into(), reader.clone(), viewport, fps)?;
+    let (rate, channels) = (rig.rate.unwrap_or(SignalDevice::USUAL_RATE), 2 + u16::from(rig.has_blanking));
     let modulation = if rig.is_indexed { Modulation::OnOff } else { Modulation::Level };
     let mut scanner = match is_laser {
-        true => Scanner::new(Deflector::Mirrors, rig.pps.unwrap_or(Knobs::USUAL_PPS), modulation),
+        true => Scanner::new(Deflector::Mirrors, rig.pps.unwrap_or(SignalSettings::USUAL_PPS), modulation),
         false => rig.for_sound(rate.into()),
     };
     scanner.fit(size);
@@ -130,12 +131,12 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
         if !is_laser && due == 0 {
             return Ok(());
         }
-        let scan = scanner.scan(&legs(&frame, Hands::OFF, &viewport), wanted as usize);
+        let scan = scanner.scan(&legs(&frame, Overrides::OFF, &viewport), wanted as usize);
         let (needed, room) = (scan.spots.len(), (pps / fps).ceil() as usize);
         let outcome = if is_laser { "a laser will play it slowly" } else { "it runs over into the next" };
         let (is_slow, slow) =
             (needed > room + 1, || format!("the picture needs {needed} points and has time for {room}, so {outcome}"));
-        if let Some(cause) = Rig::flicker(&scan, pps).or_else(|| is_slow.then(slow)) {
+        if let Some(cause) = SignalDevice::flicker(&scan, pps).or_else(|| is_slow.then(slow)) {
             slowest = slowest.take().max(Some((scan.spots.len(), format!("in frame {number}, {cause}"))));
         }
         if is_laser && scan.spots.len() > ilda::MOST {

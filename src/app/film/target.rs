@@ -29,7 +29,7 @@ impl Format {
     }
 }
 
-pub struct Target {
+pub struct OutputFiles {
     path: PathBuf,
     /// For a sequence: the text before the number, its least digits, and the text after it.
     pattern: Option<(String, usize, String)>,
@@ -59,7 +59,7 @@ pub fn check_within(frames: &RangeInclusive<u32>, length: u32) -> Result<()> {
     Ok(())
 }
 
-impl Target {
+impl OutputFiles {
     pub fn new(path: &Path) -> Result<Self> {
         let format = match file::extension(path).as_str() {
             "png" => Format::Png,

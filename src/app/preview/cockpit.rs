@@ -4,20 +4,20 @@ use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::keys::Heard;
-use super::{News, Tell};
-use crate::app::controls::{self, Command, Config, Desk, Mode, Pilot, Signal};
+use super::keys::KeyInput;
+use super::{EventSender, PreviewEvent};
+use crate::app::controls::{self, Config, InputEvent, InputState, Mode, Pilot, PlayerCommand};
 use crate::app::take::Recorder;
-use crate::app::window::View;
+use crate::app::window::WindowContent;
 use crate::host::{Frame, Tempo};
-use crate::scene::{Hands, Look, Placed, Stand, Viewport, brackets, outside};
+use crate::scene::{Look, Overrides, PlacedCel, Stand, Viewport, brackets, outside};
 
 /// How long a plane is marked after it is chosen.
 const MARKED_FOR: Duration = Duration::from_millis(2500);
 
 /// How the stand is shown from outside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Outside {
+pub enum StandView {
     #[default]
     Hidden,
     Inset,
@@ -26,34 +26,34 @@ pub enum Outside {
 
 /// All that is drawn by the beam but for the film's own frame.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sight {
-    pub hands: Hands,
-    outside: Outside,
+pub struct BeamOverlay {
+    pub hands: Overrides,
+    outside: StandView,
     chosen: Option<usize>,
     is_marked: bool,
 }
 
-impl Sight {
-    fn stand(&self, frame: &Frame, viewport: &Viewport) -> Vec<Placed> {
+impl BeamOverlay {
+    fn stand(&self, frame: &Frame, viewport: &Viewport) -> Vec<PlacedCel> {
         outside(&frame.stand, &frame.cels, frame.request.frame, &self.hands, self.chosen.unwrap_or_default(), viewport)
     }
 
     /// The stand from outside is always on the scope.
-    pub fn view(&self, frame: &Frame, viewport: &Viewport) -> View {
+    pub fn view(&self, frame: &Frame, viewport: &Viewport) -> WindowContent {
         match frame.request.look {
-            _ if self.outside == Outside::Full => View::Lines(self.stand(frame, viewport)),
-            Look::Scope => View::Lines(self.marked(frame.place(&self.hands, viewport), frame, viewport)),
+            _ if self.outside == StandView::Full => WindowContent::Lines(self.stand(frame, viewport)),
+            Look::Scope => WindowContent::Lines(self.marked(frame.place(&self.hands, viewport), frame, viewport)),
             Look::Colour => {
                 let mut instants = frame.tableaux(&self.hands, viewport);
-                instants.truncate(if self.hands == *Hands::OFF && !self.is_marked { usize::MAX } else { 1 });
+                instants.truncate(if self.hands == *Overrides::OFF && !self.is_marked { usize::MAX } else { 1 });
                 instants[0].planes = self.marked(std::mem::take(&mut instants[0].planes), frame, viewport);
-                View::Colour(instants)
+                WindowContent::Colour(instants)
             }
         }
     }
 
     /// With the chosen plane picked out.
-    fn marked(&self, mut placed: Vec<Placed>, frame: &Frame, viewport: &Viewport) -> Vec<Placed> {
+    fn marked(&self, mut placed: Vec<PlacedCel>, frame: &Frame, viewport: &Viewport) -> Vec<PlacedCel> {
         if let Some(chosen) = self.chosen.filter(|_| self.is_marked) {
             for (placed, (plane, _)) in placed.iter_mut().zip(&frame.cels) {
                 placed.intensity *= if *plane == chosen { 1.5 } else { 0.45 };
@@ -66,21 +66,21 @@ impl Sight {
                 &self.hands,
                 viewport,
             );
-            placed.push(Placed { intensity: 2.0, projection: mark.projection, ..Placed::flat(mark.cel) });
+            placed.push(PlacedCel { intensity: 2.0, projection: mark.projection, ..PlacedCel::flat(mark.cel) });
         }
         placed
     }
 
     /// The smaller picture in the corner of `viewport`, if there is one.
-    pub fn inset(&self, frame: &Frame, viewport: &Viewport) -> Option<(Viewport, Vec<Placed>)> {
+    pub fn inset(&self, frame: &Frame, viewport: &Viewport) -> Option<(Viewport, Vec<PlacedCel>)> {
         let size = viewport.size.map(|side| side * 3 / 8);
-        let inset = (self.outside == Outside::Inset && !size.contains(&0)).then(|| Viewport::fit(size, size))?;
+        let inset = (self.outside == StandView::Inset && !size.contains(&0)).then(|| Viewport::fit(size, size))?;
         Some((inset, self.stand(frame, &inset)))
     }
 }
 
-pub struct Cockpit {
-    pub desk: Desk,
+pub struct FlightControls {
+    pub desk: InputState,
     /// There is one from the first frame on.
     pub pilot: Option<Pilot>,
     /// The pilot to go back to, when the next scene is taken up.
@@ -89,10 +89,10 @@ pub struct Cockpit {
     epoch: Instant,
     /// When the first frame was ready to show a push.
     ready: Instant,
-    from_pads: mpsc::Receiver<(Instant, Signal)>,
+    from_pads: mpsc::Receiver<(Instant, InputEvent)>,
     /// Heard, and not yet acted on.
-    queue: VecDeque<(Instant, Heard)>,
-    outside: Outside,
+    queue: VecDeque<(Instant, KeyInput)>,
+    outside: StandView,
     pub marked_until: Option<Instant>,
     /// When the oldest push came that no frame has shown yet.
     pub unshown: Option<Instant>,
@@ -102,13 +102,13 @@ pub struct Cockpit {
     pub remark: Option<String>,
 }
 
-impl Cockpit {
-    pub fn new(config: Config, epoch: Instant, tell: Tell) -> Self {
+impl FlightControls {
+    pub fn new(config: Config, epoch: Instant, tell: EventSender) -> Self {
         let ((sender, from_pads), on_failure) = (mpsc::channel(), tell.clone());
-        let pass_on = move |signal| sender.send((Instant::now(), signal)).map(|()| tell(News::Ready)).is_ok();
-        controls::listen(pass_on, move |cause| on_failure(News::NoPads(cause)));
+        let pass_on = move |signal| sender.send((Instant::now(), signal)).map(|()| tell(PreviewEvent::Ready)).is_ok();
+        controls::listen(pass_on, move |cause| on_failure(PreviewEvent::NoPads(cause)));
         Self {
-            desk: Desk::new(config),
+            desk: InputState::new(config),
             pilot: None,
             resumed: None,
             recorder: None,
@@ -116,7 +116,7 @@ impl Cockpit {
             ready: epoch,
             from_pads,
             queue: VecDeque::new(),
-            outside: Outside::default(),
+            outside: StandView::default(),
             marked_until: None,
             unshown: None,
             has_heard: false,
@@ -143,7 +143,7 @@ impl Cockpit {
         }
     }
 
-    pub fn hear(&mut self, heard: Heard) {
+    pub fn hear(&mut self, heard: KeyInput) {
         self.queue.push_back((Instant::now(), heard));
     }
 
@@ -160,9 +160,9 @@ impl Cockpit {
 
     /// Acts on all that has been heard, each at its own time, as far as the next command that is not
     /// the pilot's. With none left, it has flown up to the present.
-    pub fn catch_up(&mut self, tempo: &Tempo) -> Vec<Command> {
+    pub fn catch_up(&mut self, tempo: &Tempo) -> Vec<PlayerCommand> {
         let now = Instant::now();
-        self.queue.extend(self.from_pads.try_iter().map(|(at, signal)| (at, Heard::Signal(signal))));
+        self.queue.extend(self.from_pads.try_iter().map(|(at, signal)| (at, KeyInput::Signal(signal))));
         self.queue.make_contiguous().sort_by_key(|(at, _)| *at);
         while let Some((at, heard)) = self.queue.pop_front_if(|_| self.pilot.is_some()) {
             self.run_to(at, tempo);
@@ -175,20 +175,20 @@ impl Cockpit {
         Vec::new()
     }
 
-    fn act(&mut self, at: Instant, heard: Heard, tempo: &Tempo) -> Vec<Command> {
+    fn act(&mut self, at: Instant, heard: KeyInput, tempo: &Tempo) -> Vec<PlayerCommand> {
         let (seconds, before, Some(pilot)) = (self.seconds(at), self.desk.push(), &mut self.pilot) else {
             return Vec::new();
         };
         pilot.come_to(seconds, tempo);
         self.has_heard = true;
-        let is_nudge = matches!(heard, Heard::Mouse(_));
+        let is_nudge = matches!(heard, KeyInput::Mouse(_));
         let mut commands = Vec::new();
         match heard {
-            Heard::Mouse(mouse) => pilot.nudge(self.desk.nudge(mouse)),
-            Heard::Signal(signal) => {
+            KeyInput::Mouse(mouse) => pilot.nudge(self.desk.nudge(mouse)),
+            KeyInput::Signal(signal) => {
                 match &signal {
-                    Signal::Plugged { name, .. } => self.remark = Some(format!("{name} is ready")),
-                    Signal::Unplugged { .. } => self.remark = Some("The pad was unplugged".into()),
+                    InputEvent::Plugged { name, .. } => self.remark = Some(format!("{name} is ready")),
+                    InputEvent::Unplugged { .. } => self.remark = Some("The pad was unplugged".into()),
                     _ => {}
                 }
                 commands = self.desk.hear(signal);
@@ -200,21 +200,21 @@ impl Cockpit {
         }
         for command in &commands {
             match *command {
-                Command::HandBack => pilot.hand_back(),
-                Command::Throttle(factor) => self.remark = Some(pilot.throttle(factor)),
-                Command::Orbit => pilot.toggle(Mode::Orbit),
-                Command::MovePlane => pilot.toggle(Mode::Plane),
-                Command::Choose(by) => pilot.choose(by),
-                Command::Stand => {
+                PlayerCommand::HandBack => pilot.hand_back(),
+                PlayerCommand::Throttle(factor) => self.remark = Some(pilot.throttle(factor)),
+                PlayerCommand::Orbit => pilot.toggle(Mode::Orbit),
+                PlayerCommand::MovePlane => pilot.toggle(Mode::Plane),
+                PlayerCommand::Choose(by) => pilot.choose(by),
+                PlayerCommand::Stand => {
                     self.outside = match self.outside {
-                        Outside::Hidden => Outside::Inset,
-                        Outside::Inset => Outside::Full,
-                        Outside::Full => Outside::Hidden,
+                        StandView::Hidden => StandView::Inset,
+                        StandView::Inset => StandView::Full,
+                        StandView::Full => StandView::Hidden,
                     }
                 }
                 _ => {}
             }
-            if matches!(command, Command::Choose(_) | Command::Orbit) {
+            if matches!(command, PlayerCommand::Choose(_) | PlayerCommand::Orbit) {
                 self.marked_until = Some(Instant::now() + MARKED_FOR);
             }
         }
@@ -227,13 +227,13 @@ impl Cockpit {
     }
 
     /// What is to be seen now.
-    pub fn sight(&mut self, tempo: &Tempo) -> Sight {
+    pub fn sight(&mut self, tempo: &Tempo) -> BeamOverlay {
         let now = Instant::now();
         self.run_to(now, tempo);
         self.marked_until.take_if(|until| *until <= now);
-        let (seconds, Some(pilot)) = (self.seconds(now), &mut self.pilot) else { return Sight::default() };
+        let (seconds, Some(pilot)) = (self.seconds(now), &mut self.pilot) else { return BeamOverlay::default() };
         let is_marked = self.marked_until.is_some() || pilot.mode() == Mode::Plane;
-        let chosen = pilot.chosen().filter(|_| is_marked || self.outside != Outside::Hidden);
-        Sight { hands: pilot.hands_at(seconds, tempo), outside: self.outside, chosen, is_marked }
+        let chosen = pilot.chosen().filter(|_| is_marked || self.outside != StandView::Hidden);
+        BeamOverlay { hands: pilot.hands_at(seconds, tempo), outside: self.outside, chosen, is_marked }
     }
 }

@@ -2,9 +2,9 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
 
-use super::cockpit::Cockpit;
+use super::cockpit::FlightControls;
 use super::overlay::{ACCENT, CARD, CARD_EDGE, DIM, Status, TEXT};
-use crate::app::controls::{Action, Command, Freedom, Mode};
+use crate::app::controls::{Action, Freedom, Mode, PlayerCommand};
 use crate::scene::Subject;
 
 const RECORDING: Color32 = Color32::from_rgb(255, 85, 75);
@@ -12,7 +12,7 @@ pub const SIZE: egui::Vec2 = vec2(330.0, 58.0);
 const STICK_RADIUS: f32 = 19.0;
 
 /// What to press for `command`: on the pad if there is one.
-fn control_for(cockpit: &Cockpit, command: Command) -> String {
+fn control_for(cockpit: &FlightControls, command: PlayerCommand) -> String {
     let [key, pad] = cockpit.desk.config.chords(Action::Do(command));
     let chord = pad.filter(|_| cockpit.desk.pad_names().next().is_some()).or(key);
     chord.map_or("(unbound)".into(), |chord| chord.to_string().to_uppercase())
@@ -59,7 +59,7 @@ pub fn instruments(painter: &Painter, corner: Pos2, status: &Status) {
         Mode::Fly => "On the scene's keys".into(),
     };
     let mut notes = Vec::from_iter(
-        status.hands.subjects().next().map(|_| format!("{} hands back", control_for(cockpit, Command::HandBack))),
+        status.hands.subjects().next().map(|_| format!("{} hands back", control_for(cockpit, PlayerCommand::HandBack))),
     );
     notes.extend(status.latency_ms.map(|ms| format!("input {ms:.0} ms")));
     if notes.is_empty() {
@@ -93,12 +93,16 @@ pub fn take(painter: &Painter, corner: Pos2, status: &Status) {
                 .map(|speed| format!(" at {speed}×"))
                 .unwrap_or_default();
             (
-                format!("{} · {steered}{seconds:.1} s{speed} · {} stops", name.display(), control(Command::Record)),
+                format!(
+                    "{} · {steered}{seconds:.1} s{speed} · {} stops",
+                    name.display(),
+                    control(PlayerCommand::Record)
+                ),
                 RECORDING,
             )
         }
         (None, Some(saved)) => {
-            let (keep, discard) = (control(Command::Keep), control(Command::Discard));
+            let (keep, discard) = (control(PlayerCommand::Keep), control(PlayerCommand::Discard));
             (format!("Replaying {} keys · {keep} keeps · {discard} throws away", saved.keys), ACCENT)
         }
         (None, None) => return,

@@ -6,15 +6,15 @@ use glam::DVec2;
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key, PhysicalKey};
 
-use crate::app::controls::{Modifiers, Mouse, Signal};
+use crate::app::controls::{InputEvent, Modifiers, Mouse};
 
 /// A click may wander this far and still not be a drag.
 const SLOP_PX: f64 = 3.0;
 /// A touchpad scrolls in pixels, and this many count as a click of a wheel.
 const PIXELS_PER_CLICK: f64 = 40.0;
 
-pub enum Heard {
-    Signal(Signal),
+pub enum KeyInput {
+    Signal(InputEvent),
     Mouse(Mouse),
 }
 
@@ -47,7 +47,7 @@ fn name(event: &KeyEvent) -> Option<String> {
 
 impl Keys {
     /// A drag can start only where the pointer `is_on_picture`.
-    pub fn hear(&mut self, event: &WindowEvent, height_px: f64, is_on_picture: bool) -> Option<Heard> {
+    pub fn hear(&mut self, event: &WindowEvent, height_px: f64, is_on_picture: bool) -> Option<KeyInput> {
         match event {
             WindowEvent::ModifiersChanged(modifiers) => {
                 let state = modifiers.state();
@@ -62,10 +62,10 @@ impl Keys {
                 event.physical_key.hash(&mut hasher);
                 let key = hasher.finish();
                 if !event.state.is_pressed() {
-                    return Some(Heard::Signal(Signal::KeyUp { key }));
+                    return Some(KeyInput::Signal(InputEvent::KeyUp { key }));
                 }
                 let name = name(event).filter(|_| !is_synthetic)?;
-                return Some(Heard::Signal(Signal::KeyDown {
+                return Some(KeyInput::Signal(InputEvent::KeyDown {
                     key,
                     name,
                     modifiers: self.modifiers,
@@ -74,7 +74,7 @@ impl Keys {
             }
             WindowEvent::Focused(false) => {
                 self.drag = None;
-                return Some(Heard::Signal(Signal::FocusLost));
+                return Some(KeyInput::Signal(InputEvent::FocusLost));
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 self.drag = (state.is_pressed() && is_on_picture).then_some((*button, self.pointer, false));
@@ -85,14 +85,14 @@ impl Keys {
                     self.drag.filter(|&(_, from, has_moved)| has_moved || from.distance(self.pointer) > SLOP_PX)?;
                 self.drag = Some((button, self.pointer, true));
                 let by = (self.pointer - from) * DVec2::new(1.0, -1.0) / height_px;
-                return Some(Heard::Mouse(if button == MouseButton::Left {
+                return Some(KeyInput::Mouse(if button == MouseButton::Left {
                     Mouse::Look(by)
                 } else {
                     Mouse::Slide(by)
                 }));
             }
             WindowEvent::MouseWheel { delta, .. } => {
-                return Some(Heard::Mouse(Mouse::Wheel(match delta {
+                return Some(KeyInput::Mouse(Mouse::Wheel(match delta {
                     MouseScrollDelta::LineDelta(_, clicks) => f64::from(*clicks),
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_CLICK,
                 })));

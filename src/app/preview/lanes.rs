@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, StrokeKind, pos2, vec2};
 
 use super::overlay::{ACCENT, CARD, CARD_EDGE, DIM, FAULT, TEXT, WARNING};
-use crate::host::{Device, Log};
+use crate::host::{Device, WorkLog};
 
 const SHOWN: Duration = Duration::from_secs(1);
 const LANE: f32 = 20.0;
@@ -14,7 +14,7 @@ const GRAPH: f32 = 64.0;
 const DISK: Color32 = Color32::from_rgb(154, 216, 106);
 
 /// Draws the card at the top left of `room`. `costs_ms` are the latest frames', oldest first.
-pub fn lanes(painter: &Painter, room: Rect, log: &Log, costs_ms: &VecDeque<f32>, rate: f64) {
+pub fn lanes(painter: &Painter, room: Rect, log: &WorkLog, costs_ms: &VecDeque<f32>, rate: f64) {
     let card = Rect::from_min_size(room.min, vec2(room.width().min(620.0), 3.0 * LANE + GRAPH + 56.0));
     painter.rect(card, 8.0, CARD, (1.0, CARD_EDGE), StrokeKind::Inside);
     let (left, right, font) = (card.left() + 70.0, card.right() - 50.0, FontId::monospace(11.0));

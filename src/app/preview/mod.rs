@@ -16,14 +16,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::app::controls::Config;
-use crate::app::film::Rig;
+use crate::app::film::SignalDevice;
 use crate::app::stress::Stats;
 use crate::app::take::{Saved, check_destination};
 use crate::app::window::{Loss, Transmitter, Warn, event_loop, interrupted};
 use crate::cel::error::{Error, Report, Result};
 use crate::host::{Clock, Runtime};
 use crate::scene::{Inputs, Scene};
-use app::App;
+use app::PreviewApp;
 use show::Show;
 pub use test_window::TestWindow;
 
@@ -55,13 +55,13 @@ pub struct Options {
     pub steady_seconds: Option<f64>,
     pub lose: Option<Loss>,
     /// Sends the picture to the sound device, in place of any sound track.
-    pub send: Option<Rig>,
+    pub send: Option<SignalDevice>,
     /// The name of the device to send it to, if that is not the usual one.
     pub device: Option<String>,
 }
 
 /// What other threads tell the window's.
-enum News {
+enum PreviewEvent {
     /// The host or a loader has finished something.
     Ready,
     Saved(Vec<PathBuf>),
@@ -72,7 +72,7 @@ enum News {
     Interrupted,
 }
 
-type Tell = Arc<dyn Fn(News) + Send + Sync>;
+type EventSender = Arc<dyn Fn(PreviewEvent) + Send + Sync>;
 
 /// Plays until the window is closed, and returns the takes that were kept. It must
 /// be called on the main thread, and only once.
@@ -86,20 +86,20 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     let event_loop = event_loop()?;
     let proxy = event_loop.create_proxy();
     // Once the loop has ended there is nobody to tell.
-    let tell: Tell = Arc::new(move |news| drop(proxy.send_event(news)));
+    let tell: EventSender = Arc::new(move |news| drop(proxy.send_event(news)));
     let runtime = Runtime::start()?;
     let on_interrupt = tell.clone();
     runtime.handle().spawn(async move {
         interrupted().await;
-        on_interrupt(News::Interrupted);
+        on_interrupt(PreviewEvent::Interrupted);
     });
     let mut show = Show::new(runtime.handle().clone(), opened, tell.clone(), warn.clone());
     options.speed.into_iter().for_each(|speed| show.player.set_clock(Clock { speed, ..show.player.clock() }));
     let on_loss = tell.clone();
     let transmit =
-        |rig| Transmitter::start(rig, options.device.clone(), warn, move |fault| on_loss(News::Failed(fault)));
+        |rig| Transmitter::start(rig, options.device.clone(), warn, move |fault| on_loss(PreviewEvent::Failed(fault)));
     show.transmitter = options.send.map(transmit).transpose()?;
-    let mut app = App::new(show, options, config, tell);
+    let mut app = PreviewApp::new(show, options, config, tell);
     let ran = event_loop.run_app(&mut app);
     let outcome = app.finish();
     ran.map_err(|error| Error::Device(format!("the window failed: {error}")))?;

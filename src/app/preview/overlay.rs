@@ -4,14 +4,14 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, RichText, Ui, vec2};
 
-use super::cockpit::Cockpit;
+use super::cockpit::FlightControls;
 use super::{help, hud, lanes, timeline};
-use crate::app::controls::Command;
+use crate::app::controls::PlayerCommand;
 use crate::app::take::Saved;
 use crate::app::window::Pace;
 use crate::cel::error::Error;
-use crate::host::{Clock, Log};
-use crate::scene::{Hands, Scene};
+use crate::host::{Clock, WorkLog};
+use crate::scene::{Overrides, Scene};
 
 pub const TEXT: Color32 = Color32::from_gray(225);
 pub const DIM: Color32 = Color32::from_gray(150);
@@ -32,9 +32,9 @@ pub struct Status<'a> {
     /// Planes that are waiting for the disk.
     pub held: usize,
     pub fault: Option<&'a Error>,
-    pub cockpit: &'a Cockpit,
-    pub hands: &'a Hands,
-    pub log: &'a Log,
+    pub cockpit: &'a FlightControls,
+    pub hands: &'a Overrides,
+    pub log: &'a WorkLog,
     pub pace: &'a Pace,
     /// What has been given up to keep pace.
     pub economy: Option<String>,
@@ -86,7 +86,7 @@ impl Overlay {
         self.hides_at = Some(Instant::now() + LINGER);
     }
 
-    pub fn draw(&mut self, ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
+    pub fn draw(&mut self, ui: &mut Ui, status: &Status, commands: &mut Vec<PlayerCommand>) {
         let screen = ui.ctx().content_rect();
         let is_paused = !status.clock.playing && status.clock.film_frames > 1;
         self.hides_at.take_if(|at| *at <= Instant::now());

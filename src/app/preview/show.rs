@@ -7,13 +7,13 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::runtime::Handle;
 
-use super::{News, Tell};
+use super::{EventSender, PreviewEvent};
 use crate::app::sound;
 use crate::app::window::{SoundTrack, Transmitter, Warn, Watch, needs};
 use crate::cel::error::{Error, Report, Result};
 use crate::formats::file::resolved;
-use crate::host::{Clock, Files, Frame, Log, Playback, Player, Setup};
-use crate::scene::{Art, Hands, Inputs, Reader, Scene, Viewport};
+use crate::host::{Clock, Frame, Playback, Player, RealDisk, Setup, WorkLog};
+use crate::scene::{Art, Inputs, Overrides, Reader, Scene, Viewport};
 
 /// A scene that is ready to play.
 pub struct Opened {
@@ -52,11 +52,11 @@ struct Dropped {
     watch: Option<Watch>,
 }
 
-type Channel<T> = (mpsc::Sender<T>, mpsc::Receiver<T>);
+type OpenFilm<T> = (mpsc::Sender<T>, mpsc::Receiver<T>);
 
 pub struct Show {
     runtime: Handle,
-    tell: Tell,
+    tell: EventSender,
     warn: Warn,
     /// The command line, whose settings also hold for dropped files.
     asked: Inputs,
@@ -64,7 +64,7 @@ pub struct Show {
     pub inputs: Inputs,
     pub scene: Arc<Scene>,
     pub player: Player,
-    pub log: Log,
+    pub log: WorkLog,
     sound: SoundTrack,
     pub transmitter: Option<Transmitter>,
     /// A player that takes over as soon as it has a frame.
@@ -79,7 +79,7 @@ pub struct Show {
     pub is_edit: bool,
     /// Results carry the number of the load that they belong to, and only the latest counts.
     loads: u64,
-    loaded: Channel<(u64, Loaded)>,
+    loaded: OpenFilm<(u64, Loaded)>,
     watch: Option<Watch>,
     /// Files saved since the scene last loaded.
     saved: HashSet<PathBuf>,
@@ -89,17 +89,18 @@ pub struct Show {
     pub fault: Option<Error>,
 }
 
-fn player(runtime: &Handle, opened: &Opened, clock: Clock, tell: &Tell, log: &Log) -> Player {
+fn player(runtime: &Handle, opened: &Opened, clock: Clock, tell: &EventSender, log: &WorkLog) -> Player {
     let setup = Setup { is_ranked: true, log: log.clone(), ..Setup::default() };
     let tell = tell.clone();
-    let playback =
-        Playback::start(runtime, opened.scene.clone(), Files(opened.reader.clone()), setup, move || tell(News::Ready));
+    let playback = Playback::start(runtime, opened.scene.clone(), RealDisk(opened.reader.clone()), setup, move || {
+        tell(PreviewEvent::Ready)
+    });
     Player::new(playback, clock)
 }
 
 impl Show {
-    pub fn new(runtime: Handle, opened: Opened, tell: Tell, warn: Warn) -> Self {
-        let log = Log::default();
+    pub fn new(runtime: Handle, opened: Opened, tell: EventSender, warn: Warn) -> Self {
+        let log = WorkLog::default();
         let player = player(&runtime, &opened, Clock::new(opened.scene.fps, opened.scene.frames), &tell, &log);
         let Opened { inputs, scene, .. } = opened;
         let (loaded, saved, untouched_since) = (mpsc::channel(), HashSet::new(), Some(SystemTime::now()));
@@ -137,13 +138,13 @@ impl Show {
         self.runtime.spawn_blocking(move || {
             let send = |result: Option<Loaded>| {
                 if result.is_some_and(|result| results.send((load, result)).is_ok()) {
-                    tell(News::Ready);
+                    tell(PreviewEvent::Ready);
                 }
             };
             let watch = inputs.paths.first().and_then(|path| {
                 let unwatched = |cause| warn(&Report::new(path, None, format!("saves will not be noticed: {cause}")));
                 let tell = tell.clone();
-                Watch::new(&inputs, move |paths| tell(News::Saved(paths))).map_err(unwatched).ok()
+                Watch::new(&inputs, move |paths| tell(PreviewEvent::Saved(paths))).map_err(unwatched).ok()
             });
             send(watch.map(|watch| Loaded::Watch(watch, is_new)));
             send(read(inputs));
@@ -273,7 +274,7 @@ impl Show {
     }
 
     /// The frame to show at `now`, if there is a new one. An error ends the show.
-    pub fn poll(&mut self, now: f64, output: [u32; 2], hands: &Hands) -> Result<Option<Frame>> {
+    pub fn poll(&mut self, now: f64, output: [u32; 2], hands: &Overrides) -> Result<Option<Frame>> {
         let instant = Instant::now();
         let frame = self.poll_picture(now, output, hands);
         // Sound on the same device would shake the picture.
@@ -283,7 +284,7 @@ impl Show {
         frame
     }
 
-    fn poll_picture(&mut self, now: f64, output: [u32; 2], hands: &Hands) -> Result<Option<Frame>> {
+    fn poll_picture(&mut self, now: f64, output: [u32; 2], hands: &Overrides) -> Result<Option<Frame>> {
         self.take_loaded();
         if let Some((opened, mut player)) = self.incoming.take() {
             match player.poll(now, Viewport::fit(opened.scene.size, output), hands) {
@@ -336,12 +337,12 @@ mod tests {
         let mut inputs = Inputs { every: Some(5.0), ..Inputs::new([&first, &second]) };
         inputs.overrides.phosphor = Some("p31".into());
         let (runtime, (sender, news)) = (crate::host::Runtime::start()?, mpsc::channel());
-        let (tell, warn): (Tell, Warn) = (Arc::new(move |news| drop(sender.send(news))), Arc::new(|_| {}));
+        let (tell, warn): (EventSender, Warn) = (Arc::new(move |news| drop(sender.send(news))), Arc::new(|_| {}));
         let mut show = Show::new(runtime.handle().clone(), open(inputs, &warn, |_| true)?, tell, warn);
         let original = show.scene.clone();
         let until = |show: &mut Show, is_done: fn(&Show) -> bool| -> Result<(), Box<dyn std::error::Error>> {
-            while show.poll(0.0, [64, 36], Hands::OFF).map(|_| !is_done(show))? {
-                if let News::Saved(paths) = news.recv_timeout(Duration::from_secs(30))? {
+            while show.poll(0.0, [64, 36], Overrides::OFF).map(|_| !is_done(show))? {
+                if let PreviewEvent::Saved(paths) = news.recv_timeout(Duration::from_secs(30))? {
                     show.note_saved(paths);
                 }
             }

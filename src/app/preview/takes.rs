@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::cockpit::Cockpit;
+use super::cockpit::FlightControls;
 use super::show::Show;
 use crate::app::controls::Pilot;
 use crate::app::take::{Recorder, Saved, USUAL_STEADY_SECONDS};
@@ -54,7 +54,7 @@ impl Takes {
     }
 
     /// Ends any take. One in which nothing was flown is thrown away, unless its file is wanted and is new.
-    fn end(&mut self, cockpit: &mut Cockpit) -> Result<Option<Saved>> {
+    fn end(&mut self, cockpit: &mut FlightControls) -> Result<Option<Saved>> {
         let Some(recorder) = cockpit.recorder.take() else { return Ok(None) };
         let saved = recorder.finish().inspect_err(|fault| self.lost = Some(fault.clone()))?;
         if saved.keys > 0 || self.out.is_some() && saved.is_new() {
@@ -65,7 +65,7 @@ impl Takes {
     }
 
     /// Starts a take, or ends one and replays it.
-    pub fn toggle(&mut self, cockpit: &mut Cockpit, show: &mut Show) -> Result<()> {
+    pub fn toggle(&mut self, cockpit: &mut FlightControls, show: &mut Show) -> Result<()> {
         if cockpit.recorder.is_none() {
             self.is_due ^= true;
             return Ok(());
@@ -85,7 +85,7 @@ impl Takes {
     /// Starts a take that is due, once the scene is ready for it. `phosphor` and `look` are any that outrank the scene's.
     pub fn start_if_due(
         &mut self,
-        cockpit: &mut Cockpit,
+        cockpit: &mut FlightControls,
         show: &mut Show,
         phosphor: Option<&str>,
         look: Option<Look>,
@@ -128,7 +128,7 @@ impl Takes {
     }
 
     /// Throws away any take that is being recorded or replayed, and goes back to how things were before it.
-    pub fn discard(&mut self, cockpit: &mut Cockpit, show: &mut Show) -> Result<bool> {
+    pub fn discard(&mut self, cockpit: &mut FlightControls, show: &mut Show) -> Result<bool> {
         if cockpit.recorder.is_some() {
             self.toggle(cockpit, show)?;
         }
@@ -141,7 +141,7 @@ impl Takes {
     }
 
     /// Keeps whatever is being recorded or replayed.
-    pub fn finish(&mut self, cockpit: &mut Cockpit) {
+    pub fn finish(&mut self, cockpit: &mut FlightControls) {
         self.keep();
         // A take that cannot be saved is noted in `lost`.
         self.replaying = self.end(cockpit).ok().flatten().map(|saved| (saved, Inputs::default()));

@@ -10,9 +10,9 @@ use winit::keyboard::NamedKey;
 use winit::platform::pump_events::EventLoopExtPumpEvents;
 use winit::window::{Window, WindowId};
 
-use super::News;
+use super::PreviewEvent;
 use crate::app::stress::Outlet;
-use crate::app::window::{Pane, open_window};
+use crate::app::window::{WindowSurface, open_window};
 use crate::cel::error::{Error, Result};
 use crate::display::{Gpu, Monitor, Pixels, Presenter};
 
@@ -21,14 +21,15 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 struct Events {
-    opened: Option<Result<Pane>>,
+    opened: Option<Result<WindowSurface>>,
     is_closed: bool,
 }
 
-impl ApplicationHandler<News> for Events {
+impl ApplicationHandler<PreviewEvent> for Events {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let window = open_window(event_loop, Window::default_attributes().with_title("Stress test - Multiplane"));
-        let pane = |window| Pane::new(window, event_loop.owned_display_handle(), wgpu::PresentMode::AutoNoVsync);
+        let pane =
+            |window| WindowSurface::new(window, event_loop.owned_display_handle(), wgpu::PresentMode::AutoNoVsync);
         self.opened = Some(window.and_then(pane));
     }
 
@@ -42,9 +43,9 @@ impl ApplicationHandler<News> for Events {
 
 pub struct TestWindow {
     /// It goes before the loop does, while the display is still connected.
-    pane: Pane,
+    pane: WindowSurface,
     presenter: Presenter,
-    event_loop: EventLoop<News>,
+    event_loop: EventLoop<PreviewEvent>,
 }
 
 impl TestWindow {

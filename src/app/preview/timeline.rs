@@ -3,14 +3,14 @@
 use egui::{Align2, Color32, FontId, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::overlay::{ACCENT, DIM, Status, TEXT};
-use crate::app::controls::{Command, Transport};
+use crate::app::controls::{PlayerCommand, Transport};
 
 pub const HEIGHT: f32 = 54.0;
 
 /// Draws the play button, the scrubber and the read-outs into `rect`.
-pub fn timeline(ui: &mut Ui, rect: Rect, status: &Status, commands: &mut Vec<Command>) {
+pub fn timeline(ui: &mut Ui, rect: Rect, status: &Status, commands: &mut Vec<PlayerCommand>) {
     let (clock, painter) = (status.clock, ui.painter().clone());
-    let mut ask = |transport| commands.push(Command::Transport(transport));
+    let mut ask = |transport| commands.push(PlayerCommand::Transport(transport));
     painter.rect_filled(rect, 0.0, Color32::from_black_alpha(200));
 
     let button = Rect::from_center_size(pos2(rect.left() + 28.0, rect.center().y), vec2(36.0, 36.0));

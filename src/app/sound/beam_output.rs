@@ -8,19 +8,19 @@ use cpal::traits::{DeviceTrait, HostTrait};
 use super::Speaker;
 use super::device::{self, fitting};
 use super::health::Health;
-use super::speaker::Fill;
+use super::speaker::FillCallback;
 use crate::cel::error::{Error, Result, suggest};
 
 /// What is asked of the device.
 #[derive(Clone, Copy)]
-pub struct Wanted<'a> {
+pub struct DeviceRequest<'a> {
     /// Its name or its description. With none, it is the system's usual output.
     pub name: Option<&'a str>,
     pub rate: Option<u32>,
     pub channels: u16,
 }
 
-impl Wanted<'_> {
+impl DeviceRequest<'_> {
     /// Whether a device that goes by these `names` is the one that was asked for.
     pub(super) fn is_one_of(&self, names: &[String]) -> bool {
         self.name.is_some_and(|wanted| names.iter().any(|name| name.eq_ignore_ascii_case(wanted)))
@@ -44,7 +44,7 @@ fn names(device: &cpal::Device) -> Vec<String> {
 /// ALSA's plugins take any number of channels and quietly drop some, or pass them to a server that may move them. This refuses a
 /// device whose chain of plugins does either.
 #[cfg(target_os = "linux")]
-fn check_route(name: &str, wanted: Wanted, channels: u16) -> Result<()> {
+fn check_route(name: &str, wanted: DeviceRequest, channels: u16) -> Result<()> {
     let chain = || {
         let pcm = alsa::PCM::new(name, alsa::Direction::Playback, true)?;
         let (settings, mut text) = (alsa::pcm::HwParams::any(&pcm)?, alsa::Output::buffer_open()?);
@@ -65,7 +65,7 @@ fn check_route(name: &str, wanted: Wanted, channels: u16) -> Result<()> {
 }
 
 /// Starts the stream. `None` if no device was named and the system has none. This can block.
-pub fn open(wanted: Wanted, fill: Fill<3>) -> Result<Option<Speaker>> {
+pub fn open(wanted: DeviceRequest, fill: FillCallback<3>) -> Result<Option<Speaker>> {
     let mut choices = Vec::new();
     #[cfg(target_os = "linux")]
     if let Some(server) = super::pulse::Server::connect() {

@@ -16,7 +16,7 @@ use super::edit_list;
 use super::pcm::Pcm;
 use crate::cel::error::{Error, Result, plain};
 use crate::cel::limits;
-use crate::formats::wav::Raw;
+use crate::formats::wav::PcmFormat;
 
 const KNOWN: &str = "use WAV, AIFF, FLAC, MP3, Ogg Vorbis, AAC or M4A";
 /// MP3, AAC and Vorbis lean on the packets before, so a seek lands this much early.
@@ -25,7 +25,7 @@ const RUN_UP_SECONDS: f64 = 0.2;
 const MOST_BAD_PACKETS: usize = 200;
 
 /// Samples with their channels interleaved.
-pub struct Stretch<'a> {
+pub struct SampleBlock<'a> {
     /// The place of the first, in samples of one channel from the start of the file.
     pub start: i64,
     pub channels: usize,
@@ -36,12 +36,12 @@ pub struct Decoder {
     pub(super) path: PathBuf,
     /// Samples a second.
     pub rate: f64,
-    pub(super) source: Source,
+    pub(super) source: DecoderSource,
     levels: Vec<f32>,
 }
 
-pub(super) enum Source {
-    Plain(Pcm, Raw),
+pub(super) enum DecoderSource {
+    Plain(Pcm, PcmFormat),
     Packed(Packets),
 }
 
@@ -80,9 +80,9 @@ impl Decoder {
             Some(pcm) => {
                 let cause = "the channels, bits and block size in its WAV header do not agree";
                 let raw = pcm.header.raw().ok_or_else(|| Error::input(path, cause))?;
-                (f64::from(pcm.header.rate), Source::Plain(pcm, raw))
+                (f64::from(pcm.header.rate), DecoderSource::Plain(pcm, raw))
             }
-            None => Packets::open(path).map(|packets| (packets.rate, Source::Packed(packets)))?,
+            None => Packets::open(path).map(|packets| (packets.rate, DecoderSource::Packed(packets)))?,
         };
         if !limits::SAMPLE_RATES.contains(&(rate as u32)) {
             let (least, most) = limits::SAMPLE_RATES.into_inner();
@@ -97,20 +97,20 @@ impl Decoder {
     /// Goes to `sample`, or to somewhere before it.
     pub fn seek(&mut self, sample: i64) -> Result<()> {
         match &mut self.source {
-            Source::Plain(pcm, _) => pcm.seek(sample).map_err(|error| unreadable(&self.path, error.into())),
-            Source::Packed(packets) => packets.seek(sample),
+            DecoderSource::Plain(pcm, _) => pcm.seek(sample).map_err(|error| unreadable(&self.path, error.into())),
+            DecoderSource::Packed(packets) => packets.seek(sample),
         }
     }
 
     /// The next stretch, which is never empty, or `None` at the end. A damaged packet leaves a gap.
-    pub fn read(&mut self) -> Result<Option<Stretch<'_>>> {
+    pub fn read(&mut self) -> Result<Option<SampleBlock<'_>>> {
         match &mut self.source {
-            Source::Plain(pcm, raw) => {
+            DecoderSource::Plain(pcm, raw) => {
                 let start = pcm.read(*raw, &mut self.levels).map_err(|error| unreadable(&self.path, error.into()))?;
-                let stretch = Stretch { start, channels: pcm.header.channels.into(), samples: &self.levels };
+                let stretch = SampleBlock { start, channels: pcm.header.channels.into(), samples: &self.levels };
                 Ok((!self.levels.is_empty()).then_some(stretch))
             }
-            Source::Packed(packets) => packets.read(),
+            DecoderSource::Packed(packets) => packets.read(),
         }
     }
 }
@@ -165,7 +165,7 @@ impl Packets {
         Ok(())
     }
 
-    fn read(&mut self) -> Result<Option<Stretch<'_>>> {
+    fn read(&mut self) -> Result<Option<SampleBlock<'_>>> {
         let mut bad_packets = 0;
         while !self.has_ended {
             let packet = match self.format.next_packet() {
@@ -185,7 +185,7 @@ impl Packets {
                     decoded.copy_to_vec_interleaved(&mut self.samples);
                     let ticks = packet.pts.saturating_add(packet.trim_start).get().saturating_sub(self.origin);
                     let (start, channels) = ((ticks as f64 * self.tick).round() as i64, decoded.num_planes());
-                    return Ok(Some(Stretch { start, channels, samples: &self.samples }));
+                    return Ok(Some(SampleBlock { start, channels, samples: &self.samples }));
                 }
                 Err(_) if bad_packets < MOST_BAD_PACKETS => bad_packets += 1,
                 Err(fault) => return Err(unreadable(&self.path, fault)),

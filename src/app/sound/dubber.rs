@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
 use super::gate::seconds_between;
-use super::{Block, Decoder, Gate, Head, Speaker};
+use super::{Block, Decoder, Gate, SampleWindow, Speaker};
 use crate::cel::error::{Error, Report, Result};
 
 /// How far ahead of the clock sound is made: more than a wireless device lags.
@@ -20,7 +20,7 @@ const REOPEN_EVERY: Duration = Duration::from_millis(500);
 
 /// The film, running. Times are the film's.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Run {
+pub struct SoundRun {
     pub at: Instant,
     /// Where the film is `at` that instant.
     pub seconds: f64,
@@ -34,9 +34,9 @@ pub struct Run {
 
 /// What is to be heard from now on.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cue {
+pub enum SoundCue {
     Silence,
-    Run(Run),
+    Run(SoundRun),
     /// A short piece of the film, once.
     Grain {
         from_seconds: f64,
@@ -45,30 +45,30 @@ pub enum Cue {
 }
 
 /// A file, and the film's time at its start.
-type Track = (Arc<Path>, f64);
+type SoundFile = (Arc<Path>, f64);
 
-enum Order {
-    Lace(Track),
-    Cue(u64, Cue),
+enum SyncCommand {
+    Lace(SoundFile),
+    Cue(u64, SoundCue),
 }
 
 /// Nothing here waits. The thread ends when this is dropped.
-pub struct Dubber {
-    orders: Sender<Order>,
+pub struct AudioSync {
+    orders: Sender<SyncCommand>,
     latest_cue: Arc<AtomicU64>,
 }
 
-impl Dubber {
+impl AudioSync {
     /// Opens the device when it is given its first file, and again whenever it is lost. While there is none, it warns once.
     pub fn start(warn: impl Fn(&Report) + Send + 'static) -> Self {
         let ((orders, inbox), latest_cue) = (mpsc::channel(), Arc::<AtomicU64>::default());
-        let mut machine = Machine {
+        let mut machine = SyncThread {
             inbox,
             latest_cue: latest_cue.clone(),
             warn: Box::new(warn),
             file: None,
             laced: None,
-            pass: Pass { number: 0, cue: Cue::Silence, made: 0 },
+            pass: CuePlayback { number: 0, cue: SoundCue::Silence, made: 0 },
         };
         std::thread::spawn(move || machine.run());
         Self { orders, latest_cue }
@@ -76,26 +76,26 @@ impl Dubber {
 
     /// Takes up a file, which starts `start_seconds` into the film.
     pub fn lace(&self, file: Arc<Path>, start_seconds: f64) {
-        let _ = self.orders.send(Order::Lace((file, start_seconds)));
+        let _ = self.orders.send(SyncCommand::Lace((file, start_seconds)));
     }
 
-    pub fn cue(&self, cue: Cue) {
-        let _ = self.orders.send(Order::Cue(self.latest_cue.fetch_add(1, Ordering::Relaxed) + 1, cue));
+    pub fn cue(&self, cue: SoundCue) {
+        let _ = self.orders.send(SyncCommand::Cue(self.latest_cue.fetch_add(1, Ordering::Relaxed) + 1, cue));
     }
 }
 
 /// The dubber's thread. Each of its methods gives `None` once the orders have ended.
-struct Machine {
-    inbox: Receiver<Order>,
+struct SyncThread {
+    inbox: Receiver<SyncCommand>,
     latest_cue: Arc<AtomicU64>,
     warn: Box<dyn Fn(&Report) + Send>,
     file: Option<Arc<Path>>,
     /// That file as it is being read, and the film's time at its start.
-    laced: Option<(Head, f64)>,
-    pass: Pass,
+    laced: Option<(SampleWindow, f64)>,
+    pass: CuePlayback,
 }
 
-impl Machine {
+impl SyncThread {
     fn complain(&self, fault: Error) {
         if let Error::Input(report) = fault {
             (self.warn)(&report);
@@ -110,11 +110,12 @@ impl Machine {
         };
         while let Some(order) = next {
             match order {
-                Order::Lace((file, start_seconds)) => {
+                SyncCommand::Lace((file, start_seconds)) => {
                     let decoder = Decoder::open(&file).map_err(|fault| self.complain(fault)).ok();
-                    (self.laced, self.file) = (decoder.map(|decoder| (Head::new(decoder), start_seconds)), Some(file));
+                    (self.laced, self.file) =
+                        (decoder.map(|decoder| (SampleWindow::new(decoder), start_seconds)), Some(file));
                 }
-                Order::Cue(number, cue) => self.pass = Pass { number, cue, made: 0 },
+                SyncCommand::Cue(number, cue) => self.pass = CuePlayback { number, cue, made: 0 },
             }
             next = self.inbox.try_recv().ok();
         }
@@ -133,13 +134,13 @@ impl Machine {
                 self.serve(&speaker, &blocks)?;
                 news = Some("the sound device has gone, so the film plays without its sound until there is one again");
                 // What was made for the old device went with it. A run starts again from where the film now is.
-                self.pass.made = if matches!(self.pass.cue, Cue::Run(_)) { 0 } else { u64::MAX };
+                self.pass.made = if matches!(self.pass.cue, SoundCue::Run(_)) { 0 } else { u64::MAX };
             } else if let Some((cause, file)) = news.take().zip(self.file.as_ref()) {
                 (self.warn)(&Report::new(file, None, cause));
             }
             let due = Instant::now() + REOPEN_EVERY;
-            while Instant::now() < due || self.pass.cue == Cue::Silence {
-                self.take_orders(if self.pass.cue == Cue::Silence { Duration::MAX } else { REOPEN_EVERY })?;
+            while Instant::now() < due || self.pass.cue == SoundCue::Silence {
+                self.take_orders(if self.pass.cue == SoundCue::Silence { Duration::MAX } else { REOPEN_EVERY })?;
             }
         }
     }
@@ -160,19 +161,25 @@ impl Machine {
 }
 
 /// The sound of one cue.
-struct Pass {
+struct CuePlayback {
     number: u64,
-    cue: Cue,
+    cue: SoundCue,
     /// The samples that have been sent, or passed over as too late.
     made: u64,
 }
 
-impl Pass {
-    fn top_up(&mut self, head: &mut Head, start_seconds: f64, rate: f64, blocks: &SyncSender<Block>) -> Result<()> {
+impl CuePlayback {
+    fn top_up(
+        &mut self,
+        head: &mut SampleWindow,
+        start_seconds: f64,
+        rate: f64,
+        blocks: &SyncSender<Block>,
+    ) -> Result<()> {
         let (at, until_seconds) = match self.cue {
-            Cue::Silence => return Ok(()),
-            Cue::Grain { seconds, .. } => (None, seconds),
-            Cue::Run(Run { at, .. }) => {
+            SoundCue::Silence => return Ok(()),
+            SoundCue::Grain { seconds, .. } => (None, seconds),
+            SoundCue::Run(SoundRun { at, .. }) => {
                 let elapsed = seconds_between(at, Instant::now());
                 self.made = self.made.max((elapsed * rate) as u64);
                 (Some(at), elapsed + LEAD_SECONDS)
@@ -195,7 +202,7 @@ impl Pass {
     }
 }
 
-impl Cue {
+impl SoundCue {
     /// The film's time and the gain, `elapsed` seconds into the cue, unless it is silent then.
     pub fn after(&self, elapsed: f64) -> Option<(f64, f64)> {
         // The sound fades at the ends of a grain and of the film, where a cut would click.

@@ -13,7 +13,7 @@ use crate::cel::error::{Error, Result};
 /// This much is kept behind the head, and this far ahead is read to rather than sought.
 const REACH_SECONDS: f64 = 1.0;
 
-pub struct Head {
+pub struct SampleWindow {
     decoder: Decoder,
     mix: fn(&[f32]) -> Vec3,
     samples: VecDeque<Vec3>,
@@ -48,7 +48,7 @@ pub(super) fn not_a_number(path: &Path, place: i64, rate: f64) -> Error {
     Error::input(path, format!("sample {place}, at {:.3} s, is not a number (NaN or infinite)", place as f64 / rate))
 }
 
-impl Head {
+impl SampleWindow {
     pub fn new(decoder: Decoder) -> Self {
         Self { decoder, mix: fold_down, samples: VecDeque::new(), start: 0, earliest: 0, has_ended: false }
     }

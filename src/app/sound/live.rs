@@ -15,23 +15,23 @@ use super::head::deflection;
 use super::health::Health;
 use crate::cel::error::Report;
 use crate::cel::limits;
-use crate::formats::wav::{self, Raw};
+use crate::formats::wav::{self, PcmFormat};
 
 /// The picture goes dark when nothing has come for this long.
 const STALE: Duration = Duration::from_millis(400);
 
 /// What to listen to. A rate or a number of channels that is left out is the device's own, or 48000 and 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tap {
+pub struct CaptureOptions {
     /// Standard input, and not the device.
-    pub raw: Option<Raw>,
+    pub raw: Option<PcmFormat>,
     pub rate: Option<u32>,
     pub channels: Option<u16>,
 }
 
 /// The latest samples.
 #[derive(Default)]
-pub struct Heard {
+pub struct LiveSamples {
     pub samples: VecDeque<Vec3>,
     pub rate: f64,
     pub is_mono: bool,
@@ -42,24 +42,24 @@ pub struct Heard {
 
 /// It listens until it is dropped.
 #[derive(Default)]
-pub struct Live(Mutex<Heard>);
+pub struct LiveSignal(Mutex<LiveSamples>);
 
-impl std::fmt::Debug for Live {
+impl std::fmt::Debug for LiveSignal {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("live")
     }
 }
 
-impl Tap {
+impl CaptureOptions {
     pub fn name(&self) -> &'static Path {
         Path::new(if self.raw.is_some() { "standard input" } else { "sound input" })
     }
 }
 
-impl Live {
-    pub fn start(tap: Tap) -> Arc<Self> {
+impl LiveSignal {
+    pub fn start(tap: CaptureOptions) -> Arc<Self> {
         let live = Arc::<Self>::default();
-        let ear = Ear { live: Arc::downgrade(&live), tap };
+        let ear = AudioCapture { live: Arc::downgrade(&live), tap };
         std::thread::spawn(move || match tap.raw {
             Some(raw) => ear.read(std::io::stdin().lock(), raw).unwrap_or_else(|| ear.say("it has ended")),
             None => {
@@ -73,7 +73,7 @@ impl Live {
         live
     }
 
-    pub fn heard(&self) -> MutexGuard<'_, Heard> {
+    pub fn heard(&self) -> MutexGuard<'_, LiveSamples> {
         let mut heard = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if heard.at.is_some_and(|at| at.elapsed() > STALE) {
             heard.samples.clear();
@@ -83,12 +83,12 @@ impl Live {
 }
 
 #[derive(Clone)]
-struct Ear {
-    live: Weak<Live>,
-    tap: Tap,
+struct AudioCapture {
+    live: Weak<LiveSignal>,
+    tap: CaptureOptions,
 }
 
-impl Ear {
+impl AudioCapture {
     fn say(&self, cause: &str) {
         self.live
             .upgrade()
@@ -112,10 +112,10 @@ impl Ear {
     }
 
     /// It takes samples no faster than their rate, so a file can be piped in. A WAV header outranks the flags.
-    fn read(&self, mut source: impl BufRead, mut raw: Raw) -> Option<()> {
+    fn read(&self, mut source: impl BufRead, mut raw: PcmFormat) -> Option<()> {
         let (mut rate, mut channels) = (self.tap.rate.unwrap_or(48_000), self.tap.channels.unwrap_or(2));
         if source.fill_buf().ok()?.starts_with(b"RIFF") {
-            let header = wav::Header::read(&mut source).filter(|header| limits::SAMPLE_RATES.contains(&header.rate));
+            let header = wav::WavHeader::read(&mut source).filter(|header| limits::SAMPLE_RATES.contains(&header.rate));
             let Some((header, own)) = header.and_then(|header| Some((header, header.raw()?))) else {
                 self.say("its WAV header cannot be read");
                 return Some(());

@@ -30,12 +30,12 @@ use std::path::Path;
 use crate::cel::error::{Error, Result};
 use crate::formats::file;
 pub use decoder::Decoder;
-pub use dubber::{Cue, Dubber, Run};
+pub use dubber::{AudioSync, SoundCue, SoundRun};
 pub use gate::{Block, Gate};
-pub use head::Head;
-pub use live::{Live, Tap};
+pub use head::SampleWindow;
+pub use live::{CaptureOptions, LiveSignal};
 pub use recording::Recording;
-pub use sender::{Drive, Sender};
+pub use sender::{SendCommand, Sender};
 pub use speaker::Speaker;
 
 /// Left and right.

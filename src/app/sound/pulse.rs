@@ -15,9 +15,9 @@ use pulseaudio::protocol::{self, PlaybackStreamParams, Prop, Props, SampleFormat
 use pulseaudio::{AsPlaybackSource, Client};
 
 use super::Speaker;
-use super::beam_output::Wanted;
+use super::beam_output::DeviceRequest;
 use super::health::Health;
-use super::speaker::Fill;
+use super::speaker::FillCallback;
 use crate::cel::error::{Error, Result};
 
 /// The sound that is kept ahead of the device.
@@ -48,7 +48,7 @@ impl Server {
     }
 
     /// The sink that is wanted, or else the names of those that there are.
-    pub fn sink(&self, wanted: Wanted) -> Result<SinkInfo, Vec<String>> {
+    pub fn sink(&self, wanted: DeviceRequest) -> Result<SinkInfo, Vec<String>> {
         if wanted.name.is_none() {
             let usual = std::env::var("PULSE_SINK").ok().and_then(|name| CString::new(name).ok());
             return block_on(self.0.sink_info_by_name(usual.unwrap_or(protocol::DEFAULT_SINK.into())))
@@ -60,10 +60,10 @@ impl Server {
     }
 
     /// X, Y and the brightness go to the sink's first three channels, whatever those are called.
-    pub fn play(self, sink: &SinkInfo, wanted: Wanted, mut fill: Fill<3>) -> Result<Speaker> {
+    pub fn play(self, sink: &SinkInfo, wanted: DeviceRequest, mut fill: FillCallback<3>) -> Result<Speaker> {
         let (name, channels) = (sink.name.to_string_lossy(), sink.channel_map.num_channels());
         if u16::from(channels) < wanted.channels {
-            return Err(Wanted { rate: None, ..wanted }.too_few_channels(&name));
+            return Err(DeviceRequest { rate: None, ..wanted }.too_few_channels(&name));
         }
         let sample_rate = wanted.rate.unwrap_or(sink.sample_spec.sample_rate);
         let (rate, frame_bytes) = (f64::from(sample_rate), size_of::<f32>() * usize::from(channels));

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::decoder::{Decoder, Source};
+use super::decoder::{Decoder, DecoderSource};
 use super::head::{deflection, not_a_number};
 use super::pcm::Pcm;
 use crate::cel::error::{Error, Report, Result};
@@ -53,10 +53,10 @@ impl Recording {
         let (channels, mut decoder) = (super::channels(path)?, Decoder::open(path)?);
         let rate = decoder.rate;
         let (promised, samples, slack, shape) = match &decoder.source {
-            Source::Plain(Pcm { header, count, .. }, _) => {
+            DecoderSource::Plain(Pcm { header, count, .. }, _) => {
                 (header.bytes.map(|bytes| (bytes / u32::from(header.stride)).into()), *count, 0, header.shape)
             }
-            Source::Packed(packets) => {
+            DecoderSource::Packed(packets) => {
                 let promised = packets.promised;
                 let mut found =
                     promised.and_then(|promised| decoder.seek(promised).ok()).map_or(0, |()| end(&mut decoder));
@@ -67,7 +67,7 @@ impl Recording {
                 (promised.filter(|_| is_counted(path)), found, SLACK_SAMPLES, None)
             }
         };
-        let is_chained = matches!(&decoder.source, Source::Packed(packets) if packets.is_chained);
+        let is_chained = matches!(&decoder.source, DecoderSource::Packed(packets) if packets.is_chained);
         let warning = promised.filter(|promised| samples < promised.saturating_sub(slack)).map(|promised| {
             let [found, promised] = [samples, promised].map(|count| count as f64 / rate);
             Report::new(

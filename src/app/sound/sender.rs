@@ -5,14 +5,14 @@ use std::sync::mpsc::{Receiver, SyncSender};
 use glam::Vec3;
 
 /// What the device is to do next.
-pub enum Drive {
+pub enum SendCommand {
     /// Go round these samples until told otherwise. It blanks after so many, unless it is a still.
     Scan(Vec<Vec3>, Option<usize>),
     Blank,
 }
 
 pub struct Sender {
-    drives: Receiver<Drive>,
+    drives: Receiver<SendCommand>,
     /// Where old samples go to be freed.
     spent: SyncSender<Vec<Vec3>>,
     has_blanking: bool,
@@ -29,7 +29,12 @@ struct Sending {
 
 impl Sender {
     /// It goes round `idle` until it is given a picture.
-    pub fn new(drives: Receiver<Drive>, spent: SyncSender<Vec<Vec3>>, has_blanking: bool, idle: Vec<Vec3>) -> Self {
+    pub fn new(
+        drives: Receiver<SendCommand>,
+        spent: SyncSender<Vec<Vec3>>,
+        has_blanking: bool,
+        idle: Vec<Vec3>,
+    ) -> Self {
         Self { drives, spent, has_blanking, state: Sending { samples: idle, place: 0, life: None, next: None } }
     }
 
@@ -40,11 +45,11 @@ impl Sender {
         let free = |old: Option<Vec<Vec3>>| old.into_iter().for_each(|old| drop(self.spent.try_send(old)));
         for drive in self.drives.try_iter() {
             *life = match drive {
-                Drive::Scan(new, lasting) => {
+                SendCommand::Scan(new, lasting) => {
                     free(next.replace(new));
                     lasting
                 }
-                Drive::Blank => Some(0),
+                SendCommand::Blank => Some(0),
             };
         }
         for out in out {

@@ -38,7 +38,7 @@ impl Speaker {
         device: &cpal::Device,
         usual: SupportedStreamConfig,
         health: Health,
-        fill: Fill<N>,
+        fill: FillCallback<N>,
     ) -> Option<Self> {
         let buffer_size = match *usual.buffer_size() {
             SupportedBufferSize::Range { min, max } => BufferSize::Fixed(PERIOD_SAMPLES.max(min).min(max)),
@@ -60,7 +60,7 @@ impl Speaker {
         device: &cpal::Device,
         config: StreamConfig,
         health: Arc<Health>,
-        mut fill: Fill<N>,
+        mut fill: FillCallback<N>,
     ) -> Option<Self> {
         let (rate, channels) = (f64::from(config.sample_rate), usize::from(config.channels));
         let (running, failing) = (health.clone(), health.clone());
@@ -97,4 +97,4 @@ impl Speaker {
     }
 }
 
-pub(super) type Fill<const N: usize> = Box<dyn FnMut(&mut [[f32; N]], Instant, f64) + Send>;
+pub(super) type FillCallback<const N: usize> = Box<dyn FnMut(&mut [[f32; N]], Instant, f64) + Send>;

@@ -72,7 +72,7 @@ impl Baseline {
             };
             return findings.holds.iter().map(verdict).collect();
         }
-        let verdict = |run: &super::Run| {
+        let verdict = |run: &super::LoadRun| {
             let saved = self.runs.iter().find(|saved| (&saved.load, saved.size) == (&run.load, run.size));
             let (now, then) = (run.stats.frame_ms.p50, saved.ok_or_else(|| missing(&run.title()))?.frame_ms.p50);
             let change = 100.0 * (now / then - 1.0);
@@ -88,7 +88,7 @@ impl Baseline {
 impl Findings {
     /// Whether each run holds `fps`.
     pub fn hold(&self, fps: f64) -> Vec<Verdict> {
-        let verdict = |run: &super::Run| {
+        let verdict = |run: &super::LoadRun| {
             let held = 1e3 / run.stats.frame_ms.p99;
             (format!("{}: holds {held:.1} fps, against {fps} wanted", run.title()), run.holds(fps))
         };

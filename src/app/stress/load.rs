@@ -8,7 +8,7 @@ use super::table::grouped;
 use crate::animate::inbetween::Method;
 use crate::cel::drawing::{Drawing, Stroke, wandering_keys};
 use crate::cel::motion::{Ease, Repeat, Timing};
-use crate::scene::{Art, Plane, Scene, Source};
+use crate::scene::{Art, ArtSource, Plane, Scene};
 
 /// The frames from key to key: as long as P7's trails take to reach their full length.
 const INTERVAL: f64 = 48.0;
@@ -77,7 +77,7 @@ impl Strokes {
                 (plane * count..(plane + 1) * count).collect(),
             )
         };
-        let art = (0..self.planes * count).map(|art| Art::new(Source::Memory(keys[art % 2][art / count].clone())));
+        let art = (0..self.planes * count).map(|art| Art::new(ArtSource::Memory(keys[art % 2][art / count].clone())));
         let frames = 2 * (count - 1) as u32 * INTERVAL as u32;
         Scene { frames, ..Scene::new((0..self.planes).map(plane).collect(), art.collect()) }
     }

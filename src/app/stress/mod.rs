@@ -18,7 +18,7 @@ pub use load::{Load, Strokes};
 pub use memory::resident_mb;
 pub use outlet::{Headless, Outlet};
 pub use report::report;
-pub use run::{Rig, Run};
+pub use run::{LoadRun, TestRig};
 pub use search::{Hold, search};
 pub use stats::{Stats, Tally};
 pub use table::{grouped, table};
@@ -29,15 +29,15 @@ pub use trace::trace;
 pub struct Findings {
     /// After a search, the run that holds 24 fps, or the nearest rate to it.
     #[serde(flatten)]
-    pub chief: Run,
-    pub runs: Vec<Run>,
+    pub chief: LoadRun,
+    pub runs: Vec<LoadRun>,
     /// Empty but for a search.
     pub holds: Vec<Hold>,
 }
 
 impl Findings {
     /// `None` if there are no runs.
-    pub fn new(runs: Vec<Run>, holds: Vec<Hold>) -> Option<Self> {
+    pub fn new(runs: Vec<LoadRun>, holds: Vec<Hold>) -> Option<Self> {
         let held = [1, 0].into_iter().find_map(|rate| holds.get(rate)?.run);
         let slowest = || runs.iter().max_by(|a, b| a.stats.frame_ms.p99.total_cmp(&b.stats.frame_ms.p99));
         let chief = held.map(|run| &runs[run]).or(runs.first().filter(|_| !holds.is_empty())).or_else(slowest)?.clone();

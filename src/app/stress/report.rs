@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use plotters::prelude::*;
 
-use super::table::{self, Rows};
-use super::{Findings, Run};
+use super::table::{self, TableRows};
+use super::{Findings, LoadRun};
 
-type Drawn = Result<(), Box<dyn std::error::Error>>;
+type PlotResult = Result<(), Box<dyn std::error::Error>>;
 
 const STYLE: &str = "body{background:#0b0d14;color:#dde3f0;font:15px/1.5 system-ui,sans-serif;max-width:980px;\
 margin:2em auto;padding:0 1em}h1,h2,h3{font-weight:500}h2{margin-top:1.8em}h3{font-size:1em;margin:1.5em 0 0}\
@@ -27,7 +27,7 @@ fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-fn html_table(rows: &Rows) -> String {
+fn html_table(rows: &TableRows) -> String {
     let row = |(index, row): (usize, &Vec<String>)| {
         let tag = if index == 0 { "th" } else { "td" };
         format!("<tr>{}</tr>\n", row.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect::<String>())
@@ -53,7 +53,7 @@ macro_rules! axes {
 }
 
 /// Each frame's time, with the deadline if that is near.
-fn plot_frames(run: &Run, svg: &mut String) -> Drawn {
+fn plot_frames(run: &LoadRun, svg: &mut String) -> PlotResult {
     let area = SVGBackend::with_string(svg, (960, 220)).into_drawing_area();
     let (count, deadline) = (run.series_ms.len(), 1e3 / run.target_fps);
     let top = 1.1 * run.stats.frame_ms.max.max(deadline.min(3.0 * run.stats.frame_ms.max));
@@ -77,9 +77,9 @@ fn plot_frames(run: &Run, svg: &mut String) -> Drawn {
 }
 
 /// The median and the 99th percentile of each run, by its points.
-fn plot_growth(runs: &[Run], svg: &mut String) -> Drawn {
+fn plot_growth(runs: &[LoadRun], svg: &mut String) -> PlotResult {
     let area = SVGBackend::with_string(svg, (960, 340)).into_drawing_area();
-    let span = |of: fn(&Run) -> f64| {
+    let span = |of: fn(&LoadRun) -> f64| {
         runs.iter().map(of).fold([f64::MAX, 0.0], |[low, high], value| [low.min(value), high.max(value)])
     };
     let [fewest, most] = span(|run| run.stats.points.max(1) as f64);
@@ -101,7 +101,7 @@ fn plot_growth(runs: &[Run], svg: &mut String) -> Drawn {
 }
 
 /// The share of each frame for which each device is busy.
-fn bars(run: &Run) -> String {
+fn bars(run: &LoadRun) -> String {
     let times = [
         ("disk", run.device_ms.disk, GREEN),
         ("host", run.device_ms.host, AMBER),

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::memory::{Peak, resident_mb};
 use super::{Load, Outlet, Stats, Tally};
-use crate::app::film::Reel;
+use crate::app::film::FrameSource;
 use crate::cel::error::Result;
 use crate::display::{Display, Exposure};
-use crate::host::{Device, Files, Frame, Setup, Slowed, Span};
+use crate::host::{Device, Frame, RealDisk, Setup, SlowDisk, WorkSpan};
 use crate::scene::{Reader, Viewport};
 
 /// Warming up goes on until P7's trails are full, or for this long.
@@ -33,7 +33,7 @@ pub struct DeviceTimes {
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Run {
+pub struct LoadRun {
     pub load: String,
     pub size: [u32; 2],
     /// The rate whose deadline `dropped` is counted against.
@@ -54,10 +54,10 @@ pub struct Run {
     #[serde(skip)]
     pub series_ms: Vec<f32>,
     #[serde(skip)]
-    pub spans: Arc<Vec<Span>>,
+    pub spans: Arc<Vec<WorkSpan>>,
 }
 
-impl Run {
+impl LoadRun {
     /// Whether the 99th-percentile frame meets the deadline.
     pub fn holds(&self, fps: f64) -> bool {
         self.stats.frame_ms.p99 <= 1e3 / fps
@@ -70,7 +70,7 @@ impl Run {
 }
 
 /// What stays the same from load to load.
-pub struct Rig<'a> {
+pub struct TestRig<'a> {
     pub outlet: &'a mut dyn Outlet,
     pub reader: Arc<Reader>,
     pub disk_delay: Duration,
@@ -88,15 +88,15 @@ fn tidy(number: f64) -> f64 {
     (number * 1e3).round() / 1e3
 }
 
-impl Rig<'_> {
+impl TestRig<'_> {
     /// Warms up, and then measures `count` frames of the film at `fps`. `opened` is when the load
     /// began to be made or read.
-    pub fn run(&mut self, load: &Load, fps: f64, count: u32, opened: Instant) -> Result<Run> {
+    pub fn run(&mut self, load: &Load, fps: f64, count: u32, opened: Instant) -> Result<LoadRun> {
         let (peak, size) = (Peak::start(), self.outlet.resize(load.size)?);
         let viewport = Viewport::fit(load.scene.size, size);
         let setup = Setup { host_delay: self.host_delay, ..Setup::default() };
-        let (log, disk) = (setup.log.clone(), Slowed(Files(self.reader.clone()), self.disk_delay));
-        let mut reel = Reel::on(load.scene.clone(), disk, setup, viewport, fps)?;
+        let (log, disk) = (setup.log.clone(), SlowDisk(RealDisk(self.reader.clone()), self.disk_delay));
+        let mut reel = FrameSource::on(load.scene.clone(), disk, setup, viewport, fps)?;
         let display =
             Display::new(self.outlet.gpu(), &load.scene, viewport, self.outlet.pixels(), self.display.take())?;
         let display = self.display.insert(display);
@@ -157,7 +157,7 @@ impl Rig<'_> {
         let rate = |times: &[f32]| tidy(1e3 * times.len() as f64 / times.iter().copied().map(f64::from).sum::<f64>());
         let means = [&mut times.disk, &mut times.host, &mut times.display, &mut times.disk_wait].into_iter();
         means.chain(&mut times.gpu_beam).chain(&mut times.gpu_phosphor).for_each(|time| *time = tidy(*time));
-        Ok(Run {
+        Ok(LoadRun {
             load: load.name.clone(),
             size,
             target_fps: fps,

@@ -6,7 +6,7 @@
 
 use serde::Serialize;
 
-use super::{Run, Strokes};
+use super::{LoadRun, Strokes};
 use crate::cel::error::Result;
 
 /// In frames a second: 1977's, film's, and two of monitors.
@@ -55,7 +55,7 @@ fn two_figures(points: usize) -> usize {
 }
 
 /// `run` measures so many points, for so many frames, against a rate.
-pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<Run>) -> Result<(Vec<Run>, Vec<Hold>)> {
+pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<LoadRun>) -> Result<(Vec<LoadRun>, Vec<Hold>)> {
     let (mut runs, mut curve) = (vec![run(FEWEST_POINTS, FULL_FRAMES, RATES[1])?], Vec::new());
     let mut last = (FEWEST_POINTS, runs[0].stats.frame_ms.p50);
     loop {
@@ -70,7 +70,7 @@ pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<Run>) -> Result<(Ve
     for fps in RATES {
         let deadline_ms = 1e3 / fps;
         let (mut aim_ms, mut seconds, mut failed) = (deadline_ms / 1.25, 0.0, usize::MAX);
-        let best = |runs: &[Run]| {
+        let best = |runs: &[LoadRun]| {
             (0..runs.len()).filter(|&run| runs[run].holds(fps)).max_by_key(|&run| runs[run].stats.points)
         };
         for _ in 0..MOST_TRIES {

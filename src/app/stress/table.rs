@@ -1,9 +1,9 @@
 //! Findings as rows of text, for the terminal and the report.
 
-use super::{Findings, Hold, Run};
+use super::{Findings, Hold, LoadRun};
 
 /// A heading row, and then the rest.
-pub type Rows = Vec<Vec<String>>;
+pub type TableRows = Vec<Vec<String>>;
 
 /// As in 28,000.
 pub fn grouped(number: u64) -> String {
@@ -13,11 +13,11 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
-fn with_headings(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Rows {
+fn with_headings(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> TableRows {
     [headings.iter().map(|&heading| heading.into()).collect()].into_iter().chain(rows).collect()
 }
 
-pub fn holds(findings: &Findings) -> Rows {
+pub fn holds(findings: &Findings) -> TableRows {
     let row = |hold: &Hold| {
         let rate = format!("{} fps", hold.fps);
         let (Some(points), Some(times), Some(run)) = (hold.points, hold.times_1977, hold.run) else {
@@ -50,8 +50,8 @@ pub fn remarks(findings: &Findings) -> Vec<String> {
     unheld.chain(["The multiple is of points a second, against 2,800 points at 12 fps.".into()]).collect()
 }
 
-pub fn frames(findings: &Findings) -> Rows {
-    let row = |run: &Run| {
+pub fn frames(findings: &Findings) -> TableRows {
+    let row = |run: &LoadRun| {
         let (stats, ms) = (&run.stats, run.stats.frame_ms);
         let times = [ms.p50, ms.p90, ms.p99, ms.max, run.fps, run.low_fps].map(|figure| format!("{figure:.1}"));
         let dropped = format!("{} at {} fps", stats.dropped, run.target_fps);
@@ -63,8 +63,8 @@ pub fn frames(findings: &Findings) -> Rows {
     )
 }
 
-pub fn devices(findings: &Findings) -> Rows {
-    let row = |run: &Run| {
+pub fn devices(findings: &Findings) -> TableRows {
+    let row = |run: &LoadRun| {
         let ms = &run.device_ms;
         let times = [Some(ms.disk), Some(ms.disk_wait), Some(ms.host), Some(ms.display), ms.gpu_beam, ms.gpu_phosphor];
         let times = times.map(|time| time.map_or("-".into(), |time| format!("{time:.2}")));
@@ -79,7 +79,7 @@ pub fn devices(findings: &Findings) -> Rows {
     with_headings(&headings, findings.runs.iter().map(row))
 }
 
-fn aligned(rows: &Rows) -> String {
+fn aligned(rows: &TableRows) -> String {
     let width = |column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
     };
@@ -94,7 +94,7 @@ fn aligned(rows: &Rows) -> String {
 }
 
 pub fn table(findings: &Findings) -> String {
-    let Run { stats, size: [width, height], .. } = &findings.chief;
+    let LoadRun { stats, size: [width, height], .. } = &findings.chief;
     if findings.holds.is_empty() {
         let parts = [frames(findings), devices(findings)].map(|rows| aligned(&rows));
         return format!("{}, {} frames of each\n\n{}", stats.adapter, stats.frames, parts.join("\n\n"));

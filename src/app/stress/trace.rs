@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::Findings;
-use crate::host::{Device, Span};
+use crate::host::{Device, WorkSpan};
 
 /// Each run is a process, and each device a thread. The disk has a thread for each job that it runs at once.
 pub fn trace(findings: &Findings) -> String {
@@ -14,7 +14,7 @@ pub fn trace(findings: &Findings) -> String {
     let micros = |at: Instant| epoch.map_or(0.0, |epoch| (at - epoch).as_nanos() as f64 / 1e3);
     for (pid, run) in (1..).zip(&findings.runs) {
         events.push(json!({"ph": "M", "pid": pid, "name": "process_name", "args": {"name": run.title()}}));
-        let mut spans: Vec<&Span> = run.spans.iter().collect();
+        let mut spans: Vec<&WorkSpan> = run.spans.iter().collect();
         spans.sort_by_key(|span| (span.device, span.start));
         let mut lanes: Vec<(Device, Instant)> = Vec::new();
         for span in spans {

@@ -6,13 +6,13 @@ use kurbo::Affine;
 
 use super::document::tables::frame_of;
 use super::filing::{Leaving, Purpose, Question};
-use super::screening::Run;
-use super::{Board, Clipping, Edit, Kit, Own, Piece, Row, Sketch, Studio, Tool, View};
-use crate::app::controls::Signal;
+use super::screening::PlayRange;
+use super::{Clipboard, Edit, KeyArt, PaintBoard, Row, Sketch, Studio, StudioView, Tool, ToolSettings, UnsavedArt};
+use crate::app::controls::InputEvent;
 use crate::scene::Look;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Command {
+pub enum StudioCommand {
     New,
     Open,
     Save,
@@ -57,7 +57,7 @@ pub enum Command {
     Record,
     Tool(Tool),
     Resize(f64),
-    View(View),
+    View(StudioView),
     Look,
     OnionSkins,
     Zoom(f32),
@@ -66,27 +66,32 @@ pub enum Command {
 }
 
 impl Studio {
-    pub fn can(&self, command: Command) -> bool {
+    pub fn can(&self, command: StudioCommand) -> bool {
         match command {
             _ if self.flight.take.is_some() => matches!(
                 command,
-                Command::Record | Command::Quit | Command::Look | Command::View(View::Observer | View::Stand)
+                StudioCommand::Record
+                    | StudioCommand::Quit
+                    | StudioCommand::Look
+                    | StudioCommand::View(StudioView::Observer | StudioView::Stand)
             ),
-            Command::Undo => self.history.can_go()[0],
-            Command::Redo => self.history.can_go()[1],
-            Command::Paste => self.clipping.is_some(),
-            Command::Export => self.export.is_none(),
-            Command::FindMissing => !self.history.gaps().is_empty(),
-            Command::CleanUp => self.path().is_some(),
-            Command::Flip => !self.selection().is_empty(),
-            Command::CopyPlane | Command::DeletePlane | Command::SelectAll => self.chosen_plane().is_some(),
-            Command::LoopAll => self.range.is_some(),
+            StudioCommand::Undo => self.history.can_go()[0],
+            StudioCommand::Redo => self.history.can_go()[1],
+            StudioCommand::Paste => self.clipping.is_some(),
+            StudioCommand::Export => self.export.is_none(),
+            StudioCommand::FindMissing => !self.history.gaps().is_empty(),
+            StudioCommand::CleanUp => self.path().is_some(),
+            StudioCommand::Flip => !self.selection().is_empty(),
+            StudioCommand::CopyPlane | StudioCommand::DeletePlane | StudioCommand::SelectAll => {
+                self.chosen_plane().is_some()
+            }
+            StudioCommand::LoopAll => self.range.is_some(),
             _ => true,
         }
     }
 
-    pub fn obey(&mut self, command: Command) {
-        if command == Command::Cancel {
+    pub fn obey(&mut self, command: StudioCommand) {
+        if command == StudioCommand::Cancel {
             return self.cancel();
         }
         self.lift();
@@ -96,63 +101,63 @@ impl Studio {
         self.bell.ring();
         let (frame, last) = (self.frame(), f64::from(self.scene().frames - 1));
         match command {
-            Command::New => self.leave(Leaving::New),
-            Command::Quit => self.leave(Leaving::Quit),
-            Command::Save => self.save(None, None),
-            Command::Open => self.question = Some(Question::Choose(Purpose::Open)),
-            Command::SaveAs => self.question = Some(Question::Choose(Purpose::SaveAs(None))),
-            Command::Import => self.question = Some(Question::Choose(Purpose::Import)),
-            Command::FindMissing => self.question = Some(Question::Gaps),
-            Command::CleanUp => self.offer_clean_up(),
-            Command::Export if !self.history.gaps().is_empty() => self.question = Some(Question::Gaps),
-            Command::Export => self.question = Some(Question::Export),
-            Command::Help => self.question = Some(Question::Help),
-            Command::Undo | Command::Redo => {
+            StudioCommand::New => self.leave(Leaving::New),
+            StudioCommand::Quit => self.leave(Leaving::Quit),
+            StudioCommand::Save => self.save(None, None),
+            StudioCommand::Open => self.question = Some(Question::Choose(Purpose::Open)),
+            StudioCommand::SaveAs => self.question = Some(Question::Choose(Purpose::SaveAs(None))),
+            StudioCommand::Import => self.question = Some(Question::Choose(Purpose::Import)),
+            StudioCommand::FindMissing => self.question = Some(Question::Gaps),
+            StudioCommand::CleanUp => self.offer_clean_up(),
+            StudioCommand::Export if !self.history.gaps().is_empty() => self.question = Some(Question::Gaps),
+            StudioCommand::Export => self.question = Some(Question::Export),
+            StudioCommand::Help => self.question = Some(Question::Help),
+            StudioCommand::Undo | StudioCommand::Redo => {
                 self.hand = Default::default();
-                self.change(|history| if command == Command::Undo { history.undo() } else { history.redo() });
+                self.change(|history| if command == StudioCommand::Undo { history.undo() } else { history.redo() });
             }
-            Command::Cut | Command::Copy | Command::Delete if !self.selection().is_empty() => {
-                self.clip_figures(command != Command::Delete, command != Command::Copy)
+            StudioCommand::Cut | StudioCommand::Copy | StudioCommand::Delete if !self.selection().is_empty() => {
+                self.clip_figures(command != StudioCommand::Delete, command != StudioCommand::Copy)
             }
-            Command::Copy => self.clip_key(),
-            Command::Cut => {
+            StudioCommand::Copy => self.clip_key(),
+            StudioCommand::Cut => {
                 self.clip_key();
                 // Only art outlives its key.
-                if let Some(Clipping::Key(_, _, Some(_))) = self.clipping {
+                if let Some(Clipboard::Key(_, _, Some(_))) = self.clipping {
                     self.delete_key();
                 }
             }
-            Command::Delete => self.delete_key(),
-            Command::Cancel => {}
-            Command::Paste => match &self.clipping {
-                Some(Clipping::Key(row, from, art)) => self.paste_key(*row, *from, art.clone()),
+            StudioCommand::Delete => self.delete_key(),
+            StudioCommand::Cancel => {}
+            StudioCommand::Paste => match &self.clipping {
+                Some(Clipboard::Key(row, from, art)) => self.paste_key(*row, *from, art.clone()),
                 _ => self.paste_figures(),
             },
-            Command::SelectAll => self.select_all(),
-            Command::Flip => self.move_selection(|bounds| Affine::reflect(bounds.center(), (0.0, 1.0))),
-            Command::SetKey => self.set_key(),
-            Command::RepeatKey { is_linked } => {
+            StudioCommand::SelectAll => self.select_all(),
+            StudioCommand::Flip => self.move_selection(|bounds| Affine::reflect(bounds.center(), (0.0, 1.0))),
+            StudioCommand::SetKey => self.set_key(),
+            StudioCommand::RepeatKey { is_linked } => {
                 let before = self.document().keys(self.row).iter().rposition(|key| frame_of(*key) < frame);
                 before.into_iter().for_each(|key| self.copy_key(self.row, key, frame, is_linked));
             }
-            Command::AddDrawing | Command::AddBackdrop | Command::AddFountain => {
+            StudioCommand::AddDrawing | StudioCommand::AddBackdrop | StudioCommand::AddFountain => {
                 let edit = self.new_plane(command);
                 if self.apply(&edit) {
                     self.choose(Row::Art(self.scene().planes.len() - 1));
                 }
             }
-            Command::CopyPlane if self.apply(&Edit::CopyPlane(self.plane)) => {
+            StudioCommand::CopyPlane if self.apply(&Edit::CopyPlane(self.plane)) => {
                 self.choose(Row::Art(self.scene().planes.len() - 1))
             }
-            Command::CopyPlane => {}
-            Command::DeletePlane => _ = self.apply(&Edit::DeletePlane(self.plane)),
-            Command::Play if self.screening.run.is_some() => self.go_to(frame.floor()),
-            Command::Play if last == 0.0 && self.range.is_none() => {
+            StudioCommand::CopyPlane => {}
+            StudioCommand::DeletePlane => _ = self.apply(&Edit::DeletePlane(self.plane)),
+            StudioCommand::Play if self.screening.run.is_some() => self.go_to(frame.floor()),
+            StudioCommand::Play if last == 0.0 && self.range.is_none() => {
                 self.say("The film has one frame. Move the playhead on, and draw a second key")
             }
-            Command::Play => self.screening.run = Some(Run::Loop(self.range.unwrap_or([0.0, last]))),
-            Command::Step(by) => self.go_to(if by > 0 { frame.floor() } else { frame.ceil() } + f64::from(by)),
-            Command::Hop(by) => {
+            StudioCommand::Play => self.screening.run = Some(PlayRange::Loop(self.range.unwrap_or([0.0, last]))),
+            StudioCommand::Step(by) => self.go_to(if by > 0 { frame.floor() } else { frame.ceil() } + f64::from(by)),
+            StudioCommand::Hop(by) => {
                 let frames = self
                     .document()
                     .keys(self.row)
@@ -161,43 +166,43 @@ impl Studio {
                     .filter(|own| (own - frame) * f64::from(by) > 0.0);
                 self.go_to(frames.min_by(|a, b| (a - frame).abs().total_cmp(&(b - frame).abs())).unwrap_or(frame));
             }
-            Command::First => self.go_to(self.range.map_or(0.0, |[first, _]| first)),
-            Command::Last => self.go_to(self.range.map_or(last, |[_, last]| last)),
-            Command::LoopEnd(end) => {
+            StudioCommand::First => self.go_to(self.range.map_or(0.0, |[first, _]| first)),
+            StudioCommand::Last => self.go_to(self.range.map_or(last, |[_, last]| last)),
+            StudioCommand::LoopEnd(end) => {
                 let mut range = self.range.unwrap_or([0.0, last]);
                 range[end] = frame;
                 self.set_range(Some(range));
             }
-            Command::LoopAll => self.set_range(None),
-            Command::Fly => {
+            StudioCommand::LoopAll => self.set_range(None),
+            StudioCommand::Fly => {
                 self.flight.has_keys ^= true;
-                self.flight.hear(Instant::now(), Signal::FocusLost);
-                self.view = if self.view == View::Flat { View::Observer } else { self.view };
+                self.flight.hear(Instant::now(), InputEvent::FocusLost);
+                self.view = if self.view == StudioView::Flat { StudioView::Observer } else { self.view };
             }
-            Command::Record => self.record(),
-            Command::Tool(tool) => self.take_up(tool),
-            Command::Resize(by) => self
-                .kit
-                .size()
-                .into_iter()
-                .for_each(|size| *size = (*size * by).clamp(*Kit::SIZES.start(), *Kit::SIZES.end())),
-            Command::View(view) => {
+            StudioCommand::Record => self.record(),
+            StudioCommand::Tool(tool) => self.take_up(tool),
+            StudioCommand::Resize(by) => {
+                self.kit.size().into_iter().for_each(|size| {
+                    *size = (*size * by).clamp(*ToolSettings::SIZES.start(), *ToolSettings::SIZES.end())
+                })
+            }
+            StudioCommand::View(view) => {
                 self.kit.tool = match (self.view, view, self.kit.tool) {
-                    (_, View::Stand, _) => Tool::Move,
-                    (_, View::Flat, Tool::Move) => Tool::Pen,
-                    (_, View::Flat, Tool::Pose) => Tool::Bone,
-                    (_, View::Observer, Tool::Bone) => Tool::Pose,
+                    (_, StudioView::Stand, _) => Tool::Move,
+                    (_, StudioView::Flat, Tool::Move) => Tool::Pen,
+                    (_, StudioView::Flat, Tool::Pose) => Tool::Bone,
+                    (_, StudioView::Observer, Tool::Bone) => Tool::Pose,
                     (.., tool) => tool,
                 };
                 self.view = view;
             }
-            Command::Look => {
+            StudioCommand::Look => {
                 self.look = if self.look == Look::Scope { Look::Colour } else { Look::Scope };
                 self.screening.pace.start_again();
             }
-            Command::OnionSkins => self.kit.has_onion_skins ^= true,
-            Command::Zoom(by) => self.panels.zoom(by),
-            Command::Fit => self.panels.start_again(),
+            StudioCommand::OnionSkins => self.kit.has_onion_skins ^= true,
+            StudioCommand::Zoom(by) => self.panels.zoom(by),
+            StudioCommand::Fit => self.panels.start_again(),
         }
     }
 
@@ -211,7 +216,7 @@ impl Studio {
         self.range =
             range.map(|[a, b]| [a.min(b).max(0.0).floor(), a.max(b).floor()]).filter(|[first, last]| first < last);
         let range = self.range.unwrap_or([0.0, f64::from(self.scene().frames - 1)]);
-        self.screening.run = self.screening.run.map(|_| Run::Loop(range));
+        self.screening.run = self.screening.run.map(|_| PlayRange::Loop(range));
     }
 
     /// Paint cannot be seen on the scope, nor a plane's place or pose in the flat view. That shows a figure at rest.
@@ -224,23 +229,23 @@ impl Studio {
             self.choose_figure();
         }
         self.view = match (tool, self.view) {
-            (Tool::Move | Tool::Pose, View::Flat) => View::Observer,
-            (Tool::Bone, _) => View::Flat,
+            (Tool::Move | Tool::Pose, StudioView::Flat) => StudioView::Observer,
+            (Tool::Bone, _) => StudioView::Flat,
             (_, view) => view,
         };
     }
 
-    pub(super) fn new_plane(&self, command: Command) -> Edit {
+    pub(super) fn new_plane(&self, command: StudioCommand) -> Edit {
         let size = self.scene().size;
         let (name, art) = match command {
-            Command::AddBackdrop => ("backdrop", Some(Own::Board(Board::blank(size).into()))),
-            Command::AddFountain => ("fountain", None),
-            _ => ("drawing", Some(Own::Sketch(Sketch::blank(size).into()))),
+            StudioCommand::AddBackdrop => ("backdrop", Some(UnsavedArt::Board(PaintBoard::blank(size).into()))),
+            StudioCommand::AddFountain => ("fountain", None),
+            _ => ("drawing", Some(UnsavedArt::Sketch(Sketch::blank(size).into()))),
         };
         Edit::AddPlane {
             name: name.into(),
-            depth: self.free_depth(command == Command::AddBackdrop),
-            art: art.map(Piece::Own),
+            depth: self.free_depth(command == StudioCommand::AddBackdrop),
+            art: art.map(KeyArt::Own),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use toml_edit::{InlineTable, Value};
 
 use super::document::tables::{as_name, field, frame_of, number, numbers};
-use super::{Edit, Place, Row, Studio};
+use super::{Edit, Row, Studio, TablePath};
 use crate::animate::figure::{Figure, Turning};
 use crate::cel::error::Result;
 
@@ -65,7 +65,7 @@ impl Studio {
 
     /// A clip with a free name that begins with `wanted`, which starts at `frame`.
     fn new_clip(&self, plane: usize, wanted: &str, frame: f64, fields: Vec<(&str, Value)>) -> Vec<Edit> {
-        let (all, row) = (Place::plane(plane).table("clips"), Row::Play(plane));
+        let (all, row) = (TablePath::plane(plane).table("clips"), Row::Play(plane));
         let mut names = [wanted.to_owned()].into_iter().chain((2_u32..).map(|number| format!("{wanted} {number}")));
         let name = names.find(|name| self.document().table(&all.clone().table(name)).is_none()).unwrap_or_default();
         let mut edits =
@@ -95,7 +95,7 @@ impl Studio {
     }
 
     pub(super) fn clip_poses(&mut self, plane: usize) {
-        let (keys, owner) = (self.document().keys(Row::Pose(plane)), Place::plane(plane));
+        let (keys, owner) = (self.document().keys(Row::Pose(plane)), TablePath::plane(plane));
         let repeat = keys.last().and_then(|last| as_name(field(*last, "repeat")?));
         if keys.len() < 2 || keys.iter().any(|key| key.contains_key("mix")) || repeat.as_deref() == Some("ping-pong") {
             return self.say("A clip takes two or more poses, with no mix and no ping-pong");
@@ -128,7 +128,7 @@ impl Studio {
         let keys = (0..document.keys(plays).len()).rev().filter(is_own).map(|key| Edit::DeleteKey { row: plays, key });
         let weights = (0..document.keys(poses).len()).map(|key| Edit::unset(poses.key(key).table("mix"), name));
         let edit =
-            Edit::All(keys.chain(weights).chain([Edit::unset(Place::plane(plane).table("clips"), name)]).collect());
+            Edit::All(keys.chain(weights).chain([Edit::unset(TablePath::plane(plane).table("clips"), name)]).collect());
         self.apply(&edit);
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::document::tables::number;
-use super::files::{Export, Files, Home, Orphan};
-use super::{Command, Edit, Piece, Place, Row, Studio, View, reader};
+use super::files::{DocumentFiles, Export, Home, Orphan};
+use super::{Edit, KeyArt, Row, Studio, StudioCommand, StudioView, TablePath, reader};
 use crate::app::film::Job;
 use crate::app::sound;
 use crate::cel::error::{Error, Result};
@@ -30,7 +30,7 @@ pub enum Purpose {
     Clip,
     Export,
     /// A setting, by its table and its name.
-    Setting(Place, &'static str),
+    Setting(TablePath, &'static str),
     /// The place of a missing file, by its name in the scene.
     Find(String),
 }
@@ -127,7 +127,7 @@ impl Studio {
                 return;
             }
         };
-        let opened = Files::open(path, &self.autosaves, reader(&self.warnings.0, &self.bell), &self.bell);
+        let opened = DocumentFiles::open(path, &self.autosaves, reader(&self.warnings.0, &self.bell), &self.bell);
         let Some((files, history)) = self.report(opened) else { return };
         std::mem::replace(&mut self.files, files).autosave.keep(None);
         (self.range, self.hand, self.filed, self.notice, self.screening.run) = Default::default();
@@ -286,7 +286,7 @@ impl Studio {
     pub(super) fn import_clip(&mut self, path: &Path) {
         if self.report(self.clip_from(self.plane, path)).is_some_and(|edit| self.apply(&edit)) {
             self.choose(Row::Play(self.plane));
-            self.obey(Command::View(View::Observer));
+            self.obey(StudioCommand::View(StudioView::Observer));
         }
     }
 
@@ -300,7 +300,7 @@ impl Studio {
                 edits.push(Edit::Key { row: Row::Palette, frame: self.frame(), name: "file", value: name.into() });
             } else {
                 sound::check(path)?;
-                edits.push(Edit::set(Place::FILM, "sound", name));
+                edits.push(Edit::set(TablePath::FILM, "sound", name));
             }
         }
         for path in paths.iter().filter(|path| is_art(path)) {
@@ -309,7 +309,7 @@ impl Studio {
             let is_footage = path.is_dir() && alone.art.iter().all(|art| art.pictures.is_some());
             let files = if path.is_dir() && !is_footage { alone.files().collect() } else { vec![path.as_path()] };
             for file in files {
-                let art = Piece::File(self.document().name_of(file)?);
+                let art = KeyArt::File(self.document().name_of(file)?);
                 edits.push(match onto {
                     Some(plane) => Edit::Hang { plane, frame, art },
                     None => {
@@ -324,7 +324,7 @@ impl Studio {
                 (onto, frame) = (onto.or(Some(scene.planes.len())), frame + scene.fps.round().max(1.0));
             }
             let is_short = alone.art[0].stage.is_some() && scene.frames < alone.frames;
-            edits.extend(is_short.then(|| Edit::set(Place::FILM, "frames", number(alone.frames.into()))));
+            edits.extend(is_short.then(|| Edit::set(TablePath::FILM, "frames", number(alone.frames.into()))));
         }
         Ok(Edit::All(edits))
     }

@@ -7,21 +7,21 @@ use std::time::{Duration, Instant};
 use glam::EulerRot;
 
 use super::document::tables::{number, numbers};
-use super::screening::Run;
-use super::{Command, Edit, Row, Studio, Tool, View};
-use crate::app::controls::{self, Config, Desk, Mode, Mouse, Pilot, Signal, Transport};
+use super::screening::PlayRange;
+use super::{Edit, Row, Studio, StudioCommand, StudioView, Tool};
+use crate::app::controls::{self, Config, InputEvent, InputState, Mode, Mouse, Pilot, Transport};
 use crate::app::take::{Take, USUAL_STEADY_SECONDS, notes_per_frame};
-use crate::scene::{Draft, Hands, Stance, Subject};
+use crate::scene::{Draft, Overrides, Stance, Subject};
 
 /// How often a moving picture is drawn, if the monitor does not set the pace.
 const REFRESH: Duration = Duration::from_millis(15);
 
 pub struct Flight {
-    desk: Desk,
+    desk: InputState,
     pilot: Option<Pilot>,
-    heard: VecDeque<(Instant, Signal)>,
+    heard: VecDeque<(Instant, InputEvent)>,
     /// What has been flown away from its keys.
-    pub hands: Hands,
+    pub hands: Overrides,
     /// Whether the keyboard and the mouse fly too, as they do in `play`.
     pub has_keys: bool,
     /// With the notes that it has had.
@@ -51,17 +51,17 @@ pub fn fields(subject: Subject, Stance { position, rotation, size }: Stance) -> 
 impl Flight {
     pub fn new(config: Config) -> Self {
         Self {
-            desk: Desk::new(config),
+            desk: InputState::new(config),
             pilot: None,
             heard: VecDeque::new(),
-            hands: Hands::default(),
+            hands: Overrides::default(),
             has_keys: false,
             take: None,
             stepped: Instant::now(),
         }
     }
 
-    pub fn hear(&mut self, at: Instant, signal: Signal) {
+    pub fn hear(&mut self, at: Instant, signal: InputEvent) {
         self.heard.push_back((at, signal));
     }
 
@@ -119,7 +119,7 @@ impl Studio {
         pilot.take_up(subject);
         while let Some((at, signal)) = self.flight.heard.pop_front() {
             self.fly_to(self.screening.seconds(at));
-            if let Signal::Plugged { name, .. } = &signal {
+            if let InputEvent::Plugged { name, .. } = &signal {
                 self.say(format!("{name} is ready"));
             }
             let commands = self.flight.desk.hear(signal);
@@ -133,8 +133,8 @@ impl Studio {
     }
 
     /// The buttons do what they do in `play`, where the studio has the like.
-    fn heed(&mut self, command: controls::Command) {
-        use controls::Command as Pad;
+    fn heed(&mut self, command: controls::PlayerCommand) {
+        use controls::PlayerCommand as Pad;
         self.bell.ring();
         match command {
             Pad::HandBack => self.flight.pilot.iter_mut().for_each(Pilot::hand_back),
@@ -151,22 +151,28 @@ impl Studio {
                 self.kit.tool = Tool::Move;
                 self.choose(if by == 0 && is_held { Row::Observer } else { Row::Move(plane) });
             }
-            Pad::Record => self.obey(Command::Record),
-            Pad::Keep => self.obey(Command::SetKey),
-            Pad::Discard => self.obey(Command::Undo),
-            Pad::NextLook => self.obey(Command::Look),
-            Pad::Stand => self.obey(Command::View(if self.view == View::Stand { View::Observer } else { View::Stand })),
-            Pad::Back => self.obey(if self.flight.take.is_some() { Command::Record } else { Command::Fly }),
-            Pad::Transport(Transport::PlayPause) => self.obey(Command::Play),
-            Pad::Transport(Transport::Step(by)) => self.obey(Command::Step(by as i32)),
-            Pad::Transport(Transport::Seek(to)) => self.obey(if to > 0.0 { Command::Last } else { Command::First }),
+            Pad::Record => self.obey(StudioCommand::Record),
+            Pad::Keep => self.obey(StudioCommand::SetKey),
+            Pad::Discard => self.obey(StudioCommand::Undo),
+            Pad::NextLook => self.obey(StudioCommand::Look),
+            Pad::Stand => self.obey(StudioCommand::View(if self.view == StudioView::Stand {
+                StudioView::Observer
+            } else {
+                StudioView::Stand
+            })),
+            Pad::Back => self.obey(if self.flight.take.is_some() { StudioCommand::Record } else { StudioCommand::Fly }),
+            Pad::Transport(Transport::PlayPause) => self.obey(StudioCommand::Play),
+            Pad::Transport(Transport::Step(by)) => self.obey(StudioCommand::Step(by as i32)),
+            Pad::Transport(Transport::Seek(to)) => {
+                self.obey(if to > 0.0 { StudioCommand::Last } else { StudioCommand::First })
+            }
             _ => {}
         }
     }
 
     /// Starts a take from frame 0, or ends one and makes it a step.
     pub(super) fn record(&mut self) {
-        self.flight.hear(Instant::now(), Signal::FocusLost);
+        self.flight.hear(Instant::now(), InputEvent::FocusLost);
         if let Some((take, _)) = self.flight.take.take() {
             let written = take.finish();
             (self.screening.run, self.screening.playhead, self.flight.has_keys) = (None, 0.0, false);
@@ -180,8 +186,8 @@ impl Studio {
             let steady_seconds = if self.kit.steadies_takes { USUAL_STEADY_SECONDS } else { 0.0 };
             self.flight.pilot.iter_mut().for_each(|pilot| pilot.steered.clear());
             self.flight.take = Some((Take::new(self.stage.stand.clone(), draft, steady_seconds), 0));
-            (self.screening.run, self.screening.playhead, self.flight.has_keys) = (Some(Run::Endless), 0.0, true);
-            self.view = if self.view == View::Flat { View::Observer } else { self.view };
+            (self.screening.run, self.screening.playhead, self.flight.has_keys) = (Some(PlayRange::Endless), 0.0, true);
+            self.view = if self.view == StudioView::Flat { StudioView::Observer } else { self.view };
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::document::tables::numbers;
 use super::flight::fields;
-use super::{Board, Clipping, Edit, Own, Piece, Row, Sketch, Studio, Tool};
+use super::{Clipboard, Edit, KeyArt, PaintBoard, Row, Sketch, Studio, Tool, UnsavedArt};
 use crate::cel::colour::{codes_from_light, hex};
 use crate::cel::drawing::Pigment;
 use crate::scene::{Art, Projector, Stance, Subject};
@@ -19,11 +19,11 @@ impl Studio {
         let key = own.timing.moment(frame).key();
         let size = self.history.scene().art[own.keys[key]].pictures.as_ref().map(|pictures| pictures.size);
         let page = self.stage.page(&self.history, plane, key);
-        let sketch = Own::Sketch(Sketch::new(self.report(page)?, Vec::new()).into());
+        let sketch = UnsavedArt::Sketch(Sketch::new(self.report(page)?, Vec::new()).into());
         Some(Edit::Hang {
             plane,
             frame,
-            art: Piece::Own(size.map_or(sketch, |size| Own::Board(Board::blank(size).into()))),
+            art: KeyArt::Own(size.map_or(sketch, |size| UnsavedArt::Board(PaintBoard::blank(size).into()))),
         })
     }
 
@@ -82,7 +82,7 @@ impl Studio {
                 .find(|&drawing| self.document().art_key(plane, drawing) == Some(key))
             && let Some(art) = (!is_linked).then(|| self.stage.art(&self.history, plane, drawing).ok()).flatten()
         {
-            edits.push(Edit::Hang { plane, frame, art: Piece::Own(art) });
+            edits.push(Edit::Hang { plane, frame, art: KeyArt::Own(art) });
         }
         if self.apply(&Edit::All(edits)) {
             self.go_to(frame);
@@ -95,13 +95,13 @@ impl Studio {
         let name = self.document().field(&row.key(key), "art").and_then(|name| Some(name.as_str()?.to_owned()));
         let art = row.plane().zip(name).map(|(plane, name)| {
             let drawing = self.scene().planes[plane].timing.moment(frame).key();
-            self.stage.art(&self.history, plane, drawing).map_or(Piece::File(name), Piece::Own)
+            self.stage.art(&self.history, plane, drawing).map_or(KeyArt::File(name), KeyArt::Own)
         });
-        self.clipping = Some(Clipping::Key(row, frame, art));
+        self.clipping = Some(Clipboard::Key(row, frame, art));
     }
 
     /// On its own row a key is copied whole. Its art alone can go to any plane.
-    pub(super) fn paste_key(&mut self, row: Row, from: f64, art: Option<Piece>) {
+    pub(super) fn paste_key(&mut self, row: Row, from: f64, art: Option<KeyArt>) {
         match (self.document().key_at(row, from).filter(|_| row == self.row), art, self.row) {
             (Some(key), ..) => self.copy_key(row, key, self.frame(), false),
             (None, Some(art), Row::Art(plane)) => _ = self.apply(&Edit::Hang { plane, frame: self.frame(), art }),

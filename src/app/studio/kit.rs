@@ -1,6 +1,6 @@
 //! The tools' settings, and the colours that they are loaded with.
 
-use super::{Board, Edit, Implement, Place, Row, Studio};
+use super::{Edit, Implement, PaintBoard, Row, Studio, TablePath};
 use crate::cel::colour::{codes_from_light, hex};
 use crate::cel::drawing::Pigment;
 use crate::cel::limits;
@@ -41,35 +41,35 @@ impl Tool {
 
 /// A palette entry by its name, or else a colour of its own.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Load {
+pub struct ChosenColour {
     pub entry: Option<String>,
     pub colour: [u8; 3],
 }
 
-pub struct Kit {
+pub struct ToolSettings {
     pub tool: Tool,
     /// Across, in 1920ths of the page's longer side: the pen, reshaping, the eraser, and the three that paint.
     sizes: [f64; 6],
     /// In points on the screen.
     pub steadying: f64,
     pub opacity: f32,
-    pub ink: Load,
-    pub paint: Load,
+    pub ink: ChosenColour,
+    pub paint: ChosenColour,
     pub has_onion_skins: bool,
     /// Whether a plane that is dragged in depth keeps its size in the frame.
     pub keeps_size: bool,
     pub steadies_takes: bool,
 }
 
-impl Default for Kit {
+impl Default for ToolSettings {
     fn default() -> Self {
         Self {
             tool: Tool::Pen,
             sizes: [6.0, 320.0, 48.0, 24.0, 260.0, 200.0],
             steadying: 6.0,
             opacity: 1.0,
-            ink: Load { entry: None, colour: [34, 28, 38] },
-            paint: Load { entry: Some("coat".into()), colour: [200, 68, 47] },
+            ink: ChosenColour { entry: None, colour: [34, 28, 38] },
+            paint: ChosenColour { entry: Some("coat".into()), colour: [200, 68, 47] },
             has_onion_skins: true,
             keeps_size: true,
             steadies_takes: true,
@@ -77,7 +77,7 @@ impl Default for Kit {
     }
 }
 
-impl Kit {
+impl ToolSettings {
     pub const SIZES: std::ops::RangeInclusive<f64> = 0.5..=1200.0;
 
     /// Of the tool in hand, if it has one.
@@ -92,7 +92,7 @@ impl Kit {
     }
 
     /// Ink and paint are loaded apart.
-    pub fn load(&mut self) -> &mut Load {
+    pub fn load(&mut self) -> &mut ChosenColour {
         if self.tool.inks() { &mut self.ink } else { &mut self.paint }
     }
 }
@@ -113,7 +113,7 @@ impl Studio {
     }
 
     /// What a load looks like at the playhead.
-    pub(super) fn colour_of(&self, load: &Load) -> [u8; 3] {
+    pub(super) fn colour_of(&self, load: &ChosenColour) -> [u8; 3] {
         let palette = &self.scene().palette;
         let entry = load.entry.as_ref().and_then(|name| palette.names.get(name));
         entry.map_or(load.colour, |&entry| codes_from_light(palette.at(self.frame()).light(Pigment::Entry(entry))))
@@ -121,9 +121,9 @@ impl Studio {
 
     /// The colour to put in a plane's art for a load, and the edits that tie it to its palette entry.
     /// On a painting that has ties, other colours are tied to themselves, so that they are not relit.
-    pub(super) fn mix(&self, load: &Load, plane: usize, board: Option<&Board>) -> ([u8; 3], Vec<Edit>) {
+    pub(super) fn mix(&self, load: &ChosenColour, plane: usize, board: Option<&PaintBoard>) -> ([u8; 3], Vec<Edit>) {
         let (palette, ties) = (&self.scene().palette, &self.scene().planes[plane].glass.ties);
-        let tie = |colour: [u8; 3], to: &str| Edit::set(Place::plane(plane).table("ties"), &hex(colour), to);
+        let tie = |colour: [u8; 3], to: &str| Edit::set(TablePath::plane(plane).table("ties"), &hex(colour), to);
         let is_free = |colour: &[u8; 3]| ties.iter().all(|(tied, _)| tied != colour);
         let Some((name, &entry)) = load.entry.as_ref().and_then(|name| palette.names.get_key_value(name)) else {
             let is_needed = board.is_some() && (1..limits::TIES / 2).contains(&ties.len()) && is_free(&load.colour);
@@ -134,7 +134,7 @@ impl Studio {
         }
         let [red, green, blue] = palette.entries[entry].first;
         let colour = (0..=255).map(|nudge| [red, green, blue ^ nudge]).find(is_free).unwrap_or([red, green, blue]);
-        let flats = board.filter(|_| ties.is_empty()).map(Board::flats).unwrap_or_default();
+        let flats = board.filter(|_| ties.is_empty()).map(PaintBoard::flats).unwrap_or_default();
         (colour, flats.into_iter().map(|flat| tie(flat, &hex(flat))).chain([tie(colour, name)]).collect())
     }
 }

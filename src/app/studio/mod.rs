@@ -40,29 +40,29 @@ use crate::app::controls::Config;
 use crate::cel::error::{Error, Report, Result};
 use crate::host::Runtime;
 use crate::scene::{Look, Plane, Reader, Scene, Subject};
-pub use board::{Board, Brush, Implement, Wet};
-pub use commands::Command;
-pub use document::{Document, Edit, History, Own, Piece, Place, Row};
+pub use board::{Brush, Implement, PaintBoard, WetStroke};
+pub use commands::StudioCommand;
+pub use document::{Document, Edit, KeyArt, Row, TablePath, UndoHistory, UnsavedArt};
 pub use files::Home;
-use files::{Export, Files};
+use files::{DocumentFiles, Export};
 use filing::Question;
 use flight::Flight;
-use glimpses::Glimpses;
-use kit::Kit;
+use glimpses::Previews;
 pub use kit::Tool;
-use screening::Screening;
-pub use sketch::{Figure, Pen, Sketch};
-use stage::Stage;
+use kit::ToolSettings;
+use screening::StudioPlayer;
+pub use sketch::{PenSmoother, Sketch, SketchItem};
+use stage::SceneLayout;
 pub use window::edit;
 
 /// How other threads get the window's attention.
 #[derive(Clone)]
-pub struct Bell {
+pub struct WindowWaker {
     wake: Arc<dyn Fn() + Send + Sync>,
     has_rung: Arc<AtomicBool>,
 }
 
-impl Bell {
+impl WindowWaker {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self { wake: Arc::new(wake), has_rung: Arc::default() }
     }
@@ -81,7 +81,7 @@ impl Bell {
 
 /// What the middle of the window shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum View {
+pub enum StudioView {
     /// The chosen plane alone, square on.
     Flat,
     Observer,
@@ -90,10 +90,10 @@ pub enum View {
 }
 
 /// What was last copied.
-enum Clipping {
-    Figures(kurbo::Rect, Vec<Figure>),
+enum Clipboard {
+    Figures(kurbo::Rect, Vec<SketchItem>),
     /// With its art, if it has any.
-    Key(Row, f64, Option<Piece>),
+    Key(Row, f64, Option<KeyArt>),
 }
 
 /// Something said in the status bar.
@@ -106,23 +106,23 @@ pub struct Notice {
 }
 
 pub struct Studio {
-    pub history: History,
-    files: Files,
+    pub history: UndoHistory,
+    files: DocumentFiles,
     pub export: Option<Export>,
-    pub screening: Screening,
-    stage: Stage,
-    glimpses: Glimpses,
+    pub screening: StudioPlayer,
+    stage: SceneLayout,
+    glimpses: Previews,
     pub flight: Flight,
-    pub kit: Kit,
-    pub view: View,
+    pub kit: ToolSettings,
+    pub view: StudioView,
     pub look: Look,
     /// The row of the timeline that is chosen, and the plane that was last.
     pub row: Row,
     pub plane: usize,
     /// The first and last frames to loop over.
     pub range: Option<[f64; 2]>,
-    hand: tools::Hand,
-    clipping: Option<Clipping>,
+    hand: tools::ToolState,
+    clipping: Option<Clipboard>,
     pub notice: Option<Notice>,
     pub question: Option<Question>,
     /// The questions that are asked once that one has been answered.
@@ -133,7 +133,7 @@ pub struct Studio {
     pub has_quit: bool,
     warnings: (std::sync::mpsc::Sender<Report>, std::sync::mpsc::Receiver<Report>),
     autosaves: PathBuf,
-    bell: Bell,
+    bell: WindowWaker,
     runtime: Runtime,
 }
 
@@ -145,31 +145,31 @@ fn cause(fault: &Error, document: &Document) -> String {
     }
 }
 
-fn reader(warnings: &std::sync::mpsc::Sender<Report>, bell: &Bell) -> Arc<Reader> {
+fn reader(warnings: &std::sync::mpsc::Sender<Report>, bell: &WindowWaker) -> Arc<Reader> {
     let (warnings, bell) = (warnings.clone(), bell.clone());
     Arc::new(Reader::new(move |warning| warnings.send(warning.clone()).map(|()| bell.tap()).unwrap_or_default()))
 }
 
 impl Studio {
     /// Opens the scene at `path`, which need not exist. Unsaved work is kept under `autosaves`.
-    pub fn open(path: Option<&Path>, autosaves: &Path, config: Config, bell: Bell) -> Result<Self> {
+    pub fn open(path: Option<&Path>, autosaves: &Path, config: Config, bell: WindowWaker) -> Result<Self> {
         let (runtime, warnings) = (Runtime::start()?, std::sync::mpsc::channel());
-        let (files, history) = Files::open(path, autosaves, reader(&warnings.0, &bell), &bell)?;
+        let (files, history) = DocumentFiles::open(path, autosaves, reader(&warnings.0, &bell), &bell)?;
         let mut studio = Self {
-            stage: Stage::empty(),
-            screening: Screening::new(runtime.handle().clone(), bell.clone(), warnings.0.clone()),
+            stage: SceneLayout::empty(),
+            screening: StudioPlayer::new(runtime.handle().clone(), bell.clone(), warnings.0.clone()),
             look: history.scene().look,
             history,
             files,
             export: None,
-            glimpses: Glimpses::default(),
+            glimpses: Previews::default(),
             flight: Flight::new(config),
-            kit: Kit::default(),
-            view: View::Observer,
+            kit: ToolSettings::default(),
+            view: StudioView::Observer,
             row: Row::Observer,
             plane: 0,
             range: None,
-            hand: tools::Hand::default(),
+            hand: tools::ToolState::default(),
             clipping: None,
             notice: None,
             question: None,
@@ -237,12 +237,12 @@ impl Studio {
     }
 
     /// Changes the history, and brings all that depends on it into step. Says whether that went well.
-    fn change(&mut self, change: impl FnOnce(&mut History) -> Result<()>) -> bool {
+    fn change(&mut self, change: impl FnOnce(&mut UndoHistory) -> Result<()>) -> bool {
         let (look, edition) = (self.scene().look, self.history.edition());
         let changed = change(&mut self.history).and_then(|()| self.stage.follow(&self.history));
         if self.history.edition() != edition {
             self.notice.take_if(|notice| notice.ends_with_edit);
-            let is_cut = self.document().field(&Place::FILM, "frames").is_some();
+            let is_cut = self.document().field(&TablePath::FILM, "frames").is_some();
             if is_cut && self.frame() >= self.scene().frames.into() {
                 self.say("This is past the film's end. Clear or raise Frames, under Film");
             }
@@ -279,7 +279,7 @@ impl Studio {
             }
         }
         self.fly();
-        let solo = (self.view == View::Flat && self.chosen_plane().is_some()).then_some(self.plane);
+        let solo = (self.view == StudioView::Flat && self.chosen_plane().is_some()).then_some(self.plane);
         let hands = if solo.is_some() { Default::default() } else { self.flight.hands.clone() };
         let shown = self.screening.advance(&self.history, solo, self.look, hands);
         let is_new = self.report(shown).unwrap_or_default();

@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 
 use tokio::runtime::Handle;
 
-use super::{Bell, History, stage};
+use super::{UndoHistory, WindowWaker, stage};
 use crate::app::window::{Pace, SoundTrack};
 use crate::cel::error::{Report, Result};
 use crate::cel::limits;
-use crate::host::{Clock, Files, Frame, Log, Morgue, Playback, Player, Setup, Tempo};
-use crate::scene::{Hands, Look, Scene, Viewport};
+use crate::host::{Clock, Frame, Morgue, Playback, Player, RealDisk, Setup, Tempo, WorkLog};
+use crate::scene::{Look, Overrides, Scene, Viewport};
 
 /// The frames that are being played.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Run {
+pub enum PlayRange {
     /// The first and the last.
     Loop([f64; 2]),
     /// On past the end, for a take.
@@ -22,19 +22,19 @@ pub enum Run {
 }
 
 /// A player, and what it was last asked for.
-struct Showing {
+struct ActivePlayer {
     player: Player,
     scene: Arc<Scene>,
     edition: u64,
     solo: Option<usize>,
-    cued: (f64, Option<Run>),
+    cued: (f64, Option<PlayRange>),
     /// Until it has answered it is asked nothing new, or a drag would never see a frame.
     is_busy: bool,
 }
 
-pub struct Screening {
+pub struct StudioPlayer {
     pub playhead: f64,
-    pub run: Option<Run>,
+    pub run: Option<PlayRange>,
     /// Where the picture goes in the window, and the same as it is zoomed and panned.
     pub viewports: Option<[Viewport; 2]>,
     pub frame: Option<Frame>,
@@ -42,19 +42,19 @@ pub struct Screening {
     pub shown: (u64, Option<usize>),
     /// Whether `frame` is yet to be drawn.
     pub is_fresh: bool,
-    pub hands: Hands,
+    pub hands: Overrides,
     pub pace: Pace,
     pub morgue: Morgue,
-    pub log: Log,
-    showing: Option<Showing>,
+    pub log: WorkLog,
+    showing: Option<ActivePlayer>,
     sound: SoundTrack,
     epoch: Instant,
     runtime: Handle,
-    bell: Bell,
+    bell: WindowWaker,
 }
 
-impl Screening {
-    pub fn new(runtime: Handle, bell: Bell, warnings: mpsc::Sender<Report>) -> Self {
+impl StudioPlayer {
+    pub fn new(runtime: Handle, bell: WindowWaker, warnings: mpsc::Sender<Report>) -> Self {
         Self {
             playhead: 0.0,
             run: None,
@@ -62,10 +62,10 @@ impl Screening {
             frame: None,
             shown: (0, None),
             is_fresh: false,
-            hands: Hands::default(),
+            hands: Overrides::default(),
             pace: Pace::new(true),
             morgue: Morgue::default(),
-            log: Log::default(),
+            log: WorkLog::default(),
             showing: None,
             sound: SoundTrack::new(Arc::new(move |warning| drop(warnings.send(warning.clone())))),
             epoch: Instant::now(),
@@ -95,7 +95,7 @@ impl Screening {
             ..Clock::new(fps, limits::FRAMES)
         };
         match self.run {
-            Some(Run::Loop([first, last])) => {
+            Some(PlayRange::Loop([first, last])) => {
                 let origin = if (first..=last).contains(&self.playhead) { self.playhead } else { first };
                 Clock { origin, looping: true, loop_start: first, film_frames: last as u32 + 1, ..still }
             }
@@ -117,7 +117,7 @@ impl Screening {
             && self.showing.as_ref().is_some_and(|showing| !showing.is_busy)
     }
 
-    fn cue(&mut self, history: &History, solo: Option<usize>) {
+    fn cue(&mut self, history: &UndoHistory, solo: Option<usize>) {
         let (clock, cued) = (self.clock(history.scene().fps), (self.playhead, self.run));
         match &mut self.showing {
             Some(showing) if showing.is_busy && showing.cued.1 == self.run => {}
@@ -134,10 +134,10 @@ impl Screening {
                 let (scene, bell) = (Arc::new(scene), self.bell.clone());
                 let setup = Setup { log: self.log.clone(), morgue: Some(self.morgue.clone()), ..Setup::default() };
                 let playback =
-                    Playback::start(&self.runtime, scene.clone(), Files(history.reader.clone()), setup, move || {
+                    Playback::start(&self.runtime, scene.clone(), RealDisk(history.reader.clone()), setup, move || {
                         bell.tap()
                     });
-                self.showing = Some(Showing {
+                self.showing = Some(ActivePlayer {
                     player: Player::new(playback, clock),
                     scene,
                     edition: history.edition(),
@@ -150,7 +150,13 @@ impl Screening {
     }
 
     /// Asks for what is wanted now, and says whether a frame has come.
-    pub fn advance(&mut self, history: &History, solo: Option<usize>, look: Look, hands: Hands) -> Result<bool> {
+    pub fn advance(
+        &mut self,
+        history: &UndoHistory,
+        solo: Option<usize>,
+        look: Look,
+        hands: Overrides,
+    ) -> Result<bool> {
         let Some([_, viewport]) = self.viewports else { return Ok(false) };
         let (is_moved, mut has_come) = (self.hands != hands, false);
         self.hands = hands;

@@ -7,24 +7,24 @@ use std::sync::Arc;
 use kurbo::Rect;
 
 use super::document::is_stand_in;
-use super::{Board, History, Own, Sketch};
+use super::{PaintBoard, Sketch, UndoHistory, UnsavedArt};
 use crate::cel::error::{Error, Result};
 use crate::formats::image;
-use crate::scene::{Art, Fit, Glass, Observer, OwnHiding, Plane, Rostrum, Scene, Stand};
+use crate::scene::{Art, ColourSettings, Fit, Observer, OwnHiding, Plane, PlaneStyle, Scene, Stand};
 
-pub struct Stage {
+pub struct SceneLayout {
     pub stand: Arc<Stand>,
     /// The page of each piece of the scene's art that has been asked for.
     pages: HashMap<usize, Rect>,
     known: HashMap<PathBuf, Rect>,
     /// The last file that was read for changing, by its art's identity.
-    opened: Option<(u64, Own)>,
+    opened: Option<(u64, UnsavedArt)>,
 }
 
 /// One plane of a scene alone, square on and at rest.
 pub fn solo(scene: &Scene, plane: usize) -> Scene {
     let own = scene.planes[plane].clone();
-    let glass = Glass { opacity: Default::default(), ..(*own.glass).clone() }.into();
+    let glass = PlaneStyle { opacity: Default::default(), ..(*own.glass).clone() }.into();
     let plane = Plane {
         fit: Fit::Contain,
         anchor: own.anchor,
@@ -39,12 +39,12 @@ pub fn solo(scene: &Scene, plane: usize) -> Scene {
     Scene {
         planes: vec![plane],
         observer: Observer::default(),
-        rostrum: Rostrum { haze: None, ..scene.rostrum.clone() },
+        rostrum: ColourSettings { haze: None, ..scene.rostrum.clone() },
         ..scene.clone()
     }
 }
 
-impl Stage {
+impl SceneLayout {
     /// It has no planes until it has followed a history.
     pub fn empty() -> Self {
         let stand = Stand::new(Scene::new(Vec::new(), Vec::new()).into(), &[]).into();
@@ -52,7 +52,7 @@ impl Stage {
     }
 
     /// A plane whose art cannot be read stands on a page like the frame, so that it can be given other art.
-    pub fn follow(&mut self, history: &History) -> Result<()> {
+    pub fn follow(&mut self, history: &UndoHistory) -> Result<()> {
         let scene = history.scene();
         if Arc::ptr_eq(scene, &self.stand.scene) {
             return Ok(());
@@ -72,7 +72,7 @@ impl Stage {
     }
 
     /// Of a plane's `key`th piece of art, in its own units.
-    pub fn page(&mut self, history: &History, plane: usize, key: usize) -> Result<Rect> {
+    pub fn page(&mut self, history: &UndoHistory, plane: usize, key: usize) -> Result<Rect> {
         let index = history.scene().planes[plane].keys[key];
         let art = &history.scene().art[index];
         if let Some(&page) =
@@ -81,8 +81,8 @@ impl Stage {
             return Ok(page);
         }
         let page = match (own(history, plane, key), art.files().next()) {
-            (Some(Own::Sketch(sketch)), _) => sketch.page,
-            (Some(Own::Board(board)), _) => Sketch::blank(board.size).page,
+            (Some(UnsavedArt::Sketch(sketch)), _) => sketch.page,
+            (Some(UnsavedArt::Board(board)), _) => Sketch::blank(board.size).page,
             (_, Some(file)) if art.tracing.is_some() => Sketch::blank(image::header(file)?.size).page,
             _ => history.reader.drawing(art)?.page,
         };
@@ -91,7 +91,7 @@ impl Stage {
     }
 
     /// A key's art in a form that can be changed. A file is read for it, and is itself never changed.
-    pub fn art(&mut self, history: &History, plane: usize, key: usize) -> Result<Own> {
+    pub fn art(&mut self, history: &UndoHistory, plane: usize, key: usize) -> Result<UnsavedArt> {
         let art = &history.scene().art[history.scene().planes[plane].keys[key]];
         let opened = self.opened.clone().filter(|(identity, _)| *identity == art.identity()).map(|(_, own)| own);
         if let Some(own) = own(history, plane, key).cloned().filter(|_| art.tracing.is_none()).or(opened) {
@@ -101,7 +101,7 @@ impl Stage {
             _ if is_stand_in(art) => {
                 return Err(Error::Usage("This key's file is missing, so it cannot be changed".into()));
             }
-            _ if art.is_drawing() => Own::Sketch(
+            _ if art.is_drawing() => UnsavedArt::Sketch(
                 Sketch::of(&*history.reader.drawing(&Art {
                     crop: false,
                     hides_own: OwnHiding::Never,
@@ -110,7 +110,7 @@ impl Stage {
                 .into(),
             ),
             Some(pictures) if pictures.count() == 1 && pictures.page.width() == f64::from(pictures.size[0]) => {
-                Own::Board(Board::of(history.reader.raster(art, 0)?).into())
+                UnsavedArt::Board(PaintBoard::of(history.reader.raster(art, 0)?).into())
             }
             _ => {
                 return Err(Error::Usage(
@@ -122,6 +122,6 @@ impl Stage {
     }
 }
 
-fn own(history: &History, plane: usize, key: usize) -> Option<&Own> {
+fn own(history: &UndoHistory, plane: usize, key: usize) -> Option<&UnsavedArt> {
     history.document().own.get(history.document().art_name(plane, key)?)
 }

@@ -12,22 +12,22 @@ use winit::window::{Window, WindowId};
 
 use super::filing::Leaving;
 use super::tablet::{self, Tablet};
-use super::{Bell, Studio};
-use crate::app::controls::{self, Config, Signal};
+use super::{Studio, WindowWaker};
+use crate::app::controls::{self, Config, InputEvent};
 use crate::app::stress::{Stats, Tally};
-use crate::app::window::{Glow, MOST_FAILURES, Screen, View, event_loop, interrupted, open_window};
+use crate::app::window::{Glow, MOST_FAILURES, Screen, WindowContent, event_loop, interrupted, open_window};
 use crate::cel::error::{Error, Result};
 use crate::display::Exposure;
 use crate::host::Cost;
-use crate::scene::{Hands, Look, Viewport};
+use crate::scene::{Look, Overrides, Viewport};
 
-enum News {
+enum StudioEvent {
     Wake,
-    Pad(Instant, Signal),
+    Pad(Instant, InputEvent),
     Interrupted,
 }
 
-struct App {
+struct StudioApp {
     studio: Studio,
     size: Option<[u32; 2]>,
     window: Option<Arc<Window>>,
@@ -36,7 +36,7 @@ struct App {
     title: String,
     adapter: String,
     /// What the display last drew the frame through, and whether it was playing.
-    exposed: Option<(Viewport, Hands, bool)>,
+    exposed: Option<(Viewport, Overrides, bool)>,
     glow: Glow,
     draw_at: Option<Instant>,
     /// When the pen first moved since a frame was last shown.
@@ -51,20 +51,24 @@ pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>) -> Result<Stats> {
     let (config, state) =
         (Config::load()?, dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir));
     // A bad scene is reported before a missing display is.
-    let event_loop = event_loop::<News>();
+    let event_loop = event_loop::<StudioEvent>();
     let proxy = event_loop.as_ref().ok().map(|event_loop| event_loop.create_proxy());
     let tell = Arc::new(move |news| proxy.as_ref().is_some_and(|proxy| proxy.send_event(news).is_ok()));
     let (on_wake, on_pad) = (tell.clone(), tell.clone());
-    let studio =
-        Studio::open(path, &state.join("multiplane/autosave"), config, Bell::new(move || _ = on_wake(News::Wake)))?;
+    let studio = Studio::open(
+        path,
+        &state.join("multiplane/autosave"),
+        config,
+        WindowWaker::new(move || _ = on_wake(StudioEvent::Wake)),
+    )?;
     let event_loop = event_loop?;
-    controls::listen(move |signal| on_pad(News::Pad(Instant::now(), signal)), drop);
+    controls::listen(move |signal| on_pad(StudioEvent::Pad(Instant::now(), signal)), drop);
     studio.runtime.handle().spawn(async move {
         interrupted().await;
-        tell(News::Interrupted);
+        tell(StudioEvent::Interrupted);
     });
     let (window, screen, tablet, title, adapter, exposed, glow, draw_at, unshown, tally) = Default::default();
-    let mut app = App {
+    let mut app = StudioApp {
         studio,
         size,
         window,
@@ -85,7 +89,7 @@ pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>) -> Result<Stats> {
     ran.and(app.outcome).map(|()| app.tally.stats(app.adapter))
 }
 
-impl App {
+impl StudioApp {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         let size =
             self.size.map_or(LogicalSize::new(1280, 720).into(), |size| Size::from(PhysicalSize::<u32>::from(size)));
@@ -118,8 +122,10 @@ impl App {
         let (sight, is_fresh) = (Some((lens, hands.clone(), is_playing)), std::mem::take(&mut screening.is_fresh));
         if is_fresh || self.exposed != sight {
             let view = match &screening.frame {
-                Some(frame) if frame.request.look == Look::Colour => View::Colour(frame.tableaux(hands, &lens)),
-                frame => View::Lines(frame.iter().flat_map(|frame| frame.place(hands, &lens)).collect()),
+                Some(frame) if frame.request.look == Look::Colour => {
+                    WindowContent::Colour(frame.tableaux(hands, &lens))
+                }
+                frame => WindowContent::Lines(frame.iter().flat_map(|frame| frame.place(hands, &lens)).collect()),
             };
             // Afterglow would only muddy a drawing that is being worked on.
             let exposure = Exposure { settled: !is_playing, ..self.glow.exposure(fps, !is_playing) };
@@ -164,17 +170,17 @@ impl App {
     }
 }
 
-impl ApplicationHandler<News> for App {
+impl ApplicationHandler<StudioEvent> for StudioApp {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let opened = if self.window.is_none() { self.open(event_loop) } else { Ok(()) };
         self.stop_on(event_loop, opened);
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, news: News) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, news: StudioEvent) {
         match news {
-            News::Wake => {}
-            News::Pad(at, signal) => self.studio.flight.hear(at, signal),
-            News::Interrupted => event_loop.exit(),
+            StudioEvent::Wake => {}
+            StudioEvent::Pad(at, signal) => self.studio.flight.hear(at, signal),
+            StudioEvent::Interrupted => event_loop.exit(),
         }
     }
 

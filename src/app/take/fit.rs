@@ -7,7 +7,7 @@
 
 use glam::{DVec2, DVec3, EulerRot};
 
-use super::scale::Scale;
+use super::scale::ErrorScale;
 use crate::cel::motion::{Attitude, Ease, RotationTrack, Timing, Track, short_way};
 use crate::scene::{FullKey, Numbers, Stance};
 
@@ -17,7 +17,7 @@ const TOLERANCE_PX: f64 = 0.5;
 /// Keys are never further apart than this many notes, which bounds the work of writing a take again.
 const LONGEST_NOTES: usize = 4096;
 
-pub struct Fit {
+pub struct KeyFit {
     notes_per_frame: usize,
     /// The keys that no later note can change, each with its note.
     settled: Vec<(usize, FullKey)>,
@@ -29,7 +29,7 @@ fn rounded<const N: usize>(numbers: [f64; N], pixels_each: f64) -> [f64; N] {
     numbers.map(|number| (number * unit).round() / unit + 0.0)
 }
 
-fn numbers(position: DVec3, degrees: [f64; 3], size: DVec2, scale: &Scale, finer: f64) -> Numbers {
+fn numbers(position: DVec3, degrees: [f64; 3], size: DVec2, scale: &ErrorScale, finer: f64) -> Numbers {
     Numbers {
         position: rounded(position.into(), scale.position * finer),
         rotation: rounded(degrees, scale.radian.to_radians() * finer),
@@ -39,7 +39,7 @@ fn numbers(position: DVec3, degrees: [f64; 3], size: DVec2, scale: &Scale, finer
 
 struct Notes<'a> {
     stances: &'a [Stance],
-    scales: &'a [Scale],
+    scales: &'a [ErrorScale],
     per_frame: f64,
 }
 
@@ -113,7 +113,7 @@ impl Notes<'_> {
     }
 }
 
-impl Fit {
+impl KeyFit {
     pub fn new(notes_per_frame: usize) -> Self {
         Self { notes_per_frame, settled: Vec::new() }
     }
@@ -146,7 +146,7 @@ impl Fit {
     }
 
     /// Keys for all the notes, of which there is at least one. The first `settled` will never change.
-    pub fn keys(&mut self, stances: &[Stance], scales: &[Scale], settled: usize) -> Vec<FullKey> {
+    pub fn keys(&mut self, stances: &[Stance], scales: &[ErrorScale], settled: usize) -> Vec<FullKey> {
         let notes = Notes { stances, scales, per_frame: self.notes_per_frame as f64 };
         let mut keys = if self.settled.is_empty() { vec![(0, notes.key(0, None))] } else { self.settled.clone() };
         let mut is_settled = true;

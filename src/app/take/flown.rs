@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::fit::Fit;
+use super::fit::KeyFit;
 use super::notes_per_frame;
-use super::scale::Scale;
+use super::scale::ErrorScale;
 use crate::cel::motion::hermite;
-use crate::scene::{FullKey, Hands, Stance, Stand, Subject};
+use crate::scene::{FullKey, Overrides, Stance, Stand, Subject};
 
 pub struct Flown {
     stand: Arc<Stand>,
@@ -17,10 +17,10 @@ pub struct Flown {
     raw: Vec<Stance>,
     /// Whether it was in hand at each note. What its own keys did is not steadied.
     is_held: Vec<bool>,
-    scales: Vec<Scale>,
+    scales: Vec<ErrorScale>,
     /// Of those notes that later ones can no longer change.
     steadied: Vec<Stance>,
-    fit: Fit,
+    fit: KeyFit,
 }
 
 impl Flown {
@@ -35,15 +35,15 @@ impl Flown {
             is_held: Vec::new(),
             scales: Vec::new(),
             steadied: Vec::new(),
-            fit: Fit::new(per_frame),
+            fit: KeyFit::new(per_frame),
         }
     }
 
-    pub fn note(&mut self, hands: &Hands) {
+    pub fn note(&mut self, hands: &Overrides) {
         let frame = self.raw.len() as f64 / notes_per_frame(self.stand.scene.fps) as f64;
         self.raw.push(hands.stance(&self.stand.scene, self.subject, frame));
         self.is_held.push(hands.get(self.subject).is_some());
-        self.scales.push(Scale::of(&self.stand, self.subject, frame, hands));
+        self.scales.push(ErrorScale::of(&self.stand, self.subject, frame, hands));
     }
 
     fn reach(&self) -> usize {

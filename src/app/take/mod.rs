@@ -12,7 +12,7 @@ mod scale;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::scene::{Draft, Hands, Observer, Stand, Subject};
+use crate::scene::{Draft, Observer, Overrides, Stand, Subject};
 pub use destination::check as check_destination;
 use flown::Flown;
 pub use recorder::{Recorder, Saved};
@@ -31,7 +31,7 @@ pub struct Take {
     steady_seconds: f64,
     notes: usize,
     flown: BTreeMap<Subject, Flown>,
-    last: Hands,
+    last: Overrides,
     steered: BTreeSet<Subject>,
 }
 
@@ -50,17 +50,17 @@ impl Take {
             steady_seconds,
             notes: 0,
             flown: BTreeMap::new(),
-            last: Hands::default(),
+            last: Overrides::default(),
             steered: BTreeSet::new(),
         }
     }
 
     /// Adds the next note, with the subjects that have been pushed so far.
-    pub fn note(&mut self, hands: Hands, steered: BTreeSet<Subject>) {
+    pub fn note(&mut self, hands: Overrides, steered: BTreeSet<Subject>) {
         for subject in hands.subjects() {
             self.flown.entry(subject).or_insert_with(|| {
                 let mut flown = Flown::new(self.stand.clone(), subject, self.steady_seconds);
-                (0..self.notes).for_each(|_| flown.note(Hands::OFF));
+                (0..self.notes).for_each(|_| flown.note(Overrides::OFF));
                 flown
             });
         }

@@ -10,7 +10,7 @@ use super::destination::{Destination, headed};
 use super::{Take, Written, notes_per_frame};
 use crate::cel::error::{Error, Result};
 use crate::formats::file;
-use crate::scene::{Draft, Hands, Look, Stand, Subject};
+use crate::scene::{Draft, Look, Overrides, Stand, Subject};
 
 /// How often the file is written again, which is about what a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_millis(400);
@@ -53,7 +53,7 @@ impl Saved {
 /// Reduces and writes on a thread of its own.
 pub struct Recorder {
     path: PathBuf,
-    notes: mpsc::Sender<(Hands, BTreeSet<Subject>)>,
+    notes: mpsc::Sender<(Overrides, BTreeSet<Subject>)>,
     faults: mpsc::Receiver<Error>,
     thread: JoinHandle<(Written, Destination)>,
     noted: usize,
@@ -105,7 +105,7 @@ impl Recorder {
         self.noted as f64 / self.notes_per_frame as f64
     }
 
-    pub fn note(&mut self, hands: Hands, steered: BTreeSet<Subject>) {
+    pub fn note(&mut self, hands: Overrides, steered: BTreeSet<Subject>) {
         self.noted += 1;
         // A thread that has failed is found out at the finish.
         let _ = self.notes.send((hands, steered));

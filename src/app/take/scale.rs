@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use crate::cel::motion::short_way;
-use crate::scene::{Hands, Stance, Stand, Subject};
+use crate::scene::{Overrides, Stance, Stand, Subject};
 
 /// The shorter side of the frame in which errors are measured.
 const SIDE_PX: f64 = 1080.0;
@@ -12,7 +12,7 @@ const AGAINST: f64 = 0.1;
 
 /// The most pixels that any line moves, for one unit of each part of a stance.
 #[derive(Clone, Copy, Debug)]
-pub struct Scale {
+pub struct ErrorScale {
     pub position: f64,
     pub radian: f64,
     pub size: f64,
@@ -24,8 +24,8 @@ fn distance_to_page(from: DVec3, [corner, across, _, down]: [DVec3; 4]) -> f64 {
     from.distance(corner + along(across - corner) + along(down - corner))
 }
 
-impl Scale {
-    pub fn of(stand: &Stand, subject: Subject, frame: f64, hands: &Hands) -> Self {
+impl ErrorScale {
+    pub fn of(stand: &Stand, subject: Subject, frame: f64, hands: &Overrides) -> Self {
         let (scene, pose) = (&stand.scene, hands.pose(&stand.scene, frame));
         let size = DVec2::from(scene.size.map(f64::from));
         let size_px = size * SIDE_PX / size.min_element();

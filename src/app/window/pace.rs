@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::app::stress::grouped;
-use crate::host::{Clock, Cost, Economy, Filter, Frame, Governor};
+use crate::host::{Clock, Cost, Filter, Frame, Governor, QualityLevel};
 
 /// With fewer points than this, filtering would save nothing.
 const FEW_POINTS: usize = 4000;
@@ -46,7 +46,7 @@ impl Pace {
             .reduce(f64::max);
     }
 
-    fn economy(&self) -> Economy {
+    fn economy(&self) -> QualityLevel {
         self.governor.as_ref().filter(|_| self.rate.is_some()).map(Governor::economy).unwrap_or_default()
     }
 

@@ -9,7 +9,7 @@ use winit::window::Window;
 use crate::cel::error::{Error, Result};
 use crate::display::{Gpu, Pixels};
 
-pub struct Pane {
+pub struct WindowSurface {
     pub gpu: Gpu,
     pub window: Arc<Window>,
     surface: wgpu::Surface<'static>,
@@ -20,7 +20,7 @@ pub fn surface_lost() -> Error {
     Error::Device("the window's surface was lost".into())
 }
 
-impl Pane {
+impl WindowSurface {
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle, present_mode: wgpu::PresentMode) -> Result<Self> {
         let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display)));
         // With no driver there is no surface either, and the missing driver is what to report.

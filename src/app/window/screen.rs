@@ -7,22 +7,22 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::Loss;
-use super::pane::{Pane, surface_lost};
+use super::pane::{WindowSurface, surface_lost};
 use crate::cel::error::Result;
 use crate::cel::screen::Canvas;
-use crate::display::{Exposure, FrameBuffer, Gpu, Monitor, Presenter, Scope};
-use crate::scene::{Placed, Tableau, Tube, Viewport};
+use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, Presenter, Scope};
+use crate::scene::{DisplayList, PlacedCel, Tube, Viewport};
 
 /// What fills the window.
-pub enum View {
-    Lines(Vec<Placed>),
-    Colour(Vec<Tableau>),
+pub enum WindowContent {
+    Lines(Vec<PlacedCel>),
+    Colour(Vec<DisplayList>),
 }
 
 pub struct Screen {
-    pub pane: Pane,
+    pub pane: WindowSurface,
     scope: Option<Scope>,
-    colour: Option<FrameBuffer>,
+    colour: Option<ColourRenderer>,
     /// Which of the two drew last.
     is_colour: bool,
     inset: Option<Scope>,
@@ -55,7 +55,7 @@ pub fn dress(context: &egui::Context) {
 
 impl Screen {
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
-        let pane = Pane::new(window.clone(), display, wgpu::PresentMode::Fifo)?;
+        let pane = WindowSurface::new(window.clone(), display, wgpu::PresentMode::Fifo)?;
         let context = egui::Context::default();
         dress(&context);
         let egui = egui_winit::State::new(
@@ -97,8 +97,8 @@ impl Screen {
         &mut self,
         viewport: Viewport,
         tube: &Tube,
-        view: &View,
-        inset: Option<(Viewport, Vec<Placed>)>,
+        view: &WindowContent,
+        inset: Option<(Viewport, Vec<PlacedCel>)>,
         resolution: f64,
         mut exposure: Exposure,
     ) -> Result<f64> {
@@ -109,17 +109,17 @@ impl Screen {
             None => Scope::new(&self.pane.gpu, viewport, tube, self.pane.pixels())?,
         };
         let scope = self.scope.insert(scope);
-        let was_colour = std::mem::replace(&mut self.is_colour, matches!(view, View::Colour(_)));
+        let was_colour = std::mem::replace(&mut self.is_colour, matches!(view, WindowContent::Colour(_)));
         exposure.settled |= is_new || was_colour != self.is_colour;
         match view {
-            View::Lines(planes) => {
+            WindowContent::Lines(planes) => {
                 scope.set_resolution(resolution)?;
                 scope.draw(planes, &exposure)?;
             }
-            View::Colour(instants) => {
+            WindowContent::Colour(instants) => {
                 let colour = self
                     .colour
-                    .get_or_insert_with(|| FrameBuffer::new(&self.pane.gpu, viewport, self.pane.pixels(), false));
+                    .get_or_insert_with(|| ColourRenderer::new(&self.pane.gpu, viewport, self.pane.pixels(), false));
                 colour.refit(viewport, Canvas::whole(viewport.size));
                 colour.set_resolution(resolution);
                 colour.draw(instants)?;
@@ -134,7 +134,7 @@ impl Screen {
     }
 
     pub fn upload_time(&self) -> Duration {
-        let colour = self.colour.as_ref().filter(|_| self.is_colour).map(FrameBuffer::upload_time);
+        let colour = self.colour.as_ref().filter(|_| self.is_colour).map(ColourRenderer::upload_time);
         colour.or(self.scope.as_ref().map(Scope::upload_time)).unwrap_or_default()
     }
 
@@ -205,12 +205,12 @@ impl Screen {
     }
 
     /// Has the driver compile every shader now, the overlay's too, so that none makes the film stutter.
-    pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, view: &View) -> Result<()> {
-        let dark = View::Lines(Vec::new());
+    pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, view: &WindowContent) -> Result<()> {
+        let dark = WindowContent::Lines(Vec::new());
         self.expose(
             viewport,
             tube,
-            if let View::Lines(_) = view { &dark } else { view },
+            if let WindowContent::Lines(_) = view { &dark } else { view },
             None,
             0.25,
             Exposure::of_frame(0, 1.0, true),

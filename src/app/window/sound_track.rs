@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Warn;
-use crate::app::sound::{Cue, Dubber, Run};
+use crate::app::sound::{AudioSync, SoundCue, SoundRun};
 use crate::host::Tempo;
 use crate::scene::Scene;
 
@@ -14,7 +14,7 @@ const GRAIN_SECONDS: [f64; 2] = [0.06, 0.25];
 pub struct SoundTrack {
     warn: Warn,
     /// A silent film never touches the device.
-    dubber: Option<Dubber>,
+    dubber: Option<AudioSync>,
     /// What the last cue was for.
     followed: Option<(Arc<Scene>, Tempo)>,
 }
@@ -31,16 +31,18 @@ impl SoundTrack {
         if before.is_some_and(|before| (before.clock, before.started) == (tempo.clock, tempo.started)) {
             return;
         }
-        let Some(sound) = &scene.sound else { return self.dubber.iter().for_each(|dubber| dubber.cue(Cue::Silence)) };
+        let Some(sound) = &scene.sound else {
+            return self.dubber.iter().for_each(|dubber| dubber.cue(SoundCue::Silence));
+        };
         let warn = self.warn.clone();
-        let dubber = self.dubber.get_or_insert_with(|| Dubber::start(move |report| warn(report)));
+        let dubber = self.dubber.get_or_insert_with(|| AudioSync::start(move |report| warn(report)));
         if before.is_none() {
             dubber.lace(sound.file.clone(), sound.start_frame / scene.fps);
         }
         let clock = tempo.clock;
         let is_scrubbed = |before: Tempo| !before.clock.playing && before.clock.origin != clock.origin;
         dubber.cue(if clock.playing && tempo.started.is_some() {
-            Cue::Run(Run {
+            SoundCue::Run(SoundRun {
                 at: instant,
                 seconds: tempo.frame_at(now) / clock.film_fps,
                 speed: clock.speed,
@@ -50,9 +52,9 @@ impl SoundTrack {
             })
         } else if !clock.playing && before.is_some_and(is_scrubbed) {
             let seconds = clock.film_fps.recip().clamp(GRAIN_SECONDS[0], GRAIN_SECONDS[1]);
-            Cue::Grain { from_seconds: clock.origin / clock.film_fps, seconds }
+            SoundCue::Grain { from_seconds: clock.origin / clock.film_fps, seconds }
         } else {
-            Cue::Silence
+            SoundCue::Silence
         });
     }
 }

@@ -8,12 +8,12 @@ use glam::Vec3;
 
 use super::Warn;
 use crate::animate::signal::Scan;
-use crate::app::film::{Rig, legs};
-use crate::app::sound::beam_output::{self, Wanted};
-use crate::app::sound::{Drive, Sender, Speaker};
+use crate::app::film::{SignalDevice, legs};
+use crate::app::sound::beam_output::{self, DeviceRequest};
+use crate::app::sound::{SendCommand, Sender, Speaker};
 use crate::cel::error::{Error, Report, Result};
 use crate::host::{Clock, Frame};
-use crate::scene::Hands;
+use crate::scene::Overrides;
 
 /// With no new frame for this long, and two frames more, the beam is blanked.
 const UNDERRUN_SECONDS: f64 = 0.15;
@@ -24,11 +24,11 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// The beam's way before the first frame is made before the device's rate is known. At any lower rate it is only slower.
 const HIGHEST_USUAL_RATE: f64 = 192_000.0;
 
-type Showing = (Frame, Hands, Clock);
+type SentFrame = (Frame, Overrides, Clock);
 
 /// The beam is blanked when it is dropped.
 pub struct Transmitter {
-    frames: Option<mpsc::Sender<Showing>>,
+    frames: Option<mpsc::Sender<SentFrame>>,
     thread: Option<JoinHandle<()>>,
     was_playing: bool,
 }
@@ -36,7 +36,7 @@ pub struct Transmitter {
 impl Transmitter {
     /// Opens the `device` of that name, or the usual one, and waits to hear whether it will do. `stop` is called if it goes later.
     pub fn start(
-        rig: Rig,
+        rig: SignalDevice,
         device: Option<String>,
         warn: Warn,
         stop: impl FnOnce(Error) + Send + 'static,
@@ -44,7 +44,7 @@ impl Transmitter {
         let ((frames, shown), (report, opened)) = (mpsc::channel(), mpsc::channel());
         let thread = std::thread::spawn(move || {
             let warn = |cause: &str| warn(&Report::new("sound output".as_ref(), None, cause));
-            let line = Line::open(rig, device.as_deref());
+            let line = OpenDevice::open(rig, device.as_deref());
             let _ = report.send(line.as_ref().err().cloned());
             match line {
                 Ok(Some(line)) => line.transmit(&shown, warn).unwrap_or_else(stop),
@@ -57,7 +57,7 @@ impl Transmitter {
     }
 
     /// `is_changed` says whether the picture is a new one.
-    pub fn follow(&mut self, frame: &Frame, hands: &Hands, clock: Clock, is_changed: bool) {
+    pub fn follow(&mut self, frame: &Frame, hands: &Overrides, clock: Clock, is_changed: bool) {
         if std::mem::replace(&mut self.was_playing, clock.playing) != clock.playing || is_changed {
             self.frames.iter().for_each(|frames| drop(frames.send((frame.clone(), hands.clone(), clock))));
         }
@@ -72,10 +72,10 @@ impl Drop for Transmitter {
 }
 
 /// An open device, and the way to its callback.
-struct Line {
-    rig: Rig,
+struct OpenDevice {
+    rig: SignalDevice,
     speaker: Speaker,
-    drive: mpsc::SyncSender<Drive>,
+    drive: mpsc::SyncSender<SendCommand>,
     to_free: mpsc::Receiver<Vec<Vec3>>,
 }
 
@@ -83,20 +83,20 @@ fn samples(scan: &Scan, pps: f64, rate: f64) -> Vec<Vec3> {
     scan.samples((scan.spots.len() as f64 * rate / pps).ceil() as usize).collect()
 }
 
-impl Line {
-    fn open(rig: Rig, name: Option<&str>) -> Result<Option<Self>> {
+impl OpenDevice {
+    fn open(rig: SignalDevice, name: Option<&str>) -> Result<Option<Self>> {
         let ((drive, drives), (spent, to_free)) = (mpsc::sync_channel(4), mpsc::sync_channel(16));
         let rate = rig.rate.map_or(HIGHEST_USUAL_RATE, f64::from);
         let mut scanner = rig.for_sound(rate);
         let idle = samples(&scanner.scan(&[], (scanner.pps / 60.0) as usize), scanner.pps, rate);
         let mut sender = Sender::new(drives, spent, rig.has_blanking, idle);
-        let wanted = Wanted { name, rate: rig.rate, channels: if rig.has_blanking { 3 } else { 2 } };
+        let wanted = DeviceRequest { name, rate: rig.rate, channels: if rig.has_blanking { 3 } else { 2 } };
         let speaker = beam_output::open(wanted, Box::new(move |out, _, _| sender.fill(out)))?;
         Ok(speaker.map(|speaker| Self { rig, speaker, drive, to_free }))
     }
 
     /// Sends frames until they end. If the device goes first, no other is tried.
-    fn transmit(self, shown: &mpsc::Receiver<Showing>, warn: impl Fn(&str)) -> Result<()> {
+    fn transmit(self, shown: &mpsc::Receiver<SentFrame>, warn: impl Fn(&str)) -> Result<()> {
         let (rate, mut has_warned) = (self.speaker.rate, false);
         let mut scanner = self.rig.for_sound(rate);
         while !self.speaker.is_lost() {
@@ -105,7 +105,7 @@ impl Line {
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => {
                     // With its queue full the device has stalled, and cannot be told anything.
-                    if self.drive.try_send(Drive::Blank).is_ok() && self.rig.has_blanking {
+                    if self.drive.try_send(SendCommand::Blank).is_ok() && self.rig.has_blanking {
                         std::thread::sleep(FAREWELL);
                     }
                     return Ok(());
@@ -115,13 +115,13 @@ impl Line {
             let seconds = clock.rate.clamp(20.0, 60.0).recip();
             scanner.fit(frame.request.viewport.size);
             let scan = scanner.scan(&legs(&frame, &hands, &frame.request.viewport), (scanner.pps * seconds) as usize);
-            if let Some(cause) = Rig::flicker(&scan, scanner.pps).filter(|_| !has_warned) {
+            if let Some(cause) = SignalDevice::flicker(&scan, scanner.pps).filter(|_| !has_warned) {
                 warn(&cause);
                 has_warned = true;
             }
             let life = if clock.playing { (UNDERRUN_SECONDS + 2.0 / clock.rate) * rate } else { 0.0 };
             let life = (clock.film_frames > 1).then_some(life as usize);
-            let _ = self.drive.try_send(Drive::Scan(samples(&scan, scanner.pps, rate), life));
+            let _ = self.drive.try_send(SendCommand::Scan(samples(&scan, scanner.pps, rate), life));
             self.to_free.try_iter().for_each(drop);
         }
         Err(Error::Device("the sound device has gone or changed, so sending has stopped".into()))

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
-use super::{Coat, Ranks, Step};
+use super::{ErrorStep, Ranks, VectorPaint};
 use crate::cel::painting::Painting;
 
 /// Lines of points in a plane's own space: art units from the page's anchor, y down.
@@ -16,16 +16,16 @@ pub struct Cel {
     pub points: Vec<Vec2>,
     pub lines: Vec<Line>,
     /// Its paint, if that was asked for.
-    pub coat: Option<Arc<Coat>>,
+    pub coat: Option<Arc<VectorPaint>>,
     /// One, or two that dissolve.
-    pub paintings: Vec<Hung>,
+    pub paintings: Vec<PlacedImage>,
     serial: u64,
     ranks: OnceLock<Ranks>,
 }
 
 /// A painting on a cel.
 #[derive(Clone, Debug)]
-pub struct Hung {
+pub struct PlacedImage {
     pub painting: Arc<Painting>,
     /// Where its edges are.
     pub page: kurbo::Rect,
@@ -135,7 +135,7 @@ impl Cel {
     }
 
     /// With only the points that are needed at `step`.
-    pub fn thinned(&self, step: Step) -> Self {
+    pub fn thinned(&self, step: ErrorStep) -> Self {
         let (ranks, mut end) = (self.ranks(), 0);
         let line = |line: &Line| {
             let start = end;
@@ -153,6 +153,8 @@ impl Cel {
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.points[..]) + size_of_val(&self.lines[..]) + self.coat.as_deref().map_or(0, Coat::bytes)
+        size_of_val(&self.points[..])
+            + size_of_val(&self.lines[..])
+            + self.coat.as_deref().map_or(0, VectorPaint::bytes)
     }
 }

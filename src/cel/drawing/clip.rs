@@ -6,12 +6,12 @@ use super::Stroke;
 
 /// The union of some filled outlines. Strokes are cut at its edge and keep their curves.
 #[derive(Debug, Default)]
-pub struct Window {
-    panes: Vec<Pane>,
+pub struct ClipRegion {
+    panes: Vec<ClipOutline>,
 }
 
 #[derive(Debug)]
-struct Pane {
+struct ClipOutline {
     edges: Vec<Line>,
     bounds: Rect,
     even_odd: bool,
@@ -19,7 +19,7 @@ struct Pane {
 
 /// Which side of a window's edge to keep.
 #[derive(Clone, Copy, Debug)]
-enum Side {
+enum KeptSide {
     /// With the edge itself: art is often clipped to its own outline.
     Inside,
     /// Without the edge.
@@ -28,7 +28,7 @@ enum Side {
     Outside,
 }
 
-impl Pane {
+impl ClipOutline {
     /// For `point` and four points just around it, whether each is inside.
     fn probe(&self, point: Point) -> impl Iterator<Item = bool> {
         let slack = self.bounds.size().max_side() * 5e-4;
@@ -53,7 +53,7 @@ impl Pane {
     }
 }
 
-impl Window {
+impl ClipRegion {
     pub fn from_rect(rect: Rect) -> Self {
         let mut window = Self::default();
         window.add(&rect.to_path(1.0), false);
@@ -74,7 +74,7 @@ impl Window {
             }
         });
         edges.extend((pen != start).then(|| Line::new(pen, start)));
-        self.panes.push(Pane { edges, bounds, even_odd });
+        self.panes.push(ClipOutline { edges, bounds, even_odd });
     }
 
     /// Cutting costs this much for each segment of a stroke.
@@ -82,11 +82,11 @@ impl Window {
         self.panes.iter().map(|pane| pane.edges.len()).sum()
     }
 
-    fn has(&self, point: Point, side: Side) -> bool {
+    fn has(&self, point: Point, side: KeptSide) -> bool {
         match side {
-            Side::Inside => self.panes.iter().any(|pane| pane.probe(point).any(|inside| inside)),
-            Side::WellInside => self.panes.iter().any(|pane| pane.probe(point).all(|inside| inside)),
-            Side::Outside => !self.has(point, Side::WellInside),
+            KeptSide::Inside => self.panes.iter().any(|pane| pane.probe(point).any(|inside| inside)),
+            KeptSide::WellInside => self.panes.iter().any(|pane| pane.probe(point).all(|inside| inside)),
+            KeptSide::Outside => !self.has(point, KeptSide::WellInside),
         }
     }
 
@@ -104,17 +104,17 @@ impl Window {
 
     /// The pieces of `stroke` that lie inside.
     pub fn cut(&self, stroke: Stroke) -> Vec<Stroke> {
-        self.keep(stroke, Side::Inside)
+        self.keep(stroke, KeptSide::Inside)
     }
 
     /// As [`Self::cut`], without what runs along the edge.
     pub fn cut_short(&self, stroke: Stroke) -> Vec<Stroke> {
-        self.keep(stroke, Side::WellInside)
+        self.keep(stroke, KeptSide::WellInside)
     }
 
     /// The pieces of `stroke` that lie outside, or along the edge.
     pub fn hide(&self, stroke: Stroke) -> Vec<Stroke> {
-        self.keep(stroke, Side::Outside)
+        self.keep(stroke, KeptSide::Outside)
     }
 
     /// The pieces of one of the window's own outlines that no other covers.
@@ -122,7 +122,7 @@ impl Window {
         if self.panes.len() > 1 { self.hide(outline) } else { vec![outline] }
     }
 
-    fn keep(&self, stroke: Stroke, side: Side) -> Vec<Stroke> {
+    fn keep(&self, stroke: Stroke, side: KeptSide) -> Vec<Stroke> {
         if stroke.curve.elements().len() == 1 {
             return if self.has(stroke.ends()[0], side) { vec![stroke] } else { Vec::new() };
         }

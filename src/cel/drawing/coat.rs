@@ -9,7 +9,7 @@ use super::{Nib, Paint};
 
 /// How much of a cel's paint is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Extent {
+pub enum PaintExtent {
     /// Enough to hide what is behind it on the scope.
     Fills,
     Whole,
@@ -17,14 +17,14 @@ pub enum Extent {
 
 /// Its points are in the cel's own space.
 #[derive(Clone, Debug, Default)]
-pub struct Coat {
+pub struct VectorPaint {
     points: Vec<Vec2>,
     /// Where each polygon's points end.
     ends: Vec<u32>,
     /// From back to front. Any floods come first.
     pub marks: Vec<Mark>,
     /// A parent comes before its children.
-    pub groups: Vec<Veneer>,
+    pub groups: Vec<PaintGroup>,
     pub page: Rect,
 }
 
@@ -38,7 +38,7 @@ pub struct Area {
 #[derive(Clone, Debug)]
 pub struct Mark {
     pub area: Area,
-    pub role: Role,
+    pub role: MarkRole,
     pub paint: Paint,
     pub opacity: f32,
     pub group: Option<usize>,
@@ -47,7 +47,7 @@ pub struct Mark {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum MarkRole {
     Fill,
     Ink,
     /// A seed's paint on the bare cel. Floods share out a pixel instead of covering each other, so
@@ -57,7 +57,7 @@ pub enum Role {
 
 /// A [`Group`](super::Group) at one instant.
 #[derive(Clone, Debug)]
-pub struct Veneer {
+pub struct PaintGroup {
     pub parent: Option<usize>,
     pub opacity: f32,
     pub clip: Option<Area>,
@@ -73,7 +73,7 @@ pub fn overlap([low, high]: [Vec2; 2], [least, most]: [Vec2; 2]) -> bool {
     low.cmple(most).all() && least.cmple(high).all()
 }
 
-impl Coat {
+impl VectorPaint {
     pub fn polygons(&self, area: &Area) -> impl Iterator<Item = &[Vec2]> + Clone + use<'_> {
         let start = |polygon: usize| polygon.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
         area.polygons
@@ -91,7 +91,7 @@ impl Coat {
 
     /// Whether it is more than lines.
     pub fn has_fills(&self) -> bool {
-        self.marks.iter().any(|mark| mark.role != Role::Ink)
+        self.marks.iter().any(|mark| mark.role != MarkRole::Ink)
     }
 
     /// Roughly the memory it takes, for cache budgets.

@@ -17,13 +17,13 @@ use std::sync::Arc;
 use glam::Vec2;
 use kurbo::{BezPath, PathEl, Point, Rect, Shape as _};
 
-pub use cel::{Cel, Hung, Line, Pen};
-pub use clip::Window;
-pub use coat::{Area, Coat, Extent, Mark, Role, Veneer, bounds, overlap};
-pub use paint::{Gradient, Paint, Pigment, Spread, Stop, Tone};
+pub use cel::{Cel, Line, Pen, PlacedImage};
+pub use clip::ClipRegion;
+pub use coat::{Area, Mark, MarkRole, PaintExtent, PaintGroup, VectorPaint, bounds, overlap};
+pub use paint::{Gradient, GradientStop, Paint, Pigment, Spread, Tone};
 pub use polyline::{Polyline, pair_points, stretch_within};
-pub use ranks::{Ranks, Step, simplified, step_within};
-pub use shape::{Group, Nib, Outline, Shape, Tool};
+pub use ranks::{ErrorStep, Ranks, simplified, step_within};
+pub use shape::{Nib, Outline, Shape, ShapeGroup, ShapeKind};
 pub use wander::wandering_keys;
 
 /// One picture: strokes on a page, in the art's own units with y down.

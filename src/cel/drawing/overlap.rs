@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use kurbo::{BezPath, Rect, Shape as _};
 
-use super::{Drawing, Shape, Stroke, Tool, Window};
+use super::{ClipRegion, Drawing, Shape, ShapeKind, Stroke};
 
 /// A fill that is at least so opaque all over, and is not clipped.
-fn cover(shape: &Shape, min_opacity: f32) -> Option<(u32, Rect, Window)> {
-    let Tool::Fill { even_odd } = shape.tool else { return None };
+fn cover(shape: &Shape, min_opacity: f32) -> Option<(u32, Rect, ClipRegion)> {
+    let ShapeKind::Fill { even_odd } = shape.tool else { return None };
     let mut groups = std::iter::successors(shape.group.as_deref(), |group| group.parent.as_deref());
     let opacity =
         groups.try_fold(shape.opacity, |opacity, group| group.clip.is_none().then_some(opacity * group.opacity))?;
     let (outline, mut window) =
-        (BezPath::from_iter(shape.outlines.iter().flat_map(|own| &own.curve)), Window::default());
+        (BezPath::from_iter(shape.outlines.iter().flat_map(|own| &own.curve)), ClipRegion::default());
     window.add(&outline, even_odd);
     (opacity * shape.paint.opacities()[0] >= min_opacity).then(|| (shape.number, outline.bounding_box(), window))
 }

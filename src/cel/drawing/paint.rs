@@ -44,7 +44,7 @@ pub struct Gradient {
     pub focus: Option<Vec3>,
     pub spread: Spread,
     /// In rising order. There is at least one.
-    pub stops: Arc<[Stop]>,
+    pub stops: Arc<[GradientStop]>,
 }
 
 /// What lies past a gradient's ends.
@@ -56,7 +56,7 @@ pub enum Spread {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stop {
+pub struct GradientStop {
     pub offset: f32,
     pub pigment: Pigment,
     pub opacity: f32,

@@ -12,12 +12,12 @@ use glam::Vec2;
 use super::bounds;
 
 /// An error in the drawing's units, in eighths of an octave from 1, times [`TIES`].
-pub type Step = i32;
+pub type ErrorStep = i32;
 
 const STEPS_PER_OCTAVE: f64 = 8.0;
 /// Points whose errors are alike are dealt among this many steps, so that hatching thins out and does not go all at once.
-const TIES: Step = 64;
-const LEAST_STEP: Step = -320 * TIES;
+const TIES: ErrorStep = 64;
+const LEAST_STEP: ErrorStep = -320 * TIES;
 /// A right angle's error counts this many times over.
 const CORNER_WEIGHT: f32 = 3.0;
 /// Losing a line is as bad as an error of this share of its size, and of the next of the drawing's.
@@ -29,18 +29,18 @@ const DEEPEST: u32 = 24;
 #[derive(Clone, Debug)]
 pub struct Ranks {
     /// Each point is needed at any step below its own.
-    steps: Vec<Step>,
+    steps: Vec<ErrorStep>,
     /// The coarsest step that keeps every line.
-    pub sparing: Step,
+    pub sparing: ErrorStep,
     /// The steps at which points go, rising, each with the points that are left.
-    counts: Vec<(Step, usize)>,
+    counts: Vec<(ErrorStep, usize)>,
     /// The corners of the box round every pose.
     pub bounds: [Vec2; 2],
 }
 
 /// The coarsest step whose error is no more than `error`.
-pub fn step_within(error: f64) -> Step {
-    ((error.log2() * STEPS_PER_OCTAVE).floor().clamp(-1e4, 1e4) as Step * TIES + TIES - 1).max(LEAST_STEP)
+pub fn step_within(error: f64) -> ErrorStep {
+    ((error.log2() * STEPS_PER_OCTAVE).floor().clamp(-1e4, 1e4) as ErrorStep * TIES + TIES - 1).max(LEAST_STEP)
 }
 
 /// The few points that keep a line within `tolerance`.
@@ -70,11 +70,11 @@ impl Ranks {
     pub fn new(poses: &[&[Vec2]], lines: impl Iterator<Item = Range<usize>>) -> Self {
         let all = bounds(poses.iter().copied().flatten());
         let mut steps = vec![LEAST_STEP; poses[0].len()];
-        let mut sparing = Step::MAX;
+        let mut sparing = ErrorStep::MAX;
         let step_of = |squared: f32, index: usize| {
             // The golden ratio spreads them evenly.
-            let tie = ((index as u32).wrapping_mul(0x9e37_79b9) / (u32::MAX / TIES as u32 + 1)) as Step;
-            ((squared.log2() * STEPS_PER_OCTAVE as f32 / 2.0).ceil().clamp(-1e4, 1e4) as Step * TIES + tie)
+            let tie = ((index as u32).wrapping_mul(0x9e37_79b9) / (u32::MAX / TIES as u32 + 1)) as ErrorStep;
+            ((squared.log2() * STEPS_PER_OCTAVE as f32 / 2.0).ceil().clamp(-1e4, 1e4) as ErrorStep * TIES + tie)
                 .max(LEAST_STEP)
         };
         let (mut own_weights, mut errors, mut spans) = (Vec::new(), Vec::new(), Vec::new());
@@ -122,7 +122,7 @@ impl Ranks {
         }
         let (mut sorted, mut left) = (steps.clone(), steps.len());
         sorted.sort_unstable();
-        let counts = sorted.chunk_by(Step::eq).map(|going| {
+        let counts = sorted.chunk_by(ErrorStep::eq).map(|going| {
             left -= going.len();
             (going[0], left)
         });
@@ -130,14 +130,14 @@ impl Ranks {
     }
 
     /// The points that are left at `step`.
-    pub fn count(&self, step: Step) -> usize {
+    pub fn count(&self, step: ErrorStep) -> usize {
         self.counts[..self.counts.partition_point(|&(at, _)| at <= step)]
             .last()
             .map_or(self.steps.len(), |&(_, left)| left)
     }
 
     /// Those of `points` that are left at `step`.
-    pub fn keep<T: Copy>(&self, step: Step, points: &[T]) -> Vec<T> {
+    pub fn keep<T: Copy>(&self, step: ErrorStep, points: &[T]) -> Vec<T> {
         // Every point is written and the next may overwrite it, since a branch would be guessed wrong.
         let Some(&filler) = points.first() else { return Vec::new() };
         let (mut kept, mut count) = (vec![filler; self.count(step) + 1], 0);
@@ -150,12 +150,12 @@ impl Ranks {
     }
 
     /// Whether each point is left at `step`.
-    pub fn kept(&self, step: Step) -> impl Iterator<Item = bool> {
+    pub fn kept(&self, step: ErrorStep) -> impl Iterator<Item = bool> {
         self.steps.iter().map(move |&own| own > step)
     }
 
     /// How many of a range of points are left at `step`.
-    pub fn count_among(&self, step: Step, points: Range<u32>) -> u32 {
+    pub fn count_among(&self, step: ErrorStep, points: Range<u32>) -> u32 {
         self.steps[points.start as usize..points.end as usize].iter().filter(|&&own| own > step).count() as u32
     }
 }

@@ -13,10 +13,10 @@ pub struct Shape {
     /// The [`Stroke::shape`] of the strokes that show it on the scope.
     pub number: u32,
     pub outlines: Arc<[Outline]>,
-    pub tool: Tool,
+    pub tool: ShapeKind,
     pub paint: Paint,
     pub opacity: f32,
-    pub group: Option<Arc<Group>>,
+    pub group: Option<Arc<ShapeGroup>>,
     /// Whether it runs off the page, and is cut there.
     pub is_cropped: bool,
 }
@@ -29,7 +29,7 @@ pub struct Outline {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tool {
+pub enum ShapeKind {
     Fill { even_odd: bool },
     Ink(Nib),
 }
@@ -47,8 +47,8 @@ pub struct Nib {
 
 /// Shapes that are clipped together, or made translucent as one.
 #[derive(Debug)]
-pub struct Group {
-    pub parent: Option<Arc<Group>>,
+pub struct ShapeGroup {
+    pub parent: Option<Arc<ShapeGroup>>,
     pub opacity: f32,
     /// With whether it is even-odd.
     pub clip: Option<(Vec<Outline>, bool)>,
@@ -73,8 +73,8 @@ impl Shape {
             let outlines: Arc<[_]> =
                 strokes.iter().map(|stroke| Outline { curve: stroke.curve.clone(), closed: stroke.closed }).collect();
             let (number, style) = (strokes[0].shape, strokes[0].style);
-            let fill = style.fill.map(|fill| (Tool::Fill { even_odd: fill.even_odd }, fill.srgb, fill.opacity));
-            let ink = style.ink.map(|ink| (Tool::Ink(Nib::round(ink.width)), ink.srgb, ink.opacity));
+            let fill = style.fill.map(|fill| (ShapeKind::Fill { even_odd: fill.even_odd }, fill.srgb, fill.opacity));
+            let ink = style.ink.map(|ink| (ShapeKind::Ink(Nib::round(ink.width)), ink.srgb, ink.opacity));
             shapes.extend(fill.into_iter().chain(ink).map(|(tool, srgb, opacity)| Self {
                 number,
                 outlines: outlines.clone(),
@@ -91,8 +91,8 @@ impl Shape {
     /// A box that holds all its paint.
     pub fn reach(&self) -> Option<kurbo::Rect> {
         let margin = match self.tool {
-            Tool::Fill { .. } => 0.0,
-            Tool::Ink(nib) => {
+            ShapeKind::Fill { .. } => 0.0,
+            ShapeKind::Ink(nib) => {
                 let widest = nib.slant.to_cols_array().iter().fold(0.0, |most, part| part.abs().max(most));
                 f64::from(
                     nib.width * widest * if nib.join == Join::Miter { nib.miter_limit.max(2.0) / 2.0 } else { 0.71 },

@@ -9,7 +9,7 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 
 use super::rotation::short_way;
-use super::spline::{Leg, PIECES};
+use super::spline::{PIECES, SplineSegment};
 
 /// The most roll spent on levelling, for each radian that the curve turns. Staying level takes
 /// tan(pitch), so this holds the horizon in climbs of up to 76°.
@@ -68,7 +68,7 @@ impl Facing {
     }
 
     /// The bearings of each of a spline's legs. With `has_seam`, it ends as it started.
-    pub(super) fn along(self, legs: &[Leg], has_seam: bool) -> Vec<Bearings> {
+    pub(super) fn along(self, legs: &[SplineSegment], has_seam: bool) -> Vec<Bearings> {
         let Some(first) = legs.first() else { return Vec::new() };
         let start = self.setting_off(first.direction(0.0));
         let (mut attitude, mut leading) = (start, self.nose());
@@ -88,7 +88,7 @@ impl Facing {
         // A loop that is not flat comes back twisted. Its whole length shares the untwisting.
         if has_seam {
             let twist = self.nose() * short_way(attitude.inverse() * start).dot(self.nose());
-            let (length, mut passed) = (legs.iter().map(Leg::length).sum::<f64>(), 0.0);
+            let (length, mut passed) = (legs.iter().map(SplineSegment::length).sum::<f64>(), 0.0);
             for (leg, bearings) in legs.iter().zip(&mut bearings) {
                 for (piece, attitude) in bearings.attitudes.iter_mut().enumerate() {
                     *attitude *= DQuat::from_scaled_axis(twist * (passed + leg.length_to(piece)) / length);
@@ -102,7 +102,7 @@ impl Facing {
 
 impl Bearings {
     /// The attitude at the parameter `u` of their leg.
-    pub fn at(&self, leg: &Leg, u: f64) -> DQuat {
+    pub fn at(&self, leg: &SplineSegment, u: f64) -> DQuat {
         let piece = ((u * PIECES as f64) as usize).min(PIECES - 1);
         let between = self.attitudes[piece].slerp(self.attitudes[piece + 1], u * PIECES as f64 - piece as f64);
         aimed(between.normalize(), self.leading, leg.direction(u))

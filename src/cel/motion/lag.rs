@@ -40,7 +40,7 @@ impl Lag {
 
 /// How much of each of a leader's past moves the end of a chain of springs has yet to make.
 #[derive(Clone, Debug)]
-pub struct Wake {
+pub struct LagFilter {
     horizon_frames: f64,
     shares: [f64; TAPS],
 }
@@ -50,7 +50,7 @@ fn age_frames(horizon_frames: f64, tap: usize) -> f64 {
     horizon_frames * (tap as f64 / TAPS as f64).powi(2)
 }
 
-impl Wake {
+impl LagFilter {
     /// Each share is the mean of 1 - the chain's step response, between two taps. `chain` has at least
     /// one lag, and all are above zero.
     pub fn new(chain: &[Lag]) -> Self {

@@ -14,11 +14,11 @@ mod travel;
 
 pub use ease::{Ease, hermite, steady_slope};
 pub use facing::Facing;
-pub use lag::{Lag, Wake};
-pub use path::Path;
+pub use lag::{Lag, LagFilter};
+pub use path::MotionPath;
 pub use rotation::{Attitude, RotationTrack, quat_from_degrees, short_way};
 pub use squash::Squash;
 pub use thrust::least_effort;
-pub use timing::{Beat, Moment, Repeat, Timing};
+pub use timing::{LoopedMoment, Moment, Repeat, Timing};
 pub use track::{Key, Track};
 pub use travel::Travel;

@@ -6,7 +6,7 @@
 use glam::{DQuat, DVec3};
 
 use super::facing::{Bearings, Facing};
-use super::spline::{Leg, legs_through};
+use super::spline::{SplineSegment, legs_through};
 use super::{Ease, Moment, Timing, Track};
 
 /// Points nearer than this, in world units, are one point.
@@ -14,24 +14,24 @@ const SAME_POINT: f64 = 1e-9;
 
 /// The curve that a position track follows.
 #[derive(Clone, Debug)]
-pub struct Path {
-    legs: Vec<Leg>,
+pub struct MotionPath {
+    legs: Vec<SplineSegment>,
     /// The distance to each leg's start, and then to the end.
     distances: Vec<f64>,
     /// One for each leg, or none if nothing faces along it.
     bearings: Vec<Bearings>,
-    stops: Vec<Stop>,
+    stops: Vec<PathKey>,
 }
 
 /// Where a key lies on the curve.
 #[derive(Clone, Copy, Debug)]
-struct Stop {
+struct PathKey {
     legs_before: usize,
     /// Whether the next leg starts here, and not beyond a cut.
     leads_on: bool,
 }
 
-impl Path {
+impl MotionPath {
     /// `via` has, for each key, the points to pass on the way to the next.
     pub fn new(keys: &Track<3>, via: &[Vec<DVec3>], facing: Option<Facing>) -> Self {
         let (timing, positions) = (keys.timing(), keys.values());
@@ -44,7 +44,7 @@ impl Path {
         };
         for (key, &position) in positions.iter().enumerate() {
             pass(&mut points, position.into());
-            path.stops.push(Stop { legs_before: path.legs.len() + points.len() - 1, leads_on: false });
+            path.stops.push(PathKey { legs_before: path.legs.len() + points.len() - 1, leads_on: false });
             let is_last = key + 1 == positions.len();
             if !is_last && timing.ease(key) != Ease::Hold {
                 via.get(key).into_iter().flatten().for_each(|&point| pass(&mut points, point));
@@ -81,7 +81,7 @@ impl Path {
     /// The offset from the moment's key, and the attitude there. An ease that leaves its interval goes
     /// straight on.
     pub fn at(&self, timing: &Timing, moment: Moment) -> (DVec3, DQuat) {
-        let Some(&Stop { legs_before: first, leads_on }) = self.stops.get(moment.key()) else {
+        let Some(&PathKey { legs_before: first, leads_on }) = self.stops.get(moment.key()) else {
             return (DVec3::ZERO, DQuat::IDENTITY);
         };
         let (key, t) = match moment {

@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
-use super::{Beat, Ease, Key, Moment, Repeat, Timing, Track};
+use super::{Ease, Key, LoopedMoment, Moment, Repeat, Timing, Track};
 
 /// Ry(yaw)·Rx(pitch)·Rz(roll).
 pub fn quat_from_degrees([yaw, pitch, roll]: [f64; 3]) -> DQuat {
@@ -89,7 +89,7 @@ impl RotationTrack {
         self.on(self.timing.beat(frame))
     }
 
-    pub(super) fn on(&self, beat: Beat) -> Option<DQuat> {
+    pub(super) fn on(&self, beat: LoopedMoment) -> Option<DQuat> {
         // Each lap of an advancing track turns again by the rotation from its first key to its last.
         let advanced = if self.timing.repeat() == Repeat::Advance {
             let each_lap = *self.attitudes.last()? * self.attitudes.first()?.inverse();

@@ -12,7 +12,7 @@ const CUSP: f64 = 1e-3;
 
 /// One cubic Bézier curve of a spline.
 #[derive(Clone, Debug)]
-pub struct Leg {
+pub struct SplineSegment {
     controls: [DVec3; 4],
     /// The length up to each piece's start, and then the whole.
     lengths: [f64; PIECES + 1],
@@ -22,7 +22,7 @@ pub struct Leg {
 
 /// The legs through `points`, of which no two neighbours are equal. With `has_seam`, the last leg
 /// ends in the direction in which the first starts.
-pub fn legs_through(points: &[DVec3], has_seam: bool) -> Vec<Leg> {
+pub fn legs_through(points: &[DVec3], has_seam: bool) -> Vec<SplineSegment> {
     let chords: Vec<_> = points.windows(2).map(|ends| ends[1] - ends[0]).collect();
     let count = chords.len();
     let chords_around = |point: usize| {
@@ -50,12 +50,12 @@ pub fn legs_through(points: &[DVec3], has_seam: bool) -> Vec<Leg> {
         let (from, to) = (points[index], points[index + 1]);
         let controls =
             [from, from + handle(start.unwrap_or(mirrored(end))), to - handle(end.unwrap_or(mirrored(start))), to];
-        Leg::new(controls, chords_around(index).is_some_and(|chords| openness(chords) < CUSP))
+        SplineSegment::new(controls, chords_around(index).is_some_and(|chords| openness(chords) < CUSP))
     };
     (0..count).map(leg).collect()
 }
 
-impl Leg {
+impl SplineSegment {
     fn new(controls: [DVec3; 4], doubles_back: bool) -> Self {
         let mut leg = Self { controls, lengths: [0.0; PIECES + 1], doubles_back };
         for piece in 0..PIECES {

@@ -41,13 +41,13 @@ impl Repeat {
 
 /// A moment, and how many seams lie between it and the keys as written.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Beat {
+pub struct LoopedMoment {
     pub moment: Moment,
     pub lap: f64,
 }
 
 /// The way from one key to the next one played.
-struct Span {
+struct KeyInterval {
     start_frame: f64,
     from: usize,
     /// The interval that it crosses: `from`, or the one before on the way back.
@@ -133,19 +133,24 @@ impl Timing {
         (lap.clamp(-1e15, 1e15) as i64).saturating_mul(spans).saturating_add(span)
     }
 
-    fn span(&self, number: i64) -> Span {
+    fn span(&self, number: i64) -> KeyInterval {
         if self.repeat == Repeat::Once {
             let key = number as usize;
-            return Span { start_frame: self.frame(key), from: key, interval: key, lap: 0.0 };
+            return KeyInterval { start_frame: self.frame(key), from: key, interval: key, lap: 0.0 };
         }
         let ((spans, period), last) = (self.lap(), self.keys.len() - 1);
         let (laps, index) = (number.div_euclid(spans) as f64, number.rem_euclid(spans) as usize);
         let lap = if self.repeat.has_seam() { laps } else { 0.0 };
         if index < last {
-            return Span { start_frame: self.frame(index) + laps * period, from: index, interval: index, lap };
+            return KeyInterval { start_frame: self.frame(index) + laps * period, from: index, interval: index, lap };
         }
         let from = 2 * last - index;
-        Span { start_frame: 2.0 * self.frame(last) - self.frame(from) + laps * period, from, interval: from - 1, lap }
+        KeyInterval {
+            start_frame: 2.0 * self.frame(last) - self.frame(from) + laps * period,
+            from,
+            interval: from - 1,
+            lap,
+        }
     }
 
     /// Whether there are inbetweens after `key`.
@@ -168,25 +173,25 @@ impl Timing {
     }
 
     /// Where `frame` would fall if there were no steps.
-    pub fn unstepped_beat(&self, frame: f64) -> Beat {
+    pub fn unstepped_beat(&self, frame: f64) -> LoopedMoment {
         if self.keys.is_empty() {
-            return Beat { moment: Moment::At(0), lap: 0.0 };
+            return LoopedMoment { moment: Moment::At(0), lap: 0.0 };
         }
-        let Span { start_frame, from, interval, lap } = self.span(self.span_at(frame));
+        let KeyInterval { start_frame, from, interval, lap } = self.span(self.span_at(frame));
         if !self.moves_after(interval) || frame - start_frame < SNAP_FRAMES {
-            return Beat { moment: Moment::At(from), lap };
+            return LoopedMoment { moment: Moment::At(from), lap };
         }
         let share = ((frame - start_frame) / self.interval(interval)).min(1.0);
-        Beat { moment: Moment::After(interval, if from == interval { share } else { 1.0 - share }), lap }
+        LoopedMoment { moment: Moment::After(interval, if from == interval { share } else { 1.0 - share }), lap }
     }
 
     /// The frame of the first lap that plays as `frame` does.
     pub fn within_lap(&self, frame: f64) -> f64 {
-        let Span { start_frame, from, interval, .. } = self.span(self.span_at(frame));
+        let KeyInterval { start_frame, from, interval, .. } = self.span(self.span_at(frame));
         self.frame(from) + if from == interval { frame - start_frame } else { start_frame - frame }
     }
 
-    pub fn beat(&self, frame: f64) -> Beat {
+    pub fn beat(&self, frame: f64) -> LoopedMoment {
         self.unstepped_beat(self.held_frame(frame))
     }
 

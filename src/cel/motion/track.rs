@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::{Beat, Ease, Moment, Repeat, Timing};
+use super::{Ease, LoopedMoment, Moment, Repeat, Timing};
 
 /// A value at a frame, and the way on from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,7 +73,7 @@ impl<const N: usize> Track<N> {
         self.on(self.timing.beat(frame))
     }
 
-    pub(super) fn on(&self, beat: Beat) -> Option<[f64; N]> {
+    pub(super) fn on(&self, beat: LoopedMoment) -> Option<[f64; N]> {
         let from = *self.values.get(beat.moment.key())?;
         let change = |key: usize| self.change(key, key + 1);
         let slope =
@@ -94,7 +94,7 @@ impl<const N: usize> Track<N> {
     }
 
     /// The sum of every jump up to `beat`, at the ends of holds and at a loop's seams.
-    pub(super) fn cut_by(&self, beat: Beat) -> [f64; N] {
+    pub(super) fn cut_by(&self, beat: LoopedMoment) -> [f64; N] {
         let Some(last) = self.values.len().checked_sub(1) else { return [0.0; N] };
         let seam = if self.timing.repeat() == Repeat::Loop { self.change(last, 0) } else { [0.0; N] };
         from_fn(|part| self.cuts[beat.moment.key()][part] + beat.lap * (self.cuts[last][part] + seam[part]))

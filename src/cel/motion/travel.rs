@@ -3,14 +3,14 @@
 use glam::{DQuat, DVec3};
 
 use super::rotation::short_way;
-use super::{Beat, Moment, Path, RotationTrack, Track, Wake};
+use super::{LagFilter, LoopedMoment, Moment, MotionPath, RotationTrack, Track};
 
 /// Where something is and how it is turned, over time.
 #[derive(Clone, Debug, Default)]
 pub struct Travel {
     pub position: Track<3>,
     /// The curve through the positions. With none, each coordinate is eased on its own.
-    pub path: Option<Path>,
+    pub path: Option<MotionPath>,
     /// In the traveller's own frame, after it has turned to face along its path.
     pub rotation: RotationTrack,
 }
@@ -22,11 +22,11 @@ impl Travel {
     }
 
     /// The position, and the attitude that the path gives.
-    fn on(&self, beat: Beat) -> (DVec3, DQuat) {
+    fn on(&self, beat: LoopedMoment) -> (DVec3, DQuat) {
         let keyed = |beat| DVec3::from(self.position.on(beat).unwrap_or_default());
         let Some(path) = &self.path else { return (keyed(beat), DQuat::IDENTITY) };
         let (offset, facing) = path.at(self.position.timing(), beat.moment);
-        (keyed(Beat { moment: Moment::At(beat.moment.key()), ..beat }) + offset, facing)
+        (keyed(LoopedMoment { moment: Moment::At(beat.moment.key()), ..beat }) + offset, facing)
     }
 
     /// The position with no steps and no cuts, whose changes are the traveller's motion.
@@ -36,16 +36,16 @@ impl Travel {
     }
 
     /// The travel as it is felt through `wake`. A follower cuts when its leader does.
-    pub fn trailed(&self, frame: f64, wake: &Wake) -> (DVec3, DQuat) {
+    pub fn trailed(&self, frame: f64, wake: &LagFilter) -> (DVec3, DQuat) {
         let (position, rotation) = self.at(frame);
         let offset = wake.offset(self.position.timing(), frame, |frame| self.unbroken(frame).into());
         (position + DVec3::from(offset), DQuat::from_scaled_axis(self.turn_behind(frame, wake)) * rotation)
     }
 
     /// The rotation from the leader to its follower, as axis times angle. It is exact about one axis.
-    fn turn_behind(&self, frame: f64, wake: &Wake) -> DVec3 {
+    fn turn_behind(&self, frame: f64, wake: &LagFilter) -> DVec3 {
         let (turning, moving) = (self.rotation.timing(), self.position.timing());
-        let faces = self.path.as_ref().is_some_and(Path::turns_its_traveller);
+        let faces = self.path.as_ref().is_some_and(MotionPath::turns_its_traveller);
         if !faces && turning.key_count() < 2 {
             return DVec3::ZERO;
         }

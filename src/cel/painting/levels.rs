@@ -11,7 +11,7 @@ use crate::cel::colour::{decode, encode};
 
 /// Rows of texels, top first.
 #[derive(Debug)]
-pub struct Level {
+pub struct MipLevel {
     pub size: [u32; 2],
     pub bytes: Vec<u8>,
 }
@@ -57,7 +57,7 @@ pub fn alpha(texel: &[u8]) -> u8 {
 }
 
 /// A raster at its own size.
-pub fn first(Raster { size, samples }: Raster) -> (Texels, Level) {
+pub fn first(Raster { size, samples }: Raster) -> (Texels, MipLevel) {
     let (texels, bytes) = match samples {
         Samples::Bytes(mut pixels) => {
             let curve = &*CURVE;
@@ -79,10 +79,10 @@ pub fn first(Raster { size, samples }: Raster) -> (Texels, Level) {
         }
         Samples::Indexed(indexed) => pairs::first(indexed),
     };
-    (texels, Level { size, bytes })
+    (texels, MipLevel { size, bytes })
 }
 
-impl Level {
+impl MipLevel {
     pub fn rows<'a>(&'a self, texels: &Texels) -> impl Iterator<Item = std::slice::ChunksExact<'a, u8>> + use<'a> {
         let each = texels.bytes_each();
         self.bytes.chunks(self.size[0] as usize * each).map(move |row| row.chunks_exact(each))
@@ -127,7 +127,7 @@ pub fn taps(index: u32, from: u32, to: u32) -> [(usize, f32); 3] {
 }
 
 fn averaged<const N: usize>(
-    level: &Level,
+    level: &MipLevel,
     size: [u32; 2],
     read: impl Fn([u8; N]) -> Vec4,
     write: impl Fn(Vec4) -> [u8; N],
@@ -146,7 +146,7 @@ fn averaged<const N: usize>(
 }
 
 /// `level` made smaller by a `ratio` of at most 2.
-pub fn reduce(level: &Level, texels: &Texels, ratio: f64) -> Level {
+pub fn reduce(level: &MipLevel, texels: &Texels, ratio: f64) -> MipLevel {
     let (size, curve) = (level.size.map(|side| ((f64::from(side) / ratio) as u32).max(1)), &*CURVE);
     let bytes = match texels {
         Texels::Srgb => averaged(level, size, |texel| curve.light(texel), |light| curve.codes(light)),
@@ -155,5 +155,5 @@ pub fn reduce(level: &Level, texels: &Texels, ratio: f64) -> Level {
         }
         Texels::Paired { colours, .. } => pairs::reduce(level, size, colours),
     };
-    Level { size, bytes }
+    MipLevel { size, bytes }
 }

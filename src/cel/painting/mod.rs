@@ -13,25 +13,25 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::DVec2;
 
 pub use index::Indexing;
-pub use levels::{CURVE, Level};
+pub use levels::{CURVE, MipLevel};
 pub use quantise::{Dot, Quantiser};
 pub use raster::{Cycle, Indexed, Raster, Samples};
 pub use relight::relit;
-pub use silhouette::{Cover, Silhouette};
+pub use silhouette::{Cover, OpacityTable};
 
 /// A raster from some size down, each level half of the last, without its clear margins.
 #[derive(Debug)]
 pub struct Painting {
     pub texels: Texels,
     /// There is at least one.
-    pub levels: Vec<Level>,
+    pub levels: Vec<MipLevel>,
     /// The first is the raster made smaller by √2 so many times. Half steps keep a plane that faces the
     /// observer close to one level's own size, so that it need not mix two.
     pub shrink: u32,
     /// The corners of the part that is kept, as shares of the way across and down the raster.
     pub kept: [DVec2; 2],
     /// Of the first level.
-    pub silhouette: Silhouette,
+    pub silhouette: OpacityTable,
     serial: u64,
 }
 
@@ -60,7 +60,7 @@ impl Painting {
         let (texels, whole) = match indexing {
             Some(indexing) => {
                 let (colours, texels) = indexing.apply(raster);
-                (Texels::Paired { colours, cycles: Vec::new() }, Level { size, bytes: texels.into_flattened() })
+                (Texels::Paired { colours, cycles: Vec::new() }, MipLevel { size, bytes: texels.into_flattened() })
             }
             None => levels::first(raster),
         };
@@ -76,7 +76,7 @@ impl Painting {
         }
         levels.push(level);
         Self {
-            silhouette: Silhouette::new(&levels[0], &texels),
+            silhouette: OpacityTable::new(&levels[0], &texels),
             texels,
             levels,
             shrink,

@@ -3,7 +3,7 @@
 
 use glam::IVec3;
 
-use super::levels::{Level, taps};
+use super::levels::{MipLevel, taps};
 use super::{Indexed, Texels};
 
 pub fn first(Indexed { indices, colours, cycles }: Indexed) -> (Texels, Vec<u8>) {
@@ -33,7 +33,7 @@ fn pair(weights: &[(u8, f32)], colours: &[[u8; 3]]) -> [u8; 4] {
     [first, second, (share / total * 255.0 + 0.5) as u8, (total + 0.5) as u8]
 }
 
-pub fn reduce(level: &Level, size: [u32; 2], colours: &[[u8; 3]]) -> Vec<u8> {
+pub fn reduce(level: &MipLevel, size: [u32; 2], colours: &[[u8; 3]]) -> Vec<u8> {
     let (texels, width) = (level.bytes.as_chunks::<4>().0, level.size[0] as usize);
     let across: Vec<_> = (0..size[0]).map(|x| taps(x, level.size[0], size[0])).collect();
     let (mut made, mut weights) = (Vec::with_capacity(across.len() * size[1] as usize), Vec::<(u8, f32)>::new());

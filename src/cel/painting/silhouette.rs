@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Texels;
-use super::levels::{Level, alpha};
+use super::levels::{MipLevel, alpha};
 
 /// Texels along the side of a patch.
 const PATCH: usize = 8;
@@ -25,13 +25,13 @@ impl Cover {
 
 /// For each corner of a patch, how many of the patches above and to the left have any paint, and how many any gap.
 #[derive(Debug)]
-pub struct Silhouette {
+pub struct OpacityTable {
     corners_across: usize,
     sums: Vec<[u32; 2]>,
 }
 
-impl Silhouette {
-    pub(super) fn new(level: &Level, texels: &Texels) -> Self {
+impl OpacityTable {
+    pub(super) fn new(level: &MipLevel, texels: &Texels) -> Self {
         let (width, each) = (level.size[0] as usize, texels.bytes_each());
         let corners_across = width.div_ceil(PATCH) + 1;
         let mut sums = vec![[0; 2]; corners_across];

@@ -3,7 +3,7 @@
 use glam::{DVec3, UVec2};
 use kurbo::Rect;
 
-use super::Sight;
+use super::ScreenMapping;
 use super::sight::corners;
 use crate::cel::painting::Cover;
 
@@ -111,19 +111,25 @@ impl Blocks {
 }
 
 /// For each block of a canvas, a plane that is opaque all over it.
-pub struct Veil {
+pub struct OcclusionGrid {
     canvas: Canvas,
     precedences: Vec<Option<DVec3>>,
 }
 
-impl Veil {
+impl OcclusionGrid {
     pub fn new(canvas: Canvas) -> Self {
         Self { canvas, precedences: vec![None; canvas.tiles(BLOCK_PX).count()] }
     }
 
     /// What can be seen of a plane within `rect`, which then hides others if it `is_solid`. It does most
     /// good to take the nearest first.
-    pub fn sift(&mut self, sight: &Sight, rect: Rect, is_solid: bool, cover: impl Fn(Canvas) -> Cover) -> Blocks {
+    pub fn sift(
+        &mut self,
+        sight: &ScreenMapping,
+        rect: Rect,
+        is_solid: bool,
+        cover: impl Fn(Canvas) -> Cover,
+    ) -> Blocks {
         Blocks::new(self.canvas.part(rect), |block| {
             let (corners, veil) = (corners(block.rect()), &mut self.precedences[self.canvas.index(&block)]);
             if veil.is_some_and(|veil| corners.iter().all(|at| (veil - sight.precedence).dot(at.extend(1.0)) > 0.0)) {

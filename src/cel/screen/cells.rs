@@ -20,8 +20,8 @@ use vello_common::strip::visit_strip_fill_segments;
 use vello_common::strip_generator::{StripGenerator, StripStorage};
 
 use super::sight::{around, corners};
-use super::{Blocks, Canvas, Sight};
-use crate::cel::drawing::{Area, Coat, Mark, Role};
+use super::{Blocks, Canvas, ScreenMapping};
+use crate::cel::drawing::{Area, Mark, MarkRole, VectorPaint};
 use crate::cel::painting::Cover;
 
 /// A cell's side: that of Vello's tiles, so that their alphas serve as its masks.
@@ -31,10 +31,10 @@ const MOST_GROUPS: usize = 4;
 /// In a head: something in its list is solid.
 const OPAQUE: u32 = 1 << 31;
 
-/// One step of a cell's list, which runs from the top down. `Node` in `coat.wgsl`.
+/// One step of a cell's list, which runs from the top down. `CellNode` in `coat.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Node {
+pub struct CellNode {
     /// The next node. Node 0 is the end.
     pub below: u32,
     /// Its kind, and above that its mark's index.
@@ -44,7 +44,7 @@ pub struct Node {
     pub opacity: f32,
 }
 
-impl Node {
+impl CellNode {
     const OVER: u32 = 0;
     const FLOOD: u32 = 1;
     /// The top and the bottom of a translucent group.
@@ -54,34 +54,34 @@ impl Node {
 }
 
 #[derive(Debug)]
-pub struct Cells {
-    pub coat: Arc<Coat>,
+pub struct CoverageCells {
+    pub coat: Arc<VectorPaint>,
     /// Its canvas is the part that has cells.
     pub blocks: Blocks,
     /// Each cell's first node, row by row.
     pub heads: Vec<u32>,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<CellNode>,
     /// Each is a cell's pixels, column by column.
     pub masks: Vec<[u8; 16]>,
     pub has_groups: bool,
 }
 
 /// A group that marks are being added to.
-struct Open {
+struct OpenGroup {
     group: usize,
     /// The cells that it has a floor on, if it is translucent.
     cells: Option<Vec<u32>>,
     is_clipping: bool,
 }
 
-struct Builder<'a> {
-    cells: Cells,
-    coat: &'a Coat,
-    sight: &'a Sight,
+struct CellBuilder<'a> {
+    cells: CoverageCells,
+    coat: &'a VectorPaint,
+    sight: &'a ScreenMapping,
     canvas: Canvas,
     generator: StripGenerator,
     clips: ClipContext,
-    open: Vec<Open>,
+    open: Vec<OpenGroup>,
     /// For each cell, how many of the open translucent groups have a floor on it.
     floors: Vec<u8>,
     pixels: Vec<DVec2>,
@@ -92,7 +92,7 @@ fn rule(area: &Area) -> Fill {
     if area.even_odd { Fill::EvenOdd } else { Fill::NonZero }
 }
 
-impl Builder<'_> {
+impl CellBuilder<'_> {
     /// Leaves some polygons in `path`, measured from the canvas's corner, without those that are off it.
     fn trace(&mut self, polygons: impl Iterator<Item = impl Iterator<Item = DVec2> + Clone>) {
         let (frame, origin) = (self.canvas.rect(), self.canvas.origin.as_dvec2());
@@ -118,9 +118,9 @@ impl Builder<'_> {
         self.clips.push_clip_path(self.path.iter().copied(), &mut self.generator, rule, Affine::IDENTITY, None);
     }
 
-    fn push(&mut self, cell: usize, node: Node) {
+    fn push(&mut self, cell: usize, node: CellNode) {
         let (nodes, head) = (&mut self.cells.nodes, &mut self.cells.heads[cell]);
-        let node = Node { below: *head & !OPAQUE, ..node };
+        let node = CellNode { below: *head & !OPAQUE, ..node };
         // Neighbours mostly have the same list, and share it.
         if bytemuck::bytes_of(&nodes[nodes.len() - 1]) != bytemuck::bytes_of(&node) {
             nodes.push(node);
@@ -134,13 +134,13 @@ impl Builder<'_> {
         let mut lineage: Vec<_> = std::iter::successors(group, |&group| groups[group].parent).collect();
         lineage.reverse();
         let shared = self.open.iter().zip(&lineage).take_while(|(open, group)| open.group == **group).count();
-        for Open { group, cells, is_clipping } in self.open.split_off(shared).into_iter().rev() {
+        for OpenGroup { group, cells, is_clipping } in self.open.split_off(shared).into_iter().rev() {
             if is_clipping {
                 self.clips.pop_clip();
             }
             for cell in cells.into_iter().flatten().map(|cell| cell as usize) {
                 self.floors[cell] -= 1;
-                self.push(cell, Node { below: 0, step: Node::LID, mask: 0, opacity: groups[group].opacity });
+                self.push(cell, CellNode { below: 0, step: CellNode::LID, mask: 0, opacity: groups[group].opacity });
             }
         }
         for &group in &lineage[shared..] {
@@ -151,7 +151,7 @@ impl Builder<'_> {
             let has_room = self.open.iter().filter(|open| open.cells.is_some()).count() < MOST_GROUPS;
             let cells = (groups[group].opacity < 1.0 && has_room).then(Vec::new);
             self.cells.has_groups |= cells.is_some();
-            self.open.push(Open { group, cells, is_clipping: groups[group].clip.is_some() });
+            self.open.push(OpenGroup { group, cells, is_clipping: groups[group].clip.is_some() });
         }
         self.open.iter().filter(|open| open.cells.is_none()).map(|open| groups[open.group].opacity).product()
     }
@@ -166,7 +166,7 @@ impl Builder<'_> {
         }
         for opacity in opacities {
             self.floors[cell] += 1;
-            self.push(cell, Node { below: 0, step: Node::FLOOR, mask: 0, opacity });
+            self.push(cell, CellNode { below: 0, step: CellNode::FLOOR, mask: 0, opacity });
         }
     }
 
@@ -187,8 +187,8 @@ impl Builder<'_> {
         }
         let is_grouped = self.open.iter().any(|open| open.cells.is_some());
         let is_solid = opacity * mark.paint.opacities()[0] >= 1.0 && !is_grouped;
-        let kind = if mark.role == Role::Flood { Node::FLOOD } else { Node::OVER };
-        let node = Node { below: 0, step: index << Node::KIND_BITS | kind, mask: 0, opacity };
+        let kind = if mark.role == MarkRole::Flood { CellNode::FLOOD } else { CellNode::OVER };
+        let node = CellNode { below: 0, step: index << CellNode::KIND_BITS | kind, mask: 0, opacity };
         let solid = OPAQUE | self.cells.nodes.len() as u32;
         self.cells.nodes.push(node);
         let grid = cell_count(self.canvas);
@@ -201,7 +201,8 @@ impl Builder<'_> {
                 if is_grouped {
                     builder.lay_floors(cell);
                 }
-                builder.push(cell, Node { mask: if is_full { 0 } else { builder.cells.masks.len() as u32 }, ..node });
+                builder
+                    .push(cell, CellNode { mask: if is_full { 0 } else { builder.cells.masks.len() as u32 }, ..node });
                 builder.cells.masks.extend((!is_full).then_some(mask));
             }
         };
@@ -227,17 +228,17 @@ fn cell_count(canvas: Canvas) -> UVec2 {
     canvas.size.map(|side| side.div_ceil(CELL_PX))
 }
 
-impl Cells {
-    pub fn new(coat: &Arc<Coat>, sight: &Sight, canvas: Canvas) -> Self {
+impl CoverageCells {
+    pub fn new(coat: &Arc<VectorPaint>, sight: &ScreenMapping, canvas: Canvas) -> Self {
         let canvas = canvas.part(around(sight.polygon(coat.rect(), canvas.rect(), 1.0)));
-        let (grid, nodes) = (cell_count(canvas), vec![Node::zeroed()]);
+        let (grid, nodes) = (cell_count(canvas), vec![CellNode::zeroed()]);
         let (heads, masks) = (vec![0; grid.element_product() as usize], vec![[u8::MAX; 16]]);
         let cells = Self { coat: coat.clone(), blocks: Blocks::default(), heads, nodes, masks, has_groups: false };
         if canvas.is_empty() {
             return cells;
         }
         let [width, height] = (grid * CELL_PX).to_array().map(|side| side as u16);
-        let mut builder = Builder {
+        let mut builder = CellBuilder {
             floors: vec![0; if coat.groups.is_empty() { 0 } else { cells.heads.len() }],
             cells,
             coat,
@@ -280,13 +281,13 @@ impl Cells {
         let (mut clear, mut flooded, mut fade) = (1.0, 0.0_f32, 1.0);
         while next != 0 && next & OPAQUE == 0 {
             let node = self.nodes[next as usize];
-            let [least, most] = self.coat.marks[(node.step >> Node::KIND_BITS) as usize].paint.opacities();
+            let [least, most] = self.coat.marks[(node.step >> CellNode::KIND_BITS) as usize].paint.opacities();
             let mask = self.masks[node.mask as usize][(at.x % CELL_PX * CELL_PX + at.y % CELL_PX) as usize];
             let alpha = f32::from(mask) / 255.0 * node.opacity * least.midpoint(most) * fade;
-            match node.step % (1 << Node::KIND_BITS) {
-                Node::OVER => clear *= 1.0 - alpha,
-                Node::FLOOD => flooded += alpha,
-                Node::LID => fade *= node.opacity.max(1e-6),
+            match node.step % (1 << CellNode::KIND_BITS) {
+                CellNode::OVER => clear *= 1.0 - alpha,
+                CellNode::FLOOD => flooded += alpha,
+                CellNode::LID => fade *= node.opacity.max(1e-6),
                 _ => fade /= node.opacity.max(1e-6),
             }
             next = node.below;
@@ -297,17 +298,20 @@ impl Cells {
 
 /// The cells of the last frame, which serve again for any coat that has not moved.
 #[derive(Default)]
-pub struct Stencils(HashMap<(usize, [u64; 9], Canvas), Arc<Cells>>);
+pub struct CoverageCache(HashMap<(usize, [u64; 9], Canvas), Arc<CoverageCells>>);
 
-impl Stencils {
-    pub fn cut(&mut self, coats: &[Option<(&Arc<Coat>, Sight, Canvas)>]) -> Vec<Option<Arc<Cells>>> {
+impl CoverageCache {
+    pub fn cut(
+        &mut self,
+        coats: &[Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>],
+    ) -> Vec<Option<Arc<CoverageCells>>> {
         // The cells hold their coat, so its address is not used again while they are here.
-        let name = |(coat, sight, canvas): &(&Arc<Coat>, Sight, Canvas)| {
+        let name = |(coat, sight, canvas): &(&Arc<VectorPaint>, ScreenMapping, Canvas)| {
             (Arc::as_ptr(coat).addr(), sight.screen_from_cel.to_cols_array().map(f64::to_bits), *canvas)
         };
-        let cut = |wanted: &Option<(&Arc<Coat>, Sight, Canvas)>| {
+        let cut = |wanted: &Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>| {
             let wanted @ (coat, sight, canvas) = wanted.as_ref()?;
-            Some(self.0.get(&name(wanted)).cloned().unwrap_or_else(|| Cells::new(coat, sight, *canvas).into()))
+            Some(self.0.get(&name(wanted)).cloned().unwrap_or_else(|| CoverageCells::new(coat, sight, *canvas).into()))
         };
         let cells: Vec<_> = coats.par_iter().map(cut).collect();
         self.0 = coats
@@ -319,7 +323,7 @@ impl Stencils {
     }
 }
 
-impl Coat {
+impl VectorPaint {
     /// The box round its paint.
     pub fn rect(&self) -> Rect {
         let [low, high] = self.bounds().map(|corner| corner.as_dvec2());

@@ -10,29 +10,29 @@ use kurbo::Rect;
 use rayon::prelude::*;
 
 use super::sight::{around, corners};
-use super::{Canvas, Cells, Sheet, Sight, Stencils};
+use super::{Canvas, CoverageCache, CoverageCells, ScreenImage, ScreenMapping};
 use crate::cel::drawing::{Cel, Line, Pen, bounds};
 use crate::cel::painting::Cover;
-use crate::scene::{Glass, Placed, Projection};
+use crate::scene::{PlacedCel, PlaneStyle, Projection};
 
 /// Paint hides from this alpha up.
 const SOLID: f32 = 0.5;
 
 /// A plane of the scene that is not edge-on, with its index.
-type Seen<'a> = (usize, &'a Placed, &'a Glass, Sight);
+type VisiblePlane<'a> = (usize, &'a PlacedCel, &'a PlaneStyle, ScreenMapping);
 
 /// A plane that hides.
-struct Shield<'a> {
-    placed: &'a Placed,
-    sight: Sight,
+struct Occluder<'a> {
+    placed: &'a PlacedCel,
+    sight: ScreenMapping,
     rect: Rect,
-    cells: Option<Arc<Cells>>,
-    sheets: Vec<Sheet>,
+    cells: Option<Arc<CoverageCells>>,
+    sheets: Vec<ScreenImage>,
 }
 
-impl Shield<'_> {
+impl Occluder<'_> {
     /// Whether it is at `pixel` between the near plane and the plane `behind`.
-    fn is_between(&self, behind: &Sight, pixel: DVec2) -> bool {
+    fn is_between(&self, behind: &ScreenMapping, pixel: DVec2) -> bool {
         self.sight.is_before(behind, pixel) && self.sight.nearness(pixel) * self.sight.near < 1.0
     }
 
@@ -49,7 +49,7 @@ impl Shield<'_> {
     }
 
     /// Whether it surely hides all of `rect` on the plane `behind`, or surely none. It asks blocks, not pixels.
-    fn cover(&self, rect: Rect, behind: &Sight) -> Cover {
+    fn cover(&self, rect: Rect, behind: &ScreenMapping) -> Cover {
         if !self.rect.overlaps(rect) {
             return Cover::Clear;
         }
@@ -72,7 +72,12 @@ impl Shield<'_> {
 }
 
 /// Leaves in `near` those of `shields` that matter within `rect`, and says whether all of it is hidden alike.
-fn sift<'a>(shields: &[&'a Shield<'a>], rect: Rect, behind: &Sight, near: &mut Vec<&'a Shield<'a>>) -> bool {
+fn sift<'a>(
+    shields: &[&'a Occluder<'a>],
+    rect: Rect,
+    behind: &ScreenMapping,
+    near: &mut Vec<&'a Occluder<'a>>,
+) -> bool {
     near.clear();
     for &shield in shields {
         match shield.cover(rect, behind) {
@@ -88,27 +93,28 @@ fn sift<'a>(shields: &[&'a Shield<'a>], rect: Rect, behind: &Sight, near: &mut V
 }
 
 /// What a plane's lines depend on: its own cel and place, and those of each shield before it.
-type Situation = Vec<(u64, Projection, f64)>;
+type HidingInputs = Vec<(u64, Projection, f64)>;
 
 /// It keeps the last frame's work, so a held plane behind a held plane is cut and uploaded once.
 #[derive(Default)]
-pub struct Hider {
-    stencils: Stencils,
-    cut: HashMap<usize, (Situation, Arc<Cel>)>,
+pub struct HiddenLineRemover {
+    stencils: CoverageCache,
+    cut: HashMap<usize, (HidingInputs, Arc<Cel>)>,
 }
 
-impl Hider {
+impl HiddenLineRemover {
     /// `planes` without their hidden lines, within `canvas` of a frame of `size`.
-    pub fn hide<'a>(&mut self, planes: &'a [Placed], size: [u32; 2], canvas: Canvas) -> Vec<Placed> {
+    pub fn hide<'a>(&mut self, planes: &'a [PlacedCel], size: [u32; 2], canvas: Canvas) -> Vec<PlacedCel> {
         let seen: Vec<_> = planes
             .iter()
             .enumerate()
             .filter_map(|(index, placed)| {
-                Some((index, placed, placed.glass.as_deref()?, Sight::new(placed, index, DVec2::ONE)?))
+                Some((index, placed, placed.glass.as_deref()?, ScreenMapping::new(placed, index, DVec2::ONE)?))
             })
             .collect();
-        let is_before =
-            |sight: &Sight, other: &Sight, rect: Rect| corners(rect).iter().any(|&at| sight.is_before(other, at));
+        let is_before = |sight: &ScreenMapping, other: &ScreenMapping, rect: Rect| {
+            corners(rect).iter().any(|&at| sight.is_before(other, at))
+        };
         let hiding: Vec<_> = seen
             .iter()
             .filter(|(_, placed, glass, sight)| {
@@ -124,26 +130,26 @@ impl Hider {
             .collect();
         let coats: Vec<_> =
             hiding.iter().map(|(_, placed, _, sight)| Some((placed.cel.coat.as_ref()?, *sight, canvas))).collect();
-        let shield = |(&&(_, placed, glass, sight), cells): (&&Seen<'a>, Option<Arc<Cells>>)| {
+        let shield = |(&&(_, placed, glass, sight), cells): (&&VisiblePlane<'a>, Option<Arc<CoverageCells>>)| {
             let cel = &placed.cel;
             let painted = cel
                 .paintings
                 .iter()
-                .flat_map(|hung| sight.polygon(Sheet::bounds(hung, glass.tile), canvas.rect(), 1.0));
+                .flat_map(|hung| sight.polygon(ScreenImage::bounds(hung, glass.tile), canvas.rect(), 1.0));
             let part = cells.as_ref().map_or_else(|| canvas.part(around(painted)), |cells| cells.blocks.canvas);
-            let sheets = cel.paintings.iter().map(|hung| Sheet::new(hung, &sight, glass.tile)).collect();
-            (!part.is_empty()).then(|| Shield { placed, sight, rect: part.rect(), cells, sheets })
+            let sheets = cel.paintings.iter().map(|hung| ScreenImage::new(hung, &sight, glass.tile)).collect();
+            (!part.is_empty()).then(|| Occluder { placed, sight, rect: part.rect(), cells, sheets })
         };
         let shields: Vec<_> = hiding.iter().zip(self.stencils.cut(&coats)).filter_map(shield).collect();
 
-        let cut = |&(index, placed, _, sight): &Seen| {
+        let cut = |&(index, placed, _, sight): &VisiblePlane| {
             let shields: Vec<_> =
                 shields.iter().filter(|shield| is_before(&shield.sight, &sight, shield.rect)).collect();
             if shields.is_empty() {
                 return None;
             }
             let involved = [placed].into_iter().chain(shields.iter().map(|shield| shield.placed));
-            let situation: Situation =
+            let situation: HidingInputs =
                 involved.map(|placed| (placed.cel.serial(), placed.projection, placed.opacity)).collect();
             let known = self.cut.get(&index).filter(|(known, _)| *known == situation);
             let cel = known.map_or_else(|| unhidden(placed, &sight, &shields, size), |(_, cel)| cel.clone());
@@ -158,10 +164,16 @@ impl Hider {
 }
 
 /// The points of a stretch of line, and the share of its light that gets through.
-type Run = (Vec<Vec2>, f32);
+type LineStretch = (Vec<Vec2>, f32);
 
-fn runs(points: &[Vec2], projection: &Projection, sight: &Sight, shields: &[&Shield], size: [u32; 2]) -> Vec<Run> {
-    let mut runs: Vec<Run> = vec![(vec![points[0]], f32::NAN)];
+fn runs(
+    points: &[Vec2],
+    projection: &Projection,
+    sight: &ScreenMapping,
+    shields: &[&Occluder],
+    size: [u32; 2],
+) -> Vec<LineStretch> {
+    let mut runs: Vec<LineStretch> = vec![(vec![points[0]], f32::NAN)];
     let mut near = Vec::new();
     // A dot is one segment of no length.
     for index in 1..points.len().max(2) {
@@ -171,7 +183,7 @@ fn runs(points: &[Vec2], projection: &Projection, sight: &Sight, shields: &[&Shi
             let steps = if is_even { 1.0 } else { (2.0 * from.distance(to)).ceil().max(1.0) };
             for step in (0..steps as u32).map(f64::from) {
                 let pixel = from.lerp(to, (step + 0.5) / steps);
-                let hides = |shield: &&&Shield| shield.is_between(sight, pixel) && shield.covers(pixel);
+                let hides = |shield: &&&Occluder| shield.is_between(sight, pixel) && shield.covers(pixel);
                 let mut through = 1.0;
                 for shield in near.iter().filter(hides) {
                     through *= 1.0 - shield.placed.opacity as f32;
@@ -196,7 +208,7 @@ fn runs(points: &[Vec2], projection: &Projection, sight: &Sight, shields: &[&Shi
 }
 
 /// The same cel if none of it is hidden.
-fn unhidden(placed: &Placed, sight: &Sight, shields: &[&Shield], size: [u32; 2]) -> Arc<Cel> {
+fn unhidden(placed: &PlacedCel, sight: &ScreenMapping, shields: &[&Occluder], size: [u32; 2]) -> Arc<Cel> {
     let (mut cel, mut is_changed, mut near) = (Cel::default(), false, Vec::new());
     for line in placed.cel.lines.iter().filter(|line| line.end > line.start) {
         let points = placed.cel.points_of(line);

@@ -9,9 +9,9 @@ mod order;
 mod sheet;
 mod sight;
 
-pub use blocks::{BLOCK_PX, Blocks, Canvas, Veil};
-pub use cells::{CELL_PX, Cells, Node, Stencils};
-pub use hide::Hider;
-pub use order::{Cut, Piece, back_to_front};
-pub use sheet::Sheet;
-pub use sight::{Sight, around, corners};
+pub use blocks::{BLOCK_PX, Blocks, Canvas, OcclusionGrid};
+pub use cells::{CELL_PX, CellNode, CoverageCache, CoverageCells};
+pub use hide::HiddenLineRemover;
+pub use order::{Cut, PlanePiece, back_to_front};
+pub use sheet::ScreenImage;
+pub use sight::{ScreenMapping, around, corners};

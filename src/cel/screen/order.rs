@@ -23,7 +23,7 @@ pub struct Cut {
 
 /// Some of a plane, or all of it.
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub struct PlanePiece {
     pub plane: usize,
     /// In the order that they were made.
     pub cuts: Vec<Cut>,
@@ -31,7 +31,7 @@ pub struct Piece {
     precedence: DVec3,
 }
 
-impl Piece {
+impl PlanePiece {
     /// All of a plane that can be seen: a convex polygon.
     pub fn whole(plane: usize, polygon: Vec<DVec2>, precedence: DVec3) -> Self {
         Self { plane, cuts: Vec::new(), polygon, precedence }
@@ -55,7 +55,7 @@ impl Piece {
 }
 
 /// The piece, of a few, that cuts fewest and divides the rest most evenly.
-fn divider(pieces: &[Piece]) -> usize {
+fn divider(pieces: &[PlanePiece]) -> usize {
     let cost = |&index: &usize| {
         let (mut balance, mut cuts) = (0_isize, 0);
         for [least, most] in pieces.iter().map(|piece| piece.lead(pieces[index].precedence)) {
@@ -67,8 +67,8 @@ fn divider(pieces: &[Piece]) -> usize {
     [4, 3, 5, 1, 7].map(|eighths| pieces.len() * eighths / 8).into_iter().min_by_key(cost).unwrap_or_default()
 }
 
-pub fn back_to_front(mut pieces: Vec<Piece>) -> Vec<Piece> {
-    let middle = |piece: &Piece| {
+pub fn back_to_front(mut pieces: Vec<PlanePiece>) -> Vec<PlanePiece> {
+    let middle = |piece: &PlanePiece| {
         piece.precedence.dot((piece.polygon.iter().sum::<DVec2>() / piece.polygon.len() as f64).extend(1.0))
     };
     pieces.sort_by(|a, b| middle(a).total_cmp(&middle(b)));

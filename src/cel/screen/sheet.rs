@@ -5,35 +5,35 @@ use std::sync::Arc;
 use glam::{DMat2, DMat3, DVec2};
 use kurbo::Rect;
 
-use super::Sight;
+use super::ScreenMapping;
 use super::sight::{around, corners};
-use crate::cel::drawing::Hung;
+use crate::cel::drawing::PlacedImage;
 use crate::cel::painting::{Cover, Painting};
 
 /// Its texels are those of the painting's first level.
 #[derive(Clone, Debug)]
-pub struct Sheet {
+pub struct ScreenImage {
     pub painting: Arc<Painting>,
-    /// As [`Sight::cel_from_screen`].
+    /// As [`ScreenMapping::cel_from_screen`].
     pub texel_from_screen: DMat3,
     pub tile: [bool; 2],
     pub share: f32,
 }
 
-impl Sheet {
+impl ScreenImage {
     /// The part of the cel that a painting can show on.
-    pub fn bounds(hung: &Hung, tile: [bool; 2]) -> Rect {
+    pub fn bounds(hung: &PlacedImage, tile: [bool; 2]) -> Rect {
         let [low, high] = Self::kept(hung);
         let [[x0, x1], [y0, y1]] =
             [0, 1].map(|axis| if tile[axis] { [f64::NEG_INFINITY, f64::INFINITY] } else { [low[axis], high[axis]] });
         Rect { x0, y0, x1, y1 }
     }
 
-    fn kept(Hung { painting, page, .. }: &Hung) -> [DVec2; 2] {
+    fn kept(PlacedImage { painting, page, .. }: &PlacedImage) -> [DVec2; 2] {
         painting.kept.map(|shares| DVec2::new(page.x0, page.y0) + shares * DVec2::new(page.width(), page.height()))
     }
 
-    pub fn new(hung: &Hung, sight: &Sight, tile: [bool; 2]) -> Self {
+    pub fn new(hung: &PlacedImage, sight: &ScreenMapping, tile: [bool; 2]) -> Self {
         let ([low, high], painting) = (Self::kept(hung), hung.painting.clone());
         let scale = DVec2::from(painting.levels[0].size.map(f64::from)) / (high - low);
         let texel_from_screen = DMat3::from_scale(scale) * DMat3::from_translation(-low) * sight.cel_from_screen;

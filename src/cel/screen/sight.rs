@@ -3,11 +3,11 @@
 use glam::{DMat3, DVec2, DVec3};
 use kurbo::Rect;
 
-use crate::scene::Placed;
+use crate::scene::PlacedCel;
 
 /// Whatever is linear on the screen is kept as (a, b, c), which is a·x + b·y + c at a pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sight {
+pub struct ScreenMapping {
     pub screen_from_cel: DMat3,
     /// Takes (x, y, 1) to a point of the cel times its nearness, and that nearness: one over its depth.
     pub cel_from_screen: DMat3,
@@ -39,12 +39,12 @@ pub fn around(points: impl IntoIterator<Item = DVec2>) -> Rect {
     Rect { x0: low.x, y0: low.y, x1: high.x, y1: high.y }
 }
 
-impl Sight {
+impl ScreenMapping {
     /// A plane fades over this share of its last stretch to the near plane, as lines do on the scope.
     pub const NEAR_FADE: f64 = 0.8;
 
     /// For the plane with this `index`, on a screen that is enlarged by `scale`. `None` if it is seen edge-on.
-    pub fn new(placed: &Placed, index: usize, scale: DVec2) -> Option<Self> {
+    pub fn new(placed: &PlacedCel, index: usize, scale: DVec2) -> Option<Self> {
         let projection = placed.projection;
         let screen_from_cel = DMat3::from_scale(scale) * projection.screen_from_cel;
         let is_seen = projection.standoff > projection.near * 1e-4 && screen_from_cel.determinant().is_normal();

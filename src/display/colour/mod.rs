@@ -23,14 +23,14 @@ use std::time::{Duration, Instant};
 use glam::{DVec2, UVec2};
 use wgpu::TextureFormat;
 
-use super::{Gpu, Monitor, Picture, Pixels};
+use super::{Gpu, Monitor, PictureSource, Pixels};
 use crate::cel::error::Result;
-use crate::cel::screen::{Canvas, Stencils};
-use crate::scene::{Tableau, Viewport};
-use pipelines::{Blend, Pipelines, Source, Variant};
-use plan::Plan;
-use recording::{Bindings, Draw, Recording, Target};
-use store::Store;
+use crate::cel::screen::{Canvas, CoverageCache};
+use crate::scene::{DisplayList, Viewport};
+use pipelines::{Blend, ColourSource, PipelineVariant, Pipelines};
+use plan::DrawPlan;
+use recording::{Draw, DrawBindings, DrawRecorder, RenderTarget};
+use store::ResourcePool;
 
 /// Light is summed in this.
 const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
@@ -39,7 +39,7 @@ const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
 /// pixel by up to half a code, so a frame of more planes than this is not.
 const MOST_DIRECT_PLANES: usize = 16;
 
-pub struct FrameBuffer {
+pub struct ColourRenderer {
     gpu: Gpu,
     viewport: Viewport,
     /// The part of the frame that is drawn.
@@ -49,12 +49,12 @@ pub struct FrameBuffer {
     has_alpha: bool,
     picture: Option<wgpu::Texture>,
     pipelines: Pipelines,
-    stencils: Stencils,
-    store: Store,
+    stencils: CoverageCache,
+    store: ResourcePool,
     upload_time: Duration,
 }
 
-impl FrameBuffer {
+impl ColourRenderer {
     /// With `has_alpha`, the background is left out.
     pub fn new(gpu: &Gpu, viewport: Viewport, pixels: Pixels, has_alpha: bool) -> Self {
         Self {
@@ -70,8 +70,8 @@ impl FrameBuffer {
             has_alpha,
             picture: None,
             pipelines: Pipelines::new(gpu),
-            stencils: Stencils::default(),
-            store: Store::default(),
+            stencils: CoverageCache::default(),
+            store: ResourcePool::default(),
             upload_time: Duration::ZERO,
         }
     }
@@ -97,7 +97,7 @@ impl FrameBuffer {
     }
 
     /// Submits the mean of some instants, without waiting for it.
-    pub fn draw(&mut self, instants: &[Tableau]) -> Result<()> {
+    pub fn draw(&mut self, instants: &[DisplayList]) -> Result<()> {
         let (gpu, shown) = (&self.gpu, UVec2::from(self.viewport.size));
         let drawn = (shown.as_dvec2() * self.resolution).round().as_uvec2().max(UVec2::ONE);
         let (frame, scale) = (Canvas::whole(drawn.into()), drawn.as_dvec2() / shown.as_dvec2());
@@ -108,7 +108,7 @@ impl FrameBuffer {
         let picture = self
             .picture
             .insert(fitting.unwrap_or_else(|| gpu.texture("picture", self.canvas.size.into(), 1, self.format, usage)));
-        let picture = Target { texture: picture.clone(), canvas: self.canvas };
+        let picture = RenderTarget { texture: picture.clone(), canvas: self.canvas };
         let is_plain = drawn == shown && self.format.is_srgb() && !self.has_alpha;
         let is_direct =
             is_plain && matches!(instants, [only] if !only.is_srgb && only.planes.len() <= MOST_DIRECT_PLANES);
@@ -116,27 +116,33 @@ impl FrameBuffer {
         let sums = (instants.len() > 1).then(|| ["later", "sum"].map(|job| self.store.layer(gpu, job, canvas)));
         self.upload_time = Duration::ZERO;
         for (index, tableau) in instants.iter().enumerate() {
-            let (started, mut recording) = (Instant::now(), Recording::default());
-            let plan = Plan::new(tableau, frame, canvas, scale, self.has_alpha, &mut self.stencils);
+            let (started, mut recording) = (Instant::now(), DrawRecorder::default());
+            let plan = DrawPlan::new(tableau, frame, canvas, scale, self.has_alpha, &mut self.stencils);
             let later = sums.as_ref().filter(|_| index > 0);
             plan.record(gpu, &mut self.store, &mut recording, later.map_or(&light, |[later, _]| later))?;
             // Only differences from the first instant are summed, so what stands still is not rounded.
             if let Some([later, sum]) = later {
-                let (variant, draw) = (Variant::new(Source::Copy, Blend::Add), Draw::of_layer(canvas, DVec2::ONE));
+                let (variant, draw) =
+                    (PipelineVariant::new(ColourSource::Copy, Blend::Add), Draw::of_layer(canvas, DVec2::ONE));
                 let share = Draw { gain: [1.0, 1.0, 1.0, 1.0 / instants.len() as f32], ..draw };
-                let both = Bindings { second: light.bindings().picture, ..later.bindings() };
+                let both = DrawBindings { second: light.bindings().picture, ..later.bindings() };
                 recording.begin(sum, (index == 1).then_some(wgpu::Color::TRANSPARENT));
-                recording.draw(Variant { is_graded: true, is_less_first: true, ..variant }, share, both, [canvas]);
+                recording.draw(
+                    PipelineVariant { is_graded: true, is_less_first: true, ..variant },
+                    share,
+                    both,
+                    [canvas],
+                );
                 recording.begin(&light, None);
                 recording.draw(variant, draw, sum.bindings(), (index + 1 == instants.len()).then_some(canvas));
             }
             if index + 1 == instants.len() && !is_direct {
                 let is_straight = self.has_alpha && self.format.is_srgb();
-                let variant = Variant {
+                let variant = PipelineVariant {
                     is_straight,
                     is_from_srgb: tableau.is_srgb,
                     filter: (drawn != shown).into(),
-                    ..Variant::new(Source::Copy, Blend::Replace)
+                    ..PipelineVariant::new(ColourSource::Copy, Blend::Replace)
                 };
                 recording.begin(&picture, None);
                 recording.draw(variant, Draw::of_layer(canvas, scale), light.bindings(), [self.canvas]);
@@ -150,7 +156,7 @@ impl FrameBuffer {
     }
 }
 
-impl Monitor for FrameBuffer {
+impl Monitor for ColourRenderer {
     fn viewport(&self) -> Viewport {
         self.viewport
     }
@@ -159,7 +165,7 @@ impl Monitor for FrameBuffer {
         self.canvas
     }
 
-    fn picture(&self) -> Picture<'_> {
-        self.picture.as_ref().map_or(Picture::Blank, Picture::Texture)
+    fn picture(&self) -> PictureSource<'_> {
+        self.picture.as_ref().map_or(PictureSource::Blank, PictureSource::Texture)
     }
 }

@@ -3,8 +3,8 @@
 use glam::{DVec3, Vec3, Vec4};
 
 use crate::cel::colour::{codes_from_light, encode};
-use crate::cel::drawing::{Coat, Paint, Role, Spread, Stop};
-use crate::scene::{Glass, Swatches};
+use crate::cel::drawing::{GradientStop, MarkRole, Paint, Spread, VectorPaint};
+use crate::scene::{PlaneStyle, Swatches};
 
 /// As in `coat.wgsl`.
 const GRADIENT: u32 = 1 << 31;
@@ -15,7 +15,7 @@ pub fn srgb(light: DVec3) -> Vec3 {
 }
 
 /// sRGB with straight alpha, at even steps along a paint.
-fn ramp(paint: &Paint, swatches: &Swatches, glass: &Glass) -> Vec<Vec4> {
+fn ramp(paint: &Paint, swatches: &Swatches, glass: &PlaneStyle) -> Vec<Vec4> {
     match paint {
         Paint::Flat(tone) => vec![srgb(swatches.tone(*tone, glass)).extend(1.0); RAMP],
         Paint::Between(ends, t) => {
@@ -23,7 +23,8 @@ fn ramp(paint: &Paint, swatches: &Swatches, glass: &Glass) -> Vec<Vec4> {
             from.into_iter().zip(to).map(|(from, to)| from.lerp(to, *t)).collect()
         }
         Paint::Graded(gradient) => {
-            let colour = |stop: &Stop| (stop.offset, srgb(swatches.light_on(stop.pigment, glass)).extend(stop.opacity));
+            let colour =
+                |stop: &GradientStop| (stop.offset, srgb(swatches.light_on(stop.pigment, glass)).extend(stop.opacity));
             let stops: Vec<_> = gradient.stops.iter().map(colour).collect();
             let at = |offset: f32| {
                 let after = stops.partition_point(|&(passed, _)| passed <= offset.max(1e-5) - 1e-5);
@@ -41,10 +42,10 @@ fn ramp(paint: &Paint, swatches: &Swatches, glass: &Glass) -> Vec<Vec4> {
 }
 
 /// A word for each mark, and after those any gradients.
-pub fn of_coat(coat: &Coat, swatches: &Swatches, glass: &Glass) -> Vec<u32> {
+pub fn of_coat(coat: &VectorPaint, swatches: &Swatches, glass: &PlaneStyle) -> Vec<u32> {
     let (mut words, mut last) = (vec![0; coat.marks.len()], None);
     for (index, mark) in coat.marks.iter().enumerate() {
-        let ink = glass.ink.filter(|_| mark.role == Role::Ink).map(Paint::flat);
+        let ink = glass.ink.filter(|_| mark.role == MarkRole::Ink).map(Paint::flat);
         let (paint, start) = (ink.as_ref().unwrap_or(&mark.paint), words.len() as u32);
         words[index] = match (paint, paint.gradient()) {
             (Paint::Flat(tone), _) => {

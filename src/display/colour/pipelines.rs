@@ -10,7 +10,7 @@ use crate::display::{Gpu, Tuning};
 
 /// Where a draw's colour comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
+pub enum ColourSource {
     Coat,
     Painting,
     Indexed,
@@ -29,8 +29,8 @@ pub enum Blend {
 
 /// Each flag is the constant of that name in the shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Variant {
-    pub source: Source,
+pub struct PipelineVariant {
+    pub source: ColourSource,
     pub blend: Blend,
     pub filter: u8,
     pub is_tilted: bool,
@@ -53,8 +53,8 @@ macro_rules! files {
     };
 }
 
-impl Variant {
-    pub fn new(source: Source, blend: Blend) -> Self {
+impl PipelineVariant {
+    pub fn new(source: ColourSource, blend: Blend) -> Self {
         Self {
             source,
             blend,
@@ -76,11 +76,11 @@ impl Variant {
 
     pub fn shader(&self) -> String {
         let files = match self.source {
-            Source::Coat => files!("coat"),
-            Source::Painting => files!("sheet", "painting"),
-            Source::Indexed => files!("sheet", "indexed"),
-            Source::Copy => files!("layer", "copy"),
-            Source::Blur => files!("layer", "blur"),
+            ColourSource::Coat => files!("coat"),
+            ColourSource::Painting => files!("sheet", "painting"),
+            ColourSource::Indexed => files!("sheet", "indexed"),
+            ColourSource::Copy => files!("layer", "copy"),
+            ColourSource::Blur => files!("layer", "blur"),
         };
         let flags = [
             ("OPAQUE", self.blend == Blend::Replace),
@@ -111,7 +111,7 @@ pub struct Pipelines {
     /// For the bindings that a draw does not use.
     pub no_buffer: wgpu::Buffer,
     pub no_picture: wgpu::TextureView,
-    made: HashMap<(Variant, TextureFormat), wgpu::RenderPipeline>,
+    made: HashMap<(PipelineVariant, TextureFormat), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -172,7 +172,7 @@ impl Pipelines {
         }
     }
 
-    pub fn get(&mut self, gpu: &Gpu, variant: Variant, format: TextureFormat) -> &wgpu::RenderPipeline {
+    pub fn get(&mut self, gpu: &Gpu, variant: PipelineVariant, format: TextureFormat) -> &wgpu::RenderPipeline {
         self.made.entry((variant, format)).or_insert_with(|| {
             let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some("colour"),

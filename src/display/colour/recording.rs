@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec4};
 use wgpu::{BindingResource, BufferUsages};
 
-use super::pipelines::{Pipelines, Variant};
+use super::pipelines::{PipelineVariant, Pipelines};
 use crate::cel::screen::Canvas;
 use crate::display::Gpu;
 use crate::display::present::pass_into;
@@ -57,7 +57,7 @@ impl Draw {
 
 /// What a draw reads.
 #[derive(Clone, Default)]
-pub struct Bindings {
+pub struct DrawBindings {
     pub cells: Option<wgpu::Buffer>,
     pub paints: Option<wgpu::Buffer>,
     pub picture: Option<wgpu::TextureView>,
@@ -67,38 +67,44 @@ pub struct Bindings {
 
 /// A texture whose corner holds some of a frame.
 #[derive(Clone)]
-pub struct Target {
+pub struct RenderTarget {
     pub texture: wgpu::Texture,
     pub canvas: Canvas,
 }
 
-impl Target {
-    pub fn bindings(&self) -> Bindings {
-        Bindings { picture: Some(self.texture.create_view(&Default::default())), ..Bindings::default() }
+impl RenderTarget {
+    pub fn bindings(&self) -> DrawBindings {
+        DrawBindings { picture: Some(self.texture.create_view(&Default::default())), ..DrawBindings::default() }
     }
 }
 
-struct Pass {
-    target: Target,
+struct RecordedPass {
+    target: RenderTarget,
     clear: Option<wgpu::Color>,
     /// Each with its place in the buffer of draws, and its corners.
-    calls: Vec<(Variant, Bindings, usize, Range<u32>)>,
+    calls: Vec<(PipelineVariant, DrawBindings, usize, Range<u32>)>,
 }
 
 #[derive(Default)]
-pub struct Recording {
-    passes: Vec<Pass>,
+pub struct DrawRecorder {
+    passes: Vec<RecordedPass>,
     draws: Vec<u8>,
     corners: Vec<[f32; 2]>,
 }
 
-impl Recording {
+impl DrawRecorder {
     /// Later draws go to `target`.
-    pub fn begin(&mut self, target: &Target, clear: Option<wgpu::Color>) {
-        self.passes.push(Pass { target: target.clone(), clear, calls: Vec::new() });
+    pub fn begin(&mut self, target: &RenderTarget, clear: Option<wgpu::Color>) {
+        self.passes.push(RecordedPass { target: target.clone(), clear, calls: Vec::new() });
     }
 
-    pub fn draw(&mut self, variant: Variant, draw: Draw, bindings: Bindings, boxes: impl IntoIterator<Item = Canvas>) {
+    pub fn draw(
+        &mut self,
+        variant: PipelineVariant,
+        draw: Draw,
+        bindings: DrawBindings,
+        boxes: impl IntoIterator<Item = Canvas>,
+    ) {
         let (first, offset) = (self.corners.len() as u32, self.draws.len());
         for [[x0, y0], [x1, y1]] in
             boxes.into_iter().map(|part| [part.origin, part.end()].map(|at| at.as_vec2().to_array()))
@@ -117,7 +123,7 @@ impl Recording {
         let draws = gpu.buffer_of("draws", &[&self.draws], BufferUsages::UNIFORM);
         let corners = gpu.buffer_of("corners", &[bytemuck::cast_slice(&self.corners)], BufferUsages::VERTEX);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        for Pass { target, clear, calls } in
+        for RecordedPass { target, clear, calls } in
             self.passes.into_iter().filter(|pass| pass.clear.is_some() || !pass.calls.is_empty())
         {
             let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
@@ -149,17 +155,17 @@ impl Recording {
 
 #[cfg(test)]
 mod tests {
-    use super::super::pipelines::{Blend, Source};
+    use super::super::pipelines::{Blend, ColourSource};
     use super::*;
-    use crate::cel::screen::Node;
+    use crate::cel::screen::CellNode;
     use crate::display::shader::tests::assert_layout;
 
     #[test]
     fn the_shader_lays_out_a_draw_and_a_node_the_same() {
-        let source = Variant::new(Source::Coat, Blend::Over).shader();
+        let source = PipelineVariant::new(ColourSource::Coat, Blend::Over).shader();
         assert_layout!(source, Draw: own_x, own_y, nearness, canvas, gain, haze, paper, extent, grid, blur, heading,
             haze_start, masks_start, cut_count, cuts);
-        assert_layout!(source, Node: below, step, mask, opacity);
+        assert_layout!(source, CellNode: below, step, mask, opacity);
         assert!(size_of::<Draw>() <= DRAW_STRIDE);
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DMat2, DVec2};
 
 use crate::cel::painting::Texels;
-use crate::cel::screen::Sheet;
+use crate::cel::screen::ScreenImage;
 
 pub struct Sampling {
     /// The first level that is bound.
@@ -25,7 +25,7 @@ fn choice(footprint: DMat2, is_indexed: bool) -> (f64, bool) {
 
 impl Sampling {
     /// Over a convex polygon of the screen, using no level before `first`.
-    pub fn new(sheet: &Sheet, polygon: &[DVec2], first: usize) -> Self {
+    pub fn new(sheet: &ScreenImage, polygon: &[DVec2], first: usize) -> Self {
         let is_indexed = matches!(sheet.painting.texels, Texels::Paired { .. });
         let choices: Vec<_> = polygon.iter().map(|&pixel| choice(sheet.footprint(pixel), is_indexed)).collect();
         let level = |&(level, _): &(f64, bool)| level.clamp(first as f64, (sheet.painting.levels.len() - 1) as f64);

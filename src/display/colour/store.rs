@@ -7,10 +7,10 @@ use std::sync::Arc;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::LIGHT;
-use super::recording::Target;
+use super::recording::RenderTarget;
 use crate::cel::error::{Error, Result};
 use crate::cel::painting::{Painting, Texels};
-use crate::cel::screen::{Canvas, Cells};
+use crate::cel::screen::{Canvas, CoverageCells};
 use crate::display::Gpu;
 
 /// Layers are made in steps of this size, so that one serves while a blur changes.
@@ -19,15 +19,15 @@ const LAYER_STEP_PX: u32 = 32;
 const MOST_STAGED_BYTES: usize = 8 << 20;
 
 /// Each with whether this frame has asked for it.
-struct Kept<K, V>(HashMap<K, (V, bool)>);
+struct FrameCache<K, V>(HashMap<K, (V, bool)>);
 
-impl<K, V> Default for Kept<K, V> {
+impl<K, V> Default for FrameCache<K, V> {
     fn default() -> Self {
         Self(HashMap::new())
     }
 }
 
-impl<K: Eq + Hash, V> Kept<K, V> {
+impl<K: Eq + Hash, V> FrameCache<K, V> {
     fn get(&mut self, key: K, make: impl FnOnce() -> V) -> &V {
         let (value, is_wanted) = self.0.entry(key).or_insert_with(|| (make(), true));
         *is_wanted = true;
@@ -40,12 +40,12 @@ impl<K: Eq + Hash, V> Kept<K, V> {
 }
 
 #[derive(Default)]
-pub struct Store {
+pub struct ResourcePool {
     /// By serial, each with its bytes.
-    paintings: Kept<u64, (wgpu::Texture, usize)>,
+    paintings: FrameCache<u64, (wgpu::Texture, usize)>,
     /// By address, which the cells that are kept with it hold.
-    cells: Kept<usize, (wgpu::Buffer, Arc<Cells>)>,
-    layers: Kept<(&'static str, [u32; 2]), wgpu::Texture>,
+    cells: FrameCache<usize, (wgpu::Buffer, Arc<CoverageCells>)>,
+    layers: FrameCache<(&'static str, [u32; 2]), wgpu::Texture>,
     /// The bytes of paintings that this frame has sent and not waited for.
     staged: usize,
 }
@@ -66,7 +66,7 @@ fn upload(gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
     gpu.texture_of("painting", format, &levels.collect::<Vec<_>>())
 }
 
-impl Store {
+impl ResourcePool {
     pub fn painting(&mut self, gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
         let make = || {
             if self.staged > MOST_STAGED_BYTES {
@@ -91,7 +91,7 @@ impl Store {
     }
 
     /// The nodes, then the heads, then the masks.
-    pub fn cells(&mut self, gpu: &Gpu, cells: &Arc<Cells>) -> Result<wgpu::Buffer> {
+    pub fn cells(&mut self, gpu: &Gpu, cells: &Arc<CoverageCells>) -> Result<wgpu::Buffer> {
         let parts =
             [bytemuck::cast_slice(&cells.nodes), bytemuck::cast_slice(&cells.heads), cells.masks.as_flattened()];
         let (bytes, most) = (parts.iter().map(|part| part.len() as u64).sum::<u64>(), gpu.most_storage_bytes());
@@ -108,11 +108,14 @@ impl Store {
     }
 
     /// Somewhere to draw `canvas`. It is the same texture for the same `job` and about the same size.
-    pub fn layer(&mut self, gpu: &Gpu, job: &'static str, canvas: Canvas) -> Target {
+    pub fn layer(&mut self, gpu: &Gpu, job: &'static str, canvas: Canvas) -> RenderTarget {
         let most = gpu.device.limits().max_texture_dimension_2d;
         let size = canvas.size.to_array().map(|side| side.next_multiple_of(LAYER_STEP_PX).min(most));
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-        Target { texture: self.layers.get((job, size), || gpu.texture(job, size, 1, LIGHT, usage)).clone(), canvas }
+        RenderTarget {
+            texture: self.layers.get((job, size), || gpu.texture(job, size, 1, LIGHT, usage)).clone(),
+            canvas,
+        }
     }
 
     pub fn sweep(&mut self) {

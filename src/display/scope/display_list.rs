@@ -15,7 +15,7 @@ use super::stages::GROUP;
 use crate::cel::colour::beam_colour;
 use crate::cel::drawing::Cel;
 use crate::display::Gpu;
-use crate::scene::Placed;
+use crate::scene::PlacedCel;
 
 /// The points that one thread follows: enough to pay for fetching its plane.
 pub const RUN_POINTS: u32 = 8;
@@ -26,10 +26,10 @@ const END_DWELL: f32 = 1.1;
 /// Of one gun's light, this much falls on the other two coatings, so that a bright core pales.
 const SPILL: f32 = 0.025;
 
-/// `Point` in `beam.wgsl`.
+/// `BeamPoint` in `beam.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Point {
+struct BeamPoint {
     at: Vec2,
     light: f32,
     along: f32,
@@ -45,10 +45,10 @@ struct Batch {
     spare: u32,
 }
 
-/// `Plane` in `splat.wgsl`.
+/// `BeamPlane` in `splat.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Plane {
+struct BeamPlane {
     x_near: [f32; 4],
     y_standoff: [f32; 4],
     depth_intensity: [f32; 4],
@@ -100,7 +100,7 @@ struct Resident {
     length: f32,
 }
 
-pub struct DisplayList {
+pub struct BeamBuffers {
     pages: Vec<Page>,
     residents: HashMap<u64, Resident>,
     planes: Table,
@@ -108,12 +108,12 @@ pub struct DisplayList {
     /// Which of three it is for.
     gun: Option<usize>,
     /// The points of the cels that are new in this frame, and where each range of them goes.
-    fresh: Vec<Point>,
+    fresh: Vec<BeamPoint>,
     uploads: Vec<(usize, u32, Range<usize>)>,
     pub points_uploaded: u64,
 }
 
-impl DisplayList {
+impl BeamBuffers {
     pub fn new(gpu: &Gpu, dwell: f64, gun: Option<usize>) -> Self {
         let (planes, dwell) = (Table::new(gpu, 0), dwell as f32 * END_DWELL);
         Self {
@@ -138,7 +138,7 @@ impl DisplayList {
 
     /// Uploads what is new, and returns how far the beam must write, in pixels. `etched` is on the
     /// glass: it takes none of the beam's time.
-    pub fn load(&mut self, gpu: &Gpu, written: &[Placed], etched: Option<&Placed>) -> f64 {
+    pub fn load(&mut self, gpu: &Gpu, written: &[PlacedCel], etched: Option<&PlacedCel>) -> f64 {
         let placed = || written.iter().chain(etched);
         let shown: std::collections::HashSet<_> = placed().map(|placed| placed.cel.serial()).collect();
         for (page, stretch) in
@@ -149,13 +149,13 @@ impl DisplayList {
         self.pages.iter_mut().for_each(|page| page.due.clear());
         placed().for_each(|placed| self.admit(gpu, &placed.cel));
         for (page, first, points) in self.uploads.drain(..) {
-            let offset = u64::from(first) * size_of::<Point>() as u64;
+            let offset = u64::from(first) * size_of::<BeamPoint>() as u64;
             gpu.queue.write_buffer(&self.pages[page].points, offset, bytemuck::cast_slice(&self.fresh[points]));
         }
         self.fresh.clear();
 
         let length_of =
-            |placed: &Placed| f64::from(self.residents[&placed.cel.serial()].length) * pixels_per_unit(placed);
+            |placed: &PlacedCel| f64::from(self.residents[&placed.cel.serial()].length) * pixels_per_unit(placed);
         let length_px = written.iter().map(length_of).sum::<f64>().max(1e-9);
         let mut start = 0.0;
         let mut planes = Vec::new();
@@ -223,7 +223,7 @@ impl DisplayList {
             let room = (points + points / 4).max(doubled).clamp(PAGE_POINTS.start, PAGE_POINTS.end);
             let points = gpu.buffer(
                 "points",
-                u64::from(room) * size_of::<Point>() as u64,
+                u64::from(room) * size_of::<BeamPoint>() as u64,
                 BufferUsages::STORAGE | BufferUsages::COPY_DST,
             );
             self.pages.push(Page {
@@ -237,8 +237,8 @@ impl DisplayList {
 }
 
 /// Appends the beam's way through a cel, and returns the length that it writes.
-fn trace(cel: &Cel, dwell: f32, gun: Option<usize>, points: &mut Vec<Point>) -> f32 {
-    points.push(Point::zeroed());
+fn trace(cel: &Cel, dwell: f32, gun: Option<usize>, points: &mut Vec<BeamPoint>) -> f32 {
+    points.push(BeamPoint::zeroed());
     let mut along = 0.0;
     for line in cel.lines.iter().filter(|line| line.pen.opacity > 0.0) {
         let share = |gun: usize| SPILL + (1.0 - SPILL) * beam_colour(line.pen.srgb)[gun].powi(2);
@@ -247,14 +247,14 @@ fn trace(cel: &Cel, dwell: f32, gun: Option<usize>, points: &mut Vec<Point>) -> 
         match *cel.points_of(line) {
             [] => {}
             // A dot is all dwell, and shows even when the ends of lines do not.
-            [at] => points.push(Point { at, light: -(at_start + at_end).max(light), along }),
+            [at] => points.push(BeamPoint { at, light: -(at_start + at_end).max(light), along }),
             ref through @ [first, .., last] => {
-                points.push(Point { at: first, light: -at_start, along });
+                points.push(BeamPoint { at: first, light: -at_start, along });
                 points.extend(through.iter().zip(&through[1..]).map(|(&before, &at)| {
                     along += before.distance(at);
-                    Point { at, light, along }
+                    BeamPoint { at, light, along }
                 }));
-                points.extend((at_end > 0.0).then_some(Point { at: last, light: -at_end, along }));
+                points.extend((at_end > 0.0).then_some(BeamPoint { at: last, light: -at_end, along }));
             }
         }
     }
@@ -262,14 +262,14 @@ fn trace(cel: &Cel, dwell: f32, gun: Option<usize>, points: &mut Vec<Point>) -> 
 }
 
 /// The scale of a plane on the screen, at its cel's origin.
-fn pixels_per_unit(Placed { projection, .. }: &Placed) -> f64 {
+fn pixels_per_unit(PlacedCel { projection, .. }: &PlacedCel) -> f64 {
     let depth = projection.screen_from_cel.z_axis.z.max(projection.standoff).max(projection.near);
     (projection.screen_from_cel.determinant().abs() / depth.powi(3)).sqrt()
 }
 
-fn plane(placed: &Placed, start: f64, pace: f64) -> Plane {
+fn plane(placed: &PlacedCel, start: f64, pace: f64) -> BeamPlane {
     let row = |index, last| DVec3::extend(placed.projection.screen_from_cel.row(index), last).as_vec4().into();
-    Plane {
+    BeamPlane {
         x_near: row(0, placed.projection.near),
         y_standoff: row(1, placed.projection.standoff),
         depth_intensity: row(2, placed.intensity),
@@ -285,8 +285,8 @@ mod tests {
 
     #[test]
     fn the_shader_lays_out_the_list_the_same() {
-        assert_layout!(beam_source(), Point: at, light, along);
+        assert_layout!(beam_source(), BeamPoint: at, light, along);
         assert_layout!(beam_source(), Batch: first, count, plane, spare);
-        assert_layout!(beam_source(), Plane: x_near, y_standoff, depth_intensity, cue_start_pace);
+        assert_layout!(beam_source(), BeamPlane: x_near, y_standoff, depth_intensity, cue_start_pace);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kurbo::{Point, Rect, Vec2};
 
 use crate::cel::drawing::{Drawing, Stroke};
-use crate::scene::Placed;
+use crate::scene::PlacedCel;
 
 /// Squares up the frame's shorter side, and ticks to a square along the two axes.
 const DIVISIONS: f64 = 8.0;
@@ -13,7 +13,7 @@ const TICKS: i32 = 5;
 /// Against a line of the picture.
 const BRIGHTNESS: f64 = 0.035;
 
-pub fn graticule([width, height]: [u32; 2], brightness: f64) -> Placed {
+pub fn graticule([width, height]: [u32; 2], brightness: f64) -> PlacedCel {
     let page = Rect::new(0.0, 0.0, width.into(), height.into());
     let tick = page.size().min_side() / DIVISIONS / f64::from(TICKS);
     let mut strokes = Vec::new();
@@ -30,5 +30,5 @@ pub fn graticule([width, height]: [u32; 2], brightness: f64) -> Placed {
     }
     let mut cel = Drawing::new(page, strokes).cel(Point::ZERO, 1.0);
     cel.lines.iter_mut().for_each(|line| line.dwell = [0.0; 2]);
-    Placed { intensity: BRIGHTNESS * brightness, ..Placed::flat(Arc::new(cel)) }
+    PlacedCel { intensity: BRIGHTNESS * brightness, ..PlacedCel::flat(Arc::new(cel)) }
 }

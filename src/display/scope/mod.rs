@@ -29,17 +29,17 @@ use std::time::{Duration, Instant};
 
 use glam::{DMat3, DVec2};
 
-use super::{Gpu, Monitor, Picture};
+use super::{Gpu, Monitor, PictureSource};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
-use crate::cel::screen::{Canvas, Hider};
-use crate::scene::{Placed, Tube, Viewport};
-use display_list::DisplayList;
+use crate::cel::screen::{Canvas, HiddenLineRemover};
+use crate::scene::{PlacedCel, Tube, Viewport};
+use display_list::BeamBuffers;
 pub use optics::Optics;
 use reduce::Reducer;
-use stages::{Stages, Variant};
+use stages::{ScopeVariant, Stages};
 use stopwatch::Stopwatch;
-use store::Store;
+use store::ScopeBuffers;
 use uniforms::Uniforms;
 
 /// What a display's picture holds.
@@ -74,13 +74,13 @@ pub struct Scope {
     viewport: Viewport,
     /// The part of the viewport that it draws.
     canvas: Canvas,
-    hider: Hider,
+    hider: HiddenLineRemover,
     optics: Optics,
-    graticule: Option<Placed>,
+    graticule: Option<PlacedCel>,
     stages: Stages,
     /// One of each for each gun.
-    stores: Vec<Store>,
-    lists: Vec<DisplayList>,
+    stores: Vec<ScopeBuffers>,
+    lists: Vec<BeamBuffers>,
     upload_time: Duration,
     /// There is one once the resolution has been changed.
     reducer: Option<Reducer>,
@@ -89,7 +89,7 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(gpu: &Gpu, viewport: Viewport, tube: &Tube, pixels: Pixels) -> Result<Self> {
-        let variant = Variant::new(&Optics::new(tube, viewport.size), pixels);
+        let variant = ScopeVariant::new(&Optics::new(tube, viewport.size), pixels);
         Self::with_stages(gpu, viewport, Canvas::whole(viewport.size), tube, Stages::new(gpu, variant))
     }
 
@@ -104,7 +104,7 @@ impl Scope {
     ) -> Result<Vec<(Self, Canvas)>> {
         // The dither's pattern repeats in this.
         const STEP_PX: u32 = 64;
-        let variant = Variant::new(&Optics::new(tube, viewport.size), pixels);
+        let variant = ScopeVariant::new(&Optics::new(tube, viewport.size), pixels);
         let (frame, margin) = (Canvas::whole(viewport.size), variant.reach_px().next_multiple_of(STEP_PX));
         let most_area = gpu.most_storage_bytes() / variant.most_bytes_a_pixel() * 15 / 16;
         let is_whole =
@@ -121,7 +121,7 @@ impl Scope {
 
     /// A dark scope of another size or tube, which compiles no shader that this one has.
     pub fn refitted(&self, viewport: Viewport, tube: &Tube) -> Result<Self> {
-        let variant = Variant::new(&Optics::new(tube, viewport.size), self.stages.variant.pixels);
+        let variant = ScopeVariant::new(&Optics::new(tube, viewport.size), self.stages.variant.pixels);
         let stages = if variant == self.stages.variant { self.stages.clone() } else { Stages::new(&self.gpu, variant) };
         Self::with_stages(&self.gpu, viewport, Canvas::whole(viewport.size), tube, stages)
     }
@@ -138,11 +138,11 @@ impl Scope {
             gpu: gpu.clone(),
             viewport,
             canvas,
-            hider: Hider::default(),
+            hider: HiddenLineRemover::default(),
             graticule: (tube.graticule > 0.0).then(|| graticule::graticule(viewport.size, tube.graticule)),
-            stores: Store::all(gpu, canvas.size.into(), &stages.variant)?,
+            stores: ScopeBuffers::all(gpu, canvas.size.into(), &stages.variant)?,
             stages,
-            lists: (0..guns).map(|gun| DisplayList::new(gpu, tube.dwell, (guns > 1).then_some(gun))).collect(),
+            lists: (0..guns).map(|gun| BeamBuffers::new(gpu, tube.dwell, (guns > 1).then_some(gun))).collect(),
             upload_time: Duration::ZERO,
             reducer: None,
             stopwatch: None,
@@ -155,7 +155,7 @@ impl Scope {
     pub fn set_resolution(&mut self, share: f64) -> Result<()> {
         let size = self.viewport.size.map(|side| (f64::from(side) * share.min(1.0)).round().max(1.0) as u32);
         if size != self.stores[0].size {
-            let stores = Store::all(&self.gpu, size, &self.stages.variant)?;
+            let stores = ScopeBuffers::all(&self.gpu, size, &self.stages.variant)?;
             let reducer = self
                 .reducer
                 .get_or_insert_with(|| Reducer::new(&self.gpu, self.stages.carry(&self.gpu), &self.stores[0]));
@@ -190,7 +190,7 @@ impl Scope {
     }
 
     /// Submits one frame, without waiting for it.
-    pub fn draw(&mut self, planes: &[Placed], exposure: &Exposure) -> Result<()> {
+    pub fn draw(&mut self, planes: &[PlacedCel], exposure: &Exposure) -> Result<()> {
         let points: usize = planes.iter().map(|placed| placed.cel.points.len()).sum();
         if points > limits::FRAME_POINTS {
             return Err(Error::Device(format!(
@@ -202,7 +202,7 @@ impl Scope {
         let [drawn, shown] = [store.size, self.canvas.size.into()].map(|size| DVec2::from(size.map(f64::from)));
         let own_from_screen =
             DMat3::from_scale(drawn / shown) * DMat3::from_translation(-self.canvas.origin.as_dvec2());
-        let reduced = |placed: &Placed| {
+        let reduced = |placed: &PlacedCel| {
             let mut placed = placed.clone();
             placed.projection.screen_from_cel = own_from_screen * placed.projection.screen_from_cel;
             placed
@@ -253,12 +253,12 @@ impl Monitor for Scope {
         self.canvas
     }
 
-    fn picture(&self) -> Picture<'_> {
+    fn picture(&self) -> PictureSource<'_> {
         let (buffer, row_bytes) = match self.reducer.as_ref().filter(|reducer| reducer.is_reducing()) {
             Some(reducer) => (&reducer.picture, reducer.row_bytes),
             None => (&self.stores[0].picture, self.stores[0].picture_row_bytes),
         };
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
-        Picture::Buffer(wgpu::TexelCopyBufferInfo { buffer, layout })
+        PictureSource::Buffer(wgpu::TexelCopyBufferInfo { buffer, layout })
     }
 }

@@ -4,13 +4,13 @@ use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages};
 
 use super::stages::GROUP;
-use super::store::Store;
+use super::store::ScopeBuffers;
 use crate::display::Gpu;
-use crate::display::shader::Stage;
+use crate::display::shader::ComputeStage;
 
 pub struct Reducer {
-    enlarge: Stage,
-    carry: Stage,
+    enlarge: ComputeStage,
+    carry: ComputeStage,
     /// The picture at the size that is shown, in rows of `row_bytes`.
     pub picture: Buffer,
     pub row_bytes: u32,
@@ -31,9 +31,9 @@ fn sizes(gpu: &Gpu, from: [u32; 2], to: [u32; 2], rest: &[[u32; 2]]) -> Buffer {
 
 impl Reducer {
     /// `full` is the store at the size that is shown, whose picture this takes over.
-    pub fn new(gpu: &Gpu, carry: Stage, full: &Store) -> Self {
+    pub fn new(gpu: &Gpu, carry: ComputeStage, full: &ScopeBuffers) -> Self {
         Self {
-            enlarge: Stage::new(gpu, "enlarge", include_str!("../../../shaders/enlarge.wgsl").into()),
+            enlarge: ComputeStage::new(gpu, "enlarge", include_str!("../../../shaders/enlarge.wgsl").into()),
             carry,
             picture: full.picture.clone(),
             row_bytes: full.picture_row_bytes,
@@ -43,7 +43,7 @@ impl Reducer {
     }
 
     /// Moves the afterglow from one store to the next.
-    pub fn change(&mut self, gpu: &Gpu, old: &Store, new: &Store) {
+    pub fn change(&mut self, gpu: &Gpu, old: &ScopeBuffers, new: &ScopeBuffers) {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         let [across, down] = new.tiles;
@@ -80,7 +80,7 @@ impl Reducer {
     }
 
     /// Fills the picture from the store's, if that is smaller.
-    pub fn enlarge(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, store: &Store) {
+    pub fn enlarge(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, store: &ScopeBuffers) {
         if let Some(sizes) = &self.sizes {
             self.enlarge.bind(gpu, pass, &[sizes, &store.picture, &self.picture]);
             pass.dispatch_workgroups(self.size[0].div_ceil(4 * GROUP), self.size[1].div_ceil(8), 1);

@@ -3,9 +3,9 @@
 use wgpu::{Buffer, ComputePass};
 
 use super::display_list::{Page, RUN_POINTS};
-use super::store::{LONG_BEAM_ROOM, Store, TILE_PX};
+use super::store::{LONG_BEAM_ROOM, ScopeBuffers, TILE_PX};
 use super::{Optics, Pixels, uniforms};
-use crate::display::shader::{self, Constants, Stage};
+use crate::display::shader::{self, ComputeStage, Constants};
 use crate::display::{Gpu, Tuning};
 
 /// Threads in a workgroup, as in `common.wgsl`.
@@ -13,7 +13,7 @@ pub const GROUP: u32 = 64;
 
 /// The queues, as in `common.wgsl`.
 #[derive(Clone, Copy)]
-enum Queue {
+enum TileQueue {
     Touched,
     Charged,
     Haloed,
@@ -28,7 +28,7 @@ fn threads_per_tile(tuning: Tuning) -> u32 {
 /// Each queue with no work in it: the three sizes of its dispatch, and its length.
 pub fn empty_queues(tuning: Tuning) -> [[u32; 4]; 4] {
     let mut queues = [[0, 1, 1, 0]; 4];
-    for queue in [Queue::Charged, Queue::Haloed] {
+    for queue in [TileQueue::Charged, TileQueue::Haloed] {
         queues[queue as usize][1] = threads_per_tile(tuning);
     }
     queues
@@ -36,7 +36,7 @@ pub fn empty_queues(tuning: Tuning) -> [[u32; 4]; 4] {
 
 /// All that is compiled into the shaders.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Variant {
+pub struct ScopeVariant {
     pub pixels: Pixels,
     /// The words that hold a pixel's levels.
     pub level_words: u32,
@@ -47,7 +47,7 @@ pub struct Variant {
     writing: bool,
 }
 
-impl Variant {
+impl ScopeVariant {
     pub fn new(optics: &Optics, pixels: Pixels) -> Self {
         Self {
             pixels,
@@ -112,23 +112,24 @@ macro_rules! files {
 
 #[derive(Clone)]
 pub struct Stages {
-    pub variant: Variant,
-    beam: Stage,
-    long_beam: Stage,
-    gather: Stage,
-    spot: Stage,
-    halo_light: Stage,
-    halo_across: Stage,
-    halo_down: Stage,
-    expose: [(Queue, Stage); 2],
+    pub variant: ScopeVariant,
+    beam: ComputeStage,
+    long_beam: ComputeStage,
+    gather: ComputeStage,
+    spot: ComputeStage,
+    halo_light: ComputeStage,
+    halo_across: ComputeStage,
+    halo_down: ComputeStage,
+    expose: [(TileQueue, ComputeStage); 2],
 }
 
 impl Stages {
-    pub fn new(gpu: &Gpu, variant: Variant) -> Self {
+    pub fn new(gpu: &Gpu, variant: ScopeVariant) -> Self {
         let constants = variant.constants(gpu.tuning);
-        let compile =
-            |(name, files), constants: &Constants| Stage::new(gpu, name, shader::source(files, constants, gpu.tuning));
-        let expose = |queue: Queue| {
+        let compile = |(name, files), constants: &Constants| {
+            ComputeStage::new(gpu, name, shader::source(files, constants, gpu.tuning))
+        };
+        let expose = |queue: TileQueue| {
             let constants = [&constants[..], &[("QUEUE", (queue as u32).to_string())]].concat();
             (queue, compile(files!("expose", "phosphor"), &constants))
         };
@@ -141,19 +142,19 @@ impl Stages {
             halo_light: compile(files!("halo_light", "phosphor"), &constants),
             halo_across: compile(files!("halo_across", "halo"), &constants),
             halo_down: compile(files!("halo_down", "enqueue", "halo"), &constants),
-            expose: [Queue::Charged, Queue::Haloed].map(expose),
+            expose: [TileQueue::Charged, TileQueue::Haloed].map(expose),
         }
     }
 
     /// The stage that moves afterglow to another size, which most scopes never need.
-    pub fn carry(&self, gpu: &Gpu) -> Stage {
+    pub fn carry(&self, gpu: &Gpu) -> ComputeStage {
         let (name, files) = files!("carry", "phosphor");
-        Stage::new(gpu, name, shader::source(files, &self.variant.constants(gpu.tuning), gpu.tuning))
+        ComputeStage::new(gpu, name, shader::source(files, &self.variant.constants(gpu.tuning), gpu.tuning))
     }
 
     /// Runs the beam over one page of the display list.
-    pub fn write(&self, gpu: &Gpu, pass: &mut ComputePass, store: &Store, planes: &Buffer, page: &Page) {
-        let Store { uniforms, splat, touched, long_beams, queues, .. } = store;
+    pub fn write(&self, gpu: &Gpu, pass: &mut ComputePass, store: &ScopeBuffers, planes: &Buffer, page: &Page) {
+        let ScopeBuffers { uniforms, splat, touched, long_beams, queues, .. } = store;
         self.beam.bind(
             gpu,
             pass,
@@ -163,20 +164,30 @@ impl Stages {
     }
 
     /// Everything after the beam: from the splat grid to the picture.
-    pub fn develop(&self, gpu: &Gpu, pass: &mut ComputePass, store: &Store, planes: &Buffer) {
-        let Store {
-            uniforms, splat, touched, queues, lists, drives, corner_shares, corner_light, halo_rows, halo, ..
+    pub fn develop(&self, gpu: &Gpu, pass: &mut ComputePass, store: &ScopeBuffers, planes: &Buffer) {
+        let ScopeBuffers {
+            uniforms,
+            splat,
+            touched,
+            queues,
+            lists,
+            drives,
+            corner_shares,
+            corner_light,
+            halo_rows,
+            halo,
+            ..
         } = store;
         let [across, down] = store.tiles;
         let work_through =
-            |pass: &mut ComputePass, queue: Queue| pass.dispatch_workgroups_indirect(queues, 16 * queue as u64);
+            |pass: &mut ComputePass, queue: TileQueue| pass.dispatch_workgroups_indirect(queues, 16 * queue as u64);
 
         self.long_beam.bind(gpu, pass, &[uniforms, splat, touched, planes, &store.long_beams, queues]);
-        work_through(pass, Queue::LongBeams);
+        work_through(pass, TileQueue::LongBeams);
         self.gather.bind(gpu, pass, &[uniforms, queues, lists, touched]);
         pass.dispatch_workgroups(across.div_ceil(GROUP), down.div_ceil(8), 1);
         self.spot.bind(gpu, pass, &[uniforms, queues, lists, splat, drives, corner_shares]);
-        work_through(pass, Queue::Touched);
+        work_through(pass, TileQueue::Touched);
         self.halo_light.bind(
             gpu,
             pass,
@@ -203,7 +214,7 @@ pub(super) mod tests {
     use super::*;
 
     pub fn beam_source() -> String {
-        let variant = Variant::new(&Optics::new(&Default::default(), [64, 64]), Pixels::Rgba8);
+        let variant = ScopeVariant::new(&Optics::new(&Default::default(), [64, 64]), Pixels::Rgba8);
         shader::source(files!("beam", "splat").1, &variant.constants(Tuning::Hardware), Tuning::Hardware)
     }
 

@@ -3,7 +3,7 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages};
 
-use super::stages::{GROUP, Variant, empty_queues};
+use super::stages::{GROUP, ScopeVariant, empty_queues};
 use super::{Pixels, Uniforms};
 use crate::cel::error::{Error, Result};
 use crate::display::Gpu;
@@ -16,7 +16,7 @@ pub const BEAM_BYTES: u64 = 48;
 const QUAD_BYTES: u64 = 16;
 
 /// Each is named as the shaders name it.
-pub struct Store {
+pub struct ScopeBuffers {
     pub size: [u32; 2],
     pub tiles: [u32; 2],
     pub picture_row_quads: u32,
@@ -41,9 +41,9 @@ pub struct Store {
     pub picture: Buffer,
 }
 
-impl Store {
+impl ScopeBuffers {
     /// One for each gun. They share a picture.
-    pub fn all(gpu: &Gpu, size: [u32; 2], variant: &Variant) -> Result<Vec<Self>> {
+    pub fn all(gpu: &Gpu, size: [u32; 2], variant: &ScopeVariant) -> Result<Vec<Self>> {
         let mut stores = vec![Self::new(gpu, size, variant)?];
         for _ in 1..variant.guns {
             stores.push(Self { picture: stores[0].picture.clone(), ..Self::new(gpu, size, variant)? });
@@ -51,7 +51,7 @@ impl Store {
         Ok(stores)
     }
 
-    fn new(gpu: &Gpu, size: [u32; 2], variant: &Variant) -> Result<Self> {
+    fn new(gpu: &Gpu, size: [u32; 2], variant: &ScopeVariant) -> Result<Self> {
         let tiles = size.map(|side| side.div_ceil(TILE_PX));
         let [across, down] = tiles.map(u64::from);
         let (tile_count, level_words) = (across * down, u64::from(variant.level_words));

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::store::{Store, TILE_PX};
+use super::store::{ScopeBuffers, TILE_PX};
 use super::{Exposure, Optics};
 
 /// A display list that can be written this many times a second is steady.
@@ -39,7 +39,7 @@ pub struct Uniforms {
 
 impl Uniforms {
     /// `length_px` is the length of the whole display list.
-    pub fn new(optics: &Optics, store: &Store, exposure: &Exposure, length_px: f64, gun: usize) -> Self {
+    pub fn new(optics: &Optics, store: &ScopeBuffers, exposure: &Exposure, length_px: f64, gun: usize) -> Self {
         let phosphor = &optics.tube.phosphor;
         let mut uniforms = Self {
             flash: phosphor.flash.as_vec3().extend(0.0).into(),

@@ -21,7 +21,7 @@ pub struct Accessors<'a> {
 }
 
 /// Where some elements lie.
-struct Run {
+struct ElementRange {
     view: Index<View>,
     offset: u64,
     count: usize,
@@ -97,16 +97,17 @@ impl<'a> Accessors<'a> {
             let (count, component) = (size(accessor.count.0), component.0);
             let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
             let mut numbers = match accessor.buffer_view {
-                Some(view) => self.run(&Run { view, offset, count, width, component }, &convert)?,
+                Some(view) => self.run(&ElementRange { view, offset, count, width, component }, &convert)?,
                 None => self.spend(count.saturating_mul(width)).map(|()| vec![T::default(); count * width])?,
             };
             if let Some(sparse) = &accessor.sparse {
                 let (indices, values, changes) = (&sparse.indices, &sparse.values, size(sparse.count.0));
                 let Valid(kind) = indices.component_type else { return Err("its sparse index type is unknown".into()) };
                 let (view, offset) = (indices.buffer_view, indices.byte_offset.0);
-                let places = self.run(&Run { view, offset, count: changes, width: 1, component: kind.0 }, &integer)?;
+                let places =
+                    self.run(&ElementRange { view, offset, count: changes, width: 1, component: kind.0 }, &integer)?;
                 let (view, offset) = (values.buffer_view, values.byte_offset.0);
-                let values = self.run(&Run { view, offset, count: changes, width, component }, &convert)?;
+                let values = self.run(&ElementRange { view, offset, count: changes, width, component }, &convert)?;
                 for (&place, value) in places.iter().zip(values.chunks_exact(width)) {
                     if place as usize >= count {
                         return Err(format!("sparse index {place} is out of range: there are {count} elements"));
@@ -119,8 +120,8 @@ impl<'a> Accessors<'a> {
         attempt().map_err(during(format!("accessor {index}")))
     }
 
-    fn run<T>(&self, run: &Run, convert: &impl Fn(ComponentType, &[u8]) -> T) -> Result<Vec<T>, String> {
-        let &Run { view, offset, count, width, component } = run;
+    fn run<T>(&self, run: &ElementRange, convert: &impl Fn(ComponentType, &[u8]) -> T) -> Result<Vec<T>, String> {
+        let &ElementRange { view, offset, count, width, component } = run;
         let (bytes, element) = (self.view(view)?, width * component.size());
         let stride = self.root.buffer_views[view.value()].byte_stride.map(|stride| stride.0);
         let stride = stride.filter(|&stride| stride > 0).unwrap_or(element);

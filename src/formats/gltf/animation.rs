@@ -6,7 +6,7 @@ use gltf::json::{Animation, animation};
 use super::accessor::Accessors;
 use super::scene::Tree;
 use super::{during, item};
-use crate::animate::solid::{Channel, Clip, Hierarchy, Interpolation, Property};
+use crate::animate::solid::{AnimationChannel, Hierarchy, Interpolation, ModelClip, Property};
 use crate::formats::model::links::Links;
 
 /// One with no name is named by its number.
@@ -17,7 +17,7 @@ pub fn clip(
     hierarchy: &Hierarchy,
     accessors: &Accessors,
     links: &mut Links,
-) -> Result<Clip, String> {
+) -> Result<ModelClip, String> {
     let mut channels = Vec::new();
     for (number, channel) in source.channels.iter().enumerate() {
         let mut attempt = || {
@@ -44,7 +44,7 @@ pub fn clip(
         attempt().map_err(during(format!("channel {number}")))?;
     }
     let name = source.name.clone().filter(|name| !name.is_empty());
-    Ok(Clip::new(name.unwrap_or_else(|| index.to_string()), channels))
+    Ok(ModelClip::new(name.unwrap_or_else(|| index.to_string()), channels))
 }
 
 fn keys(
@@ -53,7 +53,7 @@ fn keys(
     property: Property,
     width: usize,
     accessors: &Accessors,
-) -> Result<Channel, String> {
+) -> Result<AnimationChannel, String> {
     let (interpolation, per_key) = match sampler.interpolation {
         Valid(animation::Interpolation::Step) => (Interpolation::Step, width),
         Valid(animation::Interpolation::Linear) => (Interpolation::Linear, width),
@@ -73,5 +73,5 @@ fn keys(
         let (keys, found) = (times.len(), values.len());
         return Err(format!("its {keys} keys need {wanted} numbers, but accessor {} has {found}", sampler.output));
     }
-    Ok(Channel { node, property, interpolation, times: times.into(), values })
+    Ok(AnimationChannel { node, property, interpolation, times: times.into(), values })
 }

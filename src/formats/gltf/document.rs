@@ -23,17 +23,17 @@ const GLB_HEADER_BYTES: usize = 12;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Preamble {
-    asset: Asset,
+    asset: AssetInfo,
     #[serde(default)]
     extensions_required: Vec<String>,
 }
 
 #[derive(Deserialize)]
-struct Asset {
+struct AssetInfo {
     version: String,
 }
 
-pub enum Source {
+pub enum GltfSource {
     Inline(Vec<u8>),
     File(PathBuf),
 }
@@ -98,10 +98,10 @@ fn mended(text: &str) -> Option<Root> {
     serde_json::from_str(&root.to_string()).ok()
 }
 
-pub fn source(uri: &str, links: &Links, content: Content) -> Result<Source, String> {
+pub fn source(uri: &str, links: &Links, content: Content) -> Result<GltfSource, String> {
     if let Ok(url) = DataUrl::process(uri) {
         let (bytes, _) = url.decode_to_vec().map_err(|_| "its data URI is not valid base64")?;
-        return Ok(Source::Inline(bytes));
+        return Ok(GltfSource::Inline(bytes));
     }
     let name = uri.strip_prefix("file://").filter(|name| name.starts_with('/')).unwrap_or(uri);
     let decoded = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
@@ -109,7 +109,7 @@ pub fn source(uri: &str, links: &Links, content: Content) -> Result<Source, Stri
     let path = links.find(&links.folder, &decoded, content)?;
     // Not every exporter encodes.
     let literal = if path.exists() { None } else { Some(links.find(&links.folder, name, content)?) };
-    Ok(Source::File(literal.filter(|literal| literal.exists()).unwrap_or(path)))
+    Ok(GltfSource::File(literal.filter(|literal| literal.exists()).unwrap_or(path)))
 }
 
 pub fn buffers<'a>(root: &Root, chunk: Option<&'a [u8]>, links: &mut Links) -> Result<Vec<Cow<'a, [u8]>>, String> {
@@ -117,8 +117,8 @@ pub fn buffers<'a>(root: &Root, chunk: Option<&'a [u8]>, links: &mut Links) -> R
     for (index, buffer) in root.buffers.iter().enumerate() {
         let bytes = match (&buffer.uri, chunk) {
             (Some(uri), _) => match source(uri, links, Content::Data).map_err(during(format!("buffer {index}")))? {
-                Source::Inline(bytes) => bytes.into(),
-                Source::File(path) => {
+                GltfSource::Inline(bytes) => bytes.into(),
+                GltfSource::File(path) => {
                     let state = if path.exists() { "" } else { " is missing" };
                     links.data(&path).map_err(during(format!("buffer {index}{state}")))?.into()
                 }

@@ -9,7 +9,7 @@ use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::{Image, Index, texture};
 
 use super::accessor::{Accessors, in_range};
-use super::document::{Source, source};
+use super::document::{GltfSource, source};
 use super::mesh::{attribute, one_each};
 use super::{during, item};
 use crate::animate::solid::{Model, Surface, Texture};
@@ -76,8 +76,8 @@ impl Materials {
         let bytes = match (&image.uri, image.buffer_view) {
             (_, Some(view)) => accessors.view(view).map(Cow::from),
             (Some(uri), _) => match source(uri, links, Content::Image) {
-                Ok(Source::Inline(bytes)) => Ok(bytes.into()),
-                Ok(Source::File(path)) => links.image(&path).map(Cow::from),
+                Ok(GltfSource::Inline(bytes)) => Ok(bytes.into()),
+                Ok(GltfSource::File(path)) => links.image(&path).map(Cow::from),
                 Err(cause) if uri.starts_with("data:") => Err(cause),
                 Err(cause) => return Err(during(name)(cause)),
             },

@@ -21,9 +21,9 @@ use crate::animate::solid::{Model, Property};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
 
-use self::accessor::Accessors;
-use self::material::Materials;
-use self::scene::Tree;
+use accessor::Accessors;
+use material::Materials;
+use scene::Tree;
 
 pub fn read(path: &Path, bytes: &[u8], links: &mut Links) -> Result<Model> {
     let (root, chunk) = document::parse(path, bytes)?;
@@ -40,7 +40,7 @@ pub fn linked(path: &Path, bytes: &[u8], links: &Links) -> Result<Vec<PathBuf>> 
     let buffers = root.buffers.iter().map(|buffer| (&buffer.uri, Content::Data));
     let images = root.images.iter().map(|image| (&image.uri, Content::Image));
     let file = |(uri, content): (&Option<String>, _)| match document::source(uri.as_ref()?, links, content) {
-        Ok(document::Source::File(path)) => Some(path),
+        Ok(document::GltfSource::File(path)) => Some(path),
         _ => None,
     };
     Ok(buffers.chain(images).filter_map(file).collect())

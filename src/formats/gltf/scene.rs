@@ -5,7 +5,7 @@ use gltf::json::{self, Index, Root};
 
 use super::accessor::{Accessors, in_range};
 use super::{during, item};
-use crate::animate::solid::{Hierarchy, Node, Skin, Stance};
+use crate::animate::solid::{Hierarchy, Node, NodeTransform, Skin};
 use crate::cel::limits::MODEL_NODES;
 use crate::formats::model::{quoted, within};
 
@@ -121,6 +121,6 @@ fn node(source: &json::Node, parent: Option<usize>, is_keyed: bool) -> Result<No
     }
     let (scale, rotation, translation) = parts;
     let rotation = Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
-    let rest = Stance { translation, rotation, scale, weights: Vec::new() };
+    let rest = NodeTransform { translation, rotation, scale, weights: Vec::new() };
     Ok(Node { name: source.name.clone().unwrap_or_default(), parent, parent_from_mount, rest })
 }

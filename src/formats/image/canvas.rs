@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::pixels::Entry;
+use super::pixels::IndexedPixel;
 
 /// The default is clear.
 pub trait Pixel: Copy + Default {
@@ -35,7 +35,7 @@ impl Pixel for [u16; 4] {
     }
 }
 
-impl Pixel for Entry {
+impl Pixel for IndexedPixel {
     fn over(self, under: Self) -> Self {
         if self.colour[3] == 0 { under } else { Self { colour: self.colour.over(under.colour), ..self } }
     }
@@ -52,7 +52,7 @@ pub enum Disposal {
 
 /// Where and how a frame is laid.
 #[derive(Clone, Copy, Default)]
-pub struct Patch {
+pub struct FramePlacement {
     pub corner: [u32; 2],
     pub size: [u32; 2],
     /// Whether it goes over what is there, or replaces it.
@@ -60,7 +60,7 @@ pub struct Patch {
     pub disposal: Disposal,
 }
 
-impl Patch {
+impl FramePlacement {
     /// Each row's place in a canvas, cut to its edges.
     fn rows(self, canvas: [u32; 2]) -> impl Iterator<Item = Range<usize>> {
         let [columns, rows] = [0, 1].map(|axis| {
@@ -71,18 +71,18 @@ impl Patch {
     }
 }
 
-pub struct Canvas<P> {
+pub struct AnimationCanvas<P> {
     size: [u32; 2],
     pixels: Vec<P>,
-    last: Patch,
+    last: FramePlacement,
     /// What the last frame hid, if that is to be restored.
     hidden: Vec<P>,
 }
 
-impl<P: Pixel> Canvas<P> {
+impl<P: Pixel> AnimationCanvas<P> {
     pub fn new(size: [u32; 2]) -> Self {
         let pixels = vec![P::default(); size[0] as usize * size[1] as usize];
-        Self { size, pixels, last: Patch::default(), hidden: Vec::new() }
+        Self { size, pixels, last: FramePlacement::default(), hidden: Vec::new() }
     }
 
     pub fn pixels(&self) -> &[P] {
@@ -90,7 +90,7 @@ impl<P: Pixel> Canvas<P> {
     }
 
     /// Disposes of the last frame and lays the next, whose values `paint` turns into pixels.
-    pub fn lay<V: Copy>(&mut self, patch: Patch, values: &[V], paint: impl Fn(V) -> P) {
+    pub fn lay<V: Copy>(&mut self, patch: FramePlacement, values: &[V], paint: impl Fn(V) -> P) {
         for (number, row) in self.last.rows(self.size).enumerate() {
             let row = &mut self.pixels[row];
             match self.last.disposal {

@@ -2,11 +2,11 @@
 
 use gif::{DecodeOptions, Decoder, DecodingError, DisposalMethod};
 
-use super::canvas::{Canvas, Disposal, Patch};
+use super::canvas::{AnimationCanvas, Disposal, FramePlacement};
 use super::fault::{Fault, Warnings};
-use super::pixels::{Entry, cover, from_entries, palette};
-use super::survey::{Survey, area};
-use super::{Frames, Source};
+use super::pixels::{IndexedPixel, cover, from_entries, palette};
+use super::survey::{ImageInfo, area};
+use super::{Frames, ImageStream};
 use crate::cel::painting::Samples;
 
 impl From<DecodingError> for Fault {
@@ -25,23 +25,23 @@ fn options() -> DecodeOptions {
     options
 }
 
-pub fn survey(source: &mut Source, warnings: &mut Warnings) -> Result<Survey, Fault> {
+pub fn survey(source: &mut ImageStream, warnings: &mut Warnings) -> Result<ImageInfo, Fault> {
     let mut options = options();
     options.skip_frame_decoding(true);
     let mut decoder = options.read_info(source)?;
     let screen = [decoder.width(), decoder.height()].map(u32::from);
-    let mut survey = (!screen.contains(&0)).then(|| Survey::new(screen)).transpose()?;
+    let mut survey = (!screen.contains(&0)).then(|| ImageInfo::new(screen)).transpose()?;
     let no_frames = || Fault::damaged("GIF", "it has no frames");
     loop {
         match (decoder.read_next_frame(), &mut survey) {
             (Ok(Some(frame)), survey) => {
-                let Patch { corner, size, .. } = patch(frame);
+                let FramePlacement { corner, size, .. } = patch(frame);
                 area(size)?;
                 let reach = [corner[0] + size[0], corner[1] + size[1]];
                 // Some writers leave the screen's size at zero.
                 let survey = match survey {
                     Some(survey) => survey,
-                    None => survey.insert(Survey::new(reach)?),
+                    None => survey.insert(ImageInfo::new(reach)?),
                 };
                 if reach[0] > survey.size[0] || reach[1] > survey.size[1] {
                     warnings.add("a frame reaches outside the picture, and is cut to it");
@@ -57,8 +57,8 @@ pub fn survey(source: &mut Source, warnings: &mut Warnings) -> Result<Survey, Fa
     survey.filter(|survey| !survey.delays_seconds.is_empty()).ok_or_else(no_frames)
 }
 
-fn patch(frame: &gif::Frame) -> Patch {
-    Patch {
+fn patch(frame: &gif::Frame) -> FramePlacement {
+    FramePlacement {
         corner: [frame.left, frame.top].map(u32::from),
         size: [frame.width, frame.height].map(u32::from),
         blend: true,
@@ -70,21 +70,21 @@ fn patch(frame: &gif::Frame) -> Patch {
     }
 }
 
-pub fn frames(source: Source, survey: &Survey) -> Result<Box<dyn Frames>, Fault> {
+pub fn frames(source: ImageStream, survey: &ImageInfo) -> Result<Box<dyn Frames>, Fault> {
     let decoder = options().read_info(source)?;
-    Ok(Box::new(Animation { decoder, canvas: Canvas::new(survey.size), colours: Vec::new(), clear: None }))
+    Ok(Box::new(GifAnimation { decoder, canvas: AnimationCanvas::new(survey.size), colours: Vec::new(), clear: None }))
 }
 
-struct Animation {
-    decoder: Decoder<Source>,
-    canvas: Canvas<Entry>,
+struct GifAnimation {
+    decoder: Decoder<ImageStream>,
+    canvas: AnimationCanvas<IndexedPixel>,
     /// The last frame's palette.
     colours: Vec<[u8; 4]>,
     /// The last index that a frame called transparent.
     clear: Option<u8>,
 }
 
-impl Frames for Animation {
+impl Frames for GifAnimation {
     fn advance(&mut self, warnings: &mut Warnings) -> Result<(), Fault> {
         let frame = self.decoder.next_frame_info()?.ok_or_else(Fault::cut_short)?;
         let (patch, clear) = (patch(frame), frame.transparent);
@@ -96,8 +96,8 @@ impl Frames for Animation {
         self.clear = clear.or(self.clear);
         cover(&mut self.colours, indices.iter().copied().filter(|&index| Some(index) != clear), warnings);
         self.canvas.lay(patch, &indices, |index| match Some(index) {
-            named if named == clear => Entry::default(),
-            named => Entry { colour: self.colours[usize::from(index)], index: named },
+            named if named == clear => IndexedPixel::default(),
+            named => IndexedPixel { colour: self.colours[usize::from(index)], index: named },
         });
         Ok(())
     }

@@ -11,8 +11,8 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
 use super::pixels::{Still, widen};
-use super::survey::{Survey, area};
-use super::{Frames, Source};
+use super::survey::{ImageInfo, area};
+use super::{Frames, ImageStream};
 use crate::cel::painting::Samples;
 
 impl From<DecodeErrors> for Fault {
@@ -31,15 +31,15 @@ fn lenient() -> DecoderOptions {
     DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX)
 }
 
-pub fn survey(source: &mut Source) -> Result<Survey, Fault> {
+pub fn survey(source: &mut ImageStream) -> Result<ImageInfo, Fault> {
     let mut decoder = JpegDecoder::new_with_options(source, lenient());
     decoder.decode_headers()?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let orientation = decoder.exif().map(|exif| Orientation::from_exif(exif)).unwrap_or_default();
-    Ok(Survey { orientation, ..Survey::new([width as u32, height as u32])? })
+    Ok(ImageInfo { orientation, ..ImageInfo::new([width as u32, height as u32])? })
 }
 
-pub fn frames(mut source: Source, survey: &Survey, warnings: &mut Warnings) -> Result<Box<dyn Frames>, Fault> {
+pub fn frames(mut source: ImageStream, survey: &ImageInfo, warnings: &mut Warnings) -> Result<Box<dyn Frames>, Fault> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;
     let mut headers = JpegDecoder::new_with_options(ZCursor::new(&bytes), lenient());

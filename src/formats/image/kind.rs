@@ -3,11 +3,11 @@
 use std::io::{BufRead, Seek};
 
 use super::fault::{Fault, Warnings};
-use super::survey::Survey;
-use super::{Frames, Source, gif, ilbm, jpeg, png, webp};
+use super::survey::ImageInfo;
+use super::{Frames, ImageStream, gif, ilbm, jpeg, png, webp};
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum ImageKind {
     Png,
     Jpeg,
     Webp,
@@ -15,8 +15,8 @@ pub enum Kind {
     Ilbm,
 }
 
-impl Kind {
-    pub fn of(source: &mut Source) -> Result<Self, Fault> {
+impl ImageKind {
+    pub fn of(source: &mut ImageStream) -> Result<Self, Fault> {
         let start = source.fill_buf()?;
         let has = |offset: usize, mark: &[u8]| start.get(offset..).is_some_and(|rest| rest.starts_with(mark));
         let other = match start {
@@ -45,7 +45,7 @@ impl Kind {
         Err(Fault::new(format!("this is {other}; images are read from PNG, JPEG, WebP, GIF and ILBM")))
     }
 
-    pub fn survey(self, source: &mut Source, warnings: &mut Warnings) -> Result<Survey, Fault> {
+    pub fn survey(self, source: &mut ImageStream, warnings: &mut Warnings) -> Result<ImageInfo, Fault> {
         match self {
             Self::Png => png::survey(source, warnings),
             Self::Jpeg => jpeg::survey(source),
@@ -57,8 +57,8 @@ impl Kind {
 
     pub fn frames(
         self,
-        mut source: Source,
-        survey: &Survey,
+        mut source: ImageStream,
+        survey: &ImageInfo,
         warnings: &mut Warnings,
     ) -> Result<Box<dyn Frames>, Fault> {
         source.rewind()?;

@@ -1,6 +1,6 @@
 //! Images, still and animated: PNG, JPEG, WebP, GIF and ILBM.
 //!
-//! Each format gives a [`Survey`], which decodes no pixels, and [`Frames`], which streams from the
+//! Each format gives a [`ImageInfo`], which decodes no pixels, and [`Frames`], which streams from the
 //! file. Orientation and colour profiles are applied here, alike for all. The `image` crate's own
 //! readers were passed over: they expand palettes, and do not tell of a damaged JPEG.
 
@@ -21,16 +21,16 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use self::fault::{Fault, Warnings};
-use self::kind::Kind;
-use self::profile::Profile;
-use self::survey::Survey;
 use super::file;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::IMAGE_BYTES;
 use crate::cel::painting::{Raster, Samples};
+use fault::{Fault, Warnings};
+use kind::ImageKind;
+use profile::Profile;
+use survey::ImageInfo;
 
-type Source = BufReader<File>;
+type ImageStream = BufReader<File>;
 
 /// A file's frames in order, as they are stored.
 trait Frames: Send {
@@ -51,7 +51,7 @@ pub fn is_image(path: &Path) -> bool {
 
 /// What is known of an image without its pixels.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Header {
+pub struct ImageHeader {
     /// Upright.
     pub size: [u32; 2],
     /// A pixel's width over its height.
@@ -61,9 +61,9 @@ pub struct Header {
 }
 
 /// Reads an image's header, and refuses one that is past the limits.
-pub fn header(path: &Path) -> Result<Header> {
+pub fn header(path: &Path) -> Result<ImageHeader> {
     let Footage { survey, .. } = Footage::open(path)?;
-    Ok(Header {
+    Ok(ImageHeader {
         size: survey.orientation.size(survey.size),
         pixel_aspect: survey.pixel_aspect,
         delays_seconds: if survey.frames() > 1 { survey.delays_seconds } else { Vec::new() },
@@ -73,13 +73,13 @@ pub fn header(path: &Path) -> Result<Header> {
 /// An image's frames. Only an animation that is under way holds pixels, or its file open.
 pub struct Footage {
     path: PathBuf,
-    survey: Survey,
-    run: Option<Run>,
+    survey: ImageInfo,
+    run: Option<DecodePass>,
     warnings: Warnings,
 }
 
 /// One pass through the file.
-struct Run {
+struct DecodePass {
     frames: Box<dyn Frames>,
     profile: Option<Profile>,
     advanced: usize,
@@ -123,24 +123,24 @@ impl Footage {
         Ok(self.survey.orientation.upright(Raster { size: self.survey.size, samples }))
     }
 
-    fn start(&mut self) -> Result<Run, Fault> {
+    fn start(&mut self) -> Result<DecodePass, Fault> {
         let (kind, source, survey) = surveyed(&self.path, &mut self.warnings)?;
         if survey.size != self.survey.size {
             return Err(Fault::changed());
         }
         let mut frames = kind.frames(source, &survey, &mut self.warnings)?;
         let profile = frames.profile().and_then(|icc| Profile::unless_srgb(&icc, &mut self.warnings));
-        Ok(Run { frames, profile, advanced: 0 })
+        Ok(DecodePass { frames, profile, advanced: 0 })
     }
 }
 
-fn surveyed(path: &Path, warnings: &mut Warnings) -> Result<(Kind, Source, Survey), Fault> {
+fn surveyed(path: &Path, warnings: &mut Warnings) -> Result<(ImageKind, ImageStream, ImageInfo), Fault> {
     let file = File::open(path)?;
     if file.metadata()?.len() > IMAGE_BYTES as u64 {
         return Err(Fault::new(format!("the file is larger than the limit of {} MiB", IMAGE_BYTES >> 20)));
     }
     let mut source = BufReader::new(file);
-    let kind = Kind::of(&mut source)?;
+    let kind = ImageKind::of(&mut source)?;
     let survey = kind.survey(&mut source, warnings)?;
     Ok((kind, source, survey))
 }

@@ -64,7 +64,7 @@ pub fn cover(colours: &mut Vec<[u8; 4]>, indices: impl Iterator<Item = u8>, warn
 
 /// A pixel that remembers which entry of its palette it was.
 #[derive(Clone, Copy, Default)]
-pub struct Entry {
+pub struct IndexedPixel {
     pub colour: [u8; 4],
     /// `None` where nothing is painted.
     pub index: Option<u8>,
@@ -73,12 +73,12 @@ pub struct Entry {
 /// Keeps the indices if each stands for one colour, and one is free for any unpainted pixels.
 ///
 /// `colours` fills the entries that no pixel uses. `clear` is the first choice for unpainted pixels.
-pub fn from_entries(pixels: &[Entry], colours: &[[u8; 4]], clear: Option<u8>) -> Samples {
+pub fn from_entries(pixels: &[IndexedPixel], colours: &[[u8; 4]], clear: Option<u8>) -> Samples {
     indexed(pixels, colours.into(), clear)
         .map_or_else(|| Samples::Bytes(pixels.iter().map(|pixel| pixel.colour).collect()), Samples::Indexed)
 }
 
-fn indexed(pixels: &[Entry], mut colours: Vec<[u8; 4]>, clear: Option<u8>) -> Option<Indexed> {
+fn indexed(pixels: &[IndexedPixel], mut colours: Vec<[u8; 4]>, clear: Option<u8>) -> Option<Indexed> {
     let mut used = [None; 256];
     let mut unpainted = false;
     for pixel in pixels {

@@ -4,12 +4,12 @@ use std::io::{Seek, SeekFrom};
 
 use png::{BitDepth, BlendOp, ColorType, Decoder, DecodingError, DisposeOp, Info, Limits, Reader, Transformations};
 
-use super::canvas::{Canvas, Disposal, Patch};
+use super::canvas::{AnimationCanvas, Disposal, FramePlacement};
 use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
-use super::pixels::{Entry, Still, cover, from_entries, palette, widen};
-use super::survey::{Survey, area, array, big_endian, up_to};
-use super::{Frames, Source};
+use super::pixels::{IndexedPixel, Still, cover, from_entries, palette, widen};
+use super::survey::{ImageInfo, area, array, big_endian, up_to};
+use super::{Frames, ImageStream};
 use crate::cel::painting::{Indexed, Samples};
 
 /// EXIF comes from JPEG, where it must fit in half of this.
@@ -26,12 +26,12 @@ impl From<DecodingError> for Fault {
     }
 }
 
-pub fn survey(source: &mut Source, warnings: &mut Warnings) -> Result<Survey, Fault> {
+pub fn survey(source: &mut ImageStream, warnings: &mut Warnings) -> Result<ImageInfo, Fault> {
     let start: [u8; 33] = array(source)?;
     if &start[12..16] != b"IHDR" {
         return Err(Fault::damaged("PNG", "it does not begin with its header"));
     }
-    let mut survey = Survey::new([big_endian(&start[16..20]), big_endian(&start[20..24])])?;
+    let mut survey = ImageInfo::new([big_endian(&start[16..20]), big_endian(&start[20..24])])?;
     let (mut exif, mut frames, mut delay) = (None, 0, None);
     loop {
         let head: [u8; 8] = match array(source) {
@@ -64,7 +64,7 @@ pub fn survey(source: &mut Source, warnings: &mut Warnings) -> Result<Survey, Fa
 }
 
 /// Some writers put EXIF after the pixels. Looking at the file's end saves a walk through it all.
-fn late_exif(source: &mut Source) -> Result<Vec<u8>, Fault> {
+fn late_exif(source: &mut ImageStream) -> Result<Vec<u8>, Fault> {
     let length = source.seek(SeekFrom::End(0))?;
     source.seek(SeekFrom::Start(length.saturating_sub(EXIF_BYTES)))?;
     let end = up_to(source, EXIF_BYTES)?;
@@ -72,7 +72,7 @@ fn late_exif(source: &mut Source) -> Result<Vec<u8>, Fault> {
     Ok(found.map_or(Vec::new(), |at| end[at + 4..].into()))
 }
 
-pub fn frames(source: Source, survey: &Survey, warnings: &mut Warnings) -> Result<Box<dyn Frames>, Fault> {
+pub fn frames(source: ImageStream, survey: &ImageInfo, warnings: &mut Warnings) -> Result<Box<dyn Frames>, Fault> {
     // The decoder charges for a row with every frame, and never gives it back.
     let rows = (survey.frames() + 1).saturating_mul(survey.size[0] as usize * 8);
     let mut decoder = Decoder::new_with_limits(source, Limits { bytes: rows.saturating_add(METADATA_BYTES) });
@@ -94,11 +94,11 @@ pub fn frames(source: Source, survey: &Survey, warnings: &mut Warnings) -> Resul
     // With no control of its own, the first picture is only for programs that cannot animate.
     let at_frame = reader.info().frame_control.is_some();
     let stage = match reader.output_color_type() {
-        (ColorType::Indexed, _) => Stage::Indexed(Canvas::new(survey.size)),
-        (_, BitDepth::Sixteen) => Stage::Deep(Canvas::new(survey.size)),
-        _ => Stage::Bytes(Canvas::new(survey.size)),
+        (ColorType::Indexed, _) => PngCanvas::Indexed(AnimationCanvas::new(survey.size)),
+        (_, BitDepth::Sixteen) => PngCanvas::Deep(AnimationCanvas::new(survey.size)),
+        _ => PngCanvas::Bytes(AnimationCanvas::new(survey.size)),
     };
-    Ok(Box::new(Animation { reader, at_frame, stage }))
+    Ok(Box::new(PngAnimation { reader, at_frame, stage }))
 }
 
 fn is_srgb_or_profiled(info: &Info) -> bool {
@@ -122,7 +122,7 @@ fn colours(info: &Info) -> Vec<[u8; 4]> {
 }
 
 /// The next picture in the file, which is of `size`.
-fn decode(reader: &mut Reader<Source>, size: [u32; 2], warnings: &mut Warnings) -> Result<Samples, Fault> {
+fn decode(reader: &mut Reader<ImageStream>, size: [u32; 2], warnings: &mut Warnings) -> Result<Samples, Fault> {
     let (whole, count) = (area([reader.info().width, reader.info().height])?, area(size)?);
     let (colour, depth) = reader.output_color_type();
     if colour == ColorType::Indexed {
@@ -153,7 +153,7 @@ fn decode(reader: &mut Reader<Source>, size: [u32; 2], warnings: &mut Warnings) 
 }
 
 /// Decodes to rows with no gaps between them, and gives the bytes in each.
-fn fill(reader: &mut Reader<Source>, buffer: &mut [u8]) -> Result<usize, Fault> {
+fn fill(reader: &mut Reader<ImageStream>, buffer: &mut [u8]) -> Result<usize, Fault> {
     let frame = reader.next_frame(buffer)?;
     // The decoder spaces an interlaced frame's rows as the whole picture's.
     let stride = reader.output_line_size(reader.info().width).unwrap_or(frame.line_size);
@@ -177,26 +177,26 @@ fn unpack(indices: &mut [u8], width: usize, row_bytes: usize, bits: usize) {
     }
 }
 
-struct Animation {
-    reader: Reader<Source>,
+struct PngAnimation {
+    reader: Reader<ImageStream>,
     /// Whether the next frame's control has been read.
     at_frame: bool,
-    stage: Stage,
+    stage: PngCanvas,
 }
 
-enum Stage {
-    Bytes(Canvas<[u8; 4]>),
-    Deep(Canvas<[u16; 4]>),
-    Indexed(Canvas<Entry>),
+enum PngCanvas {
+    Bytes(AnimationCanvas<[u8; 4]>),
+    Deep(AnimationCanvas<[u16; 4]>),
+    Indexed(AnimationCanvas<IndexedPixel>),
 }
 
-impl Frames for Animation {
+impl Frames for PngAnimation {
     fn advance(&mut self, warnings: &mut Warnings) -> Result<(), Fault> {
         if !std::mem::take(&mut self.at_frame) {
             self.reader.next_frame_info()?;
         }
         let control = self.reader.info().frame_control.ok_or_else(Fault::cut_short)?;
-        let patch = Patch {
+        let patch = FramePlacement {
             corner: [control.x_offset, control.y_offset],
             size: [control.width, control.height],
             blend: control.blend_op == BlendOp::Over,
@@ -207,10 +207,13 @@ impl Frames for Animation {
             },
         };
         match (&mut self.stage, decode(&mut self.reader, patch.size, warnings)?) {
-            (Stage::Bytes(canvas), Samples::Bytes(pixels)) => canvas.lay(patch, &pixels, |pixel| pixel),
-            (Stage::Deep(canvas), Samples::Deep(pixels)) => canvas.lay(patch, &pixels, |pixel| pixel),
-            (Stage::Indexed(canvas), Samples::Indexed(Indexed { indices, colours, .. })) => {
-                canvas.lay(patch, &indices, |index| Entry { colour: colours[usize::from(index)], index: Some(index) });
+            (PngCanvas::Bytes(canvas), Samples::Bytes(pixels)) => canvas.lay(patch, &pixels, |pixel| pixel),
+            (PngCanvas::Deep(canvas), Samples::Deep(pixels)) => canvas.lay(patch, &pixels, |pixel| pixel),
+            (PngCanvas::Indexed(canvas), Samples::Indexed(Indexed { indices, colours, .. })) => {
+                canvas.lay(patch, &indices, |index| IndexedPixel {
+                    colour: colours[usize::from(index)],
+                    index: Some(index),
+                });
             }
             _ => return Err(Fault::damaged("PNG", "its frames differ in kind")),
         }
@@ -219,9 +222,9 @@ impl Frames for Animation {
 
     fn samples(&mut self, _: &mut Warnings) -> Result<Samples, Fault> {
         Ok(match &self.stage {
-            Stage::Bytes(canvas) => Samples::Bytes(canvas.pixels().into()),
-            Stage::Deep(canvas) => Samples::Deep(canvas.pixels().into()),
-            Stage::Indexed(canvas) => {
+            PngCanvas::Bytes(canvas) => Samples::Bytes(canvas.pixels().into()),
+            PngCanvas::Deep(canvas) => Samples::Deep(canvas.pixels().into()),
+            PngCanvas::Indexed(canvas) => {
                 let colours = colours(self.reader.info());
                 let clear = colours.iter().position(|colour| colour[3] == 0);
                 from_entries(canvas.pixels(), &colours, clear.map(|index| index as u8))

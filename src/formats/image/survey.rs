@@ -9,7 +9,7 @@ use crate::cel::limits::{IMAGE_FRAMES, IMAGE_PIXELS, IMAGE_SIDE_PX};
 /// What browsers give a frame that asks for no time.
 const DEFAULT_DELAY_SECONDS: f64 = 0.1;
 
-pub struct Survey {
+pub struct ImageInfo {
     /// As stored.
     pub size: [u32; 2],
     pub orientation: Orientation,
@@ -18,7 +18,7 @@ pub struct Survey {
     pub delays_seconds: Vec<f64>,
 }
 
-impl Survey {
+impl ImageInfo {
     pub fn new(size: [u32; 2]) -> Result<Self, Fault> {
         if area(size)? == 0 {
             return Err(Fault::new(format!("the image is {}×{}, so it has no pixels", size[0], size[1])));

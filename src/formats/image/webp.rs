@@ -4,12 +4,12 @@ use std::io::{BufRead, Cursor, Seek};
 
 use image_webp::{DecodingError, WebPDecoder};
 
-use super::canvas::{Canvas, Disposal, Patch};
+use super::canvas::{AnimationCanvas, Disposal, FramePlacement};
 use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
 use super::pixels::{Still, widen};
-use super::survey::{Survey, area, array, up_to};
-use super::{Frames, Source};
+use super::survey::{ImageInfo, area, array, up_to};
+use super::{Frames, ImageStream};
 use crate::cel::painting::Samples;
 
 /// `RIFF`, the length and `WEBP`.
@@ -36,17 +36,17 @@ fn pair(bytes: &[u8]) -> [u32; 2] {
 }
 
 /// The next chunk's name, and its length with padding.
-fn chunk(source: &mut Source) -> Result<([u8; 4], u64), Fault> {
+fn chunk(source: &mut ImageStream) -> Result<([u8; 4], u64), Fault> {
     Ok((array(source)?, u64::from(u32::from_le_bytes(array(source)?)).next_multiple_of(2)))
 }
 
-pub fn survey(source: &mut Source, warnings: &mut Warnings) -> Result<Survey, Fault> {
+pub fn survey(source: &mut ImageStream, warnings: &mut Warnings) -> Result<ImageInfo, Fault> {
     let start: [u8; 30] = array(source).unwrap_or([0; 30]);
     source.rewind()?;
     if &start[12..16] != b"VP8X" {
-        return Survey::new(WebPDecoder::new(source)?.dimensions().into());
+        return ImageInfo::new(WebPDecoder::new(source)?.dimensions().into());
     }
-    let mut survey = Survey::new(pair(&start[24..]).map(|side| side + 1))?;
+    let mut survey = ImageInfo::new(pair(&start[24..]).map(|side| side + 1))?;
     let (promised, present) = (u64::from(little_endian(&start[4..8])) + 8, source.get_ref().metadata()?.len());
     source.seek_relative(PREAMBLE_BYTES)?;
     let mut at = PREAMBLE_BYTES as u64;
@@ -72,7 +72,7 @@ pub fn survey(source: &mut Source, warnings: &mut Warnings) -> Result<Survey, Fa
     Ok(survey)
 }
 
-pub fn frames(mut source: Source, survey: &Survey) -> Result<Box<dyn Frames>, Fault> {
+pub fn frames(mut source: ImageStream, survey: &ImageInfo) -> Result<Box<dyn Frames>, Fault> {
     source.seek_relative(PREAMBLE_BYTES)?;
     let mut profile = None;
     // A profile comes straight after the extended header.
@@ -89,7 +89,7 @@ pub fn frames(mut source: Source, survey: &Survey) -> Result<Box<dyn Frames>, Fa
         source.rewind()?;
         return Ok(Still::frames(Samples::Bytes(decode(source, survey.size)?), profile));
     }
-    Ok(Box::new(Animation { source, canvas: Canvas::new(survey.size), profile }))
+    Ok(Box::new(WebpAnimation { source, canvas: AnimationCanvas::new(survey.size), profile }))
 }
 
 fn decode(source: impl BufRead + Seek, size: [u32; 2]) -> Result<Vec<[u8; 4]>, Fault> {
@@ -105,13 +105,13 @@ fn decode(source: impl BufRead + Seek, size: [u32; 2]) -> Result<Vec<[u8; 4]>, F
     Ok(pixels)
 }
 
-struct Animation {
-    source: Source,
-    canvas: Canvas<[u8; 4]>,
+struct WebpAnimation {
+    source: ImageStream,
+    canvas: AnimationCanvas<[u8; 4]>,
     profile: Option<Vec<u8>>,
 }
 
-impl Frames for Animation {
+impl Frames for WebpAnimation {
     fn advance(&mut self, _: &mut Warnings) -> Result<(), Fault> {
         let length = loop {
             match chunk(&mut self.source)? {
@@ -120,7 +120,7 @@ impl Frames for Animation {
             }
         };
         let head: [u8; 16] = array(&mut self.source)?;
-        let patch = Patch {
+        let patch = FramePlacement {
             corner: pair(&head).map(|half| half * 2),
             size: pair(&head[6..]).map(|side| side + 1),
             blend: head[15] & 2 == 0,

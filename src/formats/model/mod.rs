@@ -5,14 +5,14 @@ pub(super) mod polygon;
 
 use std::path::{Path, PathBuf};
 
-use self::links::Links;
 use super::{bvh, file, gltf, obj, text};
 use crate::animate::solid::Model;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::{MAGNITUDE, MODEL_BYTES};
+use links::Links;
 
 #[derive(Debug)]
-pub struct Read {
+pub struct LoadedModel {
     pub model: Model,
     /// Every other file that was read.
     pub linked: Vec<PathBuf>,
@@ -24,7 +24,7 @@ pub fn is_model(path: &Path) -> bool {
     ["obj", "gltf", "glb", "bvh"].contains(&file::extension(path).as_str())
 }
 
-pub fn read(path: &Path) -> Result<Read> {
+pub fn read(path: &Path) -> Result<LoadedModel> {
     let bytes = file::read(path, MODEL_BYTES)?;
     if bytes.is_empty() {
         return Err(Error::input(path, "the file is empty"));
@@ -39,7 +39,7 @@ pub fn read(path: &Path) -> Result<Read> {
         "gltf" | "glb" => gltf::read(path, &bytes, &mut links)?,
         _ => return Err(Error::input(path, "models are read from .obj, .gltf, .glb and .bvh files")),
     };
-    Ok(Read { model, linked: links.files, warnings: links.warnings })
+    Ok(LoadedModel { model, linked: links.files, warnings: links.warnings })
 }
 
 /// The other files that a model names, whether or not they are there. This is much quicker than reading it.

@@ -7,15 +7,15 @@ use kurbo::{Affine, BezPath, Shape as _};
 
 use super::curves::{curve, subpaths};
 use super::shapes::affine;
-use crate::cel::drawing::{Fill, Outline, Stroke, Style, Window};
+use crate::cel::drawing::{ClipRegion, Fill, Outline, Stroke, Style};
 
 /// Segments times clip edges: about two seconds of cutting.
 const MOST_CLIP_WORK: usize = 1_000_000_000;
 
 /// A clip path.
 #[derive(Default)]
-struct Clip {
-    window: Window,
+struct ClipShape {
+    window: ClipRegion,
     /// The closed curves that it is made of.
     outlines: Vec<BezPath>,
     /// Whether any of its paths is even-odd.
@@ -25,13 +25,13 @@ struct Clip {
 /// The clips of the groups now open, from the outermost. An error is its cause alone.
 #[derive(Default)]
 pub struct Clips {
-    open: Vec<Clip>,
+    open: Vec<ClipShape>,
     /// All that has been spent of [`MOST_CLIP_WORK`].
     work: usize,
 }
 
 /// Adds to `clip` the shapes of a clip path's group.
-fn widen(clip: &mut Clip, group: &usvg::Group, art_from_parent: Affine) {
+fn widen(clip: &mut ClipShape, group: &usvg::Group, art_from_parent: Affine) {
     let art_from_group = art_from_parent * affine(group.transform());
     for node in group.children() {
         match node {
@@ -61,8 +61,8 @@ fn spend(clip_work: &mut usize, more: usize) -> Result<(), String> {
 
 fn cut_all(
     strokes: Vec<Stroke>,
-    window: &Window,
-    cut: fn(&Window, Stroke) -> Vec<Stroke>,
+    window: &ClipRegion,
+    cut: fn(&ClipRegion, Stroke) -> Vec<Stroke>,
     clip_work: &mut usize,
 ) -> Result<Vec<Stroke>, String> {
     spend(clip_work, strokes.iter().map(|stroke| stroke.curve.elements().len() * window.edge_count()).sum())?;
@@ -76,7 +76,7 @@ impl Clips {
 
     /// Opens one more, and returns it as a [`Group`](crate::cel::drawing::Group) has it.
     pub fn open(&mut self, path: &usvg::ClipPath, art_from_group: Affine) -> (Vec<Outline>, bool) {
-        let mut clip = Clip::default();
+        let mut clip = ClipShape::default();
         widen(&mut clip, path.root(), art_from_group * affine(path.transform()));
         let outlines = clip.outlines.iter().map(|curve| Outline { curve: curve.clone(), closed: true });
         let opened = (outlines.collect(), clip.even_odd);
@@ -93,7 +93,7 @@ impl Clips {
     pub fn cut(&mut self, stroke: Stroke) -> Result<Vec<Stroke>, String> {
         self.open
             .iter()
-            .try_fold(vec![stroke], |pieces, clip| cut_all(pieces, &clip.window, Window::cut, &mut self.work))
+            .try_fold(vec![stroke], |pieces, clip| cut_all(pieces, &clip.window, ClipRegion::cut, &mut self.work))
     }
 
     /// Where their outlines cross the fill of a `shape`. An edge that two outlines share is given once.
@@ -104,7 +104,7 @@ impl Clips {
         name: Option<Arc<str>>,
         shape: u32,
     ) -> Result<Vec<Stroke>, String> {
-        let (mut area, bounds) = (Window::default(), outline.control_box());
+        let (mut area, bounds) = (ClipRegion::default(), outline.control_box());
         area.add(outline, fill.even_odd);
         let (style, work) = (Style { ink: None, fill: Some(fill) }, &mut self.work);
         let mut edges = Vec::new();
@@ -126,11 +126,11 @@ impl Clips {
                     pieces.extend(area.cut_short(whole));
                 }
             }
-            for (other, Clip { window, .. }) in self.open.iter().enumerate() {
+            for (other, ClipShape { window, .. }) in self.open.iter().enumerate() {
                 let cut = match other.cmp(&index) {
-                    Ordering::Less => Window::cut_short,
-                    Ordering::Equal => Window::uncovered,
-                    Ordering::Greater => Window::cut,
+                    Ordering::Less => ClipRegion::cut_short,
+                    Ordering::Equal => ClipRegion::uncovered,
+                    Ordering::Greater => ClipRegion::cut,
                 };
                 pieces = cut_all(pieces, window, cut, work)?;
             }

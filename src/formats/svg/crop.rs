@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kurbo::{Rect, Shape as _};
 
-use crate::cel::drawing::{Drawing, Shape, Stroke, Style, Window};
+use crate::cel::drawing::{ClipRegion, Drawing, Shape, Stroke, Style};
 
 /// The outlines of every clip on some shapes, each once.
 fn clip_outlines(shapes: &[Shape]) -> Vec<Stroke> {
@@ -35,7 +35,7 @@ pub fn drawing<'a>(
     shapes: impl Iterator<Item = &'a Shape>,
 ) -> Drawing {
     let bounds = page.inset(Drawing::PAGE_SLACK * page.size().max_side());
-    let window = Window::from_rect(bounds);
+    let window = ClipRegion::from_rect(bounds);
     let on_page = |stroke: &Stroke| {
         let is_inside =
             !crop || (bounds.contains(stroke.ends()[0]) && bounds.contains_rect(stroke.curve.bounding_box()));

@@ -10,7 +10,7 @@ pub const INKSCAPE: &str = "http://www.inkscape.org/namespaces/inkscape";
 
 /// A group that a key can pick.
 #[derive(Debug)]
-pub struct Layer {
+pub struct SvgLayer {
     /// Unique in the marked text.
     pub(super) id: String,
     /// The name that the artist sees in their editor.
@@ -19,14 +19,14 @@ pub struct Layer {
     pub(super) stacks: bool,
 }
 
-impl Layer {
+impl SvgLayer {
     pub fn name(&self) -> &str {
         self.label.as_deref().unwrap_or(&self.id)
     }
 }
 
 /// The first layer with this label, or else with this id.
-pub fn find<'a>(mut layers: impl Iterator<Item = &'a Layer> + Clone, name: &str) -> Option<usize> {
+pub fn find<'a>(mut layers: impl Iterator<Item = &'a SvgLayer> + Clone, name: &str) -> Option<usize> {
     layers.clone().position(|layer| layer.name() == name).or_else(|| layers.position(|layer| layer.id == name))
 }
 
@@ -42,7 +42,7 @@ fn label<'a>(node: Node<'a, '_>) -> Option<&'a str> {
 ///
 /// Inkscape and plotter tools say which groups are layers. Illustrator and others save each layer
 /// as a named group at the top, with nothing drawn outside them.
-pub fn mark(xml: &Document, reveal: Option<&str>, edits: &mut Edits) -> Vec<Layer> {
+pub fn mark(xml: &Document, reveal: Option<&str>, edits: &mut Edits) -> Vec<SvgLayer> {
     const DRAWN: [&str; 11] =
         ["g", "path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "use", "svg"];
     let root = xml.root_element();
@@ -63,7 +63,7 @@ pub fn mark(xml: &Document, reveal: Option<&str>, edits: &mut Edits) -> Vec<Laye
         }
         let is_top_layer = is_inkscape_layer(&group) && !group.ancestors().skip(1).any(|node| is_inkscape_layer(&node));
         let stacks = is_top_layer || (top_groups_stack && group.parent() == Some(root));
-        layers.push(Layer { id, label: label(group).map(str::to_owned), stacks });
+        layers.push(SvgLayer { id, label: label(group).map(str::to_owned), stacks });
     }
     if let Some(index) = reveal.and_then(|name| find(layers.iter(), name)) {
         groups[index].ancestors().filter(Node::is_element).for_each(|node| show(node, edits));

@@ -33,7 +33,7 @@ use crate::cel::drawing::{Drawing, Stroke};
 use crate::cel::error::{Error, Report, Result, suggest};
 use crate::cel::limits;
 pub use fonts::Fonts;
-pub use layers::Layer;
+pub use layers::SvgLayer;
 use source::Edits;
 
 /// For one file, from its XML.
@@ -41,28 +41,28 @@ const MOST_WARNINGS: usize = 20;
 
 /// Everything drawn in one SVG file, and how it divides into layers.
 #[derive(Debug)]
-pub struct Sheet {
+pub struct SvgDocument {
     drawing: Drawing,
     unclipped: Vec<Stroke>,
-    layers: Vec<(Layer, Range<usize>)>,
+    layers: Vec<(SvgLayer, Range<usize>)>,
     /// What could not be drawn.
     pub warnings: Vec<Report>,
 }
 
 /// Which strokes of a sheet to take.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum SvgPart {
     /// All that is visible.
     #[default]
     Whole,
     /// The layer or group with this label or id, even if it is hidden.
     Layer(String),
-    /// One of [`Sheet::stack`].
+    /// One of [`SvgDocument::stack`].
     Stacked(usize),
 }
 
 /// Reads an SVG or `.svgz` file's bytes. A hidden layer called `reveal` is read as if it were shown.
-pub fn read(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
+pub fn read(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<SvgDocument> {
     // The parsers recurse, and the caller's thread may have little stack for the deepest file allowed.
     const STACK_BYTES: usize = 64 << 20;
     std::thread::scope(|scope| {
@@ -73,7 +73,7 @@ pub fn read(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
     })
 }
 
-fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
+fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<SvgDocument> {
     let text = source::text(path, bytes)?;
     let xml = source::parse(path, &text)?;
     let (mut warnings, elements) = survey::survey(path, &xml)?;
@@ -110,7 +110,7 @@ fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<Sheet> {
     let remarks = traced.warnings.into_iter().chain(fonts.warning());
     warnings.extend(remarks.map(|cause| Report::new(path, None, cause)));
     let layers = layers.into_iter().zip(traced.layers).collect();
-    Ok(Sheet {
+    Ok(SvgDocument {
         drawing: Drawing { shapes: Some(traced.shapes), ..Drawing::new(page, traced.strokes) },
         unclipped: traced.unclipped,
         layers,
@@ -161,7 +161,7 @@ fn page_around(strokes: &[Stroke]) -> Rect {
     bounds.inflate(margin, margin)
 }
 
-impl Sheet {
+impl SvgDocument {
     /// The sheet cut into planes from back to front, each with a name: its top layers, and
     /// whatever lies between them. Empty and hidden layers are left out.
     pub fn stack(&self) -> Vec<(String, Range<usize>)> {
@@ -177,7 +177,7 @@ impl Sheet {
         stack
     }
 
-    fn layer(&self, name: &str) -> Option<&(Layer, Range<usize>)> {
+    fn layer(&self, name: &str) -> Option<&(SvgLayer, Range<usize>)> {
         layers::find(self.layers.iter().map(|(layer, _)| layer), name).map(|index| &self.layers[index])
     }
 
@@ -187,10 +187,10 @@ impl Sheet {
     }
 
     /// One part of the sheet. With `crop`, what lies off the page is cut away, as a viewer does.
-    pub fn drawing(&self, part: &Part, crop: bool) -> Result<Drawing, String> {
+    pub fn drawing(&self, part: &SvgPart, crop: bool) -> Result<Drawing, String> {
         let strokes = match part {
-            Part::Whole => 0..self.drawing.strokes.len(),
-            Part::Stacked(index) => {
+            SvgPart::Whole => 0..self.drawing.strokes.len(),
+            SvgPart::Stacked(index) => {
                 let stack = self.stack();
                 stack
                     .get(*index)
@@ -198,7 +198,7 @@ impl Sheet {
                     .1
                     .clone()
             }
-            Part::Layer(name) => {
+            SvgPart::Layer(name) => {
                 let names = self.layers.iter().map(|(layer, _)| layer.name());
                 self.layer(name)
                     .ok_or_else(|| format!("there is no layer \"{name}\"{}", suggest(name, names)))?

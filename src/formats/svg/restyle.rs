@@ -39,7 +39,7 @@ const LENGTHS: [&str; 7] = [
 const SIZES: [&str; 14] = ["x", "y", "width", "height", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx", "ry", "offset"];
 
 /// What to do with a property's value.
-enum Mend {
+enum ValueChange {
     Keep,
     Replace(String),
     Remove,
@@ -110,24 +110,25 @@ impl Restyler<'_> {
         for attribute in node.attributes().filter(|attribute| attribute.namespace().is_none()) {
             let (name, value) = (attribute.name(), attribute.value().trim());
             let mend = if name == "style" {
-                self.block(node, &css::without_comments(attribute.value())).map_or(Mend::Keep, Mend::Replace)
+                self.block(node, &css::without_comments(attribute.value()))
+                    .map_or(ValueChange::Keep, ValueChange::Replace)
             } else if SIZES.contains(&name) && !value.starts_with("var(") {
-                Mend::Replace(value.to_ascii_lowercase())
+                ValueChange::Replace(value.to_ascii_lowercase())
             } else if [&PAINTS[..], &WORDS, &LENGTHS, &["clip-path"]].iter().any(|names| names.contains(&name))
                 || value.starts_with("var(")
             {
                 match self.value(node, name, value) {
-                    Mend::Keep => Mend::Replace(value.into()),
+                    ValueChange::Keep => ValueChange::Replace(value.into()),
                     mend => mend,
                 }
             } else {
-                Mend::Keep
+                ValueChange::Keep
             };
             match mend {
-                Mend::Keep => {}
-                Mend::Replace(value) if value == attribute.value() => {}
-                Mend::Replace(value) => edits.replace(attribute.range_value(), escape(&value)),
-                Mend::Remove => edits.remove_attribute(node, name),
+                ValueChange::Keep => {}
+                ValueChange::Replace(value) if value == attribute.value() => {}
+                ValueChange::Replace(value) => edits.replace(attribute.range_value(), escape(&value)),
+                ValueChange::Remove => edits.remove_attribute(node, name),
             }
         }
     }
@@ -169,11 +170,11 @@ impl Restyler<'_> {
         for declaration in css::declarations(block) {
             let name = declaration.name.to_ascii_lowercase();
             let is_unused = name.starts_with("--") || declaration.value.is_empty();
-            let mend = if is_unused { Mend::Remove } else { self.value(node, &name, declaration.value) };
+            let mend = if is_unused { ValueChange::Remove } else { self.value(node, &name, declaration.value) };
             let value = match &mend {
-                Mend::Keep => declaration.value,
-                Mend::Replace(value) => value,
-                Mend::Remove => "",
+                ValueChange::Keep => declaration.value,
+                ValueChange::Replace(value) => value,
+                ValueChange::Remove => "",
             };
             // usvg's CSS has no slashes, and no brackets inside brackets.
             let is_nested = value.split(')').any(|part| part.matches('(').count() > 1);
@@ -186,7 +187,7 @@ impl Restyler<'_> {
         has_changed.then_some(mended)
     }
 
-    fn value(&mut self, node: Node, name: &str, written: &str) -> Mend {
+    fn value(&mut self, node: Node, name: &str, written: &str) -> ValueChange {
         let quoted = || format!("\"{name}: {}\"", excerpt(written));
         let expanded = written.contains("var(").then(|| self.variables.expand(written, node));
         let value = match &expanded {
@@ -206,18 +207,18 @@ impl Restyler<'_> {
             ("transform", Some(value)) if !transform::is_readable(value) => transform::reword(value),
             ("translate" | "rotate" | "scale", Some(value)) if value != "none" => None,
             ("transform-box", Some(value)) if value != "view-box" => None,
-            _ if expanded.is_none() => return Mend::Keep,
+            _ if expanded.is_none() => return ValueChange::Keep,
             _ => value.map(str::to_owned),
         };
         match reworded {
-            Some(value) => Mend::Replace(value),
+            Some(value) => ValueChange::Replace(value),
             None if is_paint => {
                 self.warn(node, format!("{} cannot be read and is taken as black", quoted()));
-                Mend::Replace("black".into())
+                ValueChange::Replace("black".into())
             }
             None => {
                 self.warn(node, format!("{} cannot be read and is ignored", quoted()));
-                Mend::Remove
+                ValueChange::Remove
             }
         }
     }

@@ -3,7 +3,7 @@
 use glam::{Affine2, Mat2, Vec2};
 use kurbo::{Affine, Cap, Join};
 
-use crate::cel::drawing::{Gradient, Nib, Paint, Pigment, Spread, Stop};
+use crate::cel::drawing::{Gradient, GradientStop, Nib, Paint, Pigment, Spread};
 
 pub fn affine(transform: usvg::Transform) -> Affine {
     let usvg::Transform { sx, ky, kx, sy, tx, ty } = transform;
@@ -38,7 +38,7 @@ pub fn paint(paint: &usvg::Paint, art_from_path: Affine) -> Option<Paint> {
     if !cel_from_own.inverse().is_finite() {
         return Some(Paint::flat(pigment(base.stops().last()?.color())));
     }
-    let stop = |stop: &usvg::Stop| Stop {
+    let stop = |stop: &usvg::Stop| GradientStop {
         offset: stop.offset().get(),
         pigment: pigment(stop.color()),
         opacity: stop.opacity().get(),

@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use kurbo::{Affine, BezPath, PathEl, Shape as _};
 
-use super::Layer;
+use super::SvgLayer;
 use super::clips::Clips;
 use super::curves::{curve, subpaths};
 use super::shapes::{self, affine};
-use crate::cel::drawing::{Fill, Group, Ink, Outline, Shape, Stroke, Style, Tool};
+use crate::cel::drawing::{Fill, Ink, Outline, Shape, ShapeGroup, ShapeKind, Stroke, Style};
 use crate::cel::limits;
 
 /// What a tree draws.
 #[derive(Default)]
-pub struct Traced {
+pub struct TreeContents {
     pub strokes: Vec<Stroke>,
     pub shapes: Vec<Shape>,
     /// The strokes that clips cut, whole.
@@ -25,20 +25,20 @@ pub struct Traced {
     pub warnings: BTreeSet<String>,
 }
 
-struct Tracer<'a> {
-    traced: Traced,
+struct TreeWalker<'a> {
+    traced: TreeContents,
     layer_by_id: HashMap<&'a str, usize>,
     clips: Clips,
     /// The innermost of the groups now open that clips or is translucent.
-    group: Option<Arc<Group>>,
+    group: Option<Arc<ShapeGroup>>,
     shapes: u32,
     points: usize,
 }
 
 /// Every visible line of `tree`, in painting order. The error is the cause alone.
-pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[Layer]) -> Result<Traced, String> {
-    let mut tracer = Tracer {
-        traced: Traced { layers: vec![0..0; layers.len()], ..Traced::default() },
+pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[SvgLayer]) -> Result<TreeContents, String> {
+    let mut tracer = TreeWalker {
+        traced: TreeContents { layers: vec![0..0; layers.len()], ..TreeContents::default() },
         layer_by_id: layers.iter().enumerate().map(|(index, layer)| (layer.id.as_str(), index)).collect(),
         clips: Clips::default(),
         group: None,
@@ -97,13 +97,13 @@ fn style(path: &usvg::Path, art_from_path: Affine, opacity: f32) -> Style {
     Style { ink: ink.filter(|ink| ink.opacity > 0.0), fill: fill.filter(|fill| fill.opacity > 0.0) }
 }
 
-impl Tracer<'_> {
+impl TreeWalker<'_> {
     fn warn(&mut self, cause: &str) {
         self.traced.warnings.insert(cause.into());
     }
 
     fn enter(&mut self, opacity: f32, clip: Option<(Vec<Outline>, bool)>) {
-        self.group = Some(Group { parent: self.group.take(), opacity, clip }.into());
+        self.group = Some(ShapeGroup { parent: self.group.take(), opacity, clip }.into());
     }
 
     /// Notes a path's fill and ink, for the colour look. `inked` is the path with its dashes.
@@ -116,12 +116,11 @@ impl Tracer<'_> {
         let fill = path.fill().zip(style.fill).map(|(fill, Fill { even_odd, .. })| {
             let is_dashed = path.stroke().is_some_and(|stroke| stroke.dasharray().is_some());
             let whole = if is_dashed { outlines(&curve(path)) } else { lines.clone() };
-            (whole, Tool::Fill { even_odd }, fill.paint(), fill.opacity())
+            (whole, ShapeKind::Fill { even_odd }, fill.paint(), fill.opacity())
         });
-        let ink = path
-            .stroke()
-            .filter(|_| style.ink.is_some())
-            .map(|stroke| (lines, Tool::Ink(shapes::nib(stroke, art_from_path)), stroke.paint(), stroke.opacity()));
+        let ink = path.stroke().filter(|_| style.ink.is_some()).map(|stroke| {
+            (lines, ShapeKind::Ink(shapes::nib(stroke, art_from_path)), stroke.paint(), stroke.opacity())
+        });
         let order = if path.paint_order() == usvg::PaintOrder::FillAndStroke { [fill, ink] } else { [ink, fill] };
         for (outlines, tool, paint, opacity) in order.into_iter().flatten() {
             self.traced.shapes.extend(shapes::paint(paint, art_from_path).map(|paint| Shape {

@@ -15,18 +15,18 @@ const MANY_LETTERS: usize = 50_000;
 
 /// How much an element draws, once its references are expanded.
 #[derive(Clone, Copy, Default)]
-struct Bulk {
+struct ExpandedSize {
     elements: usize,
     points: usize,
     letters: usize,
     depth: usize,
 }
 
-struct Survey<'a, 'input> {
+struct XmlCheck<'a, 'input> {
     path: &'a Path,
     by_id: HashMap<&'a str, Node<'a, 'input>>,
     /// `None` while an element is being measured.
-    measured: HashMap<NodeId, Option<Bulk>>,
+    measured: HashMap<NodeId, Option<ExpandedSize>>,
     warnings: Vec<Report>,
     warned: HashSet<String>,
 }
@@ -35,7 +35,7 @@ struct Survey<'a, 'input> {
 /// Also counts its elements, with references expanded.
 pub fn survey(path: &Path, xml: &Document) -> Result<(Vec<Report>, usize)> {
     let by_id = xml.descendants().filter_map(|node| Some((node.attribute("id")?, node))).rev().collect();
-    let mut survey = Survey { path, by_id, measured: HashMap::new(), warnings: Vec::new(), warned: HashSet::new() };
+    let mut survey = XmlCheck { path, by_id, measured: HashMap::new(), warnings: Vec::new(), warned: HashSet::new() };
     let bulk = survey.measure(xml.root_element(), 0)?;
     // Laying all of it out would take seconds. The margin is for fonts that are simpler than the sample's.
     if bulk.letters > MANY_LETTERS && 0.8 * points_a_letter(xml) * bulk.letters as f64 > limits::DRAWING_POINTS as f64 {
@@ -52,7 +52,7 @@ fn property<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
     styled.or(node.attribute(name)).map(str::trim)
 }
 
-impl<'a, 'input> Survey<'a, 'input> {
+impl<'a, 'input> XmlCheck<'a, 'input> {
     fn warn(&mut self, node: Node, cause: String) {
         let is_hidden = || node.ancestors().any(|node| property(node, "display") == Some("none"));
         if self.warnings.len() < super::MOST_WARNINGS && !self.warned.contains(&cause) && !is_hidden() {
@@ -65,7 +65,7 @@ impl<'a, 'input> Survey<'a, 'input> {
         Error::input_at(self.path, line_of(node), cause)
     }
 
-    fn measure(&mut self, node: Node<'a, 'input>, depth: usize) -> Result<Bulk> {
+    fn measure(&mut self, node: Node<'a, 'input>, depth: usize) -> Result<ExpandedSize> {
         let too_deep =
             format_args!("elements and their references nest deeper than the limit of {}", limits::SVG_NESTING);
         match self.measured.get(&node.id()) {
@@ -76,7 +76,7 @@ impl<'a, 'input> Survey<'a, 'input> {
             None if depth > limits::SVG_NESTING => return Err(self.refuse(node, too_deep)),
             None => {}
         }
-        let Some(name) = svg_name(node) else { return Ok(Bulk::default()) };
+        let Some(name) = svg_name(node) else { return Ok(ExpandedSize::default()) };
         self.measured.insert(node.id(), None);
         self.note_undrawn(node, name);
         let letters = if name == "text" { self.count_letters(node) } else { 0 };
@@ -90,7 +90,7 @@ impl<'a, 'input> Survey<'a, 'input> {
             ));
         }
         let points = self.count_points(node, name)?;
-        let mut bulk = Bulk { elements: 1, points, letters, depth: 0 };
+        let mut bulk = ExpandedSize { elements: 1, points, letters, depth: 0 };
         let children = node.children().filter(Node::is_element).map(|child| (child, 1));
         for (part, copies) in children.chain(self.references(node, name, points)) {
             let part = self.measure(part, depth + 1)?;

@@ -13,15 +13,15 @@ use tokio::sync::{mpsc, watch};
 
 use super::cue::{self, Cue};
 use super::disk::off_runtime;
-use super::filter::{Showing, steps_for};
-use super::hanging::{Want, Which};
-use super::orders::{Level, Order};
+use super::filter::{FilterInput, steps_for};
+use super::hanging::{PictureId, ShownPicture};
+use super::orders::{AssetKey, DetailLevel};
 use super::shelf::SharedShelf;
-use super::stock::Stock;
-use super::{Device, Filter, Frame, Patience, Request, Setup, Tracer};
-use crate::animate::figure::Skin;
+use super::stock::Asset;
+use super::{Device, Filter, Frame, Request, Setup, SignalRenderer, WaitPolicy};
+use crate::animate::figure::SkinnedCel;
 use crate::cel::colour::codes_from_light;
-use crate::cel::drawing::{Cel, Step};
+use crate::cel::drawing::{Cel, ErrorStep};
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::limits;
 use crate::cel::motion::Moment;
@@ -34,7 +34,7 @@ const INLINE_POINTS: usize = 100_000;
 const PAINT_COST: usize = 50;
 
 /// What goes to the display: a frame's cels, and then its end.
-pub enum Parcel {
+pub enum HostMessage {
     Cel(usize, Arc<Cel>),
     /// All of the frame but its cels.
     End(Box<Result<Frame>>),
@@ -43,26 +43,26 @@ pub enum Parcel {
 pub struct Host {
     scene: Arc<Scene>,
     shelf: SharedShelf,
-    orders: watch::Sender<Vec<Order>>,
+    orders: watch::Sender<Vec<AssetKey>>,
     stocked: watch::Receiver<()>,
     /// Each parcel goes with its request's generation.
-    parcels: mpsc::Sender<(u64, Parcel)>,
+    parcels: mpsc::Sender<(u64, HostMessage)>,
     setup: Setup,
     stand: Option<Arc<Stand>>,
     /// For each plane, the cels that it has blended into. One comes free when the display drops it.
     cels: Vec<Vec<Arc<Cel>>>,
     /// For each plane, what was last filtered, at what step, and the result.
-    thinned: Vec<Option<(Stock, Step, Stock)>>,
+    thinned: Vec<Option<(Asset, ErrorStep, Asset)>>,
     /// For each plane, the last cel that it had of paintings or of a 3-D scene, and what that was made from.
     hung: Vec<Arc<Cel>>,
     hanging: Vec<Option<paintings::Hanging>>,
     projected: Vec<Option<stages::Projected>>,
     /// By plane, each with the art that it is for.
-    tracers: HashMap<usize, (usize, Tracer)>,
+    tracers: HashMap<usize, (usize, SignalRenderer)>,
     /// By plane, the last drawing that was readied to bend.
-    skins: HashMap<usize, Arc<Skin>>,
+    skins: HashMap<usize, Arc<SkinnedCel>>,
     /// Of the pictures in view, while they are over their budget.
-    thumbnails: HashMap<Which, Arc<Painting>>,
+    thumbnails: HashMap<PictureId, Arc<Painting>>,
     warn: Box<dyn Fn(Report) + Send + Sync>,
 }
 
@@ -76,14 +76,14 @@ async fn sized<T: Send + 'static>(points: usize, work: impl FnOnce() -> T + Send
 }
 
 /// The step that each plane is filtered to, if any is.
-async fn steps(request: &Request, planes: &[(&Cue, Stock)]) -> Result<Option<Vec<Step>>> {
+async fn steps(request: &Request, planes: &[(&Cue, Asset)]) -> Result<Option<Vec<ErrorStep>>> {
     // Only the beam pays by the point.
     let (filter, viewport) =
         (if request.look == Look::Scope { request.filter } else { Filter::None }, request.viewport);
     let planes: Vec<_> = planes.iter().map(|(cue, stock)| (stock.clone(), cue.projection, cue.magnification)).collect();
-    let showing = move |(stock, projection, magnification): (Stock, Projection, f64)| {
+    let showing = move |(stock, projection, magnification): (Asset, Projection, f64)| {
         let is_in_sight = stock.ranks().is_some_and(|ranks| projection.may_show(ranks.bounds, &viewport));
-        Showing { stock, magnification, is_in_sight }
+        FilterInput { stock, magnification, is_in_sight }
     };
     Ok(match filter {
         Filter::Within(px) => {
@@ -102,9 +102,9 @@ impl Host {
         scene: Arc<Scene>,
         shelf: SharedShelf,
         setup: Setup,
-        orders: watch::Sender<Vec<Order>>,
+        orders: watch::Sender<Vec<AssetKey>>,
         stocked: watch::Receiver<()>,
-        parcels: mpsc::Sender<(u64, Parcel)>,
+        parcels: mpsc::Sender<(u64, HostMessage)>,
         warn: impl Fn(Report) + Send + Sync + 'static,
     ) -> Self {
         let planes = scene.planes.len();
@@ -142,14 +142,14 @@ impl Host {
                 () = async {
                     let ending = self.serve(own, request).await;
                     // A display that has hung up is noticed at the next request.
-                    let _ = self.parcels.send((own, Parcel::End(ending.into()))).await;
+                    let _ = self.parcels.send((own, HostMessage::End(ending.into()))).await;
                 } => {}
             }
             wake();
         }
     }
 
-    async fn wait_for(&mut self, order: Order) -> Result<Stock> {
+    async fn wait_for(&mut self, order: AssetKey) -> Result<Asset> {
         loop {
             if let Some(stock) = self.shelf.lock().get(order) {
                 return Ok(stock);
@@ -159,9 +159,9 @@ impl Host {
     }
 
     /// After as much waiting as the request allows. A frame that goes without is rough.
-    async fn ask(&mut self, order: Order, frame: &mut Frame) -> Result<Option<Stock>> {
+    async fn ask(&mut self, order: AssetKey, frame: &mut Frame) -> Result<Option<Asset>> {
         let stock = match frame.request.patience {
-            Patience::None => self.shelf.lock().get(order),
+            WaitPolicy::None => self.shelf.lock().get(order),
             _ => Some(self.wait_for(order).await?),
         };
         frame.rough |= stock.is_none();
@@ -169,8 +169,8 @@ impl Host {
     }
 
     /// What a plane last showed, since `stock` is not there or has failed.
-    fn hold(&self, plane: usize, stock: Option<Stock>, frame: &mut Frame) -> Arc<Cel> {
-        if let Some(Stock::Failed(error)) = stock {
+    fn hold(&self, plane: usize, stock: Option<Asset>, frame: &mut Frame) -> Arc<Cel> {
+        if let Some(Asset::Failed(error)) = stock {
             frame.fault = Some(error);
         }
         frame.held += 1;
@@ -194,18 +194,18 @@ impl Host {
         if let Some(stand) = &self.stand {
             return Ok(stand.clone());
         }
-        let firsts: Vec<_> = self.scene.planes.iter().map(|plane| Order::Drawing(plane.keys[0])).collect();
+        let firsts: Vec<_> = self.scene.planes.iter().map(|plane| AssetKey::Drawing(plane.keys[0])).collect();
         self.orders.send_replace(firsts.clone());
         let (mut pages, mut points, scene) = (Vec::new(), 0, self.scene.clone());
         for (order, plane) in firsts.into_iter().zip(&scene.planes) {
             match self.wait_for(order).await? {
-                Stock::Drawing(drawing) => {
+                Asset::Drawing(drawing) => {
                     let is_shown = plane.is_shown(frame) && plane.timing.moment(frame).key() == 0;
                     points += drawing.point_count() * usize::from(is_shown);
                     self.check_points(points)?;
                     pages.push(drawing.page);
                 }
-                Stock::Failed(error) => return Err(error),
+                Asset::Failed(error) => return Err(error),
                 _ => return Err(stopped()),
             }
         }
@@ -233,7 +233,7 @@ impl Host {
         let started = Instant::now();
         let mut orders: Vec<_> = shown.iter().flatten().filter_map(|cue| cue.order(&scene)).collect();
         orders.extend(shown.iter().flatten().filter_map(|cue| cue.weights(&scene)));
-        orders.extend(wants.iter().flatten().flat_map(Want::orders));
+        orders.extend(wants.iter().flatten().flat_map(ShownPicture::orders));
         orders.extend(cue::orders_ahead(&scene, &request, &instants[0], &wants[0]));
         self.orders.send_if_modified(|old| std::mem::replace(old, orders) != *old);
 
@@ -257,7 +257,7 @@ impl Host {
         let together = if let Filter::Points(_) = frame.request.filter { shown[0].len().max(1) } else { 1 };
         for cues in shown[0].chunks(together) {
             for (plane, cel) in self.cels(cues, &wants[0], &mut frame).await? {
-                self.parcels.send((generation, Parcel::Cel(plane, cel))).await.map_err(|_| stopped())?;
+                self.parcels.send((generation, HostMessage::Cel(plane, cel))).await.map_err(|_| stopped())?;
             }
         }
         let whole_points = frame.whole_points;
@@ -270,7 +270,12 @@ impl Host {
     }
 
     /// The cels for some cues of one instant, each with its plane.
-    async fn cels(&mut self, cues: &[&Cue], wants: &[Want], frame: &mut Frame) -> Result<Vec<(usize, Arc<Cel>)>> {
+    async fn cels(
+        &mut self,
+        cues: &[&Cue],
+        wants: &[ShownPicture],
+        frame: &mut Frame,
+    ) -> Result<Vec<(usize, Arc<Cel>)>> {
         let (mut fetched, mut cels, mut asked) = (Vec::new(), Vec::new(), Instant::now());
         for &cue in cues {
             let scene = self.scene.clone();
@@ -280,7 +285,7 @@ impl Host {
                     match &stage.signal {
                         // Its points carry its light, so it is never filtered.
                         Some(signal) => cels.push((cue.plane, self.trace(cue, signal, frame).await?)),
-                        None => fetched.push((cue, Stock::Cel(self.project(cue, stage, frame).await?))),
+                        None => fetched.push((cue, Asset::Cel(self.project(cue, stage, frame).await?))),
                     }
                     let spent = self.setup.log.note(Device::Host, "project", cue.plane as u64, started);
                     (frame.host_time, asked) = (frame.host_time + spent, asked + spent);
@@ -288,13 +293,13 @@ impl Host {
                 (None, Some(order)) => match (self.fetch(cue, order, frame).await?, cue.weights(&scene)) {
                     (Some(stock), Some(weights)) => {
                         let started = Instant::now();
-                        fetched.push((cue, Stock::Cel(self.bend(cue, stock, weights, frame).await?)));
+                        fetched.push((cue, Asset::Cel(self.bend(cue, stock, weights, frame).await?)));
                         let spent = self.setup.log.note(Device::Host, "bend", cue.plane as u64, started);
                         (frame.host_time, asked) = (frame.host_time + spent, asked + spent);
                     }
                     (stock, _) => fetched.extend(stock.map(|stock| (cue, stock))),
                 },
-                (None, None) => fetched.push((cue, Stock::Cel(self.hang(cue, wants, frame).await?))),
+                (None, None) => fetched.push((cue, Asset::Cel(self.hang(cue, wants, frame).await?))),
             }
         }
         let mut started = Instant::now();
@@ -320,23 +325,23 @@ impl Host {
     }
 
     /// What to draw a plane's lines from, after as much waiting as the request allows.
-    async fn fetch(&mut self, cue: &Cue, order: Order, frame: &mut Frame) -> Result<Option<Stock>> {
+    async fn fetch(&mut self, cue: &Cue, order: AssetKey, frame: &mut Frame) -> Result<Option<Asset>> {
         match frame.request.patience {
-            Patience::None => {}
-            Patience::OwnPair => drop(self.wait_for(order.alone()).await?),
-            Patience::Full => drop(self.wait_for(order).await?),
+            WaitPolicy::None => {}
+            WaitPolicy::OwnPair => drop(self.wait_for(order.alone()).await?),
+            WaitPolicy::Full => drop(self.wait_for(order).await?),
         }
         match self.nearest_to(order, cue.level, &mut frame.rough) {
-            Some(Stock::Failed(error)) => frame.fault = Some(error),
+            Some(Asset::Failed(error)) => frame.fault = Some(error),
             None => {}
             stock => return Ok(stock),
         }
         frame.held += 1;
-        Ok(self.nearest_key(cue, frame.request.frame).map(Stock::Cel))
+        Ok(self.nearest_key(cue, frame.request.frame).map(Asset::Cel))
     }
 
     /// It is done again only when the stock or the step changes.
-    async fn thin(&mut self, plane: usize, stock: Stock, step: Option<Step>) -> Result<Stock> {
+    async fn thin(&mut self, plane: usize, stock: Asset, step: Option<ErrorStep>) -> Result<Asset> {
         let (last, Some(step)) = (self.thinned[plane].take(), step) else { return Ok(stock) };
         let thinned = match last {
             Some((source, at, thinned)) if source.is(&stock) && at == step => thinned,
@@ -349,14 +354,14 @@ impl Host {
         Ok(thinned)
     }
 
-    async fn draw(&mut self, cue: &Cue, stock: Stock) -> Result<Arc<Cel>> {
+    async fn draw(&mut self, cue: &Cue, stock: Asset) -> Result<Arc<Cel>> {
         match (stock, cue.moment) {
-            (Stock::Cel(cel), _) => Ok(cel),
-            (Stock::Tween(tween), Moment::After(key, t)) => {
+            (Asset::Cel(cel), _) => Ok(cel),
+            (Asset::Tween(tween), Moment::After(key, t)) => {
                 let progress = self.scene.planes[cue.plane].timing.ease(key).progress(t) as f32;
                 self.blend(cue, tween.point_count(), move |cel| tween.blend(progress, cel)).await
             }
-            (Stock::Flow(flow), Moment::After(_, t)) => {
+            (Asset::Flow(flow), Moment::After(_, t)) => {
                 self.blend(cue, flow.point_count(), move |cel| flow.blend(t, cel)).await
             }
             _ => Err(stopped()),
@@ -364,7 +369,7 @@ impl Host {
     }
 
     /// The stock for `order`, or failing that the same at the nearest level or alone, which is `rough`.
-    fn nearest_to(&self, order: Order, level: Level, rough: &mut bool) -> Option<Stock> {
+    fn nearest_to(&self, order: AssetKey, level: DetailLevel, rough: &mut bool) -> Option<Asset> {
         let mut shelf = self.shelf.lock();
         shelf.get(order).or_else(|| {
             *rough = true;
@@ -380,7 +385,7 @@ impl Host {
         let plane = &self.scene.planes[cue.plane];
         let mut shelf = self.shelf.lock();
         let loaded = shelf.orders().filter_map(|order| match order {
-            Order::Cel { plane, art, coating, .. }
+            AssetKey::Cel { plane, art, coating, .. }
                 if (plane, coating.map(|own| own.extent)) == (cue.plane, cue.extent()) =>
             {
                 Some((art, order))
@@ -394,7 +399,7 @@ impl Host {
             .enumerate()
             .filter_map(|(key, art)| Some(((plane.timing.frame(key) - frame).abs(), *loaded.get(art)?)));
         let cels = keys.filter_map(|(apart, order)| match shelf.get(order)? {
-            Stock::Cel(cel) => Some((apart, cel)),
+            Asset::Cel(cel) => Some((apart, cel)),
             _ => None,
         });
         cels.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, cel)| cel)

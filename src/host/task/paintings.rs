@@ -8,10 +8,10 @@ use crate::cel::drawing::Cel;
 use crate::cel::error::{Report, Result};
 use crate::cel::screen::Canvas;
 use crate::host::cue::Cue;
-use crate::host::hanging::{self, Wall, Want};
-use crate::host::stock::Stock;
-use crate::host::{Frame, Patience, Request};
-use crate::scene::{Placed, Stand};
+use crate::host::hanging::{self, OpaqueBackdrop, ShownPicture};
+use crate::host::stock::Asset;
+use crate::host::{Frame, Request, WaitPolicy};
+use crate::scene::{PlacedCel, Stand};
 
 /// What a plane's cel was made from: for each painting or likeness, its serial, its share and its tiles.
 pub type Hanging = Vec<(u64, f32, Vec<glam::Vec2>)>;
@@ -23,7 +23,7 @@ impl Host {
         stand: &Stand,
         request: &Request,
         shown: &[Vec<&Cue>],
-    ) -> Result<Vec<Vec<Want>>> {
+    ) -> Result<Vec<Vec<ShownPicture>>> {
         let (scene, frame) = (self.scene.clone(), Canvas::whole(request.viewport.size));
         let mut wants: Vec<Vec<_>> =
             shown.iter().map(|cues| cues.iter().flat_map(|cue| cue.wants(&scene, request)).collect()).collect();
@@ -33,12 +33,13 @@ impl Host {
         }
         // Thumbnails say what is clear and what is hidden, so they are waited for even in a window.
         self.thumbnails = known;
-        let place =
-            |want: &Want| stand.place(want.plane, Arc::default(), request.frame, &request.hands, &request.viewport);
+        let place = |want: &ShownPicture| {
+            stand.place(want.plane, Arc::default(), request.frame, &request.hands, &request.viewport)
+        };
         let mut queue: Vec<_> = wants[0].iter().map(|want| (*want, place(want))).collect();
-        let depth = |placed: &Placed| placed.projection.screen_from_cel.z_axis.z;
+        let depth = |placed: &PlacedCel| placed.projection.screen_from_cel.z_axis.z;
         queue.sort_by(|a, b| depth(&a.1).total_cmp(&depth(&b.1)).then(b.0.plane.cmp(&a.0.plane)));
-        let (mut wall, mut seen, standing) = (None::<Wall>, Vec::new(), self.orders.borrow().clone());
+        let (mut wall, mut seen, standing) = (None::<OpaqueBackdrop>, Vec::new(), self.orders.borrow().clone());
         for (index, (want, placed)) in queue.iter().enumerate() {
             if wall.as_ref().is_some_and(|wall| wall.hides(want.plane, placed, frame)) {
                 continue;
@@ -46,11 +47,11 @@ impl Host {
             if !self.thumbnails.contains_key(&want.which) {
                 let next = queue[index..].iter().take(3).map(|(want, _)| want.thumbnail(&scene).order());
                 self.orders.send_replace(next.chain(standing.iter().copied()).collect());
-                if let Stock::Painting(thumbnail) = self.wait_for(want.thumbnail(&scene).order()).await? {
+                if let Asset::Painting(thumbnail) = self.wait_for(want.thumbnail(&scene).order()).await? {
                     self.thumbnails.insert(want.which, thumbnail);
                 }
             }
-            wall = wall.or_else(|| Wall::new(want, self.thumbnails.get(&want.which)?, placed, &scene, frame));
+            wall = wall.or_else(|| OpaqueBackdrop::new(want, self.thumbnails.get(&want.which)?, placed, &scene, frame));
             seen.push(*want);
         }
         self.thumbnails.retain(|which, _| queue.iter().any(|(want, _)| want.which == *which));
@@ -62,32 +63,34 @@ impl Host {
             (self.warn)(Report::new(scene.name(), None, cause));
         }
         let shrinks: HashMap<_, _> = seen.iter().map(|want| (want.plane, want.shrink)).collect();
-        let rationed = |want: &Want| Some(Want { shrink: *shrinks.get(&want.plane)?, ..*want });
+        let rationed = |want: &ShownPicture| Some(ShownPicture { shrink: *shrinks.get(&want.plane)?, ..*want });
         wants.iter_mut().for_each(|wants| *wants = wants.iter().filter_map(rationed).collect());
         wants[0] = seen;
         Ok(wants)
     }
 
     /// The cel of a plane that shows paintings. One that is not ready keeps what it last showed.
-    pub(super) async fn hang(&mut self, cue: &Cue, wants: &[Want], frame: &mut Frame) -> Result<Arc<Cel>> {
+    pub(super) async fn hang(&mut self, cue: &Cue, wants: &[ShownPicture], frame: &mut Frame) -> Result<Arc<Cel>> {
         let (mut paintings, mut likenesses) = (Vec::new(), Vec::new());
         for (want, order) in wants
             .iter()
             .filter(|want| want.plane == cue.plane)
             .flat_map(|want| want.orders().map(move |order| (want, order)))
         {
-            if frame.request.patience != Patience::None {
+            if frame.request.patience != WaitPolicy::None {
                 self.wait_for(order).await?;
             }
             let mut shelf = self.shelf.lock();
             let stock = shelf.get(order).or_else(|| {
                 frame.rough = true;
                 let shrinks = (1..32).flat_map(|apart| [want.shrink.wrapping_sub(apart), want.shrink + apart]);
-                shrinks.filter(|_| order == want.order()).find_map(|shrink| shelf.get(Want { shrink, ..*want }.order()))
+                shrinks
+                    .filter(|_| order == want.order())
+                    .find_map(|shrink| shelf.get(ShownPicture { shrink, ..*want }.order()))
             });
             match stock {
-                Some(Stock::Painting(painting)) => paintings.push(want.hang(&self.scene, painting)),
-                Some(Stock::Cel(lines)) => likenesses.push((
+                Some(Asset::Painting(painting)) => paintings.push(want.hang(&self.scene, painting)),
+                Some(Asset::Cel(lines)) => likenesses.push((
                     lines,
                     want.share,
                     want.tiles(&self.scene, &cue.projection, &frame.request.viewport),

@@ -3,25 +3,25 @@
 use std::sync::Arc;
 
 use super::Host;
-use crate::cel::drawing::{Cel, Extent};
+use crate::cel::drawing::{Cel, PaintExtent};
 use crate::cel::error::Result;
 use crate::host::Frame;
 use crate::host::cue::Cue;
 use crate::host::disk::off_runtime;
-use crate::host::tracer::Glance;
+use crate::host::tracer::SignalRequest;
 use crate::scene::Signal;
 
 impl Host {
     /// The cel of a plane that shows a signal: all that the beam does while the frame is up.
     pub(super) async fn trace(&mut self, cue: &Cue, signal: &Signal, frame: &mut Frame) -> Result<Arc<Cel>> {
         let (scene, plane, signal) = (&self.scene, &self.scene.planes[cue.plane], signal.clone());
-        let glance = Glance {
+        let glance = SignalRequest {
             start_seconds: plane.frames_into(cue.moment.key(), cue.frame) / scene.fps,
             seconds: frame.request.span_frames / scene.fps,
             anchor: plane.anchor,
             px_each: cue.magnification,
             afterglow: scene.tube.phosphor.exaggerated(scene.tube.persistence),
-            is_inked: cue.extent() == Some(Extent::Whole),
+            is_inked: cue.extent() == Some(PaintExtent::Whole),
         };
         signal.warning().into_iter().for_each(&self.warn);
         let art = plane.keys[cue.moment.key()];

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::{Host, sized};
-use crate::animate::figure::Skin;
+use crate::animate::figure::SkinnedCel;
 use crate::cel::drawing::Cel;
 use crate::cel::error::Result;
 use crate::host::Frame;
 use crate::host::cue::Cue;
-use crate::host::orders::Order;
-use crate::host::stock::Stock;
+use crate::host::orders::AssetKey;
+use crate::host::stock::Asset;
 
 /// Finding the pulls on a point takes about as long as blending this many.
 const BINDING_COST: usize = 200;
@@ -21,18 +21,18 @@ impl Host {
     pub(super) async fn bend(
         &mut self,
         cue: &Cue,
-        stock: Stock,
-        weights: Order,
+        stock: Asset,
+        weights: AssetKey,
         frame: &mut Frame,
     ) -> Result<Arc<Cel>> {
         let (plane, found) = (cue.plane, self.ask(weights, frame).await?);
-        let (Some(Stock::Weights(weights)), Some(bones)) = (&found, frame.stand.bending(plane, cue.frame)) else {
+        let (Some(Asset::Weights(weights)), Some(bones)) = (&found, frame.stand.bending(plane, cue.frame)) else {
             return Ok(self.hold(plane, found, frame));
         };
         let (rest, weights) = (self.draw(cue, stock).await?, weights.clone());
         let skin = match self.skins.get(&plane).filter(|skin| skin.serial == rest.serial()) {
             Some(skin) => skin.clone(),
-            None => sized(BINDING_COST * rest.points.len(), move || Arc::new(Skin::new(&rest, &weights))).await?,
+            None => sized(BINDING_COST * rest.points.len(), move || Arc::new(SkinnedCel::new(&rest, &weights))).await?,
         };
         self.skins.insert(plane, skin.clone());
         self.hung[plane] =

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use super::Host;
-use crate::animate::solid::{Shot, spray};
+use crate::animate::solid::{ModelCamera, spray};
 use crate::cel::drawing::{Cel, point_on};
 use crate::cel::error::Result;
 use crate::host::Frame;
 use crate::host::cue::Cue;
 use crate::host::disk::off_runtime;
-use crate::host::orders::Order;
-use crate::host::stock::Stock;
+use crate::host::orders::AssetKey;
+use crate::host::stock::Asset;
 use crate::scene::{Extents, Stage};
 
 /// What a plane last projected: its art, the time in that, and the shot.
-pub type Projected = (usize, f64, Shot);
+pub type Projected = (usize, f64, ModelCamera);
 
 impl Host {
     /// The cel of a plane that shows a 3-D scene. One that is not ready keeps what it last showed.
@@ -26,14 +26,14 @@ impl Host {
         let shot = |extents: &Extents, shift| {
             let (view_from_world, view_height, near) = own.projector.camera(cue.frame, seconds, extents, shift, page);
             let (px_each, is_wireframe) = (cue.magnification.max(1e-9), own.projector.is_wireframe);
-            Shot { view_from_world, view_height, near, page, px_each, extent: cue.extent(), is_wireframe }
+            ModelCamera { view_from_world, view_height, near, page, px_each, extent: cue.extent(), is_wireframe }
         };
         if let Some(fountain) = stage.fountain {
             let shot = shot(&Extents::of_fountain(&fountain), glam::Vec3::ZERO);
             return off_runtime(move || spray(&fountain.drops(seconds), &shot).into()).await;
         }
-        let stock = self.ask(Order::Extents { plane, art }, frame).await?;
-        let Some(Stock::Extents(maquette, extents)) = stock else { return Ok(self.hold(plane, stock, frame)) };
+        let stock = self.ask(AssetKey::Extents { plane, art }, frame).await?;
+        let Some(Asset::Extents(maquette, extents)) = stock else { return Ok(self.hold(plane, stock, frame)) };
         let (seconds, shift) = match &own.figure {
             Some(figure) => (cue.frame / scene.fps, extents.following(figure, cue.frame)),
             None => extents.timed(&maquette.model, seconds),

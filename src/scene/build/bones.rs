@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use toml::Spanned;
 
-use super::Builder;
+use super::SceneBuilder;
 use crate::animate::figure::{Bone, Hinge, Skeleton};
 use crate::cel::error::{Result, suggest};
 use crate::cel::limits;
@@ -25,7 +25,7 @@ fn inherit<const N: usize>(own: &mut Track<N>, other: &Track<N>) {
     }
 }
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     pub(super) fn bone_named<T>(&self, skeleton: &Skeleton, name: &str, at: &Spanned<T>) -> Result<usize> {
         let unknown =
             || self.refuse(at, format_args!("there is no bone \"{name}\"{}", suggest(name, skeleton.names())));

@@ -7,8 +7,8 @@ use std::time::SystemTime;
 use glam::DVec3;
 use toml::Spanned;
 
-use super::Builder;
-use crate::animate::figure::{Capture, Excerpt, Motion, Playing, Puppet, Rigged, Skeleton};
+use super::SceneBuilder;
+use crate::animate::figure::{Capture, ClipMotion, ClipOptions, Excerpt, RetargetTarget, Rigged, Skeleton};
 use crate::cel::error::{Error, Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::Repeat;
@@ -17,11 +17,11 @@ use crate::scene::extents::find_clip;
 use crate::scene::schema::ClipTable;
 
 /// A clip that is yet to be studied.
-pub struct Cutting {
+pub struct ClipSource {
     pub name: String,
     /// With its seconds.
-    pub motion: (Motion, f64),
-    pub playing: Playing,
+    pub motion: (ClipMotion, f64),
+    pub playing: ClipOptions,
     pub file: Option<(Arc<Path>, Arc<Rigged>)>,
 }
 
@@ -46,11 +46,11 @@ pub fn rigged(path: &Arc<Path>) -> Result<Arc<Rigged>> {
     Ok(rigged)
 }
 
-impl Builder<'_> {
-    fn playing(&self, table: &ClipTable, skeleton: &Skeleton) -> Result<Playing> {
+impl SceneBuilder<'_> {
+    fn playing(&self, table: &ClipTable, skeleton: &Skeleton) -> Result<ClipOptions> {
         let tops = table.only.iter().map(|name| self.bone(skeleton, name)).collect::<Result<Vec<_>>>()?;
         let is_part = |bone: usize| skeleton.lineage(bone).any(|above| tops.contains(&above));
-        Ok(Playing {
+        Ok(ClipOptions {
             loops: table.loops.unwrap_or(true),
             travels: table.travel,
             speed: self.optional("speed", &table.speed, 0.001..=1000.0)?.unwrap_or(1.0),
@@ -70,7 +70,7 @@ impl Builder<'_> {
         table: &ClipTable,
         skeleton: &Skeleton,
         axes: DVec3,
-    ) -> Result<(Motion, f64)> {
+    ) -> Result<(ClipMotion, f64)> {
         let is_cut = table.clip.is_some() || table.from.is_some() || table.to.is_some() || table.cycle.is_some();
         if table.file.is_some() || is_cut || !table.joints.is_empty() {
             return Err(self.refuse(name, "a clip of poses takes no file, clip, from, to, cycle or joints"));
@@ -87,7 +87,7 @@ impl Builder<'_> {
         beats.repeat = if table.loops != Some(false) && table.pose.len() > 1 { Repeat::Advance } else { Repeat::Once };
         let [first, last] = beats.ends();
         self.check_length(name, (last - first) / self.fps, skeleton.bones.len())?;
-        Ok((Motion::Keyed(self.poses(&beats, skeleton, axes)?.into(), [first, last]), (last - first) / self.fps))
+        Ok((ClipMotion::Keyed(self.poses(&beats, skeleton, axes)?.into(), [first, last]), (last - first) / self.fps))
     }
 
     fn capture<'a>(
@@ -122,12 +122,13 @@ impl Builder<'_> {
     pub(super) fn cutting(
         &mut self,
         (name, table): (&Spanned<String>, &ClipTable),
-        puppet: &Puppet,
+        puppet: &RetargetTarget,
         own: Option<&Arc<Rigged>>,
         axes: DVec3,
-    ) -> Result<Cutting> {
+    ) -> Result<ClipSource> {
         let (skeleton, playing) = (puppet.skeleton, self.playing(table, puppet.skeleton)?);
-        let cutting = |motion, file| Cutting { name: name.get_ref().clone(), motion, playing: playing.clone(), file };
+        let cutting =
+            |motion, file| ClipSource { name: name.get_ref().clone(), motion, playing: playing.clone(), file };
         if !table.pose.is_empty() {
             return Ok(cutting(self.keyed(name, table, skeleton, axes)?, None));
         }
@@ -154,7 +155,7 @@ impl Builder<'_> {
             skeleton.close(&mut postures);
         }
         Ok(cutting(
-            (Motion::Sampled(postures, is_own.then_some((excerpt.clip, excerpt.seconds))), excerpt.length()),
+            (ClipMotion::Sampled(postures, is_own.then_some((excerpt.clip, excerpt.seconds))), excerpt.length()),
             file,
         ))
     }

@@ -2,7 +2,7 @@
 
 use toml::Spanned;
 
-use super::{ABOVE_ZERO, Builder};
+use super::{ABOVE_ZERO, SceneBuilder};
 use crate::animate::opaquing::Seed;
 use crate::cel::colour::codes_from_light;
 use crate::cel::drawing::Pigment;
@@ -11,11 +11,11 @@ use crate::cel::limits;
 use crate::cel::painting::{Cycle, Indexing};
 use crate::scene::schema::{self, PlaneTable, SceneFile};
 use crate::scene::values::linear_from_hex;
-use crate::scene::{Glass, Haze, Plane, Rostrum, Seeding, Sowing};
+use crate::scene::{ColourSettings, Haze, Plane, PlaneStyle, SeedKey, Seeding};
 
-impl Builder<'_> {
-    pub(super) fn rostrum(&self, file: &SceneFile) -> Result<Rostrum> {
-        let (usual, table) = (Rostrum::default(), &file.colour);
+impl SceneBuilder<'_> {
+    pub(super) fn rostrum(&self, file: &SceneFile) -> Result<ColourSettings> {
+        let (usual, table) = (ColourSettings::default(), &file.colour);
         let background = file.background.as_ref().map_or(Ok(usual.background), |colour| self.pigment(colour))?;
         let haze = match &table.haze_depth {
             Some(depth) => {
@@ -40,7 +40,7 @@ impl Builder<'_> {
             _ => {}
         }
         let memory = self.optional("memory, in MiB,", &table.memory, 1.0..=1e6)?;
-        Ok(Rostrum {
+        Ok(ColourSettings {
             background,
             is_srgb: table.blend.map_or(usual.is_srgb, |blend| blend.0),
             haze,
@@ -53,15 +53,15 @@ impl Builder<'_> {
     }
 
     /// All but its keyed fields.
-    pub(super) fn glass(&self, table: &PlaneTable) -> Result<Glass> {
-        let (usual, glows) = (Glass::default(), table.glows == Some(true));
+    pub(super) fn glass(&self, table: &PlaneTable) -> Result<PlaneStyle> {
+        let (usual, glows) = (PlaneStyle::default(), table.glows == Some(true));
         let cycle = |cycle: &schema::CycleTable| {
             let from = self.within("an index", &cycle.from, 0.0..=255.0)? as u8;
             let to = self.within("an index", &cycle.to, 0.0..=255.0)? as u8;
             let way = if from < to { 1.0 } else { -1.0 };
             Ok(Cycle { range: [from.min(to), from.max(to)], steps_per_second: way * cycle.rate.0 })
         };
-        Ok(Glass {
+        Ok(PlaneStyle {
             hides: table.hides.map_or(!glows, |hides| hides.0[0]),
             glows,
             follows_palette: table.palette.unwrap_or(usual.follows_palette),
@@ -147,7 +147,7 @@ impl Builder<'_> {
         }
     }
 
-    fn seed(&self, seed: &schema::Seed, number: usize) -> Result<Seed> {
+    fn seed(&self, seed: &schema::SeedTable, number: usize) -> Result<Seed> {
         let is_bare = seed.colour.get_ref().0 == "none" && !self.palette.names.contains_key("none");
         Ok(Seed {
             at: (seed.at.0[0], seed.at.0[1]).into(),
@@ -159,7 +159,7 @@ impl Builder<'_> {
 
     pub(super) fn seeding(&self, table: &PlaneTable, plane: &Plane) -> Result<Seeding> {
         let mut sowings: Vec<_> = (0..plane.keys.len())
-            .map(|key| Sowing { key, frame: plane.timing.frame(key), seeds: Vec::new() })
+            .map(|key| SeedKey { key, frame: plane.timing.frame(key), seeds: Vec::new() })
             .collect();
         let mut numbers = 0..;
         for table in table.key.iter().filter(|key| !key.seeds.is_empty()) {
@@ -173,7 +173,7 @@ impl Builder<'_> {
             }
             if sowings[index].frame < frame {
                 index += 1;
-                sowings.insert(index, Sowing { key: sowings[index - 1].key, frame, seeds: Vec::new() });
+                sowings.insert(index, SeedKey { key: sowings[index - 1].key, frame, seeds: Vec::new() });
             }
             let seeds = table.seeds.iter().zip(&mut numbers).map(|(seed, number)| self.seed(seed, number));
             sowings[index].seeds.extend(seeds.collect::<Result<Vec<_>>>()?);

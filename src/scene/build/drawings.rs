@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use toml::Spanned;
 
 use super::keys::When;
-use super::{Builder, Handling};
+use super::{ArtOptions, SceneBuilder};
 use crate::animate::inbetween::{Hint, Method};
 use crate::cel::drawing::Drawing;
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Repeat, Timing};
-use crate::formats::svg::Part;
+use crate::formats::svg::SvgPart;
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
 use crate::scene::values::EaseName;
-use crate::scene::{Arrange, Art, Knobs, OwnHiding, Source, Stage};
+use crate::scene::{Arrange, Art, ArtSource, OwnHiding, SignalSettings, Stage};
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     /// When the drawings fall, and each one's index into the scene's art.
     pub(super) fn drawings(&mut self, table: &PlaneTable) -> Result<(Timing, Vec<usize>)> {
         if let Some(at) = &table.fountain {
@@ -24,7 +24,7 @@ impl Builder<'_> {
                 return Err(self.refuse(at, "the fountain is this plane's art, so it takes no [[plane.key]]"));
             }
             let stage = Stage::new(self.size, Some(self.fountain(at)?));
-            let source = Source::Memory(Drawing::new(stage.page, Vec::new()).into());
+            let source = ArtSource::Memory(Drawing::new(stage.page, Vec::new()).into());
             self.art.push(Art { stage: Some(stage), ..Art::new(source) });
             return Ok((Timing::new([(0.0, Ease::Hold)]), vec![self.art.len() - 1]));
         }
@@ -40,8 +40,8 @@ impl Builder<'_> {
             return Err(self.refuse(at, "drawings cannot advance: let them \"loop\", and advance the plane's moves"));
         }
         self.check_keys(&whens, &[table.key.iter().map(|key| key.art.is_some()).collect()])?;
-        let knobs = Knobs {
-            gain: self.optional("gain", &table.gain, Knobs::GAINS)?,
+        let knobs = SignalSettings {
+            gain: self.optional("gain", &table.gain, SignalSettings::GAINS)?,
             is_swapped: table.swap,
             flip: table.flip.map(|flip| flip.0),
             pps: self.optional("pps, in points a second,", &table.pps, limits::PPS)?,
@@ -58,7 +58,7 @@ impl Builder<'_> {
             .collect();
         let is_matched = table.inbetween.is_none_or(|method| method.0 == Method::Auto)
             && drawn.windows(2).any(|pair| pair[0].0 != pair[1].0 && !pair[0].1);
-        let handling = Handling {
+        let handling = ArtOptions {
             crop: table.crop.unwrap_or(table.bone.is_empty() && table.skin.is_none()),
             hides_own: match table.hides.map(|hides| hides.0) {
                 Some([_, true]) => OwnHiding::Always,
@@ -109,12 +109,12 @@ impl Builder<'_> {
     }
 
     /// The key's index into the scene's art, if it has a drawing.
-    fn art_key(&mut self, key: &ArtKey, handling: &Handling, knobs: Knobs) -> Result<Option<usize>> {
+    fn art_key(&mut self, key: &ArtKey, handling: &ArtOptions, knobs: SignalSettings) -> Result<Option<usize>> {
         let Some(name) = &key.art else {
             let sets_nothing = key.seeds.is_empty() || key.layer.is_some();
             return if sets_nothing { Err(self.refuse(&key.frame, "this key needs \"art\"")) } else { Ok(None) };
         };
-        let part = key.layer.as_ref().map_or(Part::Whole, |layer| layer.get_ref().0.clone());
+        let part = key.layer.as_ref().map_or(SvgPart::Whole, |layer| layer.get_ref().0.clone());
         let identity = (name.get_ref().clone(), part.clone(), handling.clone());
         if let Some(&id) = self.art_ids.get(&identity) {
             return Ok(Some(id));

@@ -5,16 +5,19 @@ use std::sync::Arc;
 use glam::DVec3;
 use toml::Spanned;
 
-use super::Builder;
+use super::SceneBuilder;
 use super::bones::FLIP;
-use super::clips::{Cutting, rigged};
+use super::clips::{ClipSource, rigged};
 use super::poses::names;
-use crate::animate::figure::{Body, Chains, Clip, Cue, Figure, Motion, Playing, Puppet, Rigged, Score, Side, Skeleton};
+use crate::animate::figure::{
+    Body, Chains, ClipMotion, ClipOptions, ClipSchedule, ClipStart, FacingSide, Figure, FigureClip, RetargetTarget,
+    Rigged, Skeleton,
+};
 use crate::cel::error::{Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::Repeat;
 use crate::scene::schema::{ClipTable, PlaneTable};
-use crate::scene::{Plane, Source};
+use crate::scene::{ArtSource, Plane};
 
 /// The clip that every figure has.
 const REST: &str = "rest";
@@ -25,7 +28,7 @@ fn as_at<T>(name: &str, at: &Spanned<T>) -> Spanned<String> {
     Spanned::new(at.span(), name.into())
 }
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     /// The skeleton, and the model whose it is. `at` is the first place that asks for one.
     fn skeleton(
         &self,
@@ -34,7 +37,7 @@ impl Builder<'_> {
         at: &Spanned<String>,
     ) -> Result<(Skeleton, Option<Arc<Rigged>>)> {
         let art = &self.art[plane.keys[0]];
-        let (true, Source::File(path)) = (art.is_solid(), &art.source) else {
+        let (true, ArtSource::File(path)) = (art.is_solid(), &art.source) else {
             let cause = format_args!("\"{}\" has no bones: add [[plane.bone]] tables, or give it a model", plane.name);
             return if table.bone.is_empty() {
                 Err(self.refuse(at, cause))
@@ -88,10 +91,10 @@ impl Builder<'_> {
         &mut self,
         table: &PlaneTable,
         used: &[Spanned<String>],
-        puppet: &Puppet,
+        puppet: &RetargetTarget,
         model: Option<&Arc<Rigged>>,
         axes: DVec3,
-    ) -> Result<Vec<Cutting>> {
+    ) -> Result<Vec<ClipSource>> {
         let mut cuttings =
             table.clips.iter().map(|clip| self.cutting(clip, puppet, model, axes)).collect::<Result<Vec<_>>>()?;
         let own = model.map_or(&[][..], |model| &model.clips);
@@ -102,8 +105,8 @@ impl Builder<'_> {
             cuttings.push(if crate::scene::extents::find_clip(own, name.get_ref()).is_ok() {
                 self.cutting((name, &ClipTable::default()), puppet, model, axes)?
             } else if name.get_ref() == REST {
-                let playing = Playing { loops: true, travels: None, speed: 1.0, part: None };
-                Cutting { name: REST.into(), motion: (Motion::Rest, 0.0), playing, file: None }
+                let playing = ClipOptions { loops: true, travels: None, speed: 1.0, part: None };
+                ClipSource { name: REST.into(), motion: (ClipMotion::Rest, 0.0), playing, file: None }
             } else {
                 let known = table.clips.keys().map(|name| name.get_ref()).chain(own.iter().map(|clip| &clip.name));
                 let hint = suggest(name.get_ref(), known.map(String::as_str).chain([REST]));
@@ -139,16 +142,16 @@ impl Builder<'_> {
         let axes = if model.is_some() { DVec3::ONE } else { FLIP };
         self.set_bones(&table.bone, &mut skeleton, axes)?;
         let body = model.as_ref().map_or_else(|| Body::of_drawing(&skeleton), |model| model.body.clone());
-        let usual_side = if skeleton.is_flat() { Side::Right } else { Side::Front };
+        let usual_side = if skeleton.is_flat() { FacingSide::Right } else { FacingSide::Front };
         let facing = model.is_none().then(|| table.facing.as_ref().map_or(usual_side, |side| side.get_ref().0));
 
         let (beats, cued) = (self.beats(&table.pose)?, self.cued(table, model.as_deref(), &at)?);
         let mixed = names(&table.pose, |key| &key.mix);
         let used = cued.iter().map(|(name, ..)| name.clone()).chain(mixed.iter().map(|(name, at)| as_at(name, at)));
-        let puppet = Puppet { skeleton: &skeleton, body: &body, facing };
+        let puppet = RetargetTarget { skeleton: &skeleton, body: &body, facing };
         let cuttings = self.cuttings(table, &Vec::from_iter(used), &puppet, model.as_ref(), axes)?;
         for cutting in cuttings.iter().rev() {
-            let Motion::Sampled(postures, own) = &cutting.motion.0 else { continue };
+            let ClipMotion::Sampled(postures, own) = &cutting.motion.0 else { continue };
             skeleton.learn_bends(postures);
             // Another's motion never quite fits, so it plants the feet unless they say otherwise.
             for shin in body.shins().into_iter().filter(|_| own.is_none()) {
@@ -168,7 +171,7 @@ impl Builder<'_> {
             .iter()
             .filter_map(|own| own.file.clone().map(|(path, rigged)| (own.name.clone(), path, rigged)))
             .collect();
-        let clip = |own: Cutting| Clip::new(own.name, own.motion, own.playing, &skeleton, &feet, self.fps);
+        let clip = |own: ClipSource| FigureClip::new(own.name, own.motion, own.playing, &skeleton, &feet, self.fps);
         let clips: Vec<_> = cuttings.into_iter().map(clip).collect();
 
         let index = |name: &str| clips.iter().position(|clip| clip.name == name).unwrap_or_default();
@@ -183,12 +186,12 @@ impl Builder<'_> {
             }
             self.last_key =
                 self.last_key.max((frame + clips[clip].frames - 1e-5).ceil().min(f64::from(limits::FRAMES - 1)));
-            cues.push(Cue { clip, frame, fade_frames });
+            cues.push(ClipStart { clip, frame, fade_frames });
         }
         let weight = |name: &str| beats.track(Repeat::Once, |key| Some([key.mix.get(name)?.get_ref().0]));
         let mixes = mixed.iter().map(|(name, _)| (index(name), weight(name))).collect();
         let mut figure = Figure {
-            score: Score::new(clips, &cues, mixes),
+            score: ClipSchedule::new(clips, &cues, mixes),
             poses: self.poses(&beats, &skeleton, axes)?,
             chains: Chains::new(&skeleton),
             nudges: Vec::new(),

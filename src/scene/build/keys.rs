@@ -2,7 +2,7 @@
 
 use toml::Spanned;
 
-use super::Builder;
+use super::SceneBuilder;
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::motion::{Repeat, Timing, Track};
@@ -18,7 +18,7 @@ pub struct When<'a> {
     pub repeat: &'a Field<RepeatName>,
 }
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     /// Checks that keys come in order. With `may_share`, two can fall on one frame.
     pub(super) fn in_order<'k>(
         &mut self,

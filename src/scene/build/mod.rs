@@ -23,11 +23,11 @@ use toml::Spanned;
 
 use super::schema::{self, Field, SceneFile};
 use super::values::Number;
-use super::{Art, Palette, Scene, Sound, Source, footage_frames};
+use super::{Art, ArtSource, Palette, Scene, Sound, footage_frames};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::painting::Indexing;
-use crate::formats::svg::Part;
+use crate::formats::svg::SvgPart;
 use crate::formats::text::Lines;
 
 const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
@@ -36,12 +36,12 @@ const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
 const USUAL_GRAVITY: f64 = 9.81;
 
 /// Finds the art that a key names. The error is the cause alone.
-pub type Locate<'a> = &'a dyn Fn(&str) -> Result<Source, String>;
+pub type Locate<'a> = &'a dyn Fn(&str) -> Result<ArtSource, String>;
 
 /// Reads the text of the scene file at `path`.
 pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
     let file = schema::parse(path, text)?;
-    let mut builder = Builder {
+    let mut builder = SceneBuilder {
         path: path.into(),
         lines: Lines::of(text),
         locate,
@@ -58,7 +58,7 @@ pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
 
 /// What a plane asks of its art as it is read.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Handling {
+struct ArtOptions {
     crop: bool,
     hides_own: super::OwnHiding,
     is_scan: bool,
@@ -70,7 +70,7 @@ struct Handling {
     signal: String,
 }
 
-struct Builder<'a> {
+struct SceneBuilder<'a> {
     path: Arc<Path>,
     lines: Lines,
     locate: Locate<'a>,
@@ -79,11 +79,11 @@ struct Builder<'a> {
     size: [u32; 2],
     palette: Palette,
     art: Vec<Art>,
-    art_ids: HashMap<(String, Part, Handling), usize>,
+    art_ids: HashMap<(String, SvgPart, ArtOptions), usize>,
     last_key: f64,
 }
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     fn refuse<T>(&self, at: &Spanned<T>, cause: impl Display) -> Error {
         Error::input_at(&self.path, self.lines.at(at.span().start), cause)
     }
@@ -107,7 +107,7 @@ impl Builder<'_> {
     /// A file on the disk that is not art.
     fn file(&self, name: &Spanned<String>) -> Result<Arc<Path>> {
         match (self.locate)(name.get_ref()).map_err(|cause| self.refuse(name, cause))? {
-            Source::File(path) => Ok(path),
+            ArtSource::File(path) => Ok(path),
             _ => Err(self.refuse(name, "this must be a file on the disk")),
         }
     }

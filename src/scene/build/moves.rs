@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::keys::When;
-use super::{ABOVE_ZERO, Builder};
+use super::{ABOVE_ZERO, SceneBuilder};
 use crate::cel::error::Result;
 use crate::cel::limits;
-use crate::cel::motion::{Attitude, Ease, Facing, Path, RotationTrack, Track, Travel, least_effort};
+use crate::cel::motion::{Attitude, Ease, Facing, MotionPath, RotationTrack, Track, Travel, least_effort};
 use crate::scene::schema::{Field, MoveKey, ObserverKey, SlopeTable};
 use crate::scene::values::{PathName, Triple, Turns};
 use crate::scene::{Observer, Plane, Pose, Tint};
@@ -60,7 +60,7 @@ fn slopes<T, S>(keys: &[TravelKey], values: &[Option<T>], of: impl Fn(&SlopeTabl
     setting.map(|(key, _)| of(key.slope.as_ref()?.get_ref())).collect()
 }
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     /// `sizes` says whether a key sets the field of view, and the scale.
     fn check_slopes(&self, keys: &[TravelKey], sizes: impl Fn(usize) -> [bool; 2]) -> Result<()> {
         for (index, key) in keys.iter().enumerate() {
@@ -160,7 +160,7 @@ impl Builder<'_> {
     }
 
     /// The spline through `position`, if any key asks for one.
-    fn path(&self, keys: &[TravelKey], position: &Track<3>, facing: Facing) -> Result<Option<Path>> {
+    fn path(&self, keys: &[TravelKey], position: &Track<3>, facing: Facing) -> Result<Option<MotionPath>> {
         let count = position.timing().key_count();
         let (mut via, mut is_spline, mut faces) = (Vec::<Vec<DVec3>>::new(), false, false);
         for key in keys {
@@ -199,6 +199,6 @@ impl Builder<'_> {
                 self.refuse(key.when.frame, "this ease finds its own way, so its keys take no path, via or face")
             );
         }
-        Ok(is_spline.then(|| Path::new(position, &via, faces.then_some(facing))))
+        Ok(is_spline.then(|| MotionPath::new(position, &via, faces.then_some(facing))))
     }
 }

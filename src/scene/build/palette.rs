@@ -5,7 +5,7 @@ use std::path::Path;
 
 use toml::Spanned;
 
-use super::Builder;
+use super::SceneBuilder;
 use super::keys::When;
 use crate::cel::colour::{codes_from_light, light_from_codes, oklab_from_light};
 use crate::cel::drawing::Pigment;
@@ -15,7 +15,7 @@ use crate::cel::motion::Track;
 use crate::cel::painting::Samples;
 use crate::formats::gpl::{self, Swatch};
 use crate::formats::image;
-use crate::scene::palette::{Entry, Palette};
+use crate::scene::palette::{Palette, PaletteEntry};
 use crate::scene::schema::PaletteKey;
 use crate::scene::values::{ColourName, linear_from_hex};
 
@@ -31,7 +31,7 @@ fn swatches(path: &Path) -> Result<Vec<Swatch>> {
     }
 }
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     pub(super) fn palette(&mut self, keys: &[PaletteKey]) -> Result<Palette> {
         let mut palette = Palette::default();
         let mut sets: Vec<BTreeMap<usize, [u8; 3]>> = vec![BTreeMap::new(); keys.len()];
@@ -81,7 +81,7 @@ impl Builder<'_> {
                 colours.map(|codes| Some(oklab_from_light(light_from_codes(codes?)).into())),
             )?;
             palette.by_colour.entry(first).or_insert(entry);
-            palette.entries.push(Entry { first, oklab });
+            palette.entries.push(PaletteEntry { first, oklab });
         }
         Ok(palette)
     }

@@ -2,7 +2,7 @@
 
 use toml::Spanned;
 
-use super::{ABOVE_ZERO, Builder};
+use super::{ABOVE_ZERO, SceneBuilder};
 use crate::cel::error::{Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::{Lag, Squash};
@@ -10,7 +10,7 @@ use crate::scene::schema::{Field, PlaneTable, SceneFile};
 use crate::scene::values::Number;
 use crate::scene::{Fit, Plane};
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     pub(super) fn plane(&mut self, index: usize, at: &Spanned<PlaneTable>) -> Result<Plane> {
         let table = at.get_ref();
         let name = table.name.as_ref().map_or_else(|| format!("plane {}", index + 1), |name| name.get_ref().clone());

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use toml::Spanned;
 
-use super::Builder;
+use super::SceneBuilder;
 use crate::animate::figure::{Poses, Reach, Skeleton, Turning};
 use crate::cel::error::Result;
 use crate::cel::limits;
@@ -11,7 +11,7 @@ use crate::cel::motion::{Attitude, Ease, Repeat, RotationTrack, Timing, Track};
 use crate::scene::schema::{Named, PoseKey};
 
 /// Some pose keys, with the step at each and how they all repeat.
-pub struct Beats<'a> {
+pub struct PoseTiming<'a> {
     pub keys: &'a [PoseKey],
     steps: Vec<f64>,
     pub repeat: Repeat,
@@ -25,7 +25,7 @@ pub fn names<'a, T: 'a>(keys: &'a [PoseKey], of: fn(&PoseKey) -> &Named<T>) -> V
     names
 }
 
-impl Beats<'_> {
+impl PoseTiming<'_> {
     /// The frames of the first key and the last.
     pub fn ends(&self) -> [f64; 2] {
         [self.keys.first(), self.keys.last()].map(|key| key.map_or(0.0, |key| key.frame.get_ref().0))
@@ -56,8 +56,8 @@ impl Beats<'_> {
     }
 }
 
-impl Builder<'_> {
-    pub(super) fn beats<'a>(&mut self, keys: &'a [PoseKey]) -> Result<Beats<'a>> {
+impl SceneBuilder<'_> {
+    pub(super) fn beats<'a>(&mut self, keys: &'a [PoseKey]) -> Result<PoseTiming<'a>> {
         self.in_order(keys.iter().map(|key| &key.frame), false)?;
         let (mut steps, mut step) = (Vec::new(), 0.0);
         for (index, key) in keys.iter().enumerate() {
@@ -71,11 +71,11 @@ impl Builder<'_> {
             steps.push(if step < 1e-6 { 0.0 } else { step });
         }
         let repeat = keys.last().and_then(|key| key.repeat.as_ref()).map(|repeat| repeat.get_ref().0);
-        Ok(Beats { keys, steps, repeat: repeat.unwrap_or_default() })
+        Ok(PoseTiming { keys, steps, repeat: repeat.unwrap_or_default() })
     }
 
     /// `axes` takes the art's units to the figure's.
-    pub(super) fn poses(&self, beats: &Beats, skeleton: &Skeleton, axes: DVec3) -> Result<Poses> {
+    pub(super) fn poses(&self, beats: &PoseTiming, skeleton: &Skeleton, axes: DVec3) -> Result<Poses> {
         let (keys, repeat) = (beats.keys, beats.repeat);
         let looping = if repeat == Repeat::Advance { Repeat::Loop } else { repeat };
         // A stride may be given at the seam alone.

@@ -2,14 +2,14 @@
 
 use toml::Spanned;
 
-use super::{ABOVE_ZERO, Builder};
+use super::{ABOVE_ZERO, SceneBuilder};
 use crate::animate::solid::Fountain;
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::scene::Projector;
 use crate::scene::schema::{FountainTable, PlaneTable};
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     pub(super) fn projector(&mut self, table: &PlaneTable) -> Result<Projector> {
         if let Some(at) = table.camera.iter().find_map(|key| key.focus.as_ref().or(key.aperture.as_ref())) {
             return Err(self.refuse(at, "a plane's camera is always sharp; focus and aperture are the observer's"));

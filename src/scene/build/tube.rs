@@ -1,13 +1,13 @@
 //! The scope's knobs and the scene's own phosphors.
 
-use super::Builder;
+use super::SceneBuilder;
 use crate::cel::error::Result;
-use crate::scene::{Law, Phosphor, Tube, schema};
+use crate::scene::{DecayLaw, Phosphor, Tube, schema};
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     pub(super) fn phosphor(&self, name: &str, table: &schema::PhosphorTable) -> Result<Phosphor> {
-        let exponent = self.optional("exponent", &table.exponent, Law::EXPONENTS)?;
-        let longest = Phosphor::MOST_HORIZON_SECONDS / Law { seconds_to_tenth: 1.0, exponent }.horizon_seconds();
+        let exponent = self.optional("exponent", &table.exponent, DecayLaw::EXPONENTS)?;
+        let longest = Phosphor::MOST_HORIZON_SECONDS / DecayLaw { seconds_to_tenth: 1.0, exponent }.horizon_seconds();
         let seconds_to_tenth =
             self.within("decay, in seconds,", &table.decay, 1e-6..=(longest * 100.0).floor() / 100.0)?;
         let flash = table.flash.map(|colour| colour.0).unwrap_or_default();
@@ -15,7 +15,7 @@ impl Builder<'_> {
             name: name.into(),
             flash,
             afterglow: table.colour.0,
-            law: Law { seconds_to_tenth, exponent },
+            law: DecayLaw { seconds_to_tenth, exponent },
             has_three_guns: false,
         })
     }

@@ -7,7 +7,7 @@ mod safety;
 mod sound;
 
 use glam::DVec2;
-use multiplane::unstable::formats::polylines::Piece;
+use multiplane::unstable::formats::polylines::OutputLine;
 use multiplane::unstable::scene::Scene;
 
 use crate::support::Folder;
@@ -25,7 +25,7 @@ fn scaled(at: DVec2) -> DVec2 {
 }
 
 /// The middle of each segment, in full scales, with its brightness and its length.
-fn segments(pieces: &[Piece]) -> Vec<(DVec2, f64, f64)> {
+fn segments(pieces: &[OutputLine]) -> Vec<(DVec2, f64, f64)> {
     let segment =
         |ends: &[DVec2], opacity: f32| (scaled(ends[0].midpoint(ends[1])), opacity.into(), ends[0].distance(ends[1]));
     pieces.iter().flat_map(|piece| piece.points.windows(2).map(move |ends| segment(ends, piece.opacity))).collect()

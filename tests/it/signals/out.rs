@@ -3,9 +3,9 @@
 use std::sync::mpsc;
 
 use glam::{Vec2, Vec3};
-use multiplane::unstable::animate::signal::{Deflector, Leg, Modulation, Scanner, Tour};
-use multiplane::unstable::app::sound::{Drive, Sender};
-use multiplane::unstable::formats::polylines::Piece;
+use multiplane::unstable::animate::signal::{Deflector, LitLine, Modulation, Scanner, Tour};
+use multiplane::unstable::app::sound::{SendCommand, Sender};
+use multiplane::unstable::formats::polylines::OutputLine;
 
 use crate::support::{Folder, assert_near, assert_says, distance_to, lines, page};
 
@@ -29,8 +29,8 @@ fn with_film() -> Folder {
 }
 
 /// The furthest that any part of `from` is from all of `to`.
-fn furthest(from: &[Piece], to: &[Piece]) -> f64 {
-    let sides = |pieces: &[Piece]| {
+fn furthest(from: &[OutputLine], to: &[OutputLine]) -> f64 {
+    let sides = |pieces: &[OutputLine]| {
         Vec::from_iter(pieces.iter().flat_map(|piece| piece.points.windows(2).map(|ends| [ends[0], ends[1]])))
     };
     let to = sides(to);
@@ -151,8 +151,8 @@ fn too_much_for_the_device_is_warned_of_and_a_budget_mends_it() {
     folder.run("render a.svg -o %04d.ild").fails(2, &["one file"]);
 }
 
-pub fn leg(points: &[[f32; 2]]) -> Leg {
-    Leg { points: points.iter().map(|&at| at.into()).collect(), srgb: Vec3::ONE }
+pub fn leg(points: &[[f32; 2]]) -> LitLine {
+    LitLine { points: points.iter().map(|&at| at.into()).collect(), srgb: Vec3::ONE }
 }
 
 #[test]
@@ -160,10 +160,12 @@ fn the_order_is_short_and_stays_as_lines_move_come_and_go() {
     let mut random = fastrand::Rng::with_seed(1977);
     let mut legs = Vec::from_iter((0..300).map(|index| {
         let [x, y] = [random.f32(), random.f32()];
-        Leg { srgb: Vec3::splat(index as f32), ..leg(&[[x, y], [x + 0.05 * random.f32(), y + 0.02]]) }
+        LitLine { srgb: Vec3::splat(index as f32), ..leg(&[[x, y], [x + 0.05 * random.f32(), y + 0.02]]) }
     }));
-    let travel = |legs: &[Leg]| legs.windows(2).map(|pair| pair[0].points[1].distance(pair[1].points[0])).sum::<f32>();
-    let named = |legs: &[Leg]| Vec::from_iter(legs.iter().map(|leg| (leg.srgb.x, leg.points[0].y < leg.points[1].y)));
+    let travel =
+        |legs: &[LitLine]| legs.windows(2).map(|pair| pair[0].points[1].distance(pair[1].points[0])).sum::<f32>();
+    let named =
+        |legs: &[LitLine]| Vec::from_iter(legs.iter().map(|leg| (leg.srgb.x, leg.points[0].y < leg.points[1].y)));
     let mut tour = Tour::default();
     let first = tour.order(&legs);
     assert!(travel(&first) < travel(&legs) / 10.0);
@@ -195,7 +197,7 @@ fn the_beam_keeps_an_even_speed_and_dwells_at_corners_and_jumps() {
 fn an_underrun_or_a_stop_blanks_the_beam_and_it_goes_on_scanning() {
     let ((drive, drives), (spent, _freed)) = (mpsc::sync_channel(4), mpsc::sync_channel(4));
     let mut sender = Sender::new(drives, spent, true, vec![Vec3::X * 8.0, Vec3::X * 9.0]);
-    let mut next = |told: Option<Drive>| {
+    let mut next = |told: Option<SendCommand>| {
         let mut out = [[9.0; 3]; 4];
         told.into_iter().for_each(|told| drive.send(told).unwrap());
         sender.fill(&mut out);
@@ -203,8 +205,8 @@ fn an_underrun_or_a_stop_blanks_the_beam_and_it_goes_on_scanning() {
     };
     let picture = |x: f32| Vec::from([0.0, 1.0, 2.0].map(|step| Vec3::new(x + step, 0.0, 1.0)));
     assert_eq!(next(None), [(8, 0), (9, 0), (8, 0), (9, 0)]);
-    assert_eq!(next(Some(Drive::Scan(picture(1.0), Some(6)))), [(1, 1), (2, 1), (3, 1), (1, 1)]);
+    assert_eq!(next(Some(SendCommand::Scan(picture(1.0), Some(6)))), [(1, 1), (2, 1), (3, 1), (1, 1)]);
     assert_eq!(next(None), [(2, 1), (3, 1), (1, 0), (2, 0)]);
-    assert_eq!(next(Some(Drive::Scan(picture(5.0), None))), [(3, 1), (5, 1), (6, 1), (7, 1)]);
-    assert_eq!(next(Some(Drive::Blank)), [(5, 0), (6, 0), (7, 0), (5, 0)]);
+    assert_eq!(next(Some(SendCommand::Scan(picture(5.0), None))), [(3, 1), (5, 1), (6, 1), (7, 1)]);
+    assert_eq!(next(Some(SendCommand::Blank)), [(5, 0), (6, 0), (7, 0), (5, 0)]);
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
-use multiplane::unstable::animate::signal::{Deflector, Leg, Modulation, Scanner, Spot};
+use multiplane::unstable::animate::signal::{Deflector, LitLine, Modulation, ScanPoint, Scanner};
 use multiplane::unstable::formats::ilda;
 use proptest::prelude::*;
 
@@ -27,18 +27,18 @@ fn fullest(mut places: Vec<Vec2>, width: f32) -> usize {
 }
 
 /// The most points in a row that are within `reach` of the first of them.
-fn longest_stay(spots: &[Spot], reach: f32) -> usize {
+fn longest_stay(spots: &[ScanPoint], reach: f32) -> usize {
     let stay =
         |first: usize| spots[first..].iter().take_while(|spot| spot.at.distance(spots[first].at) < reach).count();
     (0..spots.len()).map(stay).max().unwrap_or(0)
 }
 
-fn longest_step(spots: &[Spot]) -> f32 {
+fn longest_step(spots: &[ScanPoint]) -> f32 {
     spots.windows(2).map(|ends| ends[0].at.distance(ends[1].at)).fold(0.0, f32::max)
 }
 
 /// Clusters of dots, scribbles and strokes, from far smaller than a patch to as large as the field.
-fn picture(random: &mut fastrand::Rng) -> Vec<Leg> {
+fn picture(random: &mut fastrand::Rng) -> Vec<LitLine> {
     let mut legs = Vec::new();
     for _ in 0..random.usize(0..4) {
         let (size, middle) = (10_f32.powf(-3.5 * random.f32()), Vec2::new(random.f32(), random.f32()) * 2.0 - 1.0);
@@ -47,7 +47,10 @@ fn picture(random: &mut fastrand::Rng) -> Vec<Leg> {
             let mut point =
                 || (middle + size * (Vec2::new(random.f32(), random.f32()) - 0.5)).clamp(Vec2::NEG_ONE, Vec2::ONE);
             let points = Vec::from_iter((0..length).map(|_| point()));
-            legs.push(Leg { points, srgb: Vec3::splat(if random.bool() { 1.0 } else { 0.02 + 0.9 * random.f32() }) });
+            legs.push(LitLine {
+                points,
+                srgb: Vec3::splat(if random.bool() { 1.0 } else { 0.02 + 0.9 * random.f32() }),
+            });
         }
     }
     legs
@@ -61,12 +64,12 @@ proptest! {
         let modulation = [Modulation::None, Modulation::OnOff, Modulation::Level][wiring];
         let (deflector, pps, count) = if is_laser { (Deflector::Mirrors, 30_000.0, 1250) } else { (Deflector::Plates, 48_000.0, 2000) };
         let (mut scanner, mut random) = (Scanner::new(deflector, pps, modulation), fastrand::Rng::with_seed(seed));
-        let (mut all, has_blanking) = (vec![Spot::default()], modulation != Modulation::None);
+        let (mut all, has_blanking) = (vec![ScanPoint::default()], modulation != Modulation::None);
         for _ in 0..3 {
             let legs = picture(&mut random);
             let spots = scanner.scan(&legs, count).spots;
             prop_assert!(spots.len() >= count && spots.iter().all(|spot| spot.at.abs().max_element() <= 1.0001));
-            prop_assert_eq!(spots.iter().any(Spot::is_lit) || !has_blanking, !legs.is_empty() || !has_blanking);
+            prop_assert_eq!(spots.iter().any(ScanPoint::is_lit) || !has_blanking, !legs.is_empty() || !has_blanking);
             let seen = spots.iter().filter(|spot| spot.is_lit() || !has_blanking).map(|spot| spot.at).collect();
             let share = fullest(seen, PATCHES[usize::from(!is_laser)]) as f64 / spots.len() as f64;
             prop_assert!(share <= if has_blanking { 0.0125 } else { 0.055 }, "a patch has {share} of the time");
@@ -96,9 +99,9 @@ fn a_speck_shows_for_half_a_millisecond_and_the_beam_moves_on() {
 fn mirrors_cross_the_field_in_a_millisecond_however_crowded_the_frame() {
     let legs = [-1.0, 1.0].map(|x| leg(&[[x, -0.01], [x, 0.01]]));
     let scan = Scanner::new(Deflector::Mirrors, 30_000.0, Modulation::Level).scan(&legs, 20);
-    let crossing = scan.spots.split(Spot::is_lit).map(<[Spot]>::len).max().unwrap();
+    let crossing = scan.spots.split(ScanPoint::is_lit).map(<[ScanPoint]>::len).max().unwrap();
     assert_eq!(crossing, 29);
-    let turns = scan.spots.windows(3).filter(|three| !three.iter().any(Spot::is_lit));
+    let turns = scan.spots.windows(3).filter(|three| !three.iter().any(ScanPoint::is_lit));
     assert!(turns.into_iter().all(|at| (at[0].at + at[2].at - 2.0 * at[1].at).length() <= 0.0201));
 }
 
@@ -107,12 +110,12 @@ fn where_the_beam_has_no_levels_a_dim_line_gets_less_of_its_time() {
     let ring = |x: f32, brightness: f32| {
         let points =
             (0..=96).map(|step| Vec2::from_angle(TAU * (step % 96) as f32 / 96.0) * 0.3 + Vec2::X * x).collect();
-        Leg { points, srgb: Vec3::splat(brightness) }
+        LitLine { points, srgb: Vec3::splat(brightness) }
     };
-    let time_on = |spots: &[Spot], x: f32| {
+    let time_on = |spots: &[ScanPoint], x: f32| {
         spots.iter().filter(|spot| (spot.at.distance(Vec2::X * x) - 0.3).abs() < 0.006).count() as f64
     };
-    let scan = |legs: &[Leg]| Scanner::new(Deflector::Plates, 96_000.0, Modulation::None).scan(legs, 4000).spots;
+    let scan = |legs: &[LitLine]| Scanner::new(Deflector::Plates, 96_000.0, Modulation::None).scan(legs, 4000).spots;
     let full = time_on(&scan(&[ring(0.0, 1.0)]), 0.0);
     for brightness in [0.03, 0.1, 0.5, 0.9] {
         let beside = scan(&[ring(-0.5, 1.0), ring(0.5, brightness)]);

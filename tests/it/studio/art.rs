@@ -2,11 +2,11 @@
 
 use glam::Vec2;
 use kurbo::{ParamCurve, Point, Rect, Shape};
-use multiplane::unstable::app::studio::{Board, Brush, Figure, Implement, Pen, Sketch, Wet};
+use multiplane::unstable::app::studio::{Brush, Implement, PaintBoard, PenSmoother, Sketch, SketchItem, WetStroke};
 use multiplane::unstable::cel::colour::codes_from_light;
-use multiplane::unstable::cel::drawing::Tool;
+use multiplane::unstable::cel::drawing::ShapeKind;
 use multiplane::unstable::cel::painting::relit;
-use multiplane::unstable::scene::{Art, Source, Unsaved};
+use multiplane::unstable::scene::{Art, ArtSource, Unsaved};
 
 use crate::rostrum::{BLUE, RED, WHITE, is_near, plane};
 use crate::support::{Folder, assert_near, page, quiet_reader};
@@ -14,12 +14,12 @@ use crate::support::{Folder, assert_near, page, quiet_reader};
 fn read(folder: &Folder, text: &str) -> Sketch {
     Sketch::of(
         &quiet_reader()
-            .drawing(&Art { crop: false, ..Art::new(Source::File(folder.write("read.svg", text).into())) })
+            .drawing(&Art { crop: false, ..Art::new(ArtSource::File(folder.write("read.svg", text).into())) })
             .unwrap(),
     )
 }
 
-fn points(figure: &Figure) -> Vec<Point> {
+fn points(figure: &SketchItem) -> Vec<Point> {
     figure
         .curves()
         .flat_map(|curve| curve.segments())
@@ -28,13 +28,13 @@ fn points(figure: &Figure) -> Vec<Point> {
 }
 
 fn length(sketch: &Sketch) -> f64 {
-    sketch.figures.iter().flat_map(Figure::curves).map(|curve| curve.perimeter(1e-3)).sum()
+    sketch.figures.iter().flat_map(SketchItem::curves).map(|curve| curve.perimeter(1e-3)).sum()
 }
 
 #[test]
 fn steadying_takes_out_a_tremor_at_any_rate_and_keeps_the_ends() {
     let stray = |steadying: f64, samples: u32| {
-        let mut pen = Pen::new(Point::ZERO, 1.0, 2.0, steadying);
+        let mut pen = PenSmoother::new(Point::ZERO, 1.0, 2.0, steadying);
         (1..=samples)
             .map(|sample| 400.0 * f64::from(sample) / f64::from(samples))
             .for_each(|x| pen.move_to(Point::new(x, 3.0 * (x * std::f64::consts::PI / 5.0).sin()), 1.0));
@@ -49,25 +49,25 @@ fn steadying_takes_out_a_tremor_at_any_rate_and_keeps_the_ends() {
 
 #[test]
 fn a_line_is_few_curves_that_keep_to_it_and_to_its_corners() {
-    let mut pen = Pen::new(Point::new(100.0, 0.0), 1.0, 2.0, 0.0);
+    let mut pen = PenSmoother::new(Point::new(100.0, 0.0), 1.0, 2.0, 0.0);
     (1..=300).for_each(|step| pen.move_to((kurbo::Vec2::from_angle(f64::from(step) / 100.0) * 100.0).to_point(), 1.0));
     let figure = pen.figure(0.3, [0; 3]);
     assert!(figure.0[0].outlines[0].curve.elements().len() < 40);
     points(&figure).iter().for_each(|at| assert_near(at.to_vec2().length(), 100.0, 0.3));
-    let mut pen = Pen::new(Point::ZERO, 1.0, 2.0, 0.0);
+    let mut pen = PenSmoother::new(Point::ZERO, 1.0, 2.0, 0.0);
     (1..=100).for_each(|step| pen.move_to(Point::new(f64::from(step.min(50)), f64::from(step.max(50) - 50)), 1.0));
     assert!(points(&pen.figure(0.3, [0; 3])).iter().all(|at| at.y.abs() < 1e-6 || (at.x - 50.0).abs() < 1e-6));
 }
 
 #[test]
 fn pressure_widens_a_line_that_is_still_one_when_it_is_read_back() {
-    let mut pen = Pen::new(Point::new(0.0, 50.0), 0.0, 10.0, 0.0);
+    let mut pen = PenSmoother::new(Point::new(0.0, 50.0), 0.0, 10.0, 0.0);
     (1..=100).for_each(|x| pen.move_to(Point::new(x.into(), 50.0), f64::from(x) / 100.0));
-    let dot = Pen::new(Point::new(9.0, 9.0), 1.0, 4.0, 0.0).figure(0.1, RED);
+    let dot = PenSmoother::new(Point::new(9.0, 9.0), 1.0, 4.0, 0.0).figure(0.1, RED);
     let sketch = read(&Folder::new(), &Sketch::blank([100; 2]).with([pen.figure(0.1, BLUE), dot]).contents());
-    assert_eq!(Vec::from_iter(sketch.figures.iter().map(Figure::colour)), [Some(BLUE), Some(RED)]);
+    assert_eq!(Vec::from_iter(sketch.figures.iter().map(SketchItem::colour)), [Some(BLUE), Some(RED)]);
     for shape in sketch.figures[0].0.iter() {
-        let (Tool::Ink(nib), x) = (shape.tool, shape.outlines[0].curve.bounding_box().center().x) else {
+        let (ShapeKind::Ink(nib), x) = (shape.tool, shape.outlines[0].curve.bounding_box().center().x) else {
             panic!("it is filled")
         };
         assert_near(f64::from(nib.width) / (1.5 + 0.085 * x), 1.0, 0.1);
@@ -76,7 +76,7 @@ fn pressure_widens_a_line_that_is_still_one_when_it_is_read_back() {
 
 #[test]
 fn the_eraser_takes_just_what_it_passes_over() {
-    let ring = Sketch::blank([100; 2]).with([Figure::ellipse(Rect::new(10.0, 10.0, 90.0, 90.0), 1.0, [0; 3])]);
+    let ring = Sketch::blank([100; 2]).with([SketchItem::ellipse(Rect::new(10.0, 10.0, 90.0, 90.0), 1.0, [0; 3])]);
     assert!(ring.erased([Point::new(50.0, 40.0), Point::new(50.0, 60.0)], 5.0).is_none());
     let (arc, whole) = (80.0 * (5.0_f64 / 40.0).asin(), std::f64::consts::TAU * 40.0);
     for (bottom, pieces) in [(50.0, 1), (100.0, 2)] {
@@ -91,7 +91,7 @@ fn the_eraser_takes_just_what_it_passes_over() {
 
 #[test]
 fn reshaping_pulls_what_is_near_and_leaves_the_rest() {
-    let line = Figure::line([Point::ZERO, Point::new(400.0, 0.0)], 1.0, [0; 3]).pulled(
+    let line = SketchItem::line([Point::ZERO, Point::new(400.0, 0.0)], 1.0, [0; 3]).pulled(
         Point::new(200.0, 0.0),
         (0.0, 30.0).into(),
         50.0,
@@ -117,8 +117,9 @@ fn an_imported_drawing_looks_the_same_once_it_is_the_studios() {
 }
 
 /// Along y = 150, and back again.
-fn stroked(board: &Board, implement: Implement, colour: [u8; 3]) -> Board {
-    let mut wet = Wet::new(Brush { implement, radius: 40.0, opacity: 1.0 }, board.size, Vec2::new(-50.0, 150.0), 1.0);
+fn stroked(board: &PaintBoard, implement: Implement, colour: [u8; 3]) -> PaintBoard {
+    let mut wet =
+        WetStroke::new(Brush { implement, radius: 40.0, opacity: 1.0 }, board.size, Vec2::new(-50.0, 150.0), 1.0);
     wet.move_to(Vec2::new(350.0, 150.0), 1.0);
     if implement != Implement::Soft {
         wet.move_to(Vec2::new(-50.0, 150.0), 1.0);
@@ -128,8 +129,8 @@ fn stroked(board: &Board, implement: Implement, colour: [u8; 3]) -> Board {
 
 #[test]
 fn each_implement_has_its_own_edge_and_body() {
-    let blank = Board::blank([300, 290]);
-    let across = |board: &Board| [0.0, 20.0, 38.0, 41.0].map(|off| board.pixel(299.0, 150.0 + off)[3]);
+    let blank = PaintBoard::blank([300, 290]);
+    let across = |board: &PaintBoard| [0.0, 20.0, 38.0, 41.0].map(|off| board.pixel(299.0, 150.0 + off)[3]);
     let [pen, soft, wash] =
         [Implement::Pen, Implement::Soft, Implement::Wash].map(|implement| stroked(&blank, implement, RED));
     assert_eq!((across(&pen), pen.pixel(0.0, 150.0), across(&blank)), ([255, 255, 255, 0], [255, 0, 0, 255], [0; 4]));
@@ -139,7 +140,7 @@ fn each_implement_has_its_own_edge_and_body() {
         [&wash, &stroked(&wash, Implement::Wash, RED)].map(|board| 1.0 - f64::from(across(board)[0]) / 255.0);
     assert_near(twice, once * once, 0.01);
     assert_eq!(across(&stroked(&pen, Implement::Eraser, RED)), [0; 4]);
-    assert_eq!(Board::of(soft.contents()).contents(), soft.contents());
+    assert_eq!(PaintBoard::of(soft.contents()).contents(), soft.contents());
 }
 
 #[test]

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use kurbo::Point;
-use multiplane::unstable::app::studio::{Board, Document, Edit, Figure, History, Own, Piece, Place, Row, Sketch};
+use multiplane::unstable::app::studio::{
+    Document, Edit, KeyArt, PaintBoard, Row, Sketch, SketchItem, TablePath, UndoHistory, UnsavedArt,
+};
 use proptest::prelude::*;
 use toml_edit::Value;
 
@@ -48,19 +50,20 @@ key = [ # on her head
 "##;
 const INLINE: &str = "plane = [{ key = [{ frame = 0, art = 'a.svg' }] }] # all in a line\r\nscope.glow = 0\r\n";
 
-fn history(folder: &Folder, text: &str) -> History {
+fn history(folder: &Folder, text: &str) -> UndoHistory {
     folder.write("a.svg", page("<path d='M20 20H80V80H20Z'/>"));
     folder.write("b.svg", page("<path d='M30 30H70V70H30Z'/>"));
-    History::new(Document::new(&folder.path("film.toml"), text, Default::default()).unwrap(), quiet_reader()).unwrap()
+    UndoHistory::new(Document::new(&folder.path("film.toml"), text, Default::default()).unwrap(), quiet_reader())
+        .unwrap()
 }
 
 fn value(text: &str) -> Value {
     text.parse().unwrap()
 }
 
-fn line(y: f64) -> Own {
-    Own::Sketch(
-        Sketch::blank([100; 2]).with([Figure::line([Point::new(5.0, y), Point::new(95.0, y)], 1.0, [0; 3])]).into(),
+fn line(y: f64) -> UnsavedArt {
+    UnsavedArt::Sketch(
+        Sketch::blank([100; 2]).with([SketchItem::line([Point::new(5.0, y), Point::new(95.0, y)], 1.0, [0; 3])]).into(),
     )
 }
 
@@ -70,18 +73,18 @@ fn any_edit() -> impl Strategy<Value = Edit> {
         let (row, frame) =
             ([Row::Observer, Row::Palette, Row::Art(plane), Row::Art(0), Row::Move(plane)][row], f64::from(number));
         match kind {
-            0 => Edit::set(Place::plane(plane), "depth", i64::from(number)),
-            1 => Edit::unset(Place::FILM.table("scope"), "glow"),
+            0 => Edit::set(TablePath::plane(plane), "depth", i64::from(number)),
+            1 => Edit::unset(TablePath::FILM.table("scope"), "glow"),
             2 => Edit::Key { row, frame, name: "position", value: value("[1, 2, 3]") },
             3 => Edit::MoveKey { row, key, frame },
             4 => Edit::CopyKey { row, key, frame },
             5 => Edit::DeleteKey { row, key },
-            6 => Edit::Hang { plane, frame, art: Piece::Own(line(frame)) },
+            6 => Edit::Hang { plane, frame, art: KeyArt::Own(line(frame)) },
             7 => Edit::Redraw { plane, key, art: line(frame) },
             8 => Edit::AddPlane {
                 name: "new".into(),
                 depth: 5.0,
-                art: (key > 0).then(|| Piece::Own(Own::Board(Board::blank([9, 9]).into()))),
+                art: (key > 0).then(|| KeyArt::Own(UnsavedArt::Board(PaintBoard::blank([9, 9]).into()))),
             },
             9 => Edit::CopyPlane(plane),
             10 => Edit::DeletePlane(plane),
@@ -93,8 +96,8 @@ fn any_edit() -> impl Strategy<Value = Edit> {
                 fields: vec![("at", value("[9, 9]")), ("colour", "#ff0000".into())],
             },
             14 => Edit::Remove { place: Row::Art(plane).key(0), list: "seeds", index: key },
-            15 => Edit::set(Place::plane(plane).table("ties"), "#000000", "#ffffff"),
-            _ => Edit::Hang { plane, frame, art: Piece::File("b.svg".into()) },
+            15 => Edit::set(TablePath::plane(plane).table("ties"), "#000000", "#ffffff"),
+            _ => Edit::Hang { plane, frame, art: KeyArt::File("b.svg".into()) },
         }
     })
 }
@@ -134,11 +137,11 @@ fn every_comment_outlasts_edits_round_it() {
     let folder = Folder::new();
     let mut history = history(&folder, TABLES);
     for edit in [
-        Edit::set(Place::FILM, "fps", 24),
-        Edit::set(Place::FILM.table("scope"), "glow", 3),
+        Edit::set(TablePath::FILM, "fps", 24),
+        Edit::set(TablePath::FILM.table("scope"), "glow", 3),
         Edit::set(Row::Palette.key(0).table("colours"), "coat", "#ffffff"),
         Edit::MoveKey { row: Row::Art(0), key: 0, frame: 30.0 },
-        Edit::Hang { plane: 1, frame: 3.0, art: Piece::File("a.svg".into()) },
+        Edit::Hang { plane: 1, frame: 3.0, art: KeyArt::File("a.svg".into()) },
         Edit::DeleteKey { row: Row::Art(1), key: 0 },
         Edit::DeleteKey { row: Row::Art(1), key: 1 },
         Edit::Key { row: Row::Move(0), frame: 4.0, name: "scale", value: 2.into() },
@@ -168,14 +171,14 @@ fn every_comment_outlasts_edits_round_it() {
 fn keys_stay_lawful_as_they_come_and_go() {
     let folder = Folder::new();
     let mut history = history(&folder, TABLES);
-    let repeats = |history: &History| {
+    let repeats = |history: &UndoHistory| {
         Vec::from_iter(history.document().keys(Row::Art(0)).iter().map(|key| key.contains_key("repeat")))
     };
     history.apply(&Edit::CopyKey { row: Row::Art(0), key: 0, frame: 24.0 }).unwrap();
     assert_eq!((repeats(&history), history.scene().planes[0].hints.len()), (vec![false, false, true], 1));
     // A hint belongs to its pair of drawings, and to the lines that it points at.
     for edit in [
-        Edit::Hang { plane: 0, frame: 5.0, art: Piece::Own(line(30.0)) },
+        Edit::Hang { plane: 0, frame: 5.0, art: KeyArt::Own(line(30.0)) },
         Edit::Redraw { plane: 0, key: 1, art: line(90.0) },
     ] {
         history.apply(&edit).unwrap();

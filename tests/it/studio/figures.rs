@@ -105,7 +105,7 @@ fn a_model_s_hand_is_dragged_and_a_dropped_capture_becomes_its_clip() {
 
 #[test]
 fn a_pose_in_a_later_lap_goes_in_the_first_and_a_figure_is_drawn_on_at_rest() {
-    use multiplane::unstable::app::studio::{Edit, Row, View};
+    use multiplane::unstable::app::studio::{Edit, Row, StudioView};
     let folder = Folder::new();
     let mut bench = rigged(&folder);
     let key = |frame, name, value: toml_edit::Value| Edit::Key { row: Row::Pose(0), frame, name, value };
@@ -117,5 +117,5 @@ fn a_pose_in_a_later_lap_goes_in_the_first_and_a_figure_is_drawn_on_at_rest() {
     let before = bench.text();
     bench.key(Key::B);
     bench.square(100.0, 100.0);
-    assert_eq!((bench.studio().view, bench.text()), (View::Flat, before));
+    assert_eq!((bench.studio().view, bench.text()), (StudioView::Flat, before));
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
-use multiplane::unstable::app::studio::{Command, Own, Row};
+use multiplane::unstable::app::studio::{Row, StudioCommand, UnsavedArt};
 
 use super::Bench;
 use crate::desktop::eventually;
@@ -74,7 +74,7 @@ fn keys_that_are_alike_stay_apart_and_paint_comes_back_whole() {
     bench.key(Key::W);
     bench.drag(&[[300.0, 300.0], [900.0, 700.0]]);
     bench.save();
-    let Own::Board(painted) = bench.own(1, 0) else { panic!("it is a drawing") };
+    let UnsavedArt::Board(painted) = bench.own(1, 0) else { panic!("it is a drawing") };
     drop(bench);
     let mut bench = Bench::new(&folder);
     let scene = bench.studio().scene().clone();
@@ -245,7 +245,7 @@ fn an_export_runs_while_the_studio_does_and_can_be_cancelled() {
     folder
         .write("film.toml", "size = [192, 108]\nframes = 100000\n[[plane]]\nkey = [{ frame = 0, art = 'art.svg' }]\n");
     let mut bench = Bench::new(&folder);
-    bench.studio().obey(Command::Export);
+    bench.studio().obey(StudioCommand::Export);
     bench.0.run_steps(3);
     bench.enter("long.gif");
     bench.until("it made progress", |bench| bench.studio().export.as_ref().unwrap().progress > 0.0);

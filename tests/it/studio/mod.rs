@@ -12,14 +12,14 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use multiplane::unstable::app::controls::Config;
-use multiplane::unstable::app::studio::{Bell, Own, Sketch, Studio};
+use multiplane::unstable::app::studio::{Sketch, Studio, UnsavedArt, WindowWaker};
 
 use crate::desktop::eventually;
 use crate::support::Folder;
 
 fn open(folder: &Folder, name: &str) -> Studio {
     let config = Config::parse("config.toml".as_ref(), "").unwrap();
-    Studio::open(Some(&folder.path(name)), &folder.path("autosaves"), config, Bell::new(|| {})).unwrap()
+    Studio::open(Some(&folder.path(name)), &folder.path("autosaves"), config, WindowWaker::new(|| {})).unwrap()
 }
 
 /// The panels, with no window.
@@ -131,14 +131,14 @@ impl Bench {
     }
 
     #[track_caller]
-    fn own(&self, plane: usize, key: usize) -> Own {
+    fn own(&self, plane: usize, key: usize) -> UnsavedArt {
         let document = self.0.state().document();
         document.own[document.art_name(plane, key).unwrap()].clone()
     }
 
     #[track_caller]
     fn sketch(&self, key: usize) -> std::sync::Arc<Sketch> {
-        let Own::Sketch(sketch) = self.own(0, key) else { panic!("it is a painting") };
+        let UnsavedArt::Sketch(sketch) = self.own(0, key) else { panic!("it is a painting") };
         sketch
     }
 

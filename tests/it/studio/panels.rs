@@ -5,10 +5,10 @@ use std::time::Instant;
 use egui::{Event, Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 use glam::DVec3;
-use multiplane::unstable::app::controls::{Control, Signal};
+use multiplane::unstable::app::controls::{Control, InputEvent};
 use multiplane::unstable::app::film::Job;
-use multiplane::unstable::app::studio::{Command, Edit, Own, Place, Row, Tool};
-use multiplane::unstable::cel::drawing::{Pigment, Tool as Nib};
+use multiplane::unstable::app::studio::{Edit, Row, StudioCommand, TablePath, Tool, UnsavedArt};
+use multiplane::unstable::cel::drawing::{Pigment, ShapeKind as Nib};
 use multiplane::unstable::cel::motion::Ease;
 use multiplane::unstable::scene::{Fit, Look, Subject};
 
@@ -175,7 +175,7 @@ fn editing_a_key_matches_only_its_two_pairs_again() {
     bench.square(300.0, 700.0);
     assert_eq!(visit_all(&mut bench), 2);
     bench.studio().apply(&Edit::All(vec![
-        Edit::set(Place::plane(0), "depth", 30),
+        Edit::set(TablePath::plane(0), "depth", 30),
         Edit::MoveKey { row: Row::Art(0), key: 1, frame: 5.0 },
     ]));
     assert_eq!(visit_all(&mut bench), 0);
@@ -290,7 +290,7 @@ fn paint_makes_a_backdrop_whose_tied_colours_alone_are_relit() {
         (&*scene.planes[1].name, scene.planes[1].depth, scene.planes[1].glass.ties[0]),
         ("backdrop", 15.0, ([0, 128, 0], Pigment::Fixed([0, 128, 0])))
     );
-    assert!(matches!(bench.own(1, 0), Own::Board(board) if board.pixel(1000.0, 150.0)[3] == 0));
+    assert!(matches!(bench.own(1, 0), UnsavedArt::Board(board) if board.pixel(1000.0, 150.0)[3] == 0));
     bench.key(Key::P);
     bench.drag(&[[500.0, 900.0]]);
     assert_eq!((bench.studio().kit.paint.entry.clone(), bench.studio().kit.paint.colour), (None, [0, 128, 0]));
@@ -346,7 +346,7 @@ fn the_gamepad_flies_and_sets_keys_and_records_a_take() {
         bench
             .studio()
             .flight
-            .hear(Instant::now(), Signal::Moved { pad: 0, control: Control::named(name).unwrap(), value });
+            .hear(Instant::now(), InputEvent::Moved { pad: 0, control: Control::named(name).unwrap(), value });
         bench.0.step();
     };
     let tap = |bench: &mut Bench, name: &str| [1.0, 0.0].into_iter().for_each(|value| push(bench, name, value));
@@ -478,9 +478,11 @@ fn drawing_in_a_later_lap_of_a_cycle_goes_into_the_first() {
 #[test]
 fn a_key_that_is_cut_can_be_pasted_on_another_plane() {
     let (_folder, mut bench) = two_keys();
-    [Command::Cut, Command::AddDrawing, Command::Paste].into_iter().for_each(|command| bench.studio().obey(command));
+    [StudioCommand::Cut, StudioCommand::AddDrawing, StudioCommand::Paste]
+        .into_iter()
+        .for_each(|command| bench.studio().obey(command));
     assert_eq!([bench.frames(Row::Art(0)), bench.frames(Row::Art(1))], [vec![0], vec![0, 24]]);
-    assert!(matches!(bench.own(1, 1), Own::Sketch(sketch) if sketch.figures.len() == 1));
+    assert!(matches!(bench.own(1, 1), UnsavedArt::Sketch(sketch) if sketch.figures.len() == 1));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
-use multiplane::unstable::app::studio::{Command, Edit, Place, Row};
+use multiplane::unstable::app::studio::{Edit, Row, StudioCommand, TablePath};
 
 use super::Bench;
 use super::files::with_art;
@@ -17,7 +17,7 @@ impl Bench {
         self.click(label);
     }
 
-    fn obey(&mut self, command: Command) {
+    fn obey(&mut self, command: StudioCommand) {
         self.studio().obey(command);
         self.0.run_steps(3);
     }
@@ -57,7 +57,7 @@ fn a_clean_up_moves_only_what_nothing_names_and_it_can_be_put_back() {
     }
     folder.write("backups/monday/film.toml", &versions[1]);
     folder.write("film-art/notes.txt", "Mine.");
-    bench.obey(Command::CleanUp);
+    bench.obey(StudioCommand::CleanUp);
     bench.click("Move them");
     let unused = names(&folder.path("film-art/unused"));
     assert!(unused.len() == 1 && versions[0].contains(&unused[0]), "{unused:?}");
@@ -89,11 +89,11 @@ fn a_scene_opens_with_gaps_keeps_its_settings_and_is_mended_by_finding_one_file(
     bench.square(800.0, 400.0);
     assert_eq!(bench.text(), text, "a stand-in is not drawn on");
     assert!(!bench.studio().apply(&Edit::set(Row::Art(0).key(0), "art", "typo.svg")));
-    assert!(bench.studio().apply(&Edit::set(Place::FILM, "fps", 12)));
+    assert!(bench.studio().apply(&Edit::set(TablePath::FILM, "fps", 12)));
     bench.save();
     assert_says(bench.notice() + &folder.read("film.toml"), &["art/1.svg, which is missing", &text, "fps = 12"]);
 
-    bench.obey(Command::Export);
+    bench.obey(StudioCommand::Export);
     bench.0.get_all_by_label("Find…").next().unwrap().click_accesskit();
     bench.0.run_steps(3);
     bench.enter("moved/1.svg");

@@ -13,7 +13,7 @@ const BEND_COST: f32 = 0.2;
 
 /// A point of a line, as it is compared.
 #[derive(Clone, Copy, Debug)]
-pub struct Point {
+pub struct LineSample {
     /// Where it is in each key, in units of the distance at which a partner is doubtful.
     pub places: [Vec2; 2],
     pub heading: Vec2,
@@ -29,7 +29,7 @@ pub struct Point {
     pub is_taken: bool,
 }
 
-impl Point {
+impl LineSample {
     pub fn reversed(self) -> Self {
         Self { heading: -self.heading, painted_side: -self.painted_side, bends: -self.bends, ..self }
     }
@@ -72,7 +72,7 @@ pub struct Terms {
 pub const FORBIDDEN: f32 = 1e6;
 
 /// Pairs of indices, rising in both, and what they earn.
-pub fn align(a: &[Point], b: &[Point], terms: &Terms) -> (Vec<[usize; 2]>, f32) {
+pub fn align(a: &[LineSample], b: &[LineSample], terms: &Terms) -> (Vec<[usize; 2]>, f32) {
     const STEPS: [[usize; 2]; 4] = [[0, 0], [1, 1], [1, 0], [0, 1]];
     let price = |line: usize, end: usize, is_end: bool| if is_end && terms.tips[line][end] { 0.0 } else { terms.cut };
     let mut steps = vec![0_u8; a.len() * b.len()];

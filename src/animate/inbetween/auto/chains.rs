@@ -21,7 +21,7 @@ const FLATNESS: f64 = 2e-4;
 pub struct Chain {
     pub line: Polyline,
     pub closed: bool,
-    pub parts: Vec<Part>,
+    pub parts: Vec<ChainStroke>,
     /// An id that both keys have, and that a person seems to have chosen.
     pub name: Option<Arc<str>>,
     /// The side that the paint is on, as 1 or -1, if it is the outline of a fill.
@@ -46,7 +46,7 @@ pub struct Chain {
 
 /// One stroke of a chain.
 #[derive(Debug)]
-pub struct Part {
+pub struct ChainStroke {
     pub stroke: usize,
     pub reversed: bool,
     /// Distances along the chain.
@@ -257,7 +257,7 @@ fn chains(drawing: &Drawing, key: usize, space: &Space, names: &HashSet<Arc<str>
         points.extend(entry.map(|_| start));
         let line = Polyline::new(points);
         let along = |point: usize| line.fraction_at(point) * line.length();
-        let part = |&(end, start, last): &(usize, usize, usize)| Part {
+        let part = |&(end, start, last): &(usize, usize, usize)| ChainStroke {
             stroke: end / 2,
             reversed: end % 2 == 1,
             span: along(start)..along(last),

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::chains::Chain;
 use super::hints::Pin;
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::junctions::{Junction, Junctions};
 use super::lattice::Moved;
 use super::twins::MAX_SHAPES;
@@ -16,13 +16,13 @@ use crate::animate::inbetween::occluder::Polygon;
 const PARTING: f32 = 0.06;
 
 /// A chain, and the distances along it at which a stretch starts and ends. It may run backwards.
-pub type Stretch = (usize, [f64; 2]);
+pub type ChainStretch = (usize, [f64; 2]);
 
 #[derive(Debug)]
 pub struct Front {
     pub key: usize,
     /// The lines round it, in order. Straight lines close what they leave open.
-    pub outline: Vec<Stretch>,
+    pub outline: Vec<ChainStretch>,
     /// What they enclose on its key.
     pub polygon: Polygon,
     /// The chains that lie in there, such as the folds of a sleeve.
@@ -33,18 +33,19 @@ pub struct Front {
 
 impl Front {
     /// Joins each stretch to the nearest end of another.
-    fn new(chains: &[Chain], key: usize, mut stretches: Vec<Stretch>, height: u32) -> Self {
+    fn new(chains: &[Chain], key: usize, mut stretches: Vec<ChainStretch>, height: u32) -> Self {
         let mut outline = Vec::from_iter(stretches.pop());
         while let Some(&(last, [_, end])) = outline.last() {
             let ways = stretches.iter().flat_map(|&(chain, [from, to])| [(chain, [from, to]), (chain, [to, from])]);
-            let gap =
-                |&(chain, [start, _]): &Stretch| chains[chain].point(start).distance(chains[last].point(end)).to_bits();
+            let gap = |&(chain, [start, _]): &ChainStretch| {
+                chains[chain].point(start).distance(chains[last].point(end)).to_bits()
+            };
             let Some(next) = ways.min_by_key(gap) else { break };
             stretches.retain(|&(chain, _)| chain != next.0);
             outline.push(next);
         }
-        let points = |&(chain, [from, to]): &Stretch| {
-            let count = ((to - from).abs() / Ink::FINEST_STEP).ceil().max(1.0);
+        let points = |&(chain, [from, to]): &ChainStretch| {
+            let count = ((to - from).abs() / SampledKey::FINEST_STEP).ceil().max(1.0);
             (0..=count as u32).map(move |step| chains[chain].point(from + (to - from) * f64::from(step) / count))
         };
         let polygon = Polygon::new(&[outline.iter().flat_map(points).collect::<Vec<Vec2>>()], false);
@@ -62,7 +63,7 @@ impl Front {
 
 /// The artist's number for the nearest layer that has a place on a key's `chains`, or 0 if none has.
 pub fn height(fronts: &[Front], key: usize, chains: &[Chain], chain: usize, along: f64) -> u32 {
-    let is_on = |&(own, span): &Stretch| own == chain && chains[chain].lap_within(along, span).is_some();
+    let is_on = |&(own, span): &ChainStretch| own == chain && chains[chain].lap_within(along, span).is_some();
     let own = fronts.iter().filter(|front| {
         front.key == key && front.height > 0 && (front.outline.iter().any(is_on) || front.details.contains(&chain))
     });
@@ -71,7 +72,7 @@ pub fn height(fronts: &[Front], key: usize, chains: &[Chain], chain: usize, alon
 
 /// The stretch of a chain that a layer's hints at some `samples` pick out. It runs from the first of them to the last,
 /// and on at each end until it turns a sharp corner or another line touches it. A loop with one hint is taken whole.
-pub fn stretch(ink: &Ink, chain: usize, samples: &[usize]) -> Stretch {
+pub fn stretch(ink: &SampledKey, chain: usize, samples: &[usize]) -> ChainStretch {
     const CORNER_RADIANS: f32 = 1.2;
     let (count, is_loop) = (ink.step_count(chain), ink.chains[chain].closed);
     let mut steps: Vec<_> = samples.iter().map(|&sample| ink.step_of(sample)).collect();
@@ -94,7 +95,7 @@ pub fn stretch(ink: &Ink, chain: usize, samples: &[usize]) -> Stretch {
 }
 
 /// The artist's layers in one key. Their samples are given their numbers.
-pub fn by_hints(ink: &mut Ink, key: usize, pins: &[Pin]) -> Vec<Front> {
+pub fn by_hints(ink: &mut SampledKey, key: usize, pins: &[Pin]) -> Vec<Front> {
     let mut layers = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
     for (layer, pin) in pins.iter().filter_map(|pin| Some((pin.layer?, pin))) {
         layers.entry(layer).or_default().entry(pin.chains[key]).or_default().push(pin.sample(ink, key));
@@ -118,7 +119,7 @@ pub fn by_hints(ink: &mut Ink, key: usize, pins: &[Pin]) -> Vec<Front> {
 ///
 /// A line goes behind its host if, carried on, it would be inside what the host encloses, and if the two part company
 /// on the way to the other key.
-pub fn by_junctions(ink: &Ink, key: usize, motion: &[Moved], junctions: &mut Junctions) -> Vec<Front> {
+pub fn by_junctions(ink: &SampledKey, key: usize, motion: &[Moved], junctions: &mut Junctions) -> Vec<Front> {
     // A tip is dragged by its host, so its line's motion is taken from this far back.
     const BACK: f64 = 0.07;
     // A tip that moves further than this along a still line is not joined to it.

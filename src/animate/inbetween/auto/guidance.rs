@@ -5,7 +5,7 @@
 //! drawing and not across the page, so a foot takes its own leg along and not the leg beside it.
 
 use super::hints::Pin;
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::lattice::Lattice;
 
 /// A hint may move the lines within this distance of it, plus so many times how far it was missed by.
@@ -25,7 +25,7 @@ pub struct Guidance {
 
 impl Guidance {
     /// Each hint comes with how far the motion without hints misses it.
-    pub fn new(inks: &[Ink; 2], lattices: &[Lattice; 2], hints: &[(&Pin, f32)]) -> Self {
+    pub fn new(inks: &[SampledKey; 2], lattices: &[Lattice; 2], hints: &[(&Pin, f32)]) -> Self {
         let mut is_held = inks.each_ref().map(|ink| vec![true; ink.samples.len()]);
         let of_hint = |&(pin, miss): &(&Pin, f32)| {
             [0, 1].map(|key| {

@@ -5,7 +5,7 @@ use kurbo::Point;
 
 use super::Space;
 use super::chains::{self, Chain};
-use super::ink::Ink;
+use super::ink::SampledKey;
 use crate::animate::inbetween::Hint;
 use crate::cel::drawing::Drawing;
 
@@ -24,7 +24,7 @@ pub struct Pin {
 
 impl Pin {
     /// The sample nearest to it in one key.
-    pub fn sample(&self, ink: &Ink, key: usize) -> usize {
+    pub fn sample(&self, ink: &SampledKey, key: usize) -> usize {
         ink.index_at(self.chains[key], self.alongs[key])
     }
 }

@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::backdrop::moving;
 use super::chains::Chain;
 use super::junctions::{Junction, touches};
-use super::silhouette::Silhouette;
+use super::silhouette::DistanceMap;
 use crate::cel::drawing::bounds;
 
 /// How much it counts that a probe is outside the silhouette.
@@ -31,20 +31,20 @@ pub struct Sample {
     pub length: f32,
     /// The number of the artist's layer that it is in, or 0.
     pub height: u32,
-    pub traits: Traits,
+    pub traits: Descriptor,
 }
 
 /// What lies round a sample, measured along and across its line, so that no motion of the whole changes it.
 /// The numbers are scaled so that their squared differences add up to a cost.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Traits {
+pub struct Descriptor {
     /// These are the same whichever way the line was drawn.
     pub even: [f32; 12],
     /// These change sign if the line is drawn the other way.
     pub odd: [f32; 12],
 }
 
-impl Traits {
+impl Descriptor {
     /// Whether the sample is away from the silhouette.
     pub fn is_inner(&self) -> bool {
         self.even[0] == 0.0
@@ -63,7 +63,7 @@ impl Traits {
         [apart.element_sum(), 2.0 * agreement.element_sum()]
     }
 
-    fn new(chain: &Chain, silhouette: &Silhouette, (at, heading): (Vec2, Vec2), size: f32) -> Self {
+    fn new(chain: &Chain, silhouette: &DistanceMap, (at, heading): (Vec2, Vec2), size: f32) -> Self {
         const PROBES: usize = 12;
         let mut traits = Self::default();
         for (ring, radius) in PROBE_RADII.into_iter().enumerate() {
@@ -91,14 +91,14 @@ impl Traits {
 }
 
 /// One key, sampled.
-pub struct Ink<'a> {
+pub struct SampledKey<'a> {
     pub chains: &'a [Chain],
     pub samples: Vec<Sample>,
     /// The samples of each chain.
     pub ranges: Vec<Range<usize>>,
     /// For each sample, any other line that touches it.
     pub touches: Vec<Option<Junction>>,
-    pub silhouette: Silhouette,
+    pub silhouette: DistanceMap,
     /// How large its moving lines are together, from 0 to 1.
     pub size: f32,
     /// The usual distance between samples.
@@ -120,7 +120,7 @@ fn measure(chains: &[Chain]) -> (Vec2, f64, f64) {
     (centre.as_vec2(), length, spread.max(1e-9))
 }
 
-impl<'a> Ink<'a> {
+impl<'a> SampledKey<'a> {
     /// The distance between samples, unless there is too much line for that.
     pub const FINEST_STEP: f64 = 0.009;
 
@@ -144,7 +144,7 @@ impl<'a> Ink<'a> {
     }
 
     fn new(chains: &'a [Chain], size: f32, step: f64, centre: Vec2) -> Self {
-        let (silhouette, mut samples, mut ranges) = (Silhouette::new(moving(chains)), Vec::new(), Vec::new());
+        let (silhouette, mut samples, mut ranges) = (DistanceMap::new(moving(chains)), Vec::new(), Vec::new());
         for (index, chain) in chains.iter().enumerate() {
             let step = if chain.is_still { step.max(Self::FINEST_STEP) } else { step };
             let count = (chain.length() / step).round().clamp(if chain.closed { 8.0 } else { 3.0 }, MAX_CHAIN_STEPS);
@@ -152,7 +152,7 @@ impl<'a> Ink<'a> {
             samples.extend((0..count as usize + usize::from(!chain.closed)).map(|node| {
                 let along = node as f64 * spacing;
                 let (at, heading) = (chain.point(along), chain.heading(along, 0.7 * spacing));
-                let traits = Traits::new(chain, &silhouette, (at, heading), size);
+                let traits = Descriptor::new(chain, &silhouette, (at, heading), size);
                 Sample { chain: index, at, heading, length: spacing.max(step / 8.0) as f32, height: 0, traits }
             }));
             ranges.push(first..samples.len());

@@ -1,6 +1,6 @@
 //! Where one line touches another.
 
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::nearest::Nearest;
 
 /// Lines this close touch. A pen and a tracer both leave gaps of nearly 1% at junctions.
@@ -17,7 +17,7 @@ pub struct Junction {
 pub type Junctions = Vec<[Option<Junction>; 2]>;
 
 /// For each sample, the nearest other line of its layer that touches it. A line may come round and touch itself.
-pub fn touches(ink: &Ink) -> Vec<Option<Junction>> {
+pub fn touches(ink: &SampledKey) -> Vec<Option<Junction>> {
     let tree = Nearest::new(ink.samples.iter().map(|sample| sample.at));
     let of_sample = |(index, sample): (usize, &super::ink::Sample)| {
         let (own, count) = (&ink.chains[sample.chain], ink.ranges[sample.chain].len());
@@ -44,7 +44,7 @@ pub fn touches(ink: &Ink) -> Vec<Option<Junction>> {
 }
 
 /// The tips that touch a line in their own layer.
-pub fn junctions(ink: &Ink) -> Junctions {
+pub fn junctions(ink: &SampledKey) -> Junctions {
     let of_tip = |tip: usize| {
         ink.touches[tip].filter(|junction| ink.layer(ink.index_at(junction.host, junction.along)) == ink.layer(tip))
     };

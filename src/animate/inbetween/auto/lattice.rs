@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use glam::Vec2;
 
 use super::backdrop::moving;
-use super::ink::{Ink, Sample};
+use super::ink::{Sample, SampledKey};
 use super::solve::Springs;
 use super::twins::MAX_SHAPES;
 use crate::animate::inbetween::similarity::{Similarity, unwind};
@@ -99,7 +99,7 @@ pub struct Lattice {
 /// Picks samples about `spacing` apart as nodes, and gives each sample's node. Near lines of one layer that run
 /// the same way share their nodes, so a rough is registered as the lines that it means. Twins keep to
 /// nodes of their own, as far as there are nodes for them.
-fn cluster(ink: &Ink, spacing: f32) -> (Vec<usize>, Vec<usize>) {
+fn cluster(ink: &SampledKey, spacing: f32) -> (Vec<usize>, Vec<usize>) {
     let (mut nodes, mut cells) = (Vec::<usize>::new(), HashMap::<_, Vec<usize>>::new());
     let carrier = |(index, sample): (usize, &Sample)| {
         let (cell, layer) = (
@@ -128,7 +128,7 @@ fn cluster(ink: &Ink, spacing: f32) -> (Vec<usize>, Vec<usize>) {
 
 impl Lattice {
     /// Lattices for both keys, with nodes at least `finest` apart and no more than about `most` of them.
-    pub fn of_keys(inks: &[Ink; 2], finest: f32, most: usize) -> [Self; 2] {
+    pub fn of_keys(inks: &[SampledKey; 2], finest: f32, most: usize) -> [Self; 2] {
         let mut spacing = finest;
         loop {
             let [from, to] = super::both(|key| cluster(&inks[key], spacing * inks[key].size));
@@ -140,7 +140,7 @@ impl Lattice {
         }
     }
 
-    fn new(ink: &Ink, spacing: f32, (samples, carriers): (Vec<usize>, Vec<usize>)) -> Self {
+    fn new(ink: &SampledKey, spacing: f32, (samples, carriers): (Vec<usize>, Vec<usize>)) -> Self {
         const SECTORS: usize = 6;
         let rest: Vec<_> = samples.iter().map(|&sample| ink.samples[sample].at).collect();
         let mut lengths = vec![0.0; samples.len()];
@@ -298,7 +298,7 @@ impl Lattice {
     }
 
     /// Where `pose` takes each of the key's samples.
-    pub fn carry(&self, ink: &Ink, pose: &[Moved]) -> Vec<Moved> {
+    pub fn carry(&self, ink: &SampledKey, pose: &[Moved]) -> Vec<Moved> {
         let turns: Vec<_> = pose.iter().map(Moved::turn).collect();
         let carried = |(sample, &node): (&Sample, &usize)| Moved {
             to: pose[node].to + turns[node].rotate(sample.at - self.rest[node]),

@@ -10,11 +10,11 @@ use std::collections::{BTreeMap, BinaryHeap};
 use glam::Vec2;
 
 use super::chains::Chain;
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::junctions::TOUCH;
 use super::nearest::Nearest;
 use super::net::Net;
-use super::poses::{Path, progress};
+use super::poses::{PointPath, progress};
 use crate::animate::groups::Groups;
 use crate::animate::inbetween::tween::CURVED_POSES;
 use crate::cel::drawing::bounds;
@@ -42,7 +42,7 @@ fn length(net: &Net, link: usize) -> f32 {
 
 /// The links with no partner, in groups that come and go together: those that touch each other, that carry on
 /// from the same end of a matched line, or that pass each other half way.
-fn groups(inks: &[Ink; 2], net: &Net, paths: &[Path]) -> Vec<Vec<usize>> {
+fn groups(inks: &[SampledKey; 2], net: &Net, paths: &[PointPath]) -> Vec<Vec<usize>> {
     let (mut groups, mut sizes) =
         (Groups::new(net.links.len()), Vec::from_iter((0..net.links.len()).map(|link| length(net, link))));
     let mut merge = |a: usize, b: usize| {
@@ -127,7 +127,7 @@ fn depths(net: &Net) -> Vec<f32> {
 }
 
 /// Shrinks some links to their middle, in the key that lacks them.
-fn shrink(net: &Net, links: &[usize], paths: &mut [Path]) {
+fn shrink(net: &Net, links: &[usize], paths: &mut [PointPath]) {
     let knots = links.iter().flat_map(|&link| net.ranges[link].clone());
     let key = knots.clone().find_map(|knot| net.lone_key(knot)).unwrap_or_default();
     let middle = |pose: usize| knots.clone().map(|knot| paths[knot][pose]).sum::<Vec2>() / knots.clone().count() as f32;
@@ -138,7 +138,7 @@ fn shrink(net: &Net, links: &[usize], paths: &mut [Path]) {
 }
 
 /// For each knot with no partner, the share of the way from its own key for which it shows. What shrinks has its `paths` changed.
-pub fn lifetimes(inks: &[Ink; 2], net: &Net, paths: &mut [Path]) -> Vec<f32> {
+pub fn lifetimes(inks: &[SampledKey; 2], net: &Net, paths: &mut [PointPath]) -> Vec<f32> {
     let (groups, depths) = (groups(inks, net, paths), depths(net));
     let lengths = |links: &[usize]| {
         [0, 1].map(|key| {

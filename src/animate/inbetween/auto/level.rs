@@ -9,7 +9,7 @@ use glam::{Vec2, Vec4};
 use super::align::OTHER_LAYER_COST;
 use super::guidance::Guidance;
 use super::hints::Pin;
-use super::ink::{Ink, Sample};
+use super::ink::{Sample, SampledKey};
 use super::lattice::{Lattice, Moved, Pull};
 
 /// The cost of a partner that is not in the same place. It keeps still what need not move.
@@ -24,25 +24,25 @@ const LONE: f32 = 0.08;
 const CROSSING_COST: f32 = 2.5;
 
 /// For each key, where each of its samples or nodes goes in the other.
-pub type Motion = [Vec<Moved>; 2];
+pub type Displacements = [Vec<Moved>; 2];
 
-pub struct Level<'a> {
-    pub inks: &'a [Ink<'a>; 2],
+pub struct LatticePair<'a> {
+    pub inks: &'a [SampledKey<'a>; 2],
     pub lattices: [Lattice; 2],
     /// The part of the cost that no pose changes, for each two nodes row by row. It comes as the two numbers of
-    /// [`Traits::compare`](super::ink::Traits::compare).
+    /// [`Descriptor::compare`](super::ink::Descriptor::compare).
     unlike: [Vec<f32>; 2],
     /// Likewise, the cost of how far apart the two are on the page. Only lines in the very same place are free of it.
     travel: Vec<f32>,
 }
 
 /// For each node of the first key a row, which says how likely each node of the second is to be its partner.
-struct Odds {
+struct MatchProbabilities {
     values: Vec<f32>,
     columns: usize,
 }
 
-impl Odds {
+impl MatchProbabilities {
     fn rows(&self) -> impl Iterator<Item = &[f32]> {
         self.values.chunks_exact(self.columns)
     }
@@ -65,9 +65,9 @@ impl Odds {
     }
 }
 
-impl<'a> Level<'a> {
+impl<'a> LatticePair<'a> {
     /// See [`Lattice::of_keys`].
-    pub fn new(inks: &'a [Ink<'a>; 2], finest: f32, max_nodes: usize, guidance: &Guidance) -> Self {
+    pub fn new(inks: &'a [SampledKey<'a>; 2], finest: f32, max_nodes: usize, guidance: &Guidance) -> Self {
         let lattices = Lattice::of_keys(inks, finest, max_nodes);
         let pairs = lattices[0].samples.iter().flat_map(|&from| lattices[1].samples.iter().map(move |&to| [from, to]));
         let compare = |pair: [usize; 2]| {
@@ -101,12 +101,12 @@ impl<'a> Level<'a> {
     }
 
     /// The poses of the nodes, given the motion of the samples.
-    pub fn poses(&self, motion: &Motion) -> Motion {
+    pub fn poses(&self, motion: &Displacements) -> Displacements {
         [0, 1].map(|key| self.lattices[key].samples.iter().map(|&sample| motion[key][sample]).collect())
     }
 
     /// The motion of the samples, given the poses of the nodes.
-    pub fn motion(&self, poses: &Motion) -> Motion {
+    pub fn motion(&self, poses: &Displacements) -> Displacements {
         [0, 1].map(|key| self.lattices[key].carry(&self.inks[key], &poses[key]))
     }
 
@@ -124,7 +124,7 @@ impl<'a> Level<'a> {
     }
 
     /// The odds when partners are expected within about `reach`. `inertia` is the cost of moving at all.
-    fn odds(&self, poses: &Motion, reach: f32, inertia: f32) -> Odds {
+    fn odds(&self, poses: &Displacements, reach: f32, inertia: f32) -> MatchProbabilities {
         let units = self.inks.each_ref().map(|ink| 2.0 * reach * ink.size);
         let [from, to] = [0, 1].map(|key| self.coordinates(key, &poses[key], units));
         let columns = to[0].len();
@@ -142,23 +142,23 @@ impl<'a> Level<'a> {
                 row[other] = (1.0 + cost / 6.0).recip().max(0.01).powi(6);
             }
         }
-        Odds { values, columns }
+        MatchProbabilities { values, columns }
     }
 
     /// How badly the keys lie on each other: 0 if every node has a perfect partner, and 1 if none has any.
-    pub fn misfit(&self, poses: &Motion, has_inertia: bool) -> f32 {
+    pub fn misfit(&self, poses: &Displacements, has_inertia: bool) -> f32 {
         let fits = self.fits(poses, has_inertia);
         let [from, to] = [0, 1].map(|key| self.lattices[key].mean(fits[key].iter().map(|fit| (1.0 - fit).powi(2))));
         from.midpoint(to)
     }
 
     /// See [`Lattice::strain`].
-    pub fn strain(&self, poses: &Motion) -> f32 {
+    pub fn strain(&self, poses: &Displacements) -> f32 {
         self.lattices[0].strain(&poses[0]).midpoint(self.lattices[1].strain(&poses[1]))
     }
 
     /// For each node, the odds of its likeliest partner. With `has_inertia`, only one in the same place is perfect.
-    pub fn fits(&self, poses: &Motion, has_inertia: bool) -> [Vec<f32>; 2] {
+    pub fn fits(&self, poses: &Displacements, has_inertia: bool) -> [Vec<f32>; 2] {
         let odds = self.odds(poses, JUDGING_REACH * self.spacing(), INERTIA * f32::from(has_inertia));
         let mut likeliest = [Vec::new(), vec![0.0_f32; odds.columns]];
         for row in odds.rows() {
@@ -169,7 +169,7 @@ impl<'a> Level<'a> {
     }
 
     /// Where each node's partners are, if they are expected within about `reach`.
-    pub fn pulls(&self, poses: &Motion, reach: f32) -> [Vec<Pull>; 2] {
+    pub fn pulls(&self, poses: &Displacements, reach: f32) -> [Vec<Pull>; 2] {
         // More rounds would insist that the keys have equally much line everywhere.
         const ROUNDS: usize = 3;
         let odds = self.odds(poses, reach, INERTIA);
@@ -196,7 +196,7 @@ impl<'a> Level<'a> {
     }
 
     /// Bends both lattices by `pulls`, and by `pins` above all. See [`Lattice::relax`] for `rigid`.
-    pub fn relax(&self, poses: &mut Motion, mut pulls: [Vec<Pull>; 2], rigid: f32, pins: &[Pin]) {
+    pub fn relax(&self, poses: &mut Displacements, mut pulls: [Vec<Pull>; 2], rigid: f32, pins: &[Pin]) {
         for (key, (ink, lattice)) in self.inks.iter().zip(&self.lattices).enumerate() {
             Lattice::shift(&mut poses[key], &pulls[key]);
             for pin in pins {

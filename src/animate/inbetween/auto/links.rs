@@ -2,11 +2,11 @@
 
 use super::chains::Chain;
 use super::hints::Pin;
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::junctions::{Junction, Junctions};
 use super::pair::Pair;
 use super::pins::{corners, pin, start_loop_exactly};
-use super::runs::Run;
+use super::runs::MatchedRun;
 use super::sides::match_corners;
 
 /// A junction has come apart if its two lines are this far from each other in the other key.
@@ -40,12 +40,18 @@ impl Link {
     }
 
     /// Its chain in each key that has it.
-    pub fn own_chains<'a>(&'a self, inks: &'a [Ink; 2]) -> impl Iterator<Item = &'a Chain> {
+    pub fn own_chains<'a>(&'a self, inks: &'a [SampledKey; 2]) -> impl Iterator<Item = &'a Chain> {
         inks.iter().zip(self.chains).filter_map(|(ink, chain)| Some(&ink.chains[chain?]))
     }
 
     /// What one of its ends touches in a key, if it is the tip of a chain there.
-    pub fn junction(&self, inks: &[Ink; 2], junctions: &[Junctions; 2], key: usize, end: usize) -> Option<Junction> {
+    pub fn junction(
+        &self,
+        inks: &[SampledKey; 2],
+        junctions: &[Junctions; 2],
+        key: usize,
+        end: usize,
+    ) -> Option<Junction> {
         let chain = self.chains[key]?;
         let tip =
             [0.0, inks[key].chains[chain].length()].iter().position(|tip| (tip - self.end(end)[key]).abs() < 1e-7)?;
@@ -60,14 +66,14 @@ impl Link {
 
 /// Finds the link at a place on a chain.
 pub struct Places<'a> {
-    inks: &'a [Ink<'a>; 2],
+    inks: &'a [SampledKey<'a>; 2],
     links: &'a [Link],
     /// For each chain of each key, the links on it.
     on_chains: [Vec<Vec<usize>>; 2],
 }
 
 impl<'a> Places<'a> {
-    pub fn new(inks: &'a [Ink<'a>; 2], links: &'a [Link]) -> Self {
+    pub fn new(inks: &'a [SampledKey<'a>; 2], links: &'a [Link]) -> Self {
         let mut on_chains = inks.each_ref().map(|ink| vec![Vec::new(); ink.chains.len()]);
         for (index, link) in links.iter().enumerate() {
             (0..2).for_each(|key| link.chains[key].into_iter().for_each(|chain| on_chains[key][chain].push(index)));
@@ -94,20 +100,20 @@ impl<'a> Places<'a> {
 }
 
 /// A stretch of a chain that no pair has, and the ends of pairs, as (pair, end), either side of it.
-struct Gap {
+struct UnpairedStretch {
     chain: usize,
     span: [f64; 2],
     neighbours: [Option<(usize, usize)>; 2],
 }
 
-impl Gap {
+impl UnpairedStretch {
     fn length(&self) -> f64 {
         (self.span[1] - self.span[0]).max(0.0)
     }
 }
 
 /// Every gap in one key, even those of no length between pairs that abut.
-fn gaps(chains: &[Chain], key: usize, pairs: &[Pair]) -> Vec<Gap> {
+fn gaps(chains: &[Chain], key: usize, pairs: &[Pair]) -> Vec<UnpairedStretch> {
     let mut on_chain = vec![Vec::new(); chains.len()];
     for (index, pair) in pairs.iter().enumerate() {
         let (chain, low_end) = (&chains[pair.chains[key]], usize::from(pair.direction(key) < 0.0));
@@ -127,7 +133,7 @@ fn gaps(chains: &[Chain], key: usize, pairs: &[Pair]) -> Vec<Gap> {
             starts.insert(0, (0.0, None));
             ends.push((chain.length(), None));
         }
-        gaps.extend(starts.into_iter().zip(ends).map(|(start, end)| Gap {
+        gaps.extend(starts.into_iter().zip(ends).map(|(start, end)| UnpairedStretch {
             chain: index,
             span: [start.0, end.0],
             neighbours: [start.1, end.1],
@@ -137,7 +143,7 @@ fn gaps(chains: &[Chain], key: usize, pairs: &[Pair]) -> Vec<Gap> {
 }
 
 /// Joins pairs that follow each other in both keys, and closes a loop that is left open in both.
-fn bridge(inks: &[Ink; 2], mut pairs: Vec<Pair>) -> Vec<Pair> {
+fn bridge(inks: &[SampledKey; 2], mut pairs: Vec<Pair>) -> Vec<Pair> {
     // The longest gap that is bridged, unless the pair before it is longer still.
     const LONGEST: f64 = 0.5;
     // One edge of a line of ink must not go far without the other.
@@ -180,7 +186,7 @@ fn bridge(inks: &[Ink; 2], mut pairs: Vec<Pair>) -> Vec<Pair> {
 }
 
 /// Stretches pairs out to the tips of their chains, where what is left is too short to be a line of its own.
-fn reach_tips(inks: &[Ink; 2], pairs: &mut [Pair]) {
+fn reach_tips(inks: &[SampledKey; 2], pairs: &mut [Pair]) {
     // What is left may be this many steps, or this share of the pair.
     const STEPS: f64 = 2.6;
     const SHARE: f64 = 0.15;
@@ -198,7 +204,7 @@ fn reach_tips(inks: &[Ink; 2], pairs: &mut [Pair]) {
 /// Frees the ends of pairs that are joined to something in one key and not in the other. What a pair gives up has no
 /// partner, so it holds the join until it changes over. The further the join parts, the more is given up, so that the
 /// line bends there and does not kink. A pair that is too short for that is dropped.
-fn loosen(inks: &[Ink; 2], junctions: &[Junctions; 2], pairs: &mut Vec<Pair>, hints: &[Pin]) {
+fn loosen(inks: &[SampledKey; 2], junctions: &[Junctions; 2], pairs: &mut Vec<Pair>, hints: &[Pin]) {
     // The share of its length that a pair can give up.
     const MAX_GIVEN: f64 = 0.9;
     loop {
@@ -270,7 +276,7 @@ fn loosen(inks: &[Ink; 2], junctions: &[Junctions; 2], pairs: &mut Vec<Pair>, hi
 }
 
 /// The link for a gap, unless it has no length.
-fn unpaired(ink: &Ink, key: usize, gap: &Gap) -> Option<Link> {
+fn unpaired(ink: &SampledKey, key: usize, gap: &UnpairedStretch) -> Option<Link> {
     let ([from, to], is_whole) = (gap.span, gap.neighbours == [None; 2]);
     let count = ((to - from) / ink.spacing(gap.chain)).ceil().max(2.0);
     (is_whole || gap.length() > 1e-7).then(|| Link {
@@ -282,8 +288,8 @@ fn unpaired(ink: &Ink, key: usize, gap: &Gap) -> Option<Link> {
 }
 
 /// The links that both keys have, and then the rest.
-pub fn cover(inks: &[Ink; 2], junctions: &[Junctions; 2], runs: &[Run], hints: &[Pin]) -> Vec<Link> {
-    let pair = |run: &Run| {
+pub fn cover(inks: &[SampledKey; 2], junctions: &[Junctions; 2], runs: &[MatchedRun], hints: &[Pin]) -> Vec<Link> {
+    let pair = |run: &MatchedRun| {
         let knot = |step: &[i32; 2]| [0, 1].map(|key| f64::from(step[key]) * inks[key].spacing(run.chains[key]));
         Pair { chains: run.chains, knots: run.path.iter().map(knot).collect(), is_loop: false }
     };

@@ -53,7 +53,7 @@ use super::Hint;
 use crate::cel::drawing::{Drawing, box_round};
 use chains::Chain;
 pub use hints::{StrayHint, check_hints};
-use ink::Ink;
+use ink::SampledKey;
 use links::Link;
 use net::Net;
 
@@ -65,7 +65,7 @@ fn both<T: Send>(of_key: impl Fn(usize) -> T + Sync) -> [T; 2] {
 /// One of a link's knots.
 #[derive(Clone, Copy, Debug)]
 struct Knot {
-    poses: poses::Path,
+    poses: poses::PointPath,
     /// How far the line round it turns from key to key.
     turn_radians: f32,
     /// For a line with no partner, the share of the way from its own key for which it shows.
@@ -74,7 +74,7 @@ struct Knot {
 
 /// Which lines of two keys go to which, and by what paths. It serves any fineness of flattening.
 #[derive(Debug)]
-pub struct Plan {
+pub struct MatchPlan {
     /// From 0 to 1: the share of the keys' lines that have a partner, less for those that must stretch or bend much.
     pub confidence: f32,
     space: Space,
@@ -109,7 +109,7 @@ impl Space {
     }
 }
 
-impl Plan {
+impl MatchPlan {
     /// With less confidence than this, an inbetween is likely to need hints or another key.
     pub const UNSURE: f32 = 0.6;
 
@@ -122,7 +122,7 @@ impl Plan {
         // The chains have moved, so the hints are found again.
         let pins = hints::pins(&chains, &space, hints)?;
         let twins = twins::twins(&mut chains, &pins);
-        let mut inks = Ink::of_keys(&chains);
+        let mut inks = SampledKey::of_keys(&chains);
         let mut fronts: Vec<_> = (0..2).flat_map(|key| fronts::by_hints(&mut inks[key], key, &pins)).collect();
         let motion = register::register(&inks, &twins, &pins);
         let mut junctions = inks.each_ref().map(junctions::junctions);

@@ -5,9 +5,9 @@ use std::ops::Range;
 use glam::Vec2;
 
 use super::fronts::Front;
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::junctions::Junctions;
-use super::level::Motion;
+use super::level::Displacements;
 use super::links::{Link, Places};
 use super::nearest::Nearest;
 use super::solve::Springs;
@@ -82,8 +82,8 @@ pub struct Net<'a> {
 
 impl<'a> Net<'a> {
     pub fn new(
-        inks: &[Ink; 2],
-        motion: &Motion,
+        inks: &[SampledKey; 2],
+        motion: &Displacements,
         links: &'a [Link],
         junctions: &[Junctions; 2],
         fronts: &[Front],
@@ -153,7 +153,7 @@ impl<'a> Net<'a> {
         })
     }
 
-    fn tie(&mut self, inks: &[Ink; 2], junctions: &[Junctions; 2]) {
+    fn tie(&mut self, inks: &[SampledKey; 2], junctions: &[Junctions; 2]) {
         let places = Places::new(inks, self.links);
         for (index, link) in self.links.iter().enumerate() {
             for end in 0..2 {
@@ -203,7 +203,7 @@ impl<'a> Net<'a> {
     /// Corrects where the registration takes the lines that only `key` has. Each keeps its shape
     /// and stays tied. Then those that cannot draw back are pulled onto the other key's nearest ink,
     /// so that they have little way to jump when they change over.
-    fn carry_leftovers(&mut self, key: usize, other: &Ink, fronts: &[Front]) {
+    fn carry_leftovers(&mut self, key: usize, other: &SampledKey, fronts: &[Front]) {
         let sign = 1.0 - 2.0 * key as f32;
         let turns: Vec<_> =
             self.turns.iter().map(|turn| Vec2::from_angle(sign * turn) * self.growth.powf(sign)).collect();

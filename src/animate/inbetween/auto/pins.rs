@@ -2,7 +2,7 @@
 
 use super::chains::Chain;
 use super::hints::Pin;
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::pair::Pair;
 
 /// A chain's sharp turns, as distances along it.
@@ -20,7 +20,7 @@ pub fn corners(chain: &Chain, step: f64) -> Vec<f64> {
 }
 
 /// The knot with its partner moved to the very same place, if the other key's line passes there too.
-fn standing_still(inks: &[Ink; 2], pair: &Pair, [from, mut to]: [f64; 2]) -> Option<[f64; 2]> {
+fn standing_still(inks: &[SampledKey; 2], pair: &Pair, [from, mut to]: [f64; 2]) -> Option<[f64; 2]> {
     const SAME_PLACE: f32 = 1e-4;
     let (at, chain, step) =
         (inks[0].chains[pair.chains[0]].point(from), &inks[1].chains[pair.chains[1]], inks[1].spacing(pair.chains[1]));
@@ -41,7 +41,7 @@ fn standing_still(inks: &[Ink; 2], pair: &Pair, [from, mut to]: [f64; 2]) -> Opt
 }
 
 /// The corners that go to corners, what stands still, and then the hints.
-pub fn pin(inks: &[Ink; 2], pair: &mut Pair, corners: [&[f64]; 2], hints: &[Pin]) {
+pub fn pin(inks: &[SampledKey; 2], pair: &mut Pair, corners: [&[f64]; 2], hints: &[Pin]) {
     let chains = [0, 1].map(|key| &inks[key].chains[pair.chains[key]]);
     let [from, to] = [0, 1].map(|key| chains[key].laps_within(corners[key], pair.ends(key)));
     let (step, direction) = (inks[1].spacing(pair.chains[1]), pair.direction(1));
@@ -96,7 +96,7 @@ pub fn pin(inks: &[Ink; 2], pair: &mut Pair, corners: [&[f64]; 2], hints: &[Pin]
 }
 
 /// Turns a loop so that it starts at a pair of corners or a hint, since its ends cannot be pinned.
-pub fn start_loop_exactly(inks: &[Ink; 2], pair: &mut Pair, corners: [&[f64]; 2], hints: &[Pin]) {
+pub fn start_loop_exactly(inks: &[SampledKey; 2], pair: &mut Pair, corners: [&[f64]; 2], hints: &[Pin]) {
     let hint = hints.iter().find(|pin| pin.chains == pair.chains);
     let shifts = [0, 1].map(|key| {
         let (start, reach) = (pair.knots[0][key], 1.5 * inks[key].spacing(pair.chains[key]));

@@ -27,7 +27,7 @@ const SLIP: f32 = 0.3;
 const BETWEEN: usize = CURVED_POSES - 2;
 
 /// A point's place in each pose.
-pub type Path = [Vec2; CURVED_POSES];
+pub type PointPath = [Vec2; CURVED_POSES];
 
 pub fn progress(pose: usize) -> f32 {
     pose as f32 / (CURVED_POSES - 1) as f32
@@ -100,8 +100,8 @@ fn springs(net: &Net) -> Springs<BETWEEN> {
 }
 
 /// Brings a tied end exactly onto its host, bending the knots behind it.
-fn mend(net: &Net, paths: &mut [Path], &Tie { knot, places, .. }: &Tie) {
-    let on_host = |paths: &[Path], pose: usize| {
+fn mend(net: &Net, paths: &mut [PointPath], &Tie { knot, places, .. }: &Tie) {
+    let on_host = |paths: &[PointPath], pose: usize| {
         at_place(places[0] + (places[1] - places[0]) * progress(pose), |host| paths[host][pose])
     };
     let offsets = [0, CURVED_POSES - 1].map(|pose| paths[knot][pose] - on_host(paths, pose));
@@ -112,7 +112,7 @@ fn mend(net: &Net, paths: &mut [Path], &Tie { knot, places, .. }: &Tie) {
 }
 
 /// Each knot's path.
-pub fn paths(net: &Net) -> Vec<Path> {
+pub fn paths(net: &Net) -> Vec<PointPath> {
     let path = |(&[from, to], between): (&[Vec2; 2], [DVec2; BETWEEN])| {
         let mut path = [to; CURVED_POSES];
         path[0] = from;

@@ -6,10 +6,10 @@
 use std::collections::BTreeMap;
 
 use super::hints::Pin;
-use super::ink::Ink;
-use super::level::Motion;
+use super::ink::SampledKey;
+use super::level::Displacements;
 use super::nearest::Nearest;
-use super::runs::Run;
+use super::runs::MatchedRun;
 use super::twins::Twins;
 
 /// The runs of two lines stand if this share of each matches one way round.
@@ -20,9 +20,9 @@ const REACH: f32 = 0.15;
 const MAX_GROWTH: i32 = 5;
 
 /// For each of a key's chains, `Some` if it is unsettled: it has no runs, or only scraps with the one chain that is given.
-fn scraps(inks: &[Ink; 2], key: usize, runs: &[Run], pins: &[Pin]) -> Vec<Option<Option<usize>>> {
+fn scraps(inks: &[SampledKey; 2], key: usize, runs: &[MatchedRun], pins: &[Pin]) -> Vec<Option<Option<usize>>> {
     let mut matched = vec![BTreeMap::<_, [f32; 2]>::new(); inks[key].chains.len()];
-    for Run { chains, path } in runs {
+    for MatchedRun { chains, path } in runs {
         let [first, last] = [path[0], path[path.len() - 1]];
         let share = |key: usize| (last[key] - first[key]).abs() as f32 / inks[key].step_count(chains[key]) as f32;
         matched[chains[key]].entry(chains[1 - key]).or_default()[usize::from(last[1] < first[1])] +=
@@ -46,12 +46,18 @@ fn even_path([from, to]: [i32; 2], (start, way): (i32, i32)) -> impl Iterator<It
 }
 
 /// Replaces the runs of such lines, and of twins that are mirrored, which no registration lays on each other.
-pub fn pair_whole(inks: &[Ink; 2], motion: &Motion, twins: &[Twins], pins: &[Pin], runs: &mut Vec<Run>) {
+pub fn pair_whole(
+    inks: &[SampledKey; 2],
+    motion: &Displacements,
+    twins: &[Twins],
+    pins: &[Pin],
+    runs: &mut Vec<MatchedRun>,
+) {
     let mut whole = BTreeMap::<_, Vec<_>>::new();
     for &Twins { chains, is_reversed, .. } in twins.iter().filter(|twins| twins.is_mirrored) {
         let counts = [0, 1].map(|key| inks[key].step_count(chains[key]));
         runs.retain(|run| run.chains != chains);
-        runs.push(Run {
+        runs.push(MatchedRun {
             chains,
             path: even_path(counts, if is_reversed { (counts[1], -1) } else { (0, 1) }).collect(),
         });
@@ -102,5 +108,5 @@ pub fn pair_whole(inks: &[Ink; 2], motion: &Motion, twins: &[Twins], pins: &[Pin
         }
     }
     runs.retain(|run| !whole.contains_key(&run.chains));
-    runs.extend(whole.into_iter().map(|(chains, path)| Run { chains, path }));
+    runs.extend(whole.into_iter().map(|(chains, path)| MatchedRun { chains, path }));
 }

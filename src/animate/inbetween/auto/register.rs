@@ -15,9 +15,9 @@ use rayon::prelude::*;
 
 use super::guidance::Guidance;
 use super::hints::Pin;
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::lattice::Moved;
-use super::level::{Level, Motion};
+use super::level::{Displacements, LatticePair};
 use super::starts::{FAR, Start, TIGHT, body, starts, torn};
 use super::swings::swings;
 use super::twins::FoundTwins;
@@ -40,7 +40,7 @@ const LAST_REACH: f32 = 0.4;
 const REHEAT: f32 = 1.6;
 
 /// The work that is done at one fineness.
-struct Stage {
+struct RegistrationStage {
     /// The least distance between nodes.
     spacing: f32,
     /// Every two nodes are compared, so a crowded drawing has them further apart.
@@ -53,15 +53,15 @@ struct Stage {
     has_swings: bool,
 }
 
-const STAGES: [Stage; 3] = [
-    Stage { spacing: 0.05, max_nodes: 130, steps: 20, kept: 2, has_swings: false },
-    Stage { spacing: 0.025, max_nodes: 300, steps: 8, kept: 1, has_swings: true },
-    Stage { spacing: 0.012, max_nodes: 650, steps: 6, kept: 1, has_swings: false },
+const STAGES: [RegistrationStage; 3] = [
+    RegistrationStage { spacing: 0.05, max_nodes: 130, steps: 20, kept: 2, has_swings: false },
+    RegistrationStage { spacing: 0.025, max_nodes: 300, steps: 8, kept: 1, has_swings: true },
+    RegistrationStage { spacing: 0.012, max_nodes: 650, steps: 6, kept: 1, has_swings: false },
 ];
 
 /// The cost by which registrations are compared. Effort is measured from `usual`. Hints may call for a long move,
 /// so with them a line is not favoured for staying where it is.
-fn cost(level: &Level, poses: &Motion, usual: &Motion, pins: &[Pin]) -> f32 {
+fn cost(level: &LatticePair, poses: &Displacements, usual: &Displacements, pins: &[Pin]) -> f32 {
     let effort = |(moved, usual): (&Moved, &Moved)| {
         MOVE_EFFORT * moved.to.distance(usual.to) + TURN_EFFORT * (moved.radians - usual.radians).abs()
     };
@@ -70,10 +70,16 @@ fn cost(level: &Level, poses: &Motion, usual: &Motion, pins: &[Pin]) -> f32 {
 }
 
 /// The best registration that comes of any of `starts`.
-fn search(levels: &[Level], mut starts: Vec<Start>, usual: &Motion, pins: &[Pin], guidance: &Guidance) -> Motion {
+fn search(
+    levels: &[LatticePair],
+    mut starts: Vec<Start>,
+    usual: &Displacements,
+    pins: &[Pin],
+    guidance: &Guidance,
+) -> Displacements {
     for (level, stage) in levels.iter().zip(STAGES) {
         let (last, usual) = (LAST_REACH * level.spacing(), level.poses(usual));
-        let anneal = |mut poses: Motion, first: f32, steps: usize| {
+        let anneal = |mut poses: Displacements, first: f32, steps: usize| {
             for step in 0..steps {
                 let reach = last * (first / last).max(1.0).powf(1.0 - step as f32 / (steps - 1) as f32);
                 let mut pulls = level.pulls(&poses, reach);
@@ -94,7 +100,7 @@ fn search(levels: &[Level], mut starts: Vec<Start>, usual: &Motion, pins: &[Pin]
             let body = body(level, &refined[0].1);
             let mut jointed = body.clone();
             swings(level, &body).iter().rev().for_each(|swing| swing.apply(level, &mut jointed));
-            let offer = |poses: Motion, steps: usize, best: &mut Motion| {
+            let offer = |poses: Displacements, steps: usize, best: &mut Displacements| {
                 let (_, swung) = anneal(poses, REHEAT * last, steps);
                 // A swing is all effort and strains its joint, so it is judged more kindly than a start.
                 let [old, new] =
@@ -110,10 +116,11 @@ fn search(levels: &[Level], mut starts: Vec<Start>, usual: &Motion, pins: &[Pin]
                 offer(poses, stage.steps / 2, &mut refined[0].1);
             }
         }
-        let mut kept: Vec<Motion> = Vec::new();
+        let mut kept: Vec<Displacements> = Vec::new();
         for (_, poses) in refined {
-            let differs =
-                |other: &Motion| poses[0].iter().zip(&other[0]).any(|(a, b)| a.to.distance(b.to) > level.spacing());
+            let differs = |other: &Displacements| {
+                poses[0].iter().zip(&other[0]).any(|(a, b)| a.to.distance(b.to) > level.spacing())
+            };
             if kept.len() < stage.kept && kept.iter().all(differs) {
                 kept.push(poses);
             }
@@ -127,7 +134,7 @@ fn search(levels: &[Level], mut starts: Vec<Start>, usual: &Motion, pins: &[Pin]
 ///
 /// The keys are registered without hints first. If that misses any, they are registered again with them,
 /// while the lines that are far from the missed hints are held to the first motion.
-pub fn register(inks: &[Ink; 2], twins: &FoundTwins, pins: &[Pin]) -> Motion {
+pub fn register(inks: &[SampledKey; 2], twins: &FoundTwins, pins: &[Pin]) -> Displacements {
     // Matching the lines makes up a miss that is no greater than this.
     const NEAR_MISS: f32 = 0.015;
     let still = inks.each_ref().map(|ink| ink.samples.iter().map(Moved::nowhere).collect());
@@ -135,7 +142,7 @@ pub fn register(inks: &[Ink; 2], twins: &FoundTwins, pins: &[Pin]) -> Motion {
         return still;
     }
     let levels = |guidance: &Guidance| -> Vec<_> {
-        STAGES.par_iter().map(|stage| Level::new(inks, stage.spacing, stage.max_nodes, guidance)).collect()
+        STAGES.par_iter().map(|stage| LatticePair::new(inks, stage.spacing, stage.max_nodes, guidance)).collect()
     };
     let unguided = Guidance::default();
     let plain = levels(&unguided);

@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, BinaryHeap};
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::align::{FORBIDDEN, Point, Terms, align};
+use super::align::{FORBIDDEN, LineSample, Terms, align};
 use super::hints::Pin;
-use super::ink::{Ink, Sample};
-use super::level::Motion;
+use super::ink::{Sample, SampledKey};
+use super::level::Displacements;
 use super::nearest::Nearest;
 use super::twins::Twins;
 
@@ -28,13 +28,13 @@ const TWINS_REWARD: f32 = 10.0;
 
 /// Steps along a chain of each key that go together. The first key's never fall.
 #[derive(Clone, Debug)]
-pub struct Run {
+pub struct MatchedRun {
     pub chains: [usize; 2],
     pub path: Vec<[i32; 2]>,
 }
 
 /// The stretches of two chains in which a run is looked for.
-struct Window {
+struct SearchWindow {
     chains: [usize; 2],
     /// The steps of each chain, in the order in which they are aligned.
     steps: [Vec<i32>; 2],
@@ -42,19 +42,19 @@ struct Window {
     is_whole: bool,
 }
 
-struct Matcher<'a> {
-    inks: &'a [Ink<'a>; 2],
+struct RunMatcher<'a> {
+    inks: &'a [SampledKey<'a>; 2],
     pins: &'a [Pin],
     twins: &'a [Twins],
-    points: [Vec<Point>; 2],
+    points: [Vec<LineSample>; 2],
 }
 
-fn points(ink: &Ink, motion: &Motion, key: usize, units: [f32; 2]) -> Vec<Point> {
+fn points(ink: &SampledKey, motion: &Displacements, key: usize, units: [f32; 2]) -> Vec<LineSample> {
     let point = |(index, sample): (usize, &Sample)| {
         let (moved, chain, spacing) = (motion[key][index], &ink.chains[sample.chain], ink.spacing(sample.chain));
         let along = ink.along(index);
         let places = moved.places(sample.at, key);
-        Point {
+        LineSample {
             places: [0, 1].map(|key| places[key] / units[key]),
             heading: moved.half_way(sample.heading),
             painted_side: chain.painted_side,
@@ -70,7 +70,7 @@ fn points(ink: &Ink, motion: &Motion, key: usize, units: [f32; 2]) -> Vec<Point>
     ink.samples.iter().enumerate().map(point).collect()
 }
 
-impl Matcher<'_> {
+impl RunMatcher<'_> {
     /// The stretch of a chain that holds all of `steps` and a little more. Round a loop it leaves out the widest
     /// space between them, and it is `None` if there is hardly any.
     fn span(&self, key: usize, chain: usize, mut steps: Vec<i32>) -> Option<[i32; 2]> {
@@ -86,7 +86,7 @@ impl Matcher<'_> {
     }
 
     /// The window round some pairs of steps that are alike, the likest first.
-    fn window(&self, chains: [usize; 2], is_reversed: bool, pairs: &[[i32; 2]]) -> Window {
+    fn window(&self, chains: [usize; 2], is_reversed: bool, pairs: &[[i32; 2]]) -> SearchWindow {
         let [from, to] = [0, 1].map(|key| &self.inks[key].chains[chains[key]]);
         let (are_loops, is_whole) = (from.closed && to.closed, from.twins.is_some() && from.closed == to.closed);
         let steps = [0, 1].map(|key| {
@@ -101,11 +101,11 @@ impl Matcher<'_> {
             let [first, last] = span.unwrap_or([start, start + count]);
             if key == 1 && is_reversed { (first..=last).rev().collect() } else { (first..=last).collect() }
         });
-        Window { chains, steps, is_whole }
+        SearchWindow { chains, steps, is_whole }
     }
 
     /// A window for each two chains that have free samples alike, and for each two that are hinted or twins.
-    fn windows(&self) -> Vec<Window> {
+    fn windows(&self) -> Vec<SearchWindow> {
         let found = super::both(|key| {
             let (own, others) = (&self.points[key], &self.points[1 - key]);
             let tree = Nearest::new(others.iter().map(|point| point.places[1 - key]));
@@ -152,8 +152,8 @@ impl Matcher<'_> {
     }
 
     /// The best run among a window's free samples, and what it earns.
-    fn best_run(&self, window: &Window) -> Option<(f32, Run)> {
-        let Window { chains, ref steps, is_whole } = *window;
+    fn best_run(&self, window: &SearchWindow) -> Option<(f32, MatchedRun)> {
+        let SearchWindow { chains, ref steps, is_whole } = *window;
         let [from, to] = [0, 1].map(|key| {
             let is_reversed = steps[key][0] > steps[key][1];
             let points = steps[key].iter().map(|&step| self.points[key][self.inks[key].index(chains[key], step)]);
@@ -174,23 +174,24 @@ impl Matcher<'_> {
         let (path, score) = align(&from, &to, &Terms { reward, stretch: STRETCH_COST, cut, tips });
         let path: Vec<_> = path.iter().map(|step| [0, 1].map(|key| steps[key][step[key]])).collect();
         let has_length = (0..2).all(|key| path[0][key].abs_diff(path[path.len() - 1][key]) >= 2);
-        (score > MIN_SCORE && has_length).then_some((score, Run { chains, path }))
+        (score > MIN_SCORE && has_length).then_some((score, MatchedRun { chains, path }))
     }
 
-    fn samples<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = (usize, usize)> + 'a {
+    fn samples<'a>(&'a self, run: &'a MatchedRun) -> impl Iterator<Item = (usize, usize)> + 'a {
         run.path.iter().flat_map(|step| [0, 1].map(|key| (key, self.inks[key].index(run.chains[key], step[key]))))
     }
 
     /// Takes runs, the best first. One that has lost samples to a better one is looked for again.
-    fn claim(mut self) -> Vec<Run> {
+    fn claim(mut self) -> Vec<MatchedRun> {
         let (windows, mut runs) = (self.windows(), Vec::new());
         let mut offers: Vec<_> = windows.par_iter().map(|window| self.best_run(window)).collect();
-        let rank =
-            |offer: &Option<(f32, Run)>, window: usize| offer.as_ref().map(|(score, _)| (score.to_bits(), window));
+        let rank = |offer: &Option<(f32, MatchedRun)>, window: usize| {
+            offer.as_ref().map(|(score, _)| (score.to_bits(), window))
+        };
         let mut queue: BinaryHeap<_> =
             offers.iter().zip(0..).filter_map(|(offer, window)| rank(offer, window)).collect();
         while let Some((_, window)) = queue.pop() {
-            let is_free = |run: &Run| self.samples(run).all(|(key, sample)| !self.points[key][sample].is_taken);
+            let is_free = |run: &MatchedRun| self.samples(run).all(|(key, sample)| !self.points[key][sample].is_taken);
             if let Some((_, run)) = offers[window].take().filter(|(_, run)| is_free(run)) {
                 let samples: Vec<_> = self.samples(&run).collect();
                 samples.into_iter().for_each(|(key, sample)| self.points[key][sample].is_taken = true);
@@ -204,11 +205,11 @@ impl Matcher<'_> {
 }
 
 /// The stretches that pair. No two share a sample.
-pub fn match_lines(inks: &[Ink; 2], motion: &Motion, twins: &[Twins], pins: &[Pin]) -> Vec<Run> {
+pub fn match_lines(inks: &[SampledKey; 2], motion: &Displacements, twins: &[Twins], pins: &[Pin]) -> Vec<MatchedRun> {
     let units = inks.each_ref().map(|ink| REACH * ink.size);
     let mut points = super::both(|key| points(&inks[key], motion, key, units));
     for (index, pin) in pins.iter().enumerate() {
         (0..2).for_each(|key| points[key][pin.sample(&inks[key], key)].hint = Some(index));
     }
-    Matcher { inks, pins, twins, points }.claim()
+    RunMatcher { inks, pins, twins, points }.claim()
 }

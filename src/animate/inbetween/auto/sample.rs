@@ -6,13 +6,13 @@ use super::chains::{self, Chain};
 use super::fronts::{Front, height};
 use super::links::Link;
 use super::poses::{progress, swing};
-use super::{Knot, Plan};
-use crate::animate::inbetween::occluder::Occluder;
-use crate::animate::inbetween::tween::{CURVED_POSES, Spot, Tween, TweenLine};
+use super::{Knot, MatchPlan};
+use crate::animate::inbetween::occluder::FrontPart;
+use crate::animate::inbetween::tween::{CURVED_POSES, KeyPlace, Tween, TweenLine};
 use crate::cel::drawing::{Drawing, Pen, Polyline};
 
 /// One key, flattened.
-struct Fine<'a> {
+struct FlattenedKey<'a> {
     drawing: &'a Drawing,
     chains: &'a [Chain],
     strokes: Vec<Polyline>,
@@ -21,8 +21,8 @@ struct Fine<'a> {
     alongs: Vec<Vec<f64>>,
 }
 
-impl<'a> Fine<'a> {
-    fn new(plan: &'a Plan, drawing: &'a Drawing, key: usize, tolerance: f64) -> Self {
+impl<'a> FlattenedKey<'a> {
+    fn new(plan: &'a MatchPlan, drawing: &'a Drawing, key: usize, tolerance: f64) -> Self {
         let strokes: Vec<_> = (0..drawing.strokes.len())
             .map(|stroke| chains::flatten(drawing, key, stroke, &plan.space, tolerance))
             .collect();
@@ -46,22 +46,22 @@ impl<'a> Fine<'a> {
         }
     }
 
-    fn spot(&self, chain: usize, along: f64) -> Spot {
+    fn spot(&self, chain: usize, along: f64) -> KeyPlace {
         let (parts, along) = (&self.chains[chain].parts, self.chains[chain].wrap(along));
         let part = &parts[parts.partition_point(|part| part.span.start <= along).max(1) - 1];
         let share = ((along - part.span.start) / (part.span.end - part.span.start).max(1e-12)).min(1.0);
-        Spot { stroke: part.stroke as u32, along: if part.reversed { 1.0 - share } else { share } as f32 }
+        KeyPlace { stroke: part.stroke as u32, along: if part.reversed { 1.0 - share } else { share } as f32 }
     }
 
-    fn point(&self, spot: Spot) -> Vec2 {
+    fn point(&self, spot: KeyPlace) -> Vec2 {
         self.strokes[spot.stroke as usize].point_at(spot.along.into())
     }
 
-    fn pen(&self, spot: Spot) -> Pen {
+    fn pen(&self, spot: KeyPlace) -> Pen {
         self.drawing.strokes[spot.stroke as usize].style.pen()
     }
 
-    fn dwell(&self, spot: Spot) -> f32 {
+    fn dwell(&self, spot: KeyPlace) -> f32 {
         let [start, end] = self.dwells[spot.stroke as usize];
         if spot.along < 1e-4 { start } else { end * f32::from(spot.along > 1.0 - 1e-4) }
     }
@@ -71,17 +71,17 @@ impl<'a> Fine<'a> {
 #[derive(Clone, Copy)]
 struct Vertex {
     poses: [Vec2; CURVED_POSES],
-    spots: [Spot; 2],
+    spots: [KeyPlace; 2],
     /// The middle of the step that leads to it.
-    ways: [Spot; 2],
+    ways: [KeyPlace; 2],
     lifetime: f32,
 }
 
 /// A line's pen in each key.
-type Look = [Pen; 2];
+type KeyPens = [Pen; 2];
 
 /// A link's knots and both keys' own points along it, with the look of the line up to each.
-fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], tolerance: f64) -> Vec<(Vertex, Look)> {
+fn vertices(fine: &[FlattenedKey; 2], link: &Link, knots: &[Knot], tolerance: f64) -> Vec<(Vertex, KeyPens)> {
     // A line with no partner looks the same in the key that lacks it.
     let sources = [0, 1].map(|key| if link.chains[key].is_some() { key } else { 1 - key });
     let chains = sources.map(|key| link.chains[key].unwrap_or_default());
@@ -140,11 +140,11 @@ fn vertices(fine: &[Fine; 2], link: &Link, knots: &[Knot], tolerance: f64) -> Ve
     vertices
 }
 
-impl Plan {
+impl MatchPlan {
     /// The tween of the same two keys, within `tolerance` of their curves.
     pub fn tween(&self, keys: [&Drawing; 2], tolerance: f64) -> Tween {
         let (unit, tolerance) = (self.space.diagonal as f32, tolerance / self.space.diagonal);
-        let fine = [0, 1].map(|key| Fine::new(self, keys[key], key, tolerance));
+        let fine = [0, 1].map(|key| FlattenedKey::new(self, keys[key], key, tolerance));
         let mut tween = Tween::empty(CURVED_POSES);
         for (link, knots) in self.links.iter().zip(&self.knots) {
             let vertices = vertices(&fine, link, knots, tolerance);
@@ -161,8 +161,8 @@ impl Plan {
                     tween.poses.iter_mut().zip(vertex.poses).for_each(|(pose, point)| pose.push(point * unit));
                     tween.lifetimes.push(vertex.lifetime);
                     for key in 0..2 {
-                        tween.spots[key].push(link.chains[key].map_or(Spot::NOWHERE, |_| vertex.spots[key]));
-                        tween.ways[key].push(link.chains[key].map_or(Spot::NOWHERE, |_| vertex.ways[key]));
+                        tween.spots[key].push(link.chains[key].map_or(KeyPlace::NOWHERE, |_| vertex.spots[key]));
+                        tween.ways[key].push(link.chains[key].map_or(KeyPlace::NOWHERE, |_| vertex.ways[key]));
                     }
                 }
                 let dwells = |key: usize| {
@@ -193,7 +193,7 @@ impl Plan {
         tween
     }
 
-    fn occluders(&self, tween: &Tween, keys: [&Drawing; 2]) -> Vec<Occluder> {
+    fn occluders(&self, tween: &Tween, keys: [&Drawing; 2]) -> Vec<FrontPart> {
         if self.fronts.is_empty() {
             return Vec::new();
         }
@@ -203,7 +203,7 @@ impl Plan {
             for (index, chain) in self.chains[key].iter().enumerate() {
                 chain.parts.iter().for_each(|part| parts[part.stroke] = Some((index, part)));
             }
-            let place = |spot: &Spot| {
+            let place = |spot: &KeyPlace| {
                 let (chain, part) = (*parts.get(spot.stroke as usize)?)?;
                 let share = f64::from(if part.reversed { 1.0 - spot.along } else { spot.along });
                 Some((chain, part.span.start + share * (part.span.end - part.span.start)))
@@ -230,7 +230,7 @@ impl Plan {
                 own.sort_by(|a, b| a.0.total_cmp(&b.0));
                 ring.extend(own.into_iter().map(|(_, point)| point));
             }
-            Occluder::of_outline(tween, key, ring, |point| heights[point as usize] < height.max(1))
+            FrontPart::of_outline(tween, key, ring, |point| heights[point as usize] < height.max(1))
         };
         self.fronts.iter().map(occluder).collect()
     }

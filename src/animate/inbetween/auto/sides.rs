@@ -5,7 +5,7 @@
 
 use super::chains::Chain;
 use super::hints::Pin;
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::pair::Pair;
 
 /// A stretch is looked at in this many steps, and bends are measured over [`REACH`] of them either way.
@@ -19,12 +19,12 @@ const MAX_CORNERS: usize = 14;
 const MAX_SLIDE: f64 = 0.15;
 
 /// One key's side of a pair.
-struct Stretch<'a> {
+struct PairSide<'a> {
     chain: &'a Chain,
     ends: [f64; 2],
 }
 
-impl Stretch<'_> {
+impl PairSide<'_> {
     fn span(&self) -> f64 {
         self.ends[1] - self.ends[0]
     }
@@ -54,12 +54,12 @@ impl Stretch<'_> {
 }
 
 /// Pairs the stretches corner to corner, if they have the same corners and those are not yet together.
-pub fn match_corners(inks: &[Ink; 2], pair: &mut Pair, hints: &[Pin]) {
+pub fn match_corners(inks: &[SampledKey; 2], pair: &mut Pair, hints: &[Pin]) {
     // A short stretch has no room to slide.
     if pair.knots.len() < 16 {
         return;
     }
-    let stretches = [0, 1].map(|key| Stretch { chain: &inks[key].chains[pair.chains[key]], ends: pair.ends(key) });
+    let stretches = [0, 1].map(|key| PairSide { chain: &inks[key].chains[pair.chains[key]], ends: pair.ends(key) });
     let [from, to] = stretches.each_ref().map(|stretch| stretch.corners(pair.is_loop));
     let count = from.len();
     if count != to.len() || !(1..=MAX_CORNERS).contains(&count) || hints.iter().any(|pin| pin.chains == pair.chains) {

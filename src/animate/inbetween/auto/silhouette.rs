@@ -12,7 +12,7 @@ const MARGIN: i32 = 6;
 /// The outside does not get in through a gap that is narrower than twice this many cells.
 const GAP_CELLS: f32 = 2.5;
 
-pub struct Silhouette {
+pub struct DistanceMap {
     corner: Vec2,
     cell: f32,
     size: IVec2,
@@ -21,7 +21,7 @@ pub struct Silhouette {
     is_outside: Vec<bool>,
 }
 
-impl Silhouette {
+impl DistanceMap {
     pub fn new(chains: &[Chain]) -> Self {
         let [low, high] = if chains.is_empty() {
             [Vec2::ZERO; 2]

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::fronts::stretch;
 use super::hints::Pin;
-use super::ink::Ink;
+use super::ink::SampledKey;
 use super::lattice::Moved;
-use super::level::{Level, Motion};
+use super::level::{Displacements, LatticePair};
 use super::nearest::Nearest;
 use super::twins::{FoundTwins, Twins};
 use crate::animate::inbetween::similarity::Similarity;
@@ -22,10 +22,10 @@ pub const NEAR: f32 = 0.05;
 pub const FAR: f32 = 0.15;
 
 /// A motion of the samples, and how far from it their partners are first looked for.
-pub type Start = (Motion, f32);
+pub type Start = (Displacements, f32);
 
 /// The poses in which the first key moves as one piece, and the second moves back likewise.
-fn rigid(level: &Level, motion: Similarity) -> Motion {
+fn rigid(level: &LatticePair, motion: Similarity) -> Displacements {
     let radians = motion.turn.to_angle();
     [(0, motion, radians), (1, motion.inverse(), -radians)].map(|(key, motion, radians)| {
         level.lattices[key].rest.iter().map(|&at| Moved::by(motion, at, radians)).collect()
@@ -33,13 +33,13 @@ fn rigid(level: &Level, motion: Similarity) -> Motion {
 }
 
 /// The poses that take one key's middle to the other's, with a turn.
-fn centred(level: &Level, radians: f32) -> Motion {
+fn centred(level: &LatticePair, radians: f32) -> Displacements {
     let [from, to] = level.inks.each_ref().map(|ink| ink.centre);
     rigid(level, Similarity::taking(from, to, Vec2::from_angle(radians) * level.growth(0)))
 }
 
 /// The turns of the whole drawing that fit better than those either side of them, the best first.
-fn likely_turns(level: &Level) -> impl Iterator<Item = f32> {
+fn likely_turns(level: &LatticePair) -> impl Iterator<Item = f32> {
     // Registration finds a turn that is up to half of one of these steps off.
     const TURNS: usize = 24;
     let radians = |turn: usize| turn as f32 * TAU / TURNS as f32;
@@ -52,7 +52,7 @@ fn likely_turns(level: &Level) -> impl Iterator<Item = f32> {
 }
 
 /// The poses that take each point of some pairs to the other, as rigidly as they can.
-fn through(level: &Level, pairs: &[[Vec2; 2]], pins: &[Pin]) -> Motion {
+fn through(level: &LatticePair, pairs: &[[Vec2; 2]], pins: &[Pin]) -> Displacements {
     let turn = Similarity::fit(pairs.iter().map(|&[from, to]| (from, to, 1.0)), Vec2::X).turn;
     let mut poses = centred(level, turn.to_angle());
     let trees = level.lattices.each_ref().map(|lattice| Nearest::new(lattice.rest.iter().copied()));
@@ -73,7 +73,7 @@ fn through(level: &Level, pairs: &[[Vec2; 2]], pins: &[Pin]) -> Motion {
 }
 
 /// The poses in which each of some twins moves as one piece with its layer, and the rest goes along.
-fn with_twins(level: &Level, twins: &[Twins], pins: &[Pin]) -> Motion {
+fn with_twins(level: &LatticePair, twins: &[Twins], pins: &[Pin]) -> Displacements {
     let chain = |twins: &Twins, key: usize| &level.inks[key].chains[twins.chains[key]];
     let pairs = twins
         .iter()
@@ -94,7 +94,7 @@ fn with_twins(level: &Level, twins: &[Twins], pins: &[Pin]) -> Motion {
 }
 
 /// The poses in which what is inside the silhouette slides on its own, as a face does round a turning head.
-fn sliding(level: &Level) -> Motion {
+fn sliding(level: &LatticePair) -> Displacements {
     let is_inner = |key: usize, node: usize| level.sample(key, node).traits.is_inner();
     let inner =
         [0, 1].map(|key| (0..level.lattices[key].rest.len()).filter(|&node| is_inner(key, node)).collect::<Vec<_>>());
@@ -108,7 +108,7 @@ fn sliding(level: &Level) -> Motion {
 }
 
 /// The rigid poses that most of `poses` agree with.
-pub fn body(level: &Level, poses: &Motion) -> Motion {
+pub fn body(level: &LatticePair, poses: &Displacements) -> Displacements {
     let pairs = level.lattices[0].rest.iter().zip(&poses[0]);
     let refit = |motion: Similarity, slack: f32| {
         let weighted = |(&from, moved): (&Vec2, &Moved)| {
@@ -121,7 +121,7 @@ pub fn body(level: &Level, poses: &Motion) -> Motion {
 
 /// The `unhinted` motion, with the lines that each hint is on moved to where it says. That tears them from whatever
 /// they lay on, which the hint would otherwise drag along. The hints of one layer move it together.
-pub fn torn(inks: &[Ink; 2], unhinted: &Motion, pins: &[Pin]) -> Motion {
+pub fn torn(inks: &[SampledKey; 2], unhinted: &Displacements, pins: &[Pin]) -> Displacements {
     let mut motion = unhinted.clone();
     for (key, ink) in inks.iter().enumerate() {
         for pin in pins {
@@ -144,7 +144,7 @@ pub fn torn(inks: &[Ink; 2], unhinted: &Motion, pins: &[Pin]) -> Motion {
 }
 
 /// The guesses for the coarsest `level`.
-pub fn starts(level: &Level, twins: &FoundTwins, pins: &[Pin]) -> Vec<Start> {
+pub fn starts(level: &LatticePair, twins: &FoundTwins, pins: &[Pin]) -> Vec<Start> {
     let still = rigid(level, Similarity { turn: Vec2::X, shift: Vec2::ZERO });
     let mut starts = vec![(still, NEAR), (centred(level, 0.0), FAR), (sliding(level), NEAR)];
     starts.extend(likely_turns(level).take(2).map(|radians| (centred(level, radians), NEAR)));

@@ -6,7 +6,7 @@
 use glam::Vec2;
 
 use super::lattice::Moved;
-use super::level::{Level, Motion};
+use super::level::{Displacements, LatticePair};
 use super::nearest::Nearest;
 use crate::animate::groups::Groups;
 use crate::animate::inbetween::similarity::Similarity;
@@ -39,7 +39,7 @@ pub struct Swing {
 
 impl Swing {
     /// Moves the part, and moves what it falls on back.
-    pub fn apply(&self, level: &Level, poses: &mut Motion) {
+    pub fn apply(&self, level: &LatticePair, poses: &mut Displacements) {
         let ways =
             [(self.key, &self.nodes, self.motion, 1.0), (1 - self.key, &self.landings, self.motion.inverse(), -1.0)];
         for (key, nodes, motion, sign) in ways {
@@ -51,7 +51,7 @@ impl Swing {
 }
 
 /// The best swing for each of the largest parts that `poses` leave without partners, the best first.
-pub fn swings(level: &Level, poses: &Motion) -> Vec<Swing> {
+pub fn swings(level: &LatticePair, poses: &Displacements) -> Vec<Swing> {
     let is_loose = level.fits(poses, false).map(|fits| fits.iter().map(|&fit| fit < LOOSE).collect::<Vec<_>>());
     let heading = |key: usize, node: usize| level.sample(key, node).heading;
     let of_key = |key: usize| {

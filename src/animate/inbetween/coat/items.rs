@@ -8,11 +8,11 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2};
 use kurbo::{Cap, Point, Shape as _};
 
-use super::Painted;
-use super::riders::{Crew, Posed, Riders, Ring};
+use super::PaintedKey;
+use super::riders::{BindingsBuilder, PaintBindings, PosedPaint, Ring};
 use crate::animate::inbetween::Tween;
-use crate::animate::opaquing::{Layer, Region, layers};
-use crate::cel::drawing::{Extent, Group, Nib, Outline, Paint, Shape, Stroke, Tool};
+use crate::animate::opaquing::{PaintLayer, Region, layers};
+use crate::cel::drawing::{Nib, Outline, Paint, PaintExtent, Shape, ShapeGroup, ShapeKind, Stroke};
 
 /// A gradient follows about this many of its shape's points.
 const ANCHORS: usize = 16;
@@ -24,7 +24,7 @@ const SHYNESS: f32 = 10.0;
 const NEW_REGION: f32 = 0.2;
 
 #[derive(Clone, Debug)]
-pub enum Figure {
+pub enum ItemGeometry {
     /// Each with whether it is closed.
     Rings(Vec<(Ring, bool)>),
     /// Some of the points of one of the tween's lines, all on one stroke in each key.
@@ -38,14 +38,14 @@ pub enum Figure {
 
 /// One thing that is painted.
 #[derive(Clone, Debug)]
-pub struct Item {
-    pub figure: Figure,
-    pub tool: Tool,
+pub struct PaintItem {
+    pub figure: ItemGeometry,
+    pub tool: ShapeKind,
     pub paint: Paint,
     pub opacity: f32,
     pub group: Option<usize>,
     pub is_cropped: bool,
-    /// For a gradient: [`Figure::anchors`] on the key.
+    /// For a gradient: [`ItemGeometry::anchors`] on the key.
     pub anchors: Vec<Vec2>,
     /// For a fill that is really a line: its mean width on the key.
     pub line_width: Option<f32>,
@@ -56,25 +56,25 @@ pub struct Item {
 }
 
 #[derive(Clone, Debug)]
-pub struct RidingGroup {
+pub struct BoundGroup {
     pub parent: Option<usize>,
     pub opacity: f32,
     pub clip: Option<(Vec<(Ring, bool)>, bool)>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Side {
-    pub crew: Crew,
+pub struct KeyPaint {
+    pub crew: PaintBindings,
     /// From back to front.
-    pub items: Vec<Item>,
-    pub groups: Vec<RidingGroup>,
+    pub items: Vec<PaintItem>,
+    pub groups: Vec<BoundGroup>,
     /// For each stroke.
     pub is_inked: Vec<bool>,
 }
 
-impl Figure {
+impl ItemGeometry {
     /// A few of its points.
-    pub fn anchors(&self, posed: &Posed, points: &[Vec2]) -> Vec<Vec2> {
+    pub fn anchors(&self, posed: &PosedPaint, points: &[Vec2]) -> Vec<Vec2> {
         let all: Vec<_> = match self {
             Self::Rings(rings) => posed.rings(rings).flatten().collect(),
             Self::Stretch { span, .. } => points[span.start as usize..span.end as usize].iter().collect(),
@@ -95,31 +95,31 @@ fn mark_of(curve: &kurbo::BezPath, origin: Point) -> (usize, [u64; 4]) {
 fn line_width(shape: &Shape, page: kurbo::Rect) -> Option<f32> {
     // In pages.
     const THICKEST: f64 = 0.01;
-    let Tool::Fill { .. } = shape.tool else { return None };
+    let ShapeKind::Fill { .. } = shape.tool else { return None };
     let curves = shape.outlines.iter().map(|outline| &outline.curve);
     let length: f64 = curves.clone().map(|curve| curve.perimeter(1e-3 * page.width())).sum();
     let width = 2.0 * curves.map(kurbo::Shape::area).sum::<f64>().abs() / length;
     (width < THICKEST * page.size().max_side() && length > 30.0 * width).then_some(width as f32)
 }
 
-fn lineage(group: &Option<Arc<Group>>) -> impl Iterator<Item = &Group> {
+fn lineage(group: &Option<Arc<ShapeGroup>>) -> impl Iterator<Item = &ShapeGroup> {
     std::iter::successors(group.as_deref(), |group| group.parent.as_deref())
 }
 
-struct Builder<'a> {
-    key: Painted<'a>,
+struct KeyPaintBuilder<'a> {
+    key: PaintedKey<'a>,
     shapes: &'a [Shape],
-    riders: Riders<'a>,
+    riders: BindingsBuilder<'a>,
     /// The strokes of each shape's number.
     strokes: HashMap<u32, Vec<usize>>,
     /// The other key's outlines. One that is no stroke and is in both keys stays still.
     others: HashSet<(usize, [u64; 4])>,
-    groups: Vec<RidingGroup>,
-    known: HashMap<*const Group, usize>,
+    groups: Vec<BoundGroup>,
+    known: HashMap<*const ShapeGroup, usize>,
     tolerance: f64,
 }
 
-impl Builder<'_> {
+impl KeyPaintBuilder<'_> {
     /// Each outline follows the one of `strokes` that it is, or else those that it is near.
     fn rings(&mut self, outlines: &[Outline], strokes: &[usize]) -> Vec<(Ring, bool)> {
         let (all, origin) = (&self.key.drawing.strokes, self.key.origin);
@@ -137,8 +137,8 @@ impl Builder<'_> {
     }
 
     /// The strokes of all that is in a group, or if it has none, in the nearest round it that has.
-    fn strokes_in(&self, group: Option<&Group>) -> Vec<usize> {
-        let of = |group: &Group| {
+    fn strokes_in(&self, group: Option<&ShapeGroup>) -> Vec<usize> {
+        let of = |group: &ShapeGroup| {
             let inside = self.shapes.iter().filter(|shape| lineage(&shape.group).any(|own| std::ptr::eq(own, group)));
             inside.filter_map(|shape| self.strokes.get(&shape.number)).flatten().copied().collect::<Vec<_>>()
         };
@@ -146,7 +146,7 @@ impl Builder<'_> {
         groups.find_map(|group| Some(of(group)).filter(|strokes| !strokes.is_empty())).unwrap_or_default()
     }
 
-    fn group(&mut self, group: &Option<Arc<Group>>) -> Option<usize> {
+    fn group(&mut self, group: &Option<Arc<ShapeGroup>>) -> Option<usize> {
         let group = group.as_deref()?;
         if let Some(&index) = self.known.get(&std::ptr::from_ref(group)) {
             return Some(index);
@@ -156,14 +156,14 @@ impl Builder<'_> {
         strokes.extend(self.strokes.get(&Stroke::CLIP).into_iter().flatten());
         let clip = group.clip.as_ref().map(|(outlines, even_odd)| (self.rings(outlines, &strokes), *even_odd));
         self.known.insert(group, self.groups.len());
-        self.groups.push(RidingGroup { parent, opacity: group.opacity, clip });
+        self.groups.push(BoundGroup { parent, opacity: group.opacity, clip });
         Some(self.groups.len() - 1)
     }
 }
 
 /// For each of a key's strokes, the stretches of the tween along it, each with whether it starts and ends where
 /// the stroke does.
-fn stretches(tween: &Tween, key: usize, strokes: &[Stroke]) -> Vec<Vec<(Figure, [bool; 2])>> {
+fn stretches(tween: &Tween, key: usize, strokes: &[Stroke]) -> Vec<Vec<(ItemGeometry, [bool; 2])>> {
     let mut stretches = vec![Vec::new(); strokes.len()];
     let strokes_at = |point: u32| [0, 1].map(|key| tween.ways[key][point as usize].stroke);
     for (line, span) in tween.line_spans().enumerate().filter(|(_, span)| !span.is_empty()) {
@@ -179,7 +179,8 @@ fn stretches(tween: &Tween, key: usize, strokes: &[Stroke]) -> Vec<Vec<(Figure, 
                 };
                 let closed = end > start + 2
                     && (0..2).all(|key| tween.pose_at(key)[start as usize] == tween.pose_at(key)[end as usize]);
-                stretches.push((Figure::Stretch { line, span: start..end + 1, closed }, [start, end].map(is_tip)));
+                stretches
+                    .push((ItemGeometry::Stretch { line, span: start..end + 1, closed }, [start, end].map(is_tip)));
             }
             start = end;
         }
@@ -187,8 +188,8 @@ fn stretches(tween: &Tween, key: usize, strokes: &[Stroke]) -> Vec<Vec<(Figure, 
     stretches
 }
 
-impl Side {
-    pub fn new(tween: &Tween, key: usize, keys: [Painted; 2], extent: Extent, tolerance: f64) -> Self {
+impl KeyPaint {
+    pub fn new(tween: &Tween, key: usize, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
         let (own, other) = (keys[key], keys[1 - key]);
         let (shapes, mut strokes) = (own.drawing.shapes(), HashMap::<_, Vec<_>>::new());
         own.drawing
@@ -200,10 +201,10 @@ impl Side {
             let clips = lineage(&shape.group).flat_map(|group| &group.clip).flat_map(|(outlines, _)| outlines);
             shape.outlines.iter().chain(clips).map(|outline| mark_of(&outline.curve, other.origin))
         });
-        let mut builder = Builder {
+        let mut builder = KeyPaintBuilder {
             key: own,
             shapes: &shapes,
-            riders: Riders::new(tween, key, own.drawing),
+            riders: BindingsBuilder::new(tween, key, own.drawing),
             strokes,
             others: others.collect(),
             groups: Vec::new(),
@@ -212,7 +213,7 @@ impl Side {
         };
         let is_inked: Vec<_> = own.drawing.strokes.iter().map(|stroke| stroke.style.ink.is_some()).collect();
         let mut stretches =
-            if extent == Extent::Whole { stretches(tween, key, &own.drawing.strokes) } else { Vec::new() };
+            if extent == PaintExtent::Whole { stretches(tween, key, &own.drawing.strokes) } else { Vec::new() };
         let cel_from_art = Affine2::from_translation(Vec2::new(-own.origin.x as f32, -own.origin.y as f32));
         let other_fills: HashSet<_> =
             other.drawing.strokes.iter().filter_map(|stroke| Some(stroke.style.fill?.srgb)).collect();
@@ -221,18 +222,18 @@ impl Side {
         let regions: Vec<_> = own.regions.iter().chain(fresh).cloned().collect();
         for layer in layers(&shapes, &regions, extent) {
             let shape = &match layer {
-                Layer::Shape(shape) => Cow::Borrowed(shape),
+                PaintLayer::Shape(shape) => Cow::Borrowed(shape),
                 // Its border is partly the shapes in front, which move their own ways. The fill's outline is a better one.
-                Layer::Region(Region { coverage: Some(coverage), above: Some(above), pigment, .. })
+                PaintLayer::Region(Region { coverage: Some(coverage), above: Some(above), pigment, .. })
                     if coverage.is_whole() =>
                 {
                     Cow::Owned(Shape { paint: Paint::flat(*pigment), opacity: 1.0, ..shapes[*above].clone() })
                 }
-                Layer::Region(region) => {
+                PaintLayer::Region(region) => {
                     let shyness = 1.0 + (SHYNESS * builder.riders.region(region)).min(SHYNESS / 4.0);
-                    let (figure, tool) = (Figure::Region(region.clone()), Tool::Fill { even_odd: false });
+                    let (figure, tool) = (ItemGeometry::Region(region.clone()), ShapeKind::Fill { even_odd: false });
                     let paint = Paint::flat(region.pigment);
-                    items.push(Item {
+                    items.push(PaintItem {
                         figure,
                         tool,
                         paint,
@@ -250,7 +251,7 @@ impl Side {
             let (group, strokes) =
                 (builder.group(&shape.group), builder.strokes.get(&shape.number).cloned().unwrap_or_default());
             let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), &**shape);
-            let item = |figure, tool| Item {
+            let item = |figure, tool| PaintItem {
                 figure,
                 tool,
                 paint: paint.clone(),
@@ -272,7 +273,7 @@ impl Side {
             };
             let is_clipped = lineage(&shape.group).any(|group| group.clip.is_some());
             let nib = match shape.tool {
-                Tool::Ink(nib) if !inked.is_empty() && (!is_clipped || is_whole()) => nib,
+                ShapeKind::Ink(nib) if !inked.is_empty() && (!is_clipped || is_whole()) => nib,
                 tool => {
                     // It goes with its outline if that has no partner. Otherwise like paint takes over from it half way.
                     let fill = strokes.first().and_then(|&stroke| own.drawing.strokes[stroke].style.fill);
@@ -281,8 +282,8 @@ impl Side {
                     };
                     let lifetime = builder.riders.lifetime(&strokes).or(other_fills.iter().any(is_like).then_some(0.5));
                     let hosts = if strokes.is_empty() { builder.strokes_in(shape.group.as_deref()) } else { strokes };
-                    let figure = Figure::Rings(builder.rings(&shape.outlines, &hosts));
-                    items.push(Item {
+                    let figure = ItemGeometry::Rings(builder.rings(&shape.outlines, &hosts));
+                    items.push(PaintItem {
                         line_width: line_width(shape, own.drawing.page),
                         lifetime,
                         ..item(figure, tool)
@@ -293,7 +294,7 @@ impl Side {
             for (figure, is_tip) in inked.into_iter().flat_map(|stroke| std::mem::take(&mut stretches[stroke])) {
                 // Round ends hide the cuts within a stroke.
                 let caps = is_tip.map(|is_tip| if is_tip { nib.caps[0] } else { Cap::Round });
-                items.push(item(figure, Tool::Ink(Nib { caps, ..nib })));
+                items.push(item(figure, ShapeKind::Ink(Nib { caps, ..nib })));
             }
         }
         let crew = builder.riders.finish();

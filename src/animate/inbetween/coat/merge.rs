@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use glam::Vec2;
 
-use super::items::{Figure, Item, Side};
-use super::riders::Posed;
+use super::items::{ItemGeometry, KeyPaint, PaintItem};
+use super::riders::PosedPaint;
 use crate::animate::inbetween::Tween;
 use crate::animate::opaquing::Border;
-use crate::cel::drawing::{Paint, Tool, bounds};
+use crate::cel::drawing::{Paint, ShapeKind, bounds};
 
 /// One place in the order.
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub struct OrderSlot {
     pub key: usize,
     pub item: usize,
     /// The other key's item that it is one with.
@@ -22,9 +22,9 @@ pub struct Slot {
 }
 
 /// Lengths that are alike if two sets of polygons are: their box, their mean point, and their size by area and by length.
-type Print = [f32; 8];
+type Fingerprint = [f32; 8];
 
-fn print(polygons: &[impl AsRef<[Vec2]>]) -> Print {
+fn print(polygons: &[impl AsRef<[Vec2]>]) -> Fingerprint {
     let [low, high] = bounds(polygons.iter().flat_map(AsRef::as_ref));
     let (mut area, mut length, mut moment) = (0.0, f32::MIN_POSITIVE, Vec2::ZERO);
     for polygon in polygons.iter().map(AsRef::as_ref) {
@@ -37,30 +37,30 @@ fn print(polygons: &[impl AsRef<[Vec2]>]) -> Print {
 }
 
 /// A print on each key and half way.
-type Prints = [Print; 3];
+type Fingerprints = [Fingerprint; 3];
 
-fn are_alike(a: &Prints, b: &Prints, slack: f32) -> bool {
+fn are_alike(a: &Fingerprints, b: &Fingerprints, slack: f32) -> bool {
     a.as_flattened().iter().zip(b.as_flattened()).all(|(a, b)| (a - b).abs() <= slack)
 }
 
-struct Matcher<'a> {
-    sides: &'a [Side; 2],
-    posed: [[Posed<'a>; 3]; 2],
+struct PaintMatcher<'a> {
+    sides: &'a [KeyPaint; 2],
+    posed: [[PosedPaint<'a>; 3]; 2],
     slack: f32,
     twin_groups: Vec<Option<usize>>,
 }
 
-impl Matcher<'_> {
-    fn prints(&self, key: usize, figure: &Figure) -> Option<Prints> {
-        let of = |posed: &Posed| match figure {
-            Figure::Rings(rings) => print(&posed.rings(rings).collect::<Vec<_>>()),
-            Figure::Region(region) => {
+impl PaintMatcher<'_> {
+    fn prints(&self, key: usize, figure: &ItemGeometry) -> Option<Fingerprints> {
+        let of = |posed: &PosedPaint| match figure {
+            ItemGeometry::Rings(rings) => print(&posed.rings(rings).collect::<Vec<_>>()),
+            ItemGeometry::Region(region) => {
                 let polygon = |border: &Border| border.trace(|stroke| posed.course(stroke), self.slack / 4.0).concat();
                 print(&region.borders.iter().map(polygon).collect::<Vec<_>>())
             }
-            Figure::Stretch { .. } => Print::default(),
+            ItemGeometry::Stretch { .. } => Fingerprint::default(),
         };
-        (!matches!(figure, Figure::Stretch { .. })).then(|| self.posed[key].each_ref().map(of))
+        (!matches!(figure, ItemGeometry::Stretch { .. })).then(|| self.posed[key].each_ref().map(of))
     }
 
     /// Makes two groups one, with their ancestors, if they clip alike and neither is taken.
@@ -70,7 +70,7 @@ impl Matcher<'_> {
             return twin == first;
         }
         let (a, b) = (&self.sides[0].groups[first], &self.sides[1].groups[second]);
-        let clips = [(0, a), (1, b)].map(|(key, group)| self.prints(key, &Figure::Rings(group.clip.clone()?.0)));
+        let clips = [(0, a), (1, b)].map(|(key, group)| self.prints(key, &ItemGeometry::Rings(group.clip.clone()?.0)));
         let clip_alike = match &clips {
             [Some(a), Some(b)] => are_alike(a, b, self.slack),
             clips => *clips == [None; 2],
@@ -80,13 +80,15 @@ impl Matcher<'_> {
         may_join
     }
 
-    fn may_pair(&mut self, a: &Item, b: &Item) -> bool {
+    fn may_pair(&mut self, a: &PaintItem, b: &PaintItem) -> bool {
         let is_like = match (&a.figure, &b.figure) {
-            (Figure::Region(a), Figure::Region(b)) => a.pigment == b.pigment && a.above.is_some() == b.above.is_some(),
-            (Figure::Rings(_), Figure::Rings(_)) => {
-                a.tool == b.tool || matches!((a.tool, b.tool), (Tool::Ink(_), Tool::Ink(_)))
+            (ItemGeometry::Region(a), ItemGeometry::Region(b)) => {
+                a.pigment == b.pigment && a.above.is_some() == b.above.is_some()
             }
-            (Figure::Stretch { .. }, Figure::Stretch { .. }) => true,
+            (ItemGeometry::Rings(_), ItemGeometry::Rings(_)) => {
+                a.tool == b.tool || matches!((a.tool, b.tool), (ShapeKind::Ink(_), ShapeKind::Ink(_)))
+            }
+            (ItemGeometry::Stretch { .. }, ItemGeometry::Stretch { .. }) => true,
             _ => false,
         };
         is_like && a.paint.leads_to(&b.paint) && self.join_groups([a.group, b.group])
@@ -95,7 +97,9 @@ impl Matcher<'_> {
     /// For each of the first key's items, the second's that it is one with.
     fn twins(&mut self) -> Vec<Option<usize>> {
         let [firsts, seconds] = self.sides.each_ref().map(|side| &side.items);
-        let start = |item: &Item| if let Figure::Stretch { span, .. } = &item.figure { Some(span.start) } else { None };
+        let start = |item: &PaintItem| {
+            if let ItemGeometry::Stretch { span, .. } = &item.figure { Some(span.start) } else { None }
+        };
         let stretches: HashMap<_, _> =
             seconds.iter().enumerate().filter_map(|(index, item)| Some((start(item)?, index))).collect();
         let printed =
@@ -103,7 +107,7 @@ impl Matcher<'_> {
         let mut printed: Vec<_> = printed.collect();
         printed.sort_by(|a, b| a.0[1][4].total_cmp(&b.0[1][4]));
         let mut is_taken = vec![false; seconds.len()];
-        let twin = |item: &Item| {
+        let twin = |item: &PaintItem| {
             let mut alike: Vec<_> = start(item).and_then(|start| stretches.get(&start)).copied().into_iter().collect();
             if let Some(own) = self.prints(0, &item.figure) {
                 let near = &printed[printed.partition_point(|(other, _)| other[1][4] < own[1][4] - self.slack)..];
@@ -120,10 +124,10 @@ impl Matcher<'_> {
 }
 
 /// Each item's height. Neighbours share one if their order cannot show: floods, or solid paint of one colour.
-fn heights(items: &[Item]) -> Vec<usize> {
-    let is_flood = |item: &Item| matches!(&item.figure, Figure::Region(region) if region.above.is_none());
-    let is_solid = |item: &Item| item.opacity >= 1.0 && matches!(item.paint, Paint::Flat(_)) && !is_flood(item);
-    let commute = |a: &Item, b: &Item| {
+fn heights(items: &[PaintItem]) -> Vec<usize> {
+    let is_flood = |item: &PaintItem| matches!(&item.figure, ItemGeometry::Region(region) if region.above.is_none());
+    let is_solid = |item: &PaintItem| item.opacity >= 1.0 && matches!(item.paint, Paint::Flat(_)) && !is_flood(item);
+    let commute = |a: &PaintItem, b: &PaintItem| {
         (is_flood(a) && is_flood(b)) || (is_solid(a) && is_solid(b) && (&a.paint, a.group) == (&b.paint, b.group))
     };
     items.chunk_by(commute).enumerate().flat_map(|(height, run)| std::iter::repeat_n(height, run.len())).collect()
@@ -143,13 +147,14 @@ fn longest_rise(values: &[usize]) -> Vec<usize> {
 }
 
 /// Deals two keys' dissolving items together by how far up each is, keeping each outermost group in one piece.
-fn interleave(sides: &[Side; 2], runs: [Vec<Slot>; 2]) -> impl Iterator<Item = Slot> {
+fn interleave(sides: &[KeyPaint; 2], runs: [Vec<OrderSlot>; 2]) -> impl Iterator<Item = OrderSlot> {
     let mut dealt = Vec::new();
     for (side, run) in sides.iter().zip(&runs) {
-        let outermost =
-            |slot: &Slot| std::iter::successors(side.items[slot.item].group, |&group| side.groups[group].parent).last();
+        let outermost = |slot: &OrderSlot| {
+            std::iter::successors(side.items[slot.item].group, |&group| side.groups[group].parent).last()
+        };
         // Regions start at one height in both, so that one key's are not under the other's ground.
-        let first_region = run.iter().position(|slot| matches!(side.items[slot.item].figure, Figure::Region(_)));
+        let first_region = run.iter().position(|slot| matches!(side.items[slot.item].figure, ItemGeometry::Region(_)));
         let (mut below, middle) = (0, first_region.map_or(run.len() as f32 / 2.0, |first| first as f32));
         for together in run.chunk_by(|a, b| outermost(a).is_some() && outermost(a) == outermost(b)) {
             let above = below as f32 + 0.5 - middle;
@@ -163,12 +168,12 @@ fn interleave(sides: &[Side; 2], runs: [Vec<Slot>; 2]) -> impl Iterator<Item = S
 }
 
 /// The order, and for each of the second key's groups the first key's that it is one with.
-pub fn merge(tween: &Tween, sides: &[Side; 2], tolerance: f64) -> (Vec<Slot>, Vec<Option<usize>>) {
+pub fn merge(tween: &Tween, sides: &[KeyPaint; 2], tolerance: f64) -> (Vec<OrderSlot>, Vec<Option<usize>>) {
     let middle = tween.middle_pose();
     let posed =
         sides.each_ref().map(|side| [tween.pose_at(0), &middle, tween.pose_at(1)].map(|pose| side.crew.pose(pose)));
     let mut matcher =
-        Matcher { sides, posed, slack: 4.0 * tolerance as f32, twin_groups: vec![None; sides[1].groups.len()] };
+        PaintMatcher { sides, posed, slack: 4.0 * tolerance as f32, twin_groups: vec![None; sides[1].groups.len()] };
     let mut twins = [matcher.twins(), vec![None; sides[1].items.len()]];
     for (first, second) in twins[0].clone().into_iter().enumerate() {
         second.into_iter().for_each(|second| twins[1][second] = Some(first));
@@ -183,8 +188,8 @@ pub fn merge(tween: &Tween, sides: &[Side; 2], tolerance: f64) -> (Vec<Slot>, Ve
     let slot = |key: usize, item: usize| {
         let (own, twin) = (&sides[key].items[item], twins[key][item]);
         // A line that only one key has comes and goes in the tween's own way.
-        let is_lone = matches!((&own.figure, own.tool), (Figure::Stretch { line, .. }, Tool::Ink(_)) if tween.lines[*line].lone_key.is_some());
-        Slot { key, item, twin, is_whole: is_lone }
+        let is_lone = matches!((&own.figure, own.tool), (ItemGeometry::Stretch { line, .. }, ShapeKind::Ink(_)) if tween.lines[*line].lone_key.is_some());
+        OrderSlot { key, item, twin, is_whole: is_lone }
     };
     let mut rest = [0, 1].map(|key| {
         (0..sides[key].items.len()).filter(|&item| !is_placed[key][item]).collect::<Vec<_>>().into_iter().peekable()
@@ -196,11 +201,11 @@ pub fn merge(tween: &Tween, sides: &[Side; 2], tolerance: f64) -> (Vec<Slot>, Ve
             std::iter::from_fn(|| rest[key].next_if(is_below)).map(|item| slot(key, item)).collect()
         });
         slots.extend(interleave(sides, below));
-        slots.extend(pair.map(|[first, _]| Slot { is_whole: true, ..slot(0, first) }));
+        slots.extend(pair.map(|[first, _]| OrderSlot { is_whole: true, ..slot(0, first) }));
     }
     // Floods go first, and where they overlap the smaller is in front.
-    let flooded = |slot: &Slot| match &sides[slot.key].items[slot.item].figure {
-        Figure::Region(region) if region.above.is_none() => region.area,
+    let flooded = |slot: &OrderSlot| match &sides[slot.key].items[slot.item].figure {
+        ItemGeometry::Region(region) if region.above.is_none() => region.area,
         _ => -1.0,
     };
     slots.sort_by(|a, b| flooded(b).total_cmp(&flooded(a)));

@@ -16,20 +16,20 @@ use glam::{Affine2, Vec2};
 use kurbo::{Point, Rect, StrokeCtx};
 
 use super::Tween;
-use super::gaps::Gaps;
+use super::gaps::HiddenStretches;
 use super::similarity::Similarity;
 use crate::animate::opaquing::{Border, Carried, Region, add_region};
-use crate::cel::drawing::{Coat, Drawing, Extent, Mark, Nib, Paint, Role, Tool, Veneer};
-use items::{Figure, Item, Side};
-use merge::Slot;
-use riders::Riders;
+use crate::cel::drawing::{Drawing, Mark, MarkRole, Nib, Paint, PaintExtent, PaintGroup, ShapeKind, VectorPaint};
+use items::{ItemGeometry, KeyPaint, PaintItem};
+use merge::OrderSlot;
+use riders::BindingsBuilder;
 
 /// The share of the way from its key in which a filled line is confined to its mean width.
 const SETTLING: f32 = 0.15;
 
 /// One key, as it is to be painted.
 #[derive(Clone, Copy)]
-pub struct Painted<'a> {
+pub struct PaintedKey<'a> {
     pub drawing: &'a Drawing,
     pub origin: Point,
     pub regions: &'a [Region],
@@ -38,10 +38,10 @@ pub struct Painted<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct CoatTween {
-    sides: [Side; 2],
+pub(super) struct PaintTween {
+    sides: [KeyPaint; 2],
     /// From back to front.
-    slots: Vec<Slot>,
+    slots: Vec<OrderSlot>,
     /// For each of the second key's groups, the first key's that it is one with.
     twin_groups: Vec<Option<usize>>,
     pages: [Rect; 2],
@@ -49,8 +49,8 @@ pub(super) struct CoatTween {
 }
 
 /// Where the tween's points carry the regions of its first key, on the page of its second.
-pub fn carry_regions(tween: &Tween, from: Painted, onto: Painted, tolerance: f64) -> Vec<Carried> {
-    let (mut riders, shapes) = (Riders::new(tween, 0, from.drawing), from.drawing.shapes());
+pub fn carry_regions(tween: &Tween, from: PaintedKey, onto: PaintedKey, tolerance: f64) -> Vec<Carried> {
+    let (mut riders, shapes) = (BindingsBuilder::new(tween, 0, from.drawing), from.drawing.shapes());
     from.regions.iter().flat_map(Region::strokes).for_each(|stroke| _ = riders.course(stroke));
     let crew = riders.finish();
     let posed = crew.pose(tween.pose_at(1));
@@ -99,9 +99,9 @@ fn motion(then: &[Vec2], now: &[Vec2]) -> Affine2 {
     Affine2::from_cols(turn, turn.perp(), shift)
 }
 
-impl CoatTween {
-    pub fn new(tween: &Tween, keys: [Painted; 2], extent: Extent, tolerance: f64) -> Self {
-        let sides = [0, 1].map(|key| Side::new(tween, key, keys, extent, tolerance));
+impl PaintTween {
+    pub fn new(tween: &Tween, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
+        let sides = [0, 1].map(|key| KeyPaint::new(tween, key, keys, extent, tolerance));
         let (slots, twin_groups) = merge::merge(tween, &sides, tolerance);
         Self { sides, slots, twin_groups, pages: keys.map(|key| key.drawing.page - key.origin.to_vec2()), tolerance }
     }
@@ -110,7 +110,9 @@ impl CoatTween {
     pub fn thinned(&self, tween: &Tween, kept: impl Iterator<Item = bool>) -> Self {
         let (mut thinned, kept): (_, Vec<_>) = (self.clone(), kept.collect());
         (0..2).for_each(|key| thinned.sides[key].crew.reseat(tween.pose_at(key), &kept));
-        thinned.slots.retain(|slot| !matches!(self.sides[slot.key].items[slot.item].figure, Figure::Stretch { .. }));
+        thinned
+            .slots
+            .retain(|slot| !matches!(self.sides[slot.key].items[slot.item].figure, ItemGeometry::Stretch { .. }));
         thinned
     }
 
@@ -129,24 +131,24 @@ impl CoatTween {
     }
 
     /// The paint at `progress`, when the tween's points are `points` and its lines have `gaps`.
-    pub fn coat(&self, points: &[Vec2], gaps: &Gaps, progress: f32) -> Coat {
+    pub fn coat(&self, points: &[Vec2], gaps: &HiddenStretches, progress: f32) -> VectorPaint {
         let posed = self.sides.each_ref().map(|side| side.crew.pose(points));
-        let (mut coat, mut scratch) = (Coat::default(), StrokeCtx::default());
+        let (mut coat, mut scratch) = (VectorPaint::default(), StrokeCtx::default());
         let [from, to] = self.pages.map(|page| [page.origin(), Point::new(page.x1, page.y1)]);
         coat.page = Rect::from_points(from[0].lerp(to[0], progress.into()), from[1].lerp(to[1], progress.into()));
         for (key, side) in self.sides.iter().enumerate() {
             for (index, group) in side.groups.iter().enumerate() {
                 let clip = group.clip.as_ref().map(|(rings, even_odd)| coat.area(posed[key].rings(rings), *even_odd));
-                coat.groups.push(Veneer { parent: self.group(key, group.parent), opacity: group.opacity, clip });
+                coat.groups.push(PaintGroup { parent: self.group(key, group.parent), opacity: group.opacity, clip });
                 if let Some(twin) = self.twin_groups.get(index).copied().flatten().filter(|_| key == 1) {
                     coat.groups[twin].opacity += (group.opacity - coat.groups[twin].opacity) * progress;
                 }
             }
         }
-        for &Slot { key, item, twin, is_whole } in &self.slots {
+        for &OrderSlot { key, item, twin, is_whole } in &self.slots {
             let (side, own) = (&self.sides[key], &self.sides[key].items[item]);
             let other = twin.map_or(own, |twin| &self.sides[1 - key].items[twin]);
-            let ends: [(usize, &Item); 2] = match (key, twin) {
+            let ends: [(usize, &PaintItem); 2] = match (key, twin) {
                 (_, None) => [(key, own); 2],
                 (0, _) => [(0, own), (1, other)],
                 _ => [(0, other), (1, own)],
@@ -164,33 +166,33 @@ impl CoatTween {
             };
             let (mut group, is_cropped) = (self.group(key, own.group), first.is_cropped || second.is_cropped);
             let (role, area) = match (&own.figure, first.tool, second.tool) {
-                (Figure::Region(region), ..) => {
+                (ItemGeometry::Region(region), ..) => {
                     let (course, is_inked) =
                         (|stroke| posed[key].course(stroke), |stroke: usize| side.is_inked[stroke]);
                     add_region(&mut coat, region, (opacity, is_cropped), course, is_inked, self.tolerance);
                     continue;
                 }
-                (Figure::Rings(rings), Tool::Ink(from), Tool::Ink(to)) => {
+                (ItemGeometry::Rings(rings), ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
                     let lines = posed[key].rings(rings).zip(rings.iter().map(|&(_, closed)| closed));
-                    (Role::Ink, coat.inked(lines, from.lerp(to, progress), self.tolerance, &mut scratch))
+                    (MarkRole::Ink, coat.inked(lines, from.lerp(to, progress), self.tolerance, &mut scratch))
                 }
-                (Figure::Rings(rings), ..) => {
+                (ItemGeometry::Rings(rings), ..) => {
                     // The two sides of a line that is drawn as a fill may part on the way. Its paint keeps to them.
                     if let Some(width) = own.line_width.filter(|_| twin.is_none()) {
                         let settled = ((progress - key as f32).abs() / SETTLING).clamp(0.03, 1.0);
                         let sides = posed[key].rings(rings).map(|ring| (ring, true));
                         let clip = coat.inked(sides, Nib::round(1.6 * width / settled), self.tolerance, &mut scratch);
-                        coat.groups.push(Veneer { parent: group, opacity: 1.0, clip: Some(clip) });
+                        coat.groups.push(PaintGroup { parent: group, opacity: 1.0, clip: Some(clip) });
                         group = Some(coat.groups.len() - 1);
                     }
-                    (Role::Fill, coat.area(posed[key].rings(rings), own.tool == Tool::Fill { even_odd: true }))
+                    (MarkRole::Fill, coat.area(posed[key].rings(rings), own.tool == ShapeKind::Fill { even_odd: true }))
                 }
-                (Figure::Stretch { span, closed, .. }, Tool::Ink(from), Tool::Ink(to)) => {
+                (ItemGeometry::Stretch { span, closed, .. }, ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
                     let (nib, whole) = (from.lerp(to, progress), &points[span.start as usize..span.end as usize]);
                     let pieces = gaps.pieces(points, span.clone());
                     let lines = pieces.iter().flatten().map(|piece| (&piece[..], false));
                     let lines = lines.chain(pieces.is_none().then_some((whole, *closed)));
-                    (Role::Ink, coat.inked(lines, nib, self.tolerance, &mut scratch))
+                    (MarkRole::Ink, coat.inked(lines, nib, self.tolerance, &mut scratch))
                 }
                 _ => continue,
             };

@@ -15,7 +15,7 @@ const SPACING: f64 = 0.005;
 const MOST_POINTS_ADDED: f32 = 400.0;
 
 #[derive(Clone, Copy, Debug)]
-struct Rider {
+struct BoundPoint {
     /// It is `share` of the way from this point of the tween to the next, or with none it stays still.
     host: Option<u32>,
     share: f32,
@@ -26,7 +26,7 @@ struct Rider {
 pub type Ring = Range<usize>;
 
 #[derive(Clone, Debug)]
-struct Route {
+struct BindingPath {
     ring: Ring,
     shares: Vec<f32>,
     closed: bool,
@@ -37,19 +37,19 @@ struct Route {
 
 /// One key's riders.
 #[derive(Clone, Debug, Default)]
-pub struct Crew {
-    riders: Vec<Rider>,
+pub struct PaintBindings {
+    riders: Vec<BoundPoint>,
     /// Those that follow a stroke, by its index.
-    routes: HashMap<usize, Route>,
+    routes: HashMap<usize, BindingPath>,
 }
 
 /// A crew at one instant.
-pub struct Posed<'a> {
-    crew: &'a Crew,
+pub struct PosedPaint<'a> {
+    crew: &'a PaintBindings,
     points: Vec<Vec2>,
 }
 
-impl Rider {
+impl BoundPoint {
     fn at(&self, points: &[Vec2]) -> Vec2 {
         let on = |host: u32| {
             let from = *points.get(host as usize)?;
@@ -64,9 +64,9 @@ impl Rider {
     }
 }
 
-impl Crew {
-    pub fn pose(&self, points: &[Vec2]) -> Posed<'_> {
-        Posed { crew: self, points: self.riders.iter().map(|rider| rider.at(points)).collect() }
+impl PaintBindings {
+    pub fn pose(&self, points: &[Vec2]) -> PosedPaint<'_> {
+        PosedPaint { crew: self, points: self.riders.iter().map(|rider| rider.at(points)).collect() }
     }
 
     /// How much of a region's border the other key lacks.
@@ -91,7 +91,7 @@ impl Crew {
         for rider in &mut self.riders {
             let seat = rider.host.and_then(|host| seats[host as usize]);
             let offset = rider.at(pose) - seat.map_or(Vec2::ZERO, |(_, at)| at);
-            *rider = Rider { host: seat.map(|(seat, _)| seat), share: 0.0, offset };
+            *rider = BoundPoint { host: seat.map(|(seat, _)| seat), share: 0.0, offset };
         }
     }
 
@@ -100,30 +100,36 @@ impl Crew {
     }
 }
 
-impl Posed<'_> {
+impl PosedPaint<'_> {
     pub fn rings(&self, rings: &[(Ring, bool)]) -> impl Iterator<Item = &[Vec2]> {
         rings.iter().map(|(ring, _)| &self.points[ring.clone()])
     }
 
     pub fn course(&self, stroke: usize) -> Course<'_> {
-        let Route { ring, shares, closed, .. } = &self.crew.routes[&stroke];
+        let BindingPath { ring, shares, closed, .. } = &self.crew.routes[&stroke];
         Course { points: &self.points[ring.clone()], shares, closed: *closed }
     }
 }
 
 /// A crew in the making.
-pub struct Riders<'a> {
+pub struct BindingsBuilder<'a> {
     tween: &'a Tween,
     key: usize,
     drawing: &'a Drawing,
     /// For each stroke, the tween's steps along it in order, each by the point that it leads to.
     steps: Vec<Vec<u32>>,
-    crew: Crew,
+    crew: PaintBindings,
 }
 
-impl<'a> Riders<'a> {
+impl<'a> BindingsBuilder<'a> {
     pub fn new(tween: &'a Tween, key: usize, drawing: &'a Drawing) -> Self {
-        Self { tween, key, drawing, steps: tween.steps_along(key, drawing.strokes.len()), crew: Crew::default() }
+        Self {
+            tween,
+            key,
+            drawing,
+            steps: tween.steps_along(key, drawing.strokes.len()),
+            crew: PaintBindings::default(),
+        }
     }
 
     /// Seats the riders for a region, and says how much of its border the other key lacks.
@@ -139,7 +145,7 @@ impl<'a> Riders<'a> {
         steps.map(|step| self.tween.lifetimes[step]).reduce(f32::max).filter(|_| is_lone)
     }
 
-    pub fn finish(self) -> Crew {
+    pub fn finish(self) -> PaintBindings {
         self.crew
     }
 
@@ -157,17 +163,21 @@ impl<'a> Riders<'a> {
             length
         }));
         shares.iter_mut().for_each(|share| *share /= length.max(f32::MIN_POSITIVE));
-        self.crew.riders.extend(hosts.iter().map(|&host| Rider { host: Some(host), share: 0.0, offset: Vec2::ZERO }));
+        self.crew.riders.extend(hosts.iter().map(|&host| BoundPoint {
+            host: Some(host),
+            share: 0.0,
+            offset: Vec2::ZERO,
+        }));
         if hosts.is_empty() {
             let dot = spots.iter().position(|spot| spot.stroke as usize == stroke);
-            self.crew.riders.push(Rider { host: dot.map(|dot| dot as u32), share: 0.0, offset: Vec2::ZERO });
+            self.crew.riders.push(BoundPoint { host: dot.map(|dot| dot as u32), share: 0.0, offset: Vec2::ZERO });
         }
         let paired = steps.iter().filter(|&&step| self.tween.ways[1 - self.key][step as usize].is_somewhere()).count();
         let ring = first..self.crew.riders.len();
         let closed = self.drawing.strokes[stroke].closed;
         self.crew.routes.insert(
             stroke,
-            Route {
+            BindingPath {
                 ring: ring.clone(),
                 shares,
                 closed,
@@ -198,9 +208,9 @@ impl<'a> Riders<'a> {
         let rider = |at: Vec2| match hosts.and_then(|hosts| hosts.nearest(at.as_dvec2())) {
             Some(host) => {
                 let share = host.share(at.as_dvec2());
-                Rider { host: Some(host.tag), share: share as f32, offset: at - host.at(share).as_vec2() }
+                BoundPoint { host: Some(host.tag), share: share as f32, offset: at - host.at(share).as_vec2() }
             }
-            None => Rider { host: None, share: 0.0, offset: at },
+            None => BoundPoint { host: None, share: 0.0, offset: at },
         };
         self.crew.riders.extend(spread.chain(points.last().copied()).map(rider));
         first..self.crew.riders.len()

@@ -9,12 +9,12 @@ use glam::Vec3;
 use super::armature::Armature;
 
 /// Shoulder, elbow and wrist; or hip, knee and ankle.
-pub type Limb = [usize; 3];
+pub type LimbJoints = [usize; 3];
 
 #[derive(Clone, Copy)]
 pub struct Anatomy {
-    pub arms: [Limb; 2],
-    pub legs: [Limb; 2],
+    pub arms: [LimbJoints; 2],
+    pub legs: [LimbJoints; 2],
     pub head: usize,
     /// The joints that carry both legs, and both arms.
     pub pelvis: usize,
@@ -71,7 +71,7 @@ impl Anatomy {
             let below = |tip| armature.ascent(tip).take_while(move |&joint| joint != fork);
             let [one, other] = tips.map(|tip| below(tip).map(|joint| armature.length(joint)).sum::<f32>());
             // The limb proper is the two bones in a row of which the shorter is longest.
-            let shorter = |limb: &Limb| {
+            let shorter = |limb: &LimbJoints| {
                 armature
                     .at(limb[1])
                     .distance(armature.at(limb[0]))
@@ -91,7 +91,7 @@ impl Anatomy {
         })
     }
 
-    fn new(armature: &Armature, arms: [Limb; 2], legs: [Limb; 2], head: usize) -> Option<Self> {
+    fn new(armature: &Armature, arms: [LimbJoints; 2], legs: [LimbJoints; 2], head: usize) -> Option<Self> {
         let [chest, pelvis] = [arms, legs].map(|[left, right]| armature.fork(left[0], right[0]));
         let is_sound =
             [arms, legs].iter().all(|[left, right]| left[1] != right[1]) && armature.are_apart(arms[0][0], legs[0][0]);
@@ -100,7 +100,7 @@ impl Anatomy {
 }
 
 /// The limb that ends at a joint, passing over joints that only twist it.
-fn limb(armature: &Armature, end: usize) -> Option<Limb> {
+fn limb(armature: &Armature, end: usize) -> Option<LimbJoints> {
     let above = |joint: usize| {
         let bends = |&above: &usize| armature.are_apart(above, joint) && !armature.is_named(above, &["twist", "roll"]);
         armature.hierarchy.ancestors(joint).find(bends)

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use crate::animate::solid::{Clip, Hierarchy, Stance};
+use crate::animate::solid::{Hierarchy, ModelClip, NodeTransform};
 
 /// A bone shorter than this share of the skeleton only joins two joints at one place.
 const NEGLIGIBLE: f32 = 0.004;
@@ -23,13 +23,13 @@ impl<'a> Armature<'a> {
         Self::new(hierarchy, &hierarchy.rest())
     }
 
-    pub fn posed(hierarchy: &'a Hierarchy, clip: &Clip, seconds: f64) -> Self {
+    pub fn posed(hierarchy: &'a Hierarchy, clip: &ModelClip, seconds: f64) -> Self {
         let mut stances = hierarchy.rest();
         clip.apply(seconds, &mut stances);
         Self::new(hierarchy, &stances)
     }
 
-    fn new(hierarchy: &'a Hierarchy, stances: &[Stance]) -> Self {
+    fn new(hierarchy: &'a Hierarchy, stances: &[NodeTransform]) -> Self {
         let (children, placed) = (hierarchy.children(), hierarchy.place(stances));
         let mut armature = Self { hierarchy, reach: vec![0.0; placed.len()], children, placed, size: 0.0 };
         for joint in armature.joints().rev() {

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::armature::Armature;
-use super::lathe::Form;
-use super::{PALE, Piece};
+use super::lathe::LathedShape;
+use super::{BodyPiece, PALE};
 
 /// About 4,000 triangles.
 pub const MOST_BONES: usize = 26;
@@ -16,11 +16,11 @@ const RADII: [f32; 2] = [0.085, 0.02];
 const STOUTEST: f32 = 0.45;
 
 /// At most `most` pieces, for the bones that are `wanted`.
-pub fn pieces(armature: &Armature, wanted: &dyn Fn(usize) -> bool, most: usize) -> Vec<Piece> {
+pub fn pieces(armature: &Armature, wanted: &dyn Fn(usize) -> bool, most: usize) -> Vec<BodyPiece> {
     let mut loads: Vec<_> = armature.joints().map(|joint| armature.length(joint)).collect();
     let whole: f32 = loads.iter().sum();
     if whole == 0.0 {
-        return vec![Piece { form: Form::ball(armature.at(0), Vec3::Y, 1.0), joints: [0; 2], colour: PALE }];
+        return vec![BodyPiece { form: LathedShape::ball(armature.at(0), Vec3::Y, 1.0), joints: [0; 2], colour: PALE }];
     }
     for joint in armature.joints().rev() {
         if let Some(parent) = armature.parent(joint) {
@@ -46,8 +46,9 @@ pub fn pieces(armature: &Armature, wanted: &dyn Fn(usize) -> bool, most: usize) 
         let radius = (RADII[0] * (loads[to] / whole).powf(0.4)).max(RADII[1]) * armature.size;
         let radius = radius.min(STOUTEST * length(&[from, to]));
         let overlap = (armature.at(to) - armature.at(from)).normalize_or_zero() * 0.6 * radius;
-        let form = Form::spindle([armature.at(from) - overlap, armature.at(to) + overlap], radius, 0.35, [0.8, 0.65]);
-        Piece { form, joints: [from, armature.parent(to).unwrap_or(from)], colour: PALE }
+        let form =
+            LathedShape::spindle([armature.at(from) - overlap, armature.at(to) + overlap], radius, 0.35, [0.8, 0.65]);
+        BodyPiece { form, joints: [from, armature.parent(to).unwrap_or(from)], colour: PALE }
     };
     bones.iter().map(piece).collect()
 }

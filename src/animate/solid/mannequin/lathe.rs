@@ -12,7 +12,7 @@ const MOST_TURN: f32 = 32.5f32.to_radians();
 const STATIONS: usize = 72;
 
 #[derive(Clone, Copy)]
-pub struct Form {
+pub struct LathedShape {
     /// Its two poles.
     pub ends: [Vec3; 2],
     /// Roughly the direction of its width.
@@ -27,7 +27,7 @@ pub struct Form {
     pub sides: u32,
 }
 
-impl Form {
+impl LathedShape {
     pub fn spindle(ends: [Vec3; 2], radius: f32, belly: f32, taper: [f32; 2]) -> Self {
         Self { ends, across: Vec3::X, radii: Vec2::splat(radius), belly, taper, sides: 11 }
     }

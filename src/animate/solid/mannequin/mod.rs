@@ -14,24 +14,24 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Vec3};
 
-pub use self::anatomy::Anatomy;
-use self::armature::Armature;
-use self::lathe::Form;
-use super::{Binding, Clip, Hierarchy, Influences, Model, Skin, Stance};
+use super::{Binding, Hierarchy, Influences, Model, ModelClip, NodeTransform, Skin};
+pub use anatomy::Anatomy;
+use armature::Armature;
+use lathe::LathedShape;
 
 /// Beech and walnut, in linear light.
 const PALE: Vec3 = Vec3::new(0.80, 0.58, 0.34);
 const DARK: Vec3 = Vec3::new(0.50, 0.29, 0.14);
 
-struct Piece {
-    form: Form,
+struct BodyPiece {
+    form: LathedShape,
     /// The joints that carry its start and its end. With one joint for both, it is rigid.
     joints: [usize; 2],
     colour: Vec3,
 }
 
 /// Gives a skeleton its body. It has at least one joint.
-pub fn mannequin(hierarchy: Hierarchy, clip: Clip) -> Model {
+pub fn mannequin(hierarchy: Hierarchy, clip: ModelClip) -> Model {
     let (armature, anatomy) = study(&hierarchy, &clip);
     let pieces = match anatomy {
         Some(anatomy) => person::pieces(&armature, &anatomy),
@@ -40,7 +40,7 @@ pub fn mannequin(hierarchy: Hierarchy, clip: Clip) -> Model {
     let bound = |placed: &Affine3A| Some(placed.inverse()).filter(Affine3A::is_finite).unwrap_or_default();
     let skin = Skin { joints: armature.placed.iter().map(bound).enumerate().collect() };
     let (mut surfaces, mut bindings) = (Vec::new(), Vec::new());
-    for Piece { form, joints, colour } in pieces {
+    for BodyPiece { form, joints, colour } in pieces {
         let Some(mut surface) = form.turn() else { continue };
         surface.colour = colour;
         let pulls = |&point: &Vec3| {
@@ -59,7 +59,7 @@ pub fn mannequin(hierarchy: Hierarchy, clip: Clip) -> Model {
 
 /// The turn that stands a person up who was captured with z up: one who lies along z at rest, and on
 /// average through the clip.
-pub fn upright(hierarchy: &Hierarchy, clip: &Clip) -> Affine3A {
+pub fn upright(hierarchy: &Hierarchy, clip: &ModelClip) -> Affine3A {
     const SAMPLES: u8 = 16;
     const ALONG: f32 = 0.8; // Within 37 degrees.
     let (armature, Some(anatomy)) = study(hierarchy, clip) else { return Affine3A::IDENTITY };
@@ -74,7 +74,7 @@ pub fn upright(hierarchy: &Hierarchy, clip: &Clip) -> Affine3A {
 
 /// The stances from which motion is measured, and the person in them if there is one. With a `capture`, they are
 /// where it starts, and unfolded if need be.
-pub fn reference(hierarchy: &Hierarchy, capture: Option<&Clip>) -> (Vec<Stance>, Option<Anatomy>) {
+pub fn reference(hierarchy: &Hierarchy, capture: Option<&ModelClip>) -> (Vec<NodeTransform>, Option<Anatomy>) {
     let (mut stances, rest) = (hierarchy.rest(), Armature::at_rest(hierarchy));
     let Some(clip) = capture else { return (stances, Anatomy::of(&rest)) };
     let (chosen, anatomy) = study(hierarchy, clip);
@@ -87,7 +87,7 @@ pub fn reference(hierarchy: &Hierarchy, capture: Option<&Clip>) -> (Vec<Stance>,
 
 /// The pose to build in. Some skeletons rest folded, with every bone along one axis, and only their
 /// motion unfolds them.
-fn study<'a>(hierarchy: &'a Hierarchy, clip: &Clip) -> (Armature<'a>, Option<Anatomy>) {
+fn study<'a>(hierarchy: &'a Hierarchy, clip: &ModelClip) -> (Armature<'a>, Option<Anatomy>) {
     let [rest, first] = [Armature::at_rest(hierarchy), Armature::posed(hierarchy, clip, 0.0)];
     let anatomy = Anatomy::of(&rest);
     let is_folded = anatomy.is_some_and(|anatomy| anatomy.is_folded(&rest) && !anatomy.is_folded(&first));

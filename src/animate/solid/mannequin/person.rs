@@ -2,10 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
-use super::anatomy::{Anatomy, Limb};
+use super::anatomy::{Anatomy, LimbJoints};
 use super::armature::Armature;
-use super::lathe::Form;
-use super::{DARK, PALE, Piece, creature};
+use super::lathe::LathedShape;
+use super::{BodyPiece, DARK, PALE, creature};
 
 /// From the ankles to the shoulders, along the bones.
 const ANKLE_TO_SHOULDER: f32 = 0.78;
@@ -14,7 +14,7 @@ const SHORTEST_EXTRA: f32 = 0.2;
 const MOST_EXTRA_BONES: usize = 4;
 
 /// The figure, and the pieces so far.
-struct Bench<'a> {
+struct PersonBuilder<'a> {
     armature: &'a Armature<'a>,
     height: f32,
     /// Midway between the hips, and between the shoulders.
@@ -23,11 +23,11 @@ struct Bench<'a> {
     across: Vec3,
     up: Vec3,
     forward: Vec3,
-    pieces: Vec<Piece>,
+    pieces: Vec<BodyPiece>,
 }
 
-pub fn pieces(armature: &Armature, anatomy: &Anatomy) -> Vec<Piece> {
-    let mut bench = Bench::new(armature, anatomy);
+pub fn pieces(armature: &Armature, anatomy: &Anatomy) -> Vec<BodyPiece> {
+    let mut bench = PersonBuilder::new(armature, anatomy);
     bench.trunk(anatomy);
     bench.head(anatomy);
     for (arm, leg) in anatomy.arms.into_iter().zip(anatomy.legs) {
@@ -40,7 +40,7 @@ pub fn pieces(armature: &Armature, anatomy: &Anatomy) -> Vec<Piece> {
     bench.pieces
 }
 
-impl<'a> Bench<'a> {
+impl<'a> PersonBuilder<'a> {
     fn new(armature: &'a Armature, anatomy: &Anatomy) -> Self {
         let at = |joint| armature.at(joint);
         let [hips, shoulders] = [anatomy.legs, anatomy.arms].map(|[a, b]| at(a[0]).midpoint(at(b[0])));
@@ -50,21 +50,21 @@ impl<'a> Bench<'a> {
         let across = (at(anatomy.arms[0][0]) - at(anatomy.arms[1][0])).reject_from_normalized(up);
         let across = across.normalize_or(up.any_orthonormal_vector());
         // The toes tell front from back. With none, it is the format's custom.
-        let toes = |leg: &Limb| at(armature.descent(leg[2]).last().unwrap_or(leg[2])) - at(leg[2]);
+        let toes = |leg: &LimbJoints| at(armature.descent(leg[2]).last().unwrap_or(leg[2])) - at(leg[2]);
         let ahead = anatomy.legs.iter().map(toes).sum::<Vec3>() + Vec3::Z * 0.01 * height;
         let forward = across.cross(up) * across.cross(up).dot(ahead).signum();
         Self { armature, height, hips, shoulders, across, up, forward, pieces: Vec::new() }
     }
 
-    fn add(&mut self, joint: usize, colour: Vec3, form: Form) {
-        self.pieces.push(Piece { form, joints: [joint; 2], colour });
+    fn add(&mut self, joint: usize, colour: Vec3, form: LathedShape) {
+        self.pieces.push(BodyPiece { form, joints: [joint; 2], colour });
     }
 
     fn radii(&self, width: f32, depth: f32) -> Vec2 {
         Vec2::new(width, depth) * self.height
     }
 
-    fn span(&self, [a, b]: [Limb; 2]) -> f32 {
+    fn span(&self, [a, b]: [LimbJoints; 2]) -> f32 {
         self.armature.at(a[0]).distance(self.armature.at(b[0])) / self.height
     }
 
@@ -74,16 +74,16 @@ impl<'a> Bench<'a> {
 
         let radii = self.radii((self.span(anatomy.legs) / 2.0 + 0.036).clamp(0.07, 0.14), 0.062);
         let ends = [hips - up * 0.05 * height, spine(0.36)];
-        self.add(anatomy.pelvis, PALE, Form { ends, across, radii, belly: 0.42, taper: [0.9, 0.8], sides: 14 });
+        self.add(anatomy.pelvis, PALE, LathedShape { ends, across, radii, belly: 0.42, taper: [0.9, 0.8], sides: 14 });
 
         let is_below = |&joint: &usize| (armature.at(joint) - spine(0.38)).dot(up) < 0.0;
         let waist = armature.ascent(anatomy.chest).find(is_below).unwrap_or(anatomy.pelvis);
         let (ends, radii) = ([spine(0.1), spine(0.66)], self.radii(0.061, 0.05));
-        self.add(waist, DARK, Form { ends, across, radii, belly: 0.5, taper: [1.0; 2], sides: 12 });
+        self.add(waist, DARK, LathedShape { ends, across, radii, belly: 0.5, taper: [1.0; 2], sides: 12 });
 
         let radii = self.radii((self.span(anatomy.arms) / 2.0 - 0.012).clamp(0.08, 0.16), 0.066);
         let ends = [spine(0.38) + forward * 0.006 * height, shoulders + up * 0.036 * height];
-        self.add(anatomy.chest, PALE, Form { ends, across, radii, belly: 0.66, taper: [0.66, 0.92], sides: 16 });
+        self.add(anatomy.chest, PALE, LathedShape { ends, across, radii, belly: 0.66, taper: [0.66, 0.92], sides: 16 });
     }
 
     /// An egg with its point for a chin. Many skeletons end at the middle of the skull, not at its crown.
@@ -99,42 +99,43 @@ impl<'a> Bench<'a> {
         self.add(
             anatomy.head,
             PALE,
-            Form { ends: [chin, crown], across, radii, belly: 0.6, taper: [0.68, 1.0], sides: 14 },
+            LathedShape { ends: [chin, crown], across, radii, belly: 0.6, taper: [0.68, 1.0], sides: 14 },
         );
 
         let ends = [shoulders - up * 0.01 * height, crown - up * 0.5 * length];
-        let form = Form::spindle(ends, 0.025 * height, 0.5, [1.0; 2]);
-        self.pieces.push(Piece { form, joints: [anatomy.chest, anatomy.head], colour: DARK });
+        let form = LathedShape::spindle(ends, 0.025 * height, 0.5, [1.0; 2]);
+        self.pieces.push(BodyPiece { form, joints: [anatomy.chest, anatomy.head], colour: DARK });
     }
 
     /// A length of limb, which runs `past` each of its joints by a share of the height.
     fn shaft(&mut self, joints: [usize; 2], past: [f32; 2], radius: f32, belly: f32, taper: [f32; 2]) {
         let [from, to] = joints.map(|joint| self.armature.at(joint));
         let along = (to - from).normalize_or_zero() * self.height;
-        let form = Form::spindle([from - along * past[0], to + along * past[1]], radius * self.height, belly, taper);
-        self.add(joints[0], PALE, Form { across: self.forward, ..form });
+        let form =
+            LathedShape::spindle([from - along * past[0], to + along * past[1]], radius * self.height, belly, taper);
+        self.add(joints[0], PALE, LathedShape { across: self.forward, ..form });
     }
 
     fn ball(&mut self, [joint, next]: [usize; 2], radius: f32) {
         let centre = self.armature.at(joint);
-        self.add(joint, DARK, Form::ball(centre, self.armature.at(next) - centre, radius * self.height));
+        self.add(joint, DARK, LathedShape::ball(centre, self.armature.at(next) - centre, radius * self.height));
     }
 
-    fn arm(&mut self, [shoulder, elbow, wrist]: Limb) {
+    fn arm(&mut self, [shoulder, elbow, wrist]: LimbJoints) {
         self.ball([shoulder, elbow], 0.031);
         self.shaft([shoulder, elbow], [-0.004, 0.0], 0.029, 0.35, [0.85, 0.72]);
         self.ball([elbow, wrist], 0.021);
         self.shaft([elbow, wrist], [0.0, 0.008], 0.025, 0.3, [0.82, 0.58]);
     }
 
-    fn leg(&mut self, [hip, knee, ankle]: Limb) {
+    fn leg(&mut self, [hip, knee, ankle]: LimbJoints) {
         self.shaft([hip, knee], [0.03, 0.0], 0.046, 0.3, [0.88, 0.62]);
         self.ball([knee, ankle], 0.028);
         self.shaft([knee, ankle], [0.0, 0.016], 0.034, 0.3, [0.8, 0.52]);
     }
 
     /// A mitten, flat in the plane of the thumb.
-    fn hand(&mut self, [_, elbow, wrist]: Limb) {
+    fn hand(&mut self, [_, elbow, wrist]: LimbJoints) {
         let (armature, at) = (self.armature, self.armature.at(wrist));
         let is_thumb = |&joint: &usize| armature.is_named(joint, &["thumb"]);
         let tip = |joint: usize| armature.at(armature.descent(joint).last().unwrap_or(joint)) - at;
@@ -144,11 +145,11 @@ impl<'a> Bench<'a> {
         let along = along.unwrap_or((at - armature.at(elbow)).normalize_or_zero()) * self.height;
         let across = own.find(is_thumb).map_or(self.forward, tip);
         let (ends, radii) = ([at - along * 0.004, at + along * 0.098], self.radii(0.024, 0.0135));
-        self.add(wrist, PALE, Form { ends, across, radii, belly: 0.45, taper: [0.7, 0.75], sides: 14 });
+        self.add(wrist, PALE, LathedShape { ends, across, radii, belly: 0.45, taper: [0.7, 0.75], sides: 14 });
     }
 
     /// From the heel to the ball of the foot, and then the toes if they have a joint.
-    fn foot(&mut self, [_, knee, ankle]: Limb) {
+    fn foot(&mut self, [_, knee, ankle]: LimbJoints) {
         let (armature, height, at) = (self.armature, self.height, self.armature.at(ankle));
         let up = (armature.at(knee) - at).normalize_or(self.up);
         let tip = armature.descent(ankle).last().unwrap_or(ankle);
@@ -166,13 +167,13 @@ impl<'a> Bench<'a> {
             .map_or(length, |toe| (armature.at(toe) - at).dot(ahead).clamp(0.5 * length, 0.8 * length) + 0.02 * height);
         let across = ahead.cross(up);
         let (ends, radii) = ([place(-0.034 * height, 0.014), place(ball, 0.004)], self.radii(0.026, 0.022));
-        self.add(ankle, PALE, Form { ends, across, radii, belly: 0.4, taper: [0.9, 0.72], sides: 12 });
+        self.add(ankle, PALE, LathedShape { ends, across, radii, belly: 0.4, taper: [0.9, 0.72], sides: 12 });
         if let Some(toe) = toe {
             let (ends, radii) = (
                 [place(ball - 0.045 * height, 0.004), place(length + 0.006 * height, 0.002)],
                 self.radii(0.024, 0.015),
             );
-            self.add(toe, PALE, Form { ends, across, radii, belly: 0.45, taper: [0.95, 0.85], sides: 12 });
+            self.add(toe, PALE, LathedShape { ends, across, radii, belly: 0.45, taper: [0.95, 0.85], sides: 12 });
         }
     }
 

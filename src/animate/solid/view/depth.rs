@@ -2,7 +2,7 @@
 
 use glam::{IVec2, UVec2, Vec2, Vec3};
 
-use super::Lens;
+use super::PixelProjection;
 use crate::animate::solid::Surface;
 
 /// A line is hidden by what is nearer than it by this share of its depth.
@@ -21,7 +21,7 @@ pub struct Depths {
 
 impl Depths {
     /// Points are in the camera's space.
-    pub fn new<'a>(lens: &Lens, surfaces: impl Iterator<Item = (&'a Surface, &'a Vec<Vec3>)>) -> Self {
+    pub fn new<'a>(lens: &PixelProjection, surfaces: impl Iterator<Item = (&'a Surface, &'a Vec<Vec3>)>) -> Self {
         let project = |(surface, points): (&'a Surface, &'a Vec<Vec3>)| {
             (surface, points, Vec::from_iter(points.iter().map(|&at| lens.project(at))))
         };
@@ -96,7 +96,7 @@ impl Depths {
     }
 
     /// The stretches of a line in the camera's space that can be seen, in pixels.
-    pub fn unhidden(&self, lens: &Lens, line: impl Iterator<Item = Vec3> + Clone) -> Vec<Vec<Vec2>> {
+    pub fn unhidden(&self, lens: &PixelProjection, line: impl Iterator<Item = Vec3> + Clone) -> Vec<Vec<Vec2>> {
         let (mut pieces, mut is_drawing, mut is_whole): (Vec<Vec<Vec2>>, _, _) = (Vec::new(), false, true);
         for (from, to) in line.clone().zip(line.skip(1)) {
             let Some([from, to]) = lens.clip([from, to]) else {

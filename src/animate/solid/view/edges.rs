@@ -10,7 +10,7 @@ use crate::animate::solid::Surface;
 const CREASE_COSINE: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
 #[derive(Clone, Copy, Debug)]
-struct Edge {
+struct MeshEdge {
     /// Each is the first of the points that lie there.
     ends: [u32; 2],
     /// The same twice for a border.
@@ -24,8 +24,8 @@ struct Edge {
 }
 
 #[derive(Debug)]
-pub struct Edges {
-    edges: Vec<Edge>,
+pub struct MeshEdges {
+    edges: Vec<MeshEdge>,
     /// For each point, the first that lies where it does.
     pub firsts: Vec<u32>,
 }
@@ -65,7 +65,7 @@ fn chains(edges: &[[u32; 2]]) -> Vec<Vec<u32>> {
     chains
 }
 
-impl Edges {
+impl MeshEdges {
     /// Creases are judged at rest, so that none comes and goes as it moves.
     pub fn new(surface: &Surface) -> Self {
         let mut places = HashMap::new();
@@ -94,7 +94,7 @@ impl Edges {
             let cosine = normals[a].dot(normals[b]) * if is_flipped { -1.0 } else { 1.0 };
             let is_crease =
                 cosine < CREASE_COSINE && normals[a] != Vec3::ZERO && normals[b] != Vec3::ZERO && !is_diagonal;
-            Edge { ends, faces: [first, second], is_flipped, is_hard: sides.len() != 2 || is_crease, is_diagonal }
+            MeshEdge { ends, faces: [first, second], is_flipped, is_hard: sides.len() != 2 || is_crease, is_diagonal }
         };
         Self { edges: sides.chunk_by(|a, b| a.0 == b.0).map(edge).collect(), firsts }
     }
@@ -111,7 +111,7 @@ impl Edges {
             .zip(normals)
             .map(|(corners, normal)| normal.dot(points[corners[0] as usize]) < 0.0)
             .collect();
-        let is_drawn = |edge: &&Edge| match is_wireframe {
+        let is_drawn = |edge: &&MeshEdge| match is_wireframe {
             true => !edge.is_diagonal,
             false => {
                 edge.is_hard || (faces[edge.faces[0] as usize] != faces[edge.faces[1] as usize]) != edge.is_flipped

@@ -18,10 +18,12 @@ use glam::{Affine3A, DVec2, Vec2, Vec3};
 use kurbo::{Rect, StrokeCtx};
 
 use super::Model;
-use crate::cel::drawing::{Cel, Coat, Extent, Hung, Line, Mark, Nib, Paint, Pen, Pigment, Role, stretch_within};
+use crate::cel::drawing::{
+    Cel, Line, Mark, MarkRole, Nib, Paint, PaintExtent, Pen, Pigment, PlacedImage, VectorPaint, stretch_within,
+};
 use crate::cel::painting::Painting;
 use depth::Depths;
-use edges::Edges;
+use edges::MeshEdges;
 pub use spray::spray;
 
 /// The picture's side is never more pixels than this.
@@ -32,7 +34,7 @@ const INK_WIDTH: f64 = 0.0026;
 
 /// A camera, and the page that its picture is on.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shot {
+pub struct ModelCamera {
     /// It looks down its own -z.
     pub view_from_world: Affine3A,
     /// Its view's height, one unit away.
@@ -43,24 +45,24 @@ pub struct Shot {
     pub page: Rect,
     /// The pixels that one of the page's units will cover.
     pub px_each: f64,
-    pub extent: Option<Extent>,
+    pub extent: Option<PaintExtent>,
     pub is_wireframe: bool,
 }
 
 /// From the camera's space to the pixels of a picture of the page.
 #[derive(Clone, Copy)]
-struct Lens {
+struct PixelProjection {
     size: Vec2,
     focal_px: f32,
     near: f32,
     page: Rect,
 }
 
-impl Shot {
-    fn lens(&self) -> Lens {
+impl ModelCamera {
+    fn lens(&self) -> PixelProjection {
         let px_each = self.px_each.min(MOST_PX / self.page.size().max_side());
         let size = (DVec2::new(self.page.width(), self.page.height()) * px_each).round().max(DVec2::ONE).as_vec2();
-        Lens { size, focal_px: size.y / self.view_height, near: self.near, page: self.page }
+        PixelProjection { size, focal_px: size.y / self.view_height, near: self.near, page: self.page }
     }
 
     /// Within which a line is taken to be where it is, in the page's units.
@@ -69,7 +71,7 @@ impl Shot {
     }
 }
 
-impl Lens {
+impl PixelProjection {
     /// The pixel, and one over the depth.
     fn project(&self, point: Vec3) -> Vec3 {
         let nearness = -point.z.recip();
@@ -107,18 +109,18 @@ fn end_line(cel: &mut Cel, points: usize, srgb: [u8; 3], opacity: f32) {
 
 /// Adds to `coat` the ink of some of a cel's lines.
 fn ink<'a>(
-    coat: &mut Coat,
+    coat: &mut VectorPaint,
     cel: &Cel,
     lines: impl Iterator<Item = &'a Line>,
     nib: Nib,
     (srgb, opacity): ([u8; 3], f32),
-    shot: &Shot,
+    shot: &ModelCamera,
 ) {
     let area =
         coat.inked(lines.map(|line| (cel.points_of(line), false)), nib, shot.tolerance(), &mut StrokeCtx::default());
     coat.marks.push(Mark {
         area,
-        role: Role::Ink,
+        role: MarkRole::Ink,
         paint: Paint::flat(Pigment::Art(srgb)),
         opacity,
         group: None,
@@ -128,25 +130,25 @@ fn ink<'a>(
 
 /// A model, made ready to be drawn in any pose.
 #[derive(Debug)]
-pub struct Maquette {
+pub struct PreparedModel {
     pub model: Model,
     /// For each surface.
-    edges: Vec<Edges>,
+    edges: Vec<MeshEdges>,
 }
 
-impl Maquette {
+impl PreparedModel {
     pub fn new(model: Model) -> Self {
-        let edges = model.surfaces.iter().map(Edges::new).collect();
+        let edges = model.surfaces.iter().map(MeshEdges::new).collect();
         Self { model, edges }
     }
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        self.model.bytes() + self.edges.iter().map(Edges::bytes).sum::<usize>()
+        self.model.bytes() + self.edges.iter().map(MeshEdges::bytes).sum::<usize>()
     }
 
     /// `pose` has the points of each surface in the world.
-    pub fn cel(&self, mut pose: Vec<Vec<Vec3>>, shot: &Shot) -> Cel {
+    pub fn cel(&self, mut pose: Vec<Vec<Vec3>>, shot: &ModelCamera) -> Cel {
         pose.iter_mut().flatten().for_each(|point| *point = shot.view_from_world.transform_point3(*point));
         let (lens, mut cel, surfaces) = (shot.lens(), Cel::default(), &self.model.surfaces);
         let is_solid = !shot.is_wireframe;
@@ -163,19 +165,19 @@ impl Maquette {
         }
         if let (Some(extent), Some([low, high])) = (shot.extent, depths.bounds()) {
             let raster = match extent {
-                Extent::Whole => shade::picture(&lens, &depths, self, &pose, &normals),
-                Extent::Fills => shade::blank(&depths),
+                PaintExtent::Whole => shade::picture(&lens, &depths, self, &pose, &normals),
+                PaintExtent::Fills => shade::blank(&depths),
             };
             let [low, high] = [low, high].map(|corner| <(f64, f64)>::from(lens.on_page(corner.as_vec2()).as_dvec2()));
-            cel.paintings.push(Hung {
+            cel.paintings.push(PlacedImage {
                 painting: Painting::new(raster, 0, None, true).into(),
                 page: Rect::from_points(low, high),
                 share: 1.0,
             });
         }
-        if shot.extent == Some(Extent::Whole) {
+        if shot.extent == Some(PaintExtent::Whole) {
             let (mut coat, width) =
-                (Coat::default(), INK_WIDTH * shot.page.height() * if is_solid { 1.0 } else { 0.4 });
+                (VectorPaint::default(), INK_WIDTH * shot.page.height() * if is_solid { 1.0 } else { 0.4 });
             ink(&mut coat, &cel, cel.lines.iter(), Nib::round(width as f32), (INK, 1.0), shot);
             cel.coat = Some(coat.into());
         }

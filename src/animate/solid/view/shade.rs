@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::{Depths, Lens, Maquette};
+use super::{Depths, PixelProjection, PreparedModel};
 use crate::animate::solid::Texture;
 use crate::cel::painting::{CURVE, Raster, Samples};
 
@@ -32,7 +32,13 @@ fn sample(Texture { size, pixels }: &Texture, place: Vec2) -> Vec3 {
 }
 
 /// `pose` and `normals` are each surface's, in the camera's space.
-pub fn picture(lens: &Lens, depths: &Depths, maquette: &Maquette, pose: &[Vec<Vec3>], normals: &[Vec<Vec3>]) -> Raster {
+pub fn picture(
+    lens: &PixelProjection,
+    depths: &Depths,
+    maquette: &PreparedModel,
+    pose: &[Vec<Vec3>],
+    normals: &[Vec<Vec3>],
+) -> Raster {
     let (surfaces, mut starts, mut means) = (&maquette.model.surfaces, vec![1], Vec::new());
     for ((surface, edges), normals) in surfaces.iter().zip(&maquette.edges).zip(normals) {
         let mut sums = vec![Vec3::ZERO; surface.rest.len()];

@@ -1,8 +1,8 @@
 //! A fountain's drops, each drawn as the streak that it leaves on the eye.
 
-use super::{Shot, end_line, ink};
-use crate::animate::solid::Drop;
-use crate::cel::drawing::{Cel, Coat, Extent, Nib};
+use super::{ModelCamera, end_line, ink};
+use crate::animate::solid::Droplet;
+use crate::cel::drawing::{Cel, Nib, PaintExtent, VectorPaint};
 
 /// A streak is as long as its drop goes in this time.
 const STREAK_SECONDS: f32 = 0.03;
@@ -16,7 +16,7 @@ const FADING: f32 = 0.25;
 const FADES: u8 = 6;
 
 /// A streak runs from where its drop is to where that has just been.
-pub fn spray(drops: &[Drop], shot: &Shot) -> Cel {
+pub fn spray(drops: &[Droplet], shot: &ModelCamera) -> Cel {
     let (lens, mut cel) = (shot.lens(), Cel::default());
     for drop in drops {
         let ends = [drop.position, drop.position - drop.velocity * STREAK_SECONDS];
@@ -25,8 +25,8 @@ pub fn spray(drops: &[Drop], shot: &Shot) -> Cel {
             end_line(&mut cel, 2, WATER, OPACITY * ((1.0 - drop.age) / FADING).min(1.0));
         }
     }
-    if shot.extent == Some(Extent::Whole) {
-        let (mut coat, nib) = (Coat::default(), Nib::round((DROP_WIDTH * shot.page.height()) as f32));
+    if shot.extent == Some(PaintExtent::Whole) {
+        let (mut coat, nib) = (VectorPaint::default(), Nib::round((DROP_WIDTH * shot.page.height()) as f32));
         for fade in (1..=FADES).map(f32::from) {
             let lines = cel.lines.iter().filter(|line| (line.pen.opacity / OPACITY * f32::from(FADES)).round() == fade);
             ink(&mut coat, &cel, lines, nib, (WATER, 0.85 * fade / f32::from(FADES)), shot);

@@ -4,14 +4,14 @@ use std::time::{Duration, Instant};
 
 use winit::event_loop::ActiveEventLoop;
 
-use super::App;
+use super::PreviewApp;
 use crate::app::preview::overlay::Status;
 use crate::app::window::MOST_FAILURES;
 use crate::cel::error::Result;
 use crate::host::{Cost, Device};
 use crate::scene::{Tube, Viewport};
 
-impl App {
+impl PreviewApp {
     /// Readies the driver and the controls for the first frame. A take that the command line asks
     /// for must start, or there is no use in playing.
     fn begin(&mut self, event_loop: &ActiveEventLoop, viewport: Viewport) -> Result<()> {

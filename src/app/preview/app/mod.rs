@@ -13,12 +13,12 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowId};
 
-use super::cockpit::{Cockpit, Sight};
+use super::cockpit::{BeamOverlay, FlightControls};
 use super::keys::Keys;
 use super::overlay::Overlay;
 use super::show::Show;
 use super::takes::Takes;
-use super::{News, Options, Rate, Tell, timeline};
+use super::{EventSender, Options, PreviewEvent, Rate, timeline};
 use crate::app::controls::Config;
 use crate::app::stress::{Stats, Tally};
 use crate::app::take::Saved;
@@ -32,14 +32,14 @@ const NOTE_EVERY: Duration = Duration::from_millis(100);
 /// For a monitor that does not give its own.
 const USUAL_REFRESH_HZ: f64 = 60.0;
 
-pub struct App {
+pub struct PreviewApp {
     show: Show,
     options: Options,
     window: Option<Arc<Window>>,
     screen: Option<Screen>,
     overlay: Overlay,
     keys: Keys,
-    cockpit: Cockpit,
+    cockpit: FlightControls,
     takes: Takes,
     pace: Pace,
     /// Settings made in the window, which outlast a reload.
@@ -50,7 +50,7 @@ pub struct App {
     /// Whether `frame` is yet to be shown.
     is_fresh: bool,
     /// What the beam last drew of the controls, and when.
-    sight: Sight,
+    sight: BeamOverlay,
     drawn: Instant,
     /// The monitor's.
     refresh_hz: f64,
@@ -67,15 +67,15 @@ pub struct App {
     outcome: Result<()>,
 }
 
-impl App {
-    pub fn new(show: Show, options: Options, config: Config, tell: Tell) -> Self {
+impl PreviewApp {
+    pub fn new(show: Show, options: Options, config: Config, tell: EventSender) -> Self {
         let epoch = Instant::now();
         Self {
             takes: Takes::new(options.record.clone(), options.steady_seconds.unwrap_or(config.steady_seconds)),
-            cockpit: Cockpit::new(config, epoch, tell),
+            cockpit: FlightControls::new(config, epoch, tell),
             keys: Keys::default(),
             pace: Pace::new(!options.is_unfiltered),
-            sight: Sight::default(),
+            sight: BeamOverlay::default(),
             drawn: epoch,
             refresh_hz: USUAL_REFRESH_HZ,
             latency_ms: None,
@@ -264,7 +264,7 @@ impl App {
     }
 }
 
-impl ApplicationHandler<News> for App {
+impl ApplicationHandler<PreviewEvent> for PreviewApp {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_none() {
             let opened = self.open_window(event_loop);
@@ -273,13 +273,13 @@ impl ApplicationHandler<News> for App {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, news: News) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, news: PreviewEvent) {
         match news {
-            News::Ready => {}
-            News::Saved(paths) => self.show.note_saved(paths),
-            News::NoPads(cause) => self.cockpit.remark = Some(format!("No gamepad can be used: {cause}")),
-            News::Failed(fault) => self.stop_on(event_loop, Err(fault)),
-            News::Interrupted => event_loop.exit(),
+            PreviewEvent::Ready => {}
+            PreviewEvent::Saved(paths) => self.show.note_saved(paths),
+            PreviewEvent::NoPads(cause) => self.cockpit.remark = Some(format!("No gamepad can be used: {cause}")),
+            PreviewEvent::Failed(fault) => self.stop_on(event_loop, Err(fault)),
+            PreviewEvent::Interrupted => event_loop.exit(),
         }
     }
 

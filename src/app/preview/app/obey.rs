@@ -3,43 +3,47 @@
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Fullscreen;
 
-use super::App;
-use crate::app::controls::Command;
+use super::PreviewApp;
+use crate::app::controls::PlayerCommand;
 use crate::app::preview::Rate;
 use crate::host::Clock;
 use crate::scene::Look;
 
-impl App {
-    pub(super) fn obey(&mut self, event_loop: &ActiveEventLoop, command: Command) {
+impl PreviewApp {
+    pub(super) fn obey(&mut self, event_loop: &ActiveEventLoop, command: PlayerCommand) {
         let Some(window) = &self.window else { return };
         let is_recording = self.cockpit.recorder.is_some();
         match command {
-            Command::HandBack
-            | Command::Throttle(_)
-            | Command::Orbit
-            | Command::Choose(_)
-            | Command::MovePlane
-            | Command::Stand => {
+            PlayerCommand::HandBack
+            | PlayerCommand::Throttle(_)
+            | PlayerCommand::Orbit
+            | PlayerCommand::Choose(_)
+            | PlayerCommand::MovePlane
+            | PlayerCommand::Stand => {
                 self.overlay.show_instruments();
                 return self.repaint();
             }
-            Command::Transport(_) | Command::NextRate | Command::NextPhosphor | Command::NextLook | Command::Steady
+            PlayerCommand::Transport(_)
+            | PlayerCommand::NextRate
+            | PlayerCommand::NextPhosphor
+            | PlayerCommand::NextLook
+            | PlayerCommand::Steady
                 if is_recording =>
             {
                 self.overlay.remark("Not while a take is being recorded")
             }
-            Command::Record => self.toggle_take(),
-            Command::Keep => self
+            PlayerCommand::Record => self.toggle_take(),
+            PlayerCommand::Keep => self
                 .takes
                 .keep()
                 .into_iter()
                 .for_each(|saved| self.overlay.remark(format!("Kept {}", saved.path.display()))),
-            Command::Discard => match self.takes.discard(&mut self.cockpit, &mut self.show) {
+            PlayerCommand::Discard => match self.takes.discard(&mut self.cockpit, &mut self.show) {
                 Ok(true) => self.overlay.remark("The take was thrown away"),
                 Ok(false) => {}
                 Err(fault) => self.show.note_fault(fault),
             },
-            Command::Steady => {
+            PlayerCommand::Steady => {
                 self.takes.is_steadied ^= true;
                 self.overlay.remark(if self.takes.is_steadied {
                     "The next take will be steadied"
@@ -47,31 +51,33 @@ impl App {
                     "The next take will be just as it is flown"
                 });
             }
-            Command::NextLook => self.change_look(),
-            Command::Transport(transport) => self.show.player.set_clock(transport.apply(self.show.player.clock())),
-            Command::NextRate => {
+            PlayerCommand::NextLook => self.change_look(),
+            PlayerCommand::Transport(transport) => {
+                self.show.player.set_clock(transport.apply(self.show.player.clock()))
+            }
+            PlayerCommand::NextRate => {
                 let rates = [Rate::Film, Rate::Fixed(12.0), Rate::Fixed(24.0), Rate::Display];
                 let later = rates.into_iter().skip_while(|&rate| rate != self.options.rate).skip(1);
                 self.options.rate =
                     later.into_iter().find(|&rate| rate != Rate::Fixed(self.show.scene.fps)).unwrap_or_default();
                 self.follow_rate();
             }
-            Command::NextPhosphor => {
+            PlayerCommand::NextPhosphor => {
                 let (known, current) = (&self.show.scene.phosphors, self.tube().phosphor);
                 let next = known.iter().position(|phosphor| *phosphor == current).map_or(0, |index| index + 1);
                 self.phosphor = Some(known[next % known.len()].name.clone());
             }
-            Command::Graticule => self.flip_graticule ^= true,
-            Command::FullScreen => {
+            PlayerCommand::Graticule => self.flip_graticule ^= true,
+            PlayerCommand::FullScreen => {
                 window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)))
             }
-            Command::Lanes => self.overlay.lanes ^= true,
-            Command::Help => self.overlay.help ^= true,
-            Command::Back if self.overlay.help => self.overlay.help = false,
-            Command::Back if is_recording => self.toggle_take(),
-            Command::Back if self.show.has_bad_drop() => self.show.forget_drop(),
-            Command::Back if window.fullscreen().is_some() => window.set_fullscreen(None),
-            Command::Back | Command::Quit => event_loop.exit(),
+            PlayerCommand::Lanes => self.overlay.lanes ^= true,
+            PlayerCommand::Help => self.overlay.help ^= true,
+            PlayerCommand::Back if self.overlay.help => self.overlay.help = false,
+            PlayerCommand::Back if is_recording => self.toggle_take(),
+            PlayerCommand::Back if self.show.has_bad_drop() => self.show.forget_drop(),
+            PlayerCommand::Back if window.fullscreen().is_some() => window.set_fullscreen(None),
+            PlayerCommand::Back | PlayerCommand::Quit => event_loop.exit(),
         }
         self.rouse();
     }

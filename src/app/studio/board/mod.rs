@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::document::next_serial;
 use crate::cel::painting::{Raster, Samples};
 use crate::scene::Unsaved;
-pub use wet::{Brush, Implement, Wet};
+pub use wet::{Brush, Implement, WetStroke};
 
 /// Pixels along a tile's side.
 pub const TILE: usize = 128;
@@ -16,14 +16,14 @@ pub const TILE: usize = 128;
 /// sRGB with straight alpha, row by row.
 type Tile = Arc<[[u8; 4]]>;
 
-pub struct Board {
+pub struct PaintBoard {
     pub size: [u32; 2],
     /// Row by row. One that is clear may be left out.
     tiles: Vec<Option<Tile>>,
     serial: u64,
 }
 
-impl std::fmt::Debug for Board {
+impl std::fmt::Debug for PaintBoard {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Board {} of {:?}", self.serial, self.size)
     }
@@ -38,7 +38,7 @@ fn laid(under: [u8; 4], over: [u8; 3], alpha: f32) -> [u8; 4] {
     [red, green, blue, ((alpha + below) * 255.0 + 0.5) as u8]
 }
 
-impl Board {
+impl PaintBoard {
     pub fn blank(size: [u32; 2]) -> Self {
         Self {
             size,
@@ -94,7 +94,7 @@ impl Board {
     }
 
     /// With a stroke dried on it in a colour.
-    pub fn painted(&self, wet: &Wet, colour: [u8; 3]) -> Self {
+    pub fn painted(&self, wet: &WetStroke, colour: [u8; 3]) -> Self {
         let (mut tiles, implement) = (self.tiles.clone(), wet.brush.implement);
         for [x, y] in wet.tiles() {
             let tile = &mut tiles[y * self.across() + x];
@@ -111,7 +111,7 @@ impl Board {
     }
 }
 
-impl Unsaved<Raster> for Board {
+impl Unsaved<Raster> for PaintBoard {
     fn serial(&self) -> u64 {
         self.serial
     }

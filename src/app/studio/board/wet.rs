@@ -30,7 +30,7 @@ pub struct Brush {
     pub opacity: f32,
 }
 
-pub struct Wet {
+pub struct WetStroke {
     pub brush: Brush,
     size: [u32; 2],
     /// By their place across and down. A soft brush's hold density, and the rest coverage.
@@ -54,7 +54,7 @@ fn tooth(at: Vec2) -> f32 {
     top + (bottom - top) * eased.y
 }
 
-impl Wet {
+impl WetStroke {
     /// On a painting of `size`. A mouse has a `pressure` of 1.
     pub fn new(brush: Brush, size: [u32; 2], at: Vec2, pressure: f32) -> Self {
         let mut wet =

@@ -4,10 +4,10 @@ use toml_edit::{DocumentMut, Item, Value};
 
 use super::edit::{name_at, plane_name};
 use super::tables::{field, rearrange, set};
-use super::{Place, Row, names};
+use super::{Row, TablePath, names};
 
 /// Changes each `old` in a list of names. A list that is left empty goes.
-fn relist(tables: &mut DocumentMut, place: &Place, list: &str, old: &str, new: Option<&str>) -> Option<()> {
+fn relist(tables: &mut DocumentMut, place: &TablePath, list: &str, old: &str, new: Option<&str>) -> Option<()> {
     let table = place.make(tables)?;
     let names = table.get_mut(list)?.as_array_mut()?;
     let index = names.iter().position(|name| name.as_str() == Some(old))?;
@@ -21,7 +21,7 @@ fn relist(tables: &mut DocumentMut, place: &Place, list: &str, old: &str, new: O
 
 /// With no `new` name the bone goes, and its children pass to its parent and stay where they are.
 pub fn rename(tables: &mut DocumentMut, plane: usize, bone: usize, new: Option<&str>) -> Option<()> {
-    let (owner, clips) = (Place::plane(plane), names::clips(tables, plane));
+    let (owner, clips) = (TablePath::plane(plane), names::clips(tables, plane));
     let own = owner.clone().item("bone", bone);
     let (old, parent) = (name_at(tables, &own, "name")?, name_at(tables, &own, "parent"));
     let (end, is_old) = (field(own.find(tables)?, "to").cloned(), |name: Option<String>| name.as_ref() == Some(&old));
@@ -49,7 +49,7 @@ pub fn rename(tables: &mut DocumentMut, plane: usize, bone: usize, new: Option<&
             own.for_each(|mark| set(mark, "bone", new.map(Value::from)));
         });
     }
-    for part in names::planes(tables).map(Place::plane) {
+    for part in names::planes(tables).map(TablePath::plane) {
         let is_child = name_at(tables, &part, "parent") == Some(plane_name(tables, plane));
         if part == owner || (is_child && names::items(tables, &part, "bone").is_empty()) {
             relist(tables, &part, "skin", &old, new);

@@ -5,32 +5,32 @@ use std::collections::BTreeMap;
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::tables::{as_name, field, number, rearrange, set, uncommented};
-use super::{Own, Place, Row, bones, keys, names};
+use super::{Row, TablePath, UnsavedArt, bones, keys, names};
 
 /// What a key can show.
 #[derive(Clone, Debug)]
-pub enum Piece {
+pub enum KeyArt {
     /// By its name in the scene.
     File(String),
-    Own(Own),
+    Own(UnsavedArt),
 }
 
 #[derive(Clone, Debug)]
 pub enum Edit {
     /// `None` leaves the field to its default.
     Set {
-        place: Place,
+        place: TablePath,
         name: String,
         value: Option<Value>,
     },
     /// Adds a table to a list, such as a key's seeds.
     Append {
-        place: Place,
+        place: TablePath,
         list: &'static str,
         fields: Vec<(&'static str, Value)>,
     },
     Remove {
-        place: Place,
+        place: TablePath,
         list: &'static str,
         index: usize,
     },
@@ -60,19 +60,19 @@ pub enum Edit {
     Hang {
         plane: usize,
         frame: f64,
-        art: Piece,
+        art: KeyArt,
     },
     /// Changes a key's art, and so that of the plane's other keys that show it. A file is left as it is.
     Redraw {
         plane: usize,
         key: usize,
-        art: Own,
+        art: UnsavedArt,
     },
     /// Without art, it is a fountain.
     AddPlane {
         name: String,
         depth: f64,
-        art: Option<Piece>,
+        art: Option<KeyArt>,
     },
     CopyPlane(usize),
     DeletePlane(usize),
@@ -96,12 +96,12 @@ pub enum Edit {
     All(Vec<Edit>),
 }
 
-type Owned = BTreeMap<String, Own>;
+type Owned = BTreeMap<String, UnsavedArt>;
 
-fn admit(own: &mut Owned, art: &Piece) -> String {
+fn admit(own: &mut Owned, art: &KeyArt) -> String {
     match art {
-        Piece::File(name) => name.clone(),
-        Piece::Own(art) => {
+        KeyArt::File(name) => name.clone(),
+        KeyArt::Own(art) => {
             let name =
                 (1_u32..).map(|number| format!(":{number}")).find(|name| !own.contains_key(name)).unwrap_or_default();
             own.insert(name.clone(), art.clone());
@@ -110,14 +110,14 @@ fn admit(own: &mut Owned, art: &Piece) -> String {
     }
 }
 
-pub(super) fn name_at(tables: &DocumentMut, place: &Place, name: &str) -> Option<String> {
+pub(super) fn name_at(tables: &DocumentMut, place: &TablePath, name: &str) -> Option<String> {
     as_name(field(place.find(tables)?, name)?)
 }
 
 /// `wanted`, with a number after it if a plane has that name.
 fn free_name(tables: &DocumentMut, wanted: &str) -> String {
     let taken: Vec<_> =
-        names::planes(tables).filter_map(|plane| name_at(tables, &Place::plane(plane), "name")).collect();
+        names::planes(tables).filter_map(|plane| name_at(tables, &TablePath::plane(plane), "name")).collect();
     let stem =
         wanted.rsplit_once(' ').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
     let mut names = [wanted.to_owned()].into_iter().chain((2_u32..).map(|number| format!("{stem} {number}")));
@@ -126,13 +126,13 @@ fn free_name(tables: &DocumentMut, wanted: &str) -> String {
 
 /// One with no name goes by its number.
 pub(super) fn plane_name(tables: &DocumentMut, plane: usize) -> String {
-    name_at(tables, &Place::plane(plane), "name").unwrap_or_else(|| format!("plane {}", plane + 1))
+    name_at(tables, &TablePath::plane(plane), "name").unwrap_or_else(|| format!("plane {}", plane + 1))
 }
 
 /// Gives a plane's children another parent, or none.
 fn reparent(tables: &mut DocumentMut, plane: usize, new: Option<&str>) -> Option<()> {
     let old = plane_name(tables, plane);
-    for place in names::planes(tables).map(Place::plane) {
+    for place in names::planes(tables).map(TablePath::plane) {
         if name_at(tables, &place, "parent").as_ref() == Some(&old) {
             let child = place.make(tables)?;
             set(child, "parent", new.map(Value::from));
@@ -152,15 +152,15 @@ fn show(key: &mut dyn TableLike, name: &str) {
     set(key, "layer", None);
 }
 
-fn redraw(tables: &mut DocumentMut, own: &mut Owned, plane: usize, key: usize, art: &Own) -> Option<()> {
+fn redraw(tables: &mut DocumentMut, own: &mut Owned, plane: usize, key: usize, art: &UnsavedArt) -> Option<()> {
     let identity =
-        |tables: &DocumentMut, key: &Place| Some((name_at(tables, key, "art")?, name_at(tables, key, "layer")));
+        |tables: &DocumentMut, key: &TablePath| Some((name_at(tables, key, "art")?, name_at(tables, key, "layer")));
     let old = identity(tables, &Row::Art(plane).key(key))?;
     if let Some(known) = own.get_mut(&old.0) {
         *known = art.clone();
         return Some(());
     }
-    let name = admit(own, &Piece::Own(art.clone()));
+    let name = admit(own, &KeyArt::Own(art.clone()));
     for key in names::keys(tables, Row::Art(plane)) {
         if identity(tables, &key).as_ref() == Some(&old) {
             show(key.make(tables)?, &name);
@@ -171,15 +171,15 @@ fn redraw(tables: &mut DocumentMut, own: &mut Owned, plane: usize, key: usize, a
 
 fn copy_plane(tables: &mut DocumentMut, own: &mut Owned, plane: usize) -> Option<()> {
     let (copy, mut renamed) = (names::planes(tables).end, BTreeMap::new());
-    let name = free_name(tables, &name_at(tables, &Place::plane(plane), "name").unwrap_or("plane".into()));
+    let name = free_name(tables, &name_at(tables, &TablePath::plane(plane), "name").unwrap_or("plane".into()));
     let table = uncommented(tables.get("plane")?.get(plane)?);
     rearrange(tables.as_table_mut(), "plane", |planes| planes.push(table));
-    set(Place::plane(copy).make(tables)?, "name", Some(name.into()));
+    set(TablePath::plane(copy).make(tables)?, "name", Some(name.into()));
     for key in names::keys(tables, Row::Art(copy)) {
         if let Some((old, art)) =
             name_at(tables, &key, "art").and_then(|old| Some((old.clone(), own.get(&old)?.clone())))
         {
-            show(key.make(tables)?, renamed.entry(old).or_insert_with(|| admit(own, &Piece::Own(art))));
+            show(key.make(tables)?, renamed.entry(old).or_insert_with(|| admit(own, &KeyArt::Own(art))));
         }
     }
     Some(())
@@ -202,11 +202,11 @@ fn rename_colour(tables: &mut DocumentMut, old: &str, new: &str) -> Option<()> {
 }
 
 impl Edit {
-    pub fn set(place: Place, name: &str, value: impl Into<Value>) -> Self {
+    pub fn set(place: TablePath, name: &str, value: impl Into<Value>) -> Self {
         Self::Set { place, name: name.into(), value: Some(value.into()) }
     }
 
-    pub fn unset(place: Place, name: &str) -> Self {
+    pub fn unset(place: TablePath, name: &str) -> Self {
         Self::Set { place, name: name.into(), value: None }
     }
 
@@ -252,10 +252,10 @@ impl Edit {
                     names::planes(tables).end,
                     vec![("name", free_name(tables, name).into()), ("depth", number(*depth))],
                 );
-                Self::Append { place: Place::FILM, list: "plane", fields }.apply(tables, own)?;
+                Self::Append { place: TablePath::FILM, list: "plane", fields }.apply(tables, own)?;
                 match art {
                     Some(art) => Self::Hang { plane, frame: 0.0, art: art.clone() }.apply(tables, own)?,
-                    None => _ = Place::plane(plane).table("fountain").make(tables)?,
+                    None => _ = TablePath::plane(plane).table("fountain").make(tables)?,
                 }
             }
             Self::CopyPlane(plane) => copy_plane(tables, own, *plane)?,
@@ -265,22 +265,22 @@ impl Edit {
                 let mut unnamed = Vec::from_iter(
                     names::planes(tables)
                         .skip(plane + 1)
-                        .map(|later| (Place::plane(later), format!("plane {}", later + 1))),
+                        .map(|later| (TablePath::plane(later), format!("plane {}", later + 1))),
                 );
                 unnamed.retain(|(place, _)| name_at(tables, place, "name").is_none());
                 let mut parents =
-                    names::planes(tables).filter_map(|child| name_at(tables, &Place::plane(child), "parent"));
+                    names::planes(tables).filter_map(|child| name_at(tables, &TablePath::plane(child), "parent"));
                 if parents.any(|parent| unnamed.iter().any(|(_, name)| *name == parent)) {
                     for (place, name) in unnamed {
                         set(place.make(tables)?, "name", Some(name.into()));
                     }
                 }
-                Self::Remove { place: Place::FILM, list: "plane", index: *plane }.apply(tables, own)?;
+                Self::Remove { place: TablePath::FILM, list: "plane", index: *plane }.apply(tables, own)?;
             }
             Self::RenamePlane { plane, name } => {
                 let name = free_name(tables, name);
                 reparent(tables, *plane, Some(&name))?;
-                set(Place::plane(*plane).make(tables)?, "name", Some(name.into()));
+                set(TablePath::plane(*plane).make(tables)?, "name", Some(name.into()));
             }
             Self::RenameBone { plane, bone, name } => bones::rename(tables, *plane, *bone, name.as_deref())?,
             Self::RenameColour { old, new } => rename_colour(tables, old, new)?,

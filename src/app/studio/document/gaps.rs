@@ -11,11 +11,11 @@ use toml_edit::DocumentMut;
 
 use super::edit::name_at;
 use super::tables::set;
-use super::{Document, Place, Row, names};
+use super::{Document, Row, TablePath, names};
 use crate::cel::drawing::{Drawing, Stroke};
 use crate::cel::error::{Error, Result};
 use crate::formats::{file, model};
-use crate::scene::{Art, Reader, Scene, Source};
+use crate::scene::{Art, ArtSource, Reader, Scene};
 
 /// The plane's settings that need a painting, a model or a signal.
 const MEDIUM_SETTINGS: [&str; 16] = [
@@ -43,21 +43,21 @@ const UNKNOWN_COLOUR: &str = "#808080";
 
 /// A file that the scene names, and that cannot be read.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Gap {
+pub struct MissingFile {
     pub name: String,
     pub cause: String,
 }
 
-fn crossed_box(page: Rect) -> Source {
+fn crossed_box(page: Rect) -> ArtSource {
     let Rect { x0, y0, x1, y1 } = page.inflate(-0.1 * page.width(), -0.1 * page.height());
     let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(kurbo::Point::from);
     let lines = [&[0, 1, 2, 3, 0][..], &[0, 2], &[1, 3]];
     let strokes = lines.map(|line| Stroke::through(line.iter().map(|&corner| corners[corner])));
-    Source::Memory(Drawing::new(page, strokes.into()).into())
+    ArtSource::Memory(Drawing::new(page, strokes.into()).into())
 }
 
 pub fn is_stand_in(art: &Art) -> bool {
-    matches!(art.source, Source::Memory(_)) && art.is_drawing()
+    matches!(art.source, ArtSource::Memory(_)) && art.is_drawing()
 }
 
 /// Gives each stand-in the page of its plane's other art, since a plane takes its scale from its first key.
@@ -71,7 +71,7 @@ pub fn fit_stand_ins(scene: &mut Scene, reader: &Reader) {
     }
 }
 
-fn remove(tables: &mut DocumentMut, place: &Place, settings: &[&str]) {
+fn remove(tables: &mut DocumentMut, place: &TablePath, settings: &[&str]) {
     place.make(tables).into_iter().for_each(|table| settings.iter().for_each(|name| set(table, name, None)));
 }
 
@@ -88,16 +88,16 @@ fn do_without_art(tables: &mut DocumentMut, plane: usize, is_missing: impl Fn(&s
     let (lost, kept): (Vec<_>, Vec<_>) = keys.iter().map(|(art, _)| art).partition(|art| is_missing(art));
     let kinds = |art: &[&String]| BTreeSet::from_iter(art.iter().map(|name| file::extension(name.as_ref())));
     if !kinds(&lost).is_subset(&kinds(&kept)) {
-        remove(tables, &Place::plane(plane), &MEDIUM_SETTINGS);
+        remove(tables, &TablePath::plane(plane), &MEDIUM_SETTINGS);
     }
     if lost.iter().any(|name| model::is_model(name.as_ref())) {
-        remove(tables, &Place::plane(plane), &[&MOTION_SETTINGS[..], &["bone"]].concat());
-        names::planes(tables).for_each(|other| remove(tables, &Place::plane(other), &["hang"]));
+        remove(tables, &TablePath::plane(plane), &[&MOTION_SETTINGS[..], &["bone"]].concat());
+        names::planes(tables).for_each(|other| remove(tables, &TablePath::plane(other), &["hang"]));
     }
 }
 
 /// Gives a palette key a grey for every colour that is used, in place of its file.
-fn do_without_palette(tables: &mut DocumentMut, key: &Place) {
+fn do_without_palette(tables: &mut DocumentMut, key: &TablePath) {
     let used = names::of_colours(tables).into_iter().filter_map(|(place, field)| name_at(tables, &place, &field));
     let mut unknown = BTreeSet::from_iter(used.filter(|name| !name.starts_with('#')).chain(["0".into()]));
     let keys = names::keys(tables, Row::Palette);
@@ -110,21 +110,21 @@ fn do_without_palette(tables: &mut DocumentMut, key: &Place) {
 }
 
 impl Document {
-    fn scene_without(&self, gaps: &[Gap]) -> Result<Scene> {
+    fn scene_without(&self, gaps: &[MissingFile]) -> Result<Scene> {
         let (mut tables, lost) = ((*self.tables).clone(), BTreeSet::from_iter(gaps.iter().map(|gap| &*gap.name)));
         let is_missing = |name: &str| lost.contains(name);
-        let missing = |place: &Place, field| name_at(&self.tables, place, field).filter(|name| is_missing(name));
+        let missing = |place: &TablePath, field| name_at(&self.tables, place, field).filter(|name| is_missing(name));
         for plane in names::planes(&self.tables) {
             do_without_art(&mut tables, plane, is_missing);
             if names::clips(&self.tables, plane).iter().any(|clip| missing(clip, "file").is_some()) {
-                remove(&mut tables, &Place::plane(plane), &MOTION_SETTINGS);
+                remove(&mut tables, &TablePath::plane(plane), &MOTION_SETTINGS);
             }
         }
         for key in names::keys(&self.tables, Row::Palette).iter().filter(|key| missing(key, "file").is_some()) {
             do_without_palette(&mut tables, key);
         }
-        if missing(&Place::FILM, "sound").is_some() {
-            remove(&mut tables, &Place::FILM, &["sound", "sound_start"]);
+        if missing(&TablePath::FILM, "sound").is_some() {
+            remove(&mut tables, &TablePath::FILM, &["sound", "sound_start"]);
         }
         let [width, height] = Scene::DEFAULT_SIZE.map(f64::from);
         let stand_in = crossed_box(Rect::new(0.0, 0.0, width, height));
@@ -135,13 +135,13 @@ impl Document {
     }
 
     /// The scene as far as its files allow, and the files that it had to do without.
-    pub fn scene_with_gaps(&self) -> Result<(Scene, Vec<Gap>)> {
+    pub fn scene_with_gaps(&self) -> Result<(Scene, Vec<MissingFile>)> {
         let mut fault = match self.scene() {
             Ok(scene) => return Ok((scene, Vec::new())),
             Err(fault) => fault,
         };
         let names = BTreeSet::from_iter(self.names().into_iter().map(|(name, _)| name));
-        let missing = |name: &String| Some(Gap { name: name.clone(), cause: self.locate(name).err()? });
+        let missing = |name: &String| Some(MissingFile { name: name.clone(), cause: self.locate(name).err()? });
         let (mut gaps, mut tried) = (Vec::from_iter(names.iter().filter_map(missing)), 0);
         // A file that is there but damaged is found only by building the scene, one at a time.
         loop {
@@ -149,7 +149,7 @@ impl Document {
                 let is_blamed =
                     |name: &&String| self.locate(name).is_ok_and(|own| own.files().any(|own| own == report.file));
                 let damaged = names.iter().filter(is_blamed).find(|name| gaps.iter().all(|gap| gap.name != **name));
-                gaps.extend(damaged.map(|name| Gap { name: name.clone(), cause: fault.to_string() }));
+                gaps.extend(damaged.map(|name| MissingFile { name: name.clone(), cause: fault.to_string() }));
             }
             if std::mem::replace(&mut tried, gaps.len()) == gaps.len() {
                 return Err(fault);

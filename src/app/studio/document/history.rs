@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Document, Edit, Gap, Row, gaps};
+use super::{Document, Edit, MissingFile, Row, gaps};
 use crate::animate::inbetween::check_hints;
 use crate::cel::error::{Error, Result};
 use crate::scene::{Reader, Scene};
 
 /// A document's scene, and the files that it does without.
-type Built = (Scene, Vec<Gap>);
+type Built = (Scene, Vec<MissingFile>);
 
 fn build(document: &Document, reader: &Reader) -> Result<Built> {
     let (mut scene, gaps) = document.scene_with_gaps()?;
@@ -20,12 +20,12 @@ fn build(document: &Document, reader: &Reader) -> Result<Built> {
     Ok((scene, gaps))
 }
 
-pub struct History {
+pub struct UndoHistory {
     before: Vec<Document>,
     now: Document,
     after: Vec<Document>,
     scene: Arc<Scene>,
-    gaps: Vec<Gap>,
+    gaps: Vec<MissingFile>,
     /// Goes up whenever the scene changes.
     edition: u64,
     /// The drag or the typing that made the last step, while it may still change it.
@@ -33,7 +33,7 @@ pub struct History {
     pub reader: Arc<Reader>,
 }
 
-impl History {
+impl UndoHistory {
     pub fn new(document: Document, reader: Arc<Reader>) -> Result<Self> {
         let ((scene, gaps), (before, after)) = (build(&document, &reader)?, Default::default());
         Ok(Self { before, now: document, after, scene: scene.into(), gaps, edition: 0, gesture: None, reader })
@@ -48,7 +48,7 @@ impl History {
     }
 
     /// The files that the scene names and that cannot be read.
-    pub fn gaps(&self) -> &[Gap] {
+    pub fn gaps(&self) -> &[MissingFile] {
         &self.gaps
     }
 

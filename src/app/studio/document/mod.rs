@@ -21,17 +21,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use toml_edit::{DocumentMut, TableLike, Value};
 
-use super::board::Board;
+use super::board::PaintBoard;
 use super::sketch::Sketch;
 use crate::cel::error::{Error, Result};
 use crate::formats::access;
 use crate::formats::text::line_at;
-use crate::scene::{self, Scene, Source};
-pub use edit::{Edit, Piece};
-pub use gaps::{Gap, is_stand_in};
-pub use history::History;
+use crate::scene::{self, ArtSource, Scene};
+pub use edit::{Edit, KeyArt};
+pub use gaps::{MissingFile, is_stand_in};
+pub use history::UndoHistory;
 pub use originals::Original;
-pub use tables::{Place, Row};
+pub use tables::{Row, TablePath};
 
 const STARTER: &str = r##"version = 1
 size = [1920, 1080]
@@ -55,9 +55,9 @@ earth = "#7a5236"
 
 /// Art that is in memory.
 #[derive(Clone, Debug)]
-pub enum Own {
+pub enum UnsavedArt {
     Sketch(Arc<Sketch>),
-    Board(Arc<Board>),
+    Board(Arc<PaintBoard>),
 }
 
 /// No two pieces of art have the same.
@@ -66,20 +66,20 @@ pub(super) fn next_serial() -> u64 {
     SERIAL.fetch_add(1, Ordering::Relaxed)
 }
 
-impl Own {
+impl UnsavedArt {
     pub fn serial(&self) -> u64 {
         self.source().serial().unwrap_or_default()
     }
 
-    fn source(&self) -> Source {
+    fn source(&self) -> ArtSource {
         match self {
-            Self::Sketch(sketch) => Source::Sketch(sketch.clone()),
-            Self::Board(board) => Source::Board(board.size, board.clone()),
+            Self::Sketch(sketch) => ArtSource::Sketch(sketch.clone()),
+            Self::Board(board) => ArtSource::Board(board.size, board.clone()),
         }
     }
 }
 
-impl PartialEq for Own {
+impl PartialEq for UnsavedArt {
     fn eq(&self, other: &Self) -> bool {
         self.serial() == other.serial()
     }
@@ -92,7 +92,7 @@ pub struct Document {
     pub text: Arc<str>,
     tables: Arc<DocumentMut>,
     /// By the names that the text gives it, which begin with a colon.
-    pub own: BTreeMap<String, Own>,
+    pub own: BTreeMap<String, UnsavedArt>,
     /// The files that some of those were copied from, by the same names.
     pub originals: BTreeMap<String, Original>,
 }
@@ -104,7 +104,7 @@ impl PartialEq for Document {
 }
 
 impl Document {
-    pub fn new(origin: &Path, text: &str, own: BTreeMap<String, Own>) -> Result<Self> {
+    pub fn new(origin: &Path, text: &str, own: BTreeMap<String, UnsavedArt>) -> Result<Self> {
         let tables = text.parse::<DocumentMut>().map_err(|error| match error.span() {
             Some(span) => Error::input_at(origin, line_at(text, span.start), error.message()),
             None => Error::input(origin, error.message()),
@@ -114,7 +114,7 @@ impl Document {
 
     /// One plane, with one empty key.
     pub fn blank(origin: &Path) -> Result<Self> {
-        let art = Some(Piece::Own(Own::Sketch(Sketch::blank(Scene::DEFAULT_SIZE).into())));
+        let art = Some(KeyArt::Own(UnsavedArt::Sketch(Sketch::blank(Scene::DEFAULT_SIZE).into())));
         Self::new(origin, STARTER, BTreeMap::new())?.edited(&Edit::AddPlane {
             name: "drawing".into(),
             depth: 10.0,
@@ -129,7 +129,7 @@ impl Document {
     /// The file or the folder that the text means by a name, if it is there.
     pub fn path_of(&self, name: &str) -> Option<PathBuf> {
         match scene::locate(self.folder(), name).ok()? {
-            Source::File(path) | Source::Sequence(path, _) => Some(path.to_path_buf()),
+            ArtSource::File(path) | ArtSource::Sequence(path, _) => Some(path.to_path_buf()),
             _ => None,
         }
     }
@@ -150,19 +150,19 @@ impl Document {
         Scene::from_text(&self.origin, &self.text, &|name| self.locate(name))
     }
 
-    fn locate(&self, name: &str) -> Result<Source, String> {
+    fn locate(&self, name: &str) -> Result<ArtSource, String> {
         self.own.get(name).map_or_else(|| scene::locate(self.folder(), name), |own| Ok(own.source()))
     }
 
-    pub fn table(&self, place: &Place) -> Option<&dyn TableLike> {
+    pub fn table(&self, place: &TablePath) -> Option<&dyn TableLike> {
         place.find(&self.tables)
     }
 
-    pub fn field(&self, place: &Place, name: &str) -> Option<&Value> {
+    pub fn field(&self, place: &TablePath, name: &str) -> Option<&Value> {
         tables::field(self.table(place)?, name)
     }
 
-    pub fn list(&self, place: &Place, name: &str) -> Vec<&dyn TableLike> {
+    pub fn list(&self, place: &TablePath, name: &str) -> Vec<&dyn TableLike> {
         self.table(place).map(|table| tables::list(table, name)).unwrap_or_default()
     }
 
@@ -191,7 +191,8 @@ impl Document {
 
     /// The name of each file and of each piece of its own art, with the plane that shows it.
     pub fn names(&self) -> Vec<(String, Option<usize>)> {
-        let name = |(place, field, plane): (Place, &str, _)| Some((self.field(&place, field)?.as_str()?.into(), plane));
+        let name =
+            |(place, field, plane): (TablePath, &str, _)| Some((self.field(&place, field)?.as_str()?.into(), plane));
         names::of_files(&self.tables).into_iter().filter_map(name).collect()
     }
 

@@ -3,44 +3,44 @@
 use toml_edit::DocumentMut;
 
 use super::tables::list;
-use super::{Place, Row};
+use super::{Row, TablePath};
 
-fn count(tables: &DocumentMut, place: &Place, name: &str) -> std::ops::Range<usize> {
+fn count(tables: &DocumentMut, place: &TablePath, name: &str) -> std::ops::Range<usize> {
     0..place.find(tables).map_or(0, |table| list(table, name).len())
 }
 
 pub fn planes(tables: &DocumentMut) -> std::ops::Range<usize> {
-    count(tables, &Place::FILM, "plane")
+    count(tables, &TablePath::FILM, "plane")
 }
 
-pub fn keys(tables: &DocumentMut, row: Row) -> Vec<Place> {
+pub fn keys(tables: &DocumentMut, row: Row) -> Vec<TablePath> {
     let (owner, name) = row.list();
     items(tables, &owner, name)
 }
 
-pub fn items(tables: &DocumentMut, place: &Place, list: &str) -> Vec<Place> {
+pub fn items(tables: &DocumentMut, place: &TablePath, list: &str) -> Vec<TablePath> {
     count(tables, place, list).map(|index| place.clone().item(list, index)).collect()
 }
 
-pub fn clips(tables: &DocumentMut, plane: usize) -> Vec<Place> {
-    let all = Place::plane(plane).table("clips");
+pub fn clips(tables: &DocumentMut, plane: usize) -> Vec<TablePath> {
+    let all = TablePath::plane(plane).table("clips");
     all.find(tables).into_iter().flat_map(|table| table.iter()).map(|(name, _)| all.clone().table(name)).collect()
 }
 
 /// Each as its table, its field, and the plane that it is the art of.
-pub fn of_files(tables: &DocumentMut) -> Vec<(Place, &'static str, Option<usize>)> {
+pub fn of_files(tables: &DocumentMut) -> Vec<(TablePath, &'static str, Option<usize>)> {
     let art = planes(tables)
         .flat_map(|plane| keys(tables, Row::Art(plane)).into_iter().map(move |key| (key, "art", Some(plane))));
     let palettes = keys(tables, Row::Palette).into_iter().map(|key| (key, "file", None));
     let clips = planes(tables).flat_map(|plane| clips(tables, plane)).map(|clip| (clip, "file", None));
-    art.chain(clips).chain(palettes).chain([(Place::FILM, "sound", None)]).collect()
+    art.chain(clips).chain(palettes).chain([(TablePath::FILM, "sound", None)]).collect()
 }
 
-pub fn of_colours(tables: &DocumentMut) -> Vec<(Place, String)> {
-    let mut places = vec![(Place::FILM, "background".into()), (Place::FILM.table("colour"), "haze".into())];
+pub fn of_colours(tables: &DocumentMut) -> Vec<(TablePath, String)> {
+    let mut places = vec![(TablePath::FILM, "background".into()), (TablePath::FILM.table("colour"), "haze".into())];
     for plane in planes(tables) {
-        let ties = Place::plane(plane).table("ties");
-        places.extend(["ink", "beam"].map(|name| (Place::plane(plane), name.into())));
+        let ties = TablePath::plane(plane).table("ties");
+        places.extend(["ink", "beam"].map(|name| (TablePath::plane(plane), name.into())));
         places.extend(
             ties.find(tables).into_iter().flat_map(|table| table.iter()).map(|(name, _)| (ties.clone(), name.into())),
         );

@@ -42,7 +42,7 @@ impl Document {
 
     /// The edit that shows the file called `name` again, in place of every copy of it.
     pub fn revert_to(&self, name: &str) -> Edit {
-        let revert = |(place, field, _): (super::Place, &str, _)| {
+        let revert = |(place, field, _): (super::TablePath, &str, _)| {
             let original = self.originals.get(self.field(&place, field)?.as_str()?).filter(|own| own.name == name)?;
             let value = original.layer.as_ref().and_then(|layer| layer.parse().ok());
             Some([Edit::set(place.clone(), field, name), Edit::Set { place, name: "layer".into(), value }])

@@ -16,7 +16,7 @@ pub enum Row {
 
 /// The way to a table: each step is a name, with an index if that names a list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Place(Vec<(String, Option<usize>)>);
+pub struct TablePath(Vec<(String, Option<usize>)>);
 
 impl Row {
     pub fn plane(self) -> Option<usize> {
@@ -29,7 +29,7 @@ impl Row {
     }
 
     /// The table that has its list, and the list's name there.
-    pub fn list(self) -> (Place, &'static str) {
+    pub fn list(self) -> (TablePath, &'static str) {
         let name = match self {
             Self::Observer => "observer",
             Self::Palette => "palette",
@@ -39,16 +39,16 @@ impl Row {
             Self::Pose(_) => "pose",
             Self::Play(_) => "play",
         };
-        (self.plane().map_or(Place::FILM, Place::plane), name)
+        (self.plane().map_or(TablePath::FILM, TablePath::plane), name)
     }
 
-    pub fn key(self, key: usize) -> Place {
+    pub fn key(self, key: usize) -> TablePath {
         let (owner, name) = self.list();
         owner.item(name, key)
     }
 }
 
-impl Place {
+impl TablePath {
     pub const FILM: Self = Self(Vec::new());
 
     pub fn plane(plane: usize) -> Self {

@@ -13,7 +13,7 @@ use blake3::Hash;
 use serde::{Deserialize, Serialize};
 
 use super::save::{decode, encode, hash_of};
-use crate::app::studio::Bell;
+use crate::app::studio::WindowWaker;
 use crate::app::studio::document::{Document, Original};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
@@ -122,16 +122,16 @@ impl Orphan {
 }
 
 /// A document, and what its file held when it was last read or saved.
-pub type Kept = (Document, Option<Hash>);
+pub type AutosaveState = (Document, Option<Hash>);
 
 pub struct Autosave {
     /// `None` says that all is saved.
-    changes: Option<mpsc::Sender<Option<Kept>>>,
+    changes: Option<mpsc::Sender<Option<AutosaveState>>>,
     faults: mpsc::Receiver<Error>,
     thread: Option<JoinHandle<()>>,
 }
 
-fn read(folder: &Path) -> Result<Kept> {
+fn read(folder: &Path) -> Result<AutosaveState> {
     let work = Work::read(folder)?;
     let own =
         work.art.into_iter().map(|(name, file)| Ok((name, decode(&folder.join(file))?))).collect::<Result<_>>()?;
@@ -142,7 +142,7 @@ fn read(folder: &Path) -> Result<Kept> {
 }
 
 /// `run` makes the names of art differ from those of any earlier studio.
-fn write(folder: &Path, home: Option<&Path>, kept: Option<Kept>, run: u32) -> Result<()> {
+fn write(folder: &Path, home: Option<&Path>, kept: Option<AutosaveState>, run: u32) -> Result<()> {
     let mut wanted = vec!["lock".to_owned()];
     if let Some((document, known)) = kept {
         let mut art = BTreeMap::new();
@@ -182,7 +182,7 @@ fn claim(
     path: Option<&Path>,
     recovers: bool,
     faults: &mpsc::Sender<Error>,
-) -> std::io::Result<(PathBuf, File, Option<Kept>)> {
+) -> std::io::Result<(PathBuf, File, Option<AutosaveState>)> {
     // A studio that is killed with nothing unsaved leaves its folder behind.
     for folder in folders_in(root).filter(|folder| !folder.join(WORK).exists() && is_idle(folder)) {
         let _ = std::fs::remove_dir_all(folder);
@@ -206,8 +206,8 @@ fn claim(
 
 impl Autosave {
     /// For the scene at `path`, or for one that has none yet. If it `recovers`, it returns any work that was left.
-    pub fn open(root: &Path, path: Option<&Path>, recovers: bool, bell: Bell) -> (Self, Option<Kept>) {
-        let ((changes, inbox), (report, faults)) = (mpsc::channel::<Option<Kept>>(), mpsc::channel());
+    pub fn open(root: &Path, path: Option<&Path>, recovers: bool, bell: WindowWaker) -> (Self, Option<AutosaveState>) {
+        let ((changes, inbox), (report, faults)) = (mpsc::channel::<Option<AutosaveState>>(), mpsc::channel());
         let (folder, lock, kept) = match claim(root, path, recovers, &report) {
             Ok(claimed) => claimed,
             Err(error) => {
@@ -241,7 +241,7 @@ impl Autosave {
     }
 
     /// `None` if there is nothing unsaved.
-    pub fn keep(&self, kept: Option<Kept>) {
+    pub fn keep(&self, kept: Option<AutosaveState>) {
         self.changes.iter().for_each(|changes| drop(changes.send(kept.clone())));
     }
 

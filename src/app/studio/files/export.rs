@@ -7,14 +7,14 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crate::app::film::{self, Filmed, Job};
-use crate::app::studio::Bell;
+use crate::app::studio::WindowWaker;
 use crate::cel::error::Result;
 use crate::scene::{Reader, Scene};
 
 /// Each report redraws the window, which would take time from the film.
 const REPORT_EVERY: Duration = Duration::from_millis(250);
 
-enum Word {
+enum ExportMessage {
     Progress(f32),
     Done(Result<Filmed>),
 }
@@ -25,19 +25,19 @@ pub struct Export {
     pub progress: f32,
     started: Instant,
     stop: Arc<AtomicBool>,
-    words: mpsc::Receiver<Word>,
+    words: mpsc::Receiver<ExportMessage>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Export {
-    pub fn start(scene: Scene, reader: Arc<Reader>, job: Job, bell: Bell) -> Self {
+    pub fn start(scene: Scene, reader: Arc<Reader>, job: Job, bell: WindowWaker) -> Self {
         let ((report, words), output, stop) = (mpsc::channel(), job.output.clone(), job.stop.clone());
         let thread = std::thread::spawn(move || {
             let (say, mut said) = (|word| report.send(word).map(|()| bell.ring()).unwrap_or_default(), Instant::now());
-            say(Word::Done(film::render(scene.into(), reader, &job, |done, total| {
+            say(ExportMessage::Done(film::render(scene.into(), reader, &job, |done, total| {
                 if said.elapsed() > REPORT_EVERY {
                     said = Instant::now();
-                    say(Word::Progress(done as f32 / total as f32));
+                    say(ExportMessage::Progress(done as f32 / total as f32));
                 }
             })));
         });
@@ -60,8 +60,8 @@ impl Export {
     pub fn outcome(&mut self) -> Option<Result<Filmed>> {
         loop {
             match self.words.try_recv().ok()? {
-                Word::Progress(progress) => self.progress = progress,
-                Word::Done(outcome) => return Some(outcome),
+                ExportMessage::Progress(progress) => self.progress = progress,
+                ExportMessage::Done(outcome) => return Some(outcome),
             }
         }
     }

@@ -9,8 +9,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
-use super::Bell;
-use super::document::{Document, History, Original};
+use super::WindowWaker;
+use super::document::{Document, Original, UndoHistory};
 use crate::app::window::Watch;
 use crate::cel::error::{Error, Result};
 use crate::formats::file::resolved;
@@ -24,12 +24,12 @@ pub use save::Home;
 
 /// What another program has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Outside {
+pub struct ExternalChange {
     pub is_scene: bool,
     pub is_art: bool,
 }
 
-pub struct Files {
+pub struct DocumentFiles {
     /// `None` until a new scene is first saved.
     pub home: Option<Home>,
     /// The document that there is no need to save.
@@ -41,12 +41,17 @@ pub struct Files {
     watch: Option<Watch>,
     watched: HashSet<PathBuf>,
     changes: (mpsc::Sender<Vec<PathBuf>>, mpsc::Receiver<Vec<PathBuf>>),
-    bell: Bell,
+    bell: WindowWaker,
 }
 
-impl Files {
+impl DocumentFiles {
     /// Opens a scene that need not exist. Work that a studio left unsaved is brought back as a step that can be undone.
-    pub fn open(path: Option<&Path>, autosaves: &Path, reader: Arc<Reader>, bell: &Bell) -> Result<(Self, History)> {
+    pub fn open(
+        path: Option<&Path>,
+        autosaves: &Path,
+        reader: Arc<Reader>,
+        bell: &WindowWaker,
+    ) -> Result<(Self, UndoHistory)> {
         let blank = || Document::blank(path.unwrap_or("untitled.toml".as_ref()));
         let read = || {
             let (home, saved) = match path {
@@ -55,12 +60,14 @@ impl Files {
                 }
                 _ => (path.map(Home::new), blank()?),
             };
-            Ok((home, History::new(saved.clone(), reader.clone())?, saved))
+            Ok((home, UndoHistory::new(saved.clone(), reader.clone())?, saved))
         };
         let (autosave, kept) = Autosave::open(autosaves, path, true, bell.clone());
         let (mut home, mut history, saved) = match (read(), &kept) {
             // A scene's file that has been spoilt must not put the unsaved work out of reach.
-            (Err(_), Some((document, _))) => (path.map(Home::new), History::new(document.clone(), reader)?, blank()?),
+            (Err(_), Some((document, _))) => {
+                (path.map(Home::new), UndoHistory::new(document.clone(), reader)?, blank()?)
+            }
             (read, _) => read?,
         };
         if let Some((document, known)) = kept {
@@ -119,7 +126,7 @@ impl Files {
     }
 
     /// The art in the scene's own folder that nothing needs: neither a scene nearby, nor unsaved work, nor undoing.
-    pub fn unused_art(&self, history: &History) -> Vec<PathBuf> {
+    pub fn unused_art(&self, history: &UndoHistory) -> Vec<PathBuf> {
         let Some(home) = &self.home else { return Vec::new() };
         let in_use = history.files().into_iter().chain(home.saved_art().cloned()).collect();
         cleanup::unused(&home.path, in_use, autosave::unsaved_texts(&self.autosaves))
@@ -137,7 +144,7 @@ impl Files {
     }
 
     /// Watches the scene's file, all that the scene is made from or lacks, and the originals of art that has been changed.
-    pub fn watch(&mut self, history: &History) -> Result<()> {
+    pub fn watch(&mut self, history: &UndoHistory) -> Result<()> {
         let document = history.document();
         let (gaps, originals) =
             (history.gaps().iter().map(|gap| &gap.name), document.originals.values().map(|own| &own.name));
@@ -159,11 +166,11 @@ impl Files {
     }
 
     /// Since this was last asked.
-    pub fn outside(&mut self) -> Outside {
+    pub fn outside(&mut self) -> ExternalChange {
         let concerns = |path: &PathBuf| self.watch.as_ref().is_some_and(|watch| watch.concerns(path));
         let paths: Vec<_> = self.changes.1.try_iter().flatten().filter(concerns).collect();
         let is_art = |path: &PathBuf| !Inputs::is_scene_file(path);
-        Outside {
+        ExternalChange {
             is_scene: !paths.is_empty() && self.home.as_ref().is_some_and(Home::is_changed),
             is_art: paths.iter().any(is_art),
         }

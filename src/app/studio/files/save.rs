@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use blake3::Hash;
 
-use crate::app::studio::board::Board;
-use crate::app::studio::document::{Document, Own, Place};
+use crate::app::studio::board::PaintBoard;
+use crate::app::studio::document::{Document, TablePath, UnsavedArt};
 use crate::app::studio::sketch::Sketch;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
@@ -20,10 +20,10 @@ use crate::formats::{file, image, png, text};
 use crate::scene::{self, Reader, Unsaved, art_folder};
 
 /// A piece of art as a file's bytes, and that file's extension.
-pub fn encode(art: &Own) -> (Vec<u8>, &'static str) {
+pub fn encode(art: &UnsavedArt) -> (Vec<u8>, &'static str) {
     match art {
-        Own::Sketch(sketch) => (sketch.contents().into_bytes(), "svg"),
-        Own::Board(board) => {
+        UnsavedArt::Sketch(sketch) => (sketch.contents().into_bytes(), "svg"),
+        UnsavedArt::Board(board) => {
             let mut bytes = Vec::new();
             // Writing to memory cannot fail.
             let _ = png::write(&mut bytes, board.size, board.contents().into_bytes(), true, None);
@@ -32,12 +32,12 @@ pub fn encode(art: &Own) -> (Vec<u8>, &'static str) {
     }
 }
 
-pub fn decode(path: &Path) -> Result<Own> {
+pub fn decode(path: &Path) -> Result<UnsavedArt> {
     if image::is_image(path) {
-        return Ok(Own::Board(Board::of(image::Footage::open(path)?.frame(0)?).into()));
+        return Ok(UnsavedArt::Board(PaintBoard::of(image::Footage::open(path)?.frame(0)?).into()));
     }
-    let art = scene::Art { crop: false, ..scene::Art::new(scene::Source::File(path.into())) };
-    Ok(Own::Sketch(Sketch::of(&*Reader::new(|_| {}).drawing(&art)?).into()))
+    let art = scene::Art { crop: false, ..scene::Art::new(scene::ArtSource::File(path.into())) };
+    Ok(UnsavedArt::Sketch(Sketch::of(&*Reader::new(|_| {}).drawing(&art)?).into()))
 }
 
 fn bytes_of(path: &Path) -> Option<Vec<u8>> {
@@ -113,7 +113,7 @@ impl Home {
         for (name, plane) in all {
             let (own, path) = (document.own.get(&name), document.place_of(&name));
             let is_carried = |path: &&PathBuf| path.is_file() && file::resolved(path).parent() == old_folder.as_deref();
-            let (serial, last) = (own.map_or(u64::MAX, Own::serial), self.named.get(&name));
+            let (serial, last) = (own.map_or(u64::MAX, UnsavedArt::serial), self.named.get(&name));
             let last = last
                 .filter(|(old, path, _)| *old == serial && path.is_file() && !taken.contains(&file::resolved(path)));
             let (path, hash) = match (last, own, path.as_ref().filter(is_carried)) {
@@ -131,8 +131,9 @@ impl Home {
                             .transpose()?
                             .unwrap_or_default(),
                     };
-                    let label =
-                        plane.and_then(|plane| document.field(&Place::plane(plane), "name")?.as_str()).unwrap_or("art");
+                    let label = plane
+                        .and_then(|plane| document.field(&TablePath::plane(plane), "name")?.as_str())
+                        .unwrap_or("art");
                     let (path, hash) = place(&own_folder, label, &extension, &bytes, &taken)?;
                     (path, Some(hash))
                 }

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot::{self, error::TryRecvError};
 
-use crate::app::studio::Bell;
+use crate::app::studio::WindowWaker;
 
 /// What has been out of sight is kept until there are more than this.
 const MOST_KEPT: usize = 512;
 
-struct Slot<T> {
+struct JobSlot<T> {
     /// The last that was made. It stands in while the next is on its way.
     made: Option<T>,
     recipe: Option<u64>,
@@ -18,19 +18,19 @@ struct Slot<T> {
     is_wanted: bool,
 }
 
-pub struct Errands<T>(HashMap<u64, Slot<T>>);
+pub struct BackgroundJobs<T>(HashMap<u64, JobSlot<T>>);
 
-impl<T> Default for Errands<T> {
+impl<T> Default for BackgroundJobs<T> {
     fn default() -> Self {
         Self(HashMap::new())
     }
 }
 
-impl<T: Clone + Send + 'static> Errands<T> {
+impl<T: Clone + Send + 'static> BackgroundJobs<T> {
     /// What is in `slot`. It is made again when its `recipe` changes, once any earlier making is done.
     pub fn get<F>(
         &mut self,
-        (runtime, bell): (&Handle, &Bell),
+        (runtime, bell): (&Handle, &WindowWaker),
         slot: u64,
         recipe: u64,
         make: impl FnOnce() -> F,
@@ -38,7 +38,7 @@ impl<T: Clone + Send + 'static> Errands<T> {
     where
         F: Future<Output = Option<T>> + Send + 'static,
     {
-        let slot = self.0.entry(slot).or_insert(Slot { made: None, recipe: None, coming: None, is_wanted: true });
+        let slot = self.0.entry(slot).or_insert(JobSlot { made: None, recipe: None, coming: None, is_wanted: true });
         slot.is_wanted = true;
         match slot.coming.as_mut().map(oneshot::Receiver::try_recv) {
             Some(Err(TryRecvError::Empty)) => return slot.made.clone(),

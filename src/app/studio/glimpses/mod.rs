@@ -19,9 +19,9 @@ use crate::animate::opaquing::leaks;
 use crate::app::sound::Decoder;
 use crate::cel::drawing::Cel;
 use crate::cel::motion::{Ease, Timing};
-use crate::host::{Files, Patience, Playback, Request, Setup};
+use crate::host::{Playback, RealDisk, Request, Setup, WaitPolicy};
 use crate::scene::{Look, Viewport};
-use errands::Errands;
+use errands::BackgroundJobs;
 
 /// The waveform has this many peaks to a second.
 pub const PEAK_RATE: f64 = 400.0;
@@ -38,21 +38,21 @@ pub struct PaintFaults {
 }
 
 #[derive(Default)]
-pub struct Glimpses {
-    thumbnails: Errands<TextureHandle>,
-    skins: Errands<(Arc<Cel>, Rect)>,
-    routes: Errands<Arc<[Route]>>,
-    confidences: Errands<f32>,
-    paint_faults: Errands<Arc<PaintFaults>>,
-    waveforms: Errands<Arc<[f32]>>,
+pub struct Previews {
+    thumbnails: BackgroundJobs<TextureHandle>,
+    skins: BackgroundJobs<(Arc<Cel>, Rect)>,
+    routes: BackgroundJobs<Arc<[Route]>>,
+    confidences: BackgroundJobs<f32>,
+    paint_faults: BackgroundJobs<Arc<PaintFaults>>,
+    waveforms: BackgroundJobs<Arc<[f32]>>,
 }
 
 pub fn hash(of: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(of)
 }
 
-impl Glimpses {
-    /// See [`Errands::sweep`].
+impl Previews {
+    /// See [`BackgroundJobs::sweep`].
     pub fn sweep(&mut self) {
         self.thumbnails.sweep();
         self.skins.sweep();
@@ -82,7 +82,7 @@ fn peaks(path: &Path) -> Option<Arc<[f32]>> {
 impl Studio {
     /// Whether all that has been asked for is on show.
     pub fn is_settled(&self) -> bool {
-        let Glimpses { thumbnails, skins, routes, confidences, paint_faults, waveforms } = &self.glimpses;
+        let Previews { thumbnails, skins, routes, confidences, paint_faults, waveforms } = &self.glimpses;
         let is_busy = thumbnails.is_busy()
             || skins.is_busy()
             || routes.is_busy()
@@ -101,7 +101,7 @@ impl Studio {
         px: u32,
     ) -> impl Future<Output = Option<(Arc<Cel>, Rect)>> + use<> {
         let (whole, disk, morgue) =
-            (self.scene().clone(), Files(self.history.reader.clone()), self.screening.morgue.clone());
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
         async move {
             let mut scene = stage::solo(&whole, plane);
             let own = &mut scene.planes[0];
@@ -120,7 +120,7 @@ impl Studio {
                 span_frames: 1.0,
                 shutter_frames: 0.0,
                 filter,
-                patience: Patience::Full,
+                patience: WaitPolicy::Full,
             });
             let mut frame = playback.frame().await.ok()?;
             Some((frame.cels.pop()?.1, frame.stand.page(0)))
@@ -170,7 +170,7 @@ impl Studio {
     /// The way that each line takes from a key to the next.
     pub(super) fn routes(&mut self, plane: usize, key: usize) -> Option<Arc<[Route]>> {
         let (scene, disk, morgue) =
-            (self.scene().clone(), Files(self.history.reader.clone()), self.screening.morgue.clone());
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
         let (level, is_painted) =
             ((1024.0 / self.stage.stand.page(plane).size().max_side()).log2().ceil() as i32, self.look == Look::Colour);
         let recipe = hash((self.history.edition(), is_painted));
@@ -183,7 +183,7 @@ impl Studio {
     pub(super) fn confidence(&mut self, plane: usize, key: usize) -> Option<f32> {
         static TURN: Semaphore = Semaphore::const_new(1);
         let (scene, disk, morgue) =
-            (self.scene().clone(), Files(self.history.reader.clone()), self.screening.morgue.clone());
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
         let (slot, is_painted) = (hash((plane, key)), self.look == Look::Colour);
         let recipe = hash((self.history.edition(), is_painted));
         self.glimpses.confidences.get((self.runtime.handle(), &self.bell), slot, recipe, || async move {
@@ -198,7 +198,7 @@ impl Studio {
         // Each leak maps the whole drawing again, several times.
         const MOST_TRACKED: usize = 8;
         let (scene, disk, morgue) =
-            (self.scene().clone(), Files(self.history.reader.clone()), self.screening.morgue.clone());
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
         self.glimpses.paint_faults.get(
             (self.runtime.handle(), &self.bell),
             hash((plane, sowing)),

@@ -4,13 +4,13 @@ use egui::{Color32, ColorImage};
 use glam::{DVec2, Vec2, Vec4};
 use kurbo::Rect;
 
-use crate::cel::drawing::{Cel, Hung};
+use crate::cel::drawing::{Cel, PlacedImage};
 use crate::cel::painting::{CURVE, Texels};
 
 const INK: Color32 = Color32::from_rgb(38, 34, 44);
 
 /// From the smallest level that has a texel for each of `wide` pixels.
-fn paint_at(Hung { painting, page, .. }: &Hung, at: DVec2, wide: usize) -> Option<Color32> {
+fn paint_at(PlacedImage { painting, page, .. }: &PlacedImage, at: DVec2, wide: usize) -> Option<Color32> {
     let ([low, high], on_page) =
         (painting.kept, (at - DVec2::new(page.x0, page.y0)) / DVec2::new(page.width(), page.height()));
     let share =

@@ -3,7 +3,7 @@
 use egui::{Align, Button, Key, Layout, RichText, Ui};
 
 use super::chooser::{Answer, Chooser};
-use super::export::Order;
+use super::export::ExportDialog;
 use super::menus::{self, MENUS};
 use super::theme::{ACCENT, DIM, FAULT, PANEL, RAISED};
 use crate::app::studio::filing::{Leaving, Purpose, Question};
@@ -179,7 +179,7 @@ fn put(ui: &mut Ui, studio: &mut Studio, question: Question) {
         }
         Question::Export => {
             let mut order =
-                studio.panels.order.take().unwrap_or_else(|| Order::new(studio, studio.panels.exported.clone()));
+                studio.panels.order.take().unwrap_or_else(|| ExportDialog::new(studio, studio.panels.exported.clone()));
             let is_done = order.show(ui, studio);
             studio.panels.exported = Some(order.name.clone());
             studio.panels.order = Some(order);

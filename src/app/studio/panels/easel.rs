@@ -5,7 +5,7 @@
 use egui::{Color32, CursorIcon, Key, PointerButton, Pos2, Rect, Ui, Vec2, vec2};
 use glam::DVec2;
 
-use super::pointer::{Heard, Pointer};
+use super::pointer::{Pointer, PointerEvent};
 use super::theme::{EDGE, FAULT, WELL};
 use crate::app::controls::Mouse;
 use crate::app::studio::{Studio, Tool};
@@ -24,7 +24,7 @@ enum Drag {
     Fly(bool),
 }
 
-pub struct Easel {
+pub struct PictureArea {
     /// At 1, the frame fits.
     pub zoom: f32,
     pan: Vec2,
@@ -34,13 +34,13 @@ pub struct Easel {
     pub frame: Rect,
 }
 
-impl Default for Easel {
+impl Default for PictureArea {
     fn default() -> Self {
         Self { zoom: 1.0, pan: Vec2::ZERO, pointer: Pointer::default(), drag: None, frame: Rect::NOTHING }
     }
 }
 
-impl Easel {
+impl PictureArea {
     /// What is `about` from the view's middle stays where it is.
     pub fn zoom_about(&mut self, by: f32, about: Vec2) {
         let by = (self.zoom * by).clamp(ZOOMS[0], ZOOMS[1]) / self.zoom;
@@ -82,21 +82,21 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
         let easel = &mut studio.panels.easel;
         let frame = easel.frame_in(view, shape);
         match (heard, easel.drag) {
-            (Heard::Press(button, _), _) if studio.flight.has_keys => {
+            (PointerEvent::Press(button, _), _) if studio.flight.has_keys => {
                 easel.drag = Some(Drag::Fly(button == PointerButton::Primary))
             }
-            (Heard::Press(PointerButton::Primary, touch), _) if !is_spaced => {
+            (PointerEvent::Press(PointerButton::Primary, touch), _) if !is_spaced => {
                 easel.drag = Some(Drag::Tool);
                 studio.press(&studio.eye(frame.height(), frame.center()), touch, false);
             }
-            (Heard::Press(..), _) => (easel.drag, studio.panels.has_panned) = (Some(Drag::Pan), is_spaced),
-            (Heard::Drag(_, by), Some(Drag::Pan)) => easel.pan += by,
-            (Heard::Drag(_, by), Some(Drag::Fly(looks))) => {
+            (PointerEvent::Press(..), _) => (easel.drag, studio.panels.has_panned) = (Some(Drag::Pan), is_spaced),
+            (PointerEvent::Drag(_, by), Some(Drag::Pan)) => easel.pan += by,
+            (PointerEvent::Drag(_, by), Some(Drag::Fly(looks))) => {
                 let by = DVec2::new(by.x.into(), (-by.y).into()) / f64::from(frame.height());
                 studio.flight.nudge(if looks { Mouse::Look(by) } else { Mouse::Slide(by) });
             }
-            (Heard::Drag(touch, _), _) => studio.drag(touch),
-            (Heard::Lift, _) => {
+            (PointerEvent::Drag(touch, _), _) => studio.drag(touch),
+            (PointerEvent::Lift, _) => {
                 easel.drag = None;
                 studio.lift();
             }

@@ -6,7 +6,7 @@ use egui::{Button, ComboBox, DragValue, TextEdit, Ui};
 
 use super::form::row;
 use super::theme::WARNING;
-use crate::app::film::{Job, Reel};
+use crate::app::film::{FrameSource, Job};
 use crate::app::studio::Studio;
 use crate::app::studio::filing::{Purpose, Question};
 use crate::cel::limits;
@@ -27,7 +27,7 @@ const FORMATS: [(&str, &str, bool); 10] = [
     ("ild", "ILDA, for a laser", false),
 ];
 
-pub struct Order {
+pub struct ExportDialog {
     /// Relative to the scene's folder, unless it is a whole path.
     pub name: String,
     look: Look,
@@ -42,7 +42,7 @@ pub struct Order {
     warned: Option<PathBuf>,
 }
 
-impl Order {
+impl ExportDialog {
     /// With the name of any that came before it.
     pub fn new(studio: &Studio, name: Option<String>) -> Self {
         let (scene, stem) = (
@@ -154,7 +154,7 @@ impl Order {
             answers
         });
         if is_started {
-            let last = Reel::length(&scene, self.fps) - 1;
+            let last = FrameSource::length(&scene, self.fps) - 1;
             let [from, end] = [self.frames[0], self.frames[1] + 1]
                 .map(|frame| (f64::from(frame) * self.fps / scene.fps - 1e-6).ceil() as u32);
             let is_still = matches!(&*extension, "png" | "exr" | "svg") && file::numbering(&self.name).is_none();

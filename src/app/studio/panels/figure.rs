@@ -7,15 +7,15 @@ use super::inspector::section;
 use super::theme;
 use crate::app::studio::document::tables::{as_name, field, numbers};
 use crate::app::studio::filing::{Purpose, Question};
-use crate::app::studio::{Edit, Place, Studio};
+use crate::app::studio::{Edit, Studio, TablePath};
 use crate::scene::catalogue;
 
 fn bones(ui: &mut Ui, studio: &mut Studio, plane: usize) {
     let (document, figure) = (studio.document().clone(), studio.scene().planes[plane].figure.clone());
     let is_model = figure.as_ref().is_some_and(|figure| figure.model.is_some());
-    for (bone, table) in document.list(&Place::plane(plane), "bone").into_iter().enumerate() {
+    for (bone, table) in document.list(&TablePath::plane(plane), "bone").into_iter().enumerate() {
         let (name, place) =
-            (field(table, "name").and_then(as_name).unwrap_or_default(), Place::plane(plane).item("bone", bone));
+            (field(table, "name").and_then(as_name).unwrap_or_default(), TablePath::plane(plane).item("bone", bone));
         let own = figure.as_ref().and_then(|figure| Some(&figure.skeleton.bones[figure.skeleton.find(&name)?]));
         let now = own.map(|own| [("from", numbers(&[own.joint.x, -own.joint.y])), ("plant", own.is_planted.into())]);
         let rows = |ui: &mut Ui| {
@@ -29,7 +29,7 @@ fn bones(ui: &mut Ui, studio: &mut Studio, plane: usize) {
             match renamed {
                 // A model keeps the bone, and loses only its settings.
                 Some(None) if is_model => {
-                    _ = studio.apply(&Edit::Remove { place: Place::plane(plane), list: "bone", index: bone })
+                    _ = studio.apply(&Edit::Remove { place: TablePath::plane(plane), list: "bone", index: bone })
                 }
                 Some(name) => _ = studio.apply(&Edit::RenameBone { plane, bone, name }),
                 None => form(
@@ -47,12 +47,16 @@ fn bones(ui: &mut Ui, studio: &mut Studio, plane: usize) {
     }
     let new = |ui: &mut Ui, _| form::text(ui, "Joint to set", "", "a joint's name", ui.available_width());
     if let Some(name) = is_model.then(|| form::row(ui, "Set one".into(), new)).flatten() {
-        studio.apply(&Edit::Append { place: Place::plane(plane), list: "bone", fields: vec![("name", name.into())] });
+        studio.apply(&Edit::Append {
+            place: TablePath::plane(plane),
+            list: "bone",
+            fields: vec![("name", name.into())],
+        });
     }
 }
 
 fn clips(ui: &mut Ui, studio: &mut Studio, plane: usize) {
-    let (all, document) = (Place::plane(plane).table("clips"), studio.document().clone());
+    let (all, document) = (TablePath::plane(plane).table("clips"), studio.document().clone());
     for (name, table) in document.table(&all).into_iter().flat_map(|table| table.iter()) {
         let delete = |ui: &mut Ui, _| theme::button(ui, theme::BIN, 22.0, &format!("Delete {name}"), false).clicked();
         let settings = if table.get("pose").is_some() { &catalogue::CLIP[5..9] } else { catalogue::CLIP };
@@ -74,7 +78,7 @@ fn clips(ui: &mut Ui, studio: &mut Studio, plane: usize) {
 
 pub fn show(ui: &mut Ui, studio: &mut Studio, plane: usize) {
     section(ui, "Figure", false, |ui| {
-        form(ui, studio, &Place::plane(plane), catalogue::FIGURE, &[]);
+        form(ui, studio, &TablePath::plane(plane), catalogue::FIGURE, &[]);
         bones(ui, studio, plane);
     });
     if studio

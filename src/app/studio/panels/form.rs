@@ -7,10 +7,10 @@ use super::theme::{self, DIM, TEXT};
 use crate::app::studio::document::tables::{as_name, as_number, as_numbers, number, numbers, spelt};
 use crate::app::studio::filing::{Purpose, Question};
 use crate::app::studio::glimpses::hash;
-use crate::app::studio::kit::Load;
-use crate::app::studio::{Edit, Place, Studio};
+use crate::app::studio::kit::ChosenColour;
+use crate::app::studio::{Edit, Studio, TablePath};
 use crate::cel::colour::hex;
-use crate::scene::catalogue::{Kind, Setting};
+use crate::scene::catalogue::{Setting, SettingKind};
 
 const LABEL: f32 = 86.0;
 /// Of the button that puts a setting back to its default.
@@ -101,19 +101,19 @@ fn drag(ui: &mut Ui, name: &str, own: &mut f64, [least, most]: [f64; 2], speed: 
 }
 
 /// Whether a kind's own widget can show a value. Any other is typed.
-fn suits(kind: Kind, value: &Value) -> bool {
+fn suits(kind: SettingKind, value: &Value) -> bool {
     match kind {
-        Kind::Number(..) | Kind::Whole(..) => as_number(value).is_some(),
-        Kind::Numbers(_) => as_numbers(value).is_some(),
-        Kind::Choice(_) => !value.is_array(),
-        kind => kind != Kind::Typed,
+        SettingKind::Number(..) | SettingKind::Whole(..) => as_number(value).is_some(),
+        SettingKind::Numbers(_) => as_numbers(value).is_some(),
+        SettingKind::Choice(_) => !value.is_array(),
+        kind => kind != SettingKind::Typed,
     }
 }
 
 fn widget(
     ui: &mut Ui,
     studio: &mut Studio,
-    place: &Place,
+    place: &TablePath,
     &(key, name, kind, ..): &Setting,
     value: &Value,
     is_set: bool,
@@ -121,13 +121,13 @@ fn widget(
 ) -> Change {
     let scene = studio.scene().clone();
     match kind {
-        Kind::Number(least, most) | Kind::Whole(least, most) => {
-            let (mut own, is_whole) = (as_number(value)?, matches!(kind, Kind::Whole(..)));
+        SettingKind::Number(least, most) | SettingKind::Whole(least, most) => {
+            let (mut own, is_whole) = (as_number(value)?, matches!(kind, SettingKind::Whole(..)));
             let speed = (own.abs() * 0.005).max(if is_whole { 0.2 } else { 0.005 * (most - least).min(10.0) });
             drag(ui, name, &mut own, [least, most], speed, width)
                 .then(|| Some(number(if is_whole { own.round() } else { own })))
         }
-        Kind::Numbers(speed) => {
+        SettingKind::Numbers(speed) => {
             let (mut own, is_whole) = (as_numbers(value)?, matches!(key, "size" | "turns"));
             let each = (width + 3.0) / own.len() as f32 - 3.0;
             let changes = own
@@ -138,18 +138,22 @@ fn widget(
                 Some(numbers(&Vec::from_iter(own.iter().map(|&part| if is_whole { part.round() } else { part }))))
             })
         }
-        Kind::Flag => {
+        SettingKind::Flag => {
             let mut flag = value.as_bool()?;
             ui.checkbox(&mut flag, "").accessible_name(name).changed().then(|| Some(flag.into()))
         }
-        Kind::Choice(choices) => choice(ui, name, value, || choices.split(' ').filter_map(parsed).collect(), width),
-        Kind::Phosphor => {
+        SettingKind::Choice(choices) => {
+            choice(ui, name, value, || choices.split(' ').filter_map(parsed).collect(), width)
+        }
+        SettingKind::Phosphor => {
             choice(ui, name, value, || scene.phosphors.iter().map(|own| (&own.name).into()).collect(), width)
         }
-        Kind::Plane => choice(ui, name, value, || scene.planes.iter().map(|own| (&own.name).into()).collect(), width),
-        Kind::Colour | Kind::Pigment => {
+        SettingKind::Plane => {
+            choice(ui, name, value, || scene.planes.iter().map(|own| (&own.name).into()).collect(), width)
+        }
+        SettingKind::Colour | SettingKind::Pigment => {
             let mut colour =
-                studio.colour_of(&Load { entry: as_name(value), colour: codes(value).unwrap_or_default() });
+                studio.colour_of(&ChosenColour { entry: as_name(value), colour: codes(value).unwrap_or_default() });
             ui.spacing_mut().interact_size.x = 34.0;
             let picked = ui
                 .color_edit_button_srgb(&mut colour)
@@ -157,11 +161,11 @@ fn widget(
                 .changed()
                 .then(|| Some(hex(colour).into()));
             let entries = || studio.entries().into_iter().map(|(name, _)| name.into()).collect();
-            picked.or((kind == Kind::Pigment)
+            picked.or((kind == SettingKind::Pigment)
                 .then(|| choice(ui, &format!("{name} entry"), value, entries, width - 37.0))
                 .flatten())
         }
-        Kind::File => {
+        SettingKind::File => {
             let own = value.as_str().unwrap_or_default();
             let (shown, hint) = if studio.document().own.contains_key(own) { ("", "made here") } else { (own, "none") };
             let typed = text(ui, name, shown, hint, width - 29.0);
@@ -172,7 +176,7 @@ fn widget(
             }
             typed.map(|name| (!name.is_empty()).then(|| name.into()))
         }
-        Kind::Name | Kind::Typed => {
+        SettingKind::Name | SettingKind::Typed => {
             let typed = text(ui, name, &if is_set { worded(value) } else { String::new() }, &worded(value), width);
             typed.map(|name| (!name.is_empty()).then(|| name.parse::<i64>().map_or(name.into(), Value::from)))
         }
@@ -184,7 +188,7 @@ fn widget(
 pub fn rows(
     ui: &mut Ui,
     studio: &mut Studio,
-    place: &Place,
+    place: &TablePath,
     settings: &[Setting],
     now: &[(&str, Value)],
     set: &dyn Fn(&Studio, &'static str, Value) -> Edit,
@@ -230,6 +234,6 @@ pub fn rows(
 }
 
 /// The rows for a table that is there, or can be made.
-pub fn form(ui: &mut Ui, studio: &mut Studio, place: &Place, settings: &[Setting], now: &[(&str, Value)]) {
+pub fn form(ui: &mut Ui, studio: &mut Studio, place: &TablePath, settings: &[Setting], now: &[(&str, Value)]) {
     rows(ui, studio, place, settings, now, &|_, key, value| Edit::set(place.clone(), key, value));
 }

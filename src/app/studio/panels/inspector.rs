@@ -7,7 +7,7 @@ use super::form::{self, form, rows};
 use super::{ease, figure, theme};
 use crate::app::studio::document::tables::{as_number, as_numbers, field, frame_of, number, numbers};
 use crate::app::studio::glimpses::hash;
-use crate::app::studio::{Command, Edit, Place, Row, Studio, flight};
+use crate::app::studio::{Edit, Row, Studio, StudioCommand, TablePath, flight};
 use crate::cel::motion::Ease;
 use crate::scene::catalogue::{self, Setting};
 use crate::scene::{Fit, Stance, Subject};
@@ -27,11 +27,13 @@ pub fn section(ui: &mut Ui, title: &str, is_open: bool, add: impl FnOnce(&mut Ui
 
 fn film(ui: &mut Ui, studio: &mut Studio) {
     let frames = number(studio.scene().frames.into());
-    form(ui, studio, &Place::FILM, catalogue::FILM, &[("frames", frames)]);
-    section(ui, "The scope", false, |ui| form(ui, studio, &Place::FILM.table("scope"), catalogue::SCOPE, &[]));
-    section(ui, "Haze and blur", false, |ui| form(ui, studio, &Place::FILM.table("colour"), catalogue::COLOUR, &[]));
+    form(ui, studio, &TablePath::FILM, catalogue::FILM, &[("frames", frames)]);
+    section(ui, "The scope", false, |ui| form(ui, studio, &TablePath::FILM.table("scope"), catalogue::SCOPE, &[]));
+    section(ui, "Haze and blur", false, |ui| {
+        form(ui, studio, &TablePath::FILM.table("colour"), catalogue::COLOUR, &[])
+    });
     section(ui, "Phosphors of your own", false, |ui| {
-        let all = Place::FILM.table("phosphors");
+        let all = TablePath::FILM.table("phosphors");
         let names: Vec<_> = studio
             .document()
             .table(&all)
@@ -55,7 +57,7 @@ fn film(ui: &mut Ui, studio: &mut Studio) {
             let edits = [
                 Edit::set(place.clone(), "colour", "#40ff60"),
                 Edit::set(place, "decay", 0.1),
-                Edit::set(Place::FILM.table("scope"), "phosphor", name),
+                Edit::set(TablePath::FILM.table("scope"), "phosphor", name),
             ];
             studio.apply(&Edit::All(edits.into()));
         }
@@ -63,7 +65,7 @@ fn film(ui: &mut Ui, studio: &mut Studio) {
 }
 
 fn plane(ui: &mut Ui, studio: &mut Studio) {
-    let (scene, index, place) = (studio.scene().clone(), studio.plane, Place::plane(studio.plane));
+    let (scene, index, place) = (studio.scene().clone(), studio.plane, TablePath::plane(studio.plane));
     let Some(own) = scene.planes.get(index) else {
         ui.weak("There are no planes. Draw, paint, or drop art on the window.");
         return;
@@ -165,7 +167,7 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
     ui.weak(format!("{title}, {}", if here.is_empty() { "with no key here" } else { "on a key" }));
     if here.is_empty() {
         if ui.add_sized([ui.available_width(), 24.0], Button::new(format!("Set a key at frame {frame}"))).clicked() {
-            studio.obey(Command::SetKey);
+            studio.obey(StudioCommand::SetKey);
         }
         // A value that is changed between keys makes one.
         for settings in lists.iter().filter(|_| stance.is_some()) {

@@ -18,7 +18,7 @@ mod toolbar;
 
 use egui::{Frame, Margin, Panel, Ui};
 
-use super::{Studio, View};
+use super::{Studio, StudioView};
 pub use theme::{ACCENT, FAULT, WARNING};
 
 /// What the widgets remember from one pass to the next.
@@ -26,15 +26,15 @@ pub use theme::{ACCENT, FAULT, WARNING};
 pub struct Panels {
     /// The one that has been given the theme and holds the thumbnails.
     context: Option<egui::Context>,
-    easel: easel::Easel,
-    outside: outside::Outside,
+    easel: easel::PictureArea,
+    outside: outside::OutsideView,
     timeline: timeline::Timeline,
     tab: inspector::Tab,
     /// The setting that is being typed in place of its usual widget.
     typed: Option<u64>,
     mixed: egui::ecolor::HsvaGamma,
     chooser: Option<chooser::Chooser>,
-    order: Option<export::Order>,
+    order: Option<export::ExportDialog>,
     exported: Option<String>,
     /// The row that the timeline was last scrolled to.
     row: Option<super::Row>,
@@ -141,7 +141,7 @@ impl Studio {
         Panel::top("options").exact_size(34.0).frame(frame(10, 0)).show(ui, |ui| toolbar::options(ui, self));
         let whole = ui.available_rect_before_wrap();
         let mut view = whole;
-        if self.view == View::Stand {
+        if self.view == StudioView::Stand {
             let (left, right) = whole.split_left_right_at_x((whole.left() + 0.54 * whole.width()).round());
             outside::show(ui, self, left);
             view = right;

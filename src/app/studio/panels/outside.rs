@@ -4,17 +4,17 @@ use egui::{Align2, Color32, FontId, Painter, PointerButton, Rect, Ui};
 use glam::DVec3;
 use kurbo::Point;
 
-use super::pointer::{Heard, Pointer};
+use super::pointer::{Pointer, PointerEvent};
 use super::theme::{ACCENT, DIM, EDGE, TEXT, WARNING};
 use crate::app::studio::Studio;
-use crate::app::studio::tools::Eye;
-use crate::scene::{ATTITUDE_DEGREES, Hands, Subject, Viewport, foreground, framing, pyramid};
+use crate::app::studio::tools::ViewCamera;
+use crate::scene::{ATTITUDE_DEGREES, Overrides, Subject, Viewport, foreground, framing, pyramid};
 
 const GROUND: Color32 = Color32::from_rgb(22, 24, 30);
 /// The most points of line that are drawn, over all the planes.
 const MOST_POINTS: usize = 24_000;
 
-pub struct Outside {
+pub struct OutsideView {
     /// Yaw, pitch and roll.
     attitude: [f64; 3],
     zoom: f32,
@@ -23,10 +23,10 @@ pub struct Outside {
     /// Whether the drag goes round the stand or pans, if it has hold of nothing.
     drag: Option<bool>,
     /// It stays as it is while something is dragged.
-    pub eye: Option<Eye>,
+    pub eye: Option<ViewCamera>,
 }
 
-impl Default for Outside {
+impl Default for OutsideView {
     fn default() -> Self {
         let [yaw, pitch, roll] = ATTITUDE_DEGREES;
         Self {
@@ -40,25 +40,29 @@ impl Default for Outside {
     }
 }
 
-fn wire(painter: &Painter, eye: &Eye, [from, to]: [DVec3; 2], width: f32, colour: Color32) {
+fn wire(painter: &Painter, eye: &ViewCamera, [from, to]: [DVec3; 2], width: f32, colour: Color32) {
     eye.see(from).zip(eye.see(to)).map(|ends| painter.line_segment(ends.into(), (width, colour)));
 }
 
 /// An eye that has the observer and the planes in view, but for any far backdrop that is not chosen.
-fn framed(studio: &Studio, view: Rect) -> Eye {
+fn framed(studio: &Studio, view: Rect) -> ViewCamera {
     let (stand, outside, frame) = (&studio.stage.stand, &studio.panels.outside, studio.frame());
     let planes = &stand.scene.planes;
     let reach = foreground(planes.iter().map(|plane| plane.depth)).unwrap_or_default();
     let is_framed = |&plane: &usize| plane == studio.plane || planes[plane].depth <= reach;
-    let pages = (0..planes.len()).filter(is_framed).flat_map(|plane| stand.corners(plane, frame, Hands::OFF));
+    let pages = (0..planes.len()).filter(is_framed).flat_map(|plane| stand.corners(plane, frame, Overrides::OFF));
     let camera = pyramid(&stand.scene.observer.at(frame), stand.scene.size, *stand.depths().start());
     let points: Vec<_> = pages.chain(camera.into_iter().flatten()).collect();
     let size = [view.width() - 70.0, view.height() - 40.0].map(|side| side.max(16.0) as u32);
     let pose = framing(&points, outside.attitude, &Viewport::fit(size, size));
-    Eye { pose, height: size[1] as f32 * outside.zoom, middle: view.center() + outside.pan + egui::vec2(-16.0, 0.0) }
+    ViewCamera {
+        pose,
+        height: size[1] as f32 * outside.zoom,
+        middle: view.center() + outside.pan + egui::vec2(-16.0, 0.0),
+    }
 }
 
-fn floor(painter: &Painter, eye: &Eye, studio: &Studio) {
+fn floor(painter: &Painter, eye: &ViewCamera, studio: &Studio) {
     let reach = studio.chosen_plane().map_or(10.0, |plane| plane.depth).max(*studio.stage.stand.depths().start());
     let (step, level) = (10_f64.powf((reach / 3.0).log10().floor()), -0.42 * reach);
     let step = if reach / step > 12.0 { 2.0 * step } else { step };
@@ -70,7 +74,7 @@ fn floor(painter: &Painter, eye: &Eye, studio: &Studio) {
     }
 }
 
-fn planes(painter: &Painter, eye: &Eye, studio: &mut Studio) {
+fn planes(painter: &Painter, eye: &ViewCamera, studio: &mut Studio) {
     let (stand, frame, hands) = (studio.stage.stand.clone(), studio.frame(), studio.flight.hands.clone());
     let mut planes: Vec<_> =
         (0..stand.scene.planes.len()).filter(|&plane| stand.scene.planes[plane].is_shown(frame)).collect();
@@ -118,7 +122,7 @@ fn planes(painter: &Painter, eye: &Eye, studio: &mut Studio) {
     }
 }
 
-fn observer(painter: &Painter, eye: &Eye, studio: &Studio) {
+fn observer(painter: &Painter, eye: &ViewCamera, studio: &Studio) {
     let (scene, depths) = (studio.scene(), studio.stage.stand.depths());
     let pose = studio.flight.hands.pose(scene, studio.frame());
     pyramid(&pose, scene.size, *depths.end())
@@ -141,20 +145,20 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
     let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 250.0).exp());
     for heard in studio.panels.outside.pointer.listen(ui, view) {
         match (heard, studio.panels.outside.drag) {
-            (Heard::Press(button, touch), _) => {
+            (PointerEvent::Press(button, touch), _) => {
                 if button == PointerButton::Primary && studio.flight.take.is_none() {
                     studio.press(&eye, touch, true);
                 }
                 studio.panels.outside.drag =
                     (!studio.hand.is_down()).then_some(!touch.modifiers.shift && button != PointerButton::Secondary);
             }
-            (Heard::Drag(_, by), Some(true)) => {
+            (PointerEvent::Drag(_, by), Some(true)) => {
                 let [yaw, pitch, _] = &mut studio.panels.outside.attitude;
                 (*yaw, *pitch) = (*yaw - 0.4 * f64::from(by.x), (*pitch - 0.4 * f64::from(by.y)).clamp(-89.0, 89.0));
             }
-            (Heard::Drag(_, by), Some(false)) => studio.panels.outside.pan += by,
-            (Heard::Drag(touch, _), None) => studio.drag(touch),
-            (Heard::Lift, _) => studio.lift(),
+            (PointerEvent::Drag(_, by), Some(false)) => studio.panels.outside.pan += by,
+            (PointerEvent::Drag(touch, _), None) => studio.drag(touch),
+            (PointerEvent::Lift, _) => studio.lift(),
         }
         ui.ctx().request_repaint();
     }

@@ -7,7 +7,7 @@ use super::form;
 use super::theme::{self, EDGE};
 use crate::app::studio::document::tables::frame_of;
 use crate::app::studio::glimpses::hash;
-use crate::app::studio::kit::Load;
+use crate::app::studio::kit::ChosenColour;
 use crate::app::studio::{Edit, Row, Studio};
 use crate::cel::colour::{codes_from_light, hex};
 use crate::cel::drawing::Pigment;
@@ -119,7 +119,7 @@ fn entry(ui: &mut Ui, studio: &mut Studio, name: Option<&str>, colour: [u8; 3]) 
             .or(is_deleted.then(|| hex(colour)))
             .filter(|new| studio.apply(&Edit::RenameColour { old: name.into(), new: new.clone() }))
         {
-            *studio.kit.load() = Load { entry: Some(new), colour };
+            *studio.kit.load() = ChosenColour { entry: Some(new), colour };
         }
     } else {
         ui.add_sized([width + 25.0, 22.0], egui::Label::new(egui::RichText::new("Not in the palette").weak()));
@@ -139,10 +139,10 @@ fn entry(ui: &mut Ui, studio: &mut Studio, name: Option<&str>, colour: [u8; 3]) 
 }
 
 pub fn show(ui: &mut Ui, studio: &mut Studio) {
-    let Load { entry: name, colour: free } = studio.kit.load().clone();
+    let ChosenColour { entry: name, colour: free } = studio.kit.load().clone();
     let name = name.filter(|name| studio.scene().palette.names.contains_key(name));
     let (colour, key) = (
-        studio.colour_of(&Load { entry: name.clone(), colour: free }),
+        studio.colour_of(&ChosenColour { entry: name.clone(), colour: free }),
         name.as_ref().and_then(|name| deciding(studio, name)),
     );
     let typed = ui.horizontal(|ui| {
@@ -162,7 +162,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
         (Some(mixed), Some((name, (key, frame)))) => {
             studio.amend(hash(name), &Edit::set(Row::Palette.key(key).table("colours"), name, hex(mixed)));
             // Between two keys that set it, what is mixed would not be what is shown.
-            if studio.colour_of(&Load { entry: Some(name.clone()), colour: free }) != mixed {
+            if studio.colour_of(&ChosenColour { entry: Some(name.clone()), colour: free }) != mixed {
                 studio.go_to(frame);
             }
         }

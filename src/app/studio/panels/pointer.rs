@@ -4,7 +4,7 @@ use egui::{Event, Modifiers, PointerButton, Pos2, Rect, TouchPhase, Ui};
 
 use crate::app::studio::tools::Touch;
 
-pub enum Heard {
+pub enum PointerEvent {
     Press(PointerButton, Touch),
     /// With how far it has come since it was last heard.
     Drag(Touch, egui::Vec2),
@@ -35,7 +35,7 @@ impl Pointer {
             .filter(|&at| self.down.is_some() || is_over(ui, view, at) && !ui.input(|input| input.pointer.any_down()))
     }
 
-    pub fn listen(&mut self, ui: &Ui, view: Rect) -> Vec<Heard> {
+    pub fn listen(&mut self, ui: &Ui, view: Rect) -> Vec<PointerEvent> {
         let (events, held) = ui.input(|input| (input.events.clone(), input.modifiers));
         let hear = |event: Event| {
             let touch =
@@ -49,16 +49,16 @@ impl Pointer {
                     if is_over(ui, view.shrink(5.0), pos) =>
                 {
                     self.down = Some((button, pos));
-                    return Some(Heard::Press(button, touch(pos, modifiers)));
+                    return Some(PointerEvent::Press(button, touch(pos, modifiers)));
                 }
                 (Event::PointerMoved(to), Some((button, from))) => {
                     self.down = Some((button, to));
-                    return Some(Heard::Drag(touch(to, held), to - from));
+                    return Some(PointerEvent::Drag(touch(to, held), to - from));
                 }
                 (Event::PointerButton { button, pressed: false, .. }, Some((own, _))) if button == own => {
-                    return self.down.take().map(|_| Heard::Lift);
+                    return self.down.take().map(|_| PointerEvent::Lift);
                 }
-                (Event::WindowFocused(false), _) => return self.down.take().map(|_| Heard::Lift),
+                (Event::WindowFocused(false), _) => return self.down.take().map(|_| PointerEvent::Lift),
                 _ => {}
             }
             None

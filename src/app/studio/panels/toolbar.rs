@@ -6,7 +6,7 @@ use egui::{Align, DragValue, Layout, RichText, Slider, Ui};
 
 use super::menus::{button, word};
 use super::theme::{self, DIM, FAULT, Icon, WARNING};
-use crate::app::studio::{Command, Kit, Studio, Tool};
+use crate::app::studio::{Studio, StudioCommand, Tool, ToolSettings};
 
 /// How long a remark stays. A fault stays until the next edit.
 const LINGER: Duration = Duration::from_secs(8);
@@ -47,7 +47,7 @@ pub fn tools(ui: &mut Ui, studio: &mut Studio) {
         |ui| {
             for group in TOOLS {
                 group.iter().for_each(|&(tool, icon, _)| {
-                    _ = button(ui, studio, Command::Tool(tool), icon, 32.0, studio.kit.tool == tool)
+                    _ = button(ui, studio, StudioCommand::Tool(tool), icon, 32.0, studio.kit.tool == tool)
                 });
                 ui.add_space(9.0);
             }
@@ -63,26 +63,26 @@ pub fn options(ui: &mut Ui, studio: &mut Studio) {
             ui.add(slider).labelled_by(label.id);
             ui.add_space(12.0);
         };
-        kit.size()
-            .into_iter()
-            .for_each(|size| slider(ui, "Size", Slider::new(size, Kit::SIZES).logarithmic(true).max_decimals(1)));
+        kit.size().into_iter().for_each(|size| {
+            slider(ui, "Size", Slider::new(size, ToolSettings::SIZES).logarithmic(true).max_decimals(1))
+        });
         match kit.tool {
             Tool::Pen => slider(ui, "Steadying", Slider::new(&mut kit.steadying, 0.0..=40.0).max_decimals(0)),
             Tool::PaintPen | Tool::Brush | Tool::Wash => {
                 slider(ui, "Opacity", Slider::new(&mut kit.opacity, 0.05..=1.0).max_decimals(2))
             }
             Tool::Select => {
-                [(Command::SelectAll, "All"), (Command::Flip, "Flip")]
+                [(StudioCommand::SelectAll, "All"), (StudioCommand::Flip, "Flip")]
                     .into_iter()
                     .for_each(|(command, label)| word(ui, studio, command, label, false));
             }
             Tool::Move => {
-                word(ui, studio, Command::SetKey, "Set key", false);
-                word(ui, studio, Command::Fly, "Fly", studio.flight.has_keys);
+                word(ui, studio, StudioCommand::SetKey, "Set key", false);
+                word(ui, studio, StudioCommand::Fly, "Fly", studio.flight.has_keys);
                 word(
                     ui,
                     studio,
-                    Command::Record,
+                    StudioCommand::Record,
                     if studio.flight.take.is_some() { "Stop the take" } else { "Record" },
                     studio.flight.take.is_some(),
                 );
@@ -94,12 +94,12 @@ pub fn options(ui: &mut Ui, studio: &mut Studio) {
             _ => {}
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            button(ui, studio, Command::Fit, theme::FIT, 24.0, false);
+            button(ui, studio, StudioCommand::Fit, theme::FIT, 24.0, false);
             let mut percent = studio.panels.easel.zoom * 100.0;
             if ui.add(DragValue::new(&mut percent).suffix("%").max_decimals(0)).accessible_name("Zoom").changed() {
                 studio.panels.zoom(percent / 100.0 / studio.panels.easel.zoom);
             }
-            button(ui, studio, Command::OnionSkins, theme::ONION, 24.0, studio.kit.has_onion_skins);
+            button(ui, studio, StudioCommand::OnionSkins, theme::ONION, 24.0, studio.kit.has_onion_skins);
         });
     });
 }
@@ -123,7 +123,7 @@ pub fn status(ui: &mut Ui, studio: &mut Studio) {
         let gaps = studio.history.gaps().len();
         let missing = if gaps == 1 { "A file is missing…".into() } else { format!("{gaps} files are missing…") };
         if gaps > 0 && ui.small_button(RichText::new(missing).color(WARNING)).clicked() {
-            studio.obey(Command::FindMissing);
+            studio.obey(StudioCommand::FindMissing);
         }
         let hint =
             TOOLS.iter().copied().flatten().find(|(tool, ..)| *tool == studio.kit.tool).map_or("", |(.., hint)| hint);

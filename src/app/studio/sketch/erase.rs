@@ -5,16 +5,16 @@ use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::single::SingleFloatOverlay;
 use kurbo::{BezPath, Line, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect, Shape as _, Vec2};
 
-use super::{Figure, Sketch, goes_on};
-use crate::cel::drawing::{Outline, Shape, Stroke, Tool};
+use super::{Sketch, SketchItem, goes_on};
+use crate::cel::drawing::{Outline, Shape, ShapeKind, Stroke};
 
 /// All that is within `radius` of a line.
-struct Rub {
+struct EraserStroke {
     line: Line,
     radius: f64,
 }
 
-impl Rub {
+impl EraserStroke {
     fn covers(&self, at: Point) -> bool {
         self.line.nearest(at, 0.0).distance_sq < self.radius * self.radius
     }
@@ -99,15 +99,16 @@ impl Rub {
     }
 
     /// What is left of a figure, unless it is untouched.
-    fn erase(&self, figure: &Figure) -> Option<Vec<Figure>> {
+    fn erase(&self, figure: &SketchItem) -> Option<Vec<SketchItem>> {
         figure.bounds().filter(|bounds| bounds.overlaps(self.bounds()))?;
         let (mut shapes, mut is_touched) = (Vec::new(), false);
         for shape in figure.0.iter() {
             let cuts: Vec<_> = shape.outlines.iter().map(|outline| self.cut(outline)).collect();
-            let is_inside = || Figure([shape.clone()].into()).is_at(self.line.p1, 0.0);
-            let is_hit = cuts.iter().any(Option::is_some) || matches!(shape.tool, Tool::Fill { .. }) && is_inside();
+            let is_inside = || SketchItem([shape.clone()].into()).is_at(self.line.p1, 0.0);
+            let is_hit =
+                cuts.iter().any(Option::is_some) || matches!(shape.tool, ShapeKind::Fill { .. }) && is_inside();
             let outlines = match shape.tool {
-                Tool::Fill { even_odd } if is_hit => self.bite(&shape.outlines, even_odd),
+                ShapeKind::Fill { even_odd } if is_hit => self.bite(&shape.outlines, even_odd),
                 _ => cuts
                     .into_iter()
                     .zip(shape.outlines.iter())
@@ -117,8 +118,8 @@ impl Rub {
             is_touched |= is_hit;
             shapes.extend((!outlines.is_empty()).then(|| Shape { outlines: outlines.into(), ..shape.clone() }));
         }
-        if !figure.0.iter().all(|shape| matches!(shape.tool, Tool::Ink(_)) && shape.outlines.len() == 1) {
-            return is_touched.then(|| Vec::from_iter((!shapes.is_empty()).then(|| Figure(shapes.into()))));
+        if !figure.0.iter().all(|shape| matches!(shape.tool, ShapeKind::Ink(_)) && shape.outlines.len() == 1) {
+            return is_touched.then(|| Vec::from_iter((!shapes.is_empty()).then(|| SketchItem(shapes.into()))));
         }
         // The two halves of a line can be selected apart.
         let apart = |shape: &Shape| {
@@ -127,7 +128,7 @@ impl Rub {
         is_touched.then(|| {
             Vec::from_iter(shapes.iter().flat_map(apart))
                 .chunk_by(goes_on)
-                .map(|shapes| Figure(shapes.into()))
+                .map(|shapes| SketchItem(shapes.into()))
                 .collect()
         })
     }
@@ -136,7 +137,7 @@ impl Rub {
 impl Sketch {
     /// After an eraser has gone straight from one point to another, unless it touched nothing.
     pub fn erased(&self, [from, to]: [Point; 2], radius: f64) -> Option<Self> {
-        let rub = Rub { line: Line::new(from, to), radius };
+        let rub = EraserStroke { line: Line::new(from, to), radius };
         let left: Vec<_> = self.figures.iter().map(|figure| rub.erase(figure)).collect();
         left.iter()
             .any(Option::is_some)

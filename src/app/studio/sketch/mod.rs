@@ -10,19 +10,19 @@ use glam::Affine2;
 use kurbo::{Affine, BezPath, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect, Shape as _, Vec2};
 
 use super::document::next_serial;
-use crate::cel::drawing::{Drawing, Group, Nib, Outline, Paint, Pigment, Shape, Tool, box_round};
+use crate::cel::drawing::{Drawing, Nib, Outline, Paint, Pigment, Shape, ShapeGroup, ShapeKind, box_round};
 use crate::scene::Unsaved;
-pub use pen::Pen;
+pub use pen::PenSmoother;
 
 /// What is selected as one: a line of the pen, whose width may change from shape to shape, or a fill with its ink.
 #[derive(Clone, Debug)]
-pub struct Figure(pub Arc<[Shape]>);
+pub struct SketchItem(pub Arc<[Shape]>);
 
 #[derive(Debug)]
 pub struct Sketch {
     pub page: Rect,
     /// In painting order.
-    pub figures: Vec<Figure>,
+    pub figures: Vec<SketchItem>,
     serial: u64,
 }
 
@@ -34,14 +34,16 @@ fn ends(shape: &Shape) -> Option<[Point; 2]> {
 /// Whether `next` is the same line going on at another width.
 fn goes_on(shape: &Shape, next: &Shape) -> bool {
     let meets = ends(shape).zip(ends(next)).is_some_and(|([_, end], [start, _])| end == start);
-    matches!((shape.tool, next.tool), (Tool::Ink(a), Tool::Ink(b)) if a != b) && shape.paint == next.paint && meets
+    matches!((shape.tool, next.tool), (ShapeKind::Ink(a), ShapeKind::Ink(b)) if a != b)
+        && shape.paint == next.paint
+        && meets
 }
 
 fn ink(curve: BezPath, closed: bool, width: f64, colour: [u8; 3]) -> Shape {
     Shape {
         number: 0,
         outlines: [Outline { curve, closed }].into(),
-        tool: Tool::Ink(Nib::round(width as f32)),
+        tool: ShapeKind::Ink(Nib::round(width as f32)),
         paint: Paint::flat(Pigment::Art(colour)),
         opacity: 1.0,
         group: None,
@@ -54,13 +56,13 @@ fn moved_outlines(outlines: &[Outline], by: Affine) -> Vec<Outline> {
 }
 
 /// A clip goes with what it clips.
-fn moved_group(group: Option<&Arc<Group>>, by: Affine) -> Option<Arc<Group>> {
+fn moved_group(group: Option<&Arc<ShapeGroup>>, by: Affine) -> Option<Arc<ShapeGroup>> {
     let group = group?;
     if std::iter::successors(Some(group), |group| group.parent.as_ref()).all(|group| group.clip.is_none()) {
         return Some(group.clone());
     }
     let clip = group.clip.as_ref().map(|(outlines, even_odd)| (moved_outlines(outlines, by), *even_odd));
-    Some(Group { parent: moved_group(group.parent.as_ref(), by), opacity: group.opacity, clip }.into())
+    Some(ShapeGroup { parent: moved_group(group.parent.as_ref(), by), opacity: group.opacity, clip }.into())
 }
 
 /// Appends a segment, with what lies within `radius` of `grip` pulled along: all of the way at the grip, and none at the rim.
@@ -84,7 +86,7 @@ pub fn pulled(at: Point, grip: Point, by: Vec2, radius: f64) -> Point {
     at + by * (1.0 - at.distance_squared(grip) / (radius * radius)).max(0.0).powi(2)
 }
 
-impl Figure {
+impl SketchItem {
     pub fn line(ends: [Point; 2], width: f64, colour: [u8; 3]) -> Self {
         Self([ink(kurbo::Line::new(ends[0], ends[1]).to_path(0.0), false, width, colour)].into())
     }
@@ -116,11 +118,11 @@ impl Figure {
 
     /// Whether its paint comes within `reach` of a point.
     pub fn is_at(&self, at: Point, reach: f64) -> bool {
-        let width = |shape: &Shape| if let Tool::Ink(nib) = shape.tool { f64::from(nib.width) } else { 0.0 };
+        let width = |shape: &Shape| if let ShapeKind::Ink(nib) = shape.tool { f64::from(nib.width) } else { 0.0 };
         let reach = reach + self.0.iter().map(width).fold(0.0, f64::max) / 2.0;
         let is_inside = |shape: &Shape| {
             let winding = || shape.outlines.iter().map(|outline| outline.curve.winding(at)).sum::<i32>();
-            matches!(shape.tool, Tool::Fill { even_odd } if if even_odd { winding() % 2 != 0 } else { winding() != 0 })
+            matches!(shape.tool, ShapeKind::Fill { even_odd } if if even_odd { winding() % 2 != 0 } else { winding() != 0 })
         };
         self.bounds().is_some_and(|bounds| bounds.inflate(reach, reach).contains(at))
             && (self.0.iter().any(is_inside) || self.nearest(at).is_some_and(|near| near.distance(at) <= reach))
@@ -149,7 +151,11 @@ impl Figure {
 
     pub fn inked_wider(&self, ratio: f64) -> Self {
         let wider = |tool| {
-            if let Tool::Ink(nib) = tool { Tool::Ink(Nib { width: nib.width * ratio as f32, ..nib }) } else { tool }
+            if let ShapeKind::Ink(nib) = tool {
+                ShapeKind::Ink(Nib { width: nib.width * ratio as f32, ..nib })
+            } else {
+                tool
+            }
         };
         self.map(|shape| Shape { tool: wider(shape.tool), ..shape.clone() })
     }
@@ -175,7 +181,7 @@ impl Figure {
 }
 
 impl Sketch {
-    pub fn new(page: Rect, figures: Vec<Figure>) -> Self {
+    pub fn new(page: Rect, figures: Vec<SketchItem>) -> Self {
         Self { page, figures, serial: next_serial() }
     }
 
@@ -187,15 +193,15 @@ impl Sketch {
     pub fn of(drawing: &Drawing) -> Self {
         let shapes = drawing.shapes();
         let figures = shapes.chunk_by(|shape, next| shape.number == next.number || goes_on(shape, next));
-        Self::new(drawing.page, figures.map(|shapes| Figure(shapes.into())).collect())
+        Self::new(drawing.page, figures.map(|shapes| SketchItem(shapes.into())).collect())
     }
 
-    pub fn with(&self, more: impl IntoIterator<Item = Figure>) -> Self {
+    pub fn with(&self, more: impl IntoIterator<Item = SketchItem>) -> Self {
         Self::new(self.page, self.figures.iter().cloned().chain(more).collect())
     }
 
     /// With what `change` makes of each figure and its index.
-    pub fn changed<F: IntoIterator<Item = Figure>>(&self, change: impl Fn(usize, &Figure) -> F) -> Self {
+    pub fn changed<F: IntoIterator<Item = SketchItem>>(&self, change: impl Fn(usize, &SketchItem) -> F) -> Self {
         Self::new(
             self.page,
             self.figures.iter().enumerate().flat_map(|(index, figure)| change(index, figure)).collect(),

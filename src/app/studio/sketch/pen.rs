@@ -2,7 +2,7 @@
 
 use kurbo::{BezPath, Point, Vec2};
 
-use super::{Figure, ink};
+use super::{SketchItem, ink};
 use crate::cel::drawing::{Ranks, step_within};
 
 /// A line's width changes in steps of this ratio, which the eye does not find. SVG has one width to a path.
@@ -14,7 +14,7 @@ const CORNER: f64 = 1.0;
 
 /// Lengths are in the art's units.
 #[derive(Clone, Debug)]
-pub struct Pen {
+pub struct PenSmoother {
     pub width: f64,
     /// How far the line trails the pen. A tremor much shorter than this is lost.
     steadying: f64,
@@ -28,7 +28,7 @@ fn steps(pressure: f64) -> f64 {
     (THINNEST + (1.0 - THINNEST) * pressure.clamp(0.0, 1.0)).log(WIDTH_STEP)
 }
 
-impl Pen {
+impl PenSmoother {
     /// A mouse has a `pressure` of 1.
     pub fn new(at: Point, pressure: f64, width: f64, steadying: f64) -> Self {
         Self { width, steadying, line: vec![(at, steps(pressure).round() as i32)], tip: at, pressure }
@@ -61,7 +61,7 @@ impl Pen {
     }
 
     /// Curves within about three times `tolerance` of the line.
-    pub fn figure(&self, tolerance: f64, colour: [u8; 3]) -> Figure {
+    pub fn figure(&self, tolerance: f64, colour: [u8; 3]) -> SketchItem {
         let line = self.points();
         let points: Vec<_> =
             line.iter().map(|(at, _)| *at - line[0].0).map(|off| glam::Vec2::new(off.x as f32, off.y as f32)).collect();
@@ -93,6 +93,6 @@ impl Pen {
         let dot = segments
             .is_empty()
             .then(|| ink(vec![kurbo::PathEl::MoveTo(line[0].0)].into_iter().collect(), false, line[0].1, colour));
-        Figure(segments.chunk_by(|&a, &b| knots[a].1 == knots[b].1).map(run).chain(dot).collect())
+        SketchItem(segments.chunk_by(|&a, &b| knots[a].1 == knots[b].1).map(run).chain(dot).collect())
     }
 }

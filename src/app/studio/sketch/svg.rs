@@ -7,13 +7,13 @@ use kurbo::{Affine, Cap, Join, PathEl, Point};
 
 use super::Sketch;
 use crate::cel::colour::hex;
-use crate::cel::drawing::{Group, Outline, Paint, Pigment, Shape, Spread, Tool};
+use crate::cel::drawing::{Outline, Paint, Pigment, Shape, ShapeGroup, ShapeKind, Spread};
 
 #[derive(Default)]
 struct Writer {
     text: String,
     /// The groups that have been begun, from the outermost.
-    open: Vec<Arc<Group>>,
+    open: Vec<Arc<ShapeGroup>>,
     ids: usize,
 }
 
@@ -54,7 +54,7 @@ impl Writer {
         format!("n{}", self.ids)
     }
 
-    fn enter(&mut self, group: Option<&Arc<Group>>) -> Result {
+    fn enter(&mut self, group: Option<&Arc<ShapeGroup>>) -> Result {
         let mut wanted: Vec<_> = std::iter::successors(group, |group| group.parent.as_ref()).cloned().collect();
         wanted.reverse();
         let shared = self.open.iter().zip(&wanted).take_while(|(open, wanted)| Arc::ptr_eq(open, wanted)).count();
@@ -110,7 +110,7 @@ impl Writer {
     /// One shape, or a fill and the ink on its outline.
     fn path(&mut self, shapes: &[Shape]) -> Result {
         self.enter(shapes[0].group.as_ref())?;
-        let nib = shapes.iter().find_map(|shape| if let Tool::Ink(nib) = shape.tool { Some(nib) } else { None });
+        let nib = shapes.iter().find_map(|shape| if let ShapeKind::Ink(nib) = shape.tool { Some(nib) } else { None });
         let slant = nib.map(|nib| nib.slant).filter(|slant| !slant.abs_diff_eq(glam::Mat2::IDENTITY, 1e-4));
         let art_from_path = slant
             .map(|slant| slant.to_cols_array().map(f64::from))
@@ -119,17 +119,17 @@ impl Writer {
         let mut say =
             |name: &str, value: Option<String>| style.extend(value.map(|value| format!(r#" {name}="{value}""#)));
         say("transform", art_from_path.map(|matrix| format!("matrix({})", list(matrix.as_coeffs()))));
-        say("paint-order", (shapes.len() > 1 && matches!(shapes[0].tool, Tool::Ink(_))).then(|| "stroke".into()));
+        say("paint-order", (shapes.len() > 1 && matches!(shapes[0].tool, ShapeKind::Ink(_))).then(|| "stroke".into()));
         for shape in shapes {
             let (paint, opacity) =
                 (self.paint(&shape.paint, path_from_art)?, (shape.opacity < 1.0).then(|| shape.opacity.to_string()));
             match shape.tool {
-                Tool::Fill { even_odd } => {
+                ShapeKind::Fill { even_odd } => {
                     say("fill", Some(paint));
                     say("fill-opacity", opacity);
                     say("fill-rule", even_odd.then(|| "evenodd".into()));
                 }
-                Tool::Ink(nib) => {
+                ShapeKind::Ink(nib) => {
                     say("stroke", Some(paint));
                     say("stroke-opacity", opacity);
                     say("stroke-width", Some(nib.width.to_string()));
@@ -149,7 +149,7 @@ impl Writer {
         let view = list([page.x0, page.y0, page.width(), page.height()]);
         write!(self.text, r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}" "#)?;
         writeln!(self.text, r#"fill="none" stroke-linecap="round" stroke-linejoin="round">"#)?;
-        let is_ink = |shape: &Shape| matches!(shape.tool, Tool::Ink(_));
+        let is_ink = |shape: &Shape| matches!(shape.tool, ShapeKind::Ink(_));
         for figure in figures {
             figure
                 .0

@@ -3,13 +3,13 @@
 use egui::{Color32, Painter, Pos2};
 use kurbo::Point;
 
-use super::{Eye, Gesture, PRESS, REACH, Sheet, Touch, mark};
+use super::{Gesture, PRESS, PlaneOnScreen, REACH, Touch, ViewCamera, mark};
 use crate::app::studio::document::tables::{as_name, as_numbers, field, numbers};
 use crate::app::studio::panels::ACCENT;
-use crate::app::studio::{Edit, Place, Studio};
+use crate::app::studio::{Edit, Studio, TablePath};
 
 /// One of the chosen plane's `[[plane.bone]]` tables.
-struct Drawn {
+struct DrawnBone {
     name: String,
     ends: [Point; 2],
     seen: [Pos2; 2],
@@ -31,7 +31,7 @@ pub fn draw(painter: &Painter, [joint, end]: [Pos2; 2], colour: Color32) {
 }
 
 /// In the order of their tables.
-fn drawn(studio: &Studio, plane: usize, sheet: &Sheet) -> Vec<Drawn> {
+fn drawn(studio: &Studio, plane: usize, sheet: &PlaneOnScreen) -> Vec<DrawnBone> {
     let figure = studio
         .scene()
         .planes
@@ -42,23 +42,23 @@ fn drawn(studio: &Studio, plane: usize, sheet: &Sheet) -> Vec<Drawn> {
         let (name, skeleton) = (as_name(field(table, "name")?)?, &figure?.skeleton);
         let bone = &skeleton.bones[skeleton.find(&name)?];
         let ends = [bone.joint, bone.end].map(|end| Point::new(end.x, -end.y));
-        Some(Drawn { name, ends, seen: [sheet.see(ends[0])?, sheet.see(ends[1])?] })
+        Some(DrawnBone { name, ends, seen: [sheet.see(ends[0])?, sheet.see(ends[1])?] })
     };
-    studio.document().list(&Place::plane(plane), "bone").into_iter().map_while(own).collect()
+    studio.document().list(&TablePath::plane(plane), "bone").into_iter().map_while(own).collect()
 }
 
 /// A bone that is being dragged out.
 struct Laying {
-    sheet: Sheet,
+    sheet: PlaneOnScreen,
     ends: [Point; 2],
     /// With whether the new bone starts at its end.
     parent: Option<(String, bool)>,
 }
 
 /// The fields that lie on a joint that is being moved, each with any depth that it has.
-struct Moving(Sheet, Vec<(Place, &'static str, Option<f64>)>);
+struct Moving(PlaneOnScreen, Vec<(TablePath, &'static str, Option<f64>)>);
 
-pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     studio.choose_figure();
     let target = studio.target()?;
     let ((sheet, at), plane) = (studio.aim(eye, target, touch)?, target.plane);
@@ -77,7 +77,7 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
     if touch.modifiers.shift {
         let ends = (0..bones.len()).flat_map(|bone| [(bone, 0, "from"), (bone, 1, "to")]);
         let written = |(bone, end, name): (usize, usize, &'static str)| {
-            let place = Place::plane(plane).item("bone", bone);
+            let place = TablePath::plane(plane).item("bone", bone);
             let depth = as_numbers(studio.document().field(&place, name)?)?.get(2).copied();
             is_near(bones[bone].seen[end]).then_some((place, name, depth))
         };
@@ -88,7 +88,7 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
         // Legs start by the root of the spine, and do not turn with it.
         (None, Some(0)) if touch.at.distance(bones[0].seen[0]) < touch.at.distance(bones[0].seen[1]) => (at, None),
         (None, _) => {
-            let is_trunk = |bone: &&Drawn| bone.name == bones[0].name || apart(touch.at, bone.seen) < 3.0 * REACH;
+            let is_trunk = |bone: &&DrawnBone| bone.name == bones[0].name || apart(touch.at, bone.seen) < 3.0 * REACH;
             let carrier = bones.iter().filter(is_trunk).min_by_key(|bone| apart(touch.at, bone.seen).to_bits());
             (at, carrier.map(|bone| (bone.name.clone(), false)))
         }
@@ -114,10 +114,10 @@ impl Gesture for Laying {
             self.parent.as_ref().is_none_or(|(_, is_joined)| !is_joined).then(|| ("from", numbers(&[from.x, from.y]))),
         );
         fields.push(("to", numbers(&[to.x, to.y])));
-        studio.apply(&Edit::Append { place: Place::plane(studio.plane), list: "bone", fields });
+        studio.apply(&Edit::Append { place: TablePath::plane(studio.plane), list: "bone", fields });
     }
 
-    fn show(&mut self, painter: &Painter, sheet: &Sheet) {
+    fn show(&mut self, painter: &Painter, sheet: &PlaneOnScreen) {
         sheet
             .see(self.ends[0])
             .zip(sheet.see(self.ends[1]))
@@ -129,7 +129,7 @@ impl Gesture for Laying {
 impl Gesture for Moving {
     fn drag(&mut self, studio: &mut Studio, touch: Touch) {
         let Some(at) = self.0.under(touch.at) else { return };
-        let moved = |(place, name, depth): &(Place, &str, Option<f64>)| {
+        let moved = |(place, name, depth): &(TablePath, &str, Option<f64>)| {
             Edit::set(place.clone(), name, numbers(&Vec::from_iter([at.x, at.y].into_iter().chain(*depth))))
         };
         studio.amend(PRESS, &Edit::All(self.1.iter().map(moved).collect()));
@@ -137,7 +137,7 @@ impl Gesture for Moving {
 }
 
 /// With the lines of the figure's parts.
-pub fn show(studio: &mut Studio, painter: &Painter, sheet: &Sheet) {
+pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen) {
     let (scene, figure) = (studio.scene().clone(), studio.plane);
     let parts = scene
         .planes

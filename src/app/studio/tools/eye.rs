@@ -9,7 +9,7 @@ use crate::scene::Pose;
 
 /// A camera whose picture is somewhere in the window.
 #[derive(Clone, Copy, Debug)]
-pub struct Eye {
+pub struct ViewCamera {
     pub pose: Pose,
     /// The height of its frame, and the middle of that.
     pub height: f32,
@@ -18,7 +18,7 @@ pub struct Eye {
 
 /// A plane, as an eye sees it.
 #[derive(Clone, Copy, Debug)]
-pub struct Sheet {
+pub struct PlaneOnScreen {
     screen_from_art: DMat3,
     pub page: Rect,
     /// The point of the page that is its cels' origin.
@@ -33,7 +33,7 @@ fn on_screen(seen: DVec3) -> Option<Pos2> {
     (seen.z > 0.0 && at.abs().max_element() < FAR_POINTS).then(|| pos2(at.x as f32, at.y as f32))
 }
 
-impl Eye {
+impl ViewCamera {
     fn screen_from_world(&self) -> DMat3 {
         let focal = f64::from(self.height) / self.pose.view_height();
         let back = -DVec3::new(self.middle.x.into(), self.middle.y.into(), 1.0);
@@ -54,11 +54,11 @@ impl Eye {
         (self.screen_from_world() * (at - self.pose.position)).z * self.pose.view_height() / f64::from(self.height)
     }
 
-    pub fn sheet(&self, world_from_cel: DAffine3, page: Rect, origin: Point) -> Sheet {
+    pub fn sheet(&self, world_from_cel: DAffine3, page: Rect, origin: Point) -> PlaneOnScreen {
         let DAffine3 { matrix3, translation } = world_from_cel;
         let screen_from_cel = self.screen_from_world()
             * DMat3::from_cols(matrix3.x_axis, matrix3.y_axis, translation - self.pose.position);
-        Sheet {
+        PlaneOnScreen {
             screen_from_art: screen_from_cel * DMat3::from_translation(-DVec2::new(origin.x, origin.y)),
             page,
             origin,
@@ -66,7 +66,7 @@ impl Eye {
     }
 }
 
-impl Sheet {
+impl PlaneOnScreen {
     pub fn see(&self, at: Point) -> Option<Pos2> {
         on_screen(self.screen_from_art * DVec3::new(at.x, at.y, 1.0))
     }

@@ -3,7 +3,7 @@
 use egui::{Color32, Painter, Pos2, ecolor::Hsva};
 use kurbo::Point;
 
-use super::{Eye, Gesture, REACH, Sheet, Target, Touch, mark};
+use super::{Gesture, PlaneOnScreen, REACH, ToolTarget, Touch, ViewCamera, mark};
 use crate::app::studio::document::tables::numbers;
 use crate::app::studio::panels::{ACCENT, WARNING};
 use crate::app::studio::{Edit, Row, Studio};
@@ -12,30 +12,30 @@ use crate::app::studio::{Edit, Row, Studio};
 const MOST_PATHS: usize = 60;
 
 /// The two keys that the playhead is between, or the last two, each with its sheet.
-fn pair(studio: &mut Studio, eye: &Eye) -> Option<[(Target, Sheet); 2]> {
-    let Target { plane, key } = studio.target()?;
+fn pair(studio: &mut Studio, eye: &ViewCamera) -> Option<[(ToolTarget, PlaneOnScreen); 2]> {
+    let ToolTarget { plane, key } = studio.target()?;
     let first = key.min(studio.scene().planes[plane].keys.len().checked_sub(2)?);
     let [from, to] = [first, first + 1]
-        .map(|key| Target { plane, key })
+        .map(|key| ToolTarget { plane, key })
         .map(|target| Some((target, studio.sheet(eye, target)?)).filter(|_| studio.is_drawing(target)));
     Some([from?, to?])
 }
 
 /// The ends of each of the pair's hints, on the screen.
-fn hints(studio: &Studio, [(from, first), (_, second)]: &[(Target, Sheet); 2]) -> Vec<Option<[Pos2; 2]>> {
+fn hints(studio: &Studio, [(from, first), (_, second)]: &[(ToolTarget, PlaneOnScreen); 2]) -> Vec<Option<[Pos2; 2]>> {
     let hints = studio.scene().planes[from.plane].hints.get(&from.key).into_iter().flatten();
     hints.map(|hint| Some([first.see(hint.points[0])?, second.see(hint.points[1])?])).collect()
 }
 
 struct Hinting {
-    pair: [(Target, Sheet); 2],
+    pair: [(ToolTarget, PlaneOnScreen); 2],
     ends: [Pos2; 2],
     /// Whether the line is to be a layer, in front of any others.
     is_layer: bool,
 }
 
 /// A click on the end of a hint takes it away.
-pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let Some(pair) = pair(studio, eye) else {
         studio.say("The guide needs two drawings in a row on this plane");
         return None;
@@ -62,7 +62,7 @@ impl Gesture for Hinting {
 
     /// The drag may go either way.
     fn lift(&self, studio: &mut Studio) {
-        let ([start, end], Target { plane, key }) = (self.ends, self.pair[0].0);
+        let ([start, end], ToolTarget { plane, key }) = (self.ends, self.pair[0].0);
         let Some(place) = studio.document().art_key(plane, key).map(|key| Row::Art(plane).key(key)) else { return };
         let clicked = hints(studio, &self.pair)
             .iter()
@@ -87,13 +87,13 @@ impl Gesture for Hinting {
         studio.apply(&edit);
     }
 
-    fn show(&mut self, painter: &Painter, _: &Sheet) {
+    fn show(&mut self, painter: &Painter, _: &PlaneOnScreen) {
         mark(painter, self.ends.into(), 2.0, ACCENT);
     }
 }
 
 /// Lines that become each other share a colour: solid on the first key and dashed on the second. One with no partner is grey.
-pub fn show(studio: &mut Studio, painter: &Painter, eye: &Eye) {
+pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera) {
     let Some(pair @ [(from, sheet), _]) = pair(studio, eye) else { return };
     painter.rect_filled(painter.clip_rect(), 0.0, Color32::from_black_alpha(150));
     let routes = studio.routes(from.plane, from.key).unwrap_or_default();

@@ -5,11 +5,11 @@ use std::f64::consts::TAU;
 use egui::{Color32, Painter, Pos2, vec2};
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{Eye, Gesture, PRESS, REACH, Target, Touch, mark};
+use super::{Gesture, PRESS, REACH, ToolTarget, Touch, ViewCamera, mark};
 use crate::app::studio::document::tables::number;
 use crate::app::studio::flight::{degrees, row_of};
 use crate::app::studio::panels::ACCENT;
-use crate::app::studio::{Edit, Place, Row, Studio};
+use crate::app::studio::{Edit, Row, Studio, TablePath};
 use crate::cel::motion::quat_from_degrees;
 use crate::scene::{Fit, Pose, Stance, Subject};
 
@@ -21,7 +21,7 @@ const COLOURS: [Color32; 3] =
     [Color32::from_rgb(240, 85, 95), Color32::from_rgb(130, 205, 70), Color32::from_rgb(80, 150, 255)];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Grip {
+enum TransformGrip {
     Axis(usize),
     /// Yaw, pitch or roll.
     Ring(usize),
@@ -35,16 +35,16 @@ enum Grip {
 }
 
 #[derive(Clone, Copy)]
-struct Handles {
+struct TransformHandles {
     subject: Subject,
-    eye: Eye,
+    eye: ViewCamera,
     stance: Stance,
     pivot: DVec3,
     world_from_parent: DMat3,
 }
 
-impl Handles {
-    fn new(studio: &Studio, eye: &Eye) -> Self {
+impl TransformHandles {
+    fn new(studio: &Studio, eye: &ViewCamera) -> Self {
         let (subject, stand, frame, hands) =
             (studio.subject(), &studio.stage.stand, studio.frame(), &studio.flight.hands);
         let stance = hands.stance(&stand.scene, subject, frame);
@@ -63,25 +63,25 @@ impl Handles {
     }
 
     /// Each as a line on the screen. An arm that points at the eye is left out.
-    fn parts(&self) -> Vec<(Grip, Vec<Pos2>, Color32)> {
+    fn parts(&self) -> Vec<(TransformGrip, Vec<Pos2>, Color32)> {
         let (point, Some(middle)) = (self.eye.point_at(self.pivot), self.eye.see(self.pivot)) else {
             return Vec::new();
         };
         let seen = |off: DVec3| self.eye.see(self.pivot + off * point);
         let arm = |axis: usize| {
             let tip = seen(DVec3::AXES[axis] * ARM).filter(|tip| tip.distance(middle) > 20.0)?;
-            Some((Grip::Axis(axis), vec![middle.lerp(tip, 0.2), tip], COLOURS[axis]))
+            Some((TransformGrip::Axis(axis), vec![middle.lerp(tip, 0.2), tip], COLOURS[axis]))
         };
         let ring = |ring: usize| {
             let (across, up) = self.axle(ring).any_orthonormal_pair();
             let rim = (0..=40)
                 .map(|step| (f64::from(step) * TAU / 40.0).sin_cos())
                 .filter_map(|(sine, cosine)| seen((across * cosine + up * sine) * RING));
-            (Grip::Ring(ring), rim.collect(), COLOURS[[1, 0, 2][ring]].gamma_multiply(0.8))
+            (TransformGrip::Ring(ring), rim.collect(), COLOURS[[1, 0, 2][ring]].gamma_multiply(0.8))
         };
         let corner = middle + vec2(1.0, -1.0) * ARM as f32 * 0.75;
         let size = (
-            Grip::Size,
+            TransformGrip::Size,
             [(-4.0, -4.0), (4.0, -4.0), (4.0, 4.0), (-4.0, 4.0), (-4.0, -4.0)].map(|(x, y)| corner + vec2(x, y)).into(),
             Color32::WHITE,
         );
@@ -89,11 +89,12 @@ impl Handles {
     }
 
     /// Arms lie over rings that are seen edge-on, so they count as a little nearer.
-    fn grip_at(&self, at: Pos2) -> Option<Grip> {
+    fn grip_at(&self, at: Pos2) -> Option<TransformGrip> {
         let apart = |ends: &[Pos2]| super::bones::apart(at, [ends[0], ends[1]]);
-        let near = |(grip, line, _): (Grip, Vec<Pos2>, _)| {
+        let near = |(grip, line, _): (TransformGrip, Vec<Pos2>, _)| {
             Some((
-                line.windows(2).map(apart).reduce(f32::min)? + if let Grip::Ring(_) = grip { 2.0 } else { 0.0 },
+                line.windows(2).map(apart).reduce(f32::min)?
+                    + if let TransformGrip::Ring(_) = grip { 2.0 } else { 0.0 },
                 grip,
             ))
         };
@@ -131,9 +132,9 @@ impl Handles {
     }
 }
 
-struct Handling {
-    handles: Handles,
-    grip: Grip,
+struct TransformDrag {
+    handles: TransformHandles,
+    grip: TransformGrip,
     from: Pos2,
     /// A plane's depth and its width in the world, and whether that is written down.
     rest: (f64, f64, bool),
@@ -141,41 +142,41 @@ struct Handling {
 }
 
 /// The plane that a point of the screen is on: the chosen one if that is so, or else the nearest.
-fn plane_at(studio: &mut Studio, eye: &Eye, at: Pos2) -> Option<usize> {
+fn plane_at(studio: &mut Studio, eye: &ViewCamera, at: Pos2) -> Option<usize> {
     let (stand, frame) = (studio.stage.stand.clone(), studio.frame());
     let mut planes: Vec<_> =
         (0..stand.scene.planes.len()).rev().filter(|&plane| stand.scene.planes[plane].is_shown(frame)).collect();
     planes.retain(|&plane| {
         studio
-            .sheet(eye, Target { plane, key: 0 })
+            .sheet(eye, ToolTarget { plane, key: 0 })
             .is_some_and(|sheet| sheet.under(at).is_some_and(|at| sheet.page.contains(at)))
     });
     let distance = |plane: usize| stand.pivot(plane, frame, &studio.flight.hands).distance(eye.pose.position);
     planes.into_iter().min_by_key(|&plane| (Subject::Plane(plane) != studio.subject(), distance(plane).to_bits()))
 }
 
-pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch, is_outside: bool) -> Option<Box<dyn Gesture>> {
+pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch, is_outside: bool) -> Option<Box<dyn Gesture>> {
     let observer = eye.see(studio.flight.hands.pose(studio.scene(), studio.frame()).position).filter(|_| is_outside);
-    let grip = match Handles::new(studio, eye).grip_at(touch.at) {
+    let grip = match TransformHandles::new(studio, eye).grip_at(touch.at) {
         _ if !is_outside && studio.subject() == Subject::Observer => {
             if touch.modifiers.shift {
-                Grip::Slide
+                TransformGrip::Slide
             } else {
-                Grip::Look
+                TransformGrip::Look
             }
         }
         Some(grip) => grip,
         None if observer.is_some_and(|at| at.distance(touch.at) < 3.0 * REACH) => {
             studio.choose(Row::Observer);
-            Grip::Slide
+            TransformGrip::Slide
         }
         None => {
             let plane = plane_at(studio, eye, touch.at)?;
             studio.choose(Row::Move(plane));
-            if is_outside { Grip::Depth } else { Grip::Slide }
+            if is_outside { TransformGrip::Depth } else { TransformGrip::Slide }
         }
     };
-    let (mut handles, stand) = (Handles::new(studio, eye), &studio.stage.stand);
+    let (mut handles, stand) = (TransformHandles::new(studio, eye), &studio.stage.stand);
     let rest = studio
         .chosen_plane()
         .map(|own| (own.depth, stand.width(studio.plane), matches!(own.fit, Fit::Units(_))))
@@ -185,18 +186,19 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch, is_outside: bool) -> 
         handles.pivot += eye.pose.rotation * DVec3::NEG_Z * *stand.depths().start();
         handles.world_from_parent = -DMat3::IDENTITY;
     }
-    Some(Box::new(Handling { handles, grip, from: touch.at, rest, has_moved: false }))
+    Some(Box::new(TransformDrag { handles, grip, from: touch.at, rest, has_moved: false }))
 }
 
 impl Studio {
-    /// Stands a plane at another depth. `rest` is as in [`Handling`].
+    /// Stands a plane at another depth. `rest` is as in [`TransformDrag`].
     pub(in crate::app::studio) fn at_depth(
         &self,
         plane: usize,
         (old, width, has_width): (f64, f64, bool),
         depth: f64,
     ) -> Edit {
-        let (place, mut edits) = (Place::plane(plane), vec![Edit::set(Place::plane(plane), "depth", number(depth))]);
+        let (place, mut edits) =
+            (TablePath::plane(plane), vec![Edit::set(TablePath::plane(plane), "depth", number(depth))]);
         match (self.kit.keeps_size, has_width) {
             (true, false) => {}
             (true, true) => edits.push(Edit::set(place, "width", number(width * depth / old))),
@@ -206,11 +208,12 @@ impl Studio {
     }
 }
 
-impl Gesture for Handling {
+impl Gesture for TransformDrag {
     /// Ctrl keeps a turn to steps of 15°.
     fn drag(&mut self, studio: &mut Studio, touch: Touch) {
         self.has_moved |= touch.at.distance(self.from) > 3.0;
-        let (handles @ Handles { subject, eye, stance, .. }, ends @ [from, to]) = (self.handles, [self.from, touch.at]);
+        let (handles @ TransformHandles { subject, eye, stance, .. }, ends @ [from, to]) =
+            (self.handles, [self.from, touch.at]);
         let moved =
             |by: DVec3| (0, Stance { position: stance.position + handles.world_from_parent.inverse() * by, ..stance });
         let turned = |by: [f64; 3]| {
@@ -227,20 +230,20 @@ impl Gesture for Handling {
         };
         let (field, stance) = match self.grip {
             _ if !self.has_moved => return,
-            Grip::Axis(axis) => moved(
+            TransformGrip::Axis(axis) => moved(
                 DVec3::AXES[axis] * (handles.along(DVec3::AXES[axis], to) - handles.along(DVec3::AXES[axis], from)),
             ),
-            Grip::Slide => {
+            TransformGrip::Slide => {
                 moved(handles.upon(eye.pose.rotation * DVec3::Z, to) - handles.upon(eye.pose.rotation * DVec3::Z, from))
             }
-            Grip::Ring(ring) => {
+            TransformGrip::Ring(ring) => {
                 turned(std::array::from_fn(|own| if own == ring { handles.turn(ring, ends) } else { 0.0 }))
             }
-            Grip::Look => {
+            TransformGrip::Look => {
                 let by = (to - from) / eye.height * stance.size.x as f32;
                 turned([by.x.into(), by.y.into(), 0.0])
             }
-            Grip::Size => {
+            TransformGrip::Size => {
                 let ratio = eye
                     .see(handles.pivot)
                     .map_or(1.0, |middle| f64::from(middle.distance(to).max(2.0) / middle.distance(from)));
@@ -248,7 +251,7 @@ impl Gesture for Handling {
                 let lens = size.map(|fov| fov.clamp(*Pose::FOV_DEGREES.start(), *Pose::FOV_DEGREES.end()));
                 (2, Stance { size: if subject == Subject::Observer { lens } else { size }, ..stance })
             }
-            Grip::Depth => {
+            TransformGrip::Depth => {
                 let depth = self.rest.0 - (handles.along(DVec3::Z, to) - handles.along(DVec3::Z, from));
                 let edit =
                     studio.at_depth(studio.plane, self.rest, depth.clamp(self.rest.0 / 20.0, self.rest.0 * 20.0));
@@ -266,23 +269,23 @@ impl Gesture for Handling {
     }
 }
 
-pub fn show(studio: &mut Studio, painter: &Painter, eye: &Eye, pointer: Option<Pos2>, is_outside: bool) {
+pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>, is_outside: bool) {
     match studio.subject() {
         Subject::Observer if !is_outside => return,
         Subject::Plane(plane) if !is_outside => {
             studio
-                .sheet(eye, Target { plane, key: 0 })
+                .sheet(eye, ToolTarget { plane, key: 0 })
                 .into_iter()
                 .for_each(|sheet| mark(painter, sheet.outline(sheet.page), 1.0, ACCENT));
         }
         _ => {}
     }
-    let handles = Handles::new(studio, eye);
+    let handles = TransformHandles::new(studio, eye);
     let hovered = pointer.filter(|_| !studio.hand.is_down()).and_then(|at| handles.grip_at(at));
     for (grip, line, colour) in handles.parts() {
         let (width, colour) =
             if hovered == Some(grip) { (2.5, Color32::from_rgb(255, 235, 170)) } else { (1.5, colour) };
-        if let (Grip::Axis(_), &[start, tip]) = (grip, &line[..]) {
+        if let (TransformGrip::Axis(_), &[start, tip]) = (grip, &line[..]) {
             let way = (tip - start).normalized();
             painter.add(egui::Shape::convex_polygon(
                 vec![tip + way * 9.0, tip - way.rot90() * 4.0, tip + way.rot90() * 4.0],

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use egui::{Color32, Painter};
 use kurbo::{Point, Rect, Vec2};
 
-use super::{Eye, Gesture, PRESS, Sheet, Target, Touch};
-use crate::app::studio::{Command, Edit, Figure, Own, Pen, Sketch, Studio, Tool};
+use super::{Gesture, PRESS, PlaneOnScreen, ToolTarget, Touch, ViewCamera};
+use crate::app::studio::{Edit, PenSmoother, Sketch, SketchItem, Studio, StudioCommand, Tool, UnsavedArt};
 use crate::scene::{Art, Look};
 
 /// How far, in points, a finished line may stray from the steadied one.
@@ -16,10 +16,10 @@ const BEAM: Color32 = Color32::from_rgb(205, 222, 255);
 
 struct Inking {
     tool: Tool,
-    target: Target,
-    sheet: Sheet,
+    target: ToolTarget,
+    sheet: PlaneOnScreen,
     sketch: Arc<Sketch>,
-    pen: Pen,
+    pen: PenSmoother,
     ends: [Point; 2],
     colour: [u8; 3],
     ties: Vec<Edit>,
@@ -28,21 +28,25 @@ struct Inking {
 }
 
 /// Drawing where there is no key makes one.
-pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
-    studio.find_plane(Art::is_drawing, "drawing", Command::AddDrawing)?;
+pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
+    studio.find_plane(Art::is_drawing, "drawing", StudioCommand::AddDrawing)?;
     let (sheet, at) = studio.aim(eye, studio.target()?, touch)?;
     let target = studio.key_here()?;
     let (sketch, load) = (studio.sketch(target)?, studio.kit.ink.clone());
     let (colour, ties) = studio.mix(&load, target.plane, None);
-    let pen =
-        Pen::new(at, touch.pressure.into(), studio.kit.width_on(sheet.page), studio.kit.steadying * sheet.point_at(at));
+    let pen = PenSmoother::new(
+        at,
+        touch.pressure.into(),
+        studio.kit.width_on(sheet.page),
+        studio.kit.steadying * sheet.point_at(at),
+    );
     let shown = (studio.look == Look::Colour).then(|| studio.colour_of(&load));
     Some(Box::new(Inking { tool: studio.kit.tool, target, sheet, sketch, pen, ends: [at; 2], colour, ties, shown }))
 }
 
 impl Studio {
     /// The chosen plane's key at the playhead, which is made if there is none. In a cycle, that is in the first lap.
-    pub(super) fn key_here(&mut self) -> Option<Target> {
+    pub(super) fn key_here(&mut self) -> Option<ToolTarget> {
         let (timing, frame) = (&self.chosen_plane()?.timing, self.frame());
         let first = timing.within_lap(frame);
         if frame > timing.frame(timing.key_count() - 1) && first < frame - 1e-6 {
@@ -58,13 +62,13 @@ impl Studio {
 }
 
 impl Inking {
-    fn figure(&self) -> Option<Figure> {
+    fn figure(&self) -> Option<SketchItem> {
         let [from, to] = self.ends;
         match self.tool {
             Tool::Pen => Some(self.pen.figure(TOLERANCE * self.sheet.point_at(from), self.colour)),
             _ if from.distance(to) < 2.0 * self.sheet.point_at(from) => None,
-            Tool::Line => Some(Figure::line(self.ends, self.pen.width, self.colour)),
-            _ => Some(Figure::ellipse(Rect::from_points(from, to), self.pen.width, self.colour)),
+            Tool::Line => Some(SketchItem::line(self.ends, self.pen.width, self.colour)),
+            _ => Some(SketchItem::ellipse(Rect::from_points(from, to), self.pen.width, self.colour)),
         }
     }
 }
@@ -87,13 +91,13 @@ impl Gesture for Inking {
     }
 
     fn edit(&self, studio: &mut Studio) -> Option<Edit> {
-        let redrawn = studio.redrawn(self.target, Own::Sketch(self.sketch.with([self.figure()?]).into()))?;
+        let redrawn = studio.redrawn(self.target, UnsavedArt::Sketch(self.sketch.with([self.figure()?]).into()))?;
         Some(Edit::All(self.ties.iter().cloned().chain([redrawn]).collect()))
     }
 
-    fn show(&mut self, painter: &Painter, sheet: &Sheet) {
+    fn show(&mut self, painter: &Painter, sheet: &PlaneOnScreen) {
         let mut points = if self.tool == Tool::Pen { self.pen.points() } else { Vec::new() };
-        for curve in (self.tool != Tool::Pen).then(|| self.figure()).flatten().iter().flat_map(Figure::curves) {
+        for curve in (self.tool != Tool::Pen).then(|| self.figure()).flatten().iter().flat_map(SketchItem::curves) {
             kurbo::flatten(curve, 0.2 * sheet.point_at(self.ends[0]), |element| {
                 points.extend(element.end_point().map(|at| (at, self.pen.width)))
             });
@@ -110,29 +114,29 @@ impl Gesture for Inking {
     }
 }
 
-struct Rubbing {
-    target: Target,
-    sheet: Sheet,
+struct Erasing {
+    target: ToolTarget,
+    sheet: PlaneOnScreen,
     sketch: Arc<Sketch>,
     last: Point,
     radius: f64,
 }
 
-pub fn rub(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+pub fn rub(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let target = studio.settle()?;
     let ((sheet, last), sketch) = (studio.aim(eye, target, touch)?, studio.sketch(target)?);
-    let mut rubbing = Rubbing { target, sheet, sketch, last, radius: studio.kit.width_on(sheet.page) / 2.0 };
+    let mut rubbing = Erasing { target, sheet, sketch, last, radius: studio.kit.width_on(sheet.page) / 2.0 };
     studio.hand.selected = None;
     rubbing.drag(studio, touch);
     Some(Box::new(rubbing))
 }
 
-impl Gesture for Rubbing {
+impl Gesture for Erasing {
     fn drag(&mut self, studio: &mut Studio, touch: Touch) {
         let Some(at) = self.sheet.under(touch.at) else { return };
         if let Some(left) = self.sketch.erased([std::mem::replace(&mut self.last, at), at], self.radius) {
             self.sketch = left.into();
-            studio.redrawn(self.target, Own::Sketch(self.sketch.clone())).map(|edit| studio.amend(PRESS, &edit));
+            studio.redrawn(self.target, UnsavedArt::Sketch(self.sketch.clone())).map(|edit| studio.amend(PRESS, &edit));
         }
     }
 }

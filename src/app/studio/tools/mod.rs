@@ -15,11 +15,11 @@ use std::time::{Duration, Instant};
 use egui::{Color32, Modifiers, Painter, Pos2};
 use kurbo::Point;
 
-use super::{Command, Edit, Own, Row, Sketch, Studio, Tool, View, stage};
+use super::{Edit, Row, Sketch, Studio, StudioCommand, StudioView, Tool, UnsavedArt, stage};
 use crate::cel::drawing::point_on;
 use crate::cel::motion::{Ease, Moment};
-use crate::scene::{Art, Extents, Hands, Stand};
-pub use eye::{Eye, Sheet};
+use crate::scene::{Art, Extents, Overrides, Stand};
+pub use eye::{PlaneOnScreen, ViewCamera};
 
 /// How near, in points, the pointer must be to take hold of something.
 const REACH: f32 = 8.0;
@@ -48,23 +48,23 @@ trait Gesture {
 
     fn lift(&self, _: &mut Studio) {}
 
-    fn show(&mut self, _: &Painter, _: &Sheet) {}
+    fn show(&mut self, _: &Painter, _: &PlaneOnScreen) {}
 }
 
 /// A key that a tool works on.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Target {
+struct ToolTarget {
     plane: usize,
     /// Its number among the plane's art.
     key: usize,
 }
 
 #[derive(Default)]
-pub struct Hand {
+pub struct ToolState {
     gesture: Option<Box<dyn Gesture>>,
     /// Strokes that the picture does not have yet, each with its plane and the edition that has it.
     drying: Vec<(usize, u64, Box<dyn Gesture>)>,
-    selected: Option<(Target, Vec<usize>)>,
+    selected: Option<(ToolTarget, Vec<usize>)>,
     kept: Option<Instant>,
     /// How a model is framed, with the edition and the plane that that is for.
     extents: Option<((u64, usize), Extents)>,
@@ -72,7 +72,7 @@ pub struct Hand {
     trial: Option<((u64, usize), std::sync::Arc<Stand>)>,
 }
 
-impl Hand {
+impl ToolState {
     pub fn is_down(&self) -> bool {
         self.gesture.is_some()
     }
@@ -86,13 +86,13 @@ pub fn mark(painter: &Painter, line: Vec<Pos2>, width: f32, colour: Color32) {
 
 impl Studio {
     /// The chosen plane's key that shows at the playhead, or that it is on its way from.
-    fn target(&self) -> Option<Target> {
-        Some(Target { plane: self.plane, key: self.chosen_plane()?.timing.moment(self.frame()).key() })
+    fn target(&self) -> Option<ToolTarget> {
+        Some(ToolTarget { plane: self.plane, key: self.chosen_plane()?.timing.moment(self.frame()).key() })
     }
 
     /// Whether the chosen plane's lines are not where they were drawn.
     fn is_bent(&self) -> bool {
-        self.view != View::Flat && self.chosen_plane().is_some_and(|plane| plane.skin.is_some())
+        self.view != StudioView::Flat && self.chosen_plane().is_some_and(|plane| plane.skin.is_some())
     }
 
     /// Chooses the figure that the chosen plane is a part of, if it is one.
@@ -101,42 +101,42 @@ impl Studio {
         part.and_then(|part| part.parent).into_iter().for_each(|figure| self.choose(Row::Art(figure)));
     }
 
-    fn is_drawing(&self, Target { plane, key }: Target) -> bool {
+    fn is_drawing(&self, ToolTarget { plane, key }: ToolTarget) -> bool {
         self.scene().art[self.scene().planes[plane].keys[key]].is_drawing()
     }
 
     /// The same, with the playhead put on it if it was among its inbetweens.
-    fn settle(&mut self) -> Option<Target> {
+    fn settle(&mut self) -> Option<ToolTarget> {
         let (target, timing) = (self.target()?, &self.chosen_plane()?.timing);
         let is_between = matches!(timing.moment(self.frame()), Moment::After(key, _) if timing.ease(key) != Ease::Hold);
         self.go_to(if is_between { timing.frame(target.key) } else { self.frame() });
         Some(target)
     }
 
-    fn sketch(&mut self, target: Target) -> Option<std::sync::Arc<Sketch>> {
+    fn sketch(&mut self, target: ToolTarget) -> Option<std::sync::Arc<Sketch>> {
         let art = self.is_drawing(target).then(|| self.stage.art(&self.history, target.plane, target.key))?;
-        if let Own::Sketch(sketch) = self.report(art)? { Some(sketch) } else { None }
+        if let UnsavedArt::Sketch(sketch) = self.report(art)? { Some(sketch) } else { None }
     }
 
-    fn redrawn(&self, Target { plane, key }: Target, art: Own) -> Option<Edit> {
+    fn redrawn(&self, ToolTarget { plane, key }: ToolTarget, art: UnsavedArt) -> Option<Edit> {
         Some(Edit::Redraw { plane, key: self.document().art_key(plane, key)?, art })
     }
 
     /// The eye of the picture, whose frame is `height` tall about `middle`.
-    pub(super) fn eye(&self, height: f32, middle: Pos2) -> Eye {
-        let pose = if self.view == View::Flat {
+    pub(super) fn eye(&self, height: f32, middle: Pos2) -> ViewCamera {
+        let pose = if self.view == StudioView::Flat {
             Default::default()
         } else {
             self.flight.hands.pose(self.scene(), self.frame())
         };
-        Eye { pose, height, middle }
+        ViewCamera { pose, height, middle }
     }
 
-    fn sheet(&mut self, eye: &Eye, Target { plane, key }: Target) -> Option<Sheet> {
+    fn sheet(&mut self, eye: &ViewCamera, ToolTarget { plane, key }: ToolTarget) -> Option<PlaneOnScreen> {
         let page = self.stage.page(&self.history, plane, key).ok()?;
-        let world_from_cel = if self.view == View::Flat {
+        let world_from_cel = if self.view == StudioView::Flat {
             let first = self.stage.page(&self.history, plane, 0).ok()?;
-            Stand::new(stage::solo(self.scene(), plane).into(), &[first]).world_from_cel(0, 0.0, Hands::OFF)
+            Stand::new(stage::solo(self.scene(), plane).into(), &[first]).world_from_cel(0, 0.0, Overrides::OFF)
         } else {
             self.stage.stand.world_from_cel(plane, self.frame(), &self.flight.hands)
         };
@@ -144,7 +144,7 @@ impl Studio {
     }
 
     /// The sheet of `target`, and the point of it that is under the pointer.
-    fn aim(&mut self, eye: &Eye, target: Target, touch: Touch) -> Option<(Sheet, Point)> {
+    fn aim(&mut self, eye: &ViewCamera, target: ToolTarget, touch: Touch) -> Option<(PlaneOnScreen, Point)> {
         let aimed = self.sheet(eye, target).and_then(|sheet| Some((sheet, sheet.under(touch.at)?)));
         if aimed.is_none() {
             self.say("The plane is not in view here. Try the flat view");
@@ -153,7 +153,7 @@ impl Studio {
     }
 
     /// Goes to a plane that `suits`: the chosen one, or one called `name`, or else a new one.
-    fn find_plane(&mut self, suits: fn(&Art) -> bool, name: &str, command: Command) -> Option<()> {
+    fn find_plane(&mut self, suits: fn(&Art) -> bool, name: &str, command: StudioCommand) -> Option<()> {
         let (scene, frame) = (self.scene().clone(), self.frame());
         let is_suited = |&plane: &usize| {
             scene.planes.get(plane).is_some_and(|own| suits(&scene.art[own.keys[own.timing.moment(frame).key()]]))
@@ -166,7 +166,7 @@ impl Studio {
     }
 
     /// `is_outside` says that `eye` is the one that looks at the stand.
-    pub(super) fn press(&mut self, eye: &Eye, touch: Touch, is_outside: bool) {
+    pub(super) fn press(&mut self, eye: &ViewCamera, touch: Touch, is_outside: bool) {
         self.lift();
         self.history.seal();
         self.go_to(if self.screening.run.is_some() { self.frame().floor() } else { self.frame() });
@@ -174,7 +174,7 @@ impl Studio {
         let is_on_painting = self.target().is_some_and(|target| !self.is_drawing(target));
         let is_for_lines = !matches!(self.kit.tool, Tool::Move | Tool::Pose) && self.kit.tool.implement().is_none();
         if self.is_bent() && is_for_lines && !is_outside {
-            self.view = View::Flat;
+            self.view = StudioView::Flat;
             return self.say("A figure is drawn on at rest, as it is now shown. Press 2 to see it posed");
         }
         self.hand.gesture = match self.kit.tool {
@@ -210,7 +210,7 @@ impl Studio {
 
     pub(super) fn cancel(&mut self) {
         if self.hand.gesture.take().is_some() {
-            self.change(super::History::abandon);
+            self.change(super::UndoHistory::abandon);
         } else {
             self.hand.selected = None;
             self.flight.let_go();
@@ -240,7 +240,7 @@ impl Studio {
     }
 
     /// The keys either side of the playhead: red before, and green after.
-    fn show_skins(&mut self, painter: &Painter, sheet: &Sheet, Target { plane, key }: Target) {
+    fn show_skins(&mut self, painter: &Painter, sheet: &PlaneOnScreen, ToolTarget { plane, key }: ToolTarget) {
         let own = &self.scene().planes[plane];
         let before = if own.timing.has_key_on(self.frame()) { key.checked_sub(1) } else { Some(key) };
         let after = Some(key + 1).filter(|&next| next < own.keys.len());
@@ -254,7 +254,7 @@ impl Studio {
     }
 
     /// All that goes over the picture. `pointer` is where that is, if it is over it.
-    pub(super) fn show_tools(&mut self, painter: &Painter, eye: &Eye, pointer: Option<Pos2>) {
+    pub(super) fn show_tools(&mut self, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>) {
         let shown = self.screening.shown.0;
         self.hand.drying.retain(|(plane, edition, _)| *edition > shown && *plane == self.plane);
         let is_still = self.screening.run.is_none() && !self.flight.has_keys;
@@ -279,7 +279,7 @@ impl Studio {
         }
         seed::show(self, painter, &sheet, target);
         select::show(self, painter, &sheet);
-        let Hand { drying, gesture, .. } = &mut self.hand;
+        let ToolState { drying, gesture, .. } = &mut self.hand;
         drying.iter_mut().map(|(.., gesture)| gesture).chain(gesture).for_each(|gesture| gesture.show(painter, &sheet));
         if let Some((pointer, at)) = pointer.and_then(|pointer| Some((pointer, sheet.under(pointer)?))) {
             let radius = (self.kit.width_on(sheet.page) / 2.0 / sheet.point_at(at)) as f32;
@@ -292,7 +292,7 @@ impl Studio {
     }
 
     /// The handles of the stand from outside.
-    pub(super) fn show_handles(&mut self, painter: &Painter, eye: &Eye, pointer: Option<Pos2>) {
+    pub(super) fn show_handles(&mut self, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>) {
         handles::show(self, painter, eye, pointer, true);
     }
 }

@@ -6,20 +6,20 @@ use egui::{Color32, ColorImage, Painter, TextureHandle, TextureOptions};
 use glam::Vec2;
 use kurbo::{Point, Rect};
 
-use super::{Eye, Gesture, Sheet, Target, Touch};
+use super::{Gesture, PlaneOnScreen, ToolTarget, Touch, ViewCamera};
 use crate::app::studio::board::TILE;
 use crate::app::studio::keying::is_running;
-use crate::app::studio::kit::Load;
-use crate::app::studio::{Brush, Command, Edit, Implement, Own, Studio, Wet};
+use crate::app::studio::kit::ChosenColour;
+use crate::app::studio::{Brush, Edit, Implement, Studio, StudioCommand, UnsavedArt, WetStroke};
 use crate::cel::colour::codes_from_light;
 use crate::cel::drawing::Pigment;
 use crate::scene::{Art, Look};
 
-struct Painting {
-    target: Target,
-    sheet: Sheet,
-    load: Load,
-    wet: Wet,
+struct PaintGesture {
+    target: ToolTarget,
+    sheet: PlaneOnScreen,
+    load: ChosenColour,
+    wet: WetStroke,
     /// What the wet paint looks like. The eraser's is the background.
     shown: [u8; 3],
     textures: BTreeMap<[usize; 2], TextureHandle>,
@@ -30,9 +30,9 @@ fn pixel(at: Point) -> Vec2 {
 }
 
 /// Paint goes on the chosen plane if that is a painting, and otherwise on a backdrop, which is made if there is none.
-pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let implement = studio.kit.tool.implement().unwrap_or(Implement::Eraser);
-    studio.find_plane(|art: &Art| art.pictures.is_some(), "backdrop", Command::AddBackdrop)?;
+    studio.find_plane(|art: &Art| art.pictures.is_some(), "backdrop", StudioCommand::AddBackdrop)?;
     let target = studio.settle()?;
     let ((sheet, at), load, scene) =
         (studio.aim(eye, target, touch)?, studio.kit.paint.clone(), studio.scene().clone());
@@ -46,17 +46,17 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
     let background = codes_from_light(scene.palette.at(studio.frame()).light(scene.rostrum.background));
     let shown = if implement == Implement::Eraser { background } else { studio.colour_of(&load) };
     studio.look = Look::Colour;
-    Some(Box::new(Painting {
+    Some(Box::new(PaintGesture {
         target,
         sheet,
         load,
-        wet: Wet::new(brush, size, pixel(at), touch.pressure),
+        wet: WetStroke::new(brush, size, pixel(at), touch.pressure),
         shown,
         textures: BTreeMap::new(),
     }))
 }
 
-impl Gesture for Painting {
+impl Gesture for PaintGesture {
     fn drag(&mut self, _: &mut Studio, touch: Touch) {
         self.sheet.under(touch.at).into_iter().for_each(|at| self.wet.move_to(pixel(at), touch.pressure));
     }
@@ -65,17 +65,17 @@ impl Gesture for Painting {
     fn edit(&self, studio: &mut Studio) -> Option<Edit> {
         self.wet.tiles().next()?;
         let art = studio.stage.art(&studio.history, self.target.plane, self.target.key);
-        let Own::Board(board) = studio.report(art)? else { return None };
+        let UnsavedArt::Board(board) = studio.report(art)? else { return None };
         let is_paint = self.wet.brush.implement != Implement::Eraser;
         let (colour, mut edits) =
             if is_paint { studio.mix(&self.load, self.target.plane, Some(&board)) } else { Default::default() };
         edits.extend(studio.in_colour());
-        edits.push(studio.redrawn(self.target, Own::Board(board.painted(&self.wet, colour).into()))?);
+        edits.push(studio.redrawn(self.target, UnsavedArt::Board(board.painted(&self.wet, colour).into()))?);
         Some(Edit::All(edits))
     }
 
     /// Only the tiles that the pen has just touched are sent again.
-    fn show(&mut self, painter: &Painter, sheet: &Sheet) {
+    fn show(&mut self, painter: &Painter, sheet: &PlaneOnScreen) {
         let colour = Color32::from_rgb(self.shown[0], self.shown[1], self.shown[2]);
         let options = TextureOptions::LINEAR;
         for place in std::mem::take(&mut self.wet.touched) {
@@ -94,13 +94,15 @@ impl Gesture for Painting {
 }
 
 /// Loads the tool with the colour of the chosen plane's art, or with the palette entry that this is tied to.
-pub fn pick(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+pub fn pick(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let target = studio.target()?;
     let ((sheet, at), art) =
         (studio.aim(eye, target, touch)?, studio.stage.art(&studio.history, target.plane, target.key));
     let colour = match studio.report(art)? {
-        Own::Board(board) => Some(board.pixel(at.x, at.y)).filter(|pixel| pixel[3] > 0).map(|[colour @ .., _]| colour),
-        Own::Sketch(sketch) => {
+        UnsavedArt::Board(board) => {
+            Some(board.pixel(at.x, at.y)).filter(|pixel| pixel[3] > 0).map(|[colour @ .., _]| colour)
+        }
+        UnsavedArt::Sketch(sketch) => {
             sketch.figure_at(at, 4.0 * sheet.point_at(at)).and_then(|figure| sketch.figures[figure].colour())
         }
     };
@@ -110,6 +112,6 @@ pub fn pick(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gest
     };
     let ties = &studio.scene().planes[target.plane].glass.ties;
     let entry = studio.entries().into_iter().find(|&(_, entry)| ties.contains(&(colour, Pigment::Entry(entry))));
-    *studio.kit.load() = Load { entry: entry.map(|(name, _)| name), colour };
+    *studio.kit.load() = ChosenColour { entry: entry.map(|(name, _)| name), colour };
     None
 }

@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use kurbo::Point;
 
 use super::bones::{apart, draw};
-use super::{Eye, Gesture, PRESS, REACH, Sheet, Target, Touch};
+use super::{Gesture, PRESS, PlaneOnScreen, REACH, ToolTarget, Touch, ViewCamera};
 use crate::animate::figure::{Figure, Posed, Turning};
 use crate::app::studio::document::tables::{field, frame_of, number, numbers};
 use crate::app::studio::figures::spot;
@@ -18,7 +18,7 @@ use crate::cel::motion::{Ease, Repeat, Timing};
 use crate::scene::Stand;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Grip {
+enum PoseGrip {
     Whole,
     Reach(usize),
     Turn(usize),
@@ -26,11 +26,11 @@ enum Grip {
 }
 
 /// A figure at the playhead, as it is seen.
-struct Handles {
+struct PoseHandles {
     plane: usize,
     figure: Arc<Figure>,
     posed: Arc<Posed>,
-    sheet: Sheet,
+    sheet: PlaneOnScreen,
     /// For a model: from its space to its camera's, and the page's units to one, a unit away.
     camera: Option<(DAffine3, f64)>,
 }
@@ -58,14 +58,14 @@ fn keyed_frame(studio: &Studio, plane: usize) -> f64 {
     })
 }
 
-impl Handles {
+impl PoseHandles {
     /// Of the chosen plane, or of the figure that it is a part of.
-    fn new(studio: &mut Studio, eye: &Eye) -> Option<Self> {
+    fn new(studio: &mut Studio, eye: &ViewCamera) -> Option<Self> {
         let (stand, frame) = (as_figure(studio).unwrap_or(studio.stage.stand.clone()), studio.frame());
         let scene = stand.scene.clone();
         let mut lineage = std::iter::successors(Some(studio.plane), |&plane| scene.planes.get(plane)?.parent);
         let (plane, figure) = lineage.find_map(|plane| Some((plane, scene.planes.get(plane)?.figure.clone()?)))?;
-        let (sheet, mut camera) = (studio.sheet(eye, Target { plane, key: 0 })?, None);
+        let (sheet, mut camera) = (studio.sheet(eye, ToolTarget { plane, key: 0 })?, None);
         if figure.model.is_some() {
             let (which, art) = ((studio.history.edition(), plane), scene.planes[plane].keys[0]);
             let known = studio.hand.extents.take().filter(|(known, _)| *known == which).map(|(_, extents)| extents);
@@ -120,23 +120,23 @@ impl Handles {
         self.posed.joints[self.figure.skeleton.root]
     }
 
-    fn grip_at(&self, touch: Touch) -> Option<Grip> {
+    fn grip_at(&self, touch: Touch) -> Option<PoseGrip> {
         let ends =
             self.bones().map(|(bone, [_, end])| (end.distance(touch.at), bone)).filter(|(off, _)| *off < 1.5 * REACH);
         let end =
             ends.filter(|&(_, bone)| touch.modifiers.shift || self.reaches(bone)).min_by(|a, b| a.0.total_cmp(&b.0));
         let along = self.bones().map(|(bone, ends)| (apart(touch.at, ends), bone)).filter(|(off, _)| *off < REACH);
         match end {
-            Some((_, bone)) => Some(if touch.modifiers.shift { Grip::Mark(bone) } else { Grip::Reach(bone) }),
-            None if self.see(self.root()).is_some_and(|root| root.distance(touch.at) < REACH) => Some(Grip::Whole),
-            None => along.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, bone)| Grip::Turn(bone)),
+            Some((_, bone)) => Some(if touch.modifiers.shift { PoseGrip::Mark(bone) } else { PoseGrip::Reach(bone) }),
+            None if self.see(self.root()).is_some_and(|root| root.distance(touch.at) < REACH) => Some(PoseGrip::Whole),
+            None => along.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, bone)| PoseGrip::Turn(bone)),
         }
     }
 }
 
 struct Posing {
-    handles: Handles,
-    grip: Grip,
+    handles: PoseHandles,
+    grip: PoseGrip,
     /// Where the pointer was pressed and where it last was, in the figure's space.
     from: DVec3,
     last: DVec3,
@@ -145,16 +145,16 @@ struct Posing {
     frame: f64,
 }
 
-pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
-    let Some(handles) = Handles::new(studio, eye) else {
+pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
+    let Some(handles) = PoseHandles::new(studio, eye) else {
         studio.say("This plane has no bones. Press J, and drag some out");
         return None;
     };
     let grip = handles.grip_at(touch)?;
     let like = match grip {
-        Grip::Whole => handles.root(),
-        Grip::Turn(bone) => handles.posed.joints[bone],
-        Grip::Reach(bone) | Grip::Mark(bone) => handles.posed.ends[bone],
+        PoseGrip::Whole => handles.root(),
+        PoseGrip::Turn(bone) => handles.posed.joints[bone],
+        PoseGrip::Reach(bone) | PoseGrip::Mark(bone) => handles.posed.ends[bone],
     };
     let (figure, from) = (&handles.figure, handles.under(touch.at, like)?);
     let is_held = |bone| {
@@ -163,11 +163,11 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
                 && (reach.bone == bone || figure.skeleton.upper(reach.bone) == Some(bone))
         })
     };
-    if matches!(grip, Grip::Turn(bone) if is_held(bone)) {
+    if matches!(grip, PoseGrip::Turn(bone) if is_held(bone)) {
         studio.say("This limb reaches for a target. Drag its ring");
         return None;
     }
-    studio.choose(if let Grip::Mark(_) = grip { Row::Play(handles.plane) } else { Row::Pose(handles.plane) });
+    studio.choose(if let PoseGrip::Mark(_) = grip { Row::Play(handles.plane) } else { Row::Pose(handles.plane) });
     Some(Box::new(Posing { frame: keyed_frame(studio, handles.plane), handles, grip, from, last: from, radians: 0.0 }))
 }
 
@@ -182,7 +182,7 @@ impl Posing {
     }
 
     fn turn(&mut self, studio: &mut Studio, bone: usize, to: DVec3) {
-        let Handles { figure, posed, camera, .. } = &self.handles;
+        let PoseHandles { figure, posed, camera, .. } = &self.handles;
         let axis = camera.map_or(DVec3::Z, |(view_from_figure, _)| view_from_figure.inverse().matrix3.z_axis);
         let [before, after] = [self.last, to].map(|at| at - posed.joints[bone]);
         self.radians += before.cross(after).dot(axis).atan2(before.dot(after));
@@ -203,7 +203,7 @@ impl Posing {
     /// A target is fixed on the page, so a figure that is on its way lets go again.
     fn reach(&self, studio: &mut Studio, bone: usize, at: DVec3) {
         const REACHING_SECONDS: f64 = 0.5;
-        let (Handles { plane, figure, .. }, frame) = (&self.handles, self.frame);
+        let (PoseHandles { plane, figure, .. }, frame) = (&self.handles, self.frame);
         let [now, keyed] =
             [studio.frame(), frame].map(|frame| DVec3::from(figure.poses.position.at(frame).unwrap_or_default()));
         self.key(studio, "reach", bone, spot(figure, at - now + keyed), None);
@@ -232,7 +232,7 @@ impl Posing {
 
     /// It goes on the clip that is playing, in place of any mark on this frame.
     fn mark(&self, studio: &mut Studio, bone: usize, at: DVec3) {
-        let (Handles { plane, figure, .. }, frame) = (&self.handles, studio.frame());
+        let (PoseHandles { plane, figure, .. }, frame) = (&self.handles, studio.frame());
         let row = Row::Play(*plane);
         if studio.document().keys(row).iter().all(|key| frame_of(*key) > frame) {
             let value = figure.score.playing(0.0).name.as_str().into();
@@ -251,12 +251,12 @@ impl Posing {
 
 impl Gesture for Posing {
     fn drag(&mut self, studio: &mut Studio, touch: Touch) {
-        let (Handles { plane, figure, posed, .. }, frame) = (&self.handles, self.frame);
+        let (PoseHandles { plane, figure, posed, .. }, frame) = (&self.handles, self.frame);
         let Some(to) = self.handles.under(touch.at, self.from).filter(|to| to.distance(self.last) > 1e-9) else {
             return;
         };
         match self.grip {
-            Grip::Whole => {
+            PoseGrip::Whole => {
                 let (row, old) = (Row::Pose(*plane), figure.poses.position.at(frame).map(DVec3::from));
                 let key = |frame, at| Edit::Key { row, frame, name: "position", value: spot(figure, at) };
                 let first = old.is_none().then(|| key(0.0, DVec3::ZERO));
@@ -267,27 +267,27 @@ impl Gesture for Posing {
                     ),
                 );
             }
-            Grip::Reach(bone) => self.reach(studio, bone, posed.ends[bone] + to - self.from),
-            Grip::Mark(bone) => self.mark(studio, bone, posed.ends[bone] + to - self.from),
-            Grip::Turn(bone) => self.turn(studio, bone, to),
+            PoseGrip::Reach(bone) => self.reach(studio, bone, posed.ends[bone] + to - self.from),
+            PoseGrip::Mark(bone) => self.mark(studio, bone, posed.ends[bone] + to - self.from),
+            PoseGrip::Turn(bone) => self.turn(studio, bone, to),
         }
         self.last = to;
     }
 }
 
-pub fn show(studio: &mut Studio, painter: &Painter, eye: &Eye, pointer: Option<Pos2>) {
-    let Some(handles) = Handles::new(studio, eye) else { return };
+pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>) {
+    let Some(handles) = PoseHandles::new(studio, eye) else { return };
     let touch =
         pointer.filter(|_| !studio.hand.is_down()).map(|at| Touch { at, pressure: 0.0, modifiers: Default::default() });
     let hovered = touch.and_then(|touch| handles.grip_at(touch));
-    let colour = |grip: Grip, usual: Color32| if hovered == Some(grip) { Color32::WHITE } else { usual };
-    handles.bones().for_each(|(bone, ends)| draw(painter, ends, colour(Grip::Turn(bone), ACCENT)));
+    let colour = |grip: PoseGrip, usual: Color32| if hovered == Some(grip) { Color32::WHITE } else { usual };
+    handles.bones().for_each(|(bone, ends)| draw(painter, ends, colour(PoseGrip::Turn(bone), ACCENT)));
     for (bone, [_, end]) in handles.bones().filter(|&(bone, _)| handles.reaches(bone)) {
         painter.circle_stroke(end, 8.0, (3.5, Color32::from_black_alpha(120)));
-        painter.circle_stroke(end, 8.0, (2.0, colour(Grip::Reach(bone), WARNING)));
+        painter.circle_stroke(end, 8.0, (2.0, colour(PoseGrip::Reach(bone), WARNING)));
     }
     if let Some(root) = handles.see(handles.root()) {
         let square = egui::Rect::from_center_size(root, egui::Vec2::splat(10.0));
-        painter.rect(square, 1.0, colour(Grip::Whole, WARNING), (1.0, Color32::BLACK), egui::StrokeKind::Outside);
+        painter.rect(square, 1.0, colour(PoseGrip::Whole, WARNING), (1.0, Color32::BLACK), egui::StrokeKind::Outside);
     }
 }

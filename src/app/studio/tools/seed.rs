@@ -2,22 +2,22 @@
 
 use egui::{Align2, Color32, FontId, Painter, vec2};
 
-use super::{Eye, Gesture, REACH, Sheet, Target, Touch, mark};
+use super::{Gesture, PlaneOnScreen, REACH, ToolTarget, Touch, ViewCamera, mark};
 use crate::app::studio::document::tables::{as_numbers, field, numbers};
 use crate::app::studio::panels::FAULT;
-use crate::app::studio::{Edit, Place, Row, Studio, Tool};
+use crate::app::studio::{Edit, Row, Studio, TablePath, Tool};
 use crate::cel::colour::{codes_from_light, hex};
 use crate::cel::motion::Moment;
 
 impl Studio {
     /// A film that has been given colour is in colour, unless it says otherwise.
     pub(super) fn in_colour(&self) -> Option<Edit> {
-        self.document().field(&Place::FILM, "look").is_none().then(|| Edit::set(Place::FILM, "look", "colour"))
+        self.document().field(&TablePath::FILM, "look").is_none().then(|| Edit::set(TablePath::FILM, "look", "colour"))
     }
 }
 
 /// A click on a seed gives it the colour in hand, and with Alt takes it away. Elsewhere, Alt empties the region.
-pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let Some(target) = studio.settle().filter(|&target| studio.is_drawing(target)) else {
         studio.say("Seeds colour a drawing. Choose a plane of drawings");
         return None;
@@ -69,7 +69,7 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
 }
 
 /// Leaks show with the tools that can mend them, and seeds with their own.
-pub fn show(studio: &mut Studio, painter: &Painter, sheet: &Sheet, Target { plane, key }: Target) {
+pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen, ToolTarget { plane, key }: ToolTarget) {
     let (scene, frame) = (studio.scene().clone(), studio.frame());
     let own = &scene.planes[plane];
     let Some(sowing) = own.seeding.at(&own.timing, Moment::At(key), frame) else { return };

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use egui::{Color32, Painter, Pos2, vec2};
 use kurbo::{Affine, Point, Rect};
 
-use super::{Eye, Gesture, PRESS, REACH, Sheet, Target, Touch, mark};
+use super::{Gesture, PRESS, PlaneOnScreen, REACH, ToolTarget, Touch, ViewCamera, mark};
 use crate::app::studio::document::tables::{as_numbers, field, numbers};
 use crate::app::studio::panels::ACCENT;
 use crate::app::studio::sketch::pulled;
-use crate::app::studio::{Clipping, Command, Edit, Figure, Own, Place, Row, Sketch, Studio, Tool};
+use crate::app::studio::{
+    Clipboard, Edit, Row, Sketch, SketchItem, Studio, StudioCommand, TablePath, Tool, UnsavedArt,
+};
 use crate::cel::drawing::point_on;
 use crate::scene::Art;
 
@@ -18,19 +20,19 @@ const HANDLES: [[f64; 2]; 8] =
     [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [0.5, 0.0], [1.0, 0.5], [0.5, 1.0], [0.0, 0.5]];
 
 /// Some figures of a key, with the seeds and the ends of hints that go where they go.
-struct Held {
-    target: Target,
+struct Selection {
+    target: ToolTarget,
     sketch: Arc<Sketch>,
     figures: Vec<usize>,
     bounds: Rect,
-    riders: Vec<(Place, &'static str, Point)>,
+    riders: Vec<(TablePath, &'static str, Point)>,
 }
 
-impl Held {
-    fn new(studio: &mut Studio, target: Target, figures: Vec<usize>) -> Option<Self> {
+impl Selection {
+    fn new(studio: &mut Studio, target: ToolTarget, figures: Vec<usize>) -> Option<Self> {
         let sketch = studio.sketch(target)?;
         let own = || figures.iter().filter_map(|&figure| sketch.figures.get(figure));
-        let bounds = own().filter_map(Figure::bounds).reduce(|a, b| a.union(b))?;
+        let bounds = own().filter_map(SketchItem::bounds).reduce(|a, b| a.union(b))?;
         let (document, mut riders) = (studio.document(), Vec::new());
         let lists = [
             (Some(target.key), "seeds", "at"),
@@ -57,7 +59,7 @@ impl Held {
         Some(Self { target, sketch, figures, bounds, riders })
     }
 
-    fn change(&self, studio: &mut Studio, figure: impl Fn(&Figure) -> Figure, point: impl Fn(Point) -> Point) {
+    fn change(&self, studio: &mut Studio, figure: impl Fn(&SketchItem) -> SketchItem, point: impl Fn(Point) -> Point) {
         let sketch = self
             .sketch
             .changed(|index, old| [if self.figures.binary_search(&index).is_ok() { figure(old) } else { old.clone() }]);
@@ -65,22 +67,22 @@ impl Held {
             .riders
             .iter()
             .map(|(place, name, at)| Edit::set(place.clone(), name, numbers(&[point(*at).x, point(*at).y])));
-        let edits = studio.redrawn(self.target, Own::Sketch(sketch.into())).into_iter().chain(riders).collect();
+        let edits = studio.redrawn(self.target, UnsavedArt::Sketch(sketch.into())).into_iter().chain(riders).collect();
         studio.amend(PRESS, &Edit::All(edits));
     }
 
     /// A little outside the lines, so that a straight one has a box too.
-    fn frame(&self, sheet: &Sheet) -> Rect {
+    fn frame(&self, sheet: &PlaneOnScreen) -> Rect {
         self.bounds.inset(6.0 * sheet.point_at(self.bounds.center()))
     }
 
-    fn knob(&self, sheet: &Sheet) -> Option<Pos2> {
+    fn knob(&self, sheet: &PlaneOnScreen) -> Option<Pos2> {
         sheet.see(point_on(self.frame(sheet), [0.5, 0.0])).map(|top| top - vec2(0.0, 22.0))
     }
 }
 
 #[derive(Clone, Copy)]
-enum Grip {
+enum SelectionGrip {
     Move,
     Turn,
     Scale([f64; 2]),
@@ -88,15 +90,15 @@ enum Grip {
     Pull(f64),
 }
 
-struct Handling {
-    held: Held,
-    sheet: Sheet,
-    grip: Grip,
+struct SelectionDrag {
+    held: Selection,
+    sheet: PlaneOnScreen,
+    grip: SelectionGrip,
     from: Point,
     has_moved: bool,
 }
 
-impl Gesture for Handling {
+impl Gesture for SelectionDrag {
     /// Shift keeps a move level or upright and a turn to steps of 15°, and lets a corner change the shape.
     fn drag(&mut self, studio: &mut Studio, touch: Touch) {
         let (Some(at), from, bounds) = (self.sheet.under(touch.at), self.from, self.held.bounds) else { return };
@@ -104,22 +106,22 @@ impl Gesture for Handling {
         let (way, is_shifted, step) = (at - from, touch.modifiers.shift, 15_f64.to_radians());
         let by = match self.grip {
             _ if !self.has_moved => return,
-            Grip::Pull(radius) => {
+            SelectionGrip::Pull(radius) => {
                 return self.held.change(
                     studio,
                     |figure| figure.pulled(from, way, radius),
                     |at| pulled(at, from, way, radius),
                 );
             }
-            Grip::Move if is_shifted => {
+            SelectionGrip::Move if is_shifted => {
                 Affine::translate(if way.x.abs() > way.y.abs() { (way.x, 0.0) } else { (0.0, way.y) })
             }
-            Grip::Move => Affine::translate(way),
-            Grip::Turn => {
+            SelectionGrip::Move => Affine::translate(way),
+            SelectionGrip::Turn => {
                 let angle = (at - bounds.center()).angle() - (from - bounds.center()).angle();
                 Affine::rotate_about(if is_shifted { (angle / step).round() * step } else { angle }, bounds.center())
             }
-            Grip::Scale(handle) => {
+            SelectionGrip::Scale(handle) => {
                 let fixed = point_on(bounds, handle.map(|share| 1.0 - share));
                 let (old, new) = (from - fixed, at - fixed);
                 let [x, y] = match handle {
@@ -140,8 +142,8 @@ impl Gesture for Handling {
 
 /// Selects what lies wholly inside it.
 struct Lasso {
-    target: Target,
-    sheet: Sheet,
+    target: ToolTarget,
+    sheet: PlaneOnScreen,
     corners: [Point; 2],
 }
 
@@ -158,27 +160,27 @@ impl Gesture for Lasso {
         studio.select(self.target, figures);
     }
 
-    fn show(&mut self, painter: &Painter, sheet: &Sheet) {
+    fn show(&mut self, painter: &Painter, sheet: &PlaneOnScreen) {
         mark(painter, sheet.outline(Rect::from_points(self.corners[0], self.corners[1])), 1.0, ACCENT);
     }
 }
 
-pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let target = studio.settle()?;
     let ((sheet, from), sketch) = (studio.aim(eye, target, touch)?, studio.sketch(target)?);
     let (mut figures, is_near) =
         (studio.selection().to_vec(), |handle: Option<Pos2>| handle.is_some_and(|at| at.distance(touch.at) < REACH));
     let hit = sketch.figure_at(from, f64::from(REACH) * 0.6 * sheet.point_at(from));
-    if let Some(held) = Held::new(studio, target, figures.clone()) {
+    if let Some(held) = Selection::new(studio, target, figures.clone()) {
         let handle = HANDLES.into_iter().find(|&handle| is_near(sheet.see(point_on(held.frame(&sheet), handle))));
         let is_inside =
             !touch.modifiers.shift && held.frame(&sheet).contains(from) && hit.is_none_or(|hit| figures.contains(&hit));
         if let Some(grip) = is_near(held.knob(&sheet))
-            .then_some(Grip::Turn)
-            .or(handle.map(Grip::Scale))
-            .or(is_inside.then_some(Grip::Move))
+            .then_some(SelectionGrip::Turn)
+            .or(handle.map(SelectionGrip::Scale))
+            .or(is_inside.then_some(SelectionGrip::Move))
         {
-            return Some(Box::new(Handling { held, sheet, grip, from, has_moved: false }));
+            return Some(Box::new(SelectionDrag { held, sheet, grip, from, has_moved: false }));
         }
     }
     let was_in = hit.is_some_and(|hit| figures.contains(&hit));
@@ -186,10 +188,10 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
     figures.extend(hit.filter(|_| !was_in));
     studio.select(target, figures);
     Some(match hit {
-        Some(_) => Box::new(Handling {
-            held: Held::new(studio, target, studio.selection().to_vec())?,
+        Some(_) => Box::new(SelectionDrag {
+            held: Selection::new(studio, target, studio.selection().to_vec())?,
             sheet,
-            grip: Grip::Move,
+            grip: SelectionGrip::Move,
             from,
             has_moved: false,
         }),
@@ -198,18 +200,25 @@ pub fn press(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Ges
 }
 
 /// Pulls the selected lines, or all if there are none.
-pub fn reshape(studio: &mut Studio, eye: &Eye, touch: Touch) -> Option<Box<dyn Gesture>> {
+pub fn reshape(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let target = studio.settle()?;
     let ((sheet, from), count) = (studio.aim(eye, target, touch)?, studio.sketch(target)?.figures.len());
     let figures = if studio.selection().is_empty() { (0..count).collect() } else { studio.selection().to_vec() };
-    let grip = Grip::Pull(studio.kit.width_on(sheet.page) / 2.0);
-    Some(Box::new(Handling { held: Held::new(studio, target, figures)?, sheet, grip, from, has_moved: false }))
+    let grip = SelectionGrip::Pull(studio.kit.width_on(sheet.page) / 2.0);
+    Some(Box::new(SelectionDrag {
+        held: Selection::new(studio, target, figures)?,
+        sheet,
+        grip,
+        from,
+        has_moved: false,
+    }))
 }
 
-pub fn show(studio: &mut Studio, painter: &Painter, sheet: &Sheet) {
+pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen) {
     let Some(target) = studio.target().filter(|_| !studio.selection().is_empty()) else { return };
-    let Some(held) = Held::new(studio, target, studio.selection().to_vec()) else { return };
-    for curve in held.figures.iter().filter_map(|&figure| held.sketch.figures.get(figure)).flat_map(Figure::curves) {
+    let Some(held) = Selection::new(studio, target, studio.selection().to_vec()) else { return };
+    for curve in held.figures.iter().filter_map(|&figure| held.sketch.figures.get(figure)).flat_map(SketchItem::curves)
+    {
         painter.line(sheet.curve(curve), (1.5, ACCENT));
     }
     if studio.kit.tool == Tool::Select {
@@ -242,7 +251,7 @@ impl Studio {
             .map_or(&[], |(_, figures)| figures)
     }
 
-    fn select(&mut self, target: Target, mut figures: Vec<usize>) {
+    fn select(&mut self, target: ToolTarget, mut figures: Vec<usize>) {
         figures.sort_unstable();
         figures.dedup();
         self.hand.selected = Some((target, figures));
@@ -255,8 +264,8 @@ impl Studio {
         }
     }
 
-    fn held(&mut self) -> Option<Held> {
-        Held::new(self, self.target()?, self.selection().to_vec())
+    fn held(&mut self) -> Option<Selection> {
+        Selection::new(self, self.target()?, self.selection().to_vec())
     }
 
     /// `by` is given the box round the selection.
@@ -267,25 +276,26 @@ impl Studio {
     }
 
     pub(in crate::app::studio) fn clip_figures(&mut self, copies: bool, deletes: bool) {
-        let Some(Held { target, sketch, figures, .. }) = self.held() else { return };
+        let Some(Selection { target, sketch, figures, .. }) = self.held() else { return };
         if copies {
-            self.clipping = Some(Clipping::Figures(
+            self.clipping = Some(Clipboard::Figures(
                 sketch.page,
                 figures.iter().filter_map(|&figure| sketch.figures.get(figure).cloned()).collect(),
             ));
         }
         if deletes {
             let left = sketch.changed(|index, figure| figures.binary_search(&index).is_err().then(|| figure.clone()));
-            self.redrawn(target, Own::Sketch(left.into())).map(|edit| self.apply(&edit));
+            self.redrawn(target, UnsavedArt::Sketch(left.into())).map(|edit| self.apply(&edit));
             self.hand.selected = None;
         }
     }
 
     /// At the same place on the page, on the key at the playhead.
     pub(in crate::app::studio) fn paste_figures(&mut self) {
-        let Some(Clipping::Figures(page, figures)) = &self.clipping else { return };
+        let Some(Clipboard::Figures(page, figures)) = &self.clipping else { return };
         let (page, figures) = (*page, figures.clone());
-        let target = self.find_plane(Art::is_drawing, "drawing", Command::AddDrawing).and_then(|()| self.key_here());
+        let target =
+            self.find_plane(Art::is_drawing, "drawing", StudioCommand::AddDrawing).and_then(|()| self.key_here());
         if let Some((target, sketch)) = target.and_then(|target| Some((target, self.sketch(target)?))) {
             let scale = (sketch.page.width() / page.width()).min(sketch.page.height() / page.height());
             let by = Affine::translate(-page.center().to_vec2())
@@ -293,7 +303,7 @@ impl Studio {
                 .then_translate(sketch.page.center().to_vec2());
             let pasted = sketch.with(figures.iter().map(|figure| figure.moved(by).inked_wider(scale)));
             self.select(target, (sketch.figures.len()..pasted.figures.len()).collect());
-            self.redrawn(target, Own::Sketch(pasted.into())).map(|edit| self.amend(PRESS, &edit));
+            self.redrawn(target, UnsavedArt::Sketch(pasted.into())).map(|edit| self.amend(PRESS, &edit));
         }
         self.history.seal();
     }

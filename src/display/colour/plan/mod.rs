@@ -7,16 +7,18 @@ use std::sync::LazyLock;
 use glam::{DVec2, UVec2};
 use kurbo::Rect;
 
-use super::pipelines::{Blend, Source, Variant};
-use super::recording::{Draw, MOST_CUTS, Recording, Target};
-use super::store::Store;
+use super::pipelines::{Blend, ColourSource, PipelineVariant};
+use super::recording::{Draw, DrawRecorder, MOST_CUTS, RenderTarget};
+use super::store::ResourcePool;
 use crate::cel::colour::encode;
 use crate::cel::error::Result;
 use crate::cel::painting::Cover;
-use crate::cel::screen::{Blocks, Canvas, Piece, Sight, Stencils, Veil, around, back_to_front, corners};
+use crate::cel::screen::{
+    Blocks, Canvas, CoverageCache, OcclusionGrid, PlanePiece, ScreenMapping, around, back_to_front, corners,
+};
 use crate::display::Gpu;
-use crate::scene::{Glass, Placed, Tableau};
-use subject::{Part, Subject};
+use crate::scene::{DisplayList, PlacedCel, PlaneStyle};
+use subject::{DrawPart, PlaneContent};
 
 /// A blur with a smaller σ, in pixels, changes no 8-bit code.
 const LEAST_SIGMA_PX: f64 = 0.28;
@@ -26,7 +28,7 @@ const LAYER_SIGMA_PX: f64 = 1.1;
 const MOST_SIGMA: f64 = 0.02;
 
 /// A plane that is drawn by itself first, to blur it or to mix two paintings.
-struct Layer {
+struct OffscreenLayer {
     frame: Canvas,
     /// Its size against the screen's.
     scale: DVec2,
@@ -35,30 +37,36 @@ struct Layer {
 }
 
 /// A plane that may be seen.
-struct Sighted<'a> {
-    placed: &'a Placed,
-    sight: Sight,
+struct PlannedPlane<'a> {
+    placed: &'a PlacedCel,
+    sight: ScreenMapping,
     /// Where it may be, in the whole frame.
     polygon: Vec<DVec2>,
-    layer: Option<Layer>,
-    subject: Subject<'a>,
+    layer: Option<OffscreenLayer>,
+    subject: PlaneContent<'a>,
     /// What shows of it.
     blocks: Blocks,
 }
 
-pub struct Plan<'a> {
-    tableau: &'a Tableau,
+pub struct DrawPlan<'a> {
+    tableau: &'a DisplayList,
     has_alpha: bool,
-    planes: Vec<Sighted<'a>>,
+    planes: Vec<PlannedPlane<'a>>,
 }
 
 fn scaled(rect: Rect, scale: DVec2) -> Rect {
     Rect::new(rect.x0 * scale.x, rect.y0 * scale.y, rect.x1 * scale.x, rect.y1 * scale.y)
 }
 
-impl Layer {
+impl OffscreenLayer {
     /// `None` if the plane is sharp. `polygon` is where it is, in a frame that is `scale` times its full size.
-    fn blurred(tableau: &Tableau, sight: &Sight, polygon: &[DVec2], frame: Canvas, scale: DVec2) -> Option<Self> {
+    fn blurred(
+        tableau: &DisplayList,
+        sight: &ScreenMapping,
+        polygon: &[DVec2],
+        frame: Canvas,
+        scale: DVec2,
+    ) -> Option<Self> {
         let lens = tableau.lens?;
         // A disc has the variance of a Gaussian whose σ is a quarter of its width.
         let (each, most) = (lens.blur_px * scale.y / 4.0, MOST_SIGMA * f64::from(frame.size.y));
@@ -89,20 +97,20 @@ impl Layer {
     }
 }
 
-impl<'a> Sighted<'a> {
+impl<'a> PlannedPlane<'a> {
     fn new(
-        tableau: &Tableau,
+        tableau: &DisplayList,
         index: usize,
-        placed: &'a Placed,
+        placed: &'a PlacedCel,
         [frame, canvas]: [Canvas; 2],
         scale: DVec2,
     ) -> Option<Self> {
-        static PLAIN: LazyLock<Glass> = LazyLock::new(Glass::default);
-        let (glass, sight) = (placed.glass.as_deref().unwrap_or(&PLAIN), Sight::new(placed, index, scale)?);
-        let bounds = Subject::bounds(placed, glass).filter(|_| placed.opacity > 0.0)?;
+        static PLAIN: LazyLock<PlaneStyle> = LazyLock::new(PlaneStyle::default);
+        let (glass, sight) = (placed.glass.as_deref().unwrap_or(&PLAIN), ScreenMapping::new(placed, index, scale)?);
+        let bounds = PlaneContent::bounds(placed, glass).filter(|_| placed.opacity > 0.0)?;
         let widest_px = if tableau.lens.is_some() { 4.0 * MOST_SIGMA * f64::from(frame.size.y) } else { 0.0 };
-        let mixed = (placed.cel.paintings.len() > 1).then_some(Layer { frame, scale: DVec2::ONE, blur: None });
-        let layer = Layer::blurred(
+        let mixed = (placed.cel.paintings.len() > 1).then_some(OffscreenLayer { frame, scale: DVec2::ONE, blur: None });
+        let layer = OffscreenLayer::blurred(
             tableau,
             &sight,
             &sight.polygon(bounds, frame.rect().inflate(widest_px, widest_px), 0.0),
@@ -114,10 +122,10 @@ impl<'a> Sighted<'a> {
         let polygon = Some(sight.polygon(bounds, frame.rect(), reach_px + 1.0)).filter(|polygon| polygon.len() > 2)?;
         let subject = match &layer {
             Some(layer) => {
-                let own = Sight::new(placed, index, scale * layer.scale)?;
-                Subject::new(placed, glass, own, layer.frame, layer.frame.part(layer.behind(canvas.rect())))
+                let own = ScreenMapping::new(placed, index, scale * layer.scale)?;
+                PlaneContent::new(placed, glass, own, layer.frame, layer.frame.part(layer.behind(canvas.rect())))
             }
-            None => Subject::new(placed, glass, sight, frame, canvas),
+            None => PlaneContent::new(placed, glass, sight, frame, canvas),
         };
         Some(Self { placed, sight, polygon, layer, subject, blocks: Blocks::default() })
     }
@@ -129,13 +137,13 @@ impl<'a> Sighted<'a> {
     /// Draws as much of its layer as `piece` needs, and returns how to draw that.
     fn develop(
         &self,
-        layer: &Layer,
-        piece: &Piece,
-        parts: Vec<Part>,
+        layer: &OffscreenLayer,
+        piece: &PlanePiece,
+        parts: Vec<DrawPart>,
         gpu: &Gpu,
-        store: &mut Store,
-        recording: &mut Recording,
-    ) -> Part {
+        store: &mut ResourcePool,
+        recording: &mut DrawRecorder,
+    ) -> DrawPart {
         let (canvas, subject) = (self.subject.canvas, &self.subject);
         let [first, second] = ["layer", "blurred"].map(|job| store.layer(gpu, job, canvas));
         let painted = |reach_px: f64| {
@@ -148,9 +156,9 @@ impl<'a> Sighted<'a> {
                 .map(|(_, part)| part)
         };
         recording.begin(&first, Some(wgpu::Color::TRANSPARENT));
-        for Part { variant, draw, bindings } in parts {
-            let blend = if variant.source == Source::Coat { Blend::Over } else { Blend::Add };
-            recording.draw(Variant { blend, ..variant }, draw, bindings, painted(0.0));
+        for DrawPart { variant, draw, bindings } in parts {
+            let blend = if variant.source == ColourSource::Coat { Blend::Over } else { Blend::Add };
+            recording.draw(PipelineVariant { blend, ..variant }, draw, bindings, painted(0.0));
         }
         if let Some((blur, reach_px)) = layer.blur {
             let boxes: Vec<_> = painted(reach_px).collect();
@@ -158,7 +166,7 @@ impl<'a> Sighted<'a> {
                 let draw = Draw { blur, heading, nearness: subject.nearness(), ..Draw::of_layer(canvas, DVec2::ONE) };
                 recording.begin(to, Some(wgpu::Color::TRANSPARENT));
                 recording.draw(
-                    Variant::new(Source::Blur, Blend::Replace),
+                    PipelineVariant::new(ColourSource::Blur, Blend::Replace),
                     draw,
                     from.bindings(),
                     boxes.iter().copied(),
@@ -166,32 +174,33 @@ impl<'a> Sighted<'a> {
             }
         }
         let filter = (layer.scale != DVec2::ONE).into();
-        let variant = Variant {
+        let variant = PipelineVariant {
             filter,
             is_graded: true,
             is_tilted: subject.is_tilted(),
-            ..Variant::new(Source::Copy, Blend::Over)
+            ..PipelineVariant::new(ColourSource::Copy, Blend::Over)
         };
-        Part { variant, draw: Draw::of_layer(canvas, layer.scale), bindings: first.bindings() }
+        DrawPart { variant, draw: Draw::of_layer(canvas, layer.scale), bindings: first.bindings() }
     }
 }
 
-impl<'a> Plan<'a> {
+impl<'a> DrawPlan<'a> {
     /// For `canvas` of `frame`, which is `scale` times the size that the tableau was made for.
     pub fn new(
-        tableau: &'a Tableau,
+        tableau: &'a DisplayList,
         frame: Canvas,
         canvas: Canvas,
         scale: DVec2,
         has_alpha: bool,
-        stencils: &mut Stencils,
+        stencils: &mut CoverageCache,
     ) -> Self {
-        let sighted = |(index, placed)| Sighted::new(tableau, index, placed, [frame, canvas], scale);
+        let sighted = |(index, placed)| PlannedPlane::new(tableau, index, placed, [frame, canvas], scale);
         let mut planes: Vec<_> = tableau.planes.iter().enumerate().filter_map(sighted).collect();
-        let precedence = |plane: &Sighted| plane.sight.precedence.dot((frame.size.as_dvec2() / 2.0).extend(1.0));
+        let precedence = |plane: &PlannedPlane| plane.sight.precedence.dot((frame.size.as_dvec2() / 2.0).extend(1.0));
         planes.sort_by(|a, b| precedence(b).total_cmp(&precedence(a)));
         let cells = stencils.cut(&planes.iter().map(|plane| plane.subject.coat()).collect::<Vec<_>>());
-        let (mut veil, last_painted) = (Veil::new(canvas), planes.iter().rposition(|plane| plane.subject.has_paint()));
+        let (mut veil, last_painted) =
+            (OcclusionGrid::new(canvas), planes.iter().rposition(|plane| plane.subject.has_paint()));
         for (index, (plane, cells)) in planes.iter_mut().zip(cells).enumerate() {
             plane.subject.cells = cells;
             // With nothing behind it but lines, a cel looks as it does on paper. Blur is of light, and ends that.
@@ -208,7 +217,13 @@ impl<'a> Plan<'a> {
         Self { tableau, has_alpha, planes }
     }
 
-    pub fn record(&self, gpu: &Gpu, store: &mut Store, recording: &mut Recording, target: &Target) -> Result<()> {
+    pub fn record(
+        &self,
+        gpu: &Gpu,
+        store: &mut ResourcePool,
+        recording: &mut DrawRecorder,
+        target: &RenderTarget,
+    ) -> Result<()> {
         let [r, g, b] = self
             .tableau
             .background
@@ -221,11 +236,12 @@ impl<'a> Plan<'a> {
         );
         self.tableau.planes.iter().flat_map(|placed| &placed.cel.paintings).for_each(|hung| store.keep(&hung.painting));
         let shown = self.planes.iter().enumerate().filter(|(_, plane)| !plane.blocks.is_clear());
-        let pieces = shown.map(|(index, plane)| Piece::whole(index, plane.polygon.clone(), plane.sight.precedence));
+        let pieces =
+            shown.map(|(index, plane)| PlanePiece::whole(index, plane.polygon.clone(), plane.sight.precedence));
         let mut made = vec![None; self.planes.len()];
         for piece in back_to_front(pieces.collect()) {
             let plane = &self.planes[piece.plane];
-            let mut parts: Vec<Part> =
+            let mut parts: Vec<DrawPart> =
                 made[piece.plane].take().map_or_else(|| plane.subject.parts(self.tableau, gpu, store), Ok)?;
             made[piece.plane] = Some(parts.clone());
             if let Some(layer) = &plane.layer {
@@ -237,8 +253,13 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn record_piece(&self, piece: &Piece, Part { mut variant, mut draw, bindings }: Part, recording: &mut Recording) {
-        let Sighted { placed, sight, blocks, polygon, .. } = &self.planes[piece.plane];
+    fn record_piece(
+        &self,
+        piece: &PlanePiece,
+        DrawPart { mut variant, mut draw, bindings }: DrawPart,
+        recording: &mut DrawRecorder,
+    ) {
+        let PlannedPlane { placed, sight, blocks, polygon, .. } = &self.planes[piece.plane];
         draw.nearness = sight.cel_from_screen.row(2).extend(sight.near).as_vec4().into();
         draw.gain = placed.gain.extend(placed.opacity).as_vec4().into();
         if let Some(haze) = self.tableau.haze {
@@ -269,7 +290,7 @@ impl<'a> Plan<'a> {
         let boxes = blocks.boxes(piece.rect(), kind);
         for kind @ (blend, is_cut) in [(Blend::Replace, false), (glaze, false), (glaze, true)] {
             let boxes = boxes.iter().filter(|(own, _)| *own == kind).map(|&(_, part)| part);
-            recording.draw(Variant { blend, is_cut, ..variant }, draw, bindings.clone(), boxes);
+            recording.draw(PipelineVariant { blend, is_cut, ..variant }, draw, bindings.clone(), boxes);
         }
     }
 }

@@ -6,53 +6,60 @@ use glam::{DMat3, DVec2};
 use kurbo::Rect;
 use wgpu::BufferUsages;
 
-use crate::cel::drawing::Coat;
+use crate::cel::drawing::VectorPaint;
 use crate::cel::error::Result;
 use crate::cel::painting::{Cover, Texels};
-use crate::cel::screen::{CELL_PX, Canvas, Cells, Sheet, Sight};
+use crate::cel::screen::{CELL_PX, Canvas, CoverageCells, ScreenImage, ScreenMapping};
 use crate::display::Gpu;
 use crate::display::colour::paints;
-use crate::display::colour::pipelines::{Blend, Source, Variant};
-use crate::display::colour::recording::{Bindings, Draw};
+use crate::display::colour::pipelines::{Blend, ColourSource, PipelineVariant};
+use crate::display::colour::recording::{Draw, DrawBindings};
 use crate::display::colour::sampling::Sampling;
-use crate::display::colour::store::{Store, first_level};
-use crate::scene::{Glass, Placed, Tableau};
+use crate::display::colour::store::{ResourcePool, first_level};
+use crate::scene::{DisplayList, PlacedCel, PlaneStyle};
 
 /// A coat, or one painting, ready to be drawn over any boxes.
 #[derive(Clone)]
-pub struct Part {
-    pub variant: Variant,
+pub struct DrawPart {
+    pub variant: PipelineVariant,
     pub draw: Draw,
-    pub bindings: Bindings,
+    pub bindings: DrawBindings,
 }
 
 /// Its pixels are those of its own `frame`, which is the screen's or a layer's.
-pub struct Subject<'a> {
-    placed: &'a Placed,
-    glass: &'a Glass,
-    sight: Sight,
+pub struct PlaneContent<'a> {
+    placed: &'a PlacedCel,
+    glass: &'a PlaneStyle,
+    sight: ScreenMapping,
     frame: Canvas,
     pub canvas: Canvas,
-    sheets: Vec<Sheet>,
-    pub cells: Option<Arc<Cells>>,
+    sheets: Vec<ScreenImage>,
+    pub cells: Option<Arc<CoverageCells>>,
     /// How far its coat is composited on the background in sRGB, as a viewer would show it.
     pub on_paper: f32,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> PlaneContent<'a> {
     /// Of all that can show of it, in the cel.
-    pub fn bounds(placed: &Placed, glass: &Glass) -> Option<Rect> {
+    pub fn bounds(placed: &PlacedCel, glass: &PlaneStyle) -> Option<Rect> {
         let coat = placed.cel.coat.iter().filter(|coat| coat.point_count() > 0).map(|coat| coat.rect());
-        coat.chain(placed.cel.paintings.iter().map(|hung| Sheet::bounds(hung, glass.tile))).reduce(|a, b| a.union(b))
+        coat.chain(placed.cel.paintings.iter().map(|hung| ScreenImage::bounds(hung, glass.tile)))
+            .reduce(|a, b| a.union(b))
     }
 
-    pub fn new(placed: &'a Placed, glass: &'a Glass, sight: Sight, frame: Canvas, canvas: Canvas) -> Self {
-        let sheets = placed.cel.paintings.iter().map(|hung| Sheet::new(hung, &sight, glass.tile)).collect();
+    pub fn new(
+        placed: &'a PlacedCel,
+        glass: &'a PlaneStyle,
+        sight: ScreenMapping,
+        frame: Canvas,
+        canvas: Canvas,
+    ) -> Self {
+        let sheets = placed.cel.paintings.iter().map(|hung| ScreenImage::new(hung, &sight, glass.tile)).collect();
         Self { placed, glass, sight, frame, canvas, sheets, cells: None, on_paper: 0.0 }
     }
 
     /// What its cells are to be cut from.
-    pub fn coat(&self) -> Option<(&'a Arc<Coat>, Sight, Canvas)> {
+    pub fn coat(&self) -> Option<(&'a Arc<VectorPaint>, ScreenMapping, Canvas)> {
         Some((self.placed.cel.coat.as_ref()?, self.sight, self.canvas))
     }
 
@@ -78,7 +85,7 @@ impl<'a> Subject<'a> {
         self.sight.cel_from_screen.row(2).extend(0.0).as_vec4().into()
     }
 
-    fn part(&self, source: Source, own_from_screen: DMat3) -> Part {
+    fn part(&self, source: ColourSource, own_from_screen: DMat3) -> DrawPart {
         let is_tilted = self.is_tilted();
         let row = |row| {
             (own_from_screen.row(row) / if is_tilted { 1.0 } else { own_from_screen.z_axis.z })
@@ -86,15 +93,22 @@ impl<'a> Subject<'a> {
                 .as_vec4()
                 .into()
         };
-        Part {
-            variant: Variant { is_tilted, is_graded: is_tilted, ..Variant::new(source, Blend::Over) },
+        DrawPart {
+            variant: PipelineVariant { is_tilted, is_graded: is_tilted, ..PipelineVariant::new(source, Blend::Over) },
             draw: Draw { own_x: row(0), own_y: row(1), nearness: self.nearness(), ..Draw::plain() },
-            bindings: Bindings::default(),
+            bindings: DrawBindings::default(),
         }
     }
 
-    fn coat_part(&self, cells: &Arc<Cells>, tableau: &Tableau, gpu: &Gpu, store: &mut Store) -> Result<Part> {
-        let Part { mut variant, mut draw, mut bindings } = self.part(Source::Coat, self.sight.cel_from_screen);
+    fn coat_part(
+        &self,
+        cells: &Arc<CoverageCells>,
+        tableau: &DisplayList,
+        gpu: &Gpu,
+        store: &mut ResourcePool,
+    ) -> Result<DrawPart> {
+        let DrawPart { mut variant, mut draw, mut bindings } =
+            self.part(ColourSource::Coat, self.sight.cel_from_screen);
         let words = paints::of_coat(&cells.coat, &tableau.swatches, self.glass);
         variant.has_gradients = words.len() > cells.coat.marks.len();
         (variant.has_groups, variant.is_on_paper) = (cells.has_groups, self.on_paper > 0.0);
@@ -105,10 +119,17 @@ impl<'a> Subject<'a> {
         draw.paper = paints::srgb(tableau.background.as_dvec3()).extend(self.on_paper).into();
         bindings.cells = Some(store.cells(gpu, cells)?);
         bindings.paints = Some(gpu.buffer_of("paints", &[bytemuck::cast_slice(&words)], BufferUsages::STORAGE));
-        Ok(Part { variant, draw, bindings })
+        Ok(DrawPart { variant, draw, bindings })
     }
 
-    fn sheet_part(&self, sheet: &Sheet, bounds: Rect, tableau: &Tableau, gpu: &Gpu, store: &mut Store) -> Part {
+    fn sheet_part(
+        &self,
+        sheet: &ScreenImage,
+        bounds: Rect,
+        tableau: &DisplayList,
+        gpu: &Gpu,
+        store: &mut ResourcePool,
+    ) -> DrawPart {
         let (painting, first) = (&sheet.painting, first_level(gpu, &sheet.painting));
         let polygon = self.sight.polygon(bounds, self.frame.rect(), 1.0);
         let Sampling { level, filter } = Sampling::new(sheet, &polygon, first);
@@ -122,7 +143,7 @@ impl<'a> Subject<'a> {
         });
         texel_from_screen = DMat3::from_translation(-laps * size) * texel_from_screen;
 
-        let Part { mut variant, mut draw, mut bindings } = self.part(Source::Painting, texel_from_screen);
+        let DrawPart { mut variant, mut draw, mut bindings } = self.part(ColourSource::Painting, texel_from_screen);
         if let Texels::Paired { colours, cycles } = &painting.texels {
             let words = paints::of_entries(tableau.swatches.indexed(colours, self.glass, cycles, tableau.seconds));
             let palette = gpu.texture_of(
@@ -131,7 +152,8 @@ impl<'a> Subject<'a> {
                 &[([256, 1], bytemuck::cast_slice(&words))],
             );
             bindings.second = Some(palette.create_view(&Default::default()));
-            (variant.source, variant.has_pairs) = (Source::Indexed, painting.shrink > 0 || level > 0 || filter > 0);
+            (variant.source, variant.has_pairs) =
+                (ColourSource::Indexed, painting.shrink > 0 || level > 0 || filter > 0);
         }
         (variant.filter, variant.is_crisp) = (filter, self.glass.is_crisp);
         variant.is_graded |= sheet.share < 1.0;
@@ -140,13 +162,13 @@ impl<'a> Subject<'a> {
         let (base_mip_level, mip_level_count) = ((level - first) as u32, (filter == 0).then_some(1));
         let view = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count, ..Default::default() };
         (bindings.picture, bindings.tile) = (Some(store.painting(gpu, painting).create_view(&view)), sheet.tile);
-        Part { variant, draw, bindings }
+        DrawPart { variant, draw, bindings }
     }
 
-    pub fn parts(&self, tableau: &Tableau, gpu: &Gpu, store: &mut Store) -> Result<Vec<Part>> {
+    pub fn parts(&self, tableau: &DisplayList, gpu: &Gpu, store: &mut ResourcePool) -> Result<Vec<DrawPart>> {
         let mut parts = Vec::new();
         for (sheet, hung) in self.sheets.iter().zip(&self.placed.cel.paintings) {
-            parts.push(self.sheet_part(sheet, Sheet::bounds(hung, sheet.tile), tableau, gpu, store));
+            parts.push(self.sheet_part(sheet, ScreenImage::bounds(hung, sheet.tile), tableau, gpu, store));
         }
         parts.extend(self.cells.as_ref().map(|cells| self.coat_part(cells, tableau, gpu, store)).transpose()?);
         Ok(parts)

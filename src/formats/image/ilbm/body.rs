@@ -3,20 +3,20 @@
 use std::io::{Seek, SeekFrom};
 use std::ops::Range;
 
-use super::form::{Form, Masking};
-use crate::formats::image::Source;
+use super::form::{IlbmForm, Masking};
+use crate::formats::image::ImageStream;
 use crate::formats::image::fault::Fault;
 use crate::formats::image::survey::up_to;
 
-pub struct Rows<'a> {
-    form: &'a Form,
+pub struct BitplaneRows<'a> {
+    form: &'a IlbmForm,
     bytes: Vec<u8>,
     plane_bytes: usize,
     row_bytes: usize,
 }
 
-impl<'a> Rows<'a> {
-    pub fn read(source: &mut Source, form: &'a Form) -> Result<Self, Fault> {
+impl<'a> BitplaneRows<'a> {
+    pub fn read(source: &mut ImageStream, form: &'a IlbmForm) -> Result<Self, Fault> {
         let [width, height] = form.size.map(|side| side as usize);
         let plane_bytes = width.div_ceil(16) * 2;
         let planes = form.planes + usize::from(form.masking == Masking::Plane);

@@ -1,6 +1,6 @@
 //! Colour cycles: Deluxe Paint's `CRNG` and `DRNG`, and Graphicraft's `CCRT`.
 
-use super::form::Form;
+use super::form::IlbmForm;
 use crate::cel::painting::Cycle;
 use crate::formats::image::fault::Warnings;
 use crate::formats::image::survey::big_endian;
@@ -11,7 +11,7 @@ const REVERSE: u8 = 2;
 const STOPPED_RATE: u32 = 36;
 
 /// The ranges that move. Of two with the same ends, the first is kept.
-pub fn read(form: &Form, warnings: &mut Warnings) -> Vec<Cycle> {
+pub fn read(form: &IlbmForm, warnings: &mut Warnings) -> Vec<Cycle> {
     let mut cycles = Vec::<Cycle>::new();
     for (name, data) in &form.ranges {
         let (range, steps_per_second) = match (name, data.as_slice()) {

@@ -3,7 +3,7 @@
 use std::io::{Seek, SeekFrom};
 use std::ops::Range;
 
-use crate::formats::image::Source;
+use crate::formats::image::ImageStream;
 use crate::formats::image::fault::Fault;
 use crate::formats::image::survey::{array, big_endian, up_to};
 
@@ -22,7 +22,7 @@ pub enum Masking {
 }
 
 #[derive(Default)]
-pub struct Form {
+pub struct IlbmForm {
     /// PBM: a byte to a pixel, and no bitplanes.
     pub chunky: bool,
     pub size: [u32; 2],
@@ -42,8 +42,8 @@ pub struct Form {
     pub body: Range<u64>,
 }
 
-impl Form {
-    pub fn read(source: &mut Source) -> Result<Self, Fault> {
+impl IlbmForm {
+    pub fn read(source: &mut ImageStream) -> Result<Self, Fault> {
         let start: [u8; 12] = array(source)?;
         let mut form = Self { chunky: start.ends_with(b"PBM "), ..Self::default() };
         let is_name = |name: &[u8; 4]| name.iter().all(|letter| (b' '..=b'~').contains(letter));

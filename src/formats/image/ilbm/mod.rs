@@ -4,13 +4,13 @@ mod body;
 mod cycles;
 mod form;
 
-use self::body::Rows;
-use self::form::{Form, Masking};
 use super::fault::{Fault, Warnings};
-use super::pixels::{BLACK, Entry, Still, cover, from_entries, palette};
-use super::survey::Survey;
-use super::{Frames, Source};
+use super::pixels::{BLACK, IndexedPixel, Still, cover, from_entries, palette};
+use super::survey::ImageInfo;
+use super::{Frames, ImageStream};
 use crate::cel::painting::{Cycle, Indexed, Samples};
+use body::BitplaneRows;
+use form::{IlbmForm, Masking};
 
 // Bits of the display mode, `CAMG`.
 const LACE: u32 = 0x4;
@@ -19,13 +19,13 @@ const HALF_BRITE: u32 = 0x80;
 const HOLD_AND_MODIFY: u32 = 0x800;
 const HIRES: u32 = 0x8000;
 
-pub fn survey(source: &mut Source) -> Result<Survey, Fault> {
-    let form = Form::read(source)?;
-    Ok(Survey { pixel_aspect: pixel_aspect(&form), ..Survey::new(form.size)? })
+pub fn survey(source: &mut ImageStream) -> Result<ImageInfo, Fault> {
+    let form = IlbmForm::read(source)?;
+    Ok(ImageInfo { pixel_aspect: pixel_aspect(&form), ..ImageInfo::new(form.size)? })
 }
 
 /// The nearest power of two, so that 10:11 is square and pixel art stays whole.
-fn pixel_aspect(form: &Form) -> f64 {
+fn pixel_aspect(form: &IlbmForm) -> f64 {
     let has = |bit| f64::from(u8::from(form.mode.unwrap_or(0) & bit != 0));
     let doublings = match form.aspect.map(f64::from) {
         [0.0, _] | [_, 0.0] => has(LACE) - has(HIRES) * (1.0 + has(SUPER_HIRES)),
@@ -34,15 +34,15 @@ fn pixel_aspect(form: &Form) -> f64 {
     doublings.clamp(-2.0, 2.0).exp2()
 }
 
-pub fn frames(mut source: Source, survey: &Survey, warnings: &mut Warnings) -> Result<Box<dyn Frames>, Fault> {
-    let form = Form::read(&mut source)?;
+pub fn frames(mut source: ImageStream, survey: &ImageInfo, warnings: &mut Warnings) -> Result<Box<dyn Frames>, Fault> {
+    let form = IlbmForm::read(&mut source)?;
     if form.size != survey.size {
         return Err(Fault::changed());
     }
     if form.palette_by_line {
         warnings.add("the palette changes from line to line, but only the first is used");
     }
-    let rows = Rows::read(&mut source, &form)?;
+    let rows = BitplaneRows::read(&mut source, &form)?;
     let mut colours = colours(&form);
     // With no mode given, six planes and too few colours for them can only mean one of these.
     let mode = form.mode.unwrap_or(match (form.planes, colours.len()) {
@@ -82,11 +82,11 @@ pub fn frames(mut source: Source, survey: &Survey, warnings: &mut Warnings) -> R
 
 /// Early programs saved the Amiga's four bits a channel as `0xf0`. Later ones say that they do not,
 /// and a picture with more than six planes is from a later machine.
-fn is_four_bit(form: &Form) -> bool {
+fn is_four_bit(form: &IlbmForm) -> bool {
     !form.full_palette && !form.chunky && form.planes <= 6 && form.palette.iter().all(|level| level & 0x0f == 0)
 }
 
-fn colours(form: &Form) -> Vec<[u8; 4]> {
+fn colours(form: &IlbmForm) -> Vec<[u8; 4]> {
     if form.palette.len() < 3 {
         let top = (1 << form.planes.min(8)) - 1;
         return (0..=top).map(|index| (index * 255 / top) as u8).map(|grey| [grey, grey, grey, 255]).collect();
@@ -95,7 +95,7 @@ fn colours(form: &Form) -> Vec<[u8; 4]> {
     palette(&form.palette.iter().map(|level| level | level >> shift).collect::<Vec<_>>())
 }
 
-fn indexed(rows: &Rows, form: &Form, mut colours: Vec<[u8; 4]>, warnings: &mut Warnings) -> Samples {
+fn indexed(rows: &BitplaneRows, form: &IlbmForm, mut colours: Vec<[u8; 4]>, warnings: &mut Warnings) -> Samples {
     let indices = rows.byte(0);
     cover(&mut colours, indices.iter().copied(), warnings);
     if form.masking == Masking::Lasso {
@@ -108,13 +108,13 @@ fn indexed(rows: &Rows, form: &Form, mut colours: Vec<[u8; 4]>, warnings: &mut W
         return Samples::Indexed(Indexed { indices, colours, cycles: Vec::new() });
     };
     let entry = |(index, shown): (u8, u8)| match shown {
-        0 => Entry::default(),
-        _ => Entry { colour: colours[usize::from(index)], index: Some(index) },
+        0 => IndexedPixel::default(),
+        _ => IndexedPixel { colour: colours[usize::from(index)], index: Some(index) },
     };
     from_entries(&indices.into_iter().zip(mask).map(entry).collect::<Vec<_>>(), &colours, None)
 }
 
-fn direct(rows: &Rows, planes: usize) -> Vec<[u8; 4]> {
+fn direct(rows: &BitplaneRows, planes: usize) -> Vec<[u8; 4]> {
     let mut pixels: Vec<_> = rows.byte(0).into_iter().map(|red| [red, 0, 0, 255]).collect();
     for channel in 1..planes / 8 {
         pixels.iter_mut().zip(rows.byte(channel)).for_each(|(pixel, level)| pixel[channel] = level);
@@ -123,7 +123,7 @@ fn direct(rows: &Rows, planes: usize) -> Vec<[u8; 4]> {
 }
 
 /// Two bits say whether the rest is an index, or a new blue, red or green for the colour to the left.
-fn hold_and_modify(codes: &[u8], form: &Form, colours: &[[u8; 4]]) -> Vec<[u8; 4]> {
+fn hold_and_modify(codes: &[u8], form: &IlbmForm, colours: &[[u8; 4]]) -> Vec<[u8; 4]> {
     let bits = if form.planes > 6 { 6 } else { 4 };
     let entry = |index: u8| colours.get(usize::from(index)).copied().unwrap_or(BLACK);
     let mut pixels = Vec::with_capacity(codes.len());
@@ -145,7 +145,7 @@ fn hold_and_modify(codes: &[u8], form: &Form, colours: &[[u8; 4]]) -> Vec<[u8; 4
     pixels
 }
 
-fn masked(mut pixels: Vec<[u8; 4]>, rows: &Rows) -> Vec<[u8; 4]> {
+fn masked(mut pixels: Vec<[u8; 4]>, rows: &BitplaneRows) -> Vec<[u8; 4]> {
     pixels.iter_mut().zip(rows.mask().unwrap_or_default()).for_each(|(pixel, shown)| pixel[3] *= shown);
     pixels
 }

@@ -6,7 +6,7 @@ use egui::{Align, Align2, Color32, DragValue, FontId, Layout, Rangef, Rect, Role
 
 use super::menus::{self, MENUS, button};
 use super::theme::{self, ACCENT, DIM, EDGE, PANEL, WELL};
-use crate::app::studio::{Command, Studio};
+use crate::app::studio::{Studio, StudioCommand};
 
 /// The column of names, in points.
 const NAMES: f32 = 140.0;
@@ -22,18 +22,18 @@ pub struct Timeline {
     span: f64,
     /// Where the drag that marks a loop began.
     loop_from: Option<f64>,
-    pub scale: Option<Scale>,
+    pub scale: Option<TimeScale>,
 }
 
 /// Where frames are.
 #[derive(Clone, Copy)]
-pub struct Scale {
+pub struct TimeScale {
     across: Rangef,
     first: f64,
     each: f32,
 }
 
-impl Scale {
+impl TimeScale {
     pub fn x(&self, frame: f64) -> f32 {
         self.across.min + LEAD + ((frame - self.first) * f64::from(self.each)).clamp(-1e5, 1e5) as f32
     }
@@ -64,21 +64,21 @@ fn buttons(ui: &mut Ui, studio: &mut Studio) {
         let planes = MENUS.iter().find(|(title, _)| *title == "Planes").map_or(&[][..], |(_, entries)| entries);
         ui.menu_button("Add a plane", |ui| {
             menus::list(ui, studio, &planes[..3]);
-            menus::list(ui, studio, &[(Command::Import, "From a file…", &["Ctrl+I"])]);
+            menus::list(ui, studio, &[(StudioCommand::Import, "From a file…", &["Ctrl+I"])]);
         });
     });
     let is_playing = studio.screening.run.is_some();
     let transport = [
-        (Command::First, theme::FIRST),
-        (Command::Hop(-1), theme::KEY_BEFORE),
-        (Command::Play, if is_playing { theme::PAUSE } else { theme::PLAY }),
-        (Command::Hop(1), theme::KEY_AFTER),
-        (Command::Last, theme::LAST),
+        (StudioCommand::First, theme::FIRST),
+        (StudioCommand::Hop(-1), theme::KEY_BEFORE),
+        (StudioCommand::Play, if is_playing { theme::PAUSE } else { theme::PLAY }),
+        (StudioCommand::Hop(1), theme::KEY_AFTER),
+        (StudioCommand::Last, theme::LAST),
     ];
     transport.into_iter().for_each(|(command, icon)| {
-        _ = button(ui, studio, command, icon, 26.0, is_playing && command == Command::Play)
+        _ = button(ui, studio, command, icon, 26.0, is_playing && command == StudioCommand::Play)
     });
-    button(ui, studio, Command::Record, theme::RECORD, 26.0, studio.flight.take.is_some());
+    button(ui, studio, StudioCommand::Record, theme::RECORD, 26.0, studio.flight.take.is_some());
     ui.add_space(10.0);
     let mut frame = studio.frame();
     let field = DragValue::new(&mut frame).speed(0.2).max_decimals(0).update_while_editing(false);
@@ -90,21 +90,21 @@ fn buttons(ui: &mut Ui, studio: &mut Studio) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.add_space(6.0);
         let keys = [
-            (Command::Delete, theme::BIN),
-            (Command::RepeatKey { is_linked: false }, theme::REPEAT_KEY),
-            (Command::SetKey, theme::ADD_KEY),
+            (StudioCommand::Delete, theme::BIN),
+            (StudioCommand::RepeatKey { is_linked: false }, theme::REPEAT_KEY),
+            (StudioCommand::SetKey, theme::ADD_KEY),
         ];
         keys.into_iter().for_each(|(command, icon)| _ = button(ui, studio, command, icon, 26.0, false));
         if let Some([first, last]) = studio.range {
             ui.add_space(14.0);
-            button(ui, studio, Command::LoopAll, theme::LOOP, 26.0, true);
+            button(ui, studio, StudioCommand::LoopAll, theme::LOOP, 26.0, true);
             ui.weak(format!("{first} to {last}  "));
         }
     });
 }
 
 /// Ctrl and the wheel zoom, and a sideways scroll or the middle button pans. It follows a playhead that leaves it.
-fn scale(ui: &Ui, studio: &mut Studio, area: Rect) -> Scale {
+fn scale(ui: &Ui, studio: &mut Studio, area: Rect) -> TimeScale {
     let (playhead, fps, frames) = (studio.frame(), studio.scene().fps, f64::from(studio.scene().frames));
     let (timeline, across) = (&mut studio.panels.timeline, Rangef::new(area.left() + NAMES, area.right()));
     let (is_down, is_panning) = ui.input(|input| (input.pointer.any_down(), input.pointer.middle_down()));
@@ -112,7 +112,7 @@ fn scale(ui: &Ui, studio: &mut Studio, area: Rect) -> Scale {
         timeline.span = (frames.max(playhead) * 1.15 / (2.0 * fps)).ceil().max(2.0) * 2.0 * fps;
     }
     let (first, each) = timeline.view.unwrap_or((0.0, (across.span() - 2.0 * LEAD).max(1.0) / timeline.span as f32));
-    let mut scale = Scale { across, first, each };
+    let mut scale = TimeScale { across, first, each };
     let (zoom, slide) = ui.input(|input| {
         (input.zoom_delta(), input.smooth_scroll_delta().x + if is_panning { input.pointer.delta().x } else { 0.0 })
     });
@@ -130,7 +130,7 @@ fn scale(ui: &Ui, studio: &mut Studio, area: Rect) -> Scale {
 }
 
 /// A drag scrubs. With Shift it marks the range to loop.
-fn ruler(ui: &mut Ui, studio: &mut Studio, rect: Rect, scale: &Scale) {
+fn ruler(ui: &mut Ui, studio: &mut Studio, rect: Rect, scale: &TimeScale) {
     let response = ui
         .interact(rect, ui.scope_id().with("ruler"), Sense::drag())
         .on_hover_text("Drag to scrub. Shift-drag marks a loop, and Ctrl and the wheel zoom");

@@ -2,14 +2,14 @@
 
 use egui::{Align2, Color32, FontId, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
-use super::Scale;
-use crate::animate::inbetween::Plan;
+use super::TimeScale;
+use crate::animate::inbetween::MatchPlan;
 use crate::app::studio::document::tables::{as_name, field, frame_of};
 use crate::app::studio::glimpses::PEAK_RATE;
 use crate::app::studio::panels::inspector::Tab;
 use crate::app::studio::panels::menus;
 use crate::app::studio::panels::theme::{self, ACCENT, CHOSEN, DIM, EDGE, TEXT, WARNING};
-use crate::app::studio::{Command, Edit, Row, Studio};
+use crate::app::studio::{Edit, Row, Studio, StudioCommand};
 use crate::cel::colour::codes_from_light;
 use crate::cel::drawing::Pigment;
 
@@ -17,7 +17,7 @@ const THUMBNAIL: egui::Vec2 = vec2(50.0, 28.0);
 const PAPER: Color32 = Color32::from_rgb(232, 229, 222);
 
 /// A row's space, with its name written beside it.
-fn lane(ui: &mut Ui, scale: &Scale, height: f32, name: &str, is_minor: bool, is_chosen: bool) -> (Rect, Response) {
+fn lane(ui: &mut Ui, scale: &TimeScale, height: f32, name: &str, is_minor: bool, is_chosen: bool) -> (Rect, Response) {
     let (whole, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::Row, true, is_chosen, name));
     let (names, keys) = whole.split_left_right_at_x(scale.across.min);
@@ -44,14 +44,18 @@ fn diamond(painter: &egui::Painter, at: egui::Pos2, fill: Color32) {
 }
 
 /// A click goes to a key, a drag moves it, and with Alt or Ctrl copies it.
-fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), response: &Response, scale: &Scale) {
+fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), response: &Response, scale: &TimeScale) {
     if response.clicked() || response.secondary_clicked() {
         studio.choose(row);
         studio.go_to(frame);
         (studio.hand, studio.panels.tab) = (Default::default(), Tab::Key);
     }
     response.context_menu(|ui| {
-        menus::list(ui, studio, &[(Command::Copy, "Copy", &["Ctrl+C"]), (Command::Delete, "Delete", &["Delete"])])
+        menus::list(
+            ui,
+            studio,
+            &[(StudioCommand::Copy, "Copy", &["Ctrl+C"]), (StudioCommand::Delete, "Delete", &["Delete"])],
+        )
     });
     let origin = ui.input(|input| input.pointer.press_origin()).filter(|_| response.is_pointer_button_down_on());
     let grip = ui.data_mut(|data| {
@@ -92,7 +96,7 @@ fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), re
 /// thumbnail marks an unsure pair even when there is no room for words.
 fn confidence(ui: &Ui, studio: &mut Studio, (plane, drawing): (usize, usize), span: Rect, lane: Rect) {
     let Some(confidence) = (span.width() > 8.0).then(|| studio.confidence(plane, drawing)).flatten() else { return };
-    let (is_unsure, painter) = (confidence < Plan::UNSURE, ui.painter_at(span.intersect(lane)));
+    let (is_unsure, painter) = (confidence < MatchPlan::UNSURE, ui.painter_at(span.intersect(lane)));
     let words = format!("{:.0}%{}", 100.0 * confidence, if is_unsure { " unsure" } else { "" });
     let (left, colour) = (span.left() + THUMBNAIL.x + 3.0, if is_unsure { WARNING } else { DIM });
     // A figure that the next thumbnail cuts short would read as another.
@@ -110,7 +114,7 @@ fn confidence(ui: &Ui, studio: &mut Studio, (plane, drawing): (usize, usize), sp
     response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("Confidence {words}")));
 }
 
-fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, height: f32) {
+fn keys(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale, row: Row, name: &str, height: f32) {
     let is_minor = row.plane().is_some() && !matches!(row, Row::Art(_));
     let (rect, response) = lane(ui, scale, height, name, is_minor, studio.row == row);
     if studio.row == row && studio.panels.row.replace(row) != Some(row) {
@@ -123,14 +127,14 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, h
             None => studio.panels.tab = if row.plane().is_some() { Tab::Plane } else { Tab::Key },
         }
         if response.double_clicked() && rect.contains(response.interact_pointer_pos().unwrap_or_default()) {
-            studio.obey(Command::SetKey);
+            studio.obey(StudioCommand::SetKey);
         }
     }
     let commands = [
-        (Command::SetKey, "Set a key", &["I"][..]),
-        (Command::Paste, "Paste", &["Ctrl+V"]),
-        (Command::CopyPlane, "-Duplicate the plane", &[]),
-        (Command::DeletePlane, "Delete the plane", &[]),
+        (StudioCommand::SetKey, "Set a key", &["I"][..]),
+        (StudioCommand::Paste, "Paste", &["Ctrl+V"]),
+        (StudioCommand::CopyPlane, "-Duplicate the plane", &[]),
+        (StudioCommand::DeletePlane, "Delete the plane", &[]),
     ];
     response.context_menu(|ui| menus::list(ui, studio, &commands[..if row.plane().is_some() { 4 } else { 2 }]));
     if !ui.is_rect_visible(rect) {
@@ -224,7 +228,7 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &Scale, row: Row, name: &str, h
 }
 
 /// The palette's first few colours, as they change.
-fn bands(painter: &egui::Painter, studio: &Studio, scale: &Scale, rect: Rect) {
+fn bands(painter: &egui::Painter, studio: &Studio, scale: &TimeScale, rect: Rect) {
     const STEPS: u32 = 48;
     let (palette, mut mesh) = (&studio.scene().palette, egui::Mesh::default());
     let (count, span) = (
@@ -253,7 +257,7 @@ fn bands(painter: &egui::Painter, studio: &Studio, scale: &Scale, rect: Rect) {
     painter.add(mesh);
 }
 
-fn waveform(ui: &mut Ui, studio: &mut Studio, scale: &Scale) {
+fn waveform(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale) {
     let (Some(start), fps) = (studio.scene().sound.as_ref().map(|sound| sound.start_frame), studio.scene().fps) else {
         return;
     };
@@ -278,7 +282,7 @@ fn waveform(ui: &mut Ui, studio: &mut Studio, scale: &Scale) {
     ui.painter_at(rect).add(mesh);
 }
 
-pub fn show(ui: &mut Ui, studio: &mut Studio, scale: &Scale) {
+pub fn show(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale) {
     let scene = studio.scene().clone();
     let mut planes: Vec<_> = (0..scene.planes.len()).rev().collect();
     planes.sort_by(|&a, &b| scene.planes[a].depth.total_cmp(&scene.planes[b].depth));
