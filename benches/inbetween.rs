@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use common::race::race;
 use multiplane::unstable::animate::inbetween::{MatchPlan, Tween};
 use multiplane::unstable::cel::drawing::{Cel, Drawing, wandering_keys};
-use multiplane::unstable::scene::{Art, ArtSource, Reader};
+use multiplane::unstable::disk::Reader;
+use multiplane::unstable::scene::{Art, ArtSource};
 use trial::{Case, Trial};
 
 /// Two bent and scrambled keys of `strokes` strokes, each of `each` points.

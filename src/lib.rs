@@ -6,14 +6,15 @@
 mod animate;
 mod app;
 mod cel;
+mod disk;
 mod display;
 mod formats;
 mod host;
 mod scene;
 
 pub use crate::app::api::Film;
+pub use crate::cel::display_list::Look;
 pub use crate::cel::error::{Error, Report, Result};
-pub use scene::Look;
 
 /// The insides, for this crate's own program, tests and benchmarks. They change without notice.
 #[doc(hidden)]
@@ -25,5 +26,5 @@ pub mod unstable {
             })+
         };
     }
-    expose!(animate, app, cel, display, formats, host, scene);
+    expose!(animate, app, cel, disk, display, formats, host, scene);
 }

@@ -14,11 +14,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use common::Outcome;
-use multiplane::unstable::app::film::{self, FrameSource, Job};
+use multiplane::unstable::app::film::{self, Job};
 use multiplane::unstable::cel::colour::codes_from_light;
+use multiplane::unstable::cel::display_list::DisplayList;
 use multiplane::unstable::cel::drawing::Paint;
+use multiplane::unstable::cel::view::Viewport;
+use multiplane::unstable::disk::{Inputs, Reader};
 use multiplane::unstable::formats::{file, image, png};
-use multiplane::unstable::scene::{DisplayList, Inputs, Overrides, Reader, Scene, Viewport};
+use multiplane::unstable::host::{FrameSource, Overrides};
+use multiplane::unstable::scene::Scene;
 use rayon::prelude::*;
 use resvg::tiny_skia::{Pixmap, Transform};
 

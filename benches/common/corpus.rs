@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use multiplane::unstable::scene::Inputs;
+use multiplane::unstable::disk::Inputs;
 
 pub fn drawings_under(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();

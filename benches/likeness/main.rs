@@ -11,9 +11,12 @@ use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
 
 use common::{Outcome, corpus};
-use multiplane::unstable::app::film::FrameSource;
-use multiplane::unstable::display::{Display, Exposure, Gpu, Pixels, read_back};
-use multiplane::unstable::scene::{Inputs, Look, Reader, Viewport};
+use multiplane::unstable::app::renderer::Display;
+use multiplane::unstable::cel::display_list::Look;
+use multiplane::unstable::cel::view::Viewport;
+use multiplane::unstable::disk::{Inputs, Reader};
+use multiplane::unstable::display::{Exposure, Gpu, Pixels, read_back};
+use multiplane::unstable::host::FrameSource;
 use reference::{Likeness, by_resvg};
 
 const LONGER_SIDE_PX: f32 = 1024.0;

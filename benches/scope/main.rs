@@ -17,9 +17,11 @@ use glam::DMat3;
 use kurbo::{Affine, Point};
 use multiplane::Result;
 use multiplane::unstable::animate::inbetween::linear;
+use multiplane::unstable::cel::display_list::PlacedCel;
 use multiplane::unstable::cel::drawing::{Cel, Drawing, Stroke, wandering_keys};
+use multiplane::unstable::cel::phosphor::Tube;
+use multiplane::unstable::cel::view::{Projection, Viewport};
 use multiplane::unstable::display::{Exposure, Gpu, Pixels, Presenter, Scope};
-use multiplane::unstable::scene::{PlacedCel, Projection, Tube, Viewport};
 use usual::Usual;
 use vello::Vello;
 

@@ -6,9 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::film::{self, Job};
 use super::preview;
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::limits::FRAME_SIDE_PX;
-use crate::scene::{Inputs, Look, Reader, Scene};
+use crate::disk::{Inputs, Reader};
+use crate::scene::Scene;
 
 /// A scene file, or drawings that are the keys of one plane.
 ///

@@ -10,7 +10,8 @@ mod shader;
 
 pub use colour::ColourRenderer;
 pub use gpu::{Gpu, Tuning};
-pub use monitor::{Display, Monitor, PictureSource};
+pub use monitor::{Monitor, PictureSource};
 pub use present::Presenter;
 pub use read_back::{PendingReadback, read_back};
+pub use scope::Decay;
 pub use scope::{Exposure, Optics, Pixels, Scope};

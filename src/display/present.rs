@@ -1,7 +1,7 @@
 //! Putting a display's picture into a texture, such as a window's.
 
 use super::{Gpu, Monitor, PictureSource};
-use crate::scene::Viewport;
+use crate::cel::view::Viewport;
 
 /// Copies straight into a target that allows it, and draws into one that does not.
 #[derive(Default)]

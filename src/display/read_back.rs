@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 use super::{Gpu, Monitor, PictureSource};
 use crate::cel::error::{Error, Result};
 use crate::cel::screen::Canvas;
-use crate::scene::Viewport;
+use crate::cel::view::Viewport;
 
 /// A picture that is on its way. The adapter can be given more to do meanwhile.
 pub struct PendingReadback {

@@ -2,13 +2,16 @@
 
 use glam::Vec2;
 
-use super::Request;
-use super::hanging::{self, ShownPicture};
-use super::orders::{AssetKey, DetailLevel, PaintRequest};
+use super::frame::Request;
+use super::picture_budget::{self, ShownPicture};
+use super::stand::Stand;
+use crate::cel::display_list::Look;
 use crate::cel::drawing::PaintExtent;
 use crate::cel::motion::Moment;
 use crate::cel::screen::corners;
-use crate::scene::{Look, Projection, Scene, Stand};
+use crate::cel::view::Projection;
+use crate::disk::{AssetKey, DetailLevel, PaintRequest};
+use crate::scene::Scene;
 
 /// Keys this near are made ready, as well as the next one however far off it is.
 const LOOK_AHEAD_SECONDS: f64 = 0.5;
@@ -181,7 +184,7 @@ pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[S
     pictures.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut room = scene.rostrum.painting_bytes / 2;
     let fits = |(_, want): &(f64, ShownPicture)| {
-        room.checked_sub(hanging::bytes(scene, &[*want], &Default::default())).map(|left| room = left).is_some()
+        room.checked_sub(picture_budget::bytes(scene, &[*want], &Default::default())).map(|left| room = left).is_some()
     };
     ahead.extend(
         pictures.into_iter().take_while(fits).flat_map(|(wait, want)| want.orders().map(move |order| (wait, order))),

@@ -1,9 +1,7 @@
 //! Cutting a frame's drawings down, by their error on the screen.
 
-use std::sync::Arc;
-
-use super::stock::Asset;
-use crate::cel::drawing::{ErrorStep, Ranks, step_within};
+use crate::cel::drawing::{ErrorStep, step_within};
+use crate::disk::Asset;
 
 /// How far a frame's drawings are cut down.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,50 +17,6 @@ pub enum Filter {
 impl From<Option<usize>> for Filter {
     fn from(budget: Option<usize>) -> Self {
         budget.map_or(Self::None, Self::Points)
-    }
-}
-
-impl Asset {
-    /// `None` for what is not drawn. They are worked out now, if they were not when it was made.
-    pub(super) fn ranks(&self) -> Option<&Ranks> {
-        match self {
-            Self::Cel(cel) => Some(cel.ranks()),
-            Self::Tween(tween) => Some(tween.ranks()),
-            Self::Flow(flow) => Some(flow.ranks()),
-            _ => None,
-        }
-    }
-
-    pub(super) fn point_count(&self) -> usize {
-        match self {
-            Self::Cel(cel) => cel.points.len(),
-            Self::Tween(tween) => tween.point_count(),
-            Self::Flow(flow) => flow.point_count(),
-            _ => 0,
-        }
-    }
-
-    /// The step that moves no line by more than `error` units, and loses none.
-    pub(super) fn step_within(&self, error: f64) -> ErrorStep {
-        self.ranks().map_or(ErrorStep::MAX, |ranks| ranks.sparing).min(step_within(error))
-    }
-
-    pub(super) fn thinned(&self, step: ErrorStep) -> Self {
-        match self {
-            Self::Cel(cel) => Self::Cel(cel.thinned(step).into()),
-            Self::Tween(tween) => Self::Tween(tween.thinned(step).into()),
-            Self::Flow(flow) => Self::Flow(flow.thinned(step).into()),
-            other => other.clone(),
-        }
-    }
-
-    pub(super) fn is(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Cel(a), Self::Cel(b)) => Arc::ptr_eq(a, b),
-            (Self::Tween(a), Self::Tween(b)) => Arc::ptr_eq(a, b),
-            (Self::Flow(a), Self::Flow(b)) => Arc::ptr_eq(a, b),
-            _ => false,
-        }
     }
 }
 

@@ -2,9 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::{Clock, Filter, Frame, Playback, Request, Tempo, WaitPolicy};
+use super::frame::{Frame, Request, WaitPolicy};
+use super::overrides::Overrides;
+use super::{Clock, Filter, Playback, Tempo};
+use crate::cel::display_list::Look;
 use crate::cel::error::Result;
-use crate::scene::{Look, Overrides, Viewport};
+use crate::cel::view::Viewport;
 
 /// Keeps a [`Playback`] asking ahead, and hands out each frame when it is due.
 ///

@@ -176,3 +176,16 @@ impl Art {
         hasher.finish()
     }
 }
+
+/// What several drawings are to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrange {
+    /// The keys of one plane.
+    Keys,
+    /// A plane each, from back to front.
+    Layers,
+    /// One after another, with nothing between.
+    Footage,
+    /// The keys of one plane, with images traced as drawings.
+    Scan,
+}

@@ -4,7 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
 
-use super::{ArtSource, Fit, Look, Scene, Signal, Subject, art_folder};
+use super::{ArtSource, Fit, Scene, Signal, Subject};
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::motion::Ease;
 use crate::formats::file::{self, resolved};
@@ -260,4 +261,11 @@ fn keys_for(field: &str, keys: &ArrayOfTables) -> Vec<(f64, Table)> {
         )
     };
     keys.iter().filter(|key| key.contains_key(field)).enumerate().map(kept).collect()
+}
+
+/// Where the program puts a scene's art: `film-art`, for `film.toml`.
+pub fn art_folder(scene: &Path) -> PathBuf {
+    let mut name = scene.with_extension("").into_os_string();
+    name.push("-art");
+    name.into()
 }

@@ -1,42 +1,21 @@
 //! The document: planes, their keys, the observer and the tube.
 
-/// Files of `scenes/`, each with its name.
-macro_rules! built_in {
-    ($($name:literal),+ $(,)?) => {
-        &[$(($name, include_bytes!(concat!("../../scenes/", $name)))),+]
-    };
-}
-
 mod art;
 mod build;
 pub mod catalogue;
-mod decay;
-mod demo;
+mod colour_settings;
 mod draft;
-mod extents;
-mod folders;
-mod glass;
-mod hands;
-mod inputs;
 mod json_schema;
-mod layers;
-mod outside;
 mod palette;
-mod phosphor;
 mod pictures;
 mod plane;
 mod projector;
-mod puppetry;
-mod reader;
-mod rostrum;
 mod schema;
 mod signal;
-mod slips;
-mod stand;
-mod starter;
+mod stance;
+mod style;
+mod syntax_errors;
 mod values;
-mod versions;
-mod view;
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -44,34 +23,27 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::animate::inbetween::{StrayHint, check_hints};
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::motion::{Track, Travel};
+use crate::cel::phosphor::{Phosphor, Tube};
+use crate::cel::view::Pose;
+use crate::disk::Reader;
 use crate::formats::file::resolved;
 use crate::formats::model;
-pub use art::{Art, ArtSource, OwnHiding, Tracing, Unsaved};
-pub use decay::{Decay, DecayLaw};
-pub use draft::{Draft, FullKey, Numbers, route};
-pub use extents::Extents;
-pub use folders::{art_folder, locate, numbered};
-pub use glass::{PlaneStyle, SeedKey, Seeding, Tint};
-pub use hands::{Overrides, Stance, Subject};
-pub use inputs::{Arrange, Inputs, SceneOptions};
+pub use art::{Arrange, Art, ArtSource, OwnHiding, Tracing, Unsaved};
+pub use colour_settings::ColourSettings;
+pub use draft::{Draft, FullKey, Numbers, art_folder, route};
 pub use json_schema::json_schema;
-pub use outside::{ATTITUDE_DEGREES, brackets, foreground, framing, outside, pyramid};
 pub use palette::{Cycling, Palette, Swatches};
-pub use phosphor::Phosphor;
 pub use pictures::Pictures;
 pub use plane::{Billboard, Fit, Plane, Skinning};
-pub use projector::{Projector, Stage};
-pub use reader::Reader;
-pub use rostrum::{ColourSettings, DisplayList, Haze};
+pub use projector::{Projector, Stage, find_clip};
 pub use signal::{Signal, SignalSettings, SignalSource};
-pub(crate) use slips::refusal;
-pub use stand::Stand;
-pub use starter::start;
+pub use stance::{Stance, Subject};
+pub use style::{PlaneStyle, SeedKey, Seeding, Tint};
+pub(crate) use syntax_errors::refusal;
 pub(crate) use values::Number;
-pub use versions::Versions;
-pub use view::{PlacedCel, Pose, Projection, Viewport};
 
 /// A whole film. Its art is only named here; the disk controller loads it when it is needed.
 #[derive(Clone, Debug)]
@@ -105,53 +77,6 @@ pub struct Sound {
     pub file: Arc<std::path::Path>,
     /// The frame at which it starts. If that is below zero, its opening is not heard.
     pub start_frame: f64,
-}
-
-/// Which display shows the film.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Look {
-    /// A glowing beam on decaying phosphor.
-    #[default]
-    Scope,
-    /// Ink, paint and paintings.
-    Colour,
-}
-
-/// The knobs of the scope.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tube {
-    pub phosphor: Phosphor,
-    /// Multiplies the phosphor's decay times.
-    pub persistence: f64,
-    pub glow: f64,
-    /// The spot's σ, in pixels of a frame whose shorter side is 1080.
-    pub focus: f64,
-    pub intensity: f64,
-    /// Multiplies the light of the dots at the free ends of strokes.
-    pub dwell: f64,
-    /// Brightness goes as depth to the minus this power.
-    pub depth_cue: f64,
-    /// The brightness of the grid.
-    pub graticule: f64,
-    /// Frame heights a second; `None` draws any display list at once.
-    pub writing_speed: Option<f64>,
-}
-
-impl Default for Tube {
-    fn default() -> Self {
-        Self {
-            phosphor: Phosphor::default(),
-            persistence: 1.0,
-            glow: 1.0,
-            focus: 1.0,
-            intensity: 1.0,
-            dwell: 1.0,
-            depth_cue: 0.0,
-            graticule: 0.0,
-            writing_speed: None,
-        }
-    }
 }
 
 /// The observer's keys.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::{Look, PlaneStyle, Projector, Seeding};
+use super::{PlaneStyle, Projector, Seeding};
 use crate::animate::figure::Figure;
 use crate::animate::inbetween::{Hint, Method};
+use crate::cel::display_list::Look;
 use crate::cel::motion::{Lag, Squash, Timing, Track, Travel};
 
 /// How a page is sized to the default observer's view.

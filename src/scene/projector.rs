@@ -3,9 +3,12 @@
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 use kurbo::Rect;
 
-use super::{Extents, Observer, Pose, Signal};
-use crate::animate::solid::Fountain;
+use super::{Observer, Signal};
+use crate::animate::solid::{Fountain, ModelClip};
+use crate::cel::error::suggest;
 use crate::cel::motion::quat_from_degrees;
+use crate::cel::view::Pose;
+use crate::disk::Extents;
 
 /// A plane's settings for its 3-D scenes.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +55,7 @@ impl Projector {
     /// The share of the page that a scene fills.
     const FILL: f64 = 0.88;
 
-    pub(super) fn is_following(&self) -> bool {
+    pub fn is_following(&self) -> bool {
         self.follows.unwrap_or(self.camera.travel.position.timing().key_count() == 0)
     }
 
@@ -95,4 +98,13 @@ impl Projector {
         let view_from_world = world_from_view.inverse().to_cols_array().map(|part| part as f32);
         (Affine3A::from_cols_array(&view_from_world), pose.view_height() as f32, (radius * 1e-3) as f32)
     }
+}
+
+/// By its name, or its number from 1. The error is the cause alone.
+pub fn find_clip(clips: &[ModelClip], name: &str) -> Result<usize, String> {
+    let numbered = name.parse::<usize>().ok().filter(|number| (1..=clips.len()).contains(number));
+    clips.iter().position(|clip| clip.name == name).or(numbered.map(|number| number - 1)).ok_or_else(|| {
+        let hint = suggest(name, clips.iter().map(|clip| clip.name.as_str()).filter(|name| !name.is_empty()));
+        format!("there is no clip \"{name}\" among the model's {}{hint}", clips.len())
+    })
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::{Mat2, Vec2};
 use kurbo::Rect;
 
-use crate::app::sound::{self, LiveSignal, Recording};
+use crate::animate::signal::LiveSignal;
 use crate::cel::error::{Report, Result};
 use crate::formats::ilda;
+use crate::formats::sound::{self, Recording};
 
 /// A signal's settings. Those that are `None` are left as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -5,10 +5,12 @@ use std::fmt;
 use glam::DVec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
-use super::{Arrange, Billboard, Cycling, Fit, Look};
+use super::art::Arrange;
+use super::{Billboard, Cycling, Fit};
 use crate::animate::figure::FacingSide;
 use crate::animate::inbetween::Method;
 use crate::cel::colour::light_from_codes;
+use crate::cel::display_list::Look;
 use crate::cel::error::suggest;
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Repeat};

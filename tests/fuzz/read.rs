@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use multiplane::Result;
+use multiplane::unstable::disk::{Inputs, Reader};
 use multiplane::unstable::formats::{file, gpl, ilda, image, model};
-use multiplane::unstable::scene::{Inputs, Overrides, Reader, Stand};
+use multiplane::unstable::host::{Overrides, Stand};
 
 const MOST_PIXELS: u64 = 1 << 20;
 

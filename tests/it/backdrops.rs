@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use multiplane::unstable::app::film::FrameSource;
+use multiplane::unstable::cel::view::Viewport;
+use multiplane::unstable::disk::Inputs;
 use multiplane::unstable::display::{ColourRenderer, Pixels};
-use multiplane::unstable::scene::{Arrange, Inputs, Overrides, Viewport};
+use multiplane::unstable::host::{FrameSource, Overrides};
+use multiplane::unstable::scene::Arrange;
 
 use crate::rostrum::{BLACK, BLUE, GREEN, RED, WHITE, code, is_near, plane};
 use crate::support::{Folder, GPU, assert_says, quiet_reader};

@@ -1,6 +1,6 @@
 //! An SVG's own paint, on keys and between them.
 
-use multiplane::unstable::scene::Inputs;
+use multiplane::unstable::disk::Inputs;
 
 use crate::reference::{Likeness, by_resvg};
 use crate::rostrum::{BLACK, BLUE, RED, Still, WHITE, is_near, plane};

@@ -7,8 +7,9 @@ use kurbo::Rect;
 use multiplane::unstable::app::controls::{
     Config, Control, Freedom, InputEvent, InputState, Mode, Modifiers, Pilot, PlayerCommand, Push,
 };
-use multiplane::unstable::host::{Clock, Tempo};
-use multiplane::unstable::scene::{Overrides, Pose, Stand, Subject};
+use multiplane::unstable::cel::view::Pose;
+use multiplane::unstable::host::{Clock, Overrides, Stand, Tempo};
+use multiplane::unstable::scene::Subject;
 
 use crate::support::{Folder, assert_near, assert_says, lines, page};
 

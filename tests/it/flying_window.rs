@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use glam::DVec2;
-use multiplane::unstable::scene::{Pose, Scene, Stance, Subject};
+use multiplane::unstable::cel::view::Pose;
+use multiplane::unstable::scene::{Scene, Stance, Subject};
 
 use crate::desktop::{Desktop, Process, Shot, eventually};
 use crate::pad::{self, Pad};

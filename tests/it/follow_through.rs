@@ -3,7 +3,8 @@
 use glam::{DAffine3, DVec2};
 use kurbo::Rect;
 use multiplane::unstable::cel::motion::Squash;
-use multiplane::unstable::scene::{Overrides, Pose, Stand};
+use multiplane::unstable::cel::view::Pose;
+use multiplane::unstable::host::{Overrides, Stand};
 use proptest::prelude::*;
 
 use crate::support::{Folder, assert_near, page, seeded};

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use kurbo::{Point, Rect};
+use multiplane::unstable::cel::display_list::PlacedCel;
 use multiplane::unstable::cel::drawing::{Drawing, Stroke, wandering_keys};
+use multiplane::unstable::cel::phosphor::{Phosphor, Tube};
+use multiplane::unstable::cel::view::Viewport;
 use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
 use multiplane::unstable::host::{Cost, Governor, QualityLevel};
-use multiplane::unstable::scene::{Phosphor, PlacedCel, Tube, Viewport};
 
 use crate::desktop::Desktop;
 use crate::support::{Folder, GPU, assert_near, page};

@@ -1,8 +1,8 @@
 //! Paint that hides lines on the scope.
 
-use multiplane::unstable::app::film::FrameSource;
+use multiplane::unstable::cel::view::Viewport;
 use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
-use multiplane::unstable::scene::{Overrides, Viewport};
+use multiplane::unstable::host::{FrameSource, Overrides};
 
 use crate::support::{Folder, GPU, assert_near, length, lines, page, quiet_reader, read_png};
 

@@ -2,7 +2,7 @@
 
 use multiplane::Film;
 use multiplane::unstable::app::film::{self, Job};
-use multiplane::unstable::scene::Inputs;
+use multiplane::unstable::disk::Inputs;
 
 use crate::support::{Folder, assert_says, names, page, quiet_reader, read_polylines};
 

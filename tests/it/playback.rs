@@ -6,8 +6,10 @@ use std::time::Duration;
 use kurbo::{Point, Rect};
 use multiplane::unstable::cel::drawing::{Drawing, Stroke};
 use multiplane::unstable::cel::motion::{Ease, Timing};
-use multiplane::unstable::host::{CacheBudget, Clock, Disk, Frame, Playback, Player, Setup};
-use multiplane::unstable::scene::{Art, ArtSource, Overrides, Plane, Scene, Viewport};
+use multiplane::unstable::cel::view::Viewport;
+use multiplane::unstable::disk::{CacheBudget, Disk, Setup};
+use multiplane::unstable::host::{Clock, Frame, Overrides, Playback, Player};
+use multiplane::unstable::scene::{Art, ArtSource, Plane, Scene};
 use tokio::time::{Instant, sleep};
 
 use crate::support::assert_near;

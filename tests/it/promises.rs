@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
-use multiplane::{Film, Look};
+use multiplane::Film;
+use multiplane::unstable::cel::display_list::Look;
 
 use crate::support::{CHECKOUT, Folder, difference, distance_to, files_under, read_png, read_polylines};
 

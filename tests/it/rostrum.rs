@@ -3,11 +3,13 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use multiplane::unstable::app::film::FrameSource;
 use multiplane::unstable::cel::colour::{decode, encode};
+use multiplane::unstable::cel::display_list::Look;
+use multiplane::unstable::cel::view::Viewport;
+use multiplane::unstable::disk::{Inputs, Reader};
 use multiplane::unstable::display::{ColourRenderer, Pixels, read_back};
 use multiplane::unstable::formats::png;
-use multiplane::unstable::scene::{Inputs, Look, Overrides, Reader, Viewport};
+use multiplane::unstable::host::{FrameSource, Overrides};
 
 use crate::support::{Folder, GPU};
 

@@ -1,7 +1,8 @@
 //! What a scene file means, and what it may not say.
 
 use glam::DVec2;
-use multiplane::unstable::scene::{Arrange, Inputs, Scene};
+use multiplane::unstable::disk::Inputs;
+use multiplane::unstable::scene::{Arrange, Scene};
 
 use crate::support::{Folder, assert_at, assert_near, assert_says, demo, lines, page, quiet_reader};
 

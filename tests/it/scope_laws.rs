@@ -4,8 +4,10 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine3, DQuat, DVec3};
 use kurbo::{Point, Vec2};
-use multiplane::unstable::display::{Exposure, Gpu, Pixels, Scope, Tuning, read_back};
-use multiplane::unstable::scene::{Decay, DecayLaw, Phosphor, PlacedCel, Pose, Projection, Tube, Viewport};
+use multiplane::unstable::cel::display_list::PlacedCel;
+use multiplane::unstable::cel::phosphor::{DecayLaw, Phosphor, Tube};
+use multiplane::unstable::cel::view::{Pose, Projection, Viewport};
+use multiplane::unstable::display::{Decay, Exposure, Gpu, Pixels, Scope, Tuning, read_back};
 
 use crate::support::{GPU, assert_near, assert_says};
 use crate::tube::{Bench, SIZE, bare, flat, line, phosphor};

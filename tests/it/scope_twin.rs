@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec2, DVec3};
 use kurbo::{Point, Vec2};
+use multiplane::unstable::cel::display_list::PlacedCel;
 use multiplane::unstable::cel::drawing::wandering_keys;
+use multiplane::unstable::cel::phosphor::Tube;
+use multiplane::unstable::cel::view::{Projection, Viewport};
 use multiplane::unstable::display::{Exposure, Gpu, Optics, Pixels, Presenter, Scope, Tuning, read_back};
-use multiplane::unstable::scene::{PlacedCel, Projection, Tube, Viewport};
 
 use crate::support::{GPU, difference};
 use crate::tube::{flat, line};

@@ -5,7 +5,8 @@ use std::io::Read;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use multiplane::unstable::app::sound::{Block, Decoder, Gate, SampleWindow, check};
+use multiplane::unstable::app::sound::{Block, Gate};
+use multiplane::unstable::formats::sound::{Decoder, SampleWindow, check};
 
 use crate::desktop::{Desktop, Process, eventually};
 use crate::ffmpeg::decode;

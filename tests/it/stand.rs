@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use multiplane::unstable::app::film::{FilmedFrame, FrameCapture, FrameSource, PictureFormat};
-use multiplane::unstable::scene::{Overrides, Stand, Viewport};
+use multiplane::unstable::app::film::{FilmedFrame, FrameCapture, PictureFormat};
+use multiplane::unstable::cel::view::Viewport;
+use multiplane::unstable::host::{FrameSource, Overrides, Stand};
 use proptest::prelude::*;
 
 use crate::rostrum::{BLACK, BLUE, GREEN, RED, WHITE, code, is_near, plane};

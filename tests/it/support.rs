@@ -5,10 +5,13 @@ use std::process::{Command, Output};
 use std::sync::{Arc, LazyLock};
 
 use glam::DVec2;
-use multiplane::unstable::app::film::{FrameSource, visible_pieces};
+use multiplane::unstable::app::film::visible_pieces;
+use multiplane::unstable::cel::view::Viewport;
+use multiplane::unstable::disk::{Inputs, Reader};
 use multiplane::unstable::display::Gpu;
 use multiplane::unstable::formats::polylines::OutputLine;
-use multiplane::unstable::scene::{Inputs, Overrides, Reader, Scene, Viewport};
+use multiplane::unstable::host::{FrameSource, Overrides};
+use multiplane::unstable::scene::Scene;
 
 /// With no adapter, every test that draws fails.
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());

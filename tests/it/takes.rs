@@ -5,7 +5,10 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use multiplane::unstable::app::controls::{Freedom, Mode, Pilot};
 use multiplane::unstable::app::take::{Recorder, Take, Written, notes_per_frame};
-use multiplane::unstable::scene::{Draft, Inputs, Overrides, Scene, Stance, Stand, Subject, Viewport};
+use multiplane::unstable::cel::view::Viewport;
+use multiplane::unstable::disk::Inputs;
+use multiplane::unstable::host::{Overrides, Stand};
+use multiplane::unstable::scene::{Draft, Scene, Stance, Subject};
 
 use crate::flying::{TEMPO, pilot, push, stand};
 use crate::support::{Folder, assert_near, lines, page, quiet_reader};

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use kurbo::{Point, Rect};
+use multiplane::unstable::cel::display_list::PlacedCel;
 use multiplane::unstable::cel::drawing::{Drawing, Stroke};
+use multiplane::unstable::cel::phosphor::{Phosphor, Tube};
+use multiplane::unstable::cel::view::Viewport;
 use multiplane::unstable::display::{Exposure, Monitor, Pixels, Scope, read_back};
-use multiplane::unstable::scene::{Phosphor, PlacedCel, Tube, Viewport};
 
 use crate::support::GPU;
 

@@ -4,20 +4,20 @@
 //! the same points in each. Every frame is then a weighted sum of those poses.
 
 mod auto;
-mod coat;
 mod crop;
 mod flow;
 mod gaps;
 mod linear;
 mod occluder;
+mod paint;
 mod routes;
 mod similarity;
 mod tween;
 
 pub use auto::{MatchPlan, StrayHint, check_hints};
-pub use coat::{PaintedKey, carry_regions};
 pub use flow::Flow;
 pub use linear::linear;
+pub use paint::{PaintedKey, carry_regions};
 pub use routes::Route;
 pub use tween::Tween;
 

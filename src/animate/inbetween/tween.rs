@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use glam::Vec2;
 
-use super::coat::{PaintTween, PaintedKey};
 use super::crop::Crop;
 use super::gaps::{HiddenStretch, HiddenStretches, steps};
 use super::occluder::FrontPart;
+use super::paint::{PaintTween, PaintedKey};
 use crate::cel::drawing::{Cel, Drawing, ErrorStep, Line, PaintExtent, Pen, Ranks, stretch_within};
 
 /// The poses on a curved path: the keys and five between, which make two cubics. One cubic would

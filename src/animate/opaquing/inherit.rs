@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Seed;
-use super::ground::FlatFill;
+use super::flat_fills::FlatFill;
 use super::map::{self, Face, is_inside};
 use crate::cel::drawing::{Paint, bounds, overlap};
 

@@ -2,8 +2,8 @@
 
 use kurbo::Point;
 
+use super::flat_fills::FlatFills;
 use super::gaps::Bridge;
-use super::ground::FlatFills;
 use super::map::FaceMap;
 use super::{FLATNESS, USUAL_GAP, on_page};
 use crate::cel::drawing::Drawing;

@@ -5,8 +5,8 @@ use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::slice::FloatSlice;
 
 use super::border::{Border, BorderEdge};
+use super::flat_fills::FlatFills;
 use super::gaps::{self, Bridge, FlatStroke};
-use super::ground::FlatFills;
 use super::{FLATNESS, Segment, Segments};
 use crate::animate::groups::Groups;
 use crate::cel::drawing::{Drawing, Polyline, Stroke, bounds, overlap};

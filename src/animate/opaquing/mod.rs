@@ -10,11 +10,11 @@
 //! border, and lines part and cross on the way from key to key.
 
 mod border;
+mod flat_fills;
 mod gaps;
-mod ground;
 mod history;
 mod inherit;
-mod key_coat;
+mod key_paint;
 mod leaks;
 mod lines;
 mod map;
@@ -26,11 +26,11 @@ use kurbo::Point;
 
 use crate::cel::drawing::{Drawing, Pigment};
 pub use border::{Border, Course};
-use ground::FlatFills;
+use flat_fills::FlatFills;
 use history::PaintHistory;
 use inherit::CarriedRegions;
 pub use inherit::{Carried, Coverage};
-pub use key_coat::{PaintLayer, add_region, key_coat, layers};
+pub use key_paint::{PaintLayer, add_region, key_coat, layers};
 pub use leaks::{leaks, rivals};
 pub use lines::{Segment, Segments};
 use map::{Face, FaceMap};

@@ -6,6 +6,7 @@ mod deflector;
 mod exposure;
 mod idle;
 mod ink;
+mod live;
 mod pass;
 mod scan;
 mod tour;
@@ -16,6 +17,7 @@ use glam::{Vec2, Vec3};
 
 pub use deflector::{Deflector, Modulation};
 pub use ink::inked;
+pub use live::{LiveSamples, LiveSignal};
 pub use scan::{Scan, Scanner};
 pub use tour::{LitLine, Tour};
 pub use trail::Trail;

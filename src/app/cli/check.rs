@@ -7,8 +7,7 @@ use rayon::prelude::*;
 use super::shared::{self, SharedArgs, counted};
 use crate::animate::inbetween::MatchPlan;
 use crate::cel::error::{Error, Result};
-use crate::host::{check_seeds, confidences};
-use crate::scene::{Inputs, Reader};
+use crate::disk::{Inputs, Reader, check_seeds, confidences};
 
 #[derive(clap::Args)]
 pub struct CheckArgs {
@@ -43,7 +42,7 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<Error> {
         Err(fault) => return vec![fault],
     };
     let mut faults: Vec<_> = scene.art.par_iter().filter_map(|art| reader.check(art).err()).collect();
-    faults.extend(scene.sound.as_ref().and_then(|track| crate::app::sound::check(&track.file).err()));
+    faults.extend(scene.sound.as_ref().and_then(|track| crate::formats::sound::check(&track.file).err()));
     for (plane, art) in
         scene.planes.iter().enumerate().flat_map(|(plane, own)| own.keys.iter().map(move |&art| (plane, art)))
     {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::shared;
 use crate::cel::error::{Error, Result};
-use crate::scene::Inputs;
+use crate::disk::Inputs;
 
 #[derive(clap::Args)]
 pub struct EditArgs {

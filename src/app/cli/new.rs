@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::shared;
 use crate::cel::error::{Error, Result};
-use crate::scene::{self, Inputs};
+use crate::disk::Inputs;
 
 #[derive(clap::Args)]
 pub struct NewArgs {
@@ -19,7 +19,7 @@ impl NewArgs {
         if !Inputs::is_scene_file(&path) {
             return Err(Error::Usage(format!("{}: a scene is a file whose name ends in .toml", path.display())));
         }
-        let folder = scene::start(&path)?;
+        let folder = crate::disk::start(&path)?;
         shared::answer(format_args!("wrote {}, with its art in {}", path.display(), folder.display()));
         Ok(())
     }

@@ -10,9 +10,9 @@ use crate::app::preview::{self, Options, Rate};
 use crate::app::sound::CaptureOptions;
 use crate::app::window::Loss;
 use crate::cel::error::{Error, Result};
+use crate::disk::{Inputs, Reader};
 use crate::formats::file;
 use crate::formats::wav::PcmFormat;
-use crate::scene::{Inputs, Reader};
 
 #[derive(clap::Args)]
 pub struct PlayArgs {

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 
 use super::shared::{self, LookArgs};
-use crate::app::preview::TestWindow;
-use crate::app::stress::{self, Baseline, Findings, Headless, Load, Outlet, Strokes, TestRig};
+use crate::app::stress::{self, Baseline, Findings, Headless, Load, Outlet, Strokes, TestRig, TestWindow};
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
+use crate::disk::Inputs;
 use crate::display::Gpu;
 use crate::formats::file;
-use crate::scene::{Inputs, Look};
 
 const DEFAULT_COUNT: u32 = 240;
 const FAILED_GATE: u8 = 3;
@@ -100,7 +100,7 @@ struct Case {
 }
 
 impl Case {
-    fn load(&self, reader: &crate::scene::Reader) -> Result<Load> {
+    fn load(&self, reader: &crate::disk::Reader) -> Result<Load> {
         let (scene, name) = match &self.inputs.paths[..] {
             [] => (self.inputs.overrides.apply(self.strokes.scene())?, self.strokes.name()),
             [first, more @ ..] => {

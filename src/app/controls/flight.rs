@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut};
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::{ControlResponse, Freedom};
-use crate::scene::{Pose, Stance};
+use crate::cel::view::Pose;
+use crate::scene::Stance;
 
 /// At full push, in radians a second. Looking slows as the observer zooms in.
 const LOOK_RATE: f64 = 1.1;

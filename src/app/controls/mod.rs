@@ -11,14 +11,14 @@
 
 mod actions;
 mod config;
-mod desk;
 mod flight;
+mod input_state;
 mod pads;
 mod pilot;
 
 pub use actions::{ACTIONS, Action, Control, Freedom, PlayerCommand, Transport};
 pub use config::{Chord, Config, ControlResponse};
-pub use desk::{InputEvent, InputState, Modifiers, Mouse};
 pub use flight::Push;
+pub use input_state::{InputEvent, InputState, Modifiers, Mouse};
 pub use pads::listen;
 pub use pilot::{Mode, Pilot};

@@ -8,8 +8,8 @@ use glam::DVec3;
 use super::flight::{self, Inertia};
 use super::{ControlResponse, Push};
 use crate::cel::limits;
-use crate::host::Tempo;
-use crate::scene::{Overrides, Stance, Stand, Subject};
+use crate::host::{Overrides, Stand, Tempo};
+use crate::scene::{Stance, Subject};
 
 /// The pilot's own steps a second.
 const RATE: f64 = 480.0;

@@ -2,9 +2,11 @@
 
 use glam::DVec2;
 
-use crate::cel::screen::{Canvas, HiddenLineRemover};
+use crate::cel::display_list::PlacedCel;
+use crate::cel::screen::Canvas;
+use crate::cel::view::Viewport;
 use crate::formats::polylines::OutputLine;
-use crate::scene::{PlacedCel, Viewport};
+use crate::host::HiddenLineRemover;
 
 /// Each stretch of a line that is in view and not hidden, in the output's pixels.
 pub fn visible_pieces(planes: &[PlacedCel], viewport: &Viewport) -> Vec<OutputLine> {

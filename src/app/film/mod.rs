@@ -1,35 +1,35 @@
 //! Filming: frames of a scene, written to files.
 
-mod camera;
-mod figures;
-mod lab;
+mod capture;
+mod contact_sheet;
+mod encoders;
+mod glyphs;
 mod lines;
-mod reel;
+mod output;
 mod resume;
-mod sheet;
 mod signal;
 mod stamp;
-mod target;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::sound;
 use crate::cel::error::{Error, Result};
+use crate::cel::view::Viewport;
+use crate::disk::Reader;
 use crate::display::Gpu;
 use crate::formats::ffmpeg::VideoSound;
-use crate::formats::{Movie, leftovers, polylines};
-use crate::scene::{Overrides, Reader, Scene, Sound, Viewport};
-pub use camera::{FilmedFrame, FrameCapture, PictureFormat};
-use lab::{EncoderInput, EncoderPool};
+use crate::formats::{Movie, leftovers, polylines, sound};
+use crate::host::{FrameSource, Overrides};
+use crate::scene::{Scene, Sound};
+pub use capture::{FilmedFrame, FrameCapture, PictureFormat};
+pub use contact_sheet::{MOST_CELLS, contact_sheet};
+use encoders::{EncoderInput, EncoderPool};
 pub use lines::visible_pieces;
-pub use reel::FrameSource;
-pub use sheet::{MOST_CELLS, contact_sheet};
+use output::{Format, OutputFiles, check_within};
 pub use signal::{SignalDevice, legs};
 use stamp::Stamp;
-use target::{Format, OutputFiles, check_within};
 
 /// What to film, and where to put it.
 #[derive(Clone, Debug, Default)]

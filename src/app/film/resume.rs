@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use std::fs::File;
 use std::ops::RangeInclusive;
 
+use super::output::{Format, OutputFiles};
 use super::stamp::Stamp;
-use super::target::{Format, OutputFiles};
 use crate::cel::error::{Error, Result};
 use crate::formats::{exr, png};
 

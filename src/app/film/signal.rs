@@ -6,16 +6,19 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec2};
 
-use super::target::is_numbered;
-use super::{Filmed, FrameSource, Job, count, visible_pieces};
+use super::output::is_numbered;
+use super::{Filmed, Job, count, visible_pieces};
 use crate::animate::signal::{Deflector, LitLine, Modulation, Scan, Scanner};
 use crate::cel::colour::beam_colour;
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Report, Result};
+use crate::cel::view::Viewport;
+use crate::disk::Reader;
 use crate::formats::file::{self, Pending};
 use crate::formats::polylines::OutputLine;
 use crate::formats::{ilda, wav};
-use crate::host::Frame;
-use crate::scene::{Look, Overrides, Reader, Scene, SignalSettings, Viewport};
+use crate::host::{Frame, FrameSource, Overrides};
+use crate::scene::{Scene, SignalSettings};
 
 /// Curves are flattened, and lines hidden, for a picture whose longer side is at least this.
 const LEAST_SIDE_PX: u32 = 1500;

@@ -10,8 +10,9 @@ use blake3::{Hash, Hasher};
 use rayon::prelude::*;
 
 use crate::cel::error::{Error, Result, plain};
+use crate::disk::Versions;
 use crate::formats::Movie;
-use crate::scene::{Plane, Scene, Versions};
+use crate::scene::{Plane, Scene};
 
 /// For each part: its name in the mark, its name in a message, and its value.
 pub struct Stamp(Vec<(&'static str, &'static str, String)>);

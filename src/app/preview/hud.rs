@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
 
-use super::cockpit::FlightControls;
+use super::flight_controls::FlightControls;
 use super::overlay::{ACCENT, CARD, CARD_EDGE, DIM, Status, TEXT};
 use crate::app::controls::{Action, Freedom, Mode, PlayerCommand};
 use crate::scene::Subject;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, StrokeKind, pos2, vec2};
 
 use super::overlay::{ACCENT, CARD, CARD_EDGE, DIM, FAULT, TEXT, WARNING};
-use crate::host::{Device, WorkLog};
+use crate::disk::{Device, WorkLog};
 
 const SHOWN: Duration = Duration::from_secs(1);
 const LANE: f32 = 20.0;

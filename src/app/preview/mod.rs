@@ -1,7 +1,7 @@
 //! The playing window.
 
 mod app;
-mod cockpit;
+mod flight_controls;
 mod help;
 mod hud;
 mod keys;
@@ -9,23 +9,22 @@ mod lanes;
 mod overlay;
 mod show;
 mod takes;
-mod test_window;
 mod timeline;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::stats::Stats;
 use crate::app::controls::Config;
 use crate::app::film::SignalDevice;
-use crate::app::stress::Stats;
 use crate::app::take::{Saved, check_destination};
 use crate::app::window::{Loss, Transmitter, Warn, event_loop, interrupted};
 use crate::cel::error::{Error, Report, Result};
+use crate::disk::Inputs;
 use crate::host::{Clock, Runtime};
-use crate::scene::{Inputs, Scene};
+use crate::scene::Scene;
 use app::PreviewApp;
 use show::Show;
-pub use test_window::TestWindow;
 
 /// How often the film is sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -4,14 +4,15 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, RichText, Ui, vec2};
 
-use super::cockpit::FlightControls;
+use super::flight_controls::FlightControls;
 use super::{help, hud, lanes, timeline};
 use crate::app::controls::PlayerCommand;
 use crate::app::take::Saved;
 use crate::app::window::Pace;
 use crate::cel::error::Error;
-use crate::host::{Clock, WorkLog};
-use crate::scene::{Overrides, Scene};
+use crate::disk::WorkLog;
+use crate::host::{Clock, Overrides};
+use crate::scene::Scene;
 
 pub const TEXT: Color32 = Color32::from_gray(225);
 pub const DIM: Color32 = Color32::from_gray(150);

@@ -8,12 +8,14 @@ use std::time::{Duration, Instant, SystemTime};
 use tokio::runtime::Handle;
 
 use super::{EventSender, PreviewEvent};
-use crate::app::sound;
 use crate::app::window::{SoundTrack, Transmitter, Warn, Watch, needs};
 use crate::cel::error::{Error, Report, Result};
+use crate::cel::view::Viewport;
+use crate::disk::{Inputs, Reader, RealDisk, Setup, WorkLog};
 use crate::formats::file::resolved;
-use crate::host::{Clock, Frame, Playback, Player, RealDisk, Setup, WorkLog};
-use crate::scene::{Art, Inputs, Overrides, Reader, Scene, Viewport};
+use crate::formats::sound;
+use crate::host::{Clock, Frame, Overrides, Playback, Player};
+use crate::scene::{Art, Scene};
 
 /// A scene that is ready to play.
 pub struct Opened {

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::cockpit::FlightControls;
+use super::flight_controls::FlightControls;
 use super::show::Show;
 use crate::app::controls::Pilot;
 use crate::app::take::{Recorder, Saved, USUAL_STEADY_SECONDS};
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
+use crate::disk::Inputs;
 use crate::formats::file;
 use crate::host::Clock;
-use crate::scene::{Inputs, Look};
 
 pub struct Takes {
     /// Where every take goes, if the command line says.

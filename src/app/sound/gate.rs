@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use glam::Vec2;
 
-use super::Stereo;
+use crate::formats::sound::Stereo;
 
 /// Sound that is running is left this far out of step, since a device's clock jitters and each mend is heard.
 const SLACK_SECONDS: f64 = 0.03;

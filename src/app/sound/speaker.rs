@@ -9,9 +9,9 @@ use cpal::{
     BufferSize, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize, SupportedStreamConfig,
 };
 
-use super::Stereo;
 use super::device::{self, fitting};
 use super::health::Health;
+use crate::formats::sound::Stereo;
 
 /// About 20 ms. A device's own choice can be too long to scrub with.
 const PERIOD_SAMPLES: u32 = 1024;

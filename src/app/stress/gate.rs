@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::Findings;
-use super::table::grouped;
+use crate::app::stats::grouped;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::formats::{file, text};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use kurbo::PathEl;
 
-use super::table::grouped;
 use crate::animate::inbetween::Method;
+use crate::app::stats::grouped;
 use crate::cel::drawing::{Drawing, Stroke, wandering_keys};
 use crate::cel::motion::{Ease, Repeat, Timing};
 use crate::scene::{Art, ArtSource, Plane, Scene};

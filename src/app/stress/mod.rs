@@ -7,9 +7,9 @@ mod outlet;
 mod report;
 mod run;
 mod search;
-mod stats;
 mod table;
 mod trace;
+mod window;
 
 use serde::Serialize;
 
@@ -20,9 +20,9 @@ pub use outlet::{Headless, Outlet};
 pub use report::report;
 pub use run::{LoadRun, TestRig};
 pub use search::{Hold, search};
-pub use stats::{Stats, Tally};
-pub use table::{grouped, table};
+pub use table::table;
 pub use trace::trace;
+pub use window::TestWindow;
 
 /// All that a stress test found. Its JSON has the slowest run's figures at the top.
 #[derive(Serialize)]

@@ -6,6 +6,7 @@ use plotters::prelude::*;
 
 use super::table::{self, TableRows};
 use super::{Findings, LoadRun};
+use crate::app::stats::grouped;
 
 type PlotResult = Result<(), Box<dyn std::error::Error>>;
 
@@ -47,7 +48,7 @@ macro_rules! axes {
             .x_desc($across)
             .y_desc($up)
             .y_labels(6)
-            .x_label_formatter(&|value| table::grouped(value.round() as u64))
+            .x_label_formatter(&|value| grouped(value.round() as u64))
             .draw()?
     };
 }

@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::memory::{Peak, resident_mb};
-use super::{Load, Outlet, Stats, Tally};
-use crate::app::film::FrameSource;
+use super::{Load, Outlet};
+use crate::app::renderer::Display;
+use crate::app::stats::{Stats, Tally};
 use crate::cel::error::Result;
-use crate::display::{Display, Exposure};
-use crate::host::{Device, Frame, RealDisk, Setup, SlowDisk, WorkSpan};
-use crate::scene::{Reader, Viewport};
+use crate::cel::view::Viewport;
+use crate::disk::{Device, Reader, RealDisk, Setup, SlowDisk, WorkSpan};
+use crate::display::Exposure;
+use crate::host::{Frame, FrameSource};
 
 /// Warming up goes on until P7's trails are full, or for this long.
 const WARM_FRAMES: f64 = 48.0;

@@ -1,17 +1,10 @@
 //! Findings as rows of text, for the terminal and the report.
 
 use super::{Findings, Hold, LoadRun};
+use crate::app::stats::grouped;
 
 /// A heading row, and then the rest.
 pub type TableRows = Vec<Vec<String>>;
-
-/// As in 28,000.
-pub fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
 
 fn with_headings(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> TableRows {
     [headings.iter().map(|&heading| heading.into()).collect()].into_iter().chain(rows).collect()

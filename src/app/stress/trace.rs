@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::Findings;
-use crate::host::{Device, WorkSpan};
+use crate::disk::{Device, WorkSpan};
 
 /// Each run is a process, and each device a thread. The disk has a thread for each job that it runs at once.
 pub fn trace(findings: &Findings) -> String {

@@ -6,10 +6,10 @@ use kurbo::Affine;
 
 use super::document::tables::frame_of;
 use super::filing::{Leaving, Purpose, Question};
-use super::screening::PlayRange;
+use super::player::PlayRange;
 use super::{Clipboard, Edit, KeyArt, PaintBoard, Row, Sketch, Studio, StudioView, Tool, ToolSettings, UnsavedArt};
 use crate::app::controls::InputEvent;
-use crate::scene::Look;
+use crate::cel::display_list::Look;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StudioCommand {

@@ -7,10 +7,11 @@ use super::document::tables::number;
 use super::files::{DocumentFiles, Export, Home, Orphan};
 use super::{Edit, KeyArt, Row, Studio, StudioCommand, StudioView, TablePath, reader};
 use crate::app::film::Job;
-use crate::app::sound;
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
-use crate::formats::{access, file, image};
-use crate::scene::{Inputs, Look, Scene, numbered};
+use crate::disk::{Inputs, numbered};
+use crate::formats::{access, file, image, sound};
+use crate::scene::Scene;
 
 /// What is done once unsaved work has been seen to.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 use glam::EulerRot;
 
 use super::document::tables::{number, numbers};
-use super::screening::PlayRange;
+use super::player::PlayRange;
 use super::{Edit, Row, Studio, StudioCommand, StudioView, Tool};
 use crate::app::controls::{self, Config, InputEvent, InputState, Mode, Mouse, Pilot, Transport};
 use crate::app::take::{Take, USUAL_STEADY_SECONDS, notes_per_frame};
-use crate::scene::{Draft, Overrides, Stance, Subject};
+use crate::host::Overrides;
+use crate::scene::{Draft, Stance, Subject};
 
 /// How often a moving picture is drawn, if the monitor does not set the pace.
 const REFRESH: Duration = Duration::from_millis(15);

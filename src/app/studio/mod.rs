@@ -18,15 +18,15 @@ mod figures;
 mod files;
 mod filing;
 mod flight;
-mod glimpses;
 mod keying;
-mod kit;
+mod layout;
 mod panels;
+mod player;
+mod previews;
 mod recovery;
-mod screening;
 mod sketch;
-mod stage;
 mod tablet;
+mod tool_settings;
 mod tools;
 mod window;
 
@@ -37,9 +37,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use crate::app::controls::Config;
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Report, Result};
+use crate::disk::Reader;
 use crate::host::Runtime;
-use crate::scene::{Look, Plane, Reader, Scene, Subject};
+use crate::scene::{Plane, Scene, Subject};
 pub use board::{Brush, Implement, PaintBoard, WetStroke};
 pub use commands::StudioCommand;
 pub use document::{Document, Edit, KeyArt, Row, TablePath, UndoHistory, UnsavedArt};
@@ -47,12 +49,12 @@ pub use files::Home;
 use files::{DocumentFiles, Export};
 use filing::Question;
 use flight::Flight;
-use glimpses::Previews;
-pub use kit::Tool;
-use kit::ToolSettings;
-use screening::StudioPlayer;
+use layout::SceneLayout;
+use player::StudioPlayer;
+use previews::Previews;
 pub use sketch::{PenSmoother, Sketch, SketchItem};
-use stage::SceneLayout;
+pub use tool_settings::Tool;
+use tool_settings::ToolSettings;
 pub use window::edit;
 
 /// How other threads get the window's attention.
@@ -274,7 +276,7 @@ impl Studio {
         self.attend_to_files();
         // Leaks are shown where they are.
         while let Ok(warning) = self.warnings.1.try_recv() {
-            if !crate::host::is_escape(&warning) {
+            if !crate::disk::is_escape(&warning) {
                 self.report::<()>(Err(Error::Input(warning)));
             }
         }

@@ -7,8 +7,8 @@ use super::files::{Orphan, cleanup};
 use super::filing::{Leaving, Question};
 use super::{Edit, Studio};
 use crate::cel::error::Result;
+use crate::disk::numbered;
 use crate::formats::file;
-use crate::scene::numbered;
 
 impl Studio {
     /// Asks a question once those before it have been answered.

@@ -14,12 +14,13 @@ use super::filing::Leaving;
 use super::tablet::{self, Tablet};
 use super::{Studio, WindowWaker};
 use crate::app::controls::{self, Config, InputEvent};
-use crate::app::stress::{Stats, Tally};
+use crate::app::stats::{Stats, Tally};
 use crate::app::window::{Glow, MOST_FAILURES, Screen, WindowContent, event_loop, interrupted, open_window};
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
+use crate::cel::view::Viewport;
 use crate::display::Exposure;
-use crate::host::Cost;
-use crate::scene::{Look, Overrides, Viewport};
+use crate::host::{Cost, Overrides};
 
 enum StudioEvent {
     Wake,

@@ -8,7 +8,8 @@ use super::fit::KeyFit;
 use super::notes_per_frame;
 use super::scale::ErrorScale;
 use crate::cel::motion::hermite;
-use crate::scene::{FullKey, Overrides, Stance, Stand, Subject};
+use crate::host::{Overrides, Stand};
+use crate::scene::{FullKey, Stance, Subject};
 
 pub struct Flown {
     stand: Arc<Stand>,

@@ -12,7 +12,8 @@ mod scale;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::scene::{Draft, Observer, Overrides, Stand, Subject};
+use crate::host::{Overrides, Stand};
+use crate::scene::{Draft, Observer, Subject};
 pub use destination::check as check_destination;
 use flown::Flown;
 pub use recorder::{Recorder, Saved};

@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 
 use super::destination::{Destination, headed};
 use super::{Take, Written, notes_per_frame};
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::formats::file;
-use crate::scene::{Draft, Look, Overrides, Stand, Subject};
+use crate::host::{Overrides, Stand};
+use crate::scene::{Draft, Subject};
 
 /// How often the file is written again, which is about what a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_millis(400);

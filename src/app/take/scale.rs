@@ -3,7 +3,8 @@
 use glam::{DVec2, DVec3};
 
 use crate::cel::motion::short_way;
-use crate::scene::{Overrides, Stance, Stand, Subject};
+use crate::host::{Overrides, Stand};
+use crate::scene::{Stance, Subject};
 
 /// The shorter side of the frame in which errors are measured.
 const SIDE_PX: f64 = 1080.0;

@@ -3,9 +3,9 @@
 mod glow;
 pub mod needs;
 mod pace;
-mod pane;
 mod screen;
 mod sound_track;
+mod surface;
 mod transmitter;
 mod watch;
 
@@ -17,9 +17,9 @@ use winit::window::{Window, WindowAttributes};
 use crate::cel::error::{Error, Report, Result};
 pub use glow::Glow;
 pub use pace::Pace;
-pub use pane::WindowSurface;
 pub use screen::{Screen, WindowContent, dress};
 pub use sound_track::SoundTrack;
+pub use surface::WindowSurface;
 pub use transmitter::Transmitter;
 pub use watch::Watch;
 

@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
 use crate::cel::limits;
+use crate::disk::{Inputs, numbered};
 use crate::formats::{access, file, model, text};
-use crate::scene::{Inputs, numbered};
 
 /// The files and folders that `inputs` name, and those that they name in turn.
 ///

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::app::stress::grouped;
+use crate::app::stats::grouped;
 use crate::host::{Clock, Cost, Filter, Frame, Governor, QualityLevel};
 
 /// With fewer points than this, filtering would save nothing.

@@ -7,11 +7,13 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::Loss;
-use super::pane::{WindowSurface, surface_lost};
+use super::surface::{WindowSurface, surface_lost};
+use crate::cel::display_list::{DisplayList, PlacedCel};
 use crate::cel::error::Result;
+use crate::cel::phosphor::Tube;
 use crate::cel::screen::Canvas;
+use crate::cel::view::Viewport;
 use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, Presenter, Scope};
-use crate::scene::{DisplayList, PlacedCel, Tube, Viewport};
 
 /// What fills the window.
 pub enum WindowContent {

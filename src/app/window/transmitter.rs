@@ -12,8 +12,7 @@ use crate::app::film::{SignalDevice, legs};
 use crate::app::sound::beam_output::{self, DeviceRequest};
 use crate::app::sound::{SendCommand, Sender, Speaker};
 use crate::cel::error::{Error, Report, Result};
-use crate::host::{Clock, Frame};
-use crate::scene::Overrides;
+use crate::host::{Clock, Frame, Overrides};
 
 /// With no new frame for this long, and two frames more, the beam is blanked.
 const UNDERRUN_SECONDS: f64 = 0.15;

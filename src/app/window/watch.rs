@@ -8,7 +8,7 @@ use notify_debouncer_full::notify::{RecommendedWatcher, RecursiveMode};
 use notify_debouncer_full::{DebounceEventResult, Debouncer, RecommendedCache, new_debouncer};
 
 use super::needs;
-use crate::scene::Inputs;
+use crate::disk::Inputs;
 
 /// Long enough for an editor to finish writing.
 const QUIET: Duration = Duration::from_millis(120);

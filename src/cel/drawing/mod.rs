@@ -2,12 +2,12 @@
 
 mod cel;
 mod clip;
-mod coat;
 mod overlap;
 mod paint;
 mod polyline;
 mod ranks;
 mod shape;
+mod vector_paint;
 mod wander;
 
 use std::borrow::Cow;
@@ -19,11 +19,11 @@ use kurbo::{BezPath, PathEl, Point, Rect, Shape as _};
 
 pub use cel::{Cel, Line, Pen, PlacedImage};
 pub use clip::ClipRegion;
-pub use coat::{Area, Mark, MarkRole, PaintExtent, PaintGroup, VectorPaint, bounds, overlap};
 pub use paint::{Gradient, GradientStop, Paint, Pigment, Spread, Tone};
 pub use polyline::{Polyline, pair_points, stretch_within};
 pub use ranks::{ErrorStep, Ranks, simplified, step_within};
 pub use shape::{Nib, Outline, Shape, ShapeGroup, ShapeKind};
+pub use vector_paint::{Area, Mark, MarkRole, PaintExtent, PaintGroup, VectorPaint, bounds, overlap};
 pub use wander::wandering_keys;
 
 /// One picture: strokes on a page, in the art's own units with y down.

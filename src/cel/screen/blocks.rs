@@ -4,7 +4,7 @@ use glam::{DVec3, UVec2};
 use kurbo::Rect;
 
 use super::ScreenMapping;
-use super::sight::corners;
+use super::mapping::corners;
 use crate::cel::painting::Cover;
 
 /// A block's side. It is a whole number of cells.

@@ -3,15 +3,13 @@
 //! The colour display draws from this, and the scope and its line outputs use it to hide lines.
 
 mod blocks;
-mod cells;
-mod hide;
-mod order;
-mod sheet;
-mod sight;
+mod coverage;
+mod image;
+mod mapping;
+mod paint_order;
 
 pub use blocks::{BLOCK_PX, Blocks, Canvas, OcclusionGrid};
-pub use cells::{CELL_PX, CellNode, CoverageCache, CoverageCells};
-pub use hide::HiddenLineRemover;
-pub use order::{Cut, PlanePiece, back_to_front};
-pub use sheet::ScreenImage;
-pub use sight::{ScreenMapping, around, corners};
+pub use coverage::{CELL_PX, CellNode, CoverageCache, CoverageCells};
+pub use image::ScreenImage;
+pub use mapping::{ScreenMapping, around, corners};
+pub use paint_order::{Cut, PlanePiece, back_to_front};

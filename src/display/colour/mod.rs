@@ -14,9 +14,9 @@
 mod paints;
 mod pipelines;
 mod plan;
+mod pool;
 mod recording;
 mod sampling;
-mod store;
 
 use std::time::{Duration, Instant};
 
@@ -24,13 +24,14 @@ use glam::{DVec2, UVec2};
 use wgpu::TextureFormat;
 
 use super::{Gpu, Monitor, PictureSource, Pixels};
+use crate::cel::display_list::DisplayList;
 use crate::cel::error::Result;
 use crate::cel::screen::{Canvas, CoverageCache};
-use crate::scene::{DisplayList, Viewport};
+use crate::cel::view::Viewport;
 use pipelines::{Blend, ColourSource, PipelineVariant, Pipelines};
 use plan::DrawPlan;
+use pool::ResourcePool;
 use recording::{Draw, DrawBindings, DrawRecorder, RenderTarget};
-use store::ResourcePool;
 
 /// Light is summed in this.
 const LIGHT: TextureFormat = TextureFormat::Rgba16Float;

@@ -15,13 +15,13 @@
 //! nothing, and it all happens in buffers: the picture is copied out at the end. Three guns are
 //! three of all this, each writing one channel of the same picture.
 
-mod display_list;
-mod graticule;
+mod beam_buffers;
+mod buffers;
+mod decay;
 mod optics;
 mod reduce;
 mod stages;
 mod stopwatch;
-mod store;
 mod uniforms;
 
 use std::ops::Range;
@@ -30,16 +30,20 @@ use std::time::{Duration, Instant};
 use glam::{DMat3, DVec2};
 
 use super::{Gpu, Monitor, PictureSource};
+use crate::cel::display_list::PlacedCel;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
-use crate::cel::screen::{Canvas, HiddenLineRemover};
-use crate::scene::{PlacedCel, Tube, Viewport};
-use display_list::BeamBuffers;
+use crate::cel::phosphor::Tube;
+use crate::cel::screen::Canvas;
+use crate::cel::view::Viewport;
+use crate::host::HiddenLineRemover;
+use beam_buffers::BeamBuffers;
+use buffers::ScopeBuffers;
+pub use decay::Decay;
 pub use optics::Optics;
 use reduce::Reducer;
 use stages::{ScopeVariant, Stages};
 use stopwatch::Stopwatch;
-use store::ScopeBuffers;
 use uniforms::Uniforms;
 
 /// What a display's picture holds.
@@ -139,7 +143,7 @@ impl Scope {
             viewport,
             canvas,
             hider: HiddenLineRemover::default(),
-            graticule: (tube.graticule > 0.0).then(|| graticule::graticule(viewport.size, tube.graticule)),
+            graticule: (tube.graticule > 0.0).then(|| crate::host::graticule::graticule(viewport.size, tube.graticule)),
             stores: ScopeBuffers::all(gpu, canvas.size.into(), &stages.variant)?,
             stages,
             lists: (0..guns).map(|gun| BeamBuffers::new(gpu, tube.dwell, (guns > 1).then_some(gun))).collect(),

@@ -2,7 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use crate::scene::{Decay, Tube};
+use super::decay::Decay;
+use crate::cel::phosphor::Tube;
 
 /// Sizes are set for a frame whose shorter side is this, and scale with it.
 const NOMINAL_SIDE_PX: f64 = 1080.0;

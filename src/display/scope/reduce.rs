@@ -3,8 +3,8 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages};
 
+use super::buffers::ScopeBuffers;
 use super::stages::GROUP;
-use super::store::ScopeBuffers;
 use crate::display::Gpu;
 use crate::display::shader::ComputeStage;
 

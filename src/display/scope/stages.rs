@@ -2,8 +2,8 @@
 
 use wgpu::{Buffer, ComputePass};
 
-use super::display_list::{Page, RUN_POINTS};
-use super::store::{LONG_BEAM_ROOM, ScopeBuffers, TILE_PX};
+use super::beam_buffers::{Page, RUN_POINTS};
+use super::buffers::{LONG_BEAM_ROOM, ScopeBuffers, TILE_PX};
 use super::{Optics, Pixels, uniforms};
 use crate::display::shader::{self, ComputeStage, Constants};
 use crate::display::{Gpu, Tuning};
@@ -220,6 +220,6 @@ pub(super) mod tests {
 
     #[test]
     fn the_long_beams_have_the_room_that_the_shader_takes() {
-        assert_eq!(shader::tests::layout(&beam_source(), "Beam").0 as u64, crate::display::scope::store::BEAM_BYTES);
+        assert_eq!(shader::tests::layout(&beam_source(), "Beam").0 as u64, crate::display::scope::buffers::BEAM_BYTES);
     }
 }

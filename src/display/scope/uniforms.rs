@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::store::{ScopeBuffers, TILE_PX};
+use super::buffers::{ScopeBuffers, TILE_PX};
 use super::{Exposure, Optics};
 
 /// A display list that can be written this many times a second is steady.

@@ -13,7 +13,7 @@ use crate::cel::error::{Error, Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::Repeat;
 use crate::formats::{file, model};
-use crate::scene::extents::find_clip;
+use crate::scene::projector::find_clip;
 use crate::scene::schema::ClipTable;
 
 /// A clip that is yet to be studied.

@@ -5,13 +5,14 @@ use toml::Spanned;
 use super::{ABOVE_ZERO, SceneBuilder};
 use crate::animate::opaquing::Seed;
 use crate::cel::colour::codes_from_light;
+use crate::cel::display_list::Haze;
 use crate::cel::drawing::Pigment;
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::painting::{Cycle, Indexing};
 use crate::scene::schema::{self, PlaneTable, SceneFile};
 use crate::scene::values::linear_from_hex;
-use crate::scene::{ColourSettings, Haze, Plane, PlaneStyle, SeedKey, Seeding};
+use crate::scene::{ColourSettings, Plane, PlaneStyle, SeedKey, Seeding};
 
 impl SceneBuilder<'_> {
     pub(super) fn rostrum(&self, file: &SceneFile) -> Result<ColourSettings> {

@@ -12,9 +12,10 @@ use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Repeat, Timing};
 use crate::formats::svg::SvgPart;
+use crate::scene::art::Arrange;
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
 use crate::scene::values::EaseName;
-use crate::scene::{Arrange, Art, ArtSource, OwnHiding, SignalSettings, Stage};
+use crate::scene::{Art, ArtSource, OwnHiding, SignalSettings, Stage};
 
 impl SceneBuilder<'_> {
     /// When the drawings fall, and each one's index into the scene's art.

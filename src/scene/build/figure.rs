@@ -102,7 +102,7 @@ impl SceneBuilder<'_> {
             if cuttings.iter().any(|cutting| cutting.name == *name.get_ref()) {
                 continue;
             }
-            cuttings.push(if crate::scene::extents::find_clip(own, name.get_ref()).is_ok() {
+            cuttings.push(if crate::scene::projector::find_clip(own, name.get_ref()).is_ok() {
                 self.cutting((name, &ClipTable::default()), puppet, model, axes)?
             } else if name.get_ref() == REST {
                 let playing = ClipOptions { loops: true, travels: None, speed: 1.0, part: None };

@@ -2,7 +2,8 @@
 
 use super::SceneBuilder;
 use crate::cel::error::Result;
-use crate::scene::{DecayLaw, Phosphor, Tube, schema};
+use crate::cel::phosphor::{DecayLaw, Phosphor, Tube};
+use crate::scene::schema;
 
 impl SceneBuilder<'_> {
     pub(super) fn phosphor(&self, name: &str, table: &schema::PhosphorTable) -> Result<Phosphor> {

@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use multiplane::unstable::animate::figure::{Figure, Posed};
-use multiplane::unstable::scene::{Scene, Stand};
+use multiplane::unstable::host::Stand;
+use multiplane::unstable::scene::Scene;
 
 use crate::support::{Folder, assert_near, page};
 

@@ -73,7 +73,7 @@ fn its_weight_leads_from_the_keyed_angles_to_the_target() {
 
 #[test]
 fn the_fox_s_feet_stay_put_in_every_lap() {
-    let inputs = multiplane::unstable::scene::Inputs::new([concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/fox.toml")]);
+    let inputs = multiplane::unstable::disk::Inputs::new([concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/fox.toml")]);
     let mut scene = inputs.open(&crate::support::quiet_reader()).unwrap();
     scene.planes.retain(|plane| plane.figure.is_some());
     let puppet = Puppet::of(scene);

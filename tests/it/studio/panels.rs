@@ -8,9 +8,10 @@ use glam::DVec3;
 use multiplane::unstable::app::controls::{Control, InputEvent};
 use multiplane::unstable::app::film::Job;
 use multiplane::unstable::app::studio::{Edit, Row, StudioCommand, TablePath, Tool, UnsavedArt};
+use multiplane::unstable::cel::display_list::Look;
 use multiplane::unstable::cel::drawing::{Pigment, ShapeKind as Nib};
 use multiplane::unstable::cel::motion::Ease;
-use multiplane::unstable::scene::{Fit, Look, Subject};
+use multiplane::unstable::scene::{Fit, Subject};
 
 use super::Bench;
 use crate::support::{Folder, assert_at, assert_near, assert_says, lines, page};

@@ -8,8 +8,10 @@ use super::PreviewApp;
 use crate::app::preview::overlay::Status;
 use crate::app::window::MOST_FAILURES;
 use crate::cel::error::Result;
-use crate::host::{Cost, Device};
-use crate::scene::{Tube, Viewport};
+use crate::cel::phosphor::Tube;
+use crate::cel::view::Viewport;
+use crate::disk::Device;
+use crate::host::Cost;
 
 impl PreviewApp {
     /// Readies the driver and the controls for the first frame. A take that the command line asks

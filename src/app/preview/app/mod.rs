@@ -13,19 +13,21 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowId};
 
-use super::cockpit::{BeamOverlay, FlightControls};
+use super::flight_controls::{BeamOverlay, FlightControls};
 use super::keys::Keys;
 use super::overlay::Overlay;
 use super::show::Show;
 use super::takes::Takes;
 use super::{EventSender, Options, PreviewEvent, Rate, timeline};
 use crate::app::controls::Config;
-use crate::app::stress::{Stats, Tally};
+use crate::app::stats::{Stats, Tally};
 use crate::app::take::Saved;
 use crate::app::window::{Glow, Pace, Screen, open_window};
+use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
+use crate::cel::phosphor::{Phosphor, Tube};
+use crate::cel::view::Viewport;
 use crate::host::{Clock, Frame};
-use crate::scene::{Look, Phosphor, Tube, Viewport};
 
 /// How often a take is brought up to date while nothing is drawn.
 const NOTE_EVERY: Duration = Duration::from_millis(100);

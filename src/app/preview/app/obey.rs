@@ -6,8 +6,8 @@ use winit::window::Fullscreen;
 use super::PreviewApp;
 use crate::app::controls::PlayerCommand;
 use crate::app::preview::Rate;
+use crate::cel::display_list::Look;
 use crate::host::Clock;
-use crate::scene::Look;
 
 impl PreviewApp {
     pub(super) fn obey(&mut self, event_loop: &ActiveEventLoop, command: PlayerCommand) {

@@ -14,8 +14,9 @@ use super::tables::set;
 use super::{Document, Row, TablePath, names};
 use crate::cel::drawing::{Drawing, Stroke};
 use crate::cel::error::{Error, Result};
+use crate::disk::Reader;
 use crate::formats::{file, model};
-use crate::scene::{Art, ArtSource, Reader, Scene};
+use crate::scene::{Art, ArtSource, Scene};
 
 /// The plane's settings that need a painting, a model or a signal.
 const MEDIUM_SETTINGS: [&str; 16] = [

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::{Document, Edit, MissingFile, Row, gaps};
 use crate::animate::inbetween::check_hints;
 use crate::cel::error::{Error, Result};
-use crate::scene::{Reader, Scene};
+use crate::disk::Reader;
+use crate::scene::Scene;
 
 /// A document's scene, and the files that it does without.
 type Built = (Scene, Vec<MissingFile>);

@@ -128,7 +128,7 @@ impl Document {
 
     /// The file or the folder that the text means by a name, if it is there.
     pub fn path_of(&self, name: &str) -> Option<PathBuf> {
-        match scene::locate(self.folder(), name).ok()? {
+        match crate::disk::locate(self.folder(), name).ok()? {
             ArtSource::File(path) | ArtSource::Sequence(path, _) => Some(path.to_path_buf()),
             _ => None,
         }
@@ -151,7 +151,7 @@ impl Document {
     }
 
     fn locate(&self, name: &str) -> Result<ArtSource, String> {
-        self.own.get(name).map_or_else(|| scene::locate(self.folder(), name), |own| Ok(own.source()))
+        self.own.get(name).map_or_else(|| crate::disk::locate(self.folder(), name), |own| Ok(own.source()))
     }
 
     pub fn table(&self, place: &TablePath) -> Option<&dyn TableLike> {

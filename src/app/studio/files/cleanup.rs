@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::app::window::needs;
 use crate::cel::error::Result;
 use crate::cel::limits;
+use crate::disk::Inputs;
 use crate::formats::{file, text};
-use crate::scene::{Inputs, art_folder};
+use crate::scene::art_folder;
 
 /// Other scenes are looked for this many folders below the scene's own, as in `backups/monday/`.
 const SEARCH_DEPTH: u32 = 2;

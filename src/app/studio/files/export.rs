@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use crate::app::film::{self, Filmed, Job};
 use crate::app::studio::WindowWaker;
 use crate::cel::error::Result;
-use crate::scene::{Reader, Scene};
+use crate::disk::Reader;
+use crate::scene::Scene;
 
 /// Each report redraws the window, which would take time from the film.
 const REPORT_EVERY: Duration = Duration::from_millis(250);

@@ -16,8 +16,9 @@ use crate::app::studio::document::{Document, TablePath, UnsavedArt};
 use crate::app::studio::sketch::Sketch;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
+use crate::disk::Reader;
 use crate::formats::{file, image, png, text};
-use crate::scene::{self, Reader, Unsaved, art_folder};
+use crate::scene::{self, Unsaved, art_folder};
 
 /// A piece of art as a file's bytes, and that file's extension.
 pub fn encode(art: &UnsavedArt) -> (Vec<u8>, &'static str) {

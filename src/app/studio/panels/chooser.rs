@@ -7,8 +7,8 @@ use egui::{Button, Key, RichText, TextEdit, Ui};
 use super::theme::{ACCENT, FAULT, WARNING, WELL};
 use crate::app::studio::filing::Purpose;
 use crate::cel::error::plain;
+use crate::disk::Inputs;
 use crate::formats::file;
-use crate::scene::Inputs;
 
 pub struct Chooser {
     folder: PathBuf,

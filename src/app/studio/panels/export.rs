@@ -6,12 +6,13 @@ use egui::{Button, ComboBox, DragValue, TextEdit, Ui};
 
 use super::form::row;
 use super::theme::WARNING;
-use crate::app::film::{FrameSource, Job};
+use crate::app::film::Job;
 use crate::app::studio::Studio;
 use crate::app::studio::filing::{Purpose, Question};
+use crate::cel::display_list::Look;
 use crate::cel::limits;
 use crate::formats::file;
-use crate::scene::Look;
+use crate::host::FrameSource;
 
 /// Each with its name, and whether it can leave the background out.
 const FORMATS: [(&str, &str, bool); 10] = [

@@ -6,7 +6,7 @@ use toml_edit::Value;
 use super::form::{self, form, rows};
 use super::{ease, figure, theme};
 use crate::app::studio::document::tables::{as_number, as_numbers, field, frame_of, number, numbers};
-use crate::app::studio::glimpses::hash;
+use crate::app::studio::previews::hash;
 use crate::app::studio::{Edit, Row, Studio, StudioCommand, TablePath, flight};
 use crate::cel::motion::Ease;
 use crate::scene::catalogue::{self, Setting};

@@ -7,7 +7,7 @@ use egui::{Button, Event, Key, KeyboardShortcut, Modifiers, Response, Ui};
 use super::theme::{self, Icon};
 use crate::app::controls::{self, InputEvent};
 use crate::app::studio::{Studio, StudioCommand, StudioView, Tool};
-use crate::scene::Look;
+use crate::cel::display_list::Look;
 
 /// A command, its name, and its shortcuts. A name that begins with a dash has a rule above it.
 pub type MenuEntry = (StudioCommand, &'static str, &'static [&'static str]);

@@ -3,7 +3,6 @@
 mod chooser;
 mod dialogs;
 mod ease;
-mod easel;
 mod export;
 mod figure;
 mod form;
@@ -11,6 +10,7 @@ mod inspector;
 mod menus;
 mod outside;
 mod palette;
+mod picture_area;
 mod pointer;
 mod theme;
 mod timeline;
@@ -26,7 +26,7 @@ pub use theme::{ACCENT, FAULT, WARNING};
 pub struct Panels {
     /// The one that has been given the theme and holds the thumbnails.
     context: Option<egui::Context>,
-    easel: easel::PictureArea,
+    easel: picture_area::PictureArea,
     outside: outside::OutsideView,
     timeline: timeline::Timeline,
     tab: inspector::Tab,
@@ -146,7 +146,7 @@ impl Studio {
             outside::show(ui, self, left);
             view = right;
         }
-        easel::show(ui, self, view);
+        picture_area::show(ui, self, view);
         self.catch_files(ui, whole);
         dialogs::show(ui, self);
         if !is_asked {

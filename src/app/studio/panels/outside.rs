@@ -6,9 +6,12 @@ use kurbo::Point;
 
 use super::pointer::{Pointer, PointerEvent};
 use super::theme::{ACCENT, DIM, EDGE, TEXT, WARNING};
+use crate::app::stand_view::{ATTITUDE_DEGREES, foreground, framing, pyramid};
 use crate::app::studio::Studio;
 use crate::app::studio::tools::ViewCamera;
-use crate::scene::{ATTITUDE_DEGREES, Overrides, Subject, Viewport, foreground, framing, pyramid};
+use crate::cel::view::Viewport;
+use crate::host::Overrides;
+use crate::scene::Subject;
 
 const GROUND: Color32 = Color32::from_rgb(22, 24, 30);
 /// The most points of line that are drawn, over all the planes.

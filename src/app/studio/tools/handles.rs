@@ -11,7 +11,8 @@ use crate::app::studio::flight::{degrees, row_of};
 use crate::app::studio::panels::ACCENT;
 use crate::app::studio::{Edit, Row, Studio, TablePath};
 use crate::cel::motion::quat_from_degrees;
-use crate::scene::{Fit, Pose, Stance, Subject};
+use crate::cel::view::Pose;
+use crate::scene::{Fit, Stance, Subject};
 
 /// In points.
 const ARM: f64 = 62.0;

@@ -7,7 +7,8 @@ use kurbo::{Point, Rect, Vec2};
 
 use super::{Gesture, PRESS, PlaneOnScreen, ToolTarget, Touch, ViewCamera};
 use crate::app::studio::{Edit, PenSmoother, Sketch, SketchItem, Studio, StudioCommand, Tool, UnsavedArt};
-use crate::scene::{Art, Look};
+use crate::cel::display_list::Look;
+use crate::scene::Art;
 
 /// How far, in points, a finished line may stray from the steadied one.
 const TOLERANCE: f64 = 0.3;

@@ -1,7 +1,7 @@
 //! What a press, a drag and a lift do with each tool, and what the tools show over the picture.
 
 mod bones;
-mod eye;
+mod camera;
 mod guide;
 mod handles;
 mod ink;
@@ -15,11 +15,13 @@ use std::time::{Duration, Instant};
 use egui::{Color32, Modifiers, Painter, Pos2};
 use kurbo::Point;
 
-use super::{Edit, Row, Sketch, Studio, StudioCommand, StudioView, Tool, UnsavedArt, stage};
+use super::{Edit, Row, Sketch, Studio, StudioCommand, StudioView, Tool, UnsavedArt, layout};
 use crate::cel::drawing::point_on;
 use crate::cel::motion::{Ease, Moment};
-use crate::scene::{Art, Extents, Overrides, Stand};
-pub use eye::{PlaneOnScreen, ViewCamera};
+use crate::disk::Extents;
+use crate::host::{Overrides, Stand};
+use crate::scene::Art;
+pub use camera::{PlaneOnScreen, ViewCamera};
 
 /// How near, in points, the pointer must be to take hold of something.
 const REACH: f32 = 8.0;
@@ -136,7 +138,7 @@ impl Studio {
         let page = self.stage.page(&self.history, plane, key).ok()?;
         let world_from_cel = if self.view == StudioView::Flat {
             let first = self.stage.page(&self.history, plane, 0).ok()?;
-            Stand::new(stage::solo(self.scene(), plane).into(), &[first]).world_from_cel(0, 0.0, Overrides::OFF)
+            Stand::new(layout::solo(self.scene(), plane).into(), &[first]).world_from_cel(0, 0.0, Overrides::OFF)
         } else {
             self.stage.stand.world_from_cel(plane, self.frame(), &self.flight.hands)
         };

@@ -9,11 +9,12 @@ use kurbo::{Point, Rect};
 use super::{Gesture, PlaneOnScreen, ToolTarget, Touch, ViewCamera};
 use crate::app::studio::board::TILE;
 use crate::app::studio::keying::is_running;
-use crate::app::studio::kit::ChosenColour;
+use crate::app::studio::tool_settings::ChosenColour;
 use crate::app::studio::{Brush, Edit, Implement, Studio, StudioCommand, UnsavedArt, WetStroke};
 use crate::cel::colour::codes_from_light;
+use crate::cel::display_list::Look;
 use crate::cel::drawing::Pigment;
-use crate::scene::{Art, Look};
+use crate::scene::Art;
 
 struct PaintGesture {
     target: ToolTarget,

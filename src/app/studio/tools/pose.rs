@@ -15,7 +15,7 @@ use crate::app::studio::flight::degrees;
 use crate::app::studio::panels::{ACCENT, WARNING};
 use crate::app::studio::{Edit, Row, Studio};
 use crate::cel::motion::{Ease, Repeat, Timing};
-use crate::scene::Stand;
+use crate::host::Stand;
 
 #[derive(Clone, Copy, PartialEq)]
 enum PoseGrip {

@@ -1,6 +1,6 @@
 //! One instant: which blocks of which planes are drawn, and in what order.
 
-mod subject;
+mod content;
 
 use std::sync::LazyLock;
 
@@ -8,17 +8,18 @@ use glam::{DVec2, UVec2};
 use kurbo::Rect;
 
 use super::pipelines::{Blend, ColourSource, PipelineVariant};
+use super::pool::ResourcePool;
 use super::recording::{Draw, DrawRecorder, MOST_CUTS, RenderTarget};
-use super::store::ResourcePool;
 use crate::cel::colour::encode;
+use crate::cel::display_list::{DisplayList, PlacedCel};
 use crate::cel::error::Result;
 use crate::cel::painting::Cover;
 use crate::cel::screen::{
     Blocks, Canvas, CoverageCache, OcclusionGrid, PlanePiece, ScreenMapping, around, back_to_front, corners,
 };
 use crate::display::Gpu;
-use crate::scene::{DisplayList, PlacedCel, PlaneStyle};
-use subject::{DrawPart, PlaneContent};
+use crate::scene::PlaneStyle;
+use content::{DrawPart, PlaneContent};
 
 /// A blur with a smaller σ, in pixels, changes no 8-bit code.
 const LEAST_SIGMA_PX: f64 = 0.28;

@@ -5,10 +5,10 @@ use egui::{Align2, Color32, FontId, Rect, Response, Role, Sense, Ui, WidgetInfo,
 use super::TimeScale;
 use crate::animate::inbetween::MatchPlan;
 use crate::app::studio::document::tables::{as_name, field, frame_of};
-use crate::app::studio::glimpses::PEAK_RATE;
 use crate::app::studio::panels::inspector::Tab;
 use crate::app::studio::panels::menus;
 use crate::app::studio::panels::theme::{self, ACCENT, CHOSEN, DIM, EDGE, TEXT, WARNING};
+use crate::app::studio::previews::PEAK_RATE;
 use crate::app::studio::{Edit, Row, Studio, StudioCommand};
 use crate::cel::colour::codes_from_light;
 use crate::cel::drawing::Pigment;

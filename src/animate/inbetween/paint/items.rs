@@ -1,0 +1,307 @@
+//! One key's paint, as things that ride on a tween.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2};
+use kurbo::{Cap, Point, Shape as _};
+
+use super::PaintedKey;
+use super::bindings::{BindingsBuilder, PaintBindings, PosedPaint, Ring};
+use crate::animate::inbetween::Tween;
+use crate::animate::opaquing::{PaintLayer, Region, layers};
+use crate::cel::drawing::{Nib, Outline, Paint, PaintExtent, Shape, ShapeGroup, ShapeKind, Stroke};
+
+/// A gradient follows about this many of its shape's points.
+const ANCHORS: usize = 16;
+/// Fills whose sRGB codes differ by less than this are of one paint, as two scans of one ink are.
+const LIKE_CODES: u8 = 24;
+/// Of a region, for each share of its border that the other key lacks.
+const SHYNESS: f32 = 10.0;
+/// A region is new if the key before lacks this share of its border.
+const NEW_REGION: f32 = 0.2;
+
+#[derive(Clone, Debug)]
+pub enum ItemGeometry {
+    /// Each with whether it is closed.
+    Rings(Vec<(Ring, bool)>),
+    /// Some of the points of one of the tween's lines, all on one stroke in each key.
+    Stretch {
+        line: usize,
+        span: Range<u32>,
+        closed: bool,
+    },
+    Region(Region),
+}
+
+/// One thing that is painted.
+#[derive(Clone, Debug)]
+pub struct PaintItem {
+    pub figure: ItemGeometry,
+    pub tool: ShapeKind,
+    pub paint: Paint,
+    pub opacity: f32,
+    pub group: Option<usize>,
+    pub is_cropped: bool,
+    /// For a gradient: [`ItemGeometry::anchors`] on the key.
+    pub anchors: Vec<Vec2>,
+    /// For a fill that is really a line: its mean width on the key.
+    pub line_width: Option<f32>,
+    /// The power of its presence as it dissolves, which keeps colour from showing before its lines do.
+    pub shyness: f32,
+    /// For a fill that changes over whole and does not dissolve, the share of the way from its key for which it shows.
+    pub lifetime: Option<f32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct BoundGroup {
+    pub parent: Option<usize>,
+    pub opacity: f32,
+    pub clip: Option<(Vec<(Ring, bool)>, bool)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct KeyPaint {
+    pub crew: PaintBindings,
+    /// From back to front.
+    pub items: Vec<PaintItem>,
+    pub groups: Vec<BoundGroup>,
+    /// For each stroke.
+    pub is_inked: Vec<bool>,
+}
+
+impl ItemGeometry {
+    /// A few of its points.
+    pub fn anchors(&self, posed: &PosedPaint, points: &[Vec2]) -> Vec<Vec2> {
+        let all: Vec<_> = match self {
+            Self::Rings(rings) => posed.rings(rings).flatten().collect(),
+            Self::Stretch { span, .. } => points[span.start as usize..span.end as usize].iter().collect(),
+            Self::Region(_) => Vec::new(),
+        };
+        all.iter().step_by(all.len().div_ceil(ANCHORS).max(1)).map(|&&point| point).collect()
+    }
+}
+
+/// What tells one outline from most others, measured from its key's origin.
+fn mark_of(curve: &kurbo::BezPath, origin: Point) -> (usize, [u64; 4]) {
+    let [start, middle] = [0, curve.elements().len() / 2]
+        .map(|index| curve.elements().get(index).and_then(|element| element.end_point()).unwrap_or_default() - origin);
+    (curve.elements().len(), [start.x, start.y, middle.x, middle.y].map(f64::to_bits))
+}
+
+/// Twice a fill's area over its outline's length, if that is as thin as a pen's line.
+fn line_width(shape: &Shape, page: kurbo::Rect) -> Option<f32> {
+    // In pages.
+    const THICKEST: f64 = 0.01;
+    let ShapeKind::Fill { .. } = shape.tool else { return None };
+    let curves = shape.outlines.iter().map(|outline| &outline.curve);
+    let length: f64 = curves.clone().map(|curve| curve.perimeter(1e-3 * page.width())).sum();
+    let width = 2.0 * curves.map(kurbo::Shape::area).sum::<f64>().abs() / length;
+    (width < THICKEST * page.size().max_side() && length > 30.0 * width).then_some(width as f32)
+}
+
+fn lineage(group: &Option<Arc<ShapeGroup>>) -> impl Iterator<Item = &ShapeGroup> {
+    std::iter::successors(group.as_deref(), |group| group.parent.as_deref())
+}
+
+struct KeyPaintBuilder<'a> {
+    key: PaintedKey<'a>,
+    shapes: &'a [Shape],
+    riders: BindingsBuilder<'a>,
+    /// The strokes of each shape's number.
+    strokes: HashMap<u32, Vec<usize>>,
+    /// The other key's outlines. One that is no stroke and is in both keys stays still.
+    others: HashSet<(usize, [u64; 4])>,
+    groups: Vec<BoundGroup>,
+    known: HashMap<*const ShapeGroup, usize>,
+    tolerance: f64,
+}
+
+impl KeyPaintBuilder<'_> {
+    /// Each outline follows the one of `strokes` that it is, or else those that it is near.
+    fn rings(&mut self, outlines: &[Outline], strokes: &[usize]) -> Vec<(Ring, bool)> {
+        let (all, origin) = (&self.key.drawing.strokes, self.key.origin);
+        let own: HashMap<_, _> = strokes.iter().map(|&stroke| (mark_of(&all[stroke].curve, origin), stroke)).collect();
+        let mut hosts = None;
+        let ring = |outline: &Outline| {
+            let mark = mark_of(&outline.curve, origin);
+            if let Some(&stroke) = own.get(&mark).filter(|&&stroke| all[stroke].curve == outline.curve) {
+                return self.riders.course(stroke);
+            }
+            let hosts = &*hosts.get_or_insert_with(|| self.riders.hosts(strokes.iter().copied()));
+            self.riders.beside(outline, Some(hosts).filter(|_| !self.others.contains(&mark)), origin, self.tolerance)
+        };
+        outlines.iter().map(ring).zip(outlines.iter().map(|outline| outline.closed)).collect()
+    }
+
+    /// The strokes of all that is in a group, or if it has none, in the nearest round it that has.
+    fn strokes_in(&self, group: Option<&ShapeGroup>) -> Vec<usize> {
+        let of = |group: &ShapeGroup| {
+            let inside = self.shapes.iter().filter(|shape| lineage(&shape.group).any(|own| std::ptr::eq(own, group)));
+            inside.filter_map(|shape| self.strokes.get(&shape.number)).flatten().copied().collect::<Vec<_>>()
+        };
+        let mut groups = std::iter::successors(group, |group| group.parent.as_deref());
+        groups.find_map(|group| Some(of(group)).filter(|strokes| !strokes.is_empty())).unwrap_or_default()
+    }
+
+    fn group(&mut self, group: &Option<Arc<ShapeGroup>>) -> Option<usize> {
+        let group = group.as_deref()?;
+        if let Some(&index) = self.known.get(&std::ptr::from_ref(group)) {
+            return Some(index);
+        }
+        let parent = self.group(&group.parent);
+        let mut strokes = if group.clip.is_some() { self.strokes_in(Some(group)) } else { Vec::new() };
+        strokes.extend(self.strokes.get(&Stroke::CLIP).into_iter().flatten());
+        let clip = group.clip.as_ref().map(|(outlines, even_odd)| (self.rings(outlines, &strokes), *even_odd));
+        self.known.insert(group, self.groups.len());
+        self.groups.push(BoundGroup { parent, opacity: group.opacity, clip });
+        Some(self.groups.len() - 1)
+    }
+}
+
+/// For each of a key's strokes, the stretches of the tween along it, each with whether it starts and ends where
+/// the stroke does.
+fn stretches(tween: &Tween, key: usize, strokes: &[Stroke]) -> Vec<Vec<(ItemGeometry, [bool; 2])>> {
+    let mut stretches = vec![Vec::new(); strokes.len()];
+    let strokes_at = |point: u32| [0, 1].map(|key| tween.ways[key][point as usize].stroke);
+    for (line, span) in tween.line_spans().enumerate().filter(|(_, span)| !span.is_empty()) {
+        let mut start = span.start;
+        for end in span.clone().skip(usize::from(span.len() > 1)) {
+            if end + 1 < span.end && strokes_at(end + 1) == strokes_at(end) {
+                continue;
+            }
+            let stroke = strokes_at(end)[key] as usize;
+            if let Some(stretches) = stretches.get_mut(stroke) {
+                let is_tip = |point: u32| {
+                    !strokes[stroke].closed && !(1e-4..1.0 - 1e-4).contains(&tween.spots[key][point as usize].along)
+                };
+                let closed = end > start + 2
+                    && (0..2).all(|key| tween.pose_at(key)[start as usize] == tween.pose_at(key)[end as usize]);
+                stretches
+                    .push((ItemGeometry::Stretch { line, span: start..end + 1, closed }, [start, end].map(is_tip)));
+            }
+            start = end;
+        }
+    }
+    stretches
+}
+
+impl KeyPaint {
+    pub fn new(tween: &Tween, key: usize, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
+        let (own, other) = (keys[key], keys[1 - key]);
+        let (shapes, mut strokes) = (own.drawing.shapes(), HashMap::<_, Vec<_>>::new());
+        own.drawing
+            .strokes
+            .iter()
+            .enumerate()
+            .for_each(|(index, stroke)| strokes.entry(stroke.shape).or_default().push(index));
+        let others = other.drawing.shapes.iter().flatten().flat_map(|shape| {
+            let clips = lineage(&shape.group).flat_map(|group| &group.clip).flat_map(|(outlines, _)| outlines);
+            shape.outlines.iter().chain(clips).map(|outline| mark_of(&outline.curve, other.origin))
+        });
+        let mut builder = KeyPaintBuilder {
+            key: own,
+            shapes: &shapes,
+            riders: BindingsBuilder::new(tween, key, own.drawing),
+            strokes,
+            others: others.collect(),
+            groups: Vec::new(),
+            known: HashMap::new(),
+            tolerance,
+        };
+        let is_inked: Vec<_> = own.drawing.strokes.iter().map(|stroke| stroke.style.ink.is_some()).collect();
+        let mut stretches =
+            if extent == PaintExtent::Whole { stretches(tween, key, &own.drawing.strokes) } else { Vec::new() };
+        let cel_from_art = Affine2::from_translation(Vec2::new(-own.origin.x as f32, -own.origin.y as f32));
+        let other_fills: HashSet<_> =
+            other.drawing.strokes.iter().filter_map(|stroke| Some(stroke.style.fill?.srgb)).collect();
+        let mut items = Vec::new();
+        let fresh = own.fresh.iter().filter(|region| builder.riders.region(region) > NEW_REGION);
+        let regions: Vec<_> = own.regions.iter().chain(fresh).cloned().collect();
+        for layer in layers(&shapes, &regions, extent) {
+            let shape = &match layer {
+                PaintLayer::Shape(shape) => Cow::Borrowed(shape),
+                // Its border is partly the shapes in front, which move their own ways. The fill's outline is a better one.
+                PaintLayer::Region(Region { coverage: Some(coverage), above: Some(above), pigment, .. })
+                    if coverage.is_whole() =>
+                {
+                    Cow::Owned(Shape { paint: Paint::flat(*pigment), opacity: 1.0, ..shapes[*above].clone() })
+                }
+                PaintLayer::Region(region) => {
+                    let shyness = 1.0 + (SHYNESS * builder.riders.region(region)).min(SHYNESS / 4.0);
+                    let (figure, tool) = (ItemGeometry::Region(region.clone()), ShapeKind::Fill { even_odd: false });
+                    let paint = Paint::flat(region.pigment);
+                    items.push(PaintItem {
+                        figure,
+                        tool,
+                        paint,
+                        opacity: 1.0,
+                        group: None,
+                        is_cropped: region.is_cropped(own.drawing),
+                        anchors: Vec::new(),
+                        line_width: None,
+                        shyness,
+                        lifetime: None,
+                    });
+                    continue;
+                }
+            };
+            let (group, strokes) =
+                (builder.group(&shape.group), builder.strokes.get(&shape.number).cloned().unwrap_or_default());
+            let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), &**shape);
+            let item = |figure, tool| PaintItem {
+                figure,
+                tool,
+                paint: paint.clone(),
+                opacity,
+                group,
+                is_cropped,
+                anchors: Vec::new(),
+                line_width: None,
+                shyness: 1.0,
+                lifetime: None,
+            };
+            let inked: Vec<_> = strokes.iter().copied().filter(|&stroke| is_inked[stroke]).collect();
+            // Ink may show inside a clip, or on the page, where the middle of its line does not.
+            let is_whole = || {
+                inked
+                    .iter()
+                    .map(|&stroke| &own.drawing.strokes[stroke].curve)
+                    .eq(shape.outlines.iter().map(|outline| &outline.curve))
+            };
+            let is_clipped = lineage(&shape.group).any(|group| group.clip.is_some());
+            let nib = match shape.tool {
+                ShapeKind::Ink(nib) if !inked.is_empty() && (!is_clipped || is_whole()) => nib,
+                tool => {
+                    // It goes with its outline if that has no partner. Otherwise like paint takes over from it half way.
+                    let fill = strokes.first().and_then(|&stroke| own.drawing.strokes[stroke].style.fill);
+                    let is_like = |srgb: &[u8; 3]| {
+                        fill.is_some_and(|fill| (0..3).all(|part| fill.srgb[part].abs_diff(srgb[part]) < LIKE_CODES))
+                    };
+                    let lifetime = builder.riders.lifetime(&strokes).or(other_fills.iter().any(is_like).then_some(0.5));
+                    let hosts = if strokes.is_empty() { builder.strokes_in(shape.group.as_deref()) } else { strokes };
+                    let figure = ItemGeometry::Rings(builder.rings(&shape.outlines, &hosts));
+                    items.push(PaintItem {
+                        line_width: line_width(shape, own.drawing.page),
+                        lifetime,
+                        ..item(figure, tool)
+                    });
+                    continue;
+                }
+            };
+            for (figure, is_tip) in inked.into_iter().flat_map(|stroke| std::mem::take(&mut stretches[stroke])) {
+                // Round ends hide the cuts within a stroke.
+                let caps = is_tip.map(|is_tip| if is_tip { nib.caps[0] } else { Cap::Round });
+                items.push(item(figure, ShapeKind::Ink(Nib { caps, ..nib })));
+            }
+        }
+        let crew = builder.riders.finish();
+        let posed = crew.pose(tween.pose_at(key));
+        for item in items.iter_mut().filter(|item| !matches!(item.paint, Paint::Flat(_))) {
+            item.anchors = item.figure.anchors(&posed, tween.pose_at(key));
+        }
+        Self { crew, items, groups: builder.groups, is_inked }
+    }
+}

@@ -1,0 +1,211 @@
+//! The paint between two keys.
+//!
+//! Paint has no motion of its own. Each key's fills, clips and regions ride on the points of the
+//! tween, so they stay with the lines whatever the method or the ease. Where a shape of one key
+//! turns out to be where a shape of the other is, the two are one, and their colours, gradients and
+//! widths blend. Any other shape dissolves. Building one set of shapes from the tween's own lines
+//! would not do: those are cut wherever a match ends, and no longer close.
+
+mod bindings;
+mod items;
+mod merge;
+
+use std::collections::{BTreeMap, HashMap};
+
+use glam::{Affine2, Vec2};
+use kurbo::{Point, Rect, StrokeCtx};
+
+use super::Tween;
+use super::gaps::HiddenStretches;
+use super::similarity::Similarity;
+use crate::animate::opaquing::{Border, Carried, Region, add_region};
+use crate::cel::drawing::{Drawing, Mark, MarkRole, Nib, Paint, PaintExtent, PaintGroup, ShapeKind, VectorPaint};
+use bindings::BindingsBuilder;
+use items::{ItemGeometry, KeyPaint, PaintItem};
+use merge::OrderSlot;
+
+/// The share of the way from its key in which a filled line is confined to its mean width.
+const SETTLING: f32 = 0.15;
+
+/// One key, as it is to be painted.
+#[derive(Clone, Copy)]
+pub struct PaintedKey<'a> {
+    pub drawing: &'a Drawing,
+    pub origin: Point,
+    pub regions: &'a [Region],
+    /// Regions that its own seeds colour. Those whose lines are new are coloured as the lines come.
+    pub fresh: &'a [Region],
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct PaintTween {
+    sides: [KeyPaint; 2],
+    /// From back to front.
+    slots: Vec<OrderSlot>,
+    /// For each of the second key's groups, the first key's that it is one with.
+    twin_groups: Vec<Option<usize>>,
+    pages: [Rect; 2],
+    tolerance: f64,
+}
+
+/// Where the tween's points carry the regions of its first key, on the page of its second.
+pub fn carry_regions(tween: &Tween, from: PaintedKey, onto: PaintedKey, tolerance: f64) -> Vec<Carried> {
+    let (mut riders, shapes) = (BindingsBuilder::new(tween, 0, from.drawing), from.drawing.shapes());
+    from.regions.iter().flat_map(Region::strokes).for_each(|stroke| _ = riders.course(stroke));
+    let crew = riders.finish();
+    let posed = crew.pose(tween.pose_at(1));
+    let shift = onto.origin - onto.drawing.page.origin();
+    // For each shape's number, how much of it goes to each of the next key's.
+    let mut votes = HashMap::<u32, BTreeMap<u32, usize>>::new();
+    for (own, other) in
+        tween.ways[0].iter().zip(&tween.ways[1]).filter(|(own, other)| own.is_somewhere() && other.is_somewhere())
+    {
+        let [own, other] =
+            [(from, own), (onto, other)].map(|(key, spot)| key.drawing.strokes[spot.stroke as usize].shape);
+        *votes.entry(own).or_default().entry(other).or_default() += 1;
+    }
+    let carried = |region: &Region| {
+        let polygon = |border: &Border| {
+            let points = border.trace(|stroke| posed.course(stroke), tolerance as f32).concat();
+            points.into_iter().map(|at| at + Vec2::new(shift.x as f32, shift.y as f32)).collect()
+        };
+        let ground = region.above.filter(|_| region.is_on_fill).map(|shape| &shapes[shape]).map(|shape| {
+            let most = votes.get(&shape.number).and_then(|votes| votes.iter().max_by_key(|(_, count)| **count));
+            (shape.paint.clone(), most.map(|(&number, _)| number))
+        });
+        let is_still_drawn = crew.lone_share(region) < 0.5;
+        Carried {
+            polygons: region.borders.iter().map(polygon).collect(),
+            seed: region.seed,
+            area: region.area,
+            coverage: region.coverage,
+            is_still_drawn,
+            ground,
+        }
+    };
+    from.regions.iter().map(carried).collect()
+}
+
+/// How much shows of something that only `key` has. One of two solid shapes is always whole, so that
+/// nothing shows through where they agree.
+fn presence(key: usize, progress: f32, is_solid: bool) -> f32 {
+    let share = if key == 0 { 1.0 - progress } else { progress };
+    if is_solid { (2.0 * share).min(1.0) } else { share }
+}
+
+/// What takes each of some points to its place in `now`, as nearly as a turn and a change of size can.
+fn motion(then: &[Vec2], now: &[Vec2]) -> Affine2 {
+    let Similarity { turn, shift } = Similarity::fit(then.iter().zip(now).map(|(&a, &b)| (a, b, 1.0)), Vec2::X);
+    Affine2::from_cols(turn, turn.perp(), shift)
+}
+
+impl PaintTween {
+    pub fn new(tween: &Tween, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
+        let sides = [0, 1].map(|key| KeyPaint::new(tween, key, keys, extent, tolerance));
+        let (slots, twin_groups) = merge::merge(tween, &sides, tolerance);
+        Self { sides, slots, twin_groups, pages: keys.map(|key| key.drawing.page - key.origin.to_vec2()), tolerance }
+    }
+
+    /// For a copy of the tween with only the points that are `kept`. It has no ink.
+    pub fn thinned(&self, tween: &Tween, kept: impl Iterator<Item = bool>) -> Self {
+        let (mut thinned, kept): (_, Vec<_>) = (self.clone(), kept.collect());
+        (0..2).for_each(|key| thinned.sides[key].crew.reseat(tween.pose_at(key), &kept));
+        thinned
+            .slots
+            .retain(|slot| !matches!(self.sides[slot.key].items[slot.item].figure, ItemGeometry::Stretch { .. }));
+        thinned
+    }
+
+    /// Roughly the memory it takes, for cache budgets.
+    pub fn bytes(&self) -> usize {
+        self.sides.iter().map(|side| side.crew.bytes() + size_of_val(&side.items[..])).sum()
+    }
+
+    /// The index of a key's group in a coat.
+    fn group(&self, key: usize, group: Option<usize>) -> Option<usize> {
+        group.map(
+            |group| {
+                if key == 0 { group } else { self.twin_groups[group].unwrap_or(self.sides[0].groups.len() + group) }
+            },
+        )
+    }
+
+    /// The paint at `progress`, when the tween's points are `points` and its lines have `gaps`.
+    pub fn coat(&self, points: &[Vec2], gaps: &HiddenStretches, progress: f32) -> VectorPaint {
+        let posed = self.sides.each_ref().map(|side| side.crew.pose(points));
+        let (mut coat, mut scratch) = (VectorPaint::default(), StrokeCtx::default());
+        let [from, to] = self.pages.map(|page| [page.origin(), Point::new(page.x1, page.y1)]);
+        coat.page = Rect::from_points(from[0].lerp(to[0], progress.into()), from[1].lerp(to[1], progress.into()));
+        for (key, side) in self.sides.iter().enumerate() {
+            for (index, group) in side.groups.iter().enumerate() {
+                let clip = group.clip.as_ref().map(|(rings, even_odd)| coat.area(posed[key].rings(rings), *even_odd));
+                coat.groups.push(PaintGroup { parent: self.group(key, group.parent), opacity: group.opacity, clip });
+                if let Some(twin) = self.twin_groups.get(index).copied().flatten().filter(|_| key == 1) {
+                    coat.groups[twin].opacity += (group.opacity - coat.groups[twin].opacity) * progress;
+                }
+            }
+        }
+        for &OrderSlot { key, item, twin, is_whole } in &self.slots {
+            let (side, own) = (&self.sides[key], &self.sides[key].items[item]);
+            let other = twin.map_or(own, |twin| &self.sides[1 - key].items[twin]);
+            let ends: [(usize, &PaintItem); 2] = match (key, twin) {
+                (_, None) => [(key, own); 2],
+                (0, _) => [(0, own), (1, other)],
+                _ => [(0, other), (1, own)],
+            };
+            let [first, second] = ends.map(|(_, item)| item);
+            let is_solid = [first, second].iter().all(|item| item.opacity * item.paint.opacities()[0] >= 1.0);
+            let mut opacity = first.opacity + (second.opacity - first.opacity) * progress;
+            // Twins that change places in the order do so half way.
+            let (away, lifetime) = ((progress - key as f32).abs(), twin.map(|_| 0.5).or(own.lifetime));
+            opacity *= match lifetime {
+                _ if is_whole => 1.0,
+                Some(lifetime) if away < lifetime || key == 0 && away == lifetime && away < 1.0 => 1.0,
+                Some(_) => continue,
+                None => presence(key, progress, is_solid).powf(own.shyness),
+            };
+            let (mut group, is_cropped) = (self.group(key, own.group), first.is_cropped || second.is_cropped);
+            let (role, area) = match (&own.figure, first.tool, second.tool) {
+                (ItemGeometry::Region(region), ..) => {
+                    let (course, is_inked) =
+                        (|stroke| posed[key].course(stroke), |stroke: usize| side.is_inked[stroke]);
+                    add_region(&mut coat, region, (opacity, is_cropped), course, is_inked, self.tolerance);
+                    continue;
+                }
+                (ItemGeometry::Rings(rings), ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
+                    let lines = posed[key].rings(rings).zip(rings.iter().map(|&(_, closed)| closed));
+                    (MarkRole::Ink, coat.inked(lines, from.lerp(to, progress), self.tolerance, &mut scratch))
+                }
+                (ItemGeometry::Rings(rings), ..) => {
+                    // The two sides of a line that is drawn as a fill may part on the way. Its paint keeps to them.
+                    if let Some(width) = own.line_width.filter(|_| twin.is_none()) {
+                        let settled = ((progress - key as f32).abs() / SETTLING).clamp(0.03, 1.0);
+                        let sides = posed[key].rings(rings).map(|ring| (ring, true));
+                        let clip = coat.inked(sides, Nib::round(1.6 * width / settled), self.tolerance, &mut scratch);
+                        coat.groups.push(PaintGroup { parent: group, opacity: 1.0, clip: Some(clip) });
+                        group = Some(coat.groups.len() - 1);
+                    }
+                    (MarkRole::Fill, coat.area(posed[key].rings(rings), own.tool == ShapeKind::Fill { even_odd: true }))
+                }
+                (ItemGeometry::Stretch { span, closed, .. }, ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
+                    let (nib, whole) = (from.lerp(to, progress), &points[span.start as usize..span.end as usize]);
+                    let pieces = gaps.pieces(points, span.clone());
+                    let lines = pieces.iter().flatten().map(|piece| (&piece[..], false));
+                    let lines = lines.chain(pieces.is_none().then_some((whole, *closed)));
+                    (MarkRole::Ink, coat.inked(lines, nib, self.tolerance, &mut scratch))
+                }
+                _ => continue,
+            };
+            if area.polygons.is_empty() {
+                continue;
+            }
+            let paints = ends.map(|(key, item)| match item.paint {
+                Paint::Flat(_) => item.paint.clone(),
+                _ => item.paint.moved(motion(&item.anchors, &item.figure.anchors(&posed[key], points))),
+            });
+            let paint = if twin.is_some() { Paint::between(paints, progress) } else { paints[0].clone() };
+            coat.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
+        }
+        coat
+    }
+}

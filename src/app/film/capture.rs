@@ -1,0 +1,185 @@
+//! A reel before a display: frames drawn, in tiles if they are large, and brought back.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use crate::cel::display_list::Look;
+use crate::cel::error::Result;
+use crate::cel::screen::{BLOCK_PX, Canvas};
+use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, PendingReadback, Pixels, Scope};
+use crate::host::{FrameSource, Overrides};
+
+/// What a camera's pictures hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PictureFormat {
+    /// Linear light, not 8-bit sRGB.
+    pub is_linear: bool,
+    /// The background is left out.
+    pub has_alpha: bool,
+}
+
+/// One frame with its bars, top row first.
+pub enum FilmedFrame {
+    /// sRGB, with straight alpha.
+    Display(Vec<[u8; 4]>),
+    /// Premultiplied.
+    Linear(Vec<[f32; 4]>),
+}
+
+impl FilmedFrame {
+    fn new(emulsion: PictureFormat, [width, height]: [u32; 2]) -> Self {
+        let count = width as usize * height as usize;
+        if emulsion.is_linear {
+            Self::Linear(bytemuck::zeroed_vec(count))
+        } else {
+            Self::Display(bytemuck::zeroed_vec(count))
+        }
+    }
+
+    /// Makes a scope's light as opaque as it is bright, so that over black it is as it was.
+    fn lift_off_black(&mut self) {
+        match self {
+            Self::Linear(pixels) => {
+                pixels.iter_mut().for_each(|[red, green, blue, alpha]| *alpha = red.max(*green).max(*blue).min(1.0))
+            }
+            Self::Display(pixels) => {
+                for [codes @ .., alpha] in pixels {
+                    *alpha = codes[0].max(codes[1]).max(codes[2]);
+                    *codes = codes.map(|code| (f32::from(code) * 255.0 / f32::from(*alpha) + 0.5) as u8);
+                }
+            }
+        }
+    }
+}
+
+/// What draws the frames, with the parts that it draws them in.
+enum TiledRenderer {
+    /// Each has its own afterglow.
+    Scopes(Vec<(Scope, Canvas)>),
+    Colour(Box<ColourRenderer>, Vec<Canvas>),
+}
+
+/// Parts of frames on their way back. One stays with the adapter while the next is made ready.
+struct ReadbackQueue {
+    gpu: Gpu,
+    /// Each with the frame's number, if it is that frame's last.
+    parts: VecDeque<(PendingReadback, Canvas, Option<u32>)>,
+    picture: Option<FilmedFrame>,
+    spare: Option<wgpu::Buffer>,
+}
+
+pub struct FrameCapture {
+    reel: FrameSource,
+    eye: TiledRenderer,
+    tray: ReadbackQueue,
+    emulsion: PictureFormat,
+    /// The frame that the afterglow is right for.
+    next: Option<u32>,
+}
+
+impl ReadbackQueue {
+    /// Waits for parts until `left` remain, and hands on each frame that is then whole.
+    fn empty(
+        &mut self,
+        left: usize,
+        blank: impl Fn() -> FilmedFrame,
+        mut take: impl FnMut(u32, FilmedFrame) -> Result<()>,
+    ) -> Result<()> {
+        while self.parts.len() > left
+            && let Some((returning, part, finished)) = self.parts.pop_front()
+        {
+            self.spare = Some(match self.picture.get_or_insert_with(&blank) {
+                FilmedFrame::Display(pixels) => returning.finish(&self.gpu, part, pixels),
+                FilmedFrame::Linear(pixels) => returning.finish(&self.gpu, part, pixels),
+            }?);
+            finished.and_then(|number| Some(take(number, self.picture.take()?))).transpose()?;
+        }
+        Ok(())
+    }
+}
+
+impl FrameCapture {
+    /// A colour frame is drawn in tiles no larger than this, which keeps its layers of light to 128 MiB each.
+    const COLOUR_TILE_PX: u32 = 4096;
+
+    pub fn new(gpu: &Gpu, reel: FrameSource, emulsion: PictureFormat) -> Result<Self> {
+        Self::tiled(gpu, reel, emulsion, u32::MAX)
+    }
+
+    /// With tiles no larger than `most_px`, or than the adapter can draw.
+    pub fn tiled(gpu: &Gpu, reel: FrameSource, emulsion: PictureFormat, most_px: u32) -> Result<Self> {
+        let (viewport, pixels) = (reel.viewport, if emulsion.is_linear { Pixels::Linear } else { Pixels::Rgba8 });
+        let eye = match reel.scene().look {
+            Look::Scope => TiledRenderer::Scopes(Scope::tiled(gpu, viewport, &reel.scene().tube, pixels, most_px)?),
+            Look::Colour => {
+                // A blurred plane's layer has a margin as well.
+                let side = (gpu.device.limits().max_texture_dimension_2d / 2).min(Self::COLOUR_TILE_PX).min(most_px);
+                let tiles = Canvas::whole(viewport.size).tiles(side.next_multiple_of(BLOCK_PX)).collect();
+                TiledRenderer::Colour(ColourRenderer::new(gpu, viewport, pixels, emulsion.has_alpha).into(), tiles)
+            }
+        };
+        let tray = ReadbackQueue { gpu: gpu.clone(), parts: VecDeque::new(), picture: None, spare: None };
+        Ok(Self { reel, eye, tray, emulsion, next: None })
+    }
+
+    /// Draws each of `frames` and hands its picture to `take`. On the scope the frames before them
+    /// are drawn first, to build up their afterglow, unless that has just been done.
+    pub fn run(
+        &mut self,
+        frames: RangeInclusive<u32>,
+        progress: &mut impl FnMut(u64, u64),
+        mut take: impl FnMut(u32, FilmedFrame) -> Result<()>,
+    ) -> Result<()> {
+        let Self { reel, eye, tray, emulsion, next } = self;
+        let (fps, viewport, (first, last)) = (reel.fps, reel.viewport, frames.into_inner());
+        let pre_roll = match eye {
+            TiledRenderer::Scopes(scopes) => {
+                first.saturating_sub((scopes[0].0.optics().pre_roll_seconds() * fps).ceil() as u32 + 1)
+            }
+            TiledRenderer::Colour(..) => first,
+        };
+        let resumed = next.take().filter(|next| (pre_roll..=first).contains(next));
+        let (start, is_lifted) =
+            (resumed.unwrap_or(pre_roll), emulsion.has_alpha && matches!(eye, TiledRenderer::Scopes(_)));
+        let (gpu, blank) = (tray.gpu.clone(), || FilmedFrame::new(*emulsion, viewport.output));
+        let mut take = |number, mut picture: FilmedFrame| {
+            if is_lifted {
+                picture.lift_off_black();
+            }
+            take(number, picture)
+        };
+        reel.run(start..=last, |number, frame| {
+            let mut bring_back = |monitor: &dyn Monitor, part: Canvas| {
+                let is_last = part.end() == viewport.size.into();
+                tray.parts.push_back((
+                    PendingReadback::start(&gpu, monitor, tray.spare.take())?,
+                    part,
+                    is_last.then_some(number),
+                ));
+                tray.empty(1, blank, &mut take)
+            };
+            match eye {
+                TiledRenderer::Scopes(scopes) => {
+                    let exposure = Exposure::of_frame(number.into(), fps, resumed.is_none() && number == start);
+                    let planes = frame.place(Overrides::OFF, &viewport);
+                    for (scope, part) in scopes {
+                        scope.draw(&planes, &exposure)?;
+                        if number < first { gpu.finish() } else { bring_back(scope, *part) }?;
+                    }
+                }
+                TiledRenderer::Colour(colour, parts) => {
+                    let instants = frame.tableaux(Overrides::OFF, &viewport);
+                    for &part in &*parts {
+                        colour.refit(viewport, part);
+                        colour.draw(&instants)?;
+                        bring_back(&**colour, part)?;
+                    }
+                }
+            }
+            progress((number - start + 1).into(), (last - start + 1).into());
+            Ok(())
+        })?;
+        *next = Some(last + 1);
+        tray.empty(0, blank, take)
+    }
+}

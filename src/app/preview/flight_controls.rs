@@ -1,0 +1,241 @@
+//! The controls in the window: what they hear, in the order of time, and what they show.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use super::keys::KeyInput;
+use super::{EventSender, PreviewEvent};
+use crate::app::controls::{self, Config, InputEvent, InputState, Mode, Pilot, PlayerCommand};
+use crate::app::stand_view::{brackets, outside};
+use crate::app::take::Recorder;
+use crate::app::window::WindowContent;
+use crate::cel::display_list::{Look, PlacedCel};
+use crate::cel::view::Viewport;
+use crate::host::{Frame, Overrides, Stand, Tempo};
+
+/// How long a plane is marked after it is chosen.
+const MARKED_FOR: Duration = Duration::from_millis(2500);
+
+/// How the stand is shown from outside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StandView {
+    #[default]
+    Hidden,
+    Inset,
+    Full,
+}
+
+/// All that is drawn by the beam but for the film's own frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BeamOverlay {
+    pub hands: Overrides,
+    outside: StandView,
+    chosen: Option<usize>,
+    is_marked: bool,
+}
+
+impl BeamOverlay {
+    fn stand(&self, frame: &Frame, viewport: &Viewport) -> Vec<PlacedCel> {
+        outside(&frame.stand, &frame.cels, frame.request.frame, &self.hands, self.chosen.unwrap_or_default(), viewport)
+    }
+
+    /// The stand from outside is always on the scope.
+    pub fn view(&self, frame: &Frame, viewport: &Viewport) -> WindowContent {
+        match frame.request.look {
+            _ if self.outside == StandView::Full => WindowContent::Lines(self.stand(frame, viewport)),
+            Look::Scope => WindowContent::Lines(self.marked(frame.place(&self.hands, viewport), frame, viewport)),
+            Look::Colour => {
+                let mut instants = frame.tableaux(&self.hands, viewport);
+                instants.truncate(if self.hands == *Overrides::OFF && !self.is_marked { usize::MAX } else { 1 });
+                instants[0].planes = self.marked(std::mem::take(&mut instants[0].planes), frame, viewport);
+                WindowContent::Colour(instants)
+            }
+        }
+    }
+
+    /// With the chosen plane picked out.
+    fn marked(&self, mut placed: Vec<PlacedCel>, frame: &Frame, viewport: &Viewport) -> Vec<PlacedCel> {
+        if let Some(chosen) = self.chosen.filter(|_| self.is_marked) {
+            for (placed, (plane, _)) in placed.iter_mut().zip(&frame.cels) {
+                placed.intensity *= if *plane == chosen { 1.5 } else { 0.45 };
+                placed.gain *= if *plane == chosen { 1.0 } else { 0.45 };
+            }
+            let mark = frame.stand.place(
+                chosen,
+                brackets(frame.stand.page(chosen)),
+                frame.request.frame,
+                &self.hands,
+                viewport,
+            );
+            placed.push(PlacedCel { intensity: 2.0, projection: mark.projection, ..PlacedCel::flat(mark.cel) });
+        }
+        placed
+    }
+
+    /// The smaller picture in the corner of `viewport`, if there is one.
+    pub fn inset(&self, frame: &Frame, viewport: &Viewport) -> Option<(Viewport, Vec<PlacedCel>)> {
+        let size = viewport.size.map(|side| side * 3 / 8);
+        let inset = (self.outside == StandView::Inset && !size.contains(&0)).then(|| Viewport::fit(size, size))?;
+        Some((inset, self.stand(frame, &inset)))
+    }
+}
+
+pub struct FlightControls {
+    pub desk: InputState,
+    /// There is one from the first frame on.
+    pub pilot: Option<Pilot>,
+    /// The pilot to go back to, when the next scene is taken up.
+    pub resumed: Option<Pilot>,
+    pub recorder: Option<Recorder>,
+    epoch: Instant,
+    /// When the first frame was ready to show a push.
+    ready: Instant,
+    from_pads: mpsc::Receiver<(Instant, InputEvent)>,
+    /// Heard, and not yet acted on.
+    queue: VecDeque<(Instant, KeyInput)>,
+    outside: StandView,
+    pub marked_until: Option<Instant>,
+    /// When the oldest push came that no frame has shown yet.
+    pub unshown: Option<Instant>,
+    /// Whether anything has been heard since this was cleared.
+    pub has_heard: bool,
+    /// News of pads, for the overlay.
+    pub remark: Option<String>,
+}
+
+impl FlightControls {
+    pub fn new(config: Config, epoch: Instant, tell: EventSender) -> Self {
+        let ((sender, from_pads), on_failure) = (mpsc::channel(), tell.clone());
+        let pass_on = move |signal| sender.send((Instant::now(), signal)).map(|()| tell(PreviewEvent::Ready)).is_ok();
+        controls::listen(pass_on, move |cause| on_failure(PreviewEvent::NoPads(cause)));
+        Self {
+            desk: InputState::new(config),
+            pilot: None,
+            resumed: None,
+            recorder: None,
+            epoch,
+            ready: epoch,
+            from_pads,
+            queue: VecDeque::new(),
+            outside: StandView::default(),
+            marked_until: None,
+            unshown: None,
+            has_heard: false,
+            remark: None,
+        }
+    }
+
+    fn seconds(&self, at: Instant) -> f64 {
+        at.saturating_duration_since(self.epoch).as_secs_f64()
+    }
+
+    /// Takes up the stand of a frame that is about to be shown.
+    pub fn follow(&mut self, stand: &Arc<Stand>, is_edit: bool) {
+        let now = self.seconds(Instant::now());
+        match &mut self.pilot {
+            Some(pilot) if Arc::ptr_eq(pilot.stand(), stand) => {}
+            Some(pilot) => {
+                pilot.move_to(stand.clone(), is_edit);
+                self.resumed.take().into_iter().for_each(|earlier| pilot.resume(earlier));
+            }
+            None => {
+                (self.pilot, self.ready) = (Some(Pilot::new(stand.clone(), self.desk.config.feel, now)), Instant::now())
+            }
+        }
+    }
+
+    pub fn hear(&mut self, heard: KeyInput) {
+        self.queue.push_back((Instant::now(), heard));
+    }
+
+    /// Flies on to `at`, noting the way for any take.
+    fn run_to(&mut self, at: Instant, tempo: &Tempo) {
+        let (seconds, Some(pilot)) = (self.seconds(at), &mut self.pilot) else { return };
+        while let Some(recorder) = &mut self.recorder
+            && let Some(due) = tempo.time_of(recorder.next_frame()).filter(|&due| due <= seconds)
+        {
+            recorder.note(pilot.hands_at(due, tempo), pilot.steered.clone());
+        }
+        pilot.run_to(seconds, tempo);
+    }
+
+    /// Acts on all that has been heard, each at its own time, as far as the next command that is not
+    /// the pilot's. With none left, it has flown up to the present.
+    pub fn catch_up(&mut self, tempo: &Tempo) -> Vec<PlayerCommand> {
+        let now = Instant::now();
+        self.queue.extend(self.from_pads.try_iter().map(|(at, signal)| (at, KeyInput::Signal(signal))));
+        self.queue.make_contiguous().sort_by_key(|(at, _)| *at);
+        while let Some((at, heard)) = self.queue.pop_front_if(|_| self.pilot.is_some()) {
+            self.run_to(at, tempo);
+            let commands = self.act(at, heard, tempo);
+            if !commands.is_empty() {
+                return commands;
+            }
+        }
+        self.run_to(now, tempo);
+        Vec::new()
+    }
+
+    fn act(&mut self, at: Instant, heard: KeyInput, tempo: &Tempo) -> Vec<PlayerCommand> {
+        let (seconds, before, Some(pilot)) = (self.seconds(at), self.desk.push(), &mut self.pilot) else {
+            return Vec::new();
+        };
+        pilot.come_to(seconds, tempo);
+        self.has_heard = true;
+        let is_nudge = matches!(heard, KeyInput::Mouse(_));
+        let mut commands = Vec::new();
+        match heard {
+            KeyInput::Mouse(mouse) => pilot.nudge(self.desk.nudge(mouse)),
+            KeyInput::Signal(signal) => {
+                match &signal {
+                    InputEvent::Plugged { name, .. } => self.remark = Some(format!("{name} is ready")),
+                    InputEvent::Unplugged { .. } => self.remark = Some("The pad was unplugged".into()),
+                    _ => {}
+                }
+                commands = self.desk.hear(signal);
+            }
+        }
+        pilot.set_push(self.desk.push());
+        if is_nudge || self.desk.push() != before {
+            self.unshown.get_or_insert(at.max(self.ready));
+        }
+        for command in &commands {
+            match *command {
+                PlayerCommand::HandBack => pilot.hand_back(),
+                PlayerCommand::Throttle(factor) => self.remark = Some(pilot.throttle(factor)),
+                PlayerCommand::Orbit => pilot.toggle(Mode::Orbit),
+                PlayerCommand::MovePlane => pilot.toggle(Mode::Plane),
+                PlayerCommand::Choose(by) => pilot.choose(by),
+                PlayerCommand::Stand => {
+                    self.outside = match self.outside {
+                        StandView::Hidden => StandView::Inset,
+                        StandView::Inset => StandView::Full,
+                        StandView::Full => StandView::Hidden,
+                    }
+                }
+                _ => {}
+            }
+            if matches!(command, PlayerCommand::Choose(_) | PlayerCommand::Orbit) {
+                self.marked_until = Some(Instant::now() + MARKED_FOR);
+            }
+        }
+        commands
+    }
+
+    /// Whether the picture is to be drawn at the display's rate.
+    pub fn is_moving(&self) -> bool {
+        self.unshown.is_some() || self.pilot.as_ref().is_some_and(Pilot::is_moving)
+    }
+
+    /// What is to be seen now.
+    pub fn sight(&mut self, tempo: &Tempo) -> BeamOverlay {
+        let now = Instant::now();
+        self.run_to(now, tempo);
+        self.marked_until.take_if(|until| *until <= now);
+        let (seconds, Some(pilot)) = (self.seconds(now), &mut self.pilot) else { return BeamOverlay::default() };
+        let is_marked = self.marked_until.is_some() || pilot.mode() == Mode::Plane;
+        let chosen = pilot.chosen().filter(|_| is_marked || self.outside != StandView::Hidden);
+        BeamOverlay { hands: pilot.hands_at(seconds, tempo), outside: self.outside, chosen, is_marked }
+    }
+}

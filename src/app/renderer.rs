@@ -1,0 +1,59 @@
+//! Drawing a scene's frames with whichever display its look calls for.
+
+use std::time::Duration;
+
+use crate::cel::display_list::Look;
+use crate::cel::error::Result;
+use crate::cel::screen::Canvas;
+use crate::cel::view::Viewport;
+use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, Pixels, Scope};
+use crate::host::{Frame, Overrides};
+use crate::scene::Scene;
+
+/// The display for a scene's look.
+pub enum Display {
+    Scope(Box<Scope>),
+    Colour(Box<ColourRenderer>),
+}
+
+impl Display {
+    /// `old` is a display whose shaders may serve again.
+    pub fn new(gpu: &Gpu, scene: &Scene, viewport: Viewport, pixels: Pixels, old: Option<Self>) -> Result<Self> {
+        Ok(match (scene.look, old) {
+            (Look::Scope, Some(Self::Scope(old))) => Self::Scope(old.refitted(viewport, &scene.tube)?.into()),
+            (Look::Scope, _) => Self::Scope(Scope::new(gpu, viewport, &scene.tube, pixels)?.into()),
+            (Look::Colour, Some(Self::Colour(mut old))) => {
+                old.refit(viewport, Canvas::whole(viewport.size));
+                Self::Colour(old)
+            }
+            (Look::Colour, _) => Self::Colour(ColourRenderer::new(gpu, viewport, pixels, false).into()),
+        })
+    }
+
+    /// Submits one frame, as the scene's own observer sees it.
+    pub fn draw(&mut self, frame: &Frame, exposure: &Exposure) -> Result<()> {
+        let viewport = self.monitor().viewport();
+        match self {
+            Self::Scope(scope) => scope.draw(&frame.place(Overrides::OFF, &viewport), exposure),
+            Self::Colour(colour) => colour.draw(&frame.tableaux(Overrides::OFF, &viewport)),
+        }
+    }
+
+    pub fn monitor(&self) -> &dyn Monitor {
+        match self {
+            Self::Scope(scope) => &**scope,
+            Self::Colour(colour) => &**colour,
+        }
+    }
+
+    /// See [`Scope::start_stopwatch`]. Only the scope has one.
+    pub fn start_stopwatch(&mut self) {
+        if let Self::Scope(scope) = self {
+            scope.start_stopwatch();
+        }
+    }
+
+    pub fn read_stopwatch(&self) -> Option<[Duration; 2]> {
+        if let Self::Scope(scope) = self { scope.read_stopwatch() } else { None }
+    }
+}

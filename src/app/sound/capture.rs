@@ -1,0 +1,162 @@
+//! Samples as they come, from a sound device or from standard input.
+
+use std::io::{BufRead, Read};
+use std::path::Path;
+use std::sync::{Arc, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{FromSample, SampleFormat, SizedSample, StreamConfig};
+use glam::Vec3;
+
+use super::device::{self, fitting};
+use super::health::Health;
+use crate::animate::signal::{LiveSamples, LiveSignal};
+use crate::cel::error::Report;
+use crate::cel::limits;
+use crate::formats::sound::deflection;
+use crate::formats::wav::{self, PcmFormat};
+
+/// The picture goes dark when nothing has come for this long.
+const STALE: Duration = Duration::from_millis(400);
+
+/// What to listen to. A rate or a number of channels that is left out is the device's own, or 48000 and 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CaptureOptions {
+    /// Standard input, and not the device.
+    pub raw: Option<PcmFormat>,
+    pub rate: Option<u32>,
+    pub channels: Option<u16>,
+}
+
+impl CaptureOptions {
+    pub fn name(&self) -> &'static Path {
+        Path::new(if self.raw.is_some() { "standard input" } else { "sound input" })
+    }
+}
+
+impl LiveSignal {
+    pub fn start(tap: CaptureOptions) -> Arc<Self> {
+        let live = Arc::<Self>::default();
+        let ear = AudioCapture { live: Arc::downgrade(&live), tap };
+        std::thread::spawn(move || match tap.raw {
+            Some(raw) => ear.read(std::io::stdin().lock(), raw).unwrap_or_else(|| ear.say("it has ended")),
+            None => {
+                // A device that is lost, or is not there yet, is tried again. The same warning is passed on only once.
+                while ear.live.strong_count() > 0 {
+                    ear.listen().unwrap_or_else(|| ear.say("there is no sound device to listen to, at that rate"));
+                    std::thread::sleep(STALE);
+                }
+            }
+        });
+        live
+    }
+
+    pub fn heard(&self) -> MutexGuard<'_, LiveSamples> {
+        let mut heard = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if heard.at.is_some_and(|at| at.elapsed() > STALE) {
+            heard.samples.clear();
+        }
+        heard
+    }
+}
+
+#[derive(Clone)]
+struct AudioCapture {
+    live: Weak<LiveSignal>,
+    tap: CaptureOptions,
+}
+
+impl AudioCapture {
+    fn say(&self, cause: &str) {
+        self.live
+            .upgrade()
+            .into_iter()
+            .for_each(|live| live.heard().news = Some(Report::new(self.tap.name(), None, cause)));
+    }
+
+    /// `None` once nobody is looking.
+    fn hear(&self, levels: &[f32], rate: u32, channels: u16) -> Option<()> {
+        if !levels.iter().all(|level| level.is_finite()) {
+            self.say("some samples are not numbers, and are left dark");
+        }
+        let live = self.live.upgrade()?;
+        let mut heard = live.heard();
+        (heard.rate, heard.is_mono, heard.at) = (rate.into(), channels == 1, Some(Instant::now()));
+        let samples = levels.chunks_exact(channels.into()).map(deflection);
+        heard.samples.extend(samples.map(|sample| if sample.is_finite() { sample } else { Vec3::ZERO }));
+        let spent = heard.samples.len().saturating_sub(limits::FRAME_SAMPLES);
+        heard.samples.drain(..spent);
+        Some(())
+    }
+
+    /// It takes samples no faster than their rate, so a file can be piped in. A WAV header outranks the flags.
+    fn read(&self, mut source: impl BufRead, mut raw: PcmFormat) -> Option<()> {
+        let (mut rate, mut channels) = (self.tap.rate.unwrap_or(48_000), self.tap.channels.unwrap_or(2));
+        if source.fill_buf().ok()?.starts_with(b"RIFF") {
+            let header = wav::WavHeader::read(&mut source).filter(|header| limits::SAMPLE_RATES.contains(&header.rate));
+            let Some((header, own)) = header.and_then(|header| Some((header, header.raw()?))) else {
+                self.say("its WAV header cannot be read");
+                return Some(());
+            };
+            raw = own;
+            (rate, channels) = (header.rate, header.channels);
+        }
+        let (count, mut due, mut bytes, mut levels) = (rate.div_ceil(200), Instant::now(), Vec::new(), Vec::new());
+        let wanted = u64::from(count) * u64::from(channels) * raw.bytes as u64;
+        loop {
+            bytes.clear();
+            source.by_ref().take(wanted).read_to_end(&mut bytes).ok().filter(|&count| count > 0)?;
+            raw.decode(&bytes, &mut levels);
+            self.hear(&levels, rate, channels)?;
+            // A little fast, so that a source with a clock of its own never builds up a delay.
+            due = due.max(Instant::now().checked_sub(STALE).unwrap_or(due))
+                + Duration::from_secs_f64(0.998 * f64::from(count) / f64::from(rate));
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        }
+    }
+
+    /// Listens until nobody is looking, or the device is lost.
+    fn listen(&self) -> Option<()> {
+        let (_hush, device) = device::find(HostTrait::default_input_device)?;
+        let usual = device.default_input_config().ok()?;
+        let channels = self.tap.channels.unwrap_or(usual.channels().min(2));
+        let config = fitting(usual, || device.supported_input_configs().ok(), self.tap.rate, channels)?;
+        let open = match config.sample_format() {
+            SampleFormat::I32 => Self::open::<i32>,
+            SampleFormat::I24 => Self::open::<cpal::I24>,
+            SampleFormat::I16 => Self::open::<i16>,
+            SampleFormat::U8 => Self::open::<u8>,
+            _ => Self::open::<f32>,
+        };
+        let health = Arc::new(Health::new(false));
+        let stream = open(self.clone(), &device, config.config(), channels, health.clone())?;
+        stream.play().ok()?;
+        while self.live.strong_count() > 0 && !health.is_lost(Instant::now()) {
+            std::thread::sleep(STALE);
+        }
+        Some(())
+    }
+
+    fn open<S: SizedSample>(
+        self,
+        device: &cpal::Device,
+        config: StreamConfig,
+        channels: u16,
+        health: Arc<Health>,
+    ) -> Option<cpal::Stream>
+    where
+        f32: FromSample<S>,
+    {
+        let (rate, stride, mut levels) = (config.sample_rate, config.channels.into(), Vec::new());
+        let running = health.clone();
+        let take = move |samples: &[S], _: &cpal::InputCallbackInfo| {
+            running.note_running();
+            levels.clear();
+            let wanted = samples.chunks_exact(stride).flat_map(|all| &all[..channels.into()]);
+            levels.extend(wanted.map(|sample| sample.to_sample::<f32>()));
+            self.hear(&levels, rate, channels);
+        };
+        device.build_input_stream(config, take, move |error| health.note_error(error.kind()), None).ok()
+    }
+}

@@ -1,0 +1,222 @@
+//! The dubber: a thread that runs a sound file in step with the picture.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::time::{Duration, Instant};
+
+use super::gate::seconds_between;
+use super::{Block, Gate, Speaker};
+use crate::cel::error::{Error, Report, Result};
+use crate::formats::sound::{Decoder, SampleWindow};
+
+/// How far ahead of the clock sound is made: more than a wireless device lags.
+const LEAD_SECONDS: f64 = 0.5;
+/// Room for that at 192 kHz, and for an old cue's as well.
+const QUEUE_BLOCKS: usize = 1024;
+const TOP_UP_EVERY: Duration = Duration::from_millis(20);
+/// How often a device is looked for while there is none and there is something to hear.
+const REOPEN_EVERY: Duration = Duration::from_millis(500);
+
+/// The film, running. Times are the film's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SoundRun {
+    pub at: Instant,
+    /// Where the film is `at` that instant.
+    pub seconds: f64,
+    /// As on tape, the pitch goes with it.
+    pub speed: f64,
+    /// Where the film ends, and where a loop goes back to.
+    pub length_seconds: f64,
+    pub start_seconds: f64,
+    pub is_looping: bool,
+}
+
+/// What is to be heard from now on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SoundCue {
+    Silence,
+    Run(SoundRun),
+    /// A short piece of the film, once.
+    Grain {
+        from_seconds: f64,
+        seconds: f64,
+    },
+}
+
+/// A file, and the film's time at its start.
+type SoundFile = (Arc<Path>, f64);
+
+enum SyncCommand {
+    Lace(SoundFile),
+    Cue(u64, SoundCue),
+}
+
+/// Nothing here waits. The thread ends when this is dropped.
+pub struct AudioSync {
+    orders: Sender<SyncCommand>,
+    latest_cue: Arc<AtomicU64>,
+}
+
+impl AudioSync {
+    /// Opens the device when it is given its first file, and again whenever it is lost. While there is none, it warns once.
+    pub fn start(warn: impl Fn(&Report) + Send + 'static) -> Self {
+        let ((orders, inbox), latest_cue) = (mpsc::channel(), Arc::<AtomicU64>::default());
+        let mut machine = SyncThread {
+            inbox,
+            latest_cue: latest_cue.clone(),
+            warn: Box::new(warn),
+            file: None,
+            laced: None,
+            pass: CuePlayback { number: 0, cue: SoundCue::Silence, made: 0 },
+        };
+        std::thread::spawn(move || machine.run());
+        Self { orders, latest_cue }
+    }
+
+    /// Takes up a file, which starts `start_seconds` into the film.
+    pub fn lace(&self, file: Arc<Path>, start_seconds: f64) {
+        let _ = self.orders.send(SyncCommand::Lace((file, start_seconds)));
+    }
+
+    pub fn cue(&self, cue: SoundCue) {
+        let _ = self.orders.send(SyncCommand::Cue(self.latest_cue.fetch_add(1, Ordering::Relaxed) + 1, cue));
+    }
+}
+
+/// The dubber's thread. Each of its methods gives `None` once the orders have ended.
+struct SyncThread {
+    inbox: Receiver<SyncCommand>,
+    latest_cue: Arc<AtomicU64>,
+    warn: Box<dyn Fn(&Report) + Send>,
+    file: Option<Arc<Path>>,
+    /// That file as it is being read, and the film's time at its start.
+    laced: Option<(SampleWindow, f64)>,
+    pass: CuePlayback,
+}
+
+impl SyncThread {
+    fn complain(&self, fault: Error) {
+        if let Error::Input(report) = fault {
+            (self.warn)(&report);
+        }
+    }
+
+    /// Waits up to `patience` for an order, and takes all that have come.
+    fn take_orders(&mut self, patience: Duration) -> Option<()> {
+        let mut next = match self.inbox.recv_timeout(patience) {
+            Err(RecvTimeoutError::Disconnected) => return None,
+            order => order.ok(),
+        };
+        while let Some(order) = next {
+            match order {
+                SyncCommand::Lace((file, start_seconds)) => {
+                    let decoder = Decoder::open(&file).map_err(|fault| self.complain(fault)).ok();
+                    (self.laced, self.file) =
+                        (decoder.map(|decoder| (SampleWindow::new(decoder), start_seconds)), Some(file));
+                }
+                SyncCommand::Cue(number, cue) => self.pass = CuePlayback { number, cue, made: 0 },
+            }
+            next = self.inbox.try_recv().ok();
+        }
+        Some(())
+    }
+
+    fn run(&mut self) -> Option<()> {
+        while self.file.is_none() {
+            self.take_orders(Duration::MAX)?;
+        }
+        let mut news = Some("there is no sound device, so the film plays without its sound");
+        loop {
+            let (blocks, queue) = mpsc::sync_channel(QUEUE_BLOCKS);
+            let mut gate = Gate::new(queue, self.latest_cue.clone());
+            if let Some(speaker) = Speaker::open(move |out, heard, rate| gate.fill(out, heard, rate)) {
+                self.serve(&speaker, &blocks)?;
+                news = Some("the sound device has gone, so the film plays without its sound until there is one again");
+                // What was made for the old device went with it. A run starts again from where the film now is.
+                self.pass.made = if matches!(self.pass.cue, SoundCue::Run(_)) { 0 } else { u64::MAX };
+            } else if let Some((cause, file)) = news.take().zip(self.file.as_ref()) {
+                (self.warn)(&Report::new(file, None, cause));
+            }
+            let due = Instant::now() + REOPEN_EVERY;
+            while Instant::now() < due || self.pass.cue == SoundCue::Silence {
+                self.take_orders(if self.pass.cue == SoundCue::Silence { Duration::MAX } else { REOPEN_EVERY })?;
+            }
+        }
+    }
+
+    /// Follows orders until the device is lost.
+    fn serve(&mut self, speaker: &Speaker, blocks: &SyncSender<Block>) -> Option<()> {
+        while !speaker.is_lost() {
+            if let Some((head, start_seconds)) = &mut self.laced
+                && let Err(fault) = self.pass.top_up(head, *start_seconds, speaker.rate, blocks)
+            {
+                self.complain(fault);
+                self.laced = None;
+            }
+            self.take_orders(TOP_UP_EVERY)?;
+        }
+        Some(())
+    }
+}
+
+/// The sound of one cue.
+struct CuePlayback {
+    number: u64,
+    cue: SoundCue,
+    /// The samples that have been sent, or passed over as too late.
+    made: u64,
+}
+
+impl CuePlayback {
+    fn top_up(
+        &mut self,
+        head: &mut SampleWindow,
+        start_seconds: f64,
+        rate: f64,
+        blocks: &SyncSender<Block>,
+    ) -> Result<()> {
+        let (at, until_seconds) = match self.cue {
+            SoundCue::Silence => return Ok(()),
+            SoundCue::Grain { seconds, .. } => (None, seconds),
+            SoundCue::Run(SoundRun { at, .. }) => {
+                let elapsed = seconds_between(at, Instant::now());
+                self.made = self.made.max((elapsed * rate) as u64);
+                (Some(at), elapsed + LEAD_SECONDS)
+            }
+        };
+        while (self.made as f64) < until_seconds * rate {
+            let due = at.map(|at| at + Duration::from_secs_f64(self.made as f64 / rate));
+            let mut block = Block { cue: self.number, due, samples: [[0.0; 2]; Block::SAMPLES] };
+            for (number, sample) in (self.made..).zip(&mut block.samples) {
+                if let Some((seconds, gain)) = self.cue.after(number as f64 / rate) {
+                    *sample = head.at(seconds - start_seconds)?.map(|level| level * gain as f32);
+                }
+            }
+            if blocks.try_send(block).is_err() {
+                break;
+            }
+            self.made += Block::SAMPLES as u64;
+        }
+        Ok(())
+    }
+}
+
+impl SoundCue {
+    /// The film's time and the gain, `elapsed` seconds into the cue, unless it is silent then.
+    pub fn after(&self, elapsed: f64) -> Option<(f64, f64)> {
+        // The sound fades at the ends of a grain and of the film, where a cut would click.
+        const FADE_SECONDS: f64 = 0.003;
+        let (origin, into, length) = match *self {
+            Self::Silence => return None,
+            Self::Grain { from_seconds, seconds } => (from_seconds, elapsed, seconds),
+            Self::Run(run) => {
+                let (seconds, lap) =
+                    (run.seconds + elapsed * run.speed - run.start_seconds, run.length_seconds - run.start_seconds);
+                (run.start_seconds, if run.is_looping { seconds % lap } else { seconds }, lap)
+            }
+        };
+        (into < length).then(|| (origin + into, (into.min(length - into) / FADE_SECONDS).min(1.0)))
+    }
+}

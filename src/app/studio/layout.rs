@@ -1,0 +1,128 @@
+//! Where the planes stand and what each key holds, known at once after every edit, without waiting for the player.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kurbo::Rect;
+
+use super::document::is_stand_in;
+use super::{PaintBoard, Sketch, UndoHistory, UnsavedArt};
+use crate::cel::error::{Error, Result};
+use crate::formats::image;
+use crate::host::Stand;
+use crate::scene::{Art, ColourSettings, Fit, Observer, OwnHiding, Plane, PlaneStyle, Scene};
+
+pub struct SceneLayout {
+    pub stand: Arc<Stand>,
+    /// The page of each piece of the scene's art that has been asked for.
+    pages: HashMap<usize, Rect>,
+    known: HashMap<PathBuf, Rect>,
+    /// The last file that was read for changing, by its art's identity.
+    opened: Option<(u64, UnsavedArt)>,
+}
+
+/// One plane of a scene alone, square on and at rest.
+pub fn solo(scene: &Scene, plane: usize) -> Scene {
+    let own = scene.planes[plane].clone();
+    let glass = PlaneStyle { opacity: Default::default(), ..(*own.glass).clone() }.into();
+    let plane = Plane {
+        fit: Fit::Contain,
+        anchor: own.anchor,
+        method: own.method,
+        hints: own.hints,
+        seeding: own.seeding,
+        likeness_points: own.likeness_points,
+        projector: own.projector,
+        glass,
+        ..Plane::new(own.name, own.depth, own.timing, own.keys)
+    };
+    Scene {
+        planes: vec![plane],
+        observer: Observer::default(),
+        rostrum: ColourSettings { haze: None, ..scene.rostrum.clone() },
+        ..scene.clone()
+    }
+}
+
+impl SceneLayout {
+    /// It has no planes until it has followed a history.
+    pub fn empty() -> Self {
+        let stand = Stand::new(Scene::new(Vec::new(), Vec::new()).into(), &[]).into();
+        Self { stand, pages: HashMap::new(), known: HashMap::new(), opened: None }
+    }
+
+    /// A plane whose art cannot be read stands on a page like the frame, so that it can be given other art.
+    pub fn follow(&mut self, history: &UndoHistory) -> Result<()> {
+        let scene = history.scene();
+        if Arc::ptr_eq(scene, &self.stand.scene) {
+            return Ok(());
+        }
+        self.pages.clear();
+        let pages: Vec<_> = (0..scene.planes.len()).map(|plane| self.page(history, plane, 0)).collect();
+        let spare = Sketch::blank(scene.size).page;
+        self.stand =
+            Stand::new(scene.clone(), &Vec::from_iter(pages.iter().map(|page| *page.as_ref().unwrap_or(&spare))))
+                .into();
+        pages.into_iter().try_for_each(|page| page.map(drop))
+    }
+
+    /// After files have changed.
+    pub fn forget(&mut self) {
+        (self.known, self.opened) = Default::default();
+    }
+
+    /// Of a plane's `key`th piece of art, in its own units.
+    pub fn page(&mut self, history: &UndoHistory, plane: usize, key: usize) -> Result<Rect> {
+        let index = history.scene().planes[plane].keys[key];
+        let art = &history.scene().art[index];
+        if let Some(&page) =
+            self.pages.get(&index).or_else(|| self.known.get(art.files().next().filter(|_| art.is_drawing())?))
+        {
+            return Ok(page);
+        }
+        let page = match (own(history, plane, key), art.files().next()) {
+            (Some(UnsavedArt::Sketch(sketch)), _) => sketch.page,
+            (Some(UnsavedArt::Board(board)), _) => Sketch::blank(board.size).page,
+            (_, Some(file)) if art.tracing.is_some() => Sketch::blank(image::header(file)?.size).page,
+            _ => history.reader.drawing(art)?.page,
+        };
+        self.known.extend(art.files().next().filter(|_| art.is_drawing()).map(|file| (file.into(), page)));
+        Ok(*self.pages.entry(index).or_insert(page))
+    }
+
+    /// A key's art in a form that can be changed. A file is read for it, and is itself never changed.
+    pub fn art(&mut self, history: &UndoHistory, plane: usize, key: usize) -> Result<UnsavedArt> {
+        let art = &history.scene().art[history.scene().planes[plane].keys[key]];
+        let opened = self.opened.clone().filter(|(identity, _)| *identity == art.identity()).map(|(_, own)| own);
+        if let Some(own) = own(history, plane, key).cloned().filter(|_| art.tracing.is_none()).or(opened) {
+            return Ok(own);
+        }
+        let own = match &art.pictures {
+            _ if is_stand_in(art) => {
+                return Err(Error::Usage("This key's file is missing, so it cannot be changed".into()));
+            }
+            _ if art.is_drawing() => UnsavedArt::Sketch(
+                Sketch::of(&*history.reader.drawing(&Art {
+                    crop: false,
+                    hides_own: OwnHiding::Never,
+                    ..art.clone()
+                })?)
+                .into(),
+            ),
+            Some(pictures) if pictures.count() == 1 && pictures.page.width() == f64::from(pictures.size[0]) => {
+                UnsavedArt::Board(PaintBoard::of(history.reader.raster(art, 0)?).into())
+            }
+            _ => {
+                return Err(Error::Usage(
+                    "Only a drawing, or a still painting with square pixels, can be changed here".into(),
+                ));
+            }
+        };
+        Ok(self.opened.insert((art.identity(), own)).1.clone())
+    }
+}
+
+fn own(history: &UndoHistory, plane: usize, key: usize) -> Option<&UnsavedArt> {
+    history.document().own.get(history.document().art_name(plane, key)?)
+}

@@ -1,0 +1,131 @@
+//! The picture's place in the window: panning, zooming, and passing the pen to the tools.
+//!
+//! Nothing is painted where the picture is. The display has put it there before egui draws.
+
+use egui::{Color32, CursorIcon, Key, PointerButton, Pos2, Rect, Ui, Vec2, vec2};
+use glam::DVec2;
+
+use super::pointer::{Pointer, PointerEvent};
+use super::theme::{EDGE, FAULT, WELL};
+use crate::app::controls::Mouse;
+use crate::app::studio::{Studio, Tool};
+use crate::cel::view::Viewport;
+
+/// The least and the most.
+const ZOOMS: [f32; 2] = [0.1, 64.0];
+/// Round a frame that fits, in points.
+const MARGIN: f32 = 16.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Drag {
+    Tool,
+    Pan,
+    /// With whether it looks round, or else slides.
+    Fly(bool),
+}
+
+pub struct PictureArea {
+    /// At 1, the frame fits.
+    pub zoom: f32,
+    pan: Vec2,
+    pointer: Pointer,
+    drag: Option<Drag>,
+    /// Where the film's frame was last.
+    pub frame: Rect,
+}
+
+impl Default for PictureArea {
+    fn default() -> Self {
+        Self { zoom: 1.0, pan: Vec2::ZERO, pointer: Pointer::default(), drag: None, frame: Rect::NOTHING }
+    }
+}
+
+impl PictureArea {
+    /// What is `about` from the view's middle stays where it is.
+    pub fn zoom_about(&mut self, by: f32, about: Vec2) {
+        let by = (self.zoom * by).clamp(ZOOMS[0], ZOOMS[1]) / self.zoom;
+        (self.zoom, self.pan) = (self.zoom * by, about + (self.pan - about) * by);
+    }
+
+    fn frame_in(&self, view: Rect, shape: [u32; 2]) -> Rect {
+        let shape = vec2(shape[0] as f32, shape[1] as f32);
+        let scale = ((view.size() - Vec2::splat(2.0 * MARGIN)).max(Vec2::splat(8.0)) / shape).min_elem();
+        Rect::from_center_size(view.center() + self.pan, shape * scale * self.zoom)
+    }
+}
+
+/// The view's pixels in the window, and the same as a window on the frame.
+fn viewports(ui: &Ui, view: Rect, frame: Rect) -> [Viewport; 2] {
+    let scale = ui.pixels_per_point();
+    let pixels = |at: Pos2| [at.x, at.y].map(|part| (part * scale).round() as u32);
+    let output = pixels(ui.ctx().viewport_rect().max).map(|side| side.max(1));
+    let origin = [0, 1].map(|axis| pixels(view.min)[axis].min(output[axis] - 1));
+    let size = [0, 1].map(|axis| pixels(view.max)[axis].clamp(origin[axis] + 1, output[axis]) - origin[axis]);
+    let axis = DVec2::new((frame.center().x * scale).into(), (frame.center().y * scale).into())
+        - DVec2::from(origin.map(f64::from));
+    let plain = Viewport::part(output, origin, size);
+    [plain, plain.zoomed((frame.height() * scale).into(), axis)]
+}
+
+pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
+    let (is_spaced, wheel, pinch) =
+        ui.input(|input| (input.key_down(Key::Space), input.smooth_scroll_delta().y, input.zoom_delta()));
+    let (shape, pointer) = (studio.scene().size, studio.panels.easel.pointer.hover(ui, view));
+    match pointer {
+        Some(_) if studio.flight.has_keys && wheel != 0.0 => studio.flight.nudge(Mouse::Wheel((wheel / 40.0).into())),
+        Some(at) if wheel != 0.0 || pinch != 1.0 => {
+            studio.panels.easel.zoom_about(pinch * (wheel / 250.0).exp(), at - view.center())
+        }
+        _ => {}
+    }
+    for heard in studio.panels.easel.pointer.listen(ui, view) {
+        let easel = &mut studio.panels.easel;
+        let frame = easel.frame_in(view, shape);
+        match (heard, easel.drag) {
+            (PointerEvent::Press(button, _), _) if studio.flight.has_keys => {
+                easel.drag = Some(Drag::Fly(button == PointerButton::Primary))
+            }
+            (PointerEvent::Press(PointerButton::Primary, touch), _) if !is_spaced => {
+                easel.drag = Some(Drag::Tool);
+                studio.press(&studio.eye(frame.height(), frame.center()), touch, false);
+            }
+            (PointerEvent::Press(..), _) => (easel.drag, studio.panels.has_panned) = (Some(Drag::Pan), is_spaced),
+            (PointerEvent::Drag(_, by), Some(Drag::Pan)) => easel.pan += by,
+            (PointerEvent::Drag(_, by), Some(Drag::Fly(looks))) => {
+                let by = DVec2::new(by.x.into(), (-by.y).into()) / f64::from(frame.height());
+                studio.flight.nudge(if looks { Mouse::Look(by) } else { Mouse::Slide(by) });
+            }
+            (PointerEvent::Drag(touch, _), _) => studio.drag(touch),
+            (PointerEvent::Lift, _) => {
+                easel.drag = None;
+                studio.lift();
+            }
+        }
+    }
+    let (frame, painter) = (studio.panels.easel.frame_in(view, shape), ui.painter_at(view));
+    (studio.panels.easel.frame, studio.screening.viewports) = (frame, Some(viewports(ui, view, frame)));
+    let (inside, veil) = (frame.intersect(view), WELL.gamma_multiply(0.97));
+    let sides = [view.with_max_y(inside.top()), view.with_min_y(inside.bottom())];
+    let ends = [view.with_max_x(inside.left()), view.with_min_x(inside.right())]
+        .map(|end| Rect::from_x_y_ranges(end.x_range(), inside.y_range()));
+    let veils = if inside.is_positive() { [sides, ends].concat() } else { vec![view] };
+    painter.extend(
+        veils
+            .into_iter()
+            .map(|rect| egui::epaint::RectShape::filled(rect, 0.0, veil).with_round_to_pixels(true).into()),
+    );
+    let rim = if studio.flight.take.is_some() {
+        (2.0, FAULT)
+    } else {
+        (1.0, Color32::from_gray(70).lerp_to_gamma(EDGE, 0.2))
+    };
+    painter.rect_stroke(frame, 0.0, rim, egui::StrokeKind::Outside);
+    studio.show_tools(&painter, &studio.eye(frame.height(), frame.center()), pointer.filter(|_| !is_spaced));
+    if pointer.is_some() {
+        ui.ctx().set_cursor_icon(match studio.kit.tool {
+            _ if is_spaced || studio.panels.easel.drag == Some(Drag::Pan) => CursorIcon::Grabbing,
+            Tool::Select | Tool::Move => CursorIcon::Default,
+            _ => CursorIcon::Crosshair,
+        });
+    }
+}

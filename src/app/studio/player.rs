@@ -1,0 +1,190 @@
+//! The player behind the picture. Each edit gets a new one, which finds in the morgue all that the edit left alone.
+
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use tokio::runtime::Handle;
+
+use super::{UndoHistory, WindowWaker, layout};
+use crate::app::window::{Pace, SoundTrack};
+use crate::cel::display_list::Look;
+use crate::cel::error::{Report, Result};
+use crate::cel::limits;
+use crate::cel::view::Viewport;
+use crate::disk::{Morgue, RealDisk, Setup, WorkLog};
+use crate::host::{Clock, Frame, Overrides, Playback, Player, Tempo};
+use crate::scene::Scene;
+
+/// The frames that are being played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PlayRange {
+    /// The first and the last.
+    Loop([f64; 2]),
+    /// On past the end, for a take.
+    Endless,
+}
+
+/// A player, and what it was last asked for.
+struct ActivePlayer {
+    player: Player,
+    scene: Arc<Scene>,
+    edition: u64,
+    solo: Option<usize>,
+    cued: (f64, Option<PlayRange>),
+    /// Until it has answered it is asked nothing new, or a drag would never see a frame.
+    is_busy: bool,
+}
+
+pub struct StudioPlayer {
+    pub playhead: f64,
+    pub run: Option<PlayRange>,
+    /// Where the picture goes in the window, and the same as it is zoomed and panned.
+    pub viewports: Option<[Viewport; 2]>,
+    pub frame: Option<Frame>,
+    /// The edition that `frame` shows, and the plane that it shows alone.
+    pub shown: (u64, Option<usize>),
+    /// Whether `frame` is yet to be drawn.
+    pub is_fresh: bool,
+    pub hands: Overrides,
+    pub pace: Pace,
+    pub morgue: Morgue,
+    pub log: WorkLog,
+    showing: Option<ActivePlayer>,
+    sound: SoundTrack,
+    epoch: Instant,
+    runtime: Handle,
+    bell: WindowWaker,
+}
+
+impl StudioPlayer {
+    pub fn new(runtime: Handle, bell: WindowWaker, warnings: mpsc::Sender<Report>) -> Self {
+        Self {
+            playhead: 0.0,
+            run: None,
+            viewports: None,
+            frame: None,
+            shown: (0, None),
+            is_fresh: false,
+            hands: Overrides::default(),
+            pace: Pace::new(true),
+            morgue: Morgue::default(),
+            log: WorkLog::default(),
+            showing: None,
+            sound: SoundTrack::new(Arc::new(move |warning| drop(warnings.send(warning.clone())))),
+            epoch: Instant::now(),
+            runtime,
+            bell,
+        }
+    }
+
+    /// After files have changed, or for another document.
+    pub fn forget(&mut self) {
+        (self.morgue, self.showing) = Default::default();
+    }
+
+    pub fn seconds(&self, at: Instant) -> f64 {
+        at.saturating_duration_since(self.epoch).as_secs_f64()
+    }
+
+    pub fn seek(&mut self, frame: f64) {
+        self.playhead = frame.clamp(0.0, f64::from(limits::FRAMES - 2));
+    }
+
+    fn clock(&self, fps: f64) -> Clock {
+        let still = Clock {
+            origin: self.playhead,
+            looping: false,
+            playing: self.run.is_some(),
+            ..Clock::new(fps, limits::FRAMES)
+        };
+        match self.run {
+            Some(PlayRange::Loop([first, last])) => {
+                let origin = if (first..=last).contains(&self.playhead) { self.playhead } else { first };
+                Clock { origin, looping: true, loop_start: first, film_frames: last as u32 + 1, ..still }
+            }
+            _ => still,
+        }
+    }
+
+    /// It stands still until the player has taken up what it was last asked.
+    pub fn tempo(&self, fps: f64) -> Tempo {
+        let showing = self.showing.as_ref().filter(|showing| showing.cued == (self.playhead, self.run));
+        showing.map_or(Tempo { clock: self.clock(fps), started: None }, |showing| showing.player.tempo())
+    }
+
+    /// Whether the picture is all that it will be.
+    pub fn is_settled(&self, edition: u64) -> bool {
+        let is_final = |frame: &Frame| !frame.rough && frame.request.frame == self.playhead;
+        self.shown.0 == edition
+            && self.frame.as_ref().is_some_and(is_final)
+            && self.showing.as_ref().is_some_and(|showing| !showing.is_busy)
+    }
+
+    fn cue(&mut self, history: &UndoHistory, solo: Option<usize>) {
+        let (clock, cued) = (self.clock(history.scene().fps), (self.playhead, self.run));
+        match &mut self.showing {
+            Some(showing) if showing.is_busy && showing.cued.1 == self.run => {}
+            Some(showing) if (showing.edition, showing.solo) == (history.edition(), solo) => {
+                if std::mem::replace(&mut showing.cued, cued) != cued {
+                    showing.player.set_clock(clock);
+                    showing.is_busy = true;
+                }
+            }
+            _ => {
+                let mut scene =
+                    solo.map_or_else(|| (**history.scene()).clone(), |plane| layout::solo(history.scene(), plane));
+                scene.rostrum.shutter = 0.0;
+                let (scene, bell) = (Arc::new(scene), self.bell.clone());
+                let setup = Setup { log: self.log.clone(), morgue: Some(self.morgue.clone()), ..Setup::default() };
+                let playback =
+                    Playback::start(&self.runtime, scene.clone(), RealDisk(history.reader.clone()), setup, move || {
+                        bell.tap()
+                    });
+                self.showing = Some(ActivePlayer {
+                    player: Player::new(playback, clock),
+                    scene,
+                    edition: history.edition(),
+                    solo,
+                    cued,
+                    is_busy: true,
+                });
+            }
+        }
+    }
+
+    /// Asks for what is wanted now, and says whether a frame has come.
+    pub fn advance(
+        &mut self,
+        history: &UndoHistory,
+        solo: Option<usize>,
+        look: Look,
+        hands: Overrides,
+    ) -> Result<bool> {
+        let Some([_, viewport]) = self.viewports else { return Ok(false) };
+        let (is_moved, mut has_come) = (self.hands != hands, false);
+        self.hands = hands;
+        // A frame that comes frees the player for whatever has been waiting.
+        for _ in 0..2 {
+            self.cue(history, solo);
+            let (instant, now) = (Instant::now(), self.seconds(Instant::now()));
+            let Some(showing) = &mut self.showing else { break };
+            self.pace.follow(showing.player.clock(), is_moved);
+            showing.player.set_look(look);
+            showing.player.filter = self.frame.as_ref().map(|frame| self.pace.filter(frame)).unwrap_or_default();
+            let polled = showing.player.poll(now, viewport, &self.hands);
+            self.sound.follow(&showing.scene, showing.player.tempo(), now, instant);
+            let Some(frame) = polled.inspect_err(|_| (showing.is_busy, self.run) = (false, None))? else { break };
+            if self.run.is_some() && showing.cued == (self.playhead, self.run) {
+                (self.playhead, showing.cued.0) = (frame.request.frame, frame.request.frame);
+            }
+            (self.shown, showing.is_busy, self.is_fresh, has_come) =
+                ((showing.edition, showing.solo), false, true, true);
+            self.frame.insert(frame).fault.take().map_or(Ok(()), Err)?;
+        }
+        Ok(has_come || is_moved)
+    }
+
+    pub fn next_due(&self) -> Option<Instant> {
+        Some(self.epoch + Duration::from_secs_f64(self.showing.as_ref()?.player.next_due()?))
+    }
+}

@@ -1,0 +1,224 @@
+//! What the panels show beside the picture: thumbnails, onion skins, matches, leaks and the waveform.
+
+mod jobs;
+mod thumbnail;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Context, TextureHandle};
+use kurbo::{Point, Rect};
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+
+use super::{Studio, layout};
+use crate::animate::inbetween::Route;
+use crate::animate::opaquing::leaks;
+use crate::cel::display_list::Look;
+use crate::cel::drawing::Cel;
+use crate::cel::motion::{Ease, Timing};
+use crate::cel::view::Viewport;
+use crate::disk::{RealDisk, Setup};
+use crate::formats::sound::Decoder;
+use crate::host::{Playback, Request, WaitPolicy};
+use jobs::BackgroundJobs;
+
+/// The waveform has this many peaks to a second.
+pub const PEAK_RATE: f64 = 400.0;
+/// A thumbnail waits this long, so that the picture itself comes first.
+const COURTESY: Duration = Duration::from_millis(150);
+
+/// Where the colouring of a key has gone wrong, in the key's own units.
+#[derive(Debug)]
+pub struct PaintFaults {
+    /// Each seed that escapes, and the gaps that it gets out by.
+    pub leaks: Vec<(Point, Vec<[Point; 2]>)>,
+    /// Where regions of the key before have been carried and found no successor.
+    pub orphans: Vec<Point>,
+}
+
+#[derive(Default)]
+pub struct Previews {
+    thumbnails: BackgroundJobs<TextureHandle>,
+    skins: BackgroundJobs<(Arc<Cel>, Rect)>,
+    routes: BackgroundJobs<Arc<[Route]>>,
+    confidences: BackgroundJobs<f32>,
+    paint_faults: BackgroundJobs<Arc<PaintFaults>>,
+    waveforms: BackgroundJobs<Arc<[f32]>>,
+}
+
+pub fn hash(of: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(of)
+}
+
+impl Previews {
+    /// See [`BackgroundJobs::sweep`].
+    pub fn sweep(&mut self) {
+        self.thumbnails.sweep();
+        self.skins.sweep();
+        self.routes.sweep();
+        self.confidences.sweep();
+        self.paint_faults.sweep();
+        self.waveforms.sweep();
+    }
+}
+
+fn peaks(path: &Path) -> Option<Arc<[f32]>> {
+    // Over eleven hours. It bounds what a false timestamp can cost.
+    const MOST_PEAKS: usize = 1 << 24;
+    let (mut decoder, mut peaks) = (Decoder::open(path).ok()?, Vec::<f32>::new());
+    let each = decoder.rate / PEAK_RATE;
+    while let Ok(Some(stretch)) = decoder.read() {
+        for (sample, levels) in (stretch.start..).zip(stretch.samples.chunks(stretch.channels)) {
+            let peak = ((sample as f64 / each) as usize).min(MOST_PEAKS);
+            peaks.resize(peaks.len().max(peak + 1), 0.0);
+            peaks[peak] = levels.iter().fold(peaks[peak], |most, level| most.max(level.abs()));
+        }
+    }
+    let loudest = peaks.iter().fold(1e-3, |most: f32, &peak| most.max(peak));
+    Some(peaks.iter().map(|peak| peak / loudest).collect())
+}
+
+impl Studio {
+    /// Whether all that has been asked for is on show.
+    pub fn is_settled(&self) -> bool {
+        let Previews { thumbnails, skins, routes, confidences, paint_faults, waveforms } = &self.glimpses;
+        let is_busy = thumbnails.is_busy()
+            || skins.is_busy()
+            || routes.is_busy()
+            || confidences.is_busy()
+            || paint_faults.is_busy()
+            || waveforms.is_busy();
+        !is_busy && self.screening.is_settled(self.history.edition())
+    }
+
+    /// One key's cel and its page in the cel's space, as the player would make them for a frame `px` wide.
+    fn key_cel(
+        &self,
+        plane: usize,
+        key: usize,
+        look: Look,
+        px: u32,
+    ) -> impl Future<Output = Option<(Arc<Cel>, Rect)>> + use<> {
+        let (whole, disk, morgue) =
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
+        async move {
+            let mut scene = layout::solo(&whole, plane);
+            let own = &mut scene.planes[0];
+            (own.keys, own.timing, own.seeding, own.hints) =
+                (vec![own.keys[key]], Timing::new([(0.0, Ease::Hold)]), Default::default(), Default::default());
+            let viewport = Viewport::fit(scene.size, [px; 2]);
+            let setup = Setup { morgue: Some(morgue), ..Setup::default() };
+            let mut playback = Playback::start(&tokio::runtime::Handle::current(), scene.into(), disk, setup, || {});
+            let (hands, filter) = Default::default();
+            playback.request(Request {
+                tick: 0,
+                frame: 0.0,
+                viewport,
+                hands,
+                look,
+                span_frames: 1.0,
+                shutter_frames: 0.0,
+                filter,
+                patience: WaitPolicy::Full,
+            });
+            let mut frame = playback.frame().await.ok()?;
+            Some((frame.cels.pop()?.1, frame.stand.page(0)))
+        }
+    }
+
+    /// The slot and the recipe for something that is made of one key alone.
+    fn of_key(&self, plane: usize, key: usize, side: usize) -> (u64, u64) {
+        let (own, name) = (&self.scene().planes[plane], self.document().art_name(plane, key));
+        let art = &self.scene().art[own.keys[key]];
+        (
+            hash((plane, name, &art.part, side)),
+            hash((art.identity(), own.anchor.map(f64::to_bits), own.projector.is_wireframe)),
+        )
+    }
+
+    pub(super) fn thumbnail(
+        &mut self,
+        context: &Context,
+        plane: usize,
+        key: usize,
+        side: usize,
+    ) -> Option<TextureHandle> {
+        static TURN: Semaphore = Semaphore::const_new(1);
+        let look = if self.scene().art[self.scene().planes[plane].keys[key]].is_drawing() {
+            Look::Scope
+        } else {
+            Look::Colour
+        };
+        let ((slot, recipe), cel, context) =
+            (self.of_key(plane, key, side), self.key_cel(plane, key, look, 2 * side as u32), context.clone());
+        self.glimpses.thumbnails.get((self.runtime.handle(), &self.bell), slot, recipe, || async move {
+            tokio::time::sleep(COURTESY).await;
+            let _turn = TURN.acquire().await;
+            let (cel, page) = cel.await?;
+            let image = spawn_blocking(move || thumbnail::thumbnail(&cel, page, side)).await.ok()?;
+            Some(context.load_texture("thumbnail", image, egui::TextureOptions::LINEAR))
+        })
+    }
+
+    /// A key's lines and its page, in the cel's space.
+    pub(super) fn skin(&mut self, plane: usize, key: usize) -> Option<(Arc<Cel>, Rect)> {
+        let ((slot, recipe), cel) = (self.of_key(plane, key, 0), self.key_cel(plane, key, Look::Scope, 1024));
+        self.glimpses.skins.get((self.runtime.handle(), &self.bell), slot, recipe, || cel)
+    }
+
+    /// The way that each line takes from a key to the next.
+    pub(super) fn routes(&mut self, plane: usize, key: usize) -> Option<Arc<[Route]>> {
+        let (scene, disk, morgue) =
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
+        let (level, is_painted) =
+            ((1024.0 / self.stage.stand.page(plane).size().max_side()).log2().ceil() as i32, self.look == Look::Colour);
+        let recipe = hash((self.history.edition(), is_painted));
+        self.glimpses.routes.get((self.runtime.handle(), &self.bell), hash((plane, key)), recipe, || async move {
+            Some(morgue.tween(&scene, &disk, plane, key, level, is_painted).await?.routes().into())
+        })
+    }
+
+    /// The confidence of the match between a key and the next, if they are matched.
+    pub(super) fn confidence(&mut self, plane: usize, key: usize) -> Option<f32> {
+        static TURN: Semaphore = Semaphore::const_new(1);
+        let (scene, disk, morgue) =
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
+        let (slot, is_painted) = (hash((plane, key)), self.look == Look::Colour);
+        let recipe = hash((self.history.edition(), is_painted));
+        self.glimpses.confidences.get((self.runtime.handle(), &self.bell), slot, recipe, || async move {
+            tokio::time::sleep(COURTESY).await;
+            let _turn = TURN.acquire().await;
+            morgue.confidence(&scene, &disk, plane, key, is_painted).await
+        })
+    }
+
+    /// What has gone wrong in one of a plane's sowings.
+    pub fn paint_faults(&mut self, plane: usize, sowing: usize) -> Option<Arc<PaintFaults>> {
+        // Each leak maps the whole drawing again, several times.
+        const MOST_TRACKED: usize = 8;
+        let (scene, disk, morgue) =
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
+        self.glimpses.paint_faults.get(
+            (self.runtime.handle(), &self.bell),
+            hash((plane, sowing)),
+            self.history.edition(),
+            || async move {
+                let (drawing, [seeds, orphans]) = morgue.escapes(&scene, &disk, plane, sowing).await?;
+                let leak = move |&at: &Point| (at, leaks(drawing.whole(true), scene.planes[plane].seeding.gap, at));
+                let leaks = spawn_blocking(move || seeds.iter().take(MOST_TRACKED).map(leak).collect()).await.ok()?;
+                Some(PaintFaults { leaks, orphans }.into())
+            },
+        )
+    }
+
+    /// The sound track's peaks, as shares of its loudest.
+    pub(super) fn waveform(&mut self) -> Option<Arc<[f32]>> {
+        let file = self.scene().sound.as_ref()?.file.clone();
+        self.glimpses.waveforms.get((self.runtime.handle(), &self.bell), hash(&file), 0, || async move {
+            spawn_blocking(move || peaks(&file)).await.ok()?
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! What the host hands to the display.
+
+use glam::DVec3;
+
+use glam::Vec3;
+
+use std::sync::Arc;
+
+use super::drawing::Cel;
+use super::view::Projection;
+use crate::scene::{PlaneStyle, Swatches};
+
+/// Which display shows the film.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Look {
+    /// A glowing beam on decaying phosphor.
+    #[default]
+    Scope,
+    /// Ink, paint and paintings.
+    Colour,
+}
+
+/// All that the colour display needs for one instant. Colours are linear light.
+#[derive(Clone, Debug)]
+pub struct DisplayList {
+    pub planes: Vec<PlacedCel>,
+    pub swatches: Swatches,
+    pub background: Vec3,
+    pub is_srgb: bool,
+    pub haze: Option<Haze<Vec3>>,
+    pub lens: Option<Lens>,
+    /// Into the film.
+    pub seconds: f64,
+}
+
+/// At a depth d, 2^(-(d - start) / (half - start)) of a plane's own colour is left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Haze<C> {
+    pub colour: C,
+    pub start_depth: f64,
+    pub half_depth: f64,
+}
+
+/// A thin lens.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    /// One over the depth that is sharp.
+    pub focus_nearness: f64,
+    /// The width of a point's blur, in pixels, for each unit by which its nearness differs from that.
+    pub blur_px: f64,
+}
+
+/// A cel, and where it falls on the screen: all that a display needs of a plane.
+#[derive(Clone, Debug)]
+pub struct PlacedCel {
+    pub cel: Arc<Cel>,
+    pub projection: Projection,
+    pub intensity: f64,
+    /// Its brightness goes as (this depth / depth) to the power of the tube's depth cue.
+    pub cue_depth: Option<f64>,
+    /// What is not a plane of the scene has none, and neither hides nor is hidden.
+    pub glass: Option<Arc<PlaneStyle>>,
+    pub opacity: f64,
+    /// What its tint and its light multiply its colours by.
+    pub gain: DVec3,
+}
+
+impl PlacedCel {
+    pub fn glows(&self) -> bool {
+        self.glass.as_ref().is_some_and(|glass| glass.glows)
+    }
+
+    /// Whether nothing shows through its opaque paint.
+    pub fn is_opaque(&self) -> bool {
+        self.opacity >= 1.0 && !self.glows()
+    }
+
+    /// A cel that is already in pixels.
+    pub fn flat(cel: Arc<Cel>) -> Self {
+        Self {
+            cel,
+            projection: Projection::FLAT,
+            intensity: 1.0,
+            cue_depth: None,
+            glass: None,
+            opacity: 1.0,
+            gain: DVec3::ONE,
+        }
+    }
+}

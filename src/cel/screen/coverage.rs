@@ -1,0 +1,332 @@
+//! A coat as it falls on the screen: for each small cell, the marks on it and how much of each pixel they cover.
+//!
+//! Coverage is exact areas, from Vello's strips. Only edges take a mask, and a solid mark ends its cells'
+//! lists, so most pixels have one step to take. No colour is in it: a palette can change and the
+//! cells stay. Tessellating for the adapter would have to be done afresh for each inbetween, and four
+//! samples a pixel are too few for thin ink.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, UVec2};
+use kurbo::{Affine, PathEl, Point, Rect};
+use rayon::prelude::*;
+use vello_common::clip::ClipContext;
+use vello_common::fearless_simd::Level;
+use vello_common::geometry::RectU16;
+use vello_common::peniko::Fill;
+use vello_common::strip::visit_strip_fill_segments;
+use vello_common::strip_generator::{StripGenerator, StripStorage};
+
+use super::mapping::{around, corners};
+use super::{Blocks, Canvas, ScreenMapping};
+use crate::cel::drawing::{Area, Mark, MarkRole, VectorPaint};
+use crate::cel::painting::Cover;
+
+/// A cell's side: that of Vello's tiles, so that their alphas serve as its masks.
+pub const CELL_PX: u32 = 4;
+/// The shader keeps this many translucent groups open. Any deeper fade their marks one by one.
+const MOST_GROUPS: usize = 4;
+/// In a head: something in its list is solid.
+const OPAQUE: u32 = 1 << 31;
+
+/// One step of a cell's list, which runs from the top down. `CellNode` in `coat.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct CellNode {
+    /// The next node. Node 0 is the end.
+    pub below: u32,
+    /// Its kind, and above that its mark's index.
+    pub step: u32,
+    /// Mask 0 is full.
+    pub mask: u32,
+    pub opacity: f32,
+}
+
+impl CellNode {
+    const OVER: u32 = 0;
+    const FLOOD: u32 = 1;
+    /// The top and the bottom of a translucent group.
+    const LID: u32 = 2;
+    const FLOOR: u32 = 3;
+    const KIND_BITS: u32 = 2;
+}
+
+#[derive(Debug)]
+pub struct CoverageCells {
+    pub coat: Arc<VectorPaint>,
+    /// Its canvas is the part that has cells.
+    pub blocks: Blocks,
+    /// Each cell's first node, row by row.
+    pub heads: Vec<u32>,
+    pub nodes: Vec<CellNode>,
+    /// Each is a cell's pixels, column by column.
+    pub masks: Vec<[u8; 16]>,
+    pub has_groups: bool,
+}
+
+/// A group that marks are being added to.
+struct OpenGroup {
+    group: usize,
+    /// The cells that it has a floor on, if it is translucent.
+    cells: Option<Vec<u32>>,
+    is_clipping: bool,
+}
+
+struct CellBuilder<'a> {
+    cells: CoverageCells,
+    coat: &'a VectorPaint,
+    sight: &'a ScreenMapping,
+    canvas: Canvas,
+    generator: StripGenerator,
+    clips: ClipContext,
+    open: Vec<OpenGroup>,
+    /// For each cell, how many of the open translucent groups have a floor on it.
+    floors: Vec<u8>,
+    pixels: Vec<DVec2>,
+    path: Vec<PathEl>,
+}
+
+fn rule(area: &Area) -> Fill {
+    if area.even_odd { Fill::EvenOdd } else { Fill::NonZero }
+}
+
+impl CellBuilder<'_> {
+    /// Leaves some polygons in `path`, measured from the canvas's corner, without those that are off it.
+    fn trace(&mut self, polygons: impl Iterator<Item = impl Iterator<Item = DVec2> + Clone>) {
+        let (frame, origin) = (self.canvas.rect(), self.canvas.origin.as_dvec2());
+        self.path.clear();
+        for polygon in polygons {
+            self.pixels.clear();
+            self.sight.project(polygon, frame, &mut self.pixels);
+            if self.pixels.len() > 2 && around(self.pixels.iter().copied()).overlaps(frame) {
+                // A side that is level to within rounding can upset the winding of a whole row. On this grid it is level.
+                let snapped = self.pixels.iter().map(|&at| ((at - origin) * 256.0).round() / 256.0);
+                let mut points = snapped.map(|at| Point::new(at.x, at.y));
+                self.path.extend(points.next().map(PathEl::MoveTo).into_iter().chain(points.map(PathEl::LineTo)));
+                self.path.push(PathEl::ClosePath);
+            }
+        }
+    }
+
+    fn trace_area(&mut self, area: &Area) {
+        self.trace(self.coat.polygons(area).map(|polygon| polygon.iter().map(|at| at.as_dvec2())));
+    }
+
+    fn clip(&mut self, rule: Fill) {
+        self.clips.push_clip_path(self.path.iter().copied(), &mut self.generator, rule, Affine::IDENTITY, None);
+    }
+
+    fn push(&mut self, cell: usize, node: CellNode) {
+        let (nodes, head) = (&mut self.cells.nodes, &mut self.cells.heads[cell]);
+        let node = CellNode { below: *head & !OPAQUE, ..node };
+        // Neighbours mostly have the same list, and share it.
+        if bytemuck::bytes_of(&nodes[nodes.len() - 1]) != bytemuck::bytes_of(&node) {
+            nodes.push(node);
+        }
+        *head = *head & OPAQUE | (nodes.len() - 1) as u32;
+    }
+
+    /// Closes and opens groups until those of `group` are open. Returns the opacity of those that are too deep.
+    fn enter(&mut self, group: Option<usize>) -> f32 {
+        let groups = &self.coat.groups;
+        let mut lineage: Vec<_> = std::iter::successors(group, |&group| groups[group].parent).collect();
+        lineage.reverse();
+        let shared = self.open.iter().zip(&lineage).take_while(|(open, group)| open.group == **group).count();
+        for OpenGroup { group, cells, is_clipping } in self.open.split_off(shared).into_iter().rev() {
+            if is_clipping {
+                self.clips.pop_clip();
+            }
+            for cell in cells.into_iter().flatten().map(|cell| cell as usize) {
+                self.floors[cell] -= 1;
+                self.push(cell, CellNode { below: 0, step: CellNode::LID, mask: 0, opacity: groups[group].opacity });
+            }
+        }
+        for &group in &lineage[shared..] {
+            if let Some(clip) = &groups[group].clip {
+                self.trace_area(clip);
+                self.clip(rule(clip));
+            }
+            let has_room = self.open.iter().filter(|open| open.cells.is_some()).count() < MOST_GROUPS;
+            let cells = (groups[group].opacity < 1.0 && has_room).then(Vec::new);
+            self.cells.has_groups |= cells.is_some();
+            self.open.push(OpenGroup { group, cells, is_clipping: groups[group].clip.is_some() });
+        }
+        self.open.iter().filter(|open| open.cells.is_none()).map(|open| groups[open.group].opacity).product()
+    }
+
+    /// Gives a cell a floor for each open translucent group that has none there yet.
+    fn lay_floors(&mut self, cell: usize) {
+        let (groups, mut opacities) = (&self.coat.groups, Vec::new());
+        let translucent = self.open.iter_mut().filter_map(|open| Some((open.group, open.cells.as_mut()?)));
+        for (group, cells) in translucent.skip(self.floors[cell].into()) {
+            cells.push(cell as u32);
+            opacities.push(groups[group].opacity);
+        }
+        for opacity in opacities {
+            self.floors[cell] += 1;
+            self.push(cell, CellNode { below: 0, step: CellNode::FLOOR, mask: 0, opacity });
+        }
+    }
+
+    fn mark(&mut self, index: u32, mark: &Mark, strips: &mut StripStorage) {
+        let opacity = mark.opacity * self.enter(mark.group);
+        if mark.is_cropped {
+            self.trace([corners(self.coat.page).into_iter()].into_iter());
+            self.clip(Fill::NonZero);
+        }
+        self.trace_area(&mark.area);
+        strips.clear();
+        if !self.path.is_empty() {
+            let (path, clip) = (self.path.iter().copied(), self.clips.get().map(|clip| clip.path));
+            self.generator.generate_filled_path(path, rule(&mark.area), Affine::IDENTITY, None, strips, clip);
+        }
+        if mark.is_cropped {
+            self.clips.pop_clip();
+        }
+        let is_grouped = self.open.iter().any(|open| open.cells.is_some());
+        let is_solid = opacity * mark.paint.opacities()[0] >= 1.0 && !is_grouped;
+        let kind = if mark.role == MarkRole::Flood { CellNode::FLOOD } else { CellNode::OVER };
+        let node = CellNode { below: 0, step: index << CellNode::KIND_BITS | kind, mask: 0, opacity };
+        let solid = OPAQUE | self.cells.nodes.len() as u32;
+        self.cells.nodes.push(node);
+        let grid = cell_count(self.canvas);
+        let cell_of = |x: u16, y: u16| usize::from(y) * grid.x as usize + usize::from(x);
+        let lay = |builder: &mut Self, cell: usize, mask: &[u8; 16]| {
+            let is_full = *mask == [u8::MAX; 16];
+            if is_solid && is_full {
+                builder.cells.heads[cell] = solid;
+            } else if *mask != [0; 16] {
+                if is_grouped {
+                    builder.lay_floors(cell);
+                }
+                builder
+                    .push(cell, CellNode { mask: if is_full { 0 } else { builder.cells.masks.len() as u32 }, ..node });
+                builder.cells.masks.extend((!is_full).then_some(mask));
+            }
+        };
+        visit_strip_fill_segments(
+            &strips.strips,
+            RectU16::new(0, 0, grid.x as u16, grid.y as u16),
+            self,
+            |builder, edge| {
+                let masks = strips.alphas[edge.alpha_idx as usize..].as_chunks().0;
+                (edge.tile_x0..edge.tile_x1)
+                    .zip(masks)
+                    .for_each(|(x, mask)| lay(builder, cell_of(x, edge.tile_y), mask));
+            },
+            |builder, inside| match cell_of(inside.tile_x0, inside.tile_y)..cell_of(inside.tile_x1, inside.tile_y) {
+                cells if is_solid => builder.cells.heads[cells].fill(solid),
+                cells => cells.for_each(|cell| lay(builder, cell, &[u8::MAX; 16])),
+            },
+        );
+    }
+}
+
+fn cell_count(canvas: Canvas) -> UVec2 {
+    canvas.size.map(|side| side.div_ceil(CELL_PX))
+}
+
+impl CoverageCells {
+    pub fn new(coat: &Arc<VectorPaint>, sight: &ScreenMapping, canvas: Canvas) -> Self {
+        let canvas = canvas.part(around(sight.polygon(coat.rect(), canvas.rect(), 1.0)));
+        let (grid, nodes) = (cell_count(canvas), vec![CellNode::zeroed()]);
+        let (heads, masks) = (vec![0; grid.element_product() as usize], vec![[u8::MAX; 16]]);
+        let cells = Self { coat: coat.clone(), blocks: Blocks::default(), heads, nodes, masks, has_groups: false };
+        if canvas.is_empty() {
+            return cells;
+        }
+        let [width, height] = (grid * CELL_PX).to_array().map(|side| side as u16);
+        let mut builder = CellBuilder {
+            floors: vec![0; if coat.groups.is_empty() { 0 } else { cells.heads.len() }],
+            cells,
+            coat,
+            sight,
+            canvas,
+            generator: StripGenerator::new(width, height, Level::try_detect().unwrap_or(Level::baseline())),
+            clips: ClipContext::new(),
+            open: Vec::new(),
+            pixels: Vec::new(),
+            path: Vec::new(),
+        };
+        let mut strips = StripStorage::default();
+        (0..)
+            .zip(&coat.marks)
+            .filter(|(_, mark)| mark.opacity > 0.0)
+            .for_each(|(index, mark)| builder.mark(index, mark, &mut strips));
+        builder.enter(None);
+        let heads = &builder.cells.heads;
+        let blocks = Blocks::new(canvas, |block| {
+            let (first, count) = ((block.origin - canvas.origin) / CELL_PX, cell_count(block));
+            let rows = (first.y..first.y + count.y)
+                .flat_map(|y| &heads[(y * grid.x + first.x) as usize..][..count.x as usize]);
+            match rows.fold((0, OPAQUE), |(any, all), head| (any | head, all & head)) {
+                (0, _) => Cover::Clear,
+                (_, 0) => Cover::Partial,
+                _ => Cover::Opaque,
+            }
+        });
+        Self { blocks, ..builder.cells }
+    }
+
+    /// How much of a pixel is painted, taking a gradient at its mean and a group's marks one by one.
+    pub fn alpha(&self, pixel: UVec2) -> f32 {
+        let canvas = self.blocks.canvas;
+        let at = pixel.wrapping_sub(canvas.origin);
+        if !at.cmplt(canvas.size).all() {
+            return 0.0;
+        }
+        let mut next = self.heads[(at.y / CELL_PX * cell_count(canvas).x + at.x / CELL_PX) as usize];
+        let (mut clear, mut flooded, mut fade) = (1.0, 0.0_f32, 1.0);
+        while next != 0 && next & OPAQUE == 0 {
+            let node = self.nodes[next as usize];
+            let [least, most] = self.coat.marks[(node.step >> CellNode::KIND_BITS) as usize].paint.opacities();
+            let mask = self.masks[node.mask as usize][(at.x % CELL_PX * CELL_PX + at.y % CELL_PX) as usize];
+            let alpha = f32::from(mask) / 255.0 * node.opacity * least.midpoint(most) * fade;
+            match node.step % (1 << CellNode::KIND_BITS) {
+                CellNode::OVER => clear *= 1.0 - alpha,
+                CellNode::FLOOD => flooded += alpha,
+                CellNode::LID => fade *= node.opacity.max(1e-6),
+                _ => fade /= node.opacity.max(1e-6),
+            }
+            next = node.below;
+        }
+        if next == 0 { 1.0 - clear * (1.0 - flooded.min(1.0)) } else { 1.0 }
+    }
+}
+
+/// The cells of the last frame, which serve again for any coat that has not moved.
+#[derive(Default)]
+pub struct CoverageCache(HashMap<(usize, [u64; 9], Canvas), Arc<CoverageCells>>);
+
+impl CoverageCache {
+    pub fn cut(
+        &mut self,
+        coats: &[Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>],
+    ) -> Vec<Option<Arc<CoverageCells>>> {
+        // The cells hold their coat, so its address is not used again while they are here.
+        let name = |(coat, sight, canvas): &(&Arc<VectorPaint>, ScreenMapping, Canvas)| {
+            (Arc::as_ptr(coat).addr(), sight.screen_from_cel.to_cols_array().map(f64::to_bits), *canvas)
+        };
+        let cut = |wanted: &Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>| {
+            let wanted @ (coat, sight, canvas) = wanted.as_ref()?;
+            Some(self.0.get(&name(wanted)).cloned().unwrap_or_else(|| CoverageCells::new(coat, sight, *canvas).into()))
+        };
+        let cells: Vec<_> = coats.par_iter().map(cut).collect();
+        self.0 = coats
+            .iter()
+            .zip(&cells)
+            .filter_map(|(wanted, cells)| Some((name(wanted.as_ref()?), cells.clone()?)))
+            .collect();
+        cells
+    }
+}
+
+impl VectorPaint {
+    /// The box round its paint.
+    pub fn rect(&self) -> Rect {
+        let [low, high] = self.bounds().map(|corner| corner.as_dvec2());
+        Rect { x0: low.x, y0: low.y, x1: high.x, y1: high.y }
+    }
+}

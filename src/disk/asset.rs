@@ -1,0 +1,87 @@
+//! The things that the disk controller has made.
+
+use std::sync::Arc;
+
+use super::extents::Extents;
+use crate::animate::figure::Weights;
+use crate::animate::inbetween::{Flow, MatchPlan, Tween};
+use crate::animate::opaquing::Opaquing;
+use crate::animate::solid::PreparedModel;
+use crate::cel::drawing::{Cel, Drawing, ErrorStep, Ranks, step_within};
+use crate::cel::error::Error;
+use crate::cel::painting::Painting;
+
+/// What an [`Order`](super::orders::Order) comes to.
+#[derive(Clone, Debug)]
+pub enum Asset {
+    Drawing(Arc<Drawing>),
+    Cel(Arc<Cel>),
+    Plan(Arc<MatchPlan>),
+    Tween(Arc<Tween>),
+    Flow(Arc<Flow>),
+    Opaquing(Arc<Opaquing>),
+    Painting(Arc<Painting>),
+    Model(Arc<PreparedModel>),
+    Extents(Arc<PreparedModel>, Arc<Extents>),
+    Weights(Arc<Weights>),
+    Failed(Error),
+}
+
+impl Asset {
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Drawing(drawing) => drawing.bytes(),
+            Self::Cel(cel) => cel.bytes(),
+            Self::Tween(tween) => tween.bytes(),
+            Self::Plan(plan) => plan.bytes(),
+            Self::Flow(flow) => flow.bytes(),
+            Self::Opaquing(opaquing) => opaquing.bytes(),
+            Self::Painting(painting) => painting.bytes(),
+            Self::Model(maquette) => maquette.bytes(),
+            Self::Weights(weights) => weights.bytes(),
+            Self::Extents(..) | Self::Failed(_) => 0,
+        }
+    }
+
+    /// `None` for what is not drawn. They are worked out now, if they were not when it was made.
+    pub fn ranks(&self) -> Option<&Ranks> {
+        match self {
+            Self::Cel(cel) => Some(cel.ranks()),
+            Self::Tween(tween) => Some(tween.ranks()),
+            Self::Flow(flow) => Some(flow.ranks()),
+            _ => None,
+        }
+    }
+
+    pub fn point_count(&self) -> usize {
+        match self {
+            Self::Cel(cel) => cel.points.len(),
+            Self::Tween(tween) => tween.point_count(),
+            Self::Flow(flow) => flow.point_count(),
+            _ => 0,
+        }
+    }
+
+    /// The step that moves no line by more than `error` units, and loses none.
+    pub fn step_within(&self, error: f64) -> ErrorStep {
+        self.ranks().map_or(ErrorStep::MAX, |ranks| ranks.sparing).min(step_within(error))
+    }
+
+    pub fn thinned(&self, step: ErrorStep) -> Self {
+        match self {
+            Self::Cel(cel) => Self::Cel(cel.thinned(step).into()),
+            Self::Tween(tween) => Self::Tween(tween.thinned(step).into()),
+            Self::Flow(flow) => Self::Flow(flow.thinned(step).into()),
+            other => other.clone(),
+        }
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Cel(a), Self::Cel(b)) => Arc::ptr_eq(a, b),
+            (Self::Tween(a), Self::Tween(b)) => Arc::ptr_eq(a, b),
+            (Self::Flow(a), Self::Flow(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}

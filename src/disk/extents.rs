@@ -1,0 +1,115 @@
+//! All that a 3-D scene takes up, by which its camera frames it.
+
+use glam::Vec3;
+
+use crate::animate::figure::{Figure, Posture};
+use crate::animate::solid::{Fountain, Model};
+use crate::cel::error::{Error, Result};
+use crate::scene::{Projector, Scene, find_clip};
+
+impl Scene {
+    /// The postures by which a plane's model is framed. They are its clips' alone, so that posing it does not move the camera.
+    pub fn survey(&self, plane: usize) -> Vec<Posture> {
+        const INSTANTS: u32 = 32;
+        // Steps of the golden ratio never fall in with a cycle.
+        const GOLDEN: f64 = 0.618_033_988_749_895;
+        let (Some(figure), projector) = (&self.planes[plane].figure, &self.planes[plane].projector) else {
+            return Vec::new();
+        };
+        let sample = |instant: u32| {
+            let (share, clips) = ((f64::from(instant) * GOLDEN).fract(), &figure.score.clips);
+            let clip = &clips[instant as usize % clips.len()];
+            let posture = clip.posture(&figure.skeleton, share);
+            let travelled = figure.travelled(f64::from(self.frames) * share);
+            Posture { offset: posture.offset + travelled * f64::from(!projector.is_following()), ..posture }
+        };
+        (0..INSTANTS).map(sample).collect()
+    }
+
+    /// Of `model`, which is a piece of a plane's art.
+    pub fn extents(&self, plane: usize, art: usize, model: &Model) -> Result<Extents> {
+        let projector = &self.planes[plane].projector;
+        if let Some(rigged) = self.planes[plane].figure.as_ref().and_then(|figure| figure.model.as_ref()) {
+            let poses = self.survey(plane).into_iter().map(|posture| rigged.points(model, &posture, None).concat());
+            let points = poses.flat_map(|points| Vec::from_iter(outline(&points))).collect();
+            return Ok(Extents { points, clip: None, is_followed: projector.is_following() });
+        }
+        Extents::of_model(model, projector).map_err(|cause| {
+            let file = self.art[art].files().next().unwrap_or(self.name()).display();
+            Error::input_at(
+                self.name(),
+                projector.clip.as_ref().map_or(1, |(_, line)| *line),
+                format!("in {file}, {cause}"),
+            )
+        })
+    }
+}
+
+/// Points that outline all that a scene ever takes up, and where it is at some instant.
+#[derive(Clone, Debug, Default)]
+pub struct Extents {
+    pub points: Vec<Vec3>,
+    pub clip: Option<usize>,
+    is_followed: bool,
+}
+
+/// Where a figure is over the ground. It is a mean over about a stride, so that the camera does not sway.
+fn whereabouts(model: &Model, clip: Option<usize>, seconds: f64) -> Vec3 {
+    const REACH_SECONDS: f64 = 0.5;
+    let length = clip.map_or(0.0, |clip| model.clips[clip].seconds);
+    let reach = REACH_SECONDS.min(seconds).min(length - seconds).max(0.0);
+    let roots = (-4..=4).filter_map(|step| model.root(clip, seconds + reach * f64::from(step) / 4.0));
+    (roots.sum::<Vec3>() / 9.0).with_y(0.0)
+}
+
+/// Enough of some points to frame them all by.
+fn outline(points: &[Vec3]) -> impl Iterator<Item = Vec3> {
+    const MOST_POINTS: usize = 512;
+    let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+    let furthest = ways.filter_map(|way| points.iter().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))));
+    points.iter().step_by(points.len().div_ceil(MOST_POINTS).max(1)).chain(furthest).copied()
+}
+
+impl Extents {
+    /// How far the camera has gone along with a figure.
+    pub fn following(&self, figure: &Figure, frame: f64) -> Vec3 {
+        figure.travelled(frame).as_vec3() * f32::from(self.is_followed)
+    }
+
+    pub fn of_fountain(fountain: &Fountain) -> Self {
+        let [low, high] = fountain.bounds();
+        let round = (0..16_u8)
+            .map(|step| glam::Vec2::from_angle(f32::from(step) * std::f32::consts::TAU / 16.0) * high.x.max(-low.x));
+        Self {
+            points: round.flat_map(|at| [Vec3::new(at.x, low.y, at.y), Vec3::Y * high.y]).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The error is the cause alone.
+    fn of_model(model: &Model, projector: &Projector) -> Result<Self, String> {
+        const INSTANTS: u32 = 16;
+        let clip = match &projector.clip {
+            None => (!model.clips.is_empty()).then_some(0),
+            Some((name, _)) => Some(find_clip(&model.clips, name)?),
+        };
+        let is_followed = projector.is_following();
+        let mut points = Vec::new();
+        for instant in 0..if clip.is_some() { INSTANTS } else { 1 } {
+            let seconds =
+                clip.map_or(0.0, |clip| model.clips[clip].seconds * f64::from(instant) / f64::from(INSTANTS - 1));
+            let shift = whereabouts(model, clip, seconds) * f32::from(is_followed);
+            points.extend(outline(&model.pose(clip, seconds).concat()).map(|point| point - shift));
+        }
+        Ok(Self { points, clip, is_followed })
+    }
+
+    /// The time in its clip, which loops, and how far the camera has gone along with it.
+    pub fn timed(&self, model: &Model, seconds: f64) -> (f64, Vec3) {
+        let length = self.clip.map_or(0.0, |clip| model.clips[clip].seconds);
+        // The end of the first showing is the clip's last pose.
+        let seconds =
+            if seconds <= length + 1e-6 || length <= 0.0 { seconds.clamp(0.0, length) } else { seconds % length };
+        (seconds, whereabouts(model, self.clip, seconds) * f32::from(self.is_followed))
+    }
+}

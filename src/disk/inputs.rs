@@ -1,0 +1,276 @@
+//! From what is named on the command line to a scene.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::UVec2;
+use kurbo::Shape;
+
+use super::layers::{name_of, put_in_sight, stacked};
+use super::reader::Reader;
+use super::{demo, folders};
+use crate::animate::signal::LiveSignal;
+use crate::app::sound::CaptureOptions;
+use crate::cel::display_list::Look;
+use crate::cel::drawing::{Drawing, Pigment};
+use crate::cel::error::{Error, Result, plain};
+use crate::cel::limits;
+use crate::cel::motion::{Ease, Timing};
+use crate::cel::painting::Samples;
+use crate::cel::phosphor::Phosphor;
+use crate::cel::view::Pose;
+use crate::formats::svg::SvgPart;
+use crate::formats::{file, ilda, image, model, text};
+use crate::scene::{Arrange, Art, ArtSource, Fit, Plane, Scene, Signal, SignalSettings, SignalSource, Sound, Stage};
+
+/// Settings that outrank the scene's.
+#[derive(Clone, Debug, Default)]
+pub struct SceneOptions {
+    pub look: Option<Look>,
+    pub phosphor: Option<String>,
+    pub budget: Option<usize>,
+    /// Keeps the pixels of every painting square.
+    pub is_crisp: bool,
+    /// The output's size. It is also the frame's shape when there is no scene file to give one.
+    pub size: Option<[u32; 2]>,
+    /// For every signal.
+    pub knobs: SignalSettings,
+}
+
+impl SceneOptions {
+    pub fn apply(&self, mut scene: Scene) -> Result<Scene> {
+        scene.budget = self.budget;
+        scene.look = self.look.unwrap_or(scene.look);
+        for plane in scene.planes.iter_mut().filter(|_| self.is_crisp) {
+            Arc::make_mut(&mut plane.glass).is_crisp = true;
+        }
+        scene.art.iter_mut().for_each(|art| art.turn(self.knobs, scene.fps));
+        if let Some(name) = &self.phosphor {
+            scene.tube.phosphor = Phosphor::find(&scene.phosphors, name).map_err(Error::Usage)?;
+        }
+        Ok(scene)
+    }
+}
+
+/// A scene file, or drawings and folders of them. With no paths, it is the demo.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    pub paths: Vec<PathBuf>,
+    /// What the one scene file is taken to hold, whatever is on the disk.
+    pub text: Option<Arc<str>>,
+    /// Frames between keys.
+    pub every: Option<f64>,
+    pub arrange: Option<Arrange>,
+    pub overrides: SceneOptions,
+    /// Live input, which is shown if there are no paths.
+    pub tap: Option<CaptureOptions>,
+}
+
+impl Inputs {
+    const DEFAULT_EVERY: f64 = 24.0;
+    /// How long a lone painting plays if its colours cycle.
+    const CYCLING_FRAMES: u32 = 240;
+    /// How long the camera takes to go round a lone model that has no motion of its own.
+    const TURN_SECONDS: f64 = 8.0;
+
+    pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    pub fn is_scene_file(path: &Path) -> bool {
+        file::extension(path) == "toml" && !path.is_dir()
+    }
+
+    pub fn is_drawing(path: &Path) -> bool {
+        matches!(file::extension(path).as_str(), "svg" | "svgz")
+    }
+
+    pub fn is_art(path: &Path) -> bool {
+        Self::is_drawing(path) || image::is_image(path) || model::is_model(path) || ilda::is_ilda(path)
+    }
+
+    /// Reads the scene file, or makes a scene for the art. Of images it reads the headers. It reads no
+    /// other art, except to arrange it, and for the keys that have hints.
+    pub fn open(&self, reader: &Reader) -> Result<Scene> {
+        let mut scene = match (self.paths.iter().find(|path| Self::is_scene_file(path)), self.paths.len()) {
+            (Some(path), 2..) => {
+                return Err(Error::Usage(format!("{} is a scene, so it must be the only input", path.display())));
+            }
+            (Some(_), _) | (_, 0) if self.every.is_some() || self.arrange.is_some() => {
+                return Err(Error::Usage(
+                    "--every and --as are for drawings; a scene sets its own keys and planes".into(),
+                ));
+            }
+            (Some(path), _) => open_scene_file(path, self.text.as_deref(), reader)?,
+            (None, 0) if let Some(tap) = self.tap => Scene { size: self.shape(), ..listening(tap) },
+            (None, 0) => demo::scene()?,
+            (None, _) => Scene { size: self.shape(), ..self.arrange_art(reader)? },
+        };
+        scene.check_hints(reader)?;
+        if let ([path], None) = (&self.paths[..], &scene.file)
+            && path.is_file()
+        {
+            if scene.art[0].is_solid() {
+                let clip = reader
+                    .model(&scene.art[0])?
+                    .model
+                    .clips
+                    .first()
+                    .map(|clip| clip.seconds)
+                    .filter(|&seconds| seconds > 0.0);
+                scene.frames = ((clip.unwrap_or(Self::TURN_SECONDS) * scene.fps).round() as u32)
+                    .clamp(1, limits::FRAMES - 1)
+                    + u32::from(clip.is_some());
+                scene.planes[0].projector.spin = if clip.is_some() { 0.0 } else { 360.0 / Self::TURN_SECONDS };
+            } else if !image::is_image(path) && scene.art[0].is_drawing() {
+                scene.tube.intensity =
+                    intensity_for(&*reader.drawing(&Art::new(ArtSource::File(path.as_path().into())))?);
+            } else if scene.frames == 1 && cycles(&scene.art[0], reader)? {
+                scene.frames = Self::CYCLING_FRAMES;
+            }
+        }
+        if scene.text.is_none() && scene.art.iter().all(|art| art.signal().is_some()) {
+            suit_signals(&mut scene);
+        }
+        self.overrides.apply(scene)
+    }
+
+    fn shape(&self) -> [u32; 2] {
+        self.overrides.size.unwrap_or(Scene::DEFAULT_SIZE)
+    }
+
+    /// The files that are named, and whether they are named as a sequence.
+    fn files(&self) -> Result<(Vec<Arc<Path>>, bool)> {
+        let (mut files, mut is_numbered) = (Vec::new(), false);
+        for path in &self.paths {
+            files.extend(match path.metadata() {
+                Ok(metadata) if metadata.is_dir() => folders::art_in(path, self.arrange == Some(Arrange::Layers))
+                    .map_err(|cause| Error::input(path, cause))?,
+                Ok(_) => vec![path.as_path().into()],
+                Err(error) => {
+                    is_numbered = true;
+                    folders::numbered(path)
+                        .ok_or_else(|| Error::input(path, plain(&error) + &folders::near_miss(path)))?
+                }
+            });
+        }
+        Ok((files, is_numbered))
+    }
+
+    fn arrange_art(&self, reader: &Reader) -> Result<Scene> {
+        let (files, is_numbered) = self.files()?;
+        files.iter().for_each(|file| reader.versions.note(file));
+        let arrange = self.arrange.or(is_numbered.then_some(Arrange::Footage));
+        let whole = |path: &Arc<Path>| Art::open(ArtSource::File(path.clone()), None, Scene::DEFAULT_FPS, self.shape());
+        let read = |path: &Arc<Path>| match arrange {
+            Some(Arrange::Scan) => whole(path)?.scanned().map_err(|cause| Error::input(path, cause)),
+            _ => whole(path),
+        };
+        let mut art = files.iter().map(read).collect::<Result<Vec<_>>>()?;
+        art.iter_mut().for_each(|art| art.turn(self.overrides.knobs, Scene::DEFAULT_FPS));
+        let mut layers = match (&files[..], arrange) {
+            ([path], None | Some(Arrange::Layers)) if art[0].is_drawing() => {
+                let stack = reader.sheet(path, None)?.stack().into_iter().enumerate();
+                stack
+                    .map(|(index, (name, _))| (name, Art { part: SvgPart::Stacked(index), ..art[0].clone() }))
+                    .collect()
+            }
+            (_, Some(Arrange::Layers)) => files.iter().map(|path| name_of(path)).zip(art.clone()).collect(),
+            _ => Vec::new(),
+        };
+        if layers.len() > limits::PLANES {
+            return Err(Error::input(
+                &self.paths[0],
+                format!("there are more layers than the limit of {}; try --as keys", limits::PLANES),
+            ));
+        }
+        if layers.len() > 1 {
+            if let [folder] = &self.paths[..]
+                && folder.is_dir()
+            {
+                put_in_sight(&mut layers, reader)?;
+            }
+            let mut scene = stacked(layers, self.shape());
+            // The layers of one drawing look as they do in the program that made it.
+            scene.rostrum.is_srgb = files.len() == 1;
+            return Ok(scene);
+        }
+        let is_footage = arrange == Some(Arrange::Footage);
+        let (every, ease) = if is_footage { (1.0, Ease::Hold) } else { (Self::DEFAULT_EVERY, Ease::Smooth) };
+        let every = self.every.unwrap_or(every);
+        if every * files.len() as f64 > limits::FRAMES.into() {
+            return Err(Error::Usage(format!("the film would be longer than the limit of {} frames", limits::FRAMES)));
+        }
+        let timing = Timing::new((0..files.len()).map(|key| (key as f64 * every, ease)));
+        let mut plane = Plane::new(name_of(&self.paths[0]), Plane::DEFAULT_DEPTH, timing, (0..files.len()).collect());
+        if art.iter().all(|art| art.tracing.is_some()) {
+            plane.fit = holding_all(&files, self.shape())?;
+        } else if files.len() > 1 && !is_footage {
+            art.iter_mut().for_each(|art| art.hides_own = crate::scene::OwnHiding::IfQuick);
+        }
+        let scene = Scene::new(vec![plane], art);
+        // The last picture of footage is held as long as the others.
+        let footage_frames = if is_footage { (every * files.len() as f64).ceil() as u32 } else { 0 };
+        Ok(Scene { frames: scene.frames.max(footage_frames), ..scene })
+    }
+}
+
+fn listening(tap: CaptureOptions) -> Scene {
+    let stage = Stage::of_signal(Signal::new(SignalSource::Live(LiveSignal::start(tap)), Scene::DEFAULT_FPS));
+    let source = ArtSource::Memory(Drawing::new(stage.page, Vec::new()).into());
+    let plane =
+        Plane::new(tap.name().display().to_string(), Plane::DEFAULT_DEPTH, Timing::new([(0.0, Ease::Hold)]), vec![0]);
+    Scene::new(vec![plane], vec![Art { stage: Some(stage), ..Art::new(source) }])
+}
+
+/// Bare signals are shown on black. A laser file has its colours, and a lone sound file its sound.
+fn suit_signals(scene: &mut Scene) {
+    scene.rostrum.background = Pigment::Fixed([0; 3]);
+    let phosphor = match scene.art.first().and_then(Art::signal).map(|signal| &signal.feed) {
+        Some(SignalSource::Laser(_)) => Phosphor::THREE_GUNS,
+        Some(SignalSource::Sound(recording)) if scene.art.len() == 1 => {
+            scene.sound = Some(Sound { file: recording.path.clone(), start_frame: 0.0 });
+            "P1"
+        }
+        _ => "P1",
+    };
+    scene.tube.phosphor = Phosphor::find(&scene.phosphors, phosphor).unwrap_or_default();
+}
+
+/// The size at which no scan is cut off, though later keys keep the scale of the first.
+fn holding_all(files: &[Arc<Path>], shape: [u32; 2]) -> Result<Fit> {
+    let sizes = files.iter().map(|file| Ok(UVec2::from(image::header(file)?.size))).collect::<Result<Vec<_>>>()?;
+    let (first, largest) = (sizes[0], sizes.iter().copied().fold(UVec2::ONE, UVec2::max));
+    let view =
+        UVec2::from(shape).as_dvec2() / f64::from(shape[1]) * Plane::DEFAULT_DEPTH * Pose::default().view_height();
+    Ok(if first == largest {
+        Fit::Contain
+    } else {
+        Fit::Units(f64::from(first.x) * (view / largest.as_dvec2()).min_element())
+    })
+}
+
+/// Whether a painting's file has colours that cycle. Only an ILBM can.
+fn cycles(art: &Art, reader: &Reader) -> Result<bool> {
+    let is_ilbm = art.files().any(|path| matches!(file::extension(path).as_str(), "iff" | "ilbm" | "lbm" | "bbm"));
+    Ok(is_ilbm && matches!(reader.raster(art, 0)?.samples, Samples::Indexed(indexed) if !indexed.cycles.is_empty()))
+}
+
+/// Turns the beam down for a drawing so dense that it would burn out, as an operator would.
+fn intensity_for(drawing: &Drawing) -> f64 {
+    // Page heights of line in a square of the page's height, at which its mean light is about a third.
+    const DENSE: f64 = 90.0;
+    let length: f64 = drawing.strokes.iter().map(|stroke| stroke.curve.perimeter(1e-2)).sum();
+    (DENSE * drawing.page.width() / length).clamp(0.03, 1.0)
+}
+
+fn open_scene_file(path: &Path, text: Option<&str>, reader: &Reader) -> Result<Scene> {
+    let bytes = text.map_or_else(|| file::read(path, limits::SCENE_BYTES), |text| Ok(text.into()))?;
+    let text = text::decode_toml(path, &bytes)?;
+    let locate = |name: &str| {
+        let source = folders::locate(path.parent().unwrap_or(Path::new("")), name)?;
+        source.files().for_each(|file| reader.versions.note(file));
+        Ok(source)
+    };
+    Scene::from_text(path, &text, &locate)
+}

@@ -1,0 +1,156 @@
+//! Filling an order: reading it from the disk, or making it from the stock that it needs.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use kurbo::{PathSeg, Shape};
+
+use super::asset::Asset;
+use super::asset_key::{AssetKey, DetailLevel, PaintRequest, neighbours};
+use super::drive::Disk;
+use super::seeds;
+use crate::animate::figure::Weights;
+use crate::animate::inbetween::{self, Flow, MatchPlan, PaintedKey};
+use crate::animate::opaquing::{Region, key_coat};
+use crate::cel::drawing::{Drawing, PaintExtent, ShapeKind};
+use crate::cel::error::{Error, Result};
+use crate::cel::limits;
+use crate::cel::painting::Painting;
+use crate::disk::drive::off_runtime;
+use crate::scene::{Art, Plane, Scene, Tracing};
+
+/// The most that a flattened curve strays on screen.
+const TOLERANCE_PX: f64 = 0.2;
+
+impl AssetKey {
+    /// Makes it from the stock for its [`Self::needs`]. A failure is stock too, so it is not tried again.
+    pub async fn fill(self, scene: Arc<Scene>, disk: impl Disk, needs: Vec<Asset>, is_ranked: bool) -> Asset {
+        let (own_scene, prepare) = (scene.clone(), move |stock: &Asset| _ = is_ranked.then(|| stock.ranks()));
+        let made = match self {
+            Self::Drawing(art) => disk.read(&scene.art[art]).await.map(Asset::Drawing),
+            Self::Model(art) => disk.build(&scene.art[art]).await.map(Asset::Model),
+            Self::Likeness { plane, art, picture } => {
+                let own = &scene.planes[plane];
+                let traced = Art {
+                    tracing: Some(Tracing::Likeness { picture, points: own.likeness_points }),
+                    ..scene.art[art].clone()
+                };
+                let cel =
+                    |drawing: Arc<Drawing>| Asset::Cel(drawing.cel(drawing.point_on_page(own.anchor), 1.0).into());
+                disk.read(&traced).await.map(cel)
+            }
+            Self::Painting { art, picture, shrink } => {
+                let hang = move |raster| {
+                    let pictures = own_scene.art[art].pictures.as_ref();
+                    let (indexing, is_tiled) =
+                        pictures.map_or((None, false), |own| (own.indexing.as_ref(), own.is_tiled));
+                    Asset::Painting(Painting::new(raster, shrink, indexing, is_tiled).into())
+                };
+                match disk.decode(&scene.art[art], picture).await {
+                    Ok(raster) => off_runtime(move || hang(raster)).await,
+                    Err(fault) => Err(fault),
+                }
+            }
+            _ => off_runtime(move || self.prepare(&own_scene, &needs).inspect(prepare)).await.flatten(),
+        };
+        let stock = made.unwrap_or_else(Asset::Failed);
+        seeds::escapes(&scene, self, &stock).into_iter().for_each(|warning| disk.warn(warning));
+        stock
+    }
+
+    /// The part of [`Self::fill`] that needs no disk. It blocks.
+    pub(super) fn prepare(self, scene: &Scene, needs: &[Asset]) -> Result<Asset> {
+        let (mut drawings, mut plan, mut tweens, mut opaquings) = (Vec::new(), None, Vec::new(), Vec::new());
+        for stock in needs {
+            match stock {
+                Asset::Failed(_) => return Ok(stock.clone()),
+                Asset::Drawing(drawing) => drawings.push(drawing.whole(self.is_painted())),
+                Asset::Plan(made) => plan = Some(&**made),
+                Asset::Tween(tween) => tweens.push(tween),
+                Asset::Opaquing(opaquing) => opaquings.push(&**opaquing),
+                _ => {}
+            }
+        }
+        let origin = |plane: usize, key: &Drawing| key.point_on_page(scene.planes[plane].anchor);
+        let regions = |key: usize| opaquings.get(key).map_or(&[][..], |opaquing| &opaquing.regions);
+        let extent = |coating: Option<PaintRequest>| {
+            Some(coating.filter(|&coating| !opaquings.is_empty() || !is_bare(coating, &drawings))?.extent)
+        };
+        Ok(match (self, &drawings[..], &tweens[..]) {
+            (Self::Cel { plane, level, coating, .. }, &[drawing], _) => {
+                let (origin, tolerance) = (origin(plane, drawing), tolerance(level, &drawings));
+                let shown = if let [Asset::Drawing(shown), ..] = needs { shown } else { drawing };
+                let mut cel = shown.cel(origin, tolerance);
+                cel.coat =
+                    extent(coating).map(|extent| key_coat(drawing, regions(0), extent, origin, tolerance).into());
+                Asset::Cel(cel.into())
+            }
+            (Self::Plan { plane, key, .. }, &[from, to], _) => {
+                let hints = scene.planes[plane].hints.get(&key).map_or(&[][..], Vec::as_slice);
+                let plan = MatchPlan::new([from, to], [from, to].map(|key| origin(plane, key)), hints);
+                Asset::Plan(plan.map_err(|stray| scene.refuse_hint(stray))?.into())
+            }
+            (Self::Tween { plane, level, coating, .. }, &[from, to], _) => {
+                let (keys, tolerance) = ([from, to], tolerance(level, &drawings));
+                let origins = keys.map(|key| origin(plane, key));
+                let tween = plan
+                    .map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance));
+                // The opaquings are any of this key's and what it hands on, and last the next key's.
+                let [own, handed_on, next] = if opaquings.len() > 1 { [0, 1, 2] } else { [1, 1, 0] }.map(regions);
+                let is_fresh = |region: &&Region| handed_on.iter().all(|old| old.seed.number != region.seed.number);
+                let fresh: Vec<_> = next.iter().filter(is_fresh).cloned().collect();
+                let painted = [(0, own, &[][..]), (1, handed_on, &fresh)].map(|(key, regions, fresh)| PaintedKey {
+                    drawing: keys[key],
+                    origin: origins[key],
+                    regions,
+                    fresh,
+                });
+                let tween = tween.cropped(keys, origins);
+                Asset::Tween(Arc::new(match extent(coating) {
+                    Some(extent) => tween.painted(painted, extent, tolerance),
+                    None => tween,
+                }))
+            }
+            (Self::Flow { plane, key, .. }, _, [own, others @ ..]) => {
+                let (plane, mut others) = (&scene.planes[plane], others.iter().map(|tween| &***tween));
+                let neighbours = neighbours(scene, plane, key).map(|neighbour| neighbour.and_then(|_| others.next()));
+                Asset::Flow(Flow::new(Arc::clone(own), neighbours, &plane.timing, key).into())
+            }
+            (Self::Opaquing { plane, sowing, is_handed_on: false, .. }, &[drawing], _) => {
+                Asset::Opaquing(seeds::sow(scene, plane, sowing, drawing, opaquings.first().copied()).into())
+            }
+            (Self::Opaquing { plane, sowing, .. }, &[from, to], _) if let [own] = opaquings[..] => {
+                Asset::Opaquing(seeds::inherit(scene, plane, sowing, own, [from, to], plan).into())
+            }
+            (Self::Extents { plane, art }, ..) if let [Asset::Model(maquette)] = needs => {
+                Asset::Extents(maquette.clone(), scene.extents(plane, art, &maquette.model)?.into())
+            }
+            (Self::Weights(plane), &[drawing], _) => {
+                let origin = origin(plane, drawing);
+                let in_cel = |ends: [DVec2; 2]| ends.map(|end| (end - DVec2::new(origin.x, origin.y)).as_vec2());
+                let bones: Vec<_> = Plane::bones_on_page(&scene.planes, plane).into_iter().map(in_cel).collect();
+                Asset::Weights(Weights::new(&drawing.cel(origin, 1e-3 * drawing.page.size().max_side()), &bones).into())
+            }
+            _ => return Err(Error::Device(format!("the disk controller has no way to make {self:?}"))),
+        })
+    }
+}
+
+/// Whether the scope need not ask `drawings` for their paint, since they have none that hides.
+fn is_bare(coating: PaintRequest, drawings: &[&Drawing]) -> bool {
+    let is_filled = |drawing: &&Drawing| match &drawing.shapes {
+        Some(shapes) => shapes.iter().any(|shape| matches!(shape.tool, ShapeKind::Fill { .. })),
+        None => drawing.strokes.iter().any(|stroke| stroke.style.fill.is_some()),
+    };
+    coating.extent == PaintExtent::Fills && !drawings.iter().any(is_filled)
+}
+
+/// The tolerance for `level` in the art's units, loosened if it would pass the limit on points.
+fn tolerance(level: DetailLevel, drawings: &[&Drawing]) -> f64 {
+    let wanted = TOLERANCE_PX / 2.0_f64.powi(level);
+    // A curve of a given size takes about √(size / tolerance) points at most.
+    let segments = drawings.iter().flat_map(|drawing| &drawing.strokes).flat_map(|stroke| stroke.curve.segments());
+    let curves = segments.filter(|segment| !matches!(segment, PathSeg::Line(_)));
+    let roots: f64 = curves.map(|curve| curve.bounding_box().size().max_side().sqrt()).sum();
+    wanted.max((roots / limits::DRAWING_POINTS as f64).powi(2))
+}

@@ -1,0 +1,205 @@
+//! Reading art.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::trace_cache;
+use super::versions::Versions;
+use crate::animate::solid::PreparedModel;
+use crate::animate::trace;
+use crate::cel::drawing::Drawing;
+use crate::cel::error::{Error, Report, Result};
+use crate::cel::limits;
+use crate::cel::painting::Raster;
+use crate::formats::image::Footage;
+use crate::formats::svg::{self, SvgDocument, SvgPart};
+use crate::formats::{file, model};
+use crate::scene::{Art, ArtSource, OwnHiding, Pictures, Signal, Stage, Tracing};
+
+/// What was made of the last few files. Each is made once, by whoever asks first.
+struct RecentFiles<T>(Mutex<VecDeque<(Arc<Path>, Arc<T>)>>);
+
+impl<T: Default> RecentFiles<T> {
+    fn slot(&self, path: &Arc<Path>, files_kept: usize) -> Arc<T> {
+        let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = recent.iter().position(|(known, _)| known == path).and_then(|index| recent.remove(index));
+        let (path, slot) = known.unwrap_or_else(|| (path.clone(), Arc::default()));
+        recent.push_front((path, slot.clone()));
+        recent.truncate(files_kept);
+        slot
+    }
+}
+
+/// Reads art, from any number of threads. Each warning is passed on once.
+pub struct Reader {
+    /// The last files parsed, since the layers of one file are asked for one after another.
+    sheets: RecentFiles<OnceLock<Result<Arc<SvgDocument>>>>,
+    /// Animated files, each where it last stopped.
+    reels: RecentFiles<Mutex<Option<Footage>>>,
+    models: RecentFiles<OnceLock<Result<Arc<PreparedModel>>>>,
+    pub versions: Versions,
+    warned: Mutex<HashSet<Report>>,
+    warn: Box<dyn Fn(&Report) + Send + Sync>,
+}
+
+impl Reader {
+    pub fn new(warn: impl Fn(&Report) + Send + Sync + 'static) -> Self {
+        Self {
+            sheets: RecentFiles(Mutex::default()),
+            reels: RecentFiles(Mutex::default()),
+            models: RecentFiles(Mutex::default()),
+            versions: Versions::default(),
+            warned: Mutex::default(),
+            warn: Box::new(warn),
+        }
+    }
+
+    pub fn warn(&self, warning: Report) {
+        if self.warned.lock().unwrap_or_else(PoisonError::into_inner).insert(warning.clone()) {
+            (self.warn)(&warning);
+        }
+    }
+
+    pub(super) fn sheet(&self, path: &Arc<Path>, built_in: Option<&[u8]>) -> Result<Arc<SvgDocument>> {
+        const FILES_KEPT: usize = 2;
+        self.sheets.slot(path, FILES_KEPT).get_or_init(|| self.parse(path, built_in, None)).clone()
+    }
+
+    fn parse(&self, path: &Path, built_in: Option<&[u8]>, reveal: Option<&str>) -> Result<Arc<SvgDocument>> {
+        let sheet = match built_in {
+            Some(bytes) => svg::read(path, bytes, reveal),
+            None => svg::read(path, &self.versions.reading(path, || file::read(path, limits::SVG_BYTES))?, reveal),
+        }?;
+        sheet.warnings.iter().for_each(|warning| self.warn(warning.clone()));
+        Ok(Arc::new(sheet))
+    }
+
+    /// One of a painting's pictures. Blocks while it reads and decodes.
+    pub fn raster(&self, art: &Art, picture: usize) -> Result<Raster> {
+        const REELS_KEPT: usize = 16;
+        let ((path, frame), is_animated) = match (&art.pictures, &art.source) {
+            (_, ArtSource::Board(_, board)) => return Ok(board.contents()),
+            (Some(pictures), _) => (pictures.place(picture), pictures.count() > pictures.files.len()),
+            (None, ArtSource::File(path)) => ((path, 0), false),
+            _ => return Err(Error::Device("this art has no pixels".into())),
+        };
+        let slot = if is_animated { self.reels.slot(path, REELS_KEPT) } else { Arc::default() };
+        let mut open = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let (raster, footage) = self.versions.reading(path, || {
+            let mut footage = open.take().map_or_else(|| Footage::open(path), Ok)?;
+            Ok::<_, Error>((footage.frame(frame)?, footage))
+        })?;
+        footage.warnings().iter().for_each(|cause| self.warn(Report::new(path, None, cause)));
+        *open = Some(footage);
+        Ok(raster)
+    }
+
+    /// Blocks while it reads.
+    pub fn model(&self, art: &Art) -> Result<Arc<PreparedModel>> {
+        const MODELS_KEPT: usize = 2;
+        let ArtSource::File(path) = &art.source else { return Err(Error::Device("this art is no model".into())) };
+        let read = || {
+            let model::LoadedModel { model, warnings, linked } = self.versions.reading(path, || model::read(path))?;
+            linked.iter().for_each(|path| self.versions.reading(path, || ()));
+            warnings.into_iter().for_each(|cause| self.warn(Report::new(path, None, cause)));
+            Ok(PreparedModel::new(model).into())
+        };
+        self.models.slot(path, MODELS_KEPT).get_or_init(read).clone()
+    }
+
+    /// The lines in an image, from the cache if they are there.
+    fn traced(&self, art: &Art, tracing: Tracing) -> Result<Drawing> {
+        let picture = if let Tracing::Likeness { picture, .. } = tracing { picture } else { 0 };
+        let path = art.files().nth(picture).or(art.files().next());
+        let make = || {
+            let raster = self.raster(art, picture)?;
+            Ok(if let Tracing::Likeness { points, .. } = tracing {
+                trace::likeness(raster, points)
+            } else {
+                trace::scan(raster)
+            })
+        };
+        let cached = |path| self.versions.reading(path, || trace_cache::drawing(path, &format!("{tracing:?}"), make));
+        let mut drawing = path.map_or_else(make, cached)?;
+        match &art.pictures {
+            // Its pixels may not be square, nor it the size of the first of its sequence.
+            Some(Pictures { page, .. }) => {
+                let fit = kurbo::Affine::scale_non_uniform(
+                    page.width() / drawing.page.width(),
+                    page.height() / drawing.page.height(),
+                );
+                drawing.strokes.iter_mut().for_each(|stroke| stroke.curve.apply_affine(fit));
+                drawing.page = *page;
+            }
+            None if drawing.strokes.is_empty() => {
+                self.warn(Report::new(path.unwrap_or("a painting".as_ref()), None, "no lines were found in it"))
+            }
+            None => {}
+        }
+        Ok(drawing)
+    }
+
+    /// Reads all of a piece of art, only to find what is wrong with it.
+    pub fn check(&self, art: &Art) -> Result<()> {
+        match &art.pictures {
+            Some(pictures) => (0..pictures.count()).try_for_each(|picture| self.raster(art, picture).map(drop)),
+            None if art.stage.as_ref().is_some_and(Stage::is_model) => self.model(art).map(drop),
+            None if let Some(Signal { feed: crate::scene::SignalSource::Sound(recording), .. }) = art.signal() => {
+                self.drawing(art).and(recording.check())
+            }
+            None => self.drawing(art).map(drop),
+        }
+    }
+
+    /// Blocks while it reads and parses. Other art has only its page.
+    pub fn drawing(&self, art: &Art) -> Result<Arc<Drawing>> {
+        let whole = self.whole_drawing(art)?;
+        let cause = "its fills overlap too much for hides = \"all\"; put some on planes of their own";
+        let name = art.files().next().unwrap_or("a drawing".as_ref());
+        match art.hides_own {
+            OwnHiding::Never => Ok(whole),
+            OwnHiding::IfQuick => Ok(whole.without_covered_lines(1.0, limits::QUICK_HIDING_WORK).unwrap_or(whole)),
+            OwnHiding::Always => {
+                whole.without_covered_lines(0.5, limits::HIDING_WORK).ok_or_else(|| Error::input(name, cause))
+            }
+        }
+    }
+
+    fn whole_drawing(&self, art: &Art) -> Result<Arc<Drawing>> {
+        art.signal().and_then(Signal::warning).into_iter().for_each(|warning| self.warn(warning));
+        if let Some(tracing) = art.tracing {
+            return self.traced(art, tracing).map(Arc::new);
+        }
+        if let Some(page) =
+            art.pictures.as_ref().map(|pictures| pictures.page).or(art.stage.as_ref().map(|stage| stage.page))
+        {
+            return Ok(Drawing::new(page, Vec::new()).into());
+        }
+        let (path, built_in) = match &art.source {
+            ArtSource::Memory(drawing) => return Ok(drawing.clone()),
+            ArtSource::Board(..) => return Err(Error::Device("this art has no lines".into())),
+            ArtSource::Sketch(sketch) => {
+                let name = Path::new("a drawing");
+                let drawing = svg::read(name, sketch.contents().as_bytes(), None)?.drawing(&art.part, art.crop);
+                return drawing.map(Arc::new).map_err(|cause| Error::input(name, cause));
+            }
+            ArtSource::File(path) | ArtSource::Sequence(path, _) => (path, None),
+            ArtSource::BuiltIn(path, bytes) => (path, Some(*bytes)),
+        };
+        let mut sheet = self.sheet(path, built_in)?;
+        if let SvgPart::Layer(name) = &art.part
+            && sheet.hides(name)
+        {
+            sheet = self.parse(path, built_in, Some(name))?;
+        }
+        let drawing = sheet.drawing(&art.part, art.crop).map_err(|cause| match &art.named_at {
+            Some((scene, line)) => Error::input_at(scene, *line, format!("in {}, {cause}", path.display())),
+            None => Error::input(path, cause),
+        })?;
+        if drawing.strokes.is_empty() && art.part == SvgPart::Whole {
+            self.warn(Report::new(path, None, "there are no lines on its page"));
+        }
+        Ok(Arc::new(drawing))
+    }
+}

@@ -1,0 +1,113 @@
+//! Seeds, handed down from key to key.
+
+use super::asset::Asset;
+use crate::animate::inbetween::{self, MatchPlan, PaintedKey, carry_regions};
+use crate::animate::opaquing::{Opaquing, Seed};
+use crate::cel::drawing::Drawing;
+use crate::cel::error::Report;
+use crate::disk::asset_key::AssetKey;
+use crate::scene::{Plane, Scene};
+
+/// Regions are carried on lines this close to their curves, in pages.
+const FLATNESS: f64 = 2e-4;
+
+/// The colouring that a key hands on to the next. `plan` is for the way between them, unless that is linear.
+pub fn inherit(
+    scene: &Scene,
+    plane: usize,
+    sowing: usize,
+    own: &Opaquing,
+    keys: [&Drawing; 2],
+    plan: Option<&MatchPlan>,
+) -> Opaquing {
+    let Plane { seeding, keys: art, anchor, .. } = &scene.planes[plane];
+    let (origins, tolerance) = (keys.map(|key| key.point_on_page(*anchor)), FLATNESS * keys[0].page.size().max_side());
+    let handed_on = || {
+        if own.regions.is_empty() {
+            return Opaquing::default();
+        }
+        let tween =
+            plan.map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance));
+        let [from, onto] = [0, 1].map(|key| PaintedKey {
+            drawing: keys[key],
+            origin: origins[key],
+            regions: &own.regions,
+            fresh: &[],
+        });
+        Opaquing::new(keys[1], seeding.gap, &carry_regions(&tween, from, onto, tolerance), [&[]; 2])
+    };
+    // A drawing that hints move onto itself carries its colours along.
+    let [from, to] = [0, 1].map(|next| art[seeding.sowings[sowing].key + next]);
+    let sow = |seeds: &[Seed]| Opaquing::new(keys[1], seeding.gap, &[], [seeds, &[]]);
+    let recalled = (from != to).then(|| own.history.recall(scene.art[to].identity(), handed_on, sow)).flatten();
+    Opaquing { history: own.history.clone(), ..recalled.unwrap_or_else(handed_on) }
+}
+
+/// What a sowing inherits, with its own seeds added.
+pub fn sow(scene: &Scene, plane: usize, sowing: usize, drawing: &Drawing, before: Option<&Opaquing>) -> Opaquing {
+    let (Plane { seeding, keys, .. }, before) = (&scene.planes[plane], before.cloned().unwrap_or_default());
+    let (own, old) = (&seeding.sowings[sowing], before.seeds().collect::<Vec<_>>());
+    let made = if own.seeds.is_empty() {
+        Opaquing { regions: before.regions.clone(), ..Opaquing::default() }
+    } else {
+        Opaquing::new(drawing, seeding.gap, &[], [&old, &own.seeds])
+    };
+    let art = scene.art[keys[own.key]].identity();
+    Opaquing { history: before.history.with(art, &own.seeds, [&before.regions, &made.regions]), ..made }
+}
+
+/// Where a seed is, as it would be written in a scene.
+fn place(seed: &Seed) -> String {
+    let [x, y] = [seed.at.x, seed.at.y].map(|part| (part * 100.0).round() / 100.0);
+    format!("[{x}, {y}]")
+}
+
+const ESCAPES: &str = "escapes and colours nothing, since it is not inside the lines";
+
+/// Whether a warning is of a seed that escapes.
+pub fn is_escape(warning: &Report) -> bool {
+    warning.cause.contains(ESCAPES)
+}
+
+/// A warning for each seed that escapes or clashes, if `stock` is an opaquing.
+pub fn escapes(scene: &Scene, order: AssetKey, stock: &Asset) -> Vec<Report> {
+    let (AssetKey::Opaquing { plane, sowing, is_handed_on, .. }, Asset::Opaquing(opaquing)) = (order, stock) else {
+        return Vec::new();
+    };
+    let (plane, file) = (&scene.planes[plane], scene.name());
+    let sowing = &plane.seeding.sowings[sowing];
+    let (frame, how) =
+        if is_handed_on { (plane.timing.frame(sowing.key + 1), "carried to") } else { (sowing.frame, "at") };
+    let report = |seed: &Seed, cause: String| {
+        let cause = format!(
+            "on plane \"{}\" at frame {frame}, {cause}; close the outline, or raise the plane's \"gap\"",
+            plane.name
+        );
+        Report::new(file, Some(seed.line), cause)
+    };
+    let escaped = opaquing.escaped.iter().map(|seed| report(seed, format!("the seed {how} {} {ESCAPES}", place(seed))));
+    let clashes = opaquing.clashes.iter().map(|[first, second]| {
+        report(second, format!("the seeds at {} and {} give one region two colours", place(first), place(second)))
+    });
+    escaped.chain(clashes).collect()
+}
+
+/// A warning for each painted region that has no successor on the next key, if `stock` is an opaquing.
+pub fn orphans(scene: &Scene, order: AssetKey, stock: &Asset) -> Vec<Report> {
+    let (AssetKey::Opaquing { plane, sowing, .. }, Asset::Opaquing(opaquing)) = (order, stock) else {
+        return Vec::new();
+    };
+    let (plane, key) = (&scene.planes[plane], scene.planes[plane].seeding.sowings[sowing].key);
+    let report = |[own, carried]: &[Seed; 2]| {
+        let cause = format!(
+            "on plane \"{}\", the region at {} on frame {} has no successor near {} on frame {}; if it should, add a hint or a seed",
+            plane.name,
+            place(own),
+            plane.timing.frame(key),
+            place(carried),
+            plane.timing.frame(key + 1)
+        );
+        Report::new(scene.name(), Some(own.line), cause)
+    };
+    opaquing.orphans.iter().map(report).collect()
+}

@@ -1,0 +1,177 @@
+//! What is on one plane, and how the shaders are to draw it.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec2};
+use kurbo::Rect;
+use wgpu::BufferUsages;
+
+use crate::cel::display_list::{DisplayList, PlacedCel};
+use crate::cel::drawing::VectorPaint;
+use crate::cel::error::Result;
+use crate::cel::painting::{Cover, Texels};
+use crate::cel::screen::{CELL_PX, Canvas, CoverageCells, ScreenImage, ScreenMapping};
+use crate::display::Gpu;
+use crate::display::colour::paints;
+use crate::display::colour::pipelines::{Blend, ColourSource, PipelineVariant};
+use crate::display::colour::pool::{ResourcePool, first_level};
+use crate::display::colour::recording::{Draw, DrawBindings};
+use crate::display::colour::sampling::Sampling;
+use crate::scene::PlaneStyle;
+
+/// A coat, or one painting, ready to be drawn over any boxes.
+#[derive(Clone)]
+pub struct DrawPart {
+    pub variant: PipelineVariant,
+    pub draw: Draw,
+    pub bindings: DrawBindings,
+}
+
+/// Its pixels are those of its own `frame`, which is the screen's or a layer's.
+pub struct PlaneContent<'a> {
+    placed: &'a PlacedCel,
+    glass: &'a PlaneStyle,
+    sight: ScreenMapping,
+    frame: Canvas,
+    pub canvas: Canvas,
+    sheets: Vec<ScreenImage>,
+    pub cells: Option<Arc<CoverageCells>>,
+    /// How far its coat is composited on the background in sRGB, as a viewer would show it.
+    pub on_paper: f32,
+}
+
+impl<'a> PlaneContent<'a> {
+    /// Of all that can show of it, in the cel.
+    pub fn bounds(placed: &PlacedCel, glass: &PlaneStyle) -> Option<Rect> {
+        let coat = placed.cel.coat.iter().filter(|coat| coat.point_count() > 0).map(|coat| coat.rect());
+        coat.chain(placed.cel.paintings.iter().map(|hung| ScreenImage::bounds(hung, glass.tile)))
+            .reduce(|a, b| a.union(b))
+    }
+
+    pub fn new(
+        placed: &'a PlacedCel,
+        glass: &'a PlaneStyle,
+        sight: ScreenMapping,
+        frame: Canvas,
+        canvas: Canvas,
+    ) -> Self {
+        let sheets = placed.cel.paintings.iter().map(|hung| ScreenImage::new(hung, &sight, glass.tile)).collect();
+        Self { placed, glass, sight, frame, canvas, sheets, cells: None, on_paper: 0.0 }
+    }
+
+    /// What its cells are to be cut from.
+    pub fn coat(&self) -> Option<(&'a Arc<VectorPaint>, ScreenMapping, Canvas)> {
+        Some((self.placed.cel.coat.as_ref()?, self.sight, self.canvas))
+    }
+
+    /// Whether it is more than lines.
+    pub fn has_paint(&self) -> bool {
+        !self.sheets.is_empty() || self.placed.cel.coat.as_ref().is_some_and(|coat| coat.has_fills())
+    }
+
+    pub fn cover(&self, rect: Rect) -> Cover {
+        let rect = rect.intersect(self.frame.rect());
+        let cells = self.cells.iter().map(|cells| cells.blocks.cover(rect, self.frame));
+        cells.chain(self.sheets.iter().map(|sheet| sheet.cover(rect))).reduce(Cover::and).unwrap_or(Cover::Clear)
+    }
+
+    /// Whether its depth changes across the frame.
+    pub fn is_tilted(&self) -> bool {
+        let nearness = self.sight.cel_from_screen.row(2);
+        nearness.truncate().abs().dot(self.frame.size.as_dvec2()) > 1e-7 * nearness.z.abs()
+    }
+
+    /// As in a [`Draw`], with no near plane.
+    pub fn nearness(&self) -> [f32; 4] {
+        self.sight.cel_from_screen.row(2).extend(0.0).as_vec4().into()
+    }
+
+    fn part(&self, source: ColourSource, own_from_screen: DMat3) -> DrawPart {
+        let is_tilted = self.is_tilted();
+        let row = |row| {
+            (own_from_screen.row(row) / if is_tilted { 1.0 } else { own_from_screen.z_axis.z })
+                .extend(0.0)
+                .as_vec4()
+                .into()
+        };
+        DrawPart {
+            variant: PipelineVariant { is_tilted, is_graded: is_tilted, ..PipelineVariant::new(source, Blend::Over) },
+            draw: Draw { own_x: row(0), own_y: row(1), nearness: self.nearness(), ..Draw::plain() },
+            bindings: DrawBindings::default(),
+        }
+    }
+
+    fn coat_part(
+        &self,
+        cells: &Arc<CoverageCells>,
+        tableau: &DisplayList,
+        gpu: &Gpu,
+        store: &mut ResourcePool,
+    ) -> Result<DrawPart> {
+        let DrawPart { mut variant, mut draw, mut bindings } =
+            self.part(ColourSource::Coat, self.sight.cel_from_screen);
+        let words = paints::of_coat(&cells.coat, &tableau.swatches, self.glass);
+        variant.has_gradients = words.len() > cells.coat.marks.len();
+        (variant.has_groups, variant.is_on_paper) = (cells.has_groups, self.on_paper > 0.0);
+        let (Canvas { origin, size }, heads_start) = (cells.blocks.canvas, size_of_val(&cells.nodes[..]) / 4);
+        draw.grid = [origin.x / CELL_PX, origin.y / CELL_PX, size.x.div_ceil(CELL_PX), heads_start as u32]
+            .map(|part| part as i32);
+        draw.masks_start = (heads_start + cells.heads.len()) as u32;
+        draw.paper = paints::srgb(tableau.background.as_dvec3()).extend(self.on_paper).into();
+        bindings.cells = Some(store.cells(gpu, cells)?);
+        bindings.paints = Some(gpu.buffer_of("paints", &[bytemuck::cast_slice(&words)], BufferUsages::STORAGE));
+        Ok(DrawPart { variant, draw, bindings })
+    }
+
+    fn sheet_part(
+        &self,
+        sheet: &ScreenImage,
+        bounds: Rect,
+        tableau: &DisplayList,
+        gpu: &Gpu,
+        store: &mut ResourcePool,
+    ) -> DrawPart {
+        let (painting, first) = (&sheet.painting, first_level(gpu, &sheet.painting));
+        let polygon = self.sight.polygon(bounds, self.frame.rect(), 1.0);
+        let Sampling { level, filter } = Sampling::new(sheet, &polygon, first);
+        let size = DVec2::from(painting.levels[level].size.map(f64::from));
+        let mut texel_from_screen = DMat3::from_scale(size / sheet.size()) * sheet.texel_from_screen;
+        // Whole laps of a long pan are taken off, to spare 32-bit numbers.
+        let nearest =
+            polygon.iter().map(|pixel| texel_from_screen * pixel.extend(1.0)).max_by(|a, b| a.z.total_cmp(&b.z));
+        let laps = nearest.map_or(DVec2::ZERO, |texel| {
+            (texel.truncate() / texel.z / size).floor() * DVec2::from(sheet.tile.map(f64::from))
+        });
+        texel_from_screen = DMat3::from_translation(-laps * size) * texel_from_screen;
+
+        let DrawPart { mut variant, mut draw, mut bindings } = self.part(ColourSource::Painting, texel_from_screen);
+        if let Texels::Paired { colours, cycles } = &painting.texels {
+            let words = paints::of_entries(tableau.swatches.indexed(colours, self.glass, cycles, tableau.seconds));
+            let palette = gpu.texture_of(
+                "palette",
+                wgpu::TextureFormat::Rgb10a2Unorm,
+                &[([256, 1], bytemuck::cast_slice(&words))],
+            );
+            bindings.second = Some(palette.create_view(&Default::default()));
+            (variant.source, variant.has_pairs) =
+                (ColourSource::Indexed, painting.shrink > 0 || level > 0 || filter > 0);
+        }
+        (variant.filter, variant.is_crisp) = (filter, self.glass.is_crisp);
+        variant.is_graded |= sheet.share < 1.0;
+        draw.gain[3] = sheet.share;
+        draw.extent = [size.x as f32, size.y as f32, sheet.tile[0].into(), sheet.tile[1].into()];
+        let (base_mip_level, mip_level_count) = ((level - first) as u32, (filter == 0).then_some(1));
+        let view = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count, ..Default::default() };
+        (bindings.picture, bindings.tile) = (Some(store.painting(gpu, painting).create_view(&view)), sheet.tile);
+        DrawPart { variant, draw, bindings }
+    }
+
+    pub fn parts(&self, tableau: &DisplayList, gpu: &Gpu, store: &mut ResourcePool) -> Result<Vec<DrawPart>> {
+        let mut parts = Vec::new();
+        for (sheet, hung) in self.sheets.iter().zip(&self.placed.cel.paintings) {
+            parts.push(self.sheet_part(sheet, ScreenImage::bounds(hung, sheet.tile), tableau, gpu, store));
+        }
+        parts.extend(self.cells.as_ref().map(|cells| self.coat_part(cells, tableau, gpu, store)).transpose()?);
+        Ok(parts)
+    }
+}

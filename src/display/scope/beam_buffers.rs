@@ -1,0 +1,292 @@
+//! The cels of a frame, as the beam reads them.
+//!
+//! Cels share a few large buffers, so that one dispatch draws any number of planes. A cel stays
+//! where it is for as long as it is shown.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec2};
+use range_alloc::RangeAllocator;
+use wgpu::{Buffer, BufferUsages};
+
+use super::stages::GROUP;
+use crate::cel::colour::beam_colour;
+use crate::cel::display_list::PlacedCel;
+use crate::cel::drawing::Cel;
+use crate::display::Gpu;
+
+/// The points that one thread follows: enough to pay for fetching its plane.
+pub const RUN_POINTS: u32 = 8;
+/// A page is one buffer and one submission.
+const PAGE_POINTS: Range<u32> = 1 << 14..1 << 21;
+/// The dot at a stroke's free end, against the brightness of the line.
+const END_DWELL: f32 = 1.1;
+/// Of one gun's light, this much falls on the other two coatings, so that a bright core pales.
+const SPILL: f32 = 0.025;
+
+/// `BeamPoint` in `beam.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct BeamPoint {
+    at: Vec2,
+    light: f32,
+    along: f32,
+}
+
+/// `Batch` in `beam.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Batch {
+    first: u32,
+    count: u32,
+    plane: u32,
+    spare: u32,
+}
+
+/// `BeamPlane` in `splat.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct BeamPlane {
+    x_near: [f32; 4],
+    y_standoff: [f32; 4],
+    depth_intensity: [f32; 4],
+    cue_start_pace: [f32; 4],
+}
+
+/// A buffer that is written whole in every frame, and grows to fit.
+pub struct Table {
+    pub buffer: Buffer,
+}
+
+impl Table {
+    fn new(gpu: &Gpu, bytes: usize) -> Self {
+        Self {
+            buffer: gpu.buffer(
+                "table",
+                bytes.next_power_of_two().max(4096) as u64,
+                BufferUsages::STORAGE | BufferUsages::COPY_DST,
+            ),
+        }
+    }
+
+    fn write(&mut self, gpu: &Gpu, rows: &[impl Pod]) {
+        if size_of_val(rows) as u64 > self.buffer.size() {
+            *self = Self::new(gpu, size_of_val(rows));
+        }
+        gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(rows));
+    }
+}
+
+/// One buffer of points, and the batches of it that this frame draws.
+pub struct Page {
+    pub points: Buffer,
+    pub batches: Table,
+    due: Vec<Batch>,
+    room: RangeAllocator<u32>,
+}
+
+impl Page {
+    pub fn batch_count(&self) -> u32 {
+        self.due.len() as u32
+    }
+}
+
+/// Where a cel's points are: stretches of pages, each starting with the point before it.
+struct Resident {
+    stretches: Vec<(usize, Range<u32>)>,
+    /// Of all its lines, in its own units.
+    length: f32,
+}
+
+pub struct BeamBuffers {
+    pages: Vec<Page>,
+    residents: HashMap<u64, Resident>,
+    planes: Table,
+    dwell: f32,
+    /// Which of three it is for.
+    gun: Option<usize>,
+    /// The points of the cels that are new in this frame, and where each range of them goes.
+    fresh: Vec<BeamPoint>,
+    uploads: Vec<(usize, u32, Range<usize>)>,
+    pub points_uploaded: u64,
+}
+
+impl BeamBuffers {
+    pub fn new(gpu: &Gpu, dwell: f64, gun: Option<usize>) -> Self {
+        let (planes, dwell) = (Table::new(gpu, 0), dwell as f32 * END_DWELL);
+        Self {
+            pages: Vec::new(),
+            residents: HashMap::new(),
+            planes,
+            dwell,
+            gun,
+            fresh: Vec::new(),
+            uploads: Vec::new(),
+            points_uploaded: 0,
+        }
+    }
+
+    pub fn pages(&self) -> impl Iterator<Item = &Page> {
+        self.pages.iter().filter(|page| !page.due.is_empty())
+    }
+
+    pub fn planes(&self) -> &Buffer {
+        &self.planes.buffer
+    }
+
+    /// Uploads what is new, and returns how far the beam must write, in pixels. `etched` is on the
+    /// glass: it takes none of the beam's time.
+    pub fn load(&mut self, gpu: &Gpu, written: &[PlacedCel], etched: Option<&PlacedCel>) -> f64 {
+        let placed = || written.iter().chain(etched);
+        let shown: std::collections::HashSet<_> = placed().map(|placed| placed.cel.serial()).collect();
+        for (page, stretch) in
+            self.residents.extract_if(|serial, _| !shown.contains(serial)).flat_map(|(_, resident)| resident.stretches)
+        {
+            self.pages[page].room.free_range(stretch);
+        }
+        self.pages.iter_mut().for_each(|page| page.due.clear());
+        placed().for_each(|placed| self.admit(gpu, &placed.cel));
+        for (page, first, points) in self.uploads.drain(..) {
+            let offset = u64::from(first) * size_of::<BeamPoint>() as u64;
+            gpu.queue.write_buffer(&self.pages[page].points, offset, bytemuck::cast_slice(&self.fresh[points]));
+        }
+        self.fresh.clear();
+
+        let length_of =
+            |placed: &PlacedCel| f64::from(self.residents[&placed.cel.serial()].length) * pixels_per_unit(placed);
+        let length_px = written.iter().map(length_of).sum::<f64>().max(1e-9);
+        let mut start = 0.0;
+        let mut planes = Vec::new();
+        for (index, placed) in placed().enumerate() {
+            planes.push(plane(
+                placed,
+                if index < written.len() { start } else { -1.0 },
+                pixels_per_unit(placed) / length_px,
+            ));
+            start += length_of(placed) / length_px;
+            for (page, stretch) in &self.residents[&placed.cel.serial()].stretches {
+                let firsts = (stretch.start + 1..stretch.end).step_by((GROUP * RUN_POINTS) as usize);
+                let batch = |first| Batch {
+                    first,
+                    count: (GROUP * RUN_POINTS).min(stretch.end - first),
+                    plane: index as u32,
+                    spare: 0,
+                };
+                self.pages[*page].due.extend(firsts.map(batch));
+            }
+        }
+        self.planes.write(gpu, &planes);
+        self.pages.iter_mut().for_each(|page| page.batches.write(gpu, &page.due));
+        length_px
+    }
+
+    /// Finds room for a cel that is not on the adapter yet.
+    fn admit(&mut self, gpu: &Gpu, cel: &Cel) {
+        if self.residents.contains_key(&cel.serial()) {
+            return;
+        }
+        self.points_uploaded += cel.points.len() as u64;
+        let mut from = self.fresh.len();
+        let length = trace(cel, self.dwell, self.gun, &mut self.fresh);
+        let mut stretches = Vec::new();
+        while from + 1 < self.fresh.len() {
+            let to = self.fresh.len().min(from + PAGE_POINTS.end as usize);
+            let (page, stretch) = self.allocate(gpu, (to - from) as u32);
+            match self.uploads.last_mut() {
+                // Cels that lie side by side go up together.
+                Some((last_page, first, points))
+                    if (*last_page, *first + points.len() as u32, points.end) == (page, stretch.start, from) =>
+                {
+                    points.end = to
+                }
+                _ => self.uploads.push((page, stretch.start, from..to)),
+            }
+            stretches.push((page, stretch));
+            from = to - 1;
+        }
+        self.residents.insert(cel.serial(), Resident { stretches, length });
+    }
+
+    fn allocate(&mut self, gpu: &Gpu, points: u32) -> (usize, Range<u32>) {
+        loop {
+            if let Some(found) = self
+                .pages
+                .iter_mut()
+                .enumerate()
+                .find_map(|(index, page)| Some((index, page.room.allocate_range(points).ok()?)))
+            {
+                return found;
+            }
+            let doubled = self.pages.last().map_or(0, |page| 2 * page.room.initial_range().end);
+            let room = (points + points / 4).max(doubled).clamp(PAGE_POINTS.start, PAGE_POINTS.end);
+            let points = gpu.buffer(
+                "points",
+                u64::from(room) * size_of::<BeamPoint>() as u64,
+                BufferUsages::STORAGE | BufferUsages::COPY_DST,
+            );
+            self.pages.push(Page {
+                points,
+                batches: Table::new(gpu, 0),
+                due: Vec::new(),
+                room: RangeAllocator::new(0..room),
+            });
+        }
+    }
+}
+
+/// Appends the beam's way through a cel, and returns the length that it writes.
+fn trace(cel: &Cel, dwell: f32, gun: Option<usize>, points: &mut Vec<BeamPoint>) -> f32 {
+    points.push(BeamPoint::zeroed());
+    let mut along = 0.0;
+    for line in cel.lines.iter().filter(|line| line.pen.opacity > 0.0) {
+        let share = |gun: usize| SPILL + (1.0 - SPILL) * beam_colour(line.pen.srgb)[gun].powi(2);
+        let light = line.pen.opacity * gun.map_or(1.0, share);
+        let [at_start, at_end] = line.dwell.map(|share| share * dwell * light);
+        match *cel.points_of(line) {
+            [] => {}
+            // A dot is all dwell, and shows even when the ends of lines do not.
+            [at] => points.push(BeamPoint { at, light: -(at_start + at_end).max(light), along }),
+            ref through @ [first, .., last] => {
+                points.push(BeamPoint { at: first, light: -at_start, along });
+                points.extend(through.iter().zip(&through[1..]).map(|(&before, &at)| {
+                    along += before.distance(at);
+                    BeamPoint { at, light, along }
+                }));
+                points.extend((at_end > 0.0).then_some(BeamPoint { at: last, light: -at_end, along }));
+            }
+        }
+    }
+    along
+}
+
+/// The scale of a plane on the screen, at its cel's origin.
+fn pixels_per_unit(PlacedCel { projection, .. }: &PlacedCel) -> f64 {
+    let depth = projection.screen_from_cel.z_axis.z.max(projection.standoff).max(projection.near);
+    (projection.screen_from_cel.determinant().abs() / depth.powi(3)).sqrt()
+}
+
+fn plane(placed: &PlacedCel, start: f64, pace: f64) -> BeamPlane {
+    let row = |index, last| DVec3::extend(placed.projection.screen_from_cel.row(index), last).as_vec4().into();
+    BeamPlane {
+        x_near: row(0, placed.projection.near),
+        y_standoff: row(1, placed.projection.standoff),
+        depth_intensity: row(2, placed.intensity),
+        cue_start_pace: [placed.cue_depth.unwrap_or(0.0), start, pace, 0.0].map(|value| value as f32),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::display::scope::stages::tests::beam_source;
+    use crate::display::shader::tests::assert_layout;
+
+    #[test]
+    fn the_shader_lays_out_the_list_the_same() {
+        assert_layout!(beam_source(), BeamPoint: at, light, along);
+        assert_layout!(beam_source(), Batch: first, count, plane, spare);
+        assert_layout!(beam_source(), BeamPlane: x_near, y_standoff, depth_intensity, cue_start_pace);
+    }
+}

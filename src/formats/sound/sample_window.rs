@@ -1,0 +1,125 @@
+//! The sound head: what a file holds at any instant, from a second or two of it in memory.
+
+use std::collections::VecDeque;
+use std::f32::consts::FRAC_1_SQRT_2;
+use std::ops::Range;
+use std::path::Path;
+
+use glam::{Vec2, Vec3};
+
+use super::Stereo;
+use super::decoder::Decoder;
+use crate::cel::error::{Error, Result};
+
+/// This much is kept behind the head, and this far ahead is read to rather than sought.
+const REACH_SECONDS: f64 = 1.0;
+
+pub struct SampleWindow {
+    decoder: Decoder,
+    mix: fn(&[f32]) -> Vec3,
+    samples: VecDeque<Vec3>,
+    /// The place of the first of `samples`.
+    start: i64,
+    /// The earliest place that needs no seek. From here to `start` is silence.
+    earliest: i64,
+    has_ended: bool,
+}
+
+/// Of surround sound, the front: left, right and the centre, where speech is. A third channel alone is a beam's brightness.
+fn fold_down(channels: &[f32]) -> Vec3 {
+    let mixed = match *channels {
+        [] => Vec2::ZERO,
+        [mono] => Vec2::splat(mono),
+        [left, right] | [left, right, _] | [left, right, _, _] => Vec2::new(left, right),
+        [left, right, centre, ..] => Vec2::new(left, right) + centre * FRAC_1_SQRT_2,
+    };
+    if mixed.is_finite() { mixed.extend(0.0) } else { Vec3::ZERO }
+}
+
+/// X, Y and brightness. Mono has its level in X.
+pub fn deflection(channels: &[f32]) -> Vec3 {
+    // Floats may go past full scale.
+    const MOST: f32 = 8.0;
+    let sample =
+        Vec3::from_array([(0, 0.0), (1, 0.0), (2, 1.0)].map(|(at, usual)| *channels.get(at).unwrap_or(&usual)));
+    if sample.is_finite() { sample.clamp(Vec3::new(-MOST, -MOST, 0.0), Vec3::new(MOST, MOST, 1.0)) } else { Vec3::NAN }
+}
+
+pub(super) fn not_a_number(path: &Path, place: i64, rate: f64) -> Error {
+    Error::input(path, format!("sample {place}, at {:.3} s, is not a number (NaN or infinite)", place as f64 / rate))
+}
+
+impl SampleWindow {
+    pub fn new(decoder: Decoder) -> Self {
+        Self { decoder, mix: fold_down, samples: VecDeque::new(), start: 0, earliest: 0, has_ended: false }
+    }
+
+    /// Its samples are X, Y and brightness.
+    pub fn for_beam(decoder: Decoder) -> Self {
+        Self { mix: deflection, ..Self::new(decoder) }
+    }
+
+    /// Any that the file lacks are dark.
+    pub fn stretch(&mut self, places: Range<i64>) -> Result<Vec<Vec3>> {
+        self.load(places.start, places.end - 1)?;
+        match places.clone().find(|&place| !self.sample(place).is_finite()) {
+            Some(place) => Err(not_a_number(&self.decoder.path, place, self.decoder.rate)),
+            None => Ok(places.map(|place| self.sample(place)).collect()),
+        }
+    }
+
+    fn sample(&self, place: i64) -> Vec3 {
+        usize::try_from(place - self.start).ok().and_then(|index| self.samples.get(index)).copied().unwrap_or_default()
+    }
+
+    /// By a Catmull-Rom curve through the samples. Outside the file there is silence.
+    pub fn at(&mut self, seconds: f64) -> Result<Stereo> {
+        let place = seconds * self.decoder.rate;
+        let (whole, t) = (place.floor() as i64, (place - place.floor()) as f32);
+        if whole < -2 {
+            return Ok([0.0; 2]);
+        }
+        self.load((whole - 1).max(0), whole + 2)?;
+        let [a, b, c, d] = [-1, 0, 1, 2].map(|step| self.sample(whole + step).truncate());
+        Ok((b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))).into())
+    }
+
+    fn end(&self) -> i64 {
+        self.start.saturating_add(self.samples.len() as i64)
+    }
+
+    fn load(&mut self, first: i64, last: i64) -> Result<()> {
+        let reach = (REACH_SECONDS * self.decoder.rate) as i64;
+        if first < self.earliest || first > self.end().saturating_add(reach) && !self.has_ended {
+            self.decoder.seek(first)?;
+            self.samples.clear();
+            (self.start, self.earliest, self.has_ended) = (first, first, false);
+        }
+        while self.end() <= last && !self.has_ended {
+            let end = self.end();
+            let Some(stretch) = self.decoder.read()? else {
+                self.has_ended = true;
+                break;
+            };
+            match stretch.start.saturating_sub(end) {
+                // The container's clock may be coarser than the samples.
+                -1..=1 => {}
+                gap if gap.saturating_abs() < reach && gap > -(self.samples.len() as i64) => {
+                    self.samples.resize((self.samples.len() as i64 + gap) as usize, Vec3::ZERO);
+                }
+                _ => {
+                    self.samples.clear();
+                    (self.start, self.earliest) = (stretch.start, first);
+                }
+            }
+            self.samples.extend(stretch.samples.chunks(stretch.channels.max(1)).map(self.mix));
+            let spent = (first - reach).saturating_sub(self.start).clamp(0, self.samples.len() as i64);
+            if spent > 0 {
+                self.samples.drain(..spent as usize);
+                self.start += spent;
+                self.earliest = self.earliest.max(self.start);
+            }
+        }
+        Ok(())
+    }
+}

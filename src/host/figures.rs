@@ -1,0 +1,81 @@
+//! Figures on the stand: how each is posed at a frame, and what that does to the planes that go with it.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::overrides::Overrides;
+use super::stand::{Stand, lineage};
+use crate::animate::figure::{Carrier, Posed, SwingHistory};
+
+/// The host works a few frames ahead of the display, and both ask.
+const FRAMES_KEPT: usize = 4;
+
+/// What has lately been worked out for one figure.
+#[derive(Debug, Default)]
+pub struct PoseCache(Mutex<(RecentPoses, SwingHistory)>);
+
+/// Frames, the latest first.
+type RecentPoses = VecDeque<(f64, Arc<Posed>)>;
+
+/// A plane, as what carries its figure.
+struct FigureCarrier<'a>(&'a Stand, usize);
+
+impl Carrier for FigureCarrier<'_> {
+    /// A model is in a world of its own, which its plane only shows.
+    fn world_from_figure(&self, frame: f64) -> DAffine3 {
+        let Self(stand, plane) = *self;
+        let is_model = stand.scene.planes[plane].figure.as_ref().is_some_and(|figure| figure.model.is_some());
+        if is_model {
+            DAffine3::IDENTITY
+        } else {
+            stand.carriage(plane, frame, Overrides::OFF) * stand.rest_from_figure(plane)
+        }
+    }
+
+    fn may_cut_between(&self, from: f64, to: f64) -> bool {
+        let Self(Stand { scene, .. }, plane) = *self;
+        let mut timings = lineage(scene, plane)
+            .map(|plane| &scene.planes[plane])
+            .flat_map(|own| [own.travel.position.timing(), own.travel.rotation.timing(), own.scale.timing()]);
+        timings.any(|timing| timing.key_count() > 1 && timing.may_cut_between(from, to))
+    }
+}
+
+impl Stand {
+    /// `None` if the plane has no figure.
+    pub fn posed(&self, plane: usize, frame: f64) -> Option<Arc<Posed>> {
+        let figure = self.scene.planes[plane].figure.as_ref()?;
+        let (recent, past) = &mut *self.memories[plane].0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, posed)) = recent.iter().find(|(known, _)| *known == frame) {
+            return Some(posed.clone());
+        }
+        let posed = Arc::new(figure.posed(frame, &FigureCarrier(self, plane), past));
+        recent.truncate(FRAMES_KEPT - 1);
+        recent.push_front((frame, posed.clone()));
+        Some(posed)
+    }
+
+    /// What the bone that a plane hangs on does to the world, with its turn alone.
+    pub(super) fn hanger(&self, plane: usize, frame: f64) -> Option<(DAffine3, DQuat)> {
+        let (bone, parent) = self.scene.planes[plane].hang.zip(self.scene.planes[plane].parent)?;
+        let (posed, rest_from_figure) = (self.posed(parent, frame)?, self.rest_from_figure(parent));
+        let moved = self.scene.planes[parent].figure.as_ref()?.skeleton.posed_from_rest(&posed, bone);
+        Some((rest_from_figure * moved * rest_from_figure.inverse(), posed.turns[bone]))
+    }
+
+    /// What each bone that bends a plane does to its cel's space, as a turn and then a move.
+    pub fn bending(&self, plane: usize, frame: f64) -> Option<Vec<(DQuat, DVec3)>> {
+        let skin = self.scene.planes[plane].skin.as_ref()?;
+        let (posed, figure) = (self.posed(skin.figure, frame)?, self.scene.planes[skin.figure].figure.as_ref()?);
+        // With y down and z away, a cel's space is the figure's after half a turn about x.
+        let in_cel = |at: DVec3| at * DVec3::new(1.0, -1.0, -1.0) - self.origin(plane).extend(0.0);
+        let bend = |&bone: &usize| {
+            let own = posed.turns[bone];
+            let turn = DQuat::from_xyzw(own.x, -own.y, -own.z, own.w);
+            (turn, in_cel(posed.joints[bone]) - turn * in_cel(figure.skeleton.bones[bone].joint))
+        };
+        Some(skin.bones.iter().map(bend).collect())
+    }
+}

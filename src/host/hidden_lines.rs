@@ -1,0 +1,243 @@
+//! Taking out the lines that paint in front of them hides.
+//!
+//! The lines themselves are cut, not masked on the screen, so every output of lines hides alike.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{DVec2, Vec2};
+use kurbo::Rect;
+use rayon::prelude::*;
+
+use crate::cel::display_list::PlacedCel;
+use crate::cel::drawing::{Cel, Line, Pen, bounds};
+use crate::cel::painting::Cover;
+use crate::cel::screen::{Canvas, CoverageCache, CoverageCells, ScreenImage, ScreenMapping, around, corners};
+use crate::cel::view::Projection;
+use crate::scene::PlaneStyle;
+
+/// Paint hides from this alpha up.
+const SOLID: f32 = 0.5;
+
+/// A plane of the scene that is not edge-on, with its index.
+type VisiblePlane<'a> = (usize, &'a PlacedCel, &'a PlaneStyle, ScreenMapping);
+
+/// A plane that hides.
+struct Occluder<'a> {
+    placed: &'a PlacedCel,
+    sight: ScreenMapping,
+    rect: Rect,
+    cells: Option<Arc<CoverageCells>>,
+    sheets: Vec<ScreenImage>,
+}
+
+impl Occluder<'_> {
+    /// Whether it is at `pixel` between the near plane and the plane `behind`.
+    fn is_between(&self, behind: &ScreenMapping, pixel: DVec2) -> bool {
+        self.sight.is_before(behind, pixel) && self.sight.nearness(pixel) * self.sight.near < 1.0
+    }
+
+    /// It must cover all round the point, so that a line along its very edge is not broken into dashes.
+    fn covers(&self, pixel: DVec2) -> bool {
+        let is_painted = |pixel: DVec2| {
+            let painted: f32 = self.sheets.iter().map(|sheet| sheet.alpha(pixel) * sheet.share).sum();
+            let within =
+                pixel.clamp(DVec2::new(self.rect.x0, self.rect.y0), DVec2::new(self.rect.x1, self.rect.y1) - 0.01);
+            painted + self.cells.as_ref().map_or(0.0, |cells| cells.alpha(within.as_uvec2())) >= SOLID
+        };
+        self.rect.inflate(0.01, 0.01).contains((pixel.x, pixel.y))
+            && corners(Rect::new(-0.5, -0.5, 0.5, 0.5)).iter().all(|&nudge| is_painted(pixel + nudge))
+    }
+
+    /// Whether it surely hides all of `rect` on the plane `behind`, or surely none. It asks blocks, not pixels.
+    fn cover(&self, rect: Rect, behind: &ScreenMapping) -> Cover {
+        if !self.rect.overlaps(rect) {
+            return Cover::Clear;
+        }
+        let reach = rect.inflate(1.0, 1.0);
+        let coat = self.cells.iter().map(|cells| (cells.blocks.cover(reach, Canvas::whole([u32::MAX; 2])), 1.0));
+        let (mut surely, mut at_most) = (0.0, 0.0);
+        for (cover, share) in coat.chain(self.sheets.iter().map(|sheet| (sheet.cover(reach), sheet.share))) {
+            surely += share * f32::from(cover == Cover::Opaque);
+            at_most += share * f32::from(cover != Cover::Clear);
+        }
+        let is_solid = surely >= SOLID && self.placed.opacity == 1.0 && self.rect.contains_rect(rect);
+        if at_most < SOLID {
+            Cover::Clear
+        } else if is_solid && corners(rect).iter().all(|&at| self.is_between(behind, at)) {
+            Cover::Opaque
+        } else {
+            Cover::Partial
+        }
+    }
+}
+
+/// Leaves in `near` those of `shields` that matter within `rect`, and says whether all of it is hidden alike.
+fn sift<'a>(
+    shields: &[&'a Occluder<'a>],
+    rect: Rect,
+    behind: &ScreenMapping,
+    near: &mut Vec<&'a Occluder<'a>>,
+) -> bool {
+    near.clear();
+    for &shield in shields {
+        match shield.cover(rect, behind) {
+            Cover::Clear => {}
+            Cover::Partial => near.push(shield),
+            Cover::Opaque => {
+                near.splice(.., [shield]);
+                return true;
+            }
+        }
+    }
+    near.is_empty()
+}
+
+/// What a plane's lines depend on: its own cel and place, and those of each shield before it.
+type HidingInputs = Vec<(u64, Projection, f64)>;
+
+/// It keeps the last frame's work, so a held plane behind a held plane is cut and uploaded once.
+#[derive(Default)]
+pub struct HiddenLineRemover {
+    stencils: CoverageCache,
+    cut: HashMap<usize, (HidingInputs, Arc<Cel>)>,
+}
+
+impl HiddenLineRemover {
+    /// `planes` without their hidden lines, within `canvas` of a frame of `size`.
+    pub fn hide<'a>(&mut self, planes: &'a [PlacedCel], size: [u32; 2], canvas: Canvas) -> Vec<PlacedCel> {
+        let seen: Vec<_> = planes
+            .iter()
+            .enumerate()
+            .filter_map(|(index, placed)| {
+                Some((index, placed, placed.glass.as_deref()?, ScreenMapping::new(placed, index, DVec2::ONE)?))
+            })
+            .collect();
+        let is_before = |sight: &ScreenMapping, other: &ScreenMapping, rect: Rect| {
+            corners(rect).iter().any(|&at| sight.is_before(other, at))
+        };
+        let hiding: Vec<_> = seen
+            .iter()
+            .filter(|(_, placed, glass, sight)| {
+                let has_paint =
+                    !placed.cel.paintings.is_empty() || placed.cel.coat.as_ref().is_some_and(|coat| coat.has_fills());
+                let hides_any = || {
+                    seen.iter().any(|(_, other, _, behind)| {
+                        !other.cel.lines.is_empty() && is_before(sight, behind, canvas.rect())
+                    })
+                };
+                glass.hides && placed.opacity > 0.0 && has_paint && hides_any()
+            })
+            .collect();
+        let coats: Vec<_> =
+            hiding.iter().map(|(_, placed, _, sight)| Some((placed.cel.coat.as_ref()?, *sight, canvas))).collect();
+        let shield = |(&&(_, placed, glass, sight), cells): (&&VisiblePlane<'a>, Option<Arc<CoverageCells>>)| {
+            let cel = &placed.cel;
+            let painted = cel
+                .paintings
+                .iter()
+                .flat_map(|hung| sight.polygon(ScreenImage::bounds(hung, glass.tile), canvas.rect(), 1.0));
+            let part = cells.as_ref().map_or_else(|| canvas.part(around(painted)), |cells| cells.blocks.canvas);
+            let sheets = cel.paintings.iter().map(|hung| ScreenImage::new(hung, &sight, glass.tile)).collect();
+            (!part.is_empty()).then(|| Occluder { placed, sight, rect: part.rect(), cells, sheets })
+        };
+        let shields: Vec<_> = hiding.iter().zip(self.stencils.cut(&coats)).filter_map(shield).collect();
+
+        let cut = |&(index, placed, _, sight): &VisiblePlane| {
+            let shields: Vec<_> =
+                shields.iter().filter(|shield| is_before(&shield.sight, &sight, shield.rect)).collect();
+            if shields.is_empty() {
+                return None;
+            }
+            let involved = [placed].into_iter().chain(shields.iter().map(|shield| shield.placed));
+            let situation: HidingInputs =
+                involved.map(|placed| (placed.cel.serial(), placed.projection, placed.opacity)).collect();
+            let known = self.cut.get(&index).filter(|(known, _)| *known == situation);
+            let cel = known.map_or_else(|| unhidden(placed, &sight, &shields, size), |(_, cel)| cel.clone());
+            Some((index, (situation, cel)))
+        };
+        // Most frames have no shields, and need wake no threads.
+        self.cut = if shields.is_empty() { HashMap::new() } else { seen.par_iter().filter_map(cut).collect() };
+        let mut planes = planes.to_vec();
+        self.cut.iter().for_each(|(&index, (_, cel))| planes[index].cel = cel.clone());
+        planes
+    }
+}
+
+/// The points of a stretch of line, and the share of its light that gets through.
+type LineStretch = (Vec<Vec2>, f32);
+
+fn runs(
+    points: &[Vec2],
+    projection: &Projection,
+    sight: &ScreenMapping,
+    shields: &[&Occluder],
+    size: [u32; 2],
+) -> Vec<LineStretch> {
+    let mut runs: Vec<LineStretch> = vec![(vec![points[0]], f32::NAN)];
+    let mut near = Vec::new();
+    // A dot is one segment of no length.
+    for index in 1..points.len().max(2) {
+        let ends = [points[index - 1], points[index.min(points.len() - 1)]];
+        if let Some(([from, to], _)) = projection.clip(ends, size) {
+            let is_even = sift(shields, around([from, to]), sight, &mut near);
+            let steps = if is_even { 1.0 } else { (2.0 * from.distance(to)).ceil().max(1.0) };
+            for step in (0..steps as u32).map(f64::from) {
+                let pixel = from.lerp(to, (step + 0.5) / steps);
+                let hides = |shield: &&&Occluder| shield.is_between(sight, pixel) && shield.covers(pixel);
+                let mut through = 1.0;
+                for shield in near.iter().filter(hides) {
+                    through *= 1.0 - shield.placed.opacity as f32;
+                    if through == 0.0 {
+                        break;
+                    }
+                }
+                let last = runs.len() - 1;
+                if runs[last].1.is_nan() {
+                    runs[last].1 = through;
+                } else if runs[last].1 != through {
+                    let cut = sight.cel_point(from.lerp(to, step / steps)).as_vec2();
+                    runs[last].0.push(cut);
+                    runs.push((vec![cut], through));
+                }
+            }
+        }
+        runs.last_mut().into_iter().filter(|_| points.len() > 1).for_each(|(run, _)| run.push(ends[1]));
+    }
+    runs.iter_mut().filter(|(_, through)| through.is_nan()).for_each(|(_, through)| *through = 1.0);
+    runs
+}
+
+/// The same cel if none of it is hidden.
+fn unhidden(placed: &PlacedCel, sight: &ScreenMapping, shields: &[&Occluder], size: [u32; 2]) -> Arc<Cel> {
+    let (mut cel, mut is_changed, mut near) = (Cel::default(), false, Vec::new());
+    for line in placed.cel.lines.iter().filter(|line| line.end > line.start) {
+        let points = placed.cel.points_of(line);
+        let [low, high] = bounds(points).map(|corner| corner.as_dvec2());
+        let rect = around(sight.polygon(Rect::new(low.x, low.y, high.x, high.y), Canvas::whole(size).rect(), 1.0));
+        sift(shields, rect, sight, &mut near);
+        let mut runs = if near.is_empty() {
+            vec![(points.into(), 1.0)]
+        } else {
+            runs(points, &placed.projection, sight, &near, size)
+        };
+        // Where a closed line starts is no break in it.
+        if let [first, .., last] = &mut runs[..]
+            && first.1 == last.1
+            && points.first() == points.last()
+        {
+            last.0.extend(&first.0[1..]);
+            runs.remove(0);
+        }
+        for (index, (points, through)) in runs.iter().enumerate() {
+            is_changed |= *through < 1.0;
+            if *through > 0.0 {
+                let (start, pen) = (cel.points.len() as u32, Pen { opacity: line.pen.opacity * through, ..line.pen });
+                cel.points.extend(points);
+                let dwell = [line.dwell[0] * f32::from(index == 0), line.dwell[1] * f32::from(index + 1 == runs.len())];
+                cel.lines.push(Line { start, end: cel.points.len() as u32, pen, dwell });
+            }
+        }
+    }
+    if is_changed { cel.into() } else { placed.cel.clone() }
+}

@@ -1,0 +1,246 @@
+//! Where the planes stand in the world.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
+use kurbo::Rect;
+
+use super::overrides::Overrides;
+use crate::cel::display_list::PlacedCel;
+use crate::cel::drawing::{Cel, point_on};
+use crate::cel::motion::{LagFilter, Squash, Track};
+use crate::cel::view::{Pose, Projection, Viewport};
+use crate::host::figures::PoseCache;
+use crate::scene::{Billboard, Fit, Plane, Scene, Subject};
+
+/// The near plane, as a share of a plane's depth, so that it suits a scene of any scale.
+const NEAR_SHARE: f64 = 0.01;
+
+/// A scene with the pages of its planes' first keys, which set their sizes.
+#[derive(Debug)]
+pub struct Stand {
+    pub scene: Arc<Scene>,
+    rests: Vec<Rest>,
+    /// For each plane that lags: the wake of its own lag, then of that and the next above it, and so on.
+    wakes: Vec<Vec<LagFilter>>,
+    depths: RangeInclusive<f64>,
+    pub(super) memories: Vec<PoseCache>,
+}
+
+/// A plane before it moves.
+#[derive(Debug)]
+struct Rest {
+    /// In the cel's space.
+    page: Rect,
+    world_from_cel: DAffine3,
+    pivot: DVec3,
+    /// Of the cel's space, in the art's units.
+    origin: DVec2,
+}
+
+impl Rest {
+    fn new(plane: &Plane, page: Rect, frame_size: [u32; 2]) -> Self {
+        let view_height = plane.depth * Pose::default().view_height();
+        let view = DVec2::new(view_height * f64::from(frame_size[0]) / f64::from(frame_size[1]), view_height);
+        let fits = view / DVec2::new(page.width(), page.height());
+        let scale = match plane.fit {
+            Fit::Contain => fits.min_element(),
+            Fit::Cover => fits.max_element(),
+            Fit::Width => fits.x,
+            Fit::Height => fits.y,
+            Fit::Units(width) => width / page.width(),
+        };
+        let anchor = view * DVec2::new(plane.anchor[0] - 0.5, 0.5 - plane.anchor[1]);
+        let world_from_cel = DAffine3::from_translation(anchor.extend(-plane.depth))
+            * DAffine3::from_scale(DVec3::new(scale, -scale, 1.0));
+        let origin = point_on(page, plane.anchor).to_vec2();
+        let pivot =
+            plane.pivot.unwrap_or(DVec2::new(page.center().x, page.center().y)) - DVec2::new(origin.x, origin.y);
+        Self {
+            page: page - origin,
+            origin: DVec2::new(origin.x, origin.y),
+            world_from_cel,
+            pivot: world_from_cel.transform_point3(pivot.extend(0.0)),
+        }
+    }
+}
+
+/// A plane, its parent, and so on up.
+pub(super) fn lineage(scene: &Scene, plane: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(plane), |&plane| scene.planes[plane].parent)
+}
+
+fn wakes(scene: &Scene, plane: usize) -> Vec<LagFilter> {
+    if scene.planes[plane].lag.is_none() {
+        return Vec::new();
+    }
+    let chain: Vec<_> = lineage(scene, plane).filter_map(|plane| scene.planes[plane].lag).collect();
+    (1..=chain.len()).map(|links| LagFilter::new(&chain[..links])).collect()
+}
+
+impl Stand {
+    /// `pages` has the page of each plane's first key.
+    pub fn new(scene: Arc<Scene>, pages: &[Rect]) -> Self {
+        let rests = scene.planes.iter().zip(pages).map(|(plane, &page)| Rest::new(plane, page, scene.size)).collect();
+        let [nearest, farthest] = [f64::min, f64::max]
+            .map(|pick| scene.planes.iter().map(|plane| plane.depth).reduce(pick).unwrap_or(Plane::DEFAULT_DEPTH));
+        let wakes = (0..scene.planes.len()).map(|plane| wakes(&scene, plane)).collect();
+        Self {
+            memories: scene.planes.iter().map(|_| PoseCache::default()).collect(),
+            scene,
+            rests,
+            wakes,
+            depths: nearest..=farthest,
+        }
+    }
+
+    /// The first key's page, in the cel's space.
+    pub fn page(&self, plane: usize) -> Rect {
+        self.rests[plane].page
+    }
+
+    /// Where the cel's space starts on that page, in the art's units.
+    pub fn origin(&self, plane: usize) -> DVec2 {
+        self.rests[plane].origin
+    }
+
+    /// From the space of a plane's drawn figure to the world, before the plane moves.
+    pub fn rest_from_figure(&self, plane: usize) -> DAffine3 {
+        let Rest { world_from_cel, origin, .. } = self.rests[plane];
+        let corner = world_from_cel.transform_point3(-origin.extend(0.0));
+        DAffine3::from_mat3_translation(DMat3::IDENTITY * world_from_cel.matrix3.x_axis.x, corner)
+    }
+
+    /// How wide that page is in the world, at rest.
+    pub fn width(&self, plane: usize) -> f64 {
+        self.rests[plane].page.width() * self.rests[plane].world_from_cel.matrix3.x_axis.x
+    }
+
+    /// The least and the greatest depth at which a plane stands.
+    pub fn depths(&self) -> RangeInclusive<f64> {
+        self.depths.clone()
+    }
+
+    /// What a plane's own move does to the world: scale, squash, turn about the pivot, then move.
+    /// A descendant that lags feels its keys through a `wake`. The turn is also given alone.
+    fn own_move(&self, index: usize, frame: f64, hands: &Overrides, wake: Option<&LagFilter>) -> (DAffine3, DQuat) {
+        let (plane, pivot) = (&self.scene.planes[index], self.rests[index].pivot);
+        let (position, rotation, shape) = match hands.get(Subject::Plane(index)) {
+            Some(held) => (held.position, held.rotation, DMat3::from_diagonal(held.size.extend(1.0))),
+            None => {
+                let (position, rotation) =
+                    wake.map_or_else(|| plane.travel.at(frame), |wake| plane.travel.trailed(frame, wake));
+                let behind =
+                    wake.map(|wake| wake.offset(plane.scale.timing(), frame, |frame| plane.scale.unbroken(frame)));
+                let scale =
+                    DVec2::from(plane.scale.at(frame).unwrap_or([1.0; 2])) + DVec2::from(behind.unwrap_or_default());
+                (position, rotation, self.squashed(plane, frame, rotation) * DMat3::from_diagonal(scale.extend(1.0)))
+            }
+        };
+        let moved = DAffine3::from_mat3_translation(DMat3::from_quat(rotation) * shape, pivot + position);
+        (moved * DAffine3::from_translation(-pivot), rotation)
+    }
+
+    /// The change of shape from a plane's motion within its own glass, which is turned by `rotation`.
+    fn squashed(&self, plane: &Plane, frame: f64, rotation: DQuat) -> DMat3 {
+        if plane.squash == Squash::default() {
+            return DMat3::IDENTITY;
+        }
+        let (now, window_frames) =
+            (plane.travel.position.timing().held_frame(frame), Squash::WINDOW_SECONDS * self.scene.fps);
+        let [past, present, future] =
+            [-window_frames, 0.0, window_frames].map(|ahead| plane.travel.unbroken(now + ahead));
+        let view_height = plane.depth * Pose::default().view_height();
+        let velocity = |moved: DVec3| (rotation.inverse() * moved).truncate() / (view_height * Squash::WINDOW_SECONDS);
+        DMat3::from_mat2(plane.squash.shape(velocity(present - past), velocity(future - present)))
+    }
+
+    /// What the moves of a plane and all its ancestors do to the world.
+    pub fn carriage(&self, plane: usize, frame: f64, hands: &Overrides) -> DAffine3 {
+        let lags = |plane: &usize| self.scene.planes[*plane].lag.is_some();
+        let mut wakes = lineage(&self.scene, plane).find(lags).into_iter().flat_map(|first| &self.wakes[first]);
+        let mut wake = None;
+        let own_move = |mover: usize| {
+            let own = self.own_move(mover, frame, hands, wake);
+            if lags(&mover) {
+                wake = wakes.next();
+            }
+            (mover, own)
+        };
+        let moves: Vec<_> = lineage(&self.scene, plane).map(own_move).collect();
+        let (mut carriage, mut turned) = (DAffine3::IDENTITY, DQuat::IDENTITY);
+        for (mover, (own, own_turn)) in moves.into_iter().rev() {
+            if let Some((hanger, turn)) = self.hanger(mover, frame) {
+                (carriage, turned) = (carriage * hanger, turned * turn);
+            }
+            carriage *= own;
+            if let Some(billboard) = self.scene.planes[mover].billboard {
+                // Facing takes the place of its ancestors' turns. Its own turn goes on top.
+                let pivot = carriage.transform_point3(self.rests[mover].pivot);
+                let faced = facing(billboard, pivot, &hands.pose(&self.scene, frame));
+                let turn = DAffine3::from_rotation_translation(faced * turned.inverse(), pivot);
+                (carriage, turned) = (turn * DAffine3::from_translation(-pivot) * carriage, faced);
+            }
+            turned *= own_turn;
+        }
+        carriage
+    }
+
+    /// The space in which a plane's own position is measured.
+    pub fn world_from_parent(&self, plane: usize, frame: f64, hands: &Overrides) -> DMat3 {
+        let hanger = self.hanger(plane, frame).map_or(DMat3::IDENTITY, |(hanger, _)| hanger.matrix3);
+        self.scene.planes[plane].parent.map_or(hanger, |parent| self.carriage(parent, frame, hands).matrix3 * hanger)
+    }
+
+    /// Whether `ancestor` is `plane`, or carries it along.
+    pub fn carries(&self, ancestor: usize, plane: usize) -> bool {
+        lineage(&self.scene, plane).any(|carrier| carrier == ancestor)
+    }
+
+    pub fn world_from_cel(&self, plane: usize, frame: f64, hands: &Overrides) -> DAffine3 {
+        self.carriage(plane, frame, hands) * self.rests[plane].world_from_cel
+    }
+
+    /// Where a plane's pivot is in the world.
+    pub fn pivot(&self, plane: usize, frame: f64, hands: &Overrides) -> DVec3 {
+        self.carriage(plane, frame, hands).transform_point3(self.rests[plane].pivot)
+    }
+
+    /// The corners of a plane's page in the world, going round it.
+    pub fn corners(&self, plane: usize, frame: f64, hands: &Overrides) -> [DVec3; 4] {
+        let (Rect { x0, y0, x1, y1 }, world_from_cel) = (self.page(plane), self.world_from_cel(plane, frame, hands));
+        [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|(x, y)| world_from_cel.transform_point3(DVec3::new(x, y, 0.0)))
+    }
+
+    pub fn projection(&self, plane: usize, frame: f64, hands: &Overrides, viewport: &Viewport) -> Projection {
+        let (near, pose) = (self.scene.planes[plane].depth * NEAR_SHARE, hands.pose(&self.scene, frame));
+        Projection::new(self.world_from_cel(plane, frame, hands), near, &pose, viewport)
+    }
+
+    /// Puts a plane's cel before the observer.
+    pub fn place(&self, plane: usize, cel: Arc<Cel>, frame: f64, hands: &Overrides, viewport: &Viewport) -> PlacedCel {
+        let Plane { intensity, glass, .. } = &self.scene.planes[plane];
+        // An ease may overshoot.
+        let level = |track: &Track<1>| track.at(frame).map_or(1.0, |[level]| level.max(0.0));
+        let opacity = level(&glass.opacity).min(1.0);
+        PlacedCel {
+            cel,
+            projection: self.projection(plane, frame, hands, viewport),
+            intensity: level(intensity) * opacity,
+            glass: Some(glass.clone()),
+            opacity,
+            gain: glass.tint.at(frame, &self.scene.palette) * level(&glass.light),
+            cue_depth: Some(*self.depths.start()),
+        }
+    }
+}
+
+/// The turn that makes a plane whose pivot is `at` face the observer.
+fn facing(billboard: Billboard, at: DVec3, observer: &Pose) -> DQuat {
+    let towards = observer.position - at;
+    match billboard {
+        Billboard::Flat => observer.rotation,
+        Billboard::Upright => DQuat::from_rotation_y(towards.x.atan2(towards.z)),
+    }
+}
