@@ -45,7 +45,7 @@ fn record(path: &Path, repeats: u32) -> Outcome<Signal> {
     Ok(Signal::open(&path.into(), FPS.into())?)
 }
 
-fn glance(frame: u32, tube: &Tube) -> SignalRequest {
+fn request(frame: u32, tube: &Tube) -> SignalRequest {
     let (seconds, px_each) = (1.0 / f64::from(FPS), f64::from(SIZE[1]) / Signal::SPAN);
     let (start_seconds, afterglow) = (f64::from(frame) * seconds, tube.phosphor.law);
     SignalRequest { start_seconds, seconds, anchor: [0.5; 2], px_each, afterglow, is_inked: false }
@@ -55,7 +55,7 @@ fn glance(frame: u32, tube: &Tube) -> SignalRequest {
 fn compare(signal: &Signal, tube: &Tube) -> Outcome<()> {
     let (gpu, viewport, each) = (Gpu::headless()?, Viewport::fit(SIZE, SIZE), RATE / FPS);
     let screen_from_cel =
-        DMat3::from_scale_angle_translation(DVec2::splat(glance(0, tube).px_each), 0.0, viewport.centre());
+        DMat3::from_scale_angle_translation(DVec2::splat(request(0, tube).px_each), 0.0, viewport.centre());
     let projection = Projection { screen_from_cel, ..Projection::FLAT };
     let picture = usual::target(&gpu, SIZE, wgpu::TextureFormat::Rgba8Unorm);
     let mut scope = Scope::new(&gpu, viewport, tube, Pixels::Rgba8)?;
@@ -64,7 +64,7 @@ fn compare(signal: &Signal, tube: &Tube) -> Outcome<()> {
     let points = Vec::from_iter((0..SECONDS * RATE).map(|sample| music(sample) * SIZE[1] as f32 / 2.0));
     cel.lines.push(Line { start: 0, end: each + 1, pen: Style::PLAIN.pen(), dwell: [0.0; 2] });
     let mut ours = |frame| {
-        let cel = tracer.cel(signal, &glance(frame, tube)).expect("the file was just written");
+        let cel = tracer.cel(signal, &request(frame, tube)).expect("the file was just written");
         let placed = PlacedCel { projection, ..PlacedCel::flat(cel.into()) };
         scope.draw(&[placed], &Exposure::of_frame(frame.into(), FPS.into(), false)).expect("it is within the limits");
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -90,7 +90,7 @@ fn compare(signal: &Signal, tube: &Tube) -> Outcome<()> {
 fn memory(signal: &Signal, tube: &Tube) -> Outcome<()> {
     let (mut tracer, mut peak) = (SignalRenderer::default(), 0.0_f64);
     for second in 0..signal.seconds() as u32 {
-        tracer.cel(signal, &glance(second * FPS, tube))?;
+        tracer.cel(signal, &request(second * FPS, tube))?;
         peak = peak.max(resident_mb());
     }
     println!("{:6} s: {peak} MB at most", signal.seconds());

@@ -10,14 +10,14 @@
 // A level is a 16-bit float with no sign, from 2⁻²⁸ up to 16. A half float would spend a bit on
 // the sign and ten octaves on levels that are never reached. Rounding is dithered over time, so
 // that a change smaller than the last bit still adds up.
-const LEAST_LEVEL_BITS = 99 << 23;
+const MIN_LEVEL_BITS = 99 << 23;
 
 fn pack_level(level: vec4f, rounding: i32) -> vec4u {
-    return vec4u(max(bitcast<vec4i>(level) + (rounding - LEAST_LEVEL_BITS), vec4i(0))) >> vec4u(12);
+    return vec4u(max(bitcast<vec4i>(level) + (rounding - MIN_LEVEL_BITS), vec4i(0))) >> vec4u(12);
 }
 
 fn unpack_level(packed: vec4u) -> vec4f {
-    return bitcast<vec4f>((packed << vec4u(12)) + LEAST_LEVEL_BITS) - bitcast<f32>(u32(LEAST_LEVEL_BITS));
+    return bitcast<vec4f>((packed << vec4u(12)) + MIN_LEVEL_BITS) - bitcast<f32>(u32(MIN_LEVEL_BITS));
 }
 
 // The uniforms that say what this frame does to a level.
@@ -45,7 +45,7 @@ fn excite(step: Step, quad: i32, drive: vec4f, life: u32) -> Excited {
     let fade = select(saturate(f32(i32(life)) * (4.0 / f32(HORIZON_TICKS))), 1.0, is_lit);
     let life_left = select(max(life, step.ticks) - step.ticks, HORIZON_TICKS, is_lit);
     // A phosphor holds only so much, and gives off the rest at once.
-    let charging = min(drive, vec4f(MOST_LEVEL));
+    let charging = min(drive, vec4f(MAX_LEVEL));
     var light = drive - charging * dot(step.gives, vec4f(1.0));
     for (var word = 0; word < LEVEL_WORDS; word++) { // unrolled
         let index = ready(quad * LEVEL_WORDS + word);

@@ -32,15 +32,15 @@ const TARGET: f64 = 3.0;
 const SIZE: [u32; 2] = Scene::DEFAULT_SIZE;
 
 /// No plane is tilted, so each has an affine matrix.
-fn as_svg(tableau: &DisplayList, folder: &Path) -> Outcome<String> {
+fn as_svg(display_list: &DisplayList, folder: &Path) -> Outcome<String> {
     let mut svg = format!("<svg xmlns='http://www.w3.org/2000/svg' width='{}' height='{}'>", SIZE[0], SIZE[1]);
-    let mut planes: Vec<_> = tableau.planes.iter().enumerate().collect();
+    let mut planes: Vec<_> = display_list.planes.iter().enumerate().collect();
     planes.sort_by(|a, b| b.1.projection.standoff.total_cmp(&a.1.projection.standoff));
     for (index, placed) in planes {
         let matrix = placed.projection.screen_from_cel;
         let [a, b, _, c, d, _, e, f, _] = (matrix / matrix.z_axis.z).to_cols_array();
         write!(svg, "<g transform='matrix({a} {b} {c} {d} {e} {f})'>")?;
-        for page in placed.cel.paintings.iter().map(|hung| hung.page) {
+        for page in placed.cel.paintings.iter().map(|placed_image| placed_image.page) {
             let file = folder.join(stage::PAINTINGS[index].0).with_extension("png");
             write!(
                 svg,
@@ -52,11 +52,16 @@ fn as_svg(tableau: &DisplayList, folder: &Path) -> Outcome<String> {
                 file.display()
             )?;
         }
-        for (coat, mark) in placed.cel.coat.iter().flat_map(|coat| coat.marks.iter().map(move |mark| (coat, mark))) {
+        for (vector_paint, mark) in placed
+            .cel
+            .vector_paint
+            .iter()
+            .flat_map(|vector_paint| vector_paint.marks.iter().map(move |mark| (vector_paint, mark)))
+        {
             let Paint::Flat(tone) = mark.paint else { return Err("the figures have no gradients".into()) };
-            let [red, green, blue] = codes_from_light(tableau.swatches.tone(tone, &Default::default()));
+            let [red, green, blue] = codes_from_light(display_list.swatches.tone(tone, &Default::default()));
             write!(svg, "<path fill='rgb({red},{green},{blue})' opacity='{}' d='", mark.opacity)?;
-            for polygon in coat.polygons(&mark.area) {
+            for polygon in vector_paint.polygons(&mark.area) {
                 svg.push('M');
                 polygon.iter().try_for_each(|at| write!(svg, "{:.2},{:.2} ", at.x, at.y))?;
             }
@@ -88,13 +93,13 @@ fn main() -> Outcome<()> {
         let reader = Arc::new(Reader::new(|warning| eprintln!("warning: {warning}")));
         inputs.open(&reader).map(|scene| (Arc::new(scene), reader))
     };
-    let ((scene, reader), viewport, mut tableaux) = (open()?, Viewport::fit(SIZE, SIZE), Vec::new());
+    let ((scene, reader), viewport, mut display_lists) = (open()?, Viewport::fit(SIZE, SIZE), Vec::new());
     FrameSource::new(scene, reader, viewport, Scene::DEFAULT_FPS)?.run(0..=FRAMES - 1, |_, frame| {
-        tableaux.extend(frame.tableaux(Overrides::OFF, &viewport));
+        display_lists.extend(frame.display_lists(Overrides::OFF, &viewport));
         Ok(())
     })?;
-    let svgs = tableaux.iter().map(|tableau| as_svg(tableau, &folder)).collect::<Outcome<Vec<_>>>()?;
-    drop(tableaux);
+    let svgs = display_lists.iter().map(|display_list| as_svg(display_list, &folder)).collect::<Outcome<Vec<_>>>()?;
+    drop(display_lists);
 
     let theirs = |number: usize| folder.join(format!("resvg/{number:04}.png"));
     let ms_a_frame = |work: &dyn Fn() -> Outcome<()>| {

@@ -29,7 +29,7 @@ fn compare(path: &Path, gpu: &Gpu, display: &mut Option<Display>) -> Outcome<Opt
     let fit = |page: [f32; 2]| page.map(|side| (side * LONGER_SIDE_PX / page[0].max(page[1])).round() as u32);
     let Ok((size, reference)) = by_resvg(&std::fs::read_to_string(path)?, fit) else { return Ok(None) };
     let ((warn, warnings), mut inputs) = (mpsc::channel(), Inputs::new([path]));
-    (inputs.overrides.look, inputs.overrides.size) = (Some(Look::Colour), Some(size));
+    (inputs.scene_options.look, inputs.scene_options.size) = (Some(Look::Colour), Some(size));
     let reader = Arc::new(Reader::new(move |warning| drop(warn.send(warning.cause.clone()))));
     let (scene, viewport) = (Arc::new(inputs.open(&reader)?), Viewport::fit(size, size));
     let old = display.take();

@@ -36,7 +36,7 @@ pub fn target(gpu: &Gpu, [width, height]: [u32; 2], format: TextureFormat) -> wg
 }
 
 impl Usual {
-    pub fn new(gpu: &Gpu, picture: &wgpu::Texture, optics: &Optics, fps: f64, most_segments: usize) -> Self {
+    pub fn new(gpu: &Gpu, picture: &wgpu::Texture, optics: &Optics, fps: f64, max_segments: usize) -> Self {
         let (device, phosphor) = (&gpu.device, &optics.tube.phosphor);
         let size = [picture.width(), picture.height()];
         let keep = phosphor.law.light_after(1.0 / fps);
@@ -135,7 +135,7 @@ impl Usual {
         let usage = BufferUsages::VERTEX | BufferUsages::COPY_DST;
         let segments = device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            size: 16 * most_segments as u64,
+            size: 16 * max_segments as u64,
             usage,
             mapped_at_creation: false,
         });

@@ -23,10 +23,10 @@ use photo::photograph;
 const LONGER_SIDE_PX: f32 = 1500.0;
 /// Half a millimetre, where the picture is as wide as a sheet of A4.
 const PEN_PX: f32 = 3.5;
-const MOST_DISTANCE_PX: f64 = 1.0;
-const MOST_STROKES: f64 = 1.5;
+const MAX_DISTANCE_PX: f64 = 1.0;
+const MAX_STROKES: f64 = 1.5;
 /// For twelve megapixels.
-const MOST_SECONDS: f64 = 3.0;
+const MAX_SECONDS: f64 = 3.0;
 
 /// Prints a row for each way of drawing the file, and says of each whether it passed.
 fn compare(path: &Path, name: &Path) -> Outcome<Vec<bool>> {
@@ -41,7 +41,7 @@ fn compare(path: &Path, name: &Path) -> Outcome<Vec<bool>> {
         let (truth, traced) = (&original.lines, &lines_of(&scan(photograph(&drawn.ok_or("it cannot be drawn")?))));
         let (astray, missed) = (mean_distance(traced, truth), mean_distance(truth, traced));
         let (found, strokes) = (traced.len(), truth.len());
-        let passes = astray.max(missed) <= MOST_DISTANCE_PX && found as f64 <= MOST_STROKES * strokes as f64;
+        let passes = astray.max(missed) <= MAX_DISTANCE_PX && found as f64 <= MAX_STROKES * strokes as f64;
         let remark = if passes { "" } else { ": FAILED" };
         println!("{astray:8.2} {missed:8.2} {found:7} {strokes:7} {way:>9}   {}{remark}", name.display());
         verdicts.push(passes);
@@ -82,7 +82,7 @@ fn main() -> Outcome<ExitCode> {
     for megapixels in [0.75, 1.5, 3.0, 6.0, 12.0, 24.0, 48.0] {
         let seconds = seconds(megapixels)?;
         println!("{megapixels:10} {seconds:9.2} {:21.3}", seconds / f64::from(megapixels));
-        verdicts.extend((megapixels == 12.0).then_some(seconds < MOST_SECONDS));
+        verdicts.extend((megapixels == 12.0).then_some(seconds < MAX_SECONDS));
     }
     let failed = verdicts.iter().filter(|&&passes| !passes).count();
     println!("trace: {} passed, {failed} failed", verdicts.len() - failed);

@@ -1,12 +1,12 @@
 // One way of a Gaussian blur, as wide at each pixel as the lens makes it.
 
 // Past this many pairs of pixels each side, it takes longer strides.
-const MOST_PAIRS = 12.0;
+const MAX_PAIRS = 12.0;
 
 fn source(pixel: vec2f) -> vec4f {
     let wanted = min(abs(nearness_at(pixel) - draw.blur.x) * draw.blur.y, draw.blur.z);
     let sigma = sqrt(max(wanted * wanted - draw.blur.w, 0.01));
-    let stride = max(sigma * 3.0 / (2.0 * MOST_PAIRS), 1.0);
+    let stride = max(sigma * 3.0 / (2.0 * MAX_PAIRS), 1.0);
     let fall = -0.5 * stride * stride / (sigma * sigma);
     let at = place_of(pixel);
     var sum = layer_at(at);

@@ -3,7 +3,7 @@
 // Constants in capitals that are not declared in these files come from `Variant`. Colours are
 // linear light with alpha multiplied in. Pixels are the frame's, whatever part of it is being drawn.
 
-const MOST_CUTS = 16;
+const MAX_CUTS = 16;
 
 struct Draw {
     // Rows of the matrix from a pixel to the source's own space. The third gives nearness, and
@@ -32,7 +32,7 @@ struct Draw {
     masks_start: u32,
     cut_count: i32,
     // How far inside each cut a pixel is, and 1 if what is beyond the cut is painted later.
-    cuts: array<vec4f, MOST_CUTS>,
+    cuts: array<vec4f, MAX_CUTS>,
 }
 
 @group(0) @binding(0) var<uniform> draw: Draw;

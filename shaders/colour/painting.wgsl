@@ -1,6 +1,6 @@
 // A true-colour painting. FILTER is 0 if one level serves, 1 for mipmaps, and 2 if it is seen aslant.
 
-const MOST_TAPS = 8.0;
+const MAX_TAPS = 8.0;
 
 // A level is used alone while it can be, which is sharper than always mixing two. `Sampling` does the same.
 fn level(texels_px: f32) -> f32 {
@@ -19,7 +19,7 @@ fn filtered(texel: vec2f, steps: mat2x2f) -> vec4f {
         return textureSampleLevel(picture, smoothly, place, level(long));
     }
     let short = max(abs(determinant(steps)) / long, 1.0);
-    let taps = clamp(ceil(long / short - 0.5), 1.0, MOST_TAPS);
+    let taps = clamp(ceil(long / short - 0.5), 1.0, MAX_TAPS);
     let stride = select(steps[1], steps[0], lengths.x > lengths.y) / (taps * draw.extent.xy);
     let chosen = level(max(long / taps, short));
     var sum = vec4f(0.0);

@@ -74,7 +74,7 @@ impl Film {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn with_look(mut self, look: Look) -> Result<Self> {
-        self.inputs.overrides.look = Some(look);
+        self.inputs.scene_options.look = Some(look);
         Self::of(self.inputs)
     }
 
@@ -83,7 +83,7 @@ impl Film {
         if ![width, height].iter().all(|side| (1..=FRAME_SIDE_PX).contains(side)) {
             return Err(Error::Usage(format!("each side must be from 1 to {FRAME_SIDE_PX}, not {width}x{height}")));
         }
-        self.inputs.overrides.size = Some([width, height]);
+        self.inputs.scene_options.size = Some([width, height]);
         Self::of(self.inputs)
     }
 
@@ -111,7 +111,7 @@ impl Film {
         let job = Job {
             output: output.as_ref().into(),
             frames: Some(frames),
-            size: self.inputs.overrides.size,
+            size: self.inputs.scene_options.size,
             ..Job::default()
         };
         let (mut scene, mut reader) = (self.scene.clone(), self.reader.clone());

@@ -35,7 +35,7 @@ impl Display {
         let viewport = self.monitor().viewport();
         match self {
             Self::Scope(scope) => scope.draw(&frame.place(Overrides::OFF, &viewport), exposure),
-            Self::Colour(colour) => colour.draw(&frame.tableaux(Overrides::OFF, &viewport)),
+            Self::Colour(colour) => colour.draw(&frame.display_lists(Overrides::OFF, &viewport)),
         }
     }
 

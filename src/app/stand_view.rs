@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, DVec3};
 use kurbo::{Point, Rect};
 
-use crate::animate::opaquing::key_coat;
+use crate::animate::opaquing::paint_of_key;
 use crate::cel::display_list::PlacedCel;
 use crate::cel::drawing::{Cel, Drawing, Ink, PaintExtent, Stroke};
 use crate::cel::motion::quat_from_degrees;
@@ -18,10 +18,10 @@ const FOV_DEGREES: f64 = 26.0;
 
 /// The greatest of planes' distances that is not a far backdrop's, beside which all the rest would be a speck.
 pub fn foreground(distances: impl Iterator<Item = f64>) -> Option<f64> {
-    const MOST_MEDIANS: f64 = 2.5;
+    const MAX_MEDIANS: f64 = 2.5;
     let mut distances: Vec<_> = distances.collect();
     distances.sort_by(f64::total_cmp);
-    distances.iter().copied().rfind(|&far| far <= MOST_MEDIANS * distances[distances.len() / 2])
+    distances.iter().copied().rfind(|&far| far <= MAX_MEDIANS * distances[distances.len() / 2])
 }
 
 fn drawing(lines: impl IntoIterator<Item = Vec<Point>>) -> Drawing {
@@ -42,7 +42,7 @@ pub fn brackets(page: Rect) -> Arc<Cel> {
     let amber = Ink { srgb: [255, 184, 64], opacity: 1.0, width: 0.05 * arm as f32 };
     drawing.strokes.iter_mut().for_each(|stroke| stroke.style.ink = Some(amber));
     let mut cel = drawing.cel(Point::ZERO, 1.0);
-    cel.coat = Some(key_coat(&drawing, &[], PaintExtent::Whole, Point::ZERO, 1e-3 * arm).into());
+    cel.vector_paint = Some(paint_of_key(&drawing, &[], PaintExtent::Whole, Point::ZERO, 1e-3 * arm).into());
     cel.into()
 }
 
@@ -93,11 +93,11 @@ pub fn outside(
     stand: &Stand,
     cels: &[(usize, Arc<Cel>)],
     frame: f64,
-    hands: &Overrides,
+    overrides: &Overrides,
     chosen: usize,
     viewport: &Viewport,
 ) -> Vec<PlacedCel> {
-    let (scene, observer) = (&stand.scene, hands.pose(&stand.scene, frame));
+    let (scene, observer) = (&stand.scene, overrides.pose(&stand.scene, frame));
     let depths = stand.depths();
     // It is framed on the planes at rest, so that it does not sway with them.
     let pages: Vec<_> = (0..scene.planes.len()).map(|plane| stand.corners(plane, 0.0, Overrides::OFF)).collect();
@@ -112,18 +112,23 @@ pub fn outside(
     let pose = framing(&framed.chain(camera.iter().flatten().copied()).collect::<Vec<_>>(), ATTITUDE_DEGREES, viewport);
     let edges = |is_chosen: bool| {
         let planes = cels.iter().filter(move |(plane, _)| is_framed(plane) && (*plane == chosen) == is_chosen);
-        planes.flat_map(|(plane, _)| outline(stand.corners(*plane, frame, hands)))
+        planes.flat_map(|(plane, _)| outline(stand.corners(*plane, frame, overrides)))
     };
     let art = cels.iter().map(|(plane, cel)| PlacedCel {
-        projection: Projection::new(stand.world_from_cel(*plane, frame, hands), depths.start() * 1e-3, &pose, viewport),
+        projection: Projection::new(
+            stand.world_from_cel(*plane, frame, overrides),
+            depths.start() * 1e-3,
+            &pose,
+            viewport,
+        ),
         intensity: if *plane == chosen { 0.6 } else { 0.22 },
         ..PlacedCel::flat(cel.clone())
     });
-    let sight = pyramid(&observer, scene.size, reach).into_iter().take(8);
+    let mapping = pyramid(&observer, scene.size, reach).into_iter().take(8);
     art.chain([
         wires(edges(false), 0.025, &pose, viewport),
         wires(edges(true), 0.8, &pose, viewport),
-        wires(sight, 0.12, &pose, viewport),
+        wires(mapping, 0.12, &pose, viewport),
         wires(camera, 1.6, &pose, viewport),
     ])
     .collect()

@@ -60,7 +60,7 @@ pub struct PlacedCel {
     /// Its brightness goes as (this depth / depth) to the power of the tube's depth cue.
     pub cue_depth: Option<f64>,
     /// What is not a plane of the scene has none, and neither hides nor is hidden.
-    pub glass: Option<Arc<PlaneStyle>>,
+    pub style: Option<Arc<PlaneStyle>>,
     pub opacity: f64,
     /// What its tint and its light multiply its colours by.
     pub gain: DVec3,
@@ -68,7 +68,7 @@ pub struct PlacedCel {
 
 impl PlacedCel {
     pub fn glows(&self) -> bool {
-        self.glass.as_ref().is_some_and(|glass| glass.glows)
+        self.style.as_ref().is_some_and(|style| style.glows)
     }
 
     /// Whether nothing shows through its opaque paint.
@@ -83,7 +83,7 @@ impl PlacedCel {
             projection: Projection::FLAT,
             intensity: 1.0,
             cue_depth: None,
-            glass: None,
+            style: None,
             opacity: 1.0,
             gain: DVec3::ONE,
         }

@@ -68,14 +68,14 @@ impl fmt::Display for Report {
 
 /// The end of a message about an unknown name: the nearest valid one, or else the choices.
 pub(crate) fn suggest<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
-    const MOST_LISTED: usize = 24;
+    const MAX_LISTED: usize = 24;
     let valid: Vec<_> = valid.into_iter().collect();
     let wrong = wrong.to_lowercase();
     let distance = |name: &str| strsim::damerau_levenshtein(&wrong, &name.to_lowercase());
     match valid.iter().min_by_key(|name| distance(name)) {
         None => String::new(),
         Some(name) if distance(name) <= (name.len() / 3).max(1) => format!("; did you mean \"{name}\"?"),
-        Some(_) if valid.len() > MOST_LISTED => format!("; the choices are {}, …", valid[..MOST_LISTED].join(", ")),
+        Some(_) if valid.len() > MAX_LISTED => format!("; the choices are {}, …", valid[..MAX_LISTED].join(", ")),
         Some(_) => format!("; the choices are {}", valid.join(", ")),
     }
 }

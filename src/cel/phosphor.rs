@@ -45,7 +45,7 @@ impl Default for Phosphor {
 
 impl Phosphor {
     /// The longest that any afterglow may last, however it is exaggerated.
-    pub const MOST_HORIZON_SECONDS: f64 = 10.0;
+    pub const MAX_HORIZON_SECONDS: f64 = 10.0;
 
     pub const THREE_GUNS: &str = "P22";
 
@@ -83,13 +83,13 @@ impl Phosphor {
         found.cloned().ok_or_else(|| format!("there is no phosphor \"{name}\"{hint}"))
     }
 
-    pub fn most_persistence(&self) -> f64 {
-        Self::MOST_HORIZON_SECONDS / self.law.horizon_seconds()
+    pub fn max_persistence(&self) -> f64 {
+        Self::MAX_HORIZON_SECONDS / self.law.horizon_seconds()
     }
 
     /// The law with its times multiplied by `persistence`, as far as the longest horizon allows.
     pub fn exaggerated(&self, persistence: f64) -> DecayLaw {
-        DecayLaw { seconds_to_tenth: self.law.seconds_to_tenth * persistence.min(self.most_persistence()), ..self.law }
+        DecayLaw { seconds_to_tenth: self.law.seconds_to_tenth * persistence.min(self.max_persistence()), ..self.law }
     }
 }
 

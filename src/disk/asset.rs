@@ -37,7 +37,7 @@ impl Asset {
             Self::Flow(flow) => flow.bytes(),
             Self::Opaquing(opaquing) => opaquing.bytes(),
             Self::Painting(painting) => painting.bytes(),
-            Self::Model(maquette) => maquette.bytes(),
+            Self::Model(prepared) => prepared.bytes(),
             Self::Weights(weights) => weights.bytes(),
             Self::Extents(..) | Self::Failed(_) => 0,
         }

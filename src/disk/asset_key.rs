@@ -13,7 +13,7 @@ pub type DetailLevel = i32;
 pub struct PaintRequest {
     pub extent: PaintExtent,
     /// Which of the plane's sowings colours them.
-    pub sowing: Option<usize>,
+    pub seed_key: Option<usize>,
 }
 
 /// Something to make.
@@ -22,16 +22,16 @@ pub enum AssetKey {
     /// One of the scene's pieces of art, with its curves.
     Drawing(usize),
     /// The same, as a plane's cel.
-    Cel { plane: usize, art: usize, level: DetailLevel, coating: Option<PaintRequest> },
+    Cel { plane: usize, art: usize, level: DetailLevel, paint_request: Option<PaintRequest> },
     /// Which lines of a plane's key go to which of its next.
     /// See [`Drawing::whole`](crate::cel::drawing::Drawing::whole) for `is_painted`.
     Plan { plane: usize, key: usize, is_painted: bool },
     /// The way from a plane's key to its next.
-    Tween { plane: usize, key: usize, level: DetailLevel, coating: Option<PaintRequest> },
+    Tween { plane: usize, key: usize, level: DetailLevel, paint_request: Option<PaintRequest> },
     /// The same, at the pace that carries it smoothly through its keys.
-    Flow { plane: usize, key: usize, level: DetailLevel, coating: Option<PaintRequest> },
+    Flow { plane: usize, key: usize, level: DetailLevel, paint_request: Option<PaintRequest> },
     /// The regions that a sowing colours, on its own key or handed on to the next.
-    Opaquing { plane: usize, sowing: usize, is_handed_on: bool, is_painted: bool },
+    Opaquing { plane: usize, seed_key: usize, is_handed_on: bool, is_painted: bool },
     /// One picture of a piece of art, made smaller as [`Painting::shrink`](crate::cel::painting::Painting::shrink) says.
     Painting { art: usize, picture: usize, shrink: u32 },
     /// Its likeness in lines, as a plane's cel.
@@ -56,7 +56,7 @@ impl AssetKey {
     /// The same thing without its neighbours' say. It starts and ends at rest.
     pub fn alone(self) -> Self {
         match self {
-            Self::Flow { plane, key, level, coating } => Self::Tween { plane, key, level, coating },
+            Self::Flow { plane, key, level, paint_request } => Self::Tween { plane, key, level, paint_request },
             _ => self,
         }
     }
@@ -67,13 +67,13 @@ impl AssetKey {
         plane: usize,
         key: usize,
         level: DetailLevel,
-        coating: Option<PaintRequest>,
+        paint_request: Option<PaintRequest>,
     ) -> Self {
         let own = &scene.planes[plane];
         match own.timing.ease(key) {
-            _ if !moves(scene, own, key) => Self::Cel { plane, art: own.keys[key], level, coating },
-            Ease::Smooth if neighbours(scene, own, key) != [None; 2] => Self::Flow { plane, key, level, coating },
-            _ => Self::Tween { plane, key, level, coating },
+            _ if !moves(scene, own, key) => Self::Cel { plane, art: own.keys[key], level, paint_request },
+            Ease::Smooth if neighbours(scene, own, key) != [None; 2] => Self::Flow { plane, key, level, paint_request },
+            _ => Self::Tween { plane, key, level, paint_request },
         }
     }
 
@@ -100,17 +100,17 @@ impl AssetKey {
     }
 
     /// For an opaquing, the one that it inherits from.
-    pub fn forebear(self, scene: &Scene) -> Option<Self> {
-        let Self::Opaquing { plane, sowing, is_handed_on, is_painted } = self else { return None };
+    pub fn inherits_from(self, scene: &Scene) -> Option<Self> {
+        let Self::Opaquing { plane, seed_key, is_handed_on, is_painted } = self else { return None };
         if is_handed_on {
-            return Some(Self::Opaquing { plane, sowing, is_handed_on: false, is_painted });
+            return Some(Self::Opaquing { plane, seed_key, is_handed_on: false, is_painted });
         }
-        let (own, before) = (&scene.planes[plane], sowing.checked_sub(1)?);
-        let [from, to] = [before, sowing].map(|sowing| own.seeding.sowings[sowing].key);
+        let (own, before) = (&scene.planes[plane], seed_key.checked_sub(1)?);
+        let [from, to] = [before, seed_key].map(|seed_key| own.seeding.seed_keys[seed_key].key);
         let is_handed_on = from != to && differs(scene, own, from);
         (is_handed_on || own.keys[from] == own.keys[to]).then_some(Self::Opaquing {
             plane,
-            sowing: before,
+            seed_key: before,
             is_handed_on,
             is_painted,
         })
@@ -120,8 +120,8 @@ impl AssetKey {
     pub(super) fn is_painted(self) -> bool {
         match self {
             Self::Plan { is_painted, .. } | Self::Opaquing { is_painted, .. } => is_painted,
-            Self::Cel { coating, .. } | Self::Tween { coating, .. } | Self::Flow { coating, .. } => {
-                coating.is_some_and(|coating| coating.extent == PaintExtent::Whole)
+            Self::Cel { paint_request, .. } | Self::Tween { paint_request, .. } | Self::Flow { paint_request, .. } => {
+                paint_request.is_some_and(|paint_request| paint_request.extent == PaintExtent::Whole)
             }
             _ => false,
         }
@@ -139,46 +139,50 @@ impl AssetKey {
                 is_painted,
             }))
         };
-        let opaquing = |plane: usize, coating: Option<PaintRequest>, is_handed_on: bool| {
-            Some(Self::Opaquing { plane, sowing: coating?.sowing?, is_handed_on, is_painted })
+        let opaquing = |plane: usize, paint_request: Option<PaintRequest>, is_handed_on: bool| {
+            Some(Self::Opaquing { plane, seed_key: paint_request?.seed_key?, is_handed_on, is_painted })
         };
         match self {
             Self::Drawing(_) | Self::Painting { .. } | Self::Likeness { .. } | Self::Model(_) => Vec::new(),
             Self::Extents { art, .. } => vec![Self::Model(art)],
             Self::Weights(plane) => vec![Self::Drawing(scene.planes[plane].keys[0])],
-            Self::Cel { plane, art, coating, .. } => {
-                [Self::Drawing(art)].into_iter().chain(opaquing(plane, coating, false)).collect()
+            Self::Cel { plane, art, paint_request, .. } => {
+                [Self::Drawing(art)].into_iter().chain(opaquing(plane, paint_request, false)).collect()
             }
             Self::Plan { plane, key, .. } => drawings(plane, key).collect(),
-            Self::Tween { plane, key, coating, .. } => {
+            Self::Tween { plane, key, paint_request, .. } => {
                 let own = &scene.planes[plane];
-                let sowing = own.seeding.at(&own.timing, Moment::At(key + 1), own.timing.frame(key + 1));
-                let next = opaquing(plane, coating.map(|coating| PaintRequest { sowing, ..coating }), false);
+                let seed_key = own.seeding.at(&own.timing, Moment::At(key + 1), own.timing.frame(key + 1));
+                let next = opaquing(
+                    plane,
+                    paint_request.map(|paint_request| PaintRequest { seed_key, ..paint_request }),
+                    false,
+                );
                 pair(plane, key)
-                    .chain([false, true].into_iter().filter_map(|on| opaquing(plane, coating, on)))
+                    .chain([false, true].into_iter().filter_map(|on| opaquing(plane, paint_request, on)))
                     .chain(next)
                     .collect()
             }
-            Self::Flow { plane, key, level, coating } => {
+            Self::Flow { plane, key, level, paint_request } => {
                 let own = &scene.planes[plane];
                 // They are asked for as they will be shown, so that each is made once.
                 let neighbour = |key: usize| {
-                    let sowing = own.seeding.at(&own.timing, Moment::At(key), own.timing.frame(key));
+                    let seed_key = own.seeding.at(&own.timing, Moment::At(key), own.timing.frame(key));
                     Self::Tween {
                         plane,
                         key,
                         level,
-                        coating: coating.map(|coating| PaintRequest { sowing, ..coating }),
+                        paint_request: paint_request.map(|paint_request| PaintRequest { seed_key, ..paint_request }),
                     }
                 };
                 let keys = neighbours(scene, own, key).into_iter().flatten();
                 [self.alone()].into_iter().chain(keys.map(neighbour)).collect()
             }
-            Self::Opaquing { plane, sowing, is_handed_on, .. } => {
-                let (own, key) = (&scene.planes[plane], scene.planes[plane].seeding.sowings[sowing].key);
+            Self::Opaquing { plane, seed_key, is_handed_on, .. } => {
+                let (own, key) = (&scene.planes[plane], scene.planes[plane].seeding.seed_keys[seed_key].key);
                 let art: Vec<_> =
                     if is_handed_on { pair(plane, key).collect() } else { vec![Self::Drawing(own.keys[key])] };
-                art.into_iter().chain(self.forebear(scene)).collect()
+                art.into_iter().chain(self.inherits_from(scene)).collect()
             }
         }
     }

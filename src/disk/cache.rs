@@ -20,8 +20,8 @@ use crate::cel::error::Error;
 use crate::scene::{Plane, Scene};
 
 /// Past either of these, what was used least lately goes.
-const MOST_BYTES: usize = 384 << 20;
-const MOST_ITEMS: usize = 2048;
+const MAX_BYTES: usize = 384 << 20;
+const MAX_ITEMS: usize = 2048;
 
 #[derive(Debug, Default)]
 struct Drawers {
@@ -49,14 +49,14 @@ fn hinted(scene: &Scene, plane: &Plane, key: usize) -> impl Hash {
 }
 
 impl Recipes {
-    pub fn of(&mut self, scene: &Scene, order: AssetKey) -> u64 {
-        if let Some(&known) = self.0.get(&order) {
+    pub fn of(&mut self, scene: &Scene, asset_key: AssetKey) -> u64 {
+        if let Some(&known) = self.0.get(&asset_key) {
             return known;
         }
         let mut hasher = DefaultHasher::new();
         let own = &mut hasher;
-        std::mem::discriminant(&order).hash(own);
-        match order {
+        std::mem::discriminant(&asset_key).hash(own);
+        match asset_key {
             AssetKey::Drawing(art) | AssetKey::Model(art) => scene.art[art].identity().hash(own),
             AssetKey::Painting { art, picture, shrink } => (scene.art[art].identity(), picture, shrink).hash(own),
             AssetKey::Likeness { plane, art, picture } => {
@@ -69,35 +69,35 @@ impl Recipes {
             AssetKey::Plan { plane, key, is_painted } => {
                 (hinted(scene, &scene.planes[plane], key), is_painted).hash(own)
             }
-            AssetKey::Cel { level, coating, .. } | AssetKey::Tween { level, coating, .. } => {
-                (level, coating.map(|coating| coating.extent)).hash(own)
+            AssetKey::Cel { level, paint_request, .. } | AssetKey::Tween { level, paint_request, .. } => {
+                (level, paint_request.map(|paint_request| paint_request.extent)).hash(own)
             }
             AssetKey::Flow { plane, key, .. } => (key, format!("{:?}", scene.planes[plane].timing)).hash(own),
             // It comes down from every sowing before it, which may be too many to recurse through.
-            AssetKey::Opaquing { plane, sowing, is_handed_on, is_painted } => {
+            AssetKey::Opaquing { plane, seed_key, is_handed_on, is_painted } => {
                 let seeding = &scene.planes[plane].seeding;
-                for sowing in &seeding.sowings[..=sowing] {
-                    let seeds = sowing
+                for seed_key in &seeding.seed_keys[..=seed_key] {
+                    let seeds = seed_key
                         .seeds
                         .iter()
                         .map(|seed| (seed.at.x.to_bits(), seed.at.y.to_bits(), seed.pigment, seed.number));
-                    (hinted(scene, &scene.planes[plane], sowing.key), Vec::from_iter(seeds)).hash(own);
+                    (hinted(scene, &scene.planes[plane], seed_key.key), Vec::from_iter(seeds)).hash(own);
                 }
                 (is_handed_on, is_painted, seeding.gap.map(f64::to_bits)).hash(own);
             }
         }
-        order
+        asset_key
             .plane()
             .map(|plane| &scene.planes[plane])
             .map(|plane| (plane.anchor.map(f64::to_bits), plane.method as u8))
             .hash(own);
-        let forebear = order.forebear(scene);
-        order
+        let inherits_from = asset_key.inherits_from(scene);
+        asset_key
             .needs(scene)
             .into_iter()
-            .filter(|&need| Some(need) != forebear)
+            .filter(|&need| Some(need) != inherits_from)
             .for_each(|need| self.of(scene, need).hash(own));
-        *self.0.entry(order).or_insert(hasher.finish())
+        *self.0.entry(asset_key).or_insert(hasher.finish())
     }
 }
 
@@ -123,41 +123,42 @@ impl Morgue {
     pub(super) async fn fill(
         self,
         recipe: u64,
-        order: AssetKey,
+        asset_key: AssetKey,
         filling: impl Future<Output = Asset> + Send + 'static,
     ) -> Asset {
         let turn =
-            if let AssetKey::Plan { .. } = order { self.matching.clone().acquire_owned().await.ok() } else { None };
+            if let AssetKey::Plan { .. } = asset_key { self.matching.clone().acquire_owned().await.ok() } else { None };
         let cell = self.drawers().items.entry(recipe).or_insert((Arc::default(), 0, u64::MAX)).0.clone();
         let made = tokio::spawn(async move {
-            let stock = cell.get_or_init(|| filling).await.clone();
-            drop((turn, self.admit(recipe, &stock)));
-            stock
+            let asset = cell.get_or_init(|| filling).await.clone();
+            drop((turn, self.admit(recipe, &asset)));
+            asset
         });
         made.await.unwrap_or_else(|error| Asset::Failed(Error::Device(format!("a worker stopped: {error}"))))
     }
 
     /// Counts something that has been made, and returns what has to go for it.
-    fn admit(&self, recipe: u64, stock: &Asset) -> Vec<Arc<OnceCell<Asset>>> {
+    fn admit(&self, recipe: u64, asset: &Asset) -> Vec<Arc<OnceCell<Asset>>> {
         let Drawers { items, uses } = &mut *self.drawers();
         *uses += 1;
-        items.entry(recipe).and_modify(|(_, bytes, last_use)| (*bytes, *last_use) = (stock.bytes(), *uses));
+        items.entry(recipe).and_modify(|(_, bytes, last_use)| (*bytes, *last_use) = (asset.bytes(), *uses));
         let mut by_use: Vec<_> =
             items.iter().map(|(&recipe, &(_, bytes, last_use))| (std::cmp::Reverse(last_use), bytes, recipe)).collect();
         by_use.sort_unstable();
-        let mut room = MOST_BYTES;
+        let mut room = MAX_BYTES;
         let fits = |&&(_, bytes, _): &&(_, usize, _)| room.checked_sub(bytes).map(|left| room = left).is_some();
-        let kept = by_use.iter().take(MOST_ITEMS).take_while(fits).count();
+        let kept = by_use.iter().take(MAX_ITEMS).take_while(fits).count();
         by_use[kept..].iter().filter_map(|(.., recipe)| items.remove(recipe)).map(|(cell, ..)| cell).collect()
     }
 
     /// One thing, and whatever it needs, without a disk controller.
-    async fn make(&self, scene: &Arc<Scene>, disk: &impl Disk, order: AssetKey) -> Option<Asset> {
-        let (mut waiting, mut made, mut recipes) = (vec![order], HashMap::<AssetKey, Asset>::new(), Recipes::default());
+    async fn make(&self, scene: &Arc<Scene>, disk: &impl Disk, asset_key: AssetKey) -> Option<Asset> {
+        let (mut waiting, mut made, mut recipes) =
+            (vec![asset_key], HashMap::<AssetKey, Asset>::new(), Recipes::default());
         while let Some(&next) = waiting.last() {
             let (recipe, needs) = (recipes.of(scene, next), next.needs(scene));
-            let stock = match (self.get(recipe), needs.iter().find(|need| !made.contains_key(need))) {
-                (Some(stock), _) => stock,
+            let asset = match (self.get(recipe), needs.iter().find(|need| !made.contains_key(need))) {
+                (Some(asset), _) => asset,
                 (None, Some(&need)) => {
                     waiting.push(need);
                     continue;
@@ -167,10 +168,10 @@ impl Morgue {
                     self.clone().fill(recipe, next, next.fill(scene.clone(), disk.clone(), needs, false)).await
                 }
             };
-            made.insert(next, stock);
+            made.insert(next, asset);
             waiting.pop();
         }
-        made.remove(&order)
+        made.remove(&asset_key)
     }
 
     /// The bare lines between a plane's key and its next.
@@ -183,8 +184,9 @@ impl Morgue {
         level: DetailLevel,
         is_painted: bool,
     ) -> Option<Arc<Tween>> {
-        let coating = is_painted.then_some(PaintRequest { extent: PaintExtent::Whole, sowing: None });
-        let Asset::Tween(tween) = self.make(scene, disk, AssetKey::Tween { plane, key, level, coating }).await? else {
+        let paint_request = is_painted.then_some(PaintRequest { extent: PaintExtent::Whole, seed_key: None });
+        let Asset::Tween(tween) = self.make(scene, disk, AssetKey::Tween { plane, key, level, paint_request }).await?
+        else {
             return None;
         };
         Some(tween)
@@ -199,9 +201,9 @@ impl Morgue {
         key: usize,
         is_painted: bool,
     ) -> Option<f32> {
-        let order =
+        let asset_key =
             is_matched(scene, &scene.planes[plane], key).then_some(AssetKey::Plan { plane, key, is_painted })?;
-        let Asset::Plan(plan) = self.make(scene, disk, order).await? else { return None };
+        let Asset::Plan(plan) = self.make(scene, disk, asset_key).await? else { return None };
         Some(plan.confidence)
     }
 
@@ -212,20 +214,21 @@ impl Morgue {
         scene: &Arc<Scene>,
         disk: &impl Disk,
         plane: usize,
-        sowing: usize,
+        seed_key: usize,
     ) -> Option<(Arc<Drawing>, [Vec<Point>; 2])> {
-        let (own, order) =
-            (&scene.planes[plane], AssetKey::Opaquing { plane, sowing, is_handed_on: false, is_painted: true });
-        let carried =
-            order.forebear(scene).filter(|forebear| matches!(forebear, AssetKey::Opaquing { is_handed_on: true, .. }));
+        let (own, asset_key) =
+            (&scene.planes[plane], AssetKey::Opaquing { plane, seed_key, is_handed_on: false, is_painted: true });
+        let carried = asset_key
+            .inherits_from(scene)
+            .filter(|inherits_from| matches!(inherits_from, AssetKey::Opaquing { is_handed_on: true, .. }));
         let [mut seeds, mut orphans] = [Vec::new(), Vec::new()];
-        for order in carried.into_iter().chain([order]) {
-            let Asset::Opaquing(opaquing) = self.make(scene, disk, order).await? else { return None };
+        for asset_key in carried.into_iter().chain([asset_key]) {
+            let Asset::Opaquing(opaquing) = self.make(scene, disk, asset_key).await? else { return None };
             seeds.extend(opaquing.escaped.iter().map(|seed| seed.at));
             orphans.extend(opaquing.orphans.iter().map(|[_, carried]| carried.at));
         }
         let Asset::Drawing(drawing) =
-            self.make(scene, disk, AssetKey::Drawing(own.keys[own.seeding.sowings[sowing].key])).await?
+            self.make(scene, disk, AssetKey::Drawing(own.keys[own.seeding.seed_keys[seed_key].key])).await?
         else {
             return None;
         };

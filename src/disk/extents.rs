@@ -64,10 +64,10 @@ fn whereabouts(model: &Model, clip: Option<usize>, seconds: f64) -> Vec3 {
 
 /// Enough of some points to frame them all by.
 fn outline(points: &[Vec3]) -> impl Iterator<Item = Vec3> {
-    const MOST_POINTS: usize = 512;
+    const MAX_POINTS: usize = 512;
     let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
     let furthest = ways.filter_map(|way| points.iter().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))));
-    points.iter().step_by(points.len().div_ceil(MOST_POINTS).max(1)).chain(furthest).copied()
+    points.iter().step_by(points.len().div_ceil(MAX_POINTS).max(1)).chain(furthest).copied()
 }
 
 impl Extents {

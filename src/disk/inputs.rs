@@ -34,7 +34,7 @@ pub struct SceneOptions {
     /// The output's size. It is also the frame's shape when there is no scene file to give one.
     pub size: Option<[u32; 2]>,
     /// For every signal.
-    pub knobs: SignalSettings,
+    pub signal_settings: SignalSettings,
 }
 
 impl SceneOptions {
@@ -42,9 +42,9 @@ impl SceneOptions {
         scene.budget = self.budget;
         scene.look = self.look.unwrap_or(scene.look);
         for plane in scene.planes.iter_mut().filter(|_| self.is_crisp) {
-            Arc::make_mut(&mut plane.glass).is_crisp = true;
+            Arc::make_mut(&mut plane.style).is_crisp = true;
         }
-        scene.art.iter_mut().for_each(|art| art.turn(self.knobs, scene.fps));
+        scene.art.iter_mut().for_each(|art| art.turn(self.signal_settings, scene.fps));
         if let Some(name) = &self.phosphor {
             scene.tube.phosphor = Phosphor::find(&scene.phosphors, name).map_err(Error::Usage)?;
         }
@@ -61,7 +61,7 @@ pub struct Inputs {
     /// Frames between keys.
     pub every: Option<f64>,
     pub arrange: Option<Arrange>,
-    pub overrides: SceneOptions,
+    pub scene_options: SceneOptions,
     /// Live input, which is shown if there are no paths.
     pub tap: Option<CaptureOptions>,
 }
@@ -132,11 +132,11 @@ impl Inputs {
         if scene.text.is_none() && scene.art.iter().all(|art| art.signal().is_some()) {
             suit_signals(&mut scene);
         }
-        self.overrides.apply(scene)
+        self.scene_options.apply(scene)
     }
 
     fn shape(&self) -> [u32; 2] {
-        self.overrides.size.unwrap_or(Scene::DEFAULT_SIZE)
+        self.scene_options.size.unwrap_or(Scene::DEFAULT_SIZE)
     }
 
     /// The files that are named, and whether they are named as a sequence.
@@ -167,10 +167,10 @@ impl Inputs {
             _ => whole(path),
         };
         let mut art = files.iter().map(read).collect::<Result<Vec<_>>>()?;
-        art.iter_mut().for_each(|art| art.turn(self.overrides.knobs, Scene::DEFAULT_FPS));
+        art.iter_mut().for_each(|art| art.turn(self.scene_options.signal_settings, Scene::DEFAULT_FPS));
         let mut layers = match (&files[..], arrange) {
             ([path], None | Some(Arrange::Layers)) if art[0].is_drawing() => {
-                let stack = reader.sheet(path, None)?.stack().into_iter().enumerate();
+                let stack = reader.svg_document(path, None)?.stack().into_iter().enumerate();
                 stack
                     .map(|(index, (name, _))| (name, Art { part: SvgPart::Stacked(index), ..art[0].clone() }))
                     .collect()
@@ -192,7 +192,7 @@ impl Inputs {
             }
             let mut scene = stacked(layers, self.shape());
             // The layers of one drawing look as they do in the program that made it.
-            scene.rostrum.is_srgb = files.len() == 1;
+            scene.colour_settings.is_srgb = files.len() == 1;
             return Ok(scene);
         }
         let is_footage = arrange == Some(Arrange::Footage);
@@ -225,7 +225,7 @@ fn listening(tap: CaptureOptions) -> Scene {
 
 /// Bare signals are shown on black. A laser file has its colours, and a lone sound file its sound.
 fn suit_signals(scene: &mut Scene) {
-    scene.rostrum.background = Pigment::Fixed([0; 3]);
+    scene.colour_settings.background = Pigment::Fixed([0; 3]);
     let phosphor = match scene.art.first().and_then(Art::signal).map(|signal| &signal.feed) {
         Some(SignalSource::Laser(_)) => Phosphor::THREE_GUNS,
         Some(SignalSource::Sound(recording)) if scene.art.len() == 1 => {

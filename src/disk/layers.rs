@@ -31,13 +31,13 @@ pub fn stacked(layers: Vec<(String, Art)>, shape: [u32; 2]) -> Scene {
 /// A folder's images are often named for what they show. If their names would put one out of sight
 /// behind the others, those with the most paint go furthest back instead.
 pub fn put_in_sight(layers: &mut Vec<(String, Art)>, reader: &Reader) -> Result<()> {
-    const MOST_LAYERS: usize = 24;
+    const MAX_LAYERS: usize = 24;
     const GRID: u32 = 64;
     let number =
         |name: &str| name.split(|letter: char| !letter.is_ascii_digit()).find_map(|digits| digits.parse::<u64>().ok());
     let numbers: HashSet<_> = layers.iter().filter_map(|(name, _)| number(name)).collect();
     let sizes: Option<Vec<_>> = layers.iter().map(|(_, art)| Some(art.pictures.as_ref()?.size)).collect();
-    let Some(sizes) = sizes.filter(|sizes| numbers.len() < sizes.len() && sizes.len() <= MOST_LAYERS) else {
+    let Some(sizes) = sizes.filter(|sizes| numbers.len() < sizes.len() && sizes.len() <= MAX_LAYERS) else {
         return Ok(());
     };
     let all = [0, 1].map(|axis| sizes.iter().map(|size| size[axis]).max().unwrap_or(1));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 /// Older spans are forgotten, unless they are taken first.
 const KEPT: Duration = Duration::from_secs(4);
-const MOST_SPANS: usize = 1 << 16;
+const MAX_SPANS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Device {
@@ -51,7 +51,7 @@ impl WorkLog {
     pub fn note(&self, device: Device, work: &'static str, number: u64, start: Instant) -> Duration {
         let mut spans = self.spans();
         let end = Instant::now();
-        while spans.len() >= MOST_SPANS || spans.front().is_some_and(|old| old.end + KEPT < end) {
+        while spans.len() >= MAX_SPANS || spans.front().is_some_and(|old| old.end + KEPT < end) {
             spans.pop_front();
         }
         spans.push_back(WorkSpan { device, work, number, start, end });

@@ -11,7 +11,7 @@ use super::drive::Disk;
 use super::seeds;
 use crate::animate::figure::Weights;
 use crate::animate::inbetween::{self, Flow, MatchPlan, PaintedKey};
-use crate::animate::opaquing::{Region, key_coat};
+use crate::animate::opaquing::{Region, paint_of_key};
 use crate::cel::drawing::{Drawing, PaintExtent, ShapeKind};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
@@ -25,7 +25,7 @@ const TOLERANCE_PX: f64 = 0.2;
 impl AssetKey {
     /// Makes it from the stock for its [`Self::needs`]. A failure is stock too, so it is not tried again.
     pub async fn fill(self, scene: Arc<Scene>, disk: impl Disk, needs: Vec<Asset>, is_ranked: bool) -> Asset {
-        let (own_scene, prepare) = (scene.clone(), move |stock: &Asset| _ = is_ranked.then(|| stock.ranks()));
+        let (own_scene, prepare) = (scene.clone(), move |asset: &Asset| _ = is_ranked.then(|| asset.ranks()));
         let made = match self {
             Self::Drawing(art) => disk.read(&scene.art[art]).await.map(Asset::Drawing),
             Self::Model(art) => disk.build(&scene.art[art]).await.map(Asset::Model),
@@ -53,17 +53,17 @@ impl AssetKey {
             }
             _ => off_runtime(move || self.prepare(&own_scene, &needs).inspect(prepare)).await.flatten(),
         };
-        let stock = made.unwrap_or_else(Asset::Failed);
-        seeds::escapes(&scene, self, &stock).into_iter().for_each(|warning| disk.warn(warning));
-        stock
+        let asset = made.unwrap_or_else(Asset::Failed);
+        seeds::escapes(&scene, self, &asset).into_iter().for_each(|warning| disk.warn(warning));
+        asset
     }
 
     /// The part of [`Self::fill`] that needs no disk. It blocks.
     pub(super) fn prepare(self, scene: &Scene, needs: &[Asset]) -> Result<Asset> {
         let (mut drawings, mut plan, mut tweens, mut opaquings) = (Vec::new(), None, Vec::new(), Vec::new());
-        for stock in needs {
-            match stock {
-                Asset::Failed(_) => return Ok(stock.clone()),
+        for asset in needs {
+            match asset {
+                Asset::Failed(_) => return Ok(asset.clone()),
                 Asset::Drawing(drawing) => drawings.push(drawing.whole(self.is_painted())),
                 Asset::Plan(made) => plan = Some(&**made),
                 Asset::Tween(tween) => tweens.push(tween),
@@ -73,16 +73,20 @@ impl AssetKey {
         }
         let origin = |plane: usize, key: &Drawing| key.point_on_page(scene.planes[plane].anchor);
         let regions = |key: usize| opaquings.get(key).map_or(&[][..], |opaquing| &opaquing.regions);
-        let extent = |coating: Option<PaintRequest>| {
-            Some(coating.filter(|&coating| !opaquings.is_empty() || !is_bare(coating, &drawings))?.extent)
+        let extent = |paint_request: Option<PaintRequest>| {
+            Some(
+                paint_request
+                    .filter(|&paint_request| !opaquings.is_empty() || !is_bare(paint_request, &drawings))?
+                    .extent,
+            )
         };
         Ok(match (self, &drawings[..], &tweens[..]) {
-            (Self::Cel { plane, level, coating, .. }, &[drawing], _) => {
+            (Self::Cel { plane, level, paint_request, .. }, &[drawing], _) => {
                 let (origin, tolerance) = (origin(plane, drawing), tolerance(level, &drawings));
                 let shown = if let [Asset::Drawing(shown), ..] = needs { shown } else { drawing };
                 let mut cel = shown.cel(origin, tolerance);
-                cel.coat =
-                    extent(coating).map(|extent| key_coat(drawing, regions(0), extent, origin, tolerance).into());
+                cel.vector_paint = extent(paint_request)
+                    .map(|extent| paint_of_key(drawing, regions(0), extent, origin, tolerance).into());
                 Asset::Cel(cel.into())
             }
             (Self::Plan { plane, key, .. }, &[from, to], _) => {
@@ -90,7 +94,7 @@ impl AssetKey {
                 let plan = MatchPlan::new([from, to], [from, to].map(|key| origin(plane, key)), hints);
                 Asset::Plan(plan.map_err(|stray| scene.refuse_hint(stray))?.into())
             }
-            (Self::Tween { plane, level, coating, .. }, &[from, to], _) => {
+            (Self::Tween { plane, level, paint_request, .. }, &[from, to], _) => {
                 let (keys, tolerance) = ([from, to], tolerance(level, &drawings));
                 let origins = keys.map(|key| origin(plane, key));
                 let tween = plan
@@ -106,7 +110,7 @@ impl AssetKey {
                     fresh,
                 });
                 let tween = tween.cropped(keys, origins);
-                Asset::Tween(Arc::new(match extent(coating) {
+                Asset::Tween(Arc::new(match extent(paint_request) {
                     Some(extent) => tween.painted(painted, extent, tolerance),
                     None => tween,
                 }))
@@ -116,14 +120,14 @@ impl AssetKey {
                 let neighbours = neighbours(scene, plane, key).map(|neighbour| neighbour.and_then(|_| others.next()));
                 Asset::Flow(Flow::new(Arc::clone(own), neighbours, &plane.timing, key).into())
             }
-            (Self::Opaquing { plane, sowing, is_handed_on: false, .. }, &[drawing], _) => {
-                Asset::Opaquing(seeds::sow(scene, plane, sowing, drawing, opaquings.first().copied()).into())
+            (Self::Opaquing { plane, seed_key, is_handed_on: false, .. }, &[drawing], _) => {
+                Asset::Opaquing(seeds::add_seeds(scene, plane, seed_key, drawing, opaquings.first().copied()).into())
             }
-            (Self::Opaquing { plane, sowing, .. }, &[from, to], _) if let [own] = opaquings[..] => {
-                Asset::Opaquing(seeds::inherit(scene, plane, sowing, own, [from, to], plan).into())
+            (Self::Opaquing { plane, seed_key, .. }, &[from, to], _) if let [own] = opaquings[..] => {
+                Asset::Opaquing(seeds::inherit(scene, plane, seed_key, own, [from, to], plan).into())
             }
-            (Self::Extents { plane, art }, ..) if let [Asset::Model(maquette)] = needs => {
-                Asset::Extents(maquette.clone(), scene.extents(plane, art, &maquette.model)?.into())
+            (Self::Extents { plane, art }, ..) if let [Asset::Model(prepared)] = needs => {
+                Asset::Extents(prepared.clone(), scene.extents(plane, art, &prepared.model)?.into())
             }
             (Self::Weights(plane), &[drawing], _) => {
                 let origin = origin(plane, drawing);
@@ -137,12 +141,12 @@ impl AssetKey {
 }
 
 /// Whether the scope need not ask `drawings` for their paint, since they have none that hides.
-fn is_bare(coating: PaintRequest, drawings: &[&Drawing]) -> bool {
+fn is_bare(paint_request: PaintRequest, drawings: &[&Drawing]) -> bool {
     let is_filled = |drawing: &&Drawing| match &drawing.shapes {
         Some(shapes) => shapes.iter().any(|shape| matches!(shape.tool, ShapeKind::Fill { .. })),
         None => drawing.strokes.iter().any(|stroke| stroke.style.fill.is_some()),
     };
-    coating.extent == PaintExtent::Fills && !drawings.iter().any(is_filled)
+    paint_request.extent == PaintExtent::Fills && !drawings.iter().any(is_filled)
 }
 
 /// The tolerance for `level` in the art's units, loosened if it would pass the limit on points.

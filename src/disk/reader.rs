@@ -34,9 +34,9 @@ impl<T: Default> RecentFiles<T> {
 /// Reads art, from any number of threads. Each warning is passed on once.
 pub struct Reader {
     /// The last files parsed, since the layers of one file are asked for one after another.
-    sheets: RecentFiles<OnceLock<Result<Arc<SvgDocument>>>>,
+    svg_documents: RecentFiles<OnceLock<Result<Arc<SvgDocument>>>>,
     /// Animated files, each where it last stopped.
-    reels: RecentFiles<Mutex<Option<Footage>>>,
+    animations: RecentFiles<Mutex<Option<Footage>>>,
     models: RecentFiles<OnceLock<Result<Arc<PreparedModel>>>>,
     pub versions: Versions,
     warned: Mutex<HashSet<Report>>,
@@ -46,8 +46,8 @@ pub struct Reader {
 impl Reader {
     pub fn new(warn: impl Fn(&Report) + Send + Sync + 'static) -> Self {
         Self {
-            sheets: RecentFiles(Mutex::default()),
-            reels: RecentFiles(Mutex::default()),
+            svg_documents: RecentFiles(Mutex::default()),
+            animations: RecentFiles(Mutex::default()),
             models: RecentFiles(Mutex::default()),
             versions: Versions::default(),
             warned: Mutex::default(),
@@ -61,30 +61,30 @@ impl Reader {
         }
     }
 
-    pub(super) fn sheet(&self, path: &Arc<Path>, built_in: Option<&[u8]>) -> Result<Arc<SvgDocument>> {
+    pub(super) fn svg_document(&self, path: &Arc<Path>, built_in: Option<&[u8]>) -> Result<Arc<SvgDocument>> {
         const FILES_KEPT: usize = 2;
-        self.sheets.slot(path, FILES_KEPT).get_or_init(|| self.parse(path, built_in, None)).clone()
+        self.svg_documents.slot(path, FILES_KEPT).get_or_init(|| self.parse(path, built_in, None)).clone()
     }
 
     fn parse(&self, path: &Path, built_in: Option<&[u8]>, reveal: Option<&str>) -> Result<Arc<SvgDocument>> {
-        let sheet = match built_in {
+        let svg_document = match built_in {
             Some(bytes) => svg::read(path, bytes, reveal),
             None => svg::read(path, &self.versions.reading(path, || file::read(path, limits::SVG_BYTES))?, reveal),
         }?;
-        sheet.warnings.iter().for_each(|warning| self.warn(warning.clone()));
-        Ok(Arc::new(sheet))
+        svg_document.warnings.iter().for_each(|warning| self.warn(warning.clone()));
+        Ok(Arc::new(svg_document))
     }
 
     /// One of a painting's pictures. Blocks while it reads and decodes.
     pub fn raster(&self, art: &Art, picture: usize) -> Result<Raster> {
-        const REELS_KEPT: usize = 16;
+        const ANIMATIONS_KEPT: usize = 16;
         let ((path, frame), is_animated) = match (&art.pictures, &art.source) {
             (_, ArtSource::Board(_, board)) => return Ok(board.contents()),
             (Some(pictures), _) => (pictures.place(picture), pictures.count() > pictures.files.len()),
             (None, ArtSource::File(path)) => ((path, 0), false),
             _ => return Err(Error::Device("this art has no pixels".into())),
         };
-        let slot = if is_animated { self.reels.slot(path, REELS_KEPT) } else { Arc::default() };
+        let slot = if is_animated { self.animations.slot(path, ANIMATIONS_KEPT) } else { Arc::default() };
         let mut open = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let (raster, footage) = self.versions.reading(path, || {
             let mut footage = open.take().map_or_else(|| Footage::open(path), Ok)?;
@@ -187,13 +187,13 @@ impl Reader {
             ArtSource::File(path) | ArtSource::Sequence(path, _) => (path, None),
             ArtSource::BuiltIn(path, bytes) => (path, Some(*bytes)),
         };
-        let mut sheet = self.sheet(path, built_in)?;
+        let mut svg_document = self.svg_document(path, built_in)?;
         if let SvgPart::Layer(name) = &art.part
-            && sheet.hides(name)
+            && svg_document.hides(name)
         {
-            sheet = self.parse(path, built_in, Some(name))?;
+            svg_document = self.parse(path, built_in, Some(name))?;
         }
-        let drawing = sheet.drawing(&art.part, art.crop).map_err(|cause| match &art.named_at {
+        let drawing = svg_document.drawing(&art.part, art.crop).map_err(|cause| match &art.named_at {
             Some((scene, line)) => Error::input_at(scene, *line, format!("in {}, {cause}", path.display())),
             None => Error::input(path, cause),
         })?;

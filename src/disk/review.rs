@@ -10,30 +10,30 @@ use super::seeds::{escapes, orphans};
 use crate::disk::asset_key::{AssetKey, is_matched};
 use crate::scene::Scene;
 
-fn make(order: AssetKey, scene: &Scene, reader: &Reader, made: &mut HashMap<AssetKey, Asset>) -> Asset {
-    if let Some(stock) = made.get(&order) {
-        return stock.clone();
+fn make(asset_key: AssetKey, scene: &Scene, reader: &Reader, made: &mut HashMap<AssetKey, Asset>) -> Asset {
+    if let Some(asset) = made.get(&asset_key) {
+        return asset.clone();
     }
-    let needs: Vec<_> = order.needs(scene).into_iter().map(|need| make(need, scene, reader, made)).collect();
-    let stock = match order {
+    let needs: Vec<_> = asset_key.needs(scene).into_iter().map(|need| make(need, scene, reader, made)).collect();
+    let asset = match asset_key {
         AssetKey::Drawing(art) => reader.drawing(&scene.art[art]).map(Asset::Drawing),
-        _ => order.prepare(scene, &needs),
+        _ => asset_key.prepare(scene, &needs),
     };
-    let stock = stock.unwrap_or_else(Asset::Failed);
-    let warnings = escapes(scene, order, &stock).into_iter().chain(orphans(scene, order, &stock));
+    let asset = asset.unwrap_or_else(Asset::Failed);
+    let warnings = escapes(scene, asset_key, &asset).into_iter().chain(orphans(scene, asset_key, &asset));
     warnings.for_each(|warning| reader.warn(warning));
-    made.entry(order).or_insert(stock).clone()
+    made.entry(asset_key).or_insert(asset).clone()
 }
 
 /// Follows every seed through the film, and warns of those that escape and of regions that have no successor.
 pub fn check_seeds(scene: &Scene, reader: &Reader) {
     for (plane, own) in scene.planes.iter().enumerate() {
         let mut made = HashMap::new();
-        for sowing in 0..own.seeding.sowings.len() {
-            let order = AssetKey::Opaquing { plane, sowing, is_handed_on: false, is_painted: true };
-            make(order, scene, reader, &mut made);
+        for seed_key in 0..own.seeding.seed_keys.len() {
+            let asset_key = AssetKey::Opaquing { plane, seed_key, is_handed_on: false, is_painted: true };
+            make(asset_key, scene, reader, &mut made);
             made.retain(|&known, _| {
-                known == order || known == AssetKey::Drawing(own.keys[own.seeding.sowings[sowing].key])
+                known == asset_key || known == AssetKey::Drawing(own.keys[own.seeding.seed_keys[seed_key].key])
             });
         }
     }

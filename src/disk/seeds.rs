@@ -15,7 +15,7 @@ const FLATNESS: f64 = 2e-4;
 pub fn inherit(
     scene: &Scene,
     plane: usize,
-    sowing: usize,
+    seed_key: usize,
     own: &Opaquing,
     keys: [&Drawing; 2],
     plan: Option<&MatchPlan>,
@@ -37,16 +37,22 @@ pub fn inherit(
         Opaquing::new(keys[1], seeding.gap, &carry_regions(&tween, from, onto, tolerance), [&[]; 2])
     };
     // A drawing that hints move onto itself carries its colours along.
-    let [from, to] = [0, 1].map(|next| art[seeding.sowings[sowing].key + next]);
-    let sow = |seeds: &[Seed]| Opaquing::new(keys[1], seeding.gap, &[], [seeds, &[]]);
-    let recalled = (from != to).then(|| own.history.recall(scene.art[to].identity(), handed_on, sow)).flatten();
+    let [from, to] = [0, 1].map(|next| art[seeding.seed_keys[seed_key].key + next]);
+    let add_seeds = |seeds: &[Seed]| Opaquing::new(keys[1], seeding.gap, &[], [seeds, &[]]);
+    let recalled = (from != to).then(|| own.history.recall(scene.art[to].identity(), handed_on, add_seeds)).flatten();
     Opaquing { history: own.history.clone(), ..recalled.unwrap_or_else(handed_on) }
 }
 
 /// What a sowing inherits, with its own seeds added.
-pub fn sow(scene: &Scene, plane: usize, sowing: usize, drawing: &Drawing, before: Option<&Opaquing>) -> Opaquing {
+pub fn add_seeds(
+    scene: &Scene,
+    plane: usize,
+    seed_key: usize,
+    drawing: &Drawing,
+    before: Option<&Opaquing>,
+) -> Opaquing {
     let (Plane { seeding, keys, .. }, before) = (&scene.planes[plane], before.cloned().unwrap_or_default());
-    let (own, old) = (&seeding.sowings[sowing], before.seeds().collect::<Vec<_>>());
+    let (own, old) = (&seeding.seed_keys[seed_key], before.seeds().collect::<Vec<_>>());
     let made = if own.seeds.is_empty() {
         Opaquing { regions: before.regions.clone(), ..Opaquing::default() }
     } else {
@@ -69,15 +75,16 @@ pub fn is_escape(warning: &Report) -> bool {
     warning.cause.contains(ESCAPES)
 }
 
-/// A warning for each seed that escapes or clashes, if `stock` is an opaquing.
-pub fn escapes(scene: &Scene, order: AssetKey, stock: &Asset) -> Vec<Report> {
-    let (AssetKey::Opaquing { plane, sowing, is_handed_on, .. }, Asset::Opaquing(opaquing)) = (order, stock) else {
+/// A warning for each seed that escapes or clashes, if `asset` is an opaquing.
+pub fn escapes(scene: &Scene, asset_key: AssetKey, asset: &Asset) -> Vec<Report> {
+    let (AssetKey::Opaquing { plane, seed_key, is_handed_on, .. }, Asset::Opaquing(opaquing)) = (asset_key, asset)
+    else {
         return Vec::new();
     };
     let (plane, file) = (&scene.planes[plane], scene.name());
-    let sowing = &plane.seeding.sowings[sowing];
+    let seed_key = &plane.seeding.seed_keys[seed_key];
     let (frame, how) =
-        if is_handed_on { (plane.timing.frame(sowing.key + 1), "carried to") } else { (sowing.frame, "at") };
+        if is_handed_on { (plane.timing.frame(seed_key.key + 1), "carried to") } else { (seed_key.frame, "at") };
     let report = |seed: &Seed, cause: String| {
         let cause = format!(
             "on plane \"{}\" at frame {frame}, {cause}; close the outline, or raise the plane's \"gap\"",
@@ -92,12 +99,12 @@ pub fn escapes(scene: &Scene, order: AssetKey, stock: &Asset) -> Vec<Report> {
     escaped.chain(clashes).collect()
 }
 
-/// A warning for each painted region that has no successor on the next key, if `stock` is an opaquing.
-pub fn orphans(scene: &Scene, order: AssetKey, stock: &Asset) -> Vec<Report> {
-    let (AssetKey::Opaquing { plane, sowing, .. }, Asset::Opaquing(opaquing)) = (order, stock) else {
+/// A warning for each painted region that has no successor on the next key, if `asset` is an opaquing.
+pub fn orphans(scene: &Scene, asset_key: AssetKey, asset: &Asset) -> Vec<Report> {
+    let (AssetKey::Opaquing { plane, seed_key, .. }, Asset::Opaquing(opaquing)) = (asset_key, asset) else {
         return Vec::new();
     };
-    let (plane, key) = (&scene.planes[plane], scene.planes[plane].seeding.sowings[sowing].key);
+    let (plane, key) = (&scene.planes[plane], scene.planes[plane].seeding.seed_keys[seed_key].key);
     let report = |[own, carried]: &[Seed; 2]| {
         let cause = format!(
             "on plane \"{}\", the region at {} on frame {} has no successor near {} on frame {}; if it should, add a hint or a seed",

@@ -14,5 +14,5 @@ pub struct Setup {
     pub host_delay: Duration,
     pub log: WorkLog,
     /// Shared with the devices of earlier and later versions of the scene.
-    pub morgue: Option<crate::disk::Morgue>,
+    pub shared_cache: Option<crate::disk::Morgue>,
 }

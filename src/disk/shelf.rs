@@ -38,31 +38,31 @@ impl SharedShelf {
 }
 
 impl Shelf {
-    pub fn has(&self, order: AssetKey) -> bool {
-        self.items.contains_key(&order)
+    pub fn has(&self, asset_key: AssetKey) -> bool {
+        self.items.contains_key(&asset_key)
     }
 
-    pub fn orders(&self) -> impl Iterator<Item = AssetKey> {
+    pub fn asset_keys(&self) -> impl Iterator<Item = AssetKey> {
         self.items.keys().copied()
     }
 
-    pub fn get(&mut self, order: AssetKey) -> Option<Asset> {
-        let (stock, _, last_use) = self.items.get_mut(&order)?;
+    pub fn get(&mut self, asset_key: AssetKey) -> Option<Asset> {
+        let (asset, _, last_use) = self.items.get_mut(&asset_key)?;
         self.uses += 1;
         *last_use = self.uses;
-        Some(stock.clone())
+        Some(asset.clone())
     }
 
-    pub fn put(&mut self, order: AssetKey, stock: Asset) {
+    pub fn put(&mut self, asset_key: AssetKey, asset: Asset) {
         self.uses += 1;
-        let bytes = stock.bytes();
-        self.items.insert(order, (stock, bytes, self.uses));
+        let bytes = asset.bytes();
+        self.items.insert(asset_key, (asset, bytes, self.uses));
     }
 
     /// Takes off whatever is not `wanted` and does not fit the budget.
     pub fn trim(&mut self, wanted: &HashSet<AssetKey>, budget: CacheBudget) -> Vec<Asset> {
-        let spare = self.items.iter().filter(|(order, _)| !wanted.contains(order));
-        let mut spare: Vec<_> = spare.map(|(&order, &(_, bytes, last_use))| (last_use, bytes, order)).collect();
+        let spare = self.items.iter().filter(|(asset_key, _)| !wanted.contains(asset_key));
+        let mut spare: Vec<_> = spare.map(|(&asset_key, &(_, bytes, last_use))| (last_use, bytes, asset_key)).collect();
         spare.sort_unstable_by_key(|&(last_use, ..)| std::cmp::Reverse(last_use));
         let mut bytes = 0;
         let fits = |(_, more, _): &&(u64, usize, AssetKey)| {
@@ -71,12 +71,12 @@ impl Shelf {
         };
         // Opaquings are small, and each is the work of all the keys before it, so only their bytes count.
         let (within, beyond) = spare.split_at(spare.iter().take_while(fits).count());
-        let counted = within.iter().filter(|(.., order)| !matches!(order, AssetKey::Opaquing { .. }));
+        let counted = within.iter().filter(|(.., asset_key)| !matches!(asset_key, AssetKey::Opaquing { .. }));
         counted
             .skip(budget.items)
             .chain(beyond)
-            .filter_map(|(.., order)| self.items.remove(order))
-            .map(|(stock, ..)| stock)
+            .filter_map(|(.., asset_key)| self.items.remove(asset_key))
+            .map(|(asset, ..)| asset)
             .collect()
     }
 }

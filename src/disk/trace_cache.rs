@@ -16,13 +16,13 @@ use crate::formats::file;
 /// Raised whenever `trace/` comes to give something else for the same image.
 const METHOD: u32 = 2;
 /// The oldest entries go once there are more bytes than this. A likeness is about 50 kB.
-const MOST_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 
 /// What `make` gives for the file at `path`, by way of the cache. `recipe` says all that `make` does.
 /// A cache that cannot be read or written costs only time.
 pub fn drawing(path: &Path, recipe: &str, make: impl FnOnce() -> Result<Drawing>) -> Result<Drawing> {
     let Some(entry) = entry_for(path, recipe) else { return make() };
-    if let Some(drawing) = file::read(&entry, MOST_BYTES as usize).ok().and_then(|bytes| decode(&bytes)) {
+    if let Some(drawing) = file::read(&entry, MAX_BYTES as usize).ok().and_then(|bytes| decode(&bytes)) {
         return Ok(drawing);
     }
     let drawing = make()?;
@@ -49,7 +49,7 @@ fn trim(folder: &Path) {
     let mut total = 0;
     for (_, bytes, path) in entries {
         total += bytes;
-        if total > MOST_BYTES {
+        if total > MAX_BYTES {
             let _ = std::fs::remove_file(path);
         }
     }

@@ -185,7 +185,7 @@ impl Gpu {
     }
 
     /// The most bytes that a shader can be given in one buffer.
-    pub fn most_storage_bytes(&self) -> u64 {
+    pub fn max_storage_bytes(&self) -> u64 {
         let limits = self.device.limits();
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
     }

@@ -7,7 +7,7 @@
 use super::{Gpu, Tuning};
 
 /// A loop that would come to more text than this stays a loop, to keep compiling quick.
-const MOST_UNROLLED_BYTES: usize = 80_000;
+const MAX_UNROLLED_BYTES: usize = 80_000;
 
 /// Named constants for a shader, as WGSL literals.
 pub type Constants = Vec<(&'static str, String)>;
@@ -45,7 +45,7 @@ fn unroll(mut lines: &[&str], constants: &Constants, text: &mut String) {
         };
         let mut body = String::new();
         unroll(&rest[..length], constants, &mut body);
-        if count * body.len() <= MOST_UNROLLED_BYTES {
+        if count * body.len() <= MAX_UNROLLED_BYTES {
             text.extend((0..count).map(|value| format!("{{ const {counter} = {value};\n{body}}}\n")));
         } else {
             *text += &format!("{line}\n{body}}}\n");

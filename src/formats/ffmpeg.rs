@@ -157,8 +157,13 @@ impl Video<'_> {
         command.args(words("-hide_banner -nostdin -loglevel error -y -f rawvideo -pixel_format"));
         command.arg(if has_alpha { "rgba" } else { "rgb0" });
         command.args(words(&format!("-video_size {width}x{height} -framerate {frames}/{seconds} -i pipe:0")));
-        if let Some(dub) = self.sound {
-            command.arg("-i").arg(url(dub.file)).args(["-af", &self.sound_filters(dub), "-c:a", sound_encoder]);
+        if let Some(video_sound) = self.sound {
+            command.arg("-i").arg(url(video_sound.file)).args([
+                "-af",
+                &self.sound_filters(video_sound),
+                "-c:a",
+                sound_encoder,
+            ]);
             command.args(words("-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1"));
         }
         let [across, down] = self.codec.stored_size(self.movie.size);

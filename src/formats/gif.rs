@@ -12,13 +12,13 @@ use super::movie::Delivery;
 use crate::cel::painting::{Dot, Quantiser};
 
 /// Viewers show a frame that asks for less than 20 ms for 100.
-pub const MOST_FPS: f64 = 50.0;
+pub const MAX_FPS: f64 = 50.0;
 const ENTRIES: usize = 256;
 
-/// When `frame` comes on, in hundredths of a second. Above [`MOST_FPS`], some come on with the next.
+/// When `frame` comes on, in hundredths of a second. Above [`MAX_FPS`], some come on with the next.
 fn onset(frame: u32, fps: f64) -> u64 {
     let seconds = f64::from(frame) / fps;
-    if fps > MOST_FPS { 2 * (seconds * MOST_FPS - 1e-6).ceil() as u64 } else { (seconds * 100.0 + 1e-6).round() as u64 }
+    if fps > MAX_FPS { 2 * (seconds * MAX_FPS - 1e-6).ceil() as u64 } else { (seconds * 100.0 + 1e-6).round() as u64 }
 }
 
 /// Writes a movie that loops. The first error among `pictures` ends it. With `leeway`, there is no

@@ -13,7 +13,7 @@ use crate::cel::error::{Error, Report, Result, plain};
 use crate::cel::limits;
 
 /// The most points in a frame, and frames in a file.
-pub const MOST: usize = u16::MAX as usize;
+pub const MAX: usize = u16::MAX as usize;
 const HEADER_BYTES: usize = 32;
 const PALETTE_FORMAT: u8 = 2;
 const LAST_POINT: u8 = 0x80;
@@ -176,7 +176,7 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// There are at most [`MOST`] spots. With none, this is the end of the file.
+    /// There are at most [`MAX`] spots. With none, this is the end of the file.
     pub fn section(&self, number: u16, spots: &[ScanPoint]) -> Vec<u8> {
         let (name, format) = (format!("{:.7}", self.shape), if self.is_indexed { 1 } else { 5 });
         let counts = [spots.len() as u16, number, self.frames, 0].map(u16::to_be_bytes);

@@ -8,7 +8,7 @@ const EXTENSIBLE: u16 = 0xfffe;
 /// The sub-format of whole-number samples.
 const PCM_GUID: [u8; 16] = [1, 0, 0, 0, 0, 0, 0x10, 0, 0x80, 0, 0, 0xaa, 0, 0x38, 0x9b, 0x71];
 /// The most bytes of samples that a header can count.
-pub const MOST_BYTES: u64 = u32::MAX as u64 - 256;
+pub const MAX_BYTES: u64 = u32::MAX as u64 - 256;
 
 /// How samples are written. They are little-endian.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +116,7 @@ pub fn opening(rate: u32, channels: u16, count: u64, shape: f64) -> Vec<u8> {
     let mut note = format!("{SHAPE_NOTE}{shape:.6}\0").into_bytes();
     note.resize(note.len().next_multiple_of(2), 0);
     let chunks = [chunk(b"fmt ", &format), chunk(b"LIST", &[b"INFO", &chunk(b"ICMT", &note)[..]].concat())].concat();
-    let bytes = (count * 2 * u64::from(channels)).min(MOST_BYTES) as u32;
+    let bytes = (count * 2 * u64::from(channels)).min(MAX_BYTES) as u32;
     let whole = bytes + chunks.len() as u32 + 12;
     [b"RIFF", &whole.to_le_bytes()[..], b"WAVE", &chunks, b"data", &bytes.to_le_bytes()].concat()
 }

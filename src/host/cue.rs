@@ -15,7 +15,7 @@ use crate::scene::Scene;
 
 /// Keys this near are made ready, as well as the next one however far off it is.
 const LOOK_AHEAD_SECONDS: f64 = 0.5;
-const MOST_KEYS_AHEAD: usize = 12;
+const MAX_KEYS_AHEAD: usize = 12;
 /// A page is never flattened for more pixels than this: 32-bit points could not use them.
 const LARGEST_PAGE_PX: f64 = 1e6;
 /// Nothing moves further than this between the instants of a blurred frame, if there may be enough of them.
@@ -40,15 +40,15 @@ pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
     let scene = &stand.scene;
     let cue = |plane: usize| {
         let (own, page) = (&scene.planes[plane], stand.page(plane));
-        let projection = stand.projection(plane, frame, &request.hands, &request.viewport);
-        let is_endless = own.glass.tile.contains(&true);
+        let projection = stand.projection(plane, frame, &request.overrides, &request.viewport);
+        let is_endless = own.style.tile.contains(&true);
         let magnification =
             projection.magnification(if is_endless { page.scale_from_origin(1e3) } else { page }, &request.viewport);
         let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
         let level = (page_px / page.size().max_side()).log2().ceil() as DetailLevel;
         let extent = match request.look {
             Look::Colour => Some(PaintExtent::Whole),
-            Look::Scope => (own.glass.hides && scene.planes.len() > 1).then_some(PaintExtent::Fills),
+            Look::Scope => (own.style.hides && scene.planes.len() > 1).then_some(PaintExtent::Fills),
         };
         Cue {
             plane,
@@ -70,22 +70,22 @@ impl Cue {
     }
 
     /// `None` if it shows a painting, a signal or the fountain.
-    pub fn order(&self, scene: &Scene) -> Option<AssetKey> {
+    pub fn asset_key(&self, scene: &Scene) -> Option<AssetKey> {
         self.order_at(scene, self.moment, self.frame)
     }
 
     fn order_at(&self, scene: &Scene, moment: Moment, frame: f64) -> Option<AssetKey> {
         let (plane, level, own) = (self.plane, self.level, &scene.planes[self.plane]);
-        let coating =
-            self.extent.map(|extent| PaintRequest { extent, sowing: own.seeding.at(&own.timing, moment, frame) });
-        let order = match moment {
-            Moment::After(key, _) => AssetKey::interval(scene, plane, key, level, coating),
-            Moment::At(key) => AssetKey::Cel { plane, art: own.keys[key], level, coating },
+        let paint_request =
+            self.extent.map(|extent| PaintRequest { extent, seed_key: own.seeding.at(&own.timing, moment, frame) });
+        let asset_key = match moment {
+            Moment::After(key, _) => AssetKey::interval(scene, plane, key, level, paint_request),
+            Moment::At(key) => AssetKey::Cel { plane, art: own.keys[key], level, paint_request },
         };
         let art = own.keys[moment.key()];
         match &scene.art[art].stage {
             Some(stage) => stage.is_model().then_some(AssetKey::Extents { plane, art }),
-            None => scene.art[art].is_drawing().then_some(order),
+            None => scene.art[art].is_drawing().then_some(asset_key),
         }
     }
 
@@ -99,25 +99,25 @@ impl Cue {
     }
 
     /// The pictures that it shows, if they may be in view.
-    pub fn wants(&self, scene: &Scene, request: &Request) -> Vec<ShownPicture> {
-        self.wants_at(scene, request, self.moment, self.frame)
+    pub fn wanted_pictures(&self, scene: &Scene, request: &Request) -> Vec<ShownPicture> {
+        self.wanted_pictures_at(scene, request, self.moment, self.frame)
     }
 
-    fn wants_at(&self, scene: &Scene, request: &Request, moment: Moment, frame: f64) -> Vec<ShownPicture> {
+    fn wanted_pictures_at(&self, scene: &Scene, request: &Request, moment: Moment, frame: f64) -> Vec<ShownPicture> {
         let own = &scene.planes[self.plane];
         if scene.art[own.keys[moment.key()]].pictures.is_none() {
             return Vec::new();
         }
-        let may_show = |want: &ShownPicture| {
-            let page = want.page(scene);
+        let may_show = |wanted_picture: &ShownPicture| {
+            let page = wanted_picture.page(scene);
             let corners = [(page.x0, page.y0), (page.x1, page.y1)].map(|(x, y)| Vec2::new(x as f32, y as f32));
-            own.glass.tile.contains(&true) || self.projection.may_show(corners, &request.viewport)
+            own.style.tile.contains(&true) || self.projection.may_show(corners, &request.viewport)
         };
-        let mut wants = ShownPicture::at(scene, self.plane, moment, frame, self.magnification);
-        wants
-            .iter_mut()
-            .for_each(|want| (want.is_painted, want.is_lined) = (self.extent.is_some(), request.look == Look::Scope));
-        if wants.iter().any(may_show) { wants } else { Vec::new() }
+        let mut wanted_pictures = ShownPicture::at(scene, self.plane, moment, frame, self.magnification);
+        wanted_pictures.iter_mut().for_each(|wanted_picture| {
+            (wanted_picture.is_painted, wanted_picture.is_lined) = (self.extent.is_some(), request.look == Look::Scope)
+        });
+        if wanted_pictures.iter().any(may_show) { wanted_pictures } else { Vec::new() }
     }
 }
 
@@ -133,7 +133,7 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
         let is_staged = scene.art[scene.planes[to.plane].keys[to.moment.key()]].stage.is_some();
         let is_redrawn = is_staged
             || to.weights(scene).is_some()
-            || from.moment != to.moment && !matches!(to.order(scene), None | Some(AssetKey::Cel { .. }));
+            || from.moment != to.moment && !matches!(to.asset_key(scene), None | Some(AssetKey::Cel { .. }));
         let moved = |corner: glam::DVec2| {
             let [from, to] = [from, to].map(|cue| cue.projection.screen_from_cel * corner.extend(1.0));
             match from.z.min(to.z) > 0.0 {
@@ -151,12 +151,12 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
     };
     let furthest =
         opening.iter().zip(&closing).filter(|(cue, _)| cue.is_shown(scene)).map(travel_px).fold(0.0, f64::max);
-    let count = (furthest / BLUR_STEP_PX).ceil().clamp(1.0, scene.rostrum.samples.into());
+    let count = (furthest / BLUR_STEP_PX).ceil().clamp(1.0, scene.colour_settings.samples.into());
     (1..count as u32).map(|instant| frame + open * f64::from(instant) / count).collect()
 }
 
 /// What the coming frames need, soonest first, round the film's end to its start. `showing` is what this one has.
-pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[ShownPicture]) -> Vec<AssetKey> {
+pub fn assets_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[ShownPicture]) -> Vec<AssetKey> {
     let (frame, reach, length) = (request.frame, LOOK_AHEAD_SECONDS * scene.fps, f64::from(scene.frames));
     let (mut ahead, mut pictures) = (Vec::new(), Vec::new());
     for cue in cues.iter().filter(|cue| cue.is_in_look) {
@@ -168,27 +168,34 @@ pub fn orders_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[S
                 continue;
             }
             let start = from.max(shown.start);
-            ahead.extend(cue.weights(scene).map(|order| (wait + start - from, order)));
-            for (in_frames, moment) in timing.moments_ahead(start, reach).take(2 * MOST_KEYS_AHEAD) {
+            ahead.extend(cue.weights(scene).map(|asset_key| (wait + start - from, asset_key)));
+            for (in_frames, moment) in timing.moments_ahead(start, reach).take(2 * MAX_KEYS_AHEAD) {
                 let wait = wait + start - from + in_frames;
-                ahead.extend(cue.order_at(scene, moment, start + in_frames).map(|order| (wait, order)));
-                let wants = cue.wants_at(scene, request, moment, start + in_frames).into_iter();
-                let is_new = |want: &ShownPicture| {
-                    !cue.is_shown(scene) || cue.wants(scene, request).iter().all(|now| now.which != want.which)
+                ahead.extend(cue.order_at(scene, moment, start + in_frames).map(|asset_key| (wait, asset_key)));
+                let wanted_pictures = cue.wanted_pictures_at(scene, request, moment, start + in_frames).into_iter();
+                let is_new = |wanted_picture: &ShownPicture| {
+                    !cue.is_shown(scene)
+                        || cue.wanted_pictures(scene, request).iter().all(|now| now.which != wanted_picture.which)
                 };
-                pictures.extend(wants.filter(is_new).map(|want| (wait, want)));
+                pictures.extend(wanted_pictures.filter(is_new).map(|wanted_picture| (wait, wanted_picture)));
             }
         }
     }
-    pictures.extend(showing.iter().flat_map(|want| (1..).map(f64::from).zip(want.following(scene))));
+    pictures
+        .extend(showing.iter().flat_map(|wanted_picture| (1..).map(f64::from).zip(wanted_picture.following(scene))));
     pictures.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut room = scene.rostrum.painting_bytes / 2;
-    let fits = |(_, want): &(f64, ShownPicture)| {
-        room.checked_sub(picture_budget::bytes(scene, &[*want], &Default::default())).map(|left| room = left).is_some()
+    let mut room = scene.colour_settings.painting_bytes / 2;
+    let fits = |(_, wanted_picture): &(f64, ShownPicture)| {
+        room.checked_sub(picture_budget::bytes(scene, &[*wanted_picture], &Default::default()))
+            .map(|left| room = left)
+            .is_some()
     };
     ahead.extend(
-        pictures.into_iter().take_while(fits).flat_map(|(wait, want)| want.orders().map(move |order| (wait, order))),
+        pictures
+            .into_iter()
+            .take_while(fits)
+            .flat_map(|(wait, wanted_picture)| wanted_picture.asset_keys().map(move |asset_key| (wait, asset_key))),
     );
     ahead.sort_by(|a, b| a.0.total_cmp(&b.0));
-    ahead.into_iter().map(|(_, order)| order).collect()
+    ahead.into_iter().map(|(_, asset_key)| asset_key).collect()
 }

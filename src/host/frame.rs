@@ -20,14 +20,14 @@ pub struct Request {
     /// Sets how finely curves are flattened, with the observer.
     pub viewport: Viewport,
     /// What is not on the scene's keys.
-    pub hands: Overrides,
+    pub overrides: Overrides,
     pub look: Look,
     /// How long it is shown for, in the scene's frames.
     pub span_frames: f64,
     /// How long the shutter is open after it, in the scene's frames.
     pub shutter_frames: f64,
     pub filter: Filter,
-    pub patience: WaitPolicy,
+    pub wait_policy: WaitPolicy,
 }
 
 /// What to do about a plane that is not ready.
@@ -68,20 +68,22 @@ pub struct Frame {
 
 impl Frame {
     /// The cels as the observer sees them.
-    pub fn place(&self, hands: &Overrides, viewport: &Viewport) -> Vec<PlacedCel> {
-        self.placed(&self.cels, self.request.frame, hands, viewport)
+    pub fn place(&self, overrides: &Overrides, viewport: &Viewport) -> Vec<PlacedCel> {
+        self.placed(&self.cels, self.request.frame, overrides, viewport)
     }
 
-    fn placed(&self, cels: &Cels, frame: f64, hands: &Overrides, viewport: &Viewport) -> Vec<PlacedCel> {
-        cels.iter().map(|(plane, cel)| self.stand.place(*plane, cel.clone(), frame, hands, viewport)).collect()
+    fn placed(&self, cels: &Cels, frame: f64, overrides: &Overrides, viewport: &Viewport) -> Vec<PlacedCel> {
+        cels.iter().map(|(plane, cel)| self.stand.place(*plane, cel.clone(), frame, overrides, viewport)).collect()
     }
 
     /// Each of its instants, as the colour camera sees it.
-    pub fn tableaux(&self, hands: &Overrides, viewport: &Viewport) -> Vec<DisplayList> {
+    pub fn display_lists(&self, overrides: &Overrides, viewport: &Viewport) -> Vec<DisplayList> {
         let instants =
             [(self.request.frame, &self.cels)].into_iter().chain(self.later.iter().map(|(at, cels)| (*at, cels)));
         instants
-            .map(|(at, cels)| self.stand.scene.tableau(self.placed(cels, at, hands, viewport), at, hands, viewport))
+            .map(|(at, cels)| {
+                self.stand.scene.display_list(self.placed(cels, at, overrides, viewport), at, overrides, viewport)
+            })
             .collect()
     }
 

@@ -34,9 +34,9 @@ pub struct QualityLevel {
 impl QualityLevel {
     /// The rungs of points that stay within half a pixel.
     const FINE_RUNGS: u32 = 2;
-    const MOST_PIXEL_RUNGS: u32 = 8;
+    const MAX_PIXEL_RUNGS: u32 = 8;
     /// Past this there would be no picture worth keeping up with, so frames are dropped instead.
-    const MOST_TOLERANCE_PX: f64 = 8.0;
+    const MAX_TOLERANCE_PX: f64 = 8.0;
 
     /// The share of the window's width and height that is drawn: from 1 down to a quarter.
     pub fn resolution(self) -> f64 {
@@ -53,12 +53,12 @@ impl QualityLevel {
     }
 
     fn lowered(self, is_processor_bound: bool) -> Self {
-        let lowered = if is_processor_bound || self.points < Self::FINE_RUNGS || self.pixels == Self::MOST_PIXEL_RUNGS {
+        let lowered = if is_processor_bound || self.points < Self::FINE_RUNGS || self.pixels == Self::MAX_PIXEL_RUNGS {
             Self { points: self.points + 1, ..self }
         } else {
             Self { pixels: self.pixels + 1, ..self }
         };
-        match lowered.tolerance_px() > Some(Self::MOST_TOLERANCE_PX * 1.01) {
+        match lowered.tolerance_px() > Some(Self::MAX_TOLERANCE_PX * 1.01) {
             true if lowered.pixels > self.pixels => Self { points: self.points - 1, ..lowered },
             true => self,
             false => lowered,
@@ -85,7 +85,7 @@ const FIRST_PATIENCE_SECONDS: f64 = 1.5;
 
 #[derive(Clone, Debug)]
 pub struct Governor {
-    economy: QualityLevel,
+    quality: QualityLevel,
     /// The slow frames less the quick ones since, and the least that any of them overran by.
     slow: (u32, f64),
     easy_seconds: f64,
@@ -98,7 +98,7 @@ pub struct Governor {
 impl Default for Governor {
     fn default() -> Self {
         Self {
-            economy: QualityLevel::default(),
+            quality: QualityLevel::default(),
             slow: (0, f64::MAX),
             easy_seconds: 0.0,
             patience_seconds: FIRST_PATIENCE_SECONDS,
@@ -108,8 +108,8 @@ impl Default for Governor {
 }
 
 impl Governor {
-    pub fn economy(&self) -> QualityLevel {
-        self.economy
+    pub fn quality(&self) -> QualityLevel {
+        self.quality
     }
 
     /// The part of `cost` that can be shortened, against what there is room for.
@@ -127,11 +127,11 @@ impl Governor {
 
     fn give_way(&mut self, cost: Cost, overrun: f64) {
         // In one step, which then cuts the cost to under a third.
-        const MOST_RUNGS: f64 = 6.0;
-        for _ in 0..(overrun.ln() / RUNG.ln()).round().clamp(1.0, MOST_RUNGS) as u32 {
-            self.economy = self.economy.lowered(cost.processor > cost.adapter);
+        const MAX_RUNGS: f64 = 6.0;
+        for _ in 0..(overrun.ln() / RUNG.ln()).round().clamp(1.0, MAX_RUNGS) as u32 {
+            self.quality = self.quality.lowered(cost.processor > cost.adapter);
             // What filtering saves is seen before any pixels go.
-            if (self.economy.points, self.economy.pixels) == (QualityLevel::FINE_RUNGS, 0) {
+            if (self.quality.points, self.quality.pixels) == (QualityLevel::FINE_RUNGS, 0) {
                 break;
             }
         }
@@ -143,9 +143,9 @@ impl Governor {
 
     /// Takes the cost of a trial frame drawn before the film starts, and says whether another is needed.
     pub fn calibrate(&mut self, cost: Cost, period_seconds: f64) -> bool {
-        let before = self.economy;
+        let before = self.quality;
         Self::overrun(cost, period_seconds).into_iter().for_each(|overrun| self.give_way(cost, overrun));
-        self.economy != before
+        self.quality != before
     }
 
     /// Takes the cost of a frame that was drawn with the present economy.
@@ -163,8 +163,8 @@ impl Governor {
         // With a great deal to spare, the scene has changed, and what failed before is no guide.
         let pace = if load < 0.4 { 3.0 * self.patience_seconds / FIRST_PATIENCE_SECONDS } else { 1.0 };
         self.easy_seconds = (self.easy_seconds + if load * RUNG < 1.0 { pace } else { -2.0 } * period_seconds).max(0.0);
-        if self.easy_seconds >= self.patience_seconds && self.economy != QualityLevel::default() {
-            (self.economy, self.easy_seconds, self.raised_seconds) = (self.economy.raised(), 0.0, Some(0.0));
+        if self.easy_seconds >= self.patience_seconds && self.quality != QualityLevel::default() {
+            (self.quality, self.easy_seconds, self.raised_seconds) = (self.quality.raised(), 0.0, Some(0.0));
         }
     }
 }

@@ -25,22 +25,23 @@ type VisiblePlane<'a> = (usize, &'a PlacedCel, &'a PlaneStyle, ScreenMapping);
 /// A plane that hides.
 struct Occluder<'a> {
     placed: &'a PlacedCel,
-    sight: ScreenMapping,
+    mapping: ScreenMapping,
     rect: Rect,
     cells: Option<Arc<CoverageCells>>,
-    sheets: Vec<ScreenImage>,
+    screen_images: Vec<ScreenImage>,
 }
 
 impl Occluder<'_> {
     /// Whether it is at `pixel` between the near plane and the plane `behind`.
     fn is_between(&self, behind: &ScreenMapping, pixel: DVec2) -> bool {
-        self.sight.is_before(behind, pixel) && self.sight.nearness(pixel) * self.sight.near < 1.0
+        self.mapping.is_before(behind, pixel) && self.mapping.nearness(pixel) * self.mapping.near < 1.0
     }
 
     /// It must cover all round the point, so that a line along its very edge is not broken into dashes.
     fn covers(&self, pixel: DVec2) -> bool {
         let is_painted = |pixel: DVec2| {
-            let painted: f32 = self.sheets.iter().map(|sheet| sheet.alpha(pixel) * sheet.share).sum();
+            let painted: f32 =
+                self.screen_images.iter().map(|screen_image| screen_image.alpha(pixel) * screen_image.share).sum();
             let within =
                 pixel.clamp(DVec2::new(self.rect.x0, self.rect.y0), DVec2::new(self.rect.x1, self.rect.y1) - 0.01);
             painted + self.cells.as_ref().map_or(0.0, |cells| cells.alpha(within.as_uvec2())) >= SOLID
@@ -55,9 +56,12 @@ impl Occluder<'_> {
             return Cover::Clear;
         }
         let reach = rect.inflate(1.0, 1.0);
-        let coat = self.cells.iter().map(|cells| (cells.blocks.cover(reach, Canvas::whole([u32::MAX; 2])), 1.0));
+        let vector_paint =
+            self.cells.iter().map(|cells| (cells.blocks.cover(reach, Canvas::whole([u32::MAX; 2])), 1.0));
         let (mut surely, mut at_most) = (0.0, 0.0);
-        for (cover, share) in coat.chain(self.sheets.iter().map(|sheet| (sheet.cover(reach), sheet.share))) {
+        for (cover, share) in vector_paint
+            .chain(self.screen_images.iter().map(|screen_image| (screen_image.cover(reach), screen_image.share)))
+        {
             surely += share * f32::from(cover == Cover::Opaque);
             at_most += share * f32::from(cover != Cover::Clear);
         }
@@ -72,20 +76,20 @@ impl Occluder<'_> {
     }
 }
 
-/// Leaves in `near` those of `shields` that matter within `rect`, and says whether all of it is hidden alike.
+/// Leaves in `near` those of `occluders` that matter within `rect`, and says whether all of it is hidden alike.
 fn sift<'a>(
-    shields: &[&'a Occluder<'a>],
+    occluders: &[&'a Occluder<'a>],
     rect: Rect,
     behind: &ScreenMapping,
     near: &mut Vec<&'a Occluder<'a>>,
 ) -> bool {
     near.clear();
-    for &shield in shields {
-        match shield.cover(rect, behind) {
+    for &occluder in occluders {
+        match occluder.cover(rect, behind) {
             Cover::Clear => {}
-            Cover::Partial => near.push(shield),
+            Cover::Partial => near.push(occluder),
             Cover::Opaque => {
-                near.splice(.., [shield]);
+                near.splice(.., [occluder]);
                 return true;
             }
         }
@@ -99,7 +103,7 @@ type HidingInputs = Vec<(u64, Projection, f64)>;
 /// It keeps the last frame's work, so a held plane behind a held plane is cut and uploaded once.
 #[derive(Default)]
 pub struct HiddenLineRemover {
-    stencils: CoverageCache,
+    coverage_cache: CoverageCache,
     cut: HashMap<usize, (HidingInputs, Arc<Cel>)>,
 }
 
@@ -110,54 +114,57 @@ impl HiddenLineRemover {
             .iter()
             .enumerate()
             .filter_map(|(index, placed)| {
-                Some((index, placed, placed.glass.as_deref()?, ScreenMapping::new(placed, index, DVec2::ONE)?))
+                Some((index, placed, placed.style.as_deref()?, ScreenMapping::new(placed, index, DVec2::ONE)?))
             })
             .collect();
-        let is_before = |sight: &ScreenMapping, other: &ScreenMapping, rect: Rect| {
-            corners(rect).iter().any(|&at| sight.is_before(other, at))
+        let is_before = |mapping: &ScreenMapping, other: &ScreenMapping, rect: Rect| {
+            corners(rect).iter().any(|&at| mapping.is_before(other, at))
         };
         let hiding: Vec<_> = seen
             .iter()
-            .filter(|(_, placed, glass, sight)| {
-                let has_paint =
-                    !placed.cel.paintings.is_empty() || placed.cel.coat.as_ref().is_some_and(|coat| coat.has_fills());
+            .filter(|(_, placed, style, mapping)| {
+                let has_paint = !placed.cel.paintings.is_empty()
+                    || placed.cel.vector_paint.as_ref().is_some_and(|vector_paint| vector_paint.has_fills());
                 let hides_any = || {
                     seen.iter().any(|(_, other, _, behind)| {
-                        !other.cel.lines.is_empty() && is_before(sight, behind, canvas.rect())
+                        !other.cel.lines.is_empty() && is_before(mapping, behind, canvas.rect())
                     })
                 };
-                glass.hides && placed.opacity > 0.0 && has_paint && hides_any()
+                style.hides && placed.opacity > 0.0 && has_paint && hides_any()
             })
             .collect();
-        let coats: Vec<_> =
-            hiding.iter().map(|(_, placed, _, sight)| Some((placed.cel.coat.as_ref()?, *sight, canvas))).collect();
-        let shield = |(&&(_, placed, glass, sight), cells): (&&VisiblePlane<'a>, Option<Arc<CoverageCells>>)| {
+        let vector_paints: Vec<_> = hiding
+            .iter()
+            .map(|(_, placed, _, mapping)| Some((placed.cel.vector_paint.as_ref()?, *mapping, canvas)))
+            .collect();
+        let occluder = |(&&(_, placed, style, mapping), cells): (&&VisiblePlane<'a>, Option<Arc<CoverageCells>>)| {
             let cel = &placed.cel;
-            let painted = cel
-                .paintings
-                .iter()
-                .flat_map(|hung| sight.polygon(ScreenImage::bounds(hung, glass.tile), canvas.rect(), 1.0));
+            let painted = cel.paintings.iter().flat_map(|placed_image| {
+                mapping.polygon(ScreenImage::bounds(placed_image, style.tile), canvas.rect(), 1.0)
+            });
             let part = cells.as_ref().map_or_else(|| canvas.part(around(painted)), |cells| cells.blocks.canvas);
-            let sheets = cel.paintings.iter().map(|hung| ScreenImage::new(hung, &sight, glass.tile)).collect();
-            (!part.is_empty()).then(|| Occluder { placed, sight, rect: part.rect(), cells, sheets })
+            let screen_images =
+                cel.paintings.iter().map(|placed_image| ScreenImage::new(placed_image, &mapping, style.tile)).collect();
+            (!part.is_empty()).then(|| Occluder { placed, mapping, rect: part.rect(), cells, screen_images })
         };
-        let shields: Vec<_> = hiding.iter().zip(self.stencils.cut(&coats)).filter_map(shield).collect();
+        let occluders: Vec<_> =
+            hiding.iter().zip(self.coverage_cache.cut(&vector_paints)).filter_map(occluder).collect();
 
-        let cut = |&(index, placed, _, sight): &VisiblePlane| {
-            let shields: Vec<_> =
-                shields.iter().filter(|shield| is_before(&shield.sight, &sight, shield.rect)).collect();
-            if shields.is_empty() {
+        let cut = |&(index, placed, _, mapping): &VisiblePlane| {
+            let occluders: Vec<_> =
+                occluders.iter().filter(|occluder| is_before(&occluder.mapping, &mapping, occluder.rect)).collect();
+            if occluders.is_empty() {
                 return None;
             }
-            let involved = [placed].into_iter().chain(shields.iter().map(|shield| shield.placed));
+            let involved = [placed].into_iter().chain(occluders.iter().map(|occluder| occluder.placed));
             let situation: HidingInputs =
                 involved.map(|placed| (placed.cel.serial(), placed.projection, placed.opacity)).collect();
             let known = self.cut.get(&index).filter(|(known, _)| *known == situation);
-            let cel = known.map_or_else(|| unhidden(placed, &sight, &shields, size), |(_, cel)| cel.clone());
+            let cel = known.map_or_else(|| unhidden(placed, &mapping, &occluders, size), |(_, cel)| cel.clone());
             Some((index, (situation, cel)))
         };
         // Most frames have no shields, and need wake no threads.
-        self.cut = if shields.is_empty() { HashMap::new() } else { seen.par_iter().filter_map(cut).collect() };
+        self.cut = if occluders.is_empty() { HashMap::new() } else { seen.par_iter().filter_map(cut).collect() };
         let mut planes = planes.to_vec();
         self.cut.iter().for_each(|(&index, (_, cel))| planes[index].cel = cel.clone());
         planes
@@ -170,8 +177,8 @@ type LineStretch = (Vec<Vec2>, f32);
 fn runs(
     points: &[Vec2],
     projection: &Projection,
-    sight: &ScreenMapping,
-    shields: &[&Occluder],
+    mapping: &ScreenMapping,
+    occluders: &[&Occluder],
     size: [u32; 2],
 ) -> Vec<LineStretch> {
     let mut runs: Vec<LineStretch> = vec![(vec![points[0]], f32::NAN)];
@@ -180,14 +187,14 @@ fn runs(
     for index in 1..points.len().max(2) {
         let ends = [points[index - 1], points[index.min(points.len() - 1)]];
         if let Some(([from, to], _)) = projection.clip(ends, size) {
-            let is_even = sift(shields, around([from, to]), sight, &mut near);
+            let is_even = sift(occluders, around([from, to]), mapping, &mut near);
             let steps = if is_even { 1.0 } else { (2.0 * from.distance(to)).ceil().max(1.0) };
             for step in (0..steps as u32).map(f64::from) {
                 let pixel = from.lerp(to, (step + 0.5) / steps);
-                let hides = |shield: &&&Occluder| shield.is_between(sight, pixel) && shield.covers(pixel);
+                let hides = |occluder: &&&Occluder| occluder.is_between(mapping, pixel) && occluder.covers(pixel);
                 let mut through = 1.0;
-                for shield in near.iter().filter(hides) {
-                    through *= 1.0 - shield.placed.opacity as f32;
+                for occluder in near.iter().filter(hides) {
+                    through *= 1.0 - occluder.placed.opacity as f32;
                     if through == 0.0 {
                         break;
                     }
@@ -196,7 +203,7 @@ fn runs(
                 if runs[last].1.is_nan() {
                     runs[last].1 = through;
                 } else if runs[last].1 != through {
-                    let cut = sight.cel_point(from.lerp(to, step / steps)).as_vec2();
+                    let cut = mapping.cel_point(from.lerp(to, step / steps)).as_vec2();
                     runs[last].0.push(cut);
                     runs.push((vec![cut], through));
                 }
@@ -209,17 +216,17 @@ fn runs(
 }
 
 /// The same cel if none of it is hidden.
-fn unhidden(placed: &PlacedCel, sight: &ScreenMapping, shields: &[&Occluder], size: [u32; 2]) -> Arc<Cel> {
+fn unhidden(placed: &PlacedCel, mapping: &ScreenMapping, occluders: &[&Occluder], size: [u32; 2]) -> Arc<Cel> {
     let (mut cel, mut is_changed, mut near) = (Cel::default(), false, Vec::new());
     for line in placed.cel.lines.iter().filter(|line| line.end > line.start) {
         let points = placed.cel.points_of(line);
         let [low, high] = bounds(points).map(|corner| corner.as_dvec2());
-        let rect = around(sight.polygon(Rect::new(low.x, low.y, high.x, high.y), Canvas::whole(size).rect(), 1.0));
-        sift(shields, rect, sight, &mut near);
+        let rect = around(mapping.polygon(Rect::new(low.x, low.y, high.x, high.y), Canvas::whole(size).rect(), 1.0));
+        sift(occluders, rect, mapping, &mut near);
         let mut runs = if near.is_empty() {
             vec![(points.into(), 1.0)]
         } else {
-            runs(points, &placed.projection, sight, &near, size)
+            runs(points, &placed.projection, mapping, &near, size)
         };
         // Where a closed line starts is no break in it.
         if let [first, .., last] = &mut runs[..]

@@ -44,7 +44,7 @@ impl ShownPicture {
     /// What a plane shows at `moment`, which falls at `frame`, with so many pixels to a unit.
     pub fn at(scene: &Scene, plane: usize, moment: Moment, frame: f64, magnification: f64) -> Vec<Self> {
         let own = &scene.planes[plane];
-        let want = |key: usize, share: f64| {
+        let wanted_picture = |key: usize, share: f64| {
             let art = own.keys[key];
             let pictures = pictures(scene, art)?;
             let picture = if pictures.count() > 1 { pictures.at(own.frames_into(key, frame) / scene.fps) } else { 0 };
@@ -57,31 +57,31 @@ impl ShownPicture {
                 if own.keys[key] != own.keys[key + 1] && pictures(scene, own.keys[key + 1]).is_some() =>
             {
                 let progress = own.timing.ease(key).progress(t).clamp(0.0, 1.0);
-                want(key, 1.0 - progress)
-                    .zip(want(key + 1, progress))
+                wanted_picture(key, 1.0 - progress)
+                    .zip(wanted_picture(key + 1, progress))
                     .map(<[_; 2]>::from)
                     .into_iter()
                     .flatten()
                     .collect()
             }
-            _ => want(moment.key(), 1.0).into_iter().collect(),
+            _ => wanted_picture(moment.key(), 1.0).into_iter().collect(),
         }
     }
 
-    pub fn order(&self) -> AssetKey {
+    pub fn asset_key(&self) -> AssetKey {
         AssetKey::Painting { art: self.which.0, picture: self.which.1, shrink: self.shrink }
     }
 
-    pub fn orders(&self) -> impl Iterator<Item = AssetKey> + use<> {
+    pub fn asset_keys(&self) -> impl Iterator<Item = AssetKey> + use<> {
         let likeness = AssetKey::Likeness { plane: self.plane, art: self.which.0, picture: self.which.1 };
-        self.is_lined.then_some(likeness).into_iter().chain(self.is_painted.then(|| self.order()))
+        self.is_lined.then_some(likeness).into_iter().chain(self.is_painted.then(|| self.asset_key()))
     }
 
     /// Where its likeness is drawn: once, or if it is tiled, on the tiles in view that are nearest the middle.
     pub fn tiles(&self, scene: &Scene, projection: &Projection, viewport: &Viewport) -> Vec<Vec2> {
         // The tiles each way from the middle one, which bounds the points of a plane that runs to the horizon.
-        const MOST_OFF: i32 = 4;
-        let (page, tile) = (self.page(scene), scene.planes[self.plane].glass.tile);
+        const MAX_OFF: i32 = 4;
+        let (page, tile) = (self.page(scene), scene.planes[self.plane].style.tile);
         let [corner, size] =
             [(page.x0, page.y0), (page.width(), page.height())].map(|pair| DVec2::from(pair).as_vec2());
         // The middle of the view may be past the horizon, and then the bottom of it serves.
@@ -92,7 +92,7 @@ impl ShownPicture {
             .find(|seen| seen.z > 0.0)
             .map_or(Vec2::ZERO, |seen| (((seen.truncate() / seen.z).as_vec2() - corner) / size).floor());
         let steps = |axis: usize| {
-            let (reach, middle) = if tile[axis] { (MOST_OFF, middle[axis]) } else { (0, 0.0) };
+            let (reach, middle) = if tile[axis] { (MAX_OFF, middle[axis]) } else { (0, 0.0) };
             (-reach..=reach).map(move |off| middle + off as f32)
         };
         let offsets = steps(1).flat_map(|y| steps(0).map(move |x| Vec2::new(x, y) * size));
@@ -130,32 +130,41 @@ impl ShownPicture {
 }
 
 /// What some wants take together. Planes that show the same picture share it.
-pub fn bytes(scene: &Scene, wants: &[ShownPicture], thumbnails: &HashMap<PictureId, Arc<Painting>>) -> usize {
-    let each =
-        wants.iter().map(|want| (want.order(), want.bytes(scene, thumbnails.get(&want.which).map(|seen| &**seen))));
+pub fn bytes(scene: &Scene, wanted_pictures: &[ShownPicture], thumbnails: &HashMap<PictureId, Arc<Painting>>) -> usize {
+    let each = wanted_pictures.iter().map(|wanted_picture| {
+        (
+            wanted_picture.asset_key(),
+            wanted_picture.bytes(scene, thumbnails.get(&wanted_picture.which).map(|seen| &**seen)),
+        )
+    });
     each.collect::<HashMap<_, _>>().values().sum()
 }
 
-/// Shrinks the largest, and of those the furthest, until all fit. `wants` has the nearest first. Says whether any was shrunk.
+/// Shrinks the largest, and of those the furthest, until all fit. `wanted_pictures` has the nearest first. Says whether any was shrunk.
 pub fn shrink_to_fit(
     scene: &Scene,
-    wants: &mut [ShownPicture],
+    wanted_pictures: &mut [ShownPicture],
     thumbnails: &HashMap<PictureId, Arc<Painting>>,
 ) -> bool {
-    let size = |want: &ShownPicture| want.bytes(scene, thumbnails.get(&want.which).map(|seen| &**seen));
-    let mut over = bytes(scene, wants, thumbnails).saturating_sub(scene.rostrum.painting_bytes);
-    let mut by_size: BTreeSet<_> = wants.iter().enumerate().map(|(index, want)| (size(want), index)).collect();
+    let size = |wanted_picture: &ShownPicture| {
+        wanted_picture.bytes(scene, thumbnails.get(&wanted_picture.which).map(|seen| &**seen))
+    };
+    let mut over = bytes(scene, wanted_pictures, thumbnails).saturating_sub(scene.colour_settings.painting_bytes);
+    let mut by_size: BTreeSet<_> =
+        wanted_pictures.iter().enumerate().map(|(index, wanted_picture)| (size(wanted_picture), index)).collect();
     let is_over = over > 0;
     while over > 0
         && let Some((before, index)) = by_size.pop_last().filter(|&(bytes, _)| bytes > 64)
     {
-        let order = wants[index].order();
-        for (index, want) in wants.iter_mut().enumerate().filter(|(_, want)| want.order() == order) {
+        let asset_key = wanted_pictures[index].asset_key();
+        for (index, wanted_picture) in
+            wanted_pictures.iter_mut().enumerate().filter(|(_, wanted_picture)| wanted_picture.asset_key() == asset_key)
+        {
             by_size.remove(&(before, index));
-            want.shrink += 1;
-            by_size.insert((size(want), index));
+            wanted_picture.shrink += 1;
+            by_size.insert((size(wanted_picture), index));
         }
-        over = over.saturating_sub(before - size(&wants[index]));
+        over = over.saturating_sub(before - size(&wanted_pictures[index]));
     }
     is_over
 }
@@ -164,23 +173,24 @@ pub fn shrink_to_fit(
 pub struct OpaqueBackdrop(ScreenMapping);
 
 impl OpaqueBackdrop {
-    /// `placed` is the plane of `want`, and `thumbnail` its picture.
+    /// `placed` is the plane of `wanted_picture`, and `thumbnail` its picture.
     pub fn new(
-        want: &ShownPicture,
+        wanted_picture: &ShownPicture,
         thumbnail: &Arc<Painting>,
         placed: &PlacedCel,
         scene: &Scene,
         frame: Canvas,
     ) -> Option<Self> {
-        let (sight, glass) = (ScreenMapping::new(placed, want.plane, DVec2::ONE)?, placed.glass.as_ref()?);
-        let sheet = ScreenImage::new(&want.hang(scene, thumbnail.clone()), &sight, glass.tile);
-        let is_solid =
-            want.share >= 1.0 && placed.is_opaque() && corners(frame.rect()).iter().all(|&at| sight.is_solid_at(at));
-        (is_solid && sheet.cover(frame.rect()) == Cover::Opaque).then_some(Self(sight))
+        let (mapping, style) = (ScreenMapping::new(placed, wanted_picture.plane, DVec2::ONE)?, placed.style.as_ref()?);
+        let screen_image = ScreenImage::new(&wanted_picture.hang(scene, thumbnail.clone()), &mapping, style.tile);
+        let is_solid = wanted_picture.share >= 1.0
+            && placed.is_opaque()
+            && corners(frame.rect()).iter().all(|&at| mapping.is_solid_at(at));
+        (is_solid && screen_image.cover(frame.rect()) == Cover::Opaque).then_some(Self(mapping))
     }
 
     pub fn hides(&self, plane: usize, placed: &PlacedCel, frame: Canvas) -> bool {
-        let is_behind = |sight: ScreenMapping| corners(frame.rect()).iter().all(|&at| self.0.is_before(&sight, at));
+        let is_behind = |mapping: ScreenMapping| corners(frame.rect()).iter().all(|&at| self.0.is_before(&mapping, at));
         ScreenMapping::new(placed, plane, DVec2::ONE).is_none_or(is_behind)
     }
 }

@@ -42,7 +42,7 @@ impl Drop for Runtime {
 pub struct Playback {
     pub scene: Arc<Scene>,
     requests: mpsc::Sender<(u64, Request)>,
-    parcels: mpsc::Receiver<(u64, HostMessage)>,
+    messages: mpsc::Receiver<(u64, HostMessage)>,
     generation: watch::Sender<u64>,
     cels: Cels,
 }
@@ -61,16 +61,17 @@ impl Playback {
     ) -> Self {
         // Both channels have room for a stale generation as well as the current one.
         let (requests, host_requests) = mpsc::channel(2 * Self::FRAMES_AHEAD);
-        let (host_parcels, parcels) = mpsc::channel(2 * Self::FRAMES_AHEAD * (scene.planes.len() + 1));
+        let (host_messages, messages) = mpsc::channel(2 * Self::FRAMES_AHEAD * (scene.planes.len() + 1));
         let (generation, host_generation) = watch::channel(0);
-        let (orders, controller_orders) = watch::channel(Vec::new());
-        let (stocked, host_stocked) = watch::channel(());
+        let (asset_keys, controller_orders) = watch::channel(Vec::new());
+        let (arrived, host_arrived) = watch::channel(());
         let (shelf, remarks) = (SharedShelf::default(), disk.clone());
         let warn = move |warning| remarks.warn(warning);
-        let host = Host::new(scene.clone(), shelf.clone(), setup.clone(), orders, host_stocked, host_parcels, warn);
-        runtime.spawn(DiskController { scene: scene.clone(), disk, shelf, setup, stocked }.run(controller_orders));
+        let host =
+            Host::new(scene.clone(), shelf.clone(), setup.clone(), asset_keys, host_arrived, host_messages, warn);
+        runtime.spawn(DiskController { scene: scene.clone(), disk, shelf, setup, arrived }.run(controller_orders));
         runtime.spawn(host.run(host_requests, host_generation, wake));
-        Self { scene, requests, parcels, generation, cels: Vec::new() }
+        Self { scene, requests, messages, generation, cels: Vec::new() }
     }
 
     /// Asks for a frame, after those already asked for. False if the host has no room just now.
@@ -84,8 +85,8 @@ impl Playback {
         self.cels.clear();
     }
 
-    fn unpack(&mut self, (generation, parcel): (u64, HostMessage)) -> Option<Result<Frame>> {
-        match parcel {
+    fn unpack(&mut self, (generation, message): (u64, HostMessage)) -> Option<Result<Frame>> {
+        match message {
             _ if generation != *self.generation.borrow() => None,
             HostMessage::Cel(plane, cel) => {
                 self.cels.push((plane, cel));
@@ -101,8 +102,8 @@ impl Playback {
     /// The next frame asked for, if it is finished.
     pub fn try_frame(&mut self) -> Option<Result<Frame>> {
         loop {
-            let parcel = self.parcels.try_recv().ok()?;
-            if let Some(frame) = self.unpack(parcel) {
+            let message = self.messages.try_recv().ok()?;
+            if let Some(frame) = self.unpack(message) {
                 return Some(frame);
             }
         }
@@ -110,8 +111,8 @@ impl Playback {
 
     /// The next frame asked for.
     pub async fn frame(&mut self) -> Result<Frame> {
-        while let Some(parcel) = self.parcels.recv().await {
-            if let Some(frame) = self.unpack(parcel) {
+        while let Some(message) = self.messages.recv().await {
+            if let Some(frame) = self.unpack(message) {
                 return frame;
             }
         }

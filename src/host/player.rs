@@ -82,7 +82,7 @@ impl Player {
 
     /// The frame to show at `now`, if there is a new one. Call it again after drawing, when woken,
     /// and at [`Self::next_due`].
-    pub fn poll(&mut self, now: f64, viewport: Viewport, hands: &Overrides) -> Result<Option<Frame>> {
+    pub fn poll(&mut self, now: f64, viewport: Viewport, overrides: &Overrides) -> Result<Option<Frame>> {
         while let Some(frame) = self.playback.try_frame() {
             self.outstanding -= 1;
             self.ready.push_back(frame?);
@@ -101,7 +101,7 @@ impl Player {
         if let Some(frame) = &frame {
             self.note_shown(frame);
         }
-        self.ask_ahead(due, viewport, hands);
+        self.ask_ahead(due, viewport, overrides);
         Ok(frame)
     }
 
@@ -116,16 +116,16 @@ impl Player {
         }
     }
 
-    fn ask_ahead(&mut self, due: u64, viewport: Viewport, hands: &Overrides) {
+    fn ask_ahead(&mut self, due: u64, viewport: Viewport, overrides: &Overrides) {
         // After a long stall, such as a minimised window, the next frames are not far off.
-        const MOST_STRIDE: u64 = 8;
+        const MAX_STRIDE: u64 = 8;
         while self.outstanding + self.ready.len() < Playback::FRAMES_AHEAD {
             let is_out_of_date = |shown: &Request| {
-                self.rough || shown.viewport != viewport || shown.hands != *hands || shown.filter != self.filter
+                self.rough || shown.viewport != viewport || shown.overrides != *overrides || shown.filter != self.filter
             };
             let tick = match self.last_asked {
                 None => 0,
-                Some(last) if self.clock.playing => (last + 1).max(due + self.stride.min(MOST_STRIDE) - 1).max(due + 1),
+                Some(last) if self.clock.playing => (last + 1).max(due + self.stride.min(MAX_STRIDE) - 1).max(due + 1),
                 Some(_)
                     if self.outstanding + self.ready.len() == 0 && self.shown.as_ref().is_some_and(is_out_of_date) =>
                 {
@@ -133,7 +133,7 @@ impl Player {
                 }
                 Some(_) => return,
             };
-            let patience = match self.shown {
+            let wait_policy = match self.shown {
                 _ if self.opening => WaitPolicy::OwnPair,
                 Some(_) if !self.clock.playing => WaitPolicy::Full,
                 _ => WaitPolicy::None,
@@ -142,17 +142,17 @@ impl Player {
                 tick,
                 frame: self.clock.frame_at(tick),
                 viewport,
-                hands: hands.clone(),
+                overrides: overrides.clone(),
                 look: self.look,
                 span_frames: self.clock.film_fps / self.clock.rate,
                 // A stop-frame is the film's own. Motion shows for itself.
-                shutter_frames: if self.clock.playing || hands != Overrides::OFF {
+                shutter_frames: if self.clock.playing || overrides != Overrides::OFF {
                     0.0
                 } else {
-                    self.playback.scene.rostrum.shutter
+                    self.playback.scene.colour_settings.shutter
                 },
                 filter: self.filter,
-                patience,
+                wait_policy,
             }) {
                 return;
             }

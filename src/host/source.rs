@@ -34,8 +34,8 @@ impl FrameSource {
         scene.files().for_each(|file| reader.versions.note(file));
         let signals = scene.art.iter().filter(|art| art.signal().is_some()).flat_map(Art::files);
         let streamed = signals.chain(scene.sound.iter().map(|sound| &*sound.file)).map(PathBuf::from).collect();
-        let reel = Self::on(scene, RealDisk(reader.clone()), Setup::default(), viewport, fps)?;
-        Ok(Self { pinned: Some((reader, streamed)), ..reel })
+        let frame_source = Self::on(scene, RealDisk(reader.clone()), Setup::default(), viewport, fps)?;
+        Ok(Self { pinned: Some((reader, streamed)), ..frame_source })
     }
 
     /// With devices of the caller's choosing.
@@ -53,7 +53,8 @@ impl FrameSource {
     pub fn run(&mut self, frames: RangeInclusive<u32>, mut show: impl FnMut(u32, Frame) -> Result<()>) -> Result<()> {
         let (viewport, film_frames_each) = (self.viewport, self.playback.scene.fps / self.fps);
         let (filter, length) = (self.filter, Self::length(&self.playback.scene, self.fps));
-        let (look, shutter_frames) = (self.playback.scene.look, self.playback.scene.rostrum.shutter * film_frames_each);
+        let (look, shutter_frames) =
+            (self.playback.scene.look, self.playback.scene.colour_settings.shutter * film_frames_each);
         let request = |number: u32| Request {
             tick: u64::from(number),
             look,
@@ -62,8 +63,8 @@ impl FrameSource {
             filter,
             frame: f64::from(number % length) * film_frames_each,
             viewport,
-            hands: Overrides::default(),
-            patience: WaitPolicy::Full,
+            overrides: Overrides::default(),
+            wait_policy: WaitPolicy::Full,
         };
         let mut requests = frames.clone().map(request);
         for request in requests.by_ref().take(Playback::FRAMES_AHEAD - 1) {

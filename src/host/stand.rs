@@ -124,9 +124,9 @@ impl Stand {
 
     /// What a plane's own move does to the world: scale, squash, turn about the pivot, then move.
     /// A descendant that lags feels its keys through a `wake`. The turn is also given alone.
-    fn own_move(&self, index: usize, frame: f64, hands: &Overrides, wake: Option<&LagFilter>) -> (DAffine3, DQuat) {
+    fn own_move(&self, index: usize, frame: f64, overrides: &Overrides, wake: Option<&LagFilter>) -> (DAffine3, DQuat) {
         let (plane, pivot) = (&self.scene.planes[index], self.rests[index].pivot);
-        let (position, rotation, shape) = match hands.get(Subject::Plane(index)) {
+        let (position, rotation, shape) = match overrides.get(Subject::Plane(index)) {
             Some(held) => (held.position, held.rotation, DMat3::from_diagonal(held.size.extend(1.0))),
             None => {
                 let (position, rotation) =
@@ -157,12 +157,12 @@ impl Stand {
     }
 
     /// What the moves of a plane and all its ancestors do to the world.
-    pub fn carriage(&self, plane: usize, frame: f64, hands: &Overrides) -> DAffine3 {
+    pub fn carriage(&self, plane: usize, frame: f64, overrides: &Overrides) -> DAffine3 {
         let lags = |plane: &usize| self.scene.planes[*plane].lag.is_some();
         let mut wakes = lineage(&self.scene, plane).find(lags).into_iter().flat_map(|first| &self.wakes[first]);
         let mut wake = None;
         let own_move = |mover: usize| {
-            let own = self.own_move(mover, frame, hands, wake);
+            let own = self.own_move(mover, frame, overrides, wake);
             if lags(&mover) {
                 wake = wakes.next();
             }
@@ -178,7 +178,7 @@ impl Stand {
             if let Some(billboard) = self.scene.planes[mover].billboard {
                 // Facing takes the place of its ancestors' turns. Its own turn goes on top.
                 let pivot = carriage.transform_point3(self.rests[mover].pivot);
-                let faced = facing(billboard, pivot, &hands.pose(&self.scene, frame));
+                let faced = facing(billboard, pivot, &overrides.pose(&self.scene, frame));
                 let turn = DAffine3::from_rotation_translation(faced * turned.inverse(), pivot);
                 (carriage, turned) = (turn * DAffine3::from_translation(-pivot) * carriage, faced);
             }
@@ -188,9 +188,11 @@ impl Stand {
     }
 
     /// The space in which a plane's own position is measured.
-    pub fn world_from_parent(&self, plane: usize, frame: f64, hands: &Overrides) -> DMat3 {
+    pub fn world_from_parent(&self, plane: usize, frame: f64, overrides: &Overrides) -> DMat3 {
         let hanger = self.hanger(plane, frame).map_or(DMat3::IDENTITY, |(hanger, _)| hanger.matrix3);
-        self.scene.planes[plane].parent.map_or(hanger, |parent| self.carriage(parent, frame, hands).matrix3 * hanger)
+        self.scene.planes[plane]
+            .parent
+            .map_or(hanger, |parent| self.carriage(parent, frame, overrides).matrix3 * hanger)
     }
 
     /// Whether `ancestor` is `plane`, or carries it along.
@@ -198,39 +200,47 @@ impl Stand {
         lineage(&self.scene, plane).any(|carrier| carrier == ancestor)
     }
 
-    pub fn world_from_cel(&self, plane: usize, frame: f64, hands: &Overrides) -> DAffine3 {
-        self.carriage(plane, frame, hands) * self.rests[plane].world_from_cel
+    pub fn world_from_cel(&self, plane: usize, frame: f64, overrides: &Overrides) -> DAffine3 {
+        self.carriage(plane, frame, overrides) * self.rests[plane].world_from_cel
     }
 
     /// Where a plane's pivot is in the world.
-    pub fn pivot(&self, plane: usize, frame: f64, hands: &Overrides) -> DVec3 {
-        self.carriage(plane, frame, hands).transform_point3(self.rests[plane].pivot)
+    pub fn pivot(&self, plane: usize, frame: f64, overrides: &Overrides) -> DVec3 {
+        self.carriage(plane, frame, overrides).transform_point3(self.rests[plane].pivot)
     }
 
     /// The corners of a plane's page in the world, going round it.
-    pub fn corners(&self, plane: usize, frame: f64, hands: &Overrides) -> [DVec3; 4] {
-        let (Rect { x0, y0, x1, y1 }, world_from_cel) = (self.page(plane), self.world_from_cel(plane, frame, hands));
+    pub fn corners(&self, plane: usize, frame: f64, overrides: &Overrides) -> [DVec3; 4] {
+        let (Rect { x0, y0, x1, y1 }, world_from_cel) =
+            (self.page(plane), self.world_from_cel(plane, frame, overrides));
         [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|(x, y)| world_from_cel.transform_point3(DVec3::new(x, y, 0.0)))
     }
 
-    pub fn projection(&self, plane: usize, frame: f64, hands: &Overrides, viewport: &Viewport) -> Projection {
-        let (near, pose) = (self.scene.planes[plane].depth * NEAR_SHARE, hands.pose(&self.scene, frame));
-        Projection::new(self.world_from_cel(plane, frame, hands), near, &pose, viewport)
+    pub fn projection(&self, plane: usize, frame: f64, overrides: &Overrides, viewport: &Viewport) -> Projection {
+        let (near, pose) = (self.scene.planes[plane].depth * NEAR_SHARE, overrides.pose(&self.scene, frame));
+        Projection::new(self.world_from_cel(plane, frame, overrides), near, &pose, viewport)
     }
 
     /// Puts a plane's cel before the observer.
-    pub fn place(&self, plane: usize, cel: Arc<Cel>, frame: f64, hands: &Overrides, viewport: &Viewport) -> PlacedCel {
-        let Plane { intensity, glass, .. } = &self.scene.planes[plane];
+    pub fn place(
+        &self,
+        plane: usize,
+        cel: Arc<Cel>,
+        frame: f64,
+        overrides: &Overrides,
+        viewport: &Viewport,
+    ) -> PlacedCel {
+        let Plane { intensity, style, .. } = &self.scene.planes[plane];
         // An ease may overshoot.
         let level = |track: &Track<1>| track.at(frame).map_or(1.0, |[level]| level.max(0.0));
-        let opacity = level(&glass.opacity).min(1.0);
+        let opacity = level(&style.opacity).min(1.0);
         PlacedCel {
             cel,
-            projection: self.projection(plane, frame, hands, viewport),
+            projection: self.projection(plane, frame, overrides, viewport),
             intensity: level(intensity) * opacity,
-            glass: Some(glass.clone()),
+            style: Some(style.clone()),
             opacity,
-            gain: glass.tint.at(frame, &self.scene.palette) * level(&glass.light),
+            gain: style.tint.at(frame, &self.scene.palette) * level(&style.light),
             cue_depth: Some(*self.depths.start()),
         }
     }

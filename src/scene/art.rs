@@ -122,8 +122,8 @@ impl Art {
     }
 
     /// Sets its knobs, if it is a signal in a film of `fps`.
-    pub fn turn(&mut self, knobs: SignalSettings, fps: f64) {
-        self.stage.iter_mut().flat_map(|stage| &mut stage.signal).for_each(|signal| signal.turn(knobs, fps));
+    pub fn turn(&mut self, signal_settings: SignalSettings, fps: f64) {
+        self.stage.iter_mut().flat_map(|stage| &mut stage.signal).for_each(|signal| signal.turn(signal_settings, fps));
     }
 
     /// Takes a still image as a scan of a drawing. The error is the cause alone.

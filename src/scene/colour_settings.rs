@@ -53,16 +53,22 @@ impl Scene {
         })
     }
 
-    pub fn tableau(&self, planes: Vec<PlacedCel>, frame: f64, hands: &Overrides, viewport: &Viewport) -> DisplayList {
+    pub fn display_list(
+        &self,
+        planes: Vec<PlacedCel>,
+        frame: f64,
+        overrides: &Overrides,
+        viewport: &Viewport,
+    ) -> DisplayList {
         let swatches = self.palette.at(frame);
         let light = |pigment| swatches.light(pigment).as_vec3();
         let haze = |Haze { colour, start_depth, half_depth }| Haze { colour: light(colour), start_depth, half_depth };
         DisplayList {
             planes,
-            background: light(self.rostrum.background),
-            is_srgb: self.rostrum.is_srgb,
-            haze: self.rostrum.haze.map(haze),
-            lens: self.lens(frame, &hands.pose(self, frame), viewport),
+            background: light(self.colour_settings.background),
+            is_srgb: self.colour_settings.is_srgb,
+            haze: self.colour_settings.haze.map(haze),
+            lens: self.lens(frame, &overrides.pose(self, frame), viewport),
             seconds: frame / self.fps,
             swatches,
         }
@@ -70,9 +76,9 @@ impl Scene {
 
     fn timings(&self) -> impl Iterator<Item = &Timing> {
         let planes = self.planes.iter().flat_map(|plane| {
-            let (travel, glass) = (&plane.travel, &plane.glass);
+            let (travel, style) = (&plane.travel, &plane.style);
             let moves = [travel.position.timing(), travel.rotation.timing(), plane.scale.timing()];
-            moves.into_iter().chain([&plane.timing, glass.opacity.timing(), &glass.tint.timing, glass.light.timing()])
+            moves.into_iter().chain([&plane.timing, style.opacity.timing(), &style.tint.timing, style.light.timing()])
         });
         let observer = &self.observer;
         let lens = [&observer.fov_degrees, &observer.focus, &observer.aperture].map(|track| track.timing());

@@ -90,7 +90,7 @@ fn document_for(scene: &Scene) -> DocumentMut {
     if scene.look == Look::Colour {
         document["look"] = value("colour");
     }
-    if scene.rostrum.is_srgb {
+    if scene.colour_settings.is_srgb {
         document["colour"] = table([("blend", "srgb".into())]).into();
     }
     if scene.tube.intensity != 1.0 {
@@ -117,17 +117,25 @@ fn document_for(scene: &Scene) -> DocumentMut {
             fields.extend([("width", number(width)), ("anchor", numbers(&plane.anchor))]);
         }
         fields.extend(
-            (plane.glass.is_crisp && plane.keys.iter().any(|&art| scene.art[art].pictures.is_some()))
+            (plane.style.is_crisp && plane.keys.iter().any(|&art| scene.art[art].pictures.is_some()))
                 .then(|| ("crisp", true.into())),
         );
         fields
             .extend(plane.keys.iter().any(|&art| scene.art[art].tracing.is_some()).then(|| ("medium", "scan".into())));
         fields.extend((plane.projector.spin != 0.0).then(|| ("spin", number(plane.projector.spin))));
-        if let Some(Signal { knobs, .. }) = plane.keys.iter().find_map(|&art| scene.art[art].signal()) {
-            let flip = knobs.flip.map(|[x, y]| ["x".repeat(x.into()), "y".repeat(y.into())].concat().into());
-            let knobs = [knobs.gain.map(number), knobs.is_swapped.map(Value::from), flip, knobs.pps.map(number)];
+        if let Some(Signal { signal_settings, .. }) = plane.keys.iter().find_map(|&art| scene.art[art].signal()) {
+            let flip = signal_settings.flip.map(|[x, y]| ["x".repeat(x.into()), "y".repeat(y.into())].concat().into());
+            let signal_settings = [
+                signal_settings.gain.map(number),
+                signal_settings.is_swapped.map(Value::from),
+                flip,
+                signal_settings.pps.map(number),
+            ];
             fields.extend(
-                ["gain", "swap", "flip", "pps"].into_iter().zip(knobs).filter_map(|(name, own)| Some((name, own?))),
+                ["gain", "swap", "flip", "pps"]
+                    .into_iter()
+                    .zip(signal_settings)
+                    .filter_map(|(name, own)| Some((name, own?))),
             );
         }
         let mut plane = table(fields);

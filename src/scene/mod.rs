@@ -60,7 +60,7 @@ pub struct Scene {
     /// The most points that a frame may have, if the command line says.
     pub budget: Option<usize>,
     pub tube: Tube,
-    pub rostrum: ColourSettings,
+    pub colour_settings: ColourSettings,
     pub palette: Arc<Palette>,
     pub sound: Option<Sound>,
     /// The built-in phosphors and the scene's own.
@@ -129,7 +129,7 @@ impl Scene {
             look: Look::default(),
             budget: None,
             tube: Tube::default(),
-            rostrum: ColourSettings::default(),
+            colour_settings: ColourSettings::default(),
             palette: Arc::default(),
             sound: None,
             phosphors: Phosphor::presets(),

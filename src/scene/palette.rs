@@ -99,37 +99,37 @@ impl Swatches {
     }
 
     /// On a plane, art's colours follow their ties, or else the entries that start as they are.
-    pub fn light_on(&self, pigment: Pigment, glass: &PlaneStyle) -> DVec3 {
+    pub fn light_on(&self, pigment: Pigment, style: &PlaneStyle) -> DVec3 {
         let followed = |codes: [u8; 3]| {
-            let tied = glass.ties.iter().find(|(tied, _)| *tied == codes).map(|&(_, pigment)| pigment);
+            let tied = style.ties.iter().find(|(tied, _)| *tied == codes).map(|&(_, pigment)| pigment);
             tied.or_else(|| self.palette.by_colour.get(&codes).map(|&entry| Pigment::Entry(entry)))
         };
         self.light(match pigment {
-            Pigment::Art(codes) if glass.follows_palette => followed(codes).unwrap_or(pigment),
+            Pigment::Art(codes) if style.follows_palette => followed(codes).unwrap_or(pigment),
             _ => pigment,
         })
     }
 
-    pub fn tone(&self, Tone { pigments, progress }: Tone, glass: &PlaneStyle) -> DVec3 {
-        match pigments.map(|pigment| self.light_on(pigment, glass)) {
+    pub fn tone(&self, Tone { pigments, progress }: Tone, style: &PlaneStyle) -> DVec3 {
+        match pigments.map(|pigment| self.light_on(pigment, style)) {
             [from, to] if from == to => from,
             ends => blend(ends, progress.into()),
         }
     }
 
     /// What each index of a painting shows, `seconds` into the film.
-    pub fn indexed(&self, own: &[[u8; 3]], glass: &PlaneStyle, cycles: &[Cycle], seconds: f64) -> [Vec3; 256] {
+    pub fn indexed(&self, own: &[[u8; 3]], style: &PlaneStyle, cycles: &[Cycle], seconds: f64) -> [Vec3; 256] {
         let (follows, cycling, cycles) =
-            (glass.follows_palette, glass.cycling, glass.cycles.as_deref().unwrap_or(cycles));
+            (style.follows_palette, style.cycling, style.cycles.as_deref().unwrap_or(cycles));
         let pigment = |index: usize| match self.palette.numbered(index).filter(|_| follows) {
             Some(entry) => Pigment::Entry(entry),
             None => Pigment::Art(own.get(index).copied().unwrap_or_default()),
         };
         let ties: Vec<_> =
-            glass.ties.iter().map(|&(codes, pigment)| [codes, codes_from_light(self.light(pigment))]).collect();
+            style.ties.iter().map(|&(codes, pigment)| [codes, codes_from_light(self.light(pigment))]).collect();
         let mut lights: [_; 256] = std::array::from_fn(|index| match own.get(index) {
             Some(&codes) if follows && !ties.is_empty() => relit(codes, &ties),
-            _ => self.light_on(pigment(index), glass),
+            _ => self.light_on(pigment(index), style),
         });
         for cycle in cycles.iter().filter(|_| cycling != Cycling::Off) {
             let range = &mut lights[usize::from(cycle.range[0])..=usize::from(cycle.range[1])];

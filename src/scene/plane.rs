@@ -61,7 +61,7 @@ pub struct Plane {
     pub travel: Travel,
     pub scale: Track<2>,
     pub intensity: Track<1>,
-    pub glass: Arc<PlaneStyle>,
+    pub style: Arc<PlaneStyle>,
     pub seeding: Seeding,
     /// The most points in the likeness of one of its paintings.
     pub likeness_points: usize,
@@ -108,7 +108,7 @@ impl Plane {
             travel: Travel::default(),
             scale: Track::default(),
             intensity: Track::default(),
-            glass: Arc::default(),
+            style: Arc::default(),
             seeding: Seeding::default(),
             likeness_points: Self::USUAL_LIKENESS_POINTS,
             projector: Projector::default(),

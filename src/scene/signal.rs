@@ -45,7 +45,7 @@ pub enum SignalSource {
 #[derive(Clone, Debug)]
 pub struct Signal {
     pub feed: SignalSource,
-    pub knobs: SignalSettings,
+    pub signal_settings: SignalSettings,
     /// When each picture of a laser file ends, in seconds.
     ends: Arc<[f64]>,
 }
@@ -68,7 +68,7 @@ impl Signal {
     }
 
     pub fn new(feed: SignalSource, fps: f64) -> Self {
-        let mut signal = Self { feed, knobs: SignalSettings::default(), ends: [].into() };
+        let mut signal = Self { feed, signal_settings: SignalSettings::default(), ends: [].into() };
         signal.turn(SignalSettings::default(), fps);
         signal
     }
@@ -76,9 +76,9 @@ impl Signal {
     /// A laser's picture lasts as long as its points take, and a short one is scanned again for a frame of the film.
     /// But if all are of one length they were padded to keep time, at any rate that a film might have.
     pub fn turn(&mut self, new: SignalSettings, fps: f64) {
-        const MOST_FPS: f64 = 121.0;
-        let old = self.knobs;
-        self.knobs = SignalSettings {
+        const MAX_FPS: f64 = 121.0;
+        let old = self.signal_settings;
+        self.signal_settings = SignalSettings {
             gain: new.gain.or(old.gain),
             is_swapped: new.is_swapped.or(old.is_swapped),
             flip: new.flip.or(old.flip),
@@ -86,11 +86,11 @@ impl Signal {
             rate: new.rate.or(old.rate),
         };
         let SignalSource::Laser(index) = &self.feed else { return };
-        let (pps, mut passed) = (self.knobs.pps.unwrap_or(SignalSettings::USUAL_PPS), 0.0);
+        let (pps, mut passed) = (self.signal_settings.pps.unwrap_or(SignalSettings::USUAL_PPS), 0.0);
         let [least, most] = [index.counts().min(), index.counts().max()].map(|count| f64::from(count.unwrap_or(0)));
-        let shortest = if most - least <= 1.0 && least * MOST_FPS >= pps { 0.0 } else { fps.recip() };
+        let shortest = if most - least <= 1.0 && least * MAX_FPS >= pps { 0.0 } else { fps.recip() };
         let ends = index.counts().map(|count| {
-            passed += self.knobs.rate.map_or((f64::from(count) / pps).max(shortest), f64::recip);
+            passed += self.signal_settings.rate.map_or((f64::from(count) / pps).max(shortest), f64::recip);
             passed
         });
         self.ends = ends.collect();

@@ -77,7 +77,7 @@ pub struct Seeding {
     /// The widest gap that is closed, in the art's units.
     pub gap: Option<f64>,
     /// One for each drawing from the first that is seeded, and one for each key that has only seeds.
-    pub sowings: Vec<SeedKey>,
+    pub seed_keys: Vec<SeedKey>,
 }
 
 /// A drawing, and the seeds that are added to what it inherits.
@@ -92,6 +92,6 @@ impl Seeding {
     /// The sowing that colours `moment`, which falls at `frame`.
     pub fn at(&self, timing: &Timing, moment: Moment, frame: f64) -> Option<usize> {
         let now = (moment.key(), timing.within_lap(frame).max(timing.frame(moment.key())) + 1e-6);
-        self.sowings.partition_point(|sowing| (sowing.key, sowing.frame) <= now).checked_sub(1)
+        self.seed_keys.partition_point(|seed_key| (seed_key.key, seed_key.frame) <= now).checked_sub(1)
     }
 }

@@ -7,7 +7,7 @@ use multiplane::unstable::disk::{Inputs, Reader};
 use multiplane::unstable::formats::{file, gpl, ilda, image, model};
 use multiplane::unstable::host::{Overrides, Stand};
 
-const MOST_PIXELS: u64 = 1 << 20;
+const MAX_PIXELS: u64 = 1 << 20;
 
 fn scene(path: &Path) -> Result<()> {
     let scene = Inputs::new([path]).open(&Reader::new(|_| {}))?;
@@ -42,7 +42,7 @@ pub fn whole(path: &Path) -> Result<()> {
             Ok(())
         }
         _ => match image::header(path)?.size.map(u64::from) {
-            [width, height] if width * height > MOST_PIXELS => Ok(()),
+            [width, height] if width * height > MAX_PIXELS => Ok(()),
             _ => image::Footage::open(path)?.frame(0).map(drop),
         },
     }

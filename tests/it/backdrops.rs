@@ -138,7 +138,7 @@ fn a_folder_of_layers_shares_a_scale_stands_on_the_bottom_edge_and_keeps_each_in
     folder.paint("art/hills.png", [100, 50], |_, _| [0, 255, 0, 255]);
     folder.paint("art/a-bush.png", [50, 25], |_, _| [255, 0, 0, 255]);
     let mut inputs = Inputs { arrange: Some(Arrange::Layers), ..Inputs::new([folder.path("art")]) };
-    inputs.overrides.size = Some([200, 200]);
+    inputs.scene_options.size = Some([200, 200]);
     let still = folder.film_inputs(inputs.clone(), 0..=0).0.remove(0);
     assert_eq!([BLUE, GREEN, RED].map(|colour| still.count(colour)), [20_000, 15_000, 5000]);
     still.shows(50, 150, RED).shows(149, 199, RED);
@@ -157,12 +157,18 @@ fn more_paintings_than_memory_stay_within_the_budget() {
         let text = format!("size = [256, 256]\nlook = 'colour'\n[colour]\nmemory = 2\n{}", planes.collect::<String>());
         let (scene, viewport) = (Arc::new(folder.scene(&text).unwrap()), Viewport::fit([256; 2], [256; 2]));
         let (mut display, mut bytes) = (ColourRenderer::new(&GPU, viewport, Pixels::Rgba8, false), 0);
-        let mut reel = FrameSource::new(scene, quiet_reader(), viewport, 24.0).unwrap();
-        reel.run(0..=0, |_, frame| {
-            bytes = frame.cels.iter().flat_map(|(_, cel)| &cel.paintings).map(|hung| hung.painting.bytes()).sum();
-            display.draw(&frame.tableaux(Overrides::OFF, &viewport))
-        })
-        .unwrap();
+        let mut frame_source = FrameSource::new(scene, quiet_reader(), viewport, 24.0).unwrap();
+        frame_source
+            .run(0..=0, |_, frame| {
+                bytes = frame
+                    .cels
+                    .iter()
+                    .flat_map(|(_, cel)| &cel.paintings)
+                    .map(|placed_image| placed_image.painting.bytes())
+                    .sum();
+                display.draw(&frame.display_lists(Overrides::OFF, &viewport))
+            })
+            .unwrap();
         assert_eq!(display.painting_bytes(), bytes);
         (bytes, folder.film_with_warnings(&text, 0..=0).1)
     };

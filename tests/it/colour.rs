@@ -40,7 +40,7 @@ fn a_key_is_the_picture_that_resvg_draws() {
         let text = svg(&format!("{GRADIENTS}{body}"));
         let (size, reference) = by_resvg(&text, |_| [300, 300]).unwrap();
         let mut inputs = Inputs::new([folder.write("art.svg", &text)]);
-        inputs.overrides.size = Some(size);
+        inputs.scene_options.size = Some(size);
         let (stills, warnings) = folder.film_inputs(inputs, 0..=0);
         let likeness = Likeness::of(&stills[0].pixels, &reference, 300);
         assert!(

@@ -53,15 +53,15 @@ pub fn push(amounts: &[(Freedom, f64)]) -> Push {
 fn held_for(pilot: &mut Pilot, from: f64, seconds: f64, amounts: &[(Freedom, f64)]) -> Overrides {
     pilot.come_to(from, &TEMPO).set_push(push(amounts));
     pilot.come_to(from + seconds, &TEMPO).set_push(Push::default());
-    pilot.hands_at(from + seconds + 5.0, &TEMPO)
+    pilot.overrides_at(from + seconds + 5.0, &TEMPO)
 }
 
-fn pose(hands: &Overrides) -> Pose {
-    hands.get(Subject::Observer).unwrap().into()
+fn pose(overrides: &Overrides) -> Pose {
+    overrides.get(Subject::Observer).unwrap().into()
 }
 
-fn moved(desk: &mut InputState, name: &str, value: f64) -> Vec<PlayerCommand> {
-    desk.hear(InputEvent::Moved { pad: 0, control: Control::named(name).unwrap(), value })
+fn moved(input_state: &mut InputState, name: &str, value: f64) -> Vec<PlayerCommand> {
+    input_state.hear(InputEvent::Moved { pad: 0, control: Control::named(name).unwrap(), value })
 }
 
 #[test]
@@ -78,51 +78,54 @@ fn the_throttle_scales_a_flight_within_bounds_and_outlasts_a_take() {
 
 #[test]
 fn the_dead_zone_is_round_and_the_curve_starts_from_nothing() {
-    let mut desk = InputState::new(config("").unwrap());
-    moved(&mut desk, "left-stick-up", 0.08);
-    moved(&mut desk, "left-stick-right", 0.08);
-    assert!(desk.push().is_zero());
+    let mut input_state = InputState::new(config("").unwrap());
+    moved(&mut input_state, "left-stick-up", 0.08);
+    moved(&mut input_state, "left-stick-right", 0.08);
+    assert!(input_state.push().is_zero());
     // Each is within the dead zone alone, and the direction is kept.
-    moved(&mut desk, "left-stick-up", 0.14);
-    assert_near(desk.push()[Freedom::Forward] / desk.push()[Freedom::Right], 0.14 / 0.08, 1e-9);
-    assert!(desk.push()[Freedom::Forward] < 1e-3);
-    moved(&mut desk, "left-stick-right", 0.0);
-    moved(&mut desk, "left-stick-up", 0.575);
-    assert_near(desk.push()[Freedom::Forward], 0.25, 1e-9);
-    desk.hear(InputEvent::Unplugged { pad: 0 });
-    assert!(desk.push().is_zero());
+    moved(&mut input_state, "left-stick-up", 0.14);
+    assert_near(input_state.push()[Freedom::Forward] / input_state.push()[Freedom::Right], 0.14 / 0.08, 1e-9);
+    assert!(input_state.push()[Freedom::Forward] < 1e-3);
+    moved(&mut input_state, "left-stick-right", 0.0);
+    moved(&mut input_state, "left-stick-up", 0.575);
+    assert_near(input_state.push()[Freedom::Forward], 0.25, 1e-9);
+    input_state.hear(InputEvent::Unplugged { pad: 0 });
+    assert!(input_state.push().is_zero());
 }
 
 #[test]
 fn a_chord_does_only_its_own_action_however_it_is_let_go() {
-    let mut desk = InputState::new(config("").unwrap());
-    moved(&mut desk, "select", 1.0);
-    assert!(matches!(moved(&mut desk, "dpad-up", 1.0)[..], [PlayerCommand::Transport(_)]));
-    assert!(moved(&mut desk, "select", 0.0).is_empty() && desk.push().is_zero());
-    moved(&mut desk, "dpad-up", 0.0);
-    assert!(moved(&mut desk, "dpad-up", 1.0).is_empty() && desk.push()[Freedom::ZoomIn] == 1.0);
+    let mut input_state = InputState::new(config("").unwrap());
+    moved(&mut input_state, "select", 1.0);
+    assert!(matches!(moved(&mut input_state, "dpad-up", 1.0)[..], [PlayerCommand::Transport(_)]));
+    assert!(moved(&mut input_state, "select", 0.0).is_empty() && input_state.push().is_zero());
+    moved(&mut input_state, "dpad-up", 0.0);
+    assert!(moved(&mut input_state, "dpad-up", 1.0).is_empty() && input_state.push()[Freedom::ZoomIn] == 1.0);
 
-    let mut desk = InputState::new(config("").unwrap());
+    let mut input_state = InputState::new(config("").unwrap());
     let down = |name: &str, ctrl| InputEvent::KeyDown {
         key: 1,
         name: name.into(),
         modifiers: Modifiers { ctrl, ..Modifiers::default() },
         is_repeat: false,
     };
-    assert!(desk.hear(down("s", true)).is_empty() && desk.push().is_zero());
-    desk.hear(down("s", false));
-    assert_eq!(desk.push()[Freedom::Forward], -1.0);
-    desk.hear(InputEvent::FocusLost);
-    assert!(desk.push().is_zero());
+    assert!(input_state.hear(down("s", true)).is_empty() && input_state.push().is_zero());
+    input_state.hear(down("s", false));
+    assert_eq!(input_state.push()[Freedom::Forward], -1.0);
+    input_state.hear(InputEvent::FocusLost);
+    assert!(input_state.push().is_zero());
 }
 
 #[test]
 fn the_config_rebinds_and_inverts_and_names_its_errors() {
-    let mut desk =
+    let mut input_state =
         InputState::new(config("dead_zone = 0\ncurve = 1\ninvert = ['right-stick-y']\n[pad]\nrecord = 'A'").unwrap());
-    moved(&mut desk, "right-stick-up", 0.1);
-    assert_near(desk.push()[Freedom::LookUp], -0.1, 1e-9);
-    assert_eq!((moved(&mut desk, "a", 1.0), moved(&mut desk, "start", 1.0)), (vec![PlayerCommand::Record], vec![]));
+    moved(&mut input_state, "right-stick-up", 0.1);
+    assert_near(input_state.push()[Freedom::LookUp], -0.1, 1e-9);
+    assert_eq!(
+        (moved(&mut input_state, "a", 1.0), moved(&mut input_state, "start", 1.0)),
+        (vec![PlayerCommand::Record], vec![])
+    );
     for (text, words) in [
         ("\ndeadzone = 0.1", ["controls.toml:2", "did you mean \"dead_zone\"?"]),
         ("dead_zone = 1", ["controls.toml:1", "from 0 to 0.9"]),
@@ -145,13 +148,13 @@ fn the_path_is_the_same_at_any_frame_rate() {
         for event in 1..40 {
             let at = f64::from(event) * 0.137;
             while frame / fps < at {
-                pilot.hands_at(frame / fps, &TEMPO);
+                pilot.overrides_at(frame / fps, &TEMPO);
                 frame += 1.0;
             }
             let freedoms = [Freedom::Forward, Freedom::LookRight, Freedom::LookUp, Freedom::RollRight];
             pilot.come_to(at, &TEMPO).set_push(push(&freedoms.map(|freedom| (freedom, random.f64()))));
         }
-        pilot.hands_at(6.0, &TEMPO)
+        pilot.overrides_at(6.0, &TEMPO)
     });
     assert!(ends.iter().all(|end| *end == ends[0]) && pose(&ends[0]).position.length() > 1.0);
 }
@@ -161,7 +164,7 @@ fn speed_suits_the_depth_and_inertia_loses_no_distance() {
     for depth in [0.1, 1000.0] {
         let mut pilot = pilot(&stand(&Folder::new(), &format!("[[plane]]\ndepth = {depth}\nART")));
         pilot.set_push(push(&[(Freedom::Forward, 1.0)]));
-        assert!(pose(&pilot.hands_at(0.05, &TEMPO)).position.z > -0.2 * 0.05 * depth / 4.0);
+        assert!(pose(&pilot.overrides_at(0.05, &TEMPO)).position.z > -0.2 * 0.05 * depth / 4.0);
         assert_near(
             pose(&held_for(&mut pilot, 0.05, 1.95, &[(Freedom::Forward, 1.0)])).position.z,
             -depth / 2.0,
@@ -194,13 +197,13 @@ fn a_push_takes_over_from_the_keys_and_handing_back_glides() {
     let keys =
         "observer = [{ frame = 0, position = [0, 0, 0], ease = 'linear' }, { frame = 2400, position = [100, 0, 0] }]";
     let mut pilot = pilot(&stand(&Folder::new(), &format!("{keys}\n[[plane]]\nART")));
-    assert_eq!(pilot.hands_at(3.0, &TEMPO), *Overrides::OFF);
+    assert_eq!(pilot.overrides_at(3.0, &TEMPO), *Overrides::OFF);
     let flown = pose(&held_for(&mut pilot, 3.0, 1.0, &[(Freedom::Up, 1.0)])).position;
     assert_near(flown.x, 3.0, 1e-9);
     pilot.come_to(10.0, &TEMPO).hand_back();
-    assert_near(pose(&pilot.hands_at(10.01, &TEMPO)).position.distance(flown), 0.0, 0.01);
-    assert_near(pose(&pilot.hands_at(10.59, &TEMPO)).position.distance(DVec3::X * 10.59), 0.0, 0.01);
-    assert_eq!(pilot.hands_at(10.7, &TEMPO), *Overrides::OFF);
+    assert_near(pose(&pilot.overrides_at(10.01, &TEMPO)).position.distance(flown), 0.0, 0.01);
+    assert_near(pose(&pilot.overrides_at(10.59, &TEMPO)).position.distance(DVec3::X * 10.59), 0.0, 0.01);
+    assert_eq!(pilot.overrides_at(10.7, &TEMPO), *Overrides::OFF);
 }
 
 #[test]
@@ -236,10 +239,10 @@ fn a_plane_moves_as_the_observer_sees_it_whatever_its_parent_does() {
     let stand = stand(&Folder::new(), &format!("{parent}\n[[plane]]\nparent = 'p'\nART"));
     let mut pilot = pilot(&stand);
     pilot.toggle(Mode::Plane);
-    let hands = held_for(&mut pilot, 0.0, 0.5, &[(Freedom::Right, 1.0), (Freedom::ZoomIn, 1.0)]);
-    let shift = stand.pivot(1, 0.0, &hands) - stand.pivot(1, 0.0, Overrides::OFF);
-    assert!(shift.x > 1.0 && shift.y.abs() < 1e-9 && hands.get(Subject::Observer).is_none(), "{shift}");
-    assert_near(hands.get(Subject::Plane(1)).unwrap().size.x, 0.35_f64.exp(), 1e-3);
+    let overrides = held_for(&mut pilot, 0.0, 0.5, &[(Freedom::Right, 1.0), (Freedom::ZoomIn, 1.0)]);
+    let shift = stand.pivot(1, 0.0, &overrides) - stand.pivot(1, 0.0, Overrides::OFF);
+    assert!(shift.x > 1.0 && shift.y.abs() < 1e-9 && overrides.get(Subject::Observer).is_none(), "{shift}");
+    assert_near(overrides.get(Subject::Plane(1)).unwrap().size.x, 0.35_f64.exp(), 1e-3);
 }
 
 #[test]

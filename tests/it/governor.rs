@@ -23,12 +23,12 @@ fn simulate(
 ) -> Vec<(QualityLevel, f64)> {
     let mut random = fastrand::Rng::with_seed(1);
     let frame = |_| {
-        let (economy, noise) = (governor.economy(), 0.9 + 0.2 * random.f64());
-        let points = economy.tolerance_px().map_or(1.0, |px| (0.12 / px).sqrt());
-        let shares = [processor * points, adapter * economy.resolution() * (0.5 + 0.5 * points), window];
+        let (quality, noise) = (governor.quality(), 0.9 + 0.2 * random.f64());
+        let points = quality.tolerance_px().map_or(1.0, |px| (0.12 / px).sqrt());
+        let shares = [processor * points, adapter * quality.resolution() * (0.5 + 0.5 * points), window];
         let [processor, adapter, window] = shares.map(|share| Duration::from_secs_f64(share * noise / 24.0));
         governor.note(Cost { processor, adapter, window }, 1.0 / 24.0);
-        (economy, shares.iter().sum::<f64>() * noise)
+        (quality, shares.iter().sum::<f64>() * noise)
     };
     (0..frames).map(frame).collect()
 }
@@ -41,10 +41,10 @@ fn the_governor_gives_up_what_helps_settles_and_wins_it_back() {
         assert!(frames[24..].iter().all(|(_, load)| *load < 1.0), "{processor}, {adapter}");
         let changes = frames[24..].windows(2).filter(|pair| pair[0].0 != pair[1].0).count();
         assert!(changes <= 8, "it hunted {changes} times");
-        assert_eq!(governor.economy().resolution() < 1.0, adapter >= 1.0);
-        assert_eq!(governor.economy().tolerance_px().is_some(), processor + adapter > 1.0);
+        assert_eq!(governor.quality().resolution() < 1.0, adapter >= 1.0);
+        assert_eq!(governor.quality().tolerance_px().is_some(), processor + adapter > 1.0);
         simulate(0.01, 0.05, 0.1, &mut governor, 24 * 10);
-        assert_eq!(governor.economy(), QualityLevel::default());
+        assert_eq!(governor.quality(), QualityLevel::default());
     }
 }
 
@@ -53,14 +53,14 @@ fn the_governor_is_never_stuck() {
     let mut governor = Governor::default();
     simulate(90.0, 0.1, 0.1, &mut governor, 100);
     simulate(0.1, 3.0, 0.1, &mut governor, 100);
-    assert!(governor.economy().resolution() < 1.0, "points had gone as far as they could");
+    assert!(governor.quality().resolution() < 1.0, "points had gone as far as they could");
     simulate(0.01, 0.05, 0.7, &mut governor, 24 * 30);
-    assert_eq!(governor.economy(), QualityLevel::default(), "the window was slow");
+    assert_eq!(governor.quality(), QualityLevel::default(), "the window was slow");
     for _ in 0..3 {
         simulate(0.1, 3.0, 0.1, &mut governor, 3);
         simulate(0.1, 0.1, 0.1, &mut governor, 1);
     }
-    assert_ne!(governor.economy(), QualityLevel::default(), "three frames in four were slow");
+    assert_ne!(governor.quality(), QualityLevel::default(), "three frames in four were slow");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn the_governor_ruins_nothing_for_a_hiccup_or_for_a_slow_window() {
         simulate(0.1, 0.3, 0.1, &mut governor, 8);
     }
     simulate(0.1, 0.5, 1.5, &mut governor, 100);
-    assert_eq!(governor.economy(), QualityLevel::default());
+    assert_eq!(governor.quality(), QualityLevel::default());
 }
 
 #[test]

@@ -95,11 +95,11 @@ fn a_scope_with_fewer_pixels_hides_the_same_lines() {
         let scene = folder.scene(&dashes_behind(&folder, band, "move = [{ frame = 0, intensity = 0 }]")).unwrap();
         let viewport = Viewport::fit(scene.size, scene.size);
         let mut scope = Scope::new(&GPU, viewport, &Default::default(), Pixels::Rgba8).unwrap();
-        let mut reel = FrameSource::new(scene.into(), quiet_reader(), viewport, 24.0).unwrap();
+        let mut frame_source = FrameSource::new(scene.into(), quiet_reader(), viewport, 24.0).unwrap();
         for resolution in [1.0, 0.5, 0.25] {
             scope.set_resolution(resolution).unwrap();
             let exposure = Exposure::of_frame(0, 24.0, true);
-            reel.run(0..=0, |_, frame| scope.draw(&frame.place(Overrides::OFF, &viewport), &exposure)).unwrap();
+            frame_source.run(0..=0, |_, frame| scope.draw(&frame.place(Overrides::OFF, &viewport), &exposure)).unwrap();
             let pixels = read_back::<[u8; 4]>(&GPU, &scope).unwrap();
             let lit = Vec::from_iter((0..50).filter(|dash| pixels[400 * 800 + 16 * dash + 4][2] > 60));
             assert_eq!(lit, Vec::from_iter((0..10).chain(40..50)), "{band} at {resolution}");

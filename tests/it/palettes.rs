@@ -31,8 +31,8 @@ fn keys_blend_in_oklab_and_recolour_seeds_inks_fills_and_the_background() {
         folder.film(&format!("{palette}\n[[plane]]\n{more}\nkey = [{{ frame = 0, art = 'art.svg', seeds = [{{ at = [20, 20], colour = 'coat' }}] }}]"), 0..=2)
     };
     // CSS gives color-mix(in oklab, red, blue) as rgb(140, 83, 162).
-    for (still, (sky, coat)) in film("").iter().zip([(BLACK, RED), ([99; 3], [140, 83, 162]), (WHITE, BLUE)]) {
-        still.shows(100, 150, sky).shows(50, 50, coat).shows(20, 50, coat).shows(150, 50, coat);
+    for (still, (sky, vector_paint)) in film("").iter().zip([(BLACK, RED), ([99; 3], [140, 83, 162]), (WHITE, BLUE)]) {
+        still.shows(100, 150, sky).shows(50, 50, vector_paint).shows(20, 50, vector_paint).shows(150, 50, vector_paint);
     }
     film("palette = false")[2].shows(50, 50, BLUE).shows(20, 50, RED).shows(150, 50, RED);
     film("ink = 'line'")[2].shows(20, 50, GREEN).shows(150, 50, BLUE);

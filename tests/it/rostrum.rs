@@ -74,10 +74,10 @@ impl Folder {
         let warnings = Arc::new(Mutex::new(String::new()));
         let said = warnings.clone();
         let reader = Arc::new(Reader::new(move |warning| *said.lock().unwrap() += &format!("{warning}\n")));
-        inputs.overrides.look = Some(Look::Colour);
+        inputs.scene_options.look = Some(Look::Colour);
         let scene = Arc::new(inputs.open(&reader).unwrap());
         let (viewport, mut stills) = (Viewport::fit(scene.size, scene.size), Vec::new());
-        let mut reel = FrameSource::new(scene.clone(), reader, viewport, scene.fps).unwrap();
+        let mut frame_source = FrameSource::new(scene.clone(), reader, viewport, scene.fps).unwrap();
         let mut develop = |instants: &[_]| {
             let mut display = DISPLAY.lock().unwrap();
             display.refit(viewport, multiplane::unstable::cel::screen::Canvas::whole(viewport.size));
@@ -86,7 +86,7 @@ impl Folder {
             stills.push(Still { width: scene.size[0] as usize, pixels });
             Ok(())
         };
-        reel.run(frames, |_, frame| develop(&frame.tableaux(Overrides::OFF, &viewport))).unwrap();
+        frame_source.run(frames, |_, frame| develop(&frame.display_lists(Overrides::OFF, &viewport))).unwrap();
         (stills, warnings.lock().unwrap().clone())
     }
 

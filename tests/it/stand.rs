@@ -182,15 +182,15 @@ fn a_frame_in_tiles_is_the_frame_and_a_range_is_the_same_alone() {
     let folder = cards();
     for look in ["colour", "scope"] {
         let scene = Arc::new(folder.scene(&busy_scene(&folder, look)).unwrap());
-        let film = |most_px: u32, first: u32| {
-            let reel =
+        let film = |max_px: u32, first: u32| {
+            let frame_source =
                 FrameSource::new(scene.clone(), quiet_reader(), Viewport::fit(scene.size, [400, 340]), 24.0).unwrap();
             let mut last = Vec::new();
             let keep = |_, picture| {
                 last = if let FilmedFrame::Display(pixels) = picture { pixels.concat() } else { Vec::new() };
                 Ok(())
             };
-            FrameCapture::tiled(&GPU, reel, PictureFormat::default(), most_px)
+            FrameCapture::tiled(&GPU, frame_source, PictureFormat::default(), max_px)
                 .unwrap()
                 .run(first..=3, &mut |_, _| {}, keep)
                 .unwrap();

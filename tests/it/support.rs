@@ -63,12 +63,13 @@ pub fn demo() -> Scene {
 pub fn lines_at_rate(scene: Scene, fps: f64, frames: std::ops::RangeInclusive<u32>) -> Vec<Vec<OutputLine>> {
     let viewport = Viewport::fit(scene.size, scene.size);
     let mut lines = Vec::new();
-    let mut reel = FrameSource::new(scene.into(), quiet_reader(), viewport, fps).unwrap();
-    reel.run(frames, |_, frame| {
-        lines.push(visible_pieces(&frame.place(Overrides::OFF, &viewport), &viewport));
-        Ok(())
-    })
-    .unwrap();
+    let mut frame_source = FrameSource::new(scene.into(), quiet_reader(), viewport, fps).unwrap();
+    frame_source
+        .run(frames, |_, frame| {
+            lines.push(visible_pieces(&frame.place(Overrides::OFF, &viewport), &viewport));
+            Ok(())
+        })
+        .unwrap();
     lines
 }
 

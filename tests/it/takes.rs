@@ -40,8 +40,8 @@ fn record(
     for note in 0..=240 * per_frame {
         let seconds = note as f64 / (24 * per_frame) as f64;
         steer(pilot.come_to(seconds, &TEMPO), seconds);
-        take.note(pilot.hands_at(seconds, &TEMPO), pilot.steered.clone());
-        frames.extend((note % per_frame == 0).then(|| pilot.hands_at(seconds, &TEMPO)));
+        take.note(pilot.overrides_at(seconds, &TEMPO), pilot.steered.clone());
+        frames.extend((note % per_frame == 0).then(|| pilot.overrides_at(seconds, &TEMPO)));
         if note % 19 == 0 {
             folder.scene(&take.write().text).unwrap();
         }
@@ -53,10 +53,10 @@ fn record(
 fn worst_px(folder: &Folder, flown: &Stand, (written, frames): &(Written, Vec<Overrides>)) -> f64 {
     let (taken, viewport, mut errors) =
         (stand(folder, &written.text), Viewport::fit([16, 9], [1920, 1080]), Vec::new());
-    for (frame, hands) in frames.iter().enumerate() {
+    for (frame, overrides) in frames.iter().enumerate() {
         for plane in 0..flown.scene.planes.len() {
-            let projections = [(flown, hands), (&*taken, Overrides::OFF)]
-                .map(|(stand, hands)| stand.projection(plane, frame as f64, hands, &viewport));
+            let projections = [(flown, overrides), (&*taken, Overrides::OFF)]
+                .map(|(stand, overrides)| stand.projection(plane, frame as f64, overrides, &viewport));
             for point in
                 (0..441).map(|index| DVec3::new(f64::from(index % 21 * 5 - 50), f64::from(index / 21 * 5 - 50), 1.0))
             {
@@ -194,12 +194,12 @@ fn a_take_keeps_whatever_it_replaces_and_leaves_changed_demo_art_alone() {
     let fly = |x: f64, meanwhile: &dyn Fn()| {
         let mut recorder = Recorder::start(stand.clone(), &folder.path("take.toml"), None, None, 0.0).unwrap();
         meanwhile();
-        let mut hands = Overrides::default();
-        hands.hold(
+        let mut overrides = Overrides::default();
+        overrides.hold(
             Subject::Observer,
             Stance { position: DVec3::X * x, ..Stance::keyed(&scene, Subject::Observer, 0.0) },
         );
-        (0..9).for_each(|_| recorder.note(hands.clone(), [Subject::Observer].into()));
+        (0..9).for_each(|_| recorder.note(overrides.clone(), [Subject::Observer].into()));
         recorder.finish().unwrap()
     };
     fly(1.0, &|| ());

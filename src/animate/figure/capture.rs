@@ -57,12 +57,12 @@ impl<'a> Capture<'a> {
 
     /// The stretch whose ends are most alike, beside how much it changes between them. `None` if it is too short.
     pub fn cycle(&self) -> Option<Excerpt> {
-        const MOST_JOINTS: usize = 32;
+        const MAX_JOINTS: usize = 32;
         // Looking at two samples tells a leg that is going forward from one that is coming back.
         const LATER: usize = 4;
         let root = self.performer.skeleton.root;
         let shape = |(posed, heading): (&Posed, &DQuat)| {
-            let ends = posed.ends.iter().step_by(posed.ends.len().div_ceil(MOST_JOINTS));
+            let ends = posed.ends.iter().step_by(posed.ends.len().div_ceil(MAX_JOINTS));
             Vec::from_iter(ends.map(|&end| heading.inverse() * (end - posed.joints[root].with_y(0.0))))
         };
         let shapes: Vec<_> = self.samples.iter().zip(&self.headings).map(shape).collect();

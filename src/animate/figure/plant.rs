@@ -27,7 +27,7 @@ impl Figure {
 
     /// The body sinks as far as it must for each leg to reach.
     pub(super) fn plant(&self, frame: f64, posture: &mut Posture) {
-        const MOST_SINKING_LEGS: f64 = 0.2;
+        const MAX_SINKING_LEGS: f64 = 0.2;
         // A knee that was pulled straighter than this, or than its clip has it, would pop.
         const STRAIGHTEST: f64 = 0.97;
         let skeleton = &self.skeleton;
@@ -41,7 +41,7 @@ impl Figure {
             let (leg, hip) = (skeleton.limb_length(foot), posed.joints[skeleton.upper(foot)?]);
             let (span, off) = (hip.distance(posed.ends[foot]).max(STRAIGHTEST * leg), hip - target);
             let height = (span * span - off.with_y(0.0).length_squared()).max(0.0).sqrt();
-            Some((off.y - height).min(MOST_SINKING_LEGS * leg))
+            Some((off.y - height).min(MAX_SINKING_LEGS * leg))
         };
         posture.offset.y -= footings.iter().filter_map(sinking).fold(0.0, f64::max);
         for (foot, target) in footings {

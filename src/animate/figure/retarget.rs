@@ -99,7 +99,7 @@ impl RetargetTarget<'_> {
     fn flat_turn(&self, capture: &Capture, step: usize, bone: usize, (from, role): (usize, BoneRole)) -> Option<DQuat> {
         const KEPT_SPREAD: f64 = 0.5;
         const FRONTAL_SWING: f64 = 0.5;
-        const MOST_SPREAD_RADIANS: f64 = 0.5;
+        const MAX_SPREAD_RADIANS: f64 = 0.5;
         let (posed, own_from_world) = (&capture.samples[step], capture.headings[step].inverse());
         let turn = own_from_world * posed.turns[from] * capture.performer.body.attitude(&capture.performer.skeleton);
         let forward = self.facing.map_or(1.0, FacingSide::forward);
@@ -117,7 +117,7 @@ impl RetargetTarget<'_> {
                 let aim =
                     seen(own_from_world * (posed.ends[to] - posed.joints[from]) * swing, sideways).try_normalize()?;
                 let (drawn, outward) = (self.skeleton.bones[bone].span().truncate(), spread * [1.0, -1.0][side]);
-                let kept = (KEPT_SPREAD * DVec2::NEG_Y.angle_to(drawn) * outward).clamp(0.0, MOST_SPREAD_RADIANS);
+                let kept = (KEPT_SPREAD * DVec2::NEG_Y.angle_to(drawn) * outward).clamp(0.0, MAX_SPREAD_RADIANS);
                 drawn.angle_to(aim) + kept * outward * (-aim.y).max(0.0)
             }
         }))

@@ -17,7 +17,7 @@ pub struct SkinnedCel {
     lines: Vec<Line>,
     points: Vec<(Vec2, BoneWeights)>,
     /// With the pulls on its points, and those on the middle of each mark.
-    coat: Option<(VectorPaint, Vec<BoneWeights>, Vec<BoneWeights>)>,
+    vector_paint: Option<(VectorPaint, Vec<BoneWeights>, Vec<BoneWeights>)>,
 }
 
 /// A bone's turn, and its dual part.
@@ -26,10 +26,10 @@ struct DualQuat(Vec4, Vec4);
 
 /// Appends a line with more points wherever the weights change along it.
 fn bind(line: &[Vec2], weights: &Weights, bound: &mut Vec<(Vec2, BoneWeights)>) {
-    const MOST_PIECES: f32 = 400.0;
+    const MAX_PIECES: f32 = 400.0;
     bound.extend(line.first().map(|&first| (first, weights.at(first))));
     for ends in line.windows(2) {
-        let pieces = (ends[0].distance(ends[1]) / weights.cell()).round().clamp(1.0, MOST_PIECES);
+        let pieces = (ends[0].distance(ends[1]) / weights.cell()).round().clamp(1.0, MAX_PIECES);
         let (mut kept, mut skipped) = (bound[bound.len() - 1].1, None);
         for piece in 1..=pieces as u32 {
             let is_last = piece == pieces as u32;
@@ -75,26 +75,26 @@ impl SkinnedCel {
             Line { start, end: points.len() as u32, ..*line }
         };
         let lines = cel.lines.iter().map(line).collect();
-        let coat = |old: &VectorPaint| {
+        let vector_paint = |old: &VectorPaint| {
             let (mut pulls, mut bound) = (Vec::new(), Vec::new());
-            let mut coat = old.reshaped(|polygon, new| {
+            let mut vector_paint = old.reshaped(|polygon, new| {
                 bind(&[polygon, &polygon[..1]].concat(), weights, &mut bound);
                 bound.pop();
                 new.extend(bound.iter().map(|(point, _)| *point));
                 pulls.extend(bound.drain(..).map(|(_, pulls)| pulls));
             });
-            coat.marks.iter_mut().for_each(|mark| mark.is_cropped = false);
+            vector_paint.marks.iter_mut().for_each(|mark| mark.is_cropped = false);
             let middle = |mark: &crate::cel::drawing::Mark| {
                 let [low, high] = crate::cel::drawing::bounds(old.polygons(&mark.area).flatten());
                 weights.at(low.midpoint(high))
             };
-            (coat, pulls, old.marks.iter().map(middle).collect())
+            (vector_paint, pulls, old.marks.iter().map(middle).collect())
         };
-        Self { serial: cel.serial(), lines, points, coat: cel.coat.as_deref().map(coat) }
+        Self { serial: cel.serial(), lines, points, vector_paint: cel.vector_paint.as_deref().map(vector_paint) }
     }
 
     pub fn point_count(&self) -> usize {
-        self.points.len() + self.coat.as_ref().map_or(0, |(coat, ..)| coat.point_count())
+        self.points.len() + self.vector_paint.as_ref().map_or(0, |(vector_paint, ..)| vector_paint.point_count())
     }
 
     /// `bones` has what each bone of the weights does to the cel's space, as a turn and then a move.
@@ -109,18 +109,18 @@ impl SkinnedCel {
         for (bent, (point, pulls)) in cel.points.iter_mut().zip(&self.points) {
             *bent = blend(&screws, pulls).carry(*point);
         }
-        let Some((rest, pulls, middles)) = &self.coat else { return };
+        let Some((rest, pulls, middles)) = &self.vector_paint else { return };
         let mut pulls = pulls.iter();
-        let mut coat = rest.reshaped(|polygon, new| {
+        let mut vector_paint = rest.reshaped(|polygon, new| {
             new.extend(polygon.iter().zip(&mut pulls).map(|(point, pulls)| blend(&screws, pulls).carry(*point)));
         });
         for (mark, pulls) in
-            coat.marks.iter_mut().zip(middles).filter(|(mark, _)| !matches!(mark.paint, Paint::Flat(_)))
+            vector_paint.marks.iter_mut().zip(middles).filter(|(mark, _)| !matches!(mark.paint, Paint::Flat(_)))
         {
             const FAR: f32 = 100.0;
             let [origin, x, y] = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|at| blend(&screws, pulls).carry(at * FAR));
             mark.paint = mark.paint.moved(Affine2::from_cols((x - origin) / FAR, (y - origin) / FAR, origin));
         }
-        cel.coat = Some(coat.into());
+        cel.vector_paint = Some(vector_paint.into());
     }
 }

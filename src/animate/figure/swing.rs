@@ -12,9 +12,9 @@ use super::{Figure, Posed, Skeleton};
 use crate::cel::motion::LagFilter;
 
 /// The most samples of the past that a frame needs.
-const MOST_SAMPLES: f64 = 256.0;
+const MAX_SAMPLES: f64 = 256.0;
 /// A trail never shortens a bone by more than this, or a falling figure's hair would flip in one frame.
-const MOST_SHORTENING: f64 = 0.7;
+const MAX_SHORTENING: f64 = 0.7;
 
 /// What moves a figure as a whole.
 pub trait Carrier {
@@ -48,7 +48,7 @@ impl Chains {
         let links: Vec<_> = (0..skeleton.bones.len()).filter_map(link).collect();
         let horizon_frames = links.iter().map(|(_, wake)| wake.horizon_frames()).fold(0.0, f64::max);
         let least = skeleton.bones.iter().filter_map(|bone| bone.lag).map(|lag| lag.frames).fold(3.0, f64::min);
-        Self { links, horizon_frames, step_frames: (least / 3.0).max(horizon_frames / MOST_SAMPLES) }
+        Self { links, horizon_frames, step_frames: (least / 3.0).max(horizon_frames / MAX_SAMPLES) }
     }
 
     /// Brings `past` to the samples from the horizon to just after `frame`.
@@ -94,7 +94,7 @@ impl Chains {
             let (along, length) = (rigid.ends[bone] - rigid.joints[bone]).normalize_and_length();
             let pull =
                 (trails[bone] - skeleton.bones[bone].parent.map_or(DVec3::ZERO, |parent| trails[parent])) / length;
-            let aim = along * (1.0 + MOST_SHORTENING * (pull.dot(along) / MOST_SHORTENING).tanh())
+            let aim = along * (1.0 + MAX_SHORTENING * (pull.dot(along) / MAX_SHORTENING).tanh())
                 + pull.reject_from_normalized(along);
             let turn = skeleton.turned(&posed, bone, arc(posed.ends[bone] - posed.joints[bone], aim, DVec3::Z));
             posed.posture.turns[bone] = turn;

@@ -18,7 +18,7 @@ const MARGIN: f32 = 8.0;
 const OUTSIDE_COST: f32 = 5.0;
 const POWER: i32 = 5;
 /// Less than this is dropped, so that most of a limb is rigid.
-const LEAST: f32 = 0.01;
+const MIN: f32 = 0.01;
 
 /// The bones that pull on a point, each by its place among those of its [`Weights`]. Their weights add up to one.
 pub type BoneWeights = [(u16, f32); 4];
@@ -168,7 +168,7 @@ impl Weights {
                 strongest.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
             }
         }
-        let least = strongest[4].1.max(LEAST).min(0.99 * strongest[0].1);
+        let least = strongest[4].1.max(MIN).min(0.99 * strongest[0].1);
         let pulls: BoneWeights = std::array::from_fn(|rank| (strongest[rank].0, (strongest[rank].1 - least).max(0.0)));
         let total: f32 = pulls.iter().map(|pull| pull.1).sum();
         pulls.map(|(bone, weight)| if weight > 0.0 { (bone, weight / total) } else { (0, 0.0) })

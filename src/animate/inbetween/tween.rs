@@ -27,7 +27,7 @@ pub struct Tween {
     pub(super) lifetimes: Vec<f32>,
     pub(super) lines: Vec<TweenLine>,
     pub(super) occluders: Vec<FrontPart>,
-    coat: Option<PaintTween>,
+    vector_paint: Option<PaintTween>,
     crop: Option<Crop>,
     ranks: OnceLock<Ranks>,
 }
@@ -84,7 +84,7 @@ impl Tween {
             ways: Default::default(),
             lifetimes: Vec::new(),
             occluders: Vec::new(),
-            coat: None,
+            vector_paint: None,
             crop: None,
             lines: Vec::new(),
             ranks: OnceLock::new(),
@@ -104,7 +104,7 @@ impl Tween {
 
     /// With the paint of the two keys that it was made from.
     pub fn painted(self, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
-        Self { coat: Some(PaintTween::new(&self, keys, extent, tolerance)), ..self }
+        Self { vector_paint: Some(PaintTween::new(&self, keys, extent, tolerance)), ..self }
     }
 
     pub(super) fn pose_at(&self, key: usize) -> &[Vec2] {
@@ -170,7 +170,7 @@ impl Tween {
             (count > 0).then_some(TweenLine { end, ..*line })
         };
         let poses = self.poses.iter().map(|pose| ranks.keep(step, pose)).collect();
-        let coat = self.coat.as_ref().map(|coat| coat.thinned(self, ranks.kept(step)));
+        let vector_paint = self.vector_paint.as_ref().map(|vector_paint| vector_paint.thinned(self, ranks.kept(step)));
         let is_kept = self.line_spans().map(|span| ranks.count_among(step, span) > 0);
         let crop = self.crop.as_ref().map(|crop| crop.thinned(is_kept));
         let counts =
@@ -179,7 +179,7 @@ impl Tween {
         let occluders = self.occluders.iter().map(|occluder| occluder.thinned(&before)).collect();
         Self {
             poses,
-            coat,
+            vector_paint,
             crop,
             occluders,
             lifetimes: ranks.keep(step, &self.lifetimes),
@@ -196,7 +196,7 @@ impl Tween {
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
         self.point_count() * (self.poses.len() * size_of::<Vec2>() + 4 * size_of::<KeyPlace>())
-            + self.coat.as_ref().map_or(0, PaintTween::bytes)
+            + self.vector_paint.as_ref().map_or(0, PaintTween::bytes)
             + size_of_val(&self.lines[..])
     }
 
@@ -243,7 +243,10 @@ impl Tween {
         gaps.add(
             self.absences(progress).chain(self.occluders.iter().flat_map(|front| front.gaps(&cel.points, progress))),
         );
-        cel.coat = self.coat.as_ref().map(|coat| coat.coat(&cel.points, &gaps, progress).into());
+        cel.vector_paint = self
+            .vector_paint
+            .as_ref()
+            .map(|vector_paint| vector_paint.vector_paint(&cel.points, &gaps, progress).into());
         gaps.add(self.crop.iter().flat_map(|crop| crop.gaps(cel, progress)));
         gaps.cut(cel);
     }

@@ -79,12 +79,12 @@ impl FillCover<'_> {
     /// each runs `overlap` under what hides it.
     pub fn shown(&self, [from, to]: [DVec2; 2], step: f64, overlap: f64) -> Vec<[f64; 2]> {
         // Bounds the work on a segment that runs far off the page.
-        const MOST_STEPS: f64 = 1000.0;
+        const MAX_STEPS: f64 = 1000.0;
         if self.0.is_empty() {
             return vec![[0.0, 1.0]];
         }
         let shows = |share: f64| !self.0.iter().any(|ground| ground.covers(from.lerp(to, share).as_vec2()));
-        let (steps, overlap) = ((from.distance(to) / step).ceil().clamp(1.0, MOST_STEPS), overlap / from.distance(to));
+        let (steps, overlap) = ((from.distance(to) / step).ceil().clamp(1.0, MAX_STEPS), overlap / from.distance(to));
         let (mut stretches, mut start) = (Vec::new(), shows(0.0).then_some(0.0));
         for step in (0..steps as u32).map(f64::from) {
             let mut ends = [step / steps, (step + 1.0) / steps];

@@ -87,9 +87,9 @@ impl GapFinder<'_> {
     /// Where a line comes close to another and leaves it again, the two are joined at their nearest.
     fn close_necks(&self, stroke: usize, bridges: &mut Vec<Bridge>) {
         // Bounds the work on a long line with a small gap.
-        const MOST_STEPS: f64 = 4096.0;
+        const MAX_STEPS: f64 = 4096.0;
         let FlatStroke { line, width, .. } = &self.strokes[stroke];
-        let steps = (2.0 * line.length() / (self.gap + width)).ceil().clamp(4.0, MOST_STEPS);
+        let steps = (2.0 * line.length() / (self.gap + width)).ceil().clamp(4.0, MAX_STEPS);
         let corners =
             (0..line.points().len()).filter(|_| line.points().len() < 64).map(|point| line.fraction_at(point));
         let mut shares: Vec<_> = (0..=steps as usize).map(|step| step as f64 / steps).chain(corners).collect();

@@ -39,18 +39,18 @@ impl PaintHistory {
     }
 
     /// The colouring of `art`, if it has been shown before. It is as it was, but for what seeds have changed since.
-    /// Only if there are any such are `handed_on` and `sow` called, to carry them here and to colour the drawing.
+    /// Only if there are any such are `handed_on` and `add_seeds` called, to carry them here and to colour the drawing.
     pub fn recall(
         &self,
         art: u64,
         handed_on: impl FnOnce() -> Opaquing,
-        sow: impl FnOnce(&[Seed]) -> Opaquing,
+        add_seeds: impl FnOnce(&[Seed]) -> Opaquing,
     ) -> Option<Opaquing> {
         let showing = self.showings.iter().find(|showing| showing.art == art)?;
         if showing.sown == self.sown {
             return Some(Opaquing { regions: showing.regions.clone(), ..Opaquing::default() });
         }
         let old = showing.regions.iter().map(|region| region.seed).filter(|seed| !self.replaced.contains(&seed.number));
-        Some(sow(&old.chain(handed_on().seeds().filter(|seed| seed.number >= showing.sown)).collect::<Vec<_>>()))
+        Some(add_seeds(&old.chain(handed_on().seeds().filter(|seed| seed.number >= showing.sown)).collect::<Vec<_>>()))
     }
 }

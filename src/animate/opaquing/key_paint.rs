@@ -36,7 +36,7 @@ pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: PaintExten
 
 /// Paints `region` where its strokes now are. `is_inked` says whether a stroke has ink to hide the colour's edge.
 pub fn add_region<'a>(
-    coat: &mut VectorPaint,
+    vector_paint: &mut VectorPaint,
     region: &Region,
     (opacity, is_cropped): (f32, bool),
     course: impl Fn(usize) -> Course<'a>,
@@ -50,23 +50,24 @@ pub fn add_region<'a>(
     let has_strayed =
         |hole: &Vec<Vec2>| hole.iter().step_by(hole.len() / 16 + 1).any(|&at| !is_inside(&polygons[..1], at));
     let group = polygons.iter().skip(1).any(has_strayed).then(|| {
-        let clip = Some(coat.area(&polygons[..1], false));
-        coat.groups.push(PaintGroup { parent: None, opacity: 1.0, clip });
-        coat.groups.len() - 1
+        let clip = Some(vector_paint.area(&polygons[..1], false));
+        vector_paint.groups.push(PaintGroup { parent: None, opacity: 1.0, clip });
+        vector_paint.groups.len() - 1
     });
     let mark = |area| Mark { area, role, paint: Paint::flat(region.pigment), opacity, group, is_cropped };
-    let area = coat.area(&polygons, false);
-    coat.marks.push(mark(area));
+    let area = vector_paint.area(&polygons, false);
+    vector_paint.marks.push(mark(area));
     let edges = region.borders.iter().zip(&traced).flat_map(|(border, edges)| border.0.iter().zip(edges));
     let bare = edges.filter(|(edge, _)| !is_inked(edge.stroke)).map(|(_, points)| (points, false));
-    let area = coat.inked(bare, Nib::round((2.0 * BLEED * tolerance) as f32), tolerance, &mut StrokeCtx::default());
+    let area =
+        vector_paint.inked(bare, Nib::round((2.0 * BLEED * tolerance) as f32), tolerance, &mut StrokeCtx::default());
     if !area.polygons.is_empty() {
-        coat.marks.push(mark(area));
+        vector_paint.marks.push(mark(area));
     }
 }
 
 struct Painter {
-    coat: VectorPaint,
+    vector_paint: VectorPaint,
     groups: HashMap<*const ShapeGroup, usize>,
     origin: Point,
     tolerance: f64,
@@ -90,24 +91,24 @@ impl Painter {
         let parent = self.group(&group.parent);
         let clip = group.clip.as_ref().map(|(outlines, even_odd)| {
             let polygons = self.flatten(outlines);
-            self.coat.area(polygons.iter().map(|(points, _)| points), *even_odd)
+            self.vector_paint.area(polygons.iter().map(|(points, _)| points), *even_odd)
         });
-        self.groups.insert(Arc::as_ptr(group), self.coat.groups.len());
-        self.coat.groups.push(PaintGroup { parent, opacity: group.opacity, clip });
-        Some(self.coat.groups.len() - 1)
+        self.groups.insert(Arc::as_ptr(group), self.vector_paint.groups.len());
+        self.vector_paint.groups.push(PaintGroup { parent, opacity: group.opacity, clip });
+        Some(self.vector_paint.groups.len() - 1)
     }
 }
 
 /// The paint of a key, within `tolerance` of its curves and measured from `origin`.
-pub fn key_coat(
+pub fn paint_of_key(
     drawing: &Drawing,
     regions: &[Region],
     extent: PaintExtent,
     origin: Point,
     tolerance: f64,
 ) -> VectorPaint {
-    let mut painter = Painter { coat: VectorPaint::default(), groups: HashMap::new(), origin, tolerance };
-    painter.coat.page = drawing.page - origin.to_vec2();
+    let mut painter = Painter { vector_paint: VectorPaint::default(), groups: HashMap::new(), origin, tolerance };
+    painter.vector_paint.page = drawing.page - origin.to_vec2();
     let mut courses = HashMap::new();
     for stroke in regions.iter().flat_map(Region::strokes) {
         courses.entry(stroke).or_insert_with(|| {
@@ -127,21 +128,28 @@ pub fn key_coat(
     let mut scratch = StrokeCtx::default();
     for layer in layers(&drawing.shapes(), regions, extent) {
         match layer {
-            PaintLayer::Region(region) => {
-                add_region(&mut painter.coat, region, (1.0, region.is_cropped(drawing)), course, is_inked, tolerance)
-            }
+            PaintLayer::Region(region) => add_region(
+                &mut painter.vector_paint,
+                region,
+                (1.0, region.is_cropped(drawing)),
+                course,
+                is_inked,
+                tolerance,
+            ),
             PaintLayer::Shape(shape) => {
                 let (group, lines) = (painter.group(&shape.group), painter.flatten(&shape.outlines));
                 let (role, area) = match shape.tool {
                     ShapeKind::Fill { even_odd } => {
-                        (MarkRole::Fill, painter.coat.area(lines.iter().map(|(points, _)| points), even_odd))
+                        (MarkRole::Fill, painter.vector_paint.area(lines.iter().map(|(points, _)| points), even_odd))
                     }
-                    ShapeKind::Ink(nib) => (MarkRole::Ink, painter.coat.inked(lines, nib, tolerance, &mut scratch)),
+                    ShapeKind::Ink(nib) => {
+                        (MarkRole::Ink, painter.vector_paint.inked(lines, nib, tolerance, &mut scratch))
+                    }
                 };
                 let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), shape);
-                painter.coat.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
+                painter.vector_paint.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
             }
         }
     }
-    painter.coat
+    painter.vector_paint
 }

@@ -87,12 +87,12 @@ impl Face {
     /// Whether it is only a nook that bridges have cut off: its gaps are not small beside itself.
     fn is_nook(&self, bridges: &[Bridge]) -> bool {
         // The share of its border that a true face may have open.
-        const MOST_OPEN: f64 = 0.1;
+        const MAX_OPEN: f64 = 0.1;
         let own = self.bridges.iter().map(|&bridge| bridges[bridge]);
         let (open, widest) = own
             .fold((0.0, 0.0_f64), |(open, widest), way| (open + way.open, widest.max(way.length() + way.open / 4.0)));
         let length: f32 = sides(&self.polygons).map(|(a, b)| a.distance(b)).sum();
-        open > MOST_OPEN * f64::from(length) || f64::from(2.0 * self.area() / length) < widest
+        open > MAX_OPEN * f64::from(length) || f64::from(2.0 * self.area() / length) < widest
     }
 }
 

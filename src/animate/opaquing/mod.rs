@@ -30,7 +30,7 @@ use flat_fills::FlatFills;
 use history::PaintHistory;
 use inherit::CarriedRegions;
 pub use inherit::{Carried, Coverage};
-pub use key_paint::{PaintLayer, add_region, key_coat, layers};
+pub use key_paint::{PaintLayer, add_region, layers, paint_of_key};
 pub use leaks::{leaks, rivals};
 pub use lines::{Segment, Segments};
 use map::{Face, FaceMap};
@@ -98,10 +98,10 @@ impl Opaquing {
         let (corner, side) = (drawing.page.origin(), drawing.page.size().max_side());
         let on_page = |at: Point| on_page(drawing, at);
         let in_art = |at: Vec2| corner + (f64::from(at.x), f64::from(at.y));
-        let (estate, grounds) = (CarriedRegions::new(carried), FlatFills::new(drawing, FLATNESS * side));
+        let (carried_regions, grounds) = (CarriedRegions::new(carried), FlatFills::new(drawing, FLATNESS * side));
         let meant = old.iter().chain(new).map(|seed| on_page(seed.at));
         let meant: Vec<_> =
-            meant.chain(estate.holdings().iter().filter_map(|holding| deepest(&holding.inside))).collect();
+            meant.chain(carried_regions.holdings().iter().filter_map(|holding| deepest(&holding.inside))).collect();
         let map = FaceMap::new(drawing, &grounds, gap.unwrap_or(USUAL_GAP * side), &meant);
 
         let inherit = |face: &Face| {
@@ -109,10 +109,10 @@ impl Opaquing {
             let at = deepest(&samples)?;
             let mut edges = face.borders.iter().flat_map(|border| &border.0);
             let is_between_fills = edges.all(|edge| drawing.strokes[edge.stroke].style.fill.is_some());
-            Some(Seed { at: in_art(at), ..estate.heir(face, &samples, grounds.under(at), is_between_fills)? })
+            Some(Seed { at: in_art(at), ..carried_regions.heir(face, &samples, grounds.under(at), is_between_fills)? })
         };
         let (mut sown, mut made): (Vec<_>, _) = (map.faces.iter().map(inherit).collect(), Self::default());
-        for holding in estate.holdings().iter().rev() {
+        for holding in carried_regions.holdings().iter().rev() {
             let Carried { seed, is_still_drawn, area, .. } = *holding.carried;
             let heir = |at: Vec2| map.face_at(at).and_then(|face| sown[face]);
             let at = deepest(&holding.inside).or(holding.carried.polygons.iter().flatten().next().copied());

@@ -44,7 +44,7 @@ const MIRROR_ACCELERATION: f32 = MIRROR_SPEED / 4.0;
 
 impl Deflector {
     /// From the best down to the least that still keeps a line within 0.4% of the frame's width.
-    pub(super) fn cares(self) -> &'static [ScanQuality] {
+    pub(super) fn qualities(self) -> &'static [ScanQuality] {
         match self {
             Self::Plates => &[
                 ScanQuality { tolerance: 0.001, max_step: 0.015, dwell: 2.0, jump: [2.0, 4.0] },
@@ -69,7 +69,7 @@ impl Deflector {
     }
 
     /// The blanked points of a move from rest to rest. The last is at `to`.
-    pub(super) fn jump(self, from: Vec2, to: Vec2, care: ScanQuality) -> Vec<ScanPoint> {
+    pub(super) fn jump(self, from: Vec2, to: Vec2, quality: ScanQuality) -> Vec<ScanPoint> {
         /// Ends that are nearer than this are joined without a jump.
         const TOUCHING: f32 = 2e-4;
         let apart = from.distance(to);
@@ -87,7 +87,7 @@ impl Deflector {
             }
         };
         let least = if self == Self::Mirrors { quickest } else { 1.0 };
-        let count = (care.jump[0] + care.jump[1] * apart.sqrt()).max(least).ceil();
+        let count = (quality.jump[0] + quality.jump[1] * apart.sqrt()).max(least).ceil();
         (1..=count as usize).map(|step| ScanPoint::blanked(from.lerp(to, progress(step as f32 / count)))).collect()
     }
 }

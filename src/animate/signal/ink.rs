@@ -36,11 +36,11 @@ pub fn inked(cel: &Cel, width: f32, solid: f32) -> VectorPaint {
         let srgb = (line.pen.srgb * 255.0).round().as_u8vec3().to_array();
         inks.entry((level, srgb)).or_default().extend(cel.points_of(line).windows(2).filter(|_| level > 0).map(quad));
     }
-    let mut coat = VectorPaint::default();
+    let mut vector_paint = VectorPaint::default();
     for ((level, srgb), quads) in inks.into_iter().filter(|(_, quads)| !quads.is_empty()) {
-        let (area, opacity) = (coat.area(quads, false), (f32::from(level) / LEVELS).powi(3));
+        let (area, opacity) = (vector_paint.area(quads, false), (f32::from(level) / LEVELS).powi(3));
         let paint = Paint::flat(Pigment::Art(srgb));
-        coat.marks.push(Mark { area, role: MarkRole::Ink, paint, opacity, group: None, is_cropped: false });
+        vector_paint.marks.push(Mark { area, role: MarkRole::Ink, paint, opacity, group: None, is_cropped: false });
     }
-    coat
+    vector_paint
 }

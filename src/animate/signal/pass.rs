@@ -30,15 +30,15 @@ fn turn(at: &[Vec2]) -> f32 {
 }
 
 impl SmoothRun {
-    fn new(before: Vec<ScanPoint>, points: &[Vec2], srgb: Vec3, weight: f32, care: ScanQuality) -> Self {
+    fn new(before: Vec<ScanPoint>, points: &[Vec2], srgb: Vec3, weight: f32, quality: ScanQuality) -> Self {
         let length: f32 = points.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
         // A step across a vertex cuts it by a quarter of step × turn, and one round a curve by step² / 8 radii.
         let max_step = |at: &[Vec2]| {
             let side = at[0].distance(at[1]).min(at[1].distance(at[2]));
-            let cutting = 2.0 * care.tolerance / turn(at);
+            let cutting = 2.0 * quality.tolerance / turn(at);
             if cutting < side { cutting } else { (2.0 * cutting * side).sqrt().min(cutting) }
         };
-        let step = points.windows(3).map(max_step).fold(care.max_step, f32::min).max(care.tolerance);
+        let step = points.windows(3).map(max_step).fold(quality.max_step, f32::min).max(quality.tolerance);
         let steps = ((length / step).ceil() as usize).max(usize::from(length > 0.0));
         Self { before, points: points.into(), srgb, length, weight, steps }
     }
@@ -70,7 +70,7 @@ pub struct PassOptions {
 
 pub struct ScanPass {
     runs: Vec<SmoothRun>,
-    care: ScanQuality,
+    quality: ScanQuality,
     deflector: Deflector,
     /// Where its first line starts, and where its last ends.
     pub ends: [Vec2; 2],
@@ -82,7 +82,7 @@ impl ScanPass {
         legs: &[LitLine],
         rest: Vec2,
         PassOptions { deflector, width, brightest }: PassOptions,
-        care: ScanQuality,
+        quality: ScanQuality,
     ) -> Self {
         let (mut runs, mut waiting, start) = (Vec::new(), Vec::new(), legs.first().map_or(rest, |leg| leg.points[0]));
         let stay = |spots: &mut Vec<ScanPoint>, at, srgb, count: f32| {
@@ -94,16 +94,16 @@ impl ScanPass {
             let weight = brightest.map_or(1.0, |_| leg.srgb.max_element());
             let haste = brightest.unwrap_or(1.0) / weight;
             let own = ScanQuality {
-                tolerance: width * (care.tolerance * haste * haste).min(care.tolerance.max(DIM_TOLERANCE)),
-                max_step: (care.max_step * haste).min(deflector.top_speed()),
-                ..care
+                tolerance: width * (quality.tolerance * haste * haste).min(quality.tolerance.max(DIM_TOLERANCE)),
+                max_step: (quality.max_step * haste).min(deflector.top_speed()),
+                ..quality
             };
             let points = simplified(&leg.points, own.tolerance / 2.0);
-            let jump = deflector.jump(at, points[0], care);
+            let jump = deflector.jump(at, points[0], quality);
             if !jump.is_empty() {
                 stay(&mut waiting, at, srgb, dwell);
             }
-            (srgb, dwell) = (leg.srgb, care.dwell * weight);
+            (srgb, dwell) = (leg.srgb, quality.dwell * weight);
             let settling = if index == 0 {
                 dwell.max(1.0)
             } else if jump.is_empty() {
@@ -117,7 +117,7 @@ impl ScanPass {
             let mut first = 0;
             for end in 1..points.len() {
                 let angle = points.get(end - 1..end + 2).map(turn);
-                if angle.is_none_or(|angle| angle > CORNER || care.dwell == 0.0) {
+                if angle.is_none_or(|angle| angle > CORNER || quality.dwell == 0.0) {
                     runs.push(SmoothRun::new(std::mem::take(&mut waiting), &points[first..=end], srgb, weight, own));
                     stay(&mut waiting, points[end], srgb, dwell * angle.unwrap_or(0.0) * 4.0 / TAU);
                     first = end;
@@ -126,13 +126,13 @@ impl ScanPass {
             at = points[points.len() - 1];
         }
         stay(&mut waiting, at, srgb, dwell);
-        runs.push(SmoothRun::new(waiting, &[], Vec3::ZERO, 0.0, care));
-        Self { runs, care, deflector, ends: [start, at] }
+        runs.push(SmoothRun::new(waiting, &[], Vec3::ZERO, 0.0, quality));
+        Self { runs, quality, deflector, ends: [start, at] }
     }
 
     /// A jump made with the same care as its own.
     pub fn jump(&self, from: Vec2, to: Vec2) -> Vec<ScanPoint> {
-        self.deflector.jump(from, to, self.care)
+        self.deflector.jump(from, to, self.quality)
     }
 
     /// The points that go on jumps and dwells.

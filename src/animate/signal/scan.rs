@@ -79,13 +79,14 @@ impl Scanner {
             let each = pass.overhead() + (pass.steps() as f32 / brightest.unwrap_or(1.0)) as usize;
             (count + again).saturating_sub(opening + closing) / (each + again).max(1)
         };
-        let cares = self.deflector.cares();
-        let best = ScanPass::new(&legs, rest, manner, cares[0]);
+        let qualities = self.deflector.qualities();
+        let best = ScanPass::new(&legs, rest, manner, qualities[0]);
         // A scope is gone over often enough to look steady, and a laser just often enough not to flicker.
         let steady_hz = if self.deflector == Deflector::Plates { 48.0 } else { Scan::FLICKER_HZ };
         let passes = room_for(&best).min((steady_hz * count as f64 / self.pps - 0.01).ceil() as usize).max(1);
-        let hurry = |pass, &care| if room_for(&pass) > 0 { pass } else { ScanPass::new(&legs, rest, manner, care) };
-        (cares[1..].iter().fold(best, hurry), passes)
+        let hurry =
+            |pass, &quality| if room_for(&pass) > 0 { pass } else { ScanPass::new(&legs, rest, manner, quality) };
+        (qualities[1..].iter().fold(best, hurry), passes)
     }
 
     /// `count` points that go over `legs` a whole number of times, or more if the device cannot do so in that many.

@@ -7,7 +7,7 @@ use rstar::primitives::GeomWithData;
 /// The last frame's order is kept until its blank travel is this many times the best that can be found.
 const LOYALTY: f32 = 1.3;
 /// A stretch of the tour is turned round if that shortens it, and it has no more legs than this.
-const MOST_TURNED: usize = 200;
+const MAX_TURNED: usize = 200;
 
 /// A lit line. It has at least one point.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,7 +82,7 @@ fn greedy(legs: &[LitLine]) -> Vec<Visit> {
 fn improve(visits: &mut [Visit], legs: &[LitLine]) {
     let count = visits.len();
     for first in 1..count {
-        for last in first..count.min(first + MOST_TURNED) {
+        for last in first..count.min(first + MAX_TURNED) {
             let (before, after) = (visits[first - 1].ends[1], visits[(last + 1) % count].ends[0]);
             let (start, end) = (visits[first].ends[0], visits[last].ends[1]);
             if before.distance(end) + start.distance(after) < before.distance(start) + end.distance(after) - 1e-6 {

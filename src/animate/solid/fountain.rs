@@ -11,7 +11,7 @@ use glam::{DVec2, DVec3, Vec3};
 use crate::cel::limits::FOUNTAIN_DROPS;
 
 /// After so many a drop lies on the ground. An ideal one would bounce without end in a finite time.
-const MOST_BOUNCES: usize = 32;
+const MAX_BOUNCES: usize = 32;
 /// The share of the drops that form the bell. The rest are a jet within it.
 const BELL_SHARE: f64 = 0.78;
 /// Drops leave slower than `speed` by up to this share, in a fountain of [`RAGGED_DEGREES`] or wider.
@@ -117,7 +117,7 @@ impl Fountain {
     /// A drop's height and upward speed at an age, and when it first landed.
     fn fly(&self, mut climb: f64, age: f64) -> (f64, f64, Option<f64>) {
         let (mut height, mut left, mut landed) = (self.height.max(0.0), age, None);
-        for _ in 0..MOST_BOUNCES {
+        for _ in 0..MAX_BOUNCES {
             let [risen, climb_then] = self.rise(climb, left);
             if height + risen >= 0.0 {
                 return (height + risen, climb_then, landed);
@@ -134,10 +134,10 @@ impl Fountain {
 
     /// When a drop that is underground by `latest` meets the ground: Newton's method, within a bracket.
     fn landing_seconds(&self, height: f64, climb: f64, latest: f64) -> f64 {
-        const MOST_STEPS: usize = 60; // Enough for halving alone.
+        const MAX_STEPS: usize = 60; // Enough for halving alone.
         const NEAR_SECONDS: f64 = 1e-10;
         let (mut early, mut late, mut seconds) = (self.apex_seconds(climb).min(latest), latest, latest);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let [risen, slope] = self.rise(climb, seconds);
             *(if height + risen > 0.0 { &mut early } else { &mut late }) = seconds;
             let step = (height + risen) / slope;

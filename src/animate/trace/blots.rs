@@ -10,7 +10,7 @@ use super::mask::{Mask, extent};
 /// Two lines side by side are twice as deep as one. A blot is deeper than this many.
 const DEEPER: f32 = 2.3;
 /// Nor is it shallower than this share of the longer side, where a fine pen has only gone over its line.
-const LEAST_DEPTH: f32 = 0.005;
+const MIN_DEPTH: f32 = 0.005;
 /// A patch as deep as this share of the longer side is a blot if it is deeper than [`CROSSING`] lines.
 const BOLD_DEPTH: f32 = 0.025;
 /// Where two lines cross squarely the ink is 1.41 times as deep, and more as they slant.
@@ -22,7 +22,7 @@ const LINE_WIDTHS: f32 = 4.0;
 
 /// The blots among the `ink`, which has these `depths` and this `skeleton`.
 pub fn blots(ink: &Mask, depths: &Grid<f32>, skeleton: &Mask, pen_radius: f32) -> Mask {
-    let [slight, bold] = [LEAST_DEPTH, BOLD_DEPTH].map(|share| share * ink.size.max_element() as f32);
+    let [slight, bold] = [MIN_DEPTH, BOLD_DEPTH].map(|share| share * ink.size.max_element() as f32);
     let least = bold.clamp(CROSSING * pen_radius, DEEPER * pen_radius).max(slight).max(4.0);
     let mut blots = Mask::new(ink.size);
     let is_line = |piece: &[IVec2]| {

@@ -20,7 +20,7 @@ const CORNER: f32 = 0.5;
 /// The longest skip of a dry pen, as a share of the longer side.
 const SKIP: f32 = 0.008;
 /// A free end tries this many of the ends nearest to it, which keeps stippling from taking quadratic time.
-const MOST_NEAR: usize = 12;
+const MAX_NEAR: usize = 12;
 /// Bare paper no wider than this is closed, whichever way the lines go. A pale line fades so much beside a dark one.
 const CHINK_PX: f32 = 6.0;
 /// Two ends that turn by more than this lie side by side, as in hatching.
@@ -199,7 +199,7 @@ fn partners(tips: &[Tip], meetings: &[Vec<End>], skip: f32) -> Vec<Option<End>> 
     free.clone().for_each(|end| is_free[end] = true);
     for a in free {
         let reach = 1.5 * skip + (2.0 * tips[a].radius).min(skip);
-        let nearest = tree.nearest_neighbor_iter(tips[a].at.to_array()).take(MOST_NEAR).map(|near| near.data);
+        let nearest = tree.nearest_neighbor_iter(tips[a].at.to_array()).take(MAX_NEAR).map(|near| near.data);
         for b in nearest.take_while(|&b| tips[a].at.distance(tips[b].at) <= reach) {
             let (gap, bend) = (tips[b].at - tips[a].at, tips[a].bend(tips[b]));
             let is_ahead = gap.dot(tips[a].heading) > 0.0 && gap.dot(tips[b].heading) < 0.0;

@@ -22,7 +22,7 @@ use crate::cel::drawing::{Drawing, Fill, Ink, Stroke, Style, simplified};
 use crate::cel::painting::Raster;
 
 /// A larger image is reduced by a whole factor to no more pixels than this, which still leaves a fine pen three wide.
-const MOST_PIXELS: f64 = 4.5e6;
+const MAX_PIXELS: f64 = 4.5e6;
 /// An image with no longer side than this is doubled, since its lines may be one pixel wide.
 const SMALL_PX: u32 = 800;
 /// How far a stroke may stray from its smoothed line, in the pixels that are worked on.
@@ -31,7 +31,7 @@ const TOLERANCE_PX: f32 = 0.4;
 /// Centre-line strokes and filled blots, on a page of the raster's pixels. A blank page has none.
 pub fn scan(raster: Raster) -> Drawing {
     let (page, whole) = (super::page(&raster), UVec2::from(raster.size));
-    let factor = (page.area() / MOST_PIXELS).sqrt().ceil() as u32;
+    let factor = (page.area() / MAX_PIXELS).sqrt().ceil() as u32;
     let (size, passes) = match whole.max_element() {
         _ if factor == 0 => return Drawing::new(page, Vec::new()),
         ..=SMALL_PX => (whole.as_ivec2() * 2, 2),

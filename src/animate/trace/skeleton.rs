@@ -33,13 +33,11 @@ pub fn skeleton(depths: &Grid<f32>) -> Mask {
     let mut slopes = mask.members();
     slopes.retain(|&pixel| !is_on_ridge(depths, pixel));
     slopes.sort_by_cached_key(|&pixel| depths.get(pixel).to_bits());
-    let clear = |mask: &mut Mask, pixels: &[IVec2], least_neighbours: usize| {
+    let clear = |mask: &mut Mask, pixels: &[IVec2], min_neighbours: usize| {
         let mut has_cleared = false;
         for &pixel in pixels {
             let around = around(mask, pixel);
-            if mask.get(pixel)
-                && is_spare(around)
-                && around.iter().filter(|&&is_set| is_set).count() >= least_neighbours
+            if mask.get(pixel) && is_spare(around) && around.iter().filter(|&&is_set| is_set).count() >= min_neighbours
             {
                 mask.set(pixel, false);
                 has_cleared = true;

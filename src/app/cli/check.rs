@@ -46,8 +46,8 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<Error> {
     for (plane, art) in
         scene.planes.iter().enumerate().flat_map(|(plane, own)| own.keys.iter().map(move |&art| (plane, art)))
     {
-        let maquette = scene.art[art].is_solid().then(|| reader.model(&scene.art[art]).ok()).flatten();
-        faults.extend(maquette.and_then(|maquette| scene.extents(plane, art, &maquette.model).err()));
+        let prepared = scene.art[art].is_solid().then(|| reader.model(&scene.art[art]).ok()).flatten();
+        faults.extend(prepared.and_then(|prepared| scene.extents(plane, art, &prepared.model).err()));
     }
     if faults.is_empty() {
         check_seeds(&scene, reader);

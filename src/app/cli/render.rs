@@ -52,8 +52,8 @@ fn frames(text: &str) -> Result<RangeInclusive<u32>, String> {
 }
 
 fn cells(text: &str) -> Result<u32, String> {
-    let count = text.parse().ok().filter(|count| (1..=film::MOST_CELLS).contains(count));
-    count.ok_or_else(|| format!("it must be a number of frames from 1 to {}", film::MOST_CELLS))
+    let count = text.parse().ok().filter(|count| (1..=film::MAX_CELLS).contains(count));
+    count.ok_or_else(|| format!("it must be a number of frames from 1 to {}", film::MAX_CELLS))
 }
 
 impl RenderArgs {

@@ -122,16 +122,16 @@ impl SharedArgs {
 impl LookArgs {
     pub fn inputs(&self, paths: &[PathBuf], look: Option<Look>, size: Option<[u32; 2]>) -> Inputs {
         let budget = self.budget.and_then(|points| points.0);
-        let knobs = SignalSettings {
+        let signal_settings = SignalSettings {
             gain: self.gain,
             is_swapped: self.swap.then_some(true),
             flip: self.flip,
             pps: self.pps,
             rate: None,
         };
-        let overrides =
-            SceneOptions { look, phosphor: self.phosphor.clone(), budget, size, is_crisp: self.crisp, knobs };
-        Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, overrides, ..Inputs::default() }
+        let scene_options =
+            SceneOptions { look, phosphor: self.phosphor.clone(), budget, size, is_crisp: self.crisp, signal_settings };
+        Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, scene_options, ..Inputs::default() }
     }
 }
 

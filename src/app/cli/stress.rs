@@ -102,7 +102,7 @@ struct Case {
 impl Case {
     fn load(&self, reader: &crate::disk::Reader) -> Result<Load> {
         let (scene, name) = match &self.inputs.paths[..] {
-            [] => (self.inputs.overrides.apply(self.strokes.scene())?, self.strokes.name()),
+            [] => (self.inputs.scene_options.apply(self.strokes.scene())?, self.strokes.name()),
             [first, more @ ..] => {
                 let name = first.file_name().unwrap_or(first.as_os_str()).display().to_string();
                 (
@@ -111,7 +111,7 @@ impl Case {
                 )
             }
         };
-        Ok(Load { name, size: self.inputs.overrides.size.unwrap_or(scene.size), scene: scene.into() })
+        Ok(Load { name, size: self.inputs.scene_options.size.unwrap_or(scene.size), scene: scene.into() })
     }
 }
 

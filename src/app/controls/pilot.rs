@@ -39,7 +39,7 @@ pub struct Pilot {
     /// Whether pushes are ignored until the controls are let go.
     is_deaf: bool,
     inertia: Inertia,
-    hands: Overrides,
+    overrides: Overrides,
     /// Each subject on its way back to its keys: when it set out, and from where.
     returning: BTreeMap<Subject, (f64, Stance)>,
     /// An orbit's centre at the last step, and whether that step left it at rest.
@@ -76,7 +76,7 @@ impl Pilot {
             push: Push::default(),
             is_deaf: false,
             inertia: Inertia::default(),
-            hands: Overrides::default(),
+            overrides: Overrides::default(),
             returning: BTreeMap::new(),
             orbit: None,
             mode: Mode::Fly,
@@ -102,8 +102,8 @@ impl Pilot {
         }
         if is_edit && has_same_planes {
             *self = Self { stand: self.stand.clone(), speed: self.speed, ..old };
-        } else if let Some(stance) = old.hands.get(Subject::Observer).filter(|_| is_edit) {
-            self.hands.hold(Subject::Observer, stance);
+        } else if let Some(stance) = old.overrides.get(Subject::Observer).filter(|_| is_edit) {
+            self.overrides.hold(Subject::Observer, stance);
         }
     }
 
@@ -171,9 +171,9 @@ impl Pilot {
     }
 
     /// What is in hand at `seconds`. Looking does not change the path.
-    pub fn hands_at(&mut self, seconds: f64, tempo: &Tempo) -> Overrides {
+    pub fn overrides_at(&mut self, seconds: f64, tempo: &Tempo) -> Overrides {
         self.run_to(seconds, tempo);
-        std::mem::take(&mut self.clone().come_to(seconds, tempo).hands)
+        std::mem::take(&mut self.clone().come_to(seconds, tempo).overrides)
     }
 
     fn step(&mut self, to: f64, tempo: &Tempo) {
@@ -186,11 +186,11 @@ impl Pilot {
         if !by.is_zero() || self.mode == Mode::Orbit {
             self.returning.remove(&subject);
             let [stance, observer] =
-                [subject, Subject::Observer].map(|own| self.hands.stance(&stand.scene, own, frames[0]));
+                [subject, Subject::Observer].map(|own| self.overrides.stance(&stand.scene, own, frames[0]));
             let stance = match self.mode {
                 Mode::Fly => flight::fly(stance.into(), by, self.speed, &self.feel).into(),
                 Mode::Orbit => {
-                    let centre = stand.pivot(self.chosen, frames[1], &self.hands);
+                    let centre = stand.pivot(self.chosen, frames[1], &self.overrides);
                     let carried = self.orbit.map_or(DVec3::ZERO, |(before, _)| centre - before);
                     let stance = Stance { position: stance.position + carried, ..stance };
                     let is_aimed = flight::off_aim(stance.rotation, stance.position - centre).length() < 1e-5;
@@ -204,22 +204,22 @@ impl Pilot {
                 }
                 Mode::Plane => {
                     // It crosses the screen in the same time, however far off it is.
-                    let distance = stand.pivot(self.chosen, frames[0], &self.hands).distance(observer.position);
+                    let distance = stand.pivot(self.chosen, frames[0], &self.overrides).distance(observer.position);
                     let speed = distance.max(0.1 * stand.depths().start()) / 3.0 * self.feel.moving;
-                    let parent = stand.world_from_parent(self.chosen, frames[0], &self.hands);
+                    let parent = stand.world_from_parent(self.chosen, frames[0], &self.overrides);
                     flight::carry(stance, by, speed, observer.rotation, parent, &self.feel)
                 }
             };
             // Where it has been flown to can always be written in a scene.
             let most = DVec3::splat(limits::MAGNITUDE);
-            self.hands.hold(subject, Stance { position: stance.position.clamp(-most, most), ..stance });
+            self.overrides.hold(subject, Stance { position: stance.position.clamp(-most, most), ..stance });
         }
         self.returning.retain(|&subject, &mut (since, from)| {
             let t = (to - since) / RETURN_SECONDS;
             let eased = t.powi(3) * (10.0 - 15.0 * t + 6.0 * t * t);
-            self.hands.hold(subject, from.lerp(Stance::keyed(&stand.scene, subject, frames[1]), eased));
+            self.overrides.hold(subject, from.lerp(Stance::keyed(&stand.scene, subject, frames[1]), eased));
             if t >= 1.0 {
-                self.hands.let_go(subject);
+                self.overrides.let_go(subject);
             }
             t < 1.0
         });
@@ -241,9 +241,9 @@ impl Pilot {
         if std::mem::replace(&mut self.has_chosen, true) {
             return false;
         }
-        let pose = self.hands.pose(&self.stand.scene, self.frame);
+        let pose = self.overrides.pose(&self.stand.scene, self.frame);
         let seen = |plane: usize| {
-            (plane, pose.rotation.inverse() * (self.stand.pivot(plane, self.frame, &self.hands) - pose.position))
+            (plane, pose.rotation.inverse() * (self.stand.pivot(plane, self.frame, &self.overrides) - pose.position))
         };
         let in_view = by_depth(&self.stand)
             .into_iter()
@@ -282,10 +282,10 @@ impl Pilot {
 
     /// Gives what a push would move back to its keys, or if that is on them, everything else.
     pub fn hand_back(&mut self) {
-        let is_held = self.hands.get(self.subject()).is_some() && !self.returning.contains_key(&self.subject());
+        let is_held = self.overrides.get(self.subject()).is_some() && !self.returning.contains_key(&self.subject());
         let own = self.subject();
-        for subject in self.hands.subjects().filter(|&subject| subject == own || !is_held) {
-            self.returning.extend(self.hands.get(subject).map(|stance| (subject, (self.now, stance))));
+        for subject in self.overrides.subjects().filter(|&subject| subject == own || !is_held) {
+            self.returning.extend(self.overrides.get(subject).map(|stance| (subject, (self.now, stance))));
         }
         self.inertia = Inertia::default();
         if self.mode == Mode::Orbit {

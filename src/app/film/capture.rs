@@ -27,9 +27,9 @@ pub enum FilmedFrame {
 }
 
 impl FilmedFrame {
-    fn new(emulsion: PictureFormat, [width, height]: [u32; 2]) -> Self {
+    fn new(picture_format: PictureFormat, [width, height]: [u32; 2]) -> Self {
         let count = width as usize * height as usize;
-        if emulsion.is_linear {
+        if picture_format.is_linear {
             Self::Linear(bytemuck::zeroed_vec(count))
         } else {
             Self::Display(bytemuck::zeroed_vec(count))
@@ -69,10 +69,10 @@ struct ReadbackQueue {
 }
 
 pub struct FrameCapture {
-    reel: FrameSource,
-    eye: TiledRenderer,
-    tray: ReadbackQueue,
-    emulsion: PictureFormat,
+    frame_source: FrameSource,
+    renderer: TiledRenderer,
+    readbacks: ReadbackQueue,
+    picture_format: PictureFormat,
     /// The frame that the afterglow is right for.
     next: Option<u32>,
 }
@@ -102,24 +102,30 @@ impl FrameCapture {
     /// A colour frame is drawn in tiles no larger than this, which keeps its layers of light to 128 MiB each.
     const COLOUR_TILE_PX: u32 = 4096;
 
-    pub fn new(gpu: &Gpu, reel: FrameSource, emulsion: PictureFormat) -> Result<Self> {
-        Self::tiled(gpu, reel, emulsion, u32::MAX)
+    pub fn new(gpu: &Gpu, frame_source: FrameSource, picture_format: PictureFormat) -> Result<Self> {
+        Self::tiled(gpu, frame_source, picture_format, u32::MAX)
     }
 
-    /// With tiles no larger than `most_px`, or than the adapter can draw.
-    pub fn tiled(gpu: &Gpu, reel: FrameSource, emulsion: PictureFormat, most_px: u32) -> Result<Self> {
-        let (viewport, pixels) = (reel.viewport, if emulsion.is_linear { Pixels::Linear } else { Pixels::Rgba8 });
-        let eye = match reel.scene().look {
-            Look::Scope => TiledRenderer::Scopes(Scope::tiled(gpu, viewport, &reel.scene().tube, pixels, most_px)?),
+    /// With tiles no larger than `max_px`, or than the adapter can draw.
+    pub fn tiled(gpu: &Gpu, frame_source: FrameSource, picture_format: PictureFormat, max_px: u32) -> Result<Self> {
+        let (viewport, pixels) =
+            (frame_source.viewport, if picture_format.is_linear { Pixels::Linear } else { Pixels::Rgba8 });
+        let renderer = match frame_source.scene().look {
+            Look::Scope => {
+                TiledRenderer::Scopes(Scope::tiled(gpu, viewport, &frame_source.scene().tube, pixels, max_px)?)
+            }
             Look::Colour => {
                 // A blurred plane's layer has a margin as well.
-                let side = (gpu.device.limits().max_texture_dimension_2d / 2).min(Self::COLOUR_TILE_PX).min(most_px);
+                let side = (gpu.device.limits().max_texture_dimension_2d / 2).min(Self::COLOUR_TILE_PX).min(max_px);
                 let tiles = Canvas::whole(viewport.size).tiles(side.next_multiple_of(BLOCK_PX)).collect();
-                TiledRenderer::Colour(ColourRenderer::new(gpu, viewport, pixels, emulsion.has_alpha).into(), tiles)
+                TiledRenderer::Colour(
+                    ColourRenderer::new(gpu, viewport, pixels, picture_format.has_alpha).into(),
+                    tiles,
+                )
             }
         };
-        let tray = ReadbackQueue { gpu: gpu.clone(), parts: VecDeque::new(), picture: None, spare: None };
-        Ok(Self { reel, eye, tray, emulsion, next: None })
+        let readbacks = ReadbackQueue { gpu: gpu.clone(), parts: VecDeque::new(), picture: None, spare: None };
+        Ok(Self { frame_source, renderer, readbacks, picture_format, next: None })
     }
 
     /// Draws each of `frames` and hands its picture to `take`. On the scope the frames before them
@@ -130,9 +136,9 @@ impl FrameCapture {
         progress: &mut impl FnMut(u64, u64),
         mut take: impl FnMut(u32, FilmedFrame) -> Result<()>,
     ) -> Result<()> {
-        let Self { reel, eye, tray, emulsion, next } = self;
-        let (fps, viewport, (first, last)) = (reel.fps, reel.viewport, frames.into_inner());
-        let pre_roll = match eye {
+        let Self { frame_source, renderer, readbacks, picture_format, next } = self;
+        let (fps, viewport, (first, last)) = (frame_source.fps, frame_source.viewport, frames.into_inner());
+        let pre_roll = match renderer {
             TiledRenderer::Scopes(scopes) => {
                 first.saturating_sub((scopes[0].0.optics().pre_roll_seconds() * fps).ceil() as u32 + 1)
             }
@@ -140,25 +146,25 @@ impl FrameCapture {
         };
         let resumed = next.take().filter(|next| (pre_roll..=first).contains(next));
         let (start, is_lifted) =
-            (resumed.unwrap_or(pre_roll), emulsion.has_alpha && matches!(eye, TiledRenderer::Scopes(_)));
-        let (gpu, blank) = (tray.gpu.clone(), || FilmedFrame::new(*emulsion, viewport.output));
+            (resumed.unwrap_or(pre_roll), picture_format.has_alpha && matches!(renderer, TiledRenderer::Scopes(_)));
+        let (gpu, blank) = (readbacks.gpu.clone(), || FilmedFrame::new(*picture_format, viewport.output));
         let mut take = |number, mut picture: FilmedFrame| {
             if is_lifted {
                 picture.lift_off_black();
             }
             take(number, picture)
         };
-        reel.run(start..=last, |number, frame| {
+        frame_source.run(start..=last, |number, frame| {
             let mut bring_back = |monitor: &dyn Monitor, part: Canvas| {
                 let is_last = part.end() == viewport.size.into();
-                tray.parts.push_back((
-                    PendingReadback::start(&gpu, monitor, tray.spare.take())?,
+                readbacks.parts.push_back((
+                    PendingReadback::start(&gpu, monitor, readbacks.spare.take())?,
                     part,
                     is_last.then_some(number),
                 ));
-                tray.empty(1, blank, &mut take)
+                readbacks.empty(1, blank, &mut take)
             };
-            match eye {
+            match renderer {
                 TiledRenderer::Scopes(scopes) => {
                     let exposure = Exposure::of_frame(number.into(), fps, resumed.is_none() && number == start);
                     let planes = frame.place(Overrides::OFF, &viewport);
@@ -168,7 +174,7 @@ impl FrameCapture {
                     }
                 }
                 TiledRenderer::Colour(colour, parts) => {
-                    let instants = frame.tableaux(Overrides::OFF, &viewport);
+                    let instants = frame.display_lists(Overrides::OFF, &viewport);
                     for &part in &*parts {
                         colour.refit(viewport, part);
                         colour.draw(&instants)?;
@@ -180,6 +186,6 @@ impl FrameCapture {
             Ok(())
         })?;
         *next = Some(last + 1);
-        tray.empty(0, blank, take)
+        readbacks.empty(0, blank, take)
     }
 }

@@ -20,7 +20,7 @@ use crate::host::FrameSource;
 use crate::scene::Scene;
 
 /// The most frames on a sheet: 32 by 32.
-pub const MOST_CELLS: u32 = 1024;
+pub const MAX_CELLS: u32 = 1024;
 /// With no size asked for, the cells fit in a square of this side, and each in one of a third of it.
 const USUAL_SIDE_PX: u32 = 1920;
 const PAPER: [u8; 4] = [34, 34, 38, 255];
@@ -45,13 +45,13 @@ pub fn contact_sheet(
     let frames = evenly_spaced(job.frames_of_one_file(&scene, fps)?, count);
     let mut sheet = ContactSheet::new(frames.len() as u32, scene.size, job.size)?;
     let viewport = Viewport::fit(scene.size, sheet.cell);
-    let mut reel = FrameSource::new(scene.clone(), reader, viewport, fps)?;
+    let mut frame_source = FrameSource::new(scene.clone(), reader, viewport, fps)?;
     // Art that cannot be read is reported first, and at once, even where there is no adapter.
-    reel.run(frames[0]..=frames[0], |_, _| Ok(()))?;
+    frame_source.run(frames[0]..=frames[0], |_, _| Ok(()))?;
     let gpu = Gpu::headless()?;
     let mut display = Display::new(&gpu, &scene, viewport, Pixels::Rgba8, None)?;
     for (index, &number) in (0..).zip(&frames) {
-        reel.run(number..=number, |_, frame| {
+        frame_source.run(number..=number, |_, frame| {
             display.draw(&frame, &Exposure::of_frame(number.into(), fps, true))?;
             sheet.mount(index, &read_back(&gpu, display.monitor())?, number, key_on(&scene, frame.request.frame));
             Ok(())

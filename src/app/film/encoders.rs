@@ -52,8 +52,8 @@ impl EncoderPool<'_> {
                     warn(format!("H.264 needs even sides, so the edge is repeated to make {width}x{height}"));
                 }
             }
-            Format::Gif if self.movie.fps > gif::MOST_FPS => {
-                warn(format!("a GIF plays at most {} frames a second, so some are left out", gif::MOST_FPS));
+            Format::Gif if self.movie.fps > gif::MAX_FPS => {
+                warn(format!("a GIF plays at most {} frames a second, so some are left out", gif::MAX_FPS));
             }
             _ => {}
         }

@@ -24,7 +24,7 @@ use crate::formats::{Movie, leftovers, polylines, sound};
 use crate::host::{FrameSource, Overrides};
 use crate::scene::{Scene, Sound};
 pub use capture::{FilmedFrame, FrameCapture, PictureFormat};
-pub use contact_sheet::{MOST_CELLS, contact_sheet};
+pub use contact_sheet::{MAX_CELLS, contact_sheet};
 use encoders::{EncoderInput, EncoderPool};
 pub use lines::visible_pieces;
 use output::{Format, OutputFiles, check_within};
@@ -130,16 +130,16 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     let movie = Movie { size, fps, frames: count(&frames), has_alpha: job.has_alpha };
     let is_stamped = target.is_sequence() && target.format != Format::Svg;
     let stamp = is_stamped.then(|| Stamp::new(&scene, &movie, &reader.versions)).transpose()?;
-    let lab = EncoderPool { job, target: &target, movie, sound, stamp: stamp.as_ref().map(Stamp::to_string) };
-    lab.check(&reader)?;
-    let mut reel = FrameSource::new(scene.clone(), reader, Viewport::fit(scene.size, size), fps)?;
+    let encoders = EncoderPool { job, target: &target, movie, sound, stamp: stamp.as_ref().map(Stamp::to_string) };
+    encoders.check(&reader)?;
+    let mut frame_source = FrameSource::new(scene.clone(), reader, Viewport::fit(scene.size, size), fps)?;
     let runs = match &stamp {
         _ if !job.is_resumed => vec![frames.clone()],
         Some(stamp) => resume::pictures_left(&target, frames.clone(), length, stamp)?,
         None => resume::lines_left(&target, frames.clone(), |number| {
             let mut text = String::new();
             job.go_on()?;
-            lines(&mut reel, number..=number, |_, drawn| {
+            lines(&mut frame_source, number..=number, |_, drawn| {
                 text = drawn;
                 Ok(())
             })?;
@@ -148,10 +148,10 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     };
     let written = runs.iter().map(count).sum();
     if written > 0 {
-        let emulsion = PictureFormat { is_linear: target.format == Format::Exr, has_alpha: job.has_alpha };
-        lab.develop(|keep| match target.format {
-            Format::Svg => film_lines(reel, &runs, keep, &mut progress),
-            _ => film_pictures(reel, emulsion, &runs, keep, &mut progress),
+        let picture_format = PictureFormat { is_linear: target.format == Format::Exr, has_alpha: job.has_alpha };
+        encoders.develop(|keep| match target.format {
+            Format::Svg => film_lines(frame_source, &runs, keep, &mut progress),
+            _ => film_pictures(frame_source, picture_format, &runs, keep, &mut progress),
         })?;
     }
     Ok(Filmed { written, kept: movie.frames - written })
@@ -159,26 +159,26 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
 
 /// Hands each frame to `take` as the text of an SVG file.
 fn lines(
-    reel: &mut FrameSource,
+    frame_source: &mut FrameSource,
     frames: RangeInclusive<u32>,
     mut take: impl FnMut(u32, String) -> Result<()>,
 ) -> Result<()> {
-    let viewport = reel.viewport;
-    reel.run(frames, |number, frame| {
+    let viewport = frame_source.viewport;
+    frame_source.run(frames, |number, frame| {
         let pieces = visible_pieces(&frame.place(Overrides::OFF, &viewport), &viewport);
         take(number, polylines::encode(viewport.output, &pieces))
     })
 }
 
 fn film_lines(
-    mut reel: FrameSource,
+    mut frame_source: FrameSource,
     runs: &[RangeInclusive<u32>],
     keep: &dyn Fn(u32, EncoderInput) -> Result<()>,
     progress: &mut impl FnMut(u64, u64),
 ) -> Result<()> {
     let (mut done, total) = (0, runs.iter().map(count).map(u64::from).sum());
     runs.iter().try_for_each(|run| {
-        lines(&mut reel, run.clone(), |number, text| {
+        lines(&mut frame_source, run.clone(), |number, text| {
             done += 1;
             keep(number, EncoderInput::Lines(text)).map(|()| progress(done, total))
         })
@@ -186,16 +186,16 @@ fn film_lines(
 }
 
 fn film_pictures(
-    mut reel: FrameSource,
-    emulsion: PictureFormat,
+    mut frame_source: FrameSource,
+    picture_format: PictureFormat,
     runs: &[RangeInclusive<u32>],
     keep: &dyn Fn(u32, EncoderInput) -> Result<()>,
     progress: &mut impl FnMut(u64, u64),
 ) -> Result<()> {
     // Art that cannot be read is reported first, and at once, even where there is no adapter.
-    reel.run(*runs[0].start()..=*runs[0].start(), |_, _| Ok(()))?;
+    frame_source.run(*runs[0].start()..=*runs[0].start(), |_, _| Ok(()))?;
     let gpu = Gpu::headless()?;
-    let mut camera = FrameCapture::new(&gpu, reel, emulsion)?;
+    let mut camera = FrameCapture::new(&gpu, frame_source, picture_format)?;
     let (mut behind, mut ahead) = (0, runs.iter().map(count).map(u64::from).sum::<u64>());
     for run in runs {
         // A run's steps include its pre-roll, which only the camera knows.

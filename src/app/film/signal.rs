@@ -21,7 +21,7 @@ use crate::host::{Frame, FrameSource, Overrides};
 use crate::scene::{Scene, SignalSettings};
 
 /// Curves are flattened, and lines hidden, for a picture whose longer side is at least this.
-const LEAST_SIDE_PX: u32 = 1500;
+const MIN_SIDE_PX: u32 = 1500;
 
 /// The device that a signal is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -57,7 +57,7 @@ impl SignalDevice {
 }
 
 /// The lines in view, with the frame's longer side as full scale. Those that are all but faded out are left out.
-pub fn legs(frame: &Frame, hands: &Overrides, viewport: &Viewport) -> Vec<LitLine> {
+pub fn legs(frame: &Frame, overrides: &Overrides, viewport: &Viewport) -> Vec<LitLine> {
     // As a share of the brightest line's opacity.
     const FAINTEST: f32 = 0.015;
     let [origin, size] = [viewport.origin, viewport.size].map(|pair| DVec2::from(pair.map(f64::from)));
@@ -66,7 +66,7 @@ pub fn legs(frame: &Frame, hands: &Overrides, viewport: &Viewport) -> Vec<LitLin
         points: piece.points.iter().map(scaled).collect(),
         srgb: beam_colour(piece.srgb) * piece.opacity.min(1.0),
     };
-    let pieces = visible_pieces(&frame.place(hands, viewport), viewport);
+    let pieces = visible_pieces(&frame.place(overrides, viewport), viewport);
     let faintest = FAINTEST * pieces.iter().map(|piece| piece.opacity).fold(0.0, f32::max).min(1.0);
     pieces.iter().filter(|piece| piece.opacity >= faintest.max(0.004)).map(leg).collect()
 }
@@ -84,13 +84,13 @@ fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
         _ if job.has_alpha || job.is_resumed || is_numbered(&job.output) => {
             refuse("a signal is one file, with no alpha and no --resume")
         }
-        true if count(&frames) as usize > ilda::MOST => {
+        true if count(&frames) as usize > ilda::MAX => {
             refuse("an ILDA file holds 65535 frames; choose fewer with --frames")
         }
-        true if job.rig.pps.unwrap_or(SignalSettings::USUAL_PPS) / fps >= ilda::MOST as f64 => {
+        true if job.rig.pps.unwrap_or(SignalSettings::USUAL_PPS) / fps >= ilda::MAX as f64 => {
             refuse("an ILDA frame holds 65535 points; lower --pps or raise --fps")
         }
-        false if bytes > wav::MOST_BYTES as f64 => {
+        false if bytes > wav::MAX_BYTES as f64 => {
             refuse("a WAV file holds 4 GiB; lower --rate, or choose fewer --frames")
         }
         _ => Ok(frames),
@@ -100,9 +100,9 @@ fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
 pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<Filmed> {
     let (fps, path, rig) = (job.fps.unwrap_or(scene.fps), &job.output, job.rig);
     let (frames, is_laser) = (frames(scene, job, fps)?, ilda::is_ilda(path));
-    let size = scene.size.map(|side| side * LEAST_SIDE_PX.div_ceil(scene.size[0].max(scene.size[1])));
+    let size = scene.size.map(|side| side * MIN_SIDE_PX.div_ceil(scene.size[0].max(scene.size[1])));
     let (viewport, shape) = (Viewport::fit(size, size), f64::from(size[0]) / f64::from(size[1]));
-    let mut reel =
+    let mut frame_source =
         FrameSource::new(Scene { look: Look::Scope, ..scene.clone() }.into(), reader.clone(), viewport, fps)?;
     let (rate, channels) = (rig.rate.unwrap_or(SignalDevice::USUAL_RATE), 2 + u16::from(rig.has_blanking));
     let modulation = if rig.is_indexed { Modulation::OnOff } else { Modulation::Level };
@@ -120,7 +120,7 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
         out.write_all(&wav::opening(rate, channels, by_frame(total, rate.into()), shape)).map_err(failed)?;
     }
     let (mut done, mut samples, mut slowest) = (0, 0, None::<(usize, String)>);
-    reel.run(frames, |number, frame| {
+    frame_source.run(frames, |number, frame| {
         job.go_on()?;
         done += 1;
         progress(done.into(), total.into());
@@ -142,7 +142,7 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
         if let Some(cause) = SignalDevice::flicker(&scan, pps).or_else(|| is_slow.then(slow)) {
             slowest = slowest.take().max(Some((scan.spots.len(), format!("in frame {number}, {cause}"))));
         }
-        if is_laser && scan.spots.len() > ilda::MOST {
+        if is_laser && scan.spots.len() > ilda::MAX {
             let cause = format!(
                 "frame {number} needs {} points, and an ILDA frame holds 65535; set --budget",
                 scan.spots.len()

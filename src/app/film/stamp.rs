@@ -56,7 +56,7 @@ fn arrangement(scene: &Scene) -> String {
 
 impl Stamp {
     pub fn new(scene: &Scene, movie: &Movie, versions: &Versions) -> Result<Self> {
-        let knobs = Vec::from_iter(scene.art.iter().filter_map(|art| Some(art.signal()?.knobs)));
+        let signal_settings = Vec::from_iter(scene.art.iter().filter_map(|art| Some(art.signal()?.signal_settings)));
         Ok(Self(vec![
             ("version", "the version of Multiplane", env!("CARGO_PKG_VERSION").into()),
             ("scene", "the scene", digest(scene.text.as_deref().unwrap_or_default())),
@@ -67,8 +67,8 @@ impl Stamp {
             ("fps", "--fps", movie.fps.to_string()),
             ("phosphor", "--phosphor", digest(&scene.tube.phosphor.name)),
             ("budget", "--budget", scene.budget.map_or("off".into(), |points| points.to_string())),
-            ("crisp", "--crisp", scene.planes.iter().filter(|plane| plane.glass.is_crisp).count().to_string()),
-            ("signal", "--gain, --swap, --flip or --pps", digest(&format!("{knobs:?}"))),
+            ("crisp", "--crisp", scene.planes.iter().filter(|plane| plane.style.is_crisp).count().to_string()),
+            ("signal", "--gain, --swap, --flip or --pps", digest(&format!("{signal_settings:?}"))),
             ("alpha", "--alpha", movie.has_alpha.to_string()),
         ]))
     }

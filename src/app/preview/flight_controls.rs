@@ -29,7 +29,7 @@ pub enum StandView {
 /// All that is drawn by the beam but for the film's own frame.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BeamOverlay {
-    pub hands: Overrides,
+    pub overrides: Overrides,
     outside: StandView,
     chosen: Option<usize>,
     is_marked: bool,
@@ -37,17 +37,24 @@ pub struct BeamOverlay {
 
 impl BeamOverlay {
     fn stand(&self, frame: &Frame, viewport: &Viewport) -> Vec<PlacedCel> {
-        outside(&frame.stand, &frame.cels, frame.request.frame, &self.hands, self.chosen.unwrap_or_default(), viewport)
+        outside(
+            &frame.stand,
+            &frame.cels,
+            frame.request.frame,
+            &self.overrides,
+            self.chosen.unwrap_or_default(),
+            viewport,
+        )
     }
 
     /// The stand from outside is always on the scope.
     pub fn view(&self, frame: &Frame, viewport: &Viewport) -> WindowContent {
         match frame.request.look {
             _ if self.outside == StandView::Full => WindowContent::Lines(self.stand(frame, viewport)),
-            Look::Scope => WindowContent::Lines(self.marked(frame.place(&self.hands, viewport), frame, viewport)),
+            Look::Scope => WindowContent::Lines(self.marked(frame.place(&self.overrides, viewport), frame, viewport)),
             Look::Colour => {
-                let mut instants = frame.tableaux(&self.hands, viewport);
-                instants.truncate(if self.hands == *Overrides::OFF && !self.is_marked { usize::MAX } else { 1 });
+                let mut instants = frame.display_lists(&self.overrides, viewport);
+                instants.truncate(if self.overrides == *Overrides::OFF && !self.is_marked { usize::MAX } else { 1 });
                 instants[0].planes = self.marked(std::mem::take(&mut instants[0].planes), frame, viewport);
                 WindowContent::Colour(instants)
             }
@@ -65,7 +72,7 @@ impl BeamOverlay {
                 chosen,
                 brackets(frame.stand.page(chosen)),
                 frame.request.frame,
-                &self.hands,
+                &self.overrides,
                 viewport,
             );
             placed.push(PlacedCel { intensity: 2.0, projection: mark.projection, ..PlacedCel::flat(mark.cel) });
@@ -82,7 +89,7 @@ impl BeamOverlay {
 }
 
 pub struct FlightControls {
-    pub desk: InputState,
+    pub input_state: InputState,
     /// There is one from the first frame on.
     pub pilot: Option<Pilot>,
     /// The pilot to go back to, when the next scene is taken up.
@@ -110,7 +117,7 @@ impl FlightControls {
         let pass_on = move |signal| sender.send((Instant::now(), signal)).map(|()| tell(PreviewEvent::Ready)).is_ok();
         controls::listen(pass_on, move |cause| on_failure(PreviewEvent::NoPads(cause)));
         Self {
-            desk: InputState::new(config),
+            input_state: InputState::new(config),
             pilot: None,
             resumed: None,
             recorder: None,
@@ -140,7 +147,8 @@ impl FlightControls {
                 self.resumed.take().into_iter().for_each(|earlier| pilot.resume(earlier));
             }
             None => {
-                (self.pilot, self.ready) = (Some(Pilot::new(stand.clone(), self.desk.config.feel, now)), Instant::now())
+                (self.pilot, self.ready) =
+                    (Some(Pilot::new(stand.clone(), self.input_state.config.feel, now)), Instant::now())
             }
         }
     }
@@ -155,7 +163,7 @@ impl FlightControls {
         while let Some(recorder) = &mut self.recorder
             && let Some(due) = tempo.time_of(recorder.next_frame()).filter(|&due| due <= seconds)
         {
-            recorder.note(pilot.hands_at(due, tempo), pilot.steered.clone());
+            recorder.note(pilot.overrides_at(due, tempo), pilot.steered.clone());
         }
         pilot.run_to(seconds, tempo);
     }
@@ -178,7 +186,7 @@ impl FlightControls {
     }
 
     fn act(&mut self, at: Instant, heard: KeyInput, tempo: &Tempo) -> Vec<PlayerCommand> {
-        let (seconds, before, Some(pilot)) = (self.seconds(at), self.desk.push(), &mut self.pilot) else {
+        let (seconds, before, Some(pilot)) = (self.seconds(at), self.input_state.push(), &mut self.pilot) else {
             return Vec::new();
         };
         pilot.come_to(seconds, tempo);
@@ -186,18 +194,18 @@ impl FlightControls {
         let is_nudge = matches!(heard, KeyInput::Mouse(_));
         let mut commands = Vec::new();
         match heard {
-            KeyInput::Mouse(mouse) => pilot.nudge(self.desk.nudge(mouse)),
+            KeyInput::Mouse(mouse) => pilot.nudge(self.input_state.nudge(mouse)),
             KeyInput::Signal(signal) => {
                 match &signal {
                     InputEvent::Plugged { name, .. } => self.remark = Some(format!("{name} is ready")),
                     InputEvent::Unplugged { .. } => self.remark = Some("The pad was unplugged".into()),
                     _ => {}
                 }
-                commands = self.desk.hear(signal);
+                commands = self.input_state.hear(signal);
             }
         }
-        pilot.set_push(self.desk.push());
-        if is_nudge || self.desk.push() != before {
+        pilot.set_push(self.input_state.push());
+        if is_nudge || self.input_state.push() != before {
             self.unshown.get_or_insert(at.max(self.ready));
         }
         for command in &commands {
@@ -229,13 +237,13 @@ impl FlightControls {
     }
 
     /// What is to be seen now.
-    pub fn sight(&mut self, tempo: &Tempo) -> BeamOverlay {
+    pub fn mapping(&mut self, tempo: &Tempo) -> BeamOverlay {
         let now = Instant::now();
         self.run_to(now, tempo);
         self.marked_until.take_if(|until| *until <= now);
         let (seconds, Some(pilot)) = (self.seconds(now), &mut self.pilot) else { return BeamOverlay::default() };
         let is_marked = self.marked_until.is_some() || pilot.mode() == Mode::Plane;
         let chosen = pilot.chosen().filter(|_| is_marked || self.outside != StandView::Hidden);
-        BeamOverlay { hands: pilot.hands_at(seconds, tempo), outside: self.outside, chosen, is_marked }
+        BeamOverlay { overrides: pilot.overrides_at(seconds, tempo), outside: self.outside, chosen, is_marked }
     }
 }

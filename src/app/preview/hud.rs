@@ -12,9 +12,9 @@ pub const SIZE: egui::Vec2 = vec2(330.0, 58.0);
 const STICK_RADIUS: f32 = 19.0;
 
 /// What to press for `command`: on the pad if there is one.
-fn control_for(cockpit: &FlightControls, command: PlayerCommand) -> String {
-    let [key, pad] = cockpit.desk.config.chords(Action::Do(command));
-    let chord = pad.filter(|_| cockpit.desk.pad_names().next().is_some()).or(key);
+fn control_for(flight_controls: &FlightControls, command: PlayerCommand) -> String {
+    let [key, pad] = flight_controls.input_state.config.chords(Action::Do(command));
+    let chord = pad.filter(|_| flight_controls.input_state.pad_names().next().is_some()).or(key);
     chord.map_or("(unbound)".into(), |chord| chord.to_string().to_uppercase())
 }
 
@@ -28,19 +28,19 @@ fn stick(painter: &Painter, centre: Pos2, at: glam::DVec2, dead_zone: f64) {
 
 /// Draws the sticks and the triggers, or with no pad what the keys push, with `corner` at the bottom left.
 pub fn instruments(painter: &Painter, corner: Pos2, status: &Status) {
-    let (cockpit, Some(pilot)) = (status.cockpit, &status.cockpit.pilot) else { return };
+    let (flight_controls, Some(pilot)) = (status.flight_controls, &status.flight_controls.pilot) else { return };
     let card = Align2::LEFT_BOTTOM.anchor_size(corner, SIZE);
     painter.rect(card, 8.0, CARD, (1.0, CARD_EDGE), StrokeKind::Inside);
-    let (mut sticks, mut triggers) = cockpit.desk.sticks();
-    if cockpit.desk.pad_names().next().is_none() {
-        let push = cockpit.desk.push();
+    let (mut sticks, mut triggers) = flight_controls.input_state.sticks();
+    if flight_controls.input_state.pad_names().next().is_none() {
+        let push = flight_controls.input_state.push();
         sticks = [[Freedom::Right, Freedom::Forward], [Freedom::LookRight, Freedom::LookUp]]
             .map(|axes| axes.map(|axis| push[axis]).into());
         triggers = [-push[Freedom::Up], push[Freedom::Up]];
     }
     let at = |x: f32| card.left_center() + vec2(x, 0.0);
     for (side, (x, trigger_x)) in [(40.0, 12.0), (86.0, 114.0)].into_iter().enumerate() {
-        stick(painter, at(x), sticks[side], cockpit.desk.config.feel.dead_zone);
+        stick(painter, at(x), sticks[side], flight_controls.input_state.config.feel.dead_zone);
         let bar = Rect::from_center_size(at(trigger_x), vec2(4.0, 2.0 * STICK_RADIUS));
         painter.rect_filled(bar, 2.0, Color32::from_gray(48));
         painter.rect_filled(
@@ -54,12 +54,18 @@ pub fn instruments(painter: &Painter, corner: Pos2, status: &Status) {
     let doing = match pilot.mode() {
         Mode::Orbit => format!("Orbiting {plane}"),
         Mode::Plane => format!("Moving {plane}"),
-        Mode::Fly if cockpit.marked_until.is_some() => format!("Chose {plane}"),
-        Mode::Fly if let Some(held) = status.hands.get(Subject::Observer) => format!("Flying at {:.1}", held.position),
+        Mode::Fly if flight_controls.marked_until.is_some() => format!("Chose {plane}"),
+        Mode::Fly if let Some(held) = status.overrides.get(Subject::Observer) => {
+            format!("Flying at {:.1}", held.position)
+        }
         Mode::Fly => "On the scene's keys".into(),
     };
     let mut notes = Vec::from_iter(
-        status.hands.subjects().next().map(|_| format!("{} hands back", control_for(cockpit, PlayerCommand::HandBack))),
+        status
+            .overrides
+            .subjects()
+            .next()
+            .map(|_| format!("{} hands back", control_for(flight_controls, PlayerCommand::HandBack))),
     );
     notes.extend(status.latency_ms.map(|ms| format!("input {ms:.0} ms")));
     if notes.is_empty() {
@@ -72,8 +78,8 @@ pub fn instruments(painter: &Painter, corner: Pos2, status: &Status) {
 
 /// Draws the state of any take, with `corner` at the bottom left.
 pub fn take(painter: &Painter, corner: Pos2, status: &Status) {
-    let control = |command| control_for(status.cockpit, command);
-    let (text, colour) = match (&status.cockpit.recorder, status.replaying) {
+    let control = |command| control_for(status.flight_controls, command);
+    let (text, colour) = match (&status.flight_controls.recorder, status.replaying) {
         (Some(recorder), _) => {
             let (seconds, name) =
                 (status.clock.origin / status.clock.film_fps, recorder.path().file_name().unwrap_or_default());
@@ -82,7 +88,7 @@ pub fn take(painter: &Painter, corner: Pos2, status: &Status) {
                 Subject::Plane(plane) => status.scene.planes.get(plane).map_or("", |plane| &plane.name),
             };
             let steered: String = status
-                .cockpit
+                .flight_controls
                 .pilot
                 .iter()
                 .flat_map(|pilot| &pilot.steered)

@@ -33,12 +33,12 @@ pub struct Status<'a> {
     /// Planes that are waiting for the disk.
     pub held: usize,
     pub fault: Option<&'a Error>,
-    pub cockpit: &'a FlightControls,
-    pub hands: &'a Overrides,
+    pub flight_controls: &'a FlightControls,
+    pub overrides: &'a Overrides,
     pub log: &'a WorkLog,
     pub pace: &'a Pace,
     /// What has been given up to keep pace.
-    pub economy: Option<String>,
+    pub quality: Option<String>,
     pub replaying: Option<&'a Saved>,
     /// From a push to the frame that shows it, lately.
     pub latency_ms: Option<f64>,
@@ -109,14 +109,14 @@ impl Overlay {
             corner.y -= hud::SIZE.y + 8.0;
         }
         hud::take(ui.painter(), corner, status);
-        if (self.hides_at.is_some() || is_paused || self.help) && status.cockpit.recorder.is_none() {
+        if (self.hides_at.is_some() || is_paused || self.help) && status.flight_controls.recorder.is_none() {
             timeline::timeline(ui, screen.with_min_y(screen.bottom() - timeline::HEIGHT), status, commands);
         }
-        if let Some(economy) = &status.economy {
-            let text = ui.painter().layout_no_wrap(economy.clone(), egui::FontId::monospace(12.0), WARNING);
+        if let Some(quality) = &status.quality {
+            let text = ui.painter().layout_no_wrap(quality.clone(), egui::FontId::monospace(12.0), WARNING);
             // In a narrow window it goes above the state of a take.
             let is_crowded =
-                screen.width() < 900.0 && (status.cockpit.recorder.is_some() || status.replaying.is_some());
+                screen.width() < 900.0 && (status.flight_controls.recorder.is_some() || status.replaying.is_some());
             let bottom = if is_crowded { corner.y - 42.0 } else { screen.bottom() - timeline::HEIGHT - 12.0 };
             let place = Align2::RIGHT_BOTTOM.anchor_size(egui::pos2(screen.right() - 18.0, bottom), text.size());
             ui.painter().rect_filled(place.expand(5.0), 5.0, CARD);
@@ -145,7 +145,7 @@ impl Overlay {
             help::help(
                 &painter,
                 screen.with_max_y(screen.bottom() - timeline::HEIGHT - hud::SIZE.y - 8.0).shrink(6.0),
-                &status.cockpit.desk.config,
+                &status.flight_controls.input_state.config,
             );
         }
     }

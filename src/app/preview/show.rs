@@ -162,7 +162,7 @@ impl Show {
         self.watch_then(inputs, is_new, move |mut inputs| {
             let opened = match open(inputs.clone(), &warn, &in_doubt) {
                 // The command line may name a phosphor that only its own scene has.
-                Err(Error::Usage(_)) if is_new && inputs.overrides.phosphor.take().is_some() => {
+                Err(Error::Usage(_)) if is_new && inputs.scene_options.phosphor.take().is_some() => {
                     open(inputs, &warn, &in_doubt)
                 }
                 opened => opened,
@@ -276,9 +276,9 @@ impl Show {
     }
 
     /// The frame to show at `now`, if there is a new one. An error ends the show.
-    pub fn poll(&mut self, now: f64, output: [u32; 2], hands: &Overrides) -> Result<Option<Frame>> {
+    pub fn poll(&mut self, now: f64, output: [u32; 2], overrides: &Overrides) -> Result<Option<Frame>> {
         let instant = Instant::now();
-        let frame = self.poll_picture(now, output, hands);
+        let frame = self.poll_picture(now, output, overrides);
         // Sound on the same device would shake the picture.
         if self.transmitter.is_none() {
             self.sound.follow(&self.scene, self.player.tempo(), now, instant);
@@ -286,10 +286,10 @@ impl Show {
         frame
     }
 
-    fn poll_picture(&mut self, now: f64, output: [u32; 2], hands: &Overrides) -> Result<Option<Frame>> {
+    fn poll_picture(&mut self, now: f64, output: [u32; 2], overrides: &Overrides) -> Result<Option<Frame>> {
         self.take_loaded();
         if let Some((opened, mut player)) = self.incoming.take() {
-            match player.poll(now, Viewport::fit(opened.scene.size, output), hands) {
+            match player.poll(now, Viewport::fit(opened.scene.size, output), overrides) {
                 Ok(None) => self.incoming = Some((opened, player)),
                 Ok(Some(Frame { fault: Some(fault), .. })) | Err(fault) => self.end_load(Some(fault)),
                 Ok(frame) => {
@@ -305,7 +305,7 @@ impl Show {
                 }
             }
         }
-        let frame = self.player.poll(now, Viewport::fit(self.scene.size, output), hands)?;
+        let frame = self.player.poll(now, Viewport::fit(self.scene.size, output), overrides)?;
         if let Some(fault) = frame.as_ref().and_then(|frame| frame.fault.clone()) {
             let was_so_at_start = |since| match &fault {
                 Error::Input(report) => {
@@ -337,7 +337,7 @@ mod tests {
         }
         std::fs::write(&scene, "broken")?;
         let mut inputs = Inputs { every: Some(5.0), ..Inputs::new([&first, &second]) };
-        inputs.overrides.phosphor = Some("p31".into());
+        inputs.scene_options.phosphor = Some("p31".into());
         let (runtime, (sender, news)) = (crate::host::Runtime::start()?, mpsc::channel());
         let (tell, warn): (EventSender, Warn) = (Arc::new(move |news| drop(sender.send(news))), Arc::new(|_| {}));
         let mut show = Show::new(runtime.handle().clone(), open(inputs, &warn, |_| true)?, tell, warn);

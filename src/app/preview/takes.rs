@@ -55,30 +55,30 @@ impl Takes {
     }
 
     /// Ends any take. One in which nothing was flown is thrown away, unless its file is wanted and is new.
-    fn end(&mut self, cockpit: &mut FlightControls) -> Result<Option<Saved>> {
-        let Some(recorder) = cockpit.recorder.take() else { return Ok(None) };
+    fn end(&mut self, flight_controls: &mut FlightControls) -> Result<Option<Saved>> {
+        let Some(recorder) = flight_controls.recorder.take() else { return Ok(None) };
         let saved = recorder.finish().inspect_err(|fault| self.lost = Some(fault.clone()))?;
         if saved.keys > 0 || self.out.is_some() && saved.is_new() {
             return Ok(Some(saved));
         }
-        cockpit.remark = Some("Nothing was flown, so there is no take".into());
+        flight_controls.remark = Some("Nothing was flown, so there is no take".into());
         saved.discard().map(|()| None)
     }
 
     /// Starts a take, or ends one and replays it.
-    pub fn toggle(&mut self, cockpit: &mut FlightControls, show: &mut Show) -> Result<()> {
-        if cockpit.recorder.is_none() {
+    pub fn toggle(&mut self, flight_controls: &mut FlightControls, show: &mut Show) -> Result<()> {
+        if flight_controls.recorder.is_none() {
             self.is_due ^= true;
             return Ok(());
         }
         self.set_up.iter().for_each(|&(clock, _)| show.player.set_clock(Clock { origin: 0.0, ..clock }));
-        let ended = self.end(cockpit);
+        let ended = self.end(flight_controls);
         let Ok(Some(saved)) = ended else {
             show.thaw();
             return ended.map(drop);
         };
         let before = show.inputs.clone();
-        show.play(Inputs { overrides: before.overrides.clone(), ..Inputs::new([&saved.path]) });
+        show.play(Inputs { scene_options: before.scene_options.clone(), ..Inputs::new([&saved.path]) });
         self.replaying = Some((saved, before));
         Ok(())
     }
@@ -86,12 +86,14 @@ impl Takes {
     /// Starts a take that is due, once the scene is ready for it. `phosphor` and `look` are any that outrank the scene's.
     pub fn start_if_due(
         &mut self,
-        cockpit: &mut FlightControls,
+        flight_controls: &mut FlightControls,
         show: &mut Show,
         phosphor: Option<&str>,
         look: Option<Look>,
     ) -> Result<()> {
-        let Some(pilot) = cockpit.pilot.as_mut().filter(|_| self.is_due && !show.is_loading()) else { return Ok(()) };
+        let Some(pilot) = flight_controls.pilot.as_mut().filter(|_| self.is_due && !show.is_loading()) else {
+            return Ok(());
+        };
         self.is_due = false;
         self.keep();
         let steady_seconds = if self.is_steadied { self.steady_seconds } else { 0.0 };
@@ -108,7 +110,7 @@ impl Takes {
         pilot.steered.clear();
         let clock = self.set_up.insert((show.player.clock(), pilot.clone())).0;
         show.freeze(recorder.path());
-        cockpit.recorder = Some(recorder);
+        flight_controls.recorder = Some(recorder);
         // The film runs on past its end, as it will in the take, and does not loop.
         show.player.set_clock(Clock {
             origin: 0.0,
@@ -129,23 +131,24 @@ impl Takes {
     }
 
     /// Throws away any take that is being recorded or replayed, and goes back to how things were before it.
-    pub fn discard(&mut self, cockpit: &mut FlightControls, show: &mut Show) -> Result<bool> {
-        if cockpit.recorder.is_some() {
-            self.toggle(cockpit, show)?;
+    pub fn discard(&mut self, flight_controls: &mut FlightControls, show: &mut Show) -> Result<bool> {
+        if flight_controls.recorder.is_some() {
+            self.toggle(flight_controls, show)?;
         }
         let Some((saved, before)) = self.replaying.take() else { return Ok(false) };
         show.freeze(&saved.path);
-        (show.next_speed, cockpit.resumed) = self.set_up.take().map(|(clock, pilot)| (clock.speed, pilot)).unzip();
+        (show.next_speed, flight_controls.resumed) =
+            self.set_up.take().map(|(clock, pilot)| (clock.speed, pilot)).unzip();
         let discarded = saved.discard();
         show.play(before);
         discarded.map(|()| true)
     }
 
     /// Keeps whatever is being recorded or replayed.
-    pub fn finish(&mut self, cockpit: &mut FlightControls) {
+    pub fn finish(&mut self, flight_controls: &mut FlightControls) {
         self.keep();
         // A take that cannot be saved is noted in `lost`.
-        self.replaying = self.end(cockpit).ok().flatten().map(|saved| (saved, Inputs::default()));
+        self.replaying = self.end(flight_controls).ok().flatten().map(|saved| (saved, Inputs::default()));
         self.keep();
     }
 

@@ -38,13 +38,15 @@ impl CaptureOptions {
 impl LiveSignal {
     pub fn start(tap: CaptureOptions) -> Arc<Self> {
         let live = Arc::<Self>::default();
-        let ear = AudioCapture { live: Arc::downgrade(&live), tap };
+        let capture = AudioCapture { live: Arc::downgrade(&live), tap };
         std::thread::spawn(move || match tap.raw {
-            Some(raw) => ear.read(std::io::stdin().lock(), raw).unwrap_or_else(|| ear.say("it has ended")),
+            Some(raw) => capture.read(std::io::stdin().lock(), raw).unwrap_or_else(|| capture.say("it has ended")),
             None => {
                 // A device that is lost, or is not there yet, is tried again. The same warning is passed on only once.
-                while ear.live.strong_count() > 0 {
-                    ear.listen().unwrap_or_else(|| ear.say("there is no sound device to listen to, at that rate"));
+                while capture.live.strong_count() > 0 {
+                    capture
+                        .listen()
+                        .unwrap_or_else(|| capture.say("there is no sound device to listen to, at that rate"));
                     std::thread::sleep(STALE);
                 }
             }

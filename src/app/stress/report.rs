@@ -22,7 +22,7 @@ const BLUE: RGBColor = RGBColor(0x82, 0xb9, 0xff);
 const GREEN: RGBColor = RGBColor(0x9a, 0xd8, 0x6a);
 const AMBER: RGBColor = RGBColor(0xff, 0xc8, 0x6e);
 /// A long run is plotted by the worst frame of each of this many stretches.
-const MOST_PLOTTED: usize = 900;
+const MAX_PLOTTED: usize = 900;
 
 fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
@@ -65,7 +65,7 @@ fn plot_frames(run: &LoadRun, svg: &mut String) -> PlotResult {
         .y_label_area_size(60)
         .build_cartesian_2d(0.0..last, 0.0..top)?;
     axes!(chart, "frame", "ms");
-    let each = count.div_ceil(MOST_PLOTTED);
+    let each = count.div_ceil(MAX_PLOTTED);
     let worst = run.series_ms.chunks(each).map(|times| f64::from(times.iter().copied().fold(0.0, f32::max)));
     chart.draw_series(LineSeries::new((0..).step_by(each).map(f64::from).zip(worst), BLUE.stroke_width(2)))?;
     chart.draw_series(DashedLineSeries::new(

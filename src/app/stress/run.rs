@@ -19,7 +19,7 @@ use crate::host::{Frame, FrameSource};
 const WARM_FRAMES: f64 = 48.0;
 const WARM_SECONDS: f64 = 2.0;
 /// A trace of more spans than this would be too large to open.
-const MOST_SPANS: usize = 1_000_000;
+const MAX_SPANS: usize = 1_000_000;
 
 /// Means for a frame, in milliseconds.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -98,7 +98,7 @@ impl TestRig<'_> {
         let viewport = Viewport::fit(load.scene.size, size);
         let setup = Setup { host_delay: self.host_delay, ..Setup::default() };
         let (log, disk) = (setup.log.clone(), SlowDisk(RealDisk(self.reader.clone()), self.disk_delay));
-        let mut reel = FrameSource::on(load.scene.clone(), disk, setup, viewport, fps)?;
+        let mut frame_source = FrameSource::on(load.scene.clone(), disk, setup, viewport, fps)?;
         let display =
             Display::new(self.outlet.gpu(), &load.scene, viewport, self.outlet.pixels(), self.display.take())?;
         let display = self.display.insert(display);
@@ -111,14 +111,14 @@ impl TestRig<'_> {
             Ok(display.read_stopwatch())
         };
 
-        reel.run(0..=0, |number, frame| show(number, &frame).map(drop))?;
+        frame_source.run(0..=0, |number, frame| show(number, &frame).map(drop))?;
         let (first_frame_ms, started) = (ms(opened.elapsed()), Instant::now());
-        reel.run(1..=2, |number, frame| show(number, &frame).map(drop))?;
+        frame_source.run(1..=2, |number, frame| show(number, &frame).map(drop))?;
         let first = 3 + (2.0 * WARM_SECONDS / started.elapsed().as_secs_f64()).clamp(1.0, WARM_FRAMES) as u32;
 
         let (mut tally, mut series_ms, mut spans) = (Tally::default(), Vec::new(), Vec::new());
         let (mut times, mut memory_mb, mut shown) = (DeviceTimes::default(), [0.0; 2], Instant::now());
-        reel.run(3..=first + count - 1, |number, frame| {
+        frame_source.run(3..=first + count - 1, |number, frame| {
             let gpu_times = show(number, &frame)?;
             let (cost, done) = (shown.elapsed(), std::mem::take(&mut *log.spans()));
             if number < first {
@@ -144,7 +144,7 @@ impl TestRig<'_> {
             {
                 *total.get_or_insert(0.0) += each(time);
             }
-            if self.keeps_spans && spans.len() < MOST_SPANS {
+            if self.keeps_spans && spans.len() < MAX_SPANS {
                 spans.extend(done);
             }
             Ok(())

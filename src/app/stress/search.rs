@@ -13,12 +13,12 @@ use crate::cel::error::Result;
 const RATES: [f64; 4] = [12.0, 24.0, 60.0, 144.0];
 const FEWEST_POINTS: usize = 100;
 /// More would take gigabytes to prepare.
-const MOST_POINTS: usize = 6_400_000;
+const MAX_POINTS: usize = 6_400_000;
 const SHORT_FRAMES: u32 = 8;
 const FULL_FRAMES: u32 = 100;
 /// How long the full runs for one rate may go on for, once one has only just held; and how many there can be.
 const SECONDS_A_RATE: f64 = 8.0;
-const MOST_TRIES: usize = 7;
+const MAX_TRIES: usize = 7;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Hold {
@@ -38,7 +38,7 @@ pub struct Hold {
 fn points_taking(curve: &[(f64, f64)], ms: f64) -> usize {
     let above = curve.iter().position(|&(_, time)| time > ms);
     let points = match above {
-        None => MOST_POINTS as f64,
+        None => MAX_POINTS as f64,
         Some(0) => FEWEST_POINTS as f64,
         Some(above) => {
             let [(low, quick), (high, slow)] = [curve[above - 1], curve[above]];
@@ -60,10 +60,10 @@ pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<LoadRun>) -> Result
     let mut last = (FEWEST_POINTS, runs[0].stats.frame_ms.p50);
     loop {
         curve.push((last.0 as f64, last.1));
-        if last.1 > 1e3 / RATES[0] || last.0 == MOST_POINTS {
+        if last.1 > 1e3 / RATES[0] || last.0 == MAX_POINTS {
             break;
         }
-        let points = (last.0 * if last.1 < 30.0 { 6 } else { 3 }).min(MOST_POINTS);
+        let points = (last.0 * if last.1 < 30.0 { 6 } else { 3 }).min(MAX_POINTS);
         last = (points, run(points, SHORT_FRAMES, RATES[1])?.stats.frame_ms.p50);
     }
     let mut holds = Vec::new();
@@ -73,7 +73,7 @@ pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<LoadRun>) -> Result
         let best = |runs: &[LoadRun]| {
             (0..runs.len()).filter(|&run| runs[run].holds(fps)).max_by_key(|&run| runs[run].stats.points)
         };
-        for _ in 0..MOST_TRIES {
+        for _ in 0..MAX_TRIES {
             let held = best(&runs).map_or(0, |run| runs[run].stats.points as usize);
             let points = points_taking(&curve, aim_ms).min(failed / 10 * 9);
             // Between a load that held and one that did not, the curve has no more to say.
@@ -96,7 +96,7 @@ pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<LoadRun>) -> Result
         let run = best(&runs);
         let points = run.map(|run| runs[run].stats.points);
         let times_1977 = points.map(|points| points as f64 * fps / (Strokes::OF_1977.points as f64 * 12.0));
-        let is_at_least = points.is_some_and(|points| points as usize >= MOST_POINTS);
+        let is_at_least = points.is_some_and(|points| points as usize >= MAX_POINTS);
         holds.push(Hold {
             fps,
             points,

@@ -98,7 +98,7 @@ impl Studio {
         if !self.can(command) {
             return;
         }
-        self.bell.ring();
+        self.waker.ring();
         let (frame, last) = (self.frame(), f64::from(self.scene().frames - 1));
         match command {
             StudioCommand::New => self.leave(Leaving::New),
@@ -151,11 +151,11 @@ impl Studio {
             }
             StudioCommand::CopyPlane => {}
             StudioCommand::DeletePlane => _ = self.apply(&Edit::DeletePlane(self.plane)),
-            StudioCommand::Play if self.screening.run.is_some() => self.go_to(frame.floor()),
+            StudioCommand::Play if self.studio_player.run.is_some() => self.go_to(frame.floor()),
             StudioCommand::Play if last == 0.0 && self.range.is_none() => {
                 self.say("The film has one frame. Move the playhead on, and draw a second key")
             }
-            StudioCommand::Play => self.screening.run = Some(PlayRange::Loop(self.range.unwrap_or([0.0, last]))),
+            StudioCommand::Play => self.studio_player.run = Some(PlayRange::Loop(self.range.unwrap_or([0.0, last]))),
             StudioCommand::Step(by) => self.go_to(if by > 0 { frame.floor() } else { frame.ceil() } + f64::from(by)),
             StudioCommand::Hop(by) => {
                 let frames = self
@@ -182,12 +182,12 @@ impl Studio {
             StudioCommand::Record => self.record(),
             StudioCommand::Tool(tool) => self.take_up(tool),
             StudioCommand::Resize(by) => {
-                self.kit.size().into_iter().for_each(|size| {
+                self.tool_settings.size().into_iter().for_each(|size| {
                     *size = (*size * by).clamp(*ToolSettings::SIZES.start(), *ToolSettings::SIZES.end())
                 })
             }
             StudioCommand::View(view) => {
-                self.kit.tool = match (self.view, view, self.kit.tool) {
+                self.tool_settings.tool = match (self.view, view, self.tool_settings.tool) {
                     (_, StudioView::Stand, _) => Tool::Move,
                     (_, StudioView::Flat, Tool::Move) => Tool::Pen,
                     (_, StudioView::Flat, Tool::Pose) => Tool::Bone,
@@ -198,9 +198,9 @@ impl Studio {
             }
             StudioCommand::Look => {
                 self.look = if self.look == Look::Scope { Look::Colour } else { Look::Scope };
-                self.screening.pace.start_again();
+                self.studio_player.pace.start_again();
             }
-            StudioCommand::OnionSkins => self.kit.has_onion_skins ^= true,
+            StudioCommand::OnionSkins => self.tool_settings.has_onion_skins ^= true,
             StudioCommand::Zoom(by) => self.panels.zoom(by),
             StudioCommand::Fit => self.panels.start_again(),
         }
@@ -208,20 +208,20 @@ impl Studio {
 
     /// Stops there.
     pub fn go_to(&mut self, frame: f64) {
-        self.screening.run = None;
-        self.screening.seek(frame);
+        self.studio_player.run = None;
+        self.studio_player.seek(frame);
     }
 
     pub(super) fn set_range(&mut self, range: Option<[f64; 2]>) {
         self.range =
             range.map(|[a, b]| [a.min(b).max(0.0).floor(), a.max(b).floor()]).filter(|[first, last]| first < last);
         let range = self.range.unwrap_or([0.0, f64::from(self.scene().frames - 1)]);
-        self.screening.run = self.screening.run.map(|_| PlayRange::Loop(range));
+        self.studio_player.run = self.studio_player.run.map(|_| PlayRange::Loop(range));
     }
 
     /// Paint cannot be seen on the scope, nor a plane's place or pose in the flat view. That shows a figure at rest.
     fn take_up(&mut self, tool: Tool) {
-        self.kit.tool = tool;
+        self.tool_settings.tool = tool;
         if tool == Tool::Seed || tool.implement().is_some() {
             self.look = Look::Colour;
         }

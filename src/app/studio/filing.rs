@@ -128,11 +128,11 @@ impl Studio {
                 return;
             }
         };
-        let opened = DocumentFiles::open(path, &self.autosaves, reader(&self.warnings.0, &self.bell), &self.bell);
+        let opened = DocumentFiles::open(path, &self.autosaves, reader(&self.warnings.0, &self.waker), &self.waker);
         let Some((files, history)) = self.report(opened) else { return };
         std::mem::replace(&mut self.files, files).autosave.keep(None);
-        (self.range, self.hand, self.filed, self.notice, self.screening.run) = Default::default();
-        (self.look, self.screening.playhead, self.screening.frame) = (history.scene().look, 0.0, None);
+        (self.range, self.hand, self.filed, self.notice, self.studio_player.run) = Default::default();
+        (self.look, self.studio_player.playhead, self.studio_player.frame) = (history.scene().look, 0.0, None);
         self.flight.let_go();
         self.panels.start_again();
         self.forget_files();
@@ -144,13 +144,13 @@ impl Studio {
     }
 
     fn forget_files(&mut self) {
-        self.glimpses = Default::default();
-        self.screening.forget();
+        self.previews = Default::default();
+        self.studio_player.forget();
         self.stage.forget();
     }
 
     pub(super) fn read_files_again(&mut self) {
-        let reader = reader(&self.warnings.0, &self.bell);
+        let reader = reader(&self.warnings.0, &self.waker);
         self.forget_files();
         self.change(|history| history.refresh(reader));
     }
@@ -231,11 +231,11 @@ impl Studio {
                 self.take_theirs();
             } else if outside.is_scene {
                 self.question = Some(Question::Conflict);
-                self.bell.ring();
+                self.waker.ring();
             }
             if self.question.is_none() && !self.later_questions.is_empty() {
                 self.question = self.later_questions.pop_front();
-                self.bell.ring();
+                self.waker.ring();
             }
         }
         if let Some((outcome, export)) =
@@ -260,7 +260,7 @@ impl Studio {
             return;
         }
         let scene = Scene { look, ..(**self.scene()).clone() };
-        self.export = Some(Export::start(scene, reader(&self.warnings.0, &self.bell), job, self.bell.clone()));
+        self.export = Some(Export::start(scene, reader(&self.warnings.0, &self.waker), job, self.waker.clone()));
     }
 
     /// Brings in files. Art goes on a new plane, several pieces as its keys, or else on the chosen plane at the playhead.

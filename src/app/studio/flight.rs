@@ -18,11 +18,11 @@ use crate::scene::{Draft, Stance, Subject};
 const REFRESH: Duration = Duration::from_millis(15);
 
 pub struct Flight {
-    desk: InputState,
+    input_state: InputState,
     pilot: Option<Pilot>,
     heard: VecDeque<(Instant, InputEvent)>,
     /// What has been flown away from its keys.
-    pub hands: Overrides,
+    pub overrides: Overrides,
     /// Whether the keyboard and the mouse fly too, as they do in `play`.
     pub has_keys: bool,
     /// With the notes that it has had.
@@ -52,10 +52,10 @@ pub fn fields(subject: Subject, Stance { position, rotation, size }: Stance) -> 
 impl Flight {
     pub fn new(config: Config) -> Self {
         Self {
-            desk: InputState::new(config),
+            input_state: InputState::new(config),
             pilot: None,
             heard: VecDeque::new(),
-            hands: Overrides::default(),
+            overrides: Overrides::default(),
             has_keys: false,
             take: None,
             stepped: Instant::now(),
@@ -67,12 +67,12 @@ impl Flight {
     }
 
     pub fn nudge(&mut self, mouse: Mouse) {
-        self.pilot.iter_mut().for_each(|pilot| pilot.nudge(self.desk.nudge(mouse)));
+        self.pilot.iter_mut().for_each(|pilot| pilot.nudge(self.input_state.nudge(mouse)));
     }
 
     /// Puts everything back on its keys.
     pub fn let_go(&mut self) {
-        (self.pilot, self.hands) = Default::default();
+        (self.pilot, self.overrides) = Default::default();
     }
 
     pub fn next_due(&self) -> Option<Instant> {
@@ -99,44 +99,47 @@ impl Studio {
         let (fps, Flight { pilot: Some(pilot), take, .. }) = (self.history.scene().fps, &mut self.flight) else {
             return;
         };
-        let tempo = self.screening.tempo(fps);
+        let tempo = self.studio_player.tempo(fps);
         while let Some((take, notes)) = take
             && let Some(due) = tempo.time_of(*notes as f64 / notes_per_frame(fps) as f64).filter(|&due| due <= seconds)
         {
-            take.note(pilot.hands_at(due, &tempo), pilot.steered.clone());
+            take.note(pilot.overrides_at(due, &tempo), pilot.steered.clone());
             *notes += 1;
         }
         pilot.come_to(seconds, &tempo);
     }
 
     pub(super) fn fly(&mut self) {
-        let (stand, now) = (self.stage.stand.clone(), self.screening.seconds(Instant::now()));
-        let subject = if self.kit.tool == Tool::Move { self.subject() } else { Subject::Observer };
-        let pilot =
-            self.flight.pilot.get_or_insert_with(|| Pilot::new(stand.clone(), self.flight.desk.config.feel, now));
+        let (stand, now) = (self.stage.stand.clone(), self.studio_player.seconds(Instant::now()));
+        let subject = if self.tool_settings.tool == Tool::Move { self.subject() } else { Subject::Observer };
+        let pilot = self
+            .flight
+            .pilot
+            .get_or_insert_with(|| Pilot::new(stand.clone(), self.flight.input_state.config.feel, now));
         if !Arc::ptr_eq(pilot.stand(), &stand) {
             pilot.move_to(stand, true);
         }
         pilot.take_up(subject);
         while let Some((at, signal)) = self.flight.heard.pop_front() {
-            self.fly_to(self.screening.seconds(at));
+            self.fly_to(self.studio_player.seconds(at));
             if let InputEvent::Plugged { name, .. } = &signal {
                 self.say(format!("{name} is ready"));
             }
-            let commands = self.flight.desk.hear(signal);
-            self.flight.pilot.iter_mut().for_each(|pilot| pilot.set_push(self.flight.desk.push()));
+            let commands = self.flight.input_state.hear(signal);
+            self.flight.pilot.iter_mut().for_each(|pilot| pilot.set_push(self.flight.input_state.push()));
             commands.into_iter().for_each(|command| self.heed(command));
         }
         self.fly_to(now);
-        let tempo = self.screening.tempo(self.scene().fps);
-        self.flight.hands = self.flight.pilot.as_mut().map(|pilot| pilot.hands_at(now, &tempo)).unwrap_or_default();
+        let tempo = self.studio_player.tempo(self.scene().fps);
+        self.flight.overrides =
+            self.flight.pilot.as_mut().map(|pilot| pilot.overrides_at(now, &tempo)).unwrap_or_default();
         self.flight.stepped = Instant::now();
     }
 
     /// The buttons do what they do in `play`, where the studio has the like.
     fn heed(&mut self, command: controls::PlayerCommand) {
         use controls::PlayerCommand as Pad;
-        self.bell.ring();
+        self.waker.ring();
         match command {
             Pad::HandBack => self.flight.pilot.iter_mut().for_each(Pilot::hand_back),
             Pad::Throttle(factor) => {
@@ -147,9 +150,9 @@ impl Studio {
             Pad::Orbit => self.flight.pilot.iter_mut().for_each(|pilot| pilot.toggle(Mode::Orbit)),
             Pad::MovePlane | Pad::Choose(_) if !self.scene().planes.is_empty() => {
                 let by = if let Pad::Choose(by) = command { by } else { 0 };
-                let is_held = self.kit.tool == Tool::Move && self.subject() != Subject::Observer;
+                let is_held = self.tool_settings.tool == Tool::Move && self.subject() != Subject::Observer;
                 let plane = (self.plane as isize + by).rem_euclid(self.scene().planes.len() as isize) as usize;
-                self.kit.tool = Tool::Move;
+                self.tool_settings.tool = Tool::Move;
                 self.choose(if by == 0 && is_held { Row::Observer } else { Row::Move(plane) });
             }
             Pad::Record => self.obey(StudioCommand::Record),
@@ -176,7 +179,7 @@ impl Studio {
         self.flight.hear(Instant::now(), InputEvent::FocusLost);
         if let Some((take, _)) = self.flight.take.take() {
             let written = take.finish();
-            (self.screening.run, self.screening.playhead, self.flight.has_keys) = (None, 0.0, false);
+            (self.studio_player.run, self.studio_player.playhead, self.flight.has_keys) = (None, 0.0, false);
             self.flight.let_go();
             if written.keys == 0 {
                 self.say("Nothing was flown, so there is no take");
@@ -184,10 +187,11 @@ impl Studio {
                 self.say(format!("The take has {} keys. Undo throws it away", written.keys));
             }
         } else if let Some(draft) = self.report(Draft::of_text(self.scene())) {
-            let steady_seconds = if self.kit.steadies_takes { USUAL_STEADY_SECONDS } else { 0.0 };
+            let steady_seconds = if self.tool_settings.steadies_takes { USUAL_STEADY_SECONDS } else { 0.0 };
             self.flight.pilot.iter_mut().for_each(|pilot| pilot.steered.clear());
             self.flight.take = Some((Take::new(self.stage.stand.clone(), draft, steady_seconds), 0));
-            (self.screening.run, self.screening.playhead, self.flight.has_keys) = (Some(PlayRange::Endless), 0.0, true);
+            (self.studio_player.run, self.studio_player.playhead, self.flight.has_keys) =
+                (Some(PlayRange::Endless), 0.0, true);
             self.view = if self.view == StudioView::Flat { StudioView::Observer } else { self.view };
         }
     }

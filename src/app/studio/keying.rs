@@ -28,11 +28,11 @@ impl Studio {
     }
 
     pub(super) fn set_key(&mut self) {
-        let (frame, scene, hands) = (self.frame(), self.scene().clone(), self.flight.hands.clone());
-        let stance = |subject: Subject| self.keyed(subject, hands.stance(&scene, subject, frame), &[0, 1, 2]);
+        let (frame, scene, overrides) = (self.frame(), self.scene().clone(), self.flight.overrides.clone());
+        let stance = |subject: Subject| self.keyed(subject, overrides.stance(&scene, subject, frame), &[0, 1, 2]);
         let edit = match self.row {
-            _ if hands.subjects().next().is_some() => Edit::All(hands.subjects().map(stance).collect()),
-            Row::Art(_) | Row::Move(_) if self.kit.tool == Tool::Move => stance(self.subject()),
+            _ if overrides.subjects().next().is_some() => Edit::All(overrides.subjects().map(stance).collect()),
+            Row::Art(_) | Row::Move(_) if self.tool_settings.tool == Tool::Move => stance(self.subject()),
             Row::Observer | Row::Move(_) => stance(self.subject()),
             Row::Art(plane) if scene.planes[plane].keys.iter().all(|&art| is_running(&scene.art[art])) => {
                 stance(self.subject())

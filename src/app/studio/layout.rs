@@ -25,7 +25,7 @@ pub struct SceneLayout {
 /// One plane of a scene alone, square on and at rest.
 pub fn solo(scene: &Scene, plane: usize) -> Scene {
     let own = scene.planes[plane].clone();
-    let glass = PlaneStyle { opacity: Default::default(), ..(*own.glass).clone() }.into();
+    let style = PlaneStyle { opacity: Default::default(), ..(*own.style).clone() }.into();
     let plane = Plane {
         fit: Fit::Contain,
         anchor: own.anchor,
@@ -34,13 +34,13 @@ pub fn solo(scene: &Scene, plane: usize) -> Scene {
         seeding: own.seeding,
         likeness_points: own.likeness_points,
         projector: own.projector,
-        glass,
+        style,
         ..Plane::new(own.name, own.depth, own.timing, own.keys)
     };
     Scene {
         planes: vec![plane],
         observer: Observer::default(),
-        rostrum: ColourSettings { haze: None, ..scene.rostrum.clone() },
+        colour_settings: ColourSettings { haze: None, ..scene.colour_settings.clone() },
         ..scene.clone()
     }
 }

@@ -111,11 +111,11 @@ pub struct Studio {
     pub history: UndoHistory,
     files: DocumentFiles,
     pub export: Option<Export>,
-    pub screening: StudioPlayer,
+    pub studio_player: StudioPlayer,
     stage: SceneLayout,
-    glimpses: Previews,
+    previews: Previews,
     pub flight: Flight,
-    pub kit: ToolSettings,
+    pub tool_settings: ToolSettings,
     pub view: StudioView,
     pub look: Look,
     /// The row of the timeline that is chosen, and the plane that was last.
@@ -135,7 +135,7 @@ pub struct Studio {
     pub has_quit: bool,
     warnings: (std::sync::mpsc::Sender<Report>, std::sync::mpsc::Receiver<Report>),
     autosaves: PathBuf,
-    bell: WindowWaker,
+    waker: WindowWaker,
     runtime: Runtime,
 }
 
@@ -147,26 +147,26 @@ fn cause(fault: &Error, document: &Document) -> String {
     }
 }
 
-fn reader(warnings: &std::sync::mpsc::Sender<Report>, bell: &WindowWaker) -> Arc<Reader> {
-    let (warnings, bell) = (warnings.clone(), bell.clone());
-    Arc::new(Reader::new(move |warning| warnings.send(warning.clone()).map(|()| bell.tap()).unwrap_or_default()))
+fn reader(warnings: &std::sync::mpsc::Sender<Report>, waker: &WindowWaker) -> Arc<Reader> {
+    let (warnings, waker) = (warnings.clone(), waker.clone());
+    Arc::new(Reader::new(move |warning| warnings.send(warning.clone()).map(|()| waker.tap()).unwrap_or_default()))
 }
 
 impl Studio {
     /// Opens the scene at `path`, which need not exist. Unsaved work is kept under `autosaves`.
-    pub fn open(path: Option<&Path>, autosaves: &Path, config: Config, bell: WindowWaker) -> Result<Self> {
+    pub fn open(path: Option<&Path>, autosaves: &Path, config: Config, waker: WindowWaker) -> Result<Self> {
         let (runtime, warnings) = (Runtime::start()?, std::sync::mpsc::channel());
-        let (files, history) = DocumentFiles::open(path, autosaves, reader(&warnings.0, &bell), &bell)?;
+        let (files, history) = DocumentFiles::open(path, autosaves, reader(&warnings.0, &waker), &waker)?;
         let mut studio = Self {
             stage: SceneLayout::empty(),
-            screening: StudioPlayer::new(runtime.handle().clone(), bell.clone(), warnings.0.clone()),
+            studio_player: StudioPlayer::new(runtime.handle().clone(), waker.clone(), warnings.0.clone()),
             look: history.scene().look,
             history,
             files,
             export: None,
-            glimpses: Previews::default(),
+            previews: Previews::default(),
             flight: Flight::new(config),
-            kit: ToolSettings::default(),
+            tool_settings: ToolSettings::default(),
             view: StudioView::Observer,
             row: Row::Observer,
             plane: 0,
@@ -181,7 +181,7 @@ impl Studio {
             has_quit: false,
             warnings,
             autosaves: autosaves.into(),
-            bell,
+            waker,
             runtime,
         };
         studio.change(|_| Ok(()));
@@ -203,7 +203,7 @@ impl Studio {
 
     /// The frame under the playhead.
     pub fn frame(&self) -> f64 {
-        self.screening.playhead
+        self.studio_player.playhead
     }
 
     /// What the handles and the gamepad move.
@@ -221,7 +221,7 @@ impl Studio {
 
     fn say(&mut self, text: impl Into<String>) {
         self.notice = Some(Notice { text: text.into(), is_fault: false, ends_with_edit: false, since: Instant::now() });
-        self.bell.ring();
+        self.waker.ring();
     }
 
     /// Shows any fault, and otherwise gives the result.
@@ -233,7 +233,7 @@ impl Studio {
                 ends_with_edit: true,
                 since: Instant::now(),
             });
-            self.bell.ring();
+            self.waker.ring();
         };
         outcome.map_err(say).ok()
     }
@@ -248,7 +248,7 @@ impl Studio {
             if is_cut && self.frame() >= self.scene().frames.into() {
                 self.say("This is past the film's end. Clear or raise Frames, under Film");
             }
-            self.bell.ring();
+            self.waker.ring();
         }
         if self.scene().look != look {
             self.look = self.scene().look;
@@ -282,14 +282,14 @@ impl Studio {
         }
         self.fly();
         let solo = (self.view == StudioView::Flat && self.chosen_plane().is_some()).then_some(self.plane);
-        let hands = if solo.is_some() { Default::default() } else { self.flight.hands.clone() };
-        let shown = self.screening.advance(&self.history, solo, self.look, hands);
+        let overrides = if solo.is_some() { Default::default() } else { self.flight.overrides.clone() };
+        let shown = self.studio_player.advance(&self.history, solo, self.look, overrides);
         let is_new = self.report(shown).unwrap_or_default();
-        self.bell.has_rung.swap(false, Ordering::Relaxed) || is_new
+        self.waker.has_rung.swap(false, Ordering::Relaxed) || is_new
     }
 
     /// When [`Self::advance`] is next due, if no news comes first.
     pub fn next_due(&self) -> Option<Instant> {
-        [self.screening.next_due(), self.flight.next_due()].into_iter().flatten().min()
+        [self.studio_player.next_due(), self.flight.next_due()].into_iter().flatten().min()
     }
 }

@@ -45,19 +45,19 @@ pub struct StudioPlayer {
     pub shown: (u64, Option<usize>),
     /// Whether `frame` is yet to be drawn.
     pub is_fresh: bool,
-    pub hands: Overrides,
+    pub overrides: Overrides,
     pub pace: Pace,
-    pub morgue: Morgue,
+    pub shared_cache: Morgue,
     pub log: WorkLog,
     showing: Option<ActivePlayer>,
     sound: SoundTrack,
     epoch: Instant,
     runtime: Handle,
-    bell: WindowWaker,
+    waker: WindowWaker,
 }
 
 impl StudioPlayer {
-    pub fn new(runtime: Handle, bell: WindowWaker, warnings: mpsc::Sender<Report>) -> Self {
+    pub fn new(runtime: Handle, waker: WindowWaker, warnings: mpsc::Sender<Report>) -> Self {
         Self {
             playhead: 0.0,
             run: None,
@@ -65,21 +65,21 @@ impl StudioPlayer {
             frame: None,
             shown: (0, None),
             is_fresh: false,
-            hands: Overrides::default(),
+            overrides: Overrides::default(),
             pace: Pace::new(true),
-            morgue: Morgue::default(),
+            shared_cache: Morgue::default(),
             log: WorkLog::default(),
             showing: None,
             sound: SoundTrack::new(Arc::new(move |warning| drop(warnings.send(warning.clone())))),
             epoch: Instant::now(),
             runtime,
-            bell,
+            waker,
         }
     }
 
     /// After files have changed, or for another document.
     pub fn forget(&mut self) {
-        (self.morgue, self.showing) = Default::default();
+        (self.shared_cache, self.showing) = Default::default();
     }
 
     pub fn seconds(&self, at: Instant) -> f64 {
@@ -133,12 +133,13 @@ impl StudioPlayer {
             _ => {
                 let mut scene =
                     solo.map_or_else(|| (**history.scene()).clone(), |plane| layout::solo(history.scene(), plane));
-                scene.rostrum.shutter = 0.0;
-                let (scene, bell) = (Arc::new(scene), self.bell.clone());
-                let setup = Setup { log: self.log.clone(), morgue: Some(self.morgue.clone()), ..Setup::default() };
+                scene.colour_settings.shutter = 0.0;
+                let (scene, waker) = (Arc::new(scene), self.waker.clone());
+                let setup =
+                    Setup { log: self.log.clone(), shared_cache: Some(self.shared_cache.clone()), ..Setup::default() };
                 let playback =
                     Playback::start(&self.runtime, scene.clone(), RealDisk(history.reader.clone()), setup, move || {
-                        bell.tap()
+                        waker.tap()
                     });
                 self.showing = Some(ActivePlayer {
                     player: Player::new(playback, clock),
@@ -158,11 +159,11 @@ impl StudioPlayer {
         history: &UndoHistory,
         solo: Option<usize>,
         look: Look,
-        hands: Overrides,
+        overrides: Overrides,
     ) -> Result<bool> {
         let Some([_, viewport]) = self.viewports else { return Ok(false) };
-        let (is_moved, mut has_come) = (self.hands != hands, false);
-        self.hands = hands;
+        let (is_moved, mut has_come) = (self.overrides != overrides, false);
+        self.overrides = overrides;
         // A frame that comes frees the player for whatever has been waiting.
         for _ in 0..2 {
             self.cue(history, solo);
@@ -171,7 +172,7 @@ impl StudioPlayer {
             self.pace.follow(showing.player.clock(), is_moved);
             showing.player.set_look(look);
             showing.player.filter = self.frame.as_ref().map(|frame| self.pace.filter(frame)).unwrap_or_default();
-            let polled = showing.player.poll(now, viewport, &self.hands);
+            let polled = showing.player.poll(now, viewport, &self.overrides);
             self.sound.follow(&showing.scene, showing.player.tempo(), now, instant);
             let Some(frame) = polled.inspect_err(|_| (showing.is_busy, self.run) = (false, None))? else { break };
             if self.run.is_some() && showing.cued == (self.playhead, self.run) {

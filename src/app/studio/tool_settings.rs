@@ -122,7 +122,7 @@ impl Studio {
     /// The colour to put in a plane's art for a load, and the edits that tie it to its palette entry.
     /// On a painting that has ties, other colours are tied to themselves, so that they are not relit.
     pub(super) fn mix(&self, load: &ChosenColour, plane: usize, board: Option<&PaintBoard>) -> ([u8; 3], Vec<Edit>) {
-        let (palette, ties) = (&self.scene().palette, &self.scene().planes[plane].glass.ties);
+        let (palette, ties) = (&self.scene().palette, &self.scene().planes[plane].style.ties);
         let tie = |colour: [u8; 3], to: &str| Edit::set(TablePath::plane(plane).table("ties"), &hex(colour), to);
         let is_free = |colour: &[u8; 3]| ties.iter().all(|(tied, _)| tied != colour);
         let Some((name, &entry)) = load.entry.as_ref().and_then(|name| palette.names.get_key_value(name)) else {

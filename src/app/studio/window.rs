@@ -15,7 +15,7 @@ use super::tablet::{self, Tablet};
 use super::{Studio, WindowWaker};
 use crate::app::controls::{self, Config, InputEvent};
 use crate::app::stats::{Stats, Tally};
-use crate::app::window::{Glow, MOST_FAILURES, Screen, WindowContent, event_loop, interrupted, open_window};
+use crate::app::window::{Glow, MAX_FAILURES, Screen, WindowContent, event_loop, interrupted, open_window};
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::view::Viewport;
@@ -116,17 +116,18 @@ impl StudioApp {
         let layout = screen.lay_out(|ui| studio.show(ui));
         // What the panels have just asked for is made while they are drawn.
         self.draw_at = Instant::now().checked_add(if studio.advance() { Duration::ZERO } else { layout.again });
-        let (fps, tube, screening) = (studio.scene().fps, studio.scene().tube.clone(), &mut studio.screening);
-        let Some([plain, lens]) = screening.viewports else { return Ok(()) };
+        let (fps, tube, studio_player) = (studio.scene().fps, studio.scene().tube.clone(), &mut studio.studio_player);
+        let Some([plain, lens]) = studio_player.viewports else { return Ok(()) };
         let Some(texture) = screen.pane.acquire(plain.output)? else { return Ok(()) };
-        let (hands, is_playing, acquired) = (&screening.hands, screening.run.is_some(), Instant::now());
-        let (sight, is_fresh) = (Some((lens, hands.clone(), is_playing)), std::mem::take(&mut screening.is_fresh));
-        if is_fresh || self.exposed != sight {
-            let view = match &screening.frame {
+        let (overrides, is_playing, acquired) = (&studio_player.overrides, studio_player.run.is_some(), Instant::now());
+        let (mapping, is_fresh) =
+            (Some((lens, overrides.clone(), is_playing)), std::mem::take(&mut studio_player.is_fresh));
+        if is_fresh || self.exposed != mapping {
+            let view = match &studio_player.frame {
                 Some(frame) if frame.request.look == Look::Colour => {
-                    WindowContent::Colour(frame.tableaux(hands, &lens))
+                    WindowContent::Colour(frame.display_lists(overrides, &lens))
                 }
-                frame => WindowContent::Lines(frame.iter().flat_map(|frame| frame.place(hands, &lens)).collect()),
+                frame => WindowContent::Lines(frame.iter().flat_map(|frame| frame.place(overrides, &lens)).collect()),
             };
             // Afterglow would only muddy a drawing that is being worked on.
             let exposure = Exposure { settled: !is_playing, ..self.glow.exposure(fps, !is_playing) };
@@ -135,20 +136,24 @@ impl StudioApp {
                 &tube,
                 &view,
                 None,
-                if is_playing { screening.pace.resolution() } else { 1.0 },
+                if is_playing { studio_player.pace.resolution() } else { 1.0 },
                 exposure,
             )?;
             screen.pane.gpu.finish()?;
-            self.exposed = sight;
+            self.exposed = mapping;
         }
         let adapter = acquired.elapsed();
         screen.present(texture, layout)?;
-        if let Some(frame) = screening.frame.as_ref().filter(|_| is_fresh && is_playing) {
-            screening
+        if let Some(frame) = studio_player.frame.as_ref().filter(|_| is_fresh && is_playing) {
+            studio_player
                 .pace
                 .note(frame, Cost { processor: frame.host_time, adapter, window: started.elapsed() - adapter });
         }
-        self.tally.record(started.elapsed(), screening.frame.as_ref().map_or(0, |frame| frame.point_count()), false);
+        self.tally.record(
+            started.elapsed(),
+            studio_player.frame.as_ref().map_or(0, |frame| frame.point_count()),
+            false,
+        );
         self.unshown.take().into_iter().for_each(|moved| self.tally.latencies.record(moved.elapsed()));
         self.failures = 0;
         Ok(())
@@ -193,7 +198,7 @@ impl ApplicationHandler<StudioEvent> for StudioApp {
                 self.draw_at = None;
                 if let Err(fault) = self.draw() {
                     self.failures += 1;
-                    let recovered = if self.failures < MOST_FAILURES { self.open(event_loop) } else { Err(fault) };
+                    let recovered = if self.failures < MAX_FAILURES { self.open(event_loop) } else { Err(fault) };
                     self.stop_on(event_loop, recovered);
                 }
             }

@@ -40,11 +40,11 @@ impl Flown {
         }
     }
 
-    pub fn note(&mut self, hands: &Overrides) {
+    pub fn note(&mut self, overrides: &Overrides) {
         let frame = self.raw.len() as f64 / notes_per_frame(self.stand.scene.fps) as f64;
-        self.raw.push(hands.stance(&self.stand.scene, self.subject, frame));
-        self.is_held.push(hands.get(self.subject).is_some());
-        self.scales.push(ErrorScale::of(&self.stand, self.subject, frame, hands));
+        self.raw.push(overrides.stance(&self.stand.scene, self.subject, frame));
+        self.is_held.push(overrides.get(self.subject).is_some());
+        self.scales.push(ErrorScale::of(&self.stand, self.subject, frame, overrides));
     }
 
     fn reach(&self) -> usize {

@@ -57,16 +57,16 @@ impl Take {
     }
 
     /// Adds the next note, with the subjects that have been pushed so far.
-    pub fn note(&mut self, hands: Overrides, steered: BTreeSet<Subject>) {
-        for subject in hands.subjects() {
+    pub fn note(&mut self, overrides: Overrides, steered: BTreeSet<Subject>) {
+        for subject in overrides.subjects() {
             self.flown.entry(subject).or_insert_with(|| {
                 let mut flown = Flown::new(self.stand.clone(), subject, self.steady_seconds);
                 (0..self.notes).for_each(|_| flown.note(Overrides::OFF));
                 flown
             });
         }
-        self.flown.values_mut().for_each(|flown| flown.note(&hands));
-        (self.notes, self.last, self.steered) = (self.notes + 1, hands, steered);
+        self.flown.values_mut().for_each(|flown| flown.note(&overrides));
+        (self.notes, self.last, self.steered) = (self.notes + 1, overrides, steered);
     }
 
     /// An observer that only stood by while a plane was moved keeps its keys, if it has any.
@@ -96,10 +96,10 @@ impl Take {
     /// As [`Self::write`], with what was handed back following its old keys to the end of the film.
     pub fn finish(mut self) -> Written {
         // Over half an hour, which bounds the wait at the end of a take in a very long film.
-        const MOST_NOTES: usize = 200_000;
+        const MAX_NOTES: usize = 200_000;
         let film = self.stand.scene.frames as usize * notes_per_frame(self.stand.scene.fps);
         for (_, flown) in self.flown.iter_mut().filter(|(subject, _)| self.last.get(**subject).is_none()) {
-            (self.notes..film).take(MOST_NOTES).for_each(|_| flown.note(&self.last));
+            (self.notes..film).take(MAX_NOTES).for_each(|_| flown.note(&self.last));
         }
         self.write()
     }

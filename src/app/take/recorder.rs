@@ -86,7 +86,10 @@ impl Recorder {
         let thread = std::thread::spawn(move || {
             let (mut take, mut saved_at) = (Take::new(stand, draft, steady_seconds), Instant::now());
             while let Ok(first) = inbox.recv() {
-                [first].into_iter().chain(inbox.try_iter()).for_each(|(hands, steered)| take.note(hands, steered));
+                [first]
+                    .into_iter()
+                    .chain(inbox.try_iter())
+                    .for_each(|(overrides, steered)| take.note(overrides, steered));
                 if saved_at.elapsed() >= SAVE_EVERY {
                     saved_at = Instant::now();
                     let written = Some(take.write()).filter(|written| destination.is_new() || written.keys > 0);
@@ -107,10 +110,10 @@ impl Recorder {
         self.noted as f64 / self.notes_per_frame as f64
     }
 
-    pub fn note(&mut self, hands: Overrides, steered: BTreeSet<Subject>) {
+    pub fn note(&mut self, overrides: Overrides, steered: BTreeSet<Subject>) {
         self.noted += 1;
         // A thread that has failed is found out at the finish.
-        let _ = self.notes.send((hands, steered));
+        let _ = self.notes.send((overrides, steered));
     }
 
     /// Why the file could not be written, since this was last asked. The take goes on regardless.

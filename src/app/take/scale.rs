@@ -26,8 +26,8 @@ fn distance_to_page(from: DVec3, [corner, across, _, down]: [DVec3; 4]) -> f64 {
 }
 
 impl ErrorScale {
-    pub fn of(stand: &Stand, subject: Subject, frame: f64, hands: &Overrides) -> Self {
-        let (scene, pose) = (&stand.scene, hands.pose(&stand.scene, frame));
+    pub fn of(stand: &Stand, subject: Subject, frame: f64, overrides: &Overrides) -> Self {
+        let (scene, pose) = (&stand.scene, overrides.pose(&stand.scene, frame));
         let size = DVec2::from(scene.size.map(f64::from));
         let size_px = size * SIDE_PX / size.min_element();
         let (focal_px, corner_px) = (size_px.y / pose.view_height(), size_px.length() / 2.0);
@@ -38,15 +38,15 @@ impl ErrorScale {
             Subject::Plane(carrier) => stand.carries(carrier, plane),
         };
         let pages: Vec<_> =
-            (0..scene.planes.len()).filter(is_moved).map(|plane| stand.corners(plane, frame, hands)).collect();
+            (0..scene.planes.len()).filter(is_moved).map(|plane| stand.corners(plane, frame, overrides)).collect();
         let nearest = pages.iter().map(|&page| distance_to_page(pose.position, page)).fold(f64::MAX, f64::min);
         let position = radian / nearest.max(AGAINST * stand.depths().start());
         let Subject::Plane(plane) = subject else {
             return Self { position, radian, size: corner_px.to_radians() / pose.fov_degrees.to_radians().sin() };
         };
-        let (pivot, parent) = (stand.pivot(plane, frame, hands), stand.world_from_parent(plane, frame, hands));
+        let (pivot, parent) = (stand.pivot(plane, frame, overrides), stand.world_from_parent(plane, frame, overrides));
         let reach = pages.iter().flatten().map(|corner| corner.distance(pivot)).fold(0.0, f64::max);
-        let scale = hands.stance(scene, subject, frame).size.abs().min_element().max(1e-3);
+        let scale = overrides.stance(scene, subject, frame).size.abs().min_element().max(1e-3);
         Self {
             position: position * (0..3).map(|axis| parent.col(axis).length()).fold(0.0, f64::max),
             radian: position * reach,

@@ -27,7 +27,7 @@ const NO_DISPLAY: &str = "there is no display to open a window on. Run this in a
     `xvfb-run`, or write frames to files with `multiplane render`";
 
 /// A device that fails this many times with no frame between is not coming back.
-pub const MOST_FAILURES: u32 = 3;
+pub const MAX_FAILURES: u32 = 3;
 
 pub type Warn = Arc<dyn Fn(&Report) + Send + Sync>;
 

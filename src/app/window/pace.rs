@@ -10,7 +10,7 @@ const FEW_POINTS: usize = 4000;
 /// Flying is kept at this rate at least, whatever the film's.
 const FLYING_RATE: f64 = 24.0;
 /// The frames that may be drawn to measure the machine.
-const MOST_TRIALS: u32 = 8;
+const MAX_TRIALS: u32 = 8;
 /// Enough to fill the graph of them.
 const COSTS_KEPT: usize = 200;
 
@@ -28,7 +28,7 @@ impl Pace {
     pub fn new(is_governed: bool) -> Self {
         Self {
             governor: is_governed.then(Governor::default),
-            trials: MOST_TRIALS,
+            trials: MAX_TRIALS,
             costs_ms: VecDeque::new(),
             rate: None,
         }
@@ -46,17 +46,17 @@ impl Pace {
             .reduce(f64::max);
     }
 
-    fn economy(&self) -> QualityLevel {
-        self.governor.as_ref().filter(|_| self.rate.is_some()).map(Governor::economy).unwrap_or_default()
+    fn quality(&self) -> QualityLevel {
+        self.governor.as_ref().filter(|_| self.rate.is_some()).map(Governor::quality).unwrap_or_default()
     }
 
     pub fn resolution(&self) -> f64 {
-        self.economy().resolution()
+        self.quality().resolution()
     }
 
     /// For the frames after `frame`. A scene's own budget outranks the governor's.
     pub fn filter(&self, frame: &Frame) -> Filter {
-        let within = self.economy().tolerance_px().filter(|_| frame.whole_points > FEW_POINTS);
+        let within = self.quality().tolerance_px().filter(|_| frame.whole_points > FEW_POINTS);
         frame.stand.scene.budget.map(Filter::Points).or(within.map(Filter::Within)).unwrap_or_default()
     }
 

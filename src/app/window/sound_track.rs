@@ -14,14 +14,14 @@ const GRAIN_SECONDS: [f64; 2] = [0.06, 0.25];
 pub struct SoundTrack {
     warn: Warn,
     /// A silent film never touches the device.
-    dubber: Option<AudioSync>,
+    audio_sync: Option<AudioSync>,
     /// What the last cue was for.
     followed: Option<(Arc<Scene>, Tempo)>,
 }
 
 impl SoundTrack {
     pub fn new(warn: Warn) -> Self {
-        Self { warn, dubber: None, followed: None }
+        Self { warn, audio_sync: None, followed: None }
     }
 
     /// `now` is `instant` in the tempo's seconds.
@@ -32,16 +32,16 @@ impl SoundTrack {
             return;
         }
         let Some(sound) = &scene.sound else {
-            return self.dubber.iter().for_each(|dubber| dubber.cue(SoundCue::Silence));
+            return self.audio_sync.iter().for_each(|audio_sync| audio_sync.cue(SoundCue::Silence));
         };
         let warn = self.warn.clone();
-        let dubber = self.dubber.get_or_insert_with(|| AudioSync::start(move |report| warn(report)));
+        let audio_sync = self.audio_sync.get_or_insert_with(|| AudioSync::start(move |report| warn(report)));
         if before.is_none() {
-            dubber.lace(sound.file.clone(), sound.start_frame / scene.fps);
+            audio_sync.lace(sound.file.clone(), sound.start_frame / scene.fps);
         }
         let clock = tempo.clock;
         let is_scrubbed = |before: Tempo| !before.clock.playing && before.clock.origin != clock.origin;
-        dubber.cue(if clock.playing && tempo.started.is_some() {
+        audio_sync.cue(if clock.playing && tempo.started.is_some() {
             SoundCue::Run(SoundRun {
                 at: instant,
                 seconds: tempo.frame_at(now) / clock.film_fps,

@@ -56,9 +56,9 @@ impl Transmitter {
     }
 
     /// `is_changed` says whether the picture is a new one.
-    pub fn follow(&mut self, frame: &Frame, hands: &Overrides, clock: Clock, is_changed: bool) {
+    pub fn follow(&mut self, frame: &Frame, overrides: &Overrides, clock: Clock, is_changed: bool) {
         if std::mem::replace(&mut self.was_playing, clock.playing) != clock.playing || is_changed {
-            self.frames.iter().for_each(|frames| drop(frames.send((frame.clone(), hands.clone(), clock))));
+            self.frames.iter().for_each(|frames| drop(frames.send((frame.clone(), overrides.clone(), clock))));
         }
     }
 }
@@ -99,7 +99,7 @@ impl OpenDevice {
         let (rate, mut has_warned) = (self.speaker.rate, false);
         let mut scanner = self.rig.for_sound(rate);
         while !self.speaker.is_lost() {
-            let (frame, hands, clock) = match shown.recv_timeout(LOOK_EVERY) {
+            let (frame, overrides, clock) = match shown.recv_timeout(LOOK_EVERY) {
                 Ok(first) => shown.try_iter().last().unwrap_or(first),
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => {
@@ -113,7 +113,8 @@ impl OpenDevice {
             // Even a slow film is sent in short pieces, so that the device keeps up with the controls.
             let seconds = clock.rate.clamp(20.0, 60.0).recip();
             scanner.fit(frame.request.viewport.size);
-            let scan = scanner.scan(&legs(&frame, &hands, &frame.request.viewport), (scanner.pps * seconds) as usize);
+            let scan =
+                scanner.scan(&legs(&frame, &overrides, &frame.request.viewport), (scanner.pps * seconds) as usize);
             if let Some(cause) = SignalDevice::flicker(&scan, scanner.pps).filter(|_| !has_warned) {
                 warn(&cause);
                 has_warned = true;

@@ -16,7 +16,7 @@ pub struct Cel {
     pub points: Vec<Vec2>,
     pub lines: Vec<Line>,
     /// Its paint, if that was asked for.
-    pub coat: Option<Arc<VectorPaint>>,
+    pub vector_paint: Option<Arc<VectorPaint>>,
     /// One, or two that dissolve.
     pub paintings: Vec<PlacedImage>,
     serial: u64,
@@ -76,7 +76,7 @@ impl Default for Cel {
         Self {
             points: Vec::new(),
             lines: Vec::new(),
-            coat: None,
+            vector_paint: None,
             paintings: Vec::new(),
             serial: next_serial(),
             ranks: OnceLock::new(),
@@ -95,7 +95,7 @@ impl Cel {
         self.serial = next_serial();
         self.ranks.take();
         self.lines.clear();
-        self.coat = None;
+        self.vector_paint = None;
         self.points.resize(points, Vec2::ZERO);
     }
 
@@ -128,7 +128,7 @@ impl Cel {
         Self {
             points: self.points.clone(),
             lines,
-            coat: self.coat.clone(),
+            vector_paint: self.vector_paint.clone(),
             paintings: self.paintings.clone(),
             ..Self::default()
         }
@@ -145,7 +145,7 @@ impl Cel {
         Self {
             points: ranks.keep(step, &self.points),
             lines: self.lines.iter().filter_map(line).collect(),
-            coat: self.coat.clone(),
+            vector_paint: self.vector_paint.clone(),
             paintings: self.paintings.clone(),
             ..Self::default()
         }
@@ -155,6 +155,6 @@ impl Cel {
     pub fn bytes(&self) -> usize {
         size_of_val(&self.points[..])
             + size_of_val(&self.lines[..])
-            + self.coat.as_deref().map_or(0, VectorPaint::bytes)
+            + self.vector_paint.as_deref().map_or(0, VectorPaint::bytes)
     }
 }

@@ -17,12 +17,12 @@ pub type ErrorStep = i32;
 const STEPS_PER_OCTAVE: f64 = 8.0;
 /// Points whose errors are alike are dealt among this many steps, so that hatching thins out and does not go all at once.
 const TIES: ErrorStep = 64;
-const LEAST_STEP: ErrorStep = -320 * TIES;
+const MIN_STEP: ErrorStep = -320 * TIES;
 /// A right angle's error counts this many times over.
 const CORNER_WEIGHT: f32 = 3.0;
 /// Losing a line is as bad as an error of this share of its size, and of the next of the drawing's.
 const LOST_LINE: f32 = 0.35;
-const LEAST_LINE: f32 = 0.005;
+const MIN_LINE: f32 = 0.005;
 /// Past this depth a line is split near its middle, so that a spiral does not take quadratic time.
 const DEEPEST: u32 = 24;
 
@@ -40,7 +40,7 @@ pub struct Ranks {
 
 /// The coarsest step whose error is no more than `error`.
 pub fn step_within(error: f64) -> ErrorStep {
-    ((error.log2() * STEPS_PER_OCTAVE).floor().clamp(-1e4, 1e4) as ErrorStep * TIES + TIES - 1).max(LEAST_STEP)
+    ((error.log2() * STEPS_PER_OCTAVE).floor().clamp(-1e4, 1e4) as ErrorStep * TIES + TIES - 1).max(MIN_STEP)
 }
 
 /// The few points that keep a line within `tolerance`.
@@ -69,13 +69,13 @@ impl Ranks {
     /// `lines` are ranges of the points of each pose.
     pub fn new(poses: &[&[Vec2]], lines: impl Iterator<Item = Range<usize>>) -> Self {
         let all = bounds(poses.iter().copied().flatten());
-        let mut steps = vec![LEAST_STEP; poses[0].len()];
+        let mut steps = vec![MIN_STEP; poses[0].len()];
         let mut sparing = ErrorStep::MAX;
         let step_of = |squared: f32, index: usize| {
             // The golden ratio spreads them evenly.
             let tie = ((index as u32).wrapping_mul(0x9e37_79b9) / (u32::MAX / TIES as u32 + 1)) as ErrorStep;
             ((squared.log2() * STEPS_PER_OCTAVE as f32 / 2.0).ceil().clamp(-1e4, 1e4) as ErrorStep * TIES + tie)
-                .max(LEAST_STEP)
+                .max(MIN_STEP)
         };
         let (mut own_weights, mut errors, mut spans) = (Vec::new(), Vec::new(), Vec::new());
         for (number, line) in lines.filter(|line| !line.is_empty()).enumerate() {
@@ -84,7 +84,7 @@ impl Ranks {
                 low.distance(high)
             };
             // Ends go only with the whole line.
-            let size = LOST_LINE * poses.iter().map(extent).fold(0.0, f32::max) + LEAST_LINE * all[0].distance(all[1]);
+            let size = LOST_LINE * poses.iter().map(extent).fold(0.0, f32::max) + MIN_LINE * all[0].distance(all[1]);
             let whole = step_of(size.powi(2).max(1e-12), number);
             sparing = sparing.min(whole - 1);
             (steps[line.start], steps[line.end - 1]) = (whole, whole);

@@ -56,15 +56,15 @@ impl Facing {
         aimed(turned, self.nose(), direction)
     }
 
-    /// Rolls the observer towards level by at most `most_radians`. Over the top of a loop, level is
+    /// Rolls the observer towards level by at most `max_radians`. Over the top of a loop, level is
     /// upside down.
-    fn levelled(self, attitude: DQuat, most_radians: f64) -> DQuat {
+    fn levelled(self, attitude: DQuat, max_radians: f64) -> DQuat {
         if self == Self::Plane {
             return attitude;
         }
         let up = attitude.inverse() * DVec3::Y;
         let bank = if up.truncate().length() < 1e-6 { 0.0 } else { (-up.x).atan2(up.y) };
-        attitude * DQuat::from_rotation_z((bank - PI * (bank / PI).round()).clamp(-most_radians, most_radians))
+        attitude * DQuat::from_rotation_z((bank - PI * (bank / PI).round()).clamp(-max_radians, max_radians))
     }
 
     /// The bearings of each of a spline's legs. With `has_seam`, it ends as it started.

@@ -31,7 +31,7 @@ impl Lag {
     pub const DAMPINGS: RangeInclusive<f64> = 0.2..=1.0;
     pub const FRAMES: RangeInclusive<f64> = 0.0..=1000.0;
     /// Lags between a plane and its furthest ancestor.
-    pub const MOST_IN_CHAIN: usize = 32;
+    pub const MAX_IN_CHAIN: usize = 32;
 
     fn radians_per_frame(self) -> f64 {
         2.0 * self.damping / self.frames

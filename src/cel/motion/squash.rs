@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use glam::{DMat2, DVec2};
 
 /// Nothing grows longer than this many times its length.
-const MOST_STRETCH: f64 = 3.0;
+const MAX_STRETCH: f64 = 3.0;
 
 /// How soft a plane is. Speeds are in view heights a second, at the plane's depth.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,7 +29,7 @@ impl Squash {
         // A strain of size s at the angle a is s·(cos 2a, sin 2a).
         let strain = |along: DVec2| along.rotate(along.normalize_or_zero());
         let sum = strain(before.midpoint(after)) * self.stretch - strain(after - before) * self.squash;
-        let (size, axis) = (sum.length().min(MOST_STRETCH.ln()), sum.normalize_or_zero());
+        let (size, axis) = (sum.length().min(MAX_STRETCH.ln()), sum.normalize_or_zero());
         DMat2::IDENTITY * size.cosh() + DMat2::from_cols(axis, DVec2::new(axis.y, -axis.x)) * size.sinh()
     }
 }

@@ -125,19 +125,21 @@ impl OcclusionGrid {
     /// good to take the nearest first.
     pub fn sift(
         &mut self,
-        sight: &ScreenMapping,
+        mapping: &ScreenMapping,
         rect: Rect,
         is_solid: bool,
         cover: impl Fn(Canvas) -> Cover,
     ) -> Blocks {
         Blocks::new(self.canvas.part(rect), |block| {
-            let (corners, veil) = (corners(block.rect()), &mut self.precedences[self.canvas.index(&block)]);
-            if veil.is_some_and(|veil| corners.iter().all(|at| (veil - sight.precedence).dot(at.extend(1.0)) > 0.0)) {
+            let (corners, occlusion) = (corners(block.rect()), &mut self.precedences[self.canvas.index(&block)]);
+            if occlusion.is_some_and(|occlusion| {
+                corners.iter().all(|at| (occlusion - mapping.precedence).dot(at.extend(1.0)) > 0.0)
+            }) {
                 return Cover::Clear;
             }
             match cover(block) {
-                Cover::Opaque if is_solid && corners.iter().all(|&at| sight.is_solid_at(at)) => {
-                    *veil = Some(sight.precedence);
+                Cover::Opaque if is_solid && corners.iter().all(|&at| mapping.is_solid_at(at)) => {
+                    *occlusion = Some(mapping.precedence);
                     Cover::Opaque
                 }
                 cover => cover.and(Cover::Clear),

@@ -27,11 +27,11 @@ use crate::cel::painting::Cover;
 /// A cell's side: that of Vello's tiles, so that their alphas serve as its masks.
 pub const CELL_PX: u32 = 4;
 /// The shader keeps this many translucent groups open. Any deeper fade their marks one by one.
-const MOST_GROUPS: usize = 4;
+const MAX_GROUPS: usize = 4;
 /// In a head: something in its list is solid.
 const OPAQUE: u32 = 1 << 31;
 
-/// One step of a cell's list, which runs from the top down. `CellNode` in `coat.wgsl`.
+/// One step of a cell's list, which runs from the top down. `CellNode` in `vector_paint.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct CellNode {
@@ -55,7 +55,7 @@ impl CellNode {
 
 #[derive(Debug)]
 pub struct CoverageCells {
-    pub coat: Arc<VectorPaint>,
+    pub vector_paint: Arc<VectorPaint>,
     /// Its canvas is the part that has cells.
     pub blocks: Blocks,
     /// Each cell's first node, row by row.
@@ -76,8 +76,8 @@ struct OpenGroup {
 
 struct CellBuilder<'a> {
     cells: CoverageCells,
-    coat: &'a VectorPaint,
-    sight: &'a ScreenMapping,
+    vector_paint: &'a VectorPaint,
+    mapping: &'a ScreenMapping,
     canvas: Canvas,
     generator: StripGenerator,
     clips: ClipContext,
@@ -99,7 +99,7 @@ impl CellBuilder<'_> {
         self.path.clear();
         for polygon in polygons {
             self.pixels.clear();
-            self.sight.project(polygon, frame, &mut self.pixels);
+            self.mapping.project(polygon, frame, &mut self.pixels);
             if self.pixels.len() > 2 && around(self.pixels.iter().copied()).overlaps(frame) {
                 // A side that is level to within rounding can upset the winding of a whole row. On this grid it is level.
                 let snapped = self.pixels.iter().map(|&at| ((at - origin) * 256.0).round() / 256.0);
@@ -111,7 +111,7 @@ impl CellBuilder<'_> {
     }
 
     fn trace_area(&mut self, area: &Area) {
-        self.trace(self.coat.polygons(area).map(|polygon| polygon.iter().map(|at| at.as_dvec2())));
+        self.trace(self.vector_paint.polygons(area).map(|polygon| polygon.iter().map(|at| at.as_dvec2())));
     }
 
     fn clip(&mut self, rule: Fill) {
@@ -130,7 +130,7 @@ impl CellBuilder<'_> {
 
     /// Closes and opens groups until those of `group` are open. Returns the opacity of those that are too deep.
     fn enter(&mut self, group: Option<usize>) -> f32 {
-        let groups = &self.coat.groups;
+        let groups = &self.vector_paint.groups;
         let mut lineage: Vec<_> = std::iter::successors(group, |&group| groups[group].parent).collect();
         lineage.reverse();
         let shared = self.open.iter().zip(&lineage).take_while(|(open, group)| open.group == **group).count();
@@ -148,7 +148,7 @@ impl CellBuilder<'_> {
                 self.trace_area(clip);
                 self.clip(rule(clip));
             }
-            let has_room = self.open.iter().filter(|open| open.cells.is_some()).count() < MOST_GROUPS;
+            let has_room = self.open.iter().filter(|open| open.cells.is_some()).count() < MAX_GROUPS;
             let cells = (groups[group].opacity < 1.0 && has_room).then(Vec::new);
             self.cells.has_groups |= cells.is_some();
             self.open.push(OpenGroup { group, cells, is_clipping: groups[group].clip.is_some() });
@@ -158,7 +158,7 @@ impl CellBuilder<'_> {
 
     /// Gives a cell a floor for each open translucent group that has none there yet.
     fn lay_floors(&mut self, cell: usize) {
-        let (groups, mut opacities) = (&self.coat.groups, Vec::new());
+        let (groups, mut opacities) = (&self.vector_paint.groups, Vec::new());
         let translucent = self.open.iter_mut().filter_map(|open| Some((open.group, open.cells.as_mut()?)));
         for (group, cells) in translucent.skip(self.floors[cell].into()) {
             cells.push(cell as u32);
@@ -173,7 +173,7 @@ impl CellBuilder<'_> {
     fn mark(&mut self, index: u32, mark: &Mark, strips: &mut StripStorage) {
         let opacity = mark.opacity * self.enter(mark.group);
         if mark.is_cropped {
-            self.trace([corners(self.coat.page).into_iter()].into_iter());
+            self.trace([corners(self.vector_paint.page).into_iter()].into_iter());
             self.clip(Fill::NonZero);
         }
         self.trace_area(&mark.area);
@@ -229,20 +229,27 @@ fn cell_count(canvas: Canvas) -> UVec2 {
 }
 
 impl CoverageCells {
-    pub fn new(coat: &Arc<VectorPaint>, sight: &ScreenMapping, canvas: Canvas) -> Self {
-        let canvas = canvas.part(around(sight.polygon(coat.rect(), canvas.rect(), 1.0)));
+    pub fn new(vector_paint: &Arc<VectorPaint>, mapping: &ScreenMapping, canvas: Canvas) -> Self {
+        let canvas = canvas.part(around(mapping.polygon(vector_paint.rect(), canvas.rect(), 1.0)));
         let (grid, nodes) = (cell_count(canvas), vec![CellNode::zeroed()]);
         let (heads, masks) = (vec![0; grid.element_product() as usize], vec![[u8::MAX; 16]]);
-        let cells = Self { coat: coat.clone(), blocks: Blocks::default(), heads, nodes, masks, has_groups: false };
+        let cells = Self {
+            vector_paint: vector_paint.clone(),
+            blocks: Blocks::default(),
+            heads,
+            nodes,
+            masks,
+            has_groups: false,
+        };
         if canvas.is_empty() {
             return cells;
         }
         let [width, height] = (grid * CELL_PX).to_array().map(|side| side as u16);
         let mut builder = CellBuilder {
-            floors: vec![0; if coat.groups.is_empty() { 0 } else { cells.heads.len() }],
+            floors: vec![0; if vector_paint.groups.is_empty() { 0 } else { cells.heads.len() }],
             cells,
-            coat,
-            sight,
+            vector_paint,
+            mapping,
             canvas,
             generator: StripGenerator::new(width, height, Level::try_detect().unwrap_or(Level::baseline())),
             clips: ClipContext::new(),
@@ -252,7 +259,7 @@ impl CoverageCells {
         };
         let mut strips = StripStorage::default();
         (0..)
-            .zip(&coat.marks)
+            .zip(&vector_paint.marks)
             .filter(|(_, mark)| mark.opacity > 0.0)
             .for_each(|(index, mark)| builder.mark(index, mark, &mut strips));
         builder.enter(None);
@@ -281,7 +288,7 @@ impl CoverageCells {
         let (mut clear, mut flooded, mut fade) = (1.0, 0.0_f32, 1.0);
         while next != 0 && next & OPAQUE == 0 {
             let node = self.nodes[next as usize];
-            let [least, most] = self.coat.marks[(node.step >> CellNode::KIND_BITS) as usize].paint.opacities();
+            let [least, most] = self.vector_paint.marks[(node.step >> CellNode::KIND_BITS) as usize].paint.opacities();
             let mask = self.masks[node.mask as usize][(at.x % CELL_PX * CELL_PX + at.y % CELL_PX) as usize];
             let alpha = f32::from(mask) / 255.0 * node.opacity * least.midpoint(most) * fade;
             match node.step % (1 << CellNode::KIND_BITS) {
@@ -303,18 +310,23 @@ pub struct CoverageCache(HashMap<(usize, [u64; 9], Canvas), Arc<CoverageCells>>)
 impl CoverageCache {
     pub fn cut(
         &mut self,
-        coats: &[Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>],
+        vector_paints: &[Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>],
     ) -> Vec<Option<Arc<CoverageCells>>> {
         // The cells hold their coat, so its address is not used again while they are here.
-        let name = |(coat, sight, canvas): &(&Arc<VectorPaint>, ScreenMapping, Canvas)| {
-            (Arc::as_ptr(coat).addr(), sight.screen_from_cel.to_cols_array().map(f64::to_bits), *canvas)
+        let name = |(vector_paint, mapping, canvas): &(&Arc<VectorPaint>, ScreenMapping, Canvas)| {
+            (Arc::as_ptr(vector_paint).addr(), mapping.screen_from_cel.to_cols_array().map(f64::to_bits), *canvas)
         };
         let cut = |wanted: &Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>| {
-            let wanted @ (coat, sight, canvas) = wanted.as_ref()?;
-            Some(self.0.get(&name(wanted)).cloned().unwrap_or_else(|| CoverageCells::new(coat, sight, *canvas).into()))
+            let wanted @ (vector_paint, mapping, canvas) = wanted.as_ref()?;
+            Some(
+                self.0
+                    .get(&name(wanted))
+                    .cloned()
+                    .unwrap_or_else(|| CoverageCells::new(vector_paint, mapping, *canvas).into()),
+            )
         };
-        let cells: Vec<_> = coats.par_iter().map(cut).collect();
-        self.0 = coats
+        let cells: Vec<_> = vector_paints.par_iter().map(cut).collect();
+        self.0 = vector_paints
             .iter()
             .zip(&cells)
             .filter_map(|(wanted, cells)| Some((name(wanted.as_ref()?), cells.clone()?)))

@@ -22,8 +22,8 @@ pub struct ScreenImage {
 
 impl ScreenImage {
     /// The part of the cel that a painting can show on.
-    pub fn bounds(hung: &PlacedImage, tile: [bool; 2]) -> Rect {
-        let [low, high] = Self::kept(hung);
+    pub fn bounds(placed_image: &PlacedImage, tile: [bool; 2]) -> Rect {
+        let [low, high] = Self::kept(placed_image);
         let [[x0, x1], [y0, y1]] =
             [0, 1].map(|axis| if tile[axis] { [f64::NEG_INFINITY, f64::INFINITY] } else { [low[axis], high[axis]] });
         Rect { x0, y0, x1, y1 }
@@ -33,11 +33,11 @@ impl ScreenImage {
         painting.kept.map(|shares| DVec2::new(page.x0, page.y0) + shares * DVec2::new(page.width(), page.height()))
     }
 
-    pub fn new(hung: &PlacedImage, sight: &ScreenMapping, tile: [bool; 2]) -> Self {
-        let ([low, high], painting) = (Self::kept(hung), hung.painting.clone());
+    pub fn new(placed_image: &PlacedImage, mapping: &ScreenMapping, tile: [bool; 2]) -> Self {
+        let ([low, high], painting) = (Self::kept(placed_image), placed_image.painting.clone());
         let scale = DVec2::from(painting.levels[0].size.map(f64::from)) / (high - low);
-        let texel_from_screen = DMat3::from_scale(scale) * DMat3::from_translation(-low) * sight.cel_from_screen;
-        Self { painting, texel_from_screen, tile, share: hung.share }
+        let texel_from_screen = DMat3::from_scale(scale) * DMat3::from_translation(-low) * mapping.cel_from_screen;
+        Self { painting, texel_from_screen, tile, share: placed_image.share }
     }
 
     pub fn size(&self) -> DVec2 {

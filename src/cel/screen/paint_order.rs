@@ -10,7 +10,7 @@ use kurbo::Rect;
 use super::mapping::{around, clipped};
 
 /// Past this many pieces, a plane is put wholly on the side where most of it is.
-const MOST_PIECES: usize = 20_000;
+const MAX_PIECES: usize = 20_000;
 
 /// An edge of a piece, where it passes through another plane.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +83,7 @@ pub fn back_to_front(mut pieces: Vec<PlanePiece>) -> Vec<PlanePiece> {
             let ([least, most], lead) = (piece.lead(divider.precedence), piece.precedence - divider.precedence);
             let each_px = lead.truncate().length();
             // One that only touches the divider is not cut.
-            if most.min(-least) <= 1e-3 * each_px || count >= MOST_PIECES {
+            if most.min(-least) <= 1e-3 * each_px || count >= MAX_PIECES {
                 sides[usize::from(most > -least)].push(piece);
                 continue;
             }

@@ -38,7 +38,7 @@ const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
 
 /// An ordinary frame is blended straight into its 8-bit picture, which saves a pass. Each glaze then rounds a
 /// pixel by up to half a code, so a frame of more planes than this is not.
-const MOST_DIRECT_PLANES: usize = 16;
+const MAX_DIRECT_PLANES: usize = 16;
 
 pub struct ColourRenderer {
     gpu: Gpu,
@@ -50,7 +50,7 @@ pub struct ColourRenderer {
     has_alpha: bool,
     picture: Option<wgpu::Texture>,
     pipelines: Pipelines,
-    stencils: CoverageCache,
+    coverage_cache: CoverageCache,
     store: ResourcePool,
     upload_time: Duration,
 }
@@ -71,7 +71,7 @@ impl ColourRenderer {
             has_alpha,
             picture: None,
             pipelines: Pipelines::new(gpu),
-            stencils: CoverageCache::default(),
+            coverage_cache: CoverageCache::default(),
             store: ResourcePool::default(),
             upload_time: Duration::ZERO,
         }
@@ -112,13 +112,13 @@ impl ColourRenderer {
         let picture = RenderTarget { texture: picture.clone(), canvas: self.canvas };
         let is_plain = drawn == shown && self.format.is_srgb() && !self.has_alpha;
         let is_direct =
-            is_plain && matches!(instants, [only] if !only.is_srgb && only.planes.len() <= MOST_DIRECT_PLANES);
+            is_plain && matches!(instants, [only] if !only.is_srgb && only.planes.len() <= MAX_DIRECT_PLANES);
         let light = if is_direct { picture.clone() } else { self.store.layer(gpu, "light", canvas) };
         let sums = (instants.len() > 1).then(|| ["later", "sum"].map(|job| self.store.layer(gpu, job, canvas)));
         self.upload_time = Duration::ZERO;
-        for (index, tableau) in instants.iter().enumerate() {
+        for (index, display_list) in instants.iter().enumerate() {
             let (started, mut recording) = (Instant::now(), DrawRecorder::default());
-            let plan = DrawPlan::new(tableau, frame, canvas, scale, self.has_alpha, &mut self.stencils);
+            let plan = DrawPlan::new(display_list, frame, canvas, scale, self.has_alpha, &mut self.coverage_cache);
             let later = sums.as_ref().filter(|_| index > 0);
             plan.record(gpu, &mut self.store, &mut recording, later.map_or(&light, |[later, _]| later))?;
             // Only differences from the first instant are summed, so what stands still is not rounded.
@@ -141,7 +141,7 @@ impl ColourRenderer {
                 let is_straight = self.has_alpha && self.format.is_srgb();
                 let variant = PipelineVariant {
                     is_straight,
-                    is_from_srgb: tableau.is_srgb,
+                    is_from_srgb: display_list.is_srgb,
                     filter: (drawn != shown).into(),
                     ..PipelineVariant::new(ColourSource::Copy, Blend::Replace)
                 };

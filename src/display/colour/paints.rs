@@ -6,7 +6,7 @@ use crate::cel::colour::{codes_from_light, encode};
 use crate::cel::drawing::{GradientStop, MarkRole, Paint, Spread, VectorPaint};
 use crate::scene::{PlaneStyle, Swatches};
 
-/// As in `coat.wgsl`.
+/// As in `vector_paint.wgsl`.
 const GRADIENT: u32 = 1 << 31;
 const RAMP: usize = 512;
 
@@ -15,16 +15,16 @@ pub fn srgb(light: DVec3) -> Vec3 {
 }
 
 /// sRGB with straight alpha, at even steps along a paint.
-fn ramp(paint: &Paint, swatches: &Swatches, glass: &PlaneStyle) -> Vec<Vec4> {
+fn ramp(paint: &Paint, swatches: &Swatches, style: &PlaneStyle) -> Vec<Vec4> {
     match paint {
-        Paint::Flat(tone) => vec![srgb(swatches.tone(*tone, glass)).extend(1.0); RAMP],
+        Paint::Flat(tone) => vec![srgb(swatches.tone(*tone, style)).extend(1.0); RAMP],
         Paint::Between(ends, t) => {
-            let [from, to] = ends.each_ref().map(|paint| ramp(paint, swatches, glass));
+            let [from, to] = ends.each_ref().map(|paint| ramp(paint, swatches, style));
             from.into_iter().zip(to).map(|(from, to)| from.lerp(to, *t)).collect()
         }
         Paint::Graded(gradient) => {
             let colour =
-                |stop: &GradientStop| (stop.offset, srgb(swatches.light_on(stop.pigment, glass)).extend(stop.opacity));
+                |stop: &GradientStop| (stop.offset, srgb(swatches.light_on(stop.pigment, style)).extend(stop.opacity));
             let stops: Vec<_> = gradient.stops.iter().map(colour).collect();
             let at = |offset: f32| {
                 let after = stops.partition_point(|&(passed, _)| passed <= offset.max(1e-5) - 1e-5);
@@ -42,16 +42,16 @@ fn ramp(paint: &Paint, swatches: &Swatches, glass: &PlaneStyle) -> Vec<Vec4> {
 }
 
 /// A word for each mark, and after those any gradients.
-pub fn of_coat(coat: &VectorPaint, swatches: &Swatches, glass: &PlaneStyle) -> Vec<u32> {
-    let (mut words, mut last) = (vec![0; coat.marks.len()], None);
-    for (index, mark) in coat.marks.iter().enumerate() {
-        let ink = glass.ink.filter(|_| mark.role == MarkRole::Ink).map(Paint::flat);
+pub fn of_vector_paint(vector_paint: &VectorPaint, swatches: &Swatches, style: &PlaneStyle) -> Vec<u32> {
+    let (mut words, mut last) = (vec![0; vector_paint.marks.len()], None);
+    for (index, mark) in vector_paint.marks.iter().enumerate() {
+        let ink = style.ink.filter(|_| mark.role == MarkRole::Ink).map(Paint::flat);
         let (paint, start) = (ink.as_ref().unwrap_or(&mark.paint), words.len() as u32);
         words[index] = match (paint, paint.gradient()) {
             (Paint::Flat(tone), _) => {
                 let word = last.filter(|(known, _)| known == tone).map_or_else(
                     || {
-                        let [red, green, blue] = codes_from_light(swatches.tone(*tone, glass));
+                        let [red, green, blue] = codes_from_light(swatches.tone(*tone, style));
                         u32::from_le_bytes([red, green, blue, 0])
                     },
                     |(_, word)| word,
@@ -65,7 +65,7 @@ pub fn of_coat(coat: &VectorPaint, swatches: &Swatches, glass: &PlaneStyle) -> V
                     [Spread::Pad, Spread::Reflect, Spread::Repeat].iter().position(|&spread| spread == gradient.spread);
                 words.push((spread.unwrap_or_default() as u32) << 1 | u32::from(gradient.focus.is_some()));
                 let codes = |colour: Vec4| u32::from_le_bytes(colour.to_array().map(|part| (part * 255.0 + 0.5) as u8));
-                words.extend(ramp(paint, swatches, glass).into_iter().map(codes));
+                words.extend(ramp(paint, swatches, style).into_iter().map(codes));
                 GRADIENT | start
             }
             (_, None) => 0,

@@ -11,7 +11,7 @@ use crate::display::{Gpu, Tuning};
 /// Where a draw's colour comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ColourSource {
-    Coat,
+    VectorPaint,
     Painting,
     Indexed,
     Copy,
@@ -76,9 +76,9 @@ impl PipelineVariant {
 
     pub fn shader(&self) -> String {
         let files = match self.source {
-            ColourSource::Coat => files!("coat"),
-            ColourSource::Painting => files!("sheet", "painting"),
-            ColourSource::Indexed => files!("sheet", "indexed"),
+            ColourSource::VectorPaint => files!("vector_paint"),
+            ColourSource::Painting => files!("image", "painting"),
+            ColourSource::Indexed => files!("image", "indexed"),
             ColourSource::Copy => files!("layer", "copy"),
             ColourSource::Blur => files!("layer", "blur"),
         };

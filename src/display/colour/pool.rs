@@ -16,7 +16,7 @@ use crate::display::Gpu;
 /// Layers are made in steps of this size, so that one serves while a blur changes.
 const LAYER_STEP_PX: u32 = 32;
 /// A painting on its way to the adapter is a third copy, so no more than this is left on its way.
-const MOST_STAGED_BYTES: usize = 8 << 20;
+const MAX_STAGED_BYTES: usize = 8 << 20;
 
 /// Each with whether this frame has asked for it.
 struct FrameCache<K, V>(HashMap<K, (V, bool)>);
@@ -69,7 +69,7 @@ fn upload(gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
 impl ResourcePool {
     pub fn painting(&mut self, gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
         let make = || {
-            if self.staged > MOST_STAGED_BYTES {
+            if self.staged > MAX_STAGED_BYTES {
                 gpu.queue.submit([]);
                 // A lost device is found out when the frame is.
                 drop(gpu.finish());
@@ -94,7 +94,7 @@ impl ResourcePool {
     pub fn cells(&mut self, gpu: &Gpu, cells: &Arc<CoverageCells>) -> Result<wgpu::Buffer> {
         let parts =
             [bytemuck::cast_slice(&cells.nodes), bytemuck::cast_slice(&cells.heads), cells.masks.as_flattened()];
-        let (bytes, most) = (parts.iter().map(|part| part.len() as u64).sum::<u64>(), gpu.most_storage_bytes());
+        let (bytes, most) = (parts.iter().map(|part| part.len() as u64).sum::<u64>(), gpu.max_storage_bytes());
         if bytes > most {
             return Err(Error::Device(format!(
                 "the edges of one cel need a buffer of {} MiB, and \"{}\" allows {}; choose a smaller --size",

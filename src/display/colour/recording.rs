@@ -12,7 +12,7 @@ use crate::display::Gpu;
 use crate::display::present::pass_into;
 
 /// As in `colour/common.wgsl`. A piece with more keeps its last.
-pub const MOST_CUTS: usize = 16;
+pub const MAX_CUTS: usize = 16;
 /// Between draws in their buffer: a multiple of any adapter's alignment.
 const DRAW_STRIDE: usize = 512;
 
@@ -35,7 +35,7 @@ pub struct Draw {
     pub masks_start: u32,
     pub cut_count: i32,
     pub spare: [u32; 3],
-    pub cuts: [[f32; 4]; MOST_CUTS],
+    pub cuts: [[f32; 4]; MAX_CUTS],
 }
 
 fn numbers(canvas: Canvas) -> [f32; 4] {
@@ -162,7 +162,7 @@ mod tests {
 
     #[test]
     fn the_shader_lays_out_a_draw_and_a_node_the_same() {
-        let source = PipelineVariant::new(ColourSource::Coat, Blend::Over).shader();
+        let source = PipelineVariant::new(ColourSource::VectorPaint, Blend::Over).shader();
         assert_layout!(source, Draw: own_x, own_y, nearness, canvas, gain, haze, paper, extent, grid, blur, heading,
             haze_start, masks_start, cut_count, cuts);
         assert_layout!(source, CellNode: below, step, mask, opacity);

@@ -25,10 +25,11 @@ fn choice(footprint: DMat2, is_indexed: bool) -> (f64, bool) {
 
 impl Sampling {
     /// Over a convex polygon of the screen, using no level before `first`.
-    pub fn new(sheet: &ScreenImage, polygon: &[DVec2], first: usize) -> Self {
-        let is_indexed = matches!(sheet.painting.texels, Texels::Paired { .. });
-        let choices: Vec<_> = polygon.iter().map(|&pixel| choice(sheet.footprint(pixel), is_indexed)).collect();
-        let level = |&(level, _): &(f64, bool)| level.clamp(first as f64, (sheet.painting.levels.len() - 1) as f64);
+    pub fn new(screen_image: &ScreenImage, polygon: &[DVec2], first: usize) -> Self {
+        let is_indexed = matches!(screen_image.painting.texels, Texels::Paired { .. });
+        let choices: Vec<_> = polygon.iter().map(|&pixel| choice(screen_image.footprint(pixel), is_indexed)).collect();
+        let level =
+            |&(level, _): &(f64, bool)| level.clamp(first as f64, (screen_image.painting.levels.len() - 1) as f64);
         match choices.first().map(level) {
             _ if choices.iter().any(|&(_, is_aslant)| is_aslant) => Self { level: first, filter: 2 },
             Some(only) if only.fract() == 0.0 && choices.iter().all(|other| level(other) == only) => {

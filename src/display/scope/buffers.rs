@@ -67,8 +67,8 @@ impl ScopeBuffers {
         let picture_row_bytes =
             picture_row_quads * QUAD_BYTES as u32 * if variant.pixels == Pixels::Linear { 4 } else { 1 };
         let storage = |label: &str, bytes: u64, usage: BufferUsages| {
-            if bytes > gpu.most_storage_bytes() {
-                let ([width, height], most) = (size, gpu.most_storage_bytes() >> 20);
+            if bytes > gpu.max_storage_bytes() {
+                let ([width, height], most) = (size, gpu.max_storage_bytes() >> 20);
                 let cause = format!(
                     "a {width}x{height} picture needs a buffer of {} MiB, and \"{}\" allows {most}",
                     bytes >> 20,

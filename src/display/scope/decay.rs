@@ -6,7 +6,7 @@
 use crate::cel::phosphor::{DecayLaw, Phosphor};
 
 /// The exponentials that a pixel can afford.
-pub const MOST_TERMS: usize = 4;
+pub const MAX_TERMS: usize = 4;
 
 /// A law as the display steps it: Σ share·exp(-t/τ). The share that is left over is too quick to
 /// outlast any frame.
@@ -25,7 +25,7 @@ impl Decay {
         const CLOSE_ENOUGH: f64 = 0.016;
         let mut terms = vec![(1.0, law.seconds_to_tenth / std::f64::consts::LN_10)];
         if law.exponent.is_some() {
-            for count in 2..=MOST_TERMS {
+            for count in 2..=MAX_TERMS {
                 let error;
                 (terms, error) = fit(law, count);
                 if error <= CLOSE_ENOUGH {

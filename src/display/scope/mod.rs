@@ -78,7 +78,7 @@ pub struct Scope {
     viewport: Viewport,
     /// The part of the viewport that it draws.
     canvas: Canvas,
-    hider: HiddenLineRemover,
+    remover: HiddenLineRemover,
     optics: Optics,
     graticule: Option<PlacedCel>,
     stages: Stages,
@@ -98,23 +98,23 @@ impl Scope {
     }
 
     /// Scopes for a frame that may be too large for one, each with the part that it draws truly. Together
-    /// those parts are the frame. No scope's side is longer than `most_px`, unless its halo is too wide for that.
+    /// those parts are the frame. No scope's side is longer than `max_px`, unless its halo is too wide for that.
     pub fn tiled(
         gpu: &Gpu,
         viewport: Viewport,
         tube: &Tube,
         pixels: Pixels,
-        most_px: u32,
+        max_px: u32,
     ) -> Result<Vec<(Self, Canvas)>> {
         // The dither's pattern repeats in this.
         const STEP_PX: u32 = 64;
         let variant = ScopeVariant::new(&Optics::new(tube, viewport.size), pixels);
         let (frame, margin) = (Canvas::whole(viewport.size), variant.reach_px().next_multiple_of(STEP_PX));
-        let most_area = gpu.most_storage_bytes() / variant.most_bytes_a_pixel() * 15 / 16;
+        let max_area = gpu.max_storage_bytes() / variant.max_bytes_a_pixel() * 15 / 16;
         let is_whole =
-            frame.size.max_element() <= most_px && (frame.size + STEP_PX).as_u64vec2().element_product() <= most_area;
+            frame.size.max_element() <= max_px && (frame.size + STEP_PX).as_u64vec2().element_product() <= max_area;
         let side =
-            (most_area.isqrt().min(most_px.into()) as u32).saturating_sub(2 * margin).max(STEP_PX) / STEP_PX * STEP_PX;
+            (max_area.isqrt().min(max_px.into()) as u32).saturating_sub(2 * margin).max(STEP_PX) / STEP_PX * STEP_PX;
         let stages = Stages::new(gpu, variant);
         let tile = |part: Canvas| {
             let canvas = frame.part(part.rect().inflate(margin.into(), margin.into()));
@@ -142,7 +142,7 @@ impl Scope {
             gpu: gpu.clone(),
             viewport,
             canvas,
-            hider: HiddenLineRemover::default(),
+            remover: HiddenLineRemover::default(),
             graticule: (tube.graticule > 0.0).then(|| crate::host::graticule::graticule(viewport.size, tube.graticule)),
             stores: ScopeBuffers::all(gpu, canvas.size.into(), &stages.variant)?,
             stages,
@@ -213,10 +213,10 @@ impl Scope {
         };
         let started = Instant::now();
         let planes: Vec<_> = if drawn == shown {
-            self.hider.hide(planes, self.viewport.size, self.canvas).iter().map(reduced).collect()
+            self.remover.hide(planes, self.viewport.size, self.canvas).iter().map(reduced).collect()
         } else {
             // Lines are cut no more finely than they are drawn.
-            self.hider.hide(&planes.iter().map(reduced).collect::<Vec<_>>(), store.size, Canvas::whole(store.size))
+            self.remover.hide(&planes.iter().map(reduced).collect::<Vec<_>>(), store.size, Canvas::whole(store.size))
         };
         for (gun, (store, list)) in self.stores.iter().zip(&mut self.lists).enumerate() {
             let length_px = list.load(gpu, &planes, self.graticule.as_ref().map(reduced).as_ref());

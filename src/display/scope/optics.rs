@@ -30,19 +30,19 @@ pub struct Optics {
 
 impl Optics {
     /// The most that the afterglow layer can be charged to, in units of light.
-    pub const MOST_LEVEL: f64 = 12.0;
+    pub const MAX_LEVEL: f64 = 12.0;
     /// Taken off the halo, so that it ends. It is under half of the least 8-bit step.
     pub const HALO_FLOOR: f64 = 1e-4;
     /// The splat alone spreads a line this much, and any less would alias.
-    pub(super) const LEAST_SIGMA_PX: f64 = 0.5;
+    pub(super) const MIN_SIGMA_PX: f64 = 0.5;
     /// As far as the weights in the uniforms reach.
-    const MOST_SIGMA_PX: f64 = 12.0;
+    const MAX_SIGMA_PX: f64 = 12.0;
 
     pub fn new(tube: &Tube, [width, height]: [u32; 2]) -> Self {
         let scale = f64::from(width.min(height)) / NOMINAL_SIDE_PX;
         // A wider spot spreads the same light. A thumbnail's lines keep enough to be seen.
         let line_energy = LINE_PEAK * tube.intensity * TAU.sqrt() * scale.max(0.25);
-        let spot_sigma_px = (tube.focus * scale).clamp(Self::LEAST_SIGMA_PX, Self::MOST_SIGMA_PX);
+        let spot_sigma_px = (tube.focus * scale).clamp(Self::MIN_SIGMA_PX, Self::MAX_SIGMA_PX);
         Self {
             tube: tube.clone(),
             decay: tube.phosphor.decay(tube.persistence),
@@ -70,7 +70,7 @@ impl Optics {
     /// keeps a trace of what it held.
     pub fn pre_roll_seconds(&self) -> f64 {
         // The light that makes about one 8-bit step above black.
-        const LEAST_STEP: f64 = 2e-4;
-        self.decay.seconds_to_forget(LEAST_STEP / Self::MOST_LEVEL)
+        const MIN_STEP: f64 = 2e-4;
+        self.decay.seconds_to_forget(MIN_STEP / Self::MAX_LEVEL)
     }
 }

@@ -66,7 +66,7 @@ impl ScopeVariant {
     }
 
     /// In the largest of a scope's buffers.
-    pub fn most_bytes_a_pixel(&self) -> u64 {
+    pub fn max_bytes_a_pixel(&self) -> u64 {
         if self.pixels == Pixels::Linear { 16 } else { 4 * u64::from(self.level_words.max(1)) }
     }
 
@@ -90,7 +90,7 @@ impl ScopeVariant {
             ("LONG_BEAM_ROOM", LONG_BEAM_ROOM),
             ("LONG_BEAM_PARTS", if tuning == Tuning::Software { 8 } else { 16 }),
         ];
-        let real = [("MOST_LEVEL", Optics::MOST_LEVEL), ("HALO_FLOOR", Optics::HALO_FLOOR)];
+        let real = [("MAX_LEVEL", Optics::MAX_LEVEL), ("HALO_FLOOR", Optics::HALO_FLOOR)];
         whole
             .map(|(name, value)| (name, value.to_string()))
             .into_iter()

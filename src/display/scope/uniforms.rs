@@ -10,7 +10,7 @@ const REFRESH_HZ: f64 = 60.0;
 /// Ticks in a horizon: two more than `HORIZON_TICKS`, so that rounding never makes it late.
 const TICKS: f64 = 252.0;
 /// In tiles: as far as the weights reach.
-const MOST_HALO_REACH: u32 = 64;
+const MAX_HALO_REACH: u32 = 64;
 
 /// `Uniforms` in `common.wgsl`, which says what each field is.
 #[repr(C)]
@@ -34,7 +34,7 @@ pub struct Uniforms {
     gun: u32,
     spare: f32,
     spot: [[f32; 4]; 10],
-    halo: [[[f32; 2]; 2]; MOST_HALO_REACH as usize / 2],
+    halo: [[[f32; 2]; 2]; MAX_HALO_REACH as usize / 2],
 }
 
 impl Uniforms {
@@ -120,13 +120,13 @@ fn halo_sigmas(optics: &Optics) -> [f64; 2] {
 
 /// How far each blur reaches, in tiles: past 3σ, in steps that spare a resized window most compiling.
 pub fn halo_reaches(optics: &Optics) -> [u32; 2] {
-    let reach = |sigma: f64| ((3.0 * sigma).ceil() as u32).next_multiple_of(4).min(MOST_HALO_REACH);
+    let reach = |sigma: f64| ((3.0 * sigma).ceil() as u32).next_multiple_of(4).min(MAX_HALO_REACH);
     halo_sigmas(optics).map(|sigma| if optics.tube.glow > 0.0 { reach(sigma) } else { 1 })
 }
 
 /// The variance that the blur must add to the splat's.
 fn blur_variance(optics: &Optics) -> f64 {
-    optics.spot_sigma_px.powi(2) - Optics::LEAST_SIGMA_PX.powi(2)
+    optics.spot_sigma_px.powi(2) - Optics::MIN_SIGMA_PX.powi(2)
 }
 
 /// How far the blur reaches: about 3σ, and even, so that a tile's window is whole quads.

@@ -13,7 +13,7 @@ use crate::cel::limits::{IMAGE_BYTES, IMAGE_PIXELS, IMAGE_SIDE_PX, MODEL_BYTES, 
 use crate::formats::{access, file};
 
 /// More would bury the first.
-const MOST_WARNINGS: usize = 32;
+const MAX_WARNINGS: usize = 32;
 
 pub struct Links {
     pub folder: PathBuf,
@@ -96,7 +96,7 @@ impl Links {
 
     pub fn warn(&mut self, warning: impl Into<String>) {
         let warning = warning.into();
-        if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
+        if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
     }

@@ -73,8 +73,8 @@ pub(super) fn number(word: &str) -> Result<f32, String> {
 
 /// A word of a file, cut short and made safe to print.
 pub(super) fn quoted(word: &str) -> String {
-    const MOST_LETTERS: usize = 120;
-    match word.char_indices().nth(MOST_LETTERS) {
+    const MAX_LETTERS: usize = 120;
+    match word.char_indices().nth(MAX_LETTERS) {
         Some((end, _)) => format!("{:?}…", &word[..end]),
         None => format!("{word:?}"),
     }

@@ -22,7 +22,7 @@ const KNOWN: &str = "use WAV, AIFF, FLAC, MP3, Ogg Vorbis, AAC or M4A";
 /// MP3, AAC and Vorbis lean on the packets before, so a seek lands this much early.
 const RUN_UP_SECONDS: f64 = 0.2;
 /// So many bad packets in a row are a bad file.
-const MOST_BAD_PACKETS: usize = 200;
+const MAX_BAD_PACKETS: usize = 200;
 
 /// Samples with their channels interleaved.
 pub struct SampleBlock<'a> {
@@ -187,7 +187,7 @@ impl Packets {
                     let (start, channels) = ((ticks as f64 * self.tick).round() as i64, decoded.num_planes());
                     return Ok(Some(SampleBlock { start, channels, samples: &self.samples }));
                 }
-                Err(_) if bad_packets < MOST_BAD_PACKETS => bad_packets += 1,
+                Err(_) if bad_packets < MAX_BAD_PACKETS => bad_packets += 1,
                 Err(fault) => return Err(unreadable(&self.path, fault)),
             }
         }

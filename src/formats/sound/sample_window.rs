@@ -39,10 +39,10 @@ fn fold_down(channels: &[f32]) -> Vec3 {
 /// X, Y and brightness. Mono has its level in X.
 pub fn deflection(channels: &[f32]) -> Vec3 {
     // Floats may go past full scale.
-    const MOST: f32 = 8.0;
+    const MAX: f32 = 8.0;
     let sample =
         Vec3::from_array([(0, 0.0), (1, 0.0), (2, 1.0)].map(|(at, usual)| *channels.get(at).unwrap_or(&usual)));
-    if sample.is_finite() { sample.clamp(Vec3::new(-MOST, -MOST, 0.0), Vec3::new(MOST, MOST, 1.0)) } else { Vec3::NAN }
+    if sample.is_finite() { sample.clamp(Vec3::new(-MAX, -MAX, 0.0), Vec3::new(MAX, MAX, 1.0)) } else { Vec3::NAN }
 }
 
 pub(super) fn not_a_number(path: &Path, place: i64, rate: f64) -> Error {

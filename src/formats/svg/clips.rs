@@ -10,7 +10,7 @@ use super::shapes::affine;
 use crate::cel::drawing::{ClipRegion, Fill, Outline, Stroke, Style};
 
 /// Segments times clip edges: about two seconds of cutting.
-const MOST_CLIP_WORK: usize = 1_000_000_000;
+const MAX_CLIP_WORK: usize = 1_000_000_000;
 
 /// A clip path.
 #[derive(Default)]
@@ -26,7 +26,7 @@ struct ClipShape {
 #[derive(Default)]
 pub struct Clips {
     open: Vec<ClipShape>,
-    /// All that has been spent of [`MOST_CLIP_WORK`].
+    /// All that has been spent of [`MAX_CLIP_WORK`].
     work: usize,
 }
 
@@ -53,7 +53,7 @@ fn widen(clip: &mut ClipShape, group: &usvg::Group, art_from_parent: Affine) {
 
 fn spend(clip_work: &mut usize, more: usize) -> Result<(), String> {
     *clip_work += more;
-    if *clip_work > MOST_CLIP_WORK {
+    if *clip_work > MAX_CLIP_WORK {
         return Err("its clip paths are too intricate for this many lines; apply them in the editor".into());
     }
     Ok(())

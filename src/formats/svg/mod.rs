@@ -37,7 +37,7 @@ pub use layers::SvgLayer;
 use source::Edits;
 
 /// For one file, from its XML.
-const MOST_WARNINGS: usize = 20;
+const MAX_WARNINGS: usize = 20;
 
 /// Everything drawn in one SVG file, and how it divides into layers.
 #[derive(Debug)]

@@ -101,7 +101,7 @@ fn excerpt(text: &str) -> String {
 
 impl Restyler<'_> {
     fn warn(&mut self, node: Node, cause: String) {
-        if self.warnings.len() < super::MOST_WARNINGS && self.warnings.iter().all(|known| known.cause != cause) {
+        if self.warnings.len() < super::MAX_WARNINGS && self.warnings.iter().all(|known| known.cause != cause) {
             self.warnings.push(Report::new(self.path, Some(line_of(node)), cause));
         }
     }

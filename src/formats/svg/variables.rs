@@ -30,10 +30,10 @@ impl Variables {
     /// `value` with each `var()` replaced, and whether that took a guess. `None` if one has no value.
     pub fn expand(&self, value: &str, element: Node) -> Option<(String, bool)> {
         // Variables can name each other in a ring, or double at each step.
-        const MOST_STEPS: usize = 32;
-        const MOST_BYTES: usize = 512;
+        const MAX_STEPS: usize = 32;
+        const MAX_BYTES: usize = 512;
         let (mut value, mut is_guess) = (value.to_owned(), false);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let Some(at) = value.find("var(") else { return Some((value, is_guess)) };
             let (_, arguments, after) = css::call(&value[at..])?;
             let (name, fallback) = css::cut(arguments, b",");
@@ -46,7 +46,7 @@ impl Variables {
                 }
                 (None, None) => fallback,
             };
-            if meaning.is_empty() || at + meaning.len() + after.len() > MOST_BYTES {
+            if meaning.is_empty() || at + meaning.len() + after.len() > MAX_BYTES {
                 break;
             }
             value = format!("{}{meaning} {after}", &value[..at]).trim_end().into();

@@ -15,7 +15,7 @@ use crate::scene::{Signal, SignalSource};
 const USUAL_LENGTH: f32 = 4.0;
 /// The most that a chord strays, and the least step.
 const TOLERANCE_PX: f32 = 0.3;
-const LEAST_STEP_PX: f32 = 0.6;
+const MIN_STEP_PX: f32 = 0.6;
 /// The time across the screen for mono: one cycle of 50 Hz.
 const SWEEP_SECONDS: f64 = 0.02;
 /// A frame is cut into this many parts, each of which has faded by its own age.
@@ -45,48 +45,48 @@ pub struct SignalRenderer(Option<SampleWindow>);
 
 impl SignalRenderer {
     /// Blocks while it reads.
-    pub fn cel(&mut self, signal: &Signal, glance: &SignalRequest) -> Result<Cel> {
+    pub fn cel(&mut self, signal: &Signal, request: &SignalRequest) -> Result<Cel> {
         let (page, half) = (signal.page(), (Signal::SPAN / 2.0) as f32);
-        let middle = page.center() - point_on(page, glance.anchor);
+        let middle = page.center() - point_on(page, request.anchor);
         let cel_from_signal = Affine2::from_translation(Vec2::new(middle.x as f32, middle.y as f32))
             * Affine2::from_scale(Vec2::new(half, -half))
-            * Affine2::from_mat2(signal.knobs.matrix());
-        let px = (glance.px_each as f32).recip().clamp(1e-3, 2.0);
-        let mut trail = Trail::new(LEAST_STEP_PX * px);
+            * Affine2::from_mat2(signal.signal_settings.matrix());
+        let px = (request.px_each as f32).recip().clamp(1e-3, 2.0);
+        let mut trail = Trail::new(MIN_STEP_PX * px);
         let (samples, is_swept) = match &signal.feed {
             SignalSource::Laser(index) => {
                 draw_laser(
                     index,
-                    signal.picture(glance.start_seconds + glance.seconds / 2.0),
+                    signal.picture(request.start_seconds + request.seconds / 2.0),
                     cel_from_signal,
                     &mut trail,
                 )?;
                 (Vec::new(), false)
             }
-            SignalSource::Sound(recording) => (self.recorded(recording, glance)?, recording.channels == 1),
-            SignalSource::Live(live) => latest(live, glance),
+            SignalSource::Sound(recording) => (self.recorded(recording, request)?, recording.channels == 1),
+            SignalSource::Live(live) => latest(live, request),
         };
         let steps = (samples.len() + 1).saturating_sub(2 * MARGIN);
-        let weights = if is_swept { [1.0; AGES] } else { weights_by_age(glance) };
+        let weights = if is_swept { [1.0; AGES] } else { weights_by_age(request) };
         let light = USUAL_LENGTH * 2.0 * half / steps as f32 * if is_swept { 0.5 } else { 1.0 };
-        let tolerance = TOLERANCE_PX * px / half / signal.knobs.gain.unwrap_or(1.0) as f32;
+        let tolerance = TOLERANCE_PX * px / half / signal.signal_settings.gain.unwrap_or(1.0) as f32;
         follow(&samples, tolerance, |at, step, share| {
             trail.go(cel_from_signal.transform_point2(at), light * share * weights[step * AGES / steps], SOUND_INK);
         });
         let mut cel = trail.finish();
         let solid = if let SignalSource::Laser(_) = signal.feed { SOLID_LASER } else { 1.0 };
-        cel.coat = glance.is_inked.then(|| inked(&cel, (INK_WIDTH * Signal::SPAN) as f32, solid).into());
+        cel.vector_paint = request.is_inked.then(|| inked(&cel, (INK_WIDTH * Signal::SPAN) as f32, solid).into());
         Ok(cel)
     }
 
     /// With their margins. A file loops.
-    fn recorded(&mut self, recording: &Recording, glance: &SignalRequest) -> Result<Vec<Vec3>> {
+    fn recorded(&mut self, recording: &Recording, request: &SignalRequest) -> Result<Vec<Vec3>> {
         let head = match &mut self.0 {
             Some(head) => head,
             empty => empty.insert(SampleWindow::for_beam(Decoder::open(&recording.path)?)),
         };
-        let (count, sweep) = counts(glance, recording.rate, recording.channels == 1);
-        let first = ((glance.start_seconds * recording.rate).round() as i64).max(0) % recording.samples;
+        let (count, sweep) = counts(request, recording.rate, recording.channels == 1);
+        let first = ((request.start_seconds * recording.rate).round() as i64).max(0) % recording.samples;
         // What was written here starts and ends at rest. In any other file the filter never runs off either end.
         let (margin, wanted) = (MARGIN as i64, (count + 2 * MARGIN - 1) as i64);
         let (is_padded, start) = (recording.shape.is_some() || recording.samples < 4 * margin, first + 1 - margin);
@@ -104,9 +104,9 @@ impl SignalRenderer {
 }
 
 /// The steps that a frame needs, and for mono, those of them that are swept.
-fn counts(glance: &SignalRequest, rate: f64, is_mono: bool) -> (usize, Option<usize>) {
+fn counts(request: &SignalRequest, rate: f64, is_mono: bool) -> (usize, Option<usize>) {
     let count = |seconds: f64| ((seconds * rate).round() as usize).clamp(1, limits::FRAME_SAMPLES / 2);
-    if is_mono { (2 * count(SWEEP_SECONDS), Some(count(SWEEP_SECONDS))) } else { (count(glance.seconds), None) }
+    if is_mono { (2 * count(SWEEP_SECONDS), Some(count(SWEEP_SECONDS))) } else { (count(request.seconds), None) }
 }
 
 /// Mono is drawn against time, in one `sweep` of so many steps. Anything else is drawn as it is.
@@ -118,9 +118,9 @@ fn as_shown(samples: Vec<Vec3>, sweep: Option<usize>) -> Vec<Vec3> {
 }
 
 /// The samples that have just come, and whether they are swept.
-fn latest(live: &LiveSignal, glance: &SignalRequest) -> (Vec<Vec3>, bool) {
+fn latest(live: &LiveSignal, request: &SignalRequest) -> (Vec<Vec3>, bool) {
     let heard = live.heard();
-    let (count, sweep) = counts(glance, heard.rate, heard.is_mono);
+    let (count, sweep) = counts(request, heard.rate, heard.is_mono);
     let samples =
         Vec::from_iter(heard.samples.range(heard.samples.len().saturating_sub(count + 2 * MARGIN - 1)..).copied());
     (as_shown(samples, sweep), sweep.is_some())
@@ -128,10 +128,10 @@ fn latest(live: &LiveSignal, glance: &SignalRequest) -> (Vec<Vec3>, bool) {
 
 /// For each part of a frame, oldest first, with a mean of 1. Light that is given off within the frame is seen
 /// whenever it was laid, and the rest has faded by its age when the frame ends. So a trail has no steps in it.
-fn weights_by_age(glance: &SignalRequest) -> [f32; AGES] {
+fn weights_by_age(request: &SignalRequest) -> [f32; AGES] {
     let left: [f64; AGES] = std::array::from_fn(|part| {
-        let age = glance.seconds * (1.0 - (part as f64 + 0.5) / AGES as f64);
-        glance.afterglow.light_after(age).max(0.0)
+        let age = request.seconds * (1.0 - (part as f64 + 0.5) / AGES as f64);
+        request.afterglow.light_after(age).max(0.0)
     });
     let outlasting = left.iter().sum::<f64>() / AGES as f64;
     left.map(|left| (1.0 - outlasting + left) as f32)
@@ -141,17 +141,17 @@ fn weights_by_age(glance: &SignalRequest) -> [f32; AGES] {
 /// speed, so brightness goes only as its root.
 fn draw_laser(index: &ilda::Index, picture: usize, cel_from_signal: Affine2, trail: &mut Trail) -> Result<()> {
     // A point at rest has the light of a line this long. With any more, every corner would be a blot.
-    const MOST_DWELL: f32 = 0.6;
+    const MAX_DWELL: f32 = 0.6;
     let place = |spot: ScanPoint| ScanPoint { at: cel_from_signal.transform_point2(spot.at), ..spot };
     let spots = Vec::from_iter(index.frame(picture)?.into_iter().map(place));
     let lit = spots.windows(2).filter(|ends| ends[1].is_lit()).map(|ends| ends[0].at.distance(ends[1].at));
     let mut steps = Vec::from_iter(lit.filter(|&step| step > 0.0));
     steps.sort_by(f32::total_cmp);
-    let usual = steps.get(steps.len() / 2).copied().unwrap_or(MOST_DWELL);
+    let usual = steps.get(steps.len() / 2).copied().unwrap_or(MAX_DWELL);
     trail.go(spots[0].at, 0.0, Vec3::ZERO);
     for (before, spot) in spots.iter().take(1).chain(&spots).zip(&spots) {
         let step = before.at.distance(spot.at);
-        let light = (usual * step).sqrt().min(3.0 * step).max(MOST_DWELL);
+        let light = (usual * step).sqrt().min(3.0 * step).max(MAX_DWELL);
         trail.go(spot.at, light * spot.srgb.max_element().powf(2.2), spot.srgb);
     }
     Ok(())

@@ -16,11 +16,11 @@ const BINDING_COST: usize = 200;
 const BENDING_COST: usize = 4;
 
 impl Host {
-    /// The cel of `stock`, bent. Until its `weights` are ready, a plane keeps what it last showed.
+    /// The cel of `asset`, bent. Until its `weights` are ready, a plane keeps what it last showed.
     pub(super) async fn bend(
         &mut self,
         cue: &Cue,
-        stock: Asset,
+        asset: Asset,
         weights: AssetKey,
         frame: &mut Frame,
     ) -> Result<Arc<Cel>> {
@@ -28,14 +28,14 @@ impl Host {
         let (Some(Asset::Weights(weights)), Some(bones)) = (&found, frame.stand.bending(plane, cue.frame)) else {
             return Ok(self.hold(plane, found, frame));
         };
-        let (rest, weights) = (self.draw(cue, stock).await?, weights.clone());
+        let (rest, weights) = (self.draw(cue, asset).await?, weights.clone());
         let skin = match self.skins.get(&plane).filter(|skin| skin.serial == rest.serial()) {
             Some(skin) => skin.clone(),
             None => sized(BINDING_COST * rest.points.len(), move || Arc::new(SkinnedCel::new(&rest, &weights))).await?,
         };
         self.skins.insert(plane, skin.clone());
-        self.hung[plane] =
+        self.placed_image[plane] =
             self.fill(plane, BENDING_COST * skin.point_count(), move |cel| skin.bend(&bones, cel)).await?;
-        Ok(self.hung[plane].clone())
+        Ok(self.placed_image[plane].clone())
     }
 }

@@ -47,10 +47,10 @@ pub enum HostMessage {
 pub struct Host {
     scene: Arc<Scene>,
     shelf: SharedShelf,
-    orders: watch::Sender<Vec<AssetKey>>,
-    stocked: watch::Receiver<()>,
+    asset_keys: watch::Sender<Vec<AssetKey>>,
+    arrived: watch::Receiver<()>,
     /// Each parcel goes with its request's generation.
-    parcels: mpsc::Sender<(u64, HostMessage)>,
+    messages: mpsc::Sender<(u64, HostMessage)>,
     setup: Setup,
     stand: Option<Arc<Stand>>,
     /// For each plane, the cels that it has blended into. One comes free when the display drops it.
@@ -58,8 +58,8 @@ pub struct Host {
     /// For each plane, what was last filtered, at what step, and the result.
     thinned: Vec<Option<(Asset, ErrorStep, Asset)>>,
     /// For each plane, the last cel that it had of paintings or of a 3-D scene, and what that was made from.
-    hung: Vec<Arc<Cel>>,
-    hanging: Vec<Option<paintings::Hanging>>,
+    placed_image: Vec<Arc<Cel>>,
+    picture_inputs: Vec<Option<paintings::PictureInputs>>,
     projected: Vec<Option<model::Projected>>,
     /// By plane, each with the art that it is for.
     tracers: HashMap<usize, (usize, SignalRenderer)>,
@@ -84,17 +84,17 @@ async fn steps(request: &Request, planes: &[(&Cue, Asset)]) -> Result<Option<Vec
     // Only the beam pays by the point.
     let (filter, viewport) =
         (if request.look == Look::Scope { request.filter } else { Filter::None }, request.viewport);
-    let planes: Vec<_> = planes.iter().map(|(cue, stock)| (stock.clone(), cue.projection, cue.magnification)).collect();
-    let showing = move |(stock, projection, magnification): (Asset, Projection, f64)| {
-        let is_in_sight = stock.ranks().is_some_and(|ranks| projection.may_show(ranks.bounds, &viewport));
-        FilterInput { stock, magnification, is_in_sight }
+    let planes: Vec<_> = planes.iter().map(|(cue, asset)| (asset.clone(), cue.projection, cue.magnification)).collect();
+    let showing = move |(asset, projection, magnification): (Asset, Projection, f64)| {
+        let is_in_view = asset.ranks().is_some_and(|ranks| projection.may_show(ranks.bounds, &viewport));
+        FilterInput { asset, magnification, is_in_view }
     };
     Ok(match filter {
         Filter::Within(px) => {
-            Some(planes.iter().map(|(stock, _, magnification)| stock.step_within(px / magnification)).collect())
+            Some(planes.iter().map(|(asset, _, magnification)| asset.step_within(px / magnification)).collect())
         }
         Filter::Points(points) => {
-            let whole = planes.iter().map(|(stock, ..)| stock.point_count()).sum();
+            let whole = planes.iter().map(|(asset, ..)| asset.point_count()).sum();
             sized(whole, move || steps_for(points, &planes.into_iter().map(showing).collect::<Vec<_>>())).await?
         }
         Filter::None => None,
@@ -106,24 +106,24 @@ impl Host {
         scene: Arc<Scene>,
         shelf: SharedShelf,
         setup: Setup,
-        orders: watch::Sender<Vec<AssetKey>>,
-        stocked: watch::Receiver<()>,
-        parcels: mpsc::Sender<(u64, HostMessage)>,
+        asset_keys: watch::Sender<Vec<AssetKey>>,
+        arrived: watch::Receiver<()>,
+        messages: mpsc::Sender<(u64, HostMessage)>,
         warn: impl Fn(Report) + Send + Sync + 'static,
     ) -> Self {
         let planes = scene.planes.len();
         Self {
             scene,
             shelf,
-            orders,
-            stocked,
-            parcels,
+            asset_keys,
+            arrived,
+            messages,
             setup,
             stand: None,
             cels: vec![Vec::new(); planes],
             thinned: vec![None; planes],
-            hung: vec![Arc::default(); planes],
-            hanging: vec![None; planes],
+            placed_image: vec![Arc::default(); planes],
+            picture_inputs: vec![None; planes],
             projected: vec![None; planes],
             tracers: HashMap::new(),
             skins: HashMap::new(),
@@ -146,39 +146,39 @@ impl Host {
                 () = async {
                     let ending = self.serve(own, request).await;
                     // A display that has hung up is noticed at the next request.
-                    let _ = self.parcels.send((own, HostMessage::End(ending.into()))).await;
+                    let _ = self.messages.send((own, HostMessage::End(ending.into()))).await;
                 } => {}
             }
             wake();
         }
     }
 
-    async fn wait_for(&mut self, order: AssetKey) -> Result<Asset> {
+    async fn wait_for(&mut self, asset_key: AssetKey) -> Result<Asset> {
         loop {
-            if let Some(stock) = self.shelf.lock().get(order) {
-                return Ok(stock);
+            if let Some(asset) = self.shelf.lock().get(asset_key) {
+                return Ok(asset);
             }
-            self.stocked.changed().await.map_err(|_| stopped())?;
+            self.arrived.changed().await.map_err(|_| stopped())?;
         }
     }
 
     /// After as much waiting as the request allows. A frame that goes without is rough.
-    async fn ask(&mut self, order: AssetKey, frame: &mut Frame) -> Result<Option<Asset>> {
-        let stock = match frame.request.patience {
-            WaitPolicy::None => self.shelf.lock().get(order),
-            _ => Some(self.wait_for(order).await?),
+    async fn ask(&mut self, asset_key: AssetKey, frame: &mut Frame) -> Result<Option<Asset>> {
+        let asset = match frame.request.wait_policy {
+            WaitPolicy::None => self.shelf.lock().get(asset_key),
+            _ => Some(self.wait_for(asset_key).await?),
         };
-        frame.rough |= stock.is_none();
-        Ok(stock)
+        frame.rough |= asset.is_none();
+        Ok(asset)
     }
 
-    /// What a plane last showed, since `stock` is not there or has failed.
-    fn hold(&self, plane: usize, stock: Option<Asset>, frame: &mut Frame) -> Arc<Cel> {
-        if let Some(Asset::Failed(error)) = stock {
+    /// What a plane last showed, since `asset` is not there or has failed.
+    fn hold(&self, plane: usize, asset: Option<Asset>, frame: &mut Frame) -> Arc<Cel> {
+        if let Some(Asset::Failed(error)) = asset {
             frame.fault = Some(error);
         }
         frame.held += 1;
-        self.hung[plane].clone()
+        self.placed_image[plane].clone()
     }
 
     /// Refuses a frame as soon as it is known to be too large, before the rest of it takes up memory.
@@ -199,10 +199,10 @@ impl Host {
             return Ok(stand.clone());
         }
         let firsts: Vec<_> = self.scene.planes.iter().map(|plane| AssetKey::Drawing(plane.keys[0])).collect();
-        self.orders.send_replace(firsts.clone());
+        self.asset_keys.send_replace(firsts.clone());
         let (mut pages, mut points, scene) = (Vec::new(), 0, self.scene.clone());
-        for (order, plane) in firsts.into_iter().zip(&scene.planes) {
-            match self.wait_for(order).await? {
+        for (asset_key, plane) in firsts.into_iter().zip(&scene.planes) {
+            match self.wait_for(asset_key).await? {
                 Asset::Drawing(drawing) => {
                     let is_shown = plane.is_shown(frame) && plane.timing.moment(frame).key() == 0;
                     points += drawing.point_count() * usize::from(is_shown);
@@ -227,19 +227,20 @@ impl Host {
             instants.iter().map(|cues| cues.iter().filter(|cue| cue.is_shown(&scene)).collect()).collect();
         for cue in instants[0]
             .iter()
-            .filter(|cue| !cue.is_shown(&scene) && !self.hung[cue.plane].paintings.is_empty())
+            .filter(|cue| !cue.is_shown(&scene) && !self.placed_image[cue.plane].paintings.is_empty())
             .collect::<Vec<_>>()
         {
-            (self.hung[cue.plane], self.hanging[cue.plane], self.projected[cue.plane]) = Default::default();
+            (self.placed_image[cue.plane], self.picture_inputs[cue.plane], self.projected[cue.plane]) =
+                Default::default();
         }
         let mut host_time = started.elapsed();
-        let wants = self.ration(&stand, &request, &shown).await?;
+        let wanted_pictures = self.ration(&stand, &request, &shown).await?;
         let started = Instant::now();
-        let mut orders: Vec<_> = shown.iter().flatten().filter_map(|cue| cue.order(&scene)).collect();
-        orders.extend(shown.iter().flatten().filter_map(|cue| cue.weights(&scene)));
-        orders.extend(wants.iter().flatten().flat_map(ShownPicture::orders));
-        orders.extend(cue::orders_ahead(&scene, &request, &instants[0], &wants[0]));
-        self.orders.send_if_modified(|old| std::mem::replace(old, orders) != *old);
+        let mut asset_keys: Vec<_> = shown.iter().flatten().filter_map(|cue| cue.asset_key(&scene)).collect();
+        asset_keys.extend(shown.iter().flatten().filter_map(|cue| cue.weights(&scene)));
+        asset_keys.extend(wanted_pictures.iter().flatten().flat_map(ShownPicture::asset_keys));
+        asset_keys.extend(cue::assets_ahead(&scene, &request, &instants[0], &wanted_pictures[0]));
+        self.asset_keys.send_if_modified(|old| std::mem::replace(old, asset_keys) != *old);
 
         if !self.setup.host_delay.is_zero() {
             tokio::time::sleep(self.setup.host_delay).await;
@@ -260,14 +261,14 @@ impl Host {
         // A budget is shared among the planes, so it needs them all first.
         let together = if let Filter::Points(_) = frame.request.filter { shown[0].len().max(1) } else { 1 };
         for cues in shown[0].chunks(together) {
-            for (plane, cel) in self.cels(cues, &wants[0], &mut frame).await? {
-                self.parcels.send((generation, HostMessage::Cel(plane, cel))).await.map_err(|_| stopped())?;
+            for (plane, cel) in self.cels(cues, &wanted_pictures[0], &mut frame).await? {
+                self.messages.send((generation, HostMessage::Cel(plane, cel))).await.map_err(|_| stopped())?;
             }
         }
         let whole_points = frame.whole_points;
-        for (cues, wants) in shown.iter().zip(&wants).skip(1).filter(|(cues, _)| !cues.is_empty()) {
+        for (cues, wanted_pictures) in shown.iter().zip(&wanted_pictures).skip(1).filter(|(cues, _)| !cues.is_empty()) {
             frame.whole_points = 0;
-            let cels = self.cels(cues, wants, &mut frame).await?;
+            let cels = self.cels(cues, wanted_pictures, &mut frame).await?;
             frame.later.push((cues[0].frame, cels));
         }
         Ok(Frame { whole_points, ..frame })
@@ -277,13 +278,13 @@ impl Host {
     async fn cels(
         &mut self,
         cues: &[&Cue],
-        wants: &[ShownPicture],
+        wanted_pictures: &[ShownPicture],
         frame: &mut Frame,
     ) -> Result<Vec<(usize, Arc<Cel>)>> {
         let (mut fetched, mut cels, mut asked) = (Vec::new(), Vec::new(), Instant::now());
         for &cue in cues {
             let scene = self.scene.clone();
-            match (&scene.art[scene.planes[cue.plane].keys[cue.moment.key()]].stage, cue.order(&scene)) {
+            match (&scene.art[scene.planes[cue.plane].keys[cue.moment.key()]].stage, cue.asset_key(&scene)) {
                 (Some(stage), _) => {
                     let started = Instant::now();
                     match &stage.signal {
@@ -294,32 +295,32 @@ impl Host {
                     let spent = self.setup.log.note(Device::Host, "project", cue.plane as u64, started);
                     (frame.host_time, asked) = (frame.host_time + spent, asked + spent);
                 }
-                (None, Some(order)) => match (self.fetch(cue, order, frame).await?, cue.weights(&scene)) {
-                    (Some(stock), Some(weights)) => {
+                (None, Some(asset_key)) => match (self.fetch(cue, asset_key, frame).await?, cue.weights(&scene)) {
+                    (Some(asset), Some(weights)) => {
                         let started = Instant::now();
-                        fetched.push((cue, Asset::Cel(self.bend(cue, stock, weights, frame).await?)));
+                        fetched.push((cue, Asset::Cel(self.bend(cue, asset, weights, frame).await?)));
                         let spent = self.setup.log.note(Device::Host, "bend", cue.plane as u64, started);
                         (frame.host_time, asked) = (frame.host_time + spent, asked + spent);
                     }
-                    (stock, _) => fetched.extend(stock.map(|stock| (cue, stock))),
+                    (asset, _) => fetched.extend(asset.map(|asset| (cue, asset))),
                 },
-                (None, None) => fetched.push((cue, Asset::Cel(self.hang(cue, wants, frame).await?))),
+                (None, None) => fetched.push((cue, Asset::Cel(self.hang(cue, wanted_pictures, frame).await?))),
             }
         }
         let mut started = Instant::now();
         frame.disk_wait += started.saturating_duration_since(asked);
         let steps = steps(&frame.request, &fetched).await?;
-        for (index, (cue, stock)) in fetched.into_iter().enumerate() {
-            frame.whole_points += stock.point_count();
+        for (index, (cue, asset)) in fetched.into_iter().enumerate() {
+            frame.whole_points += asset.point_count();
             self.check_points(frame.whole_points)?;
-            let step = steps.as_ref().map(|steps| steps[index]).filter(|_| stock.point_count() > 0);
-            let stock = self.thin(cue.plane, stock, step).await?;
-            cels.push((cue.plane, self.draw(cue, stock).await?));
+            let step = steps.as_ref().map(|steps| steps[index]).filter(|_| asset.point_count() > 0);
+            let asset = self.thin(cue.plane, asset, step).await?;
+            cels.push((cue.plane, self.draw(cue, asset).await?));
             frame.host_time += self.setup.log.note(Device::Host, "inbetween", cue.plane as u64, started);
             started = Instant::now();
         }
         for (plane, cel) in cels.iter_mut().filter(|_| frame.request.look == Look::Scope) {
-            if let Some(beam) = self.scene.planes[*plane].glass.beam {
+            if let Some(beam) = self.scene.planes[*plane].style.beam {
                 let codes = codes_from_light(self.scene.palette.at(frame.request.frame).light(beam));
                 *cel = cel.recoloured(glam::U8Vec3::from(codes).as_vec3() / 255.0).into();
             }
@@ -329,37 +330,37 @@ impl Host {
     }
 
     /// What to draw a plane's lines from, after as much waiting as the request allows.
-    async fn fetch(&mut self, cue: &Cue, order: AssetKey, frame: &mut Frame) -> Result<Option<Asset>> {
-        match frame.request.patience {
+    async fn fetch(&mut self, cue: &Cue, asset_key: AssetKey, frame: &mut Frame) -> Result<Option<Asset>> {
+        match frame.request.wait_policy {
             WaitPolicy::None => {}
-            WaitPolicy::OwnPair => drop(self.wait_for(order.alone()).await?),
-            WaitPolicy::Full => drop(self.wait_for(order).await?),
+            WaitPolicy::OwnPair => drop(self.wait_for(asset_key.alone()).await?),
+            WaitPolicy::Full => drop(self.wait_for(asset_key).await?),
         }
-        match self.nearest_to(order, cue.level, &mut frame.rough) {
+        match self.nearest_to(asset_key, cue.level, &mut frame.rough) {
             Some(Asset::Failed(error)) => frame.fault = Some(error),
             None => {}
-            stock => return Ok(stock),
+            asset => return Ok(asset),
         }
         frame.held += 1;
         Ok(self.nearest_key(cue, frame.request.frame).map(Asset::Cel))
     }
 
     /// It is done again only when the stock or the step changes.
-    async fn thin(&mut self, plane: usize, stock: Asset, step: Option<ErrorStep>) -> Result<Asset> {
-        let (last, Some(step)) = (self.thinned[plane].take(), step) else { return Ok(stock) };
+    async fn thin(&mut self, plane: usize, asset: Asset, step: Option<ErrorStep>) -> Result<Asset> {
+        let (last, Some(step)) = (self.thinned[plane].take(), step) else { return Ok(asset) };
         let thinned = match last {
-            Some((source, at, thinned)) if source.is(&stock) && at == step => thinned,
+            Some((source, at, thinned)) if source.is(&asset) && at == step => thinned,
             _ => {
-                let whole = stock.clone();
-                sized(stock.point_count(), move || whole.thinned(step)).await?
+                let whole = asset.clone();
+                sized(asset.point_count(), move || whole.thinned(step)).await?
             }
         };
-        self.thinned[plane] = Some((stock, step, thinned.clone()));
+        self.thinned[plane] = Some((asset, step, thinned.clone()));
         Ok(thinned)
     }
 
-    async fn draw(&mut self, cue: &Cue, stock: Asset) -> Result<Arc<Cel>> {
-        match (stock, cue.moment) {
+    async fn draw(&mut self, cue: &Cue, asset: Asset) -> Result<Arc<Cel>> {
+        match (asset, cue.moment) {
             (Asset::Cel(cel), _) => Ok(cel),
             (Asset::Tween(tween), Moment::After(key, t)) => {
                 let progress = self.scene.planes[cue.plane].timing.ease(key).progress(t) as f32;
@@ -372,15 +373,15 @@ impl Host {
         }
     }
 
-    /// The stock for `order`, or failing that the same at the nearest level or alone, which is `rough`.
-    fn nearest_to(&self, order: AssetKey, level: DetailLevel, rough: &mut bool) -> Option<Asset> {
+    /// The stock for `asset_key`, or failing that the same at the nearest level or alone, which is `rough`.
+    fn nearest_to(&self, asset_key: AssetKey, level: DetailLevel, rough: &mut bool) -> Option<Asset> {
         let mut shelf = self.shelf.lock();
-        shelf.get(order).or_else(|| {
+        shelf.get(asset_key).or_else(|| {
             *rough = true;
             let levels = (0..16).flat_map(|apart| [level + apart, level - apart]);
-            [order, order.alone()]
+            [asset_key, asset_key.alone()]
                 .into_iter()
-                .find_map(|order| levels.clone().find_map(|level| shelf.get(order.at_level(level))))
+                .find_map(|asset_key| levels.clone().find_map(|level| shelf.get(asset_key.at_level(level))))
         })
     }
 
@@ -388,11 +389,11 @@ impl Host {
     fn nearest_key(&self, cue: &Cue, frame: f64) -> Option<Arc<Cel>> {
         let plane = &self.scene.planes[cue.plane];
         let mut shelf = self.shelf.lock();
-        let loaded = shelf.orders().filter_map(|order| match order {
-            AssetKey::Cel { plane, art, coating, .. }
-                if (plane, coating.map(|own| own.extent)) == (cue.plane, cue.extent()) =>
+        let loaded = shelf.asset_keys().filter_map(|asset_key| match asset_key {
+            AssetKey::Cel { plane, art, paint_request, .. }
+                if (plane, paint_request.map(|own| own.extent)) == (cue.plane, cue.extent()) =>
             {
-                Some((art, order))
+                Some((art, asset_key))
             }
             _ => None,
         });
@@ -402,7 +403,7 @@ impl Host {
             .iter()
             .enumerate()
             .filter_map(|(key, art)| Some(((plane.timing.frame(key) - frame).abs(), *loaded.get(art)?)));
-        let cels = keys.filter_map(|(apart, order)| match shelf.get(order)? {
+        let cels = keys.filter_map(|(apart, asset_key)| match shelf.get(asset_key)? {
             Asset::Cel(cel) => Some((apart, cel)),
             _ => None,
         });

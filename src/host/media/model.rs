@@ -30,11 +30,11 @@ impl Host {
             let shot = shot(&Extents::of_fountain(&fountain), glam::Vec3::ZERO);
             return off_runtime(move || spray(&fountain.drops(seconds), &shot).into()).await;
         }
-        let stock = self.ask(AssetKey::Extents { plane, art }, frame).await?;
-        let Some(Asset::Extents(maquette, extents)) = stock else { return Ok(self.hold(plane, stock, frame)) };
+        let asset = self.ask(AssetKey::Extents { plane, art }, frame).await?;
+        let Some(Asset::Extents(prepared, extents)) = asset else { return Ok(self.hold(plane, asset, frame)) };
         let (seconds, shift) = match &own.figure {
             Some(figure) => (cue.frame / scene.fps, extents.following(figure, cue.frame)),
-            None => extents.timed(&maquette.model, seconds),
+            None => extents.timed(&prepared.model, seconds),
         };
         let (shot, clip) = (shot(&extents, shift), extents.clip);
         if self.projected[plane] != Some((art, seconds, shot)) {
@@ -43,14 +43,14 @@ impl Host {
             let posed = rigged.zip(frame.stand.posed(plane, cue.frame));
             let draw = move || {
                 let points = match posed {
-                    Some(((rigged, source), posed)) => rigged.points(&maquette.model, &posed.posture, source),
-                    None => maquette.model.pose(clip, seconds),
+                    Some(((rigged, source), posed)) => rigged.points(&prepared.model, &posed.posture, source),
+                    None => prepared.model.pose(clip, seconds),
                 };
-                maquette.cel(points, &shot).into()
+                prepared.cel(points, &shot).into()
             };
-            self.hung[plane] = off_runtime(draw).await?;
-            (self.projected[plane], self.hanging[plane]) = (Some((art, seconds, shot)), None);
+            self.placed_image[plane] = off_runtime(draw).await?;
+            (self.projected[plane], self.picture_inputs[plane]) = (Some((art, seconds, shot)), None);
         }
-        Ok(self.hung[plane].clone())
+        Ok(self.placed_image[plane].clone())
     }
 }

@@ -133,11 +133,9 @@ impl SceneBuilder<'_> {
         }
         for (table, at) in tables.iter().filter_map(|table| Some((table, table.lag.as_ref()?))) {
             let chain = skeleton.lineage(self.bone(skeleton, &table.name)?).map_while(|bone| skeleton.bones[bone].lag);
-            if chain.count() > Lag::MOST_IN_CHAIN {
-                return Err(self.refuse(
-                    at,
-                    format_args!("this chain of lags is longer than the limit of {}", Lag::MOST_IN_CHAIN),
-                ));
+            if chain.count() > Lag::MAX_IN_CHAIN {
+                return Err(self
+                    .refuse(at, format_args!("this chain of lags is longer than the limit of {}", Lag::MAX_IN_CHAIN)));
             }
         }
         Ok(())
@@ -186,16 +184,16 @@ impl SceneBuilder<'_> {
         });
         for (plane, owner) in parts {
             let (table, &Plane { depth, fit, anchor, .. }) = (file.plane[plane].get_ref(), &planes[owner]);
-            let (glass, intensity) = (planes[owner].glass.clone(), planes[owner].intensity.clone());
+            let (style, intensity) = (planes[owner].style.clone(), planes[owner].intensity.clone());
             let own = &mut planes[plane];
-            let lit = Arc::make_mut(&mut own.glass);
+            let lit = Arc::make_mut(&mut own.style);
             inherit(&mut own.intensity, &intensity);
-            inherit(&mut lit.opacity, &glass.opacity);
-            inherit(&mut lit.light, &glass.light);
+            inherit(&mut lit.opacity, &style.opacity);
+            inherit(&mut lit.light, &style.light);
             if lit.tint.pigments.is_empty() {
-                lit.tint.clone_from(&glass.tint);
+                lit.tint.clone_from(&style.tint);
             }
-            lit.beam = lit.beam.or(glass.beam);
+            lit.beam = lit.beam.or(style.beam);
             own.depth = table.depth.as_ref().map_or(depth, |_| own.depth);
             own.anchor = table.anchor.map_or(anchor, |_| own.anchor);
             own.fit = if table.fit.is_none() && table.width.is_none() { fit } else { own.fit };

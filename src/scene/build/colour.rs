@@ -15,7 +15,7 @@ use crate::scene::values::linear_from_hex;
 use crate::scene::{ColourSettings, Plane, PlaneStyle, SeedKey, Seeding};
 
 impl SceneBuilder<'_> {
-    pub(super) fn rostrum(&self, file: &SceneFile) -> Result<ColourSettings> {
+    pub(super) fn colour_settings(&self, file: &SceneFile) -> Result<ColourSettings> {
         let (usual, table) = (ColourSettings::default(), &file.colour);
         let background = file.background.as_ref().map_or(Ok(usual.background), |colour| self.pigment(colour))?;
         let haze = match &table.haze_depth {
@@ -54,7 +54,7 @@ impl SceneBuilder<'_> {
     }
 
     /// All but its keyed fields.
-    pub(super) fn glass(&self, table: &PlaneTable) -> Result<PlaneStyle> {
+    pub(super) fn style(&self, table: &PlaneTable) -> Result<PlaneStyle> {
         let (usual, glows) = (PlaneStyle::default(), table.glows == Some(true));
         let cycle = |cycle: &schema::CycleTable| {
             let from = self.within("an index", &cycle.from, 0.0..=255.0)? as u8;
@@ -98,7 +98,7 @@ impl SceneBuilder<'_> {
         let art = || plane.keys.iter().map(|&art| &self.art[art]);
         let (has_pictures, has_signal) =
             (art().any(|art| art.pictures.is_some()), art().any(|art| art.signal().is_some()));
-        let knobs = [
+        let signal_settings = [
             ("gain", table.gain.is_some()),
             ("swap", table.swap.is_some()),
             ("flip", table.flip.is_some()),
@@ -108,7 +108,7 @@ impl SceneBuilder<'_> {
             (&painted[..], "paintings", has_pictures),
             (&[("rate", table.rate.is_some())], "paintings and laser files", has_pictures || has_signal),
             (&solid, "3-D scenes", art().any(|art| art.is_solid())),
-            (&knobs, "signals", has_signal),
+            (&signal_settings, "signals", has_signal),
         ] {
             if let Some((name, _)) = settings.iter().find(|&&(_, is_set)| is_set && !has_any) {
                 let hint = if *name == "clip" && !table.bone.is_empty() {
@@ -159,27 +159,27 @@ impl SceneBuilder<'_> {
     }
 
     pub(super) fn seeding(&self, table: &PlaneTable, plane: &Plane) -> Result<Seeding> {
-        let mut sowings: Vec<_> = (0..plane.keys.len())
+        let mut seed_keys: Vec<_> = (0..plane.keys.len())
             .map(|key| SeedKey { key, frame: plane.timing.frame(key), seeds: Vec::new() })
             .collect();
         let mut numbers = 0..;
         for table in table.key.iter().filter(|key| !key.seeds.is_empty()) {
             let frame = table.frame.get_ref().0.max(plane.timing.frame(0));
-            let mut index = sowings.partition_point(|sowing| sowing.frame <= frame) - 1;
-            if !self.art[plane.keys[sowings[index].key]].is_drawing() {
+            let mut index = seed_keys.partition_point(|seed_key| seed_key.frame <= frame) - 1;
+            if !self.art[plane.keys[seed_keys[index].key]].is_drawing() {
                 return Err(self.refuse(
                     &table.seeds[0].colour,
                     "seeds colour a drawing, and this key shows a painting or a model",
                 ));
             }
-            if sowings[index].frame < frame {
+            if seed_keys[index].frame < frame {
                 index += 1;
-                sowings.insert(index, SeedKey { key: sowings[index - 1].key, frame, seeds: Vec::new() });
+                seed_keys.insert(index, SeedKey { key: seed_keys[index - 1].key, frame, seeds: Vec::new() });
             }
             let seeds = table.seeds.iter().zip(&mut numbers).map(|(seed, number)| self.seed(seed, number));
-            sowings[index].seeds.extend(seeds.collect::<Result<Vec<_>>>()?);
+            seed_keys[index].seeds.extend(seeds.collect::<Result<Vec<_>>>()?);
         }
-        sowings.drain(..sowings.iter().position(|sowing| !sowing.seeds.is_empty()).unwrap_or(sowings.len()));
-        Ok(Seeding { gap: self.optional("gap", &table.gap, 0.0..=limits::MAGNITUDE)?, sowings })
+        seed_keys.drain(..seed_keys.iter().position(|seed_key| !seed_key.seeds.is_empty()).unwrap_or(seed_keys.len()));
+        Ok(Seeding { gap: self.optional("gap", &table.gap, 0.0..=limits::MAGNITUDE)?, seed_keys })
     }
 }

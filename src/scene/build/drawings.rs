@@ -41,7 +41,7 @@ impl SceneBuilder<'_> {
             return Err(self.refuse(at, "drawings cannot advance: let them \"loop\", and advance the plane's moves"));
         }
         self.check_keys(&whens, &[table.key.iter().map(|key| key.art.is_some()).collect()])?;
-        let knobs = SignalSettings {
+        let signal_settings = SignalSettings {
             gain: self.optional("gain", &table.gain, SignalSettings::GAINS)?,
             is_swapped: table.swap,
             flip: table.flip.map(|flip| flip.0),
@@ -69,10 +69,11 @@ impl SceneBuilder<'_> {
             is_scan: medium == Some(Arrange::Scan),
             is_tiled: table.tile.is_some_and(|tile| tile.0.contains(&true)),
             indexing: self.indexing(table)?,
-            rate: knobs.rate.map(f64::to_bits),
-            signal: format!("{knobs:?}"),
+            rate: signal_settings.rate.map(f64::to_bits),
+            signal: format!("{signal_settings:?}"),
         };
-        let art = table.key.iter().map(|key| self.art_key(key, &handling, knobs)).collect::<Result<Vec<_>>>()?;
+        let art =
+            table.key.iter().map(|key| self.art_key(key, &handling, signal_settings)).collect::<Result<Vec<_>>>()?;
         self.track("art", &whens, art)
     }
 
@@ -110,7 +111,12 @@ impl SceneBuilder<'_> {
     }
 
     /// The key's index into the scene's art, if it has a drawing.
-    fn art_key(&mut self, key: &ArtKey, handling: &ArtOptions, knobs: SignalSettings) -> Result<Option<usize>> {
+    fn art_key(
+        &mut self,
+        key: &ArtKey,
+        handling: &ArtOptions,
+        signal_settings: SignalSettings,
+    ) -> Result<Option<usize>> {
         let Some(name) = &key.art else {
             let sets_nothing = key.seeds.is_empty() || key.layer.is_some();
             return if sets_nothing { Err(self.refuse(&key.frame, "this key needs \"art\"")) } else { Ok(None) };
@@ -127,7 +133,7 @@ impl SceneBuilder<'_> {
         if let Some(layer) = key.layer.as_ref().filter(|_| !art.is_drawing()) {
             return Err(self.refuse(layer, "only an SVG has layers"));
         }
-        art.turn(knobs, self.fps);
+        art.turn(signal_settings, self.fps);
         if handling.is_scan {
             art = art.scanned().map_err(|cause| self.refuse(name, cause))?;
         }

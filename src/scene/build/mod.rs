@@ -157,7 +157,7 @@ impl SceneBuilder<'_> {
             scene.phosphors.push(self.phosphor(name, table)?);
         }
         scene.tube = self.tube(&file.scope, &scene.phosphors)?;
-        scene.rostrum = self.rostrum(file)?;
+        scene.colour_settings = self.colour_settings(file)?;
         Ok(Scene { palette: std::mem::take(&mut self.palette).into(), ..scene })
     }
 }

@@ -113,12 +113,12 @@ impl SceneBuilder<'_> {
         let slopes = slopes(&keys, &scales, |slope| Some(slope.scale?.0));
         plane.scale = self.level("scale", &whens, scales)?.sloped(slopes);
         plane.intensity = self.level("intensity", &whens, tables.iter().map(|key| Some([key.intensity?.0])))?;
-        let glass = Arc::make_mut(&mut plane.glass);
-        glass.opacity = self.level("opacity", &whens, opacities)?;
+        let style = Arc::make_mut(&mut plane.style);
+        style.opacity = self.level("opacity", &whens, opacities)?;
         let tints = tables.iter().map(|key| key.tint.as_ref().map(|tint| self.pigment(tint)).transpose());
         let (timing, pigments) = self.bounded("tint", &whens, tints.collect::<Result<Vec<_>>>()?)?;
-        glass.tint = Tint { timing, pigments };
-        glass.light = self.level("light", &whens, tables.iter().map(|key| Some([key.light?.0])))?;
+        style.tint = Tint { timing, pigments };
+        style.light = self.level("light", &whens, tables.iter().map(|key| Some([key.light?.0])))?;
         Ok(())
     }
 

@@ -45,7 +45,7 @@ impl SceneBuilder<'_> {
         let points = self.optional("points", &table.points, 0.0..=limits::LIKENESS_POINTS)?;
         plane.likeness_points = points.map_or(plane.likeness_points, |points| points as usize);
         plane.seeding = self.seeding(table, &plane)?;
-        plane.glass = self.glass(table)?.into();
+        plane.style = self.style(table)?.into();
         self.moves(&table.moves, &mut plane)?;
         plane.figure = self.figure(table, &plane)?.map(Into::into);
         plane.lag = self.lag(table)?;
@@ -108,8 +108,8 @@ impl SceneBuilder<'_> {
         for (child, table) in file.plane.iter().enumerate() {
             let Some(at) = &table.get_ref().lag else { continue };
             let lineage = std::iter::successors(Some(child), |&plane| planes[plane].parent);
-            if lineage.filter(|&plane| planes[plane].lag.is_some()).count() > Lag::MOST_IN_CHAIN {
-                let cause = format_args!("this chain of lags is longer than the limit of {}", Lag::MOST_IN_CHAIN);
+            if lineage.filter(|&plane| planes[plane].lag.is_some()).count() > Lag::MAX_IN_CHAIN {
+                let cause = format_args!("this chain of lags is longer than the limit of {}", Lag::MAX_IN_CHAIN);
                 return Err(self.refuse(at, cause));
             }
         }

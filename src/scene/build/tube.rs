@@ -8,7 +8,7 @@ use crate::scene::schema;
 impl SceneBuilder<'_> {
     pub(super) fn phosphor(&self, name: &str, table: &schema::PhosphorTable) -> Result<Phosphor> {
         let exponent = self.optional("exponent", &table.exponent, DecayLaw::EXPONENTS)?;
-        let longest = Phosphor::MOST_HORIZON_SECONDS / DecayLaw { seconds_to_tenth: 1.0, exponent }.horizon_seconds();
+        let longest = Phosphor::MAX_HORIZON_SECONDS / DecayLaw { seconds_to_tenth: 1.0, exponent }.horizon_seconds();
         let seconds_to_tenth =
             self.within("decay, in seconds,", &table.decay, 1e-6..=(longest * 100.0).floor() / 100.0)?;
         let flash = table.flash.map(|colour| colour.0).unwrap_or_default();
@@ -27,11 +27,11 @@ impl SceneBuilder<'_> {
             Some(name) => Phosphor::find(phosphors, name.get_ref()).map_err(|cause| self.refuse(name, cause))?,
             None => usual.phosphor,
         };
-        let most_persistence = (phosphor.most_persistence() * 10.0).floor() / 10.0;
+        let max_persistence = (phosphor.max_persistence() * 10.0).floor() / 10.0;
         let with_this = format!("with {}, persistence", phosphor.name);
         Ok(Tube {
             persistence: self
-                .optional(&with_this, &table.persistence, 0.0..=most_persistence)?
+                .optional(&with_this, &table.persistence, 0.0..=max_persistence)?
                 .unwrap_or(usual.persistence),
             phosphor,
             glow: self.optional("glow", &table.glow, 0.0..=10.0)?.unwrap_or(usual.glow),

@@ -209,7 +209,7 @@ fn art_that_is_changed_outside_is_shown_again() {
     bench.settle();
     folder.write("theirs.svg", page("<path d='M10 10H90M10 50H90M10 90H90'/>"));
     bench.until("it was drawn", |bench| {
-        bench.studio().screening.frame.as_ref().is_some_and(|frame| frame.cels[0].1.lines.len() == 3)
+        bench.studio().studio_player.frame.as_ref().is_some_and(|frame| frame.cels[0].1.lines.len() == 3)
     });
 }
 

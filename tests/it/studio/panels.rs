@@ -22,13 +22,13 @@ impl Bench {
     }
 
     fn matches(&mut self) -> usize {
-        std::mem::take(&mut *self.studio().screening.log.spans()).iter().filter(|span| span.work == "match").count()
+        std::mem::take(&mut *self.studio().studio_player.log.spans()).iter().filter(|span| span.work == "match").count()
     }
 
     /// The least and the greatest x in the picture of the first plane, from the middle of its page.
     fn shown(&mut self) -> [f32; 2] {
         self.settle();
-        let points = &self.studio().screening.frame.as_ref().unwrap().cels[0].1.points;
+        let points = &self.studio().studio_player.frame.as_ref().unwrap().cels[0].1.points;
         [f32::min, f32::max].map(|pick| points.iter().map(|at| at.x).reduce(pick).unwrap().round())
     }
 
@@ -91,16 +91,16 @@ fn in_the_observers_view_ink_lands_under_the_pen_however_the_plane_stands() {
     bench.drag(&[[900.0, 500.0], [1000.0, 560.0]]);
     bench.0.key_up(Key::Space);
     bench.key(Key::V);
-    assert!(bench.studio().screening.run.is_none() && bench.studio().is_saved());
+    assert!(bench.studio().studio_player.run.is_none() && bench.studio().is_saved());
     bench.drag(&[[700.0, 400.0], [1100.0, 650.0]]);
     let line = &lines(bench.studio().scene(), 0)[0].points;
     assert_at(line[0], [700.0, 400.0], 0.5);
     assert_at(line[1], [1100.0, 650.0], 0.5);
     // The player's own picture is where the pen was, too.
     bench.settle();
-    let screening = &bench.0.state().screening;
-    let ([_, lens], frame) = (screening.viewports.unwrap(), screening.frame.as_ref().unwrap());
-    let seen = frame.place(&screening.hands, &lens)[0].projection.screen_from_cel
+    let studio_player = &bench.0.state().studio_player;
+    let ([_, lens], frame) = (studio_player.viewports.unwrap(), studio_player.frame.as_ref().unwrap());
+    let seen = frame.place(&studio_player.overrides, &lens)[0].projection.screen_from_cel
         * frame.cels[0].1.points[0].as_dvec2().extend(1.0);
     let pen = bench.place([700.0, 400.0]);
     assert_at(seen.truncate() / seen.z + glam::UVec2::from(lens.origin).as_dvec2(), [pen.x.into(), pen.y.into()], 0.5);
@@ -224,7 +224,7 @@ fn a_seed_colours_every_key_and_the_palette_can_be_keyed() {
         bench.drag(&[[if name == "leaf" { 300.0 } else { 420.0 }, 500.0]]);
     }
     assert_eq!(
-        (bench.studio().scene().planes[0].seeding.sowings[0].seeds.len(), bench.studio().look),
+        (bench.studio().scene().planes[0].seeding.seed_keys[0].seeds.len(), bench.studio().look),
         (1, Look::Colour)
     );
     bench.fill("Colour in hand", "0000ff");
@@ -288,13 +288,16 @@ fn paint_makes_a_backdrop_whose_tied_colours_alone_are_relit() {
     bench.drag(&[[1000.0, 0.0], [1000.0, 300.0]]);
     let scene = bench.studio().scene().clone();
     assert_eq!(
-        (&*scene.planes[1].name, scene.planes[1].depth, scene.planes[1].glass.ties[0]),
+        (&*scene.planes[1].name, scene.planes[1].depth, scene.planes[1].style.ties[0]),
         ("backdrop", 15.0, ([0, 128, 0], Pigment::Fixed([0, 128, 0])))
     );
     assert!(matches!(bench.own(1, 0), UnsavedArt::Board(board) if board.pixel(1000.0, 150.0)[3] == 0));
     bench.key(Key::P);
     bench.drag(&[[500.0, 900.0]]);
-    assert_eq!((bench.studio().kit.paint.entry.clone(), bench.studio().kit.paint.colour), (None, [0, 128, 0]));
+    assert_eq!(
+        (bench.studio().tool_settings.paint.entry.clone(), bench.studio().tool_settings.paint.colour),
+        (None, [0, 128, 0])
+    );
     bench.drag(&[[500.0, 150.0]]);
     bench.click("Key the palette");
     bench.fill("Colour in hand", "ff8000");
@@ -354,12 +357,12 @@ fn the_gamepad_flies_and_sets_keys_and_records_a_take() {
     let fly = |bench: &mut Bench, stick: &str, subject: Subject| {
         push(bench, stick, 1.0);
         bench.until("it flew", |bench| {
-            bench.studio().flight.hands.get(subject).is_some_and(|held| held.position.length() > 0.5)
+            bench.studio().flight.overrides.get(subject).is_some_and(|held| held.position.length() > 0.5)
         });
         push(bench, stick, 0.0);
     };
     tap(&mut bench, "x");
-    assert_eq!(bench.studio().kit.tool, Tool::Move);
+    assert_eq!(bench.studio().tool_settings.tool, Tool::Move);
     fly(&mut bench, "left-stick-right", Subject::Plane(0));
     bench.key(Key::K);
     assert!(bench.frames(Row::Move(0)) == [0, 24] && bench.studio().scene().planes[0].travel.at(24.0).0.x > 0.5);
@@ -420,7 +423,7 @@ fn in_the_timeline_keys_are_added_dragged_copied_eased_and_deleted() {
     );
     bench.key(Key::C);
     bench.until("it played in colour", |bench| {
-        bench.studio().screening.frame.as_ref().unwrap().request.look == Look::Colour
+        bench.studio().studio_player.frame.as_ref().unwrap().request.look == Look::Colour
     });
 }
 

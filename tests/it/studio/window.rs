@@ -62,7 +62,7 @@ impl<'a> Session<'a> {
     }
 }
 
-const COAT: [u8; 3] = [0xc8, 0x44, 0x2f];
+const VECTOR_PAINT: [u8; 3] = [0xc8, 0x44, 0x2f];
 const GREEN: [u8; 3] = [0x20, 0x90, 0x40];
 
 #[test]
@@ -75,9 +75,9 @@ fn a_whole_film_is_made_saved_reopened_and_exported() {
     session.square(140, 310);
     session.keys("Home f");
     session.drag(&[[500, 350]]);
-    session.until_shows([480, 330], COAT);
+    session.until_shows([480, 330], VECTOR_PAINT);
     session.keys("Right Right Right Right Right Right");
-    session.until_shows([340, 350], COAT);
+    session.until_shows([340, 350], VECTOR_PAINT);
     // A backdrop in a colour of its own, with a stroke that is undone.
     session.keys("n bracketright bracketright bracketright bracketright bracketright bracketright bracketright");
     session.drag(&[[735, 176]]);
@@ -107,7 +107,7 @@ fn a_whole_film_is_made_saved_reopened_and_exported() {
         folder.read("new.toml")
     );
     let session = Session::open(&desktop);
-    session.until_shows([480, 330], COAT);
+    session.until_shows([480, 330], VECTOR_PAINT);
     session.keys("ctrl+e");
     desktop.xdotool("sleep 0.5 type film.mp4");
     session.keys("Return");
@@ -130,7 +130,7 @@ fn a_whole_film_is_made_saved_reopened_and_exported() {
         assert!(own.len() > 1000, "frame {frame} has {} pixels of {colour:?}", own.len());
         own.iter().sum::<f64>() / own.len() as f64
     };
-    let [square, band] = [COAT, GREEN].map(|colour| [0, 6, 12].map(|frame| middle(frame, colour)));
+    let [square, band] = [VECTOR_PAINT, GREEN].map(|colour| [0, 6, 12].map(|frame| middle(frame, colour)));
     assert!(
         square[0] > square[1] + 100.0 && square[1] > square[2] + 100.0 && !folder.path("frame14.png").exists(),
         "{square:?}"

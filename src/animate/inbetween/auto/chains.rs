@@ -217,13 +217,13 @@ fn joins(lines: &[Polyline], may_join: impl Fn(usize) -> bool) -> Vec<Option<usi
 /// 1 or -1 by the way that a filled outline runs, and the other way about for a hole.
 fn painted_side(drawing: &Drawing, index: usize) -> f32 {
     // A shape's strokes are together. Its first few are the ones that hold the rest.
-    const MOST_CONTAINERS: usize = 32;
+    const MAX_CONTAINERS: usize = 32;
     let stroke = &drawing.strokes[index];
     if !stroke.closed || stroke.style.fill.is_none() {
         return 0.0;
     }
     let first = drawing.strokes[..index].partition_point(|other| other.shape < stroke.shape);
-    let others = drawing.strokes.iter().enumerate().skip(first).take(MOST_CONTAINERS);
+    let others = drawing.strokes.iter().enumerate().skip(first).take(MAX_CONTAINERS);
     let inside = others.filter(|&(other, outer)| {
         other != index && outer.shape == stroke.shape && outer.curve.winding(stroke.ends()[0]) != 0
     });

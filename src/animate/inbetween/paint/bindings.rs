@@ -12,7 +12,7 @@ use crate::cel::drawing::{Drawing, Outline, flatten_into};
 
 /// An outline that is no stroke is given a point at least this often, in pages, so that it can bend.
 const SPACING: f64 = 0.005;
-const MOST_POINTS_ADDED: f32 = 400.0;
+const MAX_POINTS_ADDED: f32 = 400.0;
 
 #[derive(Clone, Copy, Debug)]
 struct BoundPoint {
@@ -38,14 +38,14 @@ struct BindingPath {
 /// One key's riders.
 #[derive(Clone, Debug, Default)]
 pub struct PaintBindings {
-    riders: Vec<BoundPoint>,
+    bound_points: Vec<BoundPoint>,
     /// Those that follow a stroke, by its index.
     routes: HashMap<usize, BindingPath>,
 }
 
 /// A crew at one instant.
 pub struct PosedPaint<'a> {
-    crew: &'a PaintBindings,
+    bindings: &'a PaintBindings,
     points: Vec<Vec2>,
 }
 
@@ -66,7 +66,10 @@ impl BoundPoint {
 
 impl PaintBindings {
     pub fn pose(&self, points: &[Vec2]) -> PosedPaint<'_> {
-        PosedPaint { crew: self, points: self.riders.iter().map(|rider| rider.at(points)).collect() }
+        PosedPaint {
+            bindings: self,
+            points: self.bound_points.iter().map(|bound_point| bound_point.at(points)).collect(),
+        }
     }
 
     /// How much of a region's border the other key lacks.
@@ -88,15 +91,15 @@ impl PaintBindings {
             last
         };
         let seats: Vec<_> = kept.iter().enumerate().map(seat).collect();
-        for rider in &mut self.riders {
-            let seat = rider.host.and_then(|host| seats[host as usize]);
-            let offset = rider.at(pose) - seat.map_or(Vec2::ZERO, |(_, at)| at);
-            *rider = BoundPoint { host: seat.map(|(seat, _)| seat), share: 0.0, offset };
+        for bound_point in &mut self.bound_points {
+            let seat = bound_point.host.and_then(|host| seats[host as usize]);
+            let offset = bound_point.at(pose) - seat.map_or(Vec2::ZERO, |(_, at)| at);
+            *bound_point = BoundPoint { host: seat.map(|(seat, _)| seat), share: 0.0, offset };
         }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.riders[..])
+        size_of_val(&self.bound_points[..])
     }
 }
 
@@ -106,7 +109,7 @@ impl PosedPaint<'_> {
     }
 
     pub fn course(&self, stroke: usize) -> Course<'_> {
-        let BindingPath { ring, shares, closed, .. } = &self.crew.routes[&stroke];
+        let BindingPath { ring, shares, closed, .. } = &self.bindings.routes[&stroke];
         Course { points: &self.points[ring.clone()], shares, closed: *closed }
     }
 }
@@ -118,7 +121,7 @@ pub struct BindingsBuilder<'a> {
     drawing: &'a Drawing,
     /// For each stroke, the tween's steps along it in order, each by the point that it leads to.
     steps: Vec<Vec<u32>>,
-    crew: PaintBindings,
+    bindings: PaintBindings,
 }
 
 impl<'a> BindingsBuilder<'a> {
@@ -128,14 +131,14 @@ impl<'a> BindingsBuilder<'a> {
             key,
             drawing,
             steps: tween.steps_along(key, drawing.strokes.len()),
-            crew: PaintBindings::default(),
+            bindings: PaintBindings::default(),
         }
     }
 
     /// Seats the riders for a region, and says how much of its border the other key lacks.
     pub fn region(&mut self, region: &Region) -> f32 {
         region.strokes().for_each(|stroke| _ = self.course(stroke));
-        self.crew.lone_share(region)
+        self.bindings.lone_share(region)
     }
 
     /// If the other key has no part of some strokes, the share of the way for which any of them shows.
@@ -146,36 +149,40 @@ impl<'a> BindingsBuilder<'a> {
     }
 
     pub fn finish(self) -> PaintBindings {
-        self.crew
+        self.bindings
     }
 
     /// The riders that follow one of the key's strokes.
     pub fn course(&mut self, stroke: usize) -> Ring {
-        if let Some(route) = self.crew.routes.get(&stroke) {
+        if let Some(route) = self.bindings.routes.get(&stroke) {
             return route.ring.clone();
         }
         let (pose, steps) = (self.tween.pose_at(self.key), &self.steps[stroke]);
         let (spots, hosts) = (&self.tween.spots[self.key], self.tween.course(self.key, steps));
-        let (mut length, first) = (0.0, self.crew.riders.len());
+        let (mut length, first) = (0.0, self.bindings.bound_points.len());
         let mut shares = vec![0.0];
         shares.extend(hosts.windows(2).map(|ends| {
             length += pose[ends[0] as usize].distance(pose[ends[1] as usize]);
             length
         }));
         shares.iter_mut().for_each(|share| *share /= length.max(f32::MIN_POSITIVE));
-        self.crew.riders.extend(hosts.iter().map(|&host| BoundPoint {
+        self.bindings.bound_points.extend(hosts.iter().map(|&host| BoundPoint {
             host: Some(host),
             share: 0.0,
             offset: Vec2::ZERO,
         }));
         if hosts.is_empty() {
             let dot = spots.iter().position(|spot| spot.stroke as usize == stroke);
-            self.crew.riders.push(BoundPoint { host: dot.map(|dot| dot as u32), share: 0.0, offset: Vec2::ZERO });
+            self.bindings.bound_points.push(BoundPoint {
+                host: dot.map(|dot| dot as u32),
+                share: 0.0,
+                offset: Vec2::ZERO,
+            });
         }
         let paired = steps.iter().filter(|&&step| self.tween.ways[1 - self.key][step as usize].is_somewhere()).count();
-        let ring = first..self.crew.riders.len();
+        let ring = first..self.bindings.bound_points.len();
         let closed = self.drawing.strokes[stroke].closed;
-        self.crew.routes.insert(
+        self.bindings.routes.insert(
             stroke,
             BindingPath {
                 ring: ring.clone(),
@@ -198,21 +205,21 @@ impl<'a> BindingsBuilder<'a> {
 
     /// Riders for an outline that is no stroke. Each goes with the nearest of `hosts`.
     pub fn beside(&mut self, outline: &Outline, hosts: Option<&Segments<u32>>, origin: Point, tolerance: f64) -> Ring {
-        let (mut points, first) = (Vec::new(), self.crew.riders.len());
+        let (mut points, first) = (Vec::new(), self.bindings.bound_points.len());
         flatten_into(&outline.curve, origin, tolerance, &mut points);
         let spacing = if hosts.is_some() { (SPACING * self.drawing.page.size().max_side()) as f32 } else { f32::MAX };
         let spread = points.windows(2).flat_map(|ends| {
-            let count = (ends[0].distance(ends[1]) / spacing).ceil().clamp(1.0, MOST_POINTS_ADDED);
+            let count = (ends[0].distance(ends[1]) / spacing).ceil().clamp(1.0, MAX_POINTS_ADDED);
             (0..count as u16).map(move |step| ends[0].lerp(ends[1], f32::from(step) / count))
         });
-        let rider = |at: Vec2| match hosts.and_then(|hosts| hosts.nearest(at.as_dvec2())) {
+        let bound_point = |at: Vec2| match hosts.and_then(|hosts| hosts.nearest(at.as_dvec2())) {
             Some(host) => {
                 let share = host.share(at.as_dvec2());
                 BoundPoint { host: Some(host.tag), share: share as f32, offset: at - host.at(share).as_vec2() }
             }
             None => BoundPoint { host: None, share: 0.0, offset: at },
         };
-        self.crew.riders.extend(spread.chain(points.last().copied()).map(rider));
-        first..self.crew.riders.len()
+        self.bindings.bound_points.extend(spread.chain(points.last().copied()).map(bound_point));
+        first..self.bindings.bound_points.len()
     }
 }

@@ -64,7 +64,7 @@ pub struct BoundGroup {
 
 #[derive(Clone, Debug)]
 pub struct KeyPaint {
-    pub crew: PaintBindings,
+    pub bindings: PaintBindings,
     /// From back to front.
     pub items: Vec<PaintItem>,
     pub groups: Vec<BoundGroup>,
@@ -109,7 +109,7 @@ fn lineage(group: &Option<Arc<ShapeGroup>>) -> impl Iterator<Item = &ShapeGroup>
 struct KeyPaintBuilder<'a> {
     key: PaintedKey<'a>,
     shapes: &'a [Shape],
-    riders: BindingsBuilder<'a>,
+    bound_points: BindingsBuilder<'a>,
     /// The strokes of each shape's number.
     strokes: HashMap<u32, Vec<usize>>,
     /// The other key's outlines. One that is no stroke and is in both keys stays still.
@@ -128,10 +128,15 @@ impl KeyPaintBuilder<'_> {
         let ring = |outline: &Outline| {
             let mark = mark_of(&outline.curve, origin);
             if let Some(&stroke) = own.get(&mark).filter(|&&stroke| all[stroke].curve == outline.curve) {
-                return self.riders.course(stroke);
+                return self.bound_points.course(stroke);
             }
-            let hosts = &*hosts.get_or_insert_with(|| self.riders.hosts(strokes.iter().copied()));
-            self.riders.beside(outline, Some(hosts).filter(|_| !self.others.contains(&mark)), origin, self.tolerance)
+            let hosts = &*hosts.get_or_insert_with(|| self.bound_points.hosts(strokes.iter().copied()));
+            self.bound_points.beside(
+                outline,
+                Some(hosts).filter(|_| !self.others.contains(&mark)),
+                origin,
+                self.tolerance,
+            )
         };
         outlines.iter().map(ring).zip(outlines.iter().map(|outline| outline.closed)).collect()
     }
@@ -204,7 +209,7 @@ impl KeyPaint {
         let mut builder = KeyPaintBuilder {
             key: own,
             shapes: &shapes,
-            riders: BindingsBuilder::new(tween, key, own.drawing),
+            bound_points: BindingsBuilder::new(tween, key, own.drawing),
             strokes,
             others: others.collect(),
             groups: Vec::new(),
@@ -218,7 +223,7 @@ impl KeyPaint {
         let other_fills: HashSet<_> =
             other.drawing.strokes.iter().filter_map(|stroke| Some(stroke.style.fill?.srgb)).collect();
         let mut items = Vec::new();
-        let fresh = own.fresh.iter().filter(|region| builder.riders.region(region) > NEW_REGION);
+        let fresh = own.fresh.iter().filter(|region| builder.bound_points.region(region) > NEW_REGION);
         let regions: Vec<_> = own.regions.iter().chain(fresh).cloned().collect();
         for layer in layers(&shapes, &regions, extent) {
             let shape = &match layer {
@@ -230,7 +235,7 @@ impl KeyPaint {
                     Cow::Owned(Shape { paint: Paint::flat(*pigment), opacity: 1.0, ..shapes[*above].clone() })
                 }
                 PaintLayer::Region(region) => {
-                    let shyness = 1.0 + (SHYNESS * builder.riders.region(region)).min(SHYNESS / 4.0);
+                    let shyness = 1.0 + (SHYNESS * builder.bound_points.region(region)).min(SHYNESS / 4.0);
                     let (figure, tool) = (ItemGeometry::Region(region.clone()), ShapeKind::Fill { even_odd: false });
                     let paint = Paint::flat(region.pigment);
                     items.push(PaintItem {
@@ -280,7 +285,8 @@ impl KeyPaint {
                     let is_like = |srgb: &[u8; 3]| {
                         fill.is_some_and(|fill| (0..3).all(|part| fill.srgb[part].abs_diff(srgb[part]) < LIKE_CODES))
                     };
-                    let lifetime = builder.riders.lifetime(&strokes).or(other_fills.iter().any(is_like).then_some(0.5));
+                    let lifetime =
+                        builder.bound_points.lifetime(&strokes).or(other_fills.iter().any(is_like).then_some(0.5));
                     let hosts = if strokes.is_empty() { builder.strokes_in(shape.group.as_deref()) } else { strokes };
                     let figure = ItemGeometry::Rings(builder.rings(&shape.outlines, &hosts));
                     items.push(PaintItem {
@@ -297,11 +303,11 @@ impl KeyPaint {
                 items.push(item(figure, ShapeKind::Ink(Nib { caps, ..nib })));
             }
         }
-        let crew = builder.riders.finish();
-        let posed = crew.pose(tween.pose_at(key));
+        let bindings = builder.bound_points.finish();
+        let posed = bindings.pose(tween.pose_at(key));
         for item in items.iter_mut().filter(|item| !matches!(item.paint, Paint::Flat(_))) {
             item.anchors = item.figure.anchors(&posed, tween.pose_at(key));
         }
-        Self { crew, items, groups: builder.groups, is_inked }
+        Self { bindings, items, groups: builder.groups, is_inked }
     }
 }

@@ -171,7 +171,7 @@ fn interleave(sides: &[KeyPaint; 2], runs: [Vec<OrderSlot>; 2]) -> impl Iterator
 pub fn merge(tween: &Tween, sides: &[KeyPaint; 2], tolerance: f64) -> (Vec<OrderSlot>, Vec<Option<usize>>) {
     let middle = tween.middle_pose();
     let posed =
-        sides.each_ref().map(|side| [tween.pose_at(0), &middle, tween.pose_at(1)].map(|pose| side.crew.pose(pose)));
+        sides.each_ref().map(|side| [tween.pose_at(0), &middle, tween.pose_at(1)].map(|pose| side.bindings.pose(pose)));
     let mut matcher =
         PaintMatcher { sides, posed, slack: 4.0 * tolerance as f32, twin_groups: vec![None; sides[1].groups.len()] };
     let mut twins = [matcher.twins(), vec![None; sides[1].items.len()]];

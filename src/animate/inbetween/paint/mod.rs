@@ -50,10 +50,10 @@ pub(super) struct PaintTween {
 
 /// Where the tween's points carry the regions of its first key, on the page of its second.
 pub fn carry_regions(tween: &Tween, from: PaintedKey, onto: PaintedKey, tolerance: f64) -> Vec<Carried> {
-    let (mut riders, shapes) = (BindingsBuilder::new(tween, 0, from.drawing), from.drawing.shapes());
-    from.regions.iter().flat_map(Region::strokes).for_each(|stroke| _ = riders.course(stroke));
-    let crew = riders.finish();
-    let posed = crew.pose(tween.pose_at(1));
+    let (mut bound_points, shapes) = (BindingsBuilder::new(tween, 0, from.drawing), from.drawing.shapes());
+    from.regions.iter().flat_map(Region::strokes).for_each(|stroke| _ = bound_points.course(stroke));
+    let bindings = bound_points.finish();
+    let posed = bindings.pose(tween.pose_at(1));
     let shift = onto.origin - onto.drawing.page.origin();
     // For each shape's number, how much of it goes to each of the next key's.
     let mut votes = HashMap::<u32, BTreeMap<u32, usize>>::new();
@@ -73,7 +73,7 @@ pub fn carry_regions(tween: &Tween, from: PaintedKey, onto: PaintedKey, toleranc
             let most = votes.get(&shape.number).and_then(|votes| votes.iter().max_by_key(|(_, count)| **count));
             (shape.paint.clone(), most.map(|(&number, _)| number))
         });
-        let is_still_drawn = crew.lone_share(region) < 0.5;
+        let is_still_drawn = bindings.lone_share(region) < 0.5;
         Carried {
             polygons: region.borders.iter().map(polygon).collect(),
             seed: region.seed,
@@ -109,7 +109,7 @@ impl PaintTween {
     /// For a copy of the tween with only the points that are `kept`. It has no ink.
     pub fn thinned(&self, tween: &Tween, kept: impl Iterator<Item = bool>) -> Self {
         let (mut thinned, kept): (_, Vec<_>) = (self.clone(), kept.collect());
-        (0..2).for_each(|key| thinned.sides[key].crew.reseat(tween.pose_at(key), &kept));
+        (0..2).for_each(|key| thinned.sides[key].bindings.reseat(tween.pose_at(key), &kept));
         thinned
             .slots
             .retain(|slot| !matches!(self.sides[slot.key].items[slot.item].figure, ItemGeometry::Stretch { .. }));
@@ -118,7 +118,7 @@ impl PaintTween {
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        self.sides.iter().map(|side| side.crew.bytes() + size_of_val(&side.items[..])).sum()
+        self.sides.iter().map(|side| side.bindings.bytes() + size_of_val(&side.items[..])).sum()
     }
 
     /// The index of a key's group in a coat.
@@ -131,17 +131,23 @@ impl PaintTween {
     }
 
     /// The paint at `progress`, when the tween's points are `points` and its lines have `gaps`.
-    pub fn coat(&self, points: &[Vec2], gaps: &HiddenStretches, progress: f32) -> VectorPaint {
-        let posed = self.sides.each_ref().map(|side| side.crew.pose(points));
-        let (mut coat, mut scratch) = (VectorPaint::default(), StrokeCtx::default());
+    pub fn vector_paint(&self, points: &[Vec2], gaps: &HiddenStretches, progress: f32) -> VectorPaint {
+        let posed = self.sides.each_ref().map(|side| side.bindings.pose(points));
+        let (mut vector_paint, mut scratch) = (VectorPaint::default(), StrokeCtx::default());
         let [from, to] = self.pages.map(|page| [page.origin(), Point::new(page.x1, page.y1)]);
-        coat.page = Rect::from_points(from[0].lerp(to[0], progress.into()), from[1].lerp(to[1], progress.into()));
+        vector_paint.page =
+            Rect::from_points(from[0].lerp(to[0], progress.into()), from[1].lerp(to[1], progress.into()));
         for (key, side) in self.sides.iter().enumerate() {
             for (index, group) in side.groups.iter().enumerate() {
-                let clip = group.clip.as_ref().map(|(rings, even_odd)| coat.area(posed[key].rings(rings), *even_odd));
-                coat.groups.push(PaintGroup { parent: self.group(key, group.parent), opacity: group.opacity, clip });
+                let clip =
+                    group.clip.as_ref().map(|(rings, even_odd)| vector_paint.area(posed[key].rings(rings), *even_odd));
+                vector_paint.groups.push(PaintGroup {
+                    parent: self.group(key, group.parent),
+                    opacity: group.opacity,
+                    clip,
+                });
                 if let Some(twin) = self.twin_groups.get(index).copied().flatten().filter(|_| key == 1) {
-                    coat.groups[twin].opacity += (group.opacity - coat.groups[twin].opacity) * progress;
+                    vector_paint.groups[twin].opacity += (group.opacity - vector_paint.groups[twin].opacity) * progress;
                 }
             }
         }
@@ -169,30 +175,34 @@ impl PaintTween {
                 (ItemGeometry::Region(region), ..) => {
                     let (course, is_inked) =
                         (|stroke| posed[key].course(stroke), |stroke: usize| side.is_inked[stroke]);
-                    add_region(&mut coat, region, (opacity, is_cropped), course, is_inked, self.tolerance);
+                    add_region(&mut vector_paint, region, (opacity, is_cropped), course, is_inked, self.tolerance);
                     continue;
                 }
                 (ItemGeometry::Rings(rings), ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
                     let lines = posed[key].rings(rings).zip(rings.iter().map(|&(_, closed)| closed));
-                    (MarkRole::Ink, coat.inked(lines, from.lerp(to, progress), self.tolerance, &mut scratch))
+                    (MarkRole::Ink, vector_paint.inked(lines, from.lerp(to, progress), self.tolerance, &mut scratch))
                 }
                 (ItemGeometry::Rings(rings), ..) => {
                     // The two sides of a line that is drawn as a fill may part on the way. Its paint keeps to them.
                     if let Some(width) = own.line_width.filter(|_| twin.is_none()) {
                         let settled = ((progress - key as f32).abs() / SETTLING).clamp(0.03, 1.0);
                         let sides = posed[key].rings(rings).map(|ring| (ring, true));
-                        let clip = coat.inked(sides, Nib::round(1.6 * width / settled), self.tolerance, &mut scratch);
-                        coat.groups.push(PaintGroup { parent: group, opacity: 1.0, clip: Some(clip) });
-                        group = Some(coat.groups.len() - 1);
+                        let clip =
+                            vector_paint.inked(sides, Nib::round(1.6 * width / settled), self.tolerance, &mut scratch);
+                        vector_paint.groups.push(PaintGroup { parent: group, opacity: 1.0, clip: Some(clip) });
+                        group = Some(vector_paint.groups.len() - 1);
                     }
-                    (MarkRole::Fill, coat.area(posed[key].rings(rings), own.tool == ShapeKind::Fill { even_odd: true }))
+                    (
+                        MarkRole::Fill,
+                        vector_paint.area(posed[key].rings(rings), own.tool == ShapeKind::Fill { even_odd: true }),
+                    )
                 }
                 (ItemGeometry::Stretch { span, closed, .. }, ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
                     let (nib, whole) = (from.lerp(to, progress), &points[span.start as usize..span.end as usize]);
                     let pieces = gaps.pieces(points, span.clone());
                     let lines = pieces.iter().flatten().map(|piece| (&piece[..], false));
                     let lines = lines.chain(pieces.is_none().then_some((whole, *closed)));
-                    (MarkRole::Ink, coat.inked(lines, nib, self.tolerance, &mut scratch))
+                    (MarkRole::Ink, vector_paint.inked(lines, nib, self.tolerance, &mut scratch))
                 }
                 _ => continue,
             };
@@ -204,8 +214,8 @@ impl PaintTween {
                 _ => item.paint.moved(motion(&item.anchors, &item.figure.anchors(&posed[key], points))),
             });
             let paint = if twin.is_some() { Paint::between(paints, progress) } else { paints[0].clone() };
-            coat.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
+            vector_paint.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
         }
-        coat
+        vector_paint
     }
 }

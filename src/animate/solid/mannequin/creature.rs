@@ -7,7 +7,7 @@ use super::lathe::LathedShape;
 use super::{BodyPiece, PALE};
 
 /// About 4,000 triangles.
-pub const MOST_BONES: usize = 26;
+pub const MAX_BONES: usize = 26;
 /// Bones shorter than this share of the skeleton are clutter.
 const SHORTEST: f32 = 0.04;
 /// The radius of a bone that carries everything, and of the thinnest, as shares of the skeleton.

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use crate::animate::solid::Surface;
 
 /// The most that the outline turns at a ring, safely short of a crease of 35 degrees.
-const MOST_TURN: f32 = 32.5f32.to_radians();
+const MAX_TURN: f32 = 32.5f32.to_radians();
 /// Places along the outline from which the rings are chosen.
 const STATIONS: usize = 72;
 
@@ -121,7 +121,7 @@ impl LathedShape {
             let chord = stations[b] - stations[a];
             self.radii.map(|radius| (chord.y * radius).atan2(chord.x * length))
         };
-        let kink = |turn: Vec2| KINK_PRICE * (turn.abs().max_element() - MOST_TURN).max(0.0);
+        let kink = |turn: Vec2| KINK_PRICE * (turn.abs().max_element() - MAX_TURN).max(0.0);
 
         // For each chord, by its end and its start: the least price up to it, the station before, and its slopes.
         let mut best: Vec<Vec<(f32, usize, Vec2)>> = vec![Vec::new()];

@@ -35,7 +35,7 @@ pub fn mannequin(hierarchy: Hierarchy, clip: ModelClip) -> Model {
     let (armature, anatomy) = study(&hierarchy, &clip);
     let pieces = match anatomy {
         Some(anatomy) => person::pieces(&armature, &anatomy),
-        None => creature::pieces(&armature, &|_| true, creature::MOST_BONES),
+        None => creature::pieces(&armature, &|_| true, creature::MAX_BONES),
     };
     let bound = |placed: &Affine3A| Some(placed.inverse()).filter(Affine3A::is_finite).unwrap_or_default();
     let skin = Skin { joints: armature.placed.iter().map(bound).enumerate().collect() };

@@ -11,7 +11,7 @@ use super::{BodyPiece, DARK, PALE, creature};
 const ANKLE_TO_SHOULDER: f32 = 0.78;
 /// A branch that is no limb, such as a tail or a wing, shows if it is this long.
 const SHORTEST_EXTRA: f32 = 0.2;
-const MOST_EXTRA_BONES: usize = 4;
+const MAX_EXTRA_BONES: usize = 4;
 
 /// The figure, and the pieces so far.
 struct PersonBuilder<'a> {
@@ -192,6 +192,6 @@ impl<'a> PersonBuilder<'a> {
                 is_extra[parent] || is_trunk && armature.reach[joint] > SHORTEST_EXTRA * self.height
             });
         }
-        self.pieces.extend(creature::pieces(armature, &|joint| is_extra[joint], MOST_EXTRA_BONES));
+        self.pieces.extend(creature::pieces(armature, &|joint| is_extra[joint], MAX_EXTRA_BONES));
     }
 }

@@ -8,7 +8,7 @@ use crate::animate::solid::Surface;
 /// A line is hidden by what is nearer than it by this share of its depth.
 const BIAS: f32 = 3e-4;
 /// A piece of line shorter than this, cut off at both ends, has only come through beside an outline.
-const LEAST_PIECE_PX: f32 = 3.0;
+const MIN_PIECE_PX: f32 = 3.0;
 
 /// The triangles of all the surfaces are counted together, from 1.
 pub struct Depths {
@@ -118,7 +118,7 @@ impl Depths {
             pieces.last_mut().filter(|_| is_drawing).into_iter().for_each(|piece| piece.push(to.truncate()));
         }
         pieces.retain(|piece| {
-            is_whole || piece.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>() >= LEAST_PIECE_PX
+            is_whole || piece.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>() >= MIN_PIECE_PX
         });
         pieces
     }

@@ -27,7 +27,7 @@ use edges::MeshEdges;
 pub use spray::spray;
 
 /// The picture's side is never more pixels than this.
-const MOST_PX: f64 = 4096.0;
+const MAX_PX: f64 = 4096.0;
 const INK: [u8; 3] = [34, 26, 38];
 /// In heights of the page.
 const INK_WIDTH: f64 = 0.0026;
@@ -60,7 +60,7 @@ struct PixelProjection {
 
 impl ModelCamera {
     fn lens(&self) -> PixelProjection {
-        let px_each = self.px_each.min(MOST_PX / self.page.size().max_side());
+        let px_each = self.px_each.min(MAX_PX / self.page.size().max_side());
         let size = (DVec2::new(self.page.width(), self.page.height()) * px_each).round().max(DVec2::ONE).as_vec2();
         PixelProjection { size, focal_px: size.y / self.view_height, near: self.near, page: self.page }
     }
@@ -107,18 +107,22 @@ fn end_line(cel: &mut Cel, points: usize, srgb: [u8; 3], opacity: f32) {
     cel.lines.push(Line { start: end - points as u32, end, pen, dwell: [0.0; 2] });
 }
 
-/// Adds to `coat` the ink of some of a cel's lines.
+/// Adds to `vector_paint` the ink of some of a cel's lines.
 fn ink<'a>(
-    coat: &mut VectorPaint,
+    vector_paint: &mut VectorPaint,
     cel: &Cel,
     lines: impl Iterator<Item = &'a Line>,
     nib: Nib,
     (srgb, opacity): ([u8; 3], f32),
     shot: &ModelCamera,
 ) {
-    let area =
-        coat.inked(lines.map(|line| (cel.points_of(line), false)), nib, shot.tolerance(), &mut StrokeCtx::default());
-    coat.marks.push(Mark {
+    let area = vector_paint.inked(
+        lines.map(|line| (cel.points_of(line), false)),
+        nib,
+        shot.tolerance(),
+        &mut StrokeCtx::default(),
+    );
+    vector_paint.marks.push(Mark {
         area,
         role: MarkRole::Ink,
         paint: Paint::flat(Pigment::Art(srgb)),
@@ -176,10 +180,10 @@ impl PreparedModel {
             });
         }
         if shot.extent == Some(PaintExtent::Whole) {
-            let (mut coat, width) =
+            let (mut vector_paint, width) =
                 (VectorPaint::default(), INK_WIDTH * shot.page.height() * if is_solid { 1.0 } else { 0.4 });
-            ink(&mut coat, &cel, cel.lines.iter(), Nib::round(width as f32), (INK, 1.0), shot);
-            cel.coat = Some(coat.into());
+            ink(&mut vector_paint, &cel, cel.lines.iter(), Nib::round(width as f32), (INK, 1.0), shot);
+            cel.vector_paint = Some(vector_paint.into());
         }
         cel
     }

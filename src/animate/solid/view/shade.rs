@@ -35,12 +35,12 @@ fn sample(Texture { size, pixels }: &Texture, place: Vec2) -> Vec3 {
 pub fn picture(
     lens: &PixelProjection,
     depths: &Depths,
-    maquette: &PreparedModel,
+    prepared: &PreparedModel,
     pose: &[Vec<Vec3>],
     normals: &[Vec<Vec3>],
 ) -> Raster {
-    let (surfaces, mut starts, mut means) = (&maquette.model.surfaces, vec![1], Vec::new());
-    for ((surface, edges), normals) in surfaces.iter().zip(&maquette.edges).zip(normals) {
+    let (surfaces, mut starts, mut means) = (&prepared.model.surfaces, vec![1], Vec::new());
+    for ((surface, edges), normals) in surfaces.iter().zip(&prepared.edges).zip(normals) {
         let mut sums = vec![Vec3::ZERO; surface.rest.len()];
         for (corners, &normal) in surface.triangles.iter().zip(normals) {
             corners.iter().for_each(|&corner| sums[edges.firsts[corner as usize] as usize] += normal);

@@ -26,12 +26,12 @@ pub fn spray(drops: &[Droplet], shot: &ModelCamera) -> Cel {
         }
     }
     if shot.extent == Some(PaintExtent::Whole) {
-        let (mut coat, nib) = (VectorPaint::default(), Nib::round((DROP_WIDTH * shot.page.height()) as f32));
+        let (mut vector_paint, nib) = (VectorPaint::default(), Nib::round((DROP_WIDTH * shot.page.height()) as f32));
         for fade in (1..=FADES).map(f32::from) {
             let lines = cel.lines.iter().filter(|line| (line.pen.opacity / OPACITY * f32::from(FADES)).round() == fade);
-            ink(&mut coat, &cel, lines, nib, (WATER, 0.85 * fade / f32::from(FADES)), shot);
+            ink(&mut vector_paint, &cel, lines, nib, (WATER, 0.85 * fade / f32::from(FADES)), shot);
         }
-        cel.coat = Some(coat.into());
+        cel.vector_paint = Some(vector_paint.into());
     }
     cel
 }

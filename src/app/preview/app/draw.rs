@@ -6,7 +6,7 @@ use winit::event_loop::ActiveEventLoop;
 
 use super::PreviewApp;
 use crate::app::preview::overlay::Status;
-use crate::app::window::MOST_FAILURES;
+use crate::app::window::MAX_FAILURES;
 use crate::cel::error::Result;
 use crate::cel::phosphor::Tube;
 use crate::cel::view::Viewport;
@@ -18,8 +18,8 @@ impl PreviewApp {
     /// for must start, or there is no use in playing.
     fn begin(&mut self, event_loop: &ActiveEventLoop, viewport: Viewport) -> Result<()> {
         let (tube, Some(frame), Some(screen)) = (self.tube(), &self.frame, &mut self.screen) else { return Ok(()) };
-        screen.warm_up(viewport, &tube, &self.sight.view(frame, &viewport))?;
-        self.cockpit.follow(&frame.stand, false);
+        screen.warm_up(viewport, &tube, &self.mapping.view(frame, &viewport))?;
+        self.flight_controls.follow(&frame.stand, false);
         let started = self.start_take_if_due();
         self.stop_on(event_loop, started);
         Ok(())
@@ -29,26 +29,31 @@ impl PreviewApp {
     fn expose(&mut self, viewport: Viewport, tube: &Tube) -> Result<bool> {
         let (rate, is_fading) = (self.draw_rate(), self.glow_due().is_some_and(|due| due <= Instant::now()));
         let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(false) };
-        let sight = self.cockpit.sight(&self.show.player.tempo());
-        let is_changed = self.is_fresh || sight != self.sight;
+        let mapping = self.flight_controls.mapping(&self.show.player.tempo());
+        let is_changed = self.is_fresh || mapping != self.mapping;
         if let Some(transmitter) = &mut self.show.transmitter {
-            transmitter.follow(frame, &sight.hands, self.show.player.clock(), is_changed || self.tally.frames() == 0);
+            transmitter.follow(
+                frame,
+                &mapping.overrides,
+                self.show.player.clock(),
+                is_changed || self.tally.frames() == 0,
+            );
         }
         if is_changed || is_fading || !screen.fits(viewport, tube) {
             let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
-            let (view, inset) = (sight.view(frame, &viewport), sight.inset(frame, &viewport));
+            let (view, inset) = (mapping.view(frame, &viewport), mapping.inset(frame, &viewport));
             let horizon_seconds = screen.expose(viewport, tube, &view, inset, self.pace.resolution(), exposure)?;
             if is_changed && self.tally.frames() > 0 {
                 self.glow.note_change(horizon_seconds);
             }
         }
-        self.sight = sight;
+        self.mapping = mapping;
         Ok(is_changed)
     }
 
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         let Some(viewport) = self.viewport().filter(|_| self.frame.is_some()) else { return Ok(()) };
-        if self.cockpit.pilot.is_none() {
+        if self.flight_controls.pilot.is_none() {
             self.begin(event_loop, viewport)?;
         }
         let Some(screen) = &mut self.screen else { return Ok(()) };
@@ -60,7 +65,7 @@ impl PreviewApp {
         self.drawn = Instant::now();
         let Some(texture) = texture else {
             self.tally.dropped += u64::from(std::mem::take(&mut self.is_fresh));
-            (self.repaint_at, self.cockpit.unshown) = (None, None);
+            (self.repaint_at, self.flight_controls.unshown) = (None, None);
             return Ok(());
         };
         self.listen(event_loop);
@@ -69,18 +74,18 @@ impl PreviewApp {
         let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
         let uploaded = screen.upload_time();
         screen.pane.gpu.finish()?;
-        let (exposed, economy) = (self.drawn.elapsed(), self.pace.remark(frame));
+        let (exposed, quality) = (self.drawn.elapsed(), self.pace.remark(frame));
         let status = Status {
             log: &self.show.log,
             pace: &self.pace,
-            economy,
+            quality,
             scene: &self.show.scene,
             clock: self.show.player.clock(),
             phosphor: &tube.phosphor.name,
             held: frame.held,
             fault: self.show.fault.as_ref(),
-            cockpit: &self.cockpit,
-            hands: &self.sight.hands,
+            flight_controls: &self.flight_controls,
+            overrides: &self.mapping.overrides,
             replaying: self.takes.replaying.as_ref().map(|(saved, _)| saved),
             latency_ms: self.latency_ms,
             inset: screen.inset(),
@@ -92,7 +97,7 @@ impl PreviewApp {
         self.repaint_at = Instant::now().checked_add(again).filter(|_| !status.clock.playing);
         let host_time = if std::mem::take(&mut self.is_fresh) { frame.host_time } else { Duration::ZERO };
         if is_changed {
-            self.tally.reduced += u64::from(status.economy.is_some());
+            self.tally.reduced += u64::from(status.quality.is_some());
             let window = self.show.log.note(Device::Display, "draw", frame.request.tick, self.drawn) - exposed;
             let cost = Cost { processor: host_time + uploaded, adapter: exposed.saturating_sub(uploaded), window };
             if self.pace.note(frame, cost) {
@@ -103,7 +108,7 @@ impl PreviewApp {
             }
             self.tally.record(cost.total(), frame.point_count(), frame.held > 0);
         }
-        if let Some(latency) = self.cockpit.unshown.take().map(|pushed| pushed.elapsed()) {
+        if let Some(latency) = self.flight_controls.unshown.take().map(|pushed| pushed.elapsed()) {
             self.tally.latencies.record(latency);
             let ms = latency.as_secs_f64() * 1e3;
             self.latency_ms = Some(self.latency_ms.map_or(ms, |lately| lately + (ms - lately) / 8.0));
@@ -119,7 +124,7 @@ impl PreviewApp {
     pub(super) fn draw_or_recover(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         let Err(error) = self.draw(event_loop) else { return Ok(()) };
         self.failures += 1;
-        if self.failures >= MOST_FAILURES {
+        if self.failures >= MAX_FAILURES {
             return Err(error);
         }
         self.tally.recoveries += 1;

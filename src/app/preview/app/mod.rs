@@ -41,7 +41,7 @@ pub struct PreviewApp {
     screen: Option<Screen>,
     overlay: Overlay,
     keys: Keys,
-    cockpit: FlightControls,
+    flight_controls: FlightControls,
     takes: Takes,
     pace: Pace,
     /// Settings made in the window, which outlast a reload.
@@ -52,7 +52,7 @@ pub struct PreviewApp {
     /// Whether `frame` is yet to be shown.
     is_fresh: bool,
     /// What the beam last drew of the controls, and when.
-    sight: BeamOverlay,
+    mapping: BeamOverlay,
     drawn: Instant,
     /// The monitor's.
     refresh_hz: f64,
@@ -74,10 +74,10 @@ impl PreviewApp {
         let epoch = Instant::now();
         Self {
             takes: Takes::new(options.record.clone(), options.steady_seconds.unwrap_or(config.steady_seconds)),
-            cockpit: FlightControls::new(config, epoch, tell),
+            flight_controls: FlightControls::new(config, epoch, tell),
             keys: Keys::default(),
             pace: Pace::new(!options.is_unfiltered),
-            sight: BeamOverlay::default(),
+            mapping: BeamOverlay::default(),
             drawn: epoch,
             refresh_hz: USUAL_REFRESH_HZ,
             latency_ms: None,
@@ -108,8 +108,8 @@ impl PreviewApp {
     /// Blanks the beam and keeps any take. Doing so again changes nothing.
     fn shut_down(&mut self) {
         self.show.transmitter = None;
-        self.cockpit.sight(&self.show.player.tempo());
-        self.takes.finish(&mut self.cockpit);
+        self.flight_controls.mapping(&self.show.player.tempo());
+        self.takes.finish(&mut self.flight_controls);
     }
 
     pub fn finish(mut self) -> Result<(Stats, Vec<Saved>)> {
@@ -126,7 +126,7 @@ impl PreviewApp {
     }
 
     fn open_window(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let size = match self.options.inputs.overrides.size {
+        let size = match self.options.inputs.scene_options.size {
             Some(size) => Size::from(PhysicalSize::<u32>::from(size)),
             None => LogicalSize::<u32>::from(Viewport::fit(self.show.scene.size, [1280, 720]).size).into(),
         };
@@ -200,7 +200,7 @@ impl PreviewApp {
     /// How often the scope draws just now, in a second.
     fn draw_rate(&self) -> f64 {
         let clock = self.show.player.clock();
-        match (self.cockpit.is_moving(), clock.playing) {
+        match (self.flight_controls.is_moving(), clock.playing) {
             (true, _) => self.refresh_hz,
             (false, true) => clock.rate,
             (false, false) => clock.rate.max(12.0),
@@ -216,7 +216,7 @@ impl PreviewApp {
     fn advance(&mut self, event_loop: &ActiveEventLoop) -> Result<Option<Instant>> {
         self.listen(event_loop);
         if !self.dropped_files.is_empty() {
-            if self.cockpit.recorder.is_some() {
+            if self.flight_controls.recorder.is_some() {
                 self.toggle_take();
             }
             self.takes.keep();
@@ -225,16 +225,18 @@ impl PreviewApp {
         let Some(viewport) = self.viewport() else { return Ok(None) };
         let look = self.look();
         self.show.player.set_look(look);
-        self.pace.follow(self.show.player.clock(), self.cockpit.is_moving());
+        self.pace.follow(self.show.player.clock(), self.flight_controls.is_moving());
         if let Some(frame) = self.frame.as_ref().filter(|frame| Arc::ptr_eq(&frame.stand.scene, &self.show.scene)) {
             self.show.player.filter = self.pace.filter(frame);
         }
         let (scene, fault) = (self.show.scene.clone(), self.show.fault.as_ref().map(Error::to_string));
-        if let Some(frame) = self.show.poll(self.epoch.elapsed().as_secs_f64(), viewport.output, &self.sight.hands)? {
+        if let Some(frame) =
+            self.show.poll(self.epoch.elapsed().as_secs_f64(), viewport.output, &self.mapping.overrides)?
+        {
             self.tally.dropped += u64::from(self.is_fresh && self.show.player.clock().playing);
             // Nothing is flown until there is something to see.
-            if self.cockpit.pilot.is_some() {
-                self.cockpit.follow(&frame.stand, self.show.is_edit);
+            if self.flight_controls.pilot.is_some() {
+                self.flight_controls.follow(&frame.stand, self.show.is_edit);
             }
             (self.frame, self.is_fresh) = (Some(frame), true);
         }
@@ -248,21 +250,22 @@ impl PreviewApp {
         if fault != self.show.fault.as_ref().map(Error::to_string) {
             self.repaint();
         }
-        if self.cockpit.is_moving() {
+        if self.flight_controls.is_moving() {
             // A little early, so that on a real monitor it is the monitor that is waited for.
             return Ok(Some(self.drawn + Duration::from_secs_f64(0.9 / self.refresh_hz)));
         }
         let is_stale = self.screen.as_ref().is_some_and(|screen| !screen.fits(viewport, &self.tube()));
         let now = (self.is_fresh || is_stale).then_some(self.epoch);
-        let times = [now, self.glow_due(), self.repaint_at, self.overlay.changes_at(), self.cockpit.marked_until];
+        let times =
+            [now, self.glow_due(), self.repaint_at, self.overlay.changes_at(), self.flight_controls.marked_until];
         Ok(times.into_iter().flatten().min().filter(|_| self.frame.is_some()))
     }
 
     fn start_take_if_due(&mut self) -> Result<()> {
-        let is_overruled = self.phosphor.is_some() || self.show.inputs.overrides.phosphor.is_some();
-        let look = self.look.or(self.show.inputs.overrides.look);
+        let is_overruled = self.phosphor.is_some() || self.show.inputs.scene_options.phosphor.is_some();
+        let look = self.look.or(self.show.inputs.scene_options.look);
         let phosphor = is_overruled.then(|| self.tube().phosphor.name);
-        self.takes.start_if_due(&mut self.cockpit, &mut self.show, phosphor.as_deref(), look)
+        self.takes.start_if_due(&mut self.flight_controls, &mut self.show, phosphor.as_deref(), look)
     }
 }
 
@@ -279,7 +282,9 @@ impl ApplicationHandler<PreviewEvent> for PreviewApp {
         match news {
             PreviewEvent::Ready => {}
             PreviewEvent::Saved(paths) => self.show.note_saved(paths),
-            PreviewEvent::NoPads(cause) => self.cockpit.remark = Some(format!("No gamepad can be used: {cause}")),
+            PreviewEvent::NoPads(cause) => {
+                self.flight_controls.remark = Some(format!("No gamepad can be used: {cause}"))
+            }
             PreviewEvent::Failed(fault) => self.stop_on(event_loop, Err(fault)),
             PreviewEvent::Interrupted => event_loop.exit(),
         }
@@ -290,7 +295,10 @@ impl ApplicationHandler<PreviewEvent> for PreviewApp {
             let _ = screen.egui.on_window_event(window, &event);
             let height_px = f64::from(window.inner_size().height.max(1));
             let is_on_picture = self.keys.pointer.y < height_px - f64::from(timeline::HEIGHT) * window.scale_factor();
-            self.keys.hear(&event, height_px, is_on_picture).into_iter().for_each(|heard| self.cockpit.hear(heard));
+            self.keys
+                .hear(&event, height_px, is_on_picture)
+                .into_iter()
+                .for_each(|heard| self.flight_controls.hear(heard));
         }
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
@@ -333,7 +341,7 @@ impl ApplicationHandler<PreviewEvent> for PreviewApp {
             .viewport()
             .and(self.show.player.next_due())
             .map(|seconds| self.epoch + Duration::from_secs_f64(seconds));
-        let note_at = self.cockpit.recorder.as_ref().map(|_| Instant::now() + NOTE_EVERY);
+        let note_at = self.flight_controls.recorder.as_ref().map(|_| Instant::now() + NOTE_EVERY);
         let wake_at = [draw_at, frame_at, note_at, self.exit_at].into_iter().flatten().min();
         event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }

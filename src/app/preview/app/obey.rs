@@ -12,7 +12,7 @@ use crate::host::Clock;
 impl PreviewApp {
     pub(super) fn obey(&mut self, event_loop: &ActiveEventLoop, command: PlayerCommand) {
         let Some(window) = &self.window else { return };
-        let is_recording = self.cockpit.recorder.is_some();
+        let is_recording = self.flight_controls.recorder.is_some();
         match command {
             PlayerCommand::HandBack
             | PlayerCommand::Throttle(_)
@@ -38,7 +38,7 @@ impl PreviewApp {
                 .keep()
                 .into_iter()
                 .for_each(|saved| self.overlay.remark(format!("Kept {}", saved.path.display()))),
-            PlayerCommand::Discard => match self.takes.discard(&mut self.cockpit, &mut self.show) {
+            PlayerCommand::Discard => match self.takes.discard(&mut self.flight_controls, &mut self.show) {
                 Ok(true) => self.overlay.remark("The take was thrown away"),
                 Ok(false) => {}
                 Err(fault) => self.show.note_fault(fault),
@@ -94,7 +94,7 @@ impl PreviewApp {
     }
 
     pub(super) fn toggle_take(&mut self) {
-        if let Err(fault) = self.takes.toggle(&mut self.cockpit, &mut self.show) {
+        if let Err(fault) = self.takes.toggle(&mut self.flight_controls, &mut self.show) {
             self.show.note_fault(fault);
         }
     }
@@ -102,23 +102,23 @@ impl PreviewApp {
     /// Acts on the controls, up to this instant.
     pub(super) fn listen(&mut self, event_loop: &ActiveEventLoop) {
         loop {
-            let commands = self.cockpit.catch_up(&self.show.player.tempo());
+            let commands = self.flight_controls.catch_up(&self.show.player.tempo());
             if commands.is_empty() {
                 break;
             }
             commands.into_iter().for_each(|command| self.obey(event_loop, command));
         }
-        if self.cockpit.is_moving() {
+        if self.flight_controls.is_moving() {
             self.overlay.show_instruments();
         }
-        if let Some(remark) = self.cockpit.remark.take() {
+        if let Some(remark) = self.flight_controls.remark.take() {
             self.overlay.remark(remark);
             self.repaint();
         }
-        if std::mem::take(&mut self.cockpit.has_heard) && self.overlay.help {
+        if std::mem::take(&mut self.flight_controls.has_heard) && self.overlay.help {
             self.repaint();
         }
-        self.cockpit
+        self.flight_controls
             .recorder
             .iter()
             .filter_map(|recorder| recorder.fault())

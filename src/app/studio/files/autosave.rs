@@ -206,7 +206,7 @@ fn claim(
 
 impl Autosave {
     /// For the scene at `path`, or for one that has none yet. If it `recovers`, it returns any work that was left.
-    pub fn open(root: &Path, path: Option<&Path>, recovers: bool, bell: WindowWaker) -> (Self, Option<AutosaveState>) {
+    pub fn open(root: &Path, path: Option<&Path>, recovers: bool, waker: WindowWaker) -> (Self, Option<AutosaveState>) {
         let ((changes, inbox), (report, faults)) = (mpsc::channel::<Option<AutosaveState>>(), mpsc::channel());
         let (folder, lock, kept) = match claim(root, path, recovers, &report) {
             Ok(claimed) => claimed,
@@ -229,7 +229,7 @@ impl Autosave {
                 let fault = write(&folder, home.as_deref(), latest, run).err();
                 let is_news = !std::mem::replace(&mut has_failed, fault.is_some());
                 if fault.is_some_and(|fault| is_news && report.send(fault).is_ok()) {
-                    bell.ring();
+                    waker.ring();
                 }
             }
             drop(lock);

@@ -31,10 +31,10 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn start(scene: Scene, reader: Arc<Reader>, job: Job, bell: WindowWaker) -> Self {
+    pub fn start(scene: Scene, reader: Arc<Reader>, job: Job, waker: WindowWaker) -> Self {
         let ((report, words), output, stop) = (mpsc::channel(), job.output.clone(), job.stop.clone());
         let thread = std::thread::spawn(move || {
-            let (say, mut said) = (|word| report.send(word).map(|()| bell.ring()).unwrap_or_default(), Instant::now());
+            let (say, mut said) = (|word| report.send(word).map(|()| waker.ring()).unwrap_or_default(), Instant::now());
             say(ExportMessage::Done(film::render(scene.into(), reader, &job, |done, total| {
                 if said.elapsed() > REPORT_EVERY {
                     said = Instant::now();

@@ -42,7 +42,7 @@ pub struct DocumentFiles {
     watch: Option<Watch>,
     watched: HashSet<PathBuf>,
     changes: (mpsc::Sender<Vec<PathBuf>>, mpsc::Receiver<Vec<PathBuf>>),
-    bell: WindowWaker,
+    waker: WindowWaker,
 }
 
 impl DocumentFiles {
@@ -51,7 +51,7 @@ impl DocumentFiles {
         path: Option<&Path>,
         autosaves: &Path,
         reader: Arc<Reader>,
-        bell: &WindowWaker,
+        waker: &WindowWaker,
     ) -> Result<(Self, UndoHistory)> {
         let blank = || Document::blank(path.unwrap_or("untitled.toml".as_ref()));
         let read = || {
@@ -63,7 +63,7 @@ impl DocumentFiles {
             };
             Ok((home, UndoHistory::new(saved.clone(), reader.clone())?, saved))
         };
-        let (autosave, kept) = Autosave::open(autosaves, path, true, bell.clone());
+        let (autosave, kept) = Autosave::open(autosaves, path, true, waker.clone());
         let (mut home, mut history, saved) = match (read(), &kept) {
             // A scene's file that has been spoilt must not put the unsaved work out of reach.
             (Err(_), Some((document, _))) => {
@@ -90,7 +90,7 @@ impl DocumentFiles {
                 watch: None,
                 watched: HashSet::new(),
                 changes,
-                bell: bell.clone(),
+                waker: waker.clone(),
             },
             history,
         ))
@@ -117,7 +117,7 @@ impl DocumentFiles {
                 home.save(document)?;
                 self.autosave.keep(None);
                 (self.home, self.autosave) =
-                    (Some(home), Autosave::open(&self.autosaves, Some(path), false, self.bell.clone()).0);
+                    (Some(home), Autosave::open(&self.autosaves, Some(path), false, self.waker.clone()).0);
                 None
             }
         };
@@ -152,9 +152,9 @@ impl DocumentFiles {
         let others = gaps.chain(originals).filter_map(|name| document.place_of(name));
         let files: HashSet<_> = history.scene().files().map(PathBuf::from).chain(others).collect();
         if self.watch.is_none() || files != self.watched {
-            let (changes, bell) = (self.changes.0.clone(), self.bell.clone());
+            let (changes, waker) = (self.changes.0.clone(), self.waker.clone());
             let inputs = Inputs::new(files.iter().map(PathBuf::as_path).chain(self.path()));
-            let watch = Watch::new(&inputs, move |paths| changes.send(paths).map(|()| bell.tap()).unwrap_or_default());
+            let watch = Watch::new(&inputs, move |paths| changes.send(paths).map(|()| waker.tap()).unwrap_or_default());
             (self.watch, self.watched) =
                 (
                     Some(watch.map_err(|cause| {

@@ -26,7 +26,7 @@ pub use theme::{ACCENT, FAULT, WARNING};
 pub struct Panels {
     /// The one that has been given the theme and holds the thumbnails.
     context: Option<egui::Context>,
-    easel: picture_area::PictureArea,
+    picture_area: picture_area::PictureArea,
     outside: outside::OutsideView,
     timeline: timeline::Timeline,
     tab: inspector::Tab,
@@ -44,12 +44,12 @@ pub struct Panels {
 
 impl Panels {
     pub fn zoom(&mut self, by: f32) {
-        self.easel.zoom_about(by, egui::Vec2::ZERO);
+        self.picture_area.zoom_about(by, egui::Vec2::ZERO);
     }
 
     /// Fits every view.
     pub fn start_again(&mut self) {
-        (self.easel, self.outside, self.timeline) = Default::default();
+        (self.picture_area, self.outside, self.timeline) = Default::default();
     }
 }
 
@@ -64,7 +64,7 @@ fn select_text(ui: &Ui, field: egui::Id, text: &str) {
 impl Studio {
     /// Where the film's frame is in the window, in points.
     pub fn frame_rect(&self) -> egui::Rect {
-        self.panels.easel.frame
+        self.panels.picture_area.frame
     }
 
     /// Where a point of the world is in the view from outside, and where a frame is along the timeline.
@@ -107,7 +107,7 @@ impl Studio {
     pub fn show(&mut self, ui: &mut Ui) {
         if self.panels.context.as_ref() != Some(ui.ctx()) {
             theme::dress(ui.ctx());
-            (self.panels.context, self.glimpses) = (Some(ui.ctx().clone()), Default::default());
+            (self.panels.context, self.previews) = (Some(ui.ctx().clone()), Default::default());
             return ui.ctx().request_discard("the theme has changed");
         }
         // Asked before the widgets run, so that the key that closes a field or a menu does nothing more.
@@ -156,6 +156,6 @@ impl Studio {
             self.history.seal();
         }
         self.keep_unfinished(ui.ctx());
-        self.glimpses.sweep();
+        self.previews.sweep();
     }
 }

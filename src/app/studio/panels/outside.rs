@@ -15,7 +15,7 @@ use crate::scene::Subject;
 
 const GROUND: Color32 = Color32::from_rgb(22, 24, 30);
 /// The most points of line that are drawn, over all the planes.
-const MOST_POINTS: usize = 24_000;
+const MAX_POINTS: usize = 24_000;
 
 pub struct OutsideView {
     /// Yaw, pitch and roll.
@@ -78,31 +78,33 @@ fn floor(painter: &Painter, eye: &ViewCamera, studio: &Studio) {
 }
 
 fn planes(painter: &Painter, eye: &ViewCamera, studio: &mut Studio) {
-    let (stand, frame, hands) = (studio.stage.stand.clone(), studio.frame(), studio.flight.hands.clone());
+    let (stand, frame, overrides) = (studio.stage.stand.clone(), studio.frame(), studio.flight.overrides.clone());
     let mut planes: Vec<_> =
         (0..stand.scene.planes.len()).filter(|&plane| stand.scene.planes[plane].is_shown(frame)).collect();
     // They are nearly parallel, so their order is that of their depths, from whichever side they are seen.
     planes.sort_by_cached_key(|&plane| {
-        std::cmp::Reverse((stand.pivot(plane, frame, &hands).z - eye.pose.position.z).abs().to_bits())
+        std::cmp::Reverse((stand.pivot(plane, frame, &overrides).z - eye.pose.position.z).abs().to_bits())
     });
     let shown =
-        studio.screening.frame.clone().filter(|shown| shown.stand.scene.planes.len() == stand.scene.planes.len());
+        studio.studio_player.frame.clone().filter(|shown| shown.stand.scene.planes.len() == stand.scene.planes.len());
     for &plane in &planes {
         let (own, page, is_chosen) =
             (&stand.scene.planes[plane], stand.page(plane), studio.subject() == Subject::Plane(plane));
-        let (sheet, key) =
-            (eye.sheet(stand.world_from_cel(plane, frame, &hands), page, Point::ZERO), own.timing.moment(frame).key());
+        let (sheet, key) = (
+            eye.sheet(stand.world_from_cel(plane, frame, &overrides), page, Point::ZERO),
+            own.timing.moment(frame).key(),
+        );
         let outline = sheet.outline(page);
-        let glass = if is_chosen { ACCENT.gamma_multiply(0.14) } else { Color32::from_white_alpha(6) };
+        let style = if is_chosen { ACCENT.gamma_multiply(0.14) } else { Color32::from_white_alpha(6) };
         (outline.len() == 5)
-            .then(|| painter.add(egui::Shape::convex_polygon(outline[..4].into(), glass, egui::Stroke::NONE)));
+            .then(|| painter.add(egui::Shape::convex_polygon(outline[..4].into(), style, egui::Stroke::NONE)));
         if stand.scene.art[own.keys[key]].pictures.is_some() {
             let texture = studio.thumbnail(painter.ctx(), plane, key, 256);
             texture
                 .and_then(|texture| sheet.mesh(texture.id(), page, 6, Color32::WHITE.gamma_multiply(0.9)))
                 .map(|mesh| painter.add(mesh));
         } else if let Some((_, cel)) = shown.iter().flat_map(|shown| &shown.cels).find(|(own, _)| *own == plane) {
-            let lines: Vec<_> = sheet.lines(cel, MOST_POINTS / planes.len() + 1).collect();
+            let lines: Vec<_> = sheet.lines(cel, MAX_POINTS / planes.len() + 1).collect();
             lines.iter().for_each(|(line, points)| {
                 _ = painter.line(points.clone(), (2.4, GROUND.gamma_multiply(0.6 * line.pen.opacity)))
             });
@@ -127,7 +129,7 @@ fn planes(painter: &Painter, eye: &ViewCamera, studio: &mut Studio) {
 
 fn observer(painter: &Painter, eye: &ViewCamera, studio: &Studio) {
     let (scene, depths) = (studio.scene(), studio.stage.stand.depths());
-    let pose = studio.flight.hands.pose(scene, studio.frame());
+    let pose = studio.flight.overrides.pose(scene, studio.frame());
     pyramid(&pose, scene.size, *depths.end())
         .into_iter()
         .take(4)

@@ -97,7 +97,7 @@ fn add(studio: &mut Studio, colour: [u8; 3]) {
     if studio.apply(&Edit::All(
         first.into_iter().chain([Edit::set(Row::Palette.key(0).table("colours"), &name, hex(colour))]).collect(),
     )) {
-        studio.kit.load().entry = Some(name);
+        studio.tool_settings.load().entry = Some(name);
     }
 }
 
@@ -119,7 +119,7 @@ fn entry(ui: &mut Ui, studio: &mut Studio, name: Option<&str>, colour: [u8; 3]) 
             .or(is_deleted.then(|| hex(colour)))
             .filter(|new| studio.apply(&Edit::RenameColour { old: name.into(), new: new.clone() }))
         {
-            *studio.kit.load() = ChosenColour { entry: Some(new), colour };
+            *studio.tool_settings.load() = ChosenColour { entry: Some(new), colour };
         }
     } else {
         ui.add_sized([width + 25.0, 22.0], egui::Label::new(egui::RichText::new("Not in the palette").weak()));
@@ -139,14 +139,14 @@ fn entry(ui: &mut Ui, studio: &mut Studio, name: Option<&str>, colour: [u8; 3]) 
 }
 
 pub fn show(ui: &mut Ui, studio: &mut Studio) {
-    let ChosenColour { entry: name, colour: free } = studio.kit.load().clone();
+    let ChosenColour { entry: name, colour: free } = studio.tool_settings.load().clone();
     let name = name.filter(|name| studio.scene().palette.names.contains_key(name));
     let (colour, key) = (
         studio.colour_of(&ChosenColour { entry: name.clone(), colour: free }),
         name.as_ref().and_then(|name| deciding(studio, name)),
     );
     let typed = ui.horizontal(|ui| {
-        ui.label(if studio.kit.tool.inks() { "Ink" } else { "Paint" });
+        ui.label(if studio.tool_settings.tool.inks() { "Ink" } else { "Paint" });
         key.filter(|_| studio.document().keys(Row::Palette).len() > 1)
             .map(|(_, frame)| ui.weak(format!("at palette key {frame}")));
         let typed = |ui: &mut Ui| {
@@ -166,7 +166,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
                 studio.go_to(frame);
             }
         }
-        (Some(mixed), None) => studio.kit.load().colour = mixed,
+        (Some(mixed), None) => studio.tool_settings.load().colour = mixed,
         (None, _) => {}
     }
     egui::ScrollArea::vertical().id_salt("swatches").max_height(3.5 * SWATCH).min_scrolled_height(SWATCH).show(
@@ -175,7 +175,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
             ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
             ui.horizontal_wrapped(|ui| {
                 if swatch(ui, "A colour of its own", free, name.is_none()) {
-                    studio.kit.load().entry = None;
+                    studio.tool_settings.load().entry = None;
                 }
                 ui.add_space(6.0);
                 let swatches = studio.scene().palette.at(studio.frame());
@@ -186,7 +186,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
                         codes_from_light(swatches.light(Pigment::Entry(entry))),
                         Some(&own) == name.as_ref(),
                     ) {
-                        studio.kit.load().entry = Some(own);
+                        studio.tool_settings.load().entry = Some(own);
                     }
                 }
             });

@@ -70,41 +70,43 @@ fn viewports(ui: &Ui, view: Rect, frame: Rect) -> [Viewport; 2] {
 pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
     let (is_spaced, wheel, pinch) =
         ui.input(|input| (input.key_down(Key::Space), input.smooth_scroll_delta().y, input.zoom_delta()));
-    let (shape, pointer) = (studio.scene().size, studio.panels.easel.pointer.hover(ui, view));
+    let (shape, pointer) = (studio.scene().size, studio.panels.picture_area.pointer.hover(ui, view));
     match pointer {
         Some(_) if studio.flight.has_keys && wheel != 0.0 => studio.flight.nudge(Mouse::Wheel((wheel / 40.0).into())),
         Some(at) if wheel != 0.0 || pinch != 1.0 => {
-            studio.panels.easel.zoom_about(pinch * (wheel / 250.0).exp(), at - view.center())
+            studio.panels.picture_area.zoom_about(pinch * (wheel / 250.0).exp(), at - view.center())
         }
         _ => {}
     }
-    for heard in studio.panels.easel.pointer.listen(ui, view) {
-        let easel = &mut studio.panels.easel;
-        let frame = easel.frame_in(view, shape);
-        match (heard, easel.drag) {
+    for heard in studio.panels.picture_area.pointer.listen(ui, view) {
+        let picture_area = &mut studio.panels.picture_area;
+        let frame = picture_area.frame_in(view, shape);
+        match (heard, picture_area.drag) {
             (PointerEvent::Press(button, _), _) if studio.flight.has_keys => {
-                easel.drag = Some(Drag::Fly(button == PointerButton::Primary))
+                picture_area.drag = Some(Drag::Fly(button == PointerButton::Primary))
             }
             (PointerEvent::Press(PointerButton::Primary, touch), _) if !is_spaced => {
-                easel.drag = Some(Drag::Tool);
+                picture_area.drag = Some(Drag::Tool);
                 studio.press(&studio.eye(frame.height(), frame.center()), touch, false);
             }
-            (PointerEvent::Press(..), _) => (easel.drag, studio.panels.has_panned) = (Some(Drag::Pan), is_spaced),
-            (PointerEvent::Drag(_, by), Some(Drag::Pan)) => easel.pan += by,
+            (PointerEvent::Press(..), _) => {
+                (picture_area.drag, studio.panels.has_panned) = (Some(Drag::Pan), is_spaced)
+            }
+            (PointerEvent::Drag(_, by), Some(Drag::Pan)) => picture_area.pan += by,
             (PointerEvent::Drag(_, by), Some(Drag::Fly(looks))) => {
                 let by = DVec2::new(by.x.into(), (-by.y).into()) / f64::from(frame.height());
                 studio.flight.nudge(if looks { Mouse::Look(by) } else { Mouse::Slide(by) });
             }
             (PointerEvent::Drag(touch, _), _) => studio.drag(touch),
             (PointerEvent::Lift, _) => {
-                easel.drag = None;
+                picture_area.drag = None;
                 studio.lift();
             }
         }
     }
-    let (frame, painter) = (studio.panels.easel.frame_in(view, shape), ui.painter_at(view));
-    (studio.panels.easel.frame, studio.screening.viewports) = (frame, Some(viewports(ui, view, frame)));
-    let (inside, veil) = (frame.intersect(view), WELL.gamma_multiply(0.97));
+    let (frame, painter) = (studio.panels.picture_area.frame_in(view, shape), ui.painter_at(view));
+    (studio.panels.picture_area.frame, studio.studio_player.viewports) = (frame, Some(viewports(ui, view, frame)));
+    let (inside, occlusion) = (frame.intersect(view), WELL.gamma_multiply(0.97));
     let sides = [view.with_max_y(inside.top()), view.with_min_y(inside.bottom())];
     let ends = [view.with_max_x(inside.left()), view.with_min_x(inside.right())]
         .map(|end| Rect::from_x_y_ranges(end.x_range(), inside.y_range()));
@@ -112,7 +114,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
     painter.extend(
         veils
             .into_iter()
-            .map(|rect| egui::epaint::RectShape::filled(rect, 0.0, veil).with_round_to_pixels(true).into()),
+            .map(|rect| egui::epaint::RectShape::filled(rect, 0.0, occlusion).with_round_to_pixels(true).into()),
     );
     let rim = if studio.flight.take.is_some() {
         (2.0, FAULT)
@@ -122,8 +124,8 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
     painter.rect_stroke(frame, 0.0, rim, egui::StrokeKind::Outside);
     studio.show_tools(&painter, &studio.eye(frame.height(), frame.center()), pointer.filter(|_| !is_spaced));
     if pointer.is_some() {
-        ui.ctx().set_cursor_icon(match studio.kit.tool {
-            _ if is_spaced || studio.panels.easel.drag == Some(Drag::Pan) => CursorIcon::Grabbing,
+        ui.ctx().set_cursor_icon(match studio.tool_settings.tool {
+            _ if is_spaced || studio.panels.picture_area.drag == Some(Drag::Pan) => CursorIcon::Grabbing,
             Tool::Select | Tool::Move => CursorIcon::Default,
             _ => CursorIcon::Crosshair,
         });

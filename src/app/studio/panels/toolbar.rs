@@ -47,7 +47,7 @@ pub fn tools(ui: &mut Ui, studio: &mut Studio) {
         |ui| {
             for group in TOOLS {
                 group.iter().for_each(|&(tool, icon, _)| {
-                    _ = button(ui, studio, StudioCommand::Tool(tool), icon, 32.0, studio.kit.tool == tool)
+                    _ = button(ui, studio, StudioCommand::Tool(tool), icon, 32.0, studio.tool_settings.tool == tool)
                 });
                 ui.add_space(9.0);
             }
@@ -57,19 +57,19 @@ pub fn tools(ui: &mut Ui, studio: &mut Studio) {
 
 pub fn options(ui: &mut Ui, studio: &mut Studio) {
     ui.horizontal_centered(|ui| {
-        let kit = &mut studio.kit;
+        let tool_settings = &mut studio.tool_settings;
         let slider = |ui: &mut Ui, name: &str, slider: Slider| {
             let label = ui.label(RichText::new(name).color(DIM));
             ui.add(slider).labelled_by(label.id);
             ui.add_space(12.0);
         };
-        kit.size().into_iter().for_each(|size| {
+        tool_settings.size().into_iter().for_each(|size| {
             slider(ui, "Size", Slider::new(size, ToolSettings::SIZES).logarithmic(true).max_decimals(1))
         });
-        match kit.tool {
-            Tool::Pen => slider(ui, "Steadying", Slider::new(&mut kit.steadying, 0.0..=40.0).max_decimals(0)),
+        match tool_settings.tool {
+            Tool::Pen => slider(ui, "Steadying", Slider::new(&mut tool_settings.steadying, 0.0..=40.0).max_decimals(0)),
             Tool::PaintPen | Tool::Brush | Tool::Wash => {
-                slider(ui, "Opacity", Slider::new(&mut kit.opacity, 0.05..=1.0).max_decimals(2))
+                slider(ui, "Opacity", Slider::new(&mut tool_settings.opacity, 0.05..=1.0).max_decimals(2))
             }
             Tool::Select => {
                 [(StudioCommand::SelectAll, "All"), (StudioCommand::Flip, "Flip")]
@@ -87,19 +87,19 @@ pub fn options(ui: &mut Ui, studio: &mut Studio) {
                     studio.flight.take.is_some(),
                 );
                 ui.add_space(12.0);
-                ui.checkbox(&mut studio.kit.keeps_size, "Keep size in the frame")
+                ui.checkbox(&mut studio.tool_settings.keeps_size, "Keep size in the frame")
                     .on_hover_text("A plane that is dragged in depth grows or shrinks to look the same");
-                ui.checkbox(&mut studio.kit.steadies_takes, "Steady takes");
+                ui.checkbox(&mut studio.tool_settings.steadies_takes, "Steady takes");
             }
             _ => {}
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             button(ui, studio, StudioCommand::Fit, theme::FIT, 24.0, false);
-            let mut percent = studio.panels.easel.zoom * 100.0;
+            let mut percent = studio.panels.picture_area.zoom * 100.0;
             if ui.add(DragValue::new(&mut percent).suffix("%").max_decimals(0)).accessible_name("Zoom").changed() {
-                studio.panels.zoom(percent / 100.0 / studio.panels.easel.zoom);
+                studio.panels.zoom(percent / 100.0 / studio.panels.picture_area.zoom);
             }
-            button(ui, studio, StudioCommand::OnionSkins, theme::ONION, 24.0, studio.kit.has_onion_skins);
+            button(ui, studio, StudioCommand::OnionSkins, theme::ONION, 24.0, studio.tool_settings.has_onion_skins);
         });
     });
 }
@@ -125,8 +125,12 @@ pub fn status(ui: &mut Ui, studio: &mut Studio) {
         if gaps > 0 && ui.small_button(RichText::new(missing).color(WARNING)).clicked() {
             studio.obey(StudioCommand::FindMissing);
         }
-        let hint =
-            TOOLS.iter().copied().flatten().find(|(tool, ..)| *tool == studio.kit.tool).map_or("", |(.., hint)| hint);
+        let hint = TOOLS
+            .iter()
+            .copied()
+            .flatten()
+            .find(|(tool, ..)| *tool == studio.tool_settings.tool)
+            .map_or("", |(.., hint)| hint);
         let (text, colour) = match &studio.notice {
             _ if studio.flight.take.is_some() => {
                 ("Recording. Fly with the gamepad, or W A S D R F and the mouse. Enter ends the take", FAULT)
@@ -139,7 +143,7 @@ pub fn status(ui: &mut Ui, studio: &mut Studio) {
             None if studio.flight.has_keys => {
                 ("Fly with W A S D R F and the mouse. K sets a key, Enter records a take, and Escape leaves", WARNING)
             }
-            None if studio.flight.hands.subjects().next().is_some() => {
+            None if studio.flight.overrides.subjects().next().is_some() => {
                 ("This is not on a key yet. K sets one here, and Escape puts it back", WARNING)
             }
             None => (hint, DIM),

@@ -8,7 +8,7 @@ use tokio::sync::oneshot::{self, error::TryRecvError};
 use crate::app::studio::WindowWaker;
 
 /// What has been out of sight is kept until there are more than this.
-const MOST_KEPT: usize = 512;
+const MAX_KEPT: usize = 512;
 
 struct JobSlot<T> {
     /// The last that was made. It stands in while the next is on its way.
@@ -30,7 +30,7 @@ impl<T: Clone + Send + 'static> BackgroundJobs<T> {
     /// What is in `slot`. It is made again when its `recipe` changes, once any earlier making is done.
     pub fn get<F>(
         &mut self,
-        (runtime, bell): (&Handle, &WindowWaker),
+        (runtime, waker): (&Handle, &WindowWaker),
         slot: u64,
         recipe: u64,
         make: impl FnOnce() -> F,
@@ -46,12 +46,12 @@ impl<T: Clone + Send + 'static> BackgroundJobs<T> {
             None => {}
         }
         if slot.recipe.replace(recipe) != Some(recipe) {
-            let ((mut sender, receiver), making, bell) = (oneshot::channel(), make(), bell.clone());
+            let ((mut sender, receiver), making, waker) = (oneshot::channel(), make(), waker.clone());
             slot.coming = Some(receiver);
             runtime.spawn(async move {
                 tokio::select! {
                     () = sender.closed() => {}
-                    made = making => if sender.send(made).is_ok() { bell.ring() },
+                    made = making => if sender.send(made).is_ok() { waker.ring() },
                 }
             });
         }
@@ -60,7 +60,7 @@ impl<T: Clone + Send + 'static> BackgroundJobs<T> {
 
     /// Calls off whatever has not been asked for since this was last done.
     pub fn sweep(&mut self) {
-        let is_crowded = self.0.len() > MOST_KEPT;
+        let is_crowded = self.0.len() > MAX_KEPT;
         self.0.retain(|_, slot| std::mem::take(&mut slot.is_wanted) || slot.coming.is_none() && !is_crowded);
     }
 

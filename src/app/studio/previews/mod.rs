@@ -67,12 +67,12 @@ impl Previews {
 
 fn peaks(path: &Path) -> Option<Arc<[f32]>> {
     // Over eleven hours. It bounds what a false timestamp can cost.
-    const MOST_PEAKS: usize = 1 << 24;
+    const MAX_PEAKS: usize = 1 << 24;
     let (mut decoder, mut peaks) = (Decoder::open(path).ok()?, Vec::<f32>::new());
     let each = decoder.rate / PEAK_RATE;
     while let Ok(Some(stretch)) = decoder.read() {
         for (sample, levels) in (stretch.start..).zip(stretch.samples.chunks(stretch.channels)) {
-            let peak = ((sample as f64 / each) as usize).min(MOST_PEAKS);
+            let peak = ((sample as f64 / each) as usize).min(MAX_PEAKS);
             peaks.resize(peaks.len().max(peak + 1), 0.0);
             peaks[peak] = levels.iter().fold(peaks[peak], |most, level| most.max(level.abs()));
         }
@@ -84,14 +84,14 @@ fn peaks(path: &Path) -> Option<Arc<[f32]>> {
 impl Studio {
     /// Whether all that has been asked for is on show.
     pub fn is_settled(&self) -> bool {
-        let Previews { thumbnails, skins, routes, confidences, paint_faults, waveforms } = &self.glimpses;
+        let Previews { thumbnails, skins, routes, confidences, paint_faults, waveforms } = &self.previews;
         let is_busy = thumbnails.is_busy()
             || skins.is_busy()
             || routes.is_busy()
             || confidences.is_busy()
             || paint_faults.is_busy()
             || waveforms.is_busy();
-        !is_busy && self.screening.is_settled(self.history.edition())
+        !is_busy && self.studio_player.is_settled(self.history.edition())
     }
 
     /// One key's cel and its page in the cel's space, as the player would make them for a frame `px` wide.
@@ -102,27 +102,27 @@ impl Studio {
         look: Look,
         px: u32,
     ) -> impl Future<Output = Option<(Arc<Cel>, Rect)>> + use<> {
-        let (whole, disk, morgue) =
-            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
+        let (whole, disk, shared_cache) =
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.studio_player.shared_cache.clone());
         async move {
             let mut scene = layout::solo(&whole, plane);
             let own = &mut scene.planes[0];
             (own.keys, own.timing, own.seeding, own.hints) =
                 (vec![own.keys[key]], Timing::new([(0.0, Ease::Hold)]), Default::default(), Default::default());
             let viewport = Viewport::fit(scene.size, [px; 2]);
-            let setup = Setup { morgue: Some(morgue), ..Setup::default() };
+            let setup = Setup { shared_cache: Some(shared_cache), ..Setup::default() };
             let mut playback = Playback::start(&tokio::runtime::Handle::current(), scene.into(), disk, setup, || {});
-            let (hands, filter) = Default::default();
+            let (overrides, filter) = Default::default();
             playback.request(Request {
                 tick: 0,
                 frame: 0.0,
                 viewport,
-                hands,
+                overrides,
                 look,
                 span_frames: 1.0,
                 shutter_frames: 0.0,
                 filter,
-                patience: WaitPolicy::Full,
+                wait_policy: WaitPolicy::Full,
             });
             let mut frame = playback.frame().await.ok()?;
             Some((frame.cels.pop()?.1, frame.stand.page(0)))
@@ -154,7 +154,7 @@ impl Studio {
         };
         let ((slot, recipe), cel, context) =
             (self.of_key(plane, key, side), self.key_cel(plane, key, look, 2 * side as u32), context.clone());
-        self.glimpses.thumbnails.get((self.runtime.handle(), &self.bell), slot, recipe, || async move {
+        self.previews.thumbnails.get((self.runtime.handle(), &self.waker), slot, recipe, || async move {
             tokio::time::sleep(COURTESY).await;
             let _turn = TURN.acquire().await;
             let (cel, page) = cel.await?;
@@ -166,49 +166,49 @@ impl Studio {
     /// A key's lines and its page, in the cel's space.
     pub(super) fn skin(&mut self, plane: usize, key: usize) -> Option<(Arc<Cel>, Rect)> {
         let ((slot, recipe), cel) = (self.of_key(plane, key, 0), self.key_cel(plane, key, Look::Scope, 1024));
-        self.glimpses.skins.get((self.runtime.handle(), &self.bell), slot, recipe, || cel)
+        self.previews.skins.get((self.runtime.handle(), &self.waker), slot, recipe, || cel)
     }
 
     /// The way that each line takes from a key to the next.
     pub(super) fn routes(&mut self, plane: usize, key: usize) -> Option<Arc<[Route]>> {
-        let (scene, disk, morgue) =
-            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
+        let (scene, disk, shared_cache) =
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.studio_player.shared_cache.clone());
         let (level, is_painted) =
             ((1024.0 / self.stage.stand.page(plane).size().max_side()).log2().ceil() as i32, self.look == Look::Colour);
         let recipe = hash((self.history.edition(), is_painted));
-        self.glimpses.routes.get((self.runtime.handle(), &self.bell), hash((plane, key)), recipe, || async move {
-            Some(morgue.tween(&scene, &disk, plane, key, level, is_painted).await?.routes().into())
+        self.previews.routes.get((self.runtime.handle(), &self.waker), hash((plane, key)), recipe, || async move {
+            Some(shared_cache.tween(&scene, &disk, plane, key, level, is_painted).await?.routes().into())
         })
     }
 
     /// The confidence of the match between a key and the next, if they are matched.
     pub(super) fn confidence(&mut self, plane: usize, key: usize) -> Option<f32> {
         static TURN: Semaphore = Semaphore::const_new(1);
-        let (scene, disk, morgue) =
-            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
+        let (scene, disk, shared_cache) =
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.studio_player.shared_cache.clone());
         let (slot, is_painted) = (hash((plane, key)), self.look == Look::Colour);
         let recipe = hash((self.history.edition(), is_painted));
-        self.glimpses.confidences.get((self.runtime.handle(), &self.bell), slot, recipe, || async move {
+        self.previews.confidences.get((self.runtime.handle(), &self.waker), slot, recipe, || async move {
             tokio::time::sleep(COURTESY).await;
             let _turn = TURN.acquire().await;
-            morgue.confidence(&scene, &disk, plane, key, is_painted).await
+            shared_cache.confidence(&scene, &disk, plane, key, is_painted).await
         })
     }
 
     /// What has gone wrong in one of a plane's sowings.
-    pub fn paint_faults(&mut self, plane: usize, sowing: usize) -> Option<Arc<PaintFaults>> {
+    pub fn paint_faults(&mut self, plane: usize, seed_key: usize) -> Option<Arc<PaintFaults>> {
         // Each leak maps the whole drawing again, several times.
-        const MOST_TRACKED: usize = 8;
-        let (scene, disk, morgue) =
-            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.screening.morgue.clone());
-        self.glimpses.paint_faults.get(
-            (self.runtime.handle(), &self.bell),
-            hash((plane, sowing)),
+        const MAX_TRACKED: usize = 8;
+        let (scene, disk, shared_cache) =
+            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.studio_player.shared_cache.clone());
+        self.previews.paint_faults.get(
+            (self.runtime.handle(), &self.waker),
+            hash((plane, seed_key)),
             self.history.edition(),
             || async move {
-                let (drawing, [seeds, orphans]) = morgue.escapes(&scene, &disk, plane, sowing).await?;
+                let (drawing, [seeds, orphans]) = shared_cache.escapes(&scene, &disk, plane, seed_key).await?;
                 let leak = move |&at: &Point| (at, leaks(drawing.whole(true), scene.planes[plane].seeding.gap, at));
-                let leaks = spawn_blocking(move || seeds.iter().take(MOST_TRACKED).map(leak).collect()).await.ok()?;
+                let leaks = spawn_blocking(move || seeds.iter().take(MAX_TRACKED).map(leak).collect()).await.ok()?;
                 Some(PaintFaults { leaks, orphans }.into())
             },
         )
@@ -217,7 +217,7 @@ impl Studio {
     /// The sound track's peaks, as shares of its loudest.
     pub(super) fn waveform(&mut self) -> Option<Arc<[f32]>> {
         let file = self.scene().sound.as_ref()?.file.clone();
-        self.glimpses.waveforms.get((self.runtime.handle(), &self.bell), hash(&file), 0, || async move {
+        self.previews.waveforms.get((self.runtime.handle(), &self.waker), hash(&file), 0, || async move {
             spawn_blocking(move || peaks(&file)).await.ok()?
         })
     }

@@ -59,7 +59,10 @@ pub fn thumbnail(cel: &Cel, page: Rect, side: usize) -> ColorImage {
     }
     let pixel = |(index, &cover): (usize, &f32)| {
         let at = corner + (DVec2::new((index % wide) as f64, (index / wide) as f64) + 0.5) / scale;
-        cel.paintings.first().and_then(|hung| paint_at(hung, at, wide)).unwrap_or(INK.gamma_multiply(cover))
+        cel.paintings
+            .first()
+            .and_then(|placed_image| paint_at(placed_image, at, wide))
+            .unwrap_or(INK.gamma_multiply(cover))
     };
     ColorImage::new([wide, tall], cover.iter().enumerate().map(pixel).collect())
 }

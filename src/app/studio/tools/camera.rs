@@ -100,8 +100,8 @@ impl PlaneOnScreen {
     }
 
     /// Some of a cel's lines, if it has more points than can be drawn briskly.
-    pub fn lines<'a>(&'a self, cel: &'a Cel, most_points: usize) -> impl Iterator<Item = (&'a Line, Vec<Pos2>)> {
-        cel.lines.iter().step_by(cel.points.len() / most_points + 1).map(|line| (line, self.trail(cel.points_of(line))))
+    pub fn lines<'a>(&'a self, cel: &'a Cel, max_points: usize) -> impl Iterator<Item = (&'a Line, Vec<Pos2>)> {
+        cel.lines.iter().step_by(cel.points.len() / max_points + 1).map(|line| (line, self.trail(cel.points_of(line))))
     }
 
     pub fn curve(&self, curve: &kurbo::BezPath) -> Vec<Pos2> {

@@ -9,7 +9,7 @@ use crate::app::studio::panels::{ACCENT, WARNING};
 use crate::app::studio::{Edit, Row, Studio};
 
 /// More paths than this would hide the drawings.
-const MOST_PATHS: usize = 60;
+const MAX_PATHS: usize = 60;
 
 /// The two keys that the playhead is between, or the last two, each with its sheet.
 fn pair(studio: &mut Studio, eye: &ViewCamera) -> Option<[(ToolTarget, PlaneOnScreen); 2]> {
@@ -110,7 +110,7 @@ pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera) {
         for path in route
             .paths
             .iter()
-            .filter(|_| is_paired && index % (routes.len() / MOST_PATHS + 1) == 0)
+            .filter(|_| is_paired && index % (routes.len() / MAX_PATHS + 1) == 0)
             .map(|path| sheet.trail(path))
         {
             if let [.., before, end] = path[..]

@@ -46,12 +46,14 @@ struct TransformHandles {
 
 impl TransformHandles {
     fn new(studio: &Studio, eye: &ViewCamera) -> Self {
-        let (subject, stand, frame, hands) =
-            (studio.subject(), &studio.stage.stand, studio.frame(), &studio.flight.hands);
-        let stance = hands.stance(&stand.scene, subject, frame);
+        let (subject, stand, frame, overrides) =
+            (studio.subject(), &studio.stage.stand, studio.frame(), &studio.flight.overrides);
+        let stance = overrides.stance(&stand.scene, subject, frame);
         let (pivot, world_from_parent) = match subject {
             Subject::Observer => (stance.position, DMat3::IDENTITY),
-            Subject::Plane(plane) => (stand.pivot(plane, frame, hands), stand.world_from_parent(plane, frame, hands)),
+            Subject::Plane(plane) => {
+                (stand.pivot(plane, frame, overrides), stand.world_from_parent(plane, frame, overrides))
+            }
         };
         Self { subject, eye: *eye, stance, pivot, world_from_parent }
     }
@@ -152,12 +154,13 @@ fn plane_at(studio: &mut Studio, eye: &ViewCamera, at: Pos2) -> Option<usize> {
             .sheet(eye, ToolTarget { plane, key: 0 })
             .is_some_and(|sheet| sheet.under(at).is_some_and(|at| sheet.page.contains(at)))
     });
-    let distance = |plane: usize| stand.pivot(plane, frame, &studio.flight.hands).distance(eye.pose.position);
+    let distance = |plane: usize| stand.pivot(plane, frame, &studio.flight.overrides).distance(eye.pose.position);
     planes.into_iter().min_by_key(|&plane| (Subject::Plane(plane) != studio.subject(), distance(plane).to_bits()))
 }
 
 pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch, is_outside: bool) -> Option<Box<dyn Gesture>> {
-    let observer = eye.see(studio.flight.hands.pose(studio.scene(), studio.frame()).position).filter(|_| is_outside);
+    let observer =
+        eye.see(studio.flight.overrides.pose(studio.scene(), studio.frame()).position).filter(|_| is_outside);
     let grip = match TransformHandles::new(studio, eye).grip_at(touch.at) {
         _ if !is_outside && studio.subject() == Subject::Observer => {
             if touch.modifiers.shift {
@@ -200,7 +203,7 @@ impl Studio {
     ) -> Edit {
         let (place, mut edits) =
             (TablePath::plane(plane), vec![Edit::set(TablePath::plane(plane), "depth", number(depth))]);
-        match (self.kit.keeps_size, has_width) {
+        match (self.tool_settings.keeps_size, has_width) {
             (true, false) => {}
             (true, true) => edits.push(Edit::set(place, "width", number(width * depth / old))),
             (false, _) => edits.extend([Edit::unset(place.clone(), "fit"), Edit::set(place, "width", number(width))]),
@@ -262,7 +265,7 @@ impl Gesture for TransformDrag {
         };
         if stance.position.is_finite() && stance.rotation.is_finite() {
             // What has been flown is keyed where it is, or it would jump back.
-            let fields = if studio.flight.hands.get(subject).is_some() { vec![0, 1, 2] } else { vec![field] };
+            let fields = if studio.flight.overrides.get(subject).is_some() { vec![0, 1, 2] } else { vec![field] };
             studio.amend(PRESS, &studio.keyed(subject, stance, &fields));
             studio.choose(row_of(subject));
             studio.flight.let_go();

@@ -33,16 +33,26 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
     studio.find_plane(Art::is_drawing, "drawing", StudioCommand::AddDrawing)?;
     let (sheet, at) = studio.aim(eye, studio.target()?, touch)?;
     let target = studio.key_here()?;
-    let (sketch, load) = (studio.sketch(target)?, studio.kit.ink.clone());
+    let (sketch, load) = (studio.sketch(target)?, studio.tool_settings.ink.clone());
     let (colour, ties) = studio.mix(&load, target.plane, None);
     let pen = PenSmoother::new(
         at,
         touch.pressure.into(),
-        studio.kit.width_on(sheet.page),
-        studio.kit.steadying * sheet.point_at(at),
+        studio.tool_settings.width_on(sheet.page),
+        studio.tool_settings.steadying * sheet.point_at(at),
     );
     let shown = (studio.look == Look::Colour).then(|| studio.colour_of(&load));
-    Some(Box::new(Inking { tool: studio.kit.tool, target, sheet, sketch, pen, ends: [at; 2], colour, ties, shown }))
+    Some(Box::new(Inking {
+        tool: studio.tool_settings.tool,
+        target,
+        sheet,
+        sketch,
+        pen,
+        ends: [at; 2],
+        colour,
+        ties,
+        shown,
+    }))
 }
 
 impl Studio {
@@ -126,7 +136,7 @@ struct Erasing {
 pub fn rub(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let target = studio.settle()?;
     let ((sheet, last), sketch) = (studio.aim(eye, target, touch)?, studio.sketch(target)?);
-    let mut rubbing = Erasing { target, sheet, sketch, last, radius: studio.kit.width_on(sheet.page) / 2.0 };
+    let mut rubbing = Erasing { target, sheet, sketch, last, radius: studio.tool_settings.width_on(sheet.page) / 2.0 };
     studio.hand.selected = None;
     rubbing.drag(studio, touch);
     Some(Box::new(rubbing))

@@ -129,7 +129,7 @@ impl Studio {
         let pose = if self.view == StudioView::Flat {
             Default::default()
         } else {
-            self.flight.hands.pose(self.scene(), self.frame())
+            self.flight.overrides.pose(self.scene(), self.frame())
         };
         ViewCamera { pose, height, middle }
     }
@@ -140,7 +140,7 @@ impl Studio {
             let first = self.stage.page(&self.history, plane, 0).ok()?;
             Stand::new(layout::solo(self.scene(), plane).into(), &[first]).world_from_cel(0, 0.0, Overrides::OFF)
         } else {
-            self.stage.stand.world_from_cel(plane, self.frame(), &self.flight.hands)
+            self.stage.stand.world_from_cel(plane, self.frame(), &self.flight.overrides)
         };
         Some(eye.sheet(world_from_cel, page, point_on(page, self.scene().planes[plane].anchor)))
     }
@@ -171,15 +171,17 @@ impl Studio {
     pub(super) fn press(&mut self, eye: &ViewCamera, touch: Touch, is_outside: bool) {
         self.lift();
         self.history.seal();
-        self.go_to(if self.screening.run.is_some() { self.frame().floor() } else { self.frame() });
-        let is_picking = touch.modifiers.command && (self.kit.tool.inks() || self.kit.tool.implement().is_some());
+        self.go_to(if self.studio_player.run.is_some() { self.frame().floor() } else { self.frame() });
+        let is_picking = touch.modifiers.command
+            && (self.tool_settings.tool.inks() || self.tool_settings.tool.implement().is_some());
         let is_on_painting = self.target().is_some_and(|target| !self.is_drawing(target));
-        let is_for_lines = !matches!(self.kit.tool, Tool::Move | Tool::Pose) && self.kit.tool.implement().is_none();
+        let is_for_lines = !matches!(self.tool_settings.tool, Tool::Move | Tool::Pose)
+            && self.tool_settings.tool.implement().is_none();
         if self.is_bent() && is_for_lines && !is_outside {
             self.view = StudioView::Flat;
             return self.say("A figure is drawn on at rest, as it is now shown. Press 2 to see it posed");
         }
-        self.hand.gesture = match self.kit.tool {
+        self.hand.gesture = match self.tool_settings.tool {
             tool if is_outside || tool == Tool::Move => handles::press(self, eye, touch, is_outside),
             Tool::Bone => bones::press(self, eye, touch),
             Tool::Pose => pose::press(self, eye, touch),
@@ -257,14 +259,14 @@ impl Studio {
 
     /// All that goes over the picture. `pointer` is where that is, if it is over it.
     pub(super) fn show_tools(&mut self, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>) {
-        let shown = self.screening.shown.0;
+        let shown = self.studio_player.shown.0;
         self.hand.drying.retain(|(plane, edition, _)| *edition > shown && *plane == self.plane);
-        let is_still = self.screening.run.is_none() && !self.flight.has_keys;
+        let is_still = self.studio_player.run.is_none() && !self.flight.has_keys;
         let is_bent = self.is_bent();
-        if self.kit.tool == Tool::Move && is_still {
+        if self.tool_settings.tool == Tool::Move && is_still {
             return handles::show(self, painter, eye, pointer, false);
         }
-        if self.kit.tool == Tool::Pose && is_still {
+        if self.tool_settings.tool == Tool::Pose && is_still {
             return pose::show(self, painter, eye, pointer);
         }
         let Some((target, sheet)) =
@@ -273,10 +275,12 @@ impl Studio {
             return;
         };
         painter.line(sheet.outline(sheet.page), (1.0, Color32::from_rgba_unmultiplied(130, 150, 180, 70)));
-        match self.kit.tool {
+        match self.tool_settings.tool {
             Tool::Guide => guide::show(self, painter, eye),
             Tool::Bone => bones::show(self, painter, &sheet),
-            _ if self.kit.has_onion_skins && self.is_drawing(target) => self.show_skins(painter, &sheet, target),
+            _ if self.tool_settings.has_onion_skins && self.is_drawing(target) => {
+                self.show_skins(painter, &sheet, target)
+            }
             _ => {}
         }
         seed::show(self, painter, &sheet, target);
@@ -284,7 +288,7 @@ impl Studio {
         let ToolState { drying, gesture, .. } = &mut self.hand;
         drying.iter_mut().map(|(.., gesture)| gesture).chain(gesture).for_each(|gesture| gesture.show(painter, &sheet));
         if let Some((pointer, at)) = pointer.and_then(|pointer| Some((pointer, sheet.under(pointer)?))) {
-            let radius = (self.kit.width_on(sheet.page) / 2.0 / sheet.point_at(at)) as f32;
+            let radius = (self.tool_settings.width_on(sheet.page) / 2.0 / sheet.point_at(at)) as f32;
             for (radius, colour) in
                 [(radius, Color32::from_white_alpha(150)), (radius + 1.0, Color32::from_black_alpha(110))]
             {

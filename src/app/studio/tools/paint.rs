@@ -32,19 +32,23 @@ fn pixel(at: Point) -> Vec2 {
 
 /// Paint goes on the chosen plane if that is a painting, and otherwise on a backdrop, which is made if there is none.
 pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
-    let implement = studio.kit.tool.implement().unwrap_or(Implement::Eraser);
+    let implement = studio.tool_settings.tool.implement().unwrap_or(Implement::Eraser);
     studio.find_plane(|art: &Art| art.pictures.is_some(), "backdrop", StudioCommand::AddBackdrop)?;
     let target = studio.settle()?;
     let ((sheet, at), load, scene) =
-        (studio.aim(eye, target, touch)?, studio.kit.paint.clone(), studio.scene().clone());
+        (studio.aim(eye, target, touch)?, studio.tool_settings.paint.clone(), studio.scene().clone());
     let art = &scene.art[scene.planes[target.plane].keys[target.key]];
     if is_running(art) {
         studio.say("Footage cannot be painted on. Add a backdrop in front of it");
         return None;
     }
     let size = art.pictures.as_ref()?.size;
-    let brush = Brush { implement, radius: studio.kit.width_on(sheet.page) as f32 / 2.0, opacity: studio.kit.opacity };
-    let background = codes_from_light(scene.palette.at(studio.frame()).light(scene.rostrum.background));
+    let brush = Brush {
+        implement,
+        radius: studio.tool_settings.width_on(sheet.page) as f32 / 2.0,
+        opacity: studio.tool_settings.opacity,
+    };
+    let background = codes_from_light(scene.palette.at(studio.frame()).light(scene.colour_settings.background));
     let shown = if implement == Implement::Eraser { background } else { studio.colour_of(&load) };
     studio.look = Look::Colour;
     Some(Box::new(PaintGesture {
@@ -111,8 +115,8 @@ pub fn pick(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<d
         studio.say("The chosen plane has no paint there");
         return None;
     };
-    let ties = &studio.scene().planes[target.plane].glass.ties;
+    let ties = &studio.scene().planes[target.plane].style.ties;
     let entry = studio.entries().into_iter().find(|&(_, entry)| ties.contains(&(colour, Pigment::Entry(entry))));
-    *studio.kit.load() = ChosenColour { entry: entry.map(|(name, _)| name), colour };
+    *studio.tool_settings.load() = ChosenColour { entry: entry.map(|(name, _)| name), colour };
     None
 }

@@ -22,7 +22,8 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
         studio.say("Seeds colour a drawing. Choose a plane of drawings");
         return None;
     };
-    let ((sheet, at), load, document) = (studio.aim(eye, target, touch)?, &studio.kit.paint, studio.document());
+    let ((sheet, at), load, document) =
+        (studio.aim(eye, target, touch)?, &studio.tool_settings.paint, studio.document());
     let colour =
         load.entry.clone().filter(|name| studio.scene().palette.names.contains_key(name)).unwrap_or(hex(load.colour));
     let place = Row::Art(target.plane).key(document.art_key(target.plane, target.key)?);
@@ -72,9 +73,9 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
 pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen, ToolTarget { plane, key }: ToolTarget) {
     let (scene, frame) = (studio.scene().clone(), studio.frame());
     let own = &scene.planes[plane];
-    let Some(sowing) = own.seeding.at(&own.timing, Moment::At(key), frame) else { return };
+    let Some(seed_key) = own.seeding.at(&own.timing, Moment::At(key), frame) else { return };
     let swatches = scene.palette.at(frame);
-    for seed in own.seeding.sowings[sowing].seeds.iter().filter(|_| studio.kit.tool == Tool::Seed) {
+    for seed in own.seeding.seed_keys[seed_key].seeds.iter().filter(|_| studio.tool_settings.tool == Tool::Seed) {
         let colour = seed.pigment.map(|pigment| codes_from_light(swatches.light(pigment)));
         for at in sheet.see(seed.at).iter().copied() {
             painter.circle(
@@ -86,8 +87,8 @@ pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen, ToolT
             painter.circle_stroke(at, 6.5, (1.0, Color32::from_black_alpha(160)));
         }
     }
-    let is_near_key = own.timing.has_key_on(frame) || studio.kit.tool == Tool::Seed;
-    let Some(faults) = studio.paint_faults(plane, sowing).filter(|_| is_near_key) else { return };
+    let is_near_key = own.timing.has_key_on(frame) || studio.tool_settings.tool == Tool::Seed;
+    let Some(faults) = studio.paint_faults(plane, seed_key).filter(|_| is_near_key) else { return };
     let point_out = |point: kurbo::Point, words: &str, colour: Color32| {
         let Some(at) = sheet.see(point) else { return };
         [vec2(5.0, 5.0), vec2(5.0, -5.0)]

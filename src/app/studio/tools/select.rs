@@ -25,7 +25,7 @@ struct Selection {
     sketch: Arc<Sketch>,
     figures: Vec<usize>,
     bounds: Rect,
-    riders: Vec<(TablePath, &'static str, Point)>,
+    bound_points: Vec<(TablePath, &'static str, Point)>,
 }
 
 impl Selection {
@@ -33,7 +33,7 @@ impl Selection {
         let sketch = studio.sketch(target)?;
         let own = || figures.iter().filter_map(|&figure| sketch.figures.get(figure));
         let bounds = own().filter_map(SketchItem::bounds).reduce(|a, b| a.union(b))?;
-        let (document, mut riders) = (studio.document(), Vec::new());
+        let (document, mut bound_points) = (studio.document(), Vec::new());
         let lists = [
             (Some(target.key), "seeds", "at"),
             (Some(target.key), "hints", "from"),
@@ -45,29 +45,30 @@ impl Selection {
             else {
                 continue;
             };
-            for (index, rider) in document.list(&place, list).into_iter().enumerate() {
-                let Some(&[x, y]) = field(rider, name).and_then(as_numbers).as_deref() else { continue };
+            for (index, bound_point) in document.list(&place, list).into_iter().enumerate() {
+                let Some(&[x, y]) = field(bound_point, name).and_then(as_numbers).as_deref() else { continue };
                 let at = Point::new(x, y);
                 let rides = if list == "seeds" {
                     bounds.contains(at)
                 } else {
                     own().any(|figure| figure.is_at(at, 0.005 * sketch.page.width()))
                 };
-                riders.extend(rides.then(|| (place.clone().item(list, index), name, at)));
+                bound_points.extend(rides.then(|| (place.clone().item(list, index), name, at)));
             }
         }
-        Some(Self { target, sketch, figures, bounds, riders })
+        Some(Self { target, sketch, figures, bounds, bound_points })
     }
 
     fn change(&self, studio: &mut Studio, figure: impl Fn(&SketchItem) -> SketchItem, point: impl Fn(Point) -> Point) {
         let sketch = self
             .sketch
             .changed(|index, old| [if self.figures.binary_search(&index).is_ok() { figure(old) } else { old.clone() }]);
-        let riders = self
-            .riders
+        let bound_points = self
+            .bound_points
             .iter()
             .map(|(place, name, at)| Edit::set(place.clone(), name, numbers(&[point(*at).x, point(*at).y])));
-        let edits = studio.redrawn(self.target, UnsavedArt::Sketch(sketch.into())).into_iter().chain(riders).collect();
+        let edits =
+            studio.redrawn(self.target, UnsavedArt::Sketch(sketch.into())).into_iter().chain(bound_points).collect();
         studio.amend(PRESS, &Edit::All(edits));
     }
 
@@ -204,7 +205,7 @@ pub fn reshape(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Bo
     let target = studio.settle()?;
     let ((sheet, from), count) = (studio.aim(eye, target, touch)?, studio.sketch(target)?.figures.len());
     let figures = if studio.selection().is_empty() { (0..count).collect() } else { studio.selection().to_vec() };
-    let grip = SelectionGrip::Pull(studio.kit.width_on(sheet.page) / 2.0);
+    let grip = SelectionGrip::Pull(studio.tool_settings.width_on(sheet.page) / 2.0);
     Some(Box::new(SelectionDrag {
         held: Selection::new(studio, target, figures)?,
         sheet,
@@ -221,7 +222,7 @@ pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen) {
     {
         painter.line(sheet.curve(curve), (1.5, ACCENT));
     }
-    if studio.kit.tool == Tool::Select {
+    if studio.tool_settings.tool == Tool::Select {
         let frame = held.frame(sheet);
         mark(painter, sheet.outline(frame), 1.0, ACCENT);
         for (knob, top) in held.knob(sheet).zip(sheet.see(point_on(frame, [0.5, 0.0]))).iter().copied() {
@@ -243,7 +244,7 @@ pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen) {
 impl Studio {
     /// The figures that are selected on the key in hand, in order. Only the tools that use them keep them.
     pub fn selection(&self) -> &[usize] {
-        let is_used = matches!(self.kit.tool, Tool::Select | Tool::Reshape);
+        let is_used = matches!(self.tool_settings.tool, Tool::Select | Tool::Reshape);
         self.hand
             .selected
             .as_ref()
@@ -255,7 +256,7 @@ impl Studio {
         figures.sort_unstable();
         figures.dedup();
         self.hand.selected = Some((target, figures));
-        self.kit.tool = Tool::Select;
+        self.tool_settings.tool = Tool::Select;
     }
 
     pub(in crate::app::studio) fn select_all(&mut self) {

@@ -30,11 +30,11 @@ pub struct DrawPart {
 /// Its pixels are those of its own `frame`, which is the screen's or a layer's.
 pub struct PlaneContent<'a> {
     placed: &'a PlacedCel,
-    glass: &'a PlaneStyle,
-    sight: ScreenMapping,
+    style: &'a PlaneStyle,
+    mapping: ScreenMapping,
     frame: Canvas,
     pub canvas: Canvas,
-    sheets: Vec<ScreenImage>,
+    screen_images: Vec<ScreenImage>,
     pub cells: Option<Arc<CoverageCells>>,
     /// How far its coat is composited on the background in sRGB, as a viewer would show it.
     pub on_paper: f32,
@@ -42,48 +42,63 @@ pub struct PlaneContent<'a> {
 
 impl<'a> PlaneContent<'a> {
     /// Of all that can show of it, in the cel.
-    pub fn bounds(placed: &PlacedCel, glass: &PlaneStyle) -> Option<Rect> {
-        let coat = placed.cel.coat.iter().filter(|coat| coat.point_count() > 0).map(|coat| coat.rect());
-        coat.chain(placed.cel.paintings.iter().map(|hung| ScreenImage::bounds(hung, glass.tile)))
+    pub fn bounds(placed: &PlacedCel, style: &PlaneStyle) -> Option<Rect> {
+        let vector_paint = placed
+            .cel
+            .vector_paint
+            .iter()
+            .filter(|vector_paint| vector_paint.point_count() > 0)
+            .map(|vector_paint| vector_paint.rect());
+        vector_paint
+            .chain(placed.cel.paintings.iter().map(|placed_image| ScreenImage::bounds(placed_image, style.tile)))
             .reduce(|a, b| a.union(b))
     }
 
     pub fn new(
         placed: &'a PlacedCel,
-        glass: &'a PlaneStyle,
-        sight: ScreenMapping,
+        style: &'a PlaneStyle,
+        mapping: ScreenMapping,
         frame: Canvas,
         canvas: Canvas,
     ) -> Self {
-        let sheets = placed.cel.paintings.iter().map(|hung| ScreenImage::new(hung, &sight, glass.tile)).collect();
-        Self { placed, glass, sight, frame, canvas, sheets, cells: None, on_paper: 0.0 }
+        let screen_images = placed
+            .cel
+            .paintings
+            .iter()
+            .map(|placed_image| ScreenImage::new(placed_image, &mapping, style.tile))
+            .collect();
+        Self { placed, style, mapping, frame, canvas, screen_images, cells: None, on_paper: 0.0 }
     }
 
     /// What its cells are to be cut from.
-    pub fn coat(&self) -> Option<(&'a Arc<VectorPaint>, ScreenMapping, Canvas)> {
-        Some((self.placed.cel.coat.as_ref()?, self.sight, self.canvas))
+    pub fn vector_paint(&self) -> Option<(&'a Arc<VectorPaint>, ScreenMapping, Canvas)> {
+        Some((self.placed.cel.vector_paint.as_ref()?, self.mapping, self.canvas))
     }
 
     /// Whether it is more than lines.
     pub fn has_paint(&self) -> bool {
-        !self.sheets.is_empty() || self.placed.cel.coat.as_ref().is_some_and(|coat| coat.has_fills())
+        !self.screen_images.is_empty()
+            || self.placed.cel.vector_paint.as_ref().is_some_and(|vector_paint| vector_paint.has_fills())
     }
 
     pub fn cover(&self, rect: Rect) -> Cover {
         let rect = rect.intersect(self.frame.rect());
         let cells = self.cells.iter().map(|cells| cells.blocks.cover(rect, self.frame));
-        cells.chain(self.sheets.iter().map(|sheet| sheet.cover(rect))).reduce(Cover::and).unwrap_or(Cover::Clear)
+        cells
+            .chain(self.screen_images.iter().map(|screen_image| screen_image.cover(rect)))
+            .reduce(Cover::and)
+            .unwrap_or(Cover::Clear)
     }
 
     /// Whether its depth changes across the frame.
     pub fn is_tilted(&self) -> bool {
-        let nearness = self.sight.cel_from_screen.row(2);
+        let nearness = self.mapping.cel_from_screen.row(2);
         nearness.truncate().abs().dot(self.frame.size.as_dvec2()) > 1e-7 * nearness.z.abs()
     }
 
     /// As in a [`Draw`], with no near plane.
     pub fn nearness(&self) -> [f32; 4] {
-        self.sight.cel_from_screen.row(2).extend(0.0).as_vec4().into()
+        self.mapping.cel_from_screen.row(2).extend(0.0).as_vec4().into()
     }
 
     fn part(&self, source: ColourSource, own_from_screen: DMat3) -> DrawPart {
@@ -101,52 +116,53 @@ impl<'a> PlaneContent<'a> {
         }
     }
 
-    fn coat_part(
+    fn vector_part(
         &self,
         cells: &Arc<CoverageCells>,
-        tableau: &DisplayList,
+        display_list: &DisplayList,
         gpu: &Gpu,
         store: &mut ResourcePool,
     ) -> Result<DrawPart> {
         let DrawPart { mut variant, mut draw, mut bindings } =
-            self.part(ColourSource::Coat, self.sight.cel_from_screen);
-        let words = paints::of_coat(&cells.coat, &tableau.swatches, self.glass);
-        variant.has_gradients = words.len() > cells.coat.marks.len();
+            self.part(ColourSource::VectorPaint, self.mapping.cel_from_screen);
+        let words = paints::of_vector_paint(&cells.vector_paint, &display_list.swatches, self.style);
+        variant.has_gradients = words.len() > cells.vector_paint.marks.len();
         (variant.has_groups, variant.is_on_paper) = (cells.has_groups, self.on_paper > 0.0);
         let (Canvas { origin, size }, heads_start) = (cells.blocks.canvas, size_of_val(&cells.nodes[..]) / 4);
         draw.grid = [origin.x / CELL_PX, origin.y / CELL_PX, size.x.div_ceil(CELL_PX), heads_start as u32]
             .map(|part| part as i32);
         draw.masks_start = (heads_start + cells.heads.len()) as u32;
-        draw.paper = paints::srgb(tableau.background.as_dvec3()).extend(self.on_paper).into();
+        draw.paper = paints::srgb(display_list.background.as_dvec3()).extend(self.on_paper).into();
         bindings.cells = Some(store.cells(gpu, cells)?);
         bindings.paints = Some(gpu.buffer_of("paints", &[bytemuck::cast_slice(&words)], BufferUsages::STORAGE));
         Ok(DrawPart { variant, draw, bindings })
     }
 
-    fn sheet_part(
+    fn image_part(
         &self,
-        sheet: &ScreenImage,
+        screen_image: &ScreenImage,
         bounds: Rect,
-        tableau: &DisplayList,
+        display_list: &DisplayList,
         gpu: &Gpu,
         store: &mut ResourcePool,
     ) -> DrawPart {
-        let (painting, first) = (&sheet.painting, first_level(gpu, &sheet.painting));
-        let polygon = self.sight.polygon(bounds, self.frame.rect(), 1.0);
-        let Sampling { level, filter } = Sampling::new(sheet, &polygon, first);
+        let (painting, first) = (&screen_image.painting, first_level(gpu, &screen_image.painting));
+        let polygon = self.mapping.polygon(bounds, self.frame.rect(), 1.0);
+        let Sampling { level, filter } = Sampling::new(screen_image, &polygon, first);
         let size = DVec2::from(painting.levels[level].size.map(f64::from));
-        let mut texel_from_screen = DMat3::from_scale(size / sheet.size()) * sheet.texel_from_screen;
+        let mut texel_from_screen = DMat3::from_scale(size / screen_image.size()) * screen_image.texel_from_screen;
         // Whole laps of a long pan are taken off, to spare 32-bit numbers.
         let nearest =
             polygon.iter().map(|pixel| texel_from_screen * pixel.extend(1.0)).max_by(|a, b| a.z.total_cmp(&b.z));
         let laps = nearest.map_or(DVec2::ZERO, |texel| {
-            (texel.truncate() / texel.z / size).floor() * DVec2::from(sheet.tile.map(f64::from))
+            (texel.truncate() / texel.z / size).floor() * DVec2::from(screen_image.tile.map(f64::from))
         });
         texel_from_screen = DMat3::from_translation(-laps * size) * texel_from_screen;
 
         let DrawPart { mut variant, mut draw, mut bindings } = self.part(ColourSource::Painting, texel_from_screen);
         if let Texels::Paired { colours, cycles } = &painting.texels {
-            let words = paints::of_entries(tableau.swatches.indexed(colours, self.glass, cycles, tableau.seconds));
+            let words =
+                paints::of_entries(display_list.swatches.indexed(colours, self.style, cycles, display_list.seconds));
             let palette = gpu.texture_of(
                 "palette",
                 wgpu::TextureFormat::Rgb10a2Unorm,
@@ -156,22 +172,28 @@ impl<'a> PlaneContent<'a> {
             (variant.source, variant.has_pairs) =
                 (ColourSource::Indexed, painting.shrink > 0 || level > 0 || filter > 0);
         }
-        (variant.filter, variant.is_crisp) = (filter, self.glass.is_crisp);
-        variant.is_graded |= sheet.share < 1.0;
-        draw.gain[3] = sheet.share;
-        draw.extent = [size.x as f32, size.y as f32, sheet.tile[0].into(), sheet.tile[1].into()];
+        (variant.filter, variant.is_crisp) = (filter, self.style.is_crisp);
+        variant.is_graded |= screen_image.share < 1.0;
+        draw.gain[3] = screen_image.share;
+        draw.extent = [size.x as f32, size.y as f32, screen_image.tile[0].into(), screen_image.tile[1].into()];
         let (base_mip_level, mip_level_count) = ((level - first) as u32, (filter == 0).then_some(1));
         let view = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count, ..Default::default() };
-        (bindings.picture, bindings.tile) = (Some(store.painting(gpu, painting).create_view(&view)), sheet.tile);
+        (bindings.picture, bindings.tile) = (Some(store.painting(gpu, painting).create_view(&view)), screen_image.tile);
         DrawPart { variant, draw, bindings }
     }
 
-    pub fn parts(&self, tableau: &DisplayList, gpu: &Gpu, store: &mut ResourcePool) -> Result<Vec<DrawPart>> {
+    pub fn parts(&self, display_list: &DisplayList, gpu: &Gpu, store: &mut ResourcePool) -> Result<Vec<DrawPart>> {
         let mut parts = Vec::new();
-        for (sheet, hung) in self.sheets.iter().zip(&self.placed.cel.paintings) {
-            parts.push(self.sheet_part(sheet, ScreenImage::bounds(hung, sheet.tile), tableau, gpu, store));
+        for (screen_image, placed_image) in self.screen_images.iter().zip(&self.placed.cel.paintings) {
+            parts.push(self.image_part(
+                screen_image,
+                ScreenImage::bounds(placed_image, screen_image.tile),
+                display_list,
+                gpu,
+                store,
+            ));
         }
-        parts.extend(self.cells.as_ref().map(|cells| self.coat_part(cells, tableau, gpu, store)).transpose()?);
+        parts.extend(self.cells.as_ref().map(|cells| self.vector_part(cells, display_list, gpu, store)).transpose()?);
         Ok(parts)
     }
 }

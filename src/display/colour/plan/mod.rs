@@ -9,7 +9,7 @@ use kurbo::Rect;
 
 use super::pipelines::{Blend, ColourSource, PipelineVariant};
 use super::pool::ResourcePool;
-use super::recording::{Draw, DrawRecorder, MOST_CUTS, RenderTarget};
+use super::recording::{Draw, DrawRecorder, MAX_CUTS, RenderTarget};
 use crate::cel::colour::encode;
 use crate::cel::display_list::{DisplayList, PlacedCel};
 use crate::cel::error::Result;
@@ -22,11 +22,11 @@ use crate::scene::PlaneStyle;
 use content::{DrawPart, PlaneContent};
 
 /// A blur with a smaller σ, in pixels, changes no 8-bit code.
-const LEAST_SIGMA_PX: f64 = 0.28;
+const MIN_SIGMA_PX: f64 = 0.28;
 /// A blurred plane is drawn so small that its least σ is this many of its pixels.
 const LAYER_SIGMA_PX: f64 = 1.1;
 /// The most σ, in frame heights.
-const MOST_SIGMA: f64 = 0.02;
+const MAX_SIGMA: f64 = 0.02;
 
 /// A plane that is drawn by itself first, to blur it or to mix two paintings.
 struct OffscreenLayer {
@@ -40,7 +40,7 @@ struct OffscreenLayer {
 /// A plane that may be seen.
 struct PlannedPlane<'a> {
     placed: &'a PlacedCel,
-    sight: ScreenMapping,
+    mapping: ScreenMapping,
     /// Where it may be, in the whole frame.
     polygon: Vec<DVec2>,
     layer: Option<OffscreenLayer>,
@@ -50,7 +50,7 @@ struct PlannedPlane<'a> {
 }
 
 pub struct DrawPlan<'a> {
-    tableau: &'a DisplayList,
+    display_list: &'a DisplayList,
     has_alpha: bool,
     planes: Vec<PlannedPlane<'a>>,
 }
@@ -62,17 +62,17 @@ fn scaled(rect: Rect, scale: DVec2) -> Rect {
 impl OffscreenLayer {
     /// `None` if the plane is sharp. `polygon` is where it is, in a frame that is `scale` times its full size.
     fn blurred(
-        tableau: &DisplayList,
-        sight: &ScreenMapping,
+        display_list: &DisplayList,
+        mapping: &ScreenMapping,
         polygon: &[DVec2],
         frame: Canvas,
         scale: DVec2,
     ) -> Option<Self> {
-        let lens = tableau.lens?;
+        let lens = display_list.lens?;
         // A disc has the variance of a Gaussian whose σ is a quarter of its width.
-        let (each, most) = (lens.blur_px * scale.y / 4.0, MOST_SIGMA * f64::from(frame.size.y));
+        let (each, most) = (lens.blur_px * scale.y / 4.0, MAX_SIGMA * f64::from(frame.size.y));
         let offs =
-            polygon.iter().map(|&pixel| ((sight.nearness(pixel) - lens.focus_nearness) * each).clamp(-most, most));
+            polygon.iter().map(|&pixel| ((mapping.nearness(pixel) - lens.focus_nearness) * each).clamp(-most, most));
         let (low, high) = (offs.clone().reduce(f64::min)?, offs.reduce(f64::max)?);
         let (least, widest) = (low.max(-high).max(0.0), high.max(-low));
         let share = (LAYER_SIGMA_PX / least).min(1.0);
@@ -81,7 +81,7 @@ impl OffscreenLayer {
         // Drawing small and enlarging adds this variance, in the layer's pixels.
         let resampling = (1.0 - share * share) / 4.0;
         let blur = [lens.focus_nearness, each * scale.y, most * scale.y, resampling].map(|number| number as f32);
-        (widest > LEAST_SIGMA_PX).then(|| Self {
+        (widest > MIN_SIGMA_PX).then(|| Self {
             frame: Canvas::whole(size.into()),
             scale,
             blur: Some((blur, 3.0 * widest * scale.y + 2.0)),
@@ -100,35 +100,36 @@ impl OffscreenLayer {
 
 impl<'a> PlannedPlane<'a> {
     fn new(
-        tableau: &DisplayList,
+        display_list: &DisplayList,
         index: usize,
         placed: &'a PlacedCel,
         [frame, canvas]: [Canvas; 2],
         scale: DVec2,
     ) -> Option<Self> {
         static PLAIN: LazyLock<PlaneStyle> = LazyLock::new(PlaneStyle::default);
-        let (glass, sight) = (placed.glass.as_deref().unwrap_or(&PLAIN), ScreenMapping::new(placed, index, scale)?);
-        let bounds = PlaneContent::bounds(placed, glass).filter(|_| placed.opacity > 0.0)?;
-        let widest_px = if tableau.lens.is_some() { 4.0 * MOST_SIGMA * f64::from(frame.size.y) } else { 0.0 };
+        let (style, mapping) = (placed.style.as_deref().unwrap_or(&PLAIN), ScreenMapping::new(placed, index, scale)?);
+        let bounds = PlaneContent::bounds(placed, style).filter(|_| placed.opacity > 0.0)?;
+        let widest_px = if display_list.lens.is_some() { 4.0 * MAX_SIGMA * f64::from(frame.size.y) } else { 0.0 };
         let mixed = (placed.cel.paintings.len() > 1).then_some(OffscreenLayer { frame, scale: DVec2::ONE, blur: None });
         let layer = OffscreenLayer::blurred(
-            tableau,
-            &sight,
-            &sight.polygon(bounds, frame.rect().inflate(widest_px, widest_px), 0.0),
+            display_list,
+            &mapping,
+            &mapping.polygon(bounds, frame.rect().inflate(widest_px, widest_px), 0.0),
             frame,
             scale,
         )
         .or(mixed);
         let reach_px = layer.as_ref().map_or(0.0, |layer| layer.reach_px() / layer.scale.min_element());
-        let polygon = Some(sight.polygon(bounds, frame.rect(), reach_px + 1.0)).filter(|polygon| polygon.len() > 2)?;
+        let polygon =
+            Some(mapping.polygon(bounds, frame.rect(), reach_px + 1.0)).filter(|polygon| polygon.len() > 2)?;
         let subject = match &layer {
             Some(layer) => {
                 let own = ScreenMapping::new(placed, index, scale * layer.scale)?;
-                PlaneContent::new(placed, glass, own, layer.frame, layer.frame.part(layer.behind(canvas.rect())))
+                PlaneContent::new(placed, style, own, layer.frame, layer.frame.part(layer.behind(canvas.rect())))
             }
-            None => PlaneContent::new(placed, glass, sight, frame, canvas),
+            None => PlaneContent::new(placed, style, mapping, frame, canvas),
         };
-        Some(Self { placed, sight, polygon, layer, subject, blocks: Blocks::default() })
+        Some(Self { placed, mapping, polygon, layer, subject, blocks: Blocks::default() })
     }
 
     fn cover(&self, block: Canvas) -> Cover {
@@ -158,7 +159,7 @@ impl<'a> PlannedPlane<'a> {
         };
         recording.begin(&first, Some(wgpu::Color::TRANSPARENT));
         for DrawPart { variant, draw, bindings } in parts {
-            let blend = if variant.source == ColourSource::Coat { Blend::Over } else { Blend::Add };
+            let blend = if variant.source == ColourSource::VectorPaint { Blend::Over } else { Blend::Add };
             recording.draw(PipelineVariant { blend, ..variant }, draw, bindings, painted(0.0));
         }
         if let Some((blur, reach_px)) = layer.blur {
@@ -188,19 +189,19 @@ impl<'a> PlannedPlane<'a> {
 impl<'a> DrawPlan<'a> {
     /// For `canvas` of `frame`, which is `scale` times the size that the tableau was made for.
     pub fn new(
-        tableau: &'a DisplayList,
+        display_list: &'a DisplayList,
         frame: Canvas,
         canvas: Canvas,
         scale: DVec2,
         has_alpha: bool,
-        stencils: &mut CoverageCache,
+        coverage_cache: &mut CoverageCache,
     ) -> Self {
-        let sighted = |(index, placed)| PlannedPlane::new(tableau, index, placed, [frame, canvas], scale);
-        let mut planes: Vec<_> = tableau.planes.iter().enumerate().filter_map(sighted).collect();
-        let precedence = |plane: &PlannedPlane| plane.sight.precedence.dot((frame.size.as_dvec2() / 2.0).extend(1.0));
+        let planned = |(index, placed)| PlannedPlane::new(display_list, index, placed, [frame, canvas], scale);
+        let mut planes: Vec<_> = display_list.planes.iter().enumerate().filter_map(planned).collect();
+        let precedence = |plane: &PlannedPlane| plane.mapping.precedence.dot((frame.size.as_dvec2() / 2.0).extend(1.0));
         planes.sort_by(|a, b| precedence(b).total_cmp(&precedence(a)));
-        let cells = stencils.cut(&planes.iter().map(|plane| plane.subject.coat()).collect::<Vec<_>>());
-        let (mut veil, last_painted) =
+        let cells = coverage_cache.cut(&planes.iter().map(|plane| plane.subject.vector_paint()).collect::<Vec<_>>());
+        let (mut occlusion, last_painted) =
             (OcclusionGrid::new(canvas), planes.iter().rposition(|plane| plane.subject.has_paint()));
         for (index, (plane, cells)) in planes.iter_mut().zip(cells).enumerate() {
             plane.subject.cells = cells;
@@ -208,14 +209,14 @@ impl<'a> DrawPlan<'a> {
             let is_on_paper = plane.placed.cel.paintings.is_empty()
                 && !plane.placed.glows()
                 && !has_alpha
-                && !tableau.is_srgb
+                && !display_list.is_srgb
                 && last_painted.is_none_or(|last| index >= last);
             let sharpness = plane.layer.as_ref().map_or(1.0, |layer| layer.scale.y.powi(4));
             plane.subject.on_paper = f32::from(is_on_paper) * sharpness as f32;
             let (rect, is_solid) = (around(plane.polygon.iter().copied()), plane.placed.is_opaque());
-            plane.blocks = veil.sift(&plane.sight, rect, is_solid, |block| plane.cover(block));
+            plane.blocks = occlusion.sift(&plane.mapping, rect, is_solid, |block| plane.cover(block));
         }
-        Self { tableau, has_alpha, planes }
+        Self { display_list, has_alpha, planes }
     }
 
     pub fn record(
@@ -226,24 +227,28 @@ impl<'a> DrawPlan<'a> {
         target: &RenderTarget,
     ) -> Result<()> {
         let [r, g, b] = self
-            .tableau
+            .display_list
             .background
             .as_dvec3()
             .to_array()
-            .map(|light| if self.tableau.is_srgb { encode(light) } else { light });
+            .map(|light| if self.display_list.is_srgb { encode(light) } else { light });
         recording.begin(
             target,
             Some(if self.has_alpha { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a: 1.0 } }),
         );
-        self.tableau.planes.iter().flat_map(|placed| &placed.cel.paintings).for_each(|hung| store.keep(&hung.painting));
+        self.display_list
+            .planes
+            .iter()
+            .flat_map(|placed| &placed.cel.paintings)
+            .for_each(|placed_image| store.keep(&placed_image.painting));
         let shown = self.planes.iter().enumerate().filter(|(_, plane)| !plane.blocks.is_clear());
         let pieces =
-            shown.map(|(index, plane)| PlanePiece::whole(index, plane.polygon.clone(), plane.sight.precedence));
+            shown.map(|(index, plane)| PlanePiece::whole(index, plane.polygon.clone(), plane.mapping.precedence));
         let mut made = vec![None; self.planes.len()];
         for piece in back_to_front(pieces.collect()) {
             let plane = &self.planes[piece.plane];
             let mut parts: Vec<DrawPart> =
-                made[piece.plane].take().map_or_else(|| plane.subject.parts(self.tableau, gpu, store), Ok)?;
+                made[piece.plane].take().map_or_else(|| plane.subject.parts(self.display_list, gpu, store), Ok)?;
             made[piece.plane] = Some(parts.clone());
             if let Some(layer) = &plane.layer {
                 parts = vec![plane.develop(layer, &piece, parts, gpu, store, recording)];
@@ -260,19 +265,20 @@ impl<'a> DrawPlan<'a> {
         DrawPart { mut variant, mut draw, bindings }: DrawPart,
         recording: &mut DrawRecorder,
     ) {
-        let PlannedPlane { placed, sight, blocks, polygon, .. } = &self.planes[piece.plane];
-        draw.nearness = sight.cel_from_screen.row(2).extend(sight.near).as_vec4().into();
+        let PlannedPlane { placed, mapping, blocks, polygon, .. } = &self.planes[piece.plane];
+        draw.nearness = mapping.cel_from_screen.row(2).extend(mapping.near).as_vec4().into();
         draw.gain = placed.gain.extend(placed.opacity).as_vec4().into();
-        if let Some(haze) = self.tableau.haze {
+        if let Some(haze) = self.display_list.haze {
             // Haze dims a glow, and lends it no colour.
             let colour = haze.colour * f32::from(!placed.glows());
             draw.haze = colour.extend((haze.half_depth - haze.start_depth).recip() as f32).into();
             draw.haze_start = haze.start_depth as f32;
         }
-        let is_solid = polygon.iter().all(|&pixel| sight.is_solid_at(pixel));
-        variant.is_graded |= draw.gain != [1.0; 4] || self.tableau.haze.is_some() || !is_solid || variant.is_tilted;
-        variant.is_to_srgb = self.tableau.is_srgb;
-        let cuts = &piece.cuts[piece.cuts.len().saturating_sub(MOST_CUTS)..];
+        let is_solid = polygon.iter().all(|&pixel| mapping.is_solid_at(pixel));
+        variant.is_graded |=
+            draw.gain != [1.0; 4] || self.display_list.haze.is_some() || !is_solid || variant.is_tilted;
+        variant.is_to_srgb = self.display_list.is_srgb;
+        let cuts = &piece.cuts[piece.cuts.len().saturating_sub(MAX_CUTS)..];
         draw.cut_count = cuts.len() as i32;
         for (slot, cut) in draw.cuts.iter_mut().zip(cuts) {
             *slot = cut.inside_px.extend(cut.is_behind.into()).as_vec4().into();

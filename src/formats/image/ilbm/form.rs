@@ -10,7 +10,7 @@ use crate::formats::image::survey::{array, big_endian, up_to};
 /// More than any chunk that is kept needs.
 const CHUNK_BYTES: u64 = 2048;
 /// More than a palette has room for.
-const MOST_RANGES: usize = 256;
+const MAX_RANGES: usize = 256;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Masking {
@@ -61,7 +61,7 @@ impl IlbmForm {
                 b"BMHD" => form.describe(data.first_chunk().ok_or_else(Fault::cut_short)?)?,
                 b"CMAP" => form.palette = data,
                 b"CAMG" => form.mode = data.get(..4).map(big_endian),
-                b"CRNG" | b"CCRT" | b"DRNG" if form.ranges.len() < MOST_RANGES => form.ranges.push((name, data)),
+                b"CRNG" | b"CCRT" | b"DRNG" if form.ranges.len() < MAX_RANGES => form.ranges.push((name, data)),
                 b"SHAM" | b"PCHG" | b"CTBL" | b"BEAM" => form.palette_by_line = true,
                 b"BODY" => form.body = place + 8..at,
                 _ => {}

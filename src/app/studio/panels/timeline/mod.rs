@@ -67,7 +67,7 @@ fn buttons(ui: &mut Ui, studio: &mut Studio) {
             menus::list(ui, studio, &[(StudioCommand::Import, "From a file…", &["Ctrl+I"])]);
         });
     });
-    let is_playing = studio.screening.run.is_some();
+    let is_playing = studio.studio_player.run.is_some();
     let transport = [
         (StudioCommand::First, theme::FIRST),
         (StudioCommand::Hop(-1), theme::KEY_BEFORE),
@@ -123,7 +123,7 @@ fn scale(ui: &Ui, studio: &mut Studio, area: Rect) -> TimeScale {
         scale.each = (each * zoom).clamp(1e-4, 80.0);
         scale.first = (scale.first + under - scale.frame(at.x + slide)).max(0.0);
         timeline.view = Some((scale.first, scale.each));
-    } else if timeline.view.is_some() && studio.screening.run.is_some() && !across.contains(scale.x(playhead)) {
+    } else if timeline.view.is_some() && studio.studio_player.run.is_some() && !across.contains(scale.x(playhead)) {
         timeline.view = Some((playhead, each));
     }
     *timeline.scale.insert(scale)

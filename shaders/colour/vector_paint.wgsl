@@ -8,7 +8,7 @@ const FLOOR = 3u;
 const GRADIENT = 0x80000000u;
 const RAMP = 512.0;
 
-struct Node {
+struct CellNode {
     below: u32,
     step: u32,
     mask: u32,
@@ -61,7 +61,7 @@ fn source(pixel: vec2f) -> vec4f {
     var clears = vec4f(0.0);
     loop {
         let packed = nodes[next];
-        let node = Node(packed.x, packed.y, packed.z, bitcast<f32>(packed.w));
+        let node = CellNode(packed.x, packed.y, packed.z, bitcast<f32>(packed.w));
         let kind = node.step & 3u;
         let paint = paints[node.step >> 2u];
         var colour = vec4f(unpack4x8unorm(paint).rgb, 1.0);
