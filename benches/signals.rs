@@ -16,7 +16,7 @@ use glam::{DMat3, DVec2, Vec2};
 use multiplane::unstable::animate::signal::{LitLine, Tour};
 use multiplane::unstable::app::film::legs;
 use multiplane::unstable::app::stress::resident_mb;
-use multiplane::unstable::cel::display_list::PlacedCel;
+use multiplane::unstable::cel::display_list::{DisplayList, PlacedCel};
 use multiplane::unstable::cel::drawing::{Cel, Line, Style};
 use multiplane::unstable::cel::phosphor::Tube;
 use multiplane::unstable::cel::view::{Projection, Viewport};
@@ -66,7 +66,9 @@ fn compare(signal: &Signal, tube: &Tube) -> Outcome<()> {
     let mut ours = |frame| {
         let cel = tracer.cel(signal, &request(frame, tube)).expect("the file was just written");
         let placed = PlacedCel { projection, ..PlacedCel::flat(cel.into()) };
-        scope.draw(&[placed], &Exposure::of_frame(frame.into(), FPS.into(), false)).expect("it is within the limits");
+        scope
+            .draw(&DisplayList::of([placed]), &Exposure::of_frame(frame.into(), FPS.into(), false))
+            .expect("it is within the limits");
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         presenter.present(&gpu, &mut encoder, &scope, None, &picture);
         gpu.queue.submit([encoder.finish()]);

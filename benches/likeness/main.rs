@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
 
 use common::{Outcome, corpus};
-use multiplane::unstable::app::renderer::Display;
+use multiplane::unstable::app::renderer::Renderer;
 use multiplane::unstable::cel::display_list::Look;
 use multiplane::unstable::cel::view::Viewport;
 use multiplane::unstable::disk::{Inputs, Reader};
@@ -25,7 +25,7 @@ const LONGER_SIDE_PX: f32 = 1024.0;
 type Verdict = (Likeness, Vec<String>);
 
 /// `None` if resvg cannot read the file.
-fn compare(path: &Path, gpu: &Gpu, display: &mut Option<Display>) -> Outcome<Option<Verdict>> {
+fn compare(path: &Path, gpu: &Gpu, display: &mut Option<Renderer>) -> Outcome<Option<Verdict>> {
     let fit = |page: [f32; 2]| page.map(|side| (side * LONGER_SIDE_PX / page[0].max(page[1])).round() as u32);
     let Ok((size, reference)) = by_resvg(&std::fs::read_to_string(path)?, fit) else { return Ok(None) };
     let ((warn, warnings), mut inputs) = (mpsc::channel(), Inputs::new([path]));
@@ -33,7 +33,7 @@ fn compare(path: &Path, gpu: &Gpu, display: &mut Option<Display>) -> Outcome<Opt
     let reader = Arc::new(Reader::new(move |warning| drop(warn.send(warning.cause.clone()))));
     let (scene, viewport) = (Arc::new(inputs.open(&reader)?), Viewport::fit(size, size));
     let old = display.take();
-    let display = display.insert(Display::new(gpu, &scene, viewport, Pixels::Rgba8, old)?);
+    let display = display.insert(Renderer::new(gpu, &scene, viewport, Pixels::Rgba8, old)?);
     FrameSource::new(scene, reader, viewport, 24.0)?
         .run(0..=0, |_, frame| display.draw(&frame, &Exposure::of_frame(0, 24.0, true)))?;
     let picture: Vec<_> =

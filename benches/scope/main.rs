@@ -17,7 +17,7 @@ use glam::DMat3;
 use kurbo::{Affine, Point};
 use multiplane::Result;
 use multiplane::unstable::animate::inbetween::linear;
-use multiplane::unstable::cel::display_list::PlacedCel;
+use multiplane::unstable::cel::display_list::{DisplayList, PlacedCel};
 use multiplane::unstable::cel::drawing::{Cel, Drawing, Stroke, wandering_keys};
 use multiplane::unstable::cel::phosphor::Tube;
 use multiplane::unstable::cel::view::{Projection, Viewport};
@@ -77,7 +77,9 @@ fn compare(gpu: &Gpu, keys: &[Drawing; 2], rival: Rival, rounds: u32) -> Result<
     let mut ours = |frame| {
         tween.blend(progress(frame), Arc::get_mut(&mut our_cel).expect("the scope keeps no cel"));
         let placed = PlacedCel { projection, ..PlacedCel::flat(our_cel.clone()) };
-        scope.draw(&[placed], &Exposure::of_frame(frame.into(), FPS, false)).expect("the frame is within the limits");
+        scope
+            .draw(&DisplayList::of([placed]), &Exposure::of_frame(frame.into(), FPS, false))
+            .expect("the frame is within the limits");
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         presenter.present(gpu, &mut encoder, &scope, None, &picture);
         gpu.queue.submit([encoder.finish()]);

@@ -7,21 +7,22 @@ use crate::cel::error::Result;
 use crate::cel::screen::Canvas;
 use crate::cel::view::Viewport;
 use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, Pixels, Scope};
-use crate::host::{Frame, Overrides};
+use crate::host::{Frame, Overrides, ScopeListBuilder};
 use crate::scene::Scene;
 
 /// The display for a scene's look.
-pub enum Display {
-    Scope(Box<Scope>),
+pub enum Renderer {
+    Scope(Box<(Scope, ScopeListBuilder)>),
     Colour(Box<ColourRenderer>),
 }
 
-impl Display {
+impl Renderer {
     /// `old` is a display whose shaders may serve again.
     pub fn new(gpu: &Gpu, scene: &Scene, viewport: Viewport, pixels: Pixels, old: Option<Self>) -> Result<Self> {
+        let of_scope = |scope| Self::Scope((scope, ScopeListBuilder::default()).into());
         Ok(match (scene.look, old) {
-            (Look::Scope, Some(Self::Scope(old))) => Self::Scope(old.refitted(viewport, &scene.tube)?.into()),
-            (Look::Scope, _) => Self::Scope(Scope::new(gpu, viewport, &scene.tube, pixels)?.into()),
+            (Look::Scope, Some(Self::Scope(old))) => of_scope(old.0.refitted(viewport, &scene.tube)?),
+            (Look::Scope, _) => of_scope(Scope::new(gpu, viewport, &scene.tube, pixels)?),
             (Look::Colour, Some(Self::Colour(mut old))) => {
                 old.refit(viewport, Canvas::whole(viewport.size));
                 Self::Colour(old)
@@ -34,26 +35,29 @@ impl Display {
     pub fn draw(&mut self, frame: &Frame, exposure: &Exposure) -> Result<()> {
         let viewport = self.monitor().viewport();
         match self {
-            Self::Scope(scope) => scope.draw(&frame.place(Overrides::OFF, &viewport), exposure),
+            Self::Scope(both) => {
+                let (scope, builder) = &mut **both;
+                scope.draw(&builder.build(&frame.place(Overrides::OFF, &viewport), scope.target()), exposure)
+            }
             Self::Colour(colour) => colour.draw(&frame.display_lists(Overrides::OFF, &viewport)),
         }
     }
 
     pub fn monitor(&self) -> &dyn Monitor {
         match self {
-            Self::Scope(scope) => &**scope,
+            Self::Scope(both) => &both.0,
             Self::Colour(colour) => &**colour,
         }
     }
 
     /// See [`Scope::start_stopwatch`]. Only the scope has one.
     pub fn start_stopwatch(&mut self) {
-        if let Self::Scope(scope) = self {
-            scope.start_stopwatch();
+        if let Self::Scope(both) = self {
+            both.0.start_stopwatch();
         }
     }
 
     pub fn read_stopwatch(&self) -> Option<[Duration; 2]> {
-        if let Self::Scope(scope) = self { scope.read_stopwatch() } else { None }
+        if let Self::Scope(both) = self { both.0.read_stopwatch() } else { None }
     }
 }

@@ -1,4 +1,7 @@
-//! What the host hands to the display.
+//! The display list, which is all that the host hands to the display.
+//!
+//! It holds cels, a matrix for each, and styles whose keys have already been evaluated. The display knows nothing of scenes or
+//! playback, and makes no cels of its own.
 
 use glam::DVec3;
 
@@ -7,8 +10,9 @@ use glam::Vec3;
 use std::sync::Arc;
 
 use super::drawing::Cel;
+use super::style::PlaneStyle;
+use super::swatches::Swatches;
 use super::view::Projection;
-use crate::scene::{PlaneStyle, Swatches};
 
 /// Which display shows the film.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,10 +25,14 @@ pub enum Look {
     Colour,
 }
 
-/// All that the colour display needs for one instant. Colours are linear light.
-#[derive(Clone, Debug)]
+/// All that a display needs for one instant. Colours are linear light.
+#[derive(Clone, Debug, Default)]
 pub struct DisplayList {
+    /// In a list for the scope, their hidden lines have been taken out.
     pub planes: Vec<PlacedCel>,
+    /// The grid on the face of the scope's tube. It takes none of the beam's time.
+    pub graticule: Option<PlacedCel>,
+    /// The palette. This and the fields below are for the colour display.
     pub swatches: Swatches,
     pub background: Vec3,
     pub is_srgb: bool,
@@ -32,6 +40,13 @@ pub struct DisplayList {
     pub lens: Option<Lens>,
     /// Into the film.
     pub seconds: f64,
+}
+
+impl DisplayList {
+    /// A list of `planes` and nothing else.
+    pub fn of(planes: impl Into<Vec<PlacedCel>>) -> Self {
+        Self { planes: planes.into(), ..Self::default() }
+    }
 }
 
 /// At a depth d, 2^(-(d - start) / (half - start)) of a plane's own colour is left.

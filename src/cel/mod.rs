@@ -10,4 +10,6 @@ pub mod motion;
 pub mod painting;
 pub mod phosphor;
 pub mod screen;
+pub mod style;
+pub mod swatches;
 pub mod view;

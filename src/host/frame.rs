@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use std::time::Duration;
 
+use super::display_list::colour_list;
 use super::{Filter, Overrides, Stand};
 use crate::cel::display_list::{DisplayList, Look, PlacedCel};
 use crate::cel::drawing::Cel;
@@ -82,7 +83,7 @@ impl Frame {
             [(self.request.frame, &self.cels)].into_iter().chain(self.later.iter().map(|(at, cels)| (*at, cels)));
         instants
             .map(|(at, cels)| {
-                self.stand.scene.display_list(self.placed(cels, at, overrides, viewport), at, overrides, viewport)
+                colour_list(&self.stand.scene, self.placed(cels, at, overrides, viewport), at, overrides, viewport)
             })
             .collect()
     }

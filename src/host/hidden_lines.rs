@@ -13,8 +13,8 @@ use crate::cel::display_list::PlacedCel;
 use crate::cel::drawing::{Cel, Line, Pen, bounds};
 use crate::cel::painting::Cover;
 use crate::cel::screen::{Canvas, CoverageCache, CoverageCells, ScreenImage, ScreenMapping, around, corners};
+use crate::cel::style::PlaneStyle;
 use crate::cel::view::Projection;
-use crate::scene::PlaneStyle;
 
 /// Paint hides from this alpha up.
 const SOLID: f32 = 0.5;

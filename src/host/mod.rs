@@ -13,11 +13,12 @@
 
 mod clock;
 mod cue;
+mod display_list;
 mod figures;
 mod filter;
 mod frame;
 mod governor;
-pub mod graticule;
+mod graticule;
 mod hidden_lines;
 mod media;
 mod overrides;
@@ -28,6 +29,7 @@ mod source;
 mod stand;
 
 pub use clock::{Clock, Tempo};
+pub use display_list::ScopeListBuilder;
 pub use filter::Filter;
 pub use frame::{Frame, Request, WaitPolicy};
 pub use governor::{Cost, Governor, QualityLevel};

@@ -230,17 +230,17 @@ impl Stand {
         overrides: &Overrides,
         viewport: &Viewport,
     ) -> PlacedCel {
-        let Plane { intensity, style, .. } = &self.scene.planes[plane];
+        let Plane { intensity, opacity, tint, light, style, .. } = &self.scene.planes[plane];
         // An ease may overshoot.
         let level = |track: &Track<1>| track.at(frame).map_or(1.0, |[level]| level.max(0.0));
-        let opacity = level(&style.opacity).min(1.0);
+        let opacity = level(opacity).min(1.0);
         PlacedCel {
             cel,
             projection: self.projection(plane, frame, overrides, viewport),
             intensity: level(intensity) * opacity,
             style: Some(style.clone()),
             opacity,
-            gain: style.tint.at(frame, &self.scene.palette) * level(&style.light),
+            gain: tint.at(frame, &self.scene.palette) * level(light),
             cue_depth: Some(*self.depths.start()),
         }
     }

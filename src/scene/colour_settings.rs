@@ -1,11 +1,9 @@
-//! The colour camera, and what it sees at one instant.
+//! The settings of the colour look, and the cuts at which its shutter closes.
 
 use super::{Plane, Scene};
-use crate::cel::display_list::{DisplayList, Haze, Lens, PlacedCel};
+use crate::cel::display_list::Haze;
 use crate::cel::drawing::Pigment;
 use crate::cel::motion::Timing;
-use crate::cel::view::{Pose, Viewport};
-use crate::host::Overrides;
 
 /// The settings of the colour look.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,49 +34,11 @@ impl Default for ColourSettings {
 }
 
 impl Scene {
-    /// With a focus and no aperture, the lens is this share of the distance wide.
-    const USUAL_APERTURE: f64 = 0.015;
-
-    fn lens(&self, frame: f64, pose: &Pose, viewport: &Viewport) -> Option<Lens> {
-        let focus = self.observer.focus.at(frame).map(|[focus]| focus.max(1e-6));
-        let aperture = self
-            .observer
-            .aperture
-            .at(frame)
-            .map(|[aperture]| aperture)
-            .or(focus.map(|focus| focus * Self::USUAL_APERTURE));
-        Some(Lens {
-            focus_nearness: focus.unwrap_or(Plane::DEFAULT_DEPTH).recip(),
-            blur_px: aperture.filter(|&aperture| aperture > 0.0)? * viewport.focal_px(pose),
-        })
-    }
-
-    pub fn display_list(
-        &self,
-        planes: Vec<PlacedCel>,
-        frame: f64,
-        overrides: &Overrides,
-        viewport: &Viewport,
-    ) -> DisplayList {
-        let swatches = self.palette.at(frame);
-        let light = |pigment| swatches.light(pigment).as_vec3();
-        let haze = |Haze { colour, start_depth, half_depth }| Haze { colour: light(colour), start_depth, half_depth };
-        DisplayList {
-            planes,
-            background: light(self.colour_settings.background),
-            is_srgb: self.colour_settings.is_srgb,
-            haze: self.colour_settings.haze.map(haze),
-            lens: self.lens(frame, &overrides.pose(self, frame), viewport),
-            seconds: frame / self.fps,
-            swatches,
-        }
-    }
-
     fn timings(&self) -> impl Iterator<Item = &Timing> {
         let planes = self.planes.iter().flat_map(|plane| {
-            let (travel, style) = (&plane.travel, &plane.style);
+            let travel = &plane.travel;
             let moves = [travel.position.timing(), travel.rotation.timing(), plane.scale.timing()];
-            moves.into_iter().chain([&plane.timing, style.opacity.timing(), &style.tint.timing, style.light.timing()])
+            moves.into_iter().chain([&plane.timing, plane.opacity.timing(), &plane.tint.timing, plane.light.timing()])
         });
         let observer = &self.observer;
         let lens = [&observer.fov_degrees, &observer.focus, &observer.aperture].map(|track| track.timing());

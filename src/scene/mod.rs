@@ -11,9 +11,9 @@ mod pictures;
 mod plane;
 mod projector;
 mod schema;
+mod seeding;
 mod signal;
 mod stance;
-mod style;
 mod syntax_errors;
 mod values;
 
@@ -35,13 +35,14 @@ pub use art::{Arrange, Art, ArtSource, OwnHiding, Tracing, Unsaved};
 pub use colour_settings::ColourSettings;
 pub use draft::{Draft, FullKey, Numbers, art_folder, route};
 pub use json_schema::json_schema;
-pub use palette::{Cycling, Palette, Swatches};
+pub use palette::Palette;
+pub use palette::Tint;
 pub use pictures::Pictures;
 pub use plane::{Billboard, Fit, Plane, Skinning};
 pub use projector::{Projector, Stage, find_clip};
+pub use seeding::{SeedKey, Seeding};
 pub use signal::{Signal, SignalSettings, SignalSource};
 pub use stance::{Stance, Subject};
-pub use style::{PlaneStyle, SeedKey, Seeding, Tint};
 pub(crate) use syntax_errors::refusal;
 pub(crate) use values::Number;
 

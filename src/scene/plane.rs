@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::{PlaneStyle, Projector, Seeding};
+use super::{Projector, Seeding, Tint};
 use crate::animate::figure::Figure;
 use crate::animate::inbetween::{Hint, Method};
 use crate::cel::display_list::Look;
 use crate::cel::motion::{Lag, Squash, Timing, Track, Travel};
+use crate::cel::style::PlaneStyle;
 
 /// How a page is sized to the default observer's view.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -61,6 +62,10 @@ pub struct Plane {
     pub travel: Travel,
     pub scale: Track<2>,
     pub intensity: Track<1>,
+    pub opacity: Track<1>,
+    pub tint: Tint,
+    /// Its brightness in colour, as `intensity` is on the scope.
+    pub light: Track<1>,
     pub style: Arc<PlaneStyle>,
     pub seeding: Seeding,
     /// The most points in the likeness of one of its paintings.
@@ -108,6 +113,9 @@ impl Plane {
             travel: Travel::default(),
             scale: Track::default(),
             intensity: Track::default(),
+            opacity: Track::default(),
+            tint: Tint::default(),
+            light: Track::default(),
             style: Arc::default(),
             seeding: Seeding::default(),
             likeness_points: Self::USUAL_LIKENESS_POINTS,

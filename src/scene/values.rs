@@ -6,7 +6,7 @@ use glam::DVec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
 use super::art::Arrange;
-use super::{Billboard, Cycling, Fit};
+use super::{Billboard, Fit};
 use crate::animate::figure::FacingSide;
 use crate::animate::inbetween::Method;
 use crate::cel::colour::light_from_codes;
@@ -14,6 +14,7 @@ use crate::cel::display_list::Look;
 use crate::cel::error::suggest;
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Repeat};
+use crate::cel::style::Cycling;
 use crate::formats::svg::SvgPart;
 
 /// What the file holds, before it is given a meaning.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kurbo::{Point, Rect};
-use multiplane::unstable::cel::display_list::PlacedCel;
+use multiplane::unstable::cel::display_list::{DisplayList, PlacedCel};
 use multiplane::unstable::cel::drawing::{Drawing, Stroke, wandering_keys};
 use multiplane::unstable::cel::phosphor::{Phosphor, Tube};
 use multiplane::unstable::cel::view::Viewport;
@@ -88,7 +88,7 @@ fn a_change_of_resolution_keeps_the_picture_in_place_and_its_trail() {
             scope.set_resolution(resolutions[usize::from(frame == 7)]).unwrap();
             scope
                 .draw(
-                    &[PlacedCel::flat(line.cel(Point::ZERO, 1.0).into())],
+                    &DisplayList::of([PlacedCel::flat(line.cel(Point::ZERO, 1.0).into())]),
                     &Exposure::of_frame(frame, 24.0, frame == 0),
                 )
                 .unwrap();

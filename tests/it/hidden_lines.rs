@@ -2,7 +2,7 @@
 
 use multiplane::unstable::cel::view::Viewport;
 use multiplane::unstable::display::{Exposure, Pixels, Scope, read_back};
-use multiplane::unstable::host::{FrameSource, Overrides};
+use multiplane::unstable::host::{FrameSource, Overrides, ScopeListBuilder};
 
 use crate::support::{Folder, GPU, assert_near, length, lines, page, quiet_reader, read_png};
 
@@ -96,10 +96,15 @@ fn a_scope_with_fewer_pixels_hides_the_same_lines() {
         let viewport = Viewport::fit(scene.size, scene.size);
         let mut scope = Scope::new(&GPU, viewport, &Default::default(), Pixels::Rgba8).unwrap();
         let mut frame_source = FrameSource::new(scene.into(), quiet_reader(), viewport, 24.0).unwrap();
+        let mut builder = ScopeListBuilder::default();
         for resolution in [1.0, 0.5, 0.25] {
             scope.set_resolution(resolution).unwrap();
             let exposure = Exposure::of_frame(0, 24.0, true);
-            frame_source.run(0..=0, |_, frame| scope.draw(&frame.place(Overrides::OFF, &viewport), &exposure)).unwrap();
+            frame_source
+                .run(0..=0, |_, frame| {
+                    scope.draw(&builder.build(&frame.place(Overrides::OFF, &viewport), scope.target()), &exposure)
+                })
+                .unwrap();
             let pixels = read_back::<[u8; 4]>(&GPU, &scope).unwrap();
             let lit = Vec::from_iter((0..50).filter(|dash| pixels[400 * 800 + 16 * dash + 4][2] > 60));
             assert_eq!(lit, Vec::from_iter((0..10).chain(40..50)), "{band} at {resolution}");

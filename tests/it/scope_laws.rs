@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine3, DQuat, DVec3};
 use kurbo::{Point, Vec2};
-use multiplane::unstable::cel::display_list::PlacedCel;
+use multiplane::unstable::cel::display_list::{DisplayList, PlacedCel};
 use multiplane::unstable::cel::phosphor::{DecayLaw, Phosphor, Tube};
 use multiplane::unstable::cel::view::{Pose, Projection, Viewport};
 use multiplane::unstable::display::{Decay, Exposure, Gpu, Pixels, Scope, Tuning, read_back};
@@ -147,7 +147,9 @@ fn a_still_picture_is_as_bright_at_any_frame_rate() {
         for fps in RATES {
             bench.still(flat([]));
             let frames = (bench.scope.optics().decay.horizon_seconds * fps) as i64 + 2;
-            (1..frames).for_each(|frame| bench.scope.draw(&picture, &Exposure::of_frame(frame, fps, false)).unwrap());
+            (1..frames).for_each(|frame| {
+                bench.scope.draw(&DisplayList::of(&picture[..]), &Exposure::of_frame(frame, fps, false)).unwrap()
+            });
             assert_near(bench.frame(&picture, &Exposure::of_frame(frames, fps, false)).total() / settled, 1.0, 0.005);
         }
     }
@@ -158,9 +160,9 @@ fn a_dropped_frame_still_ages_the_phosphor() {
     let mut bench = Bench::sized([64, 64], &bare("P7"));
     let mut tenth_frame = |before: &[std::ops::Range<f64>]| {
         bench.still(flat([line((10.0, 30.0), (50.0, 34.0))]));
-        before
-            .iter()
-            .for_each(|seconds| bench.scope.draw(&[], &Exposure { seconds: seconds.clone(), settled: false }).unwrap());
+        before.iter().for_each(|seconds| {
+            bench.scope.draw(&DisplayList::of([]), &Exposure { seconds: seconds.clone(), settled: false }).unwrap()
+        });
         bench.frame(&[], &Exposure::of_frame(10, 10.0, false)).total()
     };
     assert_near(tenth_frame(&[0.0..0.1, 0.1..0.9]) / tenth_frame(&[0.0..0.3, 0.3..0.6, 0.6..0.9]), 1.0, 0.005);
@@ -172,8 +174,8 @@ fn trails_and_their_halo_reach_true_black_beside_a_line_that_stays() {
     let mut scope = Scope::new(&GPU, Viewport::fit(SIZE, SIZE), &tube, Pixels::Rgba8).unwrap();
     let (stays, goes) = (flat([line((20.0, 100.0), (330.0, 100.0))]), flat([line((20.0, 112.0), (330.0, 250.0))]));
     let mut after = |first: &[PlacedCel], then: &[PlacedCel]| {
-        scope.draw(first, &Exposure::of_frame(0, 24.0, true)).unwrap();
-        (1..=48).for_each(|frame| scope.draw(then, &Exposure::of_frame(frame, 24.0, false)).unwrap());
+        scope.draw(&DisplayList::of(first), &Exposure::of_frame(0, 24.0, true)).unwrap();
+        (1..=48).for_each(|frame| scope.draw(&DisplayList::of(then), &Exposure::of_frame(frame, 24.0, false)).unwrap());
         read_back::<[u8; 4]>(&GPU, &scope).unwrap()
     };
     let (both, alone) = ([stays.clone(), goes], [stays]);
@@ -347,7 +349,8 @@ fn a_fully_lit_frame_stays_within_a_cards_limit_on_workgroups() {
     ((gpu.device, gpu.queue), gpu.tuning) = (pollster::block_on(device).unwrap(), Tuning::Hardware);
     let scope = |size| Scope::new(&gpu, Viewport::fit(size, size), &bare("P1"), Pixels::Linear);
     let (mut lit, rows) = (scope([512, 512]).unwrap(), (0..64).map(|row| f64::from(8 * row) + 4.5));
-    lit.draw(&[flat(rows.map(|y| line((-9.0, y), (600.0, y))))], &Exposure::of_frame(0, 24.0, true)).unwrap();
+    lit.draw(&DisplayList::of([flat(rows.map(|y| line((-9.0, y), (600.0, y))))]), &Exposure::of_frame(0, 24.0, true))
+        .unwrap();
     let pixels = read_back::<[f32; 4]>(&gpu, &lit).unwrap();
     assert!(pixels.chunks(512).skip(4).step_by(8).flatten().all(|pixel| pixel[1] > 0.05));
     assert_says(scope([1024, 512]).err().unwrap(), &["too large"]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec2, DVec3};
 use kurbo::{Point, Vec2};
-use multiplane::unstable::cel::display_list::PlacedCel;
+use multiplane::unstable::cel::display_list::{DisplayList, PlacedCel};
 use multiplane::unstable::cel::drawing::wandering_keys;
 use multiplane::unstable::cel::phosphor::Tube;
 use multiplane::unstable::cel::view::{Projection, Viewport};
@@ -86,8 +86,9 @@ fn tone_map(light: DVec3) -> [u8; 3] {
 
 fn corner<P: bytemuck::Pod>(gpu: &Gpu, tube: &Tube, pixels: Pixels, last: i64) -> Vec<P> {
     let mut scope = Scope::new(gpu, Viewport::fit(SIZE, SIZE), tube, pixels).unwrap();
-    (0..=last)
-        .for_each(|frame| scope.draw(&[flat(strokes(frame))], &Exposure::of_frame(frame, FPS, frame == 0)).unwrap());
+    (0..=last).for_each(|frame| {
+        scope.draw(&DisplayList::of([flat(strokes(frame))]), &Exposure::of_frame(frame, FPS, frame == 0)).unwrap()
+    });
     read_back::<P>(gpu, &scope)
         .unwrap()
         .chunks(SIZE[0] as usize)
@@ -159,7 +160,12 @@ fn the_usual_method_draws_the_same_still_picture() {
         Scope::new(&GPU, Viewport::fit(size, size), &Tube { dwell: 0.0, ..Tube::default() }, Pixels::Rgba8).unwrap();
     let projection =
         Projection { screen_from_cel: DMat3::from_translation(DVec2::new(960.0, 540.0)), ..Projection::FLAT };
-    scope.draw(&[PlacedCel { projection, ..PlacedCel::flat(cel.clone()) }], &Exposure::of_frame(0, FPS, true)).unwrap();
+    scope
+        .draw(
+            &DisplayList::of([PlacedCel { projection, ..PlacedCel::flat(cel.clone()) }]),
+            &Exposure::of_frame(0, FPS, true),
+        )
+        .unwrap();
     let picture = usual::target(&GPU, size, wgpu::TextureFormat::Rgba8Unorm);
     // At one frame in ten seconds, its afterglow settles at once.
     Usual::new(&GPU, &picture, scope.optics(), 0.1, 2_800).draw(&cel);
@@ -173,7 +179,7 @@ fn the_usual_method_draws_the_same_still_picture() {
 #[test]
 fn a_surface_that_cannot_be_copied_to_gets_the_same_letterboxed_picture() {
     let mut scope = Scope::new(&GPU, Viewport::fit([1, 1], [320, 250]), &Tube::default(), Pixels::Rgba8).unwrap();
-    scope.draw(&[flat(strokes(0))], &Exposure::of_frame(0, FPS, true)).unwrap();
+    scope.draw(&DisplayList::of([flat(strokes(0))]), &Exposure::of_frame(0, FPS, true)).unwrap();
     let expected = colours(read_back::<[u8; 4]>(&GPU, &scope).unwrap().as_flattened());
     assert!(expected.iter().any(|&value| value > 150));
     for usage in [wgpu::TextureUsages::COPY_DST, wgpu::TextureUsages::empty()] {

@@ -8,6 +8,7 @@ use multiplane::unstable::cel::drawing::{Drawing, Stroke};
 use multiplane::unstable::cel::phosphor::{Phosphor, Tube};
 use multiplane::unstable::cel::view::Viewport;
 use multiplane::unstable::display::{Exposure, Monitor, Pixels, Scope, read_back};
+use multiplane::unstable::host::ScopeListBuilder;
 
 use crate::support::GPU;
 
@@ -80,7 +81,7 @@ impl Bench {
 
     /// The green of a frame. In P7 that is the afterglow alone.
     pub fn frame(&mut self, planes: &[PlacedCel], exposure: &Exposure) -> Light {
-        self.scope.draw(planes, exposure).unwrap();
+        self.scope.draw(&ScopeListBuilder::default().build(planes, self.scope.target()), exposure).unwrap();
         let pixels = read_back::<[f32; 4]>(&GPU, &self.scope).unwrap();
         Light {
             width: self.scope.viewport().output[0] as usize,

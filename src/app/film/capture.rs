@@ -7,7 +7,7 @@ use crate::cel::display_list::Look;
 use crate::cel::error::Result;
 use crate::cel::screen::{BLOCK_PX, Canvas};
 use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, PendingReadback, Pixels, Scope};
-use crate::host::{FrameSource, Overrides};
+use crate::host::{FrameSource, Overrides, ScopeListBuilder};
 
 /// What a camera's pictures hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,7 +55,7 @@ impl FilmedFrame {
 /// What draws the frames, with the parts that it draws them in.
 enum TiledRenderer {
     /// Each has its own afterglow.
-    Scopes(Vec<(Scope, Canvas)>),
+    Scopes(Vec<(Scope, Canvas, ScopeListBuilder)>),
     Colour(Box<ColourRenderer>, Vec<Canvas>),
 }
 
@@ -112,7 +112,8 @@ impl FrameCapture {
             (frame_source.viewport, if picture_format.is_linear { Pixels::Linear } else { Pixels::Rgba8 });
         let renderer = match frame_source.scene().look {
             Look::Scope => {
-                TiledRenderer::Scopes(Scope::tiled(gpu, viewport, &frame_source.scene().tube, pixels, max_px)?)
+                let scopes = Scope::tiled(gpu, viewport, &frame_source.scene().tube, pixels, max_px)?.into_iter();
+                TiledRenderer::Scopes(scopes.map(|(scope, part)| (scope, part, ScopeListBuilder::default())).collect())
             }
             Look::Colour => {
                 // A blurred plane's layer has a margin as well.
@@ -168,8 +169,8 @@ impl FrameCapture {
                 TiledRenderer::Scopes(scopes) => {
                     let exposure = Exposure::of_frame(number.into(), fps, resumed.is_none() && number == start);
                     let planes = frame.place(Overrides::OFF, &viewport);
-                    for (scope, part) in scopes {
-                        scope.draw(&planes, &exposure)?;
+                    for (scope, part, builder) in scopes {
+                        scope.draw(&builder.build(&planes, scope.target()), &exposure)?;
                         if number < first { gpu.finish() } else { bring_back(scope, *part) }?;
                     }
                 }

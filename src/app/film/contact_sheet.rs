@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::Job;
 use super::glyphs::{self, Glyph};
 use super::output::{Format, OutputFiles};
-use crate::app::renderer::Display;
+use crate::app::renderer::Renderer;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::motion::Timing;
@@ -49,7 +49,7 @@ pub fn contact_sheet(
     // Art that cannot be read is reported first, and at once, even where there is no adapter.
     frame_source.run(frames[0]..=frames[0], |_, _| Ok(()))?;
     let gpu = Gpu::headless()?;
-    let mut display = Display::new(&gpu, &scene, viewport, Pixels::Rgba8, None)?;
+    let mut display = Renderer::new(&gpu, &scene, viewport, Pixels::Rgba8, None)?;
     for (index, &number) in (0..).zip(&frames) {
         frame_source.run(number..=number, |_, frame| {
             display.draw(&frame, &Exposure::of_frame(number.into(), fps, true))?;

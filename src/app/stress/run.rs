@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::memory::{Peak, resident_mb};
 use super::{Load, Outlet};
-use crate::app::renderer::Display;
+use crate::app::renderer::Renderer;
 use crate::app::stats::{Stats, Tally};
 use crate::cel::error::Result;
 use crate::cel::view::Viewport;
@@ -79,7 +79,7 @@ pub struct TestRig<'a> {
     pub host_delay: Duration,
     pub keeps_spans: bool,
     /// The last load's, whose shaders may serve again.
-    pub display: Option<Display>,
+    pub display: Option<Renderer>,
 }
 
 fn ms(time: Duration) -> f64 {
@@ -100,7 +100,7 @@ impl TestRig<'_> {
         let (log, disk) = (setup.log.clone(), SlowDisk(RealDisk(self.reader.clone()), self.disk_delay));
         let mut frame_source = FrameSource::on(load.scene.clone(), disk, setup, viewport, fps)?;
         let display =
-            Display::new(self.outlet.gpu(), &load.scene, viewport, self.outlet.pixels(), self.display.take())?;
+            Renderer::new(self.outlet.gpu(), &load.scene, viewport, self.outlet.pixels(), self.display.take())?;
         let display = self.display.insert(display);
         display.start_stopwatch();
         let mut show = |number: u32, frame: &Frame| {

@@ -11,7 +11,7 @@ use super::{PaintBoard, Sketch, UndoHistory, UnsavedArt};
 use crate::cel::error::{Error, Result};
 use crate::formats::image;
 use crate::host::Stand;
-use crate::scene::{Art, ColourSettings, Fit, Observer, OwnHiding, Plane, PlaneStyle, Scene};
+use crate::scene::{Art, ColourSettings, Fit, Observer, OwnHiding, Plane, Scene};
 
 pub struct SceneLayout {
     pub stand: Arc<Stand>,
@@ -25,7 +25,6 @@ pub struct SceneLayout {
 /// One plane of a scene alone, square on and at rest.
 pub fn solo(scene: &Scene, plane: usize) -> Scene {
     let own = scene.planes[plane].clone();
-    let style = PlaneStyle { opacity: Default::default(), ..(*own.style).clone() }.into();
     let plane = Plane {
         fit: Fit::Contain,
         anchor: own.anchor,
@@ -34,7 +33,9 @@ pub fn solo(scene: &Scene, plane: usize) -> Scene {
         seeding: own.seeding,
         likeness_points: own.likeness_points,
         projector: own.projector,
-        style,
+        style: own.style,
+        tint: own.tint,
+        light: own.light,
         ..Plane::new(own.name, own.depth, own.timing, own.keys)
     };
     Scene {

@@ -105,7 +105,7 @@ impl Studio {
             .filter_map(|key| document.table(&Row::Palette.key(key).table("colours")));
         let written: Vec<_> = tables.flat_map(|table| table.iter().map(|(name, _)| name)).collect();
         let mut entries: Vec<_> =
-            self.scene().palette.names.iter().map(|(name, &entry)| (name.clone(), entry)).collect();
+            self.scene().palette.index.names.iter().map(|(name, &entry)| (name.clone(), entry)).collect();
         entries.sort_by_key(|(name, entry)| (*entry, name.parse::<usize>().is_ok()));
         entries.dedup_by_key(|(_, entry)| *entry);
         entries.sort_by_cached_key(|(name, _)| written.iter().position(|own| own == name));
@@ -115,7 +115,7 @@ impl Studio {
     /// What a load looks like at the playhead.
     pub(super) fn colour_of(&self, load: &ChosenColour) -> [u8; 3] {
         let palette = &self.scene().palette;
-        let entry = load.entry.as_ref().and_then(|name| palette.names.get(name));
+        let entry = load.entry.as_ref().and_then(|name| palette.index.names.get(name));
         entry.map_or(load.colour, |&entry| codes_from_light(palette.at(self.frame()).light(Pigment::Entry(entry))))
     }
 
@@ -125,7 +125,7 @@ impl Studio {
         let (palette, ties) = (&self.scene().palette, &self.scene().planes[plane].style.ties);
         let tie = |colour: [u8; 3], to: &str| Edit::set(TablePath::plane(plane).table("ties"), &hex(colour), to);
         let is_free = |colour: &[u8; 3]| ties.iter().all(|(tied, _)| tied != colour);
-        let Some((name, &entry)) = load.entry.as_ref().and_then(|name| palette.names.get_key_value(name)) else {
+        let Some((name, &entry)) = load.entry.as_ref().and_then(|name| palette.index.names.get_key_value(name)) else {
             let is_needed = board.is_some() && (1..limits::TIES / 2).contains(&ties.len()) && is_free(&load.colour);
             return (load.colour, Vec::from_iter(is_needed.then(|| tie(load.colour, &hex(load.colour)))));
         };

@@ -1,7 +1,7 @@
 //! All that lives on the window's device. After a loss it is made anew.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
@@ -14,6 +14,7 @@ use crate::cel::phosphor::Tube;
 use crate::cel::screen::Canvas;
 use crate::cel::view::Viewport;
 use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, Presenter, Scope};
+use crate::host::ScopeListBuilder;
 
 /// What fills the window.
 pub enum WindowContent {
@@ -28,6 +29,10 @@ pub struct Screen {
     /// Which of the two drew last.
     is_colour: bool,
     inset: Option<Scope>,
+    /// One is for the scope, and one for the inset.
+    builders: [ScopeListBuilder; 2],
+    /// How long the last list for the scope took to make.
+    list_time: Duration,
     presenter: Presenter,
     /// It is remade with the rest, since its textures are on the device.
     pub egui: egui_winit::State,
@@ -79,6 +84,8 @@ impl Screen {
             colour: None,
             is_colour: false,
             inset: None,
+            builders: Default::default(),
+            list_time: Duration::ZERO,
             presenter: Presenter::default(),
             egui,
             painter,
@@ -116,7 +123,10 @@ impl Screen {
         match view {
             WindowContent::Lines(planes) => {
                 scope.set_resolution(resolution)?;
-                scope.draw(planes, &exposure)?;
+                let started = Instant::now();
+                let display_list = self.builders[0].build(planes, scope.target());
+                self.list_time = started.elapsed();
+                scope.draw(&display_list, &exposure)?;
             }
             WindowContent::Colour(instants) => {
                 let colour = self
@@ -130,14 +140,15 @@ impl Screen {
         let old = self.inset.take().filter(|_| !is_new);
         if let Some((viewport, planes)) = inset {
             exposure.settled |= old.is_none();
-            self.inset.insert(old.map_or_else(|| scope.smaller(viewport), Ok)?).draw(&planes, &exposure)?;
+            let inset = self.inset.insert(old.map_or_else(|| scope.smaller(viewport), Ok)?);
+            inset.draw(&self.builders[1].build(&planes, inset.target()), &exposure)?;
         }
         Ok(if self.is_colour && self.inset.is_none() { 0.0 } else { scope.optics().decay.horizon_seconds })
     }
 
     pub fn upload_time(&self) -> Duration {
         let colour = self.colour.as_ref().filter(|_| self.is_colour).map(ColourRenderer::upload_time);
-        colour.or(self.scope.as_ref().map(Scope::upload_time)).unwrap_or_default()
+        colour.or(self.scope.as_ref().map(|scope| scope.upload_time() + self.list_time)).unwrap_or_default()
     }
 
     /// Where any inset starts, and its size.

@@ -7,9 +7,11 @@ mod coverage;
 mod image;
 mod mapping;
 mod paint_order;
+mod target;
 
 pub use blocks::{BLOCK_PX, Blocks, Canvas, OcclusionGrid};
 pub use coverage::{CELL_PX, CellNode, CoverageCache, CoverageCells};
 pub use image::ScreenImage;
 pub use mapping::{ScreenMapping, around, corners};
 pub use paint_order::{Cut, PlanePiece, back_to_front};
+pub use target::ScopeTarget;

@@ -4,7 +4,8 @@ use glam::{DVec3, Vec3, Vec4};
 
 use crate::cel::colour::{codes_from_light, encode};
 use crate::cel::drawing::{GradientStop, MarkRole, Paint, Spread, VectorPaint};
-use crate::scene::{PlaneStyle, Swatches};
+use crate::cel::style::PlaneStyle;
+use crate::cel::swatches::Swatches;
 
 /// As in `vector_paint.wgsl`.
 const GRADIENT: u32 = 1 << 31;

@@ -27,16 +27,13 @@ mod uniforms;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use glam::{DMat3, DVec2};
-
 use super::{Gpu, Monitor, PictureSource};
-use crate::cel::display_list::PlacedCel;
+use crate::cel::display_list::DisplayList;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::phosphor::Tube;
-use crate::cel::screen::Canvas;
+use crate::cel::screen::{Canvas, ScopeTarget};
 use crate::cel::view::Viewport;
-use crate::host::HiddenLineRemover;
 use beam_buffers::BeamBuffers;
 use buffers::ScopeBuffers;
 pub use decay::Decay;
@@ -78,13 +75,11 @@ pub struct Scope {
     viewport: Viewport,
     /// The part of the viewport that it draws.
     canvas: Canvas,
-    remover: HiddenLineRemover,
     optics: Optics,
-    graticule: Option<PlacedCel>,
     stages: Stages,
     /// One of each for each gun.
     stores: Vec<ScopeBuffers>,
-    lists: Vec<BeamBuffers>,
+    beams: Vec<BeamBuffers>,
     upload_time: Duration,
     /// There is one once the resolution has been changed.
     reducer: Option<Reducer>,
@@ -142,11 +137,9 @@ impl Scope {
             gpu: gpu.clone(),
             viewport,
             canvas,
-            remover: HiddenLineRemover::default(),
-            graticule: (tube.graticule > 0.0).then(|| crate::host::graticule::graticule(viewport.size, tube.graticule)),
             stores: ScopeBuffers::all(gpu, canvas.size.into(), &stages.variant)?,
             stages,
-            lists: (0..guns).map(|gun| BeamBuffers::new(gpu, tube.dwell, (guns > 1).then_some(gun))).collect(),
+            beams: (0..guns).map(|gun| BeamBuffers::new(gpu, tube.dwell, (guns > 1).then_some(gun))).collect(),
             upload_time: Duration::ZERO,
             reducer: None,
             stopwatch: None,
@@ -179,13 +172,19 @@ impl Scope {
         self.stopwatch.as_ref()?.read(&self.gpu)
     }
 
+    /// What its display lists must be made for.
+    pub fn target(&self) -> ScopeTarget {
+        let (frame_size, drawn_size) = (self.viewport.size, self.stores[0].size);
+        ScopeTarget { frame_size, canvas: self.canvas, drawn_size, graticule: self.optics.tube.graticule }
+    }
+
     pub fn optics(&self) -> &Optics {
         &self.optics
     }
 
     /// The points sent to the adapter so far. A cel that is held is sent once.
     pub fn points_uploaded(&self) -> u64 {
-        self.lists[0].points_uploaded
+        self.beams[0].points_uploaded
     }
 
     /// What the processor spent on the last frame's points. A submission is no guide, since it may wait for the adapter.
@@ -194,8 +193,8 @@ impl Scope {
     }
 
     /// Submits one frame, without waiting for it.
-    pub fn draw(&mut self, planes: &[PlacedCel], exposure: &Exposure) -> Result<()> {
-        let points: usize = planes.iter().map(|placed| placed.cel.points.len()).sum();
+    pub fn draw(&mut self, display_list: &DisplayList, exposure: &Exposure) -> Result<()> {
+        let points: usize = display_list.planes.iter().map(|placed| placed.cel.points.len()).sum();
         if points > limits::FRAME_POINTS {
             return Err(Error::Device(format!(
                 "a frame has {points} points, past the limit of {}",
@@ -203,43 +202,31 @@ impl Scope {
             )));
         }
         let (gpu, store) = (&self.gpu, &self.stores[0]);
-        let [drawn, shown] = [store.size, self.canvas.size.into()].map(|size| DVec2::from(size.map(f64::from)));
-        let own_from_screen =
-            DMat3::from_scale(drawn / shown) * DMat3::from_translation(-self.canvas.origin.as_dvec2());
-        let reduced = |placed: &PlacedCel| {
-            let mut placed = placed.clone();
-            placed.projection.screen_from_cel = own_from_screen * placed.projection.screen_from_cel;
-            placed
-        };
-        let started = Instant::now();
-        let planes: Vec<_> = if drawn == shown {
-            self.remover.hide(planes, self.viewport.size, self.canvas).iter().map(reduced).collect()
-        } else {
-            // Lines are cut no more finely than they are drawn.
-            self.remover.hide(&planes.iter().map(reduced).collect::<Vec<_>>(), store.size, Canvas::whole(store.size))
-        };
-        for (gun, (store, list)) in self.stores.iter().zip(&mut self.lists).enumerate() {
-            let length_px = list.load(gpu, &planes, self.graticule.as_ref().map(reduced).as_ref());
+        let (started, target) = (Instant::now(), self.target());
+        let planes = Vec::from_iter(display_list.planes.iter().map(|placed| target.in_drawn_pixels(placed)));
+        let graticule = display_list.graticule.as_ref().map(|placed| target.in_drawn_pixels(placed));
+        for (gun, (store, beam)) in self.stores.iter().zip(&mut self.beams).enumerate() {
+            let length_px = beam.load(gpu, &planes, graticule.as_ref());
             let uniforms = Uniforms::new(&self.optics, store, exposure, length_px, gun);
             gpu.queue.write_buffer(&store.uniforms, 0, bytemuck::bytes_of(&uniforms));
         }
         self.upload_time = started.elapsed();
-        let guns = || self.stores.iter().zip(&self.lists);
+        let guns = || self.stores.iter().zip(&self.beams);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let stamped =
             |start, end| self.stopwatch.as_ref().map(|stopwatch| stopwatch.pass(start, end)).unwrap_or_default();
         self.stopwatch.iter().for_each(|_| drop(encoder.begin_compute_pass(&stamped(0, None))));
         self.stores.iter().for_each(|store| store.begin_frame(&mut encoder));
-        for (store, list, page) in guns().flat_map(|(store, list)| list.pages().map(move |page| (store, list, page))) {
-            self.stages.write(gpu, &mut encoder.begin_compute_pass(&Default::default()), store, list.planes(), page);
+        for (store, beam, page) in guns().flat_map(|(store, beam)| beam.pages().map(move |page| (store, beam, page))) {
+            self.stages.write(gpu, &mut encoder.begin_compute_pass(&Default::default()), store, beam.planes(), page);
             // One submission for each page keeps every one short enough for a driver's watchdog, and
             // sets the adapter to work while the rest is encoded.
             let fresh = gpu.device.create_command_encoder(&Default::default());
             gpu.queue.submit([std::mem::replace(&mut encoder, fresh).finish()]);
         }
         let mut pass = encoder.begin_compute_pass(&stamped(1, Some(2)));
-        guns().for_each(|(store, list)| self.stages.develop(gpu, &mut pass, store, list.planes()));
+        guns().for_each(|(store, beam)| self.stages.develop(gpu, &mut pass, store, beam.planes()));
         self.reducer.iter().for_each(|reducer| reducer.enlarge(gpu, &mut pass, store));
         drop(pass);
         self.stopwatch.iter().for_each(|stopwatch| stopwatch.stop(&mut encoder));

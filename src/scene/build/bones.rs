@@ -184,16 +184,16 @@ impl SceneBuilder<'_> {
         });
         for (plane, owner) in parts {
             let (table, &Plane { depth, fit, anchor, .. }) = (file.plane[plane].get_ref(), &planes[owner]);
-            let (style, intensity) = (planes[owner].style.clone(), planes[owner].intensity.clone());
+            let Plane { intensity, opacity, light, tint, style, .. } = &planes[owner];
+            let (levels, tint, beam) = ([intensity, opacity, light].map(Clone::clone), tint.clone(), style.beam);
             let own = &mut planes[plane];
-            let lit = Arc::make_mut(&mut own.style);
-            inherit(&mut own.intensity, &intensity);
-            inherit(&mut lit.opacity, &style.opacity);
-            inherit(&mut lit.light, &style.light);
-            if lit.tint.pigments.is_empty() {
-                lit.tint.clone_from(&style.tint);
+            for (track, inherited) in [&mut own.intensity, &mut own.opacity, &mut own.light].into_iter().zip(&levels) {
+                inherit(track, inherited);
             }
-            lit.beam = lit.beam.or(style.beam);
+            if own.tint.pigments.is_empty() {
+                own.tint = tint;
+            }
+            Arc::make_mut(&mut own.style).beam = own.style.beam.or(beam);
             own.depth = table.depth.as_ref().map_or(depth, |_| own.depth);
             own.anchor = table.anchor.map_or(anchor, |_| own.anchor);
             own.fit = if table.fit.is_none() && table.width.is_none() { fit } else { own.fit };

@@ -10,9 +10,10 @@ use crate::cel::drawing::Pigment;
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::painting::{Cycle, Indexing};
+use crate::cel::style::PlaneStyle;
 use crate::scene::schema::{self, PlaneTable, SceneFile};
 use crate::scene::values::linear_from_hex;
-use crate::scene::{ColourSettings, Plane, PlaneStyle, SeedKey, Seeding};
+use crate::scene::{ColourSettings, Plane, SeedKey, Seeding};
 
 impl SceneBuilder<'_> {
     pub(super) fn colour_settings(&self, file: &SceneFile) -> Result<ColourSettings> {
@@ -73,7 +74,6 @@ impl SceneBuilder<'_> {
             is_crisp: table.crisp.unwrap_or(usual.is_crisp),
             cycling: table.cycling.map_or(usual.cycling, |cycling| cycling.0),
             cycles: table.cycles.as_ref().map(|cycles| cycles.iter().map(cycle).collect::<Result<_>>()).transpose()?,
-            ..usual
         })
     }
 
@@ -149,7 +149,7 @@ impl SceneBuilder<'_> {
     }
 
     fn seed(&self, seed: &schema::SeedTable, number: usize) -> Result<Seed> {
-        let is_bare = seed.colour.get_ref().0 == "none" && !self.palette.names.contains_key("none");
+        let is_bare = seed.colour.get_ref().0 == "none" && !self.palette.index.names.contains_key("none");
         Ok(Seed {
             at: (seed.at.0[0], seed.at.0[1]).into(),
             pigment: (!is_bare).then(|| self.pigment(&seed.colour)).transpose()?,

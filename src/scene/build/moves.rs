@@ -1,7 +1,5 @@
 //! The observer's keys and a plane's move keys.
 
-use std::sync::Arc;
-
 use glam::DVec3;
 
 use super::keys::When;
@@ -10,9 +8,10 @@ use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::motion::{Attitude, Ease, Facing, MotionPath, RotationTrack, Track, Travel, least_effort};
 use crate::cel::view::Pose;
+use crate::scene::palette::Tint;
 use crate::scene::schema::{Field, MoveKey, ObserverKey, SlopeTable};
 use crate::scene::values::{PathName, Triple, Turns};
-use crate::scene::{Observer, Plane, Tint};
+use crate::scene::{Observer, Plane};
 
 /// What the observer's keys and a plane's move keys have in common.
 struct TravelKey<'a> {
@@ -113,12 +112,11 @@ impl SceneBuilder<'_> {
         let slopes = slopes(&keys, &scales, |slope| Some(slope.scale?.0));
         plane.scale = self.level("scale", &whens, scales)?.sloped(slopes);
         plane.intensity = self.level("intensity", &whens, tables.iter().map(|key| Some([key.intensity?.0])))?;
-        let style = Arc::make_mut(&mut plane.style);
-        style.opacity = self.level("opacity", &whens, opacities)?;
+        plane.opacity = self.level("opacity", &whens, opacities)?;
         let tints = tables.iter().map(|key| key.tint.as_ref().map(|tint| self.pigment(tint)).transpose());
         let (timing, pigments) = self.bounded("tint", &whens, tints.collect::<Result<Vec<_>>>()?)?;
-        style.tint = Tint { timing, pigments };
-        style.light = self.level("light", &whens, tables.iter().map(|key| Some([key.light?.0])))?;
+        plane.tint = Tint { timing, pigments };
+        plane.light = self.level("light", &whens, tables.iter().map(|key| Some([key.light?.0])))?;
         Ok(())
     }
 

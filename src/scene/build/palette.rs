@@ -13,6 +13,7 @@ use crate::cel::error::{Error, Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::Track;
 use crate::cel::painting::Samples;
+use crate::cel::swatches::PaletteIndex;
 use crate::formats::gpl::{self, Swatch};
 use crate::formats::image;
 use crate::scene::palette::{Palette, PaletteEntry};
@@ -33,7 +34,7 @@ fn swatches(path: &Path) -> Result<Vec<Swatch>> {
 
 impl SceneBuilder<'_> {
     pub(super) fn palette(&mut self, keys: &[PaletteKey]) -> Result<Palette> {
-        let mut palette = Palette::default();
+        let (mut palette, mut index) = (Palette::default(), PaletteIndex::default());
         let mut sets: Vec<BTreeMap<usize, [u8; 3]>> = vec![BTreeMap::new(); keys.len()];
         let mut labels = Vec::new();
         let mut entry = |names: &mut BTreeMap<String, usize>, name: String| {
@@ -46,10 +47,10 @@ impl SceneBuilder<'_> {
         for (name, sets) in keys.iter().zip(&mut sets).filter_map(|(key, sets)| Some((key.file.as_ref()?, sets))) {
             let file = self.file(name)?;
             for (number, Swatch { srgb, name }) in swatches(&file)?.into_iter().enumerate() {
-                let entry = entry(&mut palette.names, number.to_string());
+                let entry = entry(&mut index.names, number.to_string());
                 name.into_iter()
                     .filter(|name| name.parse::<usize>().is_err())
-                    .for_each(|name| _ = palette.names.entry(name).or_insert(entry));
+                    .for_each(|name| _ = index.names.entry(name).or_insert(entry));
                 sets.insert(entry, srgb);
             }
             palette.files.push(file);
@@ -58,7 +59,7 @@ impl SceneBuilder<'_> {
             sets.extend(
                 key.colours
                     .iter()
-                    .map(|(name, colour)| (entry(&mut palette.names, name.clone()), codes_from_light(colour.0))),
+                    .map(|(name, colour)| (entry(&mut index.names, name.clone()), codes_from_light(colour.0))),
             );
             if sets.keys().any(|&entry| entry >= limits::PALETTE_COLOURS) {
                 let cause = format_args!("the palette has more than the limit of {} colours", limits::PALETTE_COLOURS);
@@ -80,15 +81,15 @@ impl SceneBuilder<'_> {
                 &whens,
                 colours.map(|codes| Some(oklab_from_light(light_from_codes(codes?)).into())),
             )?;
-            palette.by_colour.entry(first).or_insert(entry);
+            index.by_colour.entry(first).or_insert(entry);
             palette.entries.push(PaletteEntry { first, oklab });
         }
-        Ok(palette)
+        Ok(Palette { index: index.into(), ..palette })
     }
 
     /// A palette name, or "#rrggbb".
     pub(super) fn pigment(&self, at: &Spanned<ColourName>) -> Result<Pigment> {
-        let (colour, names) = (&at.get_ref().0, &self.palette.names);
+        let (colour, names) = (&at.get_ref().0, &self.palette.index.names);
         if colour.starts_with('#') {
             return Ok(Pigment::Fixed(codes_from_light(
                 linear_from_hex(colour).map_err(|cause| self.refuse(at, cause))?,

@@ -230,7 +230,7 @@ fn any_art_can_be_dropped_and_a_bad_file_changes_nothing() {
         Vec::from_iter(scene.planes[1..].iter().map(|plane| (&*plane.name, plane.depth, plane.keys.len()))),
         [("sky", 15.0, 1), ("9", 8.0, 2), ("walk", 6.4, 1)]
     );
-    assert!(scene.palette.names.contains_key("ink") && bench.studio().row == Row::Art(3));
+    assert!(scene.palette.index.names.contains_key("ink") && bench.studio().row == Row::Art(3));
     for name in ["bad.svg", "bad.png", "bad.docx"] {
         let before = bench.text();
         bench.studio().import(vec![folder.write(name, "nonsense")], false);

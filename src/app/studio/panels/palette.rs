@@ -86,7 +86,7 @@ fn deciding(studio: &Studio, name: &str) -> Option<(usize, f64)> {
 fn add(studio: &mut Studio, colour: [u8; 3]) {
     let name = (1_u32..)
         .map(|number| format!("colour {number}"))
-        .find(|name| !studio.scene().palette.names.contains_key(name))
+        .find(|name| !studio.scene().palette.index.names.contains_key(name))
         .unwrap_or_default();
     let first = studio.document().keys(Row::Palette).is_empty().then(|| Edit::Key {
         row: Row::Palette,
@@ -110,8 +110,9 @@ fn entry(ui: &mut Ui, studio: &mut Studio, name: Option<&str>, colour: [u8; 3]) 
             .push_id(name, |ui| form::text(ui, "Colour's name", name, "", width))
             .inner
             .map(|new| new.trim().to_owned());
-        let new = new
-            .filter(|new| !new.is_empty() && !new.starts_with('#') && !studio.scene().palette.names.contains_key(new));
+        let new = new.filter(|new| {
+            !new.is_empty() && !new.starts_with('#') && !studio.scene().palette.index.names.contains_key(new)
+        });
         let is_deleted = theme::button(ui, theme::BIN, 22.0, "Take out of the palette", false)
             .on_hover_text("Take it out of the palette")
             .clicked();
@@ -140,7 +141,7 @@ fn entry(ui: &mut Ui, studio: &mut Studio, name: Option<&str>, colour: [u8; 3]) 
 
 pub fn show(ui: &mut Ui, studio: &mut Studio) {
     let ChosenColour { entry: name, colour: free } = studio.tool_settings.load().clone();
-    let name = name.filter(|name| studio.scene().palette.names.contains_key(name));
+    let name = name.filter(|name| studio.scene().palette.index.names.contains_key(name));
     let (colour, key) = (
         studio.colour_of(&ChosenColour { entry: name.clone(), colour: free }),
         name.as_ref().and_then(|name| deciding(studio, name)),

@@ -24,8 +24,11 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
     };
     let ((sheet, at), load, document) =
         (studio.aim(eye, target, touch)?, &studio.tool_settings.paint, studio.document());
-    let colour =
-        load.entry.clone().filter(|name| studio.scene().palette.names.contains_key(name)).unwrap_or(hex(load.colour));
+    let colour = load
+        .entry
+        .clone()
+        .filter(|name| studio.scene().palette.index.names.contains_key(name))
+        .unwrap_or(hex(load.colour));
     let place = Row::Art(target.plane).key(document.art_key(target.plane, target.key)?);
     let seen =
         |seed| sheet.see(<[f64; 2]>::try_from(as_numbers(field(seed, "at")?)?).map(|[x, y]| (x, y)).ok()?.into());

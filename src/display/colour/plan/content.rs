@@ -11,13 +11,13 @@ use crate::cel::drawing::VectorPaint;
 use crate::cel::error::Result;
 use crate::cel::painting::{Cover, Texels};
 use crate::cel::screen::{CELL_PX, Canvas, CoverageCells, ScreenImage, ScreenMapping};
+use crate::cel::style::PlaneStyle;
 use crate::display::Gpu;
 use crate::display::colour::paints;
 use crate::display::colour::pipelines::{Blend, ColourSource, PipelineVariant};
 use crate::display::colour::pool::{ResourcePool, first_level};
 use crate::display::colour::recording::{Draw, DrawBindings};
 use crate::display::colour::sampling::Sampling;
-use crate::scene::PlaneStyle;
 
 /// A coat, or one painting, ready to be drawn over any boxes.
 #[derive(Clone)]

@@ -17,8 +17,8 @@ use crate::cel::painting::Cover;
 use crate::cel::screen::{
     Blocks, Canvas, CoverageCache, OcclusionGrid, PlanePiece, ScreenMapping, around, back_to_front, corners,
 };
+use crate::cel::style::PlaneStyle;
 use crate::display::Gpu;
-use crate::scene::PlaneStyle;
 use content::{DrawPart, PlaneContent};
 
 /// A blur with a smaller σ, in pixels, changes no 8-bit code.

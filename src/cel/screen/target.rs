@@ -1,0 +1,32 @@
+//! The pixels that a scope draws, which the host must know in order to make its display list.
+
+use super::Canvas;
+use crate::cel::display_list::PlacedCel;
+
+use glam::DMat3;
+
+use glam::DVec2;
+
+/// What a scope's display list is made for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ScopeTarget {
+    /// The size of the whole frame, in pixels.
+    pub frame_size: [u32; 2],
+    /// The part of the frame that this scope draws.
+    pub canvas: Canvas,
+    /// The pixels that it draws that part with, which are fewer when its resolution is lowered.
+    pub drawn_size: [u32; 2],
+    /// The brightness of the grid on the tube's face.
+    pub graticule: f64,
+}
+
+impl ScopeTarget {
+    /// The same cel, projected into the pixels that are really drawn.
+    pub fn in_drawn_pixels(&self, placed: &PlacedCel) -> PlacedCel {
+        let scale = DVec2::from(self.drawn_size.map(f64::from)) / self.canvas.size.as_dvec2();
+        let drawn_from_screen = DMat3::from_scale(scale) * DMat3::from_translation(-self.canvas.origin.as_dvec2());
+        let mut placed = placed.clone();
+        placed.projection.screen_from_cel = drawn_from_screen * placed.projection.screen_from_cel;
+        placed
+    }
+}
