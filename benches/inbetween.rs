@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use common::race::race;
 use multiplane::unstable::animate::inbetween::{MatchPlan, Tween};
 use multiplane::unstable::cel::drawing::{Cel, Drawing, wandering_keys};
-use multiplane::unstable::disk::Reader;
-use multiplane::unstable::scene::{Art, ArtSource};
+use multiplane::unstable::disk::{Reader, open_art};
+use multiplane::unstable::scene::ArtSource;
 use trial::{Case, Trial};
 
 /// Two bent and scrambled keys of `strokes` strokes, each of `each` points.
@@ -35,7 +35,7 @@ fn real_pairs(folder: &Path) -> multiplane::Result<()> {
             sequence.path().read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         paths.sort();
         let read = |path: &PathBuf| {
-            let art = Art::open(ArtSource::File(path.as_path().into()), None, 24.0, [1000; 2])?;
+            let art = open_art(ArtSource::File(path.as_path().into()), None, 24.0, [1000; 2])?;
             reader.drawing(&art.scanned().expect("each file is one picture"))
         };
         for keys in paths.iter().map(read).collect::<multiplane::Result<Vec<_>>>()?.windows(3) {

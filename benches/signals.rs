@@ -20,7 +20,7 @@ use multiplane::unstable::cel::display_list::{DisplayList, PlacedCel};
 use multiplane::unstable::cel::drawing::{Cel, Line, Style};
 use multiplane::unstable::cel::phosphor::Tube;
 use multiplane::unstable::cel::view::{Projection, Viewport};
-use multiplane::unstable::disk::{Inputs, Reader};
+use multiplane::unstable::disk::{Inputs, Reader, open_signal};
 use multiplane::unstable::display::{Exposure, Gpu, Pixels, Presenter, Scope};
 use multiplane::unstable::formats::wav;
 use multiplane::unstable::host::{FrameSource, Overrides, SignalRenderer, SignalRequest};
@@ -42,7 +42,7 @@ fn record(path: &Path, repeats: u32) -> Outcome<Signal> {
     let (bytes, mut file) = (Vec::from_iter(levels.flat_map(i16::to_le_bytes)), std::fs::File::create(path)?);
     file.write_all(&wav::opening(RATE, 2, u64::from(repeats * SECONDS * RATE), 1.0))?;
     (0..repeats).try_for_each(|_| file.write_all(&bytes))?;
-    Ok(Signal::open(&path.into(), FPS.into())?)
+    Ok(open_signal(&path.into(), FPS.into())?)
 }
 
 fn request(frame: u32, tube: &Tube) -> SignalRequest {

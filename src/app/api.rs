@@ -9,7 +9,7 @@ use super::preview;
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::limits::FRAME_SIDE_PX;
-use crate::disk::{Inputs, Reader};
+use crate::disk::{Inputs, Reader, is_scene_file};
 use crate::scene::Scene;
 
 /// A scene file, or drawings that are the keys of one plane.
@@ -57,7 +57,7 @@ impl Film {
     /// ```
     pub fn from_text(name: impl AsRef<Path>, text: &str) -> Result<Self> {
         let name = name.as_ref();
-        if !Inputs::is_scene_file(name) {
+        if !is_scene_file(name) {
             return Err(Error::Usage(format!("{}: a scene's name ends in .toml", name.display())));
         }
         Self::of(Inputs { text: Some(text.into()), ..Inputs::new([name]) })

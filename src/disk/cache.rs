@@ -1,237 +1,178 @@
-//! Where what has been made outlasts its scene, so that an edit costs only what it changed.
+//! The one cache of assets, from which those that were used least lately go first.
 //!
-//! An order names things by their place in one scene. Here each is known by its recipe: a hash of all
-//! that goes into it, down to the identity of its art. So a match is found again after planes
-//! are reordered or an edit is undone, and nothing has to work out what an edit made stale.
+//! Each asset has a [`Slot`]. Whoever is making an asset, or will soon need it, holds on to its slot, and a slot that is held is
+//! neither counted nor evicted. So the budget is for spare assets alone, and a frame's own assets always fit.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use kurbo::Point;
 use tokio::sync::{OnceCell, Semaphore};
 
-use super::asset::Asset;
-use super::asset_key::{AssetKey, DetailLevel, PaintRequest, is_matched};
-use super::drive::Disk;
-use crate::animate::inbetween::{Hint, Tween};
-use crate::cel::drawing::{Drawing, PaintExtent};
+use super::content_hash::ContentHashes;
+use super::{Asset, AssetKey};
 use crate::cel::error::Error;
-use crate::scene::{Plane, Scene};
+use crate::scene::Scene;
 
-/// Past either of these, what was used least lately goes.
-const MAX_BYTES: usize = 384 << 20;
-const MAX_ITEMS: usize = 2048;
-
-#[derive(Debug, Default)]
-struct Drawers {
-    /// Each with its bytes and its last use.
-    items: HashMap<u64, (Arc<OnceCell<Asset>>, usize, u64)>,
-    uses: u64,
+/// How much is kept in case it is wanted again, beyond what the coming frames need.
+#[derive(Clone, Copy, Debug)]
+pub struct CacheBudget {
+    pub bytes: usize,
+    /// Keeps a long film of small keys from growing for minutes on end.
+    pub items: usize,
 }
 
-/// Clones share what it holds.
-#[derive(Clone, Debug)]
-pub struct Morgue {
-    drawers: Arc<Mutex<Drawers>>,
-    /// A match cannot be stopped, and a drag calls for a new one with every move. They go one at a time.
-    matching: Arc<Semaphore>,
-}
-
-/// The recipes of one scene's orders.
-#[derive(Default)]
-pub struct Recipes(HashMap<AssetKey, u64>);
-
-/// A key's art, and the hints that lead from it.
-fn hinted(scene: &Scene, plane: &Plane, key: usize) -> impl Hash {
-    let bits = |hint: &Hint| (hint.points.map(|at| [at.x, at.y].map(f64::to_bits)), hint.layer);
-    (scene.art[plane.keys[key]].identity(), Vec::from_iter(plane.hints.get(&key).into_iter().flatten().map(bits)))
-}
-
-impl Recipes {
-    pub fn of(&mut self, scene: &Scene, asset_key: AssetKey) -> u64 {
-        if let Some(&known) = self.0.get(&asset_key) {
-            return known;
-        }
-        let mut hasher = DefaultHasher::new();
-        let own = &mut hasher;
-        std::mem::discriminant(&asset_key).hash(own);
-        match asset_key {
-            AssetKey::Drawing(art) | AssetKey::Model(art) => scene.art[art].identity().hash(own),
-            AssetKey::Painting { art, picture, shrink } => (scene.art[art].identity(), picture, shrink).hash(own),
-            AssetKey::Likeness { plane, art, picture } => {
-                (scene.art[art].identity(), picture, scene.planes[plane].likeness_points).hash(own)
-            }
-            AssetKey::Extents { plane, .. } => {
-                format!("{:?}", (&scene.planes[plane].projector, scene.survey(plane))).hash(own)
-            }
-            AssetKey::Weights(plane) => format!("{:?}", Plane::bones_on_page(&scene.planes, plane)).hash(own),
-            AssetKey::Plan { plane, key, is_painted } => {
-                (hinted(scene, &scene.planes[plane], key), is_painted).hash(own)
-            }
-            AssetKey::Cel { level, paint_request, .. } | AssetKey::Tween { level, paint_request, .. } => {
-                (level, paint_request.map(|paint_request| paint_request.extent)).hash(own)
-            }
-            AssetKey::Flow { plane, key, .. } => (key, format!("{:?}", scene.planes[plane].timing)).hash(own),
-            // It comes down from every sowing before it, which may be too many to recurse through.
-            AssetKey::Opaquing { plane, seed_key, is_handed_on, is_painted } => {
-                let seeding = &scene.planes[plane].seeding;
-                for seed_key in &seeding.seed_keys[..=seed_key] {
-                    let seeds = seed_key
-                        .seeds
-                        .iter()
-                        .map(|seed| (seed.at.x.to_bits(), seed.at.y.to_bits(), seed.pigment, seed.number));
-                    (hinted(scene, &scene.planes[plane], seed_key.key), Vec::from_iter(seeds)).hash(own);
-                }
-                (is_handed_on, is_painted, seeding.gap.map(f64::to_bits)).hash(own);
-            }
-        }
-        asset_key
-            .plane()
-            .map(|plane| &scene.planes[plane])
-            .map(|plane| (plane.anchor.map(f64::to_bits), plane.method as u8))
-            .hash(own);
-        let inherits_from = asset_key.inherits_from(scene);
-        asset_key
-            .needs(scene)
-            .into_iter()
-            .filter(|&need| Some(need) != inherits_from)
-            .for_each(|need| self.of(scene, need).hash(own));
-        *self.0.entry(asset_key).or_insert(hasher.finish())
-    }
-}
-
-impl Default for Morgue {
+impl Default for CacheBudget {
     fn default() -> Self {
-        Self { drawers: Arc::default(), matching: Semaphore::new(1).into() }
+        Self { bytes: 256 << 20, items: 256 }
     }
 }
 
-impl Morgue {
-    fn drawers(&self) -> MutexGuard<'_, Drawers> {
-        self.drawers.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The place of one asset, which is empty until that has been made.
+#[derive(Debug, Default)]
+pub struct Slot {
+    /// The asset, and the bytes that it takes.
+    made: OnceCell<(Asset, usize)>,
+    last_use: AtomicU64,
+}
+
+impl Slot {
+    fn note_use(&self) {
+        static USES: AtomicU64 = AtomicU64::new(0);
+        self.last_use.store(USES.fetch_add(1, Ordering::Relaxed), Ordering::Relaxed);
     }
 
-    pub(super) fn get(&self, recipe: u64) -> Option<Asset> {
-        let Drawers { items, uses } = &mut *self.drawers();
-        let (made, _, last_use) = items.get_mut(&recipe)?;
-        (*uses, *last_use) = (*uses + 1, *uses);
-        made.get().cloned()
+    /// The asset if it has been made, which counts as a use.
+    pub fn get(&self) -> Option<Asset> {
+        self.note_use();
+        self.made.get().map(|(asset, _)| asset.clone())
+    }
+}
+
+/// The assets that have been made. Clones share them.
+#[derive(Clone, Debug)]
+pub struct AssetCache {
+    slots: Arc<Mutex<HashMap<u64, Arc<Slot>>>>,
+    budget: CacheBudget,
+    /// A cache that outlasts edits has this. A match cannot be stopped and a drag calls for a new one with every move, so
+    /// matches take turns.
+    matching: Option<Arc<Semaphore>>,
+}
+
+impl AssetCache {
+    /// A cache for a single scene, in which an asset is known by its key.
+    pub fn for_one_scene(budget: CacheBudget) -> Self {
+        Self { slots: Arc::default(), budget, matching: None }
     }
 
-    /// Makes something, unless that is already under way. Once begun it is finished, even if nobody waits.
-    pub(super) async fn fill(
-        self,
-        recipe: u64,
-        asset_key: AssetKey,
-        filling: impl Future<Output = Asset> + Send + 'static,
-    ) -> Asset {
-        let turn =
-            if let AssetKey::Plan { .. } = asset_key { self.matching.clone().acquire_owned().await.ok() } else { None };
-        let cell = self.drawers().items.entry(recipe).or_insert((Arc::default(), 0, u64::MAX)).0.clone();
-        let made = tokio::spawn(async move {
-            let asset = cell.get_or_init(|| filling).await.clone();
-            drop((turn, self.admit(recipe, &asset)));
-            asset
-        });
-        made.await.unwrap_or_else(|error| Asset::Failed(Error::Device(format!("a worker stopped: {error}"))))
+    /// A cache for every version of a scene that is being edited, in which an asset is known by its content hash.
+    pub fn for_editing() -> Self {
+        let budget = CacheBudget { bytes: 384 << 20, items: 2048 };
+        Self { matching: Some(Semaphore::new(1).into()), ..Self::for_one_scene(budget) }
     }
 
-    /// Counts something that has been made, and returns what has to go for it.
-    fn admit(&self, recipe: u64, asset: &Asset) -> Vec<Arc<OnceCell<Asset>>> {
-        let Drawers { items, uses } = &mut *self.drawers();
-        *uses += 1;
-        items.entry(recipe).and_modify(|(_, bytes, last_use)| (*bytes, *last_use) = (asset.bytes(), *uses));
-        let mut by_use: Vec<_> =
-            items.iter().map(|(&recipe, &(_, bytes, last_use))| (std::cmp::Reverse(last_use), bytes, recipe)).collect();
-        by_use.sort_unstable();
-        let mut room = MAX_BYTES;
-        let fits = |&&(_, bytes, _): &&(_, usize, _)| room.checked_sub(bytes).map(|left| room = left).is_some();
-        let kept = by_use.iter().take(MAX_ITEMS).take_while(fits).count();
-        by_use[kept..].iter().filter_map(|(.., recipe)| items.remove(recipe)).map(|(cell, ..)| cell).collect()
+    /// Takes out the spare assets that do not fit the budget. Freeing a large one is slow, so that is left to the caller.
+    fn evict(&self) -> Vec<Arc<Slot>> {
+        let mut slots = lock(&self.slots);
+        let is_spare = |slot: &Arc<Slot>| Arc::strong_count(slot) == 1;
+        slots.retain(|_, slot| !is_spare(slot) || slot.made.initialized());
+        let entry = |(&id, slot): (&u64, &Arc<Slot>)| {
+            let (asset, bytes) = slot.made.get().filter(|_| is_spare(slot))?;
+            // Opaquings are small, and each is the work of all the keys before it, so only their bytes count.
+            Some((slot.last_use.load(Ordering::Relaxed), id, *bytes, !matches!(asset, Asset::Opaquing(_))))
+        };
+        let mut spare = Vec::from_iter(slots.iter().filter_map(entry));
+        spare.sort_unstable();
+        let (mut bytes, mut items, mut evicted) = (0, 0, Vec::new());
+        for (_, id, size, is_counted) in spare.into_iter().rev() {
+            (bytes, items) = (bytes + size, items + usize::from(is_counted));
+            if bytes > self.budget.bytes || is_counted && items > self.budget.items {
+                evicted.extend(slots.remove(&id));
+            }
+        }
+        evicted
+    }
+}
+
+/// One scene's view of a cache, in which assets are looked up by their keys. Clones share it.
+#[derive(Clone)]
+pub struct SceneAssets {
+    pub scene: Arc<Scene>,
+    cache: AssetCache,
+    /// The slots that have been looked up for this scene.
+    known: Arc<Mutex<HashMap<AssetKey, Weak<Slot>>>>,
+    hashes: Arc<Mutex<ContentHashes>>,
+}
+
+impl SceneAssets {
+    pub fn new(scene: Arc<Scene>, cache: AssetCache) -> Self {
+        Self { scene, cache, known: Arc::default(), hashes: Arc::default() }
     }
 
-    /// One thing, and whatever it needs, without a disk controller.
-    async fn make(&self, scene: &Arc<Scene>, disk: &impl Disk, asset_key: AssetKey) -> Option<Asset> {
-        let (mut waiting, mut made, mut recipes) =
-            (vec![asset_key], HashMap::<AssetKey, Asset>::new(), Recipes::default());
-        while let Some(&next) = waiting.last() {
-            let (recipe, needs) = (recipes.of(scene, next), next.needs(scene));
-            let asset = match (self.get(recipe), needs.iter().find(|need| !made.contains_key(need))) {
-                (Some(asset), _) => asset,
-                (None, Some(&need)) => {
-                    waiting.push(need);
-                    continue;
-                }
-                (None, None) => {
-                    let needs = needs.iter().map(|need| made[need].clone()).collect();
-                    self.clone().fill(recipe, next, next.fill(scene.clone(), disk.clone(), needs, false)).await
-                }
+    fn id(&self, asset_key: AssetKey) -> u64 {
+        match self.cache.matching {
+            Some(_) => lock(&self.hashes).of(&self.scene, asset_key),
+            None => BuildHasherDefault::<DefaultHasher>::new().hash_one(asset_key),
+        }
+    }
+
+    /// An asset that was asked for and has been made. This is quick, since it works out no hash.
+    pub fn get(&self, asset_key: AssetKey) -> Option<Asset> {
+        lock(&self.known).get(&asset_key)?.upgrade()?.get()
+    }
+
+    /// The keys for which [`Self::get`] may give an asset.
+    pub fn keys(&self) -> Vec<AssetKey> {
+        lock(&self.known).keys().copied().collect()
+    }
+
+    /// Whether an asset has been made, for this scene or for another version of it.
+    pub fn has(&self, asset_key: AssetKey) -> bool {
+        let id = self.id(asset_key);
+        lock(&self.cache.slots).get(&id).is_some_and(|slot| slot.made.initialized())
+    }
+
+    /// An asset's slot, which stays in the cache for as long as it is held.
+    pub fn slot(&self, asset_key: AssetKey) -> Arc<Slot> {
+        let id = self.id(asset_key);
+        let slot = lock(&self.cache.slots).entry(id).or_default().clone();
+        lock(&self.known).insert(asset_key, Arc::downgrade(&slot));
+        slot
+    }
+
+    /// Fills a slot by `making` its asset, unless that is already under way. In a cache that outlasts edits, work that has
+    /// begun is finished even if nobody waits for it, since the next version of the scene may want it.
+    pub async fn fill(self, asset_key: AssetKey, making: impl Future<Output = Asset> + Send + 'static) -> Asset {
+        let turn = match (&self.cache.matching, asset_key) {
+            (Some(matching), AssetKey::Plan { .. }) => matching.clone().acquire_owned().await.ok(),
+            _ => None,
+        };
+        let slot = self.slot(asset_key);
+        let filling = async move {
+            let measured = || async {
+                let asset = making.await;
+                (asset.clone(), asset.bytes())
             };
-            made.insert(next, asset);
-            waiting.pop();
-        }
-        made.remove(&asset_key)
-    }
-
-    /// The bare lines between a plane's key and its next.
-    pub async fn tween(
-        &self,
-        scene: &Arc<Scene>,
-        disk: &impl Disk,
-        plane: usize,
-        key: usize,
-        level: DetailLevel,
-        is_painted: bool,
-    ) -> Option<Arc<Tween>> {
-        let paint_request = is_painted.then_some(PaintRequest { extent: PaintExtent::Whole, seed_key: None });
-        let Asset::Tween(tween) = self.make(scene, disk, AssetKey::Tween { plane, key, level, paint_request }).await?
-        else {
-            return None;
+            let (asset, _) = slot.made.get_or_init(measured).await;
+            drop(turn);
+            slot.note_use();
+            asset.clone()
         };
-        Some(tween)
-    }
-
-    /// The confidence of the match between a plane's key and its next, if they are matched.
-    pub async fn confidence(
-        &self,
-        scene: &Arc<Scene>,
-        disk: &impl Disk,
-        plane: usize,
-        key: usize,
-        is_painted: bool,
-    ) -> Option<f32> {
-        let asset_key =
-            is_matched(scene, &scene.planes[plane], key).then_some(AssetKey::Plan { plane, key, is_painted })?;
-        let Asset::Plan(plan) = self.make(scene, disk, asset_key).await? else { return None };
-        Some(plan.confidence)
-    }
-
-    /// The drawing of a sowing, where its own seeds and those carried to it escape, and where regions of the key
-    /// before have been carried and found no successor.
-    pub async fn escapes(
-        &self,
-        scene: &Arc<Scene>,
-        disk: &impl Disk,
-        plane: usize,
-        seed_key: usize,
-    ) -> Option<(Arc<Drawing>, [Vec<Point>; 2])> {
-        let (own, asset_key) =
-            (&scene.planes[plane], AssetKey::Opaquing { plane, seed_key, is_handed_on: false, is_painted: true });
-        let carried = asset_key
-            .inherits_from(scene)
-            .filter(|inherits_from| matches!(inherits_from, AssetKey::Opaquing { is_handed_on: true, .. }));
-        let [mut seeds, mut orphans] = [Vec::new(), Vec::new()];
-        for asset_key in carried.into_iter().chain([asset_key]) {
-            let Asset::Opaquing(opaquing) = self.make(scene, disk, asset_key).await? else { return None };
-            seeds.extend(opaquing.escaped.iter().map(|seed| seed.at));
-            orphans.extend(opaquing.orphans.iter().map(|[_, carried]| carried.at));
+        if self.cache.matching.is_none() {
+            return filling.await;
         }
-        let Asset::Drawing(drawing) =
-            self.make(scene, disk, AssetKey::Drawing(own.keys[own.seeding.seed_keys[seed_key].key])).await?
-        else {
-            return None;
-        };
-        Some((drawing, [seeds, orphans]))
+        let failed = |error| Asset::Failed(Error::Device(format!("a worker stopped: {error}")));
+        tokio::spawn(filling).await.unwrap_or_else(failed)
+    }
+
+    /// Brings the cache within its budget.
+    pub fn trim(&self) {
+        drop(self.cache.evict());
+        lock(&self.known).retain(|_, slot| slot.strong_count() > 0);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::library::scene_from_text;
 use crate::cel::error::Result;
 use crate::scene::{ArtSource, Scene};
 
@@ -16,6 +17,6 @@ pub fn scene() -> Result<Scene> {
     };
     Ok(Scene {
         file: None,
-        ..Scene::from_text(Path::new("demo.toml"), include_str!("../../scenes/demo.toml"), &locate)?
+        ..scene_from_text(Path::new("demo.toml"), include_str!("../../scenes/demo.toml"), &locate)?
     })
 }

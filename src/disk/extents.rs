@@ -7,42 +7,22 @@ use crate::animate::solid::{Fountain, Model};
 use crate::cel::error::{Error, Result};
 use crate::scene::{Projector, Scene, find_clip};
 
-impl Scene {
-    /// The postures by which a plane's model is framed. They are its clips' alone, so that posing it does not move the camera.
-    pub fn survey(&self, plane: usize) -> Vec<Posture> {
-        const INSTANTS: u32 = 32;
-        // Steps of the golden ratio never fall in with a cycle.
-        const GOLDEN: f64 = 0.618_033_988_749_895;
-        let (Some(figure), projector) = (&self.planes[plane].figure, &self.planes[plane].projector) else {
-            return Vec::new();
-        };
-        let sample = |instant: u32| {
-            let (share, clips) = ((f64::from(instant) * GOLDEN).fract(), &figure.score.clips);
-            let clip = &clips[instant as usize % clips.len()];
-            let posture = clip.posture(&figure.skeleton, share);
-            let travelled = figure.travelled(f64::from(self.frames) * share);
-            Posture { offset: posture.offset + travelled * f64::from(!projector.is_following()), ..posture }
-        };
-        (0..INSTANTS).map(sample).collect()
-    }
-
-    /// Of `model`, which is a piece of a plane's art.
-    pub fn extents(&self, plane: usize, art: usize, model: &Model) -> Result<Extents> {
-        let projector = &self.planes[plane].projector;
-        if let Some(rigged) = self.planes[plane].figure.as_ref().and_then(|figure| figure.model.as_ref()) {
-            let poses = self.survey(plane).into_iter().map(|posture| rigged.points(model, &posture, None).concat());
-            let points = poses.flat_map(|points| Vec::from_iter(outline(&points))).collect();
-            return Ok(Extents { points, clip: None, is_followed: projector.is_following() });
-        }
-        Extents::of_model(model, projector).map_err(|cause| {
-            let file = self.art[art].files().next().unwrap_or(self.name()).display();
-            Error::input_at(
-                self.name(),
-                projector.clip.as_ref().map_or(1, |(_, line)| *line),
-                format!("in {file}, {cause}"),
-            )
-        })
-    }
+/// The postures by which a plane's model is framed. They are its clips' alone, so that posing it does not move the camera.
+pub fn framing_postures(scene: &Scene, plane: usize) -> Vec<Posture> {
+    const INSTANTS: u32 = 32;
+    // Steps of the golden ratio never fall in with a cycle.
+    const GOLDEN: f64 = 0.618_033_988_749_895;
+    let (Some(figure), projector) = (&scene.planes[plane].figure, &scene.planes[plane].projector) else {
+        return Vec::new();
+    };
+    let sample = |instant: u32| {
+        let (share, clips) = ((f64::from(instant) * GOLDEN).fract(), &figure.score.clips);
+        let clip = &clips[instant as usize % clips.len()];
+        let posture = clip.posture(&figure.skeleton, share);
+        let travelled = figure.travelled(f64::from(scene.frames) * share);
+        Posture { offset: posture.offset + travelled * f64::from(!projector.is_following()), ..posture }
+    };
+    (0..INSTANTS).map(sample).collect()
 }
 
 /// Points that outline all that a scene ever takes up, and where it is at some instant.
@@ -71,6 +51,25 @@ fn outline(points: &[Vec3]) -> impl Iterator<Item = Vec3> {
 }
 
 impl Extents {
+    /// Of `model`, which is a piece of a plane's art.
+    pub fn of_plane(scene: &Scene, plane: usize, art: usize, model: &Model) -> Result<Self> {
+        let projector = &scene.planes[plane].projector;
+        if let Some(rigged) = scene.planes[plane].figure.as_ref().and_then(|figure| figure.model.as_ref()) {
+            let poses =
+                framing_postures(scene, plane).into_iter().map(|posture| rigged.points(model, &posture, None).concat());
+            let points = poses.flat_map(|points| Vec::from_iter(outline(&points))).collect();
+            return Ok(Self { points, clip: None, is_followed: projector.is_following() });
+        }
+        Self::of_model(model, projector).map_err(|cause| {
+            let file = scene.art[art].files().next().unwrap_or(scene.name()).display();
+            Error::input_at(
+                scene.name(),
+                projector.clip.as_ref().map_or(1, |(_, line)| *line),
+                format!("in {file}, {cause}"),
+            )
+        })
+    }
+
     /// How far the camera has gone along with a figure.
     pub fn following(&self, figure: &Figure, frame: f64) -> Vec3 {
         figure.travelled(frame).as_vec3() * f32::from(self.is_followed)

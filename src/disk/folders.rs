@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::inputs::Inputs;
 use crate::cel::error::{plain, suggest};
-use crate::formats::{access, file, image};
+use crate::formats::{access, file, ilda, image, model};
 use crate::scene::ArtSource;
 
 /// The names in a folder. Hidden files, such as macOS leaves, are passed over.
@@ -28,8 +27,8 @@ fn files_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<Arc<Path>
 
 /// A folder's drawings, or if it has none its images. With `mixes`, both. The error is the cause alone.
 pub fn art_in(folder: &Path, mixes: bool) -> Result<Vec<Arc<Path>>, String> {
-    let drawings = if mixes { Vec::new() } else { files_in(folder, Inputs::is_drawing)? };
-    let art = if drawings.is_empty() { files_in(folder, Inputs::is_art)? } else { drawings };
+    let drawings = if mixes { Vec::new() } else { files_in(folder, is_drawing_file)? };
+    let art = if drawings.is_empty() { files_in(folder, is_art)? } else { drawings };
     if art.is_empty() {
         Err("there are no drawings (.svg or .svgz), images or models in this folder".into())
     } else {
@@ -80,4 +79,16 @@ pub fn locate(folder: &Path, name: &str) -> Result<ArtSource, String> {
         Some(first) if image::is_image(first) => Ok(ArtSource::Sequence(path.into(), images.into())),
         _ => Err(format!("this must be a file or a sequence of images, and \"{}\" is neither", path.display())),
     }
+}
+
+pub fn is_scene_file(path: &Path) -> bool {
+    file::extension(path) == "toml" && !path.is_dir()
+}
+
+pub fn is_drawing_file(path: &Path) -> bool {
+    matches!(file::extension(path).as_str(), "svg" | "svgz")
+}
+
+pub fn is_art(path: &Path) -> bool {
+    is_drawing_file(path) || image::is_image(path) || model::is_model(path) || ilda::is_ilda(path)
 }

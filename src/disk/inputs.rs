@@ -7,10 +7,10 @@ use glam::UVec2;
 use kurbo::Shape;
 
 use super::layers::{name_of, put_in_sight, stacked};
+use super::library::{open_art, scene_from_text};
 use super::reader::Reader;
 use super::{demo, folders};
-use crate::animate::signal::LiveSignal;
-use crate::app::sound::CaptureOptions;
+use crate::animate::signal::LiveInput;
 use crate::cel::display_list::Look;
 use crate::cel::drawing::{Drawing, Pigment};
 use crate::cel::error::{Error, Result, plain};
@@ -20,8 +20,8 @@ use crate::cel::painting::Samples;
 use crate::cel::phosphor::Phosphor;
 use crate::cel::view::Pose;
 use crate::formats::svg::SvgPart;
-use crate::formats::{file, ilda, image, model, text};
-use crate::scene::{Arrange, Art, ArtSource, Fit, Plane, Scene, Signal, SignalSettings, SignalSource, Sound, Stage};
+use crate::formats::{file, image, text};
+use crate::scene::{Arrange, Art, ArtSource, Fit, Medium, Plane, Scene, Signal, SignalSettings, SignalSource, Sound};
 
 /// Settings that outrank the scene's.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +44,7 @@ impl SceneOptions {
         for plane in scene.planes.iter_mut().filter(|_| self.is_crisp) {
             Arc::make_mut(&mut plane.style).is_crisp = true;
         }
-        scene.art.iter_mut().for_each(|art| art.turn(self.signal_settings, scene.fps));
+        scene.art.iter_mut().for_each(|art| art.adjust_signal(self.signal_settings, scene.fps));
         if let Some(name) = &self.phosphor {
             scene.tube.phosphor = Phosphor::find(&scene.phosphors, name).map_err(Error::Usage)?;
         }
@@ -63,7 +63,7 @@ pub struct Inputs {
     pub arrange: Option<Arrange>,
     pub scene_options: SceneOptions,
     /// Live input, which is shown if there are no paths.
-    pub tap: Option<CaptureOptions>,
+    pub live: Option<Arc<dyn LiveInput>>,
 }
 
 impl Inputs {
@@ -77,22 +77,10 @@ impl Inputs {
         Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
-    pub fn is_scene_file(path: &Path) -> bool {
-        file::extension(path) == "toml" && !path.is_dir()
-    }
-
-    pub fn is_drawing(path: &Path) -> bool {
-        matches!(file::extension(path).as_str(), "svg" | "svgz")
-    }
-
-    pub fn is_art(path: &Path) -> bool {
-        Self::is_drawing(path) || image::is_image(path) || model::is_model(path) || ilda::is_ilda(path)
-    }
-
     /// Reads the scene file, or makes a scene for the art. Of images it reads the headers. It reads no
     /// other art, except to arrange it, and for the keys that have hints.
     pub fn open(&self, reader: &Reader) -> Result<Scene> {
-        let mut scene = match (self.paths.iter().find(|path| Self::is_scene_file(path)), self.paths.len()) {
+        let mut scene = match (self.paths.iter().find(|path| folders::is_scene_file(path)), self.paths.len()) {
             (Some(path), 2..) => {
                 return Err(Error::Usage(format!("{} is a scene, so it must be the only input", path.display())));
             }
@@ -102,11 +90,11 @@ impl Inputs {
                 ));
             }
             (Some(path), _) => open_scene_file(path, self.text.as_deref(), reader)?,
-            (None, 0) if let Some(tap) = self.tap => Scene { size: self.shape(), ..listening(tap) },
+            (None, 0) if let Some(live) = &self.live => Scene { size: self.shape(), ..listening(&**live) },
             (None, 0) => demo::scene()?,
             (None, _) => Scene { size: self.shape(), ..self.arrange_art(reader)? },
         };
-        scene.check_hints(reader)?;
+        reader.check_hints(&scene)?;
         if let ([path], None) = (&self.paths[..], &scene.file)
             && path.is_file()
         {
@@ -161,13 +149,13 @@ impl Inputs {
         let (files, is_numbered) = self.files()?;
         files.iter().for_each(|file| reader.versions.note(file));
         let arrange = self.arrange.or(is_numbered.then_some(Arrange::Footage));
-        let whole = |path: &Arc<Path>| Art::open(ArtSource::File(path.clone()), None, Scene::DEFAULT_FPS, self.shape());
+        let whole = |path: &Arc<Path>| open_art(ArtSource::File(path.clone()), None, Scene::DEFAULT_FPS, self.shape());
         let read = |path: &Arc<Path>| match arrange {
             Some(Arrange::Scan) => whole(path)?.scanned().map_err(|cause| Error::input(path, cause)),
             _ => whole(path),
         };
         let mut art = files.iter().map(read).collect::<Result<Vec<_>>>()?;
-        art.iter_mut().for_each(|art| art.turn(self.scene_options.signal_settings, Scene::DEFAULT_FPS));
+        art.iter_mut().for_each(|art| art.adjust_signal(self.scene_options.signal_settings, Scene::DEFAULT_FPS));
         let mut layers = match (&files[..], arrange) {
             ([path], None | Some(Arrange::Layers)) if art[0].is_drawing() => {
                 let stack = reader.svg_document(path, None)?.stack().into_iter().enumerate();
@@ -215,12 +203,11 @@ impl Inputs {
     }
 }
 
-fn listening(tap: CaptureOptions) -> Scene {
-    let stage = Stage::of_signal(Signal::new(SignalSource::Live(LiveSignal::start(tap)), Scene::DEFAULT_FPS));
-    let source = ArtSource::Memory(Drawing::new(stage.page, Vec::new()).into());
+fn listening(live: &dyn LiveInput) -> Scene {
+    let signal = Signal::new(SignalSource::Live(live.start()), Scene::DEFAULT_FPS);
     let plane =
-        Plane::new(tap.name().display().to_string(), Plane::DEFAULT_DEPTH, Timing::new([(0.0, Ease::Hold)]), vec![0]);
-    Scene::new(vec![plane], vec![Art { stage: Some(stage), ..Art::new(source) }])
+        Plane::new(live.name().display().to_string(), Plane::DEFAULT_DEPTH, Timing::new([(0.0, Ease::Hold)]), vec![0]);
+    Scene::new(vec![plane], vec![Art::generated(Medium::Signal(signal))])
 }
 
 /// Bare signals are shown on black. A laser file has its colours, and a lone sound file its sound.
@@ -272,5 +259,5 @@ fn open_scene_file(path: &Path, text: Option<&str>, reader: &Reader) -> Result<S
         source.files().for_each(|file| reader.versions.note(file));
         Ok(source)
     };
-    Scene::from_text(path, &text, &locate)
+    scene_from_text(path, &text, &locate)
 }

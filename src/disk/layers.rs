@@ -15,13 +15,12 @@ use crate::scene::{Art, Fit, Plane, Scene};
 /// scale, and stand on the bottom edge of a frame shaped like `shape`.
 pub fn stacked(layers: Vec<(String, Art)>, shape: [u32; 2]) -> Scene {
     let (names, art): (Vec<_>, Vec<_>) = layers.into_iter().unzip();
-    let all =
-        art.iter().filter_map(|art| Some(art.pictures.as_ref()?.page)).reduce(|a, b| a.union(b)).unwrap_or_default();
+    let all = art.iter().filter_map(|art| Some(art.pictures()?.page)).reduce(|a, b| a.union(b)).unwrap_or_default();
     let view_heights_each = (f64::from(shape[0]) / f64::from(shape[1]) / all.width()).min(all.height().recip());
     let plane = |(index, name)| {
         let depth = Plane::DEFAULT_DEPTH / (0.5 + 0.5 * index as f64 / (art.len() - 1) as f64);
         let plane = Plane::new(name, depth, Timing::new([(0.0, Ease::Smooth)]), vec![index]);
-        let Some(pictures) = &art[index].pictures else { return plane };
+        let Some(pictures) = art[index].pictures() else { return plane };
         let width = pictures.page.width() * view_heights_each * depth * Pose::default().view_height();
         Plane { fit: Fit::Units(width), anchor: [0.5, 1.0], ..plane }
     };
@@ -36,7 +35,7 @@ pub fn put_in_sight(layers: &mut Vec<(String, Art)>, reader: &Reader) -> Result<
     let number =
         |name: &str| name.split(|letter: char| !letter.is_ascii_digit()).find_map(|digits| digits.parse::<u64>().ok());
     let numbers: HashSet<_> = layers.iter().filter_map(|(name, _)| number(name)).collect();
-    let sizes: Option<Vec<_>> = layers.iter().map(|(_, art)| Some(art.pictures.as_ref()?.size)).collect();
+    let sizes: Option<Vec<_>> = layers.iter().map(|(_, art)| Some(art.pictures()?.size)).collect();
     let Some(sizes) = sizes.filter(|sizes| numbers.len() < sizes.len() && sizes.len() <= MAX_LAYERS) else {
         return Ok(());
     };

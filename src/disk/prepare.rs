@@ -8,7 +8,7 @@ use kurbo::{PathSeg, Shape};
 use super::asset::Asset;
 use super::asset_key::{AssetKey, DetailLevel, PaintRequest, neighbours};
 use super::drive::Disk;
-use super::seeds;
+use super::{Extents, seeds};
 use crate::animate::figure::Weights;
 use crate::animate::inbetween::{self, Flow, MatchPlan, PaintedKey};
 use crate::animate::opaquing::{Region, paint_of_key};
@@ -24,7 +24,7 @@ const TOLERANCE_PX: f64 = 0.2;
 
 impl AssetKey {
     /// Makes it from the stock for its [`Self::needs`]. A failure is stock too, so it is not tried again.
-    pub async fn fill(self, scene: Arc<Scene>, disk: impl Disk, needs: Vec<Asset>, is_ranked: bool) -> Asset {
+    pub async fn make(self, scene: Arc<Scene>, disk: impl Disk, needs: Vec<Asset>, is_ranked: bool) -> Asset {
         let (own_scene, prepare) = (scene.clone(), move |asset: &Asset| _ = is_ranked.then(|| asset.ranks()));
         let made = match self {
             Self::Drawing(art) => disk.read(&scene.art[art]).await.map(Asset::Drawing),
@@ -41,7 +41,7 @@ impl AssetKey {
             }
             Self::Painting { art, picture, shrink } => {
                 let hang = move |raster| {
-                    let pictures = own_scene.art[art].pictures.as_ref();
+                    let pictures = own_scene.art[art].pictures();
                     let (indexing, is_tiled) =
                         pictures.map_or((None, false), |own| (own.indexing.as_ref(), own.is_tiled));
                     Asset::Painting(Painting::new(raster, shrink, indexing, is_tiled).into())
@@ -58,7 +58,7 @@ impl AssetKey {
         asset
     }
 
-    /// The part of [`Self::fill`] that needs no disk. It blocks.
+    /// The part of [`Self::make`] that needs no disk. It blocks.
     pub(super) fn prepare(self, scene: &Scene, needs: &[Asset]) -> Result<Asset> {
         let (mut drawings, mut plan, mut tweens, mut opaquings) = (Vec::new(), None, Vec::new(), Vec::new());
         for asset in needs {
@@ -127,7 +127,7 @@ impl AssetKey {
                 Asset::Opaquing(seeds::inherit(scene, plane, seed_key, own, [from, to], plan).into())
             }
             (Self::Extents { plane, art }, ..) if let [Asset::Model(prepared)] = needs => {
-                Asset::Extents(prepared.clone(), scene.extents(plane, art, &prepared.model)?.into())
+                Asset::Extents(prepared.clone(), Extents::of_plane(scene, plane, art, &prepared.model)?.into())
             }
             (Self::Weights(plane), &[drawing], _) => {
                 let origin = origin(plane, drawing);

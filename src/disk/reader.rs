@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::trace_cache;
 use super::versions::Versions;
+use crate::animate::inbetween::check_hints;
 use crate::animate::solid::PreparedModel;
 use crate::animate::trace;
 use crate::cel::drawing::Drawing;
@@ -15,7 +16,7 @@ use crate::cel::painting::Raster;
 use crate::formats::image::Footage;
 use crate::formats::svg::{self, SvgDocument, SvgPart};
 use crate::formats::{file, model};
-use crate::scene::{Art, ArtSource, OwnHiding, Pictures, Signal, Stage, Tracing};
+use crate::scene::{Art, ArtSource, Medium, OwnHiding, Pictures, Scene, Signal, SignalSource, Tracing};
 
 /// What was made of the last few files. Each is made once, by whoever asks first.
 struct RecentFiles<T>(Mutex<VecDeque<(Arc<Path>, Arc<T>)>>);
@@ -78,7 +79,7 @@ impl Reader {
     /// One of a painting's pictures. Blocks while it reads and decodes.
     pub fn raster(&self, art: &Art, picture: usize) -> Result<Raster> {
         const ANIMATIONS_KEPT: usize = 16;
-        let ((path, frame), is_animated) = match (&art.pictures, &art.source) {
+        let ((path, frame), is_animated) = match (art.pictures(), &art.source) {
             (_, ArtSource::Board(_, board)) => return Ok(board.contents()),
             (Some(pictures), _) => (pictures.place(picture), pictures.count() > pictures.files.len()),
             (None, ArtSource::File(path)) => ((path, 0), false),
@@ -122,7 +123,7 @@ impl Reader {
         };
         let cached = |path| self.versions.reading(path, || trace_cache::drawing(path, &format!("{tracing:?}"), make));
         let mut drawing = path.map_or_else(make, cached)?;
-        match &art.pictures {
+        match art.pictures() {
             // Its pixels may not be square, nor it the size of the first of its sequence.
             Some(Pictures { page, .. }) => {
                 let fit = kurbo::Affine::scale_non_uniform(
@@ -142,14 +143,27 @@ impl Reader {
 
     /// Reads all of a piece of art, only to find what is wrong with it.
     pub fn check(&self, art: &Art) -> Result<()> {
-        match &art.pictures {
-            Some(pictures) => (0..pictures.count()).try_for_each(|picture| self.raster(art, picture).map(drop)),
-            None if art.stage.as_ref().is_some_and(Stage::is_model) => self.model(art).map(drop),
-            None if let Some(Signal { feed: crate::scene::SignalSource::Sound(recording), .. }) = art.signal() => {
+        match &art.medium {
+            Medium::Pictures(pictures) => {
+                (0..pictures.count()).try_for_each(|picture| self.raster(art, picture).map(drop))
+            }
+            Medium::Model(_) => self.model(art).map(drop),
+            Medium::Signal(Signal { feed: SignalSource::Sound(recording), .. }) => {
                 self.drawing(art).and(recording.check())
             }
-            None => self.drawing(art).map(drop),
+            _ => self.drawing(art).map(drop),
         }
+    }
+
+    /// Reads the keys that have hints, and refuses a hint that points at nothing.
+    pub fn check_hints(&self, scene: &Scene) -> Result<()> {
+        for plane in &scene.planes {
+            for (&key, hints) in &plane.hints {
+                let [from, to] = [key, key + 1].map(|key| self.drawing(&scene.art[plane.keys[key]]));
+                check_hints([from?.whole(false), to?.whole(false)], hints).map_err(|stray| scene.refuse_hint(stray))?;
+            }
+        }
+        Ok(())
     }
 
     /// Blocks while it reads and parses. Other art has only its page.
@@ -171,9 +185,7 @@ impl Reader {
         if let Some(tracing) = art.tracing {
             return self.traced(art, tracing).map(Arc::new);
         }
-        if let Some(page) =
-            art.pictures.as_ref().map(|pictures| pictures.page).or(art.stage.as_ref().map(|stage| stage.page))
-        {
+        if let Some(page) = art.medium.page() {
             return Ok(Drawing::new(page, Vec::new()).into());
         }
         let (path, built_in) = match &art.source {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::{CacheBudget, WorkLog};
+use super::WorkLog;
+use super::cache::CacheBudget;
 
 /// How the devices work.
 #[derive(Clone, Debug, Default)]
@@ -14,5 +15,5 @@ pub struct Setup {
     pub host_delay: Duration,
     pub log: WorkLog,
     /// Shared with the devices of earlier and later versions of the scene.
-    pub shared_cache: Option<crate::disk::Morgue>,
+    pub shared_cache: Option<super::cache::AssetCache>,
 }

@@ -6,10 +6,10 @@ use tokio::runtime::Handle;
 use tokio::sync::{mpsc, watch};
 
 use super::frame::Cels;
-use super::media::{Host, HostMessage};
+use super::task::{Host, HostMessage};
 use super::{Frame, Request};
 use crate::cel::error::{Error, Result};
-use crate::disk::{Disk, DiskController, Setup, SharedShelf};
+use crate::disk::{AssetFeed, Disk, Setup};
 use crate::scene::Scene;
 
 /// A thread for each of the two devices.
@@ -63,13 +63,7 @@ impl Playback {
         let (requests, host_requests) = mpsc::channel(2 * Self::FRAMES_AHEAD);
         let (host_messages, messages) = mpsc::channel(2 * Self::FRAMES_AHEAD * (scene.planes.len() + 1));
         let (generation, host_generation) = watch::channel(0);
-        let (asset_keys, controller_orders) = watch::channel(Vec::new());
-        let (arrived, host_arrived) = watch::channel(());
-        let (shelf, remarks) = (SharedShelf::default(), disk.clone());
-        let warn = move |warning| remarks.warn(warning);
-        let host =
-            Host::new(scene.clone(), shelf.clone(), setup.clone(), asset_keys, host_arrived, host_messages, warn);
-        runtime.spawn(DiskController { scene: scene.clone(), disk, shelf, setup, arrived }.run(controller_orders));
+        let host = Host::new(AssetFeed::start(runtime, scene.clone(), disk, setup.clone()), setup, host_messages);
         runtime.spawn(host.run(host_requests, host_generation, wake));
         Self { scene, requests, messages, generation, cels: Vec::new() }
     }

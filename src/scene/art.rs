@@ -4,12 +4,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Pictures, Signal, SignalSettings, Stage};
+use kurbo::Rect;
+
+use super::{Pictures, Signal, SignalSettings};
+use crate::animate::solid::Fountain;
 use crate::cel::drawing::Drawing;
 use crate::cel::error::Result;
 use crate::cel::painting::Raster;
 use crate::formats::svg::SvgPart;
-use crate::formats::{image, model};
 
 /// One drawing, painting, piece of footage, 3-D scene or signal, by name.
 #[derive(Clone, Debug)]
@@ -22,12 +24,44 @@ pub struct Art {
     pub hides_own: OwnHiding,
     /// The scene file and line that name it.
     pub named_at: Option<(Arc<Path>, usize)>,
-    /// For a painting or footage.
-    pub pictures: Option<Pictures>,
-    /// For a 3-D scene or a signal.
-    pub stage: Option<Stage>,
+    pub medium: Medium,
     /// For lines that are found in an image.
     pub tracing: Option<Tracing>,
+}
+
+/// What kind of thing a piece of art is, with what is known of it before it is read. `host/media` makes a cel of each kind.
+#[derive(Clone, Debug)]
+pub enum Medium {
+    /// Lines, which can be inbetweened and opaqued.
+    Drawing,
+    /// A painting, or footage.
+    Pictures(Pictures),
+    /// A 3-D model, on a page that is shaped like the frame.
+    Model(Rect),
+    /// The fountain, on such a page.
+    Fountain(Rect, Fountain),
+    Signal(Signal),
+}
+
+impl Medium {
+    /// The page of a 3-D scene, in a frame of this size.
+    pub fn page_of_frame([width, height]: [u32; 2]) -> Rect {
+        Rect::new(0.0, 0.0, width.into(), height.into())
+    }
+
+    /// A drawing's page is not known until it is read.
+    pub fn page(&self) -> Option<Rect> {
+        match self {
+            Self::Drawing => None,
+            Self::Pictures(Pictures { page, .. }) | Self::Model(page) | Self::Fountain(page, _) => Some(*page),
+            Self::Signal(signal) => Some(signal.page()),
+        }
+    }
+
+    /// Whether it is drawn afresh for each frame.
+    pub fn is_redrawn(&self) -> bool {
+        !matches!(self, Self::Drawing | Self::Pictures(_))
+    }
 }
 
 /// How lines are found in an image.
@@ -101,59 +135,52 @@ impl Art {
             crop: true,
             hides_own: OwnHiding::Never,
             named_at: None,
-            pictures: None,
-            stage: None,
+            medium: Medium::Drawing,
             tracing: None,
         }
     }
 
-    /// Whether it is lines, which can be inbetweened and opaqued.
+    /// Art that has no file, such as the fountain or live input.
+    pub fn generated(medium: Medium) -> Self {
+        let blank = Drawing::new(medium.page().unwrap_or_default(), Vec::new());
+        Self { medium, ..Self::new(ArtSource::Memory(blank.into())) }
+    }
+
     pub fn is_drawing(&self) -> bool {
-        self.pictures.is_none() && self.stage.is_none()
+        matches!(self.medium, Medium::Drawing)
+    }
+
+    pub fn pictures(&self) -> Option<&Pictures> {
+        if let Medium::Pictures(pictures) = &self.medium { Some(pictures) } else { None }
     }
 
     pub fn signal(&self) -> Option<&Signal> {
-        self.stage.as_ref()?.signal.as_ref()
+        if let Medium::Signal(signal) = &self.medium { Some(signal) } else { None }
+    }
+
+    pub fn is_model(&self) -> bool {
+        matches!(self.medium, Medium::Model(_))
     }
 
     /// Whether it is a model or the fountain.
     pub fn is_solid(&self) -> bool {
-        self.stage.as_ref().is_some_and(|stage| stage.signal.is_none())
+        matches!(self.medium, Medium::Model(_) | Medium::Fountain(..))
     }
 
-    /// Sets its knobs, if it is a signal in a film of `fps`.
-    pub fn turn(&mut self, signal_settings: SignalSettings, fps: f64) {
-        self.stage.iter_mut().flat_map(|stage| &mut stage.signal).for_each(|signal| signal.turn(signal_settings, fps));
+    /// Changes its settings, if it is a signal in a film of `fps`.
+    pub fn adjust_signal(&mut self, settings: SignalSettings, fps: f64) {
+        if let Medium::Signal(signal) = &mut self.medium {
+            signal.adjust(settings, fps);
+        }
     }
 
     /// Takes a still image as a scan of a drawing. The error is the cause alone.
     pub fn scanned(self) -> Result<Self, &'static str> {
-        match &self.pictures {
-            Some(pictures) if pictures.count() > 1 => {
-                Err("a scan is one picture, and this is several; give each a key")
-            }
-            Some(_) => Ok(Self { pictures: None, tracing: Some(Tracing::Scan), ..self }),
+        match self.pictures().map(Pictures::count) {
+            Some(2..) => Err("a scan is one picture, and this is several; give each a key"),
+            Some(_) => Ok(Self { medium: Medium::Drawing, tracing: Some(Tracing::Scan), ..self }),
             None => Ok(self),
         }
-    }
-
-    /// As [`Self::new`], reading the header of an image. See [`Pictures::open`]. A model's page is `shape`.
-    pub fn open(source: ArtSource, rate: Option<f64>, fps: f64, shape: [u32; 2]) -> Result<Self> {
-        if matches!(&source, ArtSource::File(path) if model::is_model(path)) {
-            return Ok(Self { stage: Some(Stage::new(shape, None)), ..Self::new(source) });
-        }
-        let files = match &source {
-            ArtSource::File(path) if Signal::is_signal(path) => {
-                return Ok(Self { stage: Some(Stage::of_signal(Signal::open(path, fps)?)), ..Self::new(source) });
-            }
-            ArtSource::File(path) if image::is_image(path) => Some([path.clone()].into()),
-            ArtSource::Sequence(_, files) => Some(files.clone()),
-            ArtSource::Board(size, _) => {
-                return Ok(Self { pictures: Some(Pictures::unsaved(*size)), ..Self::new(source) });
-            }
-            _ => None,
-        };
-        Ok(Self { pictures: files.map(|files| Pictures::open(files, rate, fps)).transpose()?, ..Self::new(source) })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
@@ -164,14 +191,20 @@ impl Art {
     pub fn identity(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         match &self.source {
-            ArtSource::Memory(drawing) if self.stage.is_none() => Arc::as_ptr(drawing).hash(&mut hasher),
+            ArtSource::Memory(drawing) if self.is_drawing() => Arc::as_ptr(drawing).hash(&mut hasher),
             ArtSource::File(path) | ArtSource::BuiltIn(path, _) | ArtSource::Sequence(path, _) => {
                 path.hash(&mut hasher)
             }
             source => source.serial().hash(&mut hasher),
         }
-        let handling = self.pictures.as_ref().map(|pictures| (&pictures.indexing, pictures.is_tiled));
-        (&self.part, self.crop, self.hides_own, handling, format!("{:?} {:?}", self.tracing, self.stage))
+        let handling = self.pictures().map(|pictures| (&pictures.indexing, pictures.is_tiled));
+        (
+            &self.part,
+            self.crop,
+            self.hides_own,
+            handling,
+            format!("{:?} {:?}", self.tracing, self.medium.is_redrawn().then_some(&self.medium)),
+        )
             .hash(&mut hasher);
         hasher.finish()
     }

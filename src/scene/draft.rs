@@ -117,7 +117,7 @@ fn document_for(scene: &Scene) -> DocumentMut {
             fields.extend([("width", number(width)), ("anchor", numbers(&plane.anchor))]);
         }
         fields.extend(
-            (plane.style.is_crisp && plane.keys.iter().any(|&art| scene.art[art].pictures.is_some()))
+            (plane.style.is_crisp && plane.keys.iter().any(|&art| scene.art[art].pictures().is_some()))
                 .then(|| ("crisp", true.into())),
         );
         fields

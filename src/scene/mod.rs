@@ -6,6 +6,8 @@ pub mod catalogue;
 mod colour_settings;
 mod draft;
 mod json_schema;
+mod library;
+mod observer;
 mod palette;
 mod pictures;
 mod plane;
@@ -17,29 +19,25 @@ mod stance;
 mod syntax_errors;
 mod values;
 
-use std::cell::LazyCell;
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::animate::inbetween::{StrayHint, check_hints};
+use crate::animate::inbetween::StrayHint;
 use crate::cel::display_list::Look;
-use crate::cel::error::{Error, Result};
-use crate::cel::motion::{Track, Travel};
+use crate::cel::error::Error;
 use crate::cel::phosphor::{Phosphor, Tube};
-use crate::cel::view::Pose;
-use crate::disk::Reader;
-use crate::formats::file::resolved;
-use crate::formats::model;
-pub use art::{Arrange, Art, ArtSource, OwnHiding, Tracing, Unsaved};
+pub use art::{Arrange, Art, ArtSource, Medium, OwnHiding, Tracing, Unsaved};
+pub use build::build_scene;
 pub use colour_settings::ColourSettings;
 pub use draft::{Draft, FullKey, Numbers, art_folder, route};
 pub use json_schema::json_schema;
+pub use library::Library;
+pub use observer::Observer;
 pub use palette::Palette;
 pub use palette::Tint;
 pub use pictures::Pictures;
 pub use plane::{Billboard, Fit, Plane, Skinning};
-pub use projector::{Projector, Stage, find_clip};
+pub use projector::{Projector, find_clip};
 pub use seeding::{SeedKey, Seeding};
 pub use signal::{Signal, SignalSettings, SignalSource};
 pub use stance::{Stance, Subject};
@@ -80,31 +78,11 @@ pub struct Sound {
     pub start_frame: f64,
 }
 
-/// The observer's keys.
-#[derive(Clone, Debug, Default)]
-pub struct Observer {
-    pub travel: Travel,
-    pub fov_degrees: Track<1>,
-    /// The depth that is sharp, and the width of the lens.
-    pub focus: Track<1>,
-    pub aperture: Track<1>,
-}
-
-impl Observer {
-    pub fn at(&self, frame: f64) -> Pose {
-        let (position, rotation) = self.travel.at(frame);
-        // An ease may overshoot.
-        let possible = |[fov]: [f64; 1]| fov.clamp(*Pose::FOV_DEGREES.start(), *Pose::FOV_DEGREES.end());
-        let fov_degrees = self.fov_degrees.at(frame).map_or(Pose::DEFAULT_FOV_DEGREES, possible);
-        Pose { position, rotation, fov_degrees }
-    }
-}
-
 /// The frames that it takes to show each plane's last footage or signal once.
 fn footage_frames(planes: &[Plane], art: &[Art], fps: f64) -> u32 {
     let end = |plane: &Plane| {
         let art = &art[*plane.keys.last()?];
-        let seconds = art.pictures.as_ref().map(Pictures::seconds).or(art.signal().map(Signal::seconds))?;
+        let seconds = art.pictures().map(Pictures::seconds).or(art.signal().map(Signal::seconds))?;
         Some(
             (plane.timing.frame(plane.keys.len() - 1) + seconds * fps - 1e-6)
                 .ceil()
@@ -140,11 +118,6 @@ impl Scene {
         }
     }
 
-    /// The scene that the file at `path` would be if it held `text`. `locate` finds what that names.
-    pub fn from_text(path: &std::path::Path, text: &str, locate: build::Locate) -> Result<Self> {
-        Ok(Self { file: Some(path.into()), ..build::scene(path, text, locate)? })
-    }
-
     /// What messages call it.
     pub fn name(&self) -> &std::path::Path {
         self.file.as_deref().unwrap_or("scene".as_ref())
@@ -153,37 +126,6 @@ impl Scene {
     /// A stray hint, at its place in the scene file.
     pub fn refuse_hint(&self, stray: StrayHint) -> Error {
         Error::input_at(self.name(), stray.line, stray)
-    }
-
-    /// Reads the keys that have hints, and refuses a hint that points at nothing.
-    pub fn check_hints(&self, reader: &Reader) -> Result<()> {
-        for plane in &self.planes {
-            for (&key, hints) in &plane.hints {
-                let [from, to] = [key, key + 1].map(|key| reader.drawing(&self.art[plane.keys[key]]));
-                check_hints([from?.whole(false), to?.whole(false)], hints).map_err(|stray| self.refuse_hint(stray))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// An output that is also an input is refused, however it is spelt.
-    pub fn refuse_as_output(&self, outputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
-        let inputs = LazyCell::new(|| {
-            self.files_with_links().filter_map(|path| path.canonicalize().ok()).collect::<HashSet<_>>()
-        });
-        // A way through a folder that is yet to be made can still lead back to an input.
-        let real = |path: &PathBuf| {
-            path.canonicalize().ok().or_else(|| path.iter().any(|part| part == "..").then(|| resolved(path)))
-        };
-        let clash = outputs.into_iter().find(|path| real(path).is_some_and(|real| inputs.contains(&real)));
-        clash.map_or(Ok(()), |path| {
-            Err(Error::output(&path, "this is also an input; choose another name for the output"))
-        })
-    }
-
-    /// Every file that the film is made from, with the buffers, materials and textures of its models after each model.
-    pub fn files_with_links(&self) -> impl Iterator<Item = PathBuf> {
-        self.files().flat_map(|path| [path.into()].into_iter().chain(model::linked(path)))
     }
 
     /// The scene's own file, and every file that it names.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use kurbo::Rect;
 
-use crate::cel::error::Result;
 use crate::cel::painting::Indexing;
 use crate::formats::image;
 
@@ -24,10 +23,10 @@ pub struct Pictures {
 }
 
 impl Pictures {
-    /// Reads the first file's header. `rate` is in pictures a second, and outranks an animated file's own times.
-    /// Without it, a sequence runs at `fps`.
-    pub fn open(files: Arc<[Arc<Path>]>, rate: Option<f64>, fps: f64) -> Result<Self> {
-        let image::ImageHeader { size, pixel_aspect, mut delays_seconds } = image::header(&files[0])?;
+    /// `header` is the first file's. `rate` is in pictures a second, and outranks an animated file's own times. Without it, a
+    /// sequence runs at `fps`.
+    pub fn new(files: Arc<[Arc<Path>]>, header: image::ImageHeader, rate: Option<f64>, fps: f64) -> Self {
+        let image::ImageHeader { size, pixel_aspect, mut delays_seconds } = header;
         if files.len() > 1 {
             delays_seconds = vec![fps.recip(); files.len()];
         }
@@ -37,7 +36,7 @@ impl Pictures {
             passed
         });
         let page = Rect::new(0.0, 0.0, f64::from(size[0]) * pixel_aspect, size[1].into());
-        Ok(Self { size, page, ends: ends.collect(), files, indexing: None, is_tiled: false })
+        Self { size, page, ends: ends.collect(), files, indexing: None, is_tiled: false }
     }
 
     /// One picture that is in no file.

@@ -7,7 +7,7 @@ use glam::{Mat2, Vec2};
 use kurbo::Rect;
 
 use crate::animate::signal::LiveSignal;
-use crate::cel::error::{Report, Result};
+use crate::cel::error::Report;
 use crate::formats::ilda;
 use crate::formats::sound::{self, Recording};
 
@@ -58,24 +58,15 @@ impl Signal {
         ilda::is_ilda(path) || sound::is_sound(path)
     }
 
-    /// Reads no more than it must to find the file's length.
-    pub fn open(path: &Arc<Path>, fps: f64) -> Result<Self> {
-        let feed = match ilda::is_ilda(path) {
-            true => SignalSource::Laser(ilda::Index::open(path)?.into()),
-            false => SignalSource::Sound(Recording::open(path)?),
-        };
-        Ok(Self::new(feed, fps))
-    }
-
     pub fn new(feed: SignalSource, fps: f64) -> Self {
         let mut signal = Self { feed, signal_settings: SignalSettings::default(), ends: [].into() };
-        signal.turn(SignalSettings::default(), fps);
+        signal.adjust(SignalSettings::default(), fps);
         signal
     }
 
     /// A laser's picture lasts as long as its points take, and a short one is scanned again for a frame of the film.
     /// But if all are of one length they were padded to keep time, at any rate that a film might have.
-    pub fn turn(&mut self, new: SignalSettings, fps: f64) {
+    pub fn adjust(&mut self, new: SignalSettings, fps: f64) {
         const MAX_FPS: f64 = 121.0;
         let old = self.signal_settings;
         self.signal_settings = SignalSettings {
@@ -127,7 +118,7 @@ impl Signal {
         match &self.feed {
             SignalSource::Sound(recording) => recording.warning.clone(),
             SignalSource::Laser(index) => index.warning.clone(),
-            SignalSource::Live(live) => live.heard().news.take(),
+            SignalSource::Live(live) => live.samples().warning.take(),
         }
     }
 }

@@ -5,6 +5,11 @@ use crate::cel::error::Report;
 use glam::Vec3;
 
 use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::MutexGuard;
+use std::sync::PoisonError;
+use std::time::Duration;
 
 use std::sync::Mutex;
 
@@ -18,15 +23,36 @@ pub struct LiveSamples {
     pub is_mono: bool,
     pub at: Option<Instant>,
     /// What has gone wrong, and is yet to be passed on.
-    pub news: Option<Report>,
+    pub warning: Option<Report>,
 }
 
 /// It listens until it is dropped.
 #[derive(Default)]
-pub struct LiveSignal(pub Mutex<LiveSamples>);
+pub struct LiveSignal(Mutex<LiveSamples>);
 
 impl std::fmt::Debug for LiveSignal {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("live")
     }
+}
+impl LiveSignal {
+    pub fn samples(&self) -> MutexGuard<'_, LiveSamples> {
+        let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if latest.at.is_some_and(|at| at.elapsed() > Self::STALE) {
+            latest.samples.clear();
+        }
+        latest
+    }
+
+    /// The picture goes dark when nothing has come for this long.
+    pub const STALE: Duration = Duration::from_millis(400);
+}
+
+/// Somewhere that live samples come from.
+pub trait LiveInput: std::fmt::Debug + Send + Sync {
+    /// What messages call it.
+    fn name(&self) -> &'static Path;
+
+    /// Starts listening, until the signal is dropped.
+    fn start(&self) -> Arc<LiveSignal>;
 }

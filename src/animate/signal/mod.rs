@@ -17,7 +17,7 @@ use glam::{Vec2, Vec3};
 
 pub use deflector::{Deflector, Modulation};
 pub use ink::inked;
-pub use live::{LiveSamples, LiveSignal};
+pub use live::{LiveInput, LiveSamples, LiveSignal};
 pub use scan::{Scan, Scanner};
 pub use tour::{LitLine, Tour};
 pub use trail::Trail;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::shared::{self, SharedArgs, counted};
 use crate::animate::inbetween::MatchPlan;
 use crate::cel::error::{Error, Result};
-use crate::disk::{Inputs, Reader, check_seeds, confidences};
+use crate::disk::{Extents, Inputs, Reader, check_seeds, confidences, is_scene_file};
 
 #[derive(clap::Args)]
 pub struct CheckArgs {
@@ -26,7 +26,7 @@ impl CheckArgs {
     pub fn run(self) -> Result<()> {
         let reader = shared::reader();
         let (alone, drawings): (Vec<_>, Vec<_>) =
-            self.inputs.into_iter().partition(|path| Inputs::is_scene_file(path) || !path.exists());
+            self.inputs.into_iter().partition(|path| is_scene_file(path) || !path.exists());
         let films = alone.chunks(1).chain((!drawings.is_empty()).then_some(&drawings[..]));
         let mut faults: Vec<_> = films.flat_map(|paths| check(&self.shared.inputs(paths), &reader)).collect();
         faults.dedup_by_key(|fault| fault.to_string());
@@ -47,7 +47,7 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<Error> {
         scene.planes.iter().enumerate().flat_map(|(plane, own)| own.keys.iter().map(move |&art| (plane, art)))
     {
         let prepared = scene.art[art].is_solid().then(|| reader.model(&scene.art[art]).ok()).flatten();
-        faults.extend(prepared.and_then(|prepared| scene.extents(plane, art, &prepared.model).err()));
+        faults.extend(prepared.and_then(|prepared| Extents::of_plane(&scene, plane, art, &prepared.model).err()));
     }
     if faults.is_empty() {
         check_seeds(&scene, reader);

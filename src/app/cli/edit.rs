@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::shared;
 use crate::cel::error::{Error, Result};
-use crate::disk::Inputs;
+use crate::disk::is_scene_file;
 
 #[derive(clap::Args)]
 pub struct EditArgs {
@@ -21,7 +21,7 @@ pub struct EditArgs {
 
 impl EditArgs {
     pub fn run(self) -> Result<()> {
-        if let Some(path) = self.scene.as_ref().filter(|path| !Inputs::is_scene_file(path)) {
+        if let Some(path) = self.scene.as_ref().filter(|path| !is_scene_file(path)) {
             let cause = "the studio opens a scene, which ends in .toml; drop art on its window, or use File, Import";
             return Err(Error::Usage(format!("{}: {cause}", path.display())));
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::shared;
 use crate::cel::error::{Error, Result};
-use crate::disk::Inputs;
+use crate::disk::is_scene_file;
 
 #[derive(clap::Args)]
 pub struct NewArgs {
@@ -16,7 +16,7 @@ pub struct NewArgs {
 impl NewArgs {
     pub fn run(self) -> Result<()> {
         let path = if self.scene.extension().is_none() { self.scene.with_extension("toml") } else { self.scene };
-        if !Inputs::is_scene_file(&path) {
+        if !is_scene_file(&path) {
             return Err(Error::Usage(format!("{}: a scene is a file whose name ends in .toml", path.display())));
         }
         let folder = crate::disk::start(&path)?;

@@ -1,6 +1,7 @@
 //! `multiplane play`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -10,7 +11,7 @@ use crate::app::preview::{self, Options, Rate};
 use crate::app::sound::CaptureOptions;
 use crate::app::window::Loss;
 use crate::cel::error::{Error, Result};
-use crate::disk::{Inputs, Reader};
+use crate::disk::{Reader, is_scene_file, refuse_as_output};
 use crate::formats::file;
 use crate::formats::wav::PcmFormat;
 
@@ -72,9 +73,7 @@ fn rate(text: &str) -> Result<Rate, String> {
 }
 
 fn scene_name(text: &str) -> Result<PathBuf, &'static str> {
-    Inputs::is_scene_file(text.as_ref())
-        .then(|| text.into())
-        .ok_or("a take is a scene file, so its name must end in .toml")
+    is_scene_file(text.as_ref()).then(|| text.into()).ok_or("a take is a scene file, so its name must end in .toml")
 }
 
 fn steady(text: &str) -> Result<f64, String> {
@@ -95,11 +94,11 @@ impl PlayArgs {
         }
         let mut inputs = self.shared.inputs(if is_piped { &[] } else { &self.inputs });
         if let Some(path) = self.stats.as_ref().filter(|path| path.is_file()) {
-            inputs.open(&Reader::new(|_| {}))?.refuse_as_output([path.clone()])?;
+            refuse_as_output(&inputs.open(&Reader::new(|_| {}))?, [path.clone()])?;
         }
         let tap =
             CaptureOptions { raw: is_piped.then_some(self.samples), rate: self.wiring.rate, channels: self.channels };
-        inputs.tap = (is_piped || self.listen).then_some(tap);
+        inputs.live = (is_piped || self.listen).then(|| Arc::new(tap) as _);
         let options = Options {
             inputs,
             rate: self.fps.unwrap_or_default(),

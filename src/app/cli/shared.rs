@@ -12,7 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crate::app::film::SignalDevice;
 use crate::cel::display_list::Look;
 use crate::cel::limits;
-use crate::disk::{Inputs, Reader, SceneOptions};
+use crate::disk::{Inputs, Reader, SceneOptions, is_art, is_scene_file};
 use crate::scene::{Arrange, SignalSettings};
 
 #[derive(Args)]
@@ -167,7 +167,7 @@ fn budget(text: &str) -> Result<PointBudget, String> {
 /// The name of a file of figures, which must not take the place of anybody's work.
 pub fn report_name(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
-    let is_work = Inputs::is_scene_file(&path) || Inputs::is_art(&path) || crate::formats::sound::is_sound(&path);
+    let is_work = is_scene_file(&path) || is_art(&path) || crate::formats::sound::is_sound(&path);
     (!is_work).then_some(path).ok_or("this is for figures, so it does not take the name of a scene, of art or of sound")
 }
 

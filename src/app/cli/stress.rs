@@ -11,7 +11,7 @@ use crate::app::stress::{self, Baseline, Findings, Headless, Load, Outlet, Strok
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
-use crate::disk::Inputs;
+use crate::disk::{Inputs, refuse_as_output};
 use crate::display::Gpu;
 use crate::formats::file;
 
@@ -164,7 +164,7 @@ impl StressArgs {
         cases.iter().skip(1).try_for_each(is_few)?;
         let mut first = Some(cases[0].load(&reader)?);
         let outputs = [&self.report, &self.trace].into_iter().flatten().cloned();
-        first.iter().try_for_each(|load| load.scene.refuse_as_output(outputs.clone()))?;
+        first.iter().try_for_each(|load| refuse_as_output(&load.scene, outputs.clone()))?;
 
         let mut outlet: Box<dyn Outlet> =
             if self.window { Box::new(TestWindow::open()?) } else { Box::new(Headless::new(Gpu::headless()?)) };

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::cel::error::{Error, Result};
 use crate::cel::view::Viewport;
-use crate::disk::Reader;
+use crate::disk::{Reader, refuse_as_output};
 use crate::display::Gpu;
 use crate::formats::ffmpeg::VideoSound;
 use crate::formats::{Movie, leftovers, polylines, sound};
@@ -62,7 +62,7 @@ impl Job {
         let length = FrameSource::length(scene, fps);
         let frames = self.frames.clone().unwrap_or(0..=length - 1);
         check_within(&frames, length)?;
-        scene.refuse_as_output([self.output.clone()])?;
+        refuse_as_output(scene, [self.output.clone()])?;
         leftovers::clear_for(&self.output);
         Ok(frames)
     }
@@ -118,7 +118,8 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     let (size, fps) = (job.size.unwrap_or(scene.size), job.fps.unwrap_or(scene.fps));
     let (target, length) = (job.target()?, FrameSource::length(&scene, fps));
     let frames = target.frames(job.frames.clone(), length)?;
-    scene.refuse_as_output(
+    refuse_as_output(
+        &scene,
         frames.clone().take(if target.is_sequence() { usize::MAX } else { 1 }).map(|frame| target.path(frame)),
     )?;
     target.clear_leftovers();

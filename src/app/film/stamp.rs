@@ -10,7 +10,7 @@ use blake3::{Hash, Hasher};
 use rayon::prelude::*;
 
 use crate::cel::error::{Error, Result, plain};
-use crate::disk::Versions;
+use crate::disk::{Versions, files_with_links};
 use crate::formats::Movie;
 use crate::scene::{Plane, Scene};
 
@@ -29,7 +29,7 @@ fn digest(text: &str) -> String {
 fn art(scene: &Scene, versions: &Versions) -> Result<String> {
     // A model may do without a texture that it names.
     let files =
-        Vec::from_iter(scene.files_with_links().filter(|path| Some(path) != scene.file.as_ref() && path.is_file()));
+        Vec::from_iter(files_with_links(scene).filter(|path| Some(path) != scene.file.as_ref() && path.is_file()));
     let read = |path: &Path| Ok(Hasher::new().update_reader(std::fs::File::open(path)?)?.finalize());
     let hashes = BTreeSet::from_iter(&files)
         .into_par_iter()

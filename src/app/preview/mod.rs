@@ -20,7 +20,7 @@ use crate::app::film::SignalDevice;
 use crate::app::take::{Saved, check_destination};
 use crate::app::window::{Loss, Transmitter, Warn, event_loop, interrupted};
 use crate::cel::error::{Error, Report, Result};
-use crate::disk::Inputs;
+use crate::disk::{Inputs, refuse_as_output};
 use crate::host::{Clock, Runtime};
 use crate::scene::Scene;
 use app::PreviewApp;
@@ -79,7 +79,7 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     let warn: Warn = Arc::new(warn);
     // Bad input is reported before a missing display is, and before a window flashes up.
     let opened = show::open(options.inputs.clone(), &warn, |_| true)?;
-    opened.scene.refuse_as_output(options.record.clone())?;
+    refuse_as_output(&opened.scene, options.record.clone())?;
     options.record.as_deref().map_or(Ok(()), check_destination)?;
     let config = Config::load()?;
     let event_loop = event_loop()?;
@@ -108,6 +108,6 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
 /// The window's title for a scene.
 fn title(inputs: &Inputs, scene: &Scene) -> String {
     let name = scene.file.as_ref().or(inputs.paths.first()).and_then(|path| path.file_name());
-    let name = name.or(inputs.tap.map(|tap| tap.name().as_os_str()));
+    let name = name.or(inputs.live.as_ref().map(|live| live.name().as_os_str()));
     format!("{} - Multiplane", name.map_or("Demo".into(), |name| name.to_string_lossy()))
 }

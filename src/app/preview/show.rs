@@ -11,7 +11,7 @@ use super::{EventSender, PreviewEvent};
 use crate::app::window::{SoundTrack, Transmitter, Warn, Watch, needs};
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::view::Viewport;
-use crate::disk::{Inputs, Reader, RealDisk, Setup, WorkLog};
+use crate::disk::{Inputs, Reader, RealDisk, Setup, WorkLog, is_scene_file};
 use crate::formats::file::resolved;
 use crate::formats::sound;
 use crate::host::{Clock, Frame, Overrides, Playback, Player};
@@ -174,8 +174,8 @@ impl Show {
     /// Plays files that were dropped on the window.
     pub fn play_dropped(&mut self, mut paths: Vec<PathBuf>) {
         paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
-        let mut inputs = Inputs { paths, tap: None, ..self.asked.clone() };
-        if inputs.paths.iter().any(|path| Inputs::is_scene_file(path)) {
+        let mut inputs = Inputs { paths, live: None, ..self.asked.clone() };
+        if inputs.paths.iter().any(|path| is_scene_file(path)) {
             (inputs.every, inputs.arrange) = (None, None);
         }
         self.play(inputs);
@@ -214,8 +214,7 @@ impl Show {
         self.take_loaded();
         let concerns = |watch: &Option<Watch>, path: &PathBuf| watch.as_ref().is_some_and(|watch| watch.concerns(path));
         if let Some(take) = &self.frozen_for {
-            let is_source =
-                |path: &&PathBuf| *path != take && Inputs::is_scene_file(path) && concerns(&self.watch, path);
+            let is_source = |path: &&PathBuf| *path != take && is_scene_file(path) && concerns(&self.watch, path);
             let warn =
                 |path| (self.warn)(&Report::new(path, None, "this save is not in the take, which began before it"));
             return paths.iter().find(is_source).map(PathBuf::as_path).into_iter().for_each(warn);

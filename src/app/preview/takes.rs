@@ -9,7 +9,7 @@ use crate::app::take::{Recorder, Saved, USUAL_STEADY_SECONDS};
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
-use crate::disk::Inputs;
+use crate::disk::{Inputs, refuse_as_output};
 use crate::formats::file;
 use crate::host::Clock;
 
@@ -100,7 +100,7 @@ impl Takes {
         let start = |path: &Path| Recorder::start(pilot.stand().clone(), path, phosphor, look, steady_seconds);
         let recorder = match &self.out {
             Some(out) if self.kept.iter().any(|saved| saved.path == *out) => start(out),
-            Some(out) => show.scene.refuse_as_output([out.clone()]).and_then(|()| start(out)),
+            Some(out) => refuse_as_output(&show.scene, [out.clone()]).and_then(|()| start(out)),
             None => {
                 let beside = show.scene.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
                 start(&free_name(beside, &show.inputs))

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, Read};
 use std::path::Path;
-use std::sync::{Arc, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
@@ -11,14 +11,11 @@ use glam::Vec3;
 
 use super::device::{self, fitting};
 use super::health::Health;
-use crate::animate::signal::{LiveSamples, LiveSignal};
+use crate::animate::signal::{LiveInput, LiveSignal};
 use crate::cel::error::Report;
 use crate::cel::limits;
 use crate::formats::sound::deflection;
 use crate::formats::wav::{self, PcmFormat};
-
-/// The picture goes dark when nothing has come for this long.
-const STALE: Duration = Duration::from_millis(400);
 
 /// What to listen to. A rate or a number of channels that is left out is the device's own, or 48000 and 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,17 +26,15 @@ pub struct CaptureOptions {
     pub channels: Option<u16>,
 }
 
-impl CaptureOptions {
-    pub fn name(&self) -> &'static Path {
+impl LiveInput for CaptureOptions {
+    fn name(&self) -> &'static Path {
         Path::new(if self.raw.is_some() { "standard input" } else { "sound input" })
     }
-}
 
-impl LiveSignal {
-    pub fn start(tap: CaptureOptions) -> Arc<Self> {
-        let live = Arc::<Self>::default();
-        let capture = AudioCapture { live: Arc::downgrade(&live), tap };
-        std::thread::spawn(move || match tap.raw {
+    fn start(&self) -> Arc<LiveSignal> {
+        let (live, options) = (Arc::<LiveSignal>::default(), *self);
+        let capture = AudioCapture { live: Arc::downgrade(&live), options };
+        std::thread::spawn(move || match options.raw {
             Some(raw) => capture.read(std::io::stdin().lock(), raw).unwrap_or_else(|| capture.say("it has ended")),
             None => {
                 // A device that is lost, or is not there yet, is tried again. The same warning is passed on only once.
@@ -47,26 +42,18 @@ impl LiveSignal {
                     capture
                         .listen()
                         .unwrap_or_else(|| capture.say("there is no sound device to listen to, at that rate"));
-                    std::thread::sleep(STALE);
+                    std::thread::sleep(LiveSignal::STALE);
                 }
             }
         });
         live
-    }
-
-    pub fn heard(&self) -> MutexGuard<'_, LiveSamples> {
-        let mut heard = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if heard.at.is_some_and(|at| at.elapsed() > STALE) {
-            heard.samples.clear();
-        }
-        heard
     }
 }
 
 #[derive(Clone)]
 struct AudioCapture {
     live: Weak<LiveSignal>,
-    tap: CaptureOptions,
+    options: CaptureOptions,
 }
 
 impl AudioCapture {
@@ -74,7 +61,7 @@ impl AudioCapture {
         self.live
             .upgrade()
             .into_iter()
-            .for_each(|live| live.heard().news = Some(Report::new(self.tap.name(), None, cause)));
+            .for_each(|live| live.samples().warning = Some(Report::new(self.options.name(), None, cause)));
     }
 
     /// `None` once nobody is looking.
@@ -83,7 +70,7 @@ impl AudioCapture {
             self.say("some samples are not numbers, and are left dark");
         }
         let live = self.live.upgrade()?;
-        let mut heard = live.heard();
+        let mut heard = live.samples();
         (heard.rate, heard.is_mono, heard.at) = (rate.into(), channels == 1, Some(Instant::now()));
         let samples = levels.chunks_exact(channels.into()).map(deflection);
         heard.samples.extend(samples.map(|sample| if sample.is_finite() { sample } else { Vec3::ZERO }));
@@ -94,7 +81,7 @@ impl AudioCapture {
 
     /// It takes samples no faster than their rate, so a file can be piped in. A WAV header outranks the flags.
     fn read(&self, mut source: impl BufRead, mut raw: PcmFormat) -> Option<()> {
-        let (mut rate, mut channels) = (self.tap.rate.unwrap_or(48_000), self.tap.channels.unwrap_or(2));
+        let (mut rate, mut channels) = (self.options.rate.unwrap_or(48_000), self.options.channels.unwrap_or(2));
         if source.fill_buf().ok()?.starts_with(b"RIFF") {
             let header = wav::WavHeader::read(&mut source).filter(|header| limits::SAMPLE_RATES.contains(&header.rate));
             let Some((header, own)) = header.and_then(|header| Some((header, header.raw()?))) else {
@@ -112,7 +99,7 @@ impl AudioCapture {
             raw.decode(&bytes, &mut levels);
             self.hear(&levels, rate, channels)?;
             // A little fast, so that a source with a clock of its own never builds up a delay.
-            due = due.max(Instant::now().checked_sub(STALE).unwrap_or(due))
+            due = due.max(Instant::now().checked_sub(LiveSignal::STALE).unwrap_or(due))
                 + Duration::from_secs_f64(0.998 * f64::from(count) / f64::from(rate));
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
@@ -122,8 +109,8 @@ impl AudioCapture {
     fn listen(&self) -> Option<()> {
         let (_hush, device) = device::find(HostTrait::default_input_device)?;
         let usual = device.default_input_config().ok()?;
-        let channels = self.tap.channels.unwrap_or(usual.channels().min(2));
-        let config = fitting(usual, || device.supported_input_configs().ok(), self.tap.rate, channels)?;
+        let channels = self.options.channels.unwrap_or(usual.channels().min(2));
+        let config = fitting(usual, || device.supported_input_configs().ok(), self.options.rate, channels)?;
         let open = match config.sample_format() {
             SampleFormat::I32 => Self::open::<i32>,
             SampleFormat::I24 => Self::open::<cpal::I24>,
@@ -135,7 +122,7 @@ impl AudioCapture {
         let stream = open(self.clone(), &device, config.config(), channels, health.clone())?;
         stream.play().ok()?;
         while self.live.strong_count() > 0 && !health.is_lost(Instant::now()) {
-            std::thread::sleep(STALE);
+            std::thread::sleep(LiveSignal::STALE);
         }
         Some(())
     }

@@ -9,7 +9,7 @@ use super::{Edit, KeyArt, Row, Studio, StudioCommand, StudioView, TablePath, rea
 use crate::app::film::Job;
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
-use crate::disk::{Inputs, numbered};
+use crate::disk::{Inputs, is_art, is_scene_file, numbered};
 use crate::formats::{access, file, image, sound};
 use crate::scene::Scene;
 
@@ -266,7 +266,7 @@ impl Studio {
     /// Brings in files. Art goes on a new plane, several pieces as its keys, or else on the chosen plane at the playhead.
     pub fn import(&mut self, mut paths: Vec<PathBuf>, is_onto_plane: bool) {
         paths.iter().for_each(|path| access::allow(path));
-        if let Some(scene) = paths.iter().find(|path| Inputs::is_scene_file(path)) {
+        if let Some(scene) = paths.iter().find(|path| is_scene_file(path)) {
             return self.leave(Leaving::Open(scene.clone()));
         }
         if let [path] = &paths[..]
@@ -294,7 +294,7 @@ impl Studio {
     fn imports(&self, paths: &[PathBuf], mut onto: Option<usize>) -> Result<Edit> {
         let (scene, mut edits) = (self.scene(), Vec::new());
         let mut frame = onto.map_or(0.0, |_| self.frame());
-        let is_art = |path: &PathBuf| Inputs::is_art(path) || path.is_dir();
+        let is_art = |path: &PathBuf| is_art(path) || path.is_dir();
         for path in paths.iter().filter(|path| !is_art(path)) {
             let name = self.document().name_of(path)?;
             if file::extension(path) == "gpl" {
@@ -307,7 +307,7 @@ impl Studio {
         for path in paths.iter().filter(|path| is_art(path)) {
             // Reading it now finds a bad file before it is part of the scene.
             let alone = Inputs::new([path]).open(&self.history.reader)?;
-            let is_footage = path.is_dir() && alone.art.iter().all(|art| art.pictures.is_some());
+            let is_footage = path.is_dir() && alone.art.iter().all(|art| art.pictures().is_some());
             let files = if path.is_dir() && !is_footage { alone.files().collect() } else { vec![path.as_path()] };
             for file in files {
                 let art = KeyArt::File(self.document().name_of(file)?);
@@ -324,7 +324,7 @@ impl Studio {
                 });
                 (onto, frame) = (onto.or(Some(scene.planes.len())), frame + scene.fps.round().max(1.0));
             }
-            let is_short = alone.art[0].stage.is_some() && scene.frames < alone.frames;
+            let is_short = alone.art[0].medium.is_redrawn() && scene.frames < alone.frames;
             edits.extend(is_short.then(|| Edit::set(TablePath::FILM, "frames", number(alone.frames.into()))));
         }
         Ok(Edit::All(edits))

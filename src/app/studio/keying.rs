@@ -9,7 +9,7 @@ use crate::scene::{Art, Projector, Stance, Subject};
 
 /// Whether art moves by itself, so that an empty key would only put an end to it.
 pub(super) fn is_running(art: &Art) -> bool {
-    art.stage.is_some() || art.pictures.as_ref().is_some_and(|pictures| pictures.count() > 1)
+    art.medium.is_redrawn() || art.pictures().is_some_and(|pictures| pictures.count() > 1)
 }
 
 impl Studio {
@@ -17,7 +17,7 @@ impl Studio {
     pub(super) fn blank_key(&mut self, plane: usize) -> Option<Edit> {
         let (own, frame) = (&self.history.scene().planes[plane], self.frame());
         let key = own.timing.moment(frame).key();
-        let size = self.history.scene().art[own.keys[key]].pictures.as_ref().map(|pictures| pictures.size);
+        let size = self.history.scene().art[own.keys[key]].pictures().map(|pictures| pictures.size);
         let page = self.stage.page(&self.history, plane, key);
         let sketch = UnsavedArt::Sketch(Sketch::new(self.report(page)?, Vec::new()).into());
         Some(Edit::Hang {

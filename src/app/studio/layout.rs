@@ -99,7 +99,7 @@ impl SceneLayout {
         if let Some(own) = own(history, plane, key).cloned().filter(|_| art.tracing.is_none()).or(opened) {
             return Ok(own);
         }
-        let own = match &art.pictures {
+        let own = match art.pictures() {
             _ if is_stand_in(art) => {
                 return Err(Error::Usage("This key's file is missing, so it cannot be changed".into()));
             }

@@ -11,7 +11,7 @@ use crate::cel::display_list::Look;
 use crate::cel::error::{Report, Result};
 use crate::cel::limits;
 use crate::cel::view::Viewport;
-use crate::disk::{Morgue, RealDisk, Setup, WorkLog};
+use crate::disk::{AssetCache, RealDisk, Setup, WorkLog};
 use crate::host::{Clock, Frame, Overrides, Playback, Player, Tempo};
 use crate::scene::Scene;
 
@@ -47,7 +47,7 @@ pub struct StudioPlayer {
     pub is_fresh: bool,
     pub overrides: Overrides,
     pub pace: Pace,
-    pub shared_cache: Morgue,
+    pub shared_cache: AssetCache,
     pub log: WorkLog,
     showing: Option<ActivePlayer>,
     sound: SoundTrack,
@@ -67,7 +67,7 @@ impl StudioPlayer {
             is_fresh: false,
             overrides: Overrides::default(),
             pace: Pace::new(true),
-            shared_cache: Morgue::default(),
+            shared_cache: AssetCache::for_editing(),
             log: WorkLog::default(),
             showing: None,
             sound: SoundTrack::new(Arc::new(move |warning| drop(warnings.send(warning.clone())))),
@@ -79,7 +79,7 @@ impl StudioPlayer {
 
     /// After files have changed, or for another document.
     pub fn forget(&mut self) {
-        (self.shared_cache, self.showing) = Default::default();
+        (self.shared_cache, self.showing) = (AssetCache::for_editing(), None);
     }
 
     pub fn seconds(&self, at: Instant) -> f64 {

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
 use crate::cel::limits;
-use crate::disk::{Inputs, numbered};
+use crate::disk::{Inputs, is_art, is_scene_file, numbered};
 use crate::formats::{access, file, model, text};
 
 /// The files and folders that `inputs` name, and those that they name in turn.
@@ -21,7 +21,7 @@ pub fn named(inputs: &Inputs) -> HashSet<PathBuf> {
     }
     for path in paths.clone() {
         let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        paths.extend(entries.filter(|entry| Inputs::is_art(entry)));
+        paths.extend(entries.filter(|entry| is_art(entry)));
         let numbered = (!path.exists()).then(|| numbered(&path)).flatten();
         paths.extend(numbered.into_iter().flatten().map(|file| file.to_path_buf()));
     }
@@ -30,7 +30,7 @@ pub fn named(inputs: &Inputs) -> HashSet<PathBuf> {
 }
 
 fn scene_table(path: &Path) -> Option<toml::Value> {
-    let bytes = Inputs::is_scene_file(path).then(|| file::read(path, limits::SCENE_BYTES))?.ok()?;
+    let bytes = is_scene_file(path).then(|| file::read(path, limits::SCENE_BYTES))?.ok()?;
     text::decode_toml(path, &bytes).ok()?.parse().ok().map(toml::Value::Table)
 }
 

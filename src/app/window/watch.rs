@@ -8,7 +8,7 @@ use notify_debouncer_full::notify::{RecommendedWatcher, RecursiveMode};
 use notify_debouncer_full::{DebounceEventResult, Debouncer, RecommendedCache, new_debouncer};
 
 use super::needs;
-use crate::disk::Inputs;
+use crate::disk::{Inputs, is_art};
 
 /// Long enough for an editor to finish writing.
 const QUIET: Duration = Duration::from_millis(120);
@@ -56,7 +56,6 @@ impl Watch {
     }
 
     pub fn concerns(&self, path: &Path) -> bool {
-        self.paths.contains(path)
-            || Inputs::is_art(path) && path.parent().is_some_and(|folder| self.folders.contains(folder))
+        self.paths.contains(path) || is_art(path) && path.parent().is_some_and(|folder| self.folders.contains(folder))
     }
 }

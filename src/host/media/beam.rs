@@ -119,7 +119,7 @@ fn as_shown(samples: Vec<Vec3>, sweep: Option<usize>) -> Vec<Vec3> {
 
 /// The samples that have just come, and whether they are swept.
 fn latest(live: &LiveSignal, request: &SignalRequest) -> (Vec<Vec3>, bool) {
-    let heard = live.heard();
+    let heard = live.samples();
     let (count, sweep) = counts(request, heard.rate, heard.is_mono);
     let samples =
         Vec::from_iter(heard.samples.range(heard.samples.len().saturating_sub(count + 2 * MARGIN - 1)..).copied());

@@ -1,56 +1,56 @@
-//! The host's part in back-projection: posing a 3-D scene and drawing it as a cel.
+//! 3-D scenes: posing a model or the fountain, and drawing it as a cel through the plane's own camera.
+
+use glam::Vec3;
+
+use kurbo::Rect;
 
 use std::sync::Arc;
 
-use super::Host;
-use crate::animate::solid::{ModelCamera, spray};
+use super::PlaneJob;
+use super::state::MediumState;
+use crate::animate::solid::{Fountain, ModelCamera, spray};
 use crate::cel::drawing::{Cel, point_on};
 use crate::cel::error::Result;
 use crate::disk::{Asset, AssetKey, Extents, off_runtime};
 use crate::host::cue::Cue;
-use crate::host::frame::Frame;
-use crate::scene::Stage;
+use crate::host::model_camera;
+use crate::scene::Plane;
 
-/// What a plane last projected: its art, the time in that, and the shot.
-pub type Projected = (usize, f64, ModelCamera);
+/// The camera that frames `extents` on `page`, after it has followed a figure by `shift`.
+fn camera(job: &PlaneJob, page: Rect, extents: &Extents, shift: Vec3) -> ModelCamera {
+    let (cue, Plane { projector, anchor, .. }) = (job.cue, &job.scene.planes[job.cue.plane]);
+    let page = page - point_on(page, *anchor).to_vec2();
+    let (view_from_world, view_height, near) = model_camera(projector, cue.frame, job.seconds(), extents, shift, page);
+    let (px_each, is_wireframe) = (cue.magnification.max(1e-9), projector.is_wireframe);
+    ModelCamera { view_from_world, view_height, near, page, px_each, extent: cue.extent, is_wireframe }
+}
 
-impl Host {
-    /// The cel of a plane that shows a 3-D scene. One that is not ready keeps what it last showed.
-    pub(super) async fn project(&mut self, cue: &Cue, stage: &Stage, frame: &mut Frame) -> Result<Arc<Cel>> {
-        let scene = self.scene.clone();
-        let (plane, own) = (cue.plane, &scene.planes[cue.plane]);
-        let (art, seconds) = (own.keys[cue.moment.key()], own.frames_into(cue.moment.key(), cue.frame) / scene.fps);
-        let page = stage.page - point_on(stage.page, own.anchor).to_vec2();
-        let shot = |extents: &Extents, shift| {
-            let (view_from_world, view_height, near) = own.projector.camera(cue.frame, seconds, extents, shift, page);
-            let (px_each, is_wireframe) = (cue.magnification.max(1e-9), own.projector.is_wireframe);
-            ModelCamera { view_from_world, view_height, near, page, px_each, extent: cue.extent(), is_wireframe }
-        };
-        if let Some(fountain) = stage.fountain {
-            let shot = shot(&Extents::of_fountain(&fountain), glam::Vec3::ZERO);
-            return off_runtime(move || spray(&fountain.drops(seconds), &shot).into()).await;
-        }
-        let asset = self.ask(AssetKey::Extents { plane, art }, frame).await?;
-        let Some(Asset::Extents(prepared, extents)) = asset else { return Ok(self.hold(plane, asset, frame)) };
-        let (seconds, shift) = match &own.figure {
-            Some(figure) => (cue.frame / scene.fps, extents.following(figure, cue.frame)),
-            None => extents.timed(&prepared.model, seconds),
-        };
-        let (shot, clip) = (shot(&extents, shift), extents.clip);
-        if self.projected[plane] != Some((art, seconds, shot)) {
-            let rigged =
-                own.figure.as_ref().and_then(|figure| Some((figure.model.clone()?, figure.score.source(cue.frame))));
-            let posed = rigged.zip(frame.stand.posed(plane, cue.frame));
-            let draw = move || {
-                let points = match posed {
-                    Some(((rigged, source), posed)) => rigged.points(&prepared.model, &posed.posture, source),
-                    None => prepared.model.pose(clip, seconds),
-                };
-                prepared.cel(points, &shot).into()
+pub async fn fountain_cel(job: &PlaneJob<'_>, page: Rect, fountain: Fountain) -> Result<Arc<Cel>> {
+    let (camera, seconds) = (camera(job, page, &Extents::of_fountain(&fountain), Vec3::ZERO), job.seconds());
+    off_runtime(move || spray(&fountain.drops(seconds), &camera).into()).await
+}
+
+/// A plane whose model is not ready keeps what it last showed.
+pub async fn model_cel(job: &mut PlaneJob<'_>, page: Rect) -> Result<Arc<Cel>> {
+    let (&Cue { plane, frame, .. }, art) = (job.cue, job.cue.art(job.scene));
+    let (figure, asset) = (&job.scene.planes[plane].figure, job.ask(AssetKey::Extents { plane, art }).await?);
+    let Some(Asset::Extents(prepared, extents)) = asset else { return Ok(job.hold(asset)) };
+    let (seconds, shift) = match figure {
+        Some(figure) => (frame / job.scene.fps, extents.following(figure, frame)),
+        None => extents.timed(&prepared.model, job.seconds()),
+    };
+    let camera = camera(job, page, &extents, shift);
+    if !matches!(job.state.medium, MediumState::Model(last) if last == (art, seconds, camera)) {
+        let rigged = figure.as_ref().and_then(|figure| Some((figure.model.clone()?, figure.score.source(frame))));
+        let posed = rigged.zip(job.frame.stand.posed(plane, frame));
+        let draw = move || {
+            let points = match posed {
+                Some(((rigged, source), posed)) => rigged.points(&prepared.model, &posed.posture, source),
+                None => prepared.model.pose(extents.clip, seconds),
             };
-            self.placed_image[plane] = off_runtime(draw).await?;
-            (self.projected[plane], self.picture_inputs[plane]) = (Some((art, seconds, shot)), None);
-        }
-        Ok(self.placed_image[plane].clone())
+            prepared.cel(points, &camera).into()
+        };
+        (job.state.last, job.state.medium) = (off_runtime(draw).await?, MediumState::Model((art, seconds, camera)));
     }
+    Ok(job.state.last.clone())
 }

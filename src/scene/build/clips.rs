@@ -1,8 +1,7 @@
 //! A figure's clips: from keys, from its own model, or from another file's performer.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::SystemTime;
+use std::sync::Arc;
 
 use glam::DVec3;
 use toml::Spanned;
@@ -12,7 +11,6 @@ use crate::animate::figure::{Capture, ClipMotion, ClipOptions, Excerpt, Retarget
 use crate::cel::error::{Error, Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::Repeat;
-use crate::formats::{file, model};
 use crate::scene::projector::find_clip;
 use crate::scene::schema::ClipTable;
 
@@ -23,27 +21,6 @@ pub struct ClipSource {
     pub motion: (ClipMotion, f64),
     pub playing: ClipOptions,
     pub file: Option<(Arc<Path>, Arc<Rigged>)>,
-}
-
-/// A model's skeleton and clips. While any scene has them, and the file is unchanged, they are not read again.
-pub fn rigged(path: &Arc<Path>) -> Result<Arc<Rigged>> {
-    type Known = (Arc<Path>, Option<(u64, Option<SystemTime>)>, Weak<Rigged>);
-    static KNOWN: Mutex<Vec<Known>> = Mutex::new(Vec::new());
-    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    let stamp = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
-    if let Some(rigged) =
-        known().iter().filter(|(own, old, _)| (own, *old) == (path, stamp)).find_map(|own| own.2.upgrade())
-    {
-        return Ok(rigged);
-    }
-    let model = model::read(path)?.model;
-    if !(1..=limits::BVH_JOINTS).contains(&model.hierarchy.nodes.len()) {
-        return Err(Error::input(path, format!("a figure must have from 1 to {} joints", limits::BVH_JOINTS)));
-    }
-    let rigged = Arc::new(Rigged::new(model, file::extension(path) == "bvh"));
-    known().retain(|own| own.2.strong_count() > 0);
-    known().push((path.clone(), stamp, Arc::downgrade(&rigged)));
-    Ok(rigged)
 }
 
 impl SceneBuilder<'_> {
@@ -133,7 +110,7 @@ impl SceneBuilder<'_> {
             return Ok(cutting(self.keyed(name, table, skeleton, axes)?, None));
         }
         let path = table.file.as_ref().map(|name| self.file(name)).transpose()?;
-        let file = path.map(|path| Ok::<_, Error>((path.clone(), rigged(&path)?))).transpose()?;
+        let file = path.map(|path| Ok::<_, Error>((path.clone(), self.library.rigged(&path)?))).transpose()?;
         let performer = file.as_ref().map(|(_, performer)| performer).or(own);
         let performer = performer
             .ok_or_else(|| self.refuse(name, format_args!("the clip \"{name}\" needs a \"file\", or poses")))?;

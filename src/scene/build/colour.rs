@@ -97,7 +97,7 @@ impl SceneBuilder<'_> {
         ];
         let art = || plane.keys.iter().map(|&art| &self.art[art]);
         let (has_pictures, has_signal) =
-            (art().any(|art| art.pictures.is_some()), art().any(|art| art.signal().is_some()));
+            (art().any(|art| art.pictures().is_some()), art().any(|art| art.signal().is_some()));
         let signal_settings = [
             ("gain", table.gain.is_some()),
             ("swap", table.swap.is_some()),

@@ -7,15 +7,14 @@ use toml::Spanned;
 use super::keys::When;
 use super::{ArtOptions, SceneBuilder};
 use crate::animate::inbetween::{Hint, Method};
-use crate::cel::drawing::Drawing;
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Repeat, Timing};
 use crate::formats::svg::SvgPart;
-use crate::scene::art::Arrange;
+use crate::scene::art::{Arrange, Medium};
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
 use crate::scene::values::EaseName;
-use crate::scene::{Art, ArtSource, OwnHiding, SignalSettings, Stage};
+use crate::scene::{Art, OwnHiding, SignalSettings};
 
 impl SceneBuilder<'_> {
     /// When the drawings fall, and each one's index into the scene's art.
@@ -24,9 +23,7 @@ impl SceneBuilder<'_> {
             if !table.key.is_empty() {
                 return Err(self.refuse(at, "the fountain is this plane's art, so it takes no [[plane.key]]"));
             }
-            let stage = Stage::new(self.size, Some(self.fountain(at)?));
-            let source = ArtSource::Memory(Drawing::new(stage.page, Vec::new()).into());
-            self.art.push(Art { stage: Some(stage), ..Art::new(source) });
+            self.art.push(Art::generated(Medium::Fountain(Medium::page_of_frame(self.size), self.fountain(at)?)));
             return Ok((Timing::new([(0.0, Ease::Hold)]), vec![self.art.len() - 1]));
         }
         let medium = table.medium.map(|medium| medium.0);
@@ -126,18 +123,18 @@ impl SceneBuilder<'_> {
         if let Some(&id) = self.art_ids.get(&identity) {
             return Ok(Some(id));
         }
-        let source = (self.locate)(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
+        let source = self.library.locate(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
         let line = self.lines.at(key.layer.as_ref().map_or(name.span(), Spanned::span).start);
         self.art_ids.insert(identity, self.art.len());
-        let mut art = Art::open(source, handling.rate.map(f64::from_bits), self.fps, self.size)?;
+        let mut art = self.library.open_art(source, handling.rate.map(f64::from_bits), self.fps, self.size)?;
         if let Some(layer) = key.layer.as_ref().filter(|_| !art.is_drawing()) {
             return Err(self.refuse(layer, "only an SVG has layers"));
         }
-        art.turn(signal_settings, self.fps);
+        art.adjust_signal(signal_settings, self.fps);
         if handling.is_scan {
             art = art.scanned().map_err(|cause| self.refuse(name, cause))?;
         }
-        if let Some(pictures) = &mut art.pictures {
+        if let Medium::Pictures(pictures) = &mut art.medium {
             (pictures.indexing, pictures.is_tiled) = (handling.indexing.clone(), handling.is_tiled);
         }
         self.art.push(Art {

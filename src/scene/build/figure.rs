@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::SceneBuilder;
 use super::bones::FLIP;
-use super::clips::{ClipSource, rigged};
+use super::clips::ClipSource;
 use super::poses::names;
 use crate::animate::figure::{
     Body, Chains, ClipMotion, ClipOptions, ClipSchedule, ClipStart, FacingSide, Figure, FigureClip, RetargetTarget,
@@ -56,7 +56,7 @@ impl SceneBuilder<'_> {
         if let Some(at) = &table.facing {
             return Err(self.refuse(at, "facing is for a drawn figure; turn a model with its plane's camera"));
         }
-        let model = rigged(path)?;
+        let model = self.library.rigged(path)?;
         Ok((model.skeleton.clone(), Some(model)))
     }
 

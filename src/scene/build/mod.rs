@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
+use super::library::Library;
 use super::schema::{self, Field, SceneFile};
 use super::values::Number;
 use super::{Art, ArtSource, Palette, Scene, Sound, footage_frames};
@@ -35,16 +36,13 @@ const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
 /// In units a second squared, downward.
 const USUAL_GRAVITY: f64 = 9.81;
 
-/// Finds the art that a key names. The error is the cause alone.
-pub type Locate<'a> = &'a dyn Fn(&str) -> Result<ArtSource, String>;
-
-/// Reads the text of the scene file at `path`.
-pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
+/// The scene that the file at `path` would be if it held `text`.
+pub fn build_scene(path: &Path, text: &str, library: &dyn Library) -> Result<Scene> {
     let file = schema::parse(path, text)?;
     let mut builder = SceneBuilder {
         path: path.into(),
         lines: Lines::of(text),
-        locate,
+        library,
         fps: Scene::DEFAULT_FPS,
         gravity: USUAL_GRAVITY,
         size: Scene::DEFAULT_SIZE,
@@ -53,7 +51,7 @@ pub fn scene(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
         art_ids: HashMap::new(),
         last_key: 0.0,
     };
-    Ok(Scene { text: Some(text.into()), ..builder.scene(&file)? })
+    Ok(Scene { file: Some(path.into()), text: Some(text.into()), ..builder.scene(&file)? })
 }
 
 /// What a plane asks of its art as it is read.
@@ -73,7 +71,7 @@ struct ArtOptions {
 struct SceneBuilder<'a> {
     path: Arc<Path>,
     lines: Lines,
-    locate: Locate<'a>,
+    library: &'a dyn Library,
     fps: f64,
     gravity: f64,
     size: [u32; 2],
@@ -106,7 +104,7 @@ impl SceneBuilder<'_> {
 
     /// A file on the disk that is not art.
     fn file(&self, name: &Spanned<String>) -> Result<Arc<Path>> {
-        match (self.locate)(name.get_ref()).map_err(|cause| self.refuse(name, cause))? {
+        match self.library.locate(name.get_ref()).map_err(|cause| self.refuse(name, cause))? {
             ArtSource::File(path) => Ok(path),
             _ => Err(self.refuse(name, "this must be a file on the disk")),
         }

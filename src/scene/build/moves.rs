@@ -8,10 +8,11 @@ use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::motion::{Attitude, Ease, Facing, MotionPath, RotationTrack, Track, Travel, least_effort};
 use crate::cel::view::Pose;
+use crate::scene::Plane;
+use crate::scene::observer::Observer;
 use crate::scene::palette::Tint;
 use crate::scene::schema::{Field, MoveKey, ObserverKey, SlopeTable};
 use crate::scene::values::{PathName, Triple, Turns};
-use crate::scene::{Observer, Plane};
 
 /// What the observer's keys and a plane's move keys have in common.
 struct TravelKey<'a> {

@@ -1,7 +1,6 @@
 //! The palette's keys, and the colours that name its entries.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use toml::Spanned;
 
@@ -9,28 +8,14 @@ use super::SceneBuilder;
 use super::keys::When;
 use crate::cel::colour::{codes_from_light, light_from_codes, oklab_from_light};
 use crate::cel::drawing::Pigment;
-use crate::cel::error::{Error, Result, suggest};
+use crate::cel::error::{Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::Track;
-use crate::cel::painting::Samples;
 use crate::cel::swatches::PaletteIndex;
-use crate::formats::gpl::{self, Swatch};
-use crate::formats::image;
+use crate::formats::gpl::Swatch;
 use crate::scene::palette::{Palette, PaletteEntry};
 use crate::scene::schema::PaletteKey;
 use crate::scene::values::{ColourName, linear_from_hex};
-
-fn swatches(path: &Path) -> Result<Vec<Swatch>> {
-    if !image::is_image(path) {
-        return gpl::read(path);
-    }
-    match image::Footage::open(path)?.frame(0)?.samples {
-        Samples::Indexed(indexed) => {
-            Ok(indexed.colours.into_iter().map(|[srgb @ .., _]| Swatch { srgb, name: None }).collect())
-        }
-        _ => Err(Error::input(path, "this image has no palette: it is not indexed")),
-    }
-}
 
 impl SceneBuilder<'_> {
     pub(super) fn palette(&mut self, keys: &[PaletteKey]) -> Result<Palette> {
@@ -46,7 +31,7 @@ impl SceneBuilder<'_> {
         // Files come first, so that any key can set a colour by the name that a file gives it.
         for (name, sets) in keys.iter().zip(&mut sets).filter_map(|(key, sets)| Some((key.file.as_ref()?, sets))) {
             let file = self.file(name)?;
-            for (number, Swatch { srgb, name }) in swatches(&file)?.into_iter().enumerate() {
+            for (number, Swatch { srgb, name }) in self.library.swatches(&file)?.into_iter().enumerate() {
                 let entry = entry(&mut index.names, number.to_string());
                 name.into_iter()
                     .filter(|name| name.parse::<usize>().is_err())

@@ -3,6 +3,8 @@
 use super::{ARM, PERSON, Puppet, folder, text};
 use crate::support::assert_near;
 
+use multiplane::unstable::disk::refuse_as_output;
+
 /// The arm swings up and back while the whole goes `stride` to the right.
 fn swing(name: &str, frames: u32, stride: u32, degrees: u32, more: &str) -> String {
     format!(
@@ -91,7 +93,7 @@ fn a_take_and_an_export_know_a_clip_s_file() {
     let folder = folder();
     let scene = folder.scene(&text(&format!("{PERSON}\nclips.walk.file = 'walk.bvh'"))).unwrap();
     let draft = multiplane::unstable::scene::Draft::new(&scene, &folder.path("takes/a.toml")).unwrap();
-    assert!(draft.text().contains("../walk.bvh") && scene.refuse_as_output([folder.path("walk.bvh")]).is_err());
+    assert!(draft.text().contains("../walk.bvh") && refuse_as_output(&scene, [folder.path("walk.bvh")]).is_err());
 }
 
 #[test]

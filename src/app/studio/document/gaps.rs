@@ -14,7 +14,7 @@ use super::tables::set;
 use super::{Document, Row, TablePath, names};
 use crate::cel::drawing::{Drawing, Stroke};
 use crate::cel::error::{Error, Result};
-use crate::disk::Reader;
+use crate::disk::{Reader, scene_from_text};
 use crate::formats::{file, model};
 use crate::scene::{Art, ArtSource, Scene};
 
@@ -130,7 +130,7 @@ impl Document {
         let [width, height] = Scene::DEFAULT_SIZE.map(f64::from);
         let stand_in = crossed_box(Rect::new(0.0, 0.0, width, height));
         let locate = |name: &str| if is_missing(name) { Ok(stand_in.clone()) } else { self.locate(name) };
-        let scene = Scene::from_text(&self.origin, &tables.to_string(), &locate)?;
+        let scene = scene_from_text(&self.origin, &tables.to_string(), &locate)?;
         // A take is written into the scene's text, so that must be the whole text.
         Ok(Scene { text: Some(self.text.clone()), ..scene })
     }

@@ -24,6 +24,7 @@ use toml_edit::{DocumentMut, TableLike, Value};
 use super::board::PaintBoard;
 use super::sketch::Sketch;
 use crate::cel::error::{Error, Result};
+use crate::disk::scene_from_text;
 use crate::formats::access;
 use crate::formats::text::line_at;
 use crate::scene::{self, ArtSource, Scene};
@@ -147,7 +148,7 @@ impl Document {
     }
 
     pub fn scene(&self) -> Result<Scene> {
-        Scene::from_text(&self.origin, &self.text, &|name| self.locate(name))
+        scene_from_text(&self.origin, &self.text, &|name| self.locate(name))
     }
 
     fn locate(&self, name: &str) -> Result<ArtSource, String> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::app::window::needs;
 use crate::cel::error::Result;
 use crate::cel::limits;
-use crate::disk::Inputs;
+use crate::disk::{Inputs, is_art, is_scene_file};
 use crate::formats::{file, text};
 use crate::scene::art_folder;
 
@@ -25,7 +25,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn scenes_under(folder: &Path, depth: u32) -> Vec<PathBuf> {
     let scenes = |path: PathBuf| match path.is_dir() {
         true if depth > 0 => scenes_under(&path, depth - 1),
-        _ => Vec::from_iter((Inputs::is_scene_file(&path) && path.is_file()).then_some(path)),
+        _ => Vec::from_iter((is_scene_file(&path) && path.is_file()).then_some(path)),
     };
     entries(folder).flat_map(scenes).collect()
 }
@@ -42,7 +42,7 @@ pub fn unused(scene: &Path, in_use: Vec<PathBuf>, unsaved_texts: Vec<String>) ->
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         needed.contains(&file::resolved(path)) || texts.iter().any(|text| text.contains(&*name))
     };
-    let is_art = |path: &PathBuf| Inputs::is_art(path) && path.is_file();
+    let is_art = |path: &PathBuf| is_art(path) && path.is_file();
     entries(&art_folder(scene)).filter(|path| is_art(path) && !is_needed(path)).collect()
 }
 

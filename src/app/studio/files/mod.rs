@@ -13,7 +13,7 @@ use super::WindowWaker;
 use super::document::{Document, Original, UndoHistory};
 use crate::app::window::Watch;
 use crate::cel::error::{Error, Result};
-use crate::disk::{Inputs, Reader};
+use crate::disk::{Inputs, Reader, is_art, is_scene_file};
 use crate::formats::file::resolved;
 use crate::formats::leftovers;
 use crate::formats::version::Version;
@@ -77,7 +77,7 @@ impl DocumentFiles {
         }
         if let Some(path) = path {
             leftovers::clear_for(path);
-            leftovers::clear(&art_folder(path), |name| Inputs::is_art(name.as_ref()));
+            leftovers::clear(&art_folder(path), |name| is_art(name.as_ref()));
         }
         let (autosaves, changes) = (autosaves.into(), mpsc::channel());
         Ok((
@@ -170,7 +170,7 @@ impl DocumentFiles {
     pub fn outside(&mut self) -> ExternalChange {
         let concerns = |path: &PathBuf| self.watch.as_ref().is_some_and(|watch| watch.concerns(path));
         let paths: Vec<_> = self.changes.1.try_iter().flatten().filter(concerns).collect();
-        let is_art = |path: &PathBuf| !Inputs::is_scene_file(path);
+        let is_art = |path: &PathBuf| !is_scene_file(path);
         ExternalChange {
             is_scene: !paths.is_empty() && self.home.as_ref().is_some_and(Home::is_changed),
             is_art: paths.iter().any(is_art),

@@ -7,7 +7,7 @@ use egui::{Button, Key, RichText, TextEdit, Ui};
 use super::theme::{ACCENT, FAULT, WARNING, WELL};
 use crate::app::studio::filing::Purpose;
 use crate::cel::error::plain;
-use crate::disk::Inputs;
+use crate::disk::is_scene_file;
 use crate::formats::file;
 
 pub struct Chooser {
@@ -28,7 +28,7 @@ pub enum Answer {
 fn entries(folder: &Path, purpose: &Purpose) -> Result<Vec<(bool, String)>, String> {
     let is_for_scene = matches!(purpose, Purpose::Open | Purpose::SaveAs(_));
     let paths = folder.read_dir().map_err(|error| plain(&error))?.flatten().map(|entry| entry.path());
-    let wanted = paths.filter(|path| path.is_dir() || Inputs::is_scene_file(path) == is_for_scene);
+    let wanted = paths.filter(|path| path.is_dir() || is_scene_file(path) == is_for_scene);
     let mut entries: Vec<_> = wanted
         .filter_map(|path| Some((path.is_dir(), path.file_name()?.to_str()?.to_owned())))
         .filter(|(_, name)| !name.starts_with('.'))
@@ -59,7 +59,7 @@ impl Chooser {
     fn path(&self, purpose: &Purpose) -> PathBuf {
         let home = self.name.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
         let path = home.unwrap_or_else(|| self.folder.join(self.name.trim()));
-        if matches!(purpose, Purpose::SaveAs(_)) && !path.is_dir() && !Inputs::is_scene_file(&path) {
+        if matches!(purpose, Purpose::SaveAs(_)) && !path.is_dir() && !is_scene_file(&path) {
             path.with_added_extension("toml")
         } else {
             path

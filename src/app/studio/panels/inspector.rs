@@ -95,7 +95,7 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
     let art = || own.keys.iter().map(|&art| &scene.art[art]);
     let sections = [
         ("Lines and colour", catalogue::DRAWINGS, true),
-        ("Painting", catalogue::PAINTINGS, art().any(|art| art.pictures.is_some())),
+        ("Painting", catalogue::PAINTINGS, art().any(|art| art.pictures().is_some())),
         ("3-D scene", catalogue::MODELS, art().any(|art| art.is_solid())),
         ("Signal", catalogue::SIGNALS, art().any(|art| art.signal().is_some())),
         ("Parent and squash", catalogue::FOLLOWING, true),

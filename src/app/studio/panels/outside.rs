@@ -98,7 +98,7 @@ fn planes(painter: &Painter, eye: &ViewCamera, studio: &mut Studio) {
         let style = if is_chosen { ACCENT.gamma_multiply(0.14) } else { Color32::from_white_alpha(6) };
         (outline.len() == 5)
             .then(|| painter.add(egui::Shape::convex_polygon(outline[..4].into(), style, egui::Stroke::NONE)));
-        if stand.scene.art[own.keys[key]].pictures.is_some() {
+        if stand.scene.art[own.keys[key]].pictures().is_some() {
             let texture = studio.thumbnail(painter.ctx(), plane, key, 256);
             texture
                 .and_then(|texture| sheet.mesh(texture.id(), page, 6, Color32::WHITE.gamma_multiply(0.9)))

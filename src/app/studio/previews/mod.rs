@@ -20,7 +20,7 @@ use crate::cel::display_list::Look;
 use crate::cel::drawing::Cel;
 use crate::cel::motion::{Ease, Timing};
 use crate::cel::view::Viewport;
-use crate::disk::{RealDisk, Setup};
+use crate::disk::{RealDisk, SceneAssets, Setup};
 use crate::formats::sound::Decoder;
 use crate::host::{Playback, Request, WaitPolicy};
 use jobs::BackgroundJobs;
@@ -169,29 +169,35 @@ impl Studio {
         self.previews.skins.get((self.runtime.handle(), &self.waker), slot, recipe, || cel)
     }
 
+    /// The scene's assets, and the disk that they are made from.
+    fn assets(&self) -> (SceneAssets, RealDisk) {
+        (
+            SceneAssets::new(self.scene().clone(), self.studio_player.shared_cache.clone()),
+            RealDisk(self.history.reader.clone()),
+        )
+    }
+
     /// The way that each line takes from a key to the next.
     pub(super) fn routes(&mut self, plane: usize, key: usize) -> Option<Arc<[Route]>> {
-        let (scene, disk, shared_cache) =
-            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.studio_player.shared_cache.clone());
+        let (assets, disk) = self.assets();
         let (level, is_painted) =
             ((1024.0 / self.stage.stand.page(plane).size().max_side()).log2().ceil() as i32, self.look == Look::Colour);
         let recipe = hash((self.history.edition(), is_painted));
         self.previews.routes.get((self.runtime.handle(), &self.waker), hash((plane, key)), recipe, || async move {
-            Some(shared_cache.tween(&scene, &disk, plane, key, level, is_painted).await?.routes().into())
+            Some(assets.tween(&disk, plane, key, level, is_painted).await?.routes().into())
         })
     }
 
     /// The confidence of the match between a key and the next, if they are matched.
     pub(super) fn confidence(&mut self, plane: usize, key: usize) -> Option<f32> {
         static TURN: Semaphore = Semaphore::const_new(1);
-        let (scene, disk, shared_cache) =
-            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.studio_player.shared_cache.clone());
+        let (assets, disk) = self.assets();
         let (slot, is_painted) = (hash((plane, key)), self.look == Look::Colour);
         let recipe = hash((self.history.edition(), is_painted));
         self.previews.confidences.get((self.runtime.handle(), &self.waker), slot, recipe, || async move {
             tokio::time::sleep(COURTESY).await;
             let _turn = TURN.acquire().await;
-            shared_cache.confidence(&scene, &disk, plane, key, is_painted).await
+            assets.confidence(&disk, plane, key, is_painted).await
         })
     }
 
@@ -199,15 +205,15 @@ impl Studio {
     pub fn paint_faults(&mut self, plane: usize, seed_key: usize) -> Option<Arc<PaintFaults>> {
         // Each leak maps the whole drawing again, several times.
         const MAX_TRACKED: usize = 8;
-        let (scene, disk, shared_cache) =
-            (self.scene().clone(), RealDisk(self.history.reader.clone()), self.studio_player.shared_cache.clone());
+        let (assets, disk) = self.assets();
         self.previews.paint_faults.get(
             (self.runtime.handle(), &self.waker),
             hash((plane, seed_key)),
             self.history.edition(),
             || async move {
-                let (drawing, [seeds, orphans]) = shared_cache.escapes(&scene, &disk, plane, seed_key).await?;
-                let leak = move |&at: &Point| (at, leaks(drawing.whole(true), scene.planes[plane].seeding.gap, at));
+                let (drawing, [seeds, orphans]) = assets.escapes(&disk, plane, seed_key).await?;
+                let leak =
+                    move |&at: &Point| (at, leaks(drawing.whole(true), assets.scene.planes[plane].seeding.gap, at));
                 let leaks = spawn_blocking(move || seeds.iter().take(MAX_TRACKED).map(leak).collect()).await.ok()?;
                 Some(PaintFaults { leaks, orphans }.into())
             },

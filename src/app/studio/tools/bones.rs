@@ -62,7 +62,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
     studio.choose_figure();
     let target = studio.target()?;
     let ((sheet, at), plane) = (studio.aim(eye, target, touch)?, target.plane);
-    if studio.scene().art[studio.scene().planes[plane].keys[0]].stage.is_some() {
+    if studio.scene().art[studio.scene().planes[plane].keys[0]].medium.is_redrawn() {
         studio.say("Bones are laid over a drawing. A model has its own: press Q to pose it");
         return None;
     }

@@ -33,7 +33,7 @@ fn pixel(at: Point) -> Vec2 {
 /// Paint goes on the chosen plane if that is a painting, and otherwise on a backdrop, which is made if there is none.
 pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let implement = studio.tool_settings.tool.implement().unwrap_or(Implement::Eraser);
-    studio.find_plane(|art: &Art| art.pictures.is_some(), "backdrop", StudioCommand::AddBackdrop)?;
+    studio.find_plane(|art: &Art| art.pictures().is_some(), "backdrop", StudioCommand::AddBackdrop)?;
     let target = studio.settle()?;
     let ((sheet, at), load, scene) =
         (studio.aim(eye, target, touch)?, studio.tool_settings.paint.clone(), studio.scene().clone());
@@ -42,7 +42,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
         studio.say("Footage cannot be painted on. Add a backdrop in front of it");
         return None;
     }
-    let size = art.pictures.as_ref()?.size;
+    let size = art.pictures()?.size;
     let brush = Brush {
         implement,
         radius: studio.tool_settings.width_on(sheet.page) as f32 / 2.0,

@@ -15,6 +15,7 @@ use crate::app::studio::flight::degrees;
 use crate::app::studio::panels::{ACCENT, WARNING};
 use crate::app::studio::{Edit, Row, Studio};
 use crate::cel::motion::{Ease, Repeat, Timing};
+use crate::disk::Extents;
 use crate::host::Stand;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +39,9 @@ struct PoseHandles {
 /// If a model that is not yet a figure is chosen, the stand as it will be once that has a pose.
 fn as_figure(studio: &mut Studio) -> Option<Arc<Stand>> {
     let (own, which) = (studio.chosen_plane()?, (studio.history.edition(), studio.plane));
-    studio.scene().art[own.keys[0]].stage.as_ref().filter(|stage| stage.is_model() && own.figure.is_none())?;
+    if !studio.scene().art[own.keys[0]].is_model() || own.figure.is_some() {
+        return None;
+    }
     if studio.hand.trial.as_ref().is_none_or(|(known, _)| *known != which) {
         let edit = Edit::Key { row: Row::Pose(studio.plane), frame: 0.0, name: "position", value: numbers(&[0.0; 3]) };
         let scene = studio.document().edited(&edit).ok()?.scene().ok()?;
@@ -70,10 +73,11 @@ impl PoseHandles {
             let (which, art) = ((studio.history.edition(), plane), scene.planes[plane].keys[0]);
             let known = studio.hand.extents.take().filter(|(known, _)| *known == which).map(|(_, extents)| extents);
             let extents = known.or_else(|| {
-                scene.extents(plane, art, &studio.history.reader.model(&scene.art[art]).ok()?.model).ok()
+                Extents::of_plane(&scene, plane, art, &studio.history.reader.model(&scene.art[art]).ok()?.model).ok()
             })?;
             let (shift, projector) = (extents.following(&figure, frame), &scene.planes[plane].projector);
-            let (view_from_figure, height, _) = projector.camera(frame, frame / scene.fps, &extents, shift, sheet.page);
+            let (view_from_figure, height, _) =
+                crate::host::model_camera(projector, frame, frame / scene.fps, &extents, shift, sheet.page);
             camera = Some((view_from_figure.as_daffine3(), sheet.page.height() / f64::from(height)));
             studio.hand.extents = Some((which, extents));
         }

@@ -1,0 +1,95 @@
+//! Opening a scene: reading as little of each file that it names as is needed to build it.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::sync::PoisonError;
+use std::sync::Weak;
+use std::time::SystemTime;
+
+use crate::animate::figure::Rigged;
+use crate::cel::error::{Error, Result};
+use crate::cel::limits;
+use crate::cel::painting::Samples;
+use crate::formats::gpl::{self, Swatch};
+use crate::formats::sound::Recording;
+use crate::formats::{file, ilda, image, model};
+use crate::scene::{Art, ArtSource, Library, Medium, Pictures, Scene, Signal, SignalSource, build_scene};
+
+/// Finds the art that a key names. The error is the cause alone.
+type Locate<'a> = &'a dyn Fn(&str) -> Result<ArtSource, String>;
+
+/// The scene that the file at `path` would be if it held `text`.
+pub fn scene_from_text(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
+    build_scene(path, text, &DiskLibrary(locate))
+}
+
+/// Reads no more than it must to find the file's length.
+pub fn open_signal(path: &Arc<Path>, fps: f64) -> Result<Signal> {
+    let feed = match ilda::is_ilda(path) {
+        true => SignalSource::Laser(ilda::Index::open(path)?.into()),
+        false => SignalSource::Sound(Recording::open(path)?),
+    };
+    Ok(Signal::new(feed, fps))
+}
+
+/// See [`Library::open_art`].
+pub fn open_art(source: ArtSource, rate: Option<f64>, fps: f64, frame_size: [u32; 2]) -> Result<Art> {
+    let pictures = |files: Arc<[Arc<Path>]>| {
+        image::header(&files[0]).map(|header| Medium::Pictures(Pictures::new(files, header, rate, fps)))
+    };
+    let medium = match &source {
+        ArtSource::File(path) if model::is_model(path) => Medium::Model(Medium::page_of_frame(frame_size)),
+        ArtSource::File(path) if Signal::is_signal(path) => Medium::Signal(open_signal(path, fps)?),
+        ArtSource::File(path) if image::is_image(path) => pictures([path.clone()].into())?,
+        ArtSource::Sequence(_, files) => pictures(files.clone())?,
+        ArtSource::Board(size, _) => Medium::Pictures(Pictures::unsaved(*size)),
+        _ => Medium::Drawing,
+    };
+    Ok(Art { medium, ..Art::new(source) })
+}
+
+struct DiskLibrary<'a>(Locate<'a>);
+
+impl Library for DiskLibrary<'_> {
+    fn locate(&self, name: &str) -> Result<ArtSource, String> {
+        self.0(name)
+    }
+
+    fn open_art(&self, source: ArtSource, rate: Option<f64>, fps: f64, frame_size: [u32; 2]) -> Result<Art> {
+        open_art(source, rate, fps, frame_size)
+    }
+
+    fn swatches(&self, path: &Path) -> Result<Vec<Swatch>> {
+        if !image::is_image(path) {
+            return gpl::read(path);
+        }
+        match image::Footage::open(path)?.frame(0)?.samples {
+            Samples::Indexed(indexed) => {
+                Ok(indexed.colours.into_iter().map(|[srgb @ .., _]| Swatch { srgb, name: None }).collect())
+            }
+            _ => Err(Error::input(path, "this image has no palette: it is not indexed")),
+        }
+    }
+
+    /// While any scene has it, and the file is unchanged, it is not read again.
+    fn rigged(&self, path: &Arc<Path>) -> Result<Arc<Rigged>> {
+        type Known = (Arc<Path>, Option<(u64, Option<SystemTime>)>, Weak<Rigged>);
+        static KNOWN: Mutex<Vec<Known>> = Mutex::new(Vec::new());
+        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let stamp = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+        if let Some(rigged) =
+            known().iter().filter(|(own, old, _)| (own, *old) == (path, stamp)).find_map(|own| own.2.upgrade())
+        {
+            return Ok(rigged);
+        }
+        let model = model::read(path)?.model;
+        if !(1..=limits::BVH_JOINTS).contains(&model.hierarchy.nodes.len()) {
+            return Err(Error::input(path, format!("a figure must have from 1 to {} joints", limits::BVH_JOINTS)));
+        }
+        let rigged = Arc::new(Rigged::new(model, file::extension(path) == "bvh"));
+        known().retain(|own| own.2.strong_count() > 0);
+        known().push((path.clone(), stamp, Arc::downgrade(&rigged)));
+        Ok(rigged)
+    }
+}

@@ -1,0 +1,105 @@
+//! What the host keeps for each plane from one frame to the next.
+
+use glam::Vec2;
+
+use std::sync::Arc;
+
+use crate::animate::figure::SkinnedCel;
+use crate::animate::solid::ModelCamera;
+use crate::cel::drawing::{Cel, ErrorStep};
+use crate::cel::error::Result;
+use crate::cel::motion::Moment;
+use crate::disk::{Asset, off_runtime, stopped};
+use crate::host::SignalRenderer;
+use crate::host::cue::Cue;
+use crate::scene::Scene;
+
+/// A blend this small is over sooner than another thread could be woken for it.
+const INLINE_POINTS: usize = 100_000;
+
+/// Does work on so many points here, or on a thread of its own if they are many.
+pub async fn run_sized<T: Send + 'static>(points: usize, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    if points <= INLINE_POINTS { Ok(work()) } else { off_runtime(work).await }
+}
+
+/// Painting a point takes about as long as blending this many.
+const PAINT_COST: usize = 50;
+
+/// What a cel of paintings was made from: for each painting or likeness, its serial, its share and its tiles.
+pub type PictureInputs = Vec<(u64, f32, Vec<Vec2>)>;
+
+/// What the medium that a plane last showed can use again.
+#[derive(Default)]
+pub enum MediumState {
+    #[default]
+    None,
+    /// The drawing that was last made ready to bend.
+    Figure(Arc<SkinnedCel>),
+    Pictures(PictureInputs),
+    /// The art, the time within it and the camera with which a model was last drawn.
+    Model((usize, f64, ModelCamera)),
+    /// The art, and the part of its sound file that is in memory.
+    Signal(usize, SignalRenderer),
+}
+
+/// The host's memory of one plane.
+#[derive(Default)]
+pub struct PlaneState {
+    pub medium: MediumState,
+    /// The last cel that the medium made. It is shown again while the next is not ready.
+    pub last: Arc<Cel>,
+    /// The cels that have been blended into. One comes free when the display drops it.
+    pool: Vec<Arc<Cel>>,
+    /// What was last filtered, at what step, and the result.
+    filtered: Option<(Asset, ErrorStep, Asset)>,
+}
+
+impl PlaneState {
+    /// A plane that is out of the picture need not keep its paintings in memory.
+    pub fn release_paintings(&mut self) {
+        if !self.last.paintings.is_empty() {
+            (self.last, self.medium) = Default::default();
+        }
+    }
+
+    /// `asset` with only the points that are needed at `step`. The work is done again only when either changes.
+    pub async fn filtered(&mut self, asset: Asset, step: Option<ErrorStep>) -> Result<Asset> {
+        let (last, Some(step)) = (self.filtered.take(), step) else { return Ok(asset) };
+        let thinned = match last {
+            Some((source, at, thinned)) if source.is(&asset) && at == step => thinned,
+            _ => {
+                let whole = asset.clone();
+                run_sized(asset.point_count(), move || whole.thinned(step)).await?
+            }
+        };
+        self.filtered = Some((asset, step, thinned.clone()));
+        Ok(thinned)
+    }
+
+    /// The cel that `asset` gives at the cue's moment.
+    pub async fn inbetween(&mut self, scene: &Scene, cue: &Cue, asset: Asset) -> Result<Arc<Cel>> {
+        let cost = asset.point_count() * if cue.extent.is_some() { PAINT_COST } else { 1 };
+        match (asset, cue.moment) {
+            (Asset::Cel(cel), _) => Ok(cel),
+            (Asset::Tween(tween), Moment::After(key, t)) => {
+                let progress = scene.planes[cue.plane].timing.ease(key).progress(t) as f32;
+                self.draw(cost, move |cel| tween.blend(progress, cel)).await
+            }
+            (Asset::Flow(flow), Moment::After(_, t)) => self.draw(cost, move |cel| flow.blend(t, cel)).await,
+            _ => Err(stopped()),
+        }
+    }
+
+    /// Draws on a free cel from the pool. That is as much work as blending `cost` points.
+    pub async fn draw(&mut self, cost: usize, draw: impl FnOnce(&mut Cel) + Send + 'static) -> Result<Arc<Cel>> {
+        let free = self.pool.iter().position(|cel| Arc::strong_count(cel) == 1);
+        let mut cel = free.and_then(|index| Arc::into_inner(self.pool.swap_remove(index))).unwrap_or_default();
+        let work = move || {
+            draw(&mut cel);
+            Arc::new(cel)
+        };
+        let cel = run_sized(cost, work).await?;
+        self.pool.push(cel.clone());
+        Ok(cel)
+    }
+}
