@@ -1,7 +1,7 @@
 //! Seeds, handed down from key to key.
 
 use super::asset::Asset;
-use crate::animate::inbetween::{self, MatchPlan, PaintedKey, carry_regions};
+use crate::animate::inbetween::{self, MatchPlan, PaintedKey};
 use crate::animate::opaquing::{Opaquing, Seed};
 use crate::cel::drawing::Drawing;
 use crate::cel::error::Report;
@@ -34,7 +34,7 @@ pub fn inherit(
             regions: &own.regions,
             fresh: &[],
         });
-        Opaquing::new(keys[1], seeding.gap, &carry_regions(&tween, from, onto, tolerance), [&[]; 2])
+        Opaquing::new(keys[1], seeding.gap, &tween.carry_regions(from, onto, tolerance), [&[]; 2])
     };
     // A drawing that hints move onto itself carries its colours along.
     let [from, to] = [0, 1].map(|next| art[seeding.seed_keys[seed_key].key + next]);

@@ -19,3 +19,13 @@ pub trait Monitor {
 
     fn picture(&self) -> PictureSource<'_>;
 }
+
+/// What a display's picture holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pixels {
+    /// sRGB. The scope's is tone-mapped and dithered.
+    Rgba8,
+    Bgra8,
+    /// Linear light, as four 32-bit floats.
+    Linear,
+}

@@ -1,23 +1,15 @@
 //! Figures on the stand: how each is posed at a frame, and what that does to the planes that go with it.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::overrides::Overrides;
 use super::stand::{Stand, lineage};
-use crate::animate::figure::{Carrier, Posed, SwingHistory};
+use crate::animate::figure::{Carrier, Posed};
 
 /// The host works a few frames ahead of the display, and both ask.
 const FRAMES_KEPT: usize = 4;
-
-/// What has lately been worked out for one figure.
-#[derive(Debug, Default)]
-pub struct PoseCache(Mutex<(RecentPoses, SwingHistory)>);
-
-/// Frames, the latest first.
-type RecentPoses = VecDeque<(f64, Arc<Posed>)>;
 
 /// A plane, as what carries its figure.
 struct FigureCarrier<'a>(&'a Stand, usize);

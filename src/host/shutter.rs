@@ -3,8 +3,10 @@
 use super::cue::{Cue, cues};
 use super::{Request, Stand, media};
 use crate::cel::display_list::Look;
+use crate::cel::motion::Timing;
 use crate::cel::screen::corners;
 use crate::disk::AssetKey;
+use crate::scene::{Plane, Scene};
 
 /// Nothing moves further than this between the instants of a blurred frame, if there may be enough of them.
 const BLUR_STEP_PX: f64 = 0.75;
@@ -15,7 +17,7 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
     if request.shutter_frames <= 0.0 || request.look != Look::Colour {
         return Vec::new();
     }
-    let open = scene.exposure_frames(frame, request.shutter_frames);
+    let open = exposure_frames(scene, frame, request.shutter_frames);
     let closing = cues(stand, request, frame + open * (1.0 - 1e-3));
     let travel_px = |(from, to): (&Cue, &Cue)| {
         let is_solid_or_signal = scene.art[to.art(scene)].medium.is_redrawn();
@@ -36,4 +38,37 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
         opening.iter().zip(&closing).filter(|(cue, _)| cue.is_shown(scene)).map(travel_px).fold(0.0, f64::max);
     let count = (furthest / BLUR_STEP_PX).ceil().clamp(1.0, scene.colour_settings.samples.into());
     (1..count as u32).map(|instant| frame + open * f64::from(instant) / count).collect()
+}
+
+fn timings(scene: &Scene) -> impl Iterator<Item = &Timing> {
+    let planes = scene.planes.iter().flat_map(|plane| {
+        let travel = &plane.travel;
+        let moves = [travel.position.timing(), travel.rotation.timing(), plane.scale.timing()];
+        moves.into_iter().chain([&plane.timing, plane.opacity.timing(), &plane.tint.timing, plane.light.timing()])
+    });
+    let observer = &scene.observer;
+    let lens = [&observer.fov_degrees, &observer.focus, &observer.aperture].map(|track| track.timing());
+    let palette = scene.palette.entries.iter().map(|entry| entry.oklab.timing());
+    planes.chain(lens).chain([observer.travel.position.timing(), observer.travel.rotation.timing()]).chain(palette)
+}
+
+/// How long a shutter that opens at `frame` stays open, if it would for `frames`. It closes at a cut.
+fn exposure_frames(scene: &Scene, frame: f64, frames: f64) -> f64 {
+    let is_cut_by = |end: f64| {
+        let jumps = |timing: &Timing| {
+            let steps = timing.held_frame(end) != end && timing.held_frame(end) > frame + 1e-6;
+            timing.key_count() > 1 && (timing.may_cut_between(frame, end) || steps)
+        };
+        let comes_or_goes = |plane: &Plane| plane.is_shown(frame) != plane.is_shown(end);
+        timings(scene).any(jumps) || scene.planes.iter().any(comes_or_goes)
+    };
+    let (mut open, mut shut) = (0.0, frames);
+    if !is_cut_by(frame + frames * (1.0 - 1e-4)) {
+        return frames;
+    }
+    for _ in 0..10 {
+        let middle = f64::midpoint(open, shut);
+        *(if is_cut_by(frame + middle) { &mut shut } else { &mut open }) = middle;
+    }
+    open
 }

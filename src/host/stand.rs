@@ -1,17 +1,19 @@
 //! Where the planes stand in the world.
 
+use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::sync::Mutex;
 
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
 use super::overrides::Overrides;
+use crate::animate::figure::{Posed, SwingHistory};
 use crate::cel::display_list::PlacedCel;
 use crate::cel::drawing::{Cel, point_on};
 use crate::cel::motion::{LagFilter, Squash, Track};
 use crate::cel::view::{Pose, Projection, Viewport};
-use crate::host::figures::PoseCache;
 use crate::scene::{Billboard, Fit, Plane, Scene, Subject};
 
 /// The near plane, as a share of a plane's depth, so that it suits a scene of any scale.
@@ -254,3 +256,10 @@ fn facing(billboard: Billboard, at: DVec3, observer: &Pose) -> DQuat {
         Billboard::Upright => DQuat::from_rotation_y(towards.x.atan2(towards.z)),
     }
 }
+
+/// What has lately been worked out for one figure.
+#[derive(Debug, Default)]
+pub struct PoseCache(pub Mutex<(RecentPoses, SwingHistory)>);
+
+/// Frames, the latest first.
+type RecentPoses = VecDeque<(f64, Arc<Posed>)>;

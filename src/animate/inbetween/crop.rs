@@ -3,8 +3,8 @@
 use glam::Vec2;
 use kurbo::Point;
 
-use super::Tween;
 use super::gaps::{HiddenStretch, HiddenStretches, steps};
+use super::geometry::TweenGeometry;
 use crate::cel::drawing::{Cel, Drawing, stretch_within};
 
 #[derive(Debug)]
@@ -22,7 +22,7 @@ fn inside([from, to]: [Vec2; 2], [low, high]: [Vec2; 2]) -> Option<[f32; 2]> {
 }
 
 impl Crop {
-    pub fn new(tween: &Tween, keys: [&Drawing; 2], origins: [Point; 2]) -> Option<Self> {
+    pub fn new(tween: &TweenGeometry, keys: [&Drawing; 2], origins: [Point; 2]) -> Option<Self> {
         let is_cropped = |point: u32| {
             (0..2).any(|key| {
                 keys[key].strokes.get(tween.ways[key][point as usize].stroke as usize).is_some_and(|own| own.is_cropped)

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::Tween;
-use super::tween::KeyPlace;
+use super::geometry::KeyPlace;
 use crate::cel::drawing::{Cel, ErrorStep, Ranks};
 use crate::cel::motion::{Timing, hermite};
 
@@ -28,8 +28,11 @@ struct Velocities(Vec<(KeyPlace, Vec2)>);
 
 impl Velocities {
     fn of(tween: &Tween, key: usize) -> Self {
-        let mut known: Vec<_> =
-            tween.spots[key].iter().enumerate().map(|(point, &spot)| (spot, tween.velocity(key, point))).collect();
+        let mut known: Vec<_> = tween.geometry.spots[key]
+            .iter()
+            .enumerate()
+            .map(|(point, &spot)| (spot, tween.geometry.velocity(key, point)))
+            .collect();
         known.sort_by(|(a, _), (b, _)| a.stroke.cmp(&b.stroke).then(a.along.total_cmp(&b.along)));
         Self(known)
     }
@@ -57,7 +60,7 @@ impl Flow {
             };
             let theirs = Velocities::of(neighbour, 1 - end);
             let passing = |point: usize| {
-                let (own, other) = (tween.velocity(end, point), theirs.at(tween.spots[end][point])?);
+                let (own, other) = (tween.geometry.velocity(end, point), theirs.at(tween.geometry.spots[end][point])?);
                 let [before, after] = if end == 0 { [other, own] } else { [own, other] };
                 let slope = |axis: usize| {
                     timing.slope_between(around, [before[axis].into(), after[axis].into()]) * timing.interval(key)

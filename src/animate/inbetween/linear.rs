@@ -2,7 +2,8 @@
 
 use kurbo::{PathEl, PathSeg, Point, Shape};
 
-use super::tween::{KeyPlace, Tween, TweenLine};
+use super::geometry::{KeyPlace, TweenLine};
+use super::tween::Tween;
 use crate::cel::drawing::{Drawing, Polyline, Stroke, flatten_into, pair_points};
 
 /// Pairs the strokes of two keys in drawing order, each measured from its `origin`.
@@ -19,7 +20,7 @@ pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween
         let strokes = sources.map(|key| &keys[key].strokes[index]);
         pair_strokes(strokes, sources.map(|key| origins[key]), tolerance, &mut tween);
         for (key, has_own) in has_own.into_iter().enumerate() {
-            let line = Polyline::new(tween.poses[key][tween.spots[key].len()..].into());
+            let line = Polyline::new(tween.geometry.poses[key][tween.geometry.spots[key].len()..].into());
             let spot = |point: usize| {
                 if has_own {
                     KeyPlace { stroke: index as u32, along: line.fraction_at(point) as f32 }
@@ -31,18 +32,18 @@ pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween
                 along: spot(point).along.midpoint(spot(point.saturating_sub(1)).along),
                 ..spot(point)
             };
-            tween.spots[key].extend((0..line.points().len()).map(spot));
-            tween.ways[key].extend((0..line.points().len()).map(way));
+            tween.geometry.spots[key].extend((0..line.points().len()).map(spot));
+            tween.geometry.ways[key].extend((0..line.points().len()).map(way));
         }
         let pen = |key: usize| if has_own[key] { strokes[key].style.pen() } else { strokes[key].style.pen().faded() };
-        tween.lines.push(TweenLine {
+        tween.geometry.lines.push(TweenLine {
             end: tween.point_count() as u32,
             pens: [pen(0), pen(1)],
             dwells: sources.map(|key| dwell(key, index)),
             lone_key: None,
         });
     }
-    tween.lifetimes = vec![1.0; tween.point_count()];
+    tween.geometry.lifetimes = vec![1.0; tween.point_count()];
     tween
 }
 
@@ -52,7 +53,7 @@ fn pair_strokes(strokes: [&Stroke; 2], origins: [Point; 2], tolerance: f64, twee
         flatten_into(curve, origins[key], tolerance, &mut points);
         Polyline::new(points)
     };
-    let [from, .., to] = &mut tween.poses[..] else { return };
+    let [from, .., to] = &mut tween.geometry.poses[..] else { return };
     let mut append = |a: Polyline, b: Polyline, mut skip: bool| {
         pair_points(&a, &b, |a, b| {
             if !std::mem::take(&mut skip) {

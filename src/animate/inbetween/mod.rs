@@ -7,6 +7,7 @@ mod auto;
 mod crop;
 mod flow;
 mod gaps;
+mod geometry;
 mod linear;
 mod occluder;
 mod paint;
@@ -17,7 +18,7 @@ mod tween;
 pub use auto::{MatchPlan, StrayHint, check_hints};
 pub use flow::Flow;
 pub use linear::linear;
-pub use paint::{PaintedKey, carry_regions};
+pub use paint::PaintedKey;
 pub use routes::Route;
 pub use tween::Tween;
 

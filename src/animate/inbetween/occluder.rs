@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::Tween;
 use super::gaps::{HiddenStretch, steps};
+use super::geometry::TweenGeometry;
 use crate::cel::drawing::{Drawing, bounds, overlap};
 
 /// A line must be this far inside an outline to be hidden, as a share of the outline's size. One that runs along the
@@ -87,7 +87,7 @@ pub struct FrontPart {
 impl FrontPart {
     /// The part inside `rings`, which hides those points of its key that are `behind` it.
     fn new(
-        tween: &Tween,
+        tween: &TweenGeometry,
         key: usize,
         rings: Vec<Vec<u32>>,
         even_odd: bool,
@@ -103,7 +103,7 @@ impl FrontPart {
     }
 
     /// One for each fill of a key that hides the key's earlier lines. Half way, the other key's order takes over.
-    pub fn of_fills(tween: &Tween, key: usize, drawing: &Drawing) -> Vec<Self> {
+    pub fn of_fills(tween: &TweenGeometry, key: usize, drawing: &Drawing) -> Vec<Self> {
         if drawing.covers.is_empty() {
             return Vec::new();
         }
@@ -139,7 +139,7 @@ impl FrontPart {
     }
 
     /// A part that is only an outline. It hides the points that `may_hide` allows, but never one that a key shows inside it.
-    pub fn of_outline(tween: &Tween, key: usize, ring: Vec<u32>, may_hide: impl Fn(u32) -> bool) -> Self {
+    pub fn of_outline(tween: &TweenGeometry, key: usize, ring: Vec<u32>, may_hide: impl Fn(u32) -> bool) -> Self {
         let mut is_own = vec![false; tween.point_count()];
         ring.iter().for_each(|&point| is_own[point as usize] = true);
         let bare = Self::new(tween, key, vec![ring], false, std::iter::empty());

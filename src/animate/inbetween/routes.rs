@@ -16,23 +16,30 @@ pub struct Route {
 impl Tween {
     pub fn routes(&self) -> Vec<Route> {
         let lines: Vec<_> = self
+            .geometry
             .line_spans()
-            .zip(&self.lines)
+            .zip(&self.geometry.lines)
             .map(|(span, line)| (span.start as usize..span.end as usize, line.lone_key))
             .filter(|(span, _)| !span.is_empty())
             .collect();
         let meets = |end: usize, start: usize| {
             (0..2).all(|key| {
-                self.pose_at(key)[end].abs_diff_eq(self.pose_at(key)[start], 1e-5 * self.pose_at(key)[end].length())
+                self.geometry.pose_at(key)[end]
+                    .abs_diff_eq(self.geometry.pose_at(key)[start], 1e-5 * self.geometry.pose_at(key)[end].length())
             })
         };
         let route = |run: &[(std::ops::Range<usize>, Option<usize>)]| {
             let (span, only_in) = (run[0].0.start..run[run.len() - 1].0.end, run[0].1);
             let end = |key: usize| {
-                if only_in.is_none_or(|own| own == key) { self.pose_at(key)[span.clone()].into() } else { Vec::new() }
+                if only_in.is_none_or(|own| own == key) {
+                    self.geometry.pose_at(key)[span.clone()].into()
+                } else {
+                    Vec::new()
+                }
             };
-            let path =
-                |third: usize| self.poses.iter().map(|pose| pose[span.start + (span.len() - 1) * third / 2]).collect();
+            let path = |third: usize| {
+                self.geometry.poses.iter().map(|pose| pose[span.start + (span.len() - 1) * third / 2]).collect()
+            };
             Route { ends: [0, 1].map(end), paths: (0..3).map(path).collect() }
         };
         lines.chunk_by(|a, b| a.1 == b.1 && meets(a.0.end - 1, b.0.start)).map(route).collect()

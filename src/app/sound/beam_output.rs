@@ -5,35 +5,11 @@
 
 use cpal::traits::{DeviceTrait, HostTrait};
 
-use super::Speaker;
 use super::device::{self, fitting};
 use super::health::Health;
 use super::speaker::FillCallback;
+use super::{DeviceRequest, Speaker};
 use crate::cel::error::{Error, Result, suggest};
-
-/// What is asked of the device.
-#[derive(Clone, Copy)]
-pub struct DeviceRequest<'a> {
-    /// Its name or its description. With none, it is the system's usual output.
-    pub name: Option<&'a str>,
-    pub rate: Option<u32>,
-    pub channels: u16,
-}
-
-impl DeviceRequest<'_> {
-    /// Whether a device that goes by these `names` is the one that was asked for.
-    pub(super) fn is_one_of(&self, names: &[String]) -> bool {
-        self.name.is_some_and(|wanted| names.iter().any(|name| name.eq_ignore_ascii_case(wanted)))
-    }
-
-    pub(super) fn too_few_channels(&self, device: &str) -> Error {
-        Error::Device(format!(
-            "the sound device \"{device}\" does not have {} channels{}, so nothing is sent; choose another with --device",
-            self.channels,
-            self.rate.map(|rate| format!(" at {rate} Hz")).unwrap_or_default()
-        ))
-    }
-}
 
 /// The system's name for a device, and then its description.
 fn names(device: &cpal::Device) -> Vec<String> {

@@ -2,6 +2,8 @@
 
 use cpal::{SupportedStreamConfig, SupportedStreamConfigRange};
 
+use crate::cel::error::Error;
+
 /// The device that `pick` takes from the first host that has one.
 ///
 /// ALSA would print a screenful about each device that it lacks, so it is hushed on this thread until what
@@ -28,4 +30,28 @@ pub fn fitting<I: Iterator<Item = SupportedStreamConfigRange>>(
     }
     let fit = all()?.filter(|own| own.channels() >= channels).filter_map(|own| own.try_with_sample_rate(rate));
     fit.min_by_key(|own| (own.sample_format() != usual.sample_format(), own.channels()))
+}
+
+/// What is asked of the device.
+#[derive(Clone, Copy)]
+pub struct DeviceRequest<'a> {
+    /// Its name or its description. With none, it is the system's usual output.
+    pub name: Option<&'a str>,
+    pub rate: Option<u32>,
+    pub channels: u16,
+}
+
+impl DeviceRequest<'_> {
+    /// Whether a device that goes by these `names` is the one that was asked for.
+    pub(super) fn is_one_of(&self, names: &[String]) -> bool {
+        self.name.is_some_and(|wanted| names.iter().any(|name| name.eq_ignore_ascii_case(wanted)))
+    }
+
+    pub(super) fn too_few_channels(&self, device: &str) -> Error {
+        Error::Device(format!(
+            "the sound device \"{device}\" does not have {} channels{}, so nothing is sent; choose another with --device",
+            self.channels,
+            self.rate.map(|rate| format!(" at {rate} Hz")).unwrap_or_default()
+        ))
+    }
 }

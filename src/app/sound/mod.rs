@@ -21,6 +21,7 @@ mod speaker;
 mod sync;
 
 pub use capture::CaptureOptions;
+pub use device::DeviceRequest;
 pub use gate::{Block, Gate};
 pub use sender::{SendCommand, Sender};
 pub use speaker::Speaker;

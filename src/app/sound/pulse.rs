@@ -15,7 +15,7 @@ use pulseaudio::protocol::{self, PlaybackStreamParams, Prop, Props, SampleFormat
 use pulseaudio::{AsPlaybackSource, Client};
 
 use super::Speaker;
-use super::beam_output::DeviceRequest;
+use super::device::DeviceRequest;
 use super::health::Health;
 use super::speaker::FillCallback;
 use crate::cel::error::{Error, Result};

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::{DQuat, DVec2, DVec3};
 
 use super::fit::KeyFit;
-use super::notes_per_frame;
 use super::scale::ErrorScale;
 use crate::cel::motion::hermite;
 use crate::host::{Overrides, Stand};
@@ -93,4 +92,9 @@ impl Flown {
         self.steadied.truncate(settled);
         keys
     }
+}
+
+/// The notes in a frame: enough for about fifty a second.
+pub fn notes_per_frame(fps: f64) -> usize {
+    ((45.0 / fps).ceil() as usize).next_power_of_two()
 }

@@ -16,15 +16,11 @@ use crate::host::{Overrides, Stand};
 use crate::scene::{Draft, Observer, Subject};
 pub use destination::check as check_destination;
 use flown::Flown;
+pub use flown::notes_per_frame;
 pub use recorder::{Recorder, Saved};
 
 /// The σ of the blur that steadies a take, if that is switched on and no amount has been set.
 pub const USUAL_STEADY_SECONDS: f64 = 0.25;
-
-/// The notes in a frame: enough for about fifty a second.
-pub fn notes_per_frame(fps: f64) -> usize {
-    ((45.0 / fps).ceil() as usize).next_power_of_two()
-}
 
 pub struct Take {
     stand: Arc<Stand>,

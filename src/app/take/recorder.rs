@@ -7,7 +7,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::destination::{Destination, headed};
-use super::{Take, Written, notes_per_frame};
+use super::flown::notes_per_frame;
+use super::{Take, Written};
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::formats::file;

@@ -23,7 +23,8 @@ use std::time::{Duration, Instant};
 use glam::{DVec2, UVec2};
 use wgpu::TextureFormat;
 
-use super::{Gpu, Monitor, PictureSource, Pixels};
+use super::monitor::Pixels;
+use super::{Gpu, Monitor, PictureSource};
 use crate::cel::display_list::DisplayList;
 use crate::cel::error::Result;
 use crate::cel::screen::{Canvas, CoverageCache};
@@ -32,9 +33,6 @@ use pipelines::{Blend, ColourSource, PipelineVariant, Pipelines};
 use plan::DrawPlan;
 use pool::ResourcePool;
 use recording::{Draw, DrawBindings, DrawRecorder, RenderTarget};
-
-/// Light is summed in this.
-const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
 
 /// An ordinary frame is blended straight into its 8-bit picture, which saves a pass. Each glaze then rounds a
 /// pixel by up to half a code, so a frame of more planes than this is not.

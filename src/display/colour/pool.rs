@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::LIGHT;
 use super::recording::RenderTarget;
 use crate::cel::error::{Error, Result};
 use crate::cel::painting::{Painting, Texels};
@@ -125,3 +124,6 @@ impl ResourcePool {
         self.staged = 0;
     }
 }
+
+/// Light is summed in this.
+pub const LIGHT: TextureFormat = TextureFormat::Rgba16Float;

@@ -11,7 +11,7 @@ use glam::{DVec3, Vec2};
 use range_alloc::RangeAllocator;
 use wgpu::{Buffer, BufferUsages};
 
-use super::stages::GROUP;
+use super::layout::GROUP;
 use crate::cel::colour::beam_colour;
 use crate::cel::display_list::PlacedCel;
 use crate::cel::drawing::Cel;

@@ -3,13 +3,11 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages};
 
-use super::stages::{GROUP, ScopeVariant, empty_queues};
-use super::{Pixels, Uniforms};
+use super::layout::{GROUP, ScopeVariant, TILE_PX, Uniforms, empty_queues};
 use crate::cel::error::{Error, Result};
 use crate::display::Gpu;
+use crate::display::monitor::Pixels;
 
-/// `TILE` in `common.wgsl`.
-pub const TILE_PX: u32 = 8;
 /// The long segments that one frame can share out among threads, and the bytes in each.
 pub const LONG_BEAM_ROOM: u32 = 1 << 17;
 pub const BEAM_BYTES: u64 = 48;

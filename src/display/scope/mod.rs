@@ -18,16 +18,16 @@
 mod beam_buffers;
 mod buffers;
 mod decay;
+mod layout;
 mod optics;
 mod reduce;
 mod stages;
 mod stopwatch;
 mod uniforms;
 
-use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::{Gpu, Monitor, PictureSource};
+use super::{Gpu, Monitor, PictureSource, Pixels};
 use crate::cel::display_list::DisplayList;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
@@ -37,37 +37,12 @@ use crate::cel::view::Viewport;
 use beam_buffers::BeamBuffers;
 use buffers::ScopeBuffers;
 pub use decay::Decay;
+use layout::{ScopeVariant, Uniforms};
 pub use optics::Optics;
 use reduce::Reducer;
-use stages::{ScopeVariant, Stages};
+use stages::Stages;
 use stopwatch::Stopwatch;
-use uniforms::Uniforms;
-
-/// What a display's picture holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pixels {
-    /// sRGB. The scope's is tone-mapped and dithered.
-    Rgba8,
-    Bgra8,
-    /// Linear light, as four 32-bit floats.
-    Linear,
-}
-
-/// The time whose light a frame shows.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Exposure {
-    /// It starts where the last one ended, so a dropped frame still ages the phosphor.
-    pub seconds: Range<f64>,
-    /// Forgets the past: the tube has long shown this very picture.
-    pub settled: bool,
-}
-
-impl Exposure {
-    /// The light of the interval that ends at `frame`.
-    pub fn of_frame(frame: i64, fps: f64, settled: bool) -> Self {
-        Self { seconds: (frame - 1) as f64 / fps..frame as f64 / fps, settled }
-    }
-}
+pub use uniforms::Exposure;
 
 /// One tube, with the afterglow of what it has shown.
 pub struct Scope {

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::decay::Decay;
+use super::layout::TILE_PX;
 use crate::cel::phosphor::Tube;
 
 /// Sizes are set for a frame whose shorter side is this, and scale with it.
@@ -73,4 +74,30 @@ impl Optics {
         const MIN_STEP: f64 = 2e-4;
         self.decay.seconds_to_forget(MIN_STEP / Self::MAX_LEVEL)
     }
+}
+
+/// In tiles: as far as the weights reach.
+pub const MAX_HALO_REACH: u32 = 64;
+
+/// The blur that each halo needs, in tiles.
+pub fn halo_sigmas(optics: &Optics) -> [f64; 2] {
+    // The tent on the way down adds 1/6, and the spline on the way up 1/4.
+    const RESAMPLING_VARIANCE: f64 = 5.0 / 12.0;
+    optics.halo_sigmas_px.map(|sigma| ((sigma / f64::from(TILE_PX)).powi(2) - RESAMPLING_VARIANCE).max(0.2).sqrt())
+}
+
+/// How far each blur reaches, in tiles: past 3σ, in steps that spare a resized window most compiling.
+pub fn halo_reaches(optics: &Optics) -> [u32; 2] {
+    let reach = |sigma: f64| ((3.0 * sigma).ceil() as u32).next_multiple_of(4).min(MAX_HALO_REACH);
+    halo_sigmas(optics).map(|sigma| if optics.tube.glow > 0.0 { reach(sigma) } else { 1 })
+}
+
+/// The variance that the blur must add to the splat's.
+pub fn blur_variance(optics: &Optics) -> f64 {
+    optics.spot_sigma_px.powi(2) - Optics::MIN_SIGMA_PX.powi(2)
+}
+
+/// How far the blur reaches: about 3σ, and even, so that a tile's window is whole quads.
+pub fn spot_reach(optics: &Optics) -> u32 {
+    2 * ((3.0 * blur_variance(optics).sqrt() - 0.7) / 2.0).ceil().max(1.0) as u32
 }

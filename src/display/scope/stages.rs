@@ -2,102 +2,11 @@
 
 use wgpu::{Buffer, ComputePass};
 
-use super::beam_buffers::{Page, RUN_POINTS};
-use super::buffers::{LONG_BEAM_ROOM, ScopeBuffers, TILE_PX};
-use super::{Optics, Pixels, uniforms};
+use super::beam_buffers::Page;
+use super::buffers::ScopeBuffers;
+use super::layout::{GROUP, ScopeVariant, TileQueue};
+use crate::display::Gpu;
 use crate::display::shader::{self, ComputeStage, Constants};
-use crate::display::{Gpu, Tuning};
-
-/// Threads in a workgroup, as in `common.wgsl`.
-pub const GROUP: u32 = 64;
-
-/// The queues, as in `common.wgsl`.
-#[derive(Clone, Copy)]
-enum TileQueue {
-    Touched,
-    Charged,
-    Haloed,
-    LongBeams,
-}
-
-/// The threads among which `expose.wgsl` shares the rows of one tile.
-fn threads_per_tile(tuning: Tuning) -> u32 {
-    if tuning == Tuning::Software { 1 } else { TILE_PX }
-}
-
-/// Each queue with no work in it: the three sizes of its dispatch, and its length.
-pub fn empty_queues(tuning: Tuning) -> [[u32; 4]; 4] {
-    let mut queues = [[0, 1, 1, 0]; 4];
-    for queue in [TileQueue::Charged, TileQueue::Haloed] {
-        queues[queue as usize][1] = threads_per_tile(tuning);
-    }
-    queues
-}
-
-/// All that is compiled into the shaders.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ScopeVariant {
-    pub pixels: Pixels,
-    /// The words that hold a pixel's levels.
-    pub level_words: u32,
-    halo_reaches: [u32; 2],
-    pub spot_reach: u32,
-    pub guns: usize,
-    depth_cue: bool,
-    writing: bool,
-}
-
-impl ScopeVariant {
-    pub fn new(optics: &Optics, pixels: Pixels) -> Self {
-        Self {
-            pixels,
-            level_words: optics.decay.terms.len().div_ceil(2) as u32,
-            halo_reaches: uniforms::halo_reaches(optics),
-            spot_reach: uniforms::spot_reach(optics),
-            guns: if optics.tube.phosphor.has_three_guns { 3 } else { 1 },
-            depth_cue: optics.tube.depth_cue > 0.0,
-            writing: optics.tube.writing_speed.is_some(),
-        }
-    }
-
-    /// How far light spreads from a line.
-    pub fn reach_px(&self) -> u32 {
-        (self.halo_reaches[1] + 3) * TILE_PX + self.spot_reach
-    }
-
-    /// In the largest of a scope's buffers.
-    pub fn max_bytes_a_pixel(&self) -> u64 {
-        if self.pixels == Pixels::Linear { 16 } else { 4 * u64::from(self.level_words.max(1)) }
-    }
-
-    fn constants(&self, tuning: Tuning) -> Constants {
-        let window = TILE_PX + 2 * self.spot_reach;
-        let whole = [
-            ("SPOT_REACH", self.spot_reach),
-            ("WINDOW_ROWS", window),
-            ("WINDOW_QUADS", window / 4),
-            ("LEVEL_WORDS", self.level_words),
-            ("NEAR_REACH", self.halo_reaches[0]),
-            ("FAR_REACH", self.halo_reaches[1]),
-            ("HALO_TAPS", 2 * self.halo_reaches[1] + 7),
-            ("GUNS", self.guns as u32),
-            ("DEPTH_CUE", self.depth_cue.into()),
-            ("WRITING", self.writing.into()),
-            ("LINEAR", (self.pixels == Pixels::Linear).into()),
-            ("RED_SHIFT", if self.pixels == Pixels::Bgra8 { 16 } else { 0 }),
-            ("ROWS", TILE_PX / threads_per_tile(tuning)),
-            ("RUN", RUN_POINTS),
-            ("LONG_BEAM_ROOM", LONG_BEAM_ROOM),
-            ("LONG_BEAM_PARTS", if tuning == Tuning::Software { 8 } else { 16 }),
-        ];
-        let real = [("MAX_LEVEL", Optics::MAX_LEVEL), ("HALO_FLOOR", Optics::HALO_FLOOR)];
-        whole
-            .map(|(name, value)| (name, value.to_string()))
-            .into_iter()
-            .chain(real.map(|(name, value)| (name, format!("{value:?}"))))
-            .collect()
-    }
-}
 
 /// A stage's name and its files, after `common.wgsl`.
 macro_rules! files {
@@ -212,6 +121,7 @@ impl Stages {
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
+    use crate::display::{Optics, Pixels, Tuning};
 
     pub fn beam_source() -> String {
         let variant = ScopeVariant::new(&Optics::new(&Default::default(), [64, 64]), Pixels::Rgba8);

@@ -1,42 +1,18 @@
 //! The numbers that every stage reads, worked out for one frame.
 
-use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
 
-use super::buffers::{ScopeBuffers, TILE_PX};
-use super::{Exposure, Optics};
+use bytemuck::Zeroable;
+
+use super::Optics;
+use super::buffers::ScopeBuffers;
+use super::layout::Uniforms;
+use super::optics::{blur_variance, halo_reaches, halo_sigmas, spot_reach};
 
 /// A display list that can be written this many times a second is steady.
 const REFRESH_HZ: f64 = 60.0;
 /// Ticks in a horizon: two more than `HORIZON_TICKS`, so that rounding never makes it late.
 const TICKS: f64 = 252.0;
-/// In tiles: as far as the weights reach.
-const MAX_HALO_REACH: u32 = 64;
-
-/// `Uniforms` in `common.wgsl`, which says what each field is.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Uniforms {
-    flash: [f32; 4],
-    afterglow: [f32; 4],
-    keeps: [f32; 4],
-    gives: [f32; 4],
-    halo_gain: [f32; 2],
-    tiles: [u32; 2],
-    passes: [f32; 2],
-    rounding: u32,
-    picture_stride: u32,
-    ticks: u32,
-    pass_light: f32,
-    line_energy: f32,
-    dot_energy: f32,
-    cue_power: f32,
-    zero: u32,
-    gun: u32,
-    spare: f32,
-    spot: [[f32; 4]; 10],
-    halo: [[[f32; 2]; 2]; MAX_HALO_REACH as usize / 2],
-}
-
 impl Uniforms {
     /// `length_px` is the length of the whole display list.
     pub fn new(optics: &Optics, store: &ScopeBuffers, exposure: &Exposure, length_px: f64, gun: usize) -> Self {
@@ -111,29 +87,6 @@ impl Uniforms {
     }
 }
 
-/// The blur that each halo needs, in tiles.
-fn halo_sigmas(optics: &Optics) -> [f64; 2] {
-    // The tent on the way down adds 1/6, and the spline on the way up 1/4.
-    const RESAMPLING_VARIANCE: f64 = 5.0 / 12.0;
-    optics.halo_sigmas_px.map(|sigma| ((sigma / f64::from(TILE_PX)).powi(2) - RESAMPLING_VARIANCE).max(0.2).sqrt())
-}
-
-/// How far each blur reaches, in tiles: past 3σ, in steps that spare a resized window most compiling.
-pub fn halo_reaches(optics: &Optics) -> [u32; 2] {
-    let reach = |sigma: f64| ((3.0 * sigma).ceil() as u32).next_multiple_of(4).min(MAX_HALO_REACH);
-    halo_sigmas(optics).map(|sigma| if optics.tube.glow > 0.0 { reach(sigma) } else { 1 })
-}
-
-/// The variance that the blur must add to the splat's.
-fn blur_variance(optics: &Optics) -> f64 {
-    optics.spot_sigma_px.powi(2) - Optics::MIN_SIGMA_PX.powi(2)
-}
-
-/// How far the blur reaches: about 3σ, and even, so that a tile's window is whole quads.
-pub fn spot_reach(optics: &Optics) -> u32 {
-    2 * ((3.0 * blur_variance(optics).sqrt() - 0.7) / 2.0).ceil().max(1.0) as u32
-}
-
 /// A sampled Gaussian from its centre out, summing to one. Sampling and cutting it off change
 /// its variance, so its width is searched for.
 fn spot_weights(optics: &Optics) -> Vec<f64> {
@@ -162,5 +115,21 @@ mod tests {
     fn the_shader_lays_out_the_uniforms_the_same() {
         assert_layout!(beam_source(), Uniforms: flash, afterglow, keeps, gives, halo_gain, tiles, passes,
             rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, zero, gun, spot, halo);
+    }
+}
+
+/// The time whose light a frame shows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exposure {
+    /// It starts where the last one ended, so a dropped frame still ages the phosphor.
+    pub seconds: Range<f64>,
+    /// Forgets the past: the tube has long shown this very picture.
+    pub settled: bool,
+}
+
+impl Exposure {
+    /// The light of the interval that ends at `frame`.
+    pub fn of_frame(frame: i64, fps: f64, settled: bool) -> Self {
+        Self { seconds: (frame - 1) as f64 / fps..frame as f64 / fps, settled }
     }
 }

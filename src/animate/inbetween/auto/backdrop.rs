@@ -1,7 +1,7 @@
 //! The lines that are the very same in both keys. They stay still and are kept out of the registration, so a figure is
 //! matched alike with or without a background, and neither drags the other.
 
-use super::chains::Chain;
+use super::chain::Chain;
 use super::hints::Pin;
 use super::nearest::Nearest;
 use crate::cel::drawing::bounds;
@@ -40,9 +40,4 @@ pub fn set_aside(keys: &mut [Vec<Chain>; 2], pins: &[Pin]) {
         ordered.sort_by_key(|(order, _)| *order);
         chains.extend(ordered.into_iter().map(|(order, chain)| Chain { is_still: order.is_some(), ..chain }));
     }
-}
-
-/// The chains that are not still.
-pub fn moving(chains: &[Chain]) -> &[Chain] {
-    &chains[..chains.partition_point(|chain| !chain.is_still)]
 }

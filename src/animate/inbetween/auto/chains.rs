@@ -1,136 +1,20 @@
-//! Lines as the eye sees them: strokes joined end to end, whatever their order and direction.
+//! Joining strokes end to end into chains, whatever their order and direction.
 
 use std::collections::HashSet;
-use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Vec2;
 use kurbo::Shape;
 
-use super::Space;
+use super::chain::{Chain, ChainStroke};
 use super::layers::by_painting_order;
 use super::nearest::Nearest;
+use super::space::Space;
 use crate::cel::drawing::{Drawing, Pen, Polyline};
 
 /// Ends this close are one point.
 const JOIN: f32 = 0.0012;
 /// Curves are matched as lines this close to them.
 const FLATNESS: f64 = 2e-4;
-
-#[derive(Debug)]
-pub struct Chain {
-    pub line: Polyline,
-    pub closed: bool,
-    pub parts: Vec<ChainStroke>,
-    /// An id that both keys have, and that a person seems to have chosen.
-    pub name: Option<Arc<str>>,
-    /// The side that the paint is on, as 1 or -1, if it is the outline of a fill.
-    pub painted_side: f32,
-    /// Its width is in diagonals.
-    pub pen: Pen,
-    /// The number of the shape that it is an outline of, if that is filled.
-    pub fill: Option<u32>,
-    /// Whether that shape has many outlines. It is then ink that was saved as a fill, and this is one side of its lines.
-    pub is_edge_of_ink: bool,
-    /// The number of the large fill that it moves with, if there is one.
-    pub layer: Option<u32>,
-    /// Whether the other key has the very same line in the same place.
-    pub is_still: bool,
-    /// Whether it is the outline of that layer.
-    pub is_layer: bool,
-    /// The number that it shares with its twin in the other key, if it has one.
-    pub twins: Option<usize>,
-    /// That number for the outline of its layer.
-    pub layer_twins: Option<usize>,
-}
-
-/// One stroke of a chain.
-#[derive(Debug)]
-pub struct ChainStroke {
-    pub stroke: usize,
-    pub reversed: bool,
-    /// Distances along the chain.
-    pub span: Range<f64>,
-}
-
-impl Chain {
-    /// How much it counts against pairing it with a chain of the other key that they are of different things.
-    pub fn unlikeness(&self, other: &Self) -> f32 {
-        let is_inked = |chain: &Self| chain.pen.width > 0.0;
-        // Twins pair only with each other, and details stay on their layers. A blot seldom becomes a line, and colours say a little.
-        30.0 * f32::from(self.twins != other.twins)
-            + f32::from(self.layer_twins.zip(other.layer_twins).is_some_and(|(own, other)| own != other))
-            + 0.6 * f32::from(is_inked(self) != is_inked(other))
-            + 0.2 * self.pen.srgb.distance(other.pen.srgb)
-    }
-
-    /// Never quite zero, so that even a dot has a start and an end.
-    pub fn length(&self) -> f64 {
-        self.line.length().max(1e-6)
-    }
-
-    /// The area that it encloses, which is negative if it runs anticlockwise on the page.
-    pub fn area(&self) -> f32 {
-        let points = self.line.points();
-        points.windows(2).map(|ends| (ends[0] - points[0]).perp_dot(ends[1] - points[0])).sum::<f32>() / 2.0
-    }
-
-    /// A distance along a closed chain may go round it more than once, or backwards.
-    pub fn wrap(&self, along: f64) -> f64 {
-        if self.closed { along.rem_euclid(self.length()) } else { along.clamp(0.0, self.length()) }
-    }
-
-    pub fn point(&self, along: f64) -> Vec2 {
-        self.line.point_at(self.wrap(along) / self.length())
-    }
-
-    /// How far along it each of its points is, but for the last.
-    pub fn point_alongs(&self) -> impl Iterator<Item = f64> {
-        (0..self.line.points().len() - 1).map(|point| self.line.fraction_at(point) * self.line.length())
-    }
-
-    /// The unit vector along the chord from `reach` before `along` to `reach` after it.
-    pub fn heading(&self, along: f64, reach: f64) -> Vec2 {
-        (self.point(along + reach) - self.point(along - reach)).normalize_or(Vec2::X)
-    }
-
-    /// The distance along it of the point nearest to `target`, starting from `along`. Samples are `step` apart.
-    pub fn foot(&self, target: Vec2, along: f64, step: f64) -> f64 {
-        let nearer = |along: f64, _| {
-            along + f64::from((target - self.point(along)).dot(self.heading(along, step / 8.0))).clamp(-step, step)
-        };
-        let along = (0..4).fold(along, nearer);
-        if self.closed { along } else { self.wrap(along) }
-    }
-
-    /// The signed angle that the line turns at `along`, between the chords `reach` either side.
-    pub fn bend(&self, along: f64, reach: f64) -> f32 {
-        let [before, at, after] = [along - reach, along, along + reach].map(|along| self.point(along));
-        let (from, to) = (at - before, after - at);
-        from.perp_dot(to).atan2(from.dot(to) + 1e-14)
-    }
-
-    /// The distance `along` in the first lap that falls in `span` or at one of its ends.
-    pub fn lap_within(&self, along: f64, [from, to]: [f64; 2]) -> Option<f64> {
-        self.laps_within(&[self.wrap(along)], [from.min(to) - 1e-7, from.max(to) + 1e-7]).first().copied()
-    }
-
-    /// Each of `alongs` in every lap that falls strictly within `span`, which may run backwards.
-    pub fn laps_within(&self, alongs: &[f64], [from, to]: [f64; 2]) -> Vec<f64> {
-        let (low, high) = (from.min(to), from.max(to));
-        let laps = if self.closed {
-            (low / self.length()).floor() as i32..=(high / self.length()).floor() as i32
-        } else {
-            0..=0
-        };
-        let in_lap = |lap: i32| {
-            let start = f64::from(lap) * self.length();
-            let [first, end] = [low, high].map(|bound| alongs.partition_point(|along| start + along <= bound));
-            alongs[first..end].iter().map(move |along| start + along).filter(|&along| along < high)
-        };
-        laps.flat_map(in_lap).collect()
-    }
-}
 
 /// Whether an id looks chosen, rather than counted off by an editor as `path1234` is.
 fn is_meant(id: &str) -> bool {

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::chains::Chain;
+use super::chain::{Chain, MAX_SHAPES};
 use super::hints::Pin;
-use super::ink::SampledKey;
-use super::junctions::{Junction, Junctions};
+use super::ink::{Junction, SampledKey};
+use super::junctions::Junctions;
 use super::lattice::Moved;
-use super::twins::MAX_SHAPES;
 use crate::animate::inbetween::occluder::Polygon;
 
 /// A tip and its host go their own ways if they end up this far apart. Less may be only a poor registration.

@@ -3,9 +3,10 @@
 use glam::Vec2;
 use kurbo::Point;
 
-use super::Space;
-use super::chains::{self, Chain};
+use super::chain::Chain;
+use super::chains;
 use super::ink::SampledKey;
+use super::space::Space;
 use crate::animate::inbetween::Hint;
 use crate::cel::drawing::Drawing;
 

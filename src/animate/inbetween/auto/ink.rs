@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::backdrop::moving;
-use super::chains::Chain;
-use super::junctions::{Junction, touches};
+use super::chain::{Chain, moving};
+use super::nearest::Nearest;
 use super::silhouette::DistanceMap;
 use crate::cel::drawing::bounds;
 
@@ -140,7 +139,7 @@ impl<'a> SampledKey<'a> {
         let sizes = [growth.recip(), growth].map(|size| size.min(1.0) * across(&chains[0]).max(across(&chains[1])));
         let budget = 1400.0 + 6.0 * chains[0].len().max(chains[1].len()) as f64;
         let step = ((from.1 / sizes[0]).max(to.1 / sizes[1]) / budget).max(Self::FINEST_STEP);
-        super::both(|key| Self::new(&chains[key], sizes[key] as f32, step * sizes[key], measures[key].0))
+        super::space::both(|key| Self::new(&chains[key], sizes[key] as f32, step * sizes[key], measures[key].0))
     }
 
     fn new(chains: &'a [Chain], size: f32, step: f64, centre: Vec2) -> Self {
@@ -200,4 +199,41 @@ impl<'a> SampledKey<'a> {
     pub fn index_at(&self, chain: usize, along: f64) -> usize {
         self.index(chain, (self.chains[chain].wrap(along) / self.spacing(chain)).round() as i32)
     }
+}
+
+/// Lines this close touch. A pen and a tracer both leave gaps of nearly 1% at junctions.
+pub const TOUCH: f32 = 0.009;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Junction {
+    /// The chain that is touched, and the distance along it.
+    pub host: usize,
+    pub along: f64,
+}
+
+/// For each sample, the nearest other line of its layer that touches it. A line may come round and touch itself.
+pub fn touches(ink: &SampledKey) -> Vec<Option<Junction>> {
+    let tree = Nearest::new(ink.samples.iter().map(|sample| sample.at));
+    let of_sample = |(index, sample): (usize, &super::ink::Sample)| {
+        let (own, count) = (&ink.chains[sample.chain], ink.ranges[sample.chain].len());
+        // The ink of a broad pen meets sooner than the middles of its lines do.
+        let touch = (TOUCH * ink.size).max(own.pen.width.min(3.0 * TOUCH));
+        let is_other = |other: usize| {
+            let steps = if own.closed {
+                other.abs_diff(index).min(count.abs_diff(other.abs_diff(index)))
+            } else {
+                other.abs_diff(index)
+            };
+            ink.chains[ink.samples[other].chain].layer == own.layer
+                && (ink.samples[other].chain != sample.chain || steps > 4)
+        };
+        let foot = |(other, _): (usize, f32)| {
+            let host = ink.samples[other].chain;
+            let along = ink.chains[host].foot(sample.at, ink.along(other), ink.spacing(host));
+            (ink.chains[host].point(along).distance(sample.at), Junction { host, along })
+        };
+        let feet = tree.some::<3>(sample.at, touch + ink.step as f32, is_other).map(foot);
+        feet.filter(|(gap, _)| *gap < touch).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, junction)| junction)
+    };
+    ink.samples.iter().enumerate().map(of_sample).collect()
 }

@@ -8,10 +8,9 @@ use std::collections::HashMap;
 
 use glam::Vec2;
 
-use super::backdrop::moving;
+use super::chain::{MAX_SHAPES, moving};
 use super::ink::{Sample, SampledKey};
 use super::solve::Springs;
-use super::twins::MAX_SHAPES;
 use crate::animate::inbetween::similarity::{Similarity, unwind};
 
 /// The stiffness of the space inside the silhouette, against 1 for a line.
@@ -131,10 +130,12 @@ impl Lattice {
     pub fn of_keys(inks: &[SampledKey; 2], finest: f32, most: usize) -> [Self; 2] {
         let mut spacing = finest;
         loop {
-            let [from, to] = super::both(|key| cluster(&inks[key], spacing * inks[key].size));
+            let [from, to] = super::space::both(|key| cluster(&inks[key], spacing * inks[key].size));
             let excess = from.0.len().max(to.0.len()) as f32 / most as f32;
             if excess < 1.15 || spacing > 1.0 {
-                return super::both(|key| Self::new(&inks[key], spacing * inks[key].size, [&from, &to][key].clone()));
+                return super::space::both(|key| {
+                    Self::new(&inks[key], spacing * inks[key].size, [&from, &to][key].clone())
+                });
             }
             spacing *= excess.powf(0.7);
         }

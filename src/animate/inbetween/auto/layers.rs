@@ -1,7 +1,6 @@
 //! A drawing's large fills, as layers that may slide over each other.
 
-use super::chains::Chain;
-use super::twins::MAX_SHAPES;
+use super::chain::{Chain, MAX_SHAPES};
 use crate::cel::drawing::{bounds, overlap};
 
 /// A fill with less area than a square of this side is a detail on another.

@@ -9,14 +9,13 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use glam::Vec2;
 
-use super::chains::Chain;
-use super::ink::SampledKey;
-use super::junctions::TOUCH;
+use super::chain::Chain;
+use super::ink::{SampledKey, TOUCH};
 use super::nearest::Nearest;
 use super::net::Net;
 use super::poses::{PointPath, progress};
 use crate::animate::groups::Groups;
-use crate::animate::inbetween::tween::CURVED_POSES;
+use crate::animate::inbetween::geometry::CURVED_POSES;
 use crate::cel::drawing::bounds;
 
 /// Lines of the two keys that pass this near each other half way replace each other.

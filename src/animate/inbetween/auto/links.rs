@@ -1,9 +1,9 @@
 //! From runs to links, which cover every line of both keys exactly once.
 
-use super::chains::Chain;
+use super::chain::Chain;
 use super::hints::Pin;
-use super::ink::SampledKey;
-use super::junctions::{Junction, Junctions};
+use super::ink::{Junction, SampledKey};
+use super::junctions::Junctions;
 use super::pair::Pair;
 use super::pins::{corners, pin, start_loop_exactly};
 use super::runs::MatchedRun;

@@ -19,6 +19,7 @@
 
 mod align;
 mod backdrop;
+mod chain;
 mod chains;
 mod fronts;
 mod guidance;
@@ -42,25 +43,21 @@ mod sample;
 mod sides;
 mod silhouette;
 mod solve;
+mod space;
 mod starts;
 mod swings;
 mod twins;
 
-use glam::Vec2;
 use kurbo::Point;
 
 use super::Hint;
-use crate::cel::drawing::{Drawing, box_round};
-use chains::Chain;
+use crate::cel::drawing::Drawing;
+use chain::Chain;
 pub use hints::{StrayHint, check_hints};
 use ink::SampledKey;
 use links::Link;
 use net::Net;
-
-/// Does the same for both keys, side by side.
-fn both<T: Send>(of_key: impl Fn(usize) -> T + Sync) -> [T; 2] {
-    rayon::join(|| of_key(0), || of_key(1)).into()
-}
+use space::Space;
 
 /// One of a link's knots.
 #[derive(Clone, Copy, Debug)]
@@ -83,30 +80,6 @@ pub struct MatchPlan {
     fronts: Vec<fronts::Front>,
     /// The knots of each link, in the order of the links.
     knots: Vec<Vec<Knot>>,
-}
-
-/// From each key's own units to diagonals.
-#[derive(Clone, Copy, Debug)]
-struct Space {
-    origins: [Point; 2],
-    diagonal: f64,
-}
-
-impl Space {
-    fn new(keys: [&Drawing; 2], origins: [Point; 2]) -> Self {
-        let diagonal = |key: &Drawing| {
-            let boxes = key.strokes.iter().map(|stroke| box_round(&stroke.curve));
-            let bounds = boxes.reduce(|a, b| a.union(b)).unwrap_or_default();
-            // A lone dot has no size of its own.
-            bounds.size().to_vec2().length().max(key.page.size().max_side() * 0.01)
-        };
-        Self { origins, diagonal: diagonal(keys[0]).max(diagonal(keys[1])) }
-    }
-
-    fn point(&self, key: usize, point: Point) -> Vec2 {
-        let offset = (point - self.origins[key]) / self.diagonal;
-        Vec2::new(offset.x as f32, offset.y as f32)
-    }
 }
 
 impl MatchPlan {

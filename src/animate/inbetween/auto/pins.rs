@@ -1,6 +1,6 @@
 //! The points of a pair that must go exactly to each other: corners, what stands still, and hints.
 
-use super::chains::Chain;
+use super::chain::Chain;
 use super::hints::Pin;
 use super::ink::SampledKey;
 use super::pair::Pair;

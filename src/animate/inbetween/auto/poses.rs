@@ -12,8 +12,8 @@ use glam::{DVec2, Vec2};
 use super::nearest::Nearest;
 use super::net::{Net, Tie, at_place};
 use super::solve::Springs;
+use crate::animate::inbetween::geometry::CURVED_POSES;
 use crate::animate::inbetween::similarity::{Similarity, unwind};
-use crate::animate::inbetween::tween::CURVED_POSES;
 
 /// A point that moves less than this keeps to a straight path. Two scans of one line differ by less.
 const STILL: f32 = 0.01;

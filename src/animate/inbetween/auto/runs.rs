@@ -106,7 +106,7 @@ impl RunMatcher<'_> {
 
     /// A window for each two chains that have free samples alike, and for each two that are hinted or twins.
     fn windows(&self) -> Vec<SearchWindow> {
-        let found = super::both(|key| {
+        let found = super::space::both(|key| {
             let (own, others) = (&self.points[key], &self.points[1 - key]);
             let tree = Nearest::new(others.iter().map(|point| point.places[1 - key]));
             let mut found = Vec::new();
@@ -207,7 +207,7 @@ impl RunMatcher<'_> {
 /// The stretches that pair. No two share a sample.
 pub fn match_lines(inks: &[SampledKey; 2], motion: &Displacements, twins: &[Twins], pins: &[Pin]) -> Vec<MatchedRun> {
     let units = inks.each_ref().map(|ink| REACH * ink.size);
-    let mut points = super::both(|key| points(&inks[key], motion, key, units));
+    let mut points = super::space::both(|key| points(&inks[key], motion, key, units));
     for (index, pin) in pins.iter().enumerate() {
         (0..2).for_each(|key| points[key][pin.sample(&inks[key], key)].hint = Some(index));
     }

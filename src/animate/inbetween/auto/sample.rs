@@ -2,13 +2,14 @@
 
 use glam::Vec2;
 
-use super::chains::{self, Chain};
+use super::chain::Chain;
 use super::fronts::{Front, height};
 use super::links::Link;
 use super::poses::{progress, swing};
-use super::{Knot, MatchPlan};
+use super::{Knot, MatchPlan, chains};
+use crate::animate::inbetween::geometry::{CURVED_POSES, KeyPlace, TweenLine};
 use crate::animate::inbetween::occluder::FrontPart;
-use crate::animate::inbetween::tween::{CURVED_POSES, KeyPlace, Tween, TweenLine};
+use crate::animate::inbetween::tween::Tween;
 use crate::cel::drawing::{Drawing, Pen, Polyline};
 
 /// One key, flattened.
@@ -158,18 +159,19 @@ impl MatchPlan {
                 start += stretch.len();
                 let (pens, lone_key) = (stretch[0].1, link.lone_key());
                 for (vertex, _) in line {
-                    tween.poses.iter_mut().zip(vertex.poses).for_each(|(pose, point)| pose.push(point * unit));
-                    tween.lifetimes.push(vertex.lifetime);
+                    tween.geometry.poses.iter_mut().zip(vertex.poses).for_each(|(pose, point)| pose.push(point * unit));
+                    tween.geometry.lifetimes.push(vertex.lifetime);
                     for key in 0..2 {
-                        tween.spots[key].push(link.chains[key].map_or(KeyPlace::NOWHERE, |_| vertex.spots[key]));
-                        tween.ways[key].push(link.chains[key].map_or(KeyPlace::NOWHERE, |_| vertex.ways[key]));
+                        tween.geometry.spots[key]
+                            .push(link.chains[key].map_or(KeyPlace::NOWHERE, |_| vertex.spots[key]));
+                        tween.geometry.ways[key].push(link.chains[key].map_or(KeyPlace::NOWHERE, |_| vertex.ways[key]));
                     }
                 }
                 let dwells = |key: usize| {
                     [line[0], line[line.len() - 1]]
                         .map(|(vertex, _)| fine[lone_key.unwrap_or(key)].dwell(vertex.spots[key]))
                 };
-                tween.lines.push(TweenLine {
+                tween.geometry.lines.push(TweenLine {
                     end: tween.point_count() as u32,
                     pens,
                     dwells: [0, 1].map(dwells),
@@ -178,16 +180,17 @@ impl MatchPlan {
             }
         }
         // Straight paths need only their ends, which halves what each frame reads.
-        let (first, last, slack) = (&tween.poses[0], &tween.poses[CURVED_POSES - 1], tolerance as f32 * unit / 2.0);
+        let (first, last, slack) =
+            (&tween.geometry.poses[0], &tween.geometry.poses[CURVED_POSES - 1], tolerance as f32 * unit / 2.0);
         let is_straight = |pose: usize| {
-            tween.poses[pose]
+            tween.geometry.poses[pose]
                 .iter()
                 .zip(first)
                 .zip(last)
                 .all(|((at, from), to)| from.lerp(*to, progress(pose)).distance(*at) < slack)
         };
         if (1..CURVED_POSES - 1).all(is_straight) {
-            tween.poses.drain(1..CURVED_POSES - 1);
+            tween.geometry.poses.drain(1..CURVED_POSES - 1);
         }
         tween.occluders = self.occluders(&tween, keys);
         tween
@@ -208,7 +211,7 @@ impl MatchPlan {
                 let share = f64::from(if part.reversed { 1.0 - spot.along } else { spot.along });
                 Some((chain, part.span.start + share * (part.span.end - part.span.start)))
             };
-            tween.spots[key].iter().map(place).collect::<Vec<_>>()
+            tween.geometry.spots[key].iter().map(place).collect::<Vec<_>>()
         });
         let height_of = |point: usize, key: usize| {
             places[key][point].map_or(0, |(chain, along)| height(&self.fronts, key, &self.chains[key], chain, along))
@@ -230,7 +233,7 @@ impl MatchPlan {
                 own.sort_by(|a, b| a.0.total_cmp(&b.0));
                 ring.extend(own.into_iter().map(|(_, point)| point));
             }
-            FrontPart::of_outline(tween, key, ring, |point| heights[point as usize] < height.max(1))
+            FrontPart::of_outline(&tween.geometry, key, ring, |point| heights[point as usize] < height.max(1))
         };
         self.fronts.iter().map(occluder).collect()
     }

@@ -3,7 +3,7 @@
 //! Aligning step by step prefers to keep lengths, so it would slide a corner along a side rather
 //! than stretch a square into a bar.
 
-use super::chains::Chain;
+use super::chain::Chain;
 use super::hints::Pin;
 use super::ink::SampledKey;
 use super::pair::Pair;

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
-use super::chains::Chain;
+use super::chain::Chain;
 use crate::cel::drawing::bounds;
 
 /// The cells along the drawing's diagonal. Limbs that are 1% of it apart are still told apart.

@@ -99,7 +99,7 @@ pub fn swings(level: &LatticePair, poses: &Displacements) -> Vec<Swing> {
         };
         parts.iter().take(PARTS).filter_map(best_swing).collect::<Vec<_>>()
     };
-    let mut swings: Vec<_> = super::both(of_key).into_iter().flatten().collect();
+    let mut swings: Vec<_> = super::space::both(of_key).into_iter().flatten().collect();
     swings.sort_by(|a, b| b.worth.total_cmp(&a.worth));
     swings
 }

@@ -6,8 +6,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::backdrop::moving;
-use super::chains::Chain;
+use super::chain::{Chain, MAX_SHAPES, moving};
 use super::hints::Pin;
 use crate::animate::inbetween::similarity::Similarity;
 use crate::cel::drawing::{bounds, overlap};
@@ -38,9 +37,6 @@ const BESIDE: f32 = 0.01;
 const HINTED_MISFIT: f32 = 0.4;
 /// Shapes are compared at this many points, whatever their lengths.
 const POINTS: usize = 32;
-/// Every two shapes are compared, so only this many of each key's are looked at.
-pub const MAX_SHAPES: usize = 24;
-
 /// Two chains that pair from end to end.
 #[derive(Clone, Copy)]
 pub struct Twins {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::Vec2;
 use kurbo::Point;
 
-use crate::animate::inbetween::Tween;
+use crate::animate::inbetween::geometry::TweenGeometry;
 use crate::animate::opaquing::{Course, Region, Segment, Segments};
 use crate::cel::drawing::{Drawing, Outline, flatten_into};
 
@@ -116,7 +116,7 @@ impl PosedPaint<'_> {
 
 /// A crew in the making.
 pub struct BindingsBuilder<'a> {
-    tween: &'a Tween,
+    tween: &'a TweenGeometry,
     key: usize,
     drawing: &'a Drawing,
     /// For each stroke, the tween's steps along it in order, each by the point that it leads to.
@@ -125,7 +125,7 @@ pub struct BindingsBuilder<'a> {
 }
 
 impl<'a> BindingsBuilder<'a> {
-    pub fn new(tween: &'a Tween, key: usize, drawing: &'a Drawing) -> Self {
+    pub fn new(tween: &'a TweenGeometry, key: usize, drawing: &'a Drawing) -> Self {
         Self {
             tween,
             key,

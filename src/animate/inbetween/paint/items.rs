@@ -8,11 +8,10 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2};
 use kurbo::{Cap, Point, Shape as _};
 
-use super::PaintedKey;
 use super::bindings::{BindingsBuilder, PaintBindings, PosedPaint, Ring};
-use crate::animate::inbetween::Tween;
+use crate::animate::inbetween::geometry::TweenGeometry;
 use crate::animate::opaquing::{PaintLayer, Region, layers};
-use crate::cel::drawing::{Nib, Outline, Paint, PaintExtent, Shape, ShapeGroup, ShapeKind, Stroke};
+use crate::cel::drawing::{Drawing, Nib, Outline, Paint, PaintExtent, Shape, ShapeGroup, ShapeKind, Stroke};
 
 /// A gradient follows about this many of its shape's points.
 const ANCHORS: usize = 16;
@@ -168,7 +167,7 @@ impl KeyPaintBuilder<'_> {
 
 /// For each of a key's strokes, the stretches of the tween along it, each with whether it starts and ends where
 /// the stroke does.
-fn stretches(tween: &Tween, key: usize, strokes: &[Stroke]) -> Vec<Vec<(ItemGeometry, [bool; 2])>> {
+fn stretches(tween: &TweenGeometry, key: usize, strokes: &[Stroke]) -> Vec<Vec<(ItemGeometry, [bool; 2])>> {
     let mut stretches = vec![Vec::new(); strokes.len()];
     let strokes_at = |point: u32| [0, 1].map(|key| tween.ways[key][point as usize].stroke);
     for (line, span) in tween.line_spans().enumerate().filter(|(_, span)| !span.is_empty()) {
@@ -194,7 +193,7 @@ fn stretches(tween: &Tween, key: usize, strokes: &[Stroke]) -> Vec<Vec<(ItemGeom
 }
 
 impl KeyPaint {
-    pub fn new(tween: &Tween, key: usize, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
+    pub fn new(tween: &TweenGeometry, key: usize, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
         let (own, other) = (keys[key], keys[1 - key]);
         let (shapes, mut strokes) = (own.drawing.shapes(), HashMap::<_, Vec<_>>::new());
         own.drawing
@@ -310,4 +309,14 @@ impl KeyPaint {
         }
         Self { bindings, items, groups: builder.groups, is_inked }
     }
+}
+
+/// One key, as it is to be painted.
+#[derive(Clone, Copy)]
+pub struct PaintedKey<'a> {
+    pub drawing: &'a Drawing,
+    pub origin: Point,
+    pub regions: &'a [Region],
+    /// Regions that its own seeds colour. Those whose lines are new are coloured as the lines come.
+    pub fresh: &'a [Region],
 }

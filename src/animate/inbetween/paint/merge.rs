@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::bindings::PosedPaint;
 use super::items::{ItemGeometry, KeyPaint, PaintItem};
-use crate::animate::inbetween::Tween;
+use crate::animate::inbetween::geometry::TweenGeometry;
 use crate::animate::opaquing::Border;
 use crate::cel::drawing::{Paint, ShapeKind, bounds};
 
@@ -168,7 +168,7 @@ fn interleave(sides: &[KeyPaint; 2], runs: [Vec<OrderSlot>; 2]) -> impl Iterator
 }
 
 /// The order, and for each of the second key's groups the first key's that it is one with.
-pub fn merge(tween: &Tween, sides: &[KeyPaint; 2], tolerance: f64) -> (Vec<OrderSlot>, Vec<Option<usize>>) {
+pub fn merge(tween: &TweenGeometry, sides: &[KeyPaint; 2], tolerance: f64) -> (Vec<OrderSlot>, Vec<Option<usize>>) {
     let middle = tween.middle_pose();
     let posed =
         sides.each_ref().map(|side| [tween.pose_at(0), &middle, tween.pose_at(1)].map(|pose| side.bindings.pose(pose)));

@@ -10,32 +10,24 @@ mod bindings;
 mod items;
 mod merge;
 
+pub use items::PaintedKey;
+
 use std::collections::{BTreeMap, HashMap};
 
 use glam::{Affine2, Vec2};
 use kurbo::{Point, Rect, StrokeCtx};
 
-use super::Tween;
 use super::gaps::HiddenStretches;
+use super::geometry::TweenGeometry;
 use super::similarity::Similarity;
 use crate::animate::opaquing::{Border, Carried, Region, add_region};
-use crate::cel::drawing::{Drawing, Mark, MarkRole, Nib, Paint, PaintExtent, PaintGroup, ShapeKind, VectorPaint};
+use crate::cel::drawing::{Mark, MarkRole, Nib, Paint, PaintExtent, PaintGroup, ShapeKind, VectorPaint};
 use bindings::BindingsBuilder;
 use items::{ItemGeometry, KeyPaint, PaintItem};
 use merge::OrderSlot;
 
 /// The share of the way from its key in which a filled line is confined to its mean width.
 const SETTLING: f32 = 0.15;
-
-/// One key, as it is to be painted.
-#[derive(Clone, Copy)]
-pub struct PaintedKey<'a> {
-    pub drawing: &'a Drawing,
-    pub origin: Point,
-    pub regions: &'a [Region],
-    /// Regions that its own seeds colour. Those whose lines are new are coloured as the lines come.
-    pub fresh: &'a [Region],
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct PaintTween {
@@ -49,7 +41,7 @@ pub(super) struct PaintTween {
 }
 
 /// Where the tween's points carry the regions of its first key, on the page of its second.
-pub fn carry_regions(tween: &Tween, from: PaintedKey, onto: PaintedKey, tolerance: f64) -> Vec<Carried> {
+pub(super) fn carry_regions(tween: &TweenGeometry, from: PaintedKey, onto: PaintedKey, tolerance: f64) -> Vec<Carried> {
     let (mut bound_points, shapes) = (BindingsBuilder::new(tween, 0, from.drawing), from.drawing.shapes());
     from.regions.iter().flat_map(Region::strokes).for_each(|stroke| _ = bound_points.course(stroke));
     let bindings = bound_points.finish();
@@ -100,14 +92,14 @@ fn motion(then: &[Vec2], now: &[Vec2]) -> Affine2 {
 }
 
 impl PaintTween {
-    pub fn new(tween: &Tween, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
+    pub fn new(tween: &TweenGeometry, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
         let sides = [0, 1].map(|key| KeyPaint::new(tween, key, keys, extent, tolerance));
         let (slots, twin_groups) = merge::merge(tween, &sides, tolerance);
         Self { sides, slots, twin_groups, pages: keys.map(|key| key.drawing.page - key.origin.to_vec2()), tolerance }
     }
 
     /// For a copy of the tween with only the points that are `kept`. It has no ink.
-    pub fn thinned(&self, tween: &Tween, kept: impl Iterator<Item = bool>) -> Self {
+    pub fn thinned(&self, tween: &TweenGeometry, kept: impl Iterator<Item = bool>) -> Self {
         let (mut thinned, kept): (_, Vec<_>) = (self.clone(), kept.collect());
         (0..2).for_each(|key| thinned.sides[key].bindings.reseat(tween.pose_at(key), &kept));
         thinned

@@ -1,0 +1,111 @@
+//! The lines of a tween: where their points are in each pose, and where each lies on the two keys.
+
+use crate::cel::drawing::Pen;
+
+use glam::Vec2;
+
+/// The poses on a curved path: the keys and five between, which make two cubics. One cubic would
+/// flatten half a turn by 2%.
+pub(super) const CURVED_POSES: usize = 7;
+
+/// Poses of the same points at even steps from key to key, and the lines that run through them.
+#[derive(Debug, Default)]
+pub(super) struct TweenGeometry {
+    /// Two for straight paths, or else [`CURVED_POSES`].
+    pub poses: Vec<Vec<Vec2>>,
+    /// Where each point lies in each key.
+    pub spots: [Vec<KeyPlace>; 2],
+    /// Likewise for the middle of the step that leads to each point.
+    pub ways: [Vec<KeyPlace>; 2],
+    /// For each point of a line that only one key has, the share of the way from that key for which it shows.
+    pub lifetimes: Vec<f32>,
+    pub lines: Vec<TweenLine>,
+}
+
+/// A place on a key's drawing.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct KeyPlace {
+    pub stroke: u32,
+    /// The share of the stroke's length.
+    pub along: f32,
+}
+
+impl KeyPlace {
+    /// For a point of a line that the key does not have.
+    pub const NOWHERE: Self = Self { stroke: u32::MAX, along: 0.0 };
+
+    pub fn is_somewhere(self) -> bool {
+        self.stroke != Self::NOWHERE.stroke
+    }
+}
+
+/// A line's look in each key. It takes the points after the line before it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TweenLine {
+    pub end: u32,
+    pub pens: [Pen; 2],
+    pub dwells: [[f32; 2]; 2],
+    /// The key that has it, if only one does.
+    pub lone_key: Option<usize>,
+}
+
+impl TweenGeometry {
+    pub fn point_count(&self) -> usize {
+        self.poses[0].len()
+    }
+
+    pub fn pose_at(&self, key: usize) -> &[Vec2] {
+        &self.poses[key * (self.poses.len() - 1)]
+    }
+
+    pub fn middle_pose(&self) -> Vec<Vec2> {
+        let [before, after] = [self.poses.len() - 1, self.poses.len()].map(|twice| &self.poses[twice / 2]);
+        before.iter().zip(after).map(|(before, after)| before.midpoint(*after)).collect()
+    }
+
+    /// The points of each line.
+    pub fn line_spans(&self) -> impl Iterator<Item = std::ops::Range<u32>> {
+        self.lines.iter().scan(0, |start, line| Some(std::mem::replace(start, line.end)..line.end))
+    }
+
+    /// For each of a key's strokes, the steps along it in order, each by the point that it leads to.
+    pub fn steps_along(&self, key: usize, strokes: usize) -> Vec<Vec<u32>> {
+        let (ways, mut steps) = (&self.ways[key], vec![Vec::new(); strokes]);
+        for point in self.line_spans().flat_map(|span| span.start + 1..span.end) {
+            steps.get_mut(ways[point as usize].stroke as usize).into_iter().for_each(|steps| steps.push(point));
+        }
+        let along = |point: &u32| ways[*point as usize].along;
+        steps.iter_mut().for_each(|steps| steps.sort_by(|a, b| along(a).total_cmp(&along(b))));
+        steps
+    }
+
+    /// The points along one of a key's strokes in order, given the `steps` along it.
+    pub fn course(&self, key: usize, steps: &[u32]) -> Vec<u32> {
+        let mut points = Vec::new();
+        for &step in steps {
+            // An end that is on the next stroke, or round the seam of a closed one, says nothing.
+            let lead = |end: u32| {
+                let (spot, middle) = (self.spots[key][end as usize], self.ways[key][step as usize]);
+                let is_telling = spot.stroke == middle.stroke && (spot.along - middle.along).abs() <= 0.5001;
+                if is_telling { spot.along - middle.along } else { 0.0 }
+            };
+            let ends = if lead(step) >= lead(step - 1) { [step - 1, step] } else { [step, step - 1] };
+            points.extend(&ends[usize::from(points.last() == Some(&ends[0]))..]);
+        }
+        points
+    }
+
+    /// The same for each of a key's strokes.
+    pub fn courses(&self, key: usize, strokes: usize) -> Vec<Vec<u32>> {
+        self.steps_along(key, strokes).iter().map(|steps| self.course(key, steps)).collect()
+    }
+
+    /// How fast a point moves at a key, for each unit of progress.
+    pub fn velocity(&self, key: usize, point: usize) -> Vec2 {
+        let last = self.poses.len() - 1;
+        let from_key = |step: usize| self.poses[if key == 0 { step } else { last - step }][point];
+        let away = |step| from_key(step) - from_key(0);
+        let outward = if last == 1 { away(1) } else { 18.0 * away(1) - 9.0 * away(2) + 2.0 * away(3) };
+        if key == 0 { outward } else { -outward }
+    }
+}
