@@ -1,9 +1,12 @@
 //! The kinds of value in a scene file. Each refuses what it cannot be, so the error has its line.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use glam::DVec3;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
+use serde_json::{Value, json};
 
 use super::art::Arrange;
 use super::{Billboard, Fit};
@@ -86,15 +89,25 @@ impl<'de, T> Visitor<'de> for ValueVisitor<T> {
     }
 }
 
-/// Declares a kind of value: its type, what it expects in words, and the [`RawValue`] forms it takes.
+/// Declares a kind of value: its type, the shapes that the JSON Schema allows it, what it expects in words, and the [`RawValue`] forms it takes.
 macro_rules! value {
     ($(#[$doc:meta])* $name:ident($inner:ty), $($rest:tt)+) => {
         value!($(#[$doc])* #[derive(Copy)] owned $name($inner), $($rest)+);
     };
-    ($(#[$doc:meta])* owned $name:ident($inner:ty), $expected:expr, $($form:pat $(if $guard:expr)? => $meaning:expr),+ $(,)?) => {
+    ($(#[$doc:meta])* owned $name:ident($inner:ty), $shapes:expr, $expected:expr, $($form:pat $(if $guard:expr)? => $meaning:expr),+ $(,)?) => {
         $(#[$doc])*
         #[derive(Clone, Debug)]
         pub struct $name(pub $inner);
+
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!({ "anyOf": $shapes })
+            }
+        }
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -106,6 +119,23 @@ macro_rules! value {
             }
         }
     };
+}
+
+fn of_type(name: &str) -> Value {
+    json!({ "type": name })
+}
+
+/// The shape of a list of numbers.
+fn numbers(min: usize, max: usize) -> Value {
+    json!({ "type": "array", "items": of_type("number"), "minItems": min, "maxItems": max })
+}
+
+/// The shape of one of some words, in British or American spelling.
+fn words<T>(choices: &[(&str, T)]) -> Value {
+    let spellings = |&(word, _): &(&str, T)| [word.into(), word.replace("colour", "color").replace("centre", "center")];
+    let mut words = Vec::from_iter(choices.iter().flat_map(spellings));
+    words.dedup();
+    json!({ "enum": words })
 }
 
 fn named<T: Copy>(kind: &str, word: &str, choices: &[(&str, T)]) -> Result<T, String> {
@@ -125,61 +155,61 @@ fn bezier(handles @ [x1, y1, x2, y2]: [f64; 4]) -> Result<Ease, String> {
     }
 }
 
-value!(Number(f64), "a number", RawValue::Number(number) => Ok(*number));
-value!(Pair([f64; 2]), "two numbers, as [x, y]", RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]));
-value!(Triple([f64; 3]), "three numbers, as [0, 0, 0]", RawValue::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]));
+value!(Number(f64), [of_type("number")], "a number", RawValue::Number(number) => Ok(*number));
+value!(Pair([f64; 2]), [numbers(2, 2)], "two numbers, as [x, y]", RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]));
+value!(Triple([f64; 3]), [numbers(3, 3)], "three numbers, as [0, 0, 0]", RawValue::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]));
 value!(
-    Brightness(f64), "a number from 0 up", RawValue::Number(number) if *number >= 0.0 => Ok(*number),
+    Brightness(f64), [of_type("number")], "a number from 0 up", RawValue::Number(number) if *number >= 0.0 => Ok(*number),
 );
 value!(
-    Scale([f64; 2]), "a number or [x, y]",
+    Scale([f64; 2]), [of_type("number"), numbers(2, 2)], "a number or [x, y]",
     RawValue::Number(scale) => Ok([*scale; 2]),
     RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
 );
 value!(
     /// Whole turns of yaw, pitch and roll. One number is roll.
-    Turns([f64; 3]), "a whole number, or three as [yaw, pitch, roll]",
+    Turns([f64; 3]), [of_type("number"), numbers(3, 3)], "a whole number, or three as [yaw, pitch, roll]",
     RawValue::Number(roll) if roll.fract() == 0.0 => Ok([0.0, 0.0, *roll]),
     RawValue::List(list) if list.len() == 3 && list.iter().all(|turns| turns.fract() == 0.0) => Ok([list[0], list[1], list[2]]),
 );
 value!(
-    EaseName(Ease), "the name of an ease, or a Bézier curve as [x1, y1, x2, y2]",
+    EaseName(Ease), [words(&Ease::NAMED), numbers(4, 4)], "the name of an ease, or a Bézier curve as [x1, y1, x2, y2]",
     RawValue::Word(word) => named("ease", word, &Ease::NAMED),
     RawValue::List(list) if list.len() == 4 => bezier([list[0], list[1], list[2], list[3]]),
 );
 value!(
-    RepeatName(Repeat), "\"loop\", \"ping-pong\" or \"advance\"",
-    RawValue::Word(word) => named("repeat", word, &[("loop", Repeat::Loop), ("ping-pong", Repeat::PingPong), ("advance", Repeat::Advance)]),
+    RepeatName(Repeat), [words(REPEATS)], "\"loop\", \"ping-pong\" or \"advance\"",
+    RawValue::Word(word) => named("repeat", word, REPEATS),
 );
 value!(
-    BillboardName(Option<Billboard>), "true, false or \"upright\"",
+    BillboardName(Option<Billboard>), [words(BILLBOARDS), of_type("boolean")], "true, false or \"upright\"",
     RawValue::Flag(flag) => Ok(flag.then_some(Billboard::Flat)),
-    RawValue::Word(word) => named("billboard", word, &[("upright", Some(Billboard::Upright))]),
+    RawValue::Word(word) => named("billboard", word, BILLBOARDS),
 );
 value!(
-    owned LayerName(SvgPart), "a layer's name, or its number from 1",
+    owned LayerName(SvgPart), [of_type("string"), of_type("integer")], "a layer's name, or its number from 1",
     RawValue::Word(name) => Ok(SvgPart::Layer(name.clone())),
     RawValue::Number(number) if *number >= 1.0 && number.fract() == 0.0 => Ok(SvgPart::Stacked(*number as usize - 1)),
 );
 value!(
-    owned ColourName(String), "a palette's name or number, or a colour as \"#rrggbb\"",
+    owned ColourName(String), [of_type("string"), of_type("integer")], "a palette's name or number, or a colour as \"#rrggbb\"",
     RawValue::Word(name) => Ok(name.clone()),
     RawValue::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
 );
 value!(
-    owned ClipName(String), "a clip's name, or its number from 1",
+    owned ClipName(String), [of_type("string"), of_type("integer")], "a clip's name, or its number from 1",
     RawValue::Word(name) => Ok(name.clone()),
     RawValue::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
 );
 value!(
     /// In the art's units.
-    Position(DVec3),
+    Position(DVec3), [numbers(2, 3)],
     "two or three numbers, as [x, y]",
     RawValue::List(list) if matches!(list.len(), 2 | 3) => Ok(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0))),
 );
 value!(
     /// Yaw, pitch and roll. One number is roll.
-    Angle([f64; 3]),
+    Angle([f64; 3]), [of_type("number"), numbers(3, 3)],
     "an angle in degrees, or three as [yaw, pitch, roll]",
     RawValue::Number(roll) => Ok([0.0, 0.0, *roll]),
     RawValue::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]),
@@ -194,65 +224,84 @@ pub enum Bend {
 }
 
 value!(
-    BendName(Bend),
+    BendName(Bend), [words(BENDS), numbers(2, 3)],
     "\"clockwise\", \"anticlockwise\", or the way that the joint points as [x, y, z]",
-    RawValue::Word(word) => named("bend", &word.to_lowercase().replace("counter", "anti"), &[("clockwise", -1.0), ("anticlockwise", 1.0)]).map(Bend::Turning),
+    RawValue::Word(word) => named("bend", &word.to_lowercase().replace("counter", "anti"), BENDS).map(Bend::Turning),
     RawValue::List(list) if matches!(list.len(), 2 | 3) => Ok(Bend::Pointing(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0)))),
 );
-value!(SideName(FacingSide), "\"left\", \"right\" or \"front\"", RawValue::Word(word) => named("way to face", word, &[("left", FacingSide::Left), ("right", FacingSide::Right), ("front", FacingSide::Front)]));
+value!(SideName(FacingSide), [words(SIDES)], "\"left\", \"right\" or \"front\"", RawValue::Word(word) => named("way to face", word, SIDES));
 value!(
     /// The planes behind, and its own lines.
-    HidesName([bool; 2]),
+    HidesName([bool; 2]), [words(HIDES), of_type("boolean")],
     "true, false or \"all\"",
     RawValue::Flag(flag) => Ok([*flag, false]),
-    RawValue::Word(word) => named("way to hide", word, &[("all", [true; 2])]),
+    RawValue::Word(word) => named("way to hide", word, HIDES),
 );
-value!(PathName(()), "\"spline\"", RawValue::Word(word) => named("path", word, &[("spline", ())]));
-value!(MethodName(Method), "\"auto\" or \"linear\"", RawValue::Word(word) => named("inbetween method", word, &[("auto", Method::Auto), ("linear", Method::Linear)]));
-value!(LookName(Look), "\"scope\" or \"colour\"", RawValue::Word(word) => word.parse());
+value!(PathName(()), [words(PATHS)], "\"spline\"", RawValue::Word(word) => named("path", word, PATHS));
+value!(MethodName(Method), [words(METHODS)], "\"auto\" or \"linear\"", RawValue::Word(word) => named("inbetween method", word, METHODS));
+value!(LookName(Look), [words(&LOOKS)], "\"scope\" or \"colour\"", RawValue::Word(word) => word.parse());
 value!(
-    MediumName(Arrange), "\"keys\", \"footage\" or \"scan\"",
-    RawValue::Word(word) => named("medium", word, &[("keys", Arrange::Keys), ("footage", Arrange::Footage), ("scan", Arrange::Scan)]),
+    MediumName(Arrange), [words(MEDIA)], "\"keys\", \"footage\" or \"scan\"",
+    RawValue::Word(word) => named("medium", word, MEDIA),
 );
 value!(
     /// Whether it is sRGB.
-    BlendName(bool), "\"light\" or \"srgb\"",
-    RawValue::Word(word) => named("blend", word, &[("light", false), ("srgb", true)]),
+    BlendName(bool), [words(BLENDS)], "\"light\" or \"srgb\"",
+    RawValue::Word(word) => named("blend", word, BLENDS),
 );
 value!(
-    TileName([bool; 2]), "true, false, \"x\" or \"y\"",
+    TileName([bool; 2]), [words(TILES), of_type("boolean")], "true, false, \"x\" or \"y\"",
     RawValue::Flag(flag) => Ok([*flag; 2]),
-    RawValue::Word(word) => named("way to tile", word, &[("x", [true, false]), ("y", [false, true])]),
+    RawValue::Word(word) => named("way to tile", word, TILES),
 );
 value!(
-    FlipName([bool; 2]), "\"x\", \"y\", \"xy\" or false",
+    FlipName([bool; 2]), [words(FLIPS), json!({ "const": false })], "\"x\", \"y\", \"xy\" or false",
     RawValue::Flag(false) => Ok([false; 2]),
-    RawValue::Word(word) => named("flip", word, &[("x", [true, false]), ("y", [false, true]), ("xy", [true; 2])]),
+    RawValue::Word(word) => named("flip", word, FLIPS),
 );
 value!(
     /// So many of the painting's own colours, or else the palette's.
-    IndexName(Option<usize>), "\"palette\", or a number of colours from 2 to 256",
-    RawValue::Word(word) => named("index", word, &[("palette", None)]),
+    IndexName(Option<usize>), [words(INDICES), of_type("number")], "\"palette\", or a number of colours from 2 to 256",
+    RawValue::Word(word) => named("index", word, INDICES),
     RawValue::Number(count) if (2.0..=256.0).contains(count) && count.fract() == 0.0 => Ok(Some(*count as usize)),
 );
 value!(
-    CyclingName(Cycling), "\"stepped\", \"smooth\" or \"off\"",
-    RawValue::Word(word) => named("cycling", word, &[("stepped", Cycling::Stepped), ("smooth", Cycling::Smooth), ("off", Cycling::Off)]),
+    CyclingName(Cycling), [words(CYCLINGS)], "\"stepped\", \"smooth\" or \"off\"",
+    RawValue::Word(word) => named("cycling", word, CYCLINGS),
 );
 value!(
-    FitName(Fit), "the name of a fit",
-    RawValue::Word(word) => named("fit", word, &[("contain", Fit::Contain), ("cover", Fit::Cover), ("width", Fit::Width), ("height", Fit::Height)]),
+    FitName(Fit), [words(FITS)], "the name of a fit",
+    RawValue::Word(word) => named("fit", word, FITS),
 );
 value!(
-    Anchor([f64; 2]), "the name of an edge or corner, or [across, down]",
+    Anchor([f64; 2]), [words(&ANCHORS), numbers(2, 2)], "the name of an edge or corner, or [across, down]",
     RawValue::Word(word) => named("anchor", &word.to_lowercase().replace("center", "centre"), &ANCHORS),
     RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
 );
 value!(
     /// Linear sRGB.
-    Colour(DVec3), "a colour, as \"#rrggbb\"", RawValue::Word(word) => linear_from_hex(word),
+    Colour(DVec3), [json!({ "type": "string", "pattern": "^#[0-9a-fA-F]{3,8}$" })], "a colour, as \"#rrggbb\"", RawValue::Word(word) => linear_from_hex(word),
 );
 
+const REPEATS: &[(&str, Repeat)] =
+    &[("loop", Repeat::Loop), ("ping-pong", Repeat::PingPong), ("advance", Repeat::Advance)];
+const BILLBOARDS: &[(&str, Option<Billboard>)] = &[("upright", Some(Billboard::Upright))];
+const BENDS: &[(&str, f64)] = &[("clockwise", -1.0), ("anticlockwise", 1.0)];
+const SIDES: &[(&str, FacingSide)] =
+    &[("left", FacingSide::Left), ("right", FacingSide::Right), ("front", FacingSide::Front)];
+const HIDES: &[(&str, [bool; 2])] = &[("all", [true; 2])];
+const PATHS: &[(&str, ())] = &[("spline", ())];
+const METHODS: &[(&str, Method)] = &[("auto", Method::Auto), ("linear", Method::Linear)];
+const MEDIA: &[(&str, Arrange)] = &[("keys", Arrange::Keys), ("footage", Arrange::Footage), ("scan", Arrange::Scan)];
+const BLENDS: &[(&str, bool)] = &[("light", false), ("srgb", true)];
+const TILES: &[(&str, [bool; 2])] = &[("x", [true, false]), ("y", [false, true])];
+const FLIPS: &[(&str, [bool; 2])] = &[("x", [true, false]), ("y", [false, true]), ("xy", [true; 2])];
+const INDICES: &[(&str, Option<usize>)] = &[("palette", None)];
+const CYCLINGS: &[(&str, Cycling)] =
+    &[("stepped", Cycling::Stepped), ("smooth", Cycling::Smooth), ("off", Cycling::Off)];
+const FITS: &[(&str, Fit)] =
+    &[("contain", Fit::Contain), ("cover", Fit::Cover), ("width", Fit::Width), ("height", Fit::Height)];
+const LOOKS: [(&str, Look); 2] = [("scope", Look::Scope), ("colour", Look::Colour)];
 const ANCHORS: [(&str, [f64; 2]); 9] = [
     ("centre", [0.5, 0.5]),
     ("top", [0.5, 0.0]),
@@ -269,11 +318,7 @@ impl std::str::FromStr for Look {
     type Err = String;
 
     fn from_str(word: &str) -> Result<Self, String> {
-        named(
-            "look",
-            &word.to_lowercase().replace("color", "colour"),
-            &[("scope", Self::Scope), ("colour", Self::Colour)],
-        )
+        named("look", &word.to_lowercase().replace("color", "colour"), &LOOKS)
     }
 }
 

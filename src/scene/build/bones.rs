@@ -3,17 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::DVec3;
-use toml::Spanned;
-
 use super::SceneBuilder;
 use crate::animate::figure::{Bone, Hinge, Skeleton};
 use crate::cel::error::{Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::{Lag, Track};
 use crate::scene::schema::{BoneTable, SceneFile};
+use crate::scene::setting::Spanned;
 use crate::scene::values::Bend;
 use crate::scene::{Plane, Skinning};
+use glam::DVec3;
 
 /// From a drawing's units, with y down, to a figure's.
 pub const FLIP: DVec3 = DVec3::new(1.0, -1.0, 1.0);

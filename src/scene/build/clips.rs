@@ -3,9 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::DVec3;
-use toml::Spanned;
-
 use super::SceneBuilder;
 use crate::animate::figure::{Capture, ClipMotion, ClipOptions, Excerpt, RetargetTarget, Rigged, Skeleton};
 use crate::cel::error::{Error, Result, suggest};
@@ -13,6 +10,8 @@ use crate::cel::limits;
 use crate::cel::motion::Repeat;
 use crate::scene::projector::find_clip;
 use crate::scene::schema::ClipTable;
+use crate::scene::setting::Spanned;
+use glam::DVec3;
 
 /// A clip that is yet to be studied.
 pub struct ClipSource {
@@ -28,7 +27,7 @@ impl SceneBuilder<'_> {
         let tops = table.only.iter().map(|name| self.bone(skeleton, name)).collect::<Result<Vec<_>>>()?;
         let is_part = |bone: usize| skeleton.lineage(bone).any(|above| tops.contains(&above));
         Ok(ClipOptions {
-            loops: table.loops.unwrap_or(true),
+            loops: table.r#loop.unwrap_or(true),
             travels: table.travel,
             speed: self.optional("speed", &table.speed, 0.001..=1000.0)?.unwrap_or(1.0),
             part: (!tops.is_empty()).then(|| (0..skeleton.bones.len()).map(is_part).collect()),
@@ -61,7 +60,7 @@ impl SceneBuilder<'_> {
         // Its frames are its own, and do not lengthen the film.
         let (last_key, mut beats) = (self.last_key, self.beats(&table.pose)?);
         self.last_key = last_key;
-        beats.repeat = if table.loops != Some(false) && table.pose.len() > 1 { Repeat::Advance } else { Repeat::Once };
+        beats.repeat = if table.r#loop != Some(false) && table.pose.len() > 1 { Repeat::Advance } else { Repeat::Once };
         let [first, last] = beats.ends();
         self.check_length(name, (last - first) / self.fps, skeleton.bones.len())?;
         Ok((ClipMotion::Keyed(self.poses(&beats, skeleton, axes)?.into(), [first, last]), (last - first) / self.fps))

@@ -1,7 +1,5 @@
 //! The settings of the colour look, for the film and for each plane.
 
-use toml::Spanned;
-
 use super::{ABOVE_ZERO, SceneBuilder};
 use crate::animate::opaquing::Seed;
 use crate::cel::colour::codes_from_light;
@@ -12,6 +10,7 @@ use crate::cel::limits;
 use crate::cel::painting::{Cycle, Indexing};
 use crate::cel::style::PlaneStyle;
 use crate::scene::schema::{self, PlaneTable, SceneFile};
+use crate::scene::setting::Spanned;
 use crate::scene::values::linear_from_hex;
 use crate::scene::{ColourSettings, Plane, SeedKey, Seeding};
 

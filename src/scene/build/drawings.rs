@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use toml::Spanned;
-
 use super::keys::When;
 use super::{ArtOptions, SceneBuilder};
 use crate::animate::inbetween::{Hint, Method};
@@ -13,6 +11,7 @@ use crate::cel::motion::{Ease, Repeat, Timing};
 use crate::formats::svg::SvgPart;
 use crate::scene::art::{Arrange, Medium};
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
+use crate::scene::setting::Spanned;
 use crate::scene::values::EaseName;
 use crate::scene::{Art, OwnHiding, SignalSettings};
 

@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
-use toml::Spanned;
-
 use super::SceneBuilder;
 use super::bones::FLIP;
 use super::clips::ClipSource;
@@ -17,7 +14,9 @@ use crate::cel::error::{Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::Repeat;
 use crate::scene::schema::{ClipTable, PlaneTable};
+use crate::scene::setting::Spanned;
 use crate::scene::{ArtSource, Plane};
+use glam::DVec3;
 
 /// The clip that every figure has.
 const REST: &str = "rest";

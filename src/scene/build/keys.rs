@@ -1,12 +1,11 @@
 //! What every kind of key says about time.
 
-use toml::Spanned;
-
 use super::SceneBuilder;
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::motion::{Repeat, Timing, Track};
 use crate::scene::schema::Field;
+use crate::scene::setting::Spanned;
 use crate::scene::values::{EaseName, Number, RepeatName};
 
 /// A key's timing. It applies to each field that the key sets.

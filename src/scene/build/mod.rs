@@ -19,10 +19,9 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
-use toml::Spanned;
-
 use super::library::Library;
-use super::schema::{self, Field, SceneFile};
+use super::schema::{Field, SceneFile};
+use super::setting::Spanned;
 use super::values::Number;
 use super::{Art, ArtSource, Palette, Scene, Sound, footage_frames};
 use crate::cel::error::{Error, Result};
@@ -38,7 +37,7 @@ const USUAL_GRAVITY: f64 = 9.81;
 
 /// The scene that the file at `path` would be if it held `text`.
 pub fn build_scene(path: &Path, text: &str, library: &dyn Library) -> Result<Scene> {
-    let file = schema::parse(path, text)?;
+    let file = super::parse::parse(path, text)?;
     let mut builder = SceneBuilder {
         path: path.into(),
         lines: Lines::of(text),

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use toml::Spanned;
-
 use super::SceneBuilder;
 use super::keys::When;
 use crate::cel::colour::{codes_from_light, light_from_codes, oklab_from_light};
@@ -15,6 +13,7 @@ use crate::cel::swatches::PaletteIndex;
 use crate::formats::gpl::Swatch;
 use crate::scene::palette::{Palette, PaletteEntry};
 use crate::scene::schema::PaletteKey;
+use crate::scene::setting::Spanned;
 use crate::scene::values::{ColourName, linear_from_hex};
 
 impl SceneBuilder<'_> {
@@ -82,7 +81,13 @@ impl SceneBuilder<'_> {
         }
         names.get(colour).map(|&entry| Pigment::Entry(entry)).ok_or_else(|| {
             let hint = suggest(colour, names.keys().map(String::as_str).filter(|name| name.parse::<usize>().is_err()));
-            let hint = if names.is_empty() { "; write a colour of its own as \"#rrggbb\"".into() } else { hint };
+            let hint = match () {
+                () if names.is_empty() => "; write a colour of its own as \"#rrggbb\"".into(),
+                () if hint.contains(char::REPLACEMENT_CHARACTER) => {
+                    "; the palette's file is not UTF-8, so save it as that".into()
+                }
+                () => hint,
+            };
             self.refuse(at, format_args!("no colour \"{colour}\" in the palette{hint}"))
         })
     }

@@ -1,12 +1,11 @@
 //! A plane's own table: its size, its place and its parent.
 
-use toml::Spanned;
-
 use super::{ABOVE_ZERO, SceneBuilder};
 use crate::cel::error::{Result, suggest};
 use crate::cel::limits;
 use crate::cel::motion::{Lag, Squash};
 use crate::scene::schema::{Field, PlaneTable, SceneFile};
+use crate::scene::setting::Spanned;
 use crate::scene::values::Number;
 use crate::scene::{Fit, Plane};
 
@@ -32,8 +31,8 @@ impl SceneBuilder<'_> {
         plane.billboard = table.billboard.and_then(|billboard| billboard.0);
         plane.look = table.look.map(|look| look.0);
         plane.method = table.inbetween.map(|method| method.0).unwrap_or_default();
-        plane.shown.start = table.in_frame.map_or(plane.shown.start, |frame| frame.0);
-        if let Some(out) = &table.out_frame {
+        plane.shown.start = table.r#in.map_or(plane.shown.start, |frame| frame.0);
+        if let Some(out) = &table.out {
             if out.get_ref().0 < plane.shown.start {
                 return Err(self.refuse(out, format_args!("out comes before in, which is frame {}", plane.shown.start)));
             }
@@ -46,7 +45,7 @@ impl SceneBuilder<'_> {
         plane.likeness_points = points.map_or(plane.likeness_points, |points| points as usize);
         plane.seeding = self.seeding(table, &plane)?;
         plane.style = self.style(table)?.into();
-        self.moves(&table.moves, &mut plane)?;
+        self.moves(&table.r#move, &mut plane)?;
         plane.figure = self.figure(table, &plane)?.map(Into::into);
         plane.lag = self.lag(table)?;
         plane.squash = self.squash(table, &plane)?;

@@ -1,14 +1,13 @@
 //! A figure's pose keys.
 
-use glam::DVec3;
-use toml::Spanned;
-
 use super::SceneBuilder;
 use crate::animate::figure::{Poses, Reach, Skeleton, Turning};
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::motion::{Attitude, Ease, Repeat, RotationTrack, Timing, Track};
 use crate::scene::schema::{Named, PoseKey};
+use crate::scene::setting::Spanned;
+use glam::DVec3;
 
 /// Some pose keys, with the step at each and how they all repeat.
 pub struct PoseTiming<'a> {

@@ -1,13 +1,12 @@
 //! A plane's 3-D settings.
 
-use toml::Spanned;
-
 use super::{ABOVE_ZERO, SceneBuilder};
 use crate::animate::solid::Fountain;
 use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::scene::Projector;
 use crate::scene::schema::{FountainTable, PlaneTable};
+use crate::scene::setting::Spanned;
 
 impl SceneBuilder<'_> {
     pub(super) fn projector(&mut self, table: &PlaneTable) -> Result<Projector> {

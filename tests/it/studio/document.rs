@@ -1,7 +1,5 @@
 //! Edits and their history, with no widgets.
 
-use std::collections::BTreeSet;
-
 use kurbo::Point;
 use multiplane::unstable::app::studio::{
     Document, Edit, KeyArt, PaintBoard, Row, Sketch, SketchItem, TablePath, UndoHistory, UnsavedArt,
@@ -199,44 +197,36 @@ fn keys_stay_lawful_as_they_come_and_go() {
     assert!(history.scene().planes[0].parent.is_none() && history.document().own.is_empty());
 }
 
-/// The schema's own source is the list, so that a new key cannot be forgotten.
+/// A setting whose usual value did not parse would have no row in its form.
 #[test]
-fn every_key_of_the_scene_format_has_a_widget() {
-    use multiplane::unstable::scene::catalogue::*;
-    let plane = [PLACE, DRAWINGS, FOLLOWING, PAINTINGS, MODELS, SIGNALS, FIGURE].concat();
-    let tables: [(&str, Vec<Setting>, &[&str]); 14] = [
-        ("SceneFile", FILM.into(), &["colour", "scope", "phosphors", "observer", "palette", "plane"]),
-        ("ScopeTable", SCOPE.into(), &[]),
-        ("ColourTable", COLOUR.into(), &[]),
-        ("PhosphorTable", PHOSPHOR.into(), &[]),
-        ("FountainTable", FOUNTAIN.into(), &[]),
-        ("PlaneTable", plane, &["name", "fountain", "camera", "key", "moves", "bone", "pose", "clips", "play"]),
-        ("BoneTable", BONE.into(), &["name"]),
-        ("PoseKey", [TIMING, POSE_KEY].concat(), &["frame"]),
-        ("ClipTable", CLIP.into(), &["pose"]),
-        ("PlayKey", PLAY_KEY.into(), &["frame"]),
-        ("ObserverKey", [TIMING, STANCE, LENS, PATH].concat(), &["frame"]),
-        ("MoveKey", [TIMING, STANCE, MOVE_KEY, PATH].concat(), &["frame"]),
-        ("ArtKey", [TIMING, ART_KEY].concat(), &["frame"]),
-        ("PaletteKey", [TIMING, PALETTE_KEY].concat(), &["frame"]),
+fn every_setting_has_a_usual_value_that_parses() {
+    use multiplane::unstable::scene::schema::*;
+    let groups = [
+        SceneFile::FILM,
+        ScopeTable::SCOPE,
+        ColourTable::COLOUR,
+        PhosphorTable::PHOSPHOR,
+        ObserverKey::LENS,
+        PaletteKey::PALETTE_KEY,
+        PlaneTable::PLACE,
+        PlaneTable::DRAWINGS,
+        PlaneTable::FOLLOWING,
+        PlaneTable::PAINTINGS,
+        PlaneTable::MODELS,
+        PlaneTable::SIGNALS,
+        PlaneTable::FIGURE,
+        FountainTable::FOUNTAIN,
+        ArtKey::ART_KEY,
+        MoveKey::MOVE_KEY,
+        BoneTable::BONE,
+        PoseKey::POSE_KEY,
+        ClipTable::CLIP,
+        PlayKey::PLAY_KEY,
+        ArtKey::TIMING,
+        MoveKey::STANCE,
+        MoveKey::PATH,
     ];
-    for (name, settings, others) in tables {
-        let body = include_str!("../../../src/scene/schema.rs")
-            .split(&format!("pub struct {name} {{"))
-            .nth(1)
-            .unwrap()
-            .split("\n}")
-            .next()
-            .unwrap();
-        let fields = body.lines().filter_map(|line| {
-            Some(line.trim().strip_prefix("pub ")?.split(':').next()?.trim_end_matches("_frame"))
-                .map(|name| if name == "loops" { "loop" } else { name })
-        });
-        assert_eq!(
-            BTreeSet::from_iter(fields),
-            settings.iter().map(|setting| setting.0).chain(others.iter().copied()).collect(),
-            "{name}"
-        );
-        assert!(settings.iter().all(|setting| setting.3.parse::<Value>().is_ok()));
+    for (key, _, _, usual, _) in groups.concat() {
+        assert!(!key.contains('#') && usual.parse::<Value>().is_ok(), "{key} = {usual}");
     }
 }

@@ -8,7 +8,7 @@ use super::theme;
 use crate::app::studio::document::tables::{as_name, field, numbers};
 use crate::app::studio::filing::{Purpose, Question};
 use crate::app::studio::{Edit, Studio, TablePath};
-use crate::scene::catalogue;
+use crate::scene::schema::{BoneTable, ClipTable, PlaneTable};
 
 fn bones(ui: &mut Ui, studio: &mut Studio, plane: usize) {
     let (document, figure) = (studio.document().clone(), studio.scene().planes[plane].figure.clone());
@@ -36,7 +36,7 @@ fn bones(ui: &mut Ui, studio: &mut Studio, plane: usize) {
                     ui,
                     studio,
                     &place,
-                    &catalogue::BONE[if is_model { 3 } else { 0 }..],
+                    &BoneTable::BONE[if is_model { 3 } else { 0 }..],
                     now.as_ref().map_or(&[], |now| now),
                 ),
             }
@@ -59,7 +59,7 @@ fn clips(ui: &mut Ui, studio: &mut Studio, plane: usize) {
     let (all, document) = (TablePath::plane(plane).table("clips"), studio.document().clone());
     for (name, table) in document.table(&all).into_iter().flat_map(|table| table.iter()) {
         let delete = |ui: &mut Ui, _| theme::button(ui, theme::BIN, 22.0, &format!("Delete {name}"), false).clicked();
-        let settings = if table.get("pose").is_some() { &catalogue::CLIP[5..9] } else { catalogue::CLIP };
+        let settings = if table.get("pose").is_some() { &ClipTable::CLIP[5..9] } else { ClipTable::CLIP };
         if form::row(ui, RichText::new(name).strong(), delete) {
             studio.delete_clip(plane, name);
         } else {
@@ -78,7 +78,7 @@ fn clips(ui: &mut Ui, studio: &mut Studio, plane: usize) {
 
 pub fn show(ui: &mut Ui, studio: &mut Studio, plane: usize) {
     section(ui, "Figure", false, |ui| {
-        form(ui, studio, &TablePath::plane(plane), catalogue::FIGURE, &[]);
+        form(ui, studio, &TablePath::plane(plane), PlaneTable::FIGURE, &[]);
         bones(ui, studio, plane);
     });
     if studio

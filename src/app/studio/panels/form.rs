@@ -10,7 +10,7 @@ use crate::app::studio::previews::hash;
 use crate::app::studio::tool_settings::ChosenColour;
 use crate::app::studio::{Edit, Studio, TablePath};
 use crate::cel::colour::hex;
-use crate::scene::catalogue::{Setting, SettingKind};
+use crate::scene::{Setting, Widget};
 
 const LABEL: f32 = 86.0;
 /// Of the button that puts a setting back to its default.
@@ -101,12 +101,12 @@ fn drag(ui: &mut Ui, name: &str, own: &mut f64, [least, most]: [f64; 2], speed: 
 }
 
 /// Whether a kind's own widget can show a value. Any other is typed.
-fn suits(kind: SettingKind, value: &Value) -> bool {
+fn suits(kind: Widget, value: &Value) -> bool {
     match kind {
-        SettingKind::Number(..) | SettingKind::Whole(..) => as_number(value).is_some(),
-        SettingKind::Numbers(_) => as_numbers(value).is_some(),
-        SettingKind::Choice(_) => !value.is_array(),
-        kind => kind != SettingKind::Typed,
+        Widget::Number(..) | Widget::Whole(..) => as_number(value).is_some(),
+        Widget::Numbers(_) => as_numbers(value).is_some(),
+        Widget::Choice(_) => !value.is_array(),
+        kind => kind != Widget::Typed,
     }
 }
 
@@ -121,13 +121,13 @@ fn widget(
 ) -> Change {
     let scene = studio.scene().clone();
     match kind {
-        SettingKind::Number(least, most) | SettingKind::Whole(least, most) => {
-            let (mut own, is_whole) = (as_number(value)?, matches!(kind, SettingKind::Whole(..)));
+        Widget::Number(least, most) | Widget::Whole(least, most) => {
+            let (mut own, is_whole) = (as_number(value)?, matches!(kind, Widget::Whole(..)));
             let speed = (own.abs() * 0.005).max(if is_whole { 0.2 } else { 0.005 * (most - least).min(10.0) });
             drag(ui, name, &mut own, [least, most], speed, width)
                 .then(|| Some(number(if is_whole { own.round() } else { own })))
         }
-        SettingKind::Numbers(speed) => {
+        Widget::Numbers(speed) => {
             let (mut own, is_whole) = (as_numbers(value)?, matches!(key, "size" | "turns"));
             let each = (width + 3.0) / own.len() as f32 - 3.0;
             let changes = own
@@ -138,20 +138,16 @@ fn widget(
                 Some(numbers(&Vec::from_iter(own.iter().map(|&part| if is_whole { part.round() } else { part }))))
             })
         }
-        SettingKind::Flag => {
+        Widget::Flag => {
             let mut flag = value.as_bool()?;
             ui.checkbox(&mut flag, "").accessible_name(name).changed().then(|| Some(flag.into()))
         }
-        SettingKind::Choice(choices) => {
-            choice(ui, name, value, || choices.split(' ').filter_map(parsed).collect(), width)
-        }
-        SettingKind::Phosphor => {
+        Widget::Choice(choices) => choice(ui, name, value, || choices.split(' ').filter_map(parsed).collect(), width),
+        Widget::Phosphor => {
             choice(ui, name, value, || scene.phosphors.iter().map(|own| (&own.name).into()).collect(), width)
         }
-        SettingKind::Plane => {
-            choice(ui, name, value, || scene.planes.iter().map(|own| (&own.name).into()).collect(), width)
-        }
-        SettingKind::Colour | SettingKind::Pigment => {
+        Widget::Plane => choice(ui, name, value, || scene.planes.iter().map(|own| (&own.name).into()).collect(), width),
+        Widget::Colour | Widget::Pigment => {
             let mut colour =
                 studio.colour_of(&ChosenColour { entry: as_name(value), colour: codes(value).unwrap_or_default() });
             ui.spacing_mut().interact_size.x = 34.0;
@@ -161,11 +157,11 @@ fn widget(
                 .changed()
                 .then(|| Some(hex(colour).into()));
             let entries = || studio.entries().into_iter().map(|(name, _)| name.into()).collect();
-            picked.or((kind == SettingKind::Pigment)
+            picked.or((kind == Widget::Pigment)
                 .then(|| choice(ui, &format!("{name} entry"), value, entries, width - 37.0))
                 .flatten())
         }
-        SettingKind::File => {
+        Widget::File => {
             let own = value.as_str().unwrap_or_default();
             let (shown, hint) = if studio.document().own.contains_key(own) { ("", "made here") } else { (own, "none") };
             let typed = text(ui, name, shown, hint, width - 29.0);
@@ -176,7 +172,7 @@ fn widget(
             }
             typed.map(|name| (!name.is_empty()).then(|| name.into()))
         }
-        SettingKind::Name | SettingKind::Typed => {
+        Widget::Name | Widget::Typed => {
             let typed = text(ui, name, &if is_set { worded(value) } else { String::new() }, &worded(value), width);
             typed.map(|name| (!name.is_empty()).then(|| name.parse::<i64>().map_or(name.into(), Value::from)))
         }

@@ -9,8 +9,11 @@ use crate::app::studio::document::tables::{as_number, as_numbers, field, frame_o
 use crate::app::studio::previews::hash;
 use crate::app::studio::{Edit, Row, Studio, StudioCommand, TablePath, flight};
 use crate::cel::motion::Ease;
-use crate::scene::catalogue::{self, Setting};
-use crate::scene::{Fit, Stance, Subject};
+use crate::scene::schema::{
+    ArtKey, ColourTable, FountainTable, MoveKey, ObserverKey, PaletteKey, PhosphorTable, PlaneTable, PlayKey, PoseKey,
+    SceneFile, ScopeTable,
+};
+use crate::scene::{Fit, Setting, Stance, Subject};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tab {
@@ -27,10 +30,10 @@ pub fn section(ui: &mut Ui, title: &str, is_open: bool, add: impl FnOnce(&mut Ui
 
 fn film(ui: &mut Ui, studio: &mut Studio) {
     let frames = number(studio.scene().frames.into());
-    form(ui, studio, &TablePath::FILM, catalogue::FILM, &[("frames", frames)]);
-    section(ui, "The scope", false, |ui| form(ui, studio, &TablePath::FILM.table("scope"), catalogue::SCOPE, &[]));
+    form(ui, studio, &TablePath::FILM, SceneFile::FILM, &[("frames", frames)]);
+    section(ui, "The scope", false, |ui| form(ui, studio, &TablePath::FILM.table("scope"), ScopeTable::SCOPE, &[]));
     section(ui, "Haze and blur", false, |ui| {
-        form(ui, studio, &TablePath::FILM.table("colour"), catalogue::COLOUR, &[])
+        form(ui, studio, &TablePath::FILM.table("colour"), ColourTable::COLOUR, &[])
     });
     section(ui, "Phosphors of your own", false, |ui| {
         let all = TablePath::FILM.table("phosphors");
@@ -47,7 +50,7 @@ fn film(ui: &mut Ui, studio: &mut Studio) {
             }) {
                 studio.apply(&Edit::unset(all.clone(), &name));
             } else {
-                form(ui, studio, &all.clone().table(&name), catalogue::PHOSPHOR, &[]);
+                form(ui, studio, &all.clone().table(&name), PhosphorTable::PHOSPHOR, &[]);
             }
         }
         if let Some(name) = form::row(ui, "Add one".into(), |ui, _| {
@@ -93,21 +96,22 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
         _ => Edit::set(place.clone(), key, value),
     };
     let art = || own.keys.iter().map(|&art| &scene.art[art]);
+    let signals = [PlaneTable::SIGNALS, &[PlaneTable::LASER_RATE]].concat();
     let sections = [
-        ("Lines and colour", catalogue::DRAWINGS, true),
-        ("Painting", catalogue::PAINTINGS, art().any(|art| art.pictures().is_some())),
-        ("3-D scene", catalogue::MODELS, art().any(|art| art.is_solid())),
-        ("Signal", catalogue::SIGNALS, art().any(|art| art.signal().is_some())),
-        ("Parent and squash", catalogue::FOLLOWING, true),
+        ("Lines and colour", PlaneTable::DRAWINGS, true),
+        ("Painting", PlaneTable::PAINTINGS, art().any(|art| art.pictures().is_some())),
+        ("3-D scene", PlaneTable::MODELS, art().any(|art| art.is_solid())),
+        ("Signal", &signals, art().any(|art| art.signal().is_some())),
+        ("Parent and squash", PlaneTable::FOLLOWING, true),
     ];
-    rows(ui, studio, &place, catalogue::PLACE, &now, &set);
+    rows(ui, studio, &place, PlaneTable::PLACE, &now, &set);
     for (title, settings, _) in sections.into_iter().filter(|(.., is_shown)| *is_shown) {
         section(ui, title, false, |ui| form(ui, studio, &place, settings, &now));
     }
     figure::show(ui, studio, index);
     if studio.document().table(&place.clone().table("fountain")).is_some() {
         section(ui, "Fountain", true, |ui| {
-            form(ui, studio, &place.clone().table("fountain"), catalogue::FOUNTAIN, &[])
+            form(ui, studio, &place.clone().table("fountain"), FountainTable::FOUNTAIN, &[])
         });
     }
 }
@@ -126,7 +130,7 @@ fn timing(ui: &mut Ui, studio: &mut Studio, row: Row, key: usize) {
         .map(|(_, ease)| ease)
         .or(value.and_then(as_numbers).and_then(|handles| handles.try_into().ok()).map(Ease::Bezier));
     let frames = keys.get(key + 1).map(|next| frame_of(*next) - frame_of(keys[key]));
-    let (eases, rest) = catalogue::TIMING.split_at(1);
+    let (eases, rest) = ArtKey::TIMING.split_at(1);
     if let Some(frames) = frames {
         form(ui, studio, &place, eases, &[]);
         let handles = ease::curve(ui, own.unwrap_or_default(), frames);
@@ -145,21 +149,21 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
     let (title, lists, stance): (_, &[&[Setting]], _) = match row {
         Row::Observer => (
             "The observer".into(),
-            &[catalogue::STANCE, catalogue::LENS],
+            &[MoveKey::STANCE, ObserverKey::LENS],
             Some((Subject::Observer, scene.observer.at(frame).into())),
         ),
-        Row::Palette => ("The palette".into(), &[catalogue::PALETTE_KEY], None),
-        Row::Art(_) => (format!("The art of {plane}"), &[catalogue::ART_KEY], None),
-        Row::Pose(_) => (format!("The poses of {plane}"), &[catalogue::POSE_KEY], None),
-        Row::Play(_) => (format!("The clips of {plane}"), &[catalogue::PLAY_KEY], None),
+        Row::Palette => ("The palette".into(), &[PaletteKey::PALETTE_KEY], None),
+        Row::Art(_) => (format!("The art of {plane}"), &[ArtKey::ART_KEY], None),
+        Row::Pose(_) => (format!("The poses of {plane}"), &[PoseKey::POSE_KEY], None),
+        Row::Play(_) => (format!("The clips of {plane}"), &[PlayKey::PLAY_KEY], None),
         Row::Move(own) => (
             format!("The moves of {plane}"),
-            &[catalogue::STANCE, catalogue::MOVE_KEY],
+            &[MoveKey::STANCE, MoveKey::MOVE_KEY],
             Some((Subject::Plane(own), Stance::keyed(&scene, Subject::Plane(own), frame))),
         ),
         Row::Camera(own) => (
             format!("The camera of {plane}"),
-            &[catalogue::STANCE, &catalogue::LENS[..1]],
+            &[MoveKey::STANCE, &ObserverKey::LENS[..1]],
             Some((Subject::Observer, scene.planes[own].projector.camera.at(frame).into())),
         ),
     };
@@ -198,9 +202,7 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
         timing(ui, studio, row, key);
         lists.iter().for_each(|settings| form(ui, studio, &row.key(key), settings, &now));
         if stance.is_some() {
-            ui.push_id(key, |ui| {
-                section(ui, "Path", false, |ui| form(ui, studio, &row.key(key), catalogue::PATH, &[]))
-            });
+            ui.push_id(key, |ui| section(ui, "Path", false, |ui| form(ui, studio, &row.key(key), MoveKey::PATH, &[])));
         }
     }
 }

@@ -1,0 +1,106 @@
+//! What `schema.rs` is written with: a macro that declares a table of the scene file together with its form in the studio.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::ops::Range;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Deserialize;
+
+/// How the studio shows a setting.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Widget {
+    /// With its least and its greatest.
+    Number(f64, f64),
+    Whole(f64, f64),
+    /// As many as its usual value has, with how fast they are dragged.
+    Numbers(f64),
+    Flag,
+    /// Values as a scene writes them, with spaces between.
+    Choice(&'static str),
+    Colour,
+    /// A colour, or an entry of the palette.
+    Pigment,
+    File,
+    Phosphor,
+    Plane,
+    Name,
+    /// Any value, typed as a scene writes it.
+    Typed,
+}
+
+/// Its key, its label, its widget, its usual value as a scene writes it, and what it does.
+pub type Setting = (&'static str, &'static str, Widget, &'static str, &'static str);
+
+/// The end of a widget's range where the setting has no limit that matters.
+pub const FAR: f64 = 1e8;
+
+/// A value and its place in the file. It stands for `toml`'s type of this name, which has no JSON Schema.
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(transparent)]
+pub struct Spanned<T>(toml::Spanned<T>);
+
+impl<T: Display> Display for Spanned<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.get_ref().fmt(f)
+    }
+}
+
+impl<T> Spanned<T> {
+    pub fn new(span: Range<usize>, value: T) -> Self {
+        Self(toml::Spanned::new(span, value))
+    }
+
+    pub fn get_ref(&self) -> &T {
+        self.0.get_ref()
+    }
+
+    /// The bytes of the file that it was read from.
+    pub fn span(&self) -> Range<usize> {
+        self.0.span()
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for Spanned<T> {
+    fn schema_name() -> Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<T>()
+    }
+}
+
+/// A field's name as a scene writes it, without the `r#` that a word of Rust's own needs.
+pub const fn key_name(field: &str) -> &str {
+    if let [b'r', b'#', ..] = field.as_bytes() { field.split_at(2).1 } else { field }
+}
+
+/// Declares a table: first its fields that have no widget, and then its groups of settings. Each group becomes a constant of the
+/// table's type, which lists the rows of a form.
+macro_rules! table {
+    (
+        $(#[$meta:meta])* $name:ident, $expecting:literal { $($plain:tt)* }
+        $($group:ident {
+            $($key:ident: $kind:ty $([$($serde:tt)+])? = $label:literal, $widget:expr, $usual:literal, $tip:literal;)+
+        })*
+    ) => {
+        #[doc = concat!("What a scene file holds for ", $expecting, ".")]
+        #[derive(serde::Deserialize, schemars::JsonSchema)]
+        $(#[$meta])*
+        #[serde(deny_unknown_fields, expecting = $expecting)]
+        pub struct $name {
+            $($plain)*
+            $($(#[doc = concat!($tip, ".")] $(#[serde($($serde)+)])? pub $key: $kind,)+)*
+        }
+
+        impl $name {
+            $(pub const $group: &[Setting] = &[$((super::setting::key_name(stringify!($key)), $label, $widget, $usual, $tip)),+];)*
+        }
+    };
+}
+pub(super) use table;
