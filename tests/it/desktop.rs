@@ -74,6 +74,8 @@ pub struct Desktop {
     _manager: Process,
     _server: Process,
     display: String,
+    /// Part of the name of the window that is watched and typed into.
+    pub title: &'static str,
     pub folder: Folder,
     _turn: MutexGuard<'static, ()>,
 }
@@ -133,7 +135,14 @@ impl Desktop {
             .spawn()
             .expect("openbox is installed");
         eventually("the window manager started", || folder.path("managed").exists().then_some(()));
-        Self { _manager: Process(Some(manager)), _server: Process(Some(server)), display, folder, _turn: turn }
+        Self {
+            _manager: Process(Some(manager)),
+            _server: Process(Some(server)),
+            display,
+            title: "Multiplane",
+            folder,
+            _turn: turn,
+        }
     }
 
     pub fn command(&self, program: &str) -> Command {
@@ -163,7 +172,9 @@ impl Desktop {
     }
 
     pub fn window(&self) -> String {
-        eventually("the window opened", || self.xdotool("search --name Multiplane").lines().next().map(String::from))
+        eventually("the window opened", || {
+            self.xdotool(&format!("search --name {}", self.title)).lines().next().map(String::from)
+        })
     }
 
     pub fn press(&self, keys: &str) {

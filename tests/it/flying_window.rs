@@ -1,7 +1,5 @@
 //! Flying and recording in the real window, by pad, keyboard and mouse.
 
-use std::time::Duration;
-
 use glam::DVec2;
 use multiplane::unstable::cel::view::Pose;
 use multiplane::unstable::scene::{Scene, Stance, Subject};
@@ -69,10 +67,12 @@ fn rendered_centre(desktop: &Desktop, name: &str, frame: u32) -> [f64; 2] {
 #[test]
 fn the_scripted_pad_flies_forward_up_and_right() {
     let desktop = desktop();
-    let mut program = pad::play_scripted(
-        &desktop,
-        "film.toml --size 500x500 --fps 4 --record takes/one.toml --exit-after 3 --stats stats.json",
-    );
+    let mut program =
+        pad::play_scripted(&desktop, "film.toml --size 500x500 --fps 4 --record takes/one.toml --stats stats.json");
+    until_taken(&desktop, "takes/one.toml", "it had flown", |scene| {
+        last_pose(scene).position.abs().min_element() > 1.0
+    });
+    program.signal("INT");
     assert_says(program.wait().succeeds().out, &["takes/one.toml: ", "keys flown"]);
     let Pose { position, rotation, .. } = last_pose(&open(&desktop, "takes/one.toml").unwrap());
     assert!(position.x > 1.0 && position.y > 1.0 && position.z < -1.0 && rotation.is_near_identity(), "{position}");
@@ -225,17 +225,19 @@ fn the_keyboard_and_the_mouse_fly_too() {
 }
 
 #[test]
-fn a_take_survives_ctrl_c_and_all_but_a_second_of_it_a_kill() {
+fn a_take_is_finished_by_ctrl_c_and_a_kill_leaves_its_last_save() {
     for signal in ["INT", "HUP", "KILL"] {
         let desktop = desktop();
         let mut program = recording(&desktop);
         desktop.xdotool("keydown s");
-        let frames = until_taken(&desktop, "take.toml", "it flew", |scene| last_pose(scene).position.z > 0.1).frames;
-        std::thread::sleep(Duration::from_secs(2));
+        let first = until_taken(&desktop, "take.toml", "it flew", |scene| last_pose(scene).position.z > 0.1).frames;
+        let saved = until_taken(&desktop, "take.toml", "it was saved again", |scene| scene.frames > first).frames;
         program.signal(signal);
-        assert_eq!(program.wait().status, (signal != "KILL").then_some(0));
-        let kept = open(&desktop, "take.toml").unwrap().frames - frames;
-        assert!(kept >= if signal == "KILL" { 24 } else { 48 }, "{kept} frames after {signal}");
+        let (ran, kept) = (program.wait(), open(&desktop, "take.toml").unwrap().frames);
+        assert!(kept >= saved, "{kept} of {saved} frames after {signal}");
+        if signal != "KILL" {
+            assert_says(ran.succeeds().out, &[&format!("take.toml: {kept} frames")]);
+        }
     }
 }
 

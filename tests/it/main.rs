@@ -72,4 +72,5 @@ mod trial;
 mod tube;
 #[path = "../../benches/scope/usual.rs"]
 mod usual;
+mod wayland;
 mod window;
