@@ -20,7 +20,10 @@ fn write_keys(folder: &Path, count: u32) -> Outcome<()> {
     std::fs::create_dir(folder)?;
     for key in 0..count {
         let body = format!(r#"<circle cx="{}" cy="50" r="20" fill="none" stroke="black"/>"#, 30 + key % 40);
-        std::fs::write(folder.join(format!("{key}.svg")), format!(r#"<svg viewBox="0 0 100 100">{body}</svg>"#))?;
+        std::fs::write(
+            folder.join(format!("{key}.svg")),
+            format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">{body}</svg>"#),
+        )?;
     }
     Ok(())
 }

@@ -19,7 +19,9 @@ fn xdotool(arguments: &str) -> Outcome<String> {
 
 /// 200 wavy strokes of 35 points.
 fn sketch(shift: f64) -> Outcome<String> {
-    let mut text = String::from(r#"<svg viewBox="0 0 1920 1080" fill="none" stroke="black" stroke-width="3">"#);
+    let mut text = String::from(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1920 1080" fill="none" stroke="black" stroke-width="3">"#,
+    );
     for stroke in 0..200 {
         let (x, y) = (f64::from(stroke % 10) * 180.0 + 40.0 + shift, f64::from(stroke / 10) * 50.0 + 60.0);
         let point = |step: i32| {
@@ -73,7 +75,10 @@ fn measure(folder: &Path, name: &str, scene: &str, tool: &str) -> Outcome<()> {
 
 fn main() -> Outcome<()> {
     let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("blank.svg"), r#"<svg viewBox="0 0 1920 1080"/>"#)?;
+    std::fs::write(
+        folder.path().join("blank.svg"),
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1920 1080"/>"#,
+    )?;
     std::fs::write(folder.path().join("1.svg"), sketch(0.0)?)?;
     std::fs::write(folder.path().join("2.svg"), sketch(40.0)?)?;
     let pixels: Vec<_> =

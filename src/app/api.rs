@@ -17,7 +17,7 @@ use crate::scene::Scene;
 /// ```
 /// # let folder = tempfile::tempdir()?;
 /// # let (ring, lines) = (folder.path().join("ring.svg"), folder.path().join("lines-%04d.svg"));
-/// # std::fs::write(&ring, r#"<svg viewBox="0 0 10 10"><circle cx="5" cy="5" r="4"/></svg>"#)?;
+/// # std::fs::write(&ring, r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10"><circle cx="5" cy="5" r="4"/></svg>"#)?;
 /// let film = multiplane::Film::open([&ring, &ring])?;
 /// assert_eq!(film.frame_count(), 25);
 /// film.render(&lines, 10..=12)?;

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::model::links::Links;
-use super::model::{number, quoted, within};
+use super::model::values::{number, quoted, within};
 use crate::animate::solid::{
     AnimationChannel, Hierarchy, Interpolation, Model, ModelClip, Node, Property, mannequin, upright,
 };

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use encoding_rs::WINDOWS_1252;
-
 use super::{file, text};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::{PALETTE_BYTES, PALETTE_COLOURS};
@@ -18,8 +16,7 @@ pub struct Swatch {
 /// The palette's colours, in order. There is at least one. Aseprite's alpha is dropped.
 pub fn read(path: &Path) -> Result<Vec<Swatch>> {
     let bytes = file::read(path, PALETTE_BYTES)?;
-    // Old palettes have Latin-1 names, and do not say so.
-    let text = text::decode(path, &bytes, str::from_utf8(&bytes).is_err().then_some(WINDOWS_1252))?;
+    let text = text::decode(path, &bytes, None)?;
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let (number, first) = lines.next().unwrap_or((1, ""));
     if !first.to_lowercase().starts_with("gimp palette") {

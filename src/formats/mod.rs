@@ -17,6 +17,7 @@ mod movie;
 mod obj;
 pub mod png;
 pub mod polylines;
+mod signature;
 pub mod sound;
 pub mod svg;
 pub mod text;

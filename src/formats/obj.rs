@@ -10,7 +10,8 @@ use glam::{Vec2, Vec3};
 
 use super::model::links::{Content, Links};
 use super::model::polygon::triangulate;
-use super::model::{decode, number, quoted, within};
+use super::model::values::{number, quoted, within};
+use super::text;
 use crate::animate::solid::{Binding, Hierarchy, Model, Node, Surface};
 use crate::cel::colour;
 use crate::cel::error::{Error, Result};
@@ -223,7 +224,7 @@ fn dress(
     let (mut materials, mut has_all) = (HashMap::new(), true);
     for library in libraries {
         match links.data(library) {
-            Ok(bytes) => read_materials(library, &decode(library, &bytes)?, links, &mut materials)?,
+            Ok(bytes) => read_materials(library, &text::decode(library, &bytes, None)?, links, &mut materials)?,
             Err(cause) => {
                 links.warn(format!("materials are left off: {cause}"));
                 has_all = false;
@@ -283,7 +284,7 @@ pub fn linked(path: &Path, text: &str, links: &mut Links) -> Result<Vec<PathBuf>
     })?;
     for library in &files {
         if let Ok(bytes) = links.data(library) {
-            read_materials(library, &decode(library, &bytes)?, links, &mut materials)?;
+            read_materials(library, &text::decode(library, &bytes, None)?, links, &mut materials)?;
         }
     }
     let textures = BTreeMap::from_iter(materials).into_values().filter_map(|material| material.texture);

@@ -2,49 +2,51 @@
 
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::cel::error::{Error, Result};
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and makes every line end `\n`.
-///
-/// `declared` is an encoding that the file names for itself. Bytes that are not text in the
-/// encoding found are an error, never a guess.
+fn not_text(path: &Path, line: usize, encoding: &'static Encoding) -> Error {
+    Error::input_at(path, line, format!("this is not {} text; save the file as UTF-8", encoding.name()))
+}
+
+/// Decodes a file by its byte-order mark, or else by the encoding that it `declared`, or else as UTF-8. Every line end becomes `\n`,
+/// and a byte that is not text becomes U+FFFD.
 pub fn decode(path: &Path, bytes: &[u8], declared: Option<&'static Encoding>) -> Result<String> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=127, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, ..] => (UTF_16BE, 0),
-        // A file that could be read as ASCII to find its declaration is not UTF-16, whatever it says.
-        _ => (declared.filter(|encoding| encoding.is_ascii_compatible()).unwrap_or(UTF_8), 0),
-    });
-    let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
-    if damaged {
-        let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        return Err(Error::input_at(
-            path,
-            line,
-            format!("this is not {} text; save the file as UTF-8", encoding.name()),
-        ));
+    let (text, encoding, _) = declared.unwrap_or(UTF_8).decode(bytes);
+    if text.bytes().take(2).any(|byte| byte == 0) {
+        return Err(not_text(path, 1, encoding));
     }
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
 }
 
-/// As [`decode`], but takes Windows-1252 if only comments need it. Each runs from `open` to `close`.
+/// As [`decode`], but refuses a byte that is not text unless it is in a comment. A comment runs from `open` to `close`.
 pub fn decode_commented(
     path: &Path,
     bytes: &[u8],
     declared: Option<&'static Encoding>,
     [open, close]: [&str; 2],
 ) -> Result<String> {
-    decode(path, bytes, declared).or_else(|fault| {
-        let is_harmless =
-            |text: &String| text.split(close).all(|part| part.split(open).next().is_none_or(str::is_ascii));
-        decode(path, bytes, Some(WINDOWS_1252)).ok().filter(is_harmless).ok_or(fault)
-    })
+    let (text, mut start) = (decode(path, bytes, declared)?, 0);
+    if !text.contains(char::REPLACEMENT_CHARACTER) || str::from_utf8(bytes).is_ok() {
+        return Ok(text);
+    }
+    for part in text.split_inclusive(close) {
+        if let Some(at) = part.split(open).next().and_then(|code| code.find(char::REPLACEMENT_CHARACTER)) {
+            return Err(not_text(path, line_at(&text, start + at), declared.unwrap_or(UTF_8)));
+        }
+        start += part.len();
+    }
+    Ok(text)
 }
 
 pub fn decode_toml(path: &Path, bytes: &[u8]) -> Result<String> {
     decode_commented(path, bytes, None, ["#", "\n"])
+}
+
+/// `text` as it is written in XML or HTML, within an attribute or an element.
+pub fn escape_xml(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&apos;")
 }
 
 /// Names any character of `line` that a word processor puts in place of a plain one.

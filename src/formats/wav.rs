@@ -49,6 +49,8 @@ pub struct WavHeader {
     /// The bytes of samples, unless it was written as a stream.
     pub bytes: Option<u32>,
     pub shape: Option<f64>,
+    /// The length of the whole file, if its RIFF header gives one.
+    pub file_bytes: Option<u64>,
 }
 
 impl WavHeader {
@@ -71,7 +73,8 @@ impl WavHeader {
             return None;
         };
         let is_unfinished = |start: u64| kind != b"RIFF" || u64::from(u32::from_le_bytes(*whole)) <= start;
-        let mut header = Self { start: 12, ..Self::default() };
+        let file_bytes = (kind == b"RIFF").then_some(u64::from(u32::from_le_bytes(*whole)) + 8);
+        let mut header = Self { start: 12, file_bytes, ..Self::default() };
         loop {
             let mut chunk = [[0; 4]; 2];
             source.read_exact(chunk.as_flattened_mut()).ok()?;

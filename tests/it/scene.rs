@@ -15,7 +15,7 @@ fn scene(text: &str) -> (Folder, Scene) {
     let folder = Folder::new();
     folder.write("line.svg", page(r#"<path d="M50 50L70 40"/>"#));
     folder.write("ring.svg", page(r#"<circle cx="50" cy="50" r="1"/>"#));
-    folder.write("wide.svg", r#"<svg viewBox="100 0 400 100"><path stroke="red" d="M300 50L320 40"/></svg>"#);
+    folder.write("wide.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="100 0 400 100"><path stroke="red" d="M300 50L320 40"/></svg>"#);
     let scene = folder.scene(&format!("size = [2000, 1000]\n{text}")).unwrap();
     (folder, scene)
 }

@@ -47,7 +47,11 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 
 /// A page of 100×100 with plain black lines.
 pub fn page(body: &str) -> String {
-    format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100" fill="none" stroke="black">{body}</svg>"#)
+    let others =
+        r#"xmlns:xlink="http://www.w3.org/1999/xlink" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape""#;
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" {others} viewBox="0 0 100 100" fill="none" stroke="black">{body}</svg>"#
+    )
 }
 
 pub fn quiet_reader() -> Arc<Reader> {

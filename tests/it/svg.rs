@@ -70,15 +70,17 @@ fn transforms_use_and_units_land_in_the_view_boxs_own_units() {
         [20.0, 30.0, 60.0, 65.0],
     );
     let offset = read(
-        r#"<svg width="210mm" height="4in" viewBox="-50 100 200 50"><path stroke="red" d="M-40 110L0 120"/></svg>"#,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="210mm" height="4in" viewBox="-50 100 200 50"><path stroke="red" d="M-40 110L0 120"/></svg>"#,
     );
     assert_eq!(offset.page, Rect::new(-50.0, 100.0, 150.0, 150.0));
     assert_bounds(&offset, [-40.0, 110.0, 0.0, 120.0]);
-    let inches = read(r#"<svg width="2in" height="25.4mm"><line stroke="red" x2="1in" y2="50%"/></svg>"#);
+    let inches = read(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="2in" height="25.4mm"><line stroke="red" x2="1in" y2="50%"/></svg>"#,
+    );
     assert_near(inches.page.height(), 96.0, 1e-3);
     assert_bounds(&inches, [0.0, 0.0, 96.0, 48.0]);
     assert!(
-        read(r#"<svg><path stroke="red" d="M-500 -20L900 40"/></svg>"#)
+        read(r#"<svg xmlns="http://www.w3.org/2000/svg"><path stroke="red" d="M-500 -20L900 40"/></svg>"#)
             .page
             .contains_rect(Rect::new(-500.0, -20.0, 900.0, 40.0))
     );
@@ -259,16 +261,32 @@ fn files_as_editors_save_them_read_the_same() {
         <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100"><g k:part="1"><path stroke="&ink;" d="M10 10H50"/></g></svg>"#;
     for bytes in [
         format!("\u{feff}{}", declared("UTF-8")).into_bytes(),
-        format!("\n\n{}", declared("utf-16")).into_bytes(),
+        declared("utf-16").into_bytes(),
         body.replace('\n', "\r\n").into_bytes(),
         utf16(format!("\u{feff}{}", declared("UTF-16")), u16::to_le_bytes),
         utf16(format!("\u{feff}{body}"), u16::to_be_bytes),
-        utf16(body.clone(), u16::to_le_bytes),
         declared("ISO-8859-1").chars().map(|letter| letter as u8).collect(),
         gzip(body.as_bytes()),
         with_dtd.into(),
     ] {
         assert_eq!(length(&read(bytes)), 40.0);
+    }
+}
+
+#[test]
+fn what_browsers_refuse_is_refused_with_its_line() {
+    let folder = Folder::new();
+    let latin1 = |text: String| Vec::from_iter(text.chars().map(|letter| letter as u8));
+    for (bytes, line, cause) in [
+        (b"<svg/>".to_vec(), 1, "needs xmlns=\"http://www.w3.org/2000/svg\""),
+        (page("\n<g other:name='a'/>").into(), 2, "prefix 'other'"),
+        (page("\n<text>&nbsp;</text>").into(), 2, "'nbsp'"),
+        (format!("\n<?xml version='1.0'?>{}", page("")).into(), 2, "XML declaration"),
+        (page("").encode_utf16().flat_map(u16::to_le_bytes).collect(), 1, "save the file as UTF-8"),
+        (latin1(page("<!-- é -->\n<text>é</text>")), 2, "save the file as UTF-8"),
+    ] {
+        folder.write("a.svg", bytes);
+        folder.run("check a.svg").fails(1, &[&format!("a.svg:{line}:"), cause]);
     }
 }
 
@@ -284,8 +302,8 @@ fn bad_files_and_files_past_the_limits_are_refused_with_the_cause() {
     let cases: [(Vec<u8>, &str); 22] = [
         (b" \n".into(), "empty"),
         (b"hello".into(), "not an SVG"),
-        (b"\x89PNG\r\n".into(), "raster image (PNG), not SVG"),
-        (b"\xff\xd8\xff\xe0".into(), "raster image (JPEG)"),
+        (b"\x89PNG\r\n".into(), "a PNG image, not SVG"),
+        (b"\xff\xd8\xff\xe0".into(), "a JPEG image"),
         (page(&format!("<text>{}</text>", "<tspan>word </tspan>".repeat(5000))).into(), "20000 letters"),
         (page(&format!("<text>{}</text>", "word ".repeat(200)).repeat(900)).into(), "8000000 points"),
         // Few enough letters, but intricate ones.

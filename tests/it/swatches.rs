@@ -13,8 +13,9 @@ fn palette(bytes: impl AsRef<[u8]>) -> multiplane::Result<Vec<([u8; 3], Option<S
 fn palettes_are_read_as_people_save_them() {
     let text = "GIMP Palette\r\nName: A\r\nColumns: 2\r\n# a\r\n\r\n  1\t2   3\tCafé: 2 \r\n4 5 6 Untitled\r\n7 8 9";
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let latin1 = text.chars().map(|letter| letter as u8).collect();
-    for bytes in [text.into(), format!("\u{feff}{text}").into_bytes(), utf16, latin1] {
+    let latin1 = Vec::from_iter(text.chars().map(|letter| letter as u8));
+    assert_eq!(palette(latin1).unwrap()[0], ([1, 2, 3], Some("Caf\u{fffd}: 2".into())));
+    for bytes in [text.into(), format!("\u{feff}{text}").into_bytes(), utf16] {
         assert_eq!(
             palette(bytes).unwrap(),
             [([1, 2, 3], Some("Café: 2".into())), ([4, 5, 6], None), ([7, 8, 9], None)]

@@ -332,7 +332,7 @@ mod tests {
         let folder = tempfile::tempdir()?;
         let [first, second, scene] = ["1.svg", "2.svg", "film.toml"].map(|name| folder.path().join(name));
         for path in [&first, &second] {
-            std::fs::write(path, "<svg><circle r='9'/></svg>")?;
+            std::fs::write(path, "<svg xmlns='http://www.w3.org/2000/svg'><circle r='9'/></svg>")?;
         }
         std::fs::write(&scene, "broken")?;
         let mut inputs = Inputs { every: Some(5.0), ..Inputs::new([&first, &second]) };

@@ -7,6 +7,7 @@ use plotters::prelude::*;
 use super::table::{self, TableRows};
 use super::{Findings, LoadRun};
 use crate::app::stats::grouped;
+use crate::formats::text::escape_xml;
 
 type PlotResult = Result<(), Box<dyn std::error::Error>>;
 
@@ -24,14 +25,13 @@ const AMBER: RGBColor = RGBColor(0xff, 0xc8, 0x6e);
 /// A long run is plotted by the worst frame of each of this many stretches.
 const MAX_PLOTTED: usize = 900;
 
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
 fn html_table(rows: &TableRows) -> String {
     let row = |(index, row): (usize, &Vec<String>)| {
         let tag = if index == 0 { "th" } else { "td" };
-        format!("<tr>{}</tr>\n", row.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect::<String>())
+        format!(
+            "<tr>{}</tr>\n",
+            row.iter().map(|cell| format!("<{tag}>{}</{tag}>", escape_xml(cell))).collect::<String>()
+        )
     };
     format!("<table>\n{}</table>\n", rows.iter().enumerate().map(row).collect::<String>())
 }
@@ -130,7 +130,7 @@ pub fn report(findings: &Findings) -> Result<String, Box<dyn std::error::Error>>
     let mut page = format!(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<title>Multiplane stress test</title>\n<style>{STYLE}</style>\n"
     );
-    writeln!(page, "<h1>Multiplane stress test</h1>\n<p>{}</p>", escaped(&findings.chief.stats.adapter))?;
+    writeln!(page, "<h1>Multiplane stress test</h1>\n<p>{}</p>", escape_xml(&findings.chief.stats.adapter))?;
     if !findings.holds.is_empty() {
         page += &html_table(&table::holds(findings));
         writeln!(page, "<p>{}</p>", table::remarks(findings).join("<br>"))?;
@@ -147,7 +147,7 @@ pub fn report(findings: &Findings) -> Result<String, Box<dyn std::error::Error>>
     )?;
     page += "<h2>Each run</h2>\n<p>The dashed line is the deadline.</p>\n";
     for run in &findings.runs {
-        writeln!(page, "<h3>{}</h3>", escaped(&run.title()))?;
+        writeln!(page, "<h3>{}</h3>", escape_xml(&run.title()))?;
         plot_frames(run, &mut page)?;
         page += &bars(run);
     }

@@ -9,8 +9,7 @@ use glam::Vec3;
 use super::Warn;
 use crate::animate::signal::Scan;
 use crate::app::film::{SignalDevice, legs};
-use crate::app::sound::beam_output::{self, DeviceRequest};
-use crate::app::sound::{SendCommand, Sender, Speaker};
+use crate::app::sound::{DeviceRequest, SendCommand, Sender, Speaker, beam_output};
 use crate::cel::error::{Error, Report, Result};
 use crate::host::{Clock, Frame, Overrides};
 

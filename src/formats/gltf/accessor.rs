@@ -9,9 +9,9 @@ use gltf::json::buffer::View;
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index, Root};
 
-use super::{during, item};
+use super::lookup::{during, item};
 use crate::cel::limits::{MAGNITUDE, MODEL_NUMBERS};
-use crate::formats::model::{is_in_range, within};
+use crate::formats::model::values::{is_in_range, within};
 
 pub struct Accessors<'a> {
     pub root: &'a Root,

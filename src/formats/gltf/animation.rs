@@ -4,8 +4,8 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{Animation, animation};
 
 use super::accessor::Accessors;
+use super::lookup::{during, item};
 use super::scene::Tree;
-use super::{during, item};
 use crate::animate::solid::{AnimationChannel, Hierarchy, Interpolation, ModelClip, Property};
 use crate::formats::model::links::Links;
 

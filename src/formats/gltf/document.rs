@@ -9,10 +9,11 @@ use gltf::json::Root;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::during;
+use super::lookup::during;
 use crate::cel::error::{Error, Result};
 use crate::formats::model::links::{Content, Links, on_disk};
-use crate::formats::model::{decode, quoted};
+use crate::formats::model::values::quoted;
+use crate::formats::text;
 
 /// Extensions that are honoured, or that change only lighting, which is ours to do.
 const HARMLESS: [&str; 5] =
@@ -45,7 +46,7 @@ pub fn parse<'a>(path: &Path, bytes: &'a [u8]) -> Result<(Root, Option<Cow<'a, [
         true => split(bytes).map(|glb| (glb.json, glb.bin)).map_err(|cause| Error::input(path, cause))?,
         false => (bytes.into(), None),
     };
-    let text = decode(path, &json)?;
+    let text = text::decode(path, &json, None)?;
     let text = text.trim_end_matches('\0');
     let invalid = |error: serde_json::Error| {
         let cause = error.to_string();

@@ -10,8 +10,8 @@ use gltf::json::{Image, Index, texture};
 
 use super::accessor::{Accessors, in_range};
 use super::document::{GltfSource, source};
+use super::lookup::{during, item};
 use super::mesh::{attribute, one_each};
-use super::{during, item};
 use crate::animate::solid::{Model, Surface, Texture};
 use crate::formats::model::links::{Content, Links};
 

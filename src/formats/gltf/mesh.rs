@@ -7,7 +7,7 @@ use gltf::json::{self, Accessor, Index};
 use super::accessor::{Accessors, in_range};
 use crate::animate::solid::{Binding, Influences, Surface};
 use crate::cel::limits::{MODEL_POINTS, MODEL_TRIANGLES};
-use crate::formats::model::within;
+use crate::formats::model::values::within;
 
 /// What a morph target costs against the limit on numbers even when it is empty.
 const TARGET_NUMBERS: usize = 8;

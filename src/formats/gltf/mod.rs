@@ -7,21 +7,20 @@
 mod accessor;
 mod animation;
 mod document;
+mod lookup;
 mod material;
 mod mesh;
 mod scene;
 
 use std::path::{Path, PathBuf};
 
-use gltf::json::Index;
-
 use super::model::links::{Content, Links};
-use super::model::within;
+use super::model::values::within;
 use crate::animate::solid::{Model, Property};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
-
 use accessor::Accessors;
+use lookup::{during, item};
 use material::Materials;
 use scene::Tree;
 
@@ -117,14 +116,4 @@ fn root_joint(model: &Model) -> Option<usize> {
     let leading =
         moving.map(|channel| channel.node).filter(|&node| is_joint[node] == 1 && 2 * carried[node] > skin.joints.len());
     leading.min().or(skin.joints.iter().map(|joint| joint.0).min())
-}
-
-fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, String> {
-    let count = items.len();
-    items.get(index.value()).ok_or_else(|| format!("{kind} index {index} is out of range: the file has {count}"))
-}
-
-/// Says where a fault was met.
-fn during(place: impl std::fmt::Display) -> impl FnOnce(String) -> String {
-    move |cause| format!("{place}: {cause}")
 }

@@ -4,10 +4,10 @@ use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index, Root};
 
 use super::accessor::{Accessors, in_range};
-use super::{during, item};
+use super::lookup::{during, item};
 use crate::animate::solid::{Hierarchy, Node, NodeTransform, Skin};
 use crate::cel::limits::MODEL_NODES;
-use crate::formats::model::{quoted, within};
+use crate::formats::model::values::{quoted, within};
 
 pub struct Tree {
     /// For each node of the file, its place in the hierarchy.

@@ -5,8 +5,8 @@ use gif::{DecodeOptions, Decoder, DecodingError, DisposalMethod};
 use super::canvas::{AnimationCanvas, Disposal, FramePlacement};
 use super::fault::{Fault, Warnings};
 use super::pixels::{IndexedPixel, cover, from_entries, palette};
+use super::stream::{Frames, ImageStream};
 use super::survey::{ImageInfo, area};
-use super::{Frames, ImageStream};
 use crate::cel::painting::Samples;
 
 impl From<DecodingError> for Fault {

@@ -11,8 +11,8 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
 use super::pixels::{Still, widen};
+use super::stream::{Frames, ImageStream};
 use super::survey::{ImageInfo, area};
-use super::{Frames, ImageStream};
 use crate::cel::painting::Samples;
 
 impl From<DecodeErrors> for Fault {

@@ -14,6 +14,7 @@ mod orientation;
 mod pixels;
 mod png;
 mod profile;
+mod stream;
 mod survey;
 mod webp;
 
@@ -24,23 +25,12 @@ use std::path::{Path, PathBuf};
 use super::file;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::IMAGE_BYTES;
-use crate::cel::painting::{Raster, Samples};
+use crate::cel::painting::Raster;
 use fault::{Fault, Warnings};
 use kind::ImageKind;
 use profile::Profile;
+use stream::{Frames, ImageStream};
 use survey::ImageInfo;
-
-type ImageStream = BufReader<File>;
-
-/// A file's frames in order, as they are stored.
-trait Frames: Send {
-    /// Moves on to the next frame, or to the first.
-    fn advance(&mut self, warnings: &mut Warnings) -> Result<(), Fault>;
-    /// The frame that was last moved to. A still is asked once.
-    fn samples(&mut self, warnings: &mut Warnings) -> Result<Samples, Fault>;
-    /// The embedded ICC profile.
-    fn profile(&mut self) -> Option<Vec<u8>>;
-}
 
 /// Whether the name is an image's. The format itself is told from the bytes.
 pub fn is_image(path: &Path) -> bool {

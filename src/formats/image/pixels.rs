@@ -1,7 +1,7 @@
 //! From a decoder's buffer to [`Samples`].
 
-use super::Frames;
 use super::fault::{Fault, Warnings};
+use super::stream::Frames;
 use crate::cel::painting::{Indexed, Samples};
 
 pub const BLACK: [u8; 4] = [0, 0, 0, 255];

@@ -8,8 +8,8 @@ use super::canvas::{AnimationCanvas, Disposal, FramePlacement};
 use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
 use super::pixels::{IndexedPixel, Still, cover, from_entries, palette, widen};
+use super::stream::{Frames, ImageStream};
 use super::survey::{ImageInfo, area, array, big_endian, up_to};
-use super::{Frames, ImageStream};
 use crate::cel::painting::{Indexed, Samples};
 
 /// EXIF comes from JPEG, where it must fit in half of this.

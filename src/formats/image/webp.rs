@@ -8,8 +8,8 @@ use super::canvas::{AnimationCanvas, Disposal, FramePlacement};
 use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
 use super::pixels::{Still, widen};
+use super::stream::{Frames, ImageStream};
 use super::survey::{ImageInfo, area, array, up_to};
-use super::{Frames, ImageStream};
 use crate::cel::painting::Samples;
 
 /// `RIFF`, the length and `WEBP`.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use image::{ImageReader, Limits, imageops};
 
-use super::quoted;
+use super::values::quoted;
 use crate::animate::solid::Texture;
 use crate::cel::error::{Error, plain};
 use crate::cel::limits::{IMAGE_BYTES, IMAGE_PIXELS, IMAGE_SIDE_PX, MODEL_BYTES, TEXTURE_PIXELS, TEXTURE_SIDE_PX};
@@ -104,7 +104,7 @@ impl Links {
     /// A buffer or a library of materials. These share one limit.
     pub fn data(&mut self, path: &Path) -> Result<Vec<u8>, String> {
         self.bytes = self.bytes.saturating_add(path.metadata().map_or(0, |file| file.len() as usize));
-        super::within(self.bytes, MODEL_BYTES, "bytes in linked files")?;
+        super::values::within(self.bytes, MODEL_BYTES, "bytes in linked files")?;
         self.file(path, MODEL_BYTES)
     }
 
@@ -131,7 +131,7 @@ impl Links {
     /// Decodes a PNG, JPEG or WebP image. Any failure, in getting its bytes too, is a warning.
     pub fn texture(&mut self, name: &str, bytes: Result<impl AsRef<[u8]>, String>) -> Option<Arc<Texture>> {
         let texture = bytes.and_then(|bytes| {
-            super::within(self.pixels, TEXTURE_PIXELS, "pixels of texture")?;
+            super::values::within(self.pixels, TEXTURE_PIXELS, "pixels of texture")?;
             decode(bytes.as_ref()).map_err(|error| error.to_string().to_lowercase())
         });
         let texture = texture.map_err(|cause| self.warn(format!("{name} is left off: {cause}"))).ok()?;

@@ -36,6 +36,8 @@ pub struct Decoder {
     pub(super) path: PathBuf,
     /// Samples a second.
     pub rate: f64,
+    /// The width over the height of the frame that it was written from, if it was written here.
+    pub(super) shape: Option<f64>,
     pub(super) source: DecoderSource,
     levels: Vec<f32>,
 }
@@ -76,13 +78,16 @@ fn unreadable(path: &Path, fault: Fault) -> Error {
 
 impl Decoder {
     pub fn open(path: &Path) -> Result<Self> {
-        let (rate, source) = match Pcm::open(path) {
-            Some(pcm) => {
-                let cause = "the channels, bits and block size in its WAV header do not agree";
-                let raw = pcm.header.raw().ok_or_else(|| Error::input(path, cause))?;
+        let pcm = Pcm::open(path);
+        let shape = pcm.as_ref().and_then(|pcm| pcm.header.shape);
+        let (rate, source) = match pcm.map(|pcm| (pcm.header.raw(), pcm)) {
+            Some((None, _)) => {
+                return Err(Error::input(path, "the channels, bits and block size in its WAV header do not agree"));
+            }
+            Some((Some(raw), pcm)) if !pcm.is_regular() || !limits::SAMPLE_RATES.contains(&pcm.header.rate) => {
                 (f64::from(pcm.header.rate), DecoderSource::Plain(pcm, raw))
             }
-            None => Packets::open(path).map(|packets| (packets.rate, DecoderSource::Packed(packets)))?,
+            _ => Packets::open(path).map(|packets| (packets.rate, DecoderSource::Packed(packets)))?,
         };
         if !limits::SAMPLE_RATES.contains(&(rate as u32)) {
             let (least, most) = limits::SAMPLE_RATES.into_inner();
@@ -91,7 +96,7 @@ impl Decoder {
                 format!("its header gives {rate} samples a second; the limits are {least} and {most}"),
             ));
         }
-        Ok(Self { path: path.into(), rate, source, levels: Vec::new() })
+        Ok(Self { path: path.into(), rate, shape, source, levels: Vec::new() })
     }
 
     /// Goes to `sample`, or to somewhere before it.

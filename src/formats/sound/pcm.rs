@@ -1,6 +1,5 @@
-//! Samples that are stored plainly.
-//!
-//! symphonia reads WAV too, but refuses the wrong and missing lengths that pipes and stopped recorders leave, and RF64.
+//! The WAV files that symphonia cannot read: RF64, the wrong and missing lengths that pipes and stopped recorders leave, and more
+//! channels than there are loudspeakers to name them after. Their samples are stored plainly, so they are read here.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
@@ -8,7 +7,10 @@ use std::path::Path;
 
 use crate::formats::wav::{PcmFormat, WavHeader};
 
-/// A WAV file of them.
+/// WAV has names for this many loudspeakers.
+const MAX_NAMED_CHANNELS: u16 = 18;
+
+/// A WAV file of plain samples.
 pub struct Pcm {
     file: BufReader<File>,
     pub header: WavHeader,
@@ -27,6 +29,14 @@ impl Pcm {
         let count =
             (header.bytes.map_or(bytes, |promised| bytes.min(promised.into())) / u64::from(header.stride)) as i64;
         Some(Self { file, header, count, place: 0, bytes: Vec::new() })
+    }
+
+    /// Whether its header is one that symphonia reads, with lengths that are true.
+    pub fn is_regular(&self) -> bool {
+        let WavHeader { bytes, file_bytes, start, channels, .. } = self.header;
+        let length = self.file.get_ref().metadata().map_or(0, |metadata| metadata.len());
+        let has_all_samples = bytes.is_some_and(|bytes| start + u64::from(bytes) <= length);
+        file_bytes == Some(length) && has_all_samples && channels <= MAX_NAMED_CHANNELS
     }
 
     pub fn seek(&mut self, place: i64) -> io::Result<()> {

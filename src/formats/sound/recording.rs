@@ -51,10 +51,10 @@ fn is_counted(path: &Path) -> bool {
 impl Recording {
     pub fn open(path: &Arc<Path>) -> Result<Self> {
         let (channels, mut decoder) = (super::channels(path)?, Decoder::open(path)?);
-        let rate = decoder.rate;
-        let (promised, samples, slack, shape) = match &decoder.source {
+        let (rate, shape) = (decoder.rate, decoder.shape);
+        let (promised, samples, slack) = match &decoder.source {
             DecoderSource::Plain(Pcm { header, count, .. }, _) => {
-                (header.bytes.map(|bytes| (bytes / u32::from(header.stride)).into()), *count, 0, header.shape)
+                (header.bytes.map(|bytes| (bytes / u32::from(header.stride)).into()), *count, 0)
             }
             DecoderSource::Packed(packets) => {
                 let promised = packets.promised;
@@ -64,7 +64,7 @@ impl Recording {
                     decoder = Decoder::open(path)?;
                     found = end(&mut decoder);
                 }
-                (promised.filter(|_| is_counted(path)), found, SLACK_SAMPLES, None)
+                (promised.filter(|_| is_counted(path)), found, SLACK_SAMPLES)
             }
         };
         let is_chained = matches!(&decoder.source, DecoderSource::Packed(packets) if packets.is_chained);

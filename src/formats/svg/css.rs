@@ -1,55 +1,93 @@
-//! Just enough of CSS's syntax to take style sheets and declarations apart.
+//! Taking style sheets and declarations apart, with cssparser's tokens. The parts stay text, since usvg is to read them again.
 
-/// `text` with a space for each comment.
-pub fn without_comments(mut text: &str) -> String {
-    let mut kept = String::new();
-    while let Some((before, comment)) = text.split_once("/*") {
-        kept.extend([before, " "]);
-        text = comment.split_once("*/").map_or("", |(_, after)| after);
-    }
-    kept + text
+use std::ops::Range;
+
+use cssparser::{ParseError, Parser, Token};
+
+/// One token, or a whole block or function.
+struct Component<'a> {
+    token: Token<'a>,
+    range: Range<usize>,
+    /// What is between its brackets, if it has any.
+    inside: Option<Range<usize>>,
 }
 
-/// The first of `marks` that is outside all quotes and brackets.
-pub fn find(text: &str, marks: &[u8]) -> Option<usize> {
-    let (mut depth, mut quote, mut is_escaped) = (0_usize, None, false);
-    text.bytes().position(|byte| {
-        match (quote, byte) {
-            _ if is_escaped => is_escaped = false,
-            (_, b'\\') => is_escaped = true,
-            (Some(open), _) => quote = (open != byte).then_some(open),
-            _ if depth == 0 && marks.contains(&byte) => return true,
-            (_, b'"' | b'\'') => quote = Some(byte),
-            (_, b'(' | b'[' | b'{') => depth += 1,
-            (_, b')' | b']' | b'}') => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        false
+/// The components of `text` that are outside all brackets. It ends early at brackets that nest past cssparser's limit.
+fn components(text: &str) -> impl Iterator<Item = Component<'_>> {
+    let mut parser = Parser::new(text);
+    std::iter::from_fn(move || {
+        let start = parser.position().byte_index();
+        let token = parser.next_including_whitespace_and_comments().ok()?.clone();
+        let opened = parser.position().byte_index();
+        let skip = |inner: &mut Parser| {
+            while inner.next_including_whitespace_and_comments().is_ok() {}
+            Ok::<_, ParseError<()>>(opened..inner.position().byte_index())
+        };
+        let is_block = matches!(
+            token,
+            Token::Function(_) | Token::ParenthesisBlock | Token::SquareBracketBlock | Token::CurlyBracketBlock
+        );
+        let inside = if is_block { Some(parser.parse_nested_block(skip).ok()?) } else { None };
+        Some(Component { token, range: start..parser.position().byte_index(), inside })
     })
+}
+
+/// `text` with a space for each comment.
+pub fn without_comments(text: &str) -> String {
+    /// No style that can be used nests deeper than this.
+    const MAX_DEPTH: usize = 8;
+    fn stripped(text: &str, depth: usize) -> String {
+        if depth == MAX_DEPTH || !text.contains("/*") {
+            return text.into();
+        }
+        let part = |Component { token, range, inside }| match (token, inside) {
+            (Token::Comment(_), _) => " ".into(),
+            (_, None) => text[range].into(),
+            (_, Some(inside)) => [
+                &text[range.start..inside.start],
+                &stripped(&text[inside.clone()], depth + 1),
+                &text[inside.end..range.end],
+            ]
+            .concat(),
+        };
+        components(text).map(part).collect()
+    }
+    stripped(text, 0)
+}
+
+/// Where the punctuation or white space that starts with one of `marks` is, outside all strings and brackets.
+fn marks_in<'a>(text: &'a str, marks: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+    components(text).map(|component| component.range).filter(|range| marks.contains(&text.as_bytes()[range.start]))
+}
+
+/// Whether one of `marks` is outside all strings and brackets.
+pub fn has(text: &str, marks: &[u8]) -> bool {
+    text.bytes().any(|byte| marks.contains(&byte)) && marks_in(text, marks).next().is_some()
 }
 
 /// What is before and after the first of `marks`. With none, it is all before.
 pub fn cut<'a>(text: &'a str, marks: &[u8]) -> (&'a str, &'a str) {
-    let (before, after) = find(text, marks).map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
-    (before.trim(), after.trim())
+    let mark = marks_in(text, marks).next().unwrap_or(text.len()..text.len());
+    (text[..mark.start].trim(), text[mark.end..].trim())
 }
 
 /// The parts between `marks`, without the empty ones.
-pub fn split<'a>(mut text: &'a str, marks: &[u8]) -> Vec<&'a str> {
-    let mut parts = Vec::new();
-    while !text.is_empty() {
-        let (part, rest) = cut(text, marks);
-        parts.extend((!part.is_empty()).then_some(part));
-        text = rest;
-    }
-    parts
+pub fn split<'a>(text: &'a str, marks: &[u8]) -> Vec<&'a str> {
+    let (mut start, marks) = (0, marks_in(text, marks).chain(std::iter::once(text.len()..text.len())));
+    let parts = marks.map(|mark| text[std::mem::replace(&mut start, mark.end)..mark.start].trim());
+    parts.filter(|part| !part.is_empty()).collect()
 }
 
 /// The name and arguments of the function that `text` starts with, and what follows it.
 pub fn call(text: &str) -> Option<(&str, &str, &str)> {
-    let (name, rest) = text.split_once('(')?;
-    let (arguments, rest) = cut(rest, b")");
-    Some((name.trim(), arguments, rest))
+    let text = text.trim();
+    let Component { token, range, inside } = components(text).next()?;
+    let inside = match token {
+        Token::Function(_) => inside?,
+        Token::UnquotedUrl(_) => text.find('(')? + 1..text[..range.end].rfind(')')?,
+        _ => return None,
+    };
+    Some((&text[..inside.start - 1], text.get(inside)?.trim(), text[range.end..].trim()))
 }
 
 /// A number, where `100%` means `whole`.
@@ -79,15 +117,14 @@ pub fn declarations(block: &str) -> impl Iterator<Item = Declaration<'_>> {
 }
 
 /// Each rule's selectors, or its `@` heading, and its block.
-pub fn rules(mut sheet: &str) -> Vec<(&str, &str)> {
-    let mut rules = Vec::new();
-    while let Some(at) = find(sheet, b"{;") {
-        let (heading, rest) = (sheet[..at].trim(), &sheet[at + 1..]);
-        let (block, rest) = if sheet[at..].starts_with('{') { cut(rest, b"}") } else { ("", rest) };
-        rules.push((heading, block));
-        sheet = rest;
-    }
-    rules
+pub fn rules(sheet: &str) -> Vec<(&str, &str)> {
+    let mut start = 0;
+    let ends = components(sheet).filter(|end| matches!(end.token, Token::CurlyBracketBlock | Token::Semicolon));
+    let rule = |Component { range, inside, .. }| {
+        let heading = &sheet[std::mem::replace(&mut start, range.end)..range.start];
+        (heading.trim(), sheet[inside.unwrap_or_default()].trim())
+    };
+    ends.map(rule).collect()
 }
 
 /// Whether usvg matches `selector` as a browser does, with no pointer over the picture.
@@ -99,7 +136,7 @@ pub fn is_plain_selector(selector: &str) -> bool {
             .next()
             .is_some_and(|name| STATES.contains(&name))
     };
-    find(selector, b"~|&").is_none()
+    !has(selector, b"~|&")
         && !["^=", "$=", "*=", "\\", "::"].iter().any(|mark| selector.contains(mark))
         && split(&format!("*{selector}"), b":").iter().skip(1).all(is_known)
 }

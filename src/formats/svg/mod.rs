@@ -36,9 +36,6 @@ pub use fonts::Fonts;
 pub use layers::SvgLayer;
 use source::Edits;
 
-/// For one file, from its XML.
-const MAX_WARNINGS: usize = 20;
-
 /// Everything drawn in one SVG file, and how it divides into layers.
 #[derive(Debug)]
 pub struct SvgDocument {

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use usvg::roxmltree::{Document, Node};
 
-use super::source::{Edits, SVG_NAMESPACE, escape, line_of, svg_name};
+use super::source::{Edits, SVG_NAMESPACE, line_of, svg_name};
 use super::variables::Variables;
 use super::{css, paint, transform};
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::limits;
+use crate::formats::text::escape_xml;
 
 const PAINTS: [&str; 4] = ["fill", "stroke", "color", "stop-color"];
 
@@ -69,7 +70,7 @@ pub fn restyle(path: &Path, xml: &Document, elements: usize, warnings: &mut Vec<
     for node in xml.descendants() {
         if let Some(sheet) = sheet_of(node) {
             if let Some(sheet) = restyler.sheet(node, &sheet) {
-                edits.replace(node.range(), format!("<style xmlns='{SVG_NAMESPACE}'>{}</style>", escape(&sheet)));
+                edits.replace(node.range(), format!("<style xmlns='{SVG_NAMESPACE}'>{}</style>", escape_xml(&sheet)));
             }
             if restyler.selectors.saturating_mul(elements) > limits::SVG_STYLE_MATCHES {
                 let cause = format!(
@@ -101,7 +102,7 @@ fn excerpt(text: &str) -> String {
 
 impl Restyler<'_> {
     fn warn(&mut self, node: Node, cause: String) {
-        if self.warnings.len() < super::MAX_WARNINGS && self.warnings.iter().all(|known| known.cause != cause) {
+        if self.warnings.len() < super::source::MAX_WARNINGS && self.warnings.iter().all(|known| known.cause != cause) {
             self.warnings.push(Report::new(self.path, Some(line_of(node)), cause));
         }
     }
@@ -127,7 +128,7 @@ impl Restyler<'_> {
             match mend {
                 ValueChange::Keep => {}
                 ValueChange::Replace(value) if value == attribute.value() => {}
-                ValueChange::Replace(value) => edits.replace(attribute.range_value(), escape(&value)),
+                ValueChange::Replace(value) => edits.replace(attribute.range_value(), escape_xml(&value)),
                 ValueChange::Remove => edits.remove_attribute(node, name),
             }
         }
@@ -178,7 +179,7 @@ impl Restyler<'_> {
             };
             // usvg's CSS has no slashes, and no brackets inside brackets.
             let is_nested = value.split(')').any(|part| part.matches('(').count() > 1);
-            let is_kept = !value.is_empty() && !is_nested && css::find(value, b"/{").is_none();
+            let is_kept = !value.is_empty() && !is_nested && !css::has(value, b"/{");
             has_changed |= !is_kept || name != declaration.name || value != declaration.value;
             if is_kept {
                 mended.extend([name.as_str(), ":", value, if declaration.important { " !important;" } else { ";" }]);

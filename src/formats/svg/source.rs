@@ -8,23 +8,11 @@ use usvg::roxmltree::{self, Document, Node};
 
 use crate::cel::error::{Error, Result, plain};
 use crate::cel::limits;
-use crate::formats::{file, text};
+use crate::formats::{file, signature, text};
 
 pub const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
 
-/// The commonest of HTML's, which XML lacks.
-const WEB_ENTITIES: [(&str, &str); 8] = [
-    ("&nbsp;", "\u{a0}"),
-    ("&copy;", "©"),
-    ("&reg;", "®"),
-    ("&trade;", "™"),
-    ("&deg;", "°"),
-    ("&ndash;", "–"),
-    ("&mdash;", "—"),
-    ("&hellip;", "…"),
-];
-
-/// The file as well-formed XML text, with its lines where they were.
+/// The file as XML text, unpacked and decoded, with its lines where they were.
 pub fn text(path: &Path, bytes: &[u8]) -> Result<String> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
         let unpacked = file::read_up_to(flate2::read::MultiGzDecoder::new(bytes), limits::SVG_BYTES)
@@ -40,9 +28,8 @@ pub fn text(path: &Path, bytes: &[u8]) -> Result<String> {
 }
 
 fn plain_text(path: &Path, bytes: &[u8]) -> Result<String> {
-    if let Some(format) = raster_format(bytes) {
-        let cause = format!("this is a raster image ({format}), not SVG; give its name the extension of its format");
-        return Err(Error::input(path, cause));
+    if let Some(kind) = signature::describe(bytes) {
+        return Err(Error::input(path, format!("this is {kind}, not SVG; give its name the extension of its format")));
     }
     let padding = |byte: &u8| matches!(byte, 0 | 0xef | 0xbb | 0xbf | 0xfe | 0xff) || byte.is_ascii_whitespace();
     match bytes.iter().find(|byte| !padding(byte)) {
@@ -54,47 +41,17 @@ fn plain_text(path: &Path, bytes: &[u8]) -> Result<String> {
         Some(_) => return Err(Error::input(path, "this is not an SVG file: it does not start with \"<\"")),
     }
     let mut text = text::decode_commented(path, bytes, declared_encoding(bytes), ["<!--", "-->"])?;
-    // Programs in C end a file with a NUL, and DOS with control-Z.
-    text.truncate(text.trim_end_matches(['\0', '\x1a', '\n']).len());
-    if text.contains('&') && !text.contains("<!ENTITY") {
-        text = WEB_ENTITIES.iter().fold(text, |text, (name, letter)| text.replace(name, letter));
-    }
-    // The declaration has done its job, and XML allows nothing before it, not even a blank line.
-    let start = text.len() - text.trim_start().len();
-    if text[start..].starts_with("<?xml ")
-        && let Some(length) = text[start..].find("?>")
-    {
-        let declaration = start..start + length + 2;
-        let lines = "\n".repeat(text[declaration.clone()].matches('\n').count());
-        text.replace_range(declaration, &lines);
-    }
     let root = measure(path, &text)?;
     declare_namespaces(&mut text, root);
     Ok(text)
 }
 
-fn raster_format(bytes: &[u8]) -> Option<&'static str> {
-    const SIGNATURES: [(usize, &[u8], &str); 11] = [
-        (0, b"\x89PNG", "PNG"),
-        (0, b"\xff\xd8\xff", "JPEG"),
-        (0, b"GIF8", "GIF"),
-        (0, b"BM", "BMP"),
-        (0, b"II*\0", "TIFF"),
-        (0, b"MM\0*", "TIFF"),
-        (0, b"8BPS", "Photoshop"),
-        (0, b"v/1\x01", "EXR"),
-        (8, b"WEBPVP8", "WebP"),
-        (4, b"ftypavif", "AVIF"),
-        (4, b"ftypheic", "HEIC"),
-    ];
-    let found = SIGNATURES.iter().find(|(at, mark, _)| bytes.get(*at..).is_some_and(|rest| rest.starts_with(mark)));
-    found.map(|(_, _, format)| *format)
-}
-
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
     let declaration = head.trim_start().strip_prefix("<?xml")?.split("?>").next()?;
-    Encoding::for_label(declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?.as_bytes())
+    let label = declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
 }
 
 /// Refuses text that would nest or expand past the limits, and finds the root's opening tag.
@@ -182,22 +139,16 @@ fn tag_length(rest: &str) -> usize {
     rest.len()
 }
 
-/// Adds the namespaces that a file leaves to its DTD, or to the web page that it was copied from.
+/// Adds the namespaces that a file leaves to its DTD. Browsers apply those, and the parser does not.
 fn declare_namespaces(text: &mut String, root: Range<usize>) {
-    const USUAL: [(&str, &str); 4] = [
-        ("xmlns", SVG_NAMESPACE),
-        ("xmlns:xlink", "http://www.w3.org/1999/xlink"),
-        ("xmlns:inkscape", super::layers::INKSCAPE),
-        ("xmlns:sodipodi", "http://sodipodi.sourceforge.net/DTD/sodipodi-0.dtd"),
-    ];
     let (prolog, tag) = (&text[..root.start], &text[root.clone()]);
     let Some(name_length) = tag.find(|letter: char| letter.is_whitespace() || "/>".contains(letter)) else { return };
     let words: Vec<_> = prolog.split_whitespace().collect();
-    let from_dtd = words.windows(4).filter(|words| words[0].starts_with("xmlns:") && words[2] == "#FIXED");
+    let from_dtd = words.windows(4).filter(|words| words[0].starts_with("xmlns") && words[2] == "#FIXED");
     let from_dtd = from_dtd.filter_map(|words| Some((words[0], words[3].split(['"', '\'']).nth(1)?)));
     let mut declared: Vec<_> = tag.split(|letter: char| letter.is_whitespace() || letter == '=').collect();
     let mut added = String::new();
-    for (name, uri) in from_dtd.take(64).chain(USUAL) {
+    for (name, uri) in from_dtd.take(64) {
         if !declared.contains(&name) {
             declared.push(name);
             added += &format!(" {name}=\"{uri}\"");
@@ -229,7 +180,7 @@ pub fn parse<'a>(path: &Path, text: &'a str) -> Result<Document<'a>> {
     let root = xml.root_element();
     if !root.has_tag_name((SVG_NAMESPACE, "svg")) {
         let cause = match root.tag_name().name() {
-            "svg" => format!("its xmlns must be \"{SVG_NAMESPACE}\""),
+            "svg" => format!("<svg> needs xmlns=\"{SVG_NAMESPACE}\""),
             name => format!("it holds <{name}>, not <svg>"),
         };
         return Err(Error::input_at(path, line_of(root), format!("this is not an SVG file: {cause}")));
@@ -245,11 +196,6 @@ pub fn line_of(node: Node) -> usize {
 /// The name of an SVG element; `None` for text, comments and other programs' elements.
 pub fn svg_name<'a>(node: Node<'a, '_>) -> Option<&'a str> {
     (node.tag_name().namespace() == Some(SVG_NAMESPACE)).then(|| node.tag_name().name())
-}
-
-/// `text` as it is written in an attribute or an element.
-pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&apos;")
 }
 
 /// Changes to make to the text that a document was parsed from. They must not overlap.
@@ -292,3 +238,6 @@ impl Edits {
         edited + &text[at..]
     }
 }
+
+/// For one file, from its XML.
+pub const MAX_WARNINGS: usize = 20;

@@ -55,7 +55,7 @@ fn property<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
 impl<'a, 'input> XmlCheck<'a, 'input> {
     fn warn(&mut self, node: Node, cause: String) {
         let is_hidden = || node.ancestors().any(|node| property(node, "display") == Some("none"));
-        if self.warnings.len() < super::MAX_WARNINGS && !self.warned.contains(&cause) && !is_hidden() {
+        if self.warnings.len() < super::source::MAX_WARNINGS && !self.warned.contains(&cause) && !is_hidden() {
             self.warnings.push(Report::new(self.path, Some(line_of(node)), &cause));
             self.warned.insert(cause);
         }

@@ -72,7 +72,10 @@ fn a_scene_that_is_written_and_played_back_lands_on_its_own_lines() {
 #[test]
 fn other_readers_agree_on_the_sound_and_y_is_up() {
     let folder = with_film();
-    folder.write("stroke.svg", "<svg viewBox='0 0 160 90'><path d='M0 0L80 22.5' stroke='red'/></svg>");
+    folder.write(
+        "stroke.svg",
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 160 90'><path d='M0 0L80 22.5' stroke='red'/></svg>",
+    );
     for (flags, rate, channels) in [("", 96_000, 2), ("--rate 44100 --blanking", 44_100, 3)] {
         folder.run(&format!("render film.toml -o a.wav {flags}")).succeeds();
         let probed = folder.tool(

@@ -4,8 +4,8 @@ use std::io::{Seek, SeekFrom};
 use std::ops::Range;
 
 use super::form::{IlbmForm, Masking};
-use crate::formats::image::ImageStream;
 use crate::formats::image::fault::Fault;
+use crate::formats::image::stream::ImageStream;
 use crate::formats::image::survey::up_to;
 
 pub struct BitplaneRows<'a> {

@@ -3,8 +3,8 @@
 use std::io::{Seek, SeekFrom};
 use std::ops::Range;
 
-use crate::formats::image::ImageStream;
 use crate::formats::image::fault::Fault;
+use crate::formats::image::stream::ImageStream;
 use crate::formats::image::survey::{array, big_endian, up_to};
 
 /// More than any chunk that is kept needs.

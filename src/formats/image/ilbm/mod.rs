@@ -6,8 +6,8 @@ mod form;
 
 use super::fault::{Fault, Warnings};
 use super::pixels::{BLACK, IndexedPixel, Still, cover, from_entries, palette};
+use super::stream::{Frames, ImageStream};
 use super::survey::ImageInfo;
-use super::{Frames, ImageStream};
 use crate::cel::painting::{Cycle, Indexed, Samples};
 use body::BitplaneRows;
 use form::{IlbmForm, Masking};
