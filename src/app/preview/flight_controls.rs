@@ -1,4 +1,4 @@
-//! The controls in the window: what they hear, in the order of time, and what they show.
+//! The flight controls of the playing window: applying input in order of time, and what it adds to the picture.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
@@ -17,7 +17,7 @@ use crate::host::{Frame, Overrides, Stand, Tempo};
 /// How long a plane is marked after it is chosen.
 const MARKED_FOR: Duration = Duration::from_millis(2500);
 
-/// How the stand is shown from outside.
+/// How the view of the stand from outside is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum StandView {
     #[default]
@@ -26,7 +26,7 @@ pub enum StandView {
     Full,
 }
 
-/// All that is drawn by the beam but for the film's own frame.
+/// What the controls add to the film's own frame: overrides, the view from outside, and the mark on the chosen plane.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BeamOverlay {
     pub overrides: Overrides,
@@ -47,7 +47,7 @@ impl BeamOverlay {
         )
     }
 
-    /// The stand from outside is always on the scope.
+    /// The main picture for `frame`. The stand from outside is always drawn on the scope, whatever the look.
     pub fn view(&self, frame: &Frame, viewport: &Viewport) -> WindowContent {
         match frame.request.look {
             _ if self.outside == StandView::Full => WindowContent::Lines(self.stand(frame, viewport)),
@@ -61,7 +61,7 @@ impl BeamOverlay {
         }
     }
 
-    /// With the chosen plane picked out.
+    /// If the chosen plane is marked, brightens it, dims the others and adds brackets round it.
     fn marked(&self, mut placed: Vec<PlacedCel>, frame: &Frame, viewport: &Viewport) -> Vec<PlacedCel> {
         if let Some(chosen) = self.chosen.filter(|_| self.is_marked) {
             for (placed, (plane, _)) in placed.iter_mut().zip(&frame.cels) {
@@ -88,26 +88,27 @@ impl BeamOverlay {
     }
 }
 
+/// Queues input from the keyboard, the mouse and gamepads, and feeds it to the pilot and to any take's recorder.
 pub struct FlightControls {
     pub input_state: InputState,
-    /// There is one from the first frame on.
+    /// `None` until the first frame is drawn.
     pub pilot: Option<Pilot>,
-    /// The pilot to go back to, when the next scene is taken up.
+    /// The pilot to restore when the next scene starts playing.
     pub resumed: Option<Pilot>,
     pub recorder: Option<Recorder>,
     epoch: Instant,
-    /// When the first frame was ready to show a push.
+    /// When the first frame was ready. The latency of earlier input is counted from here.
     ready: Instant,
     from_pads: mpsc::Receiver<(Instant, InputEvent)>,
-    /// Heard, and not yet acted on.
+    /// Input that has arrived but has not been acted on.
     queue: VecDeque<(Instant, KeyInput)>,
     outside: StandView,
     pub marked_until: Option<Instant>,
-    /// When the oldest push came that no frame has shown yet.
+    /// The time of the oldest input that no frame has shown yet.
     pub unshown: Option<Instant>,
-    /// Whether anything has been heard since this was cleared.
+    /// Whether any input has been acted on since this was cleared.
     pub has_heard: bool,
-    /// News of pads, for the overlay.
+    /// A notice for the overlay to show, such as that a pad was plugged in.
     pub remark: Option<String>,
 }
 
@@ -137,7 +138,7 @@ impl FlightControls {
         at.saturating_duration_since(self.epoch).as_secs_f64()
     }
 
-    /// Takes up the stand of a frame that is about to be shown.
+    /// Gives the pilot the stand of a frame that is about to be shown, and creates the pilot if there is none.
     pub fn follow(&mut self, stand: &Arc<Stand>, is_edit: bool) {
         let now = self.seconds(Instant::now());
         match &mut self.pilot {
@@ -157,7 +158,7 @@ impl FlightControls {
         self.queue.push_back((Instant::now(), heard));
     }
 
-    /// Flies on to `at`, noting the way for any take.
+    /// Advances the pilot to `at`, and records each frame on the way if a take is running.
     fn run_to(&mut self, at: Instant, tempo: &Tempo) {
         let (seconds, Some(pilot)) = (self.seconds(at), &mut self.pilot) else { return };
         while let Some(recorder) = &mut self.recorder
@@ -168,8 +169,8 @@ impl FlightControls {
         pilot.run_to(seconds, tempo);
     }
 
-    /// Acts on all that has been heard, each at its own time, as far as the next command that is not
-    /// the pilot's. With none left, it has flown up to the present.
+    /// Acts on the queued input, each event at its own time, until one gives commands, and returns those. If it returns
+    /// none, the queue is used up and the pilot has flown up to the present.
     pub fn catch_up(&mut self, tempo: &Tempo) -> Vec<PlayerCommand> {
         let now = Instant::now();
         self.queue.extend(self.from_pads.try_iter().map(|(at, signal)| (at, KeyInput::Signal(signal))));
@@ -236,7 +237,7 @@ impl FlightControls {
         self.unshown.is_some() || self.pilot.as_ref().is_some_and(Pilot::is_moving)
     }
 
-    /// What is to be seen now.
+    /// Advances the pilot to the present, and returns what the controls add to the picture.
     pub fn mapping(&mut self, tempo: &Tempo) -> BeamOverlay {
         let now = Instant::now();
         self.run_to(now, tempo);

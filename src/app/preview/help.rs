@@ -1,11 +1,11 @@
-//! The card that lists the bindings.
+//! The help card, which lists the keyboard and gamepad bindings.
 
 use egui::{Color32, FontId, Painter, Rect, StrokeKind, vec2};
 
 use super::overlay::{ACCENT, CARD_EDGE, DIM, TEXT};
 use crate::app::controls::{ACTIONS, Chord, Config};
 
-/// Each row's meaning and its actions, in two blocks.
+/// The card's two blocks of rows. Each row has a label and the names of its actions.
 #[rustfmt::skip]
 const BLOCKS: [&[(&str, &[&str])]; 2] = [
     &[
@@ -46,7 +46,8 @@ const ROW: f32 = 22.0;
 const MARGIN: f32 = 16.0;
 const GUTTER: f32 = 18.0;
 
-/// Several chords in few words: a whole stick by its name, and what neighbours share only once.
+/// Describes several chords briefly. The four directions of a stick become the stick's name, and a modifier or d-pad
+/// prefix that they all share is written once.
 fn together(chords: &[&Chord]) -> String {
     let stick = |chord: &Chord| Some(chord.name.rsplit_once('-')?.0.replace('-', " "));
     if chords.len() == 4 && stick(chords[0]).is_some() && chords.iter().all(|chord| stick(chord) == stick(chords[0])) {

@@ -1,4 +1,4 @@
-//! The instruments: the sticks, what they move, and any take.
+//! The flight instruments: the positions of the sticks, what they are moving, and the state of any take.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
 
@@ -11,7 +11,7 @@ const RECORDING: Color32 = Color32::from_rgb(255, 85, 75);
 pub const SIZE: egui::Vec2 = vec2(330.0, 58.0);
 const STICK_RADIUS: f32 = 19.0;
 
-/// What to press for `command`: on the pad if there is one.
+/// The name of the control that gives `command`, preferring the gamepad's if one is connected.
 fn control_for(flight_controls: &FlightControls, command: PlayerCommand) -> String {
     let [key, pad] = flight_controls.input_state.config.chords(Action::Do(command));
     let chord = pad.filter(|_| flight_controls.input_state.pad_names().next().is_some()).or(key);
@@ -26,7 +26,7 @@ fn stick(painter: &Painter, centre: Pos2, at: glam::DVec2, dead_zone: f64) {
     painter.circle_filled(centre + vec2(at.x as f32, -at.y as f32) * STICK_RADIUS, 3.5, colour);
 }
 
-/// Draws the sticks and the triggers, or with no pad what the keys push, with `corner` at the bottom left.
+/// Draws the sticks and triggers, with `corner` at the bottom left. With no gamepad, they show the keyboard's input.
 pub fn instruments(painter: &Painter, corner: Pos2, status: &Status) {
     let (flight_controls, Some(pilot)) = (status.flight_controls, &status.flight_controls.pilot) else { return };
     let card = Align2::LEFT_BOTTOM.anchor_size(corner, SIZE);

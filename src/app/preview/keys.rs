@@ -1,4 +1,4 @@
-//! The window's keyboard and mouse, as signals for the controls.
+//! Translating the window's keyboard and mouse events into input for the controls.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -13,28 +13,30 @@ const SLOP_PX: f64 = 3.0;
 /// A touchpad scrolls in pixels, and this many count as a click of a wheel.
 const PIXELS_PER_CLICK: f64 = 40.0;
 
+/// One input to the controls: an event from a key or a pad, or a drag or scroll of the mouse.
 pub enum KeyInput {
     Signal(InputEvent),
     Mouse(Mouse),
 }
 
+/// The state of the keyboard's modifiers and of the mouse, which is needed to translate window events.
 #[derive(Default)]
 pub struct Keys {
     modifiers: Modifiers,
-    /// In the window's pixels.
+    /// The pointer's position in the window's pixels.
     pub pointer: DVec2,
     /// The button that is down, where the pointer was last acted on, and whether it has moved.
     drag: Option<(MouseButton, DVec2, bool)>,
 }
 
-/// As the config file has it: the letter that a key writes, or else its name.
+/// A key's name as the config file spells it: the character that it types, or else the name of the key.
 fn name(event: &KeyEvent) -> Option<String> {
     let place = || match event.physical_key {
         PhysicalKey::Code(code) => format!("{code:?}").strip_prefix("Key").map(String::from),
         PhysicalKey::Unidentified(_) => None,
     };
     let name = match &event.logical_key {
-        // A layout with no Latin letters has them where an American keyboard does.
+        // On a layout with no Latin letters, use the letter that an American keyboard has in that place.
         Key::Character(letter) if letter.chars().all(|letter| letter > '\u{24f}') => {
             place().unwrap_or(letter.to_string())
         }
@@ -46,7 +48,7 @@ fn name(event: &KeyEvent) -> Option<String> {
 }
 
 impl Keys {
-    /// A drag can start only where the pointer `is_on_picture`.
+    /// Translates a window event into input, if it is any. A drag can start only where the pointer `is_on_picture`.
     pub fn hear(&mut self, event: &WindowEvent, height_px: f64, is_on_picture: bool) -> Option<KeyInput> {
         match event {
             WindowEvent::ModifiersChanged(modifiers) => {

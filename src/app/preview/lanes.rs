@@ -13,7 +13,7 @@ const LANE: f32 = 20.0;
 const GRAPH: f32 = 64.0;
 const DISK: Color32 = Color32::from_rgb(154, 216, 106);
 
-/// Draws the card at the top left of `room`. `costs_ms` are the latest frames', oldest first.
+/// Draws the card at the top left of `room`. `costs_ms` holds the costs of the latest frames, oldest first.
 pub fn lanes(painter: &Painter, room: Rect, log: &WorkLog, costs_ms: &VecDeque<f32>, rate: f64) {
     let card = Rect::from_min_size(room.min, vec2(room.width().min(620.0), 3.0 * LANE + GRAPH + 56.0));
     painter.rect(card, 8.0, CARD, (1.0, CARD_EDGE), StrokeKind::Inside);
@@ -22,7 +22,7 @@ pub fn lanes(painter: &Painter, room: Rect, log: &WorkLog, costs_ms: &VecDeque<f
         |x: f32, y: f32, align, text: String, colour| painter.text(pos2(x, y), align, text, font.clone(), colour);
 
     let spans = log.spans();
-    // When all is at rest, it shows the last work that was done.
+    // The graph ends at the latest work, so that it still shows something when every device is idle.
     let end = spans.back().map_or_else(Instant::now, |span| span.end);
     let x_of = |at: Instant| right - (right - left) * ((end - at).as_secs_f32() / SHOWN.as_secs_f32()).min(1.0);
     for (lane, (device, colour)) in Device::ALL.into_iter().zip([DISK, WARNING, ACCENT]).enumerate() {
@@ -31,7 +31,7 @@ pub fn lanes(painter: &Painter, room: Rect, log: &WorkLog, costs_ms: &VecDeque<f
         let own = spans.iter().filter(|span| span.device == device && end - span.end < SHOWN);
         let mut stretches: Vec<_> = own.map(|span| [x_of(span.start), x_of(span.end)]).collect();
         let busy = stretches.iter().map(|[from, to]| to - from).sum::<f32>() / (right - left);
-        // Hundreds of planes fall within a pixel.
+        // Merge neighbouring spans, since the work for hundreds of planes can fall within one pixel.
         stretches.dedup_by(|next, before| (next[1] - before[0] < 1.5).then(|| before[1] = next[1]).is_some());
         for [from, to] in stretches {
             painter.rect_filled(

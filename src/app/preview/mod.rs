@@ -1,4 +1,5 @@
-//! The playing window.
+//! The playing window. `app` is its event loop, and `show` loads and plays the film. `keys` and `flight_controls`
+//! handle input, and `takes` records it. `overlay` draws `timeline`, `hud`, `lanes` and `help` over the picture.
 
 mod app;
 mod flight_controls;
@@ -37,34 +38,34 @@ pub enum Rate {
     Display,
 }
 
-/// How to play.
+/// The options for [`play`].
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub inputs: Inputs,
     pub rate: Rate,
-    /// Multiplies the film's pace.
+    /// A multiplier for the film's speed.
     pub speed: Option<f64>,
-    /// Counted from the first frame shown.
+    /// Closes the window this long after the first frame is shown.
     pub exit_after_seconds: Option<f64>,
     /// Whether to keep every point and pixel, even if frames are then dropped.
     pub is_unfiltered: bool,
     /// Records from the start, into this scene file.
     pub record: Option<PathBuf>,
-    /// Outranks the config file's.
+    /// Overrides the config file's setting for steadying takes.
     pub steady_seconds: Option<f64>,
     pub lose: Option<Loss>,
     /// Sends the picture to the sound device, in place of any sound track.
     pub send: Option<SignalDevice>,
-    /// The name of the device to send it to, if that is not the usual one.
+    /// The name of the sound device to send to, if it is not the default one.
     pub device: Option<String>,
 }
 
-/// What other threads tell the window's.
+/// The messages that other threads send to the window's thread.
 enum PreviewEvent {
     /// The host or a loader has finished something.
     Ready,
     Saved(Vec<PathBuf>),
-    /// With the reason.
+    /// No gamepad can be used, for the reason given.
     NoPads(String),
     /// The signal can no longer be sent.
     Failed(Error),
@@ -84,7 +85,7 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     let config = Config::load()?;
     let event_loop = event_loop()?;
     let proxy = event_loop.create_proxy();
-    // Once the loop has ended there is nobody to tell.
+    // Sending fails only after the event loop has ended, when the message no longer matters.
     let tell: EventSender = Arc::new(move |news| drop(proxy.send_event(news)));
     let runtime = Runtime::start()?;
     let on_interrupt = tell.clone();

@@ -1,4 +1,4 @@
-//! What is written over the picture: the timeline, the instruments, the help and notices.
+//! The overlay on the picture: the timeline, the flight instruments, the help and notices.
 
 use std::time::{Duration, Instant};
 
@@ -22,43 +22,44 @@ pub const CARD_EDGE: Color32 = Color32::from_gray(50);
 pub const WARNING: Color32 = Color32::from_rgb(255, 200, 110);
 pub const FAULT: Color32 = Color32::from_rgb(255, 135, 120);
 
-/// How long the timeline stays after the viewer last did anything.
+/// How long the timeline, the instruments or a remark stay visible after they are brought up.
 const LINGER: Duration = Duration::from_millis(2500);
 
-/// What the overlay reports.
+/// The state of the player that the overlay shows.
 pub struct Status<'a> {
     pub scene: &'a Scene,
     pub clock: Clock,
     pub phosphor: &'a str,
-    /// Planes that are waiting for the disk.
+    /// The number of planes that are holding a key while they wait for the disk.
     pub held: usize,
     pub fault: Option<&'a Error>,
     pub flight_controls: &'a FlightControls,
     pub overrides: &'a Overrides,
     pub log: &'a WorkLog,
     pub pace: &'a Pace,
-    /// What has been given up to keep pace.
+    /// A description of the points and resolution given up to keep the frame rate.
     pub quality: Option<String>,
     pub replaying: Option<&'a Saved>,
-    /// From a push to the frame that shows it, lately.
+    /// A running average of the time from a control's input to the frame that shows it.
     pub latency_ms: Option<f64>,
-    /// Where any inset is, in the window's pixels.
+    /// The origin and size of any inset, in the window's pixels.
     pub inset: Option<[[u32; 2]; 2]>,
 }
 
+/// Which parts of the overlay are showing, and until when.
 #[derive(Default)]
 pub struct Overlay {
     pub help: bool,
     pub lanes: bool,
     pub files_hover: bool,
-    /// When the timeline goes away, if it is up.
+    /// When the timeline will be hidden, if it is showing.
     hides_at: Option<Instant>,
-    /// Likewise for the instruments.
+    /// When the instruments will be hidden, if they are showing.
     stows_at: Option<Instant>,
     remark: Option<(String, Instant)>,
 }
 
-/// A dark card at a place in the window.
+/// Draws a dark card, anchored in the window by `align`.
 pub fn card(ui: &Ui, name: &str, align: Align2, contents: impl FnOnce(&mut Ui)) {
     let inset = -align.to_sign() * 16.0 - vec2(0.0, if align.y() == egui::Align::Max { timeline::HEIGHT } else { 0.0 });
     let frame = egui::Frame::new().fill(CARD).stroke((1.0, CARD_EDGE)).corner_radius(8).inner_margin(14);
@@ -72,12 +73,12 @@ impl Overlay {
         self.stows_at = Some(Instant::now() + LINGER);
     }
 
-    /// Says something for a while.
+    /// Shows a notice for a while.
     pub fn remark(&mut self, text: impl Into<String>) {
         self.remark = Some((text.into(), Instant::now() + LINGER));
     }
 
-    /// When something next goes away.
+    /// When the next part of the overlay is due to be hidden.
     pub fn changes_at(&self) -> Option<Instant> {
         [self.hides_at, self.stows_at, self.remark.as_ref().map(|remark| remark.1)].into_iter().flatten().min()
     }
@@ -103,7 +104,7 @@ impl Overlay {
             );
         }
         let mut corner = screen.left_bottom() + vec2(12.0, -timeline::HEIGHT - 8.0);
-        // In a small window they would cover what is being flown to.
+        // In a small window, the instruments would cover what the viewer is flying towards.
         if self.stows_at.is_some() && screen.height() >= 400.0 || self.help {
             hud::instruments(ui.painter(), corner, status);
             corner.y -= hud::SIZE.y + 8.0;
@@ -114,7 +115,7 @@ impl Overlay {
         }
         if let Some(quality) = &status.quality {
             let text = ui.painter().layout_no_wrap(quality.clone(), egui::FontId::monospace(12.0), WARNING);
-            // In a narrow window it goes above the state of a take.
+            // In a narrow window, the note on quality goes above the take's card.
             let is_crowded =
                 screen.width() < 900.0 && (status.flight_controls.recorder.is_some() || status.replaying.is_some());
             let bottom = if is_crowded { corner.y - 42.0 } else { screen.bottom() - timeline::HEIGHT - 12.0 };

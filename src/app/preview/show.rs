@@ -1,4 +1,4 @@
-//! The film in the window: its player, and taking up another without a break.
+//! The film in the window: its player, and switching to a reloaded or different film without a pause.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -24,8 +24,8 @@ pub struct Opened {
     reader: Arc<Reader>,
 }
 
-/// Reads the scene, and tries the art that is `in_doubt` for as long as nobody would notice the
-/// wait. Art further on is found out when it is loaded.
+/// Reads the scene, and checks the art that is `in_doubt` for only as long as the wait would go unnoticed. Faults in
+/// the rest of the art are found when it is loaded.
 pub fn open(inputs: Inputs, warn: &Warn, in_doubt: impl Fn(&Art) -> bool) -> Result<Opened> {
     const PATIENCE: Duration = Duration::from_millis(50);
     let warn = warn.clone();
@@ -40,11 +40,11 @@ pub fn open(inputs: Inputs, warn: &Warn, in_doubt: impl Fn(&Art) -> bool) -> Res
     Ok(Opened { inputs, scene: scene.into(), reader })
 }
 
-/// What a loader thread has made.
+/// A result from a loader thread.
 enum Loaded {
-    /// With whether it is a new film, to be played from its start.
+    /// The opened scene, and whether it is a new film that should play from its start.
     Film(Result<Opened>, bool),
-    /// Likewise.
+    /// The watcher of a film's files, and whether it is for a new film.
     Watch(Watch, bool),
 }
 
@@ -56,11 +56,12 @@ struct Dropped {
 
 type OpenFilm<T> = (mpsc::Sender<T>, mpsc::Receiver<T>);
 
+/// The film that is playing, and any that is being loaded to replace it after a save or a drop.
 pub struct Show {
     runtime: Handle,
     tell: EventSender,
     warn: Warn,
-    /// The command line, whose settings also hold for dropped files.
+    /// The inputs from the command line, whose settings also apply to dropped files.
     asked: Inputs,
     dropped: Option<Dropped>,
     pub inputs: Inputs,
@@ -71,23 +72,24 @@ pub struct Show {
     pub transmitter: Option<Transmitter>,
     /// A player that takes over as soon as it has a frame.
     incoming: Option<(Opened, Player)>,
-    /// Whether the latest load is yet to play or to fail.
+    /// Whether the latest load has neither started playing nor failed.
     is_loading: bool,
-    /// The take that is being recorded or is about to play, during which saves are ignored.
+    /// The file of the take that is being recorded or is about to play. Saves are ignored while this is set.
     frozen_for: Option<PathBuf>,
     /// The speed for the next new film.
     pub next_speed: Option<f64>,
-    /// Whether the scene that is playing is the one before it, edited.
+    /// Whether the scene that is playing is an edited version of the one before it.
     pub is_edit: bool,
-    /// Results carry the number of the load that they belong to, and only the latest counts.
+    /// The number of the latest load. Each result carries its load's number, so that stale ones can be ignored.
     loads: u64,
     loaded: OpenFilm<(u64, Loaded)>,
     watch: Option<Watch>,
     /// Files saved since the scene last loaded.
     saved: HashSet<PathBuf>,
-    /// Until a file is touched, art that cannot be read is bad input rather than work in progress.
+    /// When playing began, or `None` after any later load. Until then, unreadable art that is older than this is bad
+    /// input, which ends the show, rather than work in progress.
     untouched_since: Option<SystemTime>,
-    /// Why the last save or drop is not the one playing.
+    /// The error that keeps the last save or drop from playing.
     pub fault: Option<Error>,
 }
 
@@ -134,7 +136,7 @@ impl Show {
         show
     }
 
-    /// In the background, watches `inputs` and only then reads them, so that no save falls between.
+    /// Starts watching `inputs` and then reads them, in the background. In that order, no save can be missed.
     fn watch_then(&self, inputs: Inputs, is_new: bool, read: impl FnOnce(Inputs) -> Option<Loaded> + Send + 'static) {
         let (load, results, tell, warn) = (self.loads, self.loaded.0.clone(), self.tell.clone(), self.warn.clone());
         self.runtime.spawn_blocking(move || {
@@ -191,7 +193,7 @@ impl Show {
         self.is_loading
     }
 
-    /// Takes up no save until another film plays or fails to.
+    /// Ignores saves until another film starts playing or fails to load.
     pub fn freeze(&mut self, take: &Path) {
         (self.frozen_for, self.dropped) = (Some(resolved(take)), None);
     }
@@ -204,7 +206,7 @@ impl Show {
         self.dropped.is_some() && self.fault.is_some()
     }
 
-    /// Stops waiting for dropped files to be mended, and clears their error.
+    /// Stops waiting for dropped files to be fixed, and clears their error.
     pub fn forget_drop(&mut self) {
         self.loads += 1;
         (self.dropped, self.incoming, self.fault, self.is_loading) = (None, None, None, false);
@@ -278,7 +280,7 @@ impl Show {
     pub fn poll(&mut self, now: f64, output: [u32; 2], overrides: &Overrides) -> Result<Option<Frame>> {
         let instant = Instant::now();
         let frame = self.poll_picture(now, output, overrides);
-        // Sound on the same device would shake the picture.
+        // The transmitter uses the same device, so a sound track would disturb the picture that it sends.
         if self.transmitter.is_none() {
             self.sound.follow(&self.scene, self.player.tempo(), now, instant);
         }
@@ -325,7 +327,7 @@ impl Show {
 mod tests {
     use super::*;
 
-    /// Here, since a drop on the real window needs another program to drag from.
+    /// This is a unit test because a drop on the real window needs another program to drag from.
     #[test]
     fn a_drop_keeps_the_command_line_and_a_bad_one_can_be_cleared_or_mended() -> Result<(), Box<dyn std::error::Error>>
     {

@@ -13,10 +13,11 @@ use crate::disk::{Inputs, refuse_as_output};
 use crate::formats::file;
 use crate::host::Clock;
 
+/// The takes made in the playing window, with the settings for recording the next.
 pub struct Takes {
-    /// Where every take goes, if the command line says.
+    /// The file for every take, if the command line names one.
     out: Option<PathBuf>,
-    /// Whether to start as soon as the scene is ready.
+    /// Whether to start a take as soon as the scene is ready.
     is_due: bool,
     pub is_steadied: bool,
     steady_seconds: f64,
@@ -54,7 +55,7 @@ impl Takes {
         }
     }
 
-    /// Ends any take. One in which nothing was flown is thrown away, unless its file is wanted and is new.
+    /// Ends any take. An empty one is thrown away, unless the command line named its file and that file is new.
     fn end(&mut self, flight_controls: &mut FlightControls) -> Result<Option<Saved>> {
         let Some(recorder) = flight_controls.recorder.take() else { return Ok(None) };
         let saved = recorder.finish().inspect_err(|fault| self.lost = Some(fault.clone()))?;
@@ -83,7 +84,7 @@ impl Takes {
         Ok(())
     }
 
-    /// Starts a take that is due, once the scene is ready for it. `phosphor` and `look` are any that outrank the scene's.
+    /// Starts a take that is due, once the scene is ready. `phosphor` and `look`, if given, override the scene's.
     pub fn start_if_due(
         &mut self,
         flight_controls: &mut FlightControls,
@@ -122,7 +123,7 @@ impl Takes {
         Ok(())
     }
 
-    /// Returns the take that was being replayed.
+    /// Keeps the take that is being replayed, if any, and returns it.
     pub fn keep(&mut self) -> Option<&Saved> {
         let (saved, _) = self.replaying.take()?;
         self.kept.retain(|earlier| earlier.path != saved.path);
@@ -152,7 +153,7 @@ impl Takes {
         self.keep();
     }
 
-    /// Every take that was kept, unless one could not be saved.
+    /// Every take that was kept, or the error if one could not be saved.
     pub fn into_kept(self) -> Result<Vec<Saved>> {
         self.lost.map_or(Ok(self.kept), Err)
     }

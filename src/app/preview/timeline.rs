@@ -1,4 +1,4 @@
-//! The bar along the bottom of the window.
+//! The timeline along the bottom of the playing window.
 
 use egui::{Align2, Color32, FontId, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 

@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use crate::display::Exposure;
 
+/// The clock that ages the afterglow, and tracks whether the last change has faded yet.
 #[derive(Default)]
 pub struct Glow {
     seconds: f64,
     /// When the scope last drew, unless it has settled since.
     drawn: Option<Instant>,
-    /// When the last change will have faded, in `seconds`.
+    /// The value of `seconds` at which the last change will have faded.
     settles_at: f64,
 }
 
@@ -19,7 +20,8 @@ impl Glow {
         Some(self.drawn? + Duration::from_secs_f64(rate.recip()))
     }
 
-    /// The time since the scope last drew, in whole ticks of `rate`, so that trails are even.
+    /// Advances the clock by the time since the scope last drew, and returns that interval. It is rounded to whole
+    /// ticks of `rate`, so that trails are evenly spaced.
     pub fn exposure(&mut self, rate: f64, is_still: bool) -> Exposure {
         let since = self.drawn.replace(Instant::now()).map(|drawn| drawn.elapsed().as_secs_f64());
         let seconds = self.seconds..self.seconds + since.map_or(1.0, |since| (since * rate).round().max(1.0)) / rate;
@@ -29,7 +31,7 @@ impl Glow {
         Exposure { seconds, settled }
     }
 
-    /// The picture just drawn is new, and its afterglow lasts `horizon_seconds`.
+    /// Records that the picture just drawn is new, and that its afterglow lasts `horizon_seconds`.
     pub fn note_change(&mut self, horizon_seconds: f64) {
         self.settles_at = self.seconds + horizon_seconds;
     }

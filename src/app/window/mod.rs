@@ -1,4 +1,6 @@
-//! What the playing window and the studio share: a surface with both displays and egui on it, and the senses of a window.
+//! What the playing window and the studio share. `surface` and `screen` draw in a window, `pace` lowers the quality to
+//! keep the frame rate, and `glow` times the afterglow. `watch` notices saves of the files that `needs` lists.
+//! `sound_track` plays the scene's sound, and `transmitter` sends the picture to a real scope or laser.
 
 mod glow;
 pub mod needs;
@@ -26,9 +28,10 @@ pub use watch::Watch;
 const NO_DISPLAY: &str = "there is no display to open a window on. Run this in a desktop session or under \
     `xvfb-run`, or write frames to files with `multiplane render`";
 
-/// A device that fails this many times with no frame between is not coming back.
+/// After this many failures in a row with no frame drawn, the device is given up as lost.
 pub const MAX_FAILURES: u32 = 3;
 
+/// A callback that reports a warning, from any thread.
 pub type Warn = Arc<dyn Fn(&Report) + Send + Sync>;
 
 /// A failure to bring about on purpose, for testing recovery from it.
@@ -63,7 +66,7 @@ pub fn event_loop<News>() -> Result<EventLoop<News>> {
         if !on_wayland && !is_set("DISPLAY") {
             return Err(Error::Device(NO_DISPLAY.into()));
         }
-        // winit would panic over this.
+        // winit would panic if the keyboard library were missing.
         if xkbcommon_dl::xkbcommon_option().is_none()
             || !on_wayland && xkbcommon_dl::x11::xkbcommon_x11_option().is_none()
         {
@@ -73,11 +76,11 @@ pub fn event_loop<News>() -> Result<EventLoop<News>> {
         }
     }
     let builder = &mut EventLoop::with_user_event();
-    // The default menu's Cmd+Q ends the process without asking the window. With no menu, it arrives as a key like any other.
+    // The default menu's Cmd+Q ends the process without asking the window. With no menu, it arrives as an ordinary key.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
     builder.build().map_err(|error| {
-        // winit's own message starts with the place in its source.
+        // winit's message starts with a location in its own source, which is left out.
         let text = error.to_string();
         let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause);
         Error::Device(format!("{NO_DISPLAY}. X11 needs libxcursor1, libxi6 and libxrandr2 ({cause})"))

@@ -46,7 +46,7 @@ fn art_in(value: &toml::Value, is_art: bool) -> Vec<&str> {
     }
 }
 
-/// Each link on the way to `path`, and last where it leads. None of them has a link among its folders.
+/// Each symbolic link on the way to `path`, followed by the final target. None of these paths passes through a link.
 pub fn route(path: &Path) -> Vec<PathBuf> {
     let (path, mut links) = (std::path::absolute(path).unwrap_or_else(|_| path.into()), Vec::new());
     let Ok(end) = file::follow(PathBuf::new(), &path, &mut links, &mut |_| Ok::<_, Infallible>(()));

@@ -1,4 +1,4 @@
-//! The point budget in the window: what to give up for the next frame, and saying so.
+//! The point budget in the window: choosing each frame's quality level, and describing what it gives up.
 
 use std::collections::VecDeque;
 
@@ -7,20 +7,21 @@ use crate::host::{Clock, Cost, Filter, Frame, Governor, QualityLevel};
 
 /// With fewer points than this, filtering would save nothing.
 const FEW_POINTS: usize = 4000;
-/// Flying is kept at this rate at least, whatever the film's.
+/// The lowest frame rate to keep while flying, whatever the film's rate.
 const FLYING_RATE: f64 = 24.0;
-/// The frames that may be drawn to measure the machine.
+/// The most trial frames that may be drawn to measure the machine.
 const MAX_TRIALS: u32 = 8;
-/// Enough to fill the graph of them.
+/// The number of recent frame costs to keep, which is enough to fill their graph.
 const COSTS_KEPT: usize = 200;
 
+/// Keeps a window at its frame rate, by measuring what frames cost and reducing their points and resolution.
 pub struct Pace {
-    /// `None` if nothing is ever to be given up.
+    /// `None` if the quality is never to be lowered.
     governor: Option<Governor>,
     /// Frames that may still be drawn to measure the machine, before the film starts.
     trials: u32,
     pub costs_ms: VecDeque<f32>,
-    /// The rate that is being kept, or `None` while the picture is at rest and can take its time.
+    /// The frame rate to keep, or `None` while the picture is at rest and has no deadline.
     pub rate: Option<f64>,
 }
 
@@ -34,7 +35,7 @@ impl Pace {
         }
     }
 
-    /// What the other display cost is no guide.
+    /// Resets the governor when the look changes, since the cost of one look says nothing about the other.
     pub fn start_again(&mut self) {
         self.governor.iter_mut().for_each(|governor| *governor = Governor::default());
     }
@@ -54,17 +55,17 @@ impl Pace {
         self.quality().resolution()
     }
 
-    /// For the frames after `frame`. A scene's own budget outranks the governor's.
+    /// The point filter for the frames after `frame`. A scene's own budget overrides the governor's.
     pub fn filter(&self, frame: &Frame) -> Filter {
         let within = self.quality().tolerance_px().filter(|_| frame.whole_points > FEW_POINTS);
         frame.stand.scene.budget.map(Filter::Points).or(within.map(Filter::Within)).unwrap_or_default()
     }
 
-    /// Takes what `frame` cost, and says whether it was only a trial, to be drawn again more cheaply.
+    /// Records what `frame` cost. Returns true if it was only a trial, and should be drawn again more cheaply.
     pub fn note(&mut self, frame: &Frame, cost: Cost) -> bool {
         self.costs_ms.push_back(cost.total().as_secs_f32() * 1e3);
         self.costs_ms.drain(..self.costs_ms.len().saturating_sub(COSTS_KEPT));
-        // Frames that were asked for before a change say nothing about it.
+        // A frame that was requested before the filter changed says nothing about the new filter.
         let is_current = frame.request.filter == self.filter(frame);
         let (Some(governor), Some(rate)) = (&mut self.governor, self.rate) else {
             self.trials = 0;
@@ -80,7 +81,7 @@ impl Pace {
         false
     }
 
-    /// What `frame` has given up, if anything.
+    /// Describes the points and resolution that `frame` has given up, if any.
     pub fn remark(&self, frame: &Frame) -> Option<String> {
         let (kept, whole) = (frame.point_count() as u64, frame.whole_points as u64);
         let points = (kept < whole).then(|| format!("{} of {} points", grouped(kept), grouped(whole)));

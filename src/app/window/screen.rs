@@ -1,4 +1,5 @@
-//! All that lives on the window's device. After a loss it is made anew.
+//! The GPU resources of a window: its surface, the scope and colour renderers, and egui's renderer. They are all made
+//! again when the device is lost.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,30 +17,31 @@ use crate::cel::view::Viewport;
 use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, Presenter, Scope};
 use crate::host::ScopeListBuilder;
 
-/// What fills the window.
+/// The picture to draw in the window: cels for the scope, or display lists in colour, one for each instant.
 pub enum WindowContent {
     Lines(Vec<PlacedCel>),
     Colour(Vec<DisplayList>),
 }
 
+/// A window's surface with the renderers that draw on it.
 pub struct Screen {
     pub pane: WindowSurface,
     scope: Option<Scope>,
     colour: Option<ColourRenderer>,
-    /// Which of the two drew last.
+    /// Whether the last picture was drawn in colour, and not on the scope.
     is_colour: bool,
     inset: Option<Scope>,
-    /// One is for the scope, and one for the inset.
+    /// The display list builders of the main scope and of the inset, in that order.
     builders: [ScopeListBuilder; 2],
-    /// How long the last list for the scope took to make.
+    /// How long the main scope's last display list took to build.
     list_time: Duration,
     presenter: Presenter,
-    /// It is remade with the rest, since its textures are on the device.
+    /// egui's state, which is made again with the rest because its textures are on the device.
     pub egui: egui_winit::State,
     painter: egui_wgpu::Renderer,
 }
 
-/// What egui has laid out, and when it wants to again.
+/// The shapes that egui has laid out for one frame, and the delay until it wants to repaint.
 pub struct Layout {
     shapes: Vec<egui::ClippedPrimitive>,
     pixels_per_point: f32,
@@ -47,7 +49,7 @@ pub struct Layout {
     pub again: Duration,
 }
 
-/// A dark egui, in the fonts that SVG text also falls back on.
+/// Gives egui a dark theme and the fonts that SVG text also falls back on.
 pub fn dress(context: &egui::Context) {
     let mut fonts = egui::FontDefinitions::empty();
     for (name, bytes) in [("Ubuntu", epaint_default_fonts::UBUNTU_LIGHT), ("Hack", epaint_default_fonts::HACK_REGULAR)]
@@ -92,7 +94,7 @@ impl Screen {
         })
     }
 
-    /// Whether the scope is set up for this.
+    /// Whether the scope is already set up for this viewport and tube.
     pub fn fits(&self, viewport: Viewport, tube: &Tube) -> bool {
         self.scope.as_ref().is_some_and(|scope| scope.viewport() == viewport && scope.optics().tube == *tube)
     }
@@ -101,7 +103,8 @@ impl Screen {
         if self.is_colour { Some(self.colour.as_ref()?) } else { Some(self.scope.as_ref()?) }
     }
 
-    /// Draws on either display, and returns how long afterglow lasts. A new scope has no past, so it starts settled.
+    /// Draws `view` and any inset, and returns how many seconds their afterglow lasts. A new scope has no earlier
+    /// frames, so it starts settled, as if it had long shown this picture.
     pub fn expose(
         &mut self,
         viewport: Viewport,
@@ -151,14 +154,14 @@ impl Screen {
         colour.or(self.scope.as_ref().map(|scope| scope.upload_time() + self.list_time)).unwrap_or_default()
     }
 
-    /// Where any inset starts, and its size.
+    /// The origin and size of the inset in pixels, if there is one.
     pub fn inset(&self) -> Option<[[u32; 2]; 2]> {
         let size = self.inset.as_ref()?.viewport().size;
         Some([Presenter::inset_origin(self.scope.as_ref()?.viewport(), size), size])
     }
 
-    /// Runs `panels` on all that egui has heard. Each press and release has a pass of its own, so that
-    /// however slow a frame is, each meets what the one before it did.
+    /// Runs `panels` on all of egui's pending input. Each key press and each press or release of a button gets its own
+    /// pass, so that it sees the effect of the one before, however slow the frame is.
     pub fn lay_out(&mut self, mut panels: impl FnMut(&mut egui::Ui)) -> Layout {
         let (mut input, context) = (self.egui.take_egui_input(&self.pane.window), self.egui.egui_ctx().clone());
         let is_press = |event: &egui::Event| {
@@ -187,7 +190,7 @@ impl Screen {
         Layout { shapes: context.tessellate(output.shapes, pixels_per_point), pixels_per_point, freed, again }
     }
 
-    /// Shows the last picture under a layout, and waits for the adapter to finish.
+    /// Presents the last picture with egui's layout over it, and waits for the adapter to finish.
     pub fn present(
         &mut self,
         texture: wgpu::SurfaceTexture,
@@ -217,7 +220,7 @@ impl Screen {
         Ok(())
     }
 
-    /// Has the driver compile every shader now, the overlay's too, so that none makes the film stutter.
+    /// Makes the driver compile every shader, including the overlay's, so that none makes the film stutter later.
     pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, view: &WindowContent) -> Result<()> {
         let dark = WindowContent::Lines(Vec::new());
         self.expose(
@@ -235,7 +238,7 @@ impl Screen {
         self.present(texture, layout)
     }
 
-    /// Fails as a driver would.
+    /// Simulates the loss of the surface or the device, to test recovery.
     pub fn lose(&self, loss: Loss) -> Result<()> {
         match loss {
             Loss::Surface => Err(surface_lost()),

@@ -8,14 +8,16 @@ use crate::app::sound::{AudioSync, SoundCue, SoundRun};
 use crate::host::Tempo;
 use crate::scene::Scene;
 
-/// A grain is a frame long, but long enough to know a vowel by and short enough to keep up with a drag.
+/// The shortest and longest grain, which is the snippet of sound played while scrubbing. A grain lasts one frame, but
+/// must be long enough to recognise a vowel and short enough to keep up with a drag.
 const GRAIN_SECONDS: [f64; 2] = [0.06, 0.25];
 
+/// Plays a scene's sound, and cues it again whenever the scene or the player's clock changes.
 pub struct SoundTrack {
     warn: Warn,
-    /// A silent film never touches the device.
+    /// This starts with the first scene that has sound, so a silent film never opens the device.
     audio_sync: Option<AudioSync>,
-    /// What the last cue was for.
+    /// The scene and tempo of the last call to `follow`.
     followed: Option<(Arc<Scene>, Tempo)>,
 }
 
@@ -24,7 +26,7 @@ impl SoundTrack {
         Self { warn, audio_sync: None, followed: None }
     }
 
-    /// `now` is `instant` in the tempo's seconds.
+    /// Cues the sound if the scene or the tempo has changed. `now` is `instant` measured in the tempo's seconds.
     pub fn follow(&mut self, scene: &Arc<Scene>, tempo: Tempo, now: f64, instant: Instant) {
         let before = self.followed.replace((scene.clone(), tempo));
         let before = before.filter(|(known, _)| Arc::ptr_eq(known, scene)).map(|(_, tempo)| tempo);

@@ -9,6 +9,7 @@ use winit::window::Window;
 use crate::cel::error::{Error, Result};
 use crate::display::{Gpu, Pixels};
 
+/// A window with its configured surface and the GPU device that draws on it.
 pub struct WindowSurface {
     pub gpu: Gpu,
     pub window: Arc<Window>,
@@ -51,19 +52,19 @@ impl WindowSurface {
         Ok(Self { gpu, window, surface, config })
     }
 
-    /// What a scope must write for it.
+    /// The pixel format that a renderer must write for this surface.
     pub fn pixels(&self) -> Pixels {
         if self.config.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm { Pixels::Bgra8 } else { Pixels::Rgba8 }
     }
 
-    /// The window's pixels, as far as the adapter can go; `None` while it has none.
+    /// The window's size in pixels, capped at the adapter's largest texture, or `None` while it has no area.
     pub fn size(&self) -> Option<[u32; 2]> {
         let most = self.gpu.device.limits().max_texture_dimension_2d;
         let size: [u32; 2] = self.window.inner_size().into();
         (!size.contains(&0)).then(|| size.map(|side| side.min(most)))
     }
 
-    /// Waits for the monitor to want another frame. `None` if the window cannot be seen just now.
+    /// Waits until the monitor is ready for another frame, and returns its texture, or `None` if the window is hidden.
     pub fn acquire(&mut self, [width, height]: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         let mut is_stale = (self.config.width, self.config.height) != (width, height);
         for _ in 0..2 {

@@ -15,16 +15,17 @@ use crate::host::{Clock, Frame, Overrides};
 
 /// With no new frame for this long, and two frames more, the beam is blanked.
 const UNDERRUN_SECONDS: f64 = 0.15;
-/// Long enough for a device to have played what it was last given.
+/// The wait after blanking, which is long enough for a device to play the samples that it was last given.
 const FAREWELL: Duration = Duration::from_millis(200);
-/// How soon the loss of the device is noticed while no frames come.
+/// How often to check for a lost device while no frames arrive.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
-/// The beam's way before the first frame is made before the device's rate is known. At any lower rate it is only slower.
+/// The sample rate assumed for the idle scan, which the beam follows until the first frame and which is made before the
+/// device's rate is known. At any lower rate, that scan only plays more slowly.
 const HIGHEST_USUAL_RATE: f64 = 192_000.0;
 
 type SentFrame = (Frame, Overrides, Clock);
 
-/// The beam is blanked when it is dropped.
+/// A thread that turns frames into XY sound and plays them. Dropping it blanks the beam.
 pub struct Transmitter {
     frames: Option<mpsc::Sender<SentFrame>>,
     thread: Option<JoinHandle<()>>,
@@ -32,7 +33,7 @@ pub struct Transmitter {
 }
 
 impl Transmitter {
-    /// Opens the `device` of that name, or the usual one, and waits to hear whether it will do. `stop` is called if it goes later.
+    /// Opens the named or default `device`, and waits to learn if it is usable. `stop` is called if it is lost later.
     pub fn start(
         rig: SignalDevice,
         device: Option<String>,
@@ -54,7 +55,7 @@ impl Transmitter {
         opened.recv().ok().flatten().map_or(Ok(transmitter), Err)
     }
 
-    /// `is_changed` says whether the picture is a new one.
+    /// Sends the frame if the picture `is_changed`, or if the film has just started or stopped playing.
     pub fn follow(&mut self, frame: &Frame, overrides: &Overrides, clock: Clock, is_changed: bool) {
         if std::mem::replace(&mut self.was_playing, clock.playing) != clock.playing || is_changed {
             self.frames.iter().for_each(|frames| drop(frames.send((frame.clone(), overrides.clone(), clock))));
@@ -69,7 +70,7 @@ impl Drop for Transmitter {
     }
 }
 
-/// An open device, and the way to its callback.
+/// An open sound device, with the channels to and from its audio callback.
 struct OpenDevice {
     rig: SignalDevice,
     speaker: Speaker,
@@ -93,7 +94,7 @@ impl OpenDevice {
         Ok(speaker.map(|speaker| Self { rig, speaker, drive, to_free }))
     }
 
-    /// Sends frames until they end. If the device goes first, no other is tried.
+    /// Sends frames until their channel closes. If the device is lost first, no other is tried.
     fn transmit(self, shown: &mpsc::Receiver<SentFrame>, warn: impl Fn(&str)) -> Result<()> {
         let (rate, mut has_warned) = (self.speaker.rate, false);
         let mut scanner = self.rig.for_sound(rate);
@@ -102,7 +103,7 @@ impl OpenDevice {
                 Ok(first) => shown.try_iter().last().unwrap_or(first),
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => {
-                    // With its queue full the device has stalled, and cannot be told anything.
+                    // A full queue means that the device has stalled, so there is no point in waiting for it.
                     if self.drive.try_send(SendCommand::Blank).is_ok() && self.rig.has_blanking {
                         std::thread::sleep(FAREWELL);
                     }

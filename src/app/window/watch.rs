@@ -10,11 +10,11 @@ use notify_debouncer_full::{DebounceEventResult, Debouncer, RecommendedCache, ne
 use super::needs;
 use crate::disk::{Inputs, is_art};
 
-/// Long enough for an editor to finish writing.
+/// How long to wait before reporting a change, so that an editor can finish writing.
 const QUIET: Duration = Duration::from_millis(120);
 
-/// Watches folders rather than files, since editors save by renaming. For a folder that is missing,
-/// it watches the nearest one above. Folders come and go, so it is made anew for each load.
+/// A watcher that reports changes to a film's files. It watches folders rather than files, since editors save by
+/// renaming. For a missing folder, it watches the nearest one above. Folders come and go, so each load makes a new one.
 pub struct Watch {
     _debouncer: Debouncer<RecommendedWatcher, RecommendedCache>,
     /// The files, and the links and folders on the way to them.
@@ -24,13 +24,13 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// It touches every file, so it is made off the window's thread.
+    /// Starts watching. This looks up every file on the disk, so call it off the window's thread.
     pub fn new(inputs: &Inputs, tell: impl Fn(Vec<PathBuf>) + Send + 'static) -> Result<Self, String> {
         let files: HashSet<_> = needs::named(inputs).iter().flat_map(|path| needs::route(path)).collect();
         let folders: HashSet<_> =
             inputs.paths.iter().filter(|path| !path.is_file()).filter_map(|path| needs::route(path).pop()).collect();
         let on_events = move |events: DebounceEventResult| {
-            // Our own reading is an event too.
+            // Ignore accesses, since the program's own reads cause them.
             let changes = events.into_iter().flatten().filter(|event| !event.kind.is_access());
             let saved: Vec<_> = changes.flat_map(|event| event.event.paths).collect();
             if !saved.is_empty() {
@@ -42,7 +42,7 @@ impl Watch {
             files.iter().filter_map(|file| file.parent()).chain(folders.iter().map(PathBuf::as_path)).collect();
         let mut watched = HashSet::new();
         for parent in parents {
-            // A folder may be made just before the one above it is watched.
+            // A folder may be created just before its parent is watched, so look again after adding each watch.
             while let Some(folder) = parent.ancestors().find(|path| path.is_dir()).filter(|path| watched.insert(*path))
             {
                 match debouncer.watch(folder, RecursiveMode::NonRecursive) {

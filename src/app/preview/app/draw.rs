@@ -14,8 +14,8 @@ use crate::disk::Device;
 use crate::host::Cost;
 
 impl PreviewApp {
-    /// Readies the driver and the controls for the first frame. A take that the command line asks
-    /// for must start, or there is no use in playing.
+    /// Prepares the driver and the controls for the first frame. If the command line asks for a take and it cannot
+    /// start, the window closes with that error.
     fn begin(&mut self, event_loop: &ActiveEventLoop, viewport: Viewport) -> Result<()> {
         let (tube, Some(frame), Some(screen)) = (self.tube(), &self.frame, &mut self.screen) else { return Ok(()) };
         screen.warm_up(viewport, &tube, &self.mapping.view(frame, &viewport))?;
@@ -25,7 +25,7 @@ impl PreviewApp {
         Ok(())
     }
 
-    /// Draws if anything has changed or is still fading, and says whether anything has changed.
+    /// Draws if the picture has changed or is still fading, and returns whether it has changed.
     fn expose(&mut self, viewport: Viewport, tube: &Tube) -> Result<bool> {
         let (rate, is_fading) = (self.draw_rate(), self.glow_due().is_some_and(|due| due <= Instant::now()));
         let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(false) };
@@ -60,7 +60,7 @@ impl PreviewApp {
         if let Some(loss) = self.options.lose.take_if(|_| self.tally.frames() >= 5) {
             screen.lose(loss)?;
         }
-        // The monitor is waited for first, so that the controls are read as late as can be.
+        // Wait for the monitor first, so that the controls are read as late as possible.
         let texture = screen.pane.acquire(viewport.output)?;
         self.drawn = Instant::now();
         let Some(texture) = texture else {
@@ -101,7 +101,7 @@ impl PreviewApp {
             let window = self.show.log.note(Device::Display, "draw", frame.request.tick, self.drawn) - exposed;
             let cost = Cost { processor: host_time + uploaded, adapter: exposed.saturating_sub(uploaded), window };
             if self.pace.note(frame, cost) {
-                // The film starts again, now that more is known of what this machine holds.
+                // That was a trial frame, so restart the film at the quality that this machine can sustain.
                 self.tally.reduced = 0;
                 self.show.player.set_clock(self.show.player.clock());
                 return Ok(());

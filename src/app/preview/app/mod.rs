@@ -29,11 +29,12 @@ use crate::cel::phosphor::{Phosphor, Tube};
 use crate::cel::view::Viewport;
 use crate::host::{Clock, Frame};
 
-/// How often a take is brought up to date while nothing is drawn.
+/// How often a take that is being recorded is brought up to date while nothing is drawn.
 const NOTE_EVERY: Duration = Duration::from_millis(100);
-/// For a monitor that does not give its own.
+/// The refresh rate assumed for a monitor that does not report one.
 const USUAL_REFRESH_HZ: f64 = 60.0;
 
+/// The state of the playing window, which winit's event loop drives.
 pub struct PreviewApp {
     show: Show,
     options: Options,
@@ -44,17 +45,17 @@ pub struct PreviewApp {
     flight_controls: FlightControls,
     takes: Takes,
     pace: Pace,
-    /// Settings made in the window, which outlast a reload.
+    /// The phosphor chosen in the window. Like the next two settings, it survives a reload.
     phosphor: Option<String>,
     look: Option<Look>,
     flip_graticule: bool,
     frame: Option<Frame>,
     /// Whether `frame` is yet to be shown.
     is_fresh: bool,
-    /// What the beam last drew of the controls, and when.
+    /// What the controls added to the last picture drawn. `drawn` is when that drawing began.
     mapping: BeamOverlay,
     drawn: Instant,
-    /// The monitor's.
+    /// The monitor's refresh rate.
     refresh_hz: f64,
     latency_ms: Option<f64>,
     glow: Glow,
@@ -105,7 +106,7 @@ impl PreviewApp {
         }
     }
 
-    /// Blanks the beam and keeps any take. Doing so again changes nothing.
+    /// Blanks the beam and keeps any take. It is safe to call this twice.
     fn shut_down(&mut self) {
         self.show.transmitter = None;
         self.flight_controls.mapping(&self.show.player.tempo());
@@ -183,7 +184,7 @@ impl PreviewApp {
         self.repaint();
     }
 
-    /// While the film plays briskly, the overlay waits for its next frame.
+    /// Asks for the overlay to be repainted. If the film is playing at 20 fps or more, its next frame is soon enough.
     fn repaint(&mut self) {
         let clock = self.show.player.clock();
         if !clock.playing || clock.rate < 20.0 {
@@ -191,13 +192,13 @@ impl PreviewApp {
         }
     }
 
-    /// The picture's place in the window, unless nothing can be seen.
+    /// The picture's place in the window, or `None` if the window is hidden or has no area.
     fn viewport(&self) -> Option<Viewport> {
         let is_minimised = self.is_hidden || self.window.as_ref()?.is_minimized() == Some(true);
         Some(Viewport::fit(self.show.scene.size, self.screen.as_ref()?.pane.size().filter(|_| !is_minimised)?))
     }
 
-    /// How often the scope draws just now, in a second.
+    /// How many times a second the scope should draw at present.
     fn draw_rate(&self) -> f64 {
         let clock = self.show.player.clock();
         match (self.flight_controls.is_moving(), clock.playing) {
@@ -212,7 +213,7 @@ impl PreviewApp {
         self.glow.due(self.draw_rate()).filter(|_| !self.show.player.clock().playing)
     }
 
-    /// Takes the news from the controls and the player, and returns when there will next be something to draw.
+    /// Polls the controls and the player, and returns when there will next be something to draw.
     fn advance(&mut self, event_loop: &ActiveEventLoop) -> Result<Option<Instant>> {
         self.listen(event_loop);
         if !self.dropped_files.is_empty() {
@@ -234,7 +235,7 @@ impl PreviewApp {
             self.show.poll(self.epoch.elapsed().as_secs_f64(), viewport.output, &self.mapping.overrides)?
         {
             self.tally.dropped += u64::from(self.is_fresh && self.show.player.clock().playing);
-            // Nothing is flown until there is something to see.
+            // The pilot is not created until the first frame is drawn, so nothing can be flown before then.
             if self.flight_controls.pilot.is_some() {
                 self.flight_controls.follow(&frame.stand, self.show.is_edit);
             }
@@ -251,7 +252,7 @@ impl PreviewApp {
             self.repaint();
         }
         if self.flight_controls.is_moving() {
-            // A little early, so that on a real monitor it is the monitor that is waited for.
+            // Wake a little early, so that on a real monitor the vertical sync sets the pace.
             return Ok(Some(self.drawn + Duration::from_secs_f64(0.9 / self.refresh_hz)));
         }
         let is_stale = self.screen.as_ref().is_some_and(|screen| !screen.fits(viewport, &self.tube()));
@@ -307,7 +308,8 @@ impl ApplicationHandler<PreviewEvent> for PreviewApp {
                 self.stop_on(event_loop, drawn);
             }
             WindowEvent::Occluded(is_hidden) => {
-                // A frame that came while the window was covered was not drawn, and a still has no other. On macOS a window starts so.
+                // A frame that arrived while the window was covered was not drawn, and a still has no later frame to
+                // replace it. On macOS, every window starts out covered.
                 self.is_hidden = is_hidden;
                 self.is_fresh |= !is_hidden && self.frame.is_some() && !self.show.player.clock().playing;
             }
@@ -349,7 +351,7 @@ impl ApplicationHandler<PreviewEvent> for PreviewApp {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // When macOS ends the program, as from the Dock, nothing runs after this.
         self.shut_down();
-        // The surface must go while the display is still connected.
+        // The surface must be dropped while the display is still connected.
         (self.screen, self.window) = (None, None);
     }
 }

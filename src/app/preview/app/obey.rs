@@ -1,4 +1,4 @@
-//! Doing what the controls ask.
+//! Carrying out the commands that come from the controls.
 
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Fullscreen;
@@ -82,7 +82,7 @@ impl PreviewApp {
         self.rouse();
     }
 
-    /// Colour comes up as a stop-frame. The scope takes over as things are.
+    /// Switches between the looks. Switching to colour pauses on a whole frame; switching to the scope keeps the clock.
     fn change_look(&mut self) {
         let (look, clock) =
             (if self.look() == Look::Scope { Look::Colour } else { Look::Scope }, self.show.player.clock());
@@ -99,7 +99,7 @@ impl PreviewApp {
         }
     }
 
-    /// Acts on the controls, up to this instant.
+    /// Acts on all input from the controls, up to the present.
     pub(super) fn listen(&mut self, event_loop: &ActiveEventLoop) {
         loop {
             let commands = self.flight_controls.catch_up(&self.show.player.tempo());

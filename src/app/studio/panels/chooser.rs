@@ -10,9 +10,10 @@ use crate::cel::error::plain;
 use crate::disk::is_scene_file;
 use crate::formats::file;
 
+/// The state of the dialog that chooses a file.
 pub struct Chooser {
     folder: PathBuf,
-    /// Folders first, each with whether it is one.
+    /// The folder's entries, each with whether it is a folder, and with folders first; or why it cannot be read.
     entries: Result<Vec<(bool, String)>, String>,
     name: String,
     /// The file that the artist has been told would be replaced.
@@ -20,6 +21,7 @@ pub struct Chooser {
     is_new: bool,
 }
 
+/// The user's answer to a [`Chooser`].
 pub enum Answer {
     File(PathBuf),
     Cancel,
@@ -38,7 +40,7 @@ fn entries(folder: &Path, purpose: &Purpose) -> Result<Vec<(bool, String)>, Stri
 }
 
 impl Chooser {
-    /// It starts beside `near`.
+    /// A chooser that starts in the folder that holds `near`.
     pub fn new(near: &Path, purpose: &Purpose) -> Self {
         let folder = file::resolved(&near.with_file_name("."));
         let name = near
@@ -55,7 +57,7 @@ impl Chooser {
         self.entries = entries(&self.folder, purpose);
     }
 
-    /// What the name means: it may be a whole path, or start from the home folder.
+    /// The path that the typed name means. The name may be relative, absolute, or start with `~/`.
     fn path(&self, purpose: &Purpose) -> PathBuf {
         let home = self.name.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
         let path = home.unwrap_or_else(|| self.folder.join(self.name.trim()));
@@ -66,7 +68,7 @@ impl Chooser {
         }
     }
 
-    /// Says whether a file was double-clicked.
+    /// Draws the folder's entries, and returns whether a file was double-clicked.
     fn listing(&mut self, ui: &mut Ui, purpose: &Purpose) -> bool {
         let (entries, mut clicked) = (self.entries.as_deref().unwrap_or_default(), None);
         self.entries.as_ref().err().map(|cause| ui.colored_label(FAULT, cause));

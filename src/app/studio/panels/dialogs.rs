@@ -1,4 +1,4 @@
-//! The questions that stop the studio until they are answered.
+//! The modal dialogs, which block the studio until they are answered.
 
 use egui::{Align, Button, Key, Layout, RichText, Ui};
 
@@ -10,14 +10,14 @@ use crate::app::studio::filing::{Leaving, Purpose, Question};
 use crate::app::studio::{Edit, Studio};
 use crate::formats::access;
 
-/// A row of buttons, from the right.
+/// Draws a dialog's row of buttons, from right to left.
 pub fn answers<T>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> T) -> T {
     ui.add_space(8.0);
     ui.spacing_mut().button_padding = egui::vec2(14.0, 5.0);
     ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), 28.0), Layout::right_to_left(Align::Center), add).inner
 }
 
-/// The answer that is clicked. Enter gives the first.
+/// Draws a question, and returns the index of the choice that is clicked. Enter chooses the first.
 fn ask(ui: &mut Ui, title: &str, text: RichText, choices: &[&str]) -> Option<usize> {
     ui.set_width(440.0);
     ui.heading(title);
@@ -47,7 +47,7 @@ fn help(ui: &mut Ui) {
     ui.weak("The wheel zooms. Space and a drag, or the middle button, pans.");
 }
 
-/// Lists the missing files, each with a way to find it. Says whether it has been answered.
+/// Lists the missing files, each with a button to find it. Returns whether the dialog should close.
 fn gaps(ui: &mut Ui, studio: &mut Studio) -> bool {
     ui.set_width(560.0);
     ui.heading("Some of the scene's files are missing");
@@ -89,7 +89,8 @@ fn chosen(studio: &mut Studio, purpose: Purpose, path: std::path::PathBuf) {
     }
 }
 
-/// `studio.question` is the next to ask, and is this one again unless it has been answered.
+/// Draws the dialog for `question`. Afterwards `studio.question` is the next one to ask, which is the same one unless
+/// it was answered or led to another.
 fn put(ui: &mut Ui, studio: &mut Studio, question: Question) {
     let name = studio
         .path()

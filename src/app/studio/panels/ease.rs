@@ -1,14 +1,14 @@
-//! An ease as a curve of progress against time, with a Bézier's two handles.
+//! The editor that shows an ease as a curve of progress against time, with a Bézier's two handles.
 
 use egui::{Color32, Pos2, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use super::theme::{ACCENT, DIM, PANEL, WARNING, WELL};
 use crate::cel::motion::Ease;
 
-/// The progress at the bottom and at the top, which leaves room to anticipate and overshoot.
+/// The progress at the bottom and top of the graph, which leaves room to anticipate and overshoot.
 const SHOWN: [f32; 2] = [-0.35, 1.35];
 
-/// The handles that come nearest to an ease.
+/// The Bézier handles that best approximate an ease.
 fn handles(ease: Ease) -> [f64; 4] {
     match ease {
         Ease::Bezier(handles) => handles,
@@ -19,7 +19,7 @@ fn handles(ease: Ease) -> [f64; 4] {
     }
 }
 
-/// Returns the new handles while one is dragged. `frames` are those from the key to the next.
+/// Draws the curve, and returns the new handles while one is dragged. `frames` is the distance to the next key.
 pub fn curve(ui: &mut Ui, ease: Ease, frames: f64) -> Option<[f64; 4]> {
     let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), 132.0), Sense::hover());
     let (painter, inner) = (ui.painter_at(whole), whole.shrink2(vec2(14.0, 6.0)).with_max_x(whole.right() - 34.0));

@@ -14,7 +14,7 @@ use crate::cel::limits;
 use crate::formats::file;
 use crate::host::FrameSource;
 
-/// Each with its name, and whether it can leave the background out.
+/// Each format's extension, its name, and whether it can leave the background out.
 const FORMATS: [(&str, &str, bool); 10] = [
     ("mp4", "MP4 video", false),
     ("webm", "WebM video", true),
@@ -28,23 +28,24 @@ const FORMATS: [(&str, &str, bool); 10] = [
     ("ild", "ILDA, for a laser", false),
 ];
 
+/// The settings in the export dialog.
 pub struct ExportDialog {
-    /// Relative to the scene's folder, unless it is a whole path.
+    /// The output's path, which is relative to the scene's folder unless it is absolute.
     pub name: String,
     look: Look,
     width: u32,
     fps: f64,
-    /// In the scene's own frames.
+    /// The first and last frames to export, counted at the scene's own frame rate.
     frames: [u32; 2],
     has_alpha: bool,
-    /// Whether its name is to take the keyboard.
+    /// Whether the name field should take the keyboard focus.
     is_new: bool,
-    /// The file that Enter has once been kept from replacing.
+    /// The existing file that Enter has already declined to replace once. A second Enter replaces it.
     warned: Option<PathBuf>,
 }
 
 impl ExportDialog {
-    /// With the name of any that came before it.
+    /// A dialog with the scene's settings. `name` is the file name from the previous export dialog, if there was one.
     pub fn new(studio: &Studio, name: Option<String>) -> Self {
         let (scene, stem) = (
             studio.scene(),
@@ -79,7 +80,7 @@ impl ExportDialog {
         };
     }
 
-    /// Says whether the dialog is done with.
+    /// Draws the dialog, and returns whether it should close.
     pub fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
         let scene = studio.scene().clone();
         let height = (f64::from(self.width) * f64::from(scene.size[1]) / f64::from(scene.size[0]))

@@ -1,4 +1,4 @@
-//! Settings as rows of widgets. One that the scene leaves to its default is dim.
+//! Settings as rows of widgets. A setting that the scene leaves at its default is dimmed.
 
 use egui::{ComboBox, DragValue, RichText, Sense, TextEdit, Ui, vec2};
 use toml_edit::Value;
@@ -13,17 +13,17 @@ use crate::cel::colour::hex;
 use crate::scene::{Setting, Widget};
 
 const LABEL: f32 = 86.0;
-/// Of the button that puts a setting back to its default.
+/// The width of the button that resets a setting to its default.
 const RESET: f32 = 18.0;
 
-/// `Some(None)` leaves a setting to its default.
+/// A change to a setting. `None` is no change, and `Some(None)` resets it to its default.
 type Change = Option<Option<Value>>;
 
 fn parsed(text: &str) -> Option<Value> {
     text.trim().parse::<Value>().ok().map(|value| value.as_str().map_or(value.clone(), Value::from))
 }
 
-/// On one line, and without its comments.
+/// A value as TOML text, on one line and without its comments.
 fn written(value: &Value) -> String {
     format!("value = {value}")
         .parse::<toml::Table>()
@@ -45,7 +45,7 @@ pub fn codes(value: &Value) -> Option<[u8; 3]> {
     Some([colour.red, colour.green, colour.blue])
 }
 
-/// A label, and then widgets in the rest of the row.
+/// Draws a row with a label, followed by `widgets`.
 pub fn row<T>(ui: &mut Ui, label: RichText, widgets: impl FnOnce(&mut Ui, egui::Response) -> T) -> T {
     let add = |ui: &mut Ui| {
         let name = |ui: &mut Ui| {
@@ -60,7 +60,7 @@ pub fn row<T>(ui: &mut Ui, label: RichText, widgets: impl FnOnce(&mut Ui, egui::
     ui.horizontal(add).inner
 }
 
-/// A field that gives its text when it is left, if that has changed.
+/// Draws a text field, and returns its text when it loses the focus, if the text has changed.
 pub fn text(ui: &mut Ui, name: &str, old: &str, hint: &str, width: f32) -> Option<String> {
     let id = ui.scope_id().with(("text", name));
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or(old.into());
@@ -100,7 +100,7 @@ fn drag(ui: &mut Ui, name: &str, own: &mut f64, [least, most]: [f64; 2], speed: 
     ui.add_sized([width, 22.0], field).accessible_name(name).changed()
 }
 
-/// Whether a kind's own widget can show a value. Any other is typed.
+/// Whether the usual widget for `kind` can show a value. If it cannot, the value is edited as text.
 fn suits(kind: Widget, value: &Value) -> bool {
     match kind {
         Widget::Number(..) | Widget::Whole(..) => as_number(value).is_some(),
@@ -179,8 +179,8 @@ fn widget(
     }
 }
 
-/// The rows for a table. `now` has the values of those that it leaves out, where they are not the usual ones.
-/// `set` makes the edit for a value.
+/// Draws a row for each of a table's `settings`. `now` gives the current values of those that the table leaves out,
+/// where they differ from the usual defaults. `set` makes the edit for a new value.
 pub fn rows(
     ui: &mut Ui,
     studio: &mut Studio,
@@ -229,7 +229,7 @@ pub fn rows(
     }
 }
 
-/// The rows for a table that is there, or can be made.
+/// Draws the rows for a table that exists or can be made, and writes each change straight to that table.
 pub fn form(ui: &mut Ui, studio: &mut Studio, place: &TablePath, settings: &[Setting], now: &[(&str, Value)]) {
     rows(ui, studio, place, settings, now, &|_, key, value| Edit::set(place.clone(), key, value));
 }

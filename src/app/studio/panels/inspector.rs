@@ -15,6 +15,7 @@ use crate::scene::schema::{
 };
 use crate::scene::{Fit, Setting, Stance, Subject};
 
+/// A tab of the inspector.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tab {
     #[default]
@@ -86,7 +87,7 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
         ("out", number((scene.frames - 1).into())),
         ("gap", number(crate::animate::opaquing::USUAL_GAP * page.size().max_side())),
     ];
-    // Width and fit each take the other's place, and depth heeds the choice of keeping size.
+    // Setting `width` removes `fit`, and the reverse. Setting `depth` obeys the option "Keep size in the frame".
     let set = |studio: &Studio, key: &'static str, value: Value| match (key, as_number(&value)) {
         ("depth", Some(depth)) => studio.at_depth(index, (own.depth, width, matches!(own.fit, Fit::Units(_))), depth),
         ("width" | "fit", _) => Edit::All(vec![
@@ -116,7 +117,7 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
     }
 }
 
-/// The ease to the next key.
+/// Draws a key's timing settings, with the curve of its ease if another key follows.
 fn timing(ui: &mut Ui, studio: &mut Studio, row: Row, key: usize) {
     if let Row::Play(_) = row {
         return;
@@ -173,7 +174,7 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
         if ui.add_sized([ui.available_width(), 24.0], Button::new(format!("Set a key at frame {frame}"))).clicked() {
             studio.obey(StudioCommand::SetKey);
         }
-        // A value that is changed between keys makes one.
+        // Changing a value between keys makes a key.
         for settings in lists.iter().filter(|_| stance.is_some()) {
             rows(ui, studio, &row.key(usize::MAX), settings, &now, &|_, name, value| Edit::Key {
                 row,

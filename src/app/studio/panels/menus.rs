@@ -116,7 +116,7 @@ fn tip(command: StudioCommand) -> (&'static str, String) {
     (name, entry.and_then(|entry| entry.2.first()).map_or(name.into(), |keys| format!("{name}  ({keys})")))
 }
 
-/// A picture that gives a command.
+/// Draws an icon button that gives a command.
 pub fn button(
     ui: &mut Ui,
     studio: &mut Studio,
@@ -136,7 +136,7 @@ pub fn button(
     response
 }
 
-/// A word that gives a command.
+/// Draws a text button that gives a command.
 pub fn word(ui: &mut Ui, studio: &mut Studio, command: StudioCommand, label: &str, is_on: bool) {
     if ui.add_enabled(studio.can(command), Button::new(label).selected(is_on)).on_hover_text(tip(command).1).clicked() {
         studio.obey(command);
@@ -188,7 +188,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
     });
 }
 
-/// Obeys the keyboard. Space plays when it is let go, unless it was held to pan.
+/// Carries out keyboard shortcuts. Space plays when it is released, unless it was held to pan.
 pub fn listen(ui: &Ui, studio: &mut Studio, is_typing: bool) {
     for event in ui.input(|input| input.events.clone()) {
         let command = match event {
@@ -230,7 +230,7 @@ pub fn listen(ui: &Ui, studio: &mut Studio, is_typing: bool) {
             .into_iter()
             .for_each(|command| studio.obey(command));
     }
-    // The window passes a paste on only while its own clipboard has something.
+    // egui reports a paste only if the system clipboard holds text, so put a space there.
     if std::mem::replace(&mut studio.panels.has_clipping, studio.clipping.is_some()) != studio.clipping.is_some() {
         ui.ctx().copy_text(" ".into());
     }

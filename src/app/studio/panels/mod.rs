@@ -1,4 +1,5 @@
-//! The widgets. They hold no part of the document: they read it, and give the studio edits and commands.
+//! The studio's panels and dialogs, one to a file. They hold no part of the document: they read it, and give the studio
+//! edits and commands. This file lays them out, and `form`, `pointer` and `theme` hold the parts that they share.
 
 mod chooser;
 mod dialogs;
@@ -24,7 +25,7 @@ pub use theme::{ACCENT, FAULT, WARNING};
 /// What the widgets remember from one pass to the next.
 #[derive(Default)]
 pub struct Panels {
-    /// The one that has been given the theme and holds the thumbnails.
+    /// The egui context that has been given the theme and holds the thumbnails.
     context: Option<egui::Context>,
     picture_area: picture_area::PictureArea,
     outside: outside::OutsideView,
@@ -47,13 +48,13 @@ impl Panels {
         self.picture_area.zoom_about(by, egui::Vec2::ZERO);
     }
 
-    /// Fits every view.
+    /// Resets the zoom and pan of every view, so that its contents fit.
     pub fn start_again(&mut self) {
         (self.picture_area, self.outside, self.timeline) = Default::default();
     }
 }
 
-/// So that typing replaces it.
+/// Selects all the text of a field, so that typing replaces it.
 fn select_text(ui: &Ui, field: egui::Id, text: &str) {
     let mut state = egui::TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
     let [start, end] = [0, text.chars().count()].map(egui::text::CCursor::new);
@@ -67,16 +68,17 @@ impl Studio {
         self.panels.picture_area.frame
     }
 
-    /// Where a point of the world is in the view from outside, and where a frame is along the timeline.
+    /// Where a point of the world appears in the view from outside.
     pub fn seen_from_outside(&self, at: glam::DVec3) -> Option<egui::Pos2> {
         self.panels.outside.eye?.see(at)
     }
 
+    /// The x position of a frame on the timeline.
     pub fn timeline_x(&self, frame: f64) -> Option<f32> {
         Some(self.panels.timeline.scale?.x(frame))
     }
 
-    /// Files that are dropped go on a new plane, or with Shift on the chosen one.
+    /// Imports dropped files into a new plane, or with Shift into the chosen one.
     fn catch_files(&mut self, ui: &Ui, view: egui::Rect) {
         let (dropped, is_hovering, is_shifted) = ui.input(|input| {
             (input.raw.dropped_files.clone(), !input.raw.hovered_files.is_empty(), input.modifiers.shift)
@@ -103,17 +105,17 @@ impl Studio {
         }
     }
 
-    /// One pass over all the panels.
+    /// Runs one egui pass over all the panels.
     pub fn show(&mut self, ui: &mut Ui) {
         if self.panels.context.as_ref() != Some(ui.ctx()) {
             theme::dress(ui.ctx());
             (self.panels.context, self.previews) = (Some(ui.ctx().clone()), Default::default());
             return ui.ctx().request_discard("the theme has changed");
         }
-        // Asked before the widgets run, so that the key that closes a field or a menu does nothing more.
+        // Read these before the widgets run, so that the key that closes a field or a menu does nothing more.
         let (is_typing, is_asked) =
             (ui.ctx().text_edit_focused() || ui.ctx().any_popup_open(), self.question.is_some());
-        // What is being typed goes into a save.
+        // On Ctrl+S, commit the field that is being typed in, so that the save includes it.
         if ui.input(|input| input.modifiers.command && input.key_pressed(egui::Key::S)) {
             ui.memory_mut(egui::Memory::stop_text_input);
         }

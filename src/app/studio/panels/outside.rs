@@ -14,18 +14,19 @@ use crate::host::Overrides;
 use crate::scene::Subject;
 
 const GROUND: Color32 = Color32::from_rgb(22, 24, 30);
-/// The most points of line that are drawn, over all the planes.
+/// The most points that are drawn for lines, over all the planes.
 const MAX_POINTS: usize = 24_000;
 
+/// The camera and drag state of the view of the stand from outside.
 pub struct OutsideView {
-    /// Yaw, pitch and roll.
+    /// The camera's yaw, pitch and roll, in degrees.
     attitude: [f64; 3],
     zoom: f32,
     pan: egui::Vec2,
     pointer: Pointer,
-    /// Whether the drag goes round the stand or pans, if it has hold of nothing.
+    /// Whether the drag orbits the stand (true) or pans (false). It is `None` if the drag moves a plane or a handle.
     drag: Option<bool>,
-    /// It stays as it is while something is dragged.
+    /// The camera of the last pass. It stays fixed while a plane or a handle is dragged.
     pub eye: Option<ViewCamera>,
 }
 
@@ -47,7 +48,7 @@ fn wire(painter: &Painter, eye: &ViewCamera, [from, to]: [DVec3; 2], width: f32,
     eye.see(from).zip(eye.see(to)).map(|ends| painter.line_segment(ends.into(), (width, colour)));
 }
 
-/// An eye that has the observer and the planes in view, but for any far backdrop that is not chosen.
+/// A camera that frames the observer and the planes, except for any far backdrop that is not chosen.
 fn framed(studio: &Studio, view: Rect) -> ViewCamera {
     let (stand, outside, frame) = (&studio.stage.stand, &studio.panels.outside, studio.frame());
     let planes = &stand.scene.planes;
@@ -81,7 +82,7 @@ fn planes(painter: &Painter, eye: &ViewCamera, studio: &mut Studio) {
     let (stand, frame, overrides) = (studio.stage.stand.clone(), studio.frame(), studio.flight.overrides.clone());
     let mut planes: Vec<_> =
         (0..stand.scene.planes.len()).filter(|&plane| stand.scene.planes[plane].is_shown(frame)).collect();
-    // They are nearly parallel, so their order is that of their depths, from whichever side they are seen.
+    // The planes are nearly parallel, so sorting by distance along z orders them correctly from either side.
     planes.sort_by_cached_key(|&plane| {
         std::cmp::Reverse((stand.pivot(plane, frame, &overrides).z - eye.pose.position.z).abs().to_bits())
     });

@@ -1,4 +1,4 @@
-//! The colour in hand, and the palette as it is at the playhead.
+//! The palette panel: the current colour, and the palette as it is at the playhead.
 
 use egui::ecolor::HsvaGamma;
 use egui::{Color32, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
@@ -14,7 +14,7 @@ use crate::cel::drawing::Pigment;
 
 const SWATCH: f32 = 21.0;
 
-/// A field of colour with a ring on it. A drag gives the shares of the way across it and up it.
+/// Draws a colour gradient with a ring on it. During a drag, returns the pointer's fractions of the way across and up.
 fn field(
     ui: &mut Ui,
     name: &str,
@@ -45,7 +45,7 @@ fn field(
     Some([(at.x - rect.left()) / rect.width(), (rect.bottom() - at.y) / rect.height()])
 }
 
-/// A grey has no hue of its own, so the last is kept.
+/// Draws the colour mixer, and returns any new colour. A grey has no hue of its own, so `last` remembers the hue.
 fn mixer(ui: &mut Ui, last: &mut HsvaGamma, colour: [u8; 3]) -> Option<[u8; 3]> {
     let codes = |own: HsvaGamma| Color32::from(own).to_array();
     if codes(*last)[..3] != colour {
@@ -73,7 +73,8 @@ fn swatch(ui: &mut Ui, name: &str, colour: [u8; 3], is_chosen: bool) -> bool {
     response.on_hover_text(name).clicked()
 }
 
-/// The palette key that decides an entry at the playhead: the last that sets it, or else the first.
+/// The index and frame of the palette key that decides an entry at the playhead: the latest so far that sets it, or
+/// else the first that does.
 fn deciding(studio: &Studio, name: &str) -> Option<(usize, f64)> {
     let (document, keys) = (studio.document(), studio.document().keys(Row::Palette));
     let sets = |&key: &usize| {
@@ -101,7 +102,7 @@ fn add(studio: &mut Studio, colour: [u8; 3]) {
     }
 }
 
-/// The chosen entry's name, with the buttons that delete it and key the palette.
+/// Draws the chosen entry's name, with the buttons that delete it, add a colour and key the palette.
 fn entry(ui: &mut Ui, studio: &mut Studio, name: Option<&str>, colour: [u8; 3]) {
     ui.spacing_mut().item_spacing.x = 3.0;
     let width = ui.available_width() - 75.0;
@@ -162,7 +163,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
     match (mixer(ui, &mut studio.panels.mixed, colour).or(typed), name.as_ref().zip(key)) {
         (Some(mixed), Some((name, (key, frame)))) => {
             studio.amend(hash(name), &Edit::set(Row::Palette.key(key).table("colours"), name, hex(mixed)));
-            // Between two keys that set it, what is mixed would not be what is shown.
+            // Between two keys the colour shown is a blend, so go to the key to show the colour that was mixed.
             if studio.colour_of(&ChosenColour { entry: Some(name.clone()), colour: free }) != mixed {
                 studio.go_to(frame);
             }

@@ -1,6 +1,6 @@
 //! The picture's place in the window: panning, zooming, and passing the pen to the tools.
 //!
-//! Nothing is painted where the picture is. The display has put it there before egui draws.
+//! egui paints nothing over the picture's area, because the renderer has already drawn the picture there.
 
 use egui::{Color32, CursorIcon, Key, PointerButton, Pos2, Rect, Ui, Vec2, vec2};
 use glam::DVec2;
@@ -11,26 +11,27 @@ use crate::app::controls::Mouse;
 use crate::app::studio::{Studio, Tool};
 use crate::cel::view::Viewport;
 
-/// The least and the most.
+/// The smallest and largest zoom.
 const ZOOMS: [f32; 2] = [0.1, 64.0];
-/// Round a frame that fits, in points.
+/// The margin round the frame when it is fitted to the view, in points.
 const MARGIN: f32 = 16.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Drag {
     Tool,
     Pan,
-    /// With whether it looks round, or else slides.
+    /// A flying drag, which looks round (true) or slides (false).
     Fly(bool),
 }
 
+/// The zoom, pan and drag state of the area that shows the picture.
 pub struct PictureArea {
-    /// At 1, the frame fits.
+    /// The magnification. At 1, the frame fits the view.
     pub zoom: f32,
     pan: Vec2,
     pointer: Pointer,
     drag: Option<Drag>,
-    /// Where the film's frame was last.
+    /// Where the film's frame was in the last pass.
     pub frame: Rect,
 }
 
@@ -41,7 +42,7 @@ impl Default for PictureArea {
 }
 
 impl PictureArea {
-    /// What is `about` from the view's middle stays where it is.
+    /// Multiplies the zoom by `by`, keeping still the point at the offset `about` from the view's middle.
     pub fn zoom_about(&mut self, by: f32, about: Vec2) {
         let by = (self.zoom * by).clamp(ZOOMS[0], ZOOMS[1]) / self.zoom;
         (self.zoom, self.pan) = (self.zoom * by, about + (self.pan - about) * by);
@@ -54,7 +55,7 @@ impl PictureArea {
     }
 }
 
-/// The view's pixels in the window, and the same as a window on the frame.
+/// Two viewports for the view's pixels in the window: a plain one, and one zoomed and panned to match `frame`.
 fn viewports(ui: &Ui, view: Rect, frame: Rect) -> [Viewport; 2] {
     let scale = ui.pixels_per_point();
     let pixels = |at: Pos2| [at.x, at.y].map(|part| (part * scale).round() as u32);

@@ -1,21 +1,23 @@
-//! The pen and the mouse over a view, event by event. egui's own drags start late and keep one place a frame.
+//! The pen and the mouse over a view, event by event. egui's own drags start late and report one position a frame.
 
 use egui::{Event, Modifiers, PointerButton, Pos2, Rect, TouchPhase, Ui};
 
 use crate::app::studio::tools::Touch;
 
+/// A press, drag or lift of the pen or the mouse over a view.
 pub enum PointerEvent {
     Press(PointerButton, Touch),
-    /// With how far it has come since it was last heard.
+    /// A movement, with the offset from the previous position.
     Drag(Touch, egui::Vec2),
     Lift,
 }
 
+/// Tracks the pen or the mouse over one view, and turns egui's events into [`PointerEvent`]s.
 #[derive(Default)]
 pub struct Pointer {
     /// The button that went down over the view, and where it last was.
     down: Option<(PointerButton, Pos2)>,
-    /// While a pen is in use.
+    /// The pen's pressure, while a pen is in use.
     pressure: Option<f32>,
 }
 
@@ -28,7 +30,7 @@ fn is_over(ui: &Ui, view: Rect, at: Pos2) -> bool {
 }
 
 impl Pointer {
-    /// Where it is, if it is over the view or was when it went down.
+    /// The pointer's position, if it is over the view or was there when it was pressed.
     pub fn hover(&self, ui: &Ui, view: Rect) -> Option<Pos2> {
         ui.ctx()
             .pointer_latest_pos()
@@ -44,7 +46,7 @@ impl Pointer {
                 (Event::Touch { force, phase, .. }, _) => {
                     self.pressure = force.filter(|_| matches!(phase, TouchPhase::Start | TouchPhase::Move))
                 }
-                // The panels' edges can be dragged from a little way in.
+                // Ignore presses near the border, where a drag resizes the neighbouring panel.
                 (Event::PointerButton { pos, button, pressed: true, modifiers }, None)
                     if is_over(ui, view.shrink(5.0), pos) =>
                 {

@@ -1,10 +1,10 @@
-//! The studio's colours, type and icons.
+//! The studio's colours, text styles and icons.
 
 use egui::{Color32, Context, FontId, Response, Role, Sense, TextStyle, Ui, WidgetInfo, pos2, vec2};
 use kurbo::{BezPath, PathEl};
 
 pub const PANEL: Color32 = Color32::from_rgb(39, 41, 47);
-/// What lies lower than the panels: fields, the timeline, and the table round the picture.
+/// The colour of recessed areas: fields, the timeline, and the surround of the picture.
 pub const WELL: Color32 = Color32::from_rgb(27, 28, 33);
 pub const EDGE: Color32 = Color32::from_rgb(18, 19, 22);
 pub const RAISED: Color32 = Color32::from_rgb(57, 60, 69);
@@ -15,7 +15,7 @@ pub const CHOSEN: Color32 = Color32::from_rgb(52, 98, 164);
 pub const WARNING: Color32 = Color32::from_rgb(255, 198, 100);
 pub const FAULT: Color32 = Color32::from_rgb(255, 118, 108);
 
-/// Icons are lines on a page of 24 by 24, as SVG writes them.
+/// An icon, as SVG path data for lines on a page of 24 by 24.
 pub type Icon = &'static str;
 
 pub const FIRST: Icon = "M6 6V18M18 6L9 12L18 18Z";
@@ -79,7 +79,7 @@ pub fn draw(painter: &egui::Painter, icon: Icon, within: egui::Rect, colour: Col
     painter.extend(lines.into_iter().map(|line| egui::Shape::line(line, (1.4, colour))));
 }
 
-/// A square button with a picture. `name` is what a screen reader says.
+/// Draws a square icon button. `name` is what a screen reader says.
 pub fn button(ui: &mut Ui, icon: Icon, side: f32, name: &str, is_on: bool) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(side, side), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), is_on, name));

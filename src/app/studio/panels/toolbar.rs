@@ -1,4 +1,4 @@
-//! The tools, the settings of the one in hand, and the status bar that says how to use it.
+//! The toolbar, the settings of the chosen tool, and the status bar that says how to use it.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use super::menus::{button, word};
 use super::theme::{self, DIM, FAULT, Icon, WARNING};
 use crate::app::studio::{Studio, StudioCommand, Tool, ToolSettings};
 
-/// How long a remark stays. A fault stays until the next edit.
+/// How long a notice stays in the status bar. An error stays until the next edit.
 const LINGER: Duration = Duration::from_secs(8);
 
 #[rustfmt::skip]

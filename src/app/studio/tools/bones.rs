@@ -1,4 +1,4 @@
-//! Laying bones over a drawing, at rest.
+//! The bones tool, which lays bones over a drawing in its rest pose.
 
 use egui::{Color32, Painter, Pos2};
 use kurbo::Point;
@@ -15,12 +15,12 @@ struct DrawnBone {
     seen: [Pos2; 2],
 }
 
-/// From a point to a segment, on the screen.
+/// The distance from a point to a segment, on the screen.
 pub fn apart(at: Pos2, [from, to]: [Pos2; 2]) -> f32 {
     at.distance(from.lerp(to, ((at - from).dot(to - from) / from.distance_sq(to).max(1e-6)).clamp(0.0, 1.0)))
 }
 
-/// A kite, widest near its joint.
+/// Draws a bone as a kite that is widest near its joint.
 pub fn draw(painter: &Painter, [joint, end]: [Pos2; 2], colour: Color32) {
     let (waist, across) =
         (joint.lerp(end, 0.18), (end - joint).normalized().rot90() * (0.1 * joint.distance(end)).min(6.0));
@@ -30,7 +30,7 @@ pub fn draw(painter: &Painter, [joint, end]: [Pos2; 2], colour: Color32) {
     painter.circle(joint, 2.5, colour, (1.0, Color32::from_black_alpha(160)));
 }
 
-/// In the order of their tables.
+/// The plane's bones, in the order of their tables.
 fn drawn(studio: &Studio, plane: usize, sheet: &PlaneOnScreen) -> Vec<DrawnBone> {
     let figure = studio
         .scene()
@@ -51,11 +51,11 @@ fn drawn(studio: &Studio, plane: usize, sheet: &PlaneOnScreen) -> Vec<DrawnBone>
 struct Laying {
     sheet: PlaneOnScreen,
     ends: [Point; 2],
-    /// With whether the new bone starts at its end.
+    /// The parent's name, and whether the new bone starts at the parent's end.
     parent: Option<(String, bool)>,
 }
 
-/// The fields that lie on a joint that is being moved, each with any depth that it has.
+/// The drag of a joint. It holds each `from` or `to` field that lies on the joint, with its z coordinate if it has one.
 struct Moving(PlaneOnScreen, Vec<(TablePath, &'static str, Option<f64>)>);
 
 pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
@@ -85,7 +85,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
     }
     let (start, parent) = match (bones.iter().find(|bone| is_near(bone.seen[1])), nearest) {
         (Some(bone), _) => (bone.ends[1], Some((bone.name.clone(), true))),
-        // Legs start by the root of the spine, and do not turn with it.
+        // A bone that starts near the root of the spine is a leg. It gets no parent, so the spine does not turn it.
         (None, Some(0)) if touch.at.distance(bones[0].seen[0]) < touch.at.distance(bones[0].seen[1]) => (at, None),
         (None, _) => {
             let is_trunk = |bone: &&DrawnBone| bone.name == bones[0].name || apart(touch.at, bone.seen) < 3.0 * REACH;
@@ -136,7 +136,7 @@ impl Gesture for Moving {
     }
 }
 
-/// With the lines of the figure's parts.
+/// Draws the chosen plane's bones over the lines of the figure's parts.
 pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen) {
     let (scene, figure) = (studio.scene().clone(), studio.plane);
     let parts = scene

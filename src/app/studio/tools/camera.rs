@@ -1,4 +1,4 @@
-//! Between the screen's points, the world, and a key's own units.
+//! Converting between screen points, world space and the units of a key's art.
 
 use egui::{Pos2, pos2};
 use glam::{DAffine3, DMat3, DVec2, DVec3};
@@ -7,16 +7,16 @@ use kurbo::{Point, Rect};
 use crate::cel::drawing::{Cel, Line, point_on};
 use crate::cel::view::Pose;
 
-/// A camera whose picture is somewhere in the window.
+/// A camera, with the place of its picture in the window.
 #[derive(Clone, Copy, Debug)]
 pub struct ViewCamera {
     pub pose: Pose,
-    /// The height of its frame, and the middle of that.
+    /// The height of its frame in screen points. `middle` is the centre of that frame.
     pub height: f32,
     pub middle: Pos2,
 }
 
-/// A plane, as an eye sees it.
+/// The perspective mapping between a plane's art and the screen, as a [`ViewCamera`] sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct PlaneOnScreen {
     screen_from_art: DMat3,
@@ -25,7 +25,7 @@ pub struct PlaneOnScreen {
     pub origin: Point,
 }
 
-/// Nothing is drawn further off the screen than this.
+/// Nothing is drawn at screen coordinates larger than this.
 const FAR_POINTS: f64 = 1e5;
 
 fn on_screen(seen: DVec3) -> Option<Pos2> {
@@ -44,12 +44,12 @@ impl ViewCamera {
         on_screen(self.screen_from_world() * (at - self.pose.position))
     }
 
-    /// The way from the eye through a point of the screen, one unit deep.
+    /// The direction from the camera through a point of the screen, scaled to one unit of depth.
     pub fn ray(&self, at: Pos2) -> DVec3 {
         self.screen_from_world().inverse() * DVec3::new(at.x.into(), at.y.into(), 1.0)
     }
 
-    /// The length in the world of one point of the screen, at a place.
+    /// The length in the world that one screen point covers at the position `at`.
     pub fn point_at(&self, at: DVec3) -> f64 {
         (self.screen_from_world() * (at - self.pose.position)).z * self.pose.view_height() / f64::from(self.height)
     }
@@ -71,21 +71,21 @@ impl PlaneOnScreen {
         on_screen(self.screen_from_art * DVec3::new(at.x, at.y, 1.0))
     }
 
-    /// `None` if the plane is not under that point, even far off its page.
+    /// The point of the art under `at`, or `None` if the ray misses the plane or lands very far from its page.
     pub fn under(&self, at: Pos2) -> Option<Point> {
         let found = self.screen_from_art.inverse() * DVec3::new(at.x.into(), at.y.into(), 1.0);
         let at = Point::new(found.x / found.z, found.y / found.z);
         (found.z > 0.0 && at.distance(self.page.center()) < 100.0 * self.page.size().max_side()).then_some(at)
     }
 
-    /// About how many of its units one point of the screen covers, at a place.
+    /// Roughly how many of the art's units one screen point covers near `at`.
     pub fn point_at(&self, at: Point) -> f64 {
         ((self.screen_from_art * DVec3::new(at.x, at.y, 1.0)).z.powi(3) / self.screen_from_art.determinant())
             .abs()
             .sqrt()
     }
 
-    /// Without the points that cannot be seen, or that are too close to the last to matter.
+    /// Maps a polyline to the screen, leaving out points that cannot be seen or are too close to the last to matter.
     pub fn line(&self, points: impl IntoIterator<Item = Point>) -> Vec<Pos2> {
         let mut line: Vec<_> = points.into_iter().filter_map(|at| self.see(at)).collect();
         let last = line.pop();
@@ -94,12 +94,12 @@ impl PlaneOnScreen {
         line
     }
 
-    /// Of points in a cel's space.
+    /// Maps a polyline in a cel's space to the screen.
     pub fn trail(&self, points: &[glam::Vec2]) -> Vec<Pos2> {
         self.line(points.iter().map(|at| self.origin + (f64::from(at.x), f64::from(at.y))))
     }
 
-    /// Some of a cel's lines, if it has more points than can be drawn briskly.
+    /// A cel's lines on the screen. Lines are skipped evenly to keep to about `max_points`.
     pub fn lines<'a>(&'a self, cel: &'a Cel, max_points: usize) -> impl Iterator<Item = (&'a Line, Vec<Pos2>)> {
         cel.lines.iter().step_by(cel.points.len() / max_points + 1).map(|line| (line, self.trail(cel.points_of(line))))
     }
@@ -112,12 +112,12 @@ impl PlaneOnScreen {
         self.line(points)
     }
 
-    /// Going round a box, back to its first corner.
+    /// The outline of a box on the screen, ending at its first corner.
     pub fn outline(&self, Rect { x0, y0, x1, y1 }: Rect) -> Vec<Pos2> {
         self.line([(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)].map(Point::from))
     }
 
-    /// A texture over a box, in `cuts` by `cuts` pieces, since egui knows no perspective.
+    /// A mesh that lays a texture over a box. It has `cuts` by `cuts` pieces, since egui does not correct perspective.
     pub fn mesh(&self, texture: egui::TextureId, over: Rect, cuts: u32, tint: egui::Color32) -> Option<egui::Mesh> {
         let mut mesh = egui::Mesh::with_texture(texture);
         for (x, y) in (0..=cuts).flat_map(|y| (0..=cuts).map(move |x| (x, y))) {

@@ -1,4 +1,4 @@
-//! Showing which line goes to which, and correcting that with hints.
+//! The guide tool, which shows how the lines of two keys are matched, and corrects that with hints.
 
 use egui::{Color32, Painter, Pos2, ecolor::Hsva};
 use kurbo::Point;
@@ -11,7 +11,7 @@ use crate::app::studio::{Edit, Row, Studio};
 /// More paths than this would hide the drawings.
 const MAX_PATHS: usize = 60;
 
-/// The two keys that the playhead is between, or the last two, each with its sheet.
+/// The two keys that the playhead is between, or the last two, each with its mapping to the screen.
 fn pair(studio: &mut Studio, eye: &ViewCamera) -> Option<[(ToolTarget, PlaneOnScreen); 2]> {
     let ToolTarget { plane, key } = studio.target()?;
     let first = key.min(studio.scene().planes[plane].keys.len().checked_sub(2)?);
@@ -30,11 +30,11 @@ fn hints(studio: &Studio, [(from, first), (_, second)]: &[(ToolTarget, PlaneOnSc
 struct Hinting {
     pair: [(ToolTarget, PlaneOnScreen); 2],
     ends: [Pos2; 2],
-    /// Whether the line is to be a layer, in front of any others.
+    /// Whether the hint also puts its line on a new layer, in front of the others.
     is_layer: bool,
 }
 
-/// A click on the end of a hint takes it away.
+/// Starts dragging out a hint. A click on the end of an existing hint removes it.
 pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let Some(pair) = pair(studio, eye) else {
         studio.say("The guide needs two drawings in a row on this plane");
@@ -44,7 +44,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
 }
 
 impl Hinting {
-    /// The point of each key's lines at each of `ends`, and how far off those are together.
+    /// Snaps each of `ends` to the nearest line of its key. Returns both points and the total distance snapped.
     fn snapped(&self, studio: &mut Studio, ends: [Pos2; 2]) -> Option<([Point; 2], f32)> {
         let [from, to] = [0, 1].map(|key| {
             let ((target, sheet), at) = (self.pair[key], self.pair[key].1.under(ends[key])?);
@@ -60,7 +60,7 @@ impl Gesture for Hinting {
         self.ends[1] = touch.at;
     }
 
-    /// The drag may go either way.
+    /// Adds or removes the hint. The drag may run from either key to the other.
     fn lift(&self, studio: &mut Studio) {
         let ([start, end], ToolTarget { plane, key }) = (self.ends, self.pair[0].0);
         let Some(place) = studio.document().art_key(plane, key).map(|key| Row::Art(plane).key(key)) else { return };
@@ -92,14 +92,15 @@ impl Gesture for Hinting {
     }
 }
 
-/// Lines that become each other share a colour: solid on the first key and dashed on the second. One with no partner is grey.
+/// Draws the match between the keys. Matched lines share a colour, and are solid on the first key and dashed on the
+/// second. A line with no partner is grey.
 pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera) {
     let Some(pair @ [(from, sheet), _]) = pair(studio, eye) else { return };
     painter.rect_filled(painter.clip_rect(), 0.0, Color32::from_black_alpha(150));
     let routes = studio.routes(from.plane, from.key).unwrap_or_default();
     for (index, route) in routes.iter().enumerate() {
-        // The golden angle keeps neighbours' colours apart.
         let is_paired = route.ends.iter().all(|line| !line.is_empty());
+        // Stepping the hue by the golden angle keeps neighbouring lines' colours apart.
         let colour = if is_paired {
             Hsva::new((index as f32 * 0.382 + 0.55).fract(), 0.8, 1.0, 1.0).into()
         } else {

@@ -14,10 +14,10 @@ use crate::cel::motion::quat_from_degrees;
 use crate::cel::view::Pose;
 use crate::scene::{Fit, Stance, Subject};
 
-/// In points.
+/// The length of an axis arrow, in screen points. `RING` is the radius of a ring, in the same units.
 const ARM: f64 = 62.0;
 const RING: f64 = 40.0;
-/// Of x, y and z, as in Blender.
+/// The colours of the x, y and z axes, as in Blender.
 const COLOURS: [Color32; 3] =
     [Color32::from_rgb(240, 85, 95), Color32::from_rgb(130, 205, 70), Color32::from_rgb(80, 150, 255)];
 
@@ -27,11 +27,11 @@ enum TransformGrip {
     /// Yaw, pitch or roll.
     Ring(usize),
     Size,
-    /// Across the screen.
+    /// A move parallel to the screen.
     Slide,
-    /// The plane's own depth, which is no key.
+    /// A change of the plane's `depth` setting, which sets no key.
     Depth,
-    /// The observer, from within.
+    /// A turn of the observer, in its own view.
     Look,
 }
 
@@ -58,14 +58,14 @@ impl TransformHandles {
         Self { subject, eye: *eye, stance, pivot, world_from_parent }
     }
 
-    /// What yaw, pitch or roll turns about.
+    /// The world axis about which yaw, pitch or roll turns.
     fn axle(&self, ring: usize) -> DVec3 {
         let yaw = DQuat::from_rotation_y(degrees(self.stance.rotation)[0].to_radians());
         (self.world_from_parent * [DVec3::Y, yaw * DVec3::X, self.stance.rotation * DVec3::Z][ring])
             .normalize_or(DVec3::Z)
     }
 
-    /// Each as a line on the screen. An arm that points at the eye is left out.
+    /// Each handle as a line on the screen, with its colour. An arrow that points at the camera is left out.
     fn parts(&self) -> Vec<(TransformGrip, Vec<Pos2>, Color32)> {
         let (point, Some(middle)) = (self.eye.point_at(self.pivot), self.eye.see(self.pivot)) else {
             return Vec::new();
@@ -91,7 +91,7 @@ impl TransformHandles {
         (0..3).map(ring).chain((0..3).filter_map(arm)).chain([size]).collect()
     }
 
-    /// Arms lie over rings that are seen edge-on, so they count as a little nearer.
+    /// The handle under `at`. Arrows can overlap rings that are seen edge-on, so they count as a little nearer.
     fn grip_at(&self, at: Pos2) -> Option<TransformGrip> {
         let apart = |ends: &[Pos2]| super::bones::apart(at, [ends[0], ends[1]]);
         let near = |(grip, line, _): (TransformGrip, Vec<Pos2>, _)| {
@@ -109,20 +109,20 @@ impl TransformHandles {
             .map(|(_, grip)| grip)
     }
 
-    /// How far along a line through the pivot the pointer is.
+    /// How far the pointer is along the line through the pivot in the direction `way`.
     fn along(&self, way: DVec3, at: Pos2) -> f64 {
         let ray = self.eye.ray(at);
         let across = ray.cross(way).cross(ray);
         (self.eye.pose.position - self.pivot).dot(across) / way.dot(across)
     }
 
-    /// Where the pointer is on a plane through the pivot, from the pivot.
+    /// Where the pointer's ray meets the plane through the pivot with this `normal`, relative to the pivot.
     fn upon(&self, normal: DVec3, at: Pos2) -> DVec3 {
         let (ray, off) = (self.eye.ray(at), self.eye.pose.position - self.pivot);
         off - ray * off.dot(normal) / ray.dot(normal)
     }
 
-    /// In degrees. A ring that is seen edge-on turns as its near side is dragged.
+    /// The degrees by which a drag turns a ring. A ring that is seen edge-on turns as its near side is dragged.
     fn turn(&self, ring: usize, [from, to]: [Pos2; 2]) -> f64 {
         let (axle, towards) = (self.axle(ring), (self.eye.pose.position - self.pivot).normalize());
         if axle.dot(towards).abs() < 0.3 {
@@ -139,12 +139,12 @@ struct TransformDrag {
     handles: TransformHandles,
     grip: TransformGrip,
     from: Pos2,
-    /// A plane's depth and its width in the world, and whether that is written down.
+    /// The plane's depth and world width when the drag began, and whether the scene states that width.
     rest: (f64, f64, bool),
     has_moved: bool,
 }
 
-/// The plane that a point of the screen is on: the chosen one if that is so, or else the nearest.
+/// The plane under a point of the screen: the chosen one if it is there, or else the nearest.
 fn plane_at(studio: &mut Studio, eye: &ViewCamera, at: Pos2) -> Option<usize> {
     let (stand, frame) = (studio.stage.stand.clone(), studio.frame());
     let mut planes: Vec<_> =
@@ -194,7 +194,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch, is_outside: bo
 }
 
 impl Studio {
-    /// Stands a plane at another depth. `rest` is as in [`TransformDrag`].
+    /// The edit that moves a plane to `depth`, given its old depth, its width and whether the scene states that width.
     pub(in crate::app::studio) fn at_depth(
         &self,
         plane: usize,
@@ -264,7 +264,7 @@ impl Gesture for TransformDrag {
             }
         };
         if stance.position.is_finite() && stance.rotation.is_finite() {
-            // What has been flown is keyed where it is, or it would jump back.
+            // If the subject has been flown, key all its fields, or the others would jump back to their keys.
             let fields = if studio.flight.overrides.get(subject).is_some() { vec![0, 1, 2] } else { vec![field] };
             studio.amend(PRESS, &studio.keyed(subject, stance, &fields));
             studio.choose(row_of(subject));

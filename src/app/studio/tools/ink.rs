@@ -10,9 +10,9 @@ use crate::app::studio::{Edit, PenSmoother, Sketch, SketchItem, Studio, StudioCo
 use crate::cel::display_list::Look;
 use crate::scene::Art;
 
-/// How far, in points, a finished line may stray from the steadied one.
+/// How far a finished line may stray from the steadied one, in screen points.
 const TOLERANCE: f64 = 0.3;
-/// Wet ink on the scope.
+/// The colour of a stroke that is still being drawn, in the scope look.
 const BEAM: Color32 = Color32::from_rgb(205, 222, 255);
 
 struct Inking {
@@ -24,11 +24,11 @@ struct Inking {
     ends: [Point; 2],
     colour: [u8; 3],
     ties: Vec<Edit>,
-    /// `None` on the scope.
+    /// The colour in which to show the unfinished stroke, or `None` in the scope look.
     shown: Option<[u8; 3]>,
 }
 
-/// Drawing where there is no key makes one.
+/// Starts a stroke, and makes a key at the playhead if there is none.
 pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     studio.find_plane(Art::is_drawing, "drawing", StudioCommand::AddDrawing)?;
     let (sheet, at) = studio.aim(eye, studio.target()?, touch)?;
@@ -56,7 +56,8 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
 }
 
 impl Studio {
-    /// The chosen plane's key at the playhead, which is made if there is none. In a cycle, that is in the first lap.
+    /// The chosen plane's key at the playhead, which is made if there is none. In a cycle, the playhead first moves to
+    /// the matching frame of the first lap.
     pub(super) fn key_here(&mut self) -> Option<ToolTarget> {
         let (timing, frame) = (&self.chosen_plane()?.timing, self.frame());
         let first = timing.within_lap(frame);

@@ -1,4 +1,5 @@
-//! What a press, a drag and a lift do with each tool, and what the tools show over the picture.
+//! The studio's tools: what a press, a drag and a lift do with each, and what each shows over the picture. This file
+//! sends a press to the chosen tool's module, which returns a `Gesture`. `camera` maps between the screen and the art.
 
 mod bones;
 mod camera;
@@ -23,27 +24,27 @@ use crate::host::{Overrides, Stand};
 use crate::scene::Art;
 pub use camera::{PlaneOnScreen, ViewCamera};
 
-/// How near, in points, the pointer must be to take hold of something.
+/// How near the pointer must be to grab something, in screen points.
 const REACH: f32 = 8.0;
-/// How often work that is not yet an edit goes to the autosave.
+/// How often an unfinished stroke or take is given to the autosave.
 const KEEP_EVERY: Duration = Duration::from_secs(2);
-/// All that one press does is one step.
+/// The gesture number that merges all the edits of one press into one undo step.
 const PRESS: u64 = 0;
 
 /// The pen or the mouse, at one instant.
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
     pub at: Pos2,
-    /// A mouse's is 1.
+    /// The pen's pressure. It is 1 for a mouse.
     pub pressure: f32,
     pub modifiers: Modifiers,
 }
 
-/// All that happens between a press and a lift.
+/// The handler of one use of a tool, from the press to the lift.
 trait Gesture {
     fn drag(&mut self, studio: &mut Studio, touch: Touch);
 
-    /// What lifting now would do, unless it has been doing that as it went.
+    /// The edit that lifting at this moment would make, or `None` for a gesture that edits as it goes.
     fn edit(&self, _: &mut Studio) -> Option<Edit> {
         None
     }
@@ -57,20 +58,21 @@ trait Gesture {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct ToolTarget {
     plane: usize,
-    /// Its number among the plane's art.
+    /// The key's index among the plane's art keys.
     key: usize,
 }
 
+/// What the tools remember between passes, such as the current gesture and the selection.
 #[derive(Default)]
 pub struct ToolState {
     gesture: Option<Box<dyn Gesture>>,
-    /// Strokes that the picture does not have yet, each with its plane and the edition that has it.
+    /// Finished strokes that the picture does not show yet, each with its plane and the first edition that has it.
     drying: Vec<(usize, u64, Box<dyn Gesture>)>,
     selected: Option<(ToolTarget, Vec<usize>)>,
     kept: Option<Instant>,
-    /// How a model is framed, with the edition and the plane that that is for.
+    /// The cached extents that frame a model, with the edition and plane that they belong to.
     extents: Option<((u64, usize), Extents)>,
-    /// Likewise, the stand as it would be if a model were a figure.
+    /// The cached stand in which a model is treated as a figure, with the edition and plane that it belongs to.
     trial: Option<((u64, usize), std::sync::Arc<Stand>)>,
 }
 
@@ -80,19 +82,19 @@ impl ToolState {
     }
 }
 
-/// A line that shows on any picture.
+/// Draws a line with a dark border, so that it shows on any picture.
 pub fn mark(painter: &Painter, line: Vec<Pos2>, width: f32, colour: Color32) {
     painter.line(line.clone(), (width + 1.5, Color32::from_black_alpha(90)));
     painter.line(line, (width, colour));
 }
 
 impl Studio {
-    /// The chosen plane's key that shows at the playhead, or that it is on its way from.
+    /// The chosen plane's key that shows at the playhead, or the key before if that is an inbetween.
     fn target(&self) -> Option<ToolTarget> {
         Some(ToolTarget { plane: self.plane, key: self.chosen_plane()?.timing.moment(self.frame()).key() })
     }
 
-    /// Whether the chosen plane's lines are not where they were drawn.
+    /// Whether the chosen plane is shown bent by bones, so that its lines are not where they were drawn.
     fn is_bent(&self) -> bool {
         self.view != StudioView::Flat && self.chosen_plane().is_some_and(|plane| plane.skin.is_some())
     }
@@ -107,7 +109,7 @@ impl Studio {
         self.scene().art[self.scene().planes[plane].keys[key]].is_drawing()
     }
 
-    /// The same, with the playhead put on it if it was among its inbetweens.
+    /// Like `target`, but first moves the playhead back to the key if it is on an inbetween.
     fn settle(&mut self) -> Option<ToolTarget> {
         let (target, timing) = (self.target()?, &self.chosen_plane()?.timing);
         let is_between = matches!(timing.moment(self.frame()), Moment::After(key, _) if timing.ease(key) != Ease::Hold);
@@ -124,7 +126,7 @@ impl Studio {
         Some(Edit::Redraw { plane, key: self.document().art_key(plane, key)?, art })
     }
 
-    /// The eye of the picture, whose frame is `height` tall about `middle`.
+    /// The camera of the picture area, whose frame is `height` points tall and centred on `middle`.
     pub(super) fn eye(&self, height: f32, middle: Pos2) -> ViewCamera {
         let pose = if self.view == StudioView::Flat {
             Default::default()
@@ -145,7 +147,7 @@ impl Studio {
         Some(eye.sheet(world_from_cel, page, point_on(page, self.scene().planes[plane].anchor)))
     }
 
-    /// The sheet of `target`, and the point of it that is under the pointer.
+    /// The mapping of `target` to the screen, and the point of its art that is under the pointer.
     fn aim(&mut self, eye: &ViewCamera, target: ToolTarget, touch: Touch) -> Option<(PlaneOnScreen, Point)> {
         let aimed = self.sheet(eye, target).and_then(|sheet| Some((sheet, sheet.under(touch.at)?)));
         if aimed.is_none() {
@@ -154,7 +156,7 @@ impl Studio {
         aimed
     }
 
-    /// Goes to a plane that `suits`: the chosen one, or one called `name`, or else a new one.
+    /// Chooses a plane whose art `suits`: the chosen one, or one whose name starts with `name`, or else a new one.
     fn find_plane(&mut self, suits: fn(&Art) -> bool, name: &str, command: StudioCommand) -> Option<()> {
         let (scene, frame) = (self.scene().clone(), self.frame());
         let is_suited = |&plane: &usize| {
@@ -167,7 +169,7 @@ impl Studio {
         Some(())
     }
 
-    /// `is_outside` says that `eye` is the one that looks at the stand.
+    /// Starts the chosen tool's gesture. `is_outside` says that `eye` is the camera that sees the stand from outside.
     pub(super) fn press(&mut self, eye: &ViewCamera, touch: Touch, is_outside: bool) {
         self.lift();
         self.history.seal();
@@ -222,7 +224,7 @@ impl Studio {
         self.filed = None;
     }
 
-    /// Gives the autosave a long stroke or a take as far as it has got.
+    /// Periodically gives the autosave the unfinished part of a long stroke or take.
     pub(super) fn keep_unfinished(&mut self, context: &egui::Context) {
         if !self.hand.is_down() && self.flight.take.is_none() {
             self.hand.kept = None;
@@ -243,7 +245,7 @@ impl Studio {
         }
     }
 
-    /// The keys either side of the playhead: red before, and green after.
+    /// Draws the onion skins, which are the keys either side of the playhead: red before, and green after.
     fn show_skins(&mut self, painter: &Painter, sheet: &PlaneOnScreen, ToolTarget { plane, key }: ToolTarget) {
         let own = &self.scene().planes[plane];
         let before = if own.timing.has_key_on(self.frame()) { key.checked_sub(1) } else { Some(key) };
@@ -257,7 +259,7 @@ impl Studio {
         }
     }
 
-    /// All that goes over the picture. `pointer` is where that is, if it is over it.
+    /// Draws all that the tools show over the picture. `pointer` is the pointer's position, if it is over the picture.
     pub(super) fn show_tools(&mut self, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>) {
         let shown = self.studio_player.shown.0;
         self.hand.drying.retain(|(plane, edition, _)| *edition > shown && *plane == self.plane);
@@ -297,7 +299,7 @@ impl Studio {
         }
     }
 
-    /// The handles of the stand from outside.
+    /// Draws the transform handles in the view of the stand from outside.
     pub(super) fn show_handles(&mut self, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>) {
         handles::show(self, painter, eye, pointer, true);
     }

@@ -1,4 +1,4 @@
-//! The implements that paint a backdrop, their eraser, and the colour picker.
+//! The tools that paint a backdrop, their eraser, and the colour picker.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,7 @@ struct PaintGesture {
     sheet: PlaneOnScreen,
     load: ChosenColour,
     wet: WetStroke,
-    /// What the wet paint looks like. The eraser's is the background.
+    /// The colour in which to show the unfinished stroke. For the eraser, it is the background colour.
     shown: [u8; 3],
     textures: BTreeMap<[usize; 2], TextureHandle>,
 }
@@ -66,7 +66,7 @@ impl Gesture for PaintGesture {
         self.sheet.under(touch.at).into_iter().for_each(|at| self.wet.move_to(pixel(at), touch.pressure));
     }
 
-    /// A painting from a file is read only now, so that the stroke did not wait for it.
+    /// A painting from a file is not read until here, so that the start of the stroke does not wait for it.
     fn edit(&self, studio: &mut Studio) -> Option<Edit> {
         self.wet.tiles().next()?;
         let art = studio.stage.art(&studio.history, self.target.plane, self.target.key);
@@ -79,7 +79,7 @@ impl Gesture for PaintGesture {
         Some(Edit::All(edits))
     }
 
-    /// Only the tiles that the pen has just touched are sent again.
+    /// Draws the unfinished stroke. Only the tiles that the pen has just touched are uploaded again.
     fn show(&mut self, painter: &Painter, sheet: &PlaneOnScreen) {
         let colour = Color32::from_rgb(self.shown[0], self.shown[1], self.shown[2]);
         let options = TextureOptions::LINEAR;
@@ -98,7 +98,7 @@ impl Gesture for PaintGesture {
     }
 }
 
-/// Loads the tool with the colour of the chosen plane's art, or with the palette entry that this is tied to.
+/// Picks the colour of the chosen plane's art under the pointer, or the palette entry to which that colour is tied.
 pub fn pick(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let target = studio.target()?;
     let ((sheet, at), art) =

@@ -26,17 +26,17 @@ enum PoseGrip {
     Mark(usize),
 }
 
-/// A figure at the playhead, as it is seen.
+/// A figure as it is posed at the playhead, with what is needed to map it to the screen.
 struct PoseHandles {
     plane: usize,
     figure: Arc<Figure>,
     posed: Arc<Posed>,
     sheet: PlaneOnScreen,
-    /// For a model: from its space to its camera's, and the page's units to one, a unit away.
+    /// For a model, the transform from its space to its camera's, and the focal length in the page's units.
     camera: Option<(DAffine3, f64)>,
 }
 
-/// If a model that is not yet a figure is chosen, the stand as it will be once that has a pose.
+/// If the chosen plane is a model that is not yet a figure, returns the stand as it will be once the model has a pose.
 fn as_figure(studio: &mut Studio) -> Option<Arc<Stand>> {
     let (own, which) = (studio.chosen_plane()?, (studio.history.edition(), studio.plane));
     if !studio.scene().art[own.keys[0]].is_model() || own.figure.is_some() {
@@ -51,7 +51,8 @@ fn as_figure(studio: &mut Studio) -> Option<Arc<Stand>> {
     studio.hand.trial.as_ref().map(|(_, stand)| stand.clone())
 }
 
-/// Where a pose at the playhead is keyed: in the first lap of any cycle, whose seam is its first key.
+/// The frame on which to key a pose made at the playhead. In a cycle, this is the matching frame of the first lap, and
+/// the seam between laps counts as the first key.
 fn keyed_frame(studio: &Studio, plane: usize) -> f64 {
     let keys = studio.document().keys(Row::Pose(plane));
     let repeat = keys.last().and_then(|last| field(*last, "repeat")?.as_str());
@@ -62,7 +63,7 @@ fn keyed_frame(studio: &Studio, plane: usize) -> f64 {
 }
 
 impl PoseHandles {
-    /// Of the chosen plane, or of the figure that it is a part of.
+    /// The handles of the chosen plane's figure, or of the figure that the plane is a part of.
     fn new(studio: &mut Studio, eye: &ViewCamera) -> Option<Self> {
         let (stand, frame) = (as_figure(studio).unwrap_or(studio.stage.stand.clone()), studio.frame());
         let scene = stand.scene.clone();
@@ -90,7 +91,7 @@ impl PoseHandles {
         self.sheet.see(self.sheet.page.center() + kurbo::Vec2::new(-at.x, at.y) * (focal / at.z))
     }
 
-    /// The point under the pointer that is as far off as `like`.
+    /// The point of the figure's space that is under the pointer, at the same depth as `like`.
     fn under(&self, at: Pos2, like: DVec3) -> Option<DVec3> {
         let at = self.sheet.under(at)?;
         let Some((view_from_figure, focal)) = self.camera else { return Some(DVec3::new(at.x, -at.y, like.z)) };
@@ -98,7 +99,7 @@ impl PoseHandles {
         Some(view_from_figure.inverse().transform_point3(DVec3::new(off.x, -off.y, -1.0) * depth))
     }
 
-    /// Each that has a length, with its ends on the screen.
+    /// Each bone that has a length and belongs to the root's tree, with its ends on the screen.
     fn bones(&self) -> impl Iterator<Item = (usize, [Pos2; 2])> {
         let seen = |bone: usize| Some((bone, [self.see(self.posed.joints[bone])?, self.see(self.posed.ends[bone])?]));
         let skeleton = &self.figure.skeleton;
@@ -108,7 +109,7 @@ impl PoseHandles {
         (0..skeleton.bones.len()).filter(is_shown).filter_map(seen)
     }
 
-    /// Whether a bone's end is a hand or a foot. With no body to go by, it is any that ends a plain chain.
+    /// Whether a bone's end is a hand or a foot. In a figure with no known limbs, the end of any unbranched chain is.
     fn reaches(&self, bone: usize) -> bool {
         let Figure { skeleton, body, poses, .. } = &*self.figure;
         let (own, Some(upper)) = (&skeleton.bones[bone], skeleton.upper(bone)) else { return false };
@@ -145,7 +146,7 @@ struct Posing {
     from: DVec3,
     last: DVec3,
     radians: f64,
-    /// Of the key that it sets.
+    /// The frame of the key that this drag sets.
     frame: f64,
 }
 
@@ -176,7 +177,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
 }
 
 impl Posing {
-    /// Keys a value of one bone. What had no keys starts the film as `usual`.
+    /// Keys a value of one bone. If `usual` is given, it is also keyed at frame 0, so that the film starts unchanged.
     fn key(&self, studio: &mut Studio, table: &'static str, bone: usize, value: toml_edit::Value, usual: Option<f64>) {
         let (plane, frame, name) = (self.handles.plane, self.frame, &self.handles.figure.skeleton.bones[bone].name);
         let first = usual.filter(|_| frame > 0.0).map(|usual| (0.0, number(usual)));
@@ -204,7 +205,7 @@ impl Posing {
         self.key(studio, "angles", bone, value, keyed.is_none().then_some(0.0));
     }
 
-    /// A target is fixed on the page, so a figure that is on its way lets go again.
+    /// Keys a limb's target. A target is fixed on the page, so a travelling figure also gets keys that release it.
     fn reach(&self, studio: &mut Studio, bone: usize, at: DVec3) {
         const REACHING_SECONDS: f64 = 0.5;
         let (PoseHandles { plane, figure, .. }, frame) = (&self.handles, self.frame);
@@ -234,7 +235,7 @@ impl Posing {
         }
     }
 
-    /// It goes on the clip that is playing, in place of any mark on this frame.
+    /// Adds a mark to the clip that is playing, in place of any other mark on this frame.
     fn mark(&self, studio: &mut Studio, bone: usize, at: DVec3) {
         let (PoseHandles { plane, figure, .. }, frame) = (&self.handles, studio.frame());
         let row = Row::Play(*plane);

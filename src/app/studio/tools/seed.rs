@@ -10,13 +10,14 @@ use crate::cel::colour::{codes_from_light, hex};
 use crate::cel::motion::Moment;
 
 impl Studio {
-    /// A film that has been given colour is in colour, unless it says otherwise.
+    /// The edit that sets the film's look to colour, unless the scene already names a look.
     pub(super) fn in_colour(&self) -> Option<Edit> {
         self.document().field(&TablePath::FILM, "look").is_none().then(|| Edit::set(TablePath::FILM, "look", "colour"))
     }
 }
 
-/// A click on a seed gives it the colour in hand, and with Alt takes it away. Elsewhere, Alt empties the region.
+/// Drops a seed, or gives the current colour to the seed that is clicked. With Alt, a clicked seed is removed, and a
+/// click elsewhere empties the region.
 pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let Some(target) = studio.settle().filter(|&target| studio.is_drawing(target)) else {
         studio.say("Seeds colour a drawing. Choose a plane of drawings");
@@ -41,7 +42,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
         Some(index) if touch.modifiers.alt => edits.push(Edit::Remove { place, list: "seeds", index }),
         Some(index) => edits.push(Edit::set(place.item("seeds", index), "colour", colour)),
         None => {
-            // A region has one seed: the last that was dropped in it.
+            // A region keeps only the seed that was dropped in it last.
             let old: Vec<_> = document
                 .list(&place, "seeds")
                 .into_iter()
@@ -72,7 +73,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
     None
 }
 
-/// Leaks show with the tools that can mend them, and seeds with their own.
+/// Draws the seeds if the seed tool is chosen. Leaks are marked with that tool, or with any tool when on a key.
 pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen, ToolTarget { plane, key }: ToolTarget) {
     let (scene, frame) = (studio.scene().clone(), studio.frame());
     let own = &scene.planes[plane];

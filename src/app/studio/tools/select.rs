@@ -15,11 +15,11 @@ use crate::app::studio::{
 use crate::cel::drawing::point_on;
 use crate::scene::Art;
 
-/// The handles round a selection, as shares of the way across and down it.
+/// The handles round a selection, as fractions of its width and height.
 const HANDLES: [[f64; 2]; 8] =
     [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [0.5, 0.0], [1.0, 0.5], [0.5, 1.0], [0.0, 0.5]];
 
-/// Some figures of a key, with the seeds and the ends of hints that go where they go.
+/// The selected items of a key's drawing, with the seeds and ends of hints that move with them.
 struct Selection {
     target: ToolTarget,
     sketch: Arc<Sketch>,
@@ -72,7 +72,7 @@ impl Selection {
         studio.amend(PRESS, &Edit::All(edits));
     }
 
-    /// A little outside the lines, so that a straight one has a box too.
+    /// The selection's box. It is a little larger than the lines, so that a straight line has one too.
     fn frame(&self, sheet: &PlaneOnScreen) -> Rect {
         self.bounds.inset(6.0 * sheet.point_at(self.bounds.center()))
     }
@@ -87,7 +87,7 @@ enum SelectionGrip {
     Move,
     Turn,
     Scale([f64; 2]),
-    /// With its radius.
+    /// A pull of the reshape tool, with its radius.
     Pull(f64),
 }
 
@@ -100,7 +100,7 @@ struct SelectionDrag {
 }
 
 impl Gesture for SelectionDrag {
-    /// Shift keeps a move level or upright and a turn to steps of 15°, and lets a corner change the shape.
+    /// Shift keeps a move horizontal or vertical and a turn to steps of 15°, and lets a corner change the proportions.
     fn drag(&mut self, studio: &mut Studio, touch: Touch) {
         let (Some(at), from, bounds) = (self.sheet.under(touch.at), self.from, self.held.bounds) else { return };
         self.has_moved |= at.distance(from) > 3.0 * self.sheet.point_at(from);
@@ -141,7 +141,7 @@ impl Gesture for SelectionDrag {
     }
 }
 
-/// Selects what lies wholly inside it.
+/// A dragged box, which selects the items that lie wholly inside it.
 struct Lasso {
     target: ToolTarget,
     sheet: PlaneOnScreen,
@@ -200,7 +200,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
     })
 }
 
-/// Pulls the selected lines, or all if there are none.
+/// Starts pulling the selected lines, or all the lines if none is selected.
 pub fn reshape(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let target = studio.settle()?;
     let ((sheet, from), count) = (studio.aim(eye, target, touch)?, studio.sketch(target)?.figures.len());
@@ -242,7 +242,7 @@ pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen) {
 }
 
 impl Studio {
-    /// The figures that are selected on the key in hand, in order. Only the tools that use them keep them.
+    /// The indices of the current key's selected items, in order. It is empty unless the tool is Select or Reshape.
     pub fn selection(&self) -> &[usize] {
         let is_used = matches!(self.tool_settings.tool, Tool::Select | Tool::Reshape);
         self.hand
@@ -269,7 +269,7 @@ impl Studio {
         Selection::new(self, self.target()?, self.selection().to_vec())
     }
 
-    /// `by` is given the box round the selection.
+    /// Transforms the selection by what `by` returns for its bounding box.
     pub(in crate::app::studio) fn move_selection(&mut self, by: impl Fn(Rect) -> Affine) {
         let Some(held) = self.held() else { return };
         held.change(self, |figure| figure.moved(by(held.bounds)), |at| by(held.bounds) * at);
@@ -291,7 +291,7 @@ impl Studio {
         }
     }
 
-    /// At the same place on the page, on the key at the playhead.
+    /// Pastes the clipboard's items into the key at the playhead, at the same place relative to the page.
     pub(in crate::app::studio) fn paste_figures(&mut self) {
         let Some(Clipboard::Figures(page, figures)) = &self.clipping else { return };
         let (page, figures) = (*page, figures.clone());

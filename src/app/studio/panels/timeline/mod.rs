@@ -1,4 +1,4 @@
-//! The timeline: its buttons, its ruler, and the way from frames to points.
+//! The timeline: its buttons, its ruler, and the mapping from frames to screen points. `rows` draws the keys.
 
 mod rows;
 
@@ -8,24 +8,25 @@ use super::menus::{self, MENUS, button};
 use super::theme::{self, ACCENT, DIM, EDGE, PANEL, WELL};
 use crate::app::studio::{Studio, StudioCommand};
 
-/// The column of names, in points.
+/// The width of the column of names, in points.
 const NAMES: f32 = 140.0;
 const RULER: f32 = 22.0;
-/// Before the first frame in view.
+/// The margin before the first frame in view, in points.
 const LEAD: f32 = 12.0;
 
+/// The timeline's zoom, scroll and drag state.
 #[derive(Default)]
 pub struct Timeline {
-    /// The first frame in view and the points to a frame, once the artist has chosen them.
+    /// The first frame in view and the points per frame, once the artist has zoomed or panned.
     view: Option<(f64, f32)>,
-    /// The frames that are fitted until then. It does not change under a drag.
+    /// The number of frames that fill the width while `view` is `None`. It does not change during a drag.
     span: f64,
     /// Where the drag that marks a loop began.
     loop_from: Option<f64>,
     pub scale: Option<TimeScale>,
 }
 
-/// Where frames are.
+/// The mapping between frames and x positions on the timeline.
 #[derive(Clone, Copy)]
 pub struct TimeScale {
     across: Rangef,
@@ -42,7 +43,7 @@ impl TimeScale {
         self.first + f64::from((x - self.across.min - LEAD) / self.each)
     }
 
-    /// The frames between numbers: a whole part of a second, or whole seconds.
+    /// The number of frames between the ruler's labels: an exact fraction of a second, or whole seconds.
     fn step(&self, fps: f64) -> f64 {
         let second = fps.round().max(1.0);
         let parts = (1..second as u32).map(f64::from).filter(|part| second % part == 0.0);
@@ -103,7 +104,8 @@ fn buttons(ui: &mut Ui, studio: &mut Studio) {
     });
 }
 
-/// Ctrl and the wheel zoom, and a sideways scroll or the middle button pans. It follows a playhead that leaves it.
+/// Updates and returns the time scale. Ctrl with the wheel zooms, and a sideways scroll or the middle button pans.
+/// While the film plays, the view follows a playhead that leaves it.
 fn scale(ui: &Ui, studio: &mut Studio, area: Rect) -> TimeScale {
     let (playhead, fps, frames) = (studio.frame(), studio.scene().fps, f64::from(studio.scene().frames));
     let (timeline, across) = (&mut studio.panels.timeline, Rangef::new(area.left() + NAMES, area.right()));
@@ -129,7 +131,7 @@ fn scale(ui: &Ui, studio: &mut Studio, area: Rect) -> TimeScale {
     *timeline.scale.insert(scale)
 }
 
-/// A drag scrubs. With Shift it marks the range to loop.
+/// Draws the ruler. A drag on it scrubs, or with Shift marks the range to loop.
 fn ruler(ui: &mut Ui, studio: &mut Studio, rect: Rect, scale: &TimeScale) {
     let response = ui
         .interact(rect, ui.scope_id().with("ruler"), Sense::drag())

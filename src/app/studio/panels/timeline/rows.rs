@@ -16,7 +16,7 @@ use crate::cel::drawing::Pigment;
 const THUMBNAIL: egui::Vec2 = vec2(50.0, 28.0);
 const PAPER: Color32 = Color32::from_rgb(232, 229, 222);
 
-/// A row's space, with its name written beside it.
+/// Allocates a row and writes its name. Returns the area for its keys, and the whole row's response.
 fn lane(ui: &mut Ui, scale: &TimeScale, height: f32, name: &str, is_minor: bool, is_chosen: bool) -> (Rect, Response) {
     let (whole, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::Row, true, is_chosen, name));
@@ -43,7 +43,7 @@ fn diamond(painter: &egui::Painter, at: egui::Pos2, fill: Color32) {
     painter.add(egui::Shape::convex_polygon(corners.into(), fill, (1.0, EDGE)));
 }
 
-/// A click goes to a key, a drag moves it, and with Alt or Ctrl copies it.
+/// Handles the pointer on a key. A click goes to the key, and a drag moves it, or with Alt or Ctrl copies it.
 fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), response: &Response, scale: &TimeScale) {
     if response.clicked() || response.secondary_clicked() {
         studio.choose(row);
@@ -92,14 +92,14 @@ fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), re
     }
 }
 
-/// Shows how sure the match from a drawing to the next is, in the `span` between them on a `lane`. The bar under the
-/// thumbnail marks an unsure pair even when there is no room for words.
+/// Shows the confidence of the match from a drawing to the next, in the `span` between them on a `lane`. The bar under
+/// the thumbnail marks an unsure pair even when there is no room for words.
 fn confidence(ui: &Ui, studio: &mut Studio, (plane, drawing): (usize, usize), span: Rect, lane: Rect) {
     let Some(confidence) = (span.width() > 8.0).then(|| studio.confidence(plane, drawing)).flatten() else { return };
     let (is_unsure, painter) = (confidence < MatchPlan::UNSURE, ui.painter_at(span.intersect(lane)));
     let words = format!("{:.0}%{}", 100.0 * confidence, if is_unsure { " unsure" } else { "" });
     let (left, colour) = (span.left() + THUMBNAIL.x + 3.0, if is_unsure { WARNING } else { DIM });
-    // A figure that the next thumbnail cuts short would read as another.
+    // Use the longest text that fits, since a number cut short by the next thumbnail would be misread.
     let fitting =
         [words.as_str(), words.trim_end_matches(" unsure"), words.trim_end_matches(|c: char| !c.is_numeric())]
             .into_iter()
@@ -164,7 +164,7 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale, row: Row, name: &st
         let (frame, next) = (frame_of(*key), keys.get(index + 1).map(|next| scale.x(frame_of(*next))));
         let (x, art) = (scale.x(frame), row.plane().filter(|_| key.contains_key("art")).map(|plane| (plane, drawing)));
         drawing += usize::from(art.is_some());
-        // An edit in this very pass may have taken its key away.
+        // Skip keys that are out of view, and all keys after an edit in this pass, which may have removed them.
         if next.unwrap_or(x + THUMBNAIL.x) < rect.left()
             || x > rect.right() + 8.0
             || studio.history.edition() != edition
@@ -227,7 +227,7 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale, row: Row, name: &st
     }
 }
 
-/// The palette's first few colours, as they change.
+/// Draws up to six of the palette's colours as bands that show how they change over time.
 fn bands(painter: &egui::Painter, studio: &Studio, scale: &TimeScale, rect: Rect) {
     const STEPS: u32 = 48;
     let (palette, mut mesh) = (&studio.scene().palette, egui::Mesh::default());
