@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-/// For each member, another of its group. Following them leads to the group's first member.
+/// Disjoint sets of indices. Each member holds another of its group, and following those leads to the group's first.
 pub struct Groups(Vec<usize>);
 
 impl Groups {
-    /// So many members, each in a group of its own.
+    /// Makes `count` members, each in a group of its own.
     pub fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
@@ -24,7 +24,7 @@ impl Groups {
         self.0[a.max(b)] = a.min(b);
     }
 
-    /// Some of the members, sorted into their groups.
+    /// Sorts the given `members` into their groups.
     pub fn of(mut self, members: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         members.into_iter().for_each(|member| groups.entry(self.find(member)).or_default().push(member));

@@ -1,4 +1,4 @@
-//! Cutting an inbetween at the page's edge. Only lines that a key has cut there are: any other may swing out.
+//! Cuts an inbetween at the page's edge. Only lines that are cut there in a key are cut; others may swing off the page.
 
 use glam::Vec2;
 use kurbo::Point;
@@ -7,15 +7,16 @@ use super::gaps::{HiddenStretch, HiddenStretches, steps};
 use super::geometry::TweenGeometry;
 use crate::cel::drawing::{Cel, Drawing, stretch_within};
 
+/// The lines of a tween that are cut at the page's edge, and the pages that cut them.
 #[derive(Debug)]
 pub(super) struct Crop {
     /// The corners of each key's page.
     pages: [[Vec2; 2]; 2],
-    /// For each of the tween's lines.
+    /// Whether each of the tween's lines is cut.
     is_cut: Vec<bool>,
 }
 
-/// The stretch of a segment that is inside a box, as shares of it.
+/// The part of a segment that is inside a box, as two shares of the segment's length.
 fn inside([from, to]: [Vec2; 2], [low, high]: [Vec2; 2]) -> Option<[f32; 2]> {
     let margins = |at: Vec2| [at.x - low.x, at.y - low.y, high.x - at.x, high.y - at.y];
     stretch_within(margins(from).into_iter().zip(margins(to)))
@@ -40,7 +41,7 @@ impl Crop {
         })
     }
 
-    /// For a tween with only the lines that are `kept`.
+    /// The crop for a copy of the tween that has only the lines that are `kept`.
     pub fn thinned(&self, kept: impl Iterator<Item = bool>) -> Self {
         Self {
             pages: self.pages,

@@ -1,9 +1,9 @@
-//! Carrying the motion of drawings through their keys.
+//! The `smooth` ease for drawings, which moves their points through each key without stopping.
 //!
-//! Easing each interval to rest would show the tempo of the keys. Instead every point passes a
-//! key at a velocity worked out from where it has come from and where it is going, by the rule
-//! of any other smooth track. What the points have in common becomes the pace along their
-//! paths, which keeps shapes whole, and only the rest is added as a correction.
+//! Easing each interval to rest would show the tempo of the keys. Instead, every point passes a key at a velocity that
+//! is worked out from where it has come from and where it is going, as on any other smooth track. The part of that
+//! velocity which all points share sets the pace along their paths, which keeps shapes whole. Only the remainder is
+//! added to each point as a correction.
 
 use std::sync::Arc;
 
@@ -14,11 +14,11 @@ use super::geometry::KeyPlace;
 use crate::cel::drawing::{Cel, ErrorStep, Ranks};
 use crate::cel::motion::{Timing, hermite};
 
-/// A tween with the `smooth` ease, between its neighbours.
+/// A tween with the `smooth` ease, whose velocities at its keys agree with the tweens before and after it.
 #[derive(Debug)]
 pub struct Flow {
     tween: Arc<Tween>,
-    /// At each key: progress for each interval of time, and each point's velocity beyond that.
+    /// The rate of progress at each key, per interval of time. `corrections` holds each point's remaining velocity.
     paces: [f32; 2],
     corrections: Option<[Vec<Vec2>; 2]>,
 }
@@ -51,8 +51,8 @@ impl Velocities {
 }
 
 impl Flow {
-    /// `tween` is the interval after `key`. `neighbours` are those before and after it; where
-    /// there is none, it starts or ends at rest.
+    /// Eases `tween`, which is the interval after `key`. `neighbours` are the tweens before and after it. On a side
+    /// that has no neighbour, it starts or ends at rest.
     pub fn new(tween: Arc<Tween>, neighbours: [Option<&Tween>; 2], timing: &Timing, key: usize) -> Self {
         let ends = [0, 1].map(|end| {
             let (Some(neighbour), Some(around)) = (neighbours[end], timing.intervals_around(key + end)) else {
@@ -92,7 +92,7 @@ impl Flow {
         self.tween.ranks()
     }
 
-    /// With only the points that are needed at `step`.
+    /// A copy with only the points that are needed at `step`.
     pub fn thinned(&self, step: ErrorStep) -> Self {
         let corrections = self.corrections.as_ref().map(|ends| ends.each_ref().map(|end| self.ranks().keep(step, end)));
         Self { tween: self.tween.thinned(step).into(), paces: self.paces, corrections }

@@ -6,20 +6,20 @@ use glam::Vec2;
 
 use crate::cel::drawing::{Cel, Line};
 
-/// A gap is part of one step of a line: the point that the step leads to, and two shares of the way there. A dot's
-/// one step leads to itself.
+/// A gap in one step (segment) of a line: the index of the point that the step leads to, and the shares of the step at
+/// which the gap starts and ends. A dot has one step, which leads from its point to itself.
 pub type HiddenStretch = (u32, [f32; 2]);
 
-/// In order along the lines.
+/// The gaps in all of a tween's lines in one frame, in order along the lines.
 #[derive(Default)]
 pub struct HiddenStretches(Vec<HiddenStretch>);
 
-/// The steps of the line through some points, each as the point that it comes from and the point that it leads to.
+/// The steps of the line through a `span` of points, each as the indices of the points at its start and its end.
 pub fn steps(span: Range<u32>) -> impl Iterator<Item = [u32; 2]> {
     span.clone().skip(usize::from(span.len() > 1)).map(move |to| [to.saturating_sub(1).max(span.start), to])
 }
 
-/// The pieces that a line's own `gaps` leave of it, or `None` if it has none.
+/// The pieces of a line that are left between its own `gaps`, or `None` if it has no gaps.
 fn pieces(gaps: &[HiddenStretch], points: &[Vec2], span: Range<u32>) -> Option<Vec<Vec<Vec2>>> {
     let mut gaps = Some(gaps).filter(|gaps| !gaps.is_empty())?.iter().peekable();
     let (mut pieces, mut is_joined) = (Vec::<Vec<Vec2>>::new(), false);
@@ -44,7 +44,7 @@ impl HiddenStretches {
         self.0.sort_by(|a, b| a.0.cmp(&b.0).then(a.1[0].total_cmp(&b.1[0])));
     }
 
-    /// The gaps that leave only a stretch of a step, or none of it.
+    /// The two gaps that hide all of a step but the `kept` part. If that is `None`, they hide the whole step.
     pub fn around(step: u32, kept: Option<[f32; 2]>) -> [HiddenStretch; 2] {
         let [from, to] = kept.unwrap_or([1.0; 2]);
         [(step, [0.0, from]), (step, [to, 1.0])]
@@ -57,7 +57,7 @@ impl HiddenStretches {
         pieces(&self.0[from..to], points, span)
     }
 
-    /// Cuts a cel's lines. The pieces get points of their own, and the beam does not dwell where they were cut.
+    /// Cuts the gaps out of a cel's lines. The pieces get points of their own, and the beam does not dwell at a cut.
     pub fn cut(&self, cel: &mut Cel) {
         if self.0.is_empty() {
             return;

@@ -4,18 +4,18 @@ use crate::cel::drawing::Pen;
 
 use glam::Vec2;
 
-/// The poses on a curved path: the keys and five between, which make two cubics. One cubic would
+/// The number of poses on a curved path: the two keys and five between, which make two cubics. A single cubic would
 /// flatten half a turn by 2%.
 pub(super) const CURVED_POSES: usize = 7;
 
 /// Poses of the same points at even steps from key to key, and the lines that run through them.
 #[derive(Debug, Default)]
 pub(super) struct TweenGeometry {
-    /// Two for straight paths, or else [`CURVED_POSES`].
+    /// The positions of the points in each pose. There are two poses for straight paths, or else [`CURVED_POSES`].
     pub poses: Vec<Vec<Vec2>>,
-    /// Where each point lies in each key.
+    /// Where each point lies on each key's drawing.
     pub spots: [Vec<KeyPlace>; 2],
-    /// Likewise for the middle of the step that leads to each point.
+    /// Where the middle of the step (segment) that leads to each point lies on each key's drawing.
     pub ways: [Vec<KeyPlace>; 2],
     /// For each point of a line that only one key has, the share of the way from that key for which it shows.
     pub lifetimes: Vec<f32>,
@@ -26,12 +26,12 @@ pub(super) struct TweenGeometry {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct KeyPlace {
     pub stroke: u32,
-    /// The share of the stroke's length.
+    /// How far along the stroke the place is, as a share of the stroke's length.
     pub along: f32,
 }
 
 impl KeyPlace {
-    /// For a point of a line that the key does not have.
+    /// The place of a point whose line is not in this key.
     pub const NOWHERE: Self = Self { stroke: u32::MAX, along: 0.0 };
 
     pub fn is_somewhere(self) -> bool {
@@ -39,13 +39,13 @@ impl KeyPlace {
     }
 }
 
-/// A line's look in each key. It takes the points after the line before it.
+/// A line of a tween, and how it looks in each key. Its points run from the `end` of the line before to its own.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TweenLine {
     pub end: u32,
     pub pens: [Pen; 2],
     pub dwells: [[f32; 2]; 2],
-    /// The key that has it, if only one does.
+    /// The key that has this line, if only one does.
     pub lone_key: Option<usize>,
 }
 
@@ -63,12 +63,12 @@ impl TweenGeometry {
         before.iter().zip(after).map(|(before, after)| before.midpoint(*after)).collect()
     }
 
-    /// The points of each line.
+    /// The range of point indices of each line.
     pub fn line_spans(&self) -> impl Iterator<Item = std::ops::Range<u32>> {
         self.lines.iter().scan(0, |start, line| Some(std::mem::replace(start, line.end)..line.end))
     }
 
-    /// For each of a key's strokes, the steps along it in order, each by the point that it leads to.
+    /// For each of a key's strokes, the steps along it in order. A step is given by the point that it leads to.
     pub fn steps_along(&self, key: usize, strokes: usize) -> Vec<Vec<u32>> {
         let (ways, mut steps) = (&self.ways[key], vec![Vec::new(); strokes]);
         for point in self.line_spans().flat_map(|span| span.start + 1..span.end) {
@@ -83,7 +83,7 @@ impl TweenGeometry {
     pub fn course(&self, key: usize, steps: &[u32]) -> Vec<u32> {
         let mut points = Vec::new();
         for &step in steps {
-            // An end that is on the next stroke, or round the seam of a closed one, says nothing.
+            // An end that is on the next stroke, or across the seam of a closed one, cannot show the step's direction.
             let lead = |end: u32| {
                 let (spot, middle) = (self.spots[key][end as usize], self.ways[key][step as usize]);
                 let is_telling = spot.stroke == middle.stroke && (spot.along - middle.along).abs() <= 0.5001;
@@ -95,12 +95,12 @@ impl TweenGeometry {
         points
     }
 
-    /// The same for each of a key's strokes.
+    /// The [`Self::course`] of each of a key's strokes.
     pub fn courses(&self, key: usize, strokes: usize) -> Vec<Vec<u32>> {
         self.steps_along(key, strokes).iter().map(|steps| self.course(key, steps)).collect()
     }
 
-    /// How fast a point moves at a key, for each unit of progress.
+    /// A point's velocity at a key, per unit of progress.
     pub fn velocity(&self, key: usize, point: usize) -> Vec2 {
         let last = self.poses.len() - 1;
         let from_key = |step: usize| self.poses[if key == 0 { step } else { last - step }][point];

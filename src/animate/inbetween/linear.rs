@@ -1,4 +1,4 @@
-//! The 1977 rule.
+//! The `linear` method, or 1977 rule: strokes pair in drawing order, and their points move in straight lines.
 
 use kurbo::{PathEl, PathSeg, Point, Shape};
 
@@ -8,8 +8,8 @@ use crate::cel::drawing::{Drawing, Polyline, Stroke, flatten_into, pair_points};
 
 /// Pairs the strokes of two keys in drawing order, each measured from its `origin`.
 ///
-/// Strokes with equally many segments pair segment by segment; others pair by arc length. A
-/// stroke left over fades where it is.
+/// Two strokes with the same number of segments pair segment by segment, and others pair by arc length. A stroke that
+/// is left over fades where it is.
 pub fn linear(keys: [&Drawing; 2], origins: [Point; 2], tolerance: f64) -> Tween {
     let mut tween = Tween::empty(2);
     let dwells = keys.map(Drawing::dwells);

@@ -1,7 +1,11 @@
 //! The drawings between two keys.
 //!
-//! Thinking happens once for each pair of keys and leaves a [`Tween`]: a few control poses with
-//! the same points in each. Every frame is then a weighted sum of those poses.
+//! The costly work is done once for each pair of keys, and its result is a [`Tween`]: a few control poses with the same
+//! points in each. Every frame is then a weighted sum of those poses.
+//!
+//! `auto` and `linear` are the two methods that make a tween, and `geometry` holds its points and lines. `tween` blends
+//! a frame, `flow` smooths the motion through keys, and `paint` moves the colour with the lines. `occluder` and `crop`
+//! find the `gaps` where lines are hidden. `routes` describes a tween for the studio to show.
 
 mod auto;
 mod crop;
@@ -22,13 +26,13 @@ pub use paint::PaintedKey;
 pub use routes::Route;
 pub use tween::Tween;
 
-/// The artist's word that a point of one key goes to a point of the next, each in its art's units.
+/// The artist's instruction that a point of one key moves to a point of the next, each in its own drawing's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hint {
     pub points: [kurbo::Point; 2],
-    /// If the lines that it points at are a layer, its number. A higher number is nearer.
+    /// The number of the layer that the hinted lines make, if they make one. A higher number is in front.
     pub layer: Option<u32>,
-    /// Where it stands in the scene file.
+    /// The line of the scene file that the hint is on.
     pub line: usize,
 }
 

@@ -47,7 +47,7 @@ impl Polygon {
         if self.even_odd { winding % 2 != 0 } else { winding != 0 }
     }
 
-    /// Whether it is all round a point.
+    /// Whether a point is inside the polygon, and clear of its edge by [`SLACK`].
     pub fn covers(&self, point: Vec2) -> bool {
         let slack = SLACK * (self.corners[1] - self.corners[0]).max_element();
         overlap(self.corners, [point; 2])
@@ -56,7 +56,7 @@ impl Polygon {
                 .all(|nudge| self.encloses(point + *nudge * slack))
     }
 
-    /// Passes on each stretch of a step that it covers, as shares of the step.
+    /// Calls `hide` with each part of a step that the polygon covers, as shares of the step. `cuts` is scratch space.
     fn cover(&self, [from, to]: [Vec2; 2], cuts: &mut Vec<f32>, mut hide: impl FnMut([f32; 2])) {
         let crossing = |&[a, b]: &[Vec2; 2]| {
             let [along, across] =
@@ -71,21 +71,21 @@ impl Polygon {
     }
 }
 
-/// A part of one key.
+/// An occluder: a part of one key that hides the lines behind it.
 #[derive(Clone, Debug)]
 pub struct FrontPart {
     key: usize,
-    /// The tween's points round it.
+    /// Its outlines, as indices of the tween's points.
     rings: Vec<Vec<u32>>,
     even_odd: bool,
-    /// The share of the way from its key for which it is there.
+    /// The share of the way from its key for which the part exists.
     lifetime: f32,
-    /// Stretches of the tween's points that it may hide, each with the share of the way for which it may.
+    /// The ranges of the tween's points that it may hide, each with the share of the way for which it may do so.
     behind: Vec<(Range<u32>, f32)>,
 }
 
 impl FrontPart {
-    /// The part inside `rings`, which hides those points of its key that are `behind` it.
+    /// The part inside `rings`, which may hide the ranges of points that are `behind` it.
     fn new(
         tween: &TweenGeometry,
         key: usize,
@@ -102,7 +102,7 @@ impl FrontPart {
         Polygon::new(&self.rings.iter().map(ring).collect::<Vec<_>>(), self.even_odd)
     }
 
-    /// One for each fill of a key that hides the key's earlier lines. Half way, the other key's order takes over.
+    /// A part for each fill of a key that hides the key's earlier lines. Half way, the other key's order takes over.
     pub fn of_fills(tween: &TweenGeometry, key: usize, drawing: &Drawing) -> Vec<Self> {
         if drawing.covers.is_empty() {
             return Vec::new();
@@ -138,7 +138,7 @@ impl FrontPart {
             .collect()
     }
 
-    /// A part that is only an outline. It hides the points that `may_hide` allows, but never one that a key shows inside it.
+    /// A part that is only an outline. It hides the points that `may_hide` allows, unless a key shows them inside it.
     pub fn of_outline(tween: &TweenGeometry, key: usize, ring: Vec<u32>, may_hide: impl Fn(u32) -> bool) -> Self {
         let mut is_own = vec![false; tween.point_count()];
         ring.iter().for_each(|&point| is_own[point as usize] = true);
@@ -159,7 +159,8 @@ impl FrontPart {
         Self { behind, ..bare }
     }
 
-    /// For a tween with fewer points. `before` says how many of those come before each of the old ones, and the end.
+    /// The part for a copy of the tween with fewer points. `before` gives the number of kept points that come before
+    /// each old point, and then their total.
     pub fn thinned(&self, before: &[u32]) -> Self {
         let kept = |&point: &u32| Some(before[point as usize]).filter(|&new| before[point as usize + 1] > new);
         let behind =

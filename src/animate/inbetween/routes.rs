@@ -1,15 +1,15 @@
-//! A tween as the artist is shown it: which line becomes which, and by what way.
+//! A tween as it is shown to the artist: which line becomes which, and along what paths.
 
 use glam::Vec2;
 
 use super::Tween;
 
-/// A line that is unbroken in both keys.
+/// A line that is unbroken in both keys, and how it moves from one to the other.
 #[derive(Clone, Debug)]
 pub struct Route {
-    /// In each key. It is empty in a key that does not have it.
+    /// The line's points in each key. There are none in a key that lacks the line.
     pub ends: [Vec<Vec2>; 2],
-    /// The ways that a few of its points take.
+    /// The paths of its first, middle and last points through the tween's poses.
     pub paths: Vec<Vec<Vec2>>,
 }
 

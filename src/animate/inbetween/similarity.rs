@@ -1,11 +1,11 @@
-//! The turn, change of size and move that best take some points to others.
+//! Similarity transforms, and fitting one to pairs of points.
 
 use glam::Vec2;
 
-/// A turn, a change of size and a move.
+/// A transform that rotates, scales evenly and then translates.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Similarity {
-    /// As a complex number: its angle is the turn and its length the scale.
+    /// The rotation and the scale, as the angle and the length of a complex number.
     pub turn: Vec2,
     pub shift: Vec2,
 }
@@ -23,10 +23,10 @@ impl Similarity {
         Self { turn, shift: to - turn.rotate(from) }
     }
 
-    /// The least-squares fit to weighted pairs. Where they are too close together to show a
-    /// turn, it is `otherwise`.
+    /// The least-squares fit to weighted pairs of points. If they are too close together to show a rotation, its `turn`
+    /// is `otherwise`.
     pub fn fit(pairs: impl Iterator<Item = (Vec2, Vec2, f32)> + Clone, otherwise: Vec2) -> Self {
-        // As much as points 0.001 apart would say.
+        // The weight of `otherwise`, which counts for as much as points that are 0.001 apart.
         const DOUBT: f32 = 1e-6;
         let total = pairs.clone().map(|(.., weight)| weight).sum::<f32>().max(1e-30);
         let (from, to) = pairs.clone().fold((Vec2::ZERO, Vec2::ZERO), |sum, (from, to, weight)| {
@@ -41,7 +41,7 @@ impl Similarity {
     }
 }
 
-/// The same angle, within half a turn of `near`.
+/// Adds whole turns to an angle to bring it within half a turn of `near`.
 pub fn unwind(radians: f32, near: f32) -> f32 {
     radians - ((radians - near) / std::f32::consts::TAU).round() * std::f32::consts::TAU
 }

@@ -1,4 +1,4 @@
-//! A pair of keys, ready to blend.
+//! A prepared pair of keys, and blending a frame from it.
 
 use std::sync::OnceLock;
 
@@ -12,7 +12,7 @@ use super::paint::{PaintTween, PaintedKey};
 use crate::animate::opaquing::Carried;
 use crate::cel::drawing::{Cel, Drawing, ErrorStep, Line, PaintExtent, Ranks, stretch_within};
 
-/// The way from one key to the next: its lines, what hides them, and the paint that goes with them.
+/// The prepared motion from one key to the next: its lines, what hides them, and the paint that moves with them.
 #[derive(Debug)]
 pub struct Tween {
     pub(super) geometry: TweenGeometry,
@@ -22,14 +22,13 @@ pub struct Tween {
     ranks: OnceLock<Ranks>,
 }
 
-/// The weights of the cubic through four evenly spaced poses at `x`, which is 0 at the first and 3
-/// at the last.
+/// The weights at `x` of the cubic through four evenly spaced poses. `x` is 0 at the first pose and 3 at the last.
 fn cubic_weights(x: f32) -> [f32; 4] {
     let (a, b, c) = (x - 1.0, x - 2.0, x - 3.0);
     [-a * b * c / 6.0, x * b * c / 2.0, -x * a * c / 2.0, x * a * b / 6.0]
 }
 
-/// The one per-frame kernel. It reads each pose once, so it runs at the speed of memory.
+/// The weighted sum of poses, the only per-frame kernel. It reads each pose once, so it runs at the speed of memory.
 fn sum<const N: usize>(terms: &[(&[Vec2], f32)], points: &mut [Vec2]) {
     let out: &mut [f32] = bytemuck::cast_slice_mut(points);
     let poses: [&[f32]; N] = std::array::from_fn(|term| &bytemuck::cast_slice(terms[term].0)[..out.len()]);
@@ -54,24 +53,24 @@ impl Tween {
         self.geometry.point_count()
     }
 
-    /// With its lines cut as those of the keys that it was made from are: at the page's edge, and by their own fills.
+    /// Makes the tween cut its lines as its `keys` do: at the page's edge, and where their own fills hide them.
     pub fn cropped(mut self, keys: [&Drawing; 2], origins: [kurbo::Point; 2]) -> Self {
         let fills = [0, 1].map(|key| FrontPart::of_fills(&self.geometry, key, keys[key]));
         self.occluders.extend(fills.into_iter().flatten());
         Self { crop: Crop::new(&self.geometry, keys, origins), ..self }
     }
 
-    /// With the paint of the two keys that it was made from.
+    /// Adds the paint of the two keys that the tween was made from.
     pub fn painted(self, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
         Self { vector_paint: Some(PaintTween::new(&self.geometry, keys, extent, tolerance)), ..self }
     }
 
-    /// Where its points carry the regions of its first key, on the page of its second.
+    /// Where the tween moves the regions of its first key, on the page of its second.
     pub fn carry_regions(&self, from: PaintedKey, onto: PaintedKey, tolerance: f64) -> Vec<Carried> {
         super::paint::carry_regions(&self.geometry, from, onto, tolerance)
     }
 
-    /// They are worked out when first asked for, from both keys and any curved poses between.
+    /// The ranks by which its points are thinned. They are worked out on first use, from the keys and any curved poses.
     pub fn ranks(&self) -> &Ranks {
         self.ranks.get_or_init(|| {
             let poses: Vec<_> =
@@ -80,7 +79,7 @@ impl Tween {
         })
     }
 
-    /// With only the points that are needed at `step`. It can be blended, but not joined to another.
+    /// A copy with only the points that are needed at `step`. It can be blended, but not used to make a `Flow`.
     pub fn thinned(&self, step: ErrorStep) -> Self {
         let (ranks, mut start, mut end) = (self.ranks(), 0, 0);
         let line = |line: &TweenLine| {
@@ -128,12 +127,12 @@ impl Tween {
         self.blend_with(progress, None, cel);
     }
 
-    /// As [`Self::blend`], adding two more weighted poses.
+    /// Blends as [`Self::blend`] does, and adds two `more` weighted poses to the sum.
     pub(super) fn blend_with(&self, progress: f32, more: Option<[(&[Vec2], f32); 2]>, cel: &mut Cel) {
         let mut terms: Vec<(&[Vec2], f32)> = match &self.geometry.poses[..] {
             [from, to] => vec![(from, 1.0 - progress), (to, progress)],
             poses => {
-                // An ease may overshoot, but a cubic is no guide far past its poses.
+                // An ease may overshoot, but a cubic is unreliable far beyond its poses, so progress is limited.
                 let (x, first) = (6.0 * progress.clamp(-0.5, 1.5), if progress < 0.5 { 0 } else { 3 });
                 poses[first..].iter().map(Vec::as_slice).zip(cubic_weights(x - first as f32)).collect()
             }

@@ -1,5 +1,5 @@
-//! The best stretch of one line to lay along a stretch of another: dynamic time warping, with
-//! free ends at a price.
+//! Finds the best stretch of one line to pair with a stretch of another. The method is dynamic time warping, in which a
+//! path may start or end anywhere at a price.
 
 use glam::Vec2;
 
@@ -11,19 +11,19 @@ const HEADING_COST: f32 = 0.6;
 /// The cost of each radian by which two lines bend differently.
 const BEND_COST: f32 = 0.2;
 
-/// A point of a line, as it is compared.
+/// A point of a line, with everything by which it is compared with another.
 #[derive(Clone, Copy, Debug)]
 pub struct LineSample {
-    /// Where it is in each key, in units of the distance at which a partner is doubtful.
+    /// Its position in each key, in units of the distance at which a partner becomes doubtful.
     pub places: [Vec2; 2],
     pub heading: Vec2,
     /// The side that its own paint is on, as 1 or -1, or 0 if it has none.
     pub painted_side: f32,
-    /// How the line turns here, close up and from further off. No motion of the whole changes it.
+    /// The angle that the line turns here, over a short and a longer reach. Moving the whole line does not change it.
     pub bends: Vec2,
     /// The number of the artist's layer that it is in, or 0.
     pub height: u32,
-    /// The hint that points at it, if one does.
+    /// The index of the hint that points at it, if one does.
     pub hint: Option<usize>,
     /// Whether it has a partner already.
     pub is_taken: bool,
@@ -34,7 +34,7 @@ impl LineSample {
         Self { heading: -self.heading, painted_side: -self.painted_side, bends: -self.bends, ..self }
     }
 
-    /// About 0 for a perfect partner, and 1 for one that is no better than none.
+    /// The cost of pairing two samples: about 0 for a perfect partner, and 1 for one that is no better than none.
     pub fn cost(&self, other: &Self) -> f32 {
         let [here, there] = [0, 1].map(|key| self.places[key].distance_squared(other.places[key]));
         let away = here.min(there).midpoint(here.midpoint(there));
@@ -42,7 +42,7 @@ impl LineSample {
         let unlike = HEADING_COST * (1.0 - self.heading.dot(other.heading))
             + BEND_COST * bends.element_sum()
             + (self.painted_side - other.painted_side).powi(2) / 4.0;
-        // A hint is worth a good stretch of line, and going against one costs more than any detour round it.
+        // Obeying a hint earns as much as a long stretch of line. Going against one costs more than any detour.
         let hinted = match (self.hint, other.hint) {
             (None, None) => 0.0,
             (own, other) if own == other => -20.0,
@@ -56,22 +56,22 @@ impl LineSample {
     }
 }
 
-/// What an alignment earns and pays.
+/// The rewards and costs by which an alignment is scored.
 pub struct Terms {
-    /// For each sample that is paired, before its cost.
+    /// The reward for each sample that is paired, before its cost is taken off.
     pub reward: f32,
-    /// For moving along one line and not the other.
+    /// The cost of a step along one line and not the other.
     pub stretch: f32,
-    /// For leaving a line anywhere but at one of its tips.
+    /// The cost of starting or ending anywhere but at one of a line's tips.
     pub cut: f32,
     /// For each line, whether its first and its last point are tips.
     pub tips: [[bool; 2]; 2],
 }
 
-/// More than any path could earn.
+/// A cost that is more than any path could earn.
 pub const FORBIDDEN: f32 = 1e6;
 
-/// Pairs of indices, rising in both, and what they earn.
+/// The best alignment of `a` with `b`, as pairs of indices that never fall in either, and its score.
 pub fn align(a: &[LineSample], b: &[LineSample], terms: &Terms) -> (Vec<[usize; 2]>, f32) {
     const STEPS: [[usize; 2]; 4] = [[0, 0], [1, 1], [1, 0], [0, 1]];
     let price = |line: usize, end: usize, is_end: bool| if is_end && terms.tips[line][end] { 0.0 } else { terms.cut };

@@ -1,5 +1,5 @@
-//! The lines that are the very same in both keys. They stay still and are kept out of the registration, so a figure is
-//! matched alike with or without a background, and neither drags the other.
+//! Finds the lines that are identical in both keys. They stay still and are kept out of the registration, so a figure
+//! is matched the same way with or without a background, and neither drags the other.
 
 use super::chain::Chain;
 use super::hints::Pin;
@@ -9,8 +9,8 @@ use crate::cel::drawing::bounds;
 /// Lines this close are the same. It is a little more than the error of flattening them.
 const SAME: f32 = 5e-4;
 
-/// Marks the chains that stay still, and puts them last, in the same order in both keys. A hinted line is not still. Nor
-/// is any if hints are all that move the drawing, as when they turn a wheel.
+/// Marks the chains that stay still, and puts them last, in the same order in both keys. A hinted line is never still.
+/// If the keys are identical and only hints move the drawing, as when they turn a wheel, no line is still.
 pub fn set_aside(keys: &mut [Vec<Chain>; 2], pins: &[Pin]) {
     let is_hole = |chain: &Chain| chain.painted_side * chain.area() < 0.0;
     let boxes =

@@ -8,30 +8,31 @@ use std::ops::Range;
 
 use std::sync::Arc;
 
+/// One or more strokes joined end to end, with what is known about the line that they make.
 #[derive(Debug)]
 pub struct Chain {
     pub line: Polyline,
     pub closed: bool,
     pub parts: Vec<ChainStroke>,
-    /// An id that both keys have, and that a person seems to have chosen.
+    /// Its SVG id, if both keys have that id and a person seems to have chosen it.
     pub name: Option<Arc<str>>,
-    /// The side that the paint is on, as 1 or -1, if it is the outline of a fill.
+    /// The side that the paint is on, as 1 or -1, if it is the outline of a fill. Otherwise it is 0.
     pub painted_side: f32,
-    /// Its width is in diagonals.
+    /// The pen that draws it, with its width in diagonals.
     pub pen: Pen,
     /// The number of the shape that it is an outline of, if that is filled.
     pub fill: Option<u32>,
-    /// Whether that shape has many outlines. It is then ink that was saved as a fill, and this is one side of its lines.
+    /// Whether that shape has many outlines. If so, it is ink saved as a fill, and this chain is one edge of its lines.
     pub is_edge_of_ink: bool,
-    /// The number of the large fill that it moves with, if there is one.
+    /// Its layer, which is the shape number of the large fill that it moves with, if there is one.
     pub layer: Option<u32>,
     /// Whether the other key has the very same line in the same place.
     pub is_still: bool,
-    /// Whether it is the outline of that layer.
+    /// Whether it is the outline of its layer's fill.
     pub is_layer: bool,
     /// The number that it shares with its twin in the other key, if it has one.
     pub twins: Option<usize>,
-    /// That number for the outline of its layer.
+    /// The `twins` number of its layer's outline.
     pub layer_twins: Option<usize>,
 }
 
@@ -40,22 +41,23 @@ pub struct Chain {
 pub struct ChainStroke {
     pub stroke: usize,
     pub reversed: bool,
-    /// Distances along the chain.
+    /// The distances along the chain at which the stroke starts and ends.
     pub span: Range<f64>,
 }
 
 impl Chain {
-    /// How much it counts against pairing it with a chain of the other key that they are of different things.
+    /// The cost of pairing it with a chain of the other key, judged by whether the two seem to draw different things.
     pub fn unlikeness(&self, other: &Self) -> f32 {
         let is_inked = |chain: &Self| chain.pen.width > 0.0;
-        // Twins pair only with each other, and details stay on their layers. A blot seldom becomes a line, and colours say a little.
+        // Twins pair only with each other, and details stay on their layers. A fill seldom becomes an inked line, and a
+        // change of colour counts for a little.
         30.0 * f32::from(self.twins != other.twins)
             + f32::from(self.layer_twins.zip(other.layer_twins).is_some_and(|(own, other)| own != other))
             + 0.6 * f32::from(is_inked(self) != is_inked(other))
             + 0.2 * self.pen.srgb.distance(other.pen.srgb)
     }
 
-    /// Never quite zero, so that even a dot has a start and an end.
+    /// Its length, which is never quite zero, so that even a dot has a start and an end.
     pub fn length(&self) -> f64 {
         self.line.length().max(1e-6)
     }
@@ -66,7 +68,7 @@ impl Chain {
         points.windows(2).map(|ends| (ends[0] - points[0]).perp_dot(ends[1] - points[0])).sum::<f32>() / 2.0
     }
 
-    /// A distance along a closed chain may go round it more than once, or backwards.
+    /// Brings a distance into the chain's length. It wraps round a closed chain, and is clamped on an open one.
     pub fn wrap(&self, along: f64) -> f64 {
         if self.closed { along.rem_euclid(self.length()) } else { along.clamp(0.0, self.length()) }
     }
@@ -75,7 +77,7 @@ impl Chain {
         self.line.point_at(self.wrap(along) / self.length())
     }
 
-    /// How far along it each of its points is, but for the last.
+    /// The distance along the chain of each of its points except the last.
     pub fn point_alongs(&self) -> impl Iterator<Item = f64> {
         (0..self.line.points().len() - 1).map(|point| self.line.fraction_at(point) * self.line.length())
     }
@@ -85,7 +87,7 @@ impl Chain {
         (self.point(along + reach) - self.point(along - reach)).normalize_or(Vec2::X)
     }
 
-    /// The distance along it of the point nearest to `target`, starting from `along`. Samples are `step` apart.
+    /// The distance along the chain of its point nearest to `target`, searching from `along` by up to `step` at a time.
     pub fn foot(&self, target: Vec2, along: f64, step: f64) -> f64 {
         let nearer = |along: f64, _| {
             along + f64::from((target - self.point(along)).dot(self.heading(along, step / 8.0))).clamp(-step, step)
@@ -101,12 +103,12 @@ impl Chain {
         from.perp_dot(to).atan2(from.dot(to) + 1e-14)
     }
 
-    /// The distance `along` in the first lap that falls in `span` or at one of its ends.
+    /// The distance `along`, plus whole laps of a closed chain, that first falls in the span or at one of its ends.
     pub fn lap_within(&self, along: f64, [from, to]: [f64; 2]) -> Option<f64> {
         self.laps_within(&[self.wrap(along)], [from.min(to) - 1e-7, from.max(to) + 1e-7]).first().copied()
     }
 
-    /// Each of `alongs` in every lap that falls strictly within `span`, which may run backwards.
+    /// Each of `alongs`, on every lap of a closed chain, that is strictly within a span. The span may run backwards.
     pub fn laps_within(&self, alongs: &[f64], [from, to]: [f64; 2]) -> Vec<f64> {
         let (low, high) = (from.min(to), from.max(to));
         let laps = if self.closed {
@@ -128,5 +130,5 @@ pub fn moving(chains: &[Chain]) -> &[Chain] {
     &chains[..chains.partition_point(|chain| !chain.is_still)]
 }
 
-/// Every two shapes are compared, so only this many of each key's are looked at.
+/// Shapes are compared each with each, so only this many of a key's are looked at.
 pub const MAX_SHAPES: usize = 24;

@@ -13,10 +13,10 @@ use crate::cel::drawing::{Drawing, Pen, Polyline};
 
 /// Ends this close are one point.
 const JOIN: f32 = 0.0012;
-/// Curves are matched as lines this close to them.
+/// The tolerance to which curves are flattened for matching.
 const FLATNESS: f64 = 2e-4;
 
-/// Whether an id looks chosen, rather than counted off by an editor as `path1234` is.
+/// Whether an id seems to have been chosen by a person, rather than numbered by an editor as `path1234` is.
 fn is_meant(id: &str) -> bool {
     const COUNTED: [&str; 24] = [
         "",
@@ -65,8 +65,8 @@ pub fn flatten(drawing: &Drawing, key: usize, stroke: usize, space: &Space, tole
     Polyline::new(points)
 }
 
-/// For each end, counted two to a stroke, the end that it runs on into. Two ends alone always
-/// join; where more meet, those that carry straight on do.
+/// For each end of a stroke, numbered two to a stroke, the end that it joins. Where only two ends meet they join,
+/// unless the line doubles back. Where more meet, those that carry straight on join.
 fn joins(lines: &[Polyline], may_join: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
     let may_join = |end: usize| may_join(end / 2) && lines[end / 2].length() > 0.0;
     let point = |end: usize, inward: f64| {
@@ -78,7 +78,7 @@ fn joins(lines: &[Polyline], may_join: impl Fn(usize) -> bool) -> Vec<Option<usi
     let tree = Nearest::new(ends.clone().map(|end| point(end, 0.0)));
     let mut offers = Vec::new();
     for end in ends.filter(|&end| may_join(end)) {
-        // A short stroke's own far end is not a meeting.
+        // The reach is limited so that a short stroke does not meet its own far end.
         let reach = JOIN.min(lines[end / 2].length() as f32 / 3.0);
         let met: Vec<_> = tree.some::<6>(point(end, 0.0), reach, |other| other != end && may_join(other)).collect();
         for &(other, gap) in &met {
@@ -98,9 +98,9 @@ fn joins(lines: &[Polyline], may_join: impl Fn(usize) -> bool) -> Vec<Option<usi
     joins
 }
 
-/// 1 or -1 by the way that a filled outline runs, and the other way about for a hole.
+/// The side of a filled outline that its paint is on, as 1 or -1 by its direction. A hole has the opposite sign.
 fn painted_side(drawing: &Drawing, index: usize) -> f32 {
-    // A shape's strokes are together. Its first few are the ones that hold the rest.
+    // A shape's strokes are consecutive, and only its first few are tested for whether they enclose this one.
     const MAX_CONTAINERS: usize = 32;
     let stroke = &drawing.strokes[index];
     if !stroke.closed || stroke.style.fill.is_none() {
@@ -123,7 +123,7 @@ fn chains(drawing: &Drawing, key: usize, space: &Space, names: &HashSet<Arc<str>
     });
     let mut is_taken = vec![false; strokes.len()];
     let mut chains = Vec::new();
-    // Open chains are followed from a free end. What is left is loops.
+    // Open chains are followed from a free end. The strokes that are left after that make loops.
     let free_ends = (0..joins.len()).filter(|&end| joins[end].is_none());
     for first in free_ends.chain((0..joins.len()).step_by(2)) {
         let (mut points, mut stretches) = (Vec::new(), Vec::new());

@@ -1,4 +1,4 @@
-//! The parts of a line drawing that are in front of what they pass over, by the artist's word or by their junctions.
+//! Finds the parts of a line drawing that are in front of what they pass over, from hints or from their junctions.
 
 use std::collections::BTreeMap;
 
@@ -11,27 +11,28 @@ use super::junctions::Junctions;
 use super::lattice::Moved;
 use crate::animate::inbetween::occluder::Polygon;
 
-/// A tip and its host go their own ways if they end up this far apart. Less may be only a poor registration.
+/// A tip has left the line that it touches if they end up this far apart. Less may be only a poor registration.
 const PARTING: f32 = 0.06;
 
 /// A chain, and the distances along it at which a stretch starts and ends. It may run backwards.
 pub type ChainStretch = (usize, [f64; 2]);
 
+/// A part of one key that is in front of the lines that it passes over.
 #[derive(Debug)]
 pub struct Front {
     pub key: usize,
     /// The lines round it, in order. Straight lines close what they leave open.
     pub outline: Vec<ChainStretch>,
-    /// What they enclose on its key.
+    /// The area that the outline encloses on its key.
     pub polygon: Polygon,
-    /// The chains that lie in there, such as the folds of a sleeve.
+    /// The chains that lie inside that area, such as the folds of a sleeve.
     details: Vec<usize>,
-    /// The artist's number for it, or 0 if only its junctions show that it is in front.
+    /// The layer number that the artist gave it, or 0 if only its junctions show that it is in front.
     pub height: u32,
 }
 
 impl Front {
-    /// Joins each stretch to the nearest end of another.
+    /// Makes the outline by joining each stretch to the nearest end of another.
     fn new(chains: &[Chain], key: usize, mut stretches: Vec<ChainStretch>, height: u32) -> Self {
         let mut outline = Vec::from_iter(stretches.pop());
         while let Some(&(last, [_, end])) = outline.last() {
@@ -60,7 +61,7 @@ impl Front {
     }
 }
 
-/// The artist's number for the nearest layer that has a place on a key's `chains`, or 0 if none has.
+/// The number of the frontmost hinted layer that includes a place on one of a key's `chains`, or 0 if none does.
 pub fn height(fronts: &[Front], key: usize, chains: &[Chain], chain: usize, along: f64) -> u32 {
     let is_on = |&(own, span): &ChainStretch| own == chain && chains[chain].lap_within(along, span).is_some();
     let own = fronts.iter().filter(|front| {
@@ -69,8 +70,8 @@ pub fn height(fronts: &[Front], key: usize, chains: &[Chain], chain: usize, alon
     own.map(|front| front.height).max().unwrap_or(0)
 }
 
-/// The stretch of a chain that a layer's hints at some `samples` pick out. It runs from the first of them to the last,
-/// and on at each end until it turns a sharp corner or another line touches it. A loop with one hint is taken whole.
+/// The stretch of a chain that a layer's hints at `samples` pick out. It runs from the first of them to the last, and
+/// on at each end until it turns a sharp corner or another line touches it. A loop with one hint is taken whole.
 pub fn stretch(ink: &SampledKey, chain: usize, samples: &[usize]) -> ChainStretch {
     const CORNER_RADIANS: f32 = 1.2;
     let (count, is_loop) = (ink.step_count(chain), ink.chains[chain].closed);
@@ -93,7 +94,7 @@ pub fn stretch(ink: &SampledKey, chain: usize, samples: &[usize]) -> ChainStretc
     (chain, [first, last].map(|step| f64::from(step) * ink.spacing(chain)))
 }
 
-/// The artist's layers in one key. Their samples are given their numbers.
+/// The layers that hints make in one key. It also sets the `height` of each sample to its layer's number.
 pub fn by_hints(ink: &mut SampledKey, key: usize, pins: &[Pin]) -> Vec<Front> {
     let mut layers = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
     for (layer, pin) in pins.iter().filter_map(|pin| Some((pin.layer?, pin))) {
@@ -114,12 +115,12 @@ pub fn by_hints(ink: &mut SampledKey, key: usize, pins: &[Pin]) -> Vec<Front> {
     fronts
 }
 
-/// The lines that others only go behind. The junctions where they do are untied.
+/// Finds the outlines that other lines go behind, and removes the `junctions` at which they do so.
 ///
-/// A line goes behind its host if, carried on, it would be inside what the host encloses, and if the two part company
-/// on the way to the other key.
+/// A line goes behind its host, the line that it ends on, if extending it would take it inside what the host encloses,
+/// and if the two move apart on the way to the other key.
 pub fn by_junctions(ink: &SampledKey, key: usize, motion: &[Moved], junctions: &mut Junctions) -> Vec<Front> {
-    // A tip is dragged by its host, so its line's motion is taken from this far back.
+    // A tip is dragged by its host, so its line's motion is measured this far back from the tip.
     const BACK: f64 = 0.07;
     // A tip that moves further than this along a still line is not joined to it.
     const SLIDING: f32 = 0.03;
@@ -134,7 +135,7 @@ pub fn by_junctions(ink: &SampledKey, key: usize, motion: &[Moved], junctions: &
         let carried = |sample: usize| motion[sample].carry(tip - ink.samples[sample].at);
         let parting = carried(ink.index_at(chain, inward((BACK * f64::from(ink.size)).min(own.length() / 2.0))))
             .distance(carried(ink.index_at(host, along)));
-        // A foot slides along the ground. It does not pull the ground, nor is it held back.
+        // A tip may slide along a still line, as a foot does on the ground. Neither should then pull on the other.
         if ink.chains[host].is_still && carried(ink.index_at(chain, inward(0.0))).distance(tip) > SLIDING * ink.size {
             junctions[chain][end] = None;
         }
@@ -142,7 +143,7 @@ pub fn by_junctions(ink: &SampledKey, key: usize, motion: &[Moved], junctions: &
     }
     let mut fronts = Vec::new();
     let mut stems: Vec<_> = stems.into_iter().filter(|(_, stems)| stems.iter().any(|(.., parts)| *parts)).collect();
-    // Every line is tested against each in every frame, so only the longest hosts are looked at.
+    // Every line is tested against every front in every frame, so only the longest hosts are considered.
     stems.sort_by(|a, b| ink.chains[b.0].length().total_cmp(&ink.chains[a.0].length()));
     for (host, mut stems) in stems.into_iter().take(MAX_SHAPES) {
         let own = &ink.chains[host];

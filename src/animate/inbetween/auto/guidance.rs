@@ -1,20 +1,21 @@
-//! What hints say about the lines round them, and which lines they leave alone.
+//! How hints steer the registration of the lines round them, and which lines they leave alone.
 //!
-//! A pin by itself would move only its own point, since everything else fits as well where it was. So a line that is
-//! near a hint in one key must go to a line that is about as near it in the other. Nearness is measured through the
+//! A hint by itself would move only its own point, since everything else fits just as well where it is. So a line that
+//! is near a hint in one key must go to a line that is about as near it in the other. Nearness is measured through the
 //! drawing and not across the page, so a foot takes its own leg along and not the leg beside it.
 
 use super::hints::Pin;
 use super::ink::SampledKey;
 use super::lattice::Lattice;
 
-/// A hint may move the lines within this distance of it, plus so many times how far it was missed by.
+/// A hint may move lines within `REACH[0] + REACH[1] * miss` of it. `miss` is how far the unhinted motion misses it.
 const REACH: [f32; 2] = [0.1, 2.0];
-/// Nearness falls by a factor of e over this distance, plus this share of the miss. A long move takes a large part.
+/// Nearness falls by a factor of e over the distance `FALL[0] + FALL[1] * miss`, so a long move affects a large part.
 const FALL: [f32; 2] = [0.08, 0.3];
-/// The cost of pairing a line at a hint with one that is far from it. It outweighs any likeness.
+/// The cost of pairing a line at a hint with one that is far from it. It outweighs any resemblance between them.
 const DEFIANCE_COST: f32 = 15.0;
 
+/// How near each sample is to each hint, and which samples the hints must not move.
 #[derive(Default)]
 pub struct Guidance {
     /// For each hint, the nearness of each sample of each key: 1 at the hint, and towards 0 far from it.
@@ -24,7 +25,7 @@ pub struct Guidance {
 }
 
 impl Guidance {
-    /// Each hint comes with how far the motion without hints misses it.
+    /// Measures nearness to `hints`, each of which comes with the distance by which the unhinted motion misses it.
     pub fn new(inks: &[SampledKey; 2], lattices: &[Lattice; 2], hints: &[(&Pin, f32)]) -> Self {
         let mut is_held = inks.each_ref().map(|ink| vec![true; ink.samples.len()]);
         let of_hint = |&(pin, miss): &(&Pin, f32)| {

@@ -18,7 +18,7 @@ const REACH: f32 = 0.04;
 pub struct Pin {
     pub chains: [usize; 2],
     pub alongs: [f64; 2],
-    /// Those places as points.
+    /// The positions of those two places.
     pub points: [Vec2; 2],
     pub layer: Option<u32>,
 }
@@ -34,7 +34,7 @@ impl Pin {
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("this hint points at nothing: the {} key has no line near [{}, {}]", ["first", "next"][*.key], .point.x, .point.y)]
 pub struct StrayHint {
-    /// In the scene file.
+    /// The line of the scene file that the hint is on.
     pub line: usize,
     key: usize,
     point: Point,
@@ -58,7 +58,7 @@ pub(super) fn pins(chains: &[Vec<Chain>; 2], space: &Space, hints: &[Hint]) -> R
     hints.iter().map(pin).collect()
 }
 
-/// Whether every hint points at a line, without matching the keys.
+/// Checks that every hint points at a line, without matching the keys.
 pub fn check_hints(keys: [&Drawing; 2], hints: &[Hint]) -> Result<(), StrayHint> {
     let space = Space::new(keys, [Point::ZERO; 2]);
     pins(&chains::of_keys(keys, &space), &space, hints).map(drop)

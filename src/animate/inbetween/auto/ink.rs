@@ -10,16 +10,16 @@ use super::nearest::Nearest;
 use super::silhouette::DistanceMap;
 use crate::cel::drawing::bounds;
 
-/// How much it counts that a probe is outside the silhouette.
+/// The weight in a descriptor of a probe's being outside the silhouette.
 const OUTSIDE_WEIGHT: f32 = 1.2;
-/// How much it counts that a probe is clear of the ink.
+/// The weight in a descriptor of a probe's distance from the ink.
 const CLEARANCE_WEIGHT: f32 = 2.5;
 /// The drawing is probed on two rings round each sample: one sees corners and junctions, and the other sees limbs.
 const PROBE_RADII: [f32; 2] = [0.018, 0.08];
 /// Aligning two chains takes the product of their samples, so each has at most this many.
 const MAX_CHAIN_STEPS: f64 = 500.0;
 
-/// A point of a chain.
+/// One of the evenly spaced points of a chain.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub chain: usize,
@@ -49,8 +49,8 @@ impl Descriptor {
         self.even[0] == 0.0
     }
 
-    /// The cost of taking one sample for another is the first number less the second if their lines run the same
-    /// way, and plus the second if they run opposite ways.
+    /// Returns `[a, b]`, where the cost of pairing the two samples is `a - b` if their lines run the same way, and `a +
+    /// b` if they run opposite ways.
     pub fn compare(&self, other: &Self) -> [f32; 2] {
         let (mut apart, mut agreement) = (glam::Vec4::ZERO, glam::Vec4::ZERO);
         for part in [0, 4, 8] {
@@ -89,7 +89,7 @@ impl Descriptor {
     }
 }
 
-/// One key, sampled.
+/// One key's chains, and the samples along them.
 pub struct SampledKey<'a> {
     pub chains: &'a [Chain],
     pub samples: Vec<Sample>,
@@ -98,7 +98,7 @@ pub struct SampledKey<'a> {
     /// For each sample, any other line that touches it.
     pub touches: Vec<Option<Junction>>,
     pub silhouette: DistanceMap,
-    /// How large its moving lines are together, from 0 to 1.
+    /// The overall size of its moving lines, from 0 to 1.
     pub size: f32,
     /// The usual distance between samples.
     pub step: f64,
@@ -123,15 +123,15 @@ impl<'a> SampledKey<'a> {
     /// The distance between samples, unless there is too much line for that.
     pub const FINEST_STEP: f64 = 0.009;
 
-    /// Samples both keys at about the same places on the drawing.
+    /// Samples both keys, each at its own scale, so that the samples fall at about the same places on the drawing.
     pub fn of_keys(chains: &'a [Vec<Chain>; 2]) -> [Self; 2] {
         let measures @ [from, to] = chains.each_ref().map(|chains| measure(moving(chains)));
-        // A drawing has grown only as far as its length and its spread agree that it has.
+        // The growth is the median of 1 and the ratios of length and of spread, so both must agree for it to count.
         let mut ratios = [to.1 / from.1, to.2 / from.2, 1.0];
         ratios.sort_by(f64::total_cmp);
         let growth =
             if chains.iter().any(|chains| moving(chains).is_empty()) { 1.0 } else { ratios[1].clamp(0.1, 10.0) };
-        // A small figure on a large backdrop is looked at as closely as it would be alone.
+        // A small figure on a large backdrop is sampled as finely as it would be alone.
         let across = |chains: &Vec<Chain>| {
             let [low, high] = bounds(moving(chains).iter().flat_map(|chain| chain.line.points()));
             f64::from(low.distance(high)).clamp(0.1, 1.0)
@@ -165,7 +165,7 @@ impl<'a> SampledKey<'a> {
         &self.samples[..self.ranges.get(moving(self.chains).len()).map_or(self.samples.len(), |still| still.start)]
     }
 
-    /// The steps from a chain's first sample to its end.
+    /// The number of steps from a chain's first sample to its end.
     pub fn step_count(&self, chain: usize) -> i32 {
         self.ranges[chain].len() as i32 - i32::from(!self.chains[chain].closed)
     }
@@ -175,12 +175,12 @@ impl<'a> SampledKey<'a> {
         self.chains[chain].length() / f64::from(self.step_count(chain))
     }
 
-    /// The sample so many steps along a chain. The steps of a closed chain go on counting round it.
+    /// The index of the sample that is `step` steps along a chain. On a closed chain, steps wrap round.
     pub fn index(&self, chain: usize, step: i32) -> usize {
         self.ranges[chain].start + step.rem_euclid(self.ranges[chain].len() as i32) as usize
     }
 
-    /// What a sample moves with. Samples that differ in this may slide over each other.
+    /// The fill layer and the hinted layer of a sample. Samples that differ in these may slide over each other.
     pub fn layer(&self, sample: usize) -> (Option<u32>, u32) {
         (self.chains[self.samples[sample].chain].layer, self.samples[sample].height)
     }
@@ -204,6 +204,7 @@ impl<'a> SampledKey<'a> {
 /// Lines this close touch. A pen and a tracer both leave gaps of nearly 1% at junctions.
 pub const TOUCH: f32 = 0.009;
 
+/// The place on a line at which another line touches it.
 #[derive(Clone, Copy, Debug)]
 pub struct Junction {
     /// The chain that is touched, and the distance along it.
@@ -216,7 +217,7 @@ pub fn touches(ink: &SampledKey) -> Vec<Option<Junction>> {
     let tree = Nearest::new(ink.samples.iter().map(|sample| sample.at));
     let of_sample = |(index, sample): (usize, &super::ink::Sample)| {
         let (own, count) = (&ink.chains[sample.chain], ink.ranges[sample.chain].len());
-        // The ink of a broad pen meets sooner than the middles of its lines do.
+        // Lines of a broad pen touch while their centre lines are still apart.
         let touch = (TOUCH * ink.size).max(own.pen.width.min(3.0 * TOUCH));
         let is_other = |other: usize| {
             let steps = if own.closed {

@@ -1,11 +1,11 @@
-//! Where one line touches another.
+//! Finds where the tips of chains touch other lines.
 
 use super::ink::{Junction, SampledKey};
 
 /// For each chain, what its start and its end touch.
 pub type Junctions = Vec<[Option<Junction>; 2]>;
 
-/// The tips that touch a line in their own layer.
+/// The junctions at which the tips of open, moving chains touch a line in their own layer.
 pub fn junctions(ink: &SampledKey) -> Junctions {
     let of_tip = |tip: usize| {
         ink.touches[tip].filter(|junction| ink.layer(ink.index_at(junction.host, junction.along)) == ink.layer(tip))

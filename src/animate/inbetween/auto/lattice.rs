@@ -1,8 +1,8 @@
 //! An elastic sheet over one key, which bends as rigidly as it can.
 //!
-//! Its nodes lie on the ink, and springs join them along the lines and across the spaces between. A square grid
-//! would glue together two legs that stand side by side. Here the springs along a line hold far longer than the
-//! others, which give way once they are overstretched, so the sheet parts into layers where it has to.
+//! Its nodes lie on the ink, and springs join them along the lines and across the spaces between. A square grid would
+//! glue together two legs that stand side by side. Here the springs along a line bear far more strain than the others,
+//! which give way once they are overstretched, so the sheet parts into layers where it has to.
 
 use std::collections::HashMap;
 
@@ -25,11 +25,11 @@ const GIVE: f32 = 0.15;
 const TORN: f32 = 0.4;
 /// The squared strain at which a spring along a line has lost half its stiffness.
 const LINE_GIVE: f32 = 2.0;
-/// The share of a local change of size that is no strain.
+/// The share of a local change of size that does not count as strain.
 const FREE_SCALE: f32 = 0.6;
-/// For each set of pulls, the times that the nodes are placed and their turns are fitted again.
+/// For each set of pulls, the number of times that the nodes are placed and their rotations are fitted again.
 const ROUNDS: usize = 2;
-/// Each placing need not settle, since the next carries on from it.
+/// The solver's steps in each round. It need not converge, since the next round carries on from its result.
 const SOLVER_STEPS: usize = 8;
 
 /// Where a point of one key goes in the other, and how far the drawing round it turns on the way.
@@ -41,7 +41,7 @@ pub struct Moved {
 }
 
 impl Moved {
-    /// For a sample that stays where it is.
+    /// The motion of a sample that stays where it is.
     pub fn nowhere(sample: &Sample) -> Self {
         Self { to: sample.at, radians: 0.0, scale: 1.0 }
     }
@@ -55,12 +55,12 @@ impl Moved {
         self.to + self.turn().rotate(offset)
     }
 
-    /// The places in the first key and in the second of the point that is `at` a place in `key`.
+    /// The positions in the first key and in the second of this point, given that it is `at` a position in `key`.
     pub fn places(&self, at: Vec2, key: usize) -> [Vec2; 2] {
         if key == 0 { [at, self.to] } else { [self.to, at] }
     }
 
-    /// A direction when it has turned half way. There those of both keys can be compared.
+    /// Rotates a direction by half of this turn, so that directions from both keys can be compared.
     pub fn half_way(&self, heading: Vec2) -> Vec2 {
         Vec2::from_angle(self.radians / 2.0).rotate(heading)
     }
@@ -71,17 +71,18 @@ impl Moved {
     }
 }
 
-/// A place that a node is drawn to, and how strongly, as a length of line.
+/// A position that a node is pulled towards, and the strength of the pull, measured as a length of line.
 pub type Pull = (Vec2, f32);
 
 struct Spring {
     ends: [usize; 2],
-    /// The stiffness of what it crosses, and its own for its length.
+    /// The stiffness of what the spring crosses. `weight` is its own stiffness, which also depends on its length.
     material: f32,
     weight: f32,
     is_on_line: bool,
 }
 
+/// Nodes on one key's moving lines, and the springs between them.
 pub struct Lattice {
     /// The sample that each node lies on.
     pub samples: Vec<usize>,
@@ -95,9 +96,9 @@ pub struct Lattice {
     springs: Vec<Spring>,
 }
 
-/// Picks samples about `spacing` apart as nodes, and gives each sample's node. Near lines of one layer that run
-/// the same way share their nodes, so a rough is registered as the lines that it means. Twins keep to
-/// nodes of their own, as far as there are nodes for them.
+/// Picks samples about `spacing` apart as nodes. Returns each node's sample, and each sample's node. Nearby lines of
+/// one layer that run the same way share their nodes, so the overdrawn strokes of a rough are registered as one line.
+/// Each of the first [`MAX_SHAPES`] twins has nodes of its own.
 fn cluster(ink: &SampledKey, spacing: f32) -> (Vec<usize>, Vec<usize>) {
     let (mut nodes, mut cells) = (Vec::<usize>::new(), HashMap::<_, Vec<usize>>::new());
     let carrier = |(index, sample): (usize, &Sample)| {
@@ -195,12 +196,12 @@ impl Lattice {
         Self { samples, rest, lengths, carriers, spacing, springs }
     }
 
-    /// Each spring's vector at rest and in `pose`.
+    /// A spring's vector at rest and in `pose`.
     fn vectors(&self, pose: &[Moved], [from, to]: [usize; 2]) -> [Vec2; 2] {
         [self.rest[to] - self.rest[from], pose[to].to - pose[from].to]
     }
 
-    /// For each spring, the vector that it wants in `pose`, and the square of how far it is from that for its length.
+    /// For each spring, the vector that it should have in `pose`, and its squared error relative to its length.
     fn strains(&self, pose: &[Moved]) -> Vec<(Vec2, f32)> {
         let turns: Vec<_> = pose.iter().map(Moved::turn).collect();
         let strain = |&Spring { ends, .. }: &Spring| {
@@ -216,7 +217,7 @@ impl Lattice {
         self.springs.iter().map(strain).collect()
     }
 
-    /// The mean strain of the springs, in which one that has given way counts for little more than one about to.
+    /// The mean strain of the springs. A spring that has given way counts for little more than one that is about to.
     pub fn strain(&self, pose: &[Moved]) -> f32 {
         let weighted = self.springs.iter().zip(self.strains(pose)).map(|(spring, (_, strain))| {
             spring.weight * (strain.min(if spring.is_on_line { f32::MAX } else { TORN }) / 0.1).ln_1p()
@@ -224,7 +225,7 @@ impl Lattice {
         weighted.sum::<f32>() / self.springs.iter().map(|spring| spring.weight).sum::<f32>().max(1e-9)
     }
 
-    /// Moves and turns all of `pose` as `pulls` ask, which the springs would take many steps to pass along.
+    /// Moves and turns all of `pose` rigidly to follow `pulls`. The springs would take many steps to do the same.
     pub fn shift(pose: &mut [Moved], pulls: &[Pull]) {
         let pulled = pose.iter().zip(pulls).map(|(moved, &(to, weight))| (moved.to, to, weight));
         let (total, centre) =
@@ -235,8 +236,8 @@ impl Lattice {
         pose.iter_mut().for_each(|moved| (moved.to, moved.radians) = (whole.apply(moved.to), moved.radians + radians));
     }
 
-    /// Moves `pose` towards the balance of `pulls` against the springs, which keep about `rigid` of the drawing
-    /// stiff at a time. `growth` is how much larger the whole is meant to be.
+    /// Moves `pose` towards the balance of `pulls` against the springs. The drawing stays stiff over about the distance
+    /// `rigid`. `growth` is the factor by which the whole drawing should grow.
     pub fn relax(&self, pose: &mut [Moved], pulls: &[Pull], rigid: f32, growth: f32) {
         for _ in 0..ROUNDS {
             let homes = pulls.iter().map(|(to, _)| [to.as_dvec2()]).collect();
@@ -269,13 +270,13 @@ impl Lattice {
         }
     }
 
-    /// The mean of a value for each node, by the length of line.
+    /// The mean of one value for each node, weighted by the nodes' lengths of line.
     pub fn mean(&self, values: impl Iterator<Item = f32>) -> f32 {
         values.zip(&self.lengths).map(|(value, length)| value * length).sum::<f32>() / self.lengths.iter().sum::<f32>()
     }
 
-    /// How far each node is from one, going along springs. A weak spring counts as longer: one across the
-    /// outside is nearly four times its length.
+    /// The distance of each node from `start`, going along springs. A weak spring counts as longer: one across the
+    /// outside counts as nearly four times its length.
     pub fn distances_from(&self, start: usize) -> Vec<f32> {
         let mut distances = vec![f32::MAX; self.rest.len()];
         distances[start] = 0.0;

@@ -3,9 +3,9 @@
 use super::chain::{Chain, MAX_SHAPES};
 use crate::cel::drawing::{bounds, overlap};
 
-/// A fill with less area than a square of this side is a detail on another.
+/// A fill with less area than a square of this side is not a layer, but a detail on one.
 const MIN_LAYER: f32 = 0.03;
-/// A piece of a cut-out has few holes. A fill with more outlines than this is a whole drawing.
+/// A piece of a cut-out has few holes. A fill with more outlines than this is a whole drawing's ink, saved as a fill.
 const MAX_OUTLINES: usize = 6;
 
 /// Makes each large fill a layer. Any other line joins the layer under it that is nearest in the painting order, which

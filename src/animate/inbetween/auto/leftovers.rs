@@ -1,8 +1,8 @@
-//! When each line with no partner comes or goes. None fades: each point of it is either there or not.
+//! Decides when each line with no partner comes or goes. No line fades: each of its points either shows or does not.
 //!
 //! Where lines of one key are replaced by lines of the other, they change over together, so the drawing is joined up
-//! like one key or the other in every frame. A line that nothing replaces draws back to its root, and a figure that is
-//! joined to nothing shrinks.
+//! like one key or the other in every frame. A line that nothing replaces shortens back to its root, where it is
+//! attached. A figure that is joined to nothing shrinks.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -20,15 +20,15 @@ use crate::cel::drawing::bounds;
 
 /// Lines of the two keys that pass this near each other half way replace each other.
 const RIVAL: f32 = 0.03;
-/// No more line than this changes over at once, or a crowded drawing would jump.
+/// The greatest length of line that changes over at once. More would make a crowded drawing jump.
 const MAX_GROUP: f32 = 4.0;
-/// A group is redrawn if one key has at least this share as much line in it as the other.
+/// A group counts as redrawn, and changes over, if each key's length of line in it is over this share of the other's.
 const REDRAWN: f32 = 0.25;
-/// The share of the way, about the middle, over which the groups take their turns.
+/// The groups change over one after another during this share of the way, centred near the middle.
 const SPREAD: f32 = 0.4;
-/// How much later they do if only the first key has lines left over. By then those are close to other ink.
+/// Changeovers are this much later if only the first key has leftover lines. By then those are close to other ink.
 const LEAN: f32 = 0.25;
-/// The least share of the way that a line takes to draw back.
+/// The least share of the way that a line takes to shorten back to its root.
 const MIN_SPAN: f32 = 0.55;
 
 const MIDDLE: usize = CURVED_POSES / 2;
@@ -39,8 +39,8 @@ fn length(net: &Net, link: usize) -> f32 {
     (knots[knots.len() - 1][0] - knots[0][0]).abs() as f32
 }
 
-/// The links with no partner, in groups that come and go together: those that touch each other, that carry on
-/// from the same end of a matched line, or that pass each other half way.
+/// Sorts the links with no partner into groups that come and go together. Links are grouped if they touch, if they
+/// continue from the same end of a matched line, or if they pass each other half way.
 fn groups(inks: &[SampledKey; 2], net: &Net, paths: &[PointPath]) -> Vec<Vec<usize>> {
     let (mut groups, mut sizes) =
         (Groups::new(net.links.len()), Vec::from_iter((0..net.links.len()).map(|link| length(net, link))));
@@ -56,7 +56,7 @@ fn groups(inks: &[SampledKey; 2], net: &Net, paths: &[PointPath]) -> Vec<Vec<usi
     for &link in &lone {
         net.links[link].attached.iter().flatten().for_each(|end| merge(link, *carrying_on.entry(end).or_insert(link)));
     }
-    // The details of a layer that has gone go with it.
+    // The details on a layer that has no twin come and go together with it.
     for (link, key, chain) in
         lone.iter().flat_map(|&link| (0..2).filter_map(move |key| Some((link, key, net.links[link].chains[key]?))))
     {
@@ -93,7 +93,7 @@ fn groups(inks: &[SampledKey; 2], net: &Net, paths: &[PointPath]) -> Vec<Vec<usi
     groups.of(lone)
 }
 
-/// How far along lines with no partner each of their knots is from a root. A line that touches nothing is rooted at
+/// For each knot with no partner, its distance from a root along such lines. A line that touches nothing is rooted at
 /// its middle.
 fn depths(net: &Net) -> Vec<f32> {
     let (mut depths, mut queue) = (vec![f32::MAX; net.ends.len()], BinaryHeap::new());
@@ -125,7 +125,7 @@ fn depths(net: &Net) -> Vec<f32> {
     depths
 }
 
-/// Shrinks some links to their middle, in the key that lacks them.
+/// Changes the `paths` of some links so that they shrink to their centre towards the key that lacks them.
 fn shrink(net: &Net, links: &[usize], paths: &mut [PointPath]) {
     let knots = links.iter().flat_map(|&link| net.ranges[link].clone());
     let key = knots.clone().find_map(|knot| net.lone_key(knot)).unwrap_or_default();
@@ -136,7 +136,8 @@ fn shrink(net: &Net, links: &[usize], paths: &mut [PointPath]) {
     }
 }
 
-/// For each knot with no partner, the share of the way from its own key for which it shows. What shrinks has its `paths` changed.
+/// For each knot with no partner, the share of the way from its own key for which it shows. It also changes the `paths`
+/// of the lines that shrink.
 pub fn lifetimes(inks: &[SampledKey; 2], net: &Net, paths: &mut [PointPath]) -> Vec<f32> {
     let (groups, depths) = (groups(inks, net, paths), depths(net));
     let lengths = |links: &[usize]| {
@@ -176,7 +177,7 @@ pub fn lifetimes(inks: &[SampledKey; 2], net: &Net, paths: &mut [PointPath]) -> 
                 .flat_map(|&link| knots(link))
                 .for_each(|(knot, key)| lifetimes[knot] = (changeover - key as f32).abs());
         } else {
-            // Paint cannot draw back, so a filled shape shrinks.
+            // Paint cannot shorten as a line does, so a filled shape shrinks.
             let (fills, lines): (Vec<_>, Vec<_>) = group.iter().copied().partition(is_whole_fill);
             fills.chunks(1).for_each(|fill| shrink(net, fill, paths));
             let knots = lines.iter().flat_map(|&link| knots(link));
@@ -184,13 +185,13 @@ pub fn lifetimes(inks: &[SampledKey; 2], net: &Net, paths: &mut [PointPath]) -> 
             knots.for_each(|(knot, key)| drawn_back[key].push((knot, 1.0 - depths[knot] / deepest)));
         }
     }
-    // Where both keys have lines to draw back, each key's have mostly gone before the other's come.
+    // If both keys have lines that shorten, the first key's have mostly gone before the second's appear.
     let count = drawn_back[0].len() + drawn_back[1].len();
     for knots in drawn_back {
         let span = (knots.len() as f32 / count as f32).max(MIN_SPAN);
         knots.into_iter().for_each(|(knot, share)| lifetimes[knot] = share * span);
     }
-    // A line that is behind something in the other key needs no help to go.
+    // A line that is behind something in the other key lasts all the way, since that part will hide it.
     lifetimes
         .into_iter()
         .zip(&net.is_covered)

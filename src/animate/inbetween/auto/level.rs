@@ -1,8 +1,8 @@
-//! Two lattices of one fineness, one on each key, and how they draw each other into place.
+//! One level of the registration: a lattice on each key, equally fine, and how they pull each other into place.
 //!
-//! Every node of one is compared with every node of the other, and each node's line is shared out among its likely
-//! partners. Nearest points would send two legs to one. Sharing out (Sinkhorn's scaling) offers each piece of line only
-//! about as much as its own length, so the second leg looks further.
+//! Every node of one is compared with every node of the other, and each node's length of line is shared out among its
+//! likely partners. Taking the nearest points could send two legs to the same leg. Sharing out (Sinkhorn's scaling)
+//! gives each piece of line only about its own length of partners, so the second leg has to look further.
 
 use glam::{Vec2, Vec4};
 
@@ -14,9 +14,9 @@ use super::lattice::{Lattice, Moved, Pull};
 
 /// The cost of a partner that is not in the same place. It keeps still what need not move.
 const INERTIA: f32 = 0.6;
-/// A partner this far off bears half of that cost.
+/// A partner at this distance incurs half of [`INERTIA`].
 const SAME_PLACE: f32 = 0.03;
-/// A fit is judged with a reach of this many spacings, since no two nodes lie just on each other.
+/// A fit is judged with a reach of this many node spacings, since no two nodes lie exactly on each other.
 const JUDGING_REACH: f32 = 0.9;
 /// The odds of having no partner, against about 1 for a line that runs right through the node.
 const LONE: f32 = 0.08;
@@ -26,17 +26,18 @@ const CROSSING_COST: f32 = 2.5;
 /// For each key, where each of its samples or nodes goes in the other.
 pub type Displacements = [Vec<Moved>; 2];
 
+/// A lattice on each key, and the fixed costs of pairing their nodes.
 pub struct LatticePair<'a> {
     pub inks: &'a [SampledKey<'a>; 2],
     pub lattices: [Lattice; 2],
-    /// The part of the cost that no pose changes, for each two nodes row by row. It comes as the two numbers of
-    /// [`Descriptor::compare`](super::ink::Descriptor::compare).
+    /// For each pair of nodes, row by row, the part of their cost that does not depend on the pose. It is kept as the
+    /// two numbers of [`Descriptor::compare`](super::ink::Descriptor::compare).
     unlike: [Vec<f32>; 2],
-    /// Likewise, the cost of how far apart the two are on the page. Only lines in the very same place are free of it.
+    /// For each pair of nodes, the cost of their distance on the page. It is 0 only for lines in the very same place.
     travel: Vec<f32>,
 }
 
-/// For each node of the first key a row, which says how likely each node of the second is to be its partner.
+/// A matrix with a row for each node of the first key, which says how likely each node of the second is as its partner.
 struct MatchProbabilities {
     values: Vec<f32>,
     columns: usize,
@@ -66,7 +67,7 @@ impl MatchProbabilities {
 }
 
 impl<'a> LatticePair<'a> {
-    /// See [`Lattice::of_keys`].
+    /// Builds both lattices as [`Lattice::of_keys`] does, and compares every pair of their nodes.
     pub fn new(inks: &'a [SampledKey<'a>; 2], finest: f32, max_nodes: usize, guidance: &Guidance) -> Self {
         let lattices = Lattice::of_keys(inks, finest, max_nodes);
         let pairs = lattices[0].samples.iter().flat_map(|&from| lattices[1].samples.iter().map(move |&to| [from, to]));
@@ -74,7 +75,7 @@ impl<'a> LatticePair<'a> {
             let [a, b] = [0, 1].map(|key| &inks[key].samples[pair[key]]);
             let unlike = inks[0].chains[a.chain].unlikeness(&inks[1].chains[b.chain])
                 + OTHER_LAYER_COST * f32::from(a.height != b.height);
-            // A hint says better than its surroundings where a line goes.
+            // Near a hint, the hint is a better guide than a line's surroundings, so those count for less.
             let trust = 1.0 - 0.8 * guidance.nearness(0, pair[0]).max(guidance.nearness(1, pair[1])).sqrt();
             let [apart, agreement] = a.traits.compare(&b.traits).map(|part| trust * part);
             (apart + 2.0 * unlike + guidance.cost(pair), agreement)
@@ -110,8 +111,8 @@ impl<'a> LatticePair<'a> {
         [0, 1].map(|key| self.lattices[key].carry(&self.inks[key], &poses[key]))
     }
 
-    /// One key's nodes as they are compared: the place in the first key and in the second, in `units`, and the heading
-    /// half way between. Each coordinate has a list of its own, so that the comparing is vectorised.
+    /// The coordinates by which one key's nodes are compared: their positions in the first key and in the second, in
+    /// `units`, and their headings half way. Each coordinate has its own list, so that the comparison is vectorised.
     fn coordinates(&self, key: usize, pose: &[Moved], units: [f32; 2]) -> [Vec<f32>; 6] {
         let mut lists: [Vec<f32>; 6] = Default::default();
         for (&sample, moved) in self.lattices[key].samples.iter().zip(pose) {
@@ -123,7 +124,7 @@ impl<'a> LatticePair<'a> {
         lists
     }
 
-    /// The odds when partners are expected within about `reach`. `inertia` is the cost of moving at all.
+    /// The odds of each pair of nodes, if partners are expected within about `reach`. `inertia` is the cost of moving.
     fn odds(&self, poses: &Displacements, reach: f32, inertia: f32) -> MatchProbabilities {
         let units = self.inks.each_ref().map(|ink| 2.0 * reach * ink.size);
         let [from, to] = [0, 1].map(|key| self.coordinates(key, &poses[key], units));
@@ -152,7 +153,7 @@ impl<'a> LatticePair<'a> {
         from.midpoint(to)
     }
 
-    /// See [`Lattice::strain`].
+    /// The mean of the two lattices' [`Lattice::strain`].
     pub fn strain(&self, poses: &Displacements) -> f32 {
         self.lattices[0].strain(&poses[0]).midpoint(self.lattices[1].strain(&poses[1]))
     }
@@ -168,9 +169,9 @@ impl<'a> LatticePair<'a> {
         likeliest
     }
 
-    /// Where each node's partners are, if they are expected within about `reach`.
+    /// Each node's pull towards the weighted mean of its likely partners, which are expected within about `reach`.
     pub fn pulls(&self, poses: &Displacements, reach: f32) -> [Vec<Pull>; 2] {
-        // More rounds would insist that the keys have equally much line everywhere.
+        // More rounds of Sinkhorn's scaling would insist that the keys have the same amount of line everywhere.
         const ROUNDS: usize = 3;
         let odds = self.odds(poses, reach, INERTIA);
         let lengths: [Vec<f32>; 2] = [0, 1].map(|key| {
@@ -195,12 +196,12 @@ impl<'a> LatticePair<'a> {
         })
     }
 
-    /// Bends both lattices by `pulls`, and by `pins` above all. See [`Lattice::relax`] for `rigid`.
+    /// Bends both lattices to follow `pulls` and, more strongly, `pins`. See [`Lattice::relax`] for `rigid`.
     pub fn relax(&self, poses: &mut Displacements, mut pulls: [Vec<Pull>; 2], rigid: f32, pins: &[Pin]) {
         for (key, (ink, lattice)) in self.inks.iter().zip(&self.lattices).enumerate() {
             Lattice::shift(&mut poses[key], &pulls[key]);
             for pin in pins {
-                // A pin pulls ten times as hard as all the line that is stiff with it.
+                // A pin pulls ten times as hard as all the line within the distance over which the lattice is stiff.
                 let (node, weight) = (lattice.carriers[pin.sample(ink, key)], 10.0 * rigid * ink.size);
                 let target = pin.points[1 - key] - poses[key][node].turn().rotate(pin.points[key] - lattice.rest[node]);
                 let (old, old_weight) = pulls[key][node];

@@ -1,4 +1,4 @@
-//! From runs to links, which cover every line of both keys exactly once.
+//! Turns matched runs into links, which cover every line of both keys exactly once.
 
 use super::chain::Chain;
 use super::hints::Pin;
@@ -11,24 +11,24 @@ use super::sides::match_corners;
 
 /// A junction has come apart if its two lines are this far from each other in the other key.
 const PARTS: f32 = 0.015;
-/// Where a line jumps sideways from one partner to another, it does so over this many times the jump.
+/// Where a line jumps sideways from one partner to another, the change is spread over this many times the jump.
 const EASE: f32 = 3.0;
 
-/// A stretch of line and what becomes of it.
+/// A stretch of a chain, together with its partner in the other key if it has one.
 #[derive(Clone, Debug)]
 pub struct Link {
     /// Its chain in each key. A line with no partner has only one.
     pub chains: [Option<usize>; 2],
-    /// Distances along each chain that go together, each rising or falling throughout.
+    /// Pairs of corresponding distances along the two chains. Each chain's distances only rise or only fall.
     pub knots: Vec<[f64; 2]>,
     /// Whether it ends where it starts.
     pub is_loop: bool,
-    /// For a line with no partner, the link and its end that each end of this one carries on from.
+    /// For each end of a line with no partner, the link that it continues from, and which end of that link.
     pub attached: [Option<(usize, usize)>; 2],
 }
 
 impl Link {
-    /// An end that would slide further than this along the line that it touches is touching it only by chance.
+    /// An end that would slide more than this many knots along the line that it touches is touching it only by chance.
     pub const MAX_SLIDE_KNOTS: f32 = 12.0;
 
     fn paired(Pair { chains, knots, is_loop }: &Pair) -> Self {
@@ -44,7 +44,7 @@ impl Link {
         inks.iter().zip(self.chains).filter_map(|(ink, chain)| Some(&ink.chains[chain?]))
     }
 
-    /// What one of its ends touches in a key, if it is the tip of a chain there.
+    /// The junction at one of its ends in a key, if that end is the tip of a chain and touches a line.
     pub fn junction(
         &self,
         inks: &[SampledKey; 2],
@@ -58,13 +58,13 @@ impl Link {
         junctions[key][chain][tip]
     }
 
-    /// The key that has it, if only one does.
+    /// The key that has this link's line, if only one does.
     pub fn lone_key(&self) -> Option<usize> {
         Some(1 - self.chains.iter().position(Option::is_none)?)
     }
 }
 
-/// Finds the link at a place on a chain.
+/// An index for finding the link at a place on a chain.
 pub struct Places<'a> {
     inks: &'a [SampledKey<'a>; 2],
     links: &'a [Link],
@@ -81,7 +81,7 @@ impl<'a> Places<'a> {
         Self { inks, links, on_chains }
     }
 
-    /// The first link there, and the place on it as a knot's index plus a share of the next step.
+    /// The first link at a place on a chain, and the place on it as a knot's index plus a share of the next step.
     pub fn find(&self, key: usize, chain: usize, along: f64) -> Option<(usize, f32)> {
         let on_link = |&index: &usize| {
             let (link, chain) = (&self.links[index], &self.inks[key].chains[chain]);
@@ -99,7 +99,7 @@ impl<'a> Places<'a> {
     }
 }
 
-/// A stretch of a chain that no pair has, and the ends of pairs, as (pair, end), either side of it.
+/// A stretch of a chain that is in no pair. Its `neighbours` are the pairs on either side, each as (pair, end).
 struct UnpairedStretch {
     chain: usize,
     span: [f64; 2],
@@ -112,7 +112,7 @@ impl UnpairedStretch {
     }
 }
 
-/// Every gap in one key, even those of no length between pairs that abut.
+/// Every unpaired stretch of one key, including those of no length between pairs that abut.
 fn gaps(chains: &[Chain], key: usize, pairs: &[Pair]) -> Vec<UnpairedStretch> {
     let mut on_chain = vec![Vec::new(); chains.len()];
     for (index, pair) in pairs.iter().enumerate() {
@@ -146,7 +146,7 @@ fn gaps(chains: &[Chain], key: usize, pairs: &[Pair]) -> Vec<UnpairedStretch> {
 fn bridge(inks: &[SampledKey; 2], mut pairs: Vec<Pair>) -> Vec<Pair> {
     // The longest gap that is bridged, unless the pair before it is longer still.
     const LONGEST: f64 = 0.5;
-    // One edge of a line of ink must not go far without the other.
+    // The limit is shorter on ink that was saved as a fill, since one edge must not move far without the other.
     const LONGEST_ON_EDGE: f64 = 0.04;
     let longest = |pair: &Pair| {
         if inks[0].chains[pair.chains[0]].is_edge_of_ink { LONGEST_ON_EDGE } else { LONGEST.max(pair.length(0)) }
@@ -187,7 +187,7 @@ fn bridge(inks: &[SampledKey; 2], mut pairs: Vec<Pair>) -> Vec<Pair> {
 
 /// Stretches pairs out to the tips of their chains, where what is left is too short to be a line of its own.
 fn reach_tips(inks: &[SampledKey; 2], pairs: &mut [Pair]) {
-    // What is left may be this many steps, or this share of the pair.
+    // What is left is too short if it is within `STEPS` steps, or within `SHARE` of the pair's length.
     const STEPS: f64 = 2.6;
     const SHARE: f64 = 0.15;
     for (key, ink) in inks.iter().enumerate() {
@@ -201,9 +201,9 @@ fn reach_tips(inks: &[SampledKey; 2], pairs: &mut [Pair]) {
     }
 }
 
-/// Frees the ends of pairs that are joined to something in one key and not in the other. What a pair gives up has no
-/// partner, so it holds the join until it changes over. The further the join parts, the more is given up, so that the
-/// line bends there and does not kink. A pair that is too short for that is dropped.
+/// Shortens pairs at the ends that are joined to something in one key and not in the other. The piece that is given up
+/// has no partner, so it keeps the join closed until it changes over. The further the join parts, the more is given up,
+/// so that the line bends there and does not kink. A pair that is too short for that is dropped.
 fn loosen(inks: &[SampledKey; 2], junctions: &[Junctions; 2], pairs: &mut Vec<Pair>, hints: &[Pin]) {
     // The share of its length that a pair can give up.
     const MAX_GIVEN: f64 = 0.9;
@@ -256,7 +256,7 @@ fn loosen(inks: &[SampledKey; 2], junctions: &[Junctions; 2], pairs: &mut Vec<Pa
             }
         }
         let is_hinted = |pair: &Pair| hints.iter().any(|pin| pin.chains == pair.chains);
-        // Only the worse of two neighbours is dropped at first, since the other may then be in no trouble.
+        // Only the worst pairs are dropped in each round, since their neighbours may then be long enough.
         let excess: Vec<_> = pairs
             .iter()
             .zip(&wanted)
@@ -275,7 +275,7 @@ fn loosen(inks: &[SampledKey; 2], junctions: &[Junctions; 2], pairs: &mut Vec<Pa
     }
 }
 
-/// The link for a gap, unless it has no length.
+/// The link for an unpaired stretch. There is none for a stretch of no length, unless it is a whole chain.
 fn unpaired(ink: &SampledKey, key: usize, gap: &UnpairedStretch) -> Option<Link> {
     let ([from, to], is_whole) = (gap.span, gap.neighbours == [None; 2]);
     let count = ((to - from) / ink.spacing(gap.chain)).ceil().max(2.0);
@@ -287,7 +287,7 @@ fn unpaired(ink: &SampledKey, key: usize, gap: &UnpairedStretch) -> Option<Link>
     })
 }
 
-/// The links that both keys have, and then the rest.
+/// Makes the links that cover both keys. Those that both keys have come first, and those with no partner follow.
 pub fn cover(inks: &[SampledKey; 2], junctions: &[Junctions; 2], runs: &[MatchedRun], hints: &[Pin]) -> Vec<Link> {
     let pair = |run: &MatchedRun| {
         let knot = |step: &[i32; 2]| [0, 1].map(|key| f64::from(step[key]) * inks[key].spacing(run.chains[key]));

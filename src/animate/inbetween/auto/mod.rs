@@ -1,4 +1,4 @@
-//! Inbetweens for any two drawings.
+//! The `auto` method, which makes inbetweens for any two drawings. The diagram names the module for each stage.
 //!
 //! ```text
 //! strokes ─ chains, backdrop ─► the lines that move ─ ink ─► samples, each with what lies round it
@@ -8,14 +8,17 @@
 //!     └─ links, net ─► every line covered and tied ─ poses, leftovers ─► paths and lifetimes ─ sample ─► Tween
 //! ```
 //!
-//! The whole drawing is registered first, by the one cost that opens `register`. Only then are lines matched, each
-//! with what it has been laid on. Matching lines first, each by itself, deals a figure's lines out among their
-//! lookalikes. Bending one key alone keeps it whole, but it jumps when the other takes over.
+//! The whole drawing is registered (warped to fit over the other) first, by the cost that `register` describes. Only
+//! then is each line matched with the line that it has landed on. Matching each line by itself would scatter a figure's
+//! lines among others that look like them. Bending only one key keeps it whole, but jumps when the other takes over.
 //!
-//! A poor match bends the drawing and does not cut it. Wherever the keys are joined up differently, the lines there
-//! are left without partners. They ride along, still tied, until they change over or go behind something in `fronts`.
+//! A poor match bends the drawing and does not cut it. Wherever the keys are joined up differently, the lines are left
+//! without partners. They move with the lines that they are tied to, until they change over or go behind a part that
+//! `fronts` has found.
 //!
-//! Lengths in this module are in diagonals of the larger drawing.
+//! A *chain* is a line made of strokes joined end to end, and its *tips* are its ends. A *link* is a stretch of a chain
+//! with its partner, if it has one, and its *knots* are its control points. *Twins* are chains that pair from end to
+//! end. Lengths in this module are in diagonals of the larger drawing.
 
 mod align;
 mod backdrop;
@@ -59,7 +62,7 @@ use links::Link;
 use net::Net;
 use space::Space;
 
-/// One of a link's knots.
+/// A control point of a link, and how it moves.
 #[derive(Clone, Copy, Debug)]
 struct Knot {
     poses: poses::PointPath,
@@ -69,10 +72,10 @@ struct Knot {
     lifetime: f32,
 }
 
-/// Which lines of two keys go to which, and by what paths. It serves any fineness of flattening.
+/// Which lines of two keys go to which, and by what paths. One plan can make tweens at any flattening tolerance.
 #[derive(Debug)]
 pub struct MatchPlan {
-    /// From 0 to 1: the share of the keys' lines that have a partner, less for those that must stretch or bend much.
+    /// The share of the keys' lines that have a partner, from 0 to 1. A line that stretches or bends counts less.
     pub confidence: f32,
     space: Space,
     chains: [Vec<Chain>; 2],
@@ -92,7 +95,7 @@ impl MatchPlan {
         let mut chains = chains::of_keys(drawings, &space);
         let pins = hints::pins(&chains, &space, hints)?;
         backdrop::set_aside(&mut chains, &pins);
-        // The chains have moved, so the hints are found again.
+        // The chains have been reordered, so the hints must be found again.
         let pins = hints::pins(&chains, &space, hints)?;
         let twins = twins::twins(&mut chains, &pins);
         let mut inks = SampledKey::of_keys(&chains);

@@ -4,7 +4,7 @@ use glam::Vec2;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-/// Points, each known by its place in the order in which they were given.
+/// An R-tree of points, each identified by its index in the order in which they were given.
 pub struct Nearest(RTree<GeomWithData<[f32; 2], usize>>);
 
 impl Nearest {

@@ -13,19 +13,19 @@ use super::nearest::Nearest;
 use super::solve::Springs;
 use crate::animate::inbetween::similarity::{Similarity, unwind};
 
-/// How strongly a line with no partner goes where it is registered, against 1 for keeping its shape. It then bends
-/// only over ten knots or more.
+/// How strongly a line with no partner is pulled to where the registration puts it, against 1 for keeping its shape. At
+/// this strength it bends only over ten knots or more.
 const CARRY: f32 = 0.01;
-/// How strongly it is then pulled to the other key's ink.
+/// How strongly such a line is afterwards pulled to the other key's ink.
 const PULL: f32 = 0.02;
-/// The times that it is pulled, each time to the ink that is nearest by then.
+/// The number of times that it is pulled, each time to the ink that is then nearest.
 const PULL_ROUNDS: usize = 3;
 
-/// The end of a link, which must stay on some place of the net.
+/// A constraint that the knot at the end of a link stays on some place of the net.
 #[derive(Clone, Copy, Debug)]
 pub struct Tie {
     pub knot: usize,
-    /// The place in each key, as a knot's index plus a share of the next step. It may slide from one to the other.
+    /// That place in each key, as a knot's index plus a share of the next step. It may slide from one to the other.
     pub places: [f32; 2],
 }
 
@@ -41,10 +41,10 @@ pub fn at_place(place: f32, of_knot: impl Fn(usize) -> Vec2) -> Vec2 {
     of_knot(place as usize).lerp(of_knot(place.ceil() as usize), place.fract())
 }
 
-/// Replaces the registration's `turns` along a matched line by the line's own. They change smoothly along it, even past
-/// half a turn, and each smooth stretch goes the way round that the registration does.
+/// Replaces the registration's `turns` along a matched line with the angles that the line itself turns. These change
+/// smoothly along it, even past half a turn, and each smooth stretch turns the same way round as the registration.
 fn follow_turns(ends: &[[Vec2; 2]], turns: &mut [f32]) {
-    // The knots either way over which a turn is measured, and the radians from knot to knot that break a smooth stretch.
+    // A turn is measured over `REACH` knots either way. A step of `BREAK` radians between knots ends a smooth stretch.
     const REACH: usize = 4;
     const BREAK: f32 = 0.7;
     let own = |knot: usize| {
@@ -61,22 +61,24 @@ fn follow_turns(ends: &[[Vec2; 2]], turns: &mut [f32]) {
     turns.iter_mut().zip(pairs).for_each(|(turn, (own, _))| *turn = own);
 }
 
+/// The knots of all links in one list, with their positions in both keys and the ties between them.
 pub struct Net<'a> {
     pub links: &'a [Link],
-    /// The knots of each link.
+    /// The range of each link's knots.
     pub ranges: Vec<Range<usize>>,
     /// For each knot, its link.
     pub owners: Vec<usize>,
-    /// For each knot, where it is in each key. In a key that lacks its line, that is where the line is carried.
+    /// Each knot's position in each key. In a key that lacks its line, this is where the line is moved to.
     pub ends: Vec<[Vec2; 2]>,
     /// For each knot, how far the drawing round it turns from the first key to the second, in radians.
     pub turns: Vec<f32>,
     pub ties: Vec<Tie>,
-    /// For each link, see [`Chain::is_edge_of_ink`](super::chains::Chain::is_edge_of_ink). Moving one edge alone would thicken the line.
+    /// For each link, [`Chain::is_edge_of_ink`](super::chain::Chain::is_edge_of_ink). Such a link is not moved alone,
+    /// which would thicken the line.
     pub is_edge_of_ink: Vec<bool>,
-    /// For each knot, whether the key that lacks its line has that place behind something.
+    /// For each knot with no partner, whether its position in the other key is behind something.
     pub is_covered: Vec<bool>,
-    /// How much larger the second key is.
+    /// The size of the second key divided by that of the first.
     pub growth: f32,
 }
 
@@ -139,7 +141,7 @@ impl<'a> Net<'a> {
         self.links[self.owners[knot]].lone_key()
     }
 
-    /// Whether two knots are not on one short stretch of line.
+    /// Whether two knots are on different links, or far apart on the same one.
     pub fn are_apart(&self, knot: usize, other: usize) -> bool {
         self.owners[other] != self.owners[knot] || other.abs_diff(knot) > 8
     }
@@ -175,7 +177,7 @@ impl<'a> Net<'a> {
         }
     }
 
-    /// See [`Plan::confidence`](super::Plan::confidence).
+    /// See [`MatchPlan::confidence`](super::MatchPlan::confidence).
     pub fn confidence(&self) -> f32 {
         // Stretches of this many steps are compared, so that the wobble of a hand does not count.
         const STEPS: usize = 4;
@@ -195,14 +197,14 @@ impl<'a> Net<'a> {
         sure / all
     }
 
-    /// Whether a link is tied at both ends, so that it cannot draw back without opening the drawing.
+    /// Whether a link is tied at both ends, so that it cannot shorten without leaving a gap in the drawing.
     pub fn is_bridge(&self, link: usize) -> bool {
         (0..2).all(|end| self.ties.binary_search_by_key(&self.end(link, end), |tie| tie.knot).is_ok())
     }
 
-    /// Corrects where the registration takes the lines that only `key` has. Each keeps its shape
-    /// and stays tied. Then those that cannot draw back are pulled onto the other key's nearest ink,
-    /// so that they have little way to jump when they change over.
+    /// Corrects where the registration takes the lines that only `key` has, so that each keeps its shape and stays
+    /// tied. Those that are tied at both ends are then pulled onto the other key's nearest ink, so that they do not
+    /// jump far when they change over.
     fn carry_leftovers(&mut self, key: usize, other: &SampledKey, fronts: &[Front]) {
         let sign = 1.0 - 2.0 * key as f32;
         let turns: Vec<_> =

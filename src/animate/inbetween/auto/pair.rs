@@ -1,6 +1,6 @@
 //! A stretch of line that both keys have, and ways to adjust which point goes to which.
 
-/// Distances along a chain of each key that go together. The first key's rise.
+/// A stretch that both keys have, as corresponding distances along a chain of each. The first key's distances rise.
 pub struct Pair {
     pub chains: [usize; 2],
     pub knots: Vec<[f64; 2]>,
@@ -20,7 +20,7 @@ impl Pair {
         (self.ends(key)[1] - self.ends(key)[0]).signum()
     }
 
-    /// Carries on evenly for `lengths` more of each chain.
+    /// Extends the pair evenly by `lengths` along each chain, with knots no more than `steps` apart.
     pub fn extend(&mut self, lengths: [f64; 2], steps: [f64; 2]) {
         let count = (lengths[0] / steps[0]).max(lengths[1] / steps[1]).ceil();
         let (last, directions) = (self.knots[self.knots.len() - 1], [0, 1].map(|key| self.direction(key)));
@@ -30,7 +30,7 @@ impl Pair {
         );
     }
 
-    /// Moves one end `by` outwards along one chain, taking up the change over the knots behind it.
+    /// Moves one end outwards along one key's chain `by` a distance, and spreads the change over the knots behind it.
     pub fn stretch(&mut self, key: usize, end: usize, by: f64, step: f64) {
         let (tip, outward) = (self.ends(key)[end], self.direction(key) * if end == 0 { -1.0 } else { 1.0 });
         let over = (4.0 * by + 2.0 * step).min(self.length(key));
@@ -39,7 +39,7 @@ impl Pair {
             .for_each(|knot| knot[key] += outward * by * (1.0 - (knot[key] - tip).abs() / over).max(0.0));
     }
 
-    /// Gives up `length` of the first chain at one end.
+    /// Shortens the pair at one end by `length`, measured along the first chain.
     pub fn shorten(&mut self, end: usize, length: f64) {
         let along = self.ends(0)[end] + if end == 0 { length } else { -length };
         let (before, partner) = self.partner(along);
@@ -56,17 +56,17 @@ impl Pair {
         }
     }
 
-    /// Where the link now takes `along` of the first chain, and the knot before it.
+    /// For a distance `along` the first chain, the index of the knot before it and the matching distance on the second.
     pub fn partner(&self, along: f64) -> (usize, f64) {
         let index = self.knots[1..self.knots.len() - 1].partition_point(|knot| knot[0] < along);
         let (from, to) = (self.knots[index], self.knots[index + 1]);
         (index, from[1] + (to[1] - from[1]) * (along - from[0]) / (to[0] - from[0]).max(1e-12))
     }
 
-    /// Makes the link pass exactly through `pins`, which rise along it, by shifting the knots between.
+    /// Makes the pair pass exactly through `pins`, which are in order along it, by shifting the knots between them.
     pub fn pass_through(&mut self, pins: &[[f64; 2]]) {
         let (first, last, direction) = (self.knots[0], self.knots[self.knots.len() - 1], self.direction(1));
-        // Each place that is kept, as [along the first chain, the old partner, the new one].
+        // Each pin that is kept is stored as [distance along the first chain, old partner, new partner].
         let mut kept = vec![[first[0], first[1], first[1]]];
         for &[from, to] in pins {
             let ([before, old_before, new_before], old) = (kept[kept.len() - 1], self.partner(from).1);

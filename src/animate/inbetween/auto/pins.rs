@@ -1,4 +1,4 @@
-//! The points of a pair that must go exactly to each other: corners, what stands still, and hints.
+//! Pins the points of a pair that must go exactly to each other: corners, lines that stand still, and hints.
 
 use super::chain::Chain;
 use super::hints::Pin;
@@ -19,7 +19,7 @@ pub fn corners(chain: &Chain, step: f64) -> Vec<f64> {
         .collect()
 }
 
-/// The knot with its partner moved to the very same place, if the other key's line passes there too.
+/// Moves a knot's partner to the very same position as the knot, or returns `None` if its line does not pass there.
 fn standing_still(inks: &[SampledKey; 2], pair: &Pair, [from, mut to]: [f64; 2]) -> Option<[f64; 2]> {
     const SAME_PLACE: f32 = 1e-4;
     let (at, chain, step) =
@@ -40,7 +40,7 @@ fn standing_still(inks: &[SampledKey; 2], pair: &Pair, [from, mut to]: [f64; 2])
         .then_some([from, to])
 }
 
-/// The corners that go to corners, what stands still, and then the hints.
+/// Adjusts a pair so that corners go to corners and still points stay still, and then so that it obeys the hints.
 pub fn pin(inks: &[SampledKey; 2], pair: &mut Pair, corners: [&[f64]; 2], hints: &[Pin]) {
     let chains = [0, 1].map(|key| &inks[key].chains[pair.chains[key]]);
     let [from, to] = [0, 1].map(|key| chains[key].laps_within(corners[key], pair.ends(key)));
@@ -51,7 +51,7 @@ pub fn pin(inks: &[SampledKey; 2], pair: &mut Pair, corners: [&[f64]; 2], hints:
         let near = to[to.partition_point(|&other| other < expected - 3.0 * step)..]
             .iter()
             .take_while(|&&other| other < expected + 3.0 * step);
-        // An elbow may bend the other way, but that is the last choice.
+        // A corner may pair with one that bends the other way, as an elbow can, but only as a last choice.
         let cost = |other: f64| {
             (other - expected).abs()
                 + if chains[1].bend(other, step / 2.0) * direction as f32 * turn > 0.0 { 0.0 } else { 3.0 * step }
@@ -70,9 +70,9 @@ pub fn pin(inks: &[SampledKey; 2], pair: &mut Pair, corners: [&[f64]; 2], hints:
         }
     }
 
-    // Lines that merely cross share one knot at most.
+    // Only stretches of three or more still knots count, since lines that merely cross share one knot at most.
     let still: Vec<_> = pair.knots.iter().map(|&knot| standing_still(inks, pair, knot)).collect();
-    // A side may lie along its old self while its corners move.
+    // A side may overlap its old position while its corners move, so a still knot must agree with the corners by it.
     let is_clear = |knot: &[f64; 2]| {
         let place = pins.partition_point(|pin| pin[0] < knot[0]);
         pins[place.saturating_sub(1)..pins.len().min(place + 1)]
@@ -95,7 +95,7 @@ pub fn pin(inks: &[SampledKey; 2], pair: &mut Pair, corners: [&[f64]; 2], hints:
     pair.pass_through(&hinted);
 }
 
-/// Turns a loop so that it starts at a pair of corners or a hint, since its ends cannot be pinned.
+/// Shifts a loop's knots so that it starts at a pair of corners or at a hint, since its ends cannot be pinned.
 pub fn start_loop_exactly(inks: &[SampledKey; 2], pair: &mut Pair, corners: [&[f64]; 2], hints: &[Pin]) {
     let hint = hints.iter().find(|pin| pin.chains == pair.chains);
     let shifts = [0, 1].map(|key| {

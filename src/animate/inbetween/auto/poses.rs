@@ -1,9 +1,9 @@
 //! The poses between the keys.
 //!
-//! Each short piece of line should turn at an even rate and change its length evenly (Sederberg's
-//! intrinsic blend), and so should the gap to a neighbour that moves with it. Those wishes clash
-//! round loops, so the points go where they are best met (as in Alexa's as-rigid-as-possible
-//! blend). Moving points on paths of their own, straight or spiral, would not keep lengths.
+//! Each short piece of line should turn at an even rate and change its length evenly (Sederberg's intrinsic blend), and
+//! so should the gap to a neighbour that moves with it. These aims conflict round loops, so the points are placed by
+//! least squares (as in Alexa's as-rigid-as-possible blend). Moving each point on a path of its own, straight or
+//! spiral, would not keep lengths.
 
 use std::f32::consts::PI;
 
@@ -17,13 +17,13 @@ use crate::animate::inbetween::similarity::{Similarity, unwind};
 
 /// A point that moves less than this keeps to a straight path. Two scans of one line differ by less.
 const STILL: f32 = 0.01;
-/// The pull of a path on a point that moves far. It only settles where a loose part goes as a whole.
+/// How weakly a point that moves far is pulled to its default path. This only places a loose part as a whole.
 const LOOSE: f32 = 1e-4;
 /// How strongly two lines that touch hold together, against 1 along a line.
 const NEIGHBOURS: f32 = 0.15;
 /// Neighbours that slip by more than this share of their gap let go of each other.
 const SLIP: f32 = 0.3;
-/// The poses that are not keys.
+/// The number of poses that are not keys.
 const BETWEEN: usize = CURVED_POSES - 2;
 
 /// A point's place in each pose.
@@ -38,18 +38,18 @@ pub fn swing([from, to]: [Vec2; 2], radians: f32, t: f32) -> Vec2 {
     Vec2::from_angle(radians * t).rotate(from.lerp(Vec2::from_angle(-radians).rotate(to), t))
 }
 
-/// A vector that turns evenly, the way round that is nearer `near`, and changes its length evenly.
-/// One that nearly doubles back has no right way round, so it shrinks through the middle.
+/// A vector in each pose between the keys, turning and changing its length evenly. It turns the way round that is
+/// nearer to the angle `near`. A vector that nearly reverses has no right way round, so it shrinks through the middle.
 fn sweep(ends: [Vec2; 2], near: f32) -> [DVec2; BETWEEN] {
     let own = unwind(ends[0].perp_dot(ends[1]).atan2(ends[0].dot(ends[1])), near) - near;
-    // Nor has one that starts or ends with no length.
+    // A vector that starts or ends with no length has no angle of its own.
     let own = if ends[0].length().min(ends[1].length()) < 1e-5 { 0.0 } else { own };
     let radians = near + own * ((PI - own.abs()) / (0.6 * PI)).min(1.0);
     std::array::from_fn(|pose| swing(ends, radians, progress(pose + 1)).as_dvec2())
 }
 
-/// Each point's path if nothing else has a say: straight, or round with the whole drawing if
-/// that is what moves it. The less a point moves, the more it keeps to that path, so a planted foot stays planted.
+/// Springs that pull each point to its default path, which is straight, or curved if the whole drawing turns. The less
+/// a point moves, the more strongly it is pulled, so a planted foot stays planted.
 fn homes(net: &Net) -> Springs<BETWEEN> {
     let whole = Similarity::fit(net.ends.iter().map(|&[from, to]| (from, to, 1.0)), Vec2::X).turn;
     let centres = [0, 1].map(|key| net.ends.iter().map(|ends| ends[key]).sum::<Vec2>() / net.ends.len() as f32);
@@ -83,7 +83,7 @@ fn springs(net: &Net) -> Springs<BETWEEN> {
     };
     net.ranges.iter().flat_map(|range| range.start..range.end - 1).for_each(|knot| join(knot, knot + 1, 1.0));
     net.ties.iter().filter(|tie| tie.knot != tie.host()).for_each(|tie| join(tie.knot, tie.host(), 2.0));
-    // Neighbours hold together as far as the gap between them turns as they both do.
+    // Neighbouring lines hold together to the extent that the gap between them turns as they both do.
     let trees = [0, 1].map(|key| Nearest::new(net.ends.iter().map(|ends| ends[key])));
     for (knot, key) in (0..net.ends.len()).zip([0, 1].into_iter().cycle()) {
         for (other, gap) in trees[key].some::<2>(net.ends[knot][key], 0.25, |other| net.are_apart(knot, other)) {
@@ -99,7 +99,7 @@ fn springs(net: &Net) -> Springs<BETWEEN> {
     springs
 }
 
-/// Brings a tied end exactly onto its host, bending the knots behind it.
+/// Moves a tied end exactly onto the line that it is tied to, bending the knots behind it.
 fn mend(net: &Net, paths: &mut [PointPath], &Tie { knot, places, .. }: &Tie) {
     let on_host = |paths: &[PointPath], pose: usize| {
         at_place(places[0] + (places[1] - places[0]) * progress(pose), |host| paths[host][pose])
@@ -111,7 +111,7 @@ fn mend(net: &Net, paths: &mut [PointPath], &Tie { knot, places, .. }: &Tie) {
     }
 }
 
-/// Each knot's path.
+/// Works out the path of each knot through the poses.
 pub fn paths(net: &Net) -> Vec<PointPath> {
     let path = |(&[from, to], between): (&[Vec2; 2], [DVec2; BETWEEN])| {
         let mut path = [to; CURVED_POSES];
@@ -122,7 +122,7 @@ pub fn paths(net: &Net) -> Vec<PointPath> {
         path
     };
     let mut paths: Vec<_> = net.ends.iter().zip(springs(net).settle()).map(path).collect();
-    // Mending one end can move the line that another is tied to.
+    // The ties are mended twice, since mending one end can move the line that another is tied to.
     net.ties.iter().chain(&net.ties).for_each(|tie| mend(net, &mut paths, tie));
     paths
 }

@@ -1,7 +1,7 @@
 //! Pairing whole lines that have changed too much to match stretch by stretch.
 //!
-//! A hand that is redrawn matches its successor in scraps, or not at all. An animator keeps it in one piece and lets
-//! its shape change. So two such lines that the registration lays on each other pair from end to end, at an even pace.
+//! A hand that is redrawn matches the next hand only in fragments, or not at all. An animator keeps it in one piece and
+//! lets its shape change. So if the registration lays two such lines on each other, they pair evenly from end to end.
 
 use std::collections::BTreeMap;
 
@@ -12,14 +12,15 @@ use super::nearest::Nearest;
 use super::runs::MatchedRun;
 use super::twins::Twins;
 
-/// The runs of two lines stand if this share of each matches one way round.
+/// Two lines keep their runs if those that go in one direction match this share of each line.
 const ENOUGH: f32 = 0.7;
 /// A line is looked for no further than this from where the registration puts it.
 const REACH: f32 = 0.15;
 /// One line is no more than this many times as long as its partner.
 const MAX_GROWTH: i32 = 5;
 
-/// For each of a key's chains, `Some` if it is unsettled: it has no runs, or only scraps with the one chain that is given.
+/// Finds which of a key's chains are still unsettled. Each gets `Some(None)` if it has no runs, `Some(Some(other))` if
+/// it has only fragments of runs with that one chain, and otherwise `None`.
 fn scraps(inks: &[SampledKey; 2], key: usize, runs: &[MatchedRun], pins: &[Pin]) -> Vec<Option<Option<usize>>> {
     let mut matched = vec![BTreeMap::<_, [f32; 2]>::new(); inks[key].chains.len()];
     for MatchedRun { chains, path } in runs {
@@ -39,13 +40,13 @@ fn scraps(inks: &[SampledKey; 2], key: usize, runs: &[MatchedRun], pins: &[Pin])
     matched.iter().enumerate().map(of_chain).collect()
 }
 
-/// The path at an even pace along two chains of so many steps, from a `start` on the second and one `way` or the other.
+/// A path at an even pace along chains of `from` and `to` steps. On the second it goes from `start`, one `way` (±1).
 fn even_path([from, to]: [i32; 2], (start, way): (i32, i32)) -> impl Iterator<Item = [i32; 2]> {
     let steps = from.max(to);
     (0..=steps).map(move |step| [step * from / steps, start + way * (step * to / steps)])
 }
 
-/// Replaces the runs of such lines, and of twins that are mirrored, which no registration lays on each other.
+/// Replaces the runs of redrawn lines with whole ones, and those of mirrored twins, which no registration can fit.
 pub fn pair_whole(
     inks: &[SampledKey; 2],
     motion: &Displacements,

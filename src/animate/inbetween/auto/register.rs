@@ -1,15 +1,15 @@
-//! Laying each key over the other.
+//! Registration: warping each key to fit over the other.
 //!
 //! A lattice on each key is bent towards the other key. At first partners may be far off and the lattices are coarse
-//! and stiff, and by the end partners are near and the lattices are fine and soft. Several starts are tried on the
-//! coarsest lattices, and those of least cost go on:
+//! and stiff, and by the end partners are near and the lattices are fine and soft. Several first guesses (starts) are
+//! tried on the coarsest lattices, and those of least cost go on to the next stage:
 //!
 //! ```text
 //! cost = (misfit + strain + floor) × (1 + effort)
 //! ```
 //!
 //! Misfit is how badly the lines lie on each other, strain is how much the lattices are bent, and effort is how far
-//! they move and turn. Effort multiplies, so a drawing that fits well may turn a long way, and a doubtful one stays put.
+//! they move and turn. Effort multiplies, so a drawing that fits well may turn far, and a doubtful one stays put.
 
 use rayon::prelude::*;
 
@@ -22,9 +22,9 @@ use super::starts::{FAR, Start, TIGHT, body, starts, torn};
 use super::swings::swings;
 use super::twins::FoundTwins;
 
-/// What strain costs beside misfit.
+/// The weight of strain, against 1 for misfit.
 const STRAIN_COST: f32 = 0.6;
-/// Added to both, so that effort still decides between two perfect fits.
+/// This is added to misfit and strain, so that effort still decides between two perfect fits.
 const FLOOR: f32 = 0.05;
 /// The effort of moving by a diagonal.
 const MOVE_EFFORT: f32 = 0.3;
@@ -34,20 +34,20 @@ const TURN_EFFORT: f32 = 0.05;
 const HOLD: f32 = 3.0;
 /// The lattices are stiff over this many times the reach within which partners are looked for.
 const RIGID_REACHES: f32 = 2.3;
-/// The reach at the end of a stage, in that stage's spacings.
+/// The reach at the end of a stage, in that stage's node spacings.
 const LAST_REACH: f32 = 0.4;
 /// The next stage starts with this many times that reach, so that it can undo small mistakes.
 const REHEAT: f32 = 1.6;
 
-/// The work that is done at one fineness.
+/// The settings for one stage of registration, which uses lattices of one fineness.
 struct RegistrationStage {
     /// The least distance between nodes.
     spacing: f32,
-    /// Every two nodes are compared, so a crowded drawing has them further apart.
+    /// The most nodes in a lattice. Every pair of nodes is compared, so a crowded drawing spaces them wider.
     max_nodes: usize,
-    /// The turns of finding partners and bending.
+    /// The number of rounds of finding partners and bending.
     steps: usize,
-    /// The registrations that go on to the next stage.
+    /// The number of registrations that go on to the next stage.
     kept: usize,
     /// Whether limbs are swung, which needs nodes close enough to show them.
     has_swings: bool,
@@ -69,7 +69,7 @@ fn cost(level: &LatticePair, poses: &Displacements, usual: &Displacements, pins:
     (level.misfit(poses, pins.is_empty()) + STRAIN_COST * level.strain(poses) + FLOOR) * (1.0 + effort)
 }
 
-/// The best registration that comes of any of `starts`.
+/// Refines `starts` through every stage, and returns the best registration.
 fn search(
     levels: &[LatticePair],
     mut starts: Vec<Start>,
@@ -102,7 +102,7 @@ fn search(
             swings(level, &body).iter().rev().for_each(|swing| swing.apply(level, &mut jointed));
             let offer = |poses: Displacements, steps: usize, best: &mut Displacements| {
                 let (_, swung) = anneal(poses, REHEAT * last, steps);
-                // A swing is all effort and strains its joint, so it is judged more kindly than a start.
+                // A swing takes much effort and strains its joint, so effort is ignored here and strain counts half.
                 let [old, new] =
                     [&*best, &swung].map(|poses| level.misfit(poses, false) + STRAIN_COST / 2.0 * level.strain(poses));
                 if new < old {
@@ -135,7 +135,7 @@ fn search(
 /// The keys are registered without hints first. If that misses any, they are registered again with them,
 /// while the lines that are far from the missed hints are held to the first motion.
 pub fn register(inks: &[SampledKey; 2], twins: &FoundTwins, pins: &[Pin]) -> Displacements {
-    // Matching the lines makes up a miss that is no greater than this.
+    // Matching the lines corrects a miss that is no greater than this.
     const NEAR_MISS: f32 = 0.015;
     let still = inks.each_ref().map(|ink| ink.samples.iter().map(Moved::nowhere).collect());
     if inks.iter().any(|ink| ink.moving().is_empty()) {

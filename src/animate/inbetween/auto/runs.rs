@@ -21,12 +21,12 @@ const REACH: f32 = 0.02;
 const STRETCH_COST: f32 = 0.3;
 /// The cost of leaving a line anywhere but at a tip.
 const CUT_COST: f32 = 0.7;
-/// A run that earns less than this is chance.
+/// A run that earns less than this is taken to be a chance match.
 const MIN_SCORE: f32 = 1.0;
-/// Twins pair however they differ.
+/// The reward for pairing samples of twins, which is so high that they pair however much they differ.
 const TWINS_REWARD: f32 = 10.0;
 
-/// Steps along a chain of each key that go together. The first key's never fall.
+/// A matched stretch of two chains, as pairs of corresponding steps along them. The first key's steps never fall.
 #[derive(Clone, Debug)]
 pub struct MatchedRun {
     pub chains: [usize; 2],
@@ -71,8 +71,8 @@ fn points(ink: &SampledKey, motion: &Displacements, key: usize, units: [f32; 2])
 }
 
 impl RunMatcher<'_> {
-    /// The stretch of a chain that holds all of `steps` and a little more. Round a loop it leaves out the widest
-    /// space between them, and it is `None` if there is hardly any.
+    /// The stretch of a chain that holds all of `steps` and a little more. On a loop it leaves out the widest space
+    /// between them, and it is `None` if that space is very small.
     fn span(&self, key: usize, chain: usize, mut steps: Vec<i32>) -> Option<[i32; 2]> {
         const SPARE: i32 = 5;
         let count = self.inks[key].step_count(chain);
@@ -85,14 +85,14 @@ impl RunMatcher<'_> {
         (widest[1] - widest[0] > 2 * SPARE).then(|| [widest[1] - SPARE, widest[0] + count + SPARE])
     }
 
-    /// The window round some pairs of steps that are alike, the likest first.
+    /// The window round some `pairs` of similar steps, which are sorted with the most similar first.
     fn window(&self, chains: [usize; 2], is_reversed: bool, pairs: &[[i32; 2]]) -> SearchWindow {
         let [from, to] = [0, 1].map(|key| &self.inks[key].chains[chains[key]]);
         let (are_loops, is_whole) = (from.closed && to.closed, from.twins.is_some() && from.closed == to.closed);
         let steps = [0, 1].map(|key| {
             let (count, is_loop) = (self.inks[key].step_count(chains[key]), self.inks[key].chains[chains[key]].closed);
             let span = self.span(key, chains[key], pairs.iter().map(|pair| pair[key]).collect()).filter(|_| !is_whole);
-            // A loop that is all in the window starts where its partner does.
+            // If the window takes in a whole loop, the loop starts where its partner does.
             let start = match () {
                 () if !is_loop => 0,
                 () if are_loops => pairs[0][key],
@@ -104,7 +104,7 @@ impl RunMatcher<'_> {
         SearchWindow { chains, steps, is_whole }
     }
 
-    /// A window for each two chains that have free samples alike, and for each two that are hinted or twins.
+    /// A window for each pair of chains that have similar free samples, and for each pair that are hinted or twins.
     fn windows(&self) -> Vec<SearchWindow> {
         let found = super::space::both(|key| {
             let (own, others) = (&self.points[key], &self.points[1 - key]);
@@ -181,7 +181,7 @@ impl RunMatcher<'_> {
         run.path.iter().flat_map(|step| [0, 1].map(|key| (key, self.inks[key].index(run.chains[key], step[key]))))
     }
 
-    /// Takes runs, the best first. One that has lost samples to a better one is looked for again.
+    /// Accepts runs, the best first. If a run has lost samples to a better one, its window is searched again.
     fn claim(mut self) -> Vec<MatchedRun> {
         let (windows, mut runs) = (self.windows(), Vec::new());
         let mut offers: Vec<_> = windows.par_iter().map(|window| self.best_run(window)).collect();
@@ -204,7 +204,7 @@ impl RunMatcher<'_> {
     }
 }
 
-/// The stretches that pair. No two share a sample.
+/// Finds the stretches of the two keys' lines that pair. No two of them share a sample.
 pub fn match_lines(inks: &[SampledKey; 2], motion: &Displacements, twins: &[Twins], pins: &[Pin]) -> Vec<MatchedRun> {
     let units = inks.each_ref().map(|ink| REACH * ink.size);
     let mut points = super::space::both(|key| points(&inks[key], motion, key, units));

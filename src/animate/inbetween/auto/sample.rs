@@ -1,4 +1,4 @@
-//! From a plan to a tween: the keys' own curves, as finely as is wanted, carried by the knots.
+//! Makes a tween from a plan, by flattening the keys' own curves to a tolerance and moving them with the knots.
 
 use glam::Vec2;
 
@@ -18,7 +18,7 @@ struct FlattenedKey<'a> {
     chains: &'a [Chain],
     strokes: Vec<Polyline>,
     dwells: Vec<[f32; 2]>,
-    /// How far along each chain its points are.
+    /// For each chain, the distances along it of its flattened points.
     alongs: Vec<Vec<f64>>,
 }
 
@@ -73,7 +73,7 @@ impl<'a> FlattenedKey<'a> {
 struct Vertex {
     poses: [Vec2; CURVED_POSES],
     spots: [KeyPlace; 2],
-    /// The middle of the step that leads to it.
+    /// Where the middle of the step that leads to this point lies on each key.
     ways: [KeyPlace; 2],
     lifetime: f32,
 }
@@ -81,7 +81,7 @@ struct Vertex {
 /// A line's pen in each key.
 type KeyPens = [Pen; 2];
 
-/// A link's knots and both keys' own points along it, with the look of the line up to each.
+/// The points of a link, at its knots and at both keys' flattened points, each with the pens of the step up to it.
 fn vertices(fine: &[FlattenedKey; 2], link: &Link, knots: &[Knot], tolerance: f64) -> Vec<(Vertex, KeyPens)> {
     // A line with no partner looks the same in the key that lacks it.
     let sources = [0, 1].map(|key| if link.chains[key].is_some() { key } else { 1 - key });
@@ -99,7 +99,7 @@ fn vertices(fine: &[FlattenedKey; 2], link: &Link, knots: &[Knot], tolerance: f6
             let own = fine[key].chains[chains[key]].laps_within(&fine[key].alongs[chains[key]], [from, to]);
             shares.extend(own.into_iter().map(|along| (along - from) / (to - from)));
         }
-        // Points much closer than the tolerance are one.
+        // Points that are much closer together than the tolerance are merged.
         let least = tolerance / 4.0 / (0..2).map(|key| (alongs[1][key] - alongs[0][key]).abs()).fold(1e-12, f64::max);
         shares.retain(|share| (least..1.0 - least).contains(share));
         shares.extend((index == 0).then_some(0.0).into_iter().chain([1.0]));
@@ -114,7 +114,7 @@ fn vertices(fine: &[FlattenedKey; 2], link: &Link, knots: &[Knot], tolerance: f6
         for share in shares {
             let (here, on_the_way) = (spots(share), spots(share.midpoint(std::mem::replace(&mut before, share))));
             let chord = |pose: usize| ends[0].poses[pose].lerp(ends[1].poses[pose], share as f32);
-            // What the curve has beyond the chord between its knots turns with them.
+            // The curve's offset from the chord between two knots turns as the knots do.
             let detail =
                 [0, 1].map(|key| fine[sources[key]].point(here[key]) - chord(sources[key] * (CURVED_POSES - 1)));
             let detail = [0, 1].map(|key| {
@@ -142,7 +142,7 @@ fn vertices(fine: &[FlattenedKey; 2], link: &Link, knots: &[Knot], tolerance: f6
 }
 
 impl MatchPlan {
-    /// The tween of the same two keys, within `tolerance` of their curves.
+    /// Makes the tween of the two keys that the plan was made from, within `tolerance` of their curves.
     pub fn tween(&self, keys: [&Drawing; 2], tolerance: f64) -> Tween {
         let (unit, tolerance) = (self.space.diagonal as f32, tolerance / self.space.diagonal);
         let fine = [0, 1].map(|key| FlattenedKey::new(self, keys[key], key, tolerance));
@@ -153,7 +153,7 @@ impl MatchPlan {
                 .iter()
                 .all(|(vertex, _)| vertex.poses.iter().zip(&vertices[0].0.poses).all(|(a, b)| a.distance(*b) < 1e-5));
             let mut start = 0;
-            // A new line starts wherever its look changes.
+            // A new line starts wherever the pen changes.
             for stretch in vertices[1..].chunk_by(|a, b| a.1 == b.1) {
                 let line = &vertices[start..=start + if is_dot { 0 } else { stretch.len() }];
                 start += stretch.len();

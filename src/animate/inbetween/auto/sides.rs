@@ -1,4 +1,4 @@
-//! Shapes with the same run of corners pair side by side, however much the sides change in length.
+//! Pairs shapes that have the same sequence of corners side for side, however much the sides change in length.
 //!
 //! Aligning step by step prefers to keep lengths, so it would slide a corner along a side rather
 //! than stretch a square into a bar.
@@ -13,12 +13,12 @@ const STEPS: usize = 200;
 const REACH: usize = 5;
 const CORNER_RADIANS: f32 = 0.6;
 const ALIKE_RADIANS: f32 = 1.1;
-/// With more corners than this, two runs of them agree only by chance or have been matched already.
+/// With more corners than this, two sequences of them agree only by chance or have been matched already.
 const MAX_CORNERS: usize = 14;
 /// Corners slide no further than this share of the stretch on average. A sliver would otherwise turn end for end.
 const MAX_SLIDE: f64 = 0.15;
 
-/// One key's side of a pair.
+/// The stretch of one key's chain that is in a pair.
 struct PairSide<'a> {
     chain: &'a Chain,
     ends: [f64; 2],
@@ -29,7 +29,7 @@ impl PairSide<'_> {
         self.ends[1] - self.ends[0]
     }
 
-    /// To the left or right of the pair's own direction.
+    /// The signed angle that the line turns at `along`, when it is followed in the pair's direction.
     fn bend(&self, along: f64) -> f32 {
         self.chain.bend(along, self.span() * REACH as f64 / STEPS as f64)
     }
@@ -65,7 +65,7 @@ pub fn match_corners(inks: &[SampledKey; 2], pair: &mut Pair, hints: &[Pin]) {
     if count != to.len() || !(1..=MAX_CORNERS).contains(&count) || hints.iter().any(|pin| pin.chains == pair.chains) {
         return;
     }
-    // A loop's corners go on counting round it.
+    // On a loop, a corner's number may be out of range, and then means that corner on another lap.
     let lapped = |key: usize, corner: isize| {
         [&from, &to][key][corner.rem_euclid(count as isize) as usize]
             + corner.div_euclid(count as isize) as f64 * stretches[key].span()
@@ -76,7 +76,7 @@ pub fn match_corners(inks: &[SampledKey; 2], pair: &mut Pair, hints: &[Pin]) {
     };
     let slide = |offset: isize| paired(offset).map(|[from, to]| (pair.partner(from).1 - to).abs()).sum::<f64>();
     let offsets = if pair.is_loop { -1..=1 } else { 0..=0 };
-    // Of two ways that are about as near, the one that turns less is taken.
+    // Of two pairings that slide the corners about equally far, the one that turns the sides less is taken.
     let turn = |offset: isize| {
         let side = |key: usize, corner: isize| {
             stretches[key].chain.point(lapped(key, corner + 1)) - stretches[key].chain.point(lapped(key, corner))

@@ -5,13 +5,14 @@ use glam::{IVec2, Vec2};
 use super::chain::Chain;
 use crate::cel::drawing::bounds;
 
-/// The cells along the drawing's diagonal. Limbs that are 1% of it apart are still told apart.
+/// The number of cells along the drawing's diagonal. Limbs that are 1% of the diagonal apart are still told apart.
 const CELLS: f32 = 256.0;
-/// The bare cells round the drawing, which let the outside reach all the way round it.
+/// The number of empty cells round the drawing, which let the outside reach all the way round it.
 const MARGIN: i32 = 6;
 /// The outside does not get in through a gap that is narrower than twice this many cells.
 const GAP_CELLS: f32 = 2.5;
 
+/// A grid that holds each cell's distance from the ink, and whether the cell is outside the drawing's silhouette.
 pub struct DistanceMap {
     corner: Vec2,
     cell: f32,
@@ -65,7 +66,7 @@ impl DistanceMap {
         }
     }
 
-    /// Floods from the corner while keeping clear of the ink, and then runs downhill to the ink's edge.
+    /// Marks the outside by flooding from the corner. Near the ink, the flood may only move closer to the ink.
     fn flood_outside(&mut self) {
         let (width, mut stack) = (self.size.x as usize, vec![0_usize]);
         while let Some(from) = stack.pop() {

@@ -1,4 +1,4 @@
-//! Placing points so that the springs between them are as near their wanted vectors as can be.
+//! Places points so that the springs between them are as near as possible to their wanted vectors.
 
 use glam::DVec2;
 
@@ -16,7 +16,7 @@ fn dot<const N: usize>(a: &[Vectors<N>], b: &[Vectors<N>]) -> f64 {
 /// The normal equations of a least-squares problem: a graph's Laplacian, plus a diagonal.
 pub struct Springs<const N: usize> {
     diagonal: Vec<f64>,
-    /// From each point to the next.
+    /// The weight of the spring from each point to the next.
     to_next: Vec<f64>,
     others: Vec<(usize, usize, f64)>,
     pulls: Vec<Vectors<N>>,
@@ -24,7 +24,7 @@ pub struct Springs<const N: usize> {
 }
 
 impl<const N: usize> Springs<N> {
-    /// Each point is drawn to its home with a weight above zero.
+    /// Starts a system with no springs, in which each point is pulled to its home. Every weight must be above zero.
     pub fn new(homes: Vec<Vectors<N>>, weights: Vec<f64>) -> Self {
         let pulls = homes.iter().zip(&weights).map(|(home, &weight)| home.map(|home| home * weight)).collect();
         Self { to_next: vec![0.0; homes.len()], diagonal: weights, others: Vec::new(), pulls, homes }
@@ -61,8 +61,8 @@ impl<const N: usize> Springs<N> {
         self.settle_from(self.homes.clone(), MAX_STEPS)
     }
 
-    /// Takes up to so many `steps` of conjugate gradients from `points`. Each step solves every line exactly on its
-    /// own, which is a tridiagonal system, so only the pulls between lines take iterating.
+    /// Takes up to `steps` steps of conjugate gradients from `points`. The preconditioner solves each line exactly on
+    /// its own, as a tridiagonal system, so only the pulls between lines need iteration.
     pub fn settle_from(&self, mut points: Vec<Vectors<N>>, steps: usize) -> Vec<Vectors<N>> {
         const SETTLED: f64 = 1e-12;
         let count = self.homes.len();

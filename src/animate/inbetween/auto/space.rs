@@ -6,12 +6,12 @@ use glam::Vec2;
 
 use kurbo::Point;
 
-/// Does the same for both keys, side by side.
+/// Runs a function for both keys in parallel.
 pub fn both<T: Send>(of_key: impl Fn(usize) -> T + Sync) -> [T; 2] {
     rayon::join(|| of_key(0), || of_key(1)).into()
 }
 
-/// From each key's own units to diagonals.
+/// The mapping from each key's own units to the space of matching, whose unit is the larger drawing's diagonal.
 #[derive(Clone, Copy, Debug)]
 pub struct Space {
     pub origins: [Point; 2],

@@ -14,17 +14,17 @@ use super::nearest::Nearest;
 use super::twins::{FoundTwins, Twins};
 use crate::animate::inbetween::similarity::Similarity;
 
-/// The first reach of a start that should be right already.
+/// The first reach for partners, from a start that should be right already.
 pub const TIGHT: f32 = 0.03;
-/// The first reach of a start that should be right on the whole. It is one step of the coarsest lattice.
+/// The first reach from a start that should be roughly right. It is one node spacing of the coarsest lattice.
 pub const NEAR: f32 = 0.05;
-/// The first reach of a start whose limbs may have swung.
+/// The first reach from a start whose limbs may have swung.
 pub const FAR: f32 = 0.15;
 
-/// A motion of the samples, and how far from it their partners are first looked for.
+/// A first guess at the motion of the samples, and the reach within which their partners are first looked for.
 pub type Start = (Displacements, f32);
 
-/// The poses in which the first key moves as one piece, and the second moves back likewise.
+/// The poses in which the first key moves rigidly by `motion`, and the second moves by its inverse.
 fn rigid(level: &LatticePair, motion: Similarity) -> Displacements {
     let radians = motion.turn.to_angle();
     [(0, motion, radians), (1, motion.inverse(), -radians)].map(|(key, motion, radians)| {
@@ -38,9 +38,9 @@ fn centred(level: &LatticePair, radians: f32) -> Displacements {
     rigid(level, Similarity::taking(from, to, Vec2::from_angle(radians) * level.growth(0)))
 }
 
-/// The turns of the whole drawing that fit better than those either side of them, the best first.
+/// The angles of the whole drawing that fit better than the angles either side of them, the best first.
 fn likely_turns(level: &LatticePair) -> impl Iterator<Item = f32> {
-    // Registration finds a turn that is up to half of one of these steps off.
+    // The number of angles that are tried. Registration corrects an error of up to half the step between them.
     const TURNS: usize = 24;
     let radians = |turn: usize| turn as f32 * TAU / TURNS as f32;
     let misfits: Vec<_> =
@@ -51,7 +51,7 @@ fn likely_turns(level: &LatticePair) -> impl Iterator<Item = f32> {
     turns.into_iter().map(radians)
 }
 
-/// The poses that take each point of some pairs to the other, as rigidly as they can.
+/// The poses that take each point of some `pairs` to its partner, bending the lattices as little as possible.
 fn through(level: &LatticePair, pairs: &[[Vec2; 2]], pins: &[Pin]) -> Displacements {
     let turn = Similarity::fit(pairs.iter().map(|&[from, to]| (from, to, 1.0)), Vec2::X).turn;
     let mut poses = centred(level, turn.to_angle());
@@ -72,7 +72,7 @@ fn through(level: &LatticePair, pairs: &[[Vec2; 2]], pins: &[Pin]) -> Displaceme
     poses
 }
 
-/// The poses in which each of some twins moves as one piece with its layer, and the rest goes along.
+/// The poses in which each of `twins` moves rigidly with its layer, and the rest of the drawing follows.
 fn with_twins(level: &LatticePair, twins: &[Twins], pins: &[Pin]) -> Displacements {
     let chain = |twins: &Twins, key: usize| &level.inks[key].chains[twins.chains[key]];
     let pairs = twins
@@ -107,7 +107,7 @@ fn sliding(level: &LatticePair) -> Displacements {
     poses
 }
 
-/// The rigid poses that most of `poses` agree with.
+/// The rigid poses that best fit `poses`, ignoring the nodes that move differently from most.
 pub fn body(level: &LatticePair, poses: &Displacements) -> Displacements {
     let pairs = level.lattices[0].rest.iter().zip(&poses[0]);
     let refit = |motion: Similarity, slack: f32| {
@@ -119,8 +119,8 @@ pub fn body(level: &LatticePair, poses: &Displacements) -> Displacements {
     rigid(level, [10.0, 0.1, 0.05, 0.02, 0.02].into_iter().fold(Similarity { turn: Vec2::X, shift: Vec2::ZERO }, refit))
 }
 
-/// The `unhinted` motion, with the lines that each hint is on moved to where it says. That tears them from whatever
-/// they lay on, which the hint would otherwise drag along. The hints of one layer move it together.
+/// The `unhinted` motion, but with each hinted line moved to where its hint says. That tears the line away from
+/// whatever it lay on, which the hint would otherwise drag along. The hints of one layer move it as one piece.
 pub fn torn(inks: &[SampledKey; 2], unhinted: &Displacements, pins: &[Pin]) -> Displacements {
     let mut motion = unhinted.clone();
     for (key, ink) in inks.iter().enumerate() {
@@ -143,7 +143,7 @@ pub fn torn(inks: &[SampledKey; 2], unhinted: &Displacements, pins: &[Pin]) -> D
     motion
 }
 
-/// The guesses for the coarsest `level`.
+/// The first guesses to try on the coarsest `level`.
 pub fn starts(level: &LatticePair, twins: &FoundTwins, pins: &[Pin]) -> Vec<Start> {
     let still = rigid(level, Similarity { turn: Vec2::X, shift: Vec2::ZERO });
     let mut starts = vec![(still, NEAR), (centred(level, 0.0), FAR), (sliding(level), NEAR)];
@@ -153,7 +153,7 @@ pub fn starts(level: &LatticePair, twins: &FoundTwins, pins: &[Pin]) -> Vec<Star
     starts.extend((!sure.is_empty()).then(|| (with_twins(level, &sure, pins), TIGHT)));
     starts.extend((!likely.is_empty()).then(|| (with_twins(level, &[sure, likely].concat(), pins), TIGHT)));
     if !pins.is_empty() {
-        // One hint shows no turn by itself, but it does about the drawing's middle.
+        // One hint alone implies no rotation, so the hints are also tried together with the drawing's middle.
         let mut pairs: Vec<_> = pins.iter().map(|pin| pin.points).collect();
         starts.push((through(level, &pairs, pins), NEAR));
         pairs.push(level.inks.each_ref().map(|ink| ink.centre));

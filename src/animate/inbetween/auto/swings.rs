@@ -1,7 +1,7 @@
-//! Limbs that swing about a joint.
+//! Finds limbs that swing about a joint.
 //!
 //! A limb that swings far lies on nothing like itself, so nothing pulls it the right way. Each part that a registration
-//! leaves without partners is therefore turned about the joints beside it, to see if it falls on another such part.
+//! leaves without partners is therefore turned about the joints beside it, to see if it lands on another such part.
 
 use glam::Vec2;
 
@@ -13,14 +13,14 @@ use crate::animate::inbetween::similarity::Similarity;
 
 /// A node has no partner if the odds of its likeliest are below this.
 const LOOSE: f32 = 0.45;
-/// What it is worth to land on a line that has a partner already, as an arm does on a head, against 1 for a free one.
+/// The worth of landing on a line that already has a partner, as an arm does on a head, against 1 for a free line.
 const TAKEN: f32 = 0.4;
 /// A swing is worth trying if this share of its part finds partners.
 const MIN_SHARE: f32 = 0.3;
-/// The largest parts of each key that are tried, and the joints for each.
+/// Only the largest `PARTS` parts of each key are tried, each about at most `JOINTS` joints.
 const PARTS: usize = 3;
 const JOINTS: usize = 16;
-/// A joint is no further than this from its limb. The top of a limb often finds some partner, and so is not in the part.
+/// A joint is at most this far from its part. The top of a limb often finds some partner, and so is not in the part.
 const JOINT_REACH: f32 = 0.1;
 /// The swings that are tried are up to this many steps of 0.2 radians either way.
 const STEPS: i32 = 11;
@@ -29,7 +29,7 @@ const STEPS: i32 = 11;
 pub struct Swing {
     key: usize,
     nodes: Vec<usize>,
-    /// The nodes of the other key that it falls on.
+    /// The nodes of the other key that the part lands on.
     landings: Vec<usize>,
     motion: Similarity,
     radians: f32,
@@ -38,7 +38,7 @@ pub struct Swing {
 }
 
 impl Swing {
-    /// Moves the part, and moves what it falls on back.
+    /// Moves the part, and moves the nodes that it lands on by the inverse motion.
     pub fn apply(&self, level: &LatticePair, poses: &mut Displacements) {
         let ways =
             [(self.key, &self.nodes, self.motion, 1.0), (1 - self.key, &self.landings, self.motion.inverse(), -1.0)];
@@ -80,7 +80,7 @@ pub fn swings(level: &LatticePair, poses: &Displacements) -> Vec<Swing> {
                         landings.extend(is_loose[1 - key][landing].then_some(landing));
                     }
                 }
-                // The shorter swing is the likelier: each arm goes to its own side.
+                // A shorter swing is favoured, so that each arm goes to its own side.
                 Swing {
                     key,
                     nodes: Vec::new(),

@@ -1,6 +1,6 @@
-//! Shapes that are plainly the same in both keys, before anything is registered: those with one id, the pieces of a
-//! cut-out figure, and strokes that were copied from one key to the other and moved. Nearness is a poor guide to
-//! these, since legs cross and limbs swing far.
+//! Finds twins, the shapes that are plainly the same in both keys, before anything is registered: those with the same
+//! id, the pieces of a cut-out figure, and strokes that were copied from one key to the other and moved. Nearness is a
+//! poor guide to these, since legs cross and limbs swing far.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use super::hints::Pin;
 use crate::animate::inbetween::similarity::Similarity;
 use crate::cel::drawing::{bounds, overlap};
 
-/// The cost of two shapes' mean distance once they are laid on each other, for their own size.
+/// The weight of the mean distance between two shapes once they are laid on each other, relative to their size.
 const SHAPE_COST: f32 = 2.0;
 /// The cost of one being e times as long as the other.
 const SIZE_COST: f32 = 0.8;
@@ -19,9 +19,9 @@ const SIZE_COST: f32 = 0.8;
 const MOVE_COST: f32 = 0.6;
 /// The cost of turning by a radian.
 const TURN_COST: f32 = 0.12;
-/// A drawing is a cut-out if its pieces are worth this share of what exact copies in the same places would be.
+/// A drawing is a cut-out if its paired pieces score this share of what exact copies in the same places would.
 const CUT_OUT: f32 = 0.4;
-/// A piece that costs more than this to become another is a different piece.
+/// Two pieces that cost more than this to pair are different pieces.
 const MAX_PIECE_COST: f32 = 0.7;
 /// Two pieces are small if their outlines together are shorter than this.
 const SMALL: f32 = 0.6;
@@ -31,7 +31,7 @@ const SURE_LEAD: f32 = 0.1;
 const COPY_MISFIT: f32 = 0.15;
 /// Misfits that differ by less than this do not tell two strokes apart.
 const NOISE: f32 = 0.03;
-/// The boxes round two lines overlap if they are beside each other, once each is widened by this.
+/// Two lines are beside each other if their boxes overlap once each is widened by this much.
 const BESIDE: f32 = 0.01;
 /// Two lines that a hint joins pair whole if their misfit is below this.
 const HINTED_MISFIT: f32 = 0.4;
@@ -41,23 +41,24 @@ const POINTS: usize = 32;
 #[derive(Clone, Copy)]
 pub struct Twins {
     pub chains: [usize; 2],
-    /// The points by which the second is shifted round, if it is a loop.
+    /// The number of points by which the second chain's start is shifted round, if it is a loop.
     shift: usize,
     pub is_reversed: bool,
     /// Whether the second is the first turned over, as a wing is on its downstroke.
     pub is_mirrored: bool,
-    /// What best lays the first on the second.
+    /// The transform that best lays the first on the second.
     pub motion: Similarity,
     /// How much they differ in shape, size and colour: 0 for copies, and 1 if they are no more alike than any two.
     misfit: f32,
-    /// How far they move and turn, on the same scale.
+    /// The cost of how far they move and turn, on the same scale as `misfit`.
     effort: f32,
 }
 
+/// The twins of two keys, divided by how certain they are.
 pub struct FoundTwins {
-    /// These pair whatever the registration finds.
+    /// These are paired whatever the registration finds.
     pub sure: Vec<Twins>,
-    /// These only suggest a start for it.
+    /// These only suggest a first guess for the registration.
     pub likely: Vec<Twins>,
 }
 
@@ -79,7 +80,7 @@ impl Twins {
             let pairs = (0..POINTS).map(|point| (a[point], b[Self::partner(point, shift, is_reversed)], 1.0));
             let motion = Similarity::fit(pairs.clone(), Vec2::X);
             let misfit = unlike + SHAPE_COST * pairs.map(|(a, b, _)| motion.apply(a).distance(b)).sum::<f32>() / spread;
-            // The power is above 1 so that two like shapes move together, and one does not leap over the other.
+            // The power is above 1 so that two similar shapes move together, and one does not leap over the other.
             let effort = MOVE_COST * middle.distance(other).powf(1.1) + TURN_COST * motion.turn.to_angle().abs();
             let miss: f32 = pins
                 .iter()
@@ -94,7 +95,7 @@ impl Twins {
         let best = ways
             .map(|way| laid(way, false))
             .fold(laid((0, false), false), |best, other| if other.cost() < best.cost() { other } else { best });
-        // A line that fits better turned over, with each tip kept on its own side, folds. It would otherwise swing round.
+        // A line folds if it fits better mirrored, with each tip kept on its own side. It would otherwise swing round.
         let folded = laid((0, !best.is_reversed), true);
         let folds = !from.closed && !to.closed && best.motion.turn.x < 0.0 && folded.misfit + NOISE < best.misfit;
         if folds { Self { motion: best.motion, ..folded } } else { best }
@@ -108,19 +109,19 @@ impl Twins {
         self.misfit + self.effort
     }
 
-    /// Shares of the way along the two chains that go together.
+    /// Pairs of corresponding places on the two chains, as shares of their lengths.
     pub fn shares(&self) -> impl Iterator<Item = [f64; 2]> {
         let pair = |point| [point, Self::partner(point, self.shift, self.is_reversed)];
         (0..POINTS).map(move |point| pair(point).map(|point| (point as f64 + 0.5) / POINTS as f64))
     }
 }
 
-/// Every way to pair some chains of one key with some of the other, a row for each of the first key's.
+/// Every candidate pairing of some chains of one key with some of the other, with a row for each of the first key's.
 fn offers(keys: [&[Chain]; 2], [from, to]: &[Vec<usize>; 2]) -> Vec<Vec<Twins>> {
     from.iter().map(|&from| to.iter().map(|&to| Twins::new(keys, [from, to], &[])).collect()).collect()
 }
 
-/// The rows and columns of the offers that are worth most together. Partners are exchanged while that gains anything.
+/// Picks the (row, column) pairs of offers that are worth most together, by swapping partners while that gains.
 fn assign(offers: &[Vec<Twins>], worth: impl Fn(usize, usize) -> f32) -> Vec<(usize, usize)> {
     let [rows, columns] = [offers.len(), offers.first().map_or(0, Vec::len)];
     let worth =
@@ -139,7 +140,7 @@ fn assign(offers: &[Vec<Twins>], worth: impl Fn(usize, usize) -> f32) -> Vec<(us
     partners.into_iter().enumerate().filter(|&(row, column)| worth(row, column) > 0.0).collect()
 }
 
-/// The other offers for either chain of one.
+/// The other offers that involve either chain of the offer at `row` and `column`.
 fn rivals(offers: &[Vec<Twins>], row: usize, column: usize) -> impl Iterator<Item = &Twins> {
     let all = offers[row].iter().chain(offers.iter().map(move |row| &row[column]));
     all.filter(move |rival| rival.chains != offers[row][column].chains)
@@ -149,7 +150,8 @@ fn length(keys: [&[Chain]; 2], chains: [usize; 2]) -> f32 {
     (keys[0][chains[0]].length() + keys[1][chains[1]].length()) as f32
 }
 
-/// The pieces of a cut-out figure. They may be redrawn a good deal, but they keep about their places in the order.
+/// Pairs the pieces of a cut-out figure, and says whether each pair is sure. Pieces may be redrawn a good deal, but
+/// they keep about the same places in the painting order.
 fn of_layers(keys: [&[Chain]; 2]) -> Vec<(Twins, bool)> {
     let layers = keys.map(|chains| (0..chains.len()).filter(|&chain| chains[chain].is_layer).collect::<Vec<_>>());
     let lengths =
@@ -166,8 +168,8 @@ fn of_layers(keys: [&[Chain]; 2]) -> Vec<(Twins, bool)> {
     let pairs = assign(&offers, worth);
     let is_cut_out =
         pairs.iter().map(|&(row, column)| worth(row, column)).sum::<f32>() > CUT_OUT * (totals[0] + totals[1]);
-    // Two small pieces that are alike and side by side, as eyes are, are left to the registration. Two that lie
-    // on each other, as a fill and its shading do, are told apart only here.
+    // Two small pieces that are alike and side by side, as eyes are, are left to the registration. Two that lie on each
+    // other, as a fill and its shading do, can be told apart only here.
     let judged = |(row, column): (usize, usize)| {
         let own = offers[row][column];
         (
@@ -185,9 +187,9 @@ fn of_layers(keys: [&[Chain]; 2]) -> Vec<(Twins, bool)> {
         .collect()
 }
 
-/// The longest lines that are much the same in both keys, each with whether it is surely a copy. It is not if so little
-/// of the drawing is copied that the likeness may be chance. Nor is it if another would do as well and it may go with a
-/// line beside it, as a paw goes with its leg.
+/// Pairs the longest lines that are much the same in both keys, and says whether each is surely a copy. A pair is not
+/// sure if so little of the drawing is copied that the resemblance may be chance. Nor is it sure if another partner
+/// would do as well and it may belong with a line beside it, as a paw belongs with its leg.
 fn of_lines(keys: [&[Chain]; 2]) -> Vec<(Twins, bool)> {
     let longest = keys.map(|chains| {
         let mut longest: Vec<_> = (0..chains.len()).collect();

@@ -1,4 +1,4 @@
-//! Points of paint, each fixed to a place on the tween's lines.
+//! Binds the points of a key's paint to places on the tween's lines, so that they move with the lines.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,19 +10,19 @@ use crate::animate::inbetween::geometry::TweenGeometry;
 use crate::animate::opaquing::{Course, Region, Segment, Segments};
 use crate::cel::drawing::{Drawing, Outline, flatten_into};
 
-/// An outline that is no stroke is given a point at least this often, in pages, so that it can bend.
+/// An outline that is not a stroke gets a point at least this often, so that it can bend. The unit is the page's size.
 const SPACING: f64 = 0.005;
 const MAX_POINTS_ADDED: f32 = 400.0;
 
 #[derive(Clone, Copy, Debug)]
 struct BoundPoint {
-    /// It is `share` of the way from this point of the tween to the next, or with none it stays still.
+    /// It lies `offset` from the place `share` of the way from this tween point to the next. `None` keeps it still.
     host: Option<u32>,
     share: f32,
     offset: Vec2,
 }
 
-/// A run of riders that is one polygon.
+/// The range of bound points that makes one polygon.
 pub type Ring = Range<usize>;
 
 #[derive(Clone, Debug)]
@@ -31,19 +31,19 @@ struct BindingPath {
     shares: Vec<f32>,
     closed: bool,
     length: f32,
-    /// How much of it the other key lacks.
+    /// The share of the stroke's steps that the other key lacks.
     lone_share: f32,
 }
 
-/// One key's riders.
+/// The points of one key's paint, each bound to a place on the tween's lines.
 #[derive(Clone, Debug, Default)]
 pub struct PaintBindings {
     bound_points: Vec<BoundPoint>,
-    /// Those that follow a stroke, by its index.
+    /// The bound points that follow each stroke, by the stroke's index.
     routes: HashMap<usize, BindingPath>,
 }
 
-/// A crew at one instant.
+/// The positions of a key's bound points at one instant.
 pub struct PosedPaint<'a> {
     bindings: &'a PaintBindings,
     points: Vec<Vec2>,
@@ -72,7 +72,7 @@ impl PaintBindings {
         }
     }
 
-    /// How much of a region's border the other key lacks.
+    /// The share of a region's border that the other key lacks.
     pub fn lone_share(&self, region: &Region) -> f32 {
         let edges = region.borders.iter().flat_map(|border| &border.0);
         let (lone, all) = edges.fold((0.0, f32::MIN_POSITIVE), |(lone, all), edge| {
@@ -83,7 +83,7 @@ impl PaintBindings {
         lone / all
     }
 
-    /// Moves each rider to the last of the `kept` points up to its own. `pose` is its key's.
+    /// Binds each point again, to the last `kept` tween point at or before its host. `pose` is the tween at this key.
     pub fn reseat(&mut self, pose: &[Vec2], kept: &[bool]) {
         let mut last = None;
         let seat = |(point, &is_kept): (usize, &bool)| {
@@ -114,12 +114,12 @@ impl PosedPaint<'_> {
     }
 }
 
-/// A crew in the making.
+/// A builder of one key's [`PaintBindings`].
 pub struct BindingsBuilder<'a> {
     tween: &'a TweenGeometry,
     key: usize,
     drawing: &'a Drawing,
-    /// For each stroke, the tween's steps along it in order, each by the point that it leads to.
+    /// For each stroke, the tween's steps along it in order. A step is given by the point that it leads to.
     steps: Vec<Vec<u32>>,
     bindings: PaintBindings,
 }
@@ -135,13 +135,13 @@ impl<'a> BindingsBuilder<'a> {
         }
     }
 
-    /// Seats the riders for a region, and says how much of its border the other key lacks.
+    /// Binds the strokes round a region, and returns the share of its border that the other key lacks.
     pub fn region(&mut self, region: &Region) -> f32 {
         region.strokes().for_each(|stroke| _ = self.course(stroke));
         self.bindings.lone_share(region)
     }
 
-    /// If the other key has no part of some strokes, the share of the way for which any of them shows.
+    /// The share of the way for which any of `strokes` shows, or `None` if the other key has any part of them.
     pub fn lifetime(&self, strokes: &[usize]) -> Option<f32> {
         let steps = strokes.iter().flat_map(|&stroke| &self.steps[stroke]).map(|&step| step as usize);
         let is_lone = steps.clone().all(|step| !self.tween.ways[1 - self.key][step].is_somewhere());
@@ -152,7 +152,7 @@ impl<'a> BindingsBuilder<'a> {
         self.bindings
     }
 
-    /// The riders that follow one of the key's strokes.
+    /// Binds points along one of the key's strokes, unless that is already done, and returns their range.
     pub fn course(&mut self, stroke: usize) -> Ring {
         if let Some(route) = self.bindings.routes.get(&stroke) {
             return route.ring.clone();
@@ -195,7 +195,7 @@ impl<'a> BindingsBuilder<'a> {
         ring
     }
 
-    /// The tween's steps along some strokes, for outlines that are near them.
+    /// The tween's steps along some strokes, as the segments to which nearby outlines can be bound.
     pub fn hosts(&self, strokes: impl IntoIterator<Item = usize>) -> Segments<u32> {
         let pose = self.tween.pose_at(self.key);
         let segment =
@@ -203,7 +203,7 @@ impl<'a> BindingsBuilder<'a> {
         Segments::new(strokes.into_iter().flat_map(|stroke| &self.steps[stroke]).map(segment))
     }
 
-    /// Riders for an outline that is no stroke. Each goes with the nearest of `hosts`.
+    /// Binds an outline that is not a stroke. Each point follows the nearest of `hosts`, or stays still without them.
     pub fn beside(&mut self, outline: &Outline, hosts: Option<&Segments<u32>>, origin: Point, tolerance: f64) -> Ring {
         let (mut points, first) = (Vec::new(), self.bindings.bound_points.len());
         flatten_into(&outline.curve, origin, tolerance, &mut points);

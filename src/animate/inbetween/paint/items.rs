@@ -1,4 +1,4 @@
-//! One key's paint, as things that ride on a tween.
+//! One key's paint, as a list of items that move with a tween's points.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -15,16 +15,17 @@ use crate::cel::drawing::{Drawing, Nib, Outline, Paint, PaintExtent, Shape, Shap
 
 /// A gradient follows about this many of its shape's points.
 const ANCHORS: usize = 16;
-/// Fills whose sRGB codes differ by less than this are of one paint, as two scans of one ink are.
+/// Fills whose sRGB codes differ by less than this count as the same colour, as two scans of one ink should.
 const LIKE_CODES: u8 = 24;
-/// Of a region, for each share of its border that the other key lacks.
+/// A region's `shyness` grows by this much times the share of its border that the other key lacks.
 const SHYNESS: f32 = 10.0;
 /// A region is new if the key before lacks this share of its border.
 const NEW_REGION: f32 = 0.2;
 
+/// The shape of a painted item.
 #[derive(Clone, Debug)]
 pub enum ItemGeometry {
-    /// Each with whether it is closed.
+    /// Outlines made of bound points, each with whether it is closed.
     Rings(Vec<(Ring, bool)>),
     /// Some of the points of one of the tween's lines, all on one stroke in each key.
     Stretch {
@@ -44,16 +45,17 @@ pub struct PaintItem {
     pub opacity: f32,
     pub group: Option<usize>,
     pub is_cropped: bool,
-    /// For a gradient: [`ItemGeometry::anchors`] on the key.
+    /// The points that a gradient follows, where they are on the key. See [`ItemGeometry::anchors`].
     pub anchors: Vec<Vec2>,
-    /// For a fill that is really a line: its mean width on the key.
+    /// The mean width on the key, if the item is a fill that is as thin as a line.
     pub line_width: Option<f32>,
-    /// The power of its presence as it dissolves, which keeps colour from showing before its lines do.
+    /// The exponent of its opacity as it dissolves. Above 1, it keeps colour from showing before its lines do.
     pub shyness: f32,
-    /// For a fill that changes over whole and does not dissolve, the share of the way from its key for which it shows.
+    /// If the fill changes over at once instead of dissolving, the share of the way from its key for which it shows.
     pub lifetime: Option<f32>,
 }
 
+/// A group of shapes whose clip, if it has one, is given as outlines of bound points and an even-odd flag.
 #[derive(Clone, Debug)]
 pub struct BoundGroup {
     pub parent: Option<usize>,
@@ -61,18 +63,19 @@ pub struct BoundGroup {
     pub clip: Option<(Vec<(Ring, bool)>, bool)>,
 }
 
+/// All the paint of one key, bound to a tween.
 #[derive(Clone, Debug)]
 pub struct KeyPaint {
     pub bindings: PaintBindings,
-    /// From back to front.
+    /// The items, from back to front.
     pub items: Vec<PaintItem>,
     pub groups: Vec<BoundGroup>,
-    /// For each stroke.
+    /// Whether each of the key's strokes is drawn with ink.
     pub is_inked: Vec<bool>,
 }
 
 impl ItemGeometry {
-    /// A few of its points.
+    /// A few of the shape's points, for a gradient to follow.
     pub fn anchors(&self, posed: &PosedPaint, points: &[Vec2]) -> Vec<Vec2> {
         let all: Vec<_> = match self {
             Self::Rings(rings) => posed.rings(rings).flatten().collect(),
@@ -83,16 +86,16 @@ impl ItemGeometry {
     }
 }
 
-/// What tells one outline from most others, measured from its key's origin.
+/// A cheap signature that tells one outline from most others, measured from its key's origin.
 fn mark_of(curve: &kurbo::BezPath, origin: Point) -> (usize, [u64; 4]) {
     let [start, middle] = [0, curve.elements().len() / 2]
         .map(|index| curve.elements().get(index).and_then(|element| element.end_point()).unwrap_or_default() - origin);
     (curve.elements().len(), [start.x, start.y, middle.x, middle.y].map(f64::to_bits))
 }
 
-/// Twice a fill's area over its outline's length, if that is as thin as a pen's line.
+/// A fill's mean width (twice its area over its outline's length), if it is as thin as a pen's line.
 fn line_width(shape: &Shape, page: kurbo::Rect) -> Option<f32> {
-    // In pages.
+    // This is a share of the page's longer side.
     const THICKEST: f64 = 0.01;
     let ShapeKind::Fill { .. } = shape.tool else { return None };
     let curves = shape.outlines.iter().map(|outline| &outline.curve);
@@ -109,9 +112,9 @@ struct KeyPaintBuilder<'a> {
     key: PaintedKey<'a>,
     shapes: &'a [Shape],
     bound_points: BindingsBuilder<'a>,
-    /// The strokes of each shape's number.
+    /// The indices of each shape's strokes, by the shape's number.
     strokes: HashMap<u32, Vec<usize>>,
-    /// The other key's outlines. One that is no stroke and is in both keys stays still.
+    /// The signatures of the other key's outlines. An outline that is in both keys and is not a stroke stays still.
     others: HashSet<(usize, [u64; 4])>,
     groups: Vec<BoundGroup>,
     known: HashMap<*const ShapeGroup, usize>,
@@ -119,7 +122,7 @@ struct KeyPaintBuilder<'a> {
 }
 
 impl KeyPaintBuilder<'_> {
-    /// Each outline follows the one of `strokes` that it is, or else those that it is near.
+    /// Binds `outlines`. One that is among `strokes` follows that stroke, and any other follows those nearest to it.
     fn rings(&mut self, outlines: &[Outline], strokes: &[usize]) -> Vec<(Ring, bool)> {
         let (all, origin) = (&self.key.drawing.strokes, self.key.origin);
         let own: HashMap<_, _> = strokes.iter().map(|&stroke| (mark_of(&all[stroke].curve, origin), stroke)).collect();
@@ -140,7 +143,7 @@ impl KeyPaintBuilder<'_> {
         outlines.iter().map(ring).zip(outlines.iter().map(|outline| outline.closed)).collect()
     }
 
-    /// The strokes of all that is in a group, or if it has none, in the nearest round it that has.
+    /// The strokes of every shape in a group or, if there are none, in the nearest enclosing group that has some.
     fn strokes_in(&self, group: Option<&ShapeGroup>) -> Vec<usize> {
         let of = |group: &ShapeGroup| {
             let inside = self.shapes.iter().filter(|shape| lineage(&shape.group).any(|own| std::ptr::eq(own, group)));
@@ -165,8 +168,8 @@ impl KeyPaintBuilder<'_> {
     }
 }
 
-/// For each of a key's strokes, the stretches of the tween along it, each with whether it starts and ends where
-/// the stroke does.
+/// For each of a key's strokes, the stretches of the tween's lines that lie along it. Each comes with whether its start
+/// and its end are tips of the stroke.
 fn stretches(tween: &TweenGeometry, key: usize, strokes: &[Stroke]) -> Vec<Vec<(ItemGeometry, [bool; 2])>> {
     let mut stretches = vec![Vec::new(); strokes.len()];
     let strokes_at = |point: u32| [0, 1].map(|key| tween.ways[key][point as usize].stroke);
@@ -227,7 +230,8 @@ impl KeyPaint {
         for layer in layers(&shapes, &regions, extent) {
             let shape = &match layer {
                 PaintLayer::Shape(shape) => Cow::Borrowed(shape),
-                // Its border is partly the shapes in front, which move their own ways. The fill's outline is a better one.
+                // The region covers a whole fill. Its border is partly the shapes in front, which move differently, so
+                // the fill's own outline is used instead.
                 PaintLayer::Region(Region { coverage: Some(coverage), above: Some(above), pigment, .. })
                     if coverage.is_whole() =>
                 {
@@ -268,7 +272,7 @@ impl KeyPaint {
                 lifetime: None,
             };
             let inked: Vec<_> = strokes.iter().copied().filter(|&stroke| is_inked[stroke]).collect();
-            // Ink may show inside a clip, or on the page, where the middle of its line does not.
+            // Ink may show inside a clip, or on the page, even where its centre line is outside.
             let is_whole = || {
                 inked
                     .iter()
@@ -279,7 +283,8 @@ impl KeyPaint {
             let nib = match shape.tool {
                 ShapeKind::Ink(nib) if !inked.is_empty() && (!is_clipped || is_whole()) => nib,
                 tool => {
-                    // It goes with its outline if that has no partner. Otherwise like paint takes over from it half way.
+                    // A fill whose outline has no partner goes when that does. Otherwise, if the other key has a fill
+                    // of a similar colour, that takes over half way.
                     let fill = strokes.first().and_then(|&stroke| own.drawing.strokes[stroke].style.fill);
                     let is_like = |srgb: &[u8; 3]| {
                         fill.is_some_and(|fill| (0..3).all(|part| fill.srgb[part].abs_diff(srgb[part]) < LIKE_CODES))
@@ -311,12 +316,12 @@ impl KeyPaint {
     }
 }
 
-/// One key, as it is to be painted.
+/// One key's drawing, and the regions to colour in it.
 #[derive(Clone, Copy)]
 pub struct PaintedKey<'a> {
     pub drawing: &'a Drawing,
     pub origin: Point,
     pub regions: &'a [Region],
-    /// Regions that its own seeds colour. Those whose lines are new are coloured as the lines come.
+    /// The regions that this key's own seeds add. Those whose lines are new are coloured as the lines appear.
     pub fresh: &'a [Region],
 }

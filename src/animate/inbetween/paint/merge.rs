@@ -1,4 +1,4 @@
-//! Finding which of two keys' items are one and the same, and one order to paint them all in.
+//! Finds which paint items of two keys are the same thing (twins), and one order in which to paint them all.
 
 use std::collections::HashMap;
 
@@ -10,18 +10,19 @@ use crate::animate::inbetween::geometry::TweenGeometry;
 use crate::animate::opaquing::Border;
 use crate::cel::drawing::{Paint, ShapeKind, bounds};
 
-/// One place in the order.
+/// One place in the painting order, and the item that is painted there.
 #[derive(Clone, Copy, Debug)]
 pub struct OrderSlot {
     pub key: usize,
     pub item: usize,
-    /// The other key's item that it is one with.
+    /// The item of the other key that is the same thing, if there is one.
     pub twin: Option<usize>,
-    /// If not, it dissolves. Twins that change places with others have a slot each, and do too.
+    /// Whether the item shows throughout. If not, it dissolves or changes over. Twins that change places with other
+    /// items have a slot each, and change over.
     pub is_whole: bool,
 }
 
-/// Lengths that are alike if two sets of polygons are: their box, their mean point, and their size by area and by length.
+/// Measures that agree if two sets of polygons do: their box, their mean point, and their size by area and by length.
 type Fingerprint = [f32; 8];
 
 fn print(polygons: &[impl AsRef<[Vec2]>]) -> Fingerprint {
@@ -36,7 +37,7 @@ fn print(polygons: &[impl AsRef<[Vec2]>]) -> Fingerprint {
     [low.x, low.y, high.x, high.y, mean.x, mean.y, 2.0 * area / length, length / 16.0]
 }
 
-/// A print on each key and half way.
+/// The fingerprints of an item on the first key, half way, and on the second key.
 type Fingerprints = [Fingerprint; 3];
 
 fn are_alike(a: &Fingerprints, b: &Fingerprints, slack: f32) -> bool {
@@ -63,7 +64,7 @@ impl PaintMatcher<'_> {
         (!matches!(figure, ItemGeometry::Stretch { .. })).then(|| self.posed[key].each_ref().map(of))
     }
 
-    /// Makes two groups one, with their ancestors, if they clip alike and neither is taken.
+    /// Pairs a group of each key, and their ancestors, if they clip alike and neither has another partner.
     fn join_groups(&mut self, groups: [Option<usize>; 2]) -> bool {
         let [Some(first), Some(second)] = groups else { return groups == [None; 2] };
         if let Some(twin) = self.twin_groups[second] {
@@ -94,7 +95,7 @@ impl PaintMatcher<'_> {
         is_like && a.paint.leads_to(&b.paint) && self.join_groups([a.group, b.group])
     }
 
-    /// For each of the first key's items, the second's that it is one with.
+    /// For each of the first key's items, its twin among the second key's.
     fn twins(&mut self) -> Vec<Option<usize>> {
         let [firsts, seconds] = self.sides.each_ref().map(|side| &side.items);
         let start = |item: &PaintItem| {
@@ -123,7 +124,8 @@ impl PaintMatcher<'_> {
     }
 }
 
-/// Each item's height. Neighbours share one if their order cannot show: floods, or solid paint of one colour.
+/// Each item's height in the painting order. Neighbours share a height if their order cannot show, because they are
+/// regions that lie on no fill, or solid paint of one colour.
 fn heights(items: &[PaintItem]) -> Vec<usize> {
     let is_flood = |item: &PaintItem| matches!(&item.figure, ItemGeometry::Region(region) if region.above.is_none());
     let is_solid = |item: &PaintItem| item.opacity >= 1.0 && matches!(item.paint, Paint::Flat(_)) && !is_flood(item);
@@ -133,7 +135,7 @@ fn heights(items: &[PaintItem]) -> Vec<usize> {
     items.chunk_by(commute).enumerate().flat_map(|(height, run)| std::iter::repeat_n(height, run.len())).collect()
 }
 
-/// The indices of a longest run of `values`, not all neighbours, that never falls.
+/// The indices of a longest non-decreasing subsequence of `values`.
 fn longest_rise(values: &[usize]) -> Vec<usize> {
     let (mut tails, mut before): (Vec<usize>, _) = (Vec::new(), vec![None; values.len()]);
     for (index, &value) in values.iter().enumerate() {
@@ -146,14 +148,14 @@ fn longest_rise(values: &[usize]) -> Vec<usize> {
     rise
 }
 
-/// Deals two keys' dissolving items together by how far up each is, keeping each outermost group in one piece.
+/// Interleaves the unpaired slots of two keys by their relative heights, keeping each outermost group together.
 fn interleave(sides: &[KeyPaint; 2], runs: [Vec<OrderSlot>; 2]) -> impl Iterator<Item = OrderSlot> {
     let mut dealt = Vec::new();
     for (side, run) in sides.iter().zip(&runs) {
         let outermost = |slot: &OrderSlot| {
             std::iter::successors(side.items[slot.item].group, |&group| side.groups[group].parent).last()
         };
-        // Regions start at one height in both, so that one key's are not under the other's ground.
+        // Regions start at the same height in both keys, so that one key's are not under the other's background.
         let first_region = run.iter().position(|slot| matches!(side.items[slot.item].figure, ItemGeometry::Region(_)));
         let (mut below, middle) = (0, first_region.map_or(run.len() as f32 / 2.0, |first| first as f32));
         for together in run.chunk_by(|a, b| outermost(a).is_some() && outermost(a) == outermost(b)) {
@@ -167,7 +169,7 @@ fn interleave(sides: &[KeyPaint; 2], runs: [Vec<OrderSlot>; 2]) -> impl Iterator
     dealt.into_iter().map(|(_, slot)| slot)
 }
 
-/// The order, and for each of the second key's groups the first key's that it is one with.
+/// The painting order, and for each of the second key's groups, its twin among the first key's.
 pub fn merge(tween: &TweenGeometry, sides: &[KeyPaint; 2], tolerance: f64) -> (Vec<OrderSlot>, Vec<Option<usize>>) {
     let middle = tween.middle_pose();
     let posed =
@@ -187,7 +189,7 @@ pub fn merge(tween: &TweenGeometry, sides: &[KeyPaint; 2], tolerance: f64) -> (V
 
     let slot = |key: usize, item: usize| {
         let (own, twin) = (&sides[key].items[item], twins[key][item]);
-        // A line that only one key has comes and goes in the tween's own way.
+        // A line that only one key has does not dissolve, since the tween's gaps make it come and go.
         let is_lone = matches!((&own.figure, own.tool), (ItemGeometry::Stretch { line, .. }, ShapeKind::Ink(_)) if tween.lines[*line].lone_key.is_some());
         OrderSlot { key, item, twin, is_whole: is_lone }
     };
@@ -203,7 +205,7 @@ pub fn merge(tween: &TweenGeometry, sides: &[KeyPaint; 2], tolerance: f64) -> (V
         slots.extend(interleave(sides, below));
         slots.extend(pair.map(|[first, _]| OrderSlot { is_whole: true, ..slot(0, first) }));
     }
-    // Floods go first, and where they overlap the smaller is in front.
+    // Regions that lie on no fill are painted first, and where they overlap the smaller is in front.
     let flooded = |slot: &OrderSlot| match &sides[slot.key].items[slot.item].figure {
         ItemGeometry::Region(region) if region.above.is_none() => region.area,
         _ => -1.0,

@@ -1,10 +1,11 @@
 //! The paint between two keys.
 //!
-//! Paint has no motion of its own. Each key's fills, clips and regions ride on the points of the
-//! tween, so they stay with the lines whatever the method or the ease. Where a shape of one key
-//! turns out to be where a shape of the other is, the two are one, and their colours, gradients and
-//! widths blend. Any other shape dissolves. Building one set of shapes from the tween's own lines
-//! would not do: those are cut wherever a match ends, and no longer close.
+//! Paint has no motion of its own. Each key's fills, clips and regions are bound to the points of the tween, so they
+//! stay with the lines whatever the method or the ease. If a shape of one key keeps to the same place as a shape of the
+//! other, the two are twins, and their colours, gradients and widths blend. Any other shape dissolves or changes over.
+//! Shapes cannot be built from the tween's own lines, since those are cut wherever a match ends, and do not close.
+//!
+//! `bindings` fixes points to the lines, `items` lists what each key paints, and `merge` pairs and orders the items.
 
 mod bindings;
 mod items;
@@ -26,15 +27,16 @@ use bindings::BindingsBuilder;
 use items::{ItemGeometry, KeyPaint, PaintItem};
 use merge::OrderSlot;
 
-/// The share of the way from its key in which a filled line is confined to its mean width.
+/// A line that is drawn as a fill is gradually clipped to about its mean width over this share of the way from its key.
 const SETTLING: f32 = 0.15;
 
+/// The paint of two keys, paired and bound to their tween.
 #[derive(Clone, Debug)]
 pub(super) struct PaintTween {
     sides: [KeyPaint; 2],
-    /// From back to front.
+    /// The items of both keys, from back to front.
     slots: Vec<OrderSlot>,
-    /// For each of the second key's groups, the first key's that it is one with.
+    /// For each of the second key's groups, its twin among the first key's.
     twin_groups: Vec<Option<usize>>,
     pages: [Rect; 2],
     tolerance: f64,
@@ -47,7 +49,7 @@ pub(super) fn carry_regions(tween: &TweenGeometry, from: PaintedKey, onto: Paint
     let bindings = bound_points.finish();
     let posed = bindings.pose(tween.pose_at(1));
     let shift = onto.origin - onto.drawing.page.origin();
-    // For each shape's number, how much of it goes to each of the next key's.
+    // For each shape's number, count how many of its steps go to each shape of the next key.
     let mut votes = HashMap::<u32, BTreeMap<u32, usize>>::new();
     for (own, other) in
         tween.ways[0].iter().zip(&tween.ways[1]).filter(|(own, other)| own.is_somewhere() && other.is_somewhere())
@@ -78,14 +80,14 @@ pub(super) fn carry_regions(tween: &TweenGeometry, from: PaintedKey, onto: Paint
     from.regions.iter().map(carried).collect()
 }
 
-/// How much shows of something that only `key` has. One of two solid shapes is always whole, so that
-/// nothing shows through where they agree.
+/// The opacity of something that only `key` has. A solid shape stays opaque for half the way, so that nothing shows
+/// through where solid shapes of the two keys overlap.
 fn presence(key: usize, progress: f32, is_solid: bool) -> f32 {
     let share = if key == 0 { 1.0 - progress } else { progress };
     if is_solid { (2.0 * share).min(1.0) } else { share }
 }
 
-/// What takes each of some points to its place in `now`, as nearly as a turn and a change of size can.
+/// The similarity transform that best takes the points `then` to the points `now`.
 fn motion(then: &[Vec2], now: &[Vec2]) -> Affine2 {
     let Similarity { turn, shift } = Similarity::fit(then.iter().zip(now).map(|(&a, &b)| (a, b, 1.0)), Vec2::X);
     Affine2::from_cols(turn, turn.perp(), shift)
@@ -98,7 +100,7 @@ impl PaintTween {
         Self { sides, slots, twin_groups, pages: keys.map(|key| key.drawing.page - key.origin.to_vec2()), tolerance }
     }
 
-    /// For a copy of the tween with only the points that are `kept`. It has no ink.
+    /// The paint for a copy of the tween with only the points that are `kept`. It leaves out the ink of the lines.
     pub fn thinned(&self, tween: &TweenGeometry, kept: impl Iterator<Item = bool>) -> Self {
         let (mut thinned, kept): (_, Vec<_>) = (self.clone(), kept.collect());
         (0..2).for_each(|key| thinned.sides[key].bindings.reseat(tween.pose_at(key), &kept));
@@ -113,7 +115,7 @@ impl PaintTween {
         self.sides.iter().map(|side| side.bindings.bytes() + size_of_val(&side.items[..])).sum()
     }
 
-    /// The index of a key's group in a coat.
+    /// The index of a key's group in the [`VectorPaint`] of a frame.
     fn group(&self, key: usize, group: Option<usize>) -> Option<usize> {
         group.map(
             |group| {
@@ -175,7 +177,7 @@ impl PaintTween {
                     (MarkRole::Ink, vector_paint.inked(lines, from.lerp(to, progress), self.tolerance, &mut scratch))
                 }
                 (ItemGeometry::Rings(rings), ..) => {
-                    // The two sides of a line that is drawn as a fill may part on the way. Its paint keeps to them.
+                    // The two edges of a line that is drawn as a fill may move apart, so its paint is clipped to them.
                     if let Some(width) = own.line_width.filter(|_| twin.is_none()) {
                         let settled = ((progress - key as f32).abs() / SETTLING).clamp(0.03, 1.0);
                         let sides = posed[key].rings(rings).map(|ring| (ring, true));
