@@ -1,14 +1,15 @@
-//! Where the names in a scene or a model may lead.
+//! Limits on which files and computers the paths in a scene or a model may reach.
 //!
-//! Those files may come from anyone, so only the user can widen their reach: with `--allow`, with `MULTIPLANE_ALLOW`, or by
-//! choosing a file in the studio. That holds for the whole run, so it is kept here and is not handed to every reader.
+//! Scenes and models may come from anyone, so only the user can widen the limits: with `--allow`, with
+//! `MULTIPLANE_ALLOW`, or by choosing a file in the studio. The permission lasts for the whole run, so it is global and
+//! is not passed to every reader.
 
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use super::file;
 
-/// Looking under one of these makes the system call the computer that the next part of the path names.
+/// Folders in which a lookup makes the system contact the computer that the next part of the path names.
 const AUTOMOUNTS: [&str; 4] = ["/net/", "/afs/", "/smb/", "/network/servers/"];
 
 static ALLOWED: LazyLock<RwLock<Vec<PathBuf>>> = LazyLock::new(|| {
@@ -30,12 +31,12 @@ pub fn is_allowed(real: &Path) -> bool {
     allowed().iter().any(|folder| real.starts_with(file::resolved(folder)))
 }
 
-/// The other computer that a path is on, as far as its spelling shows.
+/// The name of the other computer that a path is on, as far as the path's text shows.
 fn host(path: &Path) -> Option<String> {
     let spelt = path.to_string_lossy().replace('\\', "/");
     let text = spelt.to_lowercase();
     let first = |rest: &str| rest.split('/').find(|part| !part.is_empty()).map(String::from);
-    // Windows has these prefixes for any kind of place. Only a drive letter after one is surely local.
+    // Windows allows these prefixes before any kind of path. Only a drive letter after one is certainly local.
     if let Some(rest) = ["//?/", "//./", "/??/"].iter().find_map(|prefix| text.strip_prefix(prefix)) {
         return first(rest.strip_prefix("unc/").unwrap_or(rest)).filter(|part| !part.ends_with(':'));
     }
@@ -47,8 +48,8 @@ fn host(path: &Path) -> Option<String> {
     AUTOMOUNTS.iter().find_map(|root| first(text.strip_prefix(root)?))
 }
 
-/// Refuses a name that leads from `folder` to another computer, without touching that computer. Merely asking for a file there
-/// would give it the user's address and, on Windows, a hash of their password. The error is the cause alone.
+/// Refuses a name that leads from `folder` to another computer, without contacting that computer. Merely asking for a
+/// file there would give it the user's address and, on Windows, a hash of their password. The error names no file.
 pub fn check_local(folder: &Path, name: &str) -> Result<(), String> {
     let folder = std::path::absolute(folder.join(".")).unwrap_or_default();
     let mut check = |path: &Path| {

@@ -1,4 +1,4 @@
-//! Animated PNG. After the first frame, each holds only the rectangle that changed.
+//! Writing animated PNG. Each frame after the first holds only the rectangle that changed.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use super::Movie;
 use super::movie::Delivery;
 use super::png::{as_io, encoder, samples};
 
-/// Higher levels take several times as long, for about a tenth less.
+/// Higher levels take several times as long, and make the file only about a tenth smaller.
 const DEFLATE_LEVEL: u8 = 2;
 
 /// Writes a movie that loops. The first error among `pictures` ends it.

@@ -1,4 +1,4 @@
-//! Biovision's BVH: a skeleton, and then a row of numbers for each frame of its motion.
+//! Reading Biovision's BVH motion capture files, which hold a skeleton and then a row of numbers for each frame.
 //!
 //! A joint's rotations multiply in the order of its channels, so the last is the first to act. Its
 //! position channels take the place of its offset.
@@ -17,7 +17,7 @@ use crate::animate::solid::{
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::{BVH_JOINTS, MODEL_NUMBERS};
 
-/// One number of each frame.
+/// What one column of the motion data controls.
 #[derive(Clone, Copy)]
 struct Column {
     joint: usize,
@@ -25,12 +25,12 @@ struct Column {
     axis: usize,
 }
 
-/// The file, a word at a time.
+/// A tokeniser that reads the file a word at a time.
 #[derive(Clone)]
 struct Words<'a> {
     path: &'a Path,
     rest: &'a str,
-    /// Of the last word taken.
+    /// The line number of the last word taken.
     line: usize,
 }
 
@@ -53,7 +53,7 @@ fn has_decimal_comma(line: &str) -> bool {
         && words.filter_map(|word| word.split_once(',')).any(|(_, after)| after.parse::<u64>().is_ok())
 }
 
-/// The format has none, but people write them. A joint's name may have a hash in it.
+/// Removes comments, which the format lacks but people still write. A `#` within a joint's name is kept.
 fn without_comments(text: &str) -> Cow<'_, str> {
     fn bare(line: &str) -> &str {
         let line = line.split("//").next().unwrap_or(line);
@@ -125,7 +125,7 @@ fn column(words: &mut Words, joint: usize) -> Result<Column> {
     Ok(Column { joint, property, axis: usize::from(axis - b'x') })
 }
 
-/// Each frame's time, and the frames' numbers. A frame may run over several lines.
+/// Reads the motion block, and returns each frame's time and all the rows of numbers. A row may span several lines.
 fn motion(words: &mut Words, width: usize, links: &mut Links) -> Result<(Arc<[f32]>, Vec<f32>)> {
     words.expect("MOTION")?;
     words.expect("Frames")?;
@@ -137,10 +137,10 @@ fn motion(words: &mut Words, width: usize, links: &mut Links) -> Result<(Arc<[f3
         return Err(words.error("the frame time must be above zero"));
     }
     let wanted = frames.saturating_mul(width);
-    // A count that the file has no room for is a short file, which is told better below.
+    // If the file has no room for that many numbers, the check for a short file below gives a better message.
     within(wanted.min(words.rest.len() / 2 + 1), MODEL_NUMBERS, "numbers").map_err(|cause| words.error(cause))?;
     let mut rows = Vec::new();
-    // The first line that does not hold one frame, and what it does hold.
+    // The first line that does not hold exactly one frame, and how many numbers it has.
     let mut odd = None;
     let (mut last_line, mut is_wrapped) = (words.line, true);
     for (line, line_number) in words.rest.lines().zip(words.line..) {
@@ -174,7 +174,7 @@ fn motion(words: &mut Words, width: usize, links: &mut Links) -> Result<(Arc<[f3
     Ok(((0..rows.len() / width.max(1)).map(time).collect(), rows))
 }
 
-/// Gathers each joint's columns into channels. A bone with position channels rests at its first length.
+/// Gathers each joint's columns into animation channels. A bone with position channels rests as in the first frame.
 fn key(hierarchy: &mut Hierarchy, columns: &[Column], times: &Arc<[f32]>, rows: &[f32]) -> Vec<AnimationChannel> {
     let mut channels = Vec::new();
     let mut numbered: Vec<_> = columns.iter().copied().enumerate().collect();
@@ -220,7 +220,7 @@ fn is_gap(letter: char) -> bool {
 }
 
 impl<'a> Words<'a> {
-    /// A brace is a word, with or without space round it.
+    /// Takes the next word. A brace is a word of its own, with or without space round it.
     fn next(&mut self) -> Option<&'a str> {
         let (gap, rest) = self.rest.split_at(self.rest.find(|letter| !is_gap(letter))?);
         self.line += gap.matches('\n').count();
@@ -234,7 +234,7 @@ impl<'a> Words<'a> {
         self.clone().next()
     }
 
-    /// The rest of the line, up to any brace. It may have spaces and colons in it.
+    /// Takes the rest of the line, up to any opening brace, as a name. A name may contain spaces and colons.
     fn name(&mut self) -> &'a str {
         let name;
         (name, self.rest) = self.rest.split_at(self.rest.find(['\n', '{']).unwrap_or(self.rest.len()));

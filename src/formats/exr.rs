@@ -1,11 +1,11 @@
-//! OpenEXR pictures.
+//! Writing OpenEXR pictures, and reading back the stamp that says which film a frame belongs to.
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor};
 
 use exr::prelude::{AttributeValue, Encoding, Image, SpecificChannels, Text, Vec2, WritableImage};
 
-/// The attribute that says which film a frame belongs to.
+/// The name of the attribute that holds the stamp.
 const STAMP_ATTRIBUTE: &str = "multiplane";
 
 /// Encodes rows of linear light with sRGB's primaries as 32-bit floats, top row first. Alpha is premultiplied.
@@ -18,7 +18,7 @@ pub fn encode(size: [u32; 2], pixels: &[[f32; 4]], has_alpha: bool, stamp: Optio
     };
     let stamp = stamp.and_then(Text::new_or_none).map(|text| (STAMP_ATTRIBUTE.into(), AttributeValue::Text(text)));
     let mut bytes = Cursor::new(Vec::new());
-    // The two kinds of image have no type in common.
+    // This is a macro because RGB and RGBA images have no type in common.
     macro_rules! encode {
         ($channels:expr) => {{
             let mut image = Image::from_encoded_channels((width, height), Encoding::SMALL_LOSSLESS, $channels);
@@ -30,7 +30,7 @@ pub fn encode(size: [u32; 2], pixels: &[[f32; 4]], has_alpha: bool, stamp: Optio
     encoded.map(|()| bytes.into_inner()).map_err(io::Error::other)
 }
 
-/// The stamp of a whole EXR, which is empty if it has none. `None` for anything else.
+/// Reads the stamp of an EXR file, which is empty if it has none. Returns `None` unless the file is a complete EXR.
 pub fn stamp(file: File) -> Option<String> {
     let reader = exr::block::read(BufReader::new(file), false).ok()?;
     let stamp = match reader.headers().first()?.own_attributes.other.get(&Text::from(STAMP_ATTRIBUTE)) {

@@ -1,8 +1,8 @@
-//! Video, through a pipe to ffmpeg.
+//! Writing video through a pipe to ffmpeg.
 //!
-//! ffmpeg never sees the output's name. On Linux it is handed the nameless file that will take that
-//! name, so that not even `kill -9` leaves anything. Elsewhere, and for a pipe, in which it could not
-//! seek, it writes a temporary file that is then copied.
+//! ffmpeg never sees the output's name. On Linux it is handed the nameless file that will take that name, so that not
+//! even `kill -9` leaves anything behind. On other systems it writes a temporary file that is then copied. It does the
+//! same when the output is a pipe, in which it could not seek.
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -16,15 +16,16 @@ use super::movie::Delivery;
 use super::{Movie, leftovers};
 use crate::cel::error::{Error, Result, plain};
 
-/// Every video's sound is brought to this, which is also Opus's own.
+/// Every video's sound is resampled to this rate, which is also Opus's native rate.
 const SAMPLE_RATE: f64 = 48_000.0;
-/// How soon a stop, or ffmpeg's end, is noticed.
+/// How often to check whether a stop was requested or ffmpeg has exited.
 const LOOK_EVERY: Duration = Duration::from_millis(5);
-/// Of what ffmpeg says, for an error's message.
+/// How many lines of ffmpeg's error output are kept for a message.
 const LINES_KEPT: usize = 3;
-/// Before version 7, ffmpeg can say these and still end well.
+/// Before version 7, ffmpeg can print these errors and still exit with success.
 const FATAL: [&str; 3] = ["Error writing trailer", "Error closing file", "No space left"];
 
+/// A video codec, which also decides the container and the sound codec.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
     H264,
@@ -33,7 +34,7 @@ pub enum Codec {
 }
 
 impl Codec {
-    /// For picture and for sound.
+    /// The names of ffmpeg's encoders for the picture and for the sound.
     fn encoders(self) -> [&'static str; 2] {
         match self {
             Self::H264 => ["libx264", "aac"],
@@ -56,7 +57,7 @@ impl Codec {
         }
     }
 
-    /// The size of the video. The H.264 that players know has even sides.
+    /// The size at which pictures of `size` are stored. Players expect H.264 to have an even width and height.
     pub fn stored_size(self, size: [u32; 2]) -> [u32; 2] {
         if self == Self::H264 { size.map(|side| side.next_multiple_of(2)) } else { size }
     }
@@ -74,7 +75,7 @@ pub struct Video<'a> {
 #[derive(Clone, Copy)]
 pub struct VideoSound<'a> {
     pub file: &'a Path,
-    /// How far into the file the first frame falls.
+    /// The time in the sound file at which the video's first frame falls.
     pub from_seconds: f64,
     pub channels: usize,
 }
@@ -96,7 +97,7 @@ impl Video<'_> {
         })
     }
 
-    /// Encodes `pictures`. An error among them, or `stop`, ends it with nothing written.
+    /// Encodes `pictures`. If one of them is an error, or `stop` is set, nothing is written.
     pub fn write(&self, pictures: impl Iterator<Item = Delivery> + Send, stop: &AtomicBool) -> Result<()> {
         let failed = |error| unwritable(self.path, &error);
         let pending = Pending::open(self.path).map_err(failed)?;
@@ -133,7 +134,7 @@ impl Video<'_> {
             });
             let status = loop {
                 if stop.load(Ordering::Relaxed) || is_cut_short.load(Ordering::Relaxed) {
-                    // It may have ended already.
+                    // This fails harmlessly if ffmpeg has already exited.
                     let _ = child.kill();
                 }
                 match child.try_wait().transpose() {
@@ -147,7 +148,7 @@ impl Video<'_> {
         })
     }
 
-    /// All but the output.
+    /// The ffmpeg command with every argument but the output file.
     fn command(&self) -> Command {
         let Movie { size: [width, height], has_alpha, .. } = self.movie;
         let ([frames, seconds], [picture_encoder, sound_encoder]) = (self.movie.rate(1 << 20), self.codec.encoders());
@@ -184,11 +185,11 @@ impl Video<'_> {
         command
     }
 
-    /// Cuts and pads the sound to the picture, to the sample.
+    /// The filters that trim and pad the sound to the length of the picture, exactly to the sample.
     fn sound_filters(&self, VideoSound { from_seconds, channels, .. }: VideoSound) -> String {
         // Given a choice of layouts, ffmpeg 5 fails on surround sound.
         let layout = if channels == 1 { "mono" } else { "stereo" };
-        // A third channel alone is a beam's brightness.
+        // In a file of exactly three channels, the third is a beam's brightness and must not be heard.
         let heard = if channels == 3 { "pan=stereo|c0=c0|c1=c1," } else { "" };
         let samples = |seconds: f64| (seconds * SAMPLE_RATE).round() as u64;
         let length = samples(f64::from(self.movie.frames) / self.movie.fps);
@@ -225,7 +226,7 @@ fn spool() -> io::Result<tempfile::NamedTempFile> {
     tempfile::NamedTempFile::with_prefix(format!(".{NAME}.")).inspect(|spool| leftovers::hold(spool.as_file()))
 }
 
-/// A name that ffmpeg cannot take for an option or a protocol.
+/// Prefixes a path with `file:`, so that ffmpeg cannot mistake it for an option or a protocol.
 fn url(path: &Path) -> OsString {
     [std::ffi::OsStr::new("file:"), path.as_os_str()].into_iter().collect()
 }
@@ -234,8 +235,8 @@ fn is_fatal(line: &str) -> bool {
     FATAL.iter().any(|words| line.contains(words))
 }
 
-/// Reads to the end, lest ffmpeg wait on a full pipe. Keeps the first line, which is often the
-/// cause, and the last ones, the fatal before others.
+/// Reads ffmpeg's error output to the end, so that it never waits on a full pipe. Keeps the first line, which is often
+/// the cause, and the last few, preferring fatal ones.
 fn complaints(errors: impl Read) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for line in BufReader::new(errors).split(b'\n').map_while(io::Result::ok) {

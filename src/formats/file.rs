@@ -1,4 +1,4 @@
-//! Reading within a limit, and writing all or nothing.
+//! Reading files within a size limit, writing them atomically, and working with paths.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
@@ -9,7 +9,7 @@ use atomic_write_file::AtomicWriteFile;
 use super::leftovers;
 use crate::cel::error::{Error, Result, plain};
 
-/// The whole of a file of at most `limit` bytes.
+/// Reads a whole file, or refuses it if it has more than `limit` bytes.
 pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let failed = |error: io::Error| Error::input(path, plain(&error));
     let file = File::open(path).map_err(failed)?;
@@ -20,7 +20,7 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     read_up_to(file, limit).map_err(failed)?.ok_or_else(too_large)
 }
 
-/// All that `source` gives, or `None` if that is more than `limit` bytes.
+/// Reads `source` to its end, or returns `None` if it has more than `limit` bytes.
 pub fn read_up_to(source: impl Read, limit: usize) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
@@ -32,7 +32,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |file| file.write_all(bytes))
 }
 
-/// As [`write`], for bytes that `fill` makes as it goes.
+/// Like [`write`], but `fill` writes the bytes as it makes them.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
     let attempt = || {
         let pending = Pending::open(path)?;
@@ -49,15 +49,15 @@ pub fn unwritable(path: &Path, error: &io::Error) -> Error {
     Error::output(path, format!("cannot write: {}", plain(error)))
 }
 
-/// A file that takes its name once it is whole. Dropped before that, it leaves nothing.
+/// An output file that takes its name only when it is committed. If it is dropped before that, it leaves nothing.
 pub enum Pending {
     Plain(AtomicWriteFile),
-    /// A device or a pipe is written to; renaming would put a plain file in its place.
+    /// A device or a pipe, which is written to directly because renaming would put a plain file in its place.
     Device(File),
 }
 
 impl Pending {
-    /// Makes the folder if need be.
+    /// Starts writing to `path`, making its folder if need be.
     pub fn open(path: &Path) -> io::Result<Self> {
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder)?;
@@ -90,12 +90,12 @@ impl Pending {
     }
 }
 
-/// The file's extension in lower case, or nothing.
+/// The file's extension in lower case, or an empty string if it has none.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The path as the system finds it, even if its last parts are yet to be made.
+/// The absolute path with its symbolic links resolved, even if its last parts do not exist yet.
 pub fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or(path.into());
     let mut real = PathBuf::new();
@@ -109,8 +109,8 @@ pub fn resolved(path: &Path) -> PathBuf {
     real
 }
 
-/// Walks along `path` from the folder `real`, and gives where it leads. `links` gets each link on the way.
-/// `check` is shown each place before that is touched, and can stop the walk.
+/// Resolves `path` from the folder `real`, one part at a time, and adds each symbolic link on the way to `links`.
+/// `check` is called with each step's path before that is touched, and can stop the walk with an error.
 pub fn follow<E>(
     mut real: PathBuf,
     path: &Path,
@@ -143,12 +143,12 @@ pub fn free_name(path: &Path, word: &str) -> PathBuf {
     (1_u32..).map(name).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-/// Splits at the last `%d` or `%0Nd`, into the text before it, its least digits and the text after it.
-/// Any other `%` is part of the name.
+/// Splits a name at its last `%d` or `%0Nd`, into the text before, the minimum number of digits and the text after. Any
+/// other `%` is part of the name.
 pub fn numbering(name: &str) -> Option<(String, usize, String)> {
     name.rmatch_indices('%').find_map(|(at, _)| {
         let (digits, after) = name[at + 1..].split_once('d')?;
-        // `%20d` is a space in a name that came from the web.
+        // `%20d` is not a count: in a name that came from the web, `%20` is a space.
         let is_count = digits.len() <= 1 + usize::from(digits.starts_with('0'))
             && digits.bytes().all(|byte| byte.is_ascii_digit());
         is_count.then(|| (name[..at].into(), digits.parse().unwrap_or(1), after.into()))

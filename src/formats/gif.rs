@@ -1,7 +1,7 @@
 //! Writing animated GIF.
 //!
-//! Each frame has its own palette, and paints only the pixels that changed. What stands still so
-//! stays still, whatever the palette does. With alpha, each frame is painted whole on a cleared screen.
+//! Each frame has its own palette and paints only the pixels that changed, so still areas do not flicker when the
+//! palette changes. A movie with alpha is the exception: each frame is painted whole on a cleared screen.
 
 use std::io::{self, Write};
 
@@ -11,18 +11,19 @@ use super::Movie;
 use super::movie::Delivery;
 use crate::cel::painting::{Dot, Quantiser};
 
-/// Viewers show a frame that asks for less than 20 ms for 100.
+/// The highest frame rate. Viewers show a frame for 100 ms if it asks for less than 20 ms.
 pub const MAX_FPS: f64 = 50.0;
 const ENTRIES: usize = 256;
 
-/// When `frame` comes on, in hundredths of a second. Above [`MAX_FPS`], some come on with the next.
+/// The start time of `frame` in hundredths of a second. Above [`MAX_FPS`], some frames start at the same time as the
+/// next, and are dropped.
 fn onset(frame: u32, fps: f64) -> u64 {
     let seconds = f64::from(frame) / fps;
     if fps > MAX_FPS { 2 * (seconds * MAX_FPS - 1e-6).ceil() as u64 } else { (seconds * 100.0 + 1e-6).round() as u64 }
 }
 
-/// Writes a movie that loops. The first error among `pictures` ends it. With `leeway`, there is no
-/// dither, and a pixel may be wrong by so many codes to make the file smaller.
+/// Writes a movie that loops. The first error among `pictures` ends it. With `leeway` there is no dither, and each
+/// channel of a pixel may be wrong by that many 8-bit levels to make the file smaller.
 pub fn write(
     to: impl Write,
     movie: &Movie,
@@ -56,19 +57,20 @@ fn dot(movie: &Movie, [red, green, blue, alpha]: [u8; 4]) -> Dot {
     (alpha >= 128 || !movie.has_alpha).then_some([red, green, blue])
 }
 
-/// What the frames so far have left.
+/// What a viewer's screen holds after the frames written so far.
 #[derive(Default)]
 struct GifScreen {
-    /// The picture that it stands for, unless it is clear.
+    /// The source picture of the last frame, or `None` if the screen is clear.
     picture: Option<Vec<[u8; 4]>>,
     is_exact: bool,
-    /// What each pixel really shows, for [`Self::touch_up`].
+    /// The colour that each pixel really shows. Only [`Self::touch_up`] uses this.
     shown: Vec<Dot>,
     swatches: Quantiser,
 }
 
 impl GifScreen {
-    /// Long runs pack best, so each pixel does as the last did if that is near enough. Failing that, it stays as it is.
+    /// Makes a lossy frame. Long runs compress best, so each pixel repeats the previous pixel's index if that is within
+    /// `leeway`. Otherwise it is left unchanged if that is close enough, or else takes the nearest colour.
     fn touch_up(&mut self, movie: &Movie, picture: &[[u8; 4]], leeway: u8) -> Frame<'static> {
         let dots: Vec<_> = picture.iter().map(|&pixel| dot(movie, pixel)).collect();
         if movie.has_alpha || self.shown.is_empty() {
@@ -102,7 +104,7 @@ impl GifScreen {
         let dot = |pixel: &[u8; 4]| dot(movie, *pixel);
         let is_holed = picture.iter().any(|pixel| dot(pixel).is_none());
         let exact = Quantiser::exact(picture.iter().filter_map(dot), ENTRIES - usize::from(is_holed));
-        // A picture that can be exact does not inherit dither.
+        // If this picture fits a palette exactly and the last was dithered, repaint it all so that no dither remains.
         let before = self.picture.take().filter(|_| self.is_exact || exact.is_none());
         let patch = before.as_ref().map_or(movie.whole(), |before| movie.changed(before, &picture));
         let mut dots: Vec<Dot> = patch.cut_from(&picture).iter().map(dot).collect();

@@ -1,4 +1,4 @@
-//! GIMP palettes.
+//! Reading GIMP palettes (`.gpl` files).
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ pub struct Swatch {
     pub name: Option<String>,
 }
 
-/// The palette's colours, in order. There is at least one. Aseprite's alpha is dropped.
+/// Reads the palette's colours in order. There is always at least one. The alpha that Aseprite adds is dropped.
 pub fn read(path: &Path) -> Result<Vec<Swatch>> {
     let bytes = file::read(path, PALETTE_BYTES)?;
     let text = text::decode(path, &bytes, None)?;

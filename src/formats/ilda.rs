@@ -1,4 +1,4 @@
-//! ILDA laser files, by revision 011 of the Image Data Transfer Format.
+//! Reading and writing ILDA laser files, following revision 011 of the Image Data Transfer Format.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
@@ -19,7 +19,7 @@ const PALETTE_FORMAT: u8 = 2;
 const LAST_POINT: u8 = 0x80;
 const BLANKED: u8 = 0x40;
 const FULL_SCALE: f32 = i16::MAX as f32;
-/// With this as the company's name, a frame's name is its width over its height.
+/// The company name in the headers written here. It means that the frame name holds the aspect ratio (width / height).
 const COMPANY: &[u8; 8] = b"Multipln";
 
 pub fn is_ilda(path: &Path) -> bool {
@@ -40,12 +40,12 @@ fn usual_palette() -> Vec<[u8; 3]> {
     reds.chain(greens).chain(blues).chain(pales).collect()
 }
 
-/// The bytes in each record of a format.
+/// The number of bytes in each record of a format, or `None` for an unknown format.
 fn record_bytes(format: u8) -> Option<usize> {
     [(0, 8), (1, 6), (2, 3), (4, 10), (5, 8)].into_iter().find_map(|(own, bytes)| (own == format).then_some(bytes))
 }
 
-/// Records in the file.
+/// The location in the file of one frame's points or one palette's colours.
 #[derive(Clone, Copy, Debug)]
 struct Section {
     start: u64,
@@ -53,10 +53,10 @@ struct Section {
     format: u8,
 }
 
-/// Where a file's frames are. They are read one at a time.
+/// The locations of the frames in an ILDA file, so that they can be read one at a time.
 pub struct Index {
     path: Arc<Path>,
-    /// Each with its palette.
+    /// Each frame, with the last palette that came before it.
     frames: Vec<(Section, Option<Section>)>,
     pub shape: Option<f64>,
     pub warning: Option<Report>,
@@ -131,12 +131,12 @@ impl Index {
         }
     }
 
-    /// The points in each frame.
+    /// The number of points in each frame.
     pub fn counts(&self) -> impl Iterator<Item = u16> + Clone {
         self.frames.iter().map(|(frame, _)| frame.count)
     }
 
-    /// Depth is left out, as a projector leaves it. An index past the palette is white.
+    /// Reads one frame. Depth is ignored, as it is by a projector. A colour index past the end of the palette is white.
     pub fn frame(&self, number: usize) -> Result<Vec<ScanPoint>> {
         let failed = |error| Error::input(&self.path, format!("in frame {number}, {}", plain(&error)));
         let mut source = File::open(&self.path).map_err(failed)?;
@@ -166,17 +166,17 @@ impl Index {
     }
 }
 
-/// What the frames of one file have in common.
+/// A writer of ILDA frames, with the settings that all frames of a file share.
 #[derive(Clone, Copy)]
 pub struct Encoder {
-    /// Format 1, with the usual palette, and not 5.
+    /// Whether to write format 1 (indices into the standard palette) instead of format 5 (true colour).
     pub is_indexed: bool,
     pub frames: u16,
     pub shape: f64,
 }
 
 impl Encoder {
-    /// There are at most [`MAX`] spots. With none, this is the end of the file.
+    /// Encodes one frame of at most [`MAX`] points. With no points, it encodes the header that ends the file.
     pub fn section(&self, number: u16, spots: &[ScanPoint]) -> Vec<u8> {
         let (name, format) = (format!("{:.7}", self.shape), if self.is_indexed { 1 } else { 5 });
         let counts = [spots.len() as u16, number, self.frames, 0].map(u16::to_be_bytes);

@@ -1,21 +1,21 @@
 //! Clearing away the temporary files of a run that was killed.
 //!
-//! A file is written as `.NAME.` and six random letters and digits, and then renamed. On Linux it usually has no name at all
-//! until an instant before that. Its writer holds a lock on it, so one that is not locked was left behind.
+//! A file is written as `.NAME.` followed by six random letters and digits, and then renamed. On Linux it usually has
+//! no name at all until just before that. Its writer holds a lock on it, so a file that is not locked was left behind.
 
 use std::fs::File;
 use std::path::Path;
 
 /// Marks a temporary file as in use, for as long as it is open.
 pub fn hold(file: &File) {
-    // A lock on Windows would keep ffmpeg out of the file. If no lock can be taken, none can be taken to clear it either.
+    // On Windows a lock would keep ffmpeg out of the file. If locking fails here, it fails in `clear` too.
     if cfg!(unix) {
         let _ = file.try_lock();
     }
 }
 
-/// The name that a temporary file was going to take. An ending that a person might have typed, such as "backup" or "old123",
-/// is not taken for a random one.
+/// The name that a temporary file was going to take. An ending that a person might have typed, such as "backup" or
+/// "old123", is not taken for a random one.
 fn final_name(temporary: &str) -> Option<&str> {
     let (name, ending) = temporary.strip_prefix('.')?.rsplit_once('.')?;
     let is_random = ending.len() == 6 && ending.bytes().all(|byte| byte.is_ascii_alphanumeric());
@@ -24,7 +24,7 @@ fn final_name(temporary: &str) -> Option<&str> {
     (is_random && !is_typed).then_some(name)
 }
 
-/// Removes those in `folder` whose final names `are_ours`.
+/// Removes the abandoned temporary files in `folder` whose final names satisfy `are_ours`.
 pub fn clear(folder: &Path, are_ours: impl Fn(&str) -> bool) {
     for entry in folder.join(".").read_dir().into_iter().flatten().flatten() {
         let is_ours = entry.file_name().to_str().and_then(final_name).is_some_and(&are_ours);
@@ -35,7 +35,7 @@ pub fn clear(folder: &Path, are_ours: impl Fn(&str) -> bool) {
     }
 }
 
-/// Removes those that were going to be `path`.
+/// Removes the abandoned temporary files that were going to become `path`.
 pub fn clear_for(path: &Path) {
     clear(&path.with_file_name("."), |name| path.file_name() == Some(name.as_ref()));
 }

@@ -1,4 +1,8 @@
-//! Outside formats, one to a file: bytes to and from drawings and pictures.
+//! Readers and writers of file formats, one module for each.
+//!
+//! `svg`, `image`, `model` and `sound` read art and sound. `png`, `exr`, `apng`, `gif`, `ffmpeg` and `polylines` write
+//! pictures and films. `ilda` and `wav` read and write signals, and `gpl` reads palettes. `file`, `text`, `access`,
+//! `version` and `leftovers` handle files of any kind.
 
 pub mod access;
 pub mod apng;

@@ -1,4 +1,4 @@
-//! What the formats that hold many frames have in common.
+//! What the writers of animated formats share: a movie's settings, and the rectangle that changes between frames.
 
 use std::io;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 /// One picture on its way to an encoder. An error ends the movie.
 pub type Delivery = io::Result<Vec<[u8; 4]>>;
 
-/// The shape and pace of a run of sRGB pictures with straight alpha.
+/// The size, rate and length of a sequence of sRGB pictures with straight alpha.
 #[derive(Clone, Copy, Debug)]
 pub struct Movie {
     pub size: [u32; 2],
@@ -16,12 +16,13 @@ pub struct Movie {
 }
 
 impl Movie {
-    /// So many frames in so many seconds, neither above `most`. 29.97 and its kin are television's 30000/1001.
+    /// The frame rate as a fraction `[frames, seconds]`, with neither part above `most`. Rates such as 29.97 are taken
+    /// as television's exact ones, such as 30000/1001.
     pub(super) fn rate(&self, most: u32) -> [u32; 2] {
         let whole = (self.fps * 1.001).round();
         let is_television = whole % 6.0 == 0.0 && (self.fps * 1.001 / whole - 1.0).abs() < 2e-6;
         let fps = if is_television { whole / 1.001 } else { self.fps };
-        // The convergents of its continued fraction.
+        // Take the last convergent of the rate's continued fraction that fits.
         let (mut before, mut best, mut rest) = ([0.0, 1.0], [1.0, 0.0], fps);
         loop {
             let next = [0, 1].map(|part| rest.floor() * best[part] + before[part]);
@@ -37,7 +38,7 @@ impl Movie {
         Patch { columns: 0..width, rows: 0..height, stride: width }
     }
 
-    /// The least patch that holds every difference, or one pixel if there is none.
+    /// The smallest rectangle that holds every changed pixel, or one pixel if none has changed.
     pub(super) fn changed(&self, before: &[[u8; 4]], after: &[[u8; 4]]) -> Patch {
         let stride = self.size[0] as usize;
         let rows = before.chunks(stride).zip(after.chunks(stride)).enumerate();

@@ -1,6 +1,6 @@
-//! Wavefront OBJ, and the diffuse colours of its MTL files. Each material makes one surface.
+//! Reading Wavefront OBJ, and the diffuse colours of its MTL files. Each material makes one surface.
 //!
-//! `tobj` was passed over: its errors have no lines, and it cuts concave polygons as fans.
+//! The `tobj` crate is not used, because its errors have no line numbers and it cuts concave polygons into fans.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -17,7 +17,7 @@ use crate::cel::colour;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
 
-/// A vertex, and its place on the texture.
+/// A corner of a face: the index of its vertex, and of its texture coordinates if it has any.
 type Corner = (u32, Option<u32>);
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ struct Vertices {
     places: Vec<Vec2>,
 }
 
-/// What is drawn in one material.
+/// The faces, lines and points that use one material.
 #[derive(Default)]
 struct MaterialGroup {
     material: String,
@@ -44,7 +44,7 @@ struct Material {
 
 pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
     count(path, text)?;
-    // Vertices first, since a face may come before those that it names.
+    // Read the vertices first, since a face may come before the vertices that it names.
     let mut vertices = Vertices::default();
     each_statement(path, text, |keyword, rest| vertices.add(keyword, rest))?;
 
@@ -113,10 +113,11 @@ fn count(path: &Path, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// Gives each statement's keyword, in lower case, and the rest of it, without comments and with continued lines joined.
+/// Calls `take` with each statement's keyword, in lower case, and the rest of the statement. Comments are removed and
+/// continued lines are joined.
 fn each_statement(path: &Path, text: &str, mut take: impl FnMut(&str, &str) -> Result<(), String>) -> Result<()> {
     fn bare(line: &str) -> &str {
-        // Files that were joined end to end have marks in the middle.
+        // Files that were concatenated have byte-order marks in the middle.
         let line = line.trim().trim_start_matches(['\u{feff}', '\u{200b}']);
         // A name may have a hash in it: `Material #25`.
         let is_name = ["usemtl", "newmtl", "mtllib", "map_"]
@@ -128,7 +129,7 @@ fn each_statement(path: &Path, text: &str, mut take: impl FnMut(&str, &str) -> R
     let mut lines = text.lines().zip(1..);
     while let Some((line, line_number)) = lines.next() {
         let mut statement = Cow::from(bare(line));
-        // The name of an object or a group may be a folder's.
+        // The name of an object or a group may be a Windows folder, whose final backslash does not continue the line.
         while statement.ends_with('\\') && !statement.starts_with("o ") && !statement.starts_with("g ") {
             let statement = statement.to_mut();
             statement.pop();
@@ -156,7 +157,7 @@ impl Vertices {
                 self.points.push(Vec3::new(x, y, z));
                 self.colours.push(more.first_chunk().copied().map(Vec3::from));
             }
-            // Some exporters write this for a face of no area.
+            // Some exporters write NaN texture coordinates for a face of no area.
             "vt" if rest.to_ascii_lowercase().contains("nan") => self.places.push(Vec2::ZERO),
             "vt" => match numbers(rest)?[..] {
                 [] => return Err("a texture vertex needs a number or two".into()),
@@ -168,7 +169,8 @@ impl Vertices {
         within(self.points.len().max(self.places.len()), MODEL_POINTS, "points")
     }
 
-    /// `v`, `v/vt`, `v//vn` or `v/vt/vn`. A negative index counts back from those given so far.
+    /// Parses a corner written as `v`, `v/vt`, `v//vn` or `v/vt/vn`. A negative index counts back from `so_far`, the
+    /// numbers of vertices and texture vertices before this statement.
     fn corner(&self, word: &str, so_far: [usize; 2]) -> Result<Corner, String> {
         let index = |part: &str, so_far: usize, count: usize, kind: &str| {
             let index: i64 = part.parse().map_err(|_| format!("expected a {kind} index, not {}", quoted(word)))?;
@@ -187,7 +189,7 @@ impl Vertices {
 }
 
 impl MaterialGroup {
-    /// Gives the number of triangles or lines that it made.
+    /// Adds a face, a line or points, and returns the number of triangles or lines that this made.
     fn add(&mut self, keyword: &str, corners: &[Corner], points: &[Vec3]) -> Result<usize, String> {
         let number = |&corner: &Corner| {
             *self.numbers.entry(corner).or_insert_with(|| {
@@ -231,7 +233,7 @@ fn dress(
             }
         }
     }
-    // Vertex colours are sRGB, out of 1 or of 255.
+    // Vertex colours are sRGB, on a scale of 0 to 1 or 0 to 255.
     let full = if vertices.colours.iter().flatten().any(|colour| colour.max_element() > 2.0) { 255.0 } else { 1.0 };
     let light = |codes: Vec3| codes.map(|code| colour::decode(f64::from(code / full).clamp(0.0, 1.0)) as f32);
     let mut textures = HashMap::new();
@@ -273,7 +275,7 @@ fn libraries_in(rest: &str, links: &Links) -> Result<Vec<PathBuf>, String> {
     names.iter().map(|name| links.find(&links.folder, name.trim_matches('"'), Content::Data)).collect()
 }
 
-/// The libraries and the textures that a model names.
+/// The paths of the material libraries and textures that a model names.
 pub fn linked(path: &Path, text: &str, links: &mut Links) -> Result<Vec<PathBuf>> {
     let (mut files, mut materials) = (Vec::new(), HashMap::new());
     each_statement(path, text, |keyword, rest| {
@@ -319,7 +321,7 @@ fn read_materials(path: &Path, text: &str, links: &Links, materials: &mut HashMa
     })
 }
 
-/// The file's name in `-s 1 1 1 -clamp on old oak.png`.
+/// Skips the options before a texture's file name, so that `-s 1 1 1 -clamp on old oak.png` gives `old oak.png`.
 fn past_options(mut rest: &str) -> &str {
     let mut is_option = false;
     while let Some((word, after)) = rest.split_once(char::is_whitespace) {

@@ -1,9 +1,9 @@
-//! PNG pictures.
+//! Writing PNG pictures, and reading back the stamp that says which film a frame belongs to.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
-/// The text chunk that says which film a frame belongs to.
+/// The keyword of the text chunk that holds the stamp.
 const STAMP_KEYWORD: &str = "Multiplane";
 /// The last chunk: its length, its name and its checksum.
 const END: &[u8; 12] = b"\0\0\0\0IEND\xae\x42\x60\x82";
@@ -24,7 +24,7 @@ pub fn write(
     stamp: Option<&str>,
 ) -> io::Result<()> {
     let mut encoder = encoder(to, size, has_alpha);
-    // On a painting, trying every filter on each row takes up to twice as long, for a seventh less.
+    // On a painting, trying every filter on each row takes up to twice as long and saves only a seventh of the size.
     encoder.set_compression(png::Compression::Fastest);
     if let Some(stamp) = stamp {
         encoder.add_text_chunk(STAMP_KEYWORD.into(), stamp.into()).map_err(as_io)?;
@@ -41,7 +41,7 @@ pub(super) fn encoder<W: Write>(to: W, [width, height]: [u32; 2], has_alpha: boo
     encoder
 }
 
-/// RGBA, or RGB closed up in place: a fresh buffer's page faults would cost more than the moving.
+/// Flattens pixels to RGBA or RGB bytes. RGB is packed in place, since a new buffer's page faults would cost more.
 pub(super) fn samples(pixels: Vec<[u8; 4]>, has_alpha: bool) -> Vec<u8> {
     let (count, mut bytes) = (pixels.len(), pixels.into_flattened());
     if !has_alpha {
@@ -60,7 +60,7 @@ pub(super) fn as_io(error: png::EncodingError) -> io::Error {
     }
 }
 
-/// The stamp of a whole PNG, which is empty if it has none. `None` for anything else.
+/// Reads the stamp of a PNG file, which is empty if it has none. Returns `None` unless the file is a complete PNG.
 pub fn stamp(mut file: File) -> Option<String> {
     let mut end = [0; END.len()];
     file.seek(SeekFrom::End(-(END.len() as i64))).and_then(|_| file.read_exact(&mut end)).ok()?;

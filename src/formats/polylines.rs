@@ -1,4 +1,4 @@
-//! SVG output: lines in pixels, with no transforms.
+//! Writing SVG as polylines in pixel coordinates, with no transforms.
 
 use std::fmt::Write;
 
@@ -15,7 +15,7 @@ pub struct OutputLine {
     pub srgb: glam::Vec3,
 }
 
-/// One `<polyline>` for each piece, on a page of `width` by `height` pixels.
+/// Encodes an SVG page of `size` pixels, with one `<polyline>` for each piece.
 pub fn encode(size: [u32; 2], pieces: &[OutputLine]) -> String {
     let mut svg = opening(size.map(f64::from));
     for piece in pieces {
@@ -30,8 +30,8 @@ pub fn encode(size: [u32; 2], pieces: &[OutputLine]) -> String {
     svg + "</svg>\n"
 }
 
-/// A traced drawing, whose segments are straight and whose paint is opaque. Each line is a `<polyline>` with
-/// its width and colour. Each fill is a `<path>`, since a polyline can have no holes.
+/// Encodes a traced drawing, whose segments are straight and whose paint is opaque. Each line is a `<polyline>` with
+/// its width and colour. Each fill is a `<path>`, since a polyline cannot have holes.
 pub fn encode_drawing(drawing: &Drawing) -> String {
     let mut svg = opening([drawing.page.width(), drawing.page.height()]);
     let points = |stroke: &Stroke| {

@@ -1,6 +1,6 @@
 //! Telling what a file is from its first bytes.
 
-/// How far into a file each mark is, the mark, and what a file that has it is. The first that fits is taken.
+/// Each signature's offset in the file, its bytes, and a description of the format. The first match is used.
 const SIGNATURES: [(usize, &[u8], &str); 25] = [
     (0, b"\x89PNG\r\n", PNG),
     (0, b"\xff\xd8\xff", JPEG),
@@ -37,10 +37,10 @@ pub const ILBM: &str = "an ILBM image";
 const TIFF: &str = "a TIFF image";
 const HEIC: &str = "a HEIC image";
 
-/// What a file that starts with these bytes is, in words for a message.
+/// Describes the format of a file that starts with these bytes, in words for a message.
 pub fn describe(start: &[u8]) -> Option<&'static str> {
     let has = |offset: usize, mark: &[u8]| start.get(offset..).is_some_and(|rest| rest.starts_with(mark));
-    // AVIF may be any one of a list of brands.
+    // The AVIF brand may be anywhere in the file's list of brands.
     if has(4, b"ftyp") && (8..32).step_by(4).any(|offset| has(offset, b"avi")) {
         return Some("an AVIF image");
     }

@@ -1,4 +1,4 @@
-//! Text as editors save it.
+//! Decoding text files in the encodings that editors use, escaping XML, and finding line numbers.
 
 use std::path::Path;
 
@@ -10,8 +10,8 @@ fn not_text(path: &Path, line: usize, encoding: &'static Encoding) -> Error {
     Error::input_at(path, line, format!("this is not {} text; save the file as UTF-8", encoding.name()))
 }
 
-/// Decodes a file by its byte-order mark, or else by the encoding that it `declared`, or else as UTF-8. Every line end becomes `\n`,
-/// and a byte that is not text becomes U+FFFD.
+/// Decodes a file by its byte-order mark, or else by the encoding that it `declared`, or else as UTF-8. Every line end
+/// becomes `\n`, and a byte that is not text becomes U+FFFD.
 pub fn decode(path: &Path, bytes: &[u8], declared: Option<&'static Encoding>) -> Result<String> {
     let (text, encoding, _) = declared.unwrap_or(UTF_8).decode(bytes);
     if text.bytes().take(2).any(|byte| byte == 0) {
@@ -20,7 +20,7 @@ pub fn decode(path: &Path, bytes: &[u8], declared: Option<&'static Encoding>) ->
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
 }
 
-/// As [`decode`], but refuses a byte that is not text unless it is in a comment. A comment runs from `open` to `close`.
+/// Like [`decode`], but refuses a byte that is not text unless it is in a comment, which runs from `open` to `close`.
 pub fn decode_commented(
     path: &Path,
     bytes: &[u8],
@@ -44,12 +44,12 @@ pub fn decode_toml(path: &Path, bytes: &[u8]) -> Result<String> {
     decode_commented(path, bytes, None, ["#", "\n"])
 }
 
-/// `text` as it is written in XML or HTML, within an attribute or an element.
+/// Escapes `text` for use in an attribute or an element of XML or HTML.
 pub fn escape_xml(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&apos;")
 }
 
-/// Names any character of `line` that a word processor puts in place of a plain one.
+/// A hint for an error message, if `line` has a character that word processors put in place of a plain one.
 pub fn lookalike(line: &str) -> Option<String> {
     const KINDS: [(&str, &str, &str); 3] = [
         ("“”„‘’", "curly quotes", "straight ones"),
@@ -65,7 +65,7 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
-/// Finds the lines of many offsets without counting from the top each time.
+/// An index of a text's line ends, for finding the lines of many offsets without counting from the top each time.
 pub struct Lines(Vec<usize>);
 
 impl Lines {

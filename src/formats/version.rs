@@ -5,19 +5,19 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-/// One state of a file. Writing to the file, or renaming another over it, gives it a different one.
+/// A file's size, modification time and inode. Writing to the file, or renaming another over it, changes its version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Version {
     bytes: u64,
     /// Nanoseconds since 1970, or 0 for anything earlier.
     modified: u64,
-    /// It is left out when a version is stored, since a folder that is copied or mounted again gets new ones.
+    /// The inode is left out of a stored version, since a folder that is copied or mounted again gets new inodes.
     #[serde(skip)]
     inode: u64,
 }
 
 impl Version {
-    /// `None` if there is no plain file there.
+    /// The current version of the file at `path`, or `None` if there is no plain file there.
     pub fn of(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
         let modified = metadata.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());

@@ -1,16 +1,16 @@
-//! WAV files of plain samples: reading a header and the samples after it, and writing a header.
+//! Uncompressed WAV files: reading a header and the samples after it, and writing a header.
 
 use std::io::{self, Read};
 
-/// A comment that starts so gives the width of the frame that was written, over its height.
+/// The start of the comment in which Multiplane stores the frame's aspect ratio (width / height).
 const SHAPE_NOTE: &str = "Multiplane frame shape ";
 const EXTENSIBLE: u16 = 0xfffe;
-/// The sub-format of whole-number samples.
+/// The sub-format that an extensible header gives for integer samples.
 const PCM_GUID: [u8; 16] = [1, 0, 0, 0, 0, 0, 0x10, 0, 0x80, 0, 0, 0xaa, 0, 0x38, 0x9b, 0x71];
 /// The most bytes of samples that a header can count.
 pub const MAX_BYTES: u64 = u32::MAX as u64 - 256;
 
-/// How samples are written. They are little-endian.
+/// The size and type of one uncompressed, little-endian sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PcmFormat {
     pub bytes: usize,
@@ -18,7 +18,7 @@ pub struct PcmFormat {
 }
 
 impl PcmFormat {
-    /// Makes `levels` those of `bytes`, with full scale at ±1.
+    /// Replaces `levels` with the samples in `bytes`, scaled so that full scale is ±1.
     pub fn decode(self, bytes: &[u8], levels: &mut Vec<f32>) {
         fn each<const N: usize>(bytes: &[u8], levels: &mut Vec<f32>, level: impl Fn([u8; N]) -> f32) {
             levels.clear();
@@ -36,17 +36,18 @@ impl PcmFormat {
     }
 }
 
+/// What a WAV file says about its samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct WavHeader {
     pub rate: u32,
     pub channels: u16,
-    /// Of one sample of every channel.
+    /// The number of bytes in one sample of every channel.
     pub stride: u16,
     bits: u16,
     is_float: bool,
-    /// Where the samples start.
+    /// The offset in bytes of the first sample.
     pub start: u64,
-    /// The bytes of samples, unless it was written as a stream.
+    /// The number of bytes of samples, or `None` if the file was written as a stream and does not say.
     pub bytes: Option<u32>,
     pub shape: Option<f64>,
     /// The length of the whole file, if its RIFF header gives one.
@@ -54,7 +55,7 @@ pub struct WavHeader {
 }
 
 impl WavHeader {
-    /// `None` if it contradicts itself.
+    /// The format of the samples, or `None` if the header contradicts itself.
     pub fn raw(&self) -> Option<PcmFormat> {
         let (bytes, is_float) = (usize::from(self.stride.checked_div(self.channels)?), self.is_float);
         // 24 bits may be kept in four bytes, but only an extensible header can say so, and it then says 32.
@@ -63,7 +64,7 @@ impl WavHeader {
             .then_some(PcmFormat { bytes, is_float })
     }
 
-    /// Reads up to the first sample. `None` if this is no WAV of plain samples.
+    /// Reads as far as the first sample. Returns `None` if this is not an uncompressed WAV file.
     pub fn read(source: &mut impl Read) -> Option<Self> {
         let mut opening = [0; 12];
         source.read_exact(&mut opening).ok()?;
@@ -80,7 +81,8 @@ impl WavHeader {
             source.read_exact(chunk.as_flattened_mut()).ok()?;
             let size = u32::from_le_bytes(chunk[1]);
             if &chunk[0] == b"data" {
-                // Programs that write to a pipe put a size near one of the two largest, and a recorder that was stopped leaves 0.
+                // Programs that write to a pipe give a size near the largest signed or unsigned 32-bit number, and a
+                // recorder that was stopped leaves 0.
                 let is_streamed = size >= 0xffff_f000
                     || (0x7fff_e000..=0x7fff_ffff).contains(&size)
                     || size == 0 && is_unfinished(header.start);
@@ -103,7 +105,7 @@ impl WavHeader {
     }
 }
 
-/// All that comes before `count` 16-bit samples of each channel. Its length does not depend on `count`.
+/// Encodes the header for `count` 16-bit samples of each channel. Its length does not depend on `count`.
 pub fn opening(rate: u32, channels: u16, count: u64, shape: f64) -> Vec<u8> {
     let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();
     let mut format = [

@@ -1,7 +1,7 @@
 //! Opening a sound device for a scope or a laser.
 //!
-//! Such a signal needs more than music does. Every channel must reach a socket of its own, since a blanking channel that is
-//! mixed away leaves the beam lit. And the stream must end with its device, and never be moved to the loudspeakers.
+//! A beam's signal needs more care than music does. Each channel must reach its own output socket, since the beam stays
+//! lit if the blanking channel is mixed away. The stream must also end with its device, and never move to the loudspeakers.
 
 use cpal::traits::{DeviceTrait, HostTrait};
 
@@ -11,14 +11,14 @@ use super::speaker::FillCallback;
 use super::{DeviceRequest, Speaker};
 use crate::cel::error::{Error, Result, suggest};
 
-/// The system's name for a device, and then its description.
+/// The names that a device goes by: the system's name for it, and then its description.
 fn names(device: &cpal::Device) -> Vec<String> {
     let id = device.id().map(|id| id.id().to_owned());
     id.into_iter().chain(device.description().map(|own| own.name().to_owned())).collect()
 }
 
-/// ALSA's plugins take any number of channels and quietly drop some, or pass them to a server that may move them. This refuses a
-/// device whose chain of plugins does either.
+/// Refuses a device whose chain of ALSA plugins drops channels, or passes them to a sound server that may move the
+/// stream. The plugins accept any number of channels, and do either without reporting it.
 #[cfg(target_os = "linux")]
 fn check_route(name: &str, wanted: DeviceRequest, channels: u16) -> Result<()> {
     let chain = || {
@@ -40,7 +40,8 @@ fn check_route(name: &str, wanted: DeviceRequest, channels: u16) -> Result<()> {
     if is_narrowed { Err(wanted.too_few_channels(name)) } else { Ok(()) }
 }
 
-/// Starts the stream. `None` if no device was named and the system has none. This can block.
+/// Starts a stream on the device. Returns `None` if no device was named and the system has none. This can
+/// block.
 pub fn open(wanted: DeviceRequest, fill: FillCallback<3>) -> Result<Option<Speaker>> {
     let mut choices = Vec::new();
     #[cfg(target_os = "linux")]
@@ -55,7 +56,7 @@ pub fn open(wanted: DeviceRequest, fill: FillCallback<3>) -> Result<Option<Speak
             choices.extend(names(device).into_iter().take(1));
             wanted.is_one_of(&names(device))
         }),
-        // A stream on "the default device" follows the default about, and one on that same device by name does not.
+        // A stream opened on "the default device" moves when the default changes, so open that device by name.
         None => host
             .default_output_device()
             .map(|usual| usual.id().ok().and_then(|id| host.device_by_id(&id)).unwrap_or(usual)),

@@ -1,4 +1,4 @@
-//! Samples as they come, from a sound device or from standard input.
+//! Capturing live samples from a sound device or from standard input.
 
 use std::io::{BufRead, Read};
 use std::path::Path;
@@ -17,10 +17,10 @@ use crate::cel::limits;
 use crate::formats::sound::deflection;
 use crate::formats::wav::{self, PcmFormat};
 
-/// What to listen to. A rate or a number of channels that is left out is the device's own, or 48000 and 2.
+/// The sound input to capture. The rate and channels default to the device's own, or to 48000 and 2 for standard input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CaptureOptions {
-    /// Standard input, and not the device.
+    /// The sample format of standard input, if that is to be read instead of the device.
     pub raw: Option<PcmFormat>,
     pub rate: Option<u32>,
     pub channels: Option<u16>,
@@ -37,7 +37,7 @@ impl LiveInput for CaptureOptions {
         std::thread::spawn(move || match options.raw {
             Some(raw) => capture.read(std::io::stdin().lock(), raw).unwrap_or_else(|| capture.say("it has ended")),
             None => {
-                // A device that is lost, or is not there yet, is tried again. The same warning is passed on only once.
+                // Keep trying a device that is lost or not there yet. A repeated warning is passed on only once.
                 while capture.live.strong_count() > 0 {
                     capture
                         .listen()
@@ -64,7 +64,7 @@ impl AudioCapture {
             .for_each(|live| live.samples().warning = Some(Report::new(self.options.name(), None, cause)));
     }
 
-    /// `None` once nobody is looking.
+    /// Appends interleaved samples to the live signal. Returns `None` once that signal has been dropped.
     fn hear(&self, levels: &[f32], rate: u32, channels: u16) -> Option<()> {
         if !levels.iter().all(|level| level.is_finite()) {
             self.say("some samples are not numbers, and are left dark");
@@ -79,7 +79,8 @@ impl AudioCapture {
         Some(())
     }
 
-    /// It takes samples no faster than their rate, so a file can be piped in. A WAV header outranks the flags.
+    /// Captures samples from `source`, no faster than their rate so that a file can be piped in. A WAV header overrides
+    /// the command line's options.
     fn read(&self, mut source: impl BufRead, mut raw: PcmFormat) -> Option<()> {
         let (mut rate, mut channels) = (self.options.rate.unwrap_or(48_000), self.options.channels.unwrap_or(2));
         if source.fill_buf().ok()?.starts_with(b"RIFF") {
@@ -98,14 +99,14 @@ impl AudioCapture {
             source.by_ref().take(wanted).read_to_end(&mut bytes).ok().filter(|&count| count > 0)?;
             raw.decode(&bytes, &mut levels);
             self.hear(&levels, rate, channels)?;
-            // A little fast, so that a source with a clock of its own never builds up a delay.
+            // Read 0.2% fast, so that a source with a clock of its own never builds up a delay.
             due = due.max(Instant::now().checked_sub(LiveSignal::STALE).unwrap_or(due))
                 + Duration::from_secs_f64(0.998 * f64::from(count) / f64::from(rate));
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
     }
 
-    /// Listens until nobody is looking, or the device is lost.
+    /// Captures from the default input device until the live signal is dropped or the device is lost.
     fn listen(&self) -> Option<()> {
         let (_hush, device) = device::find(HostTrait::default_input_device)?;
         let usual = device.default_input_config().ok()?;

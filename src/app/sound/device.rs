@@ -1,13 +1,12 @@
-//! Finding the system's sound device, to play on or to listen to.
+//! Finding a sound device for output or input, and choosing its configuration.
 
 use cpal::{SupportedStreamConfig, SupportedStreamConfigRange};
 
 use crate::cel::error::Error;
 
-/// The device that `pick` takes from the first host that has one.
+/// Asks `pick` for a device from each of cpal's hosts in turn, and returns the first one together with a guard.
 ///
-/// ALSA would print a screenful about each device that it lacks, so it is hushed on this thread until what
-/// comes with the device is dropped.
+/// ALSA prints a screenful about each device that it lacks, so the guard silences it on this thread until dropped.
 pub fn find(mut pick: impl FnMut(&cpal::Host) -> Option<cpal::Device>) -> Option<(impl Sized, cpal::Device)> {
     #[cfg(target_os = "linux")]
     let hush = alsa::Output::local_error_handler();
@@ -17,7 +16,8 @@ pub fn find(mut pick: impl FnMut(&cpal::Host) -> Option<cpal::Device>) -> Option
     Some((hush, hosts.find_map(|host| pick(&host))?))
 }
 
-/// A device's `usual` set-up if that will do, or else the one of `all` that is most like it.
+/// Chooses a configuration with this `rate` and at least this many `channels`: the device's `usual` one if that fits,
+/// or else the closest of `all`.
 pub fn fitting<I: Iterator<Item = SupportedStreamConfigRange>>(
     usual: SupportedStreamConfig,
     all: impl FnOnce() -> Option<I>,
@@ -32,10 +32,10 @@ pub fn fitting<I: Iterator<Item = SupportedStreamConfigRange>>(
     fit.min_by_key(|own| (own.sample_format() != usual.sample_format(), own.channels()))
 }
 
-/// What is asked of the device.
+/// The output device that is wanted, and the sample rate and number of channels that it must have.
 #[derive(Clone, Copy)]
 pub struct DeviceRequest<'a> {
-    /// Its name or its description. With none, it is the system's usual output.
+    /// The device's name or description. `None` means the system's default output.
     pub name: Option<&'a str>,
     pub rate: Option<u32>,
     pub channels: u16,

@@ -1,4 +1,4 @@
-//! Letting sound through when it is due. This runs in the device's callback.
+//! Playing blocks of sound at the times when they are due. This runs in the device's callback.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,15 +9,16 @@ use glam::Vec2;
 
 use crate::formats::sound::Stereo;
 
-/// Sound that is running is left this far out of step, since a device's clock jitters and each mend is heard.
+/// How far playing sound may drift before it is corrected. A device's clock jitters, and every correction is audible.
 const SLACK_SECONDS: f64 = 0.03;
-/// A jump in the wave dies away by this much each sample, in a few milliseconds, so that it does not click.
+/// A jump in the waveform is multiplied by this at each sample, so it fades in a few milliseconds and does not click.
 const JUMP_DECAY: f32 = 0.99;
 
+/// A short run of samples on its way to the device.
 pub struct Block {
-    /// The number of the cue that it was made for.
+    /// The number of the cue that the block was made for.
     pub cue: u64,
-    /// When its first sample should be heard. `None` is as soon as can be.
+    /// When the first sample should be heard. `None` means as soon as possible.
     pub due: Option<Instant>,
     pub samples: [Stereo; Self::SAMPLES],
 }
@@ -26,13 +27,14 @@ impl Block {
     pub const SAMPLES: usize = 256;
 }
 
+/// The reader of the queue of blocks. It holds samples back or skips them so that each is heard when it is due.
 pub struct Gate {
     blocks: Receiver<Block>,
-    /// Blocks of earlier cues are dropped.
+    /// The number of the newest cue. Blocks of earlier cues are dropped.
     latest_cue: Arc<AtomicU64>,
-    /// With the samples of it that have gone.
+    /// The current block, and how many of its samples have been played or skipped.
     block: Option<(Block, usize)>,
-    /// The cue of the last sample, unless that was silence.
+    /// The cue that the last sample came from, or `None` if that sample was silence.
     running: Option<u64>,
     last: Vec2,
     jump: Vec2,
@@ -58,7 +60,7 @@ impl Gate {
         }
     }
 
-    /// The sample for `offset` samples after `heard`, and whether any were passed over to reach it.
+    /// Returns the sample to play `offset` samples after `heard`, and whether any were skipped to reach it.
     fn next(&mut self, latest_cue: u64, heard: Instant, offset: f64, rate: f64) -> (Vec2, bool) {
         let mut has_skipped = false;
         loop {

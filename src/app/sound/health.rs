@@ -1,17 +1,17 @@
-//! Telling a sound device's passing errors from its loss.
+//! Telling whether a sound device's error is temporary or means that the device is lost.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use cpal::ErrorKind;
 
-/// A device that has given an error, and has then taken no sound for this long, is lost.
+/// A device counts as lost if its stream has not run for this long after an error.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// It is shared with a stream's callbacks, so nothing here waits.
+/// A record of whether a stream is working. The stream's callbacks share it, so none of its methods blocks.
 pub struct Health {
     epoch: Instant,
-    /// The milliseconds after `epoch` of the first error since the stream last ran, or 0.
+    /// The time of the first error since the stream last ran, in milliseconds after `epoch`, or 0 if there is none.
     failing_since: AtomicU64,
     is_gone: AtomicBool,
     /// Whether the stream must not follow the system to another device.

@@ -1,13 +1,14 @@
-//! Sound: reading it from a file, and playing it by the clock.
+//! Sound devices: playing a film's sound in step with its picture, capturing live input (`capture`), and sending a
+//! beam's signal to a scope or a laser (`beam_output`, `sender`).
 //!
 //! ```text
-//!  window ── cues ──► dubber ── blocks ──► gate ──► speaker
-//!                     decoder, head        the device's callback
+//!  window ── cues ──► AudioSync ── blocks ──► Gate ──► Speaker
+//!                     (its own thread)        (the device's callback)
 //! ```
 //!
-//! The picture's clock leads, since there may be no device. The dubber works a little ahead and marks
-//! each block with when it is due; the gate holds back or skips to meet that. Neither the window nor
-//! the callback ever waits, and the callback allocates nothing.
+//! The picture's clock leads, since there may be no device. [`AudioSync`] decodes a little ahead and marks each block
+//! with the time when it is due, and the [`Gate`] holds samples back or skips them to meet that time. Neither the
+//! window nor the callback ever waits, and the callback allocates nothing.
 
 pub mod beam_output;
 mod capture;

@@ -1,7 +1,7 @@
-//! A beam's signal through PulseAudio, or through PipeWire's server for it.
+//! Sending a beam's signal through PulseAudio, or through PipeWire's PulseAudio server.
 //!
-//! The server is spoken to directly. Through ALSA's plugin or cpal it cannot be told to leave the channels unmixed, nor to end the
-//! stream when its sink goes. It would move the stream to the loudspeakers.
+//! This talks to the server directly. Through ALSA's plugin or cpal, the server cannot be told to leave the channels
+//! unmixed, or to end the stream when its sink disappears. It would move the stream to the loudspeakers instead.
 
 use std::ffi::CString;
 use std::os::unix::net::UnixStream;
@@ -20,13 +20,14 @@ use super::health::Health;
 use super::speaker::FillCallback;
 use crate::cel::error::{Error, Result};
 
-/// The sound that is kept ahead of the device.
+/// How much sound is buffered ahead of the device.
 const LATENCY_SECONDS: f64 = 0.06;
 /// How often the server is asked whether the stream is still there.
 const ASK_EVERY: Duration = Duration::from_millis(100);
 /// A server that does not greet us in this time is taken to be absent.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// A connection to a PulseAudio server.
 pub struct Server(Client);
 
 fn names(sink: &SinkInfo) -> Vec<String> {
@@ -34,7 +35,7 @@ fn names(sink: &SinkInfo) -> Vec<String> {
 }
 
 impl Server {
-    /// `None` if there is no server on this machine.
+    /// Connects to the server on this machine, or returns `None` if there is none.
     pub fn connect() -> Option<Self> {
         let variable = |name| std::env::var(name).ok().map(|path| PathBuf::from(path.trim_start_matches("unix:")));
         let folder = || variable("PULSE_RUNTIME_PATH").or_else(|| Some(variable("XDG_RUNTIME_DIR")?.join("pulse")));
@@ -47,7 +48,7 @@ impl Server {
         Client::new_unix(c"Multiplane", socket, cookie.or(Some(vec![0; 256]))).ok().map(Self)
     }
 
-    /// The sink that is wanted, or else the names of those that there are.
+    /// Finds the sink that is wanted. The error lists the names of the sinks that exist.
     pub fn sink(&self, wanted: DeviceRequest) -> Result<SinkInfo, Vec<String>> {
         if wanted.name.is_none() {
             let usual = std::env::var("PULSE_SINK").ok().and_then(|name| CString::new(name).ok());
@@ -59,7 +60,7 @@ impl Server {
         found.ok_or_else(|| sinks.iter().map(|sink| names(sink).swap_remove(0)).collect())
     }
 
-    /// X, Y and the brightness go to the sink's first three channels, whatever those are called.
+    /// Starts a stream. X, Y and brightness go to the sink's first three channels, whatever those are called.
     pub fn play(self, sink: &SinkInfo, wanted: DeviceRequest, mut fill: FillCallback<3>) -> Result<Speaker> {
         let (name, channels) = (sink.name.to_string_lossy(), sink.channel_map.num_channels());
         if u16::from(channels) < wanted.channels {

@@ -1,19 +1,21 @@
-//! A picture on its way to a scope or a laser. This runs in the device's callback.
+//! Sending a picture's samples, over and over, to a scope or a laser. This runs in the device's callback.
 
 use std::sync::mpsc::{Receiver, SyncSender};
 
 use glam::Vec3;
 
-/// What the device is to do next.
+/// An instruction to the [`Sender`].
 pub enum SendCommand {
-    /// Go round these samples until told otherwise. It blanks after so many, unless it is a still.
+    /// Repeat these samples until told otherwise. The beam blanks after the given number of samples, or never for a
+    /// still picture (`None`).
     Scan(Vec<Vec3>, Option<usize>),
     Blank,
 }
 
+/// The source of a beam's signal. It repeats the latest picture into the device's buffers.
 pub struct Sender {
     drives: Receiver<SendCommand>,
-    /// Where old samples go to be freed.
+    /// Old samples are sent here so that they are freed outside the callback.
     spent: SyncSender<Vec<Vec3>>,
     has_blanking: bool,
     state: Sending,
@@ -22,13 +24,13 @@ pub struct Sender {
 struct Sending {
     samples: Vec<Vec3>,
     place: usize,
-    /// The samples until it blanks.
+    /// The number of samples left before the beam blanks.
     life: Option<usize>,
     next: Option<Vec<Vec3>>,
 }
 
 impl Sender {
-    /// It goes round `idle` until it is given a picture.
+    /// Makes a sender that repeats `idle` until it is given a picture.
     pub fn new(
         drives: Receiver<SendCommand>,
         spent: SyncSender<Vec<Vec3>>,
@@ -38,8 +40,8 @@ impl Sender {
         Self { drives, spent, has_blanking, state: Sending { samples: idle, place: 0, life: None, next: None } }
     }
 
-    /// A new picture waits for the old one's end, so that no line is cut short. With no blanking the last picture is
-    /// kept up through a pause or an underrun, since a beam that stood still would burn.
+    /// Fills `out` with X, Y and brightness. A new picture waits for the old one's end, so that no line is cut short.
+    /// With no blanking channel, the last picture stays up through a pause or an underrun, as a still beam would burn.
     pub fn fill(&mut self, out: &mut [[f32; 3]]) {
         let Sending { samples, place, life, next } = &mut self.state;
         let free = |old: Option<Vec<Vec3>>| old.into_iter().for_each(|old| drop(self.spent.try_send(old)));

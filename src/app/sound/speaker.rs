@@ -13,21 +13,21 @@ use super::device::{self, fitting};
 use super::health::Health;
 use crate::formats::sound::Stereo;
 
-/// About 20 ms. A device's own choice can be too long to scrub with.
+/// The buffer size to ask for, about 20 ms. A device's own choice can be too long for scrubbing.
 const PERIOD_SAMPLES: u32 = 1024;
 
-/// It plays until it is dropped.
+/// An output stream on a sound device. It plays until it is dropped.
 pub struct Speaker {
     pub(super) _stream: Box<dyn Any>,
-    /// Samples a second.
+    /// The sample rate, in hertz.
     pub rate: f64,
     pub(super) health: Arc<Health>,
 }
 
 impl Speaker {
-    /// `None` if there is no device that works. This can block.
+    /// Starts a stream on the default device, or returns `None` if no device works. This can block.
     ///
-    /// `fill` is given samples to fill, when the first will be heard, and the rate. It must never wait.
+    /// `fill` is given a buffer, the time when its first sample will be heard, and the sample rate. It must never wait.
     pub fn open(fill: impl FnMut(&mut [Stereo], Instant, f64) + Send + 'static) -> Option<Self> {
         let (_hush, device) = device::find(HostTrait::default_output_device)?;
         let usual = fitting(device.default_output_config().ok()?, || device.supported_output_configs().ok(), None, 1)?;
@@ -79,7 +79,7 @@ impl Speaker {
                 for (out, &levels) in out.chunks_mut(channels).zip(&*block) {
                     let levels = if channels == 1 { [levels[0].midpoint(levels[1]); N] } else { levels };
                     for (out, level) in out.iter_mut().zip(levels.into_iter().chain(std::iter::repeat(0.0))) {
-                        // Full scale is one step past the largest 24-bit number.
+                        // A level of 1.0 would be one step past the largest 24-bit number.
                         *out = S::from_sample(level.clamp(-1.0, 0.999_999));
                     }
                 }
@@ -97,4 +97,5 @@ impl Speaker {
     }
 }
 
+/// A function that fills a buffer of `N` channels, given the time when it will be heard and the sample rate.
 pub(super) type FillCallback<const N: usize> = Box<dyn FnMut(&mut [[f32; N]], Instant, f64) + Send>;

@@ -1,4 +1,4 @@
-//! The dubber: a thread that runs a sound file in step with the picture.
+//! A thread that plays a sound file in step with the picture.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,41 +11,41 @@ use super::{Block, Gate, Speaker};
 use crate::cel::error::{Error, Report, Result};
 use crate::formats::sound::{Decoder, SampleWindow};
 
-/// How far ahead of the clock sound is made: more than a wireless device lags.
+/// How far ahead of the clock sound is prepared. This is more than the delay of a wireless device.
 const LEAD_SECONDS: f64 = 0.5;
-/// Room for that at 192 kHz, and for an old cue's as well.
+/// The queue has room for [`LEAD_SECONDS`] of sound at 192 kHz, and for an old cue's blocks as well.
 const QUEUE_BLOCKS: usize = 1024;
 const TOP_UP_EVERY: Duration = Duration::from_millis(20);
-/// How often a device is looked for while there is none and there is something to hear.
+/// How often to look for a device while there is none and there is something to play.
 const REOPEN_EVERY: Duration = Duration::from_millis(500);
 
-/// The film, running. Times are the film's.
+/// The position and speed of a film that is playing. Times in seconds are measured from the start of the film.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SoundRun {
     pub at: Instant,
-    /// Where the film is `at` that instant.
+    /// The film's time at the instant `at`.
     pub seconds: f64,
-    /// As on tape, the pitch goes with it.
+    /// The playback speed. The pitch changes with it, as it does on tape.
     pub speed: f64,
-    /// Where the film ends, and where a loop goes back to.
+    /// The time at which the film ends. A loop goes back from there to `start_seconds`.
     pub length_seconds: f64,
     pub start_seconds: f64,
     pub is_looping: bool,
 }
 
-/// What is to be heard from now on.
+/// An instruction that says what is to be heard until the next one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SoundCue {
     Silence,
     Run(SoundRun),
-    /// A short piece of the film, once.
+    /// A short piece of the film's sound, played once, for scrubbing.
     Grain {
         from_seconds: f64,
         seconds: f64,
     },
 }
 
-/// A file, and the film's time at its start.
+/// A sound file, and the time in the film at which it starts.
 type SoundFile = (Arc<Path>, f64);
 
 enum SyncCommand {
@@ -53,14 +53,15 @@ enum SyncCommand {
     Cue(u64, SoundCue),
 }
 
-/// Nothing here waits. The thread ends when this is dropped.
+/// A handle to the thread that plays the film's sound. No method blocks, and the thread ends when this is dropped.
 pub struct AudioSync {
     orders: Sender<SyncCommand>,
     latest_cue: Arc<AtomicU64>,
 }
 
 impl AudioSync {
-    /// Opens the device when it is given its first file, and again whenever it is lost. While there is none, it warns once.
+    /// Starts the thread. It opens the device when it is given its first file, and again whenever the device is lost.
+    /// It calls `warn` once each time that it is left without a device.
     pub fn start(warn: impl Fn(&Report) + Send + 'static) -> Self {
         let ((orders, inbox), latest_cue) = (mpsc::channel(), Arc::<AtomicU64>::default());
         let mut machine = SyncThread {
@@ -75,7 +76,7 @@ impl AudioSync {
         Self { orders, latest_cue }
     }
 
-    /// Takes up a file, which starts `start_seconds` into the film.
+    /// Sets the sound file, which starts `start_seconds` into the film.
     pub fn lace(&self, file: Arc<Path>, start_seconds: f64) {
         let _ = self.orders.send(SyncCommand::Lace((file, start_seconds)));
     }
@@ -85,13 +86,13 @@ impl AudioSync {
     }
 }
 
-/// The dubber's thread. Each of its methods gives `None` once the orders have ended.
+/// The state of the [`AudioSync`] thread. Its methods return `None` once the handle has been dropped.
 struct SyncThread {
     inbox: Receiver<SyncCommand>,
     latest_cue: Arc<AtomicU64>,
     warn: Box<dyn Fn(&Report) + Send>,
     file: Option<Arc<Path>>,
-    /// That file as it is being read, and the film's time at its start.
+    /// The decoded samples of `file`, and the time in the film at which it starts.
     laced: Option<(SampleWindow, f64)>,
     pass: CuePlayback,
 }
@@ -103,7 +104,7 @@ impl SyncThread {
         }
     }
 
-    /// Waits up to `patience` for an order, and takes all that have come.
+    /// Waits up to `patience` for a command, and then carries out all that have arrived.
     fn take_orders(&mut self, patience: Duration) -> Option<()> {
         let mut next = match self.inbox.recv_timeout(patience) {
             Err(RecvTimeoutError::Disconnected) => return None,
@@ -134,7 +135,7 @@ impl SyncThread {
             if let Some(speaker) = Speaker::open(move |out, heard, rate| gate.fill(out, heard, rate)) {
                 self.serve(&speaker, &blocks)?;
                 news = Some("the sound device has gone, so the film plays without its sound until there is one again");
-                // What was made for the old device went with it. A run starts again from where the film now is.
+                // The old device's blocks are lost. A run resumes at the film's current time, and a grain is dropped.
                 self.pass.made = if matches!(self.pass.cue, SoundCue::Run(_)) { 0 } else { u64::MAX };
             } else if let Some((cause, file)) = news.take().zip(self.file.as_ref()) {
                 (self.warn)(&Report::new(file, None, cause));
@@ -146,7 +147,7 @@ impl SyncThread {
         }
     }
 
-    /// Follows orders until the device is lost.
+    /// Carries out commands and keeps the queue of blocks filled, until the device is lost.
     fn serve(&mut self, speaker: &Speaker, blocks: &SyncSender<Block>) -> Option<()> {
         while !speaker.is_lost() {
             if let Some((head, start_seconds)) = &mut self.laced
@@ -161,11 +162,11 @@ impl SyncThread {
     }
 }
 
-/// The sound of one cue.
+/// The progress made in playing one cue.
 struct CuePlayback {
     number: u64,
     cue: SoundCue,
-    /// The samples that have been sent, or passed over as too late.
+    /// The number of samples that have been sent, or skipped as too late.
     made: u64,
 }
 
@@ -204,7 +205,7 @@ impl CuePlayback {
 }
 
 impl SoundCue {
-    /// The film's time and the gain, `elapsed` seconds into the cue, unless it is silent then.
+    /// Returns the film's time and the gain at `elapsed` seconds into the cue, or `None` if the cue is silent then.
     pub fn after(&self, elapsed: f64) -> Option<(f64, f64)> {
         // The sound fades at the ends of a grain and of the film, where a cut would click.
         const FADE_SECONDS: f64 = 0.003;

@@ -1,4 +1,4 @@
-//! Numbers out of glTF's buffers: strided, sparse and normalised.
+//! Reading numbers from glTF's buffers through accessors, which may be strided, sparse or normalised.
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -13,14 +13,15 @@ use super::lookup::{during, item};
 use crate::cel::limits::{MAGNITUDE, MODEL_NUMBERS};
 use crate::formats::model::values::{is_in_range, within};
 
+/// A reader of one file's accessors, which checks their bounds and limits the total that is read.
 pub struct Accessors<'a> {
     pub root: &'a Root,
     buffers: &'a [Cow<'a, [u8]>],
-    /// Numbers given out. A small file can use one accessor very many times.
+    /// How many numbers have been read so far. This needs a limit, since a small file can reuse an accessor many times.
     spent: Cell<usize>,
 }
 
-/// Where some elements lie.
+/// The location and layout of a run of elements in a buffer view.
 struct ElementRange {
     view: Index<View>,
     offset: u64,
@@ -34,7 +35,7 @@ impl<'a> Accessors<'a> {
         Self { root, buffers, spent: Cell::new(0) }
     }
 
-    /// Counts numbers against the limit, before room is made for them.
+    /// Counts numbers against the limit. Call it before allocating memory for them.
     pub fn spend(&self, numbers: usize) -> Result<(), String> {
         self.spent.set(self.spent.get().saturating_add(numbers));
         within(self.spent.get(), MODEL_NUMBERS, "numbers")
@@ -50,7 +51,7 @@ impl<'a> Accessors<'a> {
         })
     }
 
-    /// The numbers in each of an accessor's elements.
+    /// How many numbers each of an accessor's elements has.
     pub fn width(&self, index: Index<Accessor>) -> Result<usize, String> {
         match item(&self.root.accessors, index, "accessor")?.type_ {
             Valid(kind) => Ok(kind.multiplicity()),
@@ -159,7 +160,7 @@ fn number(component: ComponentType, bytes: &[u8]) -> f64 {
     }
 }
 
-/// What is no index at all becomes one that is out of range.
+/// Reads a component as an index. A negative number or NaN becomes `u32::MAX`, which is out of range.
 fn integer(component: ComponentType, bytes: &[u8]) -> u32 {
     let number = number(component, bytes);
     if number >= 0.0 { number as u32 } else { u32::MAX }

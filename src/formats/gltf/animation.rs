@@ -1,4 +1,4 @@
-//! A glTF animation, as a clip.
+//! Converting a glTF animation to a clip.
 
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Animation, animation};
@@ -9,7 +9,7 @@ use super::scene::Tree;
 use crate::animate::solid::{AnimationChannel, Hierarchy, Interpolation, ModelClip, Property};
 use crate::formats::model::links::Links;
 
-/// One with no name is named by its number.
+/// Converts the animation at `index`. If it has no name, its index is used as one.
 pub fn clip(
     source: &Animation,
     index: usize,

@@ -1,4 +1,4 @@
-//! A glTF file's JSON, and the bytes that its URIs name.
+//! Parsing a glTF file's JSON, and loading the bytes that its URIs name.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -15,12 +15,12 @@ use crate::formats::model::links::{Content, Links, on_disk};
 use crate::formats::model::values::quoted;
 use crate::formats::text;
 
-/// Extensions that are honoured, or that change only lighting, which is ours to do.
+/// Prefixes of the extensions that are supported, or that affect only lighting, which Multiplane does in its own way.
 const HARMLESS: [&str; 5] =
     ["KHR_mesh_quantization", "KHR_texture_transform", "KHR_lights_punctual", "KHR_materials_", "KHR_xmp"];
 const GLB_HEADER_BYTES: usize = 12;
 
-/// What says whether the rest can be read.
+/// The fields that say whether the rest of the file can be read.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Preamble {
@@ -34,12 +34,13 @@ struct AssetInfo {
     version: String,
 }
 
+/// What a URI refers to: the bytes of a data URI, or a file on disk.
 pub enum GltfSource {
     Inline(Vec<u8>),
     File(PathBuf),
 }
 
-/// The JSON, and a GLB's binary chunk.
+/// Returns the parsed JSON and, for a GLB, its binary chunk.
 pub fn parse<'a>(path: &Path, bytes: &'a [u8]) -> Result<(Root, Option<Cow<'a, [u8]>>)> {
     let is_binary = bytes.starts_with(b"glTF");
     let (json, chunk) = match is_binary {
@@ -72,8 +73,8 @@ fn split(bytes: &[u8]) -> Result<Glb<'_>, String> {
     Glb::from_slice(whole).map_err(|error| format!("this is not a valid GLB file of version 2: {error}"))
 }
 
-/// The crate's schema refuses three things that the format allows: a scene with no nodes, a channel that is aimed by an
-/// extension, and extras that are no object.
+/// Parses the JSON after mending three things that glTF allows but the `gltf` crate refuses: a scene with no nodes, a
+/// channel whose target is given by an extension, and extras that are not an object.
 fn mended(text: &str) -> Option<Root> {
     fn list<'a>(owner: &'a mut Value, key: &str) -> Option<&'a mut Vec<Value>> {
         owner.get_mut(key)?.as_array_mut()
@@ -108,7 +109,7 @@ pub fn source(uri: &str, links: &Links, content: Content) -> Result<GltfSource, 
     let decoded = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
     on_disk(&decoded)?;
     let path = links.find(&links.folder, &decoded, content)?;
-    // Not every exporter encodes.
+    // Not every exporter percent-encodes its URIs, so try the name as written too.
     let literal = if path.exists() { None } else { Some(links.find(&links.folder, name, content)?) };
     Ok(GltfSource::File(literal.filter(|literal| literal.exists()).unwrap_or(path)))
 }

@@ -1,4 +1,4 @@
-//! Following glTF's indices, and saying where a fault lies.
+//! Looking up glTF's indices with bounds checks, and saying where in the file an error lies.
 
 use gltf::json::Index;
 
@@ -7,7 +7,7 @@ pub fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T,
     items.get(index.value()).ok_or_else(|| format!("{kind} index {index} is out of range: the file has {count}"))
 }
 
-/// Says where a fault was met.
+/// Returns a function for `map_err` that puts `place` in front of an error message.
 pub fn during(place: impl std::fmt::Display) -> impl FnOnce(String) -> String {
     move |cause| format!("{place}: {cause}")
 }

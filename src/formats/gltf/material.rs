@@ -1,4 +1,4 @@
-//! A glTF primitive's base colour: its factor, its points' colours and its texture.
+//! Reading a glTF primitive's base colour from its colour factor, its vertex colours and its texture.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -15,7 +15,7 @@ use super::mesh::{attribute, one_each};
 use crate::animate::solid::{Model, Surface, Texture};
 use crate::formats::model::links::{Content, Links};
 
-/// Each image is decoded once, or fails once.
+/// A cache of textures by image index. Failures are cached too, so each image is decoded at most once.
 #[derive(Default)]
 pub struct Materials(HashMap<usize, Option<Arc<Texture>>>);
 
@@ -64,7 +64,7 @@ impl Materials {
         accessors: &Accessors,
         links: &mut Links,
     ) -> Result<Option<Arc<Texture>>, String> {
-        // The schema's mark for a texture whose image only an extension gives.
+        // The `gltf` crate uses this index for a texture whose image is given only by an extension.
         if index.value() == u32::MAX as usize {
             links.warn("a texture with no PNG or JPEG image is left off");
             return Ok(None);

@@ -1,4 +1,4 @@
-//! A glTF primitive's points and faces, and what moves them.
+//! Reading a glTF primitive's points, faces, morph targets and skin weights.
 
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
@@ -20,7 +20,8 @@ pub fn one_each(name: &str, count: usize, points: usize) -> Result<(), String> {
     if count == points { Ok(()) } else { Err(format!("{name} has {count} elements for {points} points")) }
 }
 
-/// Without its colours. `skin` is the model's skin and its number of joints. With no points, it is nothing.
+/// Reads a primitive without its colours, or returns `None` if it has no points. `skin` is the index of its skin in the
+/// model, and that skin's number of joints.
 pub fn shape(
     primitive: &Primitive,
     node: usize,

@@ -1,8 +1,9 @@
-//! glTF 2.0, as text or as GLB.
+//! Reading glTF 2.0, as text or as GLB. `document` parses the file and `accessor` reads its buffers. `scene`, `mesh`,
+//! `material` and `animation` convert the parts of the model.
 //!
-//! The `gltf` crate gives the schema and splits a GLB. Its document and its accessor readers were
-//! passed over: they panic on some damaged files, and trust counts. Each index is checked here as it
-//! is followed, so a fault in something that is never shown does no harm.
+//! The `gltf` crate provides the schema and splits a GLB. Its document and accessor readers are not used, because they
+//! panic on some damaged files and trust the file's counts. Each index is checked here as it is followed, so a fault in
+//! something that is never shown does no harm.
 
 mod accessor;
 mod animation;
@@ -33,7 +34,7 @@ pub fn read(path: &Path, bytes: &[u8], links: &mut Links) -> Result<Model> {
     attempt().map_err(|cause| Error::input(path, cause))
 }
 
-/// The buffers and the images that a model has in other files.
+/// The paths of the external buffers and images that a model names.
 pub fn linked(path: &Path, bytes: &[u8], links: &Links) -> Result<Vec<PathBuf>> {
     let (root, _) = document::parse(path, bytes)?;
     let buffers = root.buffers.iter().map(|buffer| (&buffer.uri, Content::Data));
@@ -96,8 +97,8 @@ fn assemble(accessors: &Accessors, links: &mut Links) -> Result<Model, String> {
     Ok(model)
 }
 
-/// Rigs often hang from a joint that never moves, so this is the highest that a clip moves about, if
-/// that carries most of the skin, and otherwise the highest of all.
+/// Chooses the root joint of the largest skin. A rig's top joint often never moves, so this prefers the highest joint
+/// that a clip translates and that carries over half of the skin's joints. Failing that, it is the highest of all.
 fn root_joint(model: &Model) -> Option<usize> {
     let skin = model.skins.iter().max_by_key(|skin| skin.joints.len())?;
     let nodes = &model.hierarchy.nodes;

@@ -1,4 +1,4 @@
-//! glTF's nodes, put in order with parents first, and the scene and skins that name them.
+//! Reading glTF's nodes into a hierarchy with parents first, and reading the scene and skins that refer to them.
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index, Root};
@@ -9,10 +9,11 @@ use crate::animate::solid::{Hierarchy, Node, NodeTransform, Skin};
 use crate::cel::limits::MODEL_NODES;
 use crate::formats::model::values::{quoted, within};
 
+/// The mapping between the file's node indices and places in the model's hierarchy.
 pub struct Tree {
     /// For each node of the file, its place in the hierarchy.
     places: Vec<usize>,
-    /// For each place, the file's node.
+    /// For each place in the hierarchy, the index of the file's node.
     order: Vec<usize>,
 }
 
@@ -44,7 +45,7 @@ impl Tree {
             order.push(node);
             waiting.extend(children(node).rev().map(Index::value));
         }
-        // A node that no root leads to hangs from a cycle, and enough steps up from it are on that cycle.
+        // A node that no root leads to is on or below a cycle, so going up `count` parents from it ends on the cycle.
         if let Some(lost) = places.iter().position(|&place| place == usize::MAX) {
             let node = (0..count).fold(lost, |node, _| parents[node].unwrap_or(node));
             return Err(format!("the hierarchy is cyclic: {} is its own ancestor", label(node)));
@@ -69,7 +70,7 @@ impl Tree {
         item(&self.places, Index::new(index.value() as u32), "node").copied()
     }
 
-    /// The nodes of the default scene, or else of the first, or else all: each as its index and its place.
+    /// The index and place of each node in the default scene, or else the first scene. With no scene, all are shown.
     pub fn shown(&self, root: &Root) -> Result<Vec<(usize, usize)>, String> {
         let scene = root.scene.map(|scene| item(&root.scenes, scene, "scene")).transpose()?.or(root.scenes.first());
         let mut is_shown = vec![scene.is_none(); self.order.len()];

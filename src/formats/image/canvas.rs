@@ -1,15 +1,15 @@
-//! Where an animation's frames are laid on one another. It starts clear, as in browsers.
+//! The canvas on which an animation's frames are composited. It starts transparent, as it does in browsers.
 
 use std::ops::Range;
 
 use super::pixels::IndexedPixel;
 
-/// The default is clear.
+/// A pixel that can be composited over another. Its default value is transparent.
 pub trait Pixel: Copy + Default {
     fn over(self, under: Self) -> Self;
 }
 
-/// With straight alpha: a = a₁ + a₂(1 − a₁), and c = (c₁a₁ + c₂a₂(1 − a₁)) / a.
+/// Composites `top` over `under` with straight alpha: a = a₁ + a₂(1 − a₁), and c = (c₁a₁ + c₂a₂(1 − a₁)) / a.
 fn over<T: Copy + Into<u64>>(top: [T; 4], under: [T; 4], opaque: T, narrow: impl Fn(u64) -> T) -> [T; 4] {
     let (alpha, full) = (top[3].into(), opaque.into());
     if alpha == 0 {
@@ -41,7 +41,7 @@ impl Pixel for IndexedPixel {
     }
 }
 
-/// What becomes of a frame's rectangle before the next frame is laid.
+/// What happens to a frame's rectangle before the next frame is drawn.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Disposal {
     #[default]
@@ -50,18 +50,18 @@ pub enum Disposal {
     Restore,
 }
 
-/// Where and how a frame is laid.
+/// Where and how a frame is drawn on the canvas.
 #[derive(Clone, Copy, Default)]
 pub struct FramePlacement {
     pub corner: [u32; 2],
     pub size: [u32; 2],
-    /// Whether it goes over what is there, or replaces it.
+    /// Whether the frame is composited over the canvas's pixels, instead of replacing them.
     pub blend: bool,
     pub disposal: Disposal,
 }
 
 impl FramePlacement {
-    /// Each row's place in a canvas, cut to its edges.
+    /// The range of canvas pixels that each of the frame's rows covers, clipped to the canvas.
     fn rows(self, canvas: [u32; 2]) -> impl Iterator<Item = Range<usize>> {
         let [columns, rows] = [0, 1].map(|axis| {
             let within = |at: u32| at.min(canvas[axis]) as usize;
@@ -71,11 +71,12 @@ impl FramePlacement {
     }
 }
 
+/// The picture that an animation's frames have built up so far.
 pub struct AnimationCanvas<P> {
     size: [u32; 2],
     pixels: Vec<P>,
     last: FramePlacement,
-    /// What the last frame hid, if that is to be restored.
+    /// The pixels that the last frame covered, if they are to be restored.
     hidden: Vec<P>,
 }
 
@@ -89,7 +90,7 @@ impl<P: Pixel> AnimationCanvas<P> {
         &self.pixels
     }
 
-    /// Disposes of the last frame and lays the next, whose values `paint` turns into pixels.
+    /// Disposes of the last frame and draws the next. `paint` turns each of its `values` into a pixel.
     pub fn lay<V: Copy>(&mut self, patch: FramePlacement, values: &[V], paint: impl Fn(V) -> P) {
         for (number, row) in self.last.rows(self.size).enumerate() {
             let row = &mut self.pixels[row];

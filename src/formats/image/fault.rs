@@ -1,11 +1,11 @@
-//! What is wrong with an image, in plain words.
+//! The errors and warnings of the image readers.
 
 use std::fmt::Display;
 use std::io;
 
 use crate::cel::error::plain;
 
-/// Why an image cannot be read. The file's name is added later.
+/// The reason why an image cannot be read. The file's name is added later.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Fault(String);
@@ -34,12 +34,12 @@ impl From<io::Error> for Fault {
     }
 }
 
-/// Things read but not honoured.
+/// A list of warnings about parts of an image that were ignored or damaged.
 #[derive(Default)]
 pub struct Warnings(Vec<String>);
 
 impl Warnings {
-    /// Says a thing, unless it has been said.
+    /// Adds a warning, unless it is already in the list.
     pub fn add(&mut self, warning: impl Into<String>) {
         let warning = warning.into();
         if !self.0.contains(&warning) {

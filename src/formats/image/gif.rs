@@ -1,4 +1,4 @@
-//! GIF, with its own indices where a frame allows.
+//! Reading GIF. The file's palette indices are kept wherever a frame allows it.
 
 use gif::{DecodeOptions, Decoder, DecodingError, DisposalMethod};
 
@@ -46,7 +46,7 @@ pub fn survey(source: &mut ImageStream, warnings: &mut Warnings) -> Result<Image
                 if reach[0] > survey.size[0] || reach[1] > survey.size[1] {
                     warnings.add("a frame reaches outside the picture, and is cut to it");
                 }
-                // Browsers take 10 ms for no delay at all.
+                // Browsers treat a delay of 10 ms as if no delay were given.
                 survey.add_frame(if frame.delay > 1 { f64::from(frame.delay) / 100.0 } else { 0.0 })?;
             }
             (Ok(None), _) => break,
@@ -80,7 +80,7 @@ struct GifAnimation {
     canvas: AnimationCanvas<IndexedPixel>,
     /// The last frame's palette.
     colours: Vec<[u8; 4]>,
-    /// The last index that a frame called transparent.
+    /// The most recent transparent index of any frame.
     clear: Option<u8>,
 }
 

@@ -1,4 +1,4 @@
-//! JPEG. A damaged one gives what can be read, with a warning.
+//! Reading JPEG. A damaged file gives as much as can be read, with a warning.
 
 use std::io::Read;
 

@@ -8,6 +8,7 @@ use super::survey::ImageInfo;
 use super::{gif, ilbm, jpeg, png, webp};
 use crate::formats::signature;
 
+/// An image format that can be read.
 #[derive(Clone, Copy)]
 pub enum ImageKind {
     Png,

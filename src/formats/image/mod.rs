@@ -1,8 +1,8 @@
-//! Images, still and animated: PNG, JPEG, WebP, GIF and ILBM.
+//! Reading still and animated images: PNG, JPEG, WebP, GIF and ILBM.
 //!
-//! Each format gives a [`ImageInfo`], which decodes no pixels, and [`Frames`], which streams from the
-//! file. Orientation and colour profiles are applied here, alike for all. The `image` crate's own
-//! readers were passed over: they expand palettes, and do not tell of a damaged JPEG.
+//! Each format's module gives an [`ImageInfo`], for which no pixels are decoded, and [`Frames`], which streams from the
+//! file. Orientation and colour profiles are applied here, in the same way for every format. The `image` crate's
+//! readers are not used, because they expand palettes and do not report a damaged JPEG.
 
 mod canvas;
 mod fault;
@@ -32,21 +32,21 @@ use profile::Profile;
 use stream::{Frames, ImageStream};
 use survey::ImageInfo;
 
-/// Whether the name is an image's. The format itself is told from the bytes.
+/// Whether the path has an image's extension. The format itself is recognised from the file's bytes.
 pub fn is_image(path: &Path) -> bool {
     const EXTENSIONS: [&str; 12] =
         ["png", "apng", "jpg", "jpeg", "jpe", "jfif", "webp", "gif", "iff", "ilbm", "lbm", "bbm"];
     EXTENSIONS.contains(&file::extension(path).as_str())
 }
 
-/// What is known of an image without its pixels.
+/// The size and timing of an image, which are known without decoding its pixels.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ImageHeader {
-    /// Upright.
+    /// The width and height after the EXIF orientation is applied.
     pub size: [u32; 2],
     /// A pixel's width over its height.
     pub pixel_aspect: f64,
-    /// How long each frame shows, which is above zero. Empty for a still.
+    /// How long each frame is shown, always above zero. This is empty for a still image.
     pub delays_seconds: Vec<f64>,
 }
 
@@ -60,7 +60,7 @@ pub fn header(path: &Path) -> Result<ImageHeader> {
     })
 }
 
-/// An image's frames. Only an animation that is under way holds pixels, or its file open.
+/// A reader of an image's frames. It holds pixels and an open file only while an animation is being read.
 pub struct Footage {
     path: PathBuf,
     survey: ImageInfo,
@@ -68,7 +68,7 @@ pub struct Footage {
     warnings: Warnings,
 }
 
-/// One pass through the file.
+/// The state of one pass through the file's frames.
 struct DecodePass {
     frames: Box<dyn Frames>,
     profile: Option<Profile>,
@@ -82,12 +82,12 @@ impl Footage {
         Ok(Self { path: path.into(), survey, run: None, warnings })
     }
 
-    /// The whole picture at a frame, counted from 0. Going back starts again from the first.
+    /// Decodes the whole picture at a frame, counted from 0. Going back restarts decoding from the first frame.
     pub fn frame(&mut self, index: usize) -> Result<Raster> {
         self.decode(index).map_err(|fault| Error::input(&self.path, fault))
     }
 
-    /// What was read but not honoured, each said once. Reading a frame can add to these.
+    /// The warnings so far, without repeats. Reading a frame can add to them.
     pub fn warnings(&self) -> &[String] {
         self.warnings.all()
     }

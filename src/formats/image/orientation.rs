@@ -1,8 +1,8 @@
-//! EXIF's eight ways up.
+//! Applying the eight orientations of EXIF.
 
 use crate::cel::painting::{Indexed, Raster, Samples};
 
-/// How to set a picture upright: mirror it as stored, then swap its axes.
+/// The steps that set a stored picture upright: first mirror it in x or y, and then swap its axes.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Orientation {
     mirror: [bool; 2],

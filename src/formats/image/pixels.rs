@@ -1,4 +1,4 @@
-//! From a decoder's buffer to [`Samples`].
+//! Converting a decoder's buffer to [`Samples`].
 
 use super::fault::{Fault, Warnings};
 use super::stream::Frames;
@@ -6,7 +6,7 @@ use crate::cel::painting::{Indexed, Samples};
 
 pub const BLACK: [u8; 4] = [0, 0, 0, 255];
 
-/// A picture that is decoded all at once.
+/// The [`Frames`] of a still picture, which is decoded all at once.
 pub struct Still {
     samples: Option<Samples>,
     profile: Option<Vec<u8>>,
@@ -32,7 +32,7 @@ impl Frames for Still {
     }
 }
 
-/// Spreads grey, grey and alpha, or RGB, packed at the front of `pixels`, to RGBA in place.
+/// Expands pixels to RGBA in place. They start as grey, grey with alpha, or RGB, packed at the front of `pixels`.
 pub fn widen<T: Copy>(pixels: &mut [[T; 4]], channels: usize, opaque: T) {
     match channels {
         1 => spread(pixels, |[grey]| [grey, grey, grey, opaque]),
@@ -48,12 +48,12 @@ fn spread<T: Copy, const N: usize>(pixels: &mut [[T; 4]], rgba: impl Fn([T; N]) 
     }
 }
 
-/// Opaque colours from triples of bytes.
+/// Makes a palette of up to 256 opaque colours from RGB bytes.
 pub fn palette(rgb: &[u8]) -> Vec<[u8; 4]> {
     rgb.as_chunks().0.iter().take(256).map(|&[red, green, blue]| [red, green, blue, 255]).collect()
 }
 
-/// Lengthens a palette to hold every index.
+/// Pads a palette with black, and warns, if any of `indices` is past its end.
 pub fn cover(colours: &mut Vec<[u8; 4]>, indices: impl Iterator<Item = u8>, warnings: &mut Warnings) {
     let needed = indices.max().map_or(0, |highest| usize::from(highest) + 1);
     if needed > colours.len() {
@@ -62,7 +62,7 @@ pub fn cover(colours: &mut Vec<[u8; 4]>, indices: impl Iterator<Item = u8>, warn
     }
 }
 
-/// A pixel that remembers which entry of its palette it was.
+/// A pixel's colour, together with the palette index that it came from.
 #[derive(Clone, Copy, Default)]
 pub struct IndexedPixel {
     pub colour: [u8; 4],
@@ -70,9 +70,10 @@ pub struct IndexedPixel {
     pub index: Option<u8>,
 }
 
-/// Keeps the indices if each stands for one colour, and one is free for any unpainted pixels.
+/// Converts pixels to indexed samples if each index stands for one colour and one is free for any unpainted pixels.
+/// Otherwise the result is RGBA.
 ///
-/// `colours` fills the entries that no pixel uses. `clear` is the first choice for unpainted pixels.
+/// `colours` fills the entries that no pixel uses. `clear` is the preferred index for unpainted pixels.
 pub fn from_entries(pixels: &[IndexedPixel], colours: &[[u8; 4]], clear: Option<u8>) -> Samples {
     indexed(pixels, colours.into(), clear)
         .map_or_else(|| Samples::Bytes(pixels.iter().map(|pixel| pixel.colour).collect()), Samples::Indexed)

@@ -1,4 +1,4 @@
-//! PNG and APNG.
+//! Reading PNG and APNG.
 
 use std::io::{Seek, SeekFrom};
 
@@ -12,9 +12,9 @@ use super::stream::{Frames, ImageStream};
 use super::survey::{ImageInfo, area, array, big_endian, up_to};
 use crate::cel::painting::{Indexed, Samples};
 
-/// EXIF comes from JPEG, where it must fit in half of this.
+/// The most EXIF data that is read. EXIF comes from JPEG, where it must fit in half of this.
 const EXIF_BYTES: u64 = 128 << 10;
-/// For the profile and the other chunks, unpacked.
+/// The memory limit for the colour profile and other metadata, once decompressed.
 const METADATA_BYTES: usize = 64 << 20;
 
 impl From<DecodingError> for Fault {
@@ -39,7 +39,7 @@ pub fn survey(source: &mut ImageStream, warnings: &mut Warnings) -> Result<Image
             Err(error) => break survey.break_off(error.into(), warnings)?,
         };
         let (length, name) = (big_endian(&head[..4]), &head[4..]);
-        // A frame counts once it is seen to end.
+        // A frame is counted only when the chunk that follows its data is reached.
         if let Some(delay) = delay.take_if(|_| matches!(name, b"fcTL" | b"IEND")) {
             survey.add_frame(delay)?;
         }
@@ -63,7 +63,7 @@ pub fn survey(source: &mut ImageStream, warnings: &mut Warnings) -> Result<Image
     Ok(survey)
 }
 
-/// Some writers put EXIF after the pixels. Looking at the file's end saves a walk through it all.
+/// Looks for EXIF after the pixels, where some writers put it. Searching the file's end avoids walking every chunk.
 fn late_exif(source: &mut ImageStream) -> Result<Vec<u8>, Fault> {
     let length = source.seek(SeekFrom::End(0))?;
     source.seek(SeekFrom::Start(length.saturating_sub(EXIF_BYTES)))?;
@@ -73,7 +73,7 @@ fn late_exif(source: &mut ImageStream) -> Result<Vec<u8>, Fault> {
 }
 
 pub fn frames(source: ImageStream, survey: &ImageInfo, warnings: &mut Warnings) -> Result<Box<dyn Frames>, Fault> {
-    // The decoder charges for a row with every frame, and never gives it back.
+    // The decoder counts one more row against its memory limit for every frame, and never releases it.
     let rows = (survey.frames() + 1).saturating_mul(survey.size[0] as usize * 8);
     let mut decoder = Decoder::new_with_limits(source, Limits { bytes: rows.saturating_add(METADATA_BYTES) });
     decoder.set_ignore_text_chunk(true);
@@ -91,7 +91,7 @@ pub fn frames(source: ImageStream, survey: &ImageInfo, warnings: &mut Warnings) 
     if survey.delays_seconds.is_empty() {
         return Ok(Still::frames(decode(&mut reader, survey.size, warnings)?, profile(reader.info())));
     }
-    // With no control of its own, the first picture is only for programs that cannot animate.
+    // If the first picture has no frame control chunk, it is only a fallback for programs that cannot animate.
     let at_frame = reader.info().frame_control.is_some();
     let stage = match reader.output_color_type() {
         (ColorType::Indexed, _) => PngCanvas::Indexed(AnimationCanvas::new(survey.size)),
@@ -105,7 +105,7 @@ fn is_srgb_or_profiled(info: &Info) -> bool {
     let near = |value: png::ScaledFloat, srgb: f32| (value.into_value() - srgb).abs() < 0.015;
     let gamma = info.gama_chunk.is_none_or(|gamma| near(gamma, 1.0 / 2.2));
     let primaries = info.chrm_chunk.is_none_or(|xy| near(xy.red.0, 0.64) && near(xy.green.0, 0.3));
-    // Code points 1 and 13 are sRGB's; curve 1 is video's, which is shown as if it were.
+    // Primaries 1 and transfer curve 13 are sRGB's. Curve 1 is video's, which is shown as if it were sRGB's.
     let coded = info.coding_independent_code_points.map(|code| (code.color_primaries, code.transfer_function));
     info.icc_profile.is_some()
         || coded.map_or(info.srgb.is_some() || (gamma && primaries), |code| matches!(code, (1, 1 | 13)))
@@ -121,7 +121,7 @@ fn colours(info: &Info) -> Vec<[u8; 4]> {
     colours
 }
 
-/// The next picture in the file, which is of `size`.
+/// Decodes the next picture in the file, whose size is `size`.
 fn decode(reader: &mut Reader<ImageStream>, size: [u32; 2], warnings: &mut Warnings) -> Result<Samples, Fault> {
     let (whole, count) = (area([reader.info().width, reader.info().height])?, area(size)?);
     let (colour, depth) = reader.output_color_type();
@@ -152,10 +152,10 @@ fn decode(reader: &mut Reader<ImageStream>, size: [u32; 2], warnings: &mut Warni
     }
 }
 
-/// Decodes to rows with no gaps between them, and gives the bytes in each.
+/// Decodes a frame into `buffer` with no gaps between its rows, and returns the number of bytes in a row.
 fn fill(reader: &mut Reader<ImageStream>, buffer: &mut [u8]) -> Result<usize, Fault> {
     let frame = reader.next_frame(buffer)?;
-    // The decoder spaces an interlaced frame's rows as the whole picture's.
+    // The decoder writes an interlaced frame with the row stride of the whole picture.
     let stride = reader.output_line_size(reader.info().width).unwrap_or(frame.line_size);
     if reader.info().interlaced && stride != frame.line_size {
         for y in 1..frame.height as usize {
@@ -165,7 +165,7 @@ fn fill(reader: &mut Reader<ImageStream>, buffer: &mut [u8]) -> Result<usize, Fa
     Ok(frame.line_size)
 }
 
-/// Spreads rows of packed indices to a byte each, in place.
+/// Expands rows of packed indices to one byte for each index, in place.
 fn unpack(indices: &mut [u8], width: usize, row_bytes: usize, bits: usize) {
     if bits == 8 {
         return;
@@ -179,7 +179,7 @@ fn unpack(indices: &mut [u8], width: usize, row_bytes: usize, bits: usize) {
 
 struct PngAnimation {
     reader: Reader<ImageStream>,
-    /// Whether the next frame's control has been read.
+    /// Whether the next frame's control chunk (`fcTL`) has already been read.
     at_frame: bool,
     stage: PngCanvas,
 }

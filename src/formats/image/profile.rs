@@ -1,4 +1,4 @@
-//! From an embedded ICC profile to sRGB. Colours outside sRGB are clipped.
+//! Converting from an embedded ICC profile to sRGB. Colours outside sRGB are clipped.
 
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ const UNUSABLE: &str = "the colour profile cannot be used, so the colours are ta
 /// The many profiles that call themselves sRGB differ by this many levels.
 const SRGB_TOLERANCE: u8 = 2;
 
+/// An ICC profile other than sRGB, with its transform to sRGB.
 pub struct Profile {
     icc: ColorProfile,
     layout: Layout,
@@ -19,7 +20,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Nothing if the profile would change nothing, so that sRGB colours stay exact.
+    /// Parses a profile. Returns `None` if it is unusable, or if it matches sRGB, so that sRGB colours stay exact.
     pub fn unless_srgb(icc: &[u8], warnings: &mut Warnings) -> Option<Self> {
         Self::new(icc).inspect_err(|_| warnings.add(UNUSABLE)).ok().flatten()
     }
@@ -32,7 +33,7 @@ impl Profile {
             _ => return Err(CmsError::InvalidLayout),
         };
         let bytes = icc.create_transform_8bit(layout, &ColorProfile::new_srgb(), Layout::Rgb, options())?;
-        // Greys and muted colours: at the edge of the gamut, rounding alone moves a dark channel far.
+        // Test greys and muted colours, since at the edge of the gamut rounding alone moves a dark channel a long way.
         let mut probes: Vec<_> = (0..=255).map(|grey| [grey, grey, grey, 255]).collect();
         if layout == Layout::Rgb {
             probes.extend((1..7).map(|bits| [1, 2, 4, 0].map(|bit| if bits & bit == 0 { 64 } else { 224 })));
@@ -60,7 +61,7 @@ impl Profile {
 }
 
 fn options() -> TransformOptions {
-    // Fixed point bands in the shadows.
+    // Fixed-point arithmetic causes banding in the shadows.
     TransformOptions { prefer_fixed_point: false, ..Default::default() }
 }
 

@@ -1,4 +1,4 @@
-//! What a file says of itself, held to the limits.
+//! An image's size and timing as its headers give them, checked against the limits, and functions for reading headers.
 
 use std::io::{self, Read};
 
@@ -6,15 +6,16 @@ use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
 use crate::cel::limits::{IMAGE_FRAMES, IMAGE_PIXELS, IMAGE_SIDE_PX};
 
-/// What browsers give a frame that asks for no time.
+/// The delay that browsers give a frame whose own delay is zero.
 const DEFAULT_DELAY_SECONDS: f64 = 0.1;
 
+/// What a file's headers say about the image.
 pub struct ImageInfo {
-    /// As stored.
+    /// The width and height as stored, before the orientation is applied.
     pub size: [u32; 2],
     pub orientation: Orientation,
     pub pixel_aspect: f64,
-    /// Empty unless the file is stored as an animation, which may be of one frame.
+    /// How long each frame is shown. This is empty unless the file is stored as an animation, even one of one frame.
     pub delays_seconds: Vec<f64>,
 }
 
@@ -38,7 +39,7 @@ impl ImageInfo {
         Ok(())
     }
 
-    /// Keeps the whole frames of an animation that breaks off, if it has any.
+    /// Handles a file that ends early. It warns if there are complete frames, and otherwise returns `fault`.
     pub fn break_off(&self, fault: Fault, warnings: &mut Warnings) -> Result<(), Fault> {
         match self.delays_seconds.len() {
             0 => return Err(fault),
@@ -67,13 +68,13 @@ pub fn array<const N: usize>(source: &mut impl Read) -> io::Result<[u8; N]> {
     source.read_exact(&mut bytes).map(|()| bytes)
 }
 
-/// The next `length` bytes, or all that are left. A false length costs nothing.
+/// Reads the next `length` bytes, or all that are left. Memory is allocated only for bytes that are really there.
 pub fn up_to(source: &mut impl Read, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(length).read_to_end(&mut bytes).map(|_| bytes)
 }
 
-/// A number of up to four bytes, the highest first.
+/// Reads a big-endian number of up to four bytes.
 pub fn big_endian(bytes: &[u8]) -> u32 {
     bytes.iter().fold(0, |number, &byte| number << 8 | u32::from(byte))
 }

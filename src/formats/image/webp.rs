@@ -1,4 +1,4 @@
-//! WebP. Each frame of an animation is decoded as a still, and laid as GIF's and APNG's are.
+//! Reading WebP. Each frame of an animation is decoded as a still image, and composited as in GIF and APNG.
 
 use std::io::{BufRead, Cursor, Seek};
 
@@ -12,7 +12,7 @@ use super::stream::{Frames, ImageStream};
 use super::survey::{ImageInfo, area, array, up_to};
 use crate::cel::painting::Samples;
 
-/// `RIFF`, the length and `WEBP`.
+/// The size of the file's opening: `RIFF`, the length and `WEBP`.
 const PREAMBLE_BYTES: i64 = 12;
 const ANIMATED: u8 = 0x02;
 const HAS_ALPHA: u8 = 0x10;
@@ -30,12 +30,12 @@ fn little_endian(bytes: &[u8]) -> u32 {
     bytes.iter().rev().fold(0, |number, &byte| number << 8 | u32::from(byte))
 }
 
-/// Two numbers of three bytes each.
+/// Reads two little-endian numbers of three bytes each.
 fn pair(bytes: &[u8]) -> [u32; 2] {
     [little_endian(&bytes[..3]), little_endian(&bytes[3..6])]
 }
 
-/// The next chunk's name, and its length with padding.
+/// Reads the next chunk's name, and its length with padding.
 fn chunk(source: &mut ImageStream) -> Result<([u8; 4], u64), Fault> {
     Ok((array(source)?, u64::from(u32::from_le_bytes(array(source)?)).next_multiple_of(2)))
 }

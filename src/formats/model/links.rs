@@ -1,4 +1,5 @@
-//! The other files that a model names: buffers, materials and textures, from its own part of the disk only.
+//! Finding and reading the other files that a model names: buffers, materials and textures. A model may read only the
+//! files near it, and those that the user has allowed.
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -12,12 +13,13 @@ use crate::cel::error::{Error, plain};
 use crate::cel::limits::{IMAGE_BYTES, IMAGE_PIXELS, IMAGE_SIDE_PX, MODEL_BYTES, TEXTURE_PIXELS, TEXTURE_SIDE_PX};
 use crate::formats::{access, file};
 
-/// More would bury the first.
+/// More warnings than this would bury the first ones.
 const MAX_WARNINGS: usize = 32;
 
+/// The reader of one model's linked files. It enforces the limits, and records the files read and the warnings.
 pub struct Links {
     pub folder: PathBuf,
-    /// The model's folder, with its links resolved.
+    /// The model's folder, with symbolic links resolved.
     home: PathBuf,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -25,7 +27,7 @@ pub struct Links {
     pixels: usize,
 }
 
-/// Refuses an address with a scheme or a host. One letter before a colon is a drive.
+/// Refuses a name that has a URL scheme or a host. A single letter before a colon is a drive, not a scheme.
 pub fn on_disk(name: &str) -> Result<(), String> {
     let is_scheme = |scheme: &str| {
         scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
@@ -36,7 +38,7 @@ pub fn on_disk(name: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// `name` from `folder`, in whatever case each part of it has on the disk.
+/// Finds `name` under `folder`, ignoring the case of any part that has no exact match.
 fn in_any_case(folder: &Path, name: &Path) -> Option<PathBuf> {
     name.iter().try_fold(folder.to_path_buf(), |folder, part| {
         let entries = || {
@@ -62,8 +64,8 @@ impl Links {
         Self { folder, home, files: Vec::new(), warnings: Vec::new(), bytes: 0, pixels: 0 }
     }
 
-    /// What a model reads ends up in the film, so it may not read the user's other files. Models are often shipped with a
-    /// `textures` folder next to their own.
+    /// Whether the model may read `path`. What it reads ends up in the film, so it is confined to its own folder and to
+    /// those that the user allowed. Images may also be in a `textures` folder next to its own, as is common.
     fn may_read(&self, path: &Path, content: Content) -> bool {
         let real = file::resolved(path);
         let top = self.home.parent().and_then(|parent| real.strip_prefix(parent).ok()?.iter().next());
@@ -71,10 +73,10 @@ impl Links {
         real.starts_with(&self.home) || is_texture || access::is_allowed(&real)
     }
 
-    /// The file that `name` means from `folder`, which may be missing. One that the model may not read is an error.
+    /// Resolves `name` from `folder`. The file may be missing, but one that the model may not read is an error.
     ///
-    /// Exporters write backslashes, another case, and the folders of their own computer, so failing all else it is the file of that
-    /// name in `folder` itself.
+    /// Exporters write backslashes, the wrong case, and folders from their own computer. The last resort is therefore
+    /// the file of the same name in `folder` itself.
     pub fn find(&self, folder: &Path, name: &str, content: Content) -> Result<PathBuf, String> {
         let plain = name.replace('\\', "/");
         // Blender starts a relative name with two slashes.
@@ -101,7 +103,7 @@ impl Links {
         }
     }
 
-    /// A buffer or a library of materials. These share one limit.
+    /// Reads a buffer or a library of materials. All such files count towards one size limit.
     pub fn data(&mut self, path: &Path) -> Result<Vec<u8>, String> {
         self.bytes = self.bytes.saturating_add(path.metadata().map_or(0, |file| file.len() as usize));
         super::values::within(self.bytes, MODEL_BYTES, "bytes in linked files")?;
@@ -128,7 +130,7 @@ impl Links {
         Ok(bytes)
     }
 
-    /// Decodes a PNG, JPEG or WebP image. Any failure, in getting its bytes too, is a warning.
+    /// Decodes a PNG, JPEG or WebP image. Any failure, including an error in `bytes`, becomes a warning.
     pub fn texture(&mut self, name: &str, bytes: Result<impl AsRef<[u8]>, String>) -> Option<Arc<Texture>> {
         let texture = bytes.and_then(|bytes| {
             super::values::within(self.pixels, TEXTURE_PIXELS, "pixels of texture")?;

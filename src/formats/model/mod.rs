@@ -1,4 +1,5 @@
-//! Three-dimensional models: OBJ, glTF and BVH, and what their readers share.
+//! Reading three-dimensional models from OBJ, glTF and BVH. This folder chooses the reader and holds what the readers
+//! share: linked files (`links`), triangulation (`polygon`) and checks on numbers (`values`).
 
 pub(super) mod links;
 pub(super) mod polygon;
@@ -11,12 +12,13 @@ use crate::cel::error::{Error, Result};
 use crate::cel::limits::MODEL_BYTES;
 use links::Links;
 
+/// A model as read from a file, with the files that it used and its warnings.
 #[derive(Debug)]
 pub struct LoadedModel {
     pub model: Model,
     /// Every other file that was read.
     pub linked: Vec<PathBuf>,
-    /// What was not honoured, each said once.
+    /// Warnings about the parts that were ignored, without repeats.
     pub warnings: Vec<String>,
 }
 
@@ -42,8 +44,8 @@ pub fn read(path: &Path) -> Result<LoadedModel> {
     Ok(LoadedModel { model, linked: links.files, warnings: links.warnings })
 }
 
-/// The other files that a model names, whether or not they are there. This is much quicker than reading it.
-/// A model that cannot be read has none, nor has any other kind of file.
+/// Lists the other files that a model names, whether or not they exist. This is much quicker than reading the model.
+/// The list is empty if the file cannot be read or is not a model.
 pub fn linked(path: &Path) -> Vec<PathBuf> {
     let bytes = || file::read(path, MODEL_BYTES);
     let named = || match file::extension(path).as_str() {

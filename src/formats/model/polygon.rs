@@ -3,9 +3,9 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3, Vec3};
 
-/// Triangles of indices into `corners`, which wind as the polygon does.
+/// Triangulates a polygon. The triangles are indices into `corners`, and wind in the same direction as the polygon.
 ///
-/// It is cut as seen along its mean normal. One that is convex, or has no area, becomes a fan.
+/// The polygon is projected along its mean normal. If it is convex or has no area, the result is a fan.
 pub fn triangulate(corners: &[Vec3]) -> Vec<[u32; 3]> {
     let count = corners.len();
     let fan = || (2..count as u32).map(|corner| [0, corner - 1, corner]).collect();

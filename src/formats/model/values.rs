@@ -14,7 +14,7 @@ pub fn number(word: &str) -> Result<f32, String> {
     }
 }
 
-/// A word of a file, cut short and made safe to print.
+/// Quotes a word from a file for a message, shortening it and escaping unprintable characters.
 pub fn quoted(word: &str) -> String {
     const MAX_LETTERS: usize = 120;
     match word.char_indices().nth(MAX_LETTERS) {

@@ -1,4 +1,4 @@
-//! A sound file, a packet at a time.
+//! Decoding a sound file a packet at a time.
 
 use std::fs::File;
 use std::io::ErrorKind;
@@ -19,46 +19,48 @@ use crate::cel::limits;
 use crate::formats::wav::PcmFormat;
 
 const KNOWN: &str = "use WAV, AIFF, FLAC, MP3, Ogg Vorbis, AAC or M4A";
-/// MP3, AAC and Vorbis lean on the packets before, so a seek lands this much early.
+/// A seek lands this much early, because MP3, AAC and Vorbis packets depend on the ones before them.
 const RUN_UP_SECONDS: f64 = 0.2;
-/// So many bad packets in a row are a bad file.
+/// A file with more bad packets in a row than this is refused.
 const MAX_BAD_PACKETS: usize = 200;
 
-/// Samples with their channels interleaved.
+/// A run of decoded samples, with their channels interleaved.
 pub struct SampleBlock<'a> {
-    /// The place of the first, in samples of one channel from the start of the file.
+    /// The position of the first sample, counted in samples of one channel from the start of the file.
     pub start: i64,
     pub channels: usize,
     pub samples: &'a [f32],
 }
 
+/// An open sound file that can be read in blocks from any position.
 pub struct Decoder {
     pub(super) path: PathBuf,
-    /// Samples a second.
+    /// The sample rate, in hertz.
     pub rate: f64,
-    /// The width over the height of the frame that it was written from, if it was written here.
+    /// The aspect ratio (width / height) of the frame that the signal shows, if Multiplane wrote the file.
     pub(super) shape: Option<f64>,
     pub(super) source: DecoderSource,
     levels: Vec<f32>,
 }
 
+/// The reader behind a [`Decoder`]: [`Pcm`] for an irregular WAV file, and symphonia for everything else.
 pub(super) enum DecoderSource {
     Plain(Pcm, PcmFormat),
     Packed(Packets),
 }
 
-/// Whatever symphonia reads.
+/// A sound file that is being read by symphonia.
 pub(super) struct Packets {
     path: PathBuf,
-    /// Whether it ended where another stream begins.
+    /// Whether reading stopped because another stream begins in the same file.
     pub is_chained: bool,
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
     track: u32,
     rate: f64,
-    /// The samples of one channel that its header says it has.
+    /// The length that the header gives, in samples of one channel.
     pub promised: Option<i64>,
-    /// Samples in one unit of the container's time.
+    /// The number of samples in one unit of the container's time.
     tick: f64,
     /// The container's time of the first sample that is meant to be heard.
     origin: i64,
@@ -107,7 +109,7 @@ impl Decoder {
         }
     }
 
-    /// The next stretch, which is never empty, or `None` at the end. A damaged packet leaves a gap.
+    /// Reads the next block, which is never empty, or returns `None` at the end. A damaged packet leaves a gap.
     pub fn read(&mut self) -> Result<Option<SampleBlock<'_>>> {
         match &mut self.source {
             DecoderSource::Plain(pcm, raw) => {
@@ -156,7 +158,7 @@ impl Packets {
     fn seek(&mut self, sample: i64) -> Result<()> {
         let ticks = ((sample as f64 - RUN_UP_SECONDS * self.rate) / self.tick) as i64;
         let to = SeekTo::Timestamp { ts: Timestamp::new(ticks.saturating_add(self.origin)), track_id: self.track };
-        // Not every reader can come back from its end.
+        // Reopen the file to go to its start, or after its end, from which not every reader can seek back.
         if ticks <= 0 || self.has_ended {
             *self = Self::open(&self.path)?;
         }

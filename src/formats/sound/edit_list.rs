@@ -1,5 +1,5 @@
-//! Where an MP4 track's sound begins. AAC opens with up to 50 ms that are not meant to be heard, and
-//! symphonia plays them, so the window would be that much behind the film.
+//! Reading where an MP4 track's sound begins. AAC opens with up to 50 ms that are not meant to be heard. Symphonia
+//! plays them, so without this the sound in the window would lag that far behind the sound in a written film.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -12,7 +12,7 @@ fn number(mut file: &File, at: u64, bytes: usize) -> Option<u64> {
     Some(u64::from_be_bytes(digits))
 }
 
-/// The contents of each box called `name`, among those that fill `within`.
+/// The byte range of the contents of each box called `name`, among the boxes that fill `within`.
 fn boxes(file: &File, mut within: Range<u64>, name: &[u8; 4]) -> impl Iterator<Item = Range<u64>> {
     let next = move || {
         let at = within.start;
@@ -32,7 +32,7 @@ pub fn first_heard(path: &Path, track: usize) -> Option<i64> {
     let movie = boxes(file, 0..u64::MAX, b"moov").next()?;
     let edits = boxes(file, boxes(file, movie, b"trak").nth(track)?, b"edts").next()?;
     let list = boxes(file, edits, b"elst").next()?.start;
-    // A version and a count, and then each edit's duration and start. An empty edit starts at -1.
+    // The list holds a version and a count, and then each edit's duration and start. An empty edit starts at -1.
     let start = match number(file, list, 1)? {
         0 => (number(file, list + 12, 4)? as i32).into(),
         _ => number(file, list + 16, 8)? as i64,

@@ -1,4 +1,5 @@
-//! Sound files, which are decoded a little at a time.
+//! Reading sound files a little at a time. A [`Decoder`] gives blocks of samples, a [`SampleWindow`] gives random
+//! access to them, and a [`Recording`] describes a file without holding any.
 
 use std::path::Path;
 
@@ -15,7 +16,7 @@ pub use sample_window::{SampleWindow, deflection};
 use super::file;
 use crate::cel::error::{Error, Result};
 
-/// Left and right.
+/// One sample of the left channel and one of the right.
 pub type Stereo = [f32; 2];
 
 pub fn is_sound(path: &Path) -> bool {
@@ -28,7 +29,7 @@ pub fn check(path: &Path) -> Result<()> {
     channels(path).map(drop)
 }
 
-/// As [`check`], and counts the file's channels.
+/// Counts the file's channels. Like [`check`], it refuses a file whose opening cannot be decoded.
 pub fn channels(path: &Path) -> Result<usize> {
     let channels = Decoder::open(path)?.read()?.map(|stretch| stretch.channels);
     channels.ok_or_else(|| Error::input(path, "there is no sound in this file"))

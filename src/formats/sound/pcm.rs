@@ -1,5 +1,5 @@
-//! The WAV files that symphonia cannot read: RF64, the wrong and missing lengths that pipes and stopped recorders leave, and more
-//! channels than there are loudspeakers to name them after. Their samples are stored plainly, so they are read here.
+//! Reading the uncompressed WAV files that symphonia cannot: RF64, those with the wrong or missing lengths that pipes
+//! and stopped recorders leave, and those with more channels than WAV has loudspeaker names.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
@@ -10,18 +10,18 @@ use crate::formats::wav::{PcmFormat, WavHeader};
 /// WAV has names for this many loudspeakers.
 const MAX_NAMED_CHANNELS: u16 = 18;
 
-/// A WAV file of plain samples.
+/// An open WAV file of uncompressed samples.
 pub struct Pcm {
     file: BufReader<File>,
     pub header: WavHeader,
-    /// Of one channel: those that are really there, and the next to be read.
+    /// The number of samples of one channel that are really in the file. `place` is the index of the next to be read.
     pub count: i64,
     place: i64,
     bytes: Vec<u8>,
 }
 
 impl Pcm {
-    /// `None` if it is another kind of file.
+    /// Opens the file, or returns `None` if it is not an uncompressed WAV.
     pub fn open(path: &Path) -> Option<Self> {
         let mut file = BufReader::new(File::open(path).ok()?);
         let header = WavHeader::read(&mut file)?;
@@ -31,7 +31,7 @@ impl Pcm {
         Some(Self { file, header, count, place: 0, bytes: Vec::new() })
     }
 
-    /// Whether its header is one that symphonia reads, with lengths that are true.
+    /// Whether symphonia can read the header, and the lengths in it are correct.
     pub fn is_regular(&self) -> bool {
         let WavHeader { bytes, file_bytes, start, channels, .. } = self.header;
         let length = self.file.get_ref().metadata().map_or(0, |metadata| metadata.len());
@@ -44,7 +44,7 @@ impl Pcm {
         self.file.seek(SeekFrom::Start(self.header.start + self.place as u64 * u64::from(self.header.stride))).map(drop)
     }
 
-    /// Fills `levels` with the next few, and gives the place of the first. At the end there are none.
+    /// Fills `levels` with the next block of samples, and returns the position of its first. At the end it is empty.
     pub fn read(&mut self, raw: PcmFormat, levels: &mut Vec<f32>) -> io::Result<i64> {
         let (start, stride) = (self.place, usize::from(self.header.stride));
         self.place = self.count.min(start + ((1 << 16) / stride) as i64);

@@ -1,4 +1,4 @@
-//! What is known of a sound file before it is played.
+//! Measuring and checking a sound file before it is played.
 
 use std::fs::File;
 use std::io::Read;
@@ -11,23 +11,24 @@ use crate::formats::file;
 use crate::formats::sound::decoder::{Decoder, DecoderSource};
 use crate::formats::sound::pcm::Pcm;
 
-/// A compressed file's own count may be out by its encoder's padding.
+/// How far the length in a compressed file's header may be out because of its encoder's padding.
 const SLACK_SAMPLES: i64 = 4608;
 
+/// A description of a sound file: its rate, its channels and its true length.
 #[derive(Clone, Debug)]
 pub struct Recording {
     pub path: Arc<Path>,
-    /// Samples a second.
+    /// The sample rate, in hertz.
     pub rate: f64,
     pub channels: usize,
-    /// Of one channel: those that are really there.
+    /// The number of samples of one channel that are really in the file.
     pub samples: i64,
-    /// The width over the height of the frame that it was written from.
+    /// The aspect ratio (width / height) of the frame that the signal shows, if Multiplane wrote the file.
     pub shape: Option<f64>,
     pub warning: Option<Report>,
 }
 
-/// Reads on to the end, and gives its place. A file that is damaged ends there.
+/// Reads to the end of the file, or to the first error, and returns the position there in samples.
 fn end(decoder: &mut Decoder) -> i64 {
     let mut end = 0;
     while let Ok(Some(stretch)) = decoder.read() {
@@ -36,7 +37,7 @@ fn end(decoder: &mut Decoder) -> i64 {
     end
 }
 
-/// Whether a file's length is written in it, and is not a guess from its size.
+/// Whether the file states its length. Otherwise the decoder only estimates it from the file's size.
 fn is_counted(path: &Path) -> bool {
     let mut opening = Vec::new();
     match file::extension(path).as_str() {
@@ -84,7 +85,7 @@ impl Recording {
         Ok(Self { path: path.clone(), rate, channels, samples, shape, warning })
     }
 
-    /// Reads all of it, only to find what is wrong.
+    /// Decodes the whole file to look for damage and for samples that are not finite.
     pub fn check(&self) -> Result<()> {
         let mut decoder = Decoder::open(&self.path)?;
         while let Some(stretch) =

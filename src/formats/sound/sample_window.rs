@@ -1,4 +1,4 @@
-//! The sound head: what a file holds at any instant, from a second or two of it in memory.
+//! Random access to a sound file's samples, with only a second or two of them in memory.
 
 use std::collections::VecDeque;
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -11,21 +11,23 @@ use super::Stereo;
 use super::decoder::Decoder;
 use crate::cel::error::{Error, Result};
 
-/// This much is kept behind the head, and this far ahead is read to rather than sought.
+/// How much sound is kept behind the read position. A jump forwards of up to this much is decoded instead of sought.
 const REACH_SECONDS: f64 = 1.0;
 
+/// A sliding window of decoded samples, which moves to wherever the file is being read.
 pub struct SampleWindow {
     decoder: Decoder,
     mix: fn(&[f32]) -> Vec3,
     samples: VecDeque<Vec3>,
-    /// The place of the first of `samples`.
+    /// The position in the file of the first of `samples`.
     start: i64,
-    /// The earliest place that needs no seek. From here to `start` is silence.
+    /// The earliest position that can be read without seeking. From there to `start` is silence.
     earliest: i64,
     has_ended: bool,
 }
 
-/// Of surround sound, the front: left, right and the centre, where speech is. A third channel alone is a beam's brightness.
+/// Mixes one sample of every channel down to stereo. Surround sound keeps only left, right and the centre, where speech
+/// is. In a file of exactly three channels, the third is a beam's brightness and is dropped.
 fn fold_down(channels: &[f32]) -> Vec3 {
     let mixed = match *channels {
         [] => Vec2::ZERO,
@@ -36,7 +38,7 @@ fn fold_down(channels: &[f32]) -> Vec3 {
     if mixed.is_finite() { mixed.extend(0.0) } else { Vec3::ZERO }
 }
 
-/// X, Y and brightness. Mono has its level in X.
+/// Converts one sample of every channel to a beam's X, Y and brightness. A mono level goes in X.
 pub fn deflection(channels: &[f32]) -> Vec3 {
     // Floats may go past full scale.
     const MAX: f32 = 8.0;
@@ -54,12 +56,12 @@ impl SampleWindow {
         Self { decoder, mix: fold_down, samples: VecDeque::new(), start: 0, earliest: 0, has_ended: false }
     }
 
-    /// Its samples are X, Y and brightness.
+    /// Makes a window whose samples are X, Y and brightness instead of stereo sound.
     pub fn for_beam(decoder: Decoder) -> Self {
         Self { mix: deflection, ..Self::new(decoder) }
     }
 
-    /// Any that the file lacks are dark.
+    /// The samples at `places`. Any that are outside the file are zero, so the beam is dark there.
     pub fn stretch(&mut self, places: Range<i64>) -> Result<Vec<Vec3>> {
         self.load(places.start, places.end - 1)?;
         match places.clone().find(|&place| !self.sample(place).is_finite()) {
@@ -72,7 +74,7 @@ impl SampleWindow {
         usize::try_from(place - self.start).ok().and_then(|index| self.samples.get(index)).copied().unwrap_or_default()
     }
 
-    /// By a Catmull-Rom curve through the samples. Outside the file there is silence.
+    /// The sound at a time, interpolated with a Catmull-Rom curve. Outside the file there is silence.
     pub fn at(&mut self, seconds: f64) -> Result<Stereo> {
         let place = seconds * self.decoder.rate;
         let (whole, t) = (place.floor() as i64, (place - place.floor()) as f32);

@@ -9,10 +9,10 @@ use super::curves::{curve, subpaths};
 use super::shapes::affine;
 use crate::cel::drawing::{ClipRegion, Fill, Outline, Stroke, Style};
 
-/// Segments times clip edges: about two seconds of cutting.
+/// The limit on the number of segments times the number of clip edges. This is about two seconds of cutting.
 const MAX_CLIP_WORK: usize = 1_000_000_000;
 
-/// A clip path.
+/// The geometry of one clip path.
 #[derive(Default)]
 struct ClipShape {
     window: ClipRegion,
@@ -22,11 +22,11 @@ struct ClipShape {
     even_odd: bool,
 }
 
-/// The clips of the groups now open, from the outermost. An error is its cause alone.
+/// The stack of clip paths of the groups being read, outermost first. The caller adds the file's name to any error.
 #[derive(Default)]
 pub struct Clips {
     open: Vec<ClipShape>,
-    /// All that has been spent of [`MAX_CLIP_WORK`].
+    /// The work done so far, counted against [`MAX_CLIP_WORK`].
     work: usize,
 }
 
@@ -42,7 +42,7 @@ fn widen(clip: &mut ClipShape, group: &usvg::Group, art_from_parent: Affine) {
                 let outline = art_from_group * curve(path);
                 clip.window.add(&outline, even_odd);
                 clip.even_odd |= even_odd;
-                // All wind one way, so that where two overlap they do not cancel.
+                // Make all outlines wind the same way, so that they do not cancel where they overlap.
                 let outline = if outline.area() < 0.0 { outline.reverse_subpaths() } else { outline };
                 clip.outlines.extend(subpaths(&outline, true).into_iter().filter(|part| part.1).map(|part| part.0));
             }
@@ -74,7 +74,8 @@ impl Clips {
         self.open.len()
     }
 
-    /// Opens one more, and returns it as a [`Group`](crate::cel::drawing::Group) has it.
+    /// Pushes a clip path onto the stack, and returns its outlines and whether it is even-odd, for a
+    /// [`ShapeGroup`](crate::cel::drawing::ShapeGroup).
     pub fn open(&mut self, path: &usvg::ClipPath, art_from_group: Affine) -> (Vec<Outline>, bool) {
         let mut clip = ClipShape::default();
         widen(&mut clip, path.root(), art_from_group * affine(path.transform()));
@@ -84,19 +85,19 @@ impl Clips {
         opened
     }
 
-    /// Closes all but the first `count`.
+    /// Pops all but the first `count` clips.
     pub fn close_to(&mut self, count: usize) {
         self.open.truncate(count);
     }
 
-    /// The pieces of `stroke` that are inside them all.
+    /// The pieces of `stroke` that are inside every open clip.
     pub fn cut(&mut self, stroke: Stroke) -> Result<Vec<Stroke>, String> {
         self.open
             .iter()
             .try_fold(vec![stroke], |pieces, clip| cut_all(pieces, &clip.window, ClipRegion::cut, &mut self.work))
     }
 
-    /// Where their outlines cross the fill of a `shape`. An edge that two outlines share is given once.
+    /// The pieces of the open clips' outlines that cross a shape's fill. An edge shared by two outlines is given once.
     pub fn edges_across(
         &mut self,
         outline: &BezPath,

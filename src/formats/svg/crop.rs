@@ -1,4 +1,4 @@
-//! Some of a file's strokes and shapes as one drawing, cut at the page's edge and whole.
+//! Making a drawing from some of a file's strokes and shapes, cropped to the page, with an uncropped copy beside it.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use kurbo::{Rect, Shape as _};
 
 use crate::cel::drawing::{ClipRegion, Drawing, Shape, Stroke, Style};
 
-/// The outlines of every clip on some shapes, each once.
+/// The outlines of every clip path that applies to `shapes`, without repeats.
 fn clip_outlines(shapes: &[Shape]) -> Vec<Stroke> {
     let groups =
         shapes.iter().flat_map(|shape| std::iter::successors(shape.group.as_deref(), |group| group.parent.as_deref()));
@@ -26,7 +26,8 @@ fn clip_outlines(shapes: &[Shape]) -> Vec<Stroke> {
         .collect()
 }
 
-/// `unclipped` has the strokes of the shapes that clips cut, whole. With `crop`, what lies off the page does not show.
+/// Builds the drawing. `unclipped` holds the uncut strokes of the shapes that have clip paths. With `crop`, whatever
+/// lies off the page is hidden.
 pub fn drawing<'a>(
     page: Rect,
     crop: bool,

@@ -1,4 +1,4 @@
-//! Taking style sheets and declarations apart, with cssparser's tokens. The parts stay text, since usvg is to read them again.
+//! Splitting up style sheets and declarations with cssparser. The parts stay as text, since usvg reads them again.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use cssparser::{ParseError, Parser, Token};
 struct Component<'a> {
     token: Token<'a>,
     range: Range<usize>,
-    /// What is between its brackets, if it has any.
+    /// The range of the text between its brackets, if it has any.
     inside: Option<Range<usize>>,
 }
 
@@ -32,7 +32,7 @@ fn components(text: &str) -> impl Iterator<Item = Component<'_>> {
     })
 }
 
-/// `text` with a space for each comment.
+/// Replaces each comment in `text` with a space.
 pub fn without_comments(text: &str) -> String {
     /// No style that can be used nests deeper than this.
     const MAX_DEPTH: usize = 8;
@@ -55,23 +55,23 @@ pub fn without_comments(text: &str) -> String {
     stripped(text, 0)
 }
 
-/// Where the punctuation or white space that starts with one of `marks` is, outside all strings and brackets.
+/// The range of each punctuation or white space token that starts with one of `marks`, outside strings and brackets.
 fn marks_in<'a>(text: &'a str, marks: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
     components(text).map(|component| component.range).filter(|range| marks.contains(&text.as_bytes()[range.start]))
 }
 
-/// Whether one of `marks` is outside all strings and brackets.
+/// Whether `text` contains one of `marks` outside strings and brackets.
 pub fn has(text: &str, marks: &[u8]) -> bool {
     text.bytes().any(|byte| marks.contains(&byte)) && marks_in(text, marks).next().is_some()
 }
 
-/// What is before and after the first of `marks`. With none, it is all before.
+/// Splits `text` at the first of `marks`. If there is none, the second part is empty.
 pub fn cut<'a>(text: &'a str, marks: &[u8]) -> (&'a str, &'a str) {
     let mark = marks_in(text, marks).next().unwrap_or(text.len()..text.len());
     (text[..mark.start].trim(), text[mark.end..].trim())
 }
 
-/// The parts between `marks`, without the empty ones.
+/// Splits `text` at each of `marks`, and drops the empty parts.
 pub fn split<'a>(text: &'a str, marks: &[u8]) -> Vec<&'a str> {
     let (mut start, marks) = (0, marks_in(text, marks).chain(std::iter::once(text.len()..text.len())));
     let parts = marks.map(|mark| text[std::mem::replace(&mut start, mark.end)..mark.start].trim());
@@ -90,13 +90,13 @@ pub fn call(text: &str) -> Option<(&str, &str, &str)> {
     Some((&text[..inside.start - 1], text.get(inside)?.trim(), text[range.end..].trim()))
 }
 
-/// A number, where `100%` means `whole`.
+/// Parses a number or a percentage, where `100%` means `whole`.
 pub fn number(text: &str, whole: f64) -> Option<f64> {
     let (digits, unit) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, whole / 100.0));
     Some(digits.parse::<f64>().ok()? * unit).filter(|number| number.is_finite())
 }
 
-/// An angle in any unit.
+/// Parses an angle in any CSS unit, and returns it in degrees.
 pub fn degrees(text: &str) -> Option<f64> {
     Some(text.parse::<svgtypes::Angle>().ok()?.to_degrees())
 }
@@ -116,7 +116,7 @@ pub fn declarations(block: &str) -> impl Iterator<Item = Declaration<'_>> {
     })
 }
 
-/// Each rule's selectors, or its `@` heading, and its block.
+/// Splits a style sheet into rules. Each is its selectors or `@` heading, and the contents of its block.
 pub fn rules(sheet: &str) -> Vec<(&str, &str)> {
     let mut start = 0;
     let ends = components(sheet).filter(|end| matches!(end.token, Token::CurlyBracketBlock | Token::Semicolon));
@@ -127,7 +127,7 @@ pub fn rules(sheet: &str) -> Vec<(&str, &str)> {
     ends.map(rule).collect()
 }
 
-/// Whether usvg matches `selector` as a browser does, with no pointer over the picture.
+/// Whether usvg matches `selector` as a browser does when the mouse is not over the picture.
 pub fn is_plain_selector(selector: &str) -> bool {
     const STATES: [&str; 6] = ["first-child", "hover", "active", "focus", "link", "visited"];
     let is_known = |after: &&str| {

@@ -1,4 +1,4 @@
-//! usvg's paths as curves, one subpath at a time.
+//! Converting usvg's paths to kurbo's, and splitting them into subpaths.
 
 use kurbo::{BezPath, PathEl, Point};
 use usvg::tiny_skia_path::PathSegment;

@@ -9,7 +9,7 @@ use usvg::{Font, FontData, FontKey, FontResolver, FontdbResolver};
 
 use super::strokes::points;
 
-/// Loaded when the first text is met.
+/// The installed fonts, which are loaded when the first text is met.
 static INSTALLED: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(database));
 
 fn database() -> Database {
@@ -31,7 +31,7 @@ fn database() -> Database {
     fonts
 }
 
-/// Finds fonts for one file, and remembers the letters that none of them has.
+/// The font resolver for one file. It records the letters that no font has.
 #[derive(Default)]
 pub struct Fonts {
     missing: Mutex<BTreeSet<char>>,
@@ -45,13 +45,13 @@ impl Fonts {
     }
 }
 
-/// The mean for a sample of a document's text, in the default font.
+/// Estimates the mean number of points in a letter's outline, from a sample of the document's text in the default font.
 pub fn points_a_letter(xml: &Document) -> f64 {
     const SAMPLES: usize = 1000;
     let runs = xml.descendants().filter(|node| node.has_tag_name("text")).flat_map(|text| text.descendants());
     let letters = runs.filter(|node| node.is_text()).filter_map(|node| node.text()).flat_map(str::chars);
     let stride = letters.clone().count().div_ceil(SAMPLES).max(1);
-    // Even steps could meet the same letter of every line.
+    // Sample at random, since even steps could land on the same letter of every line.
     let mut random = fastrand::Rng::with_seed(1977);
     let sample: Vec<_> =
         letters.filter(|_| random.usize(..stride) == 0).map(|letter| format!("&#{};", u32::from(letter))).collect();

@@ -8,10 +8,10 @@ use super::source::{Edits, svg_name};
 
 pub const INKSCAPE: &str = "http://www.inkscape.org/namespaces/inkscape";
 
-/// A group that a key can pick.
+/// An SVG layer or named group, which a key can choose to show.
 #[derive(Debug)]
 pub struct SvgLayer {
-    /// Unique in the marked text.
+    /// The group's id, which is unique once the edits of [`mark`] are applied.
     pub(super) id: String,
     /// The name that the artist sees in their editor.
     label: Option<String>,
@@ -25,7 +25,7 @@ impl SvgLayer {
     }
 }
 
-/// The first layer with this label, or else with this id.
+/// The index of the first layer with this label, or else with this id.
 pub fn find<'a>(mut layers: impl Iterator<Item = &'a SvgLayer> + Clone, name: &str) -> Option<usize> {
     layers.clone().position(|layer| layer.name() == name).or_else(|| layers.position(|layer| layer.id == name))
 }
@@ -71,7 +71,7 @@ pub fn mark(xml: &Document, reveal: Option<&str>, edits: &mut Edits) -> Vec<SvgL
     layers
 }
 
-/// An element's own style outranks its attributes and any style sheet.
+/// Makes an element visible through its own style attribute, which overrides its other attributes and any style sheet.
 fn show(node: Node, edits: &mut Edits) {
     const SHOWN: &str = "display:inline;visibility:visible";
     match node.attribute_node("style") {

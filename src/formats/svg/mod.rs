@@ -1,11 +1,11 @@
 //! Reading SVG.
 //!
-//! usvg resolves shapes, CSS, `use` and text, but it drops layer labels, passes over damage in
-//! silence and expands references before it counts them. So the XML is read here first:
+//! usvg resolves shapes, CSS, `use` and text. But it drops layer labels, ignores damage without reporting it, and
+//! expands references before it counts them. So the XML is checked and edited here first:
 //!
 //! ```text
 //! bytes ─ source ─► text ─ survey ─► limits, warnings
-//!                     └─── restyle ─ layers ─► edited text ─ usvg ─ strokes ─► Sheet
+//!                     └─── restyle ─ layers ─► edited text ─ usvg ─ strokes ─► SvgDocument
 //! ```
 
 mod clips;
@@ -42,11 +42,11 @@ pub struct SvgDocument {
     drawing: Drawing,
     unclipped: Vec<Stroke>,
     layers: Vec<(SvgLayer, Range<usize>)>,
-    /// What could not be drawn.
+    /// Warnings about what could not be drawn.
     pub warnings: Vec<Report>,
 }
 
-/// Which strokes of a sheet to take.
+/// A choice of which strokes to take from an [`SvgDocument`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum SvgPart {
     /// All that is visible.
@@ -54,13 +54,13 @@ pub enum SvgPart {
     Whole,
     /// The layer or group with this label or id, even if it is hidden.
     Layer(String),
-    /// One of [`SvgDocument::stack`].
+    /// The entry of [`SvgDocument::stack`] at this index.
     Stacked(usize),
 }
 
 /// Reads an SVG or `.svgz` file's bytes. A hidden layer called `reveal` is read as if it were shown.
 pub fn read(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<SvgDocument> {
-    // The parsers recurse, and the caller's thread may have little stack for the deepest file allowed.
+    // The parsers recurse, and the caller's thread may have too little stack for the most deeply nested file allowed.
     const STACK_BYTES: usize = 64 << 20;
     std::thread::scope(|scope| {
         let reader =
@@ -115,9 +115,9 @@ fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<SvgDocum
     })
 }
 
-/// The page that the viewBox gives, and the way back to its units from usvg's.
+/// Returns the page that the viewBox gives, and the transform from usvg's coordinates to the viewBox's.
 ///
-/// With the root's size taken away, usvg only moves the viewBox to the origin.
+/// It also removes the root's width and height, so that usvg only moves the viewBox to the origin, unscaled.
 fn take_view(path: &Path, root: Node, edits: &mut Edits) -> Result<Option<(Rect, Affine)>> {
     let refuse = |cause: String| Error::input_at(path, source::line_of(root), cause);
     let lengths = ["width", "height"].map(|name| root.attribute(name)?.trim().parse::<svgtypes::Length>().ok());
@@ -149,7 +149,7 @@ fn take_view(path: &Path, root: Node, edits: &mut Edits) -> Result<Option<(Rect,
     Ok(Some((art_from_tree.transform_rect_bbox(Rect::new(0.0, 0.0, view.w, view.h)), art_from_tree)))
 }
 
-/// A page for a file that states none: its strokes, with a margin.
+/// Makes a page for a file that states none, from the bounds of its strokes plus a margin.
 fn page_around(strokes: &[Stroke]) -> Rect {
     let bounds =
         strokes.iter().map(|stroke| stroke.curve.control_box().union_pt(stroke.ends()[0])).reduce(|a, b| a.union(b));
@@ -159,8 +159,8 @@ fn page_around(strokes: &[Stroke]) -> Rect {
 }
 
 impl SvgDocument {
-    /// The sheet cut into planes from back to front, each with a name: its top layers, and
-    /// whatever lies between them. Empty and hidden layers are left out.
+    /// Divides the document into planes from back to front, each with a name and a range of strokes. The planes are its
+    /// top-level layers and whatever lies between them. Empty and hidden layers are left out.
     pub fn stack(&self) -> Vec<(String, Range<usize>)> {
         let mut stack = Vec::new();
         let mut next = 0;
@@ -178,12 +178,12 @@ impl SvgDocument {
         layers::find(self.layers.iter().map(|(layer, _)| layer), name).map(|index| &self.layers[index])
     }
 
-    /// Whether the layer must be revealed to show anything.
+    /// Whether the layer exists but draws nothing, so that the file must be read again with it revealed.
     pub fn hides(&self, name: &str) -> bool {
         self.layer(name).is_some_and(|(_, strokes)| strokes.is_empty())
     }
 
-    /// One part of the sheet. With `crop`, what lies off the page is cut away, as a viewer does.
+    /// Makes a drawing of one part of the document. With `crop`, what lies off the page is cut away, as in a viewer.
     pub fn drawing(&self, part: &SvgPart, crop: bool) -> Result<Drawing, String> {
         let strokes = match part {
             SvgPart::Whole => 0..self.drawing.strokes.len(),
@@ -203,7 +203,7 @@ impl SvgDocument {
                     .clone()
             }
         };
-        // A shape with no strokes goes with the next that has.
+        // A shape with no strokes belongs to the same part as the next shape that has some.
         let all = &self.drawing.strokes;
         let after = |count: usize| count.checked_sub(1).map_or(0, |last| all[last].shape + 1);
         let numbers = after(strokes.start)..if strokes.end == all.len() { u32::MAX } else { after(strokes.end) };

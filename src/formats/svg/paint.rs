@@ -1,4 +1,4 @@
-//! Paints that usvg cannot read, in words that it can.
+//! Rewriting the paint values that usvg cannot read into ones that it can.
 
 use glam::DVec3;
 
@@ -9,7 +9,7 @@ pub fn is_readable(paint: &str) -> bool {
     svgtypes::Paint::from_str(paint).is_ok()
 }
 
-/// What `paint` means as a value of `property`, or else its fallback.
+/// Rewrites `paint`, a value of `property`, as an equivalent that usvg can read, or else as its fallback colour.
 pub fn reword(property: &str, paint: &str) -> Option<String> {
     let reworded = match css::call(paint) {
         Some((name, link, fallback)) if name.eq_ignore_ascii_case("url") => {

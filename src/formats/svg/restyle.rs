@@ -1,6 +1,6 @@
-//! Rewriting the styles that usvg would drop without a word, and naming those that cannot be saved.
+//! Rewriting the styles that usvg would silently drop, and warning about those that cannot be rewritten.
 //!
-//! usvg also abandons a block at the first declaration that it cannot take apart, so those are removed.
+//! usvg also abandons a block at the first declaration that it cannot parse, so such declarations are removed.
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ use crate::formats::text::escape_xml;
 
 const PAINTS: [&str; 4] = ["fill", "stroke", "color", "stop-color"];
 
-/// Properties whose words and units are the same in either case.
+/// Properties whose keywords and units are not case-sensitive.
 const WORDS: [&str; 9] = [
     "display",
     "visibility",
@@ -27,7 +27,7 @@ const WORDS: [&str; 9] = [
     "stroke-dasharray",
     "text-anchor",
 ];
-/// And those that are one length or one number.
+/// Properties whose value is one length or one number. These are not case-sensitive either.
 const LENGTHS: [&str; 7] = [
     "stroke-width",
     "stroke-dashoffset",
@@ -50,11 +50,11 @@ struct Restyler<'a> {
     path: &'a Path,
     variables: Variables,
     warnings: &'a mut Vec<Report>,
-    /// The selectors so far, each of which usvg will try on every element.
+    /// The number of selectors so far. usvg will try each of them on every element.
     selectors: usize,
 }
 
-/// The edits to make to a document that expands to this many `elements`.
+/// Returns the edits that make a document's styles readable. `elements` is its size with references expanded.
 pub fn restyle(path: &Path, xml: &Document, elements: usize, warnings: &mut Vec<Report>) -> Result<Edits> {
     let mut variables = Variables::default();
     for node in xml.descendants() {
@@ -95,7 +95,7 @@ fn sheet_of(node: Node) -> Option<String> {
     is_css.then(|| css::without_comments(&texts.collect::<String>()))
 }
 
-/// Enough of `text` to know it by.
+/// The start of `text` on one line, for a message.
 fn excerpt(text: &str) -> String {
     text.chars().take(60).map(|letter| if letter.is_whitespace() { ' ' } else { letter }).collect()
 }
@@ -134,7 +134,7 @@ impl Restyler<'_> {
         }
     }
 
-    /// The sheet anew, if it must change.
+    /// Returns the rewritten style sheet, or `None` if it needs no change.
     fn sheet(&mut self, node: Node, sheet: &str) -> Option<String> {
         // Applying this many declarations costs about as much as a few matches.
         const DECLARATIONS_PER_RULE: usize = 32;
@@ -165,7 +165,7 @@ impl Restyler<'_> {
         has_changed.then_some(mended)
     }
 
-    /// The declarations anew, if they must change.
+    /// Returns the rewritten declarations, or `None` if they need no change.
     fn block(&mut self, node: Node, block: &str) -> Option<String> {
         let (mut mended, mut has_changed) = (String::new(), block.starts_with(';') || block.contains('\u{a0}'));
         for declaration in css::declarations(block) {
@@ -177,7 +177,7 @@ impl Restyler<'_> {
                 ValueChange::Replace(value) => value,
                 ValueChange::Remove => "",
             };
-            // usvg's CSS has no slashes, and no brackets inside brackets.
+            // usvg's CSS parser accepts neither slashes nor nested brackets.
             let is_nested = value.split(')').any(|part| part.matches('(').count() > 1);
             let is_kept = !value.is_empty() && !is_nested && !css::has(value, b"/{");
             has_changed |= !is_kept || name != declaration.name || value != declaration.value;

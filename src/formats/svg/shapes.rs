@@ -1,4 +1,4 @@
-//! usvg's paints and lines, as the colour look needs them.
+//! Converting usvg's paints and stroke styles to those that the colour look draws.
 
 use glam::{Affine2, Mat2, Vec2};
 use kurbo::{Affine, Cap, Join};
@@ -18,7 +18,7 @@ fn pigment(colour: usvg::Color) -> Pigment {
     Pigment::Art([colour.red, colour.green, colour.blue])
 }
 
-/// `None` for a pattern.
+/// Converts a flat colour or a gradient. Returns `None` for a pattern.
 pub fn paint(paint: &usvg::Paint, art_from_path: Affine) -> Option<Paint> {
     let (base, given_from_own, focus): (&usvg::BaseGradient, _, _) = match paint {
         usvg::Paint::Color(colour) => return Some(Paint::flat(pigment(*colour))),

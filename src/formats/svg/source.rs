@@ -1,4 +1,4 @@
-//! From an SVG file's bytes to XML that parses, and small edits to that text.
+//! Turning an SVG file's bytes into XML that parses, and making small edits to that text.
 
 use std::ops::Range;
 use std::path::Path;
@@ -12,7 +12,7 @@ use crate::formats::{file, signature, text};
 
 pub const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
 
-/// The file as XML text, unpacked and decoded, with its lines where they were.
+/// Decompresses and decodes the file to XML text, keeping its line numbers.
 pub fn text(path: &Path, bytes: &[u8]) -> Result<String> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
         let unpacked = file::read_up_to(flate2::read::MultiGzDecoder::new(bytes), limits::SVG_BYTES)
@@ -120,12 +120,12 @@ fn measure(path: &Path, text: &str) -> Result<Range<usize>> {
     root.ok_or_else(|| Error::input(path, "this is not an SVG file, or it is cut off: there is no <svg> element"))
 }
 
-/// Whether the text after an `&` names one character.
+/// Whether the text after an `&` is a reference to a single character, and not to a declared entity.
 fn is_plain_reference(after: &str) -> bool {
     ["#", "amp;", "lt;", "gt;", "quot;", "apos;"].iter().any(|plain| after.starts_with(plain))
 }
 
-/// The bytes in the tag that `rest` starts with. A DOCTYPE ends where its declarations begin.
+/// The length in bytes of the tag that `rest` starts with. A DOCTYPE ends where its declarations begin.
 fn tag_length(rest: &str) -> usize {
     let mut quote = None;
     for (offset, byte) in rest.bytes().enumerate() {
@@ -170,7 +170,7 @@ pub fn parse<'a>(path: &Path, text: &'a str) -> Result<Document<'a>> {
             Error::input_at(path, text::line_at(text, text.trim_end().len()), "the file is cut off before </svg>")
         }
         _ => {
-            // Its column would count the namespaces added above.
+            // Drop the position from the message, since its column would count the namespaces that were added.
             let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
             let line = text.lines().nth((error.pos().row as usize).saturating_sub(1)).unwrap_or_default();
             let cause = text::lookalike(line).filter(|_| !cause.is_ascii()).unwrap_or(cause);
@@ -198,7 +198,7 @@ pub fn svg_name<'a>(node: Node<'a, '_>) -> Option<&'a str> {
     (node.tag_name().namespace() == Some(SVG_NAMESPACE)).then(|| node.tag_name().name())
 }
 
-/// Changes to make to the text that a document was parsed from. They must not overlap.
+/// A list of changes to the text that a document was parsed from. They must not overlap.
 #[derive(Default)]
 pub struct Edits(Vec<(Range<usize>, String)>);
 
@@ -215,7 +215,7 @@ impl Edits {
         self.0.extend(node.attribute_node(name).map(|attribute| (attribute.range(), String::new())));
     }
 
-    /// `value` must need no escaping.
+    /// Adds or replaces an attribute. `value` must need no XML escaping.
     pub fn set_attribute(&mut self, node: Node, name: &str, value: &str) {
         self.remove_attribute(node, name);
         let tag = &node.document().input_text()[node.range()];
@@ -239,5 +239,5 @@ impl Edits {
     }
 }
 
-/// For one file, from its XML.
+/// The most warnings that checking and restyling one file's XML may give.
 pub const MAX_WARNINGS: usize = 20;

@@ -1,4 +1,4 @@
-//! From usvg's tree to strokes, and the shapes that they stand for.
+//! Converting usvg's tree to strokes for the scope and shapes for the colour look.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -13,14 +13,14 @@ use super::shapes::{self, affine};
 use crate::cel::drawing::{Fill, Ink, Outline, Shape, ShapeGroup, ShapeKind, Stroke, Style};
 use crate::cel::limits;
 
-/// What a tree draws.
+/// Everything that a usvg tree draws.
 #[derive(Default)]
 pub struct TreeContents {
     pub strokes: Vec<Stroke>,
     pub shapes: Vec<Shape>,
-    /// The strokes that clips cut, whole.
+    /// The strokes that are under a clip path, as they were before being cut.
     pub unclipped: Vec<Stroke>,
-    /// The strokes of each layer.
+    /// The range of `strokes` that each layer holds.
     pub layers: Vec<Range<usize>>,
     pub warnings: BTreeSet<String>,
 }
@@ -29,13 +29,13 @@ struct TreeWalker<'a> {
     traced: TreeContents,
     layer_by_id: HashMap<&'a str, usize>,
     clips: Clips,
-    /// The innermost of the groups now open that clips or is translucent.
+    /// The innermost enclosing group that has a clip path or is translucent.
     group: Option<Arc<ShapeGroup>>,
     shapes: u32,
     points: usize,
 }
 
-/// Every visible line of `tree`, in painting order. The error is the cause alone.
+/// Collects every visible line of `tree`, in painting order. The caller adds the file's name to any error.
 pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[SvgLayer]) -> Result<TreeContents, String> {
     let mut tracer = TreeWalker {
         traced: TreeContents { layers: vec![0..0; layers.len()], ..TreeContents::default() },
@@ -50,7 +50,7 @@ pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[SvgLayer]) -> R
     Ok(tracer.traced)
 }
 
-/// The points that a group draws, with those that dashing will add. They are counted before any are made.
+/// Counts the points that a group draws, including those that dashing will add, without making any of them.
 pub fn points(group: &usvg::Group, opacity: f32) -> usize {
     let opacity = opacity * group.opacity().get();
     let of_path = |path: &usvg::Path| {
@@ -106,7 +106,7 @@ impl TreeWalker<'_> {
         self.group = Some(ShapeGroup { parent: self.group.take(), opacity, clip }.into());
     }
 
-    /// Notes a path's fill and ink, for the colour look. `inked` is the path with its dashes.
+    /// Records a path's fill and ink as shapes for the colour look. `inked` is the path with its dashes applied.
     fn paint(&mut self, path: &usvg::Path, style: Style, inked: &BezPath, art_from_path: Affine) {
         let outlines = |curve: &BezPath| -> Arc<[_]> {
             let parts = subpaths(curve, style.ink.is_none()).into_iter();
@@ -165,7 +165,7 @@ impl TreeWalker<'_> {
                 usvg::Node::Path(_) | usvg::Node::Image(_) => {}
             }
         }
-        // One shape alone needs no group to be translucent.
+        // A translucent group of only one shape is not needed: the shape can take the group's opacity.
         if let [only] = &mut self.traced.shapes[first_shape..]
             && only.group.as_ref().map(Arc::as_ptr) == self.group.as_ref().map(Arc::as_ptr)
         {

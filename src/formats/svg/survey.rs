@@ -1,4 +1,4 @@
-//! A look over the XML for what usvg would choke on or drop without a word.
+//! Checking the XML for what would overwhelm usvg, and for what it would silently drop.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -10,7 +10,7 @@ use super::source::{line_of, svg_name};
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::limits;
 
-/// Fewer are laid out in well under a second.
+/// Text with fewer letters than this is laid out in well under a second, so its points are not estimated first.
 const MANY_LETTERS: usize = 50_000;
 
 /// How much an element draws, once its references are expanded.
@@ -25,19 +25,19 @@ struct ExpandedSize {
 struct XmlCheck<'a, 'input> {
     path: &'a Path,
     by_id: HashMap<&'a str, Node<'a, 'input>>,
-    /// `None` while an element is being measured.
+    /// The size of each element visited. It is `None` while the element is being measured, which reveals a cycle.
     measured: HashMap<NodeId, Option<ExpandedSize>>,
     warnings: Vec<Report>,
     warned: HashSet<String>,
 }
 
-/// Refuses a document past the limits, and names each kind of thing in it that will not be drawn.
-/// Also counts its elements, with references expanded.
+/// Refuses a document that is past the limits. Otherwise it returns a warning for each kind of thing that will not be
+/// drawn, and the number of elements with references expanded.
 pub fn survey(path: &Path, xml: &Document) -> Result<(Vec<Report>, usize)> {
     let by_id = xml.descendants().filter_map(|node| Some((node.attribute("id")?, node))).rev().collect();
     let mut survey = XmlCheck { path, by_id, measured: HashMap::new(), warnings: Vec::new(), warned: HashSet::new() };
     let bulk = survey.measure(xml.root_element(), 0)?;
-    // Laying all of it out would take seconds. The margin is for fonts that are simpler than the sample's.
+    // Laying out all the text would take seconds, so estimate. The 0.8 allows for fonts simpler than the sample's.
     if bulk.letters > MANY_LETTERS && 0.8 * points_a_letter(xml) * bulk.letters as f64 > limits::DRAWING_POINTS as f64 {
         let cause = format!("with its text, the drawing has more than the limit of {} points", limits::DRAWING_POINTS);
         return Err(Error::input(path, cause));
@@ -139,7 +139,7 @@ impl<'a, 'input> XmlCheck<'a, 'input> {
             .collect()
     }
 
-    /// The letters of a `<text>`, with those that `<tref>` brings in. The count stops just past the limit.
+    /// Counts the letters of a `<text>`, including those that `<tref>` brings in. It stops just past the limit.
     fn count_letters(&self, text: Node<'a, 'input>) -> usize {
         let quoted = text.descendants().filter(|node| node.has_tag_name("tref")).filter_map(|node| {
             let link = node.attributes().find(|attribute| attribute.name() == "href")?;
@@ -183,7 +183,7 @@ impl<'a, 'input> XmlCheck<'a, 'input> {
         }
     }
 
-    /// Names that are right but for their case, and references that lead nowhere.
+    /// Warns of names that are in the wrong case, and of clip paths that do not exist.
     fn note_misspellings(&mut self, node: Node, name: &str) {
         const MIXED: [&str; 7] = [
             "viewBox",
@@ -234,7 +234,7 @@ impl<'a, 'input> XmlCheck<'a, 'input> {
         }
     }
 
-    /// usvg takes a shape's sizes only from attributes, and only in the older units.
+    /// Warns of sizes that usvg will ignore. It takes them only from attributes, and only in the older units.
     fn note_unread_sizes(&mut self, node: Node, name: &str) {
         let sizes: &[&str] = match name {
             "svg"
@@ -266,7 +266,7 @@ impl<'a, 'input> XmlCheck<'a, 'input> {
         }
     }
 
-    /// The points in the element's own geometry.
+    /// Counts the points in the element's own geometry.
     ///
     /// Viewers draw a damaged path up to the damage, so that is a warning. A number that is not
     /// finite means that whatever wrote the file failed, so that is an error.

@@ -1,4 +1,4 @@
-//! CSS's transforms, in the syntax of SVG's attribute, which is all that usvg reads.
+//! Rewriting CSS transforms in the syntax of SVG's `transform` attribute, which is the only one that usvg reads.
 
 use super::css;
 
@@ -6,7 +6,7 @@ pub fn is_readable(transform: &str) -> bool {
     transform == "none" || transform.parse::<svgtypes::Transform>().is_ok()
 }
 
-/// `None` if it is not flat, or has a length that depends on a box or a font.
+/// Rewrites a transform. Returns `None` if it is not two-dimensional, or has a length that depends on a box or a font.
 pub fn reword(transform: &str) -> Option<String> {
     let transform = transform.to_ascii_lowercase();
     let (mut rest, mut reworded) = (transform.as_str(), String::new());

@@ -1,4 +1,4 @@
-//! CSS's custom properties, and `var()`.
+//! Resolving CSS's custom properties and `var()`.
 
 use std::collections::HashMap;
 
@@ -6,17 +6,17 @@ use usvg::roxmltree::{Node, NodeId};
 
 use super::css;
 
-/// A variable comes from the nearest style attribute that sets it, or else from the first place in
-/// the file that does. Selectors are not matched.
+/// The custom properties that a file sets. A variable takes its value from the nearest enclosing style attribute that
+/// sets it, or else from the first place in the file that does. Selectors are not matched.
 #[derive(Default)]
 pub struct Variables {
     by_element: HashMap<NodeId, HashMap<String, String>>,
-    /// The first value, and whether there are others.
+    /// Each variable's first value in the file, and whether it is given a different one elsewhere.
     anywhere: HashMap<String, (String, bool)>,
 }
 
 impl Variables {
-    /// Takes the variables from a rule's block, or from the style attribute of `element`.
+    /// Records the variables that are set in a rule's block, or in the style attribute of `element`.
     pub fn note(&mut self, block: &str, element: Option<Node>) {
         for css::Declaration { name, value, .. } in css::declarations(block).filter(|set| set.name.starts_with("--")) {
             if let Some(element) = element {
@@ -27,9 +27,10 @@ impl Variables {
         }
     }
 
-    /// `value` with each `var()` replaced, and whether that took a guess. `None` if one has no value.
+    /// Replaces each `var()` in `value`, and says whether that took a guess. Returns `None` if a variable has no value.
     pub fn expand(&self, value: &str, element: Node) -> Option<(String, bool)> {
-        // Variables can name each other in a ring, or double at each step.
+        // Without these limits, variables could refer to each other in a cycle, or double in length at each
+        // step.
         const MAX_STEPS: usize = 32;
         const MAX_BYTES: usize = 512;
         let (mut value, mut is_guess) = (value.to_owned(), false);

@@ -1,4 +1,4 @@
-//! An ILBM's pixels: each row is its bitplanes in turn, lowest first, and then any mask.
+//! Reading an ILBM's pixels. Each row holds its bitplanes in turn, lowest first, and then any mask.
 
 use std::io::{Seek, SeekFrom};
 use std::ops::Range;
@@ -8,6 +8,7 @@ use crate::formats::image::fault::Fault;
 use crate::formats::image::stream::ImageStream;
 use crate::formats::image::survey::up_to;
 
+/// The decompressed rows of an ILBM's `BODY` chunk.
 pub struct BitplaneRows<'a> {
     form: &'a IlbmForm,
     bytes: Vec<u8>,
@@ -37,7 +38,7 @@ impl<'a> BitplaneRows<'a> {
         Ok(Self { form, bytes, plane_bytes, row_bytes })
     }
 
-    /// One byte of every pixel: its index, or one of its channels.
+    /// Byte `number` of every pixel, which is its palette index or one of its colour channels.
     pub fn byte(&self, number: usize) -> Vec<u8> {
         if self.form.chunky {
             return self
@@ -50,7 +51,7 @@ impl<'a> BitplaneRows<'a> {
         self.gather(number * 8..self.form.planes.min(number * 8 + 8))
     }
 
-    /// 1 for each pixel that shows, and 0 for the rest.
+    /// The mask plane, if there is one: 1 for each pixel that shows, and 0 for the rest.
     pub fn mask(&self) -> Option<Vec<u8>> {
         (self.form.masking == Masking::Plane).then(|| self.gather(self.form.planes..self.form.planes + 1))
     }
@@ -69,7 +70,7 @@ impl<'a> BitplaneRows<'a> {
     }
 }
 
-/// ByteRun1, until `wanted` bytes are had or the input ends. Runs may cross rows, as some writers' do.
+/// Decompresses ByteRun1 until there are `wanted` bytes or the input ends. Runs may cross rows, as some writers' do.
 fn unpack(mut packed: &[u8], wanted: usize) -> Vec<u8> {
     let mut bytes = Vec::new();
     while bytes.len() < wanted {

@@ -1,4 +1,4 @@
-//! Colour cycles: Deluxe Paint's `CRNG` and `DRNG`, and Graphicraft's `CCRT`.
+//! Reading colour cycles from Deluxe Paint's `CRNG` and `DRNG` chunks and Graphicraft's `CCRT`.
 
 use super::form::IlbmForm;
 use crate::cel::painting::Cycle;
@@ -10,7 +10,7 @@ const REVERSE: u8 = 2;
 /// Deluxe Paint stops a range by giving it this rate, and leaves it marked active.
 const STOPPED_RATE: u32 = 36;
 
-/// The ranges that move. Of two with the same ends, the first is kept.
+/// Reads the palette ranges that cycle. If two have the same ends, the first is kept.
 pub fn read(form: &IlbmForm, warnings: &mut Warnings) -> Vec<Cycle> {
     let mut cycles = Vec::<Cycle>::new();
     for (name, data) in &form.ranges {
@@ -46,7 +46,7 @@ pub fn read(form: &IlbmForm, warnings: &mut Warnings) -> Vec<Cycle> {
     cycles
 }
 
-/// Steps a second: 16384 is 60.
+/// Converts a stored rate to steps a second. A rate of 16384 is 60 steps a second.
 fn rate(bytes: [u8; 2]) -> f64 {
     match big_endian(&bytes) {
         ..=STOPPED_RATE => 0.0,

@@ -1,4 +1,4 @@
-//! An ILBM's chunks, all but the pixels.
+//! Reading all of an ILBM's chunks except its pixels.
 
 use std::io::{Seek, SeekFrom};
 use std::ops::Range;
@@ -7,11 +7,12 @@ use crate::formats::image::fault::Fault;
 use crate::formats::image::stream::ImageStream;
 use crate::formats::image::survey::{array, big_endian, up_to};
 
-/// More than any chunk that is kept needs.
+/// The most bytes that are read from one chunk. Every chunk that is kept needs fewer.
 const CHUNK_BYTES: u64 = 2048;
-/// More than a palette has room for.
+/// The most colour cycles that are read. A palette has room for fewer.
 const MAX_RANGES: usize = 256;
 
+/// How an ILBM marks its transparent pixels.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Masking {
     #[default]
@@ -21,15 +22,16 @@ pub enum Masking {
     Lasso,
 }
 
+/// The contents of an ILBM's `FORM` chunk, apart from the pixels.
 #[derive(Default)]
 pub struct IlbmForm {
-    /// PBM: a byte to a pixel, and no bitplanes.
+    /// Whether this is a PBM, which has one byte for each pixel instead of bitplanes.
     pub chunky: bool,
     pub size: [u32; 2],
     pub planes: usize,
     pub masking: Masking,
     pub compressed: bool,
-    /// Whether the writer vouches for all eight bits of each channel.
+    /// Whether the header says that all eight bits of each palette channel are significant.
     pub full_palette: bool,
     pub transparent: usize,
     pub aspect: [u8; 2],

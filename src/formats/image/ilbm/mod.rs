@@ -1,4 +1,5 @@
-//! The Amiga's IFF ILBM, and PBM, its kin from Deluxe Paint on the PC.
+//! Reading the Amiga's IFF ILBM, and the related PBM of Deluxe Paint on the PC. `form` reads the header chunks, `body`
+//! the pixels and `cycles` the colour cycles.
 
 mod body;
 mod cycles;
@@ -24,7 +25,7 @@ pub fn survey(source: &mut ImageStream) -> Result<ImageInfo, Fault> {
     Ok(ImageInfo { pixel_aspect: pixel_aspect(&form), ..ImageInfo::new(form.size)? })
 }
 
-/// The nearest power of two, so that 10:11 is square and pixel art stays whole.
+/// A pixel's width over its height, rounded to a power of two so that 10:11 is square and pixel art scales evenly.
 fn pixel_aspect(form: &IlbmForm) -> f64 {
     let has = |bit| f64::from(u8::from(form.mode.unwrap_or(0) & bit != 0));
     let doublings = match form.aspect.map(f64::from) {
@@ -44,7 +45,7 @@ pub fn frames(mut source: ImageStream, survey: &ImageInfo, warnings: &mut Warnin
     }
     let rows = BitplaneRows::read(&mut source, &form)?;
     let mut colours = colours(&form);
-    // With no mode given, six planes and too few colours for them can only mean one of these.
+    // With no mode given, six planes with too few colours for them can only mean one of these two modes.
     let mode = form.mode.unwrap_or(match (form.planes, colours.len()) {
         (6, ..=16) => HOLD_AND_MODIFY,
         (6, 32) => HALF_BRITE,
@@ -55,7 +56,7 @@ pub fn frames(mut source: ImageStream, survey: &ImageInfo, warnings: &mut Warnin
     if half_brite {
         colours.resize(32, BLACK);
         colours.extend_from_within(..);
-        // Each half is taken as the hardware does, in the palette's own depth.
+        // Halve each level as the hardware does, at the palette's own bit depth.
         let halve = |level: u8| if is_four_bit(&form) { (level >> 5) * 17 } else { level >> 1 };
         colours[32..].iter_mut().flat_map(|colour| &mut colour[..3]).for_each(|level| *level = halve(*level));
     }
@@ -80,8 +81,8 @@ pub fn frames(mut source: ImageStream, survey: &ImageInfo, warnings: &mut Warnin
     Ok(Still::frames(samples, None))
 }
 
-/// Early programs saved the Amiga's four bits a channel as `0xf0`. Later ones say that they do not,
-/// and a picture with more than six planes is from a later machine.
+/// Whether the palette has four bits a channel, which early Amiga programs saved as `0xf0`. Later programs set a flag
+/// to say that they save all eight, and a picture with more than six planes is from a later machine.
 fn is_four_bit(form: &IlbmForm) -> bool {
     !form.full_palette && !form.chunky && form.planes <= 6 && form.palette.iter().all(|level| level & 0x0f == 0)
 }
@@ -122,7 +123,8 @@ fn direct(rows: &BitplaneRows, planes: usize) -> Vec<[u8; 4]> {
     pixels
 }
 
-/// Two bits say whether the rest is an index, or a new blue, red or green for the colour to the left.
+/// Decodes hold-and-modify (HAM) pixels. The top two bits of a code say whether the rest is a palette index, or a new
+/// blue, red or green for the colour of the pixel to the left.
 fn hold_and_modify(codes: &[u8], form: &IlbmForm, colours: &[[u8; 4]]) -> Vec<[u8; 4]> {
     let bits = if form.planes > 6 { 6 } else { 4 };
     let entry = |index: u8| colours.get(usize::from(index)).copied().unwrap_or(BLACK);
