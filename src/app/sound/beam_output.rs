@@ -1,7 +1,7 @@
 //! Opening a sound device for a scope or a laser.
 //!
 //! A beam's signal needs more care than music does. Each channel must reach its own output socket, since the beam stays
-//! lit if the blanking channel is mixed away. The stream must also end with its device, and never move to the loudspeakers.
+//! lit if the blanking channel is mixed away. The stream must end with its device, not move to the loudspeakers.
 
 use cpal::traits::{DeviceTrait, HostTrait};
 
