@@ -1,4 +1,4 @@
-//! The public face: open a film, then play it or render it.
+//! The library's public interface: open a film, then play it or render it.
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::cel::limits::FRAME_SIDE_PX;
 use crate::disk::{Inputs, Reader, is_scene_file};
 use crate::scene::Scene;
 
-/// A scene file, or drawings that are the keys of one plane.
+/// A film, opened from a scene file or from drawings that become the keys of one plane.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -37,13 +37,13 @@ fn collect_in(warnings: &Arc<Mutex<Vec<Report>>>) -> impl Fn(&Report) + use<> {
 }
 
 impl Film {
-    /// Takes what the command line takes as INPUT. Art is read later, as it is needed.
+    /// Opens the paths that the command line takes as INPUT. Art is read later, as it is needed.
     pub fn open(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Self> {
         Self::of(Inputs::new(inputs))
     }
 
-    /// Builds a film from the text of a scene. `name` is the `.toml` file that it would be, which need not exist:
-    /// messages use it, and art is found beside it.
+    /// Builds a film from the text of a scene. `name` is the path of a `.toml` file, which need not exist. Messages use
+    /// that name, and art is looked for beside it.
     ///
     /// ```
     /// # let folder = tempfile::tempdir()?;
@@ -78,7 +78,7 @@ impl Film {
         Self::of(self.inputs)
     }
 
-    /// The same film with other pixels, as with `--size`. A scene of another shape is letterboxed.
+    /// The same film at another size in pixels, as with `--size`. A scene of another shape is letterboxed.
     pub fn with_size(mut self, width: u32, height: u32) -> Result<Self> {
         if ![width, height].iter().all(|side| (1..=FRAME_SIDE_PX).contains(side)) {
             return Err(Error::Usage(format!("each side must be from 1 to {FRAME_SIDE_PX}, not {width}x{height}")));
@@ -93,12 +93,12 @@ impl Film {
         Ok(Self { scene: inputs.open(&reader)?.into(), inputs, reader, warnings })
     }
 
-    /// Its length. Frames count from 0.
+    /// The film's length in frames. Frames are numbered from 0.
     pub fn frame_count(&self) -> u32 {
         self.scene.frames
     }
 
-    /// Its frames a second.
+    /// The frame rate, in frames a second.
     pub fn fps(&self) -> f64 {
         self.scene.fps
     }
@@ -106,7 +106,7 @@ impl Film {
     /// Writes frames as `multiplane render` does: the extension picks the format, and `%04d` in
     /// the name makes a sequence. `.mp4`, `.webm` and `.mov` need `ffmpeg` on the `PATH`.
     ///
-    /// It uses the art as it is when this is called. If a file changes before the film has read it, the film stops with an error.
+    /// The art is used as it is at this call. If a file changes before it has been read, rendering stops with an error.
     pub fn render(&self, output: impl AsRef<Path>, frames: RangeInclusive<u32>) -> Result<()> {
         let job = Job {
             output: output.as_ref().into(),
@@ -136,7 +136,7 @@ impl Film {
         .map(drop)
     }
 
-    /// What could not be drawn, in the art that has been read so far.
+    /// The warnings so far, about things in the art that could not be drawn.
     pub fn warnings(&self) -> Vec<Report> {
         self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

@@ -1,4 +1,8 @@
-//! What users run: the commands, filming, the stress test, the windows, and the devices for input and sound.
+//! The application: everything that users run.
+//!
+//! `cli` is the command line and `api` is the library's interface. `preview` is the player's window and `studio` is the
+//! editor's, and both build on `window`. `film` renders to files and `stress` measures speed. `controls` and `take` fly
+//! the camera and record the flight, and `sound` plays and captures audio.
 
 #[warn(missing_docs)]
 pub(crate) mod api;

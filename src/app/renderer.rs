@@ -1,4 +1,4 @@
-//! Drawing a scene's frames with whichever display its look calls for.
+//! Draws a scene's frames with the renderer that its look calls for.
 
 use std::time::Duration;
 
@@ -10,14 +10,14 @@ use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, Pixels, Scope};
 use crate::host::{Frame, Overrides, ScopeListBuilder};
 use crate::scene::Scene;
 
-/// The display for a scene's look.
+/// The renderer for a scene's look: the scope with its display-list builder, or the colour renderer.
 pub enum Renderer {
     Scope(Box<(Scope, ScopeListBuilder)>),
     Colour(Box<ColourRenderer>),
 }
 
 impl Renderer {
-    /// `old` is a display whose shaders may serve again.
+    /// Makes a renderer. If `old` is for the same look, its compiled shaders are reused.
     pub fn new(gpu: &Gpu, scene: &Scene, viewport: Viewport, pixels: Pixels, old: Option<Self>) -> Result<Self> {
         let of_scope = |scope| Self::Scope((scope, ScopeListBuilder::default()).into());
         Ok(match (scene.look, old) {
@@ -50,7 +50,7 @@ impl Renderer {
         }
     }
 
-    /// See [`Scope::start_stopwatch`]. Only the scope has one.
+    /// Starts timing frames on the adapter, for the scope only. See [`Scope::start_stopwatch`].
     pub fn start_stopwatch(&mut self) {
         if let Self::Scope(both) = self {
             both.0.start_stopwatch();

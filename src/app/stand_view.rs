@@ -1,4 +1,4 @@
-//! The stand from outside, and the mark on a chosen plane: more lines for the same beam.
+//! Line drawings of the stand as seen from outside, and of the brackets that mark the chosen plane.
 
 use std::sync::Arc;
 
@@ -12,11 +12,11 @@ use crate::cel::motion::quat_from_degrees;
 use crate::cel::view::{Pose, Projection, Viewport};
 use crate::host::{Overrides, Stand};
 
-/// From the right of the default observer, a little behind and above.
+/// The outside view's yaw, pitch and roll: from the right of the default observer, a little behind and above.
 pub const ATTITUDE_DEGREES: [f64; 3] = [52.0, -22.0, 0.0];
 const FOV_DEGREES: f64 = 26.0;
 
-/// The greatest of planes' distances that is not a far backdrop's, beside which all the rest would be a speck.
+/// The greatest of the planes' distances, leaving out far backdrops, beside which the other planes would be specks.
 pub fn foreground(distances: impl Iterator<Item = f64>) -> Option<f64> {
     const MAX_MEDIANS: f64 = 2.5;
     let mut distances: Vec<_> = distances.collect();
@@ -46,7 +46,7 @@ pub fn brackets(page: Rect) -> Arc<Cel> {
     cel.into()
 }
 
-/// The pose from which all of `points` are just in view.
+/// The pose with the given attitude from which all of `points` are just in view.
 pub fn framing(points: &[DVec3], attitude_degrees: [f64; 3], viewport: &Viewport) -> Pose {
     const FILL: f64 = 0.92;
     let rotation = quat_from_degrees(attitude_degrees);
@@ -62,7 +62,7 @@ pub fn framing(points: &[DVec3], attitude_degrees: [f64; 3], viewport: &Viewport
     pose
 }
 
-/// The edges of the pyramid that `pose` sees, out to `reach`.
+/// The edges of the frustum of `pose` out to a distance of `reach`, followed by a mark that shows which way is up.
 pub fn pyramid(pose: &Pose, shape: [u32; 2], reach: f64) -> Vec<[DVec3; 2]> {
     let half = DVec2::new(f64::from(shape[0]) / f64::from(shape[1]), 1.0) * pose.view_height() / 2.0;
     let corner = |x: f64, y: f64| pose.position + pose.rotation * (half * DVec2::new(x, y)).extend(-1.0) * reach;
@@ -76,7 +76,7 @@ fn outline(corners: [DVec3; 4]) -> [[DVec3; 2]; 4] {
     std::array::from_fn(|side| [corners[side], corners[(side + 1) % 4]])
 }
 
-/// Lines in space, as `pose` sees them.
+/// Projects lines in world space into a flat cel, as seen from `pose`.
 fn wires(lines: impl IntoIterator<Item = [DVec3; 2]>, intensity: f64, pose: &Pose, viewport: &Viewport) -> PlacedCel {
     let near = pose.position.length() * 1e-3;
     let seen = |[from, to]: [DVec3; 2]| {
@@ -99,7 +99,7 @@ pub fn outside(
 ) -> Vec<PlacedCel> {
     let (scene, observer) = (&stand.scene, overrides.pose(&stand.scene, frame));
     let depths = stand.depths();
-    // It is framed on the planes at rest, so that it does not sway with them.
+    // The view is framed on the planes at frame 0, so that it does not sway as they move.
     let pages: Vec<_> = (0..scene.planes.len()).map(|plane| stand.corners(plane, 0.0, Overrides::OFF)).collect();
     let distance = |corners: &[DVec3; 4]| corners[0].midpoint(corners[2]).length();
     let reach = foreground(pages.iter().map(distance)).map_or(*depths.end(), |far| far.max(*depths.start()));

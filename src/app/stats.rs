@@ -1,4 +1,4 @@
-//! The figures of a run, in memory that does not grow with its length.
+//! Statistics about a run's frames, kept in memory that does not grow with the length of the run.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,28 +6,29 @@ use std::time::Duration;
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
-/// What `--stats` writes. Scripts rely on these names.
+/// The summary of a run that `--stats` writes. Scripts rely on these names.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Stats {
     pub adapter: String,
-    /// Frames shown.
+    /// The number of frames shown.
     pub frames: u64,
-    /// Frames that were due and never shown.
+    /// The number of frames that were due and never shown.
     pub dropped: u64,
-    /// Frames in which a plane was not ready and held a key.
+    /// The number of frames in which a plane was not ready and held a key.
     pub held: u64,
-    /// Frames that were filtered or drawn with fewer pixels, to keep up or to keep a budget.
+    /// The number of frames that were filtered or drawn with fewer pixels, to keep up or to stay within a budget.
     pub reduced: u64,
-    /// Drawn in the median frame.
+    /// The median number of points drawn in a frame.
     pub points: u64,
-    /// A frame's cost up to the adapter's finishing it, without waiting for the clock.
+    /// The time to make a frame until the adapter has finished it, not counting any wait for the clock.
     pub frame_ms: Percentiles,
-    /// From a push of the controls to the presenting of the first frame that shows it; `None` with no push.
+    /// The time from an input until the first frame that shows it is presented. `None` if there was no input.
     pub input_ms: Option<Percentiles>,
-    /// Times that a lost surface or device was made again.
+    /// The number of times that a lost surface or device was made again.
     pub recoveries: u64,
 }
 
+/// The median, the 90th and 99th percentiles and the maximum of some durations, in milliseconds.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Percentiles {
     pub p50: f64,
@@ -36,7 +37,7 @@ pub struct Percentiles {
     pub max: f64,
 }
 
-/// Durations, to four figures.
+/// A histogram of durations in microseconds, accurate to four significant figures.
 pub struct Times(Histogram<u64>);
 
 fn histogram() -> Histogram<u64> {
@@ -55,11 +56,12 @@ impl Times {
     }
 }
 
-/// Counts frames as they are shown.
+/// The running totals from which [`Stats`] are made, updated as frames are shown.
 pub struct Tally {
     costs: Times,
     pub latencies: Times,
-    /// Each count of points, to its first 16 bits, with a count that it stands for and how often it came.
+    /// A histogram of point counts. Each key is a count cut to its top 16 significant bits, and its value is the first
+    /// count that fell there and the number of frames that did.
     points: BTreeMap<u64, (u64, u64)>,
     held: u64,
     pub dropped: u64,
@@ -117,7 +119,7 @@ impl Tally {
     }
 }
 
-/// As in 28,000.
+/// Formats a number with commas between the thousands, as in 28,000.
 pub fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),

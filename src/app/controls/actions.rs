@@ -1,8 +1,8 @@
-//! What the artist can ask for, and what asks for it unless they say otherwise.
+//! The actions that the artist can ask for, and their default bindings to keys and pad controls.
 
 use crate::host::Clock;
 
-/// A way to move. Each is named for its positive direction.
+/// A degree of freedom in flight. Each is named for its positive direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Freedom {
     Right,
@@ -14,14 +14,15 @@ pub enum Freedom {
     ZoomIn,
 }
 
+/// What a key or a pad control is bound to: continuous motion, or a single command.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
-    /// For as long as it is held, with its sign.
+    /// Moves in one degree of freedom, with the given sign, for as long as the control is held.
     Push(Freedom, f64),
     Do(PlayerCommand),
 }
 
-/// One request, from a key, a button or a click.
+/// A single request to the player, from a key, a button or a click.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PlayerCommand {
     Transport(Transport),
@@ -29,7 +30,7 @@ pub enum PlayerCommand {
     /// Multiplies the speed of flight.
     Throttle(f64),
     Orbit,
-    /// Chooses the plane this many further off.
+    /// Chooses the plane that is this many places further from the observer.
     Choose(isize),
     MovePlane,
     Stand,
@@ -44,12 +45,13 @@ pub enum PlayerCommand {
     Lanes,
     FullScreen,
     Help,
-    /// Closes the help, clears a bad drop, ends a take, leaves full screen or quits: the first that applies.
+    /// Does the first of these that applies: close the help, end a take, clear the error from a dropped file, leave
+    /// full screen, quit.
     Back,
     Quit,
 }
 
-/// A change to the clock.
+/// A change to the playback clock.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Transport {
     PlayPause,
@@ -57,16 +59,16 @@ pub enum Transport {
     Step(f64),
     Seek(f64),
     Loop,
-    /// Multiplies the speed.
+    /// Multiplies the speed of playback.
     Speed(f64),
 }
 
-/// A button, a trigger, or one direction of a stick: its index in [`Control::NAMES`].
+/// A gamepad's button, trigger or stick direction, as an index into [`Control::NAMES`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Control(pub usize);
 
 impl Control {
-    /// As on an Xbox pad. Each stick's directions go right, left, up, down.
+    /// The controls' names, as on an Xbox pad. Each stick's directions are in the order right, left, up, down.
     #[rustfmt::skip]
     pub const NAMES: [&str; 24] = [
         "left-stick-right", "left-stick-left", "left-stick-up", "left-stick-down",
@@ -84,7 +86,7 @@ const fn transport(transport: Transport) -> Action {
     Action::Do(PlayerCommand::Transport(transport))
 }
 
-/// Each action's name in the config file, and its usual keys and pad controls.
+/// Each action's name in `controls.toml`, the action, and its default keys and pad controls.
 #[rustfmt::skip]
 pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 43] = [
     ("forward",        Action::Push(Freedom::Forward, 1.0),     &["w"],                 &["left-stick-up"]),

@@ -1,4 +1,4 @@
-//! `controls.toml`: bindings, and how the controls feel.
+//! Reads `controls.toml`, which holds the bindings and the response of the controls.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,7 +14,7 @@ use crate::cel::limits;
 use crate::formats::{file, text};
 use crate::scene::{Number, refusal};
 
-/// The keys that write no letter.
+/// The keys that go by a name, because they type no visible character.
 #[rustfmt::skip]
 const NAMED_KEYS: [&str; 27] = [
     "space", "enter", "tab", "backspace", "delete", "insert", "escape", "home", "end", "pageup", "pagedown",
@@ -22,7 +22,7 @@ const NAMED_KEYS: [&str; 27] = [
 ];
 const MODIFIER_KEYS: [&str; 3] = ["shift", "ctrl", "alt"];
 
-/// A key or a pad's control, and another that must be down with it.
+/// A key or a pad control, with an optional second one that must be held down with it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chord {
     pub with: Option<String>,
@@ -46,20 +46,20 @@ impl fmt::Display for Chord {
     }
 }
 
-/// How pushes become motion.
+/// The settings that turn the movement of a stick or the mouse into motion.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ControlResponse {
     /// The share of a stick's travel that does nothing.
     pub dead_zone: f64,
-    /// The power that the rest of its travel is raised to.
+    /// The power to which the rest of a stick's travel is raised.
     pub curve: f64,
-    /// The time in which a move gets to 63% of its speed. A turn takes half of it.
+    /// The time in which a move reaches 63% of its speed. A turn takes half as long.
     pub inertia_seconds: f64,
-    /// These multiply the usual speeds.
+    /// This field and the next two multiply the default speeds.
     pub moving: f64,
     pub looking: f64,
     pub mouse: f64,
-    /// 1, or -1 for inverted: the x and y of the left stick, the right stick and the mouse.
+    /// The signs of x and y for the left stick, the right stick and the mouse: -1 if inverted, and otherwise 1.
     pub signs: [[f64; 2]; 3],
 }
 
@@ -67,10 +67,11 @@ impl ControlResponse {
     pub(super) const SENSITIVITIES: std::ops::RangeInclusive<f64> = 0.01..=100.0;
 }
 
+/// The user's settings and bindings for the controls, with defaults filled in.
 #[derive(Clone, Debug)]
 pub struct Config {
     pub feel: ControlResponse,
-    /// The σ of the blur that steadies a take; zero for none.
+    /// The σ of the Gaussian blur that steadies a take. Zero means no steadying.
     pub steady_seconds: f64,
     pub keys: Vec<(Chord, Action)>,
     pub pad: Vec<(Chord, Action)>,
@@ -112,7 +113,7 @@ struct SensitivityTable {
     mouse: ConfigField,
 }
 
-/// Why a chord names nothing on the keyboard, or on the pad.
+/// The reason why a chord is not valid on the keyboard or, with `is_pad`, on a gamepad. `None` if it is valid.
 fn fault(chord: &Chord, is_pad: bool) -> Option<String> {
     let unknown = |kind: &str, name: &str, known: &[&str]| {
         (!known.contains(&name))
@@ -128,7 +129,8 @@ fn fault(chord: &Chord, is_pad: bool) -> Option<String> {
     with.or(unknown("key", &chord.name, &NAMED_KEYS).filter(|_| chord.name.chars().count() != 1))
 }
 
-/// The usual bindings, but for the actions and the chords that `table` names. An error has its place.
+/// The bindings in `table`, followed by the default bindings for the actions and chords that it does not name. An error
+/// comes with its byte offset in the file.
 fn bind(table: &BindingTable, is_pad: bool) -> Result<Vec<(Chord, Action)>, (usize, String)> {
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_by_key(|(name, _)| name.span().start);
@@ -165,7 +167,7 @@ fn bind(table: &BindingTable, is_pad: bool) -> Result<Vec<(Chord, Action)>, (usi
 impl Config {
     pub const STEADY_SECONDS: RangeInclusive<f64> = 0.0..=5.0;
 
-    /// The user's file, if there is one.
+    /// Reads the user's `controls.toml`, or returns the defaults if there is none.
     pub fn load() -> Result<Self> {
         let path = dirs::config_dir().unwrap_or_default().join("multiplane").join("controls.toml");
         let bytes = if path.exists() { file::read(&path, limits::SCENE_BYTES)? } else { Vec::new() };
@@ -211,7 +213,7 @@ impl Config {
         })
     }
 
-    /// The first key and the first pad control that ask for `action`.
+    /// The first key and the first pad control that are bound to `action`.
     pub fn chords(&self, action: Action) -> [Option<&Chord>; 2] {
         [&self.keys, &self.pad].map(|bound| bound.iter().find(|(_, own)| *own == action).map(|(chord, _)| chord))
     }

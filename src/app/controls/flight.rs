@@ -1,4 +1,4 @@
-//! How one short step of a push moves a stance.
+//! The mathematics of flight: how one short step of input moves the observer or a plane.
 
 use std::ops::{Index, IndexMut};
 
@@ -8,17 +8,17 @@ use super::{ControlResponse, Freedom};
 use crate::cel::view::Pose;
 use crate::scene::Stance;
 
-/// At full push, in radians a second. Looking slows as the observer zooms in.
+/// The rate of looking round at full push, in radians a second. Looking slows as the observer zooms in.
 const LOOK_RATE: f64 = 1.1;
 const ROLL_RATE: f64 = 0.9;
-/// At full push, a zoom, a scale or an orbit's radius changes by a factor of e in one over this many seconds.
+/// At full push, a zoom, a scale or an orbit's radius changes by a factor of exp(GROWTH_RATE) each second.
 const GROWTH_RATE: f64 = 0.7;
-/// The least and the most that a push can zoom to.
+/// The narrowest and the widest field of view that the controls can zoom to.
 const FOV_DEGREES: [f64; 2] = [2.0, 140.0];
 /// The time in which an orbit turns 63% of the way to face its centre.
 const AIM_SECONDS: f64 = 0.25;
 
-/// An amount for each freedom: how hard it is pushed from -1 to 1, or that times seconds.
+/// An amount for each degree of freedom: how hard its control is pushed, from -1 to 1, or that multiplied by seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Push([f64; 7]);
 
@@ -41,7 +41,7 @@ impl Push {
         *self == Self::default()
     }
 
-    /// No more than full in any freedom, and no faster on a diagonal.
+    /// Clamps each amount to the range -1 to 1, and makes a diagonal move no faster than a straight one.
     pub fn limited(mut self) -> Self {
         self.0 = self.0.map(|amount| amount.clamp(-1.0, 1.0));
         let level = DVec2::new(self[Freedom::Right], self[Freedom::Forward]).clamp_length_max(1.0);
@@ -50,7 +50,7 @@ impl Push {
     }
 }
 
-/// A speed that follows the push: speed' = (push - speed) / τ.
+/// The speed in each degree of freedom, which lags behind the push: speed' = (push - speed) / τ.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Inertia(Push);
 
@@ -63,14 +63,14 @@ impl Inertia {
         self.0.is_zero()
     }
 
-    /// Gives it the speed that will carry it `by` so much further.
+    /// Adds just enough speed to coast a further `by`.
     pub fn nudge(&mut self, by: Push, feel: &ControlResponse) {
         (0..).zip(&mut self.0.0).for_each(|(freedom, speed)| *speed += by.0[freedom] / lag_seconds(freedom, feel));
     }
 
-    /// How far it goes in `seconds`, exactly.
+    /// Advances by `seconds` and returns the exact distance covered, in seconds of full push.
     pub fn step(&mut self, push: Push, seconds: f64, feel: &ControlResponse) -> Push {
-        // A speed that only decays would never end, and the window would never rest.
+        // A decaying speed never reaches zero, so it is cut off below this to let the window stop redrawing.
         const STILL: f64 = 2e-4;
         Push(std::array::from_fn(|freedom| {
             let (lag, wanted, speed) = (lag_seconds(freedom, feel), push.0[freedom], &mut self.0.0[freedom]);
@@ -81,9 +81,9 @@ impl Inertia {
     }
 }
 
-/// What looking left and right turns about. Near level it is the world's vertical, so that looking
-/// round leaves the horizon straight. Looking steeply or on one's side it is the body's own, so
-/// there is no attitude in which a stick loses its effect.
+/// The axis that looking left and right turns about. Near level it is the world's vertical, so that the horizon stays
+/// straight. When looking steeply or rolled on one side it is the body's own vertical, so there is no attitude in which
+/// a stick loses its effect.
 fn up(rotation: DQuat) -> DVec3 {
     let own = rotation * DVec3::Y;
     let level = ((own.y.abs() - 0.2) / 0.3).clamp(0.0, 1.0);
@@ -101,7 +101,7 @@ fn turn(by: Push, look_rate: f64, feel: &ControlResponse) -> DVec3 {
         * feel.looking
 }
 
-/// The move in the world, as one who is turned by `rotation` means it.
+/// The move that `by` asks for, in world space, for a body that is turned by `rotation`.
 fn shift(by: Push, rotation: DQuat) -> DVec3 {
     rotation * DVec3::new(by[Freedom::Right], 0.0, -by[Freedom::Forward]) + up(rotation) * by[Freedom::Up]
 }
@@ -111,12 +111,12 @@ fn zoomed(pose: Pose, by: Push) -> f64 {
         return pose.fov_degrees;
     }
     let half_height = pose.view_height() / 2.0 * (-GROWTH_RATE * by[Freedom::ZoomIn]).exp();
-    // A scene's keys may have taken it past where a push can.
+    // A scene's keys may have set a field of view outside the range that the controls can reach.
     let (least, most) = (FOV_DEGREES[0].min(pose.fov_degrees), FOV_DEGREES[1].max(pose.fov_degrees));
     (2.0 * half_height.atan()).to_degrees().clamp(least, most)
 }
 
-/// `speed` is in world units a second.
+/// The observer's pose after flying freely for one step. `speed` is in world units a second.
 pub fn fly(pose: Pose, by: Push, speed: f64, feel: &ControlResponse) -> Pose {
     let turn = turn(by, LOOK_RATE * (pose.view_height() / Pose::default().view_height()).min(1.5), feel);
     Pose {
@@ -126,7 +126,8 @@ pub fn fly(pose: Pose, by: Push, speed: f64, feel: &ControlResponse) -> Pose {
     }
 }
 
-/// Either stick goes round `centre`, and forward goes towards it. The view eases round to face it.
+/// The observer's pose after orbiting `centre` for one step. Either stick goes round it, and pushing forward goes
+/// towards it. The view turns gradually to face it.
 pub fn orbit(pose: Pose, by: Push, centre: DVec3, seconds: f64, feel: &ControlResponse) -> Pose {
     let round = |moving: Freedom, looking: Freedom| by[moving] * feel.moving + by[looking] * feel.looking;
     let radians =
@@ -139,14 +140,14 @@ pub fn orbit(pose: Pose, by: Push, centre: DVec3, seconds: f64, feel: &ControlRe
     Pose { position: centre + arm, rotation, fov_degrees: zoomed(pose, by) }
 }
 
-/// How far right and up one at the end of `arm` must look to face its start, in radians.
+/// How far right and up an observer at the end of `arm` must look to face its start, in radians.
 pub fn off_aim(rotation: DQuat, arm: DVec3) -> DVec2 {
     let to_centre = rotation.inverse() * -arm.normalize_or(rotation * DVec3::Z);
     DVec2::new(to_centre.x.atan2(-to_centre.z), to_centre.y.clamp(-1.0, 1.0).asin())
 }
 
-/// Moves a plane as the observer, turned by `view`, sees it; turns its face the way that is looked;
-/// and scales it with the zoom.
+/// A plane's stance after one step. It moves along the axes of the observer, whose rotation is `view`. The look
+/// controls turn its face, and the zoom controls scale it.
 pub fn carry(
     stance: Stance,
     by: Push,
@@ -158,7 +159,7 @@ pub fn carry(
     let shift = world_from_parent.inverse() * shift(by, view) * speed;
     let grown = stance.size * (GROWTH_RATE * by[Freedom::ZoomIn]).exp();
     Stance {
-        // A parent that is scaled to nothing leaves no way to move.
+        // A parent that is scaled to zero has no inverse, so its child cannot move.
         position: stance.position + if shift.is_finite() { shift } else { DVec3::ZERO },
         rotation: turned(stance.rotation, turn(by, -LOOK_RATE, feel)),
         size: if (1e-3..1e4).contains(&grown.abs().max_element()) { grown } else { stance.size },

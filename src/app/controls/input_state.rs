@@ -1,4 +1,4 @@
-//! The state of every pad and key, and what it asks for.
+//! The state of every gamepad and key, and the motion and commands that they ask for.
 
 use std::collections::BTreeMap;
 
@@ -6,9 +6,10 @@ use glam::DVec2;
 
 use super::{Action, Config, Control, Freedom, PlayerCommand, Push, Transport};
 
-/// A control counts as pressed from this far, and as let go below half of it.
+/// A control counts as pressed once it has travelled this far, and as released below half of this.
 const PRESSED: f64 = 0.5;
 
+/// Which modifier keys are held down.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Modifiers {
     pub shift: bool,
@@ -16,7 +17,7 @@ pub struct Modifiers {
     pub alt: bool,
 }
 
-/// Drags are in heights of the window with y up, and the wheel is in clicks.
+/// A movement of the mouse. Drags are in window heights with y up, and the wheel is in clicks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mouse {
     Look(DVec2),
@@ -24,7 +25,7 @@ pub enum Mouse {
     Wheel(f64),
 }
 
-/// Something that a pad or the keyboard did. Pads and keys are told apart by number.
+/// An event from a gamepad or the keyboard. Each pad and each key is identified by a number.
 #[derive(Clone, Debug, PartialEq)]
 pub enum InputEvent {
     Plugged {
@@ -34,7 +35,7 @@ pub enum InputEvent {
     Unplugged {
         pad: usize,
     },
-    /// From 0 to 1.
+    /// A control has moved to `value`, which is from 0 to 1.
     Moved {
         pad: usize,
         control: Control,
@@ -49,7 +50,7 @@ pub enum InputEvent {
     KeyUp {
         key: u64,
     },
-    /// No key's release will be heard now.
+    /// The window has lost the focus, so it will not be told when the held keys are released.
     FocusLost,
 }
 
@@ -60,17 +61,18 @@ struct Pad {
     name: String,
     raw: ControlValues,
     is_down: [bool; Control::NAMES.len()],
-    /// Controls that were pressed as part of a chord, and the action that each then took on.
+    /// The controls that were pressed as part of a chord, each with the chord's action.
     chorded: BTreeMap<Control, Action>,
 }
 
+/// The keys that are held and the position of every gamepad's controls, with the bindings that give them meaning.
 pub struct InputState {
     pub config: Config,
     pads: BTreeMap<usize, Pad>,
     keys: BTreeMap<u64, (Freedom, f64)>,
 }
 
-/// Where a stick is, with y up.
+/// The position of a stick, with y up. Stick 0 is the left one.
 fn stick(values: &ControlValues, stick: usize) -> DVec2 {
     let [right, left, up, down] = std::array::from_fn(|direction| values[4 * stick + direction]);
     DVec2::new(right - left, up - down)
@@ -81,8 +83,8 @@ impl InputState {
         Self { config, pads: BTreeMap::new(), keys: BTreeMap::new() }
     }
 
-    /// After the dead zone, the curve and any inversion. A stick's dead zone is round, so that a
-    /// slow diagonal does not snap to an axis.
+    /// The values after the dead zone, the curve and any inversion. A stick's dead zone is round, so that a slow
+    /// diagonal does not snap to an axis.
     fn shaped(&self, raw: &ControlValues) -> ControlValues {
         let feel = &self.config.feel;
         let shape = |travel: f64| ((travel - feel.dead_zone) / (1.0 - feel.dead_zone)).clamp(0.0, 1.0).powf(feel.curve);
@@ -106,7 +108,8 @@ impl InputState {
             bound.map(|(_, action)| *action)
         };
         let held = [(ctrl, "ctrl"), (alt, "alt"), (shift, "shift")].into_iter().filter(|(is_held, _)| *is_held);
-        // Some layouts need AltGr for a bracket, but Ctrl+S must not fly backwards.
+        // Commands work with Ctrl or Alt held, since some layouts need AltGr for a bracket. Flying does not, or Ctrl+S
+        // would fly backwards.
         let alone = with(None).filter(|action| !(ctrl || alt) || matches!(action, Action::Do(_)) && name != "tab");
         held.filter_map(|(_, modifier)| with(Some(modifier))).next().or(alone)
     }
@@ -138,7 +141,7 @@ impl InputState {
         pad.chorded.get(&control).copied().or_else(|| self.on_pad(control, |with| with.is_none()))
     }
 
-    /// Takes note of `signal`, and returns what it asks to be done.
+    /// Updates the state with an event, and returns the commands that the event triggers.
     pub fn hear(&mut self, signal: InputEvent) -> Vec<PlayerCommand> {
         match signal {
             InputEvent::Plugged { pad, name } => drop(self.pads.insert(pad, Pad { name, ..Pad::default() })),
@@ -160,7 +163,7 @@ impl InputState {
         Vec::new()
     }
 
-    /// All that is held, together.
+    /// The combined push of all the keys and pad controls that are held.
     pub fn push(&self) -> Push {
         let mut push = Push::default();
         self.keys.values().for_each(|&(freedom, sign)| push[freedom] += sign);
@@ -174,7 +177,7 @@ impl InputState {
         push.limited()
     }
 
-    /// The seconds of full push that go as far as the mouse asks.
+    /// Converts a movement of the mouse to the seconds of full push that would go as far.
     pub fn nudge(&self, mouse: Mouse) -> Push {
         let (mut nudge, feel) = (Push::default(), &self.config.feel);
         match mouse {
@@ -192,7 +195,7 @@ impl InputState {
         self.pads.values().map(|pad| pad.name.as_str())
     }
 
-    /// The sticks and then the triggers of the pads, before any dead zone.
+    /// The positions of the two sticks and the two triggers, combined over all pads and before any dead zone.
     pub fn sticks(&self) -> ([DVec2; 2], [f64; 2]) {
         let values = std::array::from_fn(|index| self.pads.values().map(|pad| pad.raw[index]).fold(0.0, f64::max));
         let trigger = |name| Control::named(name).map_or(0.0, |control| values[control.0]);

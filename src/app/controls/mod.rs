@@ -1,13 +1,13 @@
-//! From pad, keys and mouse to the motion of the observer and the planes.
+//! Turns input from gamepads, the keyboard and the mouse into motion of the observer and the planes.
 //!
 //! ```text
 //! gilrs ─ pads ─┐
-//!               ├─► Signal ─ Desk, by Config ─► Push ─ Pilot ─► Hands
-//!  the window ──┘                  └──────────► Command
+//!               ├─► InputEvent ─ InputState, with Config ─► Push ─ Pilot ─► Overrides
+//!  the window ──┘                     └───────────────────► PlayerCommand
 //! ```
 //!
-//! Every signal carries the time at which it came, and the pilot steps on a clock of its own, so a
-//! flight is a function of those times alone, however often it is looked at.
+//! Every event is paired with the time at which it arrived, and the pilot steps on its own clock. A flight therefore
+//! depends only on those times, and not on how often frames are drawn.
 
 mod actions;
 mod config;

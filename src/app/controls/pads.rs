@@ -1,4 +1,4 @@
-//! Listening to gamepads, on a thread that sleeps until one moves.
+//! Listens to gamepads, on a thread that sleeps until one of them moves.
 
 use gilrs::ev::filter::{Filter, axis_dpad_to_button};
 use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
@@ -49,7 +49,7 @@ fn moves(event: EventType) -> Vec<(&'static str, f32)> {
 }
 
 fn run(mut gilrs: Gilrs, tell: impl Fn(InputEvent) -> bool) {
-    // A pad that is there at the start is not announced.
+    // No event is sent for a pad that is already connected at the start.
     for (id, pad) in gilrs.gamepads() {
         tell(InputEvent::Plugged { pad: id.into(), name: pad.name().into() });
     }
@@ -72,10 +72,10 @@ fn run(mut gilrs: Gilrs, tell: impl Fn(InputEvent) -> bool) {
     }
 }
 
-/// Calls `tell` as each signal comes, until it returns false. If pads cannot be read at all,
-/// `give_up` is told why.
+/// Calls `tell` with each event until it returns false. If no gamepad can be read, calls `give_up` with the reason.
 pub fn listen(tell: impl Fn(InputEvent) -> bool + Send + 'static, give_up: impl FnOnce(String) + Send + 'static) {
-    // The dead zone is ours, and the thread for rumble would wake twenty times a second.
+    // The filters are off because `InputState` applies the dead zone. Rumble is off because its thread would wake
+    // twenty times a second.
     let builder = || GilrsBuilder::new().with_default_filters(false).with_force_feedback(false).set_update_state(false);
     std::thread::spawn(move || match builder().build() {
         Ok(gilrs) => run(gilrs, tell),

@@ -1,4 +1,4 @@
-//! Who has the observer and the planes, and where they have been flown to.
+//! The pilot, which tracks where the observer and the planes have been flown to, away from their keys.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,50 +11,51 @@ use crate::cel::limits;
 use crate::host::{Overrides, Stand, Tempo};
 use crate::scene::{Stance, Subject};
 
-/// The pilot's own steps a second.
+/// The number of simulation steps a second.
 const RATE: f64 = 480.0;
 /// The time that a subject takes to glide back to its keys.
 const RETURN_SECONDS: f64 = 0.6;
 
-/// What a push does.
+/// What the controls move, and how.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
     #[default]
     Fly,
-    /// Round the chosen plane.
+    /// The observer circles the chosen plane.
     Orbit,
-    /// It moves the chosen plane.
+    /// The controls move the chosen plane.
     Plane,
 }
 
-/// Times are in the seconds of the [`Tempo`] that it is given.
+/// Simulates flight in fixed steps, and keeps the result as [`Overrides`]. Times are in the seconds of the [`Tempo`]
+/// that its methods are given.
 #[derive(Clone)]
 pub struct Pilot {
     stand: Arc<Stand>,
     feel: ControlResponse,
-    /// World units a second at full push.
+    /// The speed of flight at full push, in world units a second.
     speed: f64,
     now: f64,
     push: Push,
-    /// Whether pushes are ignored until the controls are let go.
+    /// Whether pushes are ignored until the controls are released.
     is_deaf: bool,
     inertia: Inertia,
     overrides: Overrides,
-    /// Each subject on its way back to its keys: when it set out, and from where.
+    /// Each subject that is gliding back to its keys, with the time and the stance at which it set out.
     returning: BTreeMap<Subject, (f64, Stance)>,
-    /// An orbit's centre at the last step, and whether that step left it at rest.
+    /// The orbit's centre at the last step, and whether that step left the orbit at rest.
     orbit: Option<(DVec3, bool)>,
     mode: Mode,
     chosen: usize,
-    /// Until then, the choice is of whatever is nearest in view.
+    /// Whether a plane has been chosen yet. The first choice is the nearest plane in view.
     has_chosen: bool,
     /// The film's frame at the last step.
     frame: f64,
-    /// The subjects that have been pushed since this was cleared.
+    /// The subjects that the controls have moved since this set was last cleared.
     pub steered: BTreeSet<Subject>,
 }
 
-/// The planes from near to far.
+/// The indices of the planes, from near to far.
 fn by_depth(stand: &Stand) -> Vec<usize> {
     let mut planes: Vec<_> = (0..stand.scene.planes.len()).rev().collect();
     planes.sort_by(|&a, &b| stand.scene.planes[a].depth.total_cmp(&stand.scene.planes[b].depth));
@@ -63,7 +64,7 @@ fn by_depth(stand: &Stand) -> Vec<usize> {
 
 impl Pilot {
     pub fn new(stand: Arc<Stand>, feel: ControlResponse, now: f64) -> Self {
-        // The middle plane is four seconds away.
+        // At full push it takes four seconds to reach the middle plane.
         let planes = by_depth(&stand);
         let depth =
             planes.get(planes.len() / 2).map_or(*stand.depths().end(), |&plane| stand.scene.planes[plane].depth);
@@ -90,11 +91,12 @@ impl Pilot {
         &self.stand
     }
 
-    /// Goes on in another scene. If that is the same one edited, all that it still has stays in hand.
+    /// Switches to another scene. If that is an edit of this one, the observer's override is kept, and so are those of
+    /// the planes if their names are unchanged.
     pub fn move_to(&mut self, stand: Arc<Stand>, is_edit: bool) {
         let names = |stand: &Stand| stand.scene.planes.iter().map(|plane| plane.name.clone()).collect::<Vec<_>>();
         let has_same_planes = names(&stand) == names(&self.stand);
-        // A stick that is still held from the last shot must not take over the replay.
+        // A stick that is still held from the last take must not take control of the replay.
         let is_deaf = self.is_deaf || !self.push.is_zero();
         let old = std::mem::replace(self, Self { is_deaf, ..Self::new(stand, self.feel, self.now) });
         if has_same_planes {
@@ -107,7 +109,7 @@ impl Pilot {
         }
     }
 
-    /// Takes up all that `earlier` had in hand, at rest.
+    /// Takes over the state and the overrides of `earlier`, without its speed.
     pub fn resume(&mut self, earlier: Self) {
         let (stand, now, is_deaf) = (self.stand.clone(), self.now, self.is_deaf);
         *self = Self { now, push: Push::default(), inertia: Inertia::default(), orbit: None, ..earlier };
@@ -115,7 +117,7 @@ impl Pilot {
         self.is_deaf = is_deaf;
     }
 
-    /// Multiplies the speed at which things are moved, within reason, and tells the user what it now is.
+    /// Multiplies the speed of flight, within limits, and returns a message that gives the new speed.
     pub fn throttle(&mut self, factor: f64) -> String {
         let moving = self.feel.moving * factor;
         if ControlResponse::SENSITIVITIES.contains(&moving) {
@@ -128,23 +130,23 @@ impl Pilot {
         self.mode
     }
 
-    /// `None` in a scene with no planes.
+    /// The index of the chosen plane, or `None` if the scene has no planes.
     pub fn chosen(&self) -> Option<usize> {
         (self.chosen < self.stand.scene.planes.len()).then_some(self.chosen)
     }
 
-    /// What a push would move.
+    /// The subject that the controls move.
     pub fn subject(&self) -> Subject {
         if self.mode == Mode::Plane { Subject::Plane(self.chosen) } else { Subject::Observer }
     }
 
-    /// Whether the picture is changing by the pilot's doing.
+    /// Whether the pilot is still changing the picture.
     pub fn is_moving(&self) -> bool {
         let is_aiming = self.mode == Mode::Orbit && !matches!(self.orbit, Some((_, true)));
         !self.push.is_zero() || !self.inertia.is_still() || !self.returning.is_empty() || is_aiming
     }
 
-    /// Steps as far towards `seconds` as whole steps go.
+    /// Advances in whole steps, as far as it can without passing `seconds`.
     pub fn run_to(&mut self, seconds: f64, tempo: &Tempo) {
         loop {
             let next = ((self.now * RATE + 1e-6).floor() + 1.0) / RATE;
@@ -163,14 +165,14 @@ impl Pilot {
         }
     }
 
-    /// Comes exactly to `seconds`, for something that happens then.
+    /// Advances to exactly `seconds`, ending with a partial step, so that an event can be applied at that time.
     pub fn come_to(&mut self, seconds: f64, tempo: &Tempo) -> &mut Self {
         self.run_to(seconds, tempo);
         self.step(seconds.max(self.now), tempo);
         self
     }
 
-    /// What is in hand at `seconds`. Looking does not change the path.
+    /// The overrides at `seconds`. The last partial step is made on a copy, so asking does not change the path.
     pub fn overrides_at(&mut self, seconds: f64, tempo: &Tempo) -> Overrides {
         self.run_to(seconds, tempo);
         std::mem::take(&mut self.clone().come_to(seconds, tempo).overrides)
@@ -203,14 +205,14 @@ impl Pilot {
                     }
                 }
                 Mode::Plane => {
-                    // It crosses the screen in the same time, however far off it is.
+                    // Speed grows with distance, so the plane crosses the screen in the same time at any depth.
                     let distance = stand.pivot(self.chosen, frames[0], &self.overrides).distance(observer.position);
                     let speed = distance.max(0.1 * stand.depths().start()) / 3.0 * self.feel.moving;
                     let parent = stand.world_from_parent(self.chosen, frames[0], &self.overrides);
                     flight::carry(stance, by, speed, observer.rotation, parent, &self.feel)
                 }
             };
-            // Where it has been flown to can always be written in a scene.
+            // The position is clamped to the range that a scene file allows, so that it can always be saved.
             let most = DVec3::splat(limits::MAGNITUDE);
             self.overrides.hold(subject, Stance { position: stance.position.clamp(-most, most), ..stance });
         }
@@ -231,12 +233,12 @@ impl Pilot {
         self.push = if self.is_deaf { Push::default() } else { push };
     }
 
-    /// Goes `by` so many seconds of full push further.
+    /// Adds a one-off movement, in seconds of full push.
     pub fn nudge(&mut self, by: Push) {
         self.inertia.nudge(by, &self.feel);
     }
 
-    /// Makes the first choice, and says whether this was it.
+    /// If no plane has been chosen yet, chooses the nearest one in view and returns true.
     fn choose_first(&mut self) -> bool {
         if std::mem::replace(&mut self.has_chosen, true) {
             return false;
@@ -253,14 +255,14 @@ impl Pilot {
         true
     }
 
-    /// Enters `mode`, or leaves it for flying.
+    /// Enters `mode`, or goes back to flying if that is already the mode.
     pub fn toggle(&mut self, mode: Mode) {
         self.choose_first();
         self.mode = if self.mode == mode || self.chosen().is_none() { Mode::Fly } else { mode };
         (self.inertia, self.orbit) = (Inertia::default(), None);
     }
 
-    /// Makes `subject` what a push moves.
+    /// Makes `subject` the one that the controls move.
     pub fn take_up(&mut self, subject: Subject) {
         if subject != self.subject() {
             (self.mode, self.chosen) =
@@ -269,7 +271,7 @@ impl Pilot {
         }
     }
 
-    /// Chooses the plane `by` so many further off, going round from the last to the first.
+    /// Chooses the plane that is `by` places further away, wrapping round from the last to the first.
     pub fn choose(&mut self, by: isize) {
         let (planes, by) = (by_depth(&self.stand), if self.choose_first() { 0 } else { by });
         if let Some(place) = planes.iter().position(|&plane| plane == self.chosen) {
@@ -280,7 +282,7 @@ impl Pilot {
         }
     }
 
-    /// Gives what a push would move back to its keys, or if that is on them, everything else.
+    /// Sends the current subject back to its keys. If it is already on them or on its way, sends back all the others.
     pub fn hand_back(&mut self) {
         let is_held = self.overrides.get(self.subject()).is_some() && !self.returning.contains_key(&self.subject());
         let own = self.subject();

@@ -1,4 +1,4 @@
-//! A reel before a display: frames drawn, in tiles if they are large, and brought back.
+//! Draws a frame source's frames on the adapter, in tiles if they are large, and reads their pixels back.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
@@ -9,20 +9,20 @@ use crate::cel::screen::{BLOCK_PX, Canvas};
 use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, PendingReadback, Pixels, Scope};
 use crate::host::{FrameSource, Overrides, ScopeListBuilder};
 
-/// What a camera's pictures hold.
+/// The pixel format of captured frames.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PictureFormat {
-    /// Linear light, not 8-bit sRGB.
+    /// Whether pixels are linear light, and not 8-bit sRGB.
     pub is_linear: bool,
-    /// The background is left out.
+    /// Whether the background is left out, so that pixels can be transparent.
     pub has_alpha: bool,
 }
 
-/// One frame with its bars, top row first.
+/// The pixels of one frame, including any letterbox bars, with the top row first.
 pub enum FilmedFrame {
     /// sRGB, with straight alpha.
     Display(Vec<[u8; 4]>),
-    /// Premultiplied.
+    /// Linear light, with premultiplied alpha.
     Linear(Vec<[f32; 4]>),
 }
 
@@ -36,7 +36,7 @@ impl FilmedFrame {
         }
     }
 
-    /// Makes a scope's light as opaque as it is bright, so that over black it is as it was.
+    /// Gives each pixel of a scope's picture an alpha equal to its brightness, so that it looks unchanged over black.
     fn lift_off_black(&mut self) {
         match self {
             Self::Linear(pixels) => {
@@ -52,33 +52,34 @@ impl FilmedFrame {
     }
 }
 
-/// What draws the frames, with the parts that it draws them in.
+/// The renderer, with the tiles in which it draws each frame.
 enum TiledRenderer {
-    /// Each has its own afterglow.
+    /// One scope for each tile, since each tile keeps its own afterglow.
     Scopes(Vec<(Scope, Canvas, ScopeListBuilder)>),
     Colour(Box<ColourRenderer>, Vec<Canvas>),
 }
 
-/// Parts of frames on their way back. One stays with the adapter while the next is made ready.
+/// The tiles that are being read back from the adapter. One stays in flight while the next is prepared.
 struct ReadbackQueue {
     gpu: Gpu,
-    /// Each with the frame's number, if it is that frame's last.
+    /// The tiles, oldest first. The last tile of each frame carries that frame's number.
     parts: VecDeque<(PendingReadback, Canvas, Option<u32>)>,
     picture: Option<FilmedFrame>,
     spare: Option<wgpu::Buffer>,
 }
 
+/// Draws runs of frames without a window, and returns their pixels.
 pub struct FrameCapture {
     frame_source: FrameSource,
     renderer: TiledRenderer,
     readbacks: ReadbackQueue,
     picture_format: PictureFormat,
-    /// The frame that the afterglow is right for.
+    /// The number of the frame that would follow on from the scopes' present afterglow.
     next: Option<u32>,
 }
 
 impl ReadbackQueue {
-    /// Waits for parts until `left` remain, and hands on each frame that is then whole.
+    /// Waits for tiles until only `left` remain, and passes each frame that they complete to `take`.
     fn empty(
         &mut self,
         left: usize,
@@ -99,14 +100,14 @@ impl ReadbackQueue {
 }
 
 impl FrameCapture {
-    /// A colour frame is drawn in tiles no larger than this, which keeps its layers of light to 128 MiB each.
+    /// The largest side of a colour frame's tiles. It keeps each of the renderer's layers within 128 MiB.
     const COLOUR_TILE_PX: u32 = 4096;
 
     pub fn new(gpu: &Gpu, frame_source: FrameSource, picture_format: PictureFormat) -> Result<Self> {
         Self::tiled(gpu, frame_source, picture_format, u32::MAX)
     }
 
-    /// With tiles no larger than `max_px`, or than the adapter can draw.
+    /// Like [`Self::new`], with tiles no larger than `max_px` or than the adapter can draw.
     pub fn tiled(gpu: &Gpu, frame_source: FrameSource, picture_format: PictureFormat, max_px: u32) -> Result<Self> {
         let (viewport, pixels) =
             (frame_source.viewport, if picture_format.is_linear { Pixels::Linear } else { Pixels::Rgba8 });
@@ -116,7 +117,7 @@ impl FrameCapture {
                 TiledRenderer::Scopes(scopes.map(|(scope, part)| (scope, part, ScopeListBuilder::default())).collect())
             }
             Look::Colour => {
-                // A blurred plane's layer has a margin as well.
+                // Only half the largest texture is used, since a blurred plane's layer needs a margin as well.
                 let side = (gpu.device.limits().max_texture_dimension_2d / 2).min(Self::COLOUR_TILE_PX).min(max_px);
                 let tiles = Canvas::whole(viewport.size).tiles(side.next_multiple_of(BLOCK_PX)).collect();
                 TiledRenderer::Colour(
@@ -129,8 +130,8 @@ impl FrameCapture {
         Ok(Self { frame_source, renderer, readbacks, picture_format, next: None })
     }
 
-    /// Draws each of `frames` and hands its picture to `take`. On the scope the frames before them
-    /// are drawn first, to build up their afterglow, unless that has just been done.
+    /// Draws each of `frames` and passes its picture to `take`. On the scope, some earlier frames are drawn first to
+    /// build up the afterglow, unless the last run has just drawn them.
     pub fn run(
         &mut self,
         frames: RangeInclusive<u32>,

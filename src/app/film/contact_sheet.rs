@@ -21,14 +21,14 @@ use crate::scene::Scene;
 
 /// The most frames on a sheet: 32 by 32.
 pub const MAX_CELLS: u32 = 1024;
-/// With no size asked for, the cells fit in a square of this side, and each in one of a third of it.
+/// If no size is given, the grid of cells fits in a square with this side, and each cell is at most a third of it.
 const USUAL_SIDE_PX: u32 = 1920;
 const PAPER: [u8; 4] = [34, 34, 38, 255];
 const INK: [u8; 4] = [200, 200, 205, 255];
 const KEY_INK: [u8; 4] = [255, 184, 64, 255];
 
-/// Writes `count` frames of the job's range as one PNG, and returns how many: fewer if the range is
-/// shorter. The job's size is that of a cell.
+/// Writes `count` frames of the job's range as one PNG, and returns the number written, which is lower if the range is
+/// shorter. The job's size is the size of one cell.
 pub fn contact_sheet(
     scene: Arc<Scene>,
     reader: Arc<Reader>,
@@ -63,7 +63,7 @@ pub fn contact_sheet(
     Ok(frames.len() as u32)
 }
 
-/// The nearest whole frames, with both ends and none twice. There is at least one.
+/// Up to `count` distinct frames, spread evenly over `range` from one end to the other. There is always at least one.
 fn evenly_spaced(range: RangeInclusive<u32>, count: u32) -> Vec<u32> {
     let span = range.end() - range.start();
     let gaps = count.saturating_sub(1).min(span);
@@ -77,7 +77,7 @@ enum KeyKind {
     Move,
 }
 
-/// The kind of key that falls on `frame`. A track with one key has none to tell from its inbetweens.
+/// The kind of key that falls on `frame`, if any. A track with only one key is ignored, since it has no inbetweens.
 fn key_on(scene: &Scene, frame: f64) -> Option<KeyKind> {
     let is_keyed = |timing: &Timing| timing.key_count() > 1 && timing.has_key_on(frame);
     let shown = scene.planes.iter().filter(|plane| plane.shown.contains(&frame));
@@ -126,7 +126,7 @@ impl ContactSheet {
         &mut self.pixels[(y * self.size[0] + left) as usize..][..width as usize]
     }
 
-    /// Puts a picture in the cell `index` and labels it. A key drawing is ruled round as well.
+    /// Copies a picture into the cell `index` and labels it. A key drawing also gets a border.
     fn mount(&mut self, index: u32, picture: &[[u8; 4]], number: u32, key: Option<KeyKind>) {
         let ([width, height], gutter) = (self.cell, self.gutter);
         let left = gutter + index % self.columns * (width + gutter);
@@ -145,7 +145,7 @@ impl ContactSheet {
         self.write([left, top + height], &label, if is_drawing { KEY_INK } else { INK });
     }
 
-    /// Writes in the strip under a cell, cut off at the cell's width.
+    /// Draws a label in the strip under a cell, cut off at the cell's width.
     fn write(&mut self, [left, top]: [u32; 2], label: &[Glyph], ink: [u8; 4]) {
         let gutter = self.gutter as f32;
         let (unit_px, margin) = (1.4 * gutter / glyphs::HEIGHT, Vec2::new(0.3, 0.7) * gutter);

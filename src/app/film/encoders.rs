@@ -1,4 +1,4 @@
-//! The lab: threads that encode and write frames while the camera draws later ones.
+//! The encoder pool: threads that encode and write frames while later ones are being drawn.
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,26 +13,27 @@ use crate::disk::Reader;
 use crate::formats::ffmpeg::{Codec, Video, VideoSound};
 use crate::formats::{Movie, apng, exr, file, gif, png};
 
-/// The pictures that are being encoded at once take no more than this, unless one does.
+/// The most memory for the pictures that are being encoded at once. One picture is allowed even if it is larger.
 const BENCH_BYTES: usize = 256 << 20;
-/// How soon a stop is noticed while the camera is busy.
+/// How often an encoder that is waiting for a frame checks whether the job has been stopped.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 /// One frame, before it is encoded.
 pub enum EncoderInput {
     Picture(FilmedFrame),
-    /// An SVG file.
+    /// The text of an SVG file.
     Lines(String),
 }
 
 type EncoderQueue = Mutex<Receiver<(u32, EncoderInput)>>;
 
+/// Encodes and writes a job's frames on worker threads.
 pub struct EncoderPool<'a> {
     pub job: &'a Job,
     pub target: &'a OutputFiles,
     pub movie: Movie,
     pub sound: Option<VideoSound<'a>>,
-    /// What each still is marked with.
+    /// The stamp to embed in each still picture, for `--resume` to read.
     pub stamp: Option<String>,
 }
 
@@ -41,7 +42,7 @@ impl EncoderPool<'_> {
         Video { path: &self.job.output, codec, movie: self.movie, sound: self.sound }
     }
 
-    /// Refuses what cannot be written, and warns of what the format will change.
+    /// Refuses a job that cannot be written, and warns of anything that the format will change.
     pub fn check(&self, reader: &Reader) -> Result<()> {
         let warn = |cause: String| reader.warn(Report::new(&self.job.output, None, cause));
         match self.target.format {
@@ -60,12 +61,12 @@ impl EncoderPool<'_> {
         Ok(())
     }
 
-    /// Runs `film` on this thread, and writes each frame that it hands over, in order if order matters.
+    /// Runs `film` on this thread, and writes each frame that it passes to its callback. Movies keep their order.
     pub fn develop(&self, film: impl FnOnce(&dyn Fn(u32, EncoderInput) -> Result<()>) -> Result<()>) -> Result<()> {
         let (shots, queue) = sync_channel(1);
         let (queue, has_failed) = (Arc::new(Mutex::new(queue)), &AtomicBool::new(false));
         std::thread::scope(|threads| {
-            // The queue closes with its last reader, so the camera never waits on a lab that has gone.
+            // The queue closes when its last reader ends, so drawing never blocks on encoders that have gone.
             let writers = Vec::from_iter(std::iter::repeat_n(queue, self.writers()).map(|queue| {
                 threads.spawn(move || self.write(&queue).inspect_err(|_| has_failed.store(true, Ordering::Relaxed)))
             }));
@@ -76,7 +77,7 @@ impl EncoderPool<'_> {
                 was_refused.fetch_or(!is_kept, Ordering::Relaxed);
                 is_kept.then_some(()).ok_or_else(|| self.broken())
             });
-            // Whichever side failed first has the error to report.
+            // The error to report is that of whichever failed first, the drawing or the encoding.
             let is_cameras_fault = filmed.is_err() && !was_refused.into_inner();
             drop(shots);
             let written = writers.into_iter().map(|writer| writer.join().unwrap_or_else(|_| Err(self.broken())));
@@ -89,7 +90,7 @@ impl EncoderPool<'_> {
         Error::output(&self.job.output, "the encoder failed")
     }
 
-    /// For stills, more than there are cores, since some are waiting for the disk.
+    /// The number of encoder threads. A sequence gets more than there are cores, since some wait for the disk.
     fn writers(&self) -> usize {
         let pixel_bytes = if self.target.format == Format::Exr { 16 } else { 4 };
         let fit = BENCH_BYTES / (pixel_bytes * self.movie.size[0] as usize * self.movie.size[1] as usize);
@@ -97,7 +98,7 @@ impl EncoderPool<'_> {
         if self.target.is_sequence() { fit.clamp(1, cores + 2) } else { 1 }
     }
 
-    /// `None` once the camera has ended or the job is stopped.
+    /// Waits for the next frame. Returns `None` once drawing has ended or the job is stopped.
     fn next(&self, queue: &EncoderQueue) -> Option<(u32, EncoderInput)> {
         let queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
@@ -137,7 +138,7 @@ impl EncoderPool<'_> {
                 }
                 EncoderInput::Lines(text) => file.write_all(text.as_bytes()),
             }?;
-            // A large frame takes a while, and a job that is stopped meanwhile replaces nothing.
+            // Encoding a large frame is slow. If the job was stopped meanwhile, any old file is left in place.
             self.job.go_on().map_err(io::Error::other)
         })
     }

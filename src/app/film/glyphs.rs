@@ -2,11 +2,11 @@
 
 use glam::Vec2;
 
-/// Lines through points of a box 4 wide and 8 tall, with y down.
+/// A character, as a line through points in a box 4 wide and 8 tall, with y down.
 pub type Glyph = &'static [(u8, u8)];
 
 pub const HEIGHT: f32 = 8.0;
-/// From one figure to the next.
+/// The distance from the start of one glyph to the start of the next.
 pub const ADVANCE: f32 = 6.5;
 
 #[rustfmt::skip]
@@ -27,7 +27,8 @@ pub const HOLLOW_DIAMOND: Glyph = &[(3, 1), (6, 4), (3, 7), (0, 4), (3, 1)];
 pub const SOLID_DIAMOND: Glyph =
     &[(3, 1), (6, 4), (3, 7), (0, 4), (3, 1), (3, 2), (5, 4), (3, 6), (1, 4), (3, 2), (3, 3), (4, 4), (3, 5), (2, 4), (3, 3), (3, 5)];
 
-/// How much of the pixel at `offset_px` from the figure's corner is inked, at `unit_px` to a unit.
+/// The share of a pixel that a glyph covers. `offset_px` is the pixel's offset from the glyph's top left corner, and
+/// `unit_px` is the size of one of the glyph's units.
 pub fn coverage(figure: Glyph, offset_px: Vec2, unit_px: f32) -> f32 {
     let corner = |(x, y): (u8, u8)| Vec2::new(x.into(), y.into()) * unit_px;
     let distances = figure.windows(2).map(|ends| {

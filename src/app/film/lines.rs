@@ -36,7 +36,7 @@ pub fn visible_pieces(planes: &[PlacedCel], viewport: &Viewport) -> Vec<OutputLi
                 }
                 is_joined = clipped.is_some_and(|(_, [_, cut_end])| !cut_end);
             }
-            // Where a closed line starts is no break in it.
+            // A closed line is not broken where it starts, so its first piece is joined on to its last.
             if is_joined && pieces.len() > first_piece + 1 && points.first() == points.last() {
                 let start = pieces.remove(first_piece);
                 pieces.last_mut().into_iter().for_each(|end| end.points.extend(&start.points[1..]));

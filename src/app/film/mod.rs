@@ -1,4 +1,7 @@
-//! Filming: frames of a scene, written to files.
+//! Filming: rendering the frames of a scene to files.
+//!
+//! [`render`] runs a [`Job`]. `capture` draws the frames, `encoders` writes them and `output` names the files. `stamp`
+//! and `resume` let a stopped sequence be finished. `lines`, `signal` and `contact_sheet` make the other outputs.
 
 mod capture;
 mod contact_sheet;
@@ -31,24 +34,24 @@ use output::{Format, OutputFiles, check_within};
 pub use signal::{SignalDevice, legs};
 use stamp::Stamp;
 
-/// What to film, and where to put it.
+/// A request to render: what to film, and where to put it.
 #[derive(Clone, Debug, Default)]
 pub struct Job {
-    /// Its extension picks the format, and `%04d` in it makes a sequence.
+    /// The output's path. Its extension picks the format, and `%04d` in it makes a sequence.
     pub output: PathBuf,
-    /// In output frames.
+    /// The frames to write, numbered at the output's frame rate.
     pub frames: Option<RangeInclusive<u32>>,
     pub size: Option<[u32; 2]>,
     pub fps: Option<f64>,
-    /// The background is left out.
+    /// Whether the background is left out, so that pixels can be transparent.
     pub has_alpha: bool,
-    /// Frames of this film that are already there are kept.
+    /// Whether to keep the frames of this film that are already on the disk.
     pub is_resumed: bool,
-    /// The codes by which a `.gif` may be wrong, to be smaller.
+    /// How far each pixel of a `.gif` may be off, out of 255, to make the file smaller.
     pub leeway: Option<u8>,
-    /// For a `.wav` or an `.ild`.
+    /// The device that a `.wav` or an `.ild` file is for.
     pub rig: SignalDevice,
-    /// Once set, from any thread, the job ends with [`stopped`].
+    /// Any thread may set this to make the job end with the error from [`stopped`].
     pub stop: Arc<AtomicBool>,
 }
 
@@ -57,7 +60,7 @@ impl Job {
         if self.stop.load(Ordering::Relaxed) { Err(stopped(&self.output)) } else { Ok(()) }
     }
 
-    /// Its frames at `fps`, for an output that is one file however many they are.
+    /// Checks an output that holds all its frames in one file, and returns the frames to write at `fps`.
     fn frames_of_one_file(&self, scene: &Scene, fps: f64) -> Result<RangeInclusive<u32>> {
         let length = FrameSource::length(scene, fps);
         let frames = self.frames.clone().unwrap_or(0..=length - 1);
@@ -80,15 +83,15 @@ impl Job {
     }
 }
 
-/// Counts of frames.
+/// How many frames a job wrote, and how many it kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Filmed {
     pub written: u32,
-    /// Those that a resumed job found done.
+    /// The number of frames that a resumed job found already done.
     pub kept: u32,
 }
 
-/// What a job that was told to stop ends with.
+/// The error with which a job ends when it is told to stop.
 pub fn stopped(output: &Path) -> Error {
     let is_sequence = OutputFiles::new(output).is_ok_and(|target| target.is_sequence());
     let state =
@@ -100,11 +103,11 @@ fn count(frames: &RangeInclusive<u32>) -> u32 {
     frames.end() - frames.start() + 1
 }
 
-/// Writes the job's files. `progress` is told the steps done and the steps in all.
+/// Writes the job's files. `progress` is called with the number of steps done and the total.
 ///
-/// The host works on later frames and the lab encodes earlier ones while this thread draws.
+/// While this thread draws a frame, the host works on later ones and the encoder pool writes earlier ones.
 pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, progress: impl FnMut(u64, u64)) -> Result<Filmed> {
-    // A signal also reaches ffmpeg, whose death is then no news.
+    // Ctrl+C also kills ffmpeg, so a stopped job reports the stop and not the failure that follows from it.
     shoot(scene, reader, job, progress).map_err(|fault| job.go_on().err().unwrap_or(fault))
 }
 
@@ -199,7 +202,7 @@ fn film_pictures(
     let mut camera = FrameCapture::new(&gpu, frame_source, picture_format)?;
     let (mut behind, mut ahead) = (0, runs.iter().map(count).map(u64::from).sum::<u64>());
     for run in runs {
-        // A run's steps include its pre-roll, which only the camera knows.
+        // A run's steps include its pre-roll for the afterglow, whose length only `FrameCapture` knows.
         let mut steps = 0;
         ahead -= u64::from(count(run));
         let mut progress = |done, total| {

@@ -8,6 +8,7 @@ use crate::cel::limits;
 use crate::formats::ffmpeg::Codec;
 use crate::formats::{file, leftovers};
 
+/// The file format of an output of pictures or lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Png,
@@ -29,19 +30,20 @@ impl Format {
     }
 }
 
+/// The file, or the numbered sequence of files, that a job writes.
 pub struct OutputFiles {
     path: PathBuf,
-    /// For a sequence: the text before the number, its least digits, and the text after it.
+    /// For a sequence, the text before the frame number, the minimum number of digits, and the text after it.
     pattern: Option<(String, usize, String)>,
     pub format: Format,
 }
 
-/// Whether a file's own name has a place for a frame's number.
+/// Whether the last part of a path has a place for a frame number, such as `%04d`.
 pub fn is_numbered(path: &Path) -> bool {
     path.file_name().and_then(|name| file::numbering(name.to_str()?)).is_some()
 }
 
-/// Refuses frames that a film of `length` does not have.
+/// Refuses a range that is empty, too long, or goes past the end of a film of `length` frames.
 pub fn check_within(frames: &RangeInclusive<u32>, length: u32) -> Result<()> {
     if *frames.end() >= length {
         return Err(Error::Usage(format!(
@@ -109,7 +111,7 @@ impl OutputFiles {
         leftovers::clear(&self.path.with_file_name("."), |name| number(name).is_some());
     }
 
-    /// The frames to write, of a film of `length`.
+    /// The frames to write from a film of `length` frames: those `asked` for, or else as many as the output can hold.
     pub fn frames(&self, asked: Option<RangeInclusive<u32>>, length: u32) -> Result<RangeInclusive<u32>> {
         let holds_many = self.is_sequence() || self.format.is_movie();
         let frames = asked.unwrap_or(if holds_many { 0..=length - 1 } else { 0..=0 });

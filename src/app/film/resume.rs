@@ -1,8 +1,8 @@
-//! Which frames of a stopped sequence are still to do.
+//! Finds which frames of a stopped sequence are still to be drawn.
 //!
-//! Each frame speaks for itself, so there is no record for several machines to share, or to fall out
-//! of step with the folder. The frame that was written last says which film was being made. If that
-//! is this film, frames of another are what it was replacing, and they are drawn again.
+//! Each frame carries its own stamp, so there is no separate record for several machines to share, or to fall out of
+//! step with the folder. The most recently written frame shows which film was being made. If that is this film, any
+//! frames of another film are old ones that it was replacing, and they are drawn again.
 
 use std::cmp::Reverse;
 use std::fs::File;
@@ -13,7 +13,7 @@ use super::stamp::Stamp;
 use crate::cel::error::{Error, Result};
 use crate::formats::{exr, png};
 
-/// How far either side of the job's own frames the latest is looked for: an hour at 24 fps.
+/// How many frames either side of the job's range are searched for the latest file: an hour at 24 fps.
 const NEIGHBOURS: u32 = 86_400;
 
 type Runs = Vec<RangeInclusive<u32>>;
@@ -35,7 +35,7 @@ fn runs_left(frames: RangeInclusive<u32>, mut is_done: impl FnMut(u32) -> Result
     Ok(runs)
 }
 
-/// For PNG and EXR, in a film of `length`. A file that is cut off counts as missing.
+/// The runs of PNG or EXR frames still to draw, in a film of `length` frames. A truncated file counts as missing.
 pub fn pictures_left(target: &OutputFiles, frames: RangeInclusive<u32>, length: u32, stamp: &Stamp) -> Result<Runs> {
     let mark = |frame| {
         let file = File::open(Some(target.path(frame)).filter(|path| path.is_file())?).ok()?;
@@ -45,7 +45,7 @@ pub fn pictures_left(target: &OutputFiles, frames: RangeInclusive<u32>, length: 
     let written = |frame| Some((target.path(frame).metadata().ok()?.modified().ok()?, frame));
     let mut newest_first = Vec::from_iter(near.filter_map(written));
     newest_first.sort_by_key(|&(time, _)| Reverse(time));
-    // A coarse clock gives many frames one time, and any of them may have been the last.
+    // A coarse clock gives many files the same time, and any of them may have been written last.
     for together in newest_first.chunk_by(|a, b| a.0 == b.0) {
         let judged = together.iter().filter_map(|&(_, frame)| Some((stamp.difference(&mark(frame)?), frame)));
         match judged.min() {
@@ -57,7 +57,8 @@ pub fn pictures_left(target: &OutputFiles, frames: RangeInclusive<u32>, length: 
     runs_left(frames, |frame| Ok(mark(frame).is_some_and(|mark| stamp.difference(&mark).is_none())))
 }
 
-/// For SVG, whose fixed shape has no room for a stamp: each frame that is there is compared with `draw`'s.
+/// The runs of SVG frames still to write. The fixed layout of these files has no room for a stamp, so each one that
+/// exists is compared with the text from `draw`.
 pub fn lines_left(
     target: &OutputFiles,
     frames: RangeInclusive<u32>,

@@ -1,4 +1,4 @@
-//! A film as the signal that draws it on a real scope or laser.
+//! Writes a film as the signal that draws it on a real oscilloscope or laser: a WAV or an ILDA file.
 
 use std::io::{self, BufWriter, Seek, Write};
 use std::ops::RangeInclusive;
@@ -26,13 +26,13 @@ const MIN_SIDE_PX: u32 = 1500;
 /// The device that a signal is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SignalDevice {
-    /// Samples of sound a second.
+    /// The sample rate of sound, in samples a second.
     pub rate: Option<u32>,
-    /// Points a second. Sound that has them is for a laser, and not for a scope.
+    /// The scan rate in points a second. If it is set, sound is made for a laser and not for an oscilloscope.
     pub pps: Option<f64>,
-    /// Whether sound has a third channel.
+    /// Whether sound has a third channel, for blanking.
     pub has_blanking: bool,
-    /// Whether ILDA is format 1.
+    /// Whether an ILDA file uses format 1, with indexed colour.
     pub is_indexed: bool,
 }
 
@@ -45,7 +45,7 @@ impl SignalDevice {
         Scanner::new(deflector, self.pps.unwrap_or(rate).min(rate), modulation)
     }
 
-    /// What to say of a scan that is too slow.
+    /// A warning if the scan repeats so slowly that the picture will flicker.
     pub fn flicker(scan: &Scan, pps: f64) -> Option<String> {
         let hz = scan.refresh_hz.filter(|&hz| hz < Scan::FLICKER_HZ - 0.1)?;
         Some(format!(
@@ -56,9 +56,9 @@ impl SignalDevice {
     }
 }
 
-/// The lines in view, with the frame's longer side as full scale. Those that are all but faded out are left out.
+/// The lines in view, scaled so that the frame's longer side runs from -1 to 1. Very faint lines are left out.
 pub fn legs(frame: &Frame, overrides: &Overrides, viewport: &Viewport) -> Vec<LitLine> {
-    // As a share of the brightest line's opacity.
+    // The faintest line that is kept, as a share of the brightest line's opacity.
     const FAINTEST: f32 = 0.015;
     let [origin, size] = [viewport.origin, viewport.size].map(|pair| DVec2::from(pair.map(f64::from)));
     let scaled = |at: &DVec2| ((2.0 * (at - origin) - size) / size.max_element()).as_vec2() * Vec2::new(1.0, -1.0);
@@ -75,7 +75,7 @@ pub fn is_wanted(job: &Job) -> bool {
     ilda::is_ilda(&job.output) || file::extension(&job.output) == "wav"
 }
 
-/// The frames that a job is for, if it is one that can be done.
+/// The frames to write, or an error if the job does not suit or fit its signal format.
 fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
     let frames = job.frames_of_one_file(scene, fps)?;
     let refuse = |cause: &str| Err(Error::Usage(format!("{}: {cause}", job.output.display())));
@@ -124,7 +124,7 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
         job.go_on()?;
         done += 1;
         progress(done.into(), total.into());
-        // Sound keeps time, so after a frame that ran over it passes over those that are gone by.
+        // Sound must keep time, so when a frame overruns, the frames whose time has already passed are skipped.
         let due = by_frame(done, rate.into()).saturating_sub(samples);
         let wanted = if is_laser {
             by_frame(done, pps) - by_frame(done - 1, pps)

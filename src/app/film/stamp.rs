@@ -1,6 +1,6 @@
-//! The mark in each frame of a sequence: all that its pixels depend on.
+//! The stamp in each frame of a sequence, which records everything that its pixels depend on.
 //!
-//! It holds no path, so that machines which keep the same files in different places agree.
+//! It holds no paths, so machines that keep the same files in different places agree.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
@@ -14,7 +14,7 @@ use crate::disk::{Versions, files_with_links};
 use crate::formats::Movie;
 use crate::scene::{Plane, Scene};
 
-/// For each part: its name in the mark, its name in a message, and its value.
+/// The inputs that a frame depends on. Each has a key in the stamp's text, a name for messages, and a value.
 pub struct Stamp(Vec<(&'static str, &'static str, String)>);
 
 fn short(hash: Hash) -> String {
@@ -25,9 +25,9 @@ fn digest(text: &str) -> String {
     short(blake3::hash(text.as_bytes()))
 }
 
-/// Of the contents of the scene's other files, in order.
+/// A hash of the contents of the scene's files, in order, leaving out the scene file itself.
 fn art(scene: &Scene, versions: &Versions) -> Result<String> {
-    // A model may do without a texture that it names.
+    // A model may name a texture that does not exist, so missing files are skipped.
     let files =
         Vec::from_iter(files_with_links(scene).filter(|path| Some(path) != scene.file.as_ref() && path.is_file()));
     let read = |path: &Path| Ok(Hasher::new().update_reader(std::fs::File::open(path)?)?.finalize());
@@ -44,7 +44,8 @@ fn art(scene: &Scene, versions: &Versions) -> Result<String> {
     Ok(short(all.finalize()))
 }
 
-/// Of the planes that were made for bare drawings. Their names come from paths.
+/// A hash of the tracing settings, and of the planes that are made for drawings given without a scene file. The planes'
+/// names are left out, since they come from paths.
 fn arrangement(scene: &Scene) -> String {
     let planes = scene.planes.iter().filter(|_| scene.text.is_none());
     let tracings = Vec::from_iter(scene.art.iter().map(|art| art.tracing));
@@ -73,7 +74,7 @@ impl Stamp {
         ]))
     }
 
-    /// How a frame with the mark `other` differs, if it does.
+    /// Describes how the stamp text `other` differs from this stamp, or returns `None` if they match.
     pub fn difference(&self, other: &str) -> Option<String> {
         if other.is_empty() {
             return Some("it does not say what it was made from".into());

@@ -1,4 +1,4 @@
-//! What menus, buttons and shortcuts ask for.
+//! The commands that the studio's menus, buttons and shortcuts ask for, and how each is carried out.
 
 use std::time::Instant;
 
@@ -11,6 +11,7 @@ use super::{Clipboard, Edit, KeyArt, PaintBoard, Row, Sketch, Studio, StudioView
 use crate::app::controls::InputEvent;
 use crate::cel::display_list::Look;
 
+/// A request from a menu, a button or a shortcut.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StudioCommand {
     New,
@@ -24,18 +25,18 @@ pub enum StudioCommand {
     Quit,
     Undo,
     Redo,
-    /// These act on the selected lines, or if there are none on the key at the playhead.
+    /// Cut, copy and delete act on the selected lines or, if there are none, on the key at the playhead.
     Cut,
     Copy,
     Paste,
     Delete,
     SelectAll,
-    /// Gives up a drag, or else the selection.
+    /// Abandons a drag or, if there is none, clears the selection.
     Cancel,
     Flip,
-    /// On the chosen row, with things as they stand. On a row of art it is an empty key.
+    /// Sets a key on the chosen row with the values at the playhead. On a row of art, the new key is empty.
     SetKey,
-    /// Copies the key before the playhead to it, as art of its own or as the very same.
+    /// Copies the previous key to the playhead. A linked copy shares its art, and any other gets its own.
     RepeatKey {
         is_linked: bool,
     },
@@ -46,11 +47,11 @@ pub enum StudioCommand {
     DeletePlane,
     Play,
     Step(i32),
-    /// To the next key of the chosen row, or the one before.
+    /// Goes to the next key of the chosen row, or to the previous one if negative.
     Hop(i32),
     First,
     Last,
-    /// Makes the playhead the loop's first frame, or its last.
+    /// Makes the playhead the loop's first frame (0) or its last (1).
     LoopEnd(usize),
     LoopAll,
     Fly,
@@ -122,7 +123,7 @@ impl Studio {
             StudioCommand::Copy => self.clip_key(),
             StudioCommand::Cut => {
                 self.clip_key();
-                // Only art outlives its key.
+                // Only a key with art can be pasted once it is gone, so any other key is copied and not deleted.
                 if let Some(Clipboard::Key(_, _, Some(_))) = self.clipping {
                     self.delete_key();
                 }
@@ -206,7 +207,7 @@ impl Studio {
         }
     }
 
-    /// Stops there.
+    /// Stops playing, and moves the playhead to `frame`.
     pub fn go_to(&mut self, frame: f64) {
         self.studio_player.run = None;
         self.studio_player.seek(frame);
@@ -219,7 +220,8 @@ impl Studio {
         self.studio_player.run = self.studio_player.run.map(|_| PlayRange::Loop(range));
     }
 
-    /// Paint cannot be seen on the scope, nor a plane's place or pose in the flat view. That shows a figure at rest.
+    /// Selects a tool, and switches to a look and a view in which it can work. Paint cannot be seen on the scope. The
+    /// flat view shows neither a plane's position nor its pose, so it shows a figure at rest.
     fn take_up(&mut self, tool: Tool) {
         self.tool_settings.tool = tool;
         if tool == Tool::Seed || tool.implement().is_some() {

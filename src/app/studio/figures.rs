@@ -9,16 +9,16 @@ use super::{Edit, Row, Studio, TablePath};
 use crate::animate::figure::{Figure, Turning};
 use crate::cel::error::Result;
 
-/// A capture that is longer than this is more likely several strides than one.
+/// A motion capture that is longer than this is more likely to be several strides than one.
 const LONG_SECONDS: f64 = 3.0;
 
-/// A point of a figure, as its scene would give it.
+/// A point of a figure as it is written in a scene. For a drawing, y points down and a z of zero is left out.
 pub fn spot(figure: &Figure, at: glam::DVec3) -> Value {
     let at = if figure.model.is_some() { at } else { at.with_y(-at.y) };
     numbers(&at.to_array()[..if figure.model.is_none() && at.z.abs() < 1e-9 { 2 } else { 3 }])
 }
 
-/// A bone's keyed angle.
+/// A bone's keyed angle at `frame`, as it is written in a scene.
 pub fn angle(turning: &Turning, frame: f64) -> Value {
     match turning {
         Turning::Flat(track) => number(track.at(frame).unwrap_or_default()[0]),
@@ -27,7 +27,7 @@ pub fn angle(turning: &Turning, frame: f64) -> Value {
 }
 
 impl Studio {
-    /// Sets one value of a table such as `angles`, on the pose at `frame`.
+    /// The edit that sets one value in a table such as `angles`, on the pose at `frame`.
     pub(super) fn posing(&self, plane: usize, frame: f64, table: &'static str, name: &str, value: Value) -> Edit {
         let row = Row::Pose(plane);
         let key = self.document().key_at(row, frame).map(|key| row.key(key).table(table));
@@ -37,7 +37,7 @@ impl Studio {
         }
     }
 
-    /// A key at the playhead on the chosen row, with the pose or the clip as it is.
+    /// The edit that keys the present pose or clip at the playhead, on the chosen row.
     pub(super) fn figure_key(&self, plane: usize) -> Option<Edit> {
         let (figure, frame, row) = (self.scene().planes[plane].figure.as_ref()?, self.frame(), self.row);
         if let Row::Play(_) = row {
@@ -63,7 +63,7 @@ impl Studio {
         Some(Edit::All(fields.map(|(name, value)| Edit::Key { row, frame, name, value }).collect()))
     }
 
-    /// A clip with a free name that begins with `wanted`, which starts at `frame`.
+    /// The edits that add a clip and play it from `frame`. Its name is `wanted`, with a number if that is taken.
     fn new_clip(&self, plane: usize, wanted: &str, frame: f64, fields: Vec<(&str, Value)>) -> Vec<Edit> {
         let (all, row) = (TablePath::plane(plane).table("clips"), Row::Play(plane));
         let mut names = [wanted.to_owned()].into_iter().chain((2_u32..).map(|number| format!("{wanted} {number}")));
@@ -79,7 +79,7 @@ impl Studio {
         edits
     }
 
-    /// Plays a file's motion on a plane's figure, from the playhead.
+    /// The edit that plays a file's motion on a plane's figure, from the playhead.
     pub(super) fn clip_from(&self, plane: usize, path: &Path) -> Result<Edit> {
         let (name, stem) = (self.document().name_of(path)?, path.file_stem().unwrap_or_default().to_string_lossy());
         let is_long =
@@ -113,7 +113,7 @@ impl Studio {
         poses.set_trailing(",\n");
         let fields = vec![("loop", repeat.is_some().into()), ("pose", poses.into())];
         let mut edits = self.new_clip(plane, "poses", frame_of(keys[0]), fields);
-        // Playing it would stop the clip that is there.
+        // If the figure already has a moving clip, the new one is only added, since playing it would stop the other.
         edits.retain(|edit| is_alone || matches!(edit, Edit::Set { .. }));
         edits.extend(is_alone.then(|| Edit::unset(owner, "pose")));
         if self.apply(&Edit::All(edits)) && !is_alone {
@@ -121,7 +121,7 @@ impl Studio {
         }
     }
 
-    /// With the keys that play it, and its weights.
+    /// Deletes a clip, with the keys that play it and its weights in the poses' mixes.
     pub(super) fn delete_clip(&mut self, plane: usize, name: &str) {
         let (document, [plays, poses]) = (self.document(), [Row::Play(plane), Row::Pose(plane)]);
         let is_own = |&key: &usize| field(document.keys(plays)[key], "clip").and_then(as_name).as_deref() == Some(name);

@@ -1,4 +1,4 @@
-//! Opening, saving, bringing in art and exporting, and the questions that these ask.
+//! Opening, saving, importing and exporting, and the questions that these ask the artist.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::disk::{Inputs, is_art, is_scene_file, numbered};
 use crate::formats::{access, file, image, sound};
 use crate::scene::Scene;
 
-/// What is done once unsaved work has been seen to.
+/// A way of leaving the document, which goes ahead once any unsaved work has been dealt with.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Leaving {
     Quit,
@@ -27,15 +27,16 @@ pub enum Purpose {
     Open,
     SaveAs(Option<Leaving>),
     Import,
-    /// Motion for the chosen plane's figure.
+    /// The file holds motion for the chosen plane's figure.
     Clip,
     Export,
-    /// A setting, by its table and its name.
+    /// The file is the value of a setting, given by its table and its name.
     Setting(TablePath, &'static str),
-    /// The place of a missing file, by its name in the scene.
+    /// The file replaces the missing one that has this name in the scene.
     Find(String),
 }
 
+/// A dialogue that is waiting for the artist's answer.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
     Unsaved(Leaving),
@@ -43,17 +44,17 @@ pub enum Question {
     Conflict,
     /// Some of the files that the scene names cannot be read.
     Gaps,
-    /// Whether to bring back unsaved work from where the scene used to be.
+    /// Asks whether to restore unsaved work from where the scene used to be.
     Moved(Orphan),
     /// The imported file of this name has changed, and the studio shows an edited copy of it.
     OriginalChanged(String),
-    /// Whether to put this many unused files aside.
+    /// Asks whether to move this many unused files into `unused/`.
     CleanUp(usize),
-    /// Why the work could not be saved.
+    /// The work could not be saved, for this reason.
     Unwritten(String),
     Choose(Purpose),
     Export,
-    /// Whether to quit, though an export would be lost.
+    /// Asks whether to quit, although that would cancel an export.
     Exporting,
     Help,
 }
@@ -72,7 +73,7 @@ impl Studio {
         format!("{}{name} - Multiplane", if self.is_saved() { "" } else { "*" })
     }
 
-    /// Readies a document that has just been opened, on its nearest plane of drawings.
+    /// Sets up a newly opened document: chooses its nearest plane of drawings, and asks about unsaved work and files.
     pub(super) fn greet(&mut self) {
         let scene = self.scene().clone();
         let rank = |&plane: &usize| {
@@ -89,7 +90,7 @@ impl Studio {
         self.ask_about_originals();
     }
 
-    /// Ends any take or stroke, so that it is part of the document.
+    /// Ends any take or stroke that is under way, so that it becomes part of the document.
     fn finish_in_hand(&mut self) {
         if self.flight.take.is_some() {
             self.record();
@@ -97,7 +98,7 @@ impl Studio {
         self.lift();
     }
 
-    /// Readies the studio for the end of the process. If nobody was asked about unsaved work, the autosave gets all of it.
+    /// Prepares for the end of the process. If the artist was not asked about unsaved work, all of it is autosaved.
     pub fn shut_down(&mut self) {
         if !self.has_quit {
             self.finish_in_hand();
@@ -107,7 +108,7 @@ impl Studio {
         self.files.autosave.close();
     }
 
-    /// Asks first if there is unsaved work.
+    /// Leaves the document, asking first if there is unsaved work.
     pub fn leave(&mut self, leaving: Leaving) {
         self.finish_in_hand();
         match leaving {
@@ -117,7 +118,7 @@ impl Studio {
         }
     }
 
-    /// Unsaved work is given up, unless the other scene cannot be opened.
+    /// Leaves the document without asking. Unsaved work is discarded, unless the other scene cannot be opened.
     pub(super) fn leave_now(&mut self, leaving: Leaving) {
         let path = match &leaving {
             Leaving::Open(path) => Some(path.as_path()),
@@ -155,7 +156,7 @@ impl Studio {
         self.change(|history| history.refresh(reader));
     }
 
-    /// Saves to the scene's file, or asks for one. `then` follows only if that goes well.
+    /// Saves to `path` or to the scene's own file, asking for one if there is neither. `then` follows on success.
     pub(super) fn save(&mut self, path: Option<PathBuf>, then: Option<Leaving>) {
         self.lift();
         let Some(path) = path.or(self.path().map(PathBuf::from)) else {
@@ -181,7 +182,7 @@ impl Studio {
         }
     }
 
-    /// Takes up the version on the disk, as a step that can be undone. Unsaved work is first saved beside it.
+    /// Loads the version on the disk, as a step that can be undone. Any unsaved work is first saved beside it.
     pub(super) fn take_theirs(&mut self) {
         let Some(home) = &self.files.home else { return };
         let spare = (!self.is_saved()).then(|| file::free_name(&home.path, "mine"));
@@ -203,7 +204,7 @@ impl Studio {
         });
     }
 
-    /// Goes on with the studio's version. The other is copied aside at once.
+    /// Carries on with the studio's version. The other program's version is at once copied to another name.
     pub(super) fn keep_mine(&mut self) {
         let spared = self.files.home.as_mut().map_or(Ok(None), Home::spare_theirs);
         if let Some(spare) = self.report(spared).flatten() {
@@ -263,7 +264,7 @@ impl Studio {
         self.export = Some(Export::start(scene, reader(&self.warnings.0, &self.waker), job, self.waker.clone()));
     }
 
-    /// Brings in files. Art goes on a new plane, several pieces as its keys, or else on the chosen plane at the playhead.
+    /// Imports files. Art becomes keys on a new plane or, with `is_onto_plane`, on the chosen one at the playhead.
     pub fn import(&mut self, mut paths: Vec<PathBuf>, is_onto_plane: bool) {
         paths.iter().for_each(|path| access::allow(path));
         if let Some(scene) = paths.iter().find(|path| is_scene_file(path)) {
@@ -305,7 +306,7 @@ impl Studio {
             }
         }
         for path in paths.iter().filter(|path| is_art(path)) {
-            // Reading it now finds a bad file before it is part of the scene.
+            // Reading the file first finds a bad one before it becomes part of the scene.
             let alone = Inputs::new([path]).open(&self.history.reader)?;
             let is_footage = path.is_dir() && alone.art.iter().all(|art| art.pictures().is_some());
             let files = if path.is_dir() && !is_footage { alone.files().collect() } else { vec![path.as_path()] };
@@ -330,7 +331,7 @@ impl Studio {
         Ok(Edit::All(edits))
     }
 
-    /// Behind all the planes, or in front of them.
+    /// A depth for a new plane, either behind all the others or in front of them.
     pub(super) fn free_depth(&self, is_behind: bool) -> f64 {
         let depths = self.stage.stand.depths();
         if self.scene().planes.is_empty() {

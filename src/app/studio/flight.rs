@@ -14,23 +14,24 @@ use crate::app::take::{Take, USUAL_STEADY_SECONDS, notes_per_frame};
 use crate::host::Overrides;
 use crate::scene::{Draft, Stance, Subject};
 
-/// How often a moving picture is drawn, if the monitor does not set the pace.
+/// How often the picture is redrawn during flight, if the monitor does not set the pace.
 const REFRESH: Duration = Duration::from_millis(15);
 
+/// The studio's state for flying: the input, the pilot, and any take that is being recorded.
 pub struct Flight {
     input_state: InputState,
     pilot: Option<Pilot>,
     heard: VecDeque<(Instant, InputEvent)>,
-    /// What has been flown away from its keys.
+    /// The stances of the subjects that have been flown away from their keys.
     pub overrides: Overrides,
     /// Whether the keyboard and the mouse fly too, as they do in `play`.
     pub has_keys: bool,
-    /// With the notes that it has had.
+    /// The take that is being recorded, and the number of samples that it has so far.
     pub take: Option<(Take, usize)>,
     stepped: Instant,
 }
 
-/// Yaw, pitch and roll.
+/// A rotation as yaw, pitch and roll in degrees, rounded to four decimal places.
 pub fn degrees(rotation: glam::DQuat) -> [f64; 3] {
     <[f64; 3]>::from(rotation.to_euler(EulerRot::YXZ)).map(|radians| (radians.to_degrees() * 1e4).round() / 1e4)
 }
@@ -39,7 +40,7 @@ pub fn row_of(subject: Subject) -> Row {
     if let Subject::Plane(plane) = subject { Row::Move(plane) } else { Row::Observer }
 }
 
-/// Its position, its rotation and its size, as a key has them.
+/// A stance as the three fields of a key: position, rotation, and either field of view or scale.
 pub fn fields(subject: Subject, Stance { position, rotation, size }: Stance) -> [(&'static str, toml_edit::Value); 3] {
     let sized = if size.x == size.y { number(size.x) } else { numbers(&size.to_array()) };
     [
@@ -81,7 +82,8 @@ impl Flight {
 }
 
 impl Studio {
-    /// Keys some of a stance's [`fields`] at the playhead. What has no keys yet starts the film where it was.
+    /// The edit that keys some of a stance's [`fields`] at the playhead, chosen by their indices in `which`. A field
+    /// that has no keys yet also gets one at frame 0, with its old value.
     pub(super) fn keyed(&self, subject: Subject, stance: Stance, which: &[usize]) -> Edit {
         let (row, frame, mut edits) = (row_of(subject), self.frame(), Vec::new());
         let [rest, now] = [Stance::keyed(self.scene(), subject, 0.0), stance].map(|stance| fields(subject, stance));
@@ -94,7 +96,7 @@ impl Studio {
         Edit::All(edits)
     }
 
-    /// Flies on to `seconds`, noting the way for any take.
+    /// Advances the pilot to `seconds`, sampling its path for any take that is being recorded.
     fn fly_to(&mut self, seconds: f64) {
         let (fps, Flight { pilot: Some(pilot), take, .. }) = (self.history.scene().fps, &mut self.flight) else {
             return;
@@ -136,7 +138,7 @@ impl Studio {
         self.flight.stepped = Instant::now();
     }
 
-    /// The buttons do what they do in `play`, where the studio has the like.
+    /// Carries out a command from the controls, if the studio has an equivalent of what it does in `play`.
     fn heed(&mut self, command: controls::PlayerCommand) {
         use controls::PlayerCommand as Pad;
         self.waker.ring();
@@ -174,7 +176,7 @@ impl Studio {
         }
     }
 
-    /// Starts a take from frame 0, or ends one and makes it a step.
+    /// Starts a take from frame 0, or ends the present one and applies it as a step that can be undone.
     pub(super) fn record(&mut self) {
         self.flight.hear(Instant::now(), InputEvent::FocusLost);
         if let Some((take, _)) = self.flight.take.take() {

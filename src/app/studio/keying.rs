@@ -7,13 +7,13 @@ use crate::cel::colour::{codes_from_light, hex};
 use crate::cel::drawing::Pigment;
 use crate::scene::{Art, Projector, Stance, Subject};
 
-/// Whether art moves by itself, so that an empty key would only put an end to it.
+/// Whether art moves by itself, as footage does, so that an empty key would only cut it off.
 pub(super) fn is_running(art: &Art) -> bool {
     art.medium.is_redrawn() || art.pictures().is_some_and(|pictures| pictures.count() > 1)
 }
 
 impl Studio {
-    /// An empty key at the playhead, of the kind that the plane shows there.
+    /// The edit that adds an empty key at the playhead: a drawing or a painting, whichever the plane shows there.
     pub(super) fn blank_key(&mut self, plane: usize) -> Option<Edit> {
         let (own, frame) = (&self.history.scene().planes[plane], self.frame());
         let key = own.timing.moment(frame).key();
@@ -74,7 +74,7 @@ impl Studio {
         }
     }
 
-    /// Unless it `is_linked`, a copy has art of its own, if its art is of a kind that can be changed.
+    /// Copies a key to `frame`. Unless `is_linked`, the new key gets its own copy of any art that can be edited.
     pub(super) fn copy_key(&mut self, row: Row, key: usize, frame: f64, is_linked: bool) {
         let mut edits = vec![Edit::CopyKey { row, key, frame }];
         if let Row::Art(plane) = row
@@ -100,7 +100,7 @@ impl Studio {
         self.clipping = Some(Clipboard::Key(row, frame, art));
     }
 
-    /// On its own row a key is copied whole. Its art alone can go to any plane.
+    /// Pastes a key at the playhead. On its own row the whole key is copied, and on another plane only its art.
     pub(super) fn paste_key(&mut self, row: Row, from: f64, art: Option<KeyArt>) {
         match (self.document().key_at(row, from).filter(|_| row == self.row), art, self.row) {
             (Some(key), ..) => self.copy_key(row, key, self.frame(), false),

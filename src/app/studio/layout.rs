@@ -1,4 +1,4 @@
-//! Where the planes stand and what each key holds, known at once after every edit, without waiting for the player.
+//! The layout of the scene's planes and the art of its keys, known straight after an edit, without the player.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -13,16 +13,17 @@ use crate::formats::image;
 use crate::host::Stand;
 use crate::scene::{Art, ColourSettings, Fit, Observer, OwnHiding, Plane, Scene};
 
+/// The stand for the present scene, with caches of its keys' pages and of the art last opened for editing.
 pub struct SceneLayout {
     pub stand: Arc<Stand>,
-    /// The page of each piece of the scene's art that has been asked for.
+    /// The pages that have been asked for, by the art's index in the scene.
     pages: HashMap<usize, Rect>,
     known: HashMap<PathBuf, Rect>,
-    /// The last file that was read for changing, by its art's identity.
+    /// The art that was last read from a file for editing, with its identity.
     opened: Option<(u64, UnsavedArt)>,
 }
 
-/// One plane of a scene alone, square on and at rest.
+/// A scene that shows one plane alone, square on and at rest.
 pub fn solo(scene: &Scene, plane: usize) -> Scene {
     let own = scene.planes[plane].clone();
     let plane = Plane {
@@ -47,13 +48,14 @@ pub fn solo(scene: &Scene, plane: usize) -> Scene {
 }
 
 impl SceneLayout {
-    /// It has no planes until it has followed a history.
+    /// A layout that has no planes until [`Self::follow`] is called.
     pub fn empty() -> Self {
         let stand = Stand::new(Scene::new(Vec::new(), Vec::new()).into(), &[]).into();
         Self { stand, pages: HashMap::new(), known: HashMap::new(), opened: None }
     }
 
-    /// A plane whose art cannot be read stands on a page like the frame, so that it can be given other art.
+    /// Updates the stand to the history's scene. A plane whose art cannot be read gets a page the size of the frame, so
+    /// that it can still be given other art.
     pub fn follow(&mut self, history: &UndoHistory) -> Result<()> {
         let scene = history.scene();
         if Arc::ptr_eq(scene, &self.stand.scene) {
@@ -68,12 +70,12 @@ impl SceneLayout {
         pages.into_iter().try_for_each(|page| page.map(drop))
     }
 
-    /// After files have changed.
+    /// Clears what was read from files, for when they have changed.
     pub fn forget(&mut self) {
         (self.known, self.opened) = Default::default();
     }
 
-    /// Of a plane's `key`th piece of art, in its own units.
+    /// The page of a plane's `key`th piece of art, in the art's own units.
     pub fn page(&mut self, history: &UndoHistory, plane: usize, key: usize) -> Result<Rect> {
         let index = history.scene().planes[plane].keys[key];
         let art = &history.scene().art[index];
@@ -92,7 +94,7 @@ impl SceneLayout {
         Ok(*self.pages.entry(index).or_insert(page))
     }
 
-    /// A key's art in a form that can be changed. A file is read for it, and is itself never changed.
+    /// A key's art in a form that can be edited. Art from a file is copied, and the file is never changed.
     pub fn art(&mut self, history: &UndoHistory, plane: usize, key: usize) -> Result<UnsavedArt> {
         let art = &history.scene().art[history.scene().planes[plane].keys[key]];
         let opened = self.opened.clone().filter(|(identity, _)| *identity == art.identity()).map(|(_, own)| own);

@@ -1,15 +1,15 @@
 //! The studio: `multiplane edit`.
 //!
 //! ```text
-//! window, tablet ─► panels ─► tools, commands ─ Edit ─► document ─ scene ─► screening ─► display
-//!                      ▲                                   │                  glimpses ─┐
+//! window, tablet ─► panels ─► tools, commands ─ Edit ─► document ─ scene ─► player ─► display
+//!                      ▲                                   │                  previews ─┐
 //!                      └───────────────────────────────────┼────────────────────────────┘
 //!                                                          └─► files: save, autosave, export
 //! ```
 //!
-//! `document`, `sketch`, `board` and `files` know nothing of egui, and only `window` and `tablet` know of winit and wgpu.
-//! The picture is the player's own. A stroke is drawn over it by egui while it is wet, and until
-//! the player has a frame with it in, so that ink never waits for matching or for mipmaps.
+//! `document`, `sketch`, `board` and `files` know nothing of egui, and only `window` and `tablet` know of winit and
+//! wgpu. The picture comes from the same player as in `play`. egui draws a stroke over it until the player has a frame
+//! that includes the stroke, so drawing never waits for line matching or for mipmaps.
 
 mod board;
 mod commands;
@@ -57,7 +57,7 @@ pub use tool_settings::Tool;
 use tool_settings::ToolSettings;
 pub use window::edit;
 
-/// How other threads get the window's attention.
+/// A handle with which other threads wake the window's event loop.
 #[derive(Clone)]
 pub struct WindowWaker {
     wake: Arc<dyn Fn() + Send + Sync>,
@@ -69,12 +69,12 @@ impl WindowWaker {
         Self { wake: Arc::new(wake), has_rung: Arc::default() }
     }
 
-    /// There may be news.
+    /// Wakes the event loop to check for messages, without asking for a redraw.
     fn tap(&self) {
         (self.wake)();
     }
 
-    /// There is something new to show.
+    /// Wakes the event loop and asks for a redraw.
     fn ring(&self) {
         self.has_rung.store(true, Ordering::Relaxed);
         self.tap();
@@ -87,26 +87,27 @@ pub enum StudioView {
     /// The chosen plane alone, square on.
     Flat,
     Observer,
-    /// The observer's, beside the stand from outside.
+    /// The observer's view, beside a view of the stand from outside.
     Stand,
 }
 
 /// What was last copied.
 enum Clipboard {
     Figures(kurbo::Rect, Vec<SketchItem>),
-    /// With its art, if it has any.
+    /// A key's row and frame, with its art if it has any.
     Key(Row, f64, Option<KeyArt>),
 }
 
-/// Something said in the status bar.
+/// A message in the status bar.
 pub struct Notice {
     pub text: String,
     pub is_fault: bool,
-    /// Whether the next edit makes it untrue.
+    /// Whether the next edit makes the message untrue, and so clears it.
     ends_with_edit: bool,
     since: Instant,
 }
 
+/// The whole state of the editor, apart from its window.
 pub struct Studio {
     pub history: UndoHistory,
     files: DocumentFiles,
@@ -118,7 +119,7 @@ pub struct Studio {
     pub tool_settings: ToolSettings,
     pub view: StudioView,
     pub look: Look,
-    /// The row of the timeline that is chosen, and the plane that was last.
+    /// The chosen row of the timeline. `plane` is the plane that was chosen most recently.
     pub row: Row,
     pub plane: usize,
     /// The first and last frames to loop over.
@@ -127,10 +128,10 @@ pub struct Studio {
     clipping: Option<Clipboard>,
     pub notice: Option<Notice>,
     pub question: Option<Question>,
-    /// The questions that are asked once that one has been answered.
+    /// The questions to ask after the present one has been answered.
     later_questions: VecDeque<Question>,
     panels: panels::Panels,
-    /// The edition that the autosave and the watch have been told of.
+    /// The edition of the history that the autosave and the file watcher were last told about.
     filed: Option<u64>,
     pub has_quit: bool,
     warnings: (std::sync::mpsc::Sender<Report>, std::sync::mpsc::Receiver<Report>),
@@ -139,7 +140,7 @@ pub struct Studio {
     runtime: Runtime,
 }
 
-/// A refusal's cause. Its line is in a text that the artist does not see.
+/// The message for an error. One in the scene's text loses its file and line, since the artist does not see that text.
 fn cause(fault: &Error, document: &Document) -> String {
     match fault {
         Error::Input(report) if *report.file == *document.origin => report.cause.clone(),
@@ -206,7 +207,7 @@ impl Studio {
         self.studio_player.playhead
     }
 
-    /// What the handles and the gamepad move.
+    /// The subject that the handles and the gamepad move.
     fn subject(&self) -> Subject {
         if self.row == Row::Observer || self.chosen_plane().is_none() {
             Subject::Observer
@@ -224,7 +225,7 @@ impl Studio {
         self.waker.ring();
     }
 
-    /// Shows any fault, and otherwise gives the result.
+    /// Returns the value of `outcome`, or shows its error in the status bar.
     fn report<T>(&mut self, outcome: Result<T>) -> Option<T> {
         let say = |fault| {
             self.notice = Some(Notice {
@@ -238,7 +239,7 @@ impl Studio {
         outcome.map_err(say).ok()
     }
 
-    /// Changes the history, and brings all that depends on it into step. Says whether that went well.
+    /// Changes the history and updates everything that depends on it. Returns whether the change succeeded.
     fn change(&mut self, change: impl FnOnce(&mut UndoHistory) -> Result<()>) -> bool {
         let (look, edition) = (self.scene().look, self.history.edition());
         let changed = change(&mut self.history).and_then(|()| self.stage.follow(&self.history));
@@ -261,20 +262,20 @@ impl Studio {
         self.report(changed).is_some()
     }
 
-    /// Makes one step that can be undone, or says why not.
+    /// Applies an edit as one step that can be undone. If that fails, shows the error and returns false.
     pub fn apply(&mut self, edit: &Edit) -> bool {
         self.change(|history| history.apply(edit))
     }
 
-    /// The same, as part of a drag.
+    /// Like [`Self::apply`], except that all the edits of one drag make a single step.
     fn amend(&mut self, gesture: u64, edit: &Edit) -> bool {
         self.change(|history| history.amend(gesture, edit))
     }
 
-    /// Takes the news from other threads, and says whether there is anything new to draw.
+    /// Handles messages from other threads, and returns whether there is anything new to draw.
     pub fn advance(&mut self) -> bool {
         self.attend_to_files();
-        // Leaks are shown where they are.
+        // Leaks are marked on the picture, so they are not reported in the status bar.
         while let Ok(warning) = self.warnings.1.try_recv() {
             if !crate::disk::is_escape(&warning) {
                 self.report::<()>(Err(Error::Input(warning)));
@@ -288,7 +289,7 @@ impl Studio {
         self.waker.has_rung.swap(false, Ordering::Relaxed) || is_new
     }
 
-    /// When [`Self::advance`] is next due, if no news comes first.
+    /// When [`Self::advance`] must next be called, unless another thread wakes the window first.
     pub fn next_due(&self) -> Option<Instant> {
         [self.studio_player.next_due(), self.flight.next_due()].into_iter().flatten().min()
     }

@@ -1,4 +1,5 @@
-//! The player behind the picture. Each edit gets a new one, which finds in the morgue all that the edit left alone.
+//! The player that makes the studio's picture. Each edit starts a new one, which finds in the asset cache everything
+//! that the edit left unchanged.
 
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -18,9 +19,9 @@ use crate::scene::Scene;
 /// The frames that are being played.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PlayRange {
-    /// The first and the last.
+    /// Loops between a first and a last frame.
     Loop([f64; 2]),
-    /// On past the end, for a take.
+    /// Plays on past the end of the film, for recording a take.
     Endless,
 }
 
@@ -31,17 +32,18 @@ struct ActivePlayer {
     edition: u64,
     solo: Option<usize>,
     cued: (f64, Option<PlayRange>),
-    /// Until it has answered it is asked nothing new, or a drag would never see a frame.
+    /// Whether a frame is awaited. Nothing new is asked for until it comes, or a drag would never show a frame.
     is_busy: bool,
 }
 
+/// The studio's playhead, with the player that makes frames for it and the latest frame.
 pub struct StudioPlayer {
     pub playhead: f64,
     pub run: Option<PlayRange>,
-    /// Where the picture goes in the window, and the same as it is zoomed and panned.
+    /// Where the picture goes in the window, before and after zooming and panning.
     pub viewports: Option<[Viewport; 2]>,
     pub frame: Option<Frame>,
-    /// The edition that `frame` shows, and the plane that it shows alone.
+    /// The edition that `frame` shows, and the plane that it shows alone, if any.
     pub shown: (u64, Option<usize>),
     /// Whether `frame` is yet to be drawn.
     pub is_fresh: bool,
@@ -77,7 +79,7 @@ impl StudioPlayer {
         }
     }
 
-    /// After files have changed, or for another document.
+    /// Drops the player and the asset cache, for when files have changed or another document is opened.
     pub fn forget(&mut self) {
         (self.shared_cache, self.showing) = (AssetCache::for_editing(), None);
     }
@@ -106,13 +108,13 @@ impl StudioPlayer {
         }
     }
 
-    /// It stands still until the player has taken up what it was last asked.
+    /// The playback tempo. It stands still until the player has been given the latest playhead and range.
     pub fn tempo(&self, fps: f64) -> Tempo {
         let showing = self.showing.as_ref().filter(|showing| showing.cued == (self.playhead, self.run));
         showing.map_or(Tempo { clock: self.clock(fps), started: None }, |showing| showing.player.tempo())
     }
 
-    /// Whether the picture is all that it will be.
+    /// Whether the picture shows `edition` at the playhead in full quality, with no further frame to come.
     pub fn is_settled(&self, edition: u64) -> bool {
         let is_final = |frame: &Frame| !frame.rough && frame.request.frame == self.playhead;
         self.shown.0 == edition
@@ -153,7 +155,7 @@ impl StudioPlayer {
         }
     }
 
-    /// Asks for what is wanted now, and says whether a frame has come.
+    /// Asks the player for the frame that is wanted, and returns whether the picture needs redrawing.
     pub fn advance(
         &mut self,
         history: &UndoHistory,
@@ -164,7 +166,7 @@ impl StudioPlayer {
         let Some([_, viewport]) = self.viewports else { return Ok(false) };
         let (is_moved, mut has_come) = (self.overrides != overrides, false);
         self.overrides = overrides;
-        // A frame that comes frees the player for whatever has been waiting.
+        // When a frame arrives the player is free again, so a second pass sends any request that was waiting.
         for _ in 0..2 {
             self.cue(history, solo);
             let (instant, now) = (Instant::now(), self.seconds(Instant::now()));

@@ -1,4 +1,4 @@
-//! Getting back what has gone astray: missing files, art that was put aside, and unsaved work whose scene has moved.
+//! Recovering missing files, art that a clean-up has put aside, and unsaved work whose scene has moved.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -33,8 +33,8 @@ impl Studio {
         }
     }
 
-    /// Has the scene name `found` in place of the missing file `name`. The files that were missing from the same folder are
-    /// looked for beside it.
+    /// Makes the scene name `found` in place of the missing file `name`. Other files that are missing from the same
+    /// folder are looked for beside `found`.
     pub(super) fn relink(&mut self, name: &str, found: &Path) {
         let document = self.document();
         let as_path = |name: &str| PathBuf::from(name.replace('\\', "/"));
@@ -66,7 +66,7 @@ impl Studio {
         self.read_files_again();
     }
 
-    /// Asks before it moves anything.
+    /// Asks whether to put the unused art aside, or says that there is none.
     pub(super) fn offer_clean_up(&mut self) {
         match self.files.unused_art(&self.history).len() {
             0 => self.say("All the art in the scene's own folder is in use, or is needed for undoing"),

@@ -1,10 +1,11 @@
-//! The tools' settings, and the colours that they are loaded with.
+//! The tools' settings, and the colours that they draw and paint with.
 
 use super::{Edit, Implement, PaintBoard, Row, Studio, TablePath};
 use crate::cel::colour::{codes_from_light, hex};
 use crate::cel::drawing::Pigment;
 use crate::cel::limits;
 
+/// A tool on the studio's toolbar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
     Select,
@@ -39,18 +40,19 @@ impl Tool {
     }
 }
 
-/// A palette entry by its name, or else a colour of its own.
+/// The colour that a tool uses: a palette entry by name or, failing that, a fixed colour.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ChosenColour {
     pub entry: Option<String>,
     pub colour: [u8; 3],
 }
 
+/// The current tool, and the settings of all the tools.
 pub struct ToolSettings {
     pub tool: Tool,
-    /// Across, in 1920ths of the page's longer side: the pen, reshaping, the eraser, and the three that paint.
+    /// The tools' diameters in 1920ths of the page's longer side, in the order listed in [`Self::size`].
     sizes: [f64; 6],
-    /// In points on the screen.
+    /// How far a line trails the pen, in egui's screen points.
     pub steadying: f64,
     pub opacity: f32,
     pub ink: ChosenColour,
@@ -80,25 +82,25 @@ impl Default for ToolSettings {
 impl ToolSettings {
     pub const SIZES: std::ops::RangeInclusive<f64> = 0.5..=1200.0;
 
-    /// Of the tool in hand, if it has one.
+    /// The size of the current tool, if it has one.
     pub fn size(&mut self) -> Option<&mut f64> {
         let sized = [Tool::Pen, Tool::Reshape, Tool::Eraser, Tool::PaintPen, Tool::Brush, Tool::Wash];
         self.sizes.get_mut(sized.iter().position(|&tool| tool == if self.tool.inks() { Tool::Pen } else { self.tool })?)
     }
 
-    /// In the units of a page.
+    /// The current tool's diameter in the units of `page`.
     pub fn width_on(&mut self, page: kurbo::Rect) -> f64 {
         self.size().map_or(0.0, |size| *size * page.size().max_side() / 1920.0)
     }
 
-    /// Ink and paint are loaded apart.
+    /// The current tool's colour. The ink tools share one colour, and the other tools share another.
     pub fn load(&mut self) -> &mut ChosenColour {
         if self.tool.inks() { &mut self.ink } else { &mut self.paint }
     }
 }
 
 impl Studio {
-    /// Each entry of the palette by its best name, in the order in which they were written.
+    /// The name and index of each palette entry, in the order written. An entry's name is preferred to its number.
     pub(super) fn entries(&self) -> Vec<(String, usize)> {
         let document = self.document();
         let tables = (0..document.keys(Row::Palette).len())
@@ -112,14 +114,14 @@ impl Studio {
         entries
     }
 
-    /// What a load looks like at the playhead.
+    /// The sRGB value of a chosen colour at the playhead.
     pub(super) fn colour_of(&self, load: &ChosenColour) -> [u8; 3] {
         let palette = &self.scene().palette;
         let entry = load.entry.as_ref().and_then(|name| palette.index.names.get(name));
         entry.map_or(load.colour, |&entry| codes_from_light(palette.at(self.frame()).light(Pigment::Entry(entry))))
     }
 
-    /// The colour to put in a plane's art for a load, and the edits that tie it to its palette entry.
+    /// The value to put in a plane's art for a chosen colour, and the edits that tie that value to its palette entry.
     /// On a painting that has ties, other colours are tied to themselves, so that they are not relit.
     pub(super) fn mix(&self, load: &ChosenColour, plane: usize, board: Option<&PaintBoard>) -> ([u8; 3], Vec<Edit>) {
         let (palette, ties) = (&self.scene().palette, &self.scene().planes[plane].style.ties);

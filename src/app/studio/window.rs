@@ -36,7 +36,7 @@ struct StudioApp {
     tablet: Option<Box<dyn Tablet>>,
     title: String,
     adapter: String,
-    /// What the display last drew the frame through, and whether it was playing.
+    /// The viewport and the overrides with which the frame was last drawn, and whether it was playing.
     exposed: Option<(Viewport, Overrides, bool)>,
     glow: Glow,
     draw_at: Option<Instant>,
@@ -51,7 +51,7 @@ struct StudioApp {
 pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>) -> Result<Stats> {
     let (config, state) =
         (Config::load()?, dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir));
-    // A bad scene is reported before a missing display is.
+    // An error from the event loop is held back, so that a bad scene is reported before a missing display.
     let event_loop = event_loop::<StudioEvent>();
     let proxy = event_loop.as_ref().ok().map(|event_loop| event_loop.create_proxy());
     let tell = Arc::new(move |news| proxy.as_ref().is_some_and(|proxy| proxy.send_event(news).is_ok()));
@@ -103,7 +103,7 @@ impl StudioApp {
             None => open_window(event_loop, attributes)?,
         };
         self.tablet = self.tablet.take().or_else(|| tablet::open(&window));
-        // A window can have only one surface.
+        // A window can have only one surface, so the old one is dropped first.
         (self.window, self.screen, self.exposed) = (Some(window.clone()), None, None);
         (self.screen, self.draw_at) =
             (Some(Screen::new(window, event_loop.owned_display_handle())?), Some(Instant::now()));
@@ -114,7 +114,7 @@ impl StudioApp {
         let (studio, started) = (&mut self.studio, Instant::now());
         let Some(screen) = self.screen.as_mut().filter(|screen| screen.pane.size().is_some()) else { return Ok(()) };
         let layout = screen.lay_out(|ui| studio.show(ui));
-        // What the panels have just asked for is made while they are drawn.
+        // Advancing here lets the work that the panels have just asked for run while they are drawn.
         self.draw_at = Instant::now().checked_add(if studio.advance() { Duration::ZERO } else { layout.again });
         let (fps, tube, studio_player) = (studio.scene().fps, studio.scene().tube.clone(), &mut studio.studio_player);
         let Some([plain, lens]) = studio_player.viewports else { return Ok(()) };
@@ -129,7 +129,7 @@ impl StudioApp {
                 }
                 frame => WindowContent::Lines(frame.iter().flat_map(|frame| frame.place(overrides, &lens)).collect()),
             };
-            // Afterglow would only muddy a drawing that is being worked on.
+            // Unless the film is playing there is no afterglow, which would only muddy a drawing that is being edited.
             let exposure = Exposure { settled: !is_playing, ..self.glow.exposure(fps, !is_playing) };
             screen.expose(
                 plain,
@@ -166,7 +166,7 @@ impl StudioApp {
         }
     }
 
-    /// Says whether the pen has done anything.
+    /// Adds the tablet's events to egui's input, and returns whether there were any.
     fn pump(&mut self) -> bool {
         let (Some(tablet), Some(screen)) = (&mut self.tablet, &mut self.screen) else { return false };
         let (scale, input) = (screen.egui.egui_ctx().pixels_per_point(), screen.egui.egui_input_mut());
@@ -206,7 +206,7 @@ impl ApplicationHandler<StudioEvent> for StudioApp {
                 self.studio.leave(Leaving::Quit);
                 self.draw_at = Some(Instant::now());
             }
-            // Nothing could be drawn while it was covered, and on macOS a window starts so.
+            // Nothing could be drawn while the window was covered, and on macOS a window starts out covered.
             (WindowEvent::Occluded(false), ..) => self.draw_at = Some(Instant::now()),
             (_, Some(window), Some(screen)) => {
                 if screen.egui.on_window_event(window, &event).repaint {
@@ -240,7 +240,7 @@ impl ApplicationHandler<StudioEvent> for StudioApp {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // When macOS ends the program, as from the Dock, nothing runs after this.
         self.studio.shut_down();
-        // The surface must go while the display is still connected.
+        // The surface must be dropped while the display is still connected.
         self.adapter = self.screen.take().map(|screen| screen.pane.gpu.name()).unwrap_or_default();
         (self.tablet, self.window) = (None, None);
     }

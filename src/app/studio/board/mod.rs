@@ -1,4 +1,5 @@
-//! A painting that can be changed. It is kept in tiles, so a stroke costs its history only the tiles that it touches.
+//! A painting that can be edited, and in `wet` the stroke that is being painted on it. The painting is kept in shared
+//! tiles, so a stroke adds to the undo history only the tiles that it touches.
 
 mod wet;
 
@@ -10,15 +11,16 @@ use crate::cel::painting::{Raster, Samples};
 use crate::scene::Unsaved;
 pub use wet::{Brush, Implement, WetStroke};
 
-/// Pixels along a tile's side.
+/// The length of a tile's side, in pixels.
 pub const TILE: usize = 128;
 
-/// sRGB with straight alpha, row by row.
+/// A tile's pixels, row by row, in sRGB with straight alpha.
 type Tile = Arc<[[u8; 4]]>;
 
+/// An editable painting. Each stroke makes a new board, which shares the unchanged tiles with the old one.
 pub struct PaintBoard {
     pub size: [u32; 2],
-    /// Row by row. One that is clear may be left out.
+    /// The tiles, row by row. A fully transparent tile may be `None`.
     tiles: Vec<Option<Tile>>,
     serial: u64,
 }
@@ -29,7 +31,7 @@ impl std::fmt::Debug for PaintBoard {
     }
 }
 
-/// `over` at an `alpha`, on `under`. It mixes in sRGB, as painting programs do.
+/// Composites `over` on `under` with opacity `alpha`. It mixes in sRGB, as painting programs do.
 fn laid(under: [u8; 4], over: [u8; 3], alpha: f32) -> [u8; 4] {
     let below = f32::from(under[3]) / 255.0 * (1.0 - alpha);
     let share = alpha / (alpha + below);
@@ -63,14 +65,14 @@ impl PaintBoard {
         (self.size[0] as usize).div_ceil(TILE)
     }
 
-    /// Where each of a tile's rows lies among all the pixels.
+    /// The range of each of a tile's rows within the pixels of the whole painting.
     fn rows(&self, tile: usize) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
         let ([width, height], [x, y]) =
             (self.size.map(|side| side as usize), [tile % self.across() * TILE, tile / self.across() * TILE]);
         (y..height.min(y + TILE)).map(move |y| y * width + x..y * width + width.min(x + TILE))
     }
 
-    /// Clear, beyond its edges.
+    /// The pixel at a point. Points outside the painting are transparent.
     pub fn pixel(&self, x: f64, y: f64) -> [u8; 4] {
         let is_inside = (0.0..self.size[0].into()).contains(&x) && (0.0..self.size[1].into()).contains(&y);
         let [x, y] = [x as usize, y as usize];
@@ -78,7 +80,7 @@ impl PaintBoard {
         tile.map_or([0; 4], |tile| tile[y % TILE * TILE + x % TILE])
     }
 
-    /// The colours that each cover a fiftieth of its paint.
+    /// The colours that each cover more than a fiftieth of the painted area, judged from a sample of the pixels.
     pub fn flats(&self) -> Vec<[u8; 3]> {
         let mut counts: HashMap<_, usize> = HashMap::new();
         for &[colour @ .., _] in
@@ -93,7 +95,7 @@ impl PaintBoard {
         flats
     }
 
-    /// With a stroke dried on it in a colour.
+    /// A copy of the painting with a finished stroke applied in `colour`.
     pub fn painted(&self, wet: &WetStroke, colour: [u8; 3]) -> Self {
         let (mut tiles, implement) = (self.tiles.clone(), wet.brush.implement);
         for [x, y] in wet.tiles() {

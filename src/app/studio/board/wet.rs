@@ -1,4 +1,4 @@
-//! A stroke of paint that is not yet part of its painting: how much of each pixel it covers.
+//! A stroke of paint that is still being made, kept apart from its painting as the coverage of each pixel.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,13 +6,14 @@ use glam::Vec2;
 
 use super::TILE;
 
-/// A soft brush leaves a dab each time that it has gone this share of its radius.
+/// The distance between a soft brush's dabs, as a share of its radius.
 const SPACING: f32 = 0.15;
-/// The optical density down the middle of its stroke, which is then 98% opaque.
+/// The optical density along the middle of a soft brush's stroke, which makes it 98% opaque.
 const DENSITY: f32 = 4.0;
-/// How opaque one wash is. It does not darken where it crosses itself.
+/// The opacity of one wash. A wash does not darken where it crosses itself.
 const WASH: f32 = 0.3;
 
+/// The kind of mark that a brush makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Implement {
     /// Opaque, with a crisp edge.
@@ -22,27 +23,29 @@ pub enum Implement {
     Eraser,
 }
 
+/// The settings with which a stroke is painted.
 #[derive(Clone, Copy, Debug)]
 pub struct Brush {
     pub implement: Implement,
-    /// In the painting's pixels, at full pressure.
+    /// The radius at full pressure, in the painting's pixels.
     pub radius: f32,
     pub opacity: f32,
 }
 
+/// A stroke that is being painted, and is not yet part of its painting.
 pub struct WetStroke {
     pub brush: Brush,
     size: [u32; 2],
-    /// By their place across and down. A soft brush's hold density, and the rest coverage.
+    /// The tiles, by column and row. They hold optical density for a soft brush, and coverage for the others.
     tiles: BTreeMap<[usize; 2], Vec<f32>>,
-    /// The tiles that have changed since this was cleared.
+    /// The tiles that have changed since this set was last cleared.
     pub touched: BTreeSet<[usize; 2]>,
     last: (Vec2, f32),
     /// How far a soft brush has to go to its next dab.
     to_dab: f32,
 }
 
-/// The tooth of the paper, from 0 to 1: smooth noise with a period of about a unit.
+/// The roughness of the paper, from 0 to 1: smooth value noise that varies over about one unit.
 fn tooth(at: Vec2) -> f32 {
     let (cell, share) = (at.as_uvec2(), at - at.as_uvec2().as_vec2());
     let height = |x: u32, y: u32| {
@@ -55,7 +58,7 @@ fn tooth(at: Vec2) -> f32 {
 }
 
 impl WetStroke {
-    /// On a painting of `size`. A mouse has a `pressure` of 1.
+    /// Starts a stroke on a painting of `size` pixels. A mouse has a `pressure` of 1.
     pub fn new(brush: Brush, size: [u32; 2], at: Vec2, pressure: f32) -> Self {
         let mut wet =
             Self { brush, size, tiles: BTreeMap::new(), touched: BTreeSet::new(), last: (at, pressure), to_dab: 0.0 };
@@ -63,7 +66,8 @@ impl WetStroke {
         wet
     }
 
-    /// Calls `change` on each pixel within `reach` of a segment, with the share along it and the distance from it.
+    /// Calls `change` for each pixel within `reach` of a segment. It is given the pixel's value, how far along the
+    /// segment the nearest point lies (from 0 to 1), and the distance to that point.
     fn along(&mut self, [from, to]: [Vec2; 2], reach: f32, change: impl Fn(&mut f32, f32, f32)) {
         let edge = glam::UVec2::from(self.size).as_vec2();
         let [low, high] = [from.min(to) - reach, from.max(to) + reach + 1.0]
@@ -93,7 +97,7 @@ impl WetStroke {
         }
     }
 
-    /// Pressure widens a pen, and loads a brush or a wash.
+    /// Extends the stroke to `to`. More pressure makes a pen wider, and a soft brush or a wash denser.
     pub fn move_to(&mut self, to: Vec2, pressure: f32) {
         let ((from, before), radius) = (std::mem::replace(&mut self.last, (to, pressure)), self.brush.radius.max(0.5));
         let pressed = |share: f32| before + (pressure - before) * share;
@@ -108,7 +112,8 @@ impl WetStroke {
             Implement::Soft => {
                 let length = from.distance(to);
                 while self.to_dab <= length {
-                    // Along a line, (1 - d²)³ sums to 32/35 of the radius. The first dab stands for half a stroke.
+                    // Along a line, (1 - d²)³ integrates to 32/35 of the radius. The first dab is heavier, since it
+                    // stands for half a stroke.
                     let share = self.to_dab / length.max(1e-6);
                     let load =
                         DENSITY * pressed(share) * if self.tiles.is_empty() { 0.3 } else { SPACING * 35.0 / 32.0 };
@@ -126,7 +131,7 @@ impl WetStroke {
         self.tiles.keys().copied()
     }
 
-    /// How opaque it is at each of a tile's pixels.
+    /// The stroke's opacity at each pixel of a tile.
     pub fn alphas(&self, place: [usize; 2]) -> impl Iterator<Item = f32> {
         let alpha = move |(at, &amount): (usize, &f32)| match self.brush.implement {
             _ if amount <= 0.0 => 0.0,

@@ -6,7 +6,7 @@ use super::edit::{name_at, plane_name};
 use super::tables::{field, rearrange, set};
 use super::{Row, TablePath, names};
 
-/// Changes each `old` in a list of names. A list that is left empty goes.
+/// Replaces `old` in a list of names, or removes it if there is no `new`. A list that is left empty is removed.
 fn relist(tables: &mut DocumentMut, place: &TablePath, list: &str, old: &str, new: Option<&str>) -> Option<()> {
     let table = place.make(tables)?;
     let names = table.get_mut(list)?.as_array_mut()?;
@@ -19,7 +19,7 @@ fn relist(tables: &mut DocumentMut, place: &TablePath, list: &str, old: &str, ne
     Some(())
 }
 
-/// With no `new` name the bone goes, and its children pass to its parent and stay where they are.
+/// Renames a bone or, with no `new` name, deletes it. Its children then pass to its parent and stay where they are.
 pub fn rename(tables: &mut DocumentMut, plane: usize, bone: usize, new: Option<&str>) -> Option<()> {
     let (owner, clips) = (TablePath::plane(plane), names::clips(tables, plane));
     let own = owner.clone().item("bone", bone);

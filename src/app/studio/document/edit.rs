@@ -7,17 +7,18 @@ use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 use super::tables::{as_name, field, number, rearrange, set, uncommented};
 use super::{Row, TablePath, UnsavedArt, bones, keys, names};
 
-/// What a key can show.
+/// The art for a key: a file, or art that the studio holds in memory.
 #[derive(Clone, Debug)]
 pub enum KeyArt {
-    /// By its name in the scene.
+    /// A file, by its name in the scene.
     File(String),
     Own(UnsavedArt),
 }
 
+/// A change to a document.
 #[derive(Clone, Debug)]
 pub enum Edit {
-    /// `None` leaves the field to its default.
+    /// Sets a field. A `value` of `None` removes the field, so that it takes its default.
     Set {
         place: TablePath,
         name: String,
@@ -46,7 +47,7 @@ pub enum Edit {
         key: usize,
         frame: f64,
     },
-    /// The copy shows the very same art.
+    /// Copies a key to `frame`. The copy shares the original's art.
     CopyKey {
         row: Row,
         key: usize,
@@ -56,19 +57,19 @@ pub enum Edit {
         row: Row,
         key: usize,
     },
-    /// Gives the key at `frame` other art, or makes one for it.
+    /// Sets the art of the key at `frame`, which is made if there is none.
     Hang {
         plane: usize,
         frame: f64,
         art: KeyArt,
     },
-    /// Changes a key's art, and so that of the plane's other keys that show it. A file is left as it is.
+    /// Replaces a key's art, on every key of the plane that shows it. Any file that it came from is not changed.
     Redraw {
         plane: usize,
         key: usize,
         art: UnsavedArt,
     },
-    /// Without art, it is a fountain.
+    /// Adds a plane. Without art, the plane is a fountain.
     AddPlane {
         name: String,
         depth: f64,
@@ -80,18 +81,18 @@ pub enum Edit {
         plane: usize,
         name: String,
     },
-    /// With no name, it is deleted.
+    /// Renames a bone, or deletes it if `name` is `None`.
     RenameBone {
         plane: usize,
         bone: usize,
         name: Option<String>,
     },
-    /// A new name of "#rrggbb" takes it out of the palette, and leaves its users that colour.
+    /// Renames a palette colour. A new name of "#rrggbb" removes the entry, and its uses become that fixed colour.
     RenameColour {
         old: String,
         new: String,
     },
-    /// Another text altogether.
+    /// Replaces the whole text of the scene.
     Rewrite(String),
     All(Vec<Edit>),
 }
@@ -124,7 +125,7 @@ fn free_name(tables: &DocumentMut, wanted: &str) -> String {
     names.find(|name| !taken.contains(name)).unwrap_or_default()
 }
 
-/// One with no name goes by its number.
+/// A plane's name. A plane that has none goes by its number, as in "plane 2".
 pub(super) fn plane_name(tables: &DocumentMut, plane: usize) -> String {
     name_at(tables, &TablePath::plane(plane), "name").unwrap_or_else(|| format!("plane {}", plane + 1))
 }
@@ -210,7 +211,7 @@ impl Edit {
         Self::Set { place, name: name.into(), value: None }
     }
 
-    /// `None` if what it names is not there.
+    /// Applies the edit. Returns `None` if it refers to something that does not exist.
     pub(super) fn apply(&self, tables: &mut DocumentMut, own: &mut Owned) -> Option<()> {
         match self {
             Self::Set { place, value: None, .. } if place.find(tables).is_none() => {}
@@ -261,7 +262,8 @@ impl Edit {
             Self::CopyPlane(plane) => copy_plane(tables, own, *plane)?,
             Self::DeletePlane(plane) => {
                 reparent(tables, *plane, None)?;
-                // A plane with no name goes by its number, which is about to change.
+                // The later planes' numbers are about to change. If a child refers to an unnamed one by its number, the
+                // unnamed ones are given their old numbers as names.
                 let mut unnamed = Vec::from_iter(
                     names::planes(tables)
                         .skip(plane + 1)

@@ -1,8 +1,8 @@
-//! A scene whose files are not all there.
+//! Builds a scene even when some of its files are missing or damaged.
 //!
-//! The document keeps every name and setting. Only the scene that is shown is built from a copy of the text, in which a crossed
-//! box stands in for missing art and whatever depends on a missing file is left out. So `play` and `render` stay strict, and a
-//! save loses nothing.
+//! The document keeps every name and setting. The scene that is shown is built from a copy of the text, in which a
+//! crossed box stands in for missing art and whatever depends on a missing file is left out. So `play` and `render`
+//! stay strict, and a save loses nothing.
 
 use std::collections::BTreeSet;
 
@@ -39,7 +39,7 @@ const MEDIUM_SETTINGS: [&str; 16] = [
 ];
 /// The plane's settings that need its clips.
 const MOTION_SETTINGS: [&str; 4] = ["clip", "clips", "play", "pose"];
-/// The colour of every name that a missing palette might have had.
+/// The colour given to every name that a missing palette file might have defined.
 const UNKNOWN_COLOUR: &str = "#808080";
 
 /// A file that the scene names, and that cannot be read.
@@ -76,7 +76,7 @@ fn remove(tables: &mut DocumentMut, place: &TablePath, settings: &[&str]) {
     place.make(tables).into_iter().for_each(|table| settings.iter().for_each(|name| set(table, name, None)));
 }
 
-/// Takes out what a plane cannot do with stand-ins for its art that `is_missing`.
+/// Removes the settings of a plane that cannot work with stand-ins in place of its missing art.
 fn do_without_art(tables: &mut DocumentMut, plane: usize, is_missing: impl Fn(&str) -> bool) {
     let keys = names::keys(tables, Row::Art(plane)).into_iter();
     let keys = Vec::from_iter(keys.filter_map(|key| Some((name_at(tables, &key, "art")?, key))));
@@ -97,7 +97,7 @@ fn do_without_art(tables: &mut DocumentMut, plane: usize, is_missing: impl Fn(&s
     }
 }
 
-/// Gives a palette key a grey for every colour that is used, in place of its file.
+/// Replaces a palette key's missing file with a grey for each undefined colour that the scene uses.
 fn do_without_palette(tables: &mut DocumentMut, key: &TablePath) {
     let used = names::of_colours(tables).into_iter().filter_map(|(place, field)| name_at(tables, &place, &field));
     let mut unknown = BTreeSet::from_iter(used.filter(|name| !name.starts_with('#')).chain(["0".into()]));
@@ -131,11 +131,11 @@ impl Document {
         let stand_in = crossed_box(Rect::new(0.0, 0.0, width, height));
         let locate = |name: &str| if is_missing(name) { Ok(stand_in.clone()) } else { self.locate(name) };
         let scene = scene_from_text(&self.origin, &tables.to_string(), &locate)?;
-        // A take is written into the scene's text, so that must be the whole text.
+        // A take is written into the scene's text, so the scene must keep the original text and not the reduced copy.
         Ok(Scene { text: Some(self.text.clone()), ..scene })
     }
 
-    /// The scene as far as its files allow, and the files that it had to do without.
+    /// Builds the scene without any files that cannot be read, and returns those files as well.
     pub fn scene_with_gaps(&self) -> Result<(Scene, Vec<MissingFile>)> {
         let mut fault = match self.scene() {
             Ok(scene) => return Ok((scene, Vec::new())),
@@ -144,7 +144,7 @@ impl Document {
         let names = BTreeSet::from_iter(self.names().into_iter().map(|(name, _)| name));
         let missing = |name: &String| Some(MissingFile { name: name.clone(), cause: self.locate(name).err()? });
         let (mut gaps, mut tried) = (Vec::from_iter(names.iter().filter_map(missing)), 0);
-        // A file that is there but damaged is found only by building the scene, one at a time.
+        // A file that exists but is damaged is found only by building the scene, which reports one at a time.
         loop {
             if let Error::Input(report) = &fault {
                 let is_blamed =

@@ -1,4 +1,4 @@
-//! Every state that the document has been in, and the scene of the one in hand.
+//! The undo history: every state that the document has been in, and the scene built from the present one.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use crate::cel::error::{Error, Result};
 use crate::disk::Reader;
 use crate::scene::Scene;
 
-/// A document's scene, and the files that it does without.
+/// A document's scene, and the missing files that it was built without.
 type Built = (Scene, Vec<MissingFile>);
 
 fn build(document: &Document, reader: &Reader) -> Result<Built> {
@@ -21,15 +21,16 @@ fn build(document: &Document, reader: &Reader) -> Result<Built> {
     Ok((scene, gaps))
 }
 
+/// The present document and its scene, with the documents that undo and redo lead to.
 pub struct UndoHistory {
     before: Vec<Document>,
     now: Document,
     after: Vec<Document>,
     scene: Arc<Scene>,
     gaps: Vec<MissingFile>,
-    /// Goes up whenever the scene changes.
+    /// A counter that goes up whenever the scene changes.
     edition: u64,
-    /// The drag or the typing that made the last step, while it may still change it.
+    /// The id of the drag or the typing that made the last step, for as long as it may still add to that step.
     gesture: Option<u64>,
     pub reader: Arc<Reader>,
 }
@@ -57,7 +58,7 @@ impl UndoHistory {
         self.edition
     }
 
-    /// Every file that it names, or would after undoing or redoing.
+    /// Every file that the document names, or would name after undoing or redoing.
     pub fn files(&self) -> Vec<PathBuf> {
         let documents = self.before.iter().chain([&self.now]).chain(&self.after);
         let names = BTreeSet::from_iter(documents.flat_map(Document::names).map(|(name, _)| name));
@@ -69,12 +70,12 @@ impl UndoHistory {
         [!self.before.is_empty(), !self.after.is_empty()]
     }
 
-    /// Makes a step. An edit that would spoil the scene changes nothing.
+    /// Applies an edit as a new step. An edit that would make the scene invalid changes nothing.
     pub fn apply(&mut self, edit: &Edit) -> Result<()> {
         self.step_to(self.now.edited(edit)?, false)
     }
 
-    /// Makes a step, or adds to the one that `gesture` has just made.
+    /// Applies an edit as part of the step that `gesture` has just made, or else as a new step.
     pub fn amend(&mut self, gesture: u64, edit: &Edit) -> Result<()> {
         let (steps, document) = (self.before.len(), self.now.edited(edit)?);
         if self.gesture != Some(gesture) {
@@ -87,7 +88,7 @@ impl UndoHistory {
         Ok(())
     }
 
-    /// Ends any gesture. One that came to nothing leaves no step.
+    /// Ends any gesture. A gesture that left the document unchanged leaves no step.
     pub fn seal(&mut self) {
         if self.gesture.take().is_some() {
             self.before.pop_if(|base| *base == self.now);
@@ -103,7 +104,7 @@ impl UndoHistory {
         Ok(())
     }
 
-    /// Makes a step to another document altogether.
+    /// Replaces the whole document, as a new step. The new document may name missing files.
     pub fn put(&mut self, document: Document) -> Result<()> {
         self.step_to(document, true)
     }
@@ -150,7 +151,7 @@ impl UndoHistory {
         std::mem::replace(&mut self.now, document)
     }
 
-    /// With its scene, and without the hints whose lines have been rubbed out.
+    /// Checks a document by building its scene, and removes any hints whose lines have been erased.
     fn vetted(&self, document: Document, allows_new_gaps: bool) -> Result<(Document, Built)> {
         let ((scene, gaps), mut strays) = (build(&document, &self.reader)?, Vec::new());
         if !allows_new_gaps && !gaps.is_empty() {
@@ -165,7 +166,7 @@ impl UndoHistory {
                 let pair = [drawing, drawing + 1].map(|key| &scene.art[plane.keys[key]]);
                 let is_rehinted = self.scene.planes.get(index).and_then(|old| old.hints.get(&drawing)).map(Vec::len)
                     != Some(hints.len());
-                // Hints that show again because their art has been found are not new.
+                // Hints that reappear because their missing art has been found do not count as new.
                 let is_rehinted = is_rehinted && gaps.len() >= self.gaps.len();
                 let Some(key) = document.art_key(index, drawing) else { continue };
                 if is_rehinted || pair.iter().filter_map(|art| art.source.serial()).any(is_new) {

@@ -1,4 +1,4 @@
-//! Keeping a row of keys in order, and lawful, as keys come, go and move.
+//! Keeps a row of keys sorted and valid as keys are added, removed and moved.
 
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
@@ -9,7 +9,7 @@ pub fn is_on(key: &dyn TableLike, frame: f64) -> bool {
     (frame_of(key) - frame).abs() < 1e-6
 }
 
-/// The key on `frame`, which is made if there is none. Of two, it is the one that has the field `name`.
+/// The key on `frame`, which is made if there is none. If there are several, one with the field `name` is preferred.
 pub fn on<'a>(keys: &'a mut Vec<Item>, frame: f64, name: &str) -> Option<&'a mut dyn TableLike> {
     let there = |(index, key): (usize, &Item)| {
         key.as_table_like().filter(|key| is_on(*key, frame)).map(|key| (!key.contains_key(name), index))
@@ -21,7 +21,7 @@ pub fn on<'a>(keys: &'a mut Vec<Item>, frame: f64, name: &str) -> Option<&'a mut
     keys[index].as_table_like_mut()
 }
 
-/// Each key that has hints, with what they lead from and to.
+/// The index of each key that has hints, with the art that the hints lead from and the art that they lead to.
 fn hinted(keys: &[Item]) -> Vec<(usize, [Option<String>; 2])> {
     let art = |key: &Item| {
         Some(format!(
@@ -34,7 +34,8 @@ fn hinted(keys: &[Item]) -> Vec<(usize, [Option<String>; 2])> {
     with_hints.map(|(index, key)| (index, [art(key), keys[index + 1..].iter().find_map(art)])).collect()
 }
 
-/// Changes a row. What belongs on its first or its last key stays there, and hints go when their pair is parted.
+/// Applies `change` to a row's keys, and sorts them. Fields that belong on the first or the last key stay at that end,
+/// and hints are removed when the two drawings that they join are no longer neighbours.
 pub fn change(tables: &mut DocumentMut, row: Row, change: impl FnOnce(&mut Vec<Item>) -> Option<()>) -> Option<()> {
     // Each field, and whether it belongs on the last key and not the first.
     const AT_ENDS: [(&str, bool); 3] = [("path", false), ("face", false), ("repeat", true)];
@@ -50,7 +51,7 @@ pub fn change(tables: &mut DocumentMut, row: Row, change: impl FnOnce(&mut Vec<I
         let parted = hinted(keys).into_iter().filter(|(_, pair)| pairs.iter().all(|(_, old)| old != pair));
         let (parted, count): (Vec<_>, _) = (parted.map(|(index, _)| index).collect(), keys.len());
         for ((name, is_last), value) in AT_ENDS.into_iter().zip(held).filter(|(_, value)| value.is_some()) {
-            // Where tracks have ends of their own, there is no telling which is meant.
+            // If several keys have the field, each ends a track of its own, and there is no telling where it belongs.
             if before.iter().filter(|key| key.get(name).is_some()).count() == 1 {
                 let home = Some(end(keys, is_last)).filter(|_| count > 1);
                 for (index, key) in keys.iter_mut().filter_map(Item::as_table_like_mut).enumerate() {

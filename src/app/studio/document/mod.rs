@@ -1,9 +1,9 @@
-//! The work in hand: a scene's text, and the art that has been changed since it was read.
+//! The document that is being edited: a scene's text, and the art that has been changed since it was read.
 //!
-//! A document is a value. An [`Edit`] makes another that shares all that it leaves alone, so undoing
-//! is going back to an earlier one. Commands with inverses were passed over: each inverse is a
-//! second place to be wrong. The text is the only record of the settings, and the scene is built
-//! from it after every edit by the same code as for `play`, so the studio can save nothing that will not play.
+//! A document is a value. An [`Edit`] makes a new one that shares everything unchanged, so undoing is going back to an
+//! earlier one. Commands with inverses were rejected, because each inverse is a second place to be wrong. The text is
+//! the only record of the settings. The scene is built from it after every edit, by the same code as for `play`, so the
+//! studio cannot save a scene that will not play.
 
 mod bones;
 mod edit;
@@ -54,14 +54,14 @@ leaf = "#5c9a56"
 earth = "#7a5236"
 "##;
 
-/// Art that is in memory.
+/// Art that the studio holds in memory so that it can be edited: a drawing or a painting.
 #[derive(Clone, Debug)]
 pub enum UnsavedArt {
     Sketch(Arc<Sketch>),
     Board(Arc<PaintBoard>),
 }
 
-/// No two pieces of art have the same.
+/// A new serial number. No two pieces of art get the same one.
 pub(super) fn next_serial() -> u64 {
     static SERIAL: AtomicU64 = AtomicU64::new(0);
     SERIAL.fetch_add(1, Ordering::Relaxed)
@@ -86,15 +86,16 @@ impl PartialEq for UnsavedArt {
     }
 }
 
+/// One state of the work: a scene's text, and the art in memory that the text names.
 #[derive(Clone, Debug)]
 pub struct Document {
-    /// The file that its names are relative to, which need not exist. Saving elsewhere does not change it.
+    /// The scene file that paths in the text are relative to. It need not exist, and Save As does not change it.
     pub origin: Arc<Path>,
     pub text: Arc<str>,
     tables: Arc<DocumentMut>,
-    /// By the names that the text gives it, which begin with a colon.
+    /// The art in memory, by its names in the text, which begin with a colon.
     pub own: BTreeMap<String, UnsavedArt>,
-    /// The files that some of those were copied from, by the same names.
+    /// The files from which some of the art in `own` was copied, by the same names.
     pub originals: BTreeMap<String, Original>,
 }
 
@@ -113,7 +114,7 @@ impl Document {
         Ok(Self { origin: origin.into(), text: text.into(), tables: tables.into(), own, originals: BTreeMap::new() })
     }
 
-    /// One plane, with one empty key.
+    /// A new document that has one plane, with one empty key.
     pub fn blank(origin: &Path) -> Result<Self> {
         let art = Some(KeyArt::Own(UnsavedArt::Sketch(Sketch::blank(Scene::DEFAULT_SIZE).into())));
         Self::new(origin, STARTER, BTreeMap::new())?.edited(&Edit::AddPlane {
@@ -127,7 +128,7 @@ impl Document {
         self.origin.parent().unwrap_or(Path::new(""))
     }
 
-    /// The file or the folder that the text means by a name, if it is there.
+    /// The file or the folder that a name in the text refers to, if it exists.
     pub fn path_of(&self, name: &str) -> Option<PathBuf> {
         match crate::disk::locate(self.folder(), name).ok()? {
             ArtSource::File(path) | ArtSource::Sequence(path, _) => Some(path.to_path_buf()),
@@ -135,13 +136,14 @@ impl Document {
         }
     }
 
-    /// Where the file that a name means is, or should be. The studio's own art has no place, nor has a file that is out of bounds.
+    /// The path that a name refers to, even if nothing is there. `None` for art in memory, and for a path on a network
+    /// share that has not been allowed.
     pub fn place_of(&self, name: &str) -> Option<PathBuf> {
         let is_possible = || !self.own.contains_key(name) && access::check_local(self.folder(), name).is_ok();
         self.path_of(name).or_else(|| is_possible().then(|| self.folder().join(name.replace('\\', "/"))))
     }
 
-    /// What the text would call a file.
+    /// The name by which the text would refer to `file`.
     pub fn name_of(&self, file: &Path) -> Result<String> {
         scene::route(&self.origin.with_file_name("."), file)
             .ok_or_else(|| Error::input(file, "its path is not Unicode"))
@@ -176,7 +178,7 @@ impl Document {
         self.keys(row).iter().position(|key| keys::is_on(*key, frame))
     }
 
-    /// Which of a plane's keys has its `drawing`th piece of art. A key may have only seeds.
+    /// The index of the key that has a plane's `drawing`th piece of art. The two differ if a key has only seeds.
     pub fn art_key(&self, plane: usize, drawing: usize) -> Option<usize> {
         self.keys(Row::Art(plane))
             .iter()
@@ -190,14 +192,14 @@ impl Document {
         self.field(&Row::Art(plane).key(self.art_key(plane, drawing)?), "art")?.as_str()
     }
 
-    /// The name of each file and of each piece of its own art, with the plane that shows it.
+    /// The name of each file and each piece of art in memory that the text uses, with the plane that shows it, if any.
     pub fn names(&self) -> Vec<(String, Option<usize>)> {
         let name =
             |(place, field, plane): (TablePath, &str, _)| Some((self.field(&place, field)?.as_str()?.into(), plane));
         names::of_files(&self.tables).into_iter().filter_map(name).collect()
     }
 
-    /// Its text with other names for its files.
+    /// The document's text with its files renamed. `new` maps old names to new ones.
     pub fn renamed(&self, new: &BTreeMap<String, String>) -> String {
         let mut tables = (*self.tables).clone();
         for (place, field, _) in names::of_files(&self.tables) {
@@ -209,13 +211,13 @@ impl Document {
         self.written(&tables)
     }
 
-    /// With the line ends that it came with.
+    /// The text of `tables`, with the line endings that this document came with.
     fn written(&self, tables: &DocumentMut) -> String {
         let text = tables.to_string().replace("\r\n", "\n");
         if self.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
     }
 
-    /// It may say something impossible. [`Self::scene`] finds that out.
+    /// The document after `edit`. It may not be a valid scene, which [`Self::scene`] finds out.
     pub fn edited(&self, edit: &Edit) -> Result<Self> {
         let (mut tables, mut own) = ((*self.tables).clone(), self.own.clone());
         edit.apply(&mut tables, &mut own)

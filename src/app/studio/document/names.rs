@@ -1,4 +1,4 @@
-//! The places where a scene names a file or a colour.
+//! Lists the tables of a scene's text: its planes, keys and clips, and the places that name a file or a colour.
 
 use toml_edit::DocumentMut;
 
@@ -27,7 +27,7 @@ pub fn clips(tables: &DocumentMut, plane: usize) -> Vec<TablePath> {
     all.find(tables).into_iter().flat_map(|table| table.iter()).map(|(name, _)| all.clone().table(name)).collect()
 }
 
-/// Each as its table, its field, and the plane that it is the art of.
+/// Each place that can name a file, as a table and a field, with the plane's index if the file is a key's art.
 pub fn of_files(tables: &DocumentMut) -> Vec<(TablePath, &'static str, Option<usize>)> {
     let art = planes(tables)
         .flat_map(|plane| keys(tables, Row::Art(plane)).into_iter().map(move |key| (key, "art", Some(plane))));

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Document, Edit, Row, names};
 use crate::formats::version::Version;
 
+/// The imported file that a piece of art in memory was copied from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Original {
     /// The file's name in the scene.

@@ -1,8 +1,8 @@
-//! Finding and changing a scene's tables however a person wrote them, and leaving their comments be.
+//! Finds and changes a scene's TOML tables in whatever form they were written, and preserves their comments.
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
-/// A list of keys: one row of the timeline.
+/// One row of the timeline, which is one list of keys in the scene. A variant's number is the index of its plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Row {
     Observer,
@@ -14,7 +14,7 @@ pub enum Row {
     Play(usize),
 }
 
-/// The way to a table: each step is a name, with an index if that names a list.
+/// The path to a table in the scene's text. Each step is a name, with an index if it names a list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TablePath(Vec<(String, Option<usize>)>);
 
@@ -28,7 +28,7 @@ impl Row {
         }
     }
 
-    /// The table that has its list, and the list's name there.
+    /// The table that holds this row's list of keys, and the name of the list in that table.
     pub fn list(self) -> (TablePath, &'static str) {
         let name = match self {
             Self::Observer => "observer",
@@ -72,7 +72,7 @@ impl TablePath {
         })
     }
 
-    /// Tables on the way are made if they are missing. The items of lists are not.
+    /// Finds the table for editing, and creates any missing tables on the path. Missing items of lists are not created.
     pub fn make<'a>(&self, tables: &'a mut DocumentMut) -> Option<&'a mut dyn TableLike> {
         self.0.iter().try_fold(tables.as_table_mut() as &mut dyn TableLike, |table, (name, index)| {
             let name = spelt(table, name);
@@ -113,7 +113,7 @@ pub fn as_numbers(value: &Value) -> Option<Vec<f64>> {
     value.as_array()?.iter().map(as_number).collect()
 }
 
-/// A name, which may have been written as a number.
+/// Reads a name, which may have been written as an integer.
 pub fn as_name(value: &Value) -> Option<String> {
     value.as_str().map(String::from).or(value.as_integer().map(|number| number.to_string()))
 }
@@ -122,7 +122,7 @@ pub fn frame_of(key: &dyn TableLike) -> f64 {
     field(key, "frame").and_then(as_number).unwrap_or_default()
 }
 
-/// To six figures, and without a point if it is whole.
+/// A TOML number. A whole number is written as an integer, and any other is rounded to six significant figures.
 pub fn number(number: f64) -> Value {
     let rounded = if number.abs() < 1e-9 { 0.0 } else { format!("{number:.5e}").parse().unwrap_or(number) };
     let whole = [number, rounded].into_iter().find(|number| number.fract() == 0.0 && number.abs() < 1e15);
@@ -133,7 +133,7 @@ pub fn numbers(list: &[f64]) -> Value {
     list.iter().copied().map(number).collect::<Array>().into()
 }
 
-/// A field that was there keeps its place and its comments.
+/// Sets a field, or removes it if `value` is `None`. An existing field keeps its position and its comments.
 pub fn set(table: &mut dyn TableLike, name: &str, value: Option<Value>) {
     let name = spelt(table, name);
     match (table.get_mut(name).and_then(Item::as_value_mut), value) {
@@ -161,7 +161,8 @@ fn suffix(value: &Value) -> &str {
     value.decor().suffix().and_then(|text| text.as_str()).unwrap_or_default()
 }
 
-/// Tables are written in the order of their positions, and one with none follows the table before it.
+/// Clears the positions of a table and those inside it. `toml_edit` writes tables in order of position, and puts one
+/// that has none after the table before it.
 fn forget_positions(table: &mut Table) {
     table.set_position(None);
     for (_, item) in table.iter_mut() {
@@ -173,7 +174,7 @@ fn forget_positions(table: &mut Table) {
     }
 }
 
-/// Without the comment above it, for a copy.
+/// A copy of `item` without the comment above it.
 pub fn uncommented(item: &Item) -> Item {
     let mut item = item.clone();
     match &mut item {
@@ -212,7 +213,8 @@ pub fn rearrange(owner: &mut dyn TableLike, name: &str, change: impl FnOnce(&mut
     }
 }
 
-/// A comment at the end of a line belongs to the next value, so it is kept when that value goes.
+/// Replaces an array's values, and keeps its layout and comments. `toml_edit` attaches a comment at the end of a line
+/// to the next value, so the comment has to be rescued when that value is removed.
 fn refill(array: &mut Array, mut values: Vec<Value>) {
     let is_tall = array.iter().any(|value| prefix(value).contains('\n') || suffix(value).contains('\n'));
     let indent = array.iter().find_map(|value| Some(prefix(value).rsplit_once('\n')?.1)).unwrap_or("  ").to_owned();

@@ -1,6 +1,6 @@
 //! Unsaved work, kept in the user's own state folder in case the studio is killed.
 //!
-//! Each open scene has a folder there, which it locks. One that is not locked and holds work was left by a studio that died.
+//! Each open scene locks a folder there. An unlocked folder that holds work was left by a studio that died.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -32,9 +32,9 @@ struct Work {
     text: String,
     /// The file in this folder for each of the document's own pieces of art.
     art: BTreeMap<String, String>,
-    /// The hash of the scene's file that it was made from.
+    /// The hash of the scene file that the work started from.
     known: Option<String>,
-    /// The scene's file. Work that does not say is taken to be for `origin`.
+    /// The path of the scene's file. If it is absent, `origin` is used.
     #[serde(default)]
     home: Option<PathBuf>,
     #[serde(default)]
@@ -60,12 +60,12 @@ fn folders_in(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// Whether a folder is one of ours that no studio has open.
+/// Whether a folder is an autosave folder that no running studio has locked.
 fn is_idle(folder: &Path) -> bool {
     File::open(folder.join("lock")).is_ok_and(|lock| !matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock)))
 }
 
-/// The folders that the scene at `path` may use, or that a scene with no file may.
+/// The autosave folders that the scene at `path` may use. With no `path`, those for an untitled scene.
 fn folders_for(root: &Path, path: Option<&Path>) -> Vec<PathBuf> {
     let name = path.map_or(UNTITLED.into(), |path| {
         blake3::hash(file::resolved(path).as_os_str().as_encoded_bytes()).to_hex()[..16].to_owned()
@@ -73,7 +73,7 @@ fn folders_for(root: &Path, path: Option<&Path>) -> Vec<PathBuf> {
     (1..=16).map(|number| root.join(format!("{name}-{number}"))).collect()
 }
 
-/// The scene text of all the unsaved work that there is, in any studio.
+/// The scene text of every autosave, whichever studio wrote it.
 pub fn unsaved_texts(root: &Path) -> Vec<String> {
     folders_in(root).filter_map(|folder| Some(Work::read(&folder).ok()?.text)).collect()
 }
@@ -87,8 +87,8 @@ pub struct Orphan {
 }
 
 impl Orphan {
-    /// The latest work that seems to be for the scene that is now at `path`. Either the file holds just what the work was made
-    /// from and the old place does not, or it has the same name and the old folder has gone.
+    /// The latest work that seems to be for the scene that is now at `path`. Either this file has the contents that the
+    /// work started from and the old path does not, or it has the same name and the old folder has gone.
     pub fn find(root: &Path, path: &Path) -> Option<Self> {
         let hash = hash_of(path).map(|hash| hash.to_string());
         let is_named =
@@ -105,7 +105,7 @@ impl Orphan {
         orphans.max_by_key(|(rank, _)| *rank).map(|(_, orphan)| orphan)
     }
 
-    /// Makes it the work of the scene at `path`, so that opening that scene brings it back.
+    /// Reassigns the work to the scene at `path`, so that opening that scene restores it.
     pub fn adopt(&self, root: &Path, path: &Path) -> Result<()> {
         let (mut work, home) = (Work::read(&self.folder)?, file::resolved(path));
         let way = route(&work.home().with_file_name("."), &work.origin).map_or(work.origin.clone(), PathBuf::from);
@@ -121,11 +121,12 @@ impl Orphan {
     }
 }
 
-/// A document, and what its file held when it was last read or saved.
+/// A document, and the hash of its scene file when that was last read or saved.
 pub type AutosaveState = (Document, Option<Hash>);
 
+/// A handle to the thread that writes unsaved work to the autosave folder.
 pub struct Autosave {
-    /// `None` says that all is saved.
+    /// The channel to the thread. A message of `None` means that everything is saved.
     changes: Option<mpsc::Sender<Option<AutosaveState>>>,
     faults: mpsc::Receiver<Error>,
     thread: Option<JoinHandle<()>>,
@@ -141,7 +142,7 @@ fn read(folder: &Path) -> Result<AutosaveState> {
     Ok((document, work.known.and_then(|hex| Hash::from_hex(hex).ok())))
 }
 
-/// `run` makes the names of art differ from those of any earlier studio.
+/// Writes the work to `folder` and removes stale files. `run` makes the art's file names unique to this studio.
 fn write(folder: &Path, home: Option<&Path>, kept: Option<AutosaveState>, run: u32) -> Result<()> {
     let mut wanted = vec!["lock".to_owned()];
     if let Some((document, known)) = kept {
@@ -205,7 +206,7 @@ fn claim(
 }
 
 impl Autosave {
-    /// For the scene at `path`, or for one that has none yet. If it `recovers`, it returns any work that was left.
+    /// Starts autosaving the scene at `path`, or an untitled one. With `recovers`, returns any work left behind.
     pub fn open(root: &Path, path: Option<&Path>, recovers: bool, waker: WindowWaker) -> (Self, Option<AutosaveState>) {
         let ((changes, inbox), (report, faults)) = (mpsc::channel::<Option<AutosaveState>>(), mpsc::channel());
         let (folder, lock, kept) = match claim(root, path, recovers, &report) {
@@ -240,7 +241,7 @@ impl Autosave {
         (Self { changes: Some(changes), faults, thread: Some(thread) }, kept)
     }
 
-    /// `None` if there is nothing unsaved.
+    /// Queues work to be written. `None` means that nothing is unsaved, and clears the autosave.
     pub fn keep(&self, kept: Option<AutosaveState>) {
         self.changes.iter().for_each(|changes| drop(changes.send(kept.clone())));
     }
@@ -249,7 +250,7 @@ impl Autosave {
         self.faults.try_recv().ok()
     }
 
-    /// Writes what is waiting, and keeps nothing after that.
+    /// Writes any work that is waiting, and stops the thread. Later changes are not kept.
     pub fn close(&mut self) {
         self.changes = None;
         self.thread.take().map(JoinHandle::join);

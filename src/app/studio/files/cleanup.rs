@@ -30,10 +30,10 @@ fn scenes_under(folder: &Path, depth: u32) -> Vec<PathBuf> {
     entries(folder).flat_map(scenes).collect()
 }
 
-/// The art in `scene`'s own art folder that is not `in_use`, and that no scene nearby and none of `unsaved_texts` names.
+/// The art in `scene`'s own art folder that is not `in_use`, and is not named by a nearby scene or in `unsaved_texts`.
 pub fn unused(scene: &Path, in_use: Vec<PathBuf>, unsaved_texts: Vec<String>) -> Vec<PathBuf> {
     let scenes = scenes_under(&scene.with_file_name("."), SEARCH_DEPTH);
-    // A backup's paths lead nowhere until it is copied back, so it is enough that a text has the file's name in it.
+    // A backup's paths lead nowhere until it is copied back, so a file counts as needed if any text contains its name.
     let read = |path: &PathBuf| text::decode_toml(path, &file::read(path, limits::SCENE_BYTES).ok()?).ok();
     let texts = Vec::from_iter(scenes.iter().filter_map(read).chain(unsaved_texts));
     let needed = needs::named(&Inputs::new(scenes.into_iter().chain(in_use)));

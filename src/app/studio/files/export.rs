@@ -1,4 +1,4 @@
-//! Filming on a thread of its own, from the scene as it was when asked.
+//! Exports a film on a background thread, from the scene as it was when the export began.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,7 +12,7 @@ use crate::cel::error::Result;
 use crate::disk::Reader;
 use crate::scene::Scene;
 
-/// Each report redraws the window, which would take time from the film.
+/// The least time between reports of progress. Each one redraws the window, which takes time from the export.
 const REPORT_EVERY: Duration = Duration::from_millis(250);
 
 enum ExportMessage {
@@ -20,9 +20,10 @@ enum ExportMessage {
     Done(Result<Filmed>),
 }
 
+/// An export that is running in the background. Dropping it cancels it.
 pub struct Export {
     pub output: PathBuf,
-    /// From 0 to 1.
+    /// The share of the work that is done, from 0 to 1.
     pub progress: f32,
     started: Instant,
     stop: Arc<AtomicBool>,
@@ -57,7 +58,7 @@ impl Export {
         (self.progress > 0.02).then(|| self.started.elapsed().as_secs_f32() * (1.0 / self.progress - 1.0))
     }
 
-    /// How it ended, once it has.
+    /// Updates `progress`, and returns the export's result once it has ended.
     pub fn outcome(&mut self) -> Option<Result<Filmed>> {
         loop {
             match self.words.try_recv().ok()? {
@@ -69,7 +70,7 @@ impl Export {
 }
 
 impl Drop for Export {
-    /// Waits, so that no half-written file is left.
+    /// Cancels the export and waits for its thread, so that no half-written file is left.
     fn drop(&mut self) {
         self.cancel();
         self.thread.take().map(JoinHandle::join);

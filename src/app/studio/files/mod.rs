@@ -1,4 +1,4 @@
-//! The document's ties to the disk: its file, its autosave, and the watch for other programs' changes.
+//! The document's files: saving, autosaving, exporting, cleaning up, and watching for other programs' changes.
 
 mod autosave;
 pub mod cleanup;
@@ -30,10 +30,11 @@ pub struct ExternalChange {
     pub is_art: bool,
 }
 
+/// An open document's scene file, its autosave and its file watcher.
 pub struct DocumentFiles {
-    /// `None` until a new scene is first saved.
+    /// The scene's file. It is `None` until an untitled scene is first saved.
     pub home: Option<Home>,
-    /// The document that there is no need to save.
+    /// The document as it was last opened or saved. Any other document has unsaved changes.
     pub saved: Document,
     pub autosave: Autosave,
     autosaves: PathBuf,
@@ -65,7 +66,7 @@ impl DocumentFiles {
         };
         let (autosave, kept) = Autosave::open(autosaves, path, true, waker.clone());
         let (mut home, mut history, saved) = match (read(), &kept) {
-            // A scene's file that has been spoilt must not put the unsaved work out of reach.
+            // A scene file that cannot be read must not stop the unsaved work from being restored.
             (Err(_), Some((document, _))) => {
                 (path.map(Home::new), UndoHistory::new(document.clone(), reader)?, blank()?)
             }
@@ -100,7 +101,7 @@ impl DocumentFiles {
         self.home.as_ref().map(|home| &*home.path)
     }
 
-    /// Has the autosave keep `document`, if it needs keeping.
+    /// Autosaves `document` if it has unsaved changes, and otherwise clears the autosave.
     pub fn keep(&self, document: &Document) {
         self.autosave.keep(
             (*document != self.saved).then(|| (document.clone(), self.home.as_ref().and_then(|home| home.known))),
@@ -126,14 +127,14 @@ impl DocumentFiles {
         Ok(spare)
     }
 
-    /// The art in the scene's own folder that nothing needs: neither a scene nearby, nor unsaved work, nor undoing.
+    /// The art in the scene's own folder that is not needed by a nearby scene, by unsaved work or by the undo history.
     pub fn unused_art(&self, history: &UndoHistory) -> Vec<PathBuf> {
         let Some(home) = &self.home else { return Vec::new() };
         let in_use = history.files().into_iter().chain(home.saved_art().cloned()).collect();
         cleanup::unused(&home.path, in_use, autosave::unsaved_texts(&self.autosaves))
     }
 
-    /// The names of imported files that have changed since the studio made its copies of them. Each change is given once.
+    /// The names of imported files that have changed since the studio copied them. Each change is reported once.
     pub fn changed_originals(&mut self, document: &Document) -> Vec<String> {
         let mut is_news = |original: &Original| {
             let path = document.path_of(&original.name)?;
@@ -144,7 +145,7 @@ impl DocumentFiles {
         changed.map(|original| original.name.clone()).collect()
     }
 
-    /// Watches the scene's file, all that the scene is made from or lacks, and the originals of art that has been changed.
+    /// Watches the scene's file, every file that it uses or is missing, and the originals of art that has been edited.
     pub fn watch(&mut self, history: &UndoHistory) -> Result<()> {
         let document = history.document();
         let (gaps, originals) =
@@ -166,7 +167,7 @@ impl DocumentFiles {
         Ok(())
     }
 
-    /// Since this was last asked.
+    /// What other programs have changed since the last call.
     pub fn outside(&mut self) -> ExternalChange {
         let concerns = |path: &PathBuf| self.watch.as_ref().is_some_and(|watch| watch.concerns(path));
         let paths: Vec<_> = self.changes.1.try_iter().flatten().filter(concerns).collect();

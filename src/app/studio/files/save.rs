@@ -1,10 +1,10 @@
 //! Saving a scene and its art, all or nothing.
 //!
-//! Art goes first, into new files that are named by their contents, so no file is ever written
-//! over. Only then is the scene replaced, in one step. Until that step the old scene and all its art are whole.
+//! Art is written first, to new files that are named by a hash of their contents, so no art is ever overwritten. Only
+//! then is the scene file replaced, in one step. Until that step the old scene and all its art are intact.
 //!
-//! A save deletes nothing. Another studio, a running film or a copy of the scene may still need the older art, and there is no
-//! way to ask them. `cleanup.rs` puts it aside when the artist says so.
+//! A save deletes nothing. Another studio, a running film or a copy of the scene may still need the older art, and
+//! there is no way to ask them. `cleanup.rs` puts it aside when the artist asks for that.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -53,19 +53,19 @@ pub fn hash_of(path: &Path) -> Option<Hash> {
 #[derive(Debug)]
 pub struct Home {
     pub path: PathBuf,
-    /// `None` if there was no such file.
+    /// The hash of the file when it was last read or written, or `None` if there was no such file.
     pub known: Option<Hash>,
-    /// The art that the last save named, by its name in the document: its serial, its file and what that holds.
+    /// The serial, the path and the hash of each piece of art that the last save wrote, by its name in the document.
     named: HashMap<String, (u64, PathBuf, Hash)>,
 }
 
 impl Home {
-    /// Whatever is there now is to be replaced.
+    /// Starts from whatever is at `path`, which the next save will replace without keeping a copy.
     pub fn new(path: &Path) -> Self {
         Self { path: path.into(), known: hash_of(path), named: HashMap::new() }
     }
 
-    /// The document in the file, which is from now on what is known.
+    /// Reads the document in a scene file, and records the file's hash.
     pub fn read(path: &Path) -> Result<(Self, Document)> {
         let bytes = file::read(path, limits::SCENE_BYTES)?;
         let line_end = if bytes.contains(&b'\r') { "\r\n" } else { "\n" };
@@ -73,18 +73,18 @@ impl Home {
         Ok((Self { known: Some(blake3::hash(&bytes)), ..Self::new(path) }, document))
     }
 
-    /// Whether another program has changed the scene, or art that the studio has its own copy of.
+    /// Whether another program has changed the scene file, or any art that the last save wrote.
     pub fn is_changed(&self) -> bool {
         let differs = |path: &Path, known: Option<Hash>| hash_of(path).is_some_and(|hash| Some(hash) != known);
         differs(&self.path, self.known) || self.named.values().any(|(_, path, hash)| differs(path, Some(*hash)))
     }
 
-    /// The art that the last save named for the studio's own drawings and paintings.
+    /// The files in which the last save put the studio's own drawings and paintings.
     pub fn saved_art(&self) -> impl Iterator<Item = &PathBuf> {
         self.named.values().map(|(_, path, _)| path)
     }
 
-    /// Copies the scene aside if another program has changed it, and says where to.
+    /// If another program has changed the scene, copies its version to a new file and returns that file's path.
     pub fn spare_theirs(&mut self) -> Result<Option<PathBuf>> {
         let Some(bytes) = self.is_changed().then(|| bytes_of(&self.path)).flatten() else { return Ok(None) };
         let spare = file::free_name(&self.path, "theirs");
@@ -93,7 +93,7 @@ impl Home {
         Ok(Some(spare))
     }
 
-    /// Returns where any other program's version of the scene was put.
+    /// Saves the document. If another program had changed the scene, returns the path where its version was kept.
     pub fn save(&mut self, document: &Document) -> Result<Option<PathBuf>> {
         if self.path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
             return Err(Error::output(&self.path, "cannot write: the file is read-only"));
@@ -105,7 +105,7 @@ impl Home {
     fn write(&mut self, document: &Document) -> Result<()> {
         let (folder, own_folder) = (self.path.with_file_name("."), art_folder(&self.path));
         let is_moved = file::resolved(&folder) != file::resolved(document.origin.with_file_name(".").as_path());
-        // Saved under another name, a scene takes the studio's own art with it.
+        // When a scene is saved under another name, the art in its old art folder is copied to the new one.
         let old_folder =
             Some(file::resolved(&art_folder(&document.origin))).filter(|old| *old != file::resolved(&own_folder));
         let (mut names, mut named, all) = (BTreeMap::new(), HashMap::new(), document.names());
@@ -153,7 +153,7 @@ impl Home {
     }
 }
 
-/// Finds or makes a file that holds `bytes`, and that is not `taken` for other art.
+/// Finds or makes a file in `folder` that holds `bytes`, and that is not `taken` by other art.
 fn place(
     folder: &Path,
     label: &str,

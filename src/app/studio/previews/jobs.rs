@@ -1,4 +1,4 @@
-//! Things that panels ask for again on every pass, and that are made once, in the background.
+//! A cache of results that the panels ask for on every redraw, and that are each made once, in the background.
 
 use std::collections::HashMap;
 
@@ -7,17 +7,18 @@ use tokio::sync::oneshot::{self, error::TryRecvError};
 
 use crate::app::studio::WindowWaker;
 
-/// What has been out of sight is kept until there are more than this.
+/// Results that are no longer asked for are kept until there are more slots than this.
 const MAX_KEPT: usize = 512;
 
 struct JobSlot<T> {
-    /// The last that was made. It stands in while the next is on its way.
+    /// The latest result. It is still shown while the next one is being made.
     made: Option<T>,
     recipe: Option<u64>,
     coming: Option<oneshot::Receiver<Option<T>>>,
     is_wanted: bool,
 }
 
+/// Results that are made in the background, each in a slot that is identified by a hash.
 pub struct BackgroundJobs<T>(HashMap<u64, JobSlot<T>>);
 
 impl<T> Default for BackgroundJobs<T> {
@@ -27,7 +28,8 @@ impl<T> Default for BackgroundJobs<T> {
 }
 
 impl<T: Clone + Send + 'static> BackgroundJobs<T> {
-    /// What is in `slot`. It is made again when its `recipe` changes, once any earlier making is done.
+    /// The latest result in `slot`. `recipe` is a hash of its inputs. When that changes, `make` starts a new job, as
+    /// soon as any earlier job for the slot has finished.
     pub fn get<F>(
         &mut self,
         (runtime, waker): (&Handle, &WindowWaker),
@@ -58,7 +60,7 @@ impl<T: Clone + Send + 'static> BackgroundJobs<T> {
         slot.made.clone()
     }
 
-    /// Calls off whatever has not been asked for since this was last done.
+    /// Cancels the jobs that have not been asked for since the last sweep, and drops such results if there are many.
     pub fn sweep(&mut self) {
         let is_crowded = self.0.len() > MAX_KEPT;
         self.0.retain(|_, slot| std::mem::take(&mut slot.is_wanted) || slot.coming.is_none() && !is_crowded);

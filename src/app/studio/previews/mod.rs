@@ -25,20 +25,21 @@ use crate::formats::sound::Decoder;
 use crate::host::{Playback, Request, WaitPolicy};
 use jobs::BackgroundJobs;
 
-/// The waveform has this many peaks to a second.
+/// The number of peaks in each second of the waveform.
 pub const PEAK_RATE: f64 = 400.0;
-/// A thumbnail waits this long, so that the picture itself comes first.
+/// Thumbnails and confidences wait this long before they start, so that the main picture is made first.
 const COURTESY: Duration = Duration::from_millis(150);
 
-/// Where the colouring of a key has gone wrong, in the key's own units.
+/// The places where the opaquing of a key has gone wrong, in the key's own units.
 #[derive(Debug)]
 pub struct PaintFaults {
-    /// Each seed that escapes, and the gaps that it gets out by.
+    /// Each seed whose paint escapes, with the gaps that it leaks through.
     pub leaks: Vec<(Point, Vec<[Point; 2]>)>,
-    /// Where regions of the key before have been carried and found no successor.
+    /// The points to which regions of the previous key were carried without finding a region to continue in.
     pub orphans: Vec<Point>,
 }
 
+/// The background jobs for each kind of preview.
 #[derive(Default)]
 pub struct Previews {
     thumbnails: BackgroundJobs<TextureHandle>,
@@ -66,7 +67,7 @@ impl Previews {
 }
 
 fn peaks(path: &Path) -> Option<Arc<[f32]>> {
-    // Over eleven hours. It bounds what a false timestamp can cost.
+    // This is over eleven hours of sound. It limits the memory that a false timestamp can cost.
     const MAX_PEAKS: usize = 1 << 24;
     let (mut decoder, mut peaks) = (Decoder::open(path).ok()?, Vec::<f32>::new());
     let each = decoder.rate / PEAK_RATE;
@@ -82,7 +83,7 @@ fn peaks(path: &Path) -> Option<Arc<[f32]>> {
 }
 
 impl Studio {
-    /// Whether all that has been asked for is on show.
+    /// Whether the picture and every preview that has been asked for are finished.
     pub fn is_settled(&self) -> bool {
         let Previews { thumbnails, skins, routes, confidences, paint_faults, waveforms } = &self.previews;
         let is_busy = thumbnails.is_busy()
@@ -129,7 +130,7 @@ impl Studio {
         }
     }
 
-    /// The slot and the recipe for something that is made of one key alone.
+    /// The slot and the recipe (see [`BackgroundJobs::get`]) for a preview that depends on only one key.
     fn of_key(&self, plane: usize, key: usize, side: usize) -> (u64, u64) {
         let (own, name) = (&self.scene().planes[plane], self.document().art_name(plane, key));
         let art = &self.scene().art[own.keys[key]];
@@ -163,7 +164,7 @@ impl Studio {
         })
     }
 
-    /// A key's lines and its page, in the cel's space.
+    /// A key's lines and its page in the cel's space, for an onion skin.
     pub(super) fn skin(&mut self, plane: usize, key: usize) -> Option<(Arc<Cel>, Rect)> {
         let ((slot, recipe), cel) = (self.of_key(plane, key, 0), self.key_cel(plane, key, Look::Scope, 1024));
         self.previews.skins.get((self.runtime.handle(), &self.waker), slot, recipe, || cel)
@@ -177,7 +178,7 @@ impl Studio {
         )
     }
 
-    /// The way that each line takes from a key to the next.
+    /// The path that each line takes from a key to the next.
     pub(super) fn routes(&mut self, plane: usize, key: usize) -> Option<Arc<[Route]>> {
         let (assets, disk) = self.assets();
         let (level, is_painted) =
@@ -201,9 +202,9 @@ impl Studio {
         })
     }
 
-    /// What has gone wrong in one of a plane's sowings.
+    /// The leaks and the orphaned regions of one of a plane's seed keys.
     pub fn paint_faults(&mut self, plane: usize, seed_key: usize) -> Option<Arc<PaintFaults>> {
-        // Each leak maps the whole drawing again, several times.
+        // Finding each leak maps the whole drawing again several times, so only this many are tracked.
         const MAX_TRACKED: usize = 8;
         let (assets, disk) = self.assets();
         self.previews.paint_faults.get(

@@ -1,4 +1,4 @@
-//! A cel as a small picture.
+//! Draws a cel as a thumbnail, on the CPU.
 
 use egui::{Color32, ColorImage};
 use glam::{DVec2, Vec2, Vec4};
@@ -9,7 +9,7 @@ use crate::cel::painting::{CURVE, Texels};
 
 const INK: Color32 = Color32::from_rgb(38, 34, 44);
 
-/// From the smallest level that has a texel for each of `wide` pixels.
+/// A painting's colour at a point, from the smallest mip level that has about a texel for each of `wide` pixels.
 fn paint_at(PlacedImage { painting, page, .. }: &PlacedImage, at: DVec2, wide: usize) -> Option<Color32> {
     let ([low, high], on_page) =
         (painting.kept, (at - DVec2::new(page.x0, page.y0)) / DVec2::new(page.width(), page.height()));
@@ -35,7 +35,7 @@ fn paint_at(PlacedImage { painting, page, .. }: &PlacedImage, at: DVec2, wide: u
     Some(Color32::from_rgba_unmultiplied(red, green, blue, alpha))
 }
 
-/// Its paintings, or if it has none its lines, on a clear page whose longer side is `side` pixels.
+/// Draws a cel's first painting, or else its lines, on a transparent page whose longer side is `side` pixels.
 pub fn thumbnail(cel: &Cel, page: Rect, side: usize) -> ColorImage {
     let (scale, corner) = (side as f64 / page.size().max_side(), DVec2::new(page.x0, page.y0));
     let [wide, tall] = [page.width(), page.height()].map(|length| ((length * scale).round() as usize).max(1));

@@ -1,4 +1,4 @@
-//! Rubbing out: ink is cut where the eraser passes, and keeps its curves. A fill loses what the eraser covers.
+//! The eraser. Ink is cut where the eraser passes and keeps its curves, and a fill loses the area that it covers.
 
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay_rule::OverlayRule;
@@ -8,7 +8,7 @@ use kurbo::{BezPath, Line, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point
 use super::{Sketch, SketchItem, goes_on};
 use crate::cel::drawing::{Outline, Shape, ShapeKind, Stroke};
 
-/// All that is within `radius` of a line.
+/// The area that one straight move of the eraser covers: everything within `radius` of `line`.
 struct EraserStroke {
     line: Line,
     radius: f64,
@@ -23,7 +23,7 @@ impl EraserStroke {
         Rect::from_points(self.line.p0, self.line.p1).inflate(self.radius, self.radius)
     }
 
-    /// The stretches of a segment that are left.
+    /// The ranges of a segment's parameter that the eraser does not cover.
     fn spared(&self, segment: PathSeg) -> Vec<[f64; 2]> {
         let bounds = segment.bounding_box();
         let steps = if bounds.overlaps(self.bounds()) {
@@ -48,7 +48,7 @@ impl EraserStroke {
         turns.as_chunks().0.into()
     }
 
-    /// `None` if it is untouched.
+    /// The pieces that are left of an outline, or `None` if the eraser does not touch it.
     fn cut(&self, outline: &Outline) -> Option<Vec<Outline>> {
         if let [PathEl::MoveTo(dot)] = outline.curve.elements() {
             return self.covers(*dot).then(Vec::new);
@@ -66,7 +66,7 @@ impl EraserStroke {
             }
             is_drawing = spared.last().is_some_and(|&[_, to]| to == 1.0);
         }
-        // A ring has no end where it happened to begin.
+        // A closed outline is not broken where it starts, so its first piece is joined on to its last.
         if outline.closed && is_drawing && pieces.len() > 1 {
             let first = pieces.remove(0);
             pieces.last_mut()?.extend(first.iter().skip(1));
@@ -98,7 +98,7 @@ impl EraserStroke {
         left.into_iter().flatten().map(|points| Outline { curve: ring(points), closed: true }).collect()
     }
 
-    /// What is left of a figure, unless it is untouched.
+    /// What is left of an item, or `None` if the eraser does not touch it.
     fn erase(&self, figure: &SketchItem) -> Option<Vec<SketchItem>> {
         figure.bounds().filter(|bounds| bounds.overlaps(self.bounds()))?;
         let (mut shapes, mut is_touched) = (Vec::new(), false);
@@ -121,7 +121,7 @@ impl EraserStroke {
         if !figure.0.iter().all(|shape| matches!(shape.tool, ShapeKind::Ink(_)) && shape.outlines.len() == 1) {
             return is_touched.then(|| Vec::from_iter((!shapes.is_empty()).then(|| SketchItem(shapes.into()))));
         }
-        // The two halves of a line can be selected apart.
+        // The pieces of a cut line become separate items, so that each can be selected alone.
         let apart = |shape: &Shape| {
             Vec::from_iter(shape.outlines.iter().map(|own| Shape { outlines: [own.clone()].into(), ..shape.clone() }))
         };
@@ -135,7 +135,7 @@ impl EraserStroke {
 }
 
 impl Sketch {
-    /// After an eraser has gone straight from one point to another, unless it touched nothing.
+    /// The sketch after the eraser has moved straight from one point to another, or `None` if it touched nothing.
     pub fn erased(&self, [from, to]: [Point; 2], radius: f64) -> Option<Self> {
         let rub = EraserStroke { line: Line::new(from, to), radius };
         let left: Vec<_> = self.figures.iter().map(|figure| rub.erase(figure)).collect();

@@ -1,4 +1,5 @@
-//! A drawing that can be changed. The rest of the program sees it as the SVG that it will be saved as.
+//! A drawing that can be edited. `pen` makes its lines, `erase` cuts them, and `svg` writes it as the SVG text that is
+//! saved and that the rest of the program reads.
 
 mod erase;
 mod pen;
@@ -14,14 +15,15 @@ use crate::cel::drawing::{Drawing, Nib, Outline, Paint, Pigment, Shape, ShapeGro
 use crate::scene::Unsaved;
 pub use pen::PenSmoother;
 
-/// What is selected as one: a line of the pen, whose width may change from shape to shape, or a fill with its ink.
+/// Shapes that are selected together: a pen line, whose width may change from shape to shape, or a fill with its ink.
 #[derive(Clone, Debug)]
 pub struct SketchItem(pub Arc<[Shape]>);
 
+/// An editable drawing. Each change makes a new sketch, which shares the unchanged items with the old one.
 #[derive(Debug)]
 pub struct Sketch {
     pub page: Rect,
-    /// In painting order.
+    /// The items, in the order in which they are painted.
     pub figures: Vec<SketchItem>,
     serial: u64,
 }
@@ -31,7 +33,7 @@ fn ends(shape: &Shape) -> Option<[Point; 2]> {
     Some([only.curve.elements().first()?.end_point()?, only.curve.elements().last()?.end_point()?])
 }
 
-/// Whether `next` is the same line going on at another width.
+/// Whether `next` continues the same line as `shape`, at another width.
 fn goes_on(shape: &Shape, next: &Shape) -> bool {
     let meets = ends(shape).zip(ends(next)).is_some_and(|([_, end], [start, _])| end == start);
     matches!((shape.tool, next.tool), (ShapeKind::Ink(a), ShapeKind::Ink(b)) if a != b)
@@ -55,7 +57,7 @@ fn moved_outlines(outlines: &[Outline], by: Affine) -> Vec<Outline> {
     outlines.iter().map(|outline| Outline { curve: by * &outline.curve, ..*outline }).collect()
 }
 
-/// A clip goes with what it clips.
+/// The group with its clip paths, and those of its parents, moved by `by`, so that they follow what they clip.
 fn moved_group(group: Option<&Arc<ShapeGroup>>, by: Affine) -> Option<Arc<ShapeGroup>> {
     let group = group?;
     if std::iter::successors(Some(group), |group| group.parent.as_ref()).all(|group| group.clip.is_none()) {
@@ -65,7 +67,8 @@ fn moved_group(group: Option<&Arc<ShapeGroup>>, by: Affine) -> Option<Arc<ShapeG
     Some(ShapeGroup { parent: moved_group(group.parent.as_ref(), by), opacity: group.opacity, clip }.into())
 }
 
-/// Appends a segment, with what lies within `radius` of `grip` pulled along: all of the way at the grip, and none at the rim.
+/// Appends a segment to `curve`, with the part within `radius` of `grip` pulled along. The pull is the whole of `by` at
+/// `grip`, and falls to nothing at `radius`.
 fn pull(segment: PathSeg, grip: Point, by: Vec2, radius: f64, curve: &mut BezPath) {
     let bounds = segment.bounding_box();
     if !bounds.inflate(radius, radius).contains(grip) {
@@ -109,14 +112,14 @@ impl SketchItem {
         self.curves().map(box_round).reduce(|a, b| a.union(b))
     }
 
-    /// Its point that is nearest to `at`.
+    /// The point on the item's curves that is nearest to `at`.
     pub fn nearest(&self, at: Point) -> Option<Point> {
         let starts = self.curves().filter_map(|curve| curve.elements().first()?.end_point());
         let along = self.curves().flat_map(BezPath::segments).map(|segment| segment.eval(segment.nearest(at, 1e-3).t));
         starts.chain(along).min_by(|a, b| a.distance(at).total_cmp(&b.distance(at)))
     }
 
-    /// Whether its paint comes within `reach` of a point.
+    /// Whether the item's ink or fill comes within `reach` of a point.
     pub fn is_at(&self, at: Point, reach: f64) -> bool {
         let width = |shape: &Shape| if let ShapeKind::Ink(nib) = shape.tool { f64::from(nib.width) } else { 0.0 };
         let reach = reach + self.0.iter().map(width).fold(0.0, f64::max) / 2.0;
@@ -139,7 +142,7 @@ impl SketchItem {
         Self(self.0.iter().map(change).collect())
     }
 
-    /// Its lines keep their width, as an animator's do.
+    /// The item transformed by `by`. Its lines keep their width, as they would if an animator redrew it.
     pub fn moved(&self, by: Affine) -> Self {
         self.map(|shape| Shape {
             outlines: moved_outlines(&shape.outlines, by).into(),
@@ -160,7 +163,7 @@ impl SketchItem {
         self.map(|shape| Shape { tool: wider(shape.tool), ..shape.clone() })
     }
 
-    /// See [`pull`].
+    /// The item with its curves near `grip` pulled along. See [`pull`].
     pub fn pulled(&self, grip: Point, by: Vec2, radius: f64) -> Self {
         if self.nearest(grip).is_none_or(|near| near.distance(grip) >= radius) {
             return self.clone();
@@ -189,7 +192,7 @@ impl Sketch {
         Self::new(Rect::new(0.0, 0.0, width.into(), height.into()), Vec::new())
     }
 
-    /// `drawing` is not cropped to its page.
+    /// Makes a sketch from `drawing`, which must have been read without cropping it to its page.
     pub fn of(drawing: &Drawing) -> Self {
         let shapes = drawing.shapes();
         let figures = shapes.chunk_by(|shape, next| shape.number == next.number || goes_on(shape, next));
@@ -200,7 +203,7 @@ impl Sketch {
         Self::new(self.page, self.figures.iter().cloned().chain(more).collect())
     }
 
-    /// With what `change` makes of each figure and its index.
+    /// A copy in which each item is replaced by the items that `change` returns for it and its index.
     pub fn changed<F: IntoIterator<Item = SketchItem>>(&self, change: impl Fn(usize, &SketchItem) -> F) -> Self {
         Self::new(
             self.page,
@@ -208,7 +211,7 @@ impl Sketch {
         )
     }
 
-    /// The topmost figure at a point.
+    /// The index of the topmost item within `reach` of a point.
     pub fn figure_at(&self, at: Point, reach: f64) -> Option<usize> {
         self.figures.iter().rposition(|figure| figure.is_at(at, reach))
     }

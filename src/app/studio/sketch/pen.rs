@@ -1,24 +1,24 @@
-//! From the places that a pen passes to a steady line of a few curves.
+//! Turns the points that a pen passes through into a steady line made of a few curves.
 
 use kurbo::{BezPath, Point, Vec2};
 
 use super::{SketchItem, ink};
 use crate::cel::drawing::{Ranks, step_within};
 
-/// A line's width changes in steps of this ratio, which the eye does not find. SVG has one width to a path.
+/// A line's width changes in steps of this ratio, too small to notice, because an SVG path has only one width.
 const WIDTH_STEP: f64 = 1.12;
 /// The lightest touch draws this share of the full width.
 const THINNEST: f64 = 0.15;
-/// A turn of more radians than this is a corner.
+/// A turn of more than this many radians is kept as a corner.
 const CORNER: f64 = 1.0;
 
-/// Lengths are in the art's units.
+/// A pen line that is being drawn, smoothed as its points arrive. Lengths are in the art's units.
 #[derive(Clone, Debug)]
 pub struct PenSmoother {
     pub width: f64,
     /// How far the line trails the pen. A tremor much shorter than this is lost.
     steadying: f64,
-    /// Each with its width, in steps below the full.
+    /// The points of the smoothed line, each with its width as the power of `WIDTH_STEP` that multiplies `width`.
     line: Vec<(Point, i32)>,
     tip: Point,
     pressure: f64,
@@ -29,21 +29,21 @@ fn steps(pressure: f64) -> f64 {
 }
 
 impl PenSmoother {
-    /// A mouse has a `pressure` of 1.
+    /// Starts a line. A mouse has a `pressure` of 1.
     pub fn new(at: Point, pressure: f64, width: f64, steadying: f64) -> Self {
         Self { width, steadying, line: vec![(at, steps(pressure).round() as i32)], tip: at, pressure }
     }
 
-    /// The line is drawn after the pen by distance and not by time, so it is the same at any rate of samples.
+    /// Extends the line. It trails the pen by a distance and not by a time, so it is the same at any sample rate.
     pub fn move_to(&mut self, to: Point, pressure: f64) {
         let (from, (mut at, mut step)) = (std::mem::replace(&mut self.tip, to), self.line[self.line.len() - 1]);
         let distance = from.distance(to);
-        // A leap is no tremor, and keeps its corners.
+        // A long jump is not a tremor, so it is not smoothed and keeps its corners.
         if distance > 4.0 * self.steadying {
             self.line.extend((at != from).then_some((from, step)));
             (at, self.pressure) = (to, pressure);
         } else if distance > 0.0 {
-            // The exact trail of a point on a string that shortens as it goes, behind a pen that moves straight.
+            // This solves d(at)/ds = (pen - at) / steadying exactly, for a pen that moves straight through distance s.
             let (kept, lag) = ((-distance / self.steadying).exp(), (to - from) * (self.steadying / distance));
             at = to - lag + (at - from + lag) * kept;
             self.pressure = pressure + (self.pressure - pressure) * kept;
@@ -54,13 +54,13 @@ impl PenSmoother {
         self.line.extend((distance > 0.0).then_some((at, step)));
     }
 
-    /// The line so far, up to the pen itself, each point with its width.
+    /// The points of the line so far, ending at the pen itself, each with its width.
     pub fn points(&self) -> Vec<(Point, f64)> {
         let last = self.line.last().filter(|(at, _)| *at != self.tip).map(|&(_, step)| (self.tip, step));
         self.line.iter().copied().chain(last).map(|(at, step)| (at, self.width * WIDTH_STEP.powi(step))).collect()
     }
 
-    /// Curves within about three times `tolerance` of the line.
+    /// Fits curves to the line, to within about three times `tolerance`.
     pub fn figure(&self, tolerance: f64, colour: [u8; 3]) -> SketchItem {
         let line = self.points();
         let points: Vec<_> =
@@ -72,7 +72,7 @@ impl PenSmoother {
         let mut knots: Vec<_> = kept.map(|(at, _)| line[at]).collect();
         knots.dedup_by_key(|(at, _)| *at);
         let way = |from: usize| (knots[from + 1].0 - knots[from].0).normalize();
-        // From a knot along the segment that starts at `from`. It is short enough for the curve not to bulge.
+        // The Bézier handle at `knot` for the segment that starts at `from`, short enough for the curve not to bulge.
         let handle = |knot: usize, from: usize| {
             let bends = knot > 0 && knot + 1 < knots.len() && way(knot - 1).dot(way(knot)) > CORNER.cos();
             let heading: Vec2 = if bends { (way(knot - 1) + way(knot)).normalize() } else { way(from) };

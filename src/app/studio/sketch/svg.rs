@@ -1,4 +1,4 @@
-//! A sketch as an ordinary SVG file, with any gradients, clips and translucent groups that it came with.
+//! Writes a sketch as an ordinary SVG file, with any gradients, clips and translucent groups that it came with.
 
 use std::fmt::{Result, Write};
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::cel::drawing::{Outline, Paint, Pigment, Shape, ShapeGroup, ShapeKind,
 #[derive(Default)]
 struct Writer {
     text: String,
-    /// The groups that have been begun, from the outermost.
+    /// The groups whose tags are still open, outermost first.
     open: Vec<Arc<ShapeGroup>>,
     ids: usize,
 }
@@ -21,7 +21,7 @@ fn colour(pigment: Pigment) -> String {
     hex(if let Pigment::Art(codes) | Pigment::Fixed(codes) = pigment { codes } else { [0; 3] })
 }
 
-/// Numbers are read back in 32 bits, so no more are written.
+/// Joins numbers with spaces. They are read back as `f32`, so no more precision than that is written.
 fn list(numbers: impl IntoIterator<Item = f64>) -> String {
     Vec::from_iter(numbers.into_iter().map(|number| (number as f32).to_string())).join(" ")
 }
@@ -73,7 +73,7 @@ impl Writer {
         Ok(())
     }
 
-    /// What to call a paint. A gradient is written out first.
+    /// The value of a `fill` or `stroke` attribute for a paint. A gradient's definition is written out first.
     fn paint(&mut self, paint: &Paint, path_from_art: Affine) -> std::result::Result<String, std::fmt::Error> {
         let Some(gradient) = paint.gradient() else {
             return Ok(if let Paint::Flat(tone) = paint { colour(tone.pigments[0]) } else { "none".into() });
@@ -107,7 +107,7 @@ impl Writer {
         Ok(format!("url(#{id})"))
     }
 
-    /// One shape, or a fill and the ink on its outline.
+    /// Writes one `<path>`, for a single shape or for a fill together with the ink on its outline.
     fn path(&mut self, shapes: &[Shape]) -> Result {
         self.enter(shapes[0].group.as_ref())?;
         let nib = shapes.iter().find_map(|shape| if let ShapeKind::Ink(nib) = shape.tool { Some(nib) } else { None });

@@ -1,4 +1,5 @@
-//! A pen's pressure, where winit does not give it. It reaches the panels as egui's touch events do on Windows.
+//! Reads a pen's pressure on X11 and Wayland, where winit does not report it. The pressure reaches the panels as egui
+//! touch events, as it does on Windows.
 
 #[cfg(target_os = "linux")]
 mod wayland;
@@ -11,17 +12,18 @@ use std::time::Duration;
 use egui::{Event, Pos2};
 use winit::window::Window;
 
-/// What sets the pressure of the pointer's next events. `None` is a mouse.
+/// The event that sets the pressure for the pointer's next events. A `force` of `None` means a mouse.
 #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "winit gives the pressure"))]
 fn pressed(pos: Pos2, force: Option<f32>) -> Event {
     Event::Touch { device_id: egui::TouchDeviceId(0), id: egui::TouchId(0), phase: egui::TouchPhase::Move, pos, force }
 }
 
+/// A source of events from a drawing tablet.
 pub trait Tablet {
     /// Adds what the pen has done to egui's input. It is called before each of the window's own events.
     fn pump(&mut self, input: &mut egui::RawInput, pixels_per_point: f32);
 
-    /// How soon it must be pumped again, if its news cannot wake the window.
+    /// How soon [`Self::pump`] must be called again, if the tablet's events cannot wake the window.
     fn poll_after(&self) -> Option<Duration> {
         None
     }

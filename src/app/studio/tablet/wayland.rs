@@ -1,4 +1,5 @@
-//! Wayland's tablet protocol, through octotablet. A pen is no pointer there, so its events are made into the pointer's.
+//! Wayland's tablet protocol, through octotablet. A pen does not move the pointer there, so its events are translated
+//! into pointer events.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,12 +10,14 @@ use winit::window::Window;
 
 use super::{Tablet, pressed};
 
+/// The tablets of a Wayland display.
 pub struct Wayland {
     manager: octotablet::Manager,
     window: Arc<Window>,
-    /// While a pen is near the tablet.
+    /// The pen's position, while it is near the tablet.
     at: Option<Pos2>,
-    /// Whether it has touched or left in the frame of events so far. Its place and pressure come after that.
+    /// Whether the pen has touched (true) or lifted (false) in this frame of events. The press is held back until the
+    /// frame ends, because the position and the pressure come after it.
     contact: Option<bool>,
     modifiers: egui::Modifiers,
 }
@@ -58,7 +61,7 @@ impl Tablet for Wayland {
         }
     }
 
-    /// winit does not wake for another's events, so a tablet is asked: often while its pen is near.
+    /// winit does not wake for octotablet's events, so a tablet is polled, and more often while its pen is near.
     fn poll_after(&self) -> Option<Duration> {
         (!self.manager.tablets().is_empty()).then(|| Duration::from_millis(if self.at.is_some() { 4 } else { 60 }))
     }

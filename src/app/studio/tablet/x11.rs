@@ -1,4 +1,4 @@
-//! XInput 2. A pen moves the ordinary pointer, and its pressure is an axis of its own device.
+//! Pen pressure through XInput 2. A pen moves the ordinary pointer, and its pressure is an axis of its own device.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,13 +10,14 @@ use x11rb::protocol::xproto::ConnectionExt as _;
 
 use super::{Tablet, pressed};
 
+/// The pressure of any pen on an X11 display, which a background thread listens for.
 pub struct X11 {
-    /// The latest, unless a mouse has moved since.
+    /// The pen's latest pressure, or `None` if a mouse has moved since.
     pressure: Arc<Mutex<Option<f32>>>,
     told: Option<f32>,
 }
 
-/// A device's axis of pressure: its number, and its least and greatest values.
+/// A device's pressure axis: its number, and its minimum and maximum values.
 type Axis = (u16, [f64; 2]);
 
 fn real(number: &Fp3232) -> f64 {
@@ -33,7 +34,7 @@ fn pens(server: &impl Connection) -> Option<HashMap<u16, Axis>> {
     Some(server.xinput_xi_query_device(xinput::Device::ALL).ok()?.reply().ok()?.infos.iter().filter_map(pen).collect())
 }
 
-/// An event has a value only for each axis whose bit is set in its mask.
+/// The pressure in an event, from 0 to 1. An event has a value only for each axis whose bit is set in its mask.
 fn reading(mask: &[u32], values: &[f64], (axis, [least, most]): Axis) -> Option<f32> {
     let is_set = |axis: &u16| mask.get(usize::from(axis / 32)).is_some_and(|word| word >> (axis % 32) & 1 == 1);
     let value = values.get((0..axis).filter(is_set).count()).filter(|_| is_set(&axis) && most > least)?;
@@ -84,7 +85,7 @@ impl Tablet for X11 {
 
 #[cfg(test)]
 mod tests {
-    /// Here, since Xvfb has no device with pressure.
+    /// This is a unit test because Xvfb has no device with pressure for an integration test to use.
     #[test]
     fn pressure_is_found_among_the_axes_that_an_event_has() {
         let axis = (2, [0.0, 2048.0]);
