@@ -1,4 +1,4 @@
-//! The things that the disk controller has made.
+//! Assets, which are the things that the disk controller loads or prepares.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use crate::cel::drawing::{Cel, Drawing, ErrorStep, Ranks, step_within};
 use crate::cel::error::Error;
 use crate::cel::painting::Painting;
 
-/// What an [`Order`](super::orders::Order) comes to.
+/// The result of making an [`AssetKey`](super::AssetKey). Clones share the data.
 #[derive(Clone, Debug)]
 pub enum Asset {
     Drawing(Arc<Drawing>),
@@ -43,7 +43,8 @@ impl Asset {
         }
     }
 
-    /// `None` for what is not drawn. They are worked out now, if they were not when it was made.
+    /// The ranks by which the asset's lines are simplified, which are worked out on first use. Only a cel, a tween or a
+    /// flow has them.
     pub fn ranks(&self) -> Option<&Ranks> {
         match self {
             Self::Cel(cel) => Some(cel.ranks()),
@@ -62,7 +63,7 @@ impl Asset {
         }
     }
 
-    /// The step that moves no line by more than `error` units, and loses none.
+    /// The coarsest step of simplification that moves no line by more than `error` units, and drops no line.
     pub fn step_within(&self, error: f64) -> ErrorStep {
         self.ranks().map_or(ErrorStep::MAX, |ranks| ranks.sparing).min(step_within(error))
     }

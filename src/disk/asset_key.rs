@@ -1,51 +1,51 @@
-//! The names of the things that the disk controller makes, and what each is made from.
+//! The keys that name assets, and the other assets that each is made from.
 
 use crate::animate::inbetween::Method;
 use crate::cel::drawing::PaintExtent;
 use crate::cel::motion::{Ease, Moment};
 use crate::scene::{Plane, Scene};
 
-/// How finely curves are flattened: finely enough for 2 to this power pixels a unit.
+/// How finely curves are flattened. Level n is fine enough for a view of 2^n pixels to each unit of the art.
 pub type DetailLevel = i32;
 
-/// The paint that is to go with some lines.
+/// A request for the vector paint that goes with the lines of a cel, a tween or a flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PaintRequest {
     pub extent: PaintExtent,
-    /// Which of the plane's sowings colours them.
+    /// The index of the plane's seed key that colours the regions, if any does.
     pub seed_key: Option<usize>,
 }
 
-/// Something to make.
+/// The name of an asset within one scene. Planes, keys and art are given by their indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AssetKey {
     /// One of the scene's pieces of art, with its curves.
     Drawing(usize),
-    /// The same, as a plane's cel.
+    /// A drawing that is flattened into a plane's cel.
     Cel { plane: usize, art: usize, level: DetailLevel, paint_request: Option<PaintRequest> },
-    /// Which lines of a plane's key go to which of its next.
-    /// See [`Drawing::whole`](crate::cel::drawing::Drawing::whole) for `is_painted`.
+    /// The match between the lines of a plane's key and those of its next key. See
+    /// [`Drawing::whole`](crate::cel::drawing::Drawing::whole) for `is_painted`.
     Plan { plane: usize, key: usize, is_painted: bool },
-    /// The way from a plane's key to its next.
+    /// The prepared motion from a plane's key to its next key.
     Tween { plane: usize, key: usize, level: DetailLevel, paint_request: Option<PaintRequest> },
-    /// The same, at the pace that carries it smoothly through its keys.
+    /// A tween that is paced by the tweens before and after it, so that the motion passes smoothly through its keys.
     Flow { plane: usize, key: usize, level: DetailLevel, paint_request: Option<PaintRequest> },
-    /// The regions that a sowing colours, on its own key or handed on to the next.
+    /// The regions that a seed key colours: on its own drawing, or on the next key's drawing if `is_handed_on`.
     Opaquing { plane: usize, seed_key: usize, is_handed_on: bool, is_painted: bool },
-    /// One picture of a piece of art, made smaller as [`Painting::shrink`](crate::cel::painting::Painting::shrink) says.
+    /// One picture of a piece of art, reduced as [`Painting::shrink`](crate::cel::painting::Painting::shrink) says.
     Painting { art: usize, picture: usize, shrink: u32 },
-    /// Its likeness in lines, as a plane's cel.
+    /// The likeness that is traced from one picture of a piece of art, as a plane's cel.
     Likeness { plane: usize, art: usize, picture: usize },
     /// A piece of art that is a model.
     Model(usize),
-    /// The same, with all that it takes up in a plane's clip.
+    /// A model, with the space that it takes up over the whole of a plane's clip.
     Extents { plane: usize, art: usize },
-    /// How the bones that bend a plane pull on its drawings.
+    /// The skin weights of a plane, which say how strongly each bone pulls on each part of its drawings.
     Weights(usize),
 }
 
 impl AssetKey {
-    /// The same thing at another level.
+    /// The key of the same asset at another level of detail.
     pub fn at_level(mut self, new: DetailLevel) -> Self {
         if let Self::Cel { level, .. } | Self::Tween { level, .. } | Self::Flow { level, .. } = &mut self {
             *level = new;
@@ -53,7 +53,7 @@ impl AssetKey {
         self
     }
 
-    /// The same thing without its neighbours' say. It starts and ends at rest.
+    /// For a flow, the key of its plain tween, which starts and ends at rest. Any other key is returned unchanged.
     pub fn alone(self) -> Self {
         match self {
             Self::Flow { plane, key, level, paint_request } => Self::Tween { plane, key, level, paint_request },
@@ -61,7 +61,7 @@ impl AssetKey {
         }
     }
 
-    /// What shows the interval after a plane's key.
+    /// The asset that shows the interval after a plane's key: a cel if nothing moves, and otherwise a tween or a flow.
     pub fn interval(
         scene: &Scene,
         plane: usize,
@@ -77,7 +77,7 @@ impl AssetKey {
         }
     }
 
-    /// What making it is called, and the art or the plane that it is for.
+    /// The name that the work log gives to making this asset, and the index of the art or the plane that it is for.
     pub fn work(self) -> (&'static str, usize) {
         match self {
             Self::Drawing(art) | Self::Painting { art, .. } | Self::Model(art) => ("read", art),
@@ -90,7 +90,7 @@ impl AssetKey {
         }
     }
 
-    /// The plane whose settings go into it.
+    /// The plane whose settings the asset depends on, if there is one.
     pub fn plane(self) -> Option<usize> {
         match self {
             Self::Drawing(_) | Self::Painting { .. } | Self::Model(_) => None,
@@ -99,7 +99,7 @@ impl AssetKey {
         }
     }
 
-    /// For an opaquing, the one that it inherits from.
+    /// For an opaquing, the earlier opaquing whose colours it inherits.
     pub fn inherits_from(self, scene: &Scene) -> Option<Self> {
         let Self::Opaquing { plane, seed_key, is_handed_on, is_painted } = self else { return None };
         if is_handed_on {
@@ -116,7 +116,7 @@ impl AssetKey {
         })
     }
 
-    /// Whether it is for the colour look.
+    /// Whether the asset is for the colour look.
     pub(super) fn is_painted(self) -> bool {
         match self {
             Self::Plan { is_painted, .. } | Self::Opaquing { is_painted, .. } => is_painted,
@@ -127,7 +127,7 @@ impl AssetKey {
         }
     }
 
-    /// What must be made first.
+    /// The assets that must be made before this one, in the order in which `prepare` expects them.
     pub fn needs(self, scene: &Scene) -> Vec<Self> {
         let is_painted = self.is_painted();
         let drawings =
@@ -165,7 +165,7 @@ impl AssetKey {
             }
             Self::Flow { plane, key, level, paint_request } => {
                 let own = &scene.planes[plane];
-                // They are asked for as they will be shown, so that each is made once.
+                // The neighbours are asked for with the paint that they will be shown with, so that each is made once.
                 let neighbour = |key: usize| {
                     let seed_key = own.seeding.at(&own.timing, Moment::At(key), own.timing.frame(key));
                     Self::Tween {
@@ -188,7 +188,7 @@ impl AssetKey {
     }
 }
 
-/// Whether a key and the next are two drawings, or one that hints move.
+/// Whether a key and the next can be inbetweened: they are different drawings, or one drawing with hints that move it.
 fn differs(scene: &Scene, plane: &Plane, key: usize) -> bool {
     let are_drawings = plane.keys[key..=key + 1].iter().all(|&art| scene.art[art].is_drawing());
     are_drawings && (plane.keys[key] != plane.keys[key + 1] || plane.hints.contains_key(&key))
@@ -204,8 +204,8 @@ pub(super) fn is_matched(scene: &Scene, plane: &Plane, key: usize) -> bool {
     plane.method == Method::Auto && key + 1 < plane.keys.len() && moves(scene, plane, key)
 }
 
-/// The moving intervals that lead into and out of the one after `key`. A loop whose last drawing
-/// is not its first is cut at the seam.
+/// The intervals just before and just after the one that starts at `key`, each by its first key, if it moves. A loop
+/// whose last drawing is not its first has no neighbour across its seam.
 pub(super) fn neighbours(scene: &Scene, plane: &Plane, key: usize) -> [Option<usize>; 2] {
     [0, 1].map(|end| {
         let around = plane.timing.intervals_around(key + end)?;

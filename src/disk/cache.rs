@@ -1,7 +1,8 @@
-//! The one cache of assets, from which those that were used least lately go first.
+//! The asset cache, which evicts the least recently used assets first.
 //!
-//! Each asset has a [`Slot`]. Whoever is making an asset, or will soon need it, holds on to its slot, and a slot that is held is
-//! neither counted nor evicted. So the budget is for spare assets alone, and a frame's own assets always fit.
+//! Each asset has a [`Slot`]. Whoever is making an asset, or will soon need it, holds on to its slot, and a slot that
+//! is held is neither counted nor evicted. So the budget is for spare assets alone, and a frame's own assets always
+//! fit.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -15,11 +16,11 @@ use super::{Asset, AssetKey};
 use crate::cel::error::Error;
 use crate::scene::Scene;
 
-/// How much is kept in case it is wanted again, beyond what the coming frames need.
+/// The limits on the spare assets that are kept in case they are wanted again, beyond what the coming frames need.
 #[derive(Clone, Copy, Debug)]
 pub struct CacheBudget {
     pub bytes: usize,
-    /// Keeps a long film of small keys from growing for minutes on end.
+    /// The limit on their number, without which a long film of small keys would grow in memory for minutes on end.
     pub items: usize,
 }
 
@@ -33,7 +34,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The place of one asset, which is empty until that has been made.
+/// The cache's place for one asset, which is empty until the asset has been made.
 #[derive(Debug, Default)]
 pub struct Slot {
     /// The asset, and the bytes that it takes.
@@ -54,13 +55,13 @@ impl Slot {
     }
 }
 
-/// The assets that have been made. Clones share them.
+/// The store of the assets that have been made. Clones share the same store.
 #[derive(Clone, Debug)]
 pub struct AssetCache {
     slots: Arc<Mutex<HashMap<u64, Arc<Slot>>>>,
     budget: CacheBudget,
-    /// A cache that outlasts edits has this. A match cannot be stopped and a drag calls for a new one with every move, so
-    /// matches take turns.
+    /// The permit to match two drawings, which only a cache for editing has. A match cannot be stopped, and a drag
+    /// calls for a new one with every move, so matches run one at a time.
     matching: Option<Arc<Semaphore>>,
 }
 
@@ -76,14 +77,14 @@ impl AssetCache {
         Self { matching: Some(Semaphore::new(1).into()), ..Self::for_one_scene(budget) }
     }
 
-    /// Takes out the spare assets that do not fit the budget. Freeing a large one is slow, so that is left to the caller.
+    /// Removes and returns the spare assets that do not fit the budget. The caller frees them, since that can be slow.
     fn evict(&self) -> Vec<Arc<Slot>> {
         let mut slots = lock(&self.slots);
         let is_spare = |slot: &Arc<Slot>| Arc::strong_count(slot) == 1;
         slots.retain(|_, slot| !is_spare(slot) || slot.made.initialized());
         let entry = |(&id, slot): (&u64, &Arc<Slot>)| {
             let (asset, bytes) = slot.made.get().filter(|_| is_spare(slot))?;
-            // Opaquings are small, and each is the work of all the keys before it, so only their bytes count.
+            // Opaquings are small, and remaking one means redoing all the keys before it, so only their bytes count.
             Some((slot.last_use.load(Ordering::Relaxed), id, *bytes, !matches!(asset, Asset::Opaquing(_))))
         };
         let mut spare = Vec::from_iter(slots.iter().filter_map(entry));
@@ -121,7 +122,7 @@ impl SceneAssets {
         }
     }
 
-    /// An asset that was asked for and has been made. This is quick, since it works out no hash.
+    /// An asset that this scene has asked for, if it has been made. This is quick, since it works out no content hash.
     pub fn get(&self, asset_key: AssetKey) -> Option<Asset> {
         lock(&self.known).get(&asset_key)?.upgrade()?.get()
     }
@@ -145,7 +146,7 @@ impl SceneAssets {
         slot
     }
 
-    /// Fills a slot by `making` its asset, unless that is already under way. In a cache that outlasts edits, work that has
+    /// Fills a slot by `making` its asset, unless that is already under way. In a cache for editing, work that has
     /// begun is finished even if nobody waits for it, since the next version of the scene may want it.
     pub async fn fill(self, asset_key: AssetKey, making: impl Future<Output = Asset> + Send + 'static) -> Asset {
         let turn = match (&self.cache.matching, asset_key) {

@@ -1,7 +1,7 @@
-//! Naming an asset by all that goes into it, down to the identity of its art.
+//! Content hashes, which name an asset by everything that goes into it, down to the identity of its art.
 //!
-//! An [`AssetKey`] names things by their place in one scene. A content hash stays the same when planes are reordered or an edit is
-//! undone, so the studio finds its old work again, and nothing has to work out what an edit has made stale.
+//! An [`AssetKey`] names an asset by its place in one scene. A content hash stays the same when planes are reordered or
+//! an edit is undone, so the studio finds its old work again, and nothing has to work out what an edit has made stale.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -15,7 +15,7 @@ use crate::scene::{Plane, Scene};
 #[derive(Default)]
 pub struct ContentHashes(HashMap<AssetKey, u64>);
 
-/// A key's art, and the hints that lead from it.
+/// The identity of a key's art and the hints from it to the next key, in a form that can be hashed.
 fn hinted(scene: &Scene, plane: &Plane, key: usize) -> impl Hash {
     let bits = |hint: &Hint| (hint.points.map(|at| [at.x, at.y].map(f64::to_bits)), hint.layer);
     (scene.art[plane.keys[key]].identity(), Vec::from_iter(plane.hints.get(&key).into_iter().flatten().map(bits)))
@@ -46,7 +46,7 @@ impl ContentHashes {
                 (level, paint_request.map(|paint_request| paint_request.extent)).hash(own)
             }
             AssetKey::Flow { plane, key, .. } => (key, format!("{:?}", scene.planes[plane].timing)).hash(own),
-            // It comes down from every sowing before it, which may be too many to recurse through.
+            // An opaquing depends on every earlier seed key. They may be too many to recurse through, so this loops.
             AssetKey::Opaquing { plane, seed_key, is_handed_on, is_painted } => {
                 let seeding = &scene.planes[plane].seeding;
                 for seed_key in &seeding.seed_keys[..=seed_key] {

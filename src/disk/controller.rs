@@ -1,4 +1,4 @@
-//! The disk controller: loads and prepares what the host will want, most urgent first.
+//! The disk controller's task, which schedules the jobs that make the assets that the host wants, most urgent first.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,6 +17,7 @@ use super::setup::Setup;
 /// One job can wait on the disk while another computes; more would take cores from the display.
 const JOBS_AT_ONCE: usize = 2;
 
+/// The task that makes one scene's assets as the host asks for them.
 pub struct DiskController<D> {
     pub assets: SceneAssets,
     pub disk: D,
@@ -29,7 +30,7 @@ pub struct DiskController<D> {
 type HeldSlots = HashMap<AssetKey, Arc<Slot>>;
 
 impl<D: Disk> DiskController<D> {
-    /// Makes what is on the latest list of `requests`, until the host hangs up.
+    /// Makes the assets on the latest list of `requests`, until the host closes that channel.
     pub async fn run(self, mut requests: watch::Receiver<Vec<AssetKey>>) {
         let (mut jobs, mut running) = (JoinSet::new(), HashMap::<AssetKey, AbortHandle>::new());
         let (scene, mut held) = (&self.assets.scene, HeldSlots::new());
@@ -73,7 +74,7 @@ impl<D: Disk> DiskController<D> {
         }
     }
 
-    /// Whether `asset_key` cannot start while `running` does. The pictures of an animated file are decoded in turn.
+    /// Whether `asset_key` must wait for the job `running`. The pictures of an animated file are decoded in turn.
     fn must_follow(&self, asset_key: AssetKey, running: AssetKey) -> bool {
         match (asset_key, running) {
             (AssetKey::Painting { art, .. }, AssetKey::Painting { art: other, .. }) if art == other => {
@@ -92,7 +93,7 @@ impl<D: Disk> DiskController<D> {
         }
         let is_opaquing = matches!(asset_key, AssetKey::Opaquing { .. });
         if is_opaquing {
-            // Seeds come down from any number of keys back. Only the next step from what is known is taken.
+            // Seeds may be inherited from any number of keys back, so plan only the earliest opaquing that is missing.
             let ancestry = std::iter::successors(Some(asset_key), |asset_key| asset_key.inherits_from(scene));
             let next = ancestry.take_while(|&asset_key| !self.assets.has(asset_key)).last();
             if let Some(next) = next.filter(|&next| next != asset_key) {

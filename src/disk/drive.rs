@@ -1,4 +1,4 @@
-//! Where the disk controller gets art.
+//! The [`Disk`] trait, through which the disk controller reads art, with a real disk and a slowed one.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,17 +14,17 @@ use crate::scene::Art;
 pub trait Disk: Clone + Send + Sync + 'static {
     fn read(&self, art: &Art) -> impl Future<Output = Result<Arc<Drawing>>> + Send;
 
-    /// One of a painting's pictures.
+    /// Decodes one picture of a painting or of footage.
     fn decode(&self, art: &Art, picture: usize) -> impl Future<Output = Result<Raster>> + Send;
 
-    /// A model.
+    /// Reads and prepares a model.
     fn build(&self, art: &Art) -> impl Future<Output = Result<Arc<PreparedModel>>> + Send;
 
-    /// Passes on a remark about what was read.
+    /// Passes on to the user a warning about what was read.
     fn warn(&self, warning: Report);
 }
 
-/// The real disk.
+/// A disk that reads real files with a [`Reader`], off the runtime's threads.
 #[derive(Clone)]
 pub struct RealDisk(pub Arc<Reader>);
 
@@ -49,7 +49,7 @@ impl Disk for RealDisk {
     }
 }
 
-/// A disk that takes this much longer over each read.
+/// A disk that adds a delay to each read of another, to simulate a slow one.
 #[derive(Clone)]
 pub struct SlowDisk<D>(pub D, pub Duration);
 
@@ -82,7 +82,7 @@ impl<D: Disk> Disk for SlowDisk<D> {
     }
 }
 
-/// Runs heavy work on a thread of its own.
+/// Runs blocking work on a separate thread, so that it does not stall the async runtime.
 pub async fn off_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|error| Error::Device(format!("a worker stopped: {error}")))
 }

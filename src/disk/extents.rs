@@ -1,4 +1,4 @@
-//! All that a 3-D scene takes up, by which its camera frames it.
+//! The space that a 3-D scene takes up over time, which its camera uses to frame it.
 
 use glam::Vec3;
 
@@ -7,10 +7,11 @@ use crate::animate::solid::{Fountain, Model};
 use crate::cel::error::{Error, Result};
 use crate::scene::{Projector, Scene, find_clip};
 
-/// The postures by which a plane's model is framed. They are its clips' alone, so that posing it does not move the camera.
+/// The postures by which a plane's model is framed. They come only from its clips, so that posing the model does not
+/// move the camera.
 pub fn framing_postures(scene: &Scene, plane: usize) -> Vec<Posture> {
     const INSTANTS: u32 = 32;
-    // Steps of the golden ratio never fall in with a cycle.
+    // Samples that are spaced by the golden ratio never fall into step with a cycle.
     const GOLDEN: f64 = 0.618_033_988_749_895;
     let (Some(figure), projector) = (&scene.planes[plane].figure, &scene.planes[plane].projector) else {
         return Vec::new();
@@ -25,7 +26,7 @@ pub fn framing_postures(scene: &Scene, plane: usize) -> Vec<Posture> {
     (0..INSTANTS).map(sample).collect()
 }
 
-/// Points that outline all that a scene ever takes up, and where it is at some instant.
+/// Points that outline all the space that a 3-D scene ever takes up, with what the camera needs to follow it.
 #[derive(Clone, Debug, Default)]
 pub struct Extents {
     pub points: Vec<Vec3>,
@@ -33,7 +34,7 @@ pub struct Extents {
     is_followed: bool,
 }
 
-/// Where a figure is over the ground. It is a mean over about a stride, so that the camera does not sway.
+/// A figure's position on the ground, averaged over about a stride so that the camera does not sway.
 fn whereabouts(model: &Model, clip: Option<usize>, seconds: f64) -> Vec3 {
     const REACH_SECONDS: f64 = 0.5;
     let length = clip.map_or(0.0, |clip| model.clips[clip].seconds);
@@ -42,7 +43,7 @@ fn whereabouts(model: &Model, clip: Option<usize>, seconds: f64) -> Vec3 {
     (roots.sum::<Vec3>() / 9.0).with_y(0.0)
 }
 
-/// Enough of some points to frame them all by.
+/// A sample of `points` that is enough to frame them all: about 512 of them, and the furthest each way along each axis.
 fn outline(points: &[Vec3]) -> impl Iterator<Item = Vec3> {
     const MAX_POINTS: usize = 512;
     let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
@@ -51,7 +52,7 @@ fn outline(points: &[Vec3]) -> impl Iterator<Item = Vec3> {
 }
 
 impl Extents {
-    /// Of `model`, which is a piece of a plane's art.
+    /// The extents of `model` as a plane shows it. `art` is the model's index in the scene's art.
     pub fn of_plane(scene: &Scene, plane: usize, art: usize, model: &Model) -> Result<Self> {
         let projector = &scene.planes[plane].projector;
         if let Some(rigged) = scene.planes[plane].figure.as_ref().and_then(|figure| figure.model.as_ref()) {
@@ -70,7 +71,7 @@ impl Extents {
         })
     }
 
-    /// How far the camera has gone along with a figure.
+    /// How far the camera has moved to follow `figure` by `frame`.
     pub fn following(&self, figure: &Figure, frame: f64) -> Vec3 {
         figure.travelled(frame).as_vec3() * f32::from(self.is_followed)
     }
@@ -85,7 +86,7 @@ impl Extents {
         }
     }
 
-    /// The error is the cause alone.
+    /// The extents of a model that plays its own clip. The error is a message that names no file or line.
     fn of_model(model: &Model, projector: &Projector) -> Result<Self, String> {
         const INSTANTS: u32 = 16;
         let clip = match &projector.clip {
@@ -103,10 +104,10 @@ impl Extents {
         Ok(Self { points, clip, is_followed })
     }
 
-    /// The time in its clip, which loops, and how far the camera has gone along with it.
+    /// The time within the model's looping clip after `seconds`, and how far the camera has moved to follow the model.
     pub fn timed(&self, model: &Model, seconds: f64) -> (f64, Vec3) {
         let length = self.clip.map_or(0.0, |clip| model.clips[clip].seconds);
-        // The end of the first showing is the clip's last pose.
+        // At the very end of its first pass, the clip shows its last pose instead of wrapping round to its first.
         let seconds =
             if seconds <= length + 1e-6 || length <= 0.0 { seconds.clamp(0.0, length) } else { seconds % length };
         (seconds, whereabouts(model, self.clip, seconds) * f32::from(self.is_followed))

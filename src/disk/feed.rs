@@ -1,4 +1,4 @@
-//! The host's end of the disk controller: it says which assets it wants, and waits for them.
+//! The host's end of the disk controller, through which the host asks for assets and waits for them.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::{Asset, AssetCache, AssetKey, Disk, DiskController, Setup};
 use crate::cel::error::{Error, Report, Result};
 use crate::scene::Scene;
 
-/// A running disk controller for one scene, which stops when this is dropped.
+/// A handle to a running disk controller for one scene. The controller stops when the handle is dropped.
 pub struct AssetFeed {
     pub assets: SceneAssets,
     /// The assets that are wanted, most urgent first. Each list takes the place of the one before.
@@ -40,7 +40,7 @@ impl AssetFeed {
     }
 }
 
-/// The error for a device whose neighbour has gone.
+/// The error that one stage of playback gives when the stage that it talks to has stopped.
 pub fn stopped() -> Error {
     Error::Device("playback has stopped".into())
 }

@@ -1,4 +1,4 @@
-//! Finding art on the disk.
+//! Finds art on the disk. The errors here are bare messages, to which the caller adds the file or line.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +15,7 @@ fn names_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(names)
 }
 
-/// The files of some kind, in natural order: 2 comes before 10. The error is the cause alone.
+/// The files in `folder` that `is_wanted` accepts, in natural order: 2 comes before 10.
 fn files_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<Arc<Path>>, String> {
     let mut names = names_in(folder).map_err(|error| plain(&error))?;
     names.retain(|name| is_wanted(name));
@@ -25,7 +25,7 @@ fn files_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<Arc<Path>
     Ok(stems.iter().map(|(_, name)| folder.join(name).into()).collect())
 }
 
-/// A folder's drawings, or if it has none its images. With `mixes`, both. The error is the cause alone.
+/// A folder's drawings, or its other art if it has no drawings. With `mixes`, all of its art.
 pub fn art_in(folder: &Path, mixes: bool) -> Result<Vec<Arc<Path>>, String> {
     let drawings = if mixes { Vec::new() } else { files_in(folder, is_drawing_file)? };
     let art = if drawings.is_empty() { files_in(folder, is_art)? } else { drawings };
@@ -36,7 +36,7 @@ pub fn art_in(folder: &Path, mixes: bool) -> Result<Vec<Arc<Path>>, String> {
     }
 }
 
-/// The files that a name with `%04d` in it stands for, by their numbers.
+/// The files that match a name with a pattern such as `%04d` in it, in the order of their numbers.
 pub fn numbered(pattern: &Path) -> Option<Vec<Arc<Path>>> {
     let (before, _, after) = file::numbering(pattern.file_name()?.to_str()?)?;
     let number = |name: PathBuf| {
@@ -48,7 +48,7 @@ pub fn numbered(pattern: &Path) -> Option<Vec<Arc<Path>>> {
     (!files.is_empty()).then(|| files.into_iter().map(|(_, file)| file).collect())
 }
 
-/// Names a file beside `missing` that is spelt almost the same.
+/// A hint to append to the error for a `missing` file, such as a file beside it with a similar name. It may be empty.
 pub fn near_miss(missing: &Path) -> String {
     if missing.to_string_lossy().contains(char::is_control) {
         return "; between double quotes a backslash is an escape, so write / for \\".into();
@@ -63,10 +63,10 @@ pub fn near_miss(missing: &Path) -> String {
     if hint.ends_with('?') { hint } else { String::new() }
 }
 
-/// What a scene in `folder` means by `name`. The error is the cause alone.
+/// Finds the file or image sequence that a scene in `folder` means by `name`.
 pub fn locate(folder: &Path, name: &str) -> Result<ArtSource, String> {
     access::check_local(folder, name)?;
-    // A scene written on Windows may part its folders with backslashes.
+    // A scene written on Windows may separate its folders with backslashes.
     let path =
         Some(folder.join(name)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(name.replace('\\', "/")));
     let images = match path.metadata() {

@@ -1,4 +1,4 @@
-//! From what is named on the command line to a scene.
+//! Makes a scene from what the command line names: a scene file, art files and folders, or live input.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,7 +23,7 @@ use crate::formats::svg::SvgPart;
 use crate::formats::{file, image, text};
 use crate::scene::{Arrange, Art, ArtSource, Fit, Medium, Plane, Scene, Signal, SignalSettings, SignalSource, Sound};
 
-/// Settings that outrank the scene's.
+/// Settings that override the scene's own.
 #[derive(Clone, Debug, Default)]
 pub struct SceneOptions {
     pub look: Option<Look>,
@@ -33,7 +33,7 @@ pub struct SceneOptions {
     pub is_crisp: bool,
     /// The output's size. It is also the frame's shape when there is no scene file to give one.
     pub size: Option<[u32; 2]>,
-    /// For every signal.
+    /// The settings to apply to every signal.
     pub signal_settings: SignalSettings,
 }
 
@@ -52,13 +52,13 @@ impl SceneOptions {
     }
 }
 
-/// A scene file, or drawings and folders of them. With no paths, it is the demo.
+/// What to open: a scene file, or art files and folders of them. With no paths and no live input, it is the demo.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     pub paths: Vec<PathBuf>,
-    /// What the one scene file is taken to hold, whatever is on the disk.
+    /// Text to use as the contents of the scene file, in place of what is on the disk.
     pub text: Option<Arc<str>>,
-    /// Frames between keys.
+    /// The number of frames from one key to the next.
     pub every: Option<f64>,
     pub arrange: Option<Arrange>,
     pub scene_options: SceneOptions,
@@ -77,8 +77,8 @@ impl Inputs {
         Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
-    /// Reads the scene file, or makes a scene for the art. Of images it reads the headers. It reads no
-    /// other art, except to arrange it, and for the keys that have hints.
+    /// Reads the scene file, or makes a scene for the art. It reads the headers of images, and reads other art only
+    /// when that is needed to arrange it or to check hints.
     pub fn open(&self, reader: &Reader) -> Result<Scene> {
         let mut scene = match (self.paths.iter().find(|path| folders::is_scene_file(path)), self.paths.len()) {
             (Some(path), 2..) => {
@@ -127,7 +127,7 @@ impl Inputs {
         self.scene_options.size.unwrap_or(Scene::DEFAULT_SIZE)
     }
 
-    /// The files that are named, and whether they are named as a sequence.
+    /// The files that the paths stand for, and whether any path is a numbered pattern such as `%04d`.
     fn files(&self) -> Result<(Vec<Arc<Path>>, bool)> {
         let (mut files, mut is_numbered) = (Vec::new(), false);
         for path in &self.paths {
@@ -210,7 +210,8 @@ fn listening(live: &dyn LiveInput) -> Scene {
     Scene::new(vec![plane], vec![Art::generated(Medium::Signal(signal))])
 }
 
-/// Bare signals are shown on black. A laser file has its colours, and a lone sound file its sound.
+/// Sets the defaults for signals that are opened without a scene file: a black background, a colour phosphor for a
+/// laser file, and a lone sound file as its own sound track.
 fn suit_signals(scene: &mut Scene) {
     scene.colour_settings.background = Pigment::Fixed([0; 3]);
     let phosphor = match scene.art.first().and_then(Art::signal).map(|signal| &signal.feed) {
@@ -224,7 +225,7 @@ fn suit_signals(scene: &mut Scene) {
     scene.tube.phosphor = Phosphor::find(&scene.phosphors, phosphor).unwrap_or_default();
 }
 
-/// The size at which no scan is cut off, though later keys keep the scale of the first.
+/// The fit at which no scan is cut off, given that later keys keep the scale of the first.
 fn holding_all(files: &[Arc<Path>], shape: [u32; 2]) -> Result<Fit> {
     let sizes = files.iter().map(|file| Ok(UVec2::from(image::header(file)?.size))).collect::<Result<Vec<_>>>()?;
     let (first, largest) = (sizes[0], sizes.iter().copied().fold(UVec2::ONE, UVec2::max));
@@ -243,9 +244,9 @@ fn cycles(art: &Art, reader: &Reader) -> Result<bool> {
     Ok(is_ilbm && matches!(reader.raster(art, 0)?.samples, Samples::Indexed(indexed) if !indexed.cycles.is_empty()))
 }
 
-/// Turns the beam down for a drawing so dense that it would burn out, as an operator would.
+/// The beam's intensity for a drawing, which is turned down if the lines are so dense that the picture would burn out.
 fn intensity_for(drawing: &Drawing) -> f64 {
-    // Page heights of line in a square of the page's height, at which its mean light is about a third.
+    // The density at which the mean light is about a third, in page heights of line per square page height.
     const DENSE: f64 = 90.0;
     let length: f64 = drawing.strokes.iter().map(|stroke| stroke.curve.perimeter(1e-2)).sum();
     (DENSE * drawing.page.width() / length).clamp(0.03, 1.0)

@@ -1,4 +1,4 @@
-//! Standing files, or the layers of one, behind each other.
+//! Stacks several files, or the layers of one file, as planes one behind another.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -11,8 +11,8 @@ use crate::cel::motion::{Ease, Timing};
 use crate::cel::view::Pose;
 use crate::scene::{Art, Fit, Plane, Scene};
 
-/// One plane for each layer, from twice the usual depth up to it, in even steps of parallax. Images share one
-/// scale, and stand on the bottom edge of a frame shaped like `shape`.
+/// Makes a scene with one plane for each layer, from twice the default depth forward to the default depth, in even
+/// steps of parallax. Images share one scale, and stand on the bottom edge of a frame shaped like `shape`.
 pub fn stacked(layers: Vec<(String, Art)>, shape: [u32; 2]) -> Scene {
     let (names, art): (Vec<_>, Vec<_>) = layers.into_iter().unzip();
     let all = art.iter().filter_map(|art| Some(art.pictures()?.page)).reduce(|a, b| a.union(b)).unwrap_or_default();
@@ -27,8 +27,8 @@ pub fn stacked(layers: Vec<(String, Art)>, shape: [u32; 2]) -> Scene {
     Scene::new(names.into_iter().enumerate().map(plane).collect(), art)
 }
 
-/// A folder's images are often named for what they show. If their names would put one out of sight
-/// behind the others, those with the most paint go furthest back instead.
+/// Reorders a folder's images if their order by name would hide one behind the others: those with the most paint then
+/// go furthest back. This is needed because images are often named for what they show, and not numbered.
 pub fn put_in_sight(layers: &mut Vec<(String, Art)>, reader: &Reader) -> Result<()> {
     const MAX_LAYERS: usize = 24;
     const GRID: u32 = 64;

@@ -1,4 +1,4 @@
-//! Opening a scene: reading as little of each file that it names as is needed to build it.
+//! The [`Library`] that a scene is built with, which reads as little as it can of each file that the scene names.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,15 +16,15 @@ use crate::formats::sound::Recording;
 use crate::formats::{file, ilda, image, model};
 use crate::scene::{Art, ArtSource, Library, Medium, Pictures, Scene, Signal, SignalSource, build_scene};
 
-/// Finds the art that a key names. The error is the cause alone.
+/// A function that finds the art that a key names. Its error is a message that names no scene file or line.
 type Locate<'a> = &'a dyn Fn(&str) -> Result<ArtSource, String>;
 
-/// The scene that the file at `path` would be if it held `text`.
+/// Builds the scene in `text`, reading its files from the disk. `path` is the file that it is taken to come from.
 pub fn scene_from_text(path: &Path, text: &str, locate: Locate) -> Result<Scene> {
     build_scene(path, text, &DiskLibrary(locate))
 }
 
-/// Reads no more than it must to find the file's length.
+/// Opens a sound or laser file as a signal, reading only enough to find its length.
 pub fn open_signal(path: &Arc<Path>, fps: f64) -> Result<Signal> {
     let feed = match ilda::is_ilda(path) {
         true => SignalSource::Laser(ilda::Index::open(path)?.into()),
@@ -72,7 +72,7 @@ impl Library for DiskLibrary<'_> {
         }
     }
 
-    /// While any scene has it, and the file is unchanged, it is not read again.
+    /// Reads a model's skeleton and clips, or shares them with a scene that still holds them if the file is unchanged.
     fn rigged(&self, path: &Arc<Path>) -> Result<Arc<Rigged>> {
         type Known = (Arc<Path>, Option<(u64, Option<SystemTime>)>, Weak<Rigged>);
         static KNOWN: Mutex<Vec<Known>> = Mutex::new(Vec::new());

@@ -1,13 +1,14 @@
-//! What each device did, and when.
+//! A log of the work that each stage of playback did, and when, for the timeline and the stress test.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// Older spans are forgotten, unless they are taken first.
+/// How long a span stays in the log, unless it is taken out first.
 const KEPT: Duration = Duration::from_secs(4);
 const MAX_SPANS: usize = 1 << 16;
 
+/// One of the three stages of playback: the disk controller, the host or the display processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Device {
     Disk,
@@ -27,18 +28,18 @@ impl Device {
     }
 }
 
-/// One piece of work.
+/// One piece of work by one device, with the times at which it started and ended.
 #[derive(Clone, Copy, Debug)]
 pub struct WorkSpan {
     pub device: Device,
     pub work: &'static str,
-    /// The art that was read, or else the plane or the frame that was worked on.
+    /// The index of the art that was read, or else of the plane or the frame that was worked on.
     pub number: u64,
     pub start: Instant,
     pub end: Instant,
 }
 
-/// The latest spans, in the order in which they ended. Clones share them.
+/// A log of the latest spans of work, in the order in which they ended. Clones share the same log.
 #[derive(Clone, Debug, Default)]
 pub struct WorkLog(Arc<Mutex<VecDeque<WorkSpan>>>);
 

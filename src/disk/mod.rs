@@ -1,6 +1,20 @@
-//! The disk controller.
+//! The disk controller, the first stage of playback, which loads art and prepares assets before the host needs them.
+//!
+//! The host sends a list of the assets that it wants, most urgent first, and each list replaces the one before. The
+//! controller adds the assets that those are made from, runs two jobs at a time, and puts the results in one cache. A
+//! wanted asset is never evicted. A job that is no longer wanted is cancelled, unless the scene is being edited, when a
+//! later version may want it. A failure is cached like any other asset, so it is not tried again.
+//!
+//! ```text
+//! host ──► AssetFeed ── wanted AssetKeys ──► DiskController ──► AssetKey::make ◄── Disk ◄── Reader ◄── files
+//!  ▲                                                                  │
+//!  └──────────── SceneAssets ◄─────────── AssetCache ◄──── Asset ─────┘
+//! ```
+//!
+//! This folder also opens scenes (`inputs`, `library`, `folders`), makes assets without a controller for the studio
+//! (`queries`) and for `check` (`review`), and notices files that change while a film is being made (`versions`).
 
-/// Files of `scenes/`, each with its name.
+/// Builds files from `scenes/` into the program, as a slice of names and bytes.
 macro_rules! built_in {
     ($($name:literal),+ $(,)?) => {
         &[$(($name, include_bytes!(concat!("../../scenes/", $name)))),+]

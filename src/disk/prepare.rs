@@ -1,4 +1,4 @@
-//! Filling an order: reading it from the disk, or making it from the stock that it needs.
+//! Makes the asset for an [`AssetKey`], by reading it from the disk or by preparing it from the assets that it needs.
 
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ use crate::scene::{Art, Plane, Scene, Tracing};
 const TOLERANCE_PX: f64 = 0.2;
 
 impl AssetKey {
-    /// Makes it from the stock for its [`Self::needs`]. A failure is stock too, so it is not tried again.
+    /// Makes the asset, given the assets for its [`Self::needs`]. A failure is an asset too, so it is not tried again.
     pub async fn make(self, scene: Arc<Scene>, disk: impl Disk, needs: Vec<Asset>, is_ranked: bool) -> Asset {
         let (own_scene, prepare) = (scene.clone(), move |asset: &Asset| _ = is_ranked.then(|| asset.ranks()));
         let made = match self {
@@ -99,7 +99,7 @@ impl AssetKey {
                 let origins = keys.map(|key| origin(plane, key));
                 let tween = plan
                     .map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance));
-                // The opaquings are any of this key's and what it hands on, and last the next key's.
+                // The opaquings are this key's and the one that it hands on, if it has any, and then the next key's.
                 let [own, handed_on, next] = if opaquings.len() > 1 { [0, 1, 2] } else { [1, 1, 0] }.map(regions);
                 let is_fresh = |region: &&Region| handed_on.iter().all(|old| old.seed.number != region.seed.number);
                 let fresh: Vec<_> = next.iter().filter(is_fresh).cloned().collect();
@@ -140,7 +140,7 @@ impl AssetKey {
     }
 }
 
-/// Whether the scope need not ask `drawings` for their paint, since they have none that hides.
+/// Whether paint can be skipped, because only fills are wanted (to hide lines on the scope) and `drawings` have none.
 fn is_bare(paint_request: PaintRequest, drawings: &[&Drawing]) -> bool {
     let is_filled = |drawing: &&Drawing| match &drawing.shapes {
         Some(shapes) => shapes.iter().any(|shape| matches!(shape.tool, ShapeKind::Fill { .. })),

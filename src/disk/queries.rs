@@ -36,7 +36,7 @@ impl SceneAssets {
         made.remove(&asset_key)
     }
 
-    /// The bare lines between a plane's key and its next.
+    /// The tween from a plane's key to its next, without the colours of any seeds.
     pub async fn tween(
         &self,
         disk: &impl Disk,
@@ -63,8 +63,8 @@ impl SceneAssets {
         Some(plan.confidence)
     }
 
-    /// The drawing of a sowing, where its own seeds and those carried to it escape, and where regions of the key
-    /// before have been carried and found no successor.
+    /// A seed key's drawing, with two lists of points on it: the seeds that escape, whether its own or carried to it,
+    /// and the places to which regions of the key before were carried and found no successor.
     pub async fn escapes(
         &self,
         disk: &impl Disk,

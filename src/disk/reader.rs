@@ -1,4 +1,4 @@
-//! Reading art.
+//! Reads drawings, paintings and models from their files, and keeps the last few files that it parsed.
 
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
@@ -18,7 +18,7 @@ use crate::formats::svg::{self, SvgDocument, SvgPart};
 use crate::formats::{file, model};
 use crate::scene::{Art, ArtSource, Medium, OwnHiding, Pictures, Scene, Signal, SignalSource, Tracing};
 
-/// What was made of the last few files. Each is made once, by whoever asks first.
+/// A small cache of what was made from the most recently used files. Each is made once, by whoever asks first.
 struct RecentFiles<T>(Mutex<VecDeque<(Arc<Path>, Arc<T>)>>);
 
 impl<T: Default> RecentFiles<T> {
@@ -32,11 +32,11 @@ impl<T: Default> RecentFiles<T> {
     }
 }
 
-/// Reads art, from any number of threads. Each warning is passed on once.
+/// A blocking reader of art, which any number of threads can share. It passes on each distinct warning once.
 pub struct Reader {
     /// The last files parsed, since the layers of one file are asked for one after another.
     svg_documents: RecentFiles<OnceLock<Result<Arc<SvgDocument>>>>,
-    /// Animated files, each where it last stopped.
+    /// The open decoders of animated files, each at the frame where it last stopped.
     animations: RecentFiles<Mutex<Option<Footage>>>,
     models: RecentFiles<OnceLock<Result<Arc<PreparedModel>>>>,
     pub versions: Versions,
@@ -76,7 +76,7 @@ impl Reader {
         Ok(Arc::new(svg_document))
     }
 
-    /// One of a painting's pictures. Blocks while it reads and decodes.
+    /// Decodes one picture of a painting or of footage. Blocks while it reads and decodes.
     pub fn raster(&self, art: &Art, picture: usize) -> Result<Raster> {
         const ANIMATIONS_KEPT: usize = 16;
         let ((path, frame), is_animated) = match (art.pictures(), &art.source) {
@@ -96,7 +96,7 @@ impl Reader {
         Ok(raster)
     }
 
-    /// Blocks while it reads.
+    /// Reads and prepares a model. Blocks while it reads.
     pub fn model(&self, art: &Art) -> Result<Arc<PreparedModel>> {
         const MODELS_KEPT: usize = 2;
         let ArtSource::File(path) = &art.source else { return Err(Error::Device("this art is no model".into())) };
@@ -109,7 +109,7 @@ impl Reader {
         self.models.slot(path, MODELS_KEPT).get_or_init(read).clone()
     }
 
-    /// The lines in an image, from the cache if they are there.
+    /// The lines traced from an image, taken from the trace cache if they are there.
     fn traced(&self, art: &Art, tracing: Tracing) -> Result<Drawing> {
         let picture = if let Tracing::Likeness { picture, .. } = tracing { picture } else { 0 };
         let path = art.files().nth(picture).or(art.files().next());
@@ -124,7 +124,7 @@ impl Reader {
         let cached = |path| self.versions.reading(path, || trace_cache::drawing(path, &format!("{tracing:?}"), make));
         let mut drawing = path.map_or_else(make, cached)?;
         match art.pictures() {
-            // Its pixels may not be square, nor it the size of the first of its sequence.
+            // Fit the lines to the page, since pixels may not be square and a sequence's images may differ in size.
             Some(Pictures { page, .. }) => {
                 let fit = kurbo::Affine::scale_non_uniform(
                     page.width() / drawing.page.width(),
@@ -166,7 +166,7 @@ impl Reader {
         Ok(())
     }
 
-    /// Blocks while it reads and parses. Other art has only its page.
+    /// Reads a drawing. For other media, gives an empty drawing with the art's page. Blocks while it reads and parses.
     pub fn drawing(&self, art: &Art) -> Result<Arc<Drawing>> {
         let whole = self.whole_drawing(art)?;
         let cause = "its fills overlap too much for hides = \"all\"; put some on planes of their own";

@@ -1,4 +1,4 @@
-//! Going through a film's keys without playing it, for `check`.
+//! Checks a film's seeds and matches without playing it, for the `check` command.
 
 use std::collections::{BTreeMap, HashMap};
 

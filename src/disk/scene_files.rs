@@ -1,4 +1,4 @@
-//! Every file that a film reads, none of which may be written over.
+//! Lists the files that a film reads, and refuses to write over any of them.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -9,11 +9,11 @@ use crate::formats::file::resolved;
 use crate::formats::model;
 use crate::scene::Scene;
 
-/// An output that is also an input is refused, however it is spelt.
+/// Fails if any of `outputs` is also an input of the scene, however its path is spelt.
 pub fn refuse_as_output(scene: &Scene, outputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
     let inputs =
         LazyCell::new(|| files_with_links(scene).filter_map(|path| path.canonicalize().ok()).collect::<HashSet<_>>());
-    // A way through a folder that is yet to be made can still lead back to an input.
+    // A path through a folder that does not exist yet can still lead back to an input by way of "..".
     let real = |path: &PathBuf| {
         path.canonicalize().ok().or_else(|| path.iter().any(|part| part == "..").then(|| resolved(path)))
     };

@@ -1,4 +1,4 @@
-//! Seeds, handed down from key to key.
+//! Carries the colours of seeds from key to key, and words the warnings about seeds that go wrong.
 
 use super::asset::Asset;
 use crate::animate::inbetween::{self, MatchPlan, PaintedKey};
@@ -8,10 +8,11 @@ use crate::cel::error::Report;
 use crate::disk::asset_key::AssetKey;
 use crate::scene::{Plane, Scene};
 
-/// Regions are carried on lines this close to their curves, in pages.
+/// The tolerance to which curves are flattened for carrying regions, as a share of the page's longer side.
 const FLATNESS: f64 = 2e-4;
 
-/// The colouring that a key hands on to the next. `plan` is for the way between them, unless that is linear.
+/// The colouring that a key hands on to the next. `plan` is the match between the two, or `None` if they are
+/// inbetweened linearly.
 pub fn inherit(
     scene: &Scene,
     plane: usize,
@@ -36,14 +37,14 @@ pub fn inherit(
         });
         Opaquing::new(keys[1], seeding.gap, &tween.carry_regions(from, onto, tolerance), [&[]; 2])
     };
-    // A drawing that hints move onto itself carries its colours along.
+    // A drawing that was shown before gets its earlier colours back, unless hints are moving it onto itself.
     let [from, to] = [0, 1].map(|next| art[seeding.seed_keys[seed_key].key + next]);
     let add_seeds = |seeds: &[Seed]| Opaquing::new(keys[1], seeding.gap, &[], [seeds, &[]]);
     let recalled = (from != to).then(|| own.history.recall(scene.art[to].identity(), handed_on, add_seeds)).flatten();
     Opaquing { history: own.history.clone(), ..recalled.unwrap_or_else(handed_on) }
 }
 
-/// What a sowing inherits, with its own seeds added.
+/// The colouring of a seed key: the colouring that it inherits (`before`), with its own seeds added.
 pub fn add_seeds(
     scene: &Scene,
     plane: usize,
@@ -70,7 +71,7 @@ fn place(seed: &Seed) -> String {
 
 const ESCAPES: &str = "escapes and colours nothing, since it is not inside the lines";
 
-/// Whether a warning is of a seed that escapes.
+/// Whether a warning is about a seed that escapes, which means that no lines enclose it.
 pub fn is_escape(warning: &Report) -> bool {
     warning.cause.contains(ESCAPES)
 }

@@ -5,15 +5,16 @@ use std::time::Duration;
 use super::WorkLog;
 use super::cache::CacheBudget;
 
-/// How the devices work.
+/// The settings for starting the disk controller and the host.
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     pub cache: CacheBudget,
-    /// Whether drawings are made ready for filtering as they load. If not, the first filtered frame waits for that.
+    /// Whether points are ranked for the point budget as assets are made. If not, the first frame that is simplified
+    /// waits for the ranking.
     pub is_ranked: bool,
-    /// Added to the host's work on each frame, to simulate a slow one.
+    /// A delay that is added to the host's work on each frame, to simulate a slow host.
     pub host_delay: Duration,
     pub log: WorkLog,
-    /// Shared with the devices of earlier and later versions of the scene.
+    /// A cache to share with earlier and later versions of the scene, in place of a new one with the budget `cache`.
     pub shared_cache: Option<super::cache::AssetCache>,
 }

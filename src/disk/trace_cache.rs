@@ -13,20 +13,20 @@ use crate::cel::drawing::{Drawing, Fill, Ink, Stroke, Style};
 use crate::cel::error::Result;
 use crate::formats::file;
 
-/// Raised whenever `trace/` comes to give something else for the same image.
+/// The version of the tracing method. Raise it whenever `animate/trace` gives different lines for the same image.
 const METHOD: u32 = 2;
-/// The oldest entries go once there are more bytes than this. A likeness is about 50 kB.
+/// The oldest entries are deleted once the cache has more bytes than this. A likeness is about 50 kB.
 const MAX_BYTES: u64 = 256 << 20;
 
-/// What `make` gives for the file at `path`, by way of the cache. `recipe` says all that `make` does.
-/// A cache that cannot be read or written costs only time.
+/// The drawing that `make` traces from the file at `path`, taken from the cache if it is there. `recipe` must describe
+/// every option that `make` uses. A cache that cannot be read or written costs only time.
 pub fn drawing(path: &Path, recipe: &str, make: impl FnOnce() -> Result<Drawing>) -> Result<Drawing> {
     let Some(entry) = entry_for(path, recipe) else { return make() };
     if let Some(drawing) = file::read(&entry, MAX_BYTES as usize).ok().and_then(|bytes| decode(&bytes)) {
         return Ok(drawing);
     }
     let drawing = make()?;
-    // The image may have been saved again meanwhile.
+    // Hash the image again, since it may have been saved over while it was being traced.
     if entry_for(path, recipe).as_ref() == Some(&entry) && file::write(&entry, &encode(&drawing)).is_ok() {
         entry.parent().map(trim);
     }
@@ -55,7 +55,7 @@ fn trim(folder: &Path) {
     }
 }
 
-/// A traced stroke has straight segments only.
+/// A stroke as the cache stores it. Its points are enough, since a traced stroke has only straight segments.
 #[derive(Serialize, Deserialize)]
 struct CachedStroke {
     points: Vec<[f64; 2]>,

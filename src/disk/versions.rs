@@ -1,8 +1,8 @@
-//! Keeping a film to one version of its files.
+//! Detects a file that changes while a film is being made, so that the film never mixes two versions of it.
 //!
-//! Art is read as it is needed, so a file may be saved again between the start of a film and the frame that first shows it.
-//! Looking at every file before every frame would cost frames times files. Instead each file's version is noted when it is first
-//! named, and is looked at again only after the file has been read.
+//! Art is read as it is needed, so a file may be saved again between the start of a film and the frame that first shows
+//! it. Checking every file before every frame would cost frames times files. Instead each file's version is noted when
+//! it is first named, and is checked again only after the file has been read.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use crate::cel::error::{Error, Result};
 use crate::formats::version::Version;
 
+/// A record of the version that each file had when it was first seen.
 #[derive(Default)]
 pub struct Versions(Mutex<Ledger>);
 

@@ -1,4 +1,4 @@
-//! Where a key's art comes from.
+//! A piece of art as the scene names it: its source, its medium and the options for reading it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -13,23 +13,22 @@ use crate::cel::error::Result;
 use crate::cel::painting::Raster;
 use crate::formats::svg::SvgPart;
 
-/// One drawing, painting, piece of footage, 3-D scene or signal, by name.
+/// A reference to one drawing, painting, piece of footage, 3-D scene or signal, with the options for reading it.
 #[derive(Clone, Debug)]
 pub struct Art {
     pub source: ArtSource,
     pub part: SvgPart,
     /// Whether what lies off the page is cut away.
     pub crop: bool,
-    /// Whether its fills hide its own earlier lines, on the scope.
     pub hides_own: OwnHiding,
-    /// The scene file and line that name it.
+    /// The scene file and line that name this art, for error messages.
     pub named_at: Option<(Arc<Path>, usize)>,
     pub medium: Medium,
-    /// For lines that are found in an image.
+    /// How the lines are traced, if they come from an image.
     pub tracing: Option<Tracing>,
 }
 
-/// What kind of thing a piece of art is, with what is known of it before it is read. `host/media` makes a cel of each kind.
+/// The kind of a piece of art, with what is known before it is loaded. `host/media` makes a cel of each kind.
 #[derive(Clone, Debug)]
 pub enum Medium {
     /// Lines, which can be inbetweened and opaqued.
@@ -38,7 +37,7 @@ pub enum Medium {
     Pictures(Pictures),
     /// A 3-D model, on a page that is shaped like the frame.
     Model(Rect),
-    /// The fountain, on such a page.
+    /// The particle fountain, on a page that is shaped like the frame.
     Fountain(Rect, Fountain),
     Signal(Signal),
 }
@@ -49,7 +48,7 @@ impl Medium {
         Rect::new(0.0, 0.0, width.into(), height.into())
     }
 
-    /// A drawing's page is not known until it is read.
+    /// The art's page, or `None` for a drawing, whose page is not known until it is read.
     pub fn page(&self) -> Option<Rect> {
         match self {
             Self::Drawing => None,
@@ -58,18 +57,18 @@ impl Medium {
         }
     }
 
-    /// Whether it is drawn afresh for each frame.
+    /// Whether the art is drawn afresh for each frame, as 3-D scenes and signals are.
     pub fn is_redrawn(&self) -> bool {
         !matches!(self, Self::Drawing | Self::Pictures(_))
     }
 }
 
-/// How lines are found in an image.
+/// The method by which lines are traced from an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tracing {
-    /// Along the middle of each pen line.
+    /// Traces the middle of each pen line of a scanned drawing.
     Scan,
-    /// Along the chief edges of one of its pictures.
+    /// Traces the main edges of one picture of a painting or of footage, with at most `points` points.
     Likeness { picture: usize, points: usize },
 }
 
@@ -77,23 +76,23 @@ pub enum Tracing {
 #[derive(Clone, Debug)]
 pub enum ArtSource {
     File(Arc<Path>),
-    /// An SVG file in the binary.
+    /// The name and bytes of an SVG file that is built into the program.
     BuiltIn(Arc<Path>, &'static [u8]),
     Memory(Arc<Drawing>),
     /// A folder or a name with `%04d` in it, and the images that it stands for.
     Sequence(Arc<Path>, Arc<[Arc<Path>]>),
-    /// The text of an SVG file.
+    /// A drawing that is being edited in the studio, which gives the text of an SVG file.
     Sketch(Arc<dyn Unsaved<String>>),
-    /// A painting, and its size.
+    /// A painting that is being edited in the studio, with its size in pixels.
     Board([u32; 2], Arc<dyn Unsaved<Raster>>),
 }
 
-/// Art that is being worked on.
+/// Art that is being edited in the studio, and so is read from memory instead of from a file.
 pub trait Unsaved<T>: std::fmt::Debug + Send + Sync {
-    /// No other has it.
+    /// A number that no other unsaved art has, by which the asset cache tells them apart.
     fn serial(&self) -> u64;
 
-    /// What its file would hold. It is asked for off the window's thread.
+    /// What the art's file would hold if it were saved. This is called off the window's thread.
     fn contents(&self) -> T;
 }
 
@@ -107,7 +106,7 @@ impl ArtSource {
         files.iter().map(|file| &**file)
     }
 
-    /// Of unsaved art.
+    /// The [`Unsaved::serial`] of a sketch or a board. Other sources have none.
     pub fn serial(&self) -> Option<u64> {
         match self {
             Self::Sketch(sketch) => Some(sketch.serial()),
@@ -121,13 +120,13 @@ impl ArtSource {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OwnHiding {
     Never,
-    /// Opaque ones do, unless they overlap so much that it would be slow. This is the default for drawings that are inbetweened.
+    /// Opaque fills hide lines, unless their overlaps would make it slow. This is the default for inbetweened drawings.
     IfQuick,
     Always,
 }
 
 impl Art {
-    /// All that is visible on the page.
+    /// A drawing with the default options: all of its visible layers, cropped to the page.
     pub fn new(source: ArtSource) -> Self {
         Self {
             source,
@@ -162,19 +161,19 @@ impl Art {
         matches!(self.medium, Medium::Model(_))
     }
 
-    /// Whether it is a model or the fountain.
+    /// Whether the art is a 3-D scene: a model or the fountain.
     pub fn is_solid(&self) -> bool {
         matches!(self.medium, Medium::Model(_) | Medium::Fountain(..))
     }
 
-    /// Changes its settings, if it is a signal in a film of `fps`.
+    /// Applies `settings` if the art is a signal. `fps` is the film's frame rate.
     pub fn adjust_signal(&mut self, settings: SignalSettings, fps: f64) {
         if let Medium::Signal(signal) = &mut self.medium {
             signal.adjust(settings, fps);
         }
     }
 
-    /// Takes a still image as a scan of a drawing. The error is the cause alone.
+    /// Treats a still image as a scanned drawing, to be traced. The error is a message that names no file or line.
     pub fn scanned(self) -> Result<Self, &'static str> {
         match self.pictures().map(Pictures::count) {
             Some(2..) => Err("a scan is one picture, and this is several; give each a key"),
@@ -187,7 +186,7 @@ impl Art {
         self.source.files()
     }
 
-    /// It is the same for art that reads the same, for as long as no file changes.
+    /// A hash of the source and the options. Art with equal hashes loads alike, for as long as no file changes.
     pub fn identity(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         match &self.source {
@@ -210,14 +209,14 @@ impl Art {
     }
 }
 
-/// What several drawings are to each other.
+/// The way in which several pieces of art are arranged into a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrange {
     /// The keys of one plane.
     Keys,
     /// A plane each, from back to front.
     Layers,
-    /// One after another, with nothing between.
+    /// The keys of one plane, each held until the next, with no inbetweens.
     Footage,
     /// The keys of one plane, with images traced as drawings.
     Scan,

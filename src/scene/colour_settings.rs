@@ -3,18 +3,18 @@
 use crate::cel::display_list::Haze;
 use crate::cel::drawing::Pigment;
 
-/// The settings of the colour look.
+/// The settings of the colour look that apply to the whole film.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ColourSettings {
     pub background: Pigment,
-    /// Whether planes are blended in sRGB, as drawing programs blend layers, and not in light.
+    /// Whether planes are blended in sRGB, as drawing programs blend layers, instead of in linear light.
     pub is_srgb: bool,
     pub haze: Option<Haze<Pigment>>,
     /// The share of a frame for which the shutter is open.
     pub shutter: f64,
-    /// The most instants that make up a blurred frame.
+    /// The greatest number of instants that are averaged to make a motion-blurred frame.
     pub samples: u32,
-    /// For the paintings that one frame shows.
+    /// The memory budget for the paintings that one frame shows.
     pub painting_bytes: usize,
 }
 

@@ -11,35 +11,35 @@ use crate::cel::motion::Ease;
 use crate::formats::file::{self, resolved};
 use crate::formats::svg::SvgPart;
 
-/// The numbers of a key, or how fast they change.
+/// The position, rotation and size that a key sets, or the change in each of them per frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Numbers {
     pub position: [f64; 3],
     /// Yaw, pitch and roll in degrees.
     pub rotation: [f64; 3],
-    /// As in [`super::Stance`].
+    /// A plane's scale, or the observer's field of view in both components, as in [`super::Stance`].
     pub size: [f64; 2],
 }
 
-/// A key that sets all of a stance.
+/// A key that sets every part of a stance, with its slopes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FullKey {
     pub frame: f64,
     pub value: Numbers,
     pub slope: Numbers,
-    /// Whether it stays as it is until the next key.
+    /// Whether the value is held until the next key.
     pub holds: bool,
 }
 
-/// The text of a scene, on its way to a file.
+/// An editable copy of a scene's TOML, to be written to a file.
 #[derive(Clone)]
 pub struct Draft {
     document: DocumentMut,
-    /// Art that is built into the program, and where the text expects it.
+    /// Built-in art that must be written out with the scene: the path that the text names, and the file's bytes.
     pub art_to_write: Vec<(PathBuf, &'static [u8])>,
 }
 
-/// Whole numbers are written without a point.
+/// A TOML number. Whole numbers are written without a decimal point.
 fn number(number: f64) -> Value {
     if number.fract() == 0.0 && number.abs() < 1e15 { (number as i64).into() } else { number.into() }
 }
@@ -52,12 +52,12 @@ fn table<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Table {
     fields.into_iter().map(|(name, field)| (name, value(field))).collect()
 }
 
-/// Takes the tables called `name` out of `parent`, however they were written.
+/// Removes and returns the tables called `name`, whether they were written as `[[name]]` or as an inline array.
 fn take_tables(parent: &mut Table, name: &str) -> ArrayOfTables {
     parent.remove(name).and_then(|item| item.into_array_of_tables().ok()).unwrap_or_default()
 }
 
-/// The field `name` of each of some keys that has it, however they were written.
+/// The field `name` of each key that has it, whether the keys were written as `[[tables]]` or as an inline array.
 fn fields_of<'a>(keys: Option<&'a mut Item>, name: &str) -> Vec<&'a mut Value> {
     match keys {
         Some(Item::ArrayOfTables(keys)) => {
@@ -70,9 +70,9 @@ fn fields_of<'a>(keys: Option<&'a mut Item>, name: &str) -> Vec<&'a mut Value> {
     }
 }
 
-/// The way from `folder` to `file`. It is the whole path if they share nothing but the root.
+/// The relative path from `folder` to `file`, or the absolute path if they share nothing but the root.
 pub fn route(folder: &Path, file: &Path) -> Option<String> {
-    // A link is named, not what it now leads to.
+    // Only the file's folder is resolved, so that a symbolic link keeps its own name.
     let (folder, file) = (resolved(folder), resolved(&file.with_file_name(".")).join(file.file_name()?));
     let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b);
     if !shared.clone().any(|(part, _)| matches!(part, Component::Normal(_))) {
@@ -83,7 +83,7 @@ pub fn route(folder: &Path, file: &Path) -> Option<String> {
     Some(up.chain(down).collect::<Option<Vec<_>>>()?.join("/"))
 }
 
-/// The scene that bare drawings make, but for the names of its art.
+/// The TOML for a scene that was made from art alone, with no scene file. Its file names are left empty.
 fn document_for(scene: &Scene) -> DocumentMut {
     let size = numbers(&scene.size.map(f64::from));
     let mut document = DocumentMut::from(table([("version", 1.into()), ("size", size), ("fps", number(scene.fps))]));
@@ -147,7 +147,7 @@ fn document_for(scene: &Scene) -> DocumentMut {
 }
 
 impl Draft {
-    /// `scene`, with its art named as it is found from `out`.
+    /// A draft of `scene` to be saved at `out`, with its file names rewritten to be relative to that place.
     pub fn new(scene: &Scene, out: &Path) -> Result<Self> {
         let mut document = match &scene.text {
             Some(text) => {
@@ -202,7 +202,7 @@ impl Draft {
         Ok(Self { document, art_to_write })
     }
 
-    /// `scene`, with its art named as it is.
+    /// A draft of the text of `scene`, with its file names unchanged.
     pub fn of_text(scene: &Scene) -> Result<Self> {
         let mut document: DocumentMut =
             scene.text.as_deref().unwrap_or_default().parse().map_err(|error| Error::input(scene.name(), error))?;
@@ -222,7 +222,7 @@ impl Draft {
         self.document.entry("scope").or_insert(toml_edit::table())["phosphor"] = value(name);
     }
 
-    /// Replaces all that moves, turns and sizes `subject`. What is not flown keeps its keys.
+    /// Replaces the position, rotation and size keys of `subject`. The fields in `UNFLOWN` keep their keys.
     pub fn set_keys(&mut self, subject: Subject, keys: &[FullKey]) {
         let (parent, name, size) = match subject {
             Subject::Observer => (Some(self.document.as_table_mut()), "observer", "fov"),
@@ -255,12 +255,13 @@ impl Draft {
     }
 }
 
+/// The fields of move keys and observer keys that flying does not change.
 const UNFLOWN: [&str; 6] = ["intensity", "opacity", "tint", "light", "focus", "aperture"];
 
-/// What `keys` say about one field, each with its frame.
+/// A copy of each key that sets `field`, cut down to that field and its timing, with the key's frame.
 fn keys_for(field: &str, keys: &ArrayOfTables) -> Vec<(f64, Table)> {
     let kept = |(index, key): (usize, &Table)| {
-        // A lone key's `repeat` was for its other fields.
+        // A `repeat` on the first key that sets this field can only be meant for the key's other fields.
         let names = ["frame", field, "ease", "step"].into_iter().chain((index > 0).then_some("repeat"));
         let fields = names.filter_map(|name| Some((name, key.get(name)?.as_value()?.clone().decorated(" ", ""))));
         (

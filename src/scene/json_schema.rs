@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::schema::SceneFile;
 
-/// The parser takes these spellings as aliases, which schemars does not know of.
+/// Adds the American spellings of keys. The parser accepts them as aliases, which schemars does not know of.
 fn add_american_keys(schema: &mut Schema) {
     let Some(properties) = schema.get_mut("properties").and_then(Value::as_object_mut) else { return };
     for (british, american) in [("colour", "color"), ("colours", "colors")] {

@@ -9,12 +9,12 @@ use crate::animate::figure::Rigged;
 use crate::cel::error::Result;
 use crate::formats::gpl::Swatch;
 
-/// Answers questions about a scene's files, so that the scene itself reads none.
+/// A source of facts about a scene's files, so that building the scene reads no files itself.
 pub trait Library {
-    /// Where the file or sequence of this name is. The error is the cause alone.
+    /// Finds the file or image sequence of this name. The error is a message that names no scene file or line.
     fn locate(&self, name: &str) -> Result<ArtSource, String>;
 
-    /// Art whose medium has been found from its header. `rate` is for footage, and `frame_size` gives a model its page.
+    /// Finds the art's medium, reading only its header. `rate` is for footage, and `frame_size` gives a model its page.
     fn open_art(&self, source: ArtSource, rate: Option<f64>, fps: f64, frame_size: [u32; 2]) -> Result<Art>;
 
     /// The colours of a GIMP palette or of an indexed image.

@@ -1,4 +1,8 @@
-//! The document: planes, their keys, the observer and the tube.
+//! The scene, which is the document that describes a film: its planes, their keys, the observer and the settings.
+//!
+//! `parse` reads TOML into the tables of `schema`, `build` checks those and makes a [`Scene`], and `draft` writes a
+//! scene back with new keys. Most of the other files each define one part of a scene. Art is loaded by `disk`, not
+//! here.
 
 mod art;
 mod build;
@@ -51,14 +55,14 @@ pub(crate) use values::Number;
 pub struct Scene {
     /// The file that it was read from.
     pub file: Option<PathBuf>,
-    /// Its text as it was read, unless it was made from bare drawings.
+    /// The text of the scene file, or `None` if the scene was made from art alone.
     pub text: Option<Arc<str>>,
-    /// The frame's shape and default pixels.
+    /// The default size of a frame in pixels, which also gives the frame its shape.
     pub size: [u32; 2],
     pub fps: f64,
     pub frames: u32,
     pub look: Look,
-    /// The most points that a frame may have, if the command line says.
+    /// The point budget, if the command line sets one.
     pub budget: Option<usize>,
     pub tube: Tube,
     pub colour_settings: ColourSettings,
@@ -76,11 +80,11 @@ pub struct Scene {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sound {
     pub file: Arc<std::path::Path>,
-    /// The frame at which it starts. If that is below zero, its opening is not heard.
+    /// The frame at which the sound starts. If that is below zero, the start of the sound is not heard.
     pub start_frame: f64,
 }
 
-/// The frames that it takes to show each plane's last footage or signal once.
+/// The number of frames needed to play to its end the footage or signal on the last key of each plane.
 fn footage_frames(planes: &[Plane], art: &[Art], fps: f64) -> u32 {
     let end = |plane: &Plane| {
         let art = &art[*plane.keys.last()?];
@@ -120,12 +124,12 @@ impl Scene {
         }
     }
 
-    /// What messages call it.
+    /// The name that messages give the scene: its path, or "scene" if it has no file.
     pub fn name(&self) -> &std::path::Path {
         self.file.as_deref().unwrap_or("scene".as_ref())
     }
 
-    /// A stray hint, at its place in the scene file.
+    /// The error for a hint that points at no line, at the hint's place in the scene file.
     pub fn refuse_hint(&self, stray: StrayHint) -> Error {
         Error::input_at(self.name(), stray.line, stray)
     }

@@ -9,15 +9,15 @@ use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::formats::text::line_at;
 
-/// The newest format that this program reads.
+/// The newest version of the scene format that this program reads.
 pub const VERSION: i64 = 1;
 
-/// Reads the tables. The version comes first, since a newer file's keys mean nothing here.
+/// Parses a scene file. The version is checked first, since a newer file may have keys that this program does not know.
 pub fn parse(path: &Path, text: &str) -> Result<SceneFile> {
     let refuse = |error: toml::de::Error| super::refusal(path, text, &error);
     let crowded =
         |line| Error::input_at(path, line, format!("there are more planes than the limit of {}", limits::PLANES));
-    // Parsing takes a hundred times the text's own memory, so these are counted first.
+    // Parsing takes a hundred times the memory of the text, so the limits on size are checked before it.
     if let Some((line, _)) =
         (1..).zip(text.lines()).filter(|(_, line)| line.starts_with("[[plane]]")).nth(limits::PLANES)
     {

@@ -8,23 +8,23 @@ use kurbo::Rect;
 use crate::cel::painting::Indexing;
 use crate::formats::image;
 
-/// One picture, or several in turn.
+/// The files, size and timing of a painting (one picture) or of footage (several pictures, shown in turn).
 #[derive(Clone, Debug)]
 pub struct Pictures {
-    /// One file with them all, or one for each.
+    /// Either one file that holds all the pictures, or one file for each picture.
     pub files: Arc<[Arc<Path>]>,
-    /// The first one's, in pixels.
+    /// The size of the first picture, in pixels.
     pub size: [u32; 2],
     pub page: Rect,
-    /// When each ends, in seconds. A still has none.
+    /// The time at which each picture ends, in seconds. It is empty for a still.
     ends: Arc<[f64]>,
     pub indexing: Option<Indexing>,
     pub is_tiled: bool,
 }
 
 impl Pictures {
-    /// `header` is the first file's. `rate` is in pictures a second, and outranks an animated file's own times. Without it, a
-    /// sequence runs at `fps`.
+    /// `header` is that of the first file. `rate` is in pictures a second, and overrides an animated file's own delays.
+    /// Without it, an image sequence runs at `fps`.
     pub fn new(files: Arc<[Arc<Path>]>, header: image::ImageHeader, rate: Option<f64>, fps: f64) -> Self {
         let image::ImageHeader { size, pixel_aspect, mut delays_seconds } = header;
         if files.len() > 1 {
@@ -49,18 +49,18 @@ impl Pictures {
         self.ends.len().max(1)
     }
 
-    /// Of one showing. A still has none.
+    /// The time that the footage takes to play once, which is zero for a still.
     pub fn seconds(&self) -> f64 {
         self.ends.last().copied().unwrap_or_default()
     }
 
-    /// The picture that shows after so long. Footage loops.
+    /// The index of the picture that shows `seconds` after the start. Footage loops.
     pub fn at(&self, seconds: f64) -> usize {
         let within = (seconds.max(0.0) + 1e-6) % self.seconds();
         self.ends.partition_point(|&end| end <= within).min(self.count() - 1)
     }
 
-    /// The file that has a picture, and its frame there.
+    /// The file that holds `picture`, and the picture's frame number within that file.
     pub fn place(&self, picture: usize) -> (&Arc<Path>, usize) {
         if self.files.len() > 1 { (&self.files[picture], 0) } else { (&self.files[0], picture) }
     }

@@ -33,38 +33,38 @@ pub enum Billboard {
     Upright,
 }
 
-/// One sheet of glass on the stand.
+/// One flat sheet on the stand, with its art, its keys and its settings.
 #[derive(Clone, Debug)]
 pub struct Plane {
     pub name: String,
     pub depth: f64,
     pub fit: Fit,
-    /// The point that page and view share, as shares of the way across and down both.
+    /// The point at which the page is aligned with the view, as a share of the way across and down each of them.
     pub anchor: [f64; 2],
-    /// In the art's units; `None` is the centre of the first key's page.
+    /// The centre of turning and scaling, in the art's units. `None` is the centre of the first key's page.
     pub pivot: Option<DVec2>,
-    /// From its in frame to the end of its out frame.
+    /// The time during which the plane shows, from its `in` frame to the end of its `out` frame.
     pub shown: std::ops::Range<f64>,
-    /// The only look in which it shows.
+    /// The only look in which the plane shows. `None` is both.
     pub look: Option<Look>,
     pub parent: Option<usize>,
     pub billboard: Option<Billboard>,
-    /// How it trails its parent; `None` is rigidly.
+    /// How the plane trails behind its parent. With `None` it follows rigidly.
     pub lag: Option<Lag>,
     pub squash: Squash,
     pub method: Method,
-    /// When the drawings fall. There is at least one.
+    /// The timing of the art keys, of which there is at least one.
     pub timing: Timing,
     /// Each key's index into [`Scene::art`].
     pub keys: Vec<usize>,
-    /// For the way from a key to the next.
+    /// The hints for the inbetweens from a key to the next, by the index of the first of the two.
     pub hints: BTreeMap<usize, Vec<Hint>>,
     pub travel: Travel,
     pub scale: Track<2>,
     pub intensity: Track<1>,
     pub opacity: Track<1>,
     pub tint: Tint,
-    /// Its brightness in colour, as `intensity` is on the scope.
+    /// The plane's brightness in the colour look, as `intensity` is its brightness on the scope.
     pub light: Track<1>,
     pub style: Arc<PlaneStyle>,
     pub seeding: Seeding,
@@ -72,7 +72,7 @@ pub struct Plane {
     pub likeness_points: usize,
     pub projector: Projector,
     pub figure: Option<Arc<Figure>>,
-    /// The bone of its parent that carries it.
+    /// The bone of the parent's figure that carries this plane.
     pub hang: Option<usize>,
     pub skin: Option<Skinning>,
 }
@@ -80,16 +80,16 @@ pub struct Plane {
 /// The bones that bend a plane's drawings.
 #[derive(Clone, Debug)]
 pub struct Skinning {
-    /// The plane that has them: this one, or its parent.
+    /// The index of the plane that owns the bones: this one, or its parent.
     pub figure: usize,
     pub bones: Vec<usize>,
-    /// The first plane that has the very same weights.
+    /// The first plane with the same drawing, anchor and bones, whose skin weights this plane shares.
     pub twin: usize,
 }
 
 impl Plane {
     pub const DEFAULT_DEPTH: f64 = 10.0;
-    /// As many as the display of 1977 drew.
+    /// The default for `likeness_points`, which is as many points as the display of 1977 drew.
     pub const USUAL_LIKENESS_POINTS: usize = 2800;
 
     /// A plane that stands still in the middle of the view.
@@ -126,7 +126,7 @@ impl Plane {
         }
     }
 
-    /// How long the art of `key` has been running at `frame`. It runs on through keys that show it again.
+    /// The frames for which the art of `key` has played at `frame`. Consecutive keys of the same art do not restart it.
     pub fn frames_into(&self, key: usize, frame: f64) -> f64 {
         let art = self.keys[key];
         let first = self.keys[..key].iter().rposition(|&other| other != art).map_or(0, |other| other + 1);
@@ -134,7 +134,7 @@ impl Plane {
         now - self.timing.frame(first)
     }
 
-    /// The ends of the bones that bend one of `planes`, at rest and in its art's units.
+    /// The two ends of each bone that bends `planes[plane]`, at rest and in the units of its art.
     pub fn bones_on_page(planes: &[Self], plane: usize) -> Vec<[DVec2; 2]> {
         let Some(Skinning { figure, bones, .. }) = &planes[plane].skin else { return Vec::new() };
         let bones =

@@ -1,8 +1,8 @@
-//! A scene file, table for table. `docs/scenes.md` says what each key means.
+//! The tables of a scene file, as Rust types. `docs/scenes.md` says what each key means.
 //!
-//! This is the format's one description. The parser, the JSON Schema and the studio's forms are all derived from it. A setting is
-//! written as `key: Type [serde's options] = "label", widget, "usual value", "what it does";`, within the group of the form that
-//! shows it.
+//! This is the format's one description. The parser, the JSON Schema and the studio's forms are all derived from it. A
+//! setting is written as `key: Type [serde's options] = "label", widget, "usual value", "what it does";`, within the
+//! group of the form that shows it.
 
 use std::collections::BTreeMap;
 
@@ -13,13 +13,14 @@ use super::values::{
     Position, RepeatName, Scale, SideName, TileName, Triple, Turns,
 };
 
-/// A value that may be left out, and where it stands if it is not.
+/// An optional value, with its place in the file for error messages.
 pub type Field<T> = Option<Spanned<T>>;
 
-/// Values by the name of a bone or a clip.
+/// A map from the name of a bone or a clip to a value.
 pub type Named<T> = BTreeMap<String, Spanned<T>>;
 
-/// A table that is one of a row of keys. Serde's `flatten` could share these fields too, but it loses their places in the file.
+/// Declares the table of a key, adding the timing fields that keys share. Serde's `flatten` could share these fields
+/// too, but it loses their places in the file.
 macro_rules! key {
     ($name:ident, $expecting:literal {} $($groups:tt)+) => {
         table! {
@@ -37,7 +38,7 @@ macro_rules! key {
     };
 }
 
-/// A key that moves the observer or a plane.
+/// Declares the table of a key that moves the observer or a plane, adding the position, rotation and path fields.
 macro_rules! travel_key {
     ($name:ident, $expecting:literal {} $($groups:tt)+) => {
         key! {

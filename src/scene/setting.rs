@@ -1,4 +1,4 @@
-//! What `schema.rs` is written with: a macro that declares a table of the scene file together with its form in the studio.
+//! The macro and types that `schema.rs` uses to declare a table of the scene file together with its form in the studio.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -7,16 +7,17 @@ use std::ops::Range;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
-/// How the studio shows a setting.
+/// The control with which the studio edits a setting.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Widget {
-    /// With its least and its greatest.
+    /// A number, with its minimum and maximum.
     Number(f64, f64),
+    /// A whole number, with its minimum and maximum.
     Whole(f64, f64),
-    /// As many as its usual value has, with how fast they are dragged.
+    /// A list of as many numbers as the default value has, with the speed at which dragging changes them.
     Numbers(f64),
     Flag,
-    /// Values as a scene writes them, with spaces between.
+    /// A choice among values, which are written as in a scene file and separated by spaces.
     Choice(&'static str),
     Colour,
     /// A colour, or an entry of the palette.
@@ -29,13 +30,13 @@ pub enum Widget {
     Typed,
 }
 
-/// Its key, its label, its widget, its usual value as a scene writes it, and what it does.
+/// One row of a form: the setting's key, label, widget, default value as a scene writes it, and description.
 pub type Setting = (&'static str, &'static str, Widget, &'static str, &'static str);
 
 /// The end of a widget's range where the setting has no limit that matters.
 pub const FAR: f64 = 1e8;
 
-/// A value and its place in the file. It stands for `toml`'s type of this name, which has no JSON Schema.
+/// A value and its place in the file. It wraps `toml::Spanned`, which has no JSON Schema.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(transparent)]
 pub struct Spanned<T>(toml::Spanned<T>);
@@ -55,7 +56,7 @@ impl<T> Spanned<T> {
         self.0.get_ref()
     }
 
-    /// The bytes of the file that it was read from.
+    /// The range of bytes in the file that the value was read from.
     pub fn span(&self) -> Range<usize> {
         self.0.span()
     }
@@ -75,13 +76,13 @@ impl<T: JsonSchema> JsonSchema for Spanned<T> {
     }
 }
 
-/// A field's name as a scene writes it, without the `r#` that a word of Rust's own needs.
+/// A field's name as a scene writes it, without the `r#` that a Rust keyword needs.
 pub const fn key_name(field: &str) -> &str {
     if let [b'r', b'#', ..] = field.as_bytes() { field.split_at(2).1 } else { field }
 }
 
-/// Declares a table: first its fields that have no widget, and then its groups of settings. Each group becomes a constant of the
-/// table's type, which lists the rows of a form.
+/// Declares a table: first its fields that have no widget, and then its groups of settings. Each group becomes a
+/// constant of the table's type, which lists the rows of a form.
 macro_rules! table {
     (
         $(#[$meta:meta])* $name:ident, $expecting:literal { $($plain:tt)* }

@@ -11,15 +11,16 @@ use crate::cel::error::Report;
 use crate::formats::ilda;
 use crate::formats::sound::{self, Recording};
 
-/// A signal's settings. Those that are `None` are left as they are.
+/// Changes to a signal's settings. A field that is `None` leaves that setting as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SignalSettings {
     pub gain: Option<f64>,
     pub is_swapped: Option<bool>,
-    /// After any swap.
+    /// Whether X and Y are each reversed, after any swap.
     pub flip: Option<[bool; 2]>,
-    /// For a laser file: its points a second, or outranking that, its frames a second.
+    /// The speed of a laser file, in points a second.
     pub pps: Option<f64>,
+    /// The speed of a laser file in pictures a second, which overrides `pps`.
     pub rate: Option<f64>,
 }
 
@@ -27,7 +28,7 @@ impl SignalSettings {
     pub const USUAL_PPS: f64 = 30_000.0;
     pub const GAINS: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
 
-    /// From a signal's own X and Y to those that are shown.
+    /// The matrix that takes a signal's own X and Y to those that are shown.
     pub fn matrix(&self) -> Mat2 {
         let signs = Vec2::from(self.flip.unwrap_or_default().map(|is_flipped| if is_flipped { -1.0 } else { 1.0 }));
         let swap = if self.is_swapped == Some(true) { Mat2::from_cols(Vec2::Y, Vec2::X) } else { Mat2::IDENTITY };
@@ -35,6 +36,7 @@ impl SignalSettings {
     }
 }
 
+/// Where a signal's points come from: a sound file, an ILDA file or live input.
 #[derive(Clone, Debug)]
 pub enum SignalSource {
     Sound(Recording),
@@ -42,6 +44,7 @@ pub enum SignalSource {
     Live(Arc<LiveSignal>),
 }
 
+/// A signal that is shown as art, with its settings.
 #[derive(Clone, Debug)]
 pub struct Signal {
     pub feed: SignalSource,
@@ -51,7 +54,7 @@ pub struct Signal {
 }
 
 impl Signal {
-    /// Full scale, from end to end, in a page's units.
+    /// The width of a full-scale signal, from one extreme to the other, in a page's units.
     pub const SPAN: f64 = 1000.0;
 
     pub fn is_signal(path: &Path) -> bool {
@@ -64,8 +67,9 @@ impl Signal {
         signal
     }
 
-    /// A laser's picture lasts as long as its points take, and a short one is scanned again for a frame of the film.
-    /// But if all are of one length they were padded to keep time, at any rate that a film might have.
+    /// Applies `new` settings, and times a laser file's pictures again. Each lasts as long as its points take to draw,
+    /// and at least one frame of the film. If they all have the same number of points, the file is taken to have been
+    /// padded to keep time, and that minimum does not apply, up to about 120 pictures a second.
     pub fn adjust(&mut self, new: SignalSettings, fps: f64) {
         const MAX_FPS: f64 = 121.0;
         let old = self.signal_settings;
@@ -87,7 +91,7 @@ impl Signal {
         self.ends = ends.collect();
     }
 
-    /// It is square, unless the file was written here from a frame of another shape.
+    /// The signal's page. It is square, unless Multiplane wrote the file from a frame of another shape.
     pub fn page(&self) -> Rect {
         let shape = match &self.feed {
             SignalSource::Sound(recording) => recording.shape,
@@ -98,7 +102,8 @@ impl Signal {
         Rect::new(0.0, 0.0, Self::SPAN * shape.min(1.0), Self::SPAN / shape.max(1.0))
     }
 
-    /// Of one showing. Live input goes round once an hour, to no effect, and a laser's only picture is a still.
+    /// The time that the signal takes to play once. It is zero for a laser file of one picture, which is a still. Live
+    /// input counts as an hour, after which it loops to no effect.
     pub fn seconds(&self) -> f64 {
         match &self.feed {
             SignalSource::Sound(recording) => recording.samples as f64 / recording.rate,
@@ -108,7 +113,7 @@ impl Signal {
         }
     }
 
-    /// The picture of a laser file that shows after so long. It loops.
+    /// The index of the laser file's picture that shows `seconds` after the start. The file loops.
     pub fn picture(&self, seconds: f64) -> usize {
         let within = seconds.max(0.0) % self.ends.last().unwrap_or(&1.0);
         self.ends.partition_point(|&end| end <= within).min(self.ends.len().saturating_sub(1))

@@ -5,19 +5,19 @@ use glam::{DQuat, DVec2, DVec3};
 use super::Scene;
 use crate::cel::view::Pose;
 
-/// Something that can be flown.
+/// Something that the user can fly: the observer, or a plane by its index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Observer,
     Plane(usize),
 }
 
-/// What a subject's keys say at one instant.
+/// The position, rotation and size of a subject at one instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stance {
     pub position: DVec3,
     pub rotation: DQuat,
-    /// A plane's scale, or twice over the observer's field of view in degrees.
+    /// A plane's scale, or the observer's field of view in degrees in both components.
     pub size: DVec2,
 }
 

@@ -1,11 +1,11 @@
-//! Saying what is wrong with a TOML file in the manual's words, and not the parser's.
+//! Rewords the TOML parser's errors in the manual's terms, with hints for common mistakes.
 
 use std::path::Path;
 
 use crate::cel::error::{Error, suggest};
 use crate::formats::text::{line_at, lookalike};
 
-/// What was probably meant, on a line that is not TOML.
+/// A hint at what the writer probably meant, for a line that is not valid TOML.
 fn slip(line: &str, message: &str) -> Option<String> {
     let value = line.split_once('=').map_or("", |(_, value)| value.trim());
     let has = |is_so: fn(&[u8; 3]) -> bool| format!(" {value} ").as_bytes().array_windows().any(is_so);
@@ -46,13 +46,13 @@ fn reword(message: &str) -> String {
     }
 }
 
-/// A fault in the TOML `text` of the file at `path`.
+/// Turns the parser's `error` about `text`, the contents of the file at `path`, into an error for the user.
 pub fn refusal(path: &Path, text: &str, error: &toml::de::Error) -> Error {
     let Some(line) = error.span().map(|span| line_at(text, span.start)) else {
         return Error::input(path, reword(error.message()));
     };
     let hint = slip(text.lines().nth(line - 1).unwrap_or_default(), error.message());
-    // A line that parses has some other fault.
+    // The hints are about syntax, so they do not apply if the text is valid TOML.
     let hint = hint.filter(|_| toml::de::DeTable::parse(text).is_err());
     Error::input_at(path, line, hint.unwrap_or_else(|| reword(error.message())))
 }

@@ -1,4 +1,4 @@
-//! The kinds of value in a scene file. Each refuses what it cannot be, so the error has its line.
+//! The kinds of value in a scene file. Each is checked as it is deserialised, so that an error has its line number.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -20,7 +20,7 @@ use crate::cel::motion::{Ease, Repeat};
 use crate::cel::style::Cycling;
 use crate::formats::svg::SvgPart;
 
-/// What the file holds, before it is given a meaning.
+/// A value as the file holds it, before it is given a meaning.
 enum RawValue {
     Flag(bool),
     Number(f64),
@@ -89,7 +89,8 @@ impl<'de, T> Visitor<'de> for ValueVisitor<T> {
     }
 }
 
-/// Declares a kind of value: its type, the shapes that the JSON Schema allows it, what it expects in words, and the [`RawValue`] forms it takes.
+/// Declares a kind of value: its type, the shapes that the JSON Schema allows it, what it expects in words, and the
+/// [`RawValue`] forms that it accepts.
 macro_rules! value {
     ($(#[$doc:meta])* $name:ident($inner:ty), $($rest:tt)+) => {
         value!($(#[$doc])* #[derive(Copy)] owned $name($inner), $($rest)+);
@@ -125,12 +126,12 @@ fn of_type(name: &str) -> Value {
     json!({ "type": name })
 }
 
-/// The shape of a list of numbers.
+/// The JSON Schema of a list of numbers.
 fn numbers(min: usize, max: usize) -> Value {
     json!({ "type": "array", "items": of_type("number"), "minItems": min, "maxItems": max })
 }
 
-/// The shape of one of some words, in British or American spelling.
+/// The JSON Schema of a choice among words, each in British or American spelling.
 fn words<T>(choices: &[(&str, T)]) -> Value {
     let spellings = |&(word, _): &(&str, T)| [word.into(), word.replace("colour", "color").replace("centre", "center")];
     let mut words = Vec::from_iter(choices.iter().flat_map(spellings));
@@ -155,13 +156,24 @@ fn bezier(handles @ [x1, y1, x2, y2]: [f64; 4]) -> Result<Ease, String> {
     }
 }
 
-value!(Number(f64), [of_type("number")], "a number", RawValue::Number(number) => Ok(*number));
-value!(Pair([f64; 2]), [numbers(2, 2)], "two numbers, as [x, y]", RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]));
-value!(Triple([f64; 3]), [numbers(3, 3)], "three numbers, as [0, 0, 0]", RawValue::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]));
 value!(
+    /// A number whose size is within `limits::MAGNITUDE`.
+    Number(f64), [of_type("number")], "a number", RawValue::Number(number) => Ok(*number)
+);
+value!(
+    /// A list of two numbers.
+    Pair([f64; 2]), [numbers(2, 2)], "two numbers, as [x, y]", RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]])
+);
+value!(
+    /// A list of three numbers.
+    Triple([f64; 3]), [numbers(3, 3)], "three numbers, as [0, 0, 0]", RawValue::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]])
+);
+value!(
+    /// A brightness, which is never negative.
     Brightness(f64), [of_type("number")], "a number from 0 up", RawValue::Number(number) if *number >= 0.0 => Ok(*number),
 );
 value!(
+    /// A scale along x and y. One number sets both.
     Scale([f64; 2]), [of_type("number"), numbers(2, 2)], "a number or [x, y]",
     RawValue::Number(scale) => Ok([*scale; 2]),
     RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
@@ -173,113 +185,139 @@ value!(
     RawValue::List(list) if list.len() == 3 && list.iter().all(|turns| turns.fract() == 0.0) => Ok([list[0], list[1], list[2]]),
 );
 value!(
+    /// An ease, given by its name or as a Bézier curve.
     EaseName(Ease), [words(&Ease::NAMED), numbers(4, 4)], "the name of an ease, or a Bézier curve as [x1, y1, x2, y2]",
     RawValue::Word(word) => named("ease", word, &Ease::NAMED),
     RawValue::List(list) if list.len() == 4 => bezier([list[0], list[1], list[2], list[3]]),
 );
 value!(
+    /// The way in which keys repeat.
     RepeatName(Repeat), [words(REPEATS)], "\"loop\", \"ping-pong\" or \"advance\"",
     RawValue::Word(word) => named("repeat", word, REPEATS),
 );
 value!(
+    /// The way in which a plane keeps facing the observer, if it does.
     BillboardName(Option<Billboard>), [words(BILLBOARDS), of_type("boolean")], "true, false or \"upright\"",
     RawValue::Flag(flag) => Ok(flag.then_some(Billboard::Flat)),
     RawValue::Word(word) => named("billboard", word, BILLBOARDS),
 );
 value!(
+    /// A layer of an SVG file, given by its name or by its number from 1.
     owned LayerName(SvgPart), [of_type("string"), of_type("integer")], "a layer's name, or its number from 1",
     RawValue::Word(name) => Ok(SvgPart::Layer(name.clone())),
     RawValue::Number(number) if *number >= 1.0 && number.fract() == 0.0 => Ok(SvgPart::Stacked(*number as usize - 1)),
 );
 value!(
+    /// A colour that is yet to be looked up: a palette entry's name or number, or "#rrggbb".
     owned ColourName(String), [of_type("string"), of_type("integer")], "a palette's name or number, or a colour as \"#rrggbb\"",
     RawValue::Word(name) => Ok(name.clone()),
     RawValue::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
 );
 value!(
+    /// A clip, given by its name or by its number from 1.
     owned ClipName(String), [of_type("string"), of_type("integer")], "a clip's name, or its number from 1",
     RawValue::Word(name) => Ok(name.clone()),
     RawValue::Number(number) if number.fract() == 0.0 => Ok(number.to_string()),
 );
 value!(
-    /// In the art's units.
+    /// A point in the art's units. If z is left out, it is zero.
     Position(DVec3), [numbers(2, 3)],
     "two or three numbers, as [x, y]",
     RawValue::List(list) if matches!(list.len(), 2 | 3) => Ok(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0))),
 );
 value!(
-    /// Yaw, pitch and roll. One number is roll.
+    /// Yaw, pitch and roll in degrees. One number is roll.
     Angle([f64; 3]), [of_type("number"), numbers(3, 3)],
     "an angle in degrees, or three as [yaw, pitch, roll]",
     RawValue::Number(roll) => Ok([0.0, 0.0, *roll]),
     RawValue::List(list) if list.len() == 3 => Ok([list[0], list[1], list[2]]),
 );
 
+/// The way in which a limb bends at its middle joint.
 #[derive(Clone, Copy, Debug)]
 pub enum Bend {
-    /// 1 is anticlockwise, and -1 clockwise.
+    /// The direction of the turn: 1 is anticlockwise, and -1 is clockwise.
     Turning(f64),
-    /// The way that the elbow points.
+    /// The direction in which the elbow or knee points.
     Pointing(DVec3),
 }
 
 value!(
+    /// A [`Bend`], given as a word or as a direction.
     BendName(Bend), [words(BENDS), numbers(2, 3)],
     "\"clockwise\", \"anticlockwise\", or the way that the joint points as [x, y, z]",
     RawValue::Word(word) => named("bend", &word.to_lowercase().replace("counter", "anti"), BENDS).map(Bend::Turning),
     RawValue::List(list) if matches!(list.len(), 2 | 3) => Ok(Bend::Pointing(DVec3::new(list[0], list[1], list.get(2).copied().unwrap_or(0.0)))),
 );
-value!(SideName(FacingSide), [words(SIDES)], "\"left\", \"right\" or \"front\"", RawValue::Word(word) => named("way to face", word, SIDES));
 value!(
-    /// The planes behind, and its own lines.
+    /// The way that a drawn figure faces.
+    SideName(FacingSide), [words(SIDES)], "\"left\", \"right\" or \"front\"", RawValue::Word(word) => named("way to face", word, SIDES)
+);
+value!(
+    /// A plane's `hides` setting: whether it hides the planes behind it, and whether it hides its own earlier lines.
     HidesName([bool; 2]), [words(HIDES), of_type("boolean")],
     "true, false or \"all\"",
     RawValue::Flag(flag) => Ok([*flag, false]),
     RawValue::Word(word) => named("way to hide", word, HIDES),
 );
-value!(PathName(()), [words(PATHS)], "\"spline\"", RawValue::Word(word) => named("path", word, PATHS));
-value!(MethodName(Method), [words(METHODS)], "\"auto\" or \"linear\"", RawValue::Word(word) => named("inbetween method", word, METHODS));
-value!(LookName(Look), [words(&LOOKS)], "\"scope\" or \"colour\"", RawValue::Word(word) => word.parse());
 value!(
+    /// The kind of a motion path, of which "spline" is the only one.
+    PathName(()), [words(PATHS)], "\"spline\"", RawValue::Word(word) => named("path", word, PATHS)
+);
+value!(
+    /// The method by which drawings are inbetweened.
+    MethodName(Method), [words(METHODS)], "\"auto\" or \"linear\"", RawValue::Word(word) => named("inbetween method", word, METHODS)
+);
+value!(
+    /// One of the two looks.
+    LookName(Look), [words(&LOOKS)], "\"scope\" or \"colour\"", RawValue::Word(word) => word.parse()
+);
+value!(
+    /// A plane's `medium` setting, which says how its art keys are treated.
     MediumName(Arrange), [words(MEDIA)], "\"keys\", \"footage\" or \"scan\"",
     RawValue::Word(word) => named("medium", word, MEDIA),
 );
 value!(
-    /// Whether it is sRGB.
+    /// The `blend` setting, which is true for sRGB and false for linear light.
     BlendName(bool), [words(BLENDS)], "\"light\" or \"srgb\"",
     RawValue::Word(word) => named("blend", word, BLENDS),
 );
 value!(
+    /// Whether a painting is tiled along x and along y.
     TileName([bool; 2]), [words(TILES), of_type("boolean")], "true, false, \"x\" or \"y\"",
     RawValue::Flag(flag) => Ok([*flag; 2]),
     RawValue::Word(word) => named("way to tile", word, TILES),
 );
 value!(
+    /// Whether a signal's X and Y are each reversed.
     FlipName([bool; 2]), [words(FLIPS), json!({ "const": false })], "\"x\", \"y\", \"xy\" or false",
     RawValue::Flag(false) => Ok([false; 2]),
     RawValue::Word(word) => named("flip", word, FLIPS),
 );
 value!(
-    /// So many of the painting's own colours, or else the palette's.
+    /// The number of its own colours that a painting is reduced to. `None` reduces it to the scene's palette.
     IndexName(Option<usize>), [words(INDICES), of_type("number")], "\"palette\", or a number of colours from 2 to 256",
     RawValue::Word(word) => named("index", word, INDICES),
     RawValue::Number(count) if (2.0..=256.0).contains(count) && count.fract() == 0.0 => Ok(Some(*count as usize)),
 );
 value!(
+    /// The way in which a painting's colours cycle.
     CyclingName(Cycling), [words(CYCLINGS)], "\"stepped\", \"smooth\" or \"off\"",
     RawValue::Word(word) => named("cycling", word, CYCLINGS),
 );
 value!(
+    /// The way in which a page is sized to the view.
     FitName(Fit), [words(FITS)], "the name of a fit",
     RawValue::Word(word) => named("fit", word, FITS),
 );
 value!(
+    /// A point on a page, as a share of the way across and down it.
     Anchor([f64; 2]), [words(&ANCHORS), numbers(2, 2)], "the name of an edge or corner, or [across, down]",
     RawValue::Word(word) => named("anchor", &word.to_lowercase().replace("center", "centre"), &ANCHORS),
     RawValue::List(list) if list.len() == 2 => Ok([list[0], list[1]]),
 );
 value!(
-    /// Linear sRGB.
+    /// A colour that is written as "#rrggbb" and held as linear sRGB.
     Colour(DVec3), [json!({ "type": "string", "pattern": "^#[0-9a-fA-F]{3,8}$" })], "a colour, as \"#rrggbb\"", RawValue::Word(word) => linear_from_hex(word),
 );
 

@@ -1,4 +1,4 @@
-//! Whether findings are good enough, alone or beside saved ones.
+//! Decides whether a stress test passes, against a frame rate or against the saved findings of an earlier test.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::formats::{file, text};
 
-/// What is needed of saved findings.
+/// The saved findings of an earlier test, as far as they are needed for a comparison.
 #[derive(Deserialize)]
 pub struct Baseline {
     #[serde(skip)]
@@ -38,7 +38,7 @@ struct SavedHold {
     points: Option<u64>,
 }
 
-/// One check, in words, and whether it passed.
+/// The description of one check, and whether it passed.
 pub type Verdict = (String, bool);
 
 impl Baseline {
@@ -56,7 +56,8 @@ impl Baseline {
         !self.holds.is_empty()
     }
 
-    /// Medians are compared, since a 99th percentile is too noisy to gate on. `slack` is a share.
+    /// Checks `findings` against the baseline. `slack` is the share by which they may be worse. Frame times are
+    /// compared by their medians, since a 99th percentile is too noisy to pass or fail on.
     pub fn compare(&self, findings: &Findings, slack: f64) -> Result<Vec<Verdict>> {
         let missing = |what: &str| Error::input(&self.path, format!("it has no run of {what} to compare with"));
         if !findings.holds.is_empty() {

@@ -10,13 +10,14 @@ use crate::cel::drawing::{Drawing, Stroke, wandering_keys};
 use crate::cel::motion::{Ease, Repeat, Timing};
 use crate::scene::{Art, ArtSource, Plane, Scene};
 
-/// The frames from key to key: as long as P7's trails take to reach their full length.
+/// The number of frames from key to key, which is as long as P7's trails take to reach their full length.
 const INTERVAL: f64 = 48.0;
-/// A film of fresh keys has this many, which is more than the cache keeps.
+/// The number of keys in a load with `has_fresh_keys`, which is more than the asset cache keeps.
 const FRESH_KEYS: usize = 400;
 
+/// A scene to be measured, with the size in pixels at which it is drawn.
 pub struct Load {
-    /// It names the same load in another run.
+    /// The name by which the same load is found in the findings of another test.
     pub name: String,
     pub scene: Arc<Scene>,
     pub size: [u32; 2],
@@ -27,13 +28,13 @@ pub struct Load {
 pub struct Strokes {
     pub points: usize,
     pub planes: usize,
-    /// At 1080p.
+    /// The length of each segment, in pixels at 1080p.
     pub segment_px: f64,
     /// Whether each key is new art, which the disk must read. Otherwise two keys take turns.
     pub has_fresh_keys: bool,
 }
 
-/// The points of `drawing`, dealt out evenly in order.
+/// Splits `drawing` into one drawing for each plane, sharing out its points evenly and in order.
 fn dealt(drawing: Drawing, points: usize, planes: usize) -> Vec<Arc<Drawing>> {
     let mut shares = vec![Drawing::new(drawing.page, Vec::new()); planes];
     let mut before = 0;
@@ -62,7 +63,7 @@ impl Strokes {
         format!("{} {noun}{planes}{segments}", grouped(self.points as u64))
     }
 
-    /// The planes stand at different depths, and together show the same picture as one would.
+    /// Makes the load's scene. Its planes stand at different depths, and together show the same picture as one would.
     pub fn scene(&self) -> Scene {
         let keys = wandering_keys(self.points, self.segment_px, 1977).map(|key| dealt(key, self.points, self.planes));
         let count = if self.has_fresh_keys { FRESH_KEYS } else { 2 };

@@ -11,7 +11,7 @@ pub fn resident_mb() -> f64 {
     memory_stats::memory_stats().map_or(0.0, |stats| (stats.physical_mem as f64 / 1e5).round() / 10.0)
 }
 
-/// The most that there has been since it was started.
+/// A thread that tracks the peak of resident memory from the time that it is started.
 pub struct Peak(mpsc::Sender<()>, JoinHandle<f64>);
 
 impl Peak {

@@ -1,4 +1,7 @@
-//! Measuring what a machine holds.
+//! The stress test, which measures how many points a machine can draw at each frame rate.
+//!
+//! `load` makes the scenes, `run` measures one as it is drawn to an [`Outlet`], and `search` looks for the largest that
+//! holds each rate. `table`, `report` and `trace` present the findings, and `gate` passes or fails them.
 
 mod gate;
 mod load;
@@ -24,19 +27,20 @@ pub use table::table;
 pub use trace::trace;
 pub use window::TestWindow;
 
-/// All that a stress test found. Its JSON has the slowest run's figures at the top.
+/// All that a stress test found. Its JSON has the figures of the `chief` run at the top level.
 #[derive(Serialize)]
 pub struct Findings {
-    /// After a search, the run that holds 24 fps, or the nearest rate to it.
+    /// The headline run, which is the slowest. After a search, it is the run that holds 24 fps, or else the one that
+    /// holds 12 fps, or else the first.
     #[serde(flatten)]
     pub chief: LoadRun,
     pub runs: Vec<LoadRun>,
-    /// Empty but for a search.
+    /// The result for each frame rate, if the test was a search.
     pub holds: Vec<Hold>,
 }
 
 impl Findings {
-    /// `None` if there are no runs.
+    /// Gathers the results and picks the headline run. Gives `None` if there are no runs.
     pub fn new(runs: Vec<LoadRun>, holds: Vec<Hold>) -> Option<Self> {
         let held = [1, 0].into_iter().find_map(|rate| holds.get(rate)?.run);
         let slowest = || runs.iter().max_by(|a, b| a.stats.frame_ms.p99.total_cmp(&b.stats.frame_ms.p99));

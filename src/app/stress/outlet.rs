@@ -3,19 +3,20 @@
 use crate::cel::error::Result;
 use crate::display::{Gpu, Monitor, Pixels, Presenter};
 
+/// A place to present a stress test's frames: a window or an offscreen texture.
 pub trait Outlet {
     fn gpu(&self) -> &Gpu;
 
     fn pixels(&self) -> Pixels;
 
-    /// Asks for a size, and returns the one that it has.
+    /// Asks for a size in pixels, and returns the size that the outlet really has.
     fn resize(&mut self, size: [u32; 2]) -> Result<[u32; 2]>;
 
-    /// Puts a display's picture where it is seen, and waits for the adapter.
+    /// Presents the picture of `monitor`, and waits for the adapter to finish.
     fn show(&mut self, monitor: &dyn Monitor) -> Result<()>;
 }
 
-/// A texture that nobody looks at.
+/// An outlet that draws into an offscreen texture.
 pub struct Headless {
     gpu: Gpu,
     presenter: Presenter,

@@ -22,7 +22,7 @@ const LABEL: RGBColor = RGBColor(0x9a, 0xa5, 0xbd);
 const BLUE: RGBColor = RGBColor(0x82, 0xb9, 0xff);
 const GREEN: RGBColor = RGBColor(0x9a, 0xd8, 0x6a);
 const AMBER: RGBColor = RGBColor(0xff, 0xc8, 0x6e);
-/// A long run is plotted by the worst frame of each of this many stretches.
+/// A long run is cut into this many stretches, and only the worst frame of each is plotted.
 const MAX_PLOTTED: usize = 900;
 
 fn html_table(rows: &TableRows) -> String {
@@ -36,7 +36,7 @@ fn html_table(rows: &TableRows) -> String {
     format!("<table>\n{}</table>\n", rows.iter().enumerate().map(row).collect::<String>())
 }
 
-/// The same look for each plot's axes.
+/// Draws a plot's axes in the style that all the plots share.
 macro_rules! axes {
     ($chart:expr, $across:expr, $up:expr) => {
         $chart
@@ -53,7 +53,7 @@ macro_rules! axes {
     };
 }
 
-/// Each frame's time, with the deadline if that is near.
+/// Plots each frame's time, and the deadline if that is near enough to fit.
 fn plot_frames(run: &LoadRun, svg: &mut String) -> PlotResult {
     let area = SVGBackend::with_string(svg, (960, 220)).into_drawing_area();
     let (count, deadline) = (run.series_ms.len(), 1e3 / run.target_fps);
@@ -77,7 +77,7 @@ fn plot_frames(run: &LoadRun, svg: &mut String) -> PlotResult {
     Ok(area.present()?)
 }
 
-/// The median and the 99th percentile of each run, by its points.
+/// Plots the median and 99th-percentile frame times of each run against its number of points.
 fn plot_growth(runs: &[LoadRun], svg: &mut String) -> PlotResult {
     let area = SVGBackend::with_string(svg, (960, 340)).into_drawing_area();
     let span = |of: fn(&LoadRun) -> f64| {
@@ -101,7 +101,7 @@ fn plot_growth(runs: &[LoadRun], svg: &mut String) -> PlotResult {
     Ok(area.present()?)
 }
 
-/// The share of each frame for which each device is busy.
+/// An SVG bar chart of the share of each frame for which each device is busy.
 fn bars(run: &LoadRun) -> String {
     let times = [
         ("disk", run.device_ms.disk, GREEN),

@@ -15,13 +15,13 @@ use crate::disk::{Device, Reader, RealDisk, Setup, SlowDisk, WorkSpan};
 use crate::display::Exposure;
 use crate::host::{Frame, FrameSource};
 
-/// Warming up goes on until P7's trails are full, or for this long.
+/// Warming up lasts for this many frames, which fills P7's trails, or for `WARM_SECONDS` if that is shorter.
 const WARM_FRAMES: f64 = 48.0;
 const WARM_SECONDS: f64 = 2.0;
 /// A trace of more spans than this would be too large to open.
 const MAX_SPANS: usize = 1_000_000;
 
-/// Means for a frame, in milliseconds.
+/// The mean time that each device spends on a frame, in milliseconds.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct DeviceTimes {
     pub disk: f64,
@@ -29,11 +29,12 @@ pub struct DeviceTimes {
     pub display: f64,
     /// The part of the disk's time that reading ahead did not hide.
     pub disk_wait: f64,
-    /// By the adapter's own timestamps, if it has them: the beam, and all that comes after it.
+    /// The adapter's time for the beam, and then for all that follows the beam, by its own timestamps if it has them.
     pub gpu_beam: Option<f64>,
     pub gpu_phosphor: Option<f64>,
 }
 
+/// The measurements from one run of one load.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct LoadRun {
     pub load: String,
@@ -50,7 +51,7 @@ pub struct LoadRun {
     pub limit: &'static str,
     pub first_frame_ms: f64,
     pub peak_memory_mb: f64,
-    /// At the first frame measured and at the last.
+    /// Resident memory at the first frame that was measured and at the last.
     pub memory_mb: [f64; 2],
     /// Each frame's time.
     #[serde(skip)]
@@ -65,20 +66,20 @@ impl LoadRun {
         self.stats.frame_ms.p99 <= 1e3 / fps
     }
 
-    /// What names the same run in other findings.
+    /// The load's name and size, by which the same run is found in other findings.
     pub fn title(&self) -> String {
         format!("{} at {}x{}", self.load, self.size[0], self.size[1])
     }
 }
 
-/// What stays the same from load to load.
+/// The outlet, reader and settings that stay the same from one load to the next.
 pub struct TestRig<'a> {
     pub outlet: &'a mut dyn Outlet,
     pub reader: Arc<Reader>,
     pub disk_delay: Duration,
     pub host_delay: Duration,
     pub keeps_spans: bool,
-    /// The last load's, whose shaders may serve again.
+    /// The previous load's renderer, whose shaders may be reused.
     pub display: Option<Renderer>,
 }
 

@@ -1,40 +1,41 @@
-//! Finding how many points hold each rate, in about a minute.
+//! Finds the most points that can be drawn at each frame rate, in about a minute.
 //!
-//! A 99th percentile takes a hundred frames, which at 12 fps is too long to bisect with. So short
-//! runs first trace how a frame's time grows with its points. That curve gives each guess, and only
-//! a full run that meets the deadline counts.
+//! A 99th percentile takes a hundred frames, which at 12 fps is too long to bisect with. So short runs first trace how
+//! a frame's time grows with its points. That curve gives each guess, and only a full run that meets the deadline
+//! counts.
 
 use serde::Serialize;
 
 use super::{LoadRun, Strokes};
 use crate::cel::error::Result;
 
-/// In frames a second: 1977's, film's, and two of monitors.
+/// The frame rates that are searched: that of the 1977 display, that of film, and two that monitors use.
 const RATES: [f64; 4] = [12.0, 24.0, 60.0, 144.0];
 const FEWEST_POINTS: usize = 100;
-/// More would take gigabytes to prepare.
+/// The largest load that is tried. More points would take gigabytes to prepare.
 const MAX_POINTS: usize = 6_400_000;
 const SHORT_FRAMES: u32 = 8;
 const FULL_FRAMES: u32 = 100;
-/// How long the full runs for one rate may go on for, once one has only just held; and how many there can be.
+/// The time allowed for one rate's full runs once one has held close to the deadline. Until then it is twice this.
 const SECONDS_A_RATE: f64 = 8.0;
 const MAX_TRIES: usize = 7;
 
+/// The result of the search for one frame rate.
 #[derive(Clone, Debug, Serialize)]
 pub struct Hold {
     pub fps: f64,
-    /// `None` if not even a hundred points hold it.
+    /// The most points that held the rate, or `None` if not even a hundred did.
     pub points: Option<u64>,
-    /// Points a second, against the 2,800 at 12 fps of 1977.
+    /// The points drawn each second, as a multiple of the 2,800 at 12 fps of 1977.
     pub times_1977: Option<f64>,
     /// Whether the search stopped at its own limit, and the machine may hold more.
     pub is_at_least: bool,
-    /// The index of the run that shows it.
+    /// The index of the run that held the rate with `points`.
     #[serde(skip)]
     pub run: Option<usize>,
 }
 
-/// The points whose median frame takes `ms`, between the nearest two that were measured.
+/// Estimates how many points make the median frame take `ms`, by interpolating the measured `curve` on log scales.
 fn points_taking(curve: &[(f64, f64)], ms: f64) -> usize {
     let above = curve.iter().position(|&(_, time)| time > ms);
     let points = match above {
@@ -54,7 +55,7 @@ fn two_figures(points: usize) -> usize {
     points / unit * unit
 }
 
-/// `run` measures so many points, for so many frames, against a rate.
+/// Searches every rate. `run(points, frames, fps)` measures one load.
 pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<LoadRun>) -> Result<(Vec<LoadRun>, Vec<Hold>)> {
     let (mut runs, mut curve) = (vec![run(FEWEST_POINTS, FULL_FRAMES, RATES[1])?], Vec::new());
     let mut last = (FEWEST_POINTS, runs[0].stats.frame_ms.p50);
@@ -76,7 +77,7 @@ pub fn search(mut run: impl FnMut(usize, u32, f64) -> Result<LoadRun>) -> Result
         for _ in 0..MAX_TRIES {
             let held = best(&runs).map_or(0, |run| runs[run].stats.points as usize);
             let points = points_taking(&curve, aim_ms).min(failed / 10 * 9);
-            // Between a load that held and one that did not, the curve has no more to say.
+            // If the curve's guess is no more than a load that held, bisect between that and the load that failed.
             let points = two_figures(if held > FEWEST_POINTS && points <= held && failed < usize::MAX {
                 held.midpoint(failed)
             } else {

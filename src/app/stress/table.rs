@@ -3,7 +3,7 @@
 use super::{Findings, Hold, LoadRun};
 use crate::app::stats::grouped;
 
-/// A heading row, and then the rest.
+/// The cells of a table: a row of headings, and then the other rows.
 pub type TableRows = Vec<Vec<String>>;
 
 fn with_headings(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> TableRows {
@@ -29,7 +29,7 @@ pub fn holds(findings: &Findings) -> TableRows {
     with_headings(&["rate", "points held", "of 1977", "p99 ms", "limit"], findings.holds.iter().map(row))
 }
 
-/// What a search's table leaves unsaid.
+/// The notes below a search's table: the rates that could not be held, and what the multiple of 1977 means.
 pub fn remarks(findings: &Findings) -> Vec<String> {
     let least = &findings.runs[0];
     let unheld = findings.holds.iter().filter(|hold| hold.points.is_none()).map(|hold| {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Findings;
 use crate::disk::{Device, WorkSpan};
 
-/// Each run is a process, and each device a thread. The disk has a thread for each job that it runs at once.
+/// The trace, as JSON. Each run is a process, and each device a thread. The disk has a thread for each concurrent job.
 pub fn trace(findings: &Findings) -> String {
     let mut events: Vec<Value> = Vec::new();
     let epoch = findings.runs.iter().flat_map(|run| run.spans.iter()).map(|span| span.start).min();

@@ -1,4 +1,4 @@
-//! A bare window for the stress test, which drives it instead of being driven by it.
+//! A bare window for the stress test. The test pumps the window's events itself, so that it sets the pace of frames.
 
 use std::time::{Duration, Instant};
 
@@ -40,8 +40,9 @@ impl ApplicationHandler for Events {
     }
 }
 
+/// An outlet that shows the test's frames in a window, without waiting for vertical sync.
 pub struct TestWindow {
-    /// It goes before the loop does, while the display is still connected.
+    /// This field comes first so that it is dropped before the event loop, while the display is still connected.
     pane: WindowSurface,
     presenter: Presenter,
     event_loop: EventLoop<()>,

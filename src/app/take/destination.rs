@@ -1,4 +1,4 @@
-//! The file that a take is written to. Nothing that was there is lost.
+//! Writes a take's file without losing anything that was there before.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use crate::formats::{file, leftovers};
 /// The first line of every take. A file without it is somebody's scene, and is never recorded over.
 const HEADING: &str = "# A take, recorded by Multiplane.";
 
-/// Refuses a place for a take that holds anything but an earlier take.
+/// Fails if `path` holds anything but an earlier take.
 pub fn check(path: &Path) -> Result<()> {
     let refuse = |cause| Err(Error::output(path, format!("{cause}; choose another name for the take, or remove this")));
     match path.symlink_metadata() {
@@ -24,26 +24,27 @@ fn contents(path: &Path) -> Result<Option<Vec<u8>>> {
     path.is_file().then(|| file::read(path, limits::SCENE_BYTES)).transpose()
 }
 
-/// A scene's text as a take's.
+/// Adds the heading that marks a take to a scene's text, unless it is there already.
 pub fn headed(text: &str) -> String {
     if text.starts_with(HEADING) { text.into() } else { format!("{HEADING}\n{text}") }
 }
 
+/// The file that a take is written to, with all that is needed to undo the writing.
 #[derive(Debug)]
 pub struct Destination {
     path: PathBuf,
     /// What the file held when the take began.
     before: Option<Vec<u8>>,
-    /// What may be written over without a copy: this take so far, or the pass that it goes on top of.
+    /// The contents that may be written over without a copy: this take so far, or the earlier pass that it builds on.
     expendable: Option<Vec<u8>>,
-    /// The copies that were made of anything else that was in the way.
+    /// The paths of the backup copies that were made of any other contents found in the file.
     pub spares: Vec<PathBuf>,
     /// The built-in art that was written out for the take.
     new_art: Vec<PathBuf>,
 }
 
 impl Destination {
-    /// `is_next_pass` says that the file is the scene that is being flown, so the take carries its work on.
+    /// `is_next_pass` says that the file is the scene being flown, which the take builds on and so may write over.
     pub fn open(path: &Path, is_next_pass: bool) -> Result<Self> {
         if !is_next_pass {
             check(path)?;

@@ -1,9 +1,8 @@
-//! Reducing notes to few keys.
+//! Fits a small number of keys to a take's samples (called notes in the code).
 //!
-//! Each key carries the flight's own slope, so an interval depends on its two keys alone, and its
-//! error falls as the fourth power of its length. From each key the next is put as far on as will
-//! do. Keys with guessed slopes would need about three times as many, and moving one would spoil
-//! its neighbours.
+//! Each key carries the flight's own slope, so an interval depends on its two keys alone, and its error falls as the
+//! fourth power of its length. Each next key is put as far ahead as the tolerance allows. With guessed slopes, about
+//! three times as many keys would be needed, and moving one would spoil its neighbours.
 
 use glam::{DVec2, DVec3, EulerRot};
 
@@ -11,19 +10,20 @@ use super::scale::ErrorScale;
 use crate::cel::motion::{Attitude, Ease, RotationTrack, Timing, Track, short_way};
 use crate::scene::{FullKey, Numbers, Stance};
 
-/// For one subject. It is a bound that only the frame's corner can reach, so the observer and a
-/// plane together stay within a pixel.
+/// The error allowed for one subject. Only the frame's corner can reach this bound, so the observer and a plane
+/// together stay within a pixel.
 const TOLERANCE_PX: f64 = 0.5;
-/// Keys are never further apart than this many notes, which bounds the work of writing a take again.
+/// Keys are never more than this many samples apart, which bounds the work of writing a take again.
 const LONGEST_NOTES: usize = 4096;
 
+/// An incremental fit of keys to one subject's samples.
 pub struct KeyFit {
     notes_per_frame: usize,
-    /// The keys that no later note can change, each with its note.
+    /// The keys that no later sample can change, each with the index of its sample.
     settled: Vec<(usize, FullKey)>,
 }
 
-/// With no more digits than move the picture by a fiftieth of a pixel.
+/// Rounds to the fewest digits that keep the picture within a fiftieth of a pixel. One unit moves it by `pixels_each`.
 fn rounded<const N: usize>(numbers: [f64; N], pixels_each: f64) -> [f64; N] {
     let unit = 10.0_f64.powf((pixels_each * 25.0).log10().ceil().clamp(0.0, 15.0));
     numbers.map(|number| (number * unit).round() / unit + 0.0)
@@ -44,19 +44,19 @@ struct Notes<'a> {
 }
 
 impl Notes<'_> {
-    /// How far the picture moves on the way to `note`.
+    /// How far the picture moves between the sample `note` and the one before it.
     fn step_px(&self, note: usize) -> f64 {
         let before = self.stances.get(note.wrapping_sub(1)).zip(self.stances.get(note));
         before.map_or(0.0, |(before, own)| self.scales[note].pixels(before, own))
     }
 
-    /// Whether it jumps to `note`, as the scene's own holds and steps make it do.
+    /// Whether the subject jumps at the sample `note`, as the scene's own holds and steps make it do.
     fn cuts_to(&self, note: usize) -> bool {
         let step = self.step_px(note);
         step > TOLERANCE_PX && step > 8.0 * self.step_px(note - 1).max(self.step_px(note + 1))
     }
 
-    /// The notes to measure a slope between: those either side, but never across a cut.
+    /// The two samples between which the slope at `note` is measured: those on either side, but never across a cut.
     fn around(&self, note: usize) -> [usize; 2] {
         [
             if self.cuts_to(note) { note } else { note.saturating_sub(1) },
@@ -64,7 +64,7 @@ impl Notes<'_> {
         ]
     }
 
-    /// Its angles are within half a turn of those of the key `before`.
+    /// The key for the sample `note`. Its angles are within half a turn of those of the key `before`.
     fn key(&self, note: usize, before: Option<&FullKey>) -> FullKey {
         let (stance, scale, [from, to]) = (&self.stances[note], &self.scales[note], self.around(note));
         let (angles, near) = (
@@ -91,7 +91,7 @@ impl Notes<'_> {
         }
     }
 
-    /// Whether the tracks that a scene would make of two keys stay close to the notes between them.
+    /// Whether the tracks through the key `from` and a key at `last` stay within tolerance of the samples between them.
     fn fits(&self, (first, from): (usize, FullKey), last: usize) -> bool {
         let keys = [from, self.key(last, Some(&from))];
         let timing = Timing::new(keys.map(|key| (key.frame, Ease::Smooth)));
@@ -118,7 +118,7 @@ impl KeyFit {
         Self { notes_per_frame, settled: Vec::new() }
     }
 
-    /// The note for the key after `from`, on a whole frame if it can be, and the last note looked at.
+    /// The sample at which to put the key after `from`, on a whole frame if possible, and the last sample examined.
     fn next(&self, notes: &Notes, from: (usize, FullKey)) -> (usize, usize) {
         let (first, mut last) = (from.0, (notes.stances.len() - 1).min(from.0 + LONGEST_NOTES));
         if let Some(cut) = (first + 1..=last).find(|&note| notes.cuts_to(note)) {
@@ -145,7 +145,7 @@ impl KeyFit {
         (if good == 0 { first + 1 } else { frames_on(good) }, seen)
     }
 
-    /// Keys for all the notes, of which there is at least one. The first `settled` will never change.
+    /// Fits keys to all the samples, of which there is at least one. The first `settled` samples will never change.
     pub fn keys(&mut self, stances: &[Stance], scales: &[ErrorScale], settled: usize) -> Vec<FullKey> {
         let notes = Notes { stances, scales, per_frame: self.notes_per_frame as f64 };
         let mut keys = if self.settled.is_empty() { vec![(0, notes.key(0, None))] } else { self.settled.clone() };

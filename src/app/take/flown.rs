@@ -1,4 +1,4 @@
-//! One subject's part in a take.
+//! Collects and steadies the samples of one subject in a take.
 
 use std::sync::Arc;
 
@@ -10,15 +10,16 @@ use crate::cel::motion::hermite;
 use crate::host::{Overrides, Stand};
 use crate::scene::{FullKey, Stance, Subject};
 
+/// The samples of one subject's stance during a take, and the keys that are being fitted to them.
 pub struct Flown {
     stand: Arc<Stand>,
     subject: Subject,
     sigma_notes: f64,
     raw: Vec<Stance>,
-    /// Whether it was in hand at each note. What its own keys did is not steadied.
+    /// Whether the user controlled the subject at each sample. Motion that came from its own keys is not steadied.
     is_held: Vec<bool>,
     scales: Vec<ErrorScale>,
-    /// Of those notes that later ones can no longer change.
+    /// The steadied stances of the samples that later samples can no longer change.
     steadied: Vec<Stance>,
     fit: KeyFit,
 }
@@ -50,8 +51,8 @@ impl Flown {
         (4.0 * self.sigma_notes) as usize
     }
 
-    /// A Gaussian mean round one note. Past either end the flight is turned about that end, so that
-    /// it still starts and stops where it did.
+    /// A Gaussian mean of the stances round one sample. Past either end, the flight is reflected through that end, so
+    /// that it still starts and stops where it did.
     fn steady(&self, note: usize) -> Stance {
         let own = self.raw[note];
         let held = |notes: &mut dyn Iterator<Item = &bool>| {
@@ -94,7 +95,7 @@ impl Flown {
     }
 }
 
-/// The notes in a frame: enough for about fifty a second.
+/// The number of samples in each frame: the smallest power of two that gives at least 45 samples a second.
 pub fn notes_per_frame(fps: f64) -> usize {
     ((45.0 / fps).ceil() as usize).next_power_of_two()
 }

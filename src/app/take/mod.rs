@@ -1,7 +1,8 @@
-//! Takes: a flight, kept as a scene.
+//! Takes, which record a flight as keys in a copy of the scene.
 //!
-//! What is in hand is noted at even steps of the film's time. `flown` steadies each subject's notes,
-//! `fit` reduces them to keys, and a [`Draft`] of the scene gets those in place of its own.
+//! The overrides are sampled at even steps of the film's time, and the code calls each sample a note. `flown` steadies
+//! each subject's samples, `fit` reduces them to keys within the error that `scale` measures, and a [`Draft`] of the
+//! scene gets those keys in place of its own. `recorder` does this on a thread, and saves through `destination`.
 
 mod destination;
 mod fit;
@@ -22,6 +23,7 @@ pub use recorder::{Recorder, Saved};
 /// The σ of the blur that steadies a take, if that is switched on and no amount has been set.
 pub const USUAL_STEADY_SECONDS: f64 = 0.25;
 
+/// A take in progress: the samples so far, and the draft of the scene that their keys go into.
 pub struct Take {
     stand: Arc<Stand>,
     draft: Draft,
@@ -32,7 +34,7 @@ pub struct Take {
     steered: BTreeSet<Subject>,
 }
 
-/// A take as a scene.
+/// A take as the text of a scene, with its length in frames and the number of keys that were fitted.
 pub struct Written {
     pub text: String,
     pub frames: u32,
@@ -52,7 +54,7 @@ impl Take {
         }
     }
 
-    /// Adds the next note, with the subjects that have been pushed so far.
+    /// Adds the next sample. `steered` holds the subjects that the user has moved so far.
     pub fn note(&mut self, overrides: Overrides, steered: BTreeSet<Subject>) {
         for subject in overrides.subjects() {
             self.flown.entry(subject).or_insert_with(|| {
@@ -65,7 +67,7 @@ impl Take {
         (self.notes, self.last, self.steered) = (self.notes + 1, overrides, steered);
     }
 
-    /// An observer that only stood by while a plane was moved keeps its keys, if it has any.
+    /// Whether the take replaces the keys of `subject`. A keyed observer keeps its keys if the user moved only planes.
     fn is_wanted(&self, subject: Subject) -> bool {
         let Observer { travel, fov_degrees, .. } = &self.stand.scene.observer;
         let is_keyed = [travel.position.timing(), travel.rotation.timing(), fov_degrees.timing()]
@@ -74,7 +76,7 @@ impl Take {
         subject != Subject::Observer || !is_keyed || self.steered.is_empty() || self.steered.contains(&subject)
     }
 
-    /// The scene so far. It takes time only for what is new since it was last written.
+    /// The take so far, as a scene. Only the samples that were not yet settled at the last call are fitted again.
     pub fn write(&mut self) -> Written {
         let (scene, mut draft, mut keys) = (&self.stand.scene, self.draft.clone(), 0);
         let flown_frames = self.notes.saturating_sub(1) / notes_per_frame(scene.fps) + 1;
@@ -89,9 +91,9 @@ impl Take {
         Written { text: draft.text(), frames, keys }
     }
 
-    /// As [`Self::write`], with what was handed back following its old keys to the end of the film.
+    /// As [`Self::write`], but a subject that the user has released follows its old keys to the end of the film.
     pub fn finish(mut self) -> Written {
-        // Over half an hour, which bounds the wait at the end of a take in a very long film.
+        // This is over half an hour of samples. It bounds the wait at the end of a take in a very long film.
         const MAX_NOTES: usize = 200_000;
         let film = self.stand.scene.frames as usize * notes_per_frame(self.stand.scene.fps);
         for (_, flown) in self.flown.iter_mut().filter(|(subject, _)| self.last.get(**subject).is_none()) {

@@ -1,4 +1,4 @@
-//! Keeping a take on the disk as it is flown.
+//! Saves a take to the disk again and again while it is being flown.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -15,10 +15,10 @@ use crate::formats::file;
 use crate::host::{Overrides, Stand};
 use crate::scene::{Draft, Subject};
 
-/// How often the file is written again, which is about what a kill can lose.
+/// How often the file is written again, which is about as much as is lost if the program is killed.
 const SAVE_EVERY: Duration = Duration::from_millis(400);
 
-/// A take that is on the disk.
+/// A finished take that has been saved, and that can still be discarded.
 #[derive(Debug)]
 pub struct Saved {
     pub path: PathBuf,
@@ -27,7 +27,7 @@ pub struct Saved {
     destination: Destination,
 }
 
-/// Puts a take that could not be written where it can be fetched from, and adds that to its `fault`.
+/// Saves a take that could not be written to the temporary folder instead, and adds its path to the message of `fault`.
 fn rescue(mut fault: Error, text: &str) -> Error {
     let spare = std::env::temp_dir().join(format!("multiplane-take-{:08x}.toml", fastrand::u32(..)));
     if let (Error::Output(report), Ok(())) = (&mut fault, file::write(&spare, headed(text).as_bytes())) {
@@ -42,7 +42,7 @@ impl Saved {
         self.destination.is_new()
     }
 
-    /// Where the earlier take that it replaced has been kept, and any save that was made to its file meanwhile.
+    /// The backup copies of the earlier take that this one replaced, and of anything saved to its file during the take.
     pub fn spares(&self) -> &[PathBuf] {
         &self.destination.spares
     }
@@ -53,7 +53,7 @@ impl Saved {
     }
 }
 
-/// Reduces and writes on a thread of its own.
+/// A recorder of one take, which fits keys and writes the file on a thread of its own.
 pub struct Recorder {
     path: PathBuf,
     notes: mpsc::Sender<(Overrides, BTreeSet<Subject>)>,
@@ -64,9 +64,9 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Writes the scene to `path` at once, so that a place that cannot be written is known before
-    /// anything is flown; but a file that is there is left until then.
-    /// The take shows `phosphor` and `look`, if they are given.
+    /// Starts a take. A new file is written at once, so that a path that cannot be written is found before anything is
+    /// flown. An existing file is left alone until the take has keys. The take sets `phosphor` and `look`, if they are
+    /// given.
     pub fn start(
         stand: Arc<Stand>,
         path: &Path,
@@ -106,18 +106,18 @@ impl Recorder {
         &self.path
     }
 
-    /// The frame that the next note is for.
+    /// The frame at which the next sample is due.
     pub fn next_frame(&self) -> f64 {
         self.noted as f64 / self.notes_per_frame as f64
     }
 
     pub fn note(&mut self, overrides: Overrides, steered: BTreeSet<Subject>) {
         self.noted += 1;
-        // A thread that has failed is found out at the finish.
+        // If the thread has failed, `finish` reports it.
         let _ = self.notes.send((overrides, steered));
     }
 
-    /// Why the file could not be written, since this was last asked. The take goes on regardless.
+    /// The latest error in writing the file since this was last called. The take goes on regardless.
     pub fn fault(&self) -> Option<Error> {
         self.faults.try_iter().last()
     }

@@ -8,10 +8,10 @@ use crate::scene::{Stance, Subject};
 
 /// The shorter side of the frame in which errors are measured.
 const SIDE_PX: f64 = 1080.0;
-/// Nearer than this share of the nearest plane's depth is right against a plane.
+/// The least distance from the camera to a plane that is assumed, as a share of the nearest plane's depth.
 const AGAINST: f64 = 0.1;
 
-/// The most pixels that any line moves, for one unit of each part of a stance.
+/// The most pixels by which any line moves for an error of one unit in position, one radian or one unit of size.
 #[derive(Clone, Copy, Debug)]
 pub struct ErrorScale {
     pub position: f64,

@@ -1,4 +1,4 @@
-//! A figure's skeleton, and the planes that hang on it or bend with it.
+//! Builds a drawn figure's skeleton, and links the planes that its bones carry or bend.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,10 +14,10 @@ use crate::scene::values::Bend;
 use crate::scene::{Plane, Skinning};
 use glam::DVec3;
 
-/// From a drawing's units, with y down, to a figure's.
+/// The factors that convert a drawing's coordinates, with y down, to a figure's, with y up.
 pub const FLIP: DVec3 = DVec3::new(1.0, -1.0, 1.0);
 
-/// A track with no keys takes another's.
+/// Copies `other` into `own` if `own` has no keys.
 fn inherit<const N: usize>(own: &mut Track<N>, other: &Track<N>) {
     if own.timing().key_count() == 0 {
         own.clone_from(other);
@@ -35,13 +35,13 @@ impl SceneBuilder<'_> {
         self.bone_named(skeleton, name.get_ref(), name)
     }
 
-    /// Refuses a bone that is not the second of a limb.
+    /// The upper bone of the limb whose second bone is `bone`. It is an error if `bone` is not such a bone.
     pub(super) fn limb<T>(&self, skeleton: &Skeleton, bone: usize, at: &Spanned<T>) -> Result<usize> {
         let cause = "is not the second bone of a limb: it needs a length, and a parent that starts somewhere else";
         skeleton.upper(bone).ok_or_else(|| self.refuse(at, format_args!("\"{}\" {cause}", skeleton.bones[bone].name)))
     }
 
-    /// Each table's index, parents first, with its parent's.
+    /// The index of each bone's table and of its parent's table, sorted so that parents come before their children.
     fn parents_first(&self, tables: &[BoneTable]) -> Result<Vec<(usize, Option<usize>)>> {
         let index_of = |name: &Spanned<String>| tables.iter().position(|table| table.name.get_ref() == name.get_ref());
         let mut parents = Vec::new();
@@ -71,7 +71,7 @@ impl SceneBuilder<'_> {
         Ok(order)
     }
 
-    /// Its first bone has no name, and carries those that have no parent.
+    /// Builds a drawn figure's skeleton. Bone 0 is an added, unnamed root, which carries the bones with no parent.
     pub(super) fn drawn_skeleton(&self, tables: &[BoneTable]) -> Result<Skeleton> {
         if let Some(extra) = tables.get(limits::BONES) {
             return Err(
@@ -104,7 +104,7 @@ impl SceneBuilder<'_> {
         Ok(Skeleton::new(bones, 0))
     }
 
-    /// Sets how bones bend, plant and swing. `axes` takes the art's units to the figure's.
+    /// Sets how bones bend, plant and swing. `axes` converts the art's coordinates to the figure's.
     pub(super) fn set_bones(&self, tables: &[BoneTable], skeleton: &mut Skeleton, axes: DVec3) -> Result<()> {
         for table in tables {
             let bone = self.bone(skeleton, &table.name)?;
@@ -140,7 +140,8 @@ impl SceneBuilder<'_> {
         Ok(())
     }
 
-    /// The plane whose drawn bones `plane` names.
+    /// The drawn figure whose bones `plane` refers to, as a plane's index and its skeleton. That is `plane` itself if
+    /// `may_be_own` and it has drawn bones, and otherwise its parent.
     fn owner<T>(&self, planes: &[Plane], plane: usize, may_be_own: bool, at: &Spanned<T>) -> Result<(usize, Skeleton)> {
         let owners = may_be_own.then_some(plane).into_iter().chain(planes[plane].parent);
         let drawn = |owner: usize| {
@@ -150,7 +151,8 @@ impl SceneBuilder<'_> {
         owners.filter_map(drawn).next().ok_or_else(|| self.refuse(at, cause))
     }
 
-    /// Hangs planes on their parents' bones, and skins them. A figure's own art bends with the bones that are left.
+    /// Attaches planes to their parents' bones (`hang`) and skins them (`skin`). By default, a figure's own art bends
+    /// with the bones that no plane's `skin` names.
     pub(super) fn link_bones(&self, file: &SceneFile, planes: &mut [Plane]) -> Result<()> {
         let (mut taken, mut parts) = (Vec::new(), Vec::new());
         for (plane, table) in file.plane.iter().map(Spanned::get_ref).enumerate() {
@@ -177,7 +179,7 @@ impl SceneBuilder<'_> {
             parts.extend((figure != plane).then_some((plane, figure)));
             planes[plane].skin = Some(Skinning { figure, bones, twin: plane });
         }
-        // A part is drawn on a page like its figure's, so it stands where that does, and it is lit as that is.
+        // A part is drawn on a page like its figure's, so it inherits the figure's depth, size and lighting.
         parts.sort_by_cached_key(|&(plane, _)| {
             std::iter::successors(Some(plane), |&plane| planes[plane].parent).count()
         });

@@ -1,4 +1,4 @@
-//! A figure's clips: from keys, from its own model, or from another file's performer.
+//! Builds a figure's clips from pose keys, from its own model's animations, or from motion capture in another file.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,10 +13,10 @@ use crate::scene::schema::ClipTable;
 use crate::scene::setting::Spanned;
 use glam::DVec3;
 
-/// A clip that is yet to be studied.
+/// A clip's motion and options as the scene gives them, before they are analysed to make a `FigureClip`.
 pub struct ClipSource {
     pub name: String,
-    /// With its seconds.
+    /// The motion, and its length in seconds.
     pub motion: (ClipMotion, f64),
     pub playing: ClipOptions,
     pub file: Option<(Arc<Path>, Arc<Rigged>)>,
@@ -57,7 +57,7 @@ impl SceneBuilder<'_> {
                 "a clip's poses take no repeat or mix: it loops by itself, and the plane's poses mix it",
             ));
         }
-        // Its frames are its own, and do not lengthen the film.
+        // A clip has its own timeline, so its keys must not lengthen the film.
         let (last_key, mut beats) = (self.last_key, self.beats(&table.pose)?);
         self.last_key = last_key;
         beats.repeat = if table.r#loop != Some(false) && table.pose.len() > 1 { Repeat::Advance } else { Repeat::Once };
@@ -94,7 +94,7 @@ impl SceneBuilder<'_> {
         Ok(Capture::new(performer, cycle))
     }
 
-    /// `own` is the figure's model, if it has one. `axes` takes the art's units to the figure's.
+    /// Builds one clip. `own` is the figure's model, if any. `axes` converts the art's coordinates to the figure's.
     pub(super) fn cutting(
         &mut self,
         (name, table): (&Spanned<String>, &ClipTable),

@@ -1,4 +1,4 @@
-//! The settings of the colour look, for the film and for each plane.
+//! Builds the settings of the colour look, for the film and for each plane, and each plane's seeds.
 
 use super::{ABOVE_ZERO, SceneBuilder};
 use crate::animate::opaquing::Seed;
@@ -53,7 +53,7 @@ impl SceneBuilder<'_> {
         })
     }
 
-    /// All but its keyed fields.
+    /// Builds a plane's style, which holds the settings of its appearance that are not keyed.
     pub(super) fn style(&self, table: &PlaneTable) -> Result<PlaneStyle> {
         let (usual, glows) = (PlaneStyle::default(), table.glows == Some(true));
         let cycle = |cycle: &schema::CycleTable| {
@@ -76,7 +76,7 @@ impl SceneBuilder<'_> {
         })
     }
 
-    /// Refuses settings for a medium on a plane that has none of it.
+    /// Refuses a setting that belongs to a medium, such as paintings, if the plane has no art of that medium.
     pub(super) fn check_medium(&self, at: &Spanned<PlaneTable>, plane: &Plane) -> Result<()> {
         let table = at.get_ref();
         let painted = [

@@ -1,4 +1,4 @@
-//! A plane's art keys.
+//! Builds a plane's art keys and their hints.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ use crate::scene::values::EaseName;
 use crate::scene::{Art, OwnHiding, SignalSettings};
 
 impl SceneBuilder<'_> {
-    /// When the drawings fall, and each one's index into the scene's art.
+    /// The timing of the plane's art keys, and each key's index into the scene's art.
     pub(super) fn drawings(&mut self, table: &PlaneTable) -> Result<(Timing, Vec<usize>)> {
         if let Some(at) = &table.fountain {
             if !table.key.is_empty() {

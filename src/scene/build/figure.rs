@@ -1,4 +1,4 @@
-//! A plane's figure as a whole: which clips it needs, when they play, and its marks.
+//! Builds a plane's figure: its skeleton, the clips that it needs, when they play, and its marks.
 
 use std::sync::Arc;
 
@@ -18,17 +18,18 @@ use crate::scene::setting::Spanned;
 use crate::scene::{ArtSource, Plane};
 use glam::DVec3;
 
-/// The clip that every figure has.
+/// The name of the clip that every figure has, which holds its rest pose.
 const REST: &str = "rest";
 const USUAL_FADE_SECONDS: f64 = 0.25;
 
-/// Another value, at the same place in the file.
+/// Gives `name` the same place in the scene file as `at`, for error messages.
 fn as_at<T>(name: &str, at: &Spanned<T>) -> Spanned<String> {
     Spanned::new(at.span(), name.into())
 }
 
 impl SceneBuilder<'_> {
-    /// The skeleton, and the model whose it is. `at` is the first place that asks for one.
+    /// The plane's skeleton, and the model that it comes from, if any. Errors are reported at `at`, the first setting
+    /// that needs a skeleton.
     fn skeleton(
         &self,
         table: &PlaneTable,
@@ -59,7 +60,9 @@ impl SceneBuilder<'_> {
         Ok((model.skeleton.clone(), Some(model)))
     }
 
-    /// The clips that are cued, each with its frame and its fade. With none, it is the first that is not mixed.
+    /// The clips that the plane plays, each with its starting frame and its fade in frames. With no `play` keys, one
+    /// clip starts at frame 0: the plane's `clip`, or else its first that is neither a layer nor mixed, or else its
+    /// model's first, or else the rest pose.
     fn cued(
         &mut self,
         table: &PlaneTable,
@@ -85,7 +88,7 @@ impl SceneBuilder<'_> {
         Ok(cued)
     }
 
-    /// Those that the plane defines, and those of its model that are `used`.
+    /// Builds the clips that the plane defines, and any others in `used`, which are its model's clips or the rest pose.
     fn cuttings(
         &mut self,
         table: &PlaneTable,
@@ -152,7 +155,7 @@ impl SceneBuilder<'_> {
         for cutting in cuttings.iter().rev() {
             let ClipMotion::Sampled(postures, own) = &cutting.motion.0 else { continue };
             skeleton.learn_bends(postures);
-            // Another's motion never quite fits, so it plants the feet unless they say otherwise.
+            // Retargeted motion never quite fits, so the feet are planted unless their bones say `plant = false`.
             for shin in body.shins().into_iter().filter(|_| own.is_none()) {
                 let is_free = table
                     .bone

@@ -1,4 +1,4 @@
-//! What every kind of key says about time.
+//! Checks and builds the timing that every kind of key shares: frame, ease, step and repeat.
 
 use super::SceneBuilder;
 use crate::cel::error::Result;
@@ -63,7 +63,7 @@ impl SceneBuilder<'_> {
         Ok(())
     }
 
-    /// What each key sets one number to.
+    /// The value that each key gives to one numeric field, checked against `range`. It is `None` if the key omits it.
     pub(super) fn numbers<'k>(
         &self,
         name: &str,
@@ -73,7 +73,7 @@ impl SceneBuilder<'_> {
         fields.map(|field| Ok(self.optional(name, field, range.clone())?.map(|number| [number]))).collect()
     }
 
-    /// The track of a field that would run out of range if it advanced, and so loops instead.
+    /// Builds the track of a field that would leave its range under `repeat = "advance"`, and so loops instead.
     pub(super) fn level<const N: usize>(
         &mut self,
         name: &str,
@@ -83,7 +83,7 @@ impl SceneBuilder<'_> {
         self.bounded(name, keys, values).map(|(timing, values)| Track::timed(timing, values))
     }
 
-    /// The same for any values, as [`Self::track`] gives them.
+    /// As [`Self::track`], except that `repeat = "advance"` becomes a loop.
     pub(super) fn bounded<T>(
         &mut self,
         name: &str,

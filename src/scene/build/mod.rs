@@ -1,4 +1,7 @@
-//! From a scene file's tables to a [`Scene`], refusing what cannot be played.
+//! Builds a [`Scene`] from a scene file's tables, and refuses what cannot be played with an error that gives the line.
+//!
+//! This file builds the film's own settings. Each of the others adds the methods of `SceneBuilder` for one part of the
+//! format, such as planes, moves, the palette or figures.
 
 mod bones;
 mod clips;
@@ -32,10 +35,10 @@ use crate::formats::text::Lines;
 
 const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
 
-/// In units a second squared, downward.
+/// The default gravity, in units a second squared, downward.
 const USUAL_GRAVITY: f64 = 9.81;
 
-/// The scene that the file at `path` would be if it held `text`.
+/// Parses and builds the scene in `text`. `path` is the file that it is taken to come from.
 pub fn build_scene(path: &Path, text: &str, library: &dyn Library) -> Result<Scene> {
     let file = super::parse::parse(path, text)?;
     let mut builder = SceneBuilder {
@@ -53,7 +56,7 @@ pub fn build_scene(path: &Path, text: &str, library: &dyn Library) -> Result<Sce
     Ok(Scene { file: Some(path.into()), text: Some(text.into()), ..builder.scene(&file)? })
 }
 
-/// What a plane asks of its art as it is read.
+/// The settings of a plane that affect how its art is read. Keys share an [`Art`] only if these are equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct ArtOptions {
     crop: bool,
@@ -61,9 +64,9 @@ struct ArtOptions {
     is_scan: bool,
     is_tiled: bool,
     indexing: Option<Indexing>,
-    /// The bits of the pictures a second.
+    /// The rate in pictures a second, as the bits of an `f64` so that it can be hashed.
     rate: Option<u64>,
-    /// Its knobs, written out.
+    /// The signal settings, as debug text so that they can be hashed.
     signal: String,
 }
 
@@ -101,7 +104,7 @@ impl SceneBuilder<'_> {
         number.as_ref().map(|number| self.within(name, number, range)).transpose()
     }
 
-    /// A file on the disk that is not art.
+    /// Finds a named file that is not art, such as a sound track, a palette or a clip.
     fn file(&self, name: &Spanned<String>) -> Result<Arc<Path>> {
         match self.library.locate(name.get_ref()).map_err(|cause| self.refuse(name, cause))? {
             ArtSource::File(path) => Ok(path),

@@ -1,4 +1,4 @@
-//! The observer's keys and a plane's move keys.
+//! Builds the observer's keys and a plane's move keys.
 
 use glam::DVec3;
 
@@ -50,19 +50,19 @@ fn whens<'a>(keys: &[TravelKey<'a>]) -> Vec<When<'a>> {
     keys.iter().map(|key| key.when).collect()
 }
 
-/// Which keys set a field.
+/// For each key, whether it sets the field that `sets` tests for.
 fn setting<K>(keys: &[K], sets: impl Fn(&K) -> bool) -> Vec<bool> {
     keys.iter().map(sets).collect()
 }
 
-/// The slope of each key that has one of `values`.
+/// The slope, if one is given, of each key that has a value in `values`.
 fn slopes<T, S>(keys: &[TravelKey], values: &[Option<T>], of: impl Fn(&SlopeTable) -> Option<S>) -> Vec<Option<S>> {
     let setting = keys.iter().zip(values).filter(|(_, value)| value.is_some());
     setting.map(|(key, _)| of(key.slope.as_ref()?.get_ref())).collect()
 }
 
 impl SceneBuilder<'_> {
-    /// `sizes` says whether a key sets the field of view, and the scale.
+    /// Refuses a slope for a field that its key does not set. `sizes` says whether a key sets `fov` and `scale`.
     fn check_slopes(&self, keys: &[TravelKey], sizes: impl Fn(usize) -> [bool; 2]) -> Result<()> {
         for (index, key) in keys.iter().enumerate() {
             let Some(at) = key.slope else { continue };
@@ -121,7 +121,7 @@ impl SceneBuilder<'_> {
         Ok(())
     }
 
-    /// `fields` says which keys set each of their other fields.
+    /// Builds the position and rotation tracks. `fields` says, for each other field, which keys set it.
     fn travel(&mut self, keys: &[TravelKey], mut fields: Vec<Vec<bool>>, facing: Facing) -> Result<Travel> {
         let whens = whens(keys);
         fields.extend([setting(keys, |key| key.position.is_some()), setting(keys, |key| key.rotation.is_some())]);

@@ -1,4 +1,4 @@
-//! The palette's keys, and the colours that name its entries.
+//! Builds the palette from its keys, and looks up the colours that a scene names.
 
 use std::collections::BTreeMap;
 
@@ -71,7 +71,7 @@ impl SceneBuilder<'_> {
         Ok(Palette { index: index.into(), ..palette })
     }
 
-    /// A palette name, or "#rrggbb".
+    /// The pigment for a colour that is written as the name of a palette entry or as "#rrggbb".
     pub(super) fn pigment(&self, at: &Spanned<ColourName>) -> Result<Pigment> {
         let (colour, names) = (&at.get_ref().0, &self.palette.index.names);
         if colour.starts_with('#') {

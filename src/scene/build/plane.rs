@@ -1,4 +1,4 @@
-//! A plane's own table: its size, its place and its parent.
+//! Builds a plane from its `[[plane]]` table, and links planes to their parents.
 
 use super::{ABOVE_ZERO, SceneBuilder};
 use crate::cel::error::{Result, suggest};

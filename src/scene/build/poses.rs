@@ -1,4 +1,4 @@
-//! A figure's pose keys.
+//! Builds the tracks of a figure's pose keys.
 
 use super::SceneBuilder;
 use crate::animate::figure::{Poses, Reach, Skeleton, Turning};
@@ -9,14 +9,14 @@ use crate::scene::schema::{Named, PoseKey};
 use crate::scene::setting::Spanned;
 use glam::DVec3;
 
-/// Some pose keys, with the step at each and how they all repeat.
+/// A list of pose keys, with the step in frames at each key and the repeat that they all share.
 pub struct PoseTiming<'a> {
     pub keys: &'a [PoseKey],
     steps: Vec<f64>,
     pub repeat: Repeat,
 }
 
-/// Each name that any key gives a value, where it first does.
+/// The names that the keys use in the map that `of` selects, sorted, each with the first value that it is given.
 pub fn names<'a, T: 'a>(keys: &'a [PoseKey], of: fn(&PoseKey) -> &Named<T>) -> Vec<(&'a str, &'a Spanned<T>)> {
     let mut names: Vec<_> = keys.iter().flat_map(of).map(|(name, at)| (name.as_str(), at)).collect();
     names.sort_by_key(|(name, _)| *name);
@@ -30,7 +30,8 @@ impl PoseTiming<'_> {
         [self.keys.first(), self.keys.last()].map(|key| key.map_or(0.0, |key| key.frame.get_ref().0))
     }
 
-    /// The track of one value. In a cycle, one that lacks a key at either end is given it, so that all keep time.
+    /// The timing and values of the field that `of` selects. In a cycle, keys are added at the ends where the field has
+    /// none, so that every field repeats with the same period.
     fn timed<T: Copy>(&self, repeat: Repeat, of: impl Fn(&PoseKey) -> Option<T>) -> (Timing, Vec<T>) {
         let own = |(key, &step): (&PoseKey, &f64)| {
             Some((key.frame.get_ref().0, key.ease.map(|ease| ease.0.plain()).unwrap_or_default(), step, of(key)?))
@@ -73,11 +74,11 @@ impl SceneBuilder<'_> {
         Ok(PoseTiming { keys, steps, repeat: repeat.unwrap_or_default() })
     }
 
-    /// `axes` takes the art's units to the figure's.
+    /// Builds the position, angle and reach tracks. `axes` converts the art's coordinates to the figure's.
     pub(super) fn poses(&self, beats: &PoseTiming, skeleton: &Skeleton, axes: DVec3) -> Result<Poses> {
         let (keys, repeat) = (beats.keys, beats.repeat);
         let looping = if repeat == Repeat::Advance { Repeat::Loop } else { repeat };
-        // A stride may be given at the seam alone.
+        // In a cycle that advances, the position may be given on the last key alone. The first key is then at zero.
         let position = |key: &PoseKey| {
             let starts_stride =
                 repeat == Repeat::Advance && std::ptr::eq(key, &keys[0]) && keys[keys.len() - 1].position.is_some();
@@ -94,7 +95,7 @@ impl SceneBuilder<'_> {
             };
             poses.angles.push((self.bone_named(skeleton, name, at)?, turning));
         }
-        // In a cycle that travels, a target that is not keyed at the seam is one stride on by then.
+        // In a cycle that advances, a target with no key at the cycle's end gets its first value plus one stride.
         let [start, end] = [keys.first(), keys.last()].map(|key| key.and_then(position));
         let stride = start.zip(end).filter(|_| repeat == Repeat::Advance).map_or(DVec3::ZERO, |(a, b)| b - a);
         for (name, at) in names(keys, |key| &key.reach) {

@@ -1,4 +1,4 @@
-//! A plane's 3-D settings.
+//! Builds a plane's 3-D settings: its camera and its fountain.
 
 use super::{ABOVE_ZERO, SceneBuilder};
 use crate::animate::solid::Fountain;

@@ -1,4 +1,4 @@
-//! The scope's knobs and the scene's own phosphors.
+//! Builds the scope's settings and the phosphors that the scene defines.
 
 use super::SceneBuilder;
 use crate::cel::error::Result;
