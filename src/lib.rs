@@ -16,7 +16,7 @@ pub use crate::app::api::Film;
 pub use crate::cel::display_list::Look;
 pub use crate::cel::error::{Error, Report, Result};
 
-/// The insides, for this crate's own program, tests and benchmarks. They change without notice.
+/// The internal modules, for this crate's own program, tests and benchmarks. They change without notice.
 #[doc(hidden)]
 pub mod unstable {
     macro_rules! expose {

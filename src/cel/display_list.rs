@@ -1,7 +1,7 @@
 //! The display list, which is all that the host hands to the display.
 //!
-//! It holds cels, a matrix for each, and styles whose keys have already been evaluated. The display knows nothing of scenes or
-//! playback, and makes no cels of its own.
+//! It holds cels, a matrix for each, and styles whose keys have already been evaluated. The display knows nothing of
+//! scenes or playback, and makes no cels of its own.
 
 use glam::DVec3;
 
@@ -28,7 +28,7 @@ pub enum Look {
 /// All that a display needs for one instant. Colours are linear light.
 #[derive(Clone, Debug, Default)]
 pub struct DisplayList {
-    /// In a list for the scope, their hidden lines have been taken out.
+    /// The cel of each plane. In a list for the scope, their hidden lines have been taken out.
     pub planes: Vec<PlacedCel>,
     /// The grid on the face of the scope's tube. It takes none of the beam's time.
     pub graticule: Option<PlacedCel>,
@@ -38,7 +38,7 @@ pub struct DisplayList {
     pub is_srgb: bool,
     pub haze: Option<Haze<Vec3>>,
     pub lens: Option<Lens>,
-    /// Into the film.
+    /// The time since the start of the film.
     pub seconds: f64,
 }
 
@@ -49,7 +49,7 @@ impl DisplayList {
     }
 }
 
-/// At a depth d, 2^(-(d - start) / (half - start)) of a plane's own colour is left.
+/// Haze that fades distant planes. At depth d, 2^(-(d - start) / (half - start)) of a plane's own colour is left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Haze<C> {
     pub colour: C,
@@ -57,12 +57,12 @@ pub struct Haze<C> {
     pub half_depth: f64,
 }
 
-/// A thin lens.
+/// A thin lens, which blurs the planes that are out of focus.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lens {
-    /// One over the depth that is sharp.
+    /// The nearness (one over the depth) that is in focus.
     pub focus_nearness: f64,
-    /// The width of a point's blur, in pixels, for each unit by which its nearness differs from that.
+    /// The width of a point's blur, in pixels, for each unit by which its nearness differs from `focus_nearness`.
     pub blur_px: f64,
 }
 
@@ -72,12 +72,12 @@ pub struct PlacedCel {
     pub cel: Arc<Cel>,
     pub projection: Projection,
     pub intensity: f64,
-    /// Its brightness goes as (this depth / depth) to the power of the tube's depth cue.
+    /// The cel's brightness is multiplied by (this depth / its own depth) to the power of the tube's depth cue.
     pub cue_depth: Option<f64>,
-    /// What is not a plane of the scene has none, and neither hides nor is hidden.
+    /// The plane's style. A cel that is not a plane of the scene has none, and neither hides nor is hidden.
     pub style: Option<Arc<PlaneStyle>>,
     pub opacity: f64,
-    /// What its tint and its light multiply its colours by.
+    /// The factor by which the plane's tint and light multiply its colours.
     pub gain: DVec3,
 }
 
@@ -91,7 +91,7 @@ impl PlacedCel {
         self.opacity >= 1.0 && !self.glows()
     }
 
-    /// A cel that is already in pixels.
+    /// Places a cel whose coordinates are already in pixels.
     pub fn flat(cel: Arc<Cel>) -> Self {
         Self {
             cel,

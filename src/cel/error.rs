@@ -1,4 +1,4 @@
-//! What can go wrong, and where.
+//! The error type, and the reports that say where in a file something went wrong.
 
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -2,7 +2,7 @@
 
 /// Bytes in a scene file.
 pub const SCENE_BYTES: usize = 32 << 20;
-/// Opening brackets, commas and equals signs in it: as many as that has of ordinary keys.
+/// Opening brackets, commas and equals signs in a scene file: as many as the largest file of ordinary keys has.
 pub const SCENE_MARKS: usize = 6_000_000;
 /// Bytes in an SVG file, also after `.svgz` is unpacked.
 pub const SVG_BYTES: usize = 128 << 20;
@@ -34,9 +34,9 @@ pub const TIES: usize = 128;
 pub const MODEL_BYTES: usize = 512 << 20;
 /// Points in a model, counted for each node that shows them.
 pub const MODEL_POINTS: usize = 8_000_000;
-/// Triangles and lines in a model, counted likewise.
+/// Triangles and lines in a model, counted for each node that shows them.
 pub const MODEL_TRIANGLES: usize = 8_000_000;
-/// Nodes in a model, and surfaces.
+/// Nodes in a model. Its surfaces have the same limit.
 pub const MODEL_NODES: usize = 100_000;
 /// Numbers in a model's accessors, counted at each use, or in its motion: half a GiB.
 pub const MODEL_NUMBERS: usize = 1 << 27;
@@ -54,7 +54,7 @@ pub const TEXTURE_PIXELS: usize = 1 << 27;
 pub const FOUNTAIN_DROPS: usize = 1_000_000;
 /// Samples of sound a second.
 pub const SAMPLE_RATES: std::ops::RangeInclusive<u32> = 100..=6_144_000;
-/// Samples that are in hand for one frame of a signal. It shows half as many at most.
+/// Samples that are kept for drawing one frame of a signal. The frame shows at most half of them.
 pub const FRAME_SAMPLES: usize = 1 << 19;
 /// A laser's points a second.
 pub const PPS: std::ops::RangeInclusive<f64> = 100.0..=1e6;
@@ -76,11 +76,11 @@ pub const FRAME_SIDE_PX: u32 = 8192;
 pub const FRAMES: u32 = 100_000_000;
 /// Frames a second.
 pub const FPS: std::ops::RangeInclusive<f64> = 0.01..=1000.0;
-/// The size of any number in a scene or coordinate in a drawing.
+/// The absolute value of any number in a scene or coordinate in a drawing.
 pub const MAGNITUDE: f64 = 1e9;
 /// Segments times edges, for hiding a drawing's lines behind its own fills.
 pub const HIDING_WORK: usize = 1_000_000_000;
-/// The same, where the scene has not asked for it. Past this, all the lines show.
+/// The limit in place of [`HIDING_WORK`] when the scene has not asked for hiding. Past it, all the lines show.
 pub const QUICK_HIDING_WORK: usize = 20_000_000;
-/// A drawing that comes back after more others than this is painted afresh from the key before.
+/// Drawings on a plane whose colours are remembered. An older one is painted afresh from the key before.
 pub const REMEMBERED_DRAWINGS: usize = 256;

@@ -1,4 +1,7 @@
-//! The types that every device shares: colour, drawings, paintings, motion and the display list.
+//! The types that the disk controller, the host and the display all share.
+//!
+//! [`drawing`] and [`painting`] hold art, and [`motion`] changes values over time. [`view`] and [`screen`] put a plane
+//! on the screen, and [`display_list`] describes a whole frame. The rest cover colour, phosphors, errors and limits.
 
 pub mod colour;
 pub mod display_list;

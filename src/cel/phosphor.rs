@@ -1,24 +1,23 @@
-//! What the screen is coated with.
+//! The phosphors that coat the scope's screen, how their light decays, and the settings of the tube.
 
 use glam::DVec3;
 
 use crate::cel::error::suggest;
 
-/// A coating: a flash that ends with the beam, and a glow that fades after it.
+/// A coating of the screen. It gives a flash that ends with the beam, and an afterglow that fades.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Phosphor {
     pub name: String,
-    /// Linear sRGB under a steady beam; black for a coating of one layer.
+    /// The flash's colour under a steady beam, in linear sRGB. It is black for a coating of one layer.
     pub flash: DVec3,
-    /// Linear sRGB under a steady beam.
+    /// The afterglow's colour under a steady beam, in linear sRGB.
     pub afterglow: DVec3,
     pub law: DecayLaw,
     /// Whether it is three coatings with a gun each, which shows lines in their own colours.
     pub has_three_guns: bool,
 }
 
-/// The linear sRGB of a CIE chromaticity, with its brightest channel at 1. Channels that a
-/// monitor cannot take below zero stay at zero.
+/// The linear sRGB of a CIE chromaticity, scaled so that its brightest channel is 1. Negative channels become zero.
 fn from_chromaticity(x: f64, y: f64) -> DVec3 {
     let xyz = DVec3::new(x, y, 1.0 - x - y);
     let rows = [
@@ -49,7 +48,7 @@ impl Phosphor {
 
     pub const THREE_GUNS: &str = "P22";
 
-    /// `docs/scope.md` gives the source of each figure.
+    /// The built-in phosphors. `docs/scope.md` gives the source of each figure.
     pub fn presets() -> Vec<Self> {
         let single = |name: &str, (x, y), seconds_to_tenth, exponent| Self {
             name: name.into(),
@@ -73,11 +72,11 @@ impl Phosphor {
         ]
     }
 
-    /// The last of `known` with this name, in any case. The error is the cause alone.
+    /// Finds the last of `known` with this name, ignoring case. The error gives the cause, without a file or line.
     pub fn find(known: &[Self], name: &str) -> Result<Self, String> {
         let found = known.iter().rev().find(|phosphor| phosphor.name.eq_ignore_ascii_case(name));
         let names = known.iter().map(|phosphor| phosphor.name.as_str()).collect::<Vec<_>>();
-        // The presets' names are all one slip apart, so the nearest would be a poor guess.
+        // The presets' names differ by only a character or two, so the nearest would be a poor guess.
         let hint =
             if name.len() <= 3 { format!("; the choices are {}", names.join(", ")) } else { suggest(name, names) };
         found.cloned().ok_or_else(|| format!("there is no phosphor \"{name}\"{hint}"))
@@ -87,22 +86,22 @@ impl Phosphor {
         Self::MAX_HORIZON_SECONDS / self.law.horizon_seconds()
     }
 
-    /// The law with its times multiplied by `persistence`, as far as the longest horizon allows.
+    /// The decay law with its times multiplied by `persistence`, which is capped at [`Self::max_persistence`].
     pub fn exaggerated(&self, persistence: f64) -> DecayLaw {
         DecayLaw { seconds_to_tenth: self.law.seconds_to_tenth * persistence.min(self.max_persistence()), ..self.law }
     }
 }
 
-/// The light left at a time after a steady beam is cut off.
+/// A law for how much light is left at each time after a steady beam is cut off.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DecayLaw {
     pub seconds_to_tenth: f64,
-    /// Becquerel's (1 + t/t₀)⁻ⁿ with this n; `None` is exp(-t/τ).
+    /// The n of Becquerel's law, (1 + t/t₀)⁻ⁿ. With `None`, the law is exp(-t/τ).
     pub exponent: Option<f64>,
 }
 
 impl DecayLaw {
-    /// The exponents that four terms follow within 2%.
+    /// The exponents for which a sum of four exponentials follows the law to within 2%.
     pub const EXPONENTS: std::ops::RangeInclusive<f64> = 1.0..=20.0;
 
     pub fn light_after(&self, seconds: f64) -> f64 {
@@ -122,13 +121,13 @@ impl DecayLaw {
             }
     }
 
-    /// When afterglow ends. The law is followed to 1%, and is faded out over the last quarter.
+    /// The time at which afterglow ends. It follows the law down to 1%, and fades out over the last quarter.
     pub fn horizon_seconds(&self) -> f64 {
         1.9 * self.seconds_to(0.01)
     }
 }
 
-/// The knobs of the scope.
+/// The settings of the scope's tube.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tube {
     pub phosphor: Phosphor,
@@ -140,11 +139,11 @@ pub struct Tube {
     pub intensity: f64,
     /// Multiplies the light of the dots at the free ends of strokes.
     pub dwell: f64,
-    /// Brightness goes as depth to the minus this power.
+    /// Brightness is proportional to one over the depth, raised to this power.
     pub depth_cue: f64,
     /// The brightness of the grid.
     pub graticule: f64,
-    /// Frame heights a second; `None` draws any display list at once.
+    /// The beam's speed, in frame heights a second. With `None`, any display list is drawn at once.
     pub writing_speed: Option<f64>,
 }
 

@@ -11,18 +11,18 @@ pub struct PlaneStyle {
     /// Whether it only adds light to what is behind it.
     pub glows: bool,
     pub follows_palette: bool,
-    /// Colours of its art, and what each stands for.
+    /// Each tied colour of the plane's art, with the pigment that it stands for.
     pub ties: Vec<([u8; 3], Pigment)>,
-    /// For all its lines, in place of their own.
+    /// The colour of all the plane's lines, in place of their own.
     pub ink: Option<Pigment>,
-    /// The same on a scope with three guns, and for a laser.
+    /// The colour of all its lines on a scope with three guns, and for a laser.
     pub beam: Option<Pigment>,
     /// Whether its paintings repeat, across and down.
     pub tile: [bool; 2],
-    /// Whether their pixels stay square when enlarged.
+    /// Whether its paintings' pixels stay square when enlarged.
     pub is_crisp: bool,
     pub cycling: Cycling,
-    /// In place of a painting's own.
+    /// Colour cycles to use in place of a painting's own.
     pub cycles: Option<Vec<Cycle>>,
 }
 

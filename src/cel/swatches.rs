@@ -15,12 +15,12 @@ use super::drawing::{Pigment, Tone};
 use super::painting::{Cycle, relit};
 use super::style::{Cycling, PlaneStyle};
 
-/// The ways to find an entry of a palette. They do not change with time.
+/// The tables that find a palette's entry by name or by colour. They do not change with time.
 #[derive(Clone, Debug, Default)]
 pub struct PaletteIndex {
-    /// An entry may have several. A number is the index that it has in indexed paintings.
+    /// The entry for each name. An entry may have several, and a number among them is its index in indexed paintings.
     pub names: BTreeMap<String, usize>,
-    /// The first entry that starts as each colour.
+    /// For each colour, the first entry whose starting colour it is.
     pub by_colour: HashMap<[u8; 3], usize>,
 }
 
@@ -46,7 +46,7 @@ impl Swatches {
         }
     }
 
-    /// On a plane, art's colours follow their ties, or else the entries that start as they are.
+    /// A pigment's light on a plane. A colour of the art follows its tie, or else the entry that starts as that colour.
     pub fn light_on(&self, pigment: Pigment, style: &PlaneStyle) -> DVec3 {
         let followed = |codes: [u8; 3]| {
             let tied = style.ties.iter().find(|(tied, _)| *tied == codes).map(|&(_, pigment)| pigment);
@@ -65,7 +65,7 @@ impl Swatches {
         }
     }
 
-    /// What each index of a painting shows, `seconds` into the film.
+    /// The light that each index of a painting shows, `seconds` into the film. `own` is the painting's own palette.
     pub fn indexed(&self, own: &[[u8; 3]], style: &PlaneStyle, cycles: &[Cycle], seconds: f64) -> [Vec3; 256] {
         let (follows, cycling, cycles) =
             (style.follows_palette, style.cycling, style.cycles.as_deref().unwrap_or(cycles));
@@ -81,7 +81,7 @@ impl Swatches {
         });
         for cycle in cycles.iter().filter(|_| cycling != Cycling::Off) {
             let range = &mut lights[usize::from(cycle.range[0])..=usize::from(cycle.range[1])];
-            // A step that falls on a frame is taken on it, however the time is rounded.
+            // The 1e-6 makes a step that falls exactly on a frame happen on that frame, however the time is rounded.
             let steps = cycle.steps_per_second.abs() * seconds + 1e-6;
             let (before, way) = (range.to_vec(), cycle.steps_per_second.signum());
             for (index, light) in range.iter_mut().enumerate() {

@@ -1,14 +1,14 @@
-//! The pinhole: from a plane's own space to pixels.
+//! The pinhole camera, which projects a plane's own space to pixels.
 
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
-/// The observer at one instant: looking down its own -z, with y up.
+/// The observer's position, rotation and field of view at one instant. It looks down its own -z, with y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     pub position: DVec3,
     pub rotation: DQuat,
-    /// Vertical.
+    /// The vertical field of view.
     pub fov_degrees: f64,
 }
 
@@ -36,7 +36,7 @@ pub struct Viewport {
     pub size: [u32; 2],
     /// The frame's height before it is rounded to whole pixels.
     height_px: f64,
-    /// Its own middle, and where the observer's axis meets it, both measured from its corner.
+    /// The viewport's middle. Like `axis`, where the observer's axis meets it, this is measured from its corner.
     centre: DVec2,
     axis: DVec2,
 }
@@ -51,35 +51,35 @@ impl Viewport {
         Self { output, origin, size, height_px: f64::from(shape[1]) * scale, centre, axis: centre }
     }
 
-    /// Any part of `output`.
+    /// A viewport that fills the given rectangle of `output`.
     pub fn part(output: [u32; 2], origin: [u32; 2], size: [u32; 2]) -> Self {
         Self { output, origin, ..Self::fit(size, size) }
     }
 
-    /// A window on a frame of another height, whose middle is at `axis`.
+    /// The same viewport, looking at a frame that is `height_px` tall and has its middle at `axis`.
     pub fn zoomed(self, height_px: f64, axis: DVec2) -> Self {
         Self { height_px, axis, ..self }
     }
 
-    /// The pixels that one unit covers, one unit away.
+    /// The focal length: the pixels that one unit covers, one unit away.
     pub fn focal_px(&self, pose: &Pose) -> f64 {
         self.height_px / pose.view_height()
     }
 
-    /// Its middle, measured from its corner.
+    /// The viewport's middle, measured from its corner.
     pub fn centre(&self) -> DVec2 {
         self.centre
     }
 }
 
-/// How one plane falls on the screen.
+/// The perspective projection of one plane onto the screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Projection {
     /// Takes (x, y, 1) in a cel to (x·depth, y·depth, depth), in the viewport's pixels with y down.
     pub screen_from_cel: DMat3,
     /// Anything at a smaller depth is clipped.
     pub near: f64,
-    /// From the observer to the plane, at right angles: zero when it is seen edge-on.
+    /// The perpendicular distance from the observer to the plane. It is zero when the plane is seen edge-on.
     pub standoff: f64,
 }
 
@@ -103,7 +103,7 @@ impl Projection {
         }
     }
 
-    /// About the most pixels that one of the cel's units covers, over the part of `page` in view.
+    /// Estimates the most pixels that one of the cel's units covers, over the part of `page` that is in view.
     pub fn magnification(&self, page: Rect, viewport: &Viewport) -> f64 {
         let corners = [(page.x0, page.y0), (page.x1, page.y0), (page.x0, page.y1), (page.x1, page.y1)];
         let depths = corners.map(|(x, y)| (self.screen_from_cel * DVec3::new(x, y, 1.0)).z);
@@ -115,7 +115,7 @@ impl Projection {
         stretch(self.screen_from_cel.x_axis).max(stretch(self.screen_from_cel.y_axis)) / depth
     }
 
-    /// Whether any of a box in the cel may be in view, or soon will be.
+    /// Whether any part of a box in the cel may be in view, or close enough to the view to enter it soon.
     pub fn may_show(&self, [low, high]: [glam::Vec2; 2], viewport: &Viewport) -> bool {
         let corners = [low, high, low.with_x(high.x), low.with_y(high.y)]
             .map(|at| self.screen_from_cel * at.as_dvec2().extend(1.0));
@@ -127,8 +127,7 @@ impl Projection {
         (0..5).all(|side| corners.iter().any(|&corner| margins(corner)[side] > 0.0))
     }
 
-    /// The part of a segment that is past the near plane and inside a viewport of `size`, in
-    /// pixels, and for each end whether it was cut.
+    /// Clips a segment to the near plane and a viewport of `size`. Returns its ends in pixels, and which were cut.
     pub fn clip(&self, ends: [glam::Vec2; 2], size: [u32; 2]) -> Option<([DVec2; 2], [bool; 2])> {
         let [a, b] = ends.map(|end| self.screen_from_cel * end.as_dvec2().extend(1.0));
         // A line along the frame's very edge is inside.

@@ -6,6 +6,7 @@ use glam::{Quat, Vec4};
 
 use super::NodeTransform;
 
+/// A named piece of a model's motion, with a channel for each property that it changes.
 #[derive(Clone, Debug)]
 pub struct ModelClip {
     pub name: String,
@@ -14,6 +15,7 @@ pub struct ModelClip {
     pub channels: Vec<AnimationChannel>,
 }
 
+/// The part of a node's transform that a channel changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Property {
     Translation,
@@ -23,6 +25,7 @@ pub enum Property {
     Weights,
 }
 
+/// How a channel's value runs from one key to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpolation {
     Step,
@@ -38,9 +41,9 @@ pub struct AnimationChannel {
     pub node: usize,
     pub property: Property,
     pub interpolation: Interpolation,
-    /// In seconds. There is at least one, and they never fall.
+    /// The keys' times, in seconds. There is at least one, and they never decrease.
     pub times: Arc<[f32]>,
-    /// Key after key, each value as wide as the property.
+    /// The keys' values in order, each with as many numbers as the property has.
     pub values: Vec<f32>,
 }
 
@@ -51,7 +54,7 @@ impl ModelClip {
         Self { name, seconds: end.into(), channels }
     }
 
-    /// Sets what the clip keys, and leaves the rest. The first and last keys are held.
+    /// Sets the properties that the clip has keys for, and leaves the rest. The first and last keys are held.
     pub fn apply(&self, seconds: f64, stances: &mut [NodeTransform]) {
         for channel in &self.channels {
             channel.apply(seconds as f32, &mut stances[channel.node]);
@@ -89,7 +92,7 @@ impl AnimationChannel {
         }
     }
 
-    /// The key at or before a time, and the share of the way to the next: zero where there is none.
+    /// The key at or before a time, and the share of the way to the next. The share is zero where a key is held.
     fn locate(&self, seconds: f32) -> (usize, f32) {
         let next = self.times.partition_point(|&time| time <= seconds);
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {

@@ -1,8 +1,7 @@
 //! A fountain of drops under gravity and linear drag, which bounce on the ground.
 //!
-//! Drop number n leaves at about n / rate seconds, for every whole n, negative too. Its launch comes
-//! from the seed and n alone, and its flight is in closed form. Stepping the drops was rejected: it
-//! would depend on the frame rate, and a seek would have to replay them.
+//! Drop number n leaves at about n / rate seconds, for every whole n, negative too. Its launch comes from the seed and
+//! n alone, and its flight is in closed form. Stepped drops would depend on the frame rate, and need replaying to seek.
 
 use std::f64::consts::TAU;
 
@@ -10,43 +9,44 @@ use glam::{DVec2, DVec3, Vec3};
 
 use crate::cel::limits::FOUNTAIN_DROPS;
 
-/// After so many a drop lies on the ground. An ideal one would bounce without end in a finite time.
+/// After this many bounces a drop lies on the ground. An ideal drop would bounce without end in a finite time.
 const MAX_BOUNCES: usize = 32;
-/// The share of the drops that form the bell. The rest are a jet within it.
+/// The share of the drops that form the bell-shaped outer spray. The rest are a jet within it.
 const BELL_SHARE: f64 = 0.78;
 /// Drops leave slower than `speed` by up to this share, in a fountain of [`RAGGED_DEGREES`] or wider.
 const RAGGEDNESS: f64 = 0.07;
 const RAGGED_DEGREES: f64 = 10.0;
-/// The bell's drops leave this much slower than the jet's, so that the jet stands above it.
+/// The outer spray's drops leave slower than the jet's by this share, so that the jet stands above it.
 const BELL_SLOWING: f64 = 0.12;
 
-/// It stands on the origin, and the ground is y = 0.
+/// The settings of a fountain. It stands on the origin, and the ground is y = 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fountain {
     pub seed: u64,
-    /// Drops a second.
+    /// The number of drops launched each second.
     pub rate: f64,
-    /// Seconds.
+    /// How long a drop lasts, in seconds.
     pub life: f64,
-    /// Of the fastest drops, as they leave.
+    /// The speed of the fastest drops as they leave.
     pub speed: f64,
     /// The widest angle from straight up. At zero, every drop leaves at exactly `speed`.
     pub spread_degrees: f64,
-    /// Downward.
+    /// The downward acceleration.
     pub gravity: f64,
     /// The rate at which speed is lost, per second.
     pub drag: f64,
     /// The share of its downward speed with which a drop leaves the ground.
     pub bounce: f64,
-    /// Of the nozzle.
+    /// The height of the nozzle.
     pub height: f64,
 }
 
+/// One drop at one instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Droplet {
     pub position: Vec3,
     pub velocity: Vec3,
-    /// As a share of its life.
+    /// The drop's age, as a share of its life.
     pub age: f32,
 }
 
@@ -101,7 +101,7 @@ impl Fountain {
         let launch = DVec2::from_angle(TAU * dice.roll()) * speed * outward;
         let (height, climb, landed_seconds) = self.fly(speed * upward, age);
 
-        // Where it first lands it splashes aside, by up to a quarter turn.
+        // Where a drop first lands it splashes aside, by up to a quarter turn.
         let splash =
             landed_seconds.map_or(launch, |_| DVec2::from_angle(TAU * (dice.roll() - 0.5) / 2.0).rotate(launch));
         let [before, whole] = [landed_seconds.unwrap_or(age), age].map(|seconds| self.coast(seconds)[0]);
@@ -132,9 +132,9 @@ impl Fountain {
         (0.0, 0.0, landed)
     }
 
-    /// When a drop that is underground by `latest` meets the ground: Newton's method, within a bracket.
+    /// The time at which a drop that is underground by `latest` meets the ground, by Newton's method within a bracket.
     fn landing_seconds(&self, height: f64, climb: f64, latest: f64) -> f64 {
-        const MAX_STEPS: usize = 60; // Enough for halving alone.
+        const MAX_STEPS: usize = 60; // Enough for bisection alone to converge.
         const NEAR_SECONDS: f64 = 1e-10;
         let (mut early, mut late, mut seconds) = (self.apex_seconds(climb).min(latest), latest, latest);
         for _ in 0..MAX_STEPS {
@@ -149,7 +149,7 @@ impl Fountain {
         seconds
     }
 
-    /// ln(1 + k·v / g) / k, which is v / g without drag. Without gravity, a rising drop has no apex.
+    /// The time to the apex: ln(1 + k·v / g) / k for drag k, or v / g without drag. Without gravity it may be infinite.
     fn apex_seconds(&self, climb: f64) -> f64 {
         if self.gravity <= 0.0 {
             return if climb >= 0.0 { f64::INFINITY } else { 0.0 };
@@ -164,8 +164,8 @@ impl Fountain {
         [climb * by_speed - self.gravity * by_force, climb - (self.drag * climb + self.gravity) * by_speed]
     }
 
-    /// How far a unit of speed takes a drop, E = (1 - exp(-k·t)) / k, and a unit of acceleration,
-    /// (t - E) / k. Without drag they are t and t² / 2.
+    /// How far a unit of speed takes a drop, E = (1 - exp(-k·t)) / k, and how far a unit of acceleration does, (t - E)
+    /// / k. Without drag they are t and t² / 2.
     fn coast(&self, seconds: f64) -> [f64; 2] {
         const SLIGHT: f64 = 1e-5; // Below this the differences cancel, and the series is good to 1e-10.
         let loss = self.drag * seconds;
@@ -181,7 +181,7 @@ impl Fountain {
 struct DropletRandom(fastrand::Rng);
 
 impl DropletRandom {
-    /// Each is scrambled before they meet, so that near seeds do not share their drops.
+    /// The seed and the number are scrambled before use, so that nearby seeds do not share their drops.
     fn new(seed: u64, number: i64) -> Self {
         let scrambled = |value: u64| fastrand::Rng::with_seed(value).u64(..);
         Self(fastrand::Rng::with_seed(scrambled(scrambled(seed).wrapping_add(number as u64))))

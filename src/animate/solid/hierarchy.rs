@@ -2,13 +2,13 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-/// All that a clip can change of one node.
+/// A node's local transform and morph weights, which are all that a clip can change of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeTransform {
     pub translation: Vec3,
     pub rotation: Quat,
     pub scale: Vec3,
-    /// One for each morph target of what the node shows.
+    /// The weight of each morph target of the node's surfaces.
     pub weights: Vec<f32>,
 }
 
@@ -18,17 +18,18 @@ impl Default for NodeTransform {
     }
 }
 
+/// An object of a scene or a joint of a skeleton.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     pub name: String,
-    /// Earlier in the hierarchy than this node.
+    /// The parent's index, which is lower than this node's.
     pub parent: Option<usize>,
-    /// Fixed. The stance is taken within the mount.
+    /// A fixed transform that lies between the parent and the node's own [`NodeTransform`].
     pub parent_from_mount: Affine3A,
     pub rest: NodeTransform,
 }
 
-/// Nodes with every parent before its children, so that one pass places them all.
+/// A list of nodes with every parent before its children, so that one pass places them all.
 #[derive(Clone, Debug, Default)]
 pub struct Hierarchy {
     pub nodes: Vec<Node>,
@@ -56,7 +57,7 @@ impl Hierarchy {
         std::iter::successors(self.nodes[node].parent, |&node| self.nodes[node].parent)
     }
 
-    /// Each node's children.
+    /// The children of each node, in the order of nodes.
     pub fn children(&self) -> Vec<Vec<usize>> {
         let mut children = vec![Vec::new(); self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate() {

@@ -1,4 +1,7 @@
 //! Three-dimensional scenes, and their pictures on a plane.
+//!
+//! A [`Model`] binds [`Surface`]s to a [`Hierarchy`] that a [`ModelClip`] moves, and `mannequin` builds one for a bare
+//! skeleton. A [`Fountain`] is a particle system. `view` draws either as a cel, through a [`ModelCamera`].
 
 mod clip;
 mod fountain;

@@ -1,7 +1,7 @@
-//! Surfaces that ride on a hierarchy, and where their points are at a time.
+//! A model: surfaces that are bound to a hierarchy of nodes, and where their points are at a time.
 //!
-//! A clip gives stances, stances place the nodes, and the nodes carry the points. The steps are
-//! apart so that stances can be blended or corrected between them.
+//! A clip gives each node a transform, the transforms place the nodes, and the nodes carry the points. The steps are
+//! separate so that transforms can be blended or corrected between them.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -10,42 +10,42 @@ use glam::{Affine3A, Vec3, Vec3A};
 
 use super::{Hierarchy, ModelClip, NodeTransform, Surface};
 
-/// Right-handed, with y up.
+/// A 3-D model with its nodes, skins and clips. Its space is right-handed, with y up.
 #[derive(Debug, Default)]
 pub struct Model {
     pub surfaces: Vec<Surface>,
     pub clips: Vec<ModelClip>,
     pub hierarchy: Hierarchy,
-    /// One for each surface.
+    /// The binding of each surface, in the order of surfaces.
     pub bindings: Vec<Binding>,
     pub skins: Vec<Skin>,
-    /// The joint that carries the skeleton about.
+    /// The joint that moves the whole skeleton.
     pub root_joint: Option<usize>,
 }
 
 /// How a surface's points follow the nodes.
 #[derive(Clone, Debug, Default)]
 pub struct Binding {
-    /// It has the morph weights, and carries the points unless a skin does.
+    /// The node that holds the morph weights, and that carries the points unless a skin does.
     pub node: usize,
-    /// For each morph target, how far it moves each point. One that moves none is empty.
+    /// For each morph target, how far it moves each point. The list is empty for a target that moves none.
     pub morphs: Vec<Vec<Vec3>>,
     pub influences: Option<Influences>,
 }
 
-/// Joints, each as its node and its `joint_from_rest`: the inverse bind matrix.
+/// The joints of a skin, each as its node and its `joint_from_rest`, the inverse bind matrix.
 #[derive(Clone, Debug)]
 pub struct Skin {
     pub joints: Vec<(usize, Affine3A)>,
 }
 
-/// The joints that pull on each point.
+/// The joints that move each point of a skinned surface, with their weights.
 #[derive(Clone, Debug)]
 pub struct Influences {
     pub skin: usize,
-    /// Above zero.
+    /// The number of `pulls` for each point, which is above zero.
     pub per_point: usize,
-    /// A joint of the skin, and its weight. Each point's weights add up to one.
+    /// Pairs of a joint of the skin and its weight, point by point. Each point's weights add up to one.
     pub pulls: Vec<(u32, f32)>,
 }
 
@@ -53,7 +53,7 @@ impl Model {
     /// The colour of a surface with no material, in linear light.
     pub const CLAY: Vec3 = Vec3::new(0.78, 0.66, 0.54);
 
-    /// Every surface's points in the world. No clip is the rest pose, and a clip's ends are held.
+    /// Every surface's points in the world. With no clip this is the rest pose, and a clip's ends are held.
     pub fn pose(&self, clip: Option<usize>, seconds: f64) -> Vec<Vec<Vec3>> {
         self.points(&self.stances(clip, seconds))
     }
@@ -72,7 +72,7 @@ impl Model {
         stances
     }
 
-    /// Every surface's points in the world: morphed first, and then carried.
+    /// Every surface's points in the world. They are morphed first, and then moved by their node or skin.
     pub fn points(&self, stances: &[NodeTransform]) -> Vec<Vec<Vec3>> {
         let placed = self.hierarchy.place(stances);
         let world_from_rest = |&(node, joint_from_rest): &(usize, Affine3A)| placed[node] * joint_from_rest;
@@ -138,7 +138,7 @@ impl Influences {
     }
 }
 
-/// Scales that are each in range can still overflow together. Such a point goes to the origin.
+/// Sends a point that is not finite to the origin. Scales that are each in range can still overflow together.
 fn finite(point: Vec3A) -> Vec3 {
     if point.is_finite() { point.into() } else { Vec3::ZERO }
 }

@@ -7,22 +7,22 @@ use glam::{Vec2, Vec3};
 /// Triangles and lines through some points. Points need not be shared where faces meet.
 #[derive(Clone, Debug, Default)]
 pub struct Surface {
-    /// Where each point is before it moves, in any space in which points that are one coincide.
+    /// Where each point is before it moves. Any space will do, if points that are joined have equal coordinates in it.
     pub rest: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
-    /// For each triangle, the number of the polygon that it was cut from. Empty if each is its own.
+    /// For each triangle, the number of the polygon that it was cut from. It is empty if each is its own polygon.
     pub polygons: Vec<u32>,
     /// Lines that belong to no face. A point alone is a line from itself to itself.
     pub lines: Vec<[u32; 2]>,
-    /// Linear light, which any `colours` and `texture` multiply.
+    /// The base colour in linear light, which any `colours` and `texture` multiply.
     pub colour: Vec3,
-    /// One for each point, or none.
+    /// The colour of each point. It may be empty.
     pub colours: Vec<Vec3>,
-    /// With a place on it for each point, where y runs down. It repeats.
+    /// A repeating texture, and each point's coordinates on it, with y down.
     pub texture: Option<(Arc<Texture>, Vec<Vec2>)>,
 }
 
-/// Rows of sRGB, top first.
+/// An image for a surface, as rows of sRGB pixels, top first.
 #[derive(Debug)]
 pub struct Texture {
     pub size: [u32; 2],

@@ -1,4 +1,4 @@
-//! `multiplane check`
+//! `multiplane check`, which reads scenes and their art and reports what is wrong.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `multiplane edit`
+//! `multiplane edit`, which opens the studio.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM, while a film is being written.
+//! Handling Ctrl-C and SIGTERM while a film is being written.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,13 +11,13 @@ use super::shared;
 use crate::cel::error::Error;
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
-/// Long enough for the writers to clear up. The camera may be deep in a large frame or a pre-roll.
+/// How long the writers get to clear up. The renderer may be in the middle of a large frame or a pre-roll.
 const GRACE: Duration = Duration::from_millis(1500);
 
-/// Gives a flag that a signal sets. If the program has not ended soon after, this ends it with `farewell`.
+/// Returns a flag that a signal sets. If the program has not ended soon after, this prints `farewell` and ends it.
 ///
-/// The flag is set in the handler itself, so it is never later than the death of an ffmpeg that had
-/// the same signal. SIGHUP is left alone, since catching it would undo `nohup`.
+/// The flag is set in the handler itself, so it is already set when an ffmpeg that got the same signal is found dead.
+/// SIGHUP is left alone, since catching it would undo `nohup`.
 pub fn catch(farewell: Error, bar: ProgressBar) -> Arc<AtomicBool> {
     let heard = Arc::<AtomicBool>::default();
     for signal in [SIGINT, SIGTERM] {
@@ -32,7 +32,7 @@ pub fn catch(farewell: Error, bar: ProgressBar) -> Arc<AtomicBool> {
         std::thread::sleep(GRACE);
         bar.finish_and_clear();
         shared::remark("error", farewell);
-        // Exit handlers would pull the driver from under a thread that is still drawing.
+        // This skips the exit handlers, which would shut the driver down while a thread is still drawing.
         signal_hook::low_level::exit(1);
     });
     heard

@@ -1,4 +1,4 @@
-//! The command line: one file to a command.
+//! The command line. Each command has its own file, `shared` has the common flags, and `interrupt` handles Ctrl-C.
 
 mod check;
 mod edit;
@@ -20,7 +20,7 @@ use crate::cel::error::Error;
 use crate::formats::access;
 use crate::formats::file::unwritable;
 
-/// The end of a command's help.
+/// Builds the list of examples that ends a command's help.
 macro_rules! examples {
     ($($line:literal),+ $(,)?) => {
         concat!("Examples:", $("\n  multiplane ", $line),+)
@@ -70,7 +70,7 @@ enum CliCommand {
     Completions { shell: clap_complete::Shell },
 }
 
-/// For a result that is meant to be sent to a file, where a failure must not pass unseen.
+/// Prints a result that is likely to be redirected to a file, so a failure to write it is reported.
 fn print(text: impl std::fmt::Display) -> Result<ExitCode, Error> {
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(unwritable("standard output".as_ref(), &error)),
@@ -78,7 +78,7 @@ fn print(text: impl std::fmt::Display) -> Result<ExitCode, Error> {
     }
 }
 
-/// The whole program.
+/// Runs the program: parses the command line, runs the command and reports any error.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     cli.allow.iter().for_each(|folder| access::allow(folder));

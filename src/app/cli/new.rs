@@ -1,4 +1,4 @@
-//! `multiplane new`
+//! `multiplane new`, which writes a starter scene and its art.
 
 use std::path::PathBuf;
 

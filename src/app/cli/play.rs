@@ -1,4 +1,4 @@
-//! `multiplane play`
+//! `multiplane play`, which plays a film in a window.
 
 use std::path::PathBuf;
 use std::sync::Arc;

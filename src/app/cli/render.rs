@@ -1,4 +1,4 @@
-//! `multiplane render`
+//! `multiplane render`, which writes frames, a film or a signal to files.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -77,7 +77,7 @@ impl RenderArgs {
         let progress = |done, total| {
             bar.set_length(total);
             bar.set_position(done);
-            // The time that it took to start says nothing of the time left.
+            // The start-up time is left out of the estimate of the time left.
             if done == 1 {
                 bar.reset_eta();
             }

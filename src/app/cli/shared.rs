@@ -1,4 +1,4 @@
-//! The flags that commands share, and how they speak.
+//! The flags that commands share, their parsers, and the functions that print messages.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -27,7 +27,7 @@ pub struct SharedArgs {
     pub treatment: LookArgs,
 }
 
-/// `None` is no limit, and not even the one that `play` would find for itself.
+/// The value of `--budget`. `None` means no limit, not even the one that `play` would find for itself.
 #[derive(Clone, Copy)]
 pub struct PointBudget(pub Option<usize>);
 
@@ -140,7 +140,7 @@ pub fn reader() -> Arc<Reader> {
     Arc::new(Reader::new(|warning| remark("warning", warning)))
 }
 
-/// Writes to standard error. A closed pipe is no reason to stop.
+/// Writes to standard error. A failure to write, such as a closed pipe, is ignored.
 pub fn remark(kind: &str, message: impl Display) {
     let _ = writeln!(std::io::stderr(), "{kind}: {message}");
 }
@@ -164,7 +164,7 @@ fn budget(text: &str) -> Result<PointBudget, String> {
         .ok_or_else(|| format!("it must be from 2 to {} points, or \"off\"", limits::FRAME_POINTS))
 }
 
-/// The name of a file of figures, which must not take the place of anybody's work.
+/// Parses the name of a report file. It refuses the name of a scene, art or sound, so that no work is overwritten.
 pub fn report_name(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
     let is_work = is_scene_file(&path) || is_art(&path) || crate::formats::sound::is_sound(&path);

@@ -1,4 +1,4 @@
-//! `multiplane stress`
+//! `multiplane stress`, which measures how fast this machine draws.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -88,7 +88,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
         .ok_or("it must be a number from 0 up")
 }
 
-/// Each of `list`, or with none of them `None`.
+/// Each item of `list` as `Some`, or a single `None` if the list is empty.
 fn each<T: Copy>(list: &[T]) -> Vec<Option<T>> {
     if list.is_empty() { vec![None] } else { list.iter().copied().map(Some).collect() }
 }
@@ -139,7 +139,7 @@ impl StressArgs {
         cases
     }
 
-    /// All else that changes what a load costs, for its name, so that only like is compared with like.
+    /// Describes the other settings that affect a load's cost. This joins its name, so that like is compared with like.
     fn conditions(&self, load: &Load) -> String {
         let slowed = |device: &str, delay: Option<Duration>| {
             delay.map(|delay| format!("{device} +{} ms", delay.as_secs_f64() * 1e3))
@@ -158,7 +158,7 @@ impl StressArgs {
 
     fn measure(&self, is_search: bool) -> Result<Findings> {
         let (cases, reader, mut opened) = (self.cases(), shared::reader(), Instant::now());
-        // Whatever is wrong with the request is said before anything takes time.
+        // Each case is first loaded with few strokes, so that a bad request is reported before any slow work.
         let is_few =
             |case: &Case| Case { inputs: case.inputs.clone(), strokes: Strokes::OF_1977 }.load(&reader).map(drop);
         cases.iter().skip(1).try_for_each(is_few)?;
@@ -188,7 +188,7 @@ impl StressArgs {
         let (runs, holds) = if is_search {
             stress::search(|points, count, fps| {
                 let case = Case { inputs: cases[0].inputs.clone(), strokes: Strokes { points, ..cases[0].strokes } };
-                // The film is sampled at the rate being tried, so that trails last as long as they would.
+                // The film is sampled at the rate being tried, so that trails last as long as they would at that rate.
                 run(case.load(&reader)?, Some(fps), count)
             })?
         } else {

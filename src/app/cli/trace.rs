@@ -1,4 +1,4 @@
-//! `multiplane trace`
+//! `multiplane trace`, which turns a scan of a line drawing into an SVG.
 
 use std::path::PathBuf;
 

@@ -8,16 +8,16 @@ use glam::{Vec2, Vec3};
 use super::{ErrorStep, Ranks, VectorPaint};
 use crate::cel::painting::Painting;
 
-/// Lines of points in a plane's own space: art units from the page's anchor, y down.
+/// One plane's lines and paint at one instant, in the plane's own space: art units from the page's anchor, y down.
 ///
 /// Every medium gives cels, and everything downstream of the host takes only cels.
 #[derive(Debug)]
 pub struct Cel {
     pub points: Vec<Vec2>,
     pub lines: Vec<Line>,
-    /// Its paint, if that was asked for.
+    /// The cel's fills and ink, if they were asked for.
     pub vector_paint: Option<Arc<VectorPaint>>,
-    /// One, or two that dissolve.
+    /// The cel's painting, if it has one. There are two while one dissolves into the next.
     pub paintings: Vec<PlacedImage>,
     serial: u64,
     ranks: OnceLock<Ranks>,
@@ -27,9 +27,9 @@ pub struct Cel {
 #[derive(Clone, Debug)]
 pub struct PlacedImage {
     pub painting: Arc<Painting>,
-    /// Where its edges are.
+    /// The rectangle that the painting fills, in the cel's space.
     pub page: kurbo::Rect,
-    /// The shares of a cel's paintings add up to 1.
+    /// The painting's weight in a dissolve. The shares of a cel's paintings add up to 1.
     pub share: f32,
 }
 
@@ -43,7 +43,7 @@ pub struct Line {
     pub dwell: [f32; 2],
 }
 
-/// The look of a line, in a form that blends.
+/// The colour, opacity and width of a line, in a form that can be interpolated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pen {
     pub srgb: Vec3,
@@ -85,7 +85,7 @@ impl Default for Cel {
 }
 
 impl Cel {
-    /// Names this picture, so that the display uploads it once however long it is held.
+    /// A number that identifies this picture, so that the display uploads it once however long it is held.
     pub fn serial(&self) -> u64 {
         self.serial
     }
@@ -116,13 +116,13 @@ impl Cel {
         &self.points[line.start as usize..line.end as usize]
     }
 
-    /// They are worked out when first asked for.
+    /// How much each point matters, for thinning the cel. The ranks are worked out when first asked for.
     pub fn ranks(&self) -> &Ranks {
         let lines = self.lines.iter().map(|line| line.start as usize..line.end as usize);
         self.ranks.get_or_init(|| Ranks::new(&[&self.points], lines))
     }
 
-    /// With all its lines in one colour.
+    /// A copy with all its lines in one colour.
     pub fn recoloured(&self, srgb: Vec3) -> Self {
         let lines = self.lines.iter().map(|line| Line { pen: Pen { srgb, ..line.pen }, ..*line }).collect();
         Self {
@@ -134,7 +134,7 @@ impl Cel {
         }
     }
 
-    /// With only the points that are needed at `step`.
+    /// A copy with only the points that are needed at `step`.
     pub fn thinned(&self, step: ErrorStep) -> Self {
         let (ranks, mut end) = (self.ranks(), 0);
         let line = |line: &Line| {

@@ -17,14 +17,14 @@ struct ClipOutline {
     even_odd: bool,
 }
 
-/// Which side of a window's edge to keep.
+/// Which side of a region's edge to keep.
 #[derive(Clone, Copy, Debug)]
 enum KeptSide {
-    /// With the edge itself: art is often clipped to its own outline.
+    /// The inside and the edge itself, since art is often clipped to its own outline.
     Inside,
-    /// Without the edge.
+    /// The inside without the edge.
     WellInside,
-    /// With the edge of each outline, unless that is well inside another.
+    /// The outside and the edge of each outline, except where that edge is well inside another outline.
     Outside,
 }
 
@@ -60,7 +60,7 @@ impl ClipRegion {
         window
     }
 
-    /// Widens the window by the inside of `outline`.
+    /// Adds the inside of `outline` to the region.
     pub fn add(&mut self, outline: &BezPath, even_odd: bool) {
         let bounds = outline.bounding_box();
         let mut edges = Vec::new();
@@ -77,7 +77,7 @@ impl ClipRegion {
         self.panes.push(ClipOutline { edges, bounds, even_odd });
     }
 
-    /// Cutting costs this much for each segment of a stroke.
+    /// The number of edges, which is the cost of cutting each segment of a stroke.
     pub fn edge_count(&self) -> usize {
         self.panes.iter().map(|pane| pane.edges.len()).sum()
     }
@@ -90,7 +90,7 @@ impl ClipRegion {
         }
     }
 
-    /// Where `segment` crosses an edge, in order, between 0 and 1 inclusive.
+    /// The parameters at which `segment` crosses an edge, in order, with 0 and 1 added at the ends.
     fn crossings(&self, segment: PathSeg) -> Vec<f64> {
         let bounds = ParamCurveExtrema::bounding_box(&segment);
         let edges = self.panes.iter().filter(|pane| pane.bounds.overlaps(bounds)).flat_map(|pane| &pane.edges);
@@ -107,7 +107,7 @@ impl ClipRegion {
         self.keep(stroke, KeptSide::Inside)
     }
 
-    /// As [`Self::cut`], without what runs along the edge.
+    /// The pieces of `stroke` that lie inside, leaving out any that run along the edge.
     pub fn cut_short(&self, stroke: Stroke) -> Vec<Stroke> {
         self.keep(stroke, KeptSide::WellInside)
     }
@@ -117,7 +117,7 @@ impl ClipRegion {
         self.keep(stroke, KeptSide::Outside)
     }
 
-    /// The pieces of one of the window's own outlines that no other covers.
+    /// The pieces of one of the region's own outlines that no other outline covers.
     pub fn uncovered(&self, outline: Stroke) -> Vec<Stroke> {
         if self.panes.len() > 1 { self.hide(outline) } else { vec![outline] }
     }

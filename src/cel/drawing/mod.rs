@@ -1,4 +1,7 @@
-//! Line drawings: strokes that keep their curves, and the cels of points made from them.
+//! Line drawings, and the cels that are made from them.
+//!
+//! A [`Drawing`] keeps its curves, as [`Stroke`]s for the scope and [`Shape`]s for colour. A [`Cel`] is flattened to
+//! points, with its paint in a [`VectorPaint`]. [`ClipRegion`] cuts strokes, and [`Ranks`] simplifies lines.
 
 mod cel;
 mod clip;
@@ -31,23 +34,23 @@ pub use wander::wandering_keys;
 pub struct Drawing {
     /// The SVG's viewBox.
     pub page: Rect,
-    /// In drawing order.
+    /// The strokes, in drawing order.
     pub strokes: Vec<Stroke>,
-    /// How it is painted, if there is more to that than its strokes' styles.
+    /// The fills and ink to paint, if the strokes' own styles are not enough to describe them.
     pub shapes: Option<Vec<Shape>>,
-    /// The same with whole strokes where the page cuts them, if it does.
+    /// The same drawing with its strokes left whole where the page's edge cuts them, if it cuts any.
     pub uncropped: Option<Arc<Drawing>>,
-    /// And where clips do, if any do. Their outlines are strokes of shape [`Stroke::CLIP`].
+    /// The same drawing with its strokes also left whole where clips cut them, if any do. The clips' outlines are
+    /// included as strokes whose shape is [`Stroke::CLIP`].
     pub unclipped: Option<Arc<Drawing>>,
-    /// The numbers of the shapes whose fills are yet to hide the earlier lines on the scope, in order.
+    /// The numbers, in order, of the shapes whose fills have yet to hide the earlier lines on the scope.
     pub covers: Vec<u32>,
 }
 
 /// One unbroken line of a drawing.
 #[derive(Clone, Debug)]
 pub struct Stroke {
-    /// One `MoveTo` and the segments after it. A closed stroke ends where it began, and a dot
-    /// has no segments.
+    /// One `MoveTo` and the segments after it. A closed stroke ends where it began, and a dot has no segments.
     pub curve: BezPath,
     pub closed: bool,
     pub style: Style,
@@ -66,7 +69,7 @@ pub struct Style {
     pub fill: Option<Fill>,
 }
 
-/// The line itself.
+/// The colour, opacity and width of a stroke's line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ink {
     pub srgb: [u8; 3],
@@ -87,7 +90,7 @@ impl Style {
     /// A solid black line, one unit wide.
     pub const PLAIN: Self = Self { ink: Some(Ink { srgb: [0; 3], opacity: 1.0, width: 1.0 }), fill: None };
 
-    /// A fill's outline is drawn as a line of no width, as opaque as the fill.
+    /// The pen that draws this style. A fill's outline is drawn as a line of no width, as opaque as the fill.
     pub fn pen(&self) -> Pen {
         let fill = self.fill.map(|fill| (fill.srgb, fill.opacity));
         let (srgb, opacity) = self.ink.map(|ink| (ink.srgb, ink.opacity)).or(fill).unwrap_or_default();
@@ -100,7 +103,7 @@ impl Style {
 }
 
 impl Stroke {
-    /// The shape of a clip's outline, which has no ink and no fill.
+    /// The shape number of a clip's outline, which has no ink and no fill.
     pub const CLIP: u32 = u32::MAX;
 
     /// A plain stroke of straight segments, closed if it ends where it began.
@@ -134,20 +137,20 @@ pub fn flatten_into(curve: impl IntoIterator<Item = PathEl>, origin: Point, tole
 }
 
 impl Drawing {
-    /// A line this far off the page, in pages, is along its edge and belongs to it.
+    /// A line within this share of the page's size outside the page counts as along its edge, and belongs to it.
     pub const PAGE_SLACK: f64 = 0.002;
 
     pub fn new(page: Rect, strokes: Vec<Stroke>) -> Self {
         Self { page, strokes, shapes: None, uncropped: None, unclipped: None, covers: Vec::new() }
     }
 
-    /// What is matched and opaqued. Its lines are cut at the page's edge, and by its own fills, only as they are shown. Paint can be
-    /// clipped then too, and the scope's lines cannot.
+    /// The uncut drawing, which is matched and opaqued. The page's edge and its own fills cut its lines only when they
+    /// are shown. Paint can be clipped that late but the scope's lines cannot, so only `is_painted` undoes clips.
     pub fn whole(&self, is_painted: bool) -> &Self {
         self.unclipped.as_deref().filter(|_| is_painted).or(self.uncropped.as_deref()).unwrap_or(self)
     }
 
-    /// In painting order.
+    /// The fills and ink, in painting order.
     pub fn shapes(&self) -> Cow<'_, [Shape]> {
         self.shapes.as_deref().map_or_else(|| Shape::of_strokes(&self.strokes).into(), Cow::from)
     }
@@ -157,7 +160,7 @@ impl Drawing {
         point_on(self.page, fraction)
     }
 
-    /// The points that define the curves, before flattening.
+    /// The number of points that define the curves, before flattening.
     pub fn point_count(&self) -> usize {
         self.strokes.iter().map(|stroke| stroke.curve.elements().len()).sum()
     }
@@ -173,7 +176,7 @@ impl Drawing {
     ///
     /// Ends that meet are a join, so a line looks the same however it was cut into strokes.
     pub fn dwells(&self) -> Vec<[f32; 2]> {
-        // Far below a pixel, and far above the rounding of a coordinate.
+        // Ends meet if they are about this close, which is far below a pixel and far above a coordinate's rounding.
         let cell = self.page.size().max_side() * 2e-5;
         let cell_of = |point: Point| ((point.x / cell).round() as i64, (point.y / cell).round() as i64);
         let mut ends: HashMap<_, u32> = HashMap::new();
@@ -205,7 +208,7 @@ impl Drawing {
     }
 }
 
-/// The box round one subpath. A dot's is its point, where kurbo would give the origin.
+/// The bounding box of one subpath. For a dot it is the dot's own point, where kurbo would give the origin.
 pub fn box_round(curve: &BezPath) -> Rect {
     match curve.elements() {
         [PathEl::MoveTo(dot)] => Rect::from_points(*dot, *dot),

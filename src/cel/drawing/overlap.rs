@@ -6,7 +6,7 @@ use kurbo::{BezPath, Rect, Shape as _};
 
 use super::{ClipRegion, Drawing, Shape, ShapeKind, Stroke};
 
-/// A fill that is at least so opaque all over, and is not clipped.
+/// A shape's number, bounds and region, if it is an unclipped fill that has at least `min_opacity` all over.
 fn cover(shape: &Shape, min_opacity: f32) -> Option<(u32, Rect, ClipRegion)> {
     let ShapeKind::Fill { even_odd } = shape.tool else { return None };
     let mut groups = std::iter::successors(shape.group.as_deref(), |group| group.parent.as_deref());
@@ -19,8 +19,8 @@ fn cover(shape: &Shape, min_opacity: f32) -> Option<(u32, Rect, ClipRegion)> {
 }
 
 impl Drawing {
-    /// The scope's lines are cut as a clip would cut them. The paint is left whole, and so are the lines that are
-    /// matched. `None` if that is more than `max_work`, in segments times edges.
+    /// A copy whose lines on the scope are cut where later fills cover them. The paint and the lines that are matched
+    /// stay whole. Returns `None` if the cutting costs more than `max_work`, in segments times edges.
     pub fn without_covered_lines(self: &Arc<Self>, min_opacity: f32, max_work: usize) -> Option<Arc<Self>> {
         let shapes = self.shapes();
         let (covers, mut work, mut strokes) =

@@ -1,4 +1,4 @@
-//! What is put on a cel. The palette has its say later, so colours stay apart until they are shown.
+//! Flat colours and gradients. The palette is applied later, so colours are not mixed until they are shown.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub enum Pigment {
     Entry(usize),
 }
 
-/// A colour on its way from one pigment to another.
+/// A colour that is part of the way from one pigment to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tone {
     pub pigments: [Pigment; 2],
@@ -28,22 +28,24 @@ impl From<Pigment> for Tone {
     }
 }
 
+/// What an area is painted with: a flat colour or a gradient.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Paint {
     Flat(Tone),
     Graded(Arc<Gradient>),
-    /// A share of the way from one to the other, where either is a gradient.
+    /// Two paints, of which at least one is a gradient, and the share of the way from the first to the second.
     Between(Arc<[Paint; 2]>, f32),
 }
 
+/// A linear or radial gradient.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gradient {
     /// In its own space, a linear gradient runs along x from 0 to 1, and a radial one ends at the unit circle.
     pub cel_from_own: Affine2,
-    /// The centre and radius of the circle at which a radial one starts.
+    /// The centre (x, y) and radius (z) of the circle at which a radial gradient starts. A linear one has `None`.
     pub focus: Option<Vec3>,
     pub spread: Spread,
-    /// In rising order. There is at least one.
+    /// The stops, in order of rising offset. There is at least one.
     pub stops: Arc<[GradientStop]>,
 }
 
@@ -55,6 +57,7 @@ pub enum Spread {
     Repeat,
 }
 
+/// The colour and opacity at one offset along a gradient.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GradientStop {
     pub offset: f32,
@@ -67,7 +70,7 @@ impl Paint {
         Self::Flat(pigment.into())
     }
 
-    /// Where its gradient lies, if it has one.
+    /// The paint's gradient, if it has one. Between two gradients, only the placement is interpolated.
     pub fn gradient(&self) -> Option<Gradient> {
         match self {
             Self::Flat(_) => None,
@@ -101,7 +104,7 @@ impl Paint {
         }
     }
 
-    /// The same paint, carried along with its shape.
+    /// The same paint, transformed along with its shape.
     pub fn moved(&self, new_from_old: Affine2) -> Self {
         match self {
             Self::Graded(old) => {
@@ -112,11 +115,11 @@ impl Paint {
         }
     }
 
-    /// Whether there is a way from this key's paint to another's. A straight gradient cannot become a round one.
+    /// Whether this paint can be interpolated to `other`. A linear gradient cannot become a radial one.
     pub fn leads_to(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Graded(a), Self::Graded(b)) => {
-                // Frames that face opposite ways would pass through one of no size.
+                // Between two transforms that mirror each other, the gradient would collapse to no size.
                 let [from, to] = [a, b].map(|gradient| gradient.cel_from_own.matrix2.determinant());
                 a.focus.is_some() == b.focus.is_some() && a.spread == b.spread && from * to > 0.0
             }

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-/// At least one point, with the distance along the line to each.
+/// A line of at least one point, with the distance along the line to each.
 #[derive(Clone, Debug)]
 pub struct Polyline {
     points: Vec<Vec2>,
@@ -10,7 +10,7 @@ pub struct Polyline {
 }
 
 impl Polyline {
-    /// No points at all are taken as a dot at the origin.
+    /// An empty list of points is taken as a dot at the origin.
     pub fn new(mut points: Vec<Vec2>) -> Self {
         if points.is_empty() {
             points.push(Vec2::ZERO);
@@ -33,8 +33,7 @@ impl Polyline {
         self.distances[self.distances.len() - 1]
     }
 
-    /// The share of the length that lies before point `index`. Points of a line with no length
-    /// are spread evenly.
+    /// The share of the length that lies before point `index`. Points of a line with no length are spread evenly.
     pub fn fraction_at(&self, index: usize) -> f64 {
         match self.length() {
             0.0 => index as f64 / (self.points.len() - 1).max(1) as f64,
@@ -42,7 +41,7 @@ impl Polyline {
         }
     }
 
-    /// How far along the line is nearest to `target`, as a share of its length, and how near that is.
+    /// Finds the line's nearest point to `target`. Returns its share of the length, and its distance from `target`.
     pub fn nearest(&self, target: Vec2) -> (f64, f32) {
         let on_segment = |(index, ends): (usize, &[Vec2])| {
             let step = ends[1] - ends[0];
@@ -54,7 +53,7 @@ impl Polyline {
         nearest.unwrap_or((0.0, target.distance(self.points[0])))
     }
 
-    /// The point `fraction` of the way along, held at the ends.
+    /// The point `fraction` of the way along. A fraction outside 0 to 1 gives the nearer end.
     pub fn point_at(&self, fraction: f64) -> Vec2 {
         let distance = fraction * self.length();
         let after = self.distances.partition_point(|&passed| passed <= distance);
@@ -70,7 +69,7 @@ impl Polyline {
 ///
 /// Every point of either line is kept, so each still has exactly its own shape.
 pub fn pair_points(a: &Polyline, b: &Polyline, mut emit: impl FnMut(Vec2, Vec2)) {
-    // Points this close along their lines are partners, which keeps like lines from doubling.
+    // Points this close along their lines are paired, so that similar lines do not end up with twice the points.
     const SAME_SHARE: f64 = 1e-5;
     let (mut i, mut j) = (0, 0);
     while i < a.points.len() || j < b.points.len() {
@@ -86,8 +85,8 @@ pub fn pair_points(a: &Polyline, b: &Polyline, mut emit: impl FnMut(Vec2, Vec2))
     }
 }
 
-/// The stretch of a segment, as shares of it, over which none of some margins is negative. Each is given at both
-/// ends, and is linear between.
+/// Clips a segment to where no margin is negative, and returns that stretch as shares of the segment. Each margin is
+/// given at both ends, and is linear between them.
 pub fn stretch_within(margins: impl IntoIterator<Item = (f32, f32)>) -> Option<[f32; 2]> {
     let (mut enter, mut leave) = (0.0_f32, 1.0_f32);
     for (start, end) in margins {

@@ -1,9 +1,9 @@
 //! Which points of a drawing matter most, so that it can be cut down to any number of them.
 //!
-//! Douglas and Peucker's splitting is run to the end once, and each point keeps the error that made
-//! it needed. Any level is then a filter on that, and a coarser level is part of a finer one. The
-//! error is the worst over several poses of the same points, so a point goes from every pose or
-//! from none, and what was matched stays matched.
+//! Douglas and Peucker's splitting is run to the end once, and each point records the error that leaving it out would
+//! cause. Any level of detail is then a filter on that error, and a coarser level is a subset of a finer one. The error
+//! is the worst over several poses of the same points, so a point is dropped from every pose or from none, and matched
+//! points stay matched.
 
 use std::ops::Range;
 
@@ -11,28 +11,29 @@ use glam::Vec2;
 
 use super::bounds;
 
-/// An error in the drawing's units, in eighths of an octave from 1, times [`TIES`].
+/// An error on a logarithmic scale: its eighths of an octave above one drawing unit, multiplied by [`TIES`].
 pub type ErrorStep = i32;
 
 const STEPS_PER_OCTAVE: f64 = 8.0;
-/// Points whose errors are alike are dealt among this many steps, so that hatching thins out and does not go all at once.
+/// Points with similar errors are spread over this many steps, so that hatching thins out and does not vanish at once.
 const TIES: ErrorStep = 64;
 const MIN_STEP: ErrorStep = -320 * TIES;
-/// A right angle's error counts this many times over.
+/// The error of a point at a right-angled corner is multiplied by this.
 const CORNER_WEIGHT: f32 = 3.0;
-/// Losing a line is as bad as an error of this share of its size, and of the next of the drawing's.
+/// Losing a whole line counts as an error of this share of its size, plus `MIN_LINE` of the drawing's size.
 const LOST_LINE: f32 = 0.35;
 const MIN_LINE: f32 = 0.005;
-/// Past this depth a line is split near its middle, so that a spiral does not take quadratic time.
+/// Past this depth of recursion a line is split near its middle, so that a spiral does not take quadratic time.
 const DEEPEST: u32 = 24;
 
+/// The error step at which each point of a drawing can be dropped.
 #[derive(Clone, Debug)]
 pub struct Ranks {
-    /// Each point is needed at any step below its own.
+    /// The step of each point. A point is kept at any step below its own.
     steps: Vec<ErrorStep>,
     /// The coarsest step that keeps every line.
     pub sparing: ErrorStep,
-    /// The steps at which points go, rising, each with the points that are left.
+    /// The steps at which points are dropped, in rising order, each with the number of points that are left.
     counts: Vec<(ErrorStep, usize)>,
     /// The corners of the box round every pose.
     pub bounds: [Vec2; 2],
@@ -51,7 +52,7 @@ pub fn simplified(points: &[Vec2], tolerance: f32) -> Vec<Vec2> {
     kept
 }
 
-/// What each point's squared error is multiplied by.
+/// Fills `weights` with the factor for each point's squared error, which is larger at corners.
 fn weights(poses: &[&[Vec2]], line: Range<usize>, weights: &mut Vec<f32>) {
     weights.clear();
     weights.resize(line.len(), 1.0);
@@ -59,20 +60,20 @@ fn weights(poses: &[&[Vec2]], line: Range<usize>, weights: &mut Vec<f32>) {
         for (weight, at) in weights[1..].iter_mut().zip(pose[line.clone()].windows(3)) {
             let (before, after) = (at[1] - at[0], at[2] - at[1]);
             let cosine = before.dot(after) / (before.length_squared() * after.length_squared()).sqrt();
-            // Turns of under about 25° are a curve's.
+            // A turn of under about 25° is part of a curve, and gets no extra weight.
             *weight = weight.max((1.0 + (CORNER_WEIGHT - 1.0) * ((0.9 - cosine) / 0.9).min(1.0)).max(1.0).powi(2));
         }
     }
 }
 
 impl Ranks {
-    /// `lines` are ranges of the points of each pose.
+    /// Ranks the points that all the `poses` share. Each of `lines` is a range of those points.
     pub fn new(poses: &[&[Vec2]], lines: impl Iterator<Item = Range<usize>>) -> Self {
         let all = bounds(poses.iter().copied().flatten());
         let mut steps = vec![MIN_STEP; poses[0].len()];
         let mut sparing = ErrorStep::MAX;
         let step_of = |squared: f32, index: usize| {
-            // The golden ratio spreads them evenly.
+            // Hashing the index with the golden ratio spreads equal errors evenly over the steps.
             let tie = ((index as u32).wrapping_mul(0x9e37_79b9) / (u32::MAX / TIES as u32 + 1)) as ErrorStep;
             ((squared.log2() * STEPS_PER_OCTAVE as f32 / 2.0).ceil().clamp(-1e4, 1e4) as ErrorStep * TIES + tie)
                 .max(MIN_STEP)
@@ -83,7 +84,7 @@ impl Ranks {
                 let [low, high] = bounds(pose[line.clone()].iter());
                 low.distance(high)
             };
-            // Ends go only with the whole line.
+            // A line's ends are dropped only with the whole line.
             let size = LOST_LINE * poses.iter().map(extent).fold(0.0, f32::max) + MIN_LINE * all[0].distance(all[1]);
             let whole = step_of(size.powi(2).max(1e-12), number);
             sparing = sparing.min(whole - 1);
@@ -129,7 +130,7 @@ impl Ranks {
         Self { counts: counts.collect(), steps, sparing, bounds: all }
     }
 
-    /// The points that are left at `step`.
+    /// How many points are left at `step`.
     pub fn count(&self, step: ErrorStep) -> usize {
         self.counts[..self.counts.partition_point(|&(at, _)| at <= step)]
             .last()
@@ -138,7 +139,7 @@ impl Ranks {
 
     /// Those of `points` that are left at `step`.
     pub fn keep<T: Copy>(&self, step: ErrorStep, points: &[T]) -> Vec<T> {
-        // Every point is written and the next may overwrite it, since a branch would be guessed wrong.
+        // Every point is written, and the next overwrites it if it is dropped. A branch would often be mispredicted.
         let Some(&filler) = points.first() else { return Vec::new() };
         let (mut kept, mut count) = (vec![filler; self.count(step) + 1], 0);
         for (&point, &own) in points.iter().zip(&self.steps) {

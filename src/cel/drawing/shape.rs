@@ -1,4 +1,4 @@
-//! A drawing as it is painted. The scope's strokes are cut by clips, dashes and the page; these are whole.
+//! The shapes that paint a drawing in colour. Clips, dashes and the page cut the scope's strokes, but these stay whole.
 
 use std::sync::Arc;
 
@@ -28,17 +28,18 @@ pub struct Outline {
     pub closed: bool,
 }
 
+/// Whether a shape fills its outlines or draws ink along them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ShapeKind {
     Fill { even_odd: bool },
     Ink(Nib),
 }
 
-/// The form of a line.
+/// The pen tip that gives a line its width, caps and joins.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Nib {
     pub width: f32,
-    /// How it is squeezed, with no change of area.
+    /// The transform that squeezes the round tip into an ellipse of the same area.
     pub slant: Mat2,
     pub caps: [Cap; 2],
     pub join: Join,
@@ -50,7 +51,7 @@ pub struct Nib {
 pub struct ShapeGroup {
     pub parent: Option<Arc<ShapeGroup>>,
     pub opacity: f32,
-    /// With whether it is even-odd.
+    /// The outlines of the clip path, and whether it uses the even-odd rule.
     pub clip: Option<(Vec<Outline>, bool)>,
 }
 
@@ -66,7 +67,7 @@ impl Nib {
 }
 
 impl Shape {
-    /// The paint that strokes stand for, when they come from nothing richer.
+    /// Makes shapes from the strokes' own styles, for a drawing that has no shapes of its own.
     pub fn of_strokes(strokes: &[Stroke]) -> Vec<Self> {
         let mut shapes = Vec::new();
         for strokes in strokes.chunk_by(|a, b| (a.shape, a.style) == (b.shape, b.style)) {

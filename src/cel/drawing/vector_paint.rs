@@ -10,31 +10,32 @@ use super::{Nib, Paint};
 /// How much of a cel's paint is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PaintExtent {
-    /// Enough to hide what is behind it on the scope.
+    /// Only the fills, which are enough to hide what is behind the cel on the scope.
     Fills,
     Whole,
 }
 
-/// Its points are in the cel's own space.
+/// A cel's fills and ink, as polygons in the cel's own space.
 #[derive(Clone, Debug, Default)]
 pub struct VectorPaint {
     points: Vec<Vec2>,
-    /// Where each polygon's points end.
+    /// The index in `points` at which each polygon ends.
     ends: Vec<u32>,
-    /// From back to front. Any floods come first.
+    /// The marks, from back to front. Any floods come first.
     pub marks: Vec<Mark>,
-    /// A parent comes before its children.
+    /// The groups of marks. A parent comes before its children.
     pub groups: Vec<PaintGroup>,
     pub page: Rect,
 }
 
-/// Some of a coat's polygons, filled together.
+/// A range of a [`VectorPaint`]'s polygons that are filled together.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Area {
     pub polygons: Range<u32>,
     pub even_odd: bool,
 }
 
+/// One area and the paint that covers it.
 #[derive(Clone, Debug)]
 pub struct Mark {
     pub area: Area,
@@ -46,6 +47,7 @@ pub struct Mark {
     pub is_cropped: bool,
 }
 
+/// Whether a mark is a shape's fill, a line's ink or a seed's flood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MarkRole {
     Fill,
@@ -55,7 +57,7 @@ pub enum MarkRole {
     Flood,
 }
 
-/// A [`Group`](super::Group) at one instant.
+/// A [`ShapeGroup`](super::ShapeGroup) at one instant.
 #[derive(Clone, Debug)]
 pub struct PaintGroup {
     pub parent: Option<usize>,
@@ -68,7 +70,7 @@ pub fn bounds<'a>(points: impl IntoIterator<Item = &'a Vec2>) -> [Vec2; 2] {
     points.into_iter().fold([Vec2::MAX, Vec2::MIN], |[low, high], &point| [low.min(point), high.max(point)])
 }
 
-/// Whether two such boxes meet.
+/// Whether two boxes, each given by its low and high corners, meet.
 pub fn overlap([low, high]: [Vec2; 2], [least, most]: [Vec2; 2]) -> bool {
     low.cmple(most).all() && least.cmple(high).all()
 }
@@ -89,7 +91,7 @@ impl VectorPaint {
         self.points.len()
     }
 
-    /// Whether it is more than lines.
+    /// Whether it has any marks other than ink.
     pub fn has_fills(&self) -> bool {
         self.marks.iter().any(|mark| mark.role != MarkRole::Ink)
     }
@@ -105,7 +107,7 @@ impl VectorPaint {
         }
     }
 
-    /// The same marks, with each polygon as `reshape` appends it. None may be left empty.
+    /// A copy with each polygon replaced by the points that `reshape` appends for it, which must be at least one.
     pub fn reshaped(&self, mut reshape: impl FnMut(&[Vec2], &mut Vec<Vec2>)) -> Self {
         let mut points = Vec::with_capacity(self.points.len());
         let all = Area { polygons: 0..self.ends.len() as u32, even_odd: false };
@@ -117,7 +119,7 @@ impl VectorPaint {
         Self { points, ends, marks: self.marks.clone(), groups: self.groups.clone(), page: self.page }
     }
 
-    /// Takes in polygons, for a mark or a clip.
+    /// Stores some polygons and returns their area, for a mark or a clip.
     pub fn area(&mut self, polygons: impl IntoIterator<Item = impl AsRef<[Vec2]>>, even_odd: bool) -> Area {
         let first = self.ends.len() as u32;
         for polygon in polygons {
@@ -127,7 +129,7 @@ impl VectorPaint {
         Area { polygons: first..self.ends.len() as u32, even_odd }
     }
 
-    /// Takes in what `nib` covers along some lines, each with whether it is closed.
+    /// Stores the polygons that `nib` covers along some lines, and returns their area. A line's flag says it is closed.
     pub fn inked(
         &mut self,
         lines: impl IntoIterator<Item = (impl AsRef<[Vec2]>, bool)>,
@@ -146,9 +148,9 @@ impl VectorPaint {
         for (line, closed) in lines {
             let line = line.as_ref();
             let Some(&start) = line.first() else { continue };
-            // Measured from its start, so that even a dot far from the origin has a direction.
+            // Points are measured from the line's start, so that even a dot far from the origin has a direction.
             let point = |at: Vec2| Point::from(<(f64, f64)>::from((upright * (at - start)).as_dvec2()));
-            // Steps far below a pixel have directions that are only rounding, and would throw out mitres.
+            // Steps far below a pixel are skipped: their directions are rounding noise, and would make stray mitres.
             let (mut pen, least) = (Point::ZERO, (tolerance / 16.0).powi(2));
             let steps = line[1..line.len() - usize::from(closed && line.len() > 1)].iter().map(|&at| point(at));
             let steps = steps.filter(|&to| to.distance_squared(pen) > least && std::mem::replace(&mut pen, to) != to);

@@ -1,4 +1,4 @@
-//! The standard load for measuring speed.
+//! Random wandering strokes, which are the standard load for measuring speed.
 
 use kurbo::{Point, Rect, Vec2};
 
@@ -6,7 +6,7 @@ use super::{Drawing, Stroke};
 
 const POINTS_PER_STROKE: usize = 100;
 const PAGE: Rect = Rect::new(0.0, 0.0, 1920.0, 1080.0);
-/// Far enough that every stroke leaves a trail over a two-second interval.
+/// How far each stroke moves between the keys: enough to leave a trail over a two-second interval.
 const TRAVEL: f64 = 96.0;
 
 /// Two keys of seeded, wandering strokes of 100 points, `step` apart, spread over a 1920×1080

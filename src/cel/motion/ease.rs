@@ -1,4 +1,4 @@
-//! The way from one key to the next.
+//! Eases, which shape the progress from one key to the next.
 
 /// How progress runs over the interval after a key.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,16 +16,16 @@ pub enum Ease {
     Anticipate,
     /// Goes past the next key and comes back to it, from rest to rest.
     Overshoot,
-    /// A position falls freely. See [`Self::plain`].
+    /// A position falls freely under gravity. Other values use [`Self::plain`].
     Thrown,
-    /// A position takes the way of least squared thrust.
+    /// A position takes the path of least squared thrust.
     LeastEffort,
 }
 
 impl Ease {
-    /// Slow out of this key. CSS names the other end, and calls it `ease-in`.
+    /// Leaves this key slowly. CSS names eases from the other end, and calls this `ease-in`.
     pub const SLOW_OUT: Self = Self::Bezier([0.42, 0.0, 1.0, 1.0]);
-    /// Slow into the next key: CSS's `ease-out`.
+    /// Arrives at the next key slowly. CSS calls this `ease-out`.
     pub const SLOW_IN: Self = Self::Bezier([0.0, 0.0, 0.58, 1.0]);
     pub const SLOW_IN_OUT: Self = Self::Bezier([0.42, 0.0, 0.58, 1.0]);
 
@@ -46,7 +46,7 @@ impl Ease {
         ("ease-in-out", Self::SLOW_IN_OUT),
     ];
 
-    /// What it is without its physics, which a track of positions adds for itself.
+    /// The same ease without its physics, which a track of positions adds for itself.
     pub fn plain(self) -> Self {
         match self {
             Self::Thrown => Self::Linear,
@@ -55,8 +55,7 @@ impl Ease {
         }
     }
 
-    /// Progress after the share `t` of the interval. It may leave 0..1. `Smooth` is taken from rest
-    /// to rest.
+    /// The progress after the share `t` of the interval, which may leave 0..1. `Smooth` is taken from rest to rest.
     pub fn progress(self, t: f64) -> f64 {
         match self {
             Self::Smooth | Self::LeastEffort => hermite(t)[0],
@@ -68,7 +67,7 @@ impl Ease {
         }
     }
 
-    /// The rate of progress at the start and at the end, or `None` where the neighbours decide.
+    /// The rate of progress at the start and at the end, or `None` where the neighbouring intervals decide it.
     pub fn end_rates(self) -> Option<[f64; 2]> {
         match self {
             Self::Smooth | Self::LeastEffort => None,
@@ -86,7 +85,7 @@ fn anticipation(t: f64) -> f64 {
     hermite(t)[0] - 10.0 * t * t * (1.0 - t).powi(3)
 }
 
-/// The curve's y where its x is `t`. Halving finds it even where the curve stands upright.
+/// The curve's y where its x is `t`. Bisection finds it even where the curve is vertical.
 fn bezier([x1, y1, x2, y2]: [f64; 4], t: f64) -> f64 {
     if t <= 0.0 || t >= 1.0 {
         return t.clamp(0.0, 1.0);
@@ -100,7 +99,7 @@ fn bezier([x1, y1, x2, y2]: [f64; 4], t: f64) -> f64 {
     cubic(y1, y2, u)
 }
 
-/// The slope to the first control point that is not the start. An upright one is large but finite.
+/// The slope from the start to the first control point that differs from it. A vertical slope is large but finite.
 fn starting_rate([x1, y1, x2, y2]: [f64; 4]) -> f64 {
     [(x1, y1), (x2, y2)].into_iter().find(|&handle| handle != (0.0, 0.0)).map_or(1.0, |(x, y)| y / x.max(1e-9))
 }

@@ -1,8 +1,8 @@
 //! Turning to face along a spline.
 //!
-//! The attitude belongs to the place on the curve and not to the velocity, so nothing flips at rest or
-//! on the way back. It is carried along by the least turn from each direction to the next. Working it
-//! out afresh from a fixed "up" would flip it wherever the curve is upright.
+//! The attitude depends on the place on the curve and not on the velocity, so nothing flips at rest or on the way back.
+//! It is carried along by the least turn from each direction to the next. Working it out afresh from a fixed "up" would
+//! flip it wherever the curve is vertical.
 
 use std::f64::consts::PI;
 
@@ -11,28 +11,28 @@ use glam::{DQuat, DVec3};
 use super::rotation::short_way;
 use super::spline::{PIECES, SplineSegment};
 
-/// The most roll spent on levelling, for each radian that the curve turns. Staying level takes
+/// The most that the observer may roll towards level, for each radian that the curve turns. Staying level takes
 /// tan(pitch), so this holds the horizon in climbs of up to 76°.
 const LEVELLING: f64 = 4.0;
 
-/// What faces along a path.
+/// The kind of object that turns to face along a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Facing {
-    /// Its +x leads. On a path at one depth it only rolls.
+    /// A plane, whose +x points along the path. On a path at one depth it only rolls.
     Plane,
-    /// Its -z leads, and its horizon is kept level.
+    /// The observer, whose -z points along the path and whose horizon is kept level.
     Observer,
 }
 
-/// The attitudes along one leg, at the ends of its pieces.
+/// The attitudes along one segment of a spline, at the ends of its pieces.
 #[derive(Clone, Debug)]
 pub struct Bearings {
     attitudes: [DQuat; PIECES + 1],
-    /// The body's axis that lies along the leg: its tail, after the curve has doubled back.
+    /// The body's axis that points along the segment. It is the tail after the curve has doubled back.
     leading: DVec3,
 }
 
-/// `attitude`, turned as little as brings its `axis` onto `direction`.
+/// Turns `attitude` by the least angle that brings its `axis` onto `direction`.
 fn aimed(attitude: DQuat, axis: DVec3, direction: DVec3) -> DQuat {
     let (now, across) = (attitude * axis, (attitude * axis).cross(direction));
     let about = across.try_normalize().unwrap_or(attitude * axis.any_orthonormal_vector());
@@ -56,8 +56,7 @@ impl Facing {
         aimed(turned, self.nose(), direction)
     }
 
-    /// Rolls the observer towards level by at most `max_radians`. Over the top of a loop, level is
-    /// upside down.
+    /// Rolls the observer towards level by at most `max_radians`. Over the top of a loop, level is upside down.
     fn levelled(self, attitude: DQuat, max_radians: f64) -> DQuat {
         if self == Self::Plane {
             return attitude;
@@ -67,7 +66,7 @@ impl Facing {
         attitude * DQuat::from_rotation_z((bank - PI * (bank / PI).round()).clamp(-max_radians, max_radians))
     }
 
-    /// The bearings of each of a spline's legs. With `has_seam`, it ends as it started.
+    /// The bearings of each of a spline's segments. With `has_seam`, the last attitude equals the first.
     pub(super) fn along(self, legs: &[SplineSegment], has_seam: bool) -> Vec<Bearings> {
         let Some(first) = legs.first() else { return Vec::new() };
         let start = self.setting_off(first.direction(0.0));
@@ -85,7 +84,7 @@ impl Facing {
             });
             bearings.push(Bearings { attitudes, leading });
         }
-        // A loop that is not flat comes back twisted. Its whole length shares the untwisting.
+        // A loop that is not flat comes back twisted. The twist is undone evenly over its whole length.
         if has_seam {
             let twist = self.nose() * short_way(attitude.inverse() * start).dot(self.nose());
             let (length, mut passed) = (legs.iter().map(SplineSegment::length).sum::<f64>(), 0.0);
@@ -101,7 +100,7 @@ impl Facing {
 }
 
 impl Bearings {
-    /// The attitude at the parameter `u` of their leg.
+    /// The attitude at the parameter `u` of `leg`, the segment that these bearings were made for.
     pub fn at(&self, leg: &SplineSegment, u: f64) -> DQuat {
         let piece = ((u * PIECES as f64) as usize).min(PIECES - 1);
         let between = self.attitudes[piece].slerp(self.attitudes[piece + 1], u * PIECES as f64 - piece as f64);

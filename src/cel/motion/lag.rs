@@ -9,9 +9,9 @@ use std::ops::RangeInclusive;
 
 use super::Timing;
 
-/// The times at which the leader's past is read.
+/// The number of taps, which are the past times at which the leader is sampled.
 const TAPS: usize = 64;
-/// Steps of the spring between two taps, when the weights are worked out.
+/// The number of steps that the springs take between two taps, when the weights are worked out.
 const SUBSTEPS: usize = 8;
 /// The past is forgotten after this many decay times, when 0.1% of a move is left at most.
 const HORIZON_DECAYS: f64 = 9.3;
@@ -19,18 +19,18 @@ const HORIZON_DECAYS: f64 = 9.3;
 /// The spring x″ + 2ζωx′ + ω²x = ω²·leader, with ζ = `damping` and ω = 2ζ / `frames`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lag {
-    /// How far it trails a leader that moves steadily.
+    /// How many frames the follower trails a leader that moves steadily.
     pub frames: f64,
-    /// 1 settles without swinging past; less swings for longer.
+    /// The damping ratio. At 1 the follower settles without overshoot, and below that it swings for longer.
     pub damping: f64,
 }
 
 impl Lag {
     pub const DEFAULT_DAMPING: f64 = 0.5;
-    /// With less, it would ring for longer than the taps can follow.
+    /// With less damping than this, a spring would ring for longer than the taps can follow.
     pub const DAMPINGS: RangeInclusive<f64> = 0.2..=1.0;
     pub const FRAMES: RangeInclusive<f64> = 0.0..=1000.0;
-    /// Lags between a plane and its furthest ancestor.
+    /// The most lags that there may be between a plane and its furthest ancestor.
     pub const MAX_IN_CHAIN: usize = 32;
 
     fn radians_per_frame(self) -> f64 {
@@ -38,21 +38,22 @@ impl Lag {
     }
 }
 
-/// How much of each of a leader's past moves the end of a chain of springs has yet to make.
+/// A filter that stands for a chain of springs. It holds the share of each of the leader's past moves that the end of
+/// the chain has yet to make.
 #[derive(Clone, Debug)]
 pub struct LagFilter {
     horizon_frames: f64,
     shares: [f64; TAPS],
 }
 
-/// Taps crowd towards the present, which weighs most.
+/// How far in the past a tap is. Taps crowd towards the present, which weighs most.
 fn age_frames(horizon_frames: f64, tap: usize) -> f64 {
     horizon_frames * (tap as f64 / TAPS as f64).powi(2)
 }
 
 impl LagFilter {
-    /// Each share is the mean of 1 - the chain's step response, between two taps. `chain` has at least
-    /// one lag, and all are above zero.
+    /// Each share is the mean of (1 - the chain's step response) between two taps. `chain` must have at least one lag,
+    /// and all must be above zero.
     pub fn new(chain: &[Lag]) -> Self {
         let delay_frames: f64 = chain.iter().map(|lag| lag.frames).sum();
         let decays = chain.iter().map(|lag| 1.0 / (lag.damping * lag.radians_per_frame()));
@@ -78,7 +79,7 @@ impl LagFilter {
             trailed_frames += share * dt * SUBSTEPS as f64;
             share
         });
-        // What lies past the horizon is shared out, so that steady motion is trailed exactly.
+        // The shares are scaled up to make up for what lies past the horizon, so that steady motion is trailed exactly.
         Self { horizon_frames, shares: shares.map(|share| share * delay_frames / trailed_frames) }
     }
 
@@ -87,18 +88,18 @@ impl LagFilter {
         self.shares.iter().enumerate().map(|(tap, &share)| (age_frames(self.horizon_frames, tap + 1), share))
     }
 
-    /// From the leader to the follower at `frame`. `leader` has no steps and no cuts; the follower
+    /// The offset from the leader to the follower at `frame`. `leader` must have no steps and no cuts. The follower
     /// takes its steps from `timing`.
     pub fn offset<const N: usize>(&self, timing: &Timing, frame: f64, leader: impl Fn(f64) -> [f64; N]) -> [f64; N] {
         if timing.key_count() < 2 { [0.0; N] } else { self.behind(timing.held_frame(frame), leader) }
     }
 
-    /// How far back the leader is asked for.
+    /// How far into the past the leader is sampled.
     pub fn horizon_frames(&self) -> f64 {
         self.horizon_frames
     }
 
-    /// As [`Self::offset`], with no steps.
+    /// Like [`Self::offset`], but the follower takes no steps.
     pub fn behind<const N: usize>(&self, now: f64, leader: impl Fn(f64) -> [f64; N]) -> [f64; N] {
         let (mut offset, mut after) = ([0.0; N], leader(now));
         for (age_frames, share) in self.taps() {

@@ -1,4 +1,7 @@
-//! Values that change with time: keys, easing, and the tracks that join them.
+//! Values that change with time: keys, eases, and the tracks that join them.
+//!
+//! [`Timing`] places a frame among the keys, and [`Track`] and [`RotationTrack`] give the value there. [`Travel`] joins
+//! position and rotation, perhaps along a [`MotionPath`]. [`Lag`] adds follow-through, and [`Squash`] deforms a plane.
 
 mod ease;
 mod facing;

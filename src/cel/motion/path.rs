@@ -16,9 +16,9 @@ const SAME_POINT: f64 = 1e-9;
 #[derive(Clone, Debug)]
 pub struct MotionPath {
     legs: Vec<SplineSegment>,
-    /// The distance to each leg's start, and then to the end.
+    /// The distance along the curve to each segment's start, and then to the end.
     distances: Vec<f64>,
-    /// One for each leg, or none if nothing faces along it.
+    /// The bearings of each segment. It is empty if nothing faces along the path.
     bearings: Vec<Bearings>,
     stops: Vec<PathKey>,
 }
@@ -27,7 +27,7 @@ pub struct MotionPath {
 #[derive(Clone, Copy, Debug)]
 struct PathKey {
     legs_before: usize,
-    /// Whether the next leg starts here, and not beyond a cut.
+    /// Whether the next segment starts at this key, and not beyond a cut.
     leads_on: bool,
 }
 
@@ -78,8 +78,7 @@ impl MotionPath {
         self.bearings.get(leg).map_or(DQuat::IDENTITY, |bearings| bearings.at(&self.legs[leg], u))
     }
 
-    /// The offset from the moment's key, and the attitude there. An ease that leaves its interval goes
-    /// straight on.
+    /// The offset from the moment's key, and the attitude there. An ease that overshoots its interval goes straight on.
     pub fn at(&self, timing: &Timing, moment: Moment) -> (DVec3, DQuat) {
         let Some(&PathKey { legs_before: first, leads_on }) = self.stops.get(moment.key()) else {
             return (DVec3::ZERO, DQuat::IDENTITY);

@@ -1,8 +1,7 @@
 //! Keyed rotations.
 //!
-//! Attitudes blend as quaternions, the short way round; blending the three angles would wobble
-//! and lock. Quaternions cannot count whole turns, so those run on a track of their own and are
-//! multiplied in.
+//! Attitudes blend as quaternions, the short way round; blending the three angles would wobble and lock. Quaternions
+//! cannot count whole turns, so those run on a track of their own and are multiplied in.
 
 use std::f64::consts::TAU;
 
@@ -10,7 +9,7 @@ use glam::{DQuat, DVec3};
 
 use super::{Ease, Key, LoopedMoment, Moment, Repeat, Timing, Track};
 
-/// Ry(yaw)·Rx(pitch)·Rz(roll).
+/// The rotation Ry(yaw)·Rx(pitch)·Rz(roll).
 pub fn quat_from_degrees([yaw, pitch, roll]: [f64; 3]) -> DQuat {
     DQuat::from_rotation_y(yaw.to_radians())
         * DQuat::from_rotation_x(pitch.to_radians())
@@ -23,7 +22,7 @@ pub fn short_way(rotation: DQuat) -> DVec3 {
     rotation.xyz().normalize_or_zero() * 2.0 * rotation.xyz().length().atan2(rotation.w)
 }
 
-/// What a rotation key holds.
+/// The value of a rotation key.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Attitude {
     /// Yaw, pitch and roll.
@@ -32,13 +31,13 @@ pub struct Attitude {
     pub turns: [f64; 3],
 }
 
-/// An attitude that changes.
+/// A rotation that is keyed over time.
 #[derive(Clone, Debug, Default)]
 pub struct RotationTrack {
     timing: Timing,
     attitudes: Vec<DQuat>,
     turns: Track<3>,
-    /// At each key that has been given one: the turn per frame, as axis times radians in the body's frame.
+    /// The angular velocity at each key that has been given one, as axis times radians a frame, in the body's own axes.
     spins: Vec<Option<DVec3>>,
 }
 
@@ -49,7 +48,7 @@ impl RotationTrack {
         Self::timed(Timing::new(keys.iter().map(|key| (key.frame, key.ease))), &values)
     }
 
-    /// An angle that changes by 360° or more between keys makes the turns that it spells out.
+    /// An angle that changes by 360° or more between keys makes that many whole turns.
     pub fn timed(timing: Timing, values: &[Attitude]) -> Self {
         let mut attitudes: Vec<DQuat> = Vec::new();
         let mut turns = Vec::new();
@@ -67,7 +66,7 @@ impl RotationTrack {
         Self { turns: Track::timed(timing.clone(), turns), timing, attitudes, spins: Vec::new() }
     }
 
-    /// As [`Track::sloped`], in degrees a frame of yaw, pitch and roll about the body's own axes.
+    /// Like [`Track::sloped`], with slopes in degrees a frame of yaw, pitch and roll about the body's own axes.
     pub fn sloped(self, slopes: Vec<Option<[f64; 3]>>) -> Self {
         let spin = |[yaw, pitch, roll]: [f64; 3]| DVec3::new(pitch, yaw, roll).map(f64::to_radians);
         Self { spins: slopes.into_iter().map(|slope| slope.map(spin)).collect(), ..self }
@@ -77,8 +76,7 @@ impl RotationTrack {
         &self.timing
     }
 
-    /// The short way from `key` to the next, as a rotation in the body's own frame. Half a turn
-    /// goes the way its angles say.
+    /// The short way from `key` to the next, in the body's own axes. Half a turn goes the way that its angles say.
     fn step(&self, key: usize) -> DQuat {
         let step = self.attitudes[key].inverse() * self.attitudes[key + 1];
         if step.w < -1e-9 { -step } else { step }

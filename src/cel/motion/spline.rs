@@ -1,27 +1,27 @@
 //! A curve through points, measured by its length.
 //!
-//! It is walked by distance, so only its direction has to be continuous. That frees the handles to be
-//! those of circular arcs: four points of a circle give the circle, where Catmull-Rom gives a cushion.
+//! The curve is walked by distance, so only its direction has to be continuous. Its handles can therefore be those of
+//! circular arcs: four points of a circle give the circle, where Catmull-Rom gives a rounded square.
 
 use glam::DVec3;
 
-/// The pieces in which a leg is measured.
+/// The number of pieces that a segment is divided into for measuring its length.
 pub const PIECES: usize = 16;
-/// Chords whose directions sum to less than this double straight back.
+/// Two chords double straight back if the sum of their unit directions is shorter than this.
 const CUSP: f64 = 1e-3;
 
 /// One cubic Bézier curve of a spline.
 #[derive(Clone, Debug)]
 pub struct SplineSegment {
     controls: [DVec3; 4],
-    /// The length up to each piece's start, and then the whole.
+    /// The length up to each piece's start, and then the whole length.
     lengths: [f64; PIECES + 1],
-    /// Whether it leaves straight back along the leg before it.
+    /// Whether it leaves straight back along the segment before it.
     pub doubles_back: bool,
 }
 
-/// The legs through `points`, of which no two neighbours are equal. With `has_seam`, the last leg
-/// ends in the direction in which the first starts.
+/// The segments of a spline through `points`, of which no two neighbours may be equal. With `has_seam`, the last
+/// segment ends in the direction in which the first starts.
 pub fn legs_through(points: &[DVec3], has_seam: bool) -> Vec<SplineSegment> {
     let chords: Vec<_> = points.windows(2).map(|ends| ends[1] - ends[0]).collect();
     let count = chords.len();
@@ -29,7 +29,7 @@ pub fn legs_through(points: &[DVec3], has_seam: bool) -> Vec<SplineSegment> {
         ((point > 0 && point < count) || has_seam).then(|| (chords[(point + count - 1) % count], chords[point % count]))
     };
     let openness = |(before, after): (DVec3, DVec3)| (before.normalize() + after.normalize()).length();
-    // The direction is centripetal Catmull-Rom's. Past a turn of 120° it shrinks, to nothing at a cusp.
+    // The tangent's direction is centripetal Catmull-Rom's. Past a turn of 120° it shortens, to nothing at a cusp.
     let tangent = |point: usize| {
         let (before, after) = chords_around(point)?;
         let mean = before.normalize() * after.length().sqrt() + after.normalize() * before.length().sqrt();
@@ -38,7 +38,7 @@ pub fn legs_through(points: &[DVec3], has_seam: bool) -> Vec<SplineSegment> {
     };
     let leg = |index: usize| {
         let (chord, along) = (chords[index], chords[index].normalize());
-        // A free end mirrors the other, as an arc's does, but never sets off backward.
+        // The tangent at a free end mirrors the one at the other end, as in an arc, but never points backward.
         let mirrored = |other: Option<DVec3>| {
             other.map_or(along, |other| along * (other.dot(along) + other.dot(along).abs()) - other)
         };
@@ -84,27 +84,27 @@ impl SplineSegment {
         ((b - a) * v * v + (c - b) * 2.0 * u * v + (d - c) * u * u) * 3.0
     }
 
-    /// The unit tangent. At a cusp it is the limit from inside the leg.
+    /// The unit tangent. At a cusp it is the limit from inside the segment.
     pub fn direction(&self, u: f64) -> DVec3 {
         let [a, b, c, d] = self.controls;
         self.derivative(u).try_normalize().or((c - b).try_normalize()).unwrap_or((d - a).normalize_or(DVec3::X))
     }
 
-    /// By three-point Gauss-Legendre quadrature.
+    /// The arc length between two parameters, by three-point Gauss-Legendre quadrature.
     fn length_between(&self, from: f64, to: f64) -> f64 {
         let (middle, half) = (from.midpoint(to), (to - from) / 2.0);
         let speed = |at: f64| self.derivative(middle + at * half * 0.6_f64.sqrt()).length();
         (5.0 * speed(-1.0) + 8.0 * speed(0.0) + 5.0 * speed(1.0)) * half / 9.0
     }
 
-    /// The parameter that lies `distance` along the leg, from 0 to 1.
+    /// The parameter, from 0 to 1, that lies `distance` along the segment.
     pub fn parameter_at(&self, distance: f64) -> f64 {
         if distance <= 0.0 || distance >= self.length() {
             return if distance <= 0.0 { 0.0 } else { 1.0 };
         }
         let piece = self.lengths.partition_point(|&length| length <= distance).clamp(1, PIECES) - 1;
         let (start, wanted) = (piece as f64 / PIECES as f64, distance - self.lengths[piece]);
-        // Newton's method, which halves the bracket instead where the curve stalls at a cusp.
+        // This is Newton's method, falling back on bisection where the curve stalls at a cusp.
         let (mut low, mut high) = (start, start + 1.0 / PIECES as f64);
         let mut u = start + (high - low) * wanted / (self.lengths[piece + 1] - self.lengths[piece]);
         for _ in 0..32 {

@@ -1,6 +1,6 @@
 //! Squash and stretch.
 //!
-//! Each is a strain with no trace: so much along a direction, and as much less across it. Strains add,
+//! Each is a strain whose trace is zero: it lengthens along one direction and shortens equally across it. Strains add,
 //! and the exponential of their sum has determinant 1, so area is kept whatever the two directions.
 
 use std::ops::RangeInclusive;
@@ -10,18 +10,18 @@ use glam::{DMat2, DVec2};
 /// Nothing grows longer than this many times its length.
 const MAX_STRETCH: f64 = 3.0;
 
-/// How soft a plane is. Speeds are in view heights a second, at the plane's depth.
+/// How much a plane squashes and stretches. Speeds are in view heights a second, at the plane's depth.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Squash {
-    /// Along its velocity, it is exp(stretch · speed) times as long.
+    /// Along its velocity, the plane becomes exp(stretch · speed) times as long.
     pub stretch: f64,
-    /// Along a change of velocity, it is exp(-squash · change) times as long.
+    /// Along a change of velocity, the plane becomes exp(-squash · change) times as long.
     pub squash: f64,
 }
 
 impl Squash {
     pub const AMOUNTS: RangeInclusive<f64> = 0.0..=100.0;
-    /// Velocity is the mean over this long before an instant, and over this long after it.
+    /// The velocities before and after an instant are each averaged over this long.
     pub const WINDOW_SECONDS: f64 = 1.0 / 24.0;
 
     /// The change of shape between the velocities `before` and `after`. At rest there is none.

@@ -1,17 +1,17 @@
-//! The way through some keys that needs the least squared thrust.
+//! The path through some keys that needs the least squared thrust.
 //!
-//! It is the cubic spline whose acceleration never jumps. Gravity does not change it, since the change of
-//! velocity over the whole way is fixed.
+//! It is the cubic spline whose acceleration never jumps. Gravity does not affect it, since the total change of
+//! velocity is fixed.
 
 use glam::DVec3;
 
 use super::Timing;
 
-/// Gives each key of an interval that `is_least` the velocity that it is passed with, for a frame.
-/// A run of such intervals starts and ends at rest, and a key that has a slope already keeps it.
+/// Sets the velocity, per frame, at both keys of each interval that `is_least` marks. A run of such intervals starts
+/// and ends at rest, and a key that has a slope already keeps it.
 pub fn least_effort(timing: &Timing, positions: &[[f64; 3]], is_least: &[bool], slopes: &mut [Option<[f64; 3]>]) {
     let sides = |key: usize| [key > 0 && is_least[key - 1], key + 1 < positions.len() && is_least[key]];
-    // Thomas's method: each velocity is the first of its pair, less the second times the next velocity.
+    // This is Thomas's tridiagonal algorithm. A row (a, b) says that a key's velocity is a - b · the next key's.
     let mut rows: Vec<(DVec3, f64)> = Vec::new();
     for (key, slope) in slopes.iter().enumerate() {
         rows.push(if sides(key) == [true; 2] && slope.is_none() {

@@ -1,4 +1,4 @@
-//! When a track's keys fall, whatever they hold.
+//! The timing of a track's keys, apart from their values.
 //!
 //! A track that repeats is unrolled into *spans*, each from one key to the next one played. Steps and
 //! holds count from the start of a span, also on a ping-pong's way back. Mirroring time instead would
@@ -6,14 +6,14 @@
 
 use super::{Ease, hermite, steady_slope};
 
-/// A frame worked out at another rate may miss its key by a rounding error.
+/// A frame this close to a key counts as on it, since one worked out at another rate may miss by a rounding error.
 const SNAP_FRAMES: f64 = 1e-7;
 
-/// The frames of a track's keys, in rising order, and the way on from each.
+/// The frames of a track's keys, in rising order, with the ease that follows each.
 #[derive(Clone, Debug, Default)]
 pub struct Timing {
     keys: Vec<(f64, Ease)>,
-    /// For each key, the frames that a pose is held after it. Zero, or none, is unbroken motion.
+    /// For each key, how many frames each pose after it is held for. Zero, or no entry, means unbroken motion.
     steps: Vec<f64>,
     repeat: Repeat,
 }
@@ -21,7 +21,7 @@ pub struct Timing {
 /// What a track does before its first key and after its last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Repeat {
-    /// Holds.
+    /// Plays once, and holds the first and last keys.
     #[default]
     Once,
     /// The last key is the seam: on its frame the first key plays again.
@@ -39,18 +39,18 @@ impl Repeat {
     }
 }
 
-/// A moment, and how many seams lie between it and the keys as written.
+/// A moment, with its lap: the number of seams that lie between it and the keys as written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LoopedMoment {
     pub moment: Moment,
     pub lap: f64,
 }
 
-/// The way from one key to the next one played.
+/// A span: the stretch from one key to the next one played.
 struct KeyInterval {
     start_frame: f64,
     from: usize,
-    /// The interval that it crosses: `from`, or the one before on the way back.
+    /// The interval that the span crosses. It is `from`, or the one before that on a ping-pong's way back.
     interval: usize,
     lap: f64,
 }
@@ -82,7 +82,7 @@ impl Timing {
         Self { steps: steps.into_iter().collect(), ..self }
     }
 
-    /// Fewer than two keys have nothing to repeat.
+    /// Sets how the track repeats. A track with fewer than two keys always plays once.
     pub fn repeating(self, repeat: Repeat) -> Self {
         Self { repeat: if self.keys.len() < 2 { Repeat::Once } else { repeat }, ..self }
     }
@@ -108,7 +108,7 @@ impl Timing {
         self.frame(key + 1) - self.frame(key)
     }
 
-    /// The spans in a lap, and the frames that they take. The track must repeat.
+    /// The number of spans in a lap, and the frames that they take. The track must repeat.
     fn lap(&self) -> (i64, f64) {
         let last = self.keys.len() - 1;
         let ways = if self.repeat == Repeat::PingPong { 2 } else { 1 };
@@ -195,7 +195,7 @@ impl Timing {
         self.unstepped_beat(self.held_frame(frame))
     }
 
-    /// A track holds before its first key and after its last, unless it repeats.
+    /// Where `frame` falls among the keys. A track holds before its first key and after its last, unless it repeats.
     pub fn moment(&self, frame: f64) -> Moment {
         self.beat(frame).moment
     }
@@ -205,7 +205,7 @@ impl Timing {
         !self.keys.is_empty() && (self.span(self.span_at(frame)).start_frame - frame).abs() <= 2.0 * SNAP_FRAMES
     }
 
-    /// Whether a hold ends or a loop starts again after `from`, up to `to`: the value may jump there.
+    /// Whether the value may jump after `from` and up to `to`, because a hold ends or a loop starts again.
     pub fn may_cut_between(&self, from: f64, to: f64) -> bool {
         let spans = (self.span_at(from)..self.span_at(to)).take(2 * self.keys.len());
         spans.map(|number| self.span(number).interval).any(|interval| {
@@ -213,8 +213,8 @@ impl Timing {
         })
     }
 
-    /// The keys and intervals that play from `frame` on, each with the frames until it does: all
-    /// within `reach` frames, and always the next key and the interval after it. It ends after a lap.
+    /// The keys and intervals that play from `frame` on, each with the frames until it starts. It lists those within
+    /// `reach` frames, and always the next key and the interval after it, but no more than one lap.
     pub fn moments_ahead(&self, frame: f64, reach: f64) -> impl Iterator<Item = (f64, Moment)> {
         let now = self.span_at(frame);
         let end = if self.repeat == Repeat::Once { self.keys.len() as i64 } else { now.saturating_add(self.lap().0) };
@@ -229,8 +229,8 @@ impl Timing {
         )
     }
 
-    /// The intervals that end and start at `key`, each named by its first key. A loop's first and
-    /// last keys both lie between its last interval and its first. `None` is an end, where it rests.
+    /// The intervals that end and start at `key`, each named by its first key. A loop's first and last keys both lie
+    /// between its last interval and its first. It is `None` at an end of the track, where the value is at rest.
     pub fn intervals_around(&self, key: usize) -> Option<[usize; 2]> {
         if key > 0 && key + 1 < self.keys.len() {
             return Some([key - 1, key]);
@@ -253,15 +253,15 @@ impl Timing {
         }
     }
 
-    /// [`Self::slope_between`] for each part of a value. `change` gives an interval's change.
+    /// Applies [`Self::slope_between`] to each part of a value. `change` gives an interval's change.
     pub fn slope_at<const N: usize>(&self, key: usize, change: impl Fn(usize) -> [f64; N]) -> [f64; N] {
         let Some(around) = self.intervals_around(key) else { return [0.0; N] };
         let [before, after] = around.map(change);
         std::array::from_fn(|part| self.slope_between(around, [before[part], after[part]]))
     }
 
-    /// How far a value has come after the share `t` of the interval after `key`, over which it
-    /// changes `by` so much. A smooth interval asks `slope` for the change per frame at its two keys.
+    /// How far a value has moved after the share `t` of the interval after `key`, over which its whole change is `by`.
+    /// A smooth interval asks `slope` for the change per frame at its two keys.
     pub fn eased<const N: usize>(
         &self,
         key: usize,

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::{Ease, LoopedMoment, Moment, Repeat, Timing};
 
-/// A value at a frame, and the way on from it.
+/// A value at a frame, with the ease that leads on to the next key.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Key<T> {
     pub frame: f64,
@@ -12,7 +12,7 @@ pub struct Key<T> {
     pub ease: Ease,
 }
 
-/// `N` numbers that change together.
+/// A value of `N` numbers that is keyed over time.
 #[derive(Clone, Debug, Default)]
 pub struct Track<const N: usize> {
     timing: Timing,
@@ -21,7 +21,7 @@ pub struct Track<const N: usize> {
     cuts: Vec<[f64; N]>,
     /// The change per frame at each key that has been given one.
     slopes: Vec<Option<[f64; N]>>,
-    /// A steady acceleration over each interval, for a frame squared. It may be empty.
+    /// The constant acceleration over each interval, per frame squared. It may be empty.
     falls: Vec<[f64; N]>,
 }
 
@@ -34,7 +34,7 @@ impl<const N: usize> Track<N> {
         )
     }
 
-    /// `values` has one for each of the timing's keys.
+    /// `values` must have one value for each of the timing's keys.
     pub fn timed(timing: Timing, values: Vec<[f64; N]>) -> Self {
         let mut cut = [0.0; N];
         let cuts = (0..values.len()).map(|key| {
@@ -46,12 +46,12 @@ impl<const N: usize> Track<N> {
         Self { cuts: cuts.collect(), timing, values, slopes: Vec::new(), falls: Vec::new() }
     }
 
-    /// Smooth intervals pass each key with its slope, if it has one, even if they then overshoot.
+    /// Sets a slope for any of the keys. Smooth intervals pass the key with that slope, even if they then overshoot.
     pub fn sloped(self, slopes: Vec<Option<[f64; N]>>) -> Self {
         Self { slopes, ..self }
     }
 
-    /// Bends each interval into a parabola, which still passes through its keys.
+    /// Gives each interval a constant acceleration, which bends it into a parabola that still passes through its keys.
     pub fn falling(self, falls: Vec<[f64; N]>) -> Self {
         Self { falls, ..self }
     }
@@ -100,7 +100,7 @@ impl<const N: usize> Track<N> {
         from_fn(|part| self.cuts[beat.moment.key()][part] + beat.lap * (self.cuts[last][part] + seam[part]))
     }
 
-    /// The value with no steps and no cuts, whose changes are the track's motion. Zero with no keys.
+    /// The value with steps and cuts taken out, so that it changes only as the track moves. It is zero with no keys.
     pub fn unbroken(&self, frame: f64) -> [f64; N] {
         let beat = self.timing.unstepped_beat(frame);
         let (value, cut) = (self.on(beat).unwrap_or([0.0; N]), self.cut_by(beat));

@@ -1,4 +1,4 @@
-//! Position and rotation together.
+//! Keyed position and rotation, taken together.
 
 use glam::{DQuat, DVec3};
 
@@ -11,7 +11,7 @@ pub struct Travel {
     pub position: Track<3>,
     /// The curve through the positions. With none, each coordinate is eased on its own.
     pub path: Option<MotionPath>,
-    /// In the traveller's own frame, after it has turned to face along its path.
+    /// The keyed rotation, in the object's own axes after it has turned to face along its path.
     pub rotation: RotationTrack,
 }
 
@@ -29,20 +29,20 @@ impl Travel {
         (keyed(LoopedMoment { moment: Moment::At(beat.moment.key()), ..beat }) + offset, facing)
     }
 
-    /// The position with no steps and no cuts, whose changes are the traveller's motion.
+    /// The position with steps and cuts taken out, so that it changes only as the object moves.
     pub fn unbroken(&self, frame: f64) -> DVec3 {
         let beat = self.position.timing().unstepped_beat(frame);
         self.on(beat).0 - DVec3::from(self.position.cut_by(beat))
     }
 
-    /// The travel as it is felt through `wake`. A follower cuts when its leader does.
+    /// The position and rotation of a follower that lags through the filter `wake`. It cuts when its leader does.
     pub fn trailed(&self, frame: f64, wake: &LagFilter) -> (DVec3, DQuat) {
         let (position, rotation) = self.at(frame);
         let offset = wake.offset(self.position.timing(), frame, |frame| self.unbroken(frame).into());
         (position + DVec3::from(offset), DQuat::from_scaled_axis(self.turn_behind(frame, wake)) * rotation)
     }
 
-    /// The rotation from the leader to its follower, as axis times angle. It is exact about one axis.
+    /// The rotation from the leader to its follower, as axis times angle. It is exact for turns about a single axis.
     fn turn_behind(&self, frame: f64, wake: &LagFilter) -> DVec3 {
         let (turning, moving) = (self.rotation.timing(), self.position.timing());
         let faces = self.path.as_ref().is_some_and(MotionPath::turns_its_traveller);
@@ -59,7 +59,7 @@ impl Travel {
         for (age_frames, share) in wake.taps() {
             let (earlier, before) = (now - age_frames, attitude(now - age_frames));
             unseen_frames += share * (later - earlier);
-            // Across a cut, the spin is taken to be that just before it.
+            // Across a cut, the spin is taken to be the same as just before the cut.
             let is_cut = turning.may_cut_between(earlier, later) || (faces && moving.may_cut_between(earlier, later));
             if !is_cut && earlier < later {
                 spin_per_frame = short_way(after * before.inverse()) / (later - earlier);

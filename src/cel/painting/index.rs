@@ -7,14 +7,14 @@ use glam::Vec3;
 use super::{Quantiser, Raster, Samples};
 use crate::cel::colour::{light_from_codes, oklab_from_light};
 
-/// Which colours a painting's pixels are to name.
+/// How to choose the palette that a painting's pixels index.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Indexing {
-    /// At most so many of its own, numbered from the darkest.
+    /// At most this many of the painting's own colours, numbered from the darkest.
     Own(usize),
-    /// These, of which there are from 1 to 256.
+    /// Exactly these colours, of which there are from 1 to 256.
     Given(Arc<[[u8; 3]]>),
-    /// These, of which there are at most 128, and its own besides. A pixel may lie between two, so no bands show.
+    /// These colours (at most 128) and some of the painting's own. A pixel may mix two, so that no bands show.
     Around(Arc<[[u8; 3]]>),
 }
 
@@ -26,7 +26,7 @@ fn nearest(colours: &[Vec3], colour: Vec3) -> usize {
     (0..colours.len()).min_by_key(|&index| colours[index].distance_squared(colour).to_bits()).unwrap_or_default()
 }
 
-/// The colour to mix with the `first` so as to come nearest to `colour`, and its share. One that is close by is preferred.
+/// The index and share of the colour to mix with `first` to come nearest to `colour`. Nearby colours are preferred.
 fn beyond(colours: &[Vec3], first: usize, colour: Vec3) -> (usize, f32) {
     let off = colour - colours[first];
     let mix = |index: usize| {
@@ -47,7 +47,7 @@ fn typical(pixels: &[[u8; 4]], count: usize) -> Vec<[u8; 3]> {
 }
 
 impl Raster {
-    /// In 8-bit sRGB with straight alpha.
+    /// The pixels in 8-bit sRGB with straight alpha.
     pub fn into_bytes(self) -> Vec<[u8; 4]> {
         match self.samples {
             Samples::Bytes(pixels) => pixels,
@@ -64,9 +64,9 @@ impl Raster {
 }
 
 impl Indexing {
-    /// The colours, and for each pixel the paired texel of the nearest. Its alpha is kept.
+    /// Returns the palette, and for each pixel a paired texel that names its nearest colour and keeps its alpha.
     pub(super) fn apply(&self, raster: Raster) -> (Vec<[u8; 3]>, Vec<[u8; 4]>) {
-        // The search is remembered in a table of 2 to this power colours, since most come again.
+        // Most colours recur, so searches are cached in a hash table with 2^MEMORY_BITS slots.
         const MEMORY_BITS: u32 = 18;
         let mut pixels = raster.into_bytes();
         let colours = match self {

@@ -9,19 +9,19 @@ use half::f16;
 use super::{Raster, Samples, Texels, pairs};
 use crate::cel::colour::{decode, encode};
 
-/// Rows of texels, top first.
+/// One level of a mipmap, as rows of texels, top first.
 #[derive(Debug)]
 pub struct MipLevel {
     pub size: [u32; 2],
     pub bytes: Vec<u8>,
 }
 
-/// Steps of light in the table that encodes it: a fifth of the darkest code.
+/// The number of steps in the table that encodes light. One step is a fifth of the darkest sRGB code.
 const LIGHT_STEPS: usize = 1 << 14;
-/// The clear margin that is kept, as a share of the longer side, for small levels to fade into.
+/// A clear margin of the longer side divided by this is kept round the paint, for small levels to fade into.
 const MARGIN: u32 = 64;
 
-/// sRGB's curve, as tables.
+/// sRGB's transfer function and its inverse, as lookup tables.
 pub struct Curve {
     lights: [f32; 256],
     codes: Vec<u8>,
@@ -48,7 +48,7 @@ fn halves(light: Vec4) -> [u8; 8] {
     bytemuck::cast(light.to_array().map(f16::from_f32))
 }
 
-/// Of one texel of any kind.
+/// The alpha of one texel of any kind.
 pub fn alpha(texel: &[u8]) -> u8 {
     match *texel {
         [.., low, high] if texel.len() == 8 => (f16::from_ne_bytes([low, high]).to_f32() * 255.0).round() as u8,
@@ -56,7 +56,7 @@ pub fn alpha(texel: &[u8]) -> u8 {
     }
 }
 
-/// A raster at its own size.
+/// Converts a raster to the first level, at its own size.
 pub fn first(Raster { size, samples }: Raster) -> (Texels, MipLevel) {
     let (texels, bytes) = match samples {
         Samples::Bytes(mut pixels) => {
@@ -114,8 +114,8 @@ impl MipLevel {
     }
 }
 
-/// The texels of a row of `from` that texel `index` of a row of `to` covers, with their shares. There are at
-/// most three, since `to` is at least half of `from`, rounded down.
+/// The source texels that texel `index` covers, with their shares, when a row of `from` texels shrinks to `to`. There
+/// are at most three, since `to` is at least half of `from`, rounded down.
 pub fn taps(index: u32, from: u32, to: u32) -> [(usize, f32); 3] {
     let [index, from, to] = [index, from, to].map(u64::from);
     let (start, end) = (index * from, (index + 1) * from);

@@ -1,4 +1,7 @@
 //! Paintings: pictures made of pixels, made ready to be shown at any size.
+//!
+//! A [`Raster`] from a file becomes a [`Painting`], which holds its mipmaps and an [`OpacityTable`]. [`Indexing`] and
+//! [`Quantiser`] give it a palette, and [`relit`] recolours it when its tied colours change.
 
 mod index;
 mod levels;
@@ -19,18 +22,18 @@ pub use raster::{Cycle, Indexed, Raster, Samples};
 pub use relight::relit;
 pub use silhouette::{Cover, OpacityTable};
 
-/// A raster from some size down, each level half of the last, without its clear margins.
+/// The mipmaps of a raster from some size down, without its clear margins. Each level is half the size of the last.
 #[derive(Debug)]
 pub struct Painting {
     pub texels: Texels,
-    /// There is at least one.
+    /// The levels, largest first. There is at least one.
     pub levels: Vec<MipLevel>,
-    /// The first is the raster made smaller by √2 so many times. Half steps keep a plane that faces the
-    /// observer close to one level's own size, so that it need not mix two.
+    /// How many times the raster was shrunk by √2 to make the first level. These half steps keep a plane that faces the
+    /// observer close to one level's own size, so that it need not mix two levels.
     pub shrink: u32,
     /// The corners of the part that is kept, as shares of the way across and down the raster.
     pub kept: [DVec2; 2],
-    /// Of the first level.
+    /// Where the first level is clear and where it is opaque.
     pub silhouette: OpacityTable,
     serial: u64,
 }
@@ -40,9 +43,9 @@ pub struct Painting {
 pub enum Texels {
     /// Linear light times alpha, stored with sRGB's curve, and then alpha.
     Srgb,
-    /// The same in half floats, with no curve.
+    /// Linear light times alpha, and then alpha, in half floats.
     Half,
-    /// Two indices, the second's share and alpha. Only a reduced level mixes two.
+    /// Two palette indices, the second one's share, and alpha. Reduced levels and [`Indexing::Around`] mix the two.
     Paired { colours: Vec<[u8; 3]>, cycles: Vec<Cycle> },
 }
 
@@ -53,7 +56,7 @@ impl Texels {
 }
 
 impl Painting {
-    /// One that `is_tiled` keeps its margins.
+    /// Builds the mipmaps of a raster. A painting that `is_tiled` keeps its clear margins.
     pub fn new(raster: Raster, shrink: u32, indexing: Option<&Indexing>, is_tiled: bool) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let size = raster.size;
@@ -85,12 +88,12 @@ impl Painting {
         }
     }
 
-    /// Names it, so that the display uploads it once however long it is held.
+    /// A number that identifies this painting, so that the display uploads it once however long it is held.
     pub fn serial(&self) -> u64 {
         self.serial
     }
 
-    /// For cache budgets.
+    /// The memory that its levels take, for cache budgets.
     pub fn bytes(&self) -> usize {
         self.levels.iter().map(|level| level.bytes.len()).sum()
     }

@@ -13,7 +13,7 @@ pub fn first(Indexed { indices, colours, cycles }: Indexed) -> (Texels, Vec<u8>)
     (Texels::Paired { colours, cycles }, texels.into_flattened())
 }
 
-/// The texel for some indices, whose weights add up to its alpha.
+/// Reduces some weighted indices to one paired texel. The weights add up to its alpha.
 fn pair(weights: &[(u8, f32)], colours: &[[u8; 3]]) -> [u8; 4] {
     let apart = |a: u8, b: u8| {
         let [a, b] = [a, b]
@@ -24,7 +24,7 @@ fn pair(weights: &[(u8, f32)], colours: &[[u8; 3]]) -> [u8; 4] {
         weights.iter().max_by(|a, b| worth(a.0, a.1).total_cmp(&worth(b.0, b.1))).map_or(0, |&(index, _)| index)
     };
     let first = most(&|_, weight| weight);
-    // Entries that are alike in this palette may not be in the next.
+    // The 100 lets an entry of the same colour count, since entries that are alike may differ in the next palette.
     let second = most(&|index, weight| if index == first { 0.0 } else { weight * (apart(first, index) + 100.0) });
     let is_second = |index: u8| index != first && (index == second || apart(index, second) < apart(index, first));
     let [total, share] = [false, true].map(|only| {

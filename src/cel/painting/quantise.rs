@@ -1,29 +1,29 @@
 //! Choosing a few colours for a picture, and dithering it with them.
 //!
-//! Flat areas keep their very colour. The other colours are cut into boxes, the most varied box
-//! first. A pixel is then one of the two entries that lie either side of it, by a threshold that is
-//! fixed to the screen. Error diffusion would be finer in a still, but it crawls in a film.
+//! Flat areas keep their exact colour. The other colours are divided into boxes, splitting the most varied box first.
+//! Each pixel then takes one of the two entries that lie either side of it, by a threshold that is fixed to the screen.
+//! Error diffusion would be finer in a still, but it crawls in a film.
 
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
-/// A pixel, unless it is left out.
+/// A pixel's sRGB colour, or `None` if the pixel is left out.
 pub type Dot = Option<[u8; 3]>;
 
-/// Pixels that are looked at, in a larger picture.
+/// A picture with more pixels than this is sampled at about this many.
 const SAMPLES: usize = 1 << 16;
 /// A colour is flat if one pixel in this many has it.
 const FLAT_ONE_IN: usize = 500;
 /// Flat colours take no more than one entry in this many.
 const ENTRIES_A_FLAT: usize = 4;
-/// The last palette is kept until its error is this many times a new one's, since a change flickers.
+/// The last palette is kept until its error is this many times a new one's, since changing it causes flicker.
 const WORN_OUT: f32 = 1.3;
 
 fn vector(colour: [u8; 3]) -> IVec3 {
     colour.map(i32::from).into()
 }
 
-/// Colours in order of brightness.
+/// A palette to quantise pictures with. Its colours are in order of brightness.
 #[derive(Clone, Default)]
 pub struct Quantiser(Vec<IVec3>);
 
@@ -34,7 +34,7 @@ impl Quantiser {
         Self(colours)
     }
 
-    /// Every colour of `dots`, unless there are more than `most`.
+    /// A palette of every colour in `dots`, or `None` if there are more than `most`.
     pub fn exact(dots: impl Iterator<Item = [u8; 3]>, most: usize) -> Option<Self> {
         let (mut colours, mut last) = (Vec::new(), None);
         for dot in dots.filter(|&dot| last.replace(dot) != Some(dot)) {
@@ -48,10 +48,10 @@ impl Quantiser {
         Some(Self::new(colours.into_iter().map(vector).collect()))
     }
 
-    /// At most `most` colours that suit `dots`: the `last` ones, if they still do.
+    /// A palette of at most `most` colours that suit `dots`. It is the `last` palette if that still suits them.
     pub fn fitted(dots: &[Dot], most: usize, last: &Self) -> Self {
         let stride = dots.iter().flatten().count().div_ceil(SAMPLES).max(1);
-        // Even steps would fall in line with columns and with dither.
+        // Sampling is random, because even steps would line up with columns and with dither patterns.
         let mut chance = fastrand::Rng::with_seed(0);
         let mut samples: Vec<_> = dots.iter().flatten().copied().filter(|_| chance.usize(..stride) == 0).collect();
         samples.sort_unstable();
@@ -81,7 +81,8 @@ impl Quantiser {
         self.nearest(vector(colour), None) as u8
     }
 
-    /// Searches outwards in brightness: a distance squared is at least a third of that of the sums.
+    /// Finds the nearest entry by searching outwards in brightness. The search can stop early because the squared
+    /// distance between two colours is at least a third of the squared difference between the sums of their channels.
     fn nearest(&self, colour: IVec3, except: Option<usize>) -> usize {
         let sum = colour.element_sum();
         let middle = self.0.partition_point(|entry| entry.element_sum() < sum);
@@ -98,7 +99,7 @@ impl Quantiser {
         best.1
     }
 
-    /// The nearest entry, one on the far side of `colour`, and the 64ths of the way to that one.
+    /// Returns the nearest entry, an entry on the far side of `colour`, and how far `colour` is towards that, in 64ths.
     fn mix(&self, colour: IVec3) -> [u8; 3] {
         let near = self.nearest(colour, None);
         let miss = colour - self.0[near];
@@ -110,8 +111,8 @@ impl Quantiser {
         [near as u8, far as u8, (64 * miss.dot(way) / way.length_squared().max(1)).clamp(0, 64) as u8]
     }
 
-    /// The entry for each of rows of `dots`, whose corner is at `origin` on the screen. One that is left
-    /// out gets the number after the last.
+    /// Picks an entry for each of `dots`, which are rows of `width` with their corner at `origin` on the screen. A
+    /// pixel that is left out gets the number after the last entry.
     pub fn dither(&self, dots: &[Dot], width: usize, origin: [usize; 2]) -> Vec<u8> {
         const BAND_ROWS: usize = 64;
         const MEMORY_BITS: u32 = 14;
@@ -143,7 +144,7 @@ fn threshold(x: usize, y: usize) -> u8 {
     (level(0) | level(1) | level(2)) as u8
 }
 
-/// Colours, with their weighted mean and their sum of squares about it on each axis.
+/// A box of counted colours, with their weighted mean and their sum of squares about it on each axis.
 struct Cluster<'a> {
     counts: &'a mut [(IVec3, usize)],
     mean: Vec3,
@@ -152,7 +153,7 @@ struct Cluster<'a> {
 
 impl<'a> Cluster<'a> {
     fn new(counts: &'a mut [(IVec3, usize)]) -> Self {
-        // The root gives a thin line a say against a wide sky.
+        // Weighting by the square root of the count keeps a wide sky from outweighing a thin line.
         let weighted = || counts.iter().map(|&(colour, count)| (colour.as_vec3(), (count as f32).sqrt()));
         let weight: f32 = weighted().map(|(_, weight)| weight).sum();
         let mean = weighted().map(|(colour, weight)| colour * weight).sum::<Vec3>() / weight;
@@ -161,7 +162,7 @@ impl<'a> Cluster<'a> {
     }
 }
 
-/// The means of at most `most` boxes.
+/// Splits the colours into at most `most` boxes, and returns the mean of each.
 fn cut(counts: &mut [(IVec3, usize)], most: usize) -> Vec<IVec3> {
     let mut boxes = Vec::from_iter((!counts.is_empty()).then(|| Cluster::new(counts)));
     while boxes.len() < most {

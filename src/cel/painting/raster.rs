@@ -1,13 +1,13 @@
-//! A picture as its file has it.
+//! A picture's pixels as they are decoded from its file.
 
-/// Upright, with the top row first.
+/// A decoded picture. It is upright, with the top row first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Raster {
     pub size: [u32; 2],
     pub samples: Samples,
 }
 
-/// Colours are sRGB, with straight alpha.
+/// A raster's pixels, in 8 bits, 16 bits or indices. Colours are sRGB, with straight alpha.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Samples {
     Bytes(Vec<[u8; 4]>),
@@ -15,20 +15,20 @@ pub enum Samples {
     Indexed(Indexed),
 }
 
-/// Pixels that name their colours.
+/// Pixels that are indices into a palette.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Indexed {
     pub indices: Vec<u8>,
-    /// At most 256, and one for every index that is used.
+    /// The palette. It has at most 256 colours, and one for every index that is used.
     pub colours: Vec<[u8; 4]>,
     pub cycles: Vec<Cycle>,
 }
 
-/// A range of indices whose colours go round.
+/// A colour cycle: a range of indices whose colours rotate over time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cycle {
-    /// The first and the last, which is the greater.
+    /// The first and the last index. The last is the greater.
     pub range: [u8; 2],
-    /// Above zero, each colour moves on to the next higher index.
+    /// The cycle's speed. When it is above zero, each colour moves on to the next higher index.
     pub steps_per_second: f64,
 }

@@ -1,22 +1,22 @@
-//! What becomes of mixed paint when the colours that it was mixed from change.
+//! Recolouring mixed paint when the colours that it was mixed from change.
 //!
-//! Brushes mix in sRGB, so a mixture of two colours lies on the straight line between them, and goes
-//! to the same place on the line between what they become. Any other colour takes a mean of what the lines near it do.
+//! Brushes mix in sRGB, so a mixture of two colours lies on the straight line between them. It moves to the same place
+//! on the line between the new colours. Any other colour moves by a weighted mean of how the lines near it move.
 
 use glam::DVec3;
 
 use crate::cel::colour::decode;
 
-/// Only so many of the nearest ties are tried as what a colour was mixed from.
+/// Only this many of the nearest ties are tried as the colours that a colour was mixed from.
 const NEAREST: usize = 10;
-/// Of two lines that a colour is on, the shorter is likelier: this share of its length counts as distance.
+/// This share of a line's length is added to a colour's distance from it, since a shorter line is the likelier source.
 const LENGTH_COST: f64 = 0.004;
 
 fn vector(codes: [u8; 3]) -> DVec3 {
     codes.map(f64::from).into()
 }
 
-/// The light of a colour, where each of `ties` is a colour as it was painted and as it is now. There is at least one.
+/// The new linear light of a colour. `ties` has at least one pair of a colour as painted and that colour as shown.
 pub fn relit(codes: [u8; 3], ties: &[[[u8; 3]; 2]]) -> DVec3 {
     let own = vector(codes);
     let mut near: Vec<_> = ties.iter().map(|&[was, is]| (vector(was), vector(is) - vector(was))).collect();

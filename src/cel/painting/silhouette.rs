@@ -1,11 +1,11 @@
-//! Where a painting is clear and where it is opaque, for any box at once.
+//! Finding in constant time whether any box of a painting is clear, opaque or neither.
 
 use std::ops::Range;
 
 use super::Texels;
 use super::levels::{MipLevel, alpha};
 
-/// Texels along the side of a patch.
+/// The side of a square patch, in texels.
 const PATCH: usize = 8;
 
 /// How much of an area something hides.
@@ -17,13 +17,14 @@ pub enum Cover {
 }
 
 impl Cover {
-    /// Of two areas together.
+    /// The cover of two areas taken together.
     pub fn and(self, other: Self) -> Self {
         if self == other { self } else { Self::Partial }
     }
 }
 
-/// For each corner of a patch, how many of the patches above and to the left have any paint, and how many any gap.
+/// A summed-area table of a painting's opacity. For each corner of a patch, it counts the patches above and to the left
+/// that have any paint, and those that have any gap.
 #[derive(Debug)]
 pub struct OpacityTable {
     corners_across: usize,
@@ -56,7 +57,7 @@ impl OpacityTable {
         Self { corners_across, sums }
     }
 
-    /// Of some columns and rows of texels, which must be there.
+    /// The cover of a range of columns and a range of rows of texels, which must lie within the level.
     pub fn cover(&self, texels: [Range<u32>; 2]) -> Cover {
         let [[left, right], [top, bottom]] =
             texels.map(|span| [span.start as usize / PATCH, (span.end as usize).div_ceil(PATCH)]);

@@ -7,10 +7,10 @@ use super::ScreenMapping;
 use super::mapping::corners;
 use crate::cel::painting::Cover;
 
-/// A block's side. It is a whole number of cells.
+/// The side of a block, which is a whole number of coverage cells.
 pub const BLOCK_PX: u32 = 16;
 
-/// Some of a frame's pixels. Its origin is on a block's corner.
+/// A rectangle of a frame's pixels. Its origin is on a block's corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Canvas {
     pub origin: UVec2,
@@ -34,7 +34,7 @@ impl Canvas {
         self.size.min_element() == 0
     }
 
-    /// Its blocks that `rect` touches.
+    /// The part of the canvas made of the blocks that `rect` touches.
     pub fn part(&self, rect: Rect) -> Self {
         let block = f64::from(BLOCK_PX);
         let low = UVec2::from([rect.x0, rect.y0].map(|side| ((side / block).floor() * block) as u32)).max(self.origin);
@@ -42,14 +42,14 @@ impl Canvas {
         Self { origin: low, size: high.saturating_sub(low) }
     }
 
-    /// Cuts it into parts of at most `side_px`, which must be whole blocks.
+    /// Cuts the canvas into tiles with sides of at most `side_px`, which must be a whole number of blocks.
     pub fn tiles(self, side_px: u32) -> impl Iterator<Item = Self> {
         let starts = move |axis: usize| (self.origin[axis]..self.end()[axis]).step_by(side_px as usize);
         let tile = move |origin: UVec2| Self { origin, size: (self.end() - origin).min(UVec2::splat(side_px)) };
         starts(1).flat_map(move |y| starts(0).map(move |x| tile(UVec2::new(x, y))))
     }
 
-    /// The place of one of its blocks in a list of them all.
+    /// The index of one of the canvas's blocks, counted row by row.
     fn index(&self, block: &Self) -> usize {
         let at = (block.origin - self.origin) / BLOCK_PX;
         (at.y * self.size.x.div_ceil(BLOCK_PX) + at.x) as usize
@@ -72,14 +72,14 @@ impl Blocks {
         self.covers.iter().all(|&cover| cover == Cover::Clear)
     }
 
-    /// Of the blocks of `frame` that `rect` touches. Those that are not among these are clear.
+    /// The cover of the blocks of `frame` that `rect` touches. Blocks outside this canvas count as clear.
     pub fn cover(&self, rect: Rect, frame: Canvas) -> Cover {
         let (asked, known) = (frame.part(rect), self.canvas.part(rect));
         let covers = known.tiles(BLOCK_PX).map(|block| self.covers[self.canvas.index(&block)]);
         covers.chain((asked != known).then_some(Cover::Clear)).reduce(Cover::and).unwrap_or(Cover::Clear)
     }
 
-    /// Few boxes that make up those of its blocks within `rect` that are of some kind, each with its kind.
+    /// Merges the blocks within `rect` into a few boxes of one `kind` each. Blocks that have no kind are left out.
     pub fn boxes<K: Copy + PartialEq>(
         &self,
         rect: Rect,
@@ -110,7 +110,7 @@ impl Blocks {
     }
 }
 
-/// For each block of a canvas, a plane that is opaque all over it.
+/// A grid that records, for each block of a canvas, the precedence of a plane that is opaque all over the block.
 pub struct OcclusionGrid {
     canvas: Canvas,
     precedences: Vec<Option<DVec3>>,
@@ -121,8 +121,8 @@ impl OcclusionGrid {
         Self { canvas, precedences: vec![None; canvas.tiles(BLOCK_PX).count()] }
     }
 
-    /// What can be seen of a plane within `rect`, which then hides others if it `is_solid`. It does most
-    /// good to take the nearest first.
+    /// Finds the visible blocks of a plane within `rect`. If the plane `is_solid`, its opaque blocks then hide planes
+    /// that are sifted later, so it is best to take the nearest first.
     pub fn sift(
         &mut self,
         mapping: &ScreenMapping,

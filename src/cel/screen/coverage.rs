@@ -1,9 +1,9 @@
-//! A coat as it falls on the screen: for each small cell, the marks on it and how much of each pixel they cover.
+//! Vector paint on the screen: for each small cell, the marks on it and how much of each pixel they cover.
 //!
-//! Coverage is exact areas, from Vello's strips. Only edges take a mask, and a solid mark ends its cells'
-//! lists, so most pixels have one step to take. No colour is in it: a palette can change and the
-//! cells stay. Tessellating for the adapter would have to be done afresh for each inbetween, and four
-//! samples a pixel are too few for thin ink.
+//! Coverage is the exact area, taken from Vello's strips. Only edges need a mask, and a solid mark ends the lists of
+//! its cells, so most pixels take one step. The cells hold no colour, so they stay valid when the palette changes.
+//! Tessellating for the adapter would have to be done afresh for each inbetween, and four samples a pixel are too few
+//! for thin ink.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -24,22 +24,22 @@ use super::{Blocks, Canvas, ScreenMapping};
 use crate::cel::drawing::{Area, Mark, MarkRole, VectorPaint};
 use crate::cel::painting::Cover;
 
-/// A cell's side: that of Vello's tiles, so that their alphas serve as its masks.
+/// The side of a cell. It equals that of Vello's tiles, so that their alphas serve as the cells' masks.
 pub const CELL_PX: u32 = 4;
-/// The shader keeps this many translucent groups open. Any deeper fade their marks one by one.
+/// The shader keeps this many translucent groups open. Groups nested more deeply fade their marks one by one.
 const MAX_GROUPS: usize = 4;
-/// In a head: something in its list is solid.
+/// The bit of a cell's head that is set when something in the cell's list is solid.
 const OPAQUE: u32 = 1 << 31;
 
-/// One step of a cell's list, which runs from the top down. `CellNode` in `vector_paint.wgsl`.
+/// One step of a cell's list, which runs from the top mark down. It matches `CellNode` in `vector_paint.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct CellNode {
-    /// The next node. Node 0 is the end.
+    /// The index of the next node down. Node 0 ends the list.
     pub below: u32,
-    /// Its kind, and above that its mark's index.
+    /// The node's kind in the lowest `KIND_BITS` bits, and its mark's index in the bits above.
     pub step: u32,
-    /// Mask 0 is full.
+    /// The index of the node's mask. Mask 0 covers the whole cell.
     pub mask: u32,
     pub opacity: f32,
 }
@@ -47,21 +47,22 @@ pub struct CellNode {
 impl CellNode {
     const OVER: u32 = 0;
     const FLOOD: u32 = 1;
-    /// The top and the bottom of a translucent group.
+    /// A lid marks the top of a translucent group in a list, and a floor marks its bottom.
     const LID: u32 = 2;
     const FLOOR: u32 = 3;
     const KIND_BITS: u32 = 2;
 }
 
+/// One cel's vector paint on the screen, as a grid of cells that each have a list of marks.
 #[derive(Debug)]
 pub struct CoverageCells {
     pub vector_paint: Arc<VectorPaint>,
-    /// Its canvas is the part that has cells.
+    /// The cover of each block. Its canvas is the part of the frame that has cells.
     pub blocks: Blocks,
     /// Each cell's first node, row by row.
     pub heads: Vec<u32>,
     pub nodes: Vec<CellNode>,
-    /// Each is a cell's pixels, column by column.
+    /// The masks. Each holds the coverage of a cell's pixels, column by column.
     pub masks: Vec<[u8; 16]>,
     pub has_groups: bool,
 }
@@ -69,7 +70,7 @@ pub struct CoverageCells {
 /// A group that marks are being added to.
 struct OpenGroup {
     group: usize,
-    /// The cells that it has a floor on, if it is translucent.
+    /// The cells in which the group has a floor node, if it is translucent.
     cells: Option<Vec<u32>>,
     is_clipping: bool,
 }
@@ -82,7 +83,7 @@ struct CellBuilder<'a> {
     generator: StripGenerator,
     clips: ClipContext,
     open: Vec<OpenGroup>,
-    /// For each cell, how many of the open translucent groups have a floor on it.
+    /// For each cell, how many of the open translucent groups have a floor node in it.
     floors: Vec<u8>,
     pixels: Vec<DVec2>,
     path: Vec<PathEl>,
@@ -93,7 +94,7 @@ fn rule(area: &Area) -> Fill {
 }
 
 impl CellBuilder<'_> {
-    /// Leaves some polygons in `path`, measured from the canvas's corner, without those that are off it.
+    /// Projects some polygons into `path`, measured from the canvas's corner. Those off the canvas are left out.
     fn trace(&mut self, polygons: impl Iterator<Item = impl Iterator<Item = DVec2> + Clone>) {
         let (frame, origin) = (self.canvas.rect(), self.canvas.origin.as_dvec2());
         self.path.clear();
@@ -101,7 +102,7 @@ impl CellBuilder<'_> {
             self.pixels.clear();
             self.mapping.project(polygon, frame, &mut self.pixels);
             if self.pixels.len() > 2 && around(self.pixels.iter().copied()).overlaps(frame) {
-                // A side that is level to within rounding can upset the winding of a whole row. On this grid it is level.
+                // A nearly level side can upset the winding of a whole row. Snapping to 1/256 pixel makes it level.
                 let snapped = self.pixels.iter().map(|&at| ((at - origin) * 256.0).round() / 256.0);
                 let mut points = snapped.map(|at| Point::new(at.x, at.y));
                 self.path.extend(points.next().map(PathEl::MoveTo).into_iter().chain(points.map(PathEl::LineTo)));
@@ -121,14 +122,15 @@ impl CellBuilder<'_> {
     fn push(&mut self, cell: usize, node: CellNode) {
         let (nodes, head) = (&mut self.cells.nodes, &mut self.cells.heads[cell]);
         let node = CellNode { below: *head & !OPAQUE, ..node };
-        // Neighbours mostly have the same list, and share it.
+        // Neighbouring cells mostly have the same list, so they share its nodes.
         if bytemuck::bytes_of(&nodes[nodes.len() - 1]) != bytemuck::bytes_of(&node) {
             nodes.push(node);
         }
         *head = *head & OPAQUE | (nodes.len() - 1) as u32;
     }
 
-    /// Closes and opens groups until those of `group` are open. Returns the opacity of those that are too deep.
+    /// Closes and opens groups until just `group` and its ancestors are open. Returns the combined opacity of the
+    /// groups that are nested too deeply for the shader.
     fn enter(&mut self, group: Option<usize>) -> f32 {
         let groups = &self.vector_paint.groups;
         let mut lineage: Vec<_> = std::iter::successors(group, |&group| groups[group].parent).collect();
@@ -156,7 +158,7 @@ impl CellBuilder<'_> {
         self.open.iter().filter(|open| open.cells.is_none()).map(|open| groups[open.group].opacity).product()
     }
 
-    /// Gives a cell a floor for each open translucent group that has none there yet.
+    /// Gives a cell a floor node for each open translucent group that has none there yet.
     fn lay_floors(&mut self, cell: usize) {
         let (groups, mut opacities) = (&self.vector_paint.groups, Vec::new());
         let translucent = self.open.iter_mut().filter_map(|open| Some((open.group, open.cells.as_mut()?)));
@@ -277,7 +279,7 @@ impl CoverageCells {
         Self { blocks, ..builder.cells }
     }
 
-    /// How much of a pixel is painted, taking a gradient at its mean and a group's marks one by one.
+    /// How much of a pixel is painted. A gradient counts as its mean opacity, and a group's marks are faded one by one.
     pub fn alpha(&self, pixel: UVec2) -> f32 {
         let canvas = self.blocks.canvas;
         let at = pixel.wrapping_sub(canvas.origin);
@@ -303,7 +305,7 @@ impl CoverageCells {
     }
 }
 
-/// The cells of the last frame, which serve again for any coat that has not moved.
+/// A cache of the last frame's cells, which are reused for any vector paint that has not moved.
 #[derive(Default)]
 pub struct CoverageCache(HashMap<(usize, [u64; 9], Canvas), Arc<CoverageCells>>);
 
@@ -312,7 +314,7 @@ impl CoverageCache {
         &mut self,
         vector_paints: &[Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>],
     ) -> Vec<Option<Arc<CoverageCells>>> {
-        // The cells hold their coat, so its address is not used again while they are here.
+        // The key can use the paint's address, because the cached cells keep the paint alive.
         let name = |(vector_paint, mapping, canvas): &(&Arc<VectorPaint>, ScreenMapping, Canvas)| {
             (Arc::as_ptr(vector_paint).addr(), mapping.screen_from_cel.to_cols_array().map(f64::to_bits), *canvas)
         };
@@ -336,7 +338,7 @@ impl CoverageCache {
 }
 
 impl VectorPaint {
-    /// The box round its paint.
+    /// The bounding box of the paint.
     pub fn rect(&self) -> Rect {
         let [low, high] = self.bounds().map(|corner| corner.as_dvec2());
         Rect { x0: low.x, y0: low.y, x1: high.x, y1: high.y }

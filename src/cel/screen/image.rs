@@ -10,11 +10,11 @@ use super::mapping::{around, corners};
 use crate::cel::drawing::PlacedImage;
 use crate::cel::painting::{Cover, Painting};
 
-/// Its texels are those of the painting's first level.
+/// A painting mapped onto the screen. Its texels are those of the painting's first level.
 #[derive(Clone, Debug)]
 pub struct ScreenImage {
     pub painting: Arc<Painting>,
-    /// As [`ScreenMapping::cel_from_screen`].
+    /// Like [`ScreenMapping::cel_from_screen`], but it gives texels.
     pub texel_from_screen: DMat3,
     pub tile: [bool; 2],
     pub share: f32,
@@ -44,7 +44,7 @@ impl ScreenImage {
         self.painting.levels[0].size.map(f64::from).into()
     }
 
-    /// `None` past the horizon.
+    /// The position in texels that a pixel shows, or `None` past the plane's horizon.
     fn texel(&self, pixel: DVec2) -> Option<DVec2> {
         let point = self.texel_from_screen * pixel.extend(1.0);
         (point.z > 0.0).then(|| point.truncate() / point.z)
@@ -57,7 +57,7 @@ impl ScreenImage {
         DMat2::from_cols(step(matrix.x_axis), step(matrix.y_axis))
     }
 
-    /// Of some whole pixels, allowing for the filter's reach.
+    /// The painting's cover of a rectangle of whole pixels, allowing for the reach of the texture filter.
     pub fn cover(&self, pixels: Rect) -> Cover {
         let texels = corners(pixels).map(|corner| self.texel(corner));
         if texels.contains(&None) {
@@ -66,7 +66,7 @@ impl ScreenImage {
         let (Rect { x0, y0, x1, y1 }, size) = (around(texels.into_iter().flatten()), self.size());
         let each = (x1 - x0).max(y1 - y0) / pixels.size().min_side();
         let (reach, slack, mut is_inside) = (1.0 + 3.0 * each, 1e-3 * each, true);
-        // A tiled span may wrap round, and so be two.
+        // A tiled span may wrap round the painting's edge, and so split in two.
         let [across, down] = [(0, x0, x1), (1, y0, y1)].map(|(axis, low, high)| {
             let side = size[axis];
             let span =
@@ -82,7 +82,7 @@ impl ScreenImage {
         if is_inside { cover } else { cover.and(Cover::Clear) }
     }
 
-    /// Of the nearest texel.
+    /// The alpha of the texel nearest to a pixel.
     pub fn alpha(&self, pixel: DVec2) -> f32 {
         let (Some(texel), size) = (self.texel(pixel), self.size()) else { return 0.0 };
         let texel = DVec2::select(self.tile.into(), texel.rem_euclid(size), texel);

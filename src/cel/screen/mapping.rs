@@ -1,23 +1,24 @@
-//! A plane as the screen sees it.
+//! Mapping between a plane's own space and the screen's pixels, in both directions.
 
 use glam::{DMat3, DVec2, DVec3};
 use kurbo::Rect;
 
 use crate::cel::display_list::PlacedCel;
 
-/// Whatever is linear on the screen is kept as (a, b, c), which is a·x + b·y + c at a pixel.
+/// The mapping between one plane and the screen. A quantity that is linear on the screen is stored as (a, b, c), and
+/// its value at a pixel is a·x + b·y + c.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ScreenMapping {
     pub screen_from_cel: DMat3,
-    /// Takes (x, y, 1) to a point of the cel times its nearness, and that nearness: one over its depth.
+    /// Takes a pixel (x, y, 1) to (u·n, v·n, n), where (u, v) is the cel's point and n its nearness, 1 / depth.
     pub cel_from_screen: DMat3,
-    /// The nearness, made slightly more for later planes so that they are in front at equal depth.
+    /// The nearness, slightly increased for later planes so that they are in front at equal depth.
     pub precedence: DVec3,
-    /// The depth at which it is clipped.
+    /// The depth at which the plane is clipped.
     pub near: f64,
 }
 
-/// The part of a convex polygon, or of any for filling, where `margin` is not negative.
+/// Clips a polygon to where `margin` is not negative. For a concave polygon, the result is only fit for filling.
 pub fn clipped(polygon: &[DVec2], margin: DVec3) -> Vec<DVec2> {
     let mut kept = Vec::with_capacity(polygon.len() + 2);
     for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
@@ -40,10 +41,10 @@ pub fn around(points: impl IntoIterator<Item = DVec2>) -> Rect {
 }
 
 impl ScreenMapping {
-    /// A plane fades over this share of its last stretch to the near plane, as lines do on the scope.
+    /// A plane fades out as `near` / depth rises through this last share of the way to 1, as lines do on the scope.
     pub const NEAR_FADE: f64 = 0.8;
 
-    /// For the plane with this `index`, on a screen that is enlarged by `scale`. `None` if it is seen edge-on.
+    /// The mapping of plane number `index`, on a screen enlarged by `scale`. It is `None` for a plane seen edge-on.
     pub fn new(placed: &PlacedCel, index: usize, scale: DVec2) -> Option<Self> {
         let projection = placed.projection;
         let screen_from_cel = DMat3::from_scale(scale) * projection.screen_from_cel;
@@ -57,12 +58,12 @@ impl ScreenMapping {
         self.cel_from_screen.row(2).dot(pixel.extend(1.0))
     }
 
-    /// Whether it is in front of `other` at `pixel`.
+    /// Whether this plane is in front of `other` at `pixel`.
     pub fn is_before(&self, other: &Self, pixel: DVec2) -> bool {
         (self.precedence - other.precedence).dot(pixel.extend(1.0)) > 0.0
     }
 
-    /// Whether it is in front of the observer at `pixel`, and too far off to be fading.
+    /// Whether the plane is in front of the observer at `pixel`, and too far off to be fading.
     pub fn is_solid_at(&self, pixel: DVec2) -> bool {
         (1e-300..=1.0 - Self::NEAR_FADE).contains(&(self.nearness(pixel) * self.near))
     }
@@ -72,7 +73,7 @@ impl ScreenMapping {
         point.truncate() / point.z
     }
 
-    /// The part of `frame` within `margin_px` of a box in the cel, whose sides may be endless.
+    /// The part of `frame` within `margin_px` of a box in the cel, whose sides may be infinite.
     pub fn polygon(&self, bounds: Rect, frame: Rect, margin_px: f64) -> Vec<DVec2> {
         let [x, y, nearness] = [0, 1, 2].map(|row| self.cel_from_screen.row(row));
         let sides =

@@ -1,6 +1,8 @@
 //! What covers what on the screen, worked out without the adapter.
 //!
-//! The colour display draws from this, and the scope and its line outputs use it to hide lines.
+//! The colour display draws from this, and the scope and its line outputs use it to hide lines. [`ScreenMapping`] puts
+//! a plane on the screen, where [`CoverageCells`] holds its vector paint and [`ScreenImage`] its paintings.
+//! [`OcclusionGrid`] culls hidden blocks, and [`back_to_front`] orders the planes.
 
 mod blocks;
 mod coverage;

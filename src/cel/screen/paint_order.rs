@@ -15,24 +15,24 @@ const MAX_PIECES: usize = 20_000;
 /// An edge of a piece, where it passes through another plane.
 #[derive(Clone, Copy, Debug)]
 pub struct Cut {
-    /// How many pixels inside the piece a point is.
+    /// The distance of a point inside this edge, in pixels, as the (a, b, c) of a·x + b·y + c.
     pub inside_px: DVec3,
-    /// Whether what is beyond it is painted later.
+    /// Whether this piece is the part behind the other plane, so that the part beyond the edge is painted later.
     pub is_behind: bool,
 }
 
-/// Some of a plane, or all of it.
+/// A part of a plane, or all of it, that can be painted in one go.
 #[derive(Clone, Debug)]
 pub struct PlanePiece {
     pub plane: usize,
-    /// In the order that they were made.
+    /// The piece's cut edges, in the order that they were made.
     pub cuts: Vec<Cut>,
     polygon: Vec<DVec2>,
     precedence: DVec3,
 }
 
 impl PlanePiece {
-    /// All of a plane that can be seen: a convex polygon.
+    /// An uncut piece. `polygon` is the visible part of the plane, and is convex.
     pub fn whole(plane: usize, polygon: Vec<DVec2>, precedence: DVec3) -> Self {
         Self { plane, cuts: Vec::new(), polygon, precedence }
     }
@@ -41,7 +41,7 @@ impl PlanePiece {
         around(self.polygon.iter().copied()).inflate(1.0, 1.0)
     }
 
-    /// The least and the most by which it is in front of a plane.
+    /// The least and the most by which the piece is in front of a plane whose precedence is `other`.
     fn lead(&self, other: DVec3) -> [f64; 2] {
         let leads = self.polygon.iter().map(|at| (self.precedence - other).dot(at.extend(1.0)));
         leads.fold([f64::MAX, f64::MIN], |[least, most], lead| [least.min(lead), most.max(lead)])
@@ -54,7 +54,7 @@ impl PlanePiece {
     }
 }
 
-/// The piece, of a few, that cuts fewest and divides the rest most evenly.
+/// Tries a few pieces, and returns the index of the one that cuts fewest others and divides them most evenly.
 fn divider(pieces: &[PlanePiece]) -> usize {
     let cost = |&index: &usize| {
         let (mut balance, mut cuts) = (0_isize, 0);
@@ -82,7 +82,7 @@ pub fn back_to_front(mut pieces: Vec<PlanePiece>) -> Vec<PlanePiece> {
         for piece in pieces {
             let ([least, most], lead) = (piece.lead(divider.precedence), piece.precedence - divider.precedence);
             let each_px = lead.truncate().length();
-            // One that only touches the divider is not cut.
+            // A piece that only touches the divider is not cut.
             if most.min(-least) <= 1e-3 * each_px || count >= MAX_PIECES {
                 sides[usize::from(most > -least)].push(piece);
                 continue;

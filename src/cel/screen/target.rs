@@ -7,14 +7,14 @@ use glam::DMat3;
 
 use glam::DVec2;
 
-/// What a scope's display list is made for.
+/// The frame, and the part of it, that a scope's display list is made for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ScopeTarget {
     /// The size of the whole frame, in pixels.
     pub frame_size: [u32; 2],
     /// The part of the frame that this scope draws.
     pub canvas: Canvas,
-    /// The pixels that it draws that part with, which are fewer when its resolution is lowered.
+    /// The size in pixels at which that part is drawn, which is smaller when the scope's resolution is lowered.
     pub drawn_size: [u32; 2],
     /// The brightness of the grid on the tube's face.
     pub graticule: f64,

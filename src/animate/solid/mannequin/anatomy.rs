@@ -8,15 +8,16 @@ use glam::Vec3;
 
 use super::armature::Armature;
 
-/// Shoulder, elbow and wrist; or hip, knee and ankle.
+/// The three joints of a limb: shoulder, elbow and wrist, or hip, knee and ankle.
 pub type LimbJoints = [usize; 3];
 
+/// The joints of a skeleton that make up a person.
 #[derive(Clone, Copy)]
 pub struct Anatomy {
     pub arms: [LimbJoints; 2],
     pub legs: [LimbJoints; 2],
     pub head: usize,
-    /// The joints that carry both legs, and both arms.
+    /// The joint that carries both legs, as `chest` carries both arms.
     pub pelvis: usize,
     pub chest: usize,
 }
@@ -26,12 +27,12 @@ impl Anatomy {
         Self::by_name(armature).or_else(|| Self::by_shape(armature))
     }
 
-    /// From between the ankles to the head.
+    /// The vector from between the ankles to the head.
     pub(super) fn stature(&self, armature: &Armature) -> Vec3 {
         armature.at(self.head) - armature.at(self.legs[0][2]).midpoint(armature.at(self.legs[1][2]))
     }
 
-    /// Whether the legs fail to lead away from the head, or the shoulders to stand apart.
+    /// Whether the pose is folded up: the legs do not point away from the head, or the shoulders are not apart.
     pub(super) fn is_folded(&self, armature: &Armature) -> bool {
         let [hip, knee, _] = self.legs[0].map(|joint| armature.at(joint));
         let [left, right] = self.arms.map(|arm| armature.at(arm[0]));
@@ -50,11 +51,11 @@ impl Anatomy {
         Self::new(armature, limbs(&["hand", "wrist"])?, limbs(&["foot", "ankle"])?, *outermost(&["head"]).first()?)
     }
 
-    /// A person has five long branches: two pairs that match, and a head nearer one pair than the other.
+    /// Finds a person as five long branches: two matching pairs, and a head that is nearer one pair than the other.
     fn by_shape(armature: &Armature) -> Option<Self> {
         // The share by which the two limbs of a pair may differ in length.
         const ALIKE: f32 = 0.1;
-        // A sixth branch may be this long, against the fifth.
+        // A sixth branch may be at most this share of the length of the fifth.
         const MINOR: f32 = 0.8;
         let starts_branch =
             |&joint: &usize| armature.parent(joint).is_none_or(|parent| armature.heir(parent) != Some(joint));
@@ -70,7 +71,7 @@ impl Anatomy {
             let fork = armature.fork(tips[0], tips[1])?;
             let below = |tip| armature.ascent(tip).take_while(move |&joint| joint != fork);
             let [one, other] = tips.map(|tip| below(tip).map(|joint| armature.length(joint)).sum::<f32>());
-            // The limb proper is the two bones in a row of which the shorter is longest.
+            // The limb itself is the pair of consecutive bones whose shorter bone is longest.
             let shorter = |limb: &LimbJoints| {
                 armature
                     .at(limb[1])

@@ -1,13 +1,13 @@
-//! A skeleton in one pose, measured.
+//! Measurements of a skeleton in one pose.
 
 use glam::{Affine3A, Vec3};
 
 use crate::animate::solid::{Hierarchy, ModelClip, NodeTransform};
 
-/// A bone shorter than this share of the skeleton only joins two joints at one place.
+/// Two joints that are closer than this share of the skeleton's size count as being in one place.
 const NEGLIGIBLE: f32 = 0.004;
 
-/// A joint's bone is the one that leads to it from its parent.
+/// A skeleton placed in one pose and measured. A joint's bone is the one that leads to it from its parent.
 pub struct Armature<'a> {
     pub hierarchy: &'a Hierarchy,
     pub children: Vec<Vec<usize>>,
@@ -62,16 +62,16 @@ impl<'a> Armature<'a> {
 
     pub fn is_named(&self, joint: usize, words: &[&str]) -> bool {
         let name = self.hierarchy.nodes[joint].name.to_lowercase();
-        // What comes before a colon names the character.
+        // The part before a colon is the character's name, and is ignored.
         words.iter().any(|word| name.rsplit(':').next().is_some_and(|name| name.contains(word)))
     }
 
-    /// The child that reaches furthest.
+    /// The child with the greatest reach.
     pub fn heir(&self, joint: usize) -> Option<usize> {
         self.children[joint].iter().copied().max_by(|&a, &b| self.reach[a].total_cmp(&self.reach[b]))
     }
 
-    /// A joint, its heir, and so on to a tip.
+    /// A joint, its furthest-reaching child, and so on to a tip.
     pub fn descent(&self, joint: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(Some(joint), |&joint| self.heir(joint))
     }
@@ -81,7 +81,7 @@ impl<'a> Armature<'a> {
         std::iter::once(joint).chain(self.hierarchy.ancestors(joint))
     }
 
-    /// The lowest joint that carries both.
+    /// The lowest common ancestor of two joints, which may be one of them.
     pub fn fork(&self, mut a: usize, mut b: usize) -> Option<usize> {
         while a != b {
             (a, b) = (a.min(b), self.parent(a.max(b))?);

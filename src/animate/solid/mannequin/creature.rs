@@ -1,4 +1,4 @@
-//! Pieces for a skeleton of any shape: a spindle to a bone, stouter the more that it carries.
+//! The body of a skeleton of any shape: a spindle for each bone, which is thicker the more that the bone carries.
 
 use glam::Vec3;
 
@@ -6,16 +6,16 @@ use super::armature::Armature;
 use super::lathe::LathedShape;
 use super::{BodyPiece, PALE};
 
-/// About 4,000 triangles.
+/// The most bones that get a spindle, which come to about 4,000 triangles.
 pub const MAX_BONES: usize = 26;
-/// Bones shorter than this share of the skeleton are clutter.
+/// Bones shorter than this share of the skeleton's size get no spindle of their own.
 const SHORTEST: f32 = 0.04;
-/// The radius of a bone that carries everything, and of the thinnest, as shares of the skeleton.
+/// The radius of a bone that carries everything, and that of the thinnest bone, as shares of the skeleton's size.
 const RADII: [f32; 2] = [0.085, 0.02];
 /// A bone's greatest radius, as a share of its length.
 const STOUTEST: f32 = 0.45;
 
-/// At most `most` pieces, for the bones that are `wanted`.
+/// Builds at most `most` pieces, for the bones that are `wanted`.
 pub fn pieces(armature: &Armature, wanted: &dyn Fn(usize) -> bool, most: usize) -> Vec<BodyPiece> {
     let mut loads: Vec<_> = armature.joints().map(|joint| armature.length(joint)).collect();
     let whole: f32 = loads.iter().sum();
@@ -28,7 +28,7 @@ pub fn pieces(armature: &Armature, wanted: &dyn Fn(usize) -> bool, most: usize) 
         }
     }
 
-    // The shortest bone gives way, again and again, and those beyond it start where it did.
+    // The shortest bone is removed repeatedly, and the bones beyond it are extended to start where it did.
     let bone = |joint| Some([armature.parent(joint)?, joint]).filter(|_| wanted(joint));
     let mut bones: Vec<_> = armature.joints().filter_map(bone).collect();
     let length = |&[from, to]: &[usize; 2]| armature.at(from).distance(armature.at(to));

@@ -8,9 +8,10 @@ use crate::animate::solid::Surface;
 
 /// The most that the outline turns at a ring, safely short of a crease of 35 degrees.
 const MAX_TURN: f32 = 32.5f32.to_radians();
-/// Places along the outline from which the rings are chosen.
+/// The number of stations, which are the places along the outline from which the rings are chosen.
 const STATIONS: usize = 72;
 
+/// A closed, rounded shape with an elliptical cross-section, as if turned on a lathe.
 #[derive(Clone, Copy)]
 pub struct LathedShape {
     /// Its two poles.
@@ -23,7 +24,7 @@ pub struct LathedShape {
     pub belly: f32,
     /// The share of its fullness that is left at each end, before that is rounded off.
     pub taper: [f32; 2],
-    /// Faces round it: at least 11.
+    /// The number of faces round the axis, which must be at least 11.
     pub sides: u32,
 }
 
@@ -37,13 +38,13 @@ impl LathedShape {
         Self::spindle([centre - half, centre + half], radius, 0.5, [1.0; 2])
     }
 
-    /// How far along it a point is, from 0 to 1.
+    /// How far along the axis a point is, from 0 at the first pole to 1 at the second.
     pub fn share(&self, point: Vec3) -> f32 {
         let axis = self.ends[1] - self.ends[0];
         (point - self.ends[0]).dot(axis) / axis.length_squared()
     }
 
-    /// Its surface, wound anticlockwise from outside. One with no size has none.
+    /// Builds the surface, wound anticlockwise as seen from outside. A shape with no size gives `None`.
     pub fn turn(&self) -> Option<Surface> {
         let [start, end] = self.ends;
         let (axis, length) = ((end - start).try_normalize()?, start.distance(end));
@@ -82,8 +83,8 @@ impl LathedShape {
         Some(surface)
     }
 
-    /// Corners on the ellipse, spaced between equal steps of its parameter and equal turns of its
-    /// normal. The first suits the faces near the poles, and the second those at the belly.
+    /// The corners of the elliptical cross-section. Their spacing is a compromise between equal steps of the ellipse's
+    /// parameter, which suit the faces near the poles, and equal turns of its normal, which suit those at the belly.
     fn section(&self) -> Vec<Vec2> {
         let corner = |side: u32| {
             let even = Vec2::from_angle(TAU * (side as f32 + 0.5) / self.sides as f32);
@@ -92,7 +93,7 @@ impl LathedShape {
         (0..self.sides).map(corner).collect()
     }
 
-    /// Its fullness at a share of its length: a parabola each side of the belly, rounded off by an ellipse.
+    /// The relative radius at a share of the length: a parabola each side of the belly, rounded off by an ellipse.
     fn fullness(&self, share: f32, length: f32) -> f32 {
         let (inward, span, taper) = match share < self.belly {
             true => (share, self.belly, self.taper[0]),
@@ -103,13 +104,13 @@ impl LathedShape {
         (1.0 - (1.0 - taper) * (1.0 - inward / span).powi(2)) * rounding.max(0.0).sqrt()
     }
 
-    /// Each ring's distance along the axis and its fullness: the cheapest path over the stations that
-    /// never turns too sharply, where a ring has a price and so has the area that a chord cuts off.
+    /// Each ring's distance along the axis and its fullness. The rings are the cheapest path over the stations that
+    /// never turns too sharply, where each ring has a cost and so has the area that a chord cuts off.
     fn rings(&self, length: f32) -> Vec<Vec2> {
         const RING_PRICE: f32 = 0.012; // As a share of the outline's bounding box.
         const KINK_PRICE: f32 = 100.0; // For each radian too many, so that there is always a path.
         let station = |index: usize| {
-            // Crowded toward the poles, where the outline turns fastest.
+            // Stations crowd towards the poles, where the outline turns fastest.
             let ease = |share: f32| (1.0 - (PI * share).cos()) / 2.0;
             let even = ease(index as f32 / (STATIONS - 1) as f32);
             let share = even.midpoint(ease(even));
@@ -123,7 +124,7 @@ impl LathedShape {
         };
         let kink = |turn: Vec2| KINK_PRICE * (turn.abs().max_element() - MAX_TURN).max(0.0);
 
-        // For each chord, by its end and its start: the least price up to it, the station before, and its slopes.
+        // `best[to][from]` holds the least cost up to that chord, the station before it, and the chord's slopes.
         let mut best: Vec<Vec<(f32, usize, Vec2)>> = vec![Vec::new()];
         for to in 1..STATIONS {
             let chord = |from: usize| {

@@ -1,8 +1,8 @@
 //! A body for a bare skeleton: an artist's wooden mannequin, of turned pieces that overlap.
 //!
-//! A skeleton with a person's anatomy gets a person's proportions, whatever joints it has besides.
-//! Any other gets a spindle for each bone that matters. One skin over the whole was rejected: it
-//! pinches at the joints, and a rigid piece keeps its smooth outline in every pose.
+//! A skeleton with a person's anatomy gets a person's proportions, whatever joints it has besides. Any other gets a
+//! spindle for each bone that matters. One skin over the whole would pinch at the joints, whereas a rigid piece keeps
+//! its smooth outline in every pose.
 
 mod anatomy;
 mod armature;
@@ -19,18 +19,18 @@ pub use anatomy::Anatomy;
 use armature::Armature;
 use lathe::LathedShape;
 
-/// Beech and walnut, in linear light.
+/// The colours of beech and walnut, in linear light.
 const PALE: Vec3 = Vec3::new(0.80, 0.58, 0.34);
 const DARK: Vec3 = Vec3::new(0.50, 0.29, 0.14);
 
 struct BodyPiece {
     form: LathedShape,
-    /// The joints that carry its start and its end. With one joint for both, it is rigid.
+    /// The joints that carry the piece's start and its end. If they are the same joint, the piece is rigid.
     joints: [usize; 2],
     colour: Vec3,
 }
 
-/// Gives a skeleton its body. It has at least one joint.
+/// Gives a skeleton its body. The skeleton must have at least one joint.
 pub fn mannequin(hierarchy: Hierarchy, clip: ModelClip) -> Model {
     let (armature, anatomy) = study(&hierarchy, &clip);
     let pieces = match anatomy {
@@ -52,13 +52,13 @@ pub fn mannequin(hierarchy: Hierarchy, clip: ModelClip) -> Model {
         bindings.push(Binding { node: joints[0], morphs: Vec::new(), influences: Some(influences) });
         surfaces.push(surface);
     }
-    // A person's hips may hang from a marker that stays on the floor.
+    // The root is a person's pelvis, since the first joint may be a marker that stays on the floor.
     let root_joint = Some(anatomy.map_or(0, |anatomy| anatomy.pelvis));
     Model { surfaces, clips: vec![clip], hierarchy, bindings, skins: vec![skin], root_joint }
 }
 
-/// The turn that stands a person up who was captured with z up: one who lies along z at rest, and on
-/// average through the clip.
+/// The rotation that stands a person up who was captured with z up. It applies if the person lies along z both at rest
+/// and on average through the clip.
 pub fn upright(hierarchy: &Hierarchy, clip: &ModelClip) -> Affine3A {
     const SAMPLES: u8 = 16;
     const ALONG: f32 = 0.8; // Within 37 degrees.
@@ -72,8 +72,8 @@ pub fn upright(hierarchy: &Hierarchy, clip: &ModelClip) -> Affine3A {
     }
 }
 
-/// The stances from which motion is measured, and the person in them if there is one. With a `capture`, they are
-/// where it starts, and unfolded if need be.
+/// The node transforms from which motion is measured, and the person in the skeleton if there is one. With a `capture`,
+/// they are its first frame's, with the rest pose's rotations unless that pose is folded.
 pub fn reference(hierarchy: &Hierarchy, capture: Option<&ModelClip>) -> (Vec<NodeTransform>, Option<Anatomy>) {
     let (mut stances, rest) = (hierarchy.rest(), Armature::at_rest(hierarchy));
     let Some(clip) = capture else { return (stances, Anatomy::of(&rest)) };
@@ -85,8 +85,8 @@ pub fn reference(hierarchy: &Hierarchy, capture: Option<&ModelClip>) -> (Vec<Nod
     (stances, anatomy)
 }
 
-/// The pose to build in. Some skeletons rest folded, with every bone along one axis, and only their
-/// motion unfolds them.
+/// Chooses the pose to build the body in, and finds its anatomy. This is the rest pose, unless the skeleton rests
+/// folded, with every bone along one axis, and the clip's first frame unfolds it.
 fn study<'a>(hierarchy: &'a Hierarchy, clip: &ModelClip) -> (Armature<'a>, Option<Anatomy>) {
     let [rest, first] = [Armature::at_rest(hierarchy), Armature::posed(hierarchy, clip, 0.0)];
     let anatomy = Anatomy::of(&rest);

@@ -1,4 +1,4 @@
-//! Pieces for a person. Sizes are shares of the height, after the canon of seven and a half heads.
+//! The body of a person. Sizes are shares of the height, after the canon of seven and a half heads.
 
 use glam::{Vec2, Vec3};
 
@@ -7,17 +7,17 @@ use super::armature::Armature;
 use super::lathe::LathedShape;
 use super::{BodyPiece, DARK, PALE, creature};
 
-/// From the ankles to the shoulders, along the bones.
+/// The length along the bones from the ankles to the shoulders.
 const ANKLE_TO_SHOULDER: f32 = 0.78;
-/// A branch that is no limb, such as a tail or a wing, shows if it is this long.
+/// A branch that is not a limb, such as a tail or a wing, is shown if it is at least this long.
 const SHORTEST_EXTRA: f32 = 0.2;
 const MAX_EXTRA_BONES: usize = 4;
 
-/// The figure, and the pieces so far.
+/// A person's measurements and axes, and the pieces that have been built so far.
 struct PersonBuilder<'a> {
     armature: &'a Armature<'a>,
     height: f32,
-    /// Midway between the hips, and between the shoulders.
+    /// The point midway between the hips, as `shoulders` is between the shoulders.
     hips: Vec3,
     shoulders: Vec3,
     across: Vec3,
@@ -49,7 +49,7 @@ impl<'a> PersonBuilder<'a> {
         let up = (shoulders - hips).normalize_or(Vec3::Y);
         let across = (at(anatomy.arms[0][0]) - at(anatomy.arms[1][0])).reject_from_normalized(up);
         let across = across.normalize_or(up.any_orthonormal_vector());
-        // The toes tell front from back. With none, it is the format's custom.
+        // The toes tell front from back. With no toes, the front is +z, as is the format's custom.
         let toes = |leg: &LimbJoints| at(armature.descent(leg[2]).last().unwrap_or(leg[2])) - at(leg[2]);
         let ahead = anatomy.legs.iter().map(toes).sum::<Vec3>() + Vec3::Z * 0.01 * height;
         let forward = across.cross(up) * across.cross(up).dot(ahead).signum();
@@ -86,7 +86,7 @@ impl<'a> PersonBuilder<'a> {
         self.add(anatomy.chest, PALE, LathedShape { ends, across, radii, belly: 0.66, taper: [0.66, 0.92], sides: 16 });
     }
 
-    /// An egg with its point for a chin. Many skeletons end at the middle of the skull, not at its crown.
+    /// Adds a neck, and an egg with its point for a chin. Many skeletons end mid-skull, not at the crown.
     fn head(&mut self, anatomy: &Anatomy) {
         let Self { armature, height, shoulders, across, up, forward, .. } = *self;
         let base = armature.at(anatomy.head);
@@ -107,7 +107,7 @@ impl<'a> PersonBuilder<'a> {
         self.pieces.push(BodyPiece { form, joints: [anatomy.chest, anatomy.head], colour: DARK });
     }
 
-    /// A length of limb, which runs `past` each of its joints by a share of the height.
+    /// Adds a length of limb, which runs `past` each of its joints by a share of the height.
     fn shaft(&mut self, joints: [usize; 2], past: [f32; 2], radius: f32, belly: f32, taper: [f32; 2]) {
         let [from, to] = joints.map(|joint| self.armature.at(joint));
         let along = (to - from).normalize_or_zero() * self.height;
@@ -134,7 +134,7 @@ impl<'a> PersonBuilder<'a> {
         self.shaft([knee, ankle], [0.0, 0.016], 0.034, 0.3, [0.8, 0.52]);
     }
 
-    /// A mitten, flat in the plane of the thumb.
+    /// Adds a hand shaped like a mitten, flat in the plane of the thumb.
     fn hand(&mut self, [_, elbow, wrist]: LimbJoints) {
         let (armature, at) = (self.armature, self.armature.at(wrist));
         let is_thumb = |&joint: &usize| armature.is_named(joint, &["thumb"]);
@@ -148,7 +148,7 @@ impl<'a> PersonBuilder<'a> {
         self.add(wrist, PALE, LathedShape { ends, across, radii, belly: 0.45, taper: [0.7, 0.75], sides: 14 });
     }
 
-    /// From the heel to the ball of the foot, and then the toes if they have a joint.
+    /// Adds one piece from the heel to the ball of the foot, and another for the toes if they have a joint.
     fn foot(&mut self, [_, knee, ankle]: LimbJoints) {
         let (armature, height, at) = (self.armature, self.height, self.armature.at(ankle));
         let up = (armature.at(knee) - at).normalize_or(self.up);
@@ -177,7 +177,7 @@ impl<'a> PersonBuilder<'a> {
         }
     }
 
-    /// Long branches of the trunk that lead to no limb and no head.
+    /// Adds the long branches of the trunk that lead to neither a limb nor the head.
     fn extras(&mut self, anatomy: &Anatomy) {
         let armature = self.armature;
         let mut is_body = vec![false; armature.placed.len()];

@@ -1,4 +1,4 @@
-//! The nearest triangle at each pixel, and the lines that it hides.
+//! A depth buffer that holds the nearest triangle at each pixel, and hides the lines behind it.
 
 use glam::{IVec2, UVec2, Vec2, Vec3};
 
@@ -7,20 +7,20 @@ use crate::animate::solid::Surface;
 
 /// A line is hidden by what is nearer than it by this share of its depth.
 const BIAS: f32 = 3e-4;
-/// A piece of line shorter than this, cut off at both ends, has only come through beside an outline.
+/// A partly hidden line loses any piece shorter than this, which has only leaked through beside an outline.
 const MIN_PIECE_PX: f32 = 3.0;
 
-/// The triangles of all the surfaces are counted together, from 1.
+/// A depth buffer with a triangle number at each pixel. Triangles are numbered from 1, across all the surfaces.
 pub struct Depths {
-    /// The corner and the size of the part of the picture that it holds.
+    /// The corner of the part of the picture that the buffer holds.
     pub origin: IVec2,
     pub size: IVec2,
-    /// For each pixel, row by row: one over its depth, and its triangle or 0.
+    /// For each pixel, row by row, one over its depth and the number of its triangle, or 0 if it has none.
     pub pixels: Vec<(f32, u32)>,
 }
 
 impl Depths {
-    /// Points are in the camera's space.
+    /// Rasterises some surfaces, each with its points in the camera's space.
     pub fn new<'a>(lens: &PixelProjection, surfaces: impl Iterator<Item = (&'a Surface, &'a Vec<Vec3>)>) -> Self {
         let project = |(surface, points): (&'a Surface, &'a Vec<Vec3>)| {
             (surface, points, Vec::from_iter(points.iter().map(|&at| lens.project(at))))
@@ -58,7 +58,7 @@ impl Depths {
         depths
     }
 
-    /// One over depth is linear on the screen. Each row is filled between the sides that cross it.
+    /// Fills a triangle row by row, between the sides that cross each row. One over depth is linear on the screen.
     fn fill(&mut self, mut corners: [Vec3; 3], number: u32) {
         corners.sort_unstable_by(|a, b| a.y.total_cmp(&b.y));
         let [top, middle, bottom] = corners.map(|corner| corner - (self.origin.as_vec2() + 0.5).extend(0.0));
@@ -79,12 +79,12 @@ impl Depths {
         }
     }
 
-    /// Its corners in the picture, unless it is empty.
+    /// The buffer's corners in the picture, unless it is empty.
     pub fn bounds(&self) -> Option<[UVec2; 2]> {
         (!self.pixels.is_empty()).then(|| [self.origin, self.origin + self.size].map(|corner| corner.as_uvec2()))
     }
 
-    /// All four pixels round a point must be nearer, since a line's own faces are at about its depth.
+    /// Whether a point is hidden. All four pixels round it must be nearer, since a line's own faces are near its depth.
     fn hides(&self, point: Vec3) -> bool {
         let corner = (point.truncate() + 0.5).as_ivec2() - 1 - self.origin;
         let is_nearer = |at: IVec2| {
@@ -95,7 +95,7 @@ impl Depths {
             && [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].into_iter().all(|by| is_nearer(corner + by))
     }
 
-    /// The stretches of a line in the camera's space that can be seen, in pixels.
+    /// The visible stretches, in pixels, of a line that is given in the camera's space.
     pub fn unhidden(&self, lens: &PixelProjection, line: impl Iterator<Item = Vec3> + Clone) -> Vec<Vec<Vec2>> {
         let (mut pieces, mut is_drawing, mut is_whole): (Vec<Vec<Vec2>>, _, _) = (Vec::new(), false, true);
         for (from, to) in line.clone().zip(line.skip(1)) {

@@ -1,4 +1,4 @@
-//! Which of a surface's edges are drawn: its borders, its creases, and its silhouette from here.
+//! Which of a surface's edges are drawn: its borders, its creases, and its silhouette as the camera sees it.
 
 use std::collections::HashMap;
 
@@ -11,26 +11,27 @@ const CREASE_COSINE: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
 #[derive(Clone, Copy, Debug)]
 struct MeshEdge {
-    /// Each is the first of the points that lie there.
+    /// The points at the edge's ends. Where several points coincide, the first stands for them all.
     ends: [u32; 2],
-    /// The same twice for a border.
+    /// The triangles on either side. A border has the same triangle twice.
     faces: [u32; 2],
     /// Whether its faces wind opposite ways, as they should not.
     is_flipped: bool,
-    /// A border or a crease.
+    /// Whether it is a border or a crease, which is drawn from every viewpoint.
     is_hard: bool,
     /// Whether it only cuts a polygon into triangles.
     is_diagonal: bool,
 }
 
+/// The edges of one surface, with the faces that meet at each.
 #[derive(Debug)]
 pub struct MeshEdges {
     edges: Vec<MeshEdge>,
-    /// For each point, the first that lies where it does.
+    /// For each point, the index of the first point at the same position.
     pub firsts: Vec<u32>,
 }
 
-/// Of each triangle, as long as twice its area.
+/// The normal of each triangle, with a length of twice the triangle's area.
 pub fn normals(surface: &Surface, points: &[Vec3]) -> Vec<Vec3> {
     let normal = |corners: &[u32; 3]| {
         let [a, b, c] = corners.map(|corner| points[corner as usize]);
@@ -39,7 +40,7 @@ pub fn normals(surface: &Surface, points: &[Vec3]) -> Vec<Vec3> {
     surface.triangles.iter().map(normal).collect()
 }
 
-/// Joins edges end to end into as few lines as come easily.
+/// Joins edges end to end into long lines, greedily.
 fn chains(edges: &[[u32; 2]]) -> Vec<Vec<u32>> {
     let mut ways: Vec<_> = (0..).zip(edges).flat_map(|(edge, &[a, b])| [(a, b, edge), (b, a, edge)]).collect();
     ways.sort_unstable();
@@ -66,7 +67,7 @@ fn chains(edges: &[[u32; 2]]) -> Vec<Vec<u32>> {
 }
 
 impl MeshEdges {
-    /// Creases are judged at rest, so that none comes and goes as it moves.
+    /// Creases are judged in the rest pose, so that none comes or goes as the surface moves.
     pub fn new(surface: &Surface) -> Self {
         let mut places = HashMap::new();
         // Adding zero turns -0 into 0.
@@ -103,7 +104,7 @@ impl MeshEdges {
         size_of_val(&self.edges[..]) + size_of_val(&self.firsts[..])
     }
 
-    /// Lines of points, for a pose in the camera's space.
+    /// The lines to draw, as lists of point indices, for a pose in the camera's space.
     pub fn drawn(&self, surface: &Surface, points: &[Vec3], normals: &[Vec3], is_wireframe: bool) -> Vec<Vec<u32>> {
         let faces: Vec<_> = surface
             .triangles

@@ -5,9 +5,9 @@
 //!       └─ edges ─► silhouettes and creases ─ what is not hidden ─► lines, and their ink
 //! ```
 //!
-//! Lines are hidden against a depth buffer, on the processor, so that every output of lines has
-//! them, and the picture is an ordinary painting. Exact hidden-line removal would cost more with
-//! each crossing of two edges; this costs the same for any model of that many pixels.
+//! Lines are hidden against a depth buffer on the CPU, so that every output of lines gets the result, and the picture
+//! is an ordinary painting. Exact hidden-line removal would cost more with each crossing of two edges, whereas this
+//! costs the same for any model that covers as many pixels.
 
 mod depth;
 mod edges;
@@ -29,19 +29,19 @@ pub use spray::spray;
 /// The picture's side is never more pixels than this.
 const MAX_PX: f64 = 4096.0;
 const INK: [u8; 3] = [34, 26, 38];
-/// In heights of the page.
+/// The width of a model's lines, as a share of the page's height.
 const INK_WIDTH: f64 = 0.0026;
 
 /// A camera, and the page that its picture is on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ModelCamera {
-    /// It looks down its own -z.
+    /// The camera looks down its own -z.
     pub view_from_world: Affine3A,
-    /// Its view's height, one unit away.
+    /// The height of the view, one unit away.
     pub view_height: f32,
     /// Anything at a smaller depth is cut away.
     pub near: f32,
-    /// In the cel's space.
+    /// The rectangle that the picture fills, in the cel's space.
     pub page: Rect,
     /// The pixels that one of the page's units will cover.
     pub px_each: f64,
@@ -49,7 +49,7 @@ pub struct ModelCamera {
     pub is_wireframe: bool,
 }
 
-/// From the camera's space to the pixels of a picture of the page.
+/// The projection from the camera's space to the pixels of a picture of the page.
 #[derive(Clone, Copy)]
 struct PixelProjection {
     size: Vec2,
@@ -65,14 +65,14 @@ impl ModelCamera {
         PixelProjection { size, focal_px: size.y / self.view_height, near: self.near, page: self.page }
     }
 
-    /// Within which a line is taken to be where it is, in the page's units.
+    /// How far a line's ink may stray from its true outline, in the page's units.
     fn tolerance(&self) -> f64 {
         0.2 / self.px_each
     }
 }
 
 impl PixelProjection {
-    /// The pixel, and one over the depth.
+    /// Returns a point's position in pixels, and one over its depth.
     fn project(&self, point: Vec3) -> Vec3 {
         let nearness = -point.z.recip();
         (self.size / 2.0 + Vec2::new(point.x, -point.y) * (self.focal_px * nearness)).extend(nearness)
@@ -100,7 +100,7 @@ impl PixelProjection {
     }
 }
 
-/// Adds to `cel` a line of so many of its last points.
+/// Adds to `cel` a line through the last `points` of its points.
 fn end_line(cel: &mut Cel, points: usize, srgb: [u8; 3], opacity: f32) {
     let (end, pen) =
         (cel.points.len() as u32, Pen { srgb: Vec3::from(srgb.map(f32::from)) / 255.0, opacity, width: 0.0 });
@@ -136,7 +136,7 @@ fn ink<'a>(
 #[derive(Debug)]
 pub struct PreparedModel {
     pub model: Model,
-    /// For each surface.
+    /// The edges of each surface.
     edges: Vec<MeshEdges>,
 }
 
@@ -151,7 +151,7 @@ impl PreparedModel {
         self.model.bytes() + self.edges.iter().map(MeshEdges::bytes).sum::<usize>()
     }
 
-    /// `pose` has the points of each surface in the world.
+    /// Draws the model as a cel. `pose` has the points of each surface in the world.
     pub fn cel(&self, mut pose: Vec<Vec<Vec3>>, shot: &ModelCamera) -> Cel {
         pose.iter_mut().flatten().for_each(|point| *point = shot.view_from_world.transform_point3(*point));
         let (lens, mut cel, surfaces) = (shot.lens(), Cel::default(), &self.model.surfaces);

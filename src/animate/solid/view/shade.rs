@@ -7,14 +7,14 @@ use super::{Depths, PixelProjection, PreparedModel};
 use crate::animate::solid::Texture;
 use crate::cel::painting::{CURVE, Raster, Samples};
 
-/// The way to the lamp, in the camera's space.
+/// The direction towards the lamp, in the camera's space.
 const LAMP: Vec3 = Vec3::new(-0.5, 0.7, 0.51);
 const WARM: Vec3 = Vec3::new(1.04, 1.0, 0.94);
 const COOL: Vec3 = Vec3::new(0.3, 0.3, 0.42);
-/// A corner is smooth if its face is within about 30° of the mean there.
+/// A corner is shaded smoothly if its face's normal is within about 30° of the mean normal there.
 const SMOOTH_COSINE: f32 = 0.86;
 
-/// Opaque wherever the model is, for hiding what is behind it.
+/// A black raster that is opaque wherever the model is, for hiding what is behind it.
 pub fn blank(depths: &Depths) -> Raster {
     let pixels = depths.pixels.iter().map(|&(_, number)| [0, 0, 0, if number > 0 { u8::MAX } else { 0 }]);
     Raster { size: depths.size.as_uvec2().into(), samples: Samples::Bytes(pixels.collect()) }
@@ -31,7 +31,7 @@ fn sample(Texture { size, pixels }: &Texture, place: Vec2) -> Vec3 {
     texel(0.0, 0.0).lerp(texel(1.0, 0.0), share.x).lerp(texel(0.0, 1.0).lerp(texel(1.0, 1.0), share.x), share.y)
 }
 
-/// `pose` and `normals` are each surface's, in the camera's space.
+/// Shades every pixel that the model covers. `pose` and `normals` have a list for each surface, in the camera's space.
 pub fn picture(
     lens: &PixelProjection,
     depths: &Depths,
@@ -54,7 +54,7 @@ pub fn picture(
         let (corners, face) =
             (surface.triangles[triangle].map(|corner| corner as usize), normals[index][triangle].normalize_or_zero());
         let (off, [a, b, c]) = ((pixel - lens.size / 2.0) / lens.focal_px, corners.map(|corner| pose[index][corner]));
-        // A corner's weight is the volume between the ray and the other two.
+        // A corner's barycentric weight is the volume between the ray and the other two corners.
         let ray = Vec3::new(off.x, -off.y, -1.0);
         let weights = Vec3::new(
             ray.dot((b - ray * -a.z).cross(c - b)),
@@ -70,7 +70,7 @@ pub fn picture(
         let normal =
             blend(&|corner| Some(means[index][corner]).filter(|mean| mean.dot(face) > SMOOTH_COSINE).unwrap_or(face));
         let facing = normal.normalize_or_zero().dot(LAMP) * -face.dot(ray).signum();
-        // A soft step into the shadow, as a painter would put it, and a little modelling either side of that.
+        // The light steps softly into shadow, as a painter would show it, with a gentle gradient either side.
         let step = ((facing - 0.08) / 0.24).clamp(0.0, 1.0);
         let mut colour =
             surface.colour * COOL.lerp(WARM, 0.55 * step * step * (3.0 - 2.0 * step) + 0.45 * (0.5 + 0.5 * facing));

@@ -4,18 +4,18 @@ use super::{ModelCamera, end_line, ink};
 use crate::animate::solid::Droplet;
 use crate::cel::drawing::{Cel, Nib, PaintExtent, VectorPaint};
 
-/// A streak is as long as its drop goes in this time.
+/// A streak's length is the distance that its drop travels in this time.
 const STREAK_SECONDS: f32 = 0.03;
 const WATER: [u8; 3] = [150, 200, 240];
-/// In heights of the page.
+/// The width of a streak in colour, as a share of the page's height.
 const DROP_WIDTH: f64 = 0.0034;
-/// So many crowd together that each must be faint.
+/// So many drops crowd together that each must be faint.
 const OPACITY: f32 = 0.6;
 /// A drop fades over this last share of its life. In colour it does so in a few steps.
 const FADING: f32 = 0.25;
 const FADES: u8 = 6;
 
-/// A streak runs from where its drop is to where that has just been.
+/// Draws drops as a cel. Each streak runs from where its drop is to where the drop has just been.
 pub fn spray(drops: &[Droplet], shot: &ModelCamera) -> Cel {
     let (lens, mut cel) = (shot.lens(), Cel::default());
     for drop in drops {
