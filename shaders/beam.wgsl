@@ -11,9 +11,9 @@ struct Batch {
 
 struct BeamPoint {
     at: vec2f,
-    // Above 0, the beam writes a line to here. Below 0, it moves here blanked and dwells.
+    // If positive, the beam writes a line to this point. If negative, it moves here blanked and dwells.
     light: f32,
-    // How far it has written on this cel.
+    // The length that the beam has written on this cel so far.
     along: f32,
 }
 
@@ -24,14 +24,14 @@ struct BeamPoint {
 
 const LONG_PX = 40.0;
 
-// (x·depth, y·depth, depth), with x and y on the splat grid, whose cells' centres are whole.
+// Returns (x·depth, y·depth, depth), with x and y on the splat grid, whose cells are centred on whole numbers.
 fn project(plane: BeamPlane, at: vec2f) -> vec3f {
     let point = vec3f(at, 1.0);
     let depth = dot(plane.depth_intensity.xyz, point);
     return vec3f(vec2f(dot(plane.x_near.xyz, point), dot(plane.y_standoff.xyz, point)) + (f32(BORDER) - 0.5) * depth, depth);
 }
 
-// The stretch of a segment, within `span`, over which a margin that is linear along it is not negative.
+// Narrows `span` to the part of a segment where a margin, which runs linearly from `start` to `end`, is not negative.
 fn narrow(span: vec2f, start: f32, end: f32) -> vec2f {
     let crossing = start / select(start - end, 1.0, start == end);
     let enter = select(0.0, select(crossing, 2.0, end < 0.0), start < 0.0);
@@ -43,7 +43,7 @@ fn narrow(span: vec2f, start: f32, end: f32) -> vec2f {
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let batch = batches[group.x];
     let plane = planes[batch.plane];
-    // Far enough inside the grid for what `lay` spreads, and far enough outside the picture
+    // The clipping bounds are far enough inside the grid for what `lay` spreads, and far enough outside the picture
     // that a cut end does not show.
     let least = vec2f(5.0);
     let most = vec2f(uniforms.tiles * TILE + 2 * BORDER) - 6.0;

@@ -3,10 +3,10 @@
 // A thread does one quad. The uniforms are the old picture's.
 
 struct Sizes {
-    // The old pixels to a new one.
+    // The number of old pixels for each new one.
     step: vec2f,
     tiles: vec2i,
-    // The quads across and the rows down.
+    // The number of quads across, and of rows down.
     extent: vec2i,
     is_corners: vec2u,
 }
@@ -38,7 +38,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     let last = select(TILE * uniforms.tiles - 1, uniforms.tiles, is_corners);
     var life = 0u;
     var sums: array<vec4f, 4>;
-    // Four samples of each, so that a thin line is not missed.
+    // Each of the quad's pixels takes four samples, so that a thin line is not missed.
     for (var tap = 0; tap < 16; tap++) {
         let x = tap / 4;
         let within = vec2f(f32(tap & 1), f32((tap >> 1) & 1)) / 2.0 + select(0.25, -0.25, is_corners);

@@ -1,15 +1,15 @@
 // What every stage of the scope shares. `src/display/scope/mod.rs` has the design.
 //
-// Constants in capitals that are not declared in these files come from `Stages::new`.
-// A loop marked `// unrolled` is written out in full for a software adapter; see `shader.rs`.
+// Constants in capitals that are not declared in these files come from `ScopeVariant::constants` and `Stages::new`. A
+// loop marked `// unrolled` is written out in full for a software adapter; see `src/display/shader.rs`.
 
-// Pixels along a tile's side. A quad is four pixels in a row, so a tile is 16 quads.
+// The number of pixels along a tile's side. A quad is four pixels in a row, so a tile is 16 quads.
 const TILE = 8;
-// Threads in a workgroup.
+// The number of threads in a workgroup.
 const GROUP = 64u;
 
-// The splat grid counts energy in fixed point, so that sums are exact in any order.
-// It has room for 4,096 lines on one spot, and stays there however many more come.
+// The splat grid counts energy in fixed point, so that sums are exact in any order. A cell has room for 4,096 lines,
+// and then stays saturated however many more come.
 const UNITS = 262144.0;
 const SATURATED = 1073741824u;
 
@@ -17,7 +17,7 @@ const SATURATED = 1073741824u;
 const HORIZON_TICKS = 250u;
 
 struct Uniforms {
-    // The two layers' colours, in linear sRGB.
+    // The colours of the phosphor's two layers, in linear sRGB.
     flash: vec4f,
     afterglow: vec4f,
     // For each exponential: the share of its level that outlasts the frame, and the light that
@@ -29,12 +29,12 @@ struct Uniforms {
     tiles: vec2i,
     // The frame's start and end, counted in passes of the beam over the display list.
     passes: vec2f,
-    // Added to a level's bits before the low twelve are dropped.
+    // The dither that is added to a level's bits before the low twelve are dropped.
     rounding: i32,
     picture_stride: i32,
     ticks: u32,
     pass_light: f32,
-    // Energy in one pixel of a line's length, and in a dot.
+    // The energy in one pixel of a line's length, and in a dot.
     line_energy: f32,
     dot_energy: f32,
     cue_power: f32,
@@ -49,9 +49,9 @@ struct Uniforms {
 
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;
 
-// These change nothing. lavapipe does each access to memory in a loop over its threads, and LLVM
-// moves the arithmetic that feeds an access into that loop, where it is done one word at a time.
-// It does not move a `max`, and cannot know that this one is with zero.
+// These two return their argument unchanged, and exist for speed. lavapipe does each access to memory in a loop over
+// its threads, and LLVM moves the arithmetic that feeds an access into that loop, where it is done one word at a time.
+// LLVM does not move a `max`, and cannot know that `uniforms.zero` is zero.
 fn ready(index: i32) -> i32 {
     return i32(max(u32(index), uniforms.zero));
 }
@@ -66,13 +66,15 @@ struct Queue {
     count: u32,
 }
 
+// A `Queue`, as a stage that adds to it sees it.
 struct OpenQueue {
     groups: atomic<u32>,
     ones: array<u32, 2>,
     count: atomic<u32>,
 }
 
-// The first three are lists of tiles, kept end to end.
+// The queues. The first three are lists of tiles, stored end to end in `lists`: tiles that the beam touched in this
+// frame, tiles that it touched or that have afterglow, and tiles that have only halo or must be cleared to black.
 const TOUCHED = 0;
 const CHARGED = 1;
 const HALOED = 2;
@@ -115,8 +117,8 @@ fn unpack_light(packed: u32) -> vec2f {
     return unpack2x16float(packed) * (1.0 / HALF_SCALE);
 }
 
-// A tile whose halo is this faint at its centre, and which has no charge, is black. Pixels lose
-// HALO_FLOOR of their halo, so none is left to be cut off.
+// Whether a tile's halo is bright enough at its centre to draw. Every pixel loses HALO_FLOOR of its halo, so skipping a
+// fainter tile leaves no visible edge.
 fn is_haloed(packed: u32) -> bool {
     return any(unpack_light(packed) > vec2f(HALO_FLOOR / 4.0));
 }

@@ -2,10 +2,11 @@
 // A thread does a quad in each of eight rows, and blends each row of the source across only once.
 
 struct Sizes {
-    // The source's pixels to one of the picture's, and its last pixel.
+    // The number of source pixels for each pixel of the picture, and the source's last pixel.
     step: vec2f,
     last: vec2i,
-    // The picture's quads and rows, and the words in a row of the source and the quads in one of the picture.
+    // `extent` is the picture's size in quads and rows. `strides` is the words in a row of the source, and the quads in
+    // a row of the picture.
     extent: vec2i,
     strides: vec2i,
     zero: vec2u,
@@ -15,7 +16,7 @@ struct Sizes {
 @group(0) @binding(1) var<storage, read> source: array<u32>;
 @group(0) @binding(2) var<storage, read_write> picture: array<vec4u>;
 
-// Two channels at a time. `share` is in 256ths.
+// Blends four pairs of 8-bit pixels, two channels at a time. `share` is in 256ths.
 fn blend(a: vec4u, b: vec4u, share: vec4u) -> vec4u {
     const EVEN = vec4u(0x00ff00ffu);
     const HALF = 0x00800080u;

@@ -3,8 +3,8 @@
 @group(0) @binding(1) var<storage, read_write> queues: array<OpenQueue, 4>;
 @group(0) @binding(2) var<storage, read_write> lists: array<i32>;
 
-// Adds those of the eight tiles from `top` down whose bits are set in `chosen`. They take their
-// places together, since every thread wants the same counter.
+// Adds tiles from the column of eight that starts at `top`: those whose bits are set in `chosen`. One atomic add
+// reserves all their slots, since every thread contends for the same counter.
 fn enqueue(queue: i32, top: vec2i, chosen: u32) {
     if chosen == 0u {
         return;

@@ -14,8 +14,8 @@
 // How fast a bright core turns white.
 const OVERDRIVE = 0.24;
 
-// Light to display values in one step: x / √((x + toe)(x + shoulder)) follows sRGB's curve through
-// the shadows and mid-tones, and rolls off to white at four times a monitor's.
+// Maps light to display values in one step. x / √((x + toe)(x + shoulder)) follows sRGB's curve through the shadows and
+// mid-tones, and rolls off to white at four times a monitor's white.
 fn tone(light: vec4f) -> vec4f {
     return min(1.1 * light * inverseSqrt((light + 0.009) * (light + 0.8)), vec4f(1.0));
 }
@@ -44,7 +44,7 @@ fn write(index: i32, noise: vec4f, colours: mat2x3f, flash: vec4f, afterglow: ve
             picture[4 * index + x] = pixel;
         }
     } else {
-        // Floats are in the order of their bits, and a software adapter compares those more quickly.
+        // Positive floats sort in the same order as their bits, and a software adapter compares integers faster.
         let brightest = bitcast<vec4f>(max(bitcast<vec4i>(red), max(bitcast<vec4i>(green), bitcast<vec4i>(blue))));
         let white = OVERDRIVE * brightest * min(brightest * 0.5, vec4f(1.0));
         var codes = (vec4i(tone(red + white) * 255.0 + noise) << vec4u(RED_SHIFT))
@@ -75,7 +75,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     for (var index = 0; index < 9; index++) { // unrolled
         around[index] = unpack_light(halo[(tile.y + index / 3) * (uniforms.tiles.x + 2) + tile.x + index % 3]) * f32(has_halo) - HALO_FLOOR;
     }
-    // Read once, out of the loop.
+    // These uniforms are read once, outside the loop.
     let colours = mat2x3f(uniforms.flash.rgb, uniforms.afterglow.rgb);
     let step = frame_step();
     let stride = uniforms.picture_stride;

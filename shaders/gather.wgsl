@@ -1,4 +1,4 @@
-// Stage 3: lists the tiles that the beam touched. A thread looks at eight in a column.
+// Stage 3: lists the tiles that the beam touched. A thread looks at a column of eight tiles.
 
 @group(0) @binding(3) var<storage, read> touched: array<u32>;
 

@@ -10,7 +10,7 @@ fn halo_weights(offset: i32) -> vec2f {
     return select(vec2f(0.0), select(pair.xy, pair.zw, (apart & 1) == 1), vec2i(apart) < vec2i(NEAR_REACH, FAR_REACH));
 }
 
-// The eight results from centre `first` on, reading each corner once.
+// Blurs eight tiles' centres along a row or column, starting at centre `first`. Each corner is read once.
 fn blur(line: i32, first: i32, corners: i32) -> array<vec4f, 8> {
     var sums: array<vec4f, 8>;
     for (var tap = 0; tap < HALO_TAPS; tap++) { // unrolled

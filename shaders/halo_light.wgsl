@@ -1,4 +1,4 @@
-// Stage 5: the light of both layers at the corners of the tiles, which the halo is made from.
+// Stage 5: works out the light of both phosphor layers at the corners of the tiles, from which the halo is made.
 //
 // The corners have a phosphor of their own, so the halo is ready before the pixels are stepped
 // and each pixel is visited only once.

@@ -1,8 +1,8 @@
 // Stepping the phosphor over one frame, for `halo_light.wgsl` and `expose.wgsl`.
 //
-// Each exponential has a level that relaxes towards the drive: level' = (drive - level) / τ.
-// The drive is steady during a frame, so the step and the light given off are both exact, and a
-// still picture gives its drive at any frame rate.
+// The drive is the light that the beam puts in. Each exponential has a level that relaxes towards it: level' = (drive -
+// level) / τ. The drive is steady during a frame, so the step and the light given off are both exact, and a still
+// picture gives off its drive at any frame rate.
 
 // For each quad, the levels of its terms, two to a word.
 @group(0) @binding(1) var<storage, read_write> levels: array<vec4u>;
@@ -38,8 +38,8 @@ struct Excited {
     life: u32,
 }
 
-// `life` is the ticks until the quad's afterglow ends. The beam renews it, and that is what lets
-// a sum of exponentials reach true black at a stated time.
+// Steps one quad's levels over the frame. `life` is the number of ticks until its afterglow ends, and the beam renews
+// it. That is what lets a sum of exponentials reach true black at a stated time.
 fn excite(step: Step, quad: i32, drive: vec4f, life: u32) -> Excited {
     let is_lit = any(drive > vec4f(0.0));
     let fade = select(saturate(f32(i32(life)) * (4.0 / f32(HORIZON_TICKS))), 1.0, is_lit);

@@ -1,17 +1,17 @@
 // Laying a segment's energy on the splat grid, for `beam.wgsl` and `long_beam.wgsl`.
 //
-// The grid gets the segment blurred by a spot of variance 1/4, and `spot.wgsl` adds the rest of
-// the Gaussian. In each column that the segment passes, three or four cells are weighted to have
-// the line's own mean and that variance across it. Along it, each takes the integral of a tent
-// about its foot on the line. Integrals add, so a line cut in pieces leaves just what it leaves whole.
+// The grid gets the segment blurred by a spot of variance 1/4, and `spot.wgsl` adds the rest of the Gaussian. In each
+// column that the segment passes, three or four cells are weighted to have the line's own mean and that variance across
+// it. Along the line, each cell takes the integral of a tent centred on the nearest point of the line. Integrals add,
+// so a line that is cut into pieces leaves exactly the same energy as the whole line.
 
 struct BeamPlane {
-    // The rows of screen_from_cel, then the near plane, the standoff and the intensity.
+    // Each `xyz` is a row of screen_from_cel. The three `w`s are the near plane, the standoff and the intensity.
     x_near: vec4f,
     y_standoff: vec4f,
     depth_intensity: vec4f,
-    // The depth cue's reference, or 0; when the beam reaches the plane, or -1 for a steady one;
-    // and how long it takes over one of the cel's units. Times are shares of a pass.
+    // `x` is the depth cue's reference depth, or 0 for none. `y` is when the beam reaches the plane, or -1 for a steady
+    // plane. `z` is how long the beam takes over one of the cel's units. Times are shares of a pass.
     cue_start_pace: vec4f,
 }
 
@@ -30,9 +30,9 @@ struct Beam {
 
 // Lines fade over the last of the way to the near plane, so flying through one does not flash.
 const NEAR_FADE = 0.8;
-// Seen more obliquely than this sine, a plane dims as fast as its lines crowd together.
+// Where the sine of the viewing angle is under this, a plane dims as fast as its lines crowd together.
 const GRAZING = 0.12;
-// Columns between markings of the tiles, which keeps the marked boxes close to the line.
+// Touched tiles are marked once in this many columns, which keeps the marked boxes close to the line.
 const STRIDE = 16;
 
 fn gain(plane: BeamPlane, nearness: f32, time: f32) -> f32 {
@@ -66,7 +66,7 @@ fn touch(low: vec2i, high: vec2i) {
 // Lays down part `part` of `parts` of a beam. Its longer axis is called u, and the other v.
 fn lay(beam: Beam, plane: BeamPlane, part: i32, parts: i32) {
     let travel = beam.ends.zw - beam.ends.xy;
-    // The pieces of an exact diagonal must all choose alike, however they are rounded.
+    // The margin makes all the pieces of an exact diagonal choose the same axis, however they are rounded.
     let steep = abs(travel.y) > 1.003 * abs(travel.x);
     let ends = select(beam.ends, beam.ends.yxwz, steep);
     let low = min(ends.x, ends.z);
@@ -75,9 +75,9 @@ fn lay(beam: Beam, plane: BeamPlane, part: i32, parts: i32) {
     let slope = (ends.w - ends.y) * per_u;
     let stretch = 1.0 + slope * slope;
     let energy = beam.energy * sqrt(stretch);
-    // Measured at right angles to the line, this is 1/4.
+    // This variance along v is 1/4 when it is measured at right angles to the line.
     let variance = 0.25 * stretch;
-    // A cell one row off the line is this far along it from its column.
+    // Moving one row off the line moves the nearest point of the line this far along u.
     let shear = slope / stretch;
 
     let first = i32(low - 1.2 * abs(shear));

@@ -12,7 +12,7 @@ fn weight(offset: i32) -> f32 {
     return select(0.0, uniforms.spot[apart >> 2][apart & 3], abs(offset) <= SPOT_REACH);
 }
 
-// What a cell gives the quad that starts `offset` to its left.
+// The weights with which a cell adds to the quad that starts `offset` pixels to its left.
 fn weights(offset: i32) -> vec4f {
     return vec4f(weight(offset), weight(offset - 1), weight(offset - 2), weight(offset - 3));
 }

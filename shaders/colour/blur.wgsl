@@ -1,6 +1,6 @@
-// One way of a Gaussian blur, as wide at each pixel as the lens makes it.
+// One direction of a Gaussian blur, as wide at each pixel as the lens makes it.
 
-// Past this many pairs of pixels each side, it takes longer strides.
+// If the blur spans more than this many pairs of pixels on each side, its samples are spread further apart.
 const MAX_PAIRS = 12.0;
 
 fn source(pixel: vec2f) -> vec4f {
@@ -11,7 +11,7 @@ fn source(pixel: vec2f) -> vec4f {
     let at = place_of(pixel);
     var sum = layer_at(at);
     var total = 1.0;
-    // One smooth sample takes two neighbours, each by its weight.
+    // One bilinear sample reads two neighbouring pixels, each in proportion to its weight.
     for (var apart = 1.0; apart * stride < 3.0 * sigma; apart += 2.0) {
         let weights = exp(fall * vec2f(apart * apart, (apart + 1.0) * (apart + 1.0)));
         let weight = weights.x + weights.y;

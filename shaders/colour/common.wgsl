@@ -1,13 +1,13 @@
 // What every stage of the colour look shares. `src/display/colour/mod.rs` has the design.
 //
-// Constants in capitals that are not declared in these files come from `Variant`. Colours are
-// linear light with alpha multiplied in. Pixels are the frame's, whatever part of it is being drawn.
+// Constants in capitals that are not declared in these files come from `PipelineVariant::shader`. Colours are linear
+// light with premultiplied alpha. Pixel coordinates are the whole frame's, whatever part of it is being drawn.
 
 const MAX_CUTS = 16;
 
 struct Draw {
-    // Rows of the matrix from a pixel to the source's own space. The third gives nearness, and
-    // has the near plane's depth after it.
+    // The rows of the matrix from a pixel to the source's own space. The third row gives nearness (1 / depth), and its
+    // `w` is the near plane's depth.
     own_x: vec4f,
     own_y: vec4f,
     nearness: vec4f,
@@ -15,23 +15,23 @@ struct Draw {
     canvas: vec4f,
     // What the source's colour is multiplied by, and its opacity.
     gain: vec4f,
-    // Its colour, and the halvings of the plane's own in a unit of depth past `haze_start`.
+    // The haze's colour, and how many times the plane's own colour halves in each unit of depth past `haze_start`.
     haze: vec4f,
-    // For a coat: the sRGB of the background, and how far it is composited on that as on paper.
+    // For vector paint: the background in sRGB, and from 0 to 1, how far the paint is composited on it in sRGB.
     paper: vec4f,
-    // For a painting: its size, and 1 for each way that it is tiled. For a layer: the corner and the
-    // size of what is in it.
+    // For a painting: its size, and 1 for each axis along which it is tiled. For a layer: the corner and the size of
+    // the part of the frame that it holds.
     extent: vec4f,
-    // For a coat: its first cell, the cells in a row, and where their heads start among its words.
+    // For vector paint: its first cell, the number of cells in a row, and where the cells' heads start in `words`.
     grid: vec4i,
-    // The nearness in focus, σ for each unit off that, the most σ, and the variance that resampling adds.
+    // The nearness that is in focus, σ for each unit away from it, the largest σ, and the variance of resampling.
     blur: vec4f,
-    // The way that a blur runs.
+    // The direction in which a blur runs.
     heading: vec2f,
     haze_start: f32,
     masks_start: u32,
     cut_count: i32,
-    // How far inside each cut a pixel is, and 1 if what is beyond the cut is painted later.
+    // For each cut, `xyz` gives how far inside it a pixel is, and `w` is 1 if what is beyond it is painted later.
     cuts: array<vec4f, MAX_CUTS>,
 }
 
@@ -59,7 +59,7 @@ struct Corner {
     @location(1) @interpolate(flat, either) lift: vec3f,
 }
 
-// Within 0.05 of a code of sRGB's curve, at a small part of the cost of a power.
+// Decodes sRGB to light. The polynomial is within 0.05 of a code of the true curve, and costs far less than a power.
 fn light(srgb: vec3f) -> vec3f {
     let high = 0.6400098 + srgb * (-0.2741929 + srgb * 0.0730688);
     let curve = 0.0009633 + srgb * (0.0315296 + srgb * (0.5286214 + srgb * high));
@@ -108,7 +108,7 @@ fn share_of_piece(pixel: vec2f, alpha: f32) -> f32 {
     return own / max(1.0 - later * alpha, 1e-6);
 }
 
-// Each source's file has `source`, which gives its colour at a pixel.
+// The file for each kind of source defines `source`, which gives its colour at a pixel.
 @fragment
 fn main(corner: Corner) -> @location(0) vec4f {
     let pixel = corner.position.xy + draw.canvas.xy;

@@ -1,4 +1,5 @@
-// A layer as it is. With STRAIGHT, its alpha is divided out again, as 8-bit files want.
+// Copies a layer. LESS_FIRST subtracts the frame's first instant, FROM_SRGB decodes a layer that was blended in sRGB,
+// and STRAIGHT divides the alpha out again, as 8-bit files need.
 
 fn source(pixel: vec2f) -> vec4f {
     var colour = copied(pixel);

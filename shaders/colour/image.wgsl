@@ -1,4 +1,4 @@
-// What paintings of either kind share. Their own space is the texels of the first level that is bound.
+// What true-colour and indexed paintings share. Their own space is the texels of the first mip level that is bound.
 
 // The texels that a step of one pixel covers, across and down.
 fn footprint(pixel: vec2f, texel: vec2f) -> mat2x2f {

@@ -1,7 +1,7 @@
-// An indexed painting. Each of the four nearest texels is looked up in the palette, and then they are blended.
-// FILTER is 0 if one level serves. With PAIRS, a texel may mix two entries.
+// An indexed painting. Each of the four nearest texels is looked up in the palette, and then they are blended. FILTER
+// is 0 if one mip level is enough. With PAIRS, a texel may mix two entries.
 
-// An entry is the square roots of its light, in ten bits each.
+// Looks up a palette entry, which is stored as the square root of each channel's light, in ten bits.
 fn entry(index: f32) -> vec3f {
     let roots = textureLoad(second, vec2i(i32(index * 255.0 + 0.5), 0), 0).rgb;
     return roots * roots;
@@ -20,7 +20,7 @@ fn filtered(texel: vec2f, steps: mat2x2f) -> vec4f {
     var level = 0;
     var size = draw.extent.xy;
     if FILTER != 0 {
-        // As in `Sampling`.
+        // `sampling.rs` chooses the level in the same way.
         let long = max(length(steps[0]), length(steps[1]));
         level = min(i32(log2(max(long, 1.0)) + 0.15), i32(textureNumLevels(picture)) - 1);
         size = vec2f(max(vec2u(size) >> vec2u(u32(level)), vec2u(1)));

@@ -1,4 +1,4 @@
-// A picture that has been drawn already. Its own space is its texture's pixels, with no perspective.
+// Reading a layer: a picture that has been drawn already. Its own space is its texture's pixels, with no perspective.
 
 fn layer_at(at: vec2f) -> vec4f {
     let within = clamp(at, vec2f(0.5), draw.extent.zw - 0.5);
@@ -9,7 +9,7 @@ fn place_of(pixel: vec2f) -> vec2f {
     return pixel * vec2f(draw.own_x.x, draw.own_y.y) - draw.extent.xy;
 }
 
-// FILTER is 0 if its pixels are the target's.
+// FILTER is 0 if the layer's pixels are the same size as the target's.
 fn copied(pixel: vec2f) -> vec4f {
     if FILTER == 0 {
         return textureLoad(picture, vec2i(pixel - draw.extent.xy), 0);

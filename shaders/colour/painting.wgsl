@@ -1,8 +1,8 @@
-// A true-colour painting. FILTER is 0 if one level serves, 1 for mipmaps, and 2 if it is seen aslant.
+// A true-colour painting. FILTER is 0 if one mip level is enough, 1 for mipmaps, and 2 if it is seen at a slant.
 
 const MAX_TAPS = 8.0;
 
-// A level is used alone while it can be, which is sharper than always mixing two. `Sampling` does the same.
+// Chooses a mip level, as `sampling.rs` does. One is used alone where it can be, which is sharper than mixing two.
 fn level(texels_px: f32) -> f32 {
     let halvings = log2(max(texels_px, 1.0));
     return floor(halvings) + saturate((fract(halvings) - 0.45) / 0.4);

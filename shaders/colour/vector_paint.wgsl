@@ -1,5 +1,7 @@
 // A cel's paint, composited in sRGB as SVG does it. Each cell lists its marks from the top down.
 
+// The kinds of node. OVER covers what is below it. FLOOD is a seed's paint, which shares a pixel with other floods. LID
+// and FLOOR are the top and the bottom of a translucent group.
 const OVER = 0u;
 const FLOOD = 1u;
 const LID = 2u;
@@ -19,7 +21,7 @@ fn number(index: u32) -> f32 {
     return bitcast<f32>(paints[index]);
 }
 
-// A gradient is its matrix, its first circle, whether it is round, its spread, and then its ramp.
+// A gradient is stored as its matrix, its first circle, a word for its spread and whether it is round, and its ramp.
 fn gradient(start: u32, at: vec2f) -> vec4f {
     let own = vec2f(number(start), number(start + 1u)) * at.x + vec2f(number(start + 2u), number(start + 3u)) * at.y
         + vec2f(number(start + 4u), number(start + 5u));
@@ -52,11 +54,11 @@ fn source(pixel: vec2f) -> vec4f {
     let has_cell = u32(cell.x) < u32(draw.grid.z) && cell.y >= 0 && head < i32(draw.masks_start);
     var next = select(0u, words[max(head, 0)] & 0x7fffffffu, has_cell);
     var sum = vec4f(0.0);
-    // What the open group counts for, how much still shows through it, and how much no flood has taken.
+    // The open group's weight in the sum, how much still shows through it, and the share that no flood has taken.
     var weight = 1.0;
     var clear = 1.0;
     var dry = 1.0;
-    // The same for the groups round it, innermost first.
+    // The saved `weight` and `clear` of the groups that enclose it, innermost first.
     var weights = vec4f(0.0);
     var clears = vec4f(0.0);
     loop {

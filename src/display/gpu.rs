@@ -8,17 +8,17 @@ const NO_ADAPTER: &str = "no graphics adapter was found. Install a Vulkan driver
     `sudo apt install mesa-vulkan-drivers libvulkan1`, which also works with no graphics card. \
     `multiplane render` to .svg and `multiplane check` need no adapter";
 
-/// How the shaders are shaped. The picture is the same either way.
+/// The kind of adapter that the shaders are tuned for. The picture is the same either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tuning {
-    /// For a driver that runs shaders on the CPU, where starting a thread and going round a loop
-    /// are dear: few threads that each do much, with their loops written out.
+    /// For a driver that runs shaders on the CPU, where starting a thread and going round a loop are costly. It uses
+    /// few threads that each do much, and unrolls their loops.
     Software,
-    /// Many small threads.
+    /// For a graphics card. It uses many threads that each do little.
     Hardware,
 }
 
-/// A device and its queue.
+/// An open adapter, with its device and queue.
 #[derive(Clone, Debug)]
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
@@ -30,7 +30,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// `WGPU_BACKEND` and wgpu's other variables are honoured.
+    /// Creates a wgpu instance, honouring `WGPU_BACKEND` and wgpu's other environment variables.
     pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
         // Only our own shaders write indirect arguments, and checking them costs a pass each.
         wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
@@ -40,7 +40,8 @@ impl Gpu {
         Self::open(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
     }
 
-    /// Asks for no optional feature but timestamps, which nothing needs, and for buffers and textures as large as the adapter has.
+    /// Opens an adapter, with buffers and textures as large as it allows. The only optional feature that is asked for
+    /// is timestamps, and drawing works without them.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options =
@@ -78,7 +79,7 @@ impl Gpu {
         self.wait_for(None)
     }
 
-    /// As [`Self::finish`], or only until one submission is done.
+    /// Like [`Self::finish`], but if a submission is given it waits only for that one.
     pub(super) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
         let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         let fault = self.fault.get().cloned().or(waited.err().map(|error| error.to_string()));
@@ -126,7 +127,7 @@ impl Gpu {
         })
     }
 
-    /// A texture to be read, from the size and the bytes of each of its levels.
+    /// A texture for shaders to read, made from the size and the bytes of each of its mip levels.
     pub(super) fn texture_of(
         &self,
         label: &str,
@@ -147,7 +148,7 @@ impl Gpu {
         texture
     }
 
-    /// With `resources` as its bindings in order.
+    /// A bind group with `resources` as its bindings, numbered from 0.
     pub(super) fn bind_group<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
@@ -158,7 +159,7 @@ impl Gpu {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
-    /// For a module with one vertex stage and one fragment stage.
+    /// A render pipeline for a module that has one vertex stage and one fragment stage.
     pub(super) fn raster_pipeline(
         &self,
         module: &wgpu::ShaderModule,

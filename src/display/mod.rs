@@ -1,4 +1,7 @@
-//! The display processor: wgpu, paired with `shaders/`.
+//! The display processor: it draws display lists with wgpu and the shaders in `shaders/`.
+//!
+//! `scope/` and `colour/` draw the two looks. Each is a [`Monitor`], whose picture `present.rs` puts in a window and
+//! `read_back.rs` copies to memory. `gpu.rs` opens the adapter, and `shader.rs` assembles and compiles shaders.
 
 mod colour;
 mod gpu;

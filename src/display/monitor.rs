@@ -1,4 +1,4 @@
-//! Either display, as whatever shows or stores its picture sees it.
+//! The interface that the scope and the colour renderer both offer to whatever shows or stores their pictures.
 
 use crate::cel::screen::Canvas;
 use crate::cel::view::Viewport;
@@ -7,10 +7,11 @@ use crate::cel::view::Viewport;
 pub enum PictureSource<'a> {
     Buffer(wgpu::TexelCopyBufferInfo<'a>),
     Texture(&'a wgpu::Texture),
-    /// It has drawn none.
+    /// The display has not drawn a frame yet.
     Blank,
 }
 
+/// A display whose last picture can be presented or read back.
 pub trait Monitor {
     fn viewport(&self) -> Viewport;
 
@@ -20,10 +21,10 @@ pub trait Monitor {
     fn picture(&self) -> PictureSource<'_>;
 }
 
-/// What a display's picture holds.
+/// The pixel format of a display's picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pixels {
-    /// sRGB. The scope's is tone-mapped and dithered.
+    /// 8-bit sRGB, as is `Bgra8`. The scope's picture is tone-mapped and dithered.
     Rgba8,
     Bgra8,
     /// Linear light, as four 32-bit floats.

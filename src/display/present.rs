@@ -3,10 +3,10 @@
 use super::{Gpu, Monitor, PictureSource};
 use crate::cel::view::Viewport;
 
-/// Copies straight into a target that allows it, and draws into one that does not.
+/// Puts a picture into a target texture: by copying if the target allows that, and otherwise by drawing.
 #[derive(Default)]
 pub struct Presenter {
-    /// The pipeline, and the texture that the picture passes through.
+    /// The pipeline for drawing, and the texture that the picture is copied to first.
     blit: Option<(wgpu::RenderPipeline, wgpu::Texture)>,
 }
 
@@ -35,7 +35,8 @@ impl Presenter {
         [viewport.origin[0] + viewport.size[0] - size[0] - margin, viewport.origin[1] + margin]
     }
 
-    /// `target` is the size of the display's output, in the 8-bit format that it writes.
+    /// Puts the picture of `monitor`, and of any inset, into `target`, which must have the size of the monitor's output
+    /// and the 8-bit format that it writes.
     pub fn present(
         &mut self,
         gpu: &Gpu,

@@ -8,7 +8,7 @@ use crate::cel::error::{Error, Result};
 use crate::cel::screen::Canvas;
 use crate::cel::view::Viewport;
 
-/// A picture that is on its way. The adapter can be given more to do meanwhile.
+/// A picture that is being copied back from the adapter. The adapter can be given more to do meanwhile.
 pub struct PendingReadback {
     staging: wgpu::Buffer,
     submission: wgpu::SubmissionIndex,
@@ -18,7 +18,7 @@ pub struct PendingReadback {
 }
 
 impl PendingReadback {
-    /// Asks for a monitor's last picture, through `spare` if that is large enough.
+    /// Starts copying a monitor's last picture, using `spare` as the staging buffer if it is large enough.
     pub fn start(gpu: &Gpu, monitor: &dyn Monitor, spare: Option<wgpu::Buffer>) -> Result<Self> {
         let (picture, canvas) = (monitor.picture(), monitor.canvas());
         let row_bytes = match &picture {
@@ -49,8 +49,8 @@ impl PendingReadback {
         Ok(Self { staging, submission, row_bytes: row_bytes as usize, viewport: monitor.viewport(), canvas })
     }
 
-    /// Waits, and puts `part` of the frame in its place among the `pixels` of the whole output. The buffer is
-    /// given back. `P` is one of the display's [`Pixels`](super::Pixels): `[u8; 4]` or `[f32; 4]`.
+    /// Waits for the copy, and puts `part` of the frame in its place among the `pixels` of the whole output. Returns
+    /// the staging buffer for reuse. `P` must match the display's [`Pixels`](super::Pixels): `[u8; 4]` or `[f32; 4]`.
     pub fn finish<P: Pod>(self, gpu: &Gpu, part: Canvas, pixels: &mut [P]) -> Result<wgpu::Buffer> {
         gpu.wait_for(Some(self.submission))?;
         let bytes = self
@@ -71,7 +71,7 @@ impl PendingReadback {
     }
 }
 
-/// A monitor's last picture, top row first, with its black bars.
+/// Reads back a monitor's last picture, top row first, with its black bars.
 pub fn read_back<P: Pod>(gpu: &Gpu, monitor: &dyn Monitor) -> Result<Vec<P>> {
     let mut pixels = bytemuck::zeroed_vec(monitor.viewport().output.iter().map(|&side| side as usize).product());
     PendingReadback::start(gpu, monitor, None)?.finish(gpu, monitor.canvas(), &mut pixels)?;

@@ -1,8 +1,8 @@
-//! Compute stages, from WGSL text to dispatch.
+//! Assembling WGSL source from files and constants, and compiling and binding compute stages.
 //!
-//! lavapipe keeps an array in registers only if every index into it is a constant, and it cannot
-//! unroll the loops that wgpu guards. So loops marked `// unrolled` are written out for it here.
-//! Each is a plain loop too, and a hardware driver gets it as it stands.
+//! The software driver lavapipe keeps an array in registers only if every index into it is a constant, and it cannot
+//! unroll the loops that wgpu guards. So loops marked `// unrolled` are written out for it here. Each is also a valid
+//! loop, which a hardware driver gets unchanged.
 
 use super::{Gpu, Tuning};
 
@@ -12,7 +12,7 @@ const MAX_UNROLLED_BYTES: usize = 80_000;
 /// Named constants for a shader, as WGSL literals.
 pub type Constants = Vec<(&'static str, String)>;
 
-/// The files joined, after the constants.
+/// Builds a shader's source: the constants and then the files, with marked loops unrolled for a software adapter.
 pub fn source(files: &[&str], constants: &Constants, tuning: Tuning) -> String {
     let mut text: String = constants.iter().map(|(name, value)| format!("const {name} = {value};\n")).collect();
     let joined = files.concat();
@@ -23,7 +23,7 @@ pub fn source(files: &[&str], constants: &Constants, tuning: Tuning) -> String {
     text
 }
 
-/// The counter and count of `for (var i = 0; i < N; i++) { // unrolled`.
+/// Parses `for (var i = 0; i < N; i++) { // unrolled` into the counter's name and the number of iterations.
 fn marked_loop<'a>(line: &'a str, constants: &Constants) -> Option<(&'a str, usize)> {
     let header = line.trim().strip_prefix("for (var ")?.strip_suffix("{ // unrolled")?;
     let (counter, bound) = header.split(';').nth(1)?.trim().split_once(" < ")?;

@@ -1,14 +1,14 @@
 //! Which frame of the film belongs to which tick of the display.
 
-/// A run of evenly spaced ticks, starting from some frame of the film.
+/// A mapping from the display's evenly spaced ticks to the film's frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clock {
     /// The film's own frames a second.
     pub film_fps: f64,
     pub film_frames: u32,
-    /// Ticks a second. It changes how often the film is sampled, never how fast it runs.
+    /// The number of ticks a second. It changes how often the film is sampled, never how fast it runs.
     pub rate: f64,
-    /// Seconds of film a second.
+    /// The seconds of film that play in one real second.
     pub speed: f64,
     pub looping: bool,
     /// The frame that a loop goes back to.
@@ -53,11 +53,11 @@ impl Clock {
     }
 }
 
-/// A clock, and when it was started. Times are in its owner's seconds.
+/// A clock and the time at which it was started. Times are in seconds, on whatever scale the caller uses.
 #[derive(Clone, Copy, Debug)]
 pub struct Tempo {
     pub clock: Clock,
-    /// `None` while it stands at its origin.
+    /// The time of tick 0, or `None` while the clock stands still at its origin.
     pub started: Option<f64>,
 }
 
@@ -67,7 +67,7 @@ impl Tempo {
         self.clock.frames_on(run * self.clock.speed * self.clock.film_fps)
     }
 
-    /// When it passes `frame`, if it is running.
+    /// The time at which the clock passes `frame`, or `None` if it is not running.
     pub fn time_of(&self, frame: f64) -> Option<f64> {
         Some(self.started? + (frame - self.clock.origin) / (self.clock.speed * self.clock.film_fps))
     }

@@ -22,15 +22,15 @@ pub struct Cue {
     pub moment: Moment,
     pub level: DetailLevel,
     pub projection: Projection,
-    /// Pixels to a unit.
+    /// The pixels on the screen for each unit of the cel.
     pub magnification: f64,
-    /// How much of its paint is wanted.
+    /// How much of the plane's paint is needed, or `None` for lines alone.
     pub extent: Option<PaintExtent>,
     /// Whether the plane shows in the look that was asked for.
     pub is_in_look: bool,
 }
 
-/// Each plane's, shown or not.
+/// The cue of every plane at `frame`, whether it is shown or not.
 pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
     let scene = &stand.scene;
     let cue = |plane: usize| {
@@ -64,17 +64,17 @@ impl Cue {
         self.is_in_look && scene.planes[self.plane].is_shown(self.frame)
     }
 
-    /// The index of the art that it shows, or is on its way from.
+    /// The index of the art that the plane shows. Between two keys, it is the earlier key's art.
     pub fn art(&self, scene: &Scene) -> usize {
         scene.planes[self.plane].keys[self.moment.key()]
     }
 
-    /// What it needs in order to bend, if it does.
+    /// Names the bone weights that the plane needs, if bones bend it.
     pub fn weights(&self, scene: &Scene) -> Option<AssetKey> {
         Some(AssetKey::Weights(scene.planes[self.plane].skin.as_ref()?.twin))
     }
 
-    /// The pictures that it shows, if they may be in view.
+    /// The pictures that the plane shows, or none if they are all out of view.
     pub fn wanted_pictures(&self, scene: &Scene, request: &Request) -> Vec<ShownPicture> {
         let own = &scene.planes[self.plane];
         if scene.art[self.art(scene)].pictures().is_none() {

@@ -1,4 +1,4 @@
-//! Making display lists: everything that depends on the scene or on the time is worked out here, so that the display only draws.
+//! Making display lists. All that depends on the scene or the time is worked out here, so the display only draws.
 
 use super::graticule::graticule;
 use super::{HiddenLineRemover, Overrides};
@@ -7,7 +7,7 @@ use crate::cel::screen::{Canvas, ScopeTarget};
 use crate::cel::view::{Pose, Viewport};
 use crate::scene::{Plane, Scene};
 
-/// With a focus and no aperture, the lens is this share of the distance wide.
+/// If a scene has a focus and no aperture, the aperture is this share of the focus distance.
 const USUAL_APERTURE: f64 = 0.015;
 
 fn lens(scene: &Scene, frame: f64, pose: &Pose, viewport: &Viewport) -> Option<Lens> {
@@ -20,7 +20,7 @@ fn lens(scene: &Scene, frame: f64, pose: &Pose, viewport: &Viewport) -> Option<L
     })
 }
 
-/// The list for the colour display at one instant.
+/// Makes the display list for the colour look at one instant.
 pub fn colour_list(
     scene: &Scene,
     planes: Vec<PlacedCel>,
@@ -43,11 +43,11 @@ pub fn colour_list(
     }
 }
 
-/// Makes the scope's lists, frame after frame. It keeps the last frame's work, so that a cel which has not changed is not
-/// cut or uploaded again.
+/// Makes the scope's display lists, frame after frame. It keeps the last frame's work, so that a cel which has not
+/// changed is not cut or uploaded again.
 #[derive(Default)]
 pub struct ScopeListBuilder {
-    /// What the other two fields were made for.
+    /// The target for which `remover` and `graticule` were made.
     target: Option<ScopeTarget>,
     remover: HiddenLineRemover,
     graticule: Option<PlacedCel>,

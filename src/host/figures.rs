@@ -1,4 +1,4 @@
-//! Figures on the stand: how each is posed at a frame, and what that does to the planes that go with it.
+//! Figures on the stand: how each is posed at a frame, and how that moves or bends the planes attached to it.
 
 use std::sync::{Arc, PoisonError};
 
@@ -8,10 +8,10 @@ use super::overrides::Overrides;
 use super::stand::{Stand, lineage};
 use crate::animate::figure::{Carrier, Posed};
 
-/// The host works a few frames ahead of the display, and both ask.
+/// The number of poses cached for each figure. The host works a few frames ahead of the display, and both need poses.
 const FRAMES_KEPT: usize = 4;
 
-/// A plane, as what carries its figure.
+/// A stand and a plane's index, which tell that plane's figure how it is carried through the world.
 struct FigureCarrier<'a>(&'a Stand, usize);
 
 impl Carrier for FigureCarrier<'_> {
@@ -36,7 +36,7 @@ impl Carrier for FigureCarrier<'_> {
 }
 
 impl Stand {
-    /// `None` if the plane has no figure.
+    /// The pose of a plane's figure at `frame`, or `None` if the plane has no figure.
     pub fn posed(&self, plane: usize, frame: f64) -> Option<Arc<Posed>> {
         let figure = self.scene.planes[plane].figure.as_ref()?;
         let (recent, past) = &mut *self.memories[plane].0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -49,7 +49,7 @@ impl Stand {
         Some(posed)
     }
 
-    /// What the bone that a plane hangs on does to the world, with its turn alone.
+    /// The motion of the bone that a plane hangs on, as a transform of the world, and that bone's rotation alone.
     pub(super) fn hanger(&self, plane: usize, frame: f64) -> Option<(DAffine3, DQuat)> {
         let (bone, parent) = self.scene.planes[plane].hang.zip(self.scene.planes[plane].parent)?;
         let (posed, rest_from_figure) = (self.posed(parent, frame)?, self.rest_from_figure(parent));
@@ -57,7 +57,7 @@ impl Stand {
         Some((rest_from_figure * moved * rest_from_figure.inverse(), posed.turns[bone]))
     }
 
-    /// What each bone that bends a plane does to its cel's space, as a turn and then a move.
+    /// The motion of each bone that bends a plane, in the cel's space, as a rotation and then a translation.
     pub fn bending(&self, plane: usize, frame: f64) -> Option<Vec<(DQuat, DVec3)>> {
         let skin = self.scene.planes[plane].skin.as_ref()?;
         let (posed, figure) = (self.posed(skin.figure, frame)?, self.scene.planes[skin.figure].figure.as_ref()?);

@@ -1,16 +1,16 @@
-//! Cutting a frame's drawings down, by their error on the screen.
+//! Filtering: dropping points from a frame's drawings, by the error that this causes on the screen.
 
 use crate::cel::drawing::{ErrorStep, step_within};
 use crate::disk::Asset;
 
-/// How far a frame's drawings are cut down.
+/// How much a frame's drawings are simplified.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Filter {
     #[default]
     None,
     /// No line moves by more than this many pixels.
     Within(f64),
-    /// As little as leaves no more than this many points.
+    /// Lines are simplified just enough to leave no more than this many points.
     Points(usize),
 }
 
@@ -20,26 +20,27 @@ impl From<Option<usize>> for Filter {
     }
 }
 
-/// A plane's stock, as it falls on the screen.
+/// A plane's asset, and how it falls on the screen.
 pub struct FilterInput {
     pub asset: Asset,
-    /// Pixels to a unit.
+    /// The pixels on the screen for each unit of the cel.
     pub magnification: f64,
     pub is_in_view: bool,
 }
 
 impl FilterInput {
-    /// The step for an error of `on_screen`, which is a step in pixels. What is out of sight goes first.
+    /// Converts `on_screen`, an error step in pixels, to the plane's own units. A plane that is out of view gets a far
+    /// coarser step, so that it loses its points first.
     fn step(&self, on_screen: ErrorStep, may_lose_lines: bool) -> ErrorStep {
         let step = on_screen + step_within(if self.is_in_view { 1.0 } else { 1e9 } / self.magnification);
         self.asset.ranks().filter(|_| self.is_in_view && !may_lose_lines).map_or(step, |ranks| step.min(ranks.sparing))
     }
 }
 
-/// The step for each plane that gives them all one error on the screen, the least that leaves no
-/// more than `points`. `None` if they fit as they are.
+/// Chooses a step for each plane, so that all have the same error on the screen: the least error that leaves no more
+/// than `points`. Returns `None` if the planes fit as they are.
 pub fn steps_for(points: usize, planes: &[FilterInput]) -> Option<Vec<ErrorStep>> {
-    /// No line in sight is lost until the rest have moved this far.
+    /// No line in view is dropped altogether until the error on the screen is more than this.
     const SPARING_PX: f64 = 4.0;
     if planes.iter().map(|plane| plane.asset.point_count()).sum::<usize>() <= points {
         return None;

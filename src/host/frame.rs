@@ -14,18 +14,18 @@ use crate::cel::view::Viewport;
 /// A frame that the display asks for.
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// The asker's own number for it.
+    /// The caller's own number for this frame. The host does not interpret it.
     pub tick: u64,
-    /// In the scene's frames.
+    /// The time to show, in the scene's frames.
     pub frame: f64,
-    /// Sets how finely curves are flattened, with the observer.
+    /// The viewport, which together with the observer decides how finely curves are flattened.
     pub viewport: Viewport,
-    /// What is not on the scene's keys.
+    /// The observer and planes that are steered by hand, and so ignore their keys.
     pub overrides: Overrides,
     pub look: Look,
-    /// How long it is shown for, in the scene's frames.
+    /// How long the frame stays on the screen, in the scene's frames.
     pub span_frames: f64,
-    /// How long the shutter is open after it, in the scene's frames.
+    /// How long the shutter stays open after `frame`, in the scene's frames.
     pub shutter_frames: f64,
     pub filter: Filter,
     pub wait_policy: WaitPolicy,
@@ -34,41 +34,41 @@ pub struct Request {
 /// What to do about a plane that is not ready.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WaitPolicy {
-    /// Make do, at worst with its nearest loaded key.
+    /// Do not wait. Use a stand-in, which at worst is the plane's nearest loaded key.
     None,
     /// Wait for the pair of keys that the frame is between, but for no later pair.
     OwnPair,
-    /// Wait for the true frame.
+    /// Wait for everything that the exact frame needs.
     Full,
 }
 
+/// The cels of one instant, each with its plane's index.
 pub type Cels = Vec<(usize, Arc<Cel>)>;
 
-/// The cels of one instant, still in their planes' own spaces.
+/// The host's answer to a [`Request`]. Its cels are still in their planes' own spaces.
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub request: Request,
     pub stand: Arc<Stand>,
-    /// Each with its plane's index.
     pub cels: Cels,
-    /// The other instants that the shutter is open for, each with its frame.
+    /// The later instants for which the shutter is open: the time of each in the scene's frames, and its cels.
     pub later: Vec<(f64, Cels)>,
-    /// Planes that were not ready, and show their nearest loaded key.
+    /// How many planes were not ready, and show their nearest loaded key or their last cel instead.
     pub held: usize,
     /// Whether asking again, and waiting, would give a better frame.
     pub rough: bool,
     /// Why a plane is held, if its art cannot be read.
     pub fault: Option<Error>,
-    /// Its points before any filtering.
+    /// The number of points in the frame before any filtering.
     pub whole_points: usize,
-    /// The host's work on it, without its waits.
+    /// How long the host worked on the frame, not counting its waits.
     pub host_time: Duration,
     /// How long the host waited for the disk controller.
     pub disk_wait: Duration,
 }
 
 impl Frame {
-    /// The cels as the observer sees them.
+    /// Places the cels as the observer sees them.
     pub fn place(&self, overrides: &Overrides, viewport: &Viewport) -> Vec<PlacedCel> {
         self.placed(&self.cels, self.request.frame, overrides, viewport)
     }
@@ -77,7 +77,7 @@ impl Frame {
         cels.iter().map(|(plane, cel)| self.stand.place(*plane, cel.clone(), frame, overrides, viewport)).collect()
     }
 
-    /// Each of its instants, as the colour camera sees it.
+    /// Makes a display list for the colour look from each of the frame's instants.
     pub fn display_lists(&self, overrides: &Overrides, viewport: &Viewport) -> Vec<DisplayList> {
         let instants =
             [(self.request.frame, &self.cels)].into_iter().chain(self.later.iter().map(|(at, cels)| (*at, cels)));

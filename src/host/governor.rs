@@ -1,20 +1,20 @@
 //! Keeping a frame's cost within its time, from what the last frames cost.
 //!
-//! There are two things to give up: points and pixels. Points go first, as far as half a pixel of
-//! error, and then both together, so a change of level never moves a line by more than half of a
-//! pixel as drawn. Where the processor is the limit only points go, since pixels would not help.
-//! It gives way at once and wins back slowly, and more slowly each time that fails.
+//! Quality is lowered in steps, called rungs, of two kinds: fewer points and fewer pixels. Points go first, as far as
+//! half a pixel of error, and then both together, so a change of level never moves a line by more than half of a pixel
+//! as drawn. Where the processor is the limit only points go, since fewer pixels would not help. Quality is lowered at
+//! once and raised slowly, and more slowly each time that raising it fails.
 
 use std::time::Duration;
 
-/// What one frame took.
+/// The time that one frame took, in three parts.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
-    /// Inbetweening it and handing it to the adapter, which go with its points.
+    /// The time to inbetween the frame and hand it to the adapter, which grows with its points.
     pub processor: Duration,
-    /// Drawing it, which goes with its points and its pixels.
+    /// The time to draw the frame, which grows with its points and its pixels.
     pub adapter: Duration,
-    /// Putting it in the window, which nothing here can shorten.
+    /// The time to put the frame in the window, which the governor cannot shorten.
     pub window: Duration,
 }
 
@@ -24,7 +24,7 @@ impl Cost {
     }
 }
 
-/// What is given up, in rungs from none.
+/// How far quality has been lowered, as rungs of points and of pixels. The default is full quality.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QualityLevel {
     points: u32,
@@ -32,10 +32,10 @@ pub struct QualityLevel {
 }
 
 impl QualityLevel {
-    /// The rungs of points that stay within half a pixel.
+    /// The number of rungs of points whose error stays within half a pixel.
     const FINE_RUNGS: u32 = 2;
     const MAX_PIXEL_RUNGS: u32 = 8;
-    /// Past this there would be no picture worth keeping up with, so frames are dropped instead.
+    /// With more error than this the picture would be ruined, so frames are dropped instead.
     const MAX_TOLERANCE_PX: f64 = 8.0;
 
     /// The share of the window's width and height that is drawn: from 1 down to a quarter.
@@ -74,24 +74,25 @@ impl QualityLevel {
     }
 }
 
-/// Shares of a frame's time: it gives way above the first, and aims for the second.
+/// Shares of a frame's period. Quality is lowered when a frame takes more than the first, aiming for the second.
 const TOO_SLOW: f64 = 0.92;
 const AIM: f64 = 0.76;
-/// About what a rung saves.
+/// The rough factor by which one rung divides a frame's cost.
 const RUNG: f64 = 1.22;
-/// One slow frame is a hiccup.
+/// The number of slow frames after which quality is lowered. One alone may be chance.
 const SLOW_FRAMES: u32 = 4;
 const FIRST_PATIENCE_SECONDS: f64 = 1.5;
 
+/// Chooses the quality level from what recent frames cost.
 #[derive(Clone, Debug)]
 pub struct Governor {
     quality: QualityLevel,
-    /// The slow frames less the quick ones since, and the least that any of them overran by.
+    /// The count of slow frames, less one for each quick frame since, and the least load of those slow frames.
     slow: (u32, f64),
     easy_seconds: f64,
-    /// How long frames must be easy before it tries the rung above.
+    /// How long frames must have time to spare before quality is raised by a rung.
     patience_seconds: f64,
-    /// The time since it last did, if it has not given way since.
+    /// The time since quality was last raised, or `None` if it has been lowered since.
     raised_seconds: Option<f64>,
 }
 
@@ -112,25 +113,25 @@ impl Governor {
         self.quality
     }
 
-    /// The part of `cost` that can be shortened, against what there is room for.
+    /// The part of `cost` that can be shortened, divided by the time that is available for it.
     fn load(cost: Cost, period_seconds: f64) -> f64 {
         let window = cost.window.as_secs_f64();
         // Where the window alone takes most of the time, a ruined picture would be no faster.
         (cost.processor + cost.adapter).as_secs_f64() / (AIM * period_seconds - window).max(0.9 * window)
     }
 
-    /// The load, if the frame is too slow and that would help.
+    /// The load, if the frame is too slow and lowering quality would help.
     fn overrun(cost: Cost, period_seconds: f64) -> Option<f64> {
         Some(Self::load(cost, period_seconds))
             .filter(|&load| load > 1.0 && cost.total().as_secs_f64() > TOO_SLOW * period_seconds)
     }
 
     fn give_way(&mut self, cost: Cost, overrun: f64) {
-        // In one step, which then cuts the cost to under a third.
+        // The most rungs to go down at once, which cuts the cost to under a third.
         const MAX_RUNGS: f64 = 6.0;
         for _ in 0..(overrun.ln() / RUNG.ln()).round().clamp(1.0, MAX_RUNGS) as u32 {
             self.quality = self.quality.lowered(cost.processor > cost.adapter);
-            // What filtering saves is seen before any pixels go.
+            // Stop here, to measure what filtering saves before giving up any pixels.
             if (self.quality.points, self.quality.pixels) == (QualityLevel::FINE_RUNGS, 0) {
                 break;
             }
@@ -148,7 +149,7 @@ impl Governor {
         self.quality != before
     }
 
-    /// Takes the cost of a frame that was drawn with the present economy.
+    /// Takes the cost of a frame that was drawn at the present quality level.
     pub fn note(&mut self, cost: Cost, period_seconds: f64) {
         self.raised_seconds.iter_mut().for_each(|since| *since += period_seconds);
         if let Some(overrun) = Self::overrun(cost, period_seconds) {

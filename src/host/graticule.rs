@@ -1,4 +1,4 @@
-//! The grid on the glass.
+//! The graticule: the measuring grid on the scope's screen.
 
 use std::sync::Arc;
 
@@ -7,10 +7,10 @@ use kurbo::{Point, Rect, Vec2};
 use crate::cel::display_list::PlacedCel;
 use crate::cel::drawing::{Drawing, Stroke};
 
-/// Squares up the frame's shorter side, and ticks to a square along the two axes.
+/// The number of squares along the frame's shorter side, and of ticks in each square along the two axes.
 const DIVISIONS: f64 = 8.0;
 const TICKS: i32 = 5;
-/// Against a line of the picture.
+/// The graticule's brightness, as a share of that of a line in the picture.
 const BRIGHTNESS: f64 = 0.035;
 
 pub fn graticule([width, height]: [u32; 2], brightness: f64) -> PlacedCel {

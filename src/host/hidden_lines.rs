@@ -1,6 +1,6 @@
-//! Taking out the lines that paint in front of them hides.
+//! Removing the lines that are hidden by paint in front of them.
 //!
-//! The lines themselves are cut, not masked on the screen, so every output of lines hides alike.
+//! The lines are cut, not masked on the screen, so that every output of lines hides the same ones.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,13 +16,13 @@ use crate::cel::screen::{Canvas, CoverageCache, CoverageCells, ScreenImage, Scre
 use crate::cel::style::PlaneStyle;
 use crate::cel::view::Projection;
 
-/// Paint hides from this alpha up.
+/// Paint hides lines where its alpha is at least this.
 const SOLID: f32 = 0.5;
 
 /// A plane of the scene that is not edge-on, with its index.
 type VisiblePlane<'a> = (usize, &'a PlacedCel, &'a PlaneStyle, ScreenMapping);
 
-/// A plane that hides.
+/// A plane whose paint can hide lines behind it.
 struct Occluder<'a> {
     placed: &'a PlacedCel,
     mapping: ScreenMapping,
@@ -32,12 +32,12 @@ struct Occluder<'a> {
 }
 
 impl Occluder<'_> {
-    /// Whether it is at `pixel` between the near plane and the plane `behind`.
+    /// Whether, at `pixel`, this plane lies between the near plane and the plane `behind`.
     fn is_between(&self, behind: &ScreenMapping, pixel: DVec2) -> bool {
         self.mapping.is_before(behind, pixel) && self.mapping.nearness(pixel) * self.mapping.near < 1.0
     }
 
-    /// It must cover all round the point, so that a line along its very edge is not broken into dashes.
+    /// Whether there is solid paint all round `pixel`. Testing one point would break a line on its edge into dashes.
     fn covers(&self, pixel: DVec2) -> bool {
         let is_painted = |pixel: DVec2| {
             let painted: f32 =
@@ -50,7 +50,7 @@ impl Occluder<'_> {
             && corners(Rect::new(-0.5, -0.5, 0.5, 0.5)).iter().all(|&nudge| is_painted(pixel + nudge))
     }
 
-    /// Whether it surely hides all of `rect` on the plane `behind`, or surely none. It asks blocks, not pixels.
+    /// Whether this surely hides all of `rect` on the plane `behind`, or surely none. It tests blocks, not pixels.
     fn cover(&self, rect: Rect, behind: &ScreenMapping) -> Cover {
         if !self.rect.overlaps(rect) {
             return Cover::Clear;
@@ -76,7 +76,7 @@ impl Occluder<'_> {
     }
 }
 
-/// Leaves in `near` those of `occluders` that matter within `rect`, and says whether all of it is hidden alike.
+/// Fills `near` with the occluders that matter within `rect`. Returns true if `rect` is all hidden or all clear.
 fn sift<'a>(
     occluders: &[&'a Occluder<'a>],
     rect: Rect,
@@ -97,10 +97,11 @@ fn sift<'a>(
     near.is_empty()
 }
 
-/// What a plane's lines depend on: its own cel and place, and those of each shield before it.
+/// What a plane's cut lines depend on: the cel's serial, projection and opacity, for it and each occluder in front.
 type HidingInputs = Vec<(u64, Projection, f64)>;
 
-/// It keeps the last frame's work, so a held plane behind a held plane is cut and uploaded once.
+/// Cuts hidden lines out of cels. It keeps the last frame's work, so that a still plane behind a still plane is cut and
+/// uploaded only once.
 #[derive(Default)]
 pub struct HiddenLineRemover {
     coverage_cache: CoverageCache,
@@ -108,7 +109,7 @@ pub struct HiddenLineRemover {
 }
 
 impl HiddenLineRemover {
-    /// `planes` without their hidden lines, within `canvas` of a frame of `size`.
+    /// Returns `planes` without their hidden lines, within `canvas` of a frame of `size`.
     pub fn hide<'a>(&mut self, planes: &'a [PlacedCel], size: [u32; 2], canvas: Canvas) -> Vec<PlacedCel> {
         let seen: Vec<_> = planes
             .iter()
@@ -163,7 +164,7 @@ impl HiddenLineRemover {
             let cel = known.map_or_else(|| unhidden(placed, &mapping, &occluders, size), |(_, cel)| cel.clone());
             Some((index, (situation, cel)))
         };
-        // Most frames have no shields, and need wake no threads.
+        // Most frames have no occluders, and then no threads need to be woken.
         self.cut = if occluders.is_empty() { HashMap::new() } else { seen.par_iter().filter_map(cut).collect() };
         let mut planes = planes.to_vec();
         self.cut.iter().for_each(|(&index, (_, cel))| planes[index].cel = cel.clone());
@@ -174,6 +175,7 @@ impl HiddenLineRemover {
 /// The points of a stretch of line, and the share of its light that gets through.
 type LineStretch = (Vec<Vec2>, f32);
 
+/// Splits a line into stretches, wherever the share of its light that gets past `occluders` changes.
 fn runs(
     points: &[Vec2],
     projection: &Projection,
@@ -215,7 +217,7 @@ fn runs(
     runs
 }
 
-/// The same cel if none of it is hidden.
+/// Returns a plane's cel without its hidden lines. If nothing is hidden, that is the very same cel.
 fn unhidden(placed: &PlacedCel, mapping: &ScreenMapping, occluders: &[&Occluder], size: [u32; 2]) -> Arc<Cel> {
     let (mut cel, mut is_changed, mut near) = (Cel::default(), false, Vec::new());
     for line in placed.cel.lines.iter().filter(|line| line.end > line.start) {
@@ -228,7 +230,7 @@ fn unhidden(placed: &PlacedCel, mapping: &ScreenMapping, occluders: &[&Occluder]
         } else {
             runs(points, &placed.projection, mapping, &near, size)
         };
-        // Where a closed line starts is no break in it.
+        // A closed line has no break where it starts, so its last stretch is joined to its first.
         if let [first, .., last] = &mut runs[..]
             && first.1 == last.1
             && points.first() == points.last()

@@ -1,15 +1,23 @@
-//! The disk controller, the host and the clock.
+//! The host: the middle stage of playing, which turns a request for a frame into one cel for each plane.
 //!
 //! ```text
-//!            orders (latest wins)            requests (bounded)
-//!  controller ◄───────────────────── host ◄───────────────────── Playback ◄── Player ◄── Clock
-//!      │                              ▲ │                           ▲
-//!      └──────────► shelf ────────────┘ └───────────────────────────┘
-//!        stock, made to order              one cel at a time (bounded)
+//!                   wanted asset keys            requests
+//!                   (latest list wins)           (bounded)
+//!  disk controller ◄────────────────── Host ◄───────────────── Playback ◄── Player, paced by a Clock
+//!  (src/disk)                          ▲  │                       ▲     ◄── FrameSource, unpaced
+//!        └────────► asset cache ───────┘  └───────────────────────┘
+//!                                           cels, then the frame's end (bounded)
 //! ```
 //!
-//! No frame is worked out ahead beyond the next two, so a film of any length starts at once. A
-//! seek starts a new generation, and whatever belongs to an older one is dropped where it is met.
+//! For each request, the host's task (`task.rs`) works out where each plane is (`stand.rs`) and what it shows
+//! (`cue.rs`). It tells the disk controller which assets it needs, for this frame and those to come (`prefetch.rs`).
+//! Then it makes each plane's cel (`media/`), simplifies it if asked (`filter.rs`), and sends it on at once.
+//!
+//! On the caller's thread, `display_list.rs` and `hidden_lines.rs` turn a finished [`Frame`] into what the display
+//! draws, and the [`Governor`] lowers quality when frames take too long.
+//!
+//! No more than two frames are worked out ahead, so a film of any length starts at once. Each request and message has a
+//! generation number. A seek starts a new generation, and work for an older one is dropped wherever it is met.
 
 mod clock;
 mod cue;

@@ -20,7 +20,7 @@ const USUAL_FOV_DEGREES: f64 = 25.0;
 /// The share of the page that a scene fills.
 const FILL: f64 = 0.88;
 
-/// The camera at `frame`: the way from the world to its own space, its view's height one unit away, and its near plane.
+/// The camera at `frame`: its view-from-world transform, its view's height one unit away, and its near plane's depth.
 pub fn model_camera(
     projector: &Projector,
     frame: f64,
@@ -42,7 +42,7 @@ pub fn model_camera(
         if projector.camera.fov_degrees.timing().key_count() == 0 {
             pose.fov_degrees = USUAL_FOV_DEGREES;
         }
-        // Its distance suits the first field of view, so that a later one zooms, and does not change as it goes round.
+        // The distance suits the first field of view, so a later one zooms. It stays the same as the camera orbits.
         let first =
             projector.camera.fov_degrees.at(f64::MIN).map_or(pose, |[fov_degrees]| Pose { fov_degrees, ..pose });
         let [across, up] = [page.width() / page.height(), 1.0].map(|shape| shape * first.view_height() / 2.0 * FILL);

@@ -3,12 +3,12 @@
 use crate::cel::view::Pose;
 use crate::scene::{Scene, Stance, Subject};
 
-/// The subjects that are held, and how each stands.
+/// The subjects (the observer or planes) that are steered by hand, each with its stance.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overrides(Vec<(Subject, Stance)>);
 
 impl Overrides {
-    /// Everything is on its keys.
+    /// No overrides: everything follows its keys.
     pub const OFF: &Self = &Self(Vec::new());
 
     pub fn get(&self, subject: Subject) -> Option<Stance> {
@@ -28,7 +28,7 @@ impl Overrides {
         self.0.retain(|(held, _)| *held != subject);
     }
 
-    /// As it is held, or else as it is keyed.
+    /// A subject's stance: its override if it has one, and otherwise what its keys give at `frame`.
     pub fn stance(&self, scene: &Scene, subject: Subject, frame: f64) -> Stance {
         self.get(subject).unwrap_or_else(|| Stance::keyed(scene, subject, frame))
     }

@@ -16,7 +16,7 @@ use crate::cel::screen::{Canvas, ScreenImage, ScreenMapping, corners};
 use crate::disk::{Asset, AssetFeed};
 use crate::scene::Scene;
 
-/// What some wants take together. Planes that show the same picture share it.
+/// The memory that some pictures take together. A picture that several planes show is counted once.
 pub fn bytes(scene: &Scene, wanted_pictures: &[ShownPicture], thumbnails: &HashMap<PictureId, Arc<Painting>>) -> usize {
     let each = wanted_pictures
         .iter()
@@ -24,7 +24,8 @@ pub fn bytes(scene: &Scene, wanted_pictures: &[ShownPicture], thumbnails: &HashM
     each.collect::<HashMap<_, _>>().values().sum()
 }
 
-/// Shrinks the largest, and of those the furthest, until all fit. `wanted_pictures` has the nearest first. Says whether any was shrunk.
+/// Shrinks the largest picture, and among equals the furthest, until all fit. `wanted_pictures` has the nearest first.
+/// Returns whether they were over the budget.
 fn shrink_to_fit(
     scene: &Scene,
     wanted_pictures: &mut [ShownPicture],
@@ -55,7 +56,7 @@ fn shrink_to_fit(
 struct OpaqueBackdrop(ScreenMapping);
 
 impl OpaqueBackdrop {
-    /// `placed` is the plane of `wanted`, and `thumbnail` its picture.
+    /// Returns `None` unless `wanted` covers the frame. `placed` is its plane, and `thumbnail` a small copy of it.
     fn new(
         wanted: &ShownPicture,
         thumbnail: &Arc<Painting>,
@@ -77,7 +78,7 @@ impl OpaqueBackdrop {
     }
 }
 
-/// Decides how large each picture may be.
+/// Decides how large each picture may be, so that a frame's pictures fit in the memory that the scene allows.
 #[derive(Default)]
 pub struct PictureBudget {
     /// The thumbnails of the pictures in view, while those are over the budget.
@@ -85,7 +86,7 @@ pub struct PictureBudget {
 }
 
 impl PictureBudget {
-    /// The pictures for each instant, cut down if they would not all fit in memory.
+    /// Lists the pictures for each instant. If they would not fit, it drops hidden ones and then shrinks the rest.
     pub async fn ration(
         &mut self,
         feed: &mut AssetFeed,
@@ -102,7 +103,7 @@ impl PictureBudget {
         if bytes(&scene, &wanted_pictures[0], &self.thumbnails) <= scene.colour_settings.painting_bytes {
             return Ok(wanted_pictures);
         }
-        // Thumbnails say what is clear and what is hidden, so they are waited for even in a window.
+        // Thumbnails show which parts are clear and which pictures are hidden, so even a window waits for them.
         self.thumbnails = known;
         let place = |wanted: &ShownPicture| {
             stand.place(wanted.plane, Arc::default(), request.frame, &request.overrides, &request.viewport)

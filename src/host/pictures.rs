@@ -21,7 +21,7 @@ const THUMBNAIL_PX: u32 = 128;
 /// Footage is read this many pictures ahead.
 const PICTURES_AHEAD: usize = 6;
 
-/// One picture of one piece of art.
+/// The index of a piece of art, and the index of one picture within it.
 pub type PictureId = (usize, usize);
 
 /// A picture that a plane shows.
@@ -32,7 +32,7 @@ pub struct ShownPicture {
     /// See [`Painting::shrink`].
     pub shrink: u32,
     pub share: f32,
-    /// Whether its pixels are wanted, and whether its likeness in lines.
+    /// Whether the picture's pixels are needed. `is_lined` says the same of its likeness in lines.
     pub is_painted: bool,
     pub is_lined: bool,
 }
@@ -42,7 +42,8 @@ fn pictures(scene: &Scene, art: usize) -> Option<&Pictures> {
 }
 
 impl ShownPicture {
-    /// What a plane shows at `moment`, which falls at `frame`, with so many pixels to a unit.
+    /// The pictures that a plane shows at `moment`, which falls at `frame`: one, or two during a dissolve.
+    /// `magnification` is the pixels on the screen for each unit of the cel.
     pub fn at(scene: &Scene, plane: usize, moment: Moment, frame: f64, magnification: f64) -> Vec<Self> {
         let own = &scene.planes[plane];
         let wanted = |key: usize, share: f64| {
@@ -78,14 +79,14 @@ impl ShownPicture {
         self.is_lined.then_some(likeness).into_iter().chain(self.is_painted.then(|| self.asset_key()))
     }
 
-    /// Where its likeness is drawn: once, or if it is tiled, on the tiles in view that are nearest the middle.
+    /// The offsets at which the likeness is drawn: one, or if the plane is tiled, those in view nearest the middle.
     pub fn tiles(&self, scene: &Scene, projection: &Projection, viewport: &Viewport) -> Vec<Vec2> {
-        // The tiles each way from the middle one, which bounds the points of a plane that runs to the horizon.
+        // The most tiles on each side of the middle one. It limits the points of a plane that runs to the horizon.
         const MAX_OFF: i32 = 4;
         let (page, tile) = (self.page(scene), scene.planes[self.plane].style.tile);
         let [corner, size] =
             [(page.x0, page.y0), (page.width(), page.height())].map(|pair| DVec2::from(pair).as_vec2());
-        // The middle of the view may be past the horizon, and then the bottom of it serves.
+        // The middle of the view may be past the horizon, and then the bottom of the view is used instead.
         let seen = [1.0, 2.0]
             .map(|down| projection.screen_from_cel.inverse() * (viewport.centre() * DVec2::new(1.0, down)).extend(1.0));
         let middle = seen
@@ -111,7 +112,8 @@ impl ShownPicture {
         Self { shrink: 2 * side.div_ceil(THUMBNAIL_PX).next_power_of_two().ilog2(), ..self }
     }
 
-    /// About what it takes with all its levels. A thumbnail tells how much is clear margin, and how deep the rest is.
+    /// The rough memory that the picture takes with all its mip levels. A thumbnail tells how much of it is clear
+    /// margin, and how many bytes each texel has.
     pub fn bytes(&self, scene: &Scene, thumbnail: Option<&Painting>) -> usize {
         let whole: f64 = pictures(scene, self.which.0)
             .map_or(0.0, |pictures| pictures.size.iter().map(|&side| f64::from(side)).product());

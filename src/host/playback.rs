@@ -1,4 +1,4 @@
-//! Starting the two tasks, and the display's end of their channels.
+//! Starting the disk controller's task and the host's, and the display's end of the host's channels.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::cel::error::{Error, Result};
 use crate::disk::{AssetFeed, Disk, Setup};
 use crate::scene::Scene;
 
-/// A thread for each of the two devices.
+/// A tokio runtime with two worker threads, enough to run the disk controller and the host side by side.
 pub struct Runtime {
     handle: Handle,
     threads: Option<tokio::runtime::Runtime>,
@@ -32,7 +32,7 @@ impl Runtime {
 }
 
 impl Drop for Runtime {
-    /// Nobody waits for keys that were being made ready and will now never be shown.
+    /// Shuts down without waiting for assets that are still being prepared, since they will never be shown.
     fn drop(&mut self) {
         self.threads.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
     }
@@ -48,7 +48,7 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// The frames that can be asked for and not yet taken.
+    /// The most frames that may have been asked for and not yet taken.
     pub const FRAMES_AHEAD: usize = 2;
 
     /// `wake` is called from the host's thread whenever a frame is ready.
@@ -68,7 +68,7 @@ impl Playback {
         Self { scene, requests, messages, generation, cels: Vec::new() }
     }
 
-    /// Asks for a frame, after those already asked for. False if the host has no room just now.
+    /// Asks for a frame, after those already asked for. Returns false if the host's queue is full.
     pub fn request(&self, request: Request) -> bool {
         self.requests.try_send((*self.generation.borrow(), request)).is_ok()
     }
@@ -103,7 +103,7 @@ impl Playback {
         }
     }
 
-    /// The next frame asked for.
+    /// Waits for the next frame that was asked for.
     pub async fn frame(&mut self) -> Result<Frame> {
         while let Some(message) = self.messages.recv().await {
             if let Some(frame) = self.unpack(message) {

@@ -9,7 +9,7 @@ use crate::cel::display_list::Look;
 use crate::cel::error::Result;
 use crate::cel::view::Viewport;
 
-/// Keeps a [`Playback`] asking ahead, and hands out each frame when it is due.
+/// A real-time player, which keeps a [`Playback`] working ahead and hands out each frame when it is due.
 ///
 /// It never blocks and reads no clock of its own: times are the caller's, in seconds.
 pub struct Player {
@@ -21,15 +21,15 @@ pub struct Player {
     outstanding: usize,
     last_asked: Option<u64>,
     shown: Option<Request>,
-    /// The ticks between the last two frames shown. A slow display asks this far ahead.
+    /// The ticks between the last two frames shown. On a slow display, frames are asked for this far ahead.
     stride: u64,
     /// Whether nothing has been shown yet, so there is no key to hold.
     opening: bool,
-    /// Whether the frame on show could be bettered by waiting.
+    /// Whether waiting for the disk controller would improve the frame on show.
     rough: bool,
-    /// Frames that were due and never shown.
+    /// The number of frames that were due and never shown.
     pub dropped: u64,
-    /// For the frames that are yet to be asked for.
+    /// The filter for the frames that are yet to be asked for.
     pub filter: Filter,
     look: Look,
 }
@@ -58,7 +58,7 @@ impl Player {
         Clock { origin: self.shown.as_ref().map_or(self.clock.origin, |shown| shown.frame), ..self.clock }
     }
 
-    /// The film's time, finer than its ticks.
+    /// The clock with its start time, which gives the film's position between ticks too.
     pub fn tempo(&self) -> Tempo {
         Tempo { clock: self.clock, started: self.started }
     }
@@ -72,7 +72,7 @@ impl Player {
         (self.outstanding, self.stride) = (0, 1);
     }
 
-    /// The first frame in another look is waited for, since the keys that are loaded are for the old one.
+    /// Changes the look. Its first frame is waited for, since the keys that are loaded are for the old look.
     pub fn set_look(&mut self, look: Look) {
         if std::mem::replace(&mut self.look, look) != look {
             self.set_clock(self.clock());
@@ -117,7 +117,7 @@ impl Player {
     }
 
     fn ask_ahead(&mut self, due: u64, viewport: Viewport, overrides: &Overrides) {
-        // After a long stall, such as a minimised window, the next frames are not far off.
+        // A long stall, such as a minimised window, must not push the next requests far into the future.
         const MAX_STRIDE: u64 = 8;
         while self.outstanding + self.ready.len() < Playback::FRAMES_AHEAD {
             let is_out_of_date = |shown: &Request| {
@@ -145,7 +145,7 @@ impl Player {
                 overrides: overrides.clone(),
                 look: self.look,
                 span_frames: self.clock.film_fps / self.clock.rate,
-                // A stop-frame is the film's own. Motion shows for itself.
+                // A paused frame has the film's own motion blur. There is none while playing or steering by hand.
                 shutter_frames: if self.clock.playing || overrides != Overrides::OFF {
                     0.0
                 } else {
@@ -161,7 +161,7 @@ impl Player {
         }
     }
 
-    /// When the next finished frame falls due. With `None`, only the host can bring news.
+    /// When the next finished frame falls due. With `None`, there is nothing to do until the host calls `wake`.
     pub fn next_due(&self) -> Option<f64> {
         let next = self.ready.front().filter(|_| self.shown.is_some())?;
         Some(self.started.map_or(0.0, |started| started + next.request.tick as f64 / self.clock.rate))

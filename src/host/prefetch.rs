@@ -6,12 +6,13 @@ use super::{Request, media, picture_budget};
 use crate::disk::AssetKey;
 use crate::scene::Scene;
 
-/// Keys this near are made ready, as well as the next one however far off it is.
+/// Keys within this time are prepared, and so is the next key however far off it is.
 const LOOK_AHEAD_SECONDS: f64 = 0.5;
 
 const MAX_KEYS_AHEAD: usize = 12;
 
-/// What the coming frames need, soonest first, round the film's end to its start. `showing` is what this one has.
+/// Lists the assets that the coming frames need, soonest first, wrapping from the film's end to its start. `showing`
+/// has this frame's pictures.
 pub fn assets_ahead(scene: &Scene, request: &Request, cues: &[Cue], showing: &[ShownPicture]) -> Vec<AssetKey> {
     let (frame, reach, length) = (request.frame, LOOK_AHEAD_SECONDS * scene.fps, f64::from(scene.frames));
     let (mut ahead, mut pictures) = (Vec::new(), Vec::new());

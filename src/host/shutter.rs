@@ -8,10 +8,10 @@ use crate::cel::screen::corners;
 use crate::disk::AssetKey;
 use crate::scene::{Plane, Scene};
 
-/// Nothing moves further than this between the instants of a blurred frame, if there may be enough of them.
+/// Nothing moves further than this between the instants of a blurred frame, unless the scene's `samples` is too few.
 const BLUR_STEP_PX: f64 = 0.75;
 
-/// The instants after its own that make up a request's frame, while the shutter is open.
+/// The times of a blurred frame's instants after the first, in the scene's frames. `opening` has the first one's cues.
 pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f64> {
     let (scene, frame) = (&stand.scene, request.frame);
     if request.shutter_frames <= 0.0 || request.look != Look::Colour {
@@ -52,7 +52,7 @@ fn timings(scene: &Scene) -> impl Iterator<Item = &Timing> {
     planes.chain(lens).chain([observer.travel.position.timing(), observer.travel.rotation.timing()]).chain(palette)
 }
 
-/// How long a shutter that opens at `frame` stays open, if it would for `frames`. It closes at a cut.
+/// How long a shutter that opens at `frame` stays open: for `frames`, or until the next cut if that is sooner.
 fn exposure_frames(scene: &Scene, frame: f64, frames: f64) -> f64 {
     let is_cut_by = |end: f64| {
         let jumps = |timing: &Timing| {

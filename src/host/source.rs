@@ -1,4 +1,4 @@
-//! Running a scene through the three devices with no clock: every frame, each waited for.
+//! Running a scene with no clock, as for filming: every frame is made, and each is waited for.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -12,24 +12,24 @@ use crate::disk::{Disk, Reader, RealDisk, Setup};
 use crate::host::{Filter, Playback, Runtime};
 use crate::scene::{Art, Scene};
 
-/// A scene's frames at some rate, as cels.
+/// A source of a scene's exact frames, as cels, at a chosen frame rate.
 pub struct FrameSource {
     playback: Playback,
     runtime: Runtime,
     pub viewport: Viewport,
     filter: Filter,
     pub fps: f64,
-    /// The reader that knows the versions of the scene's files, and the files that are read a little for each frame.
+    /// The reader that knows the versions of the scene's files, and the files that are streamed as the film runs.
     pinned: Option<(Arc<Reader>, Vec<PathBuf>)>,
 }
 
 impl FrameSource {
-    /// The frames that last as long as the scene does, at `fps`.
+    /// The number of frames at `fps` that last as long as the scene does.
     pub fn length(scene: &Scene, fps: f64) -> u32 {
         (f64::from(scene.frames) * fps / scene.fps - 1e-6).ceil().max(1.0) as u32
     }
 
-    /// It hands on no frame that was made from a file which has changed since `reader` first saw it.
+    /// Reads from the real disk, and refuses any frame made from a file that has changed since `reader` first saw it.
     pub fn new(scene: Arc<Scene>, reader: Arc<Reader>, viewport: Viewport, fps: f64) -> Result<Self> {
         scene.files().for_each(|file| reader.versions.note(file));
         let signals = scene.art.iter().filter(|art| art.signal().is_some()).flat_map(Art::files);
@@ -38,7 +38,7 @@ impl FrameSource {
         Ok(Self { pinned: Some((reader, streamed)), ..frame_source })
     }
 
-    /// With devices of the caller's choosing.
+    /// Reads from a disk of the caller's choosing, and does not check whether files change.
     pub fn on(scene: Arc<Scene>, disk: impl Disk, setup: Setup, viewport: Viewport, fps: f64) -> Result<Self> {
         let (runtime, filter) = (Runtime::start()?, scene.budget.into());
         let playback = Playback::start(runtime.handle(), scene, disk, setup, || {});
@@ -75,7 +75,7 @@ impl FrameSource {
                 self.playback.request(request);
             }
             let frame = self.runtime.handle().block_on(self.playback.frame());
-            // A file that is being saved may also be unreadable, and then its changing is the cause to report.
+            // Check this first: a file that is being saved may also be unreadable, and the change is the real cause.
             if let Some((reader, streamed)) = &self.pinned {
                 reader.versions.check_read(streamed.iter().map(PathBuf::as_path))?;
             }

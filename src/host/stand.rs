@@ -19,25 +19,25 @@ use crate::scene::{Billboard, Fit, Plane, Scene, Subject};
 /// The near plane, as a share of a plane's depth, so that it suits a scene of any scale.
 const NEAR_SHARE: f64 = 0.01;
 
-/// A scene with the pages of its planes' first keys, which set their sizes.
+/// A scene's planes, arranged in the world. Each plane is sized by the page of its first key.
 #[derive(Debug)]
 pub struct Stand {
     pub scene: Arc<Scene>,
     rests: Vec<Rest>,
-    /// For each plane that lags: the wake of its own lag, then of that and the next above it, and so on.
+    /// For each plane that lags, a filter for its own lag, then one that adds the next lagging ancestor's, and so on.
     wakes: Vec<Vec<LagFilter>>,
     depths: RangeInclusive<f64>,
     pub(super) memories: Vec<PoseCache>,
 }
 
-/// A plane before it moves.
+/// A plane's place and size before any motion is applied.
 #[derive(Debug)]
 struct Rest {
-    /// In the cel's space.
+    /// The first key's page, in the cel's space.
     page: Rect,
     world_from_cel: DAffine3,
     pivot: DVec3,
-    /// Of the cel's space, in the art's units.
+    /// The origin of the cel's space on the page, in the art's units.
     origin: DVec2,
 }
 
@@ -68,7 +68,7 @@ impl Rest {
     }
 }
 
-/// A plane, its parent, and so on up.
+/// The indices of a plane, its parent, and so on up.
 pub(super) fn lineage(scene: &Scene, plane: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(plane), |&plane| scene.planes[plane].parent)
 }
@@ -102,19 +102,19 @@ impl Stand {
         self.rests[plane].page
     }
 
-    /// Where the cel's space starts on that page, in the art's units.
+    /// The origin of the cel's space on the first key's page, in the art's units.
     pub fn origin(&self, plane: usize) -> DVec2 {
         self.rests[plane].origin
     }
 
-    /// From the space of a plane's drawn figure to the world, before the plane moves.
+    /// The transform from the space of a plane's drawn figure to the world, before the plane moves.
     pub fn rest_from_figure(&self, plane: usize) -> DAffine3 {
         let Rest { world_from_cel, origin, .. } = self.rests[plane];
         let corner = world_from_cel.transform_point3(-origin.extend(0.0));
         DAffine3::from_mat3_translation(DMat3::IDENTITY * world_from_cel.matrix3.x_axis.x, corner)
     }
 
-    /// How wide that page is in the world, at rest.
+    /// The width of the first key's page in the world, before the plane moves.
     pub fn width(&self, plane: usize) -> f64 {
         self.rests[plane].page.width() * self.rests[plane].world_from_cel.matrix3.x_axis.x
     }
@@ -124,8 +124,8 @@ impl Stand {
         self.depths.clone()
     }
 
-    /// What a plane's own move does to the world: scale, squash, turn about the pivot, then move.
-    /// A descendant that lags feels its keys through a `wake`. The turn is also given alone.
+    /// A plane's own motion as a transform of the world, and its rotation alone. It scales, squashes and turns about
+    /// the pivot, and then moves. For a descendant that lags, the keys are first delayed by the filter `wake`.
     fn own_move(&self, index: usize, frame: f64, overrides: &Overrides, wake: Option<&LagFilter>) -> (DAffine3, DQuat) {
         let (plane, pivot) = (&self.scene.planes[index], self.rests[index].pivot);
         let (position, rotation, shape) = match overrides.get(Subject::Plane(index)) {
@@ -144,7 +144,7 @@ impl Stand {
         (moved * DAffine3::from_translation(-pivot), rotation)
     }
 
-    /// The change of shape from a plane's motion within its own glass, which is turned by `rotation`.
+    /// The squash and stretch caused by a plane's motion along its own surface, which is turned by `rotation`.
     fn squashed(&self, plane: &Plane, frame: f64, rotation: DQuat) -> DMat3 {
         if plane.squash == Squash::default() {
             return DMat3::IDENTITY;
@@ -158,7 +158,7 @@ impl Stand {
         DMat3::from_mat2(plane.squash.shape(velocity(present - past), velocity(future - present)))
     }
 
-    /// What the moves of a plane and all its ancestors do to the world.
+    /// The combined motion of a plane and all its ancestors, as a transform of the world.
     pub fn carriage(&self, plane: usize, frame: f64, overrides: &Overrides) -> DAffine3 {
         let lags = |plane: &usize| self.scene.planes[*plane].lag.is_some();
         let mut wakes = lineage(&self.scene, plane).find(lags).into_iter().flat_map(|first| &self.wakes[first]);
@@ -178,7 +178,7 @@ impl Stand {
             }
             carriage *= own;
             if let Some(billboard) = self.scene.planes[mover].billboard {
-                // Facing takes the place of its ancestors' turns. Its own turn goes on top.
+                // Facing the observer replaces the ancestors' rotations. The plane's own rotation still applies.
                 let pivot = carriage.transform_point3(self.rests[mover].pivot);
                 let faced = facing(billboard, pivot, &overrides.pose(&self.scene, frame));
                 let turn = DAffine3::from_rotation_translation(faced * turned.inverse(), pivot);
@@ -189,7 +189,7 @@ impl Stand {
         carriage
     }
 
-    /// The space in which a plane's own position is measured.
+    /// The axes, in the world, along which a plane's own position is measured.
     pub fn world_from_parent(&self, plane: usize, frame: f64, overrides: &Overrides) -> DMat3 {
         let hanger = self.hanger(plane, frame).map_or(DMat3::IDENTITY, |(hanger, _)| hanger.matrix3);
         self.scene.planes[plane]
@@ -197,7 +197,7 @@ impl Stand {
             .map_or(hanger, |parent| self.carriage(parent, frame, overrides).matrix3 * hanger)
     }
 
-    /// Whether `ancestor` is `plane`, or carries it along.
+    /// Whether `ancestor` is `plane` itself or one of its ancestors.
     pub fn carries(&self, ancestor: usize, plane: usize) -> bool {
         lineage(&self.scene, plane).any(|carrier| carrier == ancestor)
     }
@@ -223,7 +223,7 @@ impl Stand {
         Projection::new(self.world_from_cel(plane, frame, overrides), near, &pose, viewport)
     }
 
-    /// Puts a plane's cel before the observer.
+    /// Gives a cel its plane's projection, brightness, tint and style at `frame`.
     pub fn place(
         &self,
         plane: usize,
@@ -233,7 +233,7 @@ impl Stand {
         viewport: &Viewport,
     ) -> PlacedCel {
         let Plane { intensity, opacity, tint, light, style, .. } = &self.scene.planes[plane];
-        // An ease may overshoot.
+        // An ease may overshoot, so the levels are clamped.
         let level = |track: &Track<1>| track.at(frame).map_or(1.0, |[level]| level.max(0.0));
         let opacity = level(opacity).min(1.0);
         PlacedCel {
@@ -257,9 +257,9 @@ fn facing(billboard: Billboard, at: DVec3, observer: &Pose) -> DQuat {
     }
 }
 
-/// What has lately been worked out for one figure.
+/// One figure's recent poses and swing history, kept so that they need not be worked out again.
 #[derive(Debug, Default)]
 pub struct PoseCache(pub Mutex<(RecentPoses, SwingHistory)>);
 
-/// Frames, the latest first.
+/// Poses, each with its frame, the latest first.
 type RecentPoses = VecDeque<(f64, Arc<Posed>)>;

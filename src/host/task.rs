@@ -24,18 +24,18 @@ use crate::cel::view::Projection;
 use crate::disk::{Asset, AssetFeed, AssetKey, Device, Setup, stopped};
 use crate::scene::Scene;
 
-/// What goes to the display: a frame's cels, and then its end.
+/// A message from the host to the display. Each of a frame's cels is sent by itself, and then the frame's end.
 pub enum HostMessage {
     Cel(usize, Arc<Cel>),
-    /// All of the frame but its cels.
+    /// The rest of the frame, without its cels, or the error that stopped it.
     End(Box<Result<Frame>>),
 }
 
-/// The state that the host keeps from frame to frame.
+/// The host's task, with the state that it keeps from frame to frame.
 pub struct Host {
     scene: Arc<Scene>,
     feed: AssetFeed,
-    /// Each message goes with its request's generation.
+    /// The channel to the display. Each message carries its request's generation.
     messages: mpsc::Sender<(u64, HostMessage)>,
     setup: Setup,
     stand: Option<Arc<Stand>>,
@@ -43,9 +43,9 @@ pub struct Host {
     picture_budget: PictureBudget,
 }
 
-/// The step that each plane is filtered to, if any is.
+/// The error step to which each plane is filtered, or `None` if no plane is filtered.
 async fn steps(request: &Request, planes: &[(&Cue, Asset)]) -> Result<Option<Vec<ErrorStep>>> {
-    // Only the beam pays by the point.
+    // Only the scope's cost depends on the number of points, so the colour look is not filtered.
     let (filter, viewport) =
         (if request.look == Look::Scope { request.filter } else { Filter::None }, request.viewport);
     let planes: Vec<_> = planes.iter().map(|(cue, asset)| (asset.clone(), cue.projection, cue.magnification)).collect();
@@ -72,7 +72,7 @@ impl Host {
         Self { scene, feed, messages, setup, stand: None, planes, picture_budget: PictureBudget::default() }
     }
 
-    /// Serves requests until the display hangs up, calling `wake` as each is finished or dropped.
+    /// Serves requests until the display closes its channel, calling `wake` as each is finished or dropped.
     pub async fn run(
         mut self,
         mut requests: mpsc::Receiver<(u64, Request)>,
@@ -85,7 +85,7 @@ impl Host {
                 () = async { drop(generation.wait_for(|&current| current != own).await) } => {}
                 () = async {
                     let ending = self.serve(own, request).await;
-                    // A display that has hung up is noticed at the next request.
+                    // If the display has gone, the loop ends at the next `recv`.
                     let _ = self.messages.send((own, HostMessage::End(ending.into()))).await;
                 } => {}
             }
@@ -105,7 +105,8 @@ impl Host {
         Err(Error::input(self.scene.name(), cause))
     }
 
-    /// The planes cannot be sized until their first keys are read, wherever the film starts.
+    /// Returns the stand, building it the first time. That waits for every plane's first key wherever the film starts,
+    /// since the first key sets the plane's size.
     async fn stand(&mut self, frame: f64) -> Result<Arc<Stand>> {
         if let Some(stand) = &self.stand {
             return Ok(stand.clone());
@@ -164,7 +165,7 @@ impl Host {
             host_time,
             disk_wait: Default::default(),
         };
-        // A budget is shared among the planes, so it needs them all first.
+        // A point budget is shared among the planes, so all of them must be fetched before any is filtered.
         let together = if let Filter::Points(_) = frame.request.filter { shown[0].len().max(1) } else { 1 };
         for cues in shown[0].chunks(together) {
             for (plane, cel) in self.cels(cues, &wanted_pictures[0], &mut frame).await? {
@@ -180,7 +181,7 @@ impl Host {
         Ok(Frame { whole_points, ..frame })
     }
 
-    /// The cels for some cues of one instant, each with its plane.
+    /// Makes the cels for some cues of one instant, each with its plane's index.
     async fn cels(
         &mut self,
         cues: &[&Cue],

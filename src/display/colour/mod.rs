@@ -1,15 +1,18 @@
 //! The colour display: cels and paintings, composited in a raster pass.
 //!
 //! ```text
-//! coat ─ cells ─┐                          ┌─ layer, blur ─┐
-//!               ├─ veil ─ back to front ───┴───────────────┴─► light ─► sum ─► picture
-//! painting ─────┘  what shows     pieces                             shutter
+//! vector paint ─ coverage cells ─┐                                  ┌─ layer, blur ─┐
+//!                                ├─ occlusion grid ─ back to front ─┴───────────────┴─► light ─► sum of ─► picture
+//! painting ──────────────────────┘  (what shows)     (in pieces)                                 instants
 //! ```
 //!
-//! A pixel that is drawn and then covered is the chief cost on any adapter that is short of
-//! bandwidth. So each plane is first sorted into blocks that are clear, opaque or partly covered
-//! (`compose/`); only those that show are drawn, and only the last kind are blended. The processor
-//! says how much of a pixel a mark covers, and the shaders say what colour that is.
+//! A pixel that is drawn and then covered is the chief cost on any adapter that is short of bandwidth. So each plane is
+//! first sorted into blocks that are clear, opaque or partly covered (`cel/screen/`). Only the blocks that show are
+//! drawn, and only the partly covered ones are blended. The processor works out how much of a pixel a mark covers, and
+//! the shaders work out its colour.
+//!
+//! `plan/` decides what to draw, with `paints.rs` for colour tables and `sampling.rs` for texture filters.
+//! `recording.rs` gathers the draws, `pipelines.rs` compiles their shaders, and `pool.rs` caches resources.
 
 mod paints;
 mod pipelines;
@@ -34,10 +37,11 @@ use plan::DrawPlan;
 use pool::ResourcePool;
 use recording::{Draw, DrawBindings, DrawRecorder, RenderTarget};
 
-/// An ordinary frame is blended straight into its 8-bit picture, which saves a pass. Each glaze then rounds a
-/// pixel by up to half a code, so a frame of more planes than this is not.
+/// A frame of up to this many planes may be blended straight into its 8-bit picture, which saves a pass. Each blend
+/// then rounds a pixel by up to half a code, so a frame with more planes goes through a half-float layer.
 const MAX_DIRECT_PLANES: usize = 16;
 
+/// The renderer of the colour look, which composites display lists into a texture.
 pub struct ColourRenderer {
     gpu: Gpu,
     viewport: Viewport,
@@ -75,17 +79,17 @@ impl ColourRenderer {
         }
     }
 
-    /// From now on it draws this part of `viewport`.
+    /// Makes later frames draw the part `canvas` of `viewport`.
     pub fn refit(&mut self, viewport: Viewport, canvas: Canvas) {
         (self.viewport, self.canvas) = (viewport, canvas);
     }
 
-    /// From now on it draws the whole frame with this share of its width and height, and enlarges that.
+    /// Makes later frames draw at this share of the full width and height, and then enlarge the result.
     pub fn set_resolution(&mut self, share: f64) {
         self.resolution = share.min(1.0);
     }
 
-    /// What the processor spent on the last frame.
+    /// The time that the processor spent on the last frame.
     pub fn upload_time(&self) -> Duration {
         self.upload_time
     }
@@ -95,7 +99,7 @@ impl ColourRenderer {
         self.store.painting_bytes()
     }
 
-    /// Submits the mean of some instants, without waiting for it.
+    /// Submits one frame, which is the mean of `instants`, without waiting for it.
     pub fn draw(&mut self, instants: &[DisplayList]) -> Result<()> {
         let (gpu, shown) = (&self.gpu, UVec2::from(self.viewport.size));
         let drawn = (shown.as_dvec2() * self.resolution).round().as_uvec2().max(UVec2::ONE);

@@ -1,4 +1,4 @@
-//! The tables in which the shaders look colours up, as the palette has them just now.
+//! The tables in which the shaders look up colours, built from the palette at one instant.
 
 use glam::{DVec3, Vec3, Vec4};
 
@@ -7,7 +7,7 @@ use crate::cel::drawing::{GradientStop, MarkRole, Paint, Spread, VectorPaint};
 use crate::cel::style::PlaneStyle;
 use crate::cel::swatches::Swatches;
 
-/// As in `vector_paint.wgsl`.
+/// The bit that marks a paint as a gradient, and the number of colours in its ramp, as in `vector_paint.wgsl`.
 const GRADIENT: u32 = 1 << 31;
 const RAMP: usize = 512;
 
@@ -15,7 +15,7 @@ pub fn srgb(light: DVec3) -> Vec3 {
     light.map(encode).as_vec3()
 }
 
-/// sRGB with straight alpha, at even steps along a paint.
+/// A paint's colours at even steps along it, in sRGB with straight alpha.
 fn ramp(paint: &Paint, swatches: &Swatches, style: &PlaneStyle) -> Vec<Vec4> {
     match paint {
         Paint::Flat(tone) => vec![srgb(swatches.tone(*tone, style)).extend(1.0); RAMP],
@@ -42,7 +42,7 @@ fn ramp(paint: &Paint, swatches: &Swatches, style: &PlaneStyle) -> Vec<Vec4> {
     }
 }
 
-/// A word for each mark, and after those any gradients.
+/// The table for `vector_paint.wgsl`: a 32-bit word for each mark, followed by any gradients.
 pub fn of_vector_paint(vector_paint: &VectorPaint, swatches: &Swatches, style: &PlaneStyle) -> Vec<u32> {
     let (mut words, mut last) = (vec![0; vector_paint.marks.len()], None);
     for (index, mark) in vector_paint.marks.iter().enumerate() {
@@ -75,7 +75,7 @@ pub fn of_vector_paint(vector_paint: &VectorPaint, swatches: &Swatches, style: &
     words
 }
 
-/// As `indexed.wgsl` reads them.
+/// Packs a palette for `indexed.wgsl`: the square root of each channel's light, in ten bits.
 pub fn of_entries(lights: [Vec3; 256]) -> [u32; 256] {
     lights.map(|light| {
         let [red, green, blue] = light.to_array().map(|part| (part.sqrt() * 1023.0).round() as u32);

@@ -1,4 +1,4 @@
-//! The colour shaders, each compiled with only what a draw needs. A software adapter runs both sides of a branch.
+//! The colour shaders, each compiled with only what a draw needs, since a software adapter runs both sides of a branch.
 
 use std::collections::HashMap;
 
@@ -18,6 +18,7 @@ pub enum ColourSource {
     Blur,
 }
 
+/// How a draw's colour is combined with what is already in the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Blend {
     Replace,
@@ -27,7 +28,7 @@ pub enum Blend {
     Screen,
 }
 
-/// Each flag is the constant of that name in the shaders.
+/// All that is compiled into one colour pipeline. [`Self::shader`] turns each flag into a constant for the shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PipelineVariant {
     pub source: ColourSource,
@@ -103,12 +104,13 @@ impl PipelineVariant {
     }
 }
 
+/// The colour pipelines, each compiled when it is first used, and the layouts and samplers that they share.
 pub struct Pipelines {
     pub bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
-    /// By whether they repeat across, and down.
+    /// The samplers, indexed by whether they repeat across and then by whether they repeat down.
     pub samplers: [[wgpu::Sampler; 2]; 2],
-    /// For the bindings that a draw does not use.
+    /// This and `no_picture` are placeholders for the bindings that a draw does not use.
     pub no_buffer: wgpu::Buffer,
     pub no_picture: wgpu::TextureView,
     made: HashMap<(PipelineVariant, TextureFormat), wgpu::RenderPipeline>,

@@ -12,12 +12,12 @@ use crate::cel::painting::{Painting, Texels};
 use crate::cel::screen::{Canvas, CoverageCells};
 use crate::display::Gpu;
 
-/// Layers are made in steps of this size, so that one serves while a blur changes.
+/// Layer sizes are rounded up to a multiple of this, so that one texture can be reused while a blur changes.
 const LAYER_STEP_PX: u32 = 32;
-/// A painting on its way to the adapter is a third copy, so no more than this is left on its way.
+/// A painting that is staged for upload is a third copy in memory, so past this many bytes the uploads are waited for.
 const MAX_STAGED_BYTES: usize = 8 << 20;
 
-/// Each with whether this frame has asked for it.
+/// A cache of what the last frame used. Each value has a flag that says whether this frame has asked for it.
 struct FrameCache<K, V>(HashMap<K, (V, bool)>);
 
 impl<K, V> Default for FrameCache<K, V> {
@@ -38,18 +38,19 @@ impl<K: Eq + Hash, V> FrameCache<K, V> {
     }
 }
 
+/// The textures and buffers that the colour renderer keeps on the adapter between frames.
 #[derive(Default)]
 pub struct ResourcePool {
-    /// By serial, each with its bytes.
+    /// Each painting's texture and its size in bytes, by the painting's serial.
     paintings: FrameCache<u64, (wgpu::Texture, usize)>,
-    /// By address, which the cells that are kept with it hold.
+    /// Buffers of coverage cells, by the cells' address. Keeping the `Arc` stops that address from being reused.
     cells: FrameCache<usize, (wgpu::Buffer, Arc<CoverageCells>)>,
     layers: FrameCache<(&'static str, [u32; 2]), wgpu::Texture>,
     /// The bytes of paintings that this frame has sent and not waited for.
     staged: usize,
 }
 
-/// The first of a painting's levels that the adapter can hold.
+/// The index of the largest of a painting's mip levels that the adapter can hold.
 pub fn first_level(gpu: &Gpu, painting: &Painting) -> usize {
     let most = gpu.device.limits().max_texture_dimension_2d;
     painting.levels.iter().position(|level| level.size[0].max(level.size[1]) <= most).unwrap_or_default()
@@ -70,7 +71,7 @@ impl ResourcePool {
         let make = || {
             if self.staged > MAX_STAGED_BYTES {
                 gpu.queue.submit([]);
-                // A lost device is found out when the frame is.
+                // A lost device is reported later, when the frame is waited for.
                 drop(gpu.finish());
                 self.staged = 0;
             }
@@ -80,7 +81,7 @@ impl ResourcePool {
         self.paintings.get(painting.serial(), make).0.clone()
     }
 
-    /// Keeps a painting that is hidden just now, if it is here.
+    /// Keeps a painting's texture, if it has one, through a frame in which it may be hidden.
     pub fn keep(&mut self, painting: &Painting) {
         self.paintings.0.entry(painting.serial()).and_modify(|(_, is_wanted)| *is_wanted = true);
     }
@@ -89,7 +90,7 @@ impl ResourcePool {
         self.paintings.0.values().map(|((_, bytes), _)| bytes).sum()
     }
 
-    /// The nodes, then the heads, then the masks.
+    /// A buffer of a cel's coverage cells: their nodes, then the heads of their lists, then their masks.
     pub fn cells(&mut self, gpu: &Gpu, cells: &Arc<CoverageCells>) -> Result<wgpu::Buffer> {
         let parts =
             [bytemuck::cast_slice(&cells.nodes), bytemuck::cast_slice(&cells.heads), cells.masks.as_flattened()];
@@ -106,7 +107,7 @@ impl ResourcePool {
         Ok(self.cells.get(Arc::as_ptr(cells).addr(), upload).0.clone())
     }
 
-    /// Somewhere to draw `canvas`. It is the same texture for the same `job` and about the same size.
+    /// A target in which to draw `canvas`. The same texture is returned for the same `job` and about the same size.
     pub fn layer(&mut self, gpu: &Gpu, job: &'static str, canvas: Canvas) -> RenderTarget {
         let most = gpu.device.limits().max_texture_dimension_2d;
         let size = canvas.size.to_array().map(|side| side.next_multiple_of(LAYER_STEP_PX).min(most));
@@ -125,5 +126,5 @@ impl ResourcePool {
     }
 }
 
-/// Light is summed in this.
+/// The format of the layers in which light is summed.
 pub const LIGHT: TextureFormat = TextureFormat::Rgba16Float;

@@ -1,4 +1,4 @@
-//! Draws, gathered so that their numbers go to the adapter together.
+//! Recording draws, so that all their uniforms and vertices can be uploaded together.
 
 use std::ops::Range;
 
@@ -11,12 +11,12 @@ use crate::cel::screen::Canvas;
 use crate::display::Gpu;
 use crate::display::present::pass_into;
 
-/// As in `colour/common.wgsl`. A piece with more keeps its last.
+/// The most cuts in a draw, as in `colour/common.wgsl`. A piece with more keeps only the last ones.
 pub const MAX_CUTS: usize = 16;
-/// Between draws in their buffer: a multiple of any adapter's alignment.
+/// The bytes from one draw to the next in their buffer: a multiple of any adapter's alignment.
 const DRAW_STRIDE: usize = 512;
 
-/// `Draw` in `colour/common.wgsl`, which says what each field is.
+/// The uniforms of one draw. `Draw` in `colour/common.wgsl` says what each field is.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Draw {
@@ -43,19 +43,19 @@ fn numbers(canvas: Canvas) -> [f32; 4] {
 }
 
 impl Draw {
-    /// It leaves its source's colour as it is.
+    /// A draw that leaves its source's colour as it is.
     pub fn plain() -> Self {
         Self { nearness: [0.0, 0.0, 1.0, 0.0], gain: [1.0; 4], ..Self::zeroed() }
     }
 
-    /// For a layer that holds `canvas` of a frame which is `scale` times as large as the target's.
+    /// A draw that reads a layer. The layer holds `canvas` of a frame that is `scale` times as large as the target's.
     pub fn of_layer(canvas: Canvas, scale: DVec2) -> Self {
         let (own_x, own_y) = ([scale.x as f32, 0.0, 0.0, 0.0], [0.0, scale.y as f32, 0.0, 0.0]);
         Self { own_x, own_y, extent: numbers(canvas), ..Self::plain() }
     }
 }
 
-/// What a draw reads.
+/// The buffers and textures that a draw reads.
 #[derive(Clone, Default)]
 pub struct DrawBindings {
     pub cells: Option<wgpu::Buffer>,
@@ -65,7 +65,7 @@ pub struct DrawBindings {
     pub tile: [bool; 2],
 }
 
-/// A texture whose corner holds some of a frame.
+/// A texture to draw into. Its top left corner holds the part `canvas` of a frame.
 #[derive(Clone)]
 pub struct RenderTarget {
     pub texture: wgpu::Texture,
@@ -81,10 +81,11 @@ impl RenderTarget {
 struct RecordedPass {
     target: RenderTarget,
     clear: Option<wgpu::Color>,
-    /// Each with its place in the buffer of draws, and its corners.
+    /// Each draw's pipeline, bindings, offset in the buffer of draws, and range of vertices.
     calls: Vec<(PipelineVariant, DrawBindings, usize, Range<u32>)>,
 }
 
+/// The passes and draws of one instant, gathered until [`Self::finish`] encodes them.
 #[derive(Default)]
 pub struct DrawRecorder {
     passes: Vec<RecordedPass>,
@@ -93,7 +94,7 @@ pub struct DrawRecorder {
 }
 
 impl DrawRecorder {
-    /// Later draws go to `target`.
+    /// Begins a pass. Later draws go to `target`.
     pub fn begin(&mut self, target: &RenderTarget, clear: Option<wgpu::Color>) {
         self.passes.push(RecordedPass { target: target.clone(), clear, calls: Vec::new() });
     }

@@ -1,14 +1,15 @@
-//! The simplest way to sample a painting that gives what the most general would.
+//! Choosing the cheapest way to sample a painting that gives the same result as the most general way.
 
 use glam::{DMat2, DVec2};
 
 use crate::cel::painting::Texels;
 use crate::cel::screen::ScreenImage;
 
+/// The mip level and the filter with which a painting is sampled.
 pub struct Sampling {
-    /// The first level that is bound.
+    /// The first mip level that is bound.
     pub level: usize,
-    /// `FILTER` in the shaders.
+    /// `FILTER` in the shaders: 0 for a single level, 1 for mipmaps, and 2 for several taps on a slanting plane.
     pub filter: u8,
 }
 
@@ -24,7 +25,7 @@ fn choice(footprint: DMat2, is_indexed: bool) -> (f64, bool) {
 }
 
 impl Sampling {
-    /// Over a convex polygon of the screen, using no level before `first`.
+    /// Chooses the sampling for a convex polygon of the screen, using no level before `first`.
     pub fn new(screen_image: &ScreenImage, polygon: &[DVec2], first: usize) -> Self {
         let is_indexed = matches!(screen_image.painting.texels, Texels::Paired { .. });
         let choices: Vec<_> = polygon.iter().map(|&pixel| choice(screen_image.footprint(pixel), is_indexed)).collect();

@@ -17,13 +17,13 @@ use crate::cel::display_list::PlacedCel;
 use crate::cel::drawing::Cel;
 use crate::display::Gpu;
 
-/// The points that one thread follows: enough to pay for fetching its plane.
+/// The number of points that one thread follows: enough to be worth the cost of fetching their plane.
 pub const RUN_POINTS: u32 = 8;
-/// A page is one buffer and one submission.
+/// The least and the most points in a page, which is one buffer and one submission.
 const PAGE_POINTS: Range<u32> = 1 << 14..1 << 21;
-/// The dot at a stroke's free end, against the brightness of the line.
+/// The brightness of the dot at a stroke's free end, relative to that of the line.
 const END_DWELL: f32 = 1.1;
-/// Of one gun's light, this much falls on the other two coatings, so that a bright core pales.
+/// The share of one gun's light that falls on the other two phosphors, so that a bright core pales.
 const SPILL: f32 = 0.025;
 
 /// `BeamPoint` in `beam.wgsl`.
@@ -93,19 +93,20 @@ impl Page {
     }
 }
 
-/// Where a cel's points are: stretches of pages, each starting with the point before it.
+/// Where a cel's points are on the adapter. Each stretch is a range of a page, and starts with the point before it.
 struct Resident {
     stretches: Vec<(usize, Range<u32>)>,
-    /// Of all its lines, in its own units.
+    /// The total length of the cel's lines, in its own units.
     length: f32,
 }
 
+/// The points and planes that one gun draws, with a record of which cels are on the adapter already.
 pub struct BeamBuffers {
     pages: Vec<Page>,
     residents: HashMap<u64, Resident>,
     planes: Table,
     dwell: f32,
-    /// Which of three it is for.
+    /// The index of the gun, if the tube has three.
     gun: Option<usize>,
     /// The points of the cels that are new in this frame, and where each range of them goes.
     fresh: Vec<BeamPoint>,
@@ -136,8 +137,8 @@ impl BeamBuffers {
         &self.planes.buffer
     }
 
-    /// Uploads what is new, and returns how far the beam must write, in pixels. `etched` is on the
-    /// glass: it takes none of the beam's time.
+    /// Uploads the cels that are new, and returns how far the beam must write, in pixels. `etched` is the graticule,
+    /// which takes none of the beam's time.
     pub fn load(&mut self, gpu: &Gpu, written: &[PlacedCel], etched: Option<&PlacedCel>) -> f64 {
         let placed = || written.iter().chain(etched);
         let shown: std::collections::HashSet<_> = placed().map(|placed| placed.cel.serial()).collect();
@@ -195,7 +196,7 @@ impl BeamBuffers {
             let to = self.fresh.len().min(from + PAGE_POINTS.end as usize);
             let (page, stretch) = self.allocate(gpu, (to - from) as u32);
             match self.uploads.last_mut() {
-                // Cels that lie side by side go up together.
+                // Cels that lie side by side in a page are uploaded together.
                 Some((last_page, first, points))
                     if (*last_page, *first + points.len() as u32, points.end) == (page, stretch.start, from) =>
                 {
@@ -236,7 +237,7 @@ impl BeamBuffers {
     }
 }
 
-/// Appends the beam's way through a cel, and returns the length that it writes.
+/// Appends the beam's path through a cel to `points`, and returns the length that it writes.
 fn trace(cel: &Cel, dwell: f32, gun: Option<usize>, points: &mut Vec<BeamPoint>) -> f32 {
     points.push(BeamPoint::zeroed());
     let mut along = 0.0;

@@ -8,12 +8,12 @@ use crate::cel::error::{Error, Result};
 use crate::display::Gpu;
 use crate::display::monitor::Pixels;
 
-/// The long segments that one frame can share out among threads, and the bytes in each.
+/// The most long segments that one frame can share out among threads, and the bytes in each.
 pub const LONG_BEAM_ROOM: u32 = 1 << 17;
 pub const BEAM_BYTES: u64 = 48;
 const QUAD_BYTES: u64 = 16;
 
-/// Each is named as the shaders name it.
+/// One gun's buffers, each named as the shaders name it.
 pub struct ScopeBuffers {
     pub size: [u32; 2],
     pub tiles: [u32; 2],
@@ -40,7 +40,7 @@ pub struct ScopeBuffers {
 }
 
 impl ScopeBuffers {
-    /// One for each gun. They share a picture.
+    /// Makes a set of buffers for each gun. All the sets share one picture.
     pub fn all(gpu: &Gpu, size: [u32; 2], variant: &ScopeVariant) -> Result<Vec<Self>> {
         let mut stores = vec![Self::new(gpu, size, variant)?];
         for _ in 1..variant.guns {
@@ -116,7 +116,7 @@ impl ScopeBuffers {
         })
     }
 
-    /// Empties what a frame adds to.
+    /// Clears the buffers and queues that a frame adds to.
     pub fn begin_frame(&self, encoder: &mut wgpu::CommandEncoder) {
         for buffer in [&self.splat, &self.touched, &self.corner_shares] {
             encoder.clear_buffer(buffer, 0, None);

@@ -1,15 +1,15 @@
 //! How afterglow fades, as a short sum of exponentials.
 //!
-//! A power law remembers its whole past, but each exponential needs one number for each pixel
-//! and can be stepped exactly over any time. So the law is fitted with as few as will do.
+//! A power law depends on its whole past, but an exponential needs only one number for each pixel and can be stepped
+//! exactly over any time. So the law is fitted with as few exponentials as will do.
 
 use crate::cel::phosphor::{DecayLaw, Phosphor};
 
-/// The exponentials that a pixel can afford.
+/// The most exponentials that are stored for a pixel.
 pub const MAX_TERMS: usize = 4;
 
-/// A law as the display steps it: Σ share·exp(-t/τ). The share that is left over is too quick to
-/// outlast any frame.
+/// A decay law in the form that the display steps: Σ share·exp(-t/τ). The shares may sum to less than 1, since the rest
+/// of the light fades too quickly to outlast any frame.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decay {
     /// Each term's share and its τ in seconds.
@@ -44,10 +44,10 @@ impl Decay {
     }
 }
 
-/// The `count` exponentials with the least worst relative error down to 1%, and that error.
+/// Fits `count` exponentials to the law down to 1% of its light, and returns them with their worst relative error.
 ///
-/// Damped Gauss-Newton on the logarithms of the shares and rates, with Lawson's reweighting
-/// turning least squares into least worst.
+/// The method is damped Gauss-Newton on the logarithms of the shares and rates. Lawson's reweighting makes it minimise
+/// the worst error instead of the sum of squares.
 fn fit(law: DecayLaw, count: usize) -> (Vec<(f64, f64)>, f64) {
     const SAMPLES: usize = 41;
     const ROUNDS: usize = 300;

@@ -9,18 +9,18 @@ use super::optics::MAX_HALO_REACH;
 use crate::display::shader::Constants;
 use crate::display::{Optics, Pixels, Tuning};
 
-/// Threads in a workgroup, as in `common.wgsl`.
+/// The number of threads in a workgroup, as in `common.wgsl`.
 pub const GROUP: u32 = 64;
 
-/// `TILE` in `common.wgsl`.
+/// The side of a tile: `TILE` in `common.wgsl`.
 pub const TILE_PX: u32 = 8;
 
-/// The threads among which `expose.wgsl` shares the rows of one tile.
+/// The number of threads among which `expose.wgsl` shares the rows of one tile.
 pub fn threads_per_tile(tuning: Tuning) -> u32 {
     if tuning == Tuning::Software { 1 } else { TILE_PX }
 }
 
-/// Each queue with no work in it: the three sizes of its dispatch, and its length.
+/// The contents of each queue when it is empty: the three sizes of its dispatch, and its length.
 pub fn empty_queues(tuning: Tuning) -> [[u32; 4]; 4] {
     let mut queues = [[0, 1, 1, 0]; 4];
     for queue in [TileQueue::Charged, TileQueue::Haloed] {
@@ -29,11 +29,11 @@ pub fn empty_queues(tuning: Tuning) -> [[u32; 4]; 4] {
     queues
 }
 
-/// All that is compiled into the shaders.
+/// The settings that are compiled into the scope's shaders.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScopeVariant {
     pub pixels: Pixels,
-    /// The words that hold a pixel's levels.
+    /// The number of 32-bit words that hold a pixel's afterglow levels, two levels to a word.
     pub level_words: u32,
     halo_reaches: [u32; 2],
     pub spot_reach: u32,
@@ -60,7 +60,7 @@ impl ScopeVariant {
         (self.halo_reaches[1] + 3) * TILE_PX + self.spot_reach
     }
 
-    /// In the largest of a scope's buffers.
+    /// The bytes for each pixel in the largest of a scope's buffers.
     pub fn max_bytes_a_pixel(&self) -> u64 {
         if self.pixels == Pixels::Linear { 16 } else { 4 * u64::from(self.level_words.max(1)) }
     }
@@ -94,7 +94,7 @@ impl ScopeVariant {
     }
 }
 
-/// `Uniforms` in `common.wgsl`, which says what each field is.
+/// The numbers that every stage reads. `Uniforms` in `common.wgsl` says what each field is.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Uniforms {
@@ -119,7 +119,7 @@ pub struct Uniforms {
     pub halo: [[[f32; 2]; 2]; MAX_HALO_REACH as usize / 2],
 }
 
-/// The queues, as in `common.wgsl`.
+/// The queues of work that one stage fills for a later one, as in `common.wgsl`.
 #[derive(Clone, Copy)]
 pub enum TileQueue {
     Touched,

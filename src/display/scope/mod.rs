@@ -1,19 +1,22 @@
 //! The vector scope: a Gaussian beam on decaying phosphor.
 //!
 //! ```text
-//! points ─ beam, long_beam ─► splat grid ─ gather, spot ─► drive ───────────── expose ─► picture
-//!                                                            └─ halo_light, ─────┘ │
-//!                                                        halo_across, halo_down  levels
+//! points ─ beam, long_beam ─► splat grid ─ gather, spot ─┬─► drives ───────────────────────────┬─ expose ─► picture
+//!                                                        └─ halo_light, halo_across, halo_down ┘    ↕
+//!                                                                                            afterglow levels
 //! ```
 //!
-//! A spot swept along a line is the line blurred by the spot. So the beam lays down only the line,
-//! three or four cells wide, and the blur is done once for each tile that was touched. Evaluating the
-//! Gaussian integral round every segment costs four times the atomic adds, and more again as the
-//! spot grows; blended quads cost more still, and half floats lose faint light.
+//! A spot swept along a line is the line blurred by the spot. So the beam lays down only the line, three or four cells
+//! wide, and the blur is done once for each tile that was touched. Evaluating the Gaussian integral round every segment
+//! costs four times the atomic adds, and more again as the spot grows; blended quads cost more still, and half floats
+//! lose faint light.
 //!
-//! Everything after the beam works on lists of 8×8 tiles, so a dark part of the screen costs
-//! nothing, and it all happens in buffers: the picture is copied out at the end. Three guns are
-//! three of all this, each writing one channel of the same picture.
+//! Everything after the beam works on lists of 8×8 tiles, so a dark part of the screen costs nothing. It all happens in
+//! buffers, and the picture is copied out at the end. A tube with three guns does all of this three times, and each gun
+//! writes one channel of the same picture.
+//!
+//! `stages.rs` runs the shaders on the data in `beam_buffers.rs` and `buffers.rs`, laid out as in `layout.rs`.
+//! `optics.rs`, `decay.rs` and `uniforms.rs` work out their numbers, and `reduce.rs` lowers the resolution.
 
 mod beam_buffers;
 mod buffers;
@@ -44,7 +47,7 @@ use stages::Stages;
 use stopwatch::Stopwatch;
 pub use uniforms::Exposure;
 
-/// One tube, with the afterglow of what it has shown.
+/// The renderer of the scope look: one tube, with the afterglow of what it has shown.
 pub struct Scope {
     gpu: Gpu,
     viewport: Viewport,
@@ -52,11 +55,11 @@ pub struct Scope {
     canvas: Canvas,
     optics: Optics,
     stages: Stages,
-    /// One of each for each gun.
+    /// This and `beams` have one element for each gun.
     stores: Vec<ScopeBuffers>,
     beams: Vec<BeamBuffers>,
     upload_time: Duration,
-    /// There is one once the resolution has been changed.
+    /// The reducer is made when the resolution is first changed.
     reducer: Option<Reducer>,
     stopwatch: Option<Stopwatch>,
 }
@@ -67,7 +70,7 @@ impl Scope {
         Self::with_stages(gpu, viewport, Canvas::whole(viewport.size), tube, Stages::new(gpu, variant))
     }
 
-    /// Scopes for a frame that may be too large for one, each with the part that it draws truly. Together
+    /// Makes scopes for a frame that may be too large for one, each with the part that it draws correctly. Together
     /// those parts are the frame. No scope's side is longer than `max_px`, unless its halo is too wide for that.
     pub fn tiled(
         gpu: &Gpu,
@@ -76,7 +79,7 @@ impl Scope {
         pixels: Pixels,
         max_px: u32,
     ) -> Result<Vec<(Self, Canvas)>> {
-        // The dither's pattern repeats in this.
+        // Parts are aligned to this many pixels, after which the dither's pattern repeats.
         const STEP_PX: u32 = 64;
         let variant = ScopeVariant::new(&Optics::new(tube, viewport.size), pixels);
         let (frame, margin) = (Canvas::whole(viewport.size), variant.reach_px().next_multiple_of(STEP_PX));
@@ -93,15 +96,15 @@ impl Scope {
         frame.tiles(if is_whole { frame.size.max_element() } else { side }).map(tile).collect()
     }
 
-    /// A dark scope of another size or tube, which compiles no shader that this one has.
+    /// A new, dark scope with another size or tube. It shares this one's compiled shaders if they suit.
     pub fn refitted(&self, viewport: Viewport, tube: &Tube) -> Result<Self> {
         let variant = ScopeVariant::new(&Optics::new(tube, viewport.size), self.stages.variant.pixels);
         let stages = if variant == self.stages.variant { self.stages.clone() } else { Stages::new(&self.gpu, variant) };
         Self::with_stages(&self.gpu, viewport, Canvas::whole(viewport.size), tube, stages)
     }
 
-    /// A dark scope like this one but no larger. It compiles nothing, since blurs that reach further
-    /// than they need give the same picture.
+    /// A new, dark scope with the same tube and a viewport that is no larger. It compiles nothing, since blurs that
+    /// reach further than they need give the same picture.
     pub fn smaller(&self, viewport: Viewport) -> Result<Self> {
         Self::with_stages(&self.gpu, viewport, Canvas::whole(viewport.size), &self.optics.tube, self.stages.clone())
     }
@@ -122,7 +125,7 @@ impl Scope {
         })
     }
 
-    /// From now on it draws with this share of its width and height, and enlarges that. The afterglow
+    /// Makes later frames draw at this share of the full width and height, and then enlarge the result. The afterglow
     /// is kept. The picture must be 8-bit.
     pub fn set_resolution(&mut self, share: f64) -> Result<()> {
         let size = self.viewport.size.map(|side| (f64::from(side) * share.min(1.0)).round().max(1.0) as u32);
@@ -142,12 +145,12 @@ impl Scope {
         self.stopwatch = Stopwatch::new(&self.gpu);
     }
 
-    /// What the beam took in the last frame, which must have finished, and what came after it.
+    /// The adapter's time for the beam, and for the stages after it, in the last frame. That frame must have finished.
     pub fn read_stopwatch(&self) -> Option<[Duration; 2]> {
         self.stopwatch.as_ref()?.read(&self.gpu)
     }
 
-    /// What its display lists must be made for.
+    /// The target for which this scope's display lists must be made.
     pub fn target(&self) -> ScopeTarget {
         let (frame_size, drawn_size) = (self.viewport.size, self.stores[0].size);
         ScopeTarget { frame_size, canvas: self.canvas, drawn_size, graticule: self.optics.tube.graticule }
@@ -157,12 +160,12 @@ impl Scope {
         &self.optics
     }
 
-    /// The points sent to the adapter so far. A cel that is held is sent once.
+    /// The number of points sent to the adapter so far. A cel that is held is sent once.
     pub fn points_uploaded(&self) -> u64 {
         self.beams[0].points_uploaded
     }
 
-    /// What the processor spent on the last frame's points. A submission is no guide, since it may wait for the adapter.
+    /// The processor's time on the last frame's points. It leaves out submitting them, which may wait for the adapter.
     pub fn upload_time(&self) -> Duration {
         self.upload_time
     }

@@ -14,7 +14,7 @@ const LINE_PEAK: f64 = 1.5;
 const HALO_SIGMAS_PX: [f64; 2] = [9.0, 28.0];
 const HALO_SHARES: [f64; 2] = [0.3, 0.2];
 
-/// The spot, the halo and the afterglow, at one size.
+/// A tube's spot, halo and afterglow, worked out for one size of picture.
 #[derive(Clone, Debug)]
 pub struct Optics {
     pub tube: Tube,
@@ -32,11 +32,11 @@ pub struct Optics {
 impl Optics {
     /// The most that the afterglow layer can be charged to, in units of light.
     pub const MAX_LEVEL: f64 = 12.0;
-    /// Taken off the halo, so that it ends. It is under half of the least 8-bit step.
+    /// The light that is subtracted from the halo, so that it ends. It is under half of the least 8-bit step.
     pub const HALO_FLOOR: f64 = 1e-4;
     /// The splat alone spreads a line this much, and any less would alias.
     pub(super) const MIN_SIGMA_PX: f64 = 0.5;
-    /// As far as the weights in the uniforms reach.
+    /// The widest spot for which the uniforms have room for the weights.
     const MAX_SIGMA_PX: f64 = 12.0;
 
     pub fn new(tube: &Tube, [width, height]: [u32; 2]) -> Self {
@@ -56,7 +56,7 @@ impl Optics {
         }
     }
 
-    /// For a picture of `size` that will be enlarged to `shown`, and must then be as bright as one drawn at that size.
+    /// The optics for a picture of `size` that is enlarged to `shown`, and must be as bright as one drawn that large.
     pub(super) fn reduced(tube: &Tube, size: [u32; 2], shown: [u32; 2]) -> Self {
         let (full, share) = (Self::new(tube, shown), f64::from(size[1]) / f64::from(shown[1]));
         Self {
@@ -66,9 +66,8 @@ impl Optics {
         }
     }
 
-    /// How long before a frame drawing must start, for the frame to be within one 8-bit step of
-    /// what it is in the whole film. It is past the horizon, since a pixel that is lit again
-    /// keeps a trace of what it held.
+    /// How long before a frame drawing must start, for the frame to be within one 8-bit step of what it is in the whole
+    /// film. It exceeds the afterglow's horizon, since a pixel that is lit again keeps a trace of what it held.
     pub fn pre_roll_seconds(&self) -> f64 {
         // The light that makes about one 8-bit step above black.
         const MIN_STEP: f64 = 2e-4;
@@ -76,17 +75,17 @@ impl Optics {
     }
 }
 
-/// In tiles: as far as the weights reach.
+/// The furthest that a halo can reach, in tiles. The uniforms have room for no more weights.
 pub const MAX_HALO_REACH: u32 = 64;
 
-/// The blur that each halo needs, in tiles.
+/// The σ of the blur that each halo needs, in tiles.
 pub fn halo_sigmas(optics: &Optics) -> [f64; 2] {
-    // The tent on the way down adds 1/6, and the spline on the way up 1/4.
+    // The tent filter from pixels to tiles adds a variance of 1/6, and the spline back to pixels adds 1/4.
     const RESAMPLING_VARIANCE: f64 = 5.0 / 12.0;
     optics.halo_sigmas_px.map(|sigma| ((sigma / f64::from(TILE_PX)).powi(2) - RESAMPLING_VARIANCE).max(0.2).sqrt())
 }
 
-/// How far each blur reaches, in tiles: past 3σ, in steps that spare a resized window most compiling.
+/// How far each halo's blur reaches, in tiles: 3σ, rounded up in steps so that resizing a window seldom recompiles.
 pub fn halo_reaches(optics: &Optics) -> [u32; 2] {
     let reach = |sigma: f64| ((3.0 * sigma).ceil() as u32).next_multiple_of(4).min(MAX_HALO_REACH);
     halo_sigmas(optics).map(|sigma| if optics.tube.glow > 0.0 { reach(sigma) } else { 1 })
@@ -97,7 +96,7 @@ pub fn blur_variance(optics: &Optics) -> f64 {
     optics.spot_sigma_px.powi(2) - Optics::MIN_SIGMA_PX.powi(2)
 }
 
-/// How far the blur reaches: about 3σ, and even, so that a tile's window is whole quads.
+/// How far the spot's blur reaches, in pixels: about 3σ, and even, so that a tile's window is whole quads.
 pub fn spot_reach(optics: &Optics) -> u32 {
     2 * ((3.0 * blur_variance(optics).sqrt() - 0.7) / 2.0).ceil().max(1.0) as u32
 }

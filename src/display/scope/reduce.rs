@@ -8,6 +8,7 @@ use super::layout::GROUP;
 use crate::display::Gpu;
 use crate::display::shader::ComputeStage;
 
+/// Enlarges a picture that was drawn at a lower resolution, and carries the afterglow over when the resolution changes.
 pub struct Reducer {
     enlarge: ComputeStage,
     carry: ComputeStage,
@@ -18,7 +19,7 @@ pub struct Reducer {
     sizes: Option<Buffer>,
 }
 
-/// `Sizes` in either shader: how many of `from` there are to one of `to`, and then whole numbers.
+/// Makes `Sizes` for `carry.wgsl` or `enlarge.wgsl`: the pixels of `from` for each pixel of `to`, followed by `rest`.
 fn sizes(gpu: &Gpu, from: [u32; 2], to: [u32; 2], rest: &[[u32; 2]]) -> Buffer {
     let step = [0, 1].map(|axis| (from[axis] as f32 / to[axis] as f32).to_bits());
     let words = [&[step], rest].concat();
@@ -30,7 +31,7 @@ fn sizes(gpu: &Gpu, from: [u32; 2], to: [u32; 2], rest: &[[u32; 2]]) -> Buffer {
 }
 
 impl Reducer {
-    /// `full` is the store at the size that is shown, whose picture this takes over.
+    /// `full` has the buffers at the size that is shown. The reducer takes over their picture.
     pub fn new(gpu: &Gpu, carry: ComputeStage, full: &ScopeBuffers) -> Self {
         Self {
             enlarge: ComputeStage::new(gpu, "enlarge", include_str!("../../../shaders/enlarge.wgsl").into()),
@@ -42,7 +43,7 @@ impl Reducer {
         }
     }
 
-    /// Moves the afterglow from one store to the next.
+    /// Moves the afterglow from the old buffers to the new ones, which have another size.
     pub fn change(&mut self, gpu: &Gpu, old: &ScopeBuffers, new: &ScopeBuffers) {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -79,7 +80,7 @@ impl Reducer {
         self.sizes.is_some()
     }
 
-    /// Fills the picture from the store's, if that is smaller.
+    /// Fills the full-size picture from that of `store`, if that is smaller.
     pub fn enlarge(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, store: &ScopeBuffers) {
         if let Some(sizes) = &self.sizes {
             self.enlarge.bind(gpu, pass, &[sizes, &store.picture, &self.picture]);

@@ -19,6 +19,7 @@ macro_rules! files {
     };
 }
 
+/// The scope's compiled compute stages.
 #[derive(Clone)]
 pub struct Stages {
     pub variant: ScopeVariant,
@@ -55,7 +56,7 @@ impl Stages {
         }
     }
 
-    /// The stage that moves afterglow to another size, which most scopes never need.
+    /// Compiles the stage that moves afterglow to another size. It is made on demand, since most scopes never need it.
     pub fn carry(&self, gpu: &Gpu) -> ComputeStage {
         let (name, files) = files!("carry", "phosphor");
         ComputeStage::new(gpu, name, shader::source(files, &self.variant.constants(gpu.tuning), gpu.tuning))
@@ -72,7 +73,7 @@ impl Stages {
         pass.dispatch_workgroups(page.batch_count(), 1, 1);
     }
 
-    /// Everything after the beam: from the splat grid to the picture.
+    /// Runs all the later stages, from the long segments to the finished picture.
     pub fn develop(&self, gpu: &Gpu, pass: &mut ComputePass, store: &ScopeBuffers, planes: &Buffer) {
         let ScopeBuffers {
             uniforms,

@@ -6,9 +6,10 @@ use wgpu::{BufferUsages, ComputePassDescriptor, ComputePassTimestampWrites};
 
 use crate::display::Gpu;
 
-/// The start of the beam, the start of all that follows it, and the end.
+/// The timestamps in a frame: the start of the beam, the start of the stages after it, and the end.
 const STAMPS: u32 = 3;
 
+/// The timestamp queries for one frame, and the buffers through which they are read.
 pub struct Stopwatch {
     stamps: wgpu::QuerySet,
     resolved: wgpu::Buffer,
@@ -30,7 +31,7 @@ impl Stopwatch {
         })
     }
 
-    /// A pass that takes the stamps given, at its start and its end. Some adapters stamp only passes.
+    /// Describes a pass that writes the given timestamps at its start and end. Some adapters can time only passes.
     pub fn pass(&self, start: u32, end: Option<u32>) -> ComputePassDescriptor<'_> {
         let writes = ComputePassTimestampWrites {
             query_set: &self.stamps,
@@ -40,14 +41,14 @@ impl Stopwatch {
         ComputePassDescriptor { label: None, timestamp_writes: Some(writes) }
     }
 
-    /// It must be read before the next frame is stopped.
+    /// Copies out the frame's timestamps. They must be read before this is called again.
     pub fn stop(&self, encoder: &mut wgpu::CommandEncoder) {
         encoder.resolve_query_set(&self.stamps, 0..STAMPS, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, None);
         encoder.map_buffer_on_submit(&self.readable, wgpu::MapMode::Read, .., |_| {});
     }
 
-    /// Once the adapter has finished.
+    /// Reads the times of the frame's two halves. The adapter must have finished the frame.
     pub fn read(&self, gpu: &Gpu) -> Option<[Duration; 2]> {
         let stamps: [u64; STAMPS as usize] = bytemuck::pod_read_unaligned(&self.readable.get_mapped_range(..).ok()?);
         self.readable.unmap();

@@ -9,12 +9,12 @@ use super::buffers::ScopeBuffers;
 use super::layout::Uniforms;
 use super::optics::{blur_variance, halo_reaches, halo_sigmas, spot_reach};
 
-/// A display list that can be written this many times a second is steady.
+/// A display list that the beam can write this many times a second does not flicker.
 const REFRESH_HZ: f64 = 60.0;
-/// Ticks in a horizon: two more than `HORIZON_TICKS`, so that rounding never makes it late.
+/// The ticks in the afterglow's horizon: two more than `HORIZON_TICKS`, so that rounding never makes it end late.
 const TICKS: f64 = 252.0;
 impl Uniforms {
-    /// `length_px` is the length of the whole display list.
+    /// `length_px` is the total length of the lines in the display list.
     pub fn new(optics: &Optics, store: &ScopeBuffers, exposure: &Exposure, length_px: f64, gun: usize) -> Self {
         let phosphor = &optics.tube.phosphor;
         let mut uniforms = Self {
@@ -73,7 +73,7 @@ impl Uniforms {
 
     fn set_halo(&mut self, optics: &Optics) {
         for (halo, (sigma, reach)) in halo_sigmas(optics).into_iter().zip(halo_reaches(optics)).enumerate() {
-            // Lowered to meet zero where it is cut off.
+            // The Gaussian is lowered so that it meets zero where it is cut off.
             let gaussian = |apart: u32| (-0.5 * ((f64::from(apart) + 0.5) / sigma).powi(2)).exp();
             let weights = (0..reach).map(|apart| gaussian(apart) - gaussian(reach));
             let total = 2.0 * weights.clone().sum::<f64>();
@@ -87,8 +87,8 @@ impl Uniforms {
     }
 }
 
-/// A sampled Gaussian from its centre out, summing to one. Sampling and cutting it off change
-/// its variance, so its width is searched for.
+/// The spot's weights from its centre out: a sampled Gaussian that sums to one. Sampling it and cutting it off change
+/// its variance, so its width is found by bisection.
 fn spot_weights(optics: &Optics) -> Vec<f64> {
     let sampled = |sigma: f64| {
         let weights = (0..=spot_reach(optics)).map(move |apart| (-0.5 * (f64::from(apart) / sigma).powi(2)).exp());
@@ -118,17 +118,17 @@ mod tests {
     }
 }
 
-/// The time whose light a frame shows.
+/// The interval of time whose light a frame shows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exposure {
-    /// It starts where the last one ended, so a dropped frame still ages the phosphor.
+    /// The interval starts where the last one ended, so a dropped frame still ages the phosphor.
     pub seconds: Range<f64>,
-    /// Forgets the past: the tube has long shown this very picture.
+    /// Whether to forget the past, and draw as if the tube had long shown this very picture.
     pub settled: bool,
 }
 
 impl Exposure {
-    /// The light of the interval that ends at `frame`.
+    /// The exposure for the interval of one frame that ends at `frame`.
     pub fn of_frame(frame: i64, fps: f64, settled: bool) -> Self {
         Self { seconds: (frame - 1) as f64 / fps..frame as f64 / fps, settled }
     }

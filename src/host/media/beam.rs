@@ -1,4 +1,4 @@
-//! Drawing a signal's share of one frame as a cel.
+//! Drawing one frame's worth of a signal as a cel.
 
 use glam::{Affine2, Vec2, Vec3};
 
@@ -11,40 +11,40 @@ use crate::formats::ilda;
 use crate::formats::sound::{Decoder, Recording, SampleWindow};
 use crate::scene::{Signal, SignalSource};
 
-/// A figure of this many full scales is as bright as a drawn line. A circle that fills the screen is π.
+/// A trace this many full scales long is as bright as a drawn line. A circle that fills the screen is π long.
 const USUAL_LENGTH: f32 = 4.0;
-/// The most that a chord strays, and the least step.
+/// How far a straight segment may stray from the signal's curve, and the shortest step between two points.
 const TOLERANCE_PX: f32 = 0.3;
 const MIN_STEP_PX: f32 = 0.6;
-/// The time across the screen for mono: one cycle of 50 Hz.
+/// The time that a mono signal takes to sweep across the screen: one cycle of 50 Hz.
 const SWEEP_SECONDS: f64 = 0.02;
 /// A frame is cut into this many parts, each of which has faded by its own age.
 const AGES: usize = 64;
-/// In the colour look: the colour of sound, and the width of ink in full scales.
+/// The colour of a sound's trace, and the width of a signal's ink in the colour look, in full scales.
 const SOUND_INK: Vec3 = Vec3::new(0.3, 1.0, 0.45);
 const INK_WIDTH: f64 = 0.003;
-/// A laser's jumps are blanked, so all but its faintest lines are solid.
+/// A laser's ink is opaque from this brightness up. Its jumps are blanked, so only its faintest lines need to fade.
 const SOLID_LASER: f32 = 0.15;
 
-/// What a frame asks of a signal.
+/// The stretch of a signal that one frame shows, and how to draw it.
 #[derive(Clone, Copy, Debug)]
 pub struct SignalRequest {
-    /// From the signal's start, and for how long.
+    /// When the stretch begins, measured from the signal's start. `seconds` is its length.
     pub start_seconds: f64,
     pub seconds: f64,
     pub anchor: [f64; 2],
-    /// Pixels to a unit of its page.
+    /// The pixels on the screen for each unit of the signal's page.
     pub px_each: f64,
     pub afterglow: DecayLaw,
     pub is_inked: bool,
 }
 
-/// The part of a sound file that is in hand, so that the next frame reads straight on.
+/// Draws a signal frame by frame. It keeps the part of a sound file that it last read, so the next frame reads on.
 #[derive(Default)]
 pub struct SignalRenderer(Option<SampleWindow>);
 
 impl SignalRenderer {
-    /// Blocks while it reads.
+    /// Draws the requested stretch of `signal`. This blocks while it reads the file.
     pub fn cel(&mut self, signal: &Signal, request: &SignalRequest) -> Result<Cel> {
         let (page, half) = (signal.page(), (Signal::SPAN / 2.0) as f32);
         let middle = page.center() - point_on(page, request.anchor);
@@ -79,7 +79,7 @@ impl SignalRenderer {
         Ok(cel)
     }
 
-    /// With their margins. A file loops.
+    /// Reads a frame's samples, with the margin that the filter needs at each end. The file loops.
     fn recorded(&mut self, recording: &Recording, request: &SignalRequest) -> Result<Vec<Vec3>> {
         let head = match &mut self.0 {
             Some(head) => head,
@@ -87,7 +87,8 @@ impl SignalRenderer {
         };
         let (count, sweep) = counts(request, recording.rate, recording.channels == 1);
         let first = ((request.start_seconds * recording.rate).round() as i64).max(0) % recording.samples;
-        // What was written here starts and ends at rest. In any other file the filter never runs off either end.
+        // A file that Multiplane wrote starts and ends at rest, so it is padded with its end samples, as is a very
+        // short one. In any other file the window is moved, so that the filter never runs off either end.
         let (margin, wanted) = (MARGIN as i64, (count + 2 * MARGIN - 1) as i64);
         let (is_padded, start) = (recording.shape.is_some() || recording.samples < 4 * margin, first + 1 - margin);
         let start = if is_padded { start } else { start.min(recording.samples - wanted).max(0) };
@@ -103,7 +104,7 @@ impl SignalRenderer {
     }
 }
 
-/// The steps that a frame needs, and for mono, those of them that are swept.
+/// The number of steps between samples that a frame needs and, for mono, how many of them make one sweep.
 fn counts(request: &SignalRequest, rate: f64, is_mono: bool) -> (usize, Option<usize>) {
     let count = |seconds: f64| ((seconds * rate).round() as usize).clamp(1, limits::FRAME_SAMPLES / 2);
     if is_mono { (2 * count(SWEEP_SECONDS), Some(count(SWEEP_SECONDS))) } else { (count(request.seconds), None) }
@@ -117,7 +118,7 @@ fn as_shown(samples: Vec<Vec3>, sweep: Option<usize>) -> Vec<Vec3> {
     }
 }
 
-/// The samples that have just come, and whether they are swept.
+/// The latest samples of a live input, and whether they are swept against time.
 fn latest(live: &LiveSignal, request: &SignalRequest) -> (Vec<Vec3>, bool) {
     let heard = live.samples();
     let (count, sweep) = counts(request, heard.rate, heard.is_mono);
@@ -126,8 +127,8 @@ fn latest(live: &LiveSignal, request: &SignalRequest) -> (Vec<Vec3>, bool) {
     (as_shown(samples, sweep), sweep.is_some())
 }
 
-/// For each part of a frame, oldest first, with a mean of 1. Light that is given off within the frame is seen
-/// whenever it was laid, and the rest has faded by its age when the frame ends. So a trail has no steps in it.
+/// The brightness of each part of a frame, oldest first, with a mean of 1. Light given off within the frame counts in
+/// full whenever it was drawn, and the rest has faded by its age at the frame's end. So a trail has no steps in it.
 fn weights_by_age(request: &SignalRequest) -> [f32; AGES] {
     let left: [f64; AGES] = std::array::from_fn(|part| {
         let age = request.seconds * (1.0 - (part as f64 + 0.5) / AGES as f64);
@@ -137,8 +138,8 @@ fn weights_by_age(request: &SignalRequest) -> [f32; AGES] {
     left.map(|left| (1.0 - outlasting + left) as f32)
 }
 
-/// A whole picture, in which a line at the usual speed is as bright as a drawn one. Mirrors even out a change of
-/// speed, so brightness goes only as its root.
+/// Draws one whole picture of a laser file. A line at the median speed is as bright as a drawn one. A projector's
+/// mirrors even out changes of speed, so brightness goes only as the square root of slowness.
 fn draw_laser(index: &ilda::Index, picture: usize, cel_from_signal: Affine2, trail: &mut Trail) -> Result<()> {
     // A point at rest has the light of a line this long. With any more, every corner would be a blot.
     const MAX_DWELL: f32 = 0.6;

@@ -17,13 +17,13 @@ use crate::host::WaitPolicy;
 use crate::host::cue::Cue;
 use crate::scene::Scene;
 
-/// Finding the pulls on a point takes about as long as blending this many.
+/// Finding the bones' weights for one point takes about as long as blending this many points.
 const BINDING_COST: usize = 200;
 
-/// Likewise for bending it.
+/// Bending one point takes about as long as blending this many points.
 const BENDING_COST: usize = 4;
 
-/// The key's cel, or the tween after it, at the detail and with the paint that the cue calls for.
+/// Names the asset for a cue: its key's cel or the tween after that key, with the detail and paint that it calls for.
 pub fn asset_key(scene: &Scene, cue: &Cue) -> AssetKey {
     let (Cue { plane, level, moment, .. }, own) = (*cue, &scene.planes[cue.plane]);
     let paint_request =
@@ -34,7 +34,7 @@ pub fn asset_key(scene: &Scene, cue: &Cue) -> AssetKey {
     }
 }
 
-/// What to draw the plane's lines from, after as much waiting as the request allows.
+/// Fetches the asset from which the plane's lines are drawn, after as much waiting as the request allows.
 pub async fn fetch(job: &mut PlaneJob<'_>) -> Result<Option<Asset>> {
     let wanted = asset_key(job.scene, job.cue);
     match job.frame.request.wait_policy {
@@ -59,7 +59,8 @@ pub async fn fetch(job: &mut PlaneJob<'_>) -> Result<Option<Asset>> {
     }
 }
 
-/// The same asset at the nearest level of detail, or else without its neighbours' say. Either makes the frame rough.
+/// Finds the same asset at the nearest level of detail, or else the version that ignores the neighbouring keys. Either
+/// makes the frame rough.
 fn stand_in(job: &mut PlaneJob, wanted: AssetKey) -> Option<Asset> {
     job.frame.rough = true;
     let levels = (0..16).flat_map(|apart| [job.cue.level + apart, job.cue.level - apart]);
@@ -84,7 +85,7 @@ fn nearest_key(PlaneJob { scene, cue, feed, frame, .. }: &PlaneJob) -> Option<As
     cels.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, cel)| cel.clone())
 }
 
-/// The cel of `asset`, bent by the plane's bones. Until its `weights` are ready, the plane keeps what it last showed.
+/// Bends the cel of `asset` by the plane's bones. Until `weights` is ready, the plane keeps what it last showed.
 async fn bend(job: &mut PlaneJob<'_>, asset: Asset, weights: AssetKey) -> Result<Arc<Cel>> {
     let found = job.ask(weights).await?;
     let (Some(Asset::Weights(weights)), Some(bones)) = (&found, job.frame.stand.bending(job.cue.plane, job.cue.frame))

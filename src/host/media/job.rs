@@ -12,7 +12,7 @@ use crate::host::cue::Cue;
 use crate::host::{Frame, WaitPolicy};
 use crate::scene::Scene;
 
-/// One plane's part in one instant of a frame.
+/// The inputs and state for making one plane's cel at one instant.
 pub struct PlaneJob<'a> {
     pub scene: &'a Scene,
     pub cue: &'a Cue,
@@ -24,7 +24,7 @@ pub struct PlaneJob<'a> {
 }
 
 impl PlaneJob<'_> {
-    /// An asset, after as much waiting as the request allows. A frame that has to go without it is rough.
+    /// Gets an asset, after as much waiting as the request allows. A frame that has to go without it is rough.
     pub async fn ask(&mut self, asset_key: AssetKey) -> Result<Option<Asset>> {
         let asset = match self.frame.request.wait_policy {
             WaitPolicy::None => self.feed.assets.get(asset_key),
@@ -34,7 +34,7 @@ impl PlaneJob<'_> {
         Ok(asset)
     }
 
-    /// What the plane last showed, since `asset` is not there or has failed.
+    /// Counts the plane as held and returns its last cel. If `asset` has failed, its error is noted in the frame.
     pub fn hold(&mut self, asset: Option<Asset>) -> Arc<Cel> {
         if let Some(Asset::Failed(error)) = asset {
             self.frame.fault = Some(error);

@@ -1,7 +1,8 @@
-//! Making a cel of each medium.
+//! Making a cel of each medium: `drawing.rs`, `paintings.rs`, `model.rs`, and `signal.rs` with `beam.rs`. Each works on
+//! a [`PlaneJob`], and keeps what it can use again in a [`PlaneState`].
 //!
-//! To add a medium, give [`Medium`] a case for it and write its file here. The compiler then points at the two matches below, which
-//! say what the disk controller must make for it, and how that becomes a cel.
+//! To add a medium, give [`Medium`] a case for it and write its file here. The compiler then points at the two matches
+//! below, which say what the disk controller must make for it, and how that becomes a cel.
 
 use std::sync::Arc;
 
@@ -45,12 +46,12 @@ pub fn needs(scene: &Scene, cue: &Cue) -> Option<AssetKey> {
     }
 }
 
-/// Does one plane's part of a frame. `pictures` are those that the frame's budget allows.
+/// Makes one plane's output for an instant. `pictures` are those that the frame's picture budget allows.
 pub async fn produce(job: &mut PlaneJob<'_>, pictures: &[ShownPicture]) -> Result<Output> {
     let lines = |cel| Output::Lines(Asset::Cel(cel));
     let started = Instant::now();
     let output = match &job.scene.art[job.cue.art(job.scene)].medium {
-        // These two only wait for the disk here, and that is not the host's work.
+        // These two mostly wait for the disk controller here, so their time is not logged as the host's work.
         Medium::Drawing => return Ok(drawing::fetch(job).await?.map_or(Output::Nothing, Output::Lines)),
         Medium::Pictures(_) => return paintings::cel(job, pictures).await.map(lines),
         Medium::Model(page) => lines(model::model_cel(job, *page).await?),

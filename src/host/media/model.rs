@@ -30,7 +30,7 @@ pub async fn fountain_cel(job: &PlaneJob<'_>, page: Rect, fountain: Fountain) ->
     off_runtime(move || spray(&fountain.drops(seconds), &camera).into()).await
 }
 
-/// A plane whose model is not ready keeps what it last showed.
+/// Poses and draws a model. A plane whose model is not ready keeps what it last showed.
 pub async fn model_cel(job: &mut PlaneJob<'_>, page: Rect) -> Result<Arc<Cel>> {
     let (&Cue { plane, frame, .. }, art) = (job.cue, job.cue.art(job.scene));
     let (figure, asset) = (&job.scene.planes[plane].figure, job.ask(AssetKey::Extents { plane, art }).await?);

@@ -9,7 +9,7 @@ use crate::cel::error::Result;
 use crate::disk::Asset;
 use crate::host::pictures::ShownPicture;
 
-/// A plane whose pictures are not ready keeps what it last showed.
+/// Gathers a plane's pictures into a cel. A plane whose pictures are not ready keeps what it last showed.
 pub async fn cel(job: &mut PlaneJob<'_>, pictures: &[ShownPicture]) -> Result<Arc<Cel>> {
     let (mut paintings, mut likenesses, plane) = (Vec::new(), Vec::new(), job.cue.plane);
     for picture in pictures.iter().filter(|picture| picture.plane == plane) {

@@ -10,7 +10,7 @@ use crate::disk::off_runtime;
 use crate::host::{SignalRenderer, SignalRequest};
 use crate::scene::Signal;
 
-/// All that the beam does while the frame is up.
+/// Draws all that the beam traces while the frame is on the screen.
 pub async fn cel(job: &mut PlaneJob<'_>, signal: &Signal) -> Result<Arc<Cel>> {
     let (scene, cue, signal) = (job.scene, job.cue, signal.clone());
     let request = SignalRequest {

@@ -14,10 +14,10 @@ use crate::host::SignalRenderer;
 use crate::host::cue::Cue;
 use crate::scene::Scene;
 
-/// A blend this small is over sooner than another thread could be woken for it.
+/// A blend of up to this many points is over sooner than another thread could be woken for it.
 const INLINE_POINTS: usize = 100_000;
 
-/// Does work on so many points here, or on a thread of its own if they are many.
+/// Runs `work` here if `points` is small, and otherwise on a blocking thread.
 pub async fn run_sized<T: Send + 'static>(points: usize, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     if points <= INLINE_POINTS { Ok(work()) } else { off_runtime(work).await }
 }
@@ -28,7 +28,7 @@ const PAINT_COST: usize = 50;
 /// What a cel of paintings was made from: for each painting or likeness, its serial, its share and its tiles.
 pub type PictureInputs = Vec<(u64, f32, Vec<Vec2>)>;
 
-/// What the medium that a plane last showed can use again.
+/// The work that a plane's medium keeps from its last cel, to use again for the next.
 #[derive(Default)]
 pub enum MediumState {
     #[default]
@@ -36,19 +36,19 @@ pub enum MediumState {
     /// The drawing that was last made ready to bend.
     Figure(Arc<SkinnedCel>),
     Pictures(PictureInputs),
-    /// The art, the time within it and the camera with which a model was last drawn.
+    /// The art's index, the time within it in seconds, and the camera with which a model was last drawn.
     Model((usize, f64, ModelCamera)),
-    /// The art, and the part of its sound file that is in memory.
+    /// The art's index, and the renderer that holds part of its sound file in memory.
     Signal(usize, SignalRenderer),
 }
 
-/// The host's memory of one plane.
+/// What the host keeps for one plane between frames.
 #[derive(Default)]
 pub struct PlaneState {
     pub medium: MediumState,
     /// The last cel that the medium made. It is shown again while the next is not ready.
     pub last: Arc<Cel>,
-    /// The cels that have been blended into. One comes free when the display drops it.
+    /// Cels to draw into again. Each comes free when the display drops it.
     pool: Vec<Arc<Cel>>,
     /// What was last filtered, at what step, and the result.
     filtered: Option<(Asset, ErrorStep, Asset)>,
@@ -62,7 +62,7 @@ impl PlaneState {
         }
     }
 
-    /// `asset` with only the points that are needed at `step`. The work is done again only when either changes.
+    /// Thins `asset` to the points that are needed at `step`. The result is kept until the asset or the step changes.
     pub async fn filtered(&mut self, asset: Asset, step: Option<ErrorStep>) -> Result<Asset> {
         let (last, Some(step)) = (self.filtered.take(), step) else { return Ok(asset) };
         let thinned = match last {
@@ -90,7 +90,7 @@ impl PlaneState {
         }
     }
 
-    /// Draws on a free cel from the pool. That is as much work as blending `cost` points.
+    /// Runs `draw` on a free cel from the pool. `cost` estimates its work, as a number of points blended.
     pub async fn draw(&mut self, cost: usize, draw: impl FnOnce(&mut Cel) + Send + 'static) -> Result<Arc<Cel>> {
         let free = self.pool.iter().position(|cel| Arc::strong_count(cel) == 1);
         let mut cel = free.and_then(|index| Arc::into_inner(self.pool.swap_remove(index))).unwrap_or_default();

@@ -19,7 +19,7 @@ use crate::display::colour::pool::{ResourcePool, first_level};
 use crate::display::colour::recording::{Draw, DrawBindings};
 use crate::display::colour::sampling::Sampling;
 
-/// A coat, or one painting, ready to be drawn over any boxes.
+/// A cel's vector paint, or one painting, ready to be drawn over any boxes of the frame.
 #[derive(Clone)]
 pub struct DrawPart {
     pub variant: PipelineVariant,
@@ -27,7 +27,7 @@ pub struct DrawPart {
     pub bindings: DrawBindings,
 }
 
-/// Its pixels are those of its own `frame`, which is the screen's or a layer's.
+/// The vector paint and paintings of one plane, in the pixels of `frame`, which is the screen's or a layer's.
 pub struct PlaneContent<'a> {
     placed: &'a PlacedCel,
     style: &'a PlaneStyle,
@@ -36,12 +36,12 @@ pub struct PlaneContent<'a> {
     pub canvas: Canvas,
     screen_images: Vec<ScreenImage>,
     pub cells: Option<Arc<CoverageCells>>,
-    /// How far its coat is composited on the background in sRGB, as a viewer would show it.
+    /// From 0 to 1, how far the vector paint is composited on the background in sRGB, as an SVG viewer would do it.
     pub on_paper: f32,
 }
 
 impl<'a> PlaneContent<'a> {
-    /// Of all that can show of it, in the cel.
+    /// The bounds of all that the plane can show, in the cel's space.
     pub fn bounds(placed: &PlacedCel, style: &PlaneStyle) -> Option<Rect> {
         let vector_paint = placed
             .cel
@@ -70,12 +70,12 @@ impl<'a> PlaneContent<'a> {
         Self { placed, style, mapping, frame, canvas, screen_images, cells: None, on_paper: 0.0 }
     }
 
-    /// What its cells are to be cut from.
+    /// The inputs from which the plane's coverage cells are made, if it has vector paint.
     pub fn vector_paint(&self) -> Option<(&'a Arc<VectorPaint>, ScreenMapping, Canvas)> {
         Some((self.placed.cel.vector_paint.as_ref()?, self.mapping, self.canvas))
     }
 
-    /// Whether it is more than lines.
+    /// Whether the plane has fills or paintings, and not only lines.
     pub fn has_paint(&self) -> bool {
         !self.screen_images.is_empty()
             || self.placed.cel.vector_paint.as_ref().is_some_and(|vector_paint| vector_paint.has_fills())
@@ -90,13 +90,13 @@ impl<'a> PlaneContent<'a> {
             .unwrap_or(Cover::Clear)
     }
 
-    /// Whether its depth changes across the frame.
+    /// Whether the plane's depth changes across the frame.
     pub fn is_tilted(&self) -> bool {
         let nearness = self.mapping.cel_from_screen.row(2);
         nearness.truncate().abs().dot(self.frame.size.as_dvec2()) > 1e-7 * nearness.z.abs()
     }
 
-    /// As in a [`Draw`], with no near plane.
+    /// The value of [`Draw::nearness`] for this plane, with no near plane.
     pub fn nearness(&self) -> [f32; 4] {
         self.mapping.cel_from_screen.row(2).extend(0.0).as_vec4().into()
     }
@@ -151,7 +151,7 @@ impl<'a> PlaneContent<'a> {
         let Sampling { level, filter } = Sampling::new(screen_image, &polygon, first);
         let size = DVec2::from(painting.levels[level].size.map(f64::from));
         let mut texel_from_screen = DMat3::from_scale(size / screen_image.size()) * screen_image.texel_from_screen;
-        // Whole laps of a long pan are taken off, to spare 32-bit numbers.
+        // Whole repeats of a tiled painting are subtracted, so that a long pan keeps its precision in 32-bit floats.
         let nearest =
             polygon.iter().map(|pixel| texel_from_screen * pixel.extend(1.0)).max_by(|a, b| a.z.total_cmp(&b.z));
         let laps = nearest.map_or(DVec2::ZERO, |texel| {

@@ -1,4 +1,4 @@
-//! One instant: which blocks of which planes are drawn, and in what order.
+//! Planning one instant: which blocks of which planes are drawn, and in what order. `content.rs` says how.
 
 mod content;
 
@@ -23,15 +23,15 @@ use content::{DrawPart, PlaneContent};
 
 /// A blur with a smaller σ, in pixels, changes no 8-bit code.
 const MIN_SIGMA_PX: f64 = 0.28;
-/// A blurred plane is drawn so small that its least σ is this many of its pixels.
+/// A blurred plane's layer is made so small that its least σ is this many of the layer's pixels.
 const LAYER_SIGMA_PX: f64 = 1.1;
-/// The most σ, in frame heights.
+/// The largest σ of a blur, in frame heights.
 const MAX_SIGMA: f64 = 0.02;
 
 /// A plane that is drawn by itself first, to blur it or to mix two paintings.
 struct OffscreenLayer {
     frame: Canvas,
-    /// Its size against the screen's.
+    /// The layer's size as a share of the screen's.
     scale: DVec2,
     /// `Draw::blur`, and how far that reaches in the layer's pixels.
     blur: Option<([f32; 4], f64)>,
@@ -41,14 +41,15 @@ struct OffscreenLayer {
 struct PlannedPlane<'a> {
     placed: &'a PlacedCel,
     mapping: ScreenMapping,
-    /// Where it may be, in the whole frame.
+    /// The polygon of the whole frame within which the plane may show.
     polygon: Vec<DVec2>,
     layer: Option<OffscreenLayer>,
     subject: PlaneContent<'a>,
-    /// What shows of it.
+    /// The blocks of the plane that show.
     blocks: Blocks,
 }
 
+/// The planes of one instant, nearest first, each with the blocks of it that show.
 pub struct DrawPlan<'a> {
     display_list: &'a DisplayList,
     has_alpha: bool,
@@ -60,7 +61,8 @@ fn scaled(rect: Rect, scale: DVec2) -> Rect {
 }
 
 impl OffscreenLayer {
-    /// `None` if the plane is sharp. `polygon` is where it is, in a frame that is `scale` times its full size.
+    /// The layer for a blurred plane, or `None` if the plane is sharp. `polygon` is where the plane is, in a frame that
+    /// is `scale` times its full size.
     fn blurred(
         display_list: &DisplayList,
         mapping: &ScreenMapping,
@@ -92,7 +94,7 @@ impl OffscreenLayer {
         self.blur.map_or(0.0, |(_, reach)| reach)
     }
 
-    /// The part of it that some of the screen depends on.
+    /// The part of the layer on which `part` of the screen depends.
     fn behind(&self, part: Rect) -> Rect {
         scaled(part, self.scale).inflate(self.reach_px(), self.reach_px())
     }
@@ -136,7 +138,7 @@ impl<'a> PlannedPlane<'a> {
         self.subject.cover(self.layer.as_ref().map_or(block.rect(), |layer| layer.behind(block.rect())))
     }
 
-    /// Draws as much of its layer as `piece` needs, and returns how to draw that.
+    /// Draws as much of the plane's layer as `piece` needs, and returns the draw that puts the layer on the screen.
     fn develop(
         &self,
         layer: &OffscreenLayer,
@@ -187,7 +189,7 @@ impl<'a> PlannedPlane<'a> {
 }
 
 impl<'a> DrawPlan<'a> {
-    /// For `canvas` of `frame`, which is `scale` times the size that the tableau was made for.
+    /// Plans the part `canvas` of `frame`, which is `scale` times the size that the display list was made for.
     pub fn new(
         display_list: &'a DisplayList,
         frame: Canvas,
@@ -205,7 +207,8 @@ impl<'a> DrawPlan<'a> {
             (OcclusionGrid::new(canvas), planes.iter().rposition(|plane| plane.subject.has_paint()));
         for (index, (plane, cells)) in planes.iter_mut().zip(cells).enumerate() {
             plane.subject.cells = cells;
-            // With nothing behind it but lines, a cel looks as it does on paper. Blur is of light, and ends that.
+            // With only lines behind it, a cel is composited in sRGB, as on paper. Blur works on light, so the effect
+            // fades as the plane blurs.
             let is_on_paper = plane.placed.cel.paintings.is_empty()
                 && !plane.placed.glows()
                 && !has_alpha
