@@ -1,4 +1,7 @@
 //! The mathematics that turns art into cels. Nothing here reads a file or knows of a scene.
+//!
+//! `inbetween` makes the drawings between keys, `opaquing` colours their regions, `figure` poses bones, `solid` views
+//! 3D models, `trace` finds lines in bitmaps, and `signal` converts lines to and from the signals of scopes and lasers.
 
 pub mod figure;
 mod groups;

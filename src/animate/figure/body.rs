@@ -1,4 +1,4 @@
-//! Which of a skeleton's bones are a person's arms, legs, spine and head.
+//! Works out which of a skeleton's bones are a person's arms, legs, spine and head.
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -11,25 +11,25 @@ const LEG_WORDS: &[&str] = &["leg", "thigh", "shin", "calf", "knee", "foot", "an
 /// An arm or a leg.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limb {
-    /// They are one bone, if it does not bend.
+    /// `upper` and `lower` are the same bone in a limb that does not bend.
     pub upper: usize,
     pub lower: usize,
     /// The hand or the foot.
     pub tip: Option<usize>,
 }
 
-/// Any part may be missing. The left comes first.
+/// The bones that make up each part of a person. Any part may be missing. In each pair the left comes first.
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     pub arms: [Option<Limb>; 2],
     pub legs: [Option<Limb>; 2],
-    /// From the pelvis to the chest.
+    /// The bones from the pelvis to the chest.
     pub spine: Vec<usize>,
-    /// From there to the head.
+    /// The bones above the chest, up to and including the head.
     pub neck: Vec<usize>,
 }
 
-/// The words of a name, in lower case. What comes before a colon names the character.
+/// The words of a bone's name, in lower case. A prefix before a colon names the character, and is left out.
 fn words(name: &str) -> Vec<String> {
     let (mut spaced, mut before) = (String::new(), ' ');
     for letter in name.rsplit(':').next().unwrap_or(name).chars() {
@@ -40,7 +40,7 @@ fn words(name: &str) -> Vec<String> {
     spaced.split(|letter: char| !letter.is_alphabetic()).map(String::from).collect()
 }
 
-/// 0 for the left, and 1 for the right. A figure in profile has a far side and a near one.
+/// The side that a bone's name gives: 0 for left, far or back, and 1 for right, near or front.
 fn side(name: &str) -> Option<usize> {
     let of_word = |word: &String| {
         let is_prefixed = |letter| {
@@ -77,7 +77,8 @@ fn descent(skeleton: &Skeleton, first: usize) -> Vec<usize> {
     std::iter::successors(Some(first), |&bone| steady(skeleton, bone).max_by_key(length)).collect()
 }
 
-/// The limb proper is the two bones in a row of which the shorter is longest, leaving out a named hand or foot.
+/// The limb that starts at `first`. Its upper and lower bones are the consecutive pair whose shorter bone is longest,
+/// leaving out a named hand or foot.
 fn limb(skeleton: &Skeleton, first: usize) -> Limb {
     let chain = descent(skeleton, first);
     let is_tip = |bone: &usize| has_word(&skeleton.bones[*bone].name, &["hand", "foot", "wrist", "ankle"]);
@@ -87,7 +88,8 @@ fn limb(skeleton: &Skeleton, first: usize) -> Limb {
     Limb { upper, lower, tip: chain.iter().copied().find(|&bone| bone > lower) }
 }
 
-/// Fills what is missing. The lowest branches are legs, the one that stands most upright is the head, and others are arms.
+/// Guesses the parts that are still missing from the skeleton's shape. The lowest branches are legs, the most upright
+/// one is the head, and the others are arms.
 fn by_shape(skeleton: &Skeleton, [arms, legs]: [&mut [Option<usize>; 2]; 2], head: &mut Option<usize>) {
     let known: Vec<_> = arms.iter().chain(&*legs).chain([&*head]).flatten().copied().collect();
     let is_free = |&bone: &usize| {
@@ -122,7 +124,7 @@ fn by_shape(skeleton: &Skeleton, [arms, legs]: [&mut [Option<usize>; 2]; 2], hea
 }
 
 impl Body {
-    /// Sides go by name, or else by the way that the feet point.
+    /// The body of a model. Left and right are told apart by name, or else by the way that the feet point.
     pub fn of_model(skeleton: &Skeleton, anatomy: &Anatomy) -> Self {
         let toes: DVec3 = anatomy.legs.iter().map(|leg| skeleton.bones[leg[2]].span().with_y(0.0)).sum();
         let left = DVec3::Y.cross(toes.normalize_or(DVec3::Z));
@@ -137,7 +139,7 @@ impl Body {
         Self { arms: pair(anatomy.arms), legs: pair(anatomy.legs), spine, neck }
     }
 
-    /// By names, and then by shape among the bones whose names say nothing.
+    /// The body of a drawn figure. Parts are found by name, and then by shape among bones whose names say nothing.
     pub fn of_drawing(skeleton: &Skeleton) -> Self {
         let all = || (1..skeleton.bones.len()).filter(|&bone| skeleton.bones[bone].lag.is_none());
         let named = |wanted: &[&str], own: Option<usize>| {
@@ -163,12 +165,12 @@ impl Body {
         self.arms.into_iter().chain(self.legs).flatten()
     }
 
-    /// The bones that end at its ankles.
+    /// The lower bone of each leg, which ends at the ankle.
     pub fn shins(&self) -> Vec<usize> {
         self.legs.iter().flatten().map(|leg| leg.lower).collect()
     }
 
-    /// The turn from facing +z with y up to how it stands at rest.
+    /// The rotation from facing +z with y up to the way that the figure stands at rest.
     pub fn attitude(&self, skeleton: &Skeleton) -> DQuat {
         let ([Some(left), Some(right)], Some(&head)) = (self.legs, self.neck.last()) else { return DQuat::IDENTITY };
         let [left, right, head] = [left.upper, right.upper, head].map(|bone| skeleton.bones[bone].joint);

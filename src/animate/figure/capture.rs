@@ -1,4 +1,4 @@
-//! A stretch of a model's clip as evenly spaced postures: cutting it, finding a cycle in it, and closing its seam.
+//! Samples part of a model's clip as evenly spaced postures, finds a cycle in it, and closes the seam of a loop.
 
 use glam::{DQuat, DVec3};
 
@@ -8,7 +8,7 @@ use crate::cel::motion::short_way;
 
 /// The shortest and the longest cycle that is looked for.
 const CYCLE_SECONDS: [f64; 2] = [0.4, 2.0];
-/// A loop's end is led to its start over this long.
+/// The end of a loop is blended into its start over this long.
 const SEAM_SECONDS: f64 = 0.5;
 
 /// Part of one of a model's clips.
@@ -18,12 +18,12 @@ pub struct Excerpt {
     pub seconds: [f64; 2],
 }
 
-/// An excerpt, as it was performed.
+/// An excerpt, sampled on the skeleton of the performer, which is the model that the clip belongs to.
 pub struct Capture<'a> {
     pub performer: &'a Rigged,
     pub excerpt: Excerpt,
     pub samples: Vec<Posed>,
-    /// For each, the turn about the vertical from facing +z to the way that the hips face.
+    /// For each sample, the turn about the vertical from facing +z to the way that the hips face.
     pub headings: Vec<DQuat>,
 }
 
@@ -32,7 +32,7 @@ impl Excerpt {
         self.seconds[1] - self.seconds[0]
     }
 
-    /// The spaces between its samples.
+    /// The number of intervals between its samples.
     pub fn steps(self) -> usize {
         ((self.length() * RATE).round() as usize).max(1)
     }
@@ -55,10 +55,11 @@ impl<'a> Capture<'a> {
         Self { performer, excerpt, headings: samples.iter().map(heading).collect(), samples }
     }
 
-    /// The stretch whose ends are most alike, beside how much it changes between them. `None` if it is too short.
+    /// The stretch that loops best: its ends are most alike, relative to how much the pose changes between them. It is
+    /// `None` if the capture is too short.
     pub fn cycle(&self) -> Option<Excerpt> {
         const MAX_JOINTS: usize = 32;
-        // Looking at two samples tells a leg that is going forward from one that is coming back.
+        // Also comparing the poses this many samples later tells a leg that is going forward from one coming back.
         const LATER: usize = 4;
         let root = self.performer.skeleton.root;
         let shape = |(posed, heading): (&Posed, &DQuat)| {
@@ -81,14 +82,14 @@ impl<'a> Capture<'a> {
         Some(Excerpt { seconds: ends.map(|step| self.excerpt.at(step)), ..self.excerpt })
     }
 
-    /// For the performer itself.
+    /// The sampled postures, which fit the performer's own skeleton.
     pub fn postures(self) -> Vec<Posture> {
         self.samples.into_iter().map(|posed| posed.posture).collect()
     }
 }
 
 impl Skeleton {
-    /// Makes the last of a loop's postures its first, but for where it is on the ground.
+    /// Blends the end of a loop so that its last posture equals its first, apart from its position on the ground.
     pub fn close(&self, postures: &mut [Posture]) {
         let last = postures.len() - 1;
         let [start, end] = [0, last].map(|index| self.place(postures[index].clone()));
@@ -104,7 +105,7 @@ impl Skeleton {
         }
     }
 
-    /// Has each limb that was given no side bend as it mostly does in `postures`.
+    /// Sets each hinge that the scene does not give to the way that its limb mostly bends in `postures`.
     pub fn learn_bends(&mut self, postures: &[Posture]) {
         const SAMPLES: usize = 32;
         const STRAIGHT: f64 = 0.05;

@@ -1,27 +1,29 @@
-//! One piece of motion, parted into a posture on the spot and a way over the ground, with when each foot is down.
+//! One clip of motion, split into a posture on the spot, a path over the ground, and the times when each foot is down.
 //!
-//! Time is in laps of the clip.
+//! Time is measured in laps, where one lap is one playing of the clip.
 
 use glam::DVec3;
 
 use super::{Posed, Poses, Posture, Skeleton};
 
-/// How often motion is sampled, each second.
+/// The number of samples of motion in each second.
 pub const RATE: f64 = 60.0;
-/// The way over the ground is a mean over this long, so that a figure on the spot keeps its sway.
+/// The path over the ground is averaged over this long, so that the figure's sway stays in its posture.
 const SWAY_SECONDS: f64 = 1.0;
-/// A foot is up for at least this long, and down for half of it.
+/// A foot stays up for at least this long, and down for at least half as long.
 pub const LIFT_SECONDS: f64 = 0.15;
 
-/// The frames of a clip that has no length, which is not zero so that it can divide.
+/// The length in frames of a clip that is a single pose. It is not zero, so that it is safe to divide by.
 const INSTANT: f64 = 1e-6;
 
+/// The source of a clip's postures.
 #[derive(Clone, Debug)]
 pub enum ClipMotion {
     Rest,
-    /// With its first and last frames.
+    /// Pose keys, with the clip's first and last frames.
     Keyed(Box<Poses>, [f64; 2]),
-    /// Evenly spaced, with both ends. If it is a model's own, with which clip and the seconds at its ends.
+    /// Evenly spaced postures, including both ends. If they come from the model's own clip, the second field has that
+    /// clip's index and the seconds at which they start and end in it.
     Sampled(Vec<Posture>, Option<(usize, [f64; 2])>),
 }
 
@@ -29,26 +31,29 @@ pub enum ClipMotion {
 #[derive(Clone, Debug)]
 pub struct ClipOptions {
     pub loops: bool,
-    /// `None` is as it was made. `Some(true)` also takes a walk on the spot along by its feet.
+    /// Whether the clip moves the figure over the ground. `None` leaves it as it was made. `Some(true)` also moves a
+    /// walk on the spot forward, as far as its feet push it.
     pub travels: Option<bool>,
     pub speed: f64,
     /// The bones that it moves, if it is a layer.
     pub part: Option<Vec<bool>>,
 }
 
+/// A clip that has been analysed for one skeleton, and is ready to play.
 #[derive(Clone, Debug)]
 pub struct FigureClip {
     pub name: String,
     pub motion: ClipMotion,
     pub playing: ClipOptions,
-    /// Of one lap, in the film.
+    /// The length of one lap, in frames of the film.
     pub frames: f64,
-    /// Where its motion has taken it at each sample, and how far a lap on the spot would.
+    /// How far the motion has taken the figure at each sample.
     path: Vec<DVec3>,
+    /// The travel that each lap adds, for a walk on the spot that is made to travel.
     treadmill: DVec3,
-    /// For each foot, with whether it is down at each sample.
+    /// Each foot's bone, and whether the foot is down at each sample.
     contacts: Vec<(usize, Vec<bool>)>,
-    /// When in a lap the first foot lands.
+    /// The shares of a lap at which the first foot lands.
     landings: Vec<f64>,
 }
 
@@ -73,7 +78,7 @@ impl ClipMotion {
             Self::Sampled(postures, _) => {
                 let (index, share) = among(postures.len(), share);
                 let mut posture = postures[index].clone();
-                // A capture's quaternions have either sign, which says nothing of the way round.
+                // A capture's quaternions may have either sign, so they are matched to blend the short way round.
                 let mut next = postures[index + 1].clone();
                 next.turns.iter_mut().zip(&posture.turns).for_each(|(own, other)| *own *= own.dot(*other).signum());
                 posture.blend(&next, share, None);
@@ -84,7 +89,8 @@ impl ClipMotion {
     }
 }
 
-/// The smooth way of `roots` over the ground, from the first. Only a cycle's net rise counts as going up.
+/// The smoothed path of the root's positions over the ground, measured from the first. It is level, except that a loop
+/// keeps its net rise.
 fn path(roots: &[DVec3], loops: bool) -> Vec<DVec3> {
     let last = roots.len() - 1;
     let net = if loops { roots[last] - roots[0] } else { (roots[last] - roots[0]).with_y(0.0) };
@@ -100,7 +106,7 @@ fn path(roots: &[DVec3], loops: bool) -> Vec<DVec3> {
     (0..=last).map(|index| straight(index) + mean(index) - start).collect()
 }
 
-/// Turns over each run of `value` that is shorter than `least`.
+/// Inverts each run of `value` that is shorter than `least`.
 fn drop_short(flags: &mut [bool], value: bool, least: usize, loops: bool) {
     let turn = flags.iter().position(|&flag| flag != value);
     let Some(turn) = turn.map(|turn| if loops { turn } else { 0 }) else { return };
@@ -112,10 +118,10 @@ fn drop_short(flags: &mut [bool], value: bool, least: usize, loops: bool) {
     flags.rotate_right(turn);
 }
 
-/// One foot through a clip.
+/// The motion of one foot through a clip.
 struct Footsteps {
     bone: usize,
-    /// Above its lowest, at each sample but the last, and its move to the next.
+    /// For each sample but the last: the foot's height above its lowest point, and its move to the next sample.
     steps: Vec<(f64, DVec3)>,
 }
 
@@ -126,7 +132,8 @@ impl Footsteps {
         Self { bone, steps: samples.windows(2).map(step).collect() }
     }
 
-    /// It is down while it is low, and slow beside the body's `pace`. `belt` is how the ground moves under it.
+    /// Whether the foot is down at each sample, which it is while it is low, and slow compared with the body's `pace`.
+    /// `leg` is the leg's length, and `belt` is how far the ground moves under the figure in each sample.
     fn contacts(&self, leg: f64, belt: DVec3, pace: f64, loops: bool) -> Vec<bool> {
         const LOW_LEGS: f64 = 0.15;
         const SLOW_LEGS_A_SECOND: f64 = 0.2;
@@ -139,11 +146,12 @@ impl Footsteps {
     }
 }
 
-/// The move of the ground under a figure that is on the spot: the median move of whichever foot is lowest.
+/// How far the ground moves in each sample under a figure that is on the spot, like a treadmill's belt. It is the
+/// median move of whichever foot is lowest.
 fn belt(feet: &[Footsteps], count: usize) -> DVec3 {
     let lowest = |index: usize| feet.iter().map(|foot| foot.steps[index]).min_by(|a, b| a.0.total_cmp(&b.0));
     let mut steps: Vec<_> = (0..count).filter_map(lowest).collect();
-    // In a run no foot is down for much of the time.
+    // In a run no foot is down for much of the time, so only the lower half of the samples count.
     steps.sort_by(|a, b| a.0.total_cmp(&b.0));
     steps.truncate(count.div_ceil(2));
     DVec3::from([0, 1, 2].map(|axis| {
@@ -179,7 +187,7 @@ impl FigureClip {
         };
         let landings = (0..count).filter(lands).map(|index| index as f64 / count as f64).collect();
 
-        // Feet that slide back on the spot are meant to, and those that reach for keyed targets are where they belong.
+        // Feet are not planted if they are meant to slide back on the spot, or if keys already say where they belong.
         let is_sliding = playing.travels.map_or(belt.length() * count as f64 > 0.05 * leg, |travels| !travels);
         let is_placed = |foot: usize| match &motion {
             ClipMotion::Keyed(poses, ends) => {
@@ -201,7 +209,7 @@ impl FigureClip {
         }
     }
 
-    /// The whole laps, and the share of one.
+    /// Splits `laps` into the whole laps and the share of the current one.
     fn parted(&self, laps: f64) -> (f64, f64) {
         // A frame worked out at another rate may miss the seam by a rounding error.
         let whole = if self.playing.loops { (laps + 1e-9).floor() } else { 0.0 };
@@ -213,7 +221,7 @@ impl FigureClip {
         self.path[index].lerp(self.path[index + 1], share)
     }
 
-    /// On the spot.
+    /// The posture after `laps`, with the travel over the ground taken out.
     pub fn posture(&self, skeleton: &Skeleton, laps: f64) -> Posture {
         let (_, share) = self.parted(laps);
         let posture = self.motion.at(skeleton, share);
@@ -235,28 +243,28 @@ impl FigureClip {
         self.contacts.iter().any(|(bone, down)| *bone == foot && at(down))
     }
 
-    /// Whether it is one pose, which takes no time.
+    /// Whether the clip is a single pose, which takes no time.
     pub fn is_still(&self) -> bool {
         self.frames <= INSTANT
     }
 
-    /// Whether it is a cycle with steps in it.
+    /// Whether the clip is a loop with footsteps in it.
     pub fn is_gait(&self) -> bool {
         self.playing.loops && !self.landings.is_empty()
     }
 
-    /// Its laps to each of `leader`'s, when they are in step.
+    /// The laps that this clip plays for each of `leader`'s, when their footsteps keep time.
     pub fn gearing(&self, leader: &Self) -> f64 {
         leader.landings.len().max(1) as f64 / self.landings.len().max(1) as f64
     }
 
-    /// Where it is, to be in step with `leader` after so many laps.
+    /// The laps at which this clip is in step with `leader`, when that has played `laps`.
     pub fn in_step(&self, leader: &Self, laps: f64) -> f64 {
         let [own, other] = [self, leader].map(|clip| clip.landings.first().copied().unwrap_or_default());
         own + (laps - other) * self.gearing(leader)
     }
 
-    /// Which of its model's own clips it is, and the time in that.
+    /// If this is one of the model's own clips, its index and the seconds into it after `laps`.
     pub fn source(&self, laps: f64) -> Option<(usize, f64)> {
         let ClipMotion::Sampled(_, Some((clip, [from, to]))) = self.motion else { return None };
         Some((clip, from + (to - from) * self.parted(laps).1))

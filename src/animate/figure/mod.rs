@@ -1,14 +1,17 @@
-//! Jointed figures.
+//! Jointed figures: skeletons, the clips and keys that pose them, and the art that they move.
 //!
 //! ```text
-//! clips ─ score ─► nudges ─► keyed angles ─► planted feet ─► keyed reaches ─► swinging chains ─► posed bones
-//!                                                                 a hung plane, a bent drawing, a model ◄─┘
+//! clip schedule ─► nudges ─► keyed angles ─► planted feet ─► keyed reaches ─► swinging chains ─► posed bones
+//!                                                              a cut-out plane, a bent drawing, a model ◄─┘
 //! ```
 //!
-//! Every step is a function of the frame alone. Where the past matters, as it does to a planted foot or a tail,
-//! it is asked for. Stepping a simulation would depend on the frame rate and on where playing began.
+//! Every step is a function of the frame alone. Where the past matters, as it does to a planted foot or a tail, earlier
+//! frames are evaluated on demand. Stepping a simulation would depend on the frame rate and on where playing began.
 //!
 //! A figure's space has y up, and the units of its art. A posture only turns bones, so no blend can stretch one.
+//!
+//! `rigged`, `capture`, `body` and `retarget` bring in motion from models and motion capture. `weights` and `skin` bend
+//! a drawing with its bones.
 
 mod body;
 mod capture;
@@ -41,7 +44,7 @@ pub use skin::SkinnedCel;
 pub use swing::{Carrier, Chains, SwingHistory};
 pub use weights::Weights;
 
-/// A skeleton, and all that moves it.
+/// A skeleton, and everything that moves it.
 #[derive(Debug)]
 pub struct Figure {
     pub skeleton: Skeleton,
@@ -51,26 +54,26 @@ pub struct Figure {
     pub chains: Chains,
     pub nudges: Vec<Nudge>,
     pub fps: f64,
-    /// The model whose skeleton it is, unless it is drawn.
+    /// The model that the skeleton belongs to, or `None` for a drawn figure.
     pub model: Option<Arc<Rigged>>,
-    /// The files that its clips come from, by the clips' names.
+    /// For each clip that comes from a file: the clip's name, the file's path and the model in it.
     pub files: Vec<(String, Arc<std::path::Path>, Arc<Rigged>)>,
 }
 
-/// A shift of the whole figure, which grows from one frame to another.
+/// A shift of the whole figure that builds up between two frames, to bring a bone to a mark.
 #[derive(Clone, Copy, Debug)]
 pub struct Nudge {
     frames: [f64; 2],
     by: DVec3,
 }
 
-/// From 0 to 1 and at rest at both, as `t` goes from 0 to 1.
+/// Smoothstep: it rises from 0 to 1 as `t` does, with zero slope at both ends.
 fn smooth(t: f64) -> f64 {
     hermite(t.clamp(0.0, 1.0))[0]
 }
 
 impl Figure {
-    /// After its mark, a nudge's height is given back over this long.
+    /// After its mark, the vertical part of a nudge fades out over this long.
     const LANDING_SECONDS: f64 = 0.5;
 
     fn nudged(&self, frame: f64) -> DVec3 {
@@ -81,12 +84,12 @@ impl Figure {
         self.nudges.iter().map(by).sum()
     }
 
-    /// How far its clips have taken it over the ground.
+    /// How far the clips and nudges have taken the figure over the ground.
     pub fn travelled(&self, frame: f64) -> DVec3 {
         self.score.ground(frame) + self.nudged(frame).with_y(0.0)
     }
 
-    /// Before its feet are planted.
+    /// The posture from the clips and keyed angles, before the feet are planted.
     fn loose(&self, frame: f64) -> Posture {
         let mut posture = self.score.posture(&self.skeleton, frame);
         posture.offset += self.travelled(frame);
@@ -94,7 +97,7 @@ impl Figure {
         posture
     }
 
-    /// Before its chains swing.
+    /// The posture after every step but the swinging of chains.
     pub fn posture(&self, frame: f64) -> Posture {
         let mut posture = self.loose(frame);
         self.plant(frame, &mut posture);
@@ -109,12 +112,12 @@ impl Figure {
         posture
     }
 
-    /// `past` saves work, and does not change the answer.
+    /// The final pose at `frame`. `past` is a cache, which saves work and does not change the answer.
     pub fn posed(&self, frame: f64, carrier: &dyn Carrier, past: &mut SwingHistory) -> Posed {
         self.chains.swing(self, frame, carrier, past)
     }
 
-    /// Adds the nudge over `frames` that ends with the end of `bone` on `mark`, and gives how far off that still is.
+    /// Adds a nudge over `frames` that brings the end of `bone` to `mark`. Returns the distance by which it misses.
     pub fn meet(&mut self, bone: usize, mark: DVec3, frames: [f64; 2]) -> f64 {
         // A foot that is planted by then has had only part of the nudge, so it takes several tries.
         const TRIES: usize = 40;
@@ -133,7 +136,7 @@ impl Figure {
         least
     }
 
-    /// Whether the whole may jump, after one frame and up to another.
+    /// Whether the whole figure may jump after frame `from` and no later than `to`.
     pub fn may_cut_between(&self, from: f64, to: f64) -> bool {
         let (timing, is_cut) = (self.poses.position.timing(), |&Nudge { frames: [start, end], .. }: &Nudge| {
             start == end && from < end && end <= to

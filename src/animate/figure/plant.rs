@@ -1,17 +1,19 @@
-//! Keeping a foot where it landed.
+//! Keeps a planted foot where it landed.
 //!
-//! Its landing is found by looking back over ticks that are fixed in the film's seconds, whatever its rate.
+//! The landing is found by looking back over ticks that are a fixed time apart, whatever the film's frame rate.
 
 use glam::DVec3;
 
 use super::clip::{LIFT_SECONDS, RATE};
 use super::{Figure, Posture, smooth};
 
-/// A foot that has been down for the first of these goes back to its clip by the second. That bounds the search.
+/// A foot that has been down for the first of these times eases back to where its clip has it by the second. That
+/// bounds the search for its landing.
 const STANDING_SECONDS: [f64; 2] = [2.0, 4.0];
 
 impl Figure {
-    /// Where a foot is to be, which its clips have at `loose`. It keeps that height, so a heel still rises.
+    /// Where a planted foot should be, given that its clips have it at `loose`, or `None` if it is free to follow them.
+    /// It keeps the height of `loose`, so a heel still rises.
     fn footing(&self, foot: usize, frame: f64, loose: DVec3) -> Option<DVec3> {
         let frame_of = |tick: i64| tick as f64 * self.fps / RATE;
         let (now, is_down) = (frame * RATE / self.fps, |tick: &i64| self.score.is_down(foot, frame_of(*tick)));
@@ -25,10 +27,11 @@ impl Figure {
         Some(loose + error.with_y(0.0) * (1.0 - standing) * (1.0 - smooth((now - lift) / (LIFT_SECONDS * RATE))))
     }
 
-    /// The body sinks as far as it must for each leg to reach.
+    /// Bends the legs to hold the planted feet in place, and lowers the body as far as it must for each leg to reach.
     pub(super) fn plant(&self, frame: f64, posture: &mut Posture) {
         const MAX_SINKING_LEGS: f64 = 0.2;
-        // A knee that was pulled straighter than this, or than its clip has it, would pop.
+        // A leg is stretched to this share of its length at most, unless its clip has it straighter. More would make
+        // the knee pop.
         const STRAIGHTEST: f64 = 0.97;
         let skeleton = &self.skeleton;
         let mut feet = (0..skeleton.bones.len())

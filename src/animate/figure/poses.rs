@@ -1,26 +1,29 @@
-//! Keyed angles and targets.
+//! A figure's pose keys: its offset, the angles of its bones, and the targets that its limbs reach for.
 
 use glam::{DQuat, DVec3};
 
 use super::{Posture, Skeleton};
 use crate::cel::motion::{RotationTrack, Track};
 
+/// The tracks that a figure's pose keys make.
 #[derive(Clone, Debug, Default)]
 pub struct Poses {
     /// An offset of the whole figure.
     pub position: Track<3>,
     pub angles: Vec<(usize, Turning)>,
-    /// Parents first.
+    /// The limbs that reach for targets, parents first.
     pub reaches: Vec<Reach>,
 }
 
+/// The keyed rotation of one bone, either about the z axis or about any axis.
 #[derive(Clone, Debug)]
 pub enum Turning {
-    /// Degrees anticlockwise. It goes the way that its numbers say, even past half a turn.
+    /// An angle in degrees anticlockwise. It is interpolated as a number, so it can go past half a turn.
     Flat(Track<1>),
     Free(RotationTrack),
 }
 
+/// A keyed target for the end of a limb, and the weight with which the limb reaches for it.
 #[derive(Clone, Debug)]
 pub struct Reach {
     /// The second bone of the limb.
@@ -45,13 +48,13 @@ impl Reach {
 }
 
 impl Poses {
-    /// Whether it ends where it starts.
+    /// Whether the figure's offset is the same at both frames.
     pub fn stays(&self, [first, last]: [f64; 2]) -> bool {
         let [start, end] = [first, last].map(|frame| DVec3::from(self.position.at(frame).unwrap_or_default()));
         start.distance(end) < 1e-9
     }
 
-    /// Adds the angles to those that `posture` has.
+    /// Adds the keyed angles to those that `posture` has.
     pub fn turn(&self, frame: f64, posture: &mut Posture) {
         for (bone, turning) in &self.angles {
             posture.turns[*bone] = turning.at(frame) * posture.turns[*bone];
@@ -68,7 +71,8 @@ impl Poses {
         })
     }
 
-    /// Moves the whole, and then has each limb reach. Anchors stay behind if it `is_standing`, and else only keep out of the floor.
+    /// Moves the whole figure by its keyed offset, and then makes each limb reach for its target. If the figure
+    /// `is_standing`, its anchors stay where they are. Otherwise they move with it, but never downwards.
     pub fn reach(&self, skeleton: &Skeleton, frame: f64, is_standing: bool, posture: &mut Posture) {
         let shift = DVec3::from(self.position.at(frame).unwrap_or_default());
         let kept = if is_standing { DVec3::ZERO } else { shift.with_y(shift.y.max(0.0)) };

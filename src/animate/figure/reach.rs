@@ -5,14 +5,16 @@ use glam::{DQuat, DVec3};
 use super::skeleton::arc;
 use super::{Posture, Skeleton};
 
-/// An elbow's angle goes as the square root of the slack in its limb, so it would snap straight. Within this share
-/// of the limb's length the slack is made a parabola, and the angle a ramp. That misses by a quarter of it at most.
+/// An elbow's angle varies as the square root of the slack in its limb, so it would snap straight. When the slack is
+/// within this share of the limb's length, it is eased along a parabola, so that the angle changes linearly. The limb
+/// then misses its target by a quarter of this share at most.
 const SOFT: f64 = 0.003;
-/// A limb that is bent by less than about this sine takes its plane from its hinge.
+/// If the sine of a limb's bend is below about this, its hinge decides the plane in which it bends.
 const NEARLY_STRAIGHT: f64 = 0.1;
 
 impl Skeleton {
-    /// Brings the end of `lower` towards `target`: all the way at a `weight` of 1. A planted limb's foot does not turn.
+    /// Brings the end of `lower` towards `target`, and all the way at a `weight` of 1. If the limb is planted, its foot
+    /// keeps its orientation.
     pub fn reach(&self, posture: &mut Posture, lower: usize, target: DVec3, weight: f64) {
         let Some(upper) = self.upper(lower).filter(|_| weight > 0.0) else { return };
         let (posed, bone) = (self.place(posture.clone()), &self.bones[lower]);

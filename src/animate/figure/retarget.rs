@@ -1,8 +1,8 @@
-//! Giving one skeleton's motion to another.
+//! Retargeting: gives the motion of one skeleton, the performer, to another, the target.
 //!
-//! Limbs are made to point where the performer's do, so it does not matter how either rests. The trunk turns by as much
-//! as the performer's. The figure is then carried so that whichever foot bears its weight moves as the performer's
-//! does, to scale: scaling the hips' own path would make a figure of other proportions skate.
+//! Limbs are made to point where the performer's do, so the two rest poses need not match. The trunk turns by as much
+//! as the performer's. The figure is then moved so that whichever foot bears its weight moves as the performer's does,
+//! to scale. Scaling the hips' own path would make a figure of other proportions skate.
 
 use glam::{DQuat, DVec2, DVec3};
 
@@ -17,35 +17,36 @@ pub enum FacingSide {
     Right,
 }
 
-/// What is to be moved.
+/// The figure that is to be given the performer's motion.
 pub struct RetargetTarget<'a> {
     pub skeleton: &'a Skeleton,
     pub body: &'a Body,
-    /// `None` for a model.
+    /// The way that a drawn figure faces, or `None` for a model.
     pub facing: Option<FacingSide>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum BoneRole {
     Trunk,
-    /// It points from the joint of its source to the end of this bone. With whether it is an arm, and its side.
+    /// The bone points from the joint of the performer's linked bone to the end of the performer's bone with this
+    /// index. The second field says whether it is in an arm or a leg, and on which side, if it is in either.
     Limb(usize, Option<(bool, usize)>),
     Hand,
     Foot,
 }
 
-/// The performer's bone that one of the puppet's follows.
+/// The performer's bone that one of the target's bones follows, and how it follows it.
 type BoneLink = Option<(usize, BoneRole)>;
 
 impl FacingSide {
-    /// The page's x, for a step forward.
+    /// The page's x for a step forward: -1 facing left, 0 facing front and 1 facing right.
     fn forward(self) -> f64 {
         f64::from(self as u8) - 1.0
     }
 }
 
 impl RetargetTarget<'_> {
-    /// `named` pairs the puppet's bones with the performer's, and outranks what is guessed.
+    /// The link of each of the target's bones. `named` pairs them with the performer's, and overrides the guesses.
     fn links(&self, capture: &Capture, named: &[(usize, usize)]) -> Vec<BoneLink> {
         let (source, theirs) = (&capture.performer.skeleton, &capture.performer.body);
         let bare = |name: &str| name.rsplit(':').next().unwrap_or(name).to_lowercase();
@@ -86,7 +87,8 @@ impl RetargetTarget<'_> {
         links
     }
 
-    /// For a pair of limbs drawn side by side, which way along the page the left lies. In profile it is 0.
+    /// For a pair of limbs drawn side by side, the sign of the page's x from the right limb to the left. It is 0 if
+    /// they are drawn in profile.
     fn spread(&self, is_arm: bool) -> f64 {
         const APART_LIMBS: f64 = 0.2;
         let [Some(left), Some(right)] = (if is_arm { self.body.arms } else { self.body.legs }) else { return 0.0 };
@@ -94,8 +96,8 @@ impl RetargetTarget<'_> {
         if apart.abs() > APART_LIMBS * self.skeleton.limb_length(left.lower) { apart.signum() } else { 0.0 }
     }
 
-    /// The turn of a bone of a flat figure. A figure that is drawn from the front strides as if in profile, as in a
-    /// child's drawing, and keeps some of the spread of its limbs, so that they clear its body.
+    /// The turn of a bone of a flat figure. A figure that is drawn from the front but faces left or right strides as if
+    /// in profile, as in a child's drawing. It keeps some of the spread of its limbs, so that they clear its body.
     fn flat_turn(&self, capture: &Capture, step: usize, bone: usize, (from, role): (usize, BoneRole)) -> Option<DQuat> {
         const KEPT_SPREAD: f64 = 0.5;
         const FRONTAL_SWING: f64 = 0.5;
@@ -123,7 +125,7 @@ impl RetargetTarget<'_> {
         }))
     }
 
-    /// For each bone, the turn that lays it as the performer's lies at rest, in the performer's space.
+    /// For each bone, the rotation that lines it up with the performer's bone at rest, in the performer's space.
     fn alignments(&self, capture: &Capture, links: &[BoneLink], attitude: DQuat) -> Vec<DQuat> {
         let source = &capture.performer.skeleton;
         let whole = capture.performer.body.attitude(source) * attitude.inverse();
@@ -140,7 +142,7 @@ impl RetargetTarget<'_> {
         alignments
     }
 
-    /// `None` if no bone follows any of the performer's.
+    /// The target's posture for each sample of `capture`, or `None` if no bone follows any of the performer's.
     pub fn perform(&self, capture: &Capture, named: &[(usize, usize)]) -> Option<Vec<Posture>> {
         let (skeleton, links) = (self.skeleton, self.links(capture, named));
         links.iter().flatten().next()?;
@@ -173,7 +175,8 @@ impl RetargetTarget<'_> {
         Some(self.carry(capture, &links, (0..capture.samples.len()).map(sample).collect(), seen))
     }
 
-    /// Gives each of `own` its offset, and bends any leg that would go through the floor. `seen` takes one of the performer's moves to the figure's space.
+    /// Gives each pose in `own` its offset, and bends any leg that would go through the floor. `seen` converts one of
+    /// the performer's moves to the figure's space.
     fn carry(
         &self,
         capture: &Capture,
@@ -219,7 +222,7 @@ impl RetargetTarget<'_> {
             if feet.is_empty() {
                 offset += seen(step, theirs[step].joints[source.root] - theirs[before].joints[source.root]) * scale;
             } else {
-                // The lower of the performer's feet has more say, so that in a stride both are down.
+                // The lower of the performer's feet counts for more, so that in a stride both feet are down.
                 let (least, heights) = ((lowest(&theirs[step]) - floor) * scale, wanted(step));
                 let need = |(shin, y): (usize, f64)| {
                     3.0 * y - 2.0 * (self.skeleton.bones[shin].end.y + least) - own[step].ends[shin].y

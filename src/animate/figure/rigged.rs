@@ -1,10 +1,11 @@
-//! A model's nodes as a skeleton: from its own clips to postures, and from postures back to its points.
+//! Treats a model's nodes as a skeleton, turning its clips into postures, and postures back into its points.
 
 use glam::{DMat3, DQuat, DVec3, Vec3};
 
 use super::{Body, Bone, Posture, Skeleton};
 use crate::animate::solid::{self, Hierarchy, Model, NodeTransform};
 
+/// A model's skeleton and clips, with one bone for each of its nodes.
 #[derive(Debug)]
 pub struct Rigged {
     pub skeleton: Skeleton,
@@ -14,16 +15,16 @@ pub struct Rigged {
     mounts: Vec<Mount>,
 }
 
-/// The space in which a node's stance is taken, at rest.
+/// The space in which a node's transform is given, when the model is at rest.
 #[derive(Debug)]
 struct Mount {
     figure_from_mount: DMat3,
     turn: DQuat,
-    /// Whether it is no bone, and so may change its distance from its parent.
+    /// Whether the node is not held to its parent as a bone is, and so may change its distance from it.
     may_slide: bool,
 }
 
-/// Each bone ends where its furthest-reaching child begins.
+/// Makes a bone of each node. It ends at the joint of the child whose descendants reach furthest.
 fn bones(hierarchy: &Hierarchy, joints: &[DVec3]) -> Vec<Bone> {
     let bone = |(index, (node, &joint)): (usize, (&solid::Node, &DVec3))| Bone {
         name: if node.name.is_empty() { format!("joint {index}") } else { node.name.clone() },
@@ -47,7 +48,7 @@ fn bones(hierarchy: &Hierarchy, joints: &[DVec3]) -> Vec<Bone> {
 }
 
 impl Rigged {
-    /// With `is_capture`, it rests where its motion starts.
+    /// Rigs a model. If it `is_capture`, it rests at the position where its first clip starts.
     pub fn new(model: Model, is_capture: bool) -> Self {
         let Model { hierarchy, clips, skins, root_joint, .. } = model;
         let (rest, anatomy) = solid::reference(&hierarchy, clips.first().filter(|_| is_capture));
@@ -60,7 +61,7 @@ impl Rigged {
         let mount = |(index, node): (usize, &solid::Node)| {
             let above = node.parent.map_or(glam::Affine3A::IDENTITY, |parent| placed[parent]);
             let figure_from_mount = (above * node.parent_from_mount).matrix3.as_dmat3();
-            // A mirror and its negative carry a turn alike.
+            // A mirroring matrix is not a rotation, but its negative is, and both transform a rotation in the same way.
             let axes = [0, 1, 2].map(|axis| figure_from_mount.col(axis).normalize_or(DVec3::AXES[axis]));
             let axes = DMat3::from_cols(axes[0], axes[1], axes[2]);
             let is_held = is_bone[index] && node.parent.is_some_and(|parent| is_bone[parent]);
@@ -94,9 +95,10 @@ impl Rigged {
         Posture { turns, shifts, offset: DVec3::ZERO }
     }
 
-    /// The points of `model` in a posture. Its scales and morphs are those of one of its clips, at some time.
+    /// The points of `model` in a posture. Scales and morph weights come from `clip`, which is the index of one of the
+    /// model's clips and the seconds into it.
     pub fn points(&self, model: &Model, posture: &Posture, clip: Option<(usize, f64)>) -> Vec<Vec<Vec3>> {
-        // Its file may have been saved again since the scene was read.
+        // The model's file may have changed since the scene was read.
         let fits = |(own, node): (&NodeTransform, &solid::Node)| own.weights.len() == node.rest.weights.len();
         if model.hierarchy.nodes.len() != self.rest.len() || !self.rest.iter().zip(&model.hierarchy.nodes).all(fits) {
             return model.pose(None, 0.0);

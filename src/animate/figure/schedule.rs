@@ -1,17 +1,17 @@
 //! Which clips play when: one after another with cross-fades, mixed in step, and layered.
 //!
-//! A mix changes the length of a stride and the time that it takes, so where a figure is depends on all the weights
-//! before. That is summed once, at milestones between the mix's keys. Elsewhere it is in closed form.
+//! A mix changes the length of a stride and the time that it takes, so a figure's position depends on all the earlier
+//! weights. That is integrated once, and stored at milestones between the mix's keys. Elsewhere it has a closed form.
 
 use glam::DVec3;
 
 use super::{FigureClip, Posture, Skeleton, smooth};
 use crate::cel::motion::Track;
 
-/// Milestones to a frame, and the most between two keys.
+/// The number of milestones in each frame, and the most that there are between two keys.
 const MILESTONES: (f64, usize) = (4.0, 1024);
 
-/// A clip starts, and takes over from the one before.
+/// A cue: the frame at which a clip starts, and how long it takes to fade in over the clip before.
 #[derive(Clone, Copy, Debug)]
 pub struct ClipStart {
     pub clip: usize,
@@ -19,44 +19,47 @@ pub struct ClipStart {
     pub fade_frames: f64,
 }
 
+/// How far a clip has played and travelled by one frame.
 #[derive(Clone, Copy, Debug)]
 struct Milestone {
     frame: f64,
     laps: f64,
-    /// Since its cue.
+    /// The travel over the ground since the clip's cue.
     ground: DVec3,
 }
 
+/// One playing of a clip, from its cue until the next clip has faded in.
 #[derive(Debug)]
 struct ClipRun {
     cue: ClipStart,
     milestones: Vec<Milestone>,
-    /// What is added to its ground, once it has taken over.
+    /// The offset that is added to the run's travel once it has faded in, so that the figure does not jump.
     origin: DVec3,
 }
 
+/// A figure's clips, with when each one plays and how they are mixed.
 #[derive(Debug)]
 pub struct ClipSchedule {
     pub clips: Vec<FigureClip>,
-    /// Clips, each with its weight.
+    /// The index of each clip that is mixed in, with its keyed weight.
     mixes: Vec<(usize, Track<1>)>,
     runs: Vec<ClipRun>,
 }
 
-/// The key at which a weight last left zero before `frame`, or else its first.
+/// The frame of the last key up to `frame` at which a weight is zero, or else the frame of its first key.
 fn entrance(weight: &Track<1>, frame: f64) -> f64 {
     let keys = (1..=weight.timing().moment(frame).key()).rev().map(|key| weight.timing().frame(key));
     let zero = keys.into_iter().find(|&key| weight.at(key) == Some([0.0]));
     zero.unwrap_or(weight.timing().frame(0))
 }
 
-/// The laps of a clip that has been mixed with `leader` for so many `frames`. Only a cycle keeps in step.
+/// The laps of a clip that has been mixed in for `frames`, when `leader` has played `laps`. Only a loop keeps in step.
 fn beside(clip: &FigureClip, leader: &FigureClip, laps: f64, frames: f64) -> f64 {
     if clip.playing.loops { clip.in_step(leader, laps) } else { frames / clip.frames }
 }
 
 impl ClipSchedule {
-    /// There is at least one cue, and they are in order.
+    /// Makes a schedule from at least one cue. The cues must be in order of frame.
     pub fn new(clips: Vec<FigureClip>, cues: &[ClipStart], mixes: Vec<(usize, Track<1>)>) -> Self {
         let timings = mixes.iter().map(|(_, weight)| weight.timing());
         let mut keys: Vec<_> =
@@ -80,7 +83,7 @@ impl ClipSchedule {
         score
     }
 
-    /// One gait takes over from another in step with it.
+    /// The milestones of a run from its cue to `until`. A gait that follows another gait starts in step with it.
     fn milestones(&self, cue: ClipStart, keys: impl Iterator<Item = f64>, until: f64) -> Vec<Milestone> {
         let (own, before) = (&self.clips[cue.clip], self.runs.last().map(|run| &self.clips[run.cue.clip]));
         let laps = before.filter(|before| before.is_gait() && own.is_gait()).map_or(0.0, |before| {
@@ -99,7 +102,7 @@ impl ClipSchedule {
         milestones
     }
 
-    /// The clips that have any weight at `frame`: the layers, or else those of the whole body.
+    /// The mixed clips that have any weight at `frame`: the layers if `are_layers`, and otherwise the whole-body clips.
     fn mixed(&self, frame: f64, are_layers: bool) -> impl Iterator<Item = (&FigureClip, f64, &Track<1>)> {
         let weighed = self
             .mixes
@@ -108,7 +111,8 @@ impl ClipSchedule {
         weighed.filter(move |(clip, weight, _)| *weight > 0.0 && clip.playing.part.is_some() == are_layers)
     }
 
-    /// With the weights as they are half way. A still takes the time of what it is mixed with.
+    /// Integrates from a milestone to `frame`, with the weights as they are half way. A clip that is a single pose
+    /// takes its lap time from the clips that it is mixed with.
     fn advance(&self, own: &FigureClip, from: Milestone, frame: f64) -> Milestone {
         let mixed = || self.mixed(from.frame.midpoint(frame), false);
         let geared = mixed().filter(|(other, ..)| other.playing.loops && !other.is_still());
@@ -126,7 +130,8 @@ impl ClipSchedule {
         Milestone { frame, laps, ground: from.ground + moved }
     }
 
-    /// A clip that is cued at the film's start has always been playing. A later one waits.
+    /// How far a run has got by `frame`. A clip that is cued at the film's start is taken to have been playing before
+    /// it, but a later one waits for its cue.
     fn reached(&self, run: usize, frame: f64) -> Milestone {
         let ClipRun { cue, milestones, .. } = &self.runs[run];
         let frame = if cue.frame > 0.0 { frame.max(cue.frame) } else { frame };
@@ -141,7 +146,8 @@ impl ClipSchedule {
         (run, if cue.fade_frames > 0.0 { ((frame - cue.frame) / cue.fade_frames).clamp(0.0, 1.0) } else { 1.0 })
     }
 
-    /// The speeds are faded, not the places, or a figure that stops would step back. The fade's mean up to `t` is t² - t³/2.
+    /// The figure's travel when `run` is `t` of the way through its fade. Speeds are faded, not positions, or a figure
+    /// that stops would step back. The mean of the fade up to `t` is t² - t³/2.
     fn fading(&self, run: usize, frame: f64, t: f64) -> DVec3 {
         let [start, now] = [self.runs[run].cue.frame, frame].map(|frame| self.reached(run - 1, frame).ground);
         self.runs[run - 1].origin + start + (now - start).lerp(self.reached(run, frame).ground, t * t * (1.0 - t / 2.0))
@@ -152,7 +158,8 @@ impl ClipSchedule {
         if t < 1.0 { self.fading(run, frame, t) } else { self.runs[run].origin + self.reached(run, frame).ground }
     }
 
-    /// Something that each clip has after so many laps, blended as the clips are at `frame`.
+    /// Evaluates `of` for each clip that plays at `frame`, at that clip's laps, and blends the results as the clips
+    /// are.
     fn blended<T>(&self, frame: f64, of: impl Fn(&FigureClip, f64) -> T, blend: impl Fn(&mut T, &T, f64)) -> T {
         let of_run = |run: usize| {
             let (own, laps) = (&self.clips[self.runs[run].cue.clip], self.reached(run, frame).laps);
@@ -170,7 +177,7 @@ impl ClipSchedule {
         value
     }
 
-    /// On the spot.
+    /// The blended posture at `frame`, layers included, with the travel over the ground taken out.
     pub fn posture(&self, skeleton: &Skeleton, frame: f64) -> Posture {
         let of = |clip: &FigureClip, laps| clip.posture(skeleton, laps);
         let mut posture = self.blended(frame, of, |own, other, share| own.blend(other, share, None));
@@ -181,7 +188,7 @@ impl ClipSchedule {
         posture
     }
 
-    /// Whether any clip puts a foot down, and leaves it to be kept there.
+    /// Whether any clip has footsteps for `foot` that are to be planted.
     pub fn has_steps(&self, foot: usize) -> bool {
         self.clips.iter().any(|clip| clip.has_steps(foot))
     }
@@ -200,7 +207,7 @@ impl ClipSchedule {
         &self.clips[self.runs[self.latest(frame).0].cue.clip]
     }
 
-    /// The model's own clip that was cued last, and the time in it.
+    /// If the clip that was cued last is one of the model's own, its index and the seconds into it.
     pub fn source(&self, frame: f64) -> Option<(usize, f64)> {
         self.playing(frame).source(self.reached(self.latest(frame).0, frame).laps)
     }

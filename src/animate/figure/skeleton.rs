@@ -4,18 +4,19 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use crate::cel::motion::Lag;
 
+/// One bone of a skeleton, as it is at rest.
 #[derive(Clone, Debug, Default)]
 pub struct Bone {
     pub name: String,
-    /// Earlier in the skeleton.
+    /// The parent's index, which is always lower than this bone's.
     pub parent: Option<usize>,
-    /// Where it turns, and its other end, at rest.
+    /// The point about which it turns. `end` is its other end.
     pub joint: DVec3,
     pub end: DVec3,
     pub hinge: Hinge,
     /// Whether its end stays put while it is on the ground.
     pub is_planted: bool,
-    /// Whether it hangs as it does at rest, however its parent turns.
+    /// Whether it keeps the direction that it has at rest, however its parent turns.
     pub is_plumb: bool,
     pub lag: Option<Lag>,
     /// Whether it only spreads a twist along a limb.
@@ -26,38 +27,42 @@ pub struct Bone {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Hinge {
     pub axis: DVec3,
-    /// Otherwise it only settles the side, and the limb keeps the plane that its posture gives it.
+    /// Whether the scene gives the axis. If not, the axis only decides to which side the limb bends, and the limb stays
+    /// in the plane that its posture gives it.
     pub is_given: bool,
 }
 
+/// A hierarchy of bones, with parents before their children.
 #[derive(Clone, Debug)]
 pub struct Skeleton {
     pub bones: Vec<Bone>,
-    /// The bone whose joint is where the figure is.
+    /// The bone whose joint is taken as the figure's position.
     pub root: usize,
 }
 
-/// How a skeleton differs from its rest. All of it is measured along the figure's axes, as a bone's parent carries them.
+/// How each bone differs from its rest, relative to its parent. Turns and shifts are measured along the figure's axes,
+/// as the parent has rotated them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Posture {
     pub turns: Vec<DQuat>,
-    /// For the parts of a model that are no bones, and may slide.
+    /// The translation of each bone. Only the nodes of a model that are not true bones may slide in this way.
     pub shifts: Vec<DVec3>,
-    /// Of the whole.
+    /// The translation of the whole figure.
     pub offset: DVec3,
 }
 
-/// Each bone in the figure's space.
+/// A posture, with where it puts each bone in the figure's space.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Posed {
     pub posture: Posture,
-    /// From rest. Each is within half a turn of its parent's as a quaternion, so that they can be summed.
+    /// Each bone's whole rotation from rest. Its quaternion has the sign that is nearer to its parent's, so that they
+    /// can be blended by summing.
     pub turns: Vec<DQuat>,
     pub joints: Vec<DVec3>,
     pub ends: Vec<DVec3>,
 }
 
-/// The least turn from one direction to another. Half a turn is about `axis`.
+/// The smallest rotation from one direction to another. Opposite directions give half a turn about `axis`.
 pub fn arc(from: DVec3, to: DVec3, axis: DVec3) -> DQuat {
     let across = from.cross(to);
     DQuat::from_axis_angle(across.normalize_or(axis), across.length().atan2(from.dot(to)))
@@ -70,7 +75,7 @@ impl Bone {
 }
 
 impl Skeleton {
-    /// Each limb is to bend as it is bent at rest, or else anticlockwise.
+    /// Makes a skeleton in which each limb bends the way that it is bent at rest, or anticlockwise if it is straight.
     pub fn new(bones: Vec<Bone>, root: usize) -> Self {
         const STRAIGHT: f64 = 0.02;
         let mut skeleton = Self { bones, root };
@@ -111,7 +116,7 @@ impl Skeleton {
         (own.span() != DVec3::ZERO && !self.bones[upper].name.is_empty()).then_some(upper)
     }
 
-    /// The axis of a limb's bend times its sine, as it would be with the first bone at rest.
+    /// The axis of a limb's bend times the sine of its angle, as it would be with the upper bone at rest.
     pub fn bend(&self, posed: &Posed, lower: usize) -> DVec3 {
         self.upper(lower).map_or(DVec3::ZERO, |upper| {
             let [first, second] = [posed.joints[lower] - posed.joints[upper], posed.ends[lower] - posed.joints[lower]];
@@ -130,7 +135,7 @@ impl Skeleton {
         Posture { turns: vec![DQuat::IDENTITY; count], shifts: vec![DVec3::ZERO; count], offset: DVec3::ZERO }
     }
 
-    /// Forward kinematics.
+    /// Works out where a posture puts every bone (forward kinematics).
     pub fn place(&self, posture: Posture) -> Posed {
         let count = self.bones.len();
         let (mut turns, mut joints, mut ends): (Vec<DQuat>, Vec<DVec3>, _) =
@@ -148,17 +153,17 @@ impl Skeleton {
         Posed { posture, turns, joints, ends }
     }
 
-    /// The turn of a bone's parent.
+    /// The whole rotation of a bone's parent.
     pub fn carried(&self, posed: &Posed, bone: usize) -> DQuat {
         self.bones[bone].parent.map_or(DQuat::IDENTITY, |parent| posed.turns[parent])
     }
 
-    /// What a bone's own turn must be, for it to turn `by` so much more in the figure's space.
+    /// The turn that a bone needs in its posture to rotate further by `by`, which is in the figure's space.
     pub fn turned(&self, posed: &Posed, bone: usize, by: DQuat) -> DQuat {
         (self.carried(posed, bone).inverse() * by * posed.turns[bone]).normalize()
     }
 
-    /// What happens to whatever is fixed to a bone.
+    /// The transform that takes anything fixed to a bone from its place at rest to its posed place.
     pub fn posed_from_rest(&self, posed: &Posed, bone: usize) -> DAffine3 {
         let turn = posed.turns[bone];
         DAffine3::from_rotation_translation(turn, posed.joints[bone] - turn * self.bones[bone].joint)
@@ -166,10 +171,10 @@ impl Skeleton {
 }
 
 impl Posture {
-    /// Goes `share` of the way to `other`. With a `part`, only those bones do.
+    /// Moves this posture `share` of the way to `other`. With a `part`, only the bones that it marks are moved.
     pub fn blend(&mut self, other: &Self, share: f64, part: Option<&[bool]>) {
         for bone in (0..self.turns.len()).filter(|&bone| part.is_none_or(|part| part[bone])) {
-            // A turn that is keyed past half way round has a negative w, and is blended by the way that it went.
+            // A turn that is keyed past 180° has a negative w, and is blended the long way round, as it was keyed.
             let (from, to) = (self.turns[bone], other.turns[bone]);
             let step = from.inverse() * to;
             let step = if from.w.min(to.w) < 0.0 { step } else { step * step.w.signum() };

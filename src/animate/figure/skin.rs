@@ -1,7 +1,7 @@
-//! Bending a cel.
+//! Bends a cel with a figure's bones (skinning).
 //!
 //! Bones are blended as dual quaternions (Kavan and others, 2007), which turn a point about the joint. Blending the
-//! places that each bone would take it to cuts the corner, and pinches an elbow.
+//! places that each bone would take the point to would cut the corner, and pinch an elbow.
 
 use glam::{Affine2, DQuat, DVec3, Quat, Vec2, Vec4, Vec4Swizzles};
 
@@ -9,22 +9,22 @@ use super::Weights;
 use super::weights::BoneWeights;
 use crate::cel::drawing::{Cel, Line, Paint, VectorPaint};
 
-/// A cel, cut finely enough to bend, with the pulls on each of its points.
+/// A cel that is subdivided finely enough to bend, with the bone weights of each of its points.
 #[derive(Debug)]
 pub struct SkinnedCel {
-    /// Of the cel that it was made from.
+    /// The serial number of the cel that it was made from.
     pub serial: u64,
     lines: Vec<Line>,
     points: Vec<(Vec2, BoneWeights)>,
-    /// With the pulls on its points, and those on the middle of each mark.
+    /// The subdivided paint, the bone weights of its points, and the bone weights at the middle of each mark.
     vector_paint: Option<(VectorPaint, Vec<BoneWeights>, Vec<BoneWeights>)>,
 }
 
-/// A bone's turn, and its dual part.
+/// A rigid motion as a dual quaternion: the rotation, and then the dual part.
 #[derive(Clone, Copy)]
 struct DualQuat(Vec4, Vec4);
 
-/// Appends a line with more points wherever the weights change along it.
+/// Appends a line's points to `bound` with their weights, adding points wherever the weights change along it.
 fn bind(line: &[Vec2], weights: &Weights, bound: &mut Vec<(Vec2, BoneWeights)>) {
     const MAX_PIECES: f32 = 400.0;
     bound.extend(line.first().map(|&first| (first, weights.at(first))));
@@ -56,7 +56,7 @@ fn blend(screws: &[DualQuat], pulls: &BoneWeights) -> DualQuat {
 }
 
 impl DualQuat {
-    /// Seen square on. It need not be of unit length.
+    /// Moves a point of the cel, and drops the z that results. The dual quaternion need not be of unit length.
     fn carry(self, point: Vec2) -> Vec2 {
         let (Self(turn, dual), point) = (self, glam::Vec3A::from(point.extend(0.0)));
         let (axis, slide) = (glam::Vec3A::from(turn.xyz()), glam::Vec3A::from(dual.xyz()));
@@ -66,7 +66,7 @@ impl DualQuat {
 }
 
 impl SkinnedCel {
-    /// `weights` are for the cel's own space.
+    /// Binds a cel to `weights`, which must be in the cel's own space.
     pub fn new(cel: &Cel, weights: &Weights) -> Self {
         let mut points = Vec::new();
         let line = |line: &Line| {
@@ -97,7 +97,8 @@ impl SkinnedCel {
         self.points.len() + self.vector_paint.as_ref().map_or(0, |(vector_paint, ..)| vector_paint.point_count())
     }
 
-    /// `bones` has what each bone of the weights does to the cel's space, as a turn and then a move.
+    /// Writes the bent cel into `cel`. `bones` has the motion of each bone of the weights in the cel's space, as a
+    /// rotation and then a translation.
     pub fn bend(&self, bones: &[(DQuat, DVec3)], cel: &mut Cel) {
         let screw = |(turn, moved): &(DQuat, DVec3)| {
             let (turn, half) = (turn.as_quat(), (*moved / 2.0).as_vec3());

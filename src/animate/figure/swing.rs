@@ -1,7 +1,8 @@
-//! Tails and hair.
+//! Swings chains of lagging bones, such as tails and hair.
 //!
-//! The end of each bone that lags is on a spring behind where it would be, as a lagging plane is, with one more
-//! spring for each link of its chain. The bone then points from its joint's trail to its end's, and keeps its length.
+//! The end of each such bone follows its rigid position on a spring, as a lagging plane does, with one more spring for
+//! each link of its chain. Its trail is the offset that the springs give it. The bone then points from its trailing
+//! joint to its trailing end, and keeps its length.
 
 use std::collections::VecDeque;
 
@@ -13,26 +14,28 @@ use crate::cel::motion::LagFilter;
 
 /// The most samples of the past that a frame needs.
 const MAX_SAMPLES: f64 = 256.0;
-/// A trail never shortens a bone by more than this, or a falling figure's hair would flip in one frame.
+/// The trails may bring a bone's end towards its joint by this share of its length at most. Otherwise a falling
+/// figure's hair would flip in one frame.
 const MAX_SHORTENING: f64 = 0.7;
 
-/// What moves a figure as a whole.
+/// The source of a figure's motion as a whole through the world.
 pub trait Carrier {
     fn world_from_figure(&self, frame: f64) -> DAffine3;
-    /// Whether it may jump, after one frame and up to another. That swings nothing.
+    /// Whether the figure may jump after frame `from` and no later than `to`. A jump does not swing the chains.
     fn may_cut_between(&self, from: f64, to: f64) -> bool;
 }
 
-/// The bones that lag, parents first.
+/// The bones that lag, parents first, each with its springs.
 #[derive(Debug, Default)]
 pub struct Chains {
     links: Vec<(usize, LagFilter)>,
     horizon_frames: f64,
-    /// Between samples, which fall on its multiples.
+    /// The interval between samples of the past, which fall on its multiples.
     step_frames: f64,
 }
 
-/// The samples that were last needed, each with the ends in the world and whether a cut leads to it.
+/// A cache of the samples that were last needed. Each has the rigid ends of the lagging bones in the world, and whether
+/// there is a cut just before it.
 #[derive(Debug, Default)]
 pub struct SwingHistory {
     first: i64,
@@ -51,7 +54,7 @@ impl Chains {
         Self { links, horizon_frames, step_frames: (least / 3.0).max(horizon_frames / MAX_SAMPLES) }
     }
 
-    /// Brings `past` to the samples from the horizon to just after `frame`.
+    /// Updates `past` to hold the samples from `horizon_frames` before `frame` to just after it.
     fn recall(&self, figure: &Figure, frame: f64, carrier: &dyn Carrier, past: &mut SwingHistory) {
         let [first, last] = [frame - self.horizon_frames, frame].map(|frame| (frame / self.step_frames).floor() as i64);
         let stale = usize::try_from(first - past.first).unwrap_or(usize::MAX);
@@ -67,7 +70,7 @@ impl Chains {
         }
     }
 
-    /// From where the end of a link would be to where its springs have it, in the world.
+    /// The offset from the rigid position of a link's end to where its springs have it, in the world.
     fn trail(&self, link: usize, frame: f64, past: &SwingHistory) -> DVec3 {
         let (mut unbroken, mut moved) = (vec![DVec3::ZERO], DVec3::ZERO);
         for ((before, _), (after, is_cut)) in past.samples.iter().zip(past.samples.iter().skip(1)) {

@@ -1,33 +1,37 @@
-//! How much each bone pulls on each place of a drawing.
+//! Skinning weights: how much each bone pulls on each place of a drawing.
 //!
 //! A bone's pull falls off as a power of the distance to it, so a joint's bend is spread over about the limb's own
 //! width, whatever that is. Distance is measured through the drawing's silhouette and costs more outside it, so a hand
-//! does not drag the hip that it hangs beside. It is counted in the girth of the part round the bone, so a broad trunk
-//! keeps its sides from a thin arm. The weights are a field and not a list for one drawing's points, so
-//! inbetweens and paint take them too.
+//! does not drag the hip that it hangs beside. Distance is also divided by the girth of the part round the bone, so a
+//! thin arm does not capture the sides of a broad trunk. The weights are a field and not a list for one drawing's
+//! points, so they apply to inbetweens and paint too.
 
 use glam::{IVec2, Vec2};
 
 use crate::cel::drawing::{Cel, bounds};
 
-/// Cells along the longer side of the drawing.
+/// The number of grid cells along the longer side of the drawing.
 const CELLS: f32 = 150.0;
-/// Gaps of twice this many cells in an outline still hold its silhouette in.
+/// Lines are thickened by this many cells, so that an outline with gaps up to twice as wide still has an inside.
 const CLOSING: i32 = 3;
+/// The empty cells on each side of the drawing.
 const MARGIN: f32 = 8.0;
+/// Distance outside the silhouette counts this many times as much as distance inside it.
 const OUTSIDE_COST: f32 = 5.0;
 const POWER: i32 = 5;
-/// Less than this is dropped, so that most of a limb is rigid.
+/// A weight below this is dropped, so that most of a limb is rigid.
 const MIN: f32 = 0.01;
 
-/// The bones that pull on a point, each by its place among those of its [`Weights`]. Their weights add up to one.
+/// The bones that pull on a point, each as its index among the bones of the [`Weights`] and its weight. The weights add
+/// up to one.
 pub type BoneWeights = [(u16, f32); 4];
 
+/// The weight of every bone at every cell of a grid over a drawing.
 #[derive(Debug)]
 pub struct Weights {
     grid: WeightGrid,
     bones: usize,
-    /// Cell after cell, one for each bone.
+    /// The weights, cell after cell, with one for each bone in each cell.
     shares: Vec<f32>,
 }
 
@@ -52,7 +56,7 @@ impl WeightGrid {
         at.cmpge(IVec2::ZERO).all() && at.cmplt(self.size).all()
     }
 
-    /// In cells.
+    /// A point's position on the grid, in cells.
     fn place_of(&self, point: Vec2) -> Vec2 {
         (point - self.corner) / self.cell
     }
@@ -81,7 +85,7 @@ impl WeightGrid {
         self.grown(&outside, CLOSING - 2)
     }
 
-    /// How far it usually is from a bone to the outside, in cells.
+    /// The median distance from a bone to the outside of the silhouette, in cells.
     fn girth(&self, [from, to]: [Vec2; 2], outside: &[bool]) -> f32 {
         let mut depths = [0.25, 0.5, 0.75].map(|share| {
             let (middle, beyond) =
@@ -92,7 +96,7 @@ impl WeightGrid {
         depths[1].max(CLOSING as f32)
     }
 
-    /// The cost of the way from a bone to each cell, by fast sweeping (Zhao, 2005).
+    /// The cost of the cheapest path from a bone to each cell, by fast sweeping (Zhao, 2005).
     fn distances(&self, bone: [Vec2; 2], outside: &[bool]) -> Vec<f32> {
         const ROUNDS: usize = 3;
         let [from, to] = bone.map(|end| self.place_of(end));
@@ -122,7 +126,7 @@ impl WeightGrid {
 }
 
 impl Weights {
-    /// `bones` are in the space of `lines`. There is at least one.
+    /// Works out the weights for at least one bone. Each is given by its two ends, in the space of `lines`.
     pub fn new(lines: &Cel, bones: &[[Vec2; 2]]) -> Self {
         let [low, high] = bounds(lines.points.iter().chain(bones.as_flattened()));
         let cell = ((high - low).max_element() / CELLS).max(1e-6);
@@ -144,7 +148,7 @@ impl Weights {
         Self { grid, bones: bones.len(), shares }
     }
 
-    /// The distance over which weights may change much.
+    /// The width of a cell, which is the shortest distance over which weights can change much.
     pub fn cell(&self) -> f32 {
         self.grid.cell
     }
@@ -153,7 +157,8 @@ impl Weights {
         size_of_val(&*self.shares)
     }
 
-    /// The fifth strongest is taken off the rest, so that none comes or goes with a jump.
+    /// The four strongest bones at a point. The fifth strongest weight is subtracted from theirs, so that no bone
+    /// enters or leaves the four with a jump.
     pub fn at(&self, point: Vec2) -> BoneWeights {
         let place = self.grid.place_of(point).max(Vec2::ONE).min(self.grid.size.as_vec2() - 2.001);
         let (corner, share) = (place.as_ivec2(), place.fract());

@@ -1,24 +1,25 @@
-//! A region's border, wherever its strokes now are.
+//! Traces a region's border in any frame, wherever its strokes have moved to.
 
 use glam::Vec2;
 
-/// The stretches of stroke round one side of a region, in order.
+/// The stretches of stroke round a region's outside or round one of its holes, in order.
 #[derive(Clone, Debug)]
 pub struct Border(pub Vec<BorderEdge>);
 
+/// One stretch of a stroke that is part of a border.
 #[derive(Clone, Copy, Debug)]
 pub struct BorderEdge {
     pub stroke: usize,
-    /// Shares of the stroke's length on the key. Round a closed stroke they may pass 0 or 1.
+    /// Its start and end, as shares of the stroke's length on the key. Round a closed stroke they may pass 0 or 1.
     pub span: [f64; 2],
     /// How far its end is from the start of the next edge, on the key.
     pub gap: f32,
 }
 
-/// Where a stroke is at one instant.
+/// The polyline that a stroke follows at one instant. A place on it is a point's index plus a share of the next step.
 #[derive(Clone, Copy)]
 pub struct Course<'a> {
-    /// There is at least one. A closed stroke repeats its first.
+    /// There is at least one point. A closed stroke repeats its first.
     pub points: &'a [Vec2],
     /// For each point, the share of the stroke's length that lies before it on the key.
     pub shares: &'a [f32],
@@ -27,17 +28,16 @@ pub struct Course<'a> {
 
 /// A corner slides no further than this many times the distance by which its lines have parted.
 const SLIDE_REACH: f32 = 8.0;
-/// What sliding costs, against leaving the lines apart by as much.
+/// The cost of sliding a corner by some distance, where leaving its lines that far apart costs 1.
 const SLIDE_COST: f32 = 0.02;
 
-/// A step of a course: where it starts, its ends, and how far that is from a corner.
+/// One segment of a course: the index of its first point, its ends, and its distance along the course from a corner.
 struct CourseStep {
     place: i64,
     ends: [Vec2; 2],
     slide: f32,
 }
 
-/// A place on a course is a point's index plus a share of the next step.
 impl Course<'_> {
     fn steps(&self) -> i64 {
         (self.points.len() as i64 - 1).max(1)
@@ -65,7 +65,7 @@ impl Course<'_> {
         laps * self.steps() as f64 + (after - 1) as f64 + f64::from(within)
     }
 
-    /// The steps within `reach` along it of `place`, and no more than `most` steps off.
+    /// The steps that are within a distance `reach` of `place` along the course, and no more than `most` steps from it.
     fn around(&self, place: f64, reach: f32, most: i64) -> Vec<CourseStep> {
         let own = if self.closed { place.floor() as i64 } else { (place as i64).min(self.steps() - 1) };
         let step = |place: i64, slide| CourseStep { place, ends: [self.vertex(place), self.vertex(place + 1)], slide };
@@ -101,7 +101,8 @@ fn nearest([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> [f32; 2] {
         .fold([0.0; 2], |best, other| if apart(other) < apart(best) { other } else { best })
 }
 
-/// Where two courses now meet, if they met at `places`, `gap` apart. Lines slide along each other.
+/// The places where two courses meet in this frame, given that on the key they met at `places`, `gap` apart. The corner
+/// may slide along both of them.
 fn corner(courses: [Course; 2], places: [f64; 2], gap: f32, is_one_stroke: bool) -> [f64; 2] {
     let starts = [0, 1].map(|side| courses[side].point(places[side]));
     let parted = starts[0].distance(starts[1]);
@@ -135,13 +136,14 @@ fn corner(courses: [Course; 2], places: [f64; 2], gap: f32, is_one_stroke: bool)
 }
 
 impl Border {
-    /// Each edge's points. Joined end to end they are its polygon. Lines within `slack` still meet.
+    /// The points of each edge, which make the border's polygon when joined end to end. Lines that have parted by no
+    /// more than `slack` still count as meeting.
     pub fn trace<'a>(&self, course: impl Fn(usize) -> Course<'a>, slack: f32) -> Vec<Vec<Vec2>> {
         let edges = &self.0;
         let mut places: Vec<_> =
             edges.iter().map(|edge| edge.span.map(|share| course(edge.stroke).place(share))).collect();
         let (keyed, after) = (places.clone(), |index: usize| (index + 1) % edges.len());
-        // The two points of each corner, which is the one at its edge's end.
+        // The two points of the corner after edge `index`: that edge's end, and the start of the next.
         let tips = |places: &[[f64; 2]], index: usize| {
             [(index, 1), (after(index), 0)].map(|(edge, end)| course(edges[edge].stroke).point(places[edge][end]))
         };
@@ -162,7 +164,7 @@ impl Border {
             };
             [places[index][1], places[next][0]] = if holding.iter().any(is_other) { met } else { slid };
         }
-        // An edge that has shrunk to nothing on a line that has left is no part of the border.
+        // An edge is left out if its line has moved away from both neighbours and the edge has shrunk to nothing.
         let has_left = |index: usize| {
             let [start, end] = [(index + edges.len() - 1) % edges.len(), index];
             let parted = parting(&places, start).min(parting(&places, end));

@@ -1,4 +1,5 @@
-//! A drawing's own fills, as the ground that seeds fall on. Points are measured from the page's corner.
+//! A drawing's own fills, flattened to find which one is under a seed and which lines they hide. Points are measured
+//! from the page's corner.
 
 use glam::{DVec2, Vec2};
 
@@ -7,11 +8,11 @@ use crate::cel::drawing::{Drawing, Paint, Shape, ShapeKind, bounds, flatten_into
 
 /// One fill, flattened.
 pub struct FlatFill {
-    /// Its place among the drawing's shapes.
+    /// Its index among the drawing's shapes.
     pub index: usize,
     pub number: u32,
     pub paint: Paint,
-    /// Whether it covers the whole page, so that its outline is the page's edge and no line.
+    /// Whether it covers the whole page, so that its outline is the page's edge and not a line of the drawing.
     pub is_paper: bool,
     /// Whether it hides whatever is under it.
     is_solid: bool,
@@ -20,7 +21,7 @@ pub struct FlatFill {
     even_odd: bool,
 }
 
-/// From back to front.
+/// All the fills of a drawing, from back to front.
 pub struct FlatFills(Vec<FlatFill>);
 
 impl FlatFill {
@@ -55,7 +56,7 @@ impl FlatFills {
         self.0.iter().any(|ground| !ground.is_paper)
     }
 
-    /// The topmost at a point.
+    /// The topmost fill at a point.
     pub fn under(&self, point: Vec2) -> Option<&FlatFill> {
         self.0.iter().rfind(|ground| ground.covers(point))
     }
@@ -64,7 +65,7 @@ impl FlatFills {
         self.0.iter().any(|ground| ground.is_paper && ground.number == number)
     }
 
-    /// Those that may hide some of a line which belongs to the shape `number`.
+    /// The solid fills that may hide some of a line which belongs to the shape `number`.
     pub fn over(&self, number: u32, line: &[Vec2]) -> FillCover<'_> {
         let reach = bounds(line);
         let later = self.0[self.0.partition_point(|ground| ground.number <= number)..].iter();
@@ -72,11 +73,12 @@ impl FlatFills {
     }
 }
 
+/// The solid fills that may lie over one line.
 pub struct FillCover<'a>(Vec<&'a FlatFill>);
 
 impl FillCover<'_> {
-    /// The stretches of a segment that show, as shares of it. They are looked for in steps of `step`, and
-    /// each runs `overlap` under what hides it.
+    /// The stretches of a segment that no fill hides, as shares of its length. The segment is tested at intervals of
+    /// `step`, and each stretch is extended by `overlap` under the fill that ends it.
     pub fn shown(&self, [from, to]: [DVec2; 2], step: f64, overlap: f64) -> Vec<[f64; 2]> {
         // Bounds the work on a segment that runs far off the page.
         const MAX_STEPS: f64 = 1000.0;

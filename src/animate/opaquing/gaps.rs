@@ -1,4 +1,4 @@
-//! Bridges over the small gaps that an inker leaves.
+//! Finds bridges: invisible lines that close the small gaps that an inker leaves.
 
 use glam::DVec2;
 
@@ -10,23 +10,24 @@ pub struct FlatStroke {
     pub line: Polyline,
     pub closed: bool,
     pub width: f64,
-    /// What of it can be seen, in order.
+    /// The segments that no fill hides, in order along the stroke.
     pub shown: Vec<Segment<StrokePlace>>,
 }
 
-/// A segment's stroke, and the shares of its length at the segment's ends.
+/// The index of a segment's stroke, and the shares of the stroke's length at the segment's ends.
 pub type StrokePlace = (usize, [f64; 2]);
 
-/// From a point on one line to a point on another.
+/// An invisible straight line that closes a gap, from a point on one line to a point on another.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Bridge {
     pub from: DVec2,
     pub to: DVec2,
-    /// How much of it is not under ink.
+    /// The length of the part that is not under ink.
     pub open: f64,
 }
 
-/// A stretch of line that runs beside another for more than this many gaps is a thin region, not a neck.
+/// A neck is where two lines come close and part again. If they stay close for more than this many gap widths, the
+/// space between them is a thin region instead, and is not bridged.
 const LONGEST_NECK: usize = 16;
 
 pub fn segments(strokes: &[FlatStroke]) -> impl Iterator<Item = Segment<StrokePlace>> {
@@ -41,8 +42,8 @@ struct GapFinder<'a> {
 }
 
 impl GapFinder<'_> {
-    /// Every line whose ink comes within a gap of the ink at `from`, which is `share` of the way along
-    /// `stroke`, but for that stroke's own next stretch. Each is given as the way to it, with whether it ends there.
+    /// A bridge to every segment whose ink comes within a gap of the ink at `from`, each with whether it lands on a
+    /// stroke's end. `from` is `share` of the way along `stroke`, whose own adjoining stretch is left out.
     fn near(&self, stroke: usize, share: f64, from: DVec2) -> impl Iterator<Item = (Bridge, bool)> {
         let own = &self.strokes[stroke];
         let at = own.shown.partition_point(|segment| segment.tag.1[1] < share - 1e-9);
@@ -62,7 +63,7 @@ impl GapFinder<'_> {
         )
     }
 
-    /// A free end is joined to the nearest line, to the nearest that it points at, and to the nearest other end.
+    /// Bridges each end of a stroke to the nearest line, the nearest line that it points at, and the nearest other end.
     fn close_ends(&self, stroke: usize, bridges: &mut Vec<Bridge>) {
         let line = &self.strokes[stroke].line;
         let back = (self.gap / line.length()).clamp(1e-3, 0.5);
@@ -75,7 +76,7 @@ impl GapFinder<'_> {
                 shortest(counted.map(|&(way, _)| way))
             };
             let first = nearest(&|_, _| true);
-            // One that touches a line has no gap to close.
+            // An end that touches a line needs no further bridges.
             let is_free = first.is_some_and(|way| way.length() > self.gap / 16.0);
             let is_ahead = |to: DVec2, _| (to - from).normalize_or_zero().dot(ahead) > 0.5;
             let others = [nearest(&is_ahead), nearest(&|_, is_end| is_end)].into_iter().flatten();
@@ -84,7 +85,7 @@ impl GapFinder<'_> {
         }
     }
 
-    /// Where a line comes close to another and leaves it again, the two are joined at their nearest.
+    /// Bridges each place where a stroke comes close to another line and leaves it again, at the narrowest point.
     fn close_necks(&self, stroke: usize, bridges: &mut Vec<Bridge>) {
         // Bounds the work on a long line with a small gap.
         const MAX_STEPS: f64 = 4096.0;
@@ -126,7 +127,7 @@ impl Bridge {
     }
 }
 
-/// Gaps are measured between the edges of the ink.
+/// The bridges that close every gap up to `gap` wide, measured between the edges of the ink.
 pub fn bridges(strokes: &[FlatStroke], gap: f64) -> Vec<Bridge> {
     let widest = strokes.iter().map(|inked| inked.width).fold(0.0, f64::max);
     let survey = GapFinder { strokes, lines: Segments::new(segments(strokes)), gap, widest };

@@ -1,4 +1,4 @@
-//! How a plane's earlier drawings were painted, so that one which is shown again is painted as it was.
+//! Remembers how a plane's earlier drawings were coloured, so that one which is shown again keeps its colours.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -6,28 +6,29 @@ use std::sync::Arc;
 use super::{Opaquing, Region, Seed};
 use crate::cel::limits;
 
-/// The last time that a drawing was shown.
+/// The colouring that a drawing had when it was last shown.
 #[derive(Debug)]
 struct PastShowing {
     /// The identity of its art.
     art: u64,
     regions: Vec<Region>,
-    /// Every seed with a lower number had been sown by then.
+    /// Every seed with a lower number than this had been applied by then.
     sown: usize,
 }
 
+/// The colourings of the drawings that a plane has shown most recently.
 #[derive(Clone, Debug, Default)]
 pub struct PaintHistory {
-    /// The latest is last.
+    /// One showing for each drawing, with the latest last.
     showings: Vec<Arc<PastShowing>>,
-    /// How many seeds have been sown.
+    /// One more than the highest number of any seed that has been applied.
     sown: usize,
     /// The numbers of the seeds that later ones have painted over.
     replaced: BTreeSet<usize>,
 }
 
 impl PaintHistory {
-    /// With a showing of `art` added, in which `seeds` changed its regions from `before` to `after`.
+    /// Adds a showing of `art`, in which `seeds` changed its regions from `before` to `after`.
     pub fn with(mut self, art: u64, seeds: &[Seed], [before, after]: [&[Region]; 2]) -> Self {
         let numbers = |regions: &[Region]| regions.iter().map(|region| region.seed.number).collect::<BTreeSet<_>>();
         self.replaced.extend(numbers(before).difference(&numbers(after)));
@@ -38,8 +39,8 @@ impl PaintHistory {
         self
     }
 
-    /// The colouring of `art`, if it has been shown before. It is as it was, but for what seeds have changed since.
-    /// Only if there are any such are `handed_on` and `add_seeds` called, to carry them here and to colour the drawing.
+    /// The colouring of `art`, if it has been shown before, updated with any seeds that have been applied since. Only
+    /// if there are such seeds is `handed_on` called to carry them to this key, and `add_seeds` to colour the drawing.
     pub fn recall(
         &self,
         art: u64,

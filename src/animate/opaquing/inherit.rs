@@ -1,4 +1,4 @@
-//! Handing colours from the regions of one key to the faces of the next.
+//! Passes colours on from the regions of one key to the faces of the next.
 
 use glam::Vec2;
 
@@ -7,7 +7,7 @@ use super::flat_fills::FlatFill;
 use super::map::{self, Face, is_inside};
 use crate::cel::drawing::{Paint, bounds, overlap};
 
-/// The areas that show of a fill with one colour on it.
+/// The visible areas of a fill that are coloured and that are bare, for a fill with just one colour on it.
 #[derive(Clone, Copy, Debug)]
 pub struct Coverage {
     pub coloured: f32,
@@ -15,8 +15,8 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// Whether the colour is on all of it, but for slivers between lines that nearly coincide. It then stays on all
-    /// of it, as more comes into view.
+    /// Whether the colour covers the whole fill, but for slivers between lines that nearly coincide. Such a colour
+    /// stays on the whole fill as more of it comes into view.
     pub fn is_whole(self) -> bool {
         self.bare < 0.03 * self.coloured
     }
@@ -27,9 +27,9 @@ impl Coverage {
     }
 }
 
-/// A region of the key before, where its lines have carried it.
+/// A region of the key before, moved to where its lines are on this key.
 pub struct Carried {
-    /// Measured from the page's corner.
+    /// Its outline and holes, measured from the page's corner.
     pub polygons: Vec<Vec<Vec2>>,
     pub seed: Seed,
     /// Its area on its own key.
@@ -38,13 +38,14 @@ pub struct Carried {
     pub is_still_drawn: bool,
     /// See [`Region::coverage`](super::Region::coverage).
     pub coverage: Option<Coverage>,
-    /// The paint of any fill that it lay on, and the number of the shape that has become.
+    /// If it lay on a fill: that fill's paint, and the number of the shape that the fill becomes on this key, if any.
     pub ground: Option<(Paint, Option<u32>)>,
 }
 
 /// Carried regions, the smallest first. Where two overlap, the smaller is taken to be in front, as an arm is of a body.
 pub struct CarriedRegions<'a>(Vec<IndexedRegion<'a>>);
 
+/// A carried region, with its bounds and sample points for testing overlaps.
 pub struct IndexedRegion<'a> {
     pub carried: &'a Carried,
     /// See [`map::samples`].
@@ -68,10 +69,11 @@ impl<'a> CarriedRegions<'a> {
         &self.0
     }
 
-    /// The seed whose colour covers most of a face, unless more is bare. A fill of the drawing's own takes only
-    /// a colour that lay on that fill before, and all of it takes one that lay on all of it. `samples` are the face's.
+    /// The seed whose colour covers most of a face, unless more of the face is bare. `samples` are the face's, and
+    /// `ground` is the fill under it. A face on a fill takes only a colour that lay on that fill before, and always
+    /// takes one that covered the whole fill.
     ///
-    /// A face that `is_between_fills` has no other border, so it is whatever they happen to leave in view.
+    /// A face that `is_between_fills` is bordered only by fills, so its shape is whatever they happen to leave in view.
     pub fn heir(
         &self,
         face: &Face,
@@ -80,7 +82,7 @@ impl<'a> CarriedRegions<'a> {
         is_between_fills: bool,
     ) -> Option<Seed> {
         let ground = ground.filter(|ground| !ground.is_paper);
-        // How well it fits, from 0.
+        // 0 if the region lay on the same fill or neither is on one, and 1 if its fill has gone but had the same paint.
         let misfit = |holding: &IndexedRegion| match (&holding.carried.ground, ground) {
             (None, None) => Some(0),
             (Some((_, become_)), Some(ground)) if *become_ == Some(ground.number) => Some(0),

@@ -1,4 +1,4 @@
-//! A key's paint: its own shapes, and its regions among them.
+//! Builds the vector paint of a key: the drawing's own shapes, with its regions layered among them.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,14 +16,15 @@ use crate::cel::drawing::{
 /// How far a region's colour is run under a neighbouring fill, in tolerances: about half a pixel.
 const BLEED: f64 = 4.0;
 
-/// One thing that is painted.
+/// One thing to paint: a shape of the drawing, or a coloured region.
 #[derive(Clone, Copy)]
 pub enum PaintLayer<'a> {
     Shape(&'a Shape),
     Region(&'a Region),
 }
 
-/// From back to front. A region lies on the fill that its seed is on, and so under that shape's ink.
+/// The shapes and regions from back to front. A region lies on the fill that its seed is on, and so under that shape's
+/// ink.
 pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: PaintExtent) -> Vec<PaintLayer<'a>> {
     let is_wanted = |shape: &Shape| extent == PaintExtent::Whole || matches!(shape.tool, ShapeKind::Fill { .. });
     let shapes = shapes.iter().enumerate().filter(|(_, shape)| is_wanted(shape));
@@ -34,7 +35,7 @@ pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: PaintExten
     layers.into_iter().map(|(_, layer)| layer).collect()
 }
 
-/// Paints `region` where its strokes now are. `is_inked` says whether a stroke has ink to hide the colour's edge.
+/// Paints `region` where `course` puts its strokes. `is_inked` says whether a stroke has ink to hide the colour's edge.
 pub fn add_region<'a>(
     vector_paint: &mut VectorPaint,
     region: &Region,

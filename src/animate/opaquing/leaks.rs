@@ -1,4 +1,4 @@
-//! Telling the artist where a seed gets out, and which seeds share a region.
+//! Tells the artist where a seed's colour leaks out, and which seeds share a region.
 
 use kurbo::Point;
 
@@ -8,10 +8,11 @@ use super::map::FaceMap;
 use super::{FLATNESS, USUAL_GAP, on_page};
 use crate::cel::drawing::Drawing;
 
-/// An opening wider than this share of the page's longer side is no gap.
+/// An opening wider than this share of the page's longer side is not reported as a gap.
 const WIDEST: f64 = 0.25;
 
-/// The gaps that would have to be closed to keep in a seed that escapes: ever wider ones are tried until it is enclosed.
+/// The ends of the gaps that must be closed to enclose a seed that escapes. Ever wider gaps are bridged until the seed
+/// is enclosed.
 pub fn leaks(drawing: &Drawing, gap: Option<f64>, seed: Point) -> Vec<[Point; 2]> {
     let (side, seed) = (drawing.page.size().max_side(), on_page(drawing, seed));
     let (grounds, gap) = (FlatFills::new(drawing, FLATNESS * side), gap.unwrap_or(USUAL_GAP * side));
@@ -34,7 +35,7 @@ pub fn leaks(drawing: &Drawing, gap: Option<f64>, seed: Point) -> Vec<[Point; 2]
     open
 }
 
-/// Which of `others` are in the same region as `seed`.
+/// The indices of those `others` that are in the same region as `seed`.
 pub fn rivals(drawing: &Drawing, gap: Option<f64>, seed: Point, others: &[Point]) -> Vec<usize> {
     let side = drawing.page.size().max_side();
     let meant: Vec<_> = others.iter().chain([&seed]).map(|&at| on_page(drawing, at)).collect();

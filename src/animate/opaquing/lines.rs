@@ -1,10 +1,10 @@
-//! Finding the line that passes near a point.
+//! A spatial index of line segments, for finding those that pass near a point.
 
 use glam::DVec2;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Line};
 
-/// A straight piece of line, and whatever its owner knows it by.
+/// A straight piece of line, with a tag that identifies it to the caller.
 #[derive(Clone, Copy, Debug)]
 pub struct Segment<T> {
     pub ends: [DVec2; 2],
@@ -12,7 +12,7 @@ pub struct Segment<T> {
 }
 
 impl<T> Segment<T> {
-    /// How far along it is nearest to `point`, from 0 to 1.
+    /// How far along the segment its nearest point to `point` is, from 0 to 1.
     pub fn share(&self, point: DVec2) -> f64 {
         let step = self.ends[1] - self.ends[0];
         ((point - self.ends[0]).dot(step) / step.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
@@ -27,10 +27,11 @@ impl<T> Segment<T> {
     }
 }
 
+/// An R-tree of segments.
 pub struct Segments<T>(RTree<GeomWithData<Line<[f64; 2]>, T>>);
 
 impl<T: Copy> Segments<T> {
-    /// Those of no length are left out.
+    /// Indexes the segments, leaving out those of no length.
     pub fn new(segments: impl IntoIterator<Item = Segment<T>>) -> Self {
         let usable = |Segment { ends: [from, to], .. }: &Segment<T>| from.distance_squared(*to).is_normal();
         let line = |Segment { ends: [from, to], tag }| GeomWithData::new(Line::new(from.into(), to.into()), tag);

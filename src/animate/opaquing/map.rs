@@ -11,20 +11,22 @@ use super::{FLATNESS, Segment, Segments};
 use crate::animate::groups::Groups;
 use crate::cel::drawing::{Drawing, Polyline, Stroke, bounds, overlap};
 
-/// A line is looked at this often to see whether a fill hides it, in pages.
+/// The spacing of the tests for whether a fill hides a line, as a share of the page's longer side.
 const GLANCE: f64 = 4e-3;
-/// Far below the flatness and far above the slicer's grid, in widths of the whole drawing.
+/// The distance within which points coincide, as a share of the drawing's size. It is far below the flatness, and far
+/// above the grid that `i_overlay` rounds to.
 const HAIR: f64 = 1e-6;
 
-/// An enclosed region.
+/// An area that lines and bridges enclose.
 pub struct Face {
     pub polygons: Vec<Vec<Vec2>>,
     pub borders: Vec<Border>,
     pub bounds: [Vec2; 2],
-    /// The bridges along its borders.
+    /// The indices of the bridges along its borders.
     bridges: Vec<usize>,
 }
 
+/// All the faces of a drawing, and the bridges that close their gaps.
 pub struct FaceMap {
     pub faces: Vec<Face>,
     bridges: Vec<Bridge>,
@@ -57,7 +59,7 @@ pub fn is_inside(polygons: &[Vec<Vec2>], point: Vec2) -> bool {
 
 /// Points spread over the inside of some polygons, each with about the area that it stands for.
 pub fn samples(polygons: &[Vec<Vec2>]) -> Vec<(Vec2, f32)> {
-    // Odd, so that one runs through the middle.
+    // The number is odd, so that one row runs through the middle.
     const ROWS: u8 = 15;
     let ([low, high], mut samples) = (bounds(polygons.iter().flatten()), Vec::new());
     let height = (high.y - low.y) / f32::from(ROWS);
@@ -65,7 +67,7 @@ pub fn samples(polygons: &[Vec<Vec2>]) -> Vec<(Vec2, f32)> {
         let mut xs: Vec<_> = crossings(polygons, y).map(|(x, _)| x).collect();
         xs.sort_by(f32::total_cmp);
         for &[from, to] in xs.as_chunks().0 {
-            // The middle one counts for a little more, so that it is taken as the deepest.
+            // The middle sample counts for a little more, so that `deepest` picks it.
             let parts = [(0.1, 0.19), (0.3, 0.2), (0.5, 0.22), (0.7, 0.2), (0.9, 0.19)];
             samples
                 .extend(parts.map(|(at, share)| (Vec2::new(from + (to - from) * at, y), (to - from) * height * share)));
@@ -84,7 +86,7 @@ impl Face {
         sides(&self.polygons).map(|(a, b)| (a - origin).perp_dot(b - origin) / 2.0).sum::<f32>().abs()
     }
 
-    /// Whether it is only a nook that bridges have cut off: its gaps are not small beside itself.
+    /// Whether the face is a nook: a small area with a wide opening, which only bridges cut off from its neighbour.
     fn is_nook(&self, bridges: &[Bridge]) -> bool {
         // The share of its border that a true face may have open.
         const MAX_OPEN: f64 = 0.1;
@@ -97,7 +99,8 @@ impl Face {
 }
 
 impl FaceMap {
-    /// A face that has one of `meant` in it is kept apart however small it is.
+    /// Cuts a drawing into faces, closing gaps up to `gap` wide. A nook is merged with its neighbour unless one of the
+    /// points in `meant` is inside it.
     pub fn new(drawing: &Drawing, grounds: &FlatFills, gap: f64, meant: &[Vec2]) -> Self {
         let flatness = FLATNESS * drawing.page.size().max_side();
         let inked = |(index, stroke): (usize, &Stroke)| {
@@ -133,7 +136,7 @@ impl FaceMap {
         Self { faces, bridges }
     }
 
-    /// Those that border a face.
+    /// The bridges that border a face.
     pub fn bridges(&self, face: usize) -> impl Iterator<Item = Bridge> {
         self.faces[face].bridges.iter().map(|&bridge| self.bridges[bridge])
     }
@@ -143,8 +146,8 @@ impl FaceMap {
     }
 }
 
-/// For each bridge, whether it parts nothing but nooks from a face. Each nook goes to one neighbour, by its
-/// widest way. `shore` has the bridges that border the outside.
+/// For each bridge, whether it only cuts off a nook, and so can be removed. Each nook joins one neighbour, through its
+/// widest opening. `shore` lists the bridges that border the outside.
 fn needless(faces: &[Face], shore: &[usize], bridges: &[Bridge], meant: &[Vec2]) -> Vec<bool> {
     let (outside, mut beside) = (faces.len(), vec![Vec::new(); bridges.len()]);
     for (face, own) in faces.iter().map(|face| &face.bridges[..]).chain([shore]).enumerate() {
@@ -155,10 +158,10 @@ fn needless(faces: &[Face], shore: &[usize], bridges: &[Bridge], meant: &[Vec2])
     let mut groups = Groups::new(outside + 1);
     let mut order: Vec<_> = (0..bridges.len()).collect();
     order.sort_by(|&a, &b| bridges[b].length().total_cmp(&bridges[a].length()));
-    // Nooks join enclosed faces before the outside has its turn.
+    // A nook joins an enclosed face in preference to the outside.
     order.sort_by_key(|&bridge| beside[bridge].contains(&outside));
     let mut needless = vec![false; bridges.len()];
-    // One that is all under ink only makes sure that two lines meet.
+    // A bridge that is wholly under ink is always kept, since it only makes sure that two lines meet.
     for bridge in order.into_iter().filter(|&bridge| bridges[bridge].open > 0.0) {
         let mut roots: Vec<_> = beside[bridge].iter().map(|&face| groups.find(face)).collect();
         roots.sort_by_key(|&root| (is_nook[root], root));
@@ -172,7 +175,7 @@ fn needless(faces: &[Face], shore: &[usize], bridges: &[Bridge], meant: &[Vec2])
     needless
 }
 
-/// The faces, and the bridges that border the outside.
+/// Cuts the page along the strokes and bridges. Returns the faces, and the bridges that border the outside.
 fn slice(strokes: &[FlatStroke], bridges: &[Bridge]) -> (Vec<Face>, Vec<usize>) {
     let [low, high] = bounds(strokes.iter().flat_map(|inked| inked.line.points())).map(|corner| corner.as_dvec2());
     let size = (high - low).max_element();

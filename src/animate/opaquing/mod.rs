@@ -4,10 +4,13 @@
 //! strokes ─ gaps ─► lines and bridges ─ map ─► faces ─ seeds, or the key before ─► regions
 //! ```
 //!
-//! A region is found once, on a key, and kept as the stretches of stroke that border it. In any
-//! frame it is wherever those stretches are, so it cannot leak, flicker or jump. Flooding each
-//! frame afresh from a moving seed would do all three: a seed can slip over a thin region's
-//! border, and lines part and cross on the way from key to key.
+//! A face is any area that lines enclose, and a region is a face with a colour. A region is found once, on a key, and
+//! kept as the stretches of stroke that border it. In any frame it is wherever those stretches are, so it cannot leak,
+//! flicker or jump. Flooding each frame afresh from a moving seed would do all three: a seed can slip over a thin
+//! region's border, and lines part and cross on the way from key to key.
+//!
+//! `border` follows a region's strokes as they move, `inherit` and `history` pass colours on to later keys, `key_paint`
+//! turns regions into vector paint, and `leaks` explains a seed that is not enclosed.
 
 mod border;
 mod flat_fills;
@@ -37,39 +40,40 @@ use map::{Face, FaceMap};
 
 /// The widest gap that is closed, as a share of the page's longer side, unless a plane says otherwise.
 pub const USUAL_GAP: f64 = 0.015;
-/// Curves are taken as lines this close to them, in pages.
+/// The tolerance for flattening curves, as a share of the page's longer side.
 const FLATNESS: f64 = 1e-4;
 
-/// A region with less area than a square of this side, in pages, is not missed while its seed colours another.
+/// A region is a speck if it has less area than a square of this side, as a share of the page's longer side. A speck
+/// with no successor is not reported as an orphan if its seed is accounted for elsewhere on the key.
 const SPECK: f64 = 0.02;
 /// The share of a carried region that may lie over a neighbour's border only because the match is not exact.
 const GRAZE: f32 = 0.15;
 
-/// The artist's word that the region round a point has a colour, or has none.
+/// A point that gives the region round it a colour, or clears its colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Seed {
-    /// In the art's units.
+    /// The position, in the art's units.
     pub at: Point,
     pub pigment: Option<Pigment>,
-    /// Where it stands in the scene file.
+    /// The line of the scene file that it is written on.
     pub line: usize,
-    /// No other seed on its plane has it.
+    /// A number that is unique among the seeds of its plane.
     pub number: usize,
 }
 
 /// A coloured region of a key.
 #[derive(Clone, Debug)]
 pub struct Region {
-    /// Round its outside, and then round each hole.
+    /// The border round its outside, and then the border of each hole.
     pub borders: Vec<Border>,
-    /// The seed that it descends from, and a point that is inside it on this key.
+    /// The seed that its colour comes from, moved to a point that is inside the region on this key.
     pub seed: Seed,
     pub pigment: Pigment,
     /// The topmost of the drawing's own fills that it lies on, by its index among the shapes.
     pub above: Option<usize>,
-    /// Whether that is a fill, and more than the paper.
+    /// Whether `above` is a true fill, and not the paper that covers the whole page.
     pub is_on_fill: bool,
-    /// How much of that fill has its colour, if no other colour is on it.
+    /// How much of that fill has the region's colour, if no other colour is on the fill.
     pub coverage: Option<Coverage>,
     pub area: f32,
 }
@@ -77,20 +81,21 @@ pub struct Region {
 /// The colouring of one key.
 #[derive(Clone, Debug, Default)]
 pub struct Opaquing {
-    /// From the largest.
+    /// The coloured regions, largest first.
     pub regions: Vec<Region>,
     /// Seeds that no lines enclose, where they are on this key.
     pub escaped: Vec<Seed>,
     /// Pairs of seeds that give one region two colours.
     pub clashes: Vec<[Seed; 2]>,
-    /// The regions of the key before that have no successor here, each as its seed on that key and where that is carried.
+    /// The regions of the key before that have no successor here. Each is given as its seed on that key, and the same
+    /// seed at the place to which the region is carried.
     pub orphans: Vec<[Seed; 2]>,
     pub history: PaintHistory,
 }
 
 impl Opaquing {
-    /// Each face takes the colour that covers most of it, of those `carried`, and then that of any seed in it.
-    /// `old` seeds give way to `new` ones.
+    /// Colours a drawing. Each face takes the `carried` colour that covers most of it, unless a seed in it gives it
+    /// another. `new` seeds override `old` ones. `gap` is the widest gap to close, in the art's units.
     pub fn new(drawing: &Drawing, gap: Option<f64>, carried: &[Carried], [old, new]: [&[Seed]; 2]) -> Self {
         if carried.is_empty() && old.is_empty() && new.is_empty() {
             return Self::default();
@@ -121,14 +126,14 @@ impl Opaquing {
             let area_where = |test: &dyn Fn(Option<Seed>) -> bool| {
                 holding.inside.iter().filter(|&&(at, _)| test(heir(at))).map(|(_, area)| area).sum::<f32>()
             };
-            // To graze a neighbour of the same colour is not to have a successor.
+            // A slight overlap with a neighbour of the same colour does not count as a successor.
             let least = if is_known { 0.0 } else { GRAZE * area_where(&|_| true) };
             if is_known && holding.carried.coverage.is_some_and(Coverage::is_whole)
                 || area_where(&|heir| heir.is_some_and(|heir| heir.pigment == seed.pigment)) > least
             {
                 continue;
             }
-            // One that has gone under another colour, or whose lines have gone, has not escaped.
+            // A region that has gone under another colour, or whose lines have gone, has not escaped.
             if is_still_drawn && !is_known && area_where(&|heir| heir.is_none()) > area_where(&|heir| heir.is_some()) {
                 made.escaped.push(carried);
             } else if !is_known || f64::from(area) > (SPECK * side).powi(2) {
@@ -158,7 +163,7 @@ impl Opaquing {
         Self { regions, ..made }
     }
 
-    /// Seeds that would colour the same key just so.
+    /// The seeds that would give the same key the same colouring.
     pub fn seeds(&self) -> impl Iterator<Item = Seed> {
         self.regions.iter().map(|region| region.seed)
     }
@@ -170,7 +175,7 @@ impl Opaquing {
     }
 }
 
-/// The fills that have just one colour on them, by their indices among the shapes.
+/// The coverage of each fill that has just one colour on it, by the fill's index among the shapes.
 fn coverages(faces: &[Face], sown: &[Option<Seed>], grounds: &FlatFills) -> HashMap<usize, Coverage> {
     let mut areas = HashMap::<_, HashMap<_, f32>>::new();
     for (face, seed) in faces.iter().zip(sown).filter(|_| grounds.has_fills()) {
@@ -191,18 +196,18 @@ fn on_page(drawing: &Drawing, at: Point) -> Vec2 {
     Vec2::new((at.x - drawing.page.x0) as f32, (at.y - drawing.page.y0) as f32)
 }
 
-/// The sample that stands for the most area, which is well inside.
+/// The position of the sample that stands for the most area, which is well inside its polygon.
 fn deepest(samples: &[(Vec2, f32)]) -> Option<Vec2> {
     samples.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| *at)
 }
 
 impl Region {
-    /// Whether it runs off the page of its key.
+    /// Whether the region runs off the page of its key.
     pub fn is_cropped(&self, key: &Drawing) -> bool {
         self.strokes().any(|stroke| key.strokes[stroke].is_cropped)
     }
 
-    /// Those that border it, some more than once.
+    /// The indices of the strokes that border the region. Some may come more than once.
     pub fn strokes(&self) -> impl Iterator<Item = usize> + Clone {
         self.borders.iter().flat_map(|border| &border.0).map(|edge| edge.stroke)
     }

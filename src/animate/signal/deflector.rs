@@ -1,6 +1,6 @@
 //! What a device can do: how fast it moves the beam, and how it dims it.
 //!
-//! Distances are in full scales, so the field is 2 wide. Times are in the device's points.
+//! Distances are in full scales, so the field is 2 wide. Times are counted in the device's points (its samples).
 
 use std::f32::consts::TAU;
 
@@ -8,7 +8,7 @@ use glam::Vec2;
 
 use super::ScanPoint;
 
-/// What moves the beam.
+/// The mechanism that moves the beam: an oscilloscope's plates or a laser's mirrors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deflector {
     /// Plates, driven by sound. They have no mass, but a sudden jump would ring.
@@ -21,19 +21,21 @@ pub enum Deflector {
 pub enum Modulation {
     /// The beam is always lit, as with two channels of sound.
     None,
-    /// It is lit or blanked, as with ILDA's usual palette.
+    /// The beam is either lit or blanked, as with ILDA's usual palette.
     OnOff,
+    /// The beam can have any brightness.
     Level,
 }
 
-/// How much care a pass is made with.
+/// The settings that trade a pass's accuracy against the points that it takes.
 #[derive(Clone, Copy)]
 pub(super) struct ScanQuality {
     pub tolerance: f32,
     pub max_step: f32,
-    /// The points at a right angle, and at each end of a jump. With none, every turn of a line has a point on it instead.
+    /// The points for which the beam pauses at a right angle, and at each end of a jump. If it is zero, every vertex of
+    /// a line gets a point on it instead.
     pub dwell: f32,
-    /// A jump takes at least the first of these, and the second times the root of its length.
+    /// A jump takes at least `jump[0] + jump[1] * sqrt(length)` points.
     pub jump: [f32; 2],
 }
 
@@ -43,7 +45,7 @@ const MIRROR_SPEED: f32 = 0.08;
 const MIRROR_ACCELERATION: f32 = MIRROR_SPEED / 4.0;
 
 impl Deflector {
-    /// From the best down to the least that still keeps a line within 0.4% of the frame's width.
+    /// The qualities to try, from the best down to the lowest that still keeps a line within 0.4% of the frame's width.
     pub(super) fn qualities(self) -> &'static [ScanQuality] {
         match self {
             Self::Plates => &[
@@ -60,7 +62,8 @@ impl Deflector {
         }
     }
 
-    /// The furthest that a line goes in one point, however dim or hurried it is. On mirrors this holds for jumps as well.
+    /// The furthest that the beam goes along a line in one point, however dim the line or low the quality. On mirrors
+    /// this holds for jumps as well.
     pub fn top_speed(self) -> f32 {
         match self {
             Self::Plates => 0.25,
@@ -76,7 +79,7 @@ impl Deflector {
         if apart <= TOUCHING {
             return Vec::new();
         }
-        // Mirrors speed up for `ramp`, coast, and slow down for as long, which is the quickest that they can do it.
+        // Mirrors speed up for `ramp` points, coast, and slow down for as long, which is the quickest move they have.
         let ramp = (apart / MIRROR_ACCELERATION).sqrt().min(MIRROR_SPEED / MIRROR_ACCELERATION);
         let quickest = apart / (ramp * MIRROR_ACCELERATION) + ramp;
         let progress = |share: f32| match self {

@@ -1,8 +1,8 @@
-//! The cap on the time for which any small patch of the field is lit.
+//! Caps the time for which any small patch of the field is lit.
 //!
-//! A limit on speed alone would not do: a scribble moves fast and still stays in one place. So the lit points in every patch are
-//! counted. Where there are too many they are thinned evenly, which leaves each line there its share. A point is left out if the
-//! line is the same without it, and is otherwise blanked.
+//! A limit on speed alone would not do: a scribble moves fast and still stays in one place. So the lit points in every
+//! patch are counted. Where there are too many they are thinned evenly, which leaves each line there its share. A point
+//! is left out if the line is the same without it, and is otherwise blanked.
 
 use glam::Vec2;
 
@@ -10,23 +10,24 @@ use super::{Deflector, Modulation, ScanPoint};
 
 /// The longest that the beam stays in one patch at a time.
 const MAX_DWELL_SECONDS: f64 = 5e-4;
-/// The most of all the time that one patch gets, which is that long in each 24th of a second.
+/// The largest share of the time that one patch gets. It equals [`MAX_DWELL_SECONDS`] in each 24th of a second.
 const MAX_SHARE: f32 = 0.012;
-/// The same for a scope with no blanking, where the time that is taken away shows as a line at the bottom.
+/// The largest share for a scope with no blanking, where the time that is taken away shows as a line at the bottom.
 const MAX_SHARE_UNBLANKED: f32 = 0.05;
-/// A corner needs about this many points, however slow the device is.
+/// A patch is always allowed this many points, because a corner needs about so many however slow the device is.
 const MIN_POINTS: f32 = 8.0;
-/// A patch this many times as wide gets this many times as much. A line is then held to the same speed at both sizes, and a
-/// filled spot to much less than its small patches would allow.
+/// The widths of patch that are checked, as multiples of the smallest. Each is allowed that multiple of the points. A
+/// line is then held to the same speed at both sizes, and a filled spot to much less than its small patches allow.
 const SCALES: [f32; 2] = [1.0, 4.0];
-/// Thinning aims at this much of the cap, since points come whole.
+/// Thinning aims at this share of the cap, which leaves room for rounding to whole points.
 const MARGIN: f32 = 0.9;
 /// No lines can be told apart in a patch that has this many times its allowance.
 const SWAMPED: f32 = 4.0;
-/// A point is left out only if its line strays no further than this for it, in full scales.
+/// A point is left out only if that moves its line by no more than this, in full scales.
 const MAX_STRAY: f32 = 0.002;
 
-/// The points in each square of 3 by 3 cells. A cell is half a patch wide, so every patch lies within one of the squares.
+/// The number of points in each square of 3 by 3 cells. A cell is half a patch wide, so every patch lies within one of
+/// the squares.
 struct Counts {
     cell: f32,
     side: usize,
@@ -58,6 +59,7 @@ impl Counts {
     }
 }
 
+/// The filter that thins a pass's points until no patch is lit for too long.
 pub struct ExposureCap {
     /// The width of the smallest patch, in full scales.
     patch: f32,
@@ -65,14 +67,15 @@ pub struct ExposureCap {
     max_dwell: usize,
     top_speed: f32,
     has_blanking: bool,
-    /// One for each scale. They are empty between passes.
+    /// The counts for each of [`SCALES`]. They are all zero between passes.
     counts: [Counts; 2],
 }
 
 impl ExposureCap {
     pub fn new(deflector: Deflector, pps: f64, modulation: Modulation) -> Self {
         let has_blanking = modulation != Modulation::None;
-        // For a laser it is 0.5% of the field, or a little more than a pupil at three metres. For a scope it is about the spot.
+        // A laser's patch is 0.5% of the field, or a little more than a pupil at three metres. A scope's is about the
+        // size of its spot.
         let patch = if deflector == Deflector::Mirrors { 0.01 } else { 0.004 };
         Self {
             patch,
@@ -89,8 +92,8 @@ impl ExposureCap {
         (self.share * duration as f32).max(MIN_POINTS)
     }
 
-    /// The shortest step with which a line takes no more than a third of a patch's allowance. That leaves room for a corner or a
-    /// crossing, so that ordinary pictures need no thinning.
+    /// The shortest step with which a line takes no more than a third of a patch's allowance. That leaves room for a
+    /// corner or a crossing, so that ordinary pictures need no thinning.
     pub fn min_step(&self, duration: usize) -> f32 {
         3.0 * 1.5 * self.patch / self.allowance(duration).min(2.0 * self.max_dwell as f32)
     }
@@ -106,7 +109,7 @@ impl ExposureCap {
             && (is_alike || is_swamped && chord.length() <= self.patch || !self.has_blanking)
     }
 
-    /// What is left of the `spots` of a pass that lasts for `duration` points. The first and the last keep their places.
+    /// Thins the `spots` of a pass that lasts for `duration` points. The first and the last keep their positions.
     pub fn apply(&mut self, spots: &[ScanPoint], duration: usize) -> Vec<ScanPoint> {
         let (allowance, has_blanking) = (self.allowance(duration), self.has_blanking);
         let is_seen = |spot: &ScanPoint| spot.is_lit() || !has_blanking;

@@ -1,6 +1,7 @@
-//! Where the beam spends the time that a picture does not need.
+//! Keeps the beam moving during the time that a picture does not need.
 //!
-//! It never stands still, even when it is blanked, since the blanking may not be wired. Each way ends where it began.
+//! The beam never stands still, even when it is blanked, since the blanking may not be wired. Each path here ends where
+//! it began.
 
 use std::f32::consts::TAU;
 
@@ -9,13 +10,14 @@ use glam::Vec2;
 use super::ScanPoint;
 use super::pass::ScanPass;
 
-/// In full scales a point. Mirrors can reach this from rest in one point.
+/// The idle beam's speed, in full scales for each point. Mirrors can reach it from rest in one point.
 const SPEED: f32 = 0.02;
 
-/// Where a beam that cannot be blanked waits: the very bottom, which is outside a wide frame.
+/// The y at which a beam that cannot be blanked waits. It is the bottom of the field, which is outside a wide frame.
 pub const BOTTOM: f32 = -1.0;
 
-/// Whole laps of a circle from `at` towards the middle, within a frame that reaches to ± `corner`.
+/// `count` blanked points that make whole laps of a circle. The circle starts at `at`, lies towards the middle, and is
+/// kept within a frame that reaches to ± `corner`.
 pub fn circle(at: Vec2, corner: Vec2, count: usize) -> impl Iterator<Item = ScanPoint> {
     let length = count as f32 * SPEED;
     let radius = (length / TAU).min(corner.max_element() / 4.0);
@@ -26,7 +28,8 @@ pub fn circle(at: Vec2, corner: Vec2, count: usize) -> impl Iterator<Item = Scan
     })
 }
 
-/// Down from `at` to the bottom, to and fro along it, and back. With too little time for that, it goes part of the way.
+/// `count` points that go down from `at` to the bottom, to and fro along it, and back. If there are too few for that,
+/// they go only part of the way down.
 pub fn sweep(at: Vec2, pass: &ScanPass, count: usize) -> Vec<ScanPoint> {
     let mut foot = at.with_y(BOTTOM);
     while 2 * pass.jump(at, foot).len() > count {

@@ -1,4 +1,4 @@
-//! A beam's way in the colour look.
+//! Paints a beam's path as ink, for the colour look.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +6,10 @@ use glam::Vec2;
 
 use crate::cel::drawing::{Cel, Mark, MarkRole, Paint, Pigment, VectorPaint};
 
-/// The strengths of ink.
+/// The number of opacities to which the ink is quantised.
 const LEVELS: f32 = 6.0;
 
-/// The brightness below which a third of all the light is laid.
+/// The brightness such that the lines dimmer than it give a third of all the light.
 fn usual_brightness(cel: &Cel) -> f32 {
     let light = |line| cel.points_of(line).windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>();
     let mut lines = Vec::from_iter(cel.lines.iter().map(|line| (line.pen.opacity, line.pen.opacity * light(line))));
@@ -22,8 +22,9 @@ fn usual_brightness(cel: &Cel) -> f32 {
     usual.map_or(1.0, |line| line.0)
 }
 
-/// Ink `width` wide along a cel's lines. Ink does not add up as light does, so a figure is solid however
-/// many times it is gone over, and only what is quicker than the rest of it is faint. A line as bright as `solid` is so anyway.
+/// Paints ink `width` wide along a cel's lines. Ink does not add up as light does, so a shape is solid however often
+/// the beam goes over it, and only the parts that are drawn faster than the rest are faint. A line whose brightness
+/// reaches `solid` is always solid.
 pub fn inked(cel: &Cel, width: f32, solid: f32) -> VectorPaint {
     let (usual, mut inks) = (usual_brightness(cel).min(solid), BTreeMap::<_, Vec<_>>::new());
     for line in &cel.lines {

@@ -15,18 +15,19 @@ use std::sync::Mutex;
 
 use std::time::Instant;
 
-/// The latest samples.
+/// The latest samples of a live signal.
 #[derive(Default)]
 pub struct LiveSamples {
     pub samples: VecDeque<Vec3>,
     pub rate: f64,
     pub is_mono: bool,
+    /// When samples last arrived.
     pub at: Option<Instant>,
-    /// What has gone wrong, and is yet to be passed on.
+    /// A problem with the input that has not yet been reported.
     pub warning: Option<Report>,
 }
 
-/// It listens until it is dropped.
+/// The shared buffer of a live signal. Its input keeps listening until it is dropped.
 #[derive(Default)]
 pub struct LiveSignal(Mutex<LiveSamples>);
 
@@ -48,9 +49,9 @@ impl LiveSignal {
     pub const STALE: Duration = Duration::from_millis(400);
 }
 
-/// Somewhere that live samples come from.
+/// A source of live samples, such as a sound input.
 pub trait LiveInput: std::fmt::Debug + Send + Sync {
-    /// What messages call it.
+    /// The name by which messages refer to the input.
     fn name(&self) -> &'static Path;
 
     /// Starts listening, until the signal is dropped.

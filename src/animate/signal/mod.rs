@@ -1,6 +1,11 @@
 //! The signals of real scopes and lasers: from samples to a cel, and from lines to samples.
 //!
-//! Full scale is ±1, with y up.
+//! Full scale is ±1, with y up, so the field that the beam can reach is 2 full scales wide.
+//!
+//! Coming in, `wave` follows the beam between samples, `trail` makes a cel of its path, and `ink` paints that for the
+//! colour look. `live` holds captured samples. Going out, `scan` makes each frame's points: `tour` orders the lines,
+//! `pass` spaces points along them within the limits in `deflector`, `exposure` caps the light on any patch, and `idle`
+//! fills the spare time.
 
 mod deflector;
 mod exposure;
@@ -23,7 +28,7 @@ pub use tour::{LitLine, Tour};
 pub use trail::Trail;
 pub use wave::{MARGIN, follow, swept};
 
-/// A place that the beam comes to, and its colour on the way there. Black is blanked.
+/// A position of the beam, and its colour on the way there. Black means that the beam is blanked.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ScanPoint {
     pub at: Vec2,
@@ -39,7 +44,7 @@ impl ScanPoint {
         self.srgb != Vec3::ZERO
     }
 
-    /// As three channels of sound: X, Y and brightness.
+    /// The point as three channels of sound: X, Y and brightness.
     pub fn sample(&self) -> Vec3 {
         self.at.extend(self.srgb.max_element())
     }

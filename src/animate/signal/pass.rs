@@ -1,4 +1,4 @@
-//! One trip along a frame's lines: its points shared among the lines, their corners and the jumps between them.
+//! One pass of the beam over a frame's lines, with its points shared among the lines, their corners and the jumps.
 
 use std::collections::BinaryHeap;
 use std::f32::consts::TAU;
@@ -14,13 +14,13 @@ const CORNER: f32 = 0.55;
 /// A dim line may stray this far, in the frame's half widths, so that it can be drawn quickly.
 const DIM_TOLERANCE: f32 = 0.005;
 
-/// A stretch of line with no corner, and what comes before it.
+/// A stretch of line with no corner, and the points of the jump or dwell that comes before it.
 struct SmoothRun {
     before: Vec<ScanPoint>,
     points: Vec<Vec2>,
     srgb: Vec3,
     length: f32,
-    /// The share of a full line's time that each unit of its length should get.
+    /// The time that each unit of its length should get, as a share of what a line of full brightness gets.
     weight: f32,
     steps: usize,
 }
@@ -58,16 +58,17 @@ impl SmoothRun {
     }
 }
 
-/// How a frame's lines are to be drawn, whatever the care.
+/// The settings of a pass that are the same at every quality.
 #[derive(Clone, Copy)]
 pub struct PassOptions {
     pub deflector: Deflector,
-    /// The frame's width, as a share of its longer side. Lines are kept within a share of that.
+    /// The frame's width, as a share of its longer side. The tolerance is scaled by it.
     pub width: f32,
-    /// If lines are dimmed by giving them less time, the brightness of the brightest.
+    /// The brightness of the brightest line, if lines are dimmed by giving them less time.
     pub brightest: Option<f32>,
 }
 
+/// The plan of one pass over a frame's lines, which says how many points each stretch gets.
 pub struct ScanPass {
     runs: Vec<SmoothRun>,
     quality: ScanQuality,
@@ -77,7 +78,8 @@ pub struct ScanPass {
 }
 
 impl ScanPass {
-    /// With no legs, it stays at `rest`.
+    /// Plans a pass over `legs`, in order, with the fewest points that `quality` allows. With no legs it stays at
+    /// `rest`.
     pub fn new(
         legs: &[LitLine],
         rest: Vec2,
@@ -130,22 +132,23 @@ impl ScanPass {
         Self { runs, quality, deflector, ends: [start, at] }
     }
 
-    /// A jump made with the same care as its own.
+    /// The points of a jump at this pass's quality.
     pub fn jump(&self, from: Vec2, to: Vec2) -> Vec<ScanPoint> {
         self.deflector.jump(from, to, self.quality)
     }
 
-    /// The points that go on jumps and dwells.
+    /// The number of points that are spent on jumps and dwells.
     pub fn overhead(&self) -> usize {
         self.runs.iter().map(|run| run.before.len()).sum()
     }
 
-    /// The points that go along lines.
+    /// The number of points that are spent along lines.
     pub fn steps(&self) -> usize {
         self.runs.iter().map(|run| run.steps).sum()
     }
 
-    /// Gives points one by one to the run whose weighted steps are longest, until there are `steps` in all. That evens out the speed.
+    /// Gives points one by one to the run whose weighted steps are longest, which evens out the speed. It stops when
+    /// there are `steps` in all, or when a weighted step would be shorter than `min_step`.
     pub fn spread(&mut self, steps: usize, min_step: f32) {
         let step = |run: &SmoothRun| (run.weight * run.length.abs() / (run.steps + 1) as f32).to_bits();
         let mut longest = BinaryHeap::from_iter(self.runs.iter().map(step).zip(0..));

@@ -1,4 +1,4 @@
-//! A frame as the points that draw it: one or more passes, the jumps to and from them, and any time that is left over.
+//! Turns a frame into the points that draw it: one or more passes, the jumps to and from them, and any idle time.
 
 use glam::{Vec2, Vec3};
 
@@ -6,11 +6,11 @@ use super::exposure::ExposureCap;
 use super::pass::{PassOptions, ScanPass};
 use super::{Deflector, LitLine, Modulation, ScanPoint, Tour, idle};
 
-/// A frame as points.
+/// The points that draw one frame.
 pub struct Scan {
-    /// As many as were asked for, or more if its lines cannot be drawn with so few.
+    /// There are as many points as were asked for, or more if the frame's lines cannot be drawn with so few.
     pub spots: Vec<ScanPoint>,
-    /// How often its lines are gone over. An empty frame has none.
+    /// How many times a second the lines are drawn, or `None` for an empty frame.
     pub refresh_hz: Option<f64>,
 }
 
@@ -18,7 +18,7 @@ impl Scan {
     /// A picture that is drawn less often than this in a second flickers.
     pub const FLICKER_HZ: f64 = 20.0;
 
-    /// As `count` samples of sound that last as long.
+    /// Resamples the points as `count` samples of sound that last for the same time.
     pub fn samples(&self, count: usize) -> impl Iterator<Item = Vec3> {
         (1..=count).map(move |sample| {
             let (whole, part) = ((sample * self.spots.len()).div_ceil(count) - 1, sample * self.spots.len() % count);
@@ -29,13 +29,13 @@ impl Scan {
     }
 }
 
-/// Turns the lines of each frame in turn into points for one device.
+/// The converter of each frame's lines in turn into points for one device.
 pub struct Scanner {
     deflector: Deflector,
-    /// Points a second.
+    /// The device's rate, in points a second.
     pub pps: f64,
     modulation: Modulation,
-    /// The frame reaches from minus this to this.
+    /// Half of the frame's size in full scales, so that the frame reaches from `-corner` to `corner`.
     corner: Vec2,
     tour: Tour,
     cap: ExposureCap,
@@ -49,16 +49,17 @@ impl Scanner {
         Self { deflector, pps, modulation, corner: Vec2::ONE, tour: Tour::default(), cap, at: Vec2::ZERO }
     }
 
-    /// From now on its frames have this size.
+    /// Gives later frames the aspect ratio of `size`, with the longer side spanning the field.
     pub fn fit(&mut self, size: [u32; 2]) {
         let size = Vec2::from(size.map(|side| side as f32));
         self.corner = size / size.max_element();
     }
 
-    /// The jumps that a frame needs besides those within `pass`: to its first pass, to each later one, and after the last.
+    /// The jumps that a frame needs besides those within `pass`: to its first pass, to each later one, and after the
+    /// last.
     ///
-    /// A player may repeat a laser's frames, skip them or loop them, so each starts and ends in the middle. With no blanking that
-    /// would show, and the beam goes on from where it was.
+    /// A player may repeat a laser's frames, skip them or loop them, so each starts and ends in the middle. With no
+    /// blanking those jumps would show, so the beam goes on from where it was.
     fn links(&self, pass: &ScanPass) -> [Vec<ScanPoint>; 3] {
         let [start, end] = pass.ends;
         let [from, to] = match (self.deflector, self.modulation) {
@@ -89,7 +90,7 @@ impl Scanner {
         (qualities[1..].iter().fold(best, hurry), passes)
     }
 
-    /// `count` points that go over `legs` a whole number of times, or more if the device cannot do so in that many.
+    /// Makes `count` points that go over `legs` a whole number of times, or more points if the device needs them.
     pub fn scan(&mut self, legs: &[LitLine], count: usize) -> Scan {
         let is_dimmed_by_time = self.modulation != Modulation::Level;
         let brightest = legs.iter().map(|leg| leg.srgb.max_element()).reduce(f32::max).filter(|_| is_dimmed_by_time);
@@ -97,7 +98,7 @@ impl Scanner {
         let (mut pass, passes) = self.plan(legs, count, brightest);
         let [mut spots, again, closing] = self.links(&pass);
         let room = count.saturating_sub(spots.len() + (passes - 1) * again.len() + closing.len());
-        // The passes grow, so each is made from the one before.
+        // No pass has fewer points than the one before, so each is made by adding points to that one.
         for number in 0..passes {
             let share = (room + number) / passes;
             let steps = share.saturating_sub(pass.overhead()) as f32 * brightest.unwrap_or(1.0);

@@ -1,27 +1,28 @@
-//! The order and the direction in which a beam takes a frame's lines.
+//! Chooses the order and direction in which the beam draws a frame's lines, to shorten its blanked travel. Each line is
+//! one leg of the tour.
 
 use glam::{Vec2, Vec3};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-/// The last frame's order is kept until its blank travel is this many times the best that can be found.
+/// The last frame's order is kept until its blanked travel is this many times the shortest that can be found.
 const LOYALTY: f32 = 1.3;
-/// A stretch of the tour is turned round if that shortens it, and it has no more legs than this.
+/// The most legs in a stretch of the tour that [`improve`] tries reversing.
 const MAX_TURNED: usize = 200;
 
-/// A lit line. It has at least one point.
+/// A line for the beam to draw, in one colour. It has at least one point.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LitLine {
     pub points: Vec<Vec2>,
     pub srgb: Vec3,
 }
 
-/// A way to take a leg.
+/// One way to draw a leg: its direction, and where the beam enters and leaves it.
 #[derive(Clone, Copy)]
 struct Visit {
     leg: usize,
     is_reversed: bool,
-    /// The point at which a closed leg is entered.
+    /// The index of the point at which a closed leg is entered.
     entry: usize,
     ends: [Vec2; 2],
 }
@@ -31,7 +32,7 @@ impl LitLine {
         self.points.len() > 3 && self.points.first() == self.points.last()
     }
 
-    /// Its ends and its middle, by which it is known again in the next frame.
+    /// The line's ends and the mean of its points, by which it is recognised in the next frame.
     fn marks(&self) -> [f32; 6] {
         let middle = self.points.iter().sum::<Vec2>() / self.points.len() as f32;
         bytemuck::cast([self.points[0], self.points[self.points.len() - 1], middle])
@@ -43,18 +44,18 @@ impl LitLine {
         Visit { leg, is_reversed, entry, ends: if is_reversed { [ends[1], ends[0]] } else { ends } }
     }
 
-    /// A closed leg's point for which `cost` is least.
+    /// The index of the point of a closed leg for which `cost` is least.
     fn cheapest(&self, cost: impl Fn(Vec2) -> f32) -> usize {
         (0..self.points.len() - 1).min_by_key(|&index| cost(self.points[index]).to_bits()).unwrap_or(0)
     }
 }
 
-/// From each leg to the next, and from the last back to the first.
+/// The total length of the jumps from each leg to the next, and from the last back to the first.
 fn travel(visits: &[Visit]) -> f32 {
     visits.iter().zip(visits.iter().cycle().skip(1)).map(|(from, to)| from.ends[1].distance(to.ends[0])).sum()
 }
 
-/// Always goes on to the nearest leg that is left.
+/// Makes a tour by always going on to the nearest leg that is left.
 fn greedy(legs: &[LitLine]) -> Vec<Visit> {
     let ways_in = |leg: usize| {
         let own = &legs[leg];
@@ -78,7 +79,7 @@ fn greedy(legs: &[LitLine]) -> Vec<Visit> {
     visits
 }
 
-/// Croes's 2-opt, and then the best place to enter each closed leg.
+/// Shortens a tour with one round of Croes's 2-opt, and then picks the best place to enter each closed leg.
 fn improve(visits: &mut [Visit], legs: &[LitLine]) {
     let count = visits.len();
     for first in 1..count {
@@ -104,14 +105,16 @@ fn improve(visits: &mut [Visit], legs: &[LitLine]) {
     }
 }
 
-/// It remembers the last frame's order, since a picture whose order changes seems to shimmer.
+/// The planner of each frame's order of lines. It remembers the last frame's order, since a picture whose order changes
+/// seems to shimmer.
 #[derive(Default)]
 pub struct Tour {
     last: Vec<(Visit, [f32; 6])>,
 }
 
 impl Tour {
-    /// Each leg takes the place of the same one in the last frame, or else of the nearest.
+    /// The tour in the last frame's order. Each leg takes the place of the old leg with the same index, if
+    /// `is_by_number` and there are as many legs as before. Otherwise it takes the place of the nearest old leg.
     fn as_before(&self, legs: &[LitLine], is_by_number: bool) -> Option<Vec<Visit>> {
         let mut places: Vec<_> = self.last.iter().enumerate().map(|(place, (visit, _))| (place, visit.leg)).collect();
         if !is_by_number || legs.len() != self.last.len() {
@@ -128,7 +131,7 @@ impl Tour {
         Some(places.into_iter().map(visit).collect())
     }
 
-    /// The same legs in the order to take them, each with its points in that order too.
+    /// The same legs in the order in which to draw them, each with its points in drawing order too.
     pub fn order(&mut self, legs: &[LitLine]) -> Vec<LitLine> {
         let mut visits = greedy(legs);
         (0..3).for_each(|_| improve(&mut visits, legs));

@@ -1,18 +1,19 @@
-//! A beam's way as a cel, in which each stretch is as bright as the beam was slow over it.
+//! Turns a beam's path into a cel, in which a stretch is brighter the more slowly the beam went over it.
 
 use glam::{Vec2, Vec3};
 
 use crate::cel::drawing::{Cel, Line, Pen};
 
-/// Stretches whose brightnesses are this near share a line.
+/// A stretch extends the last line if its brightness is within this share of the brightness that the line began with.
 const ALIKE: f32 = 0.06;
 
+/// A builder of a cel from the successive positions of a beam.
 pub struct Trail {
     cel: Cel,
-    /// No stretch is shorter.
+    /// The length of the shortest stretch that is drawn.
     least: f32,
     at: Vec2,
-    /// Light that is yet to be laid, since the beam has hardly moved, and its colour.
+    /// The light that has built up while the beam has hardly moved, and is not yet drawn. `srgb` is its colour.
     pooled: f32,
     srgb: Vec3,
     /// If the last line ends where the beam is: the brightness that it began with, its light and its length.
@@ -20,12 +21,13 @@ pub struct Trail {
 }
 
 impl Trail {
-    /// `least` is a distance too small to see.
+    /// Starts an empty trail. `least` is a distance too small to see.
     pub fn new(least: f32) -> Self {
         Self { cel: Cel::default(), least, at: Vec2::ZERO, pooled: 0.0, srgb: Vec3::ZERO, open: None }
     }
 
-    /// Moves the beam. `light` is the length of ordinary line that has as much; with none it is blanked.
+    /// Moves the beam. `light` is what it gives off on the way, as the length of ordinary line that would give as much.
+    /// With no light, the move is blanked.
     pub fn go(&mut self, to: Vec2, light: f32, srgb: Vec3) {
         let length = self.at.distance(to);
         if light <= 0.0 || srgb != self.srgb || length > 3.0 * self.least {
@@ -42,7 +44,7 @@ impl Trail {
         }
     }
 
-    /// Lays any light that has pooled as a speck.
+    /// Draws any light that has built up as a speck.
     fn drain(&mut self) {
         if self.pooled > 0.0 {
             let (middle, half) = (self.at, Vec2::X * self.least / 2.0);

@@ -1,4 +1,5 @@
-//! The beam's way between samples of sound, which are X, Y and brightness.
+//! Reconstructs the beam's path between samples of sound, which are X, Y and brightness. A step is the interval from
+//! one sample to the next.
 
 use std::f32::consts::PI;
 use std::sync::LazyLock;
@@ -10,7 +11,8 @@ pub const MARGIN: usize = 8;
 /// The most pieces that a step is cut into.
 const PHASES: usize = 16;
 
-/// A sinc under a Blackman window, for each place in a step. It is flat within 0.2% to a third of the rate.
+/// The filter's weights for each phase of a step: a sinc under a Blackman window. Its response is flat within 0.2% up
+/// to a third of the sample rate.
 static WEIGHTS: LazyLock<[[f32; 2 * MARGIN]; PHASES]> = LazyLock::new(|| {
     std::array::from_fn(|phase| {
         let weights: [f32; 2 * MARGIN] = std::array::from_fn(|tap| {
@@ -26,8 +28,8 @@ static WEIGHTS: LazyLock<[[f32; 2 * MARGIN]; PHASES]> = LazyLock::new(|| {
 
 /// Follows the band-limited curve through all but the margins of `samples`, within about `tolerance`.
 ///
-/// `visit` is given each point, the step that it is in, and the brightness times the share of a step that it
-/// took to get there. The first point takes no time.
+/// `visit` is given each point, the index of its step, and its light: the brightness times the share of a step that the
+/// beam took to get there. The first point takes no time.
 pub fn follow(samples: &[Vec3], tolerance: f32, mut visit: impl FnMut(Vec2, usize, f32)) {
     for (step, around) in samples.windows(2 * MARGIN).enumerate() {
         let [before, from, to, after] = [0, 1, 2, 3].map(|tap| around[MARGIN - 2 + tap].truncate());
@@ -46,8 +48,8 @@ pub fn follow(samples: &[Vec3], tolerance: f32, mut visit: impl FnMut(Vec2, usiz
     }
 }
 
-/// One sweep across of `steps`, with its margins, over the X of `samples` as height. It is triggered by the steepest
-/// rise through zero that leaves room for it, so a steady tone stands still.
+/// Plots the X of `samples` against time, as one sweep from left to right that lasts for `steps`, plus its margins. The
+/// sweep is triggered by the steepest rise through zero that leaves room for it, so a steady tone stands still.
 pub fn swept(samples: &[Vec3], steps: usize) -> Vec<Vec3> {
     let (length, rise) = (steps + 2 * MARGIN, |first: usize| [0, 1].map(|end| samples[first + MARGIN - 1 + end].x));
     let rises = (0..samples.len().saturating_sub(length)).map(|first| (first, rise(first)));

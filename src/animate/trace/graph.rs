@@ -1,4 +1,7 @@
-//! A skeleton as runs of points between nodes, without its spurs.
+//! Turns a skeleton into a graph of runs of points between nodes, and prunes its spurs.
+//!
+//! A fork is a node where three or more ends meet, and a free end meets no other. A spur is a short false branch that a
+//! bump in the ink's edge leaves on the skeleton.
 
 use std::collections::HashMap;
 
@@ -8,25 +11,33 @@ use super::grid::{AROUND, Grid, centre, quantile};
 use super::line::length;
 use super::mask::Mask;
 
-/// A branch is a spur unless its ink stands out of the line by this many of the line's radii, and these pixels.
+/// A branch is a spur unless its ink stands out of the line by this many of the line's radii, plus [`SPUR_PX`]. A lower
+/// value keeps false branches at corners, and a higher one removes short real strokes.
 const SPUR_RADII: f32 = 0.8;
+/// The pixels that are added for a rough edge. Fewer leave whiskers on fine lines, and more remove small ticks.
 const SPUR_PX: f32 = 2.5;
-/// A branch that ends with this share of the line's depth is a pen's and no corner's, and need stand out half as far.
+/// On a broad line, a branch whose tip is deeper than this share of the fork's depth was made by the pen, not by a
+/// corner, and need stand out only half as many radii. A lower value keeps the spurs of corners, and a higher one
+/// removes stubby strokes.
 const BLUNT: f32 = 0.45;
-/// A line of this radius has enough pixels across it for the shape of its ink to be read.
+/// A line of more than this radius has enough pixels across it for the shape of its ink to be read. A lower value reads
+/// grain as curves and corners, and a higher one ignores the real ones of bold lines.
 pub const BROAD_PX: f32 = 8.0;
-/// Pixels make a round end's depths wrong by about this much.
+/// The error, in pixels, that is allowed in the depths of a round end. Less leaves hooks on the ends of lines, and more
+/// shortens tapering ones.
 const ROUND_PX: f32 = 1.5;
 
+/// A stretch of skeleton from one node to another, with no fork between.
 pub struct SkeletonRun {
-    /// About a pixel apart, from the first node to the second.
+    /// The points are about a pixel apart, and go from the first node to the second.
     pub points: Vec<Vec2>,
     pub nodes: [usize; 2],
 }
 
-/// One of a run's two ends: twice the run's index, plus one for its last.
+/// One of a run's two ends: twice the run's index, plus one for its last end. So `end ^ 1` is the run's other end.
 pub type End = usize;
 
+/// A skeleton as runs that meet at nodes.
 pub struct Graph {
     pub runs: Vec<SkeletonRun>,
     /// Where each node is.
@@ -34,7 +45,8 @@ pub struct Graph {
 }
 
 impl SkeletonRun {
-    /// The depth of the ink along most of it.
+    /// The run's radius in pixels, as the 40th percentile of its depths. A higher one would measure the swelling at its
+    /// forks, and a much lower one its thin spots.
     pub fn radius(&self, depths: &Grid<f32>) -> f32 {
         quantile(self.points.iter().map(|&point| depths.under(point)), 0.4)
     }
@@ -63,6 +75,7 @@ impl Graph {
         }
     }
 
+    /// Builds the graph by walking along the skeleton from each fork and each tip.
     fn walked(skeleton: &Mask) -> Self {
         let around = |pixel: IVec2| AROUND.into_iter().map(move |step| pixel + step).filter(|&next| skeleton.get(next));
         let (members, mut forks) = (skeleton.members(), Mask::new(skeleton.size));
@@ -112,7 +125,7 @@ impl Graph {
         meetings
     }
 
-    /// Removes spurs, leaving each fork its two best branches. Says whether there were any.
+    /// Removes spurs, shortest first, but leaves each fork at least two branches. Returns whether it removed any.
     fn prune(&mut self, depths: &Grid<f32>) -> bool {
         let (meetings, mut is_spur) = (self.meetings(), vec![false; self.runs.len()]);
         for (ends, &fork) in meetings.iter().zip(&self.nodes).filter(|(ends, _)| ends.len() > 2) {
@@ -135,7 +148,7 @@ impl Graph {
         is_spur.contains(&true)
     }
 
-    /// Makes one run of those that meet in twos.
+    /// Joins runs into one wherever exactly two ends meet.
     fn splice(&mut self) {
         let mut partners = vec![None; 2 * self.runs.len()];
         for ends in self.meetings() {
@@ -158,14 +171,14 @@ impl Graph {
         (0..points.len()).map(move |index| points[if end.is_multiple_of(2) { index } else { points.len() - 1 - index }])
     }
 
-    /// Makes one node of the two at the ends of each run that `is_inside` a crossing, and removes the run.
+    /// Removes each run that `is_inside` a crossing, and merges the nodes at its two ends.
     pub fn contract(&mut self, is_inside: impl Fn(&Self, usize, &[Vec<End>]) -> bool) {
         let (meetings, mut is_gone) = (self.meetings(), vec![false; self.runs.len()]);
         let (mut merged, mut is_used) = (Vec::from_iter(0..self.nodes.len()), vec![false; self.nodes.len()]);
         let mut inside: Vec<_> = (0..self.runs.len()).filter(|&run| is_inside(self, run, &meetings)).collect();
         inside.sort_by_cached_key(|&run| length(&self.runs[run].points).to_bits());
         for run in inside {
-            // In pairs only, or hatching would all become one node.
+            // A node is merged only once in a call, or hatching would all become one node.
             let [a, b] = self.runs[run].nodes;
             if a != b && !is_used[a] && !is_used[b] {
                 (is_used[a], is_used[b], is_gone[run], merged[b]) = (true, true, true, a);
@@ -178,7 +191,7 @@ impl Graph {
     }
 }
 
-/// The runs in the order that `partners` links them, each as the end that it is entered by.
+/// Links runs into chains, given the end that each end is joined to. A chain lists the end by which it enters each run.
 pub fn chains(partners: &[Option<End>]) -> Vec<Vec<End>> {
     let (mut is_taken, mut chains) = (vec![false; partners.len() / 2], Vec::new());
     // Free ends come first, and then only rings are left.

@@ -1,4 +1,4 @@
-//! Values on a grid of pixels, and the filters that tracing needs. Each takes time in step with the pixels.
+//! Values on a grid of pixels, and the filters that tracing needs. Each takes time in proportion to the pixels.
 
 use glam::{IVec2, Vec2};
 
@@ -16,7 +16,7 @@ pub const AROUND: [IVec2; 8] = [
     IVec2::new(1, -1),
 ];
 
-/// At least one pixel, with the top row first. Pixel centres are at halves.
+/// A rectangle of at least one pixel, stored row by row from the top. Pixel centres are at half-integer coordinates.
 #[derive(Clone)]
 pub struct Grid<T> {
     pub size: IVec2,
@@ -32,7 +32,7 @@ pub fn pixels(size: IVec2) -> impl Iterator<Item = IVec2> {
     (0..size.y).flat_map(move |y| (0..size.x).map(move |x| IVec2::new(x, y)))
 }
 
-/// The value that `share` of them are below, or zero if there are none.
+/// The value that `share` of the `values` are below, or zero if there are none.
 pub fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> f32 {
     let mut values: Vec<_> = values.into_iter().collect();
     let Some(last) = values.len().checked_sub(1) else { return 0.0 };
@@ -57,13 +57,13 @@ impl<T: Copy + Default> Grid<T> {
         (pixel.x as u32) < self.size.x as u32 && (pixel.y as u32) < self.size.y as u32
     }
 
-    /// The default value beyond the edges.
+    /// The value of a pixel, or the default value beyond the edges.
     #[inline]
     pub fn get(&self, pixel: IVec2) -> T {
         if self.contains(pixel) { self.cells[(pixel.y * self.size.x + pixel.x) as usize] } else { T::default() }
     }
 
-    /// The nearest pixel's value beyond the edges.
+    /// The value of a pixel, or that of the nearest one beyond the edges.
     #[inline]
     pub fn nearest(&self, pixel: IVec2) -> T {
         self.cells[(pixel.y.max(0).min(self.size.y - 1) * self.size.x + pixel.x.max(0).min(self.size.x - 1)) as usize]
@@ -110,7 +110,7 @@ impl<T: Copy + Default> Grid<T> {
         }
     }
 
-    /// What `pick` prefers in the square of `radius` round each pixel. Each pass triples the reach.
+    /// The value that `pick` prefers in the square of `radius` round each pixel. Each pass triples the width covered.
     fn spread(&self, radius: i32, pick: impl Fn(T, T) -> T) -> Self {
         let (mut spread, mut reach) = (self.clone(), 0);
         while reach < radius {
@@ -123,30 +123,30 @@ impl<T: Copy + Default> Grid<T> {
 }
 
 impl<T: Copy + Default + PartialOrd> Grid<T> {
-    /// The greatest in the square of `radius` round each pixel.
+    /// The greatest value in the square of `radius` round each pixel.
     pub fn dilated(&self, radius: i32) -> Self {
         self.spread(radius, |a, b| if a > b { a } else { b })
     }
 
-    /// The least in the square of `radius` round each pixel.
+    /// The least value in the square of `radius` round each pixel.
     pub fn eroded(&self, radius: i32) -> Self {
         self.spread(radius, |a, b| if a < b { a } else { b })
     }
 
-    /// Without the peaks that a square of `radius` does not fit in.
+    /// The morphological opening, which removes the peaks that a square of `radius` does not fit in.
     pub fn opened(&self, radius: i32) -> Self {
         self.eroded(radius).dilated(radius)
     }
 }
 
 impl Grid<f32> {
-    /// A binomial blur, whose variance is half of `passes`.
+    /// A binomial blur, whose variance in square pixels is half of `passes`.
     pub fn blurred(mut self, passes: u32) -> Self {
         (0..passes).for_each(|_| self.mix_threes(1, |a, b, c| 0.25 * (a + c) + 0.5 * b));
         self
     }
 
-    /// Bilinear, and held beyond the edges.
+    /// The value at `point` by bilinear interpolation. Beyond the edges it is the value at the edge.
     #[inline]
     pub fn at(&self, point: Vec2) -> f32 {
         let point = (point - 0.5).max(Vec2::ZERO);
@@ -160,7 +160,7 @@ impl Grid<f32> {
         top + (row(corner.y + 1) - top) * share.y
     }
 
-    /// Bilinear, over the same area.
+    /// The same picture resampled to `size` by bilinear interpolation.
     pub fn enlarged(&self, size: IVec2) -> Self {
         let scale = self.size.as_vec2() / size.as_vec2();
         let wide = Self::from_fn(size.with_y(self.size.y), |pixel| self.at(centre(pixel) * scale.with_y(1.0)));
@@ -174,11 +174,11 @@ impl Grid<f32> {
     }
 }
 
-/// sRGB codes times alpha, and then alpha.
+/// A picture whose pixels are sRGB codes premultiplied by alpha, and then alpha.
 pub type RgbaGrid = Grid<[u8; 4]>;
 
 impl RgbaGrid {
-    /// The raster at `size`. Each pixel is the mean of those it covers, or of `most` by `most` among them.
+    /// The raster resized to `size`. Each pixel is the mean of those it covers, or of `most` by `most` among them.
     pub fn of(raster: &Raster, size: IVec2, most: usize) -> Self {
         let times_alpha = |[r, g, b, a]: [u8; 4]| match a {
             255 => [r, g, b, a],
@@ -196,7 +196,7 @@ impl RgbaGrid {
         }
     }
 
-    /// Smaller by `factor`.
+    /// The picture with each side divided by `factor`, rounding up.
     pub fn reduced(&self, factor: i32) -> Self {
         let from = self.size.to_array().map(|side| side as usize);
         Self::sampled(from, (self.size + factor - 1) / factor, usize::MAX, |at| self.cells[at])

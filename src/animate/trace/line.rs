@@ -1,4 +1,4 @@
-//! Lines of points about a pixel apart. A closed one repeats its first point.
+//! Operations on polylines whose points are about a pixel apart. A closed one repeats its first point.
 
 use glam::Vec2;
 
@@ -12,9 +12,12 @@ pub fn is_closed(points: &[Vec2]) -> bool {
     points.len() > 3 && points.first() == points.last()
 }
 
-/// Blurs a line by about `sigma` points. Its ends stay, and what the blur took from its curves is blurred and put back.
+/// Smooths a line with a Gaussian of about `sigma` points, and keeps its ends in place. Blurring shrinks curves, so
+/// what it took away is itself blurred and added back.
 pub fn smoothed(points: &[Vec2], sigma: f32) -> Vec<Vec2> {
     let (last, is_ring) = (points.len() as isize - 1, is_closed(points));
+    // The kernel reaches 2.5 sigmas, which leaves out about 1% of its weight; less smooths poorly, and more costs time.
+    // On a ring it reaches an eighth of the way round at most: more shrinks small rings, and less leaves them jagged.
     let reach = ((2.5 * sigma) as isize).min(last / if is_ring { 8 } else { 1 });
     if reach < 1 {
         return points.into();
@@ -41,13 +44,15 @@ pub fn smoothed(points: &[Vec2], sigma: f32) -> Vec<Vec2> {
     smooth
 }
 
-/// How far along each of two rays they cross, unless they are parallel.
+/// How far along each of two rays they cross, in lengths of its direction. Rays whose cross product is within 1e-6 of
+/// zero are parallel and give `None`; the limit only guards the division.
 pub fn crossing([from_a, way_a]: [Vec2; 2], [from_b, way_b]: [Vec2; 2]) -> Option<[f32; 2]> {
     let (apart, sine) = (from_b - from_a, way_a.perp_dot(way_b));
     (sine.abs() > 1e-6).then(|| [apart.perp_dot(way_b) / sine, apart.perp_dot(way_a) / sine])
 }
 
-/// A plain stroke on the page, to a hundredth of a pixel.
+/// An unstyled stroke on the page. It is rounded to a hundredth of a pixel: finer only lengthens the SVG, and much
+/// coarser would show as steps.
 pub fn stroke(points: &[Vec2], page_from_grid: Vec2) -> Stroke {
     let on_page = |point: &Vec2| ((point * page_from_grid).as_dvec2() * 100.0).round() / 100.0;
     Stroke::through(points.iter().map(on_page).map(|point| kurbo::Point::new(point.x, point.y)))

@@ -1,12 +1,13 @@
-//! Sets of pixels: their pieces, depths and outlines.
+//! Sets of pixels, with their connected pieces, distance transforms and outlines.
 
 use glam::{IVec2, Vec2};
 
 use super::grid::{AROUND, Grid, centre};
 
+/// A set of pixels, as a grid that is true at each member.
 pub type Mask = Grid<bool>;
 
-/// The diagonal of the box round some pixels.
+/// The length of the diagonal of some pixels' bounding box.
 pub fn extent(piece: &[IVec2]) -> f32 {
     let (low, high) = piece.iter().fold((IVec2::MAX, IVec2::MIN), |(low, high), &at| (low.min(at), high.max(at)));
     (high - low).as_vec2().length()
@@ -34,14 +35,15 @@ impl Mask {
         self.members().into_iter().filter_map(|seed| left.take_piece(seed, 1)).collect()
     }
 
-    /// The gaps that are shut in, and of at most `area` pixels.
+    /// The enclosed groups of unset pixels that have at most `area` pixels.
     pub fn holes(&self, area: usize) -> Vec<Vec<IVec2>> {
         let mut left = self.map(|is_set| !is_set);
         let gaps = self.members().into_iter().filter_map(|pixel| left.take_piece(pixel + IVec2::X, 2));
         gaps.filter(|gap| gap.len() <= area && !gap.iter().any(|&pixel| self.is_at_border(pixel))).collect()
     }
 
-    /// Clears and returns all that `seed` reaches by every `stride`th direction.
+    /// Clears and returns the piece that holds `seed`. A `stride` of 1 connects pixels at corners too; 2, only at
+    /// sides.
     fn take_piece(&mut self, seed: IVec2, stride: usize) -> Option<Vec<IVec2>> {
         let (mut piece, mut done) = (self.get(seed).then(|| vec![seed])?, 0);
         self.set(seed, false);
@@ -62,15 +64,15 @@ impl Mask {
         pixel.min_element() == 0 || (self.size - pixel).min_element() == 1
     }
 
-    /// Whether a pixel has a side that no other covers.
+    /// Whether any of the four pixels that share a side with `pixel` is unset.
     pub fn is_at_rim(&self, pixel: IVec2) -> bool {
         AROUND.iter().step_by(2).any(|&step| !self.get(pixel + step))
     }
 
-    /// The distance from each pixel to the nearest that is not set, which all beyond the edges are.
+    /// The distance from each pixel to the nearest unset one. Everything beyond the edges counts as unset.
     ///
-    /// Down the columns it is a count. Along a row it is the lower envelope of one parabola for each
-    /// column, after Felzenszwalb and Huttenlocher.
+    /// Down the columns the distance is a count. Along a row it is the lower envelope of one parabola for each column,
+    /// after Felzenszwalb and Huttenlocher.
     pub fn depths(&self) -> Grid<f32> {
         let (mut depths, width) = (self.map(f32::from), self.size.x as usize);
         let cells = &mut depths.cells;
@@ -80,7 +82,7 @@ impl Mask {
         for at in (0..cells.len()).rev() {
             cells[at] = cells[at].min(cells.get(at + width).map_or(1.0, |below| below + 1.0));
         }
-        // Each is a column, its squared depth, and where it becomes the lowest.
+        // Each parabola is stored as its column, its squared depth, and the x from which it is the lowest.
         let mut envelope: Vec<[f64; 3]> = Vec::new();
         for run in cells.chunks_mut(width).flat_map(|row| row.split_mut(|&depth| depth == 0.0)) {
             if run.is_empty() {
