@@ -74,8 +74,8 @@ pub struct Desktop {
     _manager: Process,
     _server: Process,
     display: String,
-    /// Part of the name of the window that is watched and typed into.
-    pub title: &'static str,
+    /// How xdotool finds the window that is watched and typed into.
+    pub search: &'static str,
     pub folder: Folder,
     _turn: MutexGuard<'static, ()>,
 }
@@ -139,7 +139,7 @@ impl Desktop {
             _manager: Process(Some(manager)),
             _server: Process(Some(server)),
             display,
-            title: "Multiplane",
+            search: "--name Multiplane",
             folder,
             _turn: turn,
         }
@@ -173,7 +173,7 @@ impl Desktop {
 
     pub fn window(&self) -> String {
         eventually("the window opened", || {
-            self.xdotool(&format!("search --name {}", self.title)).lines().next().map(String::from)
+            self.xdotool(&format!("search {}", self.search)).lines().next().map(String::from)
         })
     }
 

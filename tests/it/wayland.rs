@@ -6,7 +6,7 @@ use crate::support::{PROGRAM, with_keys};
 #[test]
 fn the_window_draws_and_takes_keys_under_weston() {
     let mut desktop = Desktop::new(with_keys());
-    desktop.title = "Weston";
+    desktop.search = "--class weston";
     let flags =
         "--backend=x11-backend.so --use-pixman --shell=kiosk-shell.so --socket=wayland-test --width=400 --height=400";
     let _compositor =
