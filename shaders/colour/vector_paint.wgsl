@@ -1,11 +1,11 @@
 // A cel's paint, composited in sRGB as SVG does it. Each cell lists its marks from the top down.
 
-// The kinds of node. OVER covers what is below it. FLOOD is a seed's paint, which shares a pixel with other floods. LID
-// and FLOOR are the top and the bottom of a translucent group.
+// The kinds of node. OVER covers what is below it. FLOOD is a seed's paint, which shares a pixel with other floods. GROUP_TOP
+// and GROUP_BOTTOM are the top and the bottom of a translucent group.
 const OVER = 0u;
 const FLOOD = 1u;
-const LID = 2u;
-const FLOOR = 3u;
+const GROUP_TOP = 2u;
+const GROUP_BOTTOM = 3u;
 // A paint is a colour's three bytes, or has this bit and says where its gradient starts.
 const GRADIENT = 0x80000000u;
 const RAMP = 512.0;
@@ -72,12 +72,12 @@ fn source(pixel: vec2f) -> vec4f {
         }
         var alpha = f32((words[column + 4u * node.mask] >> row) & 255u) / 255.0 * node.opacity * colour.a;
         alpha = select(alpha, min(alpha, dry), kind == FLOOD);
-        if GROUPS && kind == LID {
+        if GROUPS && kind == GROUP_TOP {
             weights = vec4f(weight, weights.xyz);
             clears = vec4f(clear, clears.xyz);
             weight *= clear * node.opacity;
             clear = 1.0;
-        } else if GROUPS && kind == FLOOR {
+        } else if GROUPS && kind == GROUP_BOTTOM {
             weight = weights.x;
             clear = clears.x * (1.0 - node.opacity * (1.0 - clear));
             weights = weights.yzww;

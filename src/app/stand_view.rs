@@ -124,11 +124,11 @@ pub fn outside(
         intensity: if *plane == chosen { 0.6 } else { 0.22 },
         ..PlacedCel::flat(cel.clone())
     });
-    let mapping = pyramid(&observer, scene.size, reach).into_iter().take(8);
+    let frustum = pyramid(&observer, scene.size, reach).into_iter().take(8);
     art.chain([
         wires(edges(false), 0.025, &pose, viewport),
         wires(edges(true), 0.8, &pose, viewport),
-        wires(mapping, 0.12, &pose, viewport),
+        wires(frustum, 0.12, &pose, viewport),
         wires(camera, 1.6, &pose, viewport),
     ])
     .collect()

@@ -35,7 +35,7 @@ pub struct Extents {
 }
 
 /// A figure's position on the ground, averaged over about a stride so that the camera does not sway.
-fn whereabouts(model: &Model, clip: Option<usize>, seconds: f64) -> Vec3 {
+fn ground_position(model: &Model, clip: Option<usize>, seconds: f64) -> Vec3 {
     const REACH_SECONDS: f64 = 0.5;
     let length = clip.map_or(0.0, |clip| model.clips[clip].seconds);
     let reach = REACH_SECONDS.min(seconds).min(length - seconds).max(0.0);
@@ -98,7 +98,7 @@ impl Extents {
         for instant in 0..if clip.is_some() { INSTANTS } else { 1 } {
             let seconds =
                 clip.map_or(0.0, |clip| model.clips[clip].seconds * f64::from(instant) / f64::from(INSTANTS - 1));
-            let shift = whereabouts(model, clip, seconds) * f32::from(is_followed);
+            let shift = ground_position(model, clip, seconds) * f32::from(is_followed);
             points.extend(outline(&model.pose(clip, seconds).concat()).map(|point| point - shift));
         }
         Ok(Self { points, clip, is_followed })
@@ -110,6 +110,6 @@ impl Extents {
         // At the very end of its first pass, the clip shows its last pose instead of wrapping round to its first.
         let seconds =
             if seconds <= length + 1e-6 || length <= 0.0 { seconds.clamp(0.0, length) } else { seconds % length };
-        (seconds, whereabouts(model, self.clip, seconds) * f32::from(self.is_followed))
+        (seconds, ground_position(model, self.clip, seconds) * f32::from(self.is_followed))
     }
 }

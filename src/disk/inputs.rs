@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::UVec2;
 use kurbo::Shape;
 
-use super::layers::{name_of, put_in_sight, stacked};
+use super::layers::{name_of, reorder_if_hidden, stacked};
 use super::library::{open_art, scene_from_text};
 use super::reader::Reader;
 use super::{demo, folders};
@@ -176,7 +176,7 @@ impl Inputs {
             if let [folder] = &self.paths[..]
                 && folder.is_dir()
             {
-                put_in_sight(&mut layers, reader)?;
+                reorder_if_hidden(&mut layers, reader)?;
             }
             let mut scene = stacked(layers, self.shape());
             // The layers of one drawing look as they do in the program that made it.

@@ -29,7 +29,7 @@ pub fn stacked(layers: Vec<(String, Art)>, shape: [u32; 2]) -> Scene {
 
 /// Reorders a folder's images if their order by name would hide one behind the others: those with the most paint then
 /// go furthest back. This is needed because images are often named for what they show, and not numbered.
-pub fn put_in_sight(layers: &mut Vec<(String, Art)>, reader: &Reader) -> Result<()> {
+pub fn reorder_if_hidden(layers: &mut Vec<(String, Art)>, reader: &Reader) -> Result<()> {
     const MAX_LAYERS: usize = 24;
     const GRID: u32 = 64;
     let number =

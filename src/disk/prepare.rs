@@ -40,14 +40,14 @@ impl AssetKey {
                 disk.read(&traced).await.map(cel)
             }
             Self::Painting { art, picture, shrink } => {
-                let hang = move |raster| {
+                let make_painting = move |raster| {
                     let pictures = own_scene.art[art].pictures();
                     let (indexing, is_tiled) =
                         pictures.map_or((None, false), |own| (own.indexing.as_ref(), own.is_tiled));
                     Asset::Painting(Painting::new(raster, shrink, indexing, is_tiled).into())
                 };
                 match disk.decode(&scene.art[art], picture).await {
-                    Ok(raster) => off_runtime(move || hang(raster)).await,
+                    Ok(raster) => off_runtime(move || make_painting(raster)).await,
                     Err(fault) => Err(fault),
                 }
             }

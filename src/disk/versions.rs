@@ -13,16 +13,16 @@ use crate::formats::version::Version;
 
 /// A record of the version that each file had when it was first seen.
 #[derive(Default)]
-pub struct Versions(Mutex<Ledger>);
+pub struct Versions(Mutex<VersionRecord>);
 
 #[derive(Default)]
-struct Ledger {
+struct VersionRecord {
     first_seen: HashMap<PathBuf, Option<Version>>,
     /// The files that have been read since they were last checked.
     unchecked: HashSet<PathBuf>,
 }
 
-impl Ledger {
+impl VersionRecord {
     fn check(&self, path: &Path) -> Result<()> {
         if self.first_seen.get(path).is_none_or(|first| *first == Version::of(path)) {
             return Ok(());
@@ -35,34 +35,34 @@ impl Ledger {
 }
 
 impl Versions {
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
+    fn record(&self) -> MutexGuard<'_, VersionRecord> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Notes the version of a file, unless that has been done before.
     pub fn note(&self, path: &Path) {
-        self.ledger().first_seen.entry(path.into()).or_insert_with(|| Version::of(path));
+        self.record().first_seen.entry(path.into()).or_insert_with(|| Version::of(path));
     }
 
     /// Runs `read`, which reads the file at `path`. The next [`Self::check_read`] then looks at that file.
     pub fn reading<T>(&self, path: &Path, read: impl FnOnce() -> T) -> T {
         self.note(path);
         let outcome = read();
-        self.ledger().unchecked.insert(path.into());
+        self.record().unchecked.insert(path.into());
         outcome
     }
 
     /// Fails if a file that was read since the last call, or one of `streamed`, is not as it was first seen.
     pub fn check_read<'a>(&self, streamed: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let mut ledger = self.ledger();
-        let unchecked = std::mem::take(&mut ledger.unchecked);
-        unchecked.iter().try_for_each(|path| ledger.check(path))?;
-        streamed.into_iter().try_for_each(|path| ledger.check(path))
+        let mut record = self.record();
+        let unchecked = std::mem::take(&mut record.unchecked);
+        unchecked.iter().try_for_each(|path| record.check(path))?;
+        streamed.into_iter().try_for_each(|path| record.check(path))
     }
 
     /// Fails if any file is not as it was first seen.
     pub fn check_all(&self) -> Result<()> {
-        let ledger = self.ledger();
-        ledger.first_seen.keys().try_for_each(|path| ledger.check(path))
+        let record = self.record();
+        record.first_seen.keys().try_for_each(|path| record.check(path))
     }
 }

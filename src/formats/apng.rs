@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 
 use super::Movie;
-use super::movie::Delivery;
+use super::movie::PictureResult;
 use super::png::{as_io, encoder, samples};
 
 /// Higher levels take several times as long, and make the file only about a tenth smaller.
 const DEFLATE_LEVEL: u8 = 2;
 
 /// Writes a movie that loops. The first error among `pictures` ends it.
-pub fn write(to: impl Write, movie: &Movie, pictures: impl Iterator<Item = Delivery>) -> io::Result<()> {
+pub fn write(to: impl Write, movie: &Movie, pictures: impl Iterator<Item = PictureResult>) -> io::Result<()> {
     let attempt = || {
         let mut encoder = encoder(to, movie.size, movie.has_alpha);
         let [frames, seconds] = movie.rate(u16::MAX.into());

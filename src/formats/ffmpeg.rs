@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::file::{Pending, unwritable};
-use super::movie::Delivery;
+use super::movie::PictureResult;
 use super::{Movie, leftovers};
 use crate::cel::error::{Error, Result, plain};
 
@@ -86,7 +86,7 @@ impl Video<'_> {
         let listing = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).output();
         let listing = listing.map_err(|error| self.unstartable(&error))?;
         if !listing.status.success() {
-            return Err(self.failure(listing.status, &complaints(&listing.stderr[..])));
+            return Err(self.failure(listing.status, &error_lines(&listing.stderr[..])));
         }
         let listed = String::from_utf8_lossy(&listing.stdout);
         let is_listed = |name: &&str| listed.lines().any(|line| line.split_whitespace().nth(1) == Some(name));
@@ -98,7 +98,7 @@ impl Video<'_> {
     }
 
     /// Encodes `pictures`. If one of them is an error, or `stop` is set, nothing is written.
-    pub fn write(&self, pictures: impl Iterator<Item = Delivery> + Send, stop: &AtomicBool) -> Result<()> {
+    pub fn write(&self, pictures: impl Iterator<Item = PictureResult> + Send, stop: &AtomicBool) -> Result<()> {
         let failed = |error| unwritable(self.path, &error);
         let pending = Pending::open(self.path).map_err(failed)?;
         let is_direct = cfg!(target_os = "linux") && matches!(pending, Pending::Plain(_));
@@ -119,12 +119,12 @@ impl Video<'_> {
     fn feed(
         &self,
         mut child: Child,
-        mut pictures: impl Iterator<Item = Delivery> + Send,
+        mut pictures: impl Iterator<Item = PictureResult> + Send,
         stop: &AtomicBool,
     ) -> Result<()> {
         let (input, errors, is_cut_short) = (child.stdin.take(), child.stderr.take(), &AtomicBool::new(false));
         std::thread::scope(|threads| {
-            let said = threads.spawn(|| errors.map(complaints).unwrap_or_default());
+            let said = threads.spawn(|| errors.map(error_lines).unwrap_or_default());
             let fed = threads.spawn(move || {
                 let mut input = input.ok_or(io::ErrorKind::BrokenPipe)?;
                 pictures.try_for_each(|picture| {
@@ -237,7 +237,7 @@ fn is_fatal(line: &str) -> bool {
 
 /// Reads ffmpeg's error output to the end, so that it never waits on a full pipe. Keeps the first line, which is often
 /// the cause, and the last few, preferring fatal ones.
-fn complaints(errors: impl Read) -> Vec<String> {
+fn error_lines(errors: impl Read) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for line in BufReader::new(errors).split(b'\n').map_while(io::Result::ok) {
         kept.extend(Some(String::from_utf8_lossy(&line).trim().to_owned()).filter(|line| !line.is_empty()));

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
 use super::Movie;
-use super::movie::Delivery;
+use super::movie::PictureResult;
 use crate::cel::painting::{Dot, Quantiser};
 
 /// The highest frame rate. Viewers show a frame for 100 ms if it asks for less than 20 ms.
@@ -28,7 +28,7 @@ pub fn write(
     to: impl Write,
     movie: &Movie,
     leeway: Option<u8>,
-    pictures: impl Iterator<Item = Delivery>,
+    pictures: impl Iterator<Item = PictureResult>,
 ) -> io::Result<()> {
     let attempt = || {
         let mut encoder = Encoder::new(to, movie.size[0] as u16, movie.size[1] as u16, &[])?;

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 /// One picture on its way to an encoder. An error ends the movie.
-pub type Delivery = io::Result<Vec<[u8; 4]>>;
+pub type PictureResult = io::Result<Vec<[u8; 4]>>;
 
 /// The size, rate and length of a sequence of sRGB pictures with straight alpha.
 #[derive(Clone, Copy, Debug)]

@@ -87,7 +87,7 @@ pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
     }
     groups.retain(|group| !group.corners.is_empty());
     libraries.dedup();
-    let surfaces = dress(groups, &vertices, &libraries, links)?;
+    let surfaces = apply_material(groups, &vertices, &libraries, links)?;
     let (bindings, nodes) = (vec![Binding::default(); surfaces.len()], vec![Node::default()]);
     Ok(Model { surfaces, bindings, hierarchy: Hierarchy { nodes }, ..Model::default() })
 }
@@ -217,7 +217,7 @@ impl MaterialGroup {
 }
 
 /// Gives each group its colours and its texture.
-fn dress(
+fn apply_material(
     groups: Vec<MaterialGroup>,
     vertices: &Vertices,
     libraries: &[PathBuf],

@@ -22,7 +22,7 @@ impl Carrier for FigureCarrier<'_> {
         if is_model {
             DAffine3::IDENTITY
         } else {
-            stand.carriage(plane, frame, Overrides::OFF) * stand.rest_from_figure(plane)
+            stand.world_from_rest(plane, frame, Overrides::OFF) * stand.rest_from_figure(plane)
         }
     }
 
@@ -39,7 +39,7 @@ impl Stand {
     /// The pose of a plane's figure at `frame`, or `None` if the plane has no figure.
     pub fn posed(&self, plane: usize, frame: f64) -> Option<Arc<Posed>> {
         let figure = self.scene.planes[plane].figure.as_ref()?;
-        let (recent, past) = &mut *self.memories[plane].0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (recent, past) = &mut *self.pose_caches[plane].0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, posed)) = recent.iter().find(|(known, _)| *known == frame) {
             return Some(posed.clone());
         }
@@ -50,7 +50,7 @@ impl Stand {
     }
 
     /// The motion of the bone that a plane hangs on, as a transform of the world, and that bone's rotation alone.
-    pub(super) fn hanger(&self, plane: usize, frame: f64) -> Option<(DAffine3, DQuat)> {
+    pub(super) fn bone_motion(&self, plane: usize, frame: f64) -> Option<(DAffine3, DQuat)> {
         let (bone, parent) = self.scene.planes[plane].hang.zip(self.scene.planes[plane].parent)?;
         let (posed, rest_from_figure) = (self.posed(parent, frame)?, self.rest_from_figure(parent));
         let moved = self.scene.planes[parent].figure.as_ref()?.skeleton.posed_from_rest(&posed, bone);

@@ -126,7 +126,7 @@ impl Governor {
             .filter(|&load| load > 1.0 && cost.total().as_secs_f64() > TOO_SLOW * period_seconds)
     }
 
-    fn give_way(&mut self, cost: Cost, overrun: f64) {
+    fn lower_quality(&mut self, cost: Cost, overrun: f64) {
         // The most rungs to go down at once, which cuts the cost to under a third.
         const MAX_RUNGS: f64 = 6.0;
         for _ in 0..(overrun.ln() / RUNG.ln()).round().clamp(1.0, MAX_RUNGS) as u32 {
@@ -145,7 +145,7 @@ impl Governor {
     /// Takes the cost of a trial frame drawn before the film starts, and says whether another is needed.
     pub fn calibrate(&mut self, cost: Cost, period_seconds: f64) -> bool {
         let before = self.quality;
-        Self::overrun(cost, period_seconds).into_iter().for_each(|overrun| self.give_way(cost, overrun));
+        Self::overrun(cost, period_seconds).into_iter().for_each(|overrun| self.lower_quality(cost, overrun));
         self.quality != before
     }
 
@@ -155,7 +155,7 @@ impl Governor {
         if let Some(overrun) = Self::overrun(cost, period_seconds) {
             self.slow = (self.slow.0 + 1, self.slow.1.min(overrun));
             if self.slow.0 >= SLOW_FRAMES {
-                self.give_way(cost, self.slow.1);
+                self.lower_quality(cost, self.slow.1);
             }
             return;
         }

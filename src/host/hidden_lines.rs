@@ -158,11 +158,12 @@ impl HiddenLineRemover {
                 return None;
             }
             let involved = [placed].into_iter().chain(occluders.iter().map(|occluder| occluder.placed));
-            let situation: HidingInputs =
+            let inputs: HidingInputs =
                 involved.map(|placed| (placed.cel.serial(), placed.projection, placed.opacity)).collect();
-            let known = self.cut.get(&index).filter(|(known, _)| *known == situation);
-            let cel = known.map_or_else(|| unhidden(placed, &mapping, &occluders, size), |(_, cel)| cel.clone());
-            Some((index, (situation, cel)))
+            let known = self.cut.get(&index).filter(|(known, _)| *known == inputs);
+            let cel =
+                known.map_or_else(|| without_hidden_lines(placed, &mapping, &occluders, size), |(_, cel)| cel.clone());
+            Some((index, (inputs, cel)))
         };
         // Most frames have no occluders, and then no threads need to be woken.
         self.cut = if occluders.is_empty() { HashMap::new() } else { seen.par_iter().filter_map(cut).collect() };
@@ -218,7 +219,12 @@ fn runs(
 }
 
 /// Returns a plane's cel without its hidden lines. If nothing is hidden, that is the very same cel.
-fn unhidden(placed: &PlacedCel, mapping: &ScreenMapping, occluders: &[&Occluder], size: [u32; 2]) -> Arc<Cel> {
+fn without_hidden_lines(
+    placed: &PlacedCel,
+    mapping: &ScreenMapping,
+    occluders: &[&Occluder],
+    size: [u32; 2],
+) -> Arc<Cel> {
     let (mut cel, mut is_changed, mut near) = (Cel::default(), false, Vec::new());
     for line in placed.cel.lines.iter().filter(|line| line.end > line.start) {
         let points = placed.cel.points_of(line);

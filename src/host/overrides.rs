@@ -20,11 +20,11 @@ impl Overrides {
     }
 
     pub fn hold(&mut self, subject: Subject, stance: Stance) {
-        self.let_go(subject);
+        self.release(subject);
         self.0.insert(self.0.partition_point(|(held, _)| *held < subject), (subject, stance));
     }
 
-    pub fn let_go(&mut self, subject: Subject) {
+    pub fn release(&mut self, subject: Subject) {
         self.0.retain(|(held, _)| *held != subject);
     }
 

@@ -87,7 +87,7 @@ pub struct PictureBudget {
 
 impl PictureBudget {
     /// Lists the pictures for each instant. If they would not fit, it drops hidden ones and then shrinks the rest.
-    pub async fn ration(
+    pub async fn fit_to_budget(
         &mut self,
         feed: &mut AssetFeed,
         stand: &Stand,

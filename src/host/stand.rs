@@ -25,9 +25,9 @@ pub struct Stand {
     pub scene: Arc<Scene>,
     rests: Vec<Rest>,
     /// For each plane that lags, a filter for its own lag, then one that adds the next lagging ancestor's, and so on.
-    wakes: Vec<Vec<LagFilter>>,
+    lag_filters: Vec<Vec<LagFilter>>,
     depths: RangeInclusive<f64>,
-    pub(super) memories: Vec<PoseCache>,
+    pub(super) pose_caches: Vec<PoseCache>,
 }
 
 /// A plane's place and size before any motion is applied.
@@ -73,7 +73,7 @@ pub(super) fn lineage(scene: &Scene, plane: usize) -> impl Iterator<Item = usize
     std::iter::successors(Some(plane), |&plane| scene.planes[plane].parent)
 }
 
-fn wakes(scene: &Scene, plane: usize) -> Vec<LagFilter> {
+fn lag_filters(scene: &Scene, plane: usize) -> Vec<LagFilter> {
     if scene.planes[plane].lag.is_none() {
         return Vec::new();
     }
@@ -87,12 +87,12 @@ impl Stand {
         let rests = scene.planes.iter().zip(pages).map(|(plane, &page)| Rest::new(plane, page, scene.size)).collect();
         let [nearest, farthest] = [f64::min, f64::max]
             .map(|pick| scene.planes.iter().map(|plane| plane.depth).reduce(pick).unwrap_or(Plane::DEFAULT_DEPTH));
-        let wakes = (0..scene.planes.len()).map(|plane| wakes(&scene, plane)).collect();
+        let lag_filters = (0..scene.planes.len()).map(|plane| lag_filters(&scene, plane)).collect();
         Self {
-            memories: scene.planes.iter().map(|_| PoseCache::default()).collect(),
+            pose_caches: scene.planes.iter().map(|_| PoseCache::default()).collect(),
             scene,
             rests,
-            wakes,
+            lag_filters,
             depths: nearest..=farthest,
         }
     }
@@ -125,16 +125,23 @@ impl Stand {
     }
 
     /// A plane's own motion as a transform of the world, and its rotation alone. It scales, squashes and turns about
-    /// the pivot, and then moves. For a descendant that lags, the keys are first delayed by the filter `wake`.
-    fn own_move(&self, index: usize, frame: f64, overrides: &Overrides, wake: Option<&LagFilter>) -> (DAffine3, DQuat) {
+    /// the pivot, and then moves. For a descendant that lags, the keys are first delayed by the filter `lag_filter`.
+    fn own_move(
+        &self,
+        index: usize,
+        frame: f64,
+        overrides: &Overrides,
+        lag_filter: Option<&LagFilter>,
+    ) -> (DAffine3, DQuat) {
         let (plane, pivot) = (&self.scene.planes[index], self.rests[index].pivot);
         let (position, rotation, shape) = match overrides.get(Subject::Plane(index)) {
             Some(held) => (held.position, held.rotation, DMat3::from_diagonal(held.size.extend(1.0))),
             None => {
-                let (position, rotation) =
-                    wake.map_or_else(|| plane.travel.at(frame), |wake| plane.travel.trailed(frame, wake));
-                let behind =
-                    wake.map(|wake| wake.offset(plane.scale.timing(), frame, |frame| plane.scale.unbroken(frame)));
+                let (position, rotation) = lag_filter
+                    .map_or_else(|| plane.travel.at(frame), |lag_filter| plane.travel.trailed(frame, lag_filter));
+                let behind = lag_filter.map(|lag_filter| {
+                    lag_filter.offset(plane.scale.timing(), frame, |frame| plane.scale.unbroken(frame))
+                });
                 let scale =
                     DVec2::from(plane.scale.at(frame).unwrap_or([1.0; 2])) + DVec2::from(behind.unwrap_or_default());
                 (position, rotation, self.squashed(plane, frame, rotation) * DMat3::from_diagonal(scale.extend(1.0)))
@@ -159,42 +166,44 @@ impl Stand {
     }
 
     /// The combined motion of a plane and all its ancestors, as a transform of the world.
-    pub fn carriage(&self, plane: usize, frame: f64, overrides: &Overrides) -> DAffine3 {
+    pub fn world_from_rest(&self, plane: usize, frame: f64, overrides: &Overrides) -> DAffine3 {
         let lags = |plane: &usize| self.scene.planes[*plane].lag.is_some();
-        let mut wakes = lineage(&self.scene, plane).find(lags).into_iter().flat_map(|first| &self.wakes[first]);
-        let mut wake = None;
+        let mut lag_filters =
+            lineage(&self.scene, plane).find(lags).into_iter().flat_map(|first| &self.lag_filters[first]);
+        let mut lag_filter = None;
         let own_move = |mover: usize| {
-            let own = self.own_move(mover, frame, overrides, wake);
+            let own = self.own_move(mover, frame, overrides, lag_filter);
             if lags(&mover) {
-                wake = wakes.next();
+                lag_filter = lag_filters.next();
             }
             (mover, own)
         };
         let moves: Vec<_> = lineage(&self.scene, plane).map(own_move).collect();
-        let (mut carriage, mut turned) = (DAffine3::IDENTITY, DQuat::IDENTITY);
+        let (mut world_from_rest, mut turned) = (DAffine3::IDENTITY, DQuat::IDENTITY);
         for (mover, (own, own_turn)) in moves.into_iter().rev() {
-            if let Some((hanger, turn)) = self.hanger(mover, frame) {
-                (carriage, turned) = (carriage * hanger, turned * turn);
+            if let Some((bone_motion, turn)) = self.bone_motion(mover, frame) {
+                (world_from_rest, turned) = (world_from_rest * bone_motion, turned * turn);
             }
-            carriage *= own;
+            world_from_rest *= own;
             if let Some(billboard) = self.scene.planes[mover].billboard {
                 // Facing the observer replaces the ancestors' rotations. The plane's own rotation still applies.
-                let pivot = carriage.transform_point3(self.rests[mover].pivot);
+                let pivot = world_from_rest.transform_point3(self.rests[mover].pivot);
                 let faced = facing(billboard, pivot, &overrides.pose(&self.scene, frame));
                 let turn = DAffine3::from_rotation_translation(faced * turned.inverse(), pivot);
-                (carriage, turned) = (turn * DAffine3::from_translation(-pivot) * carriage, faced);
+                (world_from_rest, turned) = (turn * DAffine3::from_translation(-pivot) * world_from_rest, faced);
             }
             turned *= own_turn;
         }
-        carriage
+        world_from_rest
     }
 
     /// The axes, in the world, along which a plane's own position is measured.
     pub fn world_from_parent(&self, plane: usize, frame: f64, overrides: &Overrides) -> DMat3 {
-        let hanger = self.hanger(plane, frame).map_or(DMat3::IDENTITY, |(hanger, _)| hanger.matrix3);
+        let bone_motion =
+            self.bone_motion(plane, frame).map_or(DMat3::IDENTITY, |(bone_motion, _)| bone_motion.matrix3);
         self.scene.planes[plane]
             .parent
-            .map_or(hanger, |parent| self.carriage(parent, frame, overrides).matrix3 * hanger)
+            .map_or(bone_motion, |parent| self.world_from_rest(parent, frame, overrides).matrix3 * bone_motion)
     }
 
     /// Whether `ancestor` is `plane` itself or one of its ancestors.
@@ -203,12 +212,12 @@ impl Stand {
     }
 
     pub fn world_from_cel(&self, plane: usize, frame: f64, overrides: &Overrides) -> DAffine3 {
-        self.carriage(plane, frame, overrides) * self.rests[plane].world_from_cel
+        self.world_from_rest(plane, frame, overrides) * self.rests[plane].world_from_cel
     }
 
     /// Where a plane's pivot is in the world.
     pub fn pivot(&self, plane: usize, frame: f64, overrides: &Overrides) -> DVec3 {
-        self.carriage(plane, frame, overrides).transform_point3(self.rests[plane].pivot)
+        self.world_from_rest(plane, frame, overrides).transform_point3(self.rests[plane].pivot)
     }
 
     /// The corners of a plane's page in the world, going round it.

@@ -141,7 +141,7 @@ impl Host {
             self.planes[cue.plane].release_paintings();
         }
         let mut host_time = started.elapsed();
-        let wanted_pictures = self.picture_budget.ration(&mut self.feed, &stand, &request, &shown).await?;
+        let wanted_pictures = self.picture_budget.fit_to_budget(&mut self.feed, &stand, &request, &shown).await?;
         let started = Instant::now();
         let mut asset_keys: Vec<_> = shown.iter().flatten().filter_map(|cue| media::needs(&scene, cue)).collect();
         asset_keys.extend(shown.iter().flatten().filter_map(|cue| cue.weights(&scene)));

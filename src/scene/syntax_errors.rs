@@ -6,7 +6,7 @@ use crate::cel::error::{Error, suggest};
 use crate::formats::text::{line_at, lookalike};
 
 /// A hint at what the writer probably meant, for a line that is not valid TOML.
-fn slip(line: &str, message: &str) -> Option<String> {
+fn syntax_hint(line: &str, message: &str) -> Option<String> {
     let value = line.split_once('=').map_or("", |(_, value)| value.trim());
     let has = |is_so: fn(&[u8; 3]) -> bool| format!(" {value} ").as_bytes().array_windows().any(is_so);
     let hint = match () {
@@ -51,7 +51,7 @@ pub fn refusal(path: &Path, text: &str, error: &toml::de::Error) -> Error {
     let Some(line) = error.span().map(|span| line_at(text, span.start)) else {
         return Error::input(path, reword(error.message()));
     };
-    let hint = slip(text.lines().nth(line - 1).unwrap_or_default(), error.message());
+    let hint = syntax_hint(text.lines().nth(line - 1).unwrap_or_default(), error.message());
     // The hints are about syntax, so they do not apply if the text is valid TOML.
     let hint = hint.filter(|_| toml::de::DeTable::parse(text).is_err());
     Error::input_at(path, line, hint.unwrap_or_else(|| reword(error.message())))

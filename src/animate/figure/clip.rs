@@ -50,7 +50,7 @@ pub struct FigureClip {
     /// How far the motion has taken the figure at each sample.
     path: Vec<DVec3>,
     /// The travel that each lap adds, for a walk on the spot that is made to travel.
-    treadmill: DVec3,
+    lap_travel: DVec3,
     /// Each foot's bone, and whether the foot is down at each sample.
     contacts: Vec<(usize, Vec<bool>)>,
     /// The shares of a lap at which the first foot lands.
@@ -200,7 +200,7 @@ impl FigureClip {
         Self {
             name,
             frames: (seconds * fps / playing.speed).max(INSTANT),
-            treadmill: if playing.travels == Some(true) { -belt * count as f64 } else { DVec3::ZERO },
+            lap_travel: if playing.travels == Some(true) { -belt * count as f64 } else { DVec3::ZERO },
             contacts,
             motion,
             playing,
@@ -231,7 +231,7 @@ impl FigureClip {
     pub fn ground(&self, laps: f64) -> DVec3 {
         let (whole, share) = self.parted(laps);
         let own = self.along(1.0) * whole + self.along(share);
-        if self.playing.travels == Some(false) { DVec3::ZERO } else { own + self.treadmill * laps }
+        if self.playing.travels == Some(false) { DVec3::ZERO } else { own + self.lap_travel * laps }
     }
 
     pub fn has_steps(&self, foot: usize) -> bool {

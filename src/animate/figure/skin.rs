@@ -47,9 +47,9 @@ fn bind(line: &[Vec2], weights: &Weights, bound: &mut Vec<(Vec2, BoneWeights)>) 
     }
 }
 
-fn blend(screws: &[DualQuat], pulls: &BoneWeights) -> DualQuat {
+fn blend(dual_quats: &[DualQuat], pulls: &BoneWeights) -> DualQuat {
     let add = |sum: DualQuat, &(bone, weight): &(u16, f32)| {
-        let own = screws[usize::from(bone)];
+        let own = dual_quats[usize::from(bone)];
         DualQuat(sum.0 + own.0 * weight, sum.1 + own.1 * weight)
     };
     pulls.iter().fold(DualQuat(Vec4::ZERO, Vec4::ZERO), add)
@@ -100,26 +100,26 @@ impl SkinnedCel {
     /// Writes the bent cel into `cel`. `bones` has the motion of each bone of the weights in the cel's space, as a
     /// rotation and then a translation.
     pub fn bend(&self, bones: &[(DQuat, DVec3)], cel: &mut Cel) {
-        let screw = |(turn, moved): &(DQuat, DVec3)| {
+        let dual_quat = |(turn, moved): &(DQuat, DVec3)| {
             let (turn, half) = (turn.as_quat(), (*moved / 2.0).as_vec3());
             DualQuat(turn.into(), (Quat::from_vec4(half.extend(0.0)) * turn).into())
         };
-        let screws: Vec<_> = bones.iter().map(screw).collect();
+        let dual_quats: Vec<_> = bones.iter().map(dual_quat).collect();
         cel.reuse(self.points.len());
         cel.lines.extend(&self.lines);
         for (bent, (point, pulls)) in cel.points.iter_mut().zip(&self.points) {
-            *bent = blend(&screws, pulls).carry(*point);
+            *bent = blend(&dual_quats, pulls).carry(*point);
         }
         let Some((rest, pulls, middles)) = &self.vector_paint else { return };
         let mut pulls = pulls.iter();
         let mut vector_paint = rest.reshaped(|polygon, new| {
-            new.extend(polygon.iter().zip(&mut pulls).map(|(point, pulls)| blend(&screws, pulls).carry(*point)));
+            new.extend(polygon.iter().zip(&mut pulls).map(|(point, pulls)| blend(&dual_quats, pulls).carry(*point)));
         });
         for (mark, pulls) in
             vector_paint.marks.iter_mut().zip(middles).filter(|(mark, _)| !matches!(mark.paint, Paint::Flat(_)))
         {
             const FAR: f32 = 100.0;
-            let [origin, x, y] = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|at| blend(&screws, pulls).carry(at * FAR));
+            let [origin, x, y] = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|at| blend(&dual_quats, pulls).carry(at * FAR));
             mark.paint = mark.paint.moved(Affine2::from_cols((x - origin) / FAR, (y - origin) / FAR, origin));
         }
         cel.vector_paint = Some(vector_paint.into());

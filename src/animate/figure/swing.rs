@@ -49,7 +49,7 @@ impl Chains {
             (!chain.is_empty()).then(|| (bone, LagFilter::new(&chain)))
         };
         let links: Vec<_> = (0..skeleton.bones.len()).filter_map(link).collect();
-        let horizon_frames = links.iter().map(|(_, wake)| wake.horizon_frames()).fold(0.0, f64::max);
+        let horizon_frames = links.iter().map(|(_, lag_filter)| lag_filter.horizon_frames()).fold(0.0, f64::max);
         let least = skeleton.bones.iter().filter_map(|bone| bone.lag).map(|lag| lag.frames).fold(3.0, f64::min);
         Self { links, horizon_frames, step_frames: (least / 3.0).max(horizon_frames / MAX_SAMPLES) }
     }

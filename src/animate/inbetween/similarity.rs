@@ -27,12 +27,12 @@ impl Similarity {
     /// is `otherwise`.
     pub fn fit(pairs: impl Iterator<Item = (Vec2, Vec2, f32)> + Clone, otherwise: Vec2) -> Self {
         // The weight of `otherwise`, which counts for as much as points that are 0.001 apart.
-        const DOUBT: f32 = 1e-6;
+        const PRIOR_WEIGHT: f32 = 1e-6;
         let total = pairs.clone().map(|(.., weight)| weight).sum::<f32>().max(1e-30);
         let (from, to) = pairs.clone().fold((Vec2::ZERO, Vec2::ZERO), |sum, (from, to, weight)| {
             (sum.0 + from * (weight / total), sum.1 + to * (weight / total))
         });
-        let (mut product, mut spread) = (otherwise * DOUBT, DOUBT);
+        let (mut product, mut spread) = (otherwise * PRIOR_WEIGHT, PRIOR_WEIGHT);
         for (a, b, weight) in pairs {
             product += Vec2::new((a - from).dot(b - to), (a - from).perp_dot(b - to)) * (weight / total);
             spread += a.distance_squared(from) * (weight / total);

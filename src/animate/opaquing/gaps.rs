@@ -130,13 +130,13 @@ impl Bridge {
 /// The bridges that close every gap up to `gap` wide, measured between the edges of the ink.
 pub fn bridges(strokes: &[FlatStroke], gap: f64) -> Vec<Bridge> {
     let widest = strokes.iter().map(|inked| inked.width).fold(0.0, f64::max);
-    let survey = GapFinder { strokes, lines: Segments::new(segments(strokes)), gap, widest };
+    let gap_finder = GapFinder { strokes, lines: Segments::new(segments(strokes)), gap, widest };
     let mut bridges = Vec::new();
     for (stroke, inked) in strokes.iter().enumerate().filter(|(_, inked)| inked.line.length() > 0.0) {
         if !inked.closed {
-            survey.close_ends(stroke, &mut bridges);
+            gap_finder.close_ends(stroke, &mut bridges);
         }
-        survey.close_necks(stroke, &mut bridges);
+        gap_finder.close_necks(stroke, &mut bridges);
     }
     bridges
 }

@@ -60,12 +60,13 @@ impl<'a> CarriedRegions<'a> {
             inside: map::samples(&carried.polygons),
             bounds: bounds(carried.polygons.iter().flatten()),
         };
-        let mut holdings: Vec<_> = carried.iter().map(holding).collect();
-        holdings.sort_by_cached_key(|holding| holding.inside.iter().map(|(_, area)| area).sum::<f32>().to_bits());
-        Self(holdings)
+        let mut indexed_regions: Vec<_> = carried.iter().map(holding).collect();
+        indexed_regions
+            .sort_by_cached_key(|holding| holding.inside.iter().map(|(_, area)| area).sum::<f32>().to_bits());
+        Self(indexed_regions)
     }
 
-    pub fn holdings(&self) -> &[IndexedRegion<'a>] {
+    pub fn indexed_regions(&self) -> &[IndexedRegion<'a>] {
         &self.0
     }
 
@@ -74,7 +75,7 @@ impl<'a> CarriedRegions<'a> {
     /// takes one that covered the whole fill.
     ///
     /// A face that `is_between_fills` is bordered only by fills, so its shape is whatever they happen to leave in view.
-    pub fn heir(
+    pub fn successor(
         &self,
         face: &Face,
         samples: &[(Vec2, f32)],

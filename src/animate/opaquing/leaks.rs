@@ -15,11 +15,11 @@ const WIDEST: f64 = 0.25;
 /// is enclosed.
 pub fn leaks(drawing: &Drawing, gap: Option<f64>, seed: Point) -> Vec<[Point; 2]> {
     let (side, seed) = (drawing.page.size().max_side(), on_page(drawing, seed));
-    let (grounds, gap) = (FlatFills::new(drawing, FLATNESS * side), gap.unwrap_or(USUAL_GAP * side));
+    let (flat_fills, gap) = (FlatFills::new(drawing, FLATNESS * side), gap.unwrap_or(USUAL_GAP * side));
     let wider = std::iter::successors(Some(1.6 * gap.max(0.002 * side)), |gap| Some(1.6 * gap))
         .take_while(|&gap| gap < WIDEST * side);
     let mut enclosing = wider
-        .map(|gap| FaceMap::new(drawing, &grounds, gap, &[seed]))
+        .map(|gap| FaceMap::new(drawing, &flat_fills, gap, &[seed]))
         .filter_map(|map| Some((map.face_at(seed)?, map)));
     let Some((face, map)) = enclosing.next() else { return Vec::new() };
     let ends = |bridge: Bridge| [bridge.from, bridge.to].map(|at| drawing.page.origin() + (at.x, at.y));

@@ -12,10 +12,10 @@ use crate::animate::groups::Groups;
 use crate::cel::drawing::{Drawing, Polyline, Stroke, bounds, overlap};
 
 /// The spacing of the tests for whether a fill hides a line, as a share of the page's longer side.
-const GLANCE: f64 = 4e-3;
+const HIDING_STEP: f64 = 4e-3;
 /// The distance within which points coincide, as a share of the drawing's size. It is far below the flatness, and far
 /// above the grid that `i_overlay` rounds to.
-const HAIR: f64 = 1e-6;
+const EPSILON: f64 = 1e-6;
 
 /// An area that lines and bridges enclose.
 pub struct Face {
@@ -101,33 +101,35 @@ impl Face {
 impl FaceMap {
     /// Cuts a drawing into faces, closing gaps up to `gap` wide. A nook is merged with its neighbour unless one of the
     /// points in `meant` is inside it.
-    pub fn new(drawing: &Drawing, grounds: &FlatFills, gap: f64, meant: &[Vec2]) -> Self {
+    pub fn new(drawing: &Drawing, flat_fills: &FlatFills, gap: f64, meant: &[Vec2]) -> Self {
         let flatness = FLATNESS * drawing.page.size().max_side();
         let inked = |(index, stroke): (usize, &Stroke)| {
             let mut points = Vec::new();
             stroke.flatten_into(drawing.page.origin(), flatness, &mut points);
             let (line, mut shown) = (Polyline::new(points), Vec::new());
-            let (cloak, style) = (grounds.over(stroke.shape, line.points()), stroke.style);
-            let is_line = style.ink.is_some() || !grounds.is_paper(stroke.shape);
+            let (fill_cover, style) = (flat_fills.over(stroke.shape, line.points()), stroke.style);
+            let is_line = style.ink.is_some() || !flat_fills.is_paper(stroke.shape);
             for (point, ends) in line.points().windows(2).enumerate().filter(|_| is_line) {
                 let (whole, [start, end]) = (
                     Segment { ends: [0, 1].map(|end| ends[end].as_dvec2()), tag: () },
                     [point, point + 1].map(|at| line.fraction_at(at)),
                 );
-                shown.extend(cloak.shown(whole.ends, flatness * GLANCE / FLATNESS, 3.0 * flatness).into_iter().map(
-                    |shares| Segment {
-                        ends: shares.map(|share| whole.at(share)),
-                        tag: (index, shares.map(|share| start + (end - start) * share)),
-                    },
-                ));
+                shown.extend(
+                    fill_cover.shown(whole.ends, flatness * HIDING_STEP / FLATNESS, 3.0 * flatness).into_iter().map(
+                        |shares| Segment {
+                            ends: shares.map(|share| whole.at(share)),
+                            tag: (index, shares.map(|share| start + (end - start) * share)),
+                        },
+                    ),
+                );
             }
             FlatStroke { line, closed: stroke.closed, width: style.pen().width.into(), shown }
         };
         let (strokes, gap): (Vec<_>, _) =
             (drawing.strokes.iter().enumerate().map(inked).collect(), gap + 2.0 * flatness);
         let mut bridges = gaps::bridges(&strokes, gap);
-        let (mut faces, shore) = slice(&strokes, &bridges);
-        let needless = needless(&faces, &shore, &bridges, meant);
+        let (mut faces, outer_bridges) = slice(&strokes, &bridges);
+        let needless = needless(&faces, &outer_bridges, &bridges, meant);
         if needless.contains(&true) {
             bridges =
                 bridges.into_iter().zip(needless).filter(|(_, needless)| !needless).map(|(kept, _)| kept).collect();
@@ -147,10 +149,10 @@ impl FaceMap {
 }
 
 /// For each bridge, whether it only cuts off a nook, and so can be removed. Each nook joins one neighbour, through its
-/// widest opening. `shore` lists the bridges that border the outside.
-fn needless(faces: &[Face], shore: &[usize], bridges: &[Bridge], meant: &[Vec2]) -> Vec<bool> {
+/// widest opening. `outer_bridges` lists the bridges that border the outside.
+fn needless(faces: &[Face], outer_bridges: &[usize], bridges: &[Bridge], meant: &[Vec2]) -> Vec<bool> {
     let (outside, mut beside) = (faces.len(), vec![Vec::new(); bridges.len()]);
-    for (face, own) in faces.iter().map(|face| &face.bridges[..]).chain([shore]).enumerate() {
+    for (face, own) in faces.iter().map(|face| &face.bridges[..]).chain([outer_bridges]).enumerate() {
         own.iter().for_each(|&bridge| beside[bridge].push(face));
     }
     let is_nook = |face: &Face| face.is_nook(bridges) && !meant.iter().any(|&point| face.contains(point));
@@ -182,7 +184,7 @@ fn slice(strokes: &[FlatStroke], bridges: &[Bridge]) -> (Vec<Face>, Vec<usize>) 
     if !(size > 0.0 && size.is_finite()) {
         return Default::default();
     }
-    let hair = HAIR * size;
+    let hair = EPSILON * size;
     let mut segments: Vec<_> =
         gaps::segments(strokes).map(|Segment { ends, tag }| Segment { ends, tag: Owner::Stroke(tag) }).collect();
     for (index, &Bridge { from, to, .. }) in bridges.iter().enumerate() {
@@ -198,7 +200,7 @@ fn slice(strokes: &[FlatStroke], bridges: &[Bridge]) -> (Vec<Face>, Vec<usize>) 
     let cuts: Vec<_> = segments.iter().map(|segment| segment.ends.map(<[f64; 2]>::from).to_vec()).collect();
     let pieces = page.slice_by(&cuts, FillRule::NonZero);
     let lines = Segments::new(segments);
-    let mut shore = Vec::new();
+    let mut outer_bridges = Vec::new();
     let face = |piece: Vec<Vec<[f64; 2]>>| {
         let polygons: Vec<Vec<_>> =
             piece.iter().map(|polygon| polygon.iter().map(|&at| DVec2::from(at).as_vec2()).collect()).collect();
@@ -216,12 +218,12 @@ fn slice(strokes: &[FlatStroke], bridges: &[Bridge]) -> (Vec<Face>, Vec<usize>) 
         bridges.sort_unstable();
         bridges.dedup();
         if is_outside {
-            shore.append(&mut bridges);
+            outer_bridges.append(&mut bridges);
             return None;
         }
         Some(Face { polygons, borders, bounds: [least, most], bridges })
     };
-    (pieces.into_iter().filter_map(face).collect(), shore)
+    (pieces.into_iter().filter_map(face).collect(), outer_bridges)
 }
 
 /// Finds the strokes that a polygon runs along, and adds the bridges to `bridges`.

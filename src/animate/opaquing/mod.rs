@@ -103,38 +103,45 @@ impl Opaquing {
         let (corner, side) = (drawing.page.origin(), drawing.page.size().max_side());
         let on_page = |at: Point| on_page(drawing, at);
         let in_art = |at: Vec2| corner + (f64::from(at.x), f64::from(at.y));
-        let (carried_regions, grounds) = (CarriedRegions::new(carried), FlatFills::new(drawing, FLATNESS * side));
+        let (carried_regions, flat_fills) = (CarriedRegions::new(carried), FlatFills::new(drawing, FLATNESS * side));
         let meant = old.iter().chain(new).map(|seed| on_page(seed.at));
-        let meant: Vec<_> =
-            meant.chain(carried_regions.holdings().iter().filter_map(|holding| deepest(&holding.inside))).collect();
-        let map = FaceMap::new(drawing, &grounds, gap.unwrap_or(USUAL_GAP * side), &meant);
+        let meant: Vec<_> = meant
+            .chain(carried_regions.indexed_regions().iter().filter_map(|holding| deepest(&holding.inside)))
+            .collect();
+        let map = FaceMap::new(drawing, &flat_fills, gap.unwrap_or(USUAL_GAP * side), &meant);
 
         let inherit = |face: &Face| {
             let samples = if carried.is_empty() { Vec::new() } else { map::samples(&face.polygons) };
             let at = deepest(&samples)?;
             let mut edges = face.borders.iter().flat_map(|border| &border.0);
             let is_between_fills = edges.all(|edge| drawing.strokes[edge.stroke].style.fill.is_some());
-            Some(Seed { at: in_art(at), ..carried_regions.heir(face, &samples, grounds.under(at), is_between_fills)? })
+            Some(Seed {
+                at: in_art(at),
+                ..carried_regions.successor(face, &samples, flat_fills.under(at), is_between_fills)?
+            })
         };
         let (mut sown, mut made): (Vec<_>, _) = (map.faces.iter().map(inherit).collect(), Self::default());
-        for holding in carried_regions.holdings().iter().rev() {
+        for holding in carried_regions.indexed_regions().iter().rev() {
             let Carried { seed, is_still_drawn, area, .. } = *holding.carried;
-            let heir = |at: Vec2| map.face_at(at).and_then(|face| sown[face]);
+            let successor = |at: Vec2| map.face_at(at).and_then(|face| sown[face]);
             let at = deepest(&holding.inside).or(holding.carried.polygons.iter().flatten().next().copied());
             let Some(carried) = at.map(|at| Seed { at: in_art(at), ..seed }) else { continue };
             let is_known = sown.iter().flatten().chain(&made.escaped).any(|other| other.number == seed.number);
             let area_where = |test: &dyn Fn(Option<Seed>) -> bool| {
-                holding.inside.iter().filter(|&&(at, _)| test(heir(at))).map(|(_, area)| area).sum::<f32>()
+                holding.inside.iter().filter(|&&(at, _)| test(successor(at))).map(|(_, area)| area).sum::<f32>()
             };
             // A slight overlap with a neighbour of the same colour does not count as a successor.
             let least = if is_known { 0.0 } else { GRAZE * area_where(&|_| true) };
             if is_known && holding.carried.coverage.is_some_and(Coverage::is_whole)
-                || area_where(&|heir| heir.is_some_and(|heir| heir.pigment == seed.pigment)) > least
+                || area_where(&|successor| successor.is_some_and(|successor| successor.pigment == seed.pigment)) > least
             {
                 continue;
             }
             // A region that has gone under another colour, or whose lines have gone, has not escaped.
-            if is_still_drawn && !is_known && area_where(&|heir| heir.is_none()) > area_where(&|heir| heir.is_some()) {
+            if is_still_drawn
+                && !is_known
+                && area_where(&|successor| successor.is_none()) > area_where(&|successor| successor.is_some())
+            {
                 made.escaped.push(carried);
             } else if !is_known || f64::from(area) > (SPECK * side).powi(2) {
                 made.orphans.push([seed, carried]);
@@ -149,10 +156,10 @@ impl Opaquing {
                 _ => {}
             }
         }
-        let coverages = coverages(&map.faces, &sown, &grounds);
+        let coverages = coverages(&map.faces, &sown, &flat_fills);
         let region = |(face, seed): (Face, Option<Seed>)| {
             let (seed, area) = (seed?, face.area());
-            let ground = grounds.under(on_page(seed.at));
+            let ground = flat_fills.under(on_page(seed.at));
             let (above, is_on_fill) =
                 (ground.map(|ground| ground.index), ground.is_some_and(|ground| !ground.is_paper));
             let coverage = above.filter(|_| is_on_fill).and_then(|above| coverages.get(&above).copied());
@@ -176,10 +183,10 @@ impl Opaquing {
 }
 
 /// The coverage of each fill that has just one colour on it, by the fill's index among the shapes.
-fn coverages(faces: &[Face], sown: &[Option<Seed>], grounds: &FlatFills) -> HashMap<usize, Coverage> {
+fn coverages(faces: &[Face], sown: &[Option<Seed>], flat_fills: &FlatFills) -> HashMap<usize, Coverage> {
     let mut areas = HashMap::<_, HashMap<_, f32>>::new();
-    for (face, seed) in faces.iter().zip(sown).filter(|_| grounds.has_fills()) {
-        if let Some(ground) = deepest(&map::samples(&face.polygons)).and_then(|at| grounds.under(at)) {
+    for (face, seed) in faces.iter().zip(sown).filter(|_| flat_fills.has_fills()) {
+        if let Some(ground) = deepest(&map::samples(&face.polygons)).and_then(|at| flat_fills.under(at)) {
             *areas.entry(ground.index).or_default().entry(seed.and_then(|seed| seed.pigment)).or_default() +=
                 face.area();
         }

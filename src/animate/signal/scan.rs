@@ -72,7 +72,7 @@ impl Scanner {
 
     /// The best pass that fits in `count` points, and how many times it is made.
     fn plan(&mut self, legs: &[LitLine], count: usize, brightest: Option<f32>) -> (ScanPass, usize) {
-        let (legs, manner) =
+        let (legs, options) =
             (self.tour.order(legs), PassOptions { deflector: self.deflector, width: self.corner.x, brightest });
         let rest = if self.modulation == Modulation::None { Vec2::Y * idle::BOTTOM } else { Vec2::ZERO };
         let room_for = |pass: &ScanPass| {
@@ -81,12 +81,12 @@ impl Scanner {
             (count + again).saturating_sub(opening + closing) / (each + again).max(1)
         };
         let qualities = self.deflector.qualities();
-        let best = ScanPass::new(&legs, rest, manner, qualities[0]);
+        let best = ScanPass::new(&legs, rest, options, qualities[0]);
         // A scope is gone over often enough to look steady, and a laser just often enough not to flicker.
         let steady_hz = if self.deflector == Deflector::Plates { 48.0 } else { Scan::FLICKER_HZ };
         let passes = room_for(&best).min((steady_hz * count as f64 / self.pps - 0.01).ceil() as usize).max(1);
         let hurry =
-            |pass, &quality| if room_for(&pass) > 0 { pass } else { ScanPass::new(&legs, rest, manner, quality) };
+            |pass, &quality| if room_for(&pass) > 0 { pass } else { ScanPass::new(&legs, rest, options, quality) };
         (qualities[1..].iter().fold(best, hurry), passes)
     }
 

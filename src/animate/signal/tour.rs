@@ -6,7 +6,7 @@ use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
 /// The last frame's order is kept until its blanked travel is this many times the shortest that can be found.
-const LOYALTY: f32 = 1.3;
+const REORDER_RATIO: f32 = 1.3;
 /// The most legs in a stretch of the tour that [`improve`] tries reversing.
 const MAX_TURNED: usize = 200;
 
@@ -141,7 +141,7 @@ impl Tour {
             visits.rotate_left(start);
         }
         let mut old = [true, false].into_iter().filter_map(|is_by_number| self.as_before(legs, is_by_number));
-        let visits = old.find(|old| travel(old) <= LOYALTY * travel(&visits) + 0.05).unwrap_or(visits);
+        let visits = old.find(|old| travel(old) <= REORDER_RATIO * travel(&visits) + 0.05).unwrap_or(visits);
         self.last = visits.iter().map(|&visit| (visit, legs[visit.leg].marks())).collect();
         let taken = |visit: &Visit| {
             let LitLine { points, srgb } = &legs[visit.leg];

@@ -86,24 +86,24 @@ impl Fountain {
     }
 
     fn drop(&self, number: i64, rate: f64, seconds: f64) -> Option<Droplet> {
-        let mut dice = DropletRandom::new(self.seed, number);
-        let age = seconds - (number as f64 + dice.roll()) / rate;
+        let mut random = DropletRandom::new(self.seed, number);
+        let age = seconds - (number as f64 + random.roll()) / rate;
         if !(0.0..self.life).contains(&age) {
             return None;
         }
-        let (lean, slowing) = match dice.roll() < BELL_SHARE {
-            true => (1.0 - 0.2 * dice.roll() * dice.roll(), BELL_SLOWING),
-            false => (0.25 * dice.roll().sqrt(), 0.0),
+        let (lean, slowing) = match random.roll() < BELL_SHARE {
+            true => (1.0 - 0.2 * random.roll() * random.roll(), BELL_SLOWING),
+            false => (0.25 * random.roll().sqrt(), 0.0),
         };
         let raggedness = (self.spread_degrees.abs() / RAGGED_DEGREES).min(1.0);
-        let speed = self.speed * (1.0 - raggedness * (slowing + RAGGEDNESS * dice.roll()));
+        let speed = self.speed * (1.0 - raggedness * (slowing + RAGGEDNESS * random.roll()));
         let (outward, upward) = (lean * self.spread_degrees.to_radians()).sin_cos();
-        let launch = DVec2::from_angle(TAU * dice.roll()) * speed * outward;
+        let launch = DVec2::from_angle(TAU * random.roll()) * speed * outward;
         let (height, climb, landed_seconds) = self.fly(speed * upward, age);
 
         // Where a drop first lands it splashes aside, by up to a quarter turn.
         let splash =
-            landed_seconds.map_or(launch, |_| DVec2::from_angle(TAU * (dice.roll() - 0.5) / 2.0).rotate(launch));
+            landed_seconds.map_or(launch, |_| DVec2::from_angle(TAU * (random.roll() - 0.5) / 2.0).rotate(launch));
         let [before, whole] = [landed_seconds.unwrap_or(age), age].map(|seconds| self.coast(seconds)[0]);
         let place = launch * before + splash * (whole - before);
         let drift = splash * (-self.drag * age).exp();

@@ -25,7 +25,7 @@ const SKIP: f32 = 0.008;
 const MAX_NEAR: usize = 12;
 /// A chink is bare paper up to this many pixels wide, and is closed even if the lines are not aligned. A pale line
 /// fades for about this far beside a dark one. Less lets colour leak out, and more closes gaps that were meant.
-const CHINK_PX: f32 = 6.0;
+const SMALL_GAP_PX: f32 = 6.0;
 /// Two ends whose join would turn by more than this many radians lie side by side, as in hatching, and stay apart. More
 /// joins hatching into zigzags, and less leaves sharp corners open.
 const HAIRPIN: f32 = 2.3;
@@ -247,7 +247,7 @@ fn partners(tips: &[Tip], meetings: &[Vec<End>], skip: f32) -> Vec<Option<End>> 
             let is_ahead = gap.dot(tips[a].heading) > 0.0 && gap.dot(tips[b].heading) < 0.0;
             let is_chink = is_free[b]
                 && a != b
-                && gap.length() < (CHINK_PX + 2.0 * tips[a].radius).min(skip)
+                && gap.length() < (SMALL_GAP_PX + 2.0 * tips[a].radius).min(skip)
                 && gap.dot(tips[a].heading - tips[b].heading) > 0.0
                 && tips[a].turn(tips[b]) < HAIRPIN;
             // The longest gap costs 1 radian, so that nearer ends win without outweighing direction. An end at a fork
@@ -301,7 +301,7 @@ fn across_chink(tip: Tip, depths: &Grid<f32>) -> Option<Vec2> {
     let depth = |step: usize| depths.under(ahead(step));
     // The line's own ink must end within 2 radii plus 4 pixels. Less misses tapered ends; more runs on through blots.
     let bare = (0..2 * tip.radius as usize + 4).find(|&step| depth(step) == 0.0)?;
-    let chink = CHINK_PX.min(SKIP * depths.size.max_element() as f32) as usize;
+    let chink = SMALL_GAP_PX.min(SKIP * depths.size.max_element() as f32) as usize;
     let inked = (bare..bare + chink).find(|&step| depth(step) > 0.0)?;
     // The middle is where the depth is no greater 2 pixels further on: a shorter step stops at a flat pixel, and a
     // longer one stops early. It must be within 3 radii plus 3 pixels: less misses broad lines, and more enters blots.

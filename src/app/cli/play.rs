@@ -104,7 +104,7 @@ impl PlayArgs {
             rate: self.fps.unwrap_or_default(),
             speed: self.speed,
             exit_after_seconds: self.exit_after,
-            is_unfiltered: self.shared.treatment.budget.is_some_and(|points| points.0.is_none()),
+            is_unfiltered: self.shared.look_args.budget.is_some_and(|points| points.0.is_none()),
             record: self.record,
             steady_seconds: self.steady,
             lose: self.lose,

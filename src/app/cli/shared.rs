@@ -24,7 +24,7 @@ pub struct SharedArgs {
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
     #[command(flatten)]
-    pub treatment: LookArgs,
+    pub look_args: LookArgs,
 }
 
 /// The value of `--budget`. `None` means no limit, not even the one that `play` would find for itself.
@@ -82,7 +82,7 @@ pub struct SignalArgs {
 
 impl SignalArgs {
     pub fn rig(&self, shared: &SharedArgs) -> SignalDevice {
-        SignalDevice { rate: self.rate, pps: shared.treatment.pps, has_blanking: self.blanking, is_indexed: false }
+        SignalDevice { rate: self.rate, pps: shared.look_args.pps, has_blanking: self.blanking, is_indexed: false }
     }
 }
 
@@ -115,7 +115,7 @@ fn arrange(word: String) -> Arrange {
 
 impl SharedArgs {
     pub fn inputs(&self, paths: &[PathBuf]) -> Inputs {
-        self.treatment.inputs(paths, self.look, self.size)
+        self.look_args.inputs(paths, self.look, self.size)
     }
 }
 

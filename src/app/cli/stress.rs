@@ -72,7 +72,7 @@ pub struct StressArgs {
     #[arg(long, value_name = "PERCENT", default_value_t = 15.0, requires = "compare", value_parser = percent)]
     tolerance: f64,
     #[command(flatten)]
-    treatment: LookArgs,
+    look_args: LookArgs,
 }
 
 fn delay(text: &str) -> Result<Duration, &'static str> {
@@ -128,7 +128,7 @@ impl StressArgs {
                     let points = each(&self.points)
                         .into_iter()
                         .map(|points| points.map_or(usual.points, |points| points as usize));
-                    let inputs = self.treatment.inputs(&self.inputs, look, size);
+                    let inputs = self.look_args.inputs(&self.inputs, look, size);
                     cases.extend(points.map(|points| Case {
                         inputs: inputs.clone(),
                         strokes: Strokes { points, planes, segment_px, ..usual },
@@ -146,7 +146,7 @@ impl StressArgs {
         };
         let conditions = [
             (load.scene.look == Look::Colour).then(|| "in colour".into()),
-            self.treatment.phosphor.as_ref().map(|_| load.scene.tube.phosphor.name.clone()),
+            self.look_args.phosphor.as_ref().map(|_| load.scene.tube.phosphor.name.clone()),
             load.scene.budget.map(|points| format!("budget {points}")),
             self.fps.map(|fps| format!("{fps} fps")),
             slowed("disk", self.slow_disk),
@@ -212,7 +212,7 @@ impl StressArgs {
             || self.count.is_some()
             || self.fps.is_some()
             || self.min_fps.is_some()
-            || self.treatment.budget.is_some();
+            || self.look_args.budget.is_some();
         let is_search = !names_a_load && self.cases().len() == 1 && baseline.as_ref().is_none_or(Baseline::is_search);
         let findings = self.measure(is_search)?;
 
@@ -236,7 +236,7 @@ impl StressArgs {
         }
         let mut verdicts = self.min_fps.map(|fps| findings.hold(fps)).unwrap_or_default();
         if let Some(baseline) = baseline {
-            if baseline.adapter != findings.chief.stats.adapter {
+            if baseline.adapter != findings.headline.stats.adapter {
                 shared::remark("warning", format_args!("the saved run was on \"{}\"", baseline.adapter));
             }
             verdicts.extend(baseline.compare(&findings, self.tolerance / 100.0)?);

@@ -38,7 +38,7 @@ pub struct Pilot {
     now: f64,
     push: Push,
     /// Whether pushes are ignored until the controls are released.
-    is_deaf: bool,
+    ignores_push: bool,
     inertia: Inertia,
     overrides: Overrides,
     /// Each subject that is gliding back to its keys, with the time and the stance at which it set out.
@@ -75,7 +75,7 @@ impl Pilot {
             feel,
             now,
             push: Push::default(),
-            is_deaf: false,
+            ignores_push: false,
             inertia: Inertia::default(),
             overrides: Overrides::default(),
             returning: BTreeMap::new(),
@@ -97,8 +97,8 @@ impl Pilot {
         let names = |stand: &Stand| stand.scene.planes.iter().map(|plane| plane.name.clone()).collect::<Vec<_>>();
         let has_same_planes = names(&stand) == names(&self.stand);
         // A stick that is still held from the last take must not take control of the replay.
-        let is_deaf = self.is_deaf || !self.push.is_zero();
-        let old = std::mem::replace(self, Self { is_deaf, ..Self::new(stand, self.feel, self.now) });
+        let ignores_push = self.ignores_push || !self.push.is_zero();
+        let old = std::mem::replace(self, Self { ignores_push, ..Self::new(stand, self.feel, self.now) });
         if has_same_planes {
             (self.chosen, self.has_chosen) = (old.chosen, old.has_chosen);
         }
@@ -111,10 +111,10 @@ impl Pilot {
 
     /// Takes over the state and the overrides of `earlier`, without its speed.
     pub fn resume(&mut self, earlier: Self) {
-        let (stand, now, is_deaf) = (self.stand.clone(), self.now, self.is_deaf);
+        let (stand, now, ignores_push) = (self.stand.clone(), self.now, self.ignores_push);
         *self = Self { now, push: Push::default(), inertia: Inertia::default(), orbit: None, ..earlier };
         self.move_to(stand, true);
-        self.is_deaf = is_deaf;
+        self.ignores_push = ignores_push;
     }
 
     /// Multiplies the speed of flight, within limits, and returns a message that gives the new speed.
@@ -221,7 +221,7 @@ impl Pilot {
             let eased = t.powi(3) * (10.0 - 15.0 * t + 6.0 * t * t);
             self.overrides.hold(subject, from.lerp(Stance::keyed(&stand.scene, subject, frames[1]), eased));
             if t >= 1.0 {
-                self.overrides.let_go(subject);
+                self.overrides.release(subject);
             }
             t < 1.0
         });
@@ -229,8 +229,8 @@ impl Pilot {
     }
 
     pub fn set_push(&mut self, push: Push) {
-        self.is_deaf &= !push.is_zero();
-        self.push = if self.is_deaf { Push::default() } else { push };
+        self.ignores_push &= !push.is_zero();
+        self.push = if self.ignores_push { Push::default() } else { push };
     }
 
     /// Adds a one-off movement, in seconds of full push.
@@ -263,7 +263,7 @@ impl Pilot {
     }
 
     /// Makes `subject` the one that the controls move.
-    pub fn take_up(&mut self, subject: Subject) {
+    pub fn select_tool(&mut self, subject: Subject) {
         if subject != self.subject() {
             (self.mode, self.chosen) =
                 if let Subject::Plane(plane) = subject { (Mode::Plane, plane) } else { (Mode::Fly, self.chosen) };

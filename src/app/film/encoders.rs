@@ -14,7 +14,7 @@ use crate::formats::ffmpeg::{Codec, Video, VideoSound};
 use crate::formats::{Movie, apng, exr, file, gif, png};
 
 /// The most memory for the pictures that are being encoded at once. One picture is allowed even if it is larger.
-const BENCH_BYTES: usize = 256 << 20;
+const MAX_PICTURE_BYTES: usize = 256 << 20;
 /// How often an encoder that is waiting for a frame checks whether the job has been stopped.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
@@ -62,7 +62,7 @@ impl EncoderPool<'_> {
     }
 
     /// Runs `film` on this thread, and writes each frame that it passes to its callback. Movies keep their order.
-    pub fn develop(&self, film: impl FnOnce(&dyn Fn(u32, EncoderInput) -> Result<()>) -> Result<()>) -> Result<()> {
+    pub fn encode_from(&self, film: impl FnOnce(&dyn Fn(u32, EncoderInput) -> Result<()>) -> Result<()>) -> Result<()> {
         let (shots, queue) = sync_channel(1);
         let (queue, has_failed) = (Arc::new(Mutex::new(queue)), &AtomicBool::new(false));
         std::thread::scope(|threads| {
@@ -93,7 +93,7 @@ impl EncoderPool<'_> {
     /// The number of encoder threads. A sequence gets more than there are cores, since some wait for the disk.
     fn writers(&self) -> usize {
         let pixel_bytes = if self.target.format == Format::Exr { 16 } else { 4 };
-        let fit = BENCH_BYTES / (pixel_bytes * self.movie.size[0] as usize * self.movie.size[1] as usize);
+        let fit = MAX_PICTURE_BYTES / (pixel_bytes * self.movie.size[0] as usize * self.movie.size[1] as usize);
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         if self.target.is_sequence() { fit.clamp(1, cores + 2) } else { 1 }
     }

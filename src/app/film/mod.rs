@@ -153,7 +153,7 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     let written = runs.iter().map(count).sum();
     if written > 0 {
         let picture_format = PictureFormat { is_linear: target.format == Format::Exr, has_alpha: job.has_alpha };
-        encoders.develop(|keep| match target.format {
+        encoders.encode_from(|keep| match target.format {
             Format::Svg => film_lines(frame_source, &runs, keep, &mut progress),
             _ => film_pictures(frame_source, picture_format, &runs, keep, &mut progress),
         })?;

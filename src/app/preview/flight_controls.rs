@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::keys::KeyInput;
+use super::keys::ControlInput;
 use super::{EventSender, PreviewEvent};
 use crate::app::controls::{self, Config, InputEvent, InputState, Mode, Pilot, PlayerCommand};
 use crate::app::stand_view::{brackets, outside};
@@ -101,7 +101,7 @@ pub struct FlightControls {
     ready: Instant,
     from_pads: mpsc::Receiver<(Instant, InputEvent)>,
     /// Input that has arrived but has not been acted on.
-    queue: VecDeque<(Instant, KeyInput)>,
+    queue: VecDeque<(Instant, ControlInput)>,
     outside: StandView,
     pub marked_until: Option<Instant>,
     /// The time of the oldest input that no frame has shown yet.
@@ -154,7 +154,7 @@ impl FlightControls {
         }
     }
 
-    pub fn hear(&mut self, heard: KeyInput) {
+    pub fn hear(&mut self, heard: ControlInput) {
         self.queue.push_back((Instant::now(), heard));
     }
 
@@ -173,7 +173,7 @@ impl FlightControls {
     /// none, the queue is used up and the pilot has flown up to the present.
     pub fn catch_up(&mut self, tempo: &Tempo) -> Vec<PlayerCommand> {
         let now = Instant::now();
-        self.queue.extend(self.from_pads.try_iter().map(|(at, signal)| (at, KeyInput::Signal(signal))));
+        self.queue.extend(self.from_pads.try_iter().map(|(at, signal)| (at, ControlInput::Signal(signal))));
         self.queue.make_contiguous().sort_by_key(|(at, _)| *at);
         while let Some((at, heard)) = self.queue.pop_front_if(|_| self.pilot.is_some()) {
             self.run_to(at, tempo);
@@ -186,17 +186,17 @@ impl FlightControls {
         Vec::new()
     }
 
-    fn act(&mut self, at: Instant, heard: KeyInput, tempo: &Tempo) -> Vec<PlayerCommand> {
+    fn act(&mut self, at: Instant, heard: ControlInput, tempo: &Tempo) -> Vec<PlayerCommand> {
         let (seconds, before, Some(pilot)) = (self.seconds(at), self.input_state.push(), &mut self.pilot) else {
             return Vec::new();
         };
         pilot.come_to(seconds, tempo);
         self.has_heard = true;
-        let is_nudge = matches!(heard, KeyInput::Mouse(_));
+        let is_nudge = matches!(heard, ControlInput::Mouse(_));
         let mut commands = Vec::new();
         match heard {
-            KeyInput::Mouse(mouse) => pilot.nudge(self.input_state.nudge(mouse)),
-            KeyInput::Signal(signal) => {
+            ControlInput::Mouse(mouse) => pilot.nudge(self.input_state.nudge(mouse)),
+            ControlInput::Signal(signal) => {
                 match &signal {
                     InputEvent::Plugged { name, .. } => self.remark = Some(format!("{name} is ready")),
                     InputEvent::Unplugged { .. } => self.remark = Some("The pad was unplugged".into()),
@@ -238,7 +238,7 @@ impl FlightControls {
     }
 
     /// Advances the pilot to the present, and returns what the controls add to the picture.
-    pub fn mapping(&mut self, tempo: &Tempo) -> BeamOverlay {
+    pub fn beam_overlay(&mut self, tempo: &Tempo) -> BeamOverlay {
         let now = Instant::now();
         self.run_to(now, tempo);
         self.marked_until.take_if(|until| *until <= now);

@@ -14,7 +14,7 @@ const SLOP_PX: f64 = 3.0;
 const PIXELS_PER_CLICK: f64 = 40.0;
 
 /// One input to the controls: an event from a key or a pad, or a drag or scroll of the mouse.
-pub enum KeyInput {
+pub enum ControlInput {
     Signal(InputEvent),
     Mouse(Mouse),
 }
@@ -49,7 +49,7 @@ fn name(event: &KeyEvent) -> Option<String> {
 
 impl Keys {
     /// Translates a window event into input, if it is any. A drag can start only where the pointer `is_on_picture`.
-    pub fn hear(&mut self, event: &WindowEvent, height_px: f64, is_on_picture: bool) -> Option<KeyInput> {
+    pub fn hear(&mut self, event: &WindowEvent, height_px: f64, is_on_picture: bool) -> Option<ControlInput> {
         match event {
             WindowEvent::ModifiersChanged(modifiers) => {
                 let state = modifiers.state();
@@ -64,10 +64,10 @@ impl Keys {
                 event.physical_key.hash(&mut hasher);
                 let key = hasher.finish();
                 if !event.state.is_pressed() {
-                    return Some(KeyInput::Signal(InputEvent::KeyUp { key }));
+                    return Some(ControlInput::Signal(InputEvent::KeyUp { key }));
                 }
                 let name = name(event).filter(|_| !is_synthetic)?;
-                return Some(KeyInput::Signal(InputEvent::KeyDown {
+                return Some(ControlInput::Signal(InputEvent::KeyDown {
                     key,
                     name,
                     modifiers: self.modifiers,
@@ -76,7 +76,7 @@ impl Keys {
             }
             WindowEvent::Focused(false) => {
                 self.drag = None;
-                return Some(KeyInput::Signal(InputEvent::FocusLost));
+                return Some(ControlInput::Signal(InputEvent::FocusLost));
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 self.drag = (state.is_pressed() && is_on_picture).then_some((*button, self.pointer, false));
@@ -87,14 +87,14 @@ impl Keys {
                     self.drag.filter(|&(_, from, has_moved)| has_moved || from.distance(self.pointer) > SLOP_PX)?;
                 self.drag = Some((button, self.pointer, true));
                 let by = (self.pointer - from) * DVec2::new(1.0, -1.0) / height_px;
-                return Some(KeyInput::Mouse(if button == MouseButton::Left {
+                return Some(ControlInput::Mouse(if button == MouseButton::Left {
                     Mouse::Look(by)
                 } else {
                     Mouse::Slide(by)
                 }));
             }
             WindowEvent::MouseWheel { delta, .. } => {
-                return Some(KeyInput::Mouse(Mouse::Wheel(match delta {
+                return Some(ControlInput::Mouse(Mouse::Wheel(match delta {
                     MouseScrollDelta::LineDelta(_, clicks) => f64::from(*clicks),
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_CLICK,
                 })));

@@ -84,7 +84,7 @@ impl Overlay {
     }
 
     /// Brings up the timeline for a while.
-    pub fn rouse(&mut self) {
+    pub fn wake_timeline(&mut self) {
         self.hides_at = Some(Instant::now() + LINGER);
     }
 

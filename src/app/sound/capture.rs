@@ -35,13 +35,15 @@ impl LiveInput for CaptureOptions {
         let (live, options) = (Arc::<LiveSignal>::default(), *self);
         let capture = AudioCapture { live: Arc::downgrade(&live), options };
         std::thread::spawn(move || match options.raw {
-            Some(raw) => capture.read(std::io::stdin().lock(), raw).unwrap_or_else(|| capture.say("it has ended")),
+            Some(raw) => {
+                capture.read(std::io::stdin().lock(), raw).unwrap_or_else(|| capture.set_warning("it has ended"))
+            }
             None => {
                 // Keep trying a device that is lost or not there yet. A repeated warning is passed on only once.
                 while capture.live.strong_count() > 0 {
                     capture
                         .listen()
-                        .unwrap_or_else(|| capture.say("there is no sound device to listen to, at that rate"));
+                        .unwrap_or_else(|| capture.set_warning("there is no sound device to listen to, at that rate"));
                     std::thread::sleep(LiveSignal::STALE);
                 }
             }
@@ -57,7 +59,7 @@ struct AudioCapture {
 }
 
 impl AudioCapture {
-    fn say(&self, cause: &str) {
+    fn set_warning(&self, cause: &str) {
         self.live
             .upgrade()
             .into_iter()
@@ -65,9 +67,9 @@ impl AudioCapture {
     }
 
     /// Appends interleaved samples to the live signal. Returns `None` once that signal has been dropped.
-    fn hear(&self, levels: &[f32], rate: u32, channels: u16) -> Option<()> {
+    fn push_samples(&self, levels: &[f32], rate: u32, channels: u16) -> Option<()> {
         if !levels.iter().all(|level| level.is_finite()) {
-            self.say("some samples are not numbers, and are left dark");
+            self.set_warning("some samples are not numbers, and are left dark");
         }
         let live = self.live.upgrade()?;
         let mut heard = live.samples();
@@ -86,7 +88,7 @@ impl AudioCapture {
         if source.fill_buf().ok()?.starts_with(b"RIFF") {
             let header = wav::WavHeader::read(&mut source).filter(|header| limits::SAMPLE_RATES.contains(&header.rate));
             let Some((header, own)) = header.and_then(|header| Some((header, header.raw()?))) else {
-                self.say("its WAV header cannot be read");
+                self.set_warning("its WAV header cannot be read");
                 return Some(());
             };
             raw = own;
@@ -98,7 +100,7 @@ impl AudioCapture {
             bytes.clear();
             source.by_ref().take(wanted).read_to_end(&mut bytes).ok().filter(|&count| count > 0)?;
             raw.decode(&bytes, &mut levels);
-            self.hear(&levels, rate, channels)?;
+            self.push_samples(&levels, rate, channels)?;
             // Read 0.2% fast, so that a source with a clock of its own never builds up a delay.
             due = due.max(Instant::now().checked_sub(LiveSignal::STALE).unwrap_or(due))
                 + Duration::from_secs_f64(0.998 * f64::from(count) / f64::from(rate));
@@ -145,7 +147,7 @@ impl AudioCapture {
             levels.clear();
             let wanted = samples.chunks_exact(stride).flat_map(|all| &all[..channels.into()]);
             levels.extend(wanted.map(|sample| sample.to_sample::<f32>()));
-            self.hear(&levels, rate, channels);
+            self.push_samples(&levels, rate, channels);
         };
         device.build_input_stream(config, take, move |error| health.note_error(error.kind()), None).ok()
     }

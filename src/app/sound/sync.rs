@@ -49,13 +49,13 @@ pub enum SoundCue {
 type SoundFile = (Arc<Path>, f64);
 
 enum SyncCommand {
-    Lace(SoundFile),
+    SetFile(SoundFile),
     Cue(u64, SoundCue),
 }
 
 /// A handle to the thread that plays the film's sound. No method blocks, and the thread ends when this is dropped.
 pub struct AudioSync {
-    orders: Sender<SyncCommand>,
+    commands: Sender<SyncCommand>,
     latest_cue: Arc<AtomicU64>,
 }
 
@@ -63,26 +63,26 @@ impl AudioSync {
     /// Starts the thread. It opens the device when it is given its first file, and again whenever the device is lost.
     /// It calls `warn` once each time that it is left without a device.
     pub fn start(warn: impl Fn(&Report) + Send + 'static) -> Self {
-        let ((orders, inbox), latest_cue) = (mpsc::channel(), Arc::<AtomicU64>::default());
-        let mut machine = SyncThread {
+        let ((commands, inbox), latest_cue) = (mpsc::channel(), Arc::<AtomicU64>::default());
+        let mut sync_thread = SyncThread {
             inbox,
             latest_cue: latest_cue.clone(),
             warn: Box::new(warn),
             file: None,
-            laced: None,
+            loaded: None,
             pass: CuePlayback { number: 0, cue: SoundCue::Silence, made: 0 },
         };
-        std::thread::spawn(move || machine.run());
-        Self { orders, latest_cue }
+        std::thread::spawn(move || sync_thread.run());
+        Self { commands, latest_cue }
     }
 
     /// Sets the sound file, which starts `start_seconds` into the film.
-    pub fn lace(&self, file: Arc<Path>, start_seconds: f64) {
-        let _ = self.orders.send(SyncCommand::Lace((file, start_seconds)));
+    pub fn set_file(&self, file: Arc<Path>, start_seconds: f64) {
+        let _ = self.commands.send(SyncCommand::SetFile((file, start_seconds)));
     }
 
     pub fn cue(&self, cue: SoundCue) {
-        let _ = self.orders.send(SyncCommand::Cue(self.latest_cue.fetch_add(1, Ordering::Relaxed) + 1, cue));
+        let _ = self.commands.send(SyncCommand::Cue(self.latest_cue.fetch_add(1, Ordering::Relaxed) + 1, cue));
     }
 }
 
@@ -93,7 +93,7 @@ struct SyncThread {
     warn: Box<dyn Fn(&Report) + Send>,
     file: Option<Arc<Path>>,
     /// The decoded samples of `file`, and the time in the film at which it starts.
-    laced: Option<(SampleWindow, f64)>,
+    loaded: Option<(SampleWindow, f64)>,
     pass: CuePlayback,
 }
 
@@ -105,16 +105,16 @@ impl SyncThread {
     }
 
     /// Waits up to `patience` for a command, and then carries out all that have arrived.
-    fn take_orders(&mut self, patience: Duration) -> Option<()> {
+    fn take_commands(&mut self, patience: Duration) -> Option<()> {
         let mut next = match self.inbox.recv_timeout(patience) {
             Err(RecvTimeoutError::Disconnected) => return None,
-            order => order.ok(),
+            command => command.ok(),
         };
-        while let Some(order) = next {
-            match order {
-                SyncCommand::Lace((file, start_seconds)) => {
+        while let Some(command) = next {
+            match command {
+                SyncCommand::SetFile((file, start_seconds)) => {
                     let decoder = Decoder::open(&file).map_err(|fault| self.complain(fault)).ok();
-                    (self.laced, self.file) =
+                    (self.loaded, self.file) =
                         (decoder.map(|decoder| (SampleWindow::new(decoder), start_seconds)), Some(file));
                 }
                 SyncCommand::Cue(number, cue) => self.pass = CuePlayback { number, cue, made: 0 },
@@ -126,7 +126,7 @@ impl SyncThread {
 
     fn run(&mut self) -> Option<()> {
         while self.file.is_none() {
-            self.take_orders(Duration::MAX)?;
+            self.take_commands(Duration::MAX)?;
         }
         let mut news = Some("there is no sound device, so the film plays without its sound");
         loop {
@@ -142,7 +142,7 @@ impl SyncThread {
             }
             let due = Instant::now() + REOPEN_EVERY;
             while Instant::now() < due || self.pass.cue == SoundCue::Silence {
-                self.take_orders(if self.pass.cue == SoundCue::Silence { Duration::MAX } else { REOPEN_EVERY })?;
+                self.take_commands(if self.pass.cue == SoundCue::Silence { Duration::MAX } else { REOPEN_EVERY })?;
             }
         }
     }
@@ -150,13 +150,13 @@ impl SyncThread {
     /// Carries out commands and keeps the queue of blocks filled, until the device is lost.
     fn serve(&mut self, speaker: &Speaker, blocks: &SyncSender<Block>) -> Option<()> {
         while !speaker.is_lost() {
-            if let Some((head, start_seconds)) = &mut self.laced
-                && let Err(fault) = self.pass.top_up(head, *start_seconds, speaker.rate, blocks)
+            if let Some((window, start_seconds)) = &mut self.loaded
+                && let Err(fault) = self.pass.top_up(window, *start_seconds, speaker.rate, blocks)
             {
                 self.complain(fault);
-                self.laced = None;
+                self.loaded = None;
             }
-            self.take_orders(TOP_UP_EVERY)?;
+            self.take_commands(TOP_UP_EVERY)?;
         }
         Some(())
     }
@@ -173,7 +173,7 @@ struct CuePlayback {
 impl CuePlayback {
     fn top_up(
         &mut self,
-        head: &mut SampleWindow,
+        window: &mut SampleWindow,
         start_seconds: f64,
         rate: f64,
         blocks: &SyncSender<Block>,
@@ -192,7 +192,7 @@ impl CuePlayback {
             let mut block = Block { cue: self.number, due, samples: [[0.0; 2]; Block::SAMPLES] };
             for (number, sample) in (self.made..).zip(&mut block.samples) {
                 if let Some((seconds, gain)) = self.cue.after(number as f64 / rate) {
-                    *sample = head.at(seconds - start_seconds)?.map(|level| level * gain as f32);
+                    *sample = window.at(seconds - start_seconds)?.map(|level| level * gain as f32);
                 }
             }
             if blocks.try_send(block).is_err() {

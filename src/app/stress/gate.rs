@@ -61,7 +61,7 @@ impl Baseline {
     pub fn compare(&self, findings: &Findings, slack: f64) -> Result<Vec<Verdict>> {
         let missing = |what: &str| Error::input(&self.path, format!("it has no run of {what} to compare with"));
         if !findings.holds.is_empty() {
-            let is_same_size = self.runs.iter().all(|saved| saved.size == findings.chief.size);
+            let is_same_size = self.runs.iter().all(|saved| saved.size == findings.headline.size);
             let verdict = |hold: &super::Hold| {
                 let saved = self.holds.iter().find(|saved| saved.fps == hold.fps && is_same_size);
                 let [now, then] =

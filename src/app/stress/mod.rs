@@ -27,13 +27,13 @@ pub use table::table;
 pub use trace::trace;
 pub use window::TestWindow;
 
-/// All that a stress test found. Its JSON has the figures of the `chief` run at the top level.
+/// All that a stress test found. Its JSON has the figures of the `headline` run at the top level.
 #[derive(Serialize)]
 pub struct Findings {
     /// The headline run, which is the slowest. After a search, it is the run that holds 24 fps, or else the one that
     /// holds 12 fps, or else the first.
     #[serde(flatten)]
-    pub chief: LoadRun,
+    pub headline: LoadRun,
     pub runs: Vec<LoadRun>,
     /// The result for each frame rate, if the test was a search.
     pub holds: Vec<Hold>,
@@ -44,7 +44,8 @@ impl Findings {
     pub fn new(runs: Vec<LoadRun>, holds: Vec<Hold>) -> Option<Self> {
         let held = [1, 0].into_iter().find_map(|rate| holds.get(rate)?.run);
         let slowest = || runs.iter().max_by(|a, b| a.stats.frame_ms.p99.total_cmp(&b.stats.frame_ms.p99));
-        let chief = held.map(|run| &runs[run]).or(runs.first().filter(|_| !holds.is_empty())).or_else(slowest)?.clone();
-        Some(Self { chief, runs, holds })
+        let headline =
+            held.map(|run| &runs[run]).or(runs.first().filter(|_| !holds.is_empty())).or_else(slowest)?.clone();
+        Some(Self { headline, runs, holds })
     }
 }

@@ -130,7 +130,7 @@ pub fn report(findings: &Findings) -> Result<String, Box<dyn std::error::Error>>
     let mut page = format!(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<title>Multiplane stress test</title>\n<style>{STYLE}</style>\n"
     );
-    writeln!(page, "<h1>Multiplane stress test</h1>\n<p>{}</p>", escape_xml(&findings.chief.stats.adapter))?;
+    writeln!(page, "<h1>Multiplane stress test</h1>\n<p>{}</p>", escape_xml(&findings.headline.stats.adapter))?;
     if !findings.holds.is_empty() {
         page += &html_table(&table::holds(findings));
         writeln!(page, "<p>{}</p>", table::remarks(findings).join("<br>"))?;

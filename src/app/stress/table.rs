@@ -87,7 +87,7 @@ fn aligned(rows: &TableRows) -> String {
 }
 
 pub fn table(findings: &Findings) -> String {
-    let LoadRun { stats, size: [width, height], .. } = &findings.chief;
+    let LoadRun { stats, size: [width, height], .. } = &findings.headline;
     if findings.holds.is_empty() {
         let parts = [frames(findings), devices(findings)].map(|rows| aligned(&rows));
         return format!("{}, {} frames of each\n\n{}", stats.adapter, stats.frames, parts.join("\n\n"));

@@ -27,9 +27,9 @@ struct Events {
 impl ApplicationHandler for Events {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let window = open_window(event_loop, Window::default_attributes().with_title("Stress test - Multiplane"));
-        let pane =
+        let window_surface =
             |window| WindowSurface::new(window, event_loop.owned_display_handle(), wgpu::PresentMode::AutoNoVsync);
-        self.opened = Some(window.and_then(pane));
+        self.opened = Some(window.and_then(window_surface));
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
@@ -43,7 +43,7 @@ impl ApplicationHandler for Events {
 /// An outlet that shows the test's frames in a window, without waiting for vertical sync.
 pub struct TestWindow {
     /// This field comes first so that it is dropped before the event loop, while the display is still connected.
-    pane: WindowSurface,
+    window_surface: WindowSurface,
     presenter: Presenter,
     event_loop: EventLoop<()>,
 }
@@ -55,8 +55,8 @@ impl TestWindow {
         while events.opened.is_none() && asked.elapsed() < PATIENCE {
             event_loop.pump_app_events(Some(Duration::from_millis(10)), &mut events);
         }
-        let pane = events.opened.ok_or_else(|| Error::Device("the window did not open".into()))??;
-        Ok(Self { pane, presenter: Presenter::default(), event_loop })
+        let window_surface = events.opened.ok_or_else(|| Error::Device("the window did not open".into()))??;
+        Ok(Self { window_surface, presenter: Presenter::default(), event_loop })
     }
 
     fn pump(&mut self, wait: Duration) -> Result<()> {
@@ -72,29 +72,30 @@ impl TestWindow {
 
 impl Outlet for TestWindow {
     fn gpu(&self) -> &Gpu {
-        &self.pane.gpu
+        &self.window_surface.gpu
     }
 
     fn pixels(&self) -> Pixels {
-        self.pane.pixels()
+        self.window_surface.pixels()
     }
 
     fn resize(&mut self, size: [u32; 2]) -> Result<[u32; 2]> {
-        let (_, asked) = (self.pane.window.request_inner_size(PhysicalSize::<u32>::from(size)), Instant::now());
-        while self.pane.size() != Some(size) && asked.elapsed() < PATIENCE {
+        let (_, asked) =
+            (self.window_surface.window.request_inner_size(PhysicalSize::<u32>::from(size)), Instant::now());
+        while self.window_surface.size() != Some(size) && asked.elapsed() < PATIENCE {
             self.pump(Duration::from_millis(10))?;
         }
-        self.pane.size().ok_or_else(|| Error::Device("the window has no size".into()))
+        self.window_surface.size().ok_or_else(|| Error::Device("the window has no size".into()))
     }
 
     fn show(&mut self, monitor: &dyn Monitor) -> Result<()> {
         self.pump(Duration::ZERO)?;
         let hidden = || Error::Device("the window was hidden or resized during the test".into());
-        let texture = self.pane.acquire(monitor.viewport().output)?.ok_or_else(hidden)?;
-        let gpu = &self.pane.gpu;
+        let texture = self.window_surface.acquire(monitor.viewport().output)?.ok_or_else(hidden)?;
+        let gpu = &self.window_surface.gpu;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.presenter.present(gpu, &mut encoder, monitor, None, &texture.texture);
         gpu.queue.submit([encoder.finish()]);
-        self.pane.present(texture)
+        self.window_surface.present(texture)
     }
 }

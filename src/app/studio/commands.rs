@@ -78,7 +78,7 @@ impl Studio {
             ),
             StudioCommand::Undo => self.history.can_go()[0],
             StudioCommand::Redo => self.history.can_go()[1],
-            StudioCommand::Paste => self.clipping.is_some(),
+            StudioCommand::Paste => self.clipboard.is_some(),
             StudioCommand::Export => self.export.is_none(),
             StudioCommand::FindMissing => !self.history.gaps().is_empty(),
             StudioCommand::CleanUp => self.path().is_some(),
@@ -114,7 +114,7 @@ impl Studio {
             StudioCommand::Export => self.question = Some(Question::Export),
             StudioCommand::Help => self.question = Some(Question::Help),
             StudioCommand::Undo | StudioCommand::Redo => {
-                self.hand = Default::default();
+                self.tool_state = Default::default();
                 self.change(|history| if command == StudioCommand::Undo { history.undo() } else { history.redo() });
             }
             StudioCommand::Cut | StudioCommand::Copy | StudioCommand::Delete if !self.selection().is_empty() => {
@@ -124,13 +124,13 @@ impl Studio {
             StudioCommand::Cut => {
                 self.clip_key();
                 // Only a key with art can be pasted once it is gone, so any other key is copied and not deleted.
-                if let Some(Clipboard::Key(_, _, Some(_))) = self.clipping {
+                if let Some(Clipboard::Key(_, _, Some(_))) = self.clipboard {
                     self.delete_key();
                 }
             }
             StudioCommand::Delete => self.delete_key(),
             StudioCommand::Cancel => {}
-            StudioCommand::Paste => match &self.clipping {
+            StudioCommand::Paste => match &self.clipboard {
                 Some(Clipboard::Key(row, from, art)) => self.paste_key(*row, *from, art.clone()),
                 _ => self.paste_figures(),
             },
@@ -181,7 +181,7 @@ impl Studio {
                 self.view = if self.view == StudioView::Flat { StudioView::Observer } else { self.view };
             }
             StudioCommand::Record => self.record(),
-            StudioCommand::Tool(tool) => self.take_up(tool),
+            StudioCommand::Tool(tool) => self.select_tool(tool),
             StudioCommand::Resize(by) => {
                 self.tool_settings.size().into_iter().for_each(|size| {
                     *size = (*size * by).clamp(*ToolSettings::SIZES.start(), *ToolSettings::SIZES.end())
@@ -222,7 +222,7 @@ impl Studio {
 
     /// Selects a tool, and switches to a look and a view in which it can work. Paint cannot be seen on the scope. The
     /// flat view shows neither a plane's position nor its pose, so it shows a figure at rest.
-    fn take_up(&mut self, tool: Tool) {
+    fn select_tool(&mut self, tool: Tool) {
         self.tool_settings.tool = tool;
         if tool == Tool::Seed || tool.implement().is_some() {
             self.look = Look::Colour;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::document::tables::number;
-use super::files::{DocumentFiles, Export, Home, Orphan};
+use super::files::{DocumentFiles, Export, Orphan, SceneHome};
 use super::{Edit, KeyArt, Row, Studio, StudioCommand, StudioView, TablePath, reader};
 use crate::app::film::Job;
 use crate::cel::display_list::Look;
@@ -82,7 +82,7 @@ impl Studio {
         self.choose((0..scene.planes.len()).rev().min_by_key(rank).map_or(Row::Observer, Row::Art));
         if !self.is_saved() {
             self.say("Unsaved work was brought back. Undo goes back to what was saved");
-            self.question = self.files.home.as_ref().is_some_and(Home::is_changed).then_some(Question::Conflict);
+            self.question = self.files.home.as_ref().is_some_and(SceneHome::is_changed).then_some(Question::Conflict);
         } else if let Some(orphan) = self.path().and_then(|path| Orphan::find(&self.autosaves, path)) {
             self.question = Some(Question::Moved(orphan));
         }
@@ -125,16 +125,16 @@ impl Studio {
             Leaving::New => None,
             Leaving::Quit => {
                 self.files.autosave.keep(None);
-                (self.filed, self.has_quit) = (Some(self.history.edition()), true);
+                (self.autosaved, self.has_quit) = (Some(self.history.edition()), true);
                 return;
             }
         };
         let opened = DocumentFiles::open(path, &self.autosaves, reader(&self.warnings.0, &self.waker), &self.waker);
         let Some((files, history)) = self.report(opened) else { return };
         std::mem::replace(&mut self.files, files).autosave.keep(None);
-        (self.range, self.hand, self.filed, self.notice, self.studio_player.run) = Default::default();
+        (self.range, self.tool_state, self.autosaved, self.notice, self.studio_player.run) = Default::default();
         (self.look, self.studio_player.playhead, self.studio_player.frame) = (history.scene().look, 0.0, None);
-        self.flight.let_go();
+        self.flight.release();
         self.panels.start_again();
         self.forget_files();
         self.change(|old| {
@@ -147,7 +147,7 @@ impl Studio {
     fn forget_files(&mut self) {
         self.previews = Default::default();
         self.studio_player.forget();
-        self.stage.forget();
+        self.layout.forget();
     }
 
     pub(super) fn read_files_again(&mut self) {
@@ -175,7 +175,7 @@ impl Studio {
                 let gone = gone.map(|(name, _)| format!(", but it names {name}, which is missing")).unwrap_or_default();
                 self.say(format!("Saved {}{gone}{spare}", path.display()));
                 self.notice.iter_mut().for_each(|notice| notice.ends_with_edit = true);
-                self.filed = None;
+                self.autosaved = None;
                 then.into_iter().for_each(|leaving| self.leave_now(leaving));
             }
             Err(fault) => self.question = Some(Question::Unwritten(fault.to_string())),
@@ -186,16 +186,16 @@ impl Studio {
     pub(super) fn take_theirs(&mut self) {
         let Some(home) = &self.files.home else { return };
         let spare = (!self.is_saved()).then(|| file::free_name(&home.path, "mine"));
-        let read = Home::read(&home.path).and_then(|(home, theirs)| {
+        let read = SceneHome::read(&home.path).and_then(|(home, theirs)| {
             theirs.scene_with_gaps()?;
-            spare.iter().try_for_each(|spare| Home::new(spare).save(self.document()).map(drop))?;
+            spare.iter().try_for_each(|spare| SceneHome::new(spare).save(self.document()).map(drop))?;
             Ok((home, theirs))
         });
         let read = read.map_err(|fault| {
             Error::Usage(format!("Another program has changed the scene, and its version is left be: {fault}"))
         });
         let Some((home, theirs)) = self.report(read) else { return };
-        (self.files.home, self.files.saved, self.hand, self.filed) =
+        (self.files.home, self.files.saved, self.tool_state, self.autosaved) =
             (Some(home), theirs.clone(), Default::default(), None);
         self.change(|history| history.put(theirs));
         self.say(match spare {
@@ -206,15 +206,15 @@ impl Studio {
 
     /// Carries on with the studio's version. The other program's version is at once copied to another name.
     pub(super) fn keep_mine(&mut self) {
-        let spared = self.files.home.as_mut().map_or(Ok(None), Home::spare_theirs);
+        let spared = self.files.home.as_mut().map_or(Ok(None), SceneHome::spare_theirs);
         if let Some(spare) = self.report(spared).flatten() {
             self.say(format!("The other program's version is in {}", spare.display()));
         }
-        self.filed = None;
+        self.autosaved = None;
     }
 
     pub(super) fn attend_to_files(&mut self) {
-        if self.filed.replace(self.history.edition()) != Some(self.history.edition()) {
+        if self.autosaved.replace(self.history.edition()) != Some(self.history.edition()) {
             self.files.keep(self.history.document());
             let watched = self.files.watch(&self.history);
             self.report(watched);
@@ -222,7 +222,7 @@ impl Studio {
         if let Some(fault) = self.files.autosave.fault() {
             self.report::<()>(Err(Error::Usage(format!("Autosave: {fault}"))));
         }
-        if !self.hand.is_down() && self.flight.take.is_none() {
+        if !self.tool_state.is_down() && self.flight.take.is_none() {
             let outside = self.files.outside();
             if outside.is_art {
                 self.read_files_again();
@@ -313,7 +313,7 @@ impl Studio {
             for file in files {
                 let art = KeyArt::File(self.document().name_of(file)?);
                 edits.push(match onto {
-                    Some(plane) => Edit::Hang { plane, frame, art },
+                    Some(plane) => Edit::SetArt { plane, frame, art },
                     None => {
                         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
                         Edit::AddPlane {
@@ -333,7 +333,7 @@ impl Studio {
 
     /// A depth for a new plane, either behind all the others or in front of them.
     pub(super) fn free_depth(&self, is_behind: bool) -> f64 {
-        let depths = self.stage.stand.depths();
+        let depths = self.layout.stand.depths();
         if self.scene().planes.is_empty() {
             *depths.start()
         } else if is_behind {

@@ -72,7 +72,7 @@ impl Flight {
     }
 
     /// Puts everything back on its keys.
-    pub fn let_go(&mut self) {
+    pub fn release(&mut self) {
         (self.pilot, self.overrides) = Default::default();
     }
 
@@ -112,7 +112,7 @@ impl Studio {
     }
 
     pub(super) fn fly(&mut self) {
-        let (stand, now) = (self.stage.stand.clone(), self.studio_player.seconds(Instant::now()));
+        let (stand, now) = (self.layout.stand.clone(), self.studio_player.seconds(Instant::now()));
         let subject = if self.tool_settings.tool == Tool::Move { self.subject() } else { Subject::Observer };
         let pilot = self
             .flight
@@ -121,7 +121,7 @@ impl Studio {
         if !Arc::ptr_eq(pilot.stand(), &stand) {
             pilot.move_to(stand, true);
         }
-        pilot.take_up(subject);
+        pilot.select_tool(subject);
         while let Some((at, signal)) = self.flight.heard.pop_front() {
             self.fly_to(self.studio_player.seconds(at));
             if let InputEvent::Plugged { name, .. } = &signal {
@@ -182,7 +182,7 @@ impl Studio {
         if let Some((take, _)) = self.flight.take.take() {
             let written = take.finish();
             (self.studio_player.run, self.studio_player.playhead, self.flight.has_keys) = (None, 0.0, false);
-            self.flight.let_go();
+            self.flight.release();
             if written.keys == 0 {
                 self.say("Nothing was flown, so there is no take");
             } else if self.apply(&Edit::Rewrite(written.text)) {
@@ -191,7 +191,7 @@ impl Studio {
         } else if let Some(draft) = self.report(Draft::of_text(self.scene())) {
             let steady_seconds = if self.tool_settings.steadies_takes { USUAL_STEADY_SECONDS } else { 0.0 };
             self.flight.pilot.iter_mut().for_each(|pilot| pilot.steered.clear());
-            self.flight.take = Some((Take::new(self.stage.stand.clone(), draft, steady_seconds), 0));
+            self.flight.take = Some((Take::new(self.layout.stand.clone(), draft, steady_seconds), 0));
             (self.studio_player.run, self.studio_player.playhead, self.flight.has_keys) =
                 (Some(PlayRange::Endless), 0.0, true);
             self.view = if self.view == StudioView::Flat { StudioView::Observer } else { self.view };

@@ -18,9 +18,9 @@ impl Studio {
         let (own, frame) = (&self.history.scene().planes[plane], self.frame());
         let key = own.timing.moment(frame).key();
         let size = self.history.scene().art[own.keys[key]].pictures().map(|pictures| pictures.size);
-        let page = self.stage.page(&self.history, plane, key);
+        let page = self.layout.page(&self.history, plane, key);
         let sketch = UnsavedArt::Sketch(Sketch::new(self.report(page)?, Vec::new()).into());
-        Some(Edit::Hang {
+        Some(Edit::SetArt {
             plane,
             frame,
             art: KeyArt::Own(size.map_or(sketch, |size| UnsavedArt::Board(PaintBoard::blank(size).into()))),
@@ -55,7 +55,7 @@ impl Studio {
             Row::Art(plane) => return self.blank_key(plane).into_iter().for_each(|edit| _ = self.apply(&edit)),
         };
         if self.apply(&edit) {
-            self.flight.let_go();
+            self.flight.release();
         }
     }
 
@@ -80,9 +80,9 @@ impl Studio {
         if let Row::Art(plane) = row
             && let Some(drawing) = (0..self.scene().planes[plane].keys.len())
                 .find(|&drawing| self.document().art_key(plane, drawing) == Some(key))
-            && let Some(art) = (!is_linked).then(|| self.stage.art(&self.history, plane, drawing).ok()).flatten()
+            && let Some(art) = (!is_linked).then(|| self.layout.art(&self.history, plane, drawing).ok()).flatten()
         {
-            edits.push(Edit::Hang { plane, frame, art: KeyArt::Own(art) });
+            edits.push(Edit::SetArt { plane, frame, art: KeyArt::Own(art) });
         }
         if self.apply(&Edit::All(edits)) {
             self.go_to(frame);
@@ -95,16 +95,16 @@ impl Studio {
         let name = self.document().field(&row.key(key), "art").and_then(|name| Some(name.as_str()?.to_owned()));
         let art = row.plane().zip(name).map(|(plane, name)| {
             let drawing = self.scene().planes[plane].timing.moment(frame).key();
-            self.stage.art(&self.history, plane, drawing).map_or(KeyArt::File(name), KeyArt::Own)
+            self.layout.art(&self.history, plane, drawing).map_or(KeyArt::File(name), KeyArt::Own)
         });
-        self.clipping = Some(Clipboard::Key(row, frame, art));
+        self.clipboard = Some(Clipboard::Key(row, frame, art));
     }
 
     /// Pastes a key at the playhead. On its own row the whole key is copied, and on another plane only its art.
     pub(super) fn paste_key(&mut self, row: Row, from: f64, art: Option<KeyArt>) {
         match (self.document().key_at(row, from).filter(|_| row == self.row), art, self.row) {
             (Some(key), ..) => self.copy_key(row, key, self.frame(), false),
-            (None, Some(art), Row::Art(plane)) => _ = self.apply(&Edit::Hang { plane, frame: self.frame(), art }),
+            (None, Some(art), Row::Art(plane)) => _ = self.apply(&Edit::SetArt { plane, frame: self.frame(), art }),
             _ => self.say("That key can be pasted only on its own row, while it is still there"),
         }
     }

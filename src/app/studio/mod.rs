@@ -45,7 +45,7 @@ use crate::scene::{Plane, Scene, Subject};
 pub use board::{Brush, Implement, PaintBoard, WetStroke};
 pub use commands::StudioCommand;
 pub use document::{Document, Edit, KeyArt, Row, TablePath, UndoHistory, UnsavedArt};
-pub use files::Home;
+pub use files::SceneHome;
 use files::{DocumentFiles, Export};
 use filing::Question;
 use flight::Flight;
@@ -113,7 +113,7 @@ pub struct Studio {
     files: DocumentFiles,
     pub export: Option<Export>,
     pub studio_player: StudioPlayer,
-    stage: SceneLayout,
+    layout: SceneLayout,
     previews: Previews,
     pub flight: Flight,
     pub tool_settings: ToolSettings,
@@ -124,15 +124,15 @@ pub struct Studio {
     pub plane: usize,
     /// The first and last frames to loop over.
     pub range: Option<[f64; 2]>,
-    hand: tools::ToolState,
-    clipping: Option<Clipboard>,
+    tool_state: tools::ToolState,
+    clipboard: Option<Clipboard>,
     pub notice: Option<Notice>,
     pub question: Option<Question>,
     /// The questions to ask after the present one has been answered.
     later_questions: VecDeque<Question>,
     panels: panels::Panels,
     /// The edition of the history that the autosave and the file watcher were last told about.
-    filed: Option<u64>,
+    autosaved: Option<u64>,
     pub has_quit: bool,
     warnings: (std::sync::mpsc::Sender<Report>, std::sync::mpsc::Receiver<Report>),
     autosaves: PathBuf,
@@ -159,7 +159,7 @@ impl Studio {
         let (runtime, warnings) = (Runtime::start()?, std::sync::mpsc::channel());
         let (files, history) = DocumentFiles::open(path, autosaves, reader(&warnings.0, &waker), &waker)?;
         let mut studio = Self {
-            stage: SceneLayout::empty(),
+            layout: SceneLayout::empty(),
             studio_player: StudioPlayer::new(runtime.handle().clone(), waker.clone(), warnings.0.clone()),
             look: history.scene().look,
             history,
@@ -172,13 +172,13 @@ impl Studio {
             row: Row::Observer,
             plane: 0,
             range: None,
-            hand: tools::ToolState::default(),
-            clipping: None,
+            tool_state: tools::ToolState::default(),
+            clipboard: None,
             notice: None,
             question: None,
             later_questions: VecDeque::new(),
             panels: panels::Panels::default(),
-            filed: None,
+            autosaved: None,
             has_quit: false,
             warnings,
             autosaves: autosaves.into(),
@@ -242,7 +242,7 @@ impl Studio {
     /// Changes the history and updates everything that depends on it. Returns whether the change succeeded.
     fn change(&mut self, change: impl FnOnce(&mut UndoHistory) -> Result<()>) -> bool {
         let (look, edition) = (self.scene().look, self.history.edition());
-        let changed = change(&mut self.history).and_then(|()| self.stage.follow(&self.history));
+        let changed = change(&mut self.history).and_then(|()| self.layout.follow(&self.history));
         if self.history.edition() != edition {
             self.notice.take_if(|notice| notice.ends_with_edit);
             let is_cut = self.document().field(&TablePath::FILM, "frames").is_some();

@@ -112,17 +112,19 @@ impl StudioApp {
 
     fn draw(&mut self) -> Result<()> {
         let (studio, started) = (&mut self.studio, Instant::now());
-        let Some(screen) = self.screen.as_mut().filter(|screen| screen.pane.size().is_some()) else { return Ok(()) };
+        let Some(screen) = self.screen.as_mut().filter(|screen| screen.window_surface.size().is_some()) else {
+            return Ok(());
+        };
         let layout = screen.lay_out(|ui| studio.show(ui));
         // Advancing here lets the work that the panels have just asked for run while they are drawn.
         self.draw_at = Instant::now().checked_add(if studio.advance() { Duration::ZERO } else { layout.again });
         let (fps, tube, studio_player) = (studio.scene().fps, studio.scene().tube.clone(), &mut studio.studio_player);
         let Some([plain, lens]) = studio_player.viewports else { return Ok(()) };
-        let Some(texture) = screen.pane.acquire(plain.output)? else { return Ok(()) };
+        let Some(texture) = screen.window_surface.acquire(plain.output)? else { return Ok(()) };
         let (overrides, is_playing, acquired) = (&studio_player.overrides, studio_player.run.is_some(), Instant::now());
-        let (mapping, is_fresh) =
+        let (drawn_with, is_fresh) =
             (Some((lens, overrides.clone(), is_playing)), std::mem::take(&mut studio_player.is_fresh));
-        if is_fresh || self.exposed != mapping {
+        if is_fresh || self.exposed != drawn_with {
             let view = match &studio_player.frame {
                 Some(frame) if frame.request.look == Look::Colour => {
                     WindowContent::Colour(frame.display_lists(overrides, &lens))
@@ -139,8 +141,8 @@ impl StudioApp {
                 if is_playing { studio_player.pace.resolution() } else { 1.0 },
                 exposure,
             )?;
-            screen.pane.gpu.finish()?;
-            self.exposed = mapping;
+            screen.window_surface.gpu.finish()?;
+            self.exposed = drawn_with;
         }
         let adapter = acquired.elapsed();
         screen.present(texture, layout)?;
@@ -212,7 +214,7 @@ impl ApplicationHandler<StudioEvent> for StudioApp {
                 if screen.egui.on_window_event(window, &event).repaint {
                     self.draw_at = Some(Instant::now());
                 }
-                if matches!(event, WindowEvent::CursorMoved { .. }) && self.studio.hand.is_down() {
+                if matches!(event, WindowEvent::CursorMoved { .. }) && self.studio.tool_state.is_down() {
                     self.unshown.get_or_insert_with(Instant::now);
                 }
                 self.pump();
@@ -241,7 +243,7 @@ impl ApplicationHandler<StudioEvent> for StudioApp {
         // When macOS ends the program, as from the Dock, nothing runs after this.
         self.studio.shut_down();
         // The surface must be dropped while the display is still connected.
-        self.adapter = self.screen.take().map(|screen| screen.pane.gpu.name()).unwrap_or_default();
+        self.adapter = self.screen.take().map(|screen| screen.window_surface.gpu.name()).unwrap_or_default();
         (self.tablet, self.window) = (None, None);
     }
 }

@@ -11,7 +11,7 @@ use crate::host::{Overrides, Stand};
 use crate::scene::{FullKey, Stance, Subject};
 
 /// The samples of one subject's stance during a take, and the keys that are being fitted to them.
-pub struct Flown {
+pub struct SubjectSamples {
     stand: Arc<Stand>,
     subject: Subject,
     sigma_notes: f64,
@@ -24,7 +24,7 @@ pub struct Flown {
     fit: KeyFit,
 }
 
-impl Flown {
+impl SubjectSamples {
     pub fn new(stand: Arc<Stand>, subject: Subject, steady_seconds: f64) -> Self {
         let per_frame = notes_per_frame(stand.scene.fps);
         let sigma_notes = steady_seconds * stand.scene.fps * per_frame as f64;

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use crate::host::{Overrides, Stand};
 use crate::scene::{Draft, Observer, Subject};
 pub use destination::check as check_destination;
-use flown::Flown;
+use flown::SubjectSamples;
 pub use flown::notes_per_frame;
 pub use recorder::{Recorder, Saved};
 
@@ -29,7 +29,7 @@ pub struct Take {
     draft: Draft,
     steady_seconds: f64,
     notes: usize,
-    flown: BTreeMap<Subject, Flown>,
+    flown: BTreeMap<Subject, SubjectSamples>,
     last: Overrides,
     steered: BTreeSet<Subject>,
 }
@@ -58,7 +58,7 @@ impl Take {
     pub fn note(&mut self, overrides: Overrides, steered: BTreeSet<Subject>) {
         for subject in overrides.subjects() {
             self.flown.entry(subject).or_insert_with(|| {
-                let mut flown = Flown::new(self.stand.clone(), subject, self.steady_seconds);
+                let mut flown = SubjectSamples::new(self.stand.clone(), subject, self.steady_seconds);
                 (0..self.notes).for_each(|_| flown.note(Overrides::OFF));
                 flown
             });

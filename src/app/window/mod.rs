@@ -19,7 +19,7 @@ use winit::window::{Window, WindowAttributes};
 use crate::cel::error::{Error, Report, Result};
 pub use glow::Glow;
 pub use pace::Pace;
-pub use screen::{Screen, WindowContent, dress};
+pub use screen::{Screen, WindowContent, apply_theme};
 pub use sound_track::SoundTrack;
 pub use surface::WindowSurface;
 pub use transmitter::Transmitter;

@@ -25,7 +25,7 @@ pub enum WindowContent {
 
 /// A window's surface with the renderers that draw on it.
 pub struct Screen {
-    pub pane: WindowSurface,
+    pub window_surface: WindowSurface,
     scope: Option<Scope>,
     colour: Option<ColourRenderer>,
     /// Whether the last picture was drawn in colour, and not on the scope.
@@ -50,7 +50,7 @@ pub struct Layout {
 }
 
 /// Gives egui a dark theme and the fonts that SVG text also falls back on.
-pub fn dress(context: &egui::Context) {
+pub fn apply_theme(context: &egui::Context) {
     let mut fonts = egui::FontDefinitions::empty();
     for (name, bytes) in [("Ubuntu", epaint_default_fonts::UBUNTU_LIGHT), ("Hack", epaint_default_fonts::HACK_REGULAR)]
     {
@@ -64,9 +64,9 @@ pub fn dress(context: &egui::Context) {
 
 impl Screen {
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
-        let pane = WindowSurface::new(window.clone(), display, wgpu::PresentMode::Fifo)?;
+        let window_surface = WindowSurface::new(window.clone(), display, wgpu::PresentMode::Fifo)?;
         let context = egui::Context::default();
-        dress(&context);
+        apply_theme(&context);
         let egui = egui_winit::State::new(
             context,
             egui::ViewportId::ROOT,
@@ -76,12 +76,12 @@ impl Screen {
             None,
         );
         let painter = egui_wgpu::Renderer::new(
-            &pane.gpu.device,
-            pane.config.format,
+            &window_surface.gpu.device,
+            window_surface.config.format,
             egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
         );
         Ok(Self {
-            pane,
+            window_surface,
             scope: None,
             colour: None,
             is_colour: false,
@@ -118,7 +118,7 @@ impl Screen {
         let scope = match self.scope.take() {
             Some(scope) if is_new => scope.refitted(viewport, tube)?,
             Some(scope) => scope,
-            None => Scope::new(&self.pane.gpu, viewport, tube, self.pane.pixels())?,
+            None => Scope::new(&self.window_surface.gpu, viewport, tube, self.window_surface.pixels())?,
         };
         let scope = self.scope.insert(scope);
         let was_colour = std::mem::replace(&mut self.is_colour, matches!(view, WindowContent::Colour(_)));
@@ -132,9 +132,9 @@ impl Screen {
                 scope.draw(&display_list, &exposure)?;
             }
             WindowContent::Colour(instants) => {
-                let colour = self
-                    .colour
-                    .get_or_insert_with(|| ColourRenderer::new(&self.pane.gpu, viewport, self.pane.pixels(), false));
+                let colour = self.colour.get_or_insert_with(|| {
+                    ColourRenderer::new(&self.window_surface.gpu, viewport, self.window_surface.pixels(), false)
+                });
                 colour.refit(viewport, Canvas::whole(viewport.size));
                 colour.set_resolution(resolution);
                 colour.draw(instants)?;
@@ -163,7 +163,8 @@ impl Screen {
     /// Runs `panels` on all of egui's pending input. Each key press and each press or release of a button gets its own
     /// pass, so that it sees the effect of the one before, however slow the frame is.
     pub fn lay_out(&mut self, mut panels: impl FnMut(&mut egui::Ui)) -> Layout {
-        let (mut input, context) = (self.egui.take_egui_input(&self.pane.window), self.egui.egui_ctx().clone());
+        let (mut input, context) =
+            (self.egui.take_egui_input(&self.window_surface.window), self.egui.egui_ctx().clone());
         let is_press = |event: &egui::Event| {
             matches!(event, egui::Event::PointerButton { .. } | egui::Event::Key { pressed: true, .. })
         };
@@ -181,8 +182,8 @@ impl Screen {
             .viewport_output
             .get(&egui::ViewportId::ROOT)
             .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
-        self.egui.handle_platform_output(&self.pane.window, output.platform_output);
-        let Gpu { device, queue, .. } = &self.pane.gpu;
+        self.egui.handle_platform_output(&self.window_surface.window, output.platform_output);
+        let Gpu { device, queue, .. } = &self.window_surface.gpu;
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
         }
@@ -197,12 +198,12 @@ impl Screen {
         Layout { shapes, pixels_per_point, freed, .. }: Layout,
     ) -> Result<()> {
         let (Gpu { device, queue, .. }, size_in_pixels) =
-            (self.pane.gpu.clone(), [texture.texture.width(), texture.texture.height()]);
+            (self.window_surface.gpu.clone(), [texture.texture.width(), texture.texture.height()]);
         let mut encoder = device.create_command_encoder(&Default::default());
         let (mut presenter, inset) = (std::mem::take(&mut self.presenter), self.inset.as_ref().map(|inset| inset as _));
-        self.monitor()
-            .into_iter()
-            .for_each(|monitor| presenter.present(&self.pane.gpu, &mut encoder, monitor, inset, &texture.texture));
+        self.monitor().into_iter().for_each(|monitor| {
+            presenter.present(&self.window_surface.gpu, &mut encoder, monitor, inset, &texture.texture)
+        });
         self.presenter = presenter;
         let mut uploads = Vec::new();
         if !shapes.is_empty() {
@@ -215,7 +216,7 @@ impl Screen {
             );
         }
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        self.pane.present(texture)?;
+        self.window_surface.present(texture)?;
         freed.iter().for_each(|id| self.painter.free_texture(id));
         Ok(())
     }
@@ -233,7 +234,7 @@ impl Screen {
         )?;
         self.expose(viewport, tube, view, None, 1.0, Exposure::of_frame(0, 1.0, true))?;
         let speck = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::splat(1.0));
-        let Some(texture) = self.pane.acquire(viewport.output)? else { return Ok(()) };
+        let Some(texture) = self.window_surface.acquire(viewport.output)? else { return Ok(()) };
         let layout = self.lay_out(|ui| _ = ui.painter().rect_filled(speck, 0.0, egui::Color32::from_black_alpha(1)));
         self.present(texture, layout)
     }
@@ -243,7 +244,7 @@ impl Screen {
         match loss {
             Loss::Surface => Err(surface_lost()),
             Loss::Device => {
-                self.pane.gpu.device.destroy();
+                self.window_surface.gpu.device.destroy();
                 Ok(())
             }
         }

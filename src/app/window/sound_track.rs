@@ -39,7 +39,7 @@ impl SoundTrack {
         let warn = self.warn.clone();
         let audio_sync = self.audio_sync.get_or_insert_with(|| AudioSync::start(move |report| warn(report)));
         if before.is_none() {
-            audio_sync.lace(sound.file.clone(), sound.start_frame / scene.fps);
+            audio_sync.set_file(sound.file.clone(), sound.start_frame / scene.fps);
         }
         let clock = tempo.clock;
         let is_scrubbed = |before: Tempo| !before.clock.playing && before.clock.origin != clock.origin;

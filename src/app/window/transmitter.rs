@@ -16,7 +16,7 @@ use crate::host::{Clock, Frame, Overrides};
 /// With no new frame for this long, and two frames more, the beam is blanked.
 const UNDERRUN_SECONDS: f64 = 0.15;
 /// The wait after blanking, which is long enough for a device to play the samples that it was last given.
-const FAREWELL: Duration = Duration::from_millis(200);
+const BLANKING_WAIT: Duration = Duration::from_millis(200);
 /// How often to check for a lost device while no frames arrive.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// The sample rate assumed for the idle scan, which the beam follows until the first frame and which is made before the
@@ -105,7 +105,7 @@ impl OpenDevice {
                 Err(RecvTimeoutError::Disconnected) => {
                     // A full queue means that the device has stalled, so there is no point in waiting for it.
                     if self.drive.try_send(SendCommand::Blank).is_ok() && self.rig.has_blanking {
-                        std::thread::sleep(FAREWELL);
+                        std::thread::sleep(BLANKING_WAIT);
                     }
                     return Ok(());
                 }

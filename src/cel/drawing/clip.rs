@@ -7,7 +7,7 @@ use super::Stroke;
 /// The union of some filled outlines. Strokes are cut at its edge and keep their curves.
 #[derive(Debug, Default)]
 pub struct ClipRegion {
-    panes: Vec<ClipOutline>,
+    outlines: Vec<ClipOutline>,
 }
 
 #[derive(Debug)]
@@ -74,18 +74,18 @@ impl ClipRegion {
             }
         });
         edges.extend((pen != start).then(|| Line::new(pen, start)));
-        self.panes.push(ClipOutline { edges, bounds, even_odd });
+        self.outlines.push(ClipOutline { edges, bounds, even_odd });
     }
 
     /// The number of edges, which is the cost of cutting each segment of a stroke.
     pub fn edge_count(&self) -> usize {
-        self.panes.iter().map(|pane| pane.edges.len()).sum()
+        self.outlines.iter().map(|pane| pane.edges.len()).sum()
     }
 
     fn has(&self, point: Point, side: KeptSide) -> bool {
         match side {
-            KeptSide::Inside => self.panes.iter().any(|pane| pane.probe(point).any(|inside| inside)),
-            KeptSide::WellInside => self.panes.iter().any(|pane| pane.probe(point).all(|inside| inside)),
+            KeptSide::Inside => self.outlines.iter().any(|pane| pane.probe(point).any(|inside| inside)),
+            KeptSide::WellInside => self.outlines.iter().any(|pane| pane.probe(point).all(|inside| inside)),
             KeptSide::Outside => !self.has(point, KeptSide::WellInside),
         }
     }
@@ -93,7 +93,7 @@ impl ClipRegion {
     /// The parameters at which `segment` crosses an edge, in order, with 0 and 1 added at the ends.
     fn crossings(&self, segment: PathSeg) -> Vec<f64> {
         let bounds = ParamCurveExtrema::bounding_box(&segment);
-        let edges = self.panes.iter().filter(|pane| pane.bounds.overlaps(bounds)).flat_map(|pane| &pane.edges);
+        let edges = self.outlines.iter().filter(|pane| pane.bounds.overlaps(bounds)).flat_map(|pane| &pane.edges);
         let near = edges.filter(|edge| Rect::from_points(edge.p0, edge.p1).overlaps(bounds));
         let hits = near.flat_map(|edge| segment.intersect_line(*edge)).map(|hit| hit.segment_t);
         let mut crossings: Vec<_> = hits.filter(|t| (1e-6..1.0 - 1e-6).contains(t)).chain([0.0, 1.0]).collect();
@@ -119,7 +119,7 @@ impl ClipRegion {
 
     /// The pieces of one of the region's own outlines that no other outline covers.
     pub fn uncovered(&self, outline: Stroke) -> Vec<Stroke> {
-        if self.panes.len() > 1 { self.hide(outline) } else { vec![outline] }
+        if self.outlines.len() > 1 { self.hide(outline) } else { vec![outline] }
     }
 
     fn keep(&self, stroke: Stroke, side: KeptSide) -> Vec<Stroke> {

@@ -6,7 +6,7 @@
 use glam::{DQuat, DVec3};
 
 use super::facing::{Bearings, Facing};
-use super::spline::{SplineSegment, legs_through};
+use super::spline::{SplineSegment, segments_through};
 use super::{Ease, Moment, Timing, Track};
 
 /// Points nearer than this, in world units, are one point.
@@ -51,7 +51,7 @@ impl MotionPath {
                 continue;
             }
             let has_seam = timing.repeat().has_seam() && first_key == 0 && is_last;
-            let legs = legs_through(&std::mem::take(&mut points), has_seam);
+            let legs = segments_through(&std::mem::take(&mut points), has_seam);
             path.bearings.extend(facing.into_iter().flat_map(|facing| facing.along(&legs, has_seam)));
             path.legs.extend(legs);
             for stop in &mut path.stops[first_key..] {

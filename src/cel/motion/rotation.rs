@@ -84,18 +84,18 @@ impl RotationTrack {
 
     /// The attitude at `frame`; `None` if the track has no keys.
     pub fn at(&self, frame: f64) -> Option<DQuat> {
-        self.on(self.timing.beat(frame))
+        self.on(self.timing.looped(frame))
     }
 
-    pub(super) fn on(&self, beat: LoopedMoment) -> Option<DQuat> {
+    pub(super) fn on(&self, looped: LoopedMoment) -> Option<DQuat> {
         // Each lap of an advancing track turns again by the rotation from its first key to its last.
         let advanced = if self.timing.repeat() == Repeat::Advance {
             let each_lap = *self.attitudes.last()? * self.attitudes.first()?.inverse();
-            DQuat::from_scaled_axis(short_way(each_lap) * beat.lap)
+            DQuat::from_scaled_axis(short_way(each_lap) * looped.lap)
         } else {
             DQuat::IDENTITY
         };
-        let (key, t) = match beat.moment {
+        let (key, t) = match looped.moment {
             Moment::At(key) => return Some(advanced * *self.attitudes.get(key)?),
             Moment::After(key, t) => (key, t),
         };
@@ -117,7 +117,7 @@ impl RotationTrack {
                 }
                 ease => turn(self.step(key).to_scaled_axis() * ease.progress(t)),
             };
-        let [yaw, pitch, roll] = self.turns.on(beat)?.map(|turns| turns * TAU);
+        let [yaw, pitch, roll] = self.turns.on(looped)?.map(|turns| turns * TAU);
         Some(DQuat::from_rotation_y(yaw) * blended * DQuat::from_rotation_x(pitch) * DQuat::from_rotation_z(roll))
     }
 }

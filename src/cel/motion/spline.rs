@@ -22,7 +22,7 @@ pub struct SplineSegment {
 
 /// The segments of a spline through `points`, of which no two neighbours may be equal. With `has_seam`, the last
 /// segment ends in the direction in which the first starts.
-pub fn legs_through(points: &[DVec3], has_seam: bool) -> Vec<SplineSegment> {
+pub fn segments_through(points: &[DVec3], has_seam: bool) -> Vec<SplineSegment> {
     let chords: Vec<_> = points.windows(2).map(|ends| ends[1] - ends[0]).collect();
     let count = chords.len();
     let chords_around = |point: usize| {

@@ -173,7 +173,7 @@ impl Timing {
     }
 
     /// Where `frame` would fall if there were no steps.
-    pub fn unstepped_beat(&self, frame: f64) -> LoopedMoment {
+    pub fn unstepped_moment(&self, frame: f64) -> LoopedMoment {
         if self.keys.is_empty() {
             return LoopedMoment { moment: Moment::At(0), lap: 0.0 };
         }
@@ -191,13 +191,13 @@ impl Timing {
         self.frame(from) + if from == interval { frame - start_frame } else { start_frame - frame }
     }
 
-    pub fn beat(&self, frame: f64) -> LoopedMoment {
-        self.unstepped_beat(self.held_frame(frame))
+    pub fn looped(&self, frame: f64) -> LoopedMoment {
+        self.unstepped_moment(self.held_frame(frame))
     }
 
     /// Where `frame` falls among the keys. A track holds before its first key and after its last, unless it repeats.
     pub fn moment(&self, frame: f64) -> Moment {
-        self.beat(frame).moment
+        self.looped(frame).moment
     }
 
     /// Whether a key falls on `frame`, in any lap.

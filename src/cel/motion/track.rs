@@ -70,15 +70,15 @@ impl<const N: usize> Track<N> {
 
     /// The value at `frame`; `None` if the track has no keys.
     pub fn at(&self, frame: f64) -> Option<[f64; N]> {
-        self.on(self.timing.beat(frame))
+        self.on(self.timing.looped(frame))
     }
 
-    pub(super) fn on(&self, beat: LoopedMoment) -> Option<[f64; N]> {
-        let from = *self.values.get(beat.moment.key())?;
+    pub(super) fn on(&self, looped: LoopedMoment) -> Option<[f64; N]> {
+        let from = *self.values.get(looped.moment.key())?;
         let change = |key: usize| self.change(key, key + 1);
         let slope =
             |key: usize| self.slopes.get(key).copied().flatten().unwrap_or_else(|| self.timing.slope_at(key, change));
-        let by = match beat.moment {
+        let by = match looped.moment {
             Moment::At(_) => [0.0; N],
             Moment::After(key, t) => {
                 let (eased, sag) = (
@@ -88,22 +88,22 @@ impl<const N: usize> Track<N> {
                 self.falls.get(key).map_or(eased, |fall| from_fn(|part| eased[part] + fall[part] * sag))
             }
         };
-        let laps = if self.timing.repeat() == Repeat::Advance { beat.lap } else { 0.0 };
+        let laps = if self.timing.repeat() == Repeat::Advance { looped.lap } else { 0.0 };
         let each_lap = self.change(0, self.values.len() - 1);
         Some(from_fn(|part| from[part] + by[part] + laps * each_lap[part]))
     }
 
-    /// The sum of every jump up to `beat`, at the ends of holds and at a loop's seams.
-    pub(super) fn cut_by(&self, beat: LoopedMoment) -> [f64; N] {
+    /// The sum of every jump up to `looped`, at the ends of holds and at a loop's seams.
+    pub(super) fn cut_by(&self, looped: LoopedMoment) -> [f64; N] {
         let Some(last) = self.values.len().checked_sub(1) else { return [0.0; N] };
         let seam = if self.timing.repeat() == Repeat::Loop { self.change(last, 0) } else { [0.0; N] };
-        from_fn(|part| self.cuts[beat.moment.key()][part] + beat.lap * (self.cuts[last][part] + seam[part]))
+        from_fn(|part| self.cuts[looped.moment.key()][part] + looped.lap * (self.cuts[last][part] + seam[part]))
     }
 
     /// The value with steps and cuts taken out, so that it changes only as the track moves. It is zero with no keys.
     pub fn unbroken(&self, frame: f64) -> [f64; N] {
-        let beat = self.timing.unstepped_beat(frame);
-        let (value, cut) = (self.on(beat).unwrap_or([0.0; N]), self.cut_by(beat));
+        let looped = self.timing.unstepped_moment(frame);
+        let (value, cut) = (self.on(looped).unwrap_or([0.0; N]), self.cut_by(looped));
         from_fn(|part| value[part] - cut[part])
     }
 }

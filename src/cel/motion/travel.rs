@@ -17,46 +17,46 @@ pub struct Travel {
 
 impl Travel {
     pub fn at(&self, frame: f64) -> (DVec3, DQuat) {
-        let (position, facing) = self.on(self.position.timing().beat(frame));
+        let (position, facing) = self.on(self.position.timing().looped(frame));
         (position, facing * self.rotation.at(frame).unwrap_or_default())
     }
 
     /// The position, and the attitude that the path gives.
-    fn on(&self, beat: LoopedMoment) -> (DVec3, DQuat) {
-        let keyed = |beat| DVec3::from(self.position.on(beat).unwrap_or_default());
-        let Some(path) = &self.path else { return (keyed(beat), DQuat::IDENTITY) };
-        let (offset, facing) = path.at(self.position.timing(), beat.moment);
-        (keyed(LoopedMoment { moment: Moment::At(beat.moment.key()), ..beat }) + offset, facing)
+    fn on(&self, looped: LoopedMoment) -> (DVec3, DQuat) {
+        let keyed = |looped| DVec3::from(self.position.on(looped).unwrap_or_default());
+        let Some(path) = &self.path else { return (keyed(looped), DQuat::IDENTITY) };
+        let (offset, facing) = path.at(self.position.timing(), looped.moment);
+        (keyed(LoopedMoment { moment: Moment::At(looped.moment.key()), ..looped }) + offset, facing)
     }
 
     /// The position with steps and cuts taken out, so that it changes only as the object moves.
     pub fn unbroken(&self, frame: f64) -> DVec3 {
-        let beat = self.position.timing().unstepped_beat(frame);
-        self.on(beat).0 - DVec3::from(self.position.cut_by(beat))
+        let looped = self.position.timing().unstepped_moment(frame);
+        self.on(looped).0 - DVec3::from(self.position.cut_by(looped))
     }
 
-    /// The position and rotation of a follower that lags through the filter `wake`. It cuts when its leader does.
-    pub fn trailed(&self, frame: f64, wake: &LagFilter) -> (DVec3, DQuat) {
+    /// The position and rotation of a follower that lags through the filter `lag_filter`. It cuts when its leader does.
+    pub fn trailed(&self, frame: f64, lag_filter: &LagFilter) -> (DVec3, DQuat) {
         let (position, rotation) = self.at(frame);
-        let offset = wake.offset(self.position.timing(), frame, |frame| self.unbroken(frame).into());
-        (position + DVec3::from(offset), DQuat::from_scaled_axis(self.turn_behind(frame, wake)) * rotation)
+        let offset = lag_filter.offset(self.position.timing(), frame, |frame| self.unbroken(frame).into());
+        (position + DVec3::from(offset), DQuat::from_scaled_axis(self.turn_behind(frame, lag_filter)) * rotation)
     }
 
     /// The rotation from the leader to its follower, as axis times angle. It is exact for turns about a single axis.
-    fn turn_behind(&self, frame: f64, wake: &LagFilter) -> DVec3 {
+    fn turn_behind(&self, frame: f64, lag_filter: &LagFilter) -> DVec3 {
         let (turning, moving) = (self.rotation.timing(), self.position.timing());
         let faces = self.path.as_ref().is_some_and(MotionPath::turns_its_traveller);
         if !faces && turning.key_count() < 2 {
             return DVec3::ZERO;
         }
         let attitude = |frame: f64| {
-            let facing = if faces { self.on(moving.unstepped_beat(frame)).1 } else { DQuat::IDENTITY };
-            facing * self.rotation.on(turning.unstepped_beat(frame)).unwrap_or_default()
+            let facing = if faces { self.on(moving.unstepped_moment(frame)).1 } else { DQuat::IDENTITY };
+            facing * self.rotation.on(turning.unstepped_moment(frame)).unwrap_or_default()
         };
         let now = if turning.key_count() < 2 { moving } else { turning }.held_frame(frame);
         let (mut later, mut after) = (now, attitude(now));
         let (mut behind, mut spin_per_frame, mut unseen_frames) = (DVec3::ZERO, DVec3::ZERO, 0.0);
-        for (age_frames, share) in wake.taps() {
+        for (age_frames, share) in lag_filter.taps() {
             let (earlier, before) = (now - age_frames, attitude(now - age_frames));
             unseen_frames += share * (later - earlier);
             // Across a cut, the spin is taken to be the same as just before the cut.

@@ -48,8 +48,8 @@ impl CellNode {
     const OVER: u32 = 0;
     const FLOOD: u32 = 1;
     /// A lid marks the top of a translucent group in a list, and a floor marks its bottom.
-    const LID: u32 = 2;
-    const FLOOR: u32 = 3;
+    const GROUP_TOP: u32 = 2;
+    const GROUP_BOTTOM: u32 = 3;
     const KIND_BITS: u32 = 2;
 }
 
@@ -142,7 +142,10 @@ impl CellBuilder<'_> {
             }
             for cell in cells.into_iter().flatten().map(|cell| cell as usize) {
                 self.floors[cell] -= 1;
-                self.push(cell, CellNode { below: 0, step: CellNode::LID, mask: 0, opacity: groups[group].opacity });
+                self.push(
+                    cell,
+                    CellNode { below: 0, step: CellNode::GROUP_TOP, mask: 0, opacity: groups[group].opacity },
+                );
             }
         }
         for &group in &lineage[shared..] {
@@ -168,7 +171,7 @@ impl CellBuilder<'_> {
         }
         for opacity in opacities {
             self.floors[cell] += 1;
-            self.push(cell, CellNode { below: 0, step: CellNode::FLOOR, mask: 0, opacity });
+            self.push(cell, CellNode { below: 0, step: CellNode::GROUP_BOTTOM, mask: 0, opacity });
         }
     }
 
@@ -296,7 +299,7 @@ impl CoverageCells {
             match node.step % (1 << CellNode::KIND_BITS) {
                 CellNode::OVER => clear *= 1.0 - alpha,
                 CellNode::FLOOD => flooded += alpha,
-                CellNode::LID => fade *= node.opacity.max(1e-6),
+                CellNode::GROUP_TOP => fade *= node.opacity.max(1e-6),
                 _ => fade /= node.opacity.max(1e-6),
             }
             next = node.below;

@@ -53,7 +53,7 @@ pub struct ColourRenderer {
     picture: Option<wgpu::Texture>,
     pipelines: Pipelines,
     coverage_cache: CoverageCache,
-    store: ResourcePool,
+    pool: ResourcePool,
     upload_time: Duration,
 }
 
@@ -74,7 +74,7 @@ impl ColourRenderer {
             picture: None,
             pipelines: Pipelines::new(gpu),
             coverage_cache: CoverageCache::default(),
-            store: ResourcePool::default(),
+            pool: ResourcePool::default(),
             upload_time: Duration::ZERO,
         }
     }
@@ -96,7 +96,7 @@ impl ColourRenderer {
 
     /// The bytes of paintings that are on the adapter.
     pub fn painting_bytes(&self) -> usize {
-        self.store.painting_bytes()
+        self.pool.painting_bytes()
     }
 
     /// Submits one frame, which is the mean of `instants`, without waiting for it.
@@ -115,14 +115,14 @@ impl ColourRenderer {
         let is_plain = drawn == shown && self.format.is_srgb() && !self.has_alpha;
         let is_direct =
             is_plain && matches!(instants, [only] if !only.is_srgb && only.planes.len() <= MAX_DIRECT_PLANES);
-        let light = if is_direct { picture.clone() } else { self.store.layer(gpu, "light", canvas) };
-        let sums = (instants.len() > 1).then(|| ["later", "sum"].map(|job| self.store.layer(gpu, job, canvas)));
+        let light = if is_direct { picture.clone() } else { self.pool.layer(gpu, "light", canvas) };
+        let sums = (instants.len() > 1).then(|| ["later", "sum"].map(|job| self.pool.layer(gpu, job, canvas)));
         self.upload_time = Duration::ZERO;
         for (index, display_list) in instants.iter().enumerate() {
             let (started, mut recording) = (Instant::now(), DrawRecorder::default());
             let plan = DrawPlan::new(display_list, frame, canvas, scale, self.has_alpha, &mut self.coverage_cache);
             let later = sums.as_ref().filter(|_| index > 0);
-            plan.record(gpu, &mut self.store, &mut recording, later.map_or(&light, |[later, _]| later))?;
+            plan.record(gpu, &mut self.pool, &mut recording, later.map_or(&light, |[later, _]| later))?;
             // Only differences from the first instant are summed, so what stands still is not rounded.
             if let Some([later, sum]) = later {
                 let (variant, draw) =
@@ -154,7 +154,7 @@ impl ColourRenderer {
             self.upload_time += started.elapsed();
             gpu.queue.submit([commands]);
         }
-        self.store.sweep();
+        self.pool.sweep();
         Ok(())
     }
 }

@@ -137,10 +137,10 @@ impl BeamBuffers {
         &self.planes.buffer
     }
 
-    /// Uploads the cels that are new, and returns how far the beam must write, in pixels. `etched` is the graticule,
+    /// Uploads the cels that are new, and returns how far the beam must write, in pixels. `graticule` is the graticule,
     /// which takes none of the beam's time.
-    pub fn load(&mut self, gpu: &Gpu, written: &[PlacedCel], etched: Option<&PlacedCel>) -> f64 {
-        let placed = || written.iter().chain(etched);
+    pub fn load(&mut self, gpu: &Gpu, written: &[PlacedCel], graticule: Option<&PlacedCel>) -> f64 {
+        let placed = || written.iter().chain(graticule);
         let shown: std::collections::HashSet<_> = placed().map(|placed| placed.cel.serial()).collect();
         for (page, stretch) in
             self.residents.extract_if(|serial, _| !shown.contains(serial)).flat_map(|(_, resident)| resident.stretches)

@@ -42,11 +42,11 @@ pub struct ScopeBuffers {
 impl ScopeBuffers {
     /// Makes a set of buffers for each gun. All the sets share one picture.
     pub fn all(gpu: &Gpu, size: [u32; 2], variant: &ScopeVariant) -> Result<Vec<Self>> {
-        let mut stores = vec![Self::new(gpu, size, variant)?];
+        let mut gun_buffers = vec![Self::new(gpu, size, variant)?];
         for _ in 1..variant.guns {
-            stores.push(Self { picture: stores[0].picture.clone(), ..Self::new(gpu, size, variant)? });
+            gun_buffers.push(Self { picture: gun_buffers[0].picture.clone(), ..Self::new(gpu, size, variant)? });
         }
-        Ok(stores)
+        Ok(gun_buffers)
     }
 
     fn new(gpu: &Gpu, size: [u32; 2], variant: &ScopeVariant) -> Result<Self> {

@@ -56,7 +56,7 @@ pub struct Scope {
     optics: Optics,
     stages: Stages,
     /// This and `beams` have one element for each gun.
-    stores: Vec<ScopeBuffers>,
+    gun_buffers: Vec<ScopeBuffers>,
     beams: Vec<BeamBuffers>,
     upload_time: Duration,
     /// The reducer is made when the resolution is first changed.
@@ -115,7 +115,7 @@ impl Scope {
             gpu: gpu.clone(),
             viewport,
             canvas,
-            stores: ScopeBuffers::all(gpu, canvas.size.into(), &stages.variant)?,
+            gun_buffers: ScopeBuffers::all(gpu, canvas.size.into(), &stages.variant)?,
             stages,
             beams: (0..guns).map(|gun| BeamBuffers::new(gpu, tube.dwell, (guns > 1).then_some(gun))).collect(),
             upload_time: Duration::ZERO,
@@ -129,13 +129,14 @@ impl Scope {
     /// is kept. The picture must be 8-bit.
     pub fn set_resolution(&mut self, share: f64) -> Result<()> {
         let size = self.viewport.size.map(|side| (f64::from(side) * share.min(1.0)).round().max(1.0) as u32);
-        if size != self.stores[0].size {
-            let stores = ScopeBuffers::all(&self.gpu, size, &self.stages.variant)?;
+        if size != self.gun_buffers[0].size {
+            let gun_buffers = ScopeBuffers::all(&self.gpu, size, &self.stages.variant)?;
             let reducer = self
                 .reducer
-                .get_or_insert_with(|| Reducer::new(&self.gpu, self.stages.carry(&self.gpu), &self.stores[0]));
-            self.stores.iter().zip(&stores).for_each(|(old, new)| reducer.change(&self.gpu, old, new));
-            (self.stores, self.optics) = (stores, Optics::reduced(&self.optics.tube, size, self.viewport.size));
+                .get_or_insert_with(|| Reducer::new(&self.gpu, self.stages.carry(&self.gpu), &self.gun_buffers[0]));
+            self.gun_buffers.iter().zip(&gun_buffers).for_each(|(old, new)| reducer.change(&self.gpu, old, new));
+            (self.gun_buffers, self.optics) =
+                (gun_buffers, Optics::reduced(&self.optics.tube, size, self.viewport.size));
         }
         Ok(())
     }
@@ -152,7 +153,7 @@ impl Scope {
 
     /// The target for which this scope's display lists must be made.
     pub fn target(&self) -> ScopeTarget {
-        let (frame_size, drawn_size) = (self.viewport.size, self.stores[0].size);
+        let (frame_size, drawn_size) = (self.viewport.size, self.gun_buffers[0].size);
         ScopeTarget { frame_size, canvas: self.canvas, drawn_size, graticule: self.optics.tube.graticule }
     }
 
@@ -179,33 +180,35 @@ impl Scope {
                 limits::FRAME_POINTS
             )));
         }
-        let (gpu, store) = (&self.gpu, &self.stores[0]);
+        let (gpu, buffers) = (&self.gpu, &self.gun_buffers[0]);
         let (started, target) = (Instant::now(), self.target());
         let planes = Vec::from_iter(display_list.planes.iter().map(|placed| target.in_drawn_pixels(placed)));
         let graticule = display_list.graticule.as_ref().map(|placed| target.in_drawn_pixels(placed));
-        for (gun, (store, beam)) in self.stores.iter().zip(&mut self.beams).enumerate() {
+        for (gun, (buffers, beam)) in self.gun_buffers.iter().zip(&mut self.beams).enumerate() {
             let length_px = beam.load(gpu, &planes, graticule.as_ref());
-            let uniforms = Uniforms::new(&self.optics, store, exposure, length_px, gun);
-            gpu.queue.write_buffer(&store.uniforms, 0, bytemuck::bytes_of(&uniforms));
+            let uniforms = Uniforms::new(&self.optics, buffers, exposure, length_px, gun);
+            gpu.queue.write_buffer(&buffers.uniforms, 0, bytemuck::bytes_of(&uniforms));
         }
         self.upload_time = started.elapsed();
-        let guns = || self.stores.iter().zip(&self.beams);
+        let guns = || self.gun_buffers.iter().zip(&self.beams);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let stamped =
             |start, end| self.stopwatch.as_ref().map(|stopwatch| stopwatch.pass(start, end)).unwrap_or_default();
         self.stopwatch.iter().for_each(|_| drop(encoder.begin_compute_pass(&stamped(0, None))));
-        self.stores.iter().for_each(|store| store.begin_frame(&mut encoder));
-        for (store, beam, page) in guns().flat_map(|(store, beam)| beam.pages().map(move |page| (store, beam, page))) {
-            self.stages.write(gpu, &mut encoder.begin_compute_pass(&Default::default()), store, beam.planes(), page);
+        self.gun_buffers.iter().for_each(|buffers| buffers.begin_frame(&mut encoder));
+        for (buffers, beam, page) in
+            guns().flat_map(|(buffers, beam)| beam.pages().map(move |page| (buffers, beam, page)))
+        {
+            self.stages.write(gpu, &mut encoder.begin_compute_pass(&Default::default()), buffers, beam.planes(), page);
             // One submission for each page keeps every one short enough for a driver's watchdog, and
             // sets the adapter to work while the rest is encoded.
             let fresh = gpu.device.create_command_encoder(&Default::default());
             gpu.queue.submit([std::mem::replace(&mut encoder, fresh).finish()]);
         }
         let mut pass = encoder.begin_compute_pass(&stamped(1, Some(2)));
-        guns().for_each(|(store, beam)| self.stages.develop(gpu, &mut pass, store, beam.planes()));
-        self.reducer.iter().for_each(|reducer| reducer.enlarge(gpu, &mut pass, store));
+        guns().for_each(|(buffers, beam)| self.stages.run_after_beam(gpu, &mut pass, buffers, beam.planes()));
+        self.reducer.iter().for_each(|reducer| reducer.enlarge(gpu, &mut pass, buffers));
         drop(pass);
         self.stopwatch.iter().for_each(|stopwatch| stopwatch.stop(&mut encoder));
         gpu.queue.submit([encoder.finish()]);
@@ -225,7 +228,7 @@ impl Monitor for Scope {
     fn picture(&self) -> PictureSource<'_> {
         let (buffer, row_bytes) = match self.reducer.as_ref().filter(|reducer| reducer.is_reducing()) {
             Some(reducer) => (&reducer.picture, reducer.row_bytes),
-            None => (&self.stores[0].picture, self.stores[0].picture_row_bytes),
+            None => (&self.gun_buffers[0].picture, self.gun_buffers[0].picture_row_bytes),
         };
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
         PictureSource::Buffer(wgpu::TexelCopyBufferInfo { buffer, layout })

@@ -80,10 +80,10 @@ impl Reducer {
         self.sizes.is_some()
     }
 
-    /// Fills the full-size picture from that of `store`, if that is smaller.
-    pub fn enlarge(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, store: &ScopeBuffers) {
+    /// Fills the full-size picture from that of `buffers`, if that is smaller.
+    pub fn enlarge(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, buffers: &ScopeBuffers) {
         if let Some(sizes) = &self.sizes {
-            self.enlarge.bind(gpu, pass, &[sizes, &store.picture, &self.picture]);
+            self.enlarge.bind(gpu, pass, &[sizes, &buffers.picture, &self.picture]);
             pass.dispatch_workgroups(self.size[0].div_ceil(4 * GROUP), self.size[1].div_ceil(8), 1);
         }
     }

@@ -63,8 +63,8 @@ impl Stages {
     }
 
     /// Runs the beam over one page of the display list.
-    pub fn write(&self, gpu: &Gpu, pass: &mut ComputePass, store: &ScopeBuffers, planes: &Buffer, page: &Page) {
-        let ScopeBuffers { uniforms, splat, touched, long_beams, queues, .. } = store;
+    pub fn write(&self, gpu: &Gpu, pass: &mut ComputePass, buffers: &ScopeBuffers, planes: &Buffer, page: &Page) {
+        let ScopeBuffers { uniforms, splat, touched, long_beams, queues, .. } = buffers;
         self.beam.bind(
             gpu,
             pass,
@@ -74,7 +74,7 @@ impl Stages {
     }
 
     /// Runs all the later stages, from the long segments to the finished picture.
-    pub fn develop(&self, gpu: &Gpu, pass: &mut ComputePass, store: &ScopeBuffers, planes: &Buffer) {
+    pub fn run_after_beam(&self, gpu: &Gpu, pass: &mut ComputePass, buffers: &ScopeBuffers, planes: &Buffer) {
         let ScopeBuffers {
             uniforms,
             splat,
@@ -87,12 +87,12 @@ impl Stages {
             halo_rows,
             halo,
             ..
-        } = store;
-        let [across, down] = store.tiles;
+        } = buffers;
+        let [across, down] = buffers.tiles;
         let work_through =
             |pass: &mut ComputePass, queue: TileQueue| pass.dispatch_workgroups_indirect(queues, 16 * queue as u64);
 
-        self.long_beam.bind(gpu, pass, &[uniforms, splat, touched, planes, &store.long_beams, queues]);
+        self.long_beam.bind(gpu, pass, &[uniforms, splat, touched, planes, &buffers.long_beams, queues]);
         work_through(pass, TileQueue::LongBeams);
         self.gather.bind(gpu, pass, &[uniforms, queues, lists, touched]);
         pass.dispatch_workgroups(across.div_ceil(GROUP), down.div_ceil(8), 1);
@@ -101,18 +101,28 @@ impl Stages {
         self.halo_light.bind(
             gpu,
             pass,
-            &[uniforms, &store.corner_levels, corner_shares, corner_light, &store.corner_lives],
+            &[uniforms, &buffers.corner_levels, corner_shares, corner_light, &buffers.corner_lives],
         );
         pass.dispatch_workgroups((across + 1).div_ceil(4 * GROUP), down + 1, 1);
         self.halo_across.bind(gpu, pass, &[uniforms, corner_light, halo_rows]);
         pass.dispatch_workgroups((across + 2).div_ceil(64), (down + 1).div_ceil(GROUP / 8), 1);
-        self.halo_down.bind(gpu, pass, &[uniforms, queues, lists, halo_rows, halo, touched, &store.lives]);
+        self.halo_down.bind(gpu, pass, &[uniforms, queues, lists, halo_rows, halo, touched, &buffers.lives]);
         pass.dispatch_workgroups((across + 2).div_ceil(GROUP), (down + 2).div_ceil(8), 1);
         for (queue, expose) in &self.expose {
             expose.bind(
                 gpu,
                 pass,
-                &[uniforms, &store.levels, queues, lists, touched, drives, halo, &store.picture, &store.quad_lives],
+                &[
+                    uniforms,
+                    &buffers.levels,
+                    queues,
+                    lists,
+                    touched,
+                    drives,
+                    halo,
+                    &buffers.picture,
+                    &buffers.quad_lives,
+                ],
             );
             work_through(pass, *queue);
         }

@@ -13,15 +13,31 @@ use super::optics::{blur_variance, halo_reaches, halo_sigmas, spot_reach};
 const REFRESH_HZ: f64 = 60.0;
 /// The ticks in the afterglow's horizon: two more than `HORIZON_TICKS`, so that rounding never makes it end late.
 const TICKS: f64 = 252.0;
+/// The interval of time whose light a frame shows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exposure {
+    /// The interval starts where the last one ended, so a dropped frame still ages the phosphor.
+    pub seconds: Range<f64>,
+    /// Whether to forget the past, and draw as if the tube had long shown this very picture.
+    pub settled: bool,
+}
+
+impl Exposure {
+    /// The exposure for the interval of one frame that ends at `frame`.
+    pub fn of_frame(frame: i64, fps: f64, settled: bool) -> Self {
+        Self { seconds: (frame - 1) as f64 / fps..frame as f64 / fps, settled }
+    }
+}
+
 impl Uniforms {
     /// `length_px` is the total length of the lines in the display list.
-    pub fn new(optics: &Optics, store: &ScopeBuffers, exposure: &Exposure, length_px: f64, gun: usize) -> Self {
+    pub fn new(optics: &Optics, buffers: &ScopeBuffers, exposure: &Exposure, length_px: f64, gun: usize) -> Self {
         let phosphor = &optics.tube.phosphor;
         let mut uniforms = Self {
             flash: phosphor.flash.as_vec3().extend(0.0).into(),
             afterglow: phosphor.afterglow.as_vec3().extend(0.0).into(),
-            tiles: store.tiles,
-            picture_stride: store.picture_row_quads,
+            tiles: buffers.tiles,
+            picture_stride: buffers.picture_row_quads,
             line_energy: optics.line_energy as f32,
             dot_energy: optics.dot_energy as f32,
             cue_power: optics.tube.depth_cue as f32,
@@ -115,21 +131,5 @@ mod tests {
     fn the_shader_lays_out_the_uniforms_the_same() {
         assert_layout!(beam_source(), Uniforms: flash, afterglow, keeps, gives, halo_gain, tiles, passes,
             rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, zero, gun, spot, halo);
-    }
-}
-
-/// The interval of time whose light a frame shows.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Exposure {
-    /// The interval starts where the last one ended, so a dropped frame still ages the phosphor.
-    pub seconds: Range<f64>,
-    /// Whether to forget the past, and draw as if the tube had long shown this very picture.
-    pub settled: bool,
-}
-
-impl Exposure {
-    /// The exposure for the interval of one frame that ends at `frame`.
-    pub fn of_frame(frame: i64, fps: f64, settled: bool) -> Self {
-        Self { seconds: (frame - 1) as f64 / fps..frame as f64 / fps, settled }
     }
 }

@@ -20,7 +20,7 @@ use crate::formats::model::links::{Content, Links};
 pub struct Materials(HashMap<usize, Option<Arc<Texture>>>);
 
 impl Materials {
-    pub fn dress(
+    pub fn apply_material(
         &mut self,
         surface: &mut Surface,
         primitive: &Primitive,

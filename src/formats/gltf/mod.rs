@@ -72,7 +72,7 @@ fn assemble(accessors: &Accessors, links: &mut Links) -> Result<Model, String> {
                 let Some((mut surface, binding)) = mesh::shape(primitive, place, skin, accessors)? else {
                     return Ok(());
                 };
-                materials.dress(&mut surface, primitive, accessors, links)?;
+                materials.apply_material(&mut surface, primitive, accessors, links)?;
                 points += surface.rest.len();
                 drawn += surface.triangles.len() + surface.lines.len();
                 model.surfaces.push(surface);

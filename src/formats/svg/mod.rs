@@ -95,21 +95,21 @@ fn read_here(path: &Path, bytes: &[u8], reveal: Option<&str>) -> Result<SvgDocum
         .map_err(|error| Error::input(path, error))?;
 
     let art_from_tree = view.map_or(Affine::IDENTITY, |(_, art_from_tree)| art_from_tree);
-    let traced = strokes::trace(&tree, art_from_tree, &layers).map_err(|cause| Error::input(path, cause))?;
+    let contents = strokes::trace(&tree, art_from_tree, &layers).map_err(|cause| Error::input(path, cause))?;
     let has_size = |name| xml.root_element().attribute(name).is_some_and(|size| !size.contains('%'));
     let page = match view {
         Some((page, _)) => page,
         None if has_size("width") && has_size("height") => {
             Rect::new(0.0, 0.0, tree.size().width().into(), tree.size().height().into())
         }
-        None => page_around(&traced.strokes),
+        None => page_around(&contents.strokes),
     };
-    let remarks = traced.warnings.into_iter().chain(fonts.warning());
+    let remarks = contents.warnings.into_iter().chain(fonts.warning());
     warnings.extend(remarks.map(|cause| Report::new(path, None, cause)));
-    let layers = layers.into_iter().zip(traced.layers).collect();
+    let layers = layers.into_iter().zip(contents.layers).collect();
     Ok(SvgDocument {
-        drawing: Drawing { shapes: Some(traced.shapes), ..Drawing::new(page, traced.strokes) },
-        unclipped: traced.unclipped,
+        drawing: Drawing { shapes: Some(contents.shapes), ..Drawing::new(page, contents.strokes) },
+        unclipped: contents.unclipped,
         layers,
         warnings,
     })

@@ -26,7 +26,7 @@ pub struct TreeContents {
 }
 
 struct TreeWalker<'a> {
-    traced: TreeContents,
+    contents: TreeContents,
     layer_by_id: HashMap<&'a str, usize>,
     clips: Clips,
     /// The innermost enclosing group that has a clip path or is translucent.
@@ -37,17 +37,17 @@ struct TreeWalker<'a> {
 
 /// Collects every visible line of `tree`, in painting order. The caller adds the file's name to any error.
 pub fn trace(tree: &usvg::Tree, art_from_tree: Affine, layers: &[SvgLayer]) -> Result<TreeContents, String> {
-    let mut tracer = TreeWalker {
-        traced: TreeContents { layers: vec![0..0; layers.len()], ..TreeContents::default() },
+    let mut walker = TreeWalker {
+        contents: TreeContents { layers: vec![0..0; layers.len()], ..TreeContents::default() },
         layer_by_id: layers.iter().enumerate().map(|(index, layer)| (layer.id.as_str(), index)).collect(),
         clips: Clips::default(),
         group: None,
         shapes: 0,
         points: 0,
     };
-    tracer.count(points(tree.root(), 1.0))?;
-    tracer.group(tree.root(), art_from_tree, 1.0)?;
-    Ok(tracer.traced)
+    walker.count(points(tree.root(), 1.0))?;
+    walker.group(tree.root(), art_from_tree, 1.0)?;
+    Ok(walker.contents)
 }
 
 /// Counts the points that a group draws, including those that dashing will add, without making any of them.
@@ -99,7 +99,7 @@ fn style(path: &usvg::Path, art_from_path: Affine, opacity: f32) -> Style {
 
 impl TreeWalker<'_> {
     fn warn(&mut self, cause: &str) {
-        self.traced.warnings.insert(cause.into());
+        self.contents.warnings.insert(cause.into());
     }
 
     fn enter(&mut self, opacity: f32, clip: Option<(Vec<Outline>, bool)>) {
@@ -123,7 +123,7 @@ impl TreeWalker<'_> {
         });
         let order = if path.paint_order() == usvg::PaintOrder::FillAndStroke { [fill, ink] } else { [ink, fill] };
         for (outlines, tool, paint, opacity) in order.into_iter().flatten() {
-            self.traced.shapes.extend(shapes::paint(paint, art_from_path).map(|paint| Shape {
+            self.contents.shapes.extend(shapes::paint(paint, art_from_path).map(|paint| Shape {
                 number: self.shapes,
                 outlines,
                 tool,
@@ -138,8 +138,8 @@ impl TreeWalker<'_> {
     fn group(&mut self, group: &usvg::Group, art_from_parent: Affine, opacity: f32) -> Result<(), String> {
         let art_from_group = art_from_parent * affine(group.transform());
         let opacity = opacity * group.opacity().get();
-        let (first_stroke, open_clips) = (self.traced.strokes.len(), self.clips.count());
-        let (outer, first_shape) = (self.group.clone(), self.traced.shapes.len());
+        let (first_stroke, open_clips) = (self.contents.strokes.len(), self.clips.count());
+        let (outer, first_shape) = (self.group.clone(), self.contents.shapes.len());
         for path in std::iter::successors(group.clip_path(), |path| path.clip_path()) {
             let clip = self.clips.open(path, art_from_group);
             self.enter(1.0, Some(clip));
@@ -166,7 +166,7 @@ impl TreeWalker<'_> {
             }
         }
         // A translucent group of only one shape is not needed: the shape can take the group's opacity.
-        if let [only] = &mut self.traced.shapes[first_shape..]
+        if let [only] = &mut self.contents.shapes[first_shape..]
             && only.group.as_ref().map(Arc::as_ptr) == self.group.as_ref().map(Arc::as_ptr)
         {
             (only.group, only.opacity) = (solid, only.opacity * group.opacity().get());
@@ -174,7 +174,7 @@ impl TreeWalker<'_> {
         self.group = outer;
         self.clips.close_to(open_clips);
         if let Some(layer) = self.layer_by_id.remove(group.id()) {
-            self.traced.layers[layer] = first_stroke..self.traced.strokes.len();
+            self.contents.layers[layer] = first_stroke..self.contents.strokes.len();
         }
         Ok(())
     }
@@ -231,13 +231,13 @@ impl TreeWalker<'_> {
                 shape: self.shapes,
                 is_cropped: false,
             };
-            self.traced.unclipped.extend(is_clipped.then(|| stroke.clone()));
-            self.traced.strokes.extend(self.clips.cut(stroke)?);
+            self.contents.unclipped.extend(is_clipped.then(|| stroke.clone()));
+            self.contents.strokes.extend(self.clips.cut(stroke)?);
         }
         if let Some(fill) = style.fill.filter(|_| is_clipped) {
             let edges = self.clips.edges_across(&(art_from_path * curve(path)), fill, name, self.shapes)?;
             self.count(edges.iter().map(|edge| edge.curve.elements().len()).sum())?;
-            self.traced.strokes.extend(edges);
+            self.contents.strokes.extend(edges);
         }
         Ok(())
     }

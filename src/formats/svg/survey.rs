@@ -36,13 +36,15 @@ struct XmlCheck<'a, 'input> {
 pub fn survey(path: &Path, xml: &Document) -> Result<(Vec<Report>, usize)> {
     let by_id = xml.descendants().filter_map(|node| Some((node.attribute("id")?, node))).rev().collect();
     let mut survey = XmlCheck { path, by_id, measured: HashMap::new(), warnings: Vec::new(), warned: HashSet::new() };
-    let bulk = survey.measure(xml.root_element(), 0)?;
+    let expanded = survey.measure(xml.root_element(), 0)?;
     // Laying out all the text would take seconds, so estimate. The 0.8 allows for fonts simpler than the sample's.
-    if bulk.letters > MANY_LETTERS && 0.8 * points_a_letter(xml) * bulk.letters as f64 > limits::DRAWING_POINTS as f64 {
+    if expanded.letters > MANY_LETTERS
+        && 0.8 * points_a_letter(xml) * expanded.letters as f64 > limits::DRAWING_POINTS as f64
+    {
         let cause = format!("with its text, the drawing has more than the limit of {} points", limits::DRAWING_POINTS);
         return Err(Error::input(path, cause));
     }
-    Ok((survey.warnings, bulk.elements))
+    Ok((survey.warnings, expanded.elements))
 }
 
 /// A presentation property set on the element itself.
@@ -69,7 +71,7 @@ impl<'a, 'input> XmlCheck<'a, 'input> {
         let too_deep =
             format_args!("elements and their references nest deeper than the limit of {}", limits::SVG_NESTING);
         match self.measured.get(&node.id()) {
-            Some(Some(bulk)) => return Ok(*bulk),
+            Some(Some(expanded)) => return Ok(*expanded),
             Some(None) => {
                 return Err(self.refuse(node, format_args!("<{}> is used inside itself", node.tag_name().name())));
             }
@@ -90,32 +92,32 @@ impl<'a, 'input> XmlCheck<'a, 'input> {
             ));
         }
         let points = self.count_points(node, name)?;
-        let mut bulk = ExpandedSize { elements: 1, points, letters, depth: 0 };
+        let mut expanded = ExpandedSize { elements: 1, points, letters, depth: 0 };
         let children = node.children().filter(Node::is_element).map(|child| (child, 1));
         for (part, copies) in children.chain(self.references(node, name, points)) {
             let part = self.measure(part, depth + 1)?;
-            bulk.elements += part.elements * copies;
-            bulk.points += part.points * copies;
-            bulk.letters = bulk.letters.saturating_add(part.letters.saturating_mul(copies));
-            bulk.depth = bulk.depth.max(part.depth + 1);
-            if bulk.elements > limits::SVG_ELEMENTS {
+            expanded.elements += part.elements * copies;
+            expanded.points += part.points * copies;
+            expanded.letters = expanded.letters.saturating_add(part.letters.saturating_mul(copies));
+            expanded.depth = expanded.depth.max(part.depth + 1);
+            if expanded.elements > limits::SVG_ELEMENTS {
                 return Err(self.refuse(
                     node,
                     format_args!("<use> and markers expand past the limit of {} elements", limits::SVG_ELEMENTS),
                 ));
             }
         }
-        if bulk.points > limits::DRAWING_POINTS {
+        if expanded.points > limits::DRAWING_POINTS {
             return Err(self.refuse(
                 node,
                 format_args!("the drawing has more than the limit of {} points", limits::DRAWING_POINTS),
             ));
         }
-        if bulk.depth > limits::SVG_NESTING {
+        if expanded.depth > limits::SVG_NESTING {
             return Err(self.refuse(node, too_deep));
         }
-        self.measured.insert(node.id(), Some(bulk));
-        Ok(bulk)
+        self.measured.insert(node.id(), Some(expanded));
+        Ok(expanded)
     }
 
     /// The elements that `node` draws copies of, and how many copies.

@@ -81,8 +81,8 @@ impl SignalRenderer {
 
     /// Reads a frame's samples, with the margin that the filter needs at each end. The file loops.
     fn recorded(&mut self, recording: &Recording, request: &SignalRequest) -> Result<Vec<Vec3>> {
-        let head = match &mut self.0 {
-            Some(head) => head,
+        let window = match &mut self.0 {
+            Some(window) => window,
             empty => empty.insert(SampleWindow::for_beam(Decoder::open(&recording.path)?)),
         };
         let (count, sweep) = counts(request, recording.rate, recording.channels == 1);
@@ -93,7 +93,7 @@ impl SignalRenderer {
         let (is_padded, start) = (recording.shape.is_some() || recording.samples < 4 * margin, first + 1 - margin);
         let start = if is_padded { start } else { start.min(recording.samples - wanted).max(0) };
         let inside = start.max(0)..(start + wanted).min(recording.samples);
-        let mut samples = head.stretch(inside.clone())?;
+        let mut samples = window.stretch(inside.clone())?;
         if is_padded {
             let after = (start + wanted - inside.end).min(margin - 1);
             let ends = [(samples[0], inside.start - start), (samples[samples.len() - 1], after)];
@@ -120,10 +120,11 @@ fn as_shown(samples: Vec<Vec3>, sweep: Option<usize>) -> Vec<Vec3> {
 
 /// The latest samples of a live input, and whether they are swept against time.
 fn latest(live: &LiveSignal, request: &SignalRequest) -> (Vec<Vec3>, bool) {
-    let heard = live.samples();
-    let (count, sweep) = counts(request, heard.rate, heard.is_mono);
-    let samples =
-        Vec::from_iter(heard.samples.range(heard.samples.len().saturating_sub(count + 2 * MARGIN - 1)..).copied());
+    let captured = live.samples();
+    let (count, sweep) = counts(request, captured.rate, captured.is_mono);
+    let samples = Vec::from_iter(
+        captured.samples.range(captured.samples.len().saturating_sub(count + 2 * MARGIN - 1)..).copied(),
+    );
     (as_shown(samples, sweep), sweep.is_some())
 }
 

@@ -58,12 +58,16 @@ impl SceneBuilder<'_> {
             ));
         }
         // A clip has its own timeline, so its keys must not lengthen the film.
-        let (last_key, mut beats) = (self.last_key, self.beats(&table.pose)?);
+        let (last_key, mut pose_timing) = (self.last_key, self.pose_timing(&table.pose)?);
         self.last_key = last_key;
-        beats.repeat = if table.r#loop != Some(false) && table.pose.len() > 1 { Repeat::Advance } else { Repeat::Once };
-        let [first, last] = beats.ends();
+        pose_timing.repeat =
+            if table.r#loop != Some(false) && table.pose.len() > 1 { Repeat::Advance } else { Repeat::Once };
+        let [first, last] = pose_timing.ends();
         self.check_length(name, (last - first) / self.fps, skeleton.bones.len())?;
-        Ok((ClipMotion::Keyed(self.poses(&beats, skeleton, axes)?.into(), [first, last]), (last - first) / self.fps))
+        Ok((
+            ClipMotion::Keyed(self.poses(&pose_timing, skeleton, axes)?.into(), [first, last]),
+            (last - first) / self.fps,
+        ))
     }
 
     fn capture<'a>(
@@ -95,18 +99,18 @@ impl SceneBuilder<'_> {
     }
 
     /// Builds one clip. `own` is the figure's model, if any. `axes` converts the art's coordinates to the figure's.
-    pub(super) fn cutting(
+    pub(super) fn clip_source(
         &mut self,
         (name, table): (&Spanned<String>, &ClipTable),
-        puppet: &RetargetTarget,
+        retargeted: &RetargetTarget,
         own: Option<&Arc<Rigged>>,
         axes: DVec3,
     ) -> Result<ClipSource> {
-        let (skeleton, playing) = (puppet.skeleton, self.playing(table, puppet.skeleton)?);
-        let cutting =
+        let (skeleton, playing) = (retargeted.skeleton, self.playing(table, retargeted.skeleton)?);
+        let clip_source =
             |motion, file| ClipSource { name: name.get_ref().clone(), motion, playing: playing.clone(), file };
         if !table.pose.is_empty() {
-            return Ok(cutting(self.keyed(name, table, skeleton, axes)?, None));
+            return Ok(clip_source(self.keyed(name, table, skeleton, axes)?, None));
         }
         let path = table.file.as_ref().map(|name| self.file(name)).transpose()?;
         let file = path.map(|path| Ok::<_, Error>((path.clone(), self.library.rigged(&path)?))).transpose()?;
@@ -125,12 +129,12 @@ impl SceneBuilder<'_> {
             "no bone could be matched to a joint of this clip; pair them in \"joints\", as { thigh = \"LeftUpLeg\" }";
         let mut postures = match is_own {
             true => capture.postures(),
-            false => puppet.perform(&capture, &named).ok_or_else(|| self.refuse(name, cause))?,
+            false => retargeted.perform(&capture, &named).ok_or_else(|| self.refuse(name, cause))?,
         };
         if playing.loops {
             skeleton.close(&mut postures);
         }
-        Ok(cutting(
+        Ok(clip_source(
             (ClipMotion::Sampled(postures, is_own.then_some((excerpt.clip, excerpt.seconds))), excerpt.length()),
             file,
         ))

@@ -55,7 +55,7 @@ impl SceneBuilder<'_> {
             .collect();
         let is_matched = table.inbetween.is_none_or(|method| method.0 == Method::Auto)
             && drawn.windows(2).any(|pair| pair[0].0 != pair[1].0 && !pair[0].1);
-        let handling = ArtOptions {
+        let options = ArtOptions {
             crop: table.crop.unwrap_or(table.bone.is_empty() && table.skin.is_none()),
             hides_own: match table.hides.map(|hides| hides.0) {
                 Some([_, true]) => OwnHiding::Always,
@@ -69,7 +69,7 @@ impl SceneBuilder<'_> {
             signal: format!("{signal_settings:?}"),
         };
         let art =
-            table.key.iter().map(|key| self.art_key(key, &handling, signal_settings)).collect::<Result<Vec<_>>>()?;
+            table.key.iter().map(|key| self.art_key(key, &options, signal_settings)).collect::<Result<Vec<_>>>()?;
         self.track("art", &whens, art)
     }
 
@@ -110,7 +110,7 @@ impl SceneBuilder<'_> {
     fn art_key(
         &mut self,
         key: &ArtKey,
-        handling: &ArtOptions,
+        options: &ArtOptions,
         signal_settings: SignalSettings,
     ) -> Result<Option<usize>> {
         let Some(name) = &key.art else {
@@ -118,28 +118,28 @@ impl SceneBuilder<'_> {
             return if sets_nothing { Err(self.refuse(&key.frame, "this key needs \"art\"")) } else { Ok(None) };
         };
         let part = key.layer.as_ref().map_or(SvgPart::Whole, |layer| layer.get_ref().0.clone());
-        let identity = (name.get_ref().clone(), part.clone(), handling.clone());
+        let identity = (name.get_ref().clone(), part.clone(), options.clone());
         if let Some(&id) = self.art_ids.get(&identity) {
             return Ok(Some(id));
         }
         let source = self.library.locate(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
         let line = self.lines.at(key.layer.as_ref().map_or(name.span(), Spanned::span).start);
         self.art_ids.insert(identity, self.art.len());
-        let mut art = self.library.open_art(source, handling.rate.map(f64::from_bits), self.fps, self.size)?;
+        let mut art = self.library.open_art(source, options.rate.map(f64::from_bits), self.fps, self.size)?;
         if let Some(layer) = key.layer.as_ref().filter(|_| !art.is_drawing()) {
             return Err(self.refuse(layer, "only an SVG has layers"));
         }
         art.adjust_signal(signal_settings, self.fps);
-        if handling.is_scan {
+        if options.is_scan {
             art = art.scanned().map_err(|cause| self.refuse(name, cause))?;
         }
         if let Medium::Pictures(pictures) = &mut art.medium {
-            (pictures.indexing, pictures.is_tiled) = (handling.indexing.clone(), handling.is_tiled);
+            (pictures.indexing, pictures.is_tiled) = (options.indexing.clone(), options.is_tiled);
         }
         self.art.push(Art {
             part,
-            crop: handling.crop,
-            hides_own: handling.hides_own,
+            crop: options.crop,
+            hides_own: options.hides_own,
             named_at: Some((self.path.clone(), line)),
             ..art
         });

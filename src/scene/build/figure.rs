@@ -89,23 +89,26 @@ impl SceneBuilder<'_> {
     }
 
     /// Builds the clips that the plane defines, and any others in `used`, which are its model's clips or the rest pose.
-    fn cuttings(
+    fn clip_sources(
         &mut self,
         table: &PlaneTable,
         used: &[Spanned<String>],
-        puppet: &RetargetTarget,
+        retargeted: &RetargetTarget,
         model: Option<&Arc<Rigged>>,
         axes: DVec3,
     ) -> Result<Vec<ClipSource>> {
-        let mut cuttings =
-            table.clips.iter().map(|clip| self.cutting(clip, puppet, model, axes)).collect::<Result<Vec<_>>>()?;
+        let mut clip_sources = table
+            .clips
+            .iter()
+            .map(|clip| self.clip_source(clip, retargeted, model, axes))
+            .collect::<Result<Vec<_>>>()?;
         let own = model.map_or(&[][..], |model| &model.clips);
         for name in used {
-            if cuttings.iter().any(|cutting| cutting.name == *name.get_ref()) {
+            if clip_sources.iter().any(|clip_source| clip_source.name == *name.get_ref()) {
                 continue;
             }
-            cuttings.push(if crate::scene::projector::find_clip(own, name.get_ref()).is_ok() {
-                self.cutting((name, &ClipTable::default()), puppet, model, axes)?
+            clip_sources.push(if crate::scene::projector::find_clip(own, name.get_ref()).is_ok() {
+                self.clip_source((name, &ClipTable::default()), retargeted, model, axes)?
             } else if name.get_ref() == REST {
                 let playing = ClipOptions { loops: true, travels: None, speed: 1.0, part: None };
                 ClipSource { name: REST.into(), motion: (ClipMotion::Rest, 0.0), playing, file: None }
@@ -115,7 +118,7 @@ impl SceneBuilder<'_> {
                 return Err(self.refuse(name, format_args!("there is no clip \"{name}\"{hint}")));
             });
         }
-        Ok(cuttings)
+        Ok(clip_sources)
     }
 
     fn meet_marks(&mut self, table: &PlaneTable, figure: &mut Figure, axes: DVec3) -> Result<()> {
@@ -147,13 +150,13 @@ impl SceneBuilder<'_> {
         let usual_side = if skeleton.is_flat() { FacingSide::Right } else { FacingSide::Front };
         let facing = model.is_none().then(|| table.facing.as_ref().map_or(usual_side, |side| side.get_ref().0));
 
-        let (beats, cued) = (self.beats(&table.pose)?, self.cued(table, model.as_deref(), &at)?);
+        let (pose_timing, cued) = (self.pose_timing(&table.pose)?, self.cued(table, model.as_deref(), &at)?);
         let mixed = names(&table.pose, |key| &key.mix);
         let used = cued.iter().map(|(name, ..)| name.clone()).chain(mixed.iter().map(|(name, at)| as_at(name, at)));
-        let puppet = RetargetTarget { skeleton: &skeleton, body: &body, facing };
-        let cuttings = self.cuttings(table, &Vec::from_iter(used), &puppet, model.as_ref(), axes)?;
-        for cutting in cuttings.iter().rev() {
-            let ClipMotion::Sampled(postures, own) = &cutting.motion.0 else { continue };
+        let retargeted = RetargetTarget { skeleton: &skeleton, body: &body, facing };
+        let clip_sources = self.clip_sources(table, &Vec::from_iter(used), &retargeted, model.as_ref(), axes)?;
+        for clip_source in clip_sources.iter().rev() {
+            let ClipMotion::Sampled(postures, own) = &clip_source.motion.0 else { continue };
             skeleton.learn_bends(postures);
             // Retargeted motion never quite fits, so the feet are planted unless their bones say `plant = false`.
             for shin in body.shins().into_iter().filter(|_| own.is_none()) {
@@ -169,12 +172,12 @@ impl SceneBuilder<'_> {
         feet.extend(
             (0..skeleton.bones.len()).filter(|bone| skeleton.bones[*bone].is_planted && !body.shins().contains(bone)),
         );
-        let files = cuttings
+        let files = clip_sources
             .iter()
             .filter_map(|own| own.file.clone().map(|(path, rigged)| (own.name.clone(), path, rigged)))
             .collect();
         let clip = |own: ClipSource| FigureClip::new(own.name, own.motion, own.playing, &skeleton, &feet, self.fps);
-        let clips: Vec<_> = cuttings.into_iter().map(clip).collect();
+        let clips: Vec<_> = clip_sources.into_iter().map(clip).collect();
 
         let index = |name: &str| clips.iter().position(|clip| clip.name == name).unwrap_or_default();
         let mut cues = Vec::new();
@@ -190,11 +193,11 @@ impl SceneBuilder<'_> {
                 self.last_key.max((frame + clips[clip].frames - 1e-5).ceil().min(f64::from(limits::FRAMES - 1)));
             cues.push(ClipStart { clip, frame, fade_frames });
         }
-        let weight = |name: &str| beats.track(Repeat::Once, |key| Some([key.mix.get(name)?.get_ref().0]));
+        let weight = |name: &str| pose_timing.track(Repeat::Once, |key| Some([key.mix.get(name)?.get_ref().0]));
         let mixes = mixed.iter().map(|(name, _)| (index(name), weight(name))).collect();
         let mut figure = Figure {
             score: ClipSchedule::new(clips, &cues, mixes),
-            poses: self.poses(&beats, &skeleton, axes)?,
+            poses: self.poses(&pose_timing, &skeleton, axes)?,
             chains: Chains::new(&skeleton),
             nudges: Vec::new(),
             fps: self.fps,

@@ -57,7 +57,7 @@ impl PoseTiming<'_> {
 }
 
 impl SceneBuilder<'_> {
-    pub(super) fn beats<'a>(&mut self, keys: &'a [PoseKey]) -> Result<PoseTiming<'a>> {
+    pub(super) fn pose_timing<'a>(&mut self, keys: &'a [PoseKey]) -> Result<PoseTiming<'a>> {
         self.in_order(keys.iter().map(|key| &key.frame), false)?;
         let (mut steps, mut step) = (Vec::new(), 0.0);
         for (index, key) in keys.iter().enumerate() {
@@ -75,8 +75,8 @@ impl SceneBuilder<'_> {
     }
 
     /// Builds the position, angle and reach tracks. `axes` converts the art's coordinates to the figure's.
-    pub(super) fn poses(&self, beats: &PoseTiming, skeleton: &Skeleton, axes: DVec3) -> Result<Poses> {
-        let (keys, repeat) = (beats.keys, beats.repeat);
+    pub(super) fn poses(&self, pose_timing: &PoseTiming, skeleton: &Skeleton, axes: DVec3) -> Result<Poses> {
+        let (keys, repeat) = (pose_timing.keys, pose_timing.repeat);
         let looping = if repeat == Repeat::Advance { Repeat::Loop } else { repeat };
         // In a cycle that advances, the position may be given on the last key alone. The first key is then at zero.
         let position = |key: &PoseKey| {
@@ -84,9 +84,10 @@ impl SceneBuilder<'_> {
                 repeat == Repeat::Advance && std::ptr::eq(key, &keys[0]) && keys[keys.len() - 1].position.is_some();
             key.position.map(|at| at.0 * axes).or(starts_stride.then_some(DVec3::ZERO))
         };
-        let mut poses = Poses { position: beats.track(repeat, |key| Some(position(key)?.into())), ..Poses::default() };
+        let mut poses =
+            Poses { position: pose_timing.track(repeat, |key| Some(position(key)?.into())), ..Poses::default() };
         for (name, at) in names(keys, |key| &key.angles) {
-            let (timing, angles) = beats.timed(looping, |key| Some(key.angles.get(name)?.get_ref().0));
+            let (timing, angles) = pose_timing.timed(looping, |key| Some(key.angles.get(name)?.get_ref().0));
             let turning = if angles.iter().all(|angles| angles[..2] == [0.0; 2]) {
                 Turning::Flat(Track::timed(timing, angles.iter().map(|angles| [angles[2]]).collect()))
             } else {
@@ -102,11 +103,11 @@ impl SceneBuilder<'_> {
             let bone = self.bone_named(skeleton, name, at)?;
             self.limb(skeleton, bone, at)?;
             let (timing, mut targets) =
-                beats.timed(repeat, |key| Some((key.reach.get(name)?.get_ref().0 * axes).to_array()));
+                pose_timing.timed(repeat, |key| Some((key.reach.get(name)?.get_ref().0 * axes).to_array()));
             if targets.len() > keys.iter().filter(|key| key.reach.contains_key(name)).count() {
                 targets.last_mut().into_iter().for_each(|last| *last = (DVec3::from(*last) + stride).into());
             }
-            let weight = beats.track(looping, |key| Some([key.reach_weight.get(name)?.get_ref().0]));
+            let weight = pose_timing.track(looping, |key| Some([key.reach_weight.get(name)?.get_ref().0]));
             poses.reaches.push(Reach { bone, target: Track::timed(timing, targets), weight });
         }
         poses.reaches.sort_by_key(|reach| reach.bone);

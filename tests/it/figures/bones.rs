@@ -7,18 +7,18 @@ use crate::support::{assert_at, assert_near, assert_says, lines, page};
 
 #[test]
 fn angles_add_down_the_chain_and_go_the_way_their_numbers_say() {
-    let puppet = Puppet::new(&format!(
+    let retargeted = Puppet::new(&format!(
         "{ARM}\npose = [{{ frame = 0, angles = {{ arm = 0, forearm = 0 }}, ease = 'linear' }}, {{ frame = 27, angles = {{ arm = 270, forearm = -270 }} }}]"
     ));
-    puppet.assert_end("forearm", 9.0, [40.0, 20.0], 1e-9);
-    puppet.assert_end("forearm", 18.0, [10.0, 50.0], 1e-9);
-    assert_eq!(puppet.0.scene.frames, 28);
+    retargeted.assert_end("forearm", 9.0, [40.0, 20.0], 1e-9);
+    retargeted.assert_end("forearm", 18.0, [10.0, 50.0], 1e-9);
+    assert_eq!(retargeted.0.scene.frames, 28);
 }
 
 #[test]
 fn a_bone_turns_in_three_dimensions_and_a_plumb_one_does_not() {
-    let puppet = Puppet::new(&format!("{ARM}\npose = [{{ frame = 0, angles = {{ forearm = [90, 0, 0] }} }}]"));
-    assert_near(puppet.end("forearm", 0.0).distance([50.0, 50.0, -20.0].into()), 0.0, 1e-9);
+    let retargeted = Puppet::new(&format!("{ARM}\npose = [{{ frame = 0, angles = {{ forearm = [90, 0, 0] }} }}]"));
+    assert_near(retargeted.end("forearm", 0.0).distance([50.0, 50.0, -20.0].into()), 0.0, 1e-9);
     let plumb = ARM.replace("[70, 50]", "[50, 70], plumb = true");
     Puppet::new(&format!("{plumb}\npose = [{{ frame = 0, angles = {{ arm = 90 }} }}]")).assert_end(
         "forearm",
@@ -31,15 +31,19 @@ fn a_bone_turns_in_three_dimensions_and_a_plumb_one_does_not() {
 #[test]
 fn every_bone_of_a_cycle_keeps_its_time_though_it_has_no_key_at_the_seam() {
     for (repeat, period) in [("loop", 24.0), ("ping-pong", 48.0)] {
-        let puppet = Puppet::new(&format!(
+        let retargeted = Puppet::new(&format!(
             "{ARM}\npose = [{{ frame = 0, angles = {{ arm = 0 }} }}, {{ frame = 5, angles = {{ forearm = 50 }} }}, \
              {{ frame = 12, angles = {{ arm = 40, forearm = 0 }} }}, {{ frame = 24, repeat = '{repeat}' }}]"
         ));
         for frame in [0.5, 7.0, 20.0] {
-            assert_near(puppet.end("forearm", frame).distance(puppet.end("forearm", frame + 3.0 * period)), 0.0, 1e-9);
+            assert_near(
+                retargeted.end("forearm", frame).distance(retargeted.end("forearm", frame + 3.0 * period)),
+                0.0,
+                1e-9,
+            );
         }
-        assert!(puppet.end("forearm", 0.0).distance(puppet.end("forearm", 12.0)) > 10.0);
-        puppet.assert_sound(100, 2.0);
+        assert!(retargeted.end("forearm", 0.0).distance(retargeted.end("forearm", 12.0)) > 10.0);
+        retargeted.assert_sound(100, 2.0);
     }
 }
 

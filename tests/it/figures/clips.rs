@@ -14,8 +14,8 @@ fn swing(name: &str, frames: u32, stride: u32, degrees: u32, more: &str) -> Stri
     )
 }
 
-fn travelled(puppet: &Puppet, frame: f64) -> f64 {
-    puppet.posed(frame).joints[0].x - 20.0
+fn travelled(retargeted: &Puppet, frame: f64) -> f64 {
+    retargeted.posed(frame).joints[0].x - 20.0
 }
 
 #[test]
@@ -33,14 +33,12 @@ fn a_clip_loops_with_root_motion_or_in_place_or_plays_once() {
 #[test]
 fn a_cross_fade_fades_the_speed_and_never_steps_back() {
     let plays = "play = [{ frame = 0, clip = 'a' }, { frame = 30, clip = 'rest', fade = 10 }]";
-    let puppet = Puppet::new(&format!("{ARM}\n{plays}\n{}", swing("a", 20, 40, 90, "")));
-    puppet.assert_end("forearm", 30.0, [80.0, 0.0], 1e-3);
-    puppet.assert_end("forearm", 99.0, [70.0 + 60.0 + 10.0, 50.0], 1e-3);
-    assert!(
-        (0..500).all(|tenth| travelled(&puppet, f64::from(tenth + 1) / 10.0)
-            > travelled(&puppet, f64::from(tenth) / 10.0) - 1e-4)
-    );
-    puppet.assert_sound(50, 1.5);
+    let retargeted = Puppet::new(&format!("{ARM}\n{plays}\n{}", swing("a", 20, 40, 90, "")));
+    retargeted.assert_end("forearm", 30.0, [80.0, 0.0], 1e-3);
+    retargeted.assert_end("forearm", 99.0, [70.0 + 60.0 + 10.0, 50.0], 1e-3);
+    assert!((0..500).all(|tenth| travelled(&retargeted, f64::from(tenth + 1) / 10.0)
+        > travelled(&retargeted, f64::from(tenth) / 10.0) - 1e-4));
+    retargeted.assert_sound(50, 1.5);
 }
 
 #[test]
@@ -64,12 +62,12 @@ fn a_mix_is_in_step_and_takes_the_mean_time_and_stride() {
 #[test]
 fn a_layer_moves_only_its_own_bones_from_its_first_weight() {
     let wave = "[plane.clips.wave]\nonly = ['forearm']\npose = [{ frame = 0, angles = { arm = 77, forearm = 0 } }, { frame = 5, angles = { forearm = -180 } }, { frame = 10 }]";
-    let puppet = Puppet::new(&format!(
+    let retargeted = Puppet::new(&format!(
         "{ARM}\npose = [{{ frame = 5, mix = {{ wave = 1 }} }}]\n{}{wave}",
         swing("a", 20, 0, 90, "")
     ));
-    puppet.assert_end("arm", 10.0, [20.0, 20.0], 1e-3);
-    puppet.assert_end("forearm", 10.0, [20.0, 40.0], 1e-3);
+    retargeted.assert_end("arm", 10.0, [20.0, 20.0], 1e-3);
+    retargeted.assert_end("forearm", 10.0, [20.0, 40.0], 1e-3);
 }
 
 #[test]
@@ -77,12 +75,13 @@ fn a_joint_meets_each_of_its_marks_and_gets_there_smoothly() {
     let marks =
         "{ frame = 40, bone = 'left forearm', at = [130, 50] }, { frame = 75, bone = 'right shin', at = [190, 94] }";
     let clip = "[plane.clips.walk]\nfile = 'walk.bvh'\ntravel = true";
-    let puppet = Puppet::new(&format!("{PERSON}\nplay = [{{ frame = 0, clip = 'walk', marks = [{marks}] }}]\n{clip}"));
-    puppet.assert_end("left forearm", 40.0, [130.0, 50.0], 0.04);
-    puppet.assert_end("right shin", 75.0, [190.0, 94.0], 0.04);
-    puppet.assert_sound(100, 1.5);
+    let retargeted =
+        Puppet::new(&format!("{PERSON}\nplay = [{{ frame = 0, clip = 'walk', marks = [{marks}] }}]\n{clip}"));
+    retargeted.assert_end("left forearm", 40.0, [130.0, 50.0], 0.04);
+    retargeted.assert_end("right shin", 75.0, [190.0, 94.0], 0.04);
+    retargeted.assert_sound(100, 1.5);
     assert_near(
-        puppet.end("head", 0.0).distance(Puppet::new(&format!("{PERSON}\n{clip}")).end("head", 0.0)),
+        retargeted.end("head", 0.0).distance(Puppet::new(&format!("{PERSON}\n{clip}")).end("head", 0.0)),
         0.0,
         1e-6,
     );
@@ -126,9 +125,9 @@ fn planted_feet_stay_as_the_body_sways_and_a_mark_that_cannot_be_met_is_refused(
     let bones = PERSON.replace("to = [50, 95]", "to = [50, 95], plant = true");
     let poses = "pose = [{ frame = 0, position = [0, 0] }, { frame = 12, position = [6, 10] }, { frame = 24, position = [0, 0] }]";
     for keys in [poses.into(), format!("clips.sway.{poses}")] {
-        let puppet = Puppet::new(&format!("{bones}\n{keys}"));
-        puppet.assert_end("spine", 12.0, [56.0, 35.0], 1e-3);
-        (0..24).for_each(|frame| puppet.assert_end("left shin", frame.into(), [50.0, 95.0], 0.04));
+        let retargeted = Puppet::new(&format!("{bones}\n{keys}"));
+        retargeted.assert_end("spine", 12.0, [56.0, 35.0], 1e-3);
+        (0..24).for_each(|frame| retargeted.assert_end("left shin", frame.into(), [50.0, 95.0], 0.04));
     }
     let marked = "pose = [{ frame = 0, reach = { forearm = [40, 60] } }]\nplay = [{ frame = 0, clip = 'rest', marks = [{ frame = 9, bone = 'forearm', at = [45, 60] }] }]";
     crate::support::assert_says(

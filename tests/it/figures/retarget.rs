@@ -84,12 +84,12 @@ fn walk(names: [&str; 9], bone: f64, (stride, seconds): (f64, f64), strides: f64
 }
 
 /// The furthest that a foot gets from where it was, while the performer's is dead still, in strides.
-fn slide(puppet: &Puppet, foot: &str, laps: std::ops::Range<u32>) -> f64 {
-    let stride = puppet.end(foot, 24.0).distance(puppet.end(foot, 48.0));
+fn slide(retargeted: &Puppet, foot: &str, laps: std::ops::Range<u32>) -> f64 {
+    let stride = retargeted.end(foot, 24.0).distance(retargeted.end(foot, 48.0));
     let frames = laps.flat_map(|lap| {
         (0..=26).map(move |half| [0.5, 0.5 + f64::from(half) / 2.0].map(|frame| 24.0 * f64::from(lap) + frame))
     });
-    frames.map(|[from, to]| puppet.end(foot, from).distance(puppet.end(foot, to)) / stride).fold(0.0, f64::max)
+    frames.map(|[from, to]| retargeted.end(foot, from).distance(retargeted.end(foot, to)) / stride).fold(0.0, f64::max)
 }
 
 #[test]
@@ -101,14 +101,14 @@ fn every_convention_drives_a_drawing_alike_whichever_way_it_walked() {
         Puppet::of(folder.scene(&text(&format!("{stumpy}\nclips.walk.file = '{heading}.bvh'"))).unwrap())
     });
     let puppets: Vec<_> = puppets.collect();
-    for puppet in &puppets {
+    for retargeted in &puppets {
         // The left foot is ahead, and the left hand behind.
-        assert!(puppet.end("left shin", 0.0).x > 60.0 && puppet.end("right shin", 0.0).x < 45.0);
-        assert_near(puppet.end("left arm", 0.0).x, 50.0 - 15.0 * 25_f64.to_radians().sin(), 0.01);
-        assert_near(puppet.end("head", 240.0).x - puppet.end("head", 0.0).x, 10.0 * 120.0 * 40.0 / 84.0, 60.0);
-        assert_near(puppet.end("left shin", 31.0).y, 95.0, 0.4);
-        assert_near(slide(puppet, "left shin", 0..4), 0.0, 0.01);
-        assert_near(puppet.end("left shin", 40.3).distance(puppets[0].end("left shin", 40.3)), 0.0, 0.05);
+        assert!(retargeted.end("left shin", 0.0).x > 60.0 && retargeted.end("right shin", 0.0).x < 45.0);
+        assert_near(retargeted.end("left arm", 0.0).x, 50.0 - 15.0 * 25_f64.to_radians().sin(), 0.01);
+        assert_near(retargeted.end("head", 240.0).x - retargeted.end("head", 0.0).x, 10.0 * 120.0 * 40.0 / 84.0, 60.0);
+        assert_near(retargeted.end("left shin", 31.0).y, 95.0, 0.4);
+        assert_near(slide(retargeted, "left shin", 0..4), 0.0, 0.01);
+        assert_near(retargeted.end("left shin", 40.3).distance(puppets[0].end("left shin", 40.3)), 0.0, 0.05);
     }
     puppets[0].assert_sound(60, 1.5);
 }
@@ -121,15 +121,15 @@ fn bones_with_no_helpful_names_are_known_by_their_shape_or_by_a_map() {
         { name = 'c', from = [56, 55], to = [57, 75] }, { name = 'd', parent = 'c', to = [58, 95] },
         { name = 'e', from = [44, 55], to = [43, 75] }, { name = 'f', parent = 'e', to = [42, 95] },
         { name = 'g', parent = 'a', to = [80, 25] }, { name = 'h', parent = 'a', to = [20, 25] }]";
-    let puppet =
+    let retargeted =
         |more: &str| Puppet::of(folder.scene(&text(&format!("{bones}\n{more}\nclips.walk.file = 'a.bvh'"))).unwrap());
-    assert!(puppet("").end("d", 0.0).x > 70.0 && puppet("").end("g", 0.0).y > 45.0);
+    assert!(retargeted("").end("d", 0.0).x > 70.0 && retargeted("").end("g", 0.0).y > 45.0);
     let named =
         folder.scene(&text(&format!("{}\nclips.walk.file = 'a.bvh'", bones.replace("'g'", "'left arm'")))).unwrap();
-    assert_eq!(Puppet::of(named).posed(5.0), puppet("").posed(5.0));
-    assert_eq!(puppet("clips.walk.joints = { g = 'LeftArm' }").posed(5.0), puppet("").posed(5.0));
-    assert!(puppet("facing = 'left'").end("b", 48.0).x < -40.0);
-    let mapped = puppet("clips.walk.joints = { g = 'Spine' }");
+    assert_eq!(Puppet::of(named).posed(5.0), retargeted("").posed(5.0));
+    assert_eq!(retargeted("clips.walk.joints = { g = 'LeftArm' }").posed(5.0), retargeted("").posed(5.0));
+    assert!(retargeted("facing = 'left'").end("b", 48.0).x < -40.0);
+    let mapped = retargeted("clips.walk.joints = { g = 'Spine' }");
     assert_near(mapped.end("g", 0.0).y, mapped.end("a", 0.0).y, 1e-6);
 }
 
@@ -140,14 +140,14 @@ fn a_capture_drives_a_model_of_other_proportions_and_other_names() {
     folder.write("a.bvh", walk(CONVENTIONS[1], 42.0, (120.0, 1.0), 1.0, 130.0));
     let scene = folder.scene("[[plane]]\nkey = [{ frame = 0, art = 'tall.bvh' }]\nclips.walk.file = 'a.bvh'").unwrap();
     assert!(lines(&scene, 0) != lines(&scene, 6) && scene.frames == 25);
-    let puppet = Puppet::of(scene);
-    let stride = puppet.end("head", 48.0) - puppet.end("head", 24.0);
+    let retargeted = Puppet::of(scene);
+    let stride = retargeted.end("head", 48.0) - retargeted.end("head", 24.0);
     assert_near(stride.distance(DVec3::Z * 120.0 * 60.0 / 42.0), 0.0, 2.0);
-    let arm =
-        puppet.end("upperarm_l", 0.0) - puppet.posed(0.0).joints[puppet.figure().skeleton.find("upperarm_l").unwrap()];
+    let arm = retargeted.end("upperarm_l", 0.0)
+        - retargeted.posed(0.0).joints[retargeted.figure().skeleton.find("upperarm_l").unwrap()];
     assert_near(arm.angle_between(DVec3::new(0.0, -25_f64.to_radians().cos(), -25_f64.to_radians().sin())), 0.0, 1e-3);
-    assert_near(slide(&puppet, "calf_l", 0..3), 0.0, 0.01);
-    puppet.assert_sound(30, 5.0);
+    assert_near(slide(&retargeted, "calf_l", 0..3), 0.0, 0.01);
+    retargeted.assert_sound(30, 5.0);
 }
 
 #[test]
@@ -158,8 +158,8 @@ fn a_model_s_own_clip_looks_the_same_once_it_is_a_figure() {
     );
     let scene = folder.scene(&format!("{plane}\npose = [{{ frame = 0 }}]")).unwrap();
     let model = multiplane::unstable::formats::model::read(&folder.path("walk.bvh")).unwrap().model;
-    let puppet = Puppet::of(scene);
-    let points = puppet.figure().model.as_ref().unwrap().points(&model, &puppet.posed(8.0).posture, None);
+    let retargeted = Puppet::of(scene);
+    let points = retargeted.figure().model.as_ref().unwrap().points(&model, &retargeted.posed(8.0).posture, None);
     let worst = points
         .concat()
         .iter()
@@ -173,9 +173,9 @@ fn a_model_s_own_clip_looks_the_same_once_it_is_a_figure() {
 fn a_cycle_is_found_in_a_long_capture() {
     let folder = folder();
     folder.write("a.bvh", walk(CONVENTIONS[0], 42.0, (120.0, 0.9), 4.4, 20.0));
-    let puppet =
+    let retargeted =
         Puppet::of(folder.scene(&text(&format!("{PERSON}\nclips.walk = {{ file = 'a.bvh', cycle = true }}"))).unwrap());
-    assert_near(puppet.figure().score.clips[0].frames, 0.9 * 24.0, 0.3);
+    assert_near(retargeted.figure().score.clips[0].frames, 0.9 * 24.0, 0.3);
 }
 
 #[test]
@@ -188,13 +188,13 @@ fn feet_stay_planted_and_bones_whole_as_a_walk_turns_into_a_run() {
         "pose = [{ frame = 10, mix = { run = 0 } }, { frame = 80, mix = { run = 1 } }]",
         "play = [{ frame = 0, clip = 'walk' }, { frame = 41, clip = 'run', fade = 12 }]",
     ] {
-        let puppet = Puppet::of(folder.scene(&text(&format!("{PERSON}\n{clips}\n{how}"))).unwrap());
-        puppet.assert_sound(100, 3.0);
+        let retargeted = Puppet::of(folder.scene(&text(&format!("{PERSON}\n{clips}\n{how}"))).unwrap());
+        retargeted.assert_sound(100, 3.0);
         // One foot or the other is always still. In a cross-fade each clip keeps its own pace, so both can be in the air.
         let is_fading = |frame: &f64| how.starts_with("play") && (44.0..50.0).contains(frame);
         for frame in (0..400).map(|quarter| f64::from(quarter) / 4.0).filter(|frame| !is_fading(frame)) {
             let speeds = ["left shin", "right shin"]
-                .map(|foot| (puppet.end(foot, frame).x - puppet.end(foot, frame + 0.25).x).abs());
+                .map(|foot| (retargeted.end(foot, frame).x - retargeted.end(foot, frame + 0.25).x).abs());
             assert!(speeds[0].min(speeds[1]) < 0.05, "{how}: {speeds:?} at {frame}");
         }
     }

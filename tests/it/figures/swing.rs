@@ -9,13 +9,13 @@ const PULLED: &str = "pose = [{ frame = 0, position = [0, 0], ease = 'linear' },
 
 #[test]
 fn a_chain_trails_by_its_lag_swings_past_and_settles() {
-    let puppet = Puppet::new(&format!("{TAIL}\n{PULLED}"));
+    let retargeted = Puppet::new(&format!("{TAIL}\n{PULLED}"));
     // At 5 a frame each end is 10 further behind, so each link leans by atan(10 / 20).
     let lean = 0.5_f64.atan();
-    puppet.assert_end("b", 90.0, [500.0 - 40.0 * lean.sin(), 10.0 + 40.0 * lean.cos()], 0.05);
-    assert!((100..120).any(|frame| puppet.end("b", frame.into()).x > 551.0));
-    puppet.assert_end("b", 200.0, [550.0, 50.0], 1e-6);
-    puppet.assert_sound(120, 1.2);
+    retargeted.assert_end("b", 90.0, [500.0 - 40.0 * lean.sin(), 10.0 + 40.0 * lean.cos()], 0.05);
+    assert!((100..120).any(|frame| retargeted.end("b", frame.into()).x > 551.0));
+    retargeted.assert_end("b", 200.0, [550.0, 50.0], 1e-6);
+    retargeted.assert_sound(120, 1.2);
 }
 
 #[test]

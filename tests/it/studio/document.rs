@@ -77,7 +77,7 @@ fn any_edit() -> impl Strategy<Value = Edit> {
             3 => Edit::MoveKey { row, key, frame },
             4 => Edit::CopyKey { row, key, frame },
             5 => Edit::DeleteKey { row, key },
-            6 => Edit::Hang { plane, frame, art: KeyArt::Own(line(frame)) },
+            6 => Edit::SetArt { plane, frame, art: KeyArt::Own(line(frame)) },
             7 => Edit::Redraw { plane, key, art: line(frame) },
             8 => Edit::AddPlane {
                 name: "new".into(),
@@ -95,7 +95,7 @@ fn any_edit() -> impl Strategy<Value = Edit> {
             },
             14 => Edit::Remove { place: Row::Art(plane).key(0), list: "seeds", index: key },
             15 => Edit::set(TablePath::plane(plane).table("ties"), "#000000", "#ffffff"),
-            _ => Edit::Hang { plane, frame, art: KeyArt::File("b.svg".into()) },
+            _ => Edit::SetArt { plane, frame, art: KeyArt::File("b.svg".into()) },
         }
     })
 }
@@ -139,7 +139,7 @@ fn every_comment_outlasts_edits_round_it() {
         Edit::set(TablePath::FILM.table("scope"), "glow", 3),
         Edit::set(Row::Palette.key(0).table("colours"), "coat", "#ffffff"),
         Edit::MoveKey { row: Row::Art(0), key: 0, frame: 30.0 },
-        Edit::Hang { plane: 1, frame: 3.0, art: KeyArt::File("a.svg".into()) },
+        Edit::SetArt { plane: 1, frame: 3.0, art: KeyArt::File("a.svg".into()) },
         Edit::DeleteKey { row: Row::Art(1), key: 0 },
         Edit::DeleteKey { row: Row::Art(1), key: 1 },
         Edit::Key { row: Row::Move(0), frame: 4.0, name: "scale", value: 2.into() },
@@ -176,7 +176,7 @@ fn keys_stay_lawful_as_they_come_and_go() {
     assert_eq!((repeats(&history), history.scene().planes[0].hints.len()), (vec![false, false, true], 1));
     // A hint belongs to its pair of drawings, and to the lines that it points at.
     for edit in [
-        Edit::Hang { plane: 0, frame: 5.0, art: KeyArt::Own(line(30.0)) },
+        Edit::SetArt { plane: 0, frame: 5.0, art: KeyArt::Own(line(30.0)) },
         Edit::Redraw { plane: 0, key: 1, art: line(90.0) },
     ] {
         history.apply(&edit).unwrap();

@@ -90,13 +90,17 @@ fn a_model_s_hand_is_dragged_and_a_dropped_capture_becomes_its_clip() {
     let posed = Folder::new()
         .scene(&format!("[[plane]]\nkey = [{{ frame = 0, art = '{}' }}]\npose = [{{ frame = 0 }}]", capture.display()));
     let figure = posed.unwrap().planes[0].figure.clone().unwrap();
-    let hand = figure.skeleton.place(figure.posture(0.0)).ends[figure.skeleton.find("LeftForeArm").unwrap()];
+    let tool_state = figure.skeleton.place(figure.posture(0.0)).ends[figure.skeleton.find("LeftForeArm").unwrap()];
     bench.drag(&[[100.0, 100.0]]);
     assert!(bench.studio().is_saved());
-    let scale = 540.0 / (270.0 - hand.z);
-    let seen = [960.0 + hand.x * scale, 540.0 - (hand.y - 100.0) * scale].map(|part| part as f32);
+    let scale = 540.0 / (270.0 - tool_state.z);
+    let seen = [960.0 + tool_state.x * scale, 540.0 - (tool_state.y - 100.0) * scale].map(|part| part as f32);
     bench.drag(&[seen, [seen[0] + 20.0, seen[1] - 80.0]]);
-    assert_near(end(&mut bench, "LeftForeArm", 0.0).distance(hand + DVec3::new(20.0, 80.0, 0.0) / scale), 0.0, 1.0);
+    assert_near(
+        end(&mut bench, "LeftForeArm", 0.0).distance(tool_state + DVec3::new(20.0, 80.0, 0.0) / scale),
+        0.0,
+        1.0,
+    );
     bench.go_to(30.0);
     bench.studio().import(vec![capture], false);
     assert_says(bench.text(), &["[plane.clips.walk]", "frame = 30"]);

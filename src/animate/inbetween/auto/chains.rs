@@ -17,7 +17,7 @@ const JOIN: f32 = 0.0012;
 const FLATNESS: f64 = 2e-4;
 
 /// Whether an id seems to have been chosen by a person, rather than numbered by an editor as `path1234` is.
-fn is_meant(id: &str) -> bool {
+fn is_chosen_id(id: &str) -> bool {
     const COUNTED: [&str; 24] = [
         "",
         "path",
@@ -53,7 +53,7 @@ fn is_meant(id: &str) -> bool {
 pub fn of_keys(keys: [&Drawing; 2], space: &Space) -> [Vec<Chain>; 2] {
     let [first, second] =
         keys.map(|key| key.strokes.iter().filter_map(|stroke| stroke.name.clone()).collect::<HashSet<_>>());
-    let names = first.intersection(&second).filter(|name| is_meant(name)).cloned().collect();
+    let names = first.intersection(&second).filter(|name| is_chosen_id(name)).cloned().collect();
     [0, 1].map(|key| chains(keys[key], key, space, &names))
 }
 

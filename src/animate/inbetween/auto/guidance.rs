@@ -13,7 +13,7 @@ const REACH: [f32; 2] = [0.1, 2.0];
 /// Nearness falls by a factor of e over the distance `FALL[0] + FALL[1] * miss`, so a long move affects a large part.
 const FALL: [f32; 2] = [0.08, 0.3];
 /// The cost of pairing a line at a hint with one that is far from it. It outweighs any resemblance between them.
-const DEFIANCE_COST: f32 = 15.0;
+const HINT_CONFLICT_COST: f32 = 15.0;
 
 /// How near each sample is to each hint, and which samples the hints must not move.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Guidance {
 
     /// What it costs to pair a sample of the first key with one of the second.
     pub fn cost(&self, [from, to]: [usize; 2]) -> f32 {
-        DEFIANCE_COST * self.nearness.iter().map(|[first, second]| (first[from] - second[to]).powi(2)).sum::<f32>()
+        HINT_CONFLICT_COST * self.nearness.iter().map(|[first, second]| (first[from] - second[to]).powi(2)).sum::<f32>()
     }
 
     /// How near a sample is to the nearest hint.

@@ -30,7 +30,7 @@ pub struct Sample {
     pub length: f32,
     /// The number of the artist's layer that it is in, or 0.
     pub height: u32,
-    pub traits: Descriptor,
+    pub descriptor: Descriptor,
 }
 
 /// What lies round a sample, measured along and across its line, so that no motion of the whole changes it.
@@ -64,7 +64,7 @@ impl Descriptor {
 
     fn new(chain: &Chain, silhouette: &DistanceMap, (at, heading): (Vec2, Vec2), size: f32) -> Self {
         const PROBES: usize = 12;
-        let mut traits = Self::default();
+        let mut descriptor = Self::default();
         for (ring, radius) in PROBE_RADII.into_iter().enumerate() {
             for probe in 0..PROBES {
                 let way = Vec2::from_angle((probe as f32 + 0.5) * TAU / PROBES as f32);
@@ -73,19 +73,19 @@ impl Descriptor {
                 let clearance = (silhouette.clearance(place) / (radius * size)).min(1.0) * CLEARANCE_WEIGHT;
                 for (field, value) in [outside, clearance].into_iter().enumerate() {
                     let (slot, value) = (2 * ring + field, value / PROBES as f32);
-                    traits.even[slot] += value;
-                    traits.odd[2 * slot] += value * way.x;
-                    traits.odd[2 * slot + 1] += value * way.y;
+                    descriptor.even[slot] += value;
+                    descriptor.odd[2 * slot] += value * way.x;
+                    descriptor.odd[2 * slot + 1] += value * way.y;
                 }
             }
         }
         // Colour, and the size and side of a fill, each count for a little less than the surroundings.
-        traits.even[4..7].copy_from_slice(&(chain.pen.srgb * 0.6).to_array());
+        descriptor.even[4..7].copy_from_slice(&(chain.pen.srgb * 0.6).to_array());
         if chain.painted_side != 0.0 && !chain.is_edge_of_ink {
-            (traits.even[7], traits.odd[8]) =
+            (descriptor.even[7], descriptor.odd[8]) =
                 (0.5 * (chain.length() as f32 / size + 0.02).ln(), 0.6 * chain.painted_side);
         }
-        traits
+        descriptor
     }
 }
 
@@ -151,8 +151,8 @@ impl<'a> SampledKey<'a> {
             samples.extend((0..count as usize + usize::from(!chain.closed)).map(|node| {
                 let along = node as f64 * spacing;
                 let (at, heading) = (chain.point(along), chain.heading(along, 0.7 * spacing));
-                let traits = Descriptor::new(chain, &silhouette, (at, heading), size);
-                Sample { chain: index, at, heading, length: spacing.max(step / 8.0) as f32, height: 0, traits }
+                let descriptor = Descriptor::new(chain, &silhouette, (at, heading), size);
+                Sample { chain: index, at, heading, length: spacing.max(step / 8.0) as f32, height: 0, descriptor }
             }));
             ranges.push(first..samples.len());
         }

@@ -19,7 +19,7 @@ use crate::animate::inbetween::geometry::CURVED_POSES;
 use crate::cel::drawing::bounds;
 
 /// Lines of the two keys that pass this near each other half way replace each other.
-const RIVAL: f32 = 0.03;
+const REPLACE_DISTANCE: f32 = 0.03;
 /// The greatest length of line that changes over at once. More would make a crowded drawing jump.
 const MAX_GROUP: f32 = 4.0;
 /// A group counts as redrawn, and changes over, if each key's length of line in it is over this share of the other's.
@@ -79,7 +79,8 @@ fn groups(inks: &[SampledKey; 2], net: &Net, paths: &[PointPath]) -> Vec<Vec<usi
     let tree = Nearest::new(knots.iter().map(|&knot| paths[knot][MIDDLE]));
     for &link in &lone {
         let is_rival = |other: usize| net.lone_key(knots[other]) != net.links[link].lone_key();
-        let near = net.ranges[link].clone().flat_map(|knot| tree.some::<1>(paths[knot][MIDDLE], RIVAL, is_rival));
+        let near =
+            net.ranges[link].clone().flat_map(|knot| tree.some::<1>(paths[knot][MIDDLE], REPLACE_DISTANCE, is_rival));
         let mut rivals: Vec<_> = near.map(|(other, _)| net.owners[knots[other]]).collect();
         rivals.sort_unstable();
         if let Some(main) = rivals

@@ -77,7 +77,7 @@ impl<'a> LatticePair<'a> {
                 + OTHER_LAYER_COST * f32::from(a.height != b.height);
             // Near a hint, the hint is a better guide than a line's surroundings, so those count for less.
             let trust = 1.0 - 0.8 * guidance.nearness(0, pair[0]).max(guidance.nearness(1, pair[1])).sqrt();
-            let [apart, agreement] = a.traits.compare(&b.traits).map(|part| trust * part);
+            let [apart, agreement] = a.descriptor.compare(&b.descriptor).map(|part| trust * part);
             (apart + 2.0 * unlike + guidance.cost(pair), agreement)
         };
         let (apart, agreement) = pairs.clone().map(compare).unzip();

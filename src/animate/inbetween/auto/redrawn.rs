@@ -21,7 +21,7 @@ const MAX_GROWTH: i32 = 5;
 
 /// Finds which of a key's chains are still unsettled. Each gets `Some(None)` if it has no runs, `Some(Some(other))` if
 /// it has only fragments of runs with that one chain, and otherwise `None`.
-fn scraps(inks: &[SampledKey; 2], key: usize, runs: &[MatchedRun], pins: &[Pin]) -> Vec<Option<Option<usize>>> {
+fn unsettled(inks: &[SampledKey; 2], key: usize, runs: &[MatchedRun], pins: &[Pin]) -> Vec<Option<Option<usize>>> {
     let mut matched = vec![BTreeMap::<_, [f32; 2]>::new(); inks[key].chains.len()];
     for MatchedRun { chains, path } in runs {
         let [first, last] = [path[0], path[path.len() - 1]];
@@ -63,14 +63,14 @@ pub fn pair_whole(
             path: even_path(counts, if is_reversed { (counts[1], -1) } else { (0, 1) }).collect(),
         });
     }
-    let scraps = [0, 1].map(|key| scraps(inks, key, runs, pins));
+    let unsettled = [0, 1].map(|key| unsettled(inks, key, runs, pins));
     // For each unsettled chain, the unsettled chain of the other key that most of it lands on.
     let landings = [0, 1].map(|key| {
         let (other, tree) = (&inks[1 - key], Nearest::new(inks[1 - key].moving().iter().map(|sample| sample.at)));
         let landing = |(chain, range): (usize, &std::ops::Range<usize>)| {
             let nearest = motion[key][range.clone()]
                 .iter()
-                .filter(|_| scraps[key][chain].is_some())
+                .filter(|_| unsettled[key][chain].is_some())
                 .filter_map(|moved| tree.within(moved.to, REACH));
             let mut chains: Vec<_> = nearest.map(|(sample, _)| other.samples[sample].chain).collect();
             chains.sort_unstable();
@@ -85,8 +85,9 @@ pub fn pair_whole(
     for chains in mutual {
         let ([from, to], [old, new]) =
             ([0, 1].map(|key| inks[key].step_count(chains[key])), [0, 1].map(|key| &inks[key].chains[chains[key]]));
-        let has_other = (0..2)
-            .any(|key| scraps[key][chains[key]].is_some_and(|with| with.is_some_and(|with| with != chains[1 - key])));
+        let has_other = (0..2).any(|key| {
+            unsettled[key][chains[key]].is_some_and(|with| with.is_some_and(|with| with != chains[1 - key]))
+        });
         if old.closed != new.closed
             || old.unlikeness(new) > 0.5
             || from.max(to) > MAX_GROWTH * from.min(to)

@@ -95,7 +95,7 @@ fn with_twins(level: &LatticePair, twins: &[Twins], pins: &[Pin]) -> Displacemen
 
 /// The poses in which what is inside the silhouette slides on its own, as a face does round a turning head.
 fn sliding(level: &LatticePair) -> Displacements {
-    let is_inner = |key: usize, node: usize| level.sample(key, node).traits.is_inner();
+    let is_inner = |key: usize, node: usize| level.sample(key, node).descriptor.is_inner();
     let inner =
         [0, 1].map(|key| (0..level.lattices[key].rest.len()).filter(|&node| is_inner(key, node)).collect::<Vec<_>>());
     let middles = [0, 1].map(|key| {

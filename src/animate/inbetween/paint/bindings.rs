@@ -84,7 +84,7 @@ impl PaintBindings {
     }
 
     /// Binds each point again, to the last `kept` tween point at or before its host. `pose` is the tween at this key.
-    pub fn reseat(&mut self, pose: &[Vec2], kept: &[bool]) {
+    pub fn rebind(&mut self, pose: &[Vec2], kept: &[bool]) {
         let mut last = None;
         let seat = |(point, &is_kept): (usize, &bool)| {
             last = if is_kept { Some((last.map_or(0, |(seat, _)| seat + 1), pose[point])) } else { last };

@@ -17,8 +17,8 @@ use crate::cel::drawing::{Drawing, Nib, Outline, Paint, PaintExtent, Shape, Shap
 const ANCHORS: usize = 16;
 /// Fills whose sRGB codes differ by less than this count as the same colour, as two scans of one ink should.
 const LIKE_CODES: u8 = 24;
-/// A region's `shyness` grows by this much times the share of its border that the other key lacks.
-const SHYNESS: f32 = 10.0;
+/// A region's `dissolve_power` grows by this much times the share of its border that the other key lacks.
+const DISSOLVE_GAIN: f32 = 10.0;
 /// A region is new if the key before lacks this share of its border.
 const NEW_REGION: f32 = 0.2;
 
@@ -50,7 +50,7 @@ pub struct PaintItem {
     /// The mean width on the key, if the item is a fill that is as thin as a line.
     pub line_width: Option<f32>,
     /// The exponent of its opacity as it dissolves. Above 1, it keeps colour from showing before its lines do.
-    pub shyness: f32,
+    pub dissolve_power: f32,
     /// If the fill changes over at once instead of dissolving, the share of the way from its key for which it shows.
     pub lifetime: Option<f32>,
 }
@@ -87,7 +87,7 @@ impl ItemGeometry {
 }
 
 /// A cheap signature that tells one outline from most others, measured from its key's origin.
-fn mark_of(curve: &kurbo::BezPath, origin: Point) -> (usize, [u64; 4]) {
+fn signature_of(curve: &kurbo::BezPath, origin: Point) -> (usize, [u64; 4]) {
     let [start, middle] = [0, curve.elements().len() / 2]
         .map(|index| curve.elements().get(index).and_then(|element| element.end_point()).unwrap_or_default() - origin);
     (curve.elements().len(), [start.x, start.y, middle.x, middle.y].map(f64::to_bits))
@@ -125,10 +125,11 @@ impl KeyPaintBuilder<'_> {
     /// Binds `outlines`. One that is among `strokes` follows that stroke, and any other follows those nearest to it.
     fn rings(&mut self, outlines: &[Outline], strokes: &[usize]) -> Vec<(Ring, bool)> {
         let (all, origin) = (&self.key.drawing.strokes, self.key.origin);
-        let own: HashMap<_, _> = strokes.iter().map(|&stroke| (mark_of(&all[stroke].curve, origin), stroke)).collect();
+        let own: HashMap<_, _> =
+            strokes.iter().map(|&stroke| (signature_of(&all[stroke].curve, origin), stroke)).collect();
         let mut hosts = None;
         let ring = |outline: &Outline| {
-            let mark = mark_of(&outline.curve, origin);
+            let mark = signature_of(&outline.curve, origin);
             if let Some(&stroke) = own.get(&mark).filter(|&&stroke| all[stroke].curve == outline.curve) {
                 return self.bound_points.course(stroke);
             }
@@ -206,7 +207,7 @@ impl KeyPaint {
             .for_each(|(index, stroke)| strokes.entry(stroke.shape).or_default().push(index));
         let others = other.drawing.shapes.iter().flatten().flat_map(|shape| {
             let clips = lineage(&shape.group).flat_map(|group| &group.clip).flat_map(|(outlines, _)| outlines);
-            shape.outlines.iter().chain(clips).map(|outline| mark_of(&outline.curve, other.origin))
+            shape.outlines.iter().chain(clips).map(|outline| signature_of(&outline.curve, other.origin))
         });
         let mut builder = KeyPaintBuilder {
             key: own,
@@ -238,7 +239,8 @@ impl KeyPaint {
                     Cow::Owned(Shape { paint: Paint::flat(*pigment), opacity: 1.0, ..shapes[*above].clone() })
                 }
                 PaintLayer::Region(region) => {
-                    let shyness = 1.0 + (SHYNESS * builder.bound_points.region(region)).min(SHYNESS / 4.0);
+                    let dissolve_power =
+                        1.0 + (DISSOLVE_GAIN * builder.bound_points.region(region)).min(DISSOLVE_GAIN / 4.0);
                     let (figure, tool) = (ItemGeometry::Region(region.clone()), ShapeKind::Fill { even_odd: false });
                     let paint = Paint::flat(region.pigment);
                     items.push(PaintItem {
@@ -250,7 +252,7 @@ impl KeyPaint {
                         is_cropped: region.is_cropped(own.drawing),
                         anchors: Vec::new(),
                         line_width: None,
-                        shyness,
+                        dissolve_power,
                         lifetime: None,
                     });
                     continue;
@@ -268,7 +270,7 @@ impl KeyPaint {
                 is_cropped,
                 anchors: Vec::new(),
                 line_width: None,
-                shyness: 1.0,
+                dissolve_power: 1.0,
                 lifetime: None,
             };
             let inked: Vec<_> = strokes.iter().copied().filter(|&stroke| is_inked[stroke]).collect();

@@ -127,10 +127,13 @@ impl PaintMatcher<'_> {
 /// Each item's height in the painting order. Neighbours share a height if their order cannot show, because they are
 /// regions that lie on no fill, or solid paint of one colour.
 fn heights(items: &[PaintItem]) -> Vec<usize> {
-    let is_flood = |item: &PaintItem| matches!(&item.figure, ItemGeometry::Region(region) if region.above.is_none());
-    let is_solid = |item: &PaintItem| item.opacity >= 1.0 && matches!(item.paint, Paint::Flat(_)) && !is_flood(item);
+    let is_on_no_fill =
+        |item: &PaintItem| matches!(&item.figure, ItemGeometry::Region(region) if region.above.is_none());
+    let is_solid =
+        |item: &PaintItem| item.opacity >= 1.0 && matches!(item.paint, Paint::Flat(_)) && !is_on_no_fill(item);
     let commute = |a: &PaintItem, b: &PaintItem| {
-        (is_flood(a) && is_flood(b)) || (is_solid(a) && is_solid(b) && (&a.paint, a.group) == (&b.paint, b.group))
+        (is_on_no_fill(a) && is_on_no_fill(b))
+            || (is_solid(a) && is_solid(b) && (&a.paint, a.group) == (&b.paint, b.group))
     };
     items.chunk_by(commute).enumerate().flat_map(|(height, run)| std::iter::repeat_n(height, run.len())).collect()
 }

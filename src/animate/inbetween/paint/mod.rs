@@ -103,7 +103,7 @@ impl PaintTween {
     /// The paint for a copy of the tween with only the points that are `kept`. It leaves out the ink of the lines.
     pub fn thinned(&self, tween: &TweenGeometry, kept: impl Iterator<Item = bool>) -> Self {
         let (mut thinned, kept): (_, Vec<_>) = (self.clone(), kept.collect());
-        (0..2).for_each(|key| thinned.sides[key].bindings.reseat(tween.pose_at(key), &kept));
+        (0..2).for_each(|key| thinned.sides[key].bindings.rebind(tween.pose_at(key), &kept));
         thinned
             .slots
             .retain(|slot| !matches!(self.sides[slot.key].items[slot.item].figure, ItemGeometry::Stretch { .. }));
@@ -162,7 +162,7 @@ impl PaintTween {
                 _ if is_whole => 1.0,
                 Some(lifetime) if away < lifetime || key == 0 && away == lifetime && away < 1.0 => 1.0,
                 Some(_) => continue,
-                None => presence(key, progress, is_solid).powf(own.shyness),
+                None => presence(key, progress, is_solid).powf(own.dissolve_power),
             };
             let (mut group, is_cropped) = (self.group(key, own.group), first.is_cropped || second.is_cropped);
             let (role, area) = match (&own.figure, first.tool, second.tool) {

@@ -58,7 +58,7 @@ impl Anatomy {
         // A sixth branch may be at most this share of the length of the fifth.
         const MINOR: f32 = 0.8;
         let starts_branch =
-            |&joint: &usize| armature.parent(joint).is_none_or(|parent| armature.heir(parent) != Some(joint));
+            |&joint: &usize| armature.parent(joint).is_none_or(|parent| armature.longest_child(parent) != Some(joint));
         let mut branches: Vec<_> = armature.joints().filter(starts_branch).collect();
         branches.sort_by(|&a, &b| armature.reach[b].total_cmp(&armature.reach[a]));
         let (&five, rest) = branches.split_first_chunk::<5>()?;

@@ -33,7 +33,7 @@ impl<'a> Armature<'a> {
         let (children, placed) = (hierarchy.children(), hierarchy.place(stances));
         let mut armature = Self { hierarchy, reach: vec![0.0; placed.len()], children, placed, size: 0.0 };
         for joint in armature.joints().rev() {
-            let beyond = armature.heir(joint).map_or(0.0, |heir| armature.reach[heir]);
+            let beyond = armature.longest_child(joint).map_or(0.0, |longest_child| armature.reach[longest_child]);
             armature.reach[joint] = armature.length(joint) + beyond;
             armature.size = armature.size.max(armature.reach[joint]);
         }
@@ -67,13 +67,13 @@ impl<'a> Armature<'a> {
     }
 
     /// The child with the greatest reach.
-    pub fn heir(&self, joint: usize) -> Option<usize> {
+    pub fn longest_child(&self, joint: usize) -> Option<usize> {
         self.children[joint].iter().copied().max_by(|&a, &b| self.reach[a].total_cmp(&self.reach[b]))
     }
 
     /// A joint, its furthest-reaching child, and so on to a tip.
     pub fn descent(&self, joint: usize) -> impl Iterator<Item = usize> + '_ {
-        std::iter::successors(Some(joint), |&joint| self.heir(joint))
+        std::iter::successors(Some(joint), |&joint| self.longest_child(joint))
     }
 
     /// A joint and then its ancestors.

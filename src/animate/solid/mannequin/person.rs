@@ -27,17 +27,17 @@ struct PersonBuilder<'a> {
 }
 
 pub fn pieces(armature: &Armature, anatomy: &Anatomy) -> Vec<BodyPiece> {
-    let mut bench = PersonBuilder::new(armature, anatomy);
-    bench.trunk(anatomy);
-    bench.head(anatomy);
+    let mut builder = PersonBuilder::new(armature, anatomy);
+    builder.trunk(anatomy);
+    builder.head(anatomy);
     for (arm, leg) in anatomy.arms.into_iter().zip(anatomy.legs) {
-        bench.arm(arm);
-        bench.hand(arm);
-        bench.leg(leg);
-        bench.foot(leg);
+        builder.arm(arm);
+        builder.hand(arm);
+        builder.leg(leg);
+        builder.foot(leg);
     }
-    bench.extras(anatomy);
-    bench.pieces
+    builder.extras(anatomy);
+    builder.pieces
 }
 
 impl<'a> PersonBuilder<'a> {

@@ -96,7 +96,11 @@ impl Depths {
     }
 
     /// The visible stretches, in pixels, of a line that is given in the camera's space.
-    pub fn unhidden(&self, lens: &PixelProjection, line: impl Iterator<Item = Vec3> + Clone) -> Vec<Vec<Vec2>> {
+    pub fn without_hidden_lines(
+        &self,
+        lens: &PixelProjection,
+        line: impl Iterator<Item = Vec3> + Clone,
+    ) -> Vec<Vec<Vec2>> {
         let (mut pieces, mut is_drawing, mut is_whole): (Vec<Vec<Vec2>>, _, _) = (Vec::new(), false, true);
         for (from, to) in line.clone().zip(line.skip(1)) {
             let Some([from, to]) = lens.clip([from, to]) else {

@@ -114,12 +114,12 @@ fn ink<'a>(
     lines: impl Iterator<Item = &'a Line>,
     nib: Nib,
     (srgb, opacity): ([u8; 3], f32),
-    shot: &ModelCamera,
+    camera: &ModelCamera,
 ) {
     let area = vector_paint.inked(
         lines.map(|line| (cel.points_of(line), false)),
         nib,
-        shot.tolerance(),
+        camera.tolerance(),
         &mut StrokeCtx::default(),
     );
     vector_paint.marks.push(Mark {
@@ -152,22 +152,22 @@ impl PreparedModel {
     }
 
     /// Draws the model as a cel. `pose` has the points of each surface in the world.
-    pub fn cel(&self, mut pose: Vec<Vec<Vec3>>, shot: &ModelCamera) -> Cel {
-        pose.iter_mut().flatten().for_each(|point| *point = shot.view_from_world.transform_point3(*point));
-        let (lens, mut cel, surfaces) = (shot.lens(), Cel::default(), &self.model.surfaces);
-        let is_solid = !shot.is_wireframe;
+    pub fn cel(&self, mut pose: Vec<Vec<Vec3>>, camera: &ModelCamera) -> Cel {
+        pose.iter_mut().flatten().for_each(|point| *point = camera.view_from_world.transform_point3(*point));
+        let (lens, mut cel, surfaces) = (camera.lens(), Cel::default(), &self.model.surfaces);
+        let is_solid = !camera.is_wireframe;
         let depths = Depths::new(&lens, surfaces.iter().zip(&pose).filter(|_| is_solid));
         let normals: Vec<_> =
             surfaces.iter().zip(&pose).map(|(surface, points)| edges::normals(surface, points)).collect();
         for (index, (edges, points)) in self.edges.iter().zip(&pose).enumerate() {
-            for chain in edges.drawn(&surfaces[index], points, &normals[index], shot.is_wireframe) {
-                for piece in depths.unhidden(&lens, chain.iter().map(|&point| points[point as usize])) {
+            for chain in edges.drawn(&surfaces[index], points, &normals[index], camera.is_wireframe) {
+                for piece in depths.without_hidden_lines(&lens, chain.iter().map(|&point| points[point as usize])) {
                     cel.points.extend(piece.iter().map(|&pixel| lens.on_page(pixel)));
                     end_line(&mut cel, piece.len(), INK, 1.0);
                 }
             }
         }
-        if let (Some(extent), Some([low, high])) = (shot.extent, depths.bounds()) {
+        if let (Some(extent), Some([low, high])) = (camera.extent, depths.bounds()) {
             let raster = match extent {
                 PaintExtent::Whole => shade::picture(&lens, &depths, self, &pose, &normals),
                 PaintExtent::Fills => shade::blank(&depths),
@@ -179,10 +179,10 @@ impl PreparedModel {
                 share: 1.0,
             });
         }
-        if shot.extent == Some(PaintExtent::Whole) {
+        if camera.extent == Some(PaintExtent::Whole) {
             let (mut vector_paint, width) =
-                (VectorPaint::default(), INK_WIDTH * shot.page.height() * if is_solid { 1.0 } else { 0.4 });
-            ink(&mut vector_paint, &cel, cel.lines.iter(), Nib::round(width as f32), (INK, 1.0), shot);
+                (VectorPaint::default(), INK_WIDTH * camera.page.height() * if is_solid { 1.0 } else { 0.4 });
+            ink(&mut vector_paint, &cel, cel.lines.iter(), Nib::round(width as f32), (INK, 1.0), camera);
             cel.vector_paint = Some(vector_paint.into());
         }
         cel

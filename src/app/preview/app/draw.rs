@@ -18,7 +18,7 @@ impl PreviewApp {
     /// start, the window closes with that error.
     fn begin(&mut self, event_loop: &ActiveEventLoop, viewport: Viewport) -> Result<()> {
         let (tube, Some(frame), Some(screen)) = (self.tube(), &self.frame, &mut self.screen) else { return Ok(()) };
-        screen.warm_up(viewport, &tube, &self.mapping.view(frame, &viewport))?;
+        screen.warm_up(viewport, &tube, &self.beam_overlay.view(frame, &viewport))?;
         self.flight_controls.follow(&frame.stand, false);
         let started = self.start_take_if_due();
         self.stop_on(event_loop, started);
@@ -29,25 +29,25 @@ impl PreviewApp {
     fn expose(&mut self, viewport: Viewport, tube: &Tube) -> Result<bool> {
         let (rate, is_fading) = (self.draw_rate(), self.glow_due().is_some_and(|due| due <= Instant::now()));
         let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(false) };
-        let mapping = self.flight_controls.mapping(&self.show.player.tempo());
-        let is_changed = self.is_fresh || mapping != self.mapping;
+        let beam_overlay = self.flight_controls.beam_overlay(&self.show.player.tempo());
+        let is_changed = self.is_fresh || beam_overlay != self.beam_overlay;
         if let Some(transmitter) = &mut self.show.transmitter {
             transmitter.follow(
                 frame,
-                &mapping.overrides,
+                &beam_overlay.overrides,
                 self.show.player.clock(),
                 is_changed || self.tally.frames() == 0,
             );
         }
         if is_changed || is_fading || !screen.fits(viewport, tube) {
             let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
-            let (view, inset) = (mapping.view(frame, &viewport), mapping.inset(frame, &viewport));
+            let (view, inset) = (beam_overlay.view(frame, &viewport), beam_overlay.inset(frame, &viewport));
             let horizon_seconds = screen.expose(viewport, tube, &view, inset, self.pace.resolution(), exposure)?;
             if is_changed && self.tally.frames() > 0 {
                 self.glow.note_change(horizon_seconds);
             }
         }
-        self.mapping = mapping;
+        self.beam_overlay = beam_overlay;
         Ok(is_changed)
     }
 
@@ -61,7 +61,7 @@ impl PreviewApp {
             screen.lose(loss)?;
         }
         // Wait for the monitor first, so that the controls are read as late as possible.
-        let texture = screen.pane.acquire(viewport.output)?;
+        let texture = screen.window_surface.acquire(viewport.output)?;
         self.drawn = Instant::now();
         let Some(texture) = texture else {
             self.tally.dropped += u64::from(std::mem::take(&mut self.is_fresh));
@@ -73,7 +73,7 @@ impl PreviewApp {
         let is_changed = self.expose(viewport, &tube)?;
         let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
         let uploaded = screen.upload_time();
-        screen.pane.gpu.finish()?;
+        screen.window_surface.gpu.finish()?;
         let (exposed, quality) = (self.drawn.elapsed(), self.pace.remark(frame));
         let status = Status {
             log: &self.show.log,
@@ -85,7 +85,7 @@ impl PreviewApp {
             held: frame.held,
             fault: self.show.fault.as_ref(),
             flight_controls: &self.flight_controls,
-            overrides: &self.mapping.overrides,
+            overrides: &self.beam_overlay.overrides,
             replaying: self.takes.replaying.as_ref().map(|(saved, _)| saved),
             latency_ms: self.latency_ms,
             inset: screen.inset(),

@@ -53,7 +53,7 @@ pub struct PreviewApp {
     /// Whether `frame` is yet to be shown.
     is_fresh: bool,
     /// What the controls added to the last picture drawn. `drawn` is when that drawing began.
-    mapping: BeamOverlay,
+    beam_overlay: BeamOverlay,
     drawn: Instant,
     /// The monitor's refresh rate.
     refresh_hz: f64,
@@ -78,7 +78,7 @@ impl PreviewApp {
             flight_controls: FlightControls::new(config, epoch, tell),
             keys: Keys::default(),
             pace: Pace::new(!options.is_unfiltered),
-            mapping: BeamOverlay::default(),
+            beam_overlay: BeamOverlay::default(),
             drawn: epoch,
             refresh_hz: USUAL_REFRESH_HZ,
             latency_ms: None,
@@ -109,7 +109,7 @@ impl PreviewApp {
     /// Blanks the beam and keeps any take. It is safe to call this twice.
     fn shut_down(&mut self) {
         self.show.transmitter = None;
-        self.flight_controls.mapping(&self.show.player.tempo());
+        self.flight_controls.beam_overlay(&self.show.player.tempo());
         self.takes.finish(&mut self.flight_controls);
     }
 
@@ -142,8 +142,12 @@ impl PreviewApp {
         // A window can have only one surface.
         self.screen = None;
         if let Some(window) = &self.window {
-            self.adapter =
-                self.screen.insert(Screen::new(window.clone(), event_loop.owned_display_handle())?).pane.gpu.name();
+            self.adapter = self
+                .screen
+                .insert(Screen::new(window.clone(), event_loop.owned_display_handle())?)
+                .window_surface
+                .gpu
+                .name();
         }
         Ok(())
     }
@@ -179,8 +183,8 @@ impl PreviewApp {
         tube
     }
 
-    fn rouse(&mut self) {
-        self.overlay.rouse();
+    fn wake_timeline(&mut self) {
+        self.overlay.wake_timeline();
         self.repaint();
     }
 
@@ -195,7 +199,10 @@ impl PreviewApp {
     /// The picture's place in the window, or `None` if the window is hidden or has no area.
     fn viewport(&self) -> Option<Viewport> {
         let is_minimised = self.is_hidden || self.window.as_ref()?.is_minimized() == Some(true);
-        Some(Viewport::fit(self.show.scene.size, self.screen.as_ref()?.pane.size().filter(|_| !is_minimised)?))
+        Some(Viewport::fit(
+            self.show.scene.size,
+            self.screen.as_ref()?.window_surface.size().filter(|_| !is_minimised)?,
+        ))
     }
 
     /// How many times a second the scope should draw at present.
@@ -232,7 +239,7 @@ impl PreviewApp {
         }
         let (scene, fault) = (self.show.scene.clone(), self.show.fault.as_ref().map(Error::to_string));
         if let Some(frame) =
-            self.show.poll(self.epoch.elapsed().as_secs_f64(), viewport.output, &self.mapping.overrides)?
+            self.show.poll(self.epoch.elapsed().as_secs_f64(), viewport.output, &self.beam_overlay.overrides)?
         {
             self.tally.dropped += u64::from(self.is_fresh && self.show.player.clock().playing);
             // The pilot is not created until the first frame is drawn, so nothing can be flown before then.
@@ -314,7 +321,7 @@ impl ApplicationHandler<PreviewEvent> for PreviewApp {
                 self.is_fresh |= !is_hidden && self.frame.is_some() && !self.show.player.clock().playing;
             }
             WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => self.follow_rate(),
-            WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } => self.rouse(),
+            WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } => self.wake_timeline(),
             WindowEvent::HoveredFile(_) | WindowEvent::HoveredFileCancelled => {
                 self.overlay.files_hover = matches!(event, WindowEvent::HoveredFile(_));
                 self.repaint();

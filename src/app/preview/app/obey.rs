@@ -79,7 +79,7 @@ impl PreviewApp {
             PlayerCommand::Back if window.fullscreen().is_some() => window.set_fullscreen(None),
             PlayerCommand::Back | PlayerCommand::Quit => event_loop.exit(),
         }
-        self.rouse();
+        self.wake_timeline();
     }
 
     /// Switches between the looks. Switching to colour pauses on a whole frame; switching to the scope keeps the clock.

@@ -58,7 +58,7 @@ pub enum Edit {
         key: usize,
     },
     /// Sets the art of the key at `frame`, which is made if there is none.
-    Hang {
+    SetArt {
         plane: usize,
         frame: f64,
         art: KeyArt,
@@ -241,7 +241,7 @@ impl Edit {
             Self::DeleteKey { row, key } => {
                 keys::change(tables, *row, |keys| (*key < keys.len()).then(|| drop(keys.remove(*key))))?
             }
-            Self::Hang { plane, frame, art } => {
+            Self::SetArt { plane, frame, art } => {
                 let name = admit(own, art);
                 keys::change(tables, Row::Art(*plane), |keys| {
                     keys::on(keys, *frame, "art").map(|key| show(key, &name))
@@ -255,7 +255,7 @@ impl Edit {
                 );
                 Self::Append { place: TablePath::FILM, list: "plane", fields }.apply(tables, own)?;
                 match art {
-                    Some(art) => Self::Hang { plane, frame: 0.0, art: art.clone() }.apply(tables, own)?,
+                    Some(art) => Self::SetArt { plane, frame: 0.0, art: art.clone() }.apply(tables, own)?,
                     None => _ = TablePath::plane(plane).table("fountain").make(tables)?,
                 }
             }

@@ -21,7 +21,7 @@ use crate::scene::art_folder;
 use autosave::Autosave;
 pub use autosave::Orphan;
 pub use export::Export;
-pub use save::Home;
+pub use save::SceneHome;
 
 /// What another program has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,7 +33,7 @@ pub struct ExternalChange {
 /// An open document's scene file, its autosave and its file watcher.
 pub struct DocumentFiles {
     /// The scene's file. It is `None` until an untitled scene is first saved.
-    pub home: Option<Home>,
+    pub home: Option<SceneHome>,
     /// The document as it was last opened or saved. Any other document has unsaved changes.
     pub saved: Document,
     pub autosave: Autosave,
@@ -58,9 +58,9 @@ impl DocumentFiles {
         let read = || {
             let (home, saved) = match path {
                 Some(path) if path.symlink_metadata().is_ok() => {
-                    Home::read(path).map(|(home, document)| (Some(home), document))?
+                    SceneHome::read(path).map(|(home, document)| (Some(home), document))?
                 }
-                _ => (path.map(Home::new), blank()?),
+                _ => (path.map(SceneHome::new), blank()?),
             };
             Ok((home, UndoHistory::new(saved.clone(), reader.clone())?, saved))
         };
@@ -68,7 +68,7 @@ impl DocumentFiles {
         let (mut home, mut history, saved) = match (read(), &kept) {
             // A scene file that cannot be read must not stop the unsaved work from being restored.
             (Err(_), Some((document, _))) => {
-                (path.map(Home::new), UndoHistory::new(document.clone(), reader)?, blank()?)
+                (path.map(SceneHome::new), UndoHistory::new(document.clone(), reader)?, blank()?)
             }
             (read, _) => read?,
         };
@@ -110,11 +110,11 @@ impl DocumentFiles {
 
     /// Saves to `path`, which is the scene's file from then on. See [`Home::save`].
     pub fn save(&mut self, document: &Document, path: &Path) -> Result<Option<PathBuf>> {
-        let is_own = |home: &&mut Home| resolved(&home.path) == resolved(path);
+        let is_own = |home: &&mut SceneHome| resolved(&home.path) == resolved(path);
         let spare = match self.home.as_mut().filter(is_own) {
             Some(home) => home.save(document)?,
             None => {
-                let mut home = Home::new(path);
+                let mut home = SceneHome::new(path);
                 home.save(document)?;
                 self.autosave.keep(None);
                 (self.home, self.autosave) =
@@ -173,7 +173,7 @@ impl DocumentFiles {
         let paths: Vec<_> = self.changes.1.try_iter().flatten().filter(concerns).collect();
         let is_art = |path: &PathBuf| !is_scene_file(path);
         ExternalChange {
-            is_scene: !paths.is_empty() && self.home.as_ref().is_some_and(Home::is_changed),
+            is_scene: !paths.is_empty() && self.home.as_ref().is_some_and(SceneHome::is_changed),
             is_art: paths.iter().any(is_art),
         }
     }

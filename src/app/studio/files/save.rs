@@ -51,7 +51,7 @@ pub fn hash_of(path: &Path) -> Option<Hash> {
 
 /// A scene's file, and what the studio last knew it to hold.
 #[derive(Debug)]
-pub struct Home {
+pub struct SceneHome {
     pub path: PathBuf,
     /// The hash of the file when it was last read or written, or `None` if there was no such file.
     pub known: Option<Hash>,
@@ -59,7 +59,7 @@ pub struct Home {
     named: HashMap<String, (u64, PathBuf, Hash)>,
 }
 
-impl Home {
+impl SceneHome {
     /// Starts from whatever is at `path`, which the next save will replace without keeping a copy.
     pub fn new(path: &Path) -> Self {
         Self { path: path.into(), known: hash_of(path), named: HashMap::new() }

@@ -81,7 +81,9 @@ fn chosen(studio: &mut Studio, purpose: Purpose, path: std::path::PathBuf) {
         Purpose::SaveAs(then) => studio.save(Some(path), then),
         Purpose::Clip => studio.import_clip(&path),
         Purpose::Import => studio.import(vec![path], false),
-        Purpose::Export => studio.panels.order.iter_mut().for_each(|order| order.name = path.to_string_lossy().into()),
+        Purpose::Export => {
+            studio.panels.dialog.iter_mut().for_each(|dialog| dialog.name = path.to_string_lossy().into())
+        }
         Purpose::Setting(place, key) => {
             let name = studio.document().name_of(&path);
             studio.report(name).map(|name| studio.apply(&Edit::set(place, key, name)));
@@ -168,7 +170,7 @@ fn put(ui: &mut Ui, studio: &mut Studio, question: Question) {
         }
         Question::Choose(purpose) => {
             let film =
-                studio.panels.order.as_ref().filter(|_| purpose == Purpose::Export).map(|order| order.path(studio));
+                studio.panels.dialog.as_ref().filter(|_| purpose == Purpose::Export).map(|dialog| dialog.path(studio));
             let near = film.unwrap_or(studio.path().unwrap_or(&studio.document().origin).into());
             let answer = studio.panels.chooser.get_or_insert_with(|| Chooser::new(&near, &purpose)).show(ui, &purpose);
             let is_answered = answer.is_some();
@@ -179,11 +181,14 @@ fn put(ui: &mut Ui, studio: &mut Studio, question: Question) {
             is_answered
         }
         Question::Export => {
-            let mut order =
-                studio.panels.order.take().unwrap_or_else(|| ExportDialog::new(studio, studio.panels.exported.clone()));
-            let is_done = order.show(ui, studio);
-            studio.panels.exported = Some(order.name.clone());
-            studio.panels.order = Some(order);
+            let mut dialog = studio
+                .panels
+                .dialog
+                .take()
+                .unwrap_or_else(|| ExportDialog::new(studio, studio.panels.exported.clone()));
+            let is_done = dialog.show(ui, studio);
+            studio.panels.exported = Some(dialog.name.clone());
+            studio.panels.dialog = Some(dialog);
             is_done
         }
         Question::Help => {
@@ -214,6 +219,6 @@ pub fn show(ui: &Ui, studio: &mut Studio) {
     }
     studio
         .panels
-        .order
+        .dialog
         .take_if(|_| !matches!(studio.question, Some(Question::Export | Question::Choose(Purpose::Export))));
 }

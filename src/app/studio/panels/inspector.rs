@@ -80,7 +80,7 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
     name.filter(|name| !name.trim().is_empty())
         .map(|name| studio.apply(&Edit::RenamePlane { plane: index, name: name.trim().into() }));
     let (width, page) =
-        (studio.stage.stand.width(index), studio.stage.page(&studio.history, index, 0).unwrap_or_default());
+        (studio.layout.stand.width(index), studio.layout.page(&studio.history, index, 0).unwrap_or_default());
     let now = [
         ("width", number(width)),
         ("pivot", numbers(&[page.center().x, page.center().y])),

@@ -231,7 +231,7 @@ pub fn listen(ui: &Ui, studio: &mut Studio, is_typing: bool) {
             .for_each(|command| studio.obey(command));
     }
     // egui reports a paste only if the system clipboard holds text, so put a space there.
-    if std::mem::replace(&mut studio.panels.has_clipping, studio.clipping.is_some()) != studio.clipping.is_some() {
+    if std::mem::replace(&mut studio.panels.has_clipping, studio.clipboard.is_some()) != studio.clipboard.is_some() {
         ui.ctx().copy_text(" ".into());
     }
 }

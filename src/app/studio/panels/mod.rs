@@ -35,7 +35,7 @@ pub struct Panels {
     typed: Option<u64>,
     mixed: egui::ecolor::HsvaGamma,
     chooser: Option<chooser::Chooser>,
-    order: Option<export::ExportDialog>,
+    dialog: Option<export::ExportDialog>,
     exported: Option<String>,
     /// The row that the timeline was last scrolled to.
     row: Option<super::Row>,
@@ -108,7 +108,7 @@ impl Studio {
     /// Runs one egui pass over all the panels.
     pub fn show(&mut self, ui: &mut Ui) {
         if self.panels.context.as_ref() != Some(ui.ctx()) {
-            theme::dress(ui.ctx());
+            theme::apply_theme(ui.ctx());
             (self.panels.context, self.previews) = (Some(ui.ctx().clone()), Default::default());
             return ui.ctx().request_discard("the theme has changed");
         }
@@ -154,7 +154,7 @@ impl Studio {
         if !is_asked {
             menus::listen(ui, self, is_typing);
         }
-        if !self.hand.is_down() && !ui.input(|input| input.pointer.any_down()) {
+        if !self.tool_state.is_down() && !ui.input(|input| input.pointer.any_down()) {
             self.history.seal();
         }
         self.keep_unfinished(ui.ctx());

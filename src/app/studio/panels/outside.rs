@@ -50,7 +50,7 @@ fn wire(painter: &Painter, eye: &ViewCamera, [from, to]: [DVec3; 2], width: f32,
 
 /// A camera that frames the observer and the planes, except for any far backdrop that is not chosen.
 fn framed(studio: &Studio, view: Rect) -> ViewCamera {
-    let (stand, outside, frame) = (&studio.stage.stand, &studio.panels.outside, studio.frame());
+    let (stand, outside, frame) = (&studio.layout.stand, &studio.panels.outside, studio.frame());
     let planes = &stand.scene.planes;
     let reach = foreground(planes.iter().map(|plane| plane.depth)).unwrap_or_default();
     let is_framed = |&plane: &usize| plane == studio.plane || planes[plane].depth <= reach;
@@ -67,7 +67,7 @@ fn framed(studio: &Studio, view: Rect) -> ViewCamera {
 }
 
 fn floor(painter: &Painter, eye: &ViewCamera, studio: &Studio) {
-    let reach = studio.chosen_plane().map_or(10.0, |plane| plane.depth).max(*studio.stage.stand.depths().start());
+    let reach = studio.chosen_plane().map_or(10.0, |plane| plane.depth).max(*studio.layout.stand.depths().start());
     let (step, level) = (10_f64.powf((reach / 3.0).log10().floor()), -0.42 * reach);
     let step = if reach / step > 12.0 { 2.0 * step } else { step };
     let count = (reach * 1.3 / step).ceil() as i32;
@@ -79,7 +79,7 @@ fn floor(painter: &Painter, eye: &ViewCamera, studio: &Studio) {
 }
 
 fn planes(painter: &Painter, eye: &ViewCamera, studio: &mut Studio) {
-    let (stand, frame, overrides) = (studio.stage.stand.clone(), studio.frame(), studio.flight.overrides.clone());
+    let (stand, frame, overrides) = (studio.layout.stand.clone(), studio.frame(), studio.flight.overrides.clone());
     let mut planes: Vec<_> =
         (0..stand.scene.planes.len()).filter(|&plane| stand.scene.planes[plane].is_shown(frame)).collect();
     // The planes are nearly parallel, so sorting by distance along z orders them correctly from either side.
@@ -96,9 +96,9 @@ fn planes(painter: &Painter, eye: &ViewCamera, studio: &mut Studio) {
             own.timing.moment(frame).key(),
         );
         let outline = sheet.outline(page);
-        let style = if is_chosen { ACCENT.gamma_multiply(0.14) } else { Color32::from_white_alpha(6) };
+        let fill = if is_chosen { ACCENT.gamma_multiply(0.14) } else { Color32::from_white_alpha(6) };
         (outline.len() == 5)
-            .then(|| painter.add(egui::Shape::convex_polygon(outline[..4].into(), style, egui::Stroke::NONE)));
+            .then(|| painter.add(egui::Shape::convex_polygon(outline[..4].into(), fill, egui::Stroke::NONE)));
         if stand.scene.art[own.keys[key]].pictures().is_some() {
             let texture = studio.thumbnail(painter.ctx(), plane, key, 256);
             texture
@@ -129,7 +129,7 @@ fn planes(painter: &Painter, eye: &ViewCamera, studio: &mut Studio) {
 }
 
 fn observer(painter: &Painter, eye: &ViewCamera, studio: &Studio) {
-    let (scene, depths) = (studio.scene(), studio.stage.stand.depths());
+    let (scene, depths) = (studio.scene(), studio.layout.stand.depths());
     let pose = studio.flight.overrides.pose(scene, studio.frame());
     pyramid(&pose, scene.size, *depths.end())
         .into_iter()
@@ -147,7 +147,7 @@ fn observer(painter: &Painter, eye: &ViewCamera, studio: &Studio) {
 
 pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
     let pointer = studio.panels.outside.pointer.hover(ui, view);
-    let eye = studio.panels.outside.eye.filter(|_| studio.hand.is_down()).unwrap_or_else(|| framed(studio, view));
+    let eye = studio.panels.outside.eye.filter(|_| studio.tool_state.is_down()).unwrap_or_else(|| framed(studio, view));
     let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 250.0).exp());
     for heard in studio.panels.outside.pointer.listen(ui, view) {
         match (heard, studio.panels.outside.drag) {
@@ -155,8 +155,8 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
                 if button == PointerButton::Primary && studio.flight.take.is_none() {
                     studio.press(&eye, touch, true);
                 }
-                studio.panels.outside.drag =
-                    (!studio.hand.is_down()).then_some(!touch.modifiers.shift && button != PointerButton::Secondary);
+                studio.panels.outside.drag = (!studio.tool_state.is_down())
+                    .then_some(!touch.modifiers.shift && button != PointerButton::Secondary);
             }
             (PointerEvent::Drag(_, by), Some(true)) => {
                 let [yaw, pitch, _] = &mut studio.panels.outside.attitude;

@@ -107,15 +107,15 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
     }
     let (frame, painter) = (studio.panels.picture_area.frame_in(view, shape), ui.painter_at(view));
     (studio.panels.picture_area.frame, studio.studio_player.viewports) = (frame, Some(viewports(ui, view, frame)));
-    let (inside, occlusion) = (frame.intersect(view), WELL.gamma_multiply(0.97));
+    let (inside, surround_colour) = (frame.intersect(view), WELL.gamma_multiply(0.97));
     let sides = [view.with_max_y(inside.top()), view.with_min_y(inside.bottom())];
     let ends = [view.with_max_x(inside.left()), view.with_min_x(inside.right())]
         .map(|end| Rect::from_x_y_ranges(end.x_range(), inside.y_range()));
-    let veils = if inside.is_positive() { [sides, ends].concat() } else { vec![view] };
+    let surrounds = if inside.is_positive() { [sides, ends].concat() } else { vec![view] };
     painter.extend(
-        veils
+        surrounds
             .into_iter()
-            .map(|rect| egui::epaint::RectShape::filled(rect, 0.0, occlusion).with_round_to_pixels(true).into()),
+            .map(|rect| egui::epaint::RectShape::filled(rect, 0.0, surround_colour).with_round_to_pixels(true).into()),
     );
     let rim = if studio.flight.take.is_some() {
         (2.0, FAULT)

@@ -38,8 +38,8 @@ pub fn colour([red, green, blue]: [u8; 3]) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-pub fn dress(context: &Context) {
-    crate::app::window::dress(context);
+pub fn apply_theme(context: &Context) {
+    crate::app::window::apply_theme(context);
     context.all_styles_mut(|style| {
         let sizes =
             [(TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 11.5), (TextStyle::Heading, 18.0)];

@@ -13,7 +13,7 @@ const MAX_KEPT: usize = 512;
 struct JobSlot<T> {
     /// The latest result. It is still shown while the next one is being made.
     made: Option<T>,
-    recipe: Option<u64>,
+    input_hash: Option<u64>,
     coming: Option<oneshot::Receiver<Option<T>>>,
     is_wanted: bool,
 }
@@ -28,26 +28,27 @@ impl<T> Default for BackgroundJobs<T> {
 }
 
 impl<T: Clone + Send + 'static> BackgroundJobs<T> {
-    /// The latest result in `slot`. `recipe` is a hash of its inputs. When that changes, `make` starts a new job, as
+    /// The latest result in `slot`. `input_hash` is a hash of its inputs. When that changes, `make` starts a new job, as
     /// soon as any earlier job for the slot has finished.
     pub fn get<F>(
         &mut self,
         (runtime, waker): (&Handle, &WindowWaker),
         slot: u64,
-        recipe: u64,
+        input_hash: u64,
         make: impl FnOnce() -> F,
     ) -> Option<T>
     where
         F: Future<Output = Option<T>> + Send + 'static,
     {
-        let slot = self.0.entry(slot).or_insert(JobSlot { made: None, recipe: None, coming: None, is_wanted: true });
+        let slot =
+            self.0.entry(slot).or_insert(JobSlot { made: None, input_hash: None, coming: None, is_wanted: true });
         slot.is_wanted = true;
         match slot.coming.as_mut().map(oneshot::Receiver::try_recv) {
             Some(Err(TryRecvError::Empty)) => return slot.made.clone(),
             Some(made) => (slot.made, slot.coming) = (made.ok().flatten(), None),
             None => {}
         }
-        if slot.recipe.replace(recipe) != Some(recipe) {
+        if slot.input_hash.replace(input_hash) != Some(input_hash) {
             let ((mut sender, receiver), making, waker) = (oneshot::channel(), make(), waker.clone());
             slot.coming = Some(receiver);
             runtime.spawn(async move {

@@ -153,9 +153,9 @@ impl Studio {
         } else {
             Look::Colour
         };
-        let ((slot, recipe), cel, context) =
+        let ((slot, input_hash), cel, context) =
             (self.of_key(plane, key, side), self.key_cel(plane, key, look, 2 * side as u32), context.clone());
-        self.previews.thumbnails.get((self.runtime.handle(), &self.waker), slot, recipe, || async move {
+        self.previews.thumbnails.get((self.runtime.handle(), &self.waker), slot, input_hash, || async move {
             tokio::time::sleep(COURTESY).await;
             let _turn = TURN.acquire().await;
             let (cel, page) = cel.await?;
@@ -166,8 +166,8 @@ impl Studio {
 
     /// A key's lines and its page in the cel's space, for an onion skin.
     pub(super) fn skin(&mut self, plane: usize, key: usize) -> Option<(Arc<Cel>, Rect)> {
-        let ((slot, recipe), cel) = (self.of_key(plane, key, 0), self.key_cel(plane, key, Look::Scope, 1024));
-        self.previews.skins.get((self.runtime.handle(), &self.waker), slot, recipe, || cel)
+        let ((slot, input_hash), cel) = (self.of_key(plane, key, 0), self.key_cel(plane, key, Look::Scope, 1024));
+        self.previews.skins.get((self.runtime.handle(), &self.waker), slot, input_hash, || cel)
     }
 
     /// The scene's assets, and the disk that they are made from.
@@ -181,10 +181,12 @@ impl Studio {
     /// The path that each line takes from a key to the next.
     pub(super) fn routes(&mut self, plane: usize, key: usize) -> Option<Arc<[Route]>> {
         let (assets, disk) = self.assets();
-        let (level, is_painted) =
-            ((1024.0 / self.stage.stand.page(plane).size().max_side()).log2().ceil() as i32, self.look == Look::Colour);
-        let recipe = hash((self.history.edition(), is_painted));
-        self.previews.routes.get((self.runtime.handle(), &self.waker), hash((plane, key)), recipe, || async move {
+        let (level, is_painted) = (
+            (1024.0 / self.layout.stand.page(plane).size().max_side()).log2().ceil() as i32,
+            self.look == Look::Colour,
+        );
+        let input_hash = hash((self.history.edition(), is_painted));
+        self.previews.routes.get((self.runtime.handle(), &self.waker), hash((plane, key)), input_hash, || async move {
             Some(assets.tween(&disk, plane, key, level, is_painted).await?.routes().into())
         })
     }
@@ -194,8 +196,8 @@ impl Studio {
         static TURN: Semaphore = Semaphore::const_new(1);
         let (assets, disk) = self.assets();
         let (slot, is_painted) = (hash((plane, key)), self.look == Look::Colour);
-        let recipe = hash((self.history.edition(), is_painted));
-        self.previews.confidences.get((self.runtime.handle(), &self.waker), slot, recipe, || async move {
+        let input_hash = hash((self.history.edition(), is_painted));
+        self.previews.confidences.get((self.runtime.handle(), &self.waker), slot, input_hash, || async move {
             tokio::time::sleep(COURTESY).await;
             let _turn = TURN.acquire().await;
             assets.confidence(&disk, plane, key, is_painted).await

@@ -47,7 +47,7 @@ struct TransformHandles {
 impl TransformHandles {
     fn new(studio: &Studio, eye: &ViewCamera) -> Self {
         let (subject, stand, frame, overrides) =
-            (studio.subject(), &studio.stage.stand, studio.frame(), &studio.flight.overrides);
+            (studio.subject(), &studio.layout.stand, studio.frame(), &studio.flight.overrides);
         let stance = overrides.stance(&stand.scene, subject, frame);
         let (pivot, world_from_parent) = match subject {
             Subject::Observer => (stance.position, DMat3::IDENTITY),
@@ -146,7 +146,7 @@ struct TransformDrag {
 
 /// The plane under a point of the screen: the chosen one if it is there, or else the nearest.
 fn plane_at(studio: &mut Studio, eye: &ViewCamera, at: Pos2) -> Option<usize> {
-    let (stand, frame) = (studio.stage.stand.clone(), studio.frame());
+    let (stand, frame) = (studio.layout.stand.clone(), studio.frame());
     let mut planes: Vec<_> =
         (0..stand.scene.planes.len()).rev().filter(|&plane| stand.scene.planes[plane].is_shown(frame)).collect();
     planes.retain(|&plane| {
@@ -180,7 +180,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch, is_outside: bo
             if is_outside { TransformGrip::Depth } else { TransformGrip::Slide }
         }
     };
-    let (mut handles, stand) = (TransformHandles::new(studio, eye), &studio.stage.stand);
+    let (mut handles, stand) = (TransformHandles::new(studio, eye), &studio.layout.stand);
     let rest = studio
         .chosen_plane()
         .map(|own| (own.depth, stand.width(studio.plane), matches!(own.fit, Fit::Units(_))))
@@ -268,7 +268,7 @@ impl Gesture for TransformDrag {
             let fields = if studio.flight.overrides.get(subject).is_some() { vec![0, 1, 2] } else { vec![field] };
             studio.amend(PRESS, &studio.keyed(subject, stance, &fields));
             studio.choose(row_of(subject));
-            studio.flight.let_go();
+            studio.flight.release();
         }
     }
 }
@@ -285,7 +285,7 @@ pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera, pointer: O
         _ => {}
     }
     let handles = TransformHandles::new(studio, eye);
-    let hovered = pointer.filter(|_| !studio.hand.is_down()).and_then(|at| handles.grip_at(at));
+    let hovered = pointer.filter(|_| !studio.tool_state.is_down()).and_then(|at| handles.grip_at(at));
     for (grip, line, colour) in handles.parts() {
         let (width, colour) =
             if hovered == Some(grip) { (2.5, Color32::from_rgb(255, 235, 170)) } else { (1.5, colour) };

@@ -138,7 +138,7 @@ pub fn rub(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dy
     let target = studio.settle()?;
     let ((sheet, last), sketch) = (studio.aim(eye, target, touch)?, studio.sketch(target)?);
     let mut rubbing = Erasing { target, sheet, sketch, last, radius: studio.tool_settings.width_on(sheet.page) / 2.0 };
-    studio.hand.selected = None;
+    studio.tool_state.selected = None;
     rubbing.drag(studio, touch);
     Some(Box::new(rubbing))
 }

@@ -67,7 +67,7 @@ struct ToolTarget {
 pub struct ToolState {
     gesture: Option<Box<dyn Gesture>>,
     /// Finished strokes that the picture does not show yet, each with its plane and the first edition that has it.
-    drying: Vec<(usize, u64, Box<dyn Gesture>)>,
+    pending_strokes: Vec<(usize, u64, Box<dyn Gesture>)>,
     selected: Option<(ToolTarget, Vec<usize>)>,
     kept: Option<Instant>,
     /// The cached extents that frame a model, with the edition and plane that they belong to.
@@ -118,7 +118,7 @@ impl Studio {
     }
 
     fn sketch(&mut self, target: ToolTarget) -> Option<std::sync::Arc<Sketch>> {
-        let art = self.is_drawing(target).then(|| self.stage.art(&self.history, target.plane, target.key))?;
+        let art = self.is_drawing(target).then(|| self.layout.art(&self.history, target.plane, target.key))?;
         if let UnsavedArt::Sketch(sketch) = self.report(art)? { Some(sketch) } else { None }
     }
 
@@ -137,12 +137,12 @@ impl Studio {
     }
 
     fn sheet(&mut self, eye: &ViewCamera, ToolTarget { plane, key }: ToolTarget) -> Option<PlaneOnScreen> {
-        let page = self.stage.page(&self.history, plane, key).ok()?;
+        let page = self.layout.page(&self.history, plane, key).ok()?;
         let world_from_cel = if self.view == StudioView::Flat {
-            let first = self.stage.page(&self.history, plane, 0).ok()?;
+            let first = self.layout.page(&self.history, plane, 0).ok()?;
             Stand::new(layout::solo(self.scene(), plane).into(), &[first]).world_from_cel(0, 0.0, Overrides::OFF)
         } else {
-            self.stage.stand.world_from_cel(plane, self.frame(), &self.flight.overrides)
+            self.layout.stand.world_from_cel(plane, self.frame(), &self.flight.overrides)
         };
         Some(eye.sheet(world_from_cel, page, point_on(page, self.scene().planes[plane].anchor)))
     }
@@ -183,7 +183,7 @@ impl Studio {
             self.view = StudioView::Flat;
             return self.say("A figure is drawn on at rest, as it is now shown. Press 2 to see it posed");
         }
-        self.hand.gesture = match self.tool_settings.tool {
+        self.tool_state.gesture = match self.tool_settings.tool {
             tool if is_outside || tool == Tool::Move => handles::press(self, eye, touch, is_outside),
             Tool::Bone => bones::press(self, eye, touch),
             Tool::Pose => pose::press(self, eye, touch),
@@ -199,40 +199,41 @@ impl Studio {
     }
 
     pub(super) fn drag(&mut self, touch: Touch) {
-        if let Some(mut gesture) = self.hand.gesture.take() {
+        if let Some(mut gesture) = self.tool_state.gesture.take() {
             gesture.drag(self, touch);
-            self.hand.gesture = Some(gesture);
+            self.tool_state.gesture = Some(gesture);
         }
     }
 
     pub(super) fn lift(&mut self) {
-        let Some(gesture) = self.hand.gesture.take() else { return };
+        let Some(gesture) = self.tool_state.gesture.take() else { return };
         gesture.lift(self);
         if gesture.edit(self).is_some_and(|edit| self.amend(PRESS, &edit)) {
-            self.hand.drying.push((self.plane, self.history.edition(), gesture));
+            self.tool_state.pending_strokes.push((self.plane, self.history.edition(), gesture));
         }
         self.history.seal();
     }
 
     pub(super) fn cancel(&mut self) {
-        if self.hand.gesture.take().is_some() {
+        if self.tool_state.gesture.take().is_some() {
             self.change(super::UndoHistory::abandon);
         } else {
-            self.hand.selected = None;
-            self.flight.let_go();
+            self.tool_state.selected = None;
+            self.flight.release();
         }
-        self.filed = None;
+        self.autosaved = None;
     }
 
     /// Periodically gives the autosave the unfinished part of a long stroke or take.
     pub(super) fn keep_unfinished(&mut self, context: &egui::Context) {
-        if !self.hand.is_down() && self.flight.take.is_none() {
-            self.hand.kept = None;
+        if !self.tool_state.is_down() && self.flight.take.is_none() {
+            self.tool_state.kept = None;
             return;
         }
         context.request_repaint_after(KEEP_EVERY / 2);
-        if self.hand.kept.get_or_insert_with(Instant::now).elapsed() > KEEP_EVERY {
-            let (gesture, take) = (self.hand.gesture.take(), self.flight.take.as_mut().map(|(take, _)| take.write()));
+        if self.tool_state.kept.get_or_insert_with(Instant::now).elapsed() > KEEP_EVERY {
+            let (gesture, take) =
+                (self.tool_state.gesture.take(), self.flight.take.as_mut().map(|(take, _)| take.write()));
             let edit = gesture
                 .as_ref()
                 .and_then(|gesture| gesture.edit(self))
@@ -240,7 +241,7 @@ impl Studio {
             edit.and_then(|edit| self.document().edited(&edit).ok())
                 .iter()
                 .for_each(|document| self.files.keep(document));
-            (self.hand.gesture, self.hand.kept, self.filed) =
+            (self.tool_state.gesture, self.tool_state.kept, self.autosaved) =
                 (gesture, Some(Instant::now()), Some(self.history.edition()));
         }
     }
@@ -262,7 +263,7 @@ impl Studio {
     /// Draws all that the tools show over the picture. `pointer` is the pointer's position, if it is over the picture.
     pub(super) fn show_tools(&mut self, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>) {
         let shown = self.studio_player.shown.0;
-        self.hand.drying.retain(|(plane, edition, _)| *edition > shown && *plane == self.plane);
+        self.tool_state.pending_strokes.retain(|(plane, edition, _)| *edition > shown && *plane == self.plane);
         let is_still = self.studio_player.run.is_none() && !self.flight.has_keys;
         let is_bent = self.is_bent();
         if self.tool_settings.tool == Tool::Move && is_still {
@@ -287,8 +288,12 @@ impl Studio {
         }
         seed::show(self, painter, &sheet, target);
         select::show(self, painter, &sheet);
-        let ToolState { drying, gesture, .. } = &mut self.hand;
-        drying.iter_mut().map(|(.., gesture)| gesture).chain(gesture).for_each(|gesture| gesture.show(painter, &sheet));
+        let ToolState { pending_strokes, gesture, .. } = &mut self.tool_state;
+        pending_strokes
+            .iter_mut()
+            .map(|(.., gesture)| gesture)
+            .chain(gesture)
+            .for_each(|gesture| gesture.show(painter, &sheet));
         if let Some((pointer, at)) = pointer.and_then(|pointer| Some((pointer, sheet.under(pointer)?))) {
             let radius = (self.tool_settings.width_on(sheet.page) / 2.0 / sheet.point_at(at)) as f32;
             for (radius, colour) in

@@ -69,7 +69,7 @@ impl Gesture for PaintGesture {
     /// A painting from a file is not read until here, so that the start of the stroke does not wait for it.
     fn edit(&self, studio: &mut Studio) -> Option<Edit> {
         self.wet.tiles().next()?;
-        let art = studio.stage.art(&studio.history, self.target.plane, self.target.key);
+        let art = studio.layout.art(&studio.history, self.target.plane, self.target.key);
         let UnsavedArt::Board(board) = studio.report(art)? else { return None };
         let is_paint = self.wet.brush.implement != Implement::Eraser;
         let (colour, mut edits) =
@@ -102,7 +102,7 @@ impl Gesture for PaintGesture {
 pub fn pick(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     let target = studio.target()?;
     let ((sheet, at), art) =
-        (studio.aim(eye, target, touch)?, studio.stage.art(&studio.history, target.plane, target.key));
+        (studio.aim(eye, target, touch)?, studio.layout.art(&studio.history, target.plane, target.key));
     let colour = match studio.report(art)? {
         UnsavedArt::Board(board) => {
             Some(board.pixel(at.x, at.y)).filter(|pixel| pixel[3] > 0).map(|[colour @ .., _]| colour)

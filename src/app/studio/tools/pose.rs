@@ -42,13 +42,13 @@ fn as_figure(studio: &mut Studio) -> Option<Arc<Stand>> {
     if !studio.scene().art[own.keys[0]].is_model() || own.figure.is_some() {
         return None;
     }
-    if studio.hand.trial.as_ref().is_none_or(|(known, _)| *known != which) {
+    if studio.tool_state.trial.as_ref().is_none_or(|(known, _)| *known != which) {
         let edit = Edit::Key { row: Row::Pose(studio.plane), frame: 0.0, name: "position", value: numbers(&[0.0; 3]) };
         let scene = studio.document().edited(&edit).ok()?.scene().ok()?;
         let pages = vec![kurbo::Rect::new(0.0, 0.0, 1.0, 1.0); scene.planes.len()];
-        studio.hand.trial = Some((which, Stand::new(scene.into(), &pages).into()));
+        studio.tool_state.trial = Some((which, Stand::new(scene.into(), &pages).into()));
     }
-    studio.hand.trial.as_ref().map(|(_, stand)| stand.clone())
+    studio.tool_state.trial.as_ref().map(|(_, stand)| stand.clone())
 }
 
 /// The frame on which to key a pose made at the playhead. In a cycle, this is the matching frame of the first lap, and
@@ -65,14 +65,15 @@ fn keyed_frame(studio: &Studio, plane: usize) -> f64 {
 impl PoseHandles {
     /// The handles of the chosen plane's figure, or of the figure that the plane is a part of.
     fn new(studio: &mut Studio, eye: &ViewCamera) -> Option<Self> {
-        let (stand, frame) = (as_figure(studio).unwrap_or(studio.stage.stand.clone()), studio.frame());
+        let (stand, frame) = (as_figure(studio).unwrap_or(studio.layout.stand.clone()), studio.frame());
         let scene = stand.scene.clone();
         let mut lineage = std::iter::successors(Some(studio.plane), |&plane| scene.planes.get(plane)?.parent);
         let (plane, figure) = lineage.find_map(|plane| Some((plane, scene.planes.get(plane)?.figure.clone()?)))?;
         let (sheet, mut camera) = (studio.sheet(eye, ToolTarget { plane, key: 0 })?, None);
         if figure.model.is_some() {
             let (which, art) = ((studio.history.edition(), plane), scene.planes[plane].keys[0]);
-            let known = studio.hand.extents.take().filter(|(known, _)| *known == which).map(|(_, extents)| extents);
+            let known =
+                studio.tool_state.extents.take().filter(|(known, _)| *known == which).map(|(_, extents)| extents);
             let extents = known.or_else(|| {
                 Extents::of_plane(&scene, plane, art, &studio.history.reader.model(&scene.art[art]).ok()?.model).ok()
             })?;
@@ -80,7 +81,7 @@ impl PoseHandles {
             let (view_from_figure, height, _) =
                 crate::host::model_camera(projector, frame, frame / scene.fps, &extents, shift, sheet.page);
             camera = Some((view_from_figure.as_daffine3(), sheet.page.height() / f64::from(height)));
-            studio.hand.extents = Some((which, extents));
+            studio.tool_state.extents = Some((which, extents));
         }
         Some(Self { plane, posed: stand.posed(plane, frame)?, figure, sheet, camera })
     }
@@ -282,8 +283,11 @@ impl Gesture for Posing {
 
 pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>) {
     let Some(handles) = PoseHandles::new(studio, eye) else { return };
-    let touch =
-        pointer.filter(|_| !studio.hand.is_down()).map(|at| Touch { at, pressure: 0.0, modifiers: Default::default() });
+    let touch = pointer.filter(|_| !studio.tool_state.is_down()).map(|at| Touch {
+        at,
+        pressure: 0.0,
+        modifiers: Default::default(),
+    });
     let hovered = touch.and_then(|touch| handles.grip_at(touch));
     let colour = |grip: PoseGrip, usual: Color32| if hovered == Some(grip) { Color32::WHITE } else { usual };
     handles.bones().for_each(|(bone, ends)| draw(painter, ends, colour(PoseGrip::Turn(bone), ACCENT)));

@@ -245,7 +245,7 @@ impl Studio {
     /// The indices of the current key's selected items, in order. It is empty unless the tool is Select or Reshape.
     pub fn selection(&self) -> &[usize] {
         let is_used = matches!(self.tool_settings.tool, Tool::Select | Tool::Reshape);
-        self.hand
+        self.tool_state
             .selected
             .as_ref()
             .filter(|(target, _)| is_used && Some(*target) == self.target())
@@ -255,7 +255,7 @@ impl Studio {
     fn select(&mut self, target: ToolTarget, mut figures: Vec<usize>) {
         figures.sort_unstable();
         figures.dedup();
-        self.hand.selected = Some((target, figures));
+        self.tool_state.selected = Some((target, figures));
         self.tool_settings.tool = Tool::Select;
     }
 
@@ -279,7 +279,7 @@ impl Studio {
     pub(in crate::app::studio) fn clip_figures(&mut self, copies: bool, deletes: bool) {
         let Some(Selection { target, sketch, figures, .. }) = self.held() else { return };
         if copies {
-            self.clipping = Some(Clipboard::Figures(
+            self.clipboard = Some(Clipboard::Figures(
                 sketch.page,
                 figures.iter().filter_map(|&figure| sketch.figures.get(figure).cloned()).collect(),
             ));
@@ -287,13 +287,13 @@ impl Studio {
         if deletes {
             let left = sketch.changed(|index, figure| figures.binary_search(&index).is_err().then(|| figure.clone()));
             self.redrawn(target, UnsavedArt::Sketch(left.into())).map(|edit| self.apply(&edit));
-            self.hand.selected = None;
+            self.tool_state.selected = None;
         }
     }
 
     /// Pastes the clipboard's items into the key at the playhead, at the same place relative to the page.
     pub(in crate::app::studio) fn paste_figures(&mut self) {
-        let Some(Clipboard::Figures(page, figures)) = &self.clipping else { return };
+        let Some(Clipboard::Figures(page, figures)) = &self.clipboard else { return };
         let (page, figures) = (*page, figures.clone());
         let target =
             self.find_plane(Art::is_drawing, "drawing", StudioCommand::AddDrawing).and_then(|()| self.key_here());

@@ -121,7 +121,7 @@ impl<'a> PlaneContent<'a> {
         cells: &Arc<CoverageCells>,
         display_list: &DisplayList,
         gpu: &Gpu,
-        store: &mut ResourcePool,
+        pool: &mut ResourcePool,
     ) -> Result<DrawPart> {
         let DrawPart { mut variant, mut draw, mut bindings } =
             self.part(ColourSource::VectorPaint, self.mapping.cel_from_screen);
@@ -133,7 +133,7 @@ impl<'a> PlaneContent<'a> {
             .map(|part| part as i32);
         draw.masks_start = (heads_start + cells.heads.len()) as u32;
         draw.paper = paints::srgb(display_list.background.as_dvec3()).extend(self.on_paper).into();
-        bindings.cells = Some(store.cells(gpu, cells)?);
+        bindings.cells = Some(pool.cells(gpu, cells)?);
         bindings.paints = Some(gpu.buffer_of("paints", &[bytemuck::cast_slice(&words)], BufferUsages::STORAGE));
         Ok(DrawPart { variant, draw, bindings })
     }
@@ -144,7 +144,7 @@ impl<'a> PlaneContent<'a> {
         bounds: Rect,
         display_list: &DisplayList,
         gpu: &Gpu,
-        store: &mut ResourcePool,
+        pool: &mut ResourcePool,
     ) -> DrawPart {
         let (painting, first) = (&screen_image.painting, first_level(gpu, &screen_image.painting));
         let polygon = self.mapping.polygon(bounds, self.frame.rect(), 1.0);
@@ -178,11 +178,11 @@ impl<'a> PlaneContent<'a> {
         draw.extent = [size.x as f32, size.y as f32, screen_image.tile[0].into(), screen_image.tile[1].into()];
         let (base_mip_level, mip_level_count) = ((level - first) as u32, (filter == 0).then_some(1));
         let view = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count, ..Default::default() };
-        (bindings.picture, bindings.tile) = (Some(store.painting(gpu, painting).create_view(&view)), screen_image.tile);
+        (bindings.picture, bindings.tile) = (Some(pool.painting(gpu, painting).create_view(&view)), screen_image.tile);
         DrawPart { variant, draw, bindings }
     }
 
-    pub fn parts(&self, display_list: &DisplayList, gpu: &Gpu, store: &mut ResourcePool) -> Result<Vec<DrawPart>> {
+    pub fn parts(&self, display_list: &DisplayList, gpu: &Gpu, pool: &mut ResourcePool) -> Result<Vec<DrawPart>> {
         let mut parts = Vec::new();
         for (screen_image, placed_image) in self.screen_images.iter().zip(&self.placed.cel.paintings) {
             parts.push(self.image_part(
@@ -190,10 +190,10 @@ impl<'a> PlaneContent<'a> {
                 ScreenImage::bounds(placed_image, screen_image.tile),
                 display_list,
                 gpu,
-                store,
+                pool,
             ));
         }
-        parts.extend(self.cells.as_ref().map(|cells| self.vector_part(cells, display_list, gpu, store)).transpose()?);
+        parts.extend(self.cells.as_ref().map(|cells| self.vector_part(cells, display_list, gpu, pool)).transpose()?);
         Ok(parts)
     }
 }

@@ -44,7 +44,7 @@ struct PlannedPlane<'a> {
     /// The polygon of the whole frame within which the plane may show.
     polygon: Vec<DVec2>,
     layer: Option<OffscreenLayer>,
-    subject: PlaneContent<'a>,
+    content: PlaneContent<'a>,
     /// The blocks of the plane that show.
     blocks: Blocks,
 }
@@ -124,35 +124,35 @@ impl<'a> PlannedPlane<'a> {
         let reach_px = layer.as_ref().map_or(0.0, |layer| layer.reach_px() / layer.scale.min_element());
         let polygon =
             Some(mapping.polygon(bounds, frame.rect(), reach_px + 1.0)).filter(|polygon| polygon.len() > 2)?;
-        let subject = match &layer {
+        let content = match &layer {
             Some(layer) => {
                 let own = ScreenMapping::new(placed, index, scale * layer.scale)?;
                 PlaneContent::new(placed, style, own, layer.frame, layer.frame.part(layer.behind(canvas.rect())))
             }
             None => PlaneContent::new(placed, style, mapping, frame, canvas),
         };
-        Some(Self { placed, mapping, polygon, layer, subject, blocks: Blocks::default() })
+        Some(Self { placed, mapping, polygon, layer, content, blocks: Blocks::default() })
     }
 
     fn cover(&self, block: Canvas) -> Cover {
-        self.subject.cover(self.layer.as_ref().map_or(block.rect(), |layer| layer.behind(block.rect())))
+        self.content.cover(self.layer.as_ref().map_or(block.rect(), |layer| layer.behind(block.rect())))
     }
 
     /// Draws as much of the plane's layer as `piece` needs, and returns the draw that puts the layer on the screen.
-    fn develop(
+    fn draw_layer(
         &self,
         layer: &OffscreenLayer,
         piece: &PlanePiece,
         parts: Vec<DrawPart>,
         gpu: &Gpu,
-        store: &mut ResourcePool,
+        pool: &mut ResourcePool,
         recording: &mut DrawRecorder,
     ) -> DrawPart {
-        let (canvas, subject) = (self.subject.canvas, &self.subject);
-        let [first, second] = ["layer", "blurred"].map(|job| store.layer(gpu, job, canvas));
+        let (canvas, content) = (self.content.canvas, &self.content);
+        let [first, second] = ["layer", "blurred"].map(|job| pool.layer(gpu, job, canvas));
         let painted = |reach_px: f64| {
             let blocks = Blocks::new(canvas.part(layer.behind(piece.rect())), |block| {
-                subject.cover(block.rect().inflate(reach_px, reach_px))
+                content.cover(block.rect().inflate(reach_px, reach_px))
             });
             blocks
                 .boxes(canvas.rect(), |_, cover| (cover != Cover::Clear).then_some(()))
@@ -167,7 +167,7 @@ impl<'a> PlannedPlane<'a> {
         if let Some((blur, reach_px)) = layer.blur {
             let boxes: Vec<_> = painted(reach_px).collect();
             for (heading, from, to) in [([1.0, 0.0], &first, &second), ([0.0, 1.0], &second, &first)] {
-                let draw = Draw { blur, heading, nearness: subject.nearness(), ..Draw::of_layer(canvas, DVec2::ONE) };
+                let draw = Draw { blur, heading, nearness: content.nearness(), ..Draw::of_layer(canvas, DVec2::ONE) };
                 recording.begin(to, Some(wgpu::Color::TRANSPARENT));
                 recording.draw(
                     PipelineVariant::new(ColourSource::Blur, Blend::Replace),
@@ -181,7 +181,7 @@ impl<'a> PlannedPlane<'a> {
         let variant = PipelineVariant {
             filter,
             is_graded: true,
-            is_tilted: subject.is_tilted(),
+            is_tilted: content.is_tilted(),
             ..PipelineVariant::new(ColourSource::Copy, Blend::Over)
         };
         DrawPart { variant, draw: Draw::of_layer(canvas, layer.scale), bindings: first.bindings() }
@@ -202,11 +202,11 @@ impl<'a> DrawPlan<'a> {
         let mut planes: Vec<_> = display_list.planes.iter().enumerate().filter_map(planned).collect();
         let precedence = |plane: &PlannedPlane| plane.mapping.precedence.dot((frame.size.as_dvec2() / 2.0).extend(1.0));
         planes.sort_by(|a, b| precedence(b).total_cmp(&precedence(a)));
-        let cells = coverage_cache.cut(&planes.iter().map(|plane| plane.subject.vector_paint()).collect::<Vec<_>>());
+        let cells = coverage_cache.cut(&planes.iter().map(|plane| plane.content.vector_paint()).collect::<Vec<_>>());
         let (mut occlusion, last_painted) =
-            (OcclusionGrid::new(canvas), planes.iter().rposition(|plane| plane.subject.has_paint()));
+            (OcclusionGrid::new(canvas), planes.iter().rposition(|plane| plane.content.has_paint()));
         for (index, (plane, cells)) in planes.iter_mut().zip(cells).enumerate() {
-            plane.subject.cells = cells;
+            plane.content.cells = cells;
             // With only lines behind it, a cel is composited in sRGB, as on paper. Blur works on light, so the effect
             // fades as the plane blurs.
             let is_on_paper = plane.placed.cel.paintings.is_empty()
@@ -215,7 +215,7 @@ impl<'a> DrawPlan<'a> {
                 && !display_list.is_srgb
                 && last_painted.is_none_or(|last| index >= last);
             let sharpness = plane.layer.as_ref().map_or(1.0, |layer| layer.scale.y.powi(4));
-            plane.subject.on_paper = f32::from(is_on_paper) * sharpness as f32;
+            plane.content.on_paper = f32::from(is_on_paper) * sharpness as f32;
             let (rect, is_solid) = (around(plane.polygon.iter().copied()), plane.placed.is_opaque());
             plane.blocks = occlusion.sift(&plane.mapping, rect, is_solid, |block| plane.cover(block));
         }
@@ -225,7 +225,7 @@ impl<'a> DrawPlan<'a> {
     pub fn record(
         &self,
         gpu: &Gpu,
-        store: &mut ResourcePool,
+        pool: &mut ResourcePool,
         recording: &mut DrawRecorder,
         target: &RenderTarget,
     ) -> Result<()> {
@@ -243,7 +243,7 @@ impl<'a> DrawPlan<'a> {
             .planes
             .iter()
             .flat_map(|placed| &placed.cel.paintings)
-            .for_each(|placed_image| store.keep(&placed_image.painting));
+            .for_each(|placed_image| pool.keep(&placed_image.painting));
         let shown = self.planes.iter().enumerate().filter(|(_, plane)| !plane.blocks.is_clear());
         let pieces =
             shown.map(|(index, plane)| PlanePiece::whole(index, plane.polygon.clone(), plane.mapping.precedence));
@@ -251,10 +251,10 @@ impl<'a> DrawPlan<'a> {
         for piece in back_to_front(pieces.collect()) {
             let plane = &self.planes[piece.plane];
             let mut parts: Vec<DrawPart> =
-                made[piece.plane].take().map_or_else(|| plane.subject.parts(self.display_list, gpu, store), Ok)?;
+                made[piece.plane].take().map_or_else(|| plane.content.parts(self.display_list, gpu, pool), Ok)?;
             made[piece.plane] = Some(parts.clone());
             if let Some(layer) = &plane.layer {
-                parts = vec![plane.develop(layer, &piece, parts, gpu, store, recording)];
+                parts = vec![plane.draw_layer(layer, &piece, parts, gpu, pool, recording)];
                 recording.begin(target, None);
             }
             parts.into_iter().for_each(|part| self.record_piece(&piece, part, recording));

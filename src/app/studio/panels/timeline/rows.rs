@@ -48,7 +48,7 @@ fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), re
     if response.clicked() || response.secondary_clicked() {
         studio.choose(row);
         studio.go_to(frame);
-        (studio.hand, studio.panels.tab) = (Default::default(), Tab::Key);
+        (studio.tool_state, studio.panels.tab) = (Default::default(), Tab::Key);
     }
     response.context_menu(|ui| {
         menus::list(
