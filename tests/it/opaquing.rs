@@ -424,3 +424,16 @@ proptest! {
         assert_keeps_within_the_lines(&folder.film(&text, 0..=4), &[RED, GREEN, BLUE]);
     }
 }
+
+#[test]
+fn the_colour_of_a_wing_that_beats_past_the_body_stays_off_the_body() {
+    let folder = Folder::new();
+    let bird = |wing: &str| format!("<path d='M5 50Q50 36 95 50Q50 64 5 50Z'/><path d='{wing}'/>");
+    let (up, down) = (bird("M60 48Q60 20 30 5Q40 30 44 48"), bird("M60 52Q60 80 30 95Q40 70 44 52"));
+    let colours = seeds(&[(75.0, 50.0, "#ff0000"), (48.0, 30.0, "#0000ff")]);
+    let stills = folder.film(&keyed(&folder, "", 8, &[(&up, &colours), (&down, "")]), 0..=8);
+    for still in &stills {
+        still.shows(150, 100, RED);
+    }
+    assert!([0, 1, 7, 8].iter().all(|&frame| stills[frame].count([0, 0, 255]) > 300));
+}

@@ -9,7 +9,7 @@ use super::flat_fills::FlatFills;
 use super::gaps::{self, Bridge, FlatStroke};
 use super::{FLATNESS, Segment, Segments};
 use crate::animate::groups::Groups;
-use crate::cel::drawing::{Drawing, Polyline, Stroke, bounds, overlap};
+use crate::cel::drawing::{Drawing, Polyline, Stroke, bounds, overlap, signed_area};
 
 /// The spacing of the tests for whether a fill hides a line, as a share of the page's longer side.
 const HIDING_STEP: f64 = 4e-3;
@@ -82,8 +82,7 @@ impl Face {
     }
 
     pub fn area(&self) -> f32 {
-        let origin = self.bounds[0];
-        sides(&self.polygons).map(|(a, b)| (a - origin).perp_dot(b - origin) / 2.0).sum::<f32>().abs()
+        self.polygons.iter().map(|polygon| signed_area(polygon)).sum::<f32>().abs()
     }
 
     /// Whether the face is a nook: a small area with a wide opening, which only bridges cut off from its neighbour.

@@ -27,7 +27,7 @@ use std::collections::HashMap;
 use glam::Vec2;
 use kurbo::Point;
 
-use crate::cel::drawing::{Drawing, Pigment};
+use crate::cel::drawing::{Drawing, Pigment, signed_area};
 pub use border::{Border, Course};
 use flat_fills::FlatFills;
 use history::PaintHistory;
@@ -212,6 +212,14 @@ impl Region {
     /// Whether the region runs off the page of its key.
     pub fn is_cropped(&self, key: &Drawing) -> bool {
         self.strokes().any(|stroke| key.strokes[stroke].is_cropped)
+    }
+
+    /// Whether the region's outer border runs the other way round where `course` puts its strokes, as that of a wing
+    /// does once it has beaten past the body. On a key, every outer border runs clockwise.
+    pub fn is_inside_out<'a>(&self, course: impl Fn(usize) -> Course<'a>, tolerance: f64) -> bool {
+        self.borders
+            .first()
+            .is_some_and(|outer| signed_area(&outer.trace(course, tolerance as f32 / 2.0).concat()) < 0.0)
     }
 
     /// The indices of the strokes that border the region. Some may come more than once.

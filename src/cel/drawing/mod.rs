@@ -23,7 +23,7 @@ use kurbo::{BezPath, PathEl, Point, Rect, Shape as _};
 pub use cel::{Cel, Line, Pen, PlacedImage};
 pub use clip::ClipRegion;
 pub use paint::{Gradient, GradientStop, Paint, Pigment, Spread, Tone};
-pub use polyline::{Polyline, pair_points, stretch_within};
+pub use polyline::{Polyline, pair_points, signed_area, stretch_within};
 pub use ranks::{ErrorStep, Ranks, simplified, step_within};
 pub use shape::{Nib, Outline, Shape, ShapeGroup, ShapeKind};
 pub use vector_paint::{Area, Mark, MarkRole, PaintExtent, PaintGroup, VectorPaint, bounds, overlap};

@@ -99,3 +99,8 @@ pub fn stretch_within(margins: impl IntoIterator<Item = (f32, f32)>) -> Option<[
     }
     (enter <= leave).then_some([enter, leave])
 }
+
+/// The area that a polygon encloses, which is negative if it runs anticlockwise on the page.
+pub fn signed_area(points: &[Vec2]) -> f32 {
+    points.windows(2).map(|ends| (ends[0] - points[0]).perp_dot(ends[1] - points[0])).sum::<f32>() / 2.0
+}

@@ -1,6 +1,6 @@
 //! A line as the eye sees it, which may be made of several strokes.
 
-use crate::cel::drawing::{Pen, Polyline};
+use crate::cel::drawing::{Pen, Polyline, signed_area};
 
 use glam::Vec2;
 
@@ -64,8 +64,7 @@ impl Chain {
 
     /// The area that it encloses, which is negative if it runs anticlockwise on the page.
     pub fn area(&self) -> f32 {
-        let points = self.line.points();
-        points.windows(2).map(|ends| (ends[0] - points[0]).perp_dot(ends[1] - points[0])).sum::<f32>() / 2.0
+        signed_area(self.line.points())
     }
 
     /// Brings a distance into the chain's length. It wraps round a closed chain, and is clamped on an open one.

@@ -169,7 +169,10 @@ impl PaintTween {
                 (ItemGeometry::Region(region), ..) => {
                     let (course, is_inked) =
                         (|stroke| posed[key].course(stroke), |stroke: usize| side.is_inked[stroke]);
-                    add_region(&mut vector_paint, region, (opacity, is_cropped), course, is_inked, self.tolerance);
+                    // A region with no twin ends when it turns inside out, since it would then cover its neighbours.
+                    if twin.is_some() || !region.is_inside_out(course, self.tolerance) {
+                        add_region(&mut vector_paint, region, (opacity, is_cropped), course, is_inked, self.tolerance);
+                    }
                     continue;
                 }
                 (ItemGeometry::Rings(rings), ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
