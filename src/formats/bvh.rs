@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::model::links::Links;
 use super::model::values::{number, quoted, within};
 use crate::animate::solid::{
     AnimationChannel, Hierarchy, Interpolation, Model, ModelClip, Node, Property, mannequin, upright,
@@ -34,9 +33,9 @@ struct Words<'a> {
     line: usize,
 }
 
-pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
+pub fn read(path: &Path, text: &str) -> Result<Model> {
     let text = &without_comments(text);
-    read_bare(path, text, links).map_err(|fault| match fault {
+    read_bare(path, text).map_err(|fault| match fault {
         Error::Input(mut report)
             if report.line.and_then(|line| text.lines().nth(line - 1)).is_some_and(has_decimal_comma) =>
         {
@@ -66,13 +65,13 @@ fn without_comments(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn read_bare(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
+fn read_bare(path: &Path, text: &str) -> Result<Model> {
     // DOS ends a file with control-Z.
     let mut words = Words { path, rest: text.trim_end_matches(['\0', '\x1a']), line: 1 };
     let (mut hierarchy, columns) = skeleton(&mut words)?;
     let mut channels = Vec::new();
     if words.peek().is_some() {
-        let (times, rows) = motion(&mut words, columns.len(), links)?;
+        let (times, rows) = motion(&mut words, columns.len())?;
         channels = key(&mut hierarchy, &columns, &times, &rows);
     }
     let clip = ModelClip::new(path.file_stem().unwrap_or_default().to_string_lossy().into(), channels);
@@ -126,7 +125,7 @@ fn column(words: &mut Words, joint: usize) -> Result<Column> {
 }
 
 /// Reads the motion block, and returns each frame's time and all the rows of numbers. A row may span several lines.
-fn motion(words: &mut Words, width: usize, links: &mut Links) -> Result<(Arc<[f32]>, Vec<f32>)> {
+fn motion(words: &mut Words, width: usize) -> Result<(Arc<[f32]>, Vec<f32>)> {
     words.expect("MOTION")?;
     words.expect("Frames")?;
     let frames = words.count("frames")?;
@@ -165,10 +164,6 @@ fn motion(words: &mut Words, width: usize, links: &mut Links) -> Result<(Arc<[f3
     if rows.len() < wanted {
         let cause = format!("the motion block is short: it has {} of its {frames} frames", rows.len() / width);
         return Err(Error::input_at(words.path, last_line, cause));
-    }
-    if rows.len() > wanted {
-        links.warn(format!("the motion block goes on past its {frames} frames; the rest is left out"));
-        rows.truncate(wanted);
     }
     let time = |frame| (frame as f64 * f64::from(frame_seconds)) as f32;
     Ok(((0..rows.len() / width.max(1)).map(time).collect(), rows))

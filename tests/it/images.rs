@@ -457,3 +457,14 @@ fn a_damaged_file_gives_a_whole_picture_or_an_error() {
     }
     assert!(pictures > 0, "every file was refused or passed over");
 }
+
+/// The file holds four patches of ink and a press profile. The expected colours are what Little CMS makes of them.
+#[test]
+fn a_cmyk_jpeg_is_read_through_its_profile() {
+    let pixels = colours(&still(include_bytes!("inks.jpg")));
+    let expected = [[255, 255, 255], [56, 157, 197], [205, 62, 121], [32, 32, 32]];
+    for (patch, colour) in expected.into_iter().enumerate() {
+        let pixel = pixels[4 * 32 + 8 * patch + 4];
+        assert!((0..3).all(|channel| pixel[channel].abs_diff(colour[channel]) <= 4), "{pixel:?} is not {colour:?}");
+    }
+}

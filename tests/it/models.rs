@@ -256,6 +256,12 @@ fn between_frames_joints_turn_and_bones_keep_their_length() {
 }
 
 #[test]
+fn a_bvh_with_more_frames_than_it_counts_plays_them_all() {
+    let rows = "0 0 0 0 0 0 0 0 0\n1 0 0 0 0 0 0 0 0\n7 0 0 0 0 0 0 0 0\n";
+    assert_point(tip(&read("arm.bvh", arm("ZXY", rows)).unwrap(), 0.75), [5.0, 5.0, 0.0]);
+}
+
+#[test]
 fn faults_in_a_bvh_are_named_with_their_line() {
     let zeros = "0 0 0 0 0 0 0 0 0\n";
     for (text, words) in [

@@ -79,7 +79,8 @@ pub fn is_wanted(job: &Job) -> bool {
 fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
     let frames = job.frames_of_one_file(scene, fps)?;
     let refuse = |cause: &str| Err(Error::Usage(format!("{}: {cause}", job.output.display())));
-    let bytes = f64::from(count(&frames)) / fps * f64::from(job.rig.rate.unwrap_or(SignalDevice::USUAL_RATE)) * 6.0;
+    let samples = f64::from(count(&frames)) / fps * f64::from(job.rig.rate.unwrap_or(SignalDevice::USUAL_RATE));
+    let bytes = samples * if job.rig.has_blanking { 6.0 } else { 4.0 };
     match ilda::is_ilda(&job.output) {
         _ if job.has_alpha || job.is_resumed || is_numbered(&job.output) => {
             refuse("a signal is one file, with no alpha and no --resume")

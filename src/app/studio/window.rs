@@ -200,6 +200,7 @@ impl ApplicationHandler<StudioEvent> for StudioApp {
                 self.draw_at = None;
                 if let Err(fault) = self.draw() {
                     self.failures += 1;
+                    self.tally.recoveries += 1;
                     let recovered = if self.failures < MAX_FAILURES { self.open(event_loop) } else { Err(fault) };
                     self.stop_on(event_loop, recovered);
                 }

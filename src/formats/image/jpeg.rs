@@ -11,6 +11,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
 use super::pixels::{Still, widen};
+use super::profile::InkProfile;
 use super::stream::{Frames, ImageStream};
 use super::survey::{ImageInfo, area};
 use crate::cel::painting::Samples;
@@ -47,17 +48,18 @@ pub fn frames(mut source: ImageStream, survey: &ImageInfo, warnings: &mut Warnin
     if headers.dimensions() != Some((survey.size[0] as usize, survey.size[1] as usize)) {
         return Err(Fault::changed());
     }
-    let mut profile = headers.icc_profile();
+    let profile = headers.icc_profile();
+    let is_cmyk = matches!(headers.input_colorspace(), Some(ColorSpace::CMYK | ColorSpace::YCCK));
+    let inks = profile.as_deref().filter(|_| is_cmyk).and_then(|icc| InkProfile::new(icc, warnings));
     let space = match headers.input_colorspace() {
         Some(ColorSpace::YCbCr) => ColorSpace::RGBA,
         Some(ColorSpace::Luma) => ColorSpace::Luma,
-        Some(ColorSpace::CMYK | ColorSpace::YCCK) => {
-            profile = None;
-            warnings.add("CMYK is turned into RGB without a profile; for true colours, save the image as RGB");
-            ColorSpace::RGB
-        }
+        _ if inks.is_some() => ColorSpace::CMYK,
         _ => ColorSpace::RGB,
     };
+    if is_cmyk && profile.is_none() {
+        warnings.add("this CMYK image has no colour profile, so its colours are a guess; save it with one, or as RGB");
+    }
     let (area, channels) = (area(survey.size)?, space.num_components());
     let mut pixels = vec![[0; 4]; area];
     let mut decode = |strict| {
@@ -68,10 +70,11 @@ pub fn frames(mut source: ImageStream, survey: &ImageInfo, warnings: &mut Warnin
     if decode(true).is_err() {
         decode(false)?;
         warnings.add("this JPEG is cut short or damaged, so part of it may be missing or wrong");
-        if channels == 4 {
+        if space == ColorSpace::RGBA {
             pixels.iter_mut().for_each(|pixel| pixel[3] = u8::MAX);
         }
     }
     widen(&mut pixels, channels, u8::MAX);
-    Ok(Still::frames(Samples::Bytes(pixels), profile))
+    inks.into_iter().for_each(|inks| inks.convert(&mut pixels, warnings));
+    Ok(Still::frames(Samples::Bytes(pixels), profile.filter(|_| !is_cmyk)))
 }

@@ -11,6 +11,8 @@ use crate::cel::painting::{Indexed, Samples};
 const UNUSABLE: &str = "the colour profile cannot be used, so the colours are taken as sRGB";
 /// The many profiles that call themselves sRGB differ by this many levels.
 const SRGB_TOLERANCE: u8 = 2;
+/// The pixels that one thread converts at a time.
+const BATCH: usize = 1 << 14;
 
 /// An ICC profile other than sRGB, with its transform to sRGB.
 pub struct Profile {
@@ -60,6 +62,35 @@ impl Profile {
     }
 }
 
+/// The transform from the inks of a CMYK profile to sRGB.
+pub struct InkProfile(Arc<dyn TransformExecutor<u8> + Send + Sync>);
+
+impl InkProfile {
+    pub fn new(icc: &[u8], warnings: &mut Warnings) -> Option<Self> {
+        let icc = ColorProfile::new_from_slice(icc).ok().filter(|icc| icc.color_space == DataColorSpace::Cmyk);
+        let srgb = ColorProfile::new_srgb();
+        let transform = icc.and_then(|icc| icc.create_transform_8bit(Layout::Rgba, &srgb, Layout::Rgb, options()).ok());
+        if transform.is_none() {
+            warnings.add(UNUSABLE);
+        }
+        transform.map(Self)
+    }
+
+    /// Turns pixels of CMYK as a JPEG stores it, with 255 for no ink, into opaque sRGB.
+    pub fn convert(&self, pixels: &mut [[u8; 4]], warnings: &mut Warnings) {
+        let outcome = pixels.par_chunks_mut(BATCH).try_for_each(|pixels| {
+            let (inks, mut to) =
+                (Vec::from_iter(pixels.as_flattened().iter().map(|ink| !ink)), vec![[0; 3]; pixels.len()]);
+            self.0.transform(&inks, to.as_flattened_mut())?;
+            pixels.iter_mut().zip(to).for_each(|(pixel, [red, green, blue])| *pixel = [red, green, blue, u8::MAX]);
+            Ok::<_, CmsError>(())
+        });
+        if outcome.is_err() {
+            warnings.add(UNUSABLE);
+        }
+    }
+}
+
 fn options() -> TransformOptions {
     // Fixed-point arithmetic causes banding in the shadows.
     TransformOptions { prefer_fixed_point: false, ..Default::default() }
@@ -70,7 +101,6 @@ fn apply<T: Copy + Default + PartialEq + Send>(
     layout: Layout,
     pixels: &mut [[T; 4]],
 ) -> Result<(), CmsError> {
-    const BATCH: usize = 1 << 14;
     let grey = layout == Layout::Gray;
     if grey && pixels.iter().any(|[red, green, blue, _]| red != green || green != blue) {
         return Err(CmsError::InvalidLayout);

@@ -37,7 +37,7 @@ pub fn read(path: &Path) -> Result<LoadedModel> {
     let mut links = Links::beside(path);
     let model = match file::extension(path).as_str() {
         "obj" => obj::read(path, &text::decode(path, &bytes, None)?, &mut links)?,
-        "bvh" => bvh::read(path, &text::decode(path, &bytes, None)?, &mut links)?,
+        "bvh" => bvh::read(path, &text::decode(path, &bytes, None)?)?,
         "gltf" | "glb" => gltf::read(path, &bytes, &mut links)?,
         _ => return Err(Error::input(path, "models are read from .obj, .gltf, .glb and .bvh files")),
     };

@@ -49,8 +49,8 @@ pub fn survey(path: &Path, xml: &Document) -> Result<(Vec<Report>, usize)> {
 
 /// A presentation property set on the element itself.
 fn property<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    let declarations = node.attribute("style").unwrap_or_default().split(';').filter_map(|text| text.split_once(':'));
-    let styled = declarations.rev().find(|(property, _)| property.trim() == name).map(|(_, value)| value);
+    let style = node.attribute("style").filter(|style| style.contains(name)).unwrap_or_default();
+    let styled = super::css::declarations(style).filter(|own| own.name == name).last().map(|own| own.value);
     styled.or(node.attribute(name)).map(str::trim)
 }
 
