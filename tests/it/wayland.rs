@@ -21,6 +21,7 @@ fn the_window_draws_and_takes_keys_under_weston() {
     desktop.until_beam_at(0.75);
     desktop.press("Home");
     desktop.until_beam_at(0.25);
-    desktop.press("Escape");
+    // The kiosk shell keeps every window full screen, so Escape would only ask to leave that.
+    desktop.press("ctrl+q");
     assert_eq!(program.wait().succeeds().err, "");
 }
