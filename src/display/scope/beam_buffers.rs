@@ -11,14 +11,12 @@ use glam::{DVec3, Vec2};
 use range_alloc::RangeAllocator;
 use wgpu::{Buffer, BufferUsages};
 
-use super::layout::GROUP;
+use super::sizes::{GROUP, RUN_POINTS};
 use crate::cel::colour::beam_colour;
 use crate::cel::display_list::PlacedCel;
 use crate::cel::drawing::Cel;
 use crate::display::Gpu;
 
-/// The number of points that one thread follows: enough to be worth the cost of fetching their plane.
-pub const RUN_POINTS: u32 = 8;
 /// The least and the most points in a page, which is one buffer and one submission.
 const PAGE_POINTS: Range<u32> = 1 << 14..1 << 21;
 /// The brightness of the dot at a stroke's free end, relative to that of the line.

@@ -3,13 +3,13 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages};
 
-use super::layout::{GROUP, ScopeVariant, TILE_PX, Uniforms, empty_queues};
+use super::layout::{ScopeVariant, Uniforms, empty_queues};
+use super::sizes::{GROUP, LONG_BEAM_ROOM, TILE_PX};
 use crate::cel::error::{Error, Result};
 use crate::display::Gpu;
 use crate::display::monitor::Pixels;
 
-/// The most long segments that one frame can share out among threads, and the bytes in each.
-pub const LONG_BEAM_ROOM: u32 = 1 << 17;
+/// The bytes in each long segment that a frame shares out among threads.
 pub const BEAM_BYTES: u64 = 48;
 const QUAD_BYTES: u64 = 16;
 

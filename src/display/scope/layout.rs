@@ -2,18 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::beam_buffers::RUN_POINTS;
-use super::buffers::LONG_BEAM_ROOM;
 use super::optics;
 use super::optics::MAX_HALO_REACH;
+use super::sizes::{LONG_BEAM_ROOM, RUN_POINTS, TILE_PX};
 use crate::display::shader::Constants;
 use crate::display::{Optics, Pixels, Tuning};
-
-/// The number of threads in a workgroup, as in `common.wgsl`.
-pub const GROUP: u32 = 64;
-
-/// The side of a tile: `TILE` in `common.wgsl`.
-pub const TILE_PX: u32 = 8;
 
 /// The number of threads among which `expose.wgsl` shares the rows of one tile.
 pub fn threads_per_tile(tuning: Tuning) -> u32 {

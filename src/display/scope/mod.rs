@@ -24,6 +24,7 @@ mod decay;
 mod layout;
 mod optics;
 mod reduce;
+mod sizes;
 mod stages;
 mod stopwatch;
 mod uniforms;

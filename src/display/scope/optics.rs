@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::decay::Decay;
-use super::layout::TILE_PX;
+use super::sizes::TILE_PX;
 use crate::cel::phosphor::Tube;
 
 /// Sizes are set for a frame whose shorter side is this, and scale with it.

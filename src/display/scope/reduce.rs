@@ -4,7 +4,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages};
 
 use super::buffers::ScopeBuffers;
-use super::layout::GROUP;
+use super::sizes::GROUP;
 use crate::display::Gpu;
 use crate::display::shader::ComputeStage;
 

@@ -4,7 +4,8 @@ use wgpu::{Buffer, ComputePass};
 
 use super::beam_buffers::Page;
 use super::buffers::ScopeBuffers;
-use super::layout::{GROUP, ScopeVariant, TileQueue};
+use super::layout::{ScopeVariant, TileQueue};
+use super::sizes::GROUP;
 use crate::display::Gpu;
 use crate::display::shader::{self, ComputeStage, Constants};
 
