@@ -7,7 +7,7 @@ use glam::{Affine2, Vec2};
 use kurbo::{Point, StrokeCtx};
 
 use super::map::is_inside;
-use super::{Course, Region};
+use super::{Course, Region, TracedRegion};
 use crate::cel::drawing::{
     Drawing, Mark, MarkRole, Nib, Outline, Paint, PaintExtent, PaintGroup, Polyline, Shape, ShapeGroup, ShapeKind,
     VectorPaint, flatten_into,
@@ -35,18 +35,15 @@ pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: PaintExten
     layers.into_iter().map(|(_, layer)| layer).collect()
 }
 
-/// Paints `region` where `course` puts its strokes. `is_inked` says whether a stroke has ink to hide the colour's edge.
-pub fn add_region<'a>(
+/// Paints a traced region. `is_inked` says whether a stroke has ink to hide the colour's edge.
+pub fn add_region(
     vector_paint: &mut VectorPaint,
-    region: &Region,
+    TracedRegion { region, edges, polygons }: TracedRegion,
     (opacity, is_cropped): (f32, bool),
-    course: impl Fn(usize) -> Course<'a>,
     is_inked: impl Fn(usize) -> bool,
     tolerance: f64,
 ) {
-    let traced: Vec<_> = region.borders.iter().map(|border| border.trace(&course, tolerance as f32 / 2.0)).collect();
     let role = if region.above.is_some() { MarkRole::Fill } else { MarkRole::Flood };
-    let polygons: Vec<_> = traced.iter().map(|edges| edges.concat()).collect();
     // A hole that has wandered out of its region must not be painted there.
     let has_strayed =
         |hole: &Vec<Vec2>| hole.iter().step_by(hole.len() / 16 + 1).any(|&at| !is_inside(&polygons[..1], at));
@@ -58,7 +55,7 @@ pub fn add_region<'a>(
     let mark = |area| Mark { area, role, paint: Paint::flat(region.pigment), opacity, group, is_cropped };
     let area = vector_paint.area(&polygons, false);
     vector_paint.marks.push(mark(area));
-    let edges = region.borders.iter().zip(&traced).flat_map(|(border, edges)| border.0.iter().zip(edges));
+    let edges = region.borders.iter().zip(&edges).flat_map(|(border, edges)| border.0.iter().zip(edges));
     let bare = edges.filter(|(edge, _)| !is_inked(edge.stroke)).map(|(_, points)| (points, false));
     let area =
         vector_paint.inked(bare, Nib::round((2.0 * BLEED * tolerance) as f32), tolerance, &mut StrokeCtx::default());
@@ -131,9 +128,8 @@ pub fn paint_of_key(
         match layer {
             PaintLayer::Region(region) => add_region(
                 &mut painter.vector_paint,
-                region,
+                region.trace(course, tolerance),
                 (1.0, region.is_cropped(drawing)),
-                course,
                 is_inked,
                 tolerance,
             ),

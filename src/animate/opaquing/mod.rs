@@ -208,18 +208,33 @@ fn deepest(samples: &[(Vec2, f32)]) -> Option<Vec2> {
     samples.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| *at)
 }
 
+/// A region's borders in one frame.
+pub struct TracedRegion<'a> {
+    region: &'a Region,
+    /// The points along each edge of each border.
+    edges: Vec<Vec<Vec<Vec2>>>,
+    /// Each border's edges, joined end to end.
+    polygons: Vec<Vec<Vec2>>,
+}
+
+impl TracedRegion<'_> {
+    /// Whether the outer border runs anticlockwise, as that of a wing does once it has beaten past the body. On a key,
+    /// every outer border runs clockwise.
+    pub fn is_inside_out(&self) -> bool {
+        self.polygons.first().is_some_and(|outer| signed_area(outer) < 0.0)
+    }
+}
+
 impl Region {
     /// Whether the region runs off the page of its key.
     pub fn is_cropped(&self, key: &Drawing) -> bool {
         self.strokes().any(|stroke| key.strokes[stroke].is_cropped)
     }
 
-    /// Whether the region's outer border runs the other way round where `course` puts its strokes, as that of a wing
-    /// does once it has beaten past the body. On a key, every outer border runs clockwise.
-    pub fn is_inside_out<'a>(&self, course: impl Fn(usize) -> Course<'a>, tolerance: f64) -> bool {
-        self.borders
-            .first()
-            .is_some_and(|outer| signed_area(&outer.trace(course, tolerance as f32 / 2.0).concat()) < 0.0)
+    /// The region's borders where `course` puts its strokes.
+    pub fn trace<'a>(&self, course: impl Fn(usize) -> Course<'a>, tolerance: f64) -> TracedRegion<'_> {
+        let edges: Vec<_> = self.borders.iter().map(|border| border.trace(&course, tolerance as f32 / 2.0)).collect();
+        TracedRegion { region: self, polygons: edges.iter().map(|edges| edges.concat()).collect(), edges }
     }
 
     /// The indices of the strokes that border the region. Some may come more than once.

@@ -8,7 +8,7 @@ use super::bindings::PosedPaint;
 use super::items::{ItemGeometry, KeyPaint, PaintItem};
 use crate::animate::inbetween::geometry::TweenGeometry;
 use crate::animate::opaquing::Border;
-use crate::cel::drawing::{Paint, ShapeKind, bounds};
+use crate::cel::drawing::{Paint, ShapeKind, bounds, signed_area};
 
 /// One place in the painting order, and the item that is painted there.
 #[derive(Clone, Copy, Debug)]
@@ -25,12 +25,12 @@ pub struct OrderSlot {
 /// Measures that agree if two sets of polygons do: their box, their mean point, and their size by area and by length.
 type Fingerprint = [f32; 8];
 
-fn print(polygons: &[impl AsRef<[Vec2]>]) -> Fingerprint {
+fn fingerprint(polygons: &[impl AsRef<[Vec2]>]) -> Fingerprint {
     let [low, high] = bounds(polygons.iter().flat_map(AsRef::as_ref));
     let (mut area, mut length, mut moment) = (0.0, f32::MIN_POSITIVE, Vec2::ZERO);
     for polygon in polygons.iter().map(AsRef::as_ref) {
         let sides = polygon.iter().zip(polygon.iter().cycle().skip(1)).map(|(&a, &b)| (a - low, b - low));
-        area += sides.clone().map(|(a, b)| a.perp_dot(b)).sum::<f32>().abs() / 2.0;
+        area += signed_area(polygon).abs();
         sides.for_each(|(a, b)| (length, moment) = (length + a.distance(b), moment + a.midpoint(b) * a.distance(b)));
     }
     let mean = low + moment / length;
@@ -54,10 +54,10 @@ struct PaintMatcher<'a> {
 impl PaintMatcher<'_> {
     fn prints(&self, key: usize, figure: &ItemGeometry) -> Option<Fingerprints> {
         let of = |posed: &PosedPaint| match figure {
-            ItemGeometry::Rings(rings) => print(&posed.rings(rings).collect::<Vec<_>>()),
+            ItemGeometry::Rings(rings) => fingerprint(&posed.rings(rings).collect::<Vec<_>>()),
             ItemGeometry::Region(region) => {
                 let polygon = |border: &Border| border.trace(|stroke| posed.course(stroke), self.slack / 4.0).concat();
-                print(&region.borders.iter().map(polygon).collect::<Vec<_>>())
+                fingerprint(&region.borders.iter().map(polygon).collect::<Vec<_>>())
             }
             ItemGeometry::Stretch { .. } => Fingerprint::default(),
         };

@@ -167,11 +167,11 @@ impl PaintTween {
             let (mut group, is_cropped) = (self.group(key, own.group), first.is_cropped || second.is_cropped);
             let (role, area) = match (&own.figure, first.tool, second.tool) {
                 (ItemGeometry::Region(region), ..) => {
-                    let (course, is_inked) =
-                        (|stroke| posed[key].course(stroke), |stroke: usize| side.is_inked[stroke]);
+                    let traced = region.trace(|stroke| posed[key].course(stroke), self.tolerance);
                     // A region with no twin ends when it turns inside out, since it would then cover its neighbours.
-                    if twin.is_some() || !region.is_inside_out(course, self.tolerance) {
-                        add_region(&mut vector_paint, region, (opacity, is_cropped), course, is_inked, self.tolerance);
+                    if twin.is_some() || !traced.is_inside_out() {
+                        let is_inked = |stroke: usize| side.is_inked[stroke];
+                        add_region(&mut vector_paint, traced, (opacity, is_cropped), is_inked, self.tolerance);
                     }
                     continue;
                 }
