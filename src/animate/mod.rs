@@ -7,6 +7,7 @@ pub mod figure;
 mod groups;
 pub mod inbetween;
 pub mod opaquing;
+mod polygon;
 pub mod signal;
 pub mod solid;
 pub mod trace;

@@ -18,7 +18,7 @@ pub struct ContentHashes(HashMap<AssetKey, u64>);
 /// The identity of a key's art and the hints from it to the next key, in a form that can be hashed.
 fn hinted(scene: &Scene, plane: &Plane, key: usize) -> impl Hash {
     let bits = |hint: &Hint| (hint.points.map(|at| [at.x, at.y].map(f64::to_bits)), hint.layer);
-    (scene.art[plane.keys[key]].identity(), Vec::from_iter(plane.hints.get(&key).into_iter().flatten().map(bits)))
+    (scene.art[plane.keys[key]].identity(), Vec::from_iter(plane.hints_at(key).iter().map(bits)))
 }
 
 impl ContentHashes {

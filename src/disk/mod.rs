@@ -13,6 +13,7 @@
 //!
 //! This folder also opens scenes (`inputs`, `library`, `folders`), makes assets without a controller for the studio
 //! (`queries`) and for `check` (`review`), and notices files that change while a film is being made (`versions`).
+//! `trace_cache` and `match_cache` keep slow results in a `store`, for later runs.
 
 /// Builds files from `scenes/` into the program, as a slice of names and bytes.
 macro_rules! built_in {
@@ -35,6 +36,7 @@ mod inputs;
 mod layers;
 mod library;
 mod log;
+mod match_cache;
 mod prepare;
 mod queries;
 mod reader;
@@ -43,6 +45,7 @@ mod scene_files;
 mod seeds;
 mod setup;
 mod starter;
+mod store;
 pub mod trace_cache;
 mod versions;
 

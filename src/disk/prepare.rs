@@ -8,6 +8,7 @@ use kurbo::{PathSeg, Shape};
 use super::asset::Asset;
 use super::asset_key::{AssetKey, DetailLevel, PaintRequest, neighbours};
 use super::drive::Disk;
+use super::match_cache::remembered;
 use super::{Extents, seeds};
 use crate::animate::figure::Weights;
 use crate::animate::inbetween::{self, Flow, MatchPlan, PaintedKey};
@@ -90,8 +91,8 @@ impl AssetKey {
                 Asset::Cel(cel.into())
             }
             (Self::Plan { plane, key, .. }, &[from, to], _) => {
-                let hints = scene.planes[plane].hints.get(&key).map_or(&[][..], Vec::as_slice);
-                let plan = MatchPlan::new([from, to], [from, to].map(|key| origin(plane, key)), hints);
+                let (hints, origins) = (scene.planes[plane].hints_at(key), [from, to].map(|key| origin(plane, key)));
+                let plan = remembered(&drawings, (origins, hints), || MatchPlan::new([from, to], origins, hints));
                 Asset::Plan(plan.map_err(|stray| scene.refuse_hint(stray))?.into())
             }
             (Self::Tween { plane, level, paint_request, .. }, &[from, to], _) => {

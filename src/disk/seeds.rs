@@ -1,6 +1,9 @@
 //! Carries the colours of seeds from key to key, and words the warnings about seeds that go wrong.
 
+use std::convert::Infallible;
+
 use super::asset::Asset;
+use super::match_cache::remembered;
 use crate::animate::inbetween::{self, MatchPlan, PaintedKey};
 use crate::animate::opaquing::{Opaquing, Seed};
 use crate::cel::drawing::Drawing;
@@ -10,6 +13,13 @@ use crate::scene::{Plane, Scene};
 
 /// The tolerance to which curves are flattened for carrying regions, as a share of the page's longer side.
 const FLATNESS: f64 = 2e-4;
+
+/// Colours a drawing from two lists of seeds, of which the second overrides the first.
+fn sow(drawing: &Drawing, gap: Option<f64>, seeds: [&[Seed]; 2]) -> Opaquing {
+    let Ok(made) =
+        remembered(&[drawing], (gap, seeds), || Ok::<_, Infallible>(Opaquing::new(drawing, gap, &[], seeds)));
+    made
+}
 
 /// The colouring that a key hands on to the next. `plan` is the match between the two, or `None` if they are
 /// inbetweened linearly.
@@ -23,10 +33,7 @@ pub fn inherit(
 ) -> Opaquing {
     let Plane { seeding, keys: art, anchor, .. } = &scene.planes[plane];
     let (origins, tolerance) = (keys.map(|key| key.point_on_page(*anchor)), FLATNESS * keys[0].page.size().max_side());
-    let handed_on = || {
-        if own.regions.is_empty() {
-            return Opaquing::default();
-        }
+    let carry = || {
         let tween =
             plan.map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance));
         let [from, onto] = [0, 1].map(|key| PaintedKey {
@@ -35,11 +42,19 @@ pub fn inherit(
             regions: &own.regions,
             fresh: &[],
         });
-        Opaquing::new(keys[1], seeding.gap, &tween.carry_regions(from, onto, tolerance), [&[]; 2])
+        Ok::<_, Infallible>(Opaquing::new(keys[1], seeding.gap, &tween.carry_regions(from, onto, tolerance), [&[]; 2]))
+    };
+    let handed_on = || {
+        if own.regions.is_empty() {
+            return Opaquing::default();
+        }
+        let hints = plan.map(|_| scene.planes[plane].hints_at(seeding.seed_keys[seed_key].key));
+        let Ok(made) = remembered(&keys, (origins, hints, seeding.gap, &own.regions), carry);
+        made
     };
     // A drawing that was shown before gets its earlier colours back, unless hints are moving it onto itself.
     let [from, to] = [0, 1].map(|next| art[seeding.seed_keys[seed_key].key + next]);
-    let add_seeds = |seeds: &[Seed]| Opaquing::new(keys[1], seeding.gap, &[], [seeds, &[]]);
+    let add_seeds = |seeds: &[Seed]| sow(keys[1], seeding.gap, [seeds, &[]]);
     let recalled = (from != to).then(|| own.history.recall(scene.art[to].identity(), handed_on, add_seeds)).flatten();
     Opaquing { history: own.history.clone(), ..recalled.unwrap_or_else(handed_on) }
 }
@@ -57,7 +72,7 @@ pub fn add_seeds(
     let made = if own.seeds.is_empty() {
         Opaquing { regions: before.regions.clone(), ..Opaquing::default() }
     } else {
-        Opaquing::new(drawing, seeding.gap, &[], [&old, &own.seeds])
+        sow(drawing, seeding.gap, [&old, &own.seeds])
     };
     let art = scene.art[keys[own.key]].identity();
     Opaquing { history: before.history.with(art, &own.seeds, [&before.regions, &made.regions]), ..made }

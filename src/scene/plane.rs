@@ -88,6 +88,11 @@ pub struct Skinning {
 }
 
 impl Plane {
+    /// The hints from a key to the next.
+    pub fn hints_at(&self, key: usize) -> &[Hint] {
+        self.hints.get(&key).map_or(&[], Vec::as_slice)
+    }
+
     pub const DEFAULT_DEPTH: f64 = 10.0;
     /// The default for `likeness_points`, which is as many points as the display of 1977 drew.
     pub const USUAL_LIKENESS_POINTS: usize = 2800;

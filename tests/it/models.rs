@@ -273,3 +273,45 @@ fn faults_in_a_bvh_are_named_with_their_line() {
         assert_says(read("arm.bvh", text).unwrap_err(), &words);
     }
 }
+
+/// The control points and knots of a unit circle, as a rational quadratic B-spline. `line` writes each point.
+fn exact_circle(line: impl Fn(f32, f32, f32) -> String) -> (String, &'static str) {
+    let point = |step: u8| {
+        let weight = if step.is_multiple_of(2) { 1.0 } else { 0.5_f32.sqrt() };
+        let (sin, cos) = (f32::from(step) * std::f32::consts::FRAC_PI_4).sin_cos();
+        line(cos / weight, sin / weight, weight)
+    };
+    ((0..9).map(point).collect(), "parm u 0 0 0 1 1 2 2 3 3 4 4 4\nend\n")
+}
+
+#[test]
+fn a_free_form_curve_follows_its_spline() {
+    let (points, knots) = exact_circle(|x, y, weight| format!("v {x} {y} 0 {weight}\n"));
+    let model =
+        read("a.obj", format!("{points}cstype rat bspline\ndeg 2\ncurv 0 4 1 2 3 4 5 6 7 8 9\n{knots}")).unwrap();
+    let circle = &model.surfaces[0];
+    circle.rest.iter().for_each(|point| assert_near(point.length().into(), 1.0, 1e-5));
+    let length: f32 =
+        circle.lines.iter().map(|&[a, b]| circle.rest[a as usize].distance(circle.rest[b as usize])).sum();
+    assert_near(length.into(), std::f64::consts::TAU, 0.02);
+
+    let arch = "v 0 0 0\nv 0 4 0\nv 4 4 0\nv 4 0 0\ncstype bezier\ndeg 3\ncurv 0 1 -4 -3 -2 -1\nparm u 0 1\nend\n";
+    let rest = &read("a.obj", arch).unwrap().surfaces[0].rest;
+    assert_point(rest[rest.len() / 2], [2.0, 3.0, 0.0]);
+    assert_says(read("a.obj", arch.replace("deg 3", "deg 2")).err().unwrap(), &["a.obj:9", "4 points", "3"]);
+}
+
+#[test]
+fn a_free_form_surface_is_trimmed_and_keeps_its_holes() {
+    let (points, knots) = exact_circle(|x, y, weight| format!("vp {x} {y} {weight}\n"));
+    let patch: String = (0..9).map(|index| format!("v {} {} 0\n", 2 * (index % 3), 2 * (index / 3))).collect();
+    for (trim, area) in [("", 16.0), ("trim 0 4 1", 3.12), ("hole 0 4 1", 16.0 - 3.12)] {
+        let text = format!(
+            "{patch}{points}cstype rat bspline\ndeg 2\ncurv2 1 2 3 4 5 6 7 8 9\n{knots}\
+            cstype bezier\ndeg 2 2\nsurf -2 2 -2 2 1 2 3 4 5 6 7 8 9\nparm u -2 2\nparm v -2 2\n{trim}\nend\n"
+        );
+        let surface = &read("a.obj", text).unwrap().surfaces[0];
+        let corners = surface.triangles.iter().map(|corners| corners.map(|corner| surface.rest[corner as usize]));
+        assert_near(corners.map(|[a, b, c]| f64::from((b - a).cross(c - a).z) / 2.0).sum(), area, 0.02);
+    }
+}

@@ -437,3 +437,67 @@ fn the_colour_of_a_wing_that_beats_past_the_body_stays_off_the_body() {
     }
     assert!([0, 1, 7, 8].iter().all(|&frame| stills[frame].count([0, 0, 255]) > 300));
 }
+
+/// A ring of radius 30, gone over loosely in 1,500 short arcs.
+fn rough_ring(centre: DVec2, seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let arc = |_| {
+        let (start, radius) = (random.f64() * std::f64::consts::TAU, 28.5 + 1.5 * (random.f64() + random.f64()));
+        let drift = 0.1 * (random.f64() - 0.5);
+        let at = |step: f64| centre + DVec2::from_angle(start + 0.08 * step) * (radius + drift * step);
+        let points: Vec<_> = (0..8).map(|step| at(step.into())).map(|at| format!("{:.2},{:.2}", at.x, at.y)).collect();
+        format!("<polyline stroke-width='0.2' points='{}'/>", points.join(" "))
+    };
+    (0..1500).map(arc).collect()
+}
+
+#[test]
+fn a_crowded_rough_is_filled_to_its_ink_and_no_further() {
+    let folder = Folder::new();
+    let bodies = [rough_ring(DVec2::new(45.0, 50.0), 1), rough_ring(DVec2::new(55.0, 50.0), 2)];
+    let keys = [(&*bodies[0], &*seeds(&[(45.0, 50.0, "#ff0000")])), (&bodies[1], "")];
+    for (still, centre) in folder.film(&keyed(&folder, "", 1, &keys), 0..=1).iter().zip([90.0, 110.0]) {
+        for (at, pixel) in still.places() {
+            let radius = at.distance(DVec2::new(centre, 100.0));
+            assert!(radius > 58.0 || pixel[1] < 8, "{at} is bare: {pixel:?}");
+            assert!(radius < 62.0 || pixel[0].abs_diff(pixel[1]) < 8, "{at} is painted: {pixel:?}");
+        }
+    }
+}
+
+#[test]
+fn a_seed_in_a_large_grid_colours_its_own_cell_however_far_that_reaches() {
+    let folder = Folder::new();
+    let lines = || (5..100).step_by(5);
+    let rows: String = lines().map(|at| format!("M5 {at}H95")).collect();
+    let columns: String = lines().map(|at| format!("M{at} 5V50M{at} 55V95")).collect();
+    let body = format!("<path d='{rows}{columns}M5 50v5M95 50v5'/>");
+    for (y, area) in [(22.0, 4.0 * 4.0), (52.0, 89.0 * 4.0)] {
+        let still = folder.still(&keyed(&folder, "", 1, &[(&body, &seeds(&[(22.0, y, "#ff0000")]))]));
+        assert_near(still.count(RED) as f64, 4.0 * area, 0.1 * area);
+    }
+}
+
+#[test]
+fn matches_and_paint_come_from_the_disk_cache_only_while_their_inputs_are_the_same() {
+    let folder = Folder::new();
+    let bodies = [1, 2, 3].map(|seed| rough_ring(DVec2::splat(50.0), seed));
+    let film = |colour: &str, last: &str| {
+        let keys = [(&*bodies[0], &*seeds(&[(50.0, 50.0, colour)])), (last, "")];
+        folder.write("scene.toml", format!("size = [64, 64]\nlook = 'colour'\n{}", keyed(&folder, "", 2, &keys)));
+        let mut command = folder.command(crate::support::PROGRAM);
+        command.args("render scene.toml --frames 1 -o out.png".split(' ')).env("XDG_CACHE_HOME", folder.path("cache"));
+        crate::support::Ran::from(command.output().unwrap()).succeeds();
+        let entries = folder.path("cache/multiplane/matched").read_dir().unwrap();
+        let written = entries.map(|entry| entry.unwrap().metadata().unwrap().modified().unwrap());
+        (crate::support::read_png(&folder.path("out.png")).1, written.collect::<std::collections::BTreeSet<_>>())
+    };
+    let (first, entries) = film("#ff0000", &bodies[1]);
+    assert_eq!((first[32 * 64 + 32], entries.len()), (RED, 3));
+    assert_eq!(film("#ff0000", &bodies[1]), (first.clone(), entries));
+    // The match is the same for another colour, and the first key's paint is the same for another second key.
+    let (recoloured, entries) = film("#0000ff", &bodies[1]);
+    assert_eq!((recoloured[32 * 64 + 32], entries.len()), (BLUE, 5));
+    let (redrawn, entries) = film("#ff0000", &bodies[2]);
+    assert!(redrawn != first && entries.len() == 7);
+}

@@ -304,9 +304,9 @@ fn the_cache_gives_what_was_traced_and_is_rebuilt_when_damaged_or_stale() {
         let (sound, written) = (std::fs::read(&entry).unwrap(), entry.metadata().unwrap().modified().unwrap());
         assert_eq!((shown(), entry.metadata().unwrap().modified().unwrap()), (fresh.clone(), written));
 
-        // One changed digit still parses.
+        // One changed bit of a number still parses.
         let mut changed = sound.clone();
-        *changed.iter_mut().rfind(|byte| byte.is_ascii_digit()).unwrap() ^= 1;
+        changed[50] ^= 1;
         for damaged in [&changed[..], &sound[..sound.len() / 2], &[]] {
             std::fs::write(&entry, damaged).unwrap();
             assert_eq!((shown(), std::fs::read(&entry).unwrap()), (fresh.clone(), sound.clone()));

@@ -27,12 +27,13 @@ pub use routes::Route;
 pub use tween::Tween;
 
 /// The artist's instruction that a point of one key moves to a point of the next, each in its own drawing's units.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Hint {
     pub points: [kurbo::Point; 2],
     /// The number of the layer that the hinted lines make, if they make one. A higher number is in front.
     pub layer: Option<u32>,
     /// The line of the scene file that the hint is on.
+    #[serde(skip)]
     pub line: usize,
 }
 

@@ -117,7 +117,8 @@ impl Tween {
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        self.point_count() * (self.geometry.poses.len() * size_of::<Vec2>() + 4 * size_of::<KeyPlace>())
+        self.point_count()
+            * (self.geometry.poses.len() * size_of::<Vec2>() + 4 * size_of::<KeyPlace>() + size_of::<f32>())
             + self.vector_paint.as_ref().map_or(0, PaintTween::bytes)
             + size_of_val(&self.geometry.lines[..])
     }

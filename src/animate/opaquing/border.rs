@@ -1,13 +1,14 @@
 //! Traces a region's border in any frame, wherever its strokes have moved to.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 /// The stretches of stroke round a region's outside or round one of its holes, in order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Border(pub Vec<BorderEdge>);
 
 /// One stretch of a stroke that is part of a border.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct BorderEdge {
     pub stroke: usize,
     /// Its start and end, as shares of the stroke's length on the key. Round a closed stroke they may pass 0 or 1.

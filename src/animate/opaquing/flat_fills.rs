@@ -3,7 +3,7 @@
 
 use glam::{DVec2, Vec2};
 
-use super::map::winding;
+use crate::animate::polygon::Polygon;
 use crate::cel::drawing::{Drawing, Paint, Shape, ShapeKind, bounds, flatten_into, overlap};
 
 /// One fill, flattened.
@@ -16,20 +16,11 @@ pub struct FlatFill {
     pub is_paper: bool,
     /// Whether it hides whatever is under it.
     is_solid: bool,
-    polygons: Vec<Vec<Vec2>>,
-    bounds: [Vec2; 2],
-    even_odd: bool,
+    polygon: Polygon,
 }
 
 /// All the fills of a drawing, from back to front.
 pub struct FlatFills(Vec<FlatFill>);
-
-impl FlatFill {
-    fn covers(&self, point: Vec2) -> bool {
-        let is_wound = |winding: i32| if self.even_odd { winding % 2 != 0 } else { winding != 0 };
-        overlap(self.bounds, [point; 2]) && is_wound(winding(&self.polygons, point))
-    }
-}
 
 impl FlatFills {
     pub fn new(drawing: &Drawing, flatness: f64) -> Self {
@@ -41,12 +32,11 @@ impl FlatFills {
                 flatten_into(&outline.curve, drawing.page.origin(), flatness, polygon);
             }
             let is_solid = shape.opacity * shape.paint.opacities()[0] >= 1.0 && shape.group.is_none();
-            let (number, paint, bounds) = (shape.number, shape.paint.clone(), bounds(polygons.iter().flatten()));
-            let ground = FlatFill { index, number, paint, is_paper: false, is_solid, polygons, bounds, even_odd };
+            let polygon = Polygon::new(&polygons, even_odd);
             let spots = [(0.01, 0.01), (0.99, 0.01), (0.01, 0.99), (0.99, 0.99), (0.5, 0.5)];
             let is_paper =
-                ground.polygons.len() == 1 && spots.into_iter().all(|spot| ground.covers(page * Vec2::from(spot)));
-            Some(FlatFill { is_paper, ..ground })
+                polygons.len() == 1 && spots.into_iter().all(|spot| polygon.encloses(page * Vec2::from(spot)));
+            Some(FlatFill { index, number: shape.number, paint: shape.paint.clone(), is_paper, is_solid, polygon })
         };
         Self(drawing.shapes().iter().enumerate().filter_map(ground).collect())
     }
@@ -58,7 +48,7 @@ impl FlatFills {
 
     /// The topmost fill at a point.
     pub fn under(&self, point: Vec2) -> Option<&FlatFill> {
-        self.0.iter().rfind(|ground| ground.covers(point))
+        self.0.iter().rfind(|ground| ground.polygon.encloses(point))
     }
 
     pub fn is_paper(&self, number: u32) -> bool {
@@ -69,7 +59,7 @@ impl FlatFills {
     pub fn over(&self, number: u32, line: &[Vec2]) -> FillCover<'_> {
         let reach = bounds(line);
         let later = self.0[self.0.partition_point(|ground| ground.number <= number)..].iter();
-        FillCover(later.filter(|ground| ground.is_solid && overlap(ground.bounds, reach)).collect())
+        FillCover(later.filter(|ground| ground.is_solid && overlap(ground.polygon.corners, reach)).collect())
     }
 }
 
@@ -85,7 +75,7 @@ impl FillCover<'_> {
         if self.0.is_empty() {
             return vec![[0.0, 1.0]];
         }
-        let shows = |share: f64| !self.0.iter().any(|ground| ground.covers(from.lerp(to, share).as_vec2()));
+        let shows = |share: f64| !self.0.iter().any(|ground| ground.polygon.encloses(from.lerp(to, share).as_vec2()));
         let (steps, overlap) = ((from.distance(to) / step).ceil().clamp(1.0, MAX_STEPS), overlap / from.distance(to));
         let (mut stretches, mut start) = (Vec::new(), shows(0.0).then_some(0.0));
         for step in (0..steps as u32).map(f64::from) {

@@ -1,9 +1,10 @@
 //! Finds bridges: invisible lines that close the small gaps that an inker leaves.
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
+use rayon::prelude::*;
 
 use super::{Segment, Segments};
-use crate::cel::drawing::Polyline;
+use crate::cel::drawing::{Polyline, bounds};
 
 /// One stroke, flattened.
 pub struct FlatStroke {
@@ -34,6 +35,22 @@ pub fn segments(strokes: &[FlatStroke]) -> impl Iterator<Item = Segment<StrokePl
     strokes.iter().flat_map(|inked| inked.shown.iter().copied())
 }
 
+/// The corners of the box round some strokes.
+pub fn extent(strokes: &[FlatStroke]) -> [Vec2; 2] {
+    bounds(strokes.iter().flat_map(|inked| inked.line.points()))
+}
+
+impl Segment<StrokePlace> {
+    /// The part of the segment between two `shares` of its length.
+    pub fn part(&self, shares: [f64; 2]) -> Self {
+        let (stroke, [start, end]) = self.tag;
+        Self {
+            ends: shares.map(|share| self.at(share)),
+            tag: (stroke, shares.map(|share| start + (end - start) * share)),
+        }
+    }
+}
+
 struct GapFinder<'a> {
     strokes: &'a [FlatStroke],
     lines: Segments<StrokePlace>,
@@ -48,19 +65,18 @@ impl GapFinder<'_> {
         let own = &self.strokes[stroke];
         let at = own.shown.partition_point(|segment| segment.tag.1[1] < share - 1e-9);
         let is_shown = own.shown.get(at).is_some_and(|segment| segment.tag.1[0] <= share + 1e-9);
-        self.lines.within(from, self.gap + own.width.midpoint(self.widest)).filter(move |_| is_shown).filter_map(
-            move |segment| {
-                let ((index, [start, end]), along) = (segment.tag, segment.share(from));
-                let (other, to) = (&self.strokes[index], segment.at(along));
-                let reached = start + (end - start) * along;
-                let apart = (reached - share).abs();
-                let round_about = own.line.length() * if own.closed { apart.min(1.0 - apart) } else { apart };
-                let is_own = index == stroke && round_about <= 3.0 * from.distance(to) + 1e-4 * own.line.length();
-                let is_end = !other.closed && !(1e-9..1.0 - 1e-9).contains(&reached);
-                let open = (from.distance(to) - own.width.midpoint(other.width)).max(0.0);
-                (!is_own && open <= self.gap).then_some((Bridge { from, to, open }, is_end))
-            },
-        )
+        let near = is_shown.then(|| self.lines.within(from, self.gap + own.width.midpoint(self.widest)));
+        near.into_iter().flatten().filter_map(move |segment| {
+            let ((index, [start, end]), along) = (segment.tag, segment.share(from));
+            let (other, to) = (&self.strokes[index], segment.at(along));
+            let reached = start + (end - start) * along;
+            let apart = (reached - share).abs();
+            let round_about = own.line.length() * if own.closed { apart.min(1.0 - apart) } else { apart };
+            let is_own = index == stroke && round_about <= 3.0 * from.distance(to) + 1e-4 * own.line.length();
+            let is_end = !other.closed && !(1e-9..1.0 - 1e-9).contains(&reached);
+            let open = (from.distance(to) - own.width.midpoint(other.width)).max(0.0);
+            (!is_own && open <= self.gap).then_some((Bridge { from, to, open }, is_end))
+        })
     }
 
     /// Bridges each end of a stroke to the nearest line, the nearest line that it points at, and the nearest other end.
@@ -131,12 +147,15 @@ impl Bridge {
 pub fn bridges(strokes: &[FlatStroke], gap: f64) -> Vec<Bridge> {
     let widest = strokes.iter().map(|inked| inked.width).fold(0.0, f64::max);
     let gap_finder = GapFinder { strokes, lines: Segments::new(segments(strokes)), gap, widest };
-    let mut bridges = Vec::new();
-    for (stroke, inked) in strokes.iter().enumerate().filter(|(_, inked)| inked.line.length() > 0.0) {
+    let of_stroke = |(stroke, inked): (usize, &FlatStroke)| {
+        let mut bridges = Vec::new();
         if !inked.closed {
             gap_finder.close_ends(stroke, &mut bridges);
         }
         gap_finder.close_necks(stroke, &mut bridges);
-    }
-    bridges
+        bridges
+    };
+    let drawn =
+        strokes.par_iter().enumerate().filter(|(_, inked)| inked.line.length() > 0.0 && !inked.shown.is_empty());
+    drawn.flat_map_iter(of_stroke).collect()
 }

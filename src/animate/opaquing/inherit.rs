@@ -1,14 +1,17 @@
 //! Passes colours on from the regions of one key to the faces of the next.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::Seed;
+use super::face::{self, Face};
 use super::flat_fills::FlatFill;
-use super::map::{self, Face, is_inside};
-use crate::cel::drawing::{Paint, bounds, overlap};
+use super::lines::Boxes;
+use crate::animate::polygon::Polygon;
+use crate::cel::drawing::Paint;
 
 /// The visible areas of a fill that are coloured and that are bare, for a fill with just one colour on it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Coverage {
     pub coloured: f32,
     pub bare: f32,
@@ -43,31 +46,37 @@ pub struct Carried {
 }
 
 /// Carried regions, the smallest first. Where two overlap, the smaller is taken to be in front, as an arm is of a body.
-pub struct CarriedRegions<'a>(Vec<IndexedRegion<'a>>);
+pub struct CarriedRegions<'a> {
+    pub regions: Vec<IndexedRegion<'a>>,
+    boxes: Boxes,
+    /// The indices of the regions that have a [`Coverage`].
+    on_fills: Vec<usize>,
+}
 
-/// A carried region, with its bounds and sample points for testing overlaps.
+/// A carried region, with its polygon and sample points for testing overlaps.
 pub struct IndexedRegion<'a> {
     pub carried: &'a Carried,
-    /// See [`map::samples`].
+    /// See [`face::samples`].
     pub inside: Vec<(Vec2, f32)>,
-    bounds: [Vec2; 2],
+    polygon: Polygon,
 }
 
 impl<'a> CarriedRegions<'a> {
     pub fn new(carried: &'a [Carried]) -> Self {
         let holding = |carried: &'a Carried| IndexedRegion {
             carried,
-            inside: map::samples(&carried.polygons),
-            bounds: bounds(carried.polygons.iter().flatten()),
+            inside: face::samples(&carried.polygons),
+            polygon: Polygon::new(&carried.polygons, true),
         };
-        let mut indexed_regions: Vec<_> = carried.iter().map(holding).collect();
-        indexed_regions
-            .sort_by_cached_key(|holding| holding.inside.iter().map(|(_, area)| area).sum::<f32>().to_bits());
-        Self(indexed_regions)
+        let mut regions: Vec<_> = carried.iter().map(holding).collect();
+        regions.sort_by_cached_key(|holding| holding.inside.iter().map(|(_, area)| area).sum::<f32>().to_bits());
+        let on_fills = (0..regions.len()).filter(|&region| regions[region].carried.coverage.is_some()).collect();
+        Self { boxes: Boxes::new(regions.iter().map(|holding| holding.polygon.corners)), regions, on_fills }
     }
 
-    pub fn indexed_regions(&self) -> &[IndexedRegion<'a>] {
-        &self.0
+    /// Whether any region can be a face's predecessor. If none can, the face need not be sampled.
+    pub fn may_reach(&self, face: &Face) -> bool {
+        !self.on_fills.is_empty() || self.boxes.meeting(face.bounds).next().is_some()
     }
 
     /// The seed whose colour covers most of a face, unless more of the face is bare. `samples` are the face's, and
@@ -91,19 +100,19 @@ impl<'a> CarriedRegions<'a> {
             _ => None,
         };
         let claims = |coverage: Coverage| coverage.is_whole() || is_between_fills && coverage.claims(face);
+        let mut on_fills = self.on_fills.iter().map(|&region| &self.regions[region]);
         if let Some(holding) =
-            self.0.iter().find(|holding| holding.carried.coverage.is_some_and(claims) && misfit(holding) == Some(0))
+            on_fills.find(|holding| holding.carried.coverage.is_some_and(claims) && misfit(holding) == Some(0))
         {
             return Some(holding.carried.seed);
         }
-        let mut near: Vec<_> =
-            self.0.iter().filter(|holding| overlap(holding.bounds, face.bounds) && misfit(holding).is_some()).collect();
-        near.sort_by_key(|holding| misfit(holding));
+        let fitting = |region: usize| Some((misfit(&self.regions[region])?, region));
+        let mut near: Vec<_> = self.boxes.meeting(face.bounds).filter_map(fitting).collect();
+        near.sort_unstable();
         let (mut votes, mut bare) = (Vec::<(Seed, f32)>::new(), 0.0);
         for &(at, area) in samples {
-            let covering = near
-                .iter()
-                .find(|holding| overlap(holding.bounds, [at; 2]) && is_inside(&holding.carried.polygons, at));
+            let covering =
+                near.iter().map(|&(_, region)| &self.regions[region]).find(|holding| holding.polygon.encloses(at));
             let Some(seed) = covering.map(|holding| holding.carried.seed) else {
                 bare += area;
                 continue;

@@ -1,13 +1,14 @@
 //! Builds the vector paint of a key: the drawing's own shapes, with its regions layered among them.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
 use kurbo::{Point, StrokeCtx};
 
-use super::map::is_inside;
 use super::{Course, Region, TracedRegion};
+use crate::animate::polygon::Polygon;
 use crate::cel::drawing::{
     Drawing, Mark, MarkRole, Nib, Outline, Paint, PaintExtent, PaintGroup, Polyline, Shape, ShapeGroup, ShapeKind,
     VectorPaint, flatten_into,
@@ -45,8 +46,8 @@ pub fn add_region(
 ) {
     let role = if region.above.is_some() { MarkRole::Fill } else { MarkRole::Flood };
     // A hole that has wandered out of its region must not be painted there.
-    let has_strayed =
-        |hole: &Vec<Vec2>| hole.iter().step_by(hole.len() / 16 + 1).any(|&at| !is_inside(&polygons[..1], at));
+    let outline = LazyCell::new(|| Polygon::new(&polygons[..1], true));
+    let has_strayed = |hole: &Vec<Vec2>| hole.iter().step_by(hole.len() / 16 + 1).any(|&at| !outline.encloses(at));
     let group = polygons.iter().skip(1).any(has_strayed).then(|| {
         let clip = Some(vector_paint.area(&polygons[..1], false));
         vector_paint.groups.push(PaintGroup { parent: None, opacity: 1.0, clip });

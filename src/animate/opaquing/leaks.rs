@@ -19,7 +19,7 @@ pub fn leaks(drawing: &Drawing, gap: Option<f64>, seed: Point) -> Vec<[Point; 2]
     let wider = std::iter::successors(Some(1.6 * gap.max(0.002 * side)), |gap| Some(1.6 * gap))
         .take_while(|&gap| gap < WIDEST * side);
     let mut enclosing = wider
-        .map(|gap| FaceMap::new(drawing, &flat_fills, gap, &[seed]))
+        .map(|gap| FaceMap::new(drawing, &flat_fills, gap, &[seed], &[]))
         .filter_map(|map| Some((map.face_at(seed)?, map)));
     let Some((face, map)) = enclosing.next() else { return Vec::new() };
     let ends = |bridge: Bridge| [bridge.from, bridge.to].map(|at| drawing.page.origin() + (at.x, at.y));
@@ -39,7 +39,8 @@ pub fn leaks(drawing: &Drawing, gap: Option<f64>, seed: Point) -> Vec<[Point; 2]
 pub fn rivals(drawing: &Drawing, gap: Option<f64>, seed: Point, others: &[Point]) -> Vec<usize> {
     let side = drawing.page.size().max_side();
     let meant: Vec<_> = others.iter().chain([&seed]).map(|&at| on_page(drawing, at)).collect();
-    let map = FaceMap::new(drawing, &FlatFills::new(drawing, FLATNESS * side), gap.unwrap_or(USUAL_GAP * side), &meant);
+    let map =
+        FaceMap::new(drawing, &FlatFills::new(drawing, FLATNESS * side), gap.unwrap_or(USUAL_GAP * side), &meant, &[]);
     let face = map.face_at(meant[others.len()]);
     (0..others.len()).filter(|&other| face.is_some() && map.face_at(meant[other]) == face).collect()
 }

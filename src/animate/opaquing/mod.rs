@@ -13,6 +13,8 @@
 //! turns regions into vector paint, and `leaks` explains a seed that is not enclosed.
 
 mod border;
+mod crowding;
+mod face;
 mod flat_fills;
 mod gaps;
 mod history;
@@ -21,14 +23,18 @@ mod key_paint;
 mod leaks;
 mod lines;
 mod map;
+mod slice;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::Vec2;
 use kurbo::Point;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::cel::drawing::{Drawing, Pigment, signed_area};
 pub use border::{Border, Course};
+use face::Face;
 use flat_fills::FlatFills;
 use history::PaintHistory;
 use inherit::CarriedRegions;
@@ -36,7 +42,7 @@ pub use inherit::{Carried, Coverage};
 pub use key_paint::{PaintLayer, add_region, layers, paint_of_key};
 pub use leaks::{leaks, rivals};
 pub use lines::{Segment, Segments};
-use map::{Face, FaceMap};
+use map::FaceMap;
 
 /// The widest gap that is closed, as a share of the page's longer side, unless a plane says otherwise.
 pub const USUAL_GAP: f64 = 0.015;
@@ -50,7 +56,7 @@ const SPECK: f64 = 0.02;
 const GRAZE: f32 = 0.15;
 
 /// A point that gives the region round it a colour, or clears its colour.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Seed {
     /// The position, in the art's units.
     pub at: Point,
@@ -62,7 +68,7 @@ pub struct Seed {
 }
 
 /// A coloured region of a key.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Region {
     /// The border round its outside, and then the border of each hole.
     pub borders: Vec<Border>,
@@ -79,7 +85,7 @@ pub struct Region {
 }
 
 /// The colouring of one key.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Opaquing {
     /// The coloured regions, largest first.
     pub regions: Vec<Region>,
@@ -90,6 +96,7 @@ pub struct Opaquing {
     /// The regions of the key before that have no successor here. Each is given as its seed on that key, and the same
     /// seed at the place to which the region is carried.
     pub orphans: Vec<[Seed; 2]>,
+    #[serde(skip)]
     pub history: PaintHistory,
 }
 
@@ -105,13 +112,14 @@ impl Opaquing {
         let in_art = |at: Vec2| corner + (f64::from(at.x), f64::from(at.y));
         let (carried_regions, flat_fills) = (CarriedRegions::new(carried), FlatFills::new(drawing, FLATNESS * side));
         let meant = old.iter().chain(new).map(|seed| on_page(seed.at));
-        let meant: Vec<_> = meant
-            .chain(carried_regions.indexed_regions().iter().filter_map(|holding| deepest(&holding.inside)))
-            .collect();
-        let map = FaceMap::new(drawing, &flat_fills, gap.unwrap_or(USUAL_GAP * side), &meant);
+        let meant: Vec<_> =
+            meant.chain(carried_regions.regions.iter().filter_map(|holding| deepest(&holding.inside))).collect();
+        let asked: Vec<_> =
+            carried_regions.regions.iter().flat_map(|holding| &holding.inside).map(|(at, _)| *at).collect();
+        let map = FaceMap::new(drawing, &flat_fills, gap.unwrap_or(USUAL_GAP * side), &meant, &asked);
 
         let inherit = |face: &Face| {
-            let samples = if carried.is_empty() { Vec::new() } else { map::samples(&face.polygons) };
+            let samples = carried_regions.may_reach(face).then(|| face::samples(&face.polygons))?;
             let at = deepest(&samples)?;
             let mut edges = face.borders.iter().flat_map(|border| &border.0);
             let is_between_fills = edges.all(|edge| drawing.strokes[edge.stroke].style.fill.is_some());
@@ -120,13 +128,14 @@ impl Opaquing {
                 ..carried_regions.successor(face, &samples, flat_fills.under(at), is_between_fills)?
             })
         };
-        let (mut sown, mut made): (Vec<_>, _) = (map.faces.iter().map(inherit).collect(), Self::default());
-        for holding in carried_regions.indexed_regions().iter().rev() {
+        let (mut sown, mut made): (Vec<_>, _) = (map.faces.par_iter().map(inherit).collect(), Self::default());
+        let mut known: HashSet<_> = sown.iter().flatten().map(|seed| seed.number).collect();
+        for holding in carried_regions.regions.iter().rev() {
             let Carried { seed, is_still_drawn, area, .. } = *holding.carried;
             let successor = |at: Vec2| map.face_at(at).and_then(|face| sown[face]);
             let at = deepest(&holding.inside).or(holding.carried.polygons.iter().flatten().next().copied());
             let Some(carried) = at.map(|at| Seed { at: in_art(at), ..seed }) else { continue };
-            let is_known = sown.iter().flatten().chain(&made.escaped).any(|other| other.number == seed.number);
+            let is_known = known.contains(&seed.number);
             let area_where = |test: &dyn Fn(Option<Seed>) -> bool| {
                 holding.inside.iter().filter(|&&(at, _)| test(successor(at))).map(|(_, area)| area).sum::<f32>()
             };
@@ -143,6 +152,7 @@ impl Opaquing {
                 && area_where(&|successor| successor.is_none()) > area_where(&|successor| successor.is_some())
             {
                 made.escaped.push(carried);
+                known.insert(seed.number);
             } else if !is_known || f64::from(area) > (SPECK * side).powi(2) {
                 made.orphans.push([seed, carried]);
             }
@@ -158,7 +168,7 @@ impl Opaquing {
         }
         let coverages = coverages(&map.faces, &sown, &flat_fills);
         let region = |(face, seed): (Face, Option<Seed>)| {
-            let (seed, area) = (seed?, face.area());
+            let (seed, area) = (seed.filter(|_| !face.borders.is_empty())?, face.area());
             let ground = flat_fills.under(on_page(seed.at));
             let (above, is_on_fill) =
                 (ground.map(|ground| ground.index), ground.is_some_and(|ground| !ground.is_paper));
@@ -186,7 +196,7 @@ impl Opaquing {
 fn coverages(faces: &[Face], sown: &[Option<Seed>], flat_fills: &FlatFills) -> HashMap<usize, Coverage> {
     let mut areas = HashMap::<_, HashMap<_, f32>>::new();
     for (face, seed) in faces.iter().zip(sown).filter(|_| flat_fills.has_fills()) {
-        if let Some(ground) = deepest(&map::samples(&face.polygons)).and_then(|at| flat_fills.under(at)) {
+        if let Some(ground) = deepest(&face::samples(&face.polygons)).and_then(|at| flat_fills.under(at)) {
             *areas.entry(ground.index).or_default().entry(seed.and_then(|seed| seed.pigment)).or_default() +=
                 face.area();
         }

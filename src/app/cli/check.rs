@@ -50,7 +50,6 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<Error> {
         faults.extend(prepared.and_then(|prepared| Extents::of_plane(&scene, plane, art, &prepared.model).err()));
     }
     if faults.is_empty() {
-        check_seeds(&scene, reader);
         for (index, plane) in scene.planes.iter().enumerate() {
             for (key, confidence) in confidences(&scene, index, reader) {
                 let [from, to] = [key, key + 1].map(|key| plane.timing.frame(key));
@@ -63,6 +62,8 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<Error> {
                 ));
             }
         }
+        // This goes from key to key in turn, so it comes second, and finds the matches in the disk cache.
+        check_seeds(&scene, reader);
         let keys: usize = scene.planes.iter().map(|plane| plane.keys.len()).sum();
         let (planes, keys, frames) =
             (counted(scene.planes.len() as u64, "plane"), counted(keys as u64, "key"), counted(scene.frames, "frame"));

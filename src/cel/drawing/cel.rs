@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{ErrorStep, Ranks, VectorPaint};
 use crate::cel::painting::Painting;
@@ -44,7 +45,7 @@ pub struct Line {
 }
 
 /// The colour, opacity and width of a line, in a form that can be interpolated.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pen {
     pub srgb: Vec3,
     pub opacity: f32,

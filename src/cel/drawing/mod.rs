@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use kurbo::{BezPath, PathEl, Point, Rect, Shape as _};
+use serde::{Deserialize, Serialize};
 
 pub use cel::{Cel, Line, Pen, PlacedImage};
 pub use clip::ClipRegion;
@@ -48,7 +49,7 @@ pub struct Drawing {
 }
 
 /// One unbroken line of a drawing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stroke {
     /// One `MoveTo` and the segments after it. A closed stroke ends where it began, and a dot has no segments.
     pub curve: BezPath,
@@ -63,14 +64,14 @@ pub struct Stroke {
 }
 
 /// How a stroke looks in colour.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Style {
     pub ink: Option<Ink>,
     pub fill: Option<Fill>,
 }
 
 /// The colour, opacity and width of a stroke's line.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ink {
     pub srgb: [u8; 3],
     pub opacity: f32,
@@ -79,7 +80,7 @@ pub struct Ink {
 }
 
 /// The paint inside a shape.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fill {
     pub srgb: [u8; 3],
     pub opacity: f32,

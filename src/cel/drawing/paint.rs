@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// Where a colour comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Pigment {
     /// sRGB from a piece of art. It follows any palette entry that starts as this very colour.
     Art([u8; 3]),

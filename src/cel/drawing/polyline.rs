@@ -1,9 +1,10 @@
 //! Lines of points, measured by arc length.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 /// A line of at least one point, with the distance along the line to each.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Polyline {
     points: Vec<Vec2>,
     distances: Vec<f64>,

@@ -1,15 +1,15 @@
 //! A line as the eye sees it, which may be made of several strokes.
 
-use crate::cel::drawing::{Pen, Polyline, signed_area};
-
-use glam::Vec2;
-
 use std::ops::Range;
-
 use std::sync::Arc;
 
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::cel::drawing::{Pen, Polyline, signed_area};
+
 /// One or more strokes joined end to end, with what is known about the line that they make.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Chain {
     pub line: Polyline,
     pub closed: bool,
@@ -37,7 +37,7 @@ pub struct Chain {
 }
 
 /// One stroke of a chain.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct ChainStroke {
     pub stroke: usize,
     pub reversed: bool,

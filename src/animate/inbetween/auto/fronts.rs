@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::chain::{Chain, MAX_SHAPES};
 use super::hints::Pin;
 use super::ink::{Junction, SampledKey};
 use super::junctions::Junctions;
 use super::lattice::Moved;
-use crate::animate::inbetween::occluder::Polygon;
+use crate::animate::polygon::Polygon;
 
 /// A tip has left the line that it touches if they end up this far apart. Less may be only a poor registration.
 const PARTING: f32 = 0.06;
@@ -18,7 +19,7 @@ const PARTING: f32 = 0.06;
 pub type ChainStretch = (usize, [f64; 2]);
 
 /// A part of one key that is in front of the lines that it passes over.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Front {
     pub key: usize,
     /// The lines round it, in order. Straight lines close what they leave open.

@@ -1,5 +1,7 @@
 //! Turns matched runs into links, which cover every line of both keys exactly once.
 
+use serde::{Deserialize, Serialize};
+
 use super::chain::Chain;
 use super::hints::Pin;
 use super::ink::{Junction, SampledKey};
@@ -15,7 +17,7 @@ const PARTS: f32 = 0.015;
 const EASE: f32 = 3.0;
 
 /// A stretch of a chain, together with its partner in the other key if it has one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Link {
     /// Its chain in each key. A line with no partner has only one.
     pub chains: [Option<usize>; 2],

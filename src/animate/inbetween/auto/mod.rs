@@ -52,6 +52,7 @@ mod swings;
 mod twins;
 
 use kurbo::Point;
+use serde::{Deserialize, Serialize};
 
 use super::Hint;
 use crate::cel::drawing::Drawing;
@@ -63,7 +64,7 @@ use net::Net;
 use space::Space;
 
 /// A control point of a link, and how it moves.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Knot {
     poses: poses::PointPath,
     /// How far the line round it turns from key to key.
@@ -73,7 +74,7 @@ struct Knot {
 }
 
 /// Which lines of two keys go to which, and by what paths. One plan can make tweens at any flattening tolerance.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct MatchPlan {
     /// The share of the keys' lines that have a partner, from 0 to 1. A line that stretches or bends counts less.
     pub confidence: f32,

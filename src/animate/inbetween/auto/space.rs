@@ -1,10 +1,10 @@
 //! The space in which two keys are matched, and doing the same work for both keys.
 
-use crate::cel::drawing::{Drawing, box_round};
-
 use glam::Vec2;
-
 use kurbo::Point;
+use serde::{Deserialize, Serialize};
+
+use crate::cel::drawing::{Drawing, box_round};
 
 /// Runs a function for both keys in parallel.
 pub fn both<T: Send>(of_key: impl Fn(usize) -> T + Sync) -> [T; 2] {
@@ -12,7 +12,7 @@ pub fn both<T: Send>(of_key: impl Fn(usize) -> T + Sync) -> [T; 2] {
 }
 
 /// The mapping from each key's own units to the space of matching, whose unit is the larger drawing's diagonal.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Space {
     pub origins: [Point; 2],
     pub diagonal: f64,

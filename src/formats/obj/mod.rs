@@ -2,8 +2,11 @@
 //!
 //! The `tobj` crate is not used, because its errors have no line numbers and it cuts concave polygons into fans.
 
+mod free_form;
+mod spline;
+
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
@@ -16,6 +19,7 @@ use crate::animate::solid::{Binding, Hierarchy, Model, Node, Surface};
 use crate::cel::colour;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits::{MODEL_NODES, MODEL_POINTS, MODEL_TRIANGLES};
+use free_form::FreeForms;
 
 /// A corner of a face: the index of its vertex, and of its texture coordinates if it has any.
 type Corner = (u32, Option<u32>);
@@ -25,6 +29,8 @@ struct Vertices {
     points: Vec<Vec3>,
     colours: Vec<Option<Vec3>>,
     places: Vec<Vec2>,
+    /// The weight of each vertex that has one, for rational curves and surfaces.
+    weights: HashMap<u32, f32>,
 }
 
 /// The faces, lines and points that use one material.
@@ -50,7 +56,7 @@ pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
 
     let (mut groups, mut group) = (vec![MaterialGroup::default()], 0);
     let mut named = HashMap::from([(String::new(), 0)]);
-    let mut libraries = Vec::new();
+    let (mut libraries, mut free_forms, mut tessellations) = (Vec::new(), FreeForms::default(), Vec::new());
     let (mut so_far, mut points, mut drawn) = ([0; 2], 0, 0);
     each_statement(path, text, |keyword, rest| {
         match keyword {
@@ -73,7 +79,20 @@ pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
                 within(groups.len(), MODEL_NODES, "surfaces")?;
             }
             "mtllib" => libraries.extend(libraries_in(rest, links)?),
-            "curv" | "surf" => links.warn("free-form curves and surfaces are left out; export them as polygons"),
+            "curv" | "surf" if !free_forms.is_known_kind() => {
+                links.warn("free-form shapes that are not B-splines or Béziers are left out; export them as polygons")
+            }
+            _ if FreeForms::KEYWORDS.contains(&keyword) => {
+                let vertex = |word: &str| {
+                    let (index, _) = vertices.corner(word, so_far)?;
+                    Ok((vertices.points[index as usize], vertices.weights.get(&index).copied().unwrap_or(1.0)))
+                };
+                if let Some(made) = free_forms.take(keyword, rest, vertex)? {
+                    drawn += made.pieces.iter().map(|piece| piece.len().saturating_sub(2).max(1)).sum::<usize>();
+                    within(drawn, MODEL_TRIANGLES, "triangles and lines")?;
+                    tessellations.push((group, made));
+                }
+            }
             _ => {}
         }
         Ok(())
@@ -81,12 +100,28 @@ pub fn read(path: &Path, text: &str, links: &mut Links) -> Result<Model> {
     if vertices.points.is_empty() {
         return Err(Error::input(path, "there are no vertices; is this a Wavefront OBJ file?"));
     }
+    // These add vertices, so they come after every index in the file has been checked.
+    for (group, made) in tessellations {
+        let mut known = HashMap::new();
+        for piece in made.pieces {
+            let mut corner = |point: Vec3| {
+                *known.entry(point.to_array().map(f32::to_bits)).or_insert_with(|| {
+                    vertices.points.push(point);
+                    vertices.colours.push(None);
+                    (vertices.points.len() as u32 - 1, None)
+                })
+            };
+            let corners: Vec<_> = piece.into_iter().map(&mut corner).collect();
+            groups[group].add(made.keyword, &corners, &vertices.points).map_err(|cause| Error::input(path, cause))?;
+        }
+    }
     if drawn == 0 {
         let cloud: Vec<_> = (0..vertices.points.len() as u32).map(|vertex| (vertex, None)).collect();
         groups[0].add("p", &cloud, &vertices.points).map_err(|cause| Error::input(path, cause))?;
     }
     groups.retain(|group| !group.corners.is_empty());
-    libraries.dedup();
+    let mut seen = HashSet::new();
+    libraries.retain(|library: &PathBuf| seen.insert(library.clone()));
     let surfaces = apply_material(groups, &vertices, &libraries, links)?;
     let (bindings, nodes) = (vec![Binding::default(); surfaces.len()], vec![Node::default()]);
     Ok(Model { surfaces, bindings, hierarchy: Hierarchy { nodes }, ..Model::default() })
@@ -154,6 +189,9 @@ impl Vertices {
                 let [x, y, z, ref more @ ..] = numbers(rest)?[..] else {
                     return Err("a vertex needs three numbers".into());
                 };
+                if let [weight] = *more {
+                    self.weights.insert(self.points.len() as u32, weight);
+                }
                 self.points.push(Vec3::new(x, y, z));
                 self.colours.push(more.first_chunk().copied().map(Vec3::from));
             }
