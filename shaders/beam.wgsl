@@ -21,6 +21,9 @@ struct BeamPoint {
 @group(0) @binding(5) var<storage, read> points: array<vec4f>;
 @group(0) @binding(6) var<storage, read_write> long_beams: array<Beam>;
 @group(0) @binding(7) var<storage, read_write> queues: array<OpenQueue, 4>;
+// With three guns, the colour of each point's line, as three channels of ten bits.
+@group(0) @binding(8) var<storage, read> colours: array<u32>;
+@group(0) @binding(9) var occlusion: texture_2d<f32>;
 
 const LONG_PX = 40.0;
 
@@ -73,7 +76,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         ends += select(vec4f(0.0), vec4f(-0.5, 0.0, 0.5, 0.0), is_dot);
         let energy = point.light * select(uniforms.line_energy, -uniforms.dot_energy, is_dot) * plane.depth_intensity.w * UNITS;
         let times = plane.cue_start_pace.y + plane.cue_start_pace.z * mix(alongs.xx, alongs.yy, span);
-        let beam = Beam(ends, nearness, times, energy, batch.plane);
+        var beam = Beam(ends, nearness, times, energy, batch.plane, 0u);
+        if GUNS > 1 {
+            beam.colour = colours[index];
+        }
 
         let extent = max(abs(ends.z - ends.x), abs(ends.w - ends.y));
         var is_due = span.x < span.y && energy > 0.0 && extent > 0.0;

@@ -37,7 +37,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     let first = vec2i(4 * i32(thread.x), i32(thread.y));
     let last = select(TILE * uniforms.tiles - 1, uniforms.tiles, is_corners);
     var life = 0u;
-    var sums: array<vec4f, 4>;
+    var sums: array<vec4f, 2 * max(LEVEL_WORDS, 1)>;
     // Each of the quad's pixels takes four samples, so that a thin line is not missed.
     for (var tap = 0; tap < 16; tap++) {
         let x = tap / 4;

@@ -5,6 +5,8 @@
 
 // The number of pixels along a tile's side. A quad is four pixels in a row, so a tile is 16 quads.
 const TILE = 8;
+// A quad's light for each gun. A tube has one gun, or one each for red, green and blue.
+alias Guns = array<vec4f, GUNS>;
 // The number of threads in a workgroup.
 const GROUP = 64u;
 
@@ -39,8 +41,8 @@ struct Uniforms {
     dot_energy: f32,
     cue_power: f32,
     zero: u32,
-    // With three guns, the channel of the picture that this one writes.
-    gun: u32,
+    // The picture's bottom right pixel.
+    last_pixel: vec2i,
     // The spot's weights, from its centre out.
     spot: array<vec4f, 10>,
     // The halos' weights, near then far, from half a tile out.
@@ -51,13 +53,13 @@ struct Uniforms {
 
 // These two return their argument unchanged, and exist for speed. lavapipe does each access to memory in a loop over
 // its threads, and LLVM moves the arithmetic that feeds an access into that loop, where it is done one word at a time.
-// LLVM does not move a `max`, and cannot know that `uniforms.zero` is zero.
+// LLVM does not move a `max`, and cannot know that `uniforms.zero` is zero. A graphics card needs no such help.
 fn ready(index: i32) -> i32 {
-    return i32(max(u32(index), uniforms.zero));
+    return select(index, i32(max(u32(index), uniforms.zero)), SOFTWARE != 0);
 }
 
 fn ready_quad(quad: vec4u) -> vec4u {
-    return max(quad, vec4u(uniforms.zero));
+    return select(quad, max(quad, vec4u(uniforms.zero)), SOFTWARE != 0);
 }
 
 // A list of work: the arguments of the dispatch that will do it, and its length.
@@ -97,12 +99,13 @@ fn unpack_tile(packed: i32) -> vec2i {
 }
 
 // The splat grid has a border of the spot's reach and one more tile. It is stored in blocks of
-// 4×4 cells, one cache line each, so that a line costs the same in any direction.
+// 4×4 cells, one cache line each, so that a line costs the same in any direction. The guns' blocks
+// for one place are side by side.
 const BORDER = SPOT_REACH + TILE;
 
-fn splat_index(cell: vec2i) -> i32 {
+fn splat_index(cell: vec2i, gun: i32) -> i32 {
     let blocks_across = (uniforms.tiles.x * TILE + 2 * BORDER) >> 2;
-    return (((cell.y >> 2) * blocks_across + (cell.x >> 2)) << 4) | ((cell.y & 3) << 2) | (cell.x & 3);
+    return ((((cell.y >> 2) * blocks_across + (cell.x >> 2)) * GUNS + gun) << 4) | ((cell.y & 3) << 2) | (cell.x & 3);
 }
 
 // Light passes between stages as pairs of half floats, scaled to keep the faintest out of the
@@ -117,11 +120,9 @@ fn unpack_light(packed: u32) -> vec2f {
     return unpack2x16float(packed) * (1.0 / HALF_SCALE);
 }
 
-// Whether a tile's halo is bright enough at its centre to draw. Every pixel loses HALO_FLOOR of its halo, so skipping a
+// A tile's halo is drawn if it is brighter than this at its centre. Every pixel loses HALO_FLOOR of its halo, so skipping a
 // fainter tile leaves no visible edge.
-fn is_haloed(packed: u32) -> bool {
-    return any(unpack_light(packed) > vec2f(HALO_FLOOR / 4.0));
-}
+const MIN_HALO = HALO_FLOOR / 4.0;
 
 // The halo is worked out at the corners of the tiles, in rows of whole quads.
 fn corner_quads_across() -> i32 {

@@ -31,30 +31,28 @@ fn spline(before: f32, middle: f32, after: f32, pixel: vec4f) -> vec4f {
     return before * (0.5 * (1.0 - t) * (1.0 - t)) + middle * (0.5 + t * (1.0 - t)) + after * (0.5 * t * t);
 }
 
-fn write(index: i32, noise: vec4f, colours: mat2x3f, flash: vec4f, afterglow: vec4f) {
-    let red = flash * colours[0].r + afterglow * colours[1].r;
-    let green = flash * colours[0].g + afterglow * colours[1].g;
-    let blue = flash * colours[0].b + afterglow * colours[1].b;
+// The light that the core of a bright line adds to every channel.
+fn overdrive(light: vec4f) -> vec4f {
+    return OVERDRIVE * light * min(light * 0.5, vec4f(1.0));
+}
+
+// Writes a quad, given its red, green and blue light.
+fn write(index: i32, noise: vec4f, light: mat3x4f) {
     if LINEAR != 0 {
         for (var x = 0; x < 4; x++) { // unrolled
-            var pixel = bitcast<vec4u>(vec4f(red[x], green[x], blue[x], 1.0));
-            if GUNS > 1 {
-                pixel = select(picture[4 * index + x], pixel, vec4u(0u, 1u, 2u, uniforms.gun) == vec4u(uniforms.gun));
-            }
-            picture[4 * index + x] = pixel;
+            picture[4 * index + x] = bitcast<vec4u>(vec4f(light[0][x], light[1][x], light[2][x], 1.0));
         }
     } else {
         // Positive floats sort in the same order as their bits, and a software adapter compares integers faster.
-        let brightest = bitcast<vec4f>(max(bitcast<vec4i>(red), max(bitcast<vec4i>(green), bitcast<vec4i>(blue))));
-        let white = OVERDRIVE * brightest * min(brightest * 0.5, vec4f(1.0));
-        var codes = (vec4i(tone(red + white) * 255.0 + noise) << vec4u(RED_SHIFT))
-            | (vec4i(tone(green + white) * 255.0 + noise) << vec4u(8))
-            | (vec4i(tone(blue + white) * 255.0 + noise) << vec4u(16 - RED_SHIFT));
-        if GUNS > 1 {
-            let own = 0xff << u32(abs(RED_SHIFT - 8 * i32(uniforms.gun)));
-            codes = (codes & vec4i(own)) | (vec4i(picture[index]) & vec4i(~own));
+        let brightest = bitcast<vec4f>(max(bitcast<vec4i>(light[0]), max(bitcast<vec4i>(light[1]), bitcast<vec4i>(light[2]))));
+        var codes: array<vec4i, 3>;
+        for (var channel = 0; channel < 3; channel++) { // unrolled
+            // Each of three guns has a phosphor of its own to overdrive.
+            let white = overdrive(select(brightest, light[channel], GUNS > 1));
+            codes[channel] = vec4i(tone(light[channel] + white) * 255.0 + noise);
         }
-        picture[ready(index)] = ready_quad(vec4u(codes) | vec4u(0xff000000u));
+        let packed = (codes[0] << vec4u(RED_SHIFT)) | (codes[1] << vec4u(8)) | (codes[2] << vec4u(16 - RED_SHIFT));
+        picture[ready(index)] = ready_quad(vec4u(packed) | vec4u(0xff000000u));
     }
 }
 
@@ -70,10 +68,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     let tile = unpack_tile(lists[QUEUE * tile_count() + i32(slot)]);
     let is_touched = QUEUE == CHARGED && touched[tile_index(tile)] != 0u;
-    let has_halo = is_haloed(halo[(tile.y + 1) * (uniforms.tiles.x + 2) + tile.x + 1]);
-    var around: array<vec2f, 9>;
+    // The halo's lights at the centres of the nine tiles round this one: flash and afterglow, or red, green and blue.
+    var around: array<vec4f, 9>;
     for (var index = 0; index < 9; index++) { // unrolled
-        around[index] = unpack_light(halo[(tile.y + index / 3) * (uniforms.tiles.x + 2) + tile.x + index % 3]) * f32(has_halo) - HALO_FLOOR;
+        let first = ((tile.y + index / 3) * (uniforms.tiles.x + 2) + tile.x + index % 3) * HALO_LAYERS;
+        around[index] = vec4f(unpack_light(halo[first]), unpack_light(halo[first + HALO_LAYERS - 1]));
+    }
+    let has_halo = any(around[4] > vec4f(MIN_HALO));
+    for (var index = 0; index < 9; index++) { // unrolled
+        around[index] = around[index] * f32(has_halo) - HALO_FLOOR;
     }
     // These uniforms are read once, outside the loop.
     let colours = mat2x3f(uniforms.flash.rgb, uniforms.afterglow.rgb);
@@ -83,16 +86,19 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let first_row = tile_index(tile) * TILE;
     for (var row = 0; row < ROWS; row++) {
         let y = i32(thread % THREADS_PER_TILE) * ROWS + row;
-        var level_with: array<vec2f, 3>;
+        var level_with: array<vec4f, 3>;
         for (var column = 0; column < 3; column++) { // unrolled
-            for (var layer = 0; layer < 2; layer++) { // unrolled
-                level_with[column][layer] = spline(around[column][layer], around[column + 3][layer], around[column + 6][layer], vec4f(f32(y))).x;
+            for (var light = 0; light < 3; light++) { // unrolled
+                level_with[column][light] = spline(around[column][light], around[column + 3][light], around[column + 6][light], vec4f(f32(y))).x;
             }
         }
         let tile_row = first_row + y;
-        var packed = vec4u(0u);
-        if is_touched {
-            packed = drives[tile_row];
+        var packed: array<vec4u, GUNS>;
+        for (var gun = 0; gun < GUNS; gun++) { // unrolled
+            packed[gun] = vec4u(0u);
+            if is_touched {
+                packed[gun] = drives[first_row * GUNS + gun * TILE + y];
+            }
         }
         var lives = 0u;
         if QUEUE == CHARGED && LEVEL_WORDS > 0 {
@@ -100,16 +106,30 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         }
         for (var side = 0; side < 2; side++) { // unrolled
             let x = vec4f(0.0, 1.0, 2.0, 3.0) + 4.0 * f32(side);
-            var flash = max(spline(level_with[0].x, level_with[1].x, level_with[2].x, x), vec4f(0.0));
-            var afterglow = max(spline(level_with[0].y, level_with[1].y, level_with[2].y, x), vec4f(0.0));
-            if QUEUE == CHARGED {
-                let drive = vec4f(unpack_light(packed[2 * side]), unpack_light(packed[2 * side + 1]));
-                let excited = excite(step, 2 * tile_row + side, drive, lives & 0xffffu);
-                lives = (lives >> 16) | (excited.life << 16);
-                flash += drive;
-                afterglow += excited.light;
+            var glow: mat3x4f;
+            for (var light = 0; light < 3; light++) { // unrolled
+                glow[light] = max(spline(level_with[0][light], level_with[1][light], level_with[2][light], x), vec4f(0.0));
             }
-            write(first_quad + y * stride + side, dither(vec4i(x), y), colours, flash, afterglow);
+            var flash = Guns();
+            var afterglow = Guns();
+            if QUEUE == CHARGED {
+                for (var gun = 0; gun < GUNS; gun++) { // unrolled
+                    flash[gun] = vec4f(unpack_light(packed[gun][2 * side]), unpack_light(packed[gun][2 * side + 1]));
+                }
+                let excited = excite(step, 2 * tile_row + side, flash, lives & 0xffffu);
+                lives = (lives >> 16) | (excited.life << 16);
+                afterglow = excited.light;
+            }
+            var light: mat3x4f;
+            for (var channel = 0; channel < 3; channel++) { // unrolled
+                let gun = min(channel, GUNS - 1);
+                if GUNS > 1 {
+                    light[channel] = flash[gun] * colours[0][channel] + afterglow[gun] * colours[1][channel] + glow[channel];
+                } else {
+                    light[channel] = (flash[gun] + glow[0]) * colours[0][channel] + (afterglow[gun] + glow[1]) * colours[1][channel];
+                }
+            }
+            write(first_quad + y * stride + side, dither(vec4i(x), y), light);
         }
         if QUEUE == CHARGED && LEVEL_WORDS > 0 {
             quad_lives[tile_row] = lives;

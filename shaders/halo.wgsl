@@ -1,7 +1,7 @@
 // One direction of the halo's blur, for `halo_across.wgsl` and `halo_down.wgsl`.
 //
 // It goes from the corners of the tiles to their centres, with one more tile all round. A value
-// is (flash, afterglow) for the near halo, then the same for the far one.
+// is one layer's pair of lights (see `halo_light.wgsl`) for the near halo, then the same for the far one.
 
 // The weights, near and far, of the corner `offset` - 1/2 tiles past a centre.
 fn halo_weights(offset: i32) -> vec2f {

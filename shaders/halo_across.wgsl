@@ -1,4 +1,4 @@
-// Stage 6: blurs the corners' light along each row.
+// Stage 6: blurs the corners' light along each row. The rows of a second layer come after those of the first.
 
 @group(0) @binding(1) var<storage, read> corner_light: array<u32>;
 @group(0) @binding(2) var<storage, read_write> halo_rows: array<vec2u>;
@@ -11,7 +11,7 @@ fn source(row: i32, corner: i32, is_near: bool) -> vec4f {
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     let first = vec2i(i32(thread.x) * 8, i32(thread.y));
     let across = uniforms.tiles.x + 2;
-    if first.x >= across || first.y > uniforms.tiles.y {
+    if first.x >= across || first.y >= HALO_LAYERS * (uniforms.tiles.y + 1) {
         return;
     }
     var sums = blur(first.y, first.x, uniforms.tiles.x + 1);

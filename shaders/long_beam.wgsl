@@ -2,6 +2,7 @@
 
 @group(0) @binding(4) var<storage, read> long_beams: array<Beam>;
 @group(0) @binding(5) var<storage, read> queues: array<Queue, 4>;
+@group(0) @binding(6) var occlusion: texture_2d<f32>;
 
 @compute @workgroup_size(GROUP)
 fn main(@builtin(global_invocation_id) thread: vec3u) {

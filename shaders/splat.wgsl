@@ -12,7 +12,13 @@ struct BeamPlane {
     depth_intensity: vec4f,
     // `x` is the depth cue's reference depth, or 0 for none. `y` is when the beam reaches the plane, or -1 for a steady
     // plane. `z` is how long the beam takes over one of the cel's units. Times are shares of a pass.
-    cue_start_pace: vec4f,
+    cue_start_pace: vec3f,
+    // 1 if the occlusion map may hide its lines.
+    may_be_hidden: u32,
+    // Its nearness at a pixel (x, y, 1) is the dot product with `xyz`, and `w` is its opacity.
+    nearness_opacity: vec4f,
+    // The plane at index n of the table has here the index of the plane that bit n of the occlusion map stands for.
+    fading: u32,
 }
 
 // A segment on the grid, clipped. 1/depth is linear along it.
@@ -22,6 +28,7 @@ struct Beam {
     times: vec2f,
     energy: f32,
     plane: u32,
+    colour: u32,
 }
 
 @group(0) @binding(1) var<storage, read_write> splat: array<atomic<u32>>;
@@ -34,6 +41,8 @@ const NEAR_FADE = 0.8;
 const GRAZING = 0.12;
 // Touched tiles are marked once in this many columns, which keeps the marked boxes close to the line.
 const STRIDE = 16;
+// The share of one gun's light that falls on the other two phosphors, so that a bright core pales.
+const SPILL = 0.025;
 
 fn gain(plane: BeamPlane, nearness: f32, time: f32) -> f32 {
     var gain = saturate((1.0 - plane.x_near.w * nearness) / NEAR_FADE) * saturate(plane.y_standoff.w * nearness / GRAZING);
@@ -50,6 +59,58 @@ fn gain(plane: BeamPlane, nearness: f32, time: f32) -> f32 {
 fn tent_area(x: vec4f) -> vec4f {
     let inside = clamp(x, vec4f(-1.0), vec4f(1.0));
     return inside - 0.5 * inside * abs(inside);
+}
+
+// The share of a line's light that gets past one plane's paint at a pixel. At the same depth, the later plane is in front.
+fn past(occluder: u32, own: u32, pixel: vec3f) -> f32 {
+    let other = planes[occluder].nearness_opacity;
+    let nearness = dot(planes[own].nearness_opacity.xyz, pixel);
+    let lead = dot(other.xyz - planes[own].nearness_opacity.xyz, pixel);
+    let is_in_front = select(lead > 0.0, occluder > own, abs(lead) <= 3e-7 * abs(nearness));
+    return 1.0 - select(0.0, other.w, is_in_front);
+}
+
+// The share of the light at a place on the grid that no paint hides. `display/colour/occlusion.rs` describes the map.
+// The brightest of the four pixels round the place counts, so that a line along the paint's edge is not broken into dashes.
+fn unhidden(own: u32, at: vec2f) -> f32 {
+    var most = 0.0;
+    for (var corner = 0; corner < 4 && most < 1.0; corner++) {
+        let pixel = clamp(vec2i(floor(at)) + vec2i(corner & 1, corner >> 1) - BORDER, vec2i(0), uniforms.last_pixel);
+        let found = vec4u(textureLoad(occlusion, pixel, 0));
+        let centre = vec3f(vec2f(pixel) + 0.5, 1.0);
+        var through = 1.0;
+        if found.r != 0u {
+            through = past(found.r - 1u, own, centre);
+        }
+        for (var channel = 0u; channel < 3u; channel++) {
+            for (var bits = found[channel + 1u]; bits != 0u; bits &= bits - 1u) {
+                through *= past(planes[11u * channel + firstTrailingBit(bits)].fading, own, centre);
+            }
+        }
+        most = max(most, through);
+    }
+    return most;
+}
+
+// Adds one gun's energy to four cells in a row.
+fn add(cell: vec2i, across: vec2i, gun: i32, energies: vec4f) {
+    let shares = vec4u(vec4i(energies + 0.5));
+    var before = vec4u(0u);
+    for (var tap = 0; tap < 4; tap++) { // unrolled
+        if shares[tap] > 0u {
+            before[tap] = atomicAdd(&splat[splat_index(cell + (tap - 1) * across, gun)], shares[tap]);
+        }
+    }
+    // Every add that finds a cell full puts it back to full afterwards. Adds in flight may wrap the
+    // cell round meanwhile, but only an add that found it full can do that. So however many threads
+    // there are, a cell that has been full ends at least full.
+    if any(before >= vec4u(SATURATED)) {
+        for (var tap = 0; tap < 4; tap++) { // unrolled
+            if before[tap] >= SATURATED {
+                atomicStore(&splat[splat_index(cell + (tap - 1) * across, gun)], SATURATED);
+            }
+        }
+    }
 }
 
 // Marks every tile whose spot reaches the cells from `low` to `high`.
@@ -75,6 +136,8 @@ fn lay(beam: Beam, plane: BeamPlane, part: i32, parts: i32) {
     let slope = (ends.w - ends.y) * per_u;
     let stretch = 1.0 + slope * slope;
     let energy = beam.energy * sqrt(stretch);
+    let colour = vec3f((vec3u(beam.colour) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) / 1023.0;
+    let guns = select(vec3f(1.0), SPILL + (1.0 - SPILL) * colour * colour, GUNS > 1);
     // This variance along v is 1/4 when it is measured at right angles to the line.
     let variance = 0.25 * stretch;
     // Moving one row off the line moves the nearest point of the line this far along u.
@@ -92,8 +155,11 @@ fn lay(beam: Beam, plane: BeamPlane, part: i32, parts: i32) {
         loop {
             let u = f32(column);
             let along = saturate((u - ends.x) * per_u);
-            let gain = gain(plane, mix(beam.nearness.x, beam.nearness.y, along), mix(beam.times.x, beam.times.y, along));
+            var light = energy * gain(plane, mix(beam.nearness.x, beam.nearness.y, along), mix(beam.times.x, beam.times.y, along));
             let v = ends.y + slope * (u - ends.x);
+            if SOFTWARE == 0 && plane.may_be_hidden != 0u {
+                light *= unhidden(beam.plane, mix(beam.ends.xy, beam.ends.zw, along));
+            }
             let row = i32(v + 0.5);
             let offset = abs(v - f32(row));
             // Three cells would leave a slanting line lopsided. A fourth, beyond the line, mends that.
@@ -102,24 +168,11 @@ fn lay(beam: Beam, plane: BeamPlane, part: i32, parts: i32) {
             let weights = vec4f(0.5 * (sides - offset), 1.0 - sides, 0.5 * (sides + offset), 0.0) + fourth * vec4f(-1.0, 3.0, -3.0, 1.0);
             let side = select(1, -1, v < f32(row));
             let feet = u + (vec4f(-1.0, 0.0, 1.0, 2.0) - offset) * f32(side) * shear;
-            let shares = vec4u(vec4i(min(energy * gain, f32(SATURATED / 4u)) * weights * (tent_area(high - feet) - tent_area(low - feet)) + 0.5));
+            let energies = min(light, f32(SATURATED / 4u)) * weights * (tent_area(high - feet) - tent_area(low - feet));
             let cell = select(vec2i(column, row), vec2i(row, column), steep);
             let across = select(vec2i(0, 1), vec2i(1, 0), steep) * side;
-            var before = vec4u(0u);
-            for (var tap = 0; tap < 4; tap++) { // unrolled
-                if shares[tap] > 0u {
-                    before[tap] = atomicAdd(&splat[splat_index(cell + (tap - 1) * across)], shares[tap]);
-                }
-            }
-            // Every add that finds a cell full puts it back to full afterwards. Adds in flight may wrap the
-            // cell round meanwhile, but only an add that found it full can do that. So however many threads
-            // there are, a cell that has been full ends at least full.
-            if any(before >= vec4u(SATURATED)) {
-                for (var tap = 0; tap < 4; tap++) { // unrolled
-                    if before[tap] >= SATURATED {
-                        atomicStore(&splat[splat_index(cell + (tap - 1) * across)], SATURATED);
-                    }
-                }
+            for (var gun = 0; gun < GUNS; gun++) { // unrolled
+                add(cell, across, gun, energies * guns[gun]);
             }
             continuing {
                 column++;

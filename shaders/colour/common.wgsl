@@ -1,6 +1,6 @@
 // What every stage of the colour look shares. `src/display/colour/mod.rs` has the design.
 //
-// Constants in capitals that are not declared in these files come from `PipelineVariant::shader`. Colours are linear
+// Flags in capitals that are not declared in these files, and `read_flags`, come from `PipelineVariant::shader`. Colours are linear
 // light with premultiplied alpha. Pixel coordinates are the whole frame's, whatever part of it is being drawn.
 
 const MAX_CUTS = 16;
@@ -22,7 +22,8 @@ struct Draw {
     // For a painting: its size, and 1 for each axis along which it is tiled. For a layer: the corner and the size of
     // the part of the frame that it holds.
     extent: vec4f,
-    // For vector paint: its first cell, the number of cells in a row, and where the cells' heads start in `words`.
+    // For cells: the first, the number in a row, and where their heads start in `words`. For a tree: where its branches
+    // start in `nodes`, and their number.
     grid: vec4i,
     // The nearness that is in focus, σ for each unit away from it, the largest σ, and the variance of resampling.
     blur: vec4f,
@@ -31,6 +32,7 @@ struct Draw {
     haze_start: f32,
     masks_start: u32,
     cut_count: i32,
+    flags: u32,
     // For each cut, `xyz` gives how far inside it a pixel is, and `w` is 1 if what is beyond it is painted later.
     cuts: array<vec4f, MAX_CUTS>,
 }
@@ -82,6 +84,15 @@ fn own_at(pixel: vec2f) -> vec2f {
     return own;
 }
 
+// How far a step of one pixel goes in the source's own space, across and down.
+fn footprint(pixel: vec2f, own: vec2f) -> mat2x2f {
+    let steps = mat2x2f(draw.own_x.x, draw.own_y.x, draw.own_x.y, draw.own_y.y);
+    if TILTED {
+        return (steps - mat2x2f(own * draw.nearness.x, own * draw.nearness.y)) * (1.0 / max(nearness_at(pixel), 1e-20));
+    }
+    return steps;
+}
+
 fn grade(nearness: f32) -> Grade {
     let opacity = draw.gain.a * saturate((1.0 - draw.nearness.w * nearness) / NEAR_FADE) * f32(nearness > 0.0);
     let clear = exp2(-draw.haze.a * max(1.0 / max(nearness, 1e-20) - draw.haze_start, 0.0));
@@ -108,11 +119,28 @@ fn share_of_piece(pixel: vec2f, alpha: f32) -> f32 {
     return own / max(1.0 - later * alpha, 1e-6);
 }
 
+// Whether a pixel's centre is in the piece, and its plane is neither behind the observer nor cut by the near plane.
+fn is_in_piece(pixel: vec2f) -> bool {
+    var is_inside = nearness_at(pixel) > 0.0 && nearness_at(pixel) * draw.nearness.w < 1.0;
+    for (var index = 0; index < draw.cut_count; index++) {
+        let inside = dot(draw.cuts[index].xyz, vec3f(pixel, 1.0));
+        is_inside = is_inside && (inside > 0.0 || (inside == 0.0 && draw.cuts[index].w > 0.0));
+    }
+    return is_inside;
+}
+
 // The file for each kind of source defines `source`, which gives its colour at a pixel.
 @fragment
 fn main(corner: Corner) -> @location(0) vec4f {
     let pixel = corner.position.xy + draw.canvas.xy;
+    read_flags();
     var colour = source(pixel);
+    if MASK {
+        if colour.a < 0.5 || !is_in_piece(pixel) {
+            discard;
+        }
+        return draw.gain;
+    }
     if GRADED {
         var graded = Grade(corner.gain, corner.lift);
         if TILTED {

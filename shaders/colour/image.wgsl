@@ -1,14 +1,5 @@
 // What true-colour and indexed paintings share. Their own space is the texels of the first mip level that is bound.
 
-// The texels that a step of one pixel covers, across and down.
-fn footprint(pixel: vec2f, texel: vec2f) -> mat2x2f {
-    let steps = mat2x2f(draw.own_x.x, draw.own_y.x, draw.own_x.y, draw.own_y.y);
-    if TILTED {
-        return (steps - mat2x2f(texel * draw.nearness.x, texel * draw.nearness.y)) * (1.0 / max(nearness_at(pixel), 1e-20));
-    }
-    return steps;
-}
-
 fn source(pixel: vec2f) -> vec4f {
     let texel = own_at(pixel);
     let steps = footprint(pixel, texel);

@@ -1,5 +1,5 @@
-// An indexed painting. Each of the four nearest texels is looked up in the palette, and then they are blended. FILTER
-// is 0 if one mip level is enough. With PAIRS, a texel may mix two entries.
+// An indexed painting. Each of the four nearest texels is looked up in the palette, and then they are blended. It is
+// FILTERED if one mip level is not enough. With PAIRS, a texel may mix two entries.
 
 // Looks up a palette entry, which is stored as the square root of each channel's light, in ten bits.
 fn entry(index: f32) -> vec3f {
@@ -19,7 +19,7 @@ fn tap(at: vec2i, level: i32, weight: f32) -> vec4f {
 fn filtered(texel: vec2f, steps: mat2x2f) -> vec4f {
     var level = 0;
     var size = draw.extent.xy;
-    if FILTER != 0 {
+    if FILTERED {
         // `sampling.rs` chooses the level in the same way.
         let long = max(length(steps[0]), length(steps[1]));
         level = min(i32(log2(max(long, 1.0)) + 0.15), i32(textureNumLevels(picture)) - 1);

@@ -9,9 +9,9 @@ fn place_of(pixel: vec2f) -> vec2f {
     return pixel * vec2f(draw.own_x.x, draw.own_y.y) - draw.extent.xy;
 }
 
-// FILTER is 0 if the layer's pixels are the same size as the target's.
+// The layer is FILTERED unless its pixels are the same size as the target's.
 fn copied(pixel: vec2f) -> vec4f {
-    if FILTER == 0 {
+    if !FILTERED {
         return textureLoad(picture, vec2i(pixel - draw.extent.xy), 0);
     }
     return layer_at(place_of(pixel));

@@ -1,4 +1,4 @@
-// A true-colour painting. FILTER is 0 if one mip level is enough, 1 for mipmaps, and 2 if it is seen at a slant.
+// A true-colour painting. It is FILTERED if one mip level is not enough, and SLANTED if one sample is not.
 
 const MAX_TAPS = 8.0;
 
@@ -10,12 +10,12 @@ fn level(texels_px: f32) -> f32 {
 
 fn filtered(texel: vec2f, steps: mat2x2f) -> vec4f {
     let place = texel / draw.extent.xy;
-    if FILTER == 0 {
+    if !FILTERED {
         return textureSampleLevel(picture, smoothly, place, 0.0);
     }
     let lengths = vec2f(length(steps[0]), length(steps[1]));
     let long = max(lengths.x, lengths.y);
-    if FILTER == 1 {
+    if !SLANTED {
         return textureSampleLevel(picture, smoothly, place, level(long));
     }
     let short = max(abs(determinant(steps)) / long, 1.0);

@@ -1,4 +1,5 @@
-// A cel's paint, composited in sRGB as SVG does it. Each cell lists its marks from the top down.
+// A cel's paint, composited in sRGB as SVG does it. Each cell or leaf lists its marks from the top down.
+// `cells.wgsl` or `tree.wgsl` finds the list, and defines `coverage`, the share of a pixel that one of its marks covers.
 
 // The kinds of node. OVER covers what is below it. FLOOD is a seed's paint, which shares a pixel with other floods. GROUP_TOP
 // and GROUP_BOTTOM are the top and the bottom of a translucent group.
@@ -44,15 +45,9 @@ fn gradient(start: u32, at: vec2f) -> vec4f {
     return vec4f(colour.rgb, colour.a * f32(!is_off_cone));
 }
 
-fn source(pixel: vec2f) -> vec4f {
-    let at = vec2i(pixel);
-    let cell = (at >> vec2u(2)) - draw.grid.xy;
-    let column = draw.masks_start + u32(at.x & 3);
-    let row = 8u * u32(at.y & 3);
-    let head = draw.grid.w + cell.y * draw.grid.z + cell.x;
-    // A painting on the same cel may reach further than the cells do.
-    let has_cell = u32(cell.x) < u32(draw.grid.z) && cell.y >= 0 && head < i32(draw.masks_start);
-    var next = select(0u, words[max(head, 0)] & 0x7fffffffu, has_cell);
+// The colour of a list of marks, in sRGB with premultiplied alpha.
+fn composite(head: u32, pixel: vec2f, probe: Probe) -> vec4f {
+    var next = head;
     var sum = vec4f(0.0);
     // The open group's weight in the sum, how much still shows through it, and the share that no flood has taken.
     var weight = 1.0;
@@ -70,7 +65,7 @@ fn source(pixel: vec2f) -> vec4f {
         if GRADIENTS && paint >= GRADIENT {
             colour = gradient(paint - GRADIENT, own_at(pixel));
         }
-        var alpha = f32((words[column + 4u * node.mask] >> row) & 255u) / 255.0 * node.opacity * colour.a;
+        var alpha = coverage(node.mask, probe) * node.opacity * colour.a;
         alpha = select(alpha, min(alpha, dry), kind == FLOOD);
         if GROUPS && kind == GROUP_TOP {
             weights = vec4f(weight, weights.xyz);
@@ -92,6 +87,11 @@ fn source(pixel: vec2f) -> vec4f {
             break if next == 0u;
         }
     }
+    return sum;
+}
+
+// The light of a composited colour.
+fn paint_light(sum: vec4f) -> vec4f {
     let lit = vec4f(light(sum.rgb / max(sum.a, 1e-6)) * sum.a, sum.a);
     if PAPER {
         // Over the background, this gives what compositing on it in sRGB would.

@@ -1,7 +1,5 @@
 //! Draws a scene's frames with the renderer that its look calls for.
 
-use std::time::Duration;
-
 use crate::cel::display_list::Look;
 use crate::cel::error::Result;
 use crate::cel::screen::Canvas;
@@ -48,16 +46,5 @@ impl Renderer {
             Self::Scope(both) => &both.0,
             Self::Colour(colour) => &**colour,
         }
-    }
-
-    /// Starts timing frames on the adapter, for the scope only. See [`Scope::start_stopwatch`].
-    pub fn start_stopwatch(&mut self) {
-        if let Self::Scope(both) = self {
-            both.0.start_stopwatch();
-        }
-    }
-
-    pub fn read_stopwatch(&self) -> Option<[Duration; 2]> {
-        if let Self::Scope(both) = self { both.0.read_stopwatch() } else { None }
     }
 }

@@ -1,10 +1,13 @@
 //! Statistics about a run's frames, kept in memory that does not grow with the length of the run.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use hdrhistogram::Histogram;
 use serde::Serialize;
+
+use crate::host::Stand;
 
 /// The summary of a run that `--stats` writes. Scripts rely on these names.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -22,10 +25,21 @@ pub struct Stats {
     pub points: u64,
     /// The time to make a frame until the adapter has finished it, not counting any wait for the clock.
     pub frame_ms: Percentiles,
+    /// The time that Multiplane's own code took over a frame, on the host and in handing it to the adapter.
+    pub processor_ms: Percentiles,
+    /// The mean of the part of that time that can be put down to each plane, summed over threads.
+    pub planes: Vec<PlaneTime>,
     /// The time from an input until the first frame that shows it is presented. `None` if there was no input.
     pub input_ms: Option<Percentiles>,
     /// The number of times that a lost surface or device was made again.
     pub recoveries: u64,
+}
+
+/// The processor's mean time on one plane in a frame.
+#[derive(Clone, Debug, Serialize)]
+pub struct PlaneTime {
+    pub name: String,
+    pub processor_ms: f64,
 }
 
 /// The median, the 90th and 99th percentiles and the maximum of some durations, in milliseconds.
@@ -59,6 +73,9 @@ impl Times {
 /// The running totals from which [`Stats`] are made, updated as frames are shown.
 pub struct Tally {
     costs: Times,
+    processor_times: Times,
+    /// The stand of the latest frame, the number of frames that it has had, and the total time on each of its planes.
+    planes: Option<(Arc<Stand>, u32, Vec<Duration>)>,
     pub latencies: Times,
     /// A histogram of point counts. Each key is a count cut to its top 16 significant bits, and its value is the first
     /// count that fell there and the number of frames that did.
@@ -73,6 +90,8 @@ impl Default for Tally {
     fn default() -> Self {
         Self {
             costs: Times(histogram()),
+            processor_times: Times(histogram()),
+            planes: None,
             latencies: Times(histogram()),
             points: BTreeMap::new(),
             held: 0,
@@ -96,6 +115,28 @@ impl Tally {
         self.held += u64::from(held);
     }
 
+    /// Records the processor's time on a frame, and takes what has been counted for each plane of its `stand`.
+    pub fn record_processor(&mut self, time: Duration, stand: &Arc<Stand>) {
+        self.processor_times.record(time);
+        let known = self.planes.take().filter(|(own, ..)| Arc::ptr_eq(own, stand));
+        let (_, frames, totals) =
+            self.planes.insert(known.unwrap_or_else(|| (stand.clone(), 0, vec![Duration::ZERO; stand.meters.len()])));
+        *frames += 1;
+        totals.iter_mut().zip(&stand.meters).for_each(|(total, meter)| *total += meter.take());
+    }
+
+    fn plane_times(&self) -> Vec<PlaneTime> {
+        let Some((stand, frames, totals)) = &self.planes else { return Vec::new() };
+        let means = totals.iter().map(|&total| (total / *frames).as_micros() as f64 / 1e3);
+        stand
+            .scene
+            .planes
+            .iter()
+            .zip(means)
+            .map(|(plane, processor_ms)| PlaneTime { name: plane.name.clone(), processor_ms })
+            .collect()
+    }
+
     pub fn stats(&self, adapter: String) -> Stats {
         let mut before = 0;
         let median = self.points.values().find(|(_, frames)| {
@@ -114,6 +155,8 @@ impl Tally {
             held: self.held,
             points,
             frame_ms,
+            processor_ms: self.processor_times.percentiles(),
+            planes: self.plane_times(),
             recoveries: self.recoveries,
         }
     }

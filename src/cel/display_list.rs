@@ -3,13 +3,12 @@
 //! It holds cels, a matrix for each, and styles whose keys have already been evaluated. The display knows nothing of
 //! scenes or playback, and makes no cels of its own.
 
-use glam::DVec3;
-
-use glam::Vec3;
-
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3};
+
 use super::drawing::Cel;
+use super::meter::Meter;
 use super::style::PlaneStyle;
 use super::swatches::Swatches;
 use super::view::Projection;
@@ -28,8 +27,10 @@ pub enum Look {
 /// All that a display needs for one instant. Colours are linear light.
 #[derive(Clone, Debug, Default)]
 pub struct DisplayList {
-    /// The cel of each plane. In a list for the scope, their hidden lines have been taken out.
+    /// The cel of each plane.
     pub planes: Vec<PlacedCel>,
+    /// Whether the scope must hide the lines that are behind paint. If not, the host has cut them out already.
+    pub has_hidden_lines: bool,
     /// The grid on the face of the scope's tube. It takes none of the beam's time.
     pub graticule: Option<PlacedCel>,
     /// The palette. This and the fields below are for the colour display.
@@ -79,11 +80,20 @@ pub struct PlacedCel {
     pub opacity: f64,
     /// The factor by which the plane's tint and light multiply its colours.
     pub gain: DVec3,
+    /// Where the time that is spent on the plane is counted.
+    pub meter: Meter,
 }
 
 impl PlacedCel {
     pub fn glows(&self) -> bool {
         self.style.as_ref().is_some_and(|style| style.glows)
+    }
+
+    /// Whether it has paint that hides the lines behind it on the scope.
+    pub fn hides_lines(&self) -> bool {
+        let has_paint =
+            || !self.cel.paintings.is_empty() || self.cel.vector_paint.iter().any(|paint| paint.has_fills());
+        self.style.as_ref().is_some_and(|style| style.hides) && self.opacity > 0.0 && has_paint()
     }
 
     /// Whether nothing shows through its opaque paint.
@@ -101,6 +111,7 @@ impl PlacedCel {
             style: None,
             opacity: 1.0,
             gain: DVec3::ONE,
+            meter: Meter::default(),
         }
     }
 }

@@ -9,6 +9,7 @@ pub mod drawing;
 #[warn(missing_docs)]
 pub mod error;
 pub mod limits;
+pub mod meter;
 pub mod motion;
 pub mod painting;
 pub mod phosphor;

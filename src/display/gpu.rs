@@ -1,20 +1,21 @@
 //! Opening the adapter, and noticing when it fails.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use super::frames::FrameRecord;
 use crate::cel::error::{Error, Result};
 
 const NO_ADAPTER: &str = "no graphics adapter was found. Install a Vulkan driver: on Debian or Ubuntu, \
     `sudo apt install mesa-vulkan-drivers libvulkan1`, which also works with no graphics card. \
     `multiplane render` to .svg and `multiplane check` need no adapter";
 
-/// The kind of adapter that the shaders are tuned for. The picture is the same either way.
+/// The kind of adapter that the display is tuned for. The picture is the same either way, to within rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tuning {
     /// For a driver that runs shaders on the CPU, where starting a thread and going round a loop are costly. It uses
-    /// few threads that each do much, and unrolls their loops.
+    /// few threads that each do much, and unrolls their loops. What the processor can do instead of a shader, it does.
     Software,
-    /// For a graphics card. It uses many threads that each do little.
+    /// For a graphics card. It uses many threads that each do little, and leaves the processor as little as it can.
     Hardware,
 }
 
@@ -27,6 +28,8 @@ pub struct Gpu {
     pub tuning: Tuning,
     /// The first thing that went wrong. Nothing works after it.
     fault: Arc<OnceLock<String>>,
+    /// The record of the frame that is being drawn, if frames are being timed.
+    pub(super) record: Arc<Mutex<Option<FrameRecord>>>,
 }
 
 impl Gpu {
@@ -38,6 +41,14 @@ impl Gpu {
 
     pub fn headless() -> Result<Self> {
         Self::open(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
+    }
+
+    /// Opens wgpu's no-op back end, which takes the commands that a graphics card would be given and draws nothing.
+    pub fn without_adapter() -> Result<Self> {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        (descriptor.backends, descriptor.flags) = (wgpu::Backends::NOOP, wgpu::InstanceFlags::empty());
+        descriptor.backend_options.noop.enable = true;
+        Self::open(&wgpu::Instance::new(descriptor), None)
     }
 
     /// Opens an adapter, with buffers and textures as large as it allows. The only optional feature that is asked for
@@ -66,12 +77,23 @@ impl Gpu {
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("the device was lost. {why}"))));
-        let tuning = if info.device_type == wgpu::DeviceType::Cpu { Tuning::Software } else { Tuning::Hardware };
-        Ok(Self { adapter, device, queue, tuning, fault })
+        let tuning = match std::env::var("MULTIPLANE_TUNING").as_deref() {
+            Ok("software") => Tuning::Software,
+            Ok("hardware") => Tuning::Hardware,
+            Ok(other) if !other.is_empty() => {
+                return Err(Error::Usage(format!(
+                    "MULTIPLANE_TUNING must be \"software\" or \"hardware\", not {other:?}"
+                )));
+            }
+            _ if info.device_type == wgpu::DeviceType::Cpu && info.backend != wgpu::Backend::Noop => Tuning::Software,
+            _ => Tuning::Hardware,
+        };
+        Ok(Self { adapter, device, queue, tuning, fault, record: Arc::default() })
     }
 
     pub fn name(&self) -> String {
-        self.adapter.get_info().name
+        let info = self.adapter.get_info();
+        if info.backend == wgpu::Backend::Noop { "none".into() } else { info.name }
     }
 
     /// Waits until all that was submitted is done, and reports any failure since the device was opened.
@@ -81,7 +103,16 @@ impl Gpu {
 
     /// Like [`Self::finish`], but if a submission is given it waits only for that one.
     pub(super) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+    }
+
+    /// Reports any failure so far, without waiting.
+    pub fn check(&self) -> Result<()> {
+        self.poll(wgpu::PollType::Poll)
+    }
+
+    fn poll(&self, wait: wgpu::PollType) -> Result<()> {
+        let waited = self.device.poll(wait);
         let fault = self.fault.get().cloned().or(waited.err().map(|error| error.to_string()));
         fault.map_or(Ok(()), |fault| Err(Error::Device(format!("the adapter \"{}\" failed: {fault}", self.name()))))
     }
@@ -94,17 +125,6 @@ impl Gpu {
             usage,
             mapped_at_creation: false,
         })
-    }
-
-    /// A buffer of `parts`, end to end.
-    pub(super) fn buffer_of(&self, label: &str, parts: &[&[u8]], usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        let bytes = parts.iter().map(|part| part.len() as u64).sum::<u64>().next_multiple_of(16).max(16);
-        let (buffer, mut offset) = (self.buffer(label, bytes, usage | wgpu::BufferUsages::COPY_DST), 0);
-        for part in parts.iter().filter(|part| !part.is_empty()) {
-            self.queue.write_buffer(&buffer, offset, part);
-            offset += part.len() as u64;
-        }
-        buffer
     }
 
     pub fn texture(

@@ -13,12 +13,11 @@ pub struct Presenter {
 /// A pass that draws into `target`.
 pub(super) fn pass_into<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
-    target: &wgpu::Texture,
+    view: &wgpu::TextureView,
     load: wgpu::LoadOp<wgpu::Color>,
 ) -> wgpu::RenderPass<'a> {
-    let view = target.create_view(&Default::default());
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let attachment = wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
+    let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
     encoder
         .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
 }
@@ -26,7 +25,7 @@ pub(super) fn pass_into<'a>(
 impl Presenter {
     /// A pass for drawing over what has been presented.
     pub fn overlay<'a>(encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::Texture) -> wgpu::RenderPass<'a> {
-        pass_into(encoder, target, wgpu::LoadOp::Load)
+        pass_into(encoder, &target.create_view(&Default::default()), wgpu::LoadOp::Load)
     }
 
     /// Where an inset of `size` starts: in the top right of `viewport`, clear of its edges.
@@ -56,7 +55,8 @@ impl Presenter {
         copy(encoder, monitor, inset, through);
         let view = through.create_view(&Default::default());
         let bindings = gpu.bind_group(&pipeline.get_bind_group_layout(0), [wgpu::BindingResource::TextureView(&view)]);
-        let mut pass = pass_into(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
+        let mut pass =
+            pass_into(encoder, &target.create_view(&Default::default()), wgpu::LoadOp::Clear(wgpu::Color::BLACK));
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &bindings, &[]);
         pass.draw(0..3, 0..1);
@@ -71,7 +71,7 @@ fn copy(
 ) {
     let viewport = monitor.viewport();
     if viewport.size != viewport.output {
-        pass_into(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
+        pass_into(encoder, &target.create_view(&Default::default()), wgpu::LoadOp::Clear(wgpu::Color::BLACK));
     }
     let inset = inset.map(|inset| (inset, Presenter::inset_origin(viewport, inset.viewport().size)));
     for (monitor, [x, y]) in [(monitor, viewport.origin)].into_iter().chain(inset) {

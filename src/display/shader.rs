@@ -4,6 +4,7 @@
 //! unroll the loops that wgpu guards. So loops marked `// unrolled` are written out for it here. Each is also a valid
 //! loop, which a hardware driver gets unchanged.
 
+use super::reuse::FrameCache;
 use super::{Gpu, Tuning};
 
 /// A loop that would come to more text than this stays a loop, to keep compiling quick.
@@ -58,6 +59,52 @@ fn unroll(mut lines: &[&str], constants: &Constants, text: &mut String) {
 #[derive(Clone)]
 pub struct ComputeStage(wgpu::ComputePipeline);
 
+/// A buffer or a texture that a compute stage reads or writes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Resource {
+    Buffer(wgpu::Buffer),
+    Texture(wgpu::TextureView),
+}
+
+/// The bind groups of compute stages, by the stage and what is bound to it.
+pub type BindGroups = FrameCache<(wgpu::ComputePipeline, Vec<Resource>), wgpu::BindGroup>;
+
+/// A compute pass, with what is needed to bind stages in it.
+pub struct StagePass<'a> {
+    gpu: &'a Gpu,
+    pass: wgpu::ComputePass<'a>,
+    bind_groups: &'a mut BindGroups,
+}
+
+impl<'a> StagePass<'a> {
+    pub fn begin(gpu: &'a Gpu, encoder: &'a mut wgpu::CommandEncoder, bind_groups: &'a mut BindGroups) -> Self {
+        Self { gpu, pass: encoder.begin_compute_pass(&Default::default()), bind_groups }
+    }
+
+    /// Makes `stage` the one that is dispatched next, with `buffers` and then any `texture` as its bindings.
+    pub fn bind(
+        &mut self,
+        stage: &ComputeStage,
+        buffers: &[&wgpu::Buffer],
+        texture: Option<&wgpu::TextureView>,
+    ) -> &mut wgpu::ComputePass<'a> {
+        let named = buffers
+            .iter()
+            .map(|&buffer| Resource::Buffer(buffer.clone()))
+            .chain(texture.cloned().map(Resource::Texture));
+        let make = || {
+            let buffers = buffers.iter().map(|buffer| buffer.as_entire_binding());
+            self.gpu.bind_group(
+                &stage.0.get_bind_group_layout(0),
+                buffers.chain(texture.map(wgpu::BindingResource::TextureView)),
+            )
+        };
+        self.pass.set_pipeline(&stage.0);
+        self.pass.set_bind_group(0, &*self.bind_groups.get((stage.0.clone(), named.collect()), make), &[]);
+        &mut self.pass
+    }
+}
+
 impl ComputeStage {
     pub fn new(gpu: &Gpu, label: &str, source: String) -> Self {
         let label = Some(label);
@@ -73,13 +120,6 @@ impl ComputeStage {
             compilation_options: Default::default(),
             cache: None,
         }))
-    }
-
-    /// Makes this the stage that `pass` dispatches, with `buffers` as its bindings in order.
-    pub fn bind(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, buffers: &[&wgpu::Buffer]) {
-        let resources = buffers.iter().map(|buffer| buffer.as_entire_binding());
-        pass.set_pipeline(&self.0);
-        pass.set_bind_group(0, &gpu.bind_group(&self.0.get_bind_group_layout(0), resources), &[]);
     }
 }
 

@@ -33,6 +33,7 @@ pub fn colour_list(
     let haze = |Haze { colour, start_depth, half_depth }| Haze { colour: light(colour), start_depth, half_depth };
     DisplayList {
         planes,
+        has_hidden_lines: false,
         graticule: None,
         background: light(scene.colour_settings.background),
         is_srgb: scene.colour_settings.is_srgb,
@@ -56,12 +57,15 @@ pub struct ScopeListBuilder {
 impl ScopeListBuilder {
     /// The list that draws `planes` without their hidden lines.
     pub fn build(&mut self, planes: &[PlacedCel], target: ScopeTarget) -> DisplayList {
-        let ScopeTarget { frame_size, canvas, drawn_size, graticule: brightness } = target;
+        let ScopeTarget { frame_size, canvas, drawn_size, graticule: brightness, .. } = target;
         if self.target.replace(target) != Some(target) {
             self.remover = HiddenLineRemover::default();
             self.graticule = (brightness > 0.0).then(|| graticule(frame_size, brightness));
         }
-        let planes = if canvas.size == drawn_size.into() {
+        let has_hidden_lines = target.will_hide(planes);
+        let planes = if has_hidden_lines {
+            planes.to_vec()
+        } else if canvas.size == drawn_size.into() {
             self.remover.hide(planes, frame_size, canvas)
         } else {
             // At a lower resolution, lines are cut no more finely than they are drawn.
@@ -69,6 +73,6 @@ impl ScopeListBuilder {
             let cut = self.remover.hide(&reduced, drawn_size, Canvas::whole(drawn_size));
             planes.iter().zip(cut).map(|(placed, cut)| PlacedCel { cel: cut.cel, ..placed.clone() }).collect()
         };
-        DisplayList { graticule: self.graticule.clone(), ..DisplayList::of(planes) }
+        DisplayList { has_hidden_lines, graticule: self.graticule.clone(), ..DisplayList::of(planes) }
     }
 }

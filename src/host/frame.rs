@@ -88,6 +88,12 @@ impl Frame {
             .collect()
     }
 
+    /// Counts `time` as the host's work on one plane of this frame.
+    pub(super) fn count_work(&mut self, plane: usize, time: Duration) {
+        self.host_time += time;
+        self.stand.meters[plane].add(time);
+    }
+
     pub fn point_count(&self) -> usize {
         self.cels.iter().map(|(_, cel)| cel.points.len()).sum()
     }

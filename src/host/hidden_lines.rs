@@ -1,6 +1,7 @@
 //! Removing the lines that are hidden by paint in front of them.
 //!
-//! The lines are cut, not masked on the screen, so that every output of lines hides the same ones.
+//! The lines are cut, as SVG, sound and laser output need. The scope has them cut too, unless a graphics card can mask
+//! them instead (`display/colour/occlusion.rs`).
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -123,21 +124,17 @@ impl HiddenLineRemover {
         };
         let hiding: Vec<_> = seen
             .iter()
-            .filter(|(_, placed, style, mapping)| {
-                let has_paint = !placed.cel.paintings.is_empty()
-                    || placed.cel.vector_paint.as_ref().is_some_and(|vector_paint| vector_paint.has_fills());
+            .filter(|(_, placed, _, mapping)| {
                 let hides_any = || {
                     seen.iter().any(|(_, other, _, behind)| {
                         !other.cel.lines.is_empty() && is_before(mapping, behind, canvas.rect())
                     })
                 };
-                style.hides && placed.opacity > 0.0 && has_paint && hides_any()
+                placed.hides_lines() && hides_any()
             })
             .collect();
-        let vector_paints: Vec<_> = hiding
-            .iter()
-            .map(|(_, placed, _, mapping)| Some((placed.cel.vector_paint.as_ref()?, *mapping, canvas)))
-            .collect();
+        let vector_paints: Vec<_> =
+            hiding.iter().map(|(_, placed, _, mapping)| Some((*placed, *mapping, canvas))).collect();
         let occluder = |(&&(_, placed, style, mapping), cells): (&&VisiblePlane<'a>, Option<Arc<CoverageCells>>)| {
             let cel = &placed.cel;
             let painted = cel.paintings.iter().flat_map(|placed_image| {
@@ -149,20 +146,20 @@ impl HiddenLineRemover {
             (!part.is_empty()).then(|| Occluder { placed, mapping, rect: part.rect(), cells, screen_images })
         };
         let occluders: Vec<_> =
-            hiding.iter().zip(self.coverage_cache.cut(&vector_paints)).filter_map(occluder).collect();
+            hiding.iter().zip(self.coverage_cache.cells(&vector_paints)).filter_map(occluder).collect();
 
         let cut = |&(index, placed, _, mapping): &VisiblePlane| {
             let occluders: Vec<_> =
                 occluders.iter().filter(|occluder| is_before(&occluder.mapping, &mapping, occluder.rect)).collect();
-            if occluders.is_empty() {
+            if occluders.is_empty() || placed.cel.lines.is_empty() {
                 return None;
             }
             let involved = [placed].into_iter().chain(occluders.iter().map(|occluder| occluder.placed));
             let inputs: HidingInputs =
                 involved.map(|placed| (placed.cel.serial(), placed.projection, placed.opacity)).collect();
             let known = self.cut.get(&index).filter(|(known, _)| *known == inputs);
-            let cel =
-                known.map_or_else(|| without_hidden_lines(placed, &mapping, &occluders, size), |(_, cel)| cel.clone());
+            let make = || placed.meter.time(|| without_hidden_lines(placed, &mapping, &occluders, size));
+            let cel = known.map_or_else(make, |(_, cel)| cel.clone());
             Some((index, (inputs, cel)))
         };
         // Most frames have no occluders, and then no threads need to be woken.

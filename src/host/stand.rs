@@ -12,6 +12,7 @@ use super::overrides::Overrides;
 use crate::animate::figure::{Posed, SwingHistory};
 use crate::cel::display_list::PlacedCel;
 use crate::cel::drawing::{Cel, point_on};
+use crate::cel::meter::Meter;
 use crate::cel::motion::{LagFilter, Squash, Track};
 use crate::cel::view::{Pose, Projection, Viewport};
 use crate::scene::{Billboard, Fit, Plane, Scene, Subject};
@@ -28,6 +29,8 @@ pub struct Stand {
     lag_filters: Vec<Vec<LagFilter>>,
     depths: RangeInclusive<f64>,
     pub(super) pose_caches: Vec<PoseCache>,
+    /// The time that the host and the display have spent on each plane.
+    pub meters: Vec<Meter>,
 }
 
 /// A plane's place and size before any motion is applied.
@@ -90,6 +93,7 @@ impl Stand {
         let lag_filters = (0..scene.planes.len()).map(|plane| lag_filters(&scene, plane)).collect();
         Self {
             pose_caches: scene.planes.iter().map(|_| PoseCache::default()).collect(),
+            meters: scene.planes.iter().map(|_| Meter::default()).collect(),
             scene,
             rests,
             lag_filters,
@@ -253,6 +257,7 @@ impl Stand {
             opacity,
             gain: tint.at(frame, &self.scene.palette) * level(light),
             cue_depth: Some(*self.depths.start()),
+            meter: self.meters[plane].clone(),
         }
     }
 }

@@ -208,13 +208,13 @@ impl Host {
             let state = &mut self.planes[cue.plane];
             let asset = state.filtered(asset, step).await?;
             cels.push((cue.plane, state.inbetween(&self.scene, cue, asset).await?));
-            frame.host_time += self.setup.log.note(Device::Host, "inbetween", cue.plane as u64, started);
+            frame.count_work(cue.plane, self.setup.log.note(Device::Host, "inbetween", cue.plane as u64, started));
             started = Instant::now();
         }
         for (plane, cel) in cels.iter_mut().filter(|_| frame.request.look == Look::Scope) {
             if let Some(beam) = self.scene.planes[*plane].style.beam {
                 let codes = codes_from_light(self.scene.palette.at(frame.request.frame).light(beam));
-                *cel = cel.recoloured(glam::U8Vec3::from(codes).as_vec3() / 255.0).into();
+                *cel = self.planes[*plane].recoloured(cel, codes);
             }
         }
         cels.sort_by_key(|(plane, _)| *plane);

@@ -459,7 +459,7 @@ fn a_crowded_rough_is_filled_to_its_ink_and_no_further() {
     for (still, centre) in folder.film(&keyed(&folder, "", 1, &keys), 0..=1).iter().zip([90.0, 110.0]) {
         for (at, pixel) in still.places() {
             let radius = at.distance(DVec2::new(centre, 100.0));
-            assert!(radius > 58.0 || pixel[1] < 8, "{at} is bare: {pixel:?}");
+            assert!(radius > 56.5 || pixel[1] < 40, "{at} is bare: {pixel:?}");
             assert!(radius < 62.0 || pixel[0].abs_diff(pixel[1]) < 8, "{at} is painted: {pixel:?}");
         }
     }

@@ -31,6 +31,9 @@ pub struct Bridge {
 /// space between them is a thin region instead, and is not bridged.
 const LONGEST_NECK: usize = 16;
 
+/// In a crowd of lines the nearest is close by, so searches go only these shares of their way until they find it.
+const REACHES: [f64; 3] = [1.0 / 16.0, 0.25, 1.0];
+
 pub fn segments(strokes: &[FlatStroke]) -> impl Iterator<Item = Segment<StrokePlace>> {
     strokes.iter().flat_map(|inked| inked.shown.iter().copied())
 }
@@ -61,11 +64,12 @@ struct GapFinder<'a> {
 impl GapFinder<'_> {
     /// A bridge to every segment whose ink comes within a gap of the ink at `from`, each with whether it lands on a
     /// stroke's end. `from` is `share` of the way along `stroke`, whose own adjoining stretch is left out.
-    fn near(&self, stroke: usize, share: f64, from: DVec2) -> impl Iterator<Item = (Bridge, bool)> {
+    /// Only the share `reach` of the way to the furthest such segment is searched.
+    fn near(&self, stroke: usize, share: f64, from: DVec2, reach: f64) -> impl Iterator<Item = (Bridge, bool)> {
         let own = &self.strokes[stroke];
         let at = own.shown.partition_point(|segment| segment.tag.1[1] < share - 1e-9);
         let is_shown = own.shown.get(at).is_some_and(|segment| segment.tag.1[0] <= share + 1e-9);
-        let near = is_shown.then(|| self.lines.within(from, self.gap + own.width.midpoint(self.widest)));
+        let near = is_shown.then(|| self.lines.within(from, reach * (self.gap + own.width.midpoint(self.widest))));
         near.into_iter().flatten().filter_map(move |segment| {
             let ((index, [start, end]), along) = (segment.tag, segment.share(from));
             let (other, to) = (&self.strokes[index], segment.at(along));
@@ -86,14 +90,18 @@ impl GapFinder<'_> {
         for (share, inward) in [(0.0, back), (1.0, 1.0 - back)] {
             let from = line.point_at(share).as_dvec2();
             let ahead = (from - line.point_at(inward).as_dvec2()).normalize_or_zero();
-            let near: Vec<_> = self.near(stroke, share, from).collect();
+            // An end that touches a line needs no further bridges.
+            let is_touching = |way: &Bridge| way.length() <= self.gap / 16.0;
+            let mut near: Vec<_> = self.near(stroke, share, from, REACHES[0]).collect();
+            if !near.iter().any(|(way, _)| is_touching(way)) {
+                near = self.near(stroke, share, from, 1.0).collect();
+            }
             let nearest = |counts: &dyn Fn(DVec2, bool) -> bool| {
                 let counted = near.iter().filter(|(way, is_end)| counts(way.to, *is_end));
                 shortest(counted.map(|&(way, _)| way))
             };
             let first = nearest(&|_, _| true);
-            // An end that touches a line needs no further bridges.
-            let is_free = first.is_some_and(|way| way.length() > self.gap / 16.0);
+            let is_free = first.is_some_and(|way| !is_touching(&way));
             let is_ahead = |to: DVec2, _| (to - from).normalize_or_zero().dot(ahead) > 0.5;
             let others = [nearest(&is_ahead), nearest(&|_, is_end| is_end)].into_iter().flatten();
             let others = others.filter(|&way| is_free && Some(way) != first);
@@ -114,11 +122,16 @@ impl GapFinder<'_> {
         let either_side = |&share: &f64| {
             let [before, from, after] = [-0.5, 0.0, 0.5].map(|by| line.point_at(share + by / steps).as_dvec2());
             let (left, mut sides) = ((after - before).perp().normalize_or_zero(), [None::<Bridge>; 2]);
-            for (way, _) in self.near(stroke, share, from) {
-                let facing = (way.to - from).normalize_or_zero().dot(left);
-                let side = &mut sides[usize::from(facing > 0.0)];
-                if facing.abs() > 0.7 && side.is_none_or(|best| way.length() < best.length()) {
-                    *side = Some(way);
+            for reach in REACHES {
+                for (way, _) in self.near(stroke, share, from, reach) {
+                    let facing = (way.to - from).normalize_or_zero().dot(left);
+                    let side = &mut sides[usize::from(facing > 0.0)];
+                    if facing.abs() > 0.7 && side.is_none_or(|best| way.length() < best.length()) {
+                        *side = Some(way);
+                    }
+                }
+                if !sides.contains(&None) {
+                    break;
                 }
             }
             sides

@@ -107,6 +107,7 @@ pub fn paint_of_key(
     tolerance: f64,
 ) -> VectorPaint {
     let mut painter = Painter { vector_paint: VectorPaint::default(), groups: HashMap::new(), origin, tolerance };
+    painter.vector_paint.held_tolerance = Some(tolerance as f32);
     painter.vector_paint.page = drawing.page - origin.to_vec2();
     let mut courses = HashMap::new();
     for stroke in regions.iter().flat_map(Region::strokes) {

@@ -24,6 +24,8 @@ const CLEAR_GAPS: f64 = 4.0;
 pub struct FaceMap {
     pub faces: Vec<Face>,
     bridges: Vec<Bridge>,
+    /// The indices of the bridges that border the outside.
+    outer_bridges: Vec<usize>,
     boxes: Boxes,
 }
 
@@ -58,33 +60,41 @@ impl FaceMap {
 
         let ([low, high], [least, most]) = (bounds(meant.iter().chain(asked)), gaps::extent(&strokes));
         let clear = (CLEAR_GAPS * gap).max(0.01 * side) as f32;
-        let margins = std::iter::successors(Some(1.5 * clear), |margin| Some(2.0 * margin));
-        // A window is worth trying while it has under a quarter of the drawing's area.
+        let margins = std::iter::successors(Some(1.5 * clear), |margin| Some(1.6 * margin));
+        // A window is worth trying while it has under half of the drawing's area.
         let is_small =
-            |[low, high]: &[Vec2; 2]| 4.0 * (*high - *low).element_product() < (most - least).element_product();
+            |[low, high]: &[Vec2; 2]| 2.0 * (*high - *low).element_product() < (most - least).element_product();
         let windows = margins.map(|margin| [low - margin, high + margin]).take_while(is_small);
         let enough = windows.filter(|_| !flat_fills.has_fills()).find_map(|window @ [low, high]| {
-            let map = Self::within(&strokes, bridges.clone(), meant, window);
-            let is_clear = |face: usize| {
-                let [least, most] = map.faces[face].bounds;
-                (least - low).min(high - most).min_element() > clear
+            let holds_all = |map: &Self| {
+                let is_clear = |face: usize| {
+                    let [least, most] = map.faces[face].bounds;
+                    (least - low).min(high - most).min_element() > clear
+                };
+                meant.iter().chain(asked).all(|&point| map.face_at(point).is_some_and(is_clear))
             };
-            meant.iter().chain(asked).all(|&point| map.face_at(point).is_some_and(is_clear)).then_some(map)
+            let map = Some(Self::cut(&strokes, bridges.clone(), window)).filter(holds_all)?;
+            Some(map.without_nooks(&strokes, meant, window)).filter(holds_all)
         });
-        enough.unwrap_or_else(|| Self::within(&strokes, bridges, meant, [least - clear, most + clear]))
+        let whole = [least - clear, most + clear];
+        enough.unwrap_or_else(|| Self::cut(&strokes, bridges, whole).without_nooks(&strokes, meant, whole))
     }
 
-    fn within(strokes: &[FlatStroke], bridges: Vec<Bridge>, meant: &[Vec2], window: [Vec2; 2]) -> Self {
-        let cut = |bridges: Vec<Bridge>| {
-            let (faces, outer_bridges) = slice(strokes, &bridges, window);
-            (Self { boxes: Boxes::new(faces.iter().map(|face| face.bounds)), faces, bridges }, outer_bridges)
-        };
-        let (map, outer_bridges) = cut(bridges);
-        let needless = needless(&map, &outer_bridges, meant);
+    fn cut(strokes: &[FlatStroke], bridges: Vec<Bridge>, window: [Vec2; 2]) -> Self {
+        let (faces, outer_bridges) = slice(strokes, &bridges, window);
+        Self { boxes: Boxes::new(faces.iter().map(|face| face.bounds)), faces, bridges, outer_bridges }
+    }
+
+    /// The same map, cut again without the bridges that only cut off nooks.
+    fn without_nooks(self, strokes: &[FlatStroke], meant: &[Vec2], window: [Vec2; 2]) -> Self {
+        let needless = needless(&self, meant);
         if !needless.contains(&true) {
-            return map;
+            return self;
         }
-        cut(map.bridges.into_iter().zip(needless).filter(|(_, needless)| !needless).map(|(kept, _)| kept).collect()).0
+        let kept =
+            self.bridges.into_iter().zip(needless).filter(|(_, needless)| !needless).map(|(kept, _)| kept).collect();
+        drop((self.faces, self.boxes));
+        Self::cut(strokes, kept, window)
     }
 
     /// The bridges that border a face.
@@ -98,11 +108,11 @@ impl FaceMap {
 }
 
 /// For each bridge, whether it only cuts off a nook, and so can be removed. Each nook joins one neighbour, through its
-/// widest opening. `outer_bridges` lists the bridges that border the outside.
-fn needless(map: &FaceMap, outer_bridges: &[usize], meant: &[Vec2]) -> Vec<bool> {
-    let FaceMap { faces, bridges, .. } = map;
+/// widest opening.
+fn needless(map: &FaceMap, meant: &[Vec2]) -> Vec<bool> {
+    let FaceMap { faces, bridges, outer_bridges, .. } = map;
     let (outside, mut beside) = (faces.len(), vec![Vec::new(); bridges.len()]);
-    for (face, own) in faces.iter().map(|face| &face.bridges[..]).chain([outer_bridges]).enumerate() {
+    for (face, own) in faces.iter().map(|face| &face.bridges[..]).chain([&outer_bridges[..]]).enumerate() {
         own.iter().for_each(|&bridge| beside[bridge].push(face));
     }
     let mut is_nook: Vec<_> = faces.iter().map(|face| face.is_nook(bridges)).chain([false]).collect();
@@ -114,7 +124,7 @@ fn needless(map: &FaceMap, outer_bridges: &[usize], meant: &[Vec2]) -> Vec<bool>
     order.sort_by_key(|&bridge| beside[bridge].contains(&outside));
     let mut needless = vec![false; bridges.len()];
     // A bridge that is wholly under ink is always kept, since it only makes sure that two lines meet.
-    for bridge in order.into_iter().filter(|&bridge| bridges[bridge].open > 0.0 && !beside[bridge].is_empty()) {
+    for bridge in order.into_iter().filter(|&bridge| bridges[bridge].open > 0.0) {
         let mut roots: Vec<_> = beside[bridge].iter().map(|&face| groups.find(face)).collect();
         roots.sort_by_key(|&root| (is_nook[root], root));
         roots.dedup();

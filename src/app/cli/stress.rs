@@ -47,6 +47,9 @@ pub struct StressArgs {
     /// Show the frames in a window, without waiting for the monitor
     #[arg(long)]
     window: bool,
+    /// With "none", stop at the driver and draw nothing, which gives the rate that a perfect graphics card would allow
+    #[arg(long, value_name = "none", value_parser = ["none"], hide_possible_values = true, conflicts_with = "window")]
+    adapter: Option<String>,
     /// Make each read of a drawing take this much longer
     #[arg(long, value_name = "MS", value_parser = delay)]
     slow_disk: Option<Duration>,
@@ -111,7 +114,12 @@ impl Case {
                 )
             }
         };
-        Ok(Load { name, size: self.inputs.scene_options.size.unwrap_or(scene.size), scene: scene.into() })
+        Ok(Load {
+            name,
+            is_steady: self.inputs.paths.is_empty(),
+            size: self.inputs.scene_options.size.unwrap_or(scene.size),
+            scene: scene.into(),
+        })
     }
 }
 
@@ -152,6 +160,7 @@ impl StressArgs {
             slowed("disk", self.slow_disk),
             slowed("host", self.slow_host),
             self.window.then(|| "in a window".into()),
+            self.adapter.as_ref().map(|_| "no adapter".into()),
         ];
         conditions.into_iter().flatten().map(|condition| format!(", {condition}")).collect()
     }
@@ -166,8 +175,11 @@ impl StressArgs {
         let outputs = [&self.report, &self.trace].into_iter().flatten().cloned();
         first.iter().try_for_each(|load| refuse_as_output(&load.scene, outputs.clone()))?;
 
-        let mut outlet: Box<dyn Outlet> =
-            if self.window { Box::new(TestWindow::open()?) } else { Box::new(Headless::new(Gpu::headless()?)) };
+        let mut outlet: Box<dyn Outlet> = match (self.window, &self.adapter) {
+            (true, _) => Box::new(TestWindow::open()?),
+            (false, Some(_)) => Box::new(Headless::new(Gpu::without_adapter()?)),
+            (false, None) => Box::new(Headless::new(Gpu::headless()?)),
+        };
         let [disk_delay, host_delay] = [self.slow_disk, self.slow_host].map(Option::unwrap_or_default);
         let mut rig = TestRig {
             outlet: &mut *outlet,

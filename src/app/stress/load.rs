@@ -21,6 +21,8 @@ pub struct Load {
     pub name: String,
     pub scene: Arc<Scene>,
     pub size: [u32; 2],
+    /// Whether it costs about the same in every frame, as generated strokes do.
+    pub is_steady: bool,
 }
 
 /// The standard load: wandering strokes that all move.

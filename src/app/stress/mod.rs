@@ -2,10 +2,12 @@
 //!
 //! `load` makes the scenes, `run` measures one as it is drawn to an [`Outlet`], and `search` looks for the largest that
 //! holds each rate. `table`, `report` and `trace` present the findings, and `gate` passes or fails them.
+//! `noise` says how far they can be believed.
 
 mod gate;
 mod load;
 mod memory;
+mod noise;
 mod outlet;
 mod report;
 mod run;

@@ -12,7 +12,7 @@ pub trait Outlet {
     /// Asks for a size in pixels, and returns the size that the outlet really has.
     fn resize(&mut self, size: [u32; 2]) -> Result<[u32; 2]>;
 
-    /// Presents the picture of `monitor`, and waits for the adapter to finish.
+    /// Presents the picture of `monitor`, without waiting for the adapter.
     fn show(&mut self, monitor: &dyn Monitor) -> Result<()>;
 }
 
@@ -48,6 +48,6 @@ impl Outlet for Headless {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.texture.iter().for_each(|texture| self.presenter.present(&self.gpu, &mut encoder, monitor, None, texture));
         self.gpu.queue.submit([encoder.finish()]);
-        self.gpu.finish()
+        self.gpu.check()
     }
 }

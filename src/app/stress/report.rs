@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use plotters::prelude::*;
 
-use super::table::{self, TableRows};
+use super::table;
 use super::{Findings, LoadRun};
 use crate::app::stats::grouped;
 use crate::formats::text::escape_xml;
@@ -25,7 +25,7 @@ const AMBER: RGBColor = RGBColor(0xff, 0xc8, 0x6e);
 /// A long run is cut into this many stretches, and only the worst frame of each is plotted.
 const MAX_PLOTTED: usize = 900;
 
-fn html_table(rows: &TableRows) -> String {
+fn html_table(rows: &[Vec<String>]) -> String {
     let row = |(index, row): (usize, &Vec<String>)| {
         let tag = if index == 0 { "th" } else { "td" };
         format!(
@@ -77,8 +77,9 @@ fn plot_frames(run: &LoadRun, svg: &mut String) -> PlotResult {
     Ok(area.present()?)
 }
 
-/// Plots the median and 99th-percentile frame times of each run against its number of points.
-fn plot_growth(runs: &[LoadRun], svg: &mut String) -> PlotResult {
+/// Plots the median and 99th-percentile frame times of each run against its number of points, with the deadline of
+/// each of `rates` that is within their range.
+fn plot_growth(runs: &[LoadRun], rates: &[f64], svg: &mut String) -> PlotResult {
     let area = SVGBackend::with_string(svg, (960, 340)).into_drawing_area();
     let span = |of: fn(&LoadRun) -> f64| {
         runs.iter().map(of).fold([f64::MAX, 0.0], |[low, high], value| [low.min(value), high.max(value)])
@@ -92,6 +93,11 @@ fn plot_growth(runs: &[LoadRun], svg: &mut String) -> PlotResult {
         .y_label_area_size(60)
         .build_cartesian_2d(across, up)?;
     axes!(chart, "points", "ms");
+    for &fps in rates.iter().filter(|&&fps| (quickest / 1.5..slowest * 1.5).contains(&(1e3 / fps))) {
+        let [start, end] = [fewest / 1.3, most * 1.3].map(|points| (points, 1e3 / fps));
+        chart.draw_series(DashedLineSeries::new([start, end], 6, 6, GREEN.into()))?;
+        chart.draw_series([Text::new(format!(" {fps} fps"), start, ("sans-serif", 14).into_font().color(&GREEN))])?;
+    }
     for run in runs {
         let [median, high] =
             [run.stats.frame_ms.p50, run.stats.frame_ms.p99].map(|ms| (run.stats.points.max(1) as f64, ms));
@@ -134,10 +140,17 @@ pub fn report(findings: &Findings) -> Result<String, Box<dyn std::error::Error>>
     if !findings.holds.is_empty() {
         page += &html_table(&table::holds(findings));
         writeln!(page, "<p>{}</p>", table::remarks(findings).join("<br>"))?;
+    } else {
+        table::doubts(findings).iter().try_for_each(|doubt| writeln!(page, "<p>{doubt}</p>"))?;
     }
     if findings.runs.iter().any(|run| run.stats.points != findings.runs[0].stats.points) {
-        page += "<h2>Time against points</h2>\n<p>Blue is the median frame, and amber the 99th percentile.</p>\n";
-        plot_growth(&findings.runs, &mut page)?;
+        page += "<h2>Time against points</h2>\n<p>Blue is the median frame, and amber the 99th percentile. \
+            The dashed lines are deadlines.</p>\n";
+        let searched = findings.holds.iter().map(|hold| hold.fps);
+        let mut rates: Vec<_> = searched.chain(findings.runs.iter().map(|run| run.target_fps)).collect();
+        rates.sort_by(f64::total_cmp);
+        rates.dedup();
+        plot_growth(&findings.runs, &rates, &mut page)?;
     }
     write!(
         page,
@@ -145,6 +158,9 @@ pub fn report(findings: &Findings) -> Result<String, Box<dyn std::error::Error>>
         html_table(&table::frames(findings)),
         html_table(&table::devices(findings))
     )?;
+    if let planes @ [_, _, ..] = &table::planes(findings)[..] {
+        write!(page, "<h2>Planes</h2>\n{}", html_table(planes))?;
+    }
     page += "<h2>Each run</h2>\n<p>The dashed line is the deadline.</p>\n";
     for run in &findings.runs {
         writeln!(page, "<h3>{}</h3>", escape_xml(&run.title()))?;

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use cpu_time::ProcessTime;
 use serde::Serialize;
 
 use super::memory::{Peak, resident_mb};
-use super::{Load, Outlet};
+use super::{Load, Outlet, noise};
 use crate::app::renderer::Renderer;
 use crate::app::stats::{Stats, Tally};
 use crate::cel::error::Result;
 use crate::cel::view::Viewport;
 use crate::disk::{Device, Reader, RealDisk, Setup, SlowDisk, WorkSpan};
-use crate::display::Exposure;
+use crate::display::{Exposure, FrameQueue};
 use crate::host::{Frame, FrameSource};
 
 /// Warming up lasts for this many frames, which fills P7's trails, or for `WARM_SECONDS` if that is shorter.
@@ -32,6 +33,10 @@ pub struct DeviceTimes {
     /// The adapter's time for the beam, and then for all that follows the beam, by its own timestamps if it has them.
     pub gpu_beam: Option<f64>,
     pub gpu_phosphor: Option<f64>,
+    /// The adapter's time for paint: the colour look, or finding what hides lines on the scope.
+    pub gpu_paint: Option<f64>,
+    /// The processor time of the whole process, on all threads. It includes the driver's.
+    pub process: f64,
 }
 
 /// The measurements from one run of one load.
@@ -46,6 +51,10 @@ pub struct LoadRun {
     pub fps: f64,
     /// The mean rate of the slowest hundredth of the frames.
     pub low_fps: f64,
+    /// The lowest and the highest median frame time among the run's fifths.
+    pub spread_ms: [f64; 2],
+    /// Whether the machine was too busy or too unsteady for the figures to be believed.
+    pub is_noisy: bool,
     pub device_ms: DeviceTimes,
     /// The device that the others wait for.
     pub limit: &'static str,
@@ -95,6 +104,8 @@ impl TestRig<'_> {
     /// Warms up, and then measures `count` frames of the film at `fps`. `opened` is when the load
     /// began to be made or read.
     pub fn run(&mut self, load: &Load, fps: f64, count: u32, opened: Instant) -> Result<LoadRun> {
+        let probed = Instant::now();
+        let (was_busy, opened) = (noise::is_machine_busy(), opened + probed.elapsed());
         let (peak, size) = (Peak::start(), self.outlet.resize(load.size)?);
         let viewport = Viewport::fit(load.scene.size, size);
         let setup = Setup { host_delay: self.host_delay, ..Setup::default() };
@@ -103,31 +114,37 @@ impl TestRig<'_> {
         let display =
             Renderer::new(self.outlet.gpu(), &load.scene, viewport, self.outlet.pixels(), self.display.take())?;
         let display = self.display.insert(display);
-        display.start_stopwatch();
+        let (gpu, mut frame_queue) = (self.outlet.gpu().clone(), FrameQueue::new(self.outlet.gpu()));
+        let has_timestamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let mut show = |number: u32, frame: &Frame| {
             let started = Instant::now();
-            display.draw(frame, &Exposure::of_frame(number.into(), fps, number == 0))?;
+            let ((), own_time) =
+                frame_queue.draw(|| display.draw(frame, &Exposure::of_frame(number.into(), fps, number == 0)))?;
             self.outlet.show(display.monitor())?;
             log.note(Device::Display, "draw", number.into(), started);
-            Ok(display.read_stopwatch())
+            Ok((own_time, frame_queue.adapter_times()?))
         };
 
-        frame_source.run(0..=0, |number, frame| show(number, &frame).map(drop))?;
+        frame_source.run(0..=0, |number, frame| show(number, &frame).and_then(|_| gpu.finish()))?;
         let (first_frame_ms, started) = (ms(opened.elapsed()), Instant::now());
-        frame_source.run(1..=2, |number, frame| show(number, &frame).map(drop))?;
-        let first = 3 + (2.0 * WARM_SECONDS / started.elapsed().as_secs_f64()).clamp(1.0, WARM_FRAMES) as u32;
+        frame_source.run(1..=2, |number, frame| show(number, &frame).and_then(|_| gpu.finish()))?;
+        // It takes three frames to fill the adapter's queue.
+        let first = 3 + (2.0 * WARM_SECONDS / started.elapsed().as_secs_f64()).clamp(3.0, WARM_FRAMES) as u32;
 
         let (mut tally, mut series_ms, mut spans) = (Tally::default(), Vec::new(), Vec::new());
         let (mut times, mut memory_mb, mut shown) = (DeviceTimes::default(), [0.0; 2], Instant::now());
+        let mut used = ProcessTime::now();
         frame_source.run(3..=first + count - 1, |number, frame| {
-            let gpu_times = show(number, &frame)?;
+            let (own_time, gpu_times) = show(number, &frame)?;
             let (cost, done) = (shown.elapsed(), std::mem::take(&mut *log.spans()));
             if number < first {
-                (memory_mb[0], shown) = (resident_mb(), Instant::now());
+                frame.stand.meters.iter().for_each(|meter| _ = meter.take());
+                (memory_mb[0], used, shown) = (resident_mb(), ProcessTime::now(), Instant::now());
                 return Ok(());
             }
             shown += cost;
             tally.record(cost, frame.point_count(), false);
+            tally.record_processor(frame.host_time + own_time, &frame.stand);
             tally.dropped += ((cost.as_secs_f64() * fps).ceil() as u64).saturating_sub(1);
             tally.reduced += u64::from(frame.point_count() < frame.whole_points);
             series_ms.push(ms(cost) as f32);
@@ -140,8 +157,8 @@ impl TestRig<'_> {
                 } += each(span.end - span.start);
             }
             times.disk_wait += each(frame.disk_wait);
-            for (total, time) in
-                [&mut times.gpu_beam, &mut times.gpu_phosphor].into_iter().zip(gpu_times.into_iter().flatten())
+            let totals = [&mut times.gpu_beam, &mut times.gpu_phosphor, &mut times.gpu_paint];
+            for (total, time) in totals.into_iter().zip(gpu_times).filter(|(_, time)| has_timestamps && !time.is_zero())
             {
                 *total.get_or_insert(0.0) += each(time);
             }
@@ -150,7 +167,9 @@ impl TestRig<'_> {
             }
             Ok(())
         })?;
-        memory_mb[1] = resident_mb();
+        (times.process, memory_mb[1]) = (ms(used.elapsed()) / f64::from(count), resident_mb());
+        gpu.finish()?;
+        let spread_ms = noise::spread_ms(&series_ms);
 
         let busiest = [(Device::Disk, times.disk_wait), (Device::Host, times.host), (Device::Display, times.display)];
         let limit =
@@ -158,8 +177,13 @@ impl TestRig<'_> {
         let mut slowest = series_ms.clone();
         slowest.sort_by(|a, b| b.total_cmp(a));
         let rate = |times: &[f32]| tidy(1e3 * times.len() as f64 / times.iter().copied().map(f64::from).sum::<f64>());
-        let means = [&mut times.disk, &mut times.host, &mut times.display, &mut times.disk_wait].into_iter();
-        means.chain(&mut times.gpu_beam).chain(&mut times.gpu_phosphor).for_each(|time| *time = tidy(*time));
+        let means = [&mut times.disk, &mut times.host, &mut times.display, &mut times.disk_wait, &mut times.process]
+            .into_iter();
+        means
+            .chain(&mut times.gpu_beam)
+            .chain(&mut times.gpu_phosphor)
+            .chain(&mut times.gpu_paint)
+            .for_each(|time| *time = tidy(*time));
         Ok(LoadRun {
             load: load.name.clone(),
             size,
@@ -167,6 +191,8 @@ impl TestRig<'_> {
             stats: tally.stats(self.outlet.gpu().name()),
             fps: rate(&series_ms),
             low_fps: rate(&slowest[..slowest.len().div_ceil(100)]),
+            spread_ms,
+            is_noisy: was_busy || noise::is_machine_busy() || load.is_steady && noise::is_unsteady(spread_ms),
             device_ms: times,
             limit: limit.name(),
             first_frame_ms: tidy(first_frame_ms),

@@ -20,7 +20,7 @@ use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::view::Viewport;
 use crate::display::Exposure;
-use crate::host::{Cost, Overrides};
+use crate::host::Overrides;
 
 enum StudioEvent {
     Wake,
@@ -121,11 +121,12 @@ impl StudioApp {
         let (fps, tube, studio_player) = (studio.scene().fps, studio.scene().tube.clone(), &mut studio.studio_player);
         let Some([plain, lens]) = studio_player.viewports else { return Ok(()) };
         let Some(texture) = screen.window_surface.acquire(plain.output)? else { return Ok(()) };
-        let (overrides, is_playing, acquired) = (&studio_player.overrides, studio_player.run.is_some(), Instant::now());
+        let (overrides, is_playing) = (&studio_player.overrides, studio_player.run.is_some());
         let (drawn_with, is_fresh) =
             (Some((lens, overrides.clone(), is_playing)), std::mem::take(&mut studio_player.is_fresh));
+        let mut own_time = Duration::ZERO;
         if is_fresh || self.exposed != drawn_with {
-            let view = match &studio_player.frame {
+            let view = || match &studio_player.frame {
                 Some(frame) if frame.request.look == Look::Colour => {
                     WindowContent::Colour(frame.display_lists(overrides, &lens))
                 }
@@ -133,23 +134,21 @@ impl StudioApp {
             };
             // Unless the film is playing there is no afterglow, which would only muddy a drawing that is being edited.
             let exposure = Exposure { settled: !is_playing, ..self.glow.exposure(fps, !is_playing) };
-            screen.expose(
-                plain,
-                &tube,
-                &view,
-                None,
-                if is_playing { studio_player.pace.resolution() } else { 1.0 },
-                exposure,
-            )?;
-            screen.window_surface.gpu.finish()?;
+            let resolution = if is_playing { studio_player.pace.resolution() } else { 1.0 };
+            (_, own_time) = screen.expose(plain, &tube, || (view(), None), resolution, exposure)?;
             self.exposed = drawn_with;
         }
-        let adapter = acquired.elapsed();
         screen.present(texture, layout)?;
-        if let Some(frame) = studio_player.frame.as_ref().filter(|_| is_fresh && is_playing) {
-            studio_player
-                .pace
-                .note(frame, Cost { processor: frame.host_time, adapter, window: started.elapsed() - adapter });
+        // Only a film that is playing keeps two frames in flight. An edit must not queue behind the frame before it.
+        if !is_playing || studio_player.pace.is_calibrating() {
+            screen.window_surface.gpu.finish()?;
+        }
+        if let Some(frame) = studio_player.frame.as_ref().filter(|_| is_fresh) {
+            let cost = screen.cost([frame.host_time, own_time], started.elapsed())?;
+            self.tally.record_processor(cost.processor, &frame.stand);
+            if is_playing {
+                studio_player.pace.note(frame, cost);
+            }
         }
         self.tally.record(
             started.elapsed(),

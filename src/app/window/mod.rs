@@ -3,6 +3,7 @@
 //! `sound_track` plays the scene's sound, and `transmitter` sends the picture to a real scope or laser.
 
 mod glow;
+mod kept;
 pub mod needs;
 mod pace;
 mod screen;

@@ -61,6 +61,11 @@ impl Pace {
         frame.stand.scene.budget.map(Filter::Points).or(within.map(Filter::Within)).unwrap_or_default()
     }
 
+    /// Whether frames are still being drawn only to measure the machine.
+    pub fn is_calibrating(&self) -> bool {
+        self.trials > 0
+    }
+
     /// Records what `frame` cost. Returns true if it was only a trial, and should be drawn again more cheaply.
     pub fn note(&mut self, frame: &Frame, cost: Cost) -> bool {
         self.costs_ms.push_back(cost.total().as_secs_f32() * 1e3);

@@ -2,20 +2,21 @@
 //! again when the device is lost.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::Loss;
+use super::kept::KeptWindow;
 use super::surface::{WindowSurface, surface_lost};
 use crate::cel::display_list::{DisplayList, PlacedCel};
 use crate::cel::error::Result;
 use crate::cel::phosphor::Tube;
 use crate::cel::screen::Canvas;
 use crate::cel::view::Viewport;
-use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, Presenter, Scope};
-use crate::host::ScopeListBuilder;
+use crate::display::{ColourRenderer, Exposure, FrameQueue, Gpu, Monitor, Presenter, Scope};
+use crate::host::{Cost, ScopeListBuilder};
 
 /// The picture to draw in the window: cels for the scope, or display lists in colour, one for each instant.
 pub enum WindowContent {
@@ -33,9 +34,9 @@ pub struct Screen {
     inset: Option<Scope>,
     /// The display list builders of the main scope and of the inset, in that order.
     builders: [ScopeListBuilder; 2],
-    /// How long the main scope's last display list took to build.
-    list_time: Duration,
+    frame_queue: FrameQueue,
     presenter: Presenter,
+    kept: KeptWindow,
     /// egui's state, which is made again with the rest because its textures are on the device.
     pub egui: egui_winit::State,
     painter: egui_wgpu::Renderer,
@@ -43,7 +44,7 @@ pub struct Screen {
 
 /// The shapes that egui has laid out for one frame, and the delay until it wants to repaint.
 pub struct Layout {
-    shapes: Vec<egui::ClippedPrimitive>,
+    shapes: Vec<egui::epaint::ClippedShape>,
     pixels_per_point: f32,
     freed: Vec<egui::TextureId>,
     pub again: Duration,
@@ -81,13 +82,14 @@ impl Screen {
             egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
         );
         Ok(Self {
+            frame_queue: FrameQueue::new(&window_surface.gpu),
             window_surface,
             scope: None,
             colour: None,
             is_colour: false,
             inset: None,
             builders: Default::default(),
-            list_time: Duration::ZERO,
+            kept: KeptWindow::default(),
             presenter: Presenter::default(),
             egui,
             painter,
@@ -99,59 +101,59 @@ impl Screen {
         self.scope.as_ref().is_some_and(|scope| scope.viewport() == viewport && scope.optics().tube == *tube)
     }
 
-    fn monitor(&self) -> Option<&dyn Monitor> {
-        if self.is_colour { Some(self.colour.as_ref()?) } else { Some(self.scope.as_ref()?) }
-    }
-
-    /// Draws `view` and any inset, and returns how many seconds their afterglow lasts. A new scope has no earlier
-    /// frames, so it starts settled, as if it had long shown this picture.
+    /// Draws `view` and any inset. Returns how many seconds their afterglow lasts, and the time that the processor took.
+    /// A new scope has no earlier frames, so it starts settled, as if it had long shown this picture.
     pub fn expose(
         &mut self,
         viewport: Viewport,
         tube: &Tube,
-        view: &WindowContent,
-        inset: Option<(Viewport, Vec<PlacedCel>)>,
+        view: impl FnOnce() -> (WindowContent, Option<(Viewport, Vec<PlacedCel>)>),
         resolution: f64,
         mut exposure: Exposure,
-    ) -> Result<f64> {
-        let is_new = !self.fits(viewport, tube);
+    ) -> Result<(f64, Duration)> {
+        let (is_new, gpu, pixels) =
+            (!self.fits(viewport, tube), &self.window_surface.gpu, self.window_surface.pixels());
         let scope = match self.scope.take() {
             Some(scope) if is_new => scope.refitted(viewport, tube)?,
             Some(scope) => scope,
-            None => Scope::new(&self.window_surface.gpu, viewport, tube, self.window_surface.pixels())?,
+            None => Scope::new(gpu, viewport, tube, pixels)?,
         };
         let scope = self.scope.insert(scope);
-        let was_colour = std::mem::replace(&mut self.is_colour, matches!(view, WindowContent::Colour(_)));
-        exposure.settled |= is_new || was_colour != self.is_colour;
-        match view {
-            WindowContent::Lines(planes) => {
-                scope.set_resolution(resolution)?;
-                let started = Instant::now();
-                let display_list = self.builders[0].build(planes, scope.target());
-                self.list_time = started.elapsed();
-                scope.draw(&display_list, &exposure)?;
+        self.kept.forget();
+        self.frame_queue.draw(|| {
+            let (view, inset) = view();
+            let was_colour = std::mem::replace(&mut self.is_colour, matches!(view, WindowContent::Colour(_)));
+            exposure.settled |= is_new || was_colour != self.is_colour;
+            match view {
+                WindowContent::Lines(planes) => {
+                    scope.compile_all();
+                    scope.set_resolution(resolution)?;
+                    scope.draw(&self.builders[0].build(&planes, scope.target()), &exposure)?;
+                }
+                WindowContent::Colour(instants) => {
+                    let colour = self.colour.get_or_insert_with(|| ColourRenderer::new(gpu, viewport, pixels, false));
+                    colour.compile_all();
+                    colour.refit(viewport, Canvas::whole(viewport.size));
+                    colour.set_resolution(resolution);
+                    colour.draw(&instants)?;
+                }
             }
-            WindowContent::Colour(instants) => {
-                let colour = self.colour.get_or_insert_with(|| {
-                    ColourRenderer::new(&self.window_surface.gpu, viewport, self.window_surface.pixels(), false)
-                });
-                colour.refit(viewport, Canvas::whole(viewport.size));
-                colour.set_resolution(resolution);
-                colour.draw(instants)?;
+            let old = self.inset.take().filter(|_| !is_new);
+            if let Some((viewport, planes)) = inset {
+                exposure.settled |= old.is_none();
+                let inset = self.inset.insert(old.map_or_else(|| scope.smaller(viewport), Ok)?);
+                inset.draw(&self.builders[1].build(&planes, inset.target()), &exposure)?;
             }
-        }
-        let old = self.inset.take().filter(|_| !is_new);
-        if let Some((viewport, planes)) = inset {
-            exposure.settled |= old.is_none();
-            let inset = self.inset.insert(old.map_or_else(|| scope.smaller(viewport), Ok)?);
-            inset.draw(&self.builders[1].build(&planes, inset.target()), &exposure)?;
-        }
-        Ok(if self.is_colour && self.inset.is_none() { 0.0 } else { scope.optics().decay.horizon_seconds })
+            Ok(if self.is_colour && self.inset.is_none() { 0.0 } else { scope.optics().decay.horizon_seconds })
+        })
     }
 
-    pub fn upload_time(&self) -> Duration {
-        let colour = self.colour.as_ref().filter(|_| self.is_colour).map(ColourRenderer::upload_time);
-        colour.or(self.scope.as_ref().map(|scope| scope.upload_time() + self.list_time)).unwrap_or_default()
+    /// The cost of a frame that has just been presented. Making it took the `host` and then the `display` thread those
+    /// times, and `elapsed` is all the time for which it kept the window's thread, but for waiting for the monitor.
+    pub fn cost(&mut self, [host, display]: [Duration; 2], elapsed: Duration) -> Result<Cost> {
+        // The adapter may not have finished this frame, and then the one before stands for it.
+        let adapter = self.frame_queue.adapter_times()?.into_iter().sum();
+        Ok(Cost { processor: host + display, adapter, window: elapsed.saturating_sub(display + adapter) })
     }
 
     /// The origin and size of the inset in pixels, if there is one.
@@ -186,57 +188,56 @@ impl Screen {
         let Gpu { device, queue, .. } = &self.window_surface.gpu;
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+            self.kept.forget();
         }
         let (freed, pixels_per_point) = (output.textures_delta.free.drain().collect(), output.pixels_per_point);
-        Layout { shapes: context.tessellate(output.shapes, pixels_per_point), pixels_per_point, freed, again }
+        Layout { shapes: output.shapes, pixels_per_point, freed, again }
     }
 
-    /// Presents the last picture with egui's layout over it, and waits for the adapter to finish.
+    /// Presents the last picture with egui's layout over it, without waiting for the adapter.
     pub fn present(
         &mut self,
         texture: wgpu::SurfaceTexture,
         Layout { shapes, pixels_per_point, freed, .. }: Layout,
     ) -> Result<()> {
-        let (Gpu { device, queue, .. }, size_in_pixels) =
-            (self.window_surface.gpu.clone(), [texture.texture.width(), texture.texture.height()]);
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let (mut presenter, inset) = (std::mem::take(&mut self.presenter), self.inset.as_ref().map(|inset| inset as _));
-        self.monitor().into_iter().for_each(|monitor| {
-            presenter.present(&self.window_surface.gpu, &mut encoder, monitor, inset, &texture.texture)
-        });
-        self.presenter = presenter;
-        let mut uploads = Vec::new();
+        let (gpu, target) = (&self.window_surface.gpu, &texture.texture);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let monitor: Option<&dyn Monitor> = if self.is_colour {
+            self.colour.as_ref().map(|own| own as _)
+        } else {
+            self.scope.as_ref().map(|own| own as _)
+        };
+        let inset = self.inset.as_ref().map(|inset| inset as _);
+        let draw_picture = |encoder: &mut wgpu::CommandEncoder, to: &wgpu::Texture| {
+            monitor.into_iter().for_each(|monitor| self.presenter.present(gpu, encoder, monitor, inset, to))
+        };
+        let (canvas, shapes) = self.kept.prepare(gpu, &mut encoder, target, (shapes, pixels_per_point), draw_picture);
+        let (shapes, mut uploads) = (self.egui.egui_ctx().tessellate(shapes, pixels_per_point), Vec::new());
         if !shapes.is_empty() {
-            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
-            uploads = self.painter.update_buffers(&device, &queue, &mut encoder, &shapes, &screen);
-            self.painter.render(
-                &mut Presenter::overlay(&mut encoder, &texture.texture).forget_lifetime(),
-                &shapes,
-                &screen,
-            );
+            let screen =
+                egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
+            uploads = self.painter.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &shapes, &screen);
+            self.painter.render(&mut Presenter::overlay(&mut encoder, &canvas).forget_lifetime(), &shapes, &screen);
         }
-        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        if canvas != *target {
+            encoder.copy_texture_to_texture(canvas.as_image_copy(), target.as_image_copy(), target.size());
+        }
+        gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
         self.window_surface.present(texture)?;
         freed.iter().for_each(|id| self.painter.free_texture(id));
         Ok(())
     }
 
     /// Makes the driver compile every shader, including the overlay's, so that none makes the film stutter later.
-    pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, view: &WindowContent) -> Result<()> {
-        let dark = WindowContent::Lines(Vec::new());
-        self.expose(
-            viewport,
-            tube,
-            if let WindowContent::Lines(_) = view { &dark } else { view },
-            None,
-            0.25,
-            Exposure::of_frame(0, 1.0, true),
-        )?;
-        self.expose(viewport, tube, view, None, 1.0, Exposure::of_frame(0, 1.0, true))?;
+    pub fn warm_up(&mut self, viewport: Viewport, tube: &Tube, view: impl Fn() -> WindowContent) -> Result<()> {
+        let dark = || if let WindowContent::Lines(_) = view() { WindowContent::Lines(Vec::new()) } else { view() };
+        self.expose(viewport, tube, || (dark(), None), 0.25, Exposure::of_frame(0, 1.0, true))?;
+        self.expose(viewport, tube, || (view(), None), 1.0, Exposure::of_frame(0, 1.0, true))?;
         let speck = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::splat(1.0));
         let Some(texture) = self.window_surface.acquire(viewport.output)? else { return Ok(()) };
         let layout = self.lay_out(|ui| _ = ui.painter().rect_filled(speck, 0.0, egui::Color32::from_black_alpha(1)));
-        self.present(texture, layout)
+        self.present(texture, layout)?;
+        self.window_surface.gpu.finish()
     }
 
     /// Simulates the loss of the surface or the device, to test recovery.

@@ -85,10 +85,10 @@ impl WindowSurface {
         Ok(None)
     }
 
-    /// Shows what has been submitted for `texture`, and waits for the adapter to finish.
+    /// Shows what has been submitted for `texture`, without waiting for the adapter.
     pub fn present(&self, texture: wgpu::SurfaceTexture) -> Result<()> {
         self.window.pre_present_notify();
         self.gpu.queue.present(texture);
-        self.gpu.finish()
+        self.gpu.check()
     }
 }

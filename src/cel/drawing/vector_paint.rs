@@ -1,6 +1,7 @@
 //! The paint on a cel at one instant: polygons in painting order, with ink already given its width.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::{Mat2, Vec2};
 use kurbo::{PathEl, Point, Rect, StrokeCtx};
@@ -26,6 +27,11 @@ pub struct VectorPaint {
     /// The groups of marks. A parent comes before its children.
     pub groups: Vec<PaintGroup>,
     pub page: Rect,
+    /// For the paint of a key, which may be shown for many frames, how far its polygons stray from its curves. It is
+    /// `None` for paint that is made for one instant.
+    pub held_tolerance: Option<f32>,
+    /// The box round the points, worked out when first asked for.
+    bounds: OnceLock<[Vec2; 2]>,
 }
 
 /// A range of a [`VectorPaint`]'s polygons that are filled together.
@@ -84,7 +90,7 @@ impl VectorPaint {
     }
 
     pub fn bounds(&self) -> [Vec2; 2] {
-        bounds(&self.points)
+        *self.bounds.get_or_init(|| bounds(&self.points))
     }
 
     pub fn point_count(&self) -> usize {
@@ -102,6 +108,7 @@ impl VectorPaint {
     }
 
     fn end_polygon(&mut self) {
+        self.bounds.take();
         if self.points.len() as u32 > self.ends.last().copied().unwrap_or(0) {
             self.ends.push(self.points.len() as u32);
         }
@@ -116,7 +123,14 @@ impl VectorPaint {
             points.len() as u32
         };
         let ends = self.polygons(&all).map(end).collect();
-        Self { points, ends, marks: self.marks.clone(), groups: self.groups.clone(), page: self.page }
+        Self {
+            points,
+            ends,
+            marks: self.marks.clone(),
+            groups: self.groups.clone(),
+            page: self.page,
+            ..Self::default()
+        }
     }
 
     /// Stores some polygons and returns their area, for a mark or a clip.

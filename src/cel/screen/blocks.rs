@@ -7,7 +7,7 @@ use super::ScreenMapping;
 use super::mapping::corners;
 use crate::cel::painting::Cover;
 
-/// The side of a block, which is a whole number of coverage cells.
+/// The side of the smallest block, which is a whole number of coverage cells.
 pub const BLOCK_PX: u32 = 16;
 
 /// A rectangle of a frame's pixels. Its origin is on a block's corner.
@@ -49,23 +49,52 @@ impl Canvas {
         starts(1).flat_map(move |y| starts(0).map(move |x| tile(UVec2::new(x, y))))
     }
 
-    /// The index of one of the canvas's blocks, counted row by row.
-    fn index(&self, block: &Self) -> usize {
-        let at = (block.origin - self.origin) / BLOCK_PX;
-        (at.y * self.size.x.div_ceil(BLOCK_PX) + at.x) as usize
+    /// The squares of the frame's grid of `side_px` that the canvas meets: the first, and how many across and down.
+    fn grid(&self, side_px: u32) -> [UVec2; 2] {
+        let first = self.origin / side_px;
+        [first, if self.is_empty() { UVec2::ZERO } else { (self.end() - 1) / side_px + 1 - first }]
+    }
+
+    /// The canvas's part of each of those squares, row by row.
+    fn blocks(self, side_px: u32) -> impl Iterator<Item = Self> {
+        let [first, count] = self.grid(side_px);
+        let block = move |square: UVec2| {
+            let origin = (square * side_px).max(self.origin);
+            Self { origin, size: ((square + 1) * side_px).min(self.end()) - origin }
+        };
+        (0..count.y).flat_map(move |y| (0..count.x).map(move |x| block(first + UVec2::new(x, y))))
+    }
+
+    /// The index among [`Self::blocks`] of the one that holds `block`.
+    fn index(&self, block: &Self, side_px: u32) -> usize {
+        let [first, count] = self.grid(side_px);
+        let at = block.origin / side_px - first;
+        (at.y * count.x + at.x) as usize
     }
 }
 
 /// How much of each block of a canvas something covers.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Blocks {
     pub canvas: Canvas,
+    pub side_px: u32,
     covers: Vec<Cover>,
 }
 
+impl Default for Blocks {
+    fn default() -> Self {
+        Self { canvas: Canvas::default(), side_px: BLOCK_PX, covers: Vec::new() }
+    }
+}
+
 impl Blocks {
-    pub fn new(canvas: Canvas, cover: impl FnMut(Canvas) -> Cover) -> Self {
-        Self { canvas, covers: canvas.tiles(BLOCK_PX).map(cover).collect() }
+    /// `side_px` must be a multiple of [`BLOCK_PX`].
+    pub fn new(canvas: Canvas, side_px: u32, cover: impl FnMut(Canvas) -> Cover) -> Self {
+        Self { canvas, side_px, covers: canvas.blocks(side_px).map(cover).collect() }
+    }
+
+    fn cover_of(&self, block: &Canvas) -> Cover {
+        self.covers[self.canvas.index(block, self.side_px)]
     }
 
     pub fn is_clear(&self) -> bool {
@@ -75,8 +104,12 @@ impl Blocks {
     /// The cover of the blocks of `frame` that `rect` touches. Blocks outside this canvas count as clear.
     pub fn cover(&self, rect: Rect, frame: Canvas) -> Cover {
         let (asked, known) = (frame.part(rect), self.canvas.part(rect));
-        let covers = known.tiles(BLOCK_PX).map(|block| self.covers[self.canvas.index(&block)]);
-        covers.chain((asked != known).then_some(Cover::Clear)).reduce(Cover::and).unwrap_or(Cover::Clear)
+        let mut covers = known
+            .blocks(self.side_px)
+            .map(|block| self.cover_of(&block))
+            .chain((asked != known).then_some(Cover::Clear));
+        let first = covers.next().unwrap_or(Cover::Clear);
+        if first != Cover::Partial && covers.all(|cover| cover == first) { first } else { Cover::Partial }
     }
 
     /// Merges the blocks within `rect` into a few boxes of one `kind` each. Blocks that have no kind are left out.
@@ -87,9 +120,9 @@ impl Blocks {
     ) -> Vec<(K, Canvas)> {
         let (part, mut boxes) = (self.canvas.part(rect), Vec::<(K, Canvas)>::new());
         let kinds: Vec<_> =
-            part.tiles(BLOCK_PX).map(|block| (kind(block, self.covers[self.canvas.index(&block)]), block)).collect();
+            part.blocks(self.side_px).map(|block| (kind(block, self.cover_of(&block)), block)).collect();
         let mut above: Vec<usize> = Vec::new();
-        for row in kinds.chunks(part.size.x.div_ceil(BLOCK_PX).max(1) as usize) {
+        for row in kinds.chunks(part.grid(self.side_px)[1].x.max(1) as usize) {
             let mut reached = Vec::new();
             for run in row.chunk_by(|a, b| a.0 == b.0) {
                 let (Some(kind), Canvas { origin, .. }) = run[0] else { continue };
@@ -113,12 +146,14 @@ impl Blocks {
 /// A grid that records, for each block of a canvas, the precedence of a plane that is opaque all over the block.
 pub struct OcclusionGrid {
     canvas: Canvas,
-    precedences: Vec<Option<DVec3>>,
+    side_px: u32,
+    /// Each block, and the precedence if it has one.
+    precedences: Vec<(Canvas, Option<DVec3>)>,
 }
 
 impl OcclusionGrid {
-    pub fn new(canvas: Canvas) -> Self {
-        Self { canvas, precedences: vec![None; canvas.tiles(BLOCK_PX).count()] }
+    pub fn new(canvas: Canvas, side_px: u32) -> Self {
+        Self { canvas, side_px, precedences: canvas.blocks(side_px).map(|block| (block, None)).collect() }
     }
 
     /// Finds the visible blocks of a plane within `rect`. If the plane `is_solid`, its opaque blocks then hide planes
@@ -130,8 +165,9 @@ impl OcclusionGrid {
         is_solid: bool,
         cover: impl Fn(Canvas) -> Cover,
     ) -> Blocks {
-        Blocks::new(self.canvas.part(rect), |block| {
-            let (corners, occlusion) = (corners(block.rect()), &mut self.precedences[self.canvas.index(&block)]);
+        Blocks::new(self.canvas.part(rect), self.side_px, |block| {
+            let (corners, (whole, occlusion)) =
+                (corners(block.rect()), &mut self.precedences[self.canvas.index(&block, self.side_px)]);
             if occlusion.is_some_and(|occlusion| {
                 corners.iter().all(|at| (occlusion - mapping.precedence).dot(at.extend(1.0)) > 0.0)
             }) {
@@ -139,7 +175,7 @@ impl OcclusionGrid {
             }
             match cover(block) {
                 Cover::Opaque if is_solid && corners.iter().all(|&at| mapping.is_solid_at(at)) => {
-                    *occlusion = Some(mapping.precedence);
+                    *occlusion = (block == *whole).then_some(mapping.precedence).or(*occlusion);
                     Cover::Opaque
                 }
                 cover => cover.and(Cover::Clear),

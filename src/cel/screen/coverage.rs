@@ -5,13 +5,11 @@
 //! Tessellating for the adapter would have to be done afresh for each inbetween, and four samples a pixel are too few
 //! for thin ink.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{DVec2, UVec2};
 use kurbo::{Affine, PathEl, Point, Rect};
-use rayon::prelude::*;
 use vello_common::clip::ClipContext;
 use vello_common::fearless_simd::Level;
 use vello_common::geometry::RectU16;
@@ -20,38 +18,15 @@ use vello_common::strip::visit_strip_fill_segments;
 use vello_common::strip_generator::{StripGenerator, StripStorage};
 
 use super::mapping::{around, corners};
-use super::{Blocks, Canvas, ScreenMapping};
-use crate::cel::drawing::{Area, Mark, MarkRole, VectorPaint};
+use super::node::{CellNode, MAX_GROUPS};
+use super::{BLOCK_PX, Blocks, Canvas, ScreenMapping};
+use crate::cel::drawing::{Area, Mark, VectorPaint};
 use crate::cel::painting::Cover;
 
 /// The side of a cell. It equals that of Vello's tiles, so that their alphas serve as the cells' masks.
 pub const CELL_PX: u32 = 4;
-/// The shader keeps this many translucent groups open. Groups nested more deeply fade their marks one by one.
-const MAX_GROUPS: usize = 4;
 /// The bit of a cell's head that is set when something in the cell's list is solid.
 const OPAQUE: u32 = 1 << 31;
-
-/// One step of a cell's list, which runs from the top mark down. It matches `CellNode` in `vector_paint.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct CellNode {
-    /// The index of the next node down. Node 0 ends the list.
-    pub below: u32,
-    /// The node's kind in the lowest `KIND_BITS` bits, and its mark's index in the bits above.
-    pub step: u32,
-    /// The index of the node's mask. Mask 0 covers the whole cell.
-    pub mask: u32,
-    pub opacity: f32,
-}
-
-impl CellNode {
-    const OVER: u32 = 0;
-    const FLOOD: u32 = 1;
-    /// A lid marks the top of a translucent group in a list, and a floor marks its bottom.
-    const GROUP_TOP: u32 = 2;
-    const GROUP_BOTTOM: u32 = 3;
-    const KIND_BITS: u32 = 2;
-}
 
 /// One cel's vector paint on the screen, as a grid of cells that each have a list of marks.
 #[derive(Debug)]
@@ -192,8 +167,7 @@ impl CellBuilder<'_> {
         }
         let is_grouped = self.open.iter().any(|open| open.cells.is_some());
         let is_solid = opacity * mark.paint.opacities()[0] >= 1.0 && !is_grouped;
-        let kind = if mark.role == MarkRole::Flood { CellNode::FLOOD } else { CellNode::OVER };
-        let node = CellNode { below: 0, step: index << CellNode::KIND_BITS | kind, mask: 0, opacity };
+        let node = CellNode::of_mark(index, mark, opacity);
         let solid = OPAQUE | self.cells.nodes.len() as u32;
         self.cells.nodes.push(node);
         let grid = cell_count(self.canvas);
@@ -269,7 +243,7 @@ impl CoverageCells {
             .for_each(|(index, mark)| builder.mark(index, mark, &mut strips));
         builder.enter(None);
         let heads = &builder.cells.heads;
-        let blocks = Blocks::new(canvas, |block| {
+        let blocks = Blocks::new(canvas, BLOCK_PX, |block| {
             let (first, count) = ((block.origin - canvas.origin) / CELL_PX, cell_count(block));
             let rows = (first.y..first.y + count.y)
                 .flat_map(|y| &heads[(y * grid.x + first.x) as usize..][..count.x as usize]);
@@ -305,38 +279,6 @@ impl CoverageCells {
             next = node.below;
         }
         if next == 0 { 1.0 - clear * (1.0 - flooded.min(1.0)) } else { 1.0 }
-    }
-}
-
-/// A cache of the last frame's cells, which are reused for any vector paint that has not moved.
-#[derive(Default)]
-pub struct CoverageCache(HashMap<(usize, [u64; 9], Canvas), Arc<CoverageCells>>);
-
-impl CoverageCache {
-    pub fn cut(
-        &mut self,
-        vector_paints: &[Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>],
-    ) -> Vec<Option<Arc<CoverageCells>>> {
-        // The key can use the paint's address, because the cached cells keep the paint alive.
-        let name = |(vector_paint, mapping, canvas): &(&Arc<VectorPaint>, ScreenMapping, Canvas)| {
-            (Arc::as_ptr(vector_paint).addr(), mapping.screen_from_cel.to_cols_array().map(f64::to_bits), *canvas)
-        };
-        let cut = |wanted: &Option<(&Arc<VectorPaint>, ScreenMapping, Canvas)>| {
-            let wanted @ (vector_paint, mapping, canvas) = wanted.as_ref()?;
-            Some(
-                self.0
-                    .get(&name(wanted))
-                    .cloned()
-                    .unwrap_or_else(|| CoverageCells::new(vector_paint, mapping, *canvas).into()),
-            )
-        };
-        let cells: Vec<_> = vector_paints.par_iter().map(cut).collect();
-        self.0 = vector_paints
-            .iter()
-            .zip(&cells)
-            .filter_map(|(wanted, cells)| Some((name(wanted.as_ref()?), cells.clone()?)))
-            .collect();
-        cells
     }
 }
 

@@ -8,20 +8,21 @@
 //!
 //! A pixel that is drawn and then covered is the chief cost on any adapter that is short of bandwidth. So each plane is
 //! first sorted into blocks that are clear, opaque or partly covered (`cel/screen/`). Only the blocks that show are
-//! drawn, and only the partly covered ones are blended. The processor works out how much of a pixel a mark covers, and
-//! the shaders work out its colour.
+//! drawn, and only the partly covered ones are blended. For vector paint that changes, the processor works out how much
+//! of a pixel each mark covers, and the shaders work out its colour. A graphics card keeps the paint of a key as a tree
+//! in the plane's own space, and works out both.
 //!
 //! `plan/` decides what to draw, with `paints.rs` for colour tables and `sampling.rs` for texture filters.
 //! `recording.rs` gathers the draws, `pipelines.rs` compiles their shaders, and `pool.rs` caches resources.
+//! `occlusion.rs` uses the same parts to find what hides the lines on the scope.
 
+mod occlusion;
 mod paints;
 mod pipelines;
 mod plan;
 mod pool;
 mod recording;
 mod sampling;
-
-use std::time::{Duration, Instant};
 
 use glam::{DVec2, UVec2};
 use wgpu::TextureFormat;
@@ -32,10 +33,11 @@ use crate::cel::display_list::DisplayList;
 use crate::cel::error::Result;
 use crate::cel::screen::{Canvas, CoverageCache};
 use crate::cel::view::Viewport;
-use pipelines::{Blend, ColourSource, PipelineVariant, Pipelines};
-use plan::DrawPlan;
-use pool::ResourcePool;
-use recording::{Draw, DrawBindings, DrawRecorder, RenderTarget};
+pub(super) use occlusion::OcclusionMap;
+use pipelines::{Blend, ColourSource, PipelineVariant};
+use plan::{DrawPlan, Output};
+use pool::{LIGHT, ResourcePool};
+use recording::{Draw, DrawBindings, DrawRecorder, DrawSubmitter, RenderTarget};
 
 /// A frame of up to this many planes may be blended straight into its 8-bit picture, which saves a pass. Each blend
 /// then rounds a pixel by up to half a code, so a frame with more planes goes through a half-float layer.
@@ -50,11 +52,10 @@ pub struct ColourRenderer {
     resolution: f64,
     format: TextureFormat,
     has_alpha: bool,
-    picture: Option<wgpu::Texture>,
-    pipelines: Pipelines,
+    picture: Option<wgpu::TextureView>,
+    submitter: DrawSubmitter,
     coverage_cache: CoverageCache,
     pool: ResourcePool,
-    upload_time: Duration,
 }
 
 impl ColourRenderer {
@@ -72,10 +73,9 @@ impl ColourRenderer {
             },
             has_alpha,
             picture: None,
-            pipelines: Pipelines::new(gpu),
+            submitter: DrawSubmitter::new(gpu),
             coverage_cache: CoverageCache::default(),
             pool: ResourcePool::default(),
-            upload_time: Duration::ZERO,
         }
     }
 
@@ -89,9 +89,21 @@ impl ColourRenderer {
         self.resolution = share.min(1.0);
     }
 
-    /// The time that the processor spent on the last frame.
-    pub fn upload_time(&self) -> Duration {
-        self.upload_time
+    /// Compiles every pipeline that a graphics card may need, so that none is compiled in the middle of a film.
+    pub fn compile_all(&mut self) {
+        let pipelines = &mut self.submitter.pipelines;
+        pipelines.compile_all(&self.gpu, &[Blend::Replace, Blend::Over, Blend::Screen, Blend::Add], LIGHT);
+        pipelines.compile_all(&self.gpu, &[Blend::Replace, Blend::Over, Blend::Screen], self.format);
+    }
+
+    /// The number of pipelines that have been compiled.
+    pub fn pipeline_count(&self) -> usize {
+        self.submitter.pipelines.count()
+    }
+
+    /// The bytes of vector paint that have been sent to the adapter so far.
+    pub fn paint_bytes_uploaded(&self) -> u64 {
+        self.pool.paint_bytes_uploaded
     }
 
     /// The bytes of paintings that are on the adapter.
@@ -105,22 +117,22 @@ impl ColourRenderer {
         let drawn = (shown.as_dvec2() * self.resolution).round().as_uvec2().max(UVec2::ONE);
         let (frame, scale) = (Canvas::whole(drawn.into()), drawn.as_dvec2() / shown.as_dvec2());
         let canvas = if drawn == shown { self.canvas } else { frame };
-        let fitting =
-            self.picture.take().filter(|picture| UVec2::new(picture.width(), picture.height()) == self.canvas.size);
+        let fits =
+            |view: &wgpu::TextureView| UVec2::new(view.texture().width(), view.texture().height()) == self.canvas.size;
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let picture = self
-            .picture
-            .insert(fitting.unwrap_or_else(|| gpu.texture("picture", self.canvas.size.into(), 1, self.format, usage)));
-        let picture = RenderTarget { texture: picture.clone(), canvas: self.canvas };
+        let make =
+            || gpu.texture("picture", self.canvas.size.into(), 1, self.format, usage).create_view(&Default::default());
+        let picture = RenderTarget { view: self.picture.take().filter(fits).unwrap_or_else(make), canvas: self.canvas };
+        self.picture = Some(picture.view.clone());
         let is_plain = drawn == shown && self.format.is_srgb() && !self.has_alpha;
         let is_direct =
             is_plain && matches!(instants, [only] if !only.is_srgb && only.planes.len() <= MAX_DIRECT_PLANES);
         let light = if is_direct { picture.clone() } else { self.pool.layer(gpu, "light", canvas) };
         let sums = (instants.len() > 1).then(|| ["later", "sum"].map(|job| self.pool.layer(gpu, job, canvas)));
-        self.upload_time = Duration::ZERO;
+        let output = if self.has_alpha { Output::Alpha } else { Output::Picture };
         for (index, display_list) in instants.iter().enumerate() {
-            let (started, mut recording) = (Instant::now(), DrawRecorder::default());
-            let plan = DrawPlan::new(display_list, frame, canvas, scale, self.has_alpha, &mut self.coverage_cache);
+            let mut recording = DrawRecorder::default();
+            let plan = DrawPlan::new(gpu, display_list, [frame, canvas], scale, output, &mut self.coverage_cache);
             let later = sums.as_ref().filter(|_| index > 0);
             plan.record(gpu, &mut self.pool, &mut recording, later.map_or(&light, |[later, _]| later))?;
             // Only differences from the first instant are summed, so what stands still is not rounded.
@@ -150,11 +162,10 @@ impl ColourRenderer {
                 recording.begin(&picture, None);
                 recording.draw(variant, Draw::of_layer(canvas, scale), light.bindings(), [self.canvas]);
             }
-            let commands = recording.finish(gpu, &mut self.pipelines);
-            self.upload_time += started.elapsed();
-            gpu.queue.submit([commands]);
+            self.submitter.submit(gpu, recording);
         }
         self.pool.sweep();
+        self.submitter.bind_groups.sweep();
         Ok(())
     }
 }
@@ -169,6 +180,6 @@ impl Monitor for ColourRenderer {
     }
 
     fn picture(&self) -> PictureSource<'_> {
-        self.picture.as_ref().map_or(PictureSource::Blank, PictureSource::Texture)
+        self.picture.as_ref().map_or(PictureSource::Blank, |view| PictureSource::Texture(view.texture()))
     }
 }

@@ -1,17 +1,23 @@
-//! The colour shaders, each compiled with only what a draw needs, since a software adapter runs both sides of a branch.
+//! The colour shaders and their pipelines.
+//!
+//! A software adapter runs both sides of a branch, so for one of those each shader is compiled with only what a draw
+//! needs. A graphics card reads the same flags from the draw's uniforms. It then needs so few pipelines that all can be
+//! compiled before a film starts.
 
 use std::collections::HashMap;
 
 use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureFormat};
 
 use super::recording::Draw;
-use crate::display::shader::{self, Constants};
 use crate::display::{Gpu, Tuning};
 
 /// Where a draw's colour comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ColourSource {
-    VectorPaint,
+    /// Vector paint, from its cells on the screen.
+    Cells,
+    /// Vector paint, from its tree in the plane's own space.
+    Tree,
     Painting,
     Indexed,
     Copy,
@@ -28,7 +34,7 @@ pub enum Blend {
     Screen,
 }
 
-/// All that is compiled into one colour pipeline. [`Self::shader`] turns each flag into a constant for the shaders.
+/// All that decides what a draw's shader does. [`Self::shader`] names each flag for the shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PipelineVariant {
     pub source: ColourSource,
@@ -46,6 +52,8 @@ pub struct PipelineVariant {
     pub has_pairs: bool,
     pub has_gradients: bool,
     pub has_groups: bool,
+    /// Whether it writes the draw's `gain` wherever the source is mostly opaque, and nothing elsewhere.
+    pub is_mask: bool,
 }
 
 macro_rules! files {
@@ -72,19 +80,15 @@ impl PipelineVariant {
             has_pairs: false,
             has_gradients: false,
             has_groups: false,
+            is_mask: false,
         }
     }
 
-    pub fn shader(&self) -> String {
-        let files = match self.source {
-            ColourSource::VectorPaint => files!("vector_paint"),
-            ColourSource::Painting => files!("image", "painting"),
-            ColourSource::Indexed => files!("image", "indexed"),
-            ColourSource::Copy => files!("layer", "copy"),
-            ColourSource::Blur => files!("layer", "blur"),
-        };
-        let flags = [
-            ("OPAQUE", self.blend == Blend::Replace),
+    fn flags(&self) -> [(&'static str, bool); 16] {
+        [
+            ("OPAQUE", self.blend == Blend::Replace && !self.is_mask),
+            ("FILTERED", self.filter > 0),
+            ("SLANTED", self.filter > 1),
             ("TILTED", self.is_tilted),
             ("GRADED", self.is_graded),
             ("CUT", self.is_cut),
@@ -97,14 +101,36 @@ impl PipelineVariant {
             ("PAIRS", self.has_pairs),
             ("GRADIENTS", self.has_gradients),
             ("GROUPS", self.has_groups),
-        ];
-        let mut constants: Constants = flags.map(|(name, flag)| (name, flag.to_string())).into();
-        constants.push(("FILTER", self.filter.to_string()));
-        shader::source(files, &constants, Tuning::Hardware)
+            ("MASK", self.is_mask),
+        ]
+    }
+
+    /// The value of [`Draw::flags`].
+    pub fn flag_bits(&self) -> u32 {
+        self.flags().iter().rev().fold(0, |bits, &(_, flag)| bits << 1 | u32::from(flag))
+    }
+
+    pub fn shader(&self, tuning: Tuning) -> String {
+        let files = match self.source {
+            ColourSource::Cells => files!("vector_paint", "cells"),
+            ColourSource::Tree => files!("vector_paint", "tree"),
+            ColourSource::Painting => files!("image", "painting"),
+            ColourSource::Indexed => files!("image", "indexed"),
+            ColourSource::Copy => files!("layer", "copy"),
+            ColourSource::Blur => files!("layer", "blur"),
+        };
+        let flag = |(bit, (name, is_set)): (usize, (&str, bool))| match tuning {
+            Tuning::Software => (format!("const {name} = {is_set};\n"), String::new()),
+            Tuning::Hardware => {
+                (format!("var<private> {name}: bool;\n"), format!("{name} = (draw.flags & {}u) != 0u;\n", 1 << bit))
+            }
+        };
+        let (declarations, reads): (String, String) = self.flags().into_iter().enumerate().map(flag).unzip();
+        format!("{declarations}fn read_flags() {{\n{reads}}}\n{}", files.concat())
     }
 }
 
-/// The colour pipelines, each compiled when it is first used, and the layouts and samplers that they share.
+/// The colour pipelines, each compiled no later than its first use, and the layouts and samplers that they share.
 pub struct Pipelines {
     pub bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
@@ -131,7 +157,7 @@ impl Pipelines {
         let kinds = [
             BindingType::Buffer {
                 ty: BufferBindingType::Uniform,
-                has_dynamic_offset: false,
+                has_dynamic_offset: true,
                 min_binding_size: wgpu::BufferSize::new(size_of::<Draw>() as u64),
             },
             storage,
@@ -174,11 +200,28 @@ impl Pipelines {
         }
     }
 
+    /// Compiles every pipeline that a graphics card may need to draw into `format` with one of `blends`.
+    pub fn compile_all(&mut self, gpu: &Gpu, blends: &[Blend], format: TextureFormat) {
+        use ColourSource::{Blur, Cells, Copy, Indexed, Painting, Tree};
+        for source in
+            [Cells, Tree, Painting, Indexed, Copy, Blur].into_iter().filter(|_| gpu.tuning == Tuning::Hardware)
+        {
+            blends.iter().for_each(|&blend| _ = self.get(gpu, PipelineVariant::new(source, blend), format));
+        }
+    }
+
+    /// The number of pipelines that have been compiled.
+    pub fn count(&self) -> usize {
+        self.made.len()
+    }
+
     pub fn get(&mut self, gpu: &Gpu, variant: PipelineVariant, format: TextureFormat) -> &wgpu::RenderPipeline {
+        let variant =
+            if gpu.tuning == Tuning::Software { variant } else { PipelineVariant::new(variant.source, variant.blend) };
         self.made.entry((variant, format)).or_insert_with(|| {
             let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some("colour"),
-                source: wgpu::ShaderSource::Wgsl(variant.shader().into()),
+                source: wgpu::ShaderSource::Wgsl(variant.shader(gpu.tuning).into()),
             });
             let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
             let screen = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::OneMinusSrc, ..add };

@@ -1,41 +1,47 @@
 //! What stays on the adapter from frame to frame. Whatever a frame does not ask for is let go.
 
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::sync::Arc;
 
-use wgpu::{TextureFormat, TextureUsages};
+use glam::DVec3;
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
+use super::paints;
 use super::recording::RenderTarget;
+use crate::cel::display_list::DisplayList;
+use crate::cel::drawing::VectorPaint;
 use crate::cel::error::{Error, Result};
-use crate::cel::painting::{Painting, Texels};
-use crate::cel::screen::{Canvas, CoverageCells};
+use crate::cel::painting::{Cycle, Painting, Texels};
+use crate::cel::screen::{Canvas, CoverageCells, CoverageTree};
+use crate::cel::style::{Cycling, PlaneStyle};
+use crate::cel::swatches::PaletteIndex;
 use crate::display::Gpu;
+use crate::display::reuse::{FrameCache, Table};
 
 /// Layer sizes are rounded up to a multiple of this, so that one texture can be reused while a blur changes.
 const LAYER_STEP_PX: u32 = 32;
 /// A painting that is staged for upload is a third copy in memory, so past this many bytes the uploads are waited for.
 const MAX_STAGED_BYTES: usize = 8 << 20;
 
-/// A cache of what the last frame used. Each value has a flag that says whether this frame has asked for it.
-struct FrameCache<K, V>(HashMap<K, (V, bool)>);
+/// A value that is compared by its address. Holding it stops that address from being used for another.
+struct ByAddress<T>(Arc<T>);
 
-impl<K, V> Default for FrameCache<K, V> {
-    fn default() -> Self {
-        Self(HashMap::new())
+impl<T> PartialEq for ByAddress<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl<K: Eq + Hash, V> FrameCache<K, V> {
-    fn get(&mut self, key: K, make: impl FnOnce() -> V) -> &V {
-        let (value, is_wanted) = self.0.entry(key).or_insert_with(|| (make(), true));
-        *is_wanted = true;
-        value
-    }
+/// The plane's style and the version of the palette, with which a table of colours was made.
+type Colouring = (ByAddress<PlaneStyle>, u64);
 
-    fn sweep(&mut self) {
-        self.0.retain(|_, (_, is_wanted)| std::mem::take(is_wanted));
-    }
+/// An indexed painting's palette, with what it was made from and the time for which it was made.
+type PaletteTexture = (wgpu::TextureView, Option<(Colouring, f64)>);
+
+/// A table of the colours of one plane's marks.
+struct PaintTable {
+    table: Table,
+    made_from: Option<(ByAddress<VectorPaint>, Colouring)>,
+    has_gradients: bool,
 }
 
 /// The textures and buffers that the colour renderer keeps on the adapter between frames.
@@ -43,11 +49,22 @@ impl<K: Eq + Hash, V> FrameCache<K, V> {
 pub struct ResourcePool {
     /// Each painting's texture and its size in bytes, by the painting's serial.
     paintings: FrameCache<u64, (wgpu::Texture, usize)>,
-    /// Buffers of coverage cells, by the cells' address. Keeping the `Arc` stops that address from being reused.
-    cells: FrameCache<usize, (wgpu::Buffer, Arc<CoverageCells>)>,
-    layers: FrameCache<(&'static str, [u32; 2]), wgpu::Texture>,
+    /// Views of those textures, by the serial, the first mip level and whether that is the only one.
+    views: FrameCache<(u64, usize, bool), wgpu::TextureView>,
+    /// The palettes of indexed paintings, by the plane and the serial.
+    palettes: FrameCache<(usize, u64), PaletteTexture>,
+    /// This and `paints` are found by the plane's index in the display list.
+    cells: FrameCache<usize, (Table, Option<ByAddress<CoverageCells>>)>,
+    paints: FrameCache<usize, PaintTable>,
+    /// The buffers of trees, by the address of their paint.
+    trees: FrameCache<usize, (Table, Arc<VectorPaint>)>,
+    layers: FrameCache<(&'static str, [u32; 2]), wgpu::TextureView>,
+    /// The last palette, and a number that rises whenever it changes.
+    palette: (Option<ByAddress<PaletteIndex>>, Vec<DVec3>, u64),
     /// The bytes of paintings that this frame has sent and not waited for.
     staged: usize,
+    /// The bytes of vector paint that have been sent to the adapter so far.
+    pub paint_bytes_uploaded: u64,
 }
 
 /// The index of the largest of a painting's mip levels that the adapter can hold.
@@ -67,7 +84,20 @@ fn upload(gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
 }
 
 impl ResourcePool {
-    pub fn painting(&mut self, gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
+    /// Starts on a display list: notes its palette, and keeps what its planes have, though they may be hidden.
+    pub fn begin(&mut self, display_list: &DisplayList) {
+        let (index, lights) = (Some(ByAddress(display_list.swatches.index.clone())), &display_list.swatches.lights);
+        if (&index, lights) != (&self.palette.0, &self.palette.1) && !(lights.is_empty() && self.palette.1.is_empty()) {
+            self.palette = (index, lights.clone(), self.palette.2 + 1);
+        }
+        for cel in display_list.planes.iter().map(|placed| &placed.cel) {
+            cel.paintings.iter().for_each(|placed_image| self.paintings.keep(placed_image.painting.serial()));
+            cel.vector_paint.iter().for_each(|paint| self.trees.keep(Arc::as_ptr(paint).addr()));
+        }
+    }
+
+    /// A view of a painting's mip levels from `level` on, or of that one if it `is_alone`.
+    pub fn painting(&mut self, gpu: &Gpu, painting: &Painting, level: usize, is_alone: bool) -> wgpu::TextureView {
         let make = || {
             if self.staged > MAX_STAGED_BYTES {
                 gpu.queue.submit([]);
@@ -78,20 +108,74 @@ impl ResourcePool {
             self.staged += painting.bytes();
             (upload(gpu, painting), painting.bytes())
         };
-        self.paintings.get(painting.serial(), make).0.clone()
-    }
-
-    /// Keeps a painting's texture, if it has one, through a frame in which it may be hidden.
-    pub fn keep(&mut self, painting: &Painting) {
-        self.paintings.0.entry(painting.serial()).and_modify(|(_, is_wanted)| *is_wanted = true);
+        let (texture, _) = self.paintings.get(painting.serial(), make);
+        let view = || {
+            let (base_mip_level, mip_level_count) =
+                ((level - first_level(gpu, painting)) as u32, is_alone.then_some(1));
+            texture.create_view(&wgpu::TextureViewDescriptor { base_mip_level, mip_level_count, ..Default::default() })
+        };
+        self.views.get((painting.serial(), level, is_alone), view).clone()
     }
 
     pub fn painting_bytes(&self) -> usize {
-        self.paintings.0.values().map(|((_, bytes), _)| bytes).sum()
+        self.paintings.values().map(|(_, bytes)| bytes).sum()
     }
 
-    /// A buffer of a cel's coverage cells: their nodes, then the heads of their lists, then their masks.
-    pub fn cells(&mut self, gpu: &Gpu, cells: &Arc<CoverageCells>) -> Result<wgpu::Buffer> {
+    /// The palette of an indexed painting on one plane. `key` is the plane's index and the painting's serial.
+    pub fn palette(
+        &mut self,
+        gpu: &Gpu,
+        key: (usize, u64),
+        (colours, cycles): (&[[u8; 3]], &[Cycle]),
+        style: &Arc<PlaneStyle>,
+        display_list: &DisplayList,
+    ) -> wgpu::TextureView {
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
+        let make = || {
+            (
+                gpu.texture("palette", [256, 1], 1, TextureFormat::Rgb10a2Unorm, usage)
+                    .create_view(&Default::default()),
+                None,
+            )
+        };
+        let (view, made_from) = self.palettes.get(key, make);
+        let is_cycling = style.cycling != Cycling::Off && !style.cycles.as_deref().unwrap_or(cycles).is_empty();
+        let inputs =
+            Some(((ByAddress(style.clone()), self.palette.2), if is_cycling { display_list.seconds } else { 0.0 }));
+        if *made_from != inputs {
+            let words = paints::of_entries(display_list.swatches.indexed(colours, style, cycles, display_list.seconds));
+            let (texture, layout) = (view.texture(), wgpu::TexelCopyBufferLayout::default());
+            gpu.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(&words), layout, texture.size());
+            *made_from = inputs;
+        }
+        view.clone()
+    }
+
+    /// The table of the colours of a plane's marks, and whether any of them is a gradient.
+    pub fn paints(
+        &mut self,
+        gpu: &Gpu,
+        plane: usize,
+        paint: &Arc<VectorPaint>,
+        style: &Arc<PlaneStyle>,
+        display_list: &DisplayList,
+    ) -> (wgpu::Buffer, bool) {
+        let make =
+            || PaintTable { table: Table::new(gpu, BufferUsages::STORAGE), made_from: None, has_gradients: false };
+        let (own, inputs) = (
+            self.paints.get(plane, make),
+            Some((ByAddress(paint.clone()), (ByAddress(style.clone()), self.palette.2))),
+        );
+        if own.made_from != inputs {
+            let words = paints::of_vector_paint(paint, &display_list.swatches, style);
+            own.table.write(gpu, &[bytemuck::cast_slice(&words)]);
+            (own.made_from, own.has_gradients) = (inputs, words.len() > paint.marks.len());
+        }
+        (own.table.buffer.clone(), own.has_gradients)
+    }
+
+    /// A buffer of a plane's coverage cells: their nodes, then the heads of their lists, then their masks.
+    pub fn cells(&mut self, gpu: &Gpu, plane: usize, cells: &Arc<CoverageCells>) -> Result<wgpu::Buffer> {
         let parts =
             [bytemuck::cast_slice(&cells.nodes), bytemuck::cast_slice(&cells.heads), cells.masks.as_flattened()];
         let (bytes, most) = (parts.iter().map(|part| part.len() as u64).sum::<u64>(), gpu.max_storage_bytes());
@@ -103,8 +187,23 @@ impl ResourcePool {
                 most >> 20
             )));
         }
-        let upload = || (gpu.buffer_of("cells", &parts, wgpu::BufferUsages::STORAGE), cells.clone());
-        Ok(self.cells.get(Arc::as_ptr(cells).addr(), upload).0.clone())
+        let (table, held) = self.cells.get(plane, || (Table::new(gpu, BufferUsages::STORAGE), None));
+        if held.replace(ByAddress(cells.clone())) != Some(ByAddress(cells.clone())) {
+            table.write(gpu, &parts);
+            self.paint_bytes_uploaded += bytes;
+        }
+        Ok(table.buffer.clone())
+    }
+
+    /// A buffer of a tree: its nodes, and then its branches.
+    pub fn tree(&mut self, gpu: &Gpu, tree: &CoverageTree) -> wgpu::Buffer {
+        let upload = || {
+            let mut table = Table::new(gpu, BufferUsages::STORAGE);
+            table.write(gpu, &[bytemuck::cast_slice(&tree.nodes), bytemuck::cast_slice(&tree.branches)]);
+            self.paint_bytes_uploaded += tree.bytes() as u64;
+            (table, tree.vector_paint.clone())
+        };
+        self.trees.get(Arc::as_ptr(&tree.vector_paint).addr(), upload).0.buffer.clone()
     }
 
     /// A target in which to draw `canvas`. The same texture is returned for the same `job` and about the same size.
@@ -112,15 +211,17 @@ impl ResourcePool {
         let most = gpu.device.limits().max_texture_dimension_2d;
         let size = canvas.size.to_array().map(|side| side.next_multiple_of(LAYER_STEP_PX).min(most));
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-        RenderTarget {
-            texture: self.layers.get((job, size), || gpu.texture(job, size, 1, LIGHT, usage)).clone(),
-            canvas,
-        }
+        let make = || gpu.texture(job, size, 1, LIGHT, usage).create_view(&Default::default());
+        RenderTarget { view: self.layers.get((job, size), make).clone(), canvas }
     }
 
     pub fn sweep(&mut self) {
         self.paintings.sweep();
+        self.views.sweep();
+        self.palettes.sweep();
         self.cells.sweep();
+        self.paints.sweep();
+        self.trees.sweep();
         self.layers.sweep();
         self.staged = 0;
     }

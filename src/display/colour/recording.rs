@@ -9,7 +9,9 @@ use wgpu::{BindingResource, BufferUsages};
 use super::pipelines::{PipelineVariant, Pipelines};
 use crate::cel::screen::Canvas;
 use crate::display::Gpu;
+use crate::display::frames::AdapterWork;
 use crate::display::present::pass_into;
+use crate::display::reuse::{FrameCache, Table};
 
 /// The most cuts in a draw, as in `colour/common.wgsl`. A piece with more keeps only the last ones.
 pub const MAX_CUTS: usize = 16;
@@ -34,7 +36,8 @@ pub struct Draw {
     pub haze_start: f32,
     pub masks_start: u32,
     pub cut_count: i32,
-    pub spare: [u32; 3],
+    pub flags: u32,
+    pub spare: [u32; 2],
     pub cuts: [[f32; 4]; MAX_CUTS],
 }
 
@@ -56,7 +59,7 @@ impl Draw {
 }
 
 /// The buffers and textures that a draw reads.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct DrawBindings {
     pub cells: Option<wgpu::Buffer>,
     pub paints: Option<wgpu::Buffer>,
@@ -68,13 +71,13 @@ pub struct DrawBindings {
 /// A texture to draw into. Its top left corner holds the part `canvas` of a frame.
 #[derive(Clone)]
 pub struct RenderTarget {
-    pub texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
     pub canvas: Canvas,
 }
 
 impl RenderTarget {
     pub fn bindings(&self) -> DrawBindings {
-        DrawBindings { picture: Some(self.texture.create_view(&Default::default())), ..DrawBindings::default() }
+        DrawBindings { picture: Some(self.view.clone()), ..DrawBindings::default() }
     }
 }
 
@@ -85,7 +88,7 @@ struct RecordedPass {
     calls: Vec<(PipelineVariant, DrawBindings, usize, Range<u32>)>,
 }
 
-/// The passes and draws of one instant, gathered until [`Self::finish`] encodes them.
+/// The passes and draws of one instant, gathered until a [`DrawSubmitter`] encodes them.
 #[derive(Default)]
 pub struct DrawRecorder {
     passes: Vec<RecordedPass>,
@@ -113,44 +116,62 @@ impl DrawRecorder {
             self.corners.extend([[x0, y0], [x1, y0], [x0, y1], [x0, y1], [x1, y0], [x1, y1]]);
         }
         let Some(pass) = self.passes.last_mut().filter(|_| self.corners.len() as u32 > first) else { return };
-        let whole =
-            Canvas { size: [pass.target.texture.width(), pass.target.texture.height()].into(), ..pass.target.canvas };
-        self.draws.extend(bytemuck::bytes_of(&Draw { canvas: numbers(whole), ..draw }));
+        let texture = pass.target.view.texture();
+        let whole = Canvas { size: [texture.width(), texture.height()].into(), ..pass.target.canvas };
+        self.draws.extend(bytemuck::bytes_of(&Draw { canvas: numbers(whole), flags: variant.flag_bits(), ..draw }));
         self.draws.resize(offset + DRAW_STRIDE, 0);
         pass.calls.push((variant, bindings, offset, first..self.corners.len() as u32));
     }
+}
 
-    pub fn finish(self, gpu: &Gpu, pipelines: &mut Pipelines) -> wgpu::CommandBuffer {
-        let draws = gpu.buffer_of("draws", &[&self.draws], BufferUsages::UNIFORM);
-        let corners = gpu.buffer_of("corners", &[bytemuck::cast_slice(&self.corners)], BufferUsages::VERTEX);
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        for RecordedPass { target, clear, calls } in
-            self.passes.into_iter().filter(|pass| pass.clear.is_some() || !pass.calls.is_empty())
-        {
-            let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
-            let mut pass = pass_into(&mut encoder, &target.texture, load);
-            pass.set_vertex_buffer(0, corners.slice(..));
-            for (variant, bindings, offset, corners) in calls {
-                let size = wgpu::BufferSize::new(size_of::<Draw>() as u64);
-                let [cells, paints] =
-                    [&bindings.cells, &bindings.paints].map(|buffer| buffer.as_ref().unwrap_or(&pipelines.no_buffer));
-                let resources = [
-                    BindingResource::Buffer(wgpu::BufferBinding { buffer: &draws, offset: offset as u64, size }),
-                    cells.as_entire_binding(),
-                    cells.as_entire_binding(),
-                    paints.as_entire_binding(),
-                    BindingResource::TextureView(bindings.picture.as_ref().unwrap_or(&pipelines.no_picture)),
-                    BindingResource::Sampler(
-                        &pipelines.samplers[usize::from(bindings.tile[0])][usize::from(bindings.tile[1])],
-                    ),
-                    BindingResource::TextureView(bindings.second.as_ref().unwrap_or(&pipelines.no_picture)),
-                ];
-                pass.set_bind_group(0, &gpu.bind_group(&pipelines.bindings, resources), &[]);
-                pass.set_pipeline(pipelines.get(gpu, variant, target.texture.format()));
-                pass.draw(corners, 0..1);
+/// What is needed to submit recorded draws, and is kept from one instant to the next.
+pub struct DrawSubmitter {
+    pub pipelines: Pipelines,
+    draws: Table,
+    corners: Table,
+    /// The bind groups, by the buffer of draws and whatever else they bind.
+    pub bind_groups: FrameCache<(wgpu::Buffer, DrawBindings), wgpu::BindGroup>,
+}
+
+fn bind_group(gpu: &Gpu, pipelines: &Pipelines, draws: &wgpu::Buffer, bindings: &DrawBindings) -> wgpu::BindGroup {
+    let size = wgpu::BufferSize::new(size_of::<Draw>() as u64);
+    let [cells, paints] =
+        [&bindings.cells, &bindings.paints].map(|buffer| buffer.as_ref().unwrap_or(&pipelines.no_buffer));
+    let resources = [
+        BindingResource::Buffer(wgpu::BufferBinding { buffer: draws, offset: 0, size }),
+        cells.as_entire_binding(),
+        cells.as_entire_binding(),
+        paints.as_entire_binding(),
+        BindingResource::TextureView(bindings.picture.as_ref().unwrap_or(&pipelines.no_picture)),
+        BindingResource::Sampler(&pipelines.samplers[usize::from(bindings.tile[0])][usize::from(bindings.tile[1])]),
+        BindingResource::TextureView(bindings.second.as_ref().unwrap_or(&pipelines.no_picture)),
+    ];
+    gpu.bind_group(&pipelines.bindings, resources)
+}
+
+impl DrawSubmitter {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [draws, corners] = [BufferUsages::UNIFORM, BufferUsages::VERTEX].map(|usage| Table::new(gpu, usage));
+        Self { pipelines: Pipelines::new(gpu), draws, corners, bind_groups: FrameCache::default() }
+    }
+
+    pub fn submit(&mut self, gpu: &Gpu, recording: DrawRecorder) {
+        self.draws.write(gpu, &[&recording.draws]);
+        self.corners.write(gpu, &[bytemuck::cast_slice(&recording.corners)]);
+        let passes = recording.passes.into_iter().filter(|pass| pass.clear.is_some() || !pass.calls.is_empty());
+        gpu.submit(AdapterWork::Paint, |encoder| {
+            for RecordedPass { target, clear, calls } in passes {
+                let mut pass = pass_into(encoder, &target.view, clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear));
+                pass.set_vertex_buffer(0, self.corners.buffer.slice(..));
+                for (variant, bindings, offset, corners) in calls {
+                    let make = || bind_group(gpu, &self.pipelines, &self.draws.buffer, &bindings);
+                    let bound = self.bind_groups.get((self.draws.buffer.clone(), bindings.clone()), make);
+                    pass.set_bind_group(0, &*bound, &[offset as u32]);
+                    pass.set_pipeline(self.pipelines.get(gpu, variant, target.view.texture().format()));
+                    pass.draw(corners, 0..1);
+                }
             }
-        }
-        encoder.finish()
+        });
     }
 }
 
@@ -158,15 +179,17 @@ impl DrawRecorder {
 mod tests {
     use super::super::pipelines::{Blend, ColourSource};
     use super::*;
-    use crate::cel::screen::CellNode;
+    use crate::cel::screen::{Branch, CellNode};
+    use crate::display::Tuning;
     use crate::display::shader::tests::assert_layout;
 
     #[test]
     fn the_shader_lays_out_a_draw_and_a_node_the_same() {
-        let source = PipelineVariant::new(ColourSource::VectorPaint, Blend::Over).shader();
+        let source = PipelineVariant::new(ColourSource::Tree, Blend::Over).shader(Tuning::Hardware);
         assert_layout!(source, Draw: own_x, own_y, nearness, canvas, gain, haze, paper, extent, grid, blur, heading,
-            haze_start, masks_start, cut_count, cuts);
+            haze_start, masks_start, cut_count, flags, cuts);
         assert_layout!(source, CellNode: below, step, mask, opacity);
+        assert_layout!(source, Branch: corners, after, head, is_opaque, spare);
         assert!(size_of::<Draw>() <= DRAW_STRIDE);
     }
 }

@@ -13,7 +13,7 @@ use crate::display::monitor::Pixels;
 pub const BEAM_BYTES: u64 = 48;
 const QUAD_BYTES: u64 = 16;
 
-/// One gun's buffers, each named as the shaders name it.
+/// The scope's buffers, each named as the shaders name it.
 pub struct ScopeBuffers {
     pub size: [u32; 2],
     pub tiles: [u32; 2],
@@ -40,19 +40,12 @@ pub struct ScopeBuffers {
 }
 
 impl ScopeBuffers {
-    /// Makes a set of buffers for each gun. All the sets share one picture.
-    pub fn all(gpu: &Gpu, size: [u32; 2], variant: &ScopeVariant) -> Result<Vec<Self>> {
-        let mut gun_buffers = vec![Self::new(gpu, size, variant)?];
-        for _ in 1..variant.guns {
-            gun_buffers.push(Self { picture: gun_buffers[0].picture.clone(), ..Self::new(gpu, size, variant)? });
-        }
-        Ok(gun_buffers)
-    }
-
-    fn new(gpu: &Gpu, size: [u32; 2], variant: &ScopeVariant) -> Result<Self> {
+    pub fn new(gpu: &Gpu, size: [u32; 2], variant: &ScopeVariant) -> Result<Self> {
         let tiles = size.map(|side| side.div_ceil(TILE_PX));
         let [across, down] = tiles.map(u64::from);
-        let (tile_count, level_words) = (across * down, u64::from(variant.level_words));
+        let tile_count = across * down;
+        let [level_words, guns, halo_layers] =
+            [variant.level_words(), variant.guns, variant.halo_layers()].map(u64::from);
         // The shaders size their own dispatches, and nothing checks those against the adapter's limit.
         if tile_count.div_ceil(GROUP.into()) > gpu.device.limits().max_compute_workgroups_per_dimension.into() {
             let cause = format!("a {}x{} picture is too large for \"{}\"", size[0], size[1], gpu.name());
@@ -77,7 +70,7 @@ impl ScopeBuffers {
             Ok(gpu.buffer(label, bytes, BufferUsages::STORAGE | usage))
         };
         let (kept, cleared) = (BufferUsages::empty(), BufferUsages::COPY_DST);
-        let empty_queues = empty_queues(gpu.tuning);
+        let empty_queues = empty_queues(gpu.tuning, variant.guns);
         Ok(Self {
             size,
             tiles,
@@ -95,7 +88,7 @@ impl ScopeBuffers {
                 size_of::<Uniforms>() as u64,
                 BufferUsages::UNIFORM | BufferUsages::COPY_DST,
             ),
-            splat: storage("splat", splat_cells * 4, cleared)?,
+            splat: storage("splat", guns * splat_cells * 4, cleared)?,
             touched: storage("touched", tile_count * 4, cleared)?,
             long_beams: storage("long beams", u64::from(LONG_BEAM_ROOM) * BEAM_BYTES, kept)?,
             queues: storage("queues", size_of_val(&empty_queues) as u64, cleared | BufferUsages::INDIRECT)?,
@@ -105,14 +98,14 @@ impl ScopeBuffers {
                 usage: BufferUsages::COPY_SRC,
             }),
             lists: storage("lists", 3 * tile_count * 4, kept)?,
-            drives: storage("drives", tile_count * 8 * QUAD_BYTES, kept)?,
+            drives: storage("drives", guns * tile_count * 8 * QUAD_BYTES, kept)?,
             lives: storage("lives", tile_count * 4, kept)?,
-            corner_shares: storage("corner shares", tile_count * QUAD_BYTES, cleared)?,
+            corner_shares: storage("corner shares", guns * tile_count * QUAD_BYTES, cleared)?,
             corner_levels: storage("corner levels", corner_quads * level_words.max(1) * QUAD_BYTES, kept)?,
             corner_lives: storage("corner lives", corner_quads * 4, kept)?,
-            corner_light: storage("corner light", corner_quads * QUAD_BYTES, kept)?,
-            halo_rows: storage("halo rows", (across + 2) * (down + 1) * 8, kept)?,
-            halo: storage("halo", (across + 2) * (down + 2) * 4, kept)?,
+            corner_light: storage("corner light", halo_layers * corner_quads * QUAD_BYTES, kept)?,
+            halo_rows: storage("halo rows", halo_layers * (across + 2) * (down + 1) * 8, kept)?,
+            halo: storage("halo", halo_layers * (across + 2) * (down + 2) * 4, kept)?,
         })
     }
 

@@ -8,29 +8,26 @@ use super::sizes::{LONG_BEAM_ROOM, RUN_POINTS, TILE_PX};
 use crate::display::shader::Constants;
 use crate::display::{Optics, Pixels, Tuning};
 
-/// The number of threads among which `expose.wgsl` shares the rows of one tile.
+/// The number of threads among which `expose.wgsl` and the spot share the rows of one tile.
 pub fn threads_per_tile(tuning: Tuning) -> u32 {
     if tuning == Tuning::Software { 1 } else { TILE_PX }
 }
 
 /// The contents of each queue when it is empty: the three sizes of its dispatch, and its length.
-pub fn empty_queues(tuning: Tuning) -> [[u32; 4]; 4] {
-    let mut queues = [[0, 1, 1, 0]; 4];
-    for queue in [TileQueue::Charged, TileQueue::Haloed] {
-        queues[queue as usize][1] = threads_per_tile(tuning);
-    }
-    queues
+pub fn empty_queues(tuning: Tuning, guns: u32) -> [[u32; 4]; 4] {
+    let threads = threads_per_tile(tuning);
+    [[0, threads, guns, 0], [0, threads, 1, 0], [0, threads, 1, 0], [0, 1, 1, 0]]
 }
 
 /// The settings that are compiled into the scope's shaders.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScopeVariant {
     pub pixels: Pixels,
-    /// The number of 32-bit words that hold a pixel's afterglow levels, two levels to a word.
-    pub level_words: u32,
+    /// The number of exponentials in the afterglow of each gun.
+    terms: u32,
     halo_reaches: [u32; 2],
     pub spot_reach: u32,
-    pub guns: usize,
+    pub guns: u32,
     depth_cue: bool,
     writing: bool,
 }
@@ -39,13 +36,23 @@ impl ScopeVariant {
     pub fn new(optics: &Optics, pixels: Pixels) -> Self {
         Self {
             pixels,
-            level_words: optics.decay.terms.len().div_ceil(2) as u32,
+            terms: optics.decay.terms.len() as u32,
             halo_reaches: optics::halo_reaches(optics),
             spot_reach: optics::spot_reach(optics),
             guns: if optics.tube.phosphor.has_three_guns { 3 } else { 1 },
             depth_cue: optics.tube.depth_cue > 0.0,
             writing: optics.tube.writing_speed.is_some(),
         }
+    }
+
+    /// The number of 32-bit words that hold a pixel's afterglow levels, two levels to a word.
+    pub fn level_words(&self) -> u32 {
+        (self.guns * self.terms).div_ceil(2)
+    }
+
+    /// The number of pairs of lights that the halo has.
+    pub fn halo_layers(&self) -> u32 {
+        self.guns.div_ceil(2)
     }
 
     /// How far light spreads from a line.
@@ -55,7 +62,7 @@ impl ScopeVariant {
 
     /// The bytes for each pixel in the largest of a scope's buffers.
     pub fn max_bytes_a_pixel(&self) -> u64 {
-        if self.pixels == Pixels::Linear { 16 } else { 4 * u64::from(self.level_words.max(1)) }
+        4 * u64::from(self.level_words().max(if self.pixels == Pixels::Linear { 4 } else { self.guns }))
     }
 
     pub fn constants(&self, tuning: Tuning) -> Constants {
@@ -64,11 +71,14 @@ impl ScopeVariant {
             ("SPOT_REACH", self.spot_reach),
             ("WINDOW_ROWS", window),
             ("WINDOW_QUADS", window / 4),
-            ("LEVEL_WORDS", self.level_words),
+            ("LEVEL_WORDS", self.level_words()),
+            ("TERMS", self.terms.max(1)),
+            ("HALO_LAYERS", self.halo_layers()),
+            ("SOFTWARE", (tuning == Tuning::Software).into()),
             ("NEAR_REACH", self.halo_reaches[0]),
             ("FAR_REACH", self.halo_reaches[1]),
             ("HALO_TAPS", 2 * self.halo_reaches[1] + 7),
-            ("GUNS", self.guns as u32),
+            ("GUNS", self.guns),
             ("DEPTH_CUE", self.depth_cue.into()),
             ("WRITING", self.writing.into()),
             ("LINEAR", (self.pixels == Pixels::Linear).into()),
@@ -106,8 +116,7 @@ pub struct Uniforms {
     pub dot_energy: f32,
     pub cue_power: f32,
     pub zero: u32,
-    pub gun: u32,
-    pub spare: f32,
+    pub last_pixel: [u32; 2],
     pub spot: [[f32; 4]; 10],
     pub halo: [[[f32; 2]; 2]; MAX_HALO_REACH as usize / 2],
 }

@@ -12,8 +12,8 @@
 //! lose faint light.
 //!
 //! Everything after the beam works on lists of 8×8 tiles, so a dark part of the screen costs nothing. It all happens in
-//! buffers, and the picture is copied out at the end. A tube with three guns does all of this three times, and each gun
-//! writes one channel of the same picture.
+//! buffers, and the picture is copied out at the end. A tube with three guns has three of each value, and goes through the
+//! stages once.
 //!
 //! `stages.rs` runs the shaders on the data in `beam_buffers.rs` and `buffers.rs`, laid out as in `layout.rs`.
 //! `optics.rs`, `decay.rs` and `uniforms.rs` work out their numbers, and `reduce.rs` lowers the resolution.
@@ -26,12 +26,12 @@ mod optics;
 mod reduce;
 mod sizes;
 mod stages;
-mod stopwatch;
 mod uniforms;
 
-use std::time::{Duration, Instant};
-
-use super::{Gpu, Monitor, PictureSource, Pixels};
+use super::colour::OcclusionMap;
+use super::frames::AdapterWork;
+use super::shader::{BindGroups, StagePass};
+use super::{Gpu, Monitor, PictureSource, Pixels, Tuning};
 use crate::cel::display_list::DisplayList;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
@@ -45,7 +45,6 @@ use layout::{ScopeVariant, Uniforms};
 pub use optics::Optics;
 use reduce::Reducer;
 use stages::Stages;
-use stopwatch::Stopwatch;
 pub use uniforms::Exposure;
 
 /// The renderer of the scope look: one tube, with the afterglow of what it has shown.
@@ -56,13 +55,12 @@ pub struct Scope {
     canvas: Canvas,
     optics: Optics,
     stages: Stages,
-    /// This and `beams` have one element for each gun.
-    gun_buffers: Vec<ScopeBuffers>,
-    beams: Vec<BeamBuffers>,
-    upload_time: Duration,
+    buffers: ScopeBuffers,
+    beam: BeamBuffers,
+    occlusion: OcclusionMap,
+    bind_groups: BindGroups,
     /// The reducer is made when the resolution is first changed.
     reducer: Option<Reducer>,
-    stopwatch: Option<Stopwatch>,
 }
 
 impl Scope {
@@ -111,17 +109,16 @@ impl Scope {
     }
 
     fn with_stages(gpu: &Gpu, viewport: Viewport, canvas: Canvas, tube: &Tube, stages: Stages) -> Result<Self> {
-        let guns = stages.variant.guns;
         Ok(Self {
             gpu: gpu.clone(),
             viewport,
             canvas,
-            gun_buffers: ScopeBuffers::all(gpu, canvas.size.into(), &stages.variant)?,
+            buffers: ScopeBuffers::new(gpu, canvas.size.into(), &stages.variant)?,
+            beam: BeamBuffers::new(gpu, tube.dwell, stages.variant.guns > 1),
             stages,
-            beams: (0..guns).map(|gun| BeamBuffers::new(gpu, tube.dwell, (guns > 1).then_some(gun))).collect(),
-            upload_time: Duration::ZERO,
+            occlusion: OcclusionMap::new(gpu),
+            bind_groups: BindGroups::default(),
             reducer: None,
-            stopwatch: None,
             optics: Optics::new(tube, viewport.size),
         })
     }
@@ -130,32 +127,29 @@ impl Scope {
     /// is kept. The picture must be 8-bit.
     pub fn set_resolution(&mut self, share: f64) -> Result<()> {
         let size = self.viewport.size.map(|side| (f64::from(side) * share.min(1.0)).round().max(1.0) as u32);
-        if size != self.gun_buffers[0].size {
-            let gun_buffers = ScopeBuffers::all(&self.gpu, size, &self.stages.variant)?;
+        if size != self.buffers.size {
+            let buffers = ScopeBuffers::new(&self.gpu, size, &self.stages.variant)?;
             let reducer = self
                 .reducer
-                .get_or_insert_with(|| Reducer::new(&self.gpu, self.stages.carry(&self.gpu), &self.gun_buffers[0]));
-            self.gun_buffers.iter().zip(&gun_buffers).for_each(|(old, new)| reducer.change(&self.gpu, old, new));
-            (self.gun_buffers, self.optics) =
-                (gun_buffers, Optics::reduced(&self.optics.tube, size, self.viewport.size));
+                .get_or_insert_with(|| Reducer::new(&self.gpu, self.stages.carry(&self.gpu), &self.buffers));
+            reducer.change(&self.gpu, &self.buffers, &buffers);
+            (self.buffers, self.optics) = (buffers, Optics::reduced(&self.optics.tube, size, self.viewport.size));
         }
         Ok(())
     }
 
-    /// Times each frame from now on, if the adapter can. Each must then be read before the next is drawn.
-    pub fn start_stopwatch(&mut self) {
-        self.stopwatch = Stopwatch::new(&self.gpu);
-    }
-
-    /// The adapter's time for the beam, and for the stages after it, in the last frame. That frame must have finished.
-    pub fn read_stopwatch(&self) -> Option<[Duration; 2]> {
-        self.stopwatch.as_ref()?.read(&self.gpu)
+    /// Compiles the pipelines that hide lines, if the scope does that itself, so that none is compiled during a film.
+    pub fn compile_all(&mut self) {
+        self.occlusion.compile_all(&self.gpu);
     }
 
     /// The target for which this scope's display lists must be made.
     pub fn target(&self) -> ScopeTarget {
-        let (frame_size, drawn_size) = (self.viewport.size, self.gun_buffers[0].size);
-        ScopeTarget { frame_size, canvas: self.canvas, drawn_size, graticule: self.optics.tube.graticule }
+        let (frame_size, drawn_size) = (self.viewport.size, self.buffers.size);
+        let fits = self.canvas.size.max_element() <= self.gpu.device.limits().max_texture_dimension_2d;
+        // A beam of limited speed spends no time on a line that is hidden, so it must have those cut out.
+        let hides_lines = self.gpu.tuning == Tuning::Hardware && fits && self.optics.tube.writing_speed.is_none();
+        ScopeTarget { frame_size, canvas: self.canvas, drawn_size, graticule: self.optics.tube.graticule, hides_lines }
     }
 
     pub fn optics(&self) -> &Optics {
@@ -164,12 +158,7 @@ impl Scope {
 
     /// The number of points sent to the adapter so far. A cel that is held is sent once.
     pub fn points_uploaded(&self) -> u64 {
-        self.beams[0].points_uploaded
-    }
-
-    /// The processor's time on the last frame's points. It leaves out submitting them, which may wait for the adapter.
-    pub fn upload_time(&self) -> Duration {
-        self.upload_time
+        self.beam.points_uploaded
     }
 
     /// Submits one frame, without waiting for it.
@@ -181,38 +170,30 @@ impl Scope {
                 limits::FRAME_POINTS
             )));
         }
-        let (gpu, buffers) = (&self.gpu, &self.gun_buffers[0]);
-        let (started, target) = (Instant::now(), self.target());
+        let (gpu, buffers, target) = (&self.gpu, &self.buffers, self.target());
         let planes = Vec::from_iter(display_list.planes.iter().map(|placed| target.in_drawn_pixels(placed)));
         let graticule = display_list.graticule.as_ref().map(|placed| target.in_drawn_pixels(placed));
-        for (gun, (buffers, beam)) in self.gun_buffers.iter().zip(&mut self.beams).enumerate() {
-            let length_px = beam.load(gpu, &planes, graticule.as_ref());
-            let uniforms = Uniforms::new(&self.optics, buffers, exposure, length_px, gun);
-            gpu.queue.write_buffer(&buffers.uniforms, 0, bytemuck::bytes_of(&uniforms));
-        }
-        self.upload_time = started.elapsed();
-        let guns = || self.gun_buffers.iter().zip(&self.beams);
+        let hiding = if display_list.has_hidden_lines { &planes[..] } else { &[] };
+        let (map, fading) = self.occlusion.draw(gpu, hiding, buffers.size)?.unzip();
+        let length_px = self.beam.load(gpu, &planes, graticule.as_ref(), fading.as_deref());
+        let uniforms = Uniforms::new(&self.optics, buffers, exposure, length_px);
+        gpu.queue.write_buffer(&buffers.uniforms, 0, bytemuck::bytes_of(&uniforms));
+        let planes = (self.beam.planes(), map.as_ref().unwrap_or(self.occlusion.none()));
 
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let stamped =
-            |start, end| self.stopwatch.as_ref().map(|stopwatch| stopwatch.pass(start, end)).unwrap_or_default();
-        self.stopwatch.iter().for_each(|_| drop(encoder.begin_compute_pass(&stamped(0, None))));
-        self.gun_buffers.iter().for_each(|buffers| buffers.begin_frame(&mut encoder));
-        for (buffers, beam, page) in
-            guns().flat_map(|(buffers, beam)| beam.pages().map(move |page| (buffers, beam, page)))
-        {
-            self.stages.write(gpu, &mut encoder.begin_compute_pass(&Default::default()), buffers, beam.planes(), page);
-            // One submission for each page keeps every one short enough for a driver's watchdog, and
-            // sets the adapter to work while the rest is encoded.
-            let fresh = gpu.device.create_command_encoder(&Default::default());
-            gpu.queue.submit([std::mem::replace(&mut encoder, fresh).finish()]);
+        gpu.submit(AdapterWork::Beam, |encoder| buffers.begin_frame(encoder));
+        // One submission for each page keeps every one short enough for a driver's watchdog, and sets the adapter to
+        // work while the rest is encoded.
+        for page in self.beam.pages() {
+            gpu.submit(AdapterWork::Beam, |encoder| {
+                self.stages.write(&mut StagePass::begin(gpu, encoder, &mut self.bind_groups), buffers, planes, page);
+            });
         }
-        let mut pass = encoder.begin_compute_pass(&stamped(1, Some(2)));
-        guns().for_each(|(buffers, beam)| self.stages.run_after_beam(gpu, &mut pass, buffers, beam.planes()));
-        self.reducer.iter().for_each(|reducer| reducer.enlarge(gpu, &mut pass, buffers));
-        drop(pass);
-        self.stopwatch.iter().for_each(|stopwatch| stopwatch.stop(&mut encoder));
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit(AdapterWork::Phosphor, |encoder| {
+            let mut pass = StagePass::begin(gpu, encoder, &mut self.bind_groups);
+            self.stages.run_after_beam(&mut pass, buffers, planes);
+            self.reducer.iter().for_each(|reducer| reducer.enlarge(&mut pass, buffers));
+        });
+        self.bind_groups.sweep();
         Ok(())
     }
 }
@@ -229,7 +210,7 @@ impl Monitor for Scope {
     fn picture(&self) -> PictureSource<'_> {
         let (buffer, row_bytes) = match self.reducer.as_ref().filter(|reducer| reducer.is_reducing()) {
             Some(reducer) => (&reducer.picture, reducer.row_bytes),
-            None => (&self.gun_buffers[0].picture, self.gun_buffers[0].picture_row_bytes),
+            None => (&self.buffers.picture, self.buffers.picture_row_bytes),
         };
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
         PictureSource::Buffer(wgpu::TexelCopyBufferInfo { buffer, layout })

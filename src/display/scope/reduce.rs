@@ -6,7 +6,7 @@ use wgpu::{Buffer, BufferUsages};
 use super::buffers::ScopeBuffers;
 use super::sizes::GROUP;
 use crate::display::Gpu;
-use crate::display::shader::ComputeStage;
+use crate::display::shader::{BindGroups, ComputeStage, StagePass};
 
 /// Enlarges a picture that was drawn at a lower resolution, and carries the afterglow over when the resolution changes.
 pub struct Reducer {
@@ -46,7 +46,8 @@ impl Reducer {
     /// Moves the afterglow from the old buffers to the new ones, which have another size.
     pub fn change(&mut self, gpu: &Gpu, old: &ScopeBuffers, new: &ScopeBuffers) {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut bind_groups = BindGroups::default();
+        let mut pass = StagePass::begin(gpu, &mut encoder, &mut bind_groups);
         let [across, down] = new.tiles;
         for (is_corners, extent, [old_levels, old_lives], [levels, lives]) in [
             (0, [2 * across, 8 * down], [&old.levels, &old.quad_lives], [&new.levels, &new.quad_lives]),
@@ -58,12 +59,8 @@ impl Reducer {
             ),
         ] {
             let between = sizes(gpu, old.size, new.size, &[new.tiles, extent, [is_corners; 2]]);
-            self.carry.bind(
-                gpu,
-                &mut pass,
-                &[&old.uniforms, levels, &between, old_levels, old_lives, lives, &new.lives],
-            );
-            pass.dispatch_workgroups(extent[0].div_ceil(GROUP), extent[1], 1);
+            let bound = [&old.uniforms, levels, &between, old_levels, old_lives, lives, &new.lives];
+            pass.bind(&self.carry, &bound, None).dispatch_workgroups(extent[0].div_ceil(GROUP), extent[1], 1);
         }
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
@@ -81,9 +78,9 @@ impl Reducer {
     }
 
     /// Fills the full-size picture from that of `buffers`, if that is smaller.
-    pub fn enlarge(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, buffers: &ScopeBuffers) {
+    pub fn enlarge(&self, pass: &mut StagePass, buffers: &ScopeBuffers) {
         if let Some(sizes) = &self.sizes {
-            self.enlarge.bind(gpu, pass, &[sizes, &buffers.picture, &self.picture]);
+            let pass = pass.bind(&self.enlarge, &[sizes, &buffers.picture, &self.picture], None);
             pass.dispatch_workgroups(self.size[0].div_ceil(4 * GROUP), self.size[1].div_ceil(8), 1);
         }
     }

@@ -1,13 +1,13 @@
 //! The scope's shaders: compiling them for a tube, and running them in order.
 
-use wgpu::{Buffer, ComputePass};
+use wgpu::{Buffer, ComputePass, TextureView};
 
 use super::beam_buffers::Page;
 use super::buffers::ScopeBuffers;
 use super::layout::{ScopeVariant, TileQueue};
 use super::sizes::GROUP;
-use crate::display::Gpu;
-use crate::display::shader::{self, ComputeStage, Constants};
+use crate::display::shader::{self, ComputeStage, Constants, StagePass};
+use crate::display::{Gpu, Tuning};
 
 /// A stage's name and its files, after `common.wgsl`.
 macro_rules! files {
@@ -44,12 +44,16 @@ impl Stages {
             let constants = [&constants[..], &[("QUEUE", (queue as u32).to_string())]].concat();
             (queue, compile(files!("expose", "phosphor"), &constants))
         };
+        let spot = match gpu.tuning {
+            Tuning::Software => files!("spot_software", "spot"),
+            Tuning::Hardware => files!("spot_hardware", "spot"),
+        };
         Self {
             variant,
             beam: compile(files!("beam", "splat"), &constants),
             long_beam: compile(files!("long_beam", "splat"), &constants),
             gather: compile(files!("gather", "enqueue"), &constants),
-            spot: compile(files!("spot"), &constants),
+            spot: compile(spot, &constants),
             halo_light: compile(files!("halo_light", "phosphor"), &constants),
             halo_across: compile(files!("halo_across", "halo"), &constants),
             halo_down: compile(files!("halo_down", "enqueue", "halo"), &constants),
@@ -64,76 +68,67 @@ impl Stages {
     }
 
     /// Runs the beam over one page of the display list.
-    pub fn write(&self, gpu: &Gpu, pass: &mut ComputePass, buffers: &ScopeBuffers, planes: &Buffer, page: &Page) {
+    pub fn write(
+        &self,
+        pass: &mut StagePass,
+        buffers: &ScopeBuffers,
+        (planes, occlusion): (&Buffer, &TextureView),
+        page: &Page,
+    ) {
         let ScopeBuffers { uniforms, splat, touched, long_beams, queues, .. } = buffers;
-        self.beam.bind(
-            gpu,
-            pass,
-            &[uniforms, splat, touched, planes, &page.batches.buffer, &page.points, long_beams, queues],
-        );
-        pass.dispatch_workgroups(page.batch_count(), 1, 1);
+        let bound =
+            [uniforms, splat, touched, planes, &page.batches.buffer, &page.points, long_beams, queues, &page.colours];
+        pass.bind(&self.beam, &bound, Some(occlusion)).dispatch_workgroups(page.batch_count(), 1, 1);
     }
 
     /// Runs all the later stages, from the long segments to the finished picture.
-    pub fn run_after_beam(&self, gpu: &Gpu, pass: &mut ComputePass, buffers: &ScopeBuffers, planes: &Buffer) {
-        let ScopeBuffers {
-            uniforms,
-            splat,
-            touched,
-            queues,
-            lists,
-            drives,
-            corner_shares,
-            corner_light,
-            halo_rows,
-            halo,
-            ..
-        } = buffers;
-        let [across, down] = buffers.tiles;
+    pub fn run_after_beam(
+        &self,
+        pass: &mut StagePass,
+        buffers: &ScopeBuffers,
+        (planes, occlusion): (&Buffer, &TextureView),
+    ) {
+        let ScopeBuffers { uniforms, splat, touched, queues, lists, drives, halo_rows, halo, .. } = buffers;
+        let ScopeBuffers { corner_shares, corner_levels, corner_light, corner_lives, tiles: [across, down], .. } =
+            buffers;
         let work_through =
             |pass: &mut ComputePass, queue: TileQueue| pass.dispatch_workgroups_indirect(queues, 16 * queue as u64);
 
-        self.long_beam.bind(gpu, pass, &[uniforms, splat, touched, planes, &buffers.long_beams, queues]);
-        work_through(pass, TileQueue::LongBeams);
-        self.gather.bind(gpu, pass, &[uniforms, queues, lists, touched]);
-        pass.dispatch_workgroups(across.div_ceil(GROUP), down.div_ceil(8), 1);
-        self.spot.bind(gpu, pass, &[uniforms, queues, lists, splat, drives, corner_shares]);
-        work_through(pass, TileQueue::Touched);
-        self.halo_light.bind(
-            gpu,
-            pass,
-            &[uniforms, &buffers.corner_levels, corner_shares, corner_light, &buffers.corner_lives],
+        let bound = [uniforms, splat, touched, planes, &buffers.long_beams, queues];
+        work_through(pass.bind(&self.long_beam, &bound, Some(occlusion)), TileQueue::LongBeams);
+        pass.bind(&self.gather, &[uniforms, queues, lists, touched], None).dispatch_workgroups(
+            across.div_ceil(GROUP),
+            down.div_ceil(8),
+            1,
         );
-        pass.dispatch_workgroups((across + 1).div_ceil(4 * GROUP), down + 1, 1);
-        self.halo_across.bind(gpu, pass, &[uniforms, corner_light, halo_rows]);
-        pass.dispatch_workgroups((across + 2).div_ceil(64), (down + 1).div_ceil(GROUP / 8), 1);
-        self.halo_down.bind(gpu, pass, &[uniforms, queues, lists, halo_rows, halo, touched, &buffers.lives]);
-        pass.dispatch_workgroups((across + 2).div_ceil(GROUP), (down + 2).div_ceil(8), 1);
-        for (queue, expose) in &self.expose {
-            expose.bind(
-                gpu,
-                pass,
-                &[
-                    uniforms,
-                    &buffers.levels,
-                    queues,
-                    lists,
-                    touched,
-                    drives,
-                    halo,
-                    &buffers.picture,
-                    &buffers.quad_lives,
-                ],
-            );
-            work_through(pass, *queue);
-        }
+        work_through(
+            pass.bind(&self.spot, &[uniforms, queues, lists, splat, drives, corner_shares], None),
+            TileQueue::Touched,
+        );
+        let bound = [uniforms, corner_levels, corner_shares, corner_light, corner_lives];
+        pass.bind(&self.halo_light, &bound, None).dispatch_workgroups((across + 1).div_ceil(4 * GROUP), down + 1, 1);
+        let (bound, rows) = ([uniforms, corner_light, halo_rows], self.variant.halo_layers() * (down + 1));
+        pass.bind(&self.halo_across, &bound, None).dispatch_workgroups(
+            (across + 2).div_ceil(64),
+            rows.div_ceil(GROUP / 8),
+            1,
+        );
+        let bound = [uniforms, queues, lists, halo_rows, halo, touched, &buffers.lives];
+        pass.bind(&self.halo_down, &bound, None).dispatch_workgroups(
+            (across + 2).div_ceil(GROUP),
+            (down + 2).div_ceil(8),
+            1,
+        );
+        let bound =
+            [uniforms, &buffers.levels, queues, lists, touched, drives, halo, &buffers.picture, &buffers.quad_lives];
+        self.expose.iter().for_each(|(queue, expose)| work_through(pass.bind(expose, &bound, None), *queue));
     }
 }
 
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
-    use crate::display::{Optics, Pixels, Tuning};
+    use crate::display::{Optics, Pixels};
 
     pub fn beam_source() -> String {
         let variant = ScopeVariant::new(&Optics::new(&Default::default(), [64, 64]), Pixels::Rgba8);

@@ -31,7 +31,7 @@ impl Exposure {
 
 impl Uniforms {
     /// `length_px` is the total length of the lines in the display list.
-    pub fn new(optics: &Optics, buffers: &ScopeBuffers, exposure: &Exposure, length_px: f64, gun: usize) -> Self {
+    pub fn new(optics: &Optics, buffers: &ScopeBuffers, exposure: &Exposure, length_px: f64) -> Self {
         let phosphor = &optics.tube.phosphor;
         let mut uniforms = Self {
             flash: phosphor.flash.as_vec3().extend(0.0).into(),
@@ -41,7 +41,7 @@ impl Uniforms {
             line_energy: optics.line_energy as f32,
             dot_energy: optics.dot_energy as f32,
             cue_power: optics.tube.depth_cue as f32,
-            gun: gun as u32,
+            last_pixel: buffers.size.map(|side| side - 1),
             ..Self::zeroed()
         };
         uniforms.set_decay(optics, exposure);
@@ -130,6 +130,6 @@ mod tests {
     #[test]
     fn the_shader_lays_out_the_uniforms_the_same() {
         assert_layout!(beam_source(), Uniforms: flash, afterglow, keeps, gives, halo_gain, tiles, passes,
-            rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, zero, gun, spot, halo);
+            rounding, picture_stride, ticks, pass_light, line_energy, dot_energy, cue_power, zero, last_pixel, spot, halo);
     }
 }

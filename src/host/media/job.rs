@@ -50,6 +50,6 @@ impl PlaneJob<'_> {
 
     /// Counts the time since `started` as the host's own work.
     pub fn log_work(&mut self, work: &'static str, started: Instant) {
-        self.frame.host_time += self.log.note(Device::Host, work, self.cue.plane as u64, started);
+        self.frame.count_work(self.cue.plane, self.log.note(Device::Host, work, self.cue.plane as u64, started));
     }
 }

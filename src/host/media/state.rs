@@ -52,13 +52,15 @@ pub struct PlaneState {
     pool: Vec<Arc<Cel>>,
     /// What was last filtered, at what step, and the result.
     filtered: Option<(Asset, ErrorStep, Asset)>,
+    /// The serial of the cel that was last recoloured, its new colour, and the result.
+    recoloured: Option<(u64, [u8; 3], Arc<Cel>)>,
 }
 
 impl PlaneState {
     /// A plane that is out of the picture need not keep its paintings in memory.
     pub fn release_paintings(&mut self) {
         if !self.last.paintings.is_empty() {
-            (self.last, self.medium) = Default::default();
+            (self.last, self.medium, self.recoloured) = Default::default();
         }
     }
 
@@ -74,6 +76,13 @@ impl PlaneState {
         };
         self.filtered = Some((asset, step, thinned.clone()));
         Ok(thinned)
+    }
+
+    /// `cel` with all its lines in one colour. The result is kept until the cel or the colour changes.
+    pub fn recoloured(&mut self, cel: &Cel, codes: [u8; 3]) -> Arc<Cel> {
+        let known = self.recoloured.take().filter(|&(serial, own, _)| (serial, own) == (cel.serial(), codes));
+        let make = || (cel.serial(), codes, cel.recoloured(glam::U8Vec3::from(codes).as_vec3() / 255.0).into());
+        self.recoloured.insert(known.unwrap_or_else(make)).2.clone()
     }
 
     /// The cel that `asset` gives at the cue's moment.

@@ -11,24 +11,24 @@ use crate::cel::error::Result;
 use crate::cel::phosphor::Tube;
 use crate::cel::view::Viewport;
 use crate::disk::Device;
-use crate::host::Cost;
 
 impl PreviewApp {
     /// Prepares the driver and the controls for the first frame. If the command line asks for a take and it cannot
     /// start, the window closes with that error.
     fn begin(&mut self, event_loop: &ActiveEventLoop, viewport: Viewport) -> Result<()> {
         let (tube, Some(frame), Some(screen)) = (self.tube(), &self.frame, &mut self.screen) else { return Ok(()) };
-        screen.warm_up(viewport, &tube, &self.beam_overlay.view(frame, &viewport))?;
+        screen.warm_up(viewport, &tube, || self.beam_overlay.view(frame, &viewport))?;
         self.flight_controls.follow(&frame.stand, false);
         let started = self.start_take_if_due();
         self.stop_on(event_loop, started);
         Ok(())
     }
 
-    /// Draws if the picture has changed or is still fading, and returns whether it has changed.
-    fn expose(&mut self, viewport: Viewport, tube: &Tube) -> Result<bool> {
+    /// Draws if the picture has changed or is still fading. If it has changed, returns the time that the processor took.
+    fn expose(&mut self, viewport: Viewport, tube: &Tube) -> Result<Option<Duration>> {
         let (rate, is_fading) = (self.draw_rate(), self.glow_due().is_some_and(|due| due <= Instant::now()));
-        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(false) };
+        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(None) };
+        let mut own_time = None;
         let beam_overlay = self.flight_controls.beam_overlay(&self.show.player.tempo());
         let is_changed = self.is_fresh || beam_overlay != self.beam_overlay;
         if let Some(transmitter) = &mut self.show.transmitter {
@@ -41,14 +41,15 @@ impl PreviewApp {
         }
         if is_changed || is_fading || !screen.fits(viewport, tube) {
             let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
-            let (view, inset) = (beam_overlay.view(frame, &viewport), beam_overlay.inset(frame, &viewport));
-            let horizon_seconds = screen.expose(viewport, tube, &view, inset, self.pace.resolution(), exposure)?;
+            let view = || (beam_overlay.view(frame, &viewport), beam_overlay.inset(frame, &viewport));
+            let (horizon_seconds, time) = screen.expose(viewport, tube, view, self.pace.resolution(), exposure)?;
+            own_time = is_changed.then_some(time);
             if is_changed && self.tally.frames() > 0 {
                 self.glow.note_change(horizon_seconds);
             }
         }
         self.beam_overlay = beam_overlay;
-        Ok(is_changed)
+        Ok(own_time)
     }
 
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
@@ -60,21 +61,22 @@ impl PreviewApp {
         if let Some(loss) = self.options.lose.take_if(|_| self.tally.frames() >= 5) {
             screen.lose(loss)?;
         }
-        // Wait for the monitor first, so that the controls are read as late as possible.
-        let texture = screen.window_surface.acquire(viewport.output)?;
+        // In flight, wait for the monitor first, so that the controls are read as late as possible. Otherwise draw first,
+        // so that the adapter has this frame to work on as soon as it has finished the last.
+        let early =
+            self.flight_controls.is_moving().then(|| screen.window_surface.acquire(viewport.output)).transpose()?;
         self.drawn = Instant::now();
-        let Some(texture) = texture else {
+        self.listen(event_loop);
+        let tube = self.tube();
+        let own_time = self.expose(viewport, &tube)?;
+        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
+        let exposed = self.drawn.elapsed();
+        let Some(texture) = early.map_or_else(|| screen.window_surface.acquire(viewport.output), Ok)? else {
             self.tally.dropped += u64::from(std::mem::take(&mut self.is_fresh));
             (self.repaint_at, self.flight_controls.unshown) = (None, None);
             return Ok(());
         };
-        self.listen(event_loop);
-        let tube = self.tube();
-        let is_changed = self.expose(viewport, &tube)?;
-        let (Some(frame), Some(screen)) = (&self.frame, &mut self.screen) else { return Ok(()) };
-        let uploaded = screen.upload_time();
-        screen.window_surface.gpu.finish()?;
-        let (exposed, quality) = (self.drawn.elapsed(), self.pace.remark(frame));
+        let (acquired, quality) = (Instant::now(), self.pace.remark(frame));
         let status = Status {
             log: &self.show.log,
             pace: &self.pace,
@@ -94,12 +96,16 @@ impl PreviewApp {
         let layout = screen.lay_out(|ui| self.overlay.draw(ui, &status, &mut commands));
         let again = layout.again;
         screen.present(texture, layout)?;
+        // A frame that answers the controls is waited for, so that the next does not queue behind it and show them late.
+        if self.flight_controls.unshown.is_some() || self.flight_controls.is_moving() || self.pace.is_calibrating() {
+            screen.window_surface.gpu.finish()?;
+        }
         self.repaint_at = Instant::now().checked_add(again).filter(|_| !status.clock.playing);
         let host_time = if std::mem::take(&mut self.is_fresh) { frame.host_time } else { Duration::ZERO };
-        if is_changed {
+        if let Some(own_time) = own_time {
             self.tally.reduced += u64::from(status.quality.is_some());
-            let window = self.show.log.note(Device::Display, "draw", frame.request.tick, self.drawn) - exposed;
-            let cost = Cost { processor: host_time + uploaded, adapter: exposed.saturating_sub(uploaded), window };
+            self.show.log.note(Device::Display, "draw", frame.request.tick, self.drawn);
+            let cost = screen.cost([host_time, own_time], exposed + acquired.elapsed())?;
             if self.pace.note(frame, cost) {
                 // That was a trial frame, so restart the film at the quality that this machine can sustain.
                 self.tally.reduced = 0;
@@ -107,6 +113,7 @@ impl PreviewApp {
                 return Ok(());
             }
             self.tally.record(cost.total(), frame.point_count(), frame.held > 0);
+            self.tally.record_processor(cost.processor, &frame.stand);
         }
         if let Some(latency) = self.flight_controls.unshown.take().map(|pushed| pushed.elapsed()) {
             self.tally.latencies.record(latency);

@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec2};
 use kurbo::Rect;
-use wgpu::BufferUsages;
 
 use crate::cel::display_list::{DisplayList, PlacedCel};
-use crate::cel::drawing::VectorPaint;
 use crate::cel::error::Result;
 use crate::cel::painting::{Cover, Texels};
-use crate::cel::screen::{CELL_PX, Canvas, CoverageCells, ScreenImage, ScreenMapping};
+use crate::cel::screen::{CELL_PX, Canvas, CoverageCells, CoverageTree, PaintOnScreen, ScreenImage, ScreenMapping};
 use crate::cel::style::PlaneStyle;
 use crate::display::Gpu;
 use crate::display::colour::paints;
@@ -27,15 +25,23 @@ pub struct DrawPart {
     pub bindings: DrawBindings,
 }
 
+/// The form in which a plane's vector paint is drawn.
+pub enum Coverage {
+    Cells(Arc<CoverageCells>),
+    Tree(Arc<CoverageTree>),
+}
+
 /// The vector paint and paintings of one plane, in the pixels of `frame`, which is the screen's or a layer's.
 pub struct PlaneContent<'a> {
+    /// The plane's index in the display list.
+    pub index: usize,
     placed: &'a PlacedCel,
-    style: &'a PlaneStyle,
+    style: &'a Arc<PlaneStyle>,
     mapping: ScreenMapping,
     frame: Canvas,
     pub canvas: Canvas,
     screen_images: Vec<ScreenImage>,
-    pub cells: Option<Arc<CoverageCells>>,
+    pub coverage: Option<Coverage>,
     /// From 0 to 1, how far the vector paint is composited on the background in sRGB, as an SVG viewer would do it.
     pub on_paper: f32,
 }
@@ -55,8 +61,9 @@ impl<'a> PlaneContent<'a> {
     }
 
     pub fn new(
+        index: usize,
         placed: &'a PlacedCel,
-        style: &'a PlaneStyle,
+        style: &'a Arc<PlaneStyle>,
         mapping: ScreenMapping,
         frame: Canvas,
         canvas: Canvas,
@@ -67,12 +74,12 @@ impl<'a> PlaneContent<'a> {
             .iter()
             .map(|placed_image| ScreenImage::new(placed_image, &mapping, style.tile))
             .collect();
-        Self { placed, style, mapping, frame, canvas, screen_images, cells: None, on_paper: 0.0 }
+        Self { index, placed, style, mapping, frame, canvas, screen_images, coverage: None, on_paper: 0.0 }
     }
 
-    /// The inputs from which the plane's coverage cells are made, if it has vector paint.
-    pub fn vector_paint(&self) -> Option<(&'a Arc<VectorPaint>, ScreenMapping, Canvas)> {
-        Some((self.placed.cel.vector_paint.as_ref()?, self.mapping, self.canvas))
+    /// The inputs from which the plane's coverage cells are made.
+    pub fn on_screen(&self) -> PaintOnScreen<'a> {
+        (self.placed, self.mapping, self.canvas)
     }
 
     /// Whether the plane has fills or paintings, and not only lines.
@@ -83,8 +90,11 @@ impl<'a> PlaneContent<'a> {
 
     pub fn cover(&self, rect: Rect) -> Cover {
         let rect = rect.intersect(self.frame.rect());
-        let cells = self.cells.iter().map(|cells| cells.blocks.cover(rect, self.frame));
-        cells
+        let vector_paint = self.coverage.iter().map(|coverage| match coverage {
+            Coverage::Cells(cells) => cells.blocks.cover(rect, self.frame),
+            Coverage::Tree(tree) => tree.cover(rect, &self.mapping),
+        });
+        vector_paint
             .chain(self.screen_images.iter().map(|screen_image| screen_image.cover(rect)))
             .reduce(Cover::and)
             .unwrap_or(Cover::Clear)
@@ -118,23 +128,35 @@ impl<'a> PlaneContent<'a> {
 
     fn vector_part(
         &self,
-        cells: &Arc<CoverageCells>,
+        coverage: &Coverage,
         display_list: &DisplayList,
         gpu: &Gpu,
         pool: &mut ResourcePool,
     ) -> Result<DrawPart> {
         let DrawPart { mut variant, mut draw, mut bindings } =
-            self.part(ColourSource::VectorPaint, self.mapping.cel_from_screen);
-        let words = paints::of_vector_paint(&cells.vector_paint, &display_list.swatches, self.style);
-        variant.has_gradients = words.len() > cells.vector_paint.marks.len();
-        (variant.has_groups, variant.is_on_paper) = (cells.has_groups, self.on_paper > 0.0);
-        let (Canvas { origin, size }, heads_start) = (cells.blocks.canvas, size_of_val(&cells.nodes[..]) / 4);
-        draw.grid = [origin.x / CELL_PX, origin.y / CELL_PX, size.x.div_ceil(CELL_PX), heads_start as u32]
-            .map(|part| part as i32);
-        draw.masks_start = (heads_start + cells.heads.len()) as u32;
-        draw.paper = paints::srgb(display_list.background.as_dvec3()).extend(self.on_paper).into();
-        bindings.cells = Some(pool.cells(gpu, cells)?);
-        bindings.paints = Some(gpu.buffer_of("paints", &[bytemuck::cast_slice(&words)], BufferUsages::STORAGE));
+            self.part(ColourSource::Cells, self.mapping.cel_from_screen);
+        let vector_paint = match coverage {
+            Coverage::Cells(cells) => {
+                let (Canvas { origin, size }, heads_start) = (cells.blocks.canvas, size_of_val(&cells.nodes[..]) / 4);
+                draw.grid = [origin.x / CELL_PX, origin.y / CELL_PX, size.x.div_ceil(CELL_PX), heads_start as u32]
+                    .map(|part| part as i32);
+                draw.masks_start = (heads_start + cells.heads.len()) as u32;
+                (variant.has_groups, bindings.cells) = (cells.has_groups, Some(pool.cells(gpu, self.index, cells)?));
+                &cells.vector_paint
+            }
+            Coverage::Tree(tree) => {
+                (variant.source, draw.grid) =
+                    (ColourSource::Tree, [tree.nodes.len() as i32, tree.branches.len() as i32, 0, 0]);
+                (variant.has_groups, bindings.cells) = (tree.has_groups, Some(pool.tree(gpu, tree)));
+                &tree.vector_paint
+            }
+        };
+        let (paints, has_gradients) = pool.paints(gpu, self.index, vector_paint, self.style, display_list);
+        (variant.has_gradients, variant.is_on_paper, bindings.paints) =
+            (has_gradients, self.on_paper > 0.0, Some(paints));
+        if variant.is_on_paper {
+            draw.paper = paints::srgb(display_list.background.as_dvec3()).extend(self.on_paper).into();
+        }
         Ok(DrawPart { variant, draw, bindings })
     }
 
@@ -161,14 +183,8 @@ impl<'a> PlaneContent<'a> {
 
         let DrawPart { mut variant, mut draw, mut bindings } = self.part(ColourSource::Painting, texel_from_screen);
         if let Texels::Paired { colours, cycles } = &painting.texels {
-            let words =
-                paints::of_entries(display_list.swatches.indexed(colours, self.style, cycles, display_list.seconds));
-            let palette = gpu.texture_of(
-                "palette",
-                wgpu::TextureFormat::Rgb10a2Unorm,
-                &[([256, 1], bytemuck::cast_slice(&words))],
-            );
-            bindings.second = Some(palette.create_view(&Default::default()));
+            bindings.second =
+                Some(pool.palette(gpu, (self.index, painting.serial()), (colours, cycles), self.style, display_list));
             (variant.source, variant.has_pairs) =
                 (ColourSource::Indexed, painting.shrink > 0 || level > 0 || filter > 0);
         }
@@ -176,9 +192,7 @@ impl<'a> PlaneContent<'a> {
         variant.is_graded |= screen_image.share < 1.0;
         draw.gain[3] = screen_image.share;
         draw.extent = [size.x as f32, size.y as f32, screen_image.tile[0].into(), screen_image.tile[1].into()];
-        let (base_mip_level, mip_level_count) = ((level - first) as u32, (filter == 0).then_some(1));
-        let view = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count, ..Default::default() };
-        (bindings.picture, bindings.tile) = (Some(pool.painting(gpu, painting).create_view(&view)), screen_image.tile);
+        (bindings.picture, bindings.tile) = (Some(pool.painting(gpu, painting, level, filter == 0)), screen_image.tile);
         DrawPart { variant, draw, bindings }
     }
 
@@ -193,7 +207,9 @@ impl<'a> PlaneContent<'a> {
                 pool,
             ));
         }
-        parts.extend(self.cells.as_ref().map(|cells| self.vector_part(cells, display_list, gpu, pool)).transpose()?);
+        parts.extend(
+            self.coverage.as_ref().map(|coverage| self.vector_part(coverage, display_list, gpu, pool)).transpose()?,
+        );
         Ok(parts)
     }
 }

@@ -1,40 +1,45 @@
-//! Planning one instant: which blocks of which planes are drawn, and in what order. `content.rs` says how.
+//! Planning one instant: which blocks of which planes are drawn, and in what order. `content.rs` says how, and
+//! `layer.rs` draws a plane by itself first.
 
 mod content;
+mod layer;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
+use std::time::Instant;
 
-use glam::{DVec2, UVec2};
-use kurbo::Rect;
+use glam::DVec2;
 
-use super::pipelines::{Blend, ColourSource, PipelineVariant};
+use super::pipelines::{Blend, PipelineVariant};
 use super::pool::ResourcePool;
-use super::recording::{Draw, DrawRecorder, MAX_CUTS, RenderTarget};
+use super::recording::{DrawRecorder, MAX_CUTS, RenderTarget};
 use crate::cel::colour::encode;
 use crate::cel::display_list::{DisplayList, PlacedCel};
 use crate::cel::error::Result;
 use crate::cel::painting::Cover;
 use crate::cel::screen::{
-    Blocks, Canvas, CoverageCache, OcclusionGrid, PlanePiece, ScreenMapping, around, back_to_front, corners,
+    BLOCK_PX, Blocks, Canvas, CoverageCache, OcclusionGrid, PlanePiece, ScreenMapping, around, back_to_front, corners,
 };
 use crate::cel::style::PlaneStyle;
-use crate::display::Gpu;
-use content::{DrawPart, PlaneContent};
+use crate::display::{Gpu, Tuning};
+use content::{Coverage, DrawPart, PlaneContent};
+use layer::{MAX_SIGMA, OffscreenLayer};
 
-/// A blur with a smaller σ, in pixels, changes no 8-bit code.
-const MIN_SIGMA_PX: f64 = 0.28;
-/// A blurred plane's layer is made so small that its least σ is this many of the layer's pixels.
-const LAYER_SIGMA_PX: f64 = 1.1;
-/// The largest σ of a blur, in frame heights.
-const MAX_SIGMA: f64 = 0.02;
+/// For a graphics card, blocks are made so large that all the planes together have no more than about this many. It can
+/// draw a pixel that is later covered sooner than the processor can find that out.
+const CARD_BLOCKS: f64 = 2000.0;
+/// Paint with more points than this for each of its pixels is not drawn from its tree, since one thread would read them all.
+const MAX_TREE_POINTS_A_PIXEL: f64 = 1000.0;
 
-/// A plane that is drawn by itself first, to blur it or to mix two paintings.
-struct OffscreenLayer {
-    frame: Canvas,
-    /// The layer's size as a share of the screen's.
-    scale: DVec2,
-    /// `Draw::blur`, and how far that reaches in the layer's pixels.
-    blur: Option<([f32; 4], f64)>,
+/// What a plan draws.
+#[derive(Clone, Copy)]
+pub enum Output<'a> {
+    /// The planes on the background.
+    Picture,
+    /// The planes alone, with their alpha.
+    Alpha,
+    /// A value for each plane, wherever it is mostly opaque. A solid plane replaces what is behind it, one that is fading
+    /// is added to that, and one with no value is left out.
+    Mask(&'a [Option<[f32; 4]>]),
 }
 
 /// A plane that may be seen.
@@ -52,52 +57,8 @@ struct PlannedPlane<'a> {
 /// The planes of one instant, nearest first, each with the blocks of it that show.
 pub struct DrawPlan<'a> {
     display_list: &'a DisplayList,
-    has_alpha: bool,
+    output: Output<'a>,
     planes: Vec<PlannedPlane<'a>>,
-}
-
-fn scaled(rect: Rect, scale: DVec2) -> Rect {
-    Rect::new(rect.x0 * scale.x, rect.y0 * scale.y, rect.x1 * scale.x, rect.y1 * scale.y)
-}
-
-impl OffscreenLayer {
-    /// The layer for a blurred plane, or `None` if the plane is sharp. `polygon` is where the plane is, in a frame that
-    /// is `scale` times its full size.
-    fn blurred(
-        display_list: &DisplayList,
-        mapping: &ScreenMapping,
-        polygon: &[DVec2],
-        frame: Canvas,
-        scale: DVec2,
-    ) -> Option<Self> {
-        let lens = display_list.lens?;
-        // A disc has the variance of a Gaussian whose σ is a quarter of its width.
-        let (each, most) = (lens.blur_px * scale.y / 4.0, MAX_SIGMA * f64::from(frame.size.y));
-        let offs =
-            polygon.iter().map(|&pixel| ((mapping.nearness(pixel) - lens.focus_nearness) * each).clamp(-most, most));
-        let (low, high) = (offs.clone().reduce(f64::min)?, offs.reduce(f64::max)?);
-        let (least, widest) = (low.max(-high).max(0.0), high.max(-low));
-        let share = (LAYER_SIGMA_PX / least).min(1.0);
-        let size = (frame.size.as_dvec2() * share).ceil().as_uvec2().max(UVec2::ONE);
-        let scale = size.as_dvec2() / frame.size.as_dvec2();
-        // Drawing small and enlarging adds this variance, in the layer's pixels.
-        let resampling = (1.0 - share * share) / 4.0;
-        let blur = [lens.focus_nearness, each * scale.y, most * scale.y, resampling].map(|number| number as f32);
-        (widest > MIN_SIGMA_PX).then(|| Self {
-            frame: Canvas::whole(size.into()),
-            scale,
-            blur: Some((blur, 3.0 * widest * scale.y + 2.0)),
-        })
-    }
-
-    fn reach_px(&self) -> f64 {
-        self.blur.map_or(0.0, |(_, reach)| reach)
-    }
-
-    /// The part of the layer on which `part` of the screen depends.
-    fn behind(&self, part: Rect) -> Rect {
-        scaled(part, self.scale).inflate(self.reach_px(), self.reach_px())
-    }
 }
 
 impl<'a> PlannedPlane<'a> {
@@ -107,119 +68,103 @@ impl<'a> PlannedPlane<'a> {
         placed: &'a PlacedCel,
         [frame, canvas]: [Canvas; 2],
         scale: DVec2,
+        output: Output,
     ) -> Option<Self> {
-        static PLAIN: LazyLock<PlaneStyle> = LazyLock::new(PlaneStyle::default);
-        let (style, mapping) = (placed.style.as_deref().unwrap_or(&PLAIN), ScreenMapping::new(placed, index, scale)?);
+        static PLAIN: LazyLock<Arc<PlaneStyle>> = LazyLock::new(Arc::default);
+        let (style, mapping) = (placed.style.as_ref().unwrap_or(&PLAIN), ScreenMapping::new(placed, index, scale)?);
         let bounds = PlaneContent::bounds(placed, style).filter(|_| placed.opacity > 0.0)?;
-        let widest_px = if display_list.lens.is_some() { 4.0 * MAX_SIGMA * f64::from(frame.size.y) } else { 0.0 };
-        let mixed = (placed.cel.paintings.len() > 1).then_some(OffscreenLayer { frame, scale: DVec2::ONE, blur: None });
-        let layer = OffscreenLayer::blurred(
-            display_list,
-            &mapping,
-            &mapping.polygon(bounds, frame.rect().inflate(widest_px, widest_px), 0.0),
-            frame,
-            scale,
-        )
-        .or(mixed);
+        let mut parts = placed.cel.paintings.len();
+        if let Output::Mask(values) = output {
+            // A plane's value must be written only once, so its paintings and its vector paint are mixed first.
+            parts += values[index].map(|_| usize::from(placed.cel.vector_paint.is_some()))?;
+        }
+        let blurred = display_list.lens.and_then(|_| {
+            let widest_px = 4.0 * MAX_SIGMA * f64::from(frame.size.y);
+            let polygon = mapping.polygon(bounds, frame.rect().inflate(widest_px, widest_px), 0.0);
+            OffscreenLayer::blurred(display_list, &mapping, &polygon, frame, scale)
+        });
+        let layer = blurred.or((parts > 1).then(|| OffscreenLayer::sharp(frame)));
         let reach_px = layer.as_ref().map_or(0.0, |layer| layer.reach_px() / layer.scale.min_element());
         let polygon =
             Some(mapping.polygon(bounds, frame.rect(), reach_px + 1.0)).filter(|polygon| polygon.len() > 2)?;
         let content = match &layer {
             Some(layer) => {
                 let own = ScreenMapping::new(placed, index, scale * layer.scale)?;
-                PlaneContent::new(placed, style, own, layer.frame, layer.frame.part(layer.behind(canvas.rect())))
+                PlaneContent::new(index, placed, style, own, layer.frame, layer.frame.part(layer.behind(canvas.rect())))
             }
-            None => PlaneContent::new(placed, style, mapping, frame, canvas),
+            None => PlaneContent::new(index, placed, style, mapping, frame, canvas),
         };
         Some(Self { placed, mapping, polygon, layer, content, blocks: Blocks::default() })
+    }
+
+    /// The area of the box round the plane, in pixels.
+    fn area_px(&self) -> f64 {
+        around(self.polygon.iter().copied()).area()
     }
 
     fn cover(&self, block: Canvas) -> Cover {
         self.content.cover(self.layer.as_ref().map_or(block.rect(), |layer| layer.behind(block.rect())))
     }
+}
 
-    /// Draws as much of the plane's layer as `piece` needs, and returns the draw that puts the layer on the screen.
-    fn draw_layer(
-        &self,
-        layer: &OffscreenLayer,
-        piece: &PlanePiece,
-        parts: Vec<DrawPart>,
-        gpu: &Gpu,
-        pool: &mut ResourcePool,
-        recording: &mut DrawRecorder,
-    ) -> DrawPart {
-        let (canvas, content) = (self.content.canvas, &self.content);
-        let [first, second] = ["layer", "blurred"].map(|job| pool.layer(gpu, job, canvas));
-        let painted = |reach_px: f64| {
-            let blocks = Blocks::new(canvas.part(layer.behind(piece.rect())), |block| {
-                content.cover(block.rect().inflate(reach_px, reach_px))
-            });
-            blocks
-                .boxes(canvas.rect(), |_, cover| (cover != Cover::Clear).then_some(()))
-                .into_iter()
-                .map(|(_, part)| part)
-        };
-        recording.begin(&first, Some(wgpu::Color::TRANSPARENT));
-        for DrawPart { variant, draw, bindings } in parts {
-            let blend = if variant.source == ColourSource::VectorPaint { Blend::Over } else { Blend::Add };
-            recording.draw(PipelineVariant { blend, ..variant }, draw, bindings, painted(0.0));
-        }
-        if let Some((blur, reach_px)) = layer.blur {
-            let boxes: Vec<_> = painted(reach_px).collect();
-            for (heading, from, to) in [([1.0, 0.0], &first, &second), ([0.0, 1.0], &second, &first)] {
-                let draw = Draw { blur, heading, nearness: content.nearness(), ..Draw::of_layer(canvas, DVec2::ONE) };
-                recording.begin(to, Some(wgpu::Color::TRANSPARENT));
-                recording.draw(
-                    PipelineVariant::new(ColourSource::Blur, Blend::Replace),
-                    draw,
-                    from.bindings(),
-                    boxes.iter().copied(),
-                );
-            }
-        }
-        let filter = (layer.scale != DVec2::ONE).into();
-        let variant = PipelineVariant {
-            filter,
-            is_graded: true,
-            is_tilted: content.is_tilted(),
-            ..PipelineVariant::new(ColourSource::Copy, Blend::Over)
-        };
-        DrawPart { variant, draw: Draw::of_layer(canvas, layer.scale), bindings: first.bindings() }
+/// Gives each plane the coverage of its vector paint. A graphics card gets the paint of a key as a tree.
+fn cover_planes(gpu: &Gpu, display_list: &DisplayList, planes: &mut [PlannedPlane], cache: &mut CoverageCache) {
+    // Planes that are out of view are asked for too, so that their trees are kept, and are ready when they come into it.
+    let all = display_list.planes.iter().map(|placed| (gpu.tuning == Tuning::Hardware).then_some(placed));
+    let (trees, max_bytes) = (cache.trees(&Vec::from_iter(all)), gpu.max_storage_bytes());
+    for plane in planes.iter_mut() {
+        let tree = trees[plane.content.index].clone().filter(|tree| {
+            tree.vector_paint.point_count() as f64 <= MAX_TREE_POINTS_A_PIXEL * plane.area_px()
+                && tree.bytes() as u64 <= max_bytes
+        });
+        plane.content.coverage = tree.map(Coverage::Tree);
+    }
+    let others = planes.iter().map(|plane| plane.content.coverage.is_none().then(|| plane.content.on_screen()));
+    let cells = cache.cells(&Vec::from_iter(others));
+    for (plane, cells) in planes.iter_mut().zip(cells).filter_map(|(plane, cells)| Some((plane, cells?))) {
+        plane.content.coverage = Some(Coverage::Cells(cells));
     }
 }
 
 impl<'a> DrawPlan<'a> {
     /// Plans the part `canvas` of `frame`, which is `scale` times the size that the display list was made for.
     pub fn new(
+        gpu: &Gpu,
         display_list: &'a DisplayList,
-        frame: Canvas,
-        canvas: Canvas,
+        [frame, canvas]: [Canvas; 2],
         scale: DVec2,
-        has_alpha: bool,
+        output: Output<'a>,
         coverage_cache: &mut CoverageCache,
     ) -> Self {
-        let planned = |(index, placed)| PlannedPlane::new(display_list, index, placed, [frame, canvas], scale);
+        let planned = |(index, placed)| PlannedPlane::new(display_list, index, placed, [frame, canvas], scale, output);
         let mut planes: Vec<_> = display_list.planes.iter().enumerate().filter_map(planned).collect();
         let precedence = |plane: &PlannedPlane| plane.mapping.precedence.dot((frame.size.as_dvec2() / 2.0).extend(1.0));
         planes.sort_by(|a, b| precedence(b).total_cmp(&precedence(a)));
-        let cells = coverage_cache.cut(&planes.iter().map(|plane| plane.content.vector_paint()).collect::<Vec<_>>());
+        cover_planes(gpu, display_list, &mut planes, coverage_cache);
+        let block_px = match gpu.tuning {
+            Tuning::Software => BLOCK_PX,
+            Tuning::Hardware => {
+                let area_px: f64 = planes.iter().map(PlannedPlane::area_px).sum();
+                ((area_px / CARD_BLOCKS).sqrt() as u32).next_power_of_two().max(4 * BLOCK_PX)
+            }
+        };
         let (mut occlusion, last_painted) =
-            (OcclusionGrid::new(canvas), planes.iter().rposition(|plane| plane.content.has_paint()));
-        for (index, (plane, cells)) in planes.iter_mut().zip(cells).enumerate() {
-            plane.content.cells = cells;
+            (OcclusionGrid::new(canvas, block_px), planes.iter().rposition(|plane| plane.content.has_paint()));
+        for (index, plane) in planes.iter_mut().enumerate() {
             // With only lines behind it, a cel is composited in sRGB, as on paper. Blur works on light, so the effect
             // fades as the plane blurs.
             let is_on_paper = plane.placed.cel.paintings.is_empty()
                 && !plane.placed.glows()
-                && !has_alpha
+                && matches!(output, Output::Picture)
                 && !display_list.is_srgb
                 && last_painted.is_none_or(|last| index >= last);
             let sharpness = plane.layer.as_ref().map_or(1.0, |layer| layer.scale.y.powi(4));
             plane.content.on_paper = f32::from(is_on_paper) * sharpness as f32;
             let (rect, is_solid) = (around(plane.polygon.iter().copied()), plane.placed.is_opaque());
-            plane.blocks = occlusion.sift(&plane.mapping, rect, is_solid, |block| plane.cover(block));
+            plane.blocks =
+                plane.placed.meter.time(|| occlusion.sift(&plane.mapping, rect, is_solid, |block| plane.cover(block)));
         }
-        Self { display_list, has_alpha, planes }
+        Self { display_list, output, planes }
     }
 
     pub fn record(
@@ -235,29 +180,27 @@ impl<'a> DrawPlan<'a> {
             .as_dvec3()
             .to_array()
             .map(|light| if self.display_list.is_srgb { encode(light) } else { light });
+        let has_background = matches!(self.output, Output::Picture);
         recording.begin(
             target,
-            Some(if self.has_alpha { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a: 1.0 } }),
+            Some(if has_background { wgpu::Color { r, g, b, a: 1.0 } } else { wgpu::Color::TRANSPARENT }),
         );
-        self.display_list
-            .planes
-            .iter()
-            .flat_map(|placed| &placed.cel.paintings)
-            .for_each(|placed_image| pool.keep(&placed_image.painting));
+        pool.begin(self.display_list);
         let shown = self.planes.iter().enumerate().filter(|(_, plane)| !plane.blocks.is_clear());
         let pieces =
             shown.map(|(index, plane)| PlanePiece::whole(index, plane.polygon.clone(), plane.mapping.precedence));
         let mut made = vec![None; self.planes.len()];
         for piece in back_to_front(pieces.collect()) {
-            let plane = &self.planes[piece.plane];
+            let (plane, started) = (&self.planes[piece.plane], Instant::now());
             let mut parts: Vec<DrawPart> =
                 made[piece.plane].take().map_or_else(|| plane.content.parts(self.display_list, gpu, pool), Ok)?;
             made[piece.plane] = Some(parts.clone());
             if let Some(layer) = &plane.layer {
-                parts = vec![plane.draw_layer(layer, &piece, parts, gpu, pool, recording)];
+                parts = vec![layer.draw((&plane.content, plane.blocks.side_px), &piece, parts, gpu, pool, recording)];
                 recording.begin(target, None);
             }
             parts.into_iter().for_each(|part| self.record_piece(&piece, part, recording));
+            plane.placed.meter.add(started.elapsed());
         }
         Ok(())
     }
@@ -268,7 +211,7 @@ impl<'a> DrawPlan<'a> {
         DrawPart { mut variant, mut draw, bindings }: DrawPart,
         recording: &mut DrawRecorder,
     ) {
-        let PlannedPlane { placed, mapping, blocks, polygon, .. } = &self.planes[piece.plane];
+        let PlannedPlane { placed, mapping, blocks, polygon, content, .. } = &self.planes[piece.plane];
         draw.nearness = mapping.cel_from_screen.row(2).extend(mapping.near).as_vec4().into();
         draw.gain = placed.gain.extend(placed.opacity).as_vec4().into();
         if let Some(haze) = self.display_list.haze {
@@ -286,7 +229,11 @@ impl<'a> DrawPlan<'a> {
         for (slot, cut) in draw.cuts.iter_mut().zip(cuts) {
             *slot = cut.inside_px.extend(cut.is_behind.into()).as_vec4().into();
         }
-        let glaze = if placed.glows() { Blend::Screen } else { Blend::Over };
+        let mut glaze = if placed.glows() { Blend::Screen } else { Blend::Over };
+        if let Output::Mask(values) = self.output {
+            (variant.is_mask, draw.gain) = (true, values[content.index].unwrap_or_default());
+            glaze = if placed.opacity < 1.0 { Blend::Add } else { Blend::Replace };
+        }
         let kind = |block: Canvas, cover: Cover| {
             let mut is_cut = false;
             for cut in &piece.cuts {
@@ -298,7 +245,8 @@ impl<'a> DrawPlan<'a> {
             (cover != Cover::Clear).then_some((blend, is_cut))
         };
         let boxes = blocks.boxes(piece.rect(), kind);
-        for kind @ (blend, is_cut) in [(Blend::Replace, false), (glaze, false), (glaze, true)] {
+        let kinds = [(Blend::Replace, false), (glaze, false), (glaze, true)];
+        for kind @ (blend, is_cut) in kinds.into_iter().skip(usize::from(glaze == Blend::Replace)) {
             let boxes = boxes.iter().filter(|(own, _)| *own == kind).map(|&(_, part)| part);
             recording.draw(PipelineVariant { blend, is_cut, ..variant }, draw, bindings.clone(), boxes);
         }
