@@ -28,9 +28,13 @@ pub fn median(mut figures: Vec<f64>) -> f64 {
     figures[figures.len() / 2]
 }
 
+/// The program. `scripts/pack` moves it to another machine, and names it in `MULTIPLANE_PROGRAM`.
+pub fn program() -> Command {
+    Command::new(std::env::var("MULTIPLANE_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_multiplane").into()))
+}
+
 /// The report of `multiplane stress`, run in `folder` as a process of its own.
 pub fn stress(folder: &Path, arguments: &str) -> Outcome<Value> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_multiplane"));
-    let output = command.current_dir(folder).args(["stress", "--json"]).args(arguments.split(' ')).output()?;
+    let output = program().current_dir(folder).args(["stress", "--json"]).args(arguments.split(' ')).output()?;
     Ok(serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr).into_owned())?)
 }

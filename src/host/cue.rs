@@ -32,10 +32,10 @@ pub struct Cue {
 
 /// The cue of every plane at `frame`, whether it is shown or not.
 pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
-    let scene = &stand.scene;
+    let (scene, pose) = (&stand.scene, request.overrides.pose(&stand.scene, frame));
     let cue = |plane: usize| {
         let (own, page) = (&scene.planes[plane], stand.page(plane));
-        let projection = stand.projection(plane, frame, &request.overrides, &request.viewport);
+        let projection = stand.projection_from(&pose, plane, frame, &request.overrides, &request.viewport);
         let is_endless = own.style.tile.contains(&true);
         let magnification =
             projection.magnification(if is_endless { page.scale_from_origin(1e3) } else { page }, &request.viewport);

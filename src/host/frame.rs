@@ -74,7 +74,9 @@ impl Frame {
     }
 
     fn placed(&self, cels: &Cels, frame: f64, overrides: &Overrides, viewport: &Viewport) -> Vec<PlacedCel> {
-        cels.iter().map(|(plane, cel)| self.stand.place(*plane, cel.clone(), frame, overrides, viewport)).collect()
+        let pose = overrides.pose(&self.stand.scene, frame);
+        let projection = |plane: usize| self.stand.projection_from(&pose, plane, frame, overrides, viewport);
+        cels.iter().map(|(plane, cel)| self.stand.place_with(projection(*plane), *plane, cel.clone(), frame)).collect()
     }
 
     /// Makes a display list for the colour look from each of the frame's instants.

@@ -232,8 +232,20 @@ impl Stand {
     }
 
     pub fn projection(&self, plane: usize, frame: f64, overrides: &Overrides, viewport: &Viewport) -> Projection {
-        let (near, pose) = (self.scene.planes[plane].depth * NEAR_SHARE, overrides.pose(&self.scene, frame));
-        Projection::new(self.world_from_cel(plane, frame, overrides), near, &pose, viewport)
+        self.projection_from(&overrides.pose(&self.scene, frame), plane, frame, overrides, viewport)
+    }
+
+    /// A plane's projection, given the observer's `pose`, which is worked out once for all the planes of a frame.
+    pub(super) fn projection_from(
+        &self,
+        pose: &Pose,
+        plane: usize,
+        frame: f64,
+        overrides: &Overrides,
+        viewport: &Viewport,
+    ) -> Projection {
+        let near = self.scene.planes[plane].depth * NEAR_SHARE;
+        Projection::new(self.world_from_cel(plane, frame, overrides), near, pose, viewport)
     }
 
     /// Gives a cel its plane's projection, brightness, tint and style at `frame`.
@@ -245,13 +257,17 @@ impl Stand {
         overrides: &Overrides,
         viewport: &Viewport,
     ) -> PlacedCel {
+        self.place_with(self.projection(plane, frame, overrides, viewport), plane, cel, frame)
+    }
+
+    pub(super) fn place_with(&self, projection: Projection, plane: usize, cel: Arc<Cel>, frame: f64) -> PlacedCel {
         let Plane { intensity, opacity, tint, light, style, .. } = &self.scene.planes[plane];
         // An ease may overshoot, so the levels are clamped.
         let level = |track: &Track<1>| track.at(frame).map_or(1.0, |[level]| level.max(0.0));
         let opacity = level(opacity).min(1.0);
         PlacedCel {
             cel,
-            projection: self.projection(plane, frame, overrides, viewport),
+            projection,
             intensity: level(intensity) * opacity,
             style: Some(style.clone()),
             opacity,

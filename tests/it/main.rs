@@ -70,6 +70,7 @@ mod trace;
 #[path = "../../benches/quality/trial.rs"]
 mod trial;
 mod tube;
+mod tunings;
 #[path = "../../benches/scope/usual.rs"]
 mod usual;
 mod wayland;

@@ -140,7 +140,9 @@ impl Folder {
     }
 
     pub fn run(&self, arguments: &str) -> Ran {
-        self.command(PROGRAM).args(arguments.split_whitespace()).output().unwrap().into()
+        // `scripts/pack` moves the program to another machine, and names it in this variable.
+        let program = std::env::var("MULTIPLANE_PROGRAM").unwrap_or(PROGRAM.into());
+        self.command(&program).args(arguments.split_whitespace()).output().unwrap().into()
     }
 
     /// What another program prints. It must succeed.

@@ -8,8 +8,8 @@ use super::lines::Segment;
 
 /// The number of cells along the page's longer side.
 const CELLS: i32 = 512;
-/// A cell is crowded if this many lines cross it. Its faces are then narrower than a pixel of a 2,000-pixel page.
-const CROWDED_LINES: f32 = 4.0;
+/// A cell is crowded if this many lines cross it. Its faces are then narrower than a pixel of a 1,500-pixel page.
+const CROWDED_LINES: f32 = 3.0;
 /// All the lines within this many cells of a seed are kept, so that it colours just the face that it is in.
 const SPARED_CELLS: i32 = 4;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
-use kurbo::{Point, StrokeCtx};
+use kurbo::Point;
 
 use super::{Course, Region, TracedRegion};
 use crate::animate::polygon::Polygon;
@@ -58,8 +58,7 @@ pub fn add_region(
     vector_paint.marks.push(mark(area));
     let edges = region.borders.iter().zip(&edges).flat_map(|(border, edges)| border.0.iter().zip(edges));
     let bare = edges.filter(|(edge, _)| !is_inked(edge.stroke)).map(|(_, points)| (points, false));
-    let area =
-        vector_paint.inked(bare, Nib::round((2.0 * BLEED * tolerance) as f32), tolerance, &mut StrokeCtx::default());
+    let area = vector_paint.inked(bare, Nib::round((2.0 * BLEED * tolerance) as f32), tolerance);
     if !area.polygons.is_empty() {
         vector_paint.marks.push(mark(area));
     }
@@ -125,7 +124,6 @@ pub fn paint_of_key(
     };
     let is_inked = |stroke: usize| drawing.strokes[stroke].style.ink.is_some();
     let cel_from_art = Affine2::from_translation(Vec2::new(-origin.x as f32, -origin.y as f32));
-    let mut scratch = StrokeCtx::default();
     for layer in layers(&drawing.shapes(), regions, extent) {
         match layer {
             PaintLayer::Region(region) => add_region(
@@ -141,9 +139,7 @@ pub fn paint_of_key(
                     ShapeKind::Fill { even_odd } => {
                         (MarkRole::Fill, painter.vector_paint.area(lines.iter().map(|(points, _)| points), even_odd))
                     }
-                    ShapeKind::Ink(nib) => {
-                        (MarkRole::Ink, painter.vector_paint.inked(lines, nib, tolerance, &mut scratch))
-                    }
+                    ShapeKind::Ink(nib) => (MarkRole::Ink, painter.vector_paint.inked(lines, nib, tolerance)),
                 };
                 let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), shape);
                 painter.vector_paint.marks.push(Mark { area, role, paint, opacity, group, is_cropped });

@@ -40,21 +40,24 @@ pub fn slice(strokes: &[FlatStroke], bridges: &[Bridge], window: [Vec2; 2]) -> (
         Some(Segment { ends, tag: Owner::Stroke(tag) })
     };
     let mut segments: Vec<_> = gaps::segments(strokes).filter_map(clipped).collect();
+    let mut crosses = Vec::new();
     for (index, &Bridge { from, to, .. }) in
         bridges.iter().enumerate().filter(|(_, own)| within([own.from, own.to]).is_some())
     {
+        segments.push(Segment { ends: [from, to], tag: Owner::Bridge(index) });
         // A small cross at each end makes sure that it meets its line, however that is rounded.
-        let crosses = [from, to].into_iter().flat_map(|end| {
-            [DVec2::new(hair, 0.0), DVec2::new(0.0, hair), DVec2::new(-hair, 0.0), DVec2::new(0.0, -hair)]
-                .map(|arm| [end, end + arm])
-        });
-        segments.extend(crosses.chain([[from, to]]).map(|ends| Segment { ends, tag: Owner::Bridge(index) }));
+        let arms = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| way * hair);
+        crosses.extend([from, to].into_iter().flat_map(|end| arms.map(|arm| [end, end + arm])));
     }
     let (low, high) = (low - 0.1 * size, high + 0.1 * size);
     let page = vec![[low.x, low.y], [high.x, low.y], [high.x, high.y], [low.x, high.y]];
-    let cuts: Vec<_> = segments.iter().map(|segment| segment.ends.map(<[f64; 2]>::from).to_vec()).collect();
-    let pieces = page.slice_by(&cuts, FillRule::NonZero);
-    let lines = Segments::new(segments);
+    let cuts: Vec<_> = segments
+        .iter()
+        .map(|segment| segment.ends)
+        .chain(crosses)
+        .map(|ends| ends.map(<[f64; 2]>::from).to_vec())
+        .collect();
+    let (pieces, lines) = rayon::join(|| page.slice_by(&cuts, FillRule::NonZero), || Segments::new(segments));
     let face = |piece: Vec<Vec<[f64; 2]>>| {
         let polygons: Vec<Vec<_>> =
             piece.iter().map(|polygon| polygon.iter().map(|&at| DVec2::from(at).as_vec2()).collect()).collect();

@@ -10,6 +10,7 @@ mod paint;
 mod polyline;
 mod ranks;
 mod shape;
+mod stroker;
 mod vector_paint;
 mod wander;
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use glam::{Mat2, Vec2};
-use kurbo::{PathEl, Point, Rect, StrokeCtx};
+use glam::Vec2;
+use kurbo::Rect;
 
+use super::stroker::Stroker;
 use super::{Nib, Paint};
 
 /// How much of a cel's paint is wanted.
@@ -149,39 +150,13 @@ impl VectorPaint {
         lines: impl IntoIterator<Item = (impl AsRef<[Vec2]>, bool)>,
         nib: Nib,
         tolerance: f64,
-        scratch: &mut StrokeCtx,
     ) -> Area {
-        let first = self.ends.len() as u32;
-        let style = kurbo::Stroke::new(nib.width.into())
-            .with_start_cap(nib.caps[0])
-            .with_end_cap(nib.caps[1])
-            .with_join(nib.join)
-            .with_miter_limit(nib.miter_limit.into());
-        let slant = if nib.slant.determinant() > 1e-3 { nib.slant } else { Mat2::IDENTITY };
-        let (upright, tolerance) = (slant.inverse(), tolerance.max(f64::from(nib.width) * 1e-5));
+        let (first, mut stroker) = (self.ends.len() as u32, Stroker::new(nib, tolerance as f32));
         for (line, closed) in lines {
-            let line = line.as_ref();
-            let Some(&start) = line.first() else { continue };
-            // Points are measured from the line's start, so that even a dot far from the origin has a direction.
-            let point = |at: Vec2| Point::from(<(f64, f64)>::from((upright * (at - start)).as_dvec2()));
-            // Steps far below a pixel are skipped: their directions are rounding noise, and would make stray mitres.
-            let (mut pen, least) = (Point::ZERO, (tolerance / 16.0).powi(2));
-            let steps = line[1..line.len() - usize::from(closed && line.len() > 1)].iter().map(|&at| point(at));
-            let steps = steps.filter(|&to| to.distance_squared(pen) > least && std::mem::replace(&mut pen, to) != to);
-            let mut steps = steps.map(PathEl::LineTo).peekable();
-            let last = match steps.peek() {
-                None => Some(PathEl::LineTo(Point::new(tolerance / 16.0, 0.0))),
-                Some(_) => closed.then_some(PathEl::ClosePath),
-            };
-            let path = [PathEl::MoveTo(Point::ZERO)].into_iter().chain(steps).chain(last);
-            kurbo::stroke_with(path, &style, &Default::default(), tolerance / 4.0, scratch);
-            kurbo::flatten(scratch.output(), tolerance / 2.0, |element| {
-                if let PathEl::MoveTo(_) = element {
-                    self.end_polygon();
-                }
-                self.points.extend(element.end_point().map(|at| start + slant * Vec2::new(at.x as f32, at.y as f32)));
+            stroker.stroke(line.as_ref(), closed, |polygon| {
+                self.points.extend(polygon);
+                self.end_polygon();
             });
-            self.end_polygon();
         }
         Area { polygons: first..self.ends.len() as u32, even_odd: false }
     }

@@ -6,8 +6,7 @@ use wgpu::{Buffer, BufferUsages};
 use super::layout::{ScopeVariant, Uniforms, empty_queues};
 use super::sizes::{GROUP, LONG_BEAM_ROOM, TILE_PX};
 use crate::cel::error::{Error, Result};
-use crate::display::Gpu;
-use crate::display::monitor::Pixels;
+use crate::display::{Gpu, Pixels, Tuning};
 
 /// The bytes in each long segment that a frame shares out among threads.
 pub const BEAM_BYTES: u64 = 48;
@@ -109,9 +108,10 @@ impl ScopeBuffers {
         })
     }
 
-    /// Clears the buffers and queues that a frame adds to.
-    pub fn begin_frame(&self, encoder: &mut wgpu::CommandEncoder) {
-        for buffer in [&self.splat, &self.touched, &self.corner_shares] {
+    /// Clears the buffers and queues that a frame adds to. A graphics card has wiped its splat grid already.
+    pub fn begin_frame(&self, encoder: &mut wgpu::CommandEncoder, tuning: Tuning) {
+        let splat = (tuning == Tuning::Software).then_some(&self.splat);
+        for buffer in [&self.touched, &self.corner_shares].into_iter().chain(splat) {
             encoder.clear_buffer(buffer, 0, None);
         }
         encoder.copy_buffer_to_buffer(&self.empty_queues, 0, &self.queues, 0, None);

@@ -180,7 +180,7 @@ impl Scope {
         gpu.queue.write_buffer(&buffers.uniforms, 0, bytemuck::bytes_of(&uniforms));
         let planes = (self.beam.planes(), map.as_ref().unwrap_or(self.occlusion.none()));
 
-        gpu.submit(AdapterWork::Beam, |encoder| buffers.begin_frame(encoder));
+        gpu.submit(AdapterWork::Beam, |encoder| buffers.begin_frame(encoder, gpu.tuning));
         // One submission for each page keeps every one short enough for a driver's watchdog, and sets the adapter to
         // work while the rest is encoded.
         for page in self.beam.pages() {

@@ -28,6 +28,8 @@ pub struct Stages {
     long_beam: ComputeStage,
     gather: ComputeStage,
     spot: ComputeStage,
+    /// Only a graphics card has this stage.
+    wipe: Option<ComputeStage>,
     halo_light: ComputeStage,
     halo_across: ComputeStage,
     halo_down: ComputeStage,
@@ -54,6 +56,7 @@ impl Stages {
             long_beam: compile(files!("long_beam", "splat"), &constants),
             gather: compile(files!("gather", "enqueue"), &constants),
             spot: compile(spot, &constants),
+            wipe: (gpu.tuning == Tuning::Hardware).then(|| compile(files!("wipe"), &constants)),
             halo_light: compile(files!("halo_light", "phosphor"), &constants),
             halo_across: compile(files!("halo_across", "halo"), &constants),
             halo_down: compile(files!("halo_down", "enqueue", "halo"), &constants),
@@ -105,6 +108,9 @@ impl Stages {
             pass.bind(&self.spot, &[uniforms, queues, lists, splat, drives, corner_shares], None),
             TileQueue::Touched,
         );
+        if let Some(wipe) = &self.wipe {
+            work_through(pass.bind(wipe, &[uniforms, queues, lists, splat], None), TileQueue::Touched);
+        }
         let bound = [uniforms, corner_levels, corner_shares, corner_light, corner_lives];
         pass.bind(&self.halo_light, &bound, None).dispatch_workgroups((across + 1).div_ceil(4 * GROUP), down + 1, 1);
         let (bound, rows) = ([uniforms, corner_light, halo_rows], self.variant.halo_layers() * (down + 1));

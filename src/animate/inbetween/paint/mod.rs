@@ -16,7 +16,7 @@ pub use items::PaintedKey;
 use std::collections::{BTreeMap, HashMap};
 
 use glam::{Affine2, Vec2};
-use kurbo::{Point, Rect, StrokeCtx};
+use kurbo::{Point, Rect};
 
 use super::gaps::HiddenStretches;
 use super::geometry::TweenGeometry;
@@ -127,7 +127,7 @@ impl PaintTween {
     /// The paint at `progress`, when the tween's points are `points` and its lines have `gaps`.
     pub fn vector_paint(&self, points: &[Vec2], gaps: &HiddenStretches, progress: f32) -> VectorPaint {
         let posed = self.sides.each_ref().map(|side| side.bindings.pose(points));
-        let (mut vector_paint, mut scratch) = (VectorPaint::default(), StrokeCtx::default());
+        let mut vector_paint = VectorPaint::default();
         let [from, to] = self.pages.map(|page| [page.origin(), Point::new(page.x1, page.y1)]);
         vector_paint.page =
             Rect::from_points(from[0].lerp(to[0], progress.into()), from[1].lerp(to[1], progress.into()));
@@ -177,15 +177,14 @@ impl PaintTween {
                 }
                 (ItemGeometry::Rings(rings), ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
                     let lines = posed[key].rings(rings).zip(rings.iter().map(|&(_, closed)| closed));
-                    (MarkRole::Ink, vector_paint.inked(lines, from.lerp(to, progress), self.tolerance, &mut scratch))
+                    (MarkRole::Ink, vector_paint.inked(lines, from.lerp(to, progress), self.tolerance))
                 }
                 (ItemGeometry::Rings(rings), ..) => {
                     // The two edges of a line that is drawn as a fill may move apart, so its paint is clipped to them.
                     if let Some(width) = own.line_width.filter(|_| twin.is_none()) {
                         let settled = ((progress - key as f32).abs() / SETTLING).clamp(0.03, 1.0);
                         let sides = posed[key].rings(rings).map(|ring| (ring, true));
-                        let clip =
-                            vector_paint.inked(sides, Nib::round(1.6 * width / settled), self.tolerance, &mut scratch);
+                        let clip = vector_paint.inked(sides, Nib::round(1.6 * width / settled), self.tolerance);
                         vector_paint.groups.push(PaintGroup { parent: group, opacity: 1.0, clip: Some(clip) });
                         group = Some(vector_paint.groups.len() - 1);
                     }
@@ -199,7 +198,7 @@ impl PaintTween {
                     let pieces = gaps.pieces(points, span.clone());
                     let lines = pieces.iter().flatten().map(|piece| (&piece[..], false));
                     let lines = lines.chain(pieces.is_none().then_some((whole, *closed)));
-                    (MarkRole::Ink, vector_paint.inked(lines, nib, self.tolerance, &mut scratch))
+                    (MarkRole::Ink, vector_paint.inked(lines, nib, self.tolerance))
                 }
                 _ => continue,
             };

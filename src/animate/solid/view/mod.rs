@@ -15,7 +15,7 @@ mod shade;
 mod spray;
 
 use glam::{Affine3A, DVec2, Vec2, Vec3};
-use kurbo::{Rect, StrokeCtx};
+use kurbo::Rect;
 
 use super::Model;
 use crate::cel::drawing::{
@@ -116,12 +116,7 @@ fn ink<'a>(
     (srgb, opacity): ([u8; 3], f32),
     camera: &ModelCamera,
 ) {
-    let area = vector_paint.inked(
-        lines.map(|line| (cel.points_of(line), false)),
-        nib,
-        camera.tolerance(),
-        &mut StrokeCtx::default(),
-    );
+    let area = vector_paint.inked(lines.map(|line| (cel.points_of(line), false)), nib, camera.tolerance());
     vector_paint.marks.push(Mark {
         area,
         role: MarkRole::Ink,
