@@ -10,6 +10,7 @@ pub mod drawing;
 pub mod error;
 pub mod limits;
 pub mod meter;
+pub mod model;
 pub mod motion;
 pub mod painting;
 pub mod phosphor;

@@ -186,6 +186,7 @@ impl Gpu {
         layout: Option<&wgpu::PipelineLayout>,
         buffers: &[Option<wgpu::VertexBufferLayout>],
         target: wgpu::ColorTargetState,
+        depth_stencil: Option<wgpu::DepthStencilState>,
     ) -> wgpu::RenderPipeline {
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
@@ -198,7 +199,7 @@ impl Gpu {
                 targets: &[Some(target)],
             }),
             primitive: Default::default(),
-            depth_stencil: None,
+            depth_stencil,
             multisample: Default::default(),
             multiview_mask: None,
             cache: None,

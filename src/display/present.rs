@@ -91,5 +91,5 @@ fn blit_for(gpu: &Gpu, target: &wgpu::Texture) -> (wgpu::RenderPipeline, wgpu::T
     let usage =
         wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT;
     let through = gpu.texture("picture", [target.width(), target.height()], 1, target.format(), usage);
-    (gpu.raster_pipeline(&module, None, &[], target.format().into()), through)
+    (gpu.raster_pipeline(&module, None, &[], target.format().into(), None), through)
 }

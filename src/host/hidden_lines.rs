@@ -11,7 +11,7 @@ use kurbo::Rect;
 use rayon::prelude::*;
 
 use crate::cel::display_list::PlacedCel;
-use crate::cel::drawing::{Cel, Line, Pen, bounds};
+use crate::cel::drawing::{Cel, Line, Pen, PlacedImage, bounds};
 use crate::cel::painting::Cover;
 use crate::cel::screen::{Canvas, CoverageCache, CoverageCells, ScreenImage, ScreenMapping, around, corners};
 use crate::cel::style::PlaneStyle;
@@ -141,8 +141,11 @@ impl HiddenLineRemover {
                 mapping.polygon(ScreenImage::bounds(placed_image, style.tile), canvas.rect(), 1.0)
             });
             let part = cells.as_ref().map_or_else(|| canvas.part(around(painted)), |cells| cells.blocks.canvas);
-            let screen_images =
-                cel.paintings.iter().map(|placed_image| ScreenImage::new(placed_image, &mapping, style.tile)).collect();
+            let readable = |own: &PlacedImage| ScreenImage {
+                painting: placed.meter.time(|| own.painting.readable()),
+                ..ScreenImage::new(own, &mapping, style.tile)
+            };
+            let screen_images = cel.paintings.iter().map(readable).collect();
             (!part.is_empty()).then(|| Occluder { placed, mapping, rect: part.rect(), cells, screen_images })
         };
         let occluders: Vec<_> =

@@ -12,8 +12,11 @@ mod relight;
 mod silhouette;
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec2;
+
+use super::model::ViewedModel;
 
 pub use index::Indexing;
 pub use levels::{CURVE, MipLevel};
@@ -35,7 +38,17 @@ pub struct Painting {
     pub kept: [DVec2; 2],
     /// Where the first level is clear and where it is opaque.
     pub silhouette: OpacityTable,
+    /// The model that the painting is a picture of, if the adapter is to draw it. Its levels then have no bytes, and its
+    /// `silhouette` says nothing.
+    pub model: Option<ViewedModel>,
+    /// The shape of that model, once the processor has needed it.
+    shape: OnceLock<Arc<Painting>>,
     serial: u64,
+}
+
+fn next_serial() -> u64 {
+    static SERIAL: AtomicU64 = AtomicU64::new(0);
+    SERIAL.fetch_add(1, Ordering::Relaxed)
 }
 
 /// What a level's bytes hold.
@@ -58,7 +71,6 @@ impl Texels {
 impl Painting {
     /// Builds the mipmaps of a raster. A painting that `is_tiled` keeps its clear margins.
     pub fn new(raster: Raster, shrink: u32, indexing: Option<&Indexing>, is_tiled: bool) -> Self {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
         let size = raster.size;
         let (texels, whole) = match indexing {
             Some(indexing) => {
@@ -84,8 +96,43 @@ impl Painting {
             levels,
             shrink,
             kept: [low, high].map(|corner| DVec2::from(corner.map(f64::from)) / DVec2::from(size.map(f64::from))),
-            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            model: None,
+            shape: OnceLock::new(),
+            serial: next_serial(),
         }
+    }
+
+    /// The picture of a model, which starts at the corner of the part that the model covers.
+    pub fn of_model(model: ViewedModel) -> Self {
+        // Its size is rounded up, so that the adapter can use the same texture as the model moves.
+        const STEP_PX: u32 = 32;
+        // A model is drawn at the size of its plane's nearest part, so it needs few smaller levels.
+        const LEVELS: u32 = 3;
+        let size = model.size.to_array().map(|side| (side as u32).next_multiple_of(STEP_PX));
+        Self {
+            texels: Texels::Srgb,
+            levels: (0..LEVELS)
+                .map(|level| MipLevel { size: size.map(|side| side >> level), bytes: Vec::new() })
+                .collect(),
+            shrink: 0,
+            kept: [DVec2::ZERO, DVec2::ONE],
+            silhouette: OpacityTable::default(),
+            model: Some(model),
+            shape: OnceLock::new(),
+            serial: next_serial(),
+        }
+    }
+
+    /// A painting whose alpha the processor can read: this one, or the shape of its model.
+    pub fn readable(self: &Arc<Self>) -> Arc<Self> {
+        let Some(model) = &self.model else { return self.clone() };
+        let make = || {
+            let (texels, level) = levels::first(model.silhouette(self.levels[0].size));
+            let silhouette = OpacityTable::new(&level, &texels);
+            let (model, shape, serial) = (None, OnceLock::new(), next_serial());
+            Arc::new(Self { texels, levels: vec![level], shrink: 0, kept: self.kept, silhouette, model, shape, serial })
+        };
+        self.shape.get_or_init(make).clone()
     }
 
     /// A number that identifies this painting, so that the display uploads it once however long it is held.

@@ -25,7 +25,7 @@ impl Cover {
 
 /// A summed-area table of a painting's opacity. For each corner of a patch, it counts the patches above and to the left
 /// that have any paint, and those that have any gap.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct OpacityTable {
     corners_across: usize,
     sums: Vec<[u32; 2]>,

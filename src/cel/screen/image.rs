@@ -77,8 +77,10 @@ impl ScreenImage {
             [span(low, high), span(0.0, high - side).filter(|_| self.tile[axis])]
         });
         let boxes = across.iter().flatten().flat_map(|x| down.iter().flatten().map(|y| [x.clone(), y.clone()]));
-        let cover =
-            boxes.map(|texels| self.painting.silhouette.cover(texels)).reduce(Cover::and).unwrap_or(Cover::Clear);
+        let of_box = |texels| {
+            self.painting.model.as_ref().map_or_else(|| self.painting.silhouette.cover(texels), |_| Cover::Partial)
+        };
+        let cover = boxes.map(of_box).reduce(Cover::and).unwrap_or(Cover::Clear);
         if is_inside { cover } else { cover.and(Cover::Clear) }
     }
 

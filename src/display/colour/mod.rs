@@ -14,8 +14,9 @@
 //!
 //! `plan/` decides what to draw, with `paints.rs` for colour tables and `sampling.rs` for texture filters.
 //! `recording.rs` gathers the draws, `pipelines.rs` compiles their shaders, and `pool.rs` caches resources.
-//! `occlusion.rs` uses the same parts to find what hides the lines on the scope.
+//! `model.rs` draws the paintings of 3-D models. `occlusion.rs` uses the same parts to find what hides the lines on the scope.
 
+mod model;
 mod occlusion;
 mod paints;
 mod pipelines;
@@ -91,6 +92,7 @@ impl ColourRenderer {
 
     /// Compiles every pipeline that a graphics card may need, so that none is compiled in the middle of a film.
     pub fn compile_all(&mut self) {
+        self.pool.compile_models(&self.gpu);
         let pipelines = &mut self.submitter.pipelines;
         pipelines.compile_all(&self.gpu, &[Blend::Replace, Blend::Over, Blend::Screen, Blend::Add], LIGHT);
         pipelines.compile_all(&self.gpu, &[Blend::Replace, Blend::Over, Blend::Screen], self.format);

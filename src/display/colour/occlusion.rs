@@ -36,6 +36,7 @@ impl OcclusionMap {
 
     /// Compiles every pipeline that the map may need.
     pub fn compile_all(&mut self, gpu: &Gpu) {
+        self.pool.compile_models(gpu);
         self.submitter.pipelines.compile_all(gpu, &[Blend::Replace, Blend::Over, Blend::Add], LIGHT);
     }
 

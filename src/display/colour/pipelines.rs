@@ -241,6 +241,7 @@ impl Pipelines {
                 Some(&self.layout),
                 &[Some(corners)],
                 wgpu::ColorTargetState { blend, ..format.into() },
+                None,
             )
         })
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
+use super::model::ModelRenderer;
 use super::paints;
 use super::recording::RenderTarget;
 use crate::cel::display_list::DisplayList;
@@ -49,8 +50,10 @@ struct PaintTable {
 pub struct ResourcePool {
     /// Each painting's texture and its size in bytes, by the painting's serial.
     paintings: FrameCache<u64, (wgpu::Texture, usize)>,
-    /// Views of those textures, by the serial, the first mip level and whether that is the only one.
-    views: FrameCache<(u64, usize, bool), wgpu::TextureView>,
+    /// Views of those textures, by the texture, the first mip level and whether that is the only one.
+    views: FrameCache<(wgpu::Texture, usize, bool), wgpu::TextureView>,
+    /// The renderer of models, which is made when it is first needed.
+    models: Option<ModelRenderer>,
     /// The palettes of indexed paintings, by the plane and the serial.
     palettes: FrameCache<(usize, u64), PaletteTexture>,
     /// This and `paints` are found by the plane's index in the display list.
@@ -96,8 +99,12 @@ impl ResourcePool {
         }
     }
 
-    /// A view of a painting's mip levels from `level` on, or of that one if it `is_alone`.
-    pub fn painting(&mut self, gpu: &Gpu, painting: &Painting, level: usize, is_alone: bool) -> wgpu::TextureView {
+    /// Makes the renderer of models, if that has not been done.
+    pub fn compile_models(&mut self, gpu: &Gpu) -> &mut ModelRenderer {
+        self.models.get_or_insert_with(|| ModelRenderer::new(gpu))
+    }
+
+    fn uploaded(&mut self, gpu: &Gpu, painting: &Painting) -> wgpu::Texture {
         let make = || {
             if self.staged > MAX_STAGED_BYTES {
                 gpu.queue.submit([]);
@@ -108,13 +115,34 @@ impl ResourcePool {
             self.staged += painting.bytes();
             (upload(gpu, painting), painting.bytes())
         };
-        let (texture, _) = self.paintings.get(painting.serial(), make);
+        self.paintings.get(painting.serial(), make).0.clone()
+    }
+
+    /// A view of the mip levels of a plane's painting from `level` on, or of that one if it `is_alone`.
+    pub fn painting(
+        &mut self,
+        gpu: &Gpu,
+        plane: usize,
+        painting: &Painting,
+        level: usize,
+        is_alone: bool,
+    ) -> wgpu::TextureView {
+        let texture = match &painting.model {
+            None => self.uploaded(gpu, painting),
+            Some(model) => {
+                let textures = model.mesh.batches.iter().map(|(_, texture)| texture.as_deref());
+                let mut view = |own: &Painting| self.painting(gpu, plane, own, first_level(gpu, own), false);
+                let textures: Vec<_> = textures.map(|texture| texture.map(&mut view)).collect();
+                let levels = if is_alone { level + 1 } else { painting.levels.len() };
+                self.compile_models(gpu).draw(gpu, plane, (painting, model), levels, &textures)
+            }
+        };
         let view = || {
             let (base_mip_level, mip_level_count) =
                 ((level - first_level(gpu, painting)) as u32, is_alone.then_some(1));
             texture.create_view(&wgpu::TextureViewDescriptor { base_mip_level, mip_level_count, ..Default::default() })
         };
-        self.views.get((painting.serial(), level, is_alone), view).clone()
+        self.views.get((texture.clone(), level, is_alone), view).clone()
     }
 
     pub fn painting_bytes(&self) -> usize {
@@ -218,6 +246,7 @@ impl ResourcePool {
     pub fn sweep(&mut self) {
         self.paintings.sweep();
         self.views.sweep();
+        self.models.iter_mut().for_each(ModelRenderer::sweep);
         self.palettes.sweep();
         self.cells.sweep();
         self.paints.sweep();

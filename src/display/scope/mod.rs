@@ -140,7 +140,9 @@ impl Scope {
 
     /// Compiles the pipelines that hide lines, if the scope does that itself, so that none is compiled during a film.
     pub fn compile_all(&mut self) {
-        self.occlusion.compile_all(&self.gpu);
+        if self.target().hides_lines {
+            self.occlusion.compile_all(&self.gpu);
+        }
     }
 
     /// The target for which this scope's display lists must be made.

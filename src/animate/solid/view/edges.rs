@@ -28,7 +28,7 @@ struct MeshEdge {
 pub struct MeshEdges {
     edges: Vec<MeshEdge>,
     /// For each point, the index of the first point at the same position.
-    pub firsts: Vec<u32>,
+    firsts: Vec<u32>,
 }
 
 /// The normal of each triangle, with a length of twice the triangle's area.
@@ -102,6 +102,15 @@ impl MeshEdges {
 
     pub fn bytes(&self) -> usize {
         size_of_val(&self.edges[..]) + size_of_val(&self.firsts[..])
+    }
+
+    /// For each point, the mean of the `normals` of the triangles that meet at its position.
+    pub fn mean_normals(&self, surface: &Surface, normals: &[Vec3]) -> impl Iterator<Item = Vec3> {
+        let mut sums = vec![Vec3::ZERO; self.firsts.len()];
+        for (corners, &normal) in surface.triangles.iter().zip(normals) {
+            corners.iter().for_each(|&corner| sums[self.firsts[corner as usize] as usize] += normal);
+        }
+        self.firsts.iter().map(move |&first| sums[first as usize].normalize_or_zero())
     }
 
     /// The lines to draw, as lists of point indices, for a pose in the camera's space.

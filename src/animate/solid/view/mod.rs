@@ -1,28 +1,26 @@
 //! A 3-D scene as a cel: what a camera sees of it, on a page.
 //!
 //! ```text
-//! posed points ─ depth ─► the nearest triangle at each pixel ─ shade ─► a painting
+//! posed points ─► a painting for the adapter to draw
 //!       └─ edges ─► silhouettes and creases ─ what is not hidden ─► lines, and their ink
 //! ```
 //!
-//! Lines are hidden against a depth buffer on the CPU, so that every output of lines gets the result, and the picture
-//! is an ordinary painting. Exact hidden-line removal would cost more with each crossing of two edges, whereas this
-//! costs the same for any model that covers as many pixels.
+//! Lines are hidden against the depths at their own pixels, so that every output of lines gets the result. Exact
+//! hidden-line removal would cost more with each crossing of two edges.
 
-mod depth;
 mod edges;
-mod shade;
+mod mesh;
 mod spray;
 
-use glam::{Affine3A, DVec2, Vec2, Vec3};
+use std::sync::Arc;
+
+use glam::{Affine3A, DVec2, IVec2, Vec3};
 use kurbo::Rect;
 
 use super::Model;
-use crate::cel::drawing::{
-    Cel, Line, Mark, MarkRole, Nib, Paint, PaintExtent, Pen, Pigment, PlacedImage, VectorPaint, stretch_within,
-};
+use crate::cel::drawing::{Cel, Line, Mark, MarkRole, Nib, Paint, PaintExtent, Pen, Pigment, PlacedImage, VectorPaint};
+use crate::cel::model::{Depths, Mesh, PixelProjection, ViewedModel};
 use crate::cel::painting::Painting;
-use depth::Depths;
 use edges::MeshEdges;
 pub use spray::spray;
 
@@ -49,15 +47,6 @@ pub struct ModelCamera {
     pub is_wireframe: bool,
 }
 
-/// The projection from the camera's space to the pixels of a picture of the page.
-#[derive(Clone, Copy)]
-struct PixelProjection {
-    size: Vec2,
-    focal_px: f32,
-    near: f32,
-    page: Rect,
-}
-
 impl ModelCamera {
     fn lens(&self) -> PixelProjection {
         let px_each = self.px_each.min(MAX_PX / self.page.size().max_side());
@@ -68,35 +57,6 @@ impl ModelCamera {
     /// How far a line's ink may stray from its true outline, in the page's units.
     fn tolerance(&self) -> f64 {
         0.2 / self.px_each
-    }
-}
-
-impl PixelProjection {
-    /// Returns a point's position in pixels, and one over its depth.
-    fn project(&self, point: Vec3) -> Vec3 {
-        let nearness = -point.z.recip();
-        (self.size / 2.0 + Vec2::new(point.x, -point.y) * (self.focal_px * nearness)).extend(nearness)
-    }
-
-    fn on_page(&self, pixel: Vec2) -> Vec2 {
-        let Rect { x0, y0, x1, y1 } = self.page;
-        Vec2::new(x0 as f32, y0 as f32) + pixel / self.size * Vec2::new((x1 - x0) as f32, (y1 - y0) as f32)
-    }
-
-    /// The part of a segment that is in the picture, projected.
-    fn clip(&self, [from, to]: [Vec3; 2]) -> Option<[Vec3; 2]> {
-        let reach = self.size / (2.0 * self.focal_px);
-        let margins = |at: Vec3| {
-            [
-                -at.z - self.near,
-                -at.z * reach.x - at.x,
-                -at.z * reach.x + at.x,
-                -at.z * reach.y - at.y,
-                -at.z * reach.y + at.y,
-            ]
-        };
-        let shares = stretch_within(margins(from).into_iter().zip(margins(to)))?;
-        Some(shares.map(|share| self.project(if share == 1.0 { to } else { from.lerp(to, share) })))
     }
 }
 
@@ -133,17 +93,18 @@ pub struct PreparedModel {
     pub model: Model,
     /// The edges of each surface.
     edges: Vec<MeshEdges>,
+    mesh: Arc<Mesh>,
 }
 
 impl PreparedModel {
     pub fn new(model: Model) -> Self {
         let edges = model.surfaces.iter().map(MeshEdges::new).collect();
-        Self { model, edges }
+        Self { mesh: mesh::of_surfaces(&model.surfaces).into(), model, edges }
     }
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        self.model.bytes() + self.edges.iter().map(MeshEdges::bytes).sum::<usize>()
+        self.model.bytes() + self.mesh.bytes() + self.edges.iter().map(MeshEdges::bytes).sum::<usize>()
     }
 
     /// Draws the model as a cel. `pose` has the points of each surface in the world.
@@ -151,25 +112,29 @@ impl PreparedModel {
         pose.iter_mut().flatten().for_each(|point| *point = camera.view_from_world.transform_point3(*point));
         let (lens, mut cel, surfaces) = (camera.lens(), Cel::default(), &self.model.surfaces);
         let is_solid = !camera.is_wireframe;
-        let depths = Depths::new(&lens, surfaces.iter().zip(&pose).filter(|_| is_solid));
-        let normals: Vec<_> =
-            surfaces.iter().zip(&pose).map(|(surface, points)| edges::normals(surface, points)).collect();
-        for (index, (edges, points)) in self.edges.iter().zip(&pose).enumerate() {
-            for chain in edges.drawn(&surfaces[index], points, &normals[index], camera.is_wireframe) {
-                for piece in depths.without_hidden_lines(&lens, chain.iter().map(|&point| points[point as usize])) {
-                    cel.points.extend(piece.iter().map(|&pixel| lens.on_page(pixel)));
-                    end_line(&mut cel, piece.len(), INK, 1.0);
-                }
+        let (mut lines, mut normals, mut first) = (Vec::new(), Vec::new(), 0);
+        for ((surface, edges), points) in surfaces.iter().zip(&self.edges).zip(&pose) {
+            let faces = edges::normals(surface, points);
+            let drawn = edges.drawn(surface, points, &faces, camera.is_wireframe);
+            lines.extend(drawn.into_iter().map(|line| Vec::from_iter(line.into_iter().map(|point| first + point))));
+            if is_solid && camera.extent == Some(PaintExtent::Whole) {
+                normals.extend(edges.mean_normals(surface, &faces));
             }
+            first += points.len() as u32;
         }
-        if let (Some(extent), Some([low, high])) = (camera.extent, depths.bounds()) {
-            let raster = match extent {
-                PaintExtent::Whole => shade::picture(&lens, &depths, self, &pose, &normals),
-                PaintExtent::Fills => shade::blank(&depths),
-            };
-            let [low, high] = [low, high].map(|corner| <(f64, f64)>::from(lens.on_page(corner.as_vec2()).as_dvec2()));
+        let mesh = if is_solid { self.mesh.clone() } else { Arc::default() };
+        let viewed = ViewedModel { normals, ..ViewedModel::new(mesh, pose.concat(), lens) };
+        let depths = Depths::along(&viewed, &lines);
+        for piece in lines.iter().flat_map(|line| depths.without_hidden_lines(line)) {
+            cel.points.extend(piece.iter().map(|&pixel| lens.on_page(pixel)));
+            end_line(&mut cel, piece.len(), INK, 1.0);
+        }
+        if camera.extent.is_some() && viewed.size.min_element() > 0 {
+            let (origin, painting) = (viewed.origin, Painting::of_model(viewed));
+            let end = origin + IVec2::from(painting.levels[0].size.map(|side| side as i32));
+            let [low, high] = [origin, end].map(|corner| <(f64, f64)>::from(lens.on_page(corner.as_vec2()).as_dvec2()));
             cel.paintings.push(PlacedImage {
-                painting: Painting::new(raster, 0, None, true).into(),
+                painting: painting.into(),
                 page: Rect::from_points(low, high),
                 share: 1.0,
             });

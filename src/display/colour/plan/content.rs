@@ -192,7 +192,8 @@ impl<'a> PlaneContent<'a> {
         variant.is_graded |= screen_image.share < 1.0;
         draw.gain[3] = screen_image.share;
         draw.extent = [size.x as f32, size.y as f32, screen_image.tile[0].into(), screen_image.tile[1].into()];
-        (bindings.picture, bindings.tile) = (Some(pool.painting(gpu, painting, level, filter == 0)), screen_image.tile);
+        (bindings.picture, bindings.tile) =
+            (Some(pool.painting(gpu, self.index, painting, level, filter == 0)), screen_image.tile);
         DrawPart { variant, draw, bindings }
     }
 
