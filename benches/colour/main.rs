@@ -28,7 +28,7 @@ use resvg::tiny_skia::{Pixmap, Transform};
 
 const FRAMES: u32 = 120;
 const ROUNDS: usize = 3;
-const TARGET: f64 = 3.0;
+const TARGET: f64 = 4.0;
 const SIZE: [u32; 2] = Scene::DEFAULT_SIZE;
 
 /// No plane is tilted, so each has an affine matrix.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use wgpu::BufferUsages;
 
-use super::Gpu;
+use super::{Gpu, Tuning};
 use crate::cel::error::Result;
 
 /// The most submissions of one frame that are timed apart. Any more are timed together with the last.
@@ -110,6 +110,11 @@ impl Gpu {
         if let Some(timestamps) = timestamps.as_mut().filter(|timestamps| timestamps.works.len() < MAX_TIMED) {
             timestamps.write(&mut encoder, 2 * timestamps.works.len());
             timestamps.works.push(work);
+            // Once lavapipe has drawn anything, it puts off a timestamp until the next barrier or the submission's end.
+            if self.tuning == Tuning::Software {
+                let next = self.device.create_command_encoder(&Default::default());
+                self.queue.submit([std::mem::replace(&mut encoder, next).finish()]);
+            }
         }
         encode(&mut encoder);
         timestamps.iter().for_each(|timestamps| timestamps.write(&mut encoder, 2 * timestamps.works.len() - 1));

@@ -48,8 +48,11 @@ fn stored_films_keep_their_length_their_keys_and_their_framing() {
             } else {
                 let small = Film::open([&scene]).unwrap().with_look(Look::Colour).unwrap().with_size(160, 90).unwrap();
                 small.render(&new, frame..=frame).unwrap();
-                let (worst, mean) = difference(read_png(&old).1.as_flattened(), read_png(&new).1.as_flattened());
-                assert!(worst < 64 && mean < 1.0, "{old:?} is off by {mean}, and {worst} at worst");
+                let [was, is] = [&old, &new].map(|path| read_png(path).1);
+                let mean = difference(was.as_flattened(), is.as_flattened()).1;
+                // Version 1 counted ink twice inside a sharp corner, so a pixel there may be too dark in its pictures.
+                let far = was.iter().zip(&is).filter(|(was, is)| difference(*was, *is).0 >= 64).count();
+                assert!(far <= 1 && mean < 1.0, "{old:?} is off by {mean}, and {far} pixels are far off");
             }
         }
         assert_eq!(film.warnings(), []);

@@ -106,6 +106,38 @@ fn it_runs_in_colour() {
 }
 
 #[test]
+fn with_no_adapter_it_needs_no_driver_and_gives_each_plane_its_time() {
+    let folder = Folder::new();
+    for look in ["scope", "colour"] {
+        let arguments = format!("{SMALL} --planes 3 --look {look} --adapter none --json");
+        let output = folder.command(PROGRAM).args(arguments.split(' ')).env("WGPU_BACKEND", "dx12").output().unwrap();
+        let run = json(&String::from_utf8_lossy(&output.stdout));
+        let planes = run["planes"].as_array().unwrap();
+        assert!(planes.len() == 3 && planes.iter().all(|plane| number(&plane["processor_ms"]) > 0.0), "{run}");
+        assert!(number(&run["processor_ms"]["p50"]) > 0.0 && run["device_ms"]["gpu_beam"].is_null(), "{run}");
+    }
+    folder.run("stress --adapter none --window").fails(2, &["--window"]);
+}
+
+#[test]
+fn a_search_sorts_its_runs_and_doubts_a_rate_that_fewer_points_failed() {
+    // A stall spoils the 99th percentile of the first run, which has the fewest points.
+    for is_stalled in [false, true] {
+        let run = |points: usize, _, _| {
+            let (mut run, ms) = (LoadRun::default(), 1.0 + 1e-4 * points as f64);
+            let p99 = if is_stalled && points == 100 { 500.0 } else { ms };
+            (run.stats.points, run.stats.frame_ms.p50, run.stats.frame_ms.p99, run.fps) =
+                (points as u64, ms, p99, 1e3 / ms);
+            Ok(run)
+        };
+        let (runs, holds) = search(run).unwrap();
+        assert!(runs.is_sorted_by_key(|run| run.stats.points));
+        assert!(holds.iter().all(|hold| hold.is_noisy == is_stalled && hold.points.is_some()), "{holds:?}");
+        assert!(holds.iter().all(|hold| hold.failed_points.is_none_or(|failed| Some(failed) > hold.points)));
+    }
+}
+
+#[test]
 fn it_runs_in_a_window() {
     let desktop = Desktop::new(Folder::new());
     let arguments = "stress --window --size 320x180,200x300 --count 5 --json".split(' ');

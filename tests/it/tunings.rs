@@ -158,11 +158,11 @@ fn both_shapes_of_shader_draw_the_same_moving_lines_with_a_narrow_spot_or_a_wide
                 let list = DisplayList::of([flat([corners.map(Into::into).into()])]);
                 scope.draw(&list, &Exposure::of_frame(frame, 24.0, false)).unwrap();
             }
-            picture(&GPU, &scope)
+            // The scope's alpha means nothing, and is written only in the tiles that it has had to look at.
+            Vec::from_iter(picture(&GPU, &scope).chunks(4).flat_map(|pixel| &pixel[..3]).copied())
         });
-        assert!(
-            software.iter().step_by(4).any(|&code| code > 40) && difference(&software, &hardware).0 <= 1,
-            "focus {focus}"
-        );
+        let brightest = software.iter().max().unwrap();
+        let apart = difference(&software, &hardware).0;
+        assert!(*brightest > 40 && apart <= 1, "focus {focus}: {apart} of {brightest} levels apart");
     }
 }

@@ -40,7 +40,9 @@ pub fn thumbnail(cel: &Cel, page: Rect, side: usize) -> ColorImage {
     let (scale, corner) = (side as f64 / page.size().max_side(), DVec2::new(page.x0, page.y0));
     let [wide, tall] = [page.width(), page.height()].map(|length| ((length * scale).round() as usize).max(1));
     let mut cover = vec![0.0_f32; wide * tall];
-    for line in cel.lines.iter().filter(|_| cel.paintings.is_empty()) {
+    // A model's surface is drawn by the adapter, so its thumbnail shows its lines.
+    let painting = cel.paintings.first().filter(|placed| placed.painting.model.is_none());
+    for line in cel.lines.iter().filter(|_| painting.is_none()) {
         let points: Vec<_> =
             cel.points_of(line).iter().map(|at| ((at.as_dvec2() - corner) * scale).as_vec2() - 0.5).collect();
         for (from, to) in points.iter().zip(points.iter().skip(1).chain(points.last())) {
@@ -59,10 +61,7 @@ pub fn thumbnail(cel: &Cel, page: Rect, side: usize) -> ColorImage {
     }
     let pixel = |(index, &cover): (usize, &f32)| {
         let at = corner + (DVec2::new((index % wide) as f64, (index / wide) as f64) + 0.5) / scale;
-        cel.paintings
-            .first()
-            .and_then(|placed_image| paint_at(placed_image, at, wide))
-            .unwrap_or(INK.gamma_multiply(cover))
+        painting.and_then(|placed_image| paint_at(placed_image, at, wide)).unwrap_or(INK.gamma_multiply(cover))
     };
     ColorImage::new([wide, tall], cover.iter().enumerate().map(pixel).collect())
 }

@@ -26,7 +26,7 @@ pub struct DrawPart {
 }
 
 /// The form in which a plane's vector paint is drawn.
-pub enum Coverage {
+pub enum PaintCoverage {
     Cells(Arc<CoverageCells>),
     Tree(Arc<CoverageTree>),
 }
@@ -41,7 +41,7 @@ pub struct PlaneContent<'a> {
     frame: Canvas,
     pub canvas: Canvas,
     screen_images: Vec<ScreenImage>,
-    pub coverage: Option<Coverage>,
+    pub coverage: Option<PaintCoverage>,
     /// From 0 to 1, how far the vector paint is composited on the background in sRGB, as an SVG viewer would do it.
     pub on_paper: f32,
 }
@@ -91,8 +91,8 @@ impl<'a> PlaneContent<'a> {
     pub fn cover(&self, rect: Rect) -> Cover {
         let rect = rect.intersect(self.frame.rect());
         let vector_paint = self.coverage.iter().map(|coverage| match coverage {
-            Coverage::Cells(cells) => cells.blocks.cover(rect, self.frame),
-            Coverage::Tree(tree) => tree.cover(rect, &self.mapping),
+            PaintCoverage::Cells(cells) => cells.blocks.cover(rect, self.frame),
+            PaintCoverage::Tree(tree) => tree.cover(rect, &self.mapping),
         });
         vector_paint
             .chain(self.screen_images.iter().map(|screen_image| screen_image.cover(rect)))
@@ -128,7 +128,7 @@ impl<'a> PlaneContent<'a> {
 
     fn vector_part(
         &self,
-        coverage: &Coverage,
+        coverage: &PaintCoverage,
         display_list: &DisplayList,
         gpu: &Gpu,
         pool: &mut ResourcePool,
@@ -136,7 +136,7 @@ impl<'a> PlaneContent<'a> {
         let DrawPart { mut variant, mut draw, mut bindings } =
             self.part(ColourSource::Cells, self.mapping.cel_from_screen);
         let vector_paint = match coverage {
-            Coverage::Cells(cells) => {
+            PaintCoverage::Cells(cells) => {
                 let (Canvas { origin, size }, heads_start) = (cells.blocks.canvas, size_of_val(&cells.nodes[..]) / 4);
                 draw.grid = [origin.x / CELL_PX, origin.y / CELL_PX, size.x.div_ceil(CELL_PX), heads_start as u32]
                     .map(|part| part as i32);
@@ -144,7 +144,7 @@ impl<'a> PlaneContent<'a> {
                 (variant.has_groups, bindings.cells) = (cells.has_groups, Some(pool.cells(gpu, self.index, cells)?));
                 &cells.vector_paint
             }
-            Coverage::Tree(tree) => {
+            PaintCoverage::Tree(tree) => {
                 (variant.source, draw.grid) =
                     (ColourSource::Tree, [tree.nodes.len() as i32, tree.branches.len() as i32, 0, 0]);
                 (variant.has_groups, bindings.cells) = (tree.has_groups, Some(pool.tree(gpu, tree)));

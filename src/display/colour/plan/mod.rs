@@ -21,7 +21,7 @@ use crate::cel::screen::{
 };
 use crate::cel::style::PlaneStyle;
 use crate::display::{Gpu, Tuning};
-use content::{Coverage, DrawPart, PlaneContent};
+use content::{DrawPart, PaintCoverage, PlaneContent};
 use layer::{MAX_SIGMA, OffscreenLayer};
 
 /// For a graphics card, blocks are made so large that all the planes together have no more than about this many. It can
@@ -117,12 +117,12 @@ fn cover_planes(gpu: &Gpu, display_list: &DisplayList, planes: &mut [PlannedPlan
             tree.vector_paint.point_count() as f64 <= MAX_TREE_POINTS_A_PIXEL * plane.area_px()
                 && tree.bytes() as u64 <= max_bytes
         });
-        plane.content.coverage = tree.map(Coverage::Tree);
+        plane.content.coverage = tree.map(PaintCoverage::Tree);
     }
     let others = planes.iter().map(|plane| plane.content.coverage.is_none().then(|| plane.content.on_screen()));
     let cells = cache.cells(&Vec::from_iter(others));
     for (plane, cells) in planes.iter_mut().zip(cells).filter_map(|(plane, cells)| Some((plane, cells?))) {
-        plane.content.coverage = Some(Coverage::Cells(cells));
+        plane.content.coverage = Some(PaintCoverage::Cells(cells));
     }
 }
 
