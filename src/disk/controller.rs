@@ -1,6 +1,6 @@
 //! The disk controller's task, which schedules the jobs that make the assets that the host wants, most urgent first.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -33,29 +33,38 @@ impl<D: Disk> DiskController<D> {
     /// Makes the assets on the latest list of `requests`, until the host closes that channel.
     pub async fn run(self, mut requests: watch::Receiver<Vec<AssetKey>>) {
         let (mut jobs, mut running) = (JoinSet::new(), HashMap::<AssetKey, AbortHandle>::new());
-        let (scene, mut held) = (&self.assets.scene, HeldSlots::new());
+        let (scene, mut held, mut due) = (&self.assets.scene, HeldSlots::new(), VecDeque::new());
+        // Planning takes time for every asset that is wanted, so it is not done again after every job.
+        let mut is_plan_stale = true;
         loop {
-            let (latest, mut due) = (requests.borrow_and_update().clone(), Vec::new());
-            let held_before = std::mem::take(&mut held);
-            latest.into_iter().for_each(|asset_key| self.plan(asset_key, &mut held, &mut due));
-            drop(held_before);
+            if is_plan_stale {
+                let (latest, held_before) = (requests.borrow_and_update().clone(), std::mem::take(&mut held));
+                due.clear();
+                latest.into_iter().for_each(|asset_key| self.plan(asset_key, &mut held, &mut due));
+                drop(held_before);
+                running.extract_if(|asset_key, _| !held.contains_key(asset_key)).for_each(|(_, job)| job.abort());
+            }
             self.arrived.send_replace(());
-            running.extract_if(|asset_key, _| !held.contains_key(asset_key)).for_each(|(_, job)| job.abort());
-            for asset_key in due {
-                if running.len() < JOBS_AT_ONCE
-                    && !running.keys().any(|&other| self.must_follow(asset_key, other))
+            for &asset_key in &due {
+                if running.len() == JOBS_AT_ONCE {
+                    break;
+                }
+                if !running.keys().any(|&other| self.must_follow(asset_key, other))
                     && let Some(needs) = asset_key.needs(scene).into_iter().map(|need| self.assets.get(need)).collect()
                 {
                     running.insert(asset_key, jobs.spawn(self.job(asset_key, needs)));
                 }
             }
             self.assets.trim();
-            tokio::select! {
-                open = requests.changed() => if open.is_err() { return },
-                Some(finished) = jobs.join_next() => if let Ok(asset_key) = finished {
+            is_plan_stale = tokio::select! {
+                open = requests.changed() => if open.is_ok() { true } else { return },
+                Some(finished) = jobs.join_next() => finished.is_ok_and(|asset_key| {
                     running.remove(&asset_key);
-                },
-            }
+                    due.iter().position(|&own| own == asset_key).and_then(|index| due.remove(index));
+                    // Only the earliest missing opaquing is planned, so the next may now be due.
+                    matches!(asset_key, AssetKey::Opaquing { .. })
+                }) || due.is_empty(),
+            };
         }
     }
 
@@ -86,7 +95,7 @@ impl<D: Disk> DiskController<D> {
     }
 
     /// Holds an asset's slot. If the asset is yet to be made, adds it to `due` after what it needs.
-    fn plan(&self, asset_key: AssetKey, held: &mut HeldSlots, due: &mut Vec<AssetKey>) {
+    fn plan(&self, asset_key: AssetKey, held: &mut HeldSlots, due: &mut VecDeque<AssetKey>) {
         let scene = &self.assets.scene;
         if held.contains_key(&asset_key) {
             return;

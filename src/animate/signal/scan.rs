@@ -85,9 +85,14 @@ impl Scanner {
         // A scope is gone over often enough to look steady, and a laser just often enough not to flicker.
         let steady_hz = if self.deflector == Deflector::Plates { 48.0 } else { Scan::FLICKER_HZ };
         let passes = room_for(&best).min((steady_hz * count as f64 / self.pps - 0.01).ceil() as usize).max(1);
-        let hurry =
-            |pass, &quality| if room_for(&pass) > 0 { pass } else { ScanPass::new(&legs, rest, options, quality) };
-        (qualities[1..].iter().fold(best, hurry), passes)
+        if room_for(&best) > 0 {
+            return (best, passes);
+        }
+        // If even the most hurried pass does not fit, there is no need to try those between.
+        let pass_at = |&quality| ScanPass::new(&legs, rest, options, quality);
+        let quickest = pass_at(&qualities[qualities.len() - 1]);
+        let between = if room_for(&quickest) > 0 { &qualities[1..qualities.len() - 1] } else { &[] };
+        (between.iter().map(pass_at).find(|pass| room_for(pass) > 0).unwrap_or(quickest), passes)
     }
 
     /// Makes `count` points that go over `legs` a whole number of times, or more points if the device needs them.

@@ -1,5 +1,5 @@
 //! Chooses the order and direction in which the beam draws a frame's lines, to shorten its blanked travel. Each line is
-//! one leg of the tour.
+//! one leg of the tour, and so are lines that follow on from one another with no jump.
 
 use glam::{Vec2, Vec3};
 use rstar::RTree;
@@ -131,8 +131,8 @@ impl Tour {
         Some(places.into_iter().map(visit).collect())
     }
 
-    /// The same legs in the order in which to draw them, each with its points in drawing order too.
-    pub fn order(&mut self, legs: &[LitLine]) -> Vec<LitLine> {
+    /// The visits that make up this frame's tour.
+    fn plan(&mut self, legs: &[LitLine]) -> Vec<Visit> {
         let mut visits = greedy(legs);
         (0..3).for_each(|_| improve(&mut visits, legs));
         if let Some((first, _)) = self.last.first() {
@@ -143,14 +143,34 @@ impl Tour {
         let mut old = [true, false].into_iter().filter_map(|is_by_number| self.as_before(legs, is_by_number));
         let visits = old.find(|old| travel(old) <= REORDER_RATIO * travel(&visits) + 0.05).unwrap_or(visits);
         self.last = visits.iter().map(|&visit| (visit, legs[visit.leg].marks())).collect();
-        let taken = |visit: &Visit| {
-            let LitLine { points, srgb } = &legs[visit.leg];
-            let mut points = [&points[visit.entry..], &points[1..=visit.entry]].concat();
-            if visit.is_reversed {
-                points.reverse();
+        visits
+    }
+
+    /// The same lines in the order in which to draw them, each with its points in drawing order too.
+    pub fn order(&mut self, lines: &[LitLine]) -> Vec<LitLine> {
+        // A trace from sound is one line that is cut wherever its brightness changes, into thousands of pieces.
+        let follows_on =
+            |a: &LitLine, b: &LitLine| a.points.last() == b.points.first() && !a.is_closed() && !b.is_closed();
+        let runs = Vec::from_iter(lines.chunk_by(follows_on));
+        let leg = |run: &&[LitLine]| match run {
+            [first, .., last] => {
+                let marks = [first.points[0], run[run.len() / 2].points[0], last.points[last.points.len() - 1]];
+                LitLine { points: marks.into(), srgb: first.srgb }
             }
-            LitLine { points, srgb: *srgb }
+            _ => run[0].clone(),
         };
-        visits.iter().map(taken).collect()
+        let mut ordered = Vec::with_capacity(lines.len());
+        for Visit { leg, is_reversed, entry, .. } in self.plan(&Vec::from_iter(runs.iter().map(leg))) {
+            let start = ordered.len();
+            ordered.extend(runs[leg].iter().map(|LitLine { points, srgb }| LitLine {
+                points: [&points[entry..], &points[1..=entry]].concat(),
+                srgb: *srgb,
+            }));
+            if is_reversed {
+                ordered[start..].reverse();
+                ordered[start..].iter_mut().for_each(|line| line.points.reverse());
+            }
+        }
+        ordered
     }
 }

@@ -36,7 +36,7 @@ use crate::cel::screen::{Canvas, CoverageCache};
 use crate::cel::view::Viewport;
 pub(super) use occlusion::OcclusionMap;
 use pipelines::{Blend, ColourSource, PipelineVariant};
-use plan::{DrawPlan, Output};
+use plan::{DrawPlan, PlanOutput};
 use pool::{LIGHT, ResourcePool};
 use recording::{Draw, DrawBindings, DrawRecorder, DrawSubmitter, RenderTarget};
 
@@ -131,7 +131,7 @@ impl ColourRenderer {
             is_plain && matches!(instants, [only] if !only.is_srgb && only.planes.len() <= MAX_DIRECT_PLANES);
         let light = if is_direct { picture.clone() } else { self.pool.layer(gpu, "light", canvas) };
         let sums = (instants.len() > 1).then(|| ["later", "sum"].map(|job| self.pool.layer(gpu, job, canvas)));
-        let output = if self.has_alpha { Output::Alpha } else { Output::Picture };
+        let output = if self.has_alpha { PlanOutput::Alpha } else { PlanOutput::Picture };
         for (index, display_list) in instants.iter().enumerate() {
             let mut recording = DrawRecorder::default();
             let plan = DrawPlan::new(gpu, display_list, [frame, canvas], scale, output, &mut self.coverage_cache);

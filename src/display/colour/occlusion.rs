@@ -7,7 +7,7 @@
 use glam::DVec2;
 
 use super::pipelines::Blend;
-use super::plan::{DrawPlan, Output};
+use super::plan::{DrawPlan, PlanOutput};
 use super::pool::{LIGHT, ResourcePool};
 use super::recording::{DrawRecorder, DrawSubmitter};
 use crate::cel::display_list::{DisplayList, PlacedCel};
@@ -73,7 +73,7 @@ impl OcclusionMap {
                 &display_list,
                 [frame; 2],
                 DVec2::ONE,
-                Output::Mask(&values),
+                PlanOutput::Mask(&values),
                 &mut self.coverage_cache,
             );
             let target = self.pool.layer(gpu, "occlusion", frame);

@@ -184,6 +184,15 @@ fn the_order_is_short_and_stays_as_lines_move_come_and_go() {
 }
 
 #[test]
+fn lines_that_follow_on_are_drawn_as_one_even_where_they_cross() {
+    // This figure of eight passes through the middle twice. Its last point is the nearer to where a tour begins.
+    let corners = [[0.9, 0.5], [0.0, 0.0], [-0.5, 0.5], [0.1, 0.5], [0.0, 0.0], [-0.9, -0.9]];
+    let pieces = Vec::from_iter(corners.windows(2).map(leg));
+    let backwards = Vec::from_iter(corners.windows(2).rev().map(|ends| leg(&[ends[1], ends[0]])));
+    assert_eq!(Tour::default().order(&pieces), backwards);
+}
+
+#[test]
 fn the_beam_keeps_an_even_speed_and_dwells_at_corners_and_jumps() {
     let legs = [leg(&[[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9]]), leg(&[[0.6, 0.9], [0.6, -0.3]])];
     let spots = Scanner::new(Deflector::Mirrors, 30_000.0, Modulation::Level).scan(&legs, 1250).spots;

@@ -32,7 +32,7 @@ const MAX_TREE_POINTS_A_PIXEL: f64 = 1000.0;
 
 /// What a plan draws.
 #[derive(Clone, Copy)]
-pub enum Output<'a> {
+pub enum PlanOutput<'a> {
     /// The planes on the background.
     Picture,
     /// The planes alone, with their alpha.
@@ -57,7 +57,7 @@ struct PlannedPlane<'a> {
 /// The planes of one instant, nearest first, each with the blocks of it that show.
 pub struct DrawPlan<'a> {
     display_list: &'a DisplayList,
-    output: Output<'a>,
+    output: PlanOutput<'a>,
     planes: Vec<PlannedPlane<'a>>,
 }
 
@@ -68,13 +68,13 @@ impl<'a> PlannedPlane<'a> {
         placed: &'a PlacedCel,
         [frame, canvas]: [Canvas; 2],
         scale: DVec2,
-        output: Output,
+        output: PlanOutput,
     ) -> Option<Self> {
         static PLAIN: LazyLock<Arc<PlaneStyle>> = LazyLock::new(Arc::default);
         let (style, mapping) = (placed.style.as_ref().unwrap_or(&PLAIN), ScreenMapping::new(placed, index, scale)?);
         let bounds = PlaneContent::bounds(placed, style).filter(|_| placed.opacity > 0.0)?;
         let mut parts = placed.cel.paintings.len();
-        if let Output::Mask(values) = output {
+        if let PlanOutput::Mask(values) = output {
             // A plane's value must be written only once, so its paintings and its vector paint are mixed first.
             parts += values[index].map(|_| usize::from(placed.cel.vector_paint.is_some()))?;
         }
@@ -133,7 +133,7 @@ impl<'a> DrawPlan<'a> {
         display_list: &'a DisplayList,
         [frame, canvas]: [Canvas; 2],
         scale: DVec2,
-        output: Output<'a>,
+        output: PlanOutput<'a>,
         coverage_cache: &mut CoverageCache,
     ) -> Self {
         let planned = |(index, placed)| PlannedPlane::new(display_list, index, placed, [frame, canvas], scale, output);
@@ -155,7 +155,7 @@ impl<'a> DrawPlan<'a> {
             // fades as the plane blurs.
             let is_on_paper = plane.placed.cel.paintings.is_empty()
                 && !plane.placed.glows()
-                && matches!(output, Output::Picture)
+                && matches!(output, PlanOutput::Picture)
                 && !display_list.is_srgb
                 && last_painted.is_none_or(|last| index >= last);
             let sharpness = plane.layer.as_ref().map_or(1.0, |layer| layer.scale.y.powi(4));
@@ -180,7 +180,7 @@ impl<'a> DrawPlan<'a> {
             .as_dvec3()
             .to_array()
             .map(|light| if self.display_list.is_srgb { encode(light) } else { light });
-        let has_background = matches!(self.output, Output::Picture);
+        let has_background = matches!(self.output, PlanOutput::Picture);
         recording.begin(
             target,
             Some(if has_background { wgpu::Color { r, g, b, a: 1.0 } } else { wgpu::Color::TRANSPARENT }),
@@ -230,7 +230,7 @@ impl<'a> DrawPlan<'a> {
             *slot = cut.inside_px.extend(cut.is_behind.into()).as_vec4().into();
         }
         let mut glaze = if placed.glows() { Blend::Screen } else { Blend::Over };
-        if let Output::Mask(values) = self.output {
+        if let PlanOutput::Mask(values) = self.output {
             (variant.is_mask, draw.gain) = (true, values[content.index].unwrap_or_default());
             glaze = if placed.opacity < 1.0 { Blend::Add } else { Blend::Replace };
         }
