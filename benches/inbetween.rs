@@ -35,7 +35,7 @@ fn real_pairs(folder: &Path) -> multiplane::Result<()> {
             sequence.path().read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         paths.sort();
         let read = |path: &PathBuf| {
-            let art = open_art(ArtSource::File(path.as_path().into()), None, 24.0, [1000; 2])?;
+            let art = open_art(ArtSource::File(path.as_path().into()), &Default::default(), None, 24.0, [1000; 2])?;
             reader.drawing(&art.scanned().expect("each file is one picture"))
         };
         for keys in paths.iter().map(read).collect::<multiplane::Result<Vec<_>>>()?.windows(3) {

@@ -45,6 +45,8 @@ struct Draw {
 @group(0) @binding(5) var smoothly: sampler;
 // A palette, or the first instant of a blurred frame.
 @group(0) @binding(6) var second: texture_2d<f32>;
+// The pictures among vector paint, in premultiplied sRGB.
+@group(0) @binding(7) var<storage, read> texels: array<u32>;
 
 // A plane fades over the last of the way to the near plane, so flying through one does not flash.
 const NEAR_FADE = 0.8;

@@ -7,9 +7,12 @@ const OVER = 0u;
 const FLOOD = 1u;
 const GROUP_TOP = 2u;
 const GROUP_BOTTOM = 3u;
-// A paint is a colour's three bytes, or has this bit and says where its gradient starts.
+// A paint is a colour's three bytes, or has this bit and says where its gradient or its pictures start.
 const GRADIENT = 0x80000000u;
 const RAMP = 512.0;
+// The tenth word of a gradient is below this. That of a picture has this for each picture of the paint, plus 1 if it is tiled.
+const PICTURE = 8u;
+const PICTURE_WORDS = 11u;
 
 struct CellNode {
     below: u32,
@@ -45,6 +48,42 @@ fn gradient(start: u32, at: vec2f) -> vec4f {
     return vec4f(colour.rgb, colour.a * f32(!is_off_cone));
 }
 
+// A picture is stored as its matrix to the unit square, its first texel, its size, the word above, and its share of the paint.
+// This is its premultiplied colour times that share, from the largest mip level that has at most two texels to the pixel.
+fn sample_picture(start: u32, pixel: vec2f) -> vec4f {
+    let at = own_at(pixel);
+    let matrix = mat2x2f(number(start), number(start + 1u), number(start + 2u), number(start + 3u));
+    let place = matrix * at + vec2f(number(start + 4u), number(start + 5u));
+    let steps = matrix * footprint(pixel, at);
+    var first = paints[start + 6u];
+    var size = vec2u(paints[start + 7u], paints[start + 8u]);
+    while max(length(steps[0] * vec2f(size)), length(steps[1] * vec2f(size))) > 2.1 && size.x * size.y > 1u {
+        first += size.x * size.y;
+        size = (size + 1u) / 2u;
+    }
+    let is_tiled = (paints[start + 9u] & 1u) != 0u;
+    let texel = select(saturate(place), fract(place), is_tiled) * vec2f(size) + 0.5;
+    let after = vec2u(texel);
+    let low = select(max(after, vec2u(1u)) - 1u, (after + size - 1u) % size, is_tiled);
+    let high = select(min(after, size - 1u), after % size, is_tiled);
+    let rows = first + vec2u(low.y, high.y) * size.x;
+    let t = fract(texel);
+    let above = mix(unpack4x8unorm(texels[rows.x + low.x]), unpack4x8unorm(texels[rows.x + high.x]), t.x);
+    let below = mix(unpack4x8unorm(texels[rows.y + low.x]), unpack4x8unorm(texels[rows.y + high.x]), t.x);
+    // The mark's own outline gives the picture its edge, so the picture is carried on for a pixel beyond that.
+    let is_near = is_tiled || all(abs(place - 0.5) < 0.5 + abs(steps[0]) + abs(steps[1]));
+    return mix(above, below, t.y) * number(start + 10u) * f32(is_near);
+}
+
+// The colour of a picture, or of two that one dissolves into, with straight alpha.
+fn pictures(start: u32, pixel: vec2f) -> vec4f {
+    var sum = vec4f(0.0);
+    for (var index = 0u; index < paints[start + 9u] / PICTURE; index++) {
+        sum += sample_picture(start + index * PICTURE_WORDS, pixel);
+    }
+    return vec4f(sum.rgb / max(sum.a, 1e-6), sum.a);
+}
+
 // The colour of a list of marks, in sRGB with premultiplied alpha.
 fn composite(head: u32, pixel: vec2f, probe: Probe) -> vec4f {
     var next = head;
@@ -62,7 +101,9 @@ fn composite(head: u32, pixel: vec2f, probe: Probe) -> vec4f {
         let kind = node.step & 3u;
         let paint = paints[node.step >> 2u];
         var colour = vec4f(unpack4x8unorm(paint).rgb, 1.0);
-        if GRADIENTS && paint >= GRADIENT {
+        if PICTURES && paint >= GRADIENT && paints[paint - GRADIENT + 9u] >= PICTURE {
+            colour = pictures(paint - GRADIENT, pixel);
+        } else if GRADIENTS && paint >= GRADIENT {
             colour = gradient(paint - GRADIENT, own_at(pixel));
         }
         var alpha = coverage(node.mask, probe) * node.opacity * colour.a;

@@ -16,6 +16,11 @@ pub const SVG_ENTITIES: usize = 1024;
 pub const SVG_TEXT_LETTERS: usize = 20_000;
 /// An SVG's CSS selectors times its elements, since each is tried on each.
 pub const SVG_STYLE_MATCHES: usize = 200_000_000;
+/// Pixels in the pictures that stand in for one drawing's filters, masks, blend modes, patterns and images: a 4K frame.
+/// Those of two keys, with their mip levels, fit in a buffer that any adapter allows.
+pub const DRAWING_PIXELS: usize = 9_000_000;
+/// Pixels along one side of such a picture.
+pub const PICTURE_SIDE_PX: u32 = 8192;
 /// Bytes in an image file.
 pub const IMAGE_BYTES: usize = 1 << 30;
 /// Pixels along one side of an image.
@@ -24,6 +29,13 @@ pub const IMAGE_SIDE_PX: u32 = 32_768;
 pub const IMAGE_PIXELS: usize = 1 << 27;
 /// Frames in an animated image: over an hour at 24 fps.
 pub const IMAGE_FRAMES: usize = 100_000;
+/// Frames in a video: over nine hours at 60 fps.
+pub const VIDEO_FRAMES: usize = 2_000_000;
+/// Pixels with which a page of a PDF is drawn: A4 at over 600 dpi. A larger page is drawn less finely.
+pub const PDF_PIXELS: usize = 40_000_000;
+/// Bytes in the list of an OpenRaster file's layers, and the tags in it that open or close a group.
+pub const STACK_BYTES: usize = 16 << 20;
+pub const STACK_MARKS: usize = 1000;
 /// Bytes in a palette file.
 pub const PALETTE_BYTES: usize = 4 << 20;
 /// Colours in a palette file.

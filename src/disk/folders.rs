@@ -1,10 +1,12 @@
 //! Finds art on the disk. The errors here are bare messages, to which the caller adds the file or line.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::cel::error::{plain, suggest};
-use crate::formats::{access, file, ilda, image, model};
+use crate::cel::error::{Report, plain, suggest};
+use crate::formats::image::IMAGE_EXTENSIONS;
+use crate::formats::{access, file, ilda, image, model, numbering, signature};
 use crate::scene::ArtSource;
 
 /// The names in a folder. Hidden files, such as macOS leaves, are passed over.
@@ -25,14 +27,71 @@ fn files_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<Arc<Path>
     Ok(stems.iter().map(|(_, name)| folder.join(name).into()).collect())
 }
 
+/// The files of a folder that `is_wanted` accepts, without the sources that they were exported from. A document or a video
+/// counts only if there is nothing else, and a TIFF, TGA or BMP only if no other image has the same stem.
+fn exports_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<Arc<Path>>, String> {
+    let mut files = files_in(folder, is_wanted)?;
+    let is_document =
+        |file: &Path| image::is_image(file) && !IMAGE_EXTENSIONS.contains(&file::extension(file).as_str());
+    if !files.iter().all(|file| is_document(file)) {
+        files.retain(|file| !is_document(file));
+    }
+    let is_master = |file: &Path| matches!(file::extension(file).as_str(), "tif" | "tiff" | "tga" | "bmp");
+    let copied: HashSet<_> = files.iter().filter(|file| !is_master(file)).map(|file| file.with_extension("")).collect();
+    files.retain(|file| !is_master(file) || !copied.contains(&file.with_extension("")));
+    Ok(files)
+}
+
 /// A folder's drawings, or its other art if it has no drawings. With `mixes`, all of its art.
 pub fn art_in(folder: &Path, mixes: bool) -> Result<Vec<Arc<Path>>, String> {
     let drawings = if mixes { Vec::new() } else { files_in(folder, is_drawing_file)? };
-    let art = if drawings.is_empty() { files_in(folder, is_art)? } else { drawings };
-    if art.is_empty() {
-        Err("there are no drawings (.svg or .svgz), images or models in this folder".into())
-    } else {
-        Ok(art)
+    let art = if drawings.is_empty() { exports_in(folder, is_art)? } else { drawings };
+    if !art.is_empty() {
+        return Ok(art);
+    }
+    let first = left_out(folder, &[]).into_iter().next();
+    Err(first.map_or("there are no drawings (.svg or .svgz), images or models in this folder".into(), |first| {
+        first.to_string()
+    }))
+}
+
+/// A report on each picture in a folder that is missing from its `used` files, and has no copy among them. It is one that
+/// is of a kind that is not read, or that is numbered as they are.
+pub fn left_out(folder: &Path, used: &[Arc<Path>]) -> Vec<Report> {
+    let stems: HashSet<_> = used.iter().map(|file| file.with_extension("")).collect();
+    let series: HashSet<_> = used.iter().filter_map(|file| Some(numbering::split(file)?[0])).collect();
+    let report = |file: Arc<Path>| {
+        let is_numbered = numbering::split(&file).is_some_and(|[before, ..]| series.contains(before));
+        let cause = match signature::unread(&file) {
+            Some(cause) => cause,
+            None if is_numbered && is_art(&file) => "it is not of the same kind as the other files",
+            None => return None,
+        };
+        Some(Report::new(&file, None, format!("it is left out: {cause}")))
+    };
+    let others = files_in(folder, |_| true).unwrap_or_default().into_iter();
+    others.filter(|file| !stems.contains(&file.with_extension(""))).filter_map(report).collect()
+}
+
+/// Puts files in the order of their numbers if they are as a shell lists them for a pattern such as `run*.png`: all the
+/// files of one numbered series, sorted letter by letter, so that 10 comes before 2.
+pub fn undo_shell_order(files: &mut [Arc<Path>]) {
+    let Some(([before, _, after], numbers)) =
+        files.first().and_then(|first| numbering::split(first)).zip(numbering::numbers_of(files))
+    else {
+        return;
+    };
+    // Whether 1 comes before 10 or after it depends on the locale.
+    let is_sorted =
+        |end: &str| files.is_sorted_by_key(|file| numbering::split(file).map(|[_, digits, _]| [digits, end].concat()));
+    if files.len() < 3 || numbers.is_sorted() || !is_sorted("") && !is_sorted("z") {
+        return;
+    }
+    let names = files[0].parent().and_then(|folder| names_in(folder).ok()).unwrap_or_default();
+    let is_in_series =
+        |name: &&PathBuf| numbering::split(name).is_some_and(|[start, _, end]| (start, end) == (before, after));
+    if names.iter().filter(is_in_series).count() == files.len() {
+        files.sort_by_cached_key(|file| numbering::numbers_of(std::slice::from_ref(file)));
     }
 }
 
@@ -71,7 +130,7 @@ pub fn locate(folder: &Path, name: &str) -> Result<ArtSource, String> {
         Some(folder.join(name)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(name.replace('\\', "/")));
     let images = match path.metadata() {
         Ok(metadata) if metadata.is_file() => return Ok(ArtSource::File(path.into())),
-        Ok(_) => files_in(&path, image::is_image).unwrap_or_default(),
+        Ok(_) => exports_in(&path, image::is_image).unwrap_or_default(),
         Err(error) => numbered(&path)
             .ok_or_else(|| format!("cannot read \"{}\": {}{}", path.display(), plain(&error), near_miss(&path)))?,
     };

@@ -3,25 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::UVec2;
 use kurbo::Shape;
 
-use super::layers::{name_of, reorder_if_hidden, stacked};
-use super::library::{open_art, scene_from_text};
+use super::arrangement::Arrangement;
+use super::library::scene_from_text;
 use super::reader::Reader;
 use super::{demo, folders};
 use crate::animate::signal::LiveInput;
 use crate::cel::display_list::Look;
 use crate::cel::drawing::{Drawing, Pigment};
-use crate::cel::error::{Error, Result, plain};
+use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Timing};
 use crate::cel::painting::Samples;
 use crate::cel::phosphor::Phosphor;
-use crate::cel::view::Pose;
-use crate::formats::svg::SvgPart;
+use crate::formats::sound::Wiring;
 use crate::formats::{file, image, text};
-use crate::scene::{Arrange, Art, ArtSource, Fit, Medium, Plane, Scene, Signal, SignalSettings, SignalSource, Sound};
+use crate::scene::{Arrange, Art, ArtSource, Medium, Plane, Scene, Signal, SignalSettings, SignalSource, Sound};
 
 /// Settings that override the scene's own.
 #[derive(Clone, Debug, Default)]
@@ -67,7 +65,6 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    const DEFAULT_EVERY: f64 = 24.0;
     /// How long a lone painting plays if its colours cycle.
     const CYCLING_FRAMES: u32 = 240;
     /// How long the camera takes to go round a lone model that has no motion of its own.
@@ -127,79 +124,10 @@ impl Inputs {
         self.scene_options.size.unwrap_or(Scene::DEFAULT_SIZE)
     }
 
-    /// The files that the paths stand for, and whether any path is a numbered pattern such as `%04d`.
-    fn files(&self) -> Result<(Vec<Arc<Path>>, bool)> {
-        let (mut files, mut is_numbered) = (Vec::new(), false);
-        for path in &self.paths {
-            files.extend(match path.metadata() {
-                Ok(metadata) if metadata.is_dir() => folders::art_in(path, self.arrange == Some(Arrange::Layers))
-                    .map_err(|cause| Error::input(path, cause))?,
-                Ok(_) => vec![path.as_path().into()],
-                Err(error) => {
-                    is_numbered = true;
-                    folders::numbered(path)
-                        .ok_or_else(|| Error::input(path, plain(&error) + &folders::near_miss(path)))?
-                }
-            });
-        }
-        Ok((files, is_numbered))
-    }
-
     fn arrange_art(&self, reader: &Reader) -> Result<Scene> {
-        let (files, is_numbered) = self.files()?;
-        files.iter().for_each(|file| reader.versions.note(file));
-        let arrange = self.arrange.or(is_numbered.then_some(Arrange::Footage));
-        let whole = |path: &Arc<Path>| open_art(ArtSource::File(path.clone()), None, Scene::DEFAULT_FPS, self.shape());
-        let read = |path: &Arc<Path>| match arrange {
-            Some(Arrange::Scan) => whole(path)?.scanned().map_err(|cause| Error::input(path, cause)),
-            _ => whole(path),
-        };
-        let mut art = files.iter().map(read).collect::<Result<Vec<_>>>()?;
-        art.iter_mut().for_each(|art| art.adjust_signal(self.scene_options.signal_settings, Scene::DEFAULT_FPS));
-        let mut layers = match (&files[..], arrange) {
-            ([path], None | Some(Arrange::Layers)) if art[0].is_drawing() => {
-                let stack = reader.svg_document(path, None)?.stack().into_iter().enumerate();
-                stack
-                    .map(|(index, (name, _))| (name, Art { part: SvgPart::Stacked(index), ..art[0].clone() }))
-                    .collect()
-            }
-            (_, Some(Arrange::Layers)) => files.iter().map(|path| name_of(path)).zip(art.clone()).collect(),
-            _ => Vec::new(),
-        };
-        if layers.len() > limits::PLANES {
-            return Err(Error::input(
-                &self.paths[0],
-                format!("there are more layers than the limit of {}; try --as keys", limits::PLANES),
-            ));
-        }
-        if layers.len() > 1 {
-            if let [folder] = &self.paths[..]
-                && folder.is_dir()
-            {
-                reorder_if_hidden(&mut layers, reader)?;
-            }
-            let mut scene = stacked(layers, self.shape());
-            // The layers of one drawing look as they do in the program that made it.
-            scene.colour_settings.is_srgb = files.len() == 1;
-            return Ok(scene);
-        }
-        let is_footage = arrange == Some(Arrange::Footage);
-        let (every, ease) = if is_footage { (1.0, Ease::Hold) } else { (Self::DEFAULT_EVERY, Ease::Smooth) };
-        let every = self.every.unwrap_or(every);
-        if every * files.len() as f64 > limits::FRAMES.into() {
-            return Err(Error::Usage(format!("the film would be longer than the limit of {} frames", limits::FRAMES)));
-        }
-        let timing = Timing::new((0..files.len()).map(|key| (key as f64 * every, ease)));
-        let mut plane = Plane::new(name_of(&self.paths[0]), Plane::DEFAULT_DEPTH, timing, (0..files.len()).collect());
-        if art.iter().all(|art| art.tracing.is_some()) {
-            plane.fit = holding_all(&files, self.shape())?;
-        } else if files.len() > 1 && !is_footage {
-            art.iter_mut().for_each(|art| art.hides_own = crate::scene::OwnHiding::IfQuick);
-        }
-        let scene = Scene::new(vec![plane], art);
-        // The last picture of footage is held as long as the others.
-        let footage_frames = if is_footage { (every * files.len() as f64).ceil() as u32 } else { 0 };
-        Ok(Scene { frames: scene.frames.max(footage_frames), ..scene })
+        let (paths, signal_settings) = (&self.paths, self.scene_options.signal_settings);
+        Arrangement { paths, every: self.every, arrange: self.arrange, shape: self.shape(), signal_settings, reader }
+            .scene()
     }
 }
 
@@ -218,24 +146,11 @@ fn suit_signals(scene: &mut Scene) {
         Some(SignalSource::Laser(_)) => Phosphor::THREE_GUNS,
         Some(SignalSource::Sound(recording)) if scene.art.len() == 1 => {
             scene.sound = Some(Sound { file: recording.path.clone(), start_frame: 0.0 });
-            "P1"
+            if recording.wiring == Wiring::Scope { "P1" } else { Phosphor::THREE_GUNS }
         }
         _ => "P1",
     };
     scene.tube.phosphor = Phosphor::find(&scene.phosphors, phosphor).unwrap_or_default();
-}
-
-/// The fit at which no scan is cut off, given that later keys keep the scale of the first.
-fn holding_all(files: &[Arc<Path>], shape: [u32; 2]) -> Result<Fit> {
-    let sizes = files.iter().map(|file| Ok(UVec2::from(image::header(file)?.size))).collect::<Result<Vec<_>>>()?;
-    let (first, largest) = (sizes[0], sizes.iter().copied().fold(UVec2::ONE, UVec2::max));
-    let view =
-        UVec2::from(shape).as_dvec2() / f64::from(shape[1]) * Plane::DEFAULT_DEPTH * Pose::default().view_height();
-    Ok(if first == largest {
-        Fit::Contain
-    } else {
-        Fit::Units(f64::from(first.x) * (view / largest.as_dvec2()).min_element())
-    })
 }
 
 /// Whether a painting's file has colours that cycle. Only an ILBM can.
@@ -258,6 +173,9 @@ fn open_scene_file(path: &Path, text: Option<&str>, reader: &Reader) -> Result<S
     let locate = |name: &str| {
         let source = folders::locate(path.parent().unwrap_or(Path::new("")), name)?;
         source.files().for_each(|file| reader.versions.note(file));
+        if let ArtSource::Sequence(folder, files) = &source {
+            folders::left_out(folder, files).into_iter().for_each(|warning| reader.warn(warning));
+        }
         Ok(source)
     };
     scene_from_text(path, &text, &locate)

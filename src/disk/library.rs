@@ -8,13 +8,14 @@ use std::sync::Weak;
 use std::time::SystemTime;
 
 use crate::animate::figure::Rigged;
+use crate::cel::drawing::PageMeasure;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::painting::Samples;
 use crate::formats::gpl::{self, Swatch};
 use crate::formats::sound::Recording;
-use crate::formats::{file, ilda, image, model};
-use crate::scene::{Art, ArtSource, Library, Medium, Pictures, Scene, Signal, SignalSource, build_scene};
+use crate::formats::{ArtPart, file, ilda, image, model, svg};
+use crate::scene::{Art, ArtSource, FirstKey, Library, Medium, Pictures, Scene, Signal, SignalSource, build_scene};
 
 /// A function that finds the art that a key names. Its error is a message that names no scene file or line.
 type Locate<'a> = &'a dyn Fn(&str) -> Result<ArtSource, String>;
@@ -34,9 +35,10 @@ pub fn open_signal(path: &Arc<Path>, fps: f64) -> Result<Signal> {
 }
 
 /// See [`Library::open_art`].
-pub fn open_art(source: ArtSource, rate: Option<f64>, fps: f64, frame_size: [u32; 2]) -> Result<Art> {
+pub fn open_art(source: ArtSource, part: &ArtPart, rate: Option<f64>, fps: f64, frame_size: [u32; 2]) -> Result<Art> {
     let pictures = |files: Arc<[Arc<Path>]>| {
-        image::header(&files[0]).map(|header| Medium::Pictures(Pictures::new(files, header, rate, fps)))
+        let header = image::Footage::open(&files[0])?.part(part)?.header;
+        Ok::<_, Error>(Medium::Pictures(Pictures::new(files, &header, rate, fps)))
     };
     let medium = match &source {
         ArtSource::File(path) if model::is_model(path) => Medium::Model(Medium::page_of_frame(frame_size)),
@@ -46,7 +48,25 @@ pub fn open_art(source: ArtSource, rate: Option<f64>, fps: f64, frame_size: [u32
         ArtSource::Board(size, _) => Medium::Pictures(Pictures::unsaved(*size)),
         _ => Medium::Drawing,
     };
-    Ok(Art { medium, ..Art::new(source) })
+    Ok(Art { medium, part: part.clone(), ..Art::new(source) })
+}
+
+/// The page that a drawing, a scan or a painting states, in its own units. It is `None` if the art cannot be read.
+pub fn measure(art: &Art) -> Option<PageMeasure> {
+    match (&art.medium, &art.source) {
+        (Medium::Pictures(pictures), _) => Some(pictures.measure()),
+        (Medium::Drawing, ArtSource::File(path)) if art.tracing.is_some() => {
+            Some(image::Footage::open(path).ok()?.part(&art.part).ok()?.header.measure())
+        }
+        (Medium::Drawing, ArtSource::File(path)) => svg::measure(path, &file::read(path, limits::SVG_BYTES).ok()?),
+        (_, ArtSource::Sketch(sketch)) => sketch.measure(),
+        _ => None,
+    }
+}
+
+/// See [`Library::first_key`].
+pub fn first_key(art: &Art) -> Option<Arc<FirstKey>> {
+    Some(FirstKey { page: measure(art)?, scan: art.tracing.map(|_| art.clone()) }.into())
 }
 
 struct DiskLibrary<'a>(Locate<'a>);
@@ -56,8 +76,19 @@ impl Library for DiskLibrary<'_> {
         self.0(name)
     }
 
-    fn open_art(&self, source: ArtSource, rate: Option<f64>, fps: f64, frame_size: [u32; 2]) -> Result<Art> {
-        open_art(source, rate, fps, frame_size)
+    fn open_art(
+        &self,
+        source: ArtSource,
+        part: &ArtPart,
+        rate: Option<f64>,
+        fps: f64,
+        frame_size: [u32; 2],
+    ) -> Result<Art> {
+        open_art(source, part, rate, fps, frame_size)
+    }
+
+    fn first_key(&self, art: &Art) -> Option<Arc<FirstKey>> {
+        first_key(art)
     }
 
     fn swatches(&self, path: &Path) -> Result<Vec<Swatch>> {

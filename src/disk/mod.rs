@@ -22,6 +22,7 @@ macro_rules! built_in {
     };
 }
 
+mod arrangement;
 mod asset;
 mod asset_key;
 mod cache;
@@ -40,6 +41,7 @@ mod match_cache;
 mod prepare;
 mod queries;
 mod reader;
+mod registration;
 mod review;
 mod scene_files;
 mod seeds;
@@ -61,6 +63,7 @@ pub use inputs::{Inputs, SceneOptions};
 pub use library::{open_art, open_signal, scene_from_text};
 pub use log::{Device, WorkLog, WorkSpan};
 pub use reader::Reader;
+pub use registration::register;
 pub use review::{check_seeds, confidences};
 pub use scene_files::{files_with_links, refuse_as_output};
 pub use seeds::is_escape;

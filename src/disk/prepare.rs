@@ -13,15 +13,12 @@ use super::{Extents, seeds};
 use crate::animate::figure::Weights;
 use crate::animate::inbetween::{self, Flow, MatchPlan, PaintedKey};
 use crate::animate::opaquing::{Region, paint_of_key};
-use crate::cel::drawing::{Drawing, PaintExtent, ShapeKind};
+use crate::cel::drawing::{Drawing, PaintExtent, Shape as PaintShape, TOLERANCE_PX};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::painting::Painting;
 use crate::disk::drive::off_runtime;
 use crate::scene::{Art, Plane, Scene, Tracing};
-
-/// The most that a flattened curve strays on screen.
-const TOLERANCE_PX: f64 = 0.2;
 
 impl AssetKey {
     /// Makes the asset, given the assets for its [`Self::needs`]. A failure is an asset too, so it is not tried again.
@@ -144,7 +141,7 @@ impl AssetKey {
 /// Whether paint can be skipped, because only fills are wanted (to hide lines on the scope) and `drawings` have none.
 fn is_bare(paint_request: PaintRequest, drawings: &[&Drawing]) -> bool {
     let is_filled = |drawing: &&Drawing| match &drawing.shapes {
-        Some(shapes) => shapes.iter().any(|shape| matches!(shape.tool, ShapeKind::Fill { .. })),
+        Some(shapes) => shapes.iter().any(PaintShape::may_hide),
         None => drawing.strokes.iter().any(|stroke| stroke.style.fill.is_some()),
     };
     paint_request.extent == PaintExtent::Fills && !drawings.iter().any(is_filled)

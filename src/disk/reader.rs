@@ -4,25 +4,28 @@ use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::trace_cache;
 use super::versions::Versions;
+use super::{library, registration, trace_cache};
 use crate::animate::inbetween::check_hints;
 use crate::animate::solid::PreparedModel;
 use crate::animate::trace;
-use crate::cel::drawing::Drawing;
+use crate::cel::drawing::{Drawing, PageMeasure};
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::limits;
 use crate::cel::painting::Raster;
 use crate::formats::image::Footage;
-use crate::formats::svg::{self, SvgDocument, SvgPart};
-use crate::formats::{file, model};
+use crate::formats::svg::{self, SvgDocument, SvgOptions};
+use crate::formats::{ArtPart, file, image, model};
 use crate::scene::{Art, ArtSource, Medium, OwnHiding, Pictures, Scene, Signal, SignalSource, Tracing};
 
 /// A small cache of what was made from the most recently used files. Each is made once, by whoever asks first.
-struct RecentFiles<T>(Mutex<VecDeque<(Arc<Path>, Arc<T>)>>);
+struct RecentFiles<T, K = Arc<Path>>(Mutex<VecDeque<(K, Arc<T>)>>);
 
-impl<T: Default> RecentFiles<T> {
-    fn slot(&self, path: &Arc<Path>, files_kept: usize) -> Arc<T> {
+/// An SVG file, and the page in whose units it is read.
+type SvgName = (Arc<Path>, Option<PageMeasure>);
+
+impl<T: Default, K: Clone + PartialEq> RecentFiles<T, K> {
+    fn slot(&self, path: &K, files_kept: usize) -> Arc<T> {
         let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = recent.iter().position(|(known, _)| known == path).and_then(|index| recent.remove(index));
         let (path, slot) = known.unwrap_or_else(|| (path.clone(), Arc::default()));
@@ -35,7 +38,7 @@ impl<T: Default> RecentFiles<T> {
 /// A blocking reader of art, which any number of threads can share. It passes on each distinct warning once.
 pub struct Reader {
     /// The last files parsed, since the layers of one file are asked for one after another.
-    svg_documents: RecentFiles<OnceLock<Result<Arc<SvgDocument>>>>,
+    svg_documents: RecentFiles<OnceLock<Result<Arc<SvgDocument>>>, SvgName>,
     /// The open decoders of animated files, each at the frame where it last stopped.
     animations: RecentFiles<Mutex<Option<Footage>>>,
     models: RecentFiles<OnceLock<Result<Arc<PreparedModel>>>>,
@@ -62,15 +65,21 @@ impl Reader {
         }
     }
 
-    pub(super) fn svg_document(&self, path: &Arc<Path>, built_in: Option<&[u8]>) -> Result<Arc<SvgDocument>> {
+    pub(super) fn svg_document(&self, name: &SvgName, built_in: Option<&[u8]>) -> Result<Arc<SvgDocument>> {
         const FILES_KEPT: usize = 2;
-        self.svg_documents.slot(path, FILES_KEPT).get_or_init(|| self.parse(path, built_in, None)).clone()
+        self.svg_documents.slot(name, FILES_KEPT).get_or_init(|| self.parse(name, built_in, None)).clone()
     }
 
-    fn parse(&self, path: &Path, built_in: Option<&[u8]>, reveal: Option<&str>) -> Result<Arc<SvgDocument>> {
+    fn parse(
+        &self,
+        (path, first_page): &SvgName,
+        built_in: Option<&[u8]>,
+        reveal: Option<&str>,
+    ) -> Result<Arc<SvgDocument>> {
+        let options = SvgOptions { reveal, first_page: *first_page };
         let svg_document = match built_in {
-            Some(bytes) => svg::read(path, bytes, reveal),
-            None => svg::read(path, &self.versions.reading(path, || file::read(path, limits::SVG_BYTES))?, reveal),
+            Some(bytes) => svg::read(path, bytes, options),
+            None => svg::read(path, &self.versions.reading(path, || file::read(path, limits::SVG_BYTES))?, options),
         }?;
         svg_document.warnings.iter().for_each(|warning| self.warn(warning.clone()));
         Ok(Arc::new(svg_document))
@@ -88,7 +97,7 @@ impl Reader {
         let slot = if is_animated { self.animations.slot(path, ANIMATIONS_KEPT) } else { Arc::default() };
         let mut open = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let (raster, footage) = self.versions.reading(path, || {
-            let mut footage = open.take().map_or_else(|| Footage::open(path), Ok)?;
+            let mut footage = open.take().map_or_else(|| Footage::open(path)?.part(&art.part), Ok)?;
             Ok::<_, Error>((footage.frame(frame)?, footage))
         })?;
         footage.warnings().iter().for_each(|cause| self.warn(Report::new(path, None, cause)));
@@ -121,8 +130,10 @@ impl Reader {
                 trace::scan(raster)
             })
         };
-        let cached = |path| self.versions.reading(path, || trace_cache::drawing(path, &format!("{tracing:?}"), make));
-        let mut drawing = path.map_or_else(make, cached)?;
+        let recipe = format!("{tracing:?} {:?}", art.part);
+        let cached = |path| self.versions.reading(path, || trace_cache::drawing(path, &recipe, make));
+        // A video is too long to be hashed for each of its pictures.
+        let mut drawing = path.filter(|path| !image::is_video(path)).map_or_else(make, cached)?;
         match art.pictures() {
             // Fit the lines to the page, since pixels may not be square and a sequence's images may differ in size.
             Some(Pictures { page, .. }) => {
@@ -137,6 +148,13 @@ impl Reader {
                 self.warn(Report::new(path.unwrap_or("a painting".as_ref()), None, "no lines were found in it"))
             }
             None => {}
+        }
+        if tracing == Tracing::Scan {
+            let first_scan =
+                art.first_key.as_ref().and_then(|first| first.scan.as_ref()).filter(|_| drawing.pegs.is_some());
+            let first_scan = first_scan.map(|first| self.traced(first, tracing)).transpose()?;
+            let first_page = art.first_key.as_ref().map(|first| first.page);
+            registration::register(&mut drawing, library::measure(art), first_page, first_scan.as_ref());
         }
         Ok(drawing)
     }
@@ -188,29 +206,39 @@ impl Reader {
         if let Some(page) = art.medium.page() {
             return Ok(Drawing::new(page, Vec::new()).into());
         }
+        let first_page = art.first_key.as_ref().map(|first| first.page);
         let (path, built_in) = match &art.source {
             ArtSource::Memory(drawing) => return Ok(drawing.clone()),
             ArtSource::Board(..) => return Err(Error::Device("this art has no lines".into())),
             ArtSource::Sketch(sketch) => {
                 let name = Path::new("a drawing");
-                let drawing = svg::read(name, sketch.contents().as_bytes(), None)?.drawing(&art.part, art.crop);
+                let drawing = svg::read(name, sketch.contents().as_bytes(), SvgOptions { first_page, reveal: None })?
+                    .drawing(&art.part, art.crop);
                 return drawing.map(Arc::new).map_err(|cause| Error::input(name, cause));
             }
             ArtSource::File(path) | ArtSource::Sequence(path, _) => (path, None),
             ArtSource::BuiltIn(path, bytes) => (path, Some(*bytes)),
         };
-        let mut svg_document = self.svg_document(path, built_in)?;
-        if let SvgPart::Layer(name) = &art.part
+        let file = (path.clone(), first_page);
+        let mut svg_document = self.svg_document(&file, built_in)?;
+        if let ArtPart::Layer(name) = &art.part
             && svg_document.hides(name)
         {
-            svg_document = self.parse(path, built_in, Some(name))?;
+            svg_document = self.parse(&file, built_in, Some(name))?;
         }
         let drawing = svg_document.drawing(&art.part, art.crop).map_err(|cause| match &art.named_at {
             Some((scene, line)) => Error::input_at(scene, *line, format!("in {}, {cause}", path.display())),
             None => Error::input(path, cause),
         })?;
-        if drawing.strokes.is_empty() && art.part == SvgPart::Whole {
+        if drawing.strokes.is_empty() && art.part == ArtPart::Whole {
             self.warn(Report::new(path, None, "there are no lines on its page"));
+        }
+        if let (frames @ 2.., ArtPart::Whole, Some(_)) = (svg_document.frames().len(), &art.part, &art.named_at) {
+            let first = svg_document.frames().into_values().next().unwrap_or_default();
+            let cause = format!(
+                "only the first of its {frames} frames is shown; give each a key, with layer = \"{first}\" and so on"
+            );
+            self.warn(Report::new(path, None, cause));
         }
         Ok(Arc::new(drawing))
     }

@@ -9,7 +9,7 @@ use crate::cel::error::Result;
 
 /// The version of the tracing method. Raise it whenever `animate/trace` gives different lines for the same image, or
 /// `Stroke` changes its fields.
-const METHOD: u32 = 3;
+const METHOD: u32 = 4;
 /// A likeness takes about 50 kB.
 static TRACED: Store = Store::new("traced", 256 << 20);
 
@@ -17,13 +17,13 @@ static TRACED: Store = Store::new("traced", 256 << 20);
 /// every option that `make` uses.
 pub fn drawing(path: &Path, recipe: &str, make: impl FnOnce() -> Result<Drawing>) -> Result<Drawing> {
     let Some(inputs) = hash(path, recipe) else { return make() };
-    if let Some((page, strokes)) = TRACED.get(inputs) {
-        return Ok(Drawing::new(page, strokes));
+    if let Some((page, pegs, strokes)) = TRACED.get(inputs) {
+        return Ok(Drawing { pegs, ..Drawing::new(page, strokes) });
     }
     let drawing = make()?;
     // Hash the image again, since it may have been saved over while it was being traced.
     if hash(path, recipe) == Some(inputs) {
-        TRACED.put(inputs, &(drawing.page, &drawing.strokes));
+        TRACED.put(inputs, &(drawing.page, drawing.pegs, &drawing.strokes));
     }
     Ok(drawing)
 }

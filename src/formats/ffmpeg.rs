@@ -237,7 +237,7 @@ fn is_fatal(line: &str) -> bool {
 
 /// Reads ffmpeg's error output to the end, so that it never waits on a full pipe. Keeps the first line, which is often
 /// the cause, and the last few, preferring fatal ones.
-fn error_lines(errors: impl Read) -> Vec<String> {
+pub(super) fn error_lines(errors: impl Read) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for line in BufReader::new(errors).split(b'\n').map_while(io::Result::ok) {
         kept.extend(Some(String::from_utf8_lossy(&line).trim().to_owned()).filter(|line| !line.is_empty()));

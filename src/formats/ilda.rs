@@ -16,6 +16,8 @@ use crate::cel::limits;
 pub const MAX: usize = u16::MAX as usize;
 const HEADER_BYTES: usize = 32;
 const PALETTE_FORMAT: u8 = 2;
+/// This format was withdrawn. It gives a colour to each point of the frame that comes after it.
+const COLOURS_FORMAT: u8 = 3;
 const LAST_POINT: u8 = 0x80;
 const BLANKED: u8 = 0x40;
 const FULL_SCALE: f32 = i16::MAX as f32;
@@ -42,7 +44,19 @@ fn usual_palette() -> Vec<[u8; 3]> {
 
 /// The number of bytes in each record of a format, or `None` for an unknown format.
 fn record_bytes(format: u8) -> Option<usize> {
-    [(0, 8), (1, 6), (2, 3), (4, 10), (5, 8)].into_iter().find_map(|(own, bytes)| (own == format).then_some(bytes))
+    [(0, 8), (1, 6), (2, 3), (3, 3), (4, 10), (5, 8)]
+        .into_iter()
+        .find_map(|(own, bytes)| (own == format).then_some(bytes))
+}
+
+/// The length of a section's header, and the number of its records. The draft that brought in format 3 gave it a header
+/// of its own, with a length in bytes and then a count, but most programs used the usual one.
+fn extent(header: &[u8]) -> (u64, u16) {
+    let number = |bytes: &[u8]| bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
+    match u16::try_from(number(&header[12..16])) {
+        Ok(count) if header[7] == COLOURS_FORMAT && number(&header[8..12]) == 4 + 3 * u64::from(count) => (16, count),
+        _ => (HEADER_BYTES as u64, number(&header[24..26]) as u16),
+    }
 }
 
 /// The location in the file of one frame's points or one palette's colours.
@@ -56,7 +70,7 @@ struct Section {
 /// The locations of the frames in an ILDA file, so that they can be read one at a time.
 pub struct Index {
     path: Arc<Path>,
-    /// Each frame, with the last palette that came before it.
+    /// Each frame, with its points' own colours, or else the last palette that came before it.
     frames: Vec<(Section, Option<Section>)>,
     pub shape: Option<f64>,
     pub warning: Option<Report>,
@@ -74,7 +88,7 @@ impl Index {
         let mut source = BufReader::new(File::open(path).map_err(failed)?);
         let length = source.get_ref().metadata().map_err(failed)?.len();
         let mut index = Self { path: path.clone(), frames: Vec::new(), shape: None, warning: None };
-        let (mut at, mut palette, mut has_ended) = (0, None, false);
+        let (mut at, mut palette, mut colours, mut has_ended) = (0, None, None::<Section>, false);
         while at < length {
             let mut header = Vec::new();
             source.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut header).map_err(failed)?;
@@ -92,12 +106,12 @@ impl Index {
                     break;
                 }
             }
-            let (format, count) = (header[7], u16::from_be_bytes([header[24], header[25]]));
-            (at, has_ended) = (at + HEADER_BYTES as u64, count == 0);
-            let refuse =
-                |cause: String| Err(Error::input(path, format!("at byte {}, {cause}", at - HEADER_BYTES as u64)));
+            let (format, (header_bytes, count), start) = (header[7], extent(&header), at);
+            (at, has_ended) = (at + header_bytes, count == 0);
+            source.seek_relative(header_bytes as i64 - HEADER_BYTES as i64).map_err(failed)?;
+            let refuse = |cause: String| Err(Error::input(path, format!("at byte {start}, {cause}")));
             let Some(each) = record_bytes(format).or((has_ended && at == length).then_some(1)) else {
-                return refuse(format!("format {format} is none of 0, 1, 2, 4 and 5"));
+                return refuse(format!("format {format} is not one of 0 to 5"));
             };
             if format == PALETTE_FORMAT && count > 256 {
                 return refuse(format!("a palette has {count} colours, and the most is 256"));
@@ -105,10 +119,12 @@ impl Index {
             let section = Section { start: at, count: ((length - at) / each as u64).min(count.into()) as u16, format };
             if format == PALETTE_FORMAT {
                 palette = Some(section).filter(|_| !has_ended).or(palette);
+            } else if format == COLOURS_FORMAT {
+                colours = Some(section);
             } else if section.count > 0 {
                 let shape = || str::from_utf8(&header[8..16]).ok()?.parse().ok();
                 index.shape = index.shape.or_else(|| shape().filter(|_| &header[16..24] == COMPANY));
-                index.frames.push((section, palette));
+                index.frames.push((section, colours.take().filter(|own| own.count == count).or(palette)));
             }
             if index.frames.len() > limits::LASER_FRAMES {
                 return refuse(format!("there are more frames than the limit of {}", limits::LASER_FRAMES));
@@ -149,20 +165,22 @@ impl Index {
                 .map_err(failed)
         };
         let (frame, palette) = self.frames[number];
+        let is_each = palette.is_some_and(|palette| palette.format == COLOURS_FORMAT);
         let palette =
             palette.map(&mut read).transpose()?.map_or_else(usual_palette, |bytes| bytes.as_chunks().0.into());
-        let spot = |record: &[u8]| {
+        let spot = |(point, record): (usize, &[u8])| {
             let at =
                 Vec2::from([0, 2].map(|at| f32::from(i16::from_be_bytes([record[at], record[at + 1]])))) / FULL_SCALE;
             let codes = match record[if matches!(frame.format, 0 | 4) { 6 } else { 4 }..] {
                 [status, ..] if status & BLANKED != 0 => [0; 3],
+                _ if is_each => palette[point],
                 [_, blue, green, red] => [red, green, blue],
                 [_, index] => palette.get(usize::from(index)).copied().unwrap_or([u8::MAX; 3]),
                 _ => [0; 3],
             };
             ScanPoint { at, srgb: U8Vec3::from(codes).as_vec3() / 255.0 }
         };
-        Ok(read(frame)?.chunks_exact(record_bytes(frame.format).unwrap_or(1)).map(spot).collect())
+        Ok(read(frame)?.chunks_exact(record_bytes(frame.format).unwrap_or(1)).enumerate().map(spot).collect())
     }
 }
 

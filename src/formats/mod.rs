@@ -1,11 +1,12 @@
 //! Readers and writers of file formats, one module for each.
 //!
-//! `svg`, `image`, `model` and `sound` read art and sound. `png`, `exr`, `apng`, `gif`, `ffmpeg` and `polylines` write
+//! `svg`, `image`, `model` and `sound` read art and sound, some of it through ffmpeg in `media`. `png`, `exr`, `apng`, `gif`, `ffmpeg` and `polylines` write
 //! pictures and films. `ilda` and `wav` read and write signals, and `gpl` reads palettes. `file`, `text`, `access`,
 //! `version` and `leftovers` handle files of any kind.
 
 pub mod access;
 pub mod apng;
+mod blending;
 mod bvh;
 pub mod exr;
 pub mod ffmpeg;
@@ -16,12 +17,15 @@ pub mod gpl;
 pub mod ilda;
 pub mod image;
 pub mod leftovers;
+mod media;
 pub mod model;
 mod movie;
+pub mod numbering;
 mod obj;
+mod part;
 pub mod png;
 pub mod polylines;
-mod signature;
+pub mod signature;
 pub mod sound;
 pub mod svg;
 pub mod text;
@@ -29,3 +33,4 @@ pub mod version;
 pub mod wav;
 
 pub use movie::Movie;
+pub use part::ArtPart;

@@ -8,16 +8,16 @@ use kurbo::Rect;
 
 use super::{Pictures, Signal, SignalSettings};
 use crate::animate::solid::Fountain;
-use crate::cel::drawing::Drawing;
+use crate::cel::drawing::{Drawing, PageMeasure, PageUnit};
 use crate::cel::error::Result;
 use crate::cel::painting::Raster;
-use crate::formats::svg::SvgPart;
+use crate::formats::ArtPart;
 
 /// A reference to one drawing, painting, piece of footage, 3-D scene or signal, with the options for reading it.
 #[derive(Clone, Debug)]
 pub struct Art {
     pub source: ArtSource,
-    pub part: SvgPart,
+    pub part: ArtPart,
     /// Whether what lies off the page is cut away.
     pub crop: bool,
     pub hides_own: OwnHiding,
@@ -26,6 +26,16 @@ pub struct Art {
     pub medium: Medium,
     /// How the lines are traced, if they come from an image.
     pub tracing: Option<Tracing>,
+    /// The first key of the art's plane, if this is a later one that is to be read in its units.
+    pub first_key: Option<Arc<FirstKey>>,
+}
+
+/// What the later keys of a plane are lined up with.
+#[derive(Debug)]
+pub struct FirstKey {
+    pub page: PageMeasure,
+    /// The first key's art if it is a scan, which may have peg holes.
+    pub scan: Option<Art>,
 }
 
 /// The kind of a piece of art, with what is known before it is loaded. `host/media` makes a cel of each kind.
@@ -79,7 +89,7 @@ pub enum ArtSource {
     /// The name and bytes of an SVG file that is built into the program.
     BuiltIn(Arc<Path>, &'static [u8]),
     Memory(Arc<Drawing>),
-    /// A folder or a name with `%04d` in it, and the images that it stands for.
+    /// A folder or a name with `%04d` in it, and the images that it stands for, in order.
     Sequence(Arc<Path>, Arc<[Arc<Path>]>),
     /// A drawing that is being edited in the studio, which gives the text of an SVG file.
     Sketch(Arc<dyn Unsaved<String>>),
@@ -94,6 +104,11 @@ pub trait Unsaved<T>: std::fmt::Debug + Send + Sync {
 
     /// What the art's file would hold if it were saved. This is called off the window's thread.
     fn contents(&self) -> T;
+
+    /// The page that a drawing's file would state.
+    fn measure(&self) -> Option<PageMeasure> {
+        None
+    }
 }
 
 impl ArtSource {
@@ -130,12 +145,13 @@ impl Art {
     pub fn new(source: ArtSource) -> Self {
         Self {
             source,
-            part: SvgPart::Whole,
+            part: ArtPart::Whole,
             crop: true,
             hides_own: OwnHiding::Never,
             named_at: None,
             medium: Medium::Drawing,
             tracing: None,
+            first_key: None,
         }
     }
 
@@ -176,9 +192,28 @@ impl Art {
     /// Treats a still image as a scanned drawing, to be traced. The error is a message that names no file or line.
     pub fn scanned(self) -> Result<Self, &'static str> {
         match self.pictures().map(Pictures::count) {
-            Some(2..) => Err("a scan is one picture, and this is several; give each a key"),
+            Some(2..) => {
+                Err("a scan is one picture, and this is several; give each a key, and pick a page with layer = 1")
+            }
             Some(_) => Ok(Self { medium: Medium::Drawing, tracing: Some(Tracing::Scan), ..self }),
             None => Ok(self),
+        }
+    }
+
+    /// Makes this a later key of a plane that starts with `first_key`. A painting changes its scale only if it is the same
+    /// sheet at another resolution, since most paintings are not made for any size on paper.
+    pub fn follow(&mut self, first_key: &Arc<FirstKey>) {
+        match &mut self.medium {
+            Medium::Drawing => self.first_key = Some(first_key.clone()),
+            Medium::Pictures(pictures) => {
+                let nominal = |page: PageMeasure| PageMeasure {
+                    unit: page.unit.inches().map(PageUnit::Nominal).unwrap_or_default(),
+                    ..page
+                };
+                let scale = nominal(pictures.measure()).scale_to(nominal(first_key.page));
+                (pictures.page, pictures.unit) = (pictures.page.scale_from_origin(scale), pictures.unit.scaled(scale));
+            }
+            _ => {}
         }
     }
 
@@ -197,7 +232,9 @@ impl Art {
             source => source.serial().hash(&mut hasher),
         }
         let handling = self.pictures().map(|pictures| (&pictures.indexing, pictures.is_tiled));
+        let first_key = self.first_key.as_ref().map(|first| (first.page, first.scan.as_ref().map(Self::identity)));
         (
+            format!("{first_key:?} {:?}", self.pictures().map(|pictures| pictures.page)),
             &self.part,
             self.crop,
             self.hides_own,

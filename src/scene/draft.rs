@@ -8,8 +8,8 @@ use super::{ArtSource, Fit, Scene, Signal, Subject};
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::motion::Ease;
+use crate::formats::ArtPart;
 use crate::formats::file::{self, resolved};
-use crate::formats::svg::SvgPart;
 
 /// The position, rotation and size that a key sets, or the change in each of them per frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -87,6 +87,9 @@ pub fn route(folder: &Path, file: &Path) -> Option<String> {
 fn document_for(scene: &Scene) -> DocumentMut {
     let size = numbers(&scene.size.map(f64::from));
     let mut document = DocumentMut::from(table([("version", 1.into()), ("size", size), ("fps", number(scene.fps))]));
+    if scene.sound.is_some() {
+        document["sound"] = value("");
+    }
     if scene.look == Look::Colour {
         document["look"] = value("colour");
     }
@@ -99,14 +102,13 @@ fn document_for(scene: &Scene) -> DocumentMut {
     if scene.art.iter().all(|art| art.signal().is_some()) {
         document["background"] = value("#000000");
         document["scope"] = table([("phosphor", (&scene.tube.phosphor.name).into())]).into();
-        scene.sound.iter().for_each(|_| document["sound"] = value(""));
     }
     let planes = scene.planes.iter().map(|plane| {
         let keys = plane.keys.iter().enumerate().map(|(key, &art)| {
             let layer = match &scene.art[art].part {
-                SvgPart::Whole => None,
-                SvgPart::Layer(name) => Some(name.into()),
-                SvgPart::Stacked(index) => Some(number(*index as f64 + 1.0)),
+                ArtPart::Whole => None,
+                ArtPart::Layer(name) => Some(name.into()),
+                ArtPart::Stacked(index) => Some(number(*index as f64 + 1.0)),
             };
             let fields = [("frame", number(plane.timing.frame(key))), ("art", "".into())];
             let hold = (plane.timing.ease(key) == Ease::Hold).then(|| ("ease", "hold".into()));

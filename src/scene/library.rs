@@ -4,9 +4,10 @@ use std::path::Path;
 
 use std::sync::Arc;
 
-use super::{Art, ArtSource};
+use super::{Art, ArtSource, FirstKey};
 use crate::animate::figure::Rigged;
 use crate::cel::error::Result;
+use crate::formats::ArtPart;
 use crate::formats::gpl::Swatch;
 
 /// A source of facts about a scene's files, so that building the scene reads no files itself.
@@ -15,7 +16,17 @@ pub trait Library {
     fn locate(&self, name: &str) -> Result<ArtSource, String>;
 
     /// Finds the art's medium, reading only its header. `rate` is for footage, and `frame_size` gives a model its page.
-    fn open_art(&self, source: ArtSource, rate: Option<f64>, fps: f64, frame_size: [u32; 2]) -> Result<Art>;
+    fn open_art(
+        &self,
+        source: ArtSource,
+        part: &ArtPart,
+        rate: Option<f64>,
+        fps: f64,
+        frame_size: [u32; 2],
+    ) -> Result<Art>;
+
+    /// What a plane's later keys are lined up with if this art is its first, or `None` if the art states no page.
+    fn first_key(&self, art: &Art) -> Option<Arc<FirstKey>>;
 
     /// The colours of a GIMP palette or of an indexed image.
     fn swatches(&self, path: &Path) -> Result<Vec<Swatch>>;

@@ -31,7 +31,7 @@ use crate::animate::inbetween::StrayHint;
 use crate::cel::display_list::Look;
 use crate::cel::error::Error;
 use crate::cel::phosphor::{Phosphor, Tube};
-pub use art::{Arrange, Art, ArtSource, Medium, OwnHiding, Tracing, Unsaved};
+pub use art::{Arrange, Art, ArtSource, FirstKey, Medium, OwnHiding, Tracing, Unsaved};
 pub use build::build_scene;
 pub use colour_settings::ColourSettings;
 pub use draft::{Draft, FullKey, Numbers, art_folder, route};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use kurbo::Rect;
 
+use crate::cel::drawing::{PageMeasure, PageUnit};
 use crate::cel::painting::Indexing;
-use crate::formats::image;
+use crate::formats::{image, numbering};
 
 /// The files, size and timing of a painting (one picture) or of footage (several pictures, shown in turn).
 #[derive(Clone, Debug)]
@@ -16,6 +17,7 @@ pub struct Pictures {
     /// The size of the first picture, in pixels.
     pub size: [u32; 2],
     pub page: Rect,
+    pub unit: PageUnit,
     /// The time at which each picture ends, in seconds. It is empty for a still.
     ends: Arc<[f64]>,
     pub indexing: Option<Indexing>,
@@ -24,25 +26,42 @@ pub struct Pictures {
 
 impl Pictures {
     /// `header` is that of the first file. `rate` is in pictures a second, and overrides an animated file's own delays.
-    /// Without it, an image sequence runs at `fps`.
-    pub fn new(files: Arc<[Arc<Path>]>, header: image::ImageHeader, rate: Option<f64>, fps: f64) -> Self {
-        let image::ImageHeader { size, pixel_aspect, mut delays_seconds } = header;
-        if files.len() > 1 {
-            delays_seconds = vec![fps.recip(); files.len()];
-        }
+    /// Without it, an image sequence and the pages of a document run at `fps`.
+    pub fn new(files: Arc<[Arc<Path>]>, header: &image::ImageHeader, rate: Option<f64>, fps: f64) -> Self {
+        let each = rate.unwrap_or(fps).recip();
+        let delays = match header.pages {
+            _ if files.len() > 1 => {
+                let frames = numbering::frames_of(&files);
+                frames.windows(2).map(|pair| (pair[1] - pair[0]) as f64 * each).chain([each]).collect()
+            }
+            pages @ 2.. => vec![each; pages],
+            _ => Vec::from_iter(header.delays_seconds.iter().map(|&delay| rate.map_or(delay, f64::recip))),
+        };
         let mut passed = 0.0;
-        let ends = delays_seconds.iter().map(|delay| {
-            passed += rate.map_or(*delay, f64::recip);
+        let ends = delays.into_iter().map(|delay| {
+            passed += delay;
             passed
         });
-        let page = Rect::new(0.0, 0.0, f64::from(size[0]) * pixel_aspect, size[1].into());
-        Self { size, page, ends: ends.collect(), files, indexing: None, is_tiled: false }
+        let PageMeasure { size, unit } = header.measure();
+        Self {
+            size: header.size,
+            page: size.to_rect(),
+            unit,
+            ends: ends.collect(),
+            files,
+            indexing: None,
+            is_tiled: false,
+        }
+    }
+
+    pub fn measure(&self) -> PageMeasure {
+        PageMeasure { size: self.page.size(), unit: self.unit }
     }
 
     /// One picture that is in no file.
     pub fn unsaved(size: [u32; 2]) -> Self {
         let page = Rect::new(0.0, 0.0, size[0].into(), size[1].into());
-        Self { size, page, ends: [].into(), files: [].into(), indexing: None, is_tiled: false }
+        Self { size, page, unit: PageUnit::Unknown, ends: [].into(), files: [].into(), indexing: None, is_tiled: false }
     }
 
     pub fn count(&self) -> usize {

@@ -68,8 +68,9 @@ impl Signal {
     }
 
     /// Applies `new` settings, and times a laser file's pictures again. Each lasts as long as its points take to draw,
-    /// and at least one frame of the film. If they all have the same number of points, the file is taken to have been
-    /// padded to keep time, and that minimum does not apply, up to about 120 pictures a second.
+    /// and at least one frame of the film, so that every one is seen. That minimum does not apply to pictures that were
+    /// padded to keep time, up to about 120 a second. They were if they all have the same number of points, and either
+    /// Multiplane wrote them or their speed has been given.
     pub fn adjust(&mut self, new: SignalSettings, fps: f64) {
         const MAX_FPS: f64 = 121.0;
         let old = self.signal_settings;
@@ -83,7 +84,8 @@ impl Signal {
         let SignalSource::Laser(index) = &self.feed else { return };
         let (pps, mut passed) = (self.signal_settings.pps.unwrap_or(SignalSettings::USUAL_PPS), 0.0);
         let [least, most] = [index.counts().min(), index.counts().max()].map(|count| f64::from(count.unwrap_or(0)));
-        let shortest = if most - least <= 1.0 && least * MAX_FPS >= pps { 0.0 } else { fps.recip() };
+        let is_timed = index.shape.is_some() || self.signal_settings.pps.is_some();
+        let shortest = if is_timed && most - least <= 1.0 && least * MAX_FPS >= pps { 0.0 } else { fps.recip() };
         let ends = index.counts().map(|count| {
             passed += self.signal_settings.rate.map_or((f64::from(count) / pps).max(shortest), f64::recip);
             passed

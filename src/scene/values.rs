@@ -18,7 +18,7 @@ use crate::cel::error::suggest;
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Repeat};
 use crate::cel::style::Cycling;
-use crate::formats::svg::SvgPart;
+use crate::formats::ArtPart;
 
 /// A value as the file holds it, before it is given a meaning.
 enum RawValue {
@@ -203,9 +203,9 @@ value!(
 );
 value!(
     /// A layer of an SVG file, given by its name or by its number from 1.
-    owned LayerName(SvgPart), [of_type("string"), of_type("integer")], "a layer's name, or its number from 1",
-    RawValue::Word(name) => Ok(SvgPart::Layer(name.clone())),
-    RawValue::Number(number) if *number >= 1.0 && number.fract() == 0.0 => Ok(SvgPart::Stacked(*number as usize - 1)),
+    owned LayerName(ArtPart), [of_type("string"), of_type("integer")], "a layer's name, or its number from 1",
+    RawValue::Word(name) => Ok(ArtPart::Layer(name.clone())),
+    RawValue::Number(number) if *number >= 1.0 && number.fract() == 0.0 => Ok(ArtPart::Stacked(*number as usize - 1)),
 );
 value!(
     /// A colour that is yet to be looked up: a palette entry's name or number, or "#rrggbb".

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use multiplane::Result;
 use multiplane::unstable::disk::{Inputs, Reader};
-use multiplane::unstable::formats::{file, gpl, ilda, image, model};
+use multiplane::unstable::formats::{ArtPart, file, gpl, ilda, image, model, sound};
 use multiplane::unstable::host::{Overrides, Stand};
 
 const MAX_PIXELS: u64 = 1 << 20;
@@ -34,6 +34,7 @@ pub fn whole(path: &Path) -> Result<()> {
                 index.frame(frame).map(|spots| assert_eq!(spots.len(), usize::from(count)))
             })
         }
+        "wav" | "ogg" | "flac" | "mp3" => sound::Recording::open(&path.into()).map(|own| assert!(own.samples > 0)),
         "bvh" => {
             let model = model::read(path)?.model;
             assert!(model.pose(Some(0), 0.05).concat().iter().all(|point| point.is_finite()));
@@ -43,7 +44,11 @@ pub fn whole(path: &Path) -> Result<()> {
         }
         _ => match image::header(path)?.size.map(u64::from) {
             [width, height] if width * height > MAX_PIXELS => Ok(()),
-            _ => image::Footage::open(path)?.frame(0).map(drop),
+            _ => {
+                let layers = 0..image::header(path)?.layers.len().min(8);
+                let mut parts = layers.map(ArtPart::Stacked).chain([ArtPart::Whole]);
+                parts.try_for_each(|part| image::Footage::open(path)?.part(&part)?.frame(0).map(drop))
+            }
         },
     }
 }

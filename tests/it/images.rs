@@ -202,9 +202,6 @@ fn images_are_known_by_extension_in_any_case() {
 
 #[test]
 fn other_formats_are_named() {
-    assert_refused(b"II*\0\x08\0\0\0", &["TIFF", "PNG, JPEG, WebP, GIF and ILBM"]);
-    assert_refused(b"BM\0\0", &["BMP"]);
-    assert_refused(b"8BPS\0\x01", &["PSD"]);
     assert_refused(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", &["HEIC"]);
     assert_refused(b"\0\0\0\x18ftypmif1\0\0\0\0mif1avif", &["AVIF"]);
     assert_refused(b"", &["empty"]);
@@ -286,8 +283,21 @@ fn a_profile_is_converted_unless_it_is_srgb() {
     assert!(difference(&colours(&wide.frames[0])[0], &[215, 93, 31, 77]).0 <= 1, "{:?}", wide.frames);
     assert_eq!(colours(&read(&moxcms::ColorProfile::new_srgb().encode().unwrap()).frames[0]), [[200, 100, 50, 77]]);
     assert_says(&read(b"nonsense").warnings[0], &["profile", "sRGB"]);
-    let linear = png_row(1, ColorType::Grayscale, 8, &[(b"gAMA", &100_000u32.to_be_bytes())], &[9]);
-    assert_says(&try_read(&linear).unwrap().warnings[0], &["gamma"]);
+}
+
+#[test]
+fn a_pngs_own_gamma_and_primaries_are_converted() {
+    let words = |numbers: &[u32]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_be_bytes()));
+    let p3 = words(&[31_270, 32_900, 68_000, 32_000, 26_500, 69_000, 15_000, 6_000]);
+    for (name, chunk, expected) in [
+        (b"gAMA", words(&[100_000]), [229, 168, 122]),
+        (b"gAMA", words(&[45_455]), [200, 100, 50]),
+        (b"cHRM", p3, [215, 93, 31]),
+        (b"cICP", vec![12, 13, 0, 1], [215, 93, 31]),
+    ] {
+        let read = try_read(&png_row(1, ColorType::Rgb, 8, &[(name, &chunk)], &[200, 100, 50])).unwrap();
+        assert!(difference(&colours(&read.frames[0])[0][..3], &expected).0 <= 1, "{:?}", read.frames);
+    }
 }
 
 #[test]

@@ -35,7 +35,11 @@ impl Gltf {
     }
 
     fn accessor(&mut self, kind: &str, component: u32, numbers: usize, bytes: &[u8]) -> usize {
-        let width = [("SCALAR", 1), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)].iter().find(|own| own.0 == kind).unwrap().1;
+        let width = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)]
+            .iter()
+            .find(|own| own.0 == kind)
+            .unwrap()
+            .1;
         let views = self.root["bufferViews"].as_array_mut().unwrap();
         views.push(json!({ "buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len() }));
         let index = views.len() - 1;
@@ -314,4 +318,72 @@ fn a_free_form_surface_is_trimmed_and_keeps_its_holes() {
         let corners = surface.triangles.iter().map(|corners| corners.map(|corner| surface.rest[corner as usize]));
         assert_near(corners.map(|[a, b, c]| f64::from((b - a).cross(c - a).z) / 2.0).sum(), area, 0.02);
     }
+}
+
+/// Two squares, of which the nearer has `material` and a texture that is laid across it twice. The texture's left half is
+/// clear, and its right half is green. The further square is blue.
+fn cards(folder: &Folder, material: Value, wrap: u32) {
+    let mut gltf = Gltf::new();
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]];
+    let [near, far] = [0.01, 0.0].map(|z| gltf.floats("VEC3", corners.map(|[x, y]| [x, y, z]).as_flattened()));
+    let places = gltf.floats("VEC2", corners.map(|[x, _]| [x + 1.0, 0.5]).as_flattened());
+    gltf.root["meshes"][0]["primitives"] = json!([
+        { "mode": 5, "material": 0, "attributes": { "POSITION": near, "TEXCOORD_0": places } },
+        { "mode": 5, "material": 1, "attributes": { "POSITION": far } },
+    ]);
+    let gltf = gltf
+        .with("materials", json!([material, { "pbrMetallicRoughness": { "baseColorFactor": [0, 0, 1, 1] } }]))
+        .with("images", json!([{ "uri": "leaf.png" }]))
+        .with("samplers", json!([{ "wrapS": wrap }]))
+        .with("textures", json!([{ "source": 0, "sampler": 0 }]));
+    let mut texture = Vec::new();
+    let texels = Vec::from_iter((0..16).map(|x| [0, 255, 0, if x < 8 { 0 } else { 255 }]));
+    multiplane::unstable::formats::png::write(&mut texture, [16, 1], texels, true, None).unwrap();
+    folder.write("leaf.png", texture);
+    folder.write("data.bin", &gltf.bytes);
+    folder.write("model.gltf", gltf.root.to_string());
+}
+
+#[test]
+fn alpha_wrapping_and_glossy_colours_are_drawn() {
+    let folder = Folder::new();
+    let textured = |mode: &str, alpha: f64| json!({ "alphaMode": mode, "pbrMetallicRoughness": { "baseColorFactor": [1, 1, 1, alpha], "baseColorTexture": { "index": 0 } } });
+    let glossy = json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": { "diffuseFactor": [1, 0, 0, 1] } } });
+    // Each case gives the colours across the card: red, green, blue, or the cyan of green over blue.
+    for (material, wrap, expected) in [
+        (textured("OPAQUE", 0.1), 10497, "g"),
+        (textured("MASK", 1.0), 10497, "bgbg"),
+        (textured("MASK", 1.0), 33648, "bgb"),
+        (textured("MASK", 1.0), 33071, "bg"),
+        (textured("MASK", 0.4), 10497, "b"),
+        (textured("BLEND", 0.5), 10497, "bcbc"),
+        (glossy, 10497, "r"),
+    ] {
+        cards(&folder, material.clone(), wrap);
+        let row = crate::svg_effects::in_colour(&folder, "model.gltf")[100 * 200..][..200].to_vec();
+        let name = |pixel: &[u8; 3]| {
+            Some(b"-rg-b-c-"[(0..3).map(|gun| usize::from(pixel[gun] > 110) << gun).sum::<usize>()])
+                .filter(|&name| name != b'-')
+        };
+        let names = Vec::from_iter(row.iter().filter_map(name));
+        let mut runs = Vec::from_iter(names.chunk_by(|a, b| a == b).filter(|run| run.len() > 6).map(|run| run[0]));
+        runs.dedup();
+        assert_eq!(String::from_utf8(runs).unwrap(), expected, "{material} {wrap}");
+    }
+    cards(&folder, textured("MASK", 1.0), 33071);
+    folder.run("render model.gltf --size 200x200 -o out.svg").succeeds();
+    let points = crate::support::read_polylines(&folder.path("out.svg")).concat();
+    assert!(points.iter().any(|at| (at.y - 100.0).abs() < 5.0 && (60.0..95.0).contains(&at.x)), "the cut has no line");
+}
+
+#[test]
+fn a_node_with_instances_shows_each_of_them() {
+    let mut gltf = Gltf::new();
+    let (moves, scales) =
+        (gltf.floats("VEC3", &[0.0, 0.0, 0.0, 5.0, 0.0, 0.0]), gltf.floats("VEC3", &[1.0, 1.0, 1.0, 2.0, 2.0, 2.0]));
+    let copies = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": moves, "SCALE": scales } } });
+    let gltf = gltf.with("nodes", json!([{ "mesh": 0, "translation": [0, 0, 3], "extensions": copies }]));
+    let model = gltf.with("extensionsRequired", json!(["EXT_mesh_gpu_instancing"])).read().unwrap();
+    assert_eq!(model.surfaces[0].triangles, [[0, 1, 2], [3, 4, 5]]);
+    assert_point(model.pose(None, 0.0)[0][4], [7.0, 0.0, 3.0]);
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use multiplane::unstable::app::sound::{Block, Gate};
-use multiplane::unstable::formats::sound::{Decoder, SampleWindow, check};
+use multiplane::unstable::formats::sound::{Decoder, Recording, SampleWindow, check};
 
 use crate::desktop::{Desktop, Process, eventually};
 use crate::ffmpeg::decode;
@@ -35,6 +35,7 @@ fn every_format_is_in_step_after_any_seek() {
         ("mp3", 0.0),
         ("ogg", 0.0),
         ("m4a", 0.0),
+        ("opus", 0.0),
         ("aac", 1024.0 / 44_100.0),
     ] {
         let name = format!("a.{end}");
@@ -48,6 +49,33 @@ fn every_format_is_in_step_after_any_seek() {
             }));
             assert!(error < 0.02, "{name} at {from}: {error}");
         }
+    }
+}
+
+#[test]
+fn files_that_are_joined_end_to_end_all_play_and_are_all_filmed() {
+    for end in ["wav", "aiff", "flac", "mp3", "ogg", "opus"] {
+        let (name, folder) = (format!("a.{end}"), with_film(&format!("sound = 'a.{end}'\nsound_start = -36")));
+        let parts = ["0.5", "0.25", "0.125"].map(|level| {
+            let name = format!("{level}.{end}");
+            folder.synthesise(&format!("{level}*sin(2*PI*440*t)"), 48_000, 1.0, &name);
+            std::fs::read(folder.path(&name)).unwrap()
+        });
+        let path = folder.write(&name, parts.concat());
+        let recording = Recording::open(&path.as_path().into()).unwrap();
+        assert_eq!((recording.samples, recording.warning), (3 * 48_000, None), "{name}");
+        let mut window = SampleWindow::new(Decoder::open(&path).unwrap());
+        for (from, level) in [(2.4, 0.125), (0.8, 0.5), (1.1, 0.25), (2.1, 0.125)] {
+            let heard = rms((0..4800).map(|sample| window.at(from + f64::from(sample) / 48_000.0).unwrap()[0].into()));
+            assert_near(heard * 2.0_f64.sqrt() / level, 1.0, 0.1);
+        }
+        folder.run("render film.toml -o film.mov").succeeds();
+        let mut filmed = SampleWindow::new(Decoder::open(&folder.path("film.mov")).unwrap());
+        assert_near(
+            rms((0..4800).map(|sample| filmed.at(f64::from(sample) / 48_000.0).unwrap()[0].into())),
+            0.15,
+            0.05,
+        );
     }
 }
 

@@ -5,16 +5,17 @@ use std::path::Path;
 
 use kurbo::{ParamCurveArclen, Rect, Shape};
 use multiplane::unstable::cel::drawing::{Drawing, Fill, Ink};
-use multiplane::unstable::formats::svg::{self, SvgDocument, SvgPart};
+use multiplane::unstable::formats::ArtPart;
+use multiplane::unstable::formats::svg::{self, SvgDocument};
 
 use crate::support::{Folder, assert_near, assert_says, page, quiet_reader};
 
 fn sheet(bytes: impl AsRef<[u8]>) -> multiplane::Result<SvgDocument> {
-    svg::read(Path::new("art.svg"), bytes.as_ref(), None)
+    svg::read(Path::new("art.svg"), bytes.as_ref(), Default::default())
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Drawing {
-    sheet(bytes).unwrap().drawing(&SvgPart::Whole, true).unwrap()
+    sheet(bytes).unwrap().drawing(&ArtPart::Whole, true).unwrap()
 }
 
 fn length(drawing: &Drawing) -> f64 {
@@ -193,10 +194,10 @@ fn clip_paths_and_the_page_cut_strokes() {
     ));
     assert_bounds(&clipped, [30.0, 50.0, 70.0, 50.0]);
     let straddling = sheet(page(r#"<rect x="80" y="10" width="100" height="20"/><path d="M200 0V50"/>"#)).unwrap();
-    let cropped = straddling.drawing(&SvgPart::Whole, true).unwrap();
+    let cropped = straddling.drawing(&ArtPart::Whole, true).unwrap();
     assert_eq!(cropped.strokes.len(), 1);
     assert_near(length(&cropped), 60.0, 0.5);
-    assert_near(length(&straddling.drawing(&SvgPart::Whole, false).unwrap()), 290.0, 1e-3);
+    assert_near(length(&straddling.drawing(&ArtPart::Whole, false).unwrap()), 290.0, 1e-3);
     assert!(read(page(r#"<rect width="100" height="100"/>"#)).strokes[0].closed);
 }
 
@@ -232,10 +233,8 @@ fn layers_are_found_by_label_or_id_and_a_hidden_one_can_be_picked() {
 #[test]
 fn what_cannot_be_drawn_is_named() {
     for (body, word) in [
-        (r#"<image href="/etc/hostname" width="9" height="9"/>"#, "<image>"),
+        (r#"<image href="/etc/hostname" width="9" height="9"/>"#, "linked image"),
         (r#"<foreignObject width="9" height="9"/>"#, "<foreignObject>"),
-        (r#"<filter id="f"><feGaussianBlur stdDeviation="2"/></filter><circle r="9" filter="url(#f)"/>"#, "filter"),
-        (r#"<mask id="m"><circle r="9" fill="white"/></mask><circle r="9" mask="url(#m)"/>"#, "mask"),
         ("<style>rect:not(.z) { display: none }</style>", "rect:not(.z)"),
         ("<style>g, a ~ b { display: none }</style>", "a ~ b"),
         ("<style>@media screen { rect { display: none } }</style>", "@media"),

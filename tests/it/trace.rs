@@ -7,7 +7,7 @@ use multiplane::unstable::animate::trace::{likeness, scan};
 use multiplane::unstable::cel::drawing::{Drawing, Stroke};
 use multiplane::unstable::cel::painting::{Raster, Samples};
 use multiplane::unstable::formats::polylines;
-use multiplane::unstable::formats::svg::{self, SvgPart};
+use multiplane::unstable::formats::{ArtPart, svg};
 use resvg::tiny_skia::{Pixmap, Transform};
 
 use crate::distance::{lines_of, mean_distance};
@@ -53,7 +53,10 @@ fn as_png(raster: &Raster) -> Vec<u8> {
 }
 
 fn read_back(text: &str) -> Drawing {
-    svg::read(Path::new("traced.svg"), text.as_bytes(), None).unwrap().drawing(&SvgPart::Whole, true).unwrap()
+    svg::read(Path::new("traced.svg"), text.as_bytes(), Default::default())
+        .unwrap()
+        .drawing(&ArtPart::Whole, true)
+        .unwrap()
 }
 
 fn through(points: &[[i32; 2]]) -> Vec<Vec2> {

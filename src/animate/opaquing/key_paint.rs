@@ -11,7 +11,7 @@ use super::{Course, Region, TracedRegion};
 use crate::animate::polygon::Polygon;
 use crate::cel::drawing::{
     Drawing, Mark, MarkRole, Nib, Outline, Paint, PaintExtent, PaintGroup, Polyline, Shape, ShapeGroup, ShapeKind,
-    VectorPaint, flatten_into,
+    VectorPaint, flatten_into, picture_px_each, rasterise,
 };
 
 /// How far a region's colour is run under a neighbouring fill, in tolerances: about half a pixel.
@@ -27,7 +27,7 @@ pub enum PaintLayer<'a> {
 /// The shapes and regions from back to front. A region lies on the fill that its seed is on, and so under that shape's
 /// ink.
 pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: PaintExtent) -> Vec<PaintLayer<'a>> {
-    let is_wanted = |shape: &Shape| extent == PaintExtent::Whole || matches!(shape.tool, ShapeKind::Fill { .. });
+    let is_wanted = |shape: &Shape| extent == PaintExtent::Whole || shape.may_hide();
     let shapes = shapes.iter().enumerate().filter(|(_, shape)| is_wanted(shape));
     let shapes = shapes.map(|(index, shape)| (Some(index), PaintLayer::Shape(shape)));
     let mut layers: Vec<_> =
@@ -135,16 +135,19 @@ pub fn paint_of_key(
             ),
             PaintLayer::Shape(shape) => {
                 let (group, lines) = (painter.group(&shape.group), painter.flatten(&shape.outlines));
+                let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), shape);
                 let (role, area) = match shape.tool {
+                    ShapeKind::Picture { .. } => (MarkRole::Fill, painter.vector_paint.area_of_pictures(&paint)),
                     ShapeKind::Fill { even_odd } => {
                         (MarkRole::Fill, painter.vector_paint.area(lines.iter().map(|(points, _)| points), even_odd))
                     }
                     ShapeKind::Ink(nib) => (MarkRole::Ink, painter.vector_paint.inked(lines, nib, tolerance)),
                 };
-                let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), shape);
                 painter.vector_paint.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
             }
         }
     }
+    let px_each = picture_px_each(drawing.shapes.iter().flatten(), tolerance);
+    rasterise(painter.vector_paint.marks.iter_mut().map(|mark| &mut mark.paint), px_each);
     painter.vector_paint
 }

@@ -2,8 +2,7 @@
 
 use crate::cel::error::Report;
 
-use glam::Vec3;
-
+use super::ScanPoint;
 use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
@@ -18,9 +17,11 @@ use std::time::Instant;
 /// The latest samples of a live signal.
 #[derive(Default)]
 pub struct LiveSamples {
-    pub samples: VecDeque<Vec3>,
+    pub samples: VecDeque<ScanPoint>,
     pub rate: f64,
     pub is_mono: bool,
+    /// Whether the samples have colours of their own.
+    pub is_coloured: bool,
     /// When samples last arrived.
     pub at: Option<Instant>,
     /// A problem with the input that has not yet been reported.

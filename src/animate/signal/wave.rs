@@ -1,10 +1,12 @@
-//! Reconstructs the beam's path between samples of sound, which are X, Y and brightness. A step is the interval from
+//! Reconstructs the beam's path between samples of sound, each a position and a colour. A step is the interval from
 //! one sample to the next.
 
 use std::f32::consts::PI;
 use std::sync::LazyLock;
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
+
+use super::ScanPoint;
 
 /// The samples that the filter needs on each side of a step.
 pub const MARGIN: usize = 8;
@@ -30,19 +32,19 @@ static WEIGHTS: LazyLock<[[f32; 2 * MARGIN]; PHASES]> = LazyLock::new(|| {
 ///
 /// `visit` is given each point, the index of its step, and its light: the brightness times the share of a step that the
 /// beam took to get there. The first point takes no time.
-pub fn follow(samples: &[Vec3], tolerance: f32, mut visit: impl FnMut(Vec2, usize, f32)) {
+pub fn follow(samples: &[ScanPoint], tolerance: f32, mut visit: impl FnMut(Vec2, usize, f32)) {
     for (step, around) in samples.windows(2 * MARGIN).enumerate() {
-        let [before, from, to, after] = [0, 1, 2, 3].map(|tap| around[MARGIN - 2 + tap].truncate());
+        let [before, from, to, after] = [0, 1, 2, 3].map(|tap| around[MARGIN - 2 + tap].at);
         if step == 0 {
             visit(from, 0, 0.0);
         }
         // A chord strays by an eighth of the second difference, and each halving quarters that.
         let bend = (before + to - 2.0 * from).length_squared().max((from + after - 2.0 * to).length_squared()).sqrt();
         let pieces = ((bend / (8.0 * tolerance)).sqrt().ceil() as usize).clamp(1, PHASES).next_power_of_two();
-        let light = around[MARGIN].z / pieces as f32;
+        let light = around[MARGIN].srgb.max_element() / pieces as f32;
         for piece in 1..pieces {
             let weighed = around.iter().zip(&WEIGHTS[piece * PHASES / pieces - 1]);
-            visit(weighed.map(|(sample, weight)| sample.truncate() * weight).sum(), step, light);
+            visit(weighed.map(|(sample, weight)| sample.at * weight).sum(), step, light);
         }
         visit(to, step, light);
     }
@@ -50,13 +52,13 @@ pub fn follow(samples: &[Vec3], tolerance: f32, mut visit: impl FnMut(Vec2, usiz
 
 /// Plots the X of `samples` against time, as one sweep from left to right that lasts for `steps`, plus its margins. The
 /// sweep is triggered by the steepest rise through zero that leaves room for it, so a steady tone stands still.
-pub fn swept(samples: &[Vec3], steps: usize) -> Vec<Vec3> {
-    let (length, rise) = (steps + 2 * MARGIN, |first: usize| [0, 1].map(|end| samples[first + MARGIN - 1 + end].x));
+pub fn swept(samples: &[ScanPoint], steps: usize) -> Vec<ScanPoint> {
+    let (length, rise) = (steps + 2 * MARGIN, |first: usize| [0, 1].map(|end| samples[first + MARGIN - 1 + end].at.x));
     let rises = (0..samples.len().saturating_sub(length)).map(|first| (first, rise(first)));
     let trigger = rises.filter(|(_, [low, high])| *low <= 0.0 && *high > 0.0);
     let trigger = trigger.max_by_key(|(_, [low, high])| (high - low).to_bits());
     let (first, late) = trigger.map_or((0, 0.0), |(first, [low, high])| (first, low / (low - high)));
     let across = |index: usize| 2.0 * (index as f32 + 1.0 - MARGIN as f32 - late) / steps as f32 - 1.0;
     let swept = samples[first..].iter().take(length).enumerate();
-    swept.map(|(index, sample)| Vec3::new(across(index), sample.x, sample.z)).collect()
+    swept.map(|(index, sample)| ScanPoint { at: Vec2::new(across(index), sample.at.x), ..*sample }).collect()
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
+use crate::cel::model::{AlphaMode, Wrap};
+
 /// Triangles and lines through some points. Points need not be shared where faces meet.
 #[derive(Clone, Debug, Default)]
 pub struct Surface {
@@ -18,8 +20,12 @@ pub struct Surface {
     pub colour: Vec3,
     /// The colour of each point. It may be empty.
     pub colours: Vec<Vec3>,
-    /// A repeating texture, and each point's coordinates on it, with y down.
+    /// A texture, and each point's coordinates on it, with y down.
     pub texture: Option<(Arc<Texture>, Vec<Vec2>)>,
+    pub wrap: [Wrap; 2],
+    pub alpha_mode: AlphaMode,
+    /// The alpha of each point, which the texture's multiplies. It is empty if the surface is opaque.
+    pub opacities: Vec<f32>,
 }
 
 /// An image for a surface, as rows of sRGB pixels, top first.

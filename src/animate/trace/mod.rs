@@ -18,6 +18,7 @@ mod likeness;
 mod line;
 mod mask;
 mod paper;
+mod pegs;
 mod pen;
 mod scan;
 mod scraps;

@@ -15,6 +15,7 @@ use super::graph::Graph;
 use super::grid::{RgbaGrid, centre};
 use super::line::{smoothed, stroke};
 use super::mask::Mask;
+use super::pegs::take_pegs;
 use super::pen::pen_lines;
 use super::scraps::without_scraps;
 use super::skeleton::{pen_radius, skeleton};
@@ -47,6 +48,8 @@ pub fn scan(raster: Raster) -> Drawing {
     let page_from_grid = whole.as_vec2() / size.as_vec2();
 
     let mut ink = super::ink::ink(&picture, passes);
+    let pegs =
+        take_pegs(&mut ink).map(|pegs| pegs.map(|peg| <(f64, f64)>::from((peg * page_from_grid).as_dvec2()).into()));
     // A hole smaller than the pen's own tip is the paper's grain, and is filled. The limit is an area of twice the
     // pen's radius squared, from 12 pixels up to that plus the square of 1% of the longer side. A lower limit leaves
     // tiny loops in the skeleton, and a higher one fills loops that were drawn.
@@ -74,7 +77,7 @@ pub fn scan(raster: Raster) -> Drawing {
     shapes.extend(blots.pieces().iter().map(|piece| filled(&blots, piece, &picture, page_from_grid)));
     let numbered =
         |(shape, strokes): (u32, Vec<Stroke>)| strokes.into_iter().map(move |stroke| Stroke { shape, ..stroke });
-    Drawing::new(page, (0..).zip(shapes).flat_map(numbered).collect())
+    Drawing { pegs, ..Drawing::new(page, (0..).zip(shapes).flat_map(numbered).collect()) }
 }
 
 /// The strokes round a blot and round each of its holes.

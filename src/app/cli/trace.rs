@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::shared::{self, counted};
 use crate::cel::error::{Error, Report, Result};
-use crate::formats::image::{self, Footage};
+use crate::formats::image::Footage;
 use crate::formats::{file, polylines};
 
 #[derive(clap::Args)]
@@ -26,14 +26,14 @@ impl TraceArgs {
         if file::extension(&output) != "svg" {
             return Err(Error::Usage(format!("{}: a trace is an SVG, so end its name in .svg", output.display())));
         }
-        let pictures = image::header(&input)?.delays_seconds.len();
         let mut footage = Footage::open(&input)?;
-        let raster = footage.frame(0)?;
+        let (pictures, raster) = (footage.header.pictures(), footage.frame(0)?);
         let others = (pictures > 1).then(|| format!("only the first of its {pictures} pictures is traced"));
         for cause in footage.warnings().iter().chain(&others) {
             shared::remark("warning", Report::new(&input, None, cause));
         }
-        let drawing = crate::animate::trace::scan(raster);
+        let mut drawing = crate::animate::trace::scan(raster);
+        crate::disk::register(&mut drawing, Some(footage.header.measure()), None, None);
         if drawing.strokes.is_empty() {
             return Err(Error::input(&input, "no lines were found in it"));
         }

@@ -126,11 +126,15 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
         frames.clone().take(if target.is_sequence() { usize::MAX } else { 1 }).map(|frame| target.path(frame)),
     )?;
     target.clear_leftovers();
-    let sound = scene.sound.as_ref().map(|Sound { file, start_frame }| {
-        let from_seconds = f64::from(*frames.start()) / fps - start_frame / scene.fps;
-        sound::channels(file).map(|channels| VideoSound { file, from_seconds, channels })
+    let mut decoder = scene.sound.as_ref().map(|sound| sound::Decoder::open(&sound.file)).transpose()?;
+    // ffmpeg would stop at the end of the first of several files that are joined.
+    let joined = decoder.as_mut().filter(|decoder| decoder.is_joined() && target.format.is_movie());
+    let spool = joined.map(sound::spooled).transpose()?;
+    let sound = scene.sound.as_ref().zip(decoder).map(|(Sound { file, start_frame }, decoder)| VideoSound {
+        file: spool.as_ref().map_or(file, |spool| spool.path()),
+        from_seconds: f64::from(*frames.start()) / fps - start_frame / scene.fps,
+        channels: decoder.channels,
     });
-    let sound = sound.transpose()?;
     let movie = Movie { size, fps, frames: count(&frames), has_alpha: job.has_alpha };
     let is_stamped = target.is_sequence() && target.format != Format::Svg;
     let stamp = is_stamped.then(|| Stamp::new(&scene, &movie, &reader.versions)).transpose()?;

@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{FromSample, SampleFormat, SizedSample, StreamConfig};
-use glam::Vec3;
 
 use super::device::{self, fitting};
 use super::health::Health;
 use crate::animate::signal::{LiveInput, LiveSignal};
 use crate::cel::error::Report;
 use crate::cel::limits;
-use crate::formats::sound::deflection;
+use crate::formats::sound::Wiring;
 use crate::formats::wav::{self, PcmFormat};
 
 /// The sound input to capture. The rate and channels default to the device's own, or to 48000 and 2 for standard input.
@@ -74,8 +73,13 @@ impl AudioCapture {
         let live = self.live.upgrade()?;
         let mut heard = live.samples();
         (heard.rate, heard.is_mono, heard.at) = (rate.into(), channels == 1, Some(Instant::now()));
-        let samples = levels.chunks_exact(channels.into()).map(deflection);
-        heard.samples.extend(samples.map(|sample| if sample.is_finite() { sample } else { Vec3::ZERO }));
+        // A block whose colours are silent is dark, or nearly so, under any wiring.
+        let wiring = Wiring::of(levels, channels.into());
+        heard.is_coloured = wiring.map_or(heard.is_coloured, |wiring| wiring != Wiring::Scope);
+        let wiring =
+            wiring.unwrap_or(if heard.is_coloured { Wiring::Laser { is_inverted: false } } else { Wiring::Scope });
+        let samples = levels.chunks_exact(channels.into()).map(|all| wiring.beam(all));
+        heard.samples.extend(samples.map(|sample| if sample.at.is_finite() { sample } else { Default::default() }));
         let spent = heard.samples.len().saturating_sub(limits::FRAME_SAMPLES);
         heard.samples.drain(..spent);
         Some(())

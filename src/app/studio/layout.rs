@@ -1,7 +1,6 @@
 //! The layout of the scene's planes and the art of its keys, known straight after an edit, without the player.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use kurbo::Rect;
@@ -18,7 +17,7 @@ pub struct SceneLayout {
     pub stand: Arc<Stand>,
     /// The pages that have been asked for, by the art's index in the scene.
     pages: HashMap<usize, Rect>,
-    known: HashMap<PathBuf, Rect>,
+    known: HashMap<u64, Rect>,
     /// The art that was last read from a file for editing, with its identity.
     opened: Option<(u64, UnsavedArt)>,
 }
@@ -79,18 +78,18 @@ impl SceneLayout {
     pub fn page(&mut self, history: &UndoHistory, plane: usize, key: usize) -> Result<Rect> {
         let index = history.scene().planes[plane].keys[key];
         let art = &history.scene().art[index];
-        if let Some(&page) =
-            self.pages.get(&index).or_else(|| self.known.get(art.files().next().filter(|_| art.is_drawing())?))
-        {
+        if let Some(&page) = self.pages.get(&index).or_else(|| self.known.get(&art.identity())) {
             return Ok(page);
         }
         let page = match (own(history, plane, key), art.files().next()) {
             (Some(UnsavedArt::Sketch(sketch)), _) => sketch.page,
             (Some(UnsavedArt::Board(board)), _) => Sketch::blank(board.size).page,
-            (_, Some(file)) if art.tracing.is_some() => Sketch::blank(image::header(file)?.size).page,
+            (_, Some(file)) if art.tracing.is_some() && art.first_key.is_none() => {
+                image::Footage::open(file)?.part(&art.part)?.header.measure().size.to_rect()
+            }
             _ => history.reader.drawing(art)?.page,
         };
-        self.known.extend(art.files().next().filter(|_| art.is_drawing()).map(|file| (file.into(), page)));
+        self.known.extend(art.files().next().filter(|_| art.is_drawing()).map(|_| (art.identity(), page)));
         Ok(*self.pages.entry(index).or_insert(page))
     }
 

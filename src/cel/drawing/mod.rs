@@ -5,8 +5,10 @@
 
 mod cel;
 mod clip;
+mod measure;
 mod overlap;
 mod paint;
+mod picture;
 mod polyline;
 mod ranks;
 mod shape;
@@ -24,18 +26,27 @@ use serde::{Deserialize, Serialize};
 
 pub use cel::{Cel, Line, Pen, PlacedImage};
 pub use clip::ClipRegion;
+pub use measure::{PageMeasure, PageUnit};
 pub use paint::{Gradient, GradientStop, Paint, Pigment, Spread, Tone};
+pub use picture::{Picture, PicturePixels, picture_px_each, rasterise};
 pub use polyline::{Polyline, pair_points, signed_area, stretch_within};
 pub use ranks::{ErrorStep, Ranks, simplified, step_within};
 pub use shape::{Nib, Outline, Shape, ShapeGroup, ShapeKind};
 pub use vector_paint::{Area, Mark, MarkRole, PaintExtent, PaintGroup, VectorPaint, bounds, overlap};
 pub use wander::wandering_keys;
 
+/// The most that a flattened curve strays on screen.
+pub const TOLERANCE_PX: f64 = 0.2;
+
 /// One picture: strokes on a page, in the art's own units with y down.
 #[derive(Clone, Debug)]
 pub struct Drawing {
     /// The SVG's viewBox.
     pub page: Rect,
+    /// The length of the art's unit, if its file gives one.
+    pub unit: PageUnit,
+    /// The middles of the two outer peg holes, if the drawing is a scan of a punched sheet.
+    pub pegs: Option<[Point; 2]>,
     /// The strokes, in drawing order.
     pub strokes: Vec<Stroke>,
     /// The fills and ink to paint, if the strokes' own styles are not enough to describe them.
@@ -143,7 +154,8 @@ impl Drawing {
     pub const PAGE_SLACK: f64 = 0.002;
 
     pub fn new(page: Rect, strokes: Vec<Stroke>) -> Self {
-        Self { page, strokes, shapes: None, uncropped: None, unclipped: None, covers: Vec::new() }
+        let unit = PageUnit::Unknown;
+        Self { page, unit, pegs: None, strokes, shapes: None, uncropped: None, unclipped: None, covers: Vec::new() }
     }
 
     /// The uncut drawing, which is matched and opaqued. The page's edge and its own fills cut its lines only when they

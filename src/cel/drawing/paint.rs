@@ -1,9 +1,11 @@
-//! Flat colours and gradients. The palette is applied later, so colours are not mixed until they are shown.
+//! Flat colours, gradients and pictures. The palette is applied later, so colours are not mixed until they are shown.
 
 use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
 use serde::{Deserialize, Serialize};
+
+use super::Picture;
 
 /// Where a colour comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -29,12 +31,13 @@ impl From<Pigment> for Tone {
     }
 }
 
-/// What an area is painted with: a flat colour or a gradient.
+/// What an area is painted with: a flat colour, a gradient or a picture.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Paint {
     Flat(Tone),
     Graded(Arc<Gradient>),
-    /// Two paints, of which at least one is a gradient, and the share of the way from the first to the second.
+    Pictured(Arc<Picture>),
+    /// Two pictures, or two paints of which at least one is a gradient, and the share of the way from the first to the second.
     Between(Arc<[Paint; 2]>, f32),
 }
 
@@ -74,7 +77,7 @@ impl Paint {
     /// The paint's gradient, if it has one. Between two gradients, only the placement is interpolated.
     pub fn gradient(&self) -> Option<Gradient> {
         match self {
-            Self::Flat(_) => None,
+            Self::Flat(_) | Self::Pictured(_) => None,
             Self::Graded(gradient) => Some((**gradient).clone()),
             Self::Between(ends, t) => match ends.each_ref().map(Self::gradient) {
                 [Some(from), Some(to)] => {
@@ -90,14 +93,31 @@ impl Paint {
         }
     }
 
+    /// The paint's picture, or the two that it is between.
+    pub fn pictures(&self) -> impl Iterator<Item = &Picture> {
+        let ends = if let Self::Between(ends, _) = self { &ends[..] } else { std::slice::from_ref(self) };
+        ends.iter().filter_map(|end| if let Self::Pictured(picture) = end { Some(&**picture) } else { None })
+    }
+
+    /// The same paint with the pixels of its picture made, at `px_each` for each unit of the cel.
+    pub fn rasterised(&self, px_each: f64) -> Self {
+        let Self::Pictured(picture) = self else { return self.clone() };
+        let mut picture = Picture::clone(picture);
+        picture.pixels = Some(picture.pixels_at(px_each));
+        Self::Pictured(picture.into())
+    }
+
     /// The least and the greatest opacity that it has anywhere.
     pub fn opacities(&self) -> [f32; 2] {
         match self {
             Self::Flat(_) => [1.0; 2],
-            Self::Graded(gradient) => gradient
-                .stops
-                .iter()
-                .fold([1.0, 0.0], |[least, most], stop| [least.min(stop.opacity), most.max(stop.opacity)]),
+            Self::Pictured(picture) => [picture.is_opaque.into(), 1.0],
+            Self::Graded(gradient) => {
+                // If neither circle of a radial gradient holds the other, it paints only the cone that touches both.
+                let is_cone = gradient.focus.is_some_and(|focus| focus.truncate().length() >= (1.0 - focus.z).abs());
+                let stops = gradient.stops.iter().map(|stop| stop.opacity);
+                stops.fold([f32::from(!is_cone), 0.0], |[least, most], own| [least.min(own), most.max(own)])
+            }
             Self::Between(ends, t) => {
                 let [from, to] = ends.each_ref().map(Self::opacities);
                 [0, 1].map(|end| from[end] + (to[end] - from[end]) * t)
@@ -112,11 +132,13 @@ impl Paint {
                 Self::Graded(Gradient { cel_from_own: new_from_old * old.cel_from_own, ..(**old).clone() }.into())
             }
             Self::Between(ends, t) => Self::Between(ends.each_ref().map(|end| end.moved(new_from_old)).into(), *t),
+            Self::Pictured(picture) => Self::Pictured(picture.moved(new_from_old).into()),
             Self::Flat(_) => self.clone(),
         }
     }
 
-    /// Whether this paint can be interpolated to `other`. A linear gradient cannot become a radial one.
+    /// Whether this paint can be interpolated to `other`. A linear gradient cannot become a radial one, and a
+    /// picture can become only another picture.
     pub fn leads_to(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Graded(a), Self::Graded(b)) => {
@@ -124,6 +146,8 @@ impl Paint {
                 let [from, to] = [a, b].map(|gradient| gradient.cel_from_own.matrix2.determinant());
                 a.focus.is_some() == b.focus.is_some() && a.spread == b.spread && from * to > 0.0
             }
+            (Self::Pictured(a), Self::Pictured(b)) => a.is_tiled == b.is_tiled,
+            (Self::Pictured(_), _) | (_, Self::Pictured(_)) => false,
             _ => true,
         }
     }

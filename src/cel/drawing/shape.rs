@@ -28,11 +28,19 @@ pub struct Outline {
     pub closed: bool,
 }
 
-/// Whether a shape fills its outlines or draws ink along them.
+/// Whether a shape fills its outlines, draws ink along them, or is a picture that they carry.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ShapeKind {
-    Fill { even_odd: bool },
+    Fill {
+        even_odd: bool,
+    },
     Ink(Nib),
+    /// The shape covers the whole of its paint's picture. Its outlines are those of the strokes whose numbers run from
+    /// its own to `last`, and only carry it from key to key. If it `is_shadow`, those strokes also have paint of their own.
+    Picture {
+        last: u32,
+        is_shadow: bool,
+    },
 }
 
 /// The pen tip that gives a line its width, caps and joins.
@@ -89,10 +97,23 @@ impl Shape {
         shapes
     }
 
+    /// Whether the shape can hide lines on the scope, as fills and opaque pictures can.
+    pub fn may_hide(&self) -> bool {
+        match self.tool {
+            ShapeKind::Fill { .. } => true,
+            ShapeKind::Ink(_) => false,
+            ShapeKind::Picture { .. } => self.paint.opacities()[0] >= 1.0,
+        }
+    }
+
     /// A box that holds all its paint.
     pub fn reach(&self) -> Option<kurbo::Rect> {
         let margin = match self.tool {
             ShapeKind::Fill { .. } => 0.0,
+            ShapeKind::Picture { .. } => {
+                let [low, high] = super::bounds(&self.paint.pictures().next()?.corners()).map(|at| at.as_dvec2());
+                return Some(kurbo::Rect::new(low.x, low.y, high.x, high.y));
+            }
             ShapeKind::Ink(nib) => {
                 let widest = nib.slant.to_cols_array().iter().fold(0.0, |most, part| part.abs().max(most));
                 f64::from(

@@ -1,13 +1,13 @@
 //! The paint on a cel at one instant: polygons in painting order, with ink already given its width.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec2;
 use kurbo::Rect;
 
 use super::stroker::Stroker;
-use super::{Nib, Paint};
+use super::{Nib, Paint, Picture, PicturePixels};
 
 /// How much of a cel's paint is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,7 +105,30 @@ impl VectorPaint {
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.points[..]) + size_of_val(&self.ends[..]) + size_of_val(&self.marks[..])
+        let pictures: usize = self.pixels().iter().map(|pixels| size_of_val(&pixels.texels[..])).sum();
+        size_of_val(&self.points[..]) + size_of_val(&self.ends[..]) + size_of_val(&self.marks[..]) + pictures
+    }
+
+    /// The pixels of its pictures, without repeats, in the order of their addresses.
+    pub fn pixels(&self) -> Vec<Arc<PicturePixels>> {
+        let pictures = self.marks.iter().flat_map(|mark| mark.paint.pictures());
+        let mut pixels = Vec::from_iter(pictures.filter_map(|picture| picture.pixels.clone()));
+        pixels.sort_by_key(Arc::as_ptr);
+        pixels.dedup_by_key(|own| Arc::as_ptr(own));
+        pixels
+    }
+
+    /// Stores the windows of a paint's pictures, and returns their area.
+    pub fn area_of_pictures(&mut self, paint: &Paint) -> Area {
+        let window = |picture: &Picture| {
+            let mut corners = picture.corners();
+            // Two windows must wind the same way, so that they do not cancel.
+            if picture.cel_from_own.matrix2.determinant() < 0.0 {
+                corners.reverse();
+            }
+            corners
+        };
+        self.area(paint.pictures().map(window), false)
     }
 
     fn end_polygon(&mut self) {

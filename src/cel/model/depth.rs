@@ -1,8 +1,8 @@
 //! A depth buffer that holds only the pixels that are asked about, and hides the lines behind the model there.
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Mat3, Vec2, Vec3};
 
-use super::ViewedModel;
+use super::{AlphaMode, ViewedModel};
 
 /// A line is hidden by what is nearer than it by this share of its depth.
 const BIAS: f32 = 3e-4;
@@ -92,10 +92,21 @@ impl<'a> Depths<'a> {
         }
         self.nearnesses = vec![0.0; count as usize];
         let pixels: Vec<_> = points.iter().map(|&at| lens.project(at)).collect();
-        for corners in mesh.triangles.iter().filter(|_| count > 0) {
+        let triangles =
+            mesh.batches.iter().flat_map(|batch| mesh.triangles_of(batch).iter().map(move |own| (batch, own)));
+        for (batch, corners) in triangles.filter(|_| count > 0) {
             let own = corners.map(|corner| points[corner as usize]);
+            // The ray through a pixel is a sum of the rays to the corners, in proportion to their weights there.
+            let weights_from_ray =
+                (batch.alpha_mode != AlphaMode::Opaque).then(|| Mat3::from_cols(own[0], own[1], own[2]).inverse());
+            let is_solid = |pixel: Vec2| {
+                weights_from_ray.is_none_or(|matrix| {
+                    let weights = matrix * ((pixel - lens.size / 2.0) * Vec2::new(1.0, -1.0)).extend(-lens.focal_px);
+                    batch.alpha(mesh, *corners, weights / weights.element_sum()) >= batch.hiding_alpha()
+                })
+            };
             if own.iter().all(|corner| -corner.z >= lens.near) {
-                self.fill(corners.map(|corner| pixels[corner as usize]));
+                self.fill(corners.map(|corner| pixels[corner as usize]), is_solid);
                 continue;
             }
             let mut kept = Vec::new();
@@ -106,13 +117,13 @@ impl<'a> Depths<'a> {
                     ((start >= 0.0) != (end >= 0.0)).then(|| lens.project(from.lerp(to, start / (start - end)))),
                 );
             }
-            (2..kept.len()).for_each(|last| self.fill([kept[0], kept[last - 1], kept[last]]));
+            (2..kept.len()).for_each(|last| self.fill([kept[0], kept[last - 1], kept[last]], is_solid));
         }
         self
     }
 
     /// Fills a triangle row by row, between the sides that cross each row. One over depth is linear on the screen.
-    fn fill(&mut self, mut corners: [Vec3; 3]) {
+    fn fill(&mut self, mut corners: [Vec3; 3], is_solid: impl Fn(Vec2) -> bool) {
         let ViewedModel { origin, size, .. } = *self.model;
         corners.sort_unstable_by(|a, b| a.y.total_cmp(&b.y));
         let [top, middle, bottom] = corners.map(|corner| corner - (origin.as_vec2() + 0.5).extend(0.0));
@@ -145,7 +156,9 @@ impl<'a> Depths<'a> {
                 let mut index = (before + (bits & !u64::MAX.unbounded_shl(due.trailing_zeros())).count_ones()) as usize;
                 while due != 0 {
                     let x = word * WORD + due.trailing_zeros() as i32;
-                    self.nearnesses[index] = self.nearnesses[index].max(left.z + slope * (x as f32 - left.x));
+                    if is_solid((origin + IVec2::new(x, y)).as_vec2() + 0.5) {
+                        self.nearnesses[index] = self.nearnesses[index].max(left.z + slope * (x as f32 - left.x));
+                    }
                     (due, index) = (due & (due - 1), index + 1);
                 }
             }

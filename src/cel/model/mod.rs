@@ -5,43 +5,17 @@
 //! the hidden ones cut out, and all of them only if the model's shape must cut the lines of other planes.
 
 mod depth;
+mod mesh;
 mod projection;
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2, Vec3};
 
-use super::painting::{Painting, Raster, Samples};
+use super::painting::{Raster, Samples};
 pub use depth::Depths;
+pub use mesh::{AlphaMode, Mesh, MeshBatch, MeshVertex, Wrap};
 pub use projection::PixelProjection;
-
-/// What stays the same about a point of a model. It matches the second vertex buffer of `colour/model.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct MeshVertex {
-    /// In linear light.
-    pub colour: Vec3,
-    /// The coordinates on the texture, with y down.
-    pub place: Vec2,
-}
-
-/// The triangles of all a model's surfaces, with their colours.
-#[derive(Debug, Default)]
-pub struct Mesh {
-    pub triangles: Vec<[u32; 3]>,
-    pub vertices: Vec<MeshVertex>,
-    /// Runs of triangles, each with the repeating texture that multiplies its colours if it has one.
-    pub batches: Vec<(Range<u32>, Option<Arc<Painting>>)>,
-}
-
-impl Mesh {
-    pub fn bytes(&self) -> usize {
-        let textures: usize = self.batches.iter().filter_map(|(_, texture)| Some(texture.as_ref()?.bytes())).sum();
-        size_of_val(&self.triangles[..]) + size_of_val(&self.vertices[..]) + textures
-    }
-}
 
 /// A mesh in one pose, in front of a camera.
 #[derive(Debug)]

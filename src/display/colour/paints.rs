@@ -1,15 +1,20 @@
 //! The tables in which the shaders look up colours, built from the palette at one instant.
 
-use glam::{DVec3, Vec3, Vec4};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{DVec3, UVec2, Vec3, Vec4};
 
 use crate::cel::colour::{codes_from_light, encode};
-use crate::cel::drawing::{GradientStop, MarkRole, Paint, Spread, VectorPaint};
+use crate::cel::drawing::{GradientStop, MarkRole, Paint, PicturePixels, Spread, VectorPaint};
 use crate::cel::style::PlaneStyle;
 use crate::cel::swatches::Swatches;
 
-/// The bit that marks a paint as a gradient, and the number of colours in its ramp, as in `vector_paint.wgsl`.
+/// The bit that marks a paint as a gradient or a picture, the number of colours in a gradient's ramp, and the unit in which
+/// a paint's pictures are counted, as in `vector_paint.wgsl`.
 const GRADIENT: u32 = 1 << 31;
 const RAMP: usize = 512;
+const PICTURE: u32 = 8;
 
 pub fn srgb(light: DVec3) -> Vec3 {
     light.map(encode).as_vec3()
@@ -19,6 +24,7 @@ pub fn srgb(light: DVec3) -> Vec3 {
 fn ramp(paint: &Paint, swatches: &Swatches, style: &PlaneStyle) -> Vec<Vec4> {
     match paint {
         Paint::Flat(tone) => vec![srgb(swatches.tone(*tone, style)).extend(1.0); RAMP],
+        Paint::Pictured(_) => vec![Vec4::ZERO; RAMP],
         Paint::Between(ends, t) => {
             let [from, to] = ends.each_ref().map(|paint| ramp(paint, swatches, style));
             from.into_iter().zip(to).map(|(from, to)| from.lerp(to, *t)).collect()
@@ -42,8 +48,33 @@ fn ramp(paint: &Paint, swatches: &Swatches, style: &PlaneStyle) -> Vec<Vec4> {
     }
 }
 
-/// The table for `vector_paint.wgsl`: a 32-bit word for each mark, followed by any gradients.
-pub fn of_vector_paint(vector_paint: &VectorPaint, swatches: &Swatches, style: &PlaneStyle) -> Vec<u32> {
+/// The words for one or two pictures. `starts` says where the texels of each are, by the address of its pixels.
+fn of_pictures(paint: &Paint, starts: &HashMap<*const PicturePixels, u32>) -> Vec<u32> {
+    let shares = if let Paint::Between(_, t) = paint { [1.0 - t, *t] } else { [1.0, 0.0] };
+    let (count, mut words) = (paint.pictures().count() as u32, Vec::new());
+    for (picture, share) in paint.pictures().zip(shares) {
+        let (start, size) =
+            picture.pixels.as_ref().map_or((0, UVec2::ONE), |own| (starts[&Arc::as_ptr(own)], own.size));
+        words.extend(picture.cel_from_window().inverse().to_cols_array().map(f32::to_bits));
+        words.extend([start, size.x, size.y, (count * PICTURE) | u32::from(picture.is_tiled), share.to_bits()]);
+    }
+    words
+}
+
+/// The table for `vector_paint.wgsl`: a 32-bit word for each mark, followed by any gradients and pictures. `pixels` are
+/// those of the pictures, in the order in which the adapter holds them.
+pub fn of_vector_paint(
+    vector_paint: &VectorPaint,
+    pixels: &[Arc<PicturePixels>],
+    swatches: &Swatches,
+    style: &PlaneStyle,
+) -> Vec<u32> {
+    let mut end = 0;
+    let place = |own: &Arc<PicturePixels>| {
+        end += own.texels.len() as u32;
+        (Arc::as_ptr(own), end - own.texels.len() as u32)
+    };
+    let starts: HashMap<_, _> = pixels.iter().map(place).collect();
     let (mut words, mut last) = (vec![0; vector_paint.marks.len()], None);
     for (index, mark) in vector_paint.marks.iter().enumerate() {
         let ink = style.ink.filter(|_| mark.role == MarkRole::Ink).map(Paint::flat);
@@ -69,7 +100,10 @@ pub fn of_vector_paint(vector_paint: &VectorPaint, swatches: &Swatches, style: &
                 words.extend(ramp(paint, swatches, style).into_iter().map(codes));
                 GRADIENT | start
             }
-            (_, None) => 0,
+            (_, None) => {
+                words.extend(of_pictures(paint, &starts));
+                GRADIENT | start
+            }
         };
     }
     words

@@ -51,6 +51,7 @@ pub struct PipelineVariant {
     pub is_on_paper: bool,
     pub has_pairs: bool,
     pub has_gradients: bool,
+    pub has_pictures: bool,
     pub has_groups: bool,
     /// Whether it writes the draw's `gain` wherever the source is mostly opaque, and nothing elsewhere.
     pub is_mask: bool,
@@ -79,12 +80,13 @@ impl PipelineVariant {
             is_on_paper: false,
             has_pairs: false,
             has_gradients: false,
+            has_pictures: false,
             has_groups: false,
             is_mask: false,
         }
     }
 
-    fn flags(&self) -> [(&'static str, bool); 16] {
+    fn flags(&self) -> [(&'static str, bool); 17] {
         [
             ("OPAQUE", self.blend == Blend::Replace && !self.is_mask),
             ("FILTERED", self.filter > 0),
@@ -100,6 +102,7 @@ impl PipelineVariant {
             ("PAPER", self.is_on_paper),
             ("PAIRS", self.has_pairs),
             ("GRADIENTS", self.has_gradients),
+            ("PICTURES", self.has_pictures),
             ("GROUPS", self.has_groups),
             ("MASK", self.is_mask),
         ]
@@ -166,6 +169,7 @@ impl Pipelines {
             texture,
             BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             texture,
+            storage,
         ];
         let entry = |(binding, ty)| {
             let visibility = if binding == 0 { ShaderStages::VERTEX_FRAGMENT } else { ShaderStages::FRAGMENT };

@@ -9,7 +9,7 @@ use super::model::ModelRenderer;
 use super::paints;
 use super::recording::RenderTarget;
 use crate::cel::display_list::DisplayList;
-use crate::cel::drawing::VectorPaint;
+use crate::cel::drawing::{PicturePixels, VectorPaint};
 use crate::cel::error::{Error, Result};
 use crate::cel::painting::{Cycle, Painting, Texels};
 use crate::cel::screen::{Canvas, CoverageCells, CoverageTree};
@@ -43,6 +43,8 @@ struct PaintTable {
     table: Table,
     made_from: Option<(ByAddress<VectorPaint>, Colouring)>,
     has_gradients: bool,
+    /// The texels of the plane's pictures, and the pictures that they are from. They outlast the marks of an inbetween.
+    texels: Option<(Table, Vec<ByAddress<PicturePixels>>)>,
 }
 
 /// The textures and buffers that the colour renderer keeps on the adapter between frames.
@@ -130,7 +132,7 @@ impl ResourcePool {
         let texture = match &painting.model {
             None => self.uploaded(gpu, painting),
             Some(model) => {
-                let textures = model.mesh.batches.iter().map(|(_, texture)| texture.as_deref());
+                let textures = model.mesh.batches.iter().map(|batch| batch.texture.as_deref());
                 let mut view = |own: &Painting| self.painting(gpu, plane, own, first_level(gpu, own), false);
                 let textures: Vec<_> = textures.map(|texture| texture.map(&mut view)).collect();
                 let levels = if is_alone { level + 1 } else { painting.levels.len() };
@@ -179,7 +181,8 @@ impl ResourcePool {
         view.clone()
     }
 
-    /// The table of the colours of a plane's marks, and whether any of them is a gradient.
+    /// The table of the colours of a plane's marks, whether any of them is a gradient or a picture, and the texels of its
+    /// pictures if it has any.
     pub fn paints(
         &mut self,
         gpu: &Gpu,
@@ -187,19 +190,26 @@ impl ResourcePool {
         paint: &Arc<VectorPaint>,
         style: &Arc<PlaneStyle>,
         display_list: &DisplayList,
-    ) -> (wgpu::Buffer, bool) {
-        let make =
-            || PaintTable { table: Table::new(gpu, BufferUsages::STORAGE), made_from: None, has_gradients: false };
+    ) -> (wgpu::Buffer, bool, Option<wgpu::Buffer>) {
+        let table = || Table::new(gpu, BufferUsages::STORAGE);
+        let make = || PaintTable { table: table(), made_from: None, has_gradients: false, texels: None };
         let (own, inputs) = (
             self.paints.get(plane, make),
             Some((ByAddress(paint.clone()), (ByAddress(style.clone()), self.palette.2))),
         );
         if own.made_from != inputs {
-            let words = paints::of_vector_paint(paint, &display_list.swatches, style);
+            let pixels = paint.pixels();
+            let words = paints::of_vector_paint(paint, &pixels, &display_list.swatches, style);
             own.table.write(gpu, &[bytemuck::cast_slice(&words)]);
             (own.made_from, own.has_gradients) = (inputs, words.len() > paint.marks.len());
+            let wanted = Vec::from_iter(pixels.iter().cloned().map(ByAddress));
+            own.texels = (!pixels.is_empty()).then(|| own.texels.take().unwrap_or_else(|| (table(), Vec::new())));
+            if let Some((texels, held)) = own.texels.as_mut().filter(|(_, held)| *held != wanted) {
+                texels.write(gpu, &Vec::from_iter(pixels.iter().map(|own| own.texels.as_flattened())));
+                *held = wanted;
+            }
         }
-        (own.table.buffer.clone(), own.has_gradients)
+        (own.table.buffer.clone(), own.has_gradients, own.texels.as_ref().map(|(texels, _)| texels.buffer.clone()))
     }
 
     /// A buffer of a plane's coverage cells: their nodes, then the heads of their lists, then their masks.

@@ -63,6 +63,7 @@ impl Draw {
 pub struct DrawBindings {
     pub cells: Option<wgpu::Buffer>,
     pub paints: Option<wgpu::Buffer>,
+    pub texels: Option<wgpu::Buffer>,
     pub picture: Option<wgpu::TextureView>,
     pub second: Option<wgpu::TextureView>,
     pub tile: [bool; 2],
@@ -135,8 +136,8 @@ pub struct DrawSubmitter {
 
 fn bind_group(gpu: &Gpu, pipelines: &Pipelines, draws: &wgpu::Buffer, bindings: &DrawBindings) -> wgpu::BindGroup {
     let size = wgpu::BufferSize::new(size_of::<Draw>() as u64);
-    let [cells, paints] =
-        [&bindings.cells, &bindings.paints].map(|buffer| buffer.as_ref().unwrap_or(&pipelines.no_buffer));
+    let [cells, paints, texels] = [&bindings.cells, &bindings.paints, &bindings.texels]
+        .map(|buffer| buffer.as_ref().unwrap_or(&pipelines.no_buffer));
     let resources = [
         BindingResource::Buffer(wgpu::BufferBinding { buffer: draws, offset: 0, size }),
         cells.as_entire_binding(),
@@ -145,6 +146,7 @@ fn bind_group(gpu: &Gpu, pipelines: &Pipelines, draws: &wgpu::Buffer, bindings: 
         BindingResource::TextureView(bindings.picture.as_ref().unwrap_or(&pipelines.no_picture)),
         BindingResource::Sampler(&pipelines.samplers[usize::from(bindings.tile[0])][usize::from(bindings.tile[1])]),
         BindingResource::TextureView(bindings.second.as_ref().unwrap_or(&pipelines.no_picture)),
+        texels.as_entire_binding(),
     ];
     gpu.bind_group(&pipelines.bindings, resources)
 }

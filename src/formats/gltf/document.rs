@@ -16,8 +16,14 @@ use crate::formats::model::values::quoted;
 use crate::formats::text;
 
 /// Prefixes of the extensions that are supported, or that affect only lighting, which Multiplane does in its own way.
-const HARMLESS: [&str; 5] =
-    ["KHR_mesh_quantization", "KHR_texture_transform", "KHR_lights_punctual", "KHR_materials_", "KHR_xmp"];
+const HARMLESS: [&str; 6] = [
+    super::instances::EXTENSION,
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    "KHR_lights_punctual",
+    "KHR_materials_",
+    "KHR_xmp",
+];
 const GLB_HEADER_BYTES: usize = 12;
 
 /// The fields that say whether the rest of the file can be read.

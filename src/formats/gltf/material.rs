@@ -1,11 +1,14 @@
-//! Reading a glTF primitive's base colour from its colour factor, its vertex colours and its texture.
+//! Reading a glTF primitive's base colour and alpha from its colour factor, its vertex colours and its texture.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3};
+use gltf::json::material::AlphaMode as GltfAlphaMode;
 use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::texture::WrappingMode;
+use gltf::json::validation::Checked::{self, Valid};
 use gltf::json::{Image, Index, texture};
 
 use super::accessor::{Accessors, in_range};
@@ -13,6 +16,7 @@ use super::document::{GltfSource, source};
 use super::lookup::{during, item};
 use super::mesh::{attribute, one_each};
 use crate::animate::solid::{Model, Surface, Texture};
+use crate::cel::model::{AlphaMode, Wrap};
 use crate::formats::model::links::{Content, Links};
 
 /// A cache of textures by image index. Failures are cached too, so each image is decoded at most once.
@@ -27,23 +31,42 @@ impl Materials {
         accessors: &Accessors,
         links: &mut Links,
     ) -> Result<(), String> {
-        let points = surface.rest.len();
+        let (points, mut alphas) = (surface.rest.len(), Vec::new());
         if let Some(colours) = attribute(primitive, Semantic::Colors(0)) {
             let width = accessors.width(colours)?.clamp(3, 4);
-            surface.colours = accessors.floats(colours, width)?.chunks_exact(width).map(light).collect();
+            let colours = accessors.floats(colours, width)?;
+            surface.colours = colours.chunks_exact(width).map(light).collect();
+            alphas.extend(colours.chunks_exact(width).filter_map(|colour| colour.get(3).copied()));
             one_each("COLOR_0", surface.colours.len(), points)?;
         }
         let Some(index) = primitive.material else {
             surface.colour = if surface.colours.is_empty() { Model::CLAY } else { Vec3::ONE };
             return Ok(());
         };
-        let base = &item(&accessors.root.materials, index, "material")?.pbr_metallic_roughness;
-        in_range(&base.base_color_factor.0).map_err(during(format!("material {index}")))?;
-        surface.colour = light(&base.base_color_factor.0);
+        let material = item(&accessors.root.materials, index, "material")?;
+        let (base, glossy) = (&material.pbr_metallic_roughness, material.extensions.as_ref());
+        let (factor, info) = match glossy.and_then(|extensions| extensions.pbr_specular_glossiness.as_ref()) {
+            Some(glossy) => (glossy.diffuse_factor.0, &glossy.diffuse_texture),
+            None => (base.base_color_factor.0, &base.base_color_texture),
+        };
+        in_range(&factor).map_err(during(format!("material {index}")))?;
+        surface.colour = light(&factor);
+        surface.alpha_mode = match material.alpha_mode {
+            Valid(GltfAlphaMode::Mask) => AlphaMode::CutOut(material.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)),
+            Valid(GltfAlphaMode::Blend) => AlphaMode::Blended,
+            _ => AlphaMode::Opaque,
+        };
+        if surface.alpha_mode != AlphaMode::Opaque {
+            surface.opacities =
+                (0..points).map(|point| (factor[3] * alphas.get(point).unwrap_or(&1.0)).clamp(0.0, 1.0)).collect();
+        }
 
-        let Some(info) = &base.base_color_texture else { return Ok(()) };
+        let Some(info) = info else { return Ok(()) };
         let (set, texture_from_mesh) = mapping(info).map_err(during(format!("material {index}")))?;
-        let image = item(&accessors.root.textures, info.index, "texture")?.source;
+        let &texture::Texture { source: image, sampler, .. } = item(&accessors.root.textures, info.index, "texture")?;
+        if let Some(sampler) = sampler.map(|sampler| item(&accessors.root.samplers, sampler, "sampler")).transpose()? {
+            surface.wrap = [sampler.wrap_s, sampler.wrap_t].map(wrap);
+        }
         let Some(places) = attribute(primitive, Semantic::TexCoords(set)) else {
             links.warn(format!("the texture of material {index} is left off a mesh with no TEXCOORD_{set}"));
             return Ok(());
@@ -86,6 +109,14 @@ impl Materials {
         let texture = links.texture(&format!("the texture in {name}"), bytes);
         self.0.insert(index.value(), texture.clone());
         Ok(texture)
+    }
+}
+
+fn wrap(mode: Checked<WrappingMode>) -> Wrap {
+    match mode {
+        Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        _ => Wrap::Repeat,
     }
 }
 

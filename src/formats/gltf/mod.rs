@@ -8,6 +8,7 @@
 mod accessor;
 mod animation;
 mod document;
+mod instances;
 mod lookup;
 mod material;
 mod mesh;
@@ -67,12 +68,15 @@ fn assemble(accessors: &Accessors, links: &mut Links) -> Result<Model, String> {
             }
             skin = known.map(|skin| (skin, source.joints.len()));
         }
+        let copies =
+            instances::of(node, accessors).map_err(during(format!("node {index}")))?.filter(|_| skin.is_none());
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             let mut attempt = || {
-                let Some((mut surface, binding)) = mesh::shape(primitive, place, skin, accessors)? else {
+                let Some((mut surface, mut binding)) = mesh::shape(primitive, place, skin, accessors)? else {
                     return Ok(());
                 };
                 materials.apply_material(&mut surface, primitive, accessors, links)?;
+                copies.iter().try_for_each(|copies| instances::multiply(&mut surface, &mut binding, copies))?;
                 points += surface.rest.len();
                 drawn += surface.triangles.len() + surface.lines.len();
                 model.surfaces.push(surface);

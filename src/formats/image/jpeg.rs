@@ -11,7 +11,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use super::fault::{Fault, Warnings};
 use super::orientation::Orientation;
 use super::pixels::{Still, widen};
-use super::profile::InkProfile;
+use super::profile::{InkProfile, NO_INK_PROFILE};
 use super::stream::{Frames, ImageStream};
 use super::survey::{ImageInfo, area};
 use crate::cel::painting::Samples;
@@ -58,7 +58,7 @@ pub fn frames(mut source: ImageStream, survey: &ImageInfo, warnings: &mut Warnin
         _ => ColorSpace::RGB,
     };
     if is_cmyk && profile.is_none() {
-        warnings.add("this CMYK image has no colour profile, so its colours are a guess; save it with one, or as RGB");
+        warnings.add(NO_INK_PROFILE);
     }
     let (area, channels) = (area(survey.size)?, space.num_components());
     let mut pixels = vec![[0; 4]; area];

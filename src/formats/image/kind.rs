@@ -1,63 +1,51 @@
-//! Choosing the decoder for an image.
+//! Choosing the reader for a file of pictures.
 
-use std::io::{BufRead, Seek};
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use image::ImageFormat;
 
 use super::fault::{Fault, Warnings};
-use super::stream::{Frames, ImageStream};
-use super::survey::ImageInfo;
-use super::{gif, ilbm, jpeg, png, webp};
-use crate::formats::signature;
+use super::stream::{self, StreamFormat};
+use super::{Opened, bitmap, gif, ilbm, is_video, jpeg, ora, pdf, png, psd, tiff, video, webp};
+use crate::cel::limits::IMAGE_BYTES;
+use crate::formats::file;
+use crate::formats::signature::{self, FileKind};
 
-/// An image format that can be read.
-#[derive(Clone, Copy)]
-pub enum ImageKind {
-    Png,
-    Jpeg,
-    Webp,
-    Gif,
-    Ilbm,
-}
-
-impl ImageKind {
-    pub fn of(source: &mut ImageStream) -> Result<Self, Fault> {
-        let start = source.fill_buf()?;
-        let other = match signature::describe(start) {
-            Some(signature::PNG) => return Ok(Self::Png),
-            Some(signature::JPEG) => return Ok(Self::Jpeg),
-            Some(signature::WEBP) => return Ok(Self::Webp),
-            Some(signature::GIF) => return Ok(Self::Gif),
-            Some(signature::ILBM) => return Ok(Self::Ilbm),
-            Some(other) => other,
-            None if start.is_empty() => return Err(Fault::new("the file is empty")),
-            None if start.trim_ascii_start().starts_with(b"<") => "a web page or an SVG",
-            None => "not an image of a known kind",
-        };
-        Err(Fault::new(format!("this is {other}; images are read from PNG, JPEG, WebP, GIF and ILBM")))
-    }
-
-    pub fn survey(self, source: &mut ImageStream, warnings: &mut Warnings) -> Result<ImageInfo, Fault> {
-        match self {
-            Self::Png => png::survey(source, warnings),
-            Self::Jpeg => jpeg::survey(source),
-            Self::Webp => webp::survey(source, warnings),
-            Self::Gif => gif::survey(source, warnings),
-            Self::Ilbm => ilbm::survey(source),
+pub fn open(path: &Path, warnings: &mut Warnings) -> Result<Opened, Fault> {
+    let mut source = BufReader::new(File::open(path)?);
+    let bytes = source.get_ref().metadata()?.len();
+    let start = source.fill_buf()?;
+    let kind = signature::kind_of(start);
+    let format = match kind {
+        _ if start.is_empty() => return Err(Fault::new("the file is empty")),
+        Some(FileKind::Video) => return video::open(path),
+        None if is_video(path) => return video::open(path),
+        _ if bytes > IMAGE_BYTES as u64 => {
+            return Err(Fault::new(format!("the file is larger than the limit of {} MiB", IMAGE_BYTES >> 20)));
         }
-    }
-
-    pub fn frames(
-        self,
-        mut source: ImageStream,
-        survey: &ImageInfo,
-        warnings: &mut Warnings,
-    ) -> Result<Box<dyn Frames>, Fault> {
-        source.rewind()?;
-        match self {
-            Self::Png => png::frames(source, survey, warnings),
-            Self::Jpeg => jpeg::frames(source, survey, warnings),
-            Self::Webp => webp::frames(source, survey),
-            Self::Gif => gif::frames(source, survey),
-            Self::Ilbm => ilbm::frames(source, survey, warnings),
+        Some(FileKind::Png) => StreamFormat { survey: png::survey, frames: png::frames },
+        Some(FileKind::Jpeg) => StreamFormat { survey: |source, _| jpeg::survey(source), frames: jpeg::frames },
+        Some(FileKind::Webp) => {
+            StreamFormat { survey: webp::survey, frames: |source, info, _| webp::frames(source, info) }
         }
-    }
+        Some(FileKind::Gif) => {
+            StreamFormat { survey: gif::survey, frames: |source, info, _| gif::frames(source, info) }
+        }
+        Some(FileKind::Ilbm) => StreamFormat { survey: |source, _| ilbm::survey(source), frames: ilbm::frames },
+        Some(FileKind::Tiff) => return tiff::open(path),
+        Some(FileKind::Bmp) => return bitmap::open(path, ImageFormat::Bmp),
+        Some(FileKind::Psd) => return psd::open(path),
+        Some(FileKind::Pdf) => return pdf::open(path),
+        Some(FileKind::Zip) => return ora::open(path),
+        Some(FileKind::Unread(cause)) => return Err(Fault::new(cause)),
+        None if start.trim_ascii_start().starts_with(b"<") => {
+            return Err(Fault::new("this is a web page or an SVG, and not an image"));
+        }
+        // A TGA file has no signature.
+        None if file::extension(path) == "tga" => return bitmap::open(path, ImageFormat::Tga),
+        None => return Err(Fault::new("this is not an image of a known kind; save it as PNG, JPEG or TIFF")),
+    };
+    stream::open(path, format, warnings)
 }

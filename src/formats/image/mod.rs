@@ -1,136 +1,185 @@
-//! Reading still and animated images: PNG, JPEG, WebP, GIF and ILBM.
+//! Reading pictures: still and animated images, layered paintings, documents of several pages, and video.
 //!
-//! Each format's module gives an [`ImageInfo`], for which no pixels are decoded, and [`Frames`], which streams from the
-//! file. Orientation and colour profiles are applied here, in the same way for every format. The `image` crate's
-//! readers are not used, because they expand palettes and do not report a damaged JPEG.
+//! Every format gives an [`ImageHeader`], for which no pixels are decoded, and a reader of its pictures. PNG, JPEG, WebP,
+//! GIF and ILBM share the reader in `stream`. The `image` crate's readers are not used for those, because they expand
+//! palettes and do not report a damaged JPEG. PSD and OpenRaster share the compositing in `layers`.
 
+mod bitmap;
 mod canvas;
+mod density;
 mod fault;
+mod fax;
 mod gif;
 mod ilbm;
 mod jpeg;
 mod kind;
+mod layers;
+mod ora;
 mod orientation;
+mod pdf;
 mod pixels;
 mod png;
 mod profile;
+mod psd;
 mod stream;
 mod survey;
+mod tiff;
+mod video;
 mod webp;
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use super::file;
+use super::part::no_part_at;
+use super::{ArtPart, file};
+use crate::cel::drawing::{PageMeasure, PageUnit};
 use crate::cel::error::{Error, Result};
-use crate::cel::limits::IMAGE_BYTES;
 use crate::cel::painting::Raster;
 use fault::{Fault, Warnings};
-use kind::ImageKind;
-use profile::Profile;
-use stream::{Frames, ImageStream};
-use survey::ImageInfo;
+pub use pixels::straighten;
 
-/// Whether the path has an image's extension. The format itself is recognised from the file's bytes.
+/// The extensions of plain images, of documents and of videos.
+pub const IMAGE_EXTENSIONS: [&str; 16] = [
+    "png", "apng", "jpg", "jpeg", "jpe", "jfif", "webp", "gif", "iff", "ilbm", "lbm", "bbm", "tif", "tiff", "tga",
+    "bmp",
+];
+const DOCUMENT_EXTENSIONS: [&str; 5] = ["psd", "psb", "ora", "kra", "pdf"];
+const VIDEO_EXTENSIONS: [&str; 12] =
+    ["mp4", "m4v", "mov", "mkv", "webm", "avi", "mpg", "mpeg", "mts", "m2ts", "ogv", "wmv"];
+
+/// Whether the path has the extension of anything that holds pictures. The format itself is recognised from the file's
+/// bytes, unless it is TGA or video.
 pub fn is_image(path: &Path) -> bool {
-    const EXTENSIONS: [&str; 12] =
-        ["png", "apng", "jpg", "jpeg", "jpe", "jfif", "webp", "gif", "iff", "ilbm", "lbm", "bbm"];
-    EXTENSIONS.contains(&file::extension(path).as_str())
+    [&IMAGE_EXTENSIONS[..], &DOCUMENT_EXTENSIONS, &VIDEO_EXTENSIONS].concat().contains(&file::extension(path).as_str())
 }
 
-/// The size and timing of an image, which are known without decoding its pixels.
+pub fn is_video(path: &Path) -> bool {
+    VIDEO_EXTENSIONS.contains(&file::extension(path).as_str())
+}
+
+/// Refuses a size that is past the limits. The error is a message that names no file.
+pub fn check_size(size: [u32; 2]) -> Result<(), String> {
+    survey::area(size).map(drop).map_err(|fault| fault.to_string())
+}
+
+/// What is known of a file's pictures without decoding their pixels.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ImageHeader {
-    /// The width and height after the EXIF orientation is applied.
+    /// The width and height of the first picture, once it is upright.
     pub size: [u32; 2],
     /// A pixel's width over its height.
     pub pixel_aspect: f64,
-    /// How long each frame is shown, always above zero. This is empty for a still image.
+    /// The rows of pixels to the inch, if the file says.
+    pub dpi: Option<f64>,
+    /// How long each frame is shown, always above zero. This is empty unless the file is an animation or a video.
     pub delays_seconds: Vec<f64>,
+    /// The number of pages, which is 1 unless the file is a TIFF or a PDF.
+    pub pages: usize,
+    /// The names of the visible top-level layers of a layered painting, from back to front.
+    pub layers: Vec<String>,
+    pub has_sound: bool,
+}
+
+impl ImageHeader {
+    /// The header of one picture with square pixels.
+    pub fn still(size: [u32; 2]) -> Self {
+        Self {
+            size,
+            pixel_aspect: 1.0,
+            dpi: None,
+            delays_seconds: Vec::new(),
+            pages: 1,
+            layers: Vec::new(),
+            has_sound: false,
+        }
+    }
+
+    pub fn pictures(&self) -> usize {
+        self.delays_seconds.len().max(self.pages)
+    }
+
+    /// The page, in units of a pixel's height.
+    pub fn measure(&self) -> PageMeasure {
+        // Programs write 72 or 96 when they know of no size.
+        const MAX_SCREEN_DPI: f64 = 97.0;
+        let unit = self.dpi.filter(|&dpi| dpi > MAX_SCREEN_DPI).map(|dpi| PageUnit::Physical(dpi.recip()));
+        PageMeasure {
+            size: (f64::from(self.size[0]) * self.pixel_aspect, f64::from(self.size[1])).into(),
+            unit: unit.unwrap_or_default(),
+        }
+    }
 }
 
 /// Reads an image's header, and refuses one that is past the limits.
 pub fn header(path: &Path) -> Result<ImageHeader> {
-    let Footage { survey, .. } = Footage::open(path)?;
-    Ok(ImageHeader {
-        size: survey.orientation.size(survey.size),
-        pixel_aspect: survey.pixel_aspect,
-        delays_seconds: if survey.frames() > 1 { survey.delays_seconds } else { Vec::new() },
-    })
+    Footage::open(path).map(|footage| footage.header)
 }
 
-/// A reader of an image's frames. It holds pixels and an open file only while an animation is being read.
+/// A decoder of one file's pictures, in any order.
+trait PictureReader: Send {
+    /// Decodes the picture at an index that is within the header's count, as upright sRGB.
+    fn picture(&mut self, index: usize, warnings: &mut Warnings) -> Result<Raster, Fault>;
+
+    /// The header of one page, in a format whose pages may differ.
+    fn page(&mut self, _index: usize) -> Option<Result<ImageHeader, Fault>> {
+        None
+    }
+
+    /// Makes one layer the picture, in a format that has layers.
+    fn choose(&mut self, _layer: &ArtPart) -> Result<(), Fault> {
+        Err(Fault::new("it has no layers; only an SVG, a PSD or an OpenRaster file does"))
+    }
+}
+
+type Opened = (ImageHeader, Box<dyn PictureReader>);
+
+/// A reader of a file's pictures.
 pub struct Footage {
     path: PathBuf,
-    survey: ImageInfo,
-    run: Option<DecodePass>,
+    pub header: ImageHeader,
+    reader: Box<dyn PictureReader>,
+    /// The index in the file of the first picture.
+    first: usize,
     warnings: Warnings,
-}
-
-/// The state of one pass through the file's frames.
-struct DecodePass {
-    frames: Box<dyn Frames>,
-    profile: Option<Profile>,
-    advanced: usize,
 }
 
 impl Footage {
     pub fn open(path: &Path) -> Result<Self> {
         let mut warnings = Warnings::default();
-        let (.., survey) = surveyed(path, &mut warnings).map_err(|fault| Error::input(path, fault))?;
-        Ok(Self { path: path.into(), survey, run: None, warnings })
+        let opened = kind::open(path, &mut warnings).and_then(|opened| survey::checked(opened.0.size).map(|()| opened));
+        let (header, reader) = opened.map_err(|fault| Error::input(path, fault))?;
+        Ok(Self { path: path.into(), header, reader, first: 0, warnings })
     }
 
-    /// Decodes the whole picture at a frame, counted from 0. Going back restarts decoding from the first frame.
+    /// Narrows the file to one of its layers or pages.
+    pub fn part(mut self, part: &ArtPart) -> Result<Self> {
+        let (pages, failed) = (self.header.pages, |fault| Error::input(&self.path, fault));
+        match *part {
+            ArtPart::Whole => {}
+            ArtPart::Stacked(index) if pages > 1 && index >= pages => {
+                return Err(Error::input(&self.path, no_part_at(index, pages, "page")));
+            }
+            ArtPart::Stacked(index) if let Some(page) = self.reader.page(index).filter(|_| index < pages) => {
+                (self.header, self.first) = (page.map_err(failed)?, index);
+            }
+            _ => self.reader.choose(part).map_err(failed)?,
+        }
+        Ok(self)
+    }
+
+    /// Decodes the whole picture at a frame, counted from 0.
     pub fn frame(&mut self, index: usize) -> Result<Raster> {
-        self.decode(index).map_err(|fault| Error::input(&self.path, fault))
+        let count = self.header.pictures();
+        if index >= count {
+            return Err(Error::input(
+                &self.path,
+                format!("there is no frame {index}: the image's last is {}", count - 1),
+            ));
+        }
+        self.reader.picture(self.first + index, &mut self.warnings).map_err(|fault| Error::input(&self.path, fault))
     }
 
     /// The warnings so far, without repeats. Reading a frame can add to them.
     pub fn warnings(&self) -> &[String] {
         self.warnings.all()
     }
-
-    fn decode(&mut self, index: usize) -> Result<Raster, Fault> {
-        let count = self.survey.frames();
-        if index >= count {
-            return Err(Fault::new(format!("there is no frame {index}: the image's last is {}", count - 1)));
-        }
-        let mut run = match self.run.take().filter(|run| run.advanced <= index + 1) {
-            Some(run) => run,
-            None => self.start()?,
-        };
-        while run.advanced <= index {
-            run.frames.advance(&mut self.warnings)?;
-            run.advanced += 1;
-        }
-        let mut samples = run.frames.samples(&mut self.warnings)?;
-        if let Some(profile) = &run.profile {
-            profile.convert(&mut samples, &mut self.warnings);
-        }
-        self.run = (count > 1).then_some(run);
-        Ok(self.survey.orientation.upright(Raster { size: self.survey.size, samples }))
-    }
-
-    fn start(&mut self) -> Result<DecodePass, Fault> {
-        let (kind, source, survey) = surveyed(&self.path, &mut self.warnings)?;
-        if survey.size != self.survey.size {
-            return Err(Fault::changed());
-        }
-        let mut frames = kind.frames(source, &survey, &mut self.warnings)?;
-        let profile = frames.profile().and_then(|icc| Profile::unless_srgb(&icc, &mut self.warnings));
-        Ok(DecodePass { frames, profile, advanced: 0 })
-    }
-}
-
-fn surveyed(path: &Path, warnings: &mut Warnings) -> Result<(ImageKind, ImageStream, ImageInfo), Fault> {
-    let file = File::open(path)?;
-    if file.metadata()?.len() > IMAGE_BYTES as u64 {
-        return Err(Fault::new(format!("the file is larger than the limit of {} MiB", IMAGE_BYTES >> 20)));
-    }
-    let mut source = BufReader::new(file);
-    let kind = ImageKind::of(&mut source)?;
-    let survey = kind.survey(&mut source, warnings)?;
-    Ok((kind, source, survey))
 }

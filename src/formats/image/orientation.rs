@@ -12,11 +12,17 @@ pub struct Orientation {
 impl Orientation {
     pub fn from_exif(exif: &[u8]) -> Self {
         let exif = exif.strip_prefix(b"Exif\0\0").unwrap_or(exif);
-        let code = image::metadata::Orientation::from_exif_chunk(exif).map_or(1, |found| found.to_exif());
-        Self { mirror: [matches!(code, 2 | 3 | 7 | 8), matches!(code, 3 | 4 | 6 | 7)], transpose: code >= 5 }
+        Self::from_code(image::metadata::Orientation::from_exif_chunk(exif).map_or(1, |found| found.to_exif()))
     }
 
-    pub fn size(self, [width, height]: [u32; 2]) -> [u32; 2] {
+    pub fn from_code(code: u8) -> Self {
+        Self {
+            mirror: [matches!(code, 2 | 3 | 7 | 8), matches!(code, 3 | 4 | 6 | 7)],
+            transpose: matches!(code, 5..=8),
+        }
+    }
+
+    pub fn size<T>(self, [width, height]: [T; 2]) -> [T; 2] {
         if self.transpose { [height, width] } else { [width, height] }
     }
 

@@ -48,6 +48,14 @@ fn spread<T: Copy, const N: usize>(pixels: &mut [[T; 4]], rgba: impl Fn([T; N]) 
     }
 }
 
+/// Converts premultiplied pixels to straight alpha.
+pub fn straighten(pixels: &mut [[u8; 4]]) {
+    for [colour @ .., alpha] in pixels.iter_mut().filter(|pixel| !matches!(pixel[3], 0 | u8::MAX)) {
+        let alpha = u16::from(*alpha);
+        *colour = colour.map(|level| ((u16::from(level) * 255 + alpha / 2) / alpha).min(255) as u8);
+    }
+}
+
 /// Makes a palette of up to 256 opaque colours from RGB bytes.
 pub fn palette(rgb: &[u8]) -> Vec<[u8; 4]> {
     rgb.as_chunks().0.iter().take(256).map(|&[red, green, blue]| [red, green, blue, 255]).collect()

@@ -2,6 +2,7 @@
 
 use std::io::{Seek, SeekFrom};
 
+use moxcms::{Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, MatrixCoefficients, curve_from_gamma};
 use png::{BitDepth, BlendOp, ColorType, Decoder, DecodingError, DisposeOp, Info, Limits, Reader, Transformations};
 
 use super::canvas::{AnimationCanvas, Disposal, FramePlacement};
@@ -85,8 +86,8 @@ pub fn frames(source: ImageStream, survey: &ImageInfo, warnings: &mut Warnings) 
         decoder.set_transformations(Transformations::EXPAND);
     }
     let mut reader = decoder.read_info()?;
-    if !is_srgb_or_profiled(reader.info()) {
-        warnings.add("this PNG's gamma or primaries are not sRGB's, but its colours are taken as sRGB");
+    if reader.info().coding_independent_code_points.is_some_and(|code| matches!(code.transfer_function, 16 | 18)) {
+        warnings.add("this PNG has a high dynamic range, so its colours are a guess; save it as sRGB");
     }
     if survey.delays_seconds.is_empty() {
         return Ok(Still::frames(decode(&mut reader, survey.size, warnings)?, profile(reader.info())));
@@ -101,18 +102,42 @@ pub fn frames(source: ImageStream, survey: &ImageInfo, warnings: &mut Warnings) 
     Ok(Box::new(PngAnimation { reader, at_frame, stage }))
 }
 
-fn is_srgb_or_profiled(info: &Info) -> bool {
-    let near = |value: png::ScaledFloat, srgb: f32| (value.into_value() - srgb).abs() < 0.015;
-    let gamma = info.gama_chunk.is_none_or(|gamma| near(gamma, 1.0 / 2.2));
-    let primaries = info.chrm_chunk.is_none_or(|xy| near(xy.red.0, 0.64) && near(xy.green.0, 0.3));
-    // Primaries 1 and transfer curve 13 are sRGB's. Curve 1 is video's, which is shown as if it were sRGB's.
-    let coded = info.coding_independent_code_points.map(|code| (code.color_primaries, code.transfer_function));
-    info.icc_profile.is_some()
-        || coded.map_or(info.srgb.is_some() || (gamma && primaries), |code| matches!(code, (1, 1 | 13)))
-}
-
+/// The embedded ICC profile, or else one that is made from the chunks that describe the colours.
 fn profile(info: &Info) -> Option<Vec<u8>> {
-    info.icc_profile.as_deref().map(Vec::from)
+    let mut made = ColorProfile::new_srgb();
+    made.cicp = None;
+    match (&info.icc_profile, info.coding_independent_code_points) {
+        (Some(icc), _) => return Some(icc.to_vec()),
+        (None, Some(code)) => {
+            // Video's curves are shown as if they were sRGB's, which is number 13.
+            let curve = if matches!(code.transfer_function, 1 | 6 | 14..=18) { 13 } else { code.transfer_function };
+            made.update_rgb_colorimetry_from_cicp(CicpProfile {
+                color_primaries: code.color_primaries.try_into().ok()?,
+                transfer_characteristics: curve.try_into().ok()?,
+                matrix_coefficients: MatrixCoefficients::Identity,
+                full_range: true,
+            });
+            made.cicp = None;
+        }
+        _ if info.srgb.is_some() => return None,
+        _ => {
+            // A gamma of 2.2 is how programs describe sRGB without its own chunk.
+            let gamma = info.gama_chunk.map(|gamma| gamma.into_value());
+            let gamma = gamma.filter(|gamma| (0.1..=10.0).contains(gamma) && (gamma - 1.0 / 2.2).abs() > 0.015);
+            gamma.map(drop).or(info.chrm_chunk.map(drop))?;
+            if let Some(curve) = gamma.map(|gamma| Some(curve_from_gamma(gamma.recip()))) {
+                (made.red_trc, made.green_trc, made.blue_trc) = (curve.clone(), curve.clone(), curve);
+            }
+            if let Some(own) = info.chrm_chunk {
+                let points = [own.white, own.red, own.green, own.blue];
+                let [white, red, green, blue] = points.map(|(x, y)| Chromaticity::new(x.into_value(), y.into_value()));
+                if [white, red, green, blue].iter().all(|point| point.y > 0.0) {
+                    made.update_rgb_colorimetry(white.to_xyyb(), ColorPrimaries { red, green, blue });
+                }
+            }
+        }
+    }
+    made.encode().ok()
 }
 
 fn colours(info: &Info) -> Vec<[u8; 4]> {

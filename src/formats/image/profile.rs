@@ -9,6 +9,8 @@ use super::fault::Warnings;
 use crate::cel::painting::{Indexed, Samples};
 
 const UNUSABLE: &str = "the colour profile cannot be used, so the colours are taken as sRGB";
+pub const NO_INK_PROFILE: &str =
+    "this CMYK image has no colour profile, so its colours are a guess; save it with one, or as RGB";
 /// The many profiles that call themselves sRGB differ by this many levels.
 const SRGB_TOLERANCE: u8 = 2;
 /// The pixels that one thread converts at a time.
@@ -74,6 +76,18 @@ impl InkProfile {
             warnings.add(UNUSABLE);
         }
         transform.map(Self)
+    }
+
+    /// Like [`Self::convert`], but with a guess at the colours if there is no profile that can be used.
+    pub fn convert_with(icc: Option<&[u8]>, pixels: &mut [[u8; 4]], warnings: &mut Warnings) {
+        if let Some(profile) = icc.and_then(|icc| Self::new(icc, warnings)) {
+            return profile.convert(pixels, warnings);
+        }
+        warnings.add(NO_INK_PROFILE);
+        for [colour @ .., black] in pixels {
+            let light = u16::from(std::mem::replace(black, u8::MAX));
+            *colour = colour.map(|level| (u16::from(level) * light / 255) as u8);
+        }
     }
 
     /// Turns pixels of CMYK as a JPEG stores it, with 255 for no ink, into opaque sRGB.

@@ -21,9 +21,7 @@ pub struct ImageInfo {
 
 impl ImageInfo {
     pub fn new(size: [u32; 2]) -> Result<Self, Fault> {
-        if area(size)? == 0 {
-            return Err(Fault::new(format!("the image is {}×{}, so it has no pixels", size[0], size[1])));
-        }
+        checked(size)?;
         Ok(Self { size, orientation: Orientation::default(), pixel_aspect: 1.0, delays_seconds: Vec::new() })
     }
 
@@ -48,6 +46,13 @@ impl ImageInfo {
         }
         Ok(())
     }
+}
+
+/// Refuses a size that is past the limits or has no pixels.
+pub fn checked(size @ [width, height]: [u32; 2]) -> Result<(), Fault> {
+    (area(size)? > 0)
+        .then_some(())
+        .ok_or_else(|| Fault::new(format!("the image is {width}×{height}, so it has no pixels")))
 }
 
 /// The number of pixels, if the size is within the limits.

@@ -1,10 +1,11 @@
 //! Reading the uncompressed WAV files that symphonia cannot: RF64, those with the wrong or missing lengths that pipes
 //! and stopped recorders leave, and those with more channels than WAV has loudspeaker names.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
+use super::joins::FileSlice;
 use crate::formats::wav::{PcmFormat, WavHeader};
 
 /// WAV has names for this many loudspeakers.
@@ -12,7 +13,7 @@ const MAX_NAMED_CHANNELS: u16 = 18;
 
 /// An open WAV file of uncompressed samples.
 pub struct Pcm {
-    file: BufReader<File>,
+    file: BufReader<FileSlice>,
     pub header: WavHeader,
     /// The number of samples of one channel that are really in the file. `place` is the index of the next to be read.
     pub count: i64,
@@ -22,10 +23,10 @@ pub struct Pcm {
 
 impl Pcm {
     /// Opens the file, or returns `None` if it is not an uncompressed WAV.
-    pub fn open(path: &Path) -> Option<Self> {
-        let mut file = BufReader::new(File::open(path).ok()?);
+    pub fn open(path: &Path, bytes: Range<u64>) -> Option<Self> {
+        let mut file = BufReader::new(FileSlice::open(path, bytes).ok()?);
         let header = WavHeader::read(&mut file)?;
-        let bytes = file.get_ref().metadata().ok()?.len().saturating_sub(header.start);
+        let bytes = file.get_ref().length().saturating_sub(header.start);
         let count =
             (header.bytes.map_or(bytes, |promised| bytes.min(promised.into())) / u64::from(header.stride)) as i64;
         Some(Self { file, header, count, place: 0, bytes: Vec::new() })
@@ -34,7 +35,7 @@ impl Pcm {
     /// Whether symphonia can read the header, and the lengths in it are correct.
     pub fn is_regular(&self) -> bool {
         let WavHeader { bytes, file_bytes, start, channels, .. } = self.header;
-        let length = self.file.get_ref().metadata().map_or(0, |metadata| metadata.len());
+        let length = self.file.get_ref().length();
         let has_all_samples = bytes.is_some_and(|bytes| start + u64::from(bytes) <= length);
         file_bytes == Some(length) && has_all_samples && channels <= MAX_NAMED_CHANNELS
     }

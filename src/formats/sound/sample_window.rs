@@ -1,14 +1,13 @@
 //! Random access to a sound file's samples, with only a second or two of them in memory.
 
 use std::collections::VecDeque;
-use std::f32::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 use std::path::Path;
 
-use glam::{Vec2, Vec3};
-
 use super::Stereo;
 use super::decoder::Decoder;
+use super::wiring::Wiring;
+use crate::animate::signal::ScanPoint;
 use crate::cel::error::{Error, Result};
 
 /// How much sound is kept behind the read position. A jump forwards of up to this much is decoded instead of sought.
@@ -17,34 +16,14 @@ const REACH_SECONDS: f64 = 1.0;
 /// A sliding window of decoded samples, which moves to wherever the file is being read.
 pub struct SampleWindow {
     decoder: Decoder,
-    mix: fn(&[f32]) -> Vec3,
-    samples: VecDeque<Vec3>,
+    /// For sound that is to be heard, a point's position is its left and its right.
+    mix: fn(Wiring, &[f32]) -> ScanPoint,
+    samples: VecDeque<ScanPoint>,
     /// The position in the file of the first of `samples`.
     start: i64,
     /// The earliest position that can be read without seeking. From there to `start` is silence.
     earliest: i64,
     has_ended: bool,
-}
-
-/// Mixes one sample of every channel down to stereo. Surround sound keeps only left, right and the centre, where speech
-/// is. In a file of exactly three channels, the third is a beam's brightness and is dropped.
-fn fold_down(channels: &[f32]) -> Vec3 {
-    let mixed = match *channels {
-        [] => Vec2::ZERO,
-        [mono] => Vec2::splat(mono),
-        [left, right] | [left, right, _] | [left, right, _, _] => Vec2::new(left, right),
-        [left, right, centre, ..] => Vec2::new(left, right) + centre * FRAC_1_SQRT_2,
-    };
-    if mixed.is_finite() { mixed.extend(0.0) } else { Vec3::ZERO }
-}
-
-/// Converts one sample of every channel to a beam's X, Y and brightness. A mono level goes in X.
-pub fn deflection(channels: &[f32]) -> Vec3 {
-    // Floats may go past full scale.
-    const MAX: f32 = 8.0;
-    let sample =
-        Vec3::from_array([(0, 0.0), (1, 0.0), (2, 1.0)].map(|(at, usual)| *channels.get(at).unwrap_or(&usual)));
-    if sample.is_finite() { sample.clamp(Vec3::new(-MAX, -MAX, 0.0), Vec3::new(MAX, MAX, 1.0)) } else { Vec3::NAN }
 }
 
 pub(super) fn not_a_number(path: &Path, place: i64, rate: f64) -> Error {
@@ -53,24 +32,25 @@ pub(super) fn not_a_number(path: &Path, place: i64, rate: f64) -> Error {
 
 impl SampleWindow {
     pub fn new(decoder: Decoder) -> Self {
-        Self { decoder, mix: fold_down, samples: VecDeque::new(), start: 0, earliest: 0, has_ended: false }
+        let mix = |wiring: Wiring, channels: &[f32]| ScanPoint::blanked(wiring.stereo(channels));
+        Self { decoder, mix, samples: VecDeque::new(), start: 0, earliest: 0, has_ended: false }
     }
 
-    /// Makes a window whose samples are X, Y and brightness instead of stereo sound.
+    /// Makes a window whose samples drive a beam instead of being stereo sound.
     pub fn for_beam(decoder: Decoder) -> Self {
-        Self { mix: deflection, ..Self::new(decoder) }
+        Self { mix: Wiring::beam, ..Self::new(decoder) }
     }
 
     /// The samples at `places`. Any that are outside the file are zero, so the beam is dark there.
-    pub fn stretch(&mut self, places: Range<i64>) -> Result<Vec<Vec3>> {
+    pub fn stretch(&mut self, places: Range<i64>) -> Result<Vec<ScanPoint>> {
         self.load(places.start, places.end - 1)?;
-        match places.clone().find(|&place| !self.sample(place).is_finite()) {
+        match places.clone().find(|&place| !self.sample(place).at.is_finite()) {
             Some(place) => Err(not_a_number(&self.decoder.path, place, self.decoder.rate)),
             None => Ok(places.map(|place| self.sample(place)).collect()),
         }
     }
 
-    fn sample(&self, place: i64) -> Vec3 {
+    fn sample(&self, place: i64) -> ScanPoint {
         usize::try_from(place - self.start).ok().and_then(|index| self.samples.get(index)).copied().unwrap_or_default()
     }
 
@@ -82,7 +62,7 @@ impl SampleWindow {
             return Ok([0.0; 2]);
         }
         self.load((whole - 1).max(0), whole + 2)?;
-        let [a, b, c, d] = [-1, 0, 1, 2].map(|step| self.sample(whole + step).truncate());
+        let [a, b, c, d] = [-1, 0, 1, 2].map(|step| self.sample(whole + step).at);
         Ok((b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))).into())
     }
 
@@ -98,7 +78,7 @@ impl SampleWindow {
             (self.start, self.earliest, self.has_ended) = (first, first, false);
         }
         while self.end() <= last && !self.has_ended {
-            let end = self.end();
+            let (end, wiring) = (self.end(), self.decoder.wiring);
             let Some(stretch) = self.decoder.read()? else {
                 self.has_ended = true;
                 break;
@@ -107,14 +87,14 @@ impl SampleWindow {
                 // The container's clock may be coarser than the samples.
                 -1..=1 => {}
                 gap if gap.saturating_abs() < reach && gap > -(self.samples.len() as i64) => {
-                    self.samples.resize((self.samples.len() as i64 + gap) as usize, Vec3::ZERO);
+                    self.samples.resize((self.samples.len() as i64 + gap) as usize, ScanPoint::default());
                 }
                 _ => {
                     self.samples.clear();
                     (self.start, self.earliest) = (stretch.start, first);
                 }
             }
-            self.samples.extend(stretch.samples.chunks(stretch.channels.max(1)).map(self.mix));
+            self.samples.extend(stretch.samples.chunks(stretch.channels.max(1)).map(|all| (self.mix)(wiring, all)));
             let spent = (first - reach).saturating_sub(self.start).clamp(0, self.samples.len() as i64);
             if spent > 0 {
                 self.samples.drain(..spent as usize);

@@ -1,25 +1,25 @@
-//! Cutting strokes to clip paths, for the scope. The colour look clips its paint as it is drawn.
+//! Cutting strokes to clip paths and masks, for the scope. The colour look clips its paint as it is drawn.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use kurbo::{Affine, BezPath, Shape as _};
 
+use super::booleans::{FilledOutline, within, without};
 use super::curves::{curve, subpaths};
+use super::pictures::contents;
 use super::shapes::affine;
 use crate::cel::drawing::{ClipRegion, Fill, Outline, Stroke, Style};
 
 /// The limit on the number of segments times the number of clip edges. This is about two seconds of cutting.
 const MAX_CLIP_WORK: usize = 1_000_000_000;
 
-/// The geometry of one clip path.
+/// The geometry of one clip path or mask.
 #[derive(Default)]
 struct ClipShape {
     window: ClipRegion,
     /// The closed curves that it is made of.
     outlines: Vec<BezPath>,
-    /// Whether any of its paths is even-odd.
-    even_odd: bool,
 }
 
 /// The stack of clip paths of the groups being read, outermost first. The caller adds the file's name to any error.
@@ -30,25 +30,20 @@ pub struct Clips {
     work: usize,
 }
 
-/// Adds to `clip` the shapes of a clip path's group.
-fn widen(clip: &mut ClipShape, group: &usvg::Group, art_from_parent: Affine) {
+/// The shapes of a clip path's group, each cut by any clip path of its own.
+fn shapes_of(group: &usvg::Group, art_from_parent: Affine) -> Vec<FilledOutline> {
     let art_from_group = art_from_parent * affine(group.transform());
-    for node in group.children() {
-        match node {
-            usvg::Node::Group(group) => widen(clip, group, art_from_group),
-            usvg::Node::Text(text) => widen(clip, text.flattened(), art_from_group),
-            usvg::Node::Path(path) if path.is_visible() => {
-                let even_odd = path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::EvenOdd);
-                let outline = art_from_group * curve(path);
-                clip.window.add(&outline, even_odd);
-                clip.even_odd |= even_odd;
-                // Make all outlines wind the same way, so that they do not cancel where they overlap.
-                let outline = if outline.area() < 0.0 { outline.reverse_subpaths() } else { outline };
-                clip.outlines.extend(subpaths(&outline, true).into_iter().filter(|part| part.1).map(|part| part.0));
-            }
-            _ => {}
+    let of_node = |node: &usvg::Node| match (node, contents(node)) {
+        (_, Some(group)) => shapes_of(group, art_from_group),
+        (usvg::Node::Path(path), _) if path.is_visible() => {
+            vec![(art_from_group * curve(path), path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::EvenOdd))]
         }
-    }
+        _ => Vec::new(),
+    };
+    let clips = std::iter::successors(group.clip_path(), |path| path.clip_path());
+    clips.fold(group.children().iter().flat_map(of_node).collect(), |shapes: Vec<_>, path| {
+        vec![within(&shapes, &shapes_of(path.root(), art_from_group * affine(path.transform())))]
+    })
 }
 
 fn spend(clip_work: &mut usize, more: usize) -> Result<(), String> {
@@ -74,15 +69,28 @@ impl Clips {
         self.open.len()
     }
 
-    /// Pushes a clip path onto the stack, and returns its outlines and whether it is even-odd, for a
-    /// [`ShapeGroup`](crate::cel::drawing::ShapeGroup).
-    pub fn open(&mut self, path: &usvg::ClipPath, art_from_group: Affine) -> (Vec<Outline>, bool) {
+    /// Pushes a clip path onto the stack. See [`Self::open`].
+    pub fn open_path(&mut self, path: &usvg::ClipPath, art_from_group: Affine) -> (Vec<Outline>, bool) {
+        self.open(shapes_of(path.root(), art_from_group * affine(path.transform())), &[])
+    }
+
+    /// Pushes a clip to all of `shown` that is outside `hidden`. It returns the outlines and whether they are even-odd,
+    /// for a [`ShapeGroup`](crate::cel::drawing::ShapeGroup).
+    pub fn open(&mut self, mut shown: Vec<FilledOutline>, hidden: &[FilledOutline]) -> (Vec<Outline>, bool) {
+        // Under the even-odd rule, outlines that overlap would cancel.
+        if !hidden.is_empty() || shown.len() > 1 && shown.iter().any(|(_, even_odd)| *even_odd) {
+            shown = vec![without(&shown, hidden)];
+        }
         let mut clip = ClipShape::default();
-        widen(&mut clip, path.root(), art_from_group * affine(path.transform()));
-        let outlines = clip.outlines.iter().map(|curve| Outline { curve: curve.clone(), closed: true });
-        let opened = (outlines.collect(), clip.even_odd);
+        for (outline, even_odd) in &shown {
+            clip.window.add(outline, *even_odd);
+            // Make all outlines wind the same way, so that they do not cancel where they overlap.
+            let outline = if outline.area() < 0.0 { &outline.reverse_subpaths() } else { outline };
+            clip.outlines.extend(subpaths(outline, true).into_iter().filter(|part| part.1).map(|part| part.0));
+        }
+        let outlines = clip.outlines.iter().map(|curve| Outline { curve: curve.clone(), closed: true }).collect();
         self.open.push(clip);
-        opened
+        (outlines, shown.iter().any(|(_, even_odd)| *even_odd))
     }
 
     /// Pops all but the first `count` clips.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kurbo::{Rect, Shape as _};
 
-use crate::cel::drawing::{ClipRegion, Drawing, Shape, Stroke, Style};
+use crate::cel::drawing::{ClipRegion, Drawing, Paint, Shape, Stroke, Style};
 
 /// The outlines of every clip path that applies to `shapes`, without repeats.
 fn clip_outlines(shapes: &[Shape]) -> Vec<Stroke> {
@@ -31,7 +31,7 @@ fn clip_outlines(shapes: &[Shape]) -> Vec<Stroke> {
 pub fn drawing<'a>(
     page: Rect,
     crop: bool,
-    strokes: &[Stroke],
+    strokes: impl Iterator<Item = &'a Stroke>,
     unclipped: Vec<&Stroke>,
     shapes: impl Iterator<Item = &'a Shape>,
 ) -> Drawing {
@@ -45,11 +45,18 @@ pub fn drawing<'a>(
     };
     let cropped = |shape: &Shape| {
         let reach = shape.reach().filter(|reach| !crop || reach.overlaps(page))?;
-        Some(Shape { is_cropped: crop && !page.contains_rect(reach), ..shape.clone() })
+        let paint = match &shape.paint {
+            // Some of a picture that is off the page is kept, since it may come on between keys.
+            Paint::Pictured(picture) if crop && !picture.is_tiled => {
+                Paint::Pictured(picture.within(page.inflate(page.width() / 4.0, page.height() / 4.0)).into())
+            }
+            paint => paint.clone(),
+        };
+        Some(Shape { paint, is_cropped: crop && !page.contains_rect(reach), ..shape.clone() })
     };
     let shapes: Vec<_> = shapes.filter_map(cropped).collect();
     let of = |strokes: Vec<Stroke>| Drawing { shapes: Some(shapes.clone()), ..Drawing::new(page, strokes) };
-    let uncropped: Vec<_> = strokes.iter().filter_map(on_page).collect();
+    let uncropped: Vec<_> = strokes.filter_map(on_page).collect();
     let unclipped = (!unclipped.is_empty()).then(|| {
         let clipped: HashSet<_> = unclipped.iter().map(|stroke| stroke.shape).collect();
         let free = uncropped.iter().filter(|stroke| !clipped.contains(&stroke.shape)).cloned();

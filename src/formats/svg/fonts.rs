@@ -7,23 +7,35 @@ use usvg::fontdb::{Database, Family, Query};
 use usvg::roxmltree::Document;
 use usvg::{Font, FontData, FontKey, FontResolver, FontdbResolver};
 
-use super::strokes::points;
+use super::paths::points;
 
 /// The installed fonts, which are loaded when the first text is met.
 static INSTALLED: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(database));
+
+/// The family that fontconfig gives for a generic name, as a browser asks it to. Windows and macOS have no fontconfig.
+fn configured(generic: &str) -> Option<String> {
+    let output = std::process::Command::new("fc-match").args(["--format=%{family[0]}", generic]).output().ok()?;
+    String::from_utf8(output.stdout).ok()
+}
 
 fn database() -> Database {
     let mut fonts = Database::new();
     fonts.load_system_fonts();
     fonts.load_font_data(epaint_default_fonts::UBUNTU_LIGHT.to_vec());
     fonts.load_font_data(epaint_default_fonts::HACK_REGULAR.to_vec());
-    let or_built_in = |family: Family, built_in: &str| {
-        let is_installed = fonts.query(&Query { families: &[family], ..Query::default() }).is_some();
-        if is_installed { fonts.family_name(&family) } else { built_in }.to_owned()
+    let choose = |generic: Family, name: &str, built_in: &str| {
+        let is_installed =
+            |name: &String| fonts.query(&Query { families: &[Family::Name(name)], ..Query::default() }).is_some();
+        let mut choices = configured(name).into_iter().chain([fonts.family_name(&generic).to_owned()]);
+        choices.find(is_installed).unwrap_or(built_in.into())
     };
-    let serif = or_built_in(Family::Serif, "Ubuntu");
-    let sans_serif = or_built_in(Family::SansSerif, "Ubuntu");
-    let monospace = or_built_in(Family::Monospace, "Hack");
+    let serif = choose(Family::Serif, "serif", "Ubuntu");
+    let sans_serif = choose(Family::SansSerif, "sans-serif", "Ubuntu");
+    let monospace = choose(Family::Monospace, "monospace", "Hack");
+    let cursive = choose(Family::Cursive, "cursive", &serif);
+    let fantasy = choose(Family::Fantasy, "fantasy", &serif);
+    fonts.set_cursive_family(cursive);
+    fonts.set_fantasy_family(fantasy);
     // usvg falls back on the serif family for any that is missing.
     fonts.set_serif_family(serif);
     fonts.set_sans_serif_family(sans_serif);

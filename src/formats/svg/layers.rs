@@ -17,6 +17,8 @@ pub struct SvgLayer {
     label: Option<String>,
     /// Whether it becomes a plane when the file is played alone.
     pub(super) stacks: bool,
+    /// The number of the frame that it holds, if the file is an animation from Blender.
+    pub(super) frame: Option<u64>,
 }
 
 impl SvgLayer {
@@ -38,7 +40,19 @@ fn label<'a>(node: Node<'a, '_>) -> Option<&'a str> {
     node.attribute((INKSCAPE, "label")).or(node.attribute("data-name"))
 }
 
-/// Lists the layers in document order, gives each a unique id, and shows the one called `reveal`.
+/// The number of a group that is one frame of a Grease Pencil or Freestyle animation.
+fn frame_number(node: Node) -> Option<u64> {
+    let id = node.attribute("id")?;
+    let is_frame = id.starts_with("blender_frame") || node.attribute((INKSCAPE, "groupmode")) == Some("frame");
+    id.rsplit(['.', '_']).next().filter(|_| is_frame)?.parse().ok()
+}
+
+/// Whether an element is the one that shows each Grease Pencil frame in turn.
+pub fn is_frame_player(node: Node) -> bool {
+    node.attribute("id") == Some("blender_animation")
+}
+
+/// Lists the layers in document order, gives each a unique id, and shows every frame and the layer called `reveal`.
 ///
 /// Inkscape and plotter tools say which groups are layers. Illustrator and others save each layer
 /// as a named group at the top, with nothing drawn outside them.
@@ -63,10 +77,18 @@ pub fn mark(xml: &Document, reveal: Option<&str>, edits: &mut Edits) -> Vec<SvgL
         }
         let is_top_layer = is_inkscape_layer(&group) && !group.ancestors().skip(1).any(|node| is_inkscape_layer(&node));
         let stacks = is_top_layer || (top_groups_stack && group.parent() == Some(root));
-        layers.push(SvgLayer { id, label: label(group).map(str::to_owned), stacks });
+        // Freestyle gives a frame one group in each line set, all with the same id.
+        let label = label(group).or(frame_number(group).and(group.attribute("id")));
+        layers.push(SvgLayer { id, label: label.map(str::to_owned), stacks, frame: frame_number(group) });
     }
-    if let Some(index) = reveal.and_then(|name| find(layers.iter(), name)) {
-        groups[index].ancestors().filter(Node::is_element).for_each(|node| show(node, edits));
+    let revealed = reveal.and_then(|name| find(layers.iter(), name));
+    let shown = (0..layers.len()).filter(|&index| Some(index) == revealed || layers[index].frame.is_some());
+    let shown: HashSet<_> = shown.flat_map(|index| groups[index].ancestors()).filter(Node::is_element).collect();
+    shown.into_iter().for_each(|node| show(node, edits));
+    if layers.iter().any(|layer| layer.frame.is_some()) {
+        root.children()
+            .filter(|&node| is_frame_player(node))
+            .for_each(|node| edits.replace(node.range(), String::new()));
     }
     layers
 }

@@ -1,9 +1,6 @@
 //! Rewriting the paint values that usvg cannot read into ones that it can.
 
-use glam::DVec3;
-
 use super::css;
-use crate::cel::colour::{encode, light_from_oklab};
 
 pub fn is_readable(paint: &str) -> bool {
     svgtypes::Paint::from_str(paint).is_ok()
@@ -38,33 +35,8 @@ fn colour(text: &str) -> Option<String> {
     }
 }
 
+/// Converts any colour function of CSS to sRGB. A colour outside sRGB is clipped.
 fn function(text: &str) -> Option<String> {
-    let (name, arguments, _) = css::call(text)?;
-    let arguments = css::split(arguments, b" \t\n,/");
-    let arguments: Vec<_> = arguments.into_iter().map(|word| if word == "none" { "0" } else { word }).collect();
-    let (space, [a, b, c], alpha) = match (name, &arguments[..]) {
-        ("color", [space, a, b, c, alpha @ ..]) => (*space, [*a, *b, *c], alpha),
-        (_, [a, b, c, alpha @ ..]) => (name, [*a, *b, *c], alpha),
-        _ => return None,
-    };
-    let alpha = alpha.first().map_or(Some(1.0), |alpha| css::number(alpha, 1.0))?;
-    let channels = |whole| Some(DVec3::new(css::number(a, whole)?, css::number(b, whole)?, css::number(c, whole)?));
-    let srgb = match space {
-        "rgb" | "rgba" => channels(255.0)? / 255.0,
-        // A wider gamut's channels are taken as sRGB's.
-        "srgb" | "display-p3" | "a98-rgb" | "prophoto-rgb" | "rec2020" => channels(1.0)?,
-        "srgb-linear" => channels(1.0)?.map(encode),
-        "oklab" => srgb_from_oklab(css::number(a, 1.0)?, css::number(b, 0.4)?, css::number(c, 0.4)?),
-        "oklch" => {
-            let (chroma, (sin, cos)) = (css::number(b, 0.4)?, css::degrees(c)?.to_radians().sin_cos());
-            srgb_from_oklab(css::number(a, 1.0)?, chroma * cos, chroma * sin)
-        }
-        _ => return None,
-    };
-    let [red, green, blue, alpha] = srgb.extend(alpha).to_array().map(|channel| (channel * 255.0).round() as u8);
-    Some(format!("#{red:02x}{green:02x}{blue:02x}{alpha:02x}"))
-}
-
-fn srgb_from_oklab(lightness: f64, a: f64, b: f64) -> DVec3 {
-    light_from_oklab(DVec3::new(lightness, a, b)).map(encode)
+    let colour = color::parse_color(text).ok()?.to_alpha_color::<color::Srgb>().to_rgba8();
+    Some(format!("#{:08x}", u32::from_be_bytes(colour.to_u8_array())))
 }

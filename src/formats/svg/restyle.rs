@@ -39,6 +39,14 @@ const LENGTHS: [&str; 7] = [
 ];
 const SIZES: [&str; 14] = ["x", "y", "width", "height", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx", "ry", "offset"];
 
+/// The declaration that stands for `vector-effect: non-scaling-stroke`, which usvg drops. Edges are always smoothed, so
+/// the file's own uses of the property are not needed, and are removed.
+const UNSCALED: [&str; 2] = ["shape-rendering", "optimizeSpeed"];
+
+fn is_unscaled(effect: &str) -> bool {
+    effect.eq_ignore_ascii_case("non-scaling-stroke")
+}
+
 /// What to do with a property's value.
 enum ValueChange {
     Keep,
@@ -110,7 +118,12 @@ impl Restyler<'_> {
     fn attributes(&mut self, node: Node, edits: &mut Edits) {
         for attribute in node.attributes().filter(|attribute| attribute.namespace().is_none()) {
             let (name, value) = (attribute.name(), attribute.value().trim());
-            let mend = if name == "style" {
+            let mend = if name == "vector-effect" && is_unscaled(value) && !node.has_tag_name("g") {
+                edits.replace(attribute.range(), format!("{}='{}'", UNSCALED[0], UNSCALED[1]));
+                ValueChange::Keep
+            } else if name == UNSCALED[0] {
+                ValueChange::Remove
+            } else if name == "style" {
                 self.block(node, &css::without_comments(attribute.value()))
                     .map_or(ValueChange::Keep, ValueChange::Replace)
             } else if SIZES.contains(&name) && !value.starts_with("var(") {
@@ -170,7 +183,11 @@ impl Restyler<'_> {
         let (mut mended, mut has_changed) = (String::new(), block.starts_with(';') || block.contains('\u{a0}'));
         for declaration in css::declarations(block) {
             let name = declaration.name.to_ascii_lowercase();
-            let is_unused = name.starts_with("--") || declaration.value.is_empty();
+            if name == "vector-effect" && is_unscaled(declaration.value) && !node.has_tag_name("g") {
+                (mended, has_changed) = (mended + &UNSCALED.join(":") + ";", true);
+                continue;
+            }
+            let is_unused = name.starts_with("--") || name == UNSCALED[0] || declaration.value.is_empty();
             let mend = if is_unused { ValueChange::Remove } else { self.value(node, &name, declaration.value) };
             let value = match &mend {
                 ValueChange::Keep => declaration.value,

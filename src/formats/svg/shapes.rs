@@ -10,12 +10,27 @@ pub fn affine(transform: usvg::Transform) -> Affine {
     Affine::new([sx, ky, kx, sy, tx, ty].map(f64::from))
 }
 
-fn narrowed(affine: Affine) -> Affine2 {
+pub fn narrowed(affine: Affine) -> Affine2 {
     Affine2::from_cols_array(&affine.as_coeffs().map(|part| part as f32))
 }
 
 fn pigment(colour: usvg::Color) -> Pigment {
     Pigment::Art([colour.red, colour.green, colour.blue])
+}
+
+/// One colour and opacity for a paint. A gradient gives the mean of its stops' colours.
+pub fn flat(paint: &usvg::Paint) -> ([u8; 3], f32) {
+    let srgb = |colour: usvg::Color| [colour.red, colour.green, colour.blue];
+    let stops = match paint {
+        usvg::Paint::Color(colour) => return (srgb(*colour), 1.0),
+        usvg::Paint::LinearGradient(gradient) => gradient.stops(),
+        usvg::Paint::RadialGradient(gradient) => gradient.stops(),
+        usvg::Paint::Pattern(_) => return ([128; 3], 1.0),
+    };
+    let mean = |channel: usize| {
+        stops.iter().map(|stop| usize::from(srgb(stop.color())[channel])).sum::<usize>() / stops.len().max(1)
+    };
+    ([0, 1, 2].map(|channel| mean(channel) as u8), stops.iter().map(|stop| stop.opacity().get()).fold(0.0, f32::max))
 }
 
 /// Converts a flat colour or a gradient. Returns `None` for a pattern.

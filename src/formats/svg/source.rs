@@ -27,9 +27,16 @@ pub fn text(path: &Path, bytes: &[u8]) -> Result<String> {
     plain_text(path, bytes)
 }
 
+/// The file's text up to the end of its root's opening tag, with that tag closed.
+pub fn root_alone(path: &Path, bytes: &[u8]) -> Result<String> {
+    let text = text(path, bytes)?;
+    let root = measure(path, &text)?;
+    Ok(format!("{}/>", text[..root.end].trim_end_matches(['>', '/'])))
+}
+
 fn plain_text(path: &Path, bytes: &[u8]) -> Result<String> {
-    if let Some(kind) = signature::describe(bytes) {
-        return Err(Error::input(path, format!("this is {kind}, not SVG; give its name the extension of its format")));
+    if let Some(cause) = signature::misread(path, bytes) {
+        return Err(Error::input(path, cause));
     }
     let padding = |byte: &u8| matches!(byte, 0 | 0xef | 0xbb | 0xbf | 0xfe | 0xff) || byte.is_ascii_whitespace();
     match bytes.iter().find(|byte| !padding(byte)) {
@@ -199,7 +206,7 @@ pub fn svg_name<'a>(node: Node<'a, '_>) -> Option<&'a str> {
 }
 
 /// A list of changes to the text that a document was parsed from. They must not overlap.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Edits(Vec<(Range<usize>, String)>);
 
 impl Edits {

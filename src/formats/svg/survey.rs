@@ -6,6 +6,7 @@ use std::path::Path;
 use usvg::roxmltree::{Document, Node, NodeId};
 
 use super::fonts::points_a_letter;
+use super::layers::is_frame_player;
 use super::source::{line_of, svg_name};
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::limits;
@@ -52,6 +53,12 @@ fn property<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
     let style = node.attribute("style").filter(|style| style.contains(name)).unwrap_or_default();
     let styled = super::css::declarations(style).filter(|own| own.name == name).last().map(|own| own.value);
     styled.or(node.attribute(name)).map(str::trim)
+}
+
+/// Whether an image is in another file.
+fn is_linked(node: Node) -> bool {
+    let link = node.attributes().find(|attribute| attribute.name() == "href").map(|link| link.value().trim());
+    link.is_some_and(|link| !link.starts_with('#') && !link.starts_with("data:"))
 }
 
 impl<'a, 'input> XmlCheck<'a, 'input> {
@@ -154,7 +161,9 @@ impl<'a, 'input> XmlCheck<'a, 'input> {
 
     fn note_undrawn(&mut self, node: Node, name: &str) {
         let cause = match name {
-            "image" => "<image> is left out: put the picture on a plane of its own",
+            "image" | "feImage" if is_linked(node) => {
+                "a linked image is left out: embed it in the SVG, or put it on a plane of its own"
+            }
             "foreignObject" if !node.parent().is_some_and(|parent| parent.has_tag_name("switch")) => {
                 "<foreignObject> is left out"
             }
@@ -165,8 +174,8 @@ impl<'a, 'input> XmlCheck<'a, 'input> {
             {
                 "<flowRoot> (flowed text) is left out: convert it to plain text"
             }
-            "animate" | "animateMotion" | "animateTransform" | "set" => {
-                "the file's own animation (<animate>, <set>) is ignored"
+            "animate" | "animateMotion" | "animateTransform" | "set" if !node.parent().is_some_and(is_frame_player) => {
+                "the file's own animation (SMIL: <animate>, <set>) is not played; save each frame as an SVG or a PNG"
             }
             "script" => "<script> is ignored",
             "meshgradient" | "meshGradient" => "a mesh gradient is left out",

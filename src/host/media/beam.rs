@@ -8,7 +8,7 @@ use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::cel::phosphor::DecayLaw;
 use crate::formats::ilda;
-use crate::formats::sound::{Decoder, Recording, SampleWindow};
+use crate::formats::sound::{Decoder, Recording, SampleWindow, Wiring};
 use crate::scene::{Signal, SignalSource};
 
 /// A trace this many full scales long is as bright as a drawn line. A circle that fills the screen is π long.
@@ -23,6 +23,8 @@ const AGES: usize = 64;
 /// The colour of a sound's trace, and the width of a signal's ink in the colour look, in full scales.
 const SOUND_INK: Vec3 = Vec3::new(0.3, 1.0, 0.45);
 const INK_WIDTH: f64 = 0.003;
+/// The steps in each channel of the colour of a laser's sound.
+const HUES: f32 = 32.0;
 /// A laser's ink is opaque from this brightness up. Its jumps are blanked, so only its faintest lines need to fade.
 const SOLID_LASER: f32 = 0.15;
 
@@ -41,7 +43,7 @@ pub struct SignalRequest {
 
 /// Draws a signal frame by frame. It keeps the part of a sound file that it last read, so the next frame reads on.
 #[derive(Default)]
-pub struct SignalRenderer(Option<SampleWindow>);
+pub struct SignalRenderer(Option<Box<SampleWindow>>);
 
 impl SignalRenderer {
     /// Draws the requested stretch of `signal`. This blocks while it reads the file.
@@ -66,24 +68,32 @@ impl SignalRenderer {
             SignalSource::Sound(recording) => (self.recorded(recording, request)?, recording.channels == 1),
             SignalSource::Live(live) => latest(live, request),
         };
+        let is_coloured = match &signal.feed {
+            SignalSource::Sound(recording) => recording.wiring != Wiring::Scope,
+            SignalSource::Live(live) => live.samples().is_coloured,
+            SignalSource::Laser(_) => true,
+        };
         let steps = (samples.len() + 1).saturating_sub(2 * MARGIN);
         let weights = if is_swept { [1.0; AGES] } else { weights_by_age(request) };
         let light = USUAL_LENGTH * 2.0 * half / steps as f32 * if is_swept { 0.5 } else { 1.0 };
         let tolerance = TOLERANCE_PX * px / half / signal.signal_settings.gain.unwrap_or(1.0) as f32;
         follow(&samples, tolerance, |at, step, share| {
-            trail.go(cel_from_signal.transform_point2(at), light * share * weights[step * AGES / steps], SOUND_INK);
+            let guns = samples[step + MARGIN].srgb;
+            // The hue is rounded, so that noise in the colour channels does not cut a line into pieces.
+            let ink = if is_coloured { (guns / guns.max_element().max(1e-6) * HUES).round() / HUES } else { SOUND_INK };
+            trail.go(cel_from_signal.transform_point2(at), light * share * weights[step * AGES / steps], ink);
         });
         let mut cel = trail.finish();
-        let solid = if let SignalSource::Laser(_) = signal.feed { SOLID_LASER } else { 1.0 };
+        let solid = if is_coloured { SOLID_LASER } else { 1.0 };
         cel.vector_paint = request.is_inked.then(|| inked(&cel, (INK_WIDTH * Signal::SPAN) as f32, solid).into());
         Ok(cel)
     }
 
     /// Reads a frame's samples, with the margin that the filter needs at each end. The file loops.
-    fn recorded(&mut self, recording: &Recording, request: &SignalRequest) -> Result<Vec<Vec3>> {
+    fn recorded(&mut self, recording: &Recording, request: &SignalRequest) -> Result<Vec<ScanPoint>> {
         let window = match &mut self.0 {
             Some(window) => window,
-            empty => empty.insert(SampleWindow::for_beam(Decoder::open(&recording.path)?)),
+            empty => empty.insert(SampleWindow::for_beam(Decoder::open(&recording.path)?).into()),
         };
         let (count, sweep) = counts(request, recording.rate, recording.channels == 1);
         let first = ((request.start_seconds * recording.rate).round() as i64).max(0) % recording.samples;
@@ -111,7 +121,7 @@ fn counts(request: &SignalRequest, rate: f64, is_mono: bool) -> (usize, Option<u
 }
 
 /// Mono is drawn against time, in one `sweep` of so many steps. Anything else is drawn as it is.
-fn as_shown(samples: Vec<Vec3>, sweep: Option<usize>) -> Vec<Vec3> {
+fn as_shown(samples: Vec<ScanPoint>, sweep: Option<usize>) -> Vec<ScanPoint> {
     match sweep {
         Some(steps) => swept(&samples, steps),
         None => samples,
@@ -119,7 +129,7 @@ fn as_shown(samples: Vec<Vec3>, sweep: Option<usize>) -> Vec<Vec3> {
 }
 
 /// The latest samples of a live input, and whether they are swept against time.
-fn latest(live: &LiveSignal, request: &SignalRequest) -> (Vec<Vec3>, bool) {
+fn latest(live: &LiveSignal, request: &SignalRequest) -> (Vec<ScanPoint>, bool) {
     let captured = live.samples();
     let (count, sweep) = counts(request, captured.rate, captured.is_mono);
     let samples = Vec::from_iter(

@@ -1,19 +1,20 @@
 //! Builds a plane's art keys and their hints.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::keys::When;
 use super::{ArtOptions, SceneBuilder};
 use crate::animate::inbetween::{Hint, Method};
-use crate::cel::error::Result;
+use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Repeat, Timing};
-use crate::formats::svg::SvgPart;
+use crate::formats::ArtPart;
 use crate::scene::art::{Arrange, Medium};
 use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
 use crate::scene::setting::Spanned;
 use crate::scene::values::EaseName;
-use crate::scene::{Art, OwnHiding, SignalSettings};
+use crate::scene::{Art, FirstKey, OwnHiding, SignalSettings};
 
 impl SceneBuilder<'_> {
     /// The timing of the plane's art keys, and each key's index into the scene's art.
@@ -67,9 +68,24 @@ impl SceneBuilder<'_> {
             indexing: self.indexing(table)?,
             rate: signal_settings.rate.map(f64::to_bits),
             signal: format!("{signal_settings:?}"),
+            first: None,
         };
-        let art =
-            table.key.iter().map(|key| self.art_key(key, &options, signal_settings)).collect::<Result<Vec<_>>>()?;
+        let first = table.key.iter().find(|key| key.art.is_some());
+        let name_of = |key: &ArtKey| {
+            // The pages of a scanned document are separate sheets, and the layers of any other file share one.
+            Some(format!(
+                "{} {:?}",
+                key.art.as_ref()?.get_ref(),
+                key.layer.as_ref().filter(|_| options.is_scan).map(|own| &own.get_ref().0)
+            ))
+        };
+        let (mut art, mut first_key) = (Vec::<Option<usize>>::new(), None);
+        for key in &table.key {
+            let first = first.and_then(name_of).filter(|first| name_of(key).is_some_and(|own| own != *first));
+            let measure = || self.library.first_key(&self.art[art.iter().find_map(|id| *id)?]);
+            let first_key = first.as_ref().and_then(|_| first_key.get_or_insert_with(measure).clone());
+            art.push(self.art_key(key, &ArtOptions { first, ..options.clone() }, signal_settings, first_key)?);
+        }
         self.track("art", &whens, art)
     }
 
@@ -112,12 +128,13 @@ impl SceneBuilder<'_> {
         key: &ArtKey,
         options: &ArtOptions,
         signal_settings: SignalSettings,
+        first_key: Option<Arc<FirstKey>>,
     ) -> Result<Option<usize>> {
         let Some(name) = &key.art else {
             let sets_nothing = key.seeds.is_empty() || key.layer.is_some();
             return if sets_nothing { Err(self.refuse(&key.frame, "this key needs \"art\"")) } else { Ok(None) };
         };
-        let part = key.layer.as_ref().map_or(SvgPart::Whole, |layer| layer.get_ref().0.clone());
+        let part = key.layer.as_ref().map_or(ArtPart::Whole, |layer| layer.get_ref().0.clone());
         let identity = (name.get_ref().clone(), part.clone(), options.clone());
         if let Some(&id) = self.art_ids.get(&identity) {
             return Ok(Some(id));
@@ -125,19 +142,25 @@ impl SceneBuilder<'_> {
         let source = self.library.locate(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
         let line = self.lines.at(key.layer.as_ref().map_or(name.span(), Spanned::span).start);
         self.art_ids.insert(identity, self.art.len());
-        let mut art = self.library.open_art(source, options.rate.map(f64::from_bits), self.fps, self.size)?;
-        if let Some(layer) = key.layer.as_ref().filter(|_| !art.is_drawing()) {
-            return Err(self.refuse(layer, "only an SVG has layers"));
+        let opened = self.library.open_art(source, &part, options.rate.map(f64::from_bits), self.fps, self.size);
+        let mut art = opened.map_err(|error| match (error, &key.layer) {
+            (Error::Input(report), Some(layer)) => {
+                self.refuse(layer, format_args!("in {}, {}", report.file.display(), report.cause))
+            }
+            (error, _) => error,
+        })?;
+        if let Some(layer) = key.layer.as_ref().filter(|_| art.medium.is_redrawn() || art.files().nth(1).is_some()) {
+            return Err(self.refuse(layer, "only an SVG, a PSD or an OpenRaster file has layers"));
         }
         art.adjust_signal(signal_settings, self.fps);
         if options.is_scan {
             art = art.scanned().map_err(|cause| self.refuse(name, cause))?;
         }
+        first_key.iter().for_each(|first_key| art.follow(first_key));
         if let Medium::Pictures(pictures) = &mut art.medium {
             (pictures.indexing, pictures.is_tiled) = (options.indexing.clone(), options.is_tiled);
         }
         self.art.push(Art {
-            part,
             crop: options.crop,
             hides_own: options.hides_own,
             named_at: Some((self.path.clone(), line)),

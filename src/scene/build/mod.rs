@@ -30,7 +30,7 @@ use super::{Art, ArtSource, Palette, Scene, Sound, footage_frames};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::painting::Indexing;
-use crate::formats::svg::SvgPart;
+use crate::formats::ArtPart;
 use crate::formats::text::Lines;
 
 const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
@@ -68,6 +68,8 @@ struct ArtOptions {
     rate: Option<u64>,
     /// The signal settings, as debug text so that they can be hashed.
     signal: String,
+    /// The name of the plane's first art, for a key that has other art.
+    first: Option<String>,
 }
 
 struct SceneBuilder<'a> {
@@ -79,7 +81,7 @@ struct SceneBuilder<'a> {
     size: [u32; 2],
     palette: Palette,
     art: Vec<Art>,
-    art_ids: HashMap<(String, SvgPart, ArtOptions), usize>,
+    art_ids: HashMap<(String, ArtPart, ArtOptions), usize>,
     last_key: f64,
 }
 

@@ -114,3 +114,23 @@ fn a_cut_off_file_plays_what_it_has_and_a_bad_one_names_the_byte() {
         folder.run("check a.ild").fails(1, &[&["a.ild"], words].concat());
     }
 }
+
+#[test]
+fn a_withdrawn_table_of_colours_colours_the_next_frame_in_either_of_its_layouts() {
+    let (folder, colours) = (Folder::new(), vec![vec![0, 0, 255]; 4]);
+    let draft = [&b"ILDA\0\0\0\x03\0\0\0\x10\0\0\0\x04"[..], &colours.concat()].concat();
+    for table in [section(3, &colours), draft] {
+        folder.write("a.ild", [frame(0, 0), table, frame(0, 0), frame(0, 0)].concat());
+        assert_eq!([0, 1, 2].map(|number| shown(&folder, number)[0].1[2]), [0.0, 1.0, 0.0]);
+    }
+}
+
+#[test]
+fn every_picture_of_a_cycle_is_shown_though_their_counts_are_equal() {
+    let folder = Folder::new();
+    let picture = |y: i16| {
+        section(1, &Vec::from_iter((0..300_i16).map(|x| [(50 * x).to_be_bytes(), y.to_be_bytes(), [0; 2]].concat())))
+    };
+    folder.write("a.ild", [0, 8192, 16384].map(picture).concat());
+    (0..3).for_each(|number| assert_at(shown(&folder, number)[0].0, [0.0, f64::from(number) / 4.0], 1e-2));
+}

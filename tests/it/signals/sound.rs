@@ -185,3 +185,26 @@ fn a_cut_off_file_plays_what_it_has_and_a_bad_one_is_refused() {
         folder.run(command).fails(1, &["nan.wav", "sample 4001", "0.500 s", "not a number"]);
     }
 }
+
+#[test]
+fn a_lasers_sound_has_its_colours_in_either_polarity() {
+    let folder = Folder::new();
+    // The circle is red on its right, and green above and blue below on its left.
+    let (right, above) = ("gt(cos(2*PI*240*t),0)", "gt(sin(2*PI*240*t),0)");
+    let guns = [right.into(), format!("(1-{right})*{above}"), format!("(1-{right})*(1-{above})")];
+    let channels = Vec::from_iter(CIRCLE.split('|').map(String::from).chain(guns).chain(["1".into()]));
+    for (count, sign) in [(5, 1), (6, 1), (6, -1)] {
+        let signal =
+            Vec::from_iter(channels[..count].iter().map(|level| format!("{sign}*{}", level.replace(',', "\\,"))));
+        let name = format!("{count}{sign}.wav");
+        folder.synthesise(&signal.join("|"), 48_000, 0.2, &name);
+        let (scene, mut seen) = (folder.bare(&name), [0; 3]);
+        for piece in lines(&scene, 1).iter().filter(|piece| piece.points.len() > 9) {
+            let at = scaled(piece.points[piece.points.len() / 2]);
+            let gun = if at.x > 0.0 { 0 } else { 1 + usize::from(at.y < 0.0) };
+            assert_eq!(piece.srgb, glam::Vec3::AXES[gun], "{name} at {at}");
+            seen[gun] += 1;
+        }
+        assert!(!seen.contains(&0) && scene.tube.phosphor.name == "P22", "{name}: {seen:?}");
+    }
+}

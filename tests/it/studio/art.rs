@@ -172,3 +172,15 @@ fn tied_paint_and_ink_follow_their_entries_whatever_those_start_as() {
         assert!(is_near(still.at(100, 50), sun.map(|code| code / 2), 3), "{:?}", still.at(100, 50));
     }
 }
+
+#[test]
+fn a_drawing_with_effects_looks_the_same_once_it_has_been_edited_and_saved() {
+    use crate::svg_effects::{effects, in_colour, unlike};
+    let folder = Folder::new();
+    for body in effects() {
+        let sketch = read(&folder, &page(&body));
+        folder.write("saved.svg", sketch.contents());
+        assert!(unlike(&in_colour(&folder, "read.svg"), &in_colour(&folder, "saved.svg")) < 0.003, "{body}");
+        assert!(length(&read(&folder, &sketch.contents())) >= 0.99 * length(&sketch), "{body}");
+    }
+}

@@ -11,9 +11,11 @@ use kurbo::{Cap, Point, Shape as _};
 use super::bindings::{BindingsBuilder, PaintBindings, PosedPaint, Ring};
 use crate::animate::inbetween::geometry::TweenGeometry;
 use crate::animate::opaquing::{PaintLayer, Region, layers};
-use crate::cel::drawing::{Drawing, Nib, Outline, Paint, PaintExtent, Shape, ShapeGroup, ShapeKind, Stroke};
+use crate::cel::drawing::{
+    Drawing, Nib, Outline, Paint, PaintExtent, Shape, ShapeGroup, ShapeKind, Stroke, picture_px_each, rasterise,
+};
 
-/// A gradient follows about this many of its shape's points.
+/// A gradient or a picture follows about this many of its shape's points.
 const ANCHORS: usize = 16;
 /// Fills whose sRGB codes differ by less than this count as the same colour, as two scans of one ink should.
 const LIKE_CODES: u8 = 24;
@@ -225,6 +227,8 @@ impl KeyPaint {
         let cel_from_art = Affine2::from_translation(Vec2::new(-own.origin.x as f32, -own.origin.y as f32));
         let other_fills: HashSet<_> =
             other.drawing.strokes.iter().filter_map(|stroke| Some(stroke.style.fill?.srgb)).collect();
+        let has_pictures =
+            other.drawing.shapes.iter().flatten().any(|shape| matches!(shape.tool, ShapeKind::Picture { .. }));
         let mut items = Vec::new();
         let fresh = own.fresh.iter().filter(|region| builder.bound_points.region(region) > NEW_REGION);
         let regions: Vec<_> = own.regions.iter().chain(fresh).cloned().collect();
@@ -258,8 +262,9 @@ impl KeyPaint {
                     continue;
                 }
             };
-            let (group, strokes) =
-                (builder.group(&shape.group), builder.strokes.get(&shape.number).cloned().unwrap_or_default());
+            let last = if let ShapeKind::Picture { last, .. } = shape.tool { last } else { shape.number };
+            let strokes = (shape.number..=last).filter_map(|number| builder.strokes.get(&number)).flatten();
+            let (strokes, group) = (Vec::from_iter(strokes.copied()), builder.group(&shape.group));
             let (paint, &Shape { opacity, is_cropped, .. }) = (shape.paint.moved(cel_from_art), &**shape);
             let item = |figure, tool| PaintItem {
                 figure,
@@ -286,13 +291,16 @@ impl KeyPaint {
                 ShapeKind::Ink(nib) if !inked.is_empty() && (!is_clipped || is_whole()) => nib,
                 tool => {
                     // A fill whose outline has no partner goes when that does. Otherwise, if the other key has a fill
-                    // of a similar colour, that takes over half way.
+                    // of a similar colour, that takes over half way. So does one picture from another.
                     let fill = strokes.first().and_then(|&stroke| own.drawing.strokes[stroke].style.fill);
                     let is_like = |srgb: &[u8; 3]| {
                         fill.is_some_and(|fill| (0..3).all(|part| fill.srgb[part].abs_diff(srgb[part]) < LIKE_CODES))
                     };
-                    let lifetime =
-                        builder.bound_points.lifetime(&strokes).or(other_fills.iter().any(is_like).then_some(0.5));
+                    let has_successor = match tool {
+                        ShapeKind::Picture { .. } => has_pictures,
+                        _ => other_fills.iter().any(is_like),
+                    };
+                    let lifetime = builder.bound_points.lifetime(&strokes).or(has_successor.then_some(0.5));
                     let hosts = if strokes.is_empty() { builder.strokes_in(shape.group.as_deref()) } else { strokes };
                     let figure = ItemGeometry::Rings(builder.rings(&shape.outlines, &hosts));
                     items.push(PaintItem {
@@ -309,6 +317,7 @@ impl KeyPaint {
                 items.push(item(figure, ShapeKind::Ink(Nib { caps, ..nib })));
             }
         }
+        rasterise(items.iter_mut().map(|item| &mut item.paint), picture_px_each(&*shapes, tolerance));
         let bindings = builder.bound_points.finish();
         let posed = bindings.pose(tween.pose_at(key));
         for item in items.iter_mut().filter(|item| !matches!(item.paint, Paint::Flat(_))) {

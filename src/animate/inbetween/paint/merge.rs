@@ -87,7 +87,8 @@ impl PaintMatcher<'_> {
                 a.pigment == b.pigment && a.above.is_some() == b.above.is_some()
             }
             (ItemGeometry::Rings(_), ItemGeometry::Rings(_)) => {
-                a.tool == b.tool || matches!((a.tool, b.tool), (ShapeKind::Ink(_), ShapeKind::Ink(_)))
+                use ShapeKind::{Ink, Picture};
+                a.tool == b.tool || matches!((a.tool, b.tool), (Ink(_), Ink(_)) | (Picture { .. }, Picture { .. }))
             }
             (ItemGeometry::Stretch { .. }, ItemGeometry::Stretch { .. }) => true,
             _ => false,

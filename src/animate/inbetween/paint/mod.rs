@@ -15,7 +15,7 @@ pub use items::PaintedKey;
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Mat2, Vec2};
 use kurbo::{Point, Rect};
 
 use super::gaps::HiddenStretches;
@@ -93,6 +93,22 @@ fn motion(then: &[Vec2], now: &[Vec2]) -> Affine2 {
     Affine2::from_cols(turn, turn.perp(), shift)
 }
 
+/// The affine transform that best takes the points `then` to the points `now`, so that a picture squashes with its lines.
+/// Across points that lie along one line, it is the similarity transform.
+fn stretching(then: &[Vec2], now: &[Vec2]) -> Affine2 {
+    // The weight of the similarity transform, as a share of the points' spread.
+    const STIFFNESS: f32 = 1e-3;
+    let [from, to] = [then, now].map(|points| points.iter().sum::<Vec2>() / points.len() as f32);
+    let moment = |points: &[Vec2], mean: Vec2| -> Mat2 {
+        let outer = |(a, b): (Vec2, Vec2)| Mat2::from_cols(b * a.x, b * a.y);
+        then.iter().zip(points).map(|(&a, &b)| (a - from, b - mean)).map(outer).sum()
+    };
+    let (similar, spread) = (motion(then, now), moment(then, from));
+    let prior = STIFFNESS * (spread.x_axis.x + spread.y_axis.y);
+    let matrix = (moment(now, to) + similar.matrix2 * prior) * (spread + Mat2::IDENTITY * prior).inverse();
+    if matrix.determinant() > 1e-6 { Affine2::from_mat2_translation(matrix, to - matrix * from) } else { similar }
+}
+
 impl PaintTween {
     pub fn new(tween: &TweenGeometry, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
         let sides = [0, 1].map(|key| KeyPaint::new(tween, key, keys, extent, tolerance));
@@ -112,7 +128,13 @@ impl PaintTween {
 
     /// Roughly the memory it takes, for cache budgets.
     pub fn bytes(&self) -> usize {
-        self.sides.iter().map(|side| side.bindings.bytes() + size_of_val(&side.items[..])).sum()
+        let pictures = self.sides.iter().flat_map(|side| &side.items).flat_map(|item| item.paint.pictures());
+        let pixels: HashMap<_, _> = pictures
+            .flat_map(|picture| &picture.pixels)
+            .map(|own| (own.texels.as_ptr(), size_of_val(&own.texels[..])))
+            .collect();
+        let sides = self.sides.iter().map(|side| side.bindings.bytes() + size_of_val(&side.items[..]));
+        sides.chain(pixels.into_values()).sum()
     }
 
     /// The index of a key's group in the [`VectorPaint`] of a frame.
@@ -165,7 +187,17 @@ impl PaintTween {
                 None => presence(key, progress, is_solid).powf(own.dissolve_power),
             };
             let (mut group, is_cropped) = (self.group(key, own.group), first.is_cropped || second.is_cropped);
+            let paints = ends.map(|(key, item)| {
+                let now = || item.figure.anchors(&posed[key], points);
+                match item.paint {
+                    Paint::Flat(_) => item.paint.clone(),
+                    Paint::Pictured(_) => item.paint.moved(stretching(&item.anchors, &now())),
+                    _ => item.paint.moved(motion(&item.anchors, &now())),
+                }
+            });
+            let paint = if twin.is_some() { Paint::between(paints, progress) } else { paints[0].clone() };
             let (role, area) = match (&own.figure, first.tool, second.tool) {
+                (_, ShapeKind::Picture { .. }, _) => (MarkRole::Fill, vector_paint.area_of_pictures(&paint)),
                 (ItemGeometry::Region(region), ..) => {
                     let traced = region.trace(|stroke| posed[key].course(stroke), self.tolerance);
                     // A region with no twin ends when it turns inside out, since it would then cover its neighbours.
@@ -205,11 +237,6 @@ impl PaintTween {
             if area.polygons.is_empty() {
                 continue;
             }
-            let paints = ends.map(|(key, item)| match item.paint {
-                Paint::Flat(_) => item.paint.clone(),
-                _ => item.paint.moved(motion(&item.anchors, &item.figure.anchors(&posed[key], points))),
-            });
-            let paint = if twin.is_some() { Paint::between(paints, progress) } else { paints[0].clone() };
             vector_paint.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
         }
         vector_paint

@@ -8,19 +8,21 @@
 //! Lines are hidden against the depths at their own pixels, so that every output of lines gets the result. Exact
 //! hidden-line removal would cost more with each crossing of two edges.
 
+mod cut_outs;
 mod edges;
 mod mesh;
 mod spray;
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec2, IVec2, Vec3};
+use glam::{Affine3A, DVec2, IVec2, Mat3, Vec3};
 use kurbo::Rect;
 
 use super::Model;
 use crate::cel::drawing::{Cel, Line, Mark, MarkRole, Nib, Paint, PaintExtent, Pen, Pigment, PlacedImage, VectorPaint};
 use crate::cel::model::{Depths, Mesh, PixelProjection, ViewedModel};
 use crate::cel::painting::Painting;
+use cut_outs::CutOuts;
 use edges::MeshEdges;
 pub use spray::spray;
 
@@ -94,12 +96,14 @@ pub struct PreparedModel {
     /// The edges of each surface.
     edges: Vec<MeshEdges>,
     mesh: Arc<Mesh>,
+    cut_outs: CutOuts,
 }
 
 impl PreparedModel {
     pub fn new(model: Model) -> Self {
         let edges = model.surfaces.iter().map(MeshEdges::new).collect();
-        Self { mesh: mesh::of_surfaces(&model.surfaces).into(), model, edges }
+        let mesh = mesh::of_surfaces(&model.surfaces);
+        Self { cut_outs: CutOuts::new(&mesh), mesh: mesh.into(), model, edges }
     }
 
     /// Roughly the memory it takes, for cache budgets.
@@ -123,7 +127,18 @@ impl PreparedModel {
             first += points.len() as u32;
         }
         let mesh = if is_solid { self.mesh.clone() } else { Arc::default() };
-        let viewed = ViewedModel { normals, ..ViewedModel::new(mesh, pose.concat(), lens) };
+        let mut points = pose.concat();
+        if is_solid {
+            lines = lines.into_iter().flat_map(|line| self.cut_outs.left_of(line)).collect();
+        }
+        // In colour a cut-out has its own edge, and ink round every leaf would bury it.
+        for outline in self.cut_outs.outlines.iter().filter(|_| is_solid && camera.extent != Some(PaintExtent::Whole)) {
+            lines.push((points.len() as u32..).take(outline.len()).collect());
+            for (corners, weights) in outline {
+                points.push(Mat3::from_cols_array_2d(&corners.map(|corner| points[corner as usize].into())) * *weights);
+            }
+        }
+        let viewed = ViewedModel { normals, ..ViewedModel::new(mesh, points, lens) };
         let depths = Depths::along(&viewed, &lines);
         for piece in lines.iter().flat_map(|line| depths.without_hidden_lines(line)) {
             cel.points.extend(piece.iter().map(|&pixel| lens.on_page(pixel)));

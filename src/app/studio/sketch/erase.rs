@@ -6,7 +6,7 @@ use i_overlay::float::single::SingleFloatOverlay;
 use kurbo::{BezPath, Line, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect, Shape as _, Vec2};
 
 use super::{Sketch, SketchItem, goes_on};
-use crate::cel::drawing::{Outline, Shape, ShapeKind, Stroke};
+use crate::cel::drawing::{Outline, Shape, ShapeGroup, ShapeKind, Stroke};
 
 /// The area that one straight move of the eraser covers: everything within `radius` of `line`.
 struct EraserStroke {
@@ -98,6 +98,19 @@ impl EraserStroke {
         left.into_iter().flatten().map(|points| Outline { curve: ring(points), closed: true }).collect()
     }
 
+    /// A picture with the eraser's stroke taken out of its clip. It is given a clip if it has none.
+    fn clipped(&self, shape: &Shape) -> Shape {
+        let (parent, opacity, (outlines, even_odd)) = match shape.group.as_deref() {
+            Some(ShapeGroup { parent, opacity, clip: Some(clip) }) => (parent.clone(), *opacity, clip.clone()),
+            _ => {
+                let curve = shape.reach().unwrap_or_default().to_path(1.0);
+                (shape.group.clone(), 1.0, (vec![Outline { curve, closed: true }], false))
+            }
+        };
+        let group = ShapeGroup { parent, opacity, clip: Some((self.bite(&outlines, even_odd), even_odd)) };
+        Shape { group: Some(group.into()), ..shape.clone() }
+    }
+
     /// What is left of an item, or `None` if the eraser does not touch it.
     fn erase(&self, figure: &SketchItem) -> Option<Vec<SketchItem>> {
         figure.bounds().filter(|bounds| bounds.overlaps(self.bounds()))?;
@@ -107,6 +120,12 @@ impl EraserStroke {
             let is_inside = || SketchItem([shape.clone()].into()).is_at(self.line.p1, 0.0);
             let is_hit =
                 cuts.iter().any(Option::is_some) || matches!(shape.tool, ShapeKind::Fill { .. }) && is_inside();
+            if let ShapeKind::Picture { .. } = shape.tool {
+                let is_hit = is_hit || is_inside();
+                is_touched |= is_hit;
+                shapes.push(if is_hit { self.clipped(shape) } else { shape.clone() });
+                continue;
+            }
             let outlines = match shape.tool {
                 ShapeKind::Fill { even_odd } if is_hit => self.bite(&shape.outlines, even_odd),
                 _ => cuts

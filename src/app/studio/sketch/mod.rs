@@ -11,7 +11,9 @@ use glam::Affine2;
 use kurbo::{Affine, BezPath, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect, Shape as _, Vec2};
 
 use super::document::next_serial;
-use crate::cel::drawing::{Drawing, Nib, Outline, Paint, Pigment, Shape, ShapeGroup, ShapeKind, box_round};
+use crate::cel::drawing::{
+    Drawing, Nib, Outline, PageMeasure, PageUnit, Paint, Pigment, Shape, ShapeGroup, ShapeKind, box_round,
+};
 use crate::scene::Unsaved;
 pub use pen::PenSmoother;
 
@@ -23,6 +25,7 @@ pub struct SketchItem(pub Arc<[Shape]>);
 #[derive(Debug)]
 pub struct Sketch {
     pub page: Rect,
+    pub unit: PageUnit,
     /// The items, in the order in which they are painted.
     pub figures: Vec<SketchItem>,
     serial: u64,
@@ -125,7 +128,12 @@ impl SketchItem {
         let reach = reach + self.0.iter().map(width).fold(0.0, f64::max) / 2.0;
         let is_inside = |shape: &Shape| {
             let winding = || shape.outlines.iter().map(|outline| outline.curve.winding(at)).sum::<i32>();
-            matches!(shape.tool, ShapeKind::Fill { even_odd } if if even_odd { winding() % 2 != 0 } else { winding() != 0 })
+            match shape.tool {
+                ShapeKind::Fill { even_odd: true } => winding() % 2 != 0,
+                ShapeKind::Picture { .. } if shape.may_hide() => shape.reach().is_some_and(|reach| reach.contains(at)),
+                ShapeKind::Fill { .. } | ShapeKind::Picture { .. } => winding() != 0,
+                ShapeKind::Ink(_) => false,
+            }
         };
         self.bounds().is_some_and(|bounds| bounds.inflate(reach, reach).contains(at))
             && (self.0.iter().any(is_inside) || self.nearest(at).is_some_and(|near| near.distance(at) <= reach))
@@ -185,7 +193,12 @@ impl SketchItem {
 
 impl Sketch {
     pub fn new(page: Rect, figures: Vec<SketchItem>) -> Self {
-        Self { page, figures, serial: next_serial() }
+        Self { page, unit: PageUnit::Unknown, figures, serial: next_serial() }
+    }
+
+    /// A sketch of other items on the same page.
+    fn of_items(&self, figures: impl Iterator<Item = SketchItem>) -> Self {
+        Self { unit: self.unit, ..Self::new(self.page, figures.collect()) }
     }
 
     pub fn blank([width, height]: [u32; 2]) -> Self {
@@ -196,19 +209,19 @@ impl Sketch {
     pub fn of(drawing: &Drawing) -> Self {
         let shapes = drawing.shapes();
         let figures = shapes.chunk_by(|shape, next| shape.number == next.number || goes_on(shape, next));
-        Self::new(drawing.page, figures.map(|shapes| SketchItem(shapes.into())).collect())
+        Self {
+            unit: drawing.unit,
+            ..Self::new(drawing.page, figures.map(|shapes| SketchItem(shapes.into())).collect())
+        }
     }
 
     pub fn with(&self, more: impl IntoIterator<Item = SketchItem>) -> Self {
-        Self::new(self.page, self.figures.iter().cloned().chain(more).collect())
+        self.of_items(self.figures.iter().cloned().chain(more))
     }
 
     /// A copy in which each item is replaced by the items that `change` returns for it and its index.
     pub fn changed<F: IntoIterator<Item = SketchItem>>(&self, change: impl Fn(usize, &SketchItem) -> F) -> Self {
-        Self::new(
-            self.page,
-            self.figures.iter().enumerate().flat_map(|(index, figure)| change(index, figure)).collect(),
-        )
+        self.of_items(self.figures.iter().enumerate().flat_map(|(index, figure)| change(index, figure)))
     }
 
     /// The index of the topmost item within `reach` of a point.
@@ -230,5 +243,9 @@ impl Unsaved<String> for Sketch {
 
     fn contents(&self) -> String {
         svg::write(self)
+    }
+
+    fn measure(&self) -> Option<PageMeasure> {
+        Some(PageMeasure { size: self.page.size(), unit: self.unit })
     }
 }

@@ -1,13 +1,22 @@
-//! Writes a sketch as an ordinary SVG file, with any gradients, clips and translucent groups that it came with.
+//! Writes a sketch as an ordinary SVG file, with any gradients, pictures, clips and translucent groups that it came with.
 
 use std::fmt::{Result, Write};
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::UVec2;
 use kurbo::{Affine, Cap, Join, PathEl, Point};
 
 use super::Sketch;
 use crate::cel::colour::hex;
-use crate::cel::drawing::{Outline, Paint, Pigment, Shape, ShapeGroup, ShapeKind, Spread};
+use crate::cel::drawing::{
+    Outline, PageUnit, Paint, Picture, Pigment, Shape, ShapeGroup, ShapeKind, Spread, TOLERANCE_PX, picture_px_each,
+};
+use crate::formats::svg::PX_AN_INCH;
+use crate::formats::{image, png};
+
+/// Pictures are written as finely as if the page's longer side had this many pixels.
+const PAGE_PX: f64 = 2048.0;
 
 #[derive(Default)]
 struct Writer {
@@ -15,6 +24,10 @@ struct Writer {
     /// The groups whose tags are still open, outermost first.
     open: Vec<Arc<ShapeGroup>>,
     ids: usize,
+    /// The pixels for each unit of the page with which pictures are written.
+    px_each: f64,
+    /// The `href` of each pattern's picture so far, with the picture unmoved.
+    tiles: Vec<(Picture, String)>,
 }
 
 fn colour(pigment: Pigment) -> String {
@@ -48,7 +61,59 @@ fn data(outlines: &[Outline], path_from_art: Affine) -> String {
     data
 }
 
+/// The attributes that embed a picture as a PNG image, with one unit for each pixel.
+fn embedded(picture: &Picture, size: UVec2) -> String {
+    let (mut pixels, mut bytes) = (picture.draw(size), Vec::new());
+    image::straighten(&mut pixels);
+    // Writing to memory cannot fail.
+    let _ = png::write(&mut bytes, size.into(), pixels, true, None);
+    format!(r#"width="{}" height="{}" href="data:image/png;base64,{}""#, size.x, size.y, BASE64_STANDARD.encode(bytes))
+}
+
+/// The transform to the page from the pixels of a picture that is drawn at `size`.
+fn art_from_pixel(picture: &Picture, size: UVec2) -> Affine {
+    Affine::new(picture.cel_from_window().to_cols_array().map(f64::from))
+        * Affine::scale_non_uniform(f64::from(size.x).recip(), f64::from(size.y).recip())
+}
+
 impl Writer {
+    /// Writes a picture as a filter of the lines that carry it, so that it is read back with those lines.
+    fn picture(&mut self, shape: &Shape, picture: &Picture, is_shadow: bool) -> Result {
+        self.enter(shape.group.as_ref())?;
+        let (id, size) = (self.id(), picture.size_at(self.px_each));
+        let region = format!(r#"filterUnits="userSpaceOnUse" x="0" y="0" width="{}" height="{}""#, size.x, size.y);
+        write!(self.text, r#"<filter id="{id}" {region} color-interpolation-filters="sRGB">"#)?;
+        writeln!(self.text, r#"<feImage x="0" y="0" {}/></filter>"#, embedded(picture, size))?;
+        let placed = art_from_pixel(picture, size);
+        // A shadow's lines are written with their own paint.
+        let lines = if is_shadow { String::new() } else { data(&shape.outlines, placed.inverse()) };
+        write!(self.text, r#"<g transform="matrix({})" opacity="{}" "#, list(placed.as_coeffs()), shape.opacity)?;
+        writeln!(self.text, r#"filter="url(#{id})"><path d="{lines}" stroke="black"/></g>"#)
+    }
+
+    /// Writes a pattern, and returns the value of an attribute that paints with it. Patterns of one tile share its image.
+    fn pattern(&mut self, picture: &Picture, path_from_art: Affine) -> std::result::Result<String, std::fmt::Error> {
+        let (size, mut unmoved) = (picture.size_at(self.px_each), picture.clone());
+        unmoved.cel_from_own = glam::Affine2::from_scale(size.as_vec2());
+        let tile = match self.tiles.iter().find(|(known, _)| *known == unmoved) {
+            Some((_, id)) => id.clone(),
+            None => {
+                let id = self.id();
+                writeln!(self.text, r#"<defs><image id="{id}" {}/></defs>"#, embedded(picture, size))?;
+                self.tiles.push((unmoved, id.clone()));
+                id
+            }
+        };
+        let (id, matrix) = (self.id(), list((path_from_art * art_from_pixel(picture, size)).as_coeffs()));
+        write!(
+            self.text,
+            r#"<pattern id="{id}" patternUnits="userSpaceOnUse" width="{}" height="{}" "#,
+            size.x, size.y
+        )?;
+        writeln!(self.text, r##"patternTransform="matrix({matrix})"><use href="#{tile}"/></pattern>"##)?;
+        Ok(format!("url(#{id})"))
+    }
+
     fn id(&mut self) -> String {
         self.ids += 1;
         format!("n{}", self.ids)
@@ -75,6 +140,9 @@ impl Writer {
 
     /// The value of a `fill` or `stroke` attribute for a paint. A gradient's definition is written out first.
     fn paint(&mut self, paint: &Paint, path_from_art: Affine) -> std::result::Result<String, std::fmt::Error> {
+        if let Paint::Pictured(picture) = paint {
+            return self.pattern(picture, path_from_art);
+        }
         let Some(gradient) = paint.gradient() else {
             return Ok(if let Paint::Flat(tone) = paint { colour(tone.pigments[0]) } else { "none".into() });
         };
@@ -109,6 +177,9 @@ impl Writer {
 
     /// Writes one `<path>`, for a single shape or for a fill together with the ink on its outline.
     fn path(&mut self, shapes: &[Shape]) -> Result {
+        if let (ShapeKind::Picture { is_shadow, .. }, Paint::Pictured(picture)) = (shapes[0].tool, &shapes[0].paint) {
+            return self.picture(&shapes[0], picture, is_shadow);
+        }
         self.enter(shapes[0].group.as_ref())?;
         let nib = shapes.iter().find_map(|shape| if let ShapeKind::Ink(nib) = shape.tool { Some(nib) } else { None });
         let slant = nib.map(|nib| nib.slant).filter(|slant| !slant.abs_diff_eq(glam::Mat2::IDENTITY, 1e-4));
@@ -124,6 +195,7 @@ impl Writer {
             let (paint, opacity) =
                 (self.paint(&shape.paint, path_from_art)?, (shape.opacity < 1.0).then(|| shape.opacity.to_string()));
             match shape.tool {
+                ShapeKind::Picture { .. } => {}
                 ShapeKind::Fill { even_odd } => {
                     say("fill", Some(paint));
                     say("fill-opacity", opacity);
@@ -145,15 +217,26 @@ impl Writer {
         writeln!(self.text, r#"<path d="{}"{style}/>"#, data(&shapes[0].outlines, path_from_art))
     }
 
-    fn sketch(&mut self, Sketch { page, figures, .. }: &Sketch) -> Result {
+    fn sketch(&mut self, Sketch { page, unit, figures, .. }: &Sketch) -> Result {
         let view = list([page.x0, page.y0, page.width(), page.height()]);
         write!(self.text, r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}" "#)?;
+        let stated = match *unit {
+            PageUnit::Physical(inches) => Some((page.size() * inches, "in")),
+            PageUnit::Nominal(inches) => Some((page.size() * inches * PX_AN_INCH, "")),
+            PageUnit::Unknown => None,
+        };
+        if let Some((size, unit)) = stated {
+            write!(self.text, r#"width="{}{unit}" height="{}{unit}" "#, size.width as f32, size.height as f32)?;
+        }
+        let shapes = figures.iter().flat_map(|figure| &*figure.0);
+        self.px_each = picture_px_each(shapes, TOLERANCE_PX * page.size().max_side() / PAGE_PX);
         writeln!(self.text, r#"fill="none" stroke-linecap="round" stroke-linejoin="round">"#)?;
         let is_ink = |shape: &Shape| matches!(shape.tool, ShapeKind::Ink(_));
+        let is_picture = |shape: &Shape| matches!(shape.tool, ShapeKind::Picture { .. });
         for figure in figures {
             figure
                 .0
-                .chunk_by(|a, b| is_ink(a) != is_ink(b) && a.outlines == b.outlines)
+                .chunk_by(|a, b| is_ink(a) != is_ink(b) && a.outlines == b.outlines && !is_picture(a) && !is_picture(b))
                 .try_for_each(|shapes| self.path(shapes))?;
         }
         self.enter(None)?;

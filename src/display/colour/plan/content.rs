@@ -151,7 +151,8 @@ impl<'a> PlaneContent<'a> {
                 &tree.vector_paint
             }
         };
-        let (paints, has_gradients) = pool.paints(gpu, self.index, vector_paint, self.style, display_list);
+        let (paints, has_gradients, texels) = pool.paints(gpu, self.index, vector_paint, self.style, display_list);
+        (variant.has_pictures, bindings.texels) = (texels.is_some(), texels);
         (variant.has_gradients, variant.is_on_paper, bindings.paints) =
             (has_gradients, self.on_paper > 0.0, Some(paints));
         if variant.is_on_paper {
