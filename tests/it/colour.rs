@@ -55,9 +55,8 @@ fn a_key_is_the_picture_that_resvg_draws() {
 #[test]
 fn what_cannot_be_painted_is_named() {
     let folder = Folder::new();
-    folder.write("art.svg", svg("<pattern id='p' width='1' height='1'><circle r='9'/></pattern><rect width='50' height='50' fill='url(#p)'/>\
-        <circle r='20' style='mix-blend-mode:multiply'/>"));
-    assert_says(folder.film_with_warnings(&plane("art.svg", ""), 0..=0).1, &["pattern", "blend mode"]);
+    folder.write("art.svg", svg("<meshgradient id='m'/><rect width='50' height='50'/><foreignObject/>"));
+    assert_says(folder.film_with_warnings(&plane("art.svg", ""), 0..=0).1, &["mesh gradient", "<foreignObject>"]);
 }
 
 #[test]

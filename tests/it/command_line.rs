@@ -100,7 +100,7 @@ fn warnings_go_to_standard_error_once() {
     folder.write("art.svg", page(r#"<circle r="9"/><image href="a.png"/><image href="b.png"/>"#));
     assert_eq!(
         folder.run("render art.svg art.svg -o %d.svg").succeeds().err,
-        "warning: art.svg:1: <image> is left out: put the picture on a plane of its own\n"
+        "warning: art.svg:1: a linked image is left out: embed it in the SVG, or put it on a plane of its own\n"
     );
 }
 
