@@ -67,6 +67,24 @@ pub struct Lens {
     pub blur_px: f64,
 }
 
+impl Lens {
+    /// A blur with a smaller σ, in pixels, changes no 8-bit code.
+    pub const MIN_SIGMA_PX: f64 = 0.28;
+    /// The largest σ of a blur, in frame heights.
+    pub const MAX_SIGMA: f64 = 0.02;
+
+    /// The σ of the blur for each unit of nearness. A disc has the variance of a Gaussian whose σ is a quarter of its width.
+    pub fn sigma_px_each(&self) -> f64 {
+        self.blur_px / 4.0
+    }
+
+    /// The σ of the blur at one nearness in a frame of this height, or `None` if it is sharp.
+    pub fn sigma_px(&self, nearness: f64, height_px: f64) -> Option<f64> {
+        let sigma = ((nearness - self.focus_nearness).abs() * self.sigma_px_each()).min(Self::MAX_SIGMA * height_px);
+        (sigma > Self::MIN_SIGMA_PX).then_some(sigma)
+    }
+}
+
 /// A cel, and where it falls on the screen: all that a display needs of a plane.
 #[derive(Clone, Debug)]
 pub struct PlacedCel {

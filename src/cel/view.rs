@@ -1,6 +1,6 @@
 //! The pinhole camera, which projects a plane's own space to pixels.
 
-use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
+use glam::{DAffine3, DMat2, DMat3, DQuat, DVec2, DVec3};
 use kurbo::Rect;
 
 /// The observer's position, rotation and field of view at one instant. It looks down its own -z, with y up.
@@ -39,6 +39,8 @@ pub struct Viewport {
     /// The viewport's middle. Like `axis`, where the observer's axis meets it, this is measured from its corner.
     centre: DVec2,
     axis: DVec2,
+    /// The rotation or reflection of the picture about `axis`.
+    turn: DMat2,
 }
 
 impl Viewport {
@@ -48,7 +50,15 @@ impl Viewport {
         let size = [0, 1].map(|axis| ((f64::from(shape[axis]) * scale).round() as u32).clamp(1, output[axis]));
         let origin = [0, 1].map(|axis| (output[axis] - size[axis]) / 2);
         let centre = DVec2::from(output.map(f64::from)) / 2.0 - DVec2::from(origin.map(f64::from));
-        Self { output, origin, size, height_px: f64::from(shape[1]) * scale, centre, axis: centre }
+        Self {
+            output,
+            origin,
+            size,
+            height_px: f64::from(shape[1]) * scale,
+            centre,
+            axis: centre,
+            turn: DMat2::IDENTITY,
+        }
     }
 
     /// A viewport that fills the given rectangle of `output`.
@@ -56,9 +66,9 @@ impl Viewport {
         Self { output, origin, ..Self::fit(size, size) }
     }
 
-    /// The same viewport, looking at a frame that is `height_px` tall and has its middle at `axis`.
-    pub fn zoomed(self, height_px: f64, axis: DVec2) -> Self {
-        Self { height_px, axis, ..self }
+    /// The same viewport, looking at a frame that is `height_px` tall, has its middle at `axis`, and is turned about that.
+    pub fn zoomed(self, height_px: f64, axis: DVec2, turn: DMat2) -> Self {
+        Self { height_px, axis, turn, ..self }
     }
 
     /// The focal length: the pixels that one unit covers, one unit away.
@@ -91,9 +101,8 @@ impl Projection {
         let view_from_cel =
             DAffine3::from_rotation_translation(pose.rotation, pose.position).inverse() * world_from_cel;
         let (focal_px, centre) = (viewport.focal_px(pose), viewport.axis);
-        let to_screen = |view: DVec3| {
-            DVec3::new(focal_px * view.x - centre.x * view.z, -focal_px * view.y - centre.y * view.z, -view.z)
-        };
+        let to_screen =
+            |view: DVec3| (viewport.turn * DVec2::new(view.x, -view.y) * focal_px - centre * view.z).extend(-view.z);
         let (across, down, origin) =
             (view_from_cel.matrix3.x_axis, view_from_cel.matrix3.y_axis, view_from_cel.translation);
         Self {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::extents::Extents;
 use crate::animate::figure::Weights;
-use crate::animate::inbetween::{Flow, MatchPlan, Tween};
+use crate::animate::inbetween::{CorrectedTween, Flow, MatchPlan, Tween};
 use crate::animate::opaquing::Opaquing;
 use crate::animate::solid::PreparedModel;
 use crate::cel::drawing::{Cel, Drawing, ErrorStep, Ranks, step_within};
@@ -19,6 +19,7 @@ pub enum Asset {
     Plan(Arc<MatchPlan>),
     Tween(Arc<Tween>),
     Flow(Arc<Flow>),
+    Corrected(Arc<CorrectedTween>),
     Opaquing(Arc<Opaquing>),
     Painting(Arc<Painting>),
     Model(Arc<PreparedModel>),
@@ -35,6 +36,7 @@ impl Asset {
             Self::Tween(tween) => tween.bytes(),
             Self::Plan(plan) => plan.bytes(),
             Self::Flow(flow) => flow.bytes(),
+            Self::Corrected(corrected) => corrected.bytes(),
             Self::Opaquing(opaquing) => opaquing.bytes(),
             Self::Painting(painting) => painting.bytes(),
             Self::Model(prepared) => prepared.bytes(),
@@ -59,6 +61,7 @@ impl Asset {
             Self::Cel(cel) => cel.points.len(),
             Self::Tween(tween) => tween.point_count(),
             Self::Flow(flow) => flow.point_count(),
+            Self::Corrected(corrected) => corrected.point_count(),
             _ => 0,
         }
     }

@@ -30,6 +30,8 @@ pub enum AssetKey {
     Tween { plane: usize, key: usize, level: DetailLevel, paint_request: Option<PaintRequest> },
     /// A tween that is paced by the tweens before and after it, so that the motion passes smoothly through its keys.
     Flow { plane: usize, key: usize, level: DetailLevel, paint_request: Option<PaintRequest> },
+    /// The motion from a plane's key to its next key, through the breakdowns between them.
+    Corrected { plane: usize, key: usize, level: DetailLevel, paint_request: Option<PaintRequest> },
     /// The regions that a seed key colours: on its own drawing, or on the next key's drawing if `is_handed_on`.
     Opaquing { plane: usize, seed_key: usize, is_handed_on: bool, is_painted: bool },
     /// One picture of a piece of art, reduced as [`Painting::shrink`](crate::cel::painting::Painting::shrink) says.
@@ -47,7 +49,11 @@ pub enum AssetKey {
 impl AssetKey {
     /// The key of the same asset at another level of detail.
     pub fn at_level(mut self, new: DetailLevel) -> Self {
-        if let Self::Cel { level, .. } | Self::Tween { level, .. } | Self::Flow { level, .. } = &mut self {
+        if let Self::Cel { level, .. }
+        | Self::Tween { level, .. }
+        | Self::Flow { level, .. }
+        | Self::Corrected { level, .. } = &mut self
+        {
             *level = new;
         }
         self
@@ -61,8 +67,22 @@ impl AssetKey {
         }
     }
 
-    /// The asset that shows the interval after a plane's key: a cel if nothing moves, and otherwise a tween or a flow.
+    /// The asset that shows the interval after a plane's key.
     pub fn interval(
+        scene: &Scene,
+        plane: usize,
+        key: usize,
+        level: DetailLevel,
+        paint_request: Option<PaintRequest>,
+    ) -> Self {
+        match scene.planes[plane].breakdowns_after(key) {
+            [] => Self::plain_interval(scene, plane, key, level, paint_request),
+            _ => Self::Corrected { plane, key, level, paint_request },
+        }
+    }
+
+    /// The interval without its breakdowns: a cel if nothing moves, and otherwise a tween or a flow.
+    fn plain_interval(
         scene: &Scene,
         plane: usize,
         key: usize,
@@ -87,6 +107,7 @@ impl AssetKey {
             Self::Opaquing { plane, .. } => ("opaque", plane),
             Self::Plan { plane, .. } => ("match", plane),
             Self::Cel { plane, .. } | Self::Tween { plane, .. } | Self::Flow { plane, .. } => ("prepare", plane),
+            Self::Corrected { plane, .. } => ("correct", plane),
         }
     }
 
@@ -120,8 +141,11 @@ impl AssetKey {
     pub(super) fn is_painted(self) -> bool {
         match self {
             Self::Plan { is_painted, .. } | Self::Opaquing { is_painted, .. } => is_painted,
-            Self::Cel { paint_request, .. } | Self::Tween { paint_request, .. } | Self::Flow { paint_request, .. } => {
-                paint_request.is_some_and(|paint_request| paint_request.extent == PaintExtent::Whole)
+            Self::Cel { paint_request, .. }
+            | Self::Tween { paint_request, .. }
+            | Self::Flow { paint_request, .. }
+            | Self::Corrected { paint_request, .. } => {
+                paint_request.is_some_and(|paint_request| paint_request.extent != PaintExtent::Fills)
             }
             _ => false,
         }
@@ -162,6 +186,12 @@ impl AssetKey {
                     .chain([false, true].into_iter().filter_map(|on| opaquing(plane, paint_request, on)))
                     .chain(next)
                     .collect()
+            }
+            Self::Corrected { plane, key, level, paint_request } => {
+                let mut needs = Self::Tween { plane, key, level, paint_request }.needs(scene);
+                needs.extend(scene.planes[plane].breakdowns_after(key).iter().map(|own| Self::Drawing(own.art)));
+                needs.push(Self::plain_interval(scene, plane, key, level, paint_request));
+                needs
             }
             Self::Flow { plane, key, level, paint_request } => {
                 let own = &scene.planes[plane];

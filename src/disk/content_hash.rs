@@ -42,8 +42,15 @@ impl ContentHashes {
             AssetKey::Plan { plane, key, is_painted } => {
                 (hinted(scene, &scene.planes[plane], key), is_painted).hash(own)
             }
-            AssetKey::Cel { level, paint_request, .. } | AssetKey::Tween { level, paint_request, .. } => {
-                (level, paint_request.map(|paint_request| paint_request.extent)).hash(own)
+            AssetKey::Cel { level, paint_request, .. } => (level, paint_request.map(|own| own.extent)).hash(own),
+            AssetKey::Tween { plane, key, level, paint_request } => {
+                (level, paint_request.map(|own| own.extent), format!("{:?}", scene.planes[plane].arcs_at(key)))
+                    .hash(own)
+            }
+            AssetKey::Corrected { plane, key, .. } => {
+                let Plane { timing, seeding, .. } = &scene.planes[plane];
+                let pair = (timing.frame(key), timing.interval(key), timing.ease(key), seeding.gap);
+                format!("{pair:?} {:?}", scene.planes[plane].breakdowns_after(key)).hash(own)
             }
             AssetKey::Flow { plane, key, .. } => (key, format!("{:?}", scene.planes[plane].timing)).hash(own),
             // An opaquing depends on every earlier seed key. They may be too many to recurse through, so this loops.

@@ -58,7 +58,7 @@ pub use controller::DiskController;
 pub use drive::{Disk, RealDisk, SlowDisk, off_runtime};
 pub use extents::Extents;
 pub use feed::{AssetFeed, stopped};
-pub use folders::{is_art, is_drawing_file, is_scene_file, locate, numbered};
+pub use folders::{art_in, is_art, is_drawing_file, is_scene_file, locate, numbered};
 pub use inputs::{Inputs, SceneOptions};
 pub use library::{open_art, open_signal, scene_from_text};
 pub use log::{Device, WorkLog, WorkSpan};

@@ -11,14 +11,17 @@ use super::drive::Disk;
 use super::match_cache::remembered;
 use super::{Extents, seeds};
 use crate::animate::figure::Weights;
-use crate::animate::inbetween::{self, Flow, MatchPlan, PaintedKey};
-use crate::animate::opaquing::{Region, paint_of_key};
+use crate::animate::inbetween::{self, BreakdownKey, CorrectedTween, Flow, MatchPlan, PaintedKey, PairMotion, Tween};
+use crate::animate::opaquing::{Opaquing, Region, paint_of_key};
 use crate::cel::drawing::{Drawing, PaintExtent, Shape as PaintShape, TOLERANCE_PX};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::painting::Painting;
 use crate::disk::drive::off_runtime;
-use crate::scene::{Art, Plane, Scene, Tracing};
+use crate::scene::{Art, Breakdown, Plane, Scene, Tracing};
+
+/// The longest step of a tween that breakdowns correct, as a share of the page's longer side.
+const LONGEST_STEP: f64 = 0.004;
 
 impl AssetKey {
     /// Makes the asset, given the assets for its [`Self::needs`]. A failure is an asset too, so it is not tried again.
@@ -72,46 +75,81 @@ impl AssetKey {
         let origin = |plane: usize, key: &Drawing| key.point_on_page(scene.planes[plane].anchor);
         let regions = |key: usize| opaquings.get(key).map_or(&[][..], |opaquing| &opaquing.regions);
         let extent = |paint_request: Option<PaintRequest>| {
-            Some(
-                paint_request
-                    .filter(|&paint_request| !opaquings.is_empty() || !is_bare(paint_request, &drawings))?
-                    .extent,
-            )
+            let is_seeded = !opaquings.is_empty() || matches!(self, Self::Corrected { .. });
+            Some(paint_request.filter(|&paint_request| is_seeded || !is_bare(paint_request, &drawings))?.extent)
+        };
+        // The cel of a key whose drawing is the `index`th of those that are needed.
+        let key_cel = |plane: usize, index: usize, regions: &[Region], paint_request, tolerance| {
+            let mut shown =
+                needs.iter().filter_map(|need| if let Asset::Drawing(own) = need { Some(&**own) } else { None });
+            let (drawing, origin) = (drawings[index], origin(plane, drawings[index]));
+            let mut cel = shown.nth(index).unwrap_or(drawing).cel(origin, tolerance);
+            cel.vector_paint =
+                extent(paint_request).map(|extent| paint_of_key(drawing, regions, extent, origin, tolerance).into());
+            cel
+        };
+        let bare_tween = |plane: usize, key: usize, keys: [&Drawing; 2], tolerance| {
+            let origins = keys.map(|key| origin(plane, key));
+            plan.map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance))
+                .arced(scene.planes[plane].arcs_at(key), origins[0])
+        };
+        let finished = |tween: Tween, plane: usize, keys: [&Drawing; 2], paint_request, tolerance| {
+            let origins = keys.map(|key| origin(plane, key));
+            // The opaquings are this key's and the one that it hands on, if it has any, and then the next key's.
+            let [own, handed_on, next] = if opaquings.len() > 1 { [0, 1, 2] } else { [1, 1, 0] }.map(regions);
+            let is_fresh = |region: &&Region| handed_on.iter().all(|old| old.seed.number != region.seed.number);
+            let fresh: Vec<_> = next.iter().filter(is_fresh).cloned().collect();
+            let painted = [(0, own, &[][..]), (1, handed_on, &fresh)].map(|(key, regions, fresh)| PaintedKey {
+                drawing: keys[key],
+                origin: origins[key],
+                regions,
+                fresh,
+            });
+            let tween = tween.cropped(keys, origins);
+            match extent(paint_request) {
+                Some(extent) => tween.painted(painted, extent, tolerance),
+                None => tween,
+            }
         };
         Ok(match (self, &drawings[..], &tweens[..]) {
-            (Self::Cel { plane, level, paint_request, .. }, &[drawing], _) => {
-                let (origin, tolerance) = (origin(plane, drawing), tolerance(level, &drawings));
-                let shown = if let [Asset::Drawing(shown), ..] = needs { shown } else { drawing };
-                let mut cel = shown.cel(origin, tolerance);
-                cel.vector_paint = extent(paint_request)
-                    .map(|extent| paint_of_key(drawing, regions(0), extent, origin, tolerance).into());
-                Asset::Cel(cel.into())
+            (Self::Cel { plane, level, paint_request, .. }, [_], _) => {
+                Asset::Cel(key_cel(plane, 0, regions(0), paint_request, tolerance(level, &drawings)).into())
             }
             (Self::Plan { plane, key, .. }, &[from, to], _) => {
                 let (hints, origins) = (scene.planes[plane].hints_at(key), [from, to].map(|key| origin(plane, key)));
                 let plan = remembered(&drawings, (origins, hints), || MatchPlan::new([from, to], origins, hints));
                 Asset::Plan(plan.map_err(|stray| scene.refuse_hint(stray))?.into())
             }
-            (Self::Tween { plane, level, paint_request, .. }, &[from, to], _) => {
+            (Self::Tween { plane, key, level, paint_request }, &[from, to], _) => {
                 let (keys, tolerance) = ([from, to], tolerance(level, &drawings));
-                let origins = keys.map(|key| origin(plane, key));
-                let tween = plan
-                    .map_or_else(|| inbetween::linear(keys, origins, tolerance), |plan| plan.tween(keys, tolerance));
-                // The opaquings are this key's and the one that it hands on, if it has any, and then the next key's.
-                let [own, handed_on, next] = if opaquings.len() > 1 { [0, 1, 2] } else { [1, 1, 0] }.map(regions);
-                let is_fresh = |region: &&Region| handed_on.iter().all(|old| old.seed.number != region.seed.number);
-                let fresh: Vec<_> = next.iter().filter(is_fresh).cloned().collect();
-                let painted = [(0, own, &[][..]), (1, handed_on, &fresh)].map(|(key, regions, fresh)| PaintedKey {
-                    drawing: keys[key],
-                    origin: origins[key],
-                    regions,
-                    fresh,
-                });
-                let tween = tween.cropped(keys, origins);
-                Asset::Tween(Arc::new(match extent(paint_request) {
-                    Some(extent) => tween.painted(painted, extent, tolerance),
-                    None => tween,
-                }))
+                Asset::Tween(
+                    finished(bare_tween(plane, key, keys, tolerance), plane, keys, paint_request, tolerance).into(),
+                )
+            }
+            (Self::Corrected { plane, key, level, paint_request }, &[from, to, ..], _) => {
+                let (own, keys, tolerance) = (&scene.planes[plane], [from, to], tolerance(level, &[from, to]));
+                let motion = match needs.last() {
+                    Some(Asset::Flow(flow)) => PairMotion::Flowing(flow.clone()),
+                    _ => PairMotion::Eased(tweens[0].clone(), own.timing.ease(key)),
+                };
+                let longest = (LONGEST_STEP * from.page.size().max_side()) as f32;
+                let (fine, refinement) = bare_tween(plane, key, keys, tolerance).refined(longest);
+                let breakdown = |(index, breakdown): (usize, &Breakdown)| {
+                    let (drawing, origin) = (drawings[index], origin(plane, drawings[index]));
+                    let regions = Opaquing::new(drawing, own.seeding.gap, &[], [&[], &breakdown.seeds]).regions;
+                    let in_cel = breakdown.seeds.iter().map(|seed| seed.at - origin);
+                    BreakdownKey {
+                        drawing,
+                        origin,
+                        cel: key_cel(plane, index, &regions, paint_request, tolerance),
+                        seeds: in_cel.map(|at| DVec2::new(at.x, at.y).as_vec2()).collect(),
+                        shown_at: (breakdown.frame - own.timing.frame(key)) / own.timing.interval(key),
+                        taken_at: breakdown.taken_at,
+                    }
+                };
+                let breakdowns = (2..).zip(own.breakdowns_after(key)).map(breakdown).collect();
+                let fine = finished(fine, plane, keys, paint_request, tolerance);
+                Asset::Corrected(CorrectedTween::new(motion, fine, refinement, breakdowns, tolerance).into())
             }
             (Self::Flow { plane, key, .. }, _, [own, others @ ..]) => {
                 let (plane, mut others) = (&scene.planes[plane], others.iter().map(|tween| &***tween));

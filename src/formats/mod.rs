@@ -1,7 +1,7 @@
 //! Readers and writers of file formats, one module for each.
 //!
 //! `svg`, `image`, `model` and `sound` read art and sound, some of it through ffmpeg in `media`. `png`, `exr`, `apng`, `gif`, `ffmpeg` and `polylines` write
-//! pictures and films. `ilda` and `wav` read and write signals, and `gpl` reads palettes. `file`, `text`, `access`,
+//! pictures and films. `ilda` and `wav` read and write signals, `gpl` reads palettes, and `lip_sync` reads mouths. `file`, `text`, `access`,
 //! `version` and `leftovers` handle files of any kind.
 
 pub mod access;
@@ -17,6 +17,7 @@ pub mod gpl;
 pub mod ilda;
 pub mod image;
 pub mod leftovers;
+pub mod lip_sync;
 mod media;
 pub mod model;
 mod movie;

@@ -10,7 +10,7 @@ use crate::cel::drawing::PaintExtent;
 use crate::cel::motion::Moment;
 use crate::cel::view::Projection;
 use crate::disk::{AssetKey, DetailLevel};
-use crate::scene::Scene;
+use crate::scene::{Plane, Scene};
 
 /// A page is never flattened for more pixels than this: 32-bit points could not use them.
 const LARGEST_PAGE_PX: f64 = 1e6;
@@ -33,6 +33,7 @@ pub struct Cue {
 /// The cue of every plane at `frame`, whether it is shown or not.
 pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
     let (scene, pose) = (&stand.scene, request.overrides.pose(&stand.scene, frame));
+    let is_drawn = |own: &Plane| scene.art[own.keys[own.timing.moment(frame).key()]].is_drawing();
     let cue = |plane: usize| {
         let (own, page) = (&scene.planes[plane], stand.page(plane));
         let projection = stand.projection_from(&pose, plane, frame, &request.overrides, &request.viewport);
@@ -42,6 +43,7 @@ pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
         let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
         let level = (page_px / page.size().max_side()).log2().ceil() as DetailLevel;
         let extent = match request.look {
+            Look::Colour if scene.colour_settings.is_editable && is_drawn(own) => Some(PaintExtent::Editable),
             Look::Colour => Some(PaintExtent::Whole),
             Look::Scope => (own.style.hides && scene.planes.len() > 1).then_some(PaintExtent::Fills),
         };
@@ -53,7 +55,7 @@ pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
             projection,
             magnification,
             extent,
-            is_in_look: own.look.is_none_or(|look| look == request.look),
+            is_in_look: !own.is_left_out && own.look.is_none_or(|look| look == request.look),
         }
     };
     (0..scene.planes.len()).map(cue).collect()

@@ -16,6 +16,8 @@ pub struct ColourSettings {
     pub samples: u32,
     /// The memory budget for the paintings that one frame shows.
     pub painting_bytes: usize,
+    /// Whether drawings are painted to be made into art, and not to be shown.
+    pub is_editable: bool,
 }
 
 impl Default for ColourSettings {
@@ -27,6 +29,7 @@ impl Default for ColourSettings {
             shutter: 0.0,
             samples: 16,
             painting_bytes: 512 << 20,
+            is_editable: false,
         }
     }
 }

@@ -149,6 +149,10 @@ fn document_for(scene: &Scene) -> DocumentMut {
 }
 
 impl Draft {
+    pub fn into_planes(mut self) -> Vec<Table> {
+        take_tables(&mut self.document, "plane").into_iter().collect()
+    }
+
     /// A draft of `scene` to be saved at `out`, with its file names rewritten to be relative to that place.
     pub fn new(scene: &Scene, out: &Path) -> Result<Self> {
         let mut document = match &scene.text {
@@ -168,7 +172,12 @@ impl Draft {
         };
         let mut planes = take_tables(&mut document, "plane");
         for (table, plane) in planes.iter_mut().zip(&scene.planes) {
-            for (name, &art) in fields_of(table.get_mut("key"), "art").into_iter().zip(&plane.keys) {
+            let drawings = (0..plane.drawing_count()).map(|drawing| plane.art_of_drawing(drawing));
+            let lists = table.iter_mut().filter(|(list, _)| matches!(list.get(), "key" | "spare"));
+            let mut lists = Vec::from_iter(lists);
+            lists.sort_by_key(|(list, _)| list.get() == "spare");
+            let names = lists.into_iter().flat_map(|(_, list)| fields_of(Some(list), "art"));
+            for (name, art) in names.zip(drawings.chain(plane.spares.iter().copied())) {
                 let file = match &scene.art[art].source {
                     ArtSource::File(file) | ArtSource::Sequence(file, _) => file.to_path_buf(),
                     ArtSource::BuiltIn(name, bytes) => {

@@ -41,7 +41,7 @@ pub use observer::Observer;
 pub use palette::Palette;
 pub use palette::Tint;
 pub use pictures::Pictures;
-pub use plane::{Billboard, Fit, Plane, Skinning};
+pub use plane::{Billboard, Breakdown, Fit, Plane, Skinning, StudioFlags};
 pub use projector::{Projector, find_clip};
 pub use seeding::{SeedKey, Seeding};
 pub use setting::{Setting, Widget};

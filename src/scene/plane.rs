@@ -7,7 +7,8 @@ use glam::DVec2;
 
 use super::{Projector, Seeding, Tint};
 use crate::animate::figure::Figure;
-use crate::animate::inbetween::{Hint, Method};
+use crate::animate::inbetween::{Hint, Method, PartArc};
+use crate::animate::opaquing::Seed;
 use crate::cel::display_list::Look;
 use crate::cel::motion::{Lag, Squash, Timing, Track, Travel};
 use crate::cel::style::PlaneStyle;
@@ -59,6 +60,15 @@ pub struct Plane {
     pub keys: Vec<usize>,
     /// The hints for the inbetweens from a key to the next, by the index of the first of the two.
     pub hints: BTreeMap<usize, Vec<Hint>>,
+    /// The arcs of the inbetweens from a key to the next, by the index of the first of the two.
+    pub arcs: BTreeMap<usize, Vec<PartArc>>,
+    /// The breakdowns between the keys, in order of their frames.
+    pub breakdowns: Vec<Breakdown>,
+    /// The index into [`Scene::art`] of each drawing that the plane keeps, though no key shows it.
+    pub spares: Vec<usize>,
+    /// Whether the plane is left out of the picture, as a rough is left out of the film.
+    pub is_left_out: bool,
+    pub in_studio: StudioFlags,
     pub travel: Travel,
     pub scale: Track<2>,
     pub intensity: Track<1>,
@@ -77,6 +87,27 @@ pub struct Plane {
     pub skin: Option<Skinning>,
 }
 
+/// The settings of a plane that only the studio heeds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StudioFlags {
+    pub is_hidden: bool,
+    pub is_solo: bool,
+    pub is_locked: bool,
+}
+
+/// A drawing that stands in for one of the inbetweens of two keys, and corrects those round it.
+#[derive(Clone, Debug)]
+pub struct Breakdown {
+    /// The index of the key before it.
+    pub key: usize,
+    pub frame: f64,
+    /// The share of the keys' interval at which they would show the inbetween that it replaces.
+    pub taken_at: f64,
+    /// Its index into [`Scene::art`].
+    pub art: usize,
+    pub seeds: Vec<Seed>,
+}
+
 /// The bones that bend a plane's drawings.
 #[derive(Clone, Debug)]
 pub struct Skinning {
@@ -91,6 +122,51 @@ impl Plane {
     /// The hints from a key to the next.
     pub fn hints_at(&self, key: usize) -> &[Hint] {
         self.hints.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn arcs_at(&self, key: usize) -> &[PartArc] {
+        self.arcs.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    /// The breakdowns between a key and the next.
+    pub fn breakdowns_after(&self, key: usize) -> &[Breakdown] {
+        let [from, to] = [key, key + 1].map(|key| self.breakdowns.partition_point(|own| own.key < key));
+        &self.breakdowns[from..to]
+    }
+
+    /// The number of the plane's *drawings*, which are its keys and its breakdowns together, in order of their frames.
+    pub fn drawing_count(&self) -> usize {
+        self.keys.len() + self.breakdowns.len()
+    }
+
+    /// A key's index among the drawings.
+    pub fn drawing_of_key(&self, key: usize) -> usize {
+        key + self.breakdowns.partition_point(|own| own.key < key)
+    }
+
+    /// The key that a drawing is or, if it is a breakdown, the key before it and the breakdown.
+    pub fn key_of_drawing(&self, drawing: usize) -> (usize, Option<&Breakdown>) {
+        let before =
+            self.breakdowns.iter().enumerate().take_while(|(index, own)| own.key + 1 + index < drawing).count();
+        let own = self.breakdowns.get(before).filter(|own| own.key + 1 + before == drawing);
+        (own.map_or(drawing - before, |own| own.key), own)
+    }
+
+    /// A drawing's index into [`Scene::art`].
+    pub fn art_of_drawing(&self, drawing: usize) -> usize {
+        let (key, breakdown) = self.key_of_drawing(drawing);
+        breakdown.map_or(self.keys[key], |own| own.art)
+    }
+
+    pub fn frame_of_drawing(&self, drawing: usize) -> f64 {
+        let (key, breakdown) = self.key_of_drawing(drawing);
+        breakdown.map_or(self.timing.frame(key), |own| own.frame)
+    }
+
+    /// The last drawing at or before `frame`.
+    pub fn drawing_at(&self, frame: f64) -> usize {
+        let (key, now) = (self.timing.moment(frame).key(), self.timing.within_lap(self.timing.held_frame(frame)));
+        self.drawing_of_key(key) + self.breakdowns_after(key).partition_point(|own| own.frame <= now + 1e-6)
     }
 
     pub const DEFAULT_DEPTH: f64 = 10.0;
@@ -115,6 +191,11 @@ impl Plane {
             timing,
             keys,
             hints: BTreeMap::new(),
+            arcs: BTreeMap::new(),
+            breakdowns: Vec::new(),
+            spares: Vec::new(),
+            is_left_out: false,
+            in_studio: StudioFlags::default(),
             travel: Travel::default(),
             scale: Track::default(),
             intensity: Track::default(),

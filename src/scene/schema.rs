@@ -173,6 +173,8 @@ table! {
         #[serde(default)]
         pub key: Vec<ArtKey>,
         #[serde(default)]
+        pub spare: Vec<SpareTable>,
+        #[serde(default)]
         pub r#move: Vec<MoveKey>,
     }
     PLACE {
@@ -184,6 +186,12 @@ table! {
         look: Option<LookName> = "Only in", Widget::Choice("'scope' 'colour'"), "'both'", "The one look in which it shows";
         r#in: Option<Number> = "First frame", Widget::Whole(-FAR, FAR), "0", "The first frame in which it shows";
         out: Field<Number> = "Last frame", Widget::Whole(-FAR, FAR), "0", "The last frame in which it shows";
+    }
+    STUDIO {
+        rough: Option<bool> = "Rough", Widget::Flag, "false", "It shows in the studio, and not in the film";
+        hidden: Option<bool> = "Hidden", Widget::Flag, "false", "The studio does not show it. It is still in the film";
+        solo: Option<bool> = "Solo", Widget::Flag, "false", "The studio shows only the planes that have this set";
+        locked: Option<bool> = "Locked", Widget::Flag, "false", "The studio does not change it";
     }
     DRAWINGS {
         inbetween: Option<MethodName> = "Inbetween", Widget::Choice("'auto' 'linear'"), "'auto'", "Linear pairs lines in the order in which they were drawn";
@@ -261,8 +269,35 @@ key! {
     ART_KEY {
         art: Field<String> = "Art", Widget::File, "''", "A drawing, a painting, footage, a model or a signal";
         layer: Field<LayerName> = "Layer", Widget::Name, "'all'", "One layer of an SVG file, by its name or number";
+    }
+    BREAKDOWN {
+        between: Field<Number> = "Breakdown", Widget::Number(0.001, 0.999), "0.5", "Makes it a correction of the inbetween at this share of the way between the keys round it";
+    }
+    ART_KEY_LISTS {
         seeds: Vec<SeedTable> [default] = "Seeds", Widget::Typed, "[{ at = [36, 20], colour = 'coat' }]", "As the seed tool drops them";
         hints: Vec<Spanned<HintTable>> [default] = "Hints", Widget::Typed, "[{ from = [10, 20], to = [30, 20] }]", "As the guide pins them";
+        arcs: Vec<Spanned<ArcTable>> [default] = "Arcs", Widget::Typed, "[{ at = [10, 20], bend = [0, -8] }]", "As the arc tool bends them";
+    }
+}
+
+table! {
+    SpareTable, "a [[plane.spare]] table" {
+        /// A drawing that no key shows, which the studio keeps at hand.
+        pub art: Spanned<String>,
+        pub layer: Field<LayerName>,
+        #[serde(default, rename = "seeds")]
+        _seeds: Vec<SeedTable>,
+    }
+}
+
+table! {
+    ArcTable, "an arc, as { at = [x, y], bend = [x, y], lead = 0.5 }" {
+        pub at: Pair,
+    }
+    ARC {
+        bend: Option<Pair> = "Bend", Widget::Numbers(0.5), "[0, 0]", "How far the part is from its path, half way";
+        lead: Field<Number> = "Lead", Widget::Number(-1.0, 1.0), "0", "Above 0 the part leads the rest, and below 0 it lags";
+        reach: Field<Number> = "Reach", Widget::Number(0.001, FAR), "100", "Set it to move only the lines within this distance";
     }
 }
 
@@ -270,15 +305,18 @@ table! {
     HintTable, "a hint, as { from = [x, y], to = [x, y] }" {
         pub from: Pair,
         pub to: Pair,
-        pub layer: Field<Number>,
+    }
+    HINT {
+        layer: Field<Number> = "Layer", Widget::Whole(1.0, 99.0), "1", "Set it to put the line in front of those with a lower number, or none";
     }
 }
 
 table! {
     SeedTable, "a seed, as { at = [x, y], colour = \"name\" }" {
         pub at: Pair,
-        #[serde(alias = "color")]
-        pub colour: Spanned<ColourName>,
+    }
+    SEED {
+        colour: Spanned<ColourName> [alias = "color"] = "Colour", Widget::Pigment, "'none'", "The colour of its region";
     }
 }
 

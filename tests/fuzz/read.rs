@@ -4,7 +4,7 @@ use std::path::Path;
 
 use multiplane::Result;
 use multiplane::unstable::disk::{Inputs, Reader};
-use multiplane::unstable::formats::{ArtPart, file, gpl, ilda, image, model, sound};
+use multiplane::unstable::formats::{ArtPart, file, gpl, ilda, image, lip_sync, model, sound};
 use multiplane::unstable::host::{Overrides, Stand};
 
 const MAX_PIXELS: u64 = 1 << 20;
@@ -35,6 +35,7 @@ pub fn whole(path: &Path) -> Result<()> {
             })
         }
         "wav" | "ogg" | "flac" | "mp3" => sound::Recording::open(&path.into()).map(|own| assert!(own.samples > 0)),
+        "tsv" | "json" | "xml" | "dat" | "pgo" => lip_sync::read(path, 24.0).map(drop),
         "bvh" => {
             let model = model::read(path)?.model;
             assert!(model.pose(Some(0), 0.05).concat().iter().all(|point| point.is_finite()));

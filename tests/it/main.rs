@@ -14,6 +14,7 @@ mod desktop;
 mod distance;
 mod documents;
 mod dynamics;
+mod editable;
 mod encoders;
 mod ffmpeg;
 mod figures;

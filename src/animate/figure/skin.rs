@@ -77,9 +77,9 @@ impl SkinnedCel {
         let lines = cel.lines.iter().map(line).collect();
         let vector_paint = |old: &VectorPaint| {
             let (mut pulls, mut bound) = (Vec::new(), Vec::new());
-            let mut vector_paint = old.reshaped(|polygon, new| {
-                bind(&[polygon, &polygon[..1]].concat(), weights, &mut bound);
-                bound.pop();
+            let mut vector_paint = old.reshaped(|polygon, is_line, new| {
+                bind(&[polygon, &polygon[..usize::from(!is_line)]].concat(), weights, &mut bound);
+                bound.pop_if(|_| !is_line);
                 new.extend(bound.iter().map(|(point, _)| *point));
                 pulls.extend(bound.drain(..).map(|(_, pulls)| pulls));
             });
@@ -112,7 +112,7 @@ impl SkinnedCel {
         }
         let Some((rest, pulls, middles)) = &self.vector_paint else { return };
         let mut pulls = pulls.iter();
-        let mut vector_paint = rest.reshaped(|polygon, new| {
+        let mut vector_paint = rest.reshaped(|polygon, _, new| {
             new.extend(polygon.iter().zip(&mut pulls).map(|(point, pulls)| blend(&dual_quats, pulls).carry(*point)));
         });
         for (mark, pulls) in

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::Tween;
+use super::correction::Retouch;
 use super::geometry::KeyPlace;
 use crate::cel::drawing::{Cel, ErrorStep, Ranks};
 use crate::cel::motion::{Timing, hermite};
@@ -105,8 +106,16 @@ impl Flow {
 
     /// Draws into `cel` the picture after the share `t` of the interval.
     pub fn blend(&self, t: f64, cel: &mut Cel) {
+        let progress = self.pose(t, cel);
+        self.tween.finish(progress, Retouch::NONE, cel);
+    }
+
+    /// Gives `cel` the points after the share `t` of the interval, and returns the tween's progress there.
+    pub(super) fn pose(&self, t: f64, cel: &mut Cel) -> f32 {
         let [change, leaving, arriving] = hermite(t).map(|weight| weight as f32);
         let more = self.corrections.as_ref().map(|[first, second]| [(&first[..], leaving), (&second[..], arriving)]);
-        self.tween.blend_with(change + self.paces[0] * leaving + self.paces[1] * arriving, more, cel);
+        let progress = change + self.paces[0] * leaving + self.paces[1] * arriving;
+        self.tween.pose(progress, more, cel);
+        progress
     }
 }

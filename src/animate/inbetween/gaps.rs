@@ -40,8 +40,19 @@ fn pieces(gaps: &[HiddenStretch], points: &[Vec2], span: Range<u32>) -> Option<V
 
 impl HiddenStretches {
     pub fn add(&mut self, more: impl IntoIterator<Item = HiddenStretch>) {
+        let count = self.0.len();
         self.0.extend(more.into_iter().filter(|(_, [from, to])| from < to));
-        self.0.sort_by(|a, b| a.0.cmp(&b.0).then(a.1[0].total_cmp(&b.1[0])));
+        if self.0.len() > count {
+            self.0.sort_by(|a, b| a.0.cmp(&b.0).then(a.1[0].total_cmp(&b.1[0])));
+        }
+    }
+
+    /// The share of a step that is in no gap.
+    pub fn shown_share(&self, step: u32) -> f32 {
+        let own = self.0[self.0.partition_point(|gap| gap.0 < step)..].iter().take_while(|gap| gap.0 == step);
+        let pass =
+            |(shown, reached): (f32, f32), [from, to]: [f32; 2]| (shown + (from - reached).max(0.0), to.max(reached));
+        own.map(|gap| gap.1).chain([[1.0; 2]]).fold((0.0, 0.0), pass).0
     }
 
     /// The two gaps that hide all of a step but the `kept` part. If that is `None`, they hide the whole step.

@@ -49,7 +49,29 @@ pub(super) struct TweenLine {
     pub lone_key: Option<usize>,
 }
 
+/// The weights at `x` of the cubic through four evenly spaced poses. `x` is 0 at the first pose and 3 at the last.
+fn cubic_weights(x: f32) -> [f32; 4] {
+    let (a, b, c) = (x - 1.0, x - 2.0, x - 3.0);
+    [-a * b * c / 6.0, x * b * c / 2.0, -x * a * c / 2.0, x * a * b / 6.0]
+}
+
 impl TweenGeometry {
+    /// The poses whose weighted sum is the pose at `progress`, each with its weight.
+    pub fn weighted_poses(&self, progress: f32) -> impl Iterator<Item = (&[Vec2], f32)> {
+        // An ease may overshoot, but a cubic is unreliable far beyond its poses, so progress is limited.
+        let (x, half) = (6.0 * progress.clamp(-0.5, 1.5), if progress < 0.5 { 0 } else { 3 });
+        let (first, weights) = match self.poses.len() {
+            2 => (0, [1.0 - progress, progress, 0.0, 0.0]),
+            _ => (half, cubic_weights(x - half as f32)),
+        };
+        self.poses[first..].iter().map(Vec::as_slice).zip(weights)
+    }
+
+    /// Where one point is at `progress`.
+    pub fn point_at(&self, point: usize, progress: f32) -> Vec2 {
+        self.weighted_poses(progress).map(|(pose, weight)| pose[point] * weight).sum()
+    }
+
     pub fn point_count(&self) -> usize {
         self.poses[0].len()
     }

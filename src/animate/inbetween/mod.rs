@@ -6,8 +6,14 @@
 //! `auto` and `linear` are the two methods that make a tween, and `geometry` holds its points and lines. `tween` blends
 //! a frame, `flow` smooths the motion through keys, and `paint` moves the colour with the lines. `occluder` and `crop`
 //! find the `gaps` where lines are hidden. `routes` describes a tween for the studio to show.
+//!
+//! The artist changes a tween with `arcs`, which bend the paths of its parts, and with a `breakdown`, which is an inbetween
+//! that has been redrawn. `correction` finds what was redrawn, on a tween that `refine` has given points enough.
 
+mod arcs;
 mod auto;
+mod breakdown;
+mod correction;
 mod crop;
 mod flow;
 mod gaps;
@@ -15,14 +21,18 @@ mod geometry;
 mod linear;
 mod occluder;
 mod paint;
+mod refine;
 mod routes;
 mod similarity;
 mod tween;
 
+pub use arcs::PartArc;
 pub use auto::{MatchPlan, StrayHint, check_hints};
+pub use breakdown::{BreakdownKey, CorrectedTween, PairMotion};
 pub use flow::Flow;
 pub use linear::linear;
 pub use paint::PaintedKey;
+pub use refine::Refinement;
 pub use routes::Route;
 pub use tween::Tween;
 

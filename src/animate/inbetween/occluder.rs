@@ -112,6 +112,17 @@ impl FrontPart {
         }
     }
 
+    /// The part for a copy of the tween with more points. `new` gives the new index of each old point.
+    pub fn renumbered(&self, new: &[u32]) -> Self {
+        let behind =
+            |(span, until): &(Range<u32>, f32)| (new[span.start as usize]..new[span.end as usize - 1] + 1, *until);
+        Self {
+            rings: self.rings.iter().map(|ring| ring.iter().map(|&point| new[point as usize]).collect()).collect(),
+            behind: self.behind.iter().map(behind).collect(),
+            ..*self
+        }
+    }
+
     /// The gaps that it makes at `progress`, when the tween's points are `points`.
     pub fn gaps(&self, points: &[Vec2], progress: f32) -> Vec<HiddenStretch> {
         let (away, mut gaps, mut cuts) = ((progress - self.key as f32).abs(), Vec::new(), Vec::new());

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use glam::Vec2;
 
+use super::correction::Retouch;
 use super::crop::Crop;
 use super::gaps::{HiddenStretch, HiddenStretches, steps};
 use super::geometry::{KeyPlace, TweenGeometry, TweenLine};
@@ -17,15 +18,11 @@ use crate::cel::drawing::{Cel, Drawing, ErrorStep, Line, PaintExtent, Ranks, str
 pub struct Tween {
     pub(super) geometry: TweenGeometry,
     pub(super) occluders: Vec<FrontPart>,
-    vector_paint: Option<PaintTween>,
+    /// How many of the `occluders`, at the end, are the keys' own fills.
+    fill_occluders: usize,
+    pub(super) vector_paint: Option<PaintTween>,
     crop: Option<Crop>,
     ranks: OnceLock<Ranks>,
-}
-
-/// The weights at `x` of the cubic through four evenly spaced poses. `x` is 0 at the first pose and 3 at the last.
-fn cubic_weights(x: f32) -> [f32; 4] {
-    let (a, b, c) = (x - 1.0, x - 2.0, x - 3.0);
-    [-a * b * c / 6.0, x * b * c / 2.0, -x * a * c / 2.0, x * a * b / 6.0]
 }
 
 /// The weighted sum of poses, the only per-frame kernel. It reads each pose once, so it runs at the speed of memory.
@@ -43,6 +40,7 @@ impl Tween {
         Self {
             geometry: TweenGeometry { poses: vec![Vec::new(); poses], ..Default::default() },
             occluders: Vec::new(),
+            fill_occluders: 0,
             vector_paint: None,
             crop: None,
             ranks: OnceLock::new(),
@@ -56,6 +54,7 @@ impl Tween {
     /// Makes the tween cut its lines as its `keys` do: at the page's edge, and where their own fills hide them.
     pub fn cropped(mut self, keys: [&Drawing; 2], origins: [kurbo::Point; 2]) -> Self {
         let fills = [0, 1].map(|key| FrontPart::of_fills(&self.geometry, key, keys[key]));
+        self.fill_occluders = fills[0].len() + fills[1].len();
         self.occluders.extend(fills.into_iter().flatten());
         Self { crop: Crop::new(&self.geometry, keys, origins), ..self }
     }
@@ -106,6 +105,7 @@ impl Tween {
             vector_paint,
             crop,
             occluders,
+            fill_occluders: self.fill_occluders,
             ..Self::empty(0)
         }
     }
@@ -125,19 +125,13 @@ impl Tween {
 
     /// Draws into `cel` the picture at `progress`, which is 0 at the first key and 1 at the second.
     pub fn blend(&self, progress: f32, cel: &mut Cel) {
-        self.blend_with(progress, None, cel);
+        self.pose(progress, None, cel);
+        self.finish(progress, Retouch::NONE, cel);
     }
 
-    /// Blends as [`Self::blend`] does, and adds two `more` weighted poses to the sum.
-    pub(super) fn blend_with(&self, progress: f32, more: Option<[(&[Vec2], f32); 2]>, cel: &mut Cel) {
-        let mut terms: Vec<(&[Vec2], f32)> = match &self.geometry.poses[..] {
-            [from, to] => vec![(from, 1.0 - progress), (to, progress)],
-            poses => {
-                // An ease may overshoot, but a cubic is unreliable far beyond its poses, so progress is limited.
-                let (x, first) = (6.0 * progress.clamp(-0.5, 1.5), if progress < 0.5 { 0 } else { 3 });
-                poses[first..].iter().map(Vec::as_slice).zip(cubic_weights(x - first as f32)).collect()
-            }
-        };
+    /// Gives `cel` the tween's points at `progress`, with two `more` weighted poses added to the sum.
+    pub(super) fn pose(&self, progress: f32, more: Option<[(&[Vec2], f32); 2]>, cel: &mut Cel) {
+        let mut terms = Vec::from_iter(self.geometry.weighted_poses(progress));
         terms.extend(more.into_iter().flatten());
         cel.reuse(self.point_count());
         match terms.len() {
@@ -145,24 +139,37 @@ impl Tween {
             4 => sum::<4>(&terms, &mut cel.points),
             _ => sum::<6>(&terms, &mut cel.points),
         }
+    }
 
+    /// The stretches that are not part of the drawing at `progress`: those that have gone, are yet to come, or are behind
+    /// a part that is only an outline.
+    pub(super) fn gaps(&self, points: &[Vec2], progress: f32) -> HiddenStretches {
+        let (outlines, mut gaps) =
+            (&self.occluders[..self.occluders.len() - self.fill_occluders], HiddenStretches::default());
+        gaps.add(self.absences(progress).chain(outlines.iter().flat_map(|front| front.gaps(points, progress))));
+        gaps
+    }
+
+    /// Gives `cel` the lines and the paint that go with the points that it has been posed with.
+    pub(super) fn finish(&self, progress: f32, retouch: Retouch, cel: &mut Cel) {
         let progress = progress.clamp(0.0, 1.0);
-        cel.lines.extend(self.geometry.line_spans().zip(&self.geometry.lines).map(
-            |(span, &TweenLine { pens, dwells, .. })| Line {
+        cel.lines.extend(self.geometry.line_spans().zip(&self.geometry.lines).enumerate().map(
+            |(line, (span, &TweenLine { pens, dwells, .. }))| Line {
                 start: span.start,
                 end: span.end,
-                pen: pens[0].lerp(pens[1], progress),
+                pen: retouch.of_line(line).pen(pens[0].lerp(pens[1], progress)),
                 dwell: Vec2::from(dwells[0]).lerp(dwells[1].into(), progress).into(),
             },
         ));
-        let mut gaps = HiddenStretches::default();
-        gaps.add(
-            self.absences(progress).chain(self.occluders.iter().flat_map(|front| front.gaps(&cel.points, progress))),
-        );
-        cel.vector_paint = self
-            .vector_paint
-            .as_ref()
-            .map(|vector_paint| vector_paint.vector_paint(&cel.points, &gaps, progress).into());
+        let mut gaps = self.gaps(&cel.points, progress);
+        gaps.add(retouch.erased());
+        // In art, the ink behind a fill is kept, so that it is there if the fill is moved.
+        if self.vector_paint.as_ref().is_none_or(|paint| paint.extent != PaintExtent::Editable) {
+            let fills = &self.occluders[self.occluders.len() - self.fill_occluders..];
+            gaps.add(fills.iter().flat_map(|fill| fill.gaps(&cel.points, progress)));
+        }
+        cel.vector_paint =
+            self.vector_paint.as_ref().map(|paint| paint.vector_paint(&cel.points, &gaps, progress, retouch).into());
         gaps.add(self.crop.iter().flat_map(|crop| crop.gaps(cel, progress)));
         gaps.cut(cel);
     }

@@ -10,8 +10,8 @@ use kurbo::Point;
 use super::{Course, Region, TracedRegion};
 use crate::animate::polygon::Polygon;
 use crate::cel::drawing::{
-    Drawing, Mark, MarkRole, Nib, Outline, Paint, PaintExtent, PaintGroup, Polyline, Shape, ShapeGroup, ShapeKind,
-    VectorPaint, flatten_into, picture_px_each, rasterise,
+    Area, Drawing, Mark, MarkRole, Nib, Outline, Paint, PaintExtent, PaintGroup, Polyline, Shape, ShapeGroup,
+    ShapeKind, VectorPaint, flatten_into, picture_px_each, rasterise,
 };
 
 /// How far a region's colour is run under a neighbouring fill, in tolerances: about half a pixel.
@@ -27,7 +27,7 @@ pub enum PaintLayer<'a> {
 /// The shapes and regions from back to front. A region lies on the fill that its seed is on, and so under that shape's
 /// ink.
 pub fn layers<'a>(shapes: &'a [Shape], regions: &'a [Region], extent: PaintExtent) -> Vec<PaintLayer<'a>> {
-    let is_wanted = |shape: &Shape| extent == PaintExtent::Whole || shape.may_hide();
+    let is_wanted = |shape: &Shape| extent != PaintExtent::Fills || shape.may_hide();
     let shapes = shapes.iter().enumerate().filter(|(_, shape)| is_wanted(shape));
     let shapes = shapes.map(|(index, shape)| (Some(index), PaintLayer::Shape(shape)));
     let mut layers: Vec<_> =
@@ -56,6 +56,9 @@ pub fn add_region(
     let mark = |area| Mark { area, role, paint: Paint::flat(region.pigment), opacity, group, is_cropped };
     let area = vector_paint.area(&polygons, false);
     vector_paint.marks.push(mark(area));
+    if vector_paint.is_editable() {
+        return;
+    }
     let edges = region.borders.iter().zip(&edges).flat_map(|(border, edges)| border.0.iter().zip(edges));
     let bare = edges.filter(|(edge, _)| !is_inked(edge.stroke)).map(|(_, points)| (points, false));
     let area = vector_paint.inked(bare, Nib::round((2.0 * BLEED * tolerance) as f32), tolerance);
@@ -81,6 +84,11 @@ impl Painter {
         outlines.iter().map(flat).collect()
     }
 
+    fn keep_curves(&mut self, area: &Area, outlines: &[Outline]) {
+        let cel_from_art = kurbo::Affine::translate(-self.origin.to_vec2());
+        self.vector_paint.keep_curves(area, outlines.iter().map(|outline| cel_from_art * &outline.curve));
+    }
+
     fn group(&mut self, group: &Option<Arc<ShapeGroup>>) -> Option<usize> {
         let group = group.as_ref()?;
         if let Some(&index) = self.groups.get(&Arc::as_ptr(group)) {
@@ -89,7 +97,9 @@ impl Painter {
         let parent = self.group(&group.parent);
         let clip = group.clip.as_ref().map(|(outlines, even_odd)| {
             let polygons = self.flatten(outlines);
-            self.vector_paint.area(polygons.iter().map(|(points, _)| points), *even_odd)
+            let area = self.vector_paint.area(polygons.iter().map(|(points, _)| points), *even_odd);
+            self.keep_curves(&area, outlines);
+            area
         });
         self.groups.insert(Arc::as_ptr(group), self.vector_paint.groups.len());
         self.vector_paint.groups.push(PaintGroup { parent, opacity: group.opacity, clip });
@@ -105,7 +115,7 @@ pub fn paint_of_key(
     origin: Point,
     tolerance: f64,
 ) -> VectorPaint {
-    let mut painter = Painter { vector_paint: VectorPaint::default(), groups: HashMap::new(), origin, tolerance };
+    let mut painter = Painter { vector_paint: VectorPaint::new(extent), groups: HashMap::new(), origin, tolerance };
     painter.vector_paint.held_tolerance = Some(tolerance as f32);
     painter.vector_paint.page = drawing.page - origin.to_vec2();
     let mut courses = HashMap::new();
@@ -143,6 +153,7 @@ pub fn paint_of_key(
                     }
                     ShapeKind::Ink(nib) => (MarkRole::Ink, painter.vector_paint.inked(lines, nib, tolerance)),
                 };
+                painter.keep_curves(&area, &shape.outlines);
                 painter.vector_paint.marks.push(Mark { area, role, paint, opacity, group, is_cropped });
             }
         }

@@ -64,7 +64,7 @@ fn check(inputs: &Inputs, reader: &Reader) -> Vec<Error> {
         }
         // This goes from key to key in turn, so it comes second, and finds the matches in the disk cache.
         check_seeds(&scene, reader);
-        let keys: usize = scene.planes.iter().map(|plane| plane.keys.len()).sum();
+        let keys: usize = scene.planes.iter().map(|plane| plane.drawing_count()).sum();
         let (planes, keys, frames) =
             (counted(scene.planes.len() as u64, "plane"), counted(keys as u64, "key"), counted(scene.frames, "frame"));
         shared::answer(format_args!(

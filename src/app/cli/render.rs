@@ -24,7 +24,13 @@ pub struct RenderArgs {
     /// Frames a second; the film keeps its duration
     #[arg(long, value_name = "N", value_parser = shared::fps)]
     fps: Option<f64>,
-    /// Leave the background out; not for .mp4 or .svg
+    /// Write an .svg as art in colour, with curves, widths, fills and a layer for each plane
+    #[arg(long, conflicts_with = "contact_sheet")]
+    editable: bool,
+    /// Film only this plane, as with --alpha for compositing; it may be given several times
+    #[arg(long, value_name = "NAME", conflicts_with = "contact_sheet")]
+    plane: Vec<String>,
+    /// Leave the background out; not for .mp4, or for .svg without --editable
     #[arg(long, conflicts_with = "contact_sheet")]
     alpha: bool,
     /// Finish a stopped sequence; refused if the scene, its art or the flags have changed
@@ -69,6 +75,8 @@ impl RenderArgs {
             size: self.shared.size,
             fps: self.fps,
             has_alpha: self.alpha,
+            is_editable: self.editable,
+            planes: self.plane,
             is_resumed: self.resume,
             leeway: self.lossy,
             rig: SignalDevice { is_indexed: self.ilda_format == "1", ..self.wiring.rig(&self.shared) },

@@ -43,6 +43,8 @@ pub enum PlayerCommand {
     NextLook,
     Graticule,
     Lanes,
+    /// Opens the dialog in which other files are chosen to play.
+    Open,
     FullScreen,
     Help,
     /// Does the first of these that applies: close the help, end a take, clear the error from a dropped file, leave
@@ -88,7 +90,7 @@ const fn transport(transport: Transport) -> Action {
 
 /// Each action's name in `controls.toml`, the action, and its default keys and pad controls.
 #[rustfmt::skip]
-pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 43] = [
+pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 44] = [
     ("forward",        Action::Push(Freedom::Forward, 1.0),     &["w"],                 &["left-stick-up"]),
     ("backward",       Action::Push(Freedom::Forward, -1.0),    &["s"],                 &["left-stick-down"]),
     ("left",           Action::Push(Freedom::Right, -1.0),      &["a"],                 &["left-stick-left"]),
@@ -128,6 +130,7 @@ pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 43] = [
     ("look",           Action::Do(PlayerCommand::NextLook),           &["c"],                 &["select+y"]),
     ("graticule",      Action::Do(PlayerCommand::Graticule),          &["g"],                 &[]),
     ("timeline",       Action::Do(PlayerCommand::Lanes),              &["i"],                 &["select+lt"]),
+    ("open",           Action::Do(PlayerCommand::Open),               &["ctrl+o"],            &[]),
     ("full_screen",    Action::Do(PlayerCommand::FullScreen),         &["f11", "alt+enter"],  &[]),
     ("help",           Action::Do(PlayerCommand::Help),               &["h", "f1", "?"],      &["select+start"]),
     ("back",           Action::Do(PlayerCommand::Back),               &["escape"],            &[]),

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use crate::cel::display_list::Look;
 use crate::cel::error::Result;
 use crate::cel::screen::{BLOCK_PX, Canvas};
+use crate::cel::view::Viewport;
 use crate::display::{ColourRenderer, Exposure, Gpu, Monitor, PendingReadback, Pixels, Scope};
 use crate::host::{FrameSource, Overrides, ScopeListBuilder};
 
@@ -99,10 +100,16 @@ impl ReadbackQueue {
     }
 }
 
-impl FrameCapture {
-    /// The largest side of a colour frame's tiles. It keeps each of the renderer's layers within 128 MiB.
-    const COLOUR_TILE_PX: u32 = 4096;
+/// The tiles in which a colour frame is drawn. They are no larger than `max_px`, or than the adapter can draw.
+pub fn colour_tiles(gpu: &Gpu, viewport: Viewport, max_px: u32) -> Vec<Canvas> {
+    // This keeps each of the renderer's layers within 128 MiB.
+    const TILE_PX: u32 = 4096;
+    // Only half the largest texture is used, since a blurred plane's layer needs a margin as well.
+    let side = (gpu.device.limits().max_texture_dimension_2d / 2).min(TILE_PX).min(max_px);
+    Canvas::whole(viewport.size).tiles(side.next_multiple_of(BLOCK_PX)).collect()
+}
 
+impl FrameCapture {
     pub fn new(gpu: &Gpu, frame_source: FrameSource, picture_format: PictureFormat) -> Result<Self> {
         Self::tiled(gpu, frame_source, picture_format, u32::MAX)
     }
@@ -116,15 +123,10 @@ impl FrameCapture {
                 let scopes = Scope::tiled(gpu, viewport, &frame_source.scene().tube, pixels, max_px)?.into_iter();
                 TiledRenderer::Scopes(scopes.map(|(scope, part)| (scope, part, ScopeListBuilder::default())).collect())
             }
-            Look::Colour => {
-                // Only half the largest texture is used, since a blurred plane's layer needs a margin as well.
-                let side = (gpu.device.limits().max_texture_dimension_2d / 2).min(Self::COLOUR_TILE_PX).min(max_px);
-                let tiles = Canvas::whole(viewport.size).tiles(side.next_multiple_of(BLOCK_PX)).collect();
-                TiledRenderer::Colour(
-                    ColourRenderer::new(gpu, viewport, pixels, picture_format.has_alpha).into(),
-                    tiles,
-                )
-            }
+            Look::Colour => TiledRenderer::Colour(
+                ColourRenderer::new(gpu, viewport, pixels, picture_format.has_alpha).into(),
+                colour_tiles(gpu, viewport, max_px),
+            ),
         };
         let readbacks = ReadbackQueue { gpu: gpu.clone(), parts: VecDeque::new(), picture: None, spare: None };
         Ok(Self { frame_source, renderer, readbacks, picture_format, next: None })

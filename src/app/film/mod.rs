@@ -1,10 +1,12 @@
 //! Filming: rendering the frames of a scene to files.
 //!
 //! [`render`] runs a [`Job`]. `capture` draws the frames, `encoders` writes them and `output` names the files. `stamp`
-//! and `resume` let a stopped sequence be finished. `lines`, `signal` and `contact_sheet` make the other outputs.
+//! and `resume` let a stopped sequence be finished. `lines`, `editable`, `signal` and `contact_sheet` make the
+//! other outputs.
 
 mod capture;
 mod contact_sheet;
+mod editable;
 mod encoders;
 mod glyphs;
 mod lines;
@@ -18,16 +20,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::cel::error::{Error, Result};
+use crate::cel::display_list::Look;
+use crate::cel::error::{Error, Result, suggest};
 use crate::cel::view::Viewport;
 use crate::disk::{Reader, refuse_as_output};
 use crate::display::Gpu;
 use crate::formats::ffmpeg::VideoSound;
-use crate::formats::{Movie, leftovers, polylines, sound};
+use crate::formats::{Movie, file, leftovers, polylines, sound};
 use crate::host::{FrameSource, Overrides};
 use crate::scene::{Scene, Sound};
 pub use capture::{FilmedFrame, FrameCapture, PictureFormat};
 pub use contact_sheet::{MAX_CELLS, contact_sheet};
+use editable::EditableFrames;
 use encoders::{EncoderInput, EncoderPool};
 pub use lines::visible_pieces;
 use output::{Format, OutputFiles, check_within};
@@ -45,6 +49,10 @@ pub struct Job {
     pub fps: Option<f64>,
     /// Whether the background is left out, so that pixels can be transparent.
     pub has_alpha: bool,
+    /// Whether an SVG holds the frame as art in colour, and not the scope's lines.
+    pub is_editable: bool,
+    /// The names of the only planes to film. With none, all are filmed.
+    pub planes: Vec<String>,
     /// Whether to keep the frames of this film that are already on the disk.
     pub is_resumed: bool,
     /// How far each pixel of a `.gif` may be off, out of 255, to make the file smaller.
@@ -70,11 +78,31 @@ impl Job {
         Ok(frames)
     }
 
+    /// The scene as the job films it.
+    fn scene_to_film(&self, scene: Arc<Scene>) -> Result<Arc<Scene>> {
+        let mut scene = Arc::unwrap_or_clone(scene);
+        if let Some(name) = self.planes.iter().find(|&name| scene.planes.iter().all(|plane| plane.name != *name)) {
+            let hint = suggest(name, scene.planes.iter().map(|plane| plane.name.as_str()));
+            return Err(Error::Usage(format!("{} has no plane \"{name}\"{hint}", scene.name().display())));
+        }
+        for plane in scene.planes.iter_mut().filter(|_| !self.planes.is_empty()) {
+            plane.is_left_out = !self.planes.contains(&plane.name);
+        }
+        if self.is_editable {
+            if file::extension(&self.output) != "svg" {
+                return Err(Error::Usage(format!("{}: --editable is for an .svg", self.output.display())));
+            }
+            (scene.look, scene.budget) = (Look::Colour, None);
+            (scene.colour_settings.is_editable, scene.colour_settings.shutter) = (true, 0.0);
+        }
+        Ok(scene.into())
+    }
+
     fn target(&self) -> Result<OutputFiles> {
         let target = OutputFiles::new(&self.output)?;
         let refuse = |cause| Err(Error::Usage(format!("{}: {cause}", self.output.display())));
-        if self.has_alpha && !target.format.can_hold_alpha() {
-            return refuse("--alpha needs .png, .exr, .gif, .apng, .webm or .mov");
+        if self.has_alpha && !target.format.can_hold_alpha() && !self.is_editable {
+            return refuse("--alpha needs .png, .exr, .gif, .apng, .webm or .mov, or .svg with --editable");
         }
         if self.is_resumed && !target.is_sequence() {
             return refuse("--resume finishes a sequence, which has %04d in its name and is .png, .exr or .svg");
@@ -108,7 +136,7 @@ fn count(frames: &RangeInclusive<u32>) -> u32 {
 /// While this thread draws a frame, the host works on later ones and the encoder pool writes earlier ones.
 pub fn render(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, progress: impl FnMut(u64, u64)) -> Result<Filmed> {
     // Ctrl+C also kills ffmpeg, so a stopped job reports the stop and not the failure that follows from it.
-    shoot(scene, reader, job, progress).map_err(|fault| job.go_on().err().unwrap_or(fault))
+    shoot(job.scene_to_film(scene)?, reader, job, progress).map_err(|fault| job.go_on().err().unwrap_or(fault))
 }
 
 fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<Filmed> {
@@ -141,13 +169,14 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     let encoders = EncoderPool { job, target: &target, movie, sound, stamp: stamp.as_ref().map(Stamp::to_string) };
     encoders.check(&reader)?;
     let mut frame_source = FrameSource::new(scene.clone(), reader, Viewport::fit(scene.size, size), fps)?;
+    let mut editable = job.is_editable.then(|| EditableFrames::new(frame_source.viewport, !job.has_alpha));
     let runs = match &stamp {
         _ if !job.is_resumed => vec![frames.clone()],
         Some(stamp) => resume::pictures_left(&target, frames.clone(), length, stamp)?,
         None => resume::lines_left(&target, frames.clone(), |number| {
             let mut text = String::new();
             job.go_on()?;
-            lines(&mut frame_source, number..=number, |_, drawn| {
+            lines(&mut frame_source, &mut editable, number..=number, |_, drawn| {
                 text = drawn;
                 Ok(())
             })?;
@@ -158,7 +187,7 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     if written > 0 {
         let picture_format = PictureFormat { is_linear: target.format == Format::Exr, has_alpha: job.has_alpha };
         encoders.encode_from(|keep| match target.format {
-            Format::Svg => film_lines(frame_source, &runs, keep, &mut progress),
+            Format::Svg => film_lines(frame_source, editable, &runs, keep, &mut progress),
             _ => film_pictures(frame_source, picture_format, &runs, keep, &mut progress),
         })?;
     }
@@ -168,11 +197,15 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
 /// Hands each frame to `take` as the text of an SVG file.
 fn lines(
     frame_source: &mut FrameSource,
+    editable: &mut Option<EditableFrames>,
     frames: RangeInclusive<u32>,
     mut take: impl FnMut(u32, String) -> Result<()>,
 ) -> Result<()> {
     let viewport = frame_source.viewport;
     frame_source.run(frames, |number, frame| {
+        if let Some(editable) = editable {
+            return take(number, editable.svg(&frame)?);
+        }
         let pieces = visible_pieces(&frame.place(Overrides::OFF, &viewport), &viewport);
         take(number, polylines::encode(viewport.output, &pieces))
     })
@@ -180,13 +213,14 @@ fn lines(
 
 fn film_lines(
     mut frame_source: FrameSource,
+    mut editable: Option<EditableFrames>,
     runs: &[RangeInclusive<u32>],
     keep: &dyn Fn(u32, EncoderInput) -> Result<()>,
     progress: &mut impl FnMut(u64, u64),
 ) -> Result<()> {
     let (mut done, total) = (0, runs.iter().map(count).map(u64::from).sum());
     runs.iter().try_for_each(|run| {
-        lines(&mut frame_source, run.clone(), |number, text| {
+        lines(&mut frame_source, &mut editable, run.clone(), |number, text| {
             done += 1;
             keep(number, EncoderInput::Lines(text)).map(|()| progress(done, total))
         })

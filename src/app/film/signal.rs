@@ -37,7 +37,7 @@ pub struct SignalDevice {
 }
 
 impl SignalDevice {
-    const USUAL_RATE: u32 = 96_000;
+    pub const USUAL_RATE: u32 = 96_000;
 
     pub fn for_sound(&self, rate: f64) -> Scanner {
         let deflector = if self.pps.is_some() { Deflector::Mirrors } else { Deflector::Plates };

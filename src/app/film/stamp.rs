@@ -71,6 +71,11 @@ impl Stamp {
             ("crisp", "--crisp", scene.planes.iter().filter(|plane| plane.style.is_crisp).count().to_string()),
             ("signal", "--gain, --swap, --flip or --pps", digest(&format!("{signal_settings:?}"))),
             ("alpha", "--alpha", movie.has_alpha.to_string()),
+            (
+                "shown",
+                "--plane",
+                digest(&format!("{:?}", Vec::from_iter(scene.planes.iter().map(|plane| plane.is_left_out)))),
+            ),
         ]))
     }
 

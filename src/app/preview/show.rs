@@ -8,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use tokio::runtime::Handle;
 
 use super::{EventSender, PreviewEvent};
+use crate::app::studio::ImportOptions;
 use crate::app::window::{SoundTrack, Transmitter, Warn, Watch, needs};
 use crate::cel::error::{Error, Report, Result};
 use crate::cel::view::Viewport;
@@ -173,10 +174,11 @@ impl Show {
         });
     }
 
-    /// Plays files that were dropped on the window.
-    pub fn play_dropped(&mut self, mut paths: Vec<PathBuf>) {
+    /// Plays files that were dropped on the window, or chosen in it.
+    pub fn play_dropped(&mut self, mut paths: Vec<PathBuf>, options: ImportOptions) {
         paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
-        let mut inputs = Inputs { paths, live: None, ..self.asked.clone() };
+        let (arrange, every) = (options.arrange.or(self.asked.arrange), options.every.or(self.asked.every));
+        let mut inputs = Inputs { paths, arrange, every, live: None, ..self.asked.clone() };
         if inputs.paths.iter().any(|path| is_scene_file(path)) {
             (inputs.every, inputs.arrange) = (None, None);
         }
@@ -352,16 +354,16 @@ mod tests {
             Ok(())
         };
 
-        show.play_dropped(vec![scene.clone()]);
+        show.play_dropped(vec![scene.clone()], ImportOptions::default());
         until(&mut show, Show::has_bad_drop)?;
         show.forget_drop();
         assert!(show.fault.is_none());
-        show.play_dropped(vec![scene.clone()]);
+        show.play_dropped(vec![scene.clone()], ImportOptions::default());
         until(&mut show, Show::has_bad_drop)?;
         std::fs::write(&scene, "[[plane]]\nkey = [{ frame = 0, art = '1.svg' }]")?;
         until(&mut show, |show| show.scene.file.is_some() && show.fault.is_none())?;
         assert_eq!(show.scene.tube.phosphor, original.tube.phosphor);
-        show.play_dropped(vec![first, second]);
+        show.play_dropped(vec![first, second], ImportOptions::default());
         until(&mut show, |show| show.scene.file.is_none())?;
         assert_eq!((show.scene.frames, &show.scene.tube.phosphor), (original.frames, &original.tube.phosphor));
         Ok(())

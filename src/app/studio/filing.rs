@@ -1,16 +1,15 @@
-//! Opening, saving, importing and exporting, and the questions that these ask the artist.
+//! Opening, saving and exporting, and the questions that these ask the artist.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::document::tables::number;
 use super::files::{DocumentFiles, Export, Orphan, SceneHome};
-use super::{Edit, KeyArt, Row, Studio, StudioCommand, StudioView, TablePath, reader};
+use super::{Row, Studio, TablePath, reader};
 use crate::app::film::Job;
 use crate::cel::display_list::Look;
-use crate::cel::error::{Error, Result};
-use crate::disk::{Inputs, is_art, is_scene_file, numbered};
-use crate::formats::{access, file, image, sound};
+use crate::cel::error::Error;
+use crate::disk::numbered;
+use crate::formats::file;
 use crate::scene::Scene;
 
 /// A way of leaving the document, which goes ahead once any unsaved work has been dealt with.
@@ -27,6 +26,8 @@ pub enum Purpose {
     Open,
     SaveAs(Option<Leaving>),
     Import,
+    /// The files are for the `play` window.
+    Play,
     /// The file holds motion for the chosen plane's figure.
     Clip,
     Export,
@@ -90,8 +91,9 @@ impl Studio {
         self.ask_about_originals();
     }
 
-    /// Ends any take or stroke that is under way, so that it becomes part of the document.
+    /// Waits for any save, and ends any take or stroke that is under way, so that it becomes part of the document.
     fn finish_in_hand(&mut self) {
+        self.finish_save(true);
         if self.flight.take.is_some() {
             self.record();
         }
@@ -134,6 +136,7 @@ impl Studio {
         std::mem::replace(&mut self.files, files).autosave.keep(None);
         (self.range, self.tool_state, self.autosaved, self.notice, self.studio_player.run) = Default::default();
         (self.look, self.studio_player.playhead, self.studio_player.frame) = (history.scene().look, 0.0, None);
+        self.chosen_keys.clear();
         self.flight.release();
         self.panels.start_again();
         self.forget_files();
@@ -159,11 +162,24 @@ impl Studio {
     /// Saves to `path` or to the scene's own file, asking for one if there is neither. `then` follows on success.
     pub(super) fn save(&mut self, path: Option<PathBuf>, then: Option<Leaving>) {
         self.lift();
+        self.finish_save(true);
         let Some(path) = path.or(self.path().map(PathBuf::from)) else {
             self.question = Some(Question::Choose(Purpose::SaveAs(then)));
             return;
         };
-        match self.files.save(self.history.document(), &path) {
+        self.files.start_save(self.history.document(), &path);
+        self.say(format!("Saving {}…", path.display()));
+        if let Some(leaving) = then.filter(|_| self.finish_save(true)) {
+            self.leave_now(leaving);
+        }
+    }
+
+    /// Reports any save that has ended, after waiting for it if it `must`. Returns whether one has succeeded.
+    pub fn finish_save(&mut self, must: bool) -> bool {
+        let Some((path, outcome)) = self.files.finish_save(must) else { return false };
+        let is_saved = outcome.is_ok();
+        self.autosaved = None;
+        match outcome {
             Ok(spare) => {
                 let spare = spare
                     .map(|spare| format!(". Another program's version is in {}", spare.display()))
@@ -175,15 +191,16 @@ impl Studio {
                 let gone = gone.map(|(name, _)| format!(", but it names {name}, which is missing")).unwrap_or_default();
                 self.say(format!("Saved {}{gone}{spare}", path.display()));
                 self.notice.iter_mut().for_each(|notice| notice.ends_with_edit = true);
-                self.autosaved = None;
-                then.into_iter().for_each(|leaving| self.leave_now(leaving));
             }
-            Err(fault) => self.question = Some(Question::Unwritten(fault.to_string())),
+            Err(fault) => (self.notice, self.question) = (None, Some(Question::Unwritten(fault.to_string()))),
         }
+        self.waker.ring();
+        is_saved
     }
 
     /// Loads the version on the disk, as a step that can be undone. Any unsaved work is first saved beside it.
     pub(super) fn take_theirs(&mut self) {
+        self.finish_save(true);
         let Some(home) = &self.files.home else { return };
         let spare = (!self.is_saved()).then(|| file::free_name(&home.path, "mine"));
         let read = SceneHome::read(&home.path).and_then(|(home, theirs)| {
@@ -206,6 +223,7 @@ impl Studio {
 
     /// Carries on with the studio's version. The other program's version is at once copied to another name.
     pub(super) fn keep_mine(&mut self) {
+        self.finish_save(true);
         let spared = self.files.home.as_mut().map_or(Ok(None), SceneHome::spare_theirs);
         if let Some(spare) = self.report(spared).flatten() {
             self.say(format!("The other program's version is in {}", spare.display()));
@@ -214,6 +232,7 @@ impl Studio {
     }
 
     pub(super) fn attend_to_files(&mut self) {
+        self.finish_save(false);
         if self.autosaved.replace(self.history.edition()) != Some(self.history.edition()) {
             self.files.keep(self.history.document());
             let watched = self.files.watch(&self.history);
@@ -222,7 +241,7 @@ impl Studio {
         if let Some(fault) = self.files.autosave.fault() {
             self.report::<()>(Err(Error::Usage(format!("Autosave: {fault}"))));
         }
-        if !self.tool_state.is_down() && self.flight.take.is_none() {
+        if !self.tool_state.is_down() && self.flight.take.is_none() && !self.files.is_saving() {
             let outside = self.files.outside();
             if outside.is_art {
                 self.read_files_again();
@@ -262,84 +281,5 @@ impl Studio {
         }
         let scene = Scene { look, ..(**self.scene()).clone() };
         self.export = Some(Export::start(scene, reader(&self.warnings.0, &self.waker), job, self.waker.clone()));
-    }
-
-    /// Imports files. Art becomes keys on a new plane or, with `is_onto_plane`, on the chosen one at the playhead.
-    pub fn import(&mut self, mut paths: Vec<PathBuf>, is_onto_plane: bool) {
-        paths.iter().for_each(|path| access::allow(path));
-        if let Some(scene) = paths.iter().find(|path| is_scene_file(path)) {
-            return self.leave(Leaving::Open(scene.clone()));
-        }
-        if let [path] = &paths[..]
-            && file::extension(path) == "bvh"
-            && self.chosen_plane().is_some_and(|plane| plane.figure.is_some())
-        {
-            return self.import_clip(path);
-        }
-        paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
-        let (planes, onto) =
-            (self.scene().planes.len(), self.chosen_plane().filter(|_| is_onto_plane).map(|_| self.plane));
-        let edit = self.imports(&paths, onto);
-        if self.report(edit).is_some_and(|edit| self.apply(&edit)) && self.scene().planes.len() > planes {
-            self.choose(Row::Art(planes));
-        }
-    }
-
-    pub(super) fn import_clip(&mut self, path: &Path) {
-        if self.report(self.clip_from(self.plane, path)).is_some_and(|edit| self.apply(&edit)) {
-            self.choose(Row::Play(self.plane));
-            self.obey(StudioCommand::View(StudioView::Observer));
-        }
-    }
-
-    fn imports(&self, paths: &[PathBuf], mut onto: Option<usize>) -> Result<Edit> {
-        let (scene, mut edits) = (self.scene(), Vec::new());
-        let mut frame = onto.map_or(0.0, |_| self.frame());
-        let is_art = |path: &PathBuf| is_art(path) || path.is_dir();
-        for path in paths.iter().filter(|path| !is_art(path)) {
-            let name = self.document().name_of(path)?;
-            if file::extension(path) == "gpl" {
-                edits.push(Edit::Key { row: Row::Palette, frame: self.frame(), name: "file", value: name.into() });
-            } else {
-                sound::check(path)?;
-                edits.push(Edit::set(TablePath::FILM, "sound", name));
-            }
-        }
-        for path in paths.iter().filter(|path| is_art(path)) {
-            // Reading the file first finds a bad one before it becomes part of the scene.
-            let alone = Inputs::new([path]).open(&self.history.reader)?;
-            let is_footage = path.is_dir() && alone.art.iter().all(|art| art.pictures().is_some());
-            let files = if path.is_dir() && !is_footage { alone.files().collect() } else { vec![path.as_path()] };
-            for file in files {
-                let art = KeyArt::File(self.document().name_of(file)?);
-                edits.push(match onto {
-                    Some(plane) => Edit::SetArt { plane, frame, art },
-                    None => {
-                        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-                        Edit::AddPlane {
-                            name,
-                            depth: self.free_depth(image::is_image(file) || is_footage),
-                            art: Some(art),
-                        }
-                    }
-                });
-                (onto, frame) = (onto.or(Some(scene.planes.len())), frame + scene.fps.round().max(1.0));
-            }
-            let is_short = alone.art[0].medium.is_redrawn() && scene.frames < alone.frames;
-            edits.extend(is_short.then(|| Edit::set(TablePath::FILM, "frames", number(alone.frames.into()))));
-        }
-        Ok(Edit::All(edits))
-    }
-
-    /// A depth for a new plane, either behind all the others or in front of them.
-    pub(super) fn free_depth(&self, is_behind: bool) -> f64 {
-        let depths = self.layout.stand.depths();
-        if self.scene().planes.is_empty() {
-            *depths.start()
-        } else if is_behind {
-            depths.end() * 1.5
-        } else {
-            depths.start() * 0.8
-        }
     }
 }

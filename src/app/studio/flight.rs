@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::EulerRot;
+use toml_edit::Value;
 
-use super::document::tables::{number, numbers};
+use super::document::tables::{as_number, as_numbers, field, number, numbers};
 use super::player::PlayRange;
 use super::{Edit, Row, Studio, StudioCommand, StudioView, Tool};
 use crate::app::controls::{self, Config, InputEvent, InputState, Mode, Mouse, Pilot, Transport};
@@ -41,7 +42,7 @@ pub fn row_of(subject: Subject) -> Row {
 }
 
 /// A stance as the three fields of a key: position, rotation, and either field of view or scale.
-pub fn fields(subject: Subject, Stance { position, rotation, size }: Stance) -> [(&'static str, toml_edit::Value); 3] {
+pub fn fields(subject: Subject, Stance { position, rotation, size }: Stance) -> [(&'static str, Value); 3] {
     let sized = if size.x == size.y { number(size.x) } else { numbers(&size.to_array()) };
     [
         ("position", numbers(&position.to_array())),
@@ -92,6 +93,41 @@ impl Studio {
             let is_first = frame > 0.0 && self.document().keys(row).iter().all(|key| !key.contains_key(name));
             edits.extend(is_first.then_some(Edit::Key { row, frame: 0.0, name, value: rest }));
             edits.push(Edit::Key { row, frame, name, value: now });
+        }
+        Edit::All(edits)
+    }
+
+    /// The edit that gives a subject some of a stance's [`fields`] at the playhead without animating it. Every key that
+    /// sets such a field is changed by as much, and a field that has no key gets one at frame 0.
+    pub(super) fn placed(&self, subject: Subject, stance: Stance, which: &[usize]) -> Edit {
+        let (row, mut edits) = (row_of(subject), Vec::new());
+        let [old, new] =
+            [Stance::keyed(self.scene(), subject, self.frame()), stance].map(|stance| fields(subject, stance));
+        let parts =
+            |value: &Value| as_numbers(value).or(as_number(value).map(|number| vec![number])).unwrap_or_default();
+        for &index in which {
+            let (name, old, new) = (new[index].0, parts(&old[index].1), parts(&new[index].1));
+            let changed = |value: &Value| {
+                let (own, part) = (parts(value), |all: &[f64], part: usize| {
+                    all.get(part).or(all.first()).copied().unwrap_or_default()
+                });
+                let change = |at| match (part(&own, at), part(&old, at), part(&new, at)) {
+                    (own, old, new) if matches!(name, "position" | "rotation") || old == 0.0 => own + new - old,
+                    (own, old, new) => own * new / old,
+                };
+                match Vec::from_iter((0..own.len().max(new.len())).map(change))[..] {
+                    [only] => number(only),
+                    ref all => numbers(all),
+                }
+            };
+            let (keys, before) = (self.document().keys(row), edits.len());
+            for (place, key) in keys.iter().enumerate().map(|(place, key)| (row.key(place), *key)) {
+                edits.extend(field(key, name).map(|value| Edit::set(place.clone(), name, changed(value))));
+                let via = field(key, "via").and_then(Value::as_array).filter(|_| name == "position");
+                edits.extend(via.map(|via| Edit::set(place, "via", Value::from_iter(via.iter().map(changed)))));
+            }
+            let value = fields(subject, stance)[index].1.clone();
+            edits.extend((edits.len() == before).then_some(Edit::Key { row, frame: 0.0, name, value }));
         }
         Edit::All(edits)
     }

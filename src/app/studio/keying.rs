@@ -18,13 +18,41 @@ impl Studio {
         let (own, frame) = (&self.history.scene().planes[plane], self.frame());
         let key = own.timing.moment(frame).key();
         let size = self.history.scene().art[own.keys[key]].pictures().map(|pictures| pictures.size);
-        let page = self.layout.page(&self.history, plane, key);
+        let page = self.layout.page(&self.history, plane, own.drawing_of_key(key));
         let sketch = UnsavedArt::Sketch(Sketch::new(self.report(page)?, Vec::new()).into());
         Some(Edit::SetArt {
             plane,
             frame,
             art: KeyArt::Own(size.map_or(sketch, |size| UnsavedArt::Board(PaintBoard::blank(size).into()))),
         })
+    }
+
+    /// The edit that gives a plane a key at the playhead, if it needs one. Between two keys, the new one holds what is
+    /// showing. Before the first and after the last, it is empty.
+    pub(super) fn key_showing(&mut self, plane: usize) -> Option<Edit> {
+        let (scene, frame) = (self.scene().clone(), self.frame());
+        let own = &scene.planes[plane];
+        if self.moving_key(plane).is_some() {
+            let made = self.breakdown_here(plane);
+            return self.report(made)?;
+        }
+        if own.timing.has_key_on(frame) {
+            return None;
+        }
+        let (drawing, is_between) =
+            (own.drawing_at(frame), (own.timing.frame(0)..own.timing.frame(own.keys.len() - 1)).contains(&frame));
+        if is_between && scene.art[own.art_of_drawing(drawing)].is_drawing() {
+            return Some(self.key_copy(Row::Art(plane), self.document().art_key(plane, drawing)?, frame, false));
+        }
+        self.blank_key(plane)
+    }
+
+    pub(super) fn set_blank_key(&mut self) {
+        if self.document().key_at(Row::Art(self.plane), self.frame()).is_some() {
+            self.say("There is a key here already");
+        } else if self.blank_key(self.plane).is_some_and(|edit| self.apply(&edit)) {
+            self.choose(Row::Art(self.plane));
+        }
     }
 
     pub(super) fn set_key(&mut self) {
@@ -52,7 +80,7 @@ impl Studio {
             Row::Art(_) if self.document().key_at(self.row, frame).is_some() => {
                 return self.say("There is a key here already");
             }
-            Row::Art(plane) => return self.blank_key(plane).into_iter().for_each(|edit| _ = self.apply(&edit)),
+            Row::Art(plane) => return self.key_showing(plane).into_iter().for_each(|edit| _ = self.apply(&edit)),
         };
         if self.apply(&edit) {
             self.flight.release();
@@ -74,17 +102,22 @@ impl Studio {
         }
     }
 
-    /// Copies a key to `frame`. Unless `is_linked`, the new key gets its own copy of any art that can be edited.
-    pub(super) fn copy_key(&mut self, row: Row, key: usize, frame: f64, is_linked: bool) {
+    /// The edit that copies a key to `frame`. Unless `is_linked`, the new key gets its own copy of any art that can be edited.
+    fn key_copy(&mut self, row: Row, key: usize, frame: f64, is_linked: bool) -> Edit {
         let mut edits = vec![Edit::CopyKey { row, key, frame }];
         if let Row::Art(plane) = row
-            && let Some(drawing) = (0..self.scene().planes[plane].keys.len())
+            && let Some(drawing) = (0..self.scene().planes[plane].drawing_count())
                 .find(|&drawing| self.document().art_key(plane, drawing) == Some(key))
             && let Some(art) = (!is_linked).then(|| self.layout.art(&self.history, plane, drawing).ok()).flatten()
         {
             edits.push(Edit::SetArt { plane, frame, art: KeyArt::Own(art) });
         }
-        if self.apply(&Edit::All(edits)) {
+        Edit::All(edits)
+    }
+
+    pub(super) fn copy_key(&mut self, row: Row, key: usize, frame: f64, is_linked: bool) {
+        let edit = self.key_copy(row, key, frame, is_linked);
+        if self.apply(&edit) {
             self.go_to(frame);
         }
     }
@@ -94,7 +127,7 @@ impl Studio {
         let Some(key) = self.document().key_at(row, frame) else { return };
         let name = self.document().field(&row.key(key), "art").and_then(|name| Some(name.as_str()?.to_owned()));
         let art = row.plane().zip(name).map(|(plane, name)| {
-            let drawing = self.scene().planes[plane].timing.moment(frame).key();
+            let drawing = self.scene().planes[plane].drawing_at(frame);
             self.layout.art(&self.history, plane, drawing).map_or(KeyArt::File(name), KeyArt::Own)
         });
         self.clipboard = Some(Clipboard::Key(row, frame, art));

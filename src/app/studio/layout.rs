@@ -30,6 +30,8 @@ pub fn solo(scene: &Scene, plane: usize) -> Scene {
         anchor: own.anchor,
         method: own.method,
         hints: own.hints,
+        arcs: own.arcs,
+        breakdowns: own.breakdowns,
         seeding: own.seeding,
         likeness_points: own.likeness_points,
         projector: own.projector,
@@ -44,6 +46,18 @@ pub fn solo(scene: &Scene, plane: usize) -> Scene {
         colour_settings: ColourSettings { haze: None, ..scene.colour_settings.clone() },
         ..scene.clone()
     }
+}
+
+/// The scene as the studio shows it: with its roughs, and without the planes that are hidden or that others' solos hide.
+pub fn as_shown(scene: &Scene) -> Scene {
+    let mut shown = scene.clone();
+    shown.planes.iter_mut().zip(0..).for_each(|(own, plane)| own.is_left_out = is_hidden(scene, plane));
+    shown
+}
+
+pub fn is_hidden(scene: &Scene, plane: usize) -> bool {
+    let own = scene.planes[plane].in_studio;
+    !own.is_solo && (own.is_hidden || scene.planes.iter().any(|other| other.in_studio.is_solo))
 }
 
 impl SceneLayout {
@@ -76,7 +90,7 @@ impl SceneLayout {
 
     /// The page of a plane's `key`th piece of art, in the art's own units.
     pub fn page(&mut self, history: &UndoHistory, plane: usize, key: usize) -> Result<Rect> {
-        let index = history.scene().planes[plane].keys[key];
+        let index = history.scene().planes[plane].art_of_drawing(key);
         let art = &history.scene().art[index];
         if let Some(&page) = self.pages.get(&index).or_else(|| self.known.get(&art.identity())) {
             return Ok(page);
@@ -95,7 +109,7 @@ impl SceneLayout {
 
     /// A key's art in a form that can be edited. Art from a file is copied, and the file is never changed.
     pub fn art(&mut self, history: &UndoHistory, plane: usize, key: usize) -> Result<UnsavedArt> {
-        let art = &history.scene().art[history.scene().planes[plane].keys[key]];
+        let art = &history.scene().art[history.scene().planes[plane].art_of_drawing(key)];
         let opened = self.opened.clone().filter(|(identity, _)| *identity == art.identity()).map(|(_, own)| own);
         if let Some(own) = own(history, plane, key).cloned().filter(|_| art.tracing.is_none()).or(opened) {
             return Ok(own);

@@ -12,18 +12,23 @@
 //! that includes the stroke, so drawing never waits for line matching or for mipmaps.
 
 mod board;
+mod breakdowns;
 mod commands;
 mod document;
+mod exposing;
 mod figures;
 mod files;
 mod filing;
 mod flight;
+mod importing;
 mod keying;
 mod layout;
 mod panels;
 mod player;
+mod preferences;
 mod previews;
 mod recovery;
+mod sheet;
 mod sketch;
 mod tablet;
 mod tool_settings;
@@ -49,9 +54,13 @@ pub use files::SceneHome;
 use files::{DocumentFiles, Export};
 use filing::Question;
 use flight::Flight;
+pub use importing::ImportOptions;
 use layout::SceneLayout;
+pub use panels::PlayChooser;
 use player::StudioPlayer;
+use preferences::Preferences;
 use previews::Previews;
+use sheet::ChosenKeys;
 pub use sketch::{PenSmoother, Sketch, SketchItem};
 pub use tool_settings::Tool;
 use tool_settings::ToolSettings;
@@ -96,6 +105,8 @@ enum Clipboard {
     Figures(kurbo::Rect, Vec<SketchItem>),
     /// A key's row and frame, with its art if it has any.
     Key(Row, f64, Option<KeyArt>),
+    /// Several keys, and whether they were cut. They stay where they are until they are pasted.
+    Keys(ChosenKeys, bool),
 }
 
 /// A message in the status bar.
@@ -122,6 +133,12 @@ pub struct Studio {
     /// The chosen row of the timeline. `plane` is the plane that was chosen most recently.
     pub row: Row,
     pub plane: usize,
+    pub chosen_keys: ChosenKeys,
+    /// The frame to go back to when the key that flips to a neighbouring drawing is let go.
+    flipped_from: Option<f64>,
+    /// The preferences, and those that were last read or written.
+    pub preferences: Preferences,
+    kept_preferences: Preferences,
     /// The first and last frames to loop over.
     pub range: Option<[f64; 2]>,
     tool_state: tools::ToolState,
@@ -148,6 +165,11 @@ fn cause(fault: &Error, document: &Document) -> String {
     }
 }
 
+/// The user's folder of autosaves.
+fn usual_autosaves() -> PathBuf {
+    dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("multiplane/autosave")
+}
+
 fn reader(warnings: &std::sync::mpsc::Sender<Report>, waker: &WindowWaker) -> Arc<Reader> {
     let (warnings, waker) = (warnings.clone(), waker.clone());
     Arc::new(Reader::new(move |warning| warnings.send(warning.clone()).map(|()| waker.tap()).unwrap_or_default()))
@@ -158,6 +180,7 @@ impl Studio {
     pub fn open(path: Option<&Path>, autosaves: &Path, config: Config, waker: WindowWaker) -> Result<Self> {
         let (runtime, warnings) = (Runtime::start()?, std::sync::mpsc::channel());
         let (files, history) = DocumentFiles::open(path, autosaves, reader(&warnings.0, &waker), &waker)?;
+        let preferences = Preferences::read(&Preferences::path(autosaves));
         let mut studio = Self {
             layout: SceneLayout::empty(),
             studio_player: StudioPlayer::new(runtime.handle().clone(), waker.clone(), warnings.0.clone()),
@@ -171,6 +194,10 @@ impl Studio {
             view: StudioView::Observer,
             row: Row::Observer,
             plane: 0,
+            chosen_keys: ChosenKeys::default(),
+            flipped_from: None,
+            kept_preferences: preferences.clone(),
+            preferences,
             range: None,
             tool_state: tools::ToolState::default(),
             clipboard: None,
@@ -262,14 +289,30 @@ impl Studio {
         self.report(changed).is_some()
     }
 
+    /// Whether none of some planes is locked. If one is, the status bar says so.
+    fn may_change(&mut self, planes: impl IntoIterator<Item = usize>) -> bool {
+        let locked =
+            planes.into_iter().filter_map(|plane| self.scene().planes.get(plane)).find(|own| own.in_studio.is_locked);
+        let words = locked.map(|own| format!("{} is locked. Click its padlock in the timeline to change it", own.name));
+        words.map(|words| self.say(words)).is_none()
+    }
+
+    /// Writes the preferences if they have changed.
+    fn keep_preferences(&mut self) {
+        if self.preferences != self.kept_preferences {
+            self.kept_preferences = self.preferences.clone();
+            self.preferences.write(&Preferences::path(&self.autosaves));
+        }
+    }
+
     /// Applies an edit as one step that can be undone. If that fails, shows the error and returns false.
     pub fn apply(&mut self, edit: &Edit) -> bool {
-        self.change(|history| history.apply(edit))
+        self.may_change(edit.planes()) && self.change(|history| history.apply(edit))
     }
 
     /// Like [`Self::apply`], except that all the edits of one drag make a single step.
     fn amend(&mut self, gesture: u64, edit: &Edit) -> bool {
-        self.change(|history| history.amend(gesture, edit))
+        self.may_change(edit.planes()) && self.change(|history| history.amend(gesture, edit))
     }
 
     /// Handles messages from other threads, and returns whether there is anything new to draw.

@@ -133,8 +133,8 @@ impl StudioPlayer {
                 }
             }
             _ => {
-                let mut scene =
-                    solo.map_or_else(|| (**history.scene()).clone(), |plane| layout::solo(history.scene(), plane));
+                let mut scene = solo
+                    .map_or_else(|| layout::as_shown(history.scene()), |plane| layout::solo(history.scene(), plane));
                 scene.colour_settings.shutter = 0.0;
                 let (scene, waker) = (Arc::new(scene), self.waker.clone());
                 let setup =

@@ -68,6 +68,7 @@ impl Studio {
 
     /// Asks whether to put the unused art aside, or says that there is none.
     pub(super) fn offer_clean_up(&mut self) {
+        self.finish_save(true);
         match self.files.unused_art(&self.history).len() {
             0 => self.say("All the art in the scene's own folder is in use, or is needed for undoing"),
             count => self.question = Some(Question::CleanUp(count)),
@@ -75,6 +76,7 @@ impl Studio {
     }
 
     pub(super) fn clean_up(&mut self) {
+        self.finish_save(true);
         let unused = self.files.unused_art(&self.history);
         let moved = self.report(unused.iter().try_for_each(|path| cleanup::put_aside(path)));
         if let Some(place) = moved.and(unused.first()).map(|path| cleanup::aside(path)) {

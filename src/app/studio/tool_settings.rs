@@ -15,6 +15,7 @@ pub enum Tool {
     Ellipse,
     Eraser,
     Guide,
+    Arc,
     Seed,
     PaintPen,
     Brush,
@@ -61,6 +62,10 @@ pub struct ToolSettings {
     /// Whether a plane that is dragged in depth keeps its size in the frame.
     pub keeps_size: bool,
     pub steadies_takes: bool,
+    /// Whether dragging a handle sets a key at the playhead. If not, it places the subject for the whole film.
+    pub sets_keys: bool,
+    /// Whether a drawing that is exposed from the picker cuts in, with no inbetweens.
+    pub holds_exposures: bool,
 }
 
 impl Default for ToolSettings {
@@ -75,6 +80,8 @@ impl Default for ToolSettings {
             has_onion_skins: true,
             keeps_size: true,
             steadies_takes: true,
+            sets_keys: false,
+            holds_exposures: true,
         }
     }
 }
@@ -93,9 +100,9 @@ impl ToolSettings {
         self.size().map_or(0.0, |size| *size * page.size().max_side() / 1920.0)
     }
 
-    /// The current tool's colour. The ink tools share one colour, and the other tools share another.
+    /// The current tool's colour. The ink tools and the select tool share one colour, and the others share another.
     pub fn load(&mut self) -> &mut ChosenColour {
-        if self.tool.inks() { &mut self.ink } else { &mut self.paint }
+        if self.tool.inks() || self.tool == Tool::Select { &mut self.ink } else { &mut self.paint }
     }
 }
 

@@ -49,8 +49,7 @@ struct StudioApp {
 
 /// Runs the studio until its window is closed. It must be called on the main thread, and only once.
 pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>) -> Result<Stats> {
-    let (config, state) =
-        (Config::load()?, dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir));
+    let config = Config::load()?;
     // An error from the event loop is held back, so that a bad scene is reported before a missing display.
     let event_loop = event_loop::<StudioEvent>();
     let proxy = event_loop.as_ref().ok().map(|event_loop| event_loop.create_proxy());
@@ -58,7 +57,7 @@ pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>) -> Result<Stats> {
     let (on_wake, on_pad) = (tell.clone(), tell.clone());
     let studio = Studio::open(
         path,
-        &state.join("multiplane/autosave"),
+        &super::usual_autosaves(),
         config,
         WindowWaker::new(move || _ = on_wake(StudioEvent::Wake)),
     )?;

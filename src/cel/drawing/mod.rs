@@ -1,10 +1,13 @@
 //! Line drawings, and the cels that are made from them.
 //!
 //! A [`Drawing`] keeps its curves, as [`Stroke`]s for the scope and [`Shape`]s for colour. A [`Cel`] is flattened to
-//! points, with its paint in a [`VectorPaint`]. [`ClipRegion`] cuts strokes, and [`Ranks`] simplifies lines.
+//! points, with its paint in a [`VectorPaint`], which `editable` turns back into shapes. [`ClipRegion`] cuts strokes, and
+//! [`Ranks`] simplifies lines.
 
 mod cel;
 mod clip;
+mod editable;
+mod fit;
 mod measure;
 mod overlap;
 mod paint;
@@ -26,6 +29,8 @@ use serde::{Deserialize, Serialize};
 
 pub use cel::{Cel, Line, Pen, PlacedImage};
 pub use clip::ClipRegion;
+pub use editable::ArtSpace;
+pub use fit::fitted;
 pub use measure::{PageMeasure, PageUnit};
 pub use paint::{Gradient, GradientStop, Paint, Pigment, Spread, Tone};
 pub use picture::{Picture, PicturePixels, picture_px_each, rasterise};

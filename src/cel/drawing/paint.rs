@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{Affine2, Vec3};
+use glam::{Affine2, DVec3, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::Picture;
+use crate::cel::colour::{codes_from_light, encode};
 
 /// Where a colour comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -135,6 +136,58 @@ impl Paint {
             Self::Pictured(picture) => Self::Pictured(picture.moved(new_from_old).into()),
             Self::Flat(_) => self.clone(),
         }
+    }
+
+    /// The paint's colours at `count` even steps along it, in sRGB with straight alpha. `light` looks up a colour.
+    pub fn ramp(&self, count: usize, light: &impl Fn(Tone) -> DVec3) -> Vec<Vec4> {
+        let srgb = |tone: Tone| light(tone).map(encode).as_vec3();
+        match self {
+            Self::Flat(tone) => vec![srgb(*tone).extend(1.0); count],
+            Self::Pictured(_) => vec![Vec4::ZERO; count],
+            Self::Between(ends, t) => {
+                let [from, to] = ends.each_ref().map(|paint| paint.ramp(count, light));
+                from.into_iter().zip(to).map(|(from, to)| from.lerp(to, *t)).collect()
+            }
+            Self::Graded(gradient) => {
+                let colour = |stop: &GradientStop| (stop.offset, srgb(stop.pigment.into()).extend(stop.opacity));
+                let stops: Vec<_> = gradient.stops.iter().map(colour).collect();
+                let at = |offset: f32| {
+                    let after = stops.partition_point(|&(passed, _)| passed <= offset.max(1e-5) - 1e-5);
+                    let [(start, from), (end, to)] =
+                        [after.saturating_sub(1), after.min(stops.len() - 1)].map(|stop| stops[stop]);
+                    if offset >= 1.0 {
+                        stops[stops.len() - 1].1
+                    } else {
+                        from.lerp(to, ((offset - start) / (end - start).max(1e-9)).clamp(0.0, 1.0))
+                    }
+                };
+                (0..count).map(|step| at(step as f32 / (count - 1) as f32)).collect()
+            }
+        }
+    }
+
+    /// The paint as art can hold it, with every colour looked up by `light` and no blend between two paints.
+    pub fn resolved(&self, light: &impl Fn(Tone) -> DVec3) -> Self {
+        // The number of stops with which a blend of two gradients is written.
+        const STOPS: usize = 33;
+        let pigment = |tone: Tone| Pigment::Art(codes_from_light(light(tone)));
+        let stops: Arc<[_]> = match self {
+            Self::Flat(tone) => return Self::flat(pigment(*tone)),
+            Self::Pictured(_) => return self.clone(),
+            Self::Between(ends, t) if self.gradient().is_none() => return ends[usize::from(*t > 0.5)].resolved(light),
+            Self::Graded(own) => {
+                own.stops.iter().map(|stop| GradientStop { pigment: pigment(stop.pigment.into()), ..*stop }).collect()
+            }
+            Self::Between(..) => {
+                let stop = |(step, colour): (usize, Vec4)| GradientStop {
+                    offset: step as f32 / (STOPS - 1) as f32,
+                    pigment: Pigment::Art((colour.truncate() * 255.0).round().as_u8vec3().into()),
+                    opacity: colour.w,
+                };
+                self.ramp(STOPS, light).into_iter().enumerate().map(stop).collect()
+            }
+        };
+        self.gradient().map_or(self.clone(), |gradient| Self::Graded(Gradient { stops, ..gradient }.into()))
     }
 
     /// Whether this paint can be interpolated to `other`. A linear gradient cannot become a radial one, and a

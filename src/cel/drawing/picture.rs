@@ -17,7 +17,7 @@ use crate::cel::limits::{DRAWING_PIXELS, PICTURE_SIDE_PX};
 type DrawPicture = dyn Fn(Rect, UVec2) -> Vec<[u8; 4]> + Send + Sync;
 
 /// The means to draw a picture at any size, and the pixels that it last gave, for as long as they are in use.
-struct PictureSource {
+struct PictureMaker {
     draw: Box<DrawPicture>,
     last: Mutex<(Rect, Weak<PicturePixels>)>,
 }
@@ -32,7 +32,7 @@ pub struct PicturePixels {
 /// A picture, and its place on a drawing or a cel.
 #[derive(Clone)]
 pub struct Picture {
-    source: Arc<PictureSource>,
+    source: Arc<PictureMaker>,
     /// The part of its own space that is drawn.
     pub window: Rect,
     pub cel_from_own: Affine2,
@@ -75,7 +75,7 @@ impl PicturePixels {
 
 impl Picture {
     pub fn new(window: Rect, draw: impl Fn(Rect, UVec2) -> Vec<[u8; 4]> + Send + Sync + 'static) -> Self {
-        let source = PictureSource { draw: Box::new(draw), last: Mutex::default() }.into();
+        let source = PictureMaker { draw: Box::new(draw), last: Mutex::default() }.into();
         Self { source, window, cel_from_own: Affine2::IDENTITY, is_tiled: false, is_opaque: false, pixels: None }
     }
 

@@ -1,10 +1,11 @@
 //! The paint on a cel at one instant: polygons in painting order, with ink already given its width.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec2;
-use kurbo::Rect;
+use kurbo::{BezPath, Rect};
 
 use super::stroker::Stroker;
 use super::{Nib, Paint, Picture, PicturePixels};
@@ -15,6 +16,15 @@ pub enum PaintExtent {
     /// Only the fills, which are enough to hide what is behind the cel on the scope.
     Fills,
     Whole,
+    /// The whole paint, to be made into art and not shown. Its ink is left as [`CentreLine`]s.
+    Editable,
+}
+
+/// What makes one of the polygons of editable paint a line of ink, and not an outline.
+#[derive(Clone, Copy, Debug)]
+pub struct CentreLine {
+    pub nib: Nib,
+    pub closed: bool,
 }
 
 /// A cel's fills and ink, as polygons in the cel's own space.
@@ -31,6 +41,10 @@ pub struct VectorPaint {
     /// For the paint of a key, which may be shown for many frames, how far its polygons stray from its curves. It is
     /// `None` for paint that is made for one instant.
     pub held_tolerance: Option<f32>,
+    /// If the paint is editable, the polygons that are lines of ink, by their indices.
+    pub(super) centre_lines: Option<HashMap<u32, CentreLine>>,
+    /// For the editable paint of a key, the curve that each polygon was flattened from.
+    pub(super) curves: HashMap<u32, BezPath>,
     /// The box round the points, worked out when first asked for.
     bounds: OnceLock<[Vec2; 2]>,
 }
@@ -83,6 +97,41 @@ pub fn overlap([low, high]: [Vec2; 2], [least, most]: [Vec2; 2]) -> bool {
 }
 
 impl VectorPaint {
+    pub fn new(extent: PaintExtent) -> Self {
+        Self { centre_lines: (extent == PaintExtent::Editable).then(HashMap::new), ..Self::default() }
+    }
+
+    pub fn is_editable(&self) -> bool {
+        self.centre_lines.is_some()
+    }
+
+    /// If the paint is editable, records the curves that the polygons of `area` were flattened from.
+    pub fn keep_curves(&mut self, area: &Area, curves: impl Iterator<Item = BezPath>) {
+        if self.is_editable() {
+            self.curves.extend(area.polygons.clone().zip(curves));
+        }
+    }
+
+    /// The number of marks at the back that are floods.
+    pub fn flood_count(&self) -> usize {
+        self.marks.iter().take_while(|mark| mark.role == MarkRole::Flood).count()
+    }
+
+    /// Copies the floods of `other` to the back of this paint.
+    pub fn underlay_floods(&mut self, other: &Self) {
+        let copy = |mark: &Mark| {
+            let clip = mark.group.and_then(|group| other.groups[group].clip.as_ref());
+            let group = clip.map(|clip| {
+                let clip = Some(self.area(other.polygons(clip), clip.even_odd));
+                self.groups.push(PaintGroup { parent: None, opacity: 1.0, clip });
+                self.groups.len() - 1
+            });
+            Mark { area: self.area(other.polygons(&mark.area), mark.area.even_odd), group, ..mark.clone() }
+        };
+        let floods = Vec::from_iter(other.marks[..other.flood_count()].iter().map(copy));
+        self.marks.splice(..0, floods);
+    }
+
     pub fn polygons(&self, area: &Area) -> impl Iterator<Item = &[Vec2]> + Clone + use<'_> {
         let start = |polygon: usize| polygon.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
         area.polygons
@@ -139,20 +188,22 @@ impl VectorPaint {
     }
 
     /// A copy with each polygon replaced by the points that `reshape` appends for it, which must be at least one.
-    pub fn reshaped(&self, mut reshape: impl FnMut(&[Vec2], &mut Vec<Vec2>)) -> Self {
+    /// `reshape` is also told whether the polygon is a centre line, whose last point is not joined to its first.
+    pub fn reshaped(&self, mut reshape: impl FnMut(&[Vec2], bool, &mut Vec<Vec2>)) -> Self {
         let mut points = Vec::with_capacity(self.points.len());
         let all = Area { polygons: 0..self.ends.len() as u32, even_odd: false };
-        let end = |polygon| {
-            reshape(polygon, &mut points);
+        let end = |(polygon, index)| {
+            reshape(polygon, self.centre_lines.as_ref().is_some_and(|lines| lines.contains_key(&index)), &mut points);
             points.len() as u32
         };
-        let ends = self.polygons(&all).map(end).collect();
+        let ends = self.polygons(&all).zip(0..).map(end).collect();
         Self {
             points,
             ends,
             marks: self.marks.clone(),
             groups: self.groups.clone(),
             page: self.page,
+            centre_lines: self.centre_lines.clone(),
             ..Self::default()
         }
     }
@@ -167,8 +218,26 @@ impl VectorPaint {
         Area { polygons: first..self.ends.len() as u32, even_odd }
     }
 
-    /// Stores the polygons that `nib` covers along some lines, and returns their area. A line's flag says it is closed.
+    /// Stores the ink that `nib` lays along some lines, and returns its area. A line's flag says it is closed.
     pub fn inked(
+        &mut self,
+        lines: impl IntoIterator<Item = (impl AsRef<[Vec2]>, bool)>,
+        nib: Nib,
+        tolerance: f64,
+    ) -> Area {
+        if !self.is_editable() {
+            return self.outlined(lines, nib, tolerance);
+        }
+        let first = self.ends.len() as u32;
+        for (line, closed) in lines {
+            let stored = self.area([line], false).polygons.map(|polygon| (polygon, CentreLine { nib, closed }));
+            self.centre_lines.get_or_insert_default().extend(stored);
+        }
+        Area { polygons: first..self.ends.len() as u32, even_odd: false }
+    }
+
+    /// Like [`Self::inked`], but it stores the outline of the ink even if the paint is editable.
+    pub fn outlined(
         &mut self,
         lines: impl IntoIterator<Item = (impl AsRef<[Vec2]>, bool)>,
         nib: Nib,

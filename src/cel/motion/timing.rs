@@ -15,6 +15,8 @@ pub struct Timing {
     keys: Vec<(f64, Ease)>,
     /// For each key, how many frames each pose after it is held for. Zero, or no entry, means unbroken motion.
     steps: Vec<f64>,
+    /// The frames between keys from which steps are counted afresh, in rising order.
+    restarts: Vec<f64>,
     repeat: Repeat,
 }
 
@@ -80,6 +82,11 @@ impl Timing {
     /// After each key, a pose is held for that key's step, in frames: 2 is on twos, and 0 is unbroken.
     pub fn stepped(self, steps: impl IntoIterator<Item = f64>) -> Self {
         Self { steps: steps.into_iter().collect(), ..self }
+    }
+
+    /// Makes a new step begin on each of `frames`, as one does on a key.
+    pub fn restarting_steps(self, frames: impl IntoIterator<Item = f64>) -> Self {
+        Self { restarts: frames.into_iter().collect(), ..self }
     }
 
     /// Sets how the track repeats. A track with fewer than two keys always plays once.
@@ -166,7 +173,10 @@ impl Timing {
         let span = self.span(self.span_at(frame));
         match self.steps.get(span.interval) {
             Some(&step) if step > 0.0 => {
-                span.start_frame + ((frame + SNAP_FRAMES - span.start_frame) / step).floor() * step
+                let since = frame + SNAP_FRAMES - span.start_frame;
+                let restart = self.restarts.iter().map(|at| at - self.frame(span.from)).rfind(|&after| after <= since);
+                let after = restart.filter(|_| span.from == span.interval).unwrap_or(0.0).max(0.0);
+                span.start_frame + after + ((since - after) / step).floor() * step
             }
             _ => frame,
         }

@@ -19,7 +19,7 @@ pub use blocks::{BLOCK_PX, Blocks, Canvas, OcclusionGrid};
 pub use coverage::{CELL_PX, CoverageCells};
 pub use coverage_cache::{CoverageCache, PaintOnScreen};
 pub use image::ScreenImage;
-pub use mapping::{ScreenMapping, around, corners};
+pub use mapping::{ScreenMapping, around, clipped, corners};
 pub use node::CellNode;
 pub use paint_order::{Cut, PlanePiece, back_to_front};
 pub use target::ScopeTarget;

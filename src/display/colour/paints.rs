@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec3, UVec2, Vec3, Vec4};
 
 use crate::cel::colour::{codes_from_light, encode};
-use crate::cel::drawing::{GradientStop, MarkRole, Paint, PicturePixels, Spread, VectorPaint};
+use crate::cel::drawing::{MarkRole, Paint, PicturePixels, Spread, VectorPaint};
 use crate::cel::style::PlaneStyle;
 use crate::cel::swatches::Swatches;
 
@@ -18,34 +18,6 @@ const PICTURE: u32 = 8;
 
 pub fn srgb(light: DVec3) -> Vec3 {
     light.map(encode).as_vec3()
-}
-
-/// A paint's colours at even steps along it, in sRGB with straight alpha.
-fn ramp(paint: &Paint, swatches: &Swatches, style: &PlaneStyle) -> Vec<Vec4> {
-    match paint {
-        Paint::Flat(tone) => vec![srgb(swatches.tone(*tone, style)).extend(1.0); RAMP],
-        Paint::Pictured(_) => vec![Vec4::ZERO; RAMP],
-        Paint::Between(ends, t) => {
-            let [from, to] = ends.each_ref().map(|paint| ramp(paint, swatches, style));
-            from.into_iter().zip(to).map(|(from, to)| from.lerp(to, *t)).collect()
-        }
-        Paint::Graded(gradient) => {
-            let colour =
-                |stop: &GradientStop| (stop.offset, srgb(swatches.light_on(stop.pigment, style)).extend(stop.opacity));
-            let stops: Vec<_> = gradient.stops.iter().map(colour).collect();
-            let at = |offset: f32| {
-                let after = stops.partition_point(|&(passed, _)| passed <= offset.max(1e-5) - 1e-5);
-                let [(start, from), (end, to)] =
-                    [after.saturating_sub(1), after.min(stops.len() - 1)].map(|stop| stops[stop]);
-                if offset >= 1.0 {
-                    stops[stops.len() - 1].1
-                } else {
-                    from.lerp(to, ((offset - start) / (end - start).max(1e-9)).clamp(0.0, 1.0))
-                }
-            };
-            (0..RAMP).map(|step| at(step as f32 / (RAMP - 1) as f32)).collect()
-        }
-    }
 }
 
 /// The words for one or two pictures. `starts` says where the texels of each are, by the address of its pixels.
@@ -97,7 +69,7 @@ pub fn of_vector_paint(
                     [Spread::Pad, Spread::Reflect, Spread::Repeat].iter().position(|&spread| spread == gradient.spread);
                 words.push((spread.unwrap_or_default() as u32) << 1 | u32::from(gradient.focus.is_some()));
                 let codes = |colour: Vec4| u32::from_le_bytes(colour.to_array().map(|part| (part * 255.0 + 0.5) as u8));
-                words.extend(ramp(paint, swatches, style).into_iter().map(codes));
+                words.extend(paint.ramp(RAMP, &|tone| swatches.tone(tone, style)).into_iter().map(codes));
                 GRADIENT | start
             }
             (_, None) => {

@@ -8,7 +8,7 @@ use image::{ImageError, ImageFormat, ImageReader};
 
 use super::fault::{Fault, Warnings};
 use super::survey::{area, array};
-use super::{ImageHeader, Opened, PictureReader};
+use super::{ImageHeader, OpenedImage, PictureReader};
 use crate::cel::painting::{Raster, Samples};
 
 struct BitmapReader(PathBuf, ImageFormat);
@@ -32,7 +32,7 @@ impl BitmapReader {
     }
 }
 
-pub fn open(path: &Path, format: ImageFormat) -> Result<Opened, Fault> {
+pub fn open(path: &Path, format: ImageFormat) -> Result<OpenedImage, Fault> {
     let reader = BitmapReader(path.into(), format);
     // A BMP gives its rows to the metre at this place, unless it has OS/2's short header.
     let start = array::<46>(&mut File::open(path)?).ok().filter(|start| format == ImageFormat::Bmp && start[14] >= 40);

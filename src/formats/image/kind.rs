@@ -8,12 +8,12 @@ use image::ImageFormat;
 
 use super::fault::{Fault, Warnings};
 use super::stream::{self, StreamFormat};
-use super::{Opened, bitmap, gif, ilbm, is_video, jpeg, ora, pdf, png, psd, tiff, video, webp};
+use super::{OpenedImage, bitmap, gif, ilbm, is_video, jpeg, ora, pdf, png, psd, tiff, video, webp};
 use crate::cel::limits::IMAGE_BYTES;
 use crate::formats::file;
 use crate::formats::signature::{self, FileKind};
 
-pub fn open(path: &Path, warnings: &mut Warnings) -> Result<Opened, Fault> {
+pub fn open(path: &Path, warnings: &mut Warnings) -> Result<OpenedImage, Fault> {
     let mut source = BufReader::new(File::open(path)?);
     let bytes = source.get_ref().metadata()?.len();
     let start = source.fill_buf()?;

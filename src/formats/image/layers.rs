@@ -7,7 +7,7 @@ use super::fault::{Fault, Warnings};
 use super::pixels::straighten;
 use super::profile::Profile;
 use super::survey::area;
-use super::{ImageHeader, Opened, PictureReader};
+use super::{ImageHeader, OpenedImage, PictureReader};
 use crate::cel::painting::{Raster, Samples};
 use crate::formats::ArtPart;
 use crate::formats::blending::unblend;
@@ -17,14 +17,14 @@ use crate::formats::part::{no_layer_named, no_part_at};
 pub const MAX_NESTING: usize = 32;
 
 /// Some pixels with straight alpha, and where their corner is on the canvas.
-pub struct Patch {
+pub struct LayerPatch {
     pub corner: IVec2,
     pub size: UVec2,
     pub pixels: Vec<[u8; 4]>,
 }
 
 /// A function that decodes a patch when it is wanted, if there is one.
-pub type LazyPatch = Box<dyn Fn() -> Result<Option<Patch>, Fault> + Send>;
+pub type LazyPatch = Box<dyn Fn() -> Result<Option<LayerPatch>, Fault> + Send>;
 
 /// A layer, or a group of layers.
 pub struct Layer {
@@ -81,7 +81,7 @@ fn lay(picture: &Pixmap, opacity: f32, blend_mode: BlendMode, canvas: &mut Pixma
     canvas.draw_pixmap(0, 0, picture.as_ref(), &paint, Transform::identity(), None);
 }
 
-impl Patch {
+impl LayerPatch {
     /// Calls `visit` with each pixel of the canvas that the patch covers, and the patch's own pixel there.
     fn over(&self, canvas: &mut Pixmap, mut visit: impl FnMut(&mut [u8; 4], [u8; 4])) {
         let size = UVec2::new(canvas.width(), canvas.height()).as_ivec2();
@@ -108,7 +108,7 @@ fn mask_by(mask: &Pixmap, picture: &mut Pixmap) {
 }
 
 impl LayeredPainting {
-    pub fn open(self, dpi: Option<f64>) -> Result<Opened, Fault> {
+    pub fn open(self, dpi: Option<f64>) -> Result<OpenedImage, Fault> {
         area(self.size)?;
         let layers = shown(&self.layers).map(|group| group[0].name.clone()).collect();
         Ok((ImageHeader { dpi, layers, ..ImageHeader::still(self.size) }, Box::new(self)))

@@ -130,7 +130,7 @@ trait PictureReader: Send {
     }
 }
 
-type Opened = (ImageHeader, Box<dyn PictureReader>);
+type OpenedImage = (ImageHeader, Box<dyn PictureReader>);
 
 /// A reader of a file's pictures.
 pub struct Footage {

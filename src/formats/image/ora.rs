@@ -11,9 +11,9 @@ use resvg::tiny_skia::BlendMode;
 use usvg::roxmltree::{Document, Node};
 use zip::ZipArchive;
 
-use super::Opened;
+use super::OpenedImage;
 use super::fault::Fault;
-use super::layers::{Layer, LayeredPainting, LazyPatch, MAX_NESTING, Patch, blend_named};
+use super::layers::{Layer, LayerPatch, LayeredPainting, LazyPatch, MAX_NESTING, blend_named};
 use super::survey::area;
 use crate::cel::limits::{IMAGE_BYTES, STACK_BYTES, STACK_MARKS};
 use crate::formats::{ArtPart, file};
@@ -54,7 +54,7 @@ impl Archive {
                 (Self::size(&bytes)?, ImageReader::with_format(Cursor::new(&bytes), ImageFormat::Png));
             reader.no_limits();
             let pixels = reader.decode().map_err(damaged)?.into_rgba8().as_raw().as_chunks().0.into();
-            Ok(Some(Patch { corner, size: UVec2::from(size), pixels }))
+            Ok(Some(LayerPatch { corner, size: UVec2::from(size), pixels }))
         })
     }
 
@@ -103,7 +103,7 @@ fn number(node: Node, name: &str) -> Option<f64> {
     node.attribute(name)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-pub fn open(path: &Path) -> Result<Opened, Fault> {
+pub fn open(path: &Path) -> Result<OpenedImage, Fault> {
     let archive = Archive(Arc::new(ZipArchive::new(BufReader::new(File::open(path)?)).map_err(damaged)?.into()));
     let merged = archive.has(MERGED).then(|| archive.patch(MERGED, IVec2::ZERO));
     let painting = |size, layers| LayeredPainting { size, layers, merged, icc: None, chosen: ArtPart::Whole };

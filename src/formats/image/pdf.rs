@@ -9,7 +9,7 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache};
 
 use super::fault::{Fault, Warnings};
-use super::{ImageHeader, Opened, PictureReader};
+use super::{ImageHeader, OpenedImage, PictureReader};
 use crate::cel::limits::{IMAGE_FRAMES, IMAGE_SIDE_PX, PDF_PIXELS};
 use crate::cel::painting::{Raster, Samples};
 
@@ -21,7 +21,7 @@ const MIN_DPI: f64 = 36.0;
 
 struct PdfReader(Pdf);
 
-pub fn open(path: &Path) -> Result<Opened, Fault> {
+pub fn open(path: &Path) -> Result<OpenedImage, Fault> {
     let pdf = Pdf::new(std::fs::read(path)?).map_err(|_| Fault::new("this PDF is damaged, or needs a password"))?;
     let (pages, Some(first)) = (pdf.pages().len(), pdf.pages().first()) else {
         return Err(Fault::new("this PDF has no pages"));

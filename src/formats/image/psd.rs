@@ -8,9 +8,9 @@ use ag_psd::{PixelData, ReadError};
 use glam::{DVec2, UVec2};
 use resvg::tiny_skia::BlendMode;
 
-use super::Opened;
+use super::OpenedImage;
 use super::fault::Fault;
-use super::layers::{Layer, LayeredPainting, LazyPatch, MAX_NESTING, Patch, blend_named};
+use super::layers::{Layer, LayerPatch, LayeredPainting, LazyPatch, MAX_NESTING, blend_named};
 use super::survey::{area, big_endian};
 use crate::formats::ArtPart;
 
@@ -25,8 +25,8 @@ impl From<ReadError> for Fault {
     }
 }
 
-fn patch(pixels: Option<PixelData>, [left, top]: [Option<f64>; 2]) -> Option<Patch> {
-    pixels.map(|PixelData { width, height, data }| Patch {
+fn patch(pixels: Option<PixelData>, [left, top]: [Option<f64>; 2]) -> Option<LayerPatch> {
+    pixels.map(|PixelData { width, height, data }| LayerPatch {
         corner: DVec2::new(left.unwrap_or(0.0), top.unwrap_or(0.0)).as_ivec2(),
         size: UVec2::new(width, height),
         pixels: data.as_chunks().0.into(),
@@ -89,7 +89,7 @@ fn profile(bytes: &[u8]) -> Option<Vec<u8>> {
     section(start + 4 + mark + 8).map(Vec::from)
 }
 
-pub fn open(path: &Path) -> Result<Opened, Fault> {
+pub fn open(path: &Path) -> Result<OpenedImage, Fault> {
     let (bytes, yes) = (std::fs::read(path)?, Some(true));
     let options =
         ReadOptions { use_raw_data: yes, skip_thumbnail: yes, skip_linked_files_data: yes, ..Default::default() };

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::fault::{Fault, Warnings};
 use super::profile::Profile;
 use super::survey::ImageInfo;
-use super::{ImageHeader, Opened, PictureReader, density};
+use super::{ImageHeader, OpenedImage, PictureReader, density};
 use crate::cel::painting::{Raster, Samples};
 
 /// An open image file.
@@ -47,7 +47,7 @@ struct DecodePass {
     advanced: usize,
 }
 
-pub fn open(path: &Path, format: StreamFormat, warnings: &mut Warnings) -> Result<Opened, Fault> {
+pub fn open(path: &Path, format: StreamFormat, warnings: &mut Warnings) -> Result<OpenedImage, Fault> {
     let mut source = BufReader::new(File::open(path)?);
     let survey = (format.survey)(&mut source, warnings)?;
     let header = ImageHeader {

@@ -13,7 +13,7 @@ use super::orientation::Orientation;
 use super::pixels::{cover, straighten, widen};
 use super::profile::{InkProfile, Profile};
 use super::survey::{array, checked};
-use super::{ImageHeader, Opened, PictureReader, density, fax};
+use super::{ImageHeader, OpenedImage, PictureReader, density, fax};
 use crate::cel::limits::{IMAGE_FRAMES, IMAGE_PIXELS};
 use crate::cel::painting::{Indexed, Raster, Samples};
 
@@ -74,7 +74,7 @@ fn orientation(decoder: &mut Decoder<TiffFile>) -> Result<Orientation, Fault> {
     Ok(Orientation::from_code(decoder.find_tag_unsigned(Tag::Orientation)?.unwrap_or(1)))
 }
 
-pub fn open(path: &Path) -> Result<Opened, Fault> {
+pub fn open(path: &Path) -> Result<OpenedImage, Fault> {
     let (mut decoder, mut pages) = (decoder(path, None, 0)?, Vec::new());
     for image in 0.. {
         if image == IMAGE_FRAMES {

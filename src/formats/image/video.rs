@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::fault::{Fault, Warnings};
 use super::survey::area;
-use super::{ImageHeader, Opened, PictureReader};
+use super::{ImageHeader, OpenedImage, PictureReader};
 use crate::cel::limits::VIDEO_FRAMES;
 use crate::cel::painting::{Raster, Samples};
 use crate::formats::media::{self, MediaPipe, Probed};
@@ -53,7 +53,7 @@ fn delays(frames: &[(i64, bool)], count: usize, tick_seconds: f64, rate: f64) ->
     delays
 }
 
-pub fn open(path: &Path) -> Result<Opened, Fault> {
+pub fn open(path: &Path) -> Result<OpenedImage, Fault> {
     let no_pictures = || Fault::new("there are no pictures in this video");
     let stream = Probed::stream(path.as_os_str(), STREAM).map_err(Fault::new)?.ok_or_else(no_pictures)?;
     let packets = Some(packets(path)?).filter(|packets| !packets.is_empty()).ok_or_else(no_pictures)?;

@@ -1,4 +1,4 @@
-//! Reading SVG.
+//! Reading SVG. `write` saves shapes as SVG again.
 //!
 //! usvg resolves shapes, CSS, `use` and text. But it drops layer labels, ignores damage without reporting it, and
 //! expands references before it counts them. So the XML is checked and edited here first:
@@ -32,6 +32,7 @@ mod survey;
 mod transform;
 mod variables;
 mod walk;
+mod write;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -50,6 +51,7 @@ pub use page::PX_AN_INCH;
 use page::StatedPage;
 use source::Edits;
 use walk::SvgTree;
+pub use write::{LayerStyle, SvgWriter};
 
 /// Everything drawn in one SVG file, and how it divides into layers.
 #[derive(Debug)]

@@ -55,6 +55,12 @@ pub async fn fetch(job: &mut PlaneJob<'_>) -> Result<Option<Asset>> {
             job.log_work("bend", started);
             Ok(Some(Asset::Cel(bent)))
         }
+        // It is blended here, since it can be thinned only as a cel.
+        (Some(asset @ Asset::Corrected(_)), None) => {
+            let (started, cel) = (Instant::now(), job.state.inbetween(job.scene, job.cue, asset).await?);
+            job.log_work("inbetween", started);
+            Ok(Some(Asset::Cel(cel)))
+        }
         (asset, _) => Ok(asset),
     }
 }

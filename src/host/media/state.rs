@@ -95,6 +95,10 @@ impl PlaneState {
                 self.draw(cost, move |cel| tween.blend(progress, cel)).await
             }
             (Asset::Flow(flow), Moment::After(_, t)) => self.draw(cost, move |cel| flow.blend(t, cel)).await,
+            (Asset::Corrected(corrected), Moment::After(_, t)) => match corrected.key_at(t) {
+                Some(cel) => Ok(cel),
+                None => self.draw(cost, move |cel| corrected.blend(t, cel)).await,
+            },
             _ => Err(stopped()),
         }
     }

@@ -42,6 +42,7 @@ impl SceneBuilder<'_> {
         }
         let memory = self.optional("memory, in MiB,", &table.memory, 1.0..=1e6)?;
         Ok(ColourSettings {
+            is_editable: false,
             background,
             is_srgb: table.blend.map_or(usual.is_srgb, |blend| blend.0),
             haze,
@@ -147,7 +148,7 @@ impl SceneBuilder<'_> {
         }
     }
 
-    fn seed(&self, seed: &schema::SeedTable, number: usize) -> Result<Seed> {
+    pub(super) fn seed(&self, seed: &schema::SeedTable, number: usize) -> Result<Seed> {
         let is_bare = seed.colour.get_ref().0 == "none" && !self.palette.index.names.contains_key("none");
         Ok(Seed {
             at: (seed.at.0[0], seed.at.0[1]).into(),
@@ -162,7 +163,10 @@ impl SceneBuilder<'_> {
             .map(|key| SeedKey { key, frame: plane.timing.frame(key), seeds: Vec::new() })
             .collect();
         let mut numbers = 0..;
-        for table in table.key.iter().filter(|key| !key.seeds.is_empty()) {
+        let is_breakdown = |key: &schema::ArtKey| {
+            key.art.is_some() && plane.breakdowns.iter().any(|own| own.frame == key.frame.get_ref().0)
+        };
+        for table in table.key.iter().filter(|key| !key.seeds.is_empty() && !is_breakdown(key)) {
             let frame = table.frame.get_ref().0.max(plane.timing.frame(0));
             let mut index = seed_keys.partition_point(|seed_key| seed_key.frame <= frame) - 1;
             if !self.art[plane.keys[seed_keys[index].key]].is_drawing() {

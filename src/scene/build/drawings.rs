@@ -1,30 +1,29 @@
-//! Builds a plane's art keys and their hints.
+//! Builds a plane's art keys.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::keys::When;
 use super::{ArtOptions, SceneBuilder};
-use crate::animate::inbetween::{Hint, Method};
+use crate::animate::inbetween::Method;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Repeat, Timing};
 use crate::formats::ArtPart;
 use crate::scene::art::{Arrange, Medium};
-use crate::scene::schema::{ArtKey, HintTable, PlaneTable};
+use crate::scene::schema::{ArtKey, Field, PlaneTable};
 use crate::scene::setting::Spanned;
-use crate::scene::values::EaseName;
-use crate::scene::{Art, FirstKey, OwnHiding, SignalSettings};
+use crate::scene::values::{EaseName, LayerName};
+use crate::scene::{Art, FirstKey, OwnHiding, Plane, SignalSettings};
 
 impl SceneBuilder<'_> {
-    /// The timing of the plane's art keys, and each key's index into the scene's art.
-    pub(super) fn drawings(&mut self, table: &PlaneTable) -> Result<(Timing, Vec<usize>)> {
+    /// A plane that has only its art: its keys, the breakdowns between them, and its spare drawings.
+    pub(super) fn drawings(&mut self, table: &PlaneTable, name: String, depth: f64) -> Result<Plane> {
         if let Some(at) = &table.fountain {
             if !table.key.is_empty() {
                 return Err(self.refuse(at, "the fountain is this plane's art, so it takes no [[plane.key]]"));
             }
             self.art.push(Art::generated(Medium::Fountain(Medium::page_of_frame(self.size), self.fountain(at)?)));
-            return Ok((Timing::new([(0.0, Ease::Hold)]), vec![self.art.len() - 1]));
+            return Ok(Plane::new(name, depth, Timing::new([(0.0, Ease::Hold)]), vec![self.art.len() - 1]));
         }
         let medium = table.medium.map(|medium| medium.0);
         let usual_ease = (medium == Some(Arrange::Footage)).then_some(EaseName(Ease::Hold));
@@ -84,72 +83,46 @@ impl SceneBuilder<'_> {
             let first = first.and_then(name_of).filter(|first| name_of(key).is_some_and(|own| own != *first));
             let measure = || self.library.first_key(&self.art[art.iter().find_map(|id| *id)?]);
             let first_key = first.as_ref().and_then(|_| first_key.get_or_insert_with(measure).clone());
-            art.push(self.art_key(key, &ArtOptions { first, ..options.clone() }, signal_settings, first_key)?);
-        }
-        self.track("art", &whens, art)
-    }
-
-    /// The hints of each drawing that has any, by its index among the drawings.
-    pub(super) fn hints(&self, table: &PlaneTable, method: Method) -> Result<BTreeMap<usize, Vec<Hint>>> {
-        let drawings = table.key.iter().filter(|key| key.art.is_some()).count();
-        let (mut hints, mut drawn) = (BTreeMap::new(), 0);
-        for key in &table.key {
-            drawn += usize::from(key.art.is_some());
-            let Some(first) = key.hints.first() else { continue };
-            let fault = match method {
-                _ if key.art.is_none() => Some("hints start from this key's drawing, so it needs \"art\""),
-                _ if drawn == drawings => {
-                    Some("hints lead to the next drawing, and this is the last: put them on the key before")
-                }
-                Method::Linear => {
-                    Some("inbetween = \"linear\" pairs strokes in drawing order and takes no hints; use \"auto\"")
-                }
-                Method::Auto => None,
-            };
-            if let Some(cause) = fault {
-                return Err(self.refuse(first, cause));
+            if key.art.is_none() && (key.seeds.is_empty() || key.layer.is_some()) {
+                return Err(self.refuse(&key.frame, "this key needs \"art\""));
             }
-            let hint = |at: &Spanned<HintTable>| {
-                let HintTable { from, to, layer } = at.get_ref();
-                Ok(Hint {
-                    points: [from.0, to.0].map(|[x, y]| kurbo::Point::new(x, y)),
-                    layer: self.optional("a hint's layer", layer, 1.0..=99.0)?.map(|layer| layer.round() as u32),
-                    line: self.lines.at(at.span().start),
-                })
-            };
-            hints.insert(drawn - 1, key.hints.iter().map(hint).collect::<Result<_>>()?);
+            let options = ArtOptions { first, ..options.clone() };
+            let own = key.art.as_ref().map(|name| self.art_of(name, &key.layer, &options, signal_settings, first_key));
+            art.push(own.transpose()?);
         }
-        Ok(hints)
+        self.in_order(table.key.iter().filter(|key| key.art.is_some()).map(|key| &key.frame), false)?;
+        let breakdowns = self.breakdowns(&table.key, &whens, &mut art)?;
+        let (timing, keys) = self.track("art", &whens, art)?;
+        let timing = timing.restarting_steps(breakdowns.iter().map(|own| own.frame));
+        let spares = table.spare.iter().map(|own| self.art_of(&own.art, &own.layer, &options, signal_settings, None));
+        Ok(Plane { breakdowns, spares: spares.collect::<Result<_>>()?, ..Plane::new(name, depth, timing, keys) })
     }
 
-    /// The key's index into the scene's art, if it has a drawing.
-    fn art_key(
+    /// The index into the scene's art of a file, or of one of its layers.
+    fn art_of(
         &mut self,
-        key: &ArtKey,
+        name: &Spanned<String>,
+        layer: &Field<LayerName>,
         options: &ArtOptions,
         signal_settings: SignalSettings,
         first_key: Option<Arc<FirstKey>>,
-    ) -> Result<Option<usize>> {
-        let Some(name) = &key.art else {
-            let sets_nothing = key.seeds.is_empty() || key.layer.is_some();
-            return if sets_nothing { Err(self.refuse(&key.frame, "this key needs \"art\"")) } else { Ok(None) };
-        };
-        let part = key.layer.as_ref().map_or(ArtPart::Whole, |layer| layer.get_ref().0.clone());
+    ) -> Result<usize> {
+        let part = layer.as_ref().map_or(ArtPart::Whole, |layer| layer.get_ref().0.clone());
         let identity = (name.get_ref().clone(), part.clone(), options.clone());
         if let Some(&id) = self.art_ids.get(&identity) {
-            return Ok(Some(id));
+            return Ok(id);
         }
         let source = self.library.locate(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
-        let line = self.lines.at(key.layer.as_ref().map_or(name.span(), Spanned::span).start);
+        let line = self.lines.at(layer.as_ref().map_or(name.span(), Spanned::span).start);
         self.art_ids.insert(identity, self.art.len());
         let opened = self.library.open_art(source, &part, options.rate.map(f64::from_bits), self.fps, self.size);
-        let mut art = opened.map_err(|error| match (error, &key.layer) {
+        let mut art = opened.map_err(|error| match (error, layer) {
             (Error::Input(report), Some(layer)) => {
                 self.refuse(layer, format_args!("in {}, {}", report.file.display(), report.cause))
             }
             (error, _) => error,
         })?;
-        if let Some(layer) = key.layer.as_ref().filter(|_| art.medium.is_redrawn() || art.files().nth(1).is_some()) {
+        if let Some(layer) = layer.as_ref().filter(|_| art.medium.is_redrawn() || art.files().nth(1).is_some()) {
             return Err(self.refuse(layer, "only an SVG, a PSD or an OpenRaster file has layers"));
         }
         art.adjust_signal(signal_settings, self.fps);
@@ -166,6 +139,6 @@ impl SceneBuilder<'_> {
             named_at: Some((self.path.clone(), line)),
             ..art
         });
-        Ok(Some(self.art.len() - 1))
+        Ok(self.art.len() - 1)
     }
 }

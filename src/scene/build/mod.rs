@@ -8,6 +8,7 @@ mod clips;
 mod colour;
 mod drawings;
 mod figure;
+mod guidance;
 mod keys;
 mod moves;
 mod palette;

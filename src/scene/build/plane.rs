@@ -7,20 +7,22 @@ use crate::cel::motion::{Lag, Squash};
 use crate::scene::schema::{Field, PlaneTable, SceneFile};
 use crate::scene::setting::Spanned;
 use crate::scene::values::Number;
-use crate::scene::{Fit, Plane};
+use crate::scene::{Fit, Plane, StudioFlags};
 
 impl SceneBuilder<'_> {
     pub(super) fn plane(&mut self, index: usize, at: &Spanned<PlaneTable>) -> Result<Plane> {
         let table = at.get_ref();
         let name = table.name.as_ref().map_or_else(|| format!("plane {}", index + 1), |name| name.get_ref().clone());
         let depth = self.optional("depth", &table.depth, ABOVE_ZERO)?.unwrap_or(Plane::DEFAULT_DEPTH);
-        let (timing, art) = self.drawings(table)?;
-        if art.is_empty() {
+        let mut plane = self.drawings(table, name.clone(), depth)?;
+        if plane.keys.is_empty() {
             return Err(
                 self.refuse(at, format_args!("\"{name}\" has no drawing: add a [[plane.key]] with a frame and art"))
             );
         }
-        let mut plane = Plane::new(name, depth, timing, art);
+        let [is_rough, is_hidden, is_solo, is_locked] =
+            [table.rough, table.hidden, table.solo, table.locked].map(Option::unwrap_or_default);
+        (plane.is_left_out, plane.in_studio) = (is_rough, StudioFlags { is_hidden, is_solo, is_locked });
         plane.fit = match (&table.width, table.fit) {
             (Some(width), Some(_)) => return Err(self.refuse(width, "width and fit both set the size: keep one")),
             (Some(width), None) => Fit::Units(self.within("width", width, ABOVE_ZERO)?),
@@ -38,7 +40,7 @@ impl SceneBuilder<'_> {
             }
             plane.shown.end = out.get_ref().0 + 1.0;
         }
-        plane.hints = self.hints(table, plane.method)?;
+        (plane.hints, plane.arcs) = (self.hints(table, &plane)?, self.arcs(table, &plane)?);
         self.check_medium(at, &plane)?;
         plane.projector = self.projector(table)?;
         let points = self.optional("points", &table.points, 0.0..=limits::LIKENESS_POINTS)?;

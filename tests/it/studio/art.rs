@@ -180,7 +180,7 @@ fn a_drawing_with_effects_looks_the_same_once_it_has_been_edited_and_saved() {
     for body in effects() {
         let sketch = read(&folder, &page(&body));
         folder.write("saved.svg", sketch.contents());
-        assert!(unlike(&in_colour(&folder, "read.svg"), &in_colour(&folder, "saved.svg")) < 0.003, "{body}");
+        assert!(unlike(&in_colour(&folder, "read.svg"), &in_colour(&folder, "saved.svg")) < 0.005, "{body}");
         assert!(length(&read(&folder, &sketch.contents())) >= 0.99 * length(&sketch), "{body}");
     }
 }

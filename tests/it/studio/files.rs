@@ -217,7 +217,7 @@ fn art_that_is_changed_outside_is_shown_again() {
 fn any_art_can_be_dropped_and_a_bad_file_changes_nothing() {
     let (folder, mut bench) = with_art();
     folder.paint_flat("sky.png", [0, 0, 200]);
-    let keys = ["10.svg", "9.svg"].map(|name| folder.write(name, page("<circle r='9'/>")));
+    let keys = ["run/10.svg", "run/9.svg"].map(|name| folder.write(name, page("<circle r='9'/>")));
     let model = folder.write("walk.bvh", include_str!("../../../scenes/walker/walk.bvh"));
     for paths in
         [vec![folder.path("sky.png")], keys.into(), vec![model, folder.write("night.gpl", "GIMP Palette\n1 2 3 ink\n")]]
@@ -228,7 +228,7 @@ fn any_art_can_be_dropped_and_a_bad_file_changes_nothing() {
     let scene = bench.studio().scene().clone();
     assert_eq!(
         Vec::from_iter(scene.planes[1..].iter().map(|plane| (&*plane.name, plane.depth, plane.keys.len()))),
-        [("sky", 15.0, 1), ("9", 8.0, 2), ("walk", 6.4, 1)]
+        [("sky", 15.0, 1), ("run", 8.0, 2), ("walk", 6.4, 1)]
     );
     assert!(scene.palette.index.names.contains_key("ink") && bench.studio().row == Row::Art(3));
     for name in ["bad.svg", "bad.png", "bad.docx"] {

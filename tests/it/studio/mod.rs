@@ -1,18 +1,21 @@
 //! The studio: its document, its art, its files, its panels, and its real window.
 
 mod art;
+mod breakdowns;
 mod document;
 mod figures;
 mod files;
+mod importing;
 mod panels;
 mod recovery;
+mod sheet;
 mod window;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use multiplane::unstable::app::controls::Config;
-use multiplane::unstable::app::studio::{Sketch, Studio, UnsavedArt, WindowWaker};
+use multiplane::unstable::app::studio::{Row, Sketch, Studio, UnsavedArt, WindowWaker};
 
 use crate::desktop::eventually;
 use crate::support::Folder;
@@ -70,11 +73,18 @@ impl Bench {
     fn click(&mut self, label: &str) {
         self.0.get_by_label(label).click_accesskit();
         self.0.run_steps(3);
+        self.finish_save();
+    }
+
+    fn finish_save(&mut self) {
+        self.studio().finish_save(true);
+        self.0.run_steps(2);
     }
 
     fn press(&mut self, modifiers: Modifiers, key: Key) {
         self.0.key_press_modifiers(modifiers, key);
         self.0.run_steps(2);
+        self.finish_save();
     }
 
     fn key(&mut self, key: Key) {
@@ -151,6 +161,10 @@ impl Bench {
             [own.x0, own.y0, own.x1, own.y1].iter().zip(expected).all(|(own, expected)| (own - expected).abs() < 2.5),
             "{own:?} is not {expected:?}"
         );
+    }
+
+    fn frames(&mut self, row: Row) -> Vec<i64> {
+        self.studio().document().keys(row).iter().map(|key| key.get("frame").unwrap().as_integer().unwrap()).collect()
     }
 
     fn notice(&self) -> String {

@@ -17,10 +17,6 @@ use super::Bench;
 use crate::support::{Folder, assert_at, assert_near, assert_says, lines, page};
 
 impl Bench {
-    fn frames(&mut self, row: Row) -> Vec<i64> {
-        self.studio().document().keys(row).iter().map(|key| key.get("frame").unwrap().as_integer().unwrap()).collect()
-    }
-
     fn matches(&mut self) -> usize {
         std::mem::take(&mut *self.studio().studio_player.log.spans()).iter().filter(|span| span.work == "match").count()
     }
@@ -309,6 +305,7 @@ fn paint_makes_a_backdrop_whose_tied_colours_alone_are_relit() {
 fn on_the_stand_planes_are_dragged_in_depth_and_handles_set_keys() {
     let (_folder, mut bench) = two_keys();
     bench.click("Stand");
+    bench.press(Modifiers::SHIFT, Key::K);
     let drag = |bench: &mut Bench, from: DVec3, by: DVec3| {
         let way = [from, from + by].map(|at| bench.studio().seen_from_outside(at).unwrap());
         bench.drag_on_screen(Modifiers::NONE, &way);
@@ -476,7 +473,7 @@ fn drawing_in_a_later_lap_of_a_cycle_goes_into_the_first() {
     bench.go_to(74.0);
     bench.square(700.0, 100.0);
     assert_eq!((bench.frames(Row::Art(0)), bench.studio().frame()), (vec![0, 2, 24], 2.0));
-    bench.assert_bounds(1, [700.0, 100.0, 900.0, 300.0]);
+    bench.assert_bounds(1, [280.0, 100.0, 900.0, 600.0]);
 }
 
 #[test]

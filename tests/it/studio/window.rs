@@ -92,7 +92,7 @@ fn a_whole_film_is_made_saved_reopened_and_exported() {
     // It is dragged back on the stand, and the observer is slid to the right by the last frame.
     session.keys("3");
     session.drag(&[[335, 305], [350, 300], [365, 295]]);
-    session.keys("2 End");
+    session.keys("2 End shift+k");
     session.drag(&[[100, 540]]);
     desktop.xdotool("keydown shift");
     session.drag(&[[400, 300], [380, 300], [340, 300]]);

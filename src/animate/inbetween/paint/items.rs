@@ -223,7 +223,7 @@ impl KeyPaint {
         };
         let is_inked: Vec<_> = own.drawing.strokes.iter().map(|stroke| stroke.style.ink.is_some()).collect();
         let mut stretches =
-            if extent == PaintExtent::Whole { stretches(tween, key, &own.drawing.strokes) } else { Vec::new() };
+            if extent != PaintExtent::Fills { stretches(tween, key, &own.drawing.strokes) } else { Vec::new() };
         let cel_from_art = Affine2::from_translation(Vec2::new(-own.origin.x as f32, -own.origin.y as f32));
         let other_fills: HashSet<_> =
             other.drawing.strokes.iter().filter_map(|stroke| Some(stroke.style.fill?.srgb)).collect();

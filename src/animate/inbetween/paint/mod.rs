@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, HashMap};
 use glam::{Affine2, Mat2, Vec2};
 use kurbo::{Point, Rect};
 
+use super::correction::Retouch;
 use super::gaps::HiddenStretches;
 use super::geometry::TweenGeometry;
 use super::similarity::Similarity;
@@ -30,6 +31,15 @@ use merge::OrderSlot;
 /// A line that is drawn as a fill is gradually clipped to about its mean width over this share of the way from its key.
 const SETTLING: f32 = 0.15;
 
+/// The place of one painted item at one instant.
+pub(super) enum PaintedFigure {
+    /// Ink along a range of the tween's points.
+    Ink(std::ops::Range<u32>),
+    Fill(Vec<Vec<Vec2>>),
+    Region(Vec<Vec<Vec2>>),
+    Picture,
+}
+
 /// The paint of two keys, paired and bound to their tween.
 #[derive(Clone, Debug)]
 pub(super) struct PaintTween {
@@ -39,6 +49,7 @@ pub(super) struct PaintTween {
     /// For each of the second key's groups, its twin among the first key's.
     twin_groups: Vec<Option<usize>>,
     pages: [Rect; 2],
+    pub extent: PaintExtent,
     tolerance: f64,
 }
 
@@ -113,7 +124,8 @@ impl PaintTween {
     pub fn new(tween: &TweenGeometry, keys: [PaintedKey; 2], extent: PaintExtent, tolerance: f64) -> Self {
         let sides = [0, 1].map(|key| KeyPaint::new(tween, key, keys, extent, tolerance));
         let (slots, twin_groups) = merge::merge(tween, &sides, tolerance);
-        Self { sides, slots, twin_groups, pages: keys.map(|key| key.drawing.page - key.origin.to_vec2()), tolerance }
+        let pages = keys.map(|key| key.drawing.page - key.origin.to_vec2());
+        Self { sides, slots, twin_groups, pages, extent, tolerance }
     }
 
     /// The paint for a copy of the tween with only the points that are `kept`. It leaves out the ink of the lines.
@@ -146,10 +158,34 @@ impl PaintTween {
         )
     }
 
-    /// The paint at `progress`, when the tween's points are `points` and its lines have `gaps`.
-    pub fn vector_paint(&self, points: &[Vec2], gaps: &HiddenStretches, progress: f32) -> VectorPaint {
+    /// What is painted in each place of the painting order, when the tween's points are `points`.
+    pub fn figures(&self, points: &[Vec2]) -> Vec<PaintedFigure> {
         let posed = self.sides.each_ref().map(|side| side.bindings.pose(points));
-        let mut vector_paint = VectorPaint::default();
+        let figure = |slot: &OrderSlot| {
+            let (item, posed) = (&self.sides[slot.key].items[slot.item], &posed[slot.key]);
+            let polygon = |border: &Border| border.trace(|stroke| posed.course(stroke), self.tolerance as f32).concat();
+            match (&item.figure, item.tool) {
+                (_, ShapeKind::Picture { .. }) => PaintedFigure::Picture,
+                (ItemGeometry::Stretch { span, .. }, _) => PaintedFigure::Ink(span.clone()),
+                (ItemGeometry::Rings(rings), _) => PaintedFigure::Fill(posed.rings(rings).map(Vec::from).collect()),
+                (ItemGeometry::Region(region), _) => {
+                    PaintedFigure::Region(region.borders.iter().map(polygon).collect())
+                }
+            }
+        };
+        self.slots.iter().map(figure).collect()
+    }
+
+    /// The paint at `progress`, when the tween's points are `points` and its lines have `gaps`.
+    pub fn vector_paint(
+        &self,
+        points: &[Vec2],
+        gaps: &HiddenStretches,
+        progress: f32,
+        retouch: Retouch,
+    ) -> VectorPaint {
+        let posed = self.sides.each_ref().map(|side| side.bindings.pose(points));
+        let mut vector_paint = VectorPaint::new(self.extent);
         let [from, to] = self.pages.map(|page| [page.origin(), Point::new(page.x1, page.y1)]);
         vector_paint.page =
             Rect::from_points(from[0].lerp(to[0], progress.into()), from[1].lerp(to[1], progress.into()));
@@ -167,7 +203,10 @@ impl PaintTween {
                 }
             }
         }
-        for &OrderSlot { key, item, twin, is_whole } in &self.slots {
+        for (slot, &OrderSlot { key, item, twin, is_whole }) in self.slots.iter().enumerate() {
+            if retouch.removes(slot) {
+                continue;
+            }
             let (side, own) = (&self.sides[key], &self.sides[key].items[item]);
             let other = twin.map_or(own, |twin| &self.sides[1 - key].items[twin]);
             let ends: [(usize, &PaintItem); 2] = match (key, twin) {
@@ -196,6 +235,8 @@ impl PaintTween {
                 }
             });
             let paint = if twin.is_some() { Paint::between(paints, progress) } else { paints[0].clone() };
+            let restyle = retouch.of_paint(slot);
+            let (paint, nib) = (restyle.paint(paint), |from: Nib, to| restyle.nib(from.lerp(to, progress)));
             let (role, area) = match (&own.figure, first.tool, second.tool) {
                 (_, ShapeKind::Picture { .. }, _) => (MarkRole::Fill, vector_paint.area_of_pictures(&paint)),
                 (ItemGeometry::Region(region), ..) => {
@@ -209,14 +250,14 @@ impl PaintTween {
                 }
                 (ItemGeometry::Rings(rings), ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
                     let lines = posed[key].rings(rings).zip(rings.iter().map(|&(_, closed)| closed));
-                    (MarkRole::Ink, vector_paint.inked(lines, from.lerp(to, progress), self.tolerance))
+                    (MarkRole::Ink, vector_paint.inked(lines, nib(from, to), self.tolerance))
                 }
                 (ItemGeometry::Rings(rings), ..) => {
                     // The two edges of a line that is drawn as a fill may move apart, so its paint is clipped to them.
                     if let Some(width) = own.line_width.filter(|_| twin.is_none()) {
                         let settled = ((progress - key as f32).abs() / SETTLING).clamp(0.03, 1.0);
                         let sides = posed[key].rings(rings).map(|ring| (ring, true));
-                        let clip = vector_paint.inked(sides, Nib::round(1.6 * width / settled), self.tolerance);
+                        let clip = vector_paint.outlined(sides, Nib::round(1.6 * width / settled), self.tolerance);
                         vector_paint.groups.push(PaintGroup { parent: group, opacity: 1.0, clip: Some(clip) });
                         group = Some(vector_paint.groups.len() - 1);
                     }
@@ -226,7 +267,7 @@ impl PaintTween {
                     )
                 }
                 (ItemGeometry::Stretch { span, closed, .. }, ShapeKind::Ink(from), ShapeKind::Ink(to)) => {
-                    let (nib, whole) = (from.lerp(to, progress), &points[span.start as usize..span.end as usize]);
+                    let (nib, whole) = (nib(from, to), &points[span.start as usize..span.end as usize]);
                     let pieces = gaps.pieces(points, span.clone());
                     let lines = pieces.iter().flatten().map(|piece| (&piece[..], false));
                     let lines = lines.chain(pieces.is_none().then_some((whole, *closed)));

@@ -93,8 +93,15 @@ impl PreviewApp {
             inset: screen.inset(),
         };
         let mut commands = Vec::new();
-        let layout = screen.lay_out(|ui| self.overlay.draw(ui, &status, &mut commands));
-        let again = layout.again;
+        let layout = screen.lay_out(|ui| {
+            self.overlay.draw(ui, &status, &mut commands);
+            if let Some(chosen) = self.chooser.as_mut().and_then(|chooser| chooser.show(ui)) {
+                (self.chooser, (self.dropped_files, self.dropped_as)) = (None, chosen);
+                ui.ctx().request_repaint();
+            }
+        });
+        // The chooser's thumbnails arrive from a thread that cannot wake the window.
+        let again = layout.again.min(if self.chooser.is_some() { Duration::from_millis(150) } else { Duration::MAX });
         screen.present(texture, layout)?;
         // A frame that answers the controls is waited for, so that the next does not queue behind it and show them late.
         if self.flight_controls.unshown.is_some() || self.flight_controls.is_moving() || self.pace.is_calibrating() {

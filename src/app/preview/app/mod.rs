@@ -20,7 +20,10 @@ use super::show::Show;
 use super::takes::Takes;
 use super::{EventSender, Options, PreviewEvent, Rate, timeline};
 use crate::app::controls::Config;
+use crate::app::controls::InputEvent;
+use crate::app::preview::keys::ControlInput;
 use crate::app::stats::{Stats, Tally};
+use crate::app::studio::{ImportOptions, PlayChooser};
 use crate::app::take::Saved;
 use crate::app::window::{Glow, Pace, Screen, open_window};
 use crate::cel::display_list::Look;
@@ -62,6 +65,9 @@ pub struct PreviewApp {
     repaint_at: Option<Instant>,
     is_hidden: bool,
     dropped_files: Vec<PathBuf>,
+    /// What the viewer has said of those files, if they came from the chooser.
+    dropped_as: ImportOptions,
+    chooser: Option<PlayChooser>,
     epoch: Instant,
     exit_at: Option<Instant>,
     tally: Tally,
@@ -95,8 +101,9 @@ impl PreviewApp {
             glow: Glow::default(),
             repaint_at: None,
             is_hidden: false,
-
             dropped_files: Vec::new(),
+            dropped_as: ImportOptions::default(),
+            chooser: None,
             epoch,
             exit_at: None,
             tally: Tally::default(),
@@ -228,7 +235,7 @@ impl PreviewApp {
                 self.toggle_take();
             }
             self.takes.keep();
-            self.show.play_dropped(std::mem::take(&mut self.dropped_files));
+            self.show.play_dropped(std::mem::take(&mut self.dropped_files), std::mem::take(&mut self.dropped_as));
         }
         let Some(viewport) = self.viewport() else { return Ok(None) };
         let look = self.look();
@@ -300,12 +307,18 @@ impl ApplicationHandler<PreviewEvent> for PreviewApp {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if let (Some(window), Some(screen)) = (&self.window, &mut self.screen) {
-            let _ = screen.egui.on_window_event(window, &event);
+            let is_changed = screen.egui.on_window_event(window, &event).repaint;
+            if is_changed && self.chooser.is_some() && event != WindowEvent::RedrawRequested {
+                self.repaint_at = Some(Instant::now());
+            }
             let height_px = f64::from(window.inner_size().height.max(1));
             let is_on_picture = self.keys.pointer.y < height_px - f64::from(timeline::HEIGHT) * window.scale_factor();
             self.keys
                 .hear(&event, height_px, is_on_picture)
                 .into_iter()
+                .filter(|heard| {
+                    self.chooser.is_none() || matches!(heard, ControlInput::Signal(InputEvent::KeyUp { .. }))
+                })
                 .for_each(|heard| self.flight_controls.hear(heard));
         }
         match event {

@@ -6,6 +6,7 @@ use winit::window::Fullscreen;
 use super::PreviewApp;
 use crate::app::controls::PlayerCommand;
 use crate::app::preview::Rate;
+use crate::app::studio::PlayChooser;
 use crate::cel::display_list::Look;
 use crate::host::Clock;
 
@@ -70,6 +71,10 @@ impl PreviewApp {
             PlayerCommand::Graticule => self.flip_graticule ^= true,
             PlayerCommand::FullScreen => {
                 window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)))
+            }
+            PlayerCommand::Open => {
+                let near = self.show.inputs.paths.first().cloned().unwrap_or("film".into());
+                self.chooser = Some(PlayChooser::new(&near));
             }
             PlayerCommand::Lanes => self.overlay.lanes ^= true,
             PlayerCommand::Help => self.overlay.help ^= true,

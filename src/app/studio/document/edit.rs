@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::tables::{as_name, field, number, rearrange, set, uncommented};
-use super::{Row, TablePath, UnsavedArt, bones, keys, names};
+use super::{Row, TablePath, UnsavedArt, bones, exposures, keys, names};
 
 /// The art for a key: a file, or art that the studio holds in memory.
 #[derive(Clone, Debug)]
@@ -57,11 +57,30 @@ pub enum Edit {
         row: Row,
         key: usize,
     },
+    /// Moves or copies several keys of a row at once, each to its new frame. One that has no new frame is deleted.
+    Retime {
+        row: Row,
+        keys: Vec<(usize, Option<f64>)>,
+        is_copy: bool,
+    },
+    /// Replaces a plane's keys within `frames` by `keys`. A drawing that no key shows any more is kept as a spare.
+    Expose {
+        plane: usize,
+        frames: std::ops::RangeInclusive<f64>,
+        keys: Vec<Table>,
+    },
     /// Sets the art of the key at `frame`, which is made if there is none.
     SetArt {
         plane: usize,
         frame: f64,
         art: KeyArt,
+    },
+    /// Adds a breakdown, which replaces the inbetween at the share `between` of its pair's interval.
+    AddBreakdown {
+        plane: usize,
+        frame: f64,
+        art: KeyArt,
+        between: f64,
     },
     /// Replaces a key's art, on every key of the plane that shows it. Any file that it came from is not changed.
     Redraw {
@@ -75,6 +94,8 @@ pub enum Edit {
         depth: f64,
         art: Option<KeyArt>,
     },
+    /// Adds a plane that has been written out whole.
+    ImportPlane(Table),
     CopyPlane(usize),
     DeletePlane(usize),
     RenamePlane {
@@ -176,7 +197,7 @@ fn copy_plane(tables: &mut DocumentMut, own: &mut Owned, plane: usize) -> Option
     let table = uncommented(tables.get("plane")?.get(plane)?);
     rearrange(tables.as_table_mut(), "plane", |planes| planes.push(table));
     set(TablePath::plane(copy).make(tables)?, "name", Some(name.into()));
-    for key in names::keys(tables, Row::Art(copy)) {
+    for key in names::drawings(tables, copy) {
         if let Some((old, art)) =
             name_at(tables, &key, "art").and_then(|old| Some((old.clone(), own.get(&old)?.clone())))
         {
@@ -211,6 +232,33 @@ impl Edit {
         Self::Set { place, name: name.into(), value: None }
     }
 
+    /// The planes that the edit changes. Hiding, soloing and locking a plane do not count.
+    pub fn planes(&self) -> Vec<usize> {
+        let plane = match self {
+            Self::All(edits) => return edits.iter().flat_map(Self::planes).collect(),
+            Self::Set { name, .. } if matches!(name.as_str(), "hidden" | "solo" | "locked") => None,
+            Self::Set { place, .. } | Self::Append { place, .. } | Self::Remove { place, .. } => place.plane_index(),
+            Self::Key { row, .. }
+            | Self::MoveKey { row, .. }
+            | Self::CopyKey { row, .. }
+            | Self::DeleteKey { row, .. }
+            | Self::Retime { row, .. } => row.plane(),
+            Self::Expose { plane, .. }
+            | Self::SetArt { plane, .. }
+            | Self::AddBreakdown { plane, .. }
+            | Self::Redraw { plane, .. }
+            | Self::DeletePlane(plane)
+            | Self::RenamePlane { plane, .. }
+            | Self::RenameBone { plane, .. } => Some(*plane),
+            Self::AddPlane { .. }
+            | Self::ImportPlane(_)
+            | Self::CopyPlane(_)
+            | Self::RenameColour { .. }
+            | Self::Rewrite(_) => None,
+        };
+        plane.into_iter().collect()
+    }
+
     /// Applies the edit. Returns `None` if it refers to something that does not exist.
     pub(super) fn apply(&self, tables: &mut DocumentMut, own: &mut Owned) -> Option<()> {
         match self {
@@ -235,16 +283,35 @@ impl Edit {
                 keys.push(uncommented(keys.get(*key)?));
                 let copy = keys.last_mut().and_then(Item::as_table_like_mut)?;
                 set(copy, "frame", Some(number(*frame)));
-                ["hints", "repeat", "path", "face", "via", "marks"].into_iter().for_each(|name| set(copy, name, None));
+                ["hints", "arcs", "between", "repeat", "path", "face", "via", "marks"]
+                    .into_iter()
+                    .for_each(|name| set(copy, name, None));
                 Some(())
             })?,
             Self::DeleteKey { row, key } => {
                 keys::change(tables, *row, |keys| (*key < keys.len()).then(|| drop(keys.remove(*key))))?
             }
+            Self::Retime { row, keys, is_copy } => exposures::retime(tables, *row, keys, *is_copy)?,
+            Self::Expose { plane, frames, keys } => exposures::expose(tables, *plane, frames, keys)?,
+            Self::ImportPlane(table) => {
+                let mut table = table.clone();
+                let name = free_name(tables, &as_name(field(&table, "name")?)?);
+                set(&mut table, "name", Some(name.into()));
+                rearrange(tables.as_table_mut(), "plane", |planes| planes.push(table.into()));
+            }
             Self::SetArt { plane, frame, art } => {
                 let name = admit(own, art);
                 keys::change(tables, Row::Art(*plane), |keys| {
                     keys::on(keys, *frame, "art").map(|key| show(key, &name))
+                })?;
+            }
+            Self::AddBreakdown { plane, frame, art, between } => {
+                let name = admit(own, art);
+                keys::change(tables, Row::Art(*plane), |keys| {
+                    let key = keys::on(keys, *frame, "art")?;
+                    show(key, &name);
+                    set(key, "between", Some(number(*between)));
+                    Some(())
                 })?;
             }
             Self::Redraw { plane, key, art } => redraw(tables, own, *plane, *key, art)?,

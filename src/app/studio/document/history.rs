@@ -168,7 +168,7 @@ impl UndoHistory {
                     != Some(hints.len());
                 // Hints that reappear because their missing art has been found do not count as new.
                 let is_rehinted = is_rehinted && gaps.len() >= self.gaps.len();
-                let Some(key) = document.art_key(index, drawing) else { continue };
+                let Some(key) = document.art_key(index, plane.drawing_of_key(drawing)) else { continue };
                 if is_rehinted || pair.iter().filter_map(|art| art.source.serial()).any(is_new) {
                     let (from, to) = (self.reader.drawing(pair[0])?, self.reader.drawing(pair[1])?);
                     let is_stray =

@@ -2,8 +2,8 @@
 
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::Row;
 use super::tables::{field, frame_of, number, rearrange, set};
+use super::{Row, drawing_of};
 
 pub fn is_on(key: &dyn TableLike, frame: f64) -> bool {
     (frame_of(key) - frame).abs() < 1e-6
@@ -21,21 +21,19 @@ pub fn on<'a>(keys: &'a mut Vec<Item>, frame: f64, name: &str) -> Option<&'a mut
     keys[index].as_table_like_mut()
 }
 
-/// The index of each key that has hints, with the art that the hints lead from and the art that they lead to.
-fn hinted(keys: &[Item]) -> Vec<(usize, [Option<String>; 2])> {
-    let art = |key: &Item| {
-        Some(format!(
-            "{:?} {:?}",
-            key.get("art")?.as_str(),
-            key.get("layer").map(|layer| layer.to_string().trim().to_owned())
-        ))
-    };
-    let with_hints = keys.iter().enumerate().filter(|(_, key)| key.get("hints").is_some());
-    with_hints.map(|(index, key)| (index, [art(key), keys[index + 1..].iter().find_map(art)])).collect()
+/// The fields that hold only for one pair of drawings. Hints and arcs are on its first key, and `between` on a breakdown.
+const OF_A_PAIR: [&str; 3] = ["hints", "arcs", "between"];
+
+/// The index of each key that has such a field, with the full keys' drawings that it leads from and to.
+fn paired(keys: &[Item]) -> Vec<(usize, [Option<String>; 2])> {
+    let full = |key: &Item| drawing_of(key.as_table_like().filter(|key| !key.contains_key("between"))?);
+    let with_any = keys.iter().enumerate().filter(|(_, key)| OF_A_PAIR.iter().any(|name| key.get(name).is_some()));
+    let pair = |index: usize| [keys[..=index].iter().rev().find_map(full), keys[index + 1..].iter().find_map(full)];
+    with_any.map(|(index, _)| (index, pair(index))).collect()
 }
 
 /// Applies `change` to a row's keys, and sorts them. Fields that belong on the first or the last key stay at that end,
-/// and hints are removed when the two drawings that they join are no longer neighbours.
+/// and those of a pair are removed when its two drawings are no longer neighbours.
 pub fn change(tables: &mut DocumentMut, row: Row, change: impl FnOnce(&mut Vec<Item>) -> Option<()>) -> Option<()> {
     // Each field, and whether it belongs on the last key and not the first.
     const AT_ENDS: [(&str, bool); 3] = [("path", false), ("face", false), ("repeat", true)];
@@ -43,12 +41,12 @@ pub fn change(tables: &mut DocumentMut, row: Row, change: impl FnOnce(&mut Vec<I
     let ((owner, name), mut outcome) = (row.list(), None);
     rearrange(owner.make(tables)?, name, |keys| {
         let held = AT_ENDS.map(|(name, is_last)| field(keys.get(end(keys, is_last))?.as_table_like()?, name).cloned());
-        let (pairs, before) = (hinted(keys), keys.clone());
+        let (pairs, before) = (paired(keys), keys.clone());
         outcome = change(keys);
         keys.sort_by(|a, b| {
             a.as_table_like().map_or(0.0, frame_of).total_cmp(&b.as_table_like().map_or(0.0, frame_of))
         });
-        let parted = hinted(keys).into_iter().filter(|(_, pair)| pairs.iter().all(|(_, old)| old != pair));
+        let parted = paired(keys).into_iter().filter(|(_, pair)| pairs.iter().all(|(_, old)| old != pair));
         let (parted, count): (Vec<_>, _) = (parted.map(|(index, _)| index).collect(), keys.len());
         for ((name, is_last), value) in AT_ENDS.into_iter().zip(held).filter(|(_, value)| value.is_some()) {
             // If several keys have the field, each ends a track of its own, and there is no telling where it belongs.
@@ -60,8 +58,12 @@ pub fn change(tables: &mut DocumentMut, row: Row, change: impl FnOnce(&mut Vec<I
             }
         }
         for (index, key) in keys.iter_mut().filter_map(Item::as_table_like_mut).enumerate() {
-            let stale = [("hints", parted.contains(&index)), ("via", index + 1 == count)];
-            stale.into_iter().filter(|(_, is_stale)| *is_stale).for_each(|(name, _)| set(key, name, None));
+            let stale = OF_A_PAIR.map(|name| (name, parted.contains(&index)));
+            stale
+                .into_iter()
+                .chain([("via", index + 1 == count)])
+                .filter(|(_, is_stale)| *is_stale)
+                .for_each(|(name, _)| set(key, name, None));
         }
     });
     outcome

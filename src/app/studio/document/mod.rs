@@ -7,6 +7,7 @@
 
 mod bones;
 mod edit;
+mod exposures;
 mod gaps;
 mod history;
 mod keys;
@@ -29,6 +30,7 @@ use crate::formats::access;
 use crate::formats::text::line_at;
 use crate::scene::{self, ArtSource, Scene};
 pub use edit::{Edit, KeyArt};
+pub use exposures::drawing_of;
 pub use gaps::{MissingFile, is_stand_in};
 pub use history::UndoHistory;
 pub use originals::Original;

@@ -18,6 +18,11 @@ pub fn keys(tables: &DocumentMut, row: Row) -> Vec<TablePath> {
     items(tables, &owner, name)
 }
 
+/// A plane's art keys, and then its spare drawings.
+pub fn drawings(tables: &DocumentMut, plane: usize) -> Vec<TablePath> {
+    [keys(tables, Row::Art(plane)), items(tables, &TablePath::plane(plane), "spare")].concat()
+}
+
 pub fn items(tables: &DocumentMut, place: &TablePath, list: &str) -> Vec<TablePath> {
     count(tables, place, list).map(|index| place.clone().item(list, index)).collect()
 }
@@ -29,8 +34,8 @@ pub fn clips(tables: &DocumentMut, plane: usize) -> Vec<TablePath> {
 
 /// Each place that can name a file, as a table and a field, with the plane's index if the file is a key's art.
 pub fn of_files(tables: &DocumentMut) -> Vec<(TablePath, &'static str, Option<usize>)> {
-    let art = planes(tables)
-        .flat_map(|plane| keys(tables, Row::Art(plane)).into_iter().map(move |key| (key, "art", Some(plane))));
+    let art =
+        planes(tables).flat_map(|plane| drawings(tables, plane).into_iter().map(move |key| (key, "art", Some(plane))));
     let palettes = keys(tables, Row::Palette).into_iter().map(|key| (key, "file", None));
     let clips = planes(tables).flat_map(|plane| clips(tables, plane)).map(|clip| (clip, "file", None));
     art.chain(clips).chain(palettes).chain([(TablePath::FILM, "sound", None)]).collect()
@@ -45,7 +50,7 @@ pub fn of_colours(tables: &DocumentMut) -> Vec<(TablePath, String)> {
             ties.find(tables).into_iter().flat_map(|table| table.iter()).map(|(name, _)| (ties.clone(), name.into())),
         );
         places.extend(keys(tables, Row::Move(plane)).into_iter().map(|key| (key, "tint".into())));
-        for key in keys(tables, Row::Art(plane)) {
+        for key in drawings(tables, plane) {
             places.extend(count(tables, &key, "seeds").map(|seed| (key.clone().item("seeds", seed), "colour".into())));
         }
     }

@@ -55,6 +55,11 @@ impl TablePath {
         Self::FILM.item("plane", plane)
     }
 
+    /// The index of the plane that the table belongs to, if it is one's.
+    pub fn plane_index(&self) -> Option<usize> {
+        self.0.first().filter(|(name, _)| name == "plane")?.1
+    }
+
     pub fn table(mut self, name: &str) -> Self {
         self.0.push((name.into(), None));
         self
@@ -188,7 +193,7 @@ pub fn uncommented(item: &Item) -> Item {
 /// Changes a list of tables, which stays in the form that it was written in.
 pub fn rearrange(owner: &mut dyn TableLike, name: &str, change: impl FnOnce(&mut Vec<Item>)) {
     if !owner.contains_key(name) {
-        let is_short = matches!(name, "seeds" | "hints" | "marks");
+        let is_short = matches!(name, "seeds" | "hints" | "arcs" | "marks");
         owner.insert(name, if is_short { Item::Value(Array::new().into()) } else { ArrayOfTables::new().into() });
     }
     let mut items = Vec::new();

@@ -7,7 +7,9 @@ mod save;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use super::WindowWaker;
 use super::document::{Document, Original, UndoHistory};
@@ -30,12 +32,22 @@ pub struct ExternalChange {
     pub is_art: bool,
 }
 
+/// A save that another thread is writing.
+struct RunningSave {
+    path: PathBuf,
+    document: Document,
+    /// Whether `path` is not yet the scene's own file.
+    is_elsewhere: bool,
+    outcome: mpsc::Receiver<(SceneHome, Result<Option<PathBuf>>)>,
+}
+
 /// An open document's scene file, its autosave and its file watcher.
 pub struct DocumentFiles {
     /// The scene's file. It is `None` until an untitled scene is first saved.
     pub home: Option<SceneHome>,
     /// The document as it was last opened or saved. Any other document has unsaved changes.
     pub saved: Document,
+    saving: Option<RunningSave>,
     pub autosave: Autosave,
     autosaves: PathBuf,
     /// The version of each changed original that the artist has been told of.
@@ -85,6 +97,7 @@ impl DocumentFiles {
             Self {
                 home,
                 saved,
+                saving: None,
                 autosave,
                 autosaves,
                 told: HashMap::new(),
@@ -108,23 +121,43 @@ impl DocumentFiles {
         );
     }
 
-    /// Saves to `path`, which is the scene's file from then on. See [`Home::save`].
-    pub fn save(&mut self, document: &Document, path: &Path) -> Result<Option<PathBuf>> {
-        let is_own = |home: &&mut SceneHome| resolved(&home.path) == resolved(path);
-        let spare = match self.home.as_mut().filter(is_own) {
-            Some(home) => home.save(document)?,
-            None => {
-                let mut home = SceneHome::new(path);
-                home.save(document)?;
-                self.autosave.keep(None);
-                (self.home, self.autosave) =
-                    (Some(home), Autosave::open(&self.autosaves, Some(path), false, self.waker.clone()).0);
-                None
-            }
+    /// Starts saving to `path` on another thread. If that succeeds, `path` is the scene's file from then on.
+    pub fn start_save(&mut self, document: &Document, path: &Path) {
+        let own = self.home.clone().filter(|home| resolved(&home.path) == resolved(path));
+        let ((done, outcome), waker) = (mpsc::channel(), self.waker.clone());
+        self.saving =
+            Some(RunningSave { path: path.into(), document: document.clone(), is_elsewhere: own.is_none(), outcome });
+        let (document, path) = (document.clone(), path.to_owned());
+        std::thread::spawn(move || {
+            let mut home = own.unwrap_or_else(|| SceneHome::new(&path));
+            let spare = home.save(&document);
+            done.send((home, spare)).is_ok().then(|| waker.tap())
+        });
+    }
+
+    pub fn is_saving(&self) -> bool {
+        self.saving.is_some()
+    }
+
+    /// The path and the result of a save that has ended, after waiting for it if it `must`. See [`SceneHome::save`].
+    pub fn finish_save(&mut self, must: bool) -> Option<(PathBuf, Result<Option<PathBuf>>)> {
+        let ended = self.saving.as_ref()?.outcome.recv_timeout(if must { Duration::MAX } else { Duration::ZERO });
+        let RunningSave { path, document, is_elsewhere, .. } =
+            self.saving.take_if(|_| !matches!(ended, Err(RecvTimeoutError::Timeout)))?;
+        let Ok((home, spare)) = ended else {
+            return Some((path.clone(), Err(Error::output(&path, "the save stopped short"))));
         };
-        (self.saved, self.watch) = (document.clone(), None);
-        self.keep(document);
-        Ok(spare)
+        if spare.is_ok() && is_elsewhere {
+            self.autosave.keep(None);
+            self.autosave = Autosave::open(&self.autosaves, Some(&path), false, self.waker.clone()).0;
+        }
+        if spare.is_ok() || !is_elsewhere {
+            self.home = Some(home);
+        }
+        if spare.is_ok() {
+            (self.saved, self.watch) = (document, None);
+        }
+        Some((path, spare))
     }
 
     /// The art in the scene's own folder that is not needed by a nearby scene, by unsaved work or by the undo history.

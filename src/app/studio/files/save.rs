@@ -50,7 +50,7 @@ pub fn hash_of(path: &Path) -> Option<Hash> {
 }
 
 /// A scene's file, and what the studio last knew it to hold.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SceneHome {
     pub path: PathBuf,
     /// The hash of the file when it was last read or written, or `None` if there was no such file.

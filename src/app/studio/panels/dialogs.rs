@@ -29,12 +29,12 @@ fn ask(ui: &mut Ui, title: &str, text: RichText, choices: &[&str]) -> Option<usi
 }
 
 fn help(ui: &mut Ui) {
-    ui.set_width(ui.ctx().content_rect().width().min(940.0) - 60.0);
+    ui.set_width(ui.ctx().content_rect().width().min(1240.0) - 60.0);
     ui.heading("Shortcuts");
     ui.spacing_mut().interact_size.y = 15.0;
     ui.spacing_mut().item_spacing = egui::vec2(32.0, 3.0);
-    ui.columns(3, |columns| {
-        for ((title, entries), column) in MENUS.into_iter().zip([0, 0, 1, 1, 2, 2]) {
+    ui.columns(4, |columns| {
+        for ((title, entries), column) in MENUS.into_iter().zip([0, 0, 1, 2, 2, 3, 3]) {
             let ui = &mut columns[column];
             ui.add_space(6.0);
             ui.colored_label(ACCENT, title);
@@ -80,7 +80,7 @@ fn chosen(studio: &mut Studio, purpose: Purpose, path: std::path::PathBuf) {
         Purpose::Open => studio.leave(Leaving::Open(path)),
         Purpose::SaveAs(then) => studio.save(Some(path), then),
         Purpose::Clip => studio.import_clip(&path),
-        Purpose::Import => studio.import(vec![path], false),
+        Purpose::Import | Purpose::Play => studio.import(vec![path], false),
         Purpose::Export => {
             studio.panels.dialog.iter_mut().for_each(|dialog| dialog.name = path.to_string_lossy().into())
         }
@@ -172,11 +172,19 @@ fn put(ui: &mut Ui, studio: &mut Studio, question: Question) {
             let film =
                 studio.panels.dialog.as_ref().filter(|_| purpose == Purpose::Export).map(|dialog| dialog.path(studio));
             let near = film.unwrap_or(studio.path().unwrap_or(&studio.document().origin).into());
-            let answer = studio.panels.chooser.get_or_insert_with(|| Chooser::new(&near, &purpose)).show(ui, &purpose);
+            let chooser =
+                studio.panels.chooser.get_or_insert_with(|| Chooser::remembering(&studio.preferences, &near, &purpose));
+            let (answer, folder) = (chooser.show(ui, &purpose), chooser.folder().to_owned());
             let is_answered = answer.is_some();
             studio.question = (is_answered && purpose == Purpose::Export).then_some(Question::Export);
-            if let Some(Answer::File(path)) = answer {
-                chosen(studio, purpose, path);
+            match answer {
+                Some(Answer::File(path)) => chosen(studio, purpose, path),
+                Some(Answer::Art(paths, options)) => {
+                    studio.preferences.import_folder =
+                        paths[0].parent().filter(|_| !paths[0].is_dir()).map_or(Some(folder), |own| Some(own.into()));
+                    studio.import_as(paths, options);
+                }
+                Some(Answer::Cancel) | None => {}
             }
             is_answered
         }
@@ -201,16 +209,22 @@ fn put(ui: &mut Ui, studio: &mut Studio, question: Question) {
     }
 }
 
+/// Draws a dialog over the window.
+pub fn modal<T>(ui: &Ui, name: impl std::hash::Hash + std::fmt::Debug, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let frame = egui::Frame::new().fill(PANEL).stroke((1.0, RAISED)).corner_radius(9).inner_margin(18);
+    let spaced = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing.y = 8.0;
+        contents(ui)
+    };
+    egui::Modal::new(egui::Id::unique(name)).frame(frame).show(ui.ctx(), spaced).inner
+}
+
 pub fn show(ui: &Ui, studio: &mut Studio) {
     if let Some(question) = studio.question.take() {
-        let frame = egui::Frame::new().fill(PANEL).stroke((1.0, RAISED)).corner_radius(9).inner_margin(18);
         let is_escaped = question != Question::Conflict
             && !ui.ctx().any_popup_open()
             && ui.input(|input| input.key_pressed(Key::Escape));
-        egui::Modal::new(egui::Id::unique(std::mem::discriminant(&question))).frame(frame).show(ui.ctx(), |ui| {
-            ui.spacing_mut().item_spacing.y = 8.0;
-            put(ui, studio, question.clone());
-        });
+        modal(ui, std::mem::discriminant(&question), |ui| put(ui, studio, question.clone()));
         studio.question.take_if(|_| is_escaped);
         if studio.question.as_ref() != Some(&question) {
             studio.panels.chooser = None;

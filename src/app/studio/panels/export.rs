@@ -6,13 +6,14 @@ use egui::{Button, ComboBox, DragValue, TextEdit, Ui};
 
 use super::form::row;
 use super::theme::WARNING;
-use crate::app::film::Job;
+use crate::app::film::{Job, SignalDevice};
 use crate::app::studio::Studio;
 use crate::app::studio::filing::{Purpose, Question};
 use crate::cel::display_list::Look;
 use crate::cel::limits;
 use crate::formats::file;
 use crate::host::FrameSource;
+use crate::scene::SignalSettings;
 
 /// Each format's extension, its name, and whether it can leave the background out.
 const FORMATS: [(&str, &str, bool); 10] = [
@@ -23,7 +24,7 @@ const FORMATS: [(&str, &str, bool); 10] = [
     ("apng", "Animated PNG", true),
     ("png", "PNG sequence", true),
     ("exr", "EXR sequence", true),
-    ("svg", "SVG sequence", false),
+    ("svg", "SVG sequence", true),
     ("wav", "XY sound, for a scope", false),
     ("ild", "ILDA, for a laser", false),
 ];
@@ -38,6 +39,9 @@ pub struct ExportDialog {
     /// The first and last frames to export, counted at the scene's own frame rate.
     frames: [u32; 2],
     has_alpha: bool,
+    /// The name of the one plane to film, if there is one.
+    plane: Option<String>,
+    rig: SignalDevice,
     /// Whether the name field should take the keyboard focus.
     is_new: bool,
     /// The existing file that Enter has already declined to replace once. A second Enter replaces it.
@@ -60,6 +64,8 @@ impl ExportDialog {
             fps: scene.fps,
             frames,
             has_alpha: false,
+            plane: None,
+            rig: SignalDevice::default(),
             is_new: true,
             warned: None,
         }
@@ -78,6 +84,36 @@ impl ExportDialog {
         } else {
             format!("{bare}.{extension}")
         };
+    }
+
+    /// Draws the settings of the device that a signal is for.
+    fn signal_rows(&mut self, ui: &mut Ui, is_ilda: bool) {
+        let SignalDevice { rate, pps, has_blanking, is_indexed } = &mut self.rig;
+        if !is_ilda {
+            row(ui, "Sample rate".into(), |ui, _| {
+                for own in [48_000, SignalDevice::USUAL_RATE, 192_000] {
+                    let is_chosen = rate.unwrap_or(SignalDevice::USUAL_RATE) == own;
+                    *rate =
+                        if ui.radio(is_chosen, format!("{} kHz  ", own / 1000)).clicked() { Some(own) } else { *rate };
+                }
+            });
+            row(ui, "".into(), |ui, _| ui.checkbox(has_blanking, "A third channel, for blanking"));
+            *pps = None;
+            return;
+        }
+        row(ui, "Laser speed".into(), |ui, _| {
+            let field = DragValue::new(pps.get_or_insert(SignalSettings::USUAL_PPS))
+                .range(limits::PPS)
+                .speed(100)
+                .max_decimals(0);
+            ui.add(field.update_while_editing(false)).accessible_name("Points a second");
+            ui.weak(" points a second");
+        });
+        row(ui, "ILDA format".into(), |ui, _| {
+            ui.spacing_mut().item_spacing.x = 14.0;
+            [(false, "5, true colour"), (true, "1, the usual palette")]
+                .map(|(own, name)| ui.radio_value(is_indexed, own, name))
+        });
     }
 
     /// Draws the dialog, and returns whether it should close.
@@ -117,17 +153,33 @@ impl ExportDialog {
             chosen.response.accessible_name("Format");
             chosen.inner.flatten().into_iter().for_each(|(extension, ..)| self.set_format(extension));
         });
-        row(ui, "Look".into(), |ui, _| {
-            ui.spacing_mut().item_spacing.x = 14.0;
-            [(Look::Scope, "The scope"), (Look::Colour, "In colour")]
-                .map(|(look, name)| ui.radio_value(&mut self.look, look, name))
-        });
-        row(ui, "Size".into(), |ui, _| {
-            ui.add(
-                DragValue::new(&mut self.width).range(1..=limits::FRAME_SIDE_PX).speed(4).update_while_editing(false),
-            )
-            .accessible_name("Film's width");
-            ui.weak(format!(" by {height} pixels"));
+        let (is_signal, is_svg) = (matches!(&*extension, "wav" | "ild"), extension == "svg");
+        if is_signal {
+            self.signal_rows(ui, extension == "ild");
+        } else {
+            row(ui, "Look".into(), |ui, _| {
+                ui.spacing_mut().item_spacing.x = 14.0;
+                let names = if is_svg { ["The scope's lines", "Editable art"] } else { ["The scope", "In colour"] };
+                [(Look::Scope, names[0]), (Look::Colour, names[1])]
+                    .map(|(look, name)| ui.radio_value(&mut self.look, look, name))
+            });
+            row(ui, "Size".into(), |ui, _| {
+                let field = DragValue::new(&mut self.width).range(1..=limits::FRAME_SIDE_PX).speed(4);
+                ui.add(field.update_while_editing(false)).accessible_name("Film's width");
+                ui.weak(format!(" by {height} pixels"));
+            });
+        }
+        row(ui, "Planes".into(), |ui, _| {
+            let list = ComboBox::from_id_salt("planes").width(160.0).height(320.0);
+            let list = list.selected_text(self.plane.as_ref().map_or("All".into(), |name| format!("Only {name}")));
+            let shown = list.show_ui(ui, |ui| {
+                ui.selectable_value(&mut self.plane, None, "All");
+                for name in scene.planes.iter().map(|plane| &plane.name) {
+                    self.has_alpha |=
+                        ui.selectable_value(&mut self.plane, Some(name.clone()), format!("Only {name}")).clicked();
+                }
+            });
+            shown.response.accessible_name("Planes to film");
         });
         row(ui, "Frames".into(), |ui, _| {
             ui.add(DragValue::new(&mut self.frames[0]).range(0..=scene.frames - 1)).accessible_name("From frame");
@@ -139,7 +191,8 @@ impl ExportDialog {
             ui.add(DragValue::new(&mut self.fps).range(limits::FPS).speed(0.2).max_decimals(3).suffix(" fps"))
                 .accessible_name("Film's rate");
         });
-        let can_be_clear = format.is_some_and(|(.., can)| *can);
+        let is_editable = is_svg && self.look == Look::Colour;
+        let can_be_clear = format.is_some_and(|(.., can)| *can) && is_svg == is_editable;
         row(ui, "".into(), |ui, _| {
             ui.add_enabled(can_be_clear, egui::Checkbox::new(&mut self.has_alpha, "Leave the background out"))
         });
@@ -173,6 +226,9 @@ impl ExportDialog {
                     size,
                     fps: Some(self.fps),
                     has_alpha,
+                    is_editable,
+                    planes: self.plane.iter().cloned().collect(),
+                    rig: if is_signal { self.rig } else { SignalDevice::default() },
                     ..Job::default()
                 },
                 self.look,

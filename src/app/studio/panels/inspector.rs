@@ -4,7 +4,7 @@ use egui::{Button, DragValue, RichText, Ui};
 use toml_edit::Value;
 
 use super::form::{self, form, rows};
-use super::{ease, figure, theme};
+use super::{drawings, ease, figure, key_lists, theme};
 use crate::app::studio::document::tables::{as_number, as_numbers, field, frame_of, number, numbers};
 use crate::app::studio::previews::hash;
 use crate::app::studio::{Edit, Row, Studio, StudioCommand, TablePath, flight};
@@ -21,6 +21,7 @@ pub enum Tab {
     #[default]
     Plane,
     Key,
+    Drawings,
     Film,
 }
 
@@ -104,6 +105,7 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
         ("3-D scene", PlaneTable::MODELS, art().any(|art| art.is_solid())),
         ("Signal", &signals, art().any(|art| art.signal().is_some())),
         ("Parent and squash", PlaneTable::FOLLOWING, true),
+        ("In the studio", PlaneTable::STUDIO, true),
     ];
     rows(ui, studio, &place, PlaneTable::PLACE, &now, &set);
     for (title, settings, _) in sections.into_iter().filter(|(.., is_shown)| *is_shown) {
@@ -130,7 +132,8 @@ fn timing(ui: &mut Ui, studio: &mut Studio, row: Row, key: usize) {
     let own = named
         .map(|(_, ease)| ease)
         .or(value.and_then(as_numbers).and_then(|handles| handles.try_into().ok()).map(Ease::Bezier));
-    let frames = keys.get(key + 1).map(|next| frame_of(*next) - frame_of(keys[key]));
+    let next = keys.iter().skip(key + 1).find(|next| !next.contains_key("between"));
+    let frames = next.map(|next| frame_of(*next) - frame_of(keys[key]));
     let (eases, rest) = ArtKey::TIMING.split_at(1);
     if let Some(frames) = frames {
         form(ui, studio, &place, eases, &[]);
@@ -145,7 +148,10 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
     let (row, frame, scene) = (studio.row, studio.frame(), studio.scene().clone());
     let keys = studio.document().keys(row);
     let here: Vec<_> = (0..keys.len()).filter(|&key| frame_of(keys[key]) == frame).collect();
-    let before = keys.iter().rposition(|key| frame_of(*key) < frame).filter(|&key| key + 1 < keys.len());
+    let before = keys
+        .iter()
+        .rposition(|key| frame_of(*key) < frame && !key.contains_key("between"))
+        .filter(|&key| key + 1 < keys.len());
     let plane = row.plane().map_or("", |plane| &scene.planes[plane].name);
     let (title, lists, stance): (_, &[&[Setting]], _) = match row {
         Row::Observer => (
@@ -183,9 +189,12 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
                 value,
             });
         }
-        before
-            .into_iter()
-            .for_each(|key| section(ui, "The way from the key before", true, |ui| timing(ui, studio, row, key)));
+        before.into_iter().for_each(|key| {
+            section(ui, "The way from the key before", true, |ui| {
+                timing(ui, studio, row, key);
+                key_lists::show(ui, studio, &row.key(key));
+            })
+        });
     }
     for key in here {
         let mut to = frame;
@@ -200,8 +209,17 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
         if is_moved && studio.amend(hash((row, "frame")), &Edit::MoveKey { row, key, frame: to }) {
             return studio.go_to(to);
         }
-        timing(ui, studio, row, key);
+        let is_breakdown = studio.document().field(&row.key(key), "between").is_some();
+        if is_breakdown {
+            ui.weak("A breakdown corrects the inbetweens round it. Reset Breakdown to make it a full key.");
+        } else {
+            timing(ui, studio, row, key);
+        }
         lists.iter().for_each(|settings| form(ui, studio, &row.key(key), settings, &now));
+        if is_breakdown {
+            form(ui, studio, &row.key(key), ArtKey::BREAKDOWN, &[]);
+        }
+        key_lists::show(ui, studio, &row.key(key));
         if stance.is_some() {
             ui.push_id(key, |ui| section(ui, "Path", false, |ui| form(ui, studio, &row.key(key), MoveKey::PATH, &[])));
         }
@@ -211,8 +229,10 @@ fn key(ui: &mut Ui, studio: &mut Studio) {
 pub fn show(ui: &mut Ui, studio: &mut Studio) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        let width = (ui.available_width() - 4.0) / 3.0;
-        for (tab, name) in [(Tab::Plane, "Plane"), (Tab::Key, "Key"), (Tab::Film, "Film")] {
+        let width = (ui.available_width() - 6.0) / 4.0;
+        ui.spacing_mut().button_padding.x = 2.0;
+        for (tab, name) in [(Tab::Plane, "Plane"), (Tab::Key, "Key"), (Tab::Drawings, "Drawings"), (Tab::Film, "Film")]
+        {
             if ui.add_sized([width, 24.0], Button::new(name).selected(studio.panels.tab == tab)).clicked() {
                 studio.panels.tab = tab;
             }
@@ -223,6 +243,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
         match studio.panels.tab {
             Tab::Plane => plane(ui, studio),
             Tab::Key => key(ui, studio),
+            Tab::Drawings => drawings::show(ui, studio),
             Tab::Film => film(ui, studio),
         }
     });

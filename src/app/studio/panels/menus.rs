@@ -13,7 +13,7 @@ use crate::cel::display_list::Look;
 pub type MenuEntry = (StudioCommand, &'static str, &'static [&'static str]);
 
 #[rustfmt::skip]
-pub const MENUS: [(&str, &[MenuEntry]); 7] = [
+pub const MENUS: [(&str, &[MenuEntry]); 8] = [
     ("File", &[
         (StudioCommand::New, "New", &["Ctrl+N"]),
         (StudioCommand::Open, "Open…", &["Ctrl+O"]),
@@ -35,13 +35,16 @@ pub const MENUS: [(&str, &[MenuEntry]); 7] = [
         (StudioCommand::SelectAll, "-Select all", &["Ctrl+A"]),
         (StudioCommand::Cancel, "Select nothing", &["Escape", "Ctrl+Shift+A"]),
         (StudioCommand::Flip, "Flip the selection", &["H"]),
-        (StudioCommand::Resize(0.8), "-Smaller brush", &["["]),
-        (StudioCommand::Resize(1.25), "Larger brush", &["]"]),
+        (StudioCommand::Recolour, "Recolour the selection", &["Shift+R"]),
+        (StudioCommand::Resize(0.8), "-Smaller brush, or thinner lines", &["["]),
+        (StudioCommand::Resize(1.25), "Larger brush, or thicker lines", &["]"]),
     ]),
     ("Animate", &[
         (StudioCommand::SetKey, "Set a key", &["I", "K"]),
+        (StudioCommand::BlankKey, "New blank key", &["Shift+I", "F7"]),
         (StudioCommand::RepeatKey { is_linked: false }, "Copy the last key here", &["Shift+D"]),
         (StudioCommand::RepeatKey { is_linked: true }, "Show the last key again here", &["Alt+D"]),
+        (StudioCommand::Keying, "Handles set keys", &["Shift+K"]),
         (StudioCommand::Play, "-Play or pause", &["Space"]),
         (StudioCommand::Step(-1), "Frame before", &["Left", ","]),
         (StudioCommand::Step(1), "Frame after", &["Right", "."]),
@@ -49,6 +52,8 @@ pub const MENUS: [(&str, &[MenuEntry]); 7] = [
         (StudioCommand::Step(12), "Twelve frames after", &["Shift+Right"]),
         (StudioCommand::Hop(-1), "Key before", &["Down"]),
         (StudioCommand::Hop(1), "Key after", &["Up"]),
+        (StudioCommand::FlipTo(-1), "Flip to the key before", &["Y"]),
+        (StudioCommand::FlipTo(1), "Flip to the key after", &["Shift+Y"]),
         (StudioCommand::First, "First frame", &["Home"]),
         (StudioCommand::Last, "Last frame", &["End"]),
         (StudioCommand::LoopEnd(0), "-Loop from here", &["Ctrl+Home"]),
@@ -57,10 +62,28 @@ pub const MENUS: [(&str, &[MenuEntry]); 7] = [
         (StudioCommand::Fly, "-Fly by keyboard", &["Shift+F"]),
         (StudioCommand::Record, "Record a take", &["Ctrl+R"]),
     ]),
+    ("Timing", &[
+        (StudioCommand::ChooseKeys, "Choose the row's keys, then all", &["Shift+A"]),
+        (StudioCommand::ShiftKeys(-1), "Keys a frame earlier", &["Alt+Left"]),
+        (StudioCommand::ShiftKeys(1), "Keys a frame later", &["Alt+Right"]),
+        (StudioCommand::StretchKeys(2.0), "Keys twice as far apart", &["Alt+Up"]),
+        (StudioCommand::StretchKeys(0.5), "Keys half as far apart", &["Alt+Down"]),
+        (StudioCommand::InsertFrames, "-Insert a frame", &["F5"]),
+        (StudioCommand::RemoveFrames, "Remove a frame", &["Shift+F5"]),
+        (StudioCommand::PutOn(1), "-On ones", &["Ctrl+1"]),
+        (StudioCommand::PutOn(2), "On twos", &["Ctrl+2"]),
+        (StudioCommand::PutOn(3), "On threes", &["Ctrl+3"]),
+        (StudioCommand::ExposeNext(-1), "-Expose the drawing before", &["PageUp"]),
+        (StudioCommand::ExposeNext(1), "Expose the drawing after", &["PageDown"]),
+    ]),
     ("Planes", &[
         (StudioCommand::AddDrawing, "New plane of drawings", &["Insert"]),
+        (StudioCommand::AddRough, "New rough", &["Alt+Insert"]),
         (StudioCommand::AddBackdrop, "New backdrop", &["Shift+Insert"]),
         (StudioCommand::AddFountain, "New fountain", &[]),
+        (StudioCommand::Toggle("hidden"), "-Hide or show the plane", &["Shift+H"]),
+        (StudioCommand::Toggle("solo"), "Solo the plane", &["Shift+S"]),
+        (StudioCommand::Toggle("locked"), "Lock or unlock the plane", &["Shift+L"]),
         (StudioCommand::CopyPlane, "-Duplicate the plane", &["Ctrl+J"]),
         (StudioCommand::DeletePlane, "Delete the plane", &[]),
     ]),
@@ -72,6 +95,7 @@ pub const MENUS: [(&str, &[MenuEntry]); 7] = [
         (StudioCommand::Tool(Tool::Ellipse), "Ellipse", &["O"]),
         (StudioCommand::Tool(Tool::Eraser), "Eraser", &["E"]),
         (StudioCommand::Tool(Tool::Guide), "-Guide", &["M"]),
+        (StudioCommand::Tool(Tool::Arc), "Arc", &["U"]),
         (StudioCommand::Tool(Tool::Seed), "Seed", &["F"]),
         (StudioCommand::Tool(Tool::PaintPen), "-Paint pen", &["N"]),
         (StudioCommand::Tool(Tool::Brush), "Soft brush", &["A"]),
@@ -89,6 +113,9 @@ pub const MENUS: [(&str, &[MenuEntry]); 7] = [
         (StudioCommand::OnionSkins, "Onion skins", &["Shift+O"]),
         (StudioCommand::Zoom(1.25), "-Zoom in", &["+", "=", "Shift++", "Shift+="]),
         (StudioCommand::Zoom(0.8), "Zoom out", &["-"]),
+        (StudioCommand::Turn(-15.0), "Turn anticlockwise", &["4"]),
+        (StudioCommand::Turn(15.0), "Turn clockwise", &["6"]),
+        (StudioCommand::Mirror, "Mirror the view", &["5"]),
         (StudioCommand::Fit, "Fit to the window", &["Z", "Shift+C"]),
     ]),
     ("Help", &[(StudioCommand::Help, "Shortcuts", &["F1"])]),
@@ -96,6 +123,10 @@ pub const MENUS: [(&str, &[MenuEntry]); 7] = [
 
 fn entries() -> impl Iterator<Item = &'static MenuEntry> {
     MENUS.iter().flat_map(|(_, entries)| *entries)
+}
+
+pub fn entries_of(menu: &str) -> &'static [MenuEntry] {
+    MENUS.iter().find(|(title, _)| *title == menu).map_or(&[], |(_, entries)| entries)
 }
 
 pub fn name(entry: &MenuEntry) -> &'static str {
@@ -143,19 +174,27 @@ pub fn word(ui: &mut Ui, studio: &mut Studio, command: StudioCommand, label: &st
     }
 }
 
+fn give(ui: &Ui, studio: &mut Studio, command: StudioCommand) {
+    studio.obey(command);
+    // egui reports a paste only if the system's clipboard holds something, so a space is put there.
+    if matches!(command, StudioCommand::Copy | StudioCommand::Cut) && studio.clipboard.is_some() {
+        ui.ctx().copy_text(" ".into());
+    }
+}
+
 pub fn list(ui: &mut Ui, studio: &mut Studio, entries: &[MenuEntry]) {
     for entry @ &(command, written, keys) in entries {
         written.starts_with('-').then(|| ui.separator());
         let button = Button::new(name(entry)).shortcut_text(keys.first().copied().unwrap_or_default());
         if ui.add_enabled(studio.can(command), button).clicked() {
-            studio.obey(command);
+            give(ui, studio, command);
         }
     }
 }
 
 pub fn show(ui: &mut Ui, studio: &mut Studio) {
     ui.horizontal_centered(|ui| {
-        ui.allocate_ui(egui::vec2(400.0, 22.0), |ui| {
+        ui.allocate_ui(egui::vec2(460.0, 22.0), |ui| {
             egui::MenuBar::new().ui(ui, |ui| {
                 ui.spacing_mut().button_padding.x = 6.0;
                 ui.spacing_mut().item_spacing.x = 2.0;
@@ -213,6 +252,15 @@ pub fn listen(ui: &Ui, studio: &mut Studio, is_typing: bool) {
                 (!std::mem::take(&mut studio.panels.has_panned)).then_some(StudioCommand::Play)
             }
             Event::Key { key: Key::Space, .. } => None,
+            Event::Key { key: Key::Y, pressed, repeat, .. } if repeat || !pressed => {
+                studio.flipped_from.filter(|_| !pressed).map(|_| StudioCommand::FlipTo(0))
+            }
+            Event::Key { key, pressed: true, modifiers, .. }
+                if modifiers.matches_exact(Modifiers::ALT)
+                    && let Ok(number @ 1..=9) = key.name().parse::<usize>() =>
+            {
+                Some(StudioCommand::Expose(number - 1))
+            }
             Event::Key { key, pressed: true, modifiers, .. } => {
                 let is_pressed =
                     |own: KeyboardShortcut| own.logical_key == key && modifiers.matches_exact(own.modifiers);
@@ -222,16 +270,11 @@ pub fn listen(ui: &Ui, studio: &mut Studio, is_typing: bool) {
             }
             Event::Copy => Some(StudioCommand::Copy),
             Event::Cut => Some(StudioCommand::Cut),
-            Event::Paste(_) => Some(StudioCommand::Paste),
+            Event::Paste(_) | Event::PasteImage(_) => Some(StudioCommand::Paste),
             _ => None,
         };
-        command
-            .filter(|&command| !is_typing || command == StudioCommand::Save)
-            .into_iter()
-            .for_each(|command| studio.obey(command));
-    }
-    // egui reports a paste only if the system clipboard holds text, so put a space there.
-    if std::mem::replace(&mut studio.panels.has_clipping, studio.clipboard.is_some()) != studio.clipboard.is_some() {
-        ui.ctx().copy_text(" ".into());
+        if let Some(command) = command.filter(|&command| !is_typing || command == StudioCommand::Save) {
+            give(ui, studio, command);
+        }
     }
 }

@@ -3,11 +3,13 @@
 
 mod chooser;
 mod dialogs;
+mod drawings;
 mod ease;
 mod export;
 mod figure;
 mod form;
 mod inspector;
+mod key_lists;
 mod menus;
 mod outside;
 mod palette;
@@ -20,6 +22,7 @@ mod toolbar;
 use egui::{Frame, Margin, Panel, Ui};
 
 use super::{Studio, StudioView};
+pub use chooser::PlayChooser;
 pub use theme::{ACCENT, FAULT, WARNING};
 
 /// What the widgets remember from one pass to the next.
@@ -40,12 +43,22 @@ pub struct Panels {
     /// The row that the timeline was last scrolled to.
     row: Option<super::Row>,
     has_panned: bool,
-    has_clipping: bool,
 }
 
 impl Panels {
     pub fn zoom(&mut self, by: f32) {
         self.picture_area.zoom_about(by, egui::Vec2::ZERO);
+    }
+
+    /// Turns the picture on the screen, and mirrors it if asked to.
+    pub fn turn(&mut self, degrees: f64, mirrors: bool) {
+        let area = &mut self.picture_area;
+        area.is_mirrored ^= mirrors;
+        area.degrees = (if mirrors { -area.degrees } else { area.degrees } + degrees + 180.0).rem_euclid(360.0) - 180.0;
+    }
+
+    pub fn picture_turn(&self) -> glam::DMat2 {
+        self.picture_area.turn()
     }
 
     /// Resets the zoom and pan of every view, so that its contents fit.
@@ -127,7 +140,9 @@ impl Studio {
             .resizable(false)
             .frame(frame(6, 6))
             .show(ui, |ui| toolbar::tools(ui, self));
-        Panel::right("inspector").default_size(284.0).size_range(250.0..=520.0).frame(frame(10, 8)).show(ui, |ui| {
+        let inspector =
+            Panel::right("inspector").default_size(self.preferences.inspector_width).size_range(250.0..=520.0);
+        let inspector = inspector.frame(frame(10, 8)).show(ui, |ui| {
             // A child that overflows must not widen the panel, or the picture would move under the pen.
             let mut inside = ui.new_child(egui::UiBuilder::new().max_rect(ui.max_rect()));
             ui.take_available_space();
@@ -138,8 +153,16 @@ impl Studio {
             });
         });
         let most = (ui.available_height() * 0.6).max(90.0);
-        let timeline = Panel::bottom("timeline").resizable(true).default_size(200.0).size_range(90.0..=most);
-        timeline.frame(frame(0, 0)).show(ui, |ui| timeline::show(ui, self));
+        let timeline = Panel::bottom("timeline")
+            .resizable(true)
+            .default_size(self.preferences.timeline_height)
+            .size_range(90.0..=most);
+        let timeline = timeline.frame(frame(0, 0)).show(ui, |ui| timeline::show(ui, self));
+        // A panel that has only been squeezed by a small window keeps the size that it was given.
+        if ui.input(|input| input.pointer.is_decidedly_dragging()) {
+            self.preferences.inspector_width = inspector.response.rect.width();
+            self.preferences.timeline_height = timeline.response.rect.height();
+        }
         Panel::top("options").exact_size(34.0).frame(frame(10, 0)).show(ui, |ui| toolbar::options(ui, self));
         let whole = ui.available_rect_before_wrap();
         let mut view = whole;
@@ -156,6 +179,7 @@ impl Studio {
         }
         if !self.tool_state.is_down() && !ui.input(|input| input.pointer.any_down()) {
             self.history.seal();
+            self.keep_preferences();
         }
         self.keep_unfinished(ui.ctx());
         self.previews.sweep();

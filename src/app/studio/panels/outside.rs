@@ -60,6 +60,7 @@ fn framed(studio: &Studio, view: Rect) -> ViewCamera {
     let size = [view.width() - 70.0, view.height() - 40.0].map(|side| side.max(16.0) as u32);
     let pose = framing(&points, outside.attitude, &Viewport::fit(size, size));
     ViewCamera {
+        turn: glam::DMat2::IDENTITY,
         pose,
         height: size[1] as f32 * outside.zoom,
         middle: view.center() + outside.pan + egui::vec2(-16.0, 0.0),
@@ -100,7 +101,7 @@ fn planes(painter: &Painter, eye: &ViewCamera, studio: &mut Studio) {
         (outline.len() == 5)
             .then(|| painter.add(egui::Shape::convex_polygon(outline[..4].into(), fill, egui::Stroke::NONE)));
         if stand.scene.art[own.keys[key]].pictures().is_some() {
-            let texture = studio.thumbnail(painter.ctx(), plane, key, 256);
+            let texture = studio.thumbnail(painter.ctx(), plane, own.keys[key], 256);
             texture
                 .and_then(|texture| sheet.mesh(texture.id(), page, 6, Color32::WHITE.gamma_multiply(0.9)))
                 .map(|mesh| painter.add(mesh));

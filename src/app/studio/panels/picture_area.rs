@@ -3,7 +3,7 @@
 //! egui paints nothing over the picture's area, because the renderer has already drawn the picture there.
 
 use egui::{Color32, CursorIcon, Key, PointerButton, Pos2, Rect, Ui, Vec2, vec2};
-use glam::DVec2;
+use glam::{DMat2, DVec2};
 
 use super::pointer::{Pointer, PointerEvent};
 use super::theme::{EDGE, FAULT, WELL};
@@ -29,6 +29,9 @@ pub struct PictureArea {
     /// The magnification. At 1, the frame fits the view.
     pub zoom: f32,
     pan: Vec2,
+    /// The angle by which the picture is turned clockwise.
+    pub degrees: f64,
+    pub is_mirrored: bool,
     pointer: Pointer,
     drag: Option<Drag>,
     /// Where the film's frame was in the last pass.
@@ -37,7 +40,15 @@ pub struct PictureArea {
 
 impl Default for PictureArea {
     fn default() -> Self {
-        Self { zoom: 1.0, pan: Vec2::ZERO, pointer: Pointer::default(), drag: None, frame: Rect::NOTHING }
+        Self {
+            zoom: 1.0,
+            pan: Vec2::ZERO,
+            degrees: 0.0,
+            is_mirrored: false,
+            pointer: Pointer::default(),
+            drag: None,
+            frame: Rect::NOTHING,
+        }
     }
 }
 
@@ -48,6 +59,11 @@ impl PictureArea {
         (self.zoom, self.pan) = (self.zoom * by, about + (self.pan - about) * by);
     }
 
+    /// The rotation and reflection of the picture about the middle of its frame.
+    pub fn turn(&self) -> DMat2 {
+        DMat2::from_scale_angle(DVec2::new(if self.is_mirrored { -1.0 } else { 1.0 }, 1.0), self.degrees.to_radians())
+    }
+
     fn frame_in(&self, view: Rect, shape: [u32; 2]) -> Rect {
         let shape = vec2(shape[0] as f32, shape[1] as f32);
         let scale = ((view.size() - Vec2::splat(2.0 * MARGIN)).max(Vec2::splat(8.0)) / shape).min_elem();
@@ -56,7 +72,7 @@ impl PictureArea {
 }
 
 /// Two viewports for the view's pixels in the window: a plain one, and one zoomed and panned to match `frame`.
-fn viewports(ui: &Ui, view: Rect, frame: Rect) -> [Viewport; 2] {
+fn viewports(ui: &Ui, view: Rect, frame: Rect, turn: DMat2) -> [Viewport; 2] {
     let scale = ui.pixels_per_point();
     let pixels = |at: Pos2| [at.x, at.y].map(|part| (part * scale).round() as u32);
     let output = pixels(ui.ctx().viewport_rect().max).map(|side| side.max(1));
@@ -65,7 +81,18 @@ fn viewports(ui: &Ui, view: Rect, frame: Rect) -> [Viewport; 2] {
     let axis = DVec2::new((frame.center().x * scale).into(), (frame.center().y * scale).into())
         - DVec2::from(origin.map(f64::from));
     let plain = Viewport::part(output, origin, size);
-    [plain, plain.zoomed((frame.height() * scale).into(), axis)]
+    [plain, plain.zoomed((frame.height() * scale).into(), axis, turn)]
+}
+
+/// A mesh that covers all of the view but the inside of the frame's `corners`.
+fn surround(corners: [Pos2; 4], frame: Rect, view: Rect) -> egui::Mesh {
+    let (mut mesh, reach) = (egui::Mesh::default(), view.size().length() + view.center().distance(frame.center()));
+    for (corner, index) in corners.into_iter().zip(0..) {
+        let far = corner + (corner - frame.center()) * reach / frame.size().min_elem();
+        [corner, far].into_iter().for_each(|at| mesh.colored_vertex(at, WELL.gamma_multiply(0.97)));
+        mesh.indices.extend([0, 1, 2, 1, 2, 3].map(|vertex| (2 * index + vertex) % 8));
+    }
+    mesh
 }
 
 pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
@@ -106,23 +133,20 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
         }
     }
     let (frame, painter) = (studio.panels.picture_area.frame_in(view, shape), ui.painter_at(view));
-    (studio.panels.picture_area.frame, studio.studio_player.viewports) = (frame, Some(viewports(ui, view, frame)));
-    let (inside, surround_colour) = (frame.intersect(view), WELL.gamma_multiply(0.97));
-    let sides = [view.with_max_y(inside.top()), view.with_min_y(inside.bottom())];
-    let ends = [view.with_max_x(inside.left()), view.with_min_x(inside.right())]
-        .map(|end| Rect::from_x_y_ranges(end.x_range(), inside.y_range()));
-    let surrounds = if inside.is_positive() { [sides, ends].concat() } else { vec![view] };
-    painter.extend(
-        surrounds
-            .into_iter()
-            .map(|rect| egui::epaint::RectShape::filled(rect, 0.0, surround_colour).with_round_to_pixels(true).into()),
-    );
+    let turn = studio.panels.picture_area.turn();
+    (studio.panels.picture_area.frame, studio.studio_player.viewports) =
+        (frame, Some(viewports(ui, view, frame, turn)));
+    let corners = [frame.left_top(), frame.right_top(), frame.right_bottom(), frame.left_bottom()].map(|corner| {
+        let off = turn.as_mat2() * glam::Vec2::from(<[f32; 2]>::from(corner - frame.center()));
+        frame.center() + vec2(off.x, off.y)
+    });
+    painter.add(surround(corners, frame, view));
     let rim = if studio.flight.take.is_some() {
         (2.0, FAULT)
     } else {
         (1.0, Color32::from_gray(70).lerp_to_gamma(EDGE, 0.2))
     };
-    painter.rect_stroke(frame, 0.0, rim, egui::StrokeKind::Outside);
+    painter.add(egui::Shape::closed_line(corners.into(), rim));
     studio.show_tools(&painter, &studio.eye(frame.height(), frame.center()), pointer.filter(|_| !is_spaced));
     if pointer.is_some() {
         ui.ctx().set_cursor_icon(match studio.tool_settings.tool {

@@ -6,6 +6,7 @@ use egui::{Align, DragValue, Layout, RichText, Slider, Ui};
 
 use super::menus::{button, word};
 use super::theme::{self, DIM, FAULT, Icon, WARNING};
+use crate::app::studio::preferences::OnionSkins;
 use crate::app::studio::{Studio, StudioCommand, Tool, ToolSettings};
 
 /// How long a notice stays in the status bar. An error stays until the next edit.
@@ -18,13 +19,14 @@ const TOOLS: [&[(Tool, Icon, &str)]; 6] = [
         (Tool::Reshape, "M2 19C8 19 7 10 12 10C17 10 16 19 22 19M12 7V2M9.5 4.5L12 2L14.5 4.5", "Drag to pull the lines near the pointer, or only those that are selected"),
     ],
     &[
-        (Tool::Pen, "M4 20L5 15L16 4L20 8L9 19ZM14 6L18 10M5 15L9 19", "Draw. On a frame with no key, that makes one, and the inbetweens follow"),
+        (Tool::Pen, "M4 20L5 15L16 4L20 8L9 19ZM14 6L18 10M5 15L9 19", "Draw. An inbetween becomes a key that holds what was showing. After the last key, a blank one is made"),
         (Tool::Line, "M4 20L20 4", "Drag a straight line. Shift keeps it to steps of 15°"),
         (Tool::Ellipse, "M2.5 12A9.5 7 0 1 0 21.5 12A9.5 7 0 1 0 2.5 12", "Drag an ellipse. Shift keeps it round"),
         (Tool::Eraser, "M9 20L3 14L13 4L21 12L13 20ZM8 9L16 17M13 20H21", "Rub out the chosen plane's lines or paint"),
     ],
     &[
         (Tool::Guide, "M3 5V19M21 5V19M6 15C9 8 14 8 18 12M18 8V12H14", "Solid lines become dashed ones of the same colour. Drag between two to match them, with Shift to put that line in front; click a pin to undo that"),
+        (Tool::Arc, "M3 20C5 4 19 4 21 20M10 8A2 2 0 1 0 14 8A2 2 0 1 0 10 8", "Drag a line or its path sideways to bend its arc, or along the path to make that part lead or lag. Alt-click straightens it"),
         (Tool::Seed, "M4 11L11 4L19 12L12 19ZM4 11H18M8 2L11 5M21 16C19 19 19 21 21 21C23 21 23 19 21 16", "Click inside lines to colour them, on this key and all after it. Alt-click takes a colour away"),
     ],
     &[
@@ -33,7 +35,7 @@ const TOOLS: [&[(Tool, Icon, &str)]; 6] = [
         (Tool::Wash, "M12 3C8 9 5.5 12 5.5 15A6.5 6.5 0 0 0 18.5 15C18.5 12 16 9 12 3M9 15A3 3 0 0 0 12 18", "Lay a translucent wash on the backdrop. Each new one deepens it"),
         (Tool::Picker, "M4 20L5 16L14 7L17 10L8 19ZM12 5L19 12M14 7L17 4C19 2 22 5 20 7L17 10", "Click to take up a colour of the chosen plane"),
     ],
-    &[(Tool::Move, "M12 2V22M2 12H22M9 5L12 2L15 5M9 19L12 22L15 19M5 9L2 12L5 15M19 9L22 12L19 15", "Arrows move, rings turn and the square scales; each sets a key here. From outside, drag a plane to change its depth")],
+    &[(Tool::Move, "M12 2V22M2 12H22M9 5L12 2L15 5M9 19L12 22L15 19M5 9L2 12L5 15M19 9L22 12L19 15", "Arrows move, rings turn and the square scales. Place moves it for the whole film, and Animate sets a key here. From outside, drag a plane to change its depth")],
     &[
         (Tool::Bone, "M4 20L7 11L20 4L13 17ZM7 11L13 17", "Drag out a bone; start on another's end to go on from it. Shift-drag moves a joint, and Alt-click deletes a bone"),
         (Tool::Pose, "M9.5 4.5A2.5 2.5 0 1 0 14.5 4.5A2.5 2.5 0 1 0 9.5 4.5M12 7V14L7 21M12 14L16 17L15 22M5 12L12 9L17 10L20 6", "Drag a ring to reach, a bone to turn it, or the square to move it all. Shift-drag an end to nudge the clip to a mark"),
@@ -47,12 +49,18 @@ pub fn tools(ui: &mut Ui, studio: &mut Studio) {
         |ui| {
             for group in TOOLS {
                 group.iter().for_each(|&(tool, icon, _)| {
-                    _ = button(ui, studio, StudioCommand::Tool(tool), icon, 32.0, studio.tool_settings.tool == tool)
+                    _ = button(ui, studio, StudioCommand::Tool(tool), icon, 30.0, studio.tool_settings.tool == tool)
                 });
                 ui.add_space(9.0);
             }
         },
     );
+}
+
+fn onion_settings(ui: &mut Ui, onion: &mut OnionSkins) {
+    ui.add(Slider::new(&mut onion.before, 0..=5).text("Keys before"));
+    ui.add(Slider::new(&mut onion.after, 0..=5).text("Keys after"));
+    ui.add(Slider::new(&mut onion.strength, 0.1..=1.0).max_decimals(2).text("Strength"));
 }
 
 pub fn options(ui: &mut Ui, studio: &mut Studio) {
@@ -72,11 +80,24 @@ pub fn options(ui: &mut Ui, studio: &mut Studio) {
                 slider(ui, "Opacity", Slider::new(&mut tool_settings.opacity, 0.05..=1.0).max_decimals(2))
             }
             Tool::Select => {
-                [(StudioCommand::SelectAll, "All"), (StudioCommand::Flip, "Flip")]
-                    .into_iter()
-                    .for_each(|(command, label)| word(ui, studio, command, label, false));
+                [
+                    (StudioCommand::SelectAll, "All"),
+                    (StudioCommand::Flip, "Flip"),
+                    (StudioCommand::Resize(0.8), "Thinner"),
+                    (StudioCommand::Resize(1.25), "Thicker"),
+                    (StudioCommand::Recolour, "Recolour"),
+                ]
+                .into_iter()
+                .for_each(|(command, label)| word(ui, studio, command, label, false));
             }
             Tool::Move => {
+                for (sets_keys, name, tip) in [
+                    (false, "Place", "A drag moves it for the whole film  (Shift+K)"),
+                    (true, "Animate", "A drag sets a key at the playhead  (Shift+K)"),
+                ] {
+                    ui.radio_value(&mut studio.tool_settings.sets_keys, sets_keys, name).on_hover_text(tip);
+                }
+                ui.add_space(12.0);
                 word(ui, studio, StudioCommand::SetKey, "Set key", false);
                 word(ui, studio, StudioCommand::Fly, "Fly", studio.flight.has_keys);
                 word(
@@ -99,6 +120,16 @@ pub fn options(ui: &mut Ui, studio: &mut Studio) {
             if ui.add(DragValue::new(&mut percent).suffix("%").max_decimals(0)).accessible_name("Zoom").changed() {
                 studio.panels.zoom(percent / 100.0 / studio.panels.picture_area.zoom);
             }
+            if studio.panels.picture_area.degrees != 0.0 {
+                let field = DragValue::new(&mut studio.panels.picture_area.degrees).suffix("°").max_decimals(0);
+                ui.add(field).accessible_name("Turn of the view");
+            }
+            button(ui, studio, StudioCommand::Mirror, theme::MIRROR, 24.0, studio.panels.picture_area.is_mirrored);
+            let settings = theme::button(ui, "M7 10L12 15L17 10", 18.0, "Onion skin settings", false);
+            egui::Popup::menu(&settings)
+                .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
+                .show(|ui| onion_settings(ui, &mut studio.preferences.onion_skins));
+            ui.add_space(-6.0);
             button(ui, studio, StudioCommand::OnionSkins, theme::ONION, 24.0, studio.tool_settings.has_onion_skins);
         });
     });

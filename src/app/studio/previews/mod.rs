@@ -18,12 +18,15 @@ use crate::animate::inbetween::Route;
 use crate::animate::opaquing::leaks;
 use crate::cel::display_list::Look;
 use crate::cel::drawing::Cel;
+use crate::cel::error::Result;
 use crate::cel::motion::{Ease, Timing};
 use crate::cel::view::Viewport;
 use crate::disk::{RealDisk, SceneAssets, Setup};
 use crate::formats::sound::Decoder;
 use crate::host::{Playback, Request, WaitPolicy};
+use crate::scene::Scene;
 use jobs::BackgroundJobs;
+pub use thumbnail::thumbnail;
 
 /// The number of peaks in each second of the waveform.
 pub const PEAK_RATE: f64 = 400.0;
@@ -92,31 +95,28 @@ impl Studio {
             || confidences.is_busy()
             || paint_faults.is_busy()
             || waveforms.is_busy();
-        !is_busy && self.studio_player.is_settled(self.history.edition())
+        !is_busy && !self.files.is_saving() && self.studio_player.is_settled(self.history.edition())
     }
 
-    /// One key's cel and its page in the cel's space, as the player would make them for a frame `px` wide.
-    fn key_cel(
+    /// The cel that a scene of one plane gives at `frame`, and its page in the cel's space, for a picture `px` wide.
+    pub(super) fn lone_cel<F: FnOnce(&Scene) -> Scene>(
         &self,
-        plane: usize,
-        key: usize,
+        scene: F,
+        frame: f64,
         look: Look,
         px: u32,
-    ) -> impl Future<Output = Option<(Arc<Cel>, Rect)>> + use<> {
+    ) -> impl Future<Output = Result<(Arc<Cel>, Rect)>> + use<F> {
         let (whole, disk, shared_cache) =
             (self.scene().clone(), RealDisk(self.history.reader.clone()), self.studio_player.shared_cache.clone());
         async move {
-            let mut scene = layout::solo(&whole, plane);
-            let own = &mut scene.planes[0];
-            (own.keys, own.timing, own.seeding, own.hints) =
-                (vec![own.keys[key]], Timing::new([(0.0, Ease::Hold)]), Default::default(), Default::default());
+            let scene = scene(&whole);
             let viewport = Viewport::fit(scene.size, [px; 2]);
             let setup = Setup { shared_cache: Some(shared_cache), ..Setup::default() };
             let mut playback = Playback::start(&tokio::runtime::Handle::current(), scene.into(), disk, setup, || {});
             let (overrides, filter) = Default::default();
             playback.request(Request {
                 tick: 0,
-                frame: 0.0,
+                frame,
                 viewport,
                 overrides,
                 look,
@@ -125,48 +125,66 @@ impl Studio {
                 filter,
                 wait_policy: WaitPolicy::Full,
             });
-            let mut frame = playback.frame().await.ok()?;
-            Some((frame.cels.pop()?.1, frame.stand.page(0)))
+            let mut frame = playback.frame().await?;
+            frame.fault.map_or(Ok((frame.cels.pop().unwrap_or_default().1, frame.stand.page(0))), Err)
         }
     }
 
-    /// The slot and the recipe (see [`BackgroundJobs::get`]) for a preview that depends on only one key.
-    fn of_key(&self, plane: usize, key: usize, side: usize) -> (u64, u64) {
-        let (own, name) = (&self.scene().planes[plane], self.document().art_name(plane, key));
-        let art = &self.scene().art[own.keys[key]];
+    /// The cel of one piece of a plane's art by itself, and its page in the cel's space.
+    fn art_cel(
+        &self,
+        plane: usize,
+        art: usize,
+        look: Look,
+        px: u32,
+    ) -> impl Future<Output = Option<(Arc<Cel>, Rect)>> + use<> {
+        let alone = move |whole: &Scene| {
+            let mut scene = layout::solo(whole, plane);
+            let own = &mut scene.planes[0];
+            (own.keys, own.timing) = (vec![art], Timing::new([(0.0, Ease::Hold)]));
+            (own.seeding, own.hints, own.arcs, own.breakdowns) = Default::default();
+            scene
+        };
+        let cel = self.lone_cel(alone, 0.0, look, px);
+        async move { cel.await.ok() }
+    }
+
+    /// The slot and the recipe (see [`BackgroundJobs::get`]) for a preview that depends on only one piece of a plane's art.
+    fn of_art(&self, plane: usize, index: usize, side: usize) -> (u64, u64) {
+        let (own, art) = (&self.scene().planes[plane], &self.scene().art[index]);
+        let mut in_memory = self.document().own.iter();
+        let name = art.source.serial().and_then(|serial| in_memory.find(|(_, own)| own.serial() == serial));
         (
-            hash((plane, name, &art.part, side)),
+            hash((plane, name.map(|(name, _)| name), art.files().next(), &art.part, side)),
             hash((art.identity(), own.anchor.map(f64::to_bits), own.projector.is_wireframe)),
         )
     }
 
+    /// A thumbnail of a piece of a plane's art, by its index in the scene.
     pub(super) fn thumbnail(
         &mut self,
         context: &Context,
         plane: usize,
-        key: usize,
+        art: usize,
         side: usize,
     ) -> Option<TextureHandle> {
         static TURN: Semaphore = Semaphore::const_new(1);
-        let look = if self.scene().art[self.scene().planes[plane].keys[key]].is_drawing() {
-            Look::Scope
-        } else {
-            Look::Colour
-        };
+        let look = if self.scene().art[art].is_drawing() { Look::Scope } else { Look::Colour };
         let ((slot, input_hash), cel, context) =
-            (self.of_key(plane, key, side), self.key_cel(plane, key, look, 2 * side as u32), context.clone());
+            (self.of_art(plane, art, side), self.art_cel(plane, art, look, 2 * side as u32), context.clone());
         self.previews.thumbnails.get((self.runtime.handle(), &self.waker), slot, input_hash, || async move {
             tokio::time::sleep(COURTESY).await;
             let _turn = TURN.acquire().await;
             let (cel, page) = cel.await?;
-            let image = spawn_blocking(move || thumbnail::thumbnail(&cel, page, side)).await.ok()?;
+            let image = spawn_blocking(move || thumbnail(&cel, page, side)).await.ok()?;
             Some(context.load_texture("thumbnail", image, egui::TextureOptions::LINEAR))
         })
     }
 
-    /// A key's lines and its page in the cel's space, for an onion skin.
-    pub(super) fn skin(&mut self, plane: usize, key: usize) -> Option<(Arc<Cel>, Rect)> {
-        let ((slot, input_hash), cel) = (self.of_key(plane, key, 0), self.key_cel(plane, key, Look::Scope, 1024));
+    /// The lines of one of a plane's drawings and its page in the cel's space, for an onion skin.
+    pub(super) fn skin(&mut self, plane: usize, drawing: usize) -> Option<(Arc<Cel>, Rect)> {
+        let art = self.scene().planes[plane].art_of_drawing(drawing);
+        let ((slot, input_hash), cel) = (self.of_art(plane, art, 0), self.art_cel(plane, art, Look::Scope, 1024));
         self.previews.skins.get((self.runtime.handle(), &self.waker), slot, input_hash, || cel)
     }
 

@@ -1,9 +1,8 @@
-//! A drawing that can be edited. `pen` makes its lines, `erase` cuts them, and `svg` writes it as the SVG text that is
-//! saved and that the rest of the program reads.
+//! A drawing that can be edited. `pen` makes its lines, and `erase` cuts them. It is saved, and read by the rest of the
+//! program, as the text of an SVG file.
 
 mod erase;
 mod pen;
-mod svg;
 
 use std::sync::Arc;
 
@@ -14,6 +13,7 @@ use super::document::next_serial;
 use crate::cel::drawing::{
     Drawing, Nib, Outline, PageMeasure, PageUnit, Paint, Pigment, Shape, ShapeGroup, ShapeKind, box_round,
 };
+use crate::formats::svg::SvgWriter;
 use crate::scene::Unsaved;
 pub use pen::PenSmoother;
 
@@ -171,6 +171,17 @@ impl SketchItem {
         self.map(|shape| Shape { tool: wider(shape.tool), ..shape.clone() })
     }
 
+    /// The item with its ink in one colour, or its fill if it has no ink.
+    pub fn recoloured(&self, colour: [u8; 3]) -> Self {
+        let has_ink = self.0.iter().any(|shape| matches!(shape.tool, ShapeKind::Ink(_)));
+        self.map(|shape| match (shape.tool, has_ink) {
+            (ShapeKind::Ink(_), _) | (ShapeKind::Fill { .. }, false) => {
+                Shape { paint: Paint::flat(Pigment::Art(colour)), ..shape.clone() }
+            }
+            _ => shape.clone(),
+        })
+    }
+
     /// The item with its curves near `grip` pulled along. See [`pull`].
     pub fn pulled(&self, grip: Point, by: Vec2, radius: f64) -> Self {
         if self.nearest(grip).is_none_or(|near| near.distance(grip) >= radius) {
@@ -242,7 +253,9 @@ impl Unsaved<String> for Sketch {
     }
 
     fn contents(&self) -> String {
-        svg::write(self)
+        let mut writer = SvgWriter::new(self.page, self.unit);
+        writer.shapes(self.figures.iter().map(|figure| &*figure.0));
+        writer.finish()
     }
 
     fn measure(&self) -> Option<PageMeasure> {

@@ -1,7 +1,7 @@
 //! Converting between screen points, world space and the units of a key's art.
 
 use egui::{Pos2, pos2};
-use glam::{DAffine3, DMat3, DVec2, DVec3};
+use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3};
 use kurbo::{Point, Rect};
 
 use crate::cel::drawing::{Cel, Line, point_on};
@@ -14,6 +14,8 @@ pub struct ViewCamera {
     /// The height of its frame in screen points. `middle` is the centre of that frame.
     pub height: f32,
     pub middle: Pos2,
+    /// The rotation or reflection of its picture about `middle`.
+    pub turn: DMat2,
 }
 
 /// The perspective mapping between a plane's art and the screen, as a [`ViewCamera`] sees it.
@@ -37,7 +39,8 @@ impl ViewCamera {
     fn screen_from_world(&self) -> DMat3 {
         let focal = f64::from(self.height) / self.pose.view_height();
         let back = -DVec3::new(self.middle.x.into(), self.middle.y.into(), 1.0);
-        DMat3::from_cols(DVec3::X * focal, DVec3::Y * -focal, back) * DMat3::from_quat(self.pose.rotation.inverse())
+        let [across, up] = [self.turn.x_axis, -self.turn.y_axis].map(|axis| (axis * focal).extend(0.0));
+        DMat3::from_cols(across, up, back) * DMat3::from_quat(self.pose.rotation.inverse())
     }
 
     pub fn see(&self, at: DVec3) -> Option<Pos2> {

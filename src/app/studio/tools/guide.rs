@@ -4,6 +4,7 @@ use egui::{Color32, Painter, Pos2, ecolor::Hsva};
 use kurbo::Point;
 
 use super::{Gesture, PlaneOnScreen, REACH, ToolTarget, Touch, ViewCamera, mark};
+use crate::animate::inbetween::Hint;
 use crate::app::studio::document::tables::numbers;
 use crate::app::studio::panels::{ACCENT, WARNING};
 use crate::app::studio::{Edit, Row, Studio};
@@ -11,20 +12,29 @@ use crate::app::studio::{Edit, Row, Studio};
 /// More paths than this would hide the drawings.
 const MAX_PATHS: usize = 60;
 
-/// The two keys that the playhead is between, or the last two, each with its mapping to the screen.
-fn pair(studio: &mut Studio, eye: &ViewCamera) -> Option<[(ToolTarget, PlaneOnScreen); 2]> {
-    let ToolTarget { plane, key } = studio.target()?;
-    let first = key.min(studio.scene().planes[plane].keys.len().checked_sub(2)?);
+/// The chosen plane, and the first of the two full keys that the playhead is between, or of the last two.
+pub(super) fn key_pair(studio: &Studio) -> Option<(usize, usize)> {
+    let own = studio.chosen_plane()?;
+    Some((studio.plane, own.timing.moment(studio.frame()).key().min(own.keys.len().checked_sub(2)?)))
+}
+
+/// The two keys of [`key_pair`], each with its mapping to the screen.
+pub(super) fn pair(studio: &mut Studio, eye: &ViewCamera) -> Option<[(ToolTarget, PlaneOnScreen); 2]> {
+    let (plane, first) = key_pair(studio)?;
     let [from, to] = [first, first + 1]
+        .map(|key| studio.scene().planes[plane].drawing_of_key(key))
         .map(|key| ToolTarget { plane, key })
         .map(|target| Some((target, studio.sheet(eye, target)?)).filter(|_| studio.is_drawing(target)));
     Some([from?, to?])
 }
 
+fn pair_hints(studio: &Studio) -> &[Hint] {
+    key_pair(studio).map_or(&[], |(plane, key)| studio.scene().planes[plane].hints_at(key))
+}
+
 /// The ends of each of the pair's hints, on the screen.
-fn hints(studio: &Studio, [(from, first), (_, second)]: &[(ToolTarget, PlaneOnScreen); 2]) -> Vec<Option<[Pos2; 2]>> {
-    let hints = studio.scene().planes[from.plane].hints.get(&from.key).into_iter().flatten();
-    hints.map(|hint| Some([first.see(hint.points[0])?, second.see(hint.points[1])?])).collect()
+fn hints(studio: &Studio, [(_, first), (_, second)]: &[(ToolTarget, PlaneOnScreen); 2]) -> Vec<Option<[Pos2; 2]>> {
+    pair_hints(studio).iter().map(|hint| Some([first.see(hint.points[0])?, second.see(hint.points[1])?])).collect()
 }
 
 struct Hinting {
@@ -74,7 +84,7 @@ impl Gesture for Hinting {
         let edit = match (clicked.filter(|_| start.distance(end) < REACH / 2.0), best) {
             (Some(index), _) => Edit::Remove { place, list: "hints", index },
             (None, Some(([from, to], _))) => {
-                let hints = studio.scene().planes[plane].hints.get(&key).into_iter().flatten();
+                let hints = pair_hints(studio).iter();
                 let nearest = i64::from(hints.filter_map(|hint| hint.layer).max().unwrap_or(0));
                 let mut fields = vec![("from", numbers(&[from.x, from.y])), ("to", numbers(&[to.x, to.y]))];
                 fields.extend(self.is_layer.then(|| ("layer", (nearest + 1).into())));
@@ -95,11 +105,11 @@ impl Gesture for Hinting {
 /// Draws the match between the keys. Matched lines share a colour, and are solid on the first key and dashed on the
 /// second. A line with no partner is grey.
 pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera) {
-    let Some(pair @ [(from, sheet), _]) = pair(studio, eye) else { return };
+    let Some(pair @ [(_, sheet), _]) = pair(studio, eye) else { return };
     painter.rect_filled(painter.clip_rect(), 0.0, Color32::from_black_alpha(150));
-    let routes = studio.routes(from.plane, from.key).unwrap_or_default();
+    let routes = key_pair(studio).and_then(|(plane, key)| studio.routes(plane, key)).unwrap_or_default();
     for (index, route) in routes.iter().enumerate() {
-        let is_paired = route.ends.iter().all(|line| !line.is_empty());
+        let is_paired = route.is_paired();
         // Stepping the hue by the golden angle keeps neighbouring lines' colours apart.
         let colour = if is_paired {
             Hsva::new((index as f32 * 0.382 + 0.55).fract(), 0.8, 1.0, 1.0).into()
@@ -109,8 +119,8 @@ pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera) {
         painter.line(sheet.trail(&route.ends[0]), (2.0, colour));
         painter.extend(egui::Shape::dashed_line(&sheet.trail(&route.ends[1]), (2.0, colour), 6.0, 4.0));
         for path in route
-            .paths
-            .iter()
+            .main_paths()
+            .into_iter()
             .filter(|_| is_paired && index % (routes.len() / MAX_PATHS + 1) == 0)
             .map(|path| sheet.trail(path))
         {
@@ -124,7 +134,7 @@ pub fn show(studio: &mut Studio, painter: &Painter, eye: &ViewCamera) {
             }
         }
     }
-    let own = studio.scene().planes[from.plane].hints.get(&from.key).into_iter().flatten();
+    let own = pair_hints(studio);
     for (ends, hint) in hints(studio, &pair).into_iter().zip(own).filter_map(|(ends, hint)| Some((ends?, hint))) {
         if let Some(layer) = hint.layer {
             let (at, font) = (ends[0] + egui::vec2(8.0, -4.0), egui::FontId::proportional(12.0));

@@ -3,13 +3,13 @@
 use std::f64::consts::TAU;
 
 use egui::{Color32, Painter, Pos2, vec2};
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::{Gesture, PRESS, REACH, ToolTarget, Touch, ViewCamera, mark};
 use crate::app::studio::document::tables::number;
 use crate::app::studio::flight::{degrees, row_of};
 use crate::app::studio::panels::ACCENT;
-use crate::app::studio::{Edit, Row, Studio, TablePath};
+use crate::app::studio::{Edit, Row, Studio, TablePath, layout};
 use crate::cel::motion::quat_from_degrees;
 use crate::cel::view::Pose;
 use crate::scene::{Fit, Stance, Subject};
@@ -91,21 +91,19 @@ impl TransformHandles {
         (0..3).map(ring).chain((0..3).filter_map(arm)).chain([size]).collect()
     }
 
-    /// The handle under `at`. Arrows can overlap rings that are seen edge-on, so they count as a little nearer.
+    /// The handle under `at`. Rings cross the arrows, and lie along them when seen edge-on, so an arrow comes first.
     fn grip_at(&self, at: Pos2) -> Option<TransformGrip> {
         let apart = |ends: &[Pos2]| super::bones::apart(at, [ends[0], ends[1]]);
-        let near = |(grip, line, _): (TransformGrip, Vec<Pos2>, _)| {
-            Some((
-                line.windows(2).map(apart).reduce(f32::min)?
-                    + if let TransformGrip::Ring(_) = grip { 2.0 } else { 0.0 },
-                grip,
-            ))
+        let near =
+            |(grip, line, _): (TransformGrip, Vec<Pos2>, _)| Some((line.windows(2).map(apart).reduce(f32::min)?, grip));
+        let rank = |&(apart, grip): &(f32, _)| {
+            (matches!(grip, TransformGrip::Ring(_)) || apart > 0.75 * REACH, apart.to_bits())
         };
         self.parts()
             .into_iter()
             .filter_map(near)
             .filter(|(apart, _)| *apart < REACH)
-            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .min_by_key(rank)
             .map(|(_, grip)| grip)
     }
 
@@ -149,6 +147,7 @@ fn plane_at(studio: &mut Studio, eye: &ViewCamera, at: Pos2) -> Option<usize> {
     let (stand, frame) = (studio.layout.stand.clone(), studio.frame());
     let mut planes: Vec<_> =
         (0..stand.scene.planes.len()).rev().filter(|&plane| stand.scene.planes[plane].is_shown(frame)).collect();
+    planes.retain(|&plane| !stand.scene.planes[plane].in_studio.is_locked && !layout::is_hidden(&stand.scene, plane));
     planes.retain(|&plane| {
         studio
             .sheet(eye, ToolTarget { plane, key: 0 })
@@ -244,8 +243,8 @@ impl Gesture for TransformDrag {
                 turned(std::array::from_fn(|own| if own == ring { handles.turn(ring, ends) } else { 0.0 }))
             }
             TransformGrip::Look => {
-                let by = (to - from) / eye.height * stance.size.x as f32;
-                turned([by.x.into(), by.y.into(), 0.0])
+                let by = eye.turn.inverse() * DVec2::new((to - from).x.into(), (to - from).y.into());
+                turned((by / f64::from(eye.height) * stance.size.x).extend(0.0).into())
             }
             TransformGrip::Size => {
                 let ratio = eye
@@ -264,9 +263,10 @@ impl Gesture for TransformDrag {
             }
         };
         if stance.position.is_finite() && stance.rotation.is_finite() {
-            // If the subject has been flown, key all its fields, or the others would jump back to their keys.
+            // If the subject has been flown, set all its fields, or the others would jump back to their keys.
             let fields = if studio.flight.overrides.get(subject).is_some() { vec![0, 1, 2] } else { vec![field] };
-            studio.amend(PRESS, &studio.keyed(subject, stance, &fields));
+            let edit = if studio.tool_settings.sets_keys { Studio::keyed } else { Studio::placed };
+            studio.amend(PRESS, &edit(studio, subject, stance, &fields));
             studio.choose(row_of(subject));
             studio.flight.release();
         }

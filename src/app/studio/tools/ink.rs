@@ -31,8 +31,9 @@ struct Inking {
 /// Starts a stroke, and makes a key at the playhead if there is none.
 pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<dyn Gesture>> {
     studio.find_plane(Art::is_drawing, "drawing", StudioCommand::AddDrawing)?;
-    let (sheet, at) = studio.aim(eye, studio.target()?, touch)?;
+    studio.aim(eye, studio.target()?, touch)?;
     let target = studio.key_here()?;
+    let (sheet, at) = studio.aim(eye, target, touch)?;
     let (sketch, load) = (studio.sketch(target)?, studio.tool_settings.ink.clone());
     let (colour, ties) = studio.mix(&load, target.plane, None);
     let pen = PenSmoother::new(
@@ -65,11 +66,12 @@ impl Studio {
             self.go_to(first);
             self.say(format!("This plane is a cycle, so frame {frame} is drawn at frame {first}"));
         }
-        if !self.chosen_plane()?.timing.has_key_on(self.frame()) {
-            let edit = self.blank_key(self.plane)?;
+        if let Some(edit) = self.key_showing(self.plane) {
             self.amend(PRESS, &edit).then_some(())?;
         }
-        self.target()
+        let (target, own) = (self.target()?, self.chosen_plane()?);
+        (own.timing.has_key_on(self.frame()) || (own.frame_of_drawing(target.key) - self.frame()).abs() < 1e-6)
+            .then_some(target)
     }
 }
 
@@ -105,6 +107,15 @@ impl Gesture for Inking {
     fn edit(&self, studio: &mut Studio) -> Option<Edit> {
         let redrawn = studio.redrawn(self.target, UnsavedArt::Sketch(self.sketch.with([self.figure()?]).into()))?;
         Some(Edit::All(self.ties.iter().cloned().chain([redrawn]).collect()))
+    }
+
+    fn lift(&self, studio: &mut Studio) {
+        let is_off =
+            self.figure().and_then(|figure| figure.bounds()).is_some_and(|own| !self.sheet.page.contains_rect(own));
+        let own = &studio.scene().planes[self.target.plane];
+        if is_off && studio.scene().art[own.art_of_drawing(self.target.key)].crop {
+            studio.say("Ink beyond the page's outline is kept, but not shown. To show it, clear Crop to page, under Lines and colour");
+        }
     }
 
     fn show(&mut self, painter: &Painter, sheet: &PlaneOnScreen) {

@@ -1,11 +1,13 @@
 //! The studio's tools: what a press, a drag and a lift do with each, and what each shows over the picture. This file
 //! sends a press to the chosen tool's module, which returns a `Gesture`. `camera` maps between the screen and the art.
 
+mod arc;
 mod bones;
 mod camera;
 mod guide;
 mod handles;
 mod ink;
+mod onion;
 mod paint;
 mod pose;
 mod seed;
@@ -18,7 +20,7 @@ use kurbo::Point;
 
 use super::{Edit, Row, Sketch, Studio, StudioCommand, StudioView, Tool, UnsavedArt, layout};
 use crate::cel::drawing::point_on;
-use crate::cel::motion::{Ease, Moment};
+use crate::cel::motion::Moment;
 use crate::disk::Extents;
 use crate::host::{Overrides, Stand};
 use crate::scene::Art;
@@ -58,7 +60,7 @@ trait Gesture {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct ToolTarget {
     plane: usize,
-    /// The key's index among the plane's art keys.
+    /// The key's index among the plane's drawings, which include its breakdowns.
     key: usize,
 }
 
@@ -91,7 +93,7 @@ pub fn mark(painter: &Painter, line: Vec<Pos2>, width: f32, colour: Color32) {
 impl Studio {
     /// The chosen plane's key that shows at the playhead, or the key before if that is an inbetween.
     fn target(&self) -> Option<ToolTarget> {
-        Some(ToolTarget { plane: self.plane, key: self.chosen_plane()?.timing.moment(self.frame()).key() })
+        Some(ToolTarget { plane: self.plane, key: self.chosen_plane()?.drawing_at(self.frame()) })
     }
 
     /// Whether the chosen plane is shown bent by bones, so that its lines are not where they were drawn.
@@ -106,14 +108,21 @@ impl Studio {
     }
 
     fn is_drawing(&self, ToolTarget { plane, key }: ToolTarget) -> bool {
-        self.scene().art[self.scene().planes[plane].keys[key]].is_drawing()
+        self.scene().art[self.scene().planes[plane].art_of_drawing(key)].is_drawing()
     }
 
-    /// Like `target`, but first moves the playhead back to the key if it is on an inbetween.
+    /// Like `target`, but an inbetween is first made a key. In a dissolve, the playhead goes back to the key before.
     fn settle(&mut self) -> Option<ToolTarget> {
+        let made = self.breakdown_here(self.plane);
+        if let Some(edit) = self.report(made)? {
+            self.amend(PRESS, &edit).then_some(())?;
+        }
         let (target, timing) = (self.target()?, &self.chosen_plane()?.timing);
-        let is_between = matches!(timing.moment(self.frame()), Moment::After(key, _) if timing.ease(key) != Ease::Hold);
-        self.go_to(if is_between { timing.frame(target.key) } else { self.frame() });
+        if let Moment::After(key, _) = timing.moment(self.frame())
+            && self.moving_key(self.plane).is_none()
+        {
+            self.go_to(timing.frame(key));
+        }
         Some(target)
     }
 
@@ -133,7 +142,7 @@ impl Studio {
         } else {
             self.flight.overrides.pose(self.scene(), self.frame())
         };
-        ViewCamera { pose, height, middle }
+        ViewCamera { pose, height, middle, turn: self.panels.picture_turn() }
     }
 
     fn sheet(&mut self, eye: &ViewCamera, ToolTarget { plane, key }: ToolTarget) -> Option<PlaneOnScreen> {
@@ -166,7 +175,19 @@ impl Studio {
         let plane = [self.plane].into_iter().chain(named).find(is_suited);
         let plane = plane.or_else(|| self.amend(PRESS, &self.new_plane(command)).then_some(scene.planes.len()))?;
         self.choose(Row::Art(plane));
-        Some(())
+        self.may_draw_on(plane).then_some(())
+    }
+
+    /// Whether a plane can be seen and changed. If not, the status bar says why.
+    fn may_draw_on(&mut self, plane: usize) -> bool {
+        let is_hidden = self.view != StudioView::Flat && layout::is_hidden(self.scene(), plane);
+        if is_hidden {
+            self.say(format!(
+                "{} is not showing. Click its eye in the timeline, or end the solo",
+                self.scene().planes[plane].name
+            ));
+        }
+        !is_hidden && self.may_change([plane])
     }
 
     /// Starts the chosen tool's gesture. `is_outside` says that `eye` is the camera that sees the stand from outside.
@@ -183,6 +204,12 @@ impl Studio {
             self.view = StudioView::Flat;
             return self.say("A figure is drawn on at rest, as it is now shown. Press 2 to see it posed");
         }
+        self.chosen_keys.clear();
+        let is_on_chosen =
+            is_for_lines && !is_outside && self.tool_settings.tool != Tool::Picker && !is_picking && !is_on_painting;
+        if is_on_chosen && self.target().is_some() && !self.may_draw_on(self.plane) {
+            return;
+        }
         self.tool_state.gesture = match self.tool_settings.tool {
             tool if is_outside || tool == Tool::Move => handles::press(self, eye, touch, is_outside),
             Tool::Bone => bones::press(self, eye, touch),
@@ -193,6 +220,7 @@ impl Studio {
             Tool::Select => select::press(self, eye, touch),
             Tool::Reshape => select::reshape(self, eye, touch),
             Tool::Guide => guide::press(self, eye, touch),
+            Tool::Arc => arc::press(self, eye, touch),
             Tool::Seed => seed::press(self, eye, touch),
             _ => paint::press(self, eye, touch),
         };
@@ -219,6 +247,7 @@ impl Studio {
             self.change(super::UndoHistory::abandon);
         } else {
             self.tool_state.selected = None;
+            self.chosen_keys.clear();
             self.flight.release();
         }
         self.autosaved = None;
@@ -246,20 +275,6 @@ impl Studio {
         }
     }
 
-    /// Draws the onion skins, which are the keys either side of the playhead: red before, and green after.
-    fn show_skins(&mut self, painter: &Painter, sheet: &PlaneOnScreen, ToolTarget { plane, key }: ToolTarget) {
-        let own = &self.scene().planes[plane];
-        let before = if own.timing.has_key_on(self.frame()) { key.checked_sub(1) } else { Some(key) };
-        let after = Some(key + 1).filter(|&next| next < own.keys.len());
-        for (key, colour) in [(before, Color32::from_rgb(255, 90, 80)), (after, Color32::from_rgb(50, 200, 120))] {
-            for (cel, _) in key.and_then(|key| self.skin(plane, key)).iter() {
-                sheet
-                    .lines(cel, 20_000)
-                    .for_each(|(_, line)| _ = painter.line(line, (1.25, colour.gamma_multiply(0.5))));
-            }
-        }
-    }
-
     /// Draws all that the tools show over the picture. `pointer` is the pointer's position, if it is over the picture.
     pub(super) fn show_tools(&mut self, painter: &Painter, eye: &ViewCamera, pointer: Option<Pos2>) {
         let shown = self.studio_player.shown.0;
@@ -277,14 +292,18 @@ impl Studio {
         else {
             return;
         };
-        painter.line(sheet.outline(sheet.page), (1.0, Color32::from_rgba_unmultiplied(130, 150, 180, 70)));
+        let edge = Color32::from_rgba_unmultiplied(130, 150, 180, if self.tool_state.is_down() { 220 } else { 110 });
+        painter.line(sheet.outline(sheet.page), (1.0, edge));
         match self.tool_settings.tool {
             Tool::Guide => guide::show(self, painter, eye),
             Tool::Bone => bones::show(self, painter, &sheet),
             _ if self.tool_settings.has_onion_skins && self.is_drawing(target) => {
-                self.show_skins(painter, &sheet, target)
+                onion::show(self, painter, &sheet, target)
             }
             _ => {}
+        }
+        if self.tool_settings.tool == Tool::Arc {
+            arc::show(self, painter, eye, pointer);
         }
         seed::show(self, painter, &sheet, target);
         select::show(self, painter, &sheet);

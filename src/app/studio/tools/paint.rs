@@ -37,7 +37,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
     let target = studio.settle()?;
     let ((sheet, at), load, scene) =
         (studio.aim(eye, target, touch)?, studio.tool_settings.paint.clone(), studio.scene().clone());
-    let art = &scene.art[scene.planes[target.plane].keys[target.key]];
+    let art = &scene.art[scene.planes[target.plane].art_of_drawing(target.key)];
     if is_running(art) {
         studio.say("Footage cannot be painted on. Add a backdrop in front of it");
         return None;

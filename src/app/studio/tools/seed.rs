@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontId, Painter, vec2};
 
-use super::{Gesture, PlaneOnScreen, REACH, ToolTarget, Touch, ViewCamera, mark};
+use super::{Gesture, PRESS, PlaneOnScreen, REACH, ToolTarget, Touch, ViewCamera, mark};
 use crate::app::studio::document::tables::{as_numbers, field, numbers};
 use crate::app::studio::panels::FAULT;
 use crate::app::studio::{Edit, Row, Studio, TablePath, Tool};
@@ -49,7 +49,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
                 .map(|seed| seen(seed).and_then(|seed| sheet.under(seed)).unwrap_or(at))
                 .collect();
             let (art, gap) = (
-                &studio.scene().art[studio.scene().planes[target.plane].keys[target.key]],
+                &studio.scene().art[studio.scene().planes[target.plane].art_of_drawing(target.key)],
                 studio.scene().planes[target.plane].seeding.gap,
             );
             let drawing = (!old.is_empty()).then(|| studio.history.reader.drawing(art).ok()).flatten();
@@ -69,7 +69,7 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
             });
         }
     }
-    studio.apply(&Edit::All(edits));
+    studio.amend(PRESS, &Edit::All(edits));
     None
 }
 
@@ -77,9 +77,10 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
 pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen, ToolTarget { plane, key }: ToolTarget) {
     let (scene, frame) = (studio.scene().clone(), studio.frame());
     let own = &scene.planes[plane];
-    let Some(seed_key) = own.seeding.at(&own.timing, Moment::At(key), frame) else { return };
-    let swatches = scene.palette.at(frame);
-    for seed in own.seeding.seed_keys[seed_key].seeds.iter().filter(|_| studio.tool_settings.tool == Tool::Seed) {
+    let ((key, breakdown), swatches) = (own.key_of_drawing(key), scene.palette.at(frame));
+    let seed_key = own.seeding.at(&own.timing, Moment::At(key), frame).filter(|_| breakdown.is_none());
+    let seeds = breakdown.map(|own| &own.seeds).or(seed_key.map(|seed_key| &own.seeding.seed_keys[seed_key].seeds));
+    for seed in seeds.into_iter().flatten().filter(|_| studio.tool_settings.tool == Tool::Seed) {
         let colour = seed.pigment.map(|pigment| codes_from_light(swatches.light(pigment)));
         for at in sheet.see(seed.at).iter().copied() {
             painter.circle(
@@ -92,7 +93,10 @@ pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen, ToolT
         }
     }
     let is_near_key = own.timing.has_key_on(frame) || studio.tool_settings.tool == Tool::Seed;
-    let Some(faults) = studio.paint_faults(plane, seed_key).filter(|_| is_near_key) else { return };
+    let Some(faults) = seed_key.and_then(|seed_key| studio.paint_faults(plane, seed_key)).filter(|_| is_near_key)
+    else {
+        return;
+    };
     let point_out = |point: kurbo::Point, words: &str, colour: Color32| {
         let Some(at) = sheet.see(point) else { return };
         [vec2(5.0, 5.0), vec2(5.0, -5.0)]

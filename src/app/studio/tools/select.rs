@@ -34,10 +34,13 @@ impl Selection {
         let own = || figures.iter().filter_map(|&figure| sketch.figures.get(figure));
         let bounds = own().filter_map(SketchItem::bounds).reduce(|a, b| a.union(b))?;
         let (document, mut bound_points) = (studio.document(), Vec::new());
+        let plane = &studio.scene().planes[target.plane];
+        let before = Some(plane.key_of_drawing(target.key)).filter(|(_, breakdown)| breakdown.is_none());
         let lists = [
+            (Some(target.key), "arcs", "at"),
             (Some(target.key), "seeds", "at"),
             (Some(target.key), "hints", "from"),
-            (target.key.checked_sub(1), "hints", "to"),
+            (before.and_then(|(key, _)| Some(plane.drawing_of_key(key.checked_sub(1)?))), "hints", "to"),
         ];
         for (key, list, name) in lists {
             let Some(place) =
@@ -273,6 +276,22 @@ impl Studio {
     pub(in crate::app::studio) fn move_selection(&mut self, by: impl Fn(Rect) -> Affine) {
         let Some(held) = self.held() else { return };
         held.change(self, |figure| figure.moved(by(held.bounds)), |at| by(held.bounds) * at);
+        self.history.seal();
+    }
+
+    /// Multiplies the width of the selected lines by `ratio`.
+    pub(in crate::app::studio) fn thicken_selection(&mut self, ratio: f64) {
+        let Some(held) = self.held() else { return };
+        held.change(self, |figure| figure.inked_wider(ratio), |at| at);
+        self.history.seal();
+    }
+
+    /// Gives the selected lines the ink's colour.
+    pub(in crate::app::studio) fn recolour_selection(&mut self) {
+        let Some(held) = self.held() else { return };
+        let (colour, ties) = self.mix(&self.tool_settings.ink, held.target.plane, None);
+        self.amend(PRESS, &Edit::All(ties));
+        held.change(self, |figure| figure.recoloured(colour), |at| at);
         self.history.seal();
     }
 

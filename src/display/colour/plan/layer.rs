@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2};
 use kurbo::Rect;
 
 use super::content::{DrawPart, PlaneContent};
-use crate::cel::display_list::DisplayList;
+use crate::cel::display_list::{DisplayList, Lens};
 use crate::cel::painting::Cover;
 use crate::cel::screen::{Blocks, Canvas, PlanePiece, ScreenMapping};
 use crate::display::Gpu;
@@ -12,12 +12,8 @@ use crate::display::colour::pipelines::{Blend, ColourSource, PipelineVariant};
 use crate::display::colour::pool::ResourcePool;
 use crate::display::colour::recording::{Draw, DrawRecorder};
 
-/// A blur with a smaller σ, in pixels, changes no 8-bit code.
-const MIN_SIGMA_PX: f64 = 0.28;
 /// A blurred plane's layer is made so small that its least σ is this many of the layer's pixels.
 const LAYER_SIGMA_PX: f64 = 1.1;
-/// The largest σ of a blur, in frame heights.
-pub const MAX_SIGMA: f64 = 0.02;
 
 /// A plane that is drawn by itself first, to blur it or to mix two paintings.
 pub struct OffscreenLayer {
@@ -48,8 +44,7 @@ impl OffscreenLayer {
         scale: DVec2,
     ) -> Option<Self> {
         let lens = display_list.lens?;
-        // A disc has the variance of a Gaussian whose σ is a quarter of its width.
-        let (each, most) = (lens.blur_px * scale.y / 4.0, MAX_SIGMA * f64::from(frame.size.y));
+        let (each, most) = (lens.sigma_px_each() * scale.y, Lens::MAX_SIGMA * f64::from(frame.size.y));
         let offs =
             polygon.iter().map(|&pixel| ((mapping.nearness(pixel) - lens.focus_nearness) * each).clamp(-most, most));
         let (low, high) = (offs.clone().reduce(f64::min)?, offs.reduce(f64::max)?);
@@ -60,7 +55,7 @@ impl OffscreenLayer {
         // Drawing small and enlarging adds this variance, in the layer's pixels.
         let resampling = (1.0 - share * share) / 4.0;
         let blur = [lens.focus_nearness, each * scale.y, most * scale.y, resampling].map(|number| number as f32);
-        (widest > MIN_SIGMA_PX).then(|| Self {
+        (widest > Lens::MIN_SIGMA_PX).then(|| Self {
             frame: Canvas::whole(size.into()),
             scale,
             blur: Some((blur, 3.0 * widest * scale.y + 2.0)),

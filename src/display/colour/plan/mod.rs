@@ -13,7 +13,7 @@ use super::pipelines::{Blend, PipelineVariant};
 use super::pool::ResourcePool;
 use super::recording::{DrawRecorder, MAX_CUTS, RenderTarget};
 use crate::cel::colour::encode;
-use crate::cel::display_list::{DisplayList, PlacedCel};
+use crate::cel::display_list::{DisplayList, Lens, PlacedCel};
 use crate::cel::error::Result;
 use crate::cel::painting::Cover;
 use crate::cel::screen::{
@@ -22,7 +22,7 @@ use crate::cel::screen::{
 use crate::cel::style::PlaneStyle;
 use crate::display::{Gpu, Tuning};
 use content::{DrawPart, PaintCoverage, PlaneContent};
-use layer::{MAX_SIGMA, OffscreenLayer};
+use layer::OffscreenLayer;
 
 /// For a graphics card, blocks are made so large that all the planes together have no more than about this many. It can
 /// draw a pixel that is later covered sooner than the processor can find that out.
@@ -79,7 +79,7 @@ impl<'a> PlannedPlane<'a> {
             parts += values[index].map(|_| usize::from(placed.cel.vector_paint.is_some()))?;
         }
         let blurred = display_list.lens.and_then(|_| {
-            let widest_px = 4.0 * MAX_SIGMA * f64::from(frame.size.y);
+            let widest_px = 4.0 * Lens::MAX_SIGMA * f64::from(frame.size.y);
             let polygon = mapping.polygon(bounds, frame.rect().inflate(widest_px, widest_px), 0.0);
             OffscreenLayer::blurred(display_list, &mapping, &polygon, frame, scale)
         });

@@ -1,15 +1,17 @@
-//! The timeline: its buttons, its ruler, and the mapping from frames to screen points. `rows` draws the keys.
+//! The timeline: its buttons, its ruler, and the mapping from frames to screen points. `rows` draws the keys, and
+//! `choosing` lets the pointer choose and drag them.
 
+mod choosing;
 mod rows;
 
 use egui::{Align, Align2, Color32, DragValue, FontId, Layout, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
-use super::menus::{self, MENUS, button};
+use super::menus::{self, button};
 use super::theme::{self, ACCENT, DIM, EDGE, PANEL, WELL};
 use crate::app::studio::{Studio, StudioCommand};
 
 /// The width of the column of names, in points.
-const NAMES: f32 = 140.0;
+const NAMES: f32 = 196.0;
 const RULER: f32 = 22.0;
 /// The margin before the first frame in view, in points.
 const LEAD: f32 = 12.0;
@@ -19,8 +21,9 @@ const LEAD: f32 = 12.0;
 pub struct Timeline {
     /// The first frame in view and the points per frame, once the artist has zoomed or panned.
     view: Option<(f64, f32)>,
-    /// The number of frames that fill the width while `view` is `None`. It does not change during a drag.
-    span: f64,
+    /// The number of frames that fill the width while `view` is `None`, and the film's length when that was worked out.
+    span: (f64, f64),
+    drag: Option<choosing::KeyDrag>,
     /// Where the drag that marks a loop began.
     loop_from: Option<f64>,
     pub scale: Option<TimeScale>,
@@ -62,9 +65,9 @@ fn buttons(ui: &mut Ui, studio: &mut Studio) {
     ui.allocate_ui_with_layout(vec2(NAMES, 26.0), Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_width(NAMES);
         ui.add_space(6.0);
-        let planes = MENUS.iter().find(|(title, _)| *title == "Planes").map_or(&[][..], |(_, entries)| entries);
+        let planes = menus::entries_of("Planes");
         ui.menu_button("Add a plane", |ui| {
-            menus::list(ui, studio, &planes[..3]);
+            menus::list(ui, studio, &planes[..4]);
             menus::list(ui, studio, &[(StudioCommand::Import, "From a file…", &["Ctrl+I"])]);
         });
     });
@@ -109,11 +112,14 @@ fn buttons(ui: &mut Ui, studio: &mut Studio) {
 fn scale(ui: &Ui, studio: &mut Studio, area: Rect) -> TimeScale {
     let (playhead, fps, frames) = (studio.frame(), studio.scene().fps, f64::from(studio.scene().frames));
     let (timeline, across) = (&mut studio.panels.timeline, Rangef::new(area.left() + NAMES, area.right()));
-    let (is_down, is_panning) = ui.input(|input| (input.pointer.any_down(), input.pointer.middle_down()));
-    if !is_down || timeline.span == 0.0 {
-        timeline.span = (frames.max(playhead) * 1.15 / (2.0 * fps)).ceil().max(2.0) * 2.0 * fps;
+    let (is_pointing, is_panning) =
+        ui.input(|input| (input.pointer.any_down() || input.pointer.any_released(), input.pointer.middle_down()));
+    // The scale changes only if the film's length does or the playhead leaves it, and never under the pointer's button.
+    let (span, length) = timeline.span;
+    if span == 0.0 || !is_pointing && (length != frames || playhead > 1.05 * span) {
+        timeline.span = ((frames.max(playhead) * 1.15 / fps).ceil().max(4.0) * fps, frames);
     }
-    let (first, each) = timeline.view.unwrap_or((0.0, (across.span() - 2.0 * LEAD).max(1.0) / timeline.span as f32));
+    let (first, each) = timeline.view.unwrap_or((0.0, (across.span() - 2.0 * LEAD).max(1.0) / timeline.span.0 as f32));
     let mut scale = TimeScale { across, first, each };
     let (zoom, slide) = ui.input(|input| {
         (input.zoom_delta(), input.smooth_scroll_delta().x + if is_panning { input.pointer.delta().x } else { 0.0 })
@@ -195,6 +201,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
     ui.add_space(RULER);
     let rows = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(20.0);
     rows.show(ui, |ui| ui.add_enabled_ui(studio.flight.take.is_none(), |ui| rows::show(ui, studio, &scale)));
+    choosing::finish(ui, studio, &painter);
     let (x, number) = (
         scale.x(studio.frame()),
         painter.layout_no_wrap(format!("{:.0}", studio.frame()), FontId::proportional(11.5), Color32::BLACK),

@@ -2,23 +2,24 @@
 
 use egui::{Align2, Color32, FontId, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
-use super::TimeScale;
+use super::{TimeScale, choosing};
 use crate::animate::inbetween::MatchPlan;
 use crate::app::studio::document::tables::{as_name, field, frame_of};
 use crate::app::studio::panels::inspector::Tab;
 use crate::app::studio::panels::menus;
-use crate::app::studio::panels::theme::{self, ACCENT, CHOSEN, DIM, EDGE, TEXT, WARNING};
+use crate::app::studio::panels::theme::{self, ACCENT, CHOSEN, DIM, EDGE, PAPER, TEXT, WARNING};
 use crate::app::studio::previews::PEAK_RATE;
-use crate::app::studio::{Edit, Row, Studio, StudioCommand};
+use crate::app::studio::{Row, Studio, StudioCommand};
 use crate::cel::colour::codes_from_light;
 use crate::cel::drawing::Pigment;
+use crate::scene::StudioFlags;
 
+const BREAKDOWN: Color32 = Color32::from_rgb(225, 110, 30);
 const THUMBNAIL: egui::Vec2 = vec2(50.0, 28.0);
-const PAPER: Color32 = Color32::from_rgb(232, 229, 222);
 
 /// Allocates a row and writes its name. Returns the area for its keys, and the whole row's response.
 fn lane(ui: &mut Ui, scale: &TimeScale, height: f32, name: &str, is_minor: bool, is_chosen: bool) -> (Rect, Response) {
-    let (whole, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
+    let (whole, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::selected(Role::Row, true, is_chosen, name));
     let (names, keys) = whole.split_left_right_at_x(scale.across.min);
     if is_chosen {
@@ -28,7 +29,7 @@ fn lane(ui: &mut Ui, scale: &TimeScale, height: f32, name: &str, is_minor: bool,
     (!is_minor).then(|| ui.painter().hline(whole.x_range(), whole.top(), (1.0, EDGE)));
     let (indent, size, colour) = if is_minor { (22.0, 11.5, DIM) } else { (10.0, 13.5, TEXT) };
     let words = if is_minor { name.rsplit(' ').next().unwrap_or(name) } else { name };
-    ui.painter_at(names.with_max_x(names.right() - 34.0)).text(
+    ui.painter_at(names.with_max_x(names.right() - 90.0)).text(
         names.left_center() + vec2(indent, 0.0),
         Align2::LEFT_CENTER,
         words,
@@ -43,59 +44,31 @@ fn diamond(painter: &egui::Painter, at: egui::Pos2, fill: Color32) {
     painter.add(egui::Shape::convex_polygon(corners.into(), fill, (1.0, EDGE)));
 }
 
-/// Handles the pointer on a key. A click goes to the key, and a drag moves it, or with Alt or Ctrl copies it.
-fn handle(ui: &Ui, studio: &mut Studio, (row, key, frame): (Row, usize, f64), response: &Response, scale: &TimeScale) {
-    if response.clicked() || response.secondary_clicked() {
-        studio.choose(row);
-        studio.go_to(frame);
-        (studio.tool_state, studio.panels.tab) = (Default::default(), Tab::Key);
-    }
-    response.context_menu(|ui| {
-        menus::list(
-            ui,
-            studio,
-            &[(StudioCommand::Copy, "Copy", &["Ctrl+C"]), (StudioCommand::Delete, "Delete", &["Delete"])],
-        )
-    });
-    let origin = ui.input(|input| input.pointer.press_origin()).filter(|_| response.is_pointer_button_down_on());
-    let grip = ui.data_mut(|data| {
-        origin.map(|origin| data.insert_temp(response.id, origin.x));
-        data.get_temp::<f32>(response.id)
-    });
-    let Some((grip, at)) =
-        grip.zip(response.interact_pointer_pos()).filter(|_| response.dragged() || response.drag_stopped())
-    else {
-        return;
-    };
-    let to = (frame + scale.frame(at.x) - scale.frame(grip)).round().max(frame.min(0.0));
-    let (ghost, is_copy) = (
-        response.rect.translate(vec2(scale.x(to) - scale.x(frame), 0.0)),
-        ui.input(|input| input.modifiers.alt || input.modifiers.command),
-    );
-    ui.painter().rect(ghost, 3.0, ACCENT.gamma_multiply(0.3), (1.5, ACCENT), egui::StrokeKind::Inside);
-    ui.painter().text(
-        ghost.right_center() + vec2(4.0, 0.0),
-        Align2::LEFT_CENTER,
-        format!("{}{to}", if is_copy { "copy to " } else { "" }),
-        FontId::proportional(12.0),
-        TEXT,
-    );
-    if response.drag_stopped() && to != frame {
-        studio.choose(row);
-        if matches!(row, Row::Art(_)) && studio.document().key_at(row, to).is_some() {
-            studio.say(format!("There is a key at frame {to} already"));
-        } else if is_copy {
-            studio.copy_key(row, key, to, false);
-        } else if studio.apply(&Edit::MoveKey { row, key, frame: to }) {
-            studio.go_to(to);
-        }
+/// Draws the buttons that hide, solo and lock a plane, at the right of its name. They are faint until they are in use.
+fn switches(ui: &mut Ui, studio: &mut Studio, plane: usize, row: Rect) {
+    let Some(own) = studio.scene().planes.get(plane) else { return };
+    let (name, StudioFlags { is_hidden, is_solo, is_locked }) = (own.name.clone(), own.in_studio);
+    let eye = if is_hidden { theme::EYE_SHUT } else { theme::EYE };
+    let all = [
+        ("hidden", "Hide", eye, is_hidden),
+        ("solo", "Solo", theme::SOLO, is_solo),
+        ("locked", "Lock", theme::PADLOCK, is_locked),
+    ];
+    for ((flag, verb, icon, is_on), place) in all.into_iter().zip(0_u8..) {
+        let rect =
+            Rect::from_center_size(row.left_center() + vec2(18.0 * f32::from(place) - 78.0, 0.0), vec2(18.0, 22.0));
+        let response = ui.interact(rect, ui.scope_id().with((flag, plane)), Sense::click()).on_hover_text(verb);
+        response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_on, format!("{verb} {name}")));
+        let colour = if is_on { WARNING } else { DIM.gamma_multiply(if response.hovered() { 1.0 } else { 0.5 }) };
+        theme::draw(ui.painter(), icon, Rect::from_center_size(rect.center(), vec2(14.0, 14.0)), colour);
+        response.clicked().then(|| studio.toggle(plane, flag));
     }
 }
 
-/// Shows the confidence of the match from a drawing to the next, in the `span` between them on a `lane`. The bar under
+/// Shows the confidence of the match from a key to the next, in the `span` between them on a `lane`. The bar under
 /// the thumbnail marks an unsure pair even when there is no room for words.
-fn confidence(ui: &Ui, studio: &mut Studio, (plane, drawing): (usize, usize), span: Rect, lane: Rect) {
-    let Some(confidence) = (span.width() > 8.0).then(|| studio.confidence(plane, drawing)).flatten() else { return };
+fn confidence(ui: &Ui, studio: &mut Studio, (plane, key): (usize, usize), span: Rect, lane: Rect) {
+    let Some(confidence) = (span.width() > 8.0).then(|| studio.confidence(plane, key)).flatten() else { return };
     let (is_unsure, painter) = (confidence < MatchPlan::UNSURE, ui.painter_at(span.intersect(lane)));
     let words = format!("{:.0}%{}", 100.0 * confidence, if is_unsure { " unsure" } else { "" });
     let (left, colour) = (span.left() + THUMBNAIL.x + 3.0, if is_unsure { WARNING } else { DIM });
@@ -109,8 +82,7 @@ fn confidence(ui: &Ui, studio: &mut Studio, (plane, drawing): (usize, usize), sp
         painter.galley(pos2(left, span.center().y - 2.0 - galley.size().y), galley, colour);
     }
     is_unsure.then(|| painter.hline(span.x_range().shrink(1.0), span.bottom() - 1.5, (2.0, WARNING)));
-    let response =
-        ui.interact(span.intersect(lane), ui.scope_id().with(("confidence", plane, drawing)), Sense::hover());
+    let response = ui.interact(span.intersect(lane), ui.scope_id().with(("confidence", plane, key)), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("Confidence {words}")));
 }
 
@@ -120,8 +92,10 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale, row: Row, name: &st
     if studio.row == row && studio.panels.row.replace(row) != Some(row) {
         ui.scroll_to_rect_animation(rect, None, egui::style::ScrollAnimation::none());
     }
+    choosing::drag_box(ui, studio, &response);
     if response.clicked() || response.secondary_clicked() {
         studio.choose(row);
+        studio.chosen_keys.clear();
         match response.interact_pointer_pos().filter(|at| rect.contains(*at)) {
             Some(at) => studio.go_to(scale.frame(at.x).round()),
             None => studio.panels.tab = if row.plane().is_some() { Tab::Plane } else { Tab::Key },
@@ -139,6 +113,9 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale, row: Row, name: &st
     response.context_menu(|ui| menus::list(ui, studio, &commands[..if row.plane().is_some() { 4 } else { 2 }]));
     if !ui.is_rect_visible(rect) {
         return;
+    }
+    if let Row::Art(plane) = row {
+        switches(ui, studio, plane, rect);
     }
     let (document, edition, painter) = (studio.document().clone(), studio.history.edition(), ui.painter_at(rect));
     let (keys, middle, mut drawing) = (document.keys(row), rect.center().y, 0);
@@ -184,27 +161,25 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale, row: Row, name: &st
             }
             None => _ = next.filter(|_| row != Row::Palette).map(|next| painter.hline(x..=next, middle, way)),
         }
-        if let Some(((plane, drawing), next)) = art.zip(next) {
-            confidence(ui, studio, (plane, drawing), Rect::from_x_y_ranges(x..=next, rect.y_range()), rect);
+        let scene = studio.scene().clone();
+        let of_plane = art.map(|(plane, drawing)| (plane, scene.planes[plane].key_of_drawing(drawing)));
+        if let Some(((plane, (key, None)), next)) = of_plane.zip(next) {
+            confidence(ui, studio, (plane, key), Rect::from_x_y_ranges(x..=next, rect.y_range()), rect);
         }
-        let is_current = studio.row == row && frame == studio.frame();
+        let is_chosen = studio.chosen_keys.contains(row, frame);
+        let is_current = is_chosen || studio.row == row && frame == studio.frame();
         let place = if let Some((plane, drawing)) = art {
             let whole = Rect::from_min_size(pos2(x, middle - THUMBNAIL.y / 2.0), THUMBNAIL);
             let place = whole.with_max_x(whole.right().min(next.map_or(f32::MAX, |next| (next - 1.0).max(x + 2.0))));
             painter.rect_filled(place, 2.0, PAPER);
-            if let Some(texture) =
-                (place.width() > 8.0).then(|| studio.thumbnail(ui.ctx(), plane, drawing, 96)).flatten()
-            {
-                let fitted = Rect::from_center_size(
-                    place.center(),
-                    texture.resolution_vec2() * (whole.size() / texture.resolution_vec2()).min_elem(),
-                );
-                painter.with_clip_rect(place).image(
-                    texture.id(),
-                    fitted,
-                    Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-                    Color32::WHITE,
-                );
+            let art = scene.planes[plane].art_of_drawing(drawing);
+            let texture = (place.width() > 8.0).then(|| studio.thumbnail(ui.ctx(), plane, art, 96)).flatten();
+            texture.into_iter().for_each(|texture| theme::thumbnail(&painter, place, whole.size(), &texture));
+            is_chosen.then(|| painter.rect_filled(place, 2.0, ACCENT.gamma_multiply(0.35)));
+            // A breakdown is marked with a corner.
+            if let Some((_, (_, Some(_)))) = of_plane {
+                let corner = [(0.0, 0.0), (9.0, 0.0), (0.0, 9.0)].map(|(x, y)| place.left_top() + vec2(x, y));
+                painter.add(egui::Shape::convex_polygon(corner.into(), BREAKDOWN, egui::Stroke::NONE));
             }
             painter.rect_stroke(
                 place,
@@ -214,15 +189,26 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale, row: Row, name: &st
             );
             place
         } else {
-            diamond(&painter, pos2(x, middle), if is_current { Color32::WHITE } else { WARNING });
+            diamond(
+                &painter,
+                pos2(x, middle),
+                if is_chosen {
+                    ACCENT
+                } else if is_current {
+                    Color32::WHITE
+                } else {
+                    WARNING
+                },
+            );
             Rect::from_center_size(pos2(x, middle), vec2(13.0, height.min(18.0)))
         };
+        choosing::show_drag(&painter, studio, (row, frame), place, scale);
         if place.intersects(rect) {
             let response =
                 ui.interact(place.intersect(rect), ui.scope_id().with((row, index)), Sense::click_and_drag());
             response
                 .widget_info(|| WidgetInfo::selected(Role::Button, true, is_current, format!("{name} key {frame}")));
-            handle(ui, studio, (row, index, frame), &response, scale);
+            choosing::handle(ui, studio, (row, frame), &response, scale);
         }
     }
 }

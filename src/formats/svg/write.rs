@@ -1,25 +1,42 @@
-//! Writes a sketch as an ordinary SVG file, with any gradients, pictures, clips and translucent groups that it came with.
+//! Writes shapes as an ordinary SVG file, with their gradients, pictures, clips and translucent groups.
 
 use std::fmt::{Result, Write};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use glam::UVec2;
-use kurbo::{Affine, Cap, Join, PathEl, Point};
+use glam::{DVec2, UVec2};
+use kurbo::{Affine, Cap, Join, PathEl, Point, Rect};
 
-use super::Sketch;
+use super::PX_AN_INCH;
+use super::layers::INKSCAPE;
 use crate::cel::colour::hex;
 use crate::cel::drawing::{
     Outline, PageUnit, Paint, Picture, Pigment, Shape, ShapeGroup, ShapeKind, Spread, TOLERANCE_PX, picture_px_each,
 };
-use crate::formats::svg::PX_AN_INCH;
+use crate::formats::text::escape_xml;
 use crate::formats::{image, png};
 
 /// Pictures are written as finely as if the page's longer side had this many pixels.
 const PAGE_PX: f64 = 2048.0;
 
+/// How a layer is laid over those before it.
+#[derive(Clone, Copy)]
+pub struct LayerStyle {
+    pub opacity: f64,
+    /// The σ of its blur, in the page's units.
+    pub blur: Option<f64>,
+    /// Whether it only lightens what is behind it.
+    pub glows: bool,
+}
+
+impl LayerStyle {
+    pub const PLAIN: Self = Self { opacity: 1.0, blur: None, glows: false };
+}
+
+/// An SVG file that is being written. Writing to a string cannot fail, so the results of its own steps are dropped.
 #[derive(Default)]
-struct Writer {
+pub struct SvgWriter {
+    page: Rect,
     text: String,
     /// The groups whose tags are still open, outermost first.
     open: Vec<Arc<ShapeGroup>>,
@@ -63,8 +80,14 @@ fn data(outlines: &[Outline], path_from_art: Affine) -> String {
 
 /// The attributes that embed a picture as a PNG image, with one unit for each pixel.
 fn embedded(picture: &Picture, size: UVec2) -> String {
-    let (mut pixels, mut bytes) = (picture.draw(size), Vec::new());
+    let mut pixels = picture.draw(size);
     image::straighten(&mut pixels);
+    embedded_pixels(pixels, size)
+}
+
+/// The attributes that embed rows of sRGB with straight alpha.
+fn embedded_pixels(pixels: Vec<[u8; 4]>, size: UVec2) -> String {
+    let mut bytes = Vec::new();
     // Writing to memory cannot fail.
     let _ = png::write(&mut bytes, size.into(), pixels, true, None);
     format!(r#"width="{}" height="{}" href="data:image/png;base64,{}""#, size.x, size.y, BASE64_STANDARD.encode(bytes))
@@ -76,15 +99,31 @@ fn art_from_pixel(picture: &Picture, size: UVec2) -> Affine {
         * Affine::scale_non_uniform(f64::from(size.x).recip(), f64::from(size.y).recip())
 }
 
-impl Writer {
-    /// Writes a picture as a filter of the lines that carry it, so that it is read back with those lines.
+impl SvgWriter {
+    /// Writes a picture. If lines carry it, it is written as their filter, so that it is read back with them.
     fn picture(&mut self, shape: &Shape, picture: &Picture, is_shadow: bool) -> Result {
         self.enter(shape.group.as_ref())?;
         let (id, size) = (self.id(), picture.size_at(self.px_each));
-        let region = format!(r#"filterUnits="userSpaceOnUse" x="0" y="0" width="{}" height="{}""#, size.x, size.y);
-        write!(self.text, r#"<filter id="{id}" {region} color-interpolation-filters="sRGB">"#)?;
-        writeln!(self.text, r#"<feImage x="0" y="0" {}/></filter>"#, embedded(picture, size))?;
-        let placed = art_from_pixel(picture, size);
+        if shape.outlines.is_empty() {
+            let (matrix, image) = (list(art_from_pixel(picture, size).as_coeffs()), embedded(picture, size));
+            return writeln!(self.text, r#"<image transform="matrix({matrix})" opacity="{}" {image}/>"#, shape.opacity);
+        }
+        let (mut placed, mut region, mut source) =
+            (art_from_pixel(picture, size), size.as_dvec2(), embedded(picture, size));
+        // A filter cannot be turned, so a picture that is turned is an element of its own, which an upright filter shows.
+        if let [_, b, c, ..] = placed.as_coeffs()
+            && b.abs().max(c.abs()) > 1e-6 * placed.determinant().abs().sqrt()
+        {
+            let (around, each) = (placed.transform_rect_bbox(Rect::new(0.0, 0.0, region.x, region.y)), self.px_each);
+            let upright = Affine::translate(around.origin().to_vec2()) * Affine::scale(each.recip());
+            let matrix = list((upright.inverse() * placed).as_coeffs());
+            writeln!(self.text, r#"<defs><image id="{id}-image" transform="matrix({matrix})" {source}/></defs>"#)?;
+            (placed, region) = (upright, (DVec2::new(around.width(), around.height()) * each).ceil());
+            source = format!(r##"href="#{id}-image""##);
+        }
+        write!(self.text, r#"<filter id="{id}" filterUnits="userSpaceOnUse" x="0" y="0" "#)?;
+        write!(self.text, r#"width="{}" height="{}" color-interpolation-filters="sRGB">"#, region.x, region.y)?;
+        writeln!(self.text, r#"<feImage x="0" y="0" {source}/></filter>"#)?;
         // A shadow's lines are written with their own paint.
         let lines = if is_shadow { String::new() } else { data(&shape.outlines, placed.inverse()) };
         write!(self.text, r#"<g transform="matrix({})" opacity="{}" "#, list(placed.as_coeffs()), shape.opacity)?;
@@ -217,36 +256,69 @@ impl Writer {
         writeln!(self.text, r#"<path d="{}"{style}/>"#, data(&shapes[0].outlines, path_from_art))
     }
 
-    fn sketch(&mut self, Sketch { page, unit, figures, .. }: &Sketch) -> Result {
+    pub fn new(page: Rect, unit: PageUnit) -> Self {
         let view = list([page.x0, page.y0, page.width(), page.height()]);
-        write!(self.text, r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}" "#)?;
-        let stated = match *unit {
+        let stated = match unit {
             PageUnit::Physical(inches) => Some((page.size() * inches, "in")),
             PageUnit::Nominal(inches) => Some((page.size() * inches * PX_AN_INCH, "")),
             PageUnit::Unknown => None,
         };
-        if let Some((size, unit)) = stated {
-            write!(self.text, r#"width="{}{unit}" height="{}{unit}" "#, size.width as f32, size.height as f32)?;
-        }
-        let shapes = figures.iter().flat_map(|figure| &*figure.0);
-        self.px_each = picture_px_each(shapes, TOLERANCE_PX * page.size().max_side() / PAGE_PX);
-        writeln!(self.text, r#"fill="none" stroke-linecap="round" stroke-linejoin="round">"#)?;
+        let size = stated.map(|(size, unit)| {
+            format!(r#"width="{}{unit}" height="{}{unit}" "#, size.width as f32, size.height as f32)
+        });
+        let text = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:inkscape=\"{INKSCAPE}\" viewBox=\"{view}\" {}\
+             fill=\"none\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n",
+            size.unwrap_or_default()
+        );
+        Self { page, text, ..Self::default() }
+    }
+
+    /// Writes shapes from back to front. Each item of `figures` is kept apart from the others.
+    pub fn shapes<'a>(&mut self, figures: impl Iterator<Item = &'a [Shape]> + Clone) {
+        self.px_each = picture_px_each(figures.clone().flatten(), TOLERANCE_PX * self.page.size().max_side() / PAGE_PX);
         let is_ink = |shape: &Shape| matches!(shape.tool, ShapeKind::Ink(_));
         let is_picture = |shape: &Shape| matches!(shape.tool, ShapeKind::Picture { .. });
-        for figure in figures {
-            figure
-                .0
-                .chunk_by(|a, b| is_ink(a) != is_ink(b) && a.outlines == b.outlines && !is_picture(a) && !is_picture(b))
-                .try_for_each(|shapes| self.path(shapes))?;
-        }
-        self.enter(None)?;
-        writeln!(self.text, "</svg>")
+        let is_one_path = |a: &Shape, b: &Shape| {
+            is_ink(a) != is_ink(b) && a.outlines == b.outlines && !is_picture(a) && !is_picture(b)
+        };
+        let mut paths = figures.flat_map(|figure| figure.chunk_by(is_one_path));
+        let _ = paths.try_for_each(|shapes| self.path(shapes)).and_then(|()| self.enter(None));
     }
-}
 
-pub fn write(sketch: &Sketch) -> String {
-    let mut writer = Writer::default();
-    // Writing to a string cannot fail.
-    let _ = writer.sketch(sketch);
-    writer.text
+    /// Writes rows of sRGB with straight alpha, one to each unit of the page, with their top left corner at `corner`.
+    pub fn image(&mut self, corner: UVec2, size: UVec2, pixels: Vec<[u8; 4]>) {
+        let _ = writeln!(self.text, r#"<image x="{}" y="{}" {}/>"#, corner.x, corner.y, embedded_pixels(pixels, size));
+    }
+
+    /// Writes a named layer, which holds whatever `contents` writes.
+    pub fn layer(
+        &mut self,
+        name: &str,
+        LayerStyle { opacity, blur, glows }: LayerStyle,
+        contents: impl FnOnce(&mut Self),
+    ) {
+        let (id, name, mut style) = (self.id(), escape_xml(name), String::new());
+        style.extend((opacity < 1.0).then(|| format!(r#" opacity="{}""#, opacity as f32)));
+        style.extend(glows.then_some(r#" style="mix-blend-mode:screen""#));
+        if let Some(sigma) = blur {
+            let Rect { x0, y0, x1, y1 } = self.page.inset(3.0 * sigma).expand();
+            let region =
+                format!(r#"filterUnits="userSpaceOnUse" x="{x0}" y="{y0}" width="{}" height="{}""#, x1 - x0, y1 - y0);
+            self.text += &format!(
+                "<filter id=\"{id}-blur\" {region}><feGaussianBlur stdDeviation=\"{}\"/></filter>\n",
+                sigma as f32
+            );
+            style += &format!(r#" filter="url(#{id}-blur)""#);
+        }
+        self.text += &format!(
+            "<g id=\"{id}\" inkscape:groupmode=\"layer\" inkscape:label=\"{name}\" data-name=\"{name}\"{style}>\n"
+        );
+        contents(self);
+        self.text += "</g>\n";
+    }
+
+    pub fn finish(self) -> String {
+        self.text + "</svg>\n"
+    }
 }
