@@ -137,12 +137,12 @@ impl AssetKey {
                 let breakdown = |(index, breakdown): (usize, &Breakdown)| {
                     let (drawing, origin) = (drawings[index], origin(plane, drawings[index]));
                     let regions = Opaquing::new(drawing, own.seeding.gap, &[], [&[], &breakdown.seeds]).regions;
-                    let in_cel = breakdown.seeds.iter().map(|seed| seed.at - origin);
+                    let in_cel = breakdown.seeds.iter().map(|seed| (seed.at - origin, seed.pigment));
                     BreakdownKey {
                         drawing,
                         origin,
                         cel: key_cel(plane, index, &regions, paint_request, tolerance),
-                        seeds: in_cel.map(|at| DVec2::new(at.x, at.y).as_vec2()).collect(),
+                        seeds: in_cel.map(|(at, pigment)| (DVec2::new(at.x, at.y).as_vec2(), pigment)).collect(),
                         shown_at: (breakdown.frame - own.timing.frame(key)) / own.timing.interval(key),
                         taken_at: breakdown.taken_at,
                     }

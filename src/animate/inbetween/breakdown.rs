@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::correction::{Correction, Retouch};
 use super::{Flow, Refinement, Tween};
-use crate::cel::drawing::{Cel, Drawing};
+use crate::cel::drawing::{Cel, Drawing, Pigment};
 use crate::cel::motion::Ease;
 
 /// How a pair of keys moves if it has no breakdowns.
@@ -25,8 +25,8 @@ pub struct BreakdownKey<'a> {
     pub origin: kurbo::Point,
     /// Its own lines and paint, as those of any key.
     pub cel: Cel,
-    /// The places of its own seeds, in the cel's space.
-    pub seeds: Vec<glam::Vec2>,
+    /// The places of its own seeds, in the cel's space, and their colours.
+    pub seeds: Vec<(glam::Vec2, Option<Pigment>)>,
     /// The share of the interval at which it is shown.
     pub shown_at: f64,
     /// The share of the interval at which the pair would show the inbetween that it replaces.

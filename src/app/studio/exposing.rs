@@ -33,6 +33,7 @@ impl PlaneDrawing {
 
 impl Studio {
     /// A plane's different drawings, in order of their names in the scene, so that exposing one does not reorder them.
+    /// Breakdowns come last, so that making one does not change the others' numbers.
     pub(super) fn drawings_of(&self, plane: usize) -> Vec<PlaneDrawing> {
         let (document, Some(own), mut met) = (self.document(), self.scene().planes.get(plane), HashSet::new()) else {
             return Vec::new();
@@ -48,11 +49,15 @@ impl Studio {
             let name = field(key, "layer").and_then(as_name).unwrap_or(stem.to_string_lossy().into());
             let fields = ["art", "layer", "seeds"]
                 .map(|name| Some((name, key.get(name)?.clone().into_value().ok()?.decorated(" ", ""))));
-            Some((identity, PlaneDrawing { art, name, fields: fields.into_iter().flatten().collect() }))
+            Some((
+                key.contains_key("between"),
+                identity,
+                PlaneDrawing { art, name, fields: fields.into_iter().flatten().collect() },
+            ))
         };
         let mut drawings = Vec::from_iter(keys.chain(spares).filter_map(drawing));
-        drawings.sort_by(|a, b| natord::compare_ignore_case(&a.0, &b.0));
-        drawings.into_iter().map(|(_, drawing)| drawing).collect()
+        drawings.sort_by(|a, b| a.0.cmp(&b.0).then(natord::compare_ignore_case(&a.1, &b.1)));
+        drawings.into_iter().map(|(.., drawing)| drawing).collect()
     }
 
     /// The place among `drawings` of the one that the chosen plane shows at the playhead, or showed last.

@@ -45,13 +45,15 @@ impl Studio {
         paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
         let (art, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_art(path) || path.is_dir());
         let (lips, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|path| lip_sync::is_lip_sync(path));
-        let (planes, art) = (self.scene().planes.len(), (!art.is_empty()).then(|| self.art_edits(art, options)));
+        let (before, art) = (self.scene().clone(), (!art.is_empty()).then(|| self.art_edits(art, options)));
         let edits = others.iter().map(|path| self.sound_or_palette(path)).chain(art).collect::<Result<_>>();
         if !self.report(edits).is_some_and(|edits| self.apply(&Edit::All(edits))) {
             return;
         }
-        if self.scene().planes.len() > planes {
-            self.choose(Row::Art(planes));
+        if let Some(new) =
+            self.scene().planes.iter().position(|new| before.planes.iter().all(|old| old.name != new.name))
+        {
+            self.choose(Row::Art(new));
         }
         // Lip sync comes last, since it may need the sound and the mouths that came with it.
         for path in lips {
@@ -135,7 +137,18 @@ impl Studio {
             }
             edits.push(Edit::ImportPlane(table));
         }
+        // Drawings take the place of the empty plane with which a new scene starts.
+        if onto.is_none() && alone.art[0].is_drawing() && self.is_blank() {
+            edits.push(Edit::DeletePlane(0));
+        }
         Ok(Edit::All(edits))
+    }
+
+    /// Whether the scene has one plane, with one key, on which nothing is drawn.
+    fn is_blank(&self) -> bool {
+        let (scene, reader) = (self.scene(), &self.history.reader);
+        let is_empty = |art: &Art| art.is_drawing() && reader.drawing(art).is_ok_and(|own| own.shapes().is_empty());
+        matches!(&scene.planes[..], [only] if only.figure.is_none() && matches!(only.keys[..], [art] if is_empty(&scene.art[art])))
     }
 
     /// Whether a piece of art hides nearly all that is behind its page.

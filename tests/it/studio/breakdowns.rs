@@ -147,6 +147,21 @@ fn lines_that_are_drawn_erased_and_restyled_on_a_breakdown_reach_the_frames_near
 }
 
 #[test]
+fn a_seed_repaints_a_breakdown_even_if_its_lines_have_a_gap() {
+    let (folder, mut bench) = shot(", ease = 'linear'", "");
+    bench.go_to(6.0);
+    bench.key(Key::E);
+    bench.drag(&[[500.0, 270.0], [500.0, 330.0]]);
+    bench.key(Key::F);
+    bench.studio().tool_settings.paint.entry = None;
+    bench.studio().tool_settings.paint.colour = [0, 160, 0];
+    bench.drag(&[[600.0, 300.0]]);
+    let stills = bench.saved_stills(&folder);
+    let faces = [1, 5, 6, 7, 11].map(|frame| [SKIN, [0, 160, 0]].map(|colour| stills[frame].count(colour) > 1500));
+    assert_eq!(faces, [[true, false], [false, true], [false, true], [false, true], [true, false]]);
+}
+
+#[test]
 fn moving_a_breakdown_retimes_its_pose_and_a_new_neighbour_makes_it_a_full_key() {
     let (_folder, mut bench) = shot(", ease = 'linear'", "");
     let before = bench.all_lines();

@@ -24,7 +24,7 @@ fn every_second_scan_of_a_folder_becomes_a_key_and_the_dialog_comes_back_to_that
     bench.click("Scans");
     bench.fill("Take one in", "2");
     bench.click("Import this folder");
-    assert_eq!(bench.frames(Row::Art(1)), [0, 2, 4]);
+    assert_eq!(bench.frames(Row::Art(0)), [0, 2, 4]);
     assert_says(bench.text(), &["name = \"scans\"", "medium = \"scan\"", "scans/4.png"]);
     bench.press(Modifiers::COMMAND, Key::S);
     let mut bench = Bench::new(&folder);
@@ -35,7 +35,7 @@ fn every_second_scan_of_a_folder_becomes_a_key_and_the_dialog_comes_back_to_that
     bench.0.event(egui::Event::ModifiersChanged(Modifiers::NONE));
     bench.click("A plane each");
     bench.click("Import 3 files");
-    assert_eq!(bench.studio().scene().planes.len(), 5);
+    assert_eq!(bench.studio().scene().planes.len(), 4);
 }
 
 #[test]

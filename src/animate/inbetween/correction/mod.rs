@@ -17,7 +17,7 @@ use super::paint::PaintedFigure;
 use super::{BreakdownKey, MatchPlan, Tween};
 use crate::animate::opaquing::{Segment, Segments};
 use crate::animate::polygon::Polygon;
-use crate::cel::drawing::{Drawing, Ink, Pen, Stroke, Style};
+use crate::cel::drawing::{Drawing, Ink, Pen, Pigment, Stroke, Style, signed_area};
 use new_parts::NewPart;
 use retouch::Restyle;
 pub use retouch::Retouch;
@@ -27,6 +27,8 @@ pub use retouch::Retouch;
 const SAME_PLACE: f64 = 4e-4;
 /// A line that was only carried somewhere keeps its length to within this share.
 const SAME_LENGTH: f32 = 0.05;
+/// Where another line meets an erased one, up to this many times the slack of it seems to be left.
+const STUB: f64 = 6.0;
 
 /// What one breakdown changes, in terms of its pair's refined tween.
 #[derive(Debug, Default)]
@@ -37,6 +39,8 @@ pub struct Correction {
     line_styles: HashMap<usize, Restyle>,
     /// The change to each place in the painting order that has one. `None` takes the paint away.
     paint_styles: HashMap<usize, Option<Restyle>>,
+    /// The new colour of each place in the painting order whose region has been seeded afresh.
+    repainted: HashMap<usize, Pigment>,
     new_parts: Vec<NewPart>,
 }
 
@@ -66,6 +70,10 @@ fn ends(points: &[Vec2], step: [u32; 2]) -> [Vec2; 2] {
 
 fn middle(points: &[Vec2], step: [u32; 2]) -> DVec2 {
     points[step[0] as usize].midpoint(points[step[1] as usize]).as_dvec2()
+}
+
+fn length(points: &[Vec2], steps: impl Iterator<Item = [u32; 2]>) -> f32 {
+    steps.map(|[from, to]| points[from as usize].distance(points[to as usize])).sum()
 }
 
 /// The stretches of whole steps that show. A step that is partly in a gap is left out, and so is never found to have changed.
@@ -105,6 +113,18 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
+    /// Returns whether any of a line is gone. If so, its shortest pieces go too: they are where other lines met it.
+    fn erase_stubs(&mut self, line: &ShownLine) -> bool {
+        let is_erased = |step: &[u32; 2]| self.fates[step[1] as usize] == Fate::Erased;
+        if !line.steps.iter().any(is_erased) {
+            return false;
+        }
+        let is_stub = |run: &&[[u32; 2]]| f64::from(length(self.points, run.iter().copied())) < STUB * self.slack;
+        let stubs = Vec::from_iter(line.steps.chunk_by(|a, b| is_erased(a) == is_erased(b)).filter(is_stub).flatten());
+        stubs.into_iter().for_each(|step| self.fates[step[1] as usize] = Fate::Erased);
+        true
+    }
+
     /// Moves the points of the `changed` lines as the tween from the inbetween to the breakdown does.
     fn follow(&mut self, moves: &Tween, lines: &[ShownLine], changed: &[usize]) {
         let (geometry, mut of_lines) = (&moves.geometry, HashMap::<_, Vec<_>>::new());
@@ -115,18 +135,17 @@ impl Comparison<'_> {
                 of_lines.entry(own).or_default().push(segment(ends(geometry.pose_at(0), step), tag));
             }
         }
-        let length = |points: &[Vec2], [from, to]: [u32; 2]| points[from as usize].distance(points[to as usize]);
         let gone = changed
             .iter()
             .flat_map(|&line| &lines[line].steps)
             .filter(|step| self.fates[step[1] as usize] == Fate::Erased);
-        let reach: f32 = gone.map(|&step| length(self.points, step)).sum();
+        let reach = length(self.points, gone.copied());
         for (line, own) in changed.iter().filter_map(|line| Some((&lines[*line], of_lines.remove(line)?))) {
             let paired = own.iter().filter(|own| own.tag.1.is_some());
             // If a line would both change its length and go further than all the changed lines are long, then the artist
             // has erased it and drawn another somewhere else.
             let (poses, steps) = ([0, 1].map(|key| geometry.pose_at(key)), paired.clone().map(|own| own.tag.0));
-            let [before, after] = poses.map(|pose| steps.clone().map(|step| length(pose, step)).sum::<f32>());
+            let [before, after] = poses.map(|pose| length(pose, steps.clone()));
             let is_far = |step: [u32; 2]| middle(poses[0], step).distance(middle(poses[1], step)) > f64::from(reach);
             if (after - before).abs() > SAME_LENGTH * before && steps.clone().all(is_far) {
                 continue;
@@ -168,6 +187,27 @@ impl Comparison<'_> {
 }
 
 impl Correction {
+    /// Applies a breakdown's seeds to the inherited `regions`, each of which is given with its place in the painting order.
+    ///
+    /// A seed that the breakdown's own lines enclose has a flood of its own, which replaces the regions under it. An
+    /// inbetween's lines often have gaps, and then the seed paints the smallest of those regions instead.
+    fn sow(&mut self, key: &BreakdownKey, mut regions: Vec<(usize, Vec<Vec<Vec2>>)>) {
+        let area = |polygons: &[Vec<Vec2>]| polygons.first().map_or(0.0, |outline| signed_area(outline).abs());
+        regions.sort_by(|a, b| area(&a.1).total_cmp(&area(&b.1)));
+        let regions = Vec::from_iter(regions.iter().map(|(slot, polygons)| (*slot, Polygon::new(polygons, false))));
+        let floods = new_parts::floods(key);
+        for &(at, pigment) in &key.seeds {
+            let under = regions.iter().filter(|(_, region)| region.encloses(at)).map(|(slot, _)| *slot);
+            match pigment.filter(|_| !floods.iter().any(|flood| flood.encloses(at))) {
+                None => self.paint_styles.extend(under.map(|slot| (slot, None))),
+                Some(pigment) => {
+                    let smallest = under.into_iter().find(|slot| !self.paint_styles.contains_key(slot));
+                    self.repainted.extend(smallest.map(|slot| (slot, pigment)));
+                }
+            }
+        }
+    }
+
     /// Compares a breakdown with the inbetween in which `tween` has its `points` at `progress`.
     pub fn new(tween: &Tween, points: &[Vec2], progress: f32, key: &BreakdownKey, tolerance: f64) -> Self {
         let gaps = tween.gaps(points, progress);
@@ -192,7 +232,9 @@ impl Correction {
                 let pen = pens.min_by(|a, b| unlikeness(a).total_cmp(&unlikeness(b)));
                 comparison.fates[step[1] as usize] = pen.map_or(Fate::Erased, Fate::Kept);
                 step.into_iter().for_each(|point| comparison.shifts[point as usize] = Some(Vec2::ZERO));
-                changed.extend((pen.is_none() && changed.last() != Some(&index)).then_some(index));
+            }
+            if comparison.erase_stubs(line) {
+                changed.push(index);
             }
         }
         let all_steps = || tween.geometry.line_spans().flat_map(steps);
@@ -232,6 +274,7 @@ impl Correction {
         made.line_styles = of_lines.filter_map(|(line, span)| Some((line, restyle(&along(span))?))).collect();
         let figures =
             tween.vector_paint.iter().flat_map(|paint| paint.figures(points).into_iter().zip(paint.figures(&moved)));
+        let mut regions = Vec::new();
         for (slot, figures) in figures.enumerate() {
             let is_gone =
                 |steps: &[u32]| 4 * steps.iter().filter(|&&step| fate(step) == Fate::Erased).count() > 3 * steps.len();
@@ -245,13 +288,14 @@ impl Correction {
                     if is_gone { Some(None) } else { restyle(&steps).map(Some) }
                 }
                 (PaintedFigure::Region(polygons), PaintedFigure::Region(now)) => {
-                    let is_seeded = key.seeds.iter().any(|&seed| Polygon::new(&now, false).encloses(seed));
-                    (is_seeded || is_gone(&comparison.steps_round(&polygons, &shown))).then_some(None)
+                    regions.push((slot, now));
+                    is_gone(&comparison.steps_round(&polygons, &shown)).then_some(None)
                 }
                 _ => None,
             };
             made.paint_styles.extend(change.map(|change| (slot, change)));
         }
+        made.sow(key, regions);
 
         // Ink is known only where it showed. A fill's outline may also run along lines that are hidden.
         let known = [false, true].map(|is_for_fills| {

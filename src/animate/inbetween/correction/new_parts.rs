@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::{BreakdownKey, Segments};
+use crate::animate::polygon::Polygon;
 use crate::cel::drawing::{Cel, Line, Mark, MarkRole, Nib, Paint, Pen, Pigment, Polyline};
 
 /// A part is tied to the tween at about this many places.
@@ -91,6 +92,10 @@ pub fn floods(key: &BreakdownKey) -> Vec<NewPart> {
 }
 
 impl NewPart {
+    pub fn encloses(&self, point: Vec2) -> bool {
+        Polygon::new(&self.outlines, self.even_odd).encloses(point)
+    }
+
     /// Ties the part to the nearest of the tween's steps that are `shown`. `points` are the tween's, on the breakdown.
     pub fn tie_to(&mut self, shown: &Segments<[u32; 2]>, points: &[Vec2]) {
         let all = self.outlines.concat();

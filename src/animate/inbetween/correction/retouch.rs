@@ -91,6 +91,11 @@ impl<'a> Retouch<'a> {
         self.0[0].0.is_some_and(|own| matches!(own.paint_styles.get(&slot), Some(None)))
     }
 
+    /// The colour that a seed has given to the region at one place in the painting order.
+    pub fn repaint(&self, slot: usize) -> Option<Pigment> {
+        self.0[0].0?.repainted.get(&slot).copied()
+    }
+
     pub fn erased(&self) -> impl Iterator<Item = HiddenStretch> {
         self.0[0].0.into_iter().flat_map(|own| &own.erased_steps).map(|&step| (step, [0.0, 1.0]))
     }

@@ -219,8 +219,9 @@ impl PaintTween {
             let mut opacity = first.opacity + (second.opacity - first.opacity) * progress;
             // Twins that change places in the order do so half way.
             let (away, lifetime) = ((progress - key as f32).abs(), twin.map(|_| 0.5).or(own.lifetime));
+            let repaint = retouch.repaint(slot);
             opacity *= match lifetime {
-                _ if is_whole => 1.0,
+                _ if is_whole || repaint.is_some() => 1.0,
                 Some(lifetime) if away < lifetime || key == 0 && away == lifetime && away < 1.0 => 1.0,
                 Some(_) => continue,
                 None => presence(key, progress, is_solid).powf(own.dissolve_power),
@@ -240,9 +241,11 @@ impl PaintTween {
             let (role, area) = match (&own.figure, first.tool, second.tool) {
                 (_, ShapeKind::Picture { .. }, _) => (MarkRole::Fill, vector_paint.area_of_pictures(&paint)),
                 (ItemGeometry::Region(region), ..) => {
-                    let traced = region.trace(|stroke| posed[key].course(stroke), self.tolerance);
+                    let repainted = repaint.map(|pigment| Region { pigment, ..region.clone() });
+                    let traced =
+                        repainted.as_ref().unwrap_or(region).trace(|stroke| posed[key].course(stroke), self.tolerance);
                     // A region with no twin ends when it turns inside out, since it would then cover its neighbours.
-                    if twin.is_some() || !traced.is_inside_out() {
+                    if twin.is_some() || repaint.is_some() || !traced.is_inside_out() {
                         let is_inked = |stroke: usize| side.is_inked[stroke];
                         add_region(&mut vector_paint, traced, (opacity, is_cropped), is_inked, self.tolerance);
                     }

@@ -307,12 +307,7 @@ impl Edit {
             }
             Self::AddBreakdown { plane, frame, art, between } => {
                 let name = admit(own, art);
-                keys::change(tables, Row::Art(*plane), |keys| {
-                    let key = keys::on(keys, *frame, "art")?;
-                    show(key, &name);
-                    set(key, "between", Some(number(*between)));
-                    Some(())
-                })?;
+                keys::add_breakdown(tables, *plane, *frame, *between, |key| show(key, &name))?;
             }
             Self::Redraw { plane, key, art } => redraw(tables, own, *plane, *key, art)?,
             Self::AddPlane { name, depth, art } => {

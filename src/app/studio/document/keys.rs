@@ -32,6 +32,29 @@ fn paired(keys: &[Item]) -> Vec<(usize, [Option<String>; 2])> {
     with_any.map(|(index, _)| (index, pair(index))).collect()
 }
 
+fn sort(keys: &mut [Item]) {
+    keys.sort_by(|a, b| a.as_table_like().map_or(0.0, frame_of).total_cmp(&b.as_table_like().map_or(0.0, frame_of)));
+}
+
+/// Makes the key on `frame` a breakdown, and lets `fill` give it its art. The keys round it remain a pair.
+pub fn add_breakdown(
+    tables: &mut DocumentMut,
+    plane: usize,
+    frame: f64,
+    between: f64,
+    fill: impl FnOnce(&mut dyn TableLike),
+) -> Option<()> {
+    let (owner, name) = Row::Art(plane).list();
+    rearrange(owner.make(tables)?, name, |keys| {
+        if let Some(key) = on(keys, frame, "art") {
+            fill(key);
+            set(key, "between", Some(number(between)));
+        }
+        sort(keys);
+    });
+    Some(())
+}
+
 /// Applies `change` to a row's keys, and sorts them. Fields that belong on the first or the last key stay at that end,
 /// and those of a pair are removed when its two drawings are no longer neighbours.
 pub fn change(tables: &mut DocumentMut, row: Row, change: impl FnOnce(&mut Vec<Item>) -> Option<()>) -> Option<()> {
@@ -43,9 +66,7 @@ pub fn change(tables: &mut DocumentMut, row: Row, change: impl FnOnce(&mut Vec<I
         let held = AT_ENDS.map(|(name, is_last)| field(keys.get(end(keys, is_last))?.as_table_like()?, name).cloned());
         let (pairs, before) = (paired(keys), keys.clone());
         outcome = change(keys);
-        keys.sort_by(|a, b| {
-            a.as_table_like().map_or(0.0, frame_of).total_cmp(&b.as_table_like().map_or(0.0, frame_of))
-        });
+        sort(keys);
         let parted = paired(keys).into_iter().filter(|(_, pair)| pairs.iter().all(|(_, old)| old != pair));
         let (parted, count): (Vec<_>, _) = (parted.map(|(index, _)| index).collect(), keys.len());
         for ((name, is_last), value) in AT_ENDS.into_iter().zip(held).filter(|(_, value)| value.is_some()) {

@@ -117,6 +117,13 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, view: Rect) {
                 picture_area.drag = Some(Drag::Tool);
                 studio.press(&studio.eye(frame.height(), frame.center()), touch, false);
             }
+            // Many desktops keep Alt-click for moving windows, so a right click does the same.
+            (PointerEvent::Press(PointerButton::Secondary, mut touch), _)
+                if matches!(studio.tool_settings.tool, Tool::Seed | Tool::Arc | Tool::Bone) =>
+            {
+                (picture_area.drag, touch.modifiers.alt) = (Some(Drag::Tool), true);
+                studio.press(&studio.eye(frame.height(), frame.center()), touch, false);
+            }
             (PointerEvent::Press(..), _) => {
                 (picture_area.drag, studio.panels.has_panned) = (Some(Drag::Pan), is_spaced)
             }

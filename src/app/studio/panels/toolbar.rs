@@ -26,8 +26,8 @@ const TOOLS: [&[(Tool, Icon, &str)]; 6] = [
     ],
     &[
         (Tool::Guide, "M3 5V19M21 5V19M6 15C9 8 14 8 18 12M18 8V12H14", "Solid lines become dashed ones of the same colour. Drag between two to match them, with Shift to put that line in front; click a pin to undo that"),
-        (Tool::Arc, "M3 20C5 4 19 4 21 20M10 8A2 2 0 1 0 14 8A2 2 0 1 0 10 8", "Drag a line or its path sideways to bend its arc, or along the path to make that part lead or lag. Alt-click straightens it"),
-        (Tool::Seed, "M4 11L11 4L19 12L12 19ZM4 11H18M8 2L11 5M21 16C19 19 19 21 21 21C23 21 23 19 21 16", "Click inside lines to colour them, on this key and all after it. Alt-click takes a colour away"),
+        (Tool::Arc, "M3 20C5 4 19 4 21 20M10 8A2 2 0 1 0 14 8A2 2 0 1 0 10 8", "Drag a line or its path sideways to bend its arc, or along the path to make that part lead or lag. Right-click straightens it"),
+        (Tool::Seed, "M4 11L11 4L19 12L12 19ZM4 11H18M8 2L11 5M21 16C19 19 19 21 21 21C23 21 23 19 21 16", "Click inside lines to colour them, on this key and all after it. Right-click takes a colour away"),
     ],
     &[
         (Tool::PaintPen, "M4 20L6 14L16 3L21 8L10 18ZM6 14L10 18M13 20H21", "Paint the backdrop with a crisp edge. Ctrl-click picks a colour"),
@@ -37,7 +37,7 @@ const TOOLS: [&[(Tool, Icon, &str)]; 6] = [
     ],
     &[(Tool::Move, "M12 2V22M2 12H22M9 5L12 2L15 5M9 19L12 22L15 19M5 9L2 12L5 15M19 9L22 12L19 15", "Arrows move, rings turn and the square scales. Place moves it for the whole film, and Animate sets a key here. From outside, drag a plane to change its depth")],
     &[
-        (Tool::Bone, "M4 20L7 11L20 4L13 17ZM7 11L13 17", "Drag out a bone; start on another's end to go on from it. Shift-drag moves a joint, and Alt-click deletes a bone"),
+        (Tool::Bone, "M4 20L7 11L20 4L13 17ZM7 11L13 17", "Drag out a bone; start on another's end to go on from it. Shift-drag moves a joint, and Right-click deletes a bone"),
         (Tool::Pose, "M9.5 4.5A2.5 2.5 0 1 0 14.5 4.5A2.5 2.5 0 1 0 9.5 4.5M12 7V14L7 21M12 14L16 17L15 22M5 12L12 9L17 10L20 6", "Drag a ring to reach, a bone to turn it, or the square to move it all. Shift-drag an end to nudge the clip to a mark"),
     ],
 ];

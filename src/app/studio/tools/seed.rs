@@ -4,7 +4,7 @@ use egui::{Align2, Color32, FontId, Painter, vec2};
 
 use super::{Gesture, PRESS, PlaneOnScreen, REACH, ToolTarget, Touch, ViewCamera, mark};
 use crate::app::studio::document::tables::{as_numbers, field, numbers};
-use crate::app::studio::panels::FAULT;
+use crate::app::studio::panels::{FAULT, WARNING};
 use crate::app::studio::{Edit, Row, Studio, TablePath, Tool};
 use crate::cel::colour::{codes_from_light, hex};
 use crate::cel::motion::Moment;
@@ -77,6 +77,12 @@ pub fn press(studio: &mut Studio, eye: &ViewCamera, touch: Touch) -> Option<Box<
 pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen, ToolTarget { plane, key }: ToolTarget) {
     let (scene, frame) = (studio.scene().clone(), studio.frame());
     let own = &scene.planes[plane];
+    // A key's seeds are not where an inbetween's regions are.
+    if studio.moving_key(plane).is_some()
+        && own.frame_of_drawing(key) != own.timing.within_lap(own.timing.held_frame(frame))
+    {
+        return;
+    }
     let ((key, breakdown), swatches) = (own.key_of_drawing(key), scene.palette.at(frame));
     let seed_key = own.seeding.at(&own.timing, Moment::At(key), frame).filter(|_| breakdown.is_none());
     let seeds = breakdown.map(|own| &own.seeds).or(seed_key.map(|seed_key| &own.seeding.seed_keys[seed_key].seeds));
@@ -107,9 +113,13 @@ pub fn show(studio: &mut Studio, painter: &Painter, sheet: &PlaneOnScreen, ToolT
         painter.rect_filled(place.expand(3.0), 4.0, Color32::from_black_alpha(210));
         painter.galley(place.min, text, colour);
     };
-    faults.orphans.iter().for_each(|&at| point_out(at, "A colour ends here", crate::app::studio::panels::WARNING));
+    faults.orphans.iter().for_each(|&at| point_out(at, "A colour ends here", WARNING));
     for (seed, gaps) in &faults.leaks {
-        point_out(*seed, if gaps.is_empty() { "No lines enclose this seed" } else { "This seed leaks" }, FAULT);
+        match (gaps.is_empty(), seeds.into_iter().flatten().any(|own| own.at == *seed)) {
+            (true, true) => point_out(*seed, "No lines enclose this seed", FAULT),
+            (true, false) => point_out(*seed, "A colour ends here", WARNING),
+            (false, _) => point_out(*seed, "This seed leaks", FAULT),
+        }
         for ends in gaps.iter().filter_map(|[from, to]| Some([sheet.see(*from)?, sheet.see(*to)?])) {
             painter.extend(egui::Shape::dashed_line(&ends, (2.0, FAULT), 3.0, 3.0));
             painter.circle_stroke(ends[0].lerp(ends[1], 0.5), ends[0].distance(ends[1]) / 2.0 + 8.0, (2.0, FAULT));

@@ -98,6 +98,7 @@ fn keys(ui: &mut Ui, studio: &mut Studio, scale: &TimeScale, row: Row, name: &st
         studio.chosen_keys.clear();
         match response.interact_pointer_pos().filter(|at| rect.contains(*at)) {
             Some(at) => studio.go_to(scale.frame(at.x).round()),
+            None if studio.panels.tab == Tab::Drawings && row.plane().is_some() => {}
             None => studio.panels.tab = if row.plane().is_some() { Tab::Plane } else { Tab::Key },
         }
         if response.double_clicked() && rect.contains(response.interact_pointer_pos().unwrap_or_default()) {
