@@ -82,7 +82,14 @@ fn a_whole_film_is_made_saved_reopened_and_exported() {
     session.keys("n bracketright bracketright bracketright bracketright bracketright bracketright bracketright");
     session.drag(&[[735, 176]]);
     session.drag(&[[955, 53]]);
-    session.keys("ctrl+a 2 0 9 0 4 0 Return");
+    let xclip = || {
+        let mut command = desktop.command("xclip");
+        command.args(["-selection", "clipboard"]);
+        command
+    };
+    let _owner = Desktop::spawn(xclip().arg("-quiet").arg(folder.write("colour.txt", "209040")));
+    eventually("the colour was copied", || (xclip().arg("-o").output().unwrap().stdout == b"209040").then_some(()));
+    session.keys("ctrl+a ctrl+v Return");
     session.drag(&[[100, 180], [660, 180]]);
     session.drag(&[[100, 260], [660, 260]]);
     session.until_shows([380, 260], GREEN);

@@ -62,8 +62,10 @@ impl<'a> Retouch<'a> {
 
     /// The retouch at `share` of the way from one side to the other. A side that is a full key has no correction.
     pub fn new([before, after]: [Option<&'a Correction>; 2], share: f32) -> Self {
+        // Exactly half way, a full key counts as the nearer.
+        let is_before_nearer = share < 0.5 || share == 0.5 && before.is_none();
         let (before, after) = ((before, 1.0 - share), (after, share));
-        Self(if share < 0.5 { [before, after] } else { [after, before] })
+        Self(if is_before_nearer { [before, after] } else { [after, before] })
     }
 
     fn restyle(&self, of: impl Fn(&Correction) -> Option<Restyle>) -> Restyle {
