@@ -2,10 +2,13 @@
 //!
 //! `inbetween` makes the drawings between keys, `opaquing` colours their regions, `figure` poses bones, `solid` views
 //! 3D models, `trace` finds lines in bitmaps, and `signal` converts lines to and from the signals of scopes and lasers.
+//! `effects` changes a cel's lines, and `loudness` measures sound.
 
+pub mod effects;
 pub mod figure;
 mod groups;
 pub mod inbetween;
+pub mod loudness;
 pub mod opaquing;
 mod polygon;
 pub mod signal;

@@ -8,7 +8,9 @@
 pub(crate) mod api;
 pub mod cli;
 pub mod controls;
+pub mod desk;
 pub mod film;
+pub mod laser;
 pub(crate) mod preview;
 pub mod renderer;
 pub mod sound;

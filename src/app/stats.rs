@@ -31,6 +31,10 @@ pub struct Stats {
     pub planes: Vec<PlaneTime>,
     /// The time from an input until the first frame that shows it is presented. `None` if there was no input.
     pub input_ms: Option<Percentiles>,
+    /// The time from a played control until its change is in the sound device's buffer. `None` if none was sent.
+    pub control_ms: Option<Percentiles>,
+    /// The number of MIDI and OSC messages that were malformed or came too fast.
+    pub dropped_messages: u64,
     /// The number of times that a lost surface or device was made again.
     pub recoveries: u64,
 }
@@ -58,6 +62,12 @@ fn histogram() -> Histogram<u64> {
     Histogram::new(4).expect("four figures are within what a histogram keeps")
 }
 
+impl Default for Times {
+    fn default() -> Self {
+        Self(histogram())
+    }
+}
+
 impl Times {
     pub fn record(&mut self, time: Duration) {
         // The histogram grows to fit any value.
@@ -71,6 +81,7 @@ impl Times {
 }
 
 /// The running totals from which [`Stats`] are made, updated as frames are shown.
+#[derive(Default)]
 pub struct Tally {
     costs: Times,
     processor_times: Times,
@@ -84,22 +95,6 @@ pub struct Tally {
     pub dropped: u64,
     pub reduced: u64,
     pub recoveries: u64,
-}
-
-impl Default for Tally {
-    fn default() -> Self {
-        Self {
-            costs: Times(histogram()),
-            processor_times: Times(histogram()),
-            planes: None,
-            latencies: Times(histogram()),
-            points: BTreeMap::new(),
-            held: 0,
-            dropped: 0,
-            reduced: 0,
-            recoveries: 0,
-        }
-    }
 }
 
 impl Tally {
@@ -157,6 +152,8 @@ impl Tally {
             frame_ms,
             processor_ms: self.processor_times.percentiles(),
             planes: self.plane_times(),
+            control_ms: None,
+            dropped_messages: 0,
             recoveries: self.recoveries,
         }
     }

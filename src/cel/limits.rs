@@ -86,6 +86,13 @@ pub const PLANES: usize = 4096;
 pub const FRAME_SIDE_PX: u32 = 8192;
 /// Frames in a film: over a month at 24 fps.
 pub const FRAMES: u32 = 100_000_000;
+/// The effects on one plane.
+pub const EFFECTS: usize = 16;
+/// The points that one effect makes in a frame. Past this, it makes fewer copies, dashes or steps.
+pub const EFFECT_POINTS: usize = 2_000_000;
+/// A pitch, in hertz.
+pub const PITCH: std::ops::RangeInclusive<f64> = 8.0..=20_000.0;
+pub const MIDI_BYTES: usize = 16 << 20;
 /// Frames a second.
 pub const FPS: std::ops::RangeInclusive<f64> = 0.01..=1000.0;
 /// The absolute value of any number in a scene or coordinate in a drawing.

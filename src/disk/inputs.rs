@@ -12,7 +12,7 @@ use super::{demo, folders};
 use crate::animate::signal::LiveInput;
 use crate::cel::display_list::Look;
 use crate::cel::drawing::{Drawing, Pigment};
-use crate::cel::error::{Error, Result};
+use crate::cel::error::{Error, Report, Result};
 use crate::cel::limits;
 use crate::cel::motion::{Ease, Timing};
 use crate::cel::painting::Samples;
@@ -27,6 +27,8 @@ pub struct SceneOptions {
     pub look: Option<Look>,
     pub phosphor: Option<String>,
     pub budget: Option<usize>,
+    /// The pitch, in hertz.
+    pub pitch: Option<f64>,
     /// Keeps the pixels of every painting square.
     pub is_crisp: bool,
     /// The output's size. It is also the frame's shape when there is no scene file to give one.
@@ -38,6 +40,7 @@ pub struct SceneOptions {
 impl SceneOptions {
     pub fn apply(&self, mut scene: Scene) -> Result<Scene> {
         scene.budget = self.budget;
+        scene.performance.fixed_hz = self.pitch;
         scene.look = self.look.unwrap_or(scene.look);
         for plane in scene.planes.iter_mut().filter(|_| self.is_crisp) {
             Arc::make_mut(&mut plane.style).is_crisp = true;
@@ -60,7 +63,7 @@ pub struct Inputs {
     pub every: Option<f64>,
     pub arrange: Option<Arrange>,
     pub scene_options: SceneOptions,
-    /// Live input, which is shown if there are no paths.
+    /// Live input, which is shown alone if there are no paths.
     pub live: Option<Arc<dyn LiveInput>>,
 }
 
@@ -92,6 +95,9 @@ impl Inputs {
             (None, _) => Scene { size: self.shape(), ..self.arrange_art(reader)? },
         };
         reader.check_hints(&scene)?;
+        if scene.text.is_some() {
+            self.connect_live(&mut scene, reader);
+        }
         if let ([path], None) = (&self.paths[..], &scene.file)
             && path.is_file()
         {
@@ -118,6 +124,26 @@ impl Inputs {
             suit_signals(&mut scene);
         }
         self.scene_options.apply(scene)
+    }
+
+    /// Gives live input to a scene's planes and drives. A scene alone never opens the microphone.
+    fn connect_live(&self, scene: &mut Scene, reader: &Reader) {
+        scene.live = self.live.as_ref().map(|live| live.start());
+        let name = scene.name().to_owned();
+        for art in &mut scene.art {
+            match (&mut art.medium, &scene.live) {
+                (Medium::Signal(Signal { feed: SignalSource::Live(own), .. }), Some(live)) => *own = live.clone(),
+                (Medium::Signal(Signal { feed: SignalSource::Live(_), .. }), None) => {
+                    let line = art.named_at.as_ref().map(|(_, line)| *line);
+                    reader.warn(Report::new(
+                        &name,
+                        line,
+                        "live input shows only with play --listen, so this plane is empty",
+                    ));
+                }
+                _ => {}
+            }
+        }
     }
 
     fn shape(&self) -> [u32; 2] {

@@ -13,8 +13,8 @@ use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::painting::Samples;
 use crate::formats::gpl::{self, Swatch};
-use crate::formats::sound::Recording;
-use crate::formats::{ArtPart, file, ilda, image, model, svg};
+use crate::formats::sound::{self, Recording};
+use crate::formats::{ArtPart, file, ilda, image, midi, model, svg};
 use crate::scene::{Art, ArtSource, FirstKey, Library, Medium, Pictures, Scene, Signal, SignalSource, build_scene};
 
 /// A function that finds the art that a key names. Its error is a message that names no scene file or line.
@@ -69,6 +69,27 @@ pub fn first_key(art: &Art) -> Option<Arc<FirstKey>> {
     Some(FirstKey { page: measure(art)?, scan: art.tracing.map(|_| art.clone()) }.into())
 }
 
+/// What has been read from files: each file's path, length and time, the band that was measured, and the result.
+type SharedReadings<T> = Mutex<Vec<((Arc<Path>, Option<(u64, Option<SystemTime>)>, Option<[f64; 2]>), Weak<T>)>>;
+
+/// Reads something from a file, or shares it with a scene that still holds it if the file is unchanged.
+fn shared<T: ?Sized>(
+    known: &SharedReadings<T>,
+    path: &Arc<Path>,
+    band: Option<[f64; 2]>,
+    read: impl FnOnce() -> Result<Arc<T>>,
+) -> Result<Arc<T>> {
+    let known = || known.lock().unwrap_or_else(PoisonError::into_inner);
+    let name = (path.clone(), path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())), band);
+    if let Some(held) = known().iter().filter(|(own, _)| *own == name).find_map(|(_, own)| own.upgrade()) {
+        return Ok(held);
+    }
+    let made = read()?;
+    known().retain(|(_, own)| own.strong_count() > 0);
+    known().push((name, Arc::downgrade(&made)));
+    Ok(made)
+}
+
 struct DiskLibrary<'a>(Locate<'a>);
 
 impl Library for DiskLibrary<'_> {
@@ -103,24 +124,27 @@ impl Library for DiskLibrary<'_> {
         }
     }
 
-    /// Reads a model's skeleton and clips, or shares them with a scene that still holds them if the file is unchanged.
     fn rigged(&self, path: &Arc<Path>) -> Result<Arc<Rigged>> {
-        type Known = (Arc<Path>, Option<(u64, Option<SystemTime>)>, Weak<Rigged>);
-        static KNOWN: Mutex<Vec<Known>> = Mutex::new(Vec::new());
-        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        let stamp = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
-        if let Some(rigged) =
-            known().iter().filter(|(own, old, _)| (own, *old) == (path, stamp)).find_map(|own| own.2.upgrade())
-        {
-            return Ok(rigged);
-        }
+        static KNOWN: SharedReadings<Rigged> = Mutex::new(Vec::new());
+        shared(&KNOWN, path, None, || Self::read_rigged(path))
+    }
+
+    fn envelope(&self, path: &Arc<Path>, band: Option<[f64; 2]>) -> Result<Arc<[f32]>> {
+        static KNOWN: SharedReadings<[f32]> = Mutex::new(Vec::new());
+        shared(&KNOWN, path, band, || sound::envelope(path, band).map(Into::into))
+    }
+
+    fn notes(&self, path: &Path) -> Result<midi::ControlLevels> {
+        midi::read(path)
+    }
+}
+
+impl DiskLibrary<'_> {
+    fn read_rigged(path: &Path) -> Result<Arc<Rigged>> {
         let model = model::read(path)?.model;
         if !(1..=limits::BVH_JOINTS).contains(&model.hierarchy.nodes.len()) {
             return Err(Error::input(path, format!("a figure must have from 1 to {} joints", limits::BVH_JOINTS)));
         }
-        let rigged = Arc::new(Rigged::new(model, file::extension(path) == "bvh"));
-        known().retain(|own| own.2.strong_count() > 0);
-        known().push((path.clone(), stamp, Arc::downgrade(&rigged)));
-        Ok(rigged)
+        Ok(Arc::new(Rigged::new(model, file::extension(path) == "bvh")))
     }
 }

@@ -207,14 +207,19 @@ impl Reader {
             return Ok(Drawing::new(page, Vec::new()).into());
         }
         let first_page = art.first_key.as_ref().map(|first| first.page);
+        let from_text = |name: &str, text: String| {
+            let document = svg::read(name.as_ref(), text.as_bytes(), SvgOptions { first_page, reveal: None })?;
+            let drawing = document.drawing(&art.part, art.crop).map_err(|cause| Error::input(name.as_ref(), cause))?;
+            Ok::<_, Error>((Arc::new(drawing), document.warnings))
+        };
         let (path, built_in) = match &art.source {
             ArtSource::Memory(drawing) => return Ok(drawing.clone()),
             ArtSource::Board(..) => return Err(Error::Device("this art has no lines".into())),
-            ArtSource::Sketch(sketch) => {
-                let name = Path::new("a drawing");
-                let drawing = svg::read(name, sketch.contents().as_bytes(), SvgOptions { first_page, reveal: None })?
-                    .drawing(&art.part, art.crop);
-                return drawing.map(Arc::new).map_err(|cause| Error::input(name, cause));
+            ArtSource::Sketch(sketch) => return from_text("a drawing", sketch.contents()).map(|(drawing, _)| drawing),
+            ArtSource::Text(lettering) => {
+                let (drawing, warnings) = from_text("some text", lettering.svg())?;
+                warnings.into_iter().for_each(|warning| self.warn(warning));
+                return Ok(drawing);
             }
             ArtSource::File(path) | ArtSource::Sequence(path, _) => (path, None),
             ArtSource::BuiltIn(path, bytes) => (path, Some(*bytes)),

@@ -43,7 +43,9 @@ pub fn cues(stand: &Stand, request: &Request, frame: f64) -> Vec<Cue> {
         let page_px = (magnification * page.size().max_side()).clamp(16.0, LARGEST_PAGE_PX);
         let level = (page_px / page.size().max_side()).log2().ceil() as DetailLevel;
         let extent = match request.look {
-            Look::Colour if scene.colour_settings.is_editable && is_drawn(own) => Some(PaintExtent::Editable),
+            Look::Colour if (scene.colour_settings.is_editable || !own.effects.is_empty()) && is_drawn(own) => {
+                Some(PaintExtent::Editable)
+            }
             Look::Colour => Some(PaintExtent::Whole),
             Look::Scope => (own.style.hides && scene.planes.len() > 1).then_some(PaintExtent::Fills),
         };

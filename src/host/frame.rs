@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use glam::DVec2;
 
 use super::display_list::colour_list;
 use super::{Filter, Overrides, Stand};
+use crate::animate::effects::{EffectNow, apply_effects};
 use crate::cel::display_list::{DisplayList, Look, PlacedCel};
-use crate::cel::drawing::Cel;
+use crate::cel::drawing::{Cel, TOLERANCE_PX};
 use crate::cel::error::Error;
 use crate::cel::view::Viewport;
+use crate::scene::Effect;
 
 /// A frame that the display asks for.
 #[derive(Clone, Debug)]
@@ -75,8 +79,44 @@ impl Frame {
 
     fn placed(&self, cels: &Cels, frame: f64, overrides: &Overrides, viewport: &Viewport) -> Vec<PlacedCel> {
         let pose = overrides.pose(&self.stand.scene, frame);
-        let projection = |plane: usize| self.stand.projection_from(&pose, plane, frame, overrides, viewport);
-        cels.iter().map(|(plane, cel)| self.stand.place_with(projection(*plane), *plane, cel.clone(), frame)).collect()
+        let place = |(plane, cel): &(usize, Arc<Cel>)| {
+            let projection = self.stand.projection_from(&pose, *plane, frame, overrides, viewport);
+            let cel = self.with_effects(*plane, cel, frame, overrides, || {
+                projection.magnification(self.stand.page(*plane), viewport)
+            });
+            self.stand.place_with(projection, *plane, cel, frame, overrides)
+        };
+        cels.iter().map(place).collect()
+    }
+
+    /// A cel with its plane's effects. They are applied as it is placed, so that they answer a control at once.
+    fn with_effects(
+        &self,
+        plane: usize,
+        cel: &Arc<Cel>,
+        frame: f64,
+        overrides: &Overrides,
+        px_each: impl FnOnce() -> f64,
+    ) -> Arc<Cel> {
+        let (scene, page) = (&self.stand.scene, self.stand.page(plane));
+        if scene.planes[plane].effects.is_empty() {
+            return cel.clone();
+        }
+        let now = |effect: &Effect| {
+            let centre =
+                effect.centre.map_or(DVec2::new(page.center().x, page.center().y), |at| at - self.stand.origin(plane));
+            EffectNow {
+                kind: effect.kind,
+                numbers: effect.at(scene, frame, &overrides.played),
+                centre: centre.as_vec2(),
+            }
+        };
+        let (effects, half) =
+            (Vec::from_iter(scene.planes[plane].effects.iter().map(now)), page.size().min_side() / 2.0);
+        let (tolerance, started) = ((TOLERANCE_PX / px_each()).clamp(1e-6 * half, 1e-2 * half), Instant::now());
+        let made = apply_effects(cel, &effects, half as f32, tolerance, scene.colour_settings.is_editable);
+        self.stand.meters[plane].add(started.elapsed());
+        made.into()
     }
 
     /// Makes a display list for the colour look from each of the frame's instants.

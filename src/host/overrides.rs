@@ -1,31 +1,35 @@
 //! What the artist is steering by hand, instead of leaving it to the scene's keys.
 
 use crate::cel::view::Pose;
-use crate::scene::{Scene, Stance, Subject};
+use crate::scene::{Driven, Played, Scene, Stance, Subject};
 
-/// The subjects (the observer or planes) that are steered by hand, each with its stance.
+/// What is being steered or played by hand.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Overrides(Vec<(Subject, Stance)>);
+pub struct Overrides {
+    /// The subjects (the observer or planes) that are steered, each with its stance.
+    held: Vec<(Subject, Stance)>,
+    pub played: Played,
+}
 
 impl Overrides {
     /// No overrides: everything follows its keys.
-    pub const OFF: &Self = &Self(Vec::new());
+    pub const OFF: &Self = &Self { held: Vec::new(), played: Played::new() };
 
     pub fn get(&self, subject: Subject) -> Option<Stance> {
-        self.0.iter().find(|(held, _)| *held == subject).map(|(_, stance)| *stance)
+        self.held.iter().find(|(held, _)| *held == subject).map(|(_, stance)| *stance)
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = Subject> {
-        self.0.iter().map(|(subject, _)| *subject)
+        self.held.iter().map(|(subject, _)| *subject)
     }
 
     pub fn hold(&mut self, subject: Subject, stance: Stance) {
         self.release(subject);
-        self.0.insert(self.0.partition_point(|(held, _)| *held < subject), (subject, stance));
+        self.held.insert(self.held.partition_point(|(held, _)| *held < subject), (subject, stance));
     }
 
     pub fn release(&mut self, subject: Subject) {
-        self.0.retain(|(held, _)| *held != subject);
+        self.held.retain(|(held, _)| *held != subject);
     }
 
     /// A subject's stance: its override if it has one, and otherwise what its keys give at `frame`.
@@ -33,7 +37,15 @@ impl Overrides {
         self.get(subject).unwrap_or_else(|| Stance::keyed(scene, subject, frame))
     }
 
+    /// The observer's stance, with whatever the scene's drives add to it.
     pub fn pose(&self, scene: &Scene, frame: f64) -> Pose {
-        self.stance(scene, Subject::Observer, frame).into()
+        let (pose, drives) = (Pose::from(self.stance(scene, Subject::Observer, frame)), &scene.performance.drives);
+        if drives.is_empty() {
+            return pose;
+        }
+        let (moved, turned) = scene.driven_stance(drives, frame, &self.played);
+        let fov = pose.fov_degrees + scene.driven(drives, Driven::Fov, frame, &self.played);
+        let fov_degrees = fov.clamp(*Pose::FOV_DEGREES.start(), *Pose::FOV_DEGREES.end());
+        Pose { position: pose.position + moved, rotation: pose.rotation * turned, fov_degrees }
     }
 }

@@ -15,7 +15,7 @@ use crate::cel::drawing::{Cel, point_on};
 use crate::cel::meter::Meter;
 use crate::cel::motion::{LagFilter, Squash, Track};
 use crate::cel::view::{Pose, Projection, Viewport};
-use crate::scene::{Billboard, Fit, Plane, Scene, Subject};
+use crate::scene::{Billboard, Driven, Fit, Plane, Scene, Subject};
 
 /// The near plane, as a share of a plane's depth, so that it suits a scene of any scale.
 const NEAR_SHARE: f64 = 0.01;
@@ -138,7 +138,7 @@ impl Stand {
         lag_filter: Option<&LagFilter>,
     ) -> (DAffine3, DQuat) {
         let (plane, pivot) = (&self.scene.planes[index], self.rests[index].pivot);
-        let (position, rotation, shape) = match overrides.get(Subject::Plane(index)) {
+        let (mut position, mut rotation, mut shape) = match overrides.get(Subject::Plane(index)) {
             Some(held) => (held.position, held.rotation, DMat3::from_diagonal(held.size.extend(1.0))),
             None => {
                 let (position, rotation) = lag_filter
@@ -151,6 +151,12 @@ impl Stand {
                 (position, rotation, self.squashed(plane, frame, rotation) * DMat3::from_diagonal(scale.extend(1.0)))
             }
         };
+        if !plane.drives.is_empty() {
+            let (moved, turned) = self.scene.driven_stance(&plane.drives, frame, &overrides.played);
+            let scale = 1.0 + self.scene.driven(&plane.drives, Driven::Scale, frame, &overrides.played);
+            (position, rotation) = (position + moved, rotation * turned);
+            shape *= DMat3::from_diagonal(DVec3::new(scale, scale, 1.0));
+        }
         let moved = DAffine3::from_mat3_translation(DMat3::from_quat(rotation) * shape, pivot + position);
         (moved * DAffine3::from_translation(-pivot), rotation)
     }
@@ -257,21 +263,31 @@ impl Stand {
         overrides: &Overrides,
         viewport: &Viewport,
     ) -> PlacedCel {
-        self.place_with(self.projection(plane, frame, overrides, viewport), plane, cel, frame)
+        self.place_with(self.projection(plane, frame, overrides, viewport), plane, cel, frame, overrides)
     }
 
-    pub(super) fn place_with(&self, projection: Projection, plane: usize, cel: Arc<Cel>, frame: f64) -> PlacedCel {
-        let Plane { intensity, opacity, tint, light, style, .. } = &self.scene.planes[plane];
+    pub(super) fn place_with(
+        &self,
+        projection: Projection,
+        plane: usize,
+        cel: Arc<Cel>,
+        frame: f64,
+        overrides: &Overrides,
+    ) -> PlacedCel {
+        let Plane { intensity, opacity, tint, light, style, drives, .. } = &self.scene.planes[plane];
         // An ease may overshoot, so the levels are clamped.
-        let level = |track: &Track<1>| track.at(frame).map_or(1.0, |[level]| level.max(0.0));
-        let opacity = level(opacity).min(1.0);
+        let level = |track: &Track<1>, number| {
+            (track.at(frame).map_or(1.0, |[level]| level) + self.scene.driven(drives, number, frame, &overrides.played))
+                .max(0.0)
+        };
+        let opacity = level(opacity, Driven::Opacity).min(1.0);
         PlacedCel {
             cel,
             projection,
-            intensity: level(intensity) * opacity,
+            intensity: level(intensity, Driven::Intensity) * opacity,
             style: Some(style.clone()),
             opacity,
-            gain: tint.at(frame, &self.scene.palette) * level(light),
+            gain: tint.at(frame, &self.scene.palette) * level(light, Driven::Light),
             cue_depth: Some(*self.depths.start()),
             meter: self.meters[plane].clone(),
         }

@@ -12,6 +12,7 @@ use crate::cel::drawing::{Drawing, PageMeasure, PageUnit};
 use crate::cel::error::Result;
 use crate::cel::painting::Raster;
 use crate::formats::ArtPart;
+use crate::formats::lettering::Lettering;
 
 /// A reference to one drawing, painting, piece of footage, 3-D scene or signal, with the options for reading it.
 #[derive(Clone, Debug)]
@@ -89,6 +90,7 @@ pub enum ArtSource {
     /// The name and bytes of an SVG file that is built into the program.
     BuiltIn(Arc<Path>, &'static [u8]),
     Memory(Arc<Drawing>),
+    Text(Arc<Lettering>),
     /// A folder or a name with `%04d` in it, and the images that it stands for, in order.
     Sequence(Arc<Path>, Arc<[Arc<Path>]>),
     /// A drawing that is being edited in the studio, which gives the text of an SVG file.
@@ -112,6 +114,15 @@ pub trait Unsaved<T>: std::fmt::Debug + Send + Sync {
 }
 
 impl ArtSource {
+    /// The start of a key's `art` if it is text, and the whole of it if it is live input.
+    pub const TEXT: &str = "text:";
+    pub const LIVE: &str = "live:";
+
+    /// Whether a key's `art` is one of those, and so names no file.
+    pub fn is_written(name: &str) -> bool {
+        name.starts_with(Self::TEXT) || name == Self::LIVE
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let files = match self {
             Self::File(path) => std::slice::from_ref(path),
@@ -229,6 +240,7 @@ impl Art {
             ArtSource::File(path) | ArtSource::BuiltIn(path, _) | ArtSource::Sequence(path, _) => {
                 path.hash(&mut hasher)
             }
+            ArtSource::Text(lettering) => format!("{lettering:?}").hash(&mut hasher),
             source => source.serial().hash(&mut hasher),
         }
         let handling = self.pictures().map(|pictures| (&pictures.indexing, pictures.is_tiled));

@@ -179,6 +179,7 @@ impl Draft {
             let names = lists.into_iter().flat_map(|(_, list)| fields_of(Some(list), "art"));
             for (name, art) in names.zip(drawings.chain(plane.spares.iter().copied())) {
                 let file = match &scene.art[art].source {
+                    _ if name.as_str().is_some_and(ArtSource::is_written) => continue,
                     ArtSource::File(file) | ArtSource::Sequence(file, _) => file.to_path_buf(),
                     ArtSource::BuiltIn(name, bytes) => {
                         let usual = art_folder(out).join(name.file_name().unwrap_or_default());
@@ -189,7 +190,7 @@ impl Draft {
                         art_to_write.push((file.clone(), *bytes));
                         file
                     }
-                    ArtSource::Memory(_) | ArtSource::Sketch(_) | ArtSource::Board(..) => {
+                    ArtSource::Memory(_) | ArtSource::Text(_) | ArtSource::Sketch(_) | ArtSource::Board(..) => {
                         return Err(Error::output(out, "this scene's art is in no file"));
                     }
                 };
@@ -206,6 +207,15 @@ impl Draft {
         }
         if let (Some(name), Some(sound)) = (document.get_mut("sound").and_then(Item::as_value_mut), &scene.sound) {
             rename(name, &sound.file)?;
+        }
+        if let (Some(name), Some(file)) =
+            (document.get_mut("notes").and_then(Item::as_value_mut), &scene.performance.notes_file)
+        {
+            rename(name, file)?;
+        }
+        if let Some(hz) = scene.performance.fixed_hz {
+            document["pitch"] =
+                value(Array::from_iter([InlineTable::from_iter([("frame", number(0.0)), ("hz", number(hz))])]));
         }
         document["plane"] = Item::ArrayOfTables(planes);
         art_to_write.sort();
@@ -259,6 +269,21 @@ impl Draft {
         }
         tables.sort_by(|a, b| a.0.total_cmp(&b.0));
         parent[name] = Item::ArrayOfTables(tables.into_iter().map(|(_, table)| table).collect());
+    }
+
+    /// Gives a control these keys, each as a frame and a level. They replace any that it had.
+    pub fn set_control(&mut self, name: &str, keys: &[(f64, f64)]) {
+        let key = |&(frame, level)| {
+            Value::from(InlineTable::from_iter([("frame", number(frame)), ("level", number(level))]))
+                .decorated("\n  ", "")
+        };
+        let (mut keys, mut controls) =
+            (Array::from_iter(keys.iter().map(key)), take_tables(&mut self.document, "control"));
+        keys.set_trailing("\n");
+        keys.set_trailing_comma(true);
+        controls.retain(|old| old.get("name").and_then(Item::as_str) != Some(name));
+        controls.push(table([("name", name.into()), ("key", keys.into())]));
+        self.document["control"] = Item::ArrayOfTables(controls);
     }
 
     pub fn text(&self) -> String {

@@ -9,6 +9,7 @@ use crate::animate::figure::Rigged;
 use crate::cel::error::Result;
 use crate::formats::ArtPart;
 use crate::formats::gpl::Swatch;
+use crate::formats::midi::ControlLevels;
 
 /// A source of facts about a scene's files, so that building the scene reads no files itself.
 pub trait Library {
@@ -30,6 +31,12 @@ pub trait Library {
 
     /// The colours of a GIMP palette or of an indexed image.
     fn swatches(&self, path: &Path) -> Result<Vec<Swatch>>;
+
+    /// The loudness of a sound file within a band, as [`crate::formats::sound::envelope`] gives it.
+    fn envelope(&self, path: &Arc<Path>, band: Option<[f64; 2]>) -> Result<Arc<[f32]>>;
+
+    /// The notes and controls of a MIDI file.
+    fn notes(&self, path: &Path) -> Result<ControlLevels>;
 
     /// A model's skeleton and clips.
     fn rigged(&self, path: &Arc<Path>) -> Result<Arc<Rigged>>;

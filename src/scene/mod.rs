@@ -8,7 +8,10 @@ mod art;
 mod build;
 mod colour_settings;
 mod draft;
+mod drive;
+mod effect;
 mod json_schema;
+mod laser_profile;
 mod library;
 mod observer;
 mod palette;
@@ -35,7 +38,10 @@ pub use art::{Arrange, Art, ArtSource, FirstKey, Medium, OwnHiding, Tracing, Uns
 pub use build::build_scene;
 pub use colour_settings::ColourSettings;
 pub use draft::{Draft, FullKey, Numbers, art_folder, route};
+pub use drive::{Drive, Driven, Driver, PAD_CONTROLS, Performance, Played};
+pub use effect::Effect;
 pub use json_schema::json_schema;
+pub use laser_profile::laser_profile;
 pub use library::Library;
 pub use observer::Observer;
 pub use palette::Palette;
@@ -68,6 +74,9 @@ pub struct Scene {
     pub colour_settings: ColourSettings,
     pub palette: Arc<Palette>,
     pub sound: Option<Sound>,
+    pub performance: Performance,
+    /// Live input, if the command line asks for it.
+    pub live: Option<Arc<crate::animate::signal::LiveSignal>>,
     /// The built-in phosphors and the scene's own.
     pub phosphors: Vec<Phosphor>,
     pub observer: Observer,
@@ -117,6 +126,8 @@ impl Scene {
             colour_settings: ColourSettings::default(),
             palette: Arc::default(),
             sound: None,
+            performance: Performance::default(),
+            live: None,
             phosphors: Phosphor::presets(),
             observer: Observer::default(),
             planes,
@@ -146,6 +157,7 @@ impl Scene {
             .chain(self.art.iter().flat_map(Art::files))
             .chain(palettes)
             .chain(sound)
+            .chain(self.performance.notes_file.as_deref())
             .chain(clips)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::{Projector, Seeding, Tint};
+use super::{Drive, Effect, Projector, Seeding, Tint};
 use crate::animate::figure::Figure;
 use crate::animate::inbetween::{Hint, Method, PartArc};
 use crate::animate::opaquing::Seed;
@@ -76,6 +76,8 @@ pub struct Plane {
     pub tint: Tint,
     /// The plane's brightness in the colour look, as `intensity` is its brightness on the scope.
     pub light: Track<1>,
+    pub effects: Vec<Effect>,
+    pub drives: Vec<Drive>,
     pub style: Arc<PlaneStyle>,
     pub seeding: Seeding,
     /// The most points in the likeness of one of its paintings.
@@ -202,6 +204,8 @@ impl Plane {
             opacity: Track::default(),
             tint: Tint::default(),
             light: Track::default(),
+            effects: Vec::new(),
+            drives: Vec::new(),
             style: Arc::default(),
             seeding: Seeding::default(),
             likeness_points: Self::USUAL_LIKENESS_POINTS,

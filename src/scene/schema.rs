@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use super::setting::{FAR, Setting, Spanned, Widget, table};
 use super::values::{
-    Anchor, Angle, BendName, BillboardName, BlendName, Brightness, ClipName, Colour, ColourName, CyclingName, EaseName,
-    FitName, FlipName, HidesName, IndexName, LayerName, LookName, MediumName, MethodName, Number, Pair, PathName,
-    Position, RepeatName, Scale, SideName, TileName, Triple, Turns,
+    AlignName, Anchor, Angle, BendName, BillboardName, BlendName, Brightness, ClipName, Colour, ColourName,
+    CyclingName, EaseName, FitName, FlipName, HidesName, IndexName, LayerName, LookName, MediumName, MethodName,
+    Number, Pair, PathName, Position, RepeatName, Scale, SideName, TileName, Triple, Turns,
 };
 
 /// An optional value, with its place in the file for error messages.
@@ -76,6 +76,14 @@ table! {
         pub palette: Vec<PaletteKey>,
         #[serde(default)]
         pub plane: Vec<Spanned<PlaneTable>>,
+        #[serde(default)]
+        pub drive: Vec<DriveTable>,
+        #[serde(default)]
+        pub control: Vec<ControlTable>,
+    }
+    MUSIC {
+        pitch: Vec<PitchKey> [default] = "Pitch", Widget::Typed, "[{ frame = 0, hz = 220 }]", "Keys for how many times a second XY sound traces the picture";
+        notes: Field<String> = "Notes", Widget::File, "''", "A MIDI file, whose notes set the pitch and whose controls can drive numbers";
     }
     FILM {
         size: Field<Pair> = "Size", Widget::Numbers(2.0), "[1920, 1080]", "The frame's shape and default pixels";
@@ -176,6 +184,10 @@ table! {
         pub spare: Vec<SpareTable>,
         #[serde(default)]
         pub r#move: Vec<MoveKey>,
+        #[serde(default)]
+        pub effect: Vec<EffectTable>,
+        #[serde(default)]
+        pub drive: Vec<DriveTable>,
     }
     PLACE {
         depth: Field<Number> = "Depth", Widget::Number(0.001, FAR), "10", "How far it stands from the observer's rest";
@@ -228,6 +240,12 @@ table! {
         follow: Option<bool> = "Follow", Widget::Flag, "true", "Keeps up with a figure that travels";
         spin: Option<Number> = "Spin", Widget::Number(-FAR, FAR), "0", "Degrees a second by which its camera goes round";
     }
+    TEXT {
+        font: Field<String> = "Font", Widget::Name, "'single stroke'", "An installed outline font's family";
+        letter_height: Field<Number> = "Letter height", Widget::Number(0.001, FAR), "135", "Of a capital, in the frame's pixels";
+        text_at: Option<Pair> = "Text at", Widget::Numbers(1.0), "[960, 540]", "The middle of the text, or of the side that is aligned, in the frame's pixels";
+        align: Option<AlignName> = "Align", Widget::Choice("'left' 'centre' 'right'"), "'centre'", "How its lines are aligned";
+    }
     SIGNALS {
         gain: Field<Number> = "Gain", Widget::Number(0.001, 1000.0), "1", "Multiplies its size";
         swap: Option<bool> = "Swap X and Y", Widget::Flag, "false", "Left is then Y, and right is X";
@@ -238,6 +256,68 @@ table! {
         hang: Field<String> = "Hangs on", Widget::Name, "'none'", "The bone of its parent that carries it";
         skin: Field<Vec<Spanned<String>>> = "Bends with", Widget::Typed, "['arm', 'forearm']", "The bones, its own or its parent's, that bend its drawings";
         facing: Field<SideName> = "Drawn facing", Widget::Choice("'right' 'left' 'front'"), "'right'", "Which way a drawn figure faces, for motion capture";
+    }
+}
+
+table! {
+    EffectTable, "a [[plane.effect]] table" {
+        /// Which effect it is, such as "wobble".
+        pub kind: Spanned<String>,
+        #[serde(default)]
+        pub drive: Vec<DriveTable>,
+    }
+    EFFECT {
+        amount: Field<Number> = "Amount", Widget::Number(-1.0, 1.0), "0", "How strong it is";
+        count: Field<Number> = "Count", Widget::Number(0.0, 500.0), "1", "The number of its waves, dashes, squares or copies";
+        phase: Field<Number> = "Phase", Widget::Number(-1.0, 1.0), "0", "In turns";
+        speed: Option<Number> = "Speed", Widget::Number(-FAR, FAR), "0", "Turns a second that are added to its phase";
+        centre: Option<Pair> [alias = "center"] = "Centre", Widget::Numbers(1.0), "[0, 0]", "In the art's units. Unless it is set, the middle of the page";
+        key: Vec<EffectKey> [default] = "Keys", Widget::Typed, "[{ frame = 0, amount = 0 }, { frame = 24, amount = 1 }]", "Keys for its amount, count and phase";
+    }
+}
+
+key! {
+    EffectKey, "an effect's key, as { frame = 0, amount = 0.5 }" {}
+    EFFECT_KEY {
+        amount: Field<Number> = "Amount", Widget::Number(-1.0, 1.0), "0", "How strong it is";
+        count: Field<Number> = "Count", Widget::Number(0.0, 500.0), "1", "The number of its waves, dashes, squares or copies";
+        phase: Field<Number> = "Phase", Widget::Number(-1.0, 1.0), "0", "In turns";
+    }
+}
+
+table! {
+    DriveTable, "a drive, as { number = \"scale\", from = \"sine\" }" {
+        /// The name of the number that it adds to.
+        pub number: Spanned<String>,
+    }
+    DRIVE {
+        from: Spanned<String> = "From", Widget::Name, "'sine'", "sine, triangle, saw, square, noise, sound, input, note, velocity, or a control such as midi 74, osc /fader or pad lt";
+        range: Option<Pair> = "Range", Widget::Numbers(0.01), "[0, 1]", "What it adds at a level of 0, and at a level of 1";
+        hz: Field<Number> = "Rate", Widget::Number(-1000.0, 1000.0), "1", "An oscillator's turns a second";
+        phase: Field<Number> = "Start", Widget::Number(-1.0, 1.0), "0", "The turn at which an oscillator starts";
+        band: Field<Pair> = "Band", Widget::Numbers(2.0), "[20, 20000]", "The frequencies of the sound that it follows, in hertz";
+    }
+}
+
+key! {
+    PitchKey, "a key of the pitch, as { frame = 0, hz = 220 }" {}
+    PITCH_KEY {
+        hz: Spanned<Number> = "Pitch", Widget::Number(8.0, 20_000.0), "220", "The times a second that the picture is traced";
+    }
+}
+
+table! {
+    ControlTable, "a [[control]] table" {
+        /// The control's name, such as "midi 74".
+        pub name: Spanned<String>,
+        pub key: Vec<ControlKey>,
+    }
+}
+
+key! {
+    ControlKey, "a control's key, as { frame = 0, level = 0.5 }" {}
+    CONTROL_KEY {
+        level: Number = "Level", Widget::Number(-FAR, FAR), "0", "The control's level, which holds until the next key unless there is an ease";
     }
 }
 
@@ -267,7 +347,7 @@ table! {
 key! {
     ArtKey, "a [[plane.key]] table" {}
     ART_KEY {
-        art: Field<String> = "Art", Widget::File, "''", "A drawing, a painting, footage, a model or a signal";
+        art: Field<String> = "Art", Widget::File, "''", "A drawing, a painting, footage, a model or a signal. It may also be text:Some words, or live:";
         layer: Field<LayerName> = "Layer", Widget::Name, "'all'", "One layer of an SVG file, by its name or number";
     }
     BREAKDOWN {

@@ -139,7 +139,7 @@ fn words<T>(choices: &[(&str, T)]) -> Value {
     json!({ "enum": words })
 }
 
-fn named<T: Copy>(kind: &str, word: &str, choices: &[(&str, T)]) -> Result<T, String> {
+pub fn named<T: Copy>(kind: &str, word: &str, choices: &[(&str, T)]) -> Result<T, String> {
     let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
     choice
         .map(|(_, value)| *value)
@@ -311,6 +311,11 @@ value!(
     RawValue::Word(word) => named("fit", word, FITS),
 );
 value!(
+    /// The alignment of lines of text, from 0 on the left to 1 on the right.
+    AlignName(f64), [words(ALIGNS)], "\"left\", \"centre\" or \"right\"",
+    RawValue::Word(word) => named("alignment", &word.to_lowercase().replace("center", "centre"), ALIGNS),
+);
+value!(
     /// A point on a page, as a share of the way across and down it.
     Anchor([f64; 2]), [words(&ANCHORS), numbers(2, 2)], "the name of an edge or corner, or [across, down]",
     RawValue::Word(word) => named("anchor", &word.to_lowercase().replace("center", "centre"), &ANCHORS),
@@ -324,6 +329,7 @@ value!(
 const REPEATS: &[(&str, Repeat)] =
     &[("loop", Repeat::Loop), ("ping-pong", Repeat::PingPong), ("advance", Repeat::Advance)];
 const BILLBOARDS: &[(&str, Option<Billboard>)] = &[("upright", Some(Billboard::Upright))];
+const ALIGNS: &[(&str, f64)] = &[("left", 0.0), ("centre", 0.5), ("right", 1.0)];
 const BENDS: &[(&str, f64)] = &[("clockwise", -1.0), ("anticlockwise", 1.0)];
 const SIDES: &[(&str, FacingSide)] =
     &[("left", FacingSide::Left), ("right", FacingSide::Right), ("front", FacingSide::Front)];

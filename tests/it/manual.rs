@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use multiplane::unstable::app::controls::Config;
+use multiplane::unstable::scene::laser_profile;
 
 use crate::desktop::Desktop;
 use crate::support::{CHECKOUT, Folder, PROGRAM, Ran};
@@ -41,6 +42,7 @@ fn every_command_and_snippet_works() {
                 "text" => continue,
                 "sh" => run(&desktop, block),
                 "toml" if block.starts_with("dead_zone") => drop(Config::parse(&path, block).unwrap()),
+                "toml" if block.starts_with("pps") => drop(laser_profile(&path, block).unwrap()),
                 "toml" if path.ends_with("first-film.md") => {
                     folder.write("bird.toml", folder.read("bird.toml") + block);
                     assert_eq!(folder.run("check bird.toml").succeeds().err, "");

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
 use crate::desktop::{Desktop, Process, eventually};
-use crate::support::{Folder, PROGRAM, Ran, assert_says, page, with_film};
+use crate::support::{Folder, PROGRAM, Ran, assert_says, free_port, osc_message, page, with_film};
 
 /// `speakers` is the usual sink. The third channel of `dac` is not the one that a stream of three would be mixed to.
 const SETUP: &str = "load-module module-native-protocol-unix
@@ -121,4 +121,35 @@ fn a_sound_track_starts_every_time_and_comes_back_after_the_server_does() {
     let err = program.wait().succeeds().err;
     // It warns only if it looked for a device before the server was back.
     err.lines().for_each(|line| assert_says(line, &["the sound device has gone"]));
+}
+
+#[test]
+fn a_pitch_is_sent_live_answers_a_control_and_rests_on_a_pause() {
+    let (desktop, port) = (Desktop::new(Folder::new()), free_port());
+    let (folder, _server) = (&desktop.folder, server(&desktop.folder));
+    folder.write("ring.svg", page("<circle cx='50' cy='50' r='40'/>"));
+    let drive = "drive = [{ number = 'pitch', from = 'osc /up', range = [0, 12] }]";
+    folder.write(
+        "film.toml",
+        format!("size = [90, 90]\nframes = 48\n{drive}\n[[plane]]\nkey = [{{ frame = 0, art = 'ring.svg' }}]"),
+    );
+    let dac = Monitor::new(folder, "dac");
+    let mut program =
+        play(&desktop, &format!("film.toml --send --device dac --pitch 220 --osc {port} --stats stats.json"));
+    let until_tone = |hz: f32, radius: f32| {
+        dac.until(&format!("the pitch was {hz}"), |heard| {
+            let places = Vec::from_iter(heard.iter().map(|own| glam::Vec2::new(own[0], own[1])));
+            let turned: f32 = places.windows(2).map(|ends| ends[0].perp_dot(ends[1]).atan2(ends[0].dot(ends[1]))).sum();
+            let pitch = turned.abs() / std::f32::consts::TAU * 48_000.0 / (places.len() - 1) as f32;
+            (pitch / hz - 1.0).abs() < 5e-4 && places.iter().all(|at| (at.length() - radius).abs() < 0.01)
+        })
+    };
+    until_tone(220.0, 0.8);
+    std::net::UdpSocket::bind("127.0.0.1:0").unwrap().send_to(&osc_message("/up", 1.0), ("127.0.0.1", port)).unwrap();
+    until_tone(440.0, 0.8);
+    desktop.press("space");
+    until_tone(12.0, 0.2);
+    desktop.press("ctrl+q");
+    program.wait().succeeds();
+    assert_says(folder.read("stats.json"), &["\"control_ms\": {"]);
 }

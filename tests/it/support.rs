@@ -240,3 +240,13 @@ pub fn difference(a: &[u8], b: &[u8]) -> (u8, f64) {
     let differences = a.iter().zip(b).map(|(a, b)| a.abs_diff(*b));
     (differences.clone().max().unwrap(), differences.map(f64::from).sum::<f64>() / a.len() as f64)
 }
+
+/// A UDP port on loopback that nothing is using.
+pub fn free_port() -> u16 {
+    std::net::UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// An OSC message with one float.
+pub fn osc_message(address: &str, level: f32) -> Vec<u8> {
+    [address.as_bytes(), &[0; 4][address.len() % 4..], b",f\0\0", &level.to_be_bytes()].concat()
+}

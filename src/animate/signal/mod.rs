@@ -5,14 +5,19 @@
 //! Coming in, `wave` follows the beam between samples, `trail` makes a cel of its path, and `ink` paints that for the
 //! colour look. `live` holds captured samples. Going out, `scan` makes each frame's points: `tour` orders the lines,
 //! `pass` spaces points along them within the limits in `deflector`, `exposure` caps the light on any patch, and `idle`
-//! fills the spare time.
+//! fills the spare time. `profile` suits the points to one projector, and `mirrors` shows what it would make of them. At a
+//! pitch, `cycle` makes a wavetable of each frame and `oscillator` plays those.
 
+mod cycle;
 mod deflector;
 mod exposure;
 mod idle;
 mod ink;
 mod live;
+mod mirrors;
+mod oscillator;
 mod pass;
+mod profile;
 mod scan;
 mod tour;
 mod trail;
@@ -20,9 +25,13 @@ mod wave;
 
 use glam::{Vec2, Vec3};
 
+pub use cycle::{CycleMaker, Wavetable};
 pub use deflector::{Deflector, Modulation};
 pub use ink::inked;
 pub use live::{LiveInput, LiveSamples, LiveSignal};
+pub use mirrors::drawn_by_mirrors;
+pub use oscillator::Oscillator;
+pub use profile::LaserProfile;
 pub use scan::{Scan, Scanner};
 pub use tour::{LitLine, Tour};
 pub use trail::Trail;

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::exposure::ExposureCap;
 use super::pass::{PassOptions, ScanPass};
-use super::{Deflector, LitLine, Modulation, ScanPoint, Tour, idle};
+use super::{Deflector, LaserProfile, LitLine, Modulation, ScanPoint, Tour, idle};
 
 /// The points that draw one frame.
 pub struct Scan {
@@ -41,12 +41,22 @@ pub struct Scanner {
     cap: ExposureCap,
     /// Where the last frame left the beam.
     at: Vec2,
+    pub profile: Option<LaserProfile>,
 }
 
 impl Scanner {
     pub fn new(deflector: Deflector, pps: f64, modulation: Modulation) -> Self {
         let cap = ExposureCap::new(deflector, pps, modulation);
-        Self { deflector, pps, modulation, corner: Vec2::ONE, tour: Tour::default(), cap, at: Vec2::ZERO }
+        Self {
+            deflector,
+            pps,
+            modulation,
+            corner: Vec2::ONE,
+            tour: Tour::default(),
+            cap,
+            at: Vec2::ZERO,
+            profile: None,
+        }
     }
 
     /// Gives later frames the aspect ratio of `size`, with the longer side spanning the field.
@@ -97,6 +107,16 @@ impl Scanner {
 
     /// Makes `count` points that go over `legs` a whole number of times, or more points if the device needs them.
     pub fn scan(&mut self, legs: &[LitLine], count: usize) -> Scan {
+        let Some(profile) = self.profile.take() else { return self.plain_scan(legs, count) };
+        // The keystone comes first, so that the caps on speed and dwell hold for where the beam really goes.
+        let delay = profile.delay(self.pps);
+        let mut scan = self.plain_scan(&profile.keystoned(legs), count.saturating_sub(delay));
+        profile.finish(&mut scan.spots, delay);
+        self.profile = Some(profile);
+        scan
+    }
+
+    fn plain_scan(&mut self, legs: &[LitLine], count: usize) -> Scan {
         let is_dimmed_by_time = self.modulation != Modulation::Level;
         let brightest = legs.iter().map(|leg| leg.srgb.max_element()).reduce(f32::max).filter(|_| is_dimmed_by_time);
         let count = count.max(1);

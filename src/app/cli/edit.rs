@@ -17,6 +17,8 @@ pub struct EditArgs {
     /// When the window closes, write how long it took to show each move of the pen, and what frames cost
     #[arg(long, value_name = "FILE.json", value_parser = shared::report_name)]
     stats: Option<PathBuf>,
+    #[command(flatten)]
+    controls: shared::ControlArgs,
 }
 
 impl EditArgs {
@@ -25,7 +27,7 @@ impl EditArgs {
             let cause = "the studio opens a scene, which ends in .toml; drop art on its window, or use File, Import";
             return Err(Error::Usage(format!("{}: {cause}", path.display())));
         }
-        let stats = crate::app::studio::edit(self.scene.as_deref(), self.size)?;
+        let stats = crate::app::studio::edit(self.scene.as_deref(), self.size, &self.controls.listen_to())?;
         self.stats.map_or(Ok(()), |path| {
             crate::formats::file::write(&path, (serde_json::json!(stats).to_string() + "\n").as_bytes())
         })

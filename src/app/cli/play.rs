@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::shared::{self, SharedArgs, SignalArgs};
+use super::shared::{self, ControlArgs, SharedArgs, SignalArgs};
 use crate::app::controls::Config;
+use crate::app::laser::LaserAddress;
 use crate::app::preview::{self, Options, Rate};
 use crate::app::sound::CaptureOptions;
 use crate::app::window::Loss;
@@ -44,14 +45,17 @@ pub struct PlayArgs {
     lose: Option<Loss>,
     #[command(flatten)]
     shared: SharedArgs,
-    /// Send the picture to the sound device as XY, in place of any sound track
+    /// Send the picture to the sound device as XY, or to a laser, in place of any sound track
     #[arg(long, help_heading = shared::SIGNALS)]
     send: bool,
-    /// The sound device to send to; a name that is not known gets a list [default: the system's]
+    /// A sound device, or a laser: ether-dream, idn, helios or lasercube, perhaps with :ADDRESS [default: the system's sound device]
     #[arg(long, value_name = "NAME", requires = "send", help_heading = shared::SIGNALS)]
     device: Option<String>,
-    /// Show what the sound device hears
-    #[arg(long, conflicts_with_all = ["inputs", "record"], help_heading = shared::SIGNALS)]
+    /// Show what a laser's mirrors would really draw
+    #[arg(long, help_heading = shared::SIGNALS)]
+    mirrors: bool,
+    /// Show what the sound device hears, or give it to a scene's live planes and drives
+    #[arg(long, help_heading = shared::SIGNALS)]
     listen: bool,
     /// Of live input: 1 is swept, 2 are X and Y, and a third is brightness [default: 2]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=64), help_heading = shared::SIGNALS)]
@@ -62,6 +66,8 @@ pub struct PlayArgs {
     samples: PcmFormat,
     #[command(flatten)]
     wiring: SignalArgs,
+    #[command(flatten)]
+    controls: ControlArgs,
 }
 
 fn raw(name: String) -> PcmFormat {
@@ -82,17 +88,29 @@ fn steady(text: &str) -> Result<f64, String> {
 
 impl PlayArgs {
     pub fn run(self) -> Result<()> {
-        let is_piped = self.inputs.iter().any(|path| path.as_os_str() == "-");
-        if is_piped && (self.inputs.len() > 1 || self.record.is_some()) {
-            return Err(Error::Usage("standard input is shown alone, and cannot be recorded".into()));
+        let (piped, paths): (Vec<_>, Vec<_>) = self.inputs.into_iter().partition(|path| path.as_os_str() == "-");
+        let (is_piped, has_scene) = (!piped.is_empty(), paths.iter().any(|path| is_scene_file(path)));
+        if (is_piped || self.listen) && !has_scene && (!paths.is_empty() || self.record.is_some())
+            || is_piped && self.listen
+        {
+            return Err(Error::Usage(
+                "live input is shown alone, and cannot be recorded, unless it is for a scene".into(),
+            ));
         }
-        let send = self.send.then(|| self.wiring.rig(&self.shared));
-        if send.is_some_and(|rig| rig.pps.is_some() && !rig.has_blanking) {
+        let (rig, is_dac) =
+            (self.wiring.rig(&self.shared)?, self.device.as_deref().and_then(LaserAddress::named).is_some());
+        if self.wiring.pitch.is_some() && (!self.send || is_dac || rig.pps.is_some()) {
+            return Err(Error::Usage(
+                "--pitch is for sound that goes to an oscilloscope, so it needs --send and no laser".into(),
+            ));
+        }
+        if self.send && !is_dac && rig.pps.is_some() && !rig.has_blanking {
             let cause = "--send --pps drives a laser, which would stay lit through every jump and pause; add --blanking, \
                 and wire the device's third channel to the laser's modulation";
             return Err(Error::Usage(cause.into()));
         }
-        let mut inputs = self.shared.inputs(if is_piped { &[] } else { &self.inputs });
+        let mut inputs = self.shared.inputs(&paths);
+        inputs.scene_options.pitch = self.wiring.pitch;
         if let Some(path) = self.stats.as_ref().filter(|path| path.is_file()) {
             refuse_as_output(&inputs.open(&Reader::new(|_| {}))?, [path.clone()])?;
         }
@@ -108,10 +126,17 @@ impl PlayArgs {
             record: self.record,
             steady_seconds: self.steady,
             lose: self.lose,
-            send,
+            rig,
+            is_sent: self.send,
+            shows_mirrors: self.mirrors,
+            listen_to: self.controls.listen_to(),
             device: self.device,
         };
         let (stats, takes) = preview::play(options, |warning| shared::remark("warning", warning))?;
+        if stats.dropped_messages > 0 {
+            let messages = shared::counted(stats.dropped_messages, "MIDI or OSC message");
+            shared::remark("warning", format_args!("dropped {messages}, for being malformed or coming too fast"));
+        }
         for take in takes {
             let (frames, keys) = (shared::counted(take.frames, "frame"), shared::counted(take.keys as u64, "key"));
             shared::answer(format_args!("{}: {frames}, {keys} flown", take.path.display()));

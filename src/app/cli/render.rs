@@ -68,7 +68,9 @@ impl RenderArgs {
         let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         let stop = interrupt::catch(film::stopped(&self.output), bar.clone());
         let reader = shared::reader();
-        let scene = self.shared.inputs(&self.inputs).open(&reader)?;
+        let mut inputs = self.shared.inputs(&self.inputs);
+        inputs.scene_options.pitch = self.wiring.pitch;
+        let scene = inputs.open(&reader)?;
         let job = Job {
             output: self.output,
             frames: self.frames,
@@ -79,7 +81,7 @@ impl RenderArgs {
             planes: self.plane,
             is_resumed: self.resume,
             leeway: self.lossy,
-            rig: SignalDevice { is_indexed: self.ilda_format == "1", ..self.wiring.rig(&self.shared) },
+            rig: SignalDevice { is_indexed: self.ilda_format == "1", ..self.wiring.rig(&self.shared)? },
             stop,
         };
         let progress = |done, total| {

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,11 +10,14 @@ use std::sync::Arc;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::app::desk::ListenTo;
 use crate::app::film::SignalDevice;
 use crate::cel::display_list::Look;
+use crate::cel::error::Error;
 use crate::cel::limits;
 use crate::disk::{Inputs, Reader, SceneOptions, is_art, is_scene_file};
-use crate::scene::{Arrange, SignalSettings};
+use crate::formats::{file, text};
+use crate::scene::{Arrange, SignalSettings, laser_profile};
 
 #[derive(Args)]
 pub struct SharedArgs {
@@ -78,11 +82,44 @@ pub struct SignalArgs {
     /// Give XY sound a third channel, which is the beam's brightness
     #[arg(long)]
     blanking: bool,
+    /// Trace the picture this many times a second, whatever the film's rate [default: the scene's, else once or more a frame]
+    #[arg(long, value_name = "HZ", value_parser = |text: &str| within(text, limits::PITCH))]
+    pub pitch: Option<f64>,
+    /// A laser projector's speed, colour delay, power, keystone and masked zones
+    #[arg(long, value_name = "FILE.toml")]
+    profile: Option<PathBuf>,
 }
 
 impl SignalArgs {
-    pub fn rig(&self, shared: &SharedArgs) -> SignalDevice {
-        SignalDevice { rate: self.rate, pps: shared.look_args.pps, has_blanking: self.blanking, is_indexed: false }
+    pub fn rig(&self, shared: &SharedArgs) -> Result<SignalDevice, Error> {
+        let read =
+            |path: &PathBuf| laser_profile(path, &text::decode_toml(path, &file::read(path, limits::SCENE_BYTES)?)?);
+        let profile = self.profile.as_ref().map(read).transpose()?;
+        let pps = shared.look_args.pps.or(profile.as_ref().map(|own| own.pps.unwrap_or(SignalSettings::USUAL_PPS)));
+        Ok(SignalDevice { rate: self.rate, pps, has_blanking: self.blanking, is_indexed: false, profile })
+    }
+}
+
+/// The flags that open MIDI ports and an OSC socket.
+#[derive(Args)]
+#[command(next_help_heading = "Controls")]
+pub struct ControlArgs {
+    /// Take notes and controls from the MIDI ports with this in their names, or from "all"
+    #[arg(long, value_name = "PORT")]
+    midi: Option<String>,
+    /// Listen for OSC on this UDP port, from this machine alone; 0.0.0.0:PORT lets in the network
+    #[arg(long, value_name = "[ADDRESS:]PORT", value_parser = osc_address)]
+    osc: Option<SocketAddr>,
+}
+
+fn osc_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    on_loopback.or_else(|_| text.parse()).map_err(|_| "write a port as 9000, or with an address as 0.0.0.0:9000")
+}
+
+impl ControlArgs {
+    pub fn listen_to(self) -> ListenTo {
+        ListenTo { midi: self.midi, osc: self.osc }
     }
 }
 
@@ -129,8 +166,15 @@ impl LookArgs {
             pps: self.pps,
             rate: None,
         };
-        let scene_options =
-            SceneOptions { look, phosphor: self.phosphor.clone(), budget, size, is_crisp: self.crisp, signal_settings };
+        let scene_options = SceneOptions {
+            look,
+            pitch: None,
+            phosphor: self.phosphor.clone(),
+            budget,
+            size,
+            is_crisp: self.crisp,
+            signal_settings,
+        };
         Inputs { paths: paths.into(), every: self.every, arrange: self.arrange, scene_options, ..Inputs::default() }
     }
 }

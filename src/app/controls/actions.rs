@@ -42,6 +42,10 @@ pub enum PlayerCommand {
     NextPhosphor,
     NextLook,
     Graticule,
+    /// Arms a laser.
+    Arm,
+    /// Shows what a laser's mirrors would draw, or stops doing so.
+    Mirrors,
     Lanes,
     /// Opens the dialog in which other files are chosen to play.
     Open,
@@ -70,14 +74,7 @@ pub enum Transport {
 pub struct Control(pub usize);
 
 impl Control {
-    /// The controls' names, as on an Xbox pad. Each stick's directions are in the order right, left, up, down.
-    #[rustfmt::skip]
-    pub const NAMES: [&str; 24] = [
-        "left-stick-right", "left-stick-left", "left-stick-up", "left-stick-down",
-        "right-stick-right", "right-stick-left", "right-stick-up", "right-stick-down",
-        "lt", "rt", "lb", "rb", "a", "b", "x", "y", "select", "start", "l3", "r3",
-        "dpad-right", "dpad-left", "dpad-up", "dpad-down",
-    ];
+    pub const NAMES: [&str; 24] = crate::scene::PAD_CONTROLS;
 
     pub fn named(name: &str) -> Option<Self> {
         Self::NAMES.iter().position(|known| *known == name).map(Self)
@@ -90,7 +87,7 @@ const fn transport(transport: Transport) -> Action {
 
 /// Each action's name in `controls.toml`, the action, and its default keys and pad controls.
 #[rustfmt::skip]
-pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 44] = [
+pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 46] = [
     ("forward",        Action::Push(Freedom::Forward, 1.0),     &["w"],                 &["left-stick-up"]),
     ("backward",       Action::Push(Freedom::Forward, -1.0),    &["s"],                 &["left-stick-down"]),
     ("left",           Action::Push(Freedom::Right, -1.0),      &["a"],                 &["left-stick-left"]),
@@ -129,6 +126,8 @@ pub const ACTIONS: [(&str, Action, &[&str], &[&str]); 44] = [
     ("phosphor",       Action::Do(PlayerCommand::NextPhosphor),       &["p"],                 &["select+x"]),
     ("look",           Action::Do(PlayerCommand::NextLook),           &["c"],                 &["select+y"]),
     ("graticule",      Action::Do(PlayerCommand::Graticule),          &["g"],                 &[]),
+    ("arm",            Action::Do(PlayerCommand::Arm),                &["f9"],                &[]),
+    ("mirrors",        Action::Do(PlayerCommand::Mirrors),            &["f8"],                &[]),
     ("timeline",       Action::Do(PlayerCommand::Lanes),              &["i"],                 &["select+lt"]),
     ("open",           Action::Do(PlayerCommand::Open),               &["ctrl+o"],            &[]),
     ("full_screen",    Action::Do(PlayerCommand::FullScreen),         &["f11", "alt+enter"],  &[]),

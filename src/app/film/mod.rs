@@ -14,6 +14,7 @@ mod output;
 mod resume;
 mod signal;
 mod stamp;
+mod tone;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -145,6 +146,12 @@ fn shoot(scene: Arc<Scene>, reader: Arc<Reader>, job: &Job, mut progress: impl F
     }
     if signal::is_wanted(job) {
         return signal::write(&scene, reader, job, progress);
+    }
+    if scene.performance.fixed_hz.is_some() || job.rig.profile.is_some() {
+        return Err(Error::Usage(format!(
+            "{}: --pitch is for a .wav, and --profile for that or an .ild",
+            job.output.display()
+        )));
     }
     let (size, fps) = (job.size.unwrap_or(scene.size), job.fps.unwrap_or(scene.fps));
     let (target, length) = (job.target()?, FrameSource::length(&scene, fps));

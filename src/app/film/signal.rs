@@ -4,11 +4,11 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec3};
 
 use super::output::is_numbered;
-use super::{Filmed, Job, count, visible_pieces};
-use crate::animate::signal::{Deflector, LitLine, Modulation, Scan, Scanner};
+use super::{Filmed, Job, count, tone, visible_pieces};
+use crate::animate::signal::{Deflector, LaserProfile, LitLine, Modulation, Scan, Scanner, Wavetable};
 use crate::cel::colour::beam_colour;
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Report, Result};
@@ -24,7 +24,7 @@ use crate::scene::{Scene, SignalSettings};
 const MIN_SIDE_PX: u32 = 1500;
 
 /// The device that a signal is for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct SignalDevice {
     /// The sample rate of sound, in samples a second.
     pub rate: Option<u32>,
@@ -34,15 +34,38 @@ pub struct SignalDevice {
     pub has_blanking: bool,
     /// Whether an ILDA file uses format 1, with indexed colour.
     pub is_indexed: bool,
+    pub profile: Option<LaserProfile>,
 }
 
 impl SignalDevice {
     pub const USUAL_RATE: u32 = 96_000;
 
+    /// How sound dims the beam.
+    pub fn modulation(&self) -> Modulation {
+        if self.has_blanking { Modulation::Level } else { Modulation::None }
+    }
+
+    fn scanner(&self, deflector: Deflector, pps: f64, modulation: Modulation) -> Scanner {
+        let mut scanner = Scanner::new(deflector, pps, modulation);
+        scanner.profile = self.profile.clone();
+        scanner
+    }
+
     pub fn for_sound(&self, rate: f64) -> Scanner {
         let deflector = if self.pps.is_some() { Deflector::Mirrors } else { Deflector::Plates };
-        let modulation = if self.has_blanking { Modulation::Level } else { Modulation::None };
-        Scanner::new(deflector, self.pps.unwrap_or(rate).min(rate), modulation)
+        self.scanner(deflector, self.pps.unwrap_or(rate).min(rate), self.modulation())
+    }
+
+    pub fn for_laser(&self, modulation: Modulation) -> Scanner {
+        self.scanner(Deflector::Mirrors, self.pps.unwrap_or(SignalSettings::USUAL_PPS), modulation)
+    }
+
+    /// A warning if a pitch leaves so few samples for a picture that its lines lose their shape.
+    pub fn too_coarse(table: &Wavetable, hz: f64) -> Option<String> {
+        const LONGEST_STEP: f32 = 0.1;
+        let cause = "lines lose their detail; lower the pitch, raise --rate or draw less";
+        (table.step > LONGEST_STEP)
+            .then(|| format!("at {hz:.0} Hz the samples are {:.0}% of the width apart, so {cause}", 50.0 * table.step))
     }
 
     /// A warning if the scan repeats so slowly that the picture will flicker.
@@ -71,6 +94,12 @@ pub fn legs(frame: &Frame, overrides: &Overrides, viewport: &Viewport) -> Vec<Li
     pieces.iter().filter(|piece| piece.opacity >= faintest.max(0.004)).map(leg).collect()
 }
 
+/// The first `channels` of each sample, in 16 bits.
+fn pcm(samples: impl Iterator<Item = Vec3>, channels: u16) -> Vec<u8> {
+    let levels = samples.flat_map(|sample| sample.to_array().into_iter().take(channels.into()));
+    levels.flat_map(|level| ((level * f32::from(i16::MAX)).round() as i16).to_le_bytes()).collect()
+}
+
 pub fn is_wanted(job: &Job) -> bool {
     ilda::is_ilda(&job.output) || file::extension(&job.output) == "wav"
 }
@@ -84,6 +113,15 @@ fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
     match ilda::is_ilda(&job.output) {
         _ if job.has_alpha || job.is_resumed || is_numbered(&job.output) => {
             refuse("a signal is one file, with no alpha and no --resume")
+        }
+        is_laser if scene.performance.fixed_hz.is_some() && (is_laser || job.rig.pps.is_some()) => {
+            refuse("--pitch is for an oscilloscope; a laser's mirrors trace a picture as fast as they safely can")
+        }
+        true if job.rig.is_indexed && job.rig.profile.as_ref().is_some_and(|profile| profile.power < 1.0) => {
+            refuse("--ilda-format 1 has no dim colours, so it cannot keep to the profile's power")
+        }
+        false if job.rig.profile.is_some() && !job.rig.has_blanking => {
+            refuse("two channels cannot keep to a profile's power or masks; add --blanking")
         }
         true if count(&frames) as usize > ilda::MAX => {
             refuse("an ILDA file holds 65535 frames; choose fewer with --frames")
@@ -99,7 +137,7 @@ fn frames(scene: &Scene, job: &Job, fps: f64) -> Result<RangeInclusive<u32>> {
 }
 
 pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl FnMut(u64, u64)) -> Result<Filmed> {
-    let (fps, path, rig) = (job.fps.unwrap_or(scene.fps), &job.output, job.rig);
+    let (fps, path, rig) = (job.fps.unwrap_or(scene.fps), &job.output, &job.rig);
     let (frames, is_laser) = (frames(scene, job, fps)?, ilda::is_ilda(path));
     let size = scene.size.map(|side| side * MIN_SIDE_PX.div_ceil(scene.size[0].max(scene.size[1])));
     let (viewport, shape) = (Viewport::fit(size, size), f64::from(size[0]) / f64::from(size[1]));
@@ -108,7 +146,7 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
     let (rate, channels) = (rig.rate.unwrap_or(SignalDevice::USUAL_RATE), 2 + u16::from(rig.has_blanking));
     let modulation = if rig.is_indexed { Modulation::OnOff } else { Modulation::Level };
     let mut scanner = match is_laser {
-        true => Scanner::new(Deflector::Mirrors, rig.pps.unwrap_or(SignalSettings::USUAL_PPS), modulation),
+        true => rig.for_laser(modulation),
         false => rig.for_sound(rate.into()),
     };
     scanner.fit(size);
@@ -119,6 +157,20 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
     let mut out = BufWriter::new(pending.file());
     if !is_laser {
         out.write_all(&wav::opening(rate, channels, by_frame(total, rate.into()), shape)).map_err(failed)?;
+    }
+    let finish = |mut out: BufWriter<_>, warning: Option<String>| {
+        warning.into_iter().for_each(|cause| reader.warn(Report::new(path, None, cause)));
+        out.flush().map_err(failed)
+    };
+    if !is_laser && rig.pps.is_none() && scene.is_pitched() {
+        let warning = tone::run(&mut frame_source, frames, rate.into(), rig.modulation(), |done, samples| {
+            job.go_on()?;
+            progress(done.into(), total.into());
+            out.write_all(&pcm(samples.iter().copied(), channels)).map_err(failed)
+        })?;
+        return finish(out, warning)
+            .and_then(|()| pending.commit().map_err(failed))
+            .map(|()| Filmed { written: total, kept: 0 });
     }
     let (mut done, mut samples, mut slowest) = (0, 0, None::<(usize, String)>);
     frame_source.run(frames, |number, frame| {
@@ -155,19 +207,14 @@ pub fn write(scene: &Scene, reader: Arc<Reader>, job: &Job, mut progress: impl F
         }
         let length = (due * scan.spots.len() as u64 / wanted.max(1)).max(1);
         samples += length;
-        let levels =
-            scan.samples(length as usize).flat_map(|sample| sample.to_array().into_iter().take(channels.into()));
-        let bytes = levels.flat_map(|level| ((level * f32::from(i16::MAX)).round() as i16).to_le_bytes());
-        out.write_all(&Vec::from_iter(bytes)).map_err(failed)
+        out.write_all(&pcm(scan.samples(length as usize), channels)).map_err(failed)
     })?;
     if is_laser {
         out.write_all(&encoder.section(0, &[])).map_err(failed)?;
     } else if samples != by_frame(total, rate.into()) {
         out.rewind().and_then(|()| out.write_all(&wav::opening(rate, channels, samples, shape))).map_err(failed)?;
     }
-    out.flush().map_err(failed)?;
-    drop(out);
+    finish(out, slowest.map(|(_, cause)| cause))?;
     pending.commit().map_err(failed)?;
-    slowest.into_iter().for_each(|(_, cause)| reader.warn(Report::new(path, None, cause)));
     Ok(Filmed { written: total, kept: 0 })
 }

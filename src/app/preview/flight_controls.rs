@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::keys::ControlInput;
 use super::{EventSender, PreviewEvent};
 use crate::app::controls::{self, Config, InputEvent, InputState, Mode, Pilot, PlayerCommand};
+use crate::app::desk::Desk;
 use crate::app::stand_view::{brackets, outside};
 use crate::app::take::Recorder;
 use crate::app::window::WindowContent;
@@ -36,6 +37,13 @@ pub struct BeamOverlay {
 }
 
 impl BeamOverlay {
+    /// Whether the two differ in anything but the levels of played controls.
+    pub fn is_steered_from(&self, other: &Self) -> bool {
+        let mut own = self.clone();
+        own.overrides.played.clone_from(&other.overrides.played);
+        own != *other
+    }
+
     fn stand(&self, frame: &Frame, viewport: &Viewport) -> Vec<PlacedCel> {
         outside(
             &frame.stand,
@@ -96,6 +104,7 @@ pub struct FlightControls {
     /// The pilot to restore when the next scene starts playing.
     pub resumed: Option<Pilot>,
     pub recorder: Option<Recorder>,
+    pub desk: Desk,
     epoch: Instant,
     /// When the first frame was ready. The latency of earlier input is counted from here.
     ready: Instant,
@@ -113,15 +122,21 @@ pub struct FlightControls {
 }
 
 impl FlightControls {
-    pub fn new(config: Config, epoch: Instant, tell: EventSender) -> Self {
+    pub fn new(config: Config, desk: Desk, epoch: Instant, tell: EventSender) -> Self {
         let ((sender, from_pads), on_failure) = (mpsc::channel(), tell.clone());
-        let pass_on = move |signal| sender.send((Instant::now(), signal)).map(|()| tell(PreviewEvent::Ready)).is_ok();
+        let (pads_desk, on_play) = (desk.clone(), tell.clone());
+        desk.watch(move || on_play(PreviewEvent::Ready));
+        let pass_on = move |signal| {
+            pads_desk.hear_pad(&signal)
+                || sender.send((Instant::now(), signal)).map(|()| tell(PreviewEvent::Ready)).is_ok()
+        };
         controls::listen(pass_on, move |cause| on_failure(PreviewEvent::NoPads(cause)));
         Self {
             input_state: InputState::new(config),
             pilot: None,
             resumed: None,
             recorder: None,
+            desk,
             epoch,
             ready: epoch,
             from_pads,
@@ -144,6 +159,7 @@ impl FlightControls {
         match &mut self.pilot {
             Some(pilot) if Arc::ptr_eq(pilot.stand(), stand) => {}
             Some(pilot) => {
+                self.desk.follow(&stand.scene, is_edit);
                 pilot.move_to(stand.clone(), is_edit);
                 self.resumed.take().into_iter().for_each(|earlier| pilot.resume(earlier));
             }
@@ -173,6 +189,11 @@ impl FlightControls {
     /// none, the queue is used up and the pilot has flown up to the present.
     pub fn catch_up(&mut self, tempo: &Tempo) -> Vec<PlayerCommand> {
         let now = Instant::now();
+        for (at, name, level) in self.desk.take_changes() {
+            self.recorder
+                .iter()
+                .for_each(|recorder| recorder.play(tempo.frame_at(self.seconds(at)), name.clone(), level));
+        }
         self.queue.extend(self.from_pads.try_iter().map(|(at, signal)| (at, ControlInput::Signal(signal))));
         self.queue.make_contiguous().sort_by_key(|(at, _)| *at);
         while let Some((at, heard)) = self.queue.pop_front_if(|_| self.pilot.is_some()) {
@@ -245,6 +266,8 @@ impl FlightControls {
         let (seconds, Some(pilot)) = (self.seconds(now), &mut self.pilot) else { return BeamOverlay::default() };
         let is_marked = self.marked_until.is_some() || pilot.mode() == Mode::Plane;
         let chosen = pilot.chosen().filter(|_| is_marked || self.outside != StandView::Hidden);
-        BeamOverlay { overrides: pilot.overrides_at(seconds, tempo), outside: self.outside, chosen, is_marked }
+        let mut overrides = pilot.overrides_at(seconds, tempo);
+        overrides.played = self.desk.played();
+        BeamOverlay { overrides, outside: self.outside, chosen, is_marked }
     }
 }

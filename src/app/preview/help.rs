@@ -23,6 +23,7 @@ const BLOCKS: [&[(&str, &[&str])]; 2] = [
         ("record a take", &["record"]),
         ("keep, throw away", &["keep", "discard"]),
         ("steady takes", &["steady"]),
+        ("arm a laser", &["arm"]),
     ],
     &[
         ("play or pause", &["play"]),
@@ -33,7 +34,7 @@ const BLOCKS: [&[(&str, &[&str])]; 2] = [
         ("frame rate", &["rate"]),
         ("phosphor", &["phosphor"]),
         ("look", &["look"]),
-        ("graticule", &["graticule"]),
+        ("graticule, mirrors", &["graticule", "mirrors"]),
         ("device timeline", &["timeline"]),
         ("full screen", &["full_screen"]),
         ("this help", &["help"]),

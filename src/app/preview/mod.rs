@@ -7,6 +7,7 @@ mod help;
 mod hud;
 mod keys;
 mod lanes;
+mod mirrors;
 mod overlay;
 mod show;
 mod takes;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use super::stats::Stats;
 use crate::app::controls::Config;
+use crate::app::desk::{Desk, ListenTo};
 use crate::app::film::SignalDevice;
 use crate::app::take::{Saved, check_destination};
 use crate::app::window::{Loss, Transmitter, Warn, event_loop, interrupted};
@@ -54,10 +56,14 @@ pub struct Options {
     /// Overrides the config file's setting for steadying takes.
     pub steady_seconds: Option<f64>,
     pub lose: Option<Loss>,
-    /// Sends the picture to the sound device, in place of any sound track.
-    pub send: Option<SignalDevice>,
-    /// The name of the sound device to send to, if it is not the default one.
+    /// The scope or laser that the picture is for, and whether to send to it, in place of any sound track.
+    pub rig: SignalDevice,
+    pub is_sent: bool,
+    /// The name of the device to send to, if it is not the default sound device.
     pub device: Option<String>,
+    /// Whether to start by showing what a laser's mirrors would draw.
+    pub shows_mirrors: bool,
+    pub listen_to: ListenTo,
 }
 
 /// The messages that other threads send to the window's thread.
@@ -82,7 +88,9 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     let opened = show::open(options.inputs.clone(), &warn, |_| true)?;
     refuse_as_output(&opened.scene, options.record.clone())?;
     options.record.as_deref().map_or(Ok(()), check_destination)?;
-    let config = Config::load()?;
+    let (config, desk) = (Config::load()?, Desk::default());
+    desk.follow(&opened.scene, false);
+    let _listeners = options.listen_to.start(&desk)?;
     let event_loop = event_loop()?;
     let proxy = event_loop.create_proxy();
     // Sending fails only after the event loop has ended, when the message no longer matters.
@@ -96,10 +104,10 @@ pub fn play(options: Options, warn: impl Fn(&Report) + Send + Sync + 'static) ->
     let mut show = Show::new(runtime.handle().clone(), opened, tell.clone(), warn.clone());
     options.speed.into_iter().for_each(|speed| show.player.set_clock(Clock { speed, ..show.player.clock() }));
     let on_loss = tell.clone();
-    let transmit =
-        |rig| Transmitter::start(rig, options.device.clone(), warn, move |fault| on_loss(PreviewEvent::Failed(fault)));
-    show.transmitter = options.send.map(transmit).transpose()?;
-    let mut app = PreviewApp::new(show, options, config, tell);
+    let on_loss = move |fault| on_loss(PreviewEvent::Failed(fault));
+    let transmit = || Transmitter::start(options.rig.clone(), options.device.clone(), desk.clone(), warn, on_loss);
+    show.transmitter = options.is_sent.then(transmit).transpose()?;
+    let mut app = PreviewApp::new(show, options, config, desk, tell);
     let ran = event_loop.run_app(&mut app);
     let outcome = app.finish();
     ran.map_err(|error| Error::Device(format!("the window failed: {error}")))?;

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, RichText, Ui, vec2};
 
 use super::flight_controls::FlightControls;
 use super::{help, hud, lanes, timeline};
-use crate::app::controls::PlayerCommand;
+use crate::app::controls::{Action, PlayerCommand};
 use crate::app::take::Saved;
 use crate::app::window::Pace;
 use crate::cel::error::Error;
@@ -42,6 +42,8 @@ pub struct Status<'a> {
     pub replaying: Option<&'a Saved>,
     /// A running average of the time from a control's input to the frame that shows it.
     pub latency_ms: Option<f64>,
+    /// Whether the laser is armed, if the picture is being sent to one.
+    pub is_armed: Option<bool>,
     /// The origin and size of any inset, in the window's pixels.
     pub inset: Option<[[u32; 2]; 2]>,
 }
@@ -139,6 +141,17 @@ impl Overlay {
             card(ui, "notice", Align2::LEFT_TOP, |ui| {
                 ui.set_max_width(screen.width() - 64.0);
                 ui.label(RichText::new(text).monospace().size(13.0).color(colour));
+            });
+        }
+        if let Some(is_armed) = status.is_armed {
+            let (text, colour) =
+                match status.flight_controls.input_state.config.chords(Action::Do(PlayerCommand::Arm))[0] {
+                    _ if is_armed => ("LASER ARMED. Escape disarms it".into(), FAULT),
+                    Some(key) => (format!("Laser disarmed. {} arms it", key.to_string().to_uppercase()), TEXT),
+                    None => ("Laser disarmed".into(), TEXT),
+                };
+            card(ui, "laser", Align2::RIGHT_TOP, |ui| {
+                _ = ui.add(egui::Label::new(RichText::new(text).monospace().size(13.0).color(colour)).extend())
             });
         }
         if self.help {

@@ -9,7 +9,7 @@ use crate::app::take::{Recorder, Saved, USUAL_STEADY_SECONDS};
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
-use crate::disk::{Inputs, refuse_as_output};
+use crate::disk::{Inputs, SceneOptions, refuse_as_output};
 use crate::formats::file;
 use crate::host::Clock;
 
@@ -79,7 +79,8 @@ impl Takes {
             return ended.map(drop);
         };
         let before = show.inputs.clone();
-        show.play(Inputs { scene_options: before.scene_options.clone(), ..Inputs::new([&saved.path]) });
+        let (scene_options, live) = (SceneOptions { pitch: None, ..before.scene_options.clone() }, before.live.clone());
+        show.play(Inputs { scene_options, live, ..Inputs::new([&saved.path]) });
         self.replaying = Some((saved, before));
         Ok(())
     }
@@ -109,6 +110,7 @@ impl Takes {
             }
         }?;
         pilot.steered.clear();
+        flight_controls.desk.played().into_iter().for_each(|(name, level)| recorder.play(0.0, name, level));
         let clock = self.set_up.insert((show.player.clock(), pilot.clone())).0;
         show.freeze(recorder.path());
         flight_controls.recorder = Some(recorder);

@@ -22,6 +22,8 @@ use crate::cel::error::{Error, Result};
 
 /// How much sound is buffered ahead of the device.
 const LATENCY_SECONDS: f64 = 0.06;
+/// How much the server asks for at a time. A control's change waits for the next request.
+const REQUEST_SECONDS: f64 = 0.005;
 /// How often the server is asked whether the stream is still there.
 const ASK_EVERY: Duration = Duration::from_millis(100);
 /// A server that does not greet us in this time is taken to be absent.
@@ -87,12 +89,13 @@ impl Server {
         };
         let mut props = Props::new();
         props.set(Prop::MediaName, c"XY signal");
-        let target_length = (LATENCY_SECONDS * rate) as u32 * frame_bytes as u32;
+        let [target_length, minimum_request_length] =
+            [LATENCY_SECONDS, REQUEST_SECONDS].map(|seconds| (seconds * rate) as u32 * frame_bytes as u32);
         let params = PlaybackStreamParams {
             sample_spec: SampleSpec { format: SampleFormat::Float32Le, channels, sample_rate },
             channel_map: sink.channel_map,
             sink_index: Some(sink.index),
-            buffer_attr: BufferAttr { target_length, ..Default::default() },
+            buffer_attr: BufferAttr { target_length, minimum_request_length, ..Default::default() },
             props,
             flags: StreamFlags { no_move: true, no_remix_channels: true, adjust_latency: true, ..Default::default() },
             ..Default::default()

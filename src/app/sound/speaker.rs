@@ -40,8 +40,10 @@ impl Speaker {
         health: Health,
         fill: FillCallback<N>,
     ) -> Option<Self> {
+        // A beam's signal, which has three channels, is played live. It is asked for every 10 ms, or more often.
+        let period = if N == 3 { PERIOD_SAMPLES.min(usual.sample_rate() / 100) } else { PERIOD_SAMPLES };
         let buffer_size = match *usual.buffer_size() {
-            SupportedBufferSize::Range { min, max } => BufferSize::Fixed(PERIOD_SAMPLES.max(min).min(max)),
+            SupportedBufferSize::Range { min, max } => BufferSize::Fixed(period.max(min).min(max)),
             SupportedBufferSize::Unknown => BufferSize::Default,
         };
         let start = match usual.sample_format() {

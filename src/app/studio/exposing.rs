@@ -10,6 +10,7 @@ use super::document::tables::{as_name, field, frame_of, number};
 use super::{Edit, Row, Studio, TablePath};
 use crate::cel::error::{Error, Result};
 use crate::formats::lip_sync;
+use crate::scene::{Art, ArtSource};
 
 /// One of the different drawings that a plane shows or keeps.
 #[derive(Clone)]
@@ -66,8 +67,9 @@ impl Studio {
         let art = &self.scene().art[own.art_of_drawing(own.drawing_at(self.frame()))];
         let is_same = |other: usize| {
             let other = &self.scene().art[other];
-            (other.source.serial(), other.files().next(), &other.part)
-                == (art.source.serial(), art.files().next(), &art.part)
+            let words = |art: &Art| if let ArtSource::Text(own) = &art.source { Some(own.words.clone()) } else { None };
+            (other.source.serial(), other.files().next(), &other.part, words(other))
+                == (art.source.serial(), art.files().next(), &art.part, words(art))
         };
         drawings.iter().position(|drawing| is_same(drawing.art))
     }

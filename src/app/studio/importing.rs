@@ -73,6 +73,9 @@ impl Studio {
         if file::extension(path) == "gpl" {
             return Ok(Edit::Key { row: Row::Palette, frame: self.frame(), name: "file", value: name.into() });
         }
+        if matches!(&*file::extension(path), "mid" | "midi") {
+            return Ok(Edit::set(TablePath::FILM, "notes", name));
+        }
         sound::check(path).map(|()| Edit::set(TablePath::FILM, "sound", name))
     }
 

@@ -25,6 +25,7 @@ mod keying;
 mod layout;
 mod panels;
 mod player;
+mod playing;
 mod preferences;
 mod previews;
 mod recovery;
@@ -42,6 +43,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use crate::app::controls::Config;
+use crate::app::desk::Desk;
 use crate::cel::display_list::Look;
 use crate::cel::error::{Error, Report, Result};
 use crate::disk::Reader;
@@ -127,6 +129,9 @@ pub struct Studio {
     layout: SceneLayout,
     previews: Previews,
     pub flight: Flight,
+    pub desk: Desk,
+    /// The drive that is waiting to be bound to the next control that moves.
+    binding: Option<TablePath>,
     pub tool_settings: ToolSettings,
     pub view: StudioView,
     pub look: Look,
@@ -181,6 +186,8 @@ impl Studio {
         let (runtime, warnings) = (Runtime::start()?, std::sync::mpsc::channel());
         let (files, history) = DocumentFiles::open(path, autosaves, reader(&warnings.0, &waker), &waker)?;
         let preferences = Preferences::read(&Preferences::path(autosaves));
+        let (desk, on_play) = (Desk::default(), waker.clone());
+        desk.watch(move || on_play.ring());
         let mut studio = Self {
             layout: SceneLayout::empty(),
             studio_player: StudioPlayer::new(runtime.handle().clone(), waker.clone(), warnings.0.clone()),
@@ -190,6 +197,8 @@ impl Studio {
             export: None,
             previews: Previews::default(),
             flight: Flight::new(config),
+            desk,
+            binding: None,
             tool_settings: ToolSettings::default(),
             view: StudioView::Observer,
             row: Row::Observer,
@@ -326,7 +335,8 @@ impl Studio {
         }
         self.fly();
         let solo = (self.view == StudioView::Flat && self.chosen_plane().is_some()).then_some(self.plane);
-        let overrides = if solo.is_some() { Default::default() } else { self.flight.overrides.clone() };
+        let mut overrides = if solo.is_some() { Default::default() } else { self.flight.overrides.clone() };
+        overrides.played = self.played();
         let shown = self.studio_player.advance(&self.history, solo, self.look, overrides);
         let is_new = self.report(shown).unwrap_or_default();
         self.waker.has_rung.swap(false, Ordering::Relaxed) || is_new

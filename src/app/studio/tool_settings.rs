@@ -14,6 +14,7 @@ pub enum Tool {
     Line,
     Ellipse,
     Eraser,
+    Text,
     Guide,
     Arc,
     Seed,

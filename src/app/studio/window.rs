@@ -14,6 +14,7 @@ use super::filing::Leaving;
 use super::tablet::{self, Tablet};
 use super::{Studio, WindowWaker};
 use crate::app::controls::{self, Config, InputEvent};
+use crate::app::desk::ListenTo;
 use crate::app::stats::{Stats, Tally};
 use crate::app::window::{Glow, MAX_FAILURES, Screen, WindowContent, event_loop, interrupted, open_window};
 use crate::cel::display_list::Look;
@@ -48,7 +49,7 @@ struct StudioApp {
 }
 
 /// Runs the studio until its window is closed. It must be called on the main thread, and only once.
-pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>) -> Result<Stats> {
+pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>, listen_to: &ListenTo) -> Result<Stats> {
     let config = Config::load()?;
     // An error from the event loop is held back, so that a bad scene is reported before a missing display.
     let event_loop = event_loop::<StudioEvent>();
@@ -61,8 +62,9 @@ pub fn edit(path: Option<&Path>, size: Option<[u32; 2]>) -> Result<Stats> {
         config,
         WindowWaker::new(move || _ = on_wake(StudioEvent::Wake)),
     )?;
+    let (_listeners, desk) = (listen_to.start(&studio.desk)?, studio.desk.clone());
     let event_loop = event_loop?;
-    controls::listen(move |signal| on_pad(StudioEvent::Pad(Instant::now(), signal)), drop);
+    controls::listen(move |signal| desk.hear_pad(&signal) || on_pad(StudioEvent::Pad(Instant::now(), signal)), drop);
     studio.runtime.handle().spawn(async move {
         interrupted().await;
         tell(StudioEvent::Interrupted);

@@ -2,11 +2,13 @@
 //!
 //! The overrides are sampled at even steps of the film's time, and the code calls each sample a note. `flown` steadies
 //! each subject's samples, `fit` reduces them to keys within the error that `scale` measures, and a [`Draft`] of the
-//! scene gets those keys in place of its own. `recorder` does this on a thread, and saves through `destination`.
+//! scene gets those keys in place of its own. `recorder` does this on a thread, and saves through `destination`. `played`
+//! keeps the changes to controls.
 
 mod destination;
 mod fit;
 mod flown;
+mod played;
 mod recorder;
 mod scale;
 
@@ -18,6 +20,7 @@ use crate::scene::{Draft, Observer, Subject};
 pub use destination::check as check_destination;
 use flown::SubjectSamples;
 pub use flown::notes_per_frame;
+use played::PlayedKeys;
 pub use recorder::{Recorder, Saved};
 
 /// The σ of the blur that steadies a take, if that is switched on and no amount has been set.
@@ -32,6 +35,7 @@ pub struct Take {
     flown: BTreeMap<Subject, SubjectSamples>,
     last: Overrides,
     steered: BTreeSet<Subject>,
+    played: BTreeMap<Arc<str>, PlayedKeys>,
 }
 
 /// A take as the text of a scene, with its length in frames and the number of keys that were fitted.
@@ -51,6 +55,7 @@ impl Take {
             flown: BTreeMap::new(),
             last: Overrides::default(),
             steered: BTreeSet::new(),
+            played: BTreeMap::new(),
         }
     }
 
@@ -65,6 +70,15 @@ impl Take {
         }
         self.flown.values_mut().for_each(|flown| flown.note(&overrides));
         (self.notes, self.last, self.steered) = (self.notes + 1, overrides, steered);
+    }
+
+    /// Adds a change to a control.
+    pub fn play(&mut self, frame: f64, name: Arc<str>, level: f64) {
+        let scene = &self.stand.scene;
+        self.played
+            .entry(name)
+            .or_insert_with_key(|name| PlayedKeys::before(scene, name, frame))
+            .add(frame, level, scene.fps);
     }
 
     /// Whether the take replaces the keys of `subject`. A keyed observer keeps its keys if the user moved only planes.
@@ -86,6 +100,10 @@ impl Take {
         for (&subject, flown) in self.flown.iter_mut().filter(|(subject, _)| wanted.contains(subject)) {
             let own = flown.keys();
             draft.set_keys(subject, &own);
+            keys += own.len();
+        }
+        for (name, PlayedKeys(own)) in &self.played {
+            draft.set_control(name, own);
             keys += own.len();
         }
         Written { text: draft.text(), frames, keys }

@@ -53,10 +53,18 @@ impl Saved {
     }
 }
 
+/// What the recorder's thread is told.
+enum TakeNote {
+    /// A sample of the overrides, and the subjects that have been steered so far.
+    Flown(Overrides, BTreeSet<Subject>),
+    /// A frame, a control and its new level.
+    Played(f64, Arc<str>, f64),
+}
+
 /// A recorder of one take, which fits keys and writes the file on a thread of its own.
 pub struct Recorder {
     path: PathBuf,
-    notes: mpsc::Sender<(Overrides, BTreeSet<Subject>)>,
+    notes: mpsc::Sender<TakeNote>,
     faults: mpsc::Receiver<Error>,
     thread: JoinHandle<(Written, Destination)>,
     noted: usize,
@@ -87,10 +95,10 @@ impl Recorder {
         let thread = std::thread::spawn(move || {
             let (mut take, mut saved_at) = (Take::new(stand, draft, steady_seconds), Instant::now());
             while let Ok(first) = inbox.recv() {
-                [first]
-                    .into_iter()
-                    .chain(inbox.try_iter())
-                    .for_each(|(overrides, steered)| take.note(overrides, steered));
+                [first].into_iter().chain(inbox.try_iter()).for_each(|note| match note {
+                    TakeNote::Flown(overrides, steered) => take.note(overrides, steered),
+                    TakeNote::Played(frame, name, level) => take.play(frame, name, level),
+                });
                 if saved_at.elapsed() >= SAVE_EVERY {
                     saved_at = Instant::now();
                     let written = Some(take.write()).filter(|written| destination.is_new() || written.keys > 0);
@@ -114,7 +122,11 @@ impl Recorder {
     pub fn note(&mut self, overrides: Overrides, steered: BTreeSet<Subject>) {
         self.noted += 1;
         // If the thread has failed, `finish` reports it.
-        let _ = self.notes.send((overrides, steered));
+        let _ = self.notes.send(TakeNote::Flown(overrides, steered));
+    }
+
+    pub fn play(&self, frame: f64, name: Arc<str>, level: f64) {
+        let _ = self.notes.send(TakeNote::Played(frame, name, level));
     }
 
     /// The latest error in writing the file since this was last called. The take goes on regardless.

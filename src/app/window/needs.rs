@@ -40,7 +40,7 @@ fn art_in(value: &toml::Value, is_art: bool) -> Vec<&str> {
         toml::Value::Array(items) => items.iter().flat_map(|item| art_in(item, is_art)).collect(),
         toml::Value::Table(table) => table
             .iter()
-            .flat_map(|(key, item)| art_in(item, matches!(key.as_str(), "art" | "sound" | "file")))
+            .flat_map(|(key, item)| art_in(item, matches!(key.as_str(), "art" | "sound" | "notes" | "file")))
             .collect(),
         _ => Vec::new(),
     }

@@ -16,7 +16,7 @@ pub enum PaintExtent {
     /// Only the fills, which are enough to hide what is behind the cel on the scope.
     Fills,
     Whole,
-    /// The whole paint, to be made into art and not shown. Its ink is left as [`CentreLine`]s.
+    /// The whole paint, to be made into art or given effects. Its ink is left as [`CentreLine`]s.
     Editable,
 }
 
@@ -105,6 +105,16 @@ impl VectorPaint {
         self.centre_lines.is_some()
     }
 
+    /// What makes a polygon a line of ink, if it is one.
+    pub fn centre_line(&self, polygon: u32) -> Option<CentreLine> {
+        self.centre_lines.as_ref()?.get(&polygon).copied()
+    }
+
+    /// The area of every polygon.
+    pub fn whole_area(&self) -> Area {
+        Area { polygons: 0..self.ends.len() as u32, even_odd: false }
+    }
+
     /// If the paint is editable, records the curves that the polygons of `area` were flattened from.
     pub fn keep_curves(&mut self, area: &Area, curves: impl Iterator<Item = BezPath>) {
         if self.is_editable() {
@@ -191,7 +201,7 @@ impl VectorPaint {
     /// `reshape` is also told whether the polygon is a centre line, whose last point is not joined to its first.
     pub fn reshaped(&self, mut reshape: impl FnMut(&[Vec2], bool, &mut Vec<Vec2>)) -> Self {
         let mut points = Vec::with_capacity(self.points.len());
-        let all = Area { polygons: 0..self.ends.len() as u32, even_odd: false };
+        let all = self.whole_area();
         let end = |(polygon, index)| {
             reshape(polygon, self.centre_lines.as_ref().is_some_and(|lines| lines.contains_key(&index)), &mut points);
             points.len() as u32

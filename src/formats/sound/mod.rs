@@ -8,6 +8,7 @@ use tempfile::NamedTempFile;
 
 mod decoder;
 mod edit_list;
+mod envelope;
 mod joins;
 mod part;
 mod pcm;
@@ -17,6 +18,7 @@ mod sample_window;
 mod wiring;
 
 pub use decoder::Decoder;
+pub use envelope::{ENVELOPE_RATE, envelope};
 pub use recording::Recording;
 pub use sample_window::SampleWindow;
 pub use wiring::Wiring;

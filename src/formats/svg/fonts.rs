@@ -43,6 +43,13 @@ fn database() -> Database {
     fonts
 }
 
+/// The names of the families that text can be set in.
+pub fn font_families() -> &'static BTreeSet<String> {
+    static NAMES: LazyLock<BTreeSet<String>> =
+        LazyLock::new(|| database().faces().flat_map(|face| &face.families).map(|(name, _)| name.clone()).collect());
+    &NAMES
+}
+
 /// The font resolver for one file. It records the letters that no font has.
 #[derive(Default)]
 pub struct Fonts {

@@ -44,7 +44,7 @@ use kurbo::Affine;
 use super::part::{ArtPart, no_layer_named, no_part_at};
 use crate::cel::drawing::{Drawing, PageMeasure, Stroke};
 use crate::cel::error::{Error, Report, Result};
-pub use fonts::Fonts;
+pub use fonts::{Fonts, font_families};
 use images::EmbeddedImages;
 pub use layers::SvgLayer;
 pub use page::PX_AN_INCH;

@@ -68,6 +68,15 @@ impl SceneBuilder<'_> {
             rate: signal_settings.rate.map(f64::to_bits),
             signal: format!("{signal_settings:?}"),
             first: None,
+            text: format!(
+                "{:?}",
+                (
+                    table.font.as_ref().map(Spanned::get_ref),
+                    table.letter_height.as_ref().map(Spanned::get_ref),
+                    table.text_at,
+                    table.align
+                )
+            ),
         };
         let first = table.key.iter().find(|key| key.art.is_some());
         let name_of = |key: &ArtKey| {
@@ -87,20 +96,23 @@ impl SceneBuilder<'_> {
                 return Err(self.refuse(&key.frame, "this key needs \"art\""));
             }
             let options = ArtOptions { first, ..options.clone() };
-            let own = key.art.as_ref().map(|name| self.art_of(name, &key.layer, &options, signal_settings, first_key));
+            let own =
+                key.art.as_ref().map(|name| self.art_of(table, name, &key.layer, &options, signal_settings, first_key));
             art.push(own.transpose()?);
         }
         self.in_order(table.key.iter().filter(|key| key.art.is_some()).map(|key| &key.frame), false)?;
         let breakdowns = self.breakdowns(&table.key, &whens, &mut art)?;
         let (timing, keys) = self.track("art", &whens, art)?;
         let timing = timing.restarting_steps(breakdowns.iter().map(|own| own.frame));
-        let spares = table.spare.iter().map(|own| self.art_of(&own.art, &own.layer, &options, signal_settings, None));
+        let spares =
+            table.spare.iter().map(|own| self.art_of(table, &own.art, &own.layer, &options, signal_settings, None));
         Ok(Plane { breakdowns, spares: spares.collect::<Result<_>>()?, ..Plane::new(name, depth, timing, keys) })
     }
 
     /// The index into the scene's art of a file, or of one of its layers.
     fn art_of(
         &mut self,
+        table: &PlaneTable,
         name: &Spanned<String>,
         layer: &Field<LayerName>,
         options: &ArtOptions,
@@ -112,10 +124,15 @@ impl SceneBuilder<'_> {
         if let Some(&id) = self.art_ids.get(&identity) {
             return Ok(id);
         }
-        let source = self.library.locate(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
         let line = self.lines.at(layer.as_ref().map_or(name.span(), Spanned::span).start);
         self.art_ids.insert(identity, self.art.len());
-        let opened = self.library.open_art(source, &part, options.rate.map(f64::from_bits), self.fps, self.size);
+        let opened = match self.written_art(name, table)? {
+            Some(art) => Ok(art),
+            None => {
+                let source = self.library.locate(name.get_ref()).map_err(|cause| self.refuse(name, cause))?;
+                self.library.open_art(source, &part, options.rate.map(f64::from_bits), self.fps, self.size)
+            }
+        };
         let mut art = opened.map_err(|error| match (error, layer) {
             (Error::Input(report), Some(layer)) => {
                 self.refuse(layer, format_args!("in {}, {}", report.file.display(), report.cause))

@@ -10,8 +10,10 @@ mod drawings;
 mod figure;
 mod guidance;
 mod keys;
+mod lettering;
 mod moves;
 mod palette;
+mod performance;
 mod plane;
 mod poses;
 mod projector;
@@ -27,7 +29,7 @@ use super::library::Library;
 use super::schema::{Field, SceneFile};
 use super::setting::Spanned;
 use super::values::Number;
-use super::{Art, ArtSource, Palette, Scene, Sound, footage_frames};
+use super::{Art, ArtSource, Driver, Palette, Scene, Sound, footage_frames};
 use crate::cel::error::{Error, Result};
 use crate::cel::limits;
 use crate::cel::painting::Indexing;
@@ -35,6 +37,9 @@ use crate::formats::ArtPart;
 use crate::formats::text::Lines;
 
 const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
+
+/// The default length of a film that has no later key, but has a pitch or something that runs by itself.
+const RUNNING_SECONDS: f64 = 10.0;
 
 /// The default gravity, in units a second squared, downward.
 const USUAL_GRAVITY: f64 = 9.81;
@@ -50,6 +55,7 @@ pub fn build_scene(path: &Path, text: &str, library: &dyn Library) -> Result<Sce
         gravity: USUAL_GRAVITY,
         size: Scene::DEFAULT_SIZE,
         palette: Palette::default(),
+        sound: None,
         art: Vec::new(),
         art_ids: HashMap::new(),
         last_key: 0.0,
@@ -69,6 +75,8 @@ struct ArtOptions {
     rate: Option<u64>,
     /// The signal settings, as debug text so that they can be hashed.
     signal: String,
+    /// The settings for text, in the same form.
+    text: String,
     /// The name of the plane's first art, for a key that has other art.
     first: Option<String>,
 }
@@ -81,6 +89,7 @@ struct SceneBuilder<'a> {
     gravity: f64,
     size: [u32; 2],
     palette: Palette,
+    sound: Option<Sound>,
     art: Vec<Art>,
     art_ids: HashMap<(String, ArtPart, ArtOptions), usize>,
     last_key: f64,
@@ -143,19 +152,25 @@ impl SceneBuilder<'_> {
             self.size = sides.map(|side| side as u32);
         }
         self.palette = self.palette(&file.palette)?;
+        self.sound = self.sound(file)?;
+        let performance = self.performance(file)?;
         let observer = self.observer(&file.observer)?;
         let mut planes =
             file.plane.iter().enumerate().map(|(index, table)| self.plane(index, table)).collect::<Result<Vec<_>>>()?;
         self.link_parents(file, &mut planes)?;
         self.link_bones(file, &mut planes)?;
-        let mut scene = Scene { observer, ..Scene::new(planes, std::mem::take(&mut self.art)) };
+        let mut scene = Scene { observer, performance, ..Scene::new(planes, std::mem::take(&mut self.art)) };
         scene.size = self.size;
         scene.fps = self.fps;
         let through_last = (self.last_key + 1.0).max(footage_frames(&scene.planes, &scene.art, self.fps).into());
+        let is_running = scene.is_pitched()
+            || scene.drives().any(|drive| !matches!(drive.driver, Driver::Control(_)))
+            || scene.planes.iter().flat_map(|plane| &plane.effects).any(|effect| effect.speed != 0.0);
+        let through_last = if is_running && through_last <= 1.0 { RUNNING_SECONDS * self.fps } else { through_last };
         scene.frames =
             self.optional("frames", &file.frames, 1.0..=limits::FRAMES.into())?.unwrap_or(through_last).ceil() as u32;
         scene.look = file.look.map(|look| look.0).unwrap_or_default();
-        scene.sound = self.sound(file)?;
+        scene.sound = self.sound.take();
         for (name, table) in &file.phosphors {
             scene.phosphors.push(self.phosphor(name, table)?);
         }

@@ -7,7 +7,7 @@ use crate::cel::motion::{Lag, Squash};
 use crate::scene::schema::{Field, PlaneTable, SceneFile};
 use crate::scene::setting::Spanned;
 use crate::scene::values::Number;
-use crate::scene::{Fit, Plane, StudioFlags};
+use crate::scene::{Driven, Fit, Plane, StudioFlags};
 
 impl SceneBuilder<'_> {
     pub(super) fn plane(&mut self, index: usize, at: &Spanned<PlaneTable>) -> Result<Plane> {
@@ -48,6 +48,7 @@ impl SceneBuilder<'_> {
         plane.seeding = self.seeding(table, &plane)?;
         plane.style = self.style(table)?.into();
         self.moves(&table.r#move, &mut plane)?;
+        (plane.effects, plane.drives) = (self.effects(&table.effect)?, self.drives(&table.drive, Driven::OF_PLANES)?);
         plane.figure = self.figure(table, &plane)?.map(Into::into);
         plane.lag = self.lag(table)?;
         plane.squash = self.squash(table, &plane)?;

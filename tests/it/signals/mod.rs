@@ -1,8 +1,12 @@
 //! The signals of real scopes and lasers, in and out.
 
+mod controls;
+mod dacs;
 mod laser;
 mod live;
 mod out;
+mod pitch;
+mod profile;
 mod safety;
 mod sound;
 

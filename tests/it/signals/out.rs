@@ -212,7 +212,7 @@ fn an_underrun_or_a_stop_blanks_the_beam_and_it_goes_on_scanning() {
     let mut next = |told: Option<SendCommand>| {
         let mut out = [[9.0; 3]; 4];
         told.into_iter().for_each(|told| drive.send(told).unwrap());
-        sender.fill(&mut out);
+        sender.fill(&mut out, 48_000.0);
         out.map(|[x, _, brightness]| (x as u8, brightness as u8))
     };
     let picture = |x: f32| Vec::from([0.0, 1.0, 2.0].map(|step| Vec3::new(x + step, 0.0, 1.0)));

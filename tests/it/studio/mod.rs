@@ -7,6 +7,7 @@ mod figures;
 mod files;
 mod importing;
 mod panels;
+mod playing;
 mod recovery;
 mod sheet;
 mod window;

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use winit::event_loop::ActiveEventLoop;
 
 use super::PreviewApp;
+use crate::app::preview::mirrors;
 use crate::app::preview::overlay::Status;
-use crate::app::window::MAX_FAILURES;
+use crate::app::window::{MAX_FAILURES, WindowContent};
 use crate::cel::error::Result;
 use crate::cel::phosphor::Tube;
 use crate::cel::view::Viewport;
@@ -36,12 +37,23 @@ impl PreviewApp {
                 frame,
                 &beam_overlay.overrides,
                 self.show.player.clock(),
-                is_changed || self.tally.frames() == 0,
+                self.is_fresh || beam_overlay.is_steered_from(&self.beam_overlay) || self.tally.frames() == 0,
             );
         }
         if is_changed || is_fading || !screen.fits(viewport, tube) {
             let exposure = self.glow.exposure(rate, !is_changed && !self.show.player.clock().playing);
-            let view = || (beam_overlay.view(frame, &viewport), beam_overlay.inset(frame, &viewport));
+            let seconds = self.show.player.clock().rate.clamp(20.0, 60.0).recip();
+            let content = || match &mut self.mirrors {
+                Some(scanner) => WindowContent::Lines(vec![mirrors::view(
+                    scanner,
+                    frame,
+                    &beam_overlay.overrides,
+                    &viewport,
+                    seconds,
+                )]),
+                None => beam_overlay.view(frame, &viewport),
+            };
+            let view = || ({ content }(), beam_overlay.inset(frame, &viewport));
             let (horizon_seconds, time) = screen.expose(viewport, tube, view, self.pace.resolution(), exposure)?;
             own_time = is_changed.then_some(time);
             if is_changed && self.tally.frames() > 0 {
@@ -90,6 +102,7 @@ impl PreviewApp {
             overrides: &self.beam_overlay.overrides,
             replaying: self.takes.replaying.as_ref().map(|(saved, _)| saved),
             latency_ms: self.latency_ms,
+            is_armed: self.show.transmitter.as_ref().and_then(|own| Some(own.switch.as_ref()?.is_armed())),
             inset: screen.inset(),
         };
         let mut commands = Vec::new();

@@ -11,6 +11,7 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::keyboard::NamedKey;
 use winit::window::{Window, WindowId};
 
 use super::flight_controls::{BeamOverlay, FlightControls};
@@ -19,10 +20,13 @@ use super::overlay::Overlay;
 use super::show::Show;
 use super::takes::Takes;
 use super::{EventSender, Options, PreviewEvent, Rate, timeline};
+use crate::animate::signal::{Modulation, Scanner};
 use crate::app::controls::Config;
 use crate::app::controls::InputEvent;
+use crate::app::desk::Desk;
+use crate::app::laser::LaserSwitch;
 use crate::app::preview::keys::ControlInput;
-use crate::app::stats::{Stats, Tally};
+use crate::app::stats::{Percentiles, Stats, Tally};
 use crate::app::studio::{ImportOptions, PlayChooser};
 use crate::app::take::Saved;
 use crate::app::window::{Glow, Pace, Screen, open_window};
@@ -52,6 +56,11 @@ pub struct PreviewApp {
     phosphor: Option<String>,
     look: Option<Look>,
     flip_graticule: bool,
+    /// The scanner whose points are shown as a laser's mirrors would draw them, if that view is chosen.
+    mirrors: Option<Scanner>,
+    /// Whether the laser was armed when the overlay was last drawn.
+    was_armed: bool,
+    control_ms: Option<Percentiles>,
     frame: Option<Frame>,
     /// Whether `frame` is yet to be shown.
     is_fresh: bool,
@@ -77,17 +86,20 @@ pub struct PreviewApp {
 }
 
 impl PreviewApp {
-    pub fn new(show: Show, options: Options, config: Config, tell: EventSender) -> Self {
+    pub fn new(show: Show, options: Options, config: Config, desk: Desk, tell: EventSender) -> Self {
         let epoch = Instant::now();
         Self {
             takes: Takes::new(options.record.clone(), options.steady_seconds.unwrap_or(config.steady_seconds)),
-            flight_controls: FlightControls::new(config, epoch, tell),
+            flight_controls: FlightControls::new(config, desk, epoch, tell),
             keys: Keys::default(),
             pace: Pace::new(!options.is_unfiltered),
             beam_overlay: BeamOverlay::default(),
             drawn: epoch,
             refresh_hz: USUAL_REFRESH_HZ,
             latency_ms: None,
+            mirrors: options.shows_mirrors.then(|| options.rig.for_laser(Modulation::Level)),
+            was_armed: false,
+            control_ms: None,
             show,
             options,
             window: None,
@@ -115,7 +127,8 @@ impl PreviewApp {
 
     /// Blanks the beam and keeps any take. It is safe to call this twice.
     fn shut_down(&mut self) {
-        self.show.transmitter = None;
+        self.control_ms = self.show.transmitter.take().map_or(self.control_ms, |mut own| own.stop());
+        self.flight_controls.catch_up(&self.show.player.tempo());
         self.flight_controls.beam_overlay(&self.show.player.tempo());
         self.takes.finish(&mut self.flight_controls);
     }
@@ -123,7 +136,13 @@ impl PreviewApp {
     pub fn finish(mut self) -> Result<(Stats, Vec<Saved>)> {
         self.shut_down();
         self.tally.dropped += self.show.player.dropped;
-        self.outcome.and(self.takes.into_kept()).map(|takes| (self.tally.stats(self.adapter), takes))
+        let (control_ms, dropped_messages) = (self.control_ms, self.flight_controls.desk.dropped());
+        let stats = Stats { control_ms, dropped_messages, ..self.tally.stats(self.adapter) };
+        self.outcome.and(self.takes.into_kept()).map(|takes| (stats, takes))
+    }
+
+    fn laser(&self) -> Option<&LaserSwitch> {
+        self.show.transmitter.as_ref()?.switch.as_ref()
     }
 
     fn stop_on(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
@@ -262,7 +281,14 @@ impl PreviewApp {
         if let Err(fault) = self.start_take_if_due() {
             self.show.note_fault(fault);
         }
-        if fault != self.show.fault.as_ref().map(Error::to_string) {
+        if self.is_fresh {
+            self.flight_controls.desk.measure_input(&self.show.scene);
+        }
+        let is_armed = self.laser().is_some_and(LaserSwitch::is_armed);
+        if fault != self.show.fault.as_ref().map(Error::to_string)
+            || std::mem::replace(&mut self.was_armed, is_armed) != is_armed
+            || self.flight_controls.desk.played() != self.beam_overlay.overrides.played
+        {
             self.repaint();
         }
         if self.flight_controls.is_moving() {
@@ -306,6 +332,14 @@ impl ApplicationHandler<PreviewEvent> for PreviewApp {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        // Escape disarms a laser at once, whatever it is bound to and whichever dialog is open. It then does nothing else.
+        if let (WindowEvent::KeyboardInput { event: key, .. }, Some(laser)) = (&event, self.laser())
+            && key.logical_key == NamedKey::Escape
+            && key.state.is_pressed()
+            && (laser.set_armed(false) || key.repeat)
+        {
+            return;
+        }
         if let (Some(window), Some(screen)) = (&self.window, &mut self.screen) {
             let is_changed = screen.egui.on_window_event(window, &event).repaint;
             if is_changed && self.chooser.is_some() && event != WindowEvent::RedrawRequested {
@@ -364,7 +398,9 @@ impl ApplicationHandler<PreviewEvent> for PreviewApp {
             .and(self.show.player.next_due())
             .map(|seconds| self.epoch + Duration::from_secs_f64(seconds));
         let note_at = self.flight_controls.recorder.as_ref().map(|_| Instant::now() + NOTE_EVERY);
-        let wake_at = [draw_at, frame_at, note_at, self.exit_at].into_iter().flatten().min();
+        let armed = self.laser().filter(|laser| laser.is_armed()).inspect(|laser| laser.keep_alive());
+        let alive_at = armed.map(|_| Instant::now() + LaserSwitch::STALL / 4);
+        let wake_at = [draw_at, frame_at, note_at, alive_at, self.exit_at].into_iter().flatten().min();
         event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

@@ -4,6 +4,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Fullscreen;
 
 use super::PreviewApp;
+use crate::animate::signal::Modulation;
 use crate::app::controls::PlayerCommand;
 use crate::app::preview::Rate;
 use crate::app::studio::PlayChooser;
@@ -67,6 +68,19 @@ impl PreviewApp {
                 let (known, current) = (&self.show.scene.phosphors, self.tube().phosphor);
                 let next = known.iter().position(|phosphor| *phosphor == current).map_or(0, |index| index + 1);
                 self.phosphor = Some(known[next % known.len()].name.clone());
+            }
+            PlayerCommand::Arm => match self.laser() {
+                Some(laser) => _ = laser.set_armed(true),
+                None => self.overlay.remark("There is no laser to arm"),
+            },
+            PlayerCommand::Mirrors => {
+                self.mirrors = self.mirrors.is_none().then(|| self.options.rig.for_laser(Modulation::Level));
+                self.is_fresh = self.frame.is_some();
+                self.overlay.remark(if self.mirrors.is_some() {
+                    "As a laser's mirrors would draw it"
+                } else {
+                    "As it is drawn"
+                });
             }
             PlayerCommand::Graticule => self.flip_graticule ^= true,
             PlayerCommand::FullScreen => {

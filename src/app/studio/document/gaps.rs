@@ -126,6 +126,16 @@ impl Document {
         }
         if missing(&TablePath::FILM, "sound").is_some() {
             remove(&mut tables, &TablePath::FILM, &["sound", "sound_start"]);
+            // The studio has no live input, so a drive that follows that stays at rest.
+            let drives = names::drives(&self.tables).into_iter();
+            for drive in drives
+                .filter(|own| name_at(&self.tables, own, "from").is_some_and(|from| from.eq_ignore_ascii_case("sound")))
+            {
+                drive.make(&mut tables).into_iter().for_each(|drive| set(drive, "from", Some("input".into())));
+            }
+        }
+        if missing(&TablePath::FILM, "notes").is_some() {
+            remove(&mut tables, &TablePath::FILM, &["notes"]);
         }
         let [width, height] = Scene::DEFAULT_SIZE.map(f64::from);
         let stand_in = crossed_box(Rect::new(0.0, 0.0, width, height));

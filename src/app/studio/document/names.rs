@@ -4,6 +4,7 @@ use toml_edit::DocumentMut;
 
 use super::tables::list;
 use super::{Row, TablePath};
+use crate::scene::ArtSource;
 
 fn count(tables: &DocumentMut, place: &TablePath, name: &str) -> std::ops::Range<usize> {
     0..place.find(tables).map_or(0, |table| list(table, name).len())
@@ -38,7 +39,17 @@ pub fn of_files(tables: &DocumentMut) -> Vec<(TablePath, &'static str, Option<us
         planes(tables).flat_map(|plane| drawings(tables, plane).into_iter().map(move |key| (key, "art", Some(plane))));
     let palettes = keys(tables, Row::Palette).into_iter().map(|key| (key, "file", None));
     let clips = planes(tables).flat_map(|plane| clips(tables, plane)).map(|clip| (clip, "file", None));
-    art.chain(clips).chain(palettes).chain([(TablePath::FILM, "sound", None)]).collect()
+    let is_written =
+        |key: &TablePath| key.find(tables).and_then(|key| key.get("art")?.as_str()).is_some_and(ArtSource::is_written);
+    let of_film = ["sound", "notes"].map(|name| (TablePath::FILM, name, None));
+    art.filter(|(key, ..)| !is_written(key)).chain(clips).chain(palettes).chain(of_film).collect()
+}
+
+/// Every drive of the scene, of its planes and of their effects.
+pub fn drives(tables: &DocumentMut) -> Vec<TablePath> {
+    let planes = planes(tables).map(TablePath::plane);
+    let effects = planes.clone().flat_map(|plane| items(tables, &plane, "effect"));
+    planes.chain(effects).chain([TablePath::FILM]).flat_map(|owner| items(tables, &owner, "drive")).collect()
 }
 
 pub fn of_colours(tables: &DocumentMut) -> Vec<(TablePath, String)> {

@@ -88,7 +88,7 @@ impl ExportDialog {
 
     /// Draws the settings of the device that a signal is for.
     fn signal_rows(&mut self, ui: &mut Ui, is_ilda: bool) {
-        let SignalDevice { rate, pps, has_blanking, is_indexed } = &mut self.rig;
+        let SignalDevice { rate, pps, has_blanking, is_indexed, .. } = &mut self.rig;
         if !is_ilda {
             row(ui, "Sample rate".into(), |ui, _| {
                 for own in [48_000, SignalDevice::USUAL_RATE, 192_000] {
@@ -228,7 +228,7 @@ impl ExportDialog {
                     has_alpha,
                     is_editable,
                     planes: self.plane.iter().cloned().collect(),
-                    rig: if is_signal { self.rig } else { SignalDevice::default() },
+                    rig: if is_signal { self.rig.clone() } else { SignalDevice::default() },
                     ..Job::default()
                 },
                 self.look,

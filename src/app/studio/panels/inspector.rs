@@ -4,7 +4,7 @@ use egui::{Button, DragValue, RichText, Ui};
 use toml_edit::Value;
 
 use super::form::{self, form, rows};
-use super::{drawings, ease, figure, key_lists, theme};
+use super::{drawings, ease, effects, figure, key_lists, theme};
 use crate::app::studio::document::tables::{as_number, as_numbers, field, frame_of, number, numbers};
 use crate::app::studio::previews::hash;
 use crate::app::studio::{Edit, Row, Studio, StudioCommand, TablePath, flight};
@@ -13,7 +13,7 @@ use crate::scene::schema::{
     ArtKey, ColourTable, FountainTable, MoveKey, ObserverKey, PaletteKey, PhosphorTable, PlaneTable, PlayKey, PoseKey,
     SceneFile, ScopeTable,
 };
-use crate::scene::{Fit, Setting, Stance, Subject};
+use crate::scene::{ArtSource, Driven, Fit, Setting, Stance, Subject};
 
 /// A tab of the inspector.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,6 +34,10 @@ fn film(ui: &mut Ui, studio: &mut Studio) {
     let frames = number(studio.scene().frames.into());
     form(ui, studio, &TablePath::FILM, SceneFile::FILM, &[("frames", frames)]);
     section(ui, "The scope", false, |ui| form(ui, studio, &TablePath::FILM.table("scope"), ScopeTable::SCOPE, &[]));
+    section(ui, "Pitch and drives", false, |ui| {
+        form(ui, studio, &TablePath::FILM, SceneFile::MUSIC, &[]);
+        effects::drives(ui, studio, &TablePath::FILM, Driven::OF_SCENES, "Drive the pitch or the observer…");
+    });
     section(ui, "Haze and blur", false, |ui| {
         form(ui, studio, &TablePath::FILM.table("colour"), ColourTable::COLOUR, &[])
     });
@@ -85,6 +89,8 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
     let now = [
         ("width", number(width)),
         ("pivot", numbers(&[page.center().x, page.center().y])),
+        ("letter_height", number(page.height() / 8.0)),
+        ("text_at", numbers(&[page.center().x, page.center().y])),
         ("out", number((scene.frames - 1).into())),
         ("gap", number(crate::animate::opaquing::USUAL_GAP * page.size().max_side())),
     ];
@@ -101,6 +107,7 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
     let signals = [PlaneTable::SIGNALS, &[PlaneTable::LASER_RATE]].concat();
     let sections = [
         ("Lines and colour", PlaneTable::DRAWINGS, true),
+        ("Text", PlaneTable::TEXT, art().any(|art| matches!(art.source, ArtSource::Text(_)))),
         ("Painting", PlaneTable::PAINTINGS, art().any(|art| art.pictures().is_some())),
         ("3-D scene", PlaneTable::MODELS, art().any(|art| art.is_solid())),
         ("Signal", &signals, art().any(|art| art.signal().is_some())),
@@ -111,6 +118,7 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
     for (title, settings, _) in sections.into_iter().filter(|(.., is_shown)| *is_shown) {
         section(ui, title, false, |ui| form(ui, studio, &place, settings, &now));
     }
+    effects::show(ui, studio, index);
     figure::show(ui, studio, index);
     if studio.document().table(&place.clone().table("fountain")).is_some() {
         section(ui, "Fountain", true, |ui| {

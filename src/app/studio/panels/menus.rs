@@ -94,6 +94,7 @@ pub const MENUS: [(&str, &[MenuEntry]); 8] = [
         (StudioCommand::Tool(Tool::Line), "Line", &["V"]),
         (StudioCommand::Tool(Tool::Ellipse), "Ellipse", &["O"]),
         (StudioCommand::Tool(Tool::Eraser), "Eraser", &["E"]),
+        (StudioCommand::Tool(Tool::Text), "Text", &["Shift+T"]),
         (StudioCommand::Tool(Tool::Guide), "-Guide", &["M"]),
         (StudioCommand::Tool(Tool::Arc), "Arc", &["U"]),
         (StudioCommand::Tool(Tool::Seed), "Seed", &["F"]),

@@ -23,6 +23,7 @@ const TOOLS: [&[(Tool, Icon, &str)]; 6] = [
         (Tool::Line, "M4 20L20 4", "Drag a straight line. Shift keeps it to steps of 15°"),
         (Tool::Ellipse, "M2.5 12A9.5 7 0 1 0 21.5 12A9.5 7 0 1 0 2.5 12", "Drag an ellipse. Shift keeps it round"),
         (Tool::Eraser, "M9 20L3 14L13 4L21 12L13 20ZM8 9L16 17M13 20H21", "Rub out the chosen plane's lines or paint"),
+        (Tool::Text, "M5 7V4H19V7M12 4V20M9 20H15", "Click to place text, and type its words above; a bar starts a new line. Shift-click adds another text"),
     ],
     &[
         (Tool::Guide, "M3 5V19M21 5V19M6 15C9 8 14 8 18 12M18 8V12H14", "Solid lines become dashed ones of the same colour. Drag between two to match them, with Shift to put that line in front; click a pin to undo that"),
@@ -37,7 +38,7 @@ const TOOLS: [&[(Tool, Icon, &str)]; 6] = [
     ],
     &[(Tool::Move, "M12 2V22M2 12H22M9 5L12 2L15 5M9 19L12 22L15 19M5 9L2 12L5 15M19 9L22 12L19 15", "Arrows move, rings turn and the square scales. Place moves it for the whole film, and Animate sets a key here. From outside, drag a plane to change its depth")],
     &[
-        (Tool::Bone, "M4 20L7 11L20 4L13 17ZM7 11L13 17", "Drag out a bone; start on another's end to go on from it. Shift-drag moves a joint, and Right-click deletes a bone"),
+        (Tool::Bone, "M4 20L7 11L20 4L13 17ZM7 11L13 17", "Drag out a bone; start on another's end to go on from it. Shift-drag moves a joint, and a right click deletes a bone"),
         (Tool::Pose, "M9.5 4.5A2.5 2.5 0 1 0 14.5 4.5A2.5 2.5 0 1 0 9.5 4.5M12 7V14L7 21M12 14L16 17L15 22M5 12L12 9L17 10L20 6", "Drag a ring to reach, a bone to turn it, or the square to move it all. Shift-drag an end to nudge the clip to a mark"),
     ],
 ];
@@ -90,6 +91,7 @@ pub fn options(ui: &mut Ui, studio: &mut Studio) {
                 .into_iter()
                 .for_each(|(command, label)| word(ui, studio, command, label, false));
             }
+            Tool::Text => crate::app::studio::tools::text::field(ui, studio),
             Tool::Move => {
                 for (sets_keys, name, tip) in [
                     (false, "Place", "A drag moves it for the whole film  (Shift+K)"),

@@ -24,6 +24,7 @@ use crate::cel::view::Viewport;
 use crate::disk::{RealDisk, SceneAssets, Setup};
 use crate::formats::sound::Decoder;
 use crate::host::{Playback, Request, WaitPolicy};
+use crate::scene::ArtSource;
 use crate::scene::Scene;
 use jobs::BackgroundJobs;
 pub use thumbnail::thumbnail;
@@ -154,8 +155,9 @@ impl Studio {
         let (own, art) = (&self.scene().planes[plane], &self.scene().art[index]);
         let mut in_memory = self.document().own.iter();
         let name = art.source.serial().and_then(|serial| in_memory.find(|(_, own)| own.serial() == serial));
+        let words = if let ArtSource::Text(lettering) = &art.source { Some(&lettering.words) } else { None };
         (
-            hash((plane, name.map(|(name, _)| name), art.files().next(), &art.part, side)),
+            hash((plane, name.map(|(name, _)| name).or(words), art.files().next(), &art.part, side)),
             hash((art.identity(), own.anchor.map(f64::to_bits), own.projector.is_wireframe)),
         )
     }

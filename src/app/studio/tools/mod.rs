@@ -12,6 +12,7 @@ mod paint;
 mod pose;
 mod seed;
 mod select;
+pub mod text;
 
 use std::time::{Duration, Instant};
 
@@ -198,7 +199,7 @@ impl Studio {
         let is_picking = touch.modifiers.command
             && (self.tool_settings.tool.inks() || self.tool_settings.tool.implement().is_some());
         let is_on_painting = self.target().is_some_and(|target| !self.is_drawing(target));
-        let is_for_lines = !matches!(self.tool_settings.tool, Tool::Move | Tool::Pose)
+        let is_for_lines = !matches!(self.tool_settings.tool, Tool::Move | Tool::Pose | Tool::Text)
             && self.tool_settings.tool.implement().is_none();
         if self.is_bent() && is_for_lines && !is_outside {
             self.view = StudioView::Flat;
@@ -220,6 +221,7 @@ impl Studio {
             Tool::Select => select::press(self, eye, touch),
             Tool::Reshape => select::reshape(self, eye, touch),
             Tool::Guide => guide::press(self, eye, touch),
+            Tool::Text => text::press(self, eye, touch),
             Tool::Arc => arc::press(self, eye, touch),
             Tool::Seed => seed::press(self, eye, touch),
             _ => paint::press(self, eye, touch),
