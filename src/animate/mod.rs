@@ -2,8 +2,9 @@
 //!
 //! `inbetween` makes the drawings between keys, `opaquing` colours their regions, `figure` poses bones, `solid` views
 //! 3D models, `trace` finds lines in bitmaps, and `signal` converts lines to and from the signals of scopes and lasers.
-//! `effects` changes a cel's lines, and `loudness` measures sound.
+//! `bodies` simulates drawings, `effects` changes a cel's lines, and `loudness` measures sound.
 
+pub mod bodies;
 pub mod effects;
 pub mod figure;
 mod groups;
@@ -13,4 +14,5 @@ pub mod opaquing;
 mod polygon;
 pub mod signal;
 pub mod solid;
+mod spatial;
 pub mod trace;

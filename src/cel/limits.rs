@@ -64,6 +64,8 @@ pub const TEXTURE_SIDE_PX: u32 = 2048;
 pub const TEXTURE_PIXELS: usize = 1 << 27;
 /// Drops alive in a fountain.
 pub const FOUNTAIN_DROPS: usize = 1_000_000;
+/// Drops in the liquids at one depth.
+pub const LIQUID_DROPS: usize = 200_000;
 /// Samples of sound a second.
 pub const SAMPLE_RATES: std::ops::RangeInclusive<u32> = 100..=6_144_000;
 /// Samples that are kept for drawing one frame of a signal. The frame shows at most half of them.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::extents::Extents;
+use crate::animate::bodies::World;
 use crate::animate::figure::Weights;
 use crate::animate::inbetween::{CorrectedTween, Flow, MatchPlan, Tween};
 use crate::animate::opaquing::Opaquing;
@@ -25,6 +26,7 @@ pub enum Asset {
     Model(Arc<PreparedModel>),
     Extents(Arc<PreparedModel>, Arc<Extents>),
     Weights(Arc<Weights>),
+    Checkpoint(Arc<World>),
     Failed(Error),
 }
 
@@ -41,6 +43,7 @@ impl Asset {
             Self::Painting(painting) => painting.bytes(),
             Self::Model(prepared) => prepared.bytes(),
             Self::Weights(weights) => weights.bytes(),
+            Self::Checkpoint(world) => world.bytes(),
             Self::Extents(..) | Self::Failed(_) => 0,
         }
     }

@@ -44,6 +44,8 @@ pub enum AssetKey {
     Extents { plane: usize, art: usize },
     /// The skin weights of a plane, which say how strongly each bone pulls on each part of its drawings.
     Weights(usize),
+    /// The bodies at the depth of a plane, after a whole number of seconds. The host makes these, and only keeps them here.
+    Checkpoint { plane: usize, second: u64 },
 }
 
 impl AssetKey {
@@ -104,6 +106,7 @@ impl AssetKey {
             Self::Likeness { art, .. } => ("trace", art),
             Self::Extents { plane, .. } => ("frame", plane),
             Self::Weights(plane) => ("weigh", plane),
+            Self::Checkpoint { plane, .. } => ("simulate", plane),
             Self::Opaquing { plane, .. } => ("opaque", plane),
             Self::Plan { plane, .. } => ("match", plane),
             Self::Cel { plane, .. } | Self::Tween { plane, .. } | Self::Flow { plane, .. } => ("prepare", plane),
@@ -167,7 +170,11 @@ impl AssetKey {
             Some(Self::Opaquing { plane, seed_key: paint_request?.seed_key?, is_handed_on, is_painted })
         };
         match self {
-            Self::Drawing(_) | Self::Painting { .. } | Self::Likeness { .. } | Self::Model(_) => Vec::new(),
+            Self::Drawing(_)
+            | Self::Painting { .. }
+            | Self::Likeness { .. }
+            | Self::Model(_)
+            | Self::Checkpoint { .. } => Vec::new(),
             Self::Extents { art, .. } => vec![Self::Model(art)],
             Self::Weights(plane) => vec![Self::Drawing(scene.planes[plane].keys[0])],
             Self::Cel { plane, art, paint_request, .. } => {

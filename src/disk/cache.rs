@@ -84,8 +84,13 @@ impl AssetCache {
         slots.retain(|_, slot| !is_spare(slot) || slot.made.initialized());
         let entry = |(&id, slot): (&u64, &Arc<Slot>)| {
             let (asset, bytes) = slot.made.get().filter(|_| is_spare(slot))?;
-            // Opaquings are small, and remaking one means redoing all the keys before it, so only their bytes count.
-            Some((slot.last_use.load(Ordering::Relaxed), id, *bytes, !matches!(asset, Asset::Opaquing(_))))
+            // Remaking an opaquing or a checkpoint means redoing all those before it, so only their bytes count.
+            Some((
+                slot.last_use.load(Ordering::Relaxed),
+                id,
+                *bytes,
+                !matches!(asset, Asset::Opaquing(_) | Asset::Checkpoint(_)),
+            ))
         };
         let mut spare = Vec::from_iter(slots.iter().filter_map(entry));
         spare.sort_unstable();

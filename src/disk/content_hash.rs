@@ -21,6 +21,17 @@ fn hinted(scene: &Scene, plane: &Plane, key: usize) -> impl Hash {
     (scene.art[plane.keys[key]].identity(), Vec::from_iter(plane.hints_at(key).iter().map(bits)))
 }
 
+/// Hashes all that moves the bodies at the depth of `plane`: their planes, those that carry them, and the weather.
+fn hash_world(scene: &Scene, plane: usize, hasher: &mut DefaultHasher) {
+    format!("{:?}", (scene.size, scene.fps, scene.gravity, scene.wind)).hash(hasher);
+    let lineage = |plane: usize| std::iter::successors(Some(plane), |&plane| scene.planes[plane].parent);
+    for own in scene.bodies_beside(plane).flat_map(|(plane, _)| lineage(plane)).map(|plane| &scene.planes[plane]) {
+        let (observer, driven) = (own.billboard.map(|_| &scene.observer), (&scene.performance, &scene.sound));
+        format!("{own:?} {observer:?} {:?}", (!own.drives.is_empty()).then_some(driven)).hash(hasher);
+        (0..own.drawing_count()).for_each(|drawing| scene.art[own.art_of_drawing(drawing)].identity().hash(hasher));
+    }
+}
+
 impl ContentHashes {
     pub fn of(&mut self, scene: &Scene, asset_key: AssetKey) -> u64 {
         if let Some(&known) = self.0.get(&asset_key) {
@@ -39,6 +50,10 @@ impl ContentHashes {
                 format!("{:?}", (&scene.planes[plane].projector, framing_postures(scene, plane))).hash(own)
             }
             AssetKey::Weights(plane) => format!("{:?}", Plane::bones_on_page(&scene.planes, plane)).hash(own),
+            AssetKey::Checkpoint { plane, second: 0 } => hash_world(scene, plane, own),
+            AssetKey::Checkpoint { plane, second } => {
+                (second, self.of(scene, AssetKey::Checkpoint { plane, second: 0 })).hash(own)
+            }
             AssetKey::Plan { plane, key, is_painted } => {
                 (hinted(scene, &scene.planes[plane], key), is_painted).hash(own)
             }

@@ -20,8 +20,14 @@ pub fn later_frames(stand: &Stand, request: &Request, opening: &[Cue]) -> Vec<f6
     let open = exposure_frames(scene, frame, request.shutter_frames);
     let closing = cues(stand, request, frame + open * (1.0 - 1e-3));
     let travel_px = |(from, to): (&Cue, &Cue)| {
+        let (own, played) = (&scene.planes[to.plane], &request.overrides.played);
         let is_solid_or_signal = scene.art[to.art(scene)].medium.is_redrawn();
         let is_redrawn = is_solid_or_signal
+            || own.body.as_ref().is_some_and(|body| body.is_free(to.frame, scene.fps))
+            || own
+                .effects
+                .iter()
+                .any(|effect| effect.at(scene, from.frame, played) != effect.at(scene, to.frame, played))
             || to.weights(scene).is_some()
             || from.moment != to.moment && !matches!(media::needs(scene, to), None | Some(AssetKey::Cel { .. }));
         let moved = |corner: glam::DVec2| {

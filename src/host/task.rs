@@ -9,7 +9,7 @@ use super::Filter;
 use super::cue::{self, Cue};
 use super::filter::{FilterInput, steps_for};
 use super::frame::{Frame, Request};
-use super::media::{self, Output, PlaneJob, PlaneState, run_sized};
+use super::media::{self, Output, PlaneJob, PlaneState, Simulations, run_sized};
 use super::picture_budget::PictureBudget;
 use super::pictures::ShownPicture;
 use super::prefetch::assets_ahead;
@@ -41,6 +41,7 @@ pub struct Host {
     stand: Option<Arc<Stand>>,
     planes: Vec<PlaneState>,
     picture_budget: PictureBudget,
+    simulations: Simulations,
 }
 
 /// The error step to which each plane is filtered, or `None` if no plane is filtered.
@@ -69,7 +70,16 @@ impl Host {
     pub fn new(feed: AssetFeed, setup: Setup, messages: mpsc::Sender<(u64, HostMessage)>) -> Self {
         let scene = feed.assets.scene.clone();
         let planes = scene.planes.iter().map(|_| PlaneState::default()).collect();
-        Self { scene, feed, messages, setup, stand: None, planes, picture_budget: PictureBudget::default() }
+        Self {
+            scene,
+            feed,
+            messages,
+            setup,
+            stand: None,
+            planes,
+            picture_budget: PictureBudget::default(),
+            simulations: Simulations::default(),
+        }
     }
 
     /// Serves requests until the display closes its channel, calling `wake` as each is finished or dropped.
@@ -147,6 +157,7 @@ impl Host {
         asset_keys.extend(shown.iter().flatten().filter_map(|cue| cue.weights(&scene)));
         asset_keys.extend(wanted_pictures.iter().flatten().flat_map(ShownPicture::asset_keys));
         asset_keys.extend(assets_ahead(&scene, &request, &instants[0], &wanted_pictures[0]));
+        asset_keys.extend(media::walls_ahead(&stand, &instants[0]));
         self.feed.wanted.send_if_modified(|old| std::mem::replace(old, asset_keys) != *old);
 
         if !self.setup.host_delay.is_zero() {
@@ -192,7 +203,7 @@ impl Host {
         for &cue in cues {
             let (state, feed) = (&mut self.planes[cue.plane], &mut self.feed);
             let mut job = PlaneJob { scene: &self.scene, cue, state, feed, frame, log: &self.setup.log };
-            match media::produce(&mut job, wanted_pictures).await? {
+            match media::produce(&mut job, wanted_pictures, &mut self.simulations).await? {
                 Output::Nothing => {}
                 Output::Lines(asset) => fetched.push((cue, asset)),
                 Output::Unfiltered(cel) => cels.push((cue.plane, cel)),

@@ -5,6 +5,7 @@
 //! here.
 
 mod art;
+mod body;
 mod build;
 mod colour_settings;
 mod draft;
@@ -35,6 +36,7 @@ use crate::cel::display_list::Look;
 use crate::cel::error::Error;
 use crate::cel::phosphor::{Phosphor, Tube};
 pub use art::{Arrange, Art, ArtSource, FirstKey, Medium, OwnHiding, Tracing, Unsaved};
+pub use body::Body;
 pub use build::build_scene;
 pub use colour_settings::ColourSettings;
 pub use draft::{Draft, FullKey, Numbers, art_folder, route};
@@ -68,6 +70,10 @@ pub struct Scene {
     pub fps: f64,
     pub frames: u32,
     pub look: Look,
+    /// In units a second squared, downward.
+    pub gravity: f64,
+    /// In units a second, to the right and up.
+    pub wind: glam::DVec2,
     /// The point budget, if the command line sets one.
     pub budget: Option<usize>,
     pub tube: Tube,
@@ -110,6 +116,7 @@ fn footage_frames(planes: &[Plane], art: &[Art], fps: f64) -> u32 {
 impl Scene {
     pub const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
     pub const DEFAULT_FPS: f64 = 24.0;
+    pub const DEFAULT_GRAVITY: f64 = 9.81;
 
     /// A film of `planes` with every default, which runs through their last drawing.
     pub fn new(planes: Vec<Plane>, art: Vec<Art>) -> Self {
@@ -121,6 +128,8 @@ impl Scene {
             fps: Self::DEFAULT_FPS,
             frames: (last_key.ceil() as u32).saturating_add(1).max(footage_frames(&planes, &art, Self::DEFAULT_FPS)),
             look: Look::default(),
+            gravity: Self::DEFAULT_GRAVITY,
+            wind: glam::DVec2::ZERO,
             budget: None,
             tube: Tube::default(),
             colour_settings: ColourSettings::default(),

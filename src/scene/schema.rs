@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use super::setting::{FAR, Setting, Spanned, Widget, table};
 use super::values::{
-    AlignName, Anchor, Angle, BendName, BillboardName, BlendName, Brightness, ClipName, Colour, ColourName,
+    AlignName, Anchor, Angle, BendName, BillboardName, BlendName, BodyName, Brightness, ClipName, Colour, ColourName,
     CyclingName, EaseName, FitName, FlipName, HidesName, IndexName, LayerName, LookName, MediumName, MethodName,
     Number, Pair, PathName, Position, RepeatName, Scale, SideName, TileName, Triple, Turns,
 };
@@ -91,7 +91,8 @@ table! {
         frames: Field<Number> = "Frames", Widget::Whole(1.0, FAR), "1", "The film's length. Unless it is set, it runs through the last key";
         look: Option<LookName> = "Look", Widget::Choice("'scope' 'colour'"), "'scope'", "How it plays and renders, unless told otherwise";
         background: Field<ColourName> = "Background", Widget::Pigment, "'#ffffff'", "Behind all the planes, in colour";
-        gravity: Field<Number> = "Gravity", Widget::Number(-FAR, FAR), "9.81", "For moves whose ease is thrown: units a second squared, downward";
+        gravity: Field<Number> = "Gravity", Widget::Number(-FAR, FAR), "9.81", "For bodies, and moves whose ease is thrown: units a second squared, downward";
+        wind: Option<Pair> = "Wind", Widget::Numbers(0.05), "[0, 0]", "For cloth and smoke: units a second, to the right and up";
         sound: Field<String> = "Sound", Widget::File, "''", "The sound track";
         sound_start: Field<Number> = "Sound starts", Widget::Number(-FAR, FAR), "0", "The frame at which it starts";
     }
@@ -224,6 +225,20 @@ table! {
         stretch: Field<Number> = "Stretch", Widget::Number(0.0, 10.0), "0", "Along its motion";
         squash: Field<Number> = "Squash", Widget::Number(0.0, 10.0), "0", "As its motion changes";
         billboard: Option<BillboardName> = "Billboard", Widget::Choice("false true 'upright'"), "false", "Keeps it facing the observer";
+    }
+    BODY {
+        body: Field<BodyName> = "Body", Widget::Choice("'none' 'fixed' 'rigid' 'soft' 'cloth' 'liquid' 'smoke'"), "'none'", "What its drawing is made of. Bodies at one depth collide";
+    }
+    MATERIAL {
+        release: Field<Number> = "Let go at", Widget::Whole(0.0, FAR), "0", "The frame at which it leaves its keys, at the speed that it had";
+        velocity: Field<Pair> = "Velocity", Widget::Numbers(0.05), "[0, 0]", "Added as it is let go: units a second, to the right and up";
+        weight: Field<Number> = "Weight", Widget::Number(0.01, 100.0), "0.6", "For its size. What is lighter than a liquid floats in it";
+        bounce: Field<Number> = "Bounce", Widget::Number(0.0, 1.0), "0.3", "The share of its speed that it keeps, or how long a soft body wobbles";
+        friction: Field<Number> = "Friction", Widget::Number(0.0, 10.0), "0.6", "At 0 it slides freely. For a liquid, how thick it is";
+        stiffness: Field<Number> = "Stiffness", Widget::Number(0.0, 1.0), "0.5", "How well it keeps its shape";
+        pins: Field<Vec<Pair>> = "Pins", Widget::Typed, "[[20, 10], [80, 10]]", "The points that it hangs from, in the art's units";
+        drops: Field<Number> = "Drops", Widget::Whole(1.0, 200_000.0), "5000", "More make a finer liquid, and take longer";
+        life: Field<Number> = "Life", Widget::Number(0.01, 1000.0), "3", "The seconds that smoke takes to fade";
     }
     PAINTINGS {
         points: Field<Number> = "Scope points", Widget::Whole(0.0, 100_000.0), "2800", "The most points in its likeness on the scope";

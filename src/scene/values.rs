@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::art::Arrange;
 use super::{Billboard, Fit};
+use crate::animate::bodies::BodyKind;
 use crate::animate::figure::FacingSide;
 use crate::animate::inbetween::Method;
 use crate::cel::colour::light_from_codes;
@@ -269,6 +270,10 @@ value!(
     MethodName(Method), [words(METHODS)], "\"auto\" or \"linear\"", RawValue::Word(word) => named("inbetween method", word, METHODS)
 );
 value!(
+    /// What a plane's drawing is made of, if it is simulated.
+    BodyName(Option<BodyKind>), [words(BODIES)], "a kind of body, such as \"rigid\"", RawValue::Word(word) => named("body", word, BODIES)
+);
+value!(
     /// One of the two looks.
     LookName(Look), [words(&LOOKS)], "\"scope\" or \"colour\"", RawValue::Word(word) => word.parse()
 );
@@ -335,6 +340,15 @@ const SIDES: &[(&str, FacingSide)] =
     &[("left", FacingSide::Left), ("right", FacingSide::Right), ("front", FacingSide::Front)];
 const HIDES: &[(&str, [bool; 2])] = &[("all", [true; 2])];
 const PATHS: &[(&str, ())] = &[("spline", ())];
+const BODIES: &[(&str, Option<BodyKind>)] = &[
+    ("none", None),
+    ("fixed", Some(BodyKind::Fixed)),
+    ("rigid", Some(BodyKind::Rigid)),
+    ("soft", Some(BodyKind::Soft)),
+    ("cloth", Some(BodyKind::Cloth)),
+    ("liquid", Some(BodyKind::Liquid)),
+    ("smoke", Some(BodyKind::Smoke)),
+];
 const METHODS: &[(&str, Method)] = &[("auto", Method::Auto), ("linear", Method::Linear)];
 const MEDIA: &[(&str, Arrange)] = &[("keys", Arrange::Keys), ("footage", Arrange::Footage), ("scan", Arrange::Scan)];
 const BLENDS: &[(&str, bool)] = &[("light", false), ("srgb", true)];

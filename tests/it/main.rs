@@ -4,6 +4,7 @@
 
 mod auto;
 mod backdrops;
+mod bodies;
 mod budget;
 mod colour;
 mod colour_window;

@@ -20,8 +20,8 @@ use std::ops::RangeInclusive;
 
 use glam::Vec2;
 
-use strands::Strand;
 pub use strands::apply_effects;
+pub(super) use strands::{CelStrands, Strand, subdivide};
 
 /// Every kind of effect.
 pub const EFFECTS: &[EffectKind] = &[
@@ -52,7 +52,7 @@ pub struct EffectKind {
 }
 
 /// An effect's numbers at one instant. The phase is in turns.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EffectNumbers {
     pub amount: f32,
     pub count: f32,

@@ -1,11 +1,11 @@
-//! A cel's lines and paint in the one form that effects work on, and the steps that effects share.
+//! A cel's lines and paint in the one form that effects and bodies work on, and the steps that effects share.
 
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
 
 use super::EffectNow;
-use crate::cel::drawing::{Area, Cel, Line, Mark, MarkRole, PaintExtent, PaintGroup, Pen, VectorPaint};
+use crate::cel::drawing::{Area, Cel, Line, Mark, MarkRole, Paint, PaintExtent, PaintGroup, Pen, VectorPaint};
 use crate::cel::limits;
 
 /// A line or an outline, as an effect sees it.
@@ -21,6 +21,10 @@ pub struct Strand {
     pub strength: f32,
     /// Whether it is the outline of a fill or a clip, which must not be cut.
     pub is_outline: bool,
+    /// How its gradient or picture has been moved, if it has.
+    pub paint_motion: Option<Affine2>,
+    /// Whether its points have had that very motion.
+    pub is_rigid: bool,
 }
 
 impl Strand {
@@ -96,10 +100,8 @@ pub fn repeat(strands: &mut Vec<Strand>, copies: impl DoubleEndedIterator<Item =
     *strands = copies.iter().rev().zip(0..).flat_map(copy).collect();
 }
 
-/// Runs the effects on some lines, each of which says whether it is an outline. `half` is half the page's shorter side.
-fn run(lines: impl Iterator<Item = (Vec<Vec2>, bool)>, effects: &[EffectNow], half: f32) -> Vec<Strand> {
-    let strand = |((points, is_outline), source)| Strand { points, source, copy: 0, strength: 1.0, is_outline };
-    let mut strands = Vec::from_iter(lines.zip(0..).map(strand).filter(|strand: &Strand| !strand.points.is_empty()));
+/// Runs the effects on some strands. `half` is half the page's shorter side.
+fn run(strands: &mut Vec<Strand>, effects: &[EffectNow], half: f32) {
     let mut cel_from_strand = Affine2::IDENTITY;
     let mut measure_from = |strands: &mut [Strand], new: Affine2| {
         let moved = new.inverse() * cel_from_strand;
@@ -110,27 +112,14 @@ fn run(lines: impl Iterator<Item = (Vec<Vec2>, bool)>, effects: &[EffectNow], ha
         }
     };
     for effect in effects {
-        measure_from(&mut strands, Affine2::from_scale_angle_translation(Vec2::new(half, -half), 0.0, effect.centre));
-        (effect.kind.apply)(&mut strands, effect.numbers);
+        measure_from(strands, Affine2::from_scale_angle_translation(Vec2::new(half, -half), 0.0, effect.centre));
+        (effect.kind.apply)(strands, effect.numbers);
     }
-    measure_from(&mut strands, Affine2::IDENTITY);
-    strands
+    measure_from(strands, Affine2::IDENTITY);
 }
 
-/// Paint with the effects applied. Its ink is given its width afterwards, unless it `stays_editable`.
-fn paint_with(
-    old: &VectorPaint,
-    effects: &[EffectNow],
-    half: f32,
-    tolerance: f64,
-    stays_editable: bool,
-) -> VectorPaint {
-    let polygon = |(points, index): (&[Vec2], u32)| {
-        let line = old.centre_line(index);
-        let closing = (line.is_none_or(|line| line.closed) && points.first() != points.last()).then_some(points[0]);
-        (points.iter().copied().chain(closing).collect(), line.is_none())
-    };
-    let strands = run(old.polygons(&old.whole_area()).zip(0..).map(polygon), effects, half);
+/// Paint like `old`, with `strands` for its polygons. Its ink is given its width, unless it `stays_editable`.
+fn repainted(old: &VectorPaint, strands: &[Strand], tolerance: f64, stays_editable: bool) -> VectorPaint {
     let mut paint = VectorPaint::new(if stays_editable { PaintExtent::Editable } else { PaintExtent::Whole });
     paint.page = old.page;
     for copy in strands.chunk_by(|a, b| a.copy == b.copy) {
@@ -145,7 +134,13 @@ fn paint_with(
                 group.clip.as_ref().map(|clip| paint.area(of(clip).iter().map(|own| &own.points), clip.even_odd));
             paint.groups.push(PaintGroup { parent: group.parent.map(|own| own + first_group), clip, ..*group });
         }
-        for (mark, own) in old.marks.iter().map(|mark| (mark, of(&mark.area))).filter(|(_, own)| !own.is_empty()) {
+        // The parts of a mark that have moved apart each take their own copy of its gradient.
+        let parts = |mark| {
+            let is_flat = matches!(mark, &Mark { paint: Paint::Flat(_), .. });
+            let is_alike = move |a: &Strand, b: &Strand| is_flat || !a.is_rigid || a.paint_motion == b.paint_motion;
+            of(&mark.area).chunk_by(is_alike).map(move |own| (mark, own))
+        };
+        for (mark, own) in old.marks.iter().flat_map(parts) {
             let area = match old.centre_line(own[0].source) {
                 Some(line) => {
                     let open = |own: &Strand| own.points.len() - usize::from(own.is_closed());
@@ -156,23 +151,74 @@ fn paint_with(
             // Only the floods at the very back can share out their pixels.
             let role = if mark.role == MarkRole::Flood && copy[0].copy > 0 { MarkRole::Fill } else { mark.role };
             let (opacity, group) = (mark.opacity * own[0].strength, mark.group.map(|group| group + first_group));
-            paint.marks.push(Mark { area, role, opacity, group, ..mark.clone() });
+            let moved = own[0].paint_motion.map_or_else(|| mark.paint.clone(), |motion| mark.paint.moved(motion));
+            paint.marks.push(Mark { area, role, paint: moved, opacity, group, is_cropped: mark.is_cropped });
         }
     }
     paint
 }
 
+/// The strands of a cel's lines, and those of its paint.
+#[derive(Clone)]
+pub struct CelStrands([Vec<Strand>; 2]);
+
+impl CelStrands {
+    pub fn of(cel: &Cel) -> Self {
+        let strand = |points: Vec<Vec2>, source, is_outline| {
+            (!points.is_empty()).then_some(Strand {
+                points,
+                source,
+                copy: 0,
+                strength: 1.0,
+                is_outline,
+                paint_motion: None,
+                is_rigid: false,
+            })
+        };
+        let lines =
+            cel.lines.iter().zip(0..).filter_map(|(line, index)| strand(cel.points_of(line).into(), index, false));
+        let polygons = cel.vector_paint.iter().flat_map(|paint| {
+            paint.polygons(&paint.whole_area()).zip(0..).filter_map(|(points, index)| {
+                let line = paint.centre_line(index);
+                let closing =
+                    (line.is_none_or(|line| line.closed) && points.first() != points.last()).then_some(points[0]);
+                strand(points.iter().copied().chain(closing).collect(), index, line.is_none())
+            })
+        });
+        Self([lines.collect(), polygons.collect()])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Strand> {
+        self.0.iter().flatten()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Strand> {
+        self.0.iter_mut().flatten()
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Strand) -> bool) {
+        self.0.iter_mut().for_each(|strands| strands.retain(&keep));
+    }
+
+    /// The cel that they make, given the one that they came from. `tolerance` is that of its ink.
+    pub fn cel(self, old: &Cel, tolerance: f64, stays_editable: bool) -> Cel {
+        let (Self([lines, polygons]), mut made) = (self, Cel::default());
+        for strand in lines {
+            let (line, start) = (old.lines[strand.source as usize], made.points.len() as u32);
+            made.points.extend(strand.points);
+            let pen = Pen { opacity: line.pen.opacity * strand.strength, ..line.pen };
+            made.lines.push(Line { start, end: made.points.len() as u32, pen, ..line });
+        }
+        let paint = old.vector_paint.as_deref();
+        made.vector_paint = paint.map(|paint| Arc::new(repainted(paint, &polygons, tolerance, stays_editable)));
+        made.paintings = old.paintings.clone();
+        made
+    }
+}
+
 /// A cel with `effects` applied in order. `half` is half the page's shorter side, and `tolerance` is that of its ink.
 pub fn apply_effects(cel: &Cel, effects: &[EffectNow], half: f32, tolerance: f64, stays_editable: bool) -> Cel {
-    let mut made = Cel::default();
-    for strand in run(cel.lines.iter().map(|line| (cel.points_of(line).into(), false)), effects, half) {
-        let (line, start) = (cel.lines[strand.source as usize], made.points.len() as u32);
-        made.points.extend(strand.points);
-        let pen = Pen { opacity: line.pen.opacity * strand.strength, ..line.pen };
-        made.lines.push(Line { start, end: made.points.len() as u32, pen, ..line });
-    }
-    let paint = cel.vector_paint.as_deref();
-    made.vector_paint = paint.map(|paint| Arc::new(paint_with(paint, effects, half, tolerance, stays_editable)));
-    made.paintings = cel.paintings.clone();
-    made
+    let mut strands = CelStrands::of(cel);
+    strands.0.iter_mut().for_each(|strands| run(strands, effects, half));
+    strands.cel(cel, tolerance, stays_editable)
 }

@@ -10,7 +10,7 @@ use kurbo::Point;
 use super::Tween;
 use super::gaps::steps;
 use super::geometry::{CURVED_POSES, TweenGeometry};
-use crate::animate::opaquing::{Segment, Segments};
+use crate::animate::spatial::{Segment, Segments};
 use crate::cel::drawing::{bounds, overlap};
 
 /// Lines are joined if they come this close, as a share of the drawing's size.

@@ -27,6 +27,7 @@ mod similarity;
 mod tween;
 
 pub use arcs::PartArc;
+pub(super) use auto::{Lattice, Moved};
 pub use auto::{MatchPlan, StrayHint, check_hints};
 pub use breakdown::{BreakdownKey, CorrectedTween, PairMotion};
 pub use flow::Flow;
@@ -34,6 +35,7 @@ pub use linear::linear;
 pub use paint::PaintedKey;
 pub use refine::Refinement;
 pub use routes::Route;
+pub(super) use similarity::{Similarity, unwind};
 pub use tween::Tween;
 
 /// The artist's instruction that a point of one key moves to a point of the next, each in its own drawing's units.

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Tween;
-use crate::animate::opaquing::Segment;
+use crate::animate::spatial::Segment;
 
 const PATH_STEPS: usize = 12;
 

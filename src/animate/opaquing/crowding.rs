@@ -4,7 +4,7 @@
 use glam::{DVec2, IVec2, Vec2};
 
 use super::gaps::{Bridge, FlatStroke, StrokePlace};
-use super::lines::Segment;
+use crate::animate::spatial::Segment;
 
 /// The number of cells along the page's longer side.
 const CELLS: i32 = 512;

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 use rayon::prelude::*;
 
-use super::{Segment, Segments};
+use crate::animate::spatial::{Segment, Segments};
 use crate::cel::drawing::{Polyline, bounds};
 
 /// One stroke, flattened.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::Seed;
 use super::face::{self, Face};
 use super::flat_fills::FlatFill;
-use super::lines::Boxes;
 use crate::animate::polygon::Polygon;
+use crate::animate::spatial::Boxes;
 use crate::cel::drawing::Paint;
 
 /// The visible areas of a fill that are coloured and that are bare, for a fill with just one colour on it.

@@ -9,10 +9,10 @@ use glam::Vec2;
 use super::face::Face;
 use super::flat_fills::FlatFills;
 use super::gaps::{self, Bridge, FlatStroke};
-use super::lines::{Boxes, Segment};
 use super::slice::slice;
 use super::{FLATNESS, crowding};
 use crate::animate::groups::Groups;
+use crate::animate::spatial::{Boxes, Segment};
 use crate::cel::drawing::{Drawing, Polyline, Stroke, bounds};
 
 /// The spacing of the tests for whether a fill hides a line, as a share of the page's longer side.
@@ -46,6 +46,26 @@ fn flatten(drawing: &Drawing, flat_fills: &FlatFills, flatness: f64) -> Vec<Flat
         FlatStroke { line, closed: stroke.closed, width: style.pen().width.into(), shown }
     };
     drawing.strokes.iter().enumerate().map(inked).collect()
+}
+
+/// The outer outline of each area that some lines enclose, once gaps up to `gap` wide have been closed.
+pub fn enclosed(lines: &[Vec<Vec2>], gap: f64) -> Vec<Vec<Vec2>> {
+    let flat = |(index, points): (usize, &Vec<Vec2>)| {
+        let line = Polyline::new(points.clone());
+        let segment = |point: usize| {
+            let ends = [point, point + 1];
+            Segment {
+                ends: ends.map(|end| points[end].as_dvec2()),
+                tag: (index, ends.map(|end| line.fraction_at(end))),
+            }
+        };
+        let shown = (0..points.len() - 1).map(segment).collect();
+        FlatStroke { line, closed: points.len() > 3 && points.first() == points.last(), width: 0.0, shown }
+    };
+    let strokes = Vec::from_iter(lines.iter().enumerate().map(flat));
+    let ([low, high], bridges) = (gaps::extent(&strokes), gaps::bridges(&strokes, gap));
+    let (faces, _) = slice(&strokes, &bridges, [low - gap as f32, high + gap as f32]);
+    faces.into_iter().filter_map(|face| face.polygons.into_iter().next()).collect()
 }
 
 impl FaceMap {

@@ -21,10 +21,11 @@ mod history;
 mod inherit;
 mod key_paint;
 mod leaks;
-mod lines;
 mod map;
 mod slice;
 
+pub(super) use face::samples;
+pub(super) use map::enclosed;
 use std::collections::{HashMap, HashSet};
 
 use glam::Vec2;
@@ -41,7 +42,6 @@ use inherit::CarriedRegions;
 pub use inherit::{Carried, Coverage};
 pub use key_paint::{PaintLayer, add_region, layers, paint_of_key};
 pub use leaks::{leaks, rivals};
-pub use lines::{Segment, Segments};
 use map::FaceMap;
 
 /// The widest gap that is closed, as a share of the page's longer side, unless a plane says otherwise.

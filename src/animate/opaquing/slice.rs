@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::border::{Border, BorderEdge};
 use super::face::Face;
 use super::gaps::{self, Bridge, FlatStroke, StrokePlace};
-use super::lines::{Segment, Segments};
+use crate::animate::spatial::{Segment, Segments};
 use crate::cel::drawing::{bounds, stretch_within};
 
 /// The distance within which points coincide, as a share of the drawing's size. It is far below the flatness, and far

@@ -115,24 +115,31 @@ impl Mask {
 
     /// The closed lines round one of its pieces, the outermost first, through the middles of pixels' sides.
     pub fn outlines(&self, piece: &[IVec2]) -> Vec<Vec<Vec2>> {
-        let (mut passed, mut outlines) = (std::collections::HashSet::new(), Vec::new());
+        let outline = |sides: Vec<[IVec2; 2]>| {
+            sides.iter().chain(sides.first()).map(|&[pixel, out]| centre(pixel) + out.as_vec2() / 2.0).collect()
+        };
         // Every outline has an upper side, and a piece begins with its uppermost pixel.
-        for &first in piece.iter().filter(|&&pixel| !self.get(pixel - IVec2::Y)) {
-            let (mut pixel, mut out, mut outline) = (first, IVec2::NEG_Y, Vec::new());
-            while out != IVec2::NEG_Y || passed.insert(pixel) {
-                outline.push(centre(pixel) + out.as_vec2() / 2.0);
-                let ahead = out.perp();
-                (pixel, out) = match (self.get(pixel + ahead + out), self.get(pixel + ahead)) {
-                    (true, _) => (pixel + ahead + out, -ahead),
-                    (_, true) => (pixel + ahead, out),
-                    _ => (pixel, ahead),
-                };
-            }
-            if let Some(&start) = outline.first() {
-                outline.push(start);
-                outlines.push(outline);
-            }
-        }
-        outlines
+        let tops = piece.iter().copied().filter(|&pixel| !self.get(pixel - IVec2::Y));
+        borders(tops, |pixel| self.get(pixel)).into_iter().map(outline).collect()
     }
+}
+
+/// Follows each border of a set of pixels that runs along the upper side of one of `tops`. A border is a list of sides,
+/// each given by its pixel and the step out of the set.
+pub fn borders(tops: impl IntoIterator<Item = IVec2>, is_set: impl Fn(IVec2) -> bool) -> Vec<Vec<[IVec2; 2]>> {
+    let (mut passed, mut borders) = (std::collections::HashSet::new(), Vec::new());
+    for first in tops {
+        let (mut pixel, mut out, mut border) = (first, IVec2::NEG_Y, Vec::new());
+        while out != IVec2::NEG_Y || passed.insert(pixel) {
+            border.push([pixel, out]);
+            let ahead = out.perp();
+            (pixel, out) = match (is_set(pixel + ahead + out), is_set(pixel + ahead)) {
+                (true, _) => (pixel + ahead + out, -ahead),
+                (_, true) => (pixel + ahead, out),
+                _ => (pixel, ahead),
+            };
+        }
+        borders.extend((!border.is_empty()).then_some(border));
+    }
+    borders
 }

@@ -25,6 +25,7 @@ mod scraps;
 mod skeleton;
 
 pub use likeness::likeness;
+pub(super) use mask::borders;
 pub use scan::scan;
 
 fn page(raster: &crate::cel::painting::Raster) -> kurbo::Rect {

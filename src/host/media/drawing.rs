@@ -92,7 +92,7 @@ fn nearest_key(PlaneJob { scene, cue, feed, frame, .. }: &PlaneJob) -> Option<As
 }
 
 /// Bends the cel of `asset` by the plane's bones. Until `weights` is ready, the plane keeps what it last showed.
-async fn bend(job: &mut PlaneJob<'_>, asset: Asset, weights: AssetKey) -> Result<Arc<Cel>> {
+pub async fn bend(job: &mut PlaneJob<'_>, asset: Asset, weights: AssetKey) -> Result<Arc<Cel>> {
     let found = job.ask(weights).await?;
     let (Some(Asset::Weights(weights)), Some(bones)) = (&found, job.frame.stand.bending(job.cue.plane, job.cue.frame))
     else {

@@ -4,12 +4,13 @@ use glam::Vec2;
 
 use std::sync::Arc;
 
+use crate::animate::bodies::Artwork;
 use crate::animate::figure::SkinnedCel;
 use crate::animate::solid::ModelCamera;
 use crate::cel::drawing::{Cel, ErrorStep};
 use crate::cel::error::Result;
 use crate::cel::motion::Moment;
-use crate::disk::{Asset, off_runtime, stopped};
+use crate::disk::{Asset, AssetKey, off_runtime, stopped};
 use crate::host::SignalRenderer;
 use crate::host::cue::Cue;
 use crate::scene::Scene;
@@ -35,6 +36,8 @@ pub enum MediumState {
     None,
     /// The drawing that was last made ready to bend.
     Figure(Arc<SkinnedCel>),
+    /// The drawing that was last bound to its body, and the asset that it came from.
+    Body(AssetKey, Arc<Artwork>),
     Pictures(PictureInputs),
     /// The art's index, the time within it in seconds, and the camera with which a model was last drawn.
     Model((usize, f64, ModelCamera)),

@@ -56,7 +56,11 @@ impl SceneBuilder<'_> {
         let is_matched = table.inbetween.is_none_or(|method| method.0 == Method::Auto)
             && drawn.windows(2).any(|pair| pair[0].0 != pair[1].0 && !pair[0].1);
         let options = ArtOptions {
-            crop: table.crop.unwrap_or(table.bone.is_empty() && table.skin.is_none()),
+            crop: table.crop.unwrap_or(
+                table.bone.is_empty()
+                    && table.skin.is_none()
+                    && table.body.as_ref().is_none_or(|body| body.get_ref().0.is_none()),
+            ),
             hides_own: match table.hides.map(|hides| hides.0) {
                 Some([_, true]) => OwnHiding::Always,
                 None if is_matched && medium != Some(Arrange::Scan) && table.glows != Some(true) => OwnHiding::IfQuick,

@@ -3,6 +3,7 @@
 //! This file builds the film's own settings. Each of the others adds the methods of `SceneBuilder` for one part of the
 //! format, such as planes, moves, the palette or figures.
 
+mod body;
 mod bones;
 mod clips;
 mod colour;
@@ -41,9 +42,6 @@ const ABOVE_ZERO: RangeInclusive<f64> = 1e-6..=limits::MAGNITUDE;
 /// The default length of a film that has no later key, but has a pitch or something that runs by itself.
 const RUNNING_SECONDS: f64 = 10.0;
 
-/// The default gravity, in units a second squared, downward.
-const USUAL_GRAVITY: f64 = 9.81;
-
 /// Parses and builds the scene in `text`. `path` is the file that it is taken to come from.
 pub fn build_scene(path: &Path, text: &str, library: &dyn Library) -> Result<Scene> {
     let file = super::parse::parse(path, text)?;
@@ -52,7 +50,7 @@ pub fn build_scene(path: &Path, text: &str, library: &dyn Library) -> Result<Sce
         lines: Lines::of(text),
         library,
         fps: Scene::DEFAULT_FPS,
-        gravity: USUAL_GRAVITY,
+        gravity: Scene::DEFAULT_GRAVITY,
         size: Scene::DEFAULT_SIZE,
         palette: Palette::default(),
         sound: None,
@@ -162,6 +160,7 @@ impl SceneBuilder<'_> {
         let mut scene = Scene { observer, performance, ..Scene::new(planes, std::mem::take(&mut self.art)) };
         scene.size = self.size;
         scene.fps = self.fps;
+        (scene.gravity, scene.wind) = (self.gravity, file.wind.map_or(scene.wind, |wind| wind.0.into()));
         let through_last = (self.last_key + 1.0).max(footage_frames(&scene.planes, &scene.art, self.fps).into());
         let is_running = scene.is_pitched()
             || scene.drives().any(|drive| !matches!(drive.driver, Driver::Control(_)))

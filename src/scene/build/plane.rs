@@ -52,6 +52,7 @@ impl SceneBuilder<'_> {
         plane.figure = self.figure(table, &plane)?.map(Into::into);
         plane.lag = self.lag(table)?;
         plane.squash = self.squash(table, &plane)?;
+        plane.body = self.body(table, &plane)?;
         Ok(plane)
     }
 

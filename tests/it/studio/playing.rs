@@ -1,4 +1,4 @@
-//! Text, effects and drives in the studio.
+//! Text, effects, drives and bodies in the studio.
 
 use egui::{Key, Modifiers};
 
@@ -32,4 +32,17 @@ fn text_is_placed_typed_given_an_effect_and_bound_to_a_control_by_moving_it() {
     assert_eq!(strokes.len(), 4);
     strokes.iter().zip([1420.0, 1420.0, 500.0, 500.0]).for_each(|(line, x)| assert_near(line.points[0].x, x, 1.0));
     assert!(Bench::new(&folder).studio().question.is_none());
+}
+
+#[test]
+fn a_plane_is_given_a_body_and_falls() {
+    let folder = Folder::new();
+    let mut bench = Bench::new(&folder);
+    bench.drag(&[[500.0, 300.0], [600.0, 300.0], [700.0, 300.0]]);
+    bench.click("Body");
+    bench.click("rigid");
+    bench.settle();
+    bench.press(Modifiers::COMMAND, Key::S);
+    let scene = folder.open("film.toml").unwrap();
+    assert_near(lines(&scene, 12)[0].points[0].y - lines(&scene, 0)[0].points[0].y, 182.0, 2.0);
 }

@@ -142,6 +142,14 @@ impl Lattice {
         }
     }
 
+    /// A lattice whose springs join the given `pairs` of nodes, and are all as strong as those along a line. Each node
+    /// is its own sample.
+    pub fn of_mesh(rest: Vec<Vec2>, pairs: &[[usize; 2]], spacing: f32) -> Self {
+        let spring = |&ends: &[usize; 2]| Spring { ends, material: 1.0, weight: spacing.recip(), is_on_line: true };
+        let (samples, springs) = (Vec::from_iter(0..rest.len()), pairs.iter().map(spring).collect());
+        Self { carriers: samples.clone(), samples, lengths: vec![spacing; rest.len()], rest, spacing, springs }
+    }
+
     fn new(ink: &SampledKey, spacing: f32, (samples, carriers): (Vec<usize>, Vec<usize>)) -> Self {
         const SECTORS: usize = 6;
         let rest: Vec<_> = samples.iter().map(|&sample| ink.samples[sample].at).collect();

@@ -59,6 +59,7 @@ use crate::cel::drawing::Drawing;
 use chain::Chain;
 pub use hints::{StrayHint, check_hints};
 use ink::SampledKey;
+pub use lattice::{Lattice, Moved};
 use links::Link;
 use net::Net;
 use space::Space;

@@ -7,7 +7,8 @@ use glam::Vec2;
 use kurbo::Point;
 
 use crate::animate::inbetween::geometry::TweenGeometry;
-use crate::animate::opaquing::{Course, Region, Segment, Segments};
+use crate::animate::opaquing::{Course, Region};
+use crate::animate::spatial::{Segment, Segments};
 use crate::cel::drawing::{Drawing, Outline, flatten_into};
 
 /// An outline that is not a stroke gets a point at least this often, so that it can bend. The unit is the page's size.

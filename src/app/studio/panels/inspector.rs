@@ -4,7 +4,7 @@ use egui::{Button, DragValue, RichText, Ui};
 use toml_edit::Value;
 
 use super::form::{self, form, rows};
-use super::{drawings, ease, effects, figure, key_lists, theme};
+use super::{body, drawings, ease, effects, figure, key_lists, theme};
 use crate::app::studio::document::tables::{as_number, as_numbers, field, frame_of, number, numbers};
 use crate::app::studio::previews::hash;
 use crate::app::studio::{Edit, Row, Studio, StudioCommand, TablePath, flight};
@@ -115,6 +115,7 @@ fn plane(ui: &mut Ui, studio: &mut Studio) {
         ("In the studio", PlaneTable::STUDIO, true),
     ];
     rows(ui, studio, &place, PlaneTable::PLACE, &now, &set);
+    body::show(ui, studio, index);
     for (title, settings, _) in sections.into_iter().filter(|(.., is_shown)| *is_shown) {
         section(ui, title, false, |ui| form(ui, studio, &place, settings, &now));
     }

@@ -1,6 +1,7 @@
 //! The studio's panels and dialogs, one to a file. They hold no part of the document: they read it, and give the studio
 //! edits and commands. This file lays them out, and `form`, `pointer` and `theme` hold the parts that they share.
 
+mod body;
 mod chooser;
 mod dialogs;
 mod drawings;
