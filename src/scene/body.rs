@@ -7,7 +7,7 @@ use crate::animate::bodies::{BodyKind, BodyMaterial, STEPS_A_SECOND};
 
 /// The settings of a plane that is simulated, or that is a wall.
 #[derive(Clone, Debug)]
-pub struct Body {
+pub struct BodySettings {
     pub material: BodyMaterial,
     /// The first step that it takes by itself. Steps count from frame 0.
     pub release_step: u64,
@@ -19,7 +19,7 @@ pub struct Body {
     pub pins: Option<Vec<DVec2>>,
 }
 
-impl Body {
+impl BodySettings {
     /// The steps from frame 0 to `frame`. A frame that falls on a step gives a whole number, despite rounding.
     pub fn steps_to(frame: f64, fps: f64) -> f64 {
         let steps = frame / fps * STEPS_A_SECOND as f64;
@@ -42,7 +42,7 @@ impl Body {
 
 impl Scene {
     /// The planes with bodies that are at the depth of `plane`, in order, each with its index.
-    pub fn bodies_beside(&self, plane: usize) -> impl Iterator<Item = (usize, &Body)> {
+    pub fn bodies_beside(&self, plane: usize) -> impl Iterator<Item = (usize, &BodySettings)> {
         let beside = self.planes.iter().enumerate().filter(move |(_, own)| own.depth == self.planes[plane].depth);
         beside.filter_map(|(index, own)| Some((index, own.body.as_ref()?)))
     }

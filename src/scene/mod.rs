@@ -36,7 +36,7 @@ use crate::cel::display_list::Look;
 use crate::cel::error::Error;
 use crate::cel::phosphor::{Phosphor, Tube};
 pub use art::{Arrange, Art, ArtSource, FirstKey, Medium, OwnHiding, Tracing, Unsaved};
-pub use body::Body;
+pub use body::BodySettings;
 pub use build::build_scene;
 pub use colour_settings::ColourSettings;
 pub use draft::{Draft, FullKey, Numbers, art_folder, route};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::{Body, Drive, Effect, Projector, Seeding, Tint};
+use super::{BodySettings, Drive, Effect, Projector, Seeding, Tint};
 use crate::animate::figure::Figure;
 use crate::animate::inbetween::{Hint, Method, PartArc};
 use crate::animate::opaquing::Seed;
@@ -87,7 +87,7 @@ pub struct Plane {
     /// The bone of the parent's figure that carries this plane.
     pub hang: Option<usize>,
     pub skin: Option<Skinning>,
-    pub body: Option<Body>,
+    pub body: Option<BodySettings>,
 }
 
 /// The settings of a plane that only the studio heeds.

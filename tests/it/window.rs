@@ -181,7 +181,7 @@ fn the_help_fits_a_small_window() {
     let is_text = |[red, green, blue]: [u8; 3]| red > 60 && red == green && green == blue;
     desktop.until("every row was above the instruments", |shot| {
         let has_text: Vec<_> = shot.pixels.chunks(400).take(160).map(|row| row.iter().copied().any(is_text)).collect();
-        has_text.windows(2).filter(|rows| *rows == [false, true]).count() == 16
+        has_text.windows(2).filter(|rows| *rows == [false, true]).count() == 17
     });
 }
 

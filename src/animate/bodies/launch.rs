@@ -7,7 +7,7 @@ use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
 use super::mesh::NodeMesh;
-use super::pieces::{BodyPiece, pieces};
+use super::pieces::{DrawnPiece, pieces};
 use super::{BodyKind, BodyMaterial, MAX_SPEED, Placement};
 use crate::cel::drawing::{bounds, signed_area};
 
@@ -29,7 +29,7 @@ pub struct Launch {
 pub struct PreparedBody {
     pub material: BodyMaterial,
     pub launch: Launch,
-    pub pieces: Vec<BodyPiece>,
+    pub pieces: Vec<DrawnPiece>,
     /// A mesh for each piece, if it is soft or cloth.
     pub meshes: Vec<Arc<NodeMesh>>,
     /// Each pin's place in the cel, and the index of the cel's nearest point.
@@ -46,7 +46,7 @@ pub fn spans_page(points: &[Vec2], [low, high]: [Vec2; 2]) -> bool {
 }
 
 /// Where a cloth hangs if it is given no pins: by the ends of a single line, or else by its two top corners.
-fn usual_pins(piece: &BodyPiece) -> Vec<Vec2> {
+fn usual_pins(piece: &DrawnPiece) -> Vec<Vec2> {
     let furthest = |way: Vec2| piece.lines.iter().flatten().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
     match (&piece.solids[..], &piece.cords[..]) {
         ([], [cord]) => vec![cord[0], cord[cord.len() - 1]],
@@ -97,6 +97,6 @@ impl PreparedBody {
     }
 
     pub fn area(&self) -> f32 {
-        self.pieces.iter().map(BodyPiece::area).sum()
+        self.pieces.iter().map(DrawnPiece::area).sum()
     }
 }

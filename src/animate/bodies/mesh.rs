@@ -3,7 +3,7 @@
 use glam::{Affine2, Mat2, Vec2};
 use rapier2d::prelude::{Pose, SharedShape};
 
-use super::pieces::{BodyPiece, indexed, spaced};
+use super::pieces::{DrawnPiece, indexed, spaced};
 use super::rigid::{CORD_RADIUS, CORD_WEIGHT_WIDTH};
 use super::to_rapier;
 use crate::animate::inbetween::Lattice;
@@ -42,7 +42,7 @@ fn divided(line: &[Vec2], spacing: f32) -> Vec<Vec2> {
 }
 
 impl NodeMesh {
-    pub fn new(piece: &BodyPiece) -> Self {
+    pub fn new(piece: &DrawnPiece) -> Self {
         let length =
             |lines: &[Vec<Vec2>]| lines.iter().map(|line| Polyline::new(line.clone()).length() as f32).sum::<f32>();
         let size = piece.bounds()[0].distance(piece.bounds()[1]);

@@ -24,7 +24,7 @@ pub const TOLERANCE: f32 = 0.004;
 
 /// One separate shape.
 #[derive(Debug)]
-pub struct BodyPiece {
+pub struct DrawnPiece {
     /// All of its lines.
     pub lines: Vec<Vec<Vec2>>,
     /// The outlines of the areas that it encloses. Each has a positive signed area, and repeats its first point.
@@ -71,7 +71,7 @@ fn union(polygons: impl Iterator<Item = Vec<Vec2>>) -> Vec<Vec<Vec2>> {
     outer.simplify_shape(FillRule::NonZero).into_iter().filter_map(outline).collect()
 }
 
-impl BodyPiece {
+impl DrawnPiece {
     fn new(lines: Vec<Vec<Vec2>>) -> Self {
         let is_all_closed = lines.iter().all(|line| is_closed(line));
         let solids = union(if is_all_closed { lines.clone() } else { enclosed(&lines, GAP) }.into_iter());
@@ -122,7 +122,7 @@ impl BodyPiece {
 }
 
 /// For each piece, the pieces whose solids hold more than `least` of it.
-fn holders(pieces: &[BodyPiece], least: f32) -> impl Iterator<Item = Vec<usize>> {
+fn holders(pieces: &[DrawnPiece], least: f32) -> impl Iterator<Item = Vec<usize>> {
     let insides = Vec::from_iter(pieces.iter().map(|piece| Polygon::new(&piece.solids, false)));
     let boxes = Boxes::new(insides.iter().map(|inside| inside.corners));
     pieces.iter().enumerate().map(move |(own, piece)| {
@@ -135,20 +135,20 @@ fn holders(pieces: &[BodyPiece], least: f32) -> impl Iterator<Item = Vec<usize>>
     })
 }
 
-fn joined(pieces: Vec<BodyPiece>, groups: Groups) -> Vec<BodyPiece> {
+fn joined(pieces: Vec<DrawnPiece>, groups: Groups) -> Vec<DrawnPiece> {
     let (count, mut pieces) = (pieces.len(), Vec::from_iter(pieces.into_iter().map(Some)));
     let join = |members: Vec<usize>| match members[..] {
         [alone] => pieces[alone].take(),
-        _ => {
-            Some(BodyPiece::new(members.iter().flat_map(|&own| pieces[own].take()).flat_map(|own| own.lines).collect()))
-        }
+        _ => Some(DrawnPiece::new(
+            members.iter().flat_map(|&own| pieces[own].take()).flat_map(|own| own.lines).collect(),
+        )),
     };
     groups.of(0..count).into_iter().filter_map(join).collect()
 }
 
 /// The separate shapes among some lines.
-pub fn pieces(lines: Vec<Vec<Vec2>>) -> Vec<BodyPiece> {
-    let lines = Vec::from_iter(lines.into_iter().map(|line| BodyPiece::new(vec![line])));
+pub fn pieces(lines: Vec<Vec<Vec2>>) -> Vec<DrawnPiece> {
+    let lines = Vec::from_iter(lines.into_iter().map(|line| DrawnPiece::new(vec![line])));
     let (mut groups, mut is_detail) = (Groups::new(lines.len()), vec![false; lines.len()]);
     for (own, holders) in holders(&lines, 0.6).enumerate() {
         holders.iter().for_each(|&holder| groups.merge(own, holder));

@@ -7,7 +7,7 @@ use rapier2d::prelude::{
     SharedShape,
 };
 
-use super::pieces::{BodyPiece, TOLERANCE, spaced};
+use super::pieces::{DrawnPiece, TOLERANCE, spaced};
 use super::{BodyMaterial, MAX_SPEED, REACH, STEP_SECONDS, from_rapier, to_rapier};
 use crate::animate::inbetween::Similarity;
 use crate::cel::drawing::bounds;
@@ -55,7 +55,7 @@ impl RigidPiece {
     /// `velocity` gives the velocity with which each point of the drawing starts.
     pub fn new(
         physics: &mut PhysicsWorld,
-        piece: &BodyPiece,
+        piece: &DrawnPiece,
         material: &BodyMaterial,
         velocity: impl Fn(Vec2) -> Vec2,
     ) -> Self {

@@ -20,7 +20,7 @@ use crate::cel::view::Pose;
 use crate::disk::{Asset, AssetKey, DetailLevel, off_runtime};
 use crate::host::cue::Cue;
 use crate::host::{Overrides, Stand, WaitPolicy};
-use crate::scene::{Body, Scene};
+use crate::scene::{BodySettings, Scene};
 
 /// A world sees its drawings as they would be flattened for a frame of this many pixels, whatever the real one's size.
 const FRAME_PX: f64 = 700.0;
@@ -118,7 +118,7 @@ async fn placement(
 async fn new_world(
     job: &mut PlaneJob<'_>,
     simulations: &mut Simulations,
-    members: &[(usize, &Body)],
+    members: &[(usize, &BodySettings)],
     first_step: u64,
 ) -> Result<World> {
     let (scene, stand, mut bodies) = (job.scene, job.frame.stand.clone(), Vec::new());
@@ -160,10 +160,11 @@ async fn new_world(
 async fn roles(
     job: &mut PlaneJob<'_>,
     simulations: &mut Simulations,
-    members: &[(usize, &Body)],
+    members: &[(usize, &BodySettings)],
     step: u64,
 ) -> Result<Vec<Role>> {
-    let ([from, to], mut roles) = ([step, step + 1].map(|step| Body::frame_of_step(step, job.scene.fps)), Vec::new());
+    let ([from, to], mut roles) =
+        ([step, step + 1].map(|step| BodySettings::frame_of_step(step, job.scene.fps)), Vec::new());
     for &(plane, body) in members {
         let is_free = body.is_free(to, job.scene.fps);
         roles.push(match body.material.kind {
@@ -193,7 +194,7 @@ async fn checkpoint(job: &PlaneJob<'_>, plane: usize, world: World) -> World {
 async fn world_at(
     job: &mut PlaneJob<'_>,
     simulations: &mut Simulations,
-    members: &[(usize, &Body)],
+    members: &[(usize, &BodySettings)],
     steps: u64,
 ) -> Result<World> {
     let (plane, assets) = (members[0].0, job.feed.assets.clone());
@@ -241,7 +242,7 @@ async fn artwork(
 ) -> Result<Arc<Artwork>> {
     let wanted = drawing::asset_key(job.scene, released);
     let must_make_do = job.frame.request.wait_policy == WaitPolicy::None && job.feed.assets.get(wanted).is_none();
-    if let MediumState::Body(own, artwork) = &job.state.medium
+    if let MediumState::BodySettings(own, artwork) = &job.state.medium
         && (*own == wanted || must_make_do)
     {
         job.frame.rough |= *own != wanted;
@@ -249,7 +250,7 @@ async fn artwork(
     }
     let (cel, bodies) = (keyed_cel(job, simulations, released).await?, world.bodies.clone());
     let artwork = Arc::new(off_runtime(move || Artwork::new(cel, &bodies[index])).await?);
-    job.state.medium = MediumState::Body(wanted, artwork.clone());
+    job.state.medium = MediumState::BodySettings(wanted, artwork.clone());
     Ok(artwork)
 }
 
@@ -257,7 +258,8 @@ async fn artwork(
 pub async fn cel(job: &mut PlaneJob<'_>, simulations: &mut Simulations, released: &Cue) -> Result<Arc<Cel>> {
     let (&Cue { plane, frame, magnification, extent, .. }, scene) = (job.cue, job.scene);
     let members = Vec::from_iter(scene.bodies_beside(plane));
-    let (index, exact) = (members.partition_point(|&(other, _)| other < plane), Body::steps_to(frame, scene.fps));
+    let (index, exact) =
+        (members.partition_point(|&(other, _)| other < plane), BodySettings::steps_to(frame, scene.fps));
     let (world, steps) = (world_at(job, simulations, &members, exact.ceil() as u64).await?, exact.ceil() as u64);
     let artwork = artwork(job, simulations, released, &world, index).await?;
     let (started, is_behind) = (Instant::now(), world.steps < steps);

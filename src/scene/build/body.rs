@@ -6,13 +6,13 @@ use crate::cel::error::Result;
 use crate::cel::limits;
 use crate::scene::schema::PlaneTable;
 use crate::scene::setting::Spanned;
-use crate::scene::{Body, Plane};
+use crate::scene::{BodySettings, Plane};
 
 /// A film whose length is not given runs for this many seconds after its last body is let go.
 const SETTLING_SECONDS: f64 = 5.0;
 
 impl SceneBuilder<'_> {
-    pub(super) fn body(&mut self, table: &PlaneTable, plane: &Plane) -> Result<Option<Body>> {
+    pub(super) fn body(&mut self, table: &PlaneTable, plane: &Plane) -> Result<Option<BodySettings>> {
         let Some((at, kind)) = table.body.as_ref().and_then(|at| Some((at, at.get_ref().0?))) else {
             let numbers = [
                 &table.weight,
@@ -59,9 +59,9 @@ impl SceneBuilder<'_> {
                 self.last_key.max((frame + SETTLING_SECONDS * self.fps - 1.0).min((limits::FRAMES - 1).into()));
         }
         let pins = table.pins.as_ref().filter(|_| matches!(kind, BodyKind::Soft | BodyKind::Cloth));
-        Ok(Some(Body {
+        Ok(Some(BodySettings {
             material,
-            release_step: Body::steps_to(frame, self.fps).ceil() as u64,
+            release_step: BodySettings::steps_to(frame, self.fps).ceil() as u64,
             keeps_speed: release.is_some(),
             velocity: table.velocity.as_ref().map_or(glam::DVec2::ZERO, |own| own.get_ref().0.into()),
             pins: pins.map(|pins| pins.get_ref().iter().map(|pin| pin.0.into()).collect()),

@@ -1,6 +1,7 @@
 //! Text, effects, drives and bodies in the studio.
 
 use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 
 use super::Bench;
 use crate::support::{Folder, assert_near, assert_says, lines};
@@ -39,7 +40,8 @@ fn a_plane_is_given_a_body_and_falls() {
     let folder = Folder::new();
     let mut bench = Bench::new(&folder);
     bench.drag(&[[500.0, 300.0], [600.0, 300.0], [700.0, 300.0]]);
-    bench.click("Body");
+    bench.0.get_all_by_label("Body").next_back().unwrap().click_accesskit();
+    bench.0.run_steps(3);
     bench.click("rigid");
     bench.settle();
     bench.press(Modifiers::COMMAND, Key::S);

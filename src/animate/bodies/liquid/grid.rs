@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
-use super::Droplet;
+use super::LiquidDrop;
 use super::shore::{crossing, nearest};
 use crate::animate::bodies::STEP_SECONDS;
 use crate::animate::bodies::walls::{Sweep, Sweeps};
@@ -168,9 +168,9 @@ impl<'a> LiquidGrid<'a> {
     }
 
     /// Sorts the drops into blocks, and adds up their density and momentum.
-    pub fn gather(&mut self, drops: &mut [Droplet]) -> Vec<DropBlock> {
+    pub fn gather(&mut self, drops: &mut [LiquidDrop]) -> Vec<DropBlock> {
         let scale = self.side.recip();
-        let corner = |drop: &Droplet| floor(drop.at * scale - 0.5);
+        let corner = |drop: &LiquidDrop| floor(drop.at * scale - 0.5);
         drops.sort_by_cached_key(|drop| (i64::from(corner(drop).y) << 32) + i64::from(corner(drop).x));
         let mut blocks = Vec::<DropBlock>::with_capacity(drops.len() / 3);
         self.indices.reserve(drops.len() / 2);
@@ -213,7 +213,7 @@ impl<'a> LiquidGrid<'a> {
 
     /// How far to move each drop away from those that are too near it. The grid cannot see drops bunch within a cell,
     /// which they do against walls, and that would show in their outline.
-    pub fn separations(&self, blocks: &[DropBlock], drops: &[Droplet]) -> Vec<Vec2> {
+    pub fn separations(&self, blocks: &[DropBlock], drops: &[LiquidDrop]) -> Vec<Vec2> {
         let (mut own, mut shifts) = (vec![0..0; self.cells.len()], vec![Vec2::ZERO; drops.len()]);
         for DropBlock { drops, cells } in blocks {
             own[cells[0]] = drops.start..drops.end.min(drops.start + MAX_SEPARATED);
@@ -242,7 +242,7 @@ impl<'a> LiquidGrid<'a> {
 
     /// A drop's velocity after the pressure has acted, and how far it is to be shifted.
     #[inline]
-    pub fn result(&self, block: &DropBlock, drop: &Droplet, gravity: Vec2) -> (Vec2, Vec2) {
+    pub fn result(&self, block: &DropBlock, drop: &LiquidDrop, gravity: Vec2) -> (Vec2, Vec2) {
         let share = drop.at / self.side - 0.5 - self.cells[block.cells[0]].place.as_vec2();
         let (mut velocity, mut shift, mut pushed) = (drop.velocity, Vec2::ZERO, Vec2::ZERO);
         for axis in 0..2 {

@@ -17,7 +17,7 @@ use glam::{IVec2, Vec2};
 use rapier2d::prelude::PhysicsWorld;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::pieces::BodyPiece;
+use super::pieces::DrawnPiece;
 use super::walls::{Sweep, Sweeps};
 use super::{BodyMaterial, MAX_SPEED, REACH, STEP_SECONDS, to_rapier};
 use crate::cel::drawing::bounds;
@@ -32,7 +32,7 @@ const USUAL_COUNTS: [f32; 2] = [400.0, 5000.0];
 const MIN_SPACING: f32 = 0.005;
 
 #[derive(Clone, Copy)]
-pub struct Droplet {
+pub struct LiquidDrop {
     at: Vec2,
     /// Where it was a step ago.
     was: Vec2,
@@ -49,7 +49,7 @@ const GHOST: u32 = 1 << 31;
 #[derive(Clone)]
 pub struct Liquid {
     pub spacing: f32,
-    drops: Vec<Droplet>,
+    drops: Vec<LiquidDrop>,
     /// The pressure in each cell at the last step, from which the next solve starts.
     pressures: FxHashMap<IVec2, f32>,
     is_odd_step: bool,
@@ -73,12 +73,12 @@ impl Liquid {
     pub fn add(
         &mut self,
         owner: usize,
-        pieces: &[BodyPiece],
+        pieces: &[DrawnPiece],
         material: &BodyMaterial,
         velocity: impl Fn(Vec2) -> Vec2,
     ) {
         let (BodyMaterial { weight, friction, .. }, owner) = (*material, owner as u32);
-        let drop = |at| Droplet { at, was: at, velocity: velocity(at), weight, friction, owner };
+        let drop = |at| LiquidDrop { at, was: at, velocity: velocity(at), weight, friction, owner };
         self.drops.extend(pieces.iter().flat_map(|piece| piece.grid_points(self.spacing)).map(drop));
     }
 
@@ -119,7 +119,7 @@ impl Liquid {
     pub fn step(&mut self, gravity: Vec2, walls: &[&Sweeps], swimmers: &[Swimmer], physics: &mut PhysicsWorld) {
         let ghosts = Vec::from_iter(swimmers.iter().flat_map(|own| own.ghosts.iter().map(move |ghost| (own, ghost))));
         self.drops.iter_mut().for_each(|drop| drop.velocity += gravity * STEP_SECONDS);
-        self.drops.extend(ghosts.iter().zip(GHOST..).map(|(&(own, &(at, velocity, _)), owner)| Droplet {
+        self.drops.extend(ghosts.iter().zip(GHOST..).map(|(&(own, &(at, velocity, _)), owner)| LiquidDrop {
             at,
             was: at,
             velocity,

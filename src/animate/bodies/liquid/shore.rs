@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::Droplet;
+use super::LiquidDrop;
 use crate::animate::bodies::STEP_SECONDS;
 use crate::animate::bodies::walls::Sweep;
 
@@ -42,7 +42,7 @@ pub fn crossing(path: [Vec2; 2], segment: [Vec2; 2]) -> Option<f32> {
 }
 
 /// Puts a drop back if it has crossed a line or is too near to it. A skin has an outside, and the drop goes there.
-fn keep_off(drop: &mut Droplet, sweep @ &[before, after]: &Sweep, radius: f32, is_skin: bool) -> bool {
+fn keep_off(drop: &mut LiquidDrop, sweep @ &[before, after]: &Sweep, radius: f32, is_skin: bool) -> bool {
     let ((point, along), inward) = (nearest(after, drop.at), (after[1] - after[0]).perp().normalize_or_zero());
     let was_inside = (before[1] - before[0]).perp_dot(drop.was - before[0]) > 0.0;
     let (is_inside, is_beside) = (inward.dot(drop.at - point) > 0.0, along > 0.0 && along < 1.0);
@@ -63,7 +63,7 @@ fn keep_off(drop: &mut Droplet, sweep @ &[before, after]: &Sweep, radius: f32, i
 }
 
 /// Stops a drop at the `skins` and `walls` that are near its path. Where they disagree, the walls win.
-pub fn collide(drop: &mut Droplet, skins: &[&Sweep], walls: &[&Sweep], spacing: f32) {
+pub fn collide(drop: &mut LiquidDrop, skins: &[&Sweep], walls: &[&Sweep], spacing: f32) {
     skins.iter().for_each(|skin| _ = keep_off(drop, skin, RADIUS * spacing, true));
     for _ in 0..TRIES {
         if walls.iter().filter(|wall| keep_off(drop, wall, RADIUS * spacing, false)).count() == 0 {

@@ -4,7 +4,7 @@ use glam::Vec2;
 use rapier2d::prelude::{PhysicsWorld, RigidBodyHandle};
 
 use crate::animate::bodies::elastic::ElasticPiece;
-use crate::animate::bodies::pieces::BodyPiece;
+use crate::animate::bodies::pieces::DrawnPiece;
 use crate::animate::bodies::rigid::RigidPiece;
 use crate::animate::bodies::walls::Sweep;
 use crate::animate::bodies::{STEP_SECONDS, from_rapier, to_rapier};
@@ -26,7 +26,7 @@ pub struct Swimmer {
 impl Swimmer {
     /// `solids` has its outlines, and `motion` gives the velocity at a point and the body that the point is part of.
     fn new(
-        shape: &BodyPiece,
+        shape: &DrawnPiece,
         weight: f32,
         spacing: f32,
         motion: impl Fn(Vec2) -> (Vec2, Vec2, RigidBodyHandle),
@@ -46,7 +46,7 @@ impl Swimmer {
     pub fn of_rigid(
         physics: &PhysicsWorld,
         own: &RigidPiece,
-        piece: &BodyPiece,
+        piece: &DrawnPiece,
         weight: f32,
         spacing: f32,
         is_wet: impl Fn([Vec2; 2]) -> bool,
@@ -72,7 +72,7 @@ impl Swimmer {
     ) -> Option<Self> {
         let places = own.places(physics);
         let solids = own.mesh.rings.iter().map(|(ring, _)| ring.iter().map(|&node| places[node]).collect()).collect();
-        let shape = BodyPiece { lines: Vec::new(), solids, cords: Vec::new() };
+        let shape = DrawnPiece { lines: Vec::new(), solids, cords: Vec::new() };
         let moving = |at: Vec2| {
             let nearest =
                 (0..places.len()).min_by_key(|&node| places[node].distance_squared(at).to_bits()).unwrap_or(0);
