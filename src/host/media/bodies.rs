@@ -242,7 +242,7 @@ async fn artwork(
 ) -> Result<Arc<Artwork>> {
     let wanted = drawing::asset_key(job.scene, released);
     let must_make_do = job.frame.request.wait_policy == WaitPolicy::None && job.feed.assets.get(wanted).is_none();
-    if let MediumState::BodySettings(own, artwork) = &job.state.medium
+    if let MediumState::Body(own, artwork) = &job.state.medium
         && (*own == wanted || must_make_do)
     {
         job.frame.rough |= *own != wanted;
@@ -250,7 +250,7 @@ async fn artwork(
     }
     let (cel, bodies) = (keyed_cel(job, simulations, released).await?, world.bodies.clone());
     let artwork = Arc::new(off_runtime(move || Artwork::new(cel, &bodies[index])).await?);
-    job.state.medium = MediumState::BodySettings(wanted, artwork.clone());
+    job.state.medium = MediumState::Body(wanted, artwork.clone());
     Ok(artwork)
 }
 
